@@ -1,0 +1,29 @@
+package dev.olivine.protocol;
+
+/** The memory that buffers may grow into. A buffer asks first, and gives back what it drops. */
+public interface Allowance {
+    /** Grants every request. */
+    Allowance UNLIMITED =
+            new Allowance() {
+                @Override
+                public boolean reserve(long bytes) {
+                    return true;
+                }
+
+                @Override
+                public boolean reserveSpare(long bytes) {
+                    return true;
+                }
+
+                @Override
+                public void release(long bytes) {}
+            };
+
+    /** Asks for memory without which the work fails. */
+    boolean reserve(long bytes);
+
+    /** Asks for memory that the work can do without. It is refused sooner. */
+    boolean reserveSpare(long bytes);
+
+    void release(long bytes);
+}

@@ -1,0 +1,102 @@
+package dev.olivine.protocol;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The numbers of INCRBYFLOAT.
+ *
+ * <p>They have the spellings and the range of the C {@code long double} that Redis uses, and print
+ * with its 17 decimal places, but are added in decimal: 0.1 + 0.2 is 0.3 on every machine. The
+ * range keeps each number under 10,000 digits, whatever exponent is sent.
+ */
+public final class Decimals {
+    private static final int MAX_LENGTH = 5 * 1024 - 1;
+    private static final int PLACES = 17;
+    private static final BigDecimal LARGEST = new BigDecimal("1.18973149535723176502e4932");
+    private static final BigDecimal SMALLEST = new BigDecimal("1.83e-4951");
+
+    /** Further from zero than any exponent that a mantissa of MAX_LENGTH can bring into range. */
+    private static final BigInteger MAX_EXPONENT = BigInteger.valueOf(40_000);
+
+    private static final Pattern INFINITY = Pattern.compile("(?i)[+-]?inf(inity)?");
+    private static final Pattern DECIMAL =
+            Pattern.compile("(?i)([+-]?)(?=\\.?\\d)(\\d*+)\\.?(\\d*+)(?:e([+-]?\\d+))?");
+    private static final Pattern HEXADECIMAL =
+            Pattern.compile(
+                    "(?i)([+-]?)0x(?=\\.?[\\da-f])([\\da-f]*+)\\.?([\\da-f]*+)(?:p([+-]?\\d+))?");
+
+    private Decimals() {}
+
+    /**
+     * Adds two numbers, each given as a range of text, and prints the sum.
+     *
+     * @throws NumberFormatException if either is not a number in range
+     * @throws ArithmeticException if either is infinite, or the sum is out of range
+     */
+    public static byte[] add(
+            byte[] a, int aOffset, int aLength, byte[] b, int bOffset, int bLength) {
+        BigDecimal left = parse(a, aOffset, aLength);
+        BigDecimal right = parse(b, bOffset, bLength);
+        BigDecimal sum = left.add(right);
+        if (overflows(left) || overflows(right) || overflows(sum)) {
+            throw new ArithmeticException("not finite");
+        }
+        String text = sum.setScale(PLACES, RoundingMode.HALF_EVEN).toPlainString();
+        int end = text.length();
+        while (text.charAt(end - 1) == '0') {
+            end--;
+        }
+        return text.substring(0, text.charAt(end - 1) == '.' ? end - 1 : end).getBytes(ISO_8859_1);
+    }
+
+    /** Reads a number. An infinity comes back as a value that {@link #overflows}. */
+    private static BigDecimal parse(byte[] bytes, int offset, int length) {
+        if (length > MAX_LENGTH) {
+            throw new NumberFormatException();
+        }
+        String text = new String(bytes, offset, length, ISO_8859_1);
+        Matcher parts = DECIMAL.matcher(text);
+        BigDecimal value;
+        if (parts.matches()) {
+            value =
+                    mantissa(parts, 10)
+                            .scaleByPowerOfTen(exponent(parts) - parts.group(3).length());
+        } else if (parts.usePattern(HEXADECIMAL).matches()) {
+            int shift = exponent(parts) - 4 * parts.group(3).length();
+            BigDecimal base = shift < 0 ? new BigDecimal("0.5") : BigDecimal.TWO;
+            value = mantissa(parts, 16).multiply(base.pow(Math.abs(shift)));
+        } else if (INFINITY.matcher(text).matches()) {
+            return LARGEST.movePointRight(1);
+        } else {
+            throw new NumberFormatException();
+        }
+        if (value.signum() == 0) {
+            return BigDecimal.ZERO;
+        }
+        if (overflows(value) || value.abs().compareTo(SMALLEST) < 0) {
+            throw new NumberFormatException();
+        }
+        return value;
+    }
+
+    private static BigDecimal mantissa(Matcher parts, int radix) {
+        return new BigDecimal(
+                new BigInteger(parts.group(1) + parts.group(2) + parts.group(3), radix));
+    }
+
+    private static int exponent(Matcher parts) {
+        BigInteger exponent = new BigInteger(Objects.requireNonNullElse(parts.group(4), "0"));
+        return exponent.min(MAX_EXPONENT).max(MAX_EXPONENT.negate()).intValue();
+    }
+
+    private static boolean overflows(BigDecimal value) {
+        return value.abs().compareTo(LARGEST) > 0;
+    }
+}

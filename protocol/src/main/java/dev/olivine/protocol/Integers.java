@@ -1,0 +1,72 @@
+package dev.olivine.protocol;
+
+/** 64-bit integers in Redis's one spelling: no plus sign, spaces, leading zeros or "-0". */
+public final class Integers {
+    /** The length of {@code Long.MIN_VALUE} in decimal. */
+    public static final int MAX_LENGTH = 20;
+
+    private Integers() {}
+
+    /**
+     * Reads a whole range as an integer.
+     *
+     * @throws NumberFormatException if it is spelled another way or does not fit
+     */
+    public static long parse(byte[] text, int offset, int length) {
+        if (length == 1 && text[offset] == '0') {
+            return 0;
+        }
+        int end = offset + length;
+        boolean negative = length > 0 && text[offset] == '-';
+        int at = negative ? offset + 1 : offset;
+        if (at == end || text[at] == '0') {
+            throw new NumberFormatException();
+        }
+        // Summed below zero, where there is room for Long.MIN_VALUE.
+        long sum = 0;
+        for (; at < end; at++) {
+            int digit = text[at] - '0';
+            if (digit < 0
+                    || digit > 9
+                    || sum < Long.MIN_VALUE / 10
+                    || sum * 10 < Long.MIN_VALUE + digit) {
+                throw new NumberFormatException();
+            }
+            sum = sum * 10 - digit;
+        }
+        if (!negative && sum == Long.MIN_VALUE) {
+            throw new NumberFormatException();
+        }
+        return negative ? sum : -sum;
+    }
+
+    /** The number of bytes that {@link #write} takes for a value. */
+    public static int length(long value) {
+        int length = value < 0 ? 2 : 1;
+        for (long rest = value / 10; rest != 0; rest /= 10) {
+            length++;
+        }
+        return length;
+    }
+
+    /** Writes a value at an offset, and returns the offset after it. */
+    public static int write(long value, byte[] target, int offset) {
+        int end = offset + length(value);
+        int at = end;
+        long rest = value;
+        do {
+            target[--at] = (byte) ('0' + Math.abs(rest % 10));
+            rest /= 10;
+        } while (rest != 0);
+        if (value < 0) {
+            target[offset] = '-';
+        }
+        return end;
+    }
+
+    public static byte[] toBytes(long value) {
+        byte[] text = new byte[length(value)];
+        write(value, text, 0);
+        return text;
+    }
+}

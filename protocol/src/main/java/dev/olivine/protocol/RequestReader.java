@@ -1,0 +1,329 @@
+package dev.olivine.protocol;
+
+import static dev.olivine.protocol.ProtocolException.malformed;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Parses requests in place from one buffer.
+ *
+ * <p>Parsing and reading are separate calls, so that the caller knows when it is about to wait for
+ * input and can flush its replies first. {@link #next} resumes where it ran out of bytes, which
+ * keeps a request that arrives in many pieces linear. The buffer grows only when bytes that have
+ * arrived fill it, never because a size was announced.
+ */
+public final class RequestReader {
+    /** The longest inline command or length line. */
+    private static final int MAX_LINE_BYTES = 64 * 1024;
+
+    private static final int MAX_WORDS_BEFORE_AUTH = 10;
+    private static final int MAX_BULK_BYTES_BEFORE_AUTH = 16 * 1024;
+    private static final int MAX_BUFFER_BYTES = Integer.MAX_VALUE - 16;
+    private static final int INITIAL_BYTES = 1024;
+    private static final int INITIAL_WORDS = 16;
+
+    /** The size that a pipeline grows the buffer to, and the most that is kept between requests. */
+    private static final int WORKING_BYTES = 64 * 1024;
+
+    private static final int WORKING_WORDS = 1024;
+
+    /** A byte of a request is charged twice: the log holds a copy of it for a moment. */
+    private static final int COST_PER_BYTE = 2;
+
+    /** Covers a word's bounds, and the objects that a command makes of it. */
+    private static final int COST_PER_WORD = 64;
+
+    private static final long INCOMPLETE = Long.MIN_VALUE;
+
+    private final RequestLimits limits;
+    private final Allowance allowance;
+    private final boolean fromLog;
+    private byte[] buffer = new byte[INITIAL_BYTES];
+    private int[] bounds = new int[2 * INITIAL_WORDS];
+    private final Request request = new Request(buffer, bounds);
+
+    // buffer[start, cursor) is the parsed part of the current request; [cursor, end) is the rest.
+    private int start;
+    private int cursor;
+    private int end;
+
+    /** How many bytes after the cursor are known to hold no end of line. */
+    private int searched;
+
+    private int wordsExpected;
+    private int wordsRead;
+    private int bulkLength = -1;
+    private long streamOffset;
+    private long requestOffset;
+
+    private RequestReader(RequestLimits limits, Allowance allowance, boolean fromLog) {
+        this.limits = limits;
+        this.allowance = allowance;
+        this.fromLog = fromLog;
+    }
+
+    /** A reader for a client, which may also send inline commands. */
+    public static RequestReader forClient(RequestLimits limits, Allowance allowance) {
+        return new RequestReader(limits, allowance, false);
+    }
+
+    /** A reader for an append-only file, in which lines that start with '#' are skipped. */
+    public static RequestReader forLog() {
+        return new RequestReader(RequestLimits.NONE, Allowance.UNLIMITED, true);
+    }
+
+    static Request decode(byte[] encoding) {
+        RequestReader reader = forLog();
+        reader.buffer = encoding;
+        reader.end = encoding.length;
+        try {
+            Request request = reader.next();
+            if (request == null) {
+                throw new IllegalArgumentException("the request is cut short");
+            }
+            return request;
+        } catch (ProtocolException e) {
+            throw new IllegalArgumentException(e);
+        }
+    }
+
+    /** Returns the next whole request, or null if {@link #fill} must bring more bytes first. */
+    public @Nullable Request next() throws ProtocolException {
+        while (wordsExpected == 0) {
+            if (cursor == end) {
+                return null;
+            }
+            requestOffset = streamOffset + start;
+            if (buffer[cursor] == '*') {
+                if (!readWordCount()) {
+                    return null;
+                }
+            } else {
+                List<byte[]> words = readInline();
+                if (words == null) {
+                    return null;
+                } else if (!words.isEmpty()) {
+                    return Request.of(words);
+                }
+            }
+        }
+        while (wordsRead < wordsExpected) {
+            if (!readWord()) {
+                return null;
+            }
+        }
+        request.point(buffer, start, cursor - start, bounds, wordsRead);
+        start = cursor;
+        wordsExpected = 0;
+        wordsRead = 0;
+        return request;
+    }
+
+    /** Reads once from a stream, and returns the number of bytes, or -1 at its end. */
+    public int fill(InputStream in) throws IOException, ProtocolException {
+        makeRoom();
+        int count = in.read(buffer, end, buffer.length - end);
+        end += Math.max(count, 0);
+        return count;
+    }
+
+    /** The bytes received that are not yet part of a returned request. */
+    public int buffered() {
+        return end - start;
+    }
+
+    public int capacity() {
+        return buffer.length;
+    }
+
+    /** Where in the stream the latest request began. */
+    public long requestOffset() {
+        return requestOffset;
+    }
+
+    private boolean readWordCount() throws ProtocolException {
+        long count = readLength("too big mbulk count string", "invalid multibulk length");
+        if (count == INCOMPLETE) {
+            return false;
+        } else if (count > Integer.MAX_VALUE) {
+            throw malformed("invalid multibulk length");
+        } else if (count > MAX_WORDS_BEFORE_AUTH && !limits.authenticated()) {
+            throw malformed("unauthenticated multibulk length");
+        } else if (count > 0) {
+            wordsExpected = (int) count;
+        } else {
+            start = cursor;
+        }
+        return true;
+    }
+
+    private boolean readWord() throws ProtocolException {
+        if (bulkLength < 0 && !readBulkLength()) {
+            return false;
+        }
+        if (end - cursor - 2 < bulkLength) {
+            return false;
+        }
+        int after = cursor + bulkLength;
+        if (buffer[after] != '\r' || buffer[after + 1] != '\n') {
+            throw malformed("invalid CRLF in request");
+        }
+        if (2 * wordsRead == bounds.length) {
+            if (!allowance.reserve((long) wordsRead * COST_PER_WORD)) {
+                throw ProtocolException.outOfMemory();
+            }
+            bounds = Arrays.copyOf(bounds, 2 * bounds.length);
+        }
+        bounds[2 * wordsRead] = cursor - start;
+        bounds[2 * wordsRead + 1] = bulkLength;
+        wordsRead++;
+        cursor = after + 2;
+        bulkLength = -1;
+        return true;
+    }
+
+    private boolean readBulkLength() throws ProtocolException {
+        if (cursor == end) {
+            return false;
+        } else if (buffer[cursor] != '$') {
+            throw malformed("expected '$', got '" + (char) (buffer[cursor] & 0xFF) + "'");
+        }
+        long length = readLength("too big bulk count string", "invalid bulk length");
+        if (length == INCOMPLETE) {
+            return false;
+        } else if (length < 0 || length > MAX_BULK_BYTES_BEFORE_AUTH) {
+            checkBulkLength(length);
+        }
+        bulkLength = (int) length;
+        return true;
+    }
+
+    private void checkBulkLength(long length) throws ProtocolException {
+        if (length < 0 || length > Math.min(limits.maxBulkBytes(), MAX_BUFFER_BYTES)) {
+            throw malformed("invalid bulk length");
+        } else if (!limits.authenticated()) {
+            throw malformed("unauthenticated bulk length");
+        }
+    }
+
+    /** Reads the number on a line such as {@code $12}. */
+    private long readLength(String tooLong, String invalid) throws ProtocolException {
+        // Nearly every length has one or two digits.
+        if (end - cursor >= 5 && searched == 0) {
+            int first = buffer[cursor + 1] - '0';
+            int second = buffer[cursor + 2] - '0';
+            if (first > 0 && first <= 9) {
+                if (buffer[cursor + 2] == '\r' && buffer[cursor + 3] == '\n') {
+                    cursor += 4;
+                    return first;
+                } else if (second >= 0
+                        && second <= 9
+                        && buffer[cursor + 3] == '\r'
+                        && buffer[cursor + 4] == '\n') {
+                    cursor += 5;
+                    return 10L * first + second;
+                }
+            }
+        }
+        return readAnyLength(tooLong, invalid);
+    }
+
+    private long readAnyLength(String tooLong, String invalid) throws ProtocolException {
+        int newline = findNewline(tooLong);
+        if (newline < 0) {
+            return INCOMPLETE;
+        } else if (buffer[newline - 1] != '\r') {
+            throw malformed("invalid CRLF in request");
+        }
+        try {
+            long length = Integers.parse(buffer, cursor + 1, newline - cursor - 2);
+            cursor = newline + 1;
+            return Math.max(length, -1);
+        } catch (NumberFormatException e) {
+            throw malformed(invalid);
+        }
+    }
+
+    private @Nullable List<byte[]> readInline() throws ProtocolException {
+        if (fromLog && buffer[cursor] != '#') {
+            throw malformed("expected a command or an annotation");
+        }
+        int newline = findNewline("too big inline request");
+        if (newline < 0) {
+            return null;
+        }
+        List<byte[]> words = fromLog ? List.of() : InlineSyntax.split(buffer, cursor, newline);
+        cursor = newline + 1;
+        start = cursor;
+        return words;
+    }
+
+    private int findNewline(String tooLong) throws ProtocolException {
+        int length = Math.min(end - cursor, MAX_LINE_BYTES + 1);
+        for (int i = searched; i < length; i++) {
+            if (buffer[cursor + i] == '\n') {
+                searched = 0;
+                return cursor + i;
+            }
+        }
+        if (length > MAX_LINE_BYTES) {
+            throw malformed(tooLong);
+        }
+        searched = length;
+        return -1;
+    }
+
+    private void makeRoom() throws ProtocolException {
+        int pending = end - start;
+        if (wordsExpected == 0 && bounds.length > 2 * WORKING_WORDS) {
+            allowance.release((long) (bounds.length / 2 - INITIAL_WORDS) * COST_PER_WORD);
+            bounds = new int[2 * INITIAL_WORDS];
+            request.point(buffer, 0, 0, bounds, 0);
+        }
+        if (pending == buffer.length) {
+            growForRequest();
+        } else if (buffer.length > WORKING_BYTES && start > 0 && pending <= WORKING_BYTES / 2) {
+            int size = pending == 0 ? INITIAL_BYTES : WORKING_BYTES;
+            allowance.release((long) (buffer.length - size) * COST_PER_BYTE);
+            moveTo(new byte[size]);
+        } else if (end == buffer.length
+                && buffer.length < WORKING_BYTES
+                && allowance.reserveSpare((long) buffer.length * COST_PER_BYTE)) {
+            moveTo(new byte[2 * buffer.length]);
+        } else if (start > 0) {
+            moveTo(buffer);
+        }
+    }
+
+    private void growForRequest() throws ProtocolException {
+        long limit = Math.min(limits.maxRequestBytes(), MAX_BUFFER_BYTES);
+        if (buffer.length >= limit) {
+            throw malformed("request is larger than client-query-buffer-limit");
+        }
+        long size = 2L * buffer.length;
+        if (bulkLength > WORKING_BYTES && wordsExpected - wordsRead <= 4) {
+            // A large value near the request's end: doubling past it would waste up to its size.
+            size = Math.min(size, (long) cursor + bulkLength + INITIAL_BYTES);
+        }
+        size = Math.min(size, limit);
+        if (!allowance.reserve((size - buffer.length) * COST_PER_BYTE)) {
+            throw ProtocolException.outOfMemory();
+        }
+        moveTo(new byte[(int) size]);
+    }
+
+    private void moveTo(byte[] target) {
+        System.arraycopy(buffer, start, target, 0, end - start);
+        buffer = target;
+        request.point(buffer, 0, 0, bounds, 0);
+        streamOffset += start;
+        cursor -= start;
+        end -= start;
+        start = 0;
+    }
+}

@@ -1,0 +1,213 @@
+package dev.olivine.protocol;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.Arrays;
+
+/**
+ * Encodes replies into a growing buffer. Callers say what a value is (a map, a missing value), and
+ * the writer picks its RESP2 or RESP3 form.
+ *
+ * <p>Writing never throws, because it happens in the middle of commands that must run to their end.
+ * When the buffer cannot grow, the writer drops all that follows and reports {@link #overflowed}.
+ */
+public class RespWriter {
+    private static final int INITIAL_BYTES = 256;
+    private static final int KEPT_BYTES = 128 * 1024;
+    private static final int MAX_BYTES = Integer.MAX_VALUE - 16;
+    private static final int MAX_HEADER_BYTES = Integers.MAX_LENGTH + 3;
+
+    private final Allowance allowance;
+    private byte[] buffer = new byte[INITIAL_BYTES];
+    private int size;
+    private int version = 2;
+    private boolean overflowed;
+
+    public RespWriter(Allowance allowance) {
+        this.allowance = allowance;
+    }
+
+    /** The protocol version: 2 or 3. */
+    public final int version() {
+        return version;
+    }
+
+    public final void useVersion(int version) {
+        this.version = version;
+    }
+
+    public final void ok() {
+        if (ensure(5)) {
+            buffer[size] = '+';
+            buffer[size + 1] = 'O';
+            buffer[size + 2] = 'K';
+            endLine(size + 3);
+        }
+    }
+
+    public final void status(String text) {
+        line('+', text);
+    }
+
+    /** Writes an error. The text starts with its code, such as {@code ERR}. */
+    public final void error(String text) {
+        line('-', text);
+    }
+
+    public final void integer(long value) {
+        header(':', value);
+    }
+
+    /** Writes 1 or 0, as Redis answers a question in both protocol versions. */
+    public final void flag(boolean value) {
+        integer(value ? 1 : 0);
+    }
+
+    public final void bulk(String text) {
+        bulk(text.getBytes(ISO_8859_1));
+    }
+
+    public final void bulk(byte[] bytes) {
+        bulk(bytes, 0, bytes.length);
+    }
+
+    public final void bulk(byte[] bytes, int offset, int length) {
+        blob('$', bytes, offset, length);
+    }
+
+    /** Writes text that is meant to be shown as it is, such as INFO's. */
+    public final void verbatim(String text) {
+        byte[] bytes = (version == 3 ? "txt:" + text : text).getBytes(ISO_8859_1);
+        blob(version == 3 ? '=' : '$', bytes, 0, bytes.length);
+    }
+
+    /** Writes the absence of a string. */
+    public final void nil() {
+        absent('$');
+    }
+
+    /** Writes the absence of an array. */
+    public final void nilArray() {
+        absent('*');
+    }
+
+    /** Starts an array; its elements follow. */
+    public final void array(int count) {
+        header('*', count);
+    }
+
+    /** Starts a set; its members follow. */
+    public final void set(int count) {
+        header(version == 3 ? '~' : '*', count);
+    }
+
+    /** Starts a map; its keys and values follow in turns. */
+    public final void map(int pairs) {
+        header(version == 3 ? '%' : '*', version == 3 ? pairs : 2L * pairs);
+    }
+
+    /** Appends bytes that are already RESP. */
+    public final void encoded(byte[] bytes, int offset, int length) {
+        if (ensure(length)) {
+            System.arraycopy(bytes, offset, buffer, size, length);
+            size += length;
+        }
+    }
+
+    /** The array whose first {@link #size} bytes are what was written. */
+    public final byte[] buffer() {
+        return buffer;
+    }
+
+    public final int size() {
+        return size;
+    }
+
+    /** Whether something was dropped since the last {@link #truncate}. */
+    public final boolean overflowed() {
+        return overflowed;
+    }
+
+    /** Takes back everything after the first {@code size} bytes. */
+    public final void truncate(int size) {
+        this.size = size;
+        overflowed = false;
+    }
+
+    /** Empties the buffer, and lets go of it if a large reply has stretched it. */
+    public final void clear() {
+        if (buffer.length > KEPT_BYTES) {
+            detach();
+        }
+        truncate(0);
+    }
+
+    /** Gives the buffer to the caller, no longer counted in the allowance, and starts anew. */
+    public final byte[] detach() {
+        byte[] detached = buffer;
+        allowance.release(detached.length - INITIAL_BYTES);
+        buffer = new byte[INITIAL_BYTES];
+        truncate(0);
+        return detached;
+    }
+
+    private void absent(char resp2Type) {
+        if (version == 2) {
+            header(resp2Type, -1);
+        } else if (ensure(3)) {
+            buffer[size] = '_';
+            endLine(size + 1);
+        }
+    }
+
+    private void blob(char type, byte[] bytes, int offset, int length) {
+        if (ensure((long) length + MAX_HEADER_BYTES + 2)) {
+            putHeader(type, length);
+            System.arraycopy(bytes, offset, buffer, size, length);
+            endLine(size + length);
+        }
+    }
+
+    private void header(char type, long number) {
+        if (ensure(MAX_HEADER_BYTES)) {
+            putHeader(type, number);
+        }
+    }
+
+    private void putHeader(char type, long number) {
+        buffer[size] = (byte) type;
+        endLine(Integers.write(number, buffer, size + 1));
+    }
+
+    private void line(char type, String text) {
+        if (ensure(text.length() + 3L)) {
+            int at = size;
+            buffer[at++] = (byte) type;
+            for (int i = 0; i < text.length(); i++) {
+                char c = text.charAt(i);
+                // The text may quote a client's words, which must not end the line early.
+                buffer[at++] = (byte) (c == '\r' || c == '\n' ? ' ' : c > 0xFF ? '?' : c);
+            }
+            endLine(at);
+        }
+    }
+
+    private void endLine(int at) {
+        buffer[at] = '\r';
+        buffer[at + 1] = '\n';
+        size = at + 2;
+    }
+
+    private boolean ensure(long more) {
+        return !overflowed && (more <= buffer.length - size || grow(size + more));
+    }
+
+    private boolean grow(long needed) {
+        long capacity = Math.min(Math.max(needed, 2L * buffer.length), MAX_BYTES);
+        overflowed = needed > capacity || !allowance.reserve(capacity - buffer.length);
+        if (!overflowed) {
+            buffer = Arrays.copyOf(buffer, (int) capacity);
+        }
+        return !overflowed;
+    }
+}
