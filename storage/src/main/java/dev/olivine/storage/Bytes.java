@@ -1,0 +1,86 @@
+package dev.olivine.storage;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Arrays;
+import java.util.Objects;
+
+/** A range of someone else's array. It shows whatever the array holds now. */
+public sealed class Bytes permits Key {
+    public static final Bytes EMPTY = of(new byte[0]);
+
+    private final byte[] array;
+    private final int offset;
+    private final int length;
+
+    public Bytes(byte[] array, int offset, int length) {
+        this.array = array;
+        this.offset = offset;
+        this.length = length;
+    }
+
+    public static Bytes of(byte[] array) {
+        return new Bytes(array, 0, array.length);
+    }
+
+    /** One byte for each character. */
+    public static Bytes of(String text) {
+        return of(text.getBytes(ISO_8859_1));
+    }
+
+    public final byte[] array() {
+        return array;
+    }
+
+    public final int offset() {
+        return offset;
+    }
+
+    public final int length() {
+        return length;
+    }
+
+    /** The byte at an index, from 0 to 255. */
+    public final int at(int index) {
+        return array[offset + index] & 0xFF;
+    }
+
+    public final Bytes slice(int from, int to) {
+        Objects.checkFromToIndex(from, to, length);
+        return new Bytes(array, offset + from, to - from);
+    }
+
+    public final byte[] toArray() {
+        return Arrays.copyOfRange(array, offset, offset + length);
+    }
+
+    final void copyTo(byte[] target, int at) {
+        System.arraycopy(array, offset, target, at, length);
+    }
+
+    final boolean matches(byte[] other, int from, int count) {
+        return Arrays.equals(array, offset, offset + length, other, from, from + count);
+    }
+
+    @Override
+    public final boolean equals(@Nullable Object other) {
+        return other instanceof Bytes that && matches(that.array, that.offset, that.length);
+    }
+
+    @Override
+    public final int hashCode() {
+        int hash = 1;
+        for (int i = 0; i < length; i++) {
+            hash = 31 * hash + at(i);
+        }
+        return hash;
+    }
+
+    /** One character for each byte. */
+    @Override
+    public final String toString() {
+        return new String(array, offset, length, ISO_8859_1);
+    }
+}

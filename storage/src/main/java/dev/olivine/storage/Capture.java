@@ -1,0 +1,97 @@
+package dev.olivine.storage;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * One table's part of a {@link Snapshot}.
+ *
+ * <p>The table and each of its entries have a parity bit. The cut flips the table's, and from then
+ * on an entry whose bit differs is <em>owed</em>: it is as it was at the cut, and the snapshot does
+ * not have it yet. Whoever comes to it first, the walker or a writer, hands it over and flips its
+ * bit. New entries are born with the table's parity. So each entry of the cut is taken exactly
+ * once, and nothing later is.
+ */
+final class Capture {
+    private static final int PAGE_BYTES = 64 * 1024;
+    private static final int SLOTS_PER_STEP = 128;
+    private static final int STEPS_PER_PAGE = 8;
+
+    private final Shard shard;
+    private final Table table;
+    private final int database;
+    private final AtomicLong allRetainedBytes;
+    private List<Entry> taken = new ArrayList<>();
+    private long handedOverBytes;
+    private long tableBytes;
+    private int position;
+    private long pageBytes;
+
+    /** Begins the capture. The caller holds the shard's lock. */
+    Capture(Shard shard, Table table, int database, AtomicLong allRetainedBytes) {
+        this.shard = shard;
+        this.table = table;
+        this.database = database;
+        this.allRetainedBytes = allRetainedBytes;
+        table.startCapture(this);
+    }
+
+    /** Takes an owed entry that nobody will change again. */
+    void handOver(byte[] packed) {
+        taken.add(new Entry(packed));
+        handedOverBytes += Packed.heapBytes(packed);
+        allRetainedBytes.addAndGet(Packed.heapBytes(packed));
+    }
+
+    void retainTable() {
+        tableBytes = table.heapBytes();
+        allRetainedBytes.addAndGet(tableBytes);
+    }
+
+    boolean isDone() {
+        return position == Table.END;
+    }
+
+    /** Returns what writers have handed over, and the next stretch of the table. */
+    Snapshot.Page nextPage() {
+        return advance(this::copyIfOwed);
+    }
+
+    /** Passes over the next stretch, so that its entries' bits are ready for another cut. */
+    void skipPage() {
+        advance(table::settle);
+    }
+
+    private Snapshot.Page advance(Segment.Visitor visitor) {
+        shard.lock.lock();
+        try {
+            pageBytes = 0;
+            for (int step = 0; step < STEPS_PER_PAGE && !isDone(); step++) {
+                int next = table.visit(position, SLOTS_PER_STEP, visitor);
+                if (pageBytes >= PAGE_BYTES) {
+                    break; // The step may have left entries out, so the next page repeats it.
+                }
+                position = next;
+            }
+            allRetainedBytes.addAndGet(-handedOverBytes - (isDone() ? tableBytes : 0));
+            handedOverBytes = 0;
+            if (isDone()) {
+                table.endCapture();
+            }
+            Snapshot.Page page = new Snapshot.Page(database, taken);
+            taken = new ArrayList<>();
+            return page;
+        } finally {
+            shard.lock.unlock();
+        }
+    }
+
+    private void copyIfOwed(Segment segment, int slot) {
+        if (pageBytes < PAGE_BYTES && table.settle(segment, slot)) {
+            byte[] copy = segment.entry(slot).clone();
+            taken.add(new Entry(copy));
+            pageBytes += copy.length;
+        }
+    }
+}

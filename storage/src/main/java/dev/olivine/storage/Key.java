@@ -1,0 +1,33 @@
+package dev.olivine.storage;
+
+/** A key's bytes with their hash, which is seeded for one {@link Keyspace}. */
+public final class Key extends Bytes {
+    private final long hash;
+
+    Key(byte[] array, int offset, int length, long hash) {
+        super(array, offset, length);
+        this.hash = hash;
+    }
+
+    /** The set of shards that holds just this key's. Combine sets with {@code |}. */
+    public long shardSet() {
+        return 1L << shard();
+    }
+
+    int shard() {
+        return (int) hash & (Keyspace.SHARDS - 1);
+    }
+
+    /** The key's place in its table. These bits are independent of those that pick the shard. */
+    int position() {
+        return (int) (hash >>> (Long.SIZE - Table.POSITION_BITS));
+    }
+
+    long hash() {
+        return hash;
+    }
+
+    Key copy() {
+        return new Key(toArray(), 0, length(), hash);
+    }
+}

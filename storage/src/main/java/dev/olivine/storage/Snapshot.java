@@ -1,0 +1,65 @@
+package dev.olivine.storage;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+
+/**
+ * The whole keyspace as it was at one instant, read a page at a time while writers go on.
+ *
+ * <p>A keyspace has at most one open snapshot. Read it from one thread, with no shard locked.
+ */
+public final class Snapshot implements AutoCloseable {
+    /** Some entries of one database, in no order. */
+    public record Page(int database, List<Entry> entries) {}
+
+    /** Served in turns, so that what writers hand over never waits long in any of them. */
+    private final Queue<Capture> captures = new ArrayDeque<>();
+
+    private final Keyspace keyspace;
+    private boolean closed;
+
+    Snapshot(Keyspace keyspace) {
+        if (!keyspace.snapshotOpen.compareAndSet(false, true)) {
+            throw new IllegalStateException("another snapshot is open");
+        }
+        this.keyspace = keyspace;
+        for (Shard shard : keyspace.shards) {
+            for (int database = 0; database < keyspace.databases(); database++) {
+                Table table = shard.table(database);
+                if (table != null) {
+                    captures.add(new Capture(shard, table, database, keyspace.retainedBytes));
+                }
+            }
+        }
+    }
+
+    /** Returns the next page, or null after the last. */
+    public @Nullable Page next() {
+        Capture capture = captures.peek();
+        if (capture == null) {
+            return null;
+        }
+        Page page = capture.nextPage();
+        captures.remove();
+        if (!capture.isDone()) {
+            captures.add(capture);
+        }
+        return page;
+    }
+
+    @Override
+    public void close() {
+        for (Capture capture = captures.poll(); capture != null; capture = captures.poll()) {
+            while (!capture.isDone()) {
+                capture.skipPage();
+            }
+        }
+        if (!closed) {
+            closed = true;
+            keyspace.snapshotOpen.set(false);
+        }
+    }
+}

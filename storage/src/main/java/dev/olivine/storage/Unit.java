@@ -1,0 +1,210 @@
+package dev.olivine.storage;
+
+import java.util.function.ToLongFunction;
+
+/**
+ * One thread's access to the keyspace: lock some shards, work at one fixed time, unlock.
+ *
+ * <p>Shards are locked together and in ascending order, and none can be added later, so units never
+ * deadlock. The object is reused from one piece of work to the next.
+ */
+public final class Unit {
+    /** Counts since the keyspace was made. */
+    public record Totals(long changes, long hits, long misses, long expired) {}
+
+    private static final long UNREAD = Long.MIN_VALUE;
+
+    final Keyspace keyspace;
+    final Expiry.Listener listener;
+    private Database database;
+    private Expiry expiry = Expiry.REMOVE;
+    private long held;
+    private long now = UNREAD;
+    private long logPosition;
+
+    /** Changes made on purpose, which leaves out expiry. */
+    long edits;
+
+    long grownBytes;
+
+    public Unit(Keyspace keyspace, Expiry.Listener listener) {
+        this.keyspace = keyspace;
+        this.listener = listener;
+        this.database = new Database(this, 0);
+    }
+
+    /** A unit that leaves due keys alone, for loading and saving. */
+    public static Unit ignoringExpiry(Keyspace keyspace) {
+        Unit unit = new Unit(keyspace, (_, _) -> {});
+        unit.useExpiry(Expiry.IGNORE);
+        return unit;
+    }
+
+    public void lock(long shardSet) {
+        if (held != 0) {
+            throw new IllegalStateException("a unit cannot add locks");
+        }
+        logPosition = 0;
+        for (long rest = shardSet; rest != 0; rest &= rest - 1) {
+            Shard shard = first(rest);
+            shard.lock.lock();
+            logPosition = Math.max(logPosition, shard.logPosition);
+        }
+        held = shardSet;
+        now = UNREAD;
+    }
+
+    public void unlock() {
+        if (grownBytes != 0) {
+            keyspace.usedBytes.addAndGet(grownBytes);
+            grownBytes = 0;
+        }
+        for (long rest = held; rest != 0; rest &= rest - 1) {
+            first(rest).lock.unlock();
+        }
+        held = 0;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public void useExpiry(Expiry expiry) {
+        if (this.expiry != expiry) {
+            this.expiry = expiry;
+        }
+    }
+
+    /** The time in Unix milliseconds. It stands still from its first use until the next lock. */
+    public long now() {
+        if (now == UNREAD) {
+            now = keyspace.clock.millis();
+        }
+        return now;
+    }
+
+    /** Whether a key that is given this deadline should be deleted instead. */
+    public boolean hasPassed(long deadline) {
+        return expiry != Expiry.IGNORE && deadline <= now();
+    }
+
+    public Database database(int index) {
+        if (database.index() != index) {
+            database = new Database(this, index);
+        }
+        return database;
+    }
+
+    /** Goes up with each change that is made on purpose, which leaves out expiry. */
+    public long edits() {
+        return edits;
+    }
+
+    /** The keyspace's size with this unit's changes so far. */
+    public long usedBytes() {
+        return keyspace.usedBytes() + grownBytes;
+    }
+
+    /** The log position that covers everything that this unit can have seen. */
+    public long logPosition() {
+        return logPosition;
+    }
+
+    /** Marks the locked shards as depending on the log up to a position. */
+    public void stamp(long position) {
+        logPosition = position;
+        for (long rest = held; rest != 0; rest &= rest - 1) {
+            first(rest).logPosition = position;
+        }
+    }
+
+    /** Whether a watched key has changed or expired. Its shards must be locked. */
+    public boolean isTripped(Watch watch) {
+        return watch.tripped
+                || (watch.earliestDeadline != Segment.NEVER && watch.earliestDeadline < now());
+    }
+
+    /** Empties a watch. Its shards must be locked. */
+    public void unwatch(Watch watch) {
+        watch.addresses.forEach(address -> shard(address.key()).unwatch(address, watch));
+        watch.addresses.clear();
+        watch.shardSet = 0;
+        watch.earliestDeadline = Segment.NEVER;
+        watch.tripped = false;
+    }
+
+    /** Empties every database. Every shard must be locked. */
+    public void clearAll() {
+        for (int index = 0; index < keyspace.databases(); index++) {
+            database(index).clear();
+        }
+    }
+
+    /** Takes a snapshot of this instant. Every shard must be locked. */
+    public Snapshot cut() {
+        allShards();
+        return new Snapshot(keyspace);
+    }
+
+    /** Every shard must be locked. */
+    public Totals totals() {
+        return new Totals(
+                sum(shard -> shard.changes),
+                sum(shard -> shard.hits),
+                sum(shard -> shard.misses),
+                sum(shard -> shard.expired));
+    }
+
+    /**
+     * Removes one sample of due keys from a locked shard.
+     *
+     * @return false if the shard had no page with a due key
+     */
+    public boolean prune(int shardIndex) {
+        Shard shard = shard(shardIndex);
+        for (int index = 0; index < keyspace.databases() && expiry == Expiry.REMOVE; index++) {
+            Table table = shard.table(index);
+            if (table != null && table.mayHaveDue(now())) {
+                database(index).removeDueSample(table);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    boolean isDue(byte[] packed) {
+        long deadline = Packed.deadline(packed);
+        return deadline != Entry.NO_DEADLINE && expiry != Expiry.IGNORE && deadline < now();
+    }
+
+    boolean removesDueKeys() {
+        return expiry == Expiry.REMOVE;
+    }
+
+    Shard shard(Key key) {
+        return shard(key.shard());
+    }
+
+    Shard[] allShards() {
+        if (held != Keyspace.ALL_SHARDS) {
+            throw new IllegalStateException("every shard must be locked");
+        }
+        return keyspace.shards;
+    }
+
+    private Shard shard(int index) {
+        if ((held & (1L << index)) == 0) {
+            throw new IllegalStateException("shard " + index + " is not locked");
+        }
+        return keyspace.shards[index];
+    }
+
+    private Shard first(long shardSet) {
+        return keyspace.shards[Long.numberOfTrailingZeros(shardSet)];
+    }
+
+    private long sum(ToLongFunction<Shard> counter) {
+        long sum = 0;
+        for (Shard shard : allShards()) {
+            sum += counter.applyAsLong(shard);
+        }
+        return sum;
+    }
+}
