@@ -1,0 +1,265 @@
+package dev.olivine.server.settings;
+
+import static dev.olivine.server.settings.Setting.Access.CHANGEABLE;
+import static dev.olivine.server.settings.Setting.Access.IMMUTABLE;
+import static dev.olivine.server.settings.Setting.Access.PROTECTED;
+
+import org.jspecify.annotations.Nullable;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Every setting that has an effect. A declaration drives parsing, CONFIG, --help and the manual.
+ */
+public final class Catalog {
+    // Filled only while the class initializes, so that no declaration can be left off the list.
+    private static final List<Setting<?>> ALL = new ArrayList<>();
+
+    public static final Setting<Integer> PORT =
+            declare(
+                    "port",
+                    Type.integer(0, 65535),
+                    6379,
+                    IMMUTABLE,
+                    "The TCP port. 0 picks a free one, where Redis would not listen at all.");
+    public static final Setting<List<BindAddress>> BIND =
+            declare(
+                    "bind",
+                    Type.addresses(),
+                    List.of(new BindAddress("127.0.0.1", false), new BindAddress("::1", true)),
+                    IMMUTABLE,
+                    "Where to listen. `*` is every IPv4 address and `::*` every IPv6 one. An "
+                            + "address after `-` is skipped if the machine lacks it.");
+    public static final Setting<Boolean> PROTECTED_MODE =
+            declare(
+                    "protected-mode",
+                    Type.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Serves only loopback clients while there is no password.");
+    public static final Setting<Integer> TCP_BACKLOG =
+            declare(
+                    "tcp-backlog",
+                    Type.integer(0, Integer.MAX_VALUE),
+                    511,
+                    IMMUTABLE,
+                    "How many connections may wait to be accepted.");
+    public static final Setting<Integer> TCP_KEEPALIVE =
+            declare(
+                    "tcp-keepalive",
+                    Type.integer(0, Integer.MAX_VALUE),
+                    300,
+                    CHANGEABLE,
+                    "Seconds of silence before TCP probes a client. 0 sends no probes.");
+    public static final Setting<Integer> TIMEOUT =
+            declare(
+                    "timeout",
+                    Type.integer(0, Integer.MAX_VALUE),
+                    0,
+                    CHANGEABLE,
+                    "Seconds after which an idle client is closed. 0 is never.");
+    public static final Setting<Integer> MAXCLIENTS =
+            declare(
+                    "maxclients",
+                    Type.integer(1, 0xFFFF_FFFFL),
+                    10_000,
+                    CHANGEABLE,
+                    "How many clients may be connected at once.");
+    public static final Setting<String> REQUIREPASS =
+            declare(
+                    "requirepass",
+                    Type.text(),
+                    "",
+                    CHANGEABLE,
+                    "The password that clients must give to AUTH. Empty is none.");
+    public static final Setting<Integer> DATABASES =
+            declare(
+                    "databases",
+                    Type.integer(1, 4096),
+                    16,
+                    IMMUTABLE,
+                    "How many numbered databases there are.");
+    public static final Setting<Path> DIR =
+            declare(
+                    "dir",
+                    Type.directory(),
+                    Path.of("").toAbsolutePath(),
+                    PROTECTED,
+                    "The data directory, created at the start if it is missing.");
+    public static final Setting<String> DBFILENAME =
+            declare(
+                    "dbfilename",
+                    Type.fileName(),
+                    "dump.rdb",
+                    PROTECTED,
+                    "The snapshot file in `dir`.");
+    public static final Setting<Boolean> APPENDONLY =
+            declare(
+                    "appendonly",
+                    Type.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Keeps every write in the append-only log. Redis has this off by default.");
+    public static final Setting<Fsync> APPENDFSYNC =
+            declare(
+                    "appendfsync",
+                    Type.choice(List.of(Fsync.EVERYSEC, Fsync.ALWAYS, Fsync.NO)),
+                    Fsync.EVERYSEC,
+                    CHANGEABLE,
+                    "Forces the log to disk once a second, before each reply, or when the "
+                            + "system chooses.");
+    public static final Setting<String> APPENDFILENAME =
+            declare(
+                    "appendfilename",
+                    Type.fileName(),
+                    "appendonly.aof",
+                    IMMUTABLE,
+                    "How the names of the log's files begin.");
+    public static final Setting<String> APPENDDIRNAME =
+            declare(
+                    "appenddirname",
+                    Type.fileName(),
+                    "appendonlydir",
+                    IMMUTABLE,
+                    "The log's directory in `dir`.");
+    public static final Setting<Integer> AUTO_AOF_REWRITE_PERCENTAGE =
+            declare(
+                    "auto-aof-rewrite-percentage",
+                    Type.integer(0, Integer.MAX_VALUE),
+                    100,
+                    CHANGEABLE,
+                    "Rewrites the log when it has grown by this much since the last rewrite. "
+                            + "0 is never.");
+    public static final Setting<Long> AUTO_AOF_REWRITE_MIN_SIZE =
+            declare(
+                    "auto-aof-rewrite-min-size",
+                    Type.size(0),
+                    64L << 20,
+                    CHANGEABLE,
+                    "A smaller log is not rewritten automatically.");
+    public static final Setting<Boolean> AOF_LOAD_TRUNCATED =
+            declare(
+                    "aof-load-truncated",
+                    Type.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Repairs a log whose last write was torn. With `no`, such a log stops the"
+                            + " start.");
+    public static final Setting<List<SavePoint>> SAVE =
+            declare(
+                    "save",
+                    Type.savePoints(),
+                    List.of(
+                            new SavePoint(3600, 1),
+                            new SavePoint(300, 100),
+                            new SavePoint(60, 10_000)),
+                    CHANGEABLE,
+                    "Takes a snapshot when both numbers of a pair are reached, but only with "
+                            + "`appendonly no`. Empty is never.");
+    public static final Setting<Boolean> STOP_WRITES_ON_BGSAVE_ERROR =
+            declare(
+                    "stop-writes-on-bgsave-error",
+                    Type.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Refuses writes while scheduled snapshots fail.");
+    public static final Setting<Long> MAXMEMORY =
+            declare(
+                    "maxmemory",
+                    Type.size(0),
+                    0L,
+                    CHANGEABLE,
+                    "Writes are refused once the data takes this much. With 0, the limit "
+                            + "follows from the JVM heap.");
+    public static final Setting<String> MAXMEMORY_POLICY =
+            declare(
+                    "maxmemory-policy",
+                    Type.evictionPolicy(),
+                    "noeviction",
+                    CHANGEABLE,
+                    "What happens at the limit. No key is ever evicted.");
+    public static final Setting<Long> PROTO_MAX_BULK_LEN =
+            declare(
+                    "proto-max-bulk-len",
+                    Type.size(1),
+                    512L << 20,
+                    CHANGEABLE,
+                    "The longest argument or string.");
+    public static final Setting<Long> CLIENT_QUERY_BUFFER_LIMIT =
+            declare(
+                    "client-query-buffer-limit",
+                    Type.size(1),
+                    1L << 30,
+                    CHANGEABLE,
+                    "Closes a client whose waiting requests take more than this.");
+    public static final Setting<OutputLimits> CLIENT_OUTPUT_BUFFER_LIMIT =
+            declare(
+                    "client-output-buffer-limit",
+                    Type.outputLimits(),
+                    new OutputLimits(
+                            new OutputLimit(0, 0, 0),
+                            new OutputLimit(256L << 20, 64L << 20, 60),
+                            new OutputLimit(32L << 20, 8L << 20, 60)),
+                    CHANGEABLE,
+                    "Closes a client whose unread replies pass the hard size, or stay above the"
+                        + " soft size for the seconds. 0 is no limit. Only `normal` applies: there"
+                        + " are no replica or pubsub clients yet.");
+    public static final Setting<Integer> SHUTDOWN_TIMEOUT =
+            declare(
+                    "shutdown-timeout",
+                    Type.integer(0, Integer.MAX_VALUE),
+                    10,
+                    CHANGEABLE,
+                    "Seconds that clients get to take their last replies at shutdown.");
+    public static final Setting<LogLevel> LOGLEVEL =
+            declare(
+                    "loglevel",
+                    Type.choice(List.of(LogLevel.values())),
+                    LogLevel.NOTICE,
+                    IMMUTABLE,
+                    "How much the server logs.");
+    public static final Setting<String> LOGFILE =
+            declare(
+                    "logfile",
+                    Type.pathOrEmpty(),
+                    "",
+                    IMMUTABLE,
+                    "Where the server logs. Empty is standard output.");
+    public static final Setting<String> PIDFILE =
+            declare(
+                    "pidfile",
+                    Type.pathOrEmpty(),
+                    "",
+                    IMMUTABLE,
+                    "Where the server writes its process id. Empty is nowhere.");
+
+    private Catalog() {}
+
+    /** The settings, in the order of the manual. */
+    public static List<Setting<?>> all() {
+        return Collections.unmodifiableList(ALL);
+    }
+
+    /** Finds a setting by a name in lower case. */
+    static @Nullable Setting<?> find(String name) {
+        for (Setting<?> setting : ALL) {
+            if (setting.name().equals(name) || setting.aliases().contains(name)) {
+                return setting;
+            }
+        }
+        return null;
+    }
+
+    /** The names are the setting's own and then its aliases, with spaces between. */
+    private static <T> Setting<T> declare(
+            String names, Type<T> type, T defaultValue, Setting.Access access, String doc) {
+        Setting<T> setting =
+                new Setting<>(
+                        ALL.size(), List.of(names.split(" ", -1)), type, defaultValue, access, doc);
+        ALL.add(setting);
+        return setting;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.olivine.server.settings;
+
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * A name with its value, from either syntax or from a flag.
+ *
+ * @param place the file and line, or the flag
+ * @param name in lower case
+ */
+record Directive(String place, String name, List<String> words) {
+    /** A regular expression for a name. What fails it is not echoed, since it may hold a value. */
+    static final String NAME = "[\\w.-]{1,64}";
+
+    /** Takes directives in the order in which they were written. */
+    interface Sink {
+        void accept(Directive directive) throws SettingsException;
+    }
+
+    Directive {
+        name = name.toLowerCase(Locale.ROOT);
+        words = List.copyOf(words);
+    }
+
+    /** The words with single spaces between, whether they came apart or in one pair of quotes. */
+    String text() {
+        return String.join(" ", words).strip().replaceAll("\\s+", " ");
+    }
+
+    /** The text in lower case, with HOCON's other spellings of yes and no made into Redis's. */
+    String keyword() {
+        String keyword = text().toLowerCase(Locale.ROOT);
+        return switch (keyword) {
+            case "true", "on" -> "yes";
+            case "false", "off" -> "no";
+            default -> keyword;
+        };
+    }
+
+    String onlyWord() throws SettingsException {
+        if (words.isEmpty()) {
+            throw error("'" + name + "' needs a value");
+        }
+        if (words.size() > 1) {
+            throw error(
+                    "'"
+                            + name
+                            + "' takes one value, not "
+                            + words.size()
+                            + "; quote a value with spaces, and give a comment a line of its own");
+        }
+        return words.getFirst();
+    }
+
+    SettingsException error(String problem) {
+        return new SettingsException(place, problem);
+    }
+}

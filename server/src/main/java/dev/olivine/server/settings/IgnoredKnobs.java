@@ -1,0 +1,130 @@
+package dev.olivine.server.settings;
+
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Names from Valkey and Redis that are accepted and have no effect.
+ *
+ * <p>A name belongs here if nobody is less safe for its being ignored: it tunes machinery that
+ * Olivine lacks, permits something that Olivine does not offer, or matters only once a feature in
+ * {@link Unsupported} is switched on.
+ */
+final class IgnoredKnobs {
+    private static final List<String> SWITCHES =
+            split(
+                    """
+                    activedefrag activerehashing always-show-logo aof-disable-auto-gc
+                    aof-rewrite-incremental-fsync aof-use-rdb-preamble
+                    cluster-allow-pubsubshard-when-down cluster-allow-reads-when-down
+                    cluster-allow-replica-migration cluster-replica-no-failover
+                    cluster-require-full-coverage cluster-slave-no-failover crash-log-enabled
+                    crash-memcheck-enabled disable-thp dual-channel-replication-enabled dynamic-hz
+                    enable-debug-assert extended-redis-compatibility hide-user-data-from-log
+                    io-threads-always-active io-threads-do-reads jemalloc-bg-thread
+                    key-memory-histograms latency-tracking lazyexpire-nested-arbitrary-keys
+                    lazyfree-lazy-eviction lazyfree-lazy-expire lazyfree-lazy-server-del
+                    lazyfree-lazy-user-del lazyfree-lazy-user-flush lua-enable-deprecated-api
+                    lua-enable-insecure-api lua-replicate-commands mptcp no-appendfsync-on-rewrite
+                    rdb-del-sync-files rdb-save-incremental-fsync rdbchecksum rdbcompression
+                    repl-disable-tcp-nodelay repl-diskless-sync repl-mptcp repl-rdb-channel
+                    replica-announced replica-ignore-disk-write-errors replica-ignore-maxmemory
+                    replica-lazy-flush replica-read-only replica-serve-stale-data set-proc-title
+                    slave-ignore-maxmemory slave-lazy-flush slave-read-only slave-serve-stale-data
+                    tls-prefer-server-ciphers tls-session-caching use-exit-on-panic
+                    vset-force-single-threaded-execution
+                    """);
+    private static final List<String> NUMBERS =
+            split(
+                    """
+                    acllog-max-len active-defrag-cycle-max active-defrag-cycle-min
+                    active-defrag-cycle-us active-defrag-ignore-bytes active-defrag-max-scan-fields
+                    active-defrag-threshold-lower active-defrag-threshold-upper active-expire-effort
+                    aof-load-corrupt-tail-max-size array-slice-size array-sparse-kmax
+                    array-sparse-kmin busy-reply-threshold cluster-announce-bus-port
+                    cluster-announce-client-port cluster-announce-client-tls-port
+                    cluster-announce-port cluster-announce-tls-port cluster-blacklist-ttl
+                    cluster-compatibility-sample-ratio cluster-databases cluster-link-sendbuf-limit
+                    cluster-manual-failover-timeout cluster-message-gossip-perc
+                    cluster-migration-barrier cluster-node-timeout cluster-ping-interval
+                    cluster-port cluster-replica-validity-factor cluster-slave-validity-factor
+                    cluster-slot-migration-handoff-max-lag-bytes cluster-slot-migration-log-max-len
+                    cluster-slot-migration-max-archived-tasks
+                    cluster-slot-migration-sync-buffer-drain-timeout
+                    cluster-slot-migration-write-pause-timeout commandlog-execution-slower-than
+                    commandlog-large-reply-max-len commandlog-large-request-max-len
+                    commandlog-reply-larger-than commandlog-request-larger-than
+                    commandlog-slow-execution-max-len events-per-io-thread hash-max-listpack-entries
+                    hash-max-listpack-value hash-max-ziplist-entries hash-max-ziplist-value
+                    hll-sparse-max-bytes hz io-threads key-load-delay latency-monitor-threshold
+                    lfu-decay-time lfu-log-factor list-compress-depth list-max-listpack-size
+                    list-max-ziplist-entries list-max-ziplist-size list-max-ziplist-value
+                    loading-process-events-interval-bytes lookahead lua-time-limit
+                    max-new-connections-per-cycle max-new-tls-connections-per-cycle
+                    maxmemory-eviction-tenacity maxmemory-samples min-io-threads-avoid-copy-reply
+                    min-replicas-max-lag min-slaves-max-lag min-string-size-avoid-copy-reply
+                    min-string-size-avoid-copy-reply-threaded prefetch-batch-max-size
+                    rdb-key-save-delay rdma-completion-vector rdma-rx-size repl-backlog-size
+                    repl-backlog-ttl repl-diskless-sync-delay repl-diskless-sync-max-replicas
+                    repl-ping-replica-period repl-ping-slave-period repl-timeout
+                    replica-announce-port replica-full-sync-buffer-limit replica-priority
+                    set-max-intset-entries set-max-listpack-entries set-max-listpack-value
+                    slave-announce-port slave-priority slot-migration-max-failover-repl-bytes
+                    slowlog-entry-max-argc slowlog-entry-max-string-len slowlog-log-slower-than
+                    slowlog-max-len stream-idmp-duration stream-idmp-maxsize stream-node-max-bytes
+                    stream-node-max-entries tls-auto-reload-interval tls-session-cache-size
+                    tls-session-cache-timeout tracking-table-max-keys unixsocketperm watchdog-period
+                    zset-max-listpack-entries zset-max-listpack-value zset-max-ziplist-entries
+                    zset-max-ziplist-value
+                    """);
+    private static final List<String> OTHERS =
+            split(
+                    """
+                    acl-pubsub-default aof-rewrite-cpulist aof_rewrite_cpulist availability-zone
+                    bgsave-cpulist bgsave_cpulist bind-source-addr bio-cpulist bio_cpulist
+                    cluster-announce-client-ipv4 cluster-announce-client-ipv6
+                    cluster-announce-hostname cluster-announce-human-nodename cluster-announce-ip
+                    cluster-config-file cluster-config-save-behavior cluster-preferred-endpoint-type
+                    cluster-slot-stats-enabled debug-context enable-debug-command
+                    enable-module-command enable-protected-configs hash-seed ignore-warnings
+                    latency-tracking-info-percentiles locale-collate log-format log-timestamp-format
+                    masterauth masteruser oom-score-adj oom-score-adj-values primaryauth primaryuser
+                    proc-title-template propagation-error-behavior rdb-version-check rdma-bind
+                    repl-diskless-load replica-announce-ip req-res-logfile sanitize-dump-payload
+                    server-cpulist server_cpulist slave-announce-ip syslog-facility syslog-ident
+                    tls-auth-clients tls-auth-clients-user tls-ca-cert-dir tls-ca-cert-file
+                    tls-cert-file tls-ciphers tls-ciphersuites tls-client-cert-file
+                    tls-client-key-file tls-client-key-file-pass tls-dh-params-file tls-key-file
+                    tls-key-file-pass tls-protocols unixsocketgroup
+                    """);
+    private static final Pattern NUMBER = Pattern.compile("(?i)-?[0-9]+[kmg]?b?");
+
+    private IgnoredKnobs() {}
+
+    static Stream<String> names() {
+        return Stream.of(SWITCHES, NUMBERS, OTHERS).flatMap(List::stream);
+    }
+
+    static boolean contains(String name) {
+        return names().anyMatch(name::equals);
+    }
+
+    /** The value is not used, but one of the wrong kind is a mistake that may hide another. */
+    static void check(Directive directive) throws SettingsException {
+        String name = directive.name();
+        if (SWITCHES.contains(name) && !List.of("yes", "no").contains(directive.keyword())) {
+            throw directive.error("'" + name + "' must be yes or no");
+        }
+        if (NUMBERS.contains(name) && !NUMBER.matcher(directive.text()).matches()) {
+            throw directive.error("'" + name + "' must be a number");
+        }
+        if (directive.words().isEmpty()) {
+            throw directive.error("'" + name + "' needs a value");
+        }
+    }
+
+    private static List<String> split(String names) {
+        return List.of(names.strip().split("\\s+", -1));
+    }
+}

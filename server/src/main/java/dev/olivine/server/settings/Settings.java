@@ -1,0 +1,143 @@
+package dev.olivine.server.settings;
+
+import org.jspecify.annotations.Nullable;
+
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The values of one server's settings. Thread-safe.
+ *
+ * <p>A change takes two steps, {@link #with} and {@link #adopt}, so that the server can act on the
+ * new values in between and back out if that fails. Callers must let one change finish before the
+ * next begins, or the later one undoes the earlier.
+ */
+public final class Settings {
+    private final @Nullable Path file;
+    private final List<String> ignored;
+
+    // The array is replaced, never written, once other threads can see it.
+    private volatile Object[] values;
+
+    Settings(@Nullable Path file, List<String> ignored, Object[] values) {
+        this.file = file;
+        this.ignored = List.copyOf(ignored);
+        this.values = values;
+    }
+
+    public static Settings defaults() {
+        return new Settings(null, List.of(), defaultValues());
+    }
+
+    public <T> T get(Setting<T> setting) {
+        return valueIn(values, setting);
+    }
+
+    /** The value as CONFIG GET prints it. */
+    public String show(Setting<?> setting) {
+        return print(values, setting);
+    }
+
+    /** The absolute path of the file named at the start, if there was one. */
+    public @Nullable Path file() {
+        return file;
+    }
+
+    /** The names given at the start that have no effect, each once, in the order given. */
+    public List<String> ignored() {
+        return ignored;
+    }
+
+    /**
+     * Returns a copy with the changes of one CONFIG SET, and leaves these settings alone.
+     *
+     * @throws SettingsException with the text of the error reply, less its "ERR "
+     */
+    public Settings with(List<Map.Entry<String, String>> changes) throws SettingsException {
+        // Valkey reports a bad name ahead of a bad value that comes before it.
+        Set<String> seen = new HashSet<>();
+        for (Map.Entry<String, String> change : changes) {
+            if (!seen.add(changeableName(change.getKey()))) {
+                throw refusal(change.getKey(), "duplicate parameter");
+            }
+        }
+        Object[] changed = values.clone();
+        for (Map.Entry<String, String> change : changes) {
+            apply(changed, change.getKey().toLowerCase(Locale.ROOT), change.getValue());
+        }
+        return new Settings(file, ignored, changed);
+    }
+
+    /** Takes all the values of another instance at once. */
+    public void adopt(Settings other) {
+        values = other.values;
+    }
+
+    /** The error for a CONFIG SET that was valid but could not be carried out. */
+    public static SettingsException refusal(Setting<?> setting, String reason) {
+        return refusal(setting.name(), reason);
+    }
+
+    private static SettingsException refusal(String name, String reason) {
+        return new SettingsException(
+                "CONFIG SET failed (possibly related to argument '" + name + "') - " + reason);
+    }
+
+    static Object[] defaultValues() {
+        return Catalog.all().stream().map(setting -> setting.defaultValue).toArray();
+    }
+
+    static <T> void parseInto(Object[] values, Setting<T> setting, String text)
+            throws SettingsException {
+        values[setting.index] = setting.type.parse(text, valueIn(values, setting));
+    }
+
+    static <T> String print(Object[] values, Setting<T> setting) {
+        return setting.type.printer().apply(valueIn(values, setting));
+    }
+
+    @SuppressWarnings("unchecked") // A slot holds only its setting's default or parsed value.
+    private static <T> T valueIn(Object[] values, Setting<T> setting) {
+        return (T) values[setting.index];
+    }
+
+    private static String changeableName(String typed) throws SettingsException {
+        String name = typed.toLowerCase(Locale.ROOT);
+        Setting<?> setting = Catalog.find(name);
+        if (setting != null) {
+            return switch (setting.access) {
+                case CHANGEABLE -> setting.name();
+                case IMMUTABLE -> throw refusal(typed, "can't set immutable config");
+                case PROTECTED -> throw refusal(typed, "can't set protected config");
+            };
+        }
+        if (IgnoredKnobs.contains(name)) {
+            throw refusal(typed, "this setting has no effect in Olivine");
+        }
+        Unsupported feature = Unsupported.find(name);
+        if (feature == null || feature.fileOnly()) {
+            throw new SettingsException(
+                    "Unknown option or number of arguments for CONFIG SET - '" + typed + "'");
+        }
+        return feature.names().getFirst();
+    }
+
+    private static void apply(Object[] values, String name, String text) throws SettingsException {
+        Unsupported feature = Unsupported.find(name);
+        if (feature != null && !feature.isOff(text)) {
+            throw refusal(name, feature.reason());
+        }
+        Setting<?> setting = Catalog.find(name);
+        if (setting != null) {
+            try {
+                parseInto(values, setting, text);
+            } catch (SettingsException e) {
+                throw refusal(setting, String.valueOf(e.getMessage()));
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.olivine.server.settings;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/**
+ * A feature of Valkey or Redis that Olivine lacks, and that somebody who asks for it relies on.
+ *
+ * @param names the setting's name, then its aliases
+ * @param lack what Olivine cannot do
+ * @param off the values that ask for nothing
+ * @param fileOnly whether it is a directive that CONFIG does not know, and whose lines add up
+ */
+record Unsupported(List<String> names, String lack, List<String> off, boolean fileOnly) {
+    private static final List<Unsupported> ALL =
+            List.of(
+                    setting("tls-port", "has no TLS", "0"),
+                    setting("tls-cluster", "has no TLS", "no"),
+                    setting("tls-replication", "has no TLS", "no"),
+                    setting("unixsocket", "listens on TCP only", ""),
+                    setting("rdma-port", "listens on TCP only", "0"),
+                    setting("socket-mark-id", "cannot mark sockets for a firewall", "0"),
+                    setting("client-default-resp", "starts every connection in RESP2", "2"),
+                    setting("aclfile", "has no ACL users", ""),
+                    // CONFIG REWRITE leaves one of these lines in a file that never had users.
+                    directive(
+                            "user",
+                            "has no ACL users",
+                            "default on nopass ~* &* +@all",
+                            "default on nopass sanitize-payload ~* &* +@all",
+                            "default on nopass ~* +@all"),
+                    directive("rename-command", "cannot rename or disable commands"),
+                    directive("loadmodule", "cannot load modules"),
+                    directive("sentinel", "is not a sentinel"),
+                    setting("replicaof slaveof", "has no replication", "no one", ""),
+                    setting("min-replicas-to-write min-slaves-to-write", "has no replication", "0"),
+                    setting("cluster-enabled", "has no cluster mode", "no"),
+                    setting("import-mode", "cannot suspend expiry", "no"),
+                    setting("daemonize", "stays in the foreground", "no"),
+                    setting("supervised", "does not signal a supervisor", "no"),
+                    setting("syslog-enabled", "does not log to syslog", "no"),
+                    setting("notify-keyspace-events", "sends no keyspace events", ""),
+                    setting("maxmemory-clients", "does not evict clients", "0", "0%"),
+                    setting("aof-timestamp-enabled", "writes no timestamps to the log", "no"),
+                    setting("shutdown-on-sigint", "has one way to stop on a signal", "default"),
+                    setting("shutdown-on-sigterm", "has one way to stop on a signal", "default"));
+
+    static List<Unsupported> all() {
+        return ALL;
+    }
+
+    static Stream<String> allNames() {
+        return ALL.stream().flatMap(feature -> feature.names.stream());
+    }
+
+    static @Nullable Unsupported find(String name) {
+        return ALL.stream().filter(feature -> feature.names.contains(name)).findAny().orElse(null);
+    }
+
+    boolean isOff(String value) {
+        return off.contains(value.toLowerCase(Locale.ROOT));
+    }
+
+    String reason() {
+        return "Olivine " + lack;
+    }
+
+    String remedy() {
+        return fileOnly ? "remove it" : "remove it or set it to \"" + off.getFirst() + "\"";
+    }
+
+    private static Unsupported setting(String names, String lack, String... off) {
+        return new Unsupported(List.of(names.split(" ", -1)), lack, List.of(off), false);
+    }
+
+    private static Unsupported directive(String name, String lack, String... off) {
+        return new Unsupported(List.of(name), lack, List.of(off), true);
+    }
+}
