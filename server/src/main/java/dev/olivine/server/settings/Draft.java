@@ -1,0 +1,89 @@
+package dev.olivine.server.settings;
+
+import org.jspecify.annotations.Nullable;
+
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The settings at the start, while directives are laid over the defaults one by one. */
+final class Draft {
+    private final Object[] values = Settings.defaultValues();
+    private final Set<String> ignored = new LinkedHashSet<>();
+
+    // Held until the end, so that --daemonize no can rescue a file that says yes.
+    private final Map<Unsupported, Directive> unmet = new LinkedHashMap<>();
+
+    private boolean addToSave;
+
+    void apply(Directive directive) throws SettingsException {
+        String name = directive.name();
+        Setting<?> setting = Catalog.find(name);
+        Unsupported feature = Unsupported.find(name);
+        if (setting != null) {
+            set(setting, directive);
+        } else if (feature != null) {
+            ask(feature, directive);
+        } else if (IgnoredKnobs.contains(name)) {
+            IgnoredKnobs.check(directive);
+            ignored.add(name);
+        } else {
+            throw directive.error(
+                    "unknown setting '"
+                            + name
+                            + "'; the nearest is '"
+                            + Spelling.nearest(name)
+                            + "'");
+        }
+    }
+
+    /** Makes the next {@code save} replace the schedule, as a flag must do to the file's. */
+    void beginFlags() {
+        addToSave = false;
+    }
+
+    Settings finish(@Nullable Path file) throws SettingsException {
+        if (!unmet.isEmpty()) {
+            List<String> problems =
+                    unmet.entrySet().stream().map(e -> explain(e.getKey(), e.getValue())).toList();
+            throw new SettingsException(String.join("\n", problems));
+        }
+        return new Settings(file, List.copyOf(ignored), values.clone());
+    }
+
+    private void set(Setting<?> setting, Directive directive) throws SettingsException {
+        String text = setting.type.manyWords() ? directive.text() : directive.onlyWord();
+        if (setting.defaultValue instanceof Boolean) {
+            text = directive.keyword();
+        } else if (setting.equals(Catalog.SAVE)) {
+            if (addToSave && !text.isEmpty()) {
+                text = (Settings.print(values, setting) + " " + text).strip();
+            }
+            addToSave = true;
+        }
+        try {
+            Settings.parseInto(values, setting, text);
+        } catch (SettingsException e) {
+            String reason = String.valueOf(e.getMessage());
+            String allowed = setting.type.allowed();
+            String hint = reason.endsWith(allowed) ? "" : " (allowed: " + allowed + ")";
+            throw directive.error("bad value for '" + setting.name() + "'" + hint + ": " + reason);
+        }
+    }
+
+    private void ask(Unsupported feature, Directive directive) {
+        if (!feature.isOff(directive.keyword())) {
+            unmet.putIfAbsent(feature, directive);
+        } else if (!feature.fileOnly()) {
+            unmet.remove(feature);
+        }
+    }
+
+    private static String explain(Unsupported feature, Directive directive) {
+        return "%s: cannot honour '%s', because %s; %s"
+                .formatted(directive.place(), directive.name(), feature.reason(), feature.remedy());
+    }
+}

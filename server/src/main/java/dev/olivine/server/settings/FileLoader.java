@@ -1,0 +1,135 @@
+package dev.olivine.server.settings;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/** Reads a settings file of either syntax, with each included file in the place of its include. */
+final class FileLoader {
+    static final int MAX_FILE_BYTES = 1 << 20;
+    static final int MAX_DEPTH = 8;
+    static final int MAX_FILES = 256;
+
+    private static final Path WORKING_DIRECTORY = Path.of("");
+
+    private final Directive.Sink sink;
+    private final Deque<Path> reading = new ArrayDeque<>();
+    private int filesRead;
+
+    FileLoader(Directive.Sink sink) {
+        this.sink = sink;
+    }
+
+    static Path path(String text, String place) throws SettingsException {
+        try {
+            return Path.of(text);
+        } catch (InvalidPathException e) {
+            throw new SettingsException(place, "not a valid path: " + e.getReason());
+        }
+    }
+
+    void load(Path file) throws SettingsException {
+        try {
+            read(file);
+        } catch (IOException e) {
+            throw new SettingsException(cannotRead(file, e));
+        }
+    }
+
+    void acceptFlag(Directive flag) throws SettingsException {
+        accept(flag, List.of(WORKING_DIRECTORY));
+    }
+
+    private void read(Path file) throws IOException, SettingsException {
+        String text = text(file);
+        Path beside = file.resolveSibling("");
+        reading.push(file);
+        if (HoconSyntax.isUsedIn(text)) {
+            new HoconSyntax(file, text).read(directive -> accept(directive, List.of(beside)));
+        } else {
+            // Redis looks in the working directory, so a file from Redis must find the same files.
+            List<Path> bases = List.of(WORKING_DIRECTORY, beside);
+            RedisSyntax.read(file, text, directive -> accept(directive, bases));
+        }
+        reading.pop();
+    }
+
+    private static String text(Path file) throws IOException, SettingsException {
+        byte[] bytes;
+        try (InputStream in = Files.newInputStream(file)) {
+            bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+        }
+        if (bytes.length > MAX_FILE_BYTES) {
+            throw new SettingsException(file.toString(), "larger than the limit of 1 MiB");
+        }
+        String text = new String(bytes, UTF_8);
+        if (text.indexOf('\0') >= 0) {
+            throw new SettingsException(file.toString(), "not UTF-8 text; save it as UTF-8");
+        }
+        return text.replaceFirst("^\uFEFF", "").replaceAll("\r\n?", "\n");
+    }
+
+    private void accept(Directive directive, List<Path> bases) throws SettingsException {
+        if (!directive.name().equals("include")) {
+            sink.accept(directive);
+            return;
+        }
+        Path target = path(directive.onlyWord(), directive.place());
+        try {
+            for (Path file : find(target, bases)) {
+                include(file, directive);
+            }
+        } catch (IOException e) {
+            throw directive.error(cannotRead(target, e));
+        }
+    }
+
+    /** A pattern may match nothing, as in an empty conf.d, but a plain name must exist. */
+    private static List<Path> find(Path target, List<Path> bases) throws IOException {
+        for (Path base : bases) {
+            List<Path> files = Wildcards.expand(base, target, MAX_FILES);
+            if (!files.isEmpty()) {
+                return files;
+            }
+        }
+        return Wildcards.occurIn(target) ? List.of() : List.of(bases.getLast().resolve(target));
+    }
+
+    private void include(Path file, Directive include) throws SettingsException {
+        try {
+            for (Path outer : reading) {
+                if (Files.isSameFile(outer, file)) {
+                    throw include.error(file + " includes itself");
+                }
+            }
+            if (reading.size() > MAX_DEPTH) {
+                throw include.error("includes nest more than " + MAX_DEPTH + " deep");
+            }
+            if (++filesRead > MAX_FILES) {
+                throw include.error("more than " + MAX_FILES + " files are included");
+            }
+            read(file);
+        } catch (IOException e) {
+            throw include.error(cannotRead(file, e));
+        }
+    }
+
+    private static String cannotRead(Path file, IOException e) {
+        String why =
+                switch (e) {
+                    case NoSuchFileException _ -> "no such file";
+                    case AccessDeniedException _ -> "permission denied";
+                    default -> String.valueOf(e.getMessage());
+                };
+        return "cannot read " + file + ": " + why;
+    }
+}
