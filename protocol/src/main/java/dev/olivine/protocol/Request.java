@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A command and its arguments, as a view of their RESP encoding.
@@ -112,6 +113,14 @@ public final class Request {
 
     private static int lowerCase(int c) {
         return c >= 'A' && c <= 'Z' ? c | 0x20 : c;
+    }
+
+    /** The request that is made of the words from an index on. */
+    public Request from(int first) {
+        return of(
+                IntStream.range(first, count)
+                        .mapToObj(i -> Arrays.copyOfRange(data, offset(i), offset(i) + length(i)))
+                        .toList());
     }
 
     /** A request with its own bytes. */

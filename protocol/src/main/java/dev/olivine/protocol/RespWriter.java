@@ -96,6 +96,13 @@ public class RespWriter {
         header('*', count);
     }
 
+    /** Makes an array of the {@code count} values that were written from an offset on. */
+    public final void enclose(int start, int count) {
+        int end = size;
+        array(count);
+        moveBack(end, start);
+    }
+
     /** Starts a set; its members follow. */
     public final void set(int count) {
         header(version == 3 ? '~' : '*', count);
@@ -112,6 +119,16 @@ public class RespWriter {
             System.arraycopy(bytes, offset, buffer, size, length);
             size += length;
         }
+    }
+
+    /**
+     * Moves what was written after offset {@code from} back to offset {@code to}. It lets a count
+     * or a cursor that is known only at the end go in front.
+     */
+    public final void moveBack(int from, int to) {
+        byte[] moved = Arrays.copyOfRange(buffer, from, size);
+        System.arraycopy(buffer, to, buffer, to + moved.length, from - to);
+        System.arraycopy(moved, 0, buffer, to, moved.length);
     }
 
     /** The array whose first {@link #size} bytes are what was written. */

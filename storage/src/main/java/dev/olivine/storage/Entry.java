@@ -1,5 +1,7 @@
 package dev.olivine.storage;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A key with its value and deadline.
  *
@@ -14,6 +16,11 @@ public final class Entry {
 
     Entry(byte[] packed) {
         this.packed = packed;
+    }
+
+    /** The value of a key that may be absent, which many commands take to be the empty string. */
+    public static Bytes valueOrEmpty(@Nullable Entry entry) {
+        return entry == null ? Bytes.EMPTY : entry.value();
     }
 
     public Bytes key() {

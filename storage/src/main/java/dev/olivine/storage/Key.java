@@ -4,17 +4,26 @@ package dev.olivine.storage;
 public final class Key extends Bytes {
     private final long hash;
 
-    Key(byte[] array, int offset, int length, long hash) {
+    /** Takes the {@link Keyspace#hash} of the range. */
+    public Key(byte[] array, int offset, int length, long hash) {
         super(array, offset, length);
         this.hash = hash;
     }
 
-    /** The set of shards that holds just this key's. Combine sets with {@code |}. */
+    /** The set of shards that holds just this hash's. Combine sets with {@code |}. */
+    public static long shardSet(long hash) {
+        return 1L << shard(hash);
+    }
+
     public long shardSet() {
-        return 1L << shard();
+        return shardSet(hash);
     }
 
     int shard() {
+        return shard(hash);
+    }
+
+    private static int shard(long hash) {
         return (int) hash & (Keyspace.SHARDS - 1);
     }
 

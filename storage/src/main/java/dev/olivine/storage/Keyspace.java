@@ -53,12 +53,13 @@ public final class Keyspace {
         return databases;
     }
 
-    public Key key(byte[] array, int offset, int length) {
-        return new Key(array, offset, length, hasher.hashBytesToLong(array, offset, length));
+    public long hash(byte[] array, int offset, int length) {
+        return hasher.hashBytesToLong(array, offset, length);
     }
 
     public Key key(Bytes bytes) {
-        return key(bytes.array(), bytes.offset(), bytes.length());
+        long hash = hash(bytes.array(), bytes.offset(), bytes.length());
+        return new Key(bytes.array(), bytes.offset(), bytes.length(), hash);
     }
 
     /** An estimate of the heap that keys, values and tables take. */

@@ -54,11 +54,16 @@ public final class Unit {
         now = UNREAD;
     }
 
-    public void unlock() {
+    /** Adds this unit's growth to {@link Keyspace#usedBytes}. Unlocking does it too. */
+    public void publishSize() {
         if (grownBytes != 0) {
             keyspace.usedBytes.addAndGet(grownBytes);
             grownBytes = 0;
         }
+    }
+
+    public void unlock() {
+        publishSize();
         for (long rest = held; rest != 0; rest &= rest - 1) {
             first(rest).lock.unlock();
         }
