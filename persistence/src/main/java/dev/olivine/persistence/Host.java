@@ -1,0 +1,15 @@
+package dev.olivine.persistence;
+
+import dev.olivine.persistence.log.Replayer;
+
+/** What persistence needs from the server around it. */
+public interface Host {
+    /** A replayer that starts in database 0, outside any transaction. */
+    Replayer newReplayer();
+
+    /** The size past which loading stops, rather than exhaust the heap. */
+    long maxLoadBytes();
+
+    /** The keyspace can no longer be trusted, and the server must end. */
+    void abort(Throwable cause);
+}

@@ -1,0 +1,82 @@
+package dev.olivine.persistence;
+
+import dev.olivine.persistence.aof.Loader;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.ProgressInput;
+import dev.olivine.persistence.log.Replayer;
+import dev.olivine.persistence.rdb.RdbReader;
+import dev.olivine.protocol.ProtocolException;
+import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestReader;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Unit;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+
+/** Loads files into the keyspace, and stops before they can exhaust the heap. */
+final class KeyspaceLoader implements Loader, RdbReader.Sink {
+    private final Disk disk;
+    private final Keyspace keyspace;
+    private final Unit unit;
+    private final Replayer replayer;
+    private final long maxBytes;
+
+    KeyspaceLoader(Disk disk, Keyspace keyspace, Replayer replayer, long maxBytes) {
+        this.disk = disk;
+        this.keyspace = keyspace;
+        this.unit = Unit.ignoringExpiry(keyspace);
+        this.replayer = replayer;
+        this.maxBytes = maxBytes;
+    }
+
+    @Override
+    public void loadSnapshot(Path file) throws IOException {
+        unit.lock(Keyspace.ALL_SHARDS);
+        try {
+            RdbReader.read(disk, file, keyspace.databases(), this);
+        } finally {
+            unit.unlock();
+        }
+    }
+
+    @Override
+    public void expect(long bytes) throws DataException {
+        // A string is held twice for a moment: as it was read, and as it is stored.
+        if (unit.usedBytes() + 2 * bytes > maxBytes) {
+            throw new DataException(
+                    "The stored data needs more than the %d MB that this Java heap can load. Nothing was changed; start with a larger maxmemory."
+                            .formatted(maxBytes >> 20));
+        }
+    }
+
+    @Override
+    public void put(int database, Bytes key, Bytes value, long deadline) {
+        unit.database(database).put(keyspace.key(key), value, deadline);
+    }
+
+    @Override
+    public void replay(Path file, long length) throws IOException {
+        RequestReader reader = RequestReader.forLog();
+        try (InputStream in = new ProgressInput(disk, file, length)) {
+            while (reader.fill(in) >= 0) {
+                expect(reader.buffered());
+                for (Request request = reader.next(); request != null; request = reader.next()) {
+                    String error = replayer.replay(request);
+                    if (error != null) {
+                        throw DataException.unreadable(
+                                file,
+                                reader.requestOffset(),
+                                "the command there fails with " + error);
+                    }
+                    expect(0);
+                }
+            }
+        } catch (ProtocolException e) {
+            throw DataException.unreadable(file, reader.requestOffset(), e.reply());
+        }
+    }
+}

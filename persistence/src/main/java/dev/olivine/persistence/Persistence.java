@@ -1,0 +1,313 @@
+package dev.olivine.persistence;
+
+import dev.olivine.persistence.aof.AppendOnlyLog;
+import dev.olivine.persistence.aof.Cuts.Step;
+import dev.olivine.persistence.aof.IncrementFile;
+import dev.olivine.persistence.aof.LogQueue;
+import dev.olivine.persistence.aof.LogWriter;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.log.Log;
+import dev.olivine.storage.Keyspace;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
+import java.util.random.RandomGenerator;
+
+/**
+ * Keeps a keyspace on disk.
+ *
+ * <p>Everything that changes the directory, other than appending, runs on one thread, the {@link
+ * Keeper}: loading, saving, rewriting, switching the log and repairing it. So none of them can
+ * overlap, and no caller's thread touches a file. The methods that throw {@code IOException} wait
+ * for that thread, and must be called with no shard locked.
+ */
+public final class Persistence {
+    private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
+    private static final int TICKS_BETWEEN_HEALS = 10;
+    private static final String SAVE_REFUSAL =
+            "MISCONF Olivine is configured to save RDB snapshots, but it's currently unable to"
+                    + " persist to disk. Writes are refused until a save succeeds (see"
+                    + " stop-writes-on-bgsave-error); the log has the cause.";
+
+    /** The log's part of INFO. */
+    public record LogStatus(boolean enabled, boolean failed, long size, long baseSize) {}
+
+    private final Disk disk;
+    private final Keyspace keyspace;
+    private final InstantSource clock;
+    private final Host host;
+    private final LogQueue queue = new LogQueue();
+    private final Snapshotter snapshotter;
+    private final DataDirectory directory;
+    private final Keeper keeper;
+    private final Job saving;
+    private final Job rewriting;
+    private volatile Policy policy;
+    private volatile long savedAtMillis;
+    private volatile long savedChanges;
+    private volatile boolean flushed;
+    private long ticks;
+
+    public Persistence(
+            Keyspace keyspace,
+            Disk disk,
+            Layout layout,
+            Policy policy,
+            InstantSource clock,
+            RandomGenerator salts,
+            Host host) {
+        this.disk = disk;
+        this.keyspace = keyspace;
+        this.policy = policy;
+        this.clock = clock;
+        this.host = host;
+        this.keeper = new Keeper(host);
+        this.saving = new Job("Saving " + layout.dumpName(), clock);
+        this.rewriting = new Job("Rewriting the append-only file", clock);
+        this.snapshotter = new Snapshotter(disk, keyspace, queue, clock);
+        this.directory = new DataDirectory(disk, layout, salts, snapshotter, this::startWriter);
+    }
+
+    /**
+     * Loads the directory. If this throws, everything is closed again.
+     *
+     * @param repairTornTail false to refuse a log whose last frame is torn
+     */
+    public void open(boolean appendOnly, boolean repairTornTail) throws IOException {
+        try {
+            keeper.call(
+                    () -> {
+                        directory.open(newLoader(), appendOnly, repairTornTail);
+                        noteSaved(snapshotter.changes());
+                    });
+        } catch (IOException e) {
+            try {
+                keeper.finish(() -> {}, directory::close);
+            } catch (IOException alsoFailed) {
+                e.addSuppressed(alsoFailed);
+            }
+            throw e;
+        }
+        keeper.repeat(afterRewind(this::tick));
+    }
+
+    public Log log() {
+        return queue;
+    }
+
+    public void use(Policy policy) {
+        this.policy = policy;
+        updateSaveRefusal();
+    }
+
+    /** Switches the log on or off, and returns when the directory is whole that way. */
+    public void switchLog(boolean on) throws IOException {
+        keeper.call(afterRewind(() -> directory.switchLog(on)));
+        updateSaveRefusal();
+    }
+
+    /** Saves a snapshot. Returns false if a save is in progress already. */
+    public boolean save() throws IOException {
+        boolean claimed = saving.request();
+        if (claimed) {
+            keeper.call(afterRewind(() -> runSave(() -> {})));
+        }
+        return claimed;
+    }
+
+    /**
+     * Starts a save. Returns false if one is in progress already.
+     *
+     * @param awaitCut whether to return only once the snapshot's instant has passed
+     */
+    public boolean startSave(boolean awaitCut) {
+        boolean claimed = saving.request();
+        if (claimed) {
+            CompletableFuture<Boolean> cut = new CompletableFuture<>();
+            CompletableFuture<?> done =
+                    keeper.start(afterRewind(() -> runSave(() -> cut.complete(true))));
+            if (awaitCut) {
+                CompletableFuture.anyOf(cut, done.exceptionally(_ -> null)).join();
+            }
+        }
+        return claimed;
+    }
+
+    /** Starts a rewrite. Returns false if one is in progress already. */
+    public boolean startRewrite() {
+        boolean claimed = rewriting.request();
+        if (claimed) {
+            keeper.post(afterRewind(this::runRewrite));
+        }
+        return claimed;
+    }
+
+    /** Everything was deleted, so a save schedule should not wait to replace the old dump. */
+    public void noteFlushAll() {
+        flushed = true;
+    }
+
+    public Job saving() {
+        return saving;
+    }
+
+    public Job rewriting() {
+        return rewriting;
+    }
+
+    /** When the last save succeeded, or else when the directory was opened. */
+    public long savedAtMillis() {
+        return savedAtMillis;
+    }
+
+    /** The keyspace's count of changes at that time. */
+    public long savedChanges() {
+        return savedChanges;
+    }
+
+    public LogStatus logStatus() {
+        AppendOnlyLog log = directory.log();
+        return log == null
+                ? new LogStatus(false, false, 0, 0)
+                : new LogStatus(true, log.hasFailed(), log.size(), log.baseSize());
+    }
+
+    /** Whether a shutdown that is not told otherwise saves a snapshot. */
+    public boolean savesAtShutdown() {
+        return directory.log() == null && !policy.saveRules().isEmpty();
+    }
+
+    /** Cancels any background work, and puts all the data so far on the disk or throws. */
+    public void secure(boolean save) throws IOException {
+        keeper.call(securing(save, true));
+    }
+
+    /** Secures what changed since {@link #secure}, and closes. No unit may be running. */
+    public void close(boolean save) throws IOException {
+        keeper.finish(securing(save, false), directory::close);
+    }
+
+    private Step securing(boolean save, boolean evenIfUnchanged) {
+        snapshotter.cancel(true);
+        return afterRewind(
+                () -> {
+                    snapshotter.cancel(false);
+                    AppendOnlyLog log = directory.log();
+                    if (log != null) {
+                        log.sync();
+                    }
+                    if (save && (evenIfUnchanged || snapshotter.changes() != savedChanges)) {
+                        runSave(() -> {});
+                    }
+                });
+    }
+
+    private LogWriter startWriter(IncrementFile file) {
+        return new LogWriter(
+                queue, file, () -> policy.fsync(), clock, () -> keeper.post(this::rewind));
+    }
+
+    private KeyspaceLoader newLoader() {
+        return new KeyspaceLoader(disk, keyspace, host.newReplayer(), host.maxLoadBytes());
+    }
+
+    private void tick() throws IOException {
+        AppendOnlyLog log = directory.log();
+        boolean afterFlush = flushed;
+        flushed = false;
+        if (log == null) {
+            long changes = snapshotter.changes() - savedChanges;
+            boolean due =
+                    policy.wantsSave((clock.millis() - savedAtMillis) / 1000, changes)
+                            || (savesAtShutdown() && (afterFlush || saving.state().failures() > 0));
+            if (due && saving.requestOnSchedule()) {
+                runSave(() -> {});
+            }
+        } else if (log.hasFailed()) {
+            if (++ticks % TICKS_BETWEEN_HEALS == 0) {
+                log.heal();
+                LOG.warn("The append-only file can be written again, and writes are accepted");
+            }
+        } else if (policy.wantsRewrite(log.size(), log.baseSize())
+                && rewriting.requestOnSchedule()) {
+            runRewrite();
+        }
+    }
+
+    private void runSave(Runnable atTheCut) throws IOException {
+        try {
+            saving.run(
+                    () -> {
+                        directory.writeDump(atTheCut);
+                        noteSaved(snapshotter.changesAtCut());
+                    });
+        } finally {
+            updateSaveRefusal();
+        }
+    }
+
+    private void runRewrite() throws IOException {
+        rewriting.run(
+                () -> {
+                    AppendOnlyLog log = directory.log();
+                    if (log != null) {
+                        log.rewrite();
+                    }
+                });
+    }
+
+    private void noteSaved(long changes) {
+        savedChanges = changes;
+        savedAtMillis = clock.millis();
+    }
+
+    private synchronized void updateSaveRefusal() {
+        boolean refuse =
+                policy.stopWritesOnSaveError()
+                        && savesAtShutdown()
+                        && saving.state().failures() > 0;
+        queue.refuseFor(refuse ? SAVE_REFUSAL : null);
+    }
+
+    private Step afterRewind(Step step) {
+        return () -> {
+            rewind();
+            step.run();
+        };
+    }
+
+    /**
+     * After a failed write, memory holds changes that the log does not. Loading the log again takes
+     * them back, whatever they were, so that the error that their clients get is the truth and
+     * reads can go on.
+     */
+    private void rewind() {
+        AppendOnlyLog log = directory.log();
+        if (log == null || !queue.isBroken()) {
+            return;
+        }
+        LOG.warn("Taking back the writes that the log lacks. Writes are refused until it has room");
+        try {
+            log.trim();
+        } catch (IOException e) {
+            LOG.error("Cannot cut the failed frame off yet: {}", DataException.describe(e));
+        }
+        snapshotter.refill(
+                () -> {
+                    try {
+                        log.reload(newLoader());
+                    } catch (IOException e) {
+                        host.abort(e); // Before any unit can see the half-loaded keyspace.
+                        throw new UncheckedIOException(e);
+                    } finally {
+                        queue.discardUnwritten();
+                    }
+                });
+    }
+}

@@ -1,0 +1,121 @@
+package dev.olivine.persistence;
+
+import dev.olivine.persistence.aof.Cuts;
+import dev.olivine.persistence.aof.LogQueue;
+import dev.olivine.persistence.disk.AtomicFile;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.rdb.RdbWriter;
+import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Snapshot;
+import dev.olivine.storage.Unit;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.function.Supplier;
+
+/** Cuts the keyspace and writes the cuts to files, for saves and for the log's bases. */
+final class Snapshotter implements Cuts {
+    private final Disk disk;
+    private final Unit unit;
+    private final LogQueue queue;
+    private final InstantSource clock;
+    private volatile boolean cancelled;
+    private long logPosition;
+    private long changesAtCut;
+
+    Snapshotter(Disk disk, Keyspace keyspace, LogQueue queue, InstantSource clock) {
+        this.disk = disk;
+        this.unit = Unit.ignoringExpiry(keyspace);
+        this.queue = queue;
+        this.clock = clock;
+    }
+
+    @Override
+    public void exclusively(Step step) throws IOException {
+        unit.lock(Keyspace.ALL_SHARDS);
+        try {
+            step.run();
+        } finally {
+            unit.unlock();
+        }
+    }
+
+    @Override
+    public <T> Cut<T> cutWith(Supplier<T> atTheCut) {
+        return locked(
+                () -> {
+                    logPosition = unit.logPosition();
+                    changesAtCut = unit.totals().changes();
+                    return new Cut<>(unit.cut(), atTheCut.get());
+                });
+    }
+
+    /** Empties the keyspace and fills it again, with no unit running in between. */
+    void refill(Runnable load) {
+        unit.lock(Keyspace.ALL_SHARDS);
+        try {
+            unit.clearAll();
+            unit.stamp(0);
+            unit.publishSize();
+            load.run();
+        } finally {
+            unit.unlock();
+        }
+    }
+
+    /** The keyspace's count of changes. */
+    long changes() {
+        return locked(() -> unit.totals().changes());
+    }
+
+    /** That count at the latest cut. */
+    long changesAtCut() {
+        return changesAtCut;
+    }
+
+    @Override
+    public void write(Snapshot snapshot, Path file) throws IOException {
+        // The cut must hold no write that the log may yet lose.
+        if (!queue.awaitWritten(logPosition)) {
+            throw new IOException("the append-only file failed");
+        }
+        AtomicFile.write(
+                disk,
+                file,
+                out -> {
+                    RdbWriter rdb = new RdbWriter(out, clock.millis());
+                    for (Snapshot.Page page = next(snapshot); page != null; page = next(snapshot)) {
+                        rdb.write(page);
+                    }
+                    rdb.finish();
+                });
+    }
+
+    /** Makes every write fail from now on, or lets them succeed again. Any thread may call it. */
+    void cancel(boolean cancelled) {
+        this.cancelled = cancelled;
+    }
+
+    private <T> T locked(Supplier<T> work) {
+        unit.lock(Keyspace.ALL_SHARDS);
+        try {
+            return work.get();
+        } finally {
+            unit.unlock();
+        }
+    }
+
+    private Snapshot.@Nullable Page next(Snapshot snapshot) throws IOException {
+        if (cancelled) {
+            throw new InterruptedIOException("cancelled");
+        } else if (queue.isBroken()) {
+            // Clients are waiting for the rewind, which needs this thread.
+            throw new IOException("the append-only file failed");
+        }
+        return snapshot.next();
+    }
+}

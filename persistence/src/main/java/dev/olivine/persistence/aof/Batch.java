@@ -1,0 +1,134 @@
+package dev.olivine.persistence.aof;
+
+import dev.olivine.persistence.disk.DiskFile;
+import dev.olivine.persistence.log.Effects;
+import dev.olivine.protocol.Integers;
+import dev.olivine.storage.Bytes;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+
+/**
+ * Whole units as RESP, on their way to becoming one frame.
+ *
+ * <p>The bytes lie in chunks, so a batch of any size needs no large array. The first chunk leaves
+ * room for the frame's line, so a small batch takes one system call.
+ */
+final class Batch {
+    private static final int CHUNK_BYTES = 128 * 1024;
+    private static final int KEPT_CHUNKS = 8;
+    private static final Bytes MULTI = Bytes.of("*1\r\n$5\r\nMULTI\r\n");
+    private static final Bytes EXEC = Bytes.of("*1\r\n$4\r\nEXEC\r\n");
+    private static final Bytes SELECT = Bytes.of("SELECT");
+    private static final Bytes NEWLINE = Bytes.of("\r\n");
+
+    private final List<byte[]> chunks = new ArrayList<>(List.of(new byte[CHUNK_BYTES]));
+    private final byte[] header = new byte[Integers.MAX_LENGTH + 1];
+    private long end = Frames.LINE_BYTES;
+
+    /** Each frame selects its database afresh, and so can be read without those before it. */
+    private int database = -1;
+
+    /** The log position of the last unit here. */
+    long position;
+
+    /** The file that the log goes on in after this batch. */
+    @Nullable IncrementFile successor;
+
+    static Batch of(String annotation) {
+        Batch batch = new Batch();
+        batch.put(Bytes.of(annotation));
+        return batch;
+    }
+
+    long size() {
+        return end - Frames.LINE_BYTES;
+    }
+
+    void add(Effects effects) {
+        boolean several = effects.size() > 1;
+        if (several) {
+            select(effects.get(0).database());
+            put(MULTI);
+        }
+        for (int i = 0; i < effects.size(); i++) {
+            select(effects.get(i).database());
+            switch (effects.get(i)) {
+                case Effects.Encoded encoded -> put(encoded.resp());
+                case Effects.Command command -> putCommand(command.words());
+            }
+        }
+        if (several) {
+            put(EXEC);
+        }
+    }
+
+    /** Writes the frame at an offset, and returns the offset after it. */
+    long writeTo(DiskFile file, long offset, Frames frames, long timeMillis) throws IOException {
+        CRC32C checksum = new CRC32C();
+        int count = (int) Math.ceilDiv(end, CHUNK_BYTES);
+        for (int i = 0; i < count; i++) {
+            int from = i == 0 ? Frames.LINE_BYTES : 0;
+            checksum.update(chunks.get(i), from, used(i) - from);
+        }
+        frames.writeLine(chunks.getFirst(), offset, size(), timeMillis, checksum.getValue());
+        for (int i = 0; i < count; i++) {
+            file.write(offset + (long) i * CHUNK_BYTES, chunks.get(i), 0, used(i));
+        }
+        return offset + end;
+    }
+
+    void clear() {
+        while (chunks.size() > KEPT_CHUNKS) {
+            chunks.removeLast();
+        }
+        end = Frames.LINE_BYTES;
+        database = -1;
+        successor = null;
+    }
+
+    private int used(int chunk) {
+        return (int) Math.min(end - (long) chunk * CHUNK_BYTES, CHUNK_BYTES);
+    }
+
+    private void select(int index) {
+        if (database != index) {
+            database = index;
+            putCommand(List.of(SELECT, Bytes.of(Integers.toBytes(index))));
+        }
+    }
+
+    private void putCommand(List<Bytes> words) {
+        putHeader('*', words.size());
+        for (Bytes word : words) {
+            putHeader('$', word.length());
+            put(word);
+            put(NEWLINE);
+        }
+    }
+
+    private void putHeader(char type, int number) {
+        header[0] = (byte) type;
+        put(new Bytes(header, 0, Integers.write(number, header, 1)));
+        put(NEWLINE);
+    }
+
+    private void put(Bytes bytes) {
+        int done = 0;
+        while (done < bytes.length()) {
+            int chunk = (int) (end / CHUNK_BYTES);
+            int at = (int) (end % CHUNK_BYTES);
+            if (chunk == chunks.size()) {
+                chunks.add(new byte[CHUNK_BYTES]);
+            }
+            int count = Math.min(bytes.length() - done, CHUNK_BYTES - at);
+            System.arraycopy(bytes.array(), bytes.offset() + done, chunks.get(chunk), at, count);
+            done += count;
+            end += count;
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.olivine.persistence.aof;
+
+import dev.olivine.storage.Snapshot;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+
+/** What the log needs from the keyspace in order to make a base. */
+public interface Cuts {
+    /** Work to do while no unit runs. */
+    interface Step {
+        void run() throws IOException;
+    }
+
+    /** A snapshot, and the result of what was done at the same instant. */
+    record Cut<T>(Snapshot snapshot, T result) {}
+
+    /** Runs a step with every shard locked. */
+    void exclusively(Step step) throws IOException;
+
+    /** Takes a snapshot, and does one more thing before any unit runs again. */
+    <T> Cut<T> cutWith(Supplier<T> atTheCut);
+
+    default Snapshot cut(Runnable atTheCut) {
+        return cutWith(
+                        () -> {
+                            atTheCut.run();
+                            return true;
+                        })
+                .snapshot();
+    }
+
+    /** Writes a snapshot as an RDB file, durably and atomically. */
+    void write(Snapshot snapshot, Path file) throws IOException;
+}

@@ -1,0 +1,160 @@
+package dev.olivine.persistence.aof;
+
+import dev.olivine.persistence.aof.Manifest.Part;
+import dev.olivine.persistence.disk.AtomicFile;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.DiskFile;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+import java.util.regex.Pattern;
+
+/**
+ * The log's directory: the names in it, and the steps that change it safely.
+ *
+ * <p>While there is a manifest, the log is the truth. Log files without one are refused, because
+ * someone may have lost it, unless the <em>inactive</em> mark is there. That mark is the manifest
+ * under another name, so one rename switches the log on or off.
+ */
+public final class LogFiles {
+    final Disk disk;
+    private final Path directory;
+    private final String prefix;
+    private final RandomGenerator salts;
+    private final Pattern partName;
+
+    public LogFiles(Disk disk, Path directory, String prefix, RandomGenerator salts) {
+        this.disk = disk;
+        this.directory = directory;
+        this.prefix = prefix;
+        this.salts = salts;
+        this.partName =
+                Pattern.compile(Pattern.quote(prefix) + "\\.\\d+\\.(base\\.rdb|incr\\.aof)");
+    }
+
+    /**
+     * Whether there is a log to load.
+     *
+     * @throws DataException if there are log files, but nothing says what they are
+     */
+    public boolean isActive() throws IOException {
+        Set<String> names = disk.list(directory);
+        if (names.contains(manifestName())) {
+            return true;
+        }
+        for (String name : names) {
+            boolean leftOver = names.contains(markName()) && partName.matcher(name).matches();
+            if (!leftOver
+                    && !AtomicFile.isTemporary(name, prefix)
+                    && name.matches(".*\\.(aof|rdb|manifest)")) {
+                throw new DataException(
+                        "%s holds %s, but no %s. Restore that manifest, set appendfilename to the name that the files have, or move them away."
+                                .formatted(directory, name, manifestName()));
+            }
+        }
+        return false;
+    }
+
+    /** Switches the log off, if it is on. {@link #removeInactive} then deletes its files. */
+    public void deactivate() throws IOException {
+        if (has(manifestName())) {
+            disk.rename(path(manifestName()), path(markName()));
+        }
+    }
+
+    public void removeInactive() throws IOException {
+        if (has(markName())) {
+            removeAllBut(List.of());
+            disk.syncDirectory(directory);
+            disk.delete(path(markName()));
+        }
+    }
+
+    /** Prepares for the files of a log that is not yet the truth. */
+    void markInactive(Manifest planned) throws IOException {
+        disk.createDirectory(directory);
+        removeInactive();
+        AtomicFile.write(disk, path(markName()), out -> out.write(planned.toBytes()));
+    }
+
+    void activate() throws IOException {
+        disk.rename(path(markName()), path(manifestName()));
+        disk.syncDirectory(directory);
+    }
+
+    Manifest readManifest() throws IOException {
+        Path file = path(manifestName());
+        if (disk.size(file) > Manifest.MAX_BYTES) {
+            throw DataException.unreadable(
+                    file, Manifest.MAX_BYTES, "it is too long for a manifest");
+        }
+        try (InputStream in = disk.read(file, 0)) {
+            return Manifest.parse(file, in.readAllBytes());
+        }
+    }
+
+    void writeManifest(Manifest manifest) throws IOException {
+        AtomicFile.write(disk, path(manifestName()), out -> out.write(manifest.toBytes()));
+    }
+
+    /** Makes an increment whose name and header are durable. */
+    IncrementFile createIncrement(Part part) throws IOException {
+        Frames frames = new Frames(salts.nextLong());
+        DiskFile file = disk.create(path(part.name()));
+        try {
+            file.write(0, frames.fileHeader(), 0, Frames.FILE_HEADER_BYTES);
+            file.sync();
+            disk.syncDirectory(directory);
+        } catch (IOException e) {
+            file.close();
+            throw e;
+        }
+        return new IncrementFile(file, frames, Frames.FILE_HEADER_BYTES);
+    }
+
+    /** Deletes the bases, increments and temporary files that are not named. */
+    void removeAllBut(List<String> kept) throws IOException {
+        // The rename that made them needless must be durable first.
+        disk.syncDirectory(directory);
+        for (String name : disk.list(directory)) {
+            if ((partName.matcher(name).matches() || AtomicFile.isTemporary(name, prefix))
+                    && !kept.contains(name)) {
+                disk.delete(path(name));
+            }
+        }
+    }
+
+    /** A base takes the number of the increment that follows it. */
+    Part base(long sequence) {
+        return new Part(prefix + "." + sequence + ".base.rdb", sequence);
+    }
+
+    Part increment(long sequence) {
+        return new Part(prefix + "." + sequence + ".incr.aof", sequence);
+    }
+
+    Part incrementAfter(Manifest manifest) {
+        return increment(manifest.increments().getLast().sequence() + 1);
+    }
+
+    Path path(String name) {
+        return directory.resolve(name);
+    }
+
+    boolean has(String name) throws IOException {
+        return disk.list(directory).contains(name);
+    }
+
+    private String manifestName() {
+        return prefix + ".manifest";
+    }
+
+    private String markName() {
+        return manifestName() + ".inactive";
+    }
+}

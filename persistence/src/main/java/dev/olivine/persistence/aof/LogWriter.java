@@ -1,0 +1,291 @@
+package dev.olivine.persistence.aof;
+
+import dev.olivine.persistence.disk.DataException;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+
+/**
+ * The two threads that put a {@link LogQueue} on disk, from when the log is switched on until it is
+ * switched off. One writes frames. The other syncs each second, so that a slow sync holds up no
+ * write.
+ *
+ * <p>A failed write leaves stray bytes and breaks the queue. A failed sync is worse: the system may
+ * have dropped the pages, and will call the next sync a success. So from then on the files are
+ * <em>suspect</em>, and only a rewrite makes them good again.
+ *
+ * <p>The public methods are for one other thread, the one that owns the directory.
+ */
+public final class LogWriter {
+    private static final Logger LOG = LoggerFactory.getLogger(LogWriter.class);
+    private static final int PADDING_LINE_BYTES = 512;
+    private static final int MIN_PROBE_BYTES = 64 * 1024;
+    private static final int MAX_PROBE_BYTES = 16 * 1024 * 1024;
+
+    private final LogQueue queue;
+    private final Supplier<FsyncPolicy> policy;
+    private final InstantSource clock;
+    private final Runnable onBroken;
+    private final CompletableFuture<?> writing;
+    private final ScheduledExecutorService syncing;
+    private final ReentrantLock syncLock = new ReentrantLock();
+
+    /** The file being written, after any earlier ones that are not yet synced. */
+    private final List<IncrementFile> files = new CopyOnWriteArrayList<>();
+
+    private volatile boolean suspect;
+    private volatile boolean hasStrayBytes;
+    private volatile long failedBytes;
+    private volatile @Nullable IOException failure;
+
+    /** Starts writing provisionally. Every shard must be locked. */
+    public LogWriter(
+            LogQueue queue,
+            IncrementFile file,
+            Supplier<FsyncPolicy> policy,
+            InstantSource clock,
+            Runnable onBroken) {
+        this.queue = queue;
+        this.policy = policy;
+        this.clock = clock;
+        this.onBroken = onBroken;
+        files.add(file);
+        queue.use(LogQueue.Mode.PROVISIONAL);
+        writing = CompletableFuture.runAsync(this::write, thread("olivine-aof")::start);
+        syncing = Executors.newSingleThreadScheduledExecutor(thread("olivine-fsync").factory());
+        var _ = syncing.scheduleAtFixedRate(this::syncOnSchedule, 1, 1, TimeUnit.SECONDS);
+    }
+
+    /** Makes units wait for the log from now on. Every shard must be locked. */
+    public void bind() {
+        queue.use(LogQueue.Mode.ON);
+    }
+
+    /** Sends later units to another file. Every shard must be locked. */
+    public long rotate(IncrementFile successor) {
+        return queue.rotate(successor);
+    }
+
+    /** The bytes that count in the file being written. */
+    public long length() {
+        return files.getLast().length();
+    }
+
+    /** Whether writes are refused until {@link #resume}. */
+    public boolean hasFailed() {
+        return queue.isRefusing();
+    }
+
+    public boolean isSuspect() {
+        return suspect;
+    }
+
+    /** Waits until a position is written, or throws why it never will be. */
+    public void awaitWritten(long position) throws IOException {
+        if (!queue.awaitWritten(position)) {
+            throw new IOException(describeFailure(), failure);
+        }
+    }
+
+    /** Waits until all that was appended is written. */
+    public void drain() throws IOException {
+        long position = queue.flush();
+        if (!queue.awaitWritten(position) && queue.isBroken()) {
+            throw new IOException(describeFailure(), failure);
+        }
+    }
+
+    /** Syncs all that is written, oldest file first. */
+    public void sync() throws IOException {
+        syncLock.lock();
+        try {
+            if (suspect) {
+                throw new IOException(describeFailure(), failure);
+            }
+            syncFiles();
+        } finally {
+            syncLock.unlock();
+        }
+    }
+
+    /** Removes what a failed write left. Until it succeeds, nothing may be appended. */
+    public void trim() throws IOException {
+        if (hasStrayBytes) {
+            distrustOnFailure(files.getLast()::trim);
+            hasStrayBytes = false;
+        }
+    }
+
+    /** Throws unless the disk now has room for as much as it failed to take. */
+    public void probe() throws IOException {
+        String line = "#".repeat(PADDING_LINE_BYTES - 2) + "\r\n";
+        int bytes = Math.clamp(failedBytes, MIN_PROBE_BYTES, MAX_PROBE_BYTES);
+        hasStrayBytes = true;
+        try {
+            files.getLast().probe(Batch.of(line.repeat(bytes / line.length())), clock.millis());
+        } finally {
+            trim();
+        }
+    }
+
+    /** Forgets the files before the current one, which a rewrite has just replaced. */
+    public void forgetEarlierFiles() {
+        syncLock.lock();
+        try {
+            while (files.size() > 1) {
+                close(files.removeFirst());
+            }
+        } finally {
+            syncLock.unlock();
+        }
+    }
+
+    /** Trusts the log again, after a rewrite that began when it was already suspect. */
+    public void trust() {
+        suspect = false;
+    }
+
+    /** Takes writes again. */
+    public void resume() {
+        queue.refuse(null);
+    }
+
+    /**
+     * Writes what is queued and ends the threads. No unit may be running.
+     *
+     * @param keep whether the files stay in use, and so must be synced
+     */
+    public void stop(boolean keep) throws IOException {
+        queue.use(LogQueue.Mode.OFF);
+        queue.stopWriter();
+        writing.join();
+        syncing.close();
+        try {
+            if (keep) {
+                seal();
+                sync();
+            }
+        } finally {
+            queue.discardUnwritten();
+            queue.refuse(null);
+            files.forEach(LogWriter::close);
+        }
+    }
+
+    /**
+     * Ends the file with an empty frame, so that damage to the last real one is not a torn tail.
+     */
+    private void seal() throws IOException {
+        trim();
+        try {
+            files.getLast().append(new Batch(), clock.millis());
+        } catch (IOException e) {
+            hasStrayBytes = true;
+            trim();
+        }
+    }
+
+    private void write() {
+        for (Batch batch = queue.take(); batch != null; batch = queue.take()) {
+            IncrementFile file = files.getLast();
+            long length = file.length();
+            try {
+                write(batch, file);
+                queue.written(batch);
+            } catch (IOException e) {
+                file.disown(length);
+                hasStrayBytes = true;
+                failedBytes = batch.size();
+                failure = e;
+                LOG.error("Cannot write to the append-only file: {}", describeFailure());
+                queue.fail(refusal());
+                onBroken.run();
+            }
+        }
+    }
+
+    private void write(Batch batch, IncrementFile file) throws IOException {
+        if (batch.size() > 0) {
+            file.append(batch, clock.millis());
+            if (policy.get() == FsyncPolicy.ALWAYS) {
+                sync();
+            }
+        }
+        if (batch.successor != null) {
+            file.append(Batch.of(Frames.CONTINUED), clock.millis());
+            files.add(batch.successor);
+        }
+    }
+
+    private void syncOnSchedule() {
+        queue.flush();
+        if (policy.get() != FsyncPolicy.NO && !suspect) {
+            try {
+                sync();
+            } catch (IOException e) {
+                LOG.error("Cannot sync the append-only file: {}", describeFailure());
+            }
+        }
+    }
+
+    private void syncFiles() throws IOException {
+        IncrementFile previous = null;
+        for (IncrementFile file : files) {
+            if (previous != null) {
+                close(files.removeFirst());
+            }
+            distrustOnFailure(file::sync);
+            previous = file;
+        }
+    }
+
+    private interface Syncing {
+        void run() throws IOException;
+    }
+
+    private void distrustOnFailure(Syncing action) throws IOException {
+        try {
+            action.run();
+        } catch (IOException e) {
+            failure = e;
+            suspect = true;
+            if (queue.mode() == LogQueue.Mode.ON) {
+                queue.refuse(refusal());
+            }
+            throw e;
+        }
+    }
+
+    private String refusal() {
+        return "MISCONF Errors writing to the AOF file: " + describeFailure();
+    }
+
+    private String describeFailure() {
+        IOException cause = failure;
+        return cause == null ? "the log failed" : DataException.describe(cause);
+    }
+
+    private static void close(IncrementFile file) {
+        try {
+            file.close();
+        } catch (IOException e) {
+            LOG.warn("Cannot close an append-only file: {}", DataException.describe(e));
+        }
+    }
+
+    private static Thread.Builder thread(String name) {
+        return Thread.ofPlatform().daemon().name(name);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.olivine.persistence.aof;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.protocol.InlineSyntax;
+import dev.olivine.protocol.ProtocolException;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Redis 7's list of the files that make up the log: a base, then increments in order. */
+record Manifest(Part base, List<Part> increments) {
+    static final int MAX_BYTES = 1024 * 1024;
+
+    private static final Pattern LINE =
+            Pattern.compile(
+                    "file\n([^/\n]+)\nseq\n(\\d{1,18})\ntype\n([bih])(\n.*)?", Pattern.DOTALL);
+
+    /** One file, by its name in the log's directory. */
+    record Part(String name, long sequence) {
+        private String line(char type) {
+            return "file %s seq %s type %s\n"
+                    .formatted(InlineSyntax.quote(name.getBytes(UTF_8)), sequence, type);
+        }
+    }
+
+    static Manifest parse(Path file, byte[] bytes) throws DataException {
+        List<Part> bases = new ArrayList<>();
+        List<Part> increments = new ArrayList<>();
+        for (int start = 0, end; start < bytes.length; start = end + 1) {
+            end = start;
+            while (end < bytes.length && bytes[end] != '\n') {
+                end++;
+            }
+            String words = bytes[start] == '#' ? "" : words(file, bytes, start, end);
+            Matcher line = LINE.matcher(words);
+            if (line.matches()) {
+                Part part = new Part(line.group(1), Long.parseLong(line.group(2)));
+                switch (line.group(3)) {
+                    case "b" -> bases.add(part);
+                    case "i" -> increments.add(part);
+                    default -> {} // History: a file that a rewrite has replaced.
+                }
+            } else if (!words.isEmpty()) {
+                throw DataException.unreadable(file, start, "expected \"file NAME seq N type T\"");
+            }
+        }
+        if (bases.size() != 1 || increments.isEmpty()) {
+            throw DataException.unreadable(
+                    file, bytes.length, "it must list one base and at least one increment");
+        }
+        return new Manifest(bases.getFirst(), List.copyOf(increments));
+    }
+
+    /** The words of a line, one to a line. */
+    private static String words(Path file, byte[] bytes, int start, int end) throws DataException {
+        try {
+            return InlineSyntax.split(bytes, start, end).stream()
+                    .map(word -> new String(word, UTF_8))
+                    .collect(Collectors.joining("\n"));
+        } catch (ProtocolException e) {
+            throw DataException.unreadable(file, start, "a quote is not closed");
+        }
+    }
+
+    byte[] toBytes() {
+        StringBuilder text = new StringBuilder(base.line('b'));
+        increments.forEach(increment -> text.append(increment.line('i')));
+        return text.toString().getBytes(UTF_8);
+    }
+
+    Manifest plus(Part increment) {
+        return new Manifest(
+                base, Stream.concat(increments.stream(), Stream.of(increment)).toList());
+    }
+
+    Stream<String> names() {
+        return Stream.concat(Stream.of(base), increments.stream()).map(Part::name);
+    }
+}

@@ -1,0 +1,48 @@
+package dev.olivine.persistence.disk;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.Objects;
+
+/** Writes a file so that a crash leaves either all of it or what was there before. */
+public final class AtomicFile {
+    private static final String TEMPORARY_PREFIX = "temp-";
+
+    /** Produces a file's bytes. */
+    public interface Content {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    private AtomicFile() {}
+
+    /** Writes under a temporary name, syncs, renames, and syncs the directory. */
+    public static void write(Disk disk, Path file, Content content) throws IOException {
+        Path temporary = temporary(file);
+        try {
+            try (FileOutput out = new FileOutput(disk.create(temporary))) {
+                content.writeTo(out);
+                out.sync();
+            }
+            disk.rename(temporary, file);
+        } catch (IOException e) {
+            try {
+                disk.delete(temporary);
+            } catch (IOException alsoFailed) {
+                e.addSuppressed(alsoFailed);
+            }
+            throw e;
+        }
+        disk.syncDirectory(Objects.requireNonNull(file.getParent()));
+    }
+
+    /** Where a file is while it is being written, and so what a crash may leave behind. */
+    public static Path temporary(Path file) {
+        return file.resolveSibling(TEMPORARY_PREFIX + file.getFileName());
+    }
+
+    /** Whether a name is the temporary one of a file whose own name has this prefix. */
+    public static boolean isTemporary(String name, String prefix) {
+        return name.startsWith(TEMPORARY_PREFIX + prefix);
+    }
+}

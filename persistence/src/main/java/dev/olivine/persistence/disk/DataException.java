@@ -1,0 +1,32 @@
+package dev.olivine.persistence.disk;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** The data directory cannot be used as it is. The message says why, for the operator. */
+public final class DataException extends IOException {
+    public DataException(String message) {
+        super(message);
+    }
+
+    /** A file is damaged, or holds something that this version cannot read. */
+    public static DataException unreadable(Path file, long offset, String cause) {
+        return new DataException(
+                "Cannot read "
+                        + file
+                        + " at offset "
+                        + offset
+                        + ": "
+                        + cause
+                        + ". Nothing was changed; see \"When a start is refused\" in"
+                        + " docs/persistence.md.");
+    }
+
+    /** Says what went wrong. Many of the JDK's own messages are only a file's name. */
+    public static String describe(IOException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return failure instanceof DataException || failure.getClass() == IOException.class
+                ? message
+                : failure.getClass().getSimpleName() + ": " + message;
+    }
+}

@@ -1,0 +1,14 @@
+package dev.olivine.persistence.disk;
+
+import java.io.Closeable;
+import java.io.IOException;
+
+/** A file open for writing. One thread may sync it while another writes. */
+public interface DiskFile extends Closeable {
+    /** Writes all of a range. After a failure, any part of it may be in the file. */
+    void write(long position, byte[] bytes, int offset, int length) throws IOException;
+
+    void truncate(long size) throws IOException;
+
+    void sync() throws IOException;
+}

@@ -1,0 +1,55 @@
+package dev.olivine.persistence.log;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.storage.Bytes;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The commands that repeat what a unit did, whenever they are replayed.
+ *
+ * <p>They are held by reference until the unit ends, so their bytes must stand still that long: a
+ * request's do, a stored value's may not.
+ */
+public final class Effects {
+    /** One command in one database. */
+    public sealed interface Effect {
+        int database();
+    }
+
+    /** A request that is its own effect. */
+    public record Encoded(int database, Bytes resp) implements Effect {}
+
+    /** A command that stands in for a request. */
+    public record Command(int database, List<Bytes> words) implements Effect {}
+
+    private static final int KEPT_CAPACITY = 1024;
+
+    private List<Effect> effects = new ArrayList<>();
+
+    public void add(int database, Request request) {
+        effects.add(
+                new Encoded(database, new Bytes(request.data(), request.start(), request.size())));
+    }
+
+    public void add(int database, Bytes... words) {
+        effects.add(new Command(database, List.of(words)));
+    }
+
+    public int size() {
+        return effects.size();
+    }
+
+    public Effect get(int index) {
+        return effects.get(index);
+    }
+
+    public void clear() {
+        if (effects.size() > KEPT_CAPACITY) {
+            effects = new ArrayList<>();
+        } else {
+            effects.clear();
+        }
+    }
+}

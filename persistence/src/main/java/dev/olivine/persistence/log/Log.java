@@ -1,0 +1,52 @@
+package dev.olivine.persistence.log;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the effects of units go. Positions only rise, and 0 is before them all.
+ *
+ * <p>A position is <em>settled</em> once it is either as safe as the log promises, or lost because
+ * the disk failed. By the time that a lost position settles, the keyspace has been rewound to
+ * before it.
+ */
+public interface Log {
+    /** Keeps nothing. */
+    Log NONE =
+            new Log() {
+                @Override
+                public void awaitRoom() {}
+
+                @Override
+                public @Nullable String refusal() {
+                    return null;
+                }
+
+                @Override
+                public long append(Effects effects) {
+                    return 0;
+                }
+
+                @Override
+                public boolean isKept(long position) {
+                    return true;
+                }
+
+                @Override
+                public void await(long position) {}
+            };
+
+    /** Waits while the queue is full. Call it with no shard locked. */
+    void awaitRoom();
+
+    /** Why nothing may be appended now, or null. Ask with the unit's shards locked. */
+    @Nullable String refusal();
+
+    /** Queues a unit's effects, with its shards locked, and returns their position. */
+    long append(Effects effects);
+
+    /** Whether a position is settled and not lost. */
+    boolean isKept(long position);
+
+    /** Waits until a position, and so every one before it, is settled. */
+    void await(long position);
+}

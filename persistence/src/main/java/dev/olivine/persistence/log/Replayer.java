@@ -1,0 +1,11 @@
+package dev.olivine.persistence.log;
+
+import dev.olivine.protocol.Request;
+
+import org.jspecify.annotations.Nullable;
+
+/** Runs logged commands, in order, against the keyspace. Nothing expires and nothing is logged. */
+public interface Replayer {
+    /** Returns the error that the command gave, or null. */
+    @Nullable String replay(Request request);
+}

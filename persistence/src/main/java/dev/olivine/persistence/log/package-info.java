@@ -1,0 +1,2 @@
+/** The log as the engine sees it. */
+package dev.olivine.persistence.log;

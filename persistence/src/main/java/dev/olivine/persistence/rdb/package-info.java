@@ -1,0 +1,2 @@
+/** The RDB snapshot format. */
+package dev.olivine.persistence.rdb;
