@@ -1,0 +1,38 @@
+package dev.olivine.server;
+
+import dev.olivine.server.command.CommandTable;
+import dev.olivine.server.connection.ConnectionCommands;
+import dev.olivine.server.keys.DatabaseCommands;
+import dev.olivine.server.keys.ExpiryCommands;
+import dev.olivine.server.keys.KeyCommands;
+import dev.olivine.server.keys.ScanCommands;
+import dev.olivine.server.strings.CounterCommands;
+import dev.olivine.server.strings.GetCommands;
+import dev.olivine.server.strings.LcsCommand;
+import dev.olivine.server.strings.RangeCommands;
+import dev.olivine.server.strings.SetCommands;
+import dev.olivine.server.transaction.TransactionCommands;
+
+import java.util.function.LongSupplier;
+
+/** The families that work on data, which both clients and replay run. A new type joins here. */
+final class DataCommands {
+    private DataCommands() {}
+
+    static CommandTable table(
+            ConnectionCommands connection, LongSupplier maxStringBytes, Runnable afterFlushAll) {
+        CommandTable table = new CommandTable();
+        table.add(GetCommands.family());
+        table.add(SetCommands.family());
+        table.add(CounterCommands.family());
+        table.add(new RangeCommands(maxStringBytes).family());
+        table.add(new LcsCommand(maxStringBytes).family());
+        table.add(KeyCommands.family());
+        table.add(ExpiryCommands.family());
+        table.add(ScanCommands.family());
+        table.add(DatabaseCommands.family(afterFlushAll));
+        table.add(TransactionCommands.family());
+        table.add(connection.family());
+        return table;
+    }
+}

@@ -1,0 +1,21 @@
+package dev.olivine.server;
+
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.SystemDisk;
+import dev.olivine.server.memory.HeapPlan;
+
+import java.security.SecureRandom;
+import java.time.InstantSource;
+import java.util.random.RandomGenerator;
+
+/** Everything that a server takes from the world, other than its settings and its sockets. */
+public record Environment(InstantSource clock, RandomGenerator random, Disk disk, HeapPlan heap) {
+    /** The real world, with the whole heap to one server. */
+    public static Environment system() {
+        return new Environment(
+                InstantSource.system(),
+                new SecureRandom(),
+                new SystemDisk(),
+                new HeapPlan(Runtime.getRuntime().maxMemory()));
+    }
+}

@@ -1,0 +1,41 @@
+package dev.olivine.server;
+
+import dev.olivine.persistence.Host;
+import dev.olivine.persistence.log.Log;
+import dev.olivine.persistence.log.Replayer;
+import dev.olivine.server.command.CommandTable;
+import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.command.LogReplayer;
+import dev.olivine.server.connection.ConnectionCommands;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.memory.DataLimit;
+import dev.olivine.server.session.Counters;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.storage.Expiry;
+import dev.olivine.storage.Keyspace;
+
+import java.util.function.Consumer;
+
+/**
+ * Replays the log through the same commands that clients run. Today's settings do not apply: what
+ * was acknowledged under higher limits must still load.
+ */
+record ReplayHost(Keyspace keyspace, long maxLoadBytes, Consumer<Throwable> onAbort)
+        implements Host {
+    @Override
+    public Replayer newReplayer() {
+        Settings settings = Settings.defaults();
+        Counters counters = new Counters();
+        DataLimit limit = new DataLimit(keyspace, () -> 0, maxLoadBytes, maxLoadBytes);
+        Engine engine = new Engine(keyspace, Log.NONE, limit, Expiry.IGNORE, onAbort);
+        CommandTable table =
+                DataCommands.table(
+                        new ConnectionCommands(settings, counters), () -> Long.MAX_VALUE, () -> {});
+        return new LogReplayer(new Dispatch(engine, table, settings, counters));
+    }
+
+    @Override
+    public void abort(Throwable cause) {
+        onAbort.accept(cause);
+    }
+}

@@ -1,0 +1,256 @@
+package dev.olivine.server;
+
+import dev.olivine.persistence.Layout;
+import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.admin.CommandCommands;
+import dev.olivine.server.admin.ConfigCommands;
+import dev.olivine.server.admin.FunctionCommands;
+import dev.olivine.server.admin.InfoCommand;
+import dev.olivine.server.admin.Lifecycle;
+import dev.olivine.server.admin.LiveSettings;
+import dev.olivine.server.admin.PersistenceCommands;
+import dev.olivine.server.admin.Statistics;
+import dev.olivine.server.command.CommandTable;
+import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.connection.ClientCommands;
+import dev.olivine.server.connection.ConnectionCommands;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Pruner;
+import dev.olivine.server.memory.BufferPool;
+import dev.olivine.server.memory.DataLimit;
+import dev.olivine.server.memory.HeapPlan;
+import dev.olivine.server.network.Connections;
+import dev.olivine.server.network.Listener;
+import dev.olivine.server.session.Clients;
+import dev.olivine.server.session.Counters;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.storage.Expiry;
+import dev.olivine.storage.Keyspace;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * One running server. It shares nothing with others in the JVM, and never exits the JVM: whoever
+ * starts it waits for {@link #awaitStopRequest} and then closes it.
+ */
+public final class Server implements Lifecycle, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+    private static final int RUN_ID_BYTES = 20;
+
+    private record Stop(boolean save, Duration grace) {}
+
+    private final Settings settings;
+    private final Listener listener;
+    private final Persistence persistence;
+    private final Engine engine;
+    private final Statistics statistics;
+    private final CommandTable table;
+    private final Connections connections;
+    private final CompletableFuture<Stop> stop = new CompletableFuture<>();
+
+    /** Two threads, so that a pruner that waits for the log or a shard keeps no client waiting. */
+    private final ScheduledExecutorService timers =
+            Executors.newScheduledThreadPool(
+                    2, Thread.ofPlatform().daemon().name("olivine-timer-", 1).factory());
+
+    private volatile boolean aborted;
+
+    private Server(Settings settings, Environment environment, Listener listener) {
+        this.settings = settings;
+        this.listener = listener;
+        HeapPlan heap = environment.heap();
+        Keyspace keyspace =
+                new Keyspace(
+                        settings.get(Catalog.DATABASES), environment.clock(), environment.random());
+        persistence =
+                new Persistence(
+                        keyspace,
+                        environment.disk(),
+                        layout(settings),
+                        LiveSettings.persistencePolicy(settings),
+                        environment.clock(),
+                        environment.random(),
+                        new ReplayHost(keyspace, heap.loadBytes(), this::abort));
+        DataLimit limit =
+                new DataLimit(
+                        keyspace,
+                        () -> settings.get(Catalog.MAXMEMORY),
+                        heap.dataBytes(),
+                        heap.ceilingBytes());
+        engine = new Engine(keyspace, persistence.log(), limit, Expiry.REMOVE, this::abort);
+        Counters counters = new Counters();
+        Clients clients = new Clients();
+        BufferPool buffers = new BufferPool(heap.bufferBytes());
+        statistics = new Statistics(counters, keyspace::usedBytes);
+        table =
+                DataCommands.table(
+                        new ConnectionCommands(settings, counters),
+                        () -> settings.get(Catalog.PROTO_MAX_BULK_LEN),
+                        persistence::noteFlushAll);
+        table.add(new ClientCommands(clients, keyspace.databases()).family(table));
+        table.add(new CommandCommands(table).family());
+        table.add(
+                new ConfigCommands(
+                                settings, new LiveSettings(settings, persistence, heap), statistics)
+                        .family(table));
+        table.add(
+                new InfoCommand(
+                                identity(environment),
+                                settings,
+                                engine,
+                                persistence,
+                                clients,
+                                buffers,
+                                statistics)
+                        .family());
+        table.add(new PersistenceCommands(persistence, this).family());
+        table.add(FunctionCommands.family(table));
+        connections =
+                new Connections(new Dispatch(engine, table, settings, counters), clients, buffers);
+    }
+
+    /** Binds the port and loads the data directory. Clients wait until {@link #serve}. */
+    public static Server open(Settings settings, Environment environment) throws IOException {
+        Listener listener =
+                new Listener(
+                        settings.get(Catalog.BIND),
+                        settings.get(Catalog.PORT),
+                        settings.get(Catalog.TCP_BACKLOG));
+        Server server = new Server(settings, environment, listener);
+        try {
+            server.persistence.open(
+                    settings.get(Catalog.APPENDONLY), settings.get(Catalog.AOF_LOAD_TRUNCATED));
+        } catch (IOException e) {
+            listener.close();
+            throw e;
+        }
+        return server;
+    }
+
+    public int port() {
+        return listener.port();
+    }
+
+    /** The most data that the server will hold, in bytes. */
+    public long memoryLimit() {
+        return engine.limit().bytes();
+    }
+
+    CommandTable commands() {
+        return table;
+    }
+
+    /** Waits until SHUTDOWN, {@link #shutDown} or a fatal fault says that it is time to close. */
+    public void awaitStopRequest() {
+        stop.join();
+    }
+
+    @Override
+    public void shutDown(Saving saving, boolean now, boolean force) throws IOException {
+        if (stop.isDone()) {
+            return;
+        }
+        boolean save =
+                saving == Saving.AS_CONFIGURED
+                        ? persistence.savesAtShutdown()
+                        : saving == Saving.SAVE;
+        try {
+            persistence.secure(save);
+        } catch (IOException e) {
+            LOG.error("Cannot secure the data for shutdown: {}", DataException.describe(e));
+            if (!force) {
+                throw e;
+            }
+        }
+        stop.complete(new Stop(save, now ? Duration.ZERO : grace()));
+    }
+
+    /**
+     * Lets clients take their last replies, and closes the directory.
+     *
+     * @throws IOException if the data is not all on disk, or the server had aborted
+     */
+    @Override
+    public void close() throws IOException {
+        stop.complete(new Stop(persistence.savesAtShutdown(), grace()));
+        Stop how = stop.join();
+        listener.close();
+        connections.close(how.grace());
+        timers.close();
+        persistence.close(how.save() && !aborted);
+        if (aborted) {
+            throw new IOException("stopped by the fault that is logged above");
+        }
+    }
+
+    /** Starts the timers and accepts clients. */
+    public void serve() {
+        Pruner pruner = new Pruner(engine);
+        // What fell due while the server was down goes before any client can count it.
+        pruner.prune(Duration.ofDays(1));
+        every(Pruner.PERIOD, () -> pruner.prune(Pruner.BUDGET));
+        every(
+                Duration.ofMillis(Connections.TICK_MILLIS),
+                () -> {
+                    connections.inspect();
+                    statistics.sample();
+                });
+        connections.inspect();
+        listener.accept(connections::admit);
+    }
+
+    private void every(Duration period, Runnable task) {
+        Runnable guarded =
+                () -> {
+                    try {
+                        task.run();
+                    } catch (RuntimeException | Error e) {
+                        abort(e);
+                    }
+                };
+        var _ =
+                timers.scheduleWithFixedDelay(
+                        guarded, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** No client may hear from a keyspace that is in doubt. A restart loads what was logged. */
+    private void abort(Throwable cause) {
+        aborted = true;
+        connections.killAll();
+        LOG.error("Stopping, because the data in memory can no longer be trusted", cause);
+        stop.complete(new Stop(false, Duration.ZERO));
+    }
+
+    private Duration grace() {
+        return Duration.ofSeconds(settings.get(Catalog.SHUTDOWN_TIMEOUT));
+    }
+
+    private InfoCommand.Identity identity(Environment environment) {
+        byte[] runId = new byte[RUN_ID_BYTES];
+        environment.random().nextBytes(runId);
+        return new InfoCommand.Identity(
+                HexFormat.of().formatHex(runId),
+                listener.port(),
+                environment.clock().millis(),
+                environment.clock());
+    }
+
+    private static Layout layout(Settings settings) {
+        return new Layout(
+                settings.get(Catalog.DIR),
+                settings.get(Catalog.DBFILENAME),
+                settings.get(Catalog.APPENDDIRNAME),
+                settings.get(Catalog.APPENDFILENAME));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.olivine.server.admin;
+
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandTable.Node;
+import dev.olivine.server.command.KeySpec;
+import dev.olivine.server.session.Reply;
+
+import java.util.List;
+import java.util.Locale;
+
+/** A command in the shape of COMMAND INFO. */
+final class CommandInfo {
+    private CommandInfo() {}
+
+    static void writeAll(Reply reply, List<Node> nodes) {
+        reply.array(nodes.size());
+        nodes.forEach(node -> write(reply, node));
+    }
+
+    static void write(Reply reply, Node node) {
+        Command command = node.command();
+        reply.array(10);
+        reply.bulk(command.name());
+        reply.integer(command.arity());
+        reply.statusSet(command.flags().stream().map(CommandInfo::lowerCase).toList());
+        writeKeyRange(reply, command.keySpecs());
+        reply.statusSet(categories(command));
+        reply.set(command.tips().size());
+        command.tips().forEach(tip -> reply.bulk(tip.text()));
+        reply.set(command.keySpecs().size());
+        command.keySpecs().forEach(spec -> writeKeySpec(reply, spec));
+        if (node.children().isEmpty()) {
+            reply.set(0);
+        } else {
+            writeAll(reply, node.children());
+        }
+    }
+
+    static List<String> categories(Command command) {
+        return command.categories().stream().map(category -> "@" + lowerCase(category)).toList();
+    }
+
+    /** The first key, the last and the step, for clients from before key specs. */
+    private static void writeKeyRange(Reply reply, List<KeySpec> specs) {
+        if (!specs.isEmpty() && specs.getLast() instanceof KeySpec.Range last) {
+            reply.integer(specs.getFirst().first());
+            reply.integer(last.count() == KeySpec.ALL ? -1 : last.first() + lastKey(last));
+            reply.integer(last.step());
+        } else {
+            reply.integer(0);
+            reply.integer(0);
+            reply.integer(0);
+        }
+    }
+
+    private static void writeKeySpec(Reply reply, KeySpec spec) {
+        reply.map(3);
+        reply.bulk("flags");
+        reply.statusSet(spec.use().flags());
+        startStep(reply, "begin_search", "index", 1);
+        switch (spec) {
+            case KeySpec.Range range -> {
+                reply.field("index", range.first());
+                startStep(reply, "find_keys", "range", 3);
+                reply.field("lastkey", range.count() == KeySpec.ALL ? -1 : lastKey(range));
+                reply.field("keystep", range.step());
+                reply.field("limit", 0);
+            }
+            case KeySpec.Counted counted -> {
+                reply.field("index", counted.first() - 1L);
+                startStep(reply, "find_keys", "keynum", 3);
+                reply.field("keynumidx", 0);
+                reply.field("firstkey", 1);
+                reply.field("keystep", counted.step());
+            }
+        }
+    }
+
+    private static long lastKey(KeySpec.Range range) {
+        return (range.count() - 1L) * range.step();
+    }
+
+    private static void startStep(Reply reply, String name, String type, int fields) {
+        reply.bulk(name);
+        reply.map(2);
+        reply.field("type", type);
+        reply.bulk("spec");
+        reply.map(fields);
+    }
+
+    private static String lowerCase(Enum<?> value) {
+        return value.name().toLowerCase(Locale.ROOT);
+    }
+}

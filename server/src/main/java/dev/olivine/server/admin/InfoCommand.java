@@ -1,0 +1,245 @@
+package dev.olivine.server.admin;
+
+import static dev.olivine.server.command.Category.DANGEROUS;
+import static dev.olivine.server.command.Command.Scope.EVERY_SHARD;
+import static dev.olivine.server.command.Command.control;
+import static dev.olivine.server.command.Tip.MERGED_SPECIALLY;
+import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
+import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
+
+import dev.olivine.persistence.Job;
+import dev.olivine.persistence.Persistence;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.connection.ConnectionCommands;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Pruner;
+import dev.olivine.server.memory.BufferPool;
+import dev.olivine.server.session.Clients;
+import dev.olivine.server.session.Counters.Counter;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.storage.Database;
+import dev.olivine.storage.Unit;
+
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+
+/** INFO and TIME. A field that would mean nothing here is left out, not filled with a zero. */
+public final class InfoCommand {
+    private static final Set<String> EVERY_SECTION = Set.of("default", "all", "everything");
+
+    /** What is fixed about a server from its start. */
+    public record Identity(String runId, int port, long startedMillis, InstantSource clock) {}
+
+    private record Part(String title, BiConsumer<Section, Unit> writer) {}
+
+    private final Identity identity;
+    private final Settings settings;
+    private final Engine engine;
+    private final Persistence persistence;
+    private final Clients clients;
+    private final BufferPool buffers;
+    private final Statistics statistics;
+    private final List<Part> parts =
+            List.of(
+                    new Part("Server", this::server),
+                    new Part("Clients", (section, _) -> clients(section)),
+                    new Part("Memory", (section, _) -> memory(section)),
+                    new Part("Persistence", this::persistence),
+                    new Part("Stats", this::stats),
+                    new Part(
+                            "Replication",
+                            (section, _) ->
+                                    section.field("role", "master").field("connected_slaves", 0)),
+                    new Part("CPU", (section, _) -> ProcessUsage.addCpu(section)),
+                    new Part("Cluster", (section, _) -> section.flag("cluster_enabled", false)),
+                    new Part("Keyspace", this::keyspace));
+
+    public InfoCommand(
+            Identity identity,
+            Settings settings,
+            Engine engine,
+            Persistence persistence,
+            Clients clients,
+            BufferPool buffers,
+            Statistics statistics) {
+        this.identity = identity;
+        this.settings = settings;
+        this.engine = engine;
+        this.persistence = persistence;
+        this.clients = clients;
+        this.buffers = buffers;
+        this.statistics = statistics;
+    }
+
+    public Family family() {
+        return new Family(
+                "server",
+                control("info [section...]")
+                        .minArity(1)
+                        .locks(EVERY_SHARD)
+                        .anytime()
+                        .in(DANGEROUS)
+                        .tips(NONDETERMINISTIC, TO_ALL_SHARDS, MERGED_SPECIALLY)
+                        .summary("Describes the server's state.")
+                        .differs(
+                                "`redis_version` is `"
+                                        + ConnectionCommands.REDIS_VERSION
+                                        + "`, beside `olivine_version`. `used_memory` counts keys,"
+                                        + " values and tables, and `maxmemory` is the limit in"
+                                        + " force. Fields about forks, the allocator and features"
+                                        + " that Olivine lacks are left out.")
+                        .runs(this::info),
+                control("time")
+                        .anytime()
+                        .fast()
+                        .tips(NONDETERMINISTIC)
+                        .summary("Returns the server's clock, as seconds and microseconds.")
+                        .runs(this::time));
+    }
+
+    private void time(Call call) {
+        Instant now = identity.clock().instant();
+        call.reply().array(2);
+        call.reply().bulk(Long.toString(now.getEpochSecond()));
+        call.reply().bulk(Long.toString(now.getLong(ChronoField.MICRO_OF_SECOND)));
+    }
+
+    private void info(Call call) {
+        Set<String> wanted = new HashSet<>();
+        while (call.hasNext()) {
+            wanted.add(call.nextText().toLowerCase(Locale.ROOT));
+        }
+        boolean all = wanted.isEmpty() || !Collections.disjoint(wanted, EVERY_SECTION);
+        StringJoiner text = new StringJoiner("\r\n");
+        for (Part part : parts) {
+            if (all || wanted.contains(part.title().toLowerCase(Locale.ROOT))) {
+                Section section = new Section(part.title());
+                part.writer().accept(section, call.unit());
+                text.add(section.toString());
+            }
+        }
+        call.reply().verbatim(text.toString());
+    }
+
+    private void server(Section section, Unit unit) {
+        long uptimeSeconds = (unit.now() - identity.startedMillis()) / 1000;
+        section.field("redis_version", ConnectionCommands.REDIS_VERSION)
+                .field("olivine_version", Version.OLIVINE)
+                .field("redis_mode", "standalone")
+                .field(
+                        "os",
+                        String.join(
+                                " ",
+                                System.getProperty("os.name"),
+                                System.getProperty("os.version"),
+                                System.getProperty("os.arch")))
+                .field("arch_bits", System.getProperty("sun.arch.data.model"))
+                .field("java_version", Runtime.version())
+                .field("process_id", ProcessHandle.current().pid())
+                .field("run_id", identity.runId())
+                .field("tcp_port", identity.port())
+                .field(
+                        "server_time_usec",
+                        ChronoUnit.MICROS.between(Instant.EPOCH, identity.clock().instant()))
+                .field("uptime_in_seconds", uptimeSeconds)
+                .field("uptime_in_days", uptimeSeconds / 86_400)
+                .field("hz", 1000 / Pruner.PERIOD.toMillis())
+                .field("config_file", Objects.toString(settings.file(), ""));
+    }
+
+    private void clients(Section section) {
+        List<Clients.Client> all = clients.all();
+        section.field("connected_clients", all.size())
+                .field("maxclients", settings.get(Catalog.MAXCLIENTS))
+                .field("blocked_clients", 0)
+                .field(
+                        "watching_clients",
+                        all.stream().filter(client -> client.session().watch().size() > 0).count());
+    }
+
+    private void memory(Section section) {
+        section.size("used_memory", engine.keyspace().usedBytes())
+                .size("used_memory_peak", statistics.peakMemory());
+        ProcessUsage.addMemory(section);
+        section.size("maxmemory", engine.limit().bytes())
+                .field("maxmemory_policy", settings.get(Catalog.MAXMEMORY_POLICY))
+                .field("mem_clients_normal", buffers.usedBytes())
+                .field("mem_allocator", "jvm");
+    }
+
+    private void persistence(Section section, Unit unit) {
+        // Read before the states, so that a job which has just ended shows its result.
+        boolean saveRequested = persistence.saving().isRequested();
+        boolean rewriteRequested = persistence.rewriting().isRequested();
+        Job.State save = persistence.saving().state();
+        Job.State rewrite = persistence.rewriting().state();
+        Persistence.LogStatus log = persistence.logStatus();
+        section.flag("loading", false)
+                .field(
+                        "rdb_changes_since_last_save",
+                        unit.totals().changes() - persistence.savedChanges())
+                .flag("rdb_bgsave_in_progress", saveRequested)
+                .field("rdb_last_save_time", persistence.savedAtMillis() / 1000)
+                .status("rdb_last_bgsave_status", save.failures() == 0)
+                .field("rdb_last_bgsave_time_sec", Math.floorDiv(save.lastMillis(), 1000))
+                .field("rdb_current_bgsave_time_sec", secondsRunning(save, unit))
+                .field("rdb_saves", save.runs())
+                .flag("aof_enabled", log.enabled())
+                .flag("aof_rewrite_in_progress", rewriteRequested && !save.running())
+                .flag("aof_rewrite_scheduled", rewriteRequested && save.running())
+                .field("aof_last_rewrite_time_sec", Math.floorDiv(rewrite.lastMillis(), 1000))
+                .field("aof_current_rewrite_time_sec", secondsRunning(rewrite, unit))
+                .status("aof_last_bgrewrite_status", rewrite.failures() == 0)
+                .field("aof_rewrites", rewrite.runs())
+                .field("aof_rewrites_consecutive_failures", rewrite.failures())
+                .status("aof_last_write_status", !log.failed());
+        if (log.enabled()) {
+            section.field("aof_current_size", log.size()).field("aof_base_size", log.baseSize());
+        }
+    }
+
+    private static long secondsRunning(Job.State job, Unit unit) {
+        return job.running() ? (unit.now() - job.startedMillis()) / 1000 : -1;
+    }
+
+    private void stats(Section section, Unit unit) {
+        for (Counter counter : Counter.values()) {
+            section.field(counter.name().toLowerCase(Locale.ROOT), statistics.count(counter));
+        }
+        Unit.Totals totals = statistics.sinceReset(unit);
+        section.field("instantaneous_ops_per_sec", statistics.commandsPerSecond())
+                .field("expired_keys", totals.expired())
+                .field("evicted_keys", 0)
+                .field("keyspace_hits", totals.hits())
+                .field("keyspace_misses", totals.misses());
+    }
+
+    private void keyspace(Section section, Unit unit) {
+        for (int index = 0; index < engine.keyspace().databases(); index++) {
+            Database db = unit.database(index);
+            long keys = db.size();
+            if (keys > 0) {
+                section.field(
+                        "db" + index,
+                        "keys="
+                                + keys
+                                + ",expires="
+                                + db.expiring()
+                                + ",avg_ttl="
+                                + db.meanTtlMillis());
+            }
+        }
+    }
+}

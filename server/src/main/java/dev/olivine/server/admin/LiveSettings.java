@@ -1,0 +1,86 @@
+package dev.olivine.server.admin;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.Policy;
+import dev.olivine.persistence.aof.FsyncPolicy;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.memory.HeapPlan;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.server.settings.SettingsException;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** Changes the settings of a running server, all of one CONFIG SET or none. */
+public final class LiveSettings {
+    private final Settings settings;
+    private final Persistence persistence;
+    private final HeapPlan heap;
+
+    /**
+     * Held while the log is switched, which locks every shard. So it is not this object's monitor,
+     * which a CONFIG SET inside EXEC takes with shards locked.
+     */
+    private final Object switching = new Object();
+
+    public LiveSettings(Settings settings, Persistence persistence, HeapPlan heap) {
+        this.settings = settings;
+        this.persistence = persistence;
+        this.heap = heap;
+    }
+
+    public static Policy persistencePolicy(Settings settings) {
+        return new Policy(
+                FsyncPolicy.valueOf(settings.get(Catalog.APPENDFSYNC).name()),
+                settings.get(Catalog.AUTO_AOF_REWRITE_PERCENTAGE),
+                settings.get(Catalog.AUTO_AOF_REWRITE_MIN_SIZE),
+                settings.get(Catalog.SAVE).stream()
+                        .map(point -> new Policy.SaveRule(point.seconds(), point.changes()))
+                        .toList(),
+                settings.get(Catalog.STOP_WRITES_ON_BGSAVE_ERROR));
+    }
+
+    /**
+     * Validates and applies changes.
+     *
+     * @param mayWait whether the caller has no shard locked
+     */
+    void change(List<Map.Entry<String, String>> changes, boolean mayWait) throws SettingsException {
+        Settings wanted = settings.with(changes);
+        long maxmemory = wanted.get(Catalog.MAXMEMORY);
+        if (maxmemory > heap.dataBytes() && maxmemory != settings.get(Catalog.MAXMEMORY)) {
+            throw Settings.refusal(
+                    Catalog.MAXMEMORY,
+                    "this Java heap holds at most "
+                            + heap.dataBytes()
+                            + " bytes; restart with the new value");
+        }
+        if (changes.stream()
+                .noneMatch(change -> Catalog.APPENDONLY.name().equalsIgnoreCase(change.getKey()))) {
+            adopt(changes);
+        } else if (!mayWait) {
+            throw Settings.refusal(Catalog.APPENDONLY, "it cannot be changed inside a transaction");
+        } else {
+            synchronized (switching) {
+                switchLog(wanted.get(Catalog.APPENDONLY));
+                adopt(changes);
+            }
+        }
+    }
+
+    private void switchLog(boolean on) throws SettingsException {
+        try {
+            persistence.switchLog(on);
+        } catch (IOException e) {
+            throw Settings.refusal(Catalog.APPENDONLY, DataException.describe(e));
+        }
+    }
+
+    private synchronized void adopt(List<Map.Entry<String, String>> changes)
+            throws SettingsException {
+        settings.adopt(settings.with(changes));
+        persistence.use(persistencePolicy(settings));
+    }
+}

@@ -1,0 +1,142 @@
+package dev.olivine.server.admin;
+
+import static dev.olivine.server.command.Command.control;
+import static dev.olivine.server.command.Flag.ALLOW_BUSY;
+import static dev.olivine.server.command.Flag.NO_ASYNC_LOADING;
+import static dev.olivine.server.command.Flag.NO_MULTI;
+import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.admin.Lifecycle.Saving;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Category;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+
+import java.io.IOException;
+
+/** The commands that save, rewrite and shut down. */
+public final class PersistenceCommands {
+    private final Persistence persistence;
+    private final Lifecycle lifecycle;
+
+    public PersistenceCommands(Persistence persistence, Lifecycle lifecycle) {
+        this.persistence = persistence;
+        this.lifecycle = lifecycle;
+    }
+
+    public Family family() {
+        return new Family(
+                "server",
+                control("save")
+                        .admin()
+                        .flags(NO_ASYNC_LOADING, NO_MULTI)
+                        .summary("Writes a snapshot, and replies when it is on disk.")
+                        .differs("Only the caller waits.")
+                        .runs(this::save),
+                control("bgsave [SCHEDULE]")
+                        .minArity(1)
+                        .admin()
+                        .flags(NO_ASYNC_LOADING)
+                        .summary("Starts writing a snapshot.")
+                        .differs(
+                                "During a rewrite it is always scheduled, never refused. There is"
+                                        + " no CANCEL.")
+                        .runs(this::startSave),
+                control("lastsave")
+                        .anytime()
+                        .fast()
+                        .in(Category.ADMIN, Category.DANGEROUS)
+                        .tips(NONDETERMINISTIC)
+                        .summary("Returns the second at which a snapshot was last written.")
+                        .runs(call -> call.reply().integer(persistence.savedAtMillis() / 1000)),
+                control("bgrewriteaof")
+                        .admin()
+                        .flags(NO_ASYNC_LOADING)
+                        .summary("Starts replacing the log with a snapshot.")
+                        .differs(
+                                "An error with `appendonly no`, where it would leave a stale log"
+                                        + " behind.")
+                        .runs(this::startRewrite),
+                control("shutdown [NOSAVE | SAVE] [NOW] [FORCE] [ABORT]")
+                        .minArity(1)
+                        .admin()
+                        .anytime()
+                        .flags(NO_MULTI, ALLOW_BUSY)
+                        .summary("Secures the data and stops the server.")
+                        .differs(
+                                "It waits for clients to take their replies, unless NOW is given."
+                                        + " It cannot be aborted.")
+                        .runs(this::shutDown));
+    }
+
+    private void save(Call call) {
+        try {
+            if (!persistence.save()) {
+                throw saveInProgress();
+            }
+        } catch (IOException e) {
+            throw CommandException.error("Cannot save: " + DataException.describe(e));
+        }
+        call.reply().ok();
+    }
+
+    private void startSave(Call call) {
+        call.accept("SCHEDULE");
+        call.expectEnd();
+        boolean later = call.inTransaction() || persistence.rewriting().isRequested();
+        if (!persistence.startSave(!later)) {
+            throw saveInProgress();
+        }
+        call.reply().status("Background saving " + (later ? "scheduled" : "started"));
+    }
+
+    private void startRewrite(Call call) {
+        boolean later = call.inTransaction() || persistence.saving().isRequested();
+        if (!persistence.logStatus().enabled()) {
+            throw CommandException.error(
+                    "There is no append only file to rewrite. Use BGSAVE, or CONFIG SET appendonly"
+                            + " yes");
+        } else if (!persistence.startRewrite()) {
+            throw CommandException.error(
+                    "Background append only file rewriting already in progress");
+        }
+        call.reply()
+                .status(
+                        "Background append only file rewriting "
+                                + (later ? "scheduled" : "started"));
+    }
+
+    private void shutDown(Call call) {
+        Saving saving = Saving.AS_CONFIGURED;
+        boolean now = false;
+        boolean force = false;
+        if (call.remaining() == 1 && call.accept("ABORT")) {
+            throw CommandException.error("No shutdown in progress.");
+        }
+        while (call.hasNext()) {
+            if (saving != Saving.NOSAVE && call.accept("SAVE")) {
+                saving = Saving.SAVE;
+            } else if (saving != Saving.SAVE && call.accept("NOSAVE")) {
+                saving = Saving.NOSAVE;
+            } else if (call.accept("NOW")) {
+                now = true;
+            } else if (call.accept("FORCE")) {
+                force = true;
+            } else {
+                throw CommandException.syntax();
+            }
+        }
+        try {
+            lifecycle.shutDown(saving, now, force);
+        } catch (IOException e) {
+            throw CommandException.error("Errors trying to SHUTDOWN. Check logs.");
+        }
+        call.session().closeAfterReply();
+    }
+
+    private static CommandException saveInProgress() {
+        return CommandException.error("Background save already in progress");
+    }
+}

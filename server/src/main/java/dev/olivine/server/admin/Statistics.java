@@ -1,0 +1,76 @@
+package dev.olivine.server.admin;
+
+import static dev.olivine.server.session.Counters.Counter.TOTAL_COMMANDS_PROCESSED;
+
+import dev.olivine.server.session.Counters;
+import dev.olivine.storage.Unit;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.LongSupplier;
+
+/**
+ * The figures of INFO that need a memory of the past: rates, the peak, and counts since a reset.
+ */
+public final class Statistics {
+    private static final int SAMPLES = 16;
+
+    private record Sample(long nanos, long commands) {}
+
+    private final Counters counters;
+    private final LongSupplier usedMemory;
+    private final Deque<Sample> samples = new ArrayDeque<>();
+    private Unit.Totals atReset = new Unit.Totals(0, 0, 0, 0);
+    private long peakMemory;
+
+    public Statistics(Counters counters, LongSupplier usedMemory) {
+        this.counters = counters;
+        this.usedMemory = usedMemory;
+    }
+
+    /** Call it ten times a second. */
+    public synchronized void sample() {
+        if (samples.size() == SAMPLES) {
+            samples.removeFirst();
+        }
+        samples.addLast(new Sample(System.nanoTime(), counters.of(TOTAL_COMMANDS_PROCESSED).sum()));
+        peakMemory();
+    }
+
+    /** Every shard must be locked. */
+    public synchronized void reset(Unit unit) {
+        counters.reset();
+        samples.clear();
+        atReset = unit.totals();
+        peakMemory = 0;
+    }
+
+    long count(Counters.Counter counter) {
+        return counters.of(counter).sum();
+    }
+
+    /** Every shard must be locked. */
+    synchronized Unit.Totals sinceReset(Unit unit) {
+        Unit.Totals now = unit.totals();
+        return new Unit.Totals(
+                now.changes() - atReset.changes(),
+                now.hits() - atReset.hits(),
+                now.misses() - atReset.misses(),
+                now.expired() - atReset.expired());
+    }
+
+    synchronized long peakMemory() {
+        peakMemory = Math.max(peakMemory, usedMemory.getAsLong());
+        return peakMemory;
+    }
+
+    synchronized long commandsPerSecond() {
+        if (samples.size() < 2) {
+            return 0;
+        }
+        Sample first = samples.getFirst();
+        Sample last = samples.getLast();
+        return Math.round(
+                1e9 * (last.commands() - first.commands()) / (last.nanos() - first.nanos()));
+    }
+}

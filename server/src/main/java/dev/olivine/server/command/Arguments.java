@@ -1,0 +1,160 @@
+package dev.olivine.server.command;
+
+import dev.olivine.protocol.Integers;
+import dev.olivine.protocol.Request;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Keyspace;
+
+/** A cursor over a request's arguments. Reading past the last is a syntax error. */
+public sealed class Arguments permits Call {
+    private static final String NOT_AN_INTEGER = "value is not an integer or out of range";
+
+    /** The longest name, option or setting. Keys and values are not text. */
+    private static final int MAX_TEXT_BYTES = 64 * 1024;
+
+    final Keyspace keyspace;
+    private Request request = Request.of();
+    private int next;
+
+    // The first key is hashed once, to pick its shard, and kept for the command.
+    private int firstKeyIndex;
+    private long firstKeyHash;
+
+    Arguments(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Spares a write barrier: a reader reuses its request.
+    final void read(Request request) {
+        if (this.request != request) {
+            this.request = request;
+        }
+        next = 1;
+        firstKeyIndex = 0;
+    }
+
+    public final Request request() {
+        return request;
+    }
+
+    public final boolean hasNext() {
+        return next < request.count();
+    }
+
+    public final int remaining() {
+        return request.count() - next;
+    }
+
+    /** The index of the next word. */
+    public final int position() {
+        return next;
+    }
+
+    public final void seek(int position) {
+        next = position;
+    }
+
+    public final Key nextKey() {
+        return key(take());
+    }
+
+    public final Bytes nextBytes() {
+        return bytes(take());
+    }
+
+    public final String nextText() {
+        int index = take();
+        if (request.length(index) > MAX_TEXT_BYTES) {
+            throw CommandException.error("a name or option cannot be longer than 64 KB");
+        }
+        return request.text(index, MAX_TEXT_BYTES);
+    }
+
+    public final long nextLong() {
+        return nextLong(NOT_AN_INTEGER);
+    }
+
+    public final long nextLong(String errorMessage) {
+        return parseLong(nextBytes(), errorMessage);
+    }
+
+    /** Reads the number of a database that exists. */
+    public final int nextDatabase() {
+        long index = nextLong();
+        if (index != (int) index) {
+            throw CommandException.error(
+                    "value is out of range, value must between -2147483648 and 2147483647");
+        }
+        return checkDatabase(index);
+    }
+
+    public final int checkDatabase(long index) {
+        if (index < 0 || index >= keyspace.databases()) {
+            throw CommandException.error("DB index is out of range");
+        }
+        return (int) index;
+    }
+
+    /** Steps over the next word if it is this keyword, in any letter case. */
+    public final boolean accept(String keyword) {
+        boolean found = hasNext() && request.is(next, keyword);
+        next += found ? 1 : 0;
+        return found;
+    }
+
+    public final void expectEnd() {
+        if (hasNext()) {
+            throw CommandException.syntax();
+        }
+    }
+
+    public static long parseLong(Bytes text) {
+        return parseLong(text, NOT_AN_INTEGER);
+    }
+
+    private static long parseLong(Bytes text, String errorMessage) {
+        try {
+            return Integers.parse(text.array(), text.offset(), text.length());
+        } catch (NumberFormatException e) {
+            throw CommandException.error(errorMessage);
+        }
+    }
+
+    /** The shards of the keys that some specs find in the request. */
+    final long shardSet(KeySpec[] specs) {
+        long shardSet = 0;
+        for (KeySpec spec : specs) {
+            int end = spec.end(request);
+            for (int index = spec.first(); index < end; index += spec.step()) {
+                long hash = hash(index);
+                if (shardSet == 0) {
+                    firstKeyIndex = index;
+                    firstKeyHash = hash;
+                }
+                shardSet |= Key.shardSet(hash);
+            }
+        }
+        return shardSet;
+    }
+
+    private Key key(int index) {
+        long hash = index == firstKeyIndex ? firstKeyHash : hash(index);
+        return new Key(request.data(), request.offset(index), request.length(index), hash);
+    }
+
+    private long hash(int index) {
+        return keyspace.hash(request.data(), request.offset(index), request.length(index));
+    }
+
+    private Bytes bytes(int index) {
+        return new Bytes(request.data(), request.offset(index), request.length(index));
+    }
+
+    private int take() {
+        if (!hasNext()) {
+            throw CommandException.syntax();
+        }
+        return next++;
+    }
+}

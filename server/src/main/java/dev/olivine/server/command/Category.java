@@ -1,0 +1,16 @@
+package dev.olivine.server.command;
+
+/** Redis's ACL categories, in the order in which COMMAND lists them. */
+public enum Category {
+    KEYSPACE,
+    READ,
+    WRITE,
+    STRING,
+    ADMIN,
+    FAST,
+    SLOW,
+    DANGEROUS,
+    CONNECTION,
+    TRANSACTION,
+    SCRIPTING
+}

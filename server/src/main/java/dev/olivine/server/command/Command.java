@@ -1,0 +1,249 @@
+package dev.olivine.server.command;
+
+import dev.olivine.protocol.Request;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * A command's one declaration. It drives the arity check, locking, COMMAND and the manual.
+ *
+ * <p>Start with {@link #write}, {@link #read} or {@link #control}, from a usage line in the {@link
+ * Syntax} notation, and finish with {@link Builder#runs}. A subcommand's name is "parent|child".
+ */
+public final class Command {
+    /** Which shards a command locks. */
+    public enum Scope {
+        /** Those of its keys, if it has any. */
+        KEYS,
+
+        EVERY_SHARD,
+
+        /** Those of the client's watch and transaction. Inside MULTI it runs at once. */
+        ENDS_TRANSACTION,
+
+        /** Those of the client's watch. */
+        WATCHED
+    }
+
+    private final Builder declared;
+    final Consumer<Call> body;
+    final KeySpec[] keySpecs;
+    final Scope scope;
+    final boolean writes;
+    final boolean reads;
+    final boolean grows;
+    final boolean isSubcommand;
+    private final String name;
+    private final int arity;
+    private final Set<Flag> flags;
+
+    private Command(Builder declared, Consumer<Call> body) {
+        this.declared = declared;
+        this.body = body;
+        this.keySpecs = declared.keySpecs.toArray(KeySpec[]::new);
+        this.scope = declared.scope;
+        this.name = declared.name;
+        this.arity = declared.arity;
+        this.isSubcommand = name.contains("|");
+        this.flags = Collections.unmodifiableSet(declared.flags);
+        this.writes = flags.contains(Flag.WRITE);
+        this.reads = flags.contains(Flag.READONLY);
+        this.grows = flags.contains(Flag.DENYOOM);
+    }
+
+    /** Declares a command that may change keys. */
+    public static Builder write(String usage) {
+        return new Builder(usage).flags(Flag.WRITE).in(Category.WRITE);
+    }
+
+    /** Declares a command that only reads keys. */
+    public static Builder read(String usage) {
+        return new Builder(usage).flags(Flag.READONLY).in(Category.READ);
+    }
+
+    /** Declares a command about the connection or the server. */
+    public static Builder control(String usage) {
+        return new Builder(usage);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The arguments, in the {@link Syntax} notation. */
+    public String arguments() {
+        return declared.arguments;
+    }
+
+    /** The number of words with the name, or if negative, minus the least number. */
+    public int arity() {
+        return arity;
+    }
+
+    public boolean accepts(int words) {
+        return arity < 0 ? words >= -arity : words == arity;
+    }
+
+    public Set<Flag> flags() {
+        return flags;
+    }
+
+    public Set<Category> categories() {
+        Set<Category> categories = EnumSet.copyOf(declared.categories);
+        categories.add(flags.contains(Flag.FAST) ? Category.FAST : Category.SLOW);
+        return categories;
+    }
+
+    public List<Tip> tips() {
+        return declared.tips;
+    }
+
+    public List<KeySpec> keySpecs() {
+        return List.of(keySpecs);
+    }
+
+    /** What one request does with the keys of a spec. */
+    public KeyUse keyUse(KeySpec spec, Request request) {
+        return declared.keyUse == null ? spec.use() : declared.keyUse.apply(request);
+    }
+
+    public String summary() {
+        return declared.summary;
+    }
+
+    /** How this differs from Valkey's command, or empty. */
+    public String difference() {
+        return declared.difference;
+    }
+
+    /** A command while it is being declared. */
+    public static final class Builder {
+        private final String name;
+        private final String arguments;
+        private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
+        private final EnumSet<Category> categories = EnumSet.noneOf(Category.class);
+        private final List<KeySpec> keySpecs = new ArrayList<>();
+        private List<Tip> tips = List.of();
+        private @Nullable Function<Request, KeyUse> keyUse;
+        private Scope scope = Scope.KEYS;
+        private int arity = 1;
+        private String summary = "";
+        private String difference = "";
+
+        private Builder(String usage) {
+            int space = usage.indexOf(' ');
+            name = space < 0 ? usage : usage.substring(0, space);
+            arguments = usage.substring(name.length()).strip();
+        }
+
+        /** The exact number of words, the name included. */
+        public Builder arity(int words) {
+            arity = words;
+            return this;
+        }
+
+        public Builder minArity(int words) {
+            return arity(-words);
+        }
+
+        /** The next argument is a key. */
+        public Builder key(KeyUse use) {
+            return keys(new KeySpec.Range(use, keySpecs.size() + 1, 1, 1));
+        }
+
+        /** Every argument is a key. */
+        public Builder allKeys(KeyUse use) {
+            return keys(new KeySpec.Range(use, 1, KeySpec.ALL, 1));
+        }
+
+        /** The arguments are keys and values in turns. */
+        public Builder keyValuePairs(KeyUse use) {
+            return keys(new KeySpec.Range(use, 1, KeySpec.ALL, 2));
+        }
+
+        public Builder keys(KeySpec spec) {
+            keySpecs.add(spec);
+            return spec instanceof KeySpec.Counted ? flags(Flag.MOVABLEKEYS) : this;
+        }
+
+        /** Tells what a request does with its keys, where that depends on its options. */
+        public Builder keyUse(Function<Request, KeyUse> keyUse) {
+            this.keyUse = keyUse;
+            return this;
+        }
+
+        public Builder locks(Scope scope) {
+            this.scope = scope;
+            return this;
+        }
+
+        public Builder flags(Flag... more) {
+            flags.addAll(List.of(more));
+            return this;
+        }
+
+        public Builder fast() {
+            return flags(Flag.FAST);
+        }
+
+        /** It may make the data larger. */
+        public Builder grows() {
+            return flags(Flag.DENYOOM);
+        }
+
+        /** It does not depend on the data, so Redis allows it while that is loading or stale. */
+        public Builder anytime() {
+            return flags(Flag.LOADING, Flag.STALE);
+        }
+
+        /** It changes only the client's own state. */
+        public Builder ownState() {
+            return anytime().flags(Flag.NOSCRIPT, Flag.ALLOW_BUSY);
+        }
+
+        public Builder admin() {
+            return flags(Flag.ADMIN, Flag.NOSCRIPT).in(Category.ADMIN, Category.DANGEROUS);
+        }
+
+        public Builder in(Category... more) {
+            categories.addAll(List.of(more));
+            return this;
+        }
+
+        public Builder tips(Tip... tips) {
+            this.tips = List.of(tips);
+            return this;
+        }
+
+        public Builder summary(String summary) {
+            this.summary = summary;
+            return this;
+        }
+
+        public Builder differs(String difference) {
+            this.difference = difference;
+            return this;
+        }
+
+        public Command runs(Consumer<Call> body) {
+            return new Command(this, body);
+        }
+
+        /** Finishes a command that is only a name for its subcommands. */
+        public Command container() {
+            return minArity(2)
+                    .runs(
+                            _ -> {
+                                throw CommandException.wrongArity(name);
+                            });
+        }
+    }
+}

@@ -1,0 +1,257 @@
+package dev.olivine.server.command;
+
+import static dev.olivine.server.session.Counters.Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS;
+import static dev.olivine.server.session.Counters.Counter.TOTAL_COMMANDS_PROCESSED;
+import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Work;
+import dev.olivine.server.session.Counters;
+import dev.olivine.server.session.Reply;
+import dev.olivine.server.session.Session;
+import dev.olivine.server.session.Transaction;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.storage.Keyspace;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Runs one client's requests: checks each, locks what it needs, runs it and logs it. */
+public final class Executor {
+    private static final Logger LOG = LoggerFactory.getLogger(Executor.class);
+
+    /** What becomes of a reply if the log loses the position that it depends on. */
+    public enum OnLoss {
+        /** It shows no key. */
+        KEEP,
+
+        /** It is a read, and can be run again. */
+        RETRY,
+
+        FAIL
+    }
+
+    private final Engine engine;
+    private final CommandTable table;
+    private final Settings settings;
+    private final Counters counters;
+    private final LongAdder commandsProcessed;
+    private final Session session;
+    private final Work work;
+    private final Call call;
+    private long position;
+    private boolean retriable;
+    private boolean failable;
+
+    Executor(Dispatch dispatch, Session session) {
+        this.engine = dispatch.engine();
+        this.table = dispatch.table();
+        this.settings = dispatch.settings();
+        this.counters = dispatch.counters();
+        this.commandsProcessed = counters.of(TOTAL_COMMANDS_PROCESSED);
+        this.session = session;
+        this.work = new Work(engine);
+        this.call = new Call(engine.keyspace(), session, work, this::runQueued);
+    }
+
+    /**
+     * Runs a request and adds its reply to the session's.
+     *
+     * @return the log position that must be kept before the reply is sent
+     */
+    public long execute(Request request) {
+        position = 0;
+        Command command = table.find(request);
+        try {
+            if (command == null) {
+                throw unknown(request);
+            }
+            session.noteCommand(command.name());
+            check(command, request);
+            Transaction transaction = session.transaction();
+            if (transaction != null && command.scope != Command.Scope.ENDS_TRANSACTION) {
+                enqueue(transaction, command, request);
+            } else {
+                runUnit(command, request, isExec(command) ? transaction : null);
+            }
+        } catch (CommandException refusal) {
+            reject(command, refusal.reply());
+        }
+        return position;
+    }
+
+    /** About the reply to the latest request that had a log position. */
+    public OnLoss onLoss() {
+        return retriable ? OnLoss.RETRY : failable ? OnLoss.FAIL : OnLoss.KEEP;
+    }
+
+    /** Runs a read again, in the database that it ran in, whatever the client has done since. */
+    public long retry(Request request, int database) {
+        int selected = session.database();
+        session.select(database);
+        runUnit(Objects.requireNonNull(table.find(request)), request, null);
+        session.select(selected);
+        return position;
+    }
+
+    public boolean isAuthenticated() {
+        return session.isAuthenticated() || settings.get(Catalog.REQUIREPASS).isEmpty();
+    }
+
+    /** Drops the client's transaction and watch. */
+    public void reset() {
+        session.endTransaction();
+        work.begin(session.shardSet());
+        try {
+            call.unwatch();
+        } finally {
+            work.end();
+        }
+    }
+
+    private CommandException unknown(Request request) {
+        if (request.is(0, "post") || request.is(0, "host:")) {
+            // A web page can make a browser post a body of commands to this port.
+            LOG.warn("Closed a client that speaks HTTP, which may be a cross-protocol attack");
+            session.closeAfterReply();
+        }
+        return isAuthenticated() ? table.unknown(request) : notAuthenticated();
+    }
+
+    private void check(Command command, Request request) {
+        if (!isAuthenticated() && !command.flags().contains(Flag.NO_AUTH)) {
+            throw notAuthenticated();
+        } else if (!command.accepts(request.count())) {
+            throw CommandException.wrongArity(command.name());
+        }
+    }
+
+    private void enqueue(Transaction transaction, Command command, Request request) {
+        if (command.flags().contains(Flag.NO_MULTI)) {
+            throw CommandException.error(
+                    "Command '" + command.name() + "' not allowed inside a transaction");
+        }
+        admit(command.writes, command.grows, request.size());
+        if (!transaction.isDoomed()) {
+            long cost = Transaction.cost(request);
+            if ((transaction.bytes() + cost) / 2
+                    > settings.get(Catalog.CLIENT_QUERY_BUFFER_LIMIT)) {
+                counters.of(CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS).increment();
+                session.closeAfterReply();
+                throw CommandException.error(
+                        "transaction is larger than client-query-buffer-limit");
+            } else if (!session.allowance().reserve(cost)) {
+                throw new CommandException("OOM not enough memory to queue this command");
+            }
+            call.read(request);
+            transaction.add(request, shardSet(command), command.writes, command.grows);
+        }
+        session.reply().status("QUEUED");
+    }
+
+    private void runUnit(Command command, Request request, @Nullable Transaction transaction) {
+        boolean writes = command.writes;
+        if (transaction != null && !transaction.isDoomed()) {
+            writes = transaction.writes();
+            admit(writes, transaction.grows(), transaction.bytes() / 2);
+        } else if (writes) {
+            admit(true, command.grows, request.size());
+        }
+        if (writes) {
+            engine.log().awaitRoom();
+        }
+        call.read(request);
+        String refusal = work.begin(shardSet(command));
+        try {
+            if (writes && refusal != null) {
+                throw new CommandException(refusal);
+            }
+            run(command);
+        } finally {
+            position = work.end();
+            retriable = command.reads;
+            failable = writes || transaction != null;
+        }
+    }
+
+    private void admit(boolean writes, boolean grows, long bytes) {
+        String refusal = writes ? engine.log().refusal() : null;
+        if (grows && !engine.limit().admits(bytes)) {
+            throw CommandException.outOfMemory();
+        } else if (refusal != null) {
+            throw new CommandException(refusal);
+        }
+    }
+
+    private long shardSet(Command command) {
+        if (command.scope == Command.Scope.KEYS) {
+            return call.shardSet(command.keySpecs);
+        }
+        return command.scope == Command.Scope.EVERY_SHARD
+                ? Keyspace.ALL_SHARDS
+                : session.shardSet();
+    }
+
+    private void runQueued(Request request) {
+        call.read(request);
+        run(Objects.requireNonNull(table.find(request)));
+        work.settleClaims();
+    }
+
+    private void run(Command command) {
+        Reply reply = session.reply();
+        int replyStart = reply.size();
+        long edits = work.unit().edits();
+        try {
+            call.run(command);
+        } catch (RuntimeException | Error e) {
+            if (work.unit().edits() != edits || e instanceof Error) {
+                engine.abort().accept(e);
+            }
+            if (!reply.overflowed()) {
+                reply.truncate(replyStart);
+            }
+            error(e instanceof CommandException failure ? failure.reply() : report(command, e));
+        }
+        commandsProcessed.increment();
+        session.countCommand();
+    }
+
+    private static String report(Command command, Throwable fault) {
+        LOG.error("A fault in Olivine stopped the command {}", command.name(), fault);
+        return "ERR internal error; the server's log has the details";
+    }
+
+    /** Answers a request that did not run. A transaction cannot go on without it. */
+    private void reject(@Nullable Command command, String error) {
+        Transaction transaction = session.transaction();
+        if (command != null && isExec(command)) {
+            reset();
+            error("EXECABORT Transaction discarded because of: " + error.replaceFirst("^ERR ", ""));
+        } else {
+            if (transaction != null) {
+                transaction.doom();
+            }
+            error(error);
+        }
+    }
+
+    private void error(String text) {
+        counters.of(TOTAL_ERROR_REPLIES).increment();
+        session.reply().error(text);
+    }
+
+    private static boolean isExec(Command command) {
+        return command.scope == Command.Scope.ENDS_TRANSACTION && command.name().equals("exec");
+    }
+
+    private static CommandException notAuthenticated() {
+        return new CommandException("NOAUTH Authentication required.");
+    }
+}

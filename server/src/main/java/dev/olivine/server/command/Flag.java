@@ -1,0 +1,28 @@
+package dev.olivine.server.command;
+
+/** Redis's command flags, in the order in which COMMAND lists them. */
+public enum Flag {
+    WRITE,
+    READONLY,
+
+    /** May make the data larger, so is refused at the memory limit. */
+    DENYOOM,
+
+    ADMIN,
+    NOSCRIPT,
+    LOADING,
+    STALE,
+    SKIP_COMMANDLOG,
+    FAST,
+
+    /** May be sent before AUTH. */
+    NO_AUTH,
+
+    NO_ASYNC_LOADING,
+
+    /** Refused inside a transaction. */
+    NO_MULTI,
+
+    MOVABLEKEYS,
+    ALLOW_BUSY
+}

@@ -1,0 +1,46 @@
+package dev.olivine.server.command;
+
+import dev.olivine.protocol.Integers;
+import dev.olivine.protocol.Request;
+
+/** Which words of a request are keys: from {@link #first}, every {@link #step}, up to an end. */
+public sealed interface KeySpec {
+    /** As a {@link Range}'s count: every key up to the request's end. */
+    int ALL = 0;
+
+    KeyUse use();
+
+    int first();
+
+    int step();
+
+    /** The index after the last key, or -1 if the request does not say. */
+    int end(Request request);
+
+    /** A fixed number of keys, or {@link #ALL}. */
+    record Range(KeyUse use, int first, int count, int step) implements KeySpec {
+        @Override
+        public int end(Request request) {
+            return count == ALL ? request.count() : first + count * step;
+        }
+    }
+
+    /** As many keys as the word before the first one says. */
+    record Counted(KeyUse use, int first, int step) implements KeySpec {
+        @Override
+        public int end(Request request) {
+            try {
+                long count =
+                        Integers.parse(
+                                request.data(),
+                                request.offset(first - 1),
+                                request.length(first - 1));
+                return count > 0 && count <= (request.count() - first) / step
+                        ? first + (int) count * step
+                        : -1;
+            } catch (NumberFormatException e) {
+                return -1;
+            }
+        }
+    }
+}

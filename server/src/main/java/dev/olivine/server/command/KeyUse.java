@@ -1,0 +1,36 @@
+package dev.olivine.server.command;
+
+import java.util.List;
+
+/** What a command does with a key, as one of the sets of flags that Redis's key specs use. */
+public enum KeyUse {
+    /** Looks at the key, but returns none of its data. */
+    INSPECT("RO"),
+    READ("RO", "access"),
+    UPDATE("RW", "update"),
+    INSERT("RW", "insert"),
+    READ_AND_UPDATE("RW", "access", "update"),
+    READ_AND_DELETE("RW", "access", "delete"),
+    OVERWRITE("OW", "update"),
+
+    /** Writes the key only if it is absent. */
+    CREATE("OW", "insert"),
+    DELETE("RM", "delete"),
+
+    /** Overwrites the key, and with some options reads it first. */
+    OVERWRITE_OR_SWAP("RW", "access", "update", "variable_flags"),
+
+    /** Deletes the key, and with some options compares it first. */
+    DELETE_OR_COMPARE("RW", "delete", "variable_flags");
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
+    private final List<String> flags;
+
+    KeyUse(String... flags) {
+        this.flags = List.of(flags);
+    }
+
+    public List<String> flags() {
+        return flags;
+    }
+}

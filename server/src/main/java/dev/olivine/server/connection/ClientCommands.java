@@ -1,0 +1,171 @@
+package dev.olivine.server.connection;
+
+import static dev.olivine.server.command.Category.CONNECTION;
+import static dev.olivine.server.command.Command.control;
+import static dev.olivine.server.command.Flag.NOSCRIPT;
+import static dev.olivine.server.command.Tip.ALL_SUCCEED;
+import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
+import static dev.olivine.server.command.Tip.TO_ALL_NODES;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.CommandTable;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.command.Help;
+import dev.olivine.server.session.Clients;
+import dev.olivine.server.session.Clients.Client;
+
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** CLIENT. */
+public final class ClientCommands {
+    private static final int MAX_LABEL_BYTES = 1024;
+
+    private final Clients clients;
+    private final int databases;
+
+    public ClientCommands(Clients clients, int databases) {
+        this.clients = clients;
+        this.databases = databases;
+    }
+
+    public Family family(CommandTable table) {
+        return new Family(
+                "connection",
+                control("client").summary("Names, lists and closes connections.").container(),
+                own("client|id")
+                        .arity(2)
+                        .summary("Returns the connection's number.")
+                        .runs(call -> call.reply().integer(call.session().id())),
+                own("client|setname name")
+                        .arity(3)
+                        .tips(TO_ALL_NODES, ALL_SUCCEED)
+                        .summary("Names the connection.")
+                        .differs("A name is at most 1,024 bytes.")
+                        .runs(ClientCommands::setName),
+                own("client|getname")
+                        .arity(2)
+                        .summary("Returns the connection's name.")
+                        .runs(ClientCommands::getName),
+                own("client|setinfo <LIB-NAME name | LIB-VER version>")
+                        .arity(4)
+                        .tips(TO_ALL_NODES, ALL_SUCCEED)
+                        .summary("Says which library the client uses.")
+                        .runs(ClientCommands::setInfo),
+                control("client|info")
+                        .arity(2)
+                        .anytime()
+                        .flags(NOSCRIPT)
+                        .in(CONNECTION)
+                        .tips(NONDETERMINISTIC)
+                        .summary("Describes the connection.")
+                        .differs(
+                                "`fd` is -1, and fields about Valkey's own buffers and events are"
+                                        + " left out.")
+                        .runs(this::info),
+                control("client|list " + ClientFilter.USAGE)
+                        .minArity(2)
+                        .admin()
+                        .anytime()
+                        .in(CONNECTION)
+                        .tips(NONDETERMINISTIC)
+                        .summary(
+                                "Describes the connections that pass every filter. NOT- before a"
+                                        + " filter reverses it.")
+                        .runs(
+                                call ->
+                                        describe(
+                                                call,
+                                                select(
+                                                        ClientFilter.parse(
+                                                                call, databases, false)))),
+                control("client|kill [ip:port] " + ClientFilter.USAGE)
+                        .minArity(3)
+                        .admin()
+                        .anytime()
+                        .in(CONNECTION)
+                        .summary("Closes the connections that pass every filter.")
+                        .runs(this::kill),
+                Help.of(table, "client", CONNECTION));
+    }
+
+    private static Command.Builder own(String usage) {
+        return control(usage).ownState().in(CONNECTION);
+    }
+
+    /** Reads text that will be a field of CLIENT LIST, and so must not be able to end one. */
+    static String nextLabel(Call call, String subject) {
+        String label = call.nextText();
+        if (!label.chars().allMatch(c -> c > ' ' && c <= '~')) {
+            throw CommandException.error(
+                    subject + " cannot contain spaces, newlines or special characters.");
+        } else if (label.length() > MAX_LABEL_BYTES) {
+            throw CommandException.error(subject + " cannot be longer than 1024 bytes.");
+        }
+        return label;
+    }
+
+    private static void setName(Call call) {
+        call.session().setName(nextLabel(call, "Client names"));
+        call.reply().ok();
+    }
+
+    private static void getName(Call call) {
+        if (call.session().name().isEmpty()) {
+            call.reply().nil();
+        } else {
+            call.reply().bulk(call.session().name());
+        }
+    }
+
+    private static void setInfo(Call call) {
+        String option = call.nextText();
+        if (option.equalsIgnoreCase("lib-name")) {
+            call.session().setLibraryName(nextLabel(call, option));
+        } else if (option.equalsIgnoreCase("lib-ver")) {
+            call.session().setLibraryVersion(nextLabel(call, option));
+        } else {
+            throw CommandException.error("Unrecognized option '" + option + "'");
+        }
+        call.reply().ok();
+    }
+
+    private void info(Call call) {
+        Client self = clients.of(call.session());
+        describe(call, self == null ? List.of() : List.of(self));
+    }
+
+    private static void describe(Call call, List<Client> chosen) {
+        call.reply().verbatim(chosen.stream().map(ClientLine::of).collect(Collectors.joining()));
+    }
+
+    private void kill(Call call) {
+        boolean byAddress = call.remaining() == 1;
+        List<Client> chosen =
+                select(
+                        byAddress
+                                ? ClientFilter.address(call.nextText())
+                                : ClientFilter.parse(call, databases, true));
+        for (Client client : chosen) {
+            if (client.session().id() == call.session().id()) {
+                call.session().closeAfterReply();
+            } else {
+                client.link().kill();
+            }
+        }
+        if (!byAddress) {
+            call.reply().integer(chosen.size());
+        } else if (chosen.isEmpty()) {
+            throw CommandException.error("No such client");
+        } else {
+            call.reply().ok();
+        }
+    }
+
+    private List<Client> select(Predicate<Client> filter) {
+        return clients.all().stream().filter(filter).toList();
+    }
+}

@@ -1,0 +1,76 @@
+package dev.olivine.server.connection;
+
+import dev.olivine.server.session.Clients.Client;
+import dev.olivine.server.session.Link;
+import dev.olivine.server.session.Session;
+import dev.olivine.server.session.Transaction;
+
+import java.net.InetSocketAddress;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** A client as a line of CLIENT LIST. */
+final class ClientLine {
+    private static final Pattern ZERO_GROUPS = Pattern.compile("(^|:)0(:0)+(:|$)");
+
+    private ClientLine() {}
+
+    static String of(Client client) {
+        Session session = client.session();
+        Link.Usage usage = client.link().usage();
+        Transaction transaction = session.transaction();
+        return String.format(
+                Locale.ROOT,
+                "id=%d addr=%s laddr=%s fd=-1 name=%s age=%d idle=%d flags=%s db=%d sub=0 psub=0"
+                        + " ssub=0 multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d"
+                        + " obl=%d oll=0 omem=%d tot-mem=%d cmd=%s user=default redir=-1 resp=%d"
+                        + " lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
+                session.id(),
+                address(client.link().remoteAddress()),
+                address(client.link().localAddress()),
+                session.name(),
+                usage.age(),
+                usage.idle(),
+                flags(session),
+                session.database(),
+                transaction == null ? -1 : transaction.requests().size(),
+                session.watch().size(),
+                usage.inputBuffered(),
+                usage.inputFree(),
+                transaction == null ? 0 : transaction.bytes(),
+                session.reply().size(),
+                usage.outputBuffered(),
+                client.account().heldBytes(),
+                session.lastCommand(),
+                session.reply().version(),
+                session.libraryName(),
+                session.libraryVersion(),
+                usage.received(),
+                usage.sent(),
+                session.commands());
+    }
+
+    static String flags(Session session) {
+        String flags =
+                (session.transaction() != null ? "x" : "") + (session.isClosing() ? "c" : "");
+        return flags.isEmpty() ? "N" : flags;
+    }
+
+    static String address(InetSocketAddress address) {
+        String ip = ip(address);
+        return (ip.contains(":") ? "[" + ip + "]" : ip) + ":" + address.getPort();
+    }
+
+    /** The JDK spells out IPv6's zeros, where Redis and its clients write "::1". */
+    static String ip(InetSocketAddress address) {
+        String full = address.getAddress().getHostAddress();
+        return ZERO_GROUPS
+                .matcher(full)
+                .results()
+                .max(Comparator.comparingInt((MatchResult zeros) -> zeros.group().length()))
+                .map(zeros -> full.substring(0, zeros.start()) + "::" + full.substring(zeros.end()))
+                .orElse(full);
+    }
+}

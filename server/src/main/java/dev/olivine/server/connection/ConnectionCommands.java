@@ -1,0 +1,200 @@
+package dev.olivine.server.connection;
+
+import static dev.olivine.server.command.Category.CONNECTION;
+import static dev.olivine.server.command.Command.Scope.ENDS_TRANSACTION;
+import static dev.olivine.server.command.Command.control;
+import static dev.olivine.server.command.Flag.ALLOW_BUSY;
+import static dev.olivine.server.command.Flag.NO_AUTH;
+import static dev.olivine.server.command.Tip.ALL_SUCCEED;
+import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
+import static dev.olivine.server.session.Counters.Counter.ACL_ACCESS_DENIED_AUTH;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.session.Counters;
+import dev.olivine.server.session.Reply;
+import dev.olivine.server.session.Session;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.storage.Bytes;
+
+import java.security.MessageDigest;
+
+/** The commands with which a client sets up, tests and ends its connection. */
+public final class ConnectionCommands {
+    /** Clients choose their features by this, so it names the Redis whose commands we follow. */
+    public static final String REDIS_VERSION = "7.4.0";
+
+    static final String DEFAULT_USER = "default";
+
+    private final Settings settings;
+    private final Counters counters;
+
+    public ConnectionCommands(Settings settings, Counters counters) {
+        this.settings = settings;
+        this.counters = counters;
+    }
+
+    public Family family() {
+        return new Family(
+                "connection",
+                control("ping [message]")
+                        .minArity(1)
+                        .fast()
+                        .in(CONNECTION)
+                        .tips(TO_ALL_SHARDS, ALL_SUCCEED)
+                        .summary("Returns PONG, or the message.")
+                        .runs(ConnectionCommands::ping),
+                control("echo message")
+                        .arity(2)
+                        .anytime()
+                        .fast()
+                        .in(CONNECTION)
+                        .summary("Returns the message.")
+                        .runs(call -> call.reply().bulk(call.nextBytes())),
+                control("select index")
+                        .arity(2)
+                        .anytime()
+                        .fast()
+                        .flags(ALLOW_BUSY)
+                        .in(CONNECTION)
+                        .summary("Changes the connection's database.")
+                        .runs(ConnectionCommands::select),
+                handshake("hello [protover [AUTH username password] [SETNAME name]]")
+                        .minArity(1)
+                        .summary("Chooses RESP2 or RESP3, and describes the server.")
+                        .differs(
+                                "Says `server` `redis` and `version` `"
+                                        + REDIS_VERSION
+                                        + "`, since clients choose features by them.")
+                        .runs(this::hello),
+                handshake("auth [username] password")
+                        .minArity(2)
+                        .summary("Logs in.")
+                        .differs("The only user is `default`.")
+                        .runs(this::auth),
+                handshake("reset")
+                        .locks(ENDS_TRANSACTION)
+                        .summary("Makes the connection as it was when new.")
+                        .runs(this::reset),
+                handshake("quit")
+                        .minArity(1)
+                        .locks(ENDS_TRANSACTION)
+                        .summary("Closes the connection.")
+                        .runs(ConnectionCommands::quit));
+    }
+
+    private static Command.Builder handshake(String usage) {
+        return control(usage).ownState().fast().flags(NO_AUTH).in(CONNECTION);
+    }
+
+    private static void ping(Call call) {
+        switch (call.remaining()) {
+            case 0 -> call.reply().status("PONG");
+            case 1 -> call.reply().bulk(call.nextBytes());
+            default -> throw CommandException.wrongArity("ping");
+        }
+    }
+
+    private static void select(Call call) {
+        call.session().select(call.nextDatabase());
+        call.reply().ok();
+    }
+
+    private void hello(Call call) {
+        Session session = call.session();
+        long version =
+                call.hasNext()
+                        ? call.nextLong("Protocol version is not an integer or out of range")
+                        : call.reply().version();
+        if (version != 2 && version != 3) {
+            throw new CommandException("NOPROTO unsupported protocol version");
+        }
+        Bytes user = null;
+        Bytes password = Bytes.EMPTY;
+        String name = session.name();
+        while (call.hasNext()) {
+            if (call.remaining() >= 3 && call.accept("AUTH")) {
+                user = call.nextBytes();
+                password = call.nextBytes();
+            } else if (call.remaining() >= 2 && call.accept("SETNAME")) {
+                name = ClientCommands.nextLabel(call, "Client names");
+            } else {
+                throw CommandException.error(
+                        "Syntax error in HELLO option '" + call.nextText() + "'");
+            }
+        }
+        if (user != null) {
+            logIn(session, user, password);
+        } else if (!session.isAuthenticated() && needsPassword()) {
+            throw new CommandException(
+                    "NOAUTH HELLO must be called with the client already authenticated, otherwise"
+                        + " the HELLO <proto> AUTH <user> <pass> option can be used to authenticate"
+                        + " the client and select the RESP protocol version at the same time");
+        }
+        session.setName(name);
+        call.reply().useVersion((int) version);
+        describeServer(call.reply(), session);
+    }
+
+    private static void describeServer(Reply reply, Session session) {
+        reply.map(7);
+        reply.field("server", "redis");
+        reply.field("version", REDIS_VERSION);
+        reply.field("proto", reply.version());
+        reply.field("id", session.id());
+        reply.field("mode", "standalone");
+        reply.field("role", "master");
+        reply.bulk("modules");
+        reply.array(0);
+    }
+
+    private void auth(Call call) {
+        if (call.remaining() > 2) {
+            throw CommandException.syntax();
+        } else if (call.remaining() == 1 && !needsPassword()) {
+            throw CommandException.error(
+                    "AUTH <password> called without any password configured for the default user."
+                            + " Are you sure your configuration is correct?");
+        }
+        Bytes user = call.remaining() == 2 ? call.nextBytes() : Bytes.of(DEFAULT_USER);
+        logIn(call.session(), user, call.nextBytes());
+        call.reply().ok();
+    }
+
+    private void logIn(Session session, Bytes user, Bytes password) {
+        byte[] expected = settings.get(Catalog.REQUIREPASS).getBytes(UTF_8);
+        // The time that isEqual takes depends only on the length of its first argument.
+        boolean right = expected.length == 0 || MessageDigest.isEqual(password.toArray(), expected);
+        if (!right || !user.equals(Bytes.of(DEFAULT_USER))) {
+            counters.of(ACL_ACCESS_DENIED_AUTH).increment();
+            throw new CommandException(
+                    "WRONGPASS invalid username-password pair or user is disabled.");
+        }
+        session.setAuthenticated(true);
+    }
+
+    private void reset(Call call) {
+        Session session = call.session();
+        session.endTransaction();
+        call.unwatch();
+        session.select(0);
+        session.setName("");
+        session.setAuthenticated(!needsPassword());
+        call.reply().useVersion(2);
+        call.reply().status("RESET");
+    }
+
+    private static void quit(Call call) {
+        call.session().closeAfterReply();
+        call.reply().ok();
+    }
+
+    private boolean needsPassword() {
+        return !settings.get(Catalog.REQUIREPASS).isEmpty();
+    }
+}

@@ -1,0 +1,101 @@
+package dev.olivine.server.daemon;
+
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.Environment;
+import dev.olivine.server.Server;
+import dev.olivine.server.admin.Lifecycle.Saving;
+import dev.olivine.server.admin.Version;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/** Runs one server until SHUTDOWN, SIGTERM or SIGINT. */
+final class Daemon {
+    private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
+    private static final Duration RETRY_SHUTDOWN = Duration.ofSeconds(5);
+
+    private final Settings settings;
+    private volatile @Nullable Server running;
+
+    Daemon(Settings settings) {
+        this.settings = settings;
+    }
+
+    /** Returns once the data is safe and the server has stopped. */
+    void run() throws IOException {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::onSignal, "olivine-signal"));
+        LOG.info("Olivine {} is starting on {}", Version.OLIVINE, settings.get(Catalog.DIR));
+        if (!settings.ignored().isEmpty()) {
+            LOG.info(
+                    "These settings have no effect in Olivine: {}",
+                    String.join(", ", settings.ignored()));
+        }
+        try (Server server = Server.open(settings, Environment.system())) {
+            running = server;
+            server.serve();
+            if (server.memoryLimit() < settings.get(Catalog.MAXMEMORY)) {
+                LOG.warn("This Java heap is too small for maxmemory, so the limit is lower");
+            }
+            updatePidFile(true);
+            LOG.info(
+                    "Ready to accept connections on port {}, for up to {} MB of data",
+                    server.port(),
+                    server.memoryLimit() >> 20);
+            server.awaitStopRequest();
+            updatePidFile(false);
+        } catch (IOException e) {
+            if (!settings.get(Catalog.LOGFILE).isEmpty()) {
+                LOG.error(DataException.describe(e));
+            }
+            throw e;
+        }
+        LOG.info("Stopped");
+    }
+
+    /** The JVM ends when this returns, with the signal's status. So it leaves ending to main. */
+    private void onSignal() {
+        LOG.info("Shutting down on a signal");
+        Server server = running;
+        if (server == null) {
+            Runtime.getRuntime()
+                    .halt(0); // Nothing was served, and every step of a start can be cut off.
+            return;
+        }
+        while (true) {
+            try {
+                server.shutDown(Saving.AS_CONFIGURED, false, false);
+            } catch (IOException e) {
+                LOG.error(
+                        "Still serving, and trying again. SHUTDOWN NOSAVE FORCE gives up the"
+                                + " unsaved data");
+            }
+            LockSupport.parkNanos(RETRY_SHUTDOWN.toNanos());
+        }
+    }
+
+    /** As in Redis, a pid file that cannot be written stops nothing. */
+    private void updatePidFile(boolean exists) {
+        if (settings.get(Catalog.PIDFILE).isEmpty()) {
+            return;
+        }
+        Path file = settings.get(Catalog.DIR).resolve(settings.get(Catalog.PIDFILE));
+        try {
+            if (exists) {
+                Files.writeString(file, ProcessHandle.current().pid() + "\n");
+            } else {
+                Files.deleteIfExists(file);
+            }
+        } catch (IOException e) {
+            LOG.warn("Cannot update the pid file: {}", DataException.describe(e));
+        }
+    }
+}

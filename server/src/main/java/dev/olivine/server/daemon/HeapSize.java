@@ -1,0 +1,29 @@
+package dev.olivine.server.daemon;
+
+import dev.olivine.server.memory.HeapPlan;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.CommandLine;
+import dev.olivine.server.settings.SettingsException;
+
+import java.util.List;
+
+/**
+ * For the launcher: prints the JVM flag for the heap that the arguments' maxmemory needs, if any.
+ */
+public final class HeapSize {
+    private HeapSize() {}
+
+    public static void main(String[] args) {
+        try {
+            long maxmemory = CommandLine.parse(List.of(args)).get(Catalog.MAXMEMORY);
+            if (maxmemory > 0) {
+                System.out.println(
+                        "-Xmx"
+                                + Math.ceilDiv(HeapPlan.forData(maxmemory).heapBytes(), 1 << 20)
+                                + "m");
+            }
+        } catch (SettingsException e) {
+            // The daemon is about to read the same arguments, and reports this.
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package dev.olivine.server.daemon;
+
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.admin.Version;
+import dev.olivine.server.connection.ConnectionCommands;
+import dev.olivine.server.settings.CommandLine;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.server.settings.SettingsException;
+
+import java.io.IOException;
+import java.util.List;
+
+/** The daemon's entry point. */
+public final class Main {
+    private static final String HELP =
+            """
+            Usage: olivine [FILE] [--setting value ...]
+                   olivine --help | --version
+
+            Runs a Redis-compatible server. FILE is in HOCON, like olivine.conf, or in
+            redis.conf syntax. Flags override it. OLIVINE_JAVA_OPTS adds flags for the JVM.
+
+            Examples:
+              olivine --port 7000 --dir /var/lib/olivine
+              olivine olivine.conf --maxmemory 2gb --appendfsync always
+
+            Settings and their defaults (docs/settings.md explains them):
+            """;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        List<String> arguments = List.of(args);
+        if (asksFor(arguments, "--help", "-h")) {
+            System.out.print(HELP + CommandLine.describe());
+        } else if (asksFor(arguments, "--version", "-v")) {
+            System.out.printf(
+                    "Olivine %s (answers as Redis %s, on Java %s)%n",
+                    Version.OLIVINE, ConnectionCommands.REDIS_VERSION, Runtime.version());
+        } else {
+            // Not System.exit, which waits for a shutdown hook that may be waiting for this thread.
+            Runtime.getRuntime().halt(serve(arguments));
+        }
+    }
+
+    private static boolean asksFor(List<String> arguments, String flag, String shortFlag) {
+        return arguments.contains(flag) || arguments.equals(List.of(shortFlag));
+    }
+
+    private static int serve(List<String> arguments) {
+        try {
+            Settings settings = CommandLine.parse(arguments);
+            Logging.configure(settings);
+            new Daemon(settings).run();
+            return 0;
+        } catch (SettingsException e) {
+            System.err.println("olivine: " + e.getMessage());
+        } catch (IOException e) {
+            System.err.println("olivine: " + DataException.describe(e));
+        }
+        return 1;
+    }
+}

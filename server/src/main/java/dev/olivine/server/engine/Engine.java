@@ -1,0 +1,17 @@
+package dev.olivine.server.engine;
+
+import dev.olivine.persistence.log.Log;
+import dev.olivine.server.memory.DataLimit;
+import dev.olivine.storage.Expiry;
+import dev.olivine.storage.Keyspace;
+
+import java.util.function.Consumer;
+
+/**
+ * A keyspace, and the rules under which units change it.
+ *
+ * @param expiry what units do with due keys while the log takes writes
+ * @param abort ends the server, when the keyspace may hold a change that the log does not
+ */
+public record Engine(
+        Keyspace keyspace, Log log, DataLimit limit, Expiry expiry, Consumer<Throwable> abort) {}

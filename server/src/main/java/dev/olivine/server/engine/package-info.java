@@ -1,0 +1,2 @@
+/** The one path that every unit of work takes through the shards and the log. */
+package dev.olivine.server.engine;

@@ -1,0 +1,69 @@
+package dev.olivine.server.keys;
+
+import dev.olivine.protocol.Integers;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+
+import java.util.Locale;
+
+/** The four ways to say when a key expires, named as SET names them. */
+public enum Deadline {
+    EX(1000, true),
+    PX(1, true),
+    EXAT(1000, false),
+    PXAT(1, false);
+
+    private static final Bytes PEXPIREAT = Bytes.of("PEXPIREAT");
+
+    private final int unitMillis;
+    private final boolean relative;
+
+    Deadline(int unitMillis, boolean relative) {
+        this.unitMillis = unitMillis;
+        this.relative = relative;
+    }
+
+    /** Turns an amount into Unix milliseconds, which may be negative. */
+    long resolve(Call call, long amount) {
+        try {
+            return Math.addExact(Math.multiplyExact(amount, unitMillis), origin(call));
+        } catch (ArithmeticException e) {
+            throw invalid(call);
+        }
+    }
+
+    /** Turns an amount that must be above zero into Unix milliseconds. */
+    public long resolvePositive(Call call, long amount) {
+        if (amount <= 0) {
+            throw invalid(call);
+        }
+        return resolve(call, amount);
+    }
+
+    /** Turns Unix milliseconds back into the nearest amount. */
+    long express(Call call, long deadline) {
+        long millis = Math.max(deadline - origin(call), 0);
+        return millis / unitMillis + (2 * (millis % unitMillis) >= unitMillis ? 1 : 0);
+    }
+
+    /** Gives an existing key a deadline, or deletes it if that has passed, and logs which. */
+    public static void apply(Call call, Key key, long deadline) {
+        if (call.unit().hasPassed(deadline)) {
+            call.deleteAndLog(key);
+        } else {
+            call.db().setDeadline(key, deadline);
+            call.logAs(PEXPIREAT, key, Bytes.of(Integers.toBytes(deadline)));
+        }
+    }
+
+    private long origin(Call call) {
+        return relative ? call.unit().now() : 0;
+    }
+
+    private static CommandException invalid(Call call) {
+        String command = call.request().text(0, Integer.MAX_VALUE).toLowerCase(Locale.ROOT);
+        return CommandException.error("invalid expire time in '" + command + "' command");
+    }
+}

@@ -1,0 +1,149 @@
+package dev.olivine.server.keys;
+
+import static dev.olivine.server.command.Category.KEYSPACE;
+import static dev.olivine.server.command.Command.read;
+import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.command.KeyUse.READ;
+import static dev.olivine.server.command.KeyUse.UPDATE;
+import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+
+/** EXPIRE, TTL and their kin. */
+public final class ExpiryCommands {
+    private static final int NO_KEY = -2;
+    private static final int NO_TTL = -1;
+
+    private ExpiryCommands() {}
+
+    public static Family family() {
+        return new Family(
+                "generic",
+                setter("expire key seconds", Deadline.EX, "Makes a key expire after some seconds."),
+                setter(
+                        "pexpire key milliseconds",
+                        Deadline.PX,
+                        "Makes a key expire after some milliseconds."),
+                setter(
+                        "expireat key unix-seconds",
+                        Deadline.EXAT,
+                        "Makes a key expire at a second."),
+                setter(
+                        "pexpireat key unix-milliseconds",
+                        Deadline.PXAT,
+                        "Makes a key expire at a millisecond."),
+                getter("ttl key")
+                        .tips(NONDETERMINISTIC)
+                        .summary("Returns the seconds that a key has left.")
+                        .runs(call -> report(call, Deadline.EX)),
+                getter("pttl key")
+                        .tips(NONDETERMINISTIC)
+                        .summary("Returns the milliseconds that a key has left.")
+                        .runs(call -> report(call, Deadline.PX)),
+                getter("expiretime key")
+                        .summary("Returns the second at which a key expires.")
+                        .runs(call -> report(call, Deadline.EXAT)),
+                getter("pexpiretime key")
+                        .summary("Returns the millisecond at which a key expires.")
+                        .runs(call -> report(call, Deadline.PXAT)),
+                write("persist key")
+                        .arity(2)
+                        .key(UPDATE)
+                        .fast()
+                        .in(KEYSPACE)
+                        .summary("Keeps a key from expiring.")
+                        .runs(ExpiryCommands::persist));
+    }
+
+    private static Command setter(String usage, Deadline form, String summary) {
+        return write(usage + " [NX | XX | GT | LT]")
+                .minArity(3)
+                .key(UPDATE)
+                .fast()
+                .in(KEYSPACE)
+                .summary(summary)
+                .runs(call -> expire(call, form));
+    }
+
+    private static Command.Builder getter(String usage) {
+        return read(usage).arity(2).key(READ).fast().in(KEYSPACE);
+    }
+
+    private static void expire(Call call, Deadline form) {
+        Key key = call.nextKey();
+        Bytes amount = call.nextBytes();
+        Conditions conditions = Conditions.parse(call);
+        long deadline = form.resolve(call, Call.parseLong(amount));
+        Entry entry = call.db().find(key);
+        boolean applies = entry != null && conditions.allow(entry, deadline);
+        if (applies) {
+            Deadline.apply(call, key, deadline);
+        }
+        call.reply().flag(applies);
+    }
+
+    private static void report(Call call, Deadline form) {
+        Entry entry = call.db().read(call.nextKey());
+        if (entry == null) {
+            call.reply().integer(NO_KEY);
+        } else {
+            call.reply().integer(entry.expires() ? form.express(call, entry.deadline()) : NO_TTL);
+        }
+    }
+
+    private static void persist(Call call) {
+        Key key = call.nextKey();
+        Entry entry = call.db().find(key);
+        call.reply()
+                .flag(
+                        entry != null
+                                && entry.expires()
+                                && call.db().setDeadline(key, Entry.NO_DEADLINE));
+    }
+
+    private record Conditions(boolean nx, boolean xx, boolean gt, boolean lt) {
+        static Conditions parse(Call call) {
+            boolean nx = false;
+            boolean xx = false;
+            boolean gt = false;
+            boolean lt = false;
+            while (call.hasNext()) {
+                if (call.accept("NX")) {
+                    nx = true;
+                } else if (call.accept("XX")) {
+                    xx = true;
+                } else if (call.accept("GT")) {
+                    gt = true;
+                } else if (call.accept("LT")) {
+                    lt = true;
+                } else {
+                    throw CommandException.error("Unsupported option " + call.nextText());
+                }
+            }
+            if (nx && (xx || gt || lt)) {
+                throw CommandException.error(
+                        "NX and XX, GT or LT options at the same time are not compatible");
+            } else if (gt && lt) {
+                throw CommandException.error(
+                        "GT and LT options at the same time are not compatible");
+            }
+            return new Conditions(nx, xx, gt, lt);
+        }
+
+        /** A key that does not expire counts as having the latest deadline of all. */
+        boolean allow(Entry entry, long deadline) {
+            if (!entry.expires()) {
+                return !xx && !gt;
+            }
+            return !nx
+                    && (!gt || deadline > entry.deadline())
+                    && (!lt || deadline < entry.deadline());
+        }
+    }
+}

@@ -1,0 +1,180 @@
+package dev.olivine.server.keys;
+
+import static dev.olivine.server.command.Category.KEYSPACE;
+import static dev.olivine.server.command.Command.read;
+import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.command.KeyUse.CREATE;
+import static dev.olivine.server.command.KeyUse.DELETE;
+import static dev.olivine.server.command.KeyUse.INSPECT;
+import static dev.olivine.server.command.KeyUse.OVERWRITE;
+import static dev.olivine.server.command.KeyUse.READ;
+import static dev.olivine.server.command.KeyUse.READ_AND_DELETE;
+import static dev.olivine.server.command.KeyUse.READ_AND_UPDATE;
+import static dev.olivine.server.command.Tip.SUMMED;
+import static dev.olivine.server.command.Tip.TO_EACH_KEY;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.storage.Database;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+
+import java.util.function.Predicate;
+
+/** The commands that delete, test, rename and copy named keys. */
+public final class KeyCommands {
+    private KeyCommands() {}
+
+    public static Family family() {
+        return new Family(
+                "generic",
+                counting(write("del key...").allKeys(DELETE))
+                        .summary("Deletes keys.")
+                        .runs(KeyCommands::delete),
+                counting(write("unlink key...").allKeys(DELETE))
+                        .fast()
+                        .summary("Deletes keys, as DEL does.")
+                        .runs(KeyCommands::delete),
+                counting(read("exists key...").allKeys(INSPECT))
+                        .fast()
+                        .summary("Counts how many of some keys exist.")
+                        .runs(KeyCommands::exists),
+                counting(read("touch key...").allKeys(INSPECT))
+                        .fast()
+                        .summary("Counts how many of some keys exist, as EXISTS does.")
+                        .runs(KeyCommands::exists),
+                read("type key")
+                        .arity(2)
+                        .key(INSPECT)
+                        .fast()
+                        .in(KEYSPACE)
+                        .summary("Returns the type of a key's value.")
+                        .runs(KeyCommands::type),
+                write("rename key newkey")
+                        .arity(3)
+                        .key(READ_AND_DELETE)
+                        .key(OVERWRITE)
+                        .in(KEYSPACE)
+                        .summary("Renames a key, in place of any other of the new name.")
+                        .differs("Copies the value, so its time grows with the value's size.")
+                        .runs(KeyCommands::rename),
+                write("renamenx key newkey")
+                        .arity(3)
+                        .key(READ_AND_DELETE)
+                        .key(CREATE)
+                        .fast()
+                        .in(KEYSPACE)
+                        .summary("Renames a key if the new name is free.")
+                        .runs(call -> call.reply().flag(rename(call, false))),
+                write("copy source destination [DB db] [REPLACE]")
+                        .minArity(3)
+                        .key(READ)
+                        .key(OVERWRITE)
+                        .grows()
+                        .in(KEYSPACE)
+                        .summary("Copies a key, with its expiry.")
+                        .runs(KeyCommands::copy),
+                write("move key db")
+                        .arity(3)
+                        .key(READ_AND_UPDATE)
+                        .fast()
+                        .in(KEYSPACE)
+                        .summary("Moves a key to a database that lacks it.")
+                        .runs(KeyCommands::move));
+    }
+
+    private static Command.Builder counting(Command.Builder command) {
+        return command.minArity(2).in(KEYSPACE).tips(TO_EACH_KEY, SUMMED);
+    }
+
+    private static void delete(Call call) {
+        count(call, call.db()::delete);
+    }
+
+    private static void exists(Call call) {
+        count(call, key -> call.db().read(key) != null);
+    }
+
+    private static void count(Call call, Predicate<Key> action) {
+        int count = 0;
+        while (call.hasNext()) {
+            count += action.test(call.nextKey()) ? 1 : 0;
+        }
+        call.reply().integer(count);
+    }
+
+    private static void type(Call call) {
+        call.reply().status(call.db().read(call.nextKey()) == null ? "none" : "string");
+    }
+
+    private static void rename(Call call) {
+        rename(call, true);
+        call.reply().ok();
+    }
+
+    private static boolean rename(Call call, boolean replace) {
+        Key from = call.nextKey();
+        Key to = call.nextKey();
+        Entry entry = call.db().find(from);
+        if (entry == null) {
+            throw CommandException.error("no such key");
+        }
+        return !from.equals(to)
+                && place(call, entry, call.db(), to, replace)
+                && call.db().delete(from);
+    }
+
+    private static void copy(Call call) {
+        Key from = call.nextKey();
+        Key to = call.nextKey();
+        Database source = call.db();
+        Database target = source;
+        boolean replace = false;
+        while (call.hasNext()) {
+            if (call.accept("DB")) {
+                target = call.unit().database(call.nextDatabase());
+            } else if (call.accept("REPLACE")) {
+                replace = true;
+            } else {
+                throw CommandException.syntax();
+            }
+        }
+        if (source.index() == target.index() && from.equals(to)) {
+            throw sameObject();
+        }
+        Entry entry = source.read(from);
+        call.reply().flag(entry != null && place(call, entry, target, to, replace));
+    }
+
+    private static void move(Call call) {
+        Key key = call.nextKey();
+        Database source = call.db();
+        Database target = call.unit().database(call.nextDatabase());
+        if (source.index() == target.index()) {
+            throw sameObject();
+        }
+        Entry entry = source.find(key);
+        call.reply()
+                .flag(
+                        entry != null
+                                && place(call, entry, target, key, false)
+                                && source.delete(key));
+    }
+
+    /** Stores an entry's value and deadline under a key, unless that is taken and must be kept. */
+    private static boolean place(
+            Call call, Entry entry, Database target, Key key, boolean replace) {
+        if (!replace && target.find(key) != null) {
+            return false;
+        }
+        call.requireMemory((long) key.length() + entry.value().length());
+        target.put(key, entry.value(), entry.deadline());
+        return true;
+    }
+
+    private static CommandException sameObject() {
+        return CommandException.error("source and destination objects are the same");
+    }
+}

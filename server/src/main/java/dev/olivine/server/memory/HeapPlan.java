@@ -1,0 +1,44 @@
+package dev.olivine.server.memory;
+
+/**
+ * The shares of a heap of a given size.
+ *
+ * <p>A fixed part is for the server itself and its clients. Of the rest, data may take two fifths:
+ * a collector needs room to copy into, and can waste as much again as a large array holds.
+ */
+public record HeapPlan(long heapBytes) {
+    private static final long FIXED_BYTES = 256L << 20;
+
+    /** The heap whose {@link #dataBytes} is at least this. */
+    public static HeapPlan forData(long dataBytes) {
+        long rest = Math.ceilDiv(Math.min(dataBytes, 1L << 60), 2) * 5;
+        return new HeapPlan(FIXED_BYTES + Math.max(rest, FIXED_BYTES));
+    }
+
+    /** The highest maxmemory, and the limit when none is set. */
+    public long dataBytes() {
+        return (heapBytes - fixedBytes()) / 5 * 2;
+    }
+
+    /** For the requests, replies and transactions of all clients together. */
+    public long bufferBytes() {
+        return fixedBytes() / 2 + dataBytes() / 4;
+    }
+
+    /**
+     * What data may never pass. It leaves room for the write that crosses maxmemory, and for old
+     * values that a snapshot has yet to read.
+     */
+    public long ceilingBytes() {
+        return dataBytes() + bufferBytes() / 2;
+    }
+
+    /** What may be loaded, when there are no clients to leave room for. */
+    public long loadBytes() {
+        return ceilingBytes() + bufferBytes();
+    }
+
+    private long fixedBytes() {
+        return Math.min(FIXED_BYTES, heapBytes / 2);
+    }
+}

@@ -1,0 +1,332 @@
+package dev.olivine.server.network;
+
+import static dev.olivine.server.session.Counters.Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS;
+import static dev.olivine.server.session.Counters.Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS;
+import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
+import static dev.olivine.server.session.Counters.Counter.TOTAL_NET_INPUT_BYTES;
+import static dev.olivine.server.session.Counters.Counter.TOTAL_NET_OUTPUT_BYTES;
+
+import dev.olivine.protocol.ProtocolException;
+import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestLimits;
+import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.command.Executor;
+import dev.olivine.server.memory.Account;
+import dev.olivine.server.session.Counters;
+import dev.olivine.server.session.Link;
+import dev.olivine.server.session.Reply;
+import dev.olivine.server.session.Session;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.OutputLimit;
+import dev.olivine.server.settings.Settings;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+
+/**
+ * One client, served by one virtual thread: run every request that has arrived, wait for the log,
+ * send the replies, read again. {@link Outbox} tells what happens when the client stops reading.
+ */
+final class Connection implements Link, RequestLimits {
+    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+    private static final int FLUSH_BYTES = 64 * 1024;
+
+    /** With no output limit set, a client's requests wait once this much is unread. */
+    private static final long PAUSE_BYTES = 16 * 1024 * 1024;
+
+    /** How long a client that has had its last reply may go on sending. */
+    private static final long LINGER_MILLIS = 1_000;
+
+    /** How long a client may neither read nor be read from, with every buffer full. */
+    private static final long JAMMED_MILLIS = 10_000;
+
+    private static final long MAX_INPUT_BYTES_BEFORE_AUTH = 256 * 1024;
+    private static final long NEVER = Long.MAX_VALUE;
+
+    private final Socket socket;
+    private final Connections owner;
+    private final Settings settings;
+    private final Counters counters;
+    private final Session session;
+    private final Account account;
+    private final Executor executor;
+    private final RequestReader reader;
+    private final HeldReplies held;
+    private final Inbox inbox;
+    private final Outbox outbox;
+    private final Fairness fairness = new Fairness();
+    private final long openedAt;
+    private long received;
+    private long sent;
+
+    // Times are those of Connections.now().
+    private volatile long activeAt;
+    private volatile boolean working;
+    private volatile long closeAt = NEVER;
+    private long overSoftLimitSince = NEVER;
+    private volatile boolean killed;
+
+    Connection(
+            Socket socket, Connections owner, Dispatch dispatch, Session session, Account account)
+            throws IOException {
+        this.socket = socket;
+        this.owner = owner;
+        this.settings = dispatch.settings();
+        this.counters = dispatch.counters();
+        this.session = session;
+        this.account = account;
+        this.executor = dispatch.newExecutor(session);
+        this.reader = RequestReader.forClient(this, account);
+        this.held = new HeldReplies(dispatch.engine().log(), executor, session);
+        this.inbox = new Inbox(socket.getInputStream(), account, this::maxRequestBytes);
+        this.outbox = new Outbox(socket.getOutputStream(), account, this::noteSent);
+        this.openedAt = owner.now();
+        this.activeAt = openedAt;
+    }
+
+    void start() {
+        Thread.ofVirtual().name("olivine-client").start(this::serve);
+    }
+
+    /** Lets the client have the replies to what it has sent, and reads no more. */
+    void drain() {
+        Sockets.close(socket::shutdownInput);
+    }
+
+    /** For the janitor, each tick. */
+    void inspect(long now) {
+        if (outbox.takeOver()) {
+            session.reply().detach();
+            start();
+        }
+        long idleMillis = now - activeAt;
+        long timeoutMillis = settings.get(Catalog.TIMEOUT) * 1000L;
+        if (now >= closeAt
+                || (!working
+                        && timeoutMillis > 0
+                        && idleMillis > timeoutMillis + Connections.TICK_MILLIS)) {
+            kill();
+        } else if (inbox.isFull() && idleMillis > JAMMED_MILLIS) {
+            drop(
+                    CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS,
+                    "it sends requests and reads no replies");
+        } else if (isOverSoftLimit(now)) {
+            drop(
+                    CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS,
+                    "it stayed over client-output-buffer-limit");
+        }
+    }
+
+    private void serve() {
+        boolean ours = true;
+        try {
+            ours = converse();
+        } catch (IOException e) {
+            LOG.debug("Lost client {}: {}", session.id(), e.getMessage());
+        } finally {
+            if (ours) {
+                kill();
+                executor.reset();
+                account.close();
+                owner.ended(this);
+            }
+        }
+    }
+
+    /** Serves until the client is done. Returns false if another thread has taken over. */
+    private boolean converse() throws IOException {
+        while (true) {
+            working = true;
+            boolean needsInput = runRequests();
+            held.release();
+            working = false;
+            if (session.reply().size() > 0 && !flush()) {
+                return false;
+            }
+            if (session.isClosing()) {
+                linger();
+                return true;
+            } else if (isCongested()) {
+                inbox.readAhead(outbox::awaitDrained);
+            }
+            fairness.takeTurn();
+            if (needsInput && !fill()) {
+                outbox.awaitDrained();
+                return true;
+            }
+        }
+    }
+
+    /** Runs requests until it is time to flush. Returns true if none is left. */
+    private boolean runRequests() throws IOException {
+        Reply reply = session.reply();
+        while (reply.size() < FLUSH_BYTES && !held.isFull() && !session.isClosing()) {
+            if (killed) {
+                throw new IOException("closed by the server");
+            }
+            try {
+                Request request = reader.next();
+                if (request == null) {
+                    return true;
+                }
+                int start = reply.size();
+                long position = executor.execute(request);
+                if (reply.overflowed()) {
+                    reply.truncate(start);
+                    refuse("OOM not enough memory for this reply");
+                }
+                held.hold(request, start, position);
+            } catch (ProtocolException e) {
+                refuse(e.reply());
+            }
+        }
+        return false;
+    }
+
+    /** Returns false if another thread has taken over. */
+    private boolean flush() throws IOException {
+        long limit = outputLimit().hardBytes();
+        Reply reply = session.reply();
+        if (reply.overflowed() || (limit > 0 && outbox.backlogBytes() + reply.size() >= limit)) {
+            drop(
+                    CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS,
+                    "it reached client-output-buffer-limit");
+            throw new IOException("too much output");
+        }
+        return outbox.send(reply);
+    }
+
+    /** Returns false at the end of the input. */
+    private boolean fill() throws IOException {
+        try {
+            int count = reader.fill(inbox);
+            if (count > 0) {
+                received += count;
+                counters.of(TOTAL_NET_INPUT_BYTES).add(count);
+                noteActive();
+            }
+            return count >= 0;
+        } catch (ProtocolException e) {
+            counters.of(CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS).increment();
+            refuse(e.reply());
+            return true;
+        }
+    }
+
+    private void refuse(String error) {
+        counters.of(TOTAL_ERROR_REPLIES).increment();
+        session.reply().error(error);
+        session.closeAfterReply();
+    }
+
+    /**
+     * Closing a socket with unread input resets it, which can destroy replies still on their way.
+     */
+    private void linger() throws IOException {
+        executor.reset();
+        outbox.whenDrained(
+                () -> {
+                    owner.forget(session);
+                    Sockets.close(socket::shutdownOutput);
+                    closeAt = owner.now() + LINGER_MILLIS;
+                });
+        inbox.transferTo(OutputStream.nullOutputStream());
+        outbox.awaitDrained();
+    }
+
+    private boolean isCongested() {
+        long backlog = outbox.backlogBytes();
+        if (backlog == 0) {
+            return false;
+        }
+        OutputLimit limit = outputLimit();
+        boolean limited = limit.hardBytes() > 0 || limit.softBytes() >= backlog;
+        return !authenticated() || !account.hasSpare() || (!limited && backlog > PAUSE_BYTES);
+    }
+
+    private boolean isOverSoftLimit(long now) {
+        OutputLimit limit = outputLimit();
+        boolean over = limit.softBytes() > 0 && outbox.backlogBytes() >= limit.softBytes();
+        overSoftLimitSince = over ? Math.min(overSoftLimitSince, now) : NEVER;
+        return over && (now - overSoftLimitSince) / 1000 >= limit.softSeconds();
+    }
+
+    private OutputLimit outputLimit() {
+        return settings.get(Catalog.CLIENT_OUTPUT_BUFFER_LIMIT).normal();
+    }
+
+    private void drop(Counters.Counter reason, String why) {
+        if (!killed) {
+            counters.of(reason).increment();
+            LOG.warn("Closing client {} at {}: {}", session.id(), remoteAddress(), why);
+            kill();
+        }
+    }
+
+    private void noteSent(int bytes) {
+        sent += bytes;
+        counters.of(TOTAL_NET_OUTPUT_BYTES).add(bytes);
+        noteActive();
+    }
+
+    private void noteActive() {
+        long now = owner.now();
+        if (activeAt != now) {
+            activeAt = now;
+        }
+    }
+
+    @Override
+    public void kill() {
+        killed = true;
+        owner.forget(session);
+        Sockets.close(socket);
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+        return (InetSocketAddress) socket.getRemoteSocketAddress();
+    }
+
+    @Override
+    public InetSocketAddress localAddress() {
+        return (InetSocketAddress) socket.getLocalSocketAddress();
+    }
+
+    @Override
+    public Usage usage() {
+        long now = owner.now();
+        int buffered = reader.buffered();
+        return new Usage(
+                (now - openedAt) / 1000,
+                (now - activeAt) / 1000,
+                buffered + inbox.spoolBytes(),
+                reader.capacity() - buffered,
+                outbox.backlogBytes(),
+                received,
+                sent);
+    }
+
+    @Override
+    public long maxBulkBytes() {
+        return settings.get(Catalog.PROTO_MAX_BULK_LEN);
+    }
+
+    @Override
+    public long maxRequestBytes() {
+        return authenticated()
+                ? settings.get(Catalog.CLIENT_QUERY_BUFFER_LIMIT)
+                : MAX_INPUT_BYTES_BEFORE_AUTH;
+    }
+
+    @Override
+    public boolean authenticated() {
+        return executor.isAuthenticated();
+    }
+}

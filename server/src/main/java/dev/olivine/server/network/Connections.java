@@ -1,0 +1,144 @@
+package dev.olivine.server.network;
+
+import static dev.olivine.server.session.Counters.Counter.REJECTED_CONNECTIONS;
+import static dev.olivine.server.session.Counters.Counter.TOTAL_CONNECTIONS_RECEIVED;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.memory.Account;
+import dev.olivine.server.memory.BufferPool;
+import dev.olivine.server.session.Clients;
+import dev.olivine.server.session.Session;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+
+/** Admits connections, keeps watch over them, and ends them all at shutdown. */
+public final class Connections {
+    /** How often {@link #inspect} must be called. */
+    public static final long TICK_MILLIS = 100;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
+
+    /** What an idle connection takes of the heap: its objects, first buffers and stack. */
+    private static final int CONNECTION_BYTES = 6 * 1024;
+
+    private static final String FULL = "ERR max number of clients reached";
+    private static final String PROTECTED =
+            "DENIED Olivine is running in protected mode: it has no password, so it serves only"
+                + " clients on the loopback interface. Set requirepass, or set protected-mode to no"
+                + " if nobody untrusted can reach this port.";
+
+    private final Dispatch dispatch;
+    private final Settings settings;
+    private final Clients clients;
+    private final BufferPool pool;
+
+    /** Those whose threads have not ended, which includes some that {@link Clients} has dropped. */
+    private final Set<Connection> open = ConcurrentHashMap.newKeySet();
+
+    private final long startNanos = System.nanoTime();
+    private volatile long now;
+    private volatile boolean killed;
+
+    public Connections(Dispatch dispatch, Clients clients, BufferPool pool) {
+        this.dispatch = dispatch;
+        this.settings = dispatch.settings();
+        this.clients = clients;
+        this.pool = pool;
+    }
+
+    /** Serves a socket, or tells it why not and closes it. */
+    public void admit(Socket socket) {
+        try {
+            Sockets.configure(socket, settings.get(Catalog.TCP_KEEPALIVE));
+            String refusal = isProtectedFrom(socket) ? PROTECTED : open(socket);
+            if (refusal != null) {
+                dispatch.counters().of(REJECTED_CONNECTIONS).increment();
+                socket.getOutputStream().write(("-" + refusal + "\r\n").getBytes(US_ASCII));
+                Sockets.close(socket);
+            }
+        } catch (IOException e) {
+            LOG.debug("Lost a new client: {}", e.getMessage());
+            Sockets.close(socket);
+        }
+    }
+
+    /** The janitor's round: stalled writes, timeouts and limits. Call it from one thread. */
+    public void inspect() {
+        now = Duration.ofNanos(System.nanoTime() - startNanos).toMillis();
+        for (Connection connection : open) {
+            connection.inspect(now);
+        }
+    }
+
+    /** Gives clients this long to take their last replies, and returns when all have ended. */
+    public void close(Duration grace) {
+        open.forEach(Connection::drain);
+        long started = System.nanoTime();
+        while (!open.isEmpty()) {
+            if (grace.minusNanos(System.nanoTime() - started).isNegative()) {
+                killAll();
+            }
+            LockSupport.parkNanos(Duration.ofMillis(1).toNanos());
+        }
+    }
+
+    /** Closes every connection at once, and any that comes later. */
+    public void killAll() {
+        killed = true;
+        open.forEach(Connection::kill);
+    }
+
+    /** Milliseconds since the start, as of the last round. */
+    long now() {
+        return now;
+    }
+
+    void forget(Session session) {
+        clients.remove(session);
+    }
+
+    void ended(Connection connection) {
+        open.remove(connection);
+    }
+
+    private boolean isProtectedFrom(Socket socket) {
+        return settings.get(Catalog.PROTECTED_MODE)
+                && settings.get(Catalog.REQUIREPASS).isEmpty()
+                && !socket.getInetAddress().isLoopbackAddress();
+    }
+
+    /** Returns why the socket cannot be served, or null. */
+    private @Nullable String open(Socket socket) throws IOException {
+        Account account = new Account(pool);
+        Session session = new Session(clients.nextId(), account);
+        session.setAuthenticated(settings.get(Catalog.REQUIREPASS).isEmpty());
+        Connection connection = new Connection(socket, this, dispatch, session, account);
+        if (!account.reserve(CONNECTION_BYTES)
+                || !clients.add(
+                        new Clients.Client(session, connection, account),
+                        settings.get(Catalog.MAXCLIENTS))) {
+            account.close();
+            return FULL;
+        }
+        dispatch.counters().of(TOTAL_CONNECTIONS_RECEIVED).increment();
+        open.add(connection);
+        if (killed) {
+            connection.kill();
+        }
+        connection.start();
+        return null;
+    }
+}

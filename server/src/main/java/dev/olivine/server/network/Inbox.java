@@ -1,0 +1,154 @@
+package dev.olivine.server.network;
+
+import dev.olivine.server.memory.Account;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Queue;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
+
+/**
+ * A connection's input. Reads go straight to the socket, except that while the serving thread has
+ * to wait for something else, a second thread can {@link #readAhead} into a bounded spool. That
+ * lets a client finish writing its pipeline and turn to its replies.
+ */
+final class Inbox extends InputStream {
+    private static final int READ_BYTES = 16 * 1024;
+    private static final int CHUNK_OVERHEAD_BYTES = 32;
+
+    private final InputStream in;
+    private final Account account;
+    private final LongSupplier maxSpoolBytes;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Condition changed = lock.newCondition();
+    private final Queue<byte[]> spool = new ArrayDeque<>();
+    private int headOffset;
+    private boolean wanted;
+    private boolean spooling;
+    private volatile long spoolBytes;
+    private volatile boolean full;
+
+    /** Whether there may be a spool. Only the serving thread uses it. */
+    private boolean engaged;
+
+    Inbox(InputStream in, Account account, LongSupplier maxSpoolBytes) {
+        this.in = in;
+        this.account = account;
+        this.maxSpoolBytes = maxSpoolBytes;
+    }
+
+    /** Keeps reading on another thread while this one waits. */
+    void readAhead(Runnable waiting) {
+        engaged = true;
+        setWanted(true);
+        waiting.run();
+        setWanted(false);
+    }
+
+    long spoolBytes() {
+        return spoolBytes;
+    }
+
+    /** Whether reading ahead has stopped at its limit. */
+    boolean isFull() {
+        return full;
+    }
+
+    @Override
+    public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+    }
+
+    @Override
+    public int read(byte[] target, int offset, int length) throws IOException {
+        int count = engaged ? readSpool(target, offset, length) : 0;
+        // If the other thread met the end of the stream or an error, this read meets it again.
+        return count > 0 ? count : in.read(target, offset, length);
+    }
+
+    private int readSpool(byte[] target, int offset, int length) {
+        lock.lock();
+        try {
+            while (spool.isEmpty() && spooling) {
+                changed.awaitUninterruptibly();
+            }
+            byte[] head = spool.peek();
+            if (head == null) {
+                engaged = false;
+                return 0;
+            }
+            int count = Math.min(length, head.length - headOffset);
+            System.arraycopy(head, headOffset, target, offset, count);
+            headOffset += count;
+            if (headOffset == head.length) {
+                headOffset = 0;
+                spool.remove();
+                count(-head.length, -CHUNK_OVERHEAD_BYTES);
+            }
+            return count;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void setWanted(boolean wanted) {
+        lock.lock();
+        try {
+            this.wanted = wanted;
+            if (wanted && !spooling) {
+                spooling = true;
+                Thread.ofVirtual().name("olivine-read-ahead").start(this::spool);
+            }
+            changed.signalAll();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void spool() {
+        byte[] buffer = new byte[READ_BYTES];
+        int count = 0;
+        while (store(buffer, count)) {
+            try {
+                count = in.read(buffer);
+            } catch (IOException e) {
+                count = -1;
+            }
+        }
+    }
+
+    /** Adds what was read, waits for room, and says whether to read again. */
+    private boolean store(byte[] buffer, int count) {
+        lock.lock();
+        try {
+            if (count > 0) {
+                spool.add(Arrays.copyOf(buffer, count));
+                count(count, CHUNK_OVERHEAD_BYTES);
+                changed.signalAll();
+            }
+            while (count >= 0
+                    && wanted
+                    && (spoolBytes >= maxSpoolBytes.getAsLong() || !account.hasSpare())) {
+                full = true;
+                changed.awaitUninterruptibly();
+            }
+            full = false;
+            spooling = count >= 0 && wanted;
+            changed.signalAll();
+            return spooling;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Written only under the lock.
+    private void count(int bytes, int overhead) {
+        spoolBytes += bytes;
+        account.charge((long) bytes + overhead);
+    }
+}

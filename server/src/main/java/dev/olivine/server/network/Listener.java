@@ -1,0 +1,117 @@
+package dev.olivine.server.network;
+
+import dev.olivine.server.settings.BindAddress;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/** The listening sockets: one port, on each address that the server is bound to. */
+public final class Listener implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(100);
+
+    private final List<ServerSocket> sockets = new ArrayList<>();
+    private final ExecutorService acceptors =
+            Executors.newThreadPerTaskExecutor(Thread.ofVirtual().name("olivine-accept").factory());
+    private int port;
+
+    /** Binds, so that clients can connect. Nobody is served until {@link #accept}. */
+    public Listener(List<BindAddress> addresses, int port, int backlog) throws IOException {
+        this.port = port;
+        try {
+            for (InetAddress address : resolve(addresses)) {
+                bind(address, backlog);
+            }
+        } catch (IOException e) {
+            sockets.forEach(Sockets::close);
+            throw e;
+        }
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public void accept(Consumer<Socket> handler) {
+        sockets.forEach(socket -> acceptors.execute(() -> accept(socket, handler)));
+    }
+
+    /** Returns when no more sockets will be handed over. */
+    @Override
+    public void close() {
+        sockets.forEach(Sockets::close);
+        acceptors.close();
+    }
+
+    private static List<InetAddress> resolve(List<BindAddress> addresses) throws IOException {
+        List<InetAddress> resolved = new ArrayList<>();
+        for (BindAddress wanted : addresses) {
+            InetAddress address =
+                    InetAddress.getByName(
+                            switch (wanted.host()) {
+                                case "*" -> "0.0.0.0";
+                                case "::*" -> "::";
+                                default -> wanted.host();
+                            });
+            if (address.isAnyLocalAddress()) {
+                // The JDK's wildcard takes both IPv4 and IPv6, so any other socket would collide
+                // with it.
+                return List.of(new InetSocketAddress(0).getAddress());
+            } else if (!wanted.optional() || NetworkInterface.getByInetAddress(address) != null) {
+                resolved.add(address);
+            }
+        }
+        if (resolved.isEmpty()) {
+            throw new BindException("this machine has none of the addresses in the setting bind");
+        }
+        return resolved.stream().distinct().toList();
+    }
+
+    private void bind(InetAddress address, int backlog) throws IOException {
+        ServerSocket socket = new ServerSocket();
+        sockets.add(socket);
+        try {
+            socket.setReuseAddress(true);
+            socket.bind(new InetSocketAddress(address, port), backlog);
+        } catch (IOException e) {
+            throw new IOException(
+                    "Cannot listen on %s port %d: %s. Check the settings port and bind."
+                            .formatted(address.getHostAddress(), port, e.getMessage()),
+                    e);
+        }
+        port = socket.getLocalPort();
+    }
+
+    private static void accept(ServerSocket socket, Consumer<Socket> handler) {
+        boolean failing = false;
+        while (!socket.isClosed()) {
+            try {
+                handler.accept(socket.accept());
+                failing = false;
+            } catch (IOException e) {
+                if (!socket.isClosed()) {
+                    if (!failing) {
+                        LOG.warn("Cannot accept a client: {}", e.getMessage());
+                    }
+                    failing = true;
+                    LockSupport.parkNanos(PAUSE_AFTER_FAILURE.toNanos());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Puts the parts together into a running server. */
+package dev.olivine.server;

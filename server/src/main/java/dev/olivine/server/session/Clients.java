@@ -1,0 +1,44 @@
+package dev.olivine.server.session;
+
+import dev.olivine.server.memory.Account;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The clients that are connected now. */
+public final class Clients {
+    /** A session, its connection and its memory. */
+    public record Client(Session session, Link link, Account account) {}
+
+    private final AtomicLong lastId = new AtomicLong();
+    private final Map<Long, Client> byId = new ConcurrentHashMap<>();
+
+    public long nextId() {
+        return lastId.incrementAndGet();
+    }
+
+    /** Returns false, and adds nothing, if there are {@code max} clients already. */
+    public synchronized boolean add(Client client, int max) {
+        return byId.size() < max && byId.putIfAbsent(client.session().id(), client) == null;
+    }
+
+    public void remove(Session session) {
+        byId.remove(session.id());
+    }
+
+    public @Nullable Client of(Session session) {
+        return byId.get(session.id());
+    }
+
+    /** Oldest first. */
+    public List<Client> all() {
+        return byId.values().stream()
+                .sorted(Comparator.comparingLong(client -> client.session().id()))
+                .toList();
+    }
+}

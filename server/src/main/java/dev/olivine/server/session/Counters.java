@@ -1,0 +1,37 @@
+package dev.olivine.server.session;
+
+import java.util.Arrays;
+import java.util.concurrent.atomic.LongAdder;
+
+/** The server's counts of what clients did, each under its name in INFO. */
+public final class Counters {
+    /** The names are INFO's, in upper case. */
+    public enum Counter {
+        TOTAL_CONNECTIONS_RECEIVED,
+        TOTAL_COMMANDS_PROCESSED,
+        TOTAL_NET_INPUT_BYTES,
+        TOTAL_NET_OUTPUT_BYTES,
+        REJECTED_CONNECTIONS,
+        TOTAL_ERROR_REPLIES,
+        CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS,
+        CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS,
+        ACL_ACCESS_DENIED_AUTH
+    }
+
+    private final LongAdder[] counts = new LongAdder[Counter.values().length];
+
+    public Counters() {
+        Arrays.setAll(counts, _ -> new LongAdder());
+    }
+
+    @SuppressWarnings("EnumOrdinal") // Only an index into this array.
+    public LongAdder of(Counter counter) {
+        return counts[counter.ordinal()];
+    }
+
+    public void reset() {
+        for (LongAdder count : counts) {
+            count.reset();
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.olivine.server.session;
+
+import java.net.InetSocketAddress;
+
+/** A client's connection, as other clients' threads may see it. */
+public interface Link {
+    /** Sizes in bytes and times in seconds, as of a recent moment. */
+    record Usage(
+            long age,
+            long idle,
+            long inputBuffered,
+            long inputFree,
+            long outputBuffered,
+            long received,
+            long sent) {}
+
+    InetSocketAddress remoteAddress();
+
+    InetSocketAddress localAddress();
+
+    Usage usage();
+
+    /** Closes the connection without sending what is pending. */
+    void kill();
+}

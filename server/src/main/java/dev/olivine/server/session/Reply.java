@@ -1,0 +1,44 @@
+package dev.olivine.server.session;
+
+import dev.olivine.protocol.Allowance;
+import dev.olivine.protocol.RespWriter;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Collection;
+
+/** A client's replies that are not yet sent. */
+public final class Reply extends RespWriter {
+    Reply(Allowance allowance) {
+        super(allowance);
+    }
+
+    public void bulk(Bytes bytes) {
+        bulk(bytes.array(), bytes.offset(), bytes.length());
+    }
+
+    public void valueOrNil(@Nullable Entry entry) {
+        if (entry == null) {
+            nil();
+        } else {
+            bulk(entry.value());
+        }
+    }
+
+    public void field(String name, String value) {
+        bulk(name);
+        bulk(value);
+    }
+
+    public void field(String name, long value) {
+        bulk(name);
+        integer(value);
+    }
+
+    public void statusSet(Collection<String> members) {
+        set(members.size());
+        members.forEach(this::status);
+    }
+}

@@ -1,0 +1,154 @@
+package dev.olivine.server.session;
+
+import dev.olivine.protocol.Allowance;
+import dev.olivine.storage.Watch;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client's state. Only the thread that serves the client changes it. CLIENT LIST reads it from
+ * others without a lock, and may see it a moment late.
+ */
+public final class Session {
+    private final long id;
+    private final Allowance allowance;
+    private final Reply reply;
+    private final Watch watch = new Watch();
+    private @Nullable Transaction transaction;
+    private long watchBytes;
+    private int database;
+    private boolean authenticated;
+    private boolean closing;
+    private String name = "";
+    private String libraryName = "";
+    private String libraryVersion = "";
+    private String lastCommand = "NULL";
+    private long commands;
+
+    public Session(long id, Allowance allowance) {
+        this.id = id;
+        this.allowance = allowance;
+        this.reply = new Reply(allowance);
+    }
+
+    public long id() {
+        return id;
+    }
+
+    public Allowance allowance() {
+        return allowance;
+    }
+
+    public Reply reply() {
+        return reply;
+    }
+
+    public int database() {
+        return database;
+    }
+
+    public void select(int database) {
+        this.database = database;
+    }
+
+    /** Whether the client gave the password, or came when there was none. */
+    public boolean isAuthenticated() {
+        return authenticated;
+    }
+
+    public void setAuthenticated(boolean authenticated) {
+        this.authenticated = authenticated;
+    }
+
+    public boolean isClosing() {
+        return closing;
+    }
+
+    /** Runs no more of this client's requests, and closes once its replies are sent. */
+    public void closeAfterReply() {
+        closing = true;
+    }
+
+    /** The open transaction, between MULTI and EXEC. */
+    public @Nullable Transaction transaction() {
+        return transaction;
+    }
+
+    public void beginTransaction() {
+        transaction = new Transaction();
+    }
+
+    public void endTransaction() {
+        if (transaction != null) {
+            allowance.release(transaction.bytes());
+            transaction = null;
+        }
+    }
+
+    public Watch watch() {
+        return watch;
+    }
+
+    /** Counts memory that the watch holds; negative to give it back. False if there is none. */
+    public boolean chargeWatch(long bytes) {
+        if (bytes < 0) {
+            allowance.release(-bytes);
+        } else if (!allowance.reserve(bytes)) {
+            return false;
+        }
+        watchBytes += bytes;
+        return true;
+    }
+
+    public long watchBytes() {
+        return watchBytes;
+    }
+
+    /** The shards that ending the transaction and the watch needs. */
+    public long shardSet() {
+        return watch.shardSet() | (transaction == null ? 0 : transaction.shardSet());
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public void setName(String name) {
+        this.name = name;
+    }
+
+    public String libraryName() {
+        return libraryName;
+    }
+
+    public void setLibraryName(String libraryName) {
+        this.libraryName = libraryName;
+    }
+
+    public String libraryVersion() {
+        return libraryVersion;
+    }
+
+    public void setLibraryVersion(String libraryVersion) {
+        this.libraryVersion = libraryVersion;
+    }
+
+    public String lastCommand() {
+        return lastCommand;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Spares a write barrier when the command repeats.
+    public void noteCommand(String commandName) {
+        if (lastCommand != commandName) {
+            lastCommand = commandName;
+        }
+    }
+
+    public long commands() {
+        return commands;
+    }
+
+    public void countCommand() {
+        commands++;
+    }
+}

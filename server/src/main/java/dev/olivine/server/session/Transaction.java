@@ -1,0 +1,59 @@
+package dev.olivine.server.session;
+
+import dev.olivine.protocol.Request;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The commands queued since MULTI, and what running them all will need. */
+public final class Transaction {
+    private final List<Request> requests = new ArrayList<>();
+    private long shardSet;
+    private long bytes;
+    private boolean writes;
+    private boolean grows;
+    private boolean doomed;
+
+    /** What queueing a request takes: its bytes, their copy in the log, and its objects. */
+    public static long cost(Request request) {
+        return 2L * request.size() + 64L * request.count();
+    }
+
+    public void add(Request request, long shards, boolean isWrite, boolean mayGrow) {
+        requests.add(request.copy());
+        shardSet |= shards;
+        bytes += cost(request);
+        writes |= isWrite;
+        grows |= mayGrow;
+    }
+
+    /** A command could not be queued, so EXEC must run none. */
+    public void doom() {
+        doomed = true;
+    }
+
+    public boolean isDoomed() {
+        return doomed;
+    }
+
+    public List<Request> requests() {
+        return requests;
+    }
+
+    public long shardSet() {
+        return shardSet;
+    }
+
+    /** The sum of the requests' {@link #cost}s. */
+    public long bytes() {
+        return bytes;
+    }
+
+    public boolean writes() {
+        return writes;
+    }
+
+    public boolean grows() {
+        return grows;
+    }
+}

@@ -1,0 +1,166 @@
+package dev.olivine.server.strings;
+
+import static dev.olivine.server.command.Category.STRING;
+import static dev.olivine.server.command.Command.read;
+import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.command.KeyUse.DELETE;
+import static dev.olivine.server.command.KeyUse.DELETE_OR_COMPARE;
+import static dev.olivine.server.command.KeyUse.INSPECT;
+import static dev.olivine.server.command.KeyUse.READ;
+import static dev.olivine.server.command.KeyUse.READ_AND_DELETE;
+import static dev.olivine.server.command.KeyUse.READ_AND_UPDATE;
+import static dev.olivine.server.command.Tip.TO_EACH_KEY;
+import static dev.olivine.storage.Entry.NO_DEADLINE;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.keys.Deadline;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+
+/** The commands that read whole strings, some of which then delete or expire them. */
+public final class GetCommands {
+    private static final Bytes PERSIST = Bytes.of("PERSIST");
+
+    private GetCommands() {}
+
+    public static Family family() {
+        return new Family(
+                "string",
+                read("get key")
+                        .arity(2)
+                        .key(READ)
+                        .fast()
+                        .in(STRING)
+                        .summary("Returns a string.")
+                        .runs(call -> call.reply().valueOrNil(call.db().read(call.nextKey()))),
+                read("mget key...")
+                        .minArity(2)
+                        .allKeys(READ)
+                        .fast()
+                        .in(STRING)
+                        .tips(TO_EACH_KEY)
+                        .summary("Returns several strings as of one moment.")
+                        .runs(GetCommands::getMany),
+                read("strlen key")
+                        .arity(2)
+                        .key(INSPECT)
+                        .fast()
+                        .in(STRING)
+                        .summary("Returns the length of a string.")
+                        .runs(GetCommands::length),
+                read("digest key")
+                        .arity(2)
+                        .key(READ)
+                        .fast()
+                        .in(STRING)
+                        .summary("Returns the XXH3 hash of a string.")
+                        .differs("From Redis 8.")
+                        .runs(GetCommands::digest),
+                write("getex key [" + SetCommands.EXPIRY_USAGE + " | PERSIST]")
+                        .minArity(2)
+                        .key(READ_AND_UPDATE)
+                        .fast()
+                        .in(STRING)
+                        .summary("Returns a string and changes its expiry.")
+                        .runs(GetCommands::getAndExpire),
+                write("getdel key")
+                        .arity(2)
+                        .key(READ_AND_DELETE)
+                        .fast()
+                        .in(STRING)
+                        .summary("Returns a string and deletes its key.")
+                        .runs(GetCommands::getAndDelete),
+                write("delifeq key value")
+                        .arity(3)
+                        .key(DELETE)
+                        .fast()
+                        .in(STRING)
+                        .summary("Deletes a key if it holds this string.")
+                        .runs(
+                                call ->
+                                        deleteIf(
+                                                call,
+                                                call.nextKey(),
+                                                Condition.IFEQ,
+                                                call.nextBytes())),
+                write("delex key [" + SetCommands.COMPARISON_USAGE + "]")
+                        .minArity(2)
+                        .key(DELETE_OR_COMPARE)
+                        .keyUse(request -> request.count() > 2 ? READ_AND_DELETE : DELETE)
+                        .fast()
+                        .in(STRING)
+                        .summary("Deletes a key, if any condition holds.")
+                        .differs("From Redis 8.")
+                        .runs(GetCommands::deleteWithOptions));
+    }
+
+    private static void getMany(Call call) {
+        call.reply().array(call.remaining());
+        while (call.hasNext()) {
+            call.reply().valueOrNil(call.db().read(call.nextKey()));
+        }
+    }
+
+    private static void length(Call call) {
+        call.reply().integer(Entry.valueOrEmpty(call.db().read(call.nextKey())).length());
+    }
+
+    private static void digest(Call call) {
+        Entry entry = call.db().read(call.nextKey());
+        if (entry == null) {
+            call.reply().nil();
+        } else {
+            call.reply().bulk(Condition.digest(entry.value()));
+        }
+    }
+
+    private static void getAndExpire(Call call) {
+        Key key = call.nextKey();
+        SetOptions options = SetOptions.parse(call, SetOptions.Of.GETEX);
+        Entry entry = call.db().read(key);
+        call.reply().valueOrNil(entry);
+        if (entry != null && options.deadline() != NO_DEADLINE) {
+            Deadline.apply(call, key, options.deadline());
+        } else if (entry != null && options.persists() && entry.expires()) {
+            call.db().setDeadline(key, NO_DEADLINE);
+            call.logAs(PERSIST, key);
+        }
+    }
+
+    private static void getAndDelete(Call call) {
+        Key key = call.nextKey();
+        call.reply().valueOrNil(call.db().read(key));
+        call.deleteAndLog(key);
+    }
+
+    private static void deleteWithOptions(Call call) {
+        Key key = call.nextKey();
+        if (call.hasNext() && call.remaining() != 2) {
+            throw CommandException.wrongArity("delex");
+        } else if (!call.hasNext() || call.db().find(key) == null) {
+            deleteIf(call, key, Condition.XX, Bytes.EMPTY);
+        } else {
+            deleteIf(call, key, nextComparison(call), call.nextBytes());
+        }
+    }
+
+    private static Condition nextComparison(Call call) {
+        for (Condition condition : Condition.values()) {
+            if (condition.compares() && call.accept(condition.name())) {
+                return condition;
+            }
+        }
+        throw CommandException.error("Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE");
+    }
+
+    private static void deleteIf(Call call, Key key, Condition condition, Bytes operand) {
+        boolean holds = condition.holds(call.db().find(key), operand);
+        if (holds) {
+            call.deleteAndLog(key);
+        }
+        call.reply().flag(holds);
+    }
+}

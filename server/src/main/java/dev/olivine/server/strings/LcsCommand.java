@@ -1,0 +1,115 @@
+package dev.olivine.server.strings;
+
+import static dev.olivine.server.command.Category.STRING;
+import static dev.olivine.server.command.Command.read;
+import static dev.olivine.server.command.KeyUse.READ;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.command.KeySpec;
+import dev.olivine.server.session.Reply;
+import dev.olivine.server.strings.Subsequence.Run;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/** LCS. */
+public final class LcsCommand {
+    private static final long MAX_CELLS = 1L << 32;
+
+    private final LongSupplier maxTableBytes;
+
+    /**
+     * Takes the limit that Redis puts on its table of four bytes a cell. Here it bounds the time.
+     */
+    public LcsCommand(LongSupplier maxTableBytes) {
+        this.maxTableBytes = maxTableBytes;
+    }
+
+    public Family family() {
+        return new Family(
+                "string",
+                read("lcs key1 key2 [LEN] [IDX] [MINMATCHLEN length] [WITHMATCHLEN]")
+                        .minArity(3)
+                        .keys(new KeySpec.Range(READ, 1, 2, 1))
+                        .in(STRING)
+                        .summary("Finds the longest common subsequence of two strings.")
+                        .runs(this::lcs));
+    }
+
+    private void lcs(Call call) {
+        Bytes a = Entry.valueOrEmpty(call.db().read(call.nextKey()));
+        Bytes b = Entry.valueOrEmpty(call.db().read(call.nextKey()));
+        boolean length = false;
+        boolean indexes = false;
+        boolean runLengths = false;
+        long minRun = 0;
+        while (call.hasNext()) {
+            if (call.accept("LEN")) {
+                length = true;
+            } else if (call.accept("IDX")) {
+                indexes = true;
+            } else if (call.accept("WITHMATCHLEN")) {
+                runLengths = true;
+            } else if (call.accept("MINMATCHLEN")) {
+                minRun = call.nextLong();
+            } else {
+                throw CommandException.syntax();
+            }
+        }
+        if (length && indexes) {
+            throw CommandException.error(
+                    "If you want both the length and indexes, please just use IDX.");
+        }
+        Subsequence common = compare(call, a, b);
+        if (length) {
+            call.reply().integer(common.length());
+        } else if (indexes) {
+            replyRuns(call.reply(), common, minRun, runLengths);
+        } else {
+            replyText(call.reply(), common, a);
+        }
+    }
+
+    private Subsequence compare(Call call, Bytes a, Bytes b) {
+        long cells = (a.length() + 1L) * (b.length() + 1L);
+        if (cells > Math.min(maxTableBytes.getAsLong() / Integer.BYTES, MAX_CELLS)) {
+            throw CommandException.error(
+                    "Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
+        }
+        call.requireMemory(Subsequence.cost(a.length(), b.length()));
+        return new Subsequence(a, b);
+    }
+
+    private static void replyText(Reply reply, Subsequence common, Bytes a) {
+        byte[] text = new byte[common.length()];
+        int at = 0;
+        for (Run run : common.runs().reversed()) {
+            System.arraycopy(a.array(), a.offset() + run.aStart(), text, at, run.length());
+            at += run.length();
+        }
+        reply.bulk(text);
+    }
+
+    private static void replyRuns(Reply reply, Subsequence common, long minRun, boolean lengths) {
+        List<Run> runs = common.runs().stream().filter(run -> run.length() >= minRun).toList();
+        reply.map(2);
+        reply.bulk("matches");
+        reply.array(runs.size());
+        for (Run run : runs) {
+            reply.array(lengths ? 3 : 2);
+            for (int start : new int[] {run.aStart(), run.bStart()}) {
+                reply.array(2);
+                reply.integer(start);
+                reply.integer(start + run.length() - 1L);
+            }
+            if (lengths) {
+                reply.integer(run.length());
+            }
+        }
+        reply.field("len", common.length());
+    }
+}

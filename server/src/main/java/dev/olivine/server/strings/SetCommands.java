@@ -1,0 +1,226 @@
+package dev.olivine.server.strings;
+
+import static dev.olivine.server.command.Category.STRING;
+import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.command.KeyUse.CREATE;
+import static dev.olivine.server.command.KeyUse.OVERWRITE;
+import static dev.olivine.server.command.KeyUse.OVERWRITE_OR_SWAP;
+import static dev.olivine.server.command.KeyUse.READ_AND_UPDATE;
+import static dev.olivine.server.command.Tip.ALL_SUCCEED;
+import static dev.olivine.server.command.Tip.TO_EACH_KEY;
+import static dev.olivine.storage.Entry.NO_DEADLINE;
+
+import dev.olivine.protocol.Integers;
+import dev.olivine.protocol.Request;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.command.KeySpec;
+import dev.olivine.server.command.KeyUse;
+import dev.olivine.server.keys.Deadline;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** The commands that store whole strings. */
+public final class SetCommands {
+    static final String EXPIRY_USAGE =
+            "EX seconds | PX milliseconds | EXAT unix-seconds | PXAT unix-milliseconds";
+    static final String COMPARISON_USAGE = "IFEQ value | IFNE value | IFDEQ digest | IFDNE digest";
+
+    private static final Bytes SET = Bytes.of("SET");
+    private static final Bytes PXAT = Bytes.of("PXAT");
+
+    private SetCommands() {}
+
+    public static Family family() {
+        return new Family(
+                "string",
+                store(
+                                "set key value [NX | XX | "
+                                        + COMPARISON_USAGE
+                                        + "] [GET] ["
+                                        + EXPIRY_USAGE
+                                        + " | KEEPTTL]")
+                        .minArity(3)
+                        .key(OVERWRITE_OR_SWAP)
+                        .keyUse(SetCommands::keyUse)
+                        .summary("Stores a string, if any condition holds.")
+                        .differs("Adds IFNE, IFDEQ and IFDNE from Redis 8.")
+                        .runs(SetCommands::set),
+                store("setnx key value")
+                        .arity(3)
+                        .key(CREATE)
+                        .fast()
+                        .summary("Stores a string if the key is absent.")
+                        .runs(call -> call.reply().flag(putAllIfAbsent(call, "setnx"))),
+                store("setex key seconds value")
+                        .arity(4)
+                        .key(OVERWRITE)
+                        .summary("Stores a string for some seconds.")
+                        .runs(call -> setExpiring(call, Deadline.EX)),
+                store("psetex key milliseconds value")
+                        .arity(4)
+                        .key(OVERWRITE)
+                        .summary("Stores a string for some milliseconds.")
+                        .runs(call -> setExpiring(call, Deadline.PX)),
+                store("getset key value")
+                        .arity(3)
+                        .key(READ_AND_UPDATE)
+                        .fast()
+                        .summary("Stores a string and returns the one before.")
+                        .runs(SetCommands::getSet),
+                store("mset <key value>...")
+                        .minArity(3)
+                        .keyValuePairs(OVERWRITE)
+                        .tips(TO_EACH_KEY, ALL_SUCCEED)
+                        .summary("Stores several strings at once.")
+                        .runs(SetCommands::setMany),
+                store("msetnx <key value>...")
+                        .minArity(3)
+                        .keyValuePairs(CREATE)
+                        .summary("Stores several strings if all their keys are absent.")
+                        .runs(call -> call.reply().flag(putAllIfAbsent(call, "msetnx"))),
+                store("msetex numkeys <key value>... [NX | XX] [" + EXPIRY_USAGE + " | KEEPTTL]")
+                        .minArity(4)
+                        .keys(new KeySpec.Counted(OVERWRITE, 2, 2))
+                        .tips(TO_EACH_KEY, ALL_SUCCEED)
+                        .summary(
+                                "Stores several strings with one expiry, if any condition holds of"
+                                        + " all.")
+                        .runs(SetCommands::setManyWithOptions));
+    }
+
+    private static Command.Builder store(String usage) {
+        return write(usage).grows().in(STRING);
+    }
+
+    private static KeyUse keyUse(Request request) {
+        boolean get = IntStream.range(3, request.count()).anyMatch(i -> request.is(i, "GET"));
+        return get ? READ_AND_UPDATE : OVERWRITE;
+    }
+
+    private static void set(Call call) {
+        Key key = call.nextKey();
+        Bytes value = call.nextBytes();
+        if (call.hasNext()) {
+            setWithOptions(call, key, value);
+        } else {
+            call.db().put(key, value, NO_DEADLINE);
+            call.reply().ok();
+        }
+    }
+
+    private static void setWithOptions(Call call, Key key, Bytes value) {
+        SetOptions options = SetOptions.parse(call, SetOptions.Of.SET);
+        Entry old = options.returnsOld() ? call.db().read(key) : call.db().find(key);
+        boolean allowed = options.allows(old);
+        if (options.returnsOld()) {
+            call.reply().valueOrNil(old);
+        } else if (allowed) {
+            call.reply().ok();
+        } else {
+            call.reply().nil();
+        }
+        if (allowed) {
+            put(call, key, value, options, old);
+        }
+    }
+
+    private static void setExpiring(Call call, Deadline form) {
+        Key key = call.nextKey();
+        long deadline = form.resolvePositive(call, call.nextLong());
+        putAndLog(call, key, call.nextBytes(), deadline);
+        call.reply().ok();
+    }
+
+    private static void getSet(Call call) {
+        Key key = call.nextKey();
+        call.reply().valueOrNil(call.db().read(key));
+        putAndLog(call, key, call.nextBytes(), NO_DEADLINE);
+    }
+
+    private static void setMany(Call call) {
+        requirePairs(call, "mset");
+        putAll(call);
+        call.reply().ok();
+    }
+
+    private static boolean putAllIfAbsent(Call call, String name) {
+        requirePairs(call, name);
+        boolean absent = allPairs(call, call.remaining() / 2, entry -> entry == null);
+        if (absent) {
+            putAll(call);
+        }
+        return absent;
+    }
+
+    private static void setManyWithOptions(Call call) {
+        String invalid = "invalid numkeys value or out of range";
+        long pairs = call.nextLong(invalid);
+        if (pairs <= 0 || pairs > Integer.MAX_VALUE) {
+            throw CommandException.error(invalid);
+        } else if (pairs > call.remaining() / 2) {
+            throw CommandException.syntax();
+        }
+        int first = call.position();
+        call.seek(first + 2 * (int) pairs);
+        SetOptions options = SetOptions.parse(call, SetOptions.Of.MSETEX);
+        call.seek(first);
+        boolean allowed = allPairs(call, (int) pairs, options::allows);
+        for (int i = 0; allowed && i < pairs; i++) {
+            Key key = call.nextKey();
+            put(call, key, call.nextBytes(), options, call.db().find(key));
+        }
+        call.reply().flag(allowed);
+    }
+
+    private static void put(
+            Call call, Key key, Bytes value, SetOptions options, @Nullable Entry old) {
+        if (options.deadline() != NO_DEADLINE && call.unit().hasPassed(options.deadline())) {
+            call.deleteAndLog(key);
+        } else {
+            putAndLog(call, key, value, options.deadlineAfter(old));
+        }
+    }
+
+    /** Stores a value, and logs the plain SET that does the same at any later time. */
+    static void putAndLog(Call call, Key key, Bytes value, long deadline) {
+        call.db().put(key, value, deadline);
+        if (deadline == NO_DEADLINE) {
+            call.logAs(SET, key, value);
+        } else {
+            call.logAs(SET, key, value, PXAT, Bytes.of(Integers.toBytes(deadline)));
+        }
+    }
+
+    private static void requirePairs(Call call, String name) {
+        if (call.remaining() % 2 != 0) {
+            throw CommandException.wrongArity(name);
+        }
+    }
+
+    /** Tests the keys of the next pairs, and leaves the cursor where it was. */
+    private static boolean allPairs(Call call, int pairs, Predicate<@Nullable Entry> test) {
+        int first = call.position();
+        boolean all = true;
+        for (int i = 0; all && i < pairs; i++) {
+            call.seek(first + 2 * i);
+            all = test.test(call.db().find(call.nextKey()));
+        }
+        call.seek(first);
+        return all;
+    }
+
+    private static void putAll(Call call) {
+        while (call.hasNext()) {
+            call.db().put(call.nextKey(), call.nextBytes(), NO_DEADLINE);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package dev.olivine.server.transaction;
+
+import static dev.olivine.server.command.Category.TRANSACTION;
+import static dev.olivine.server.command.Command.Scope.ENDS_TRANSACTION;
+import static dev.olivine.server.command.Command.Scope.WATCHED;
+import static dev.olivine.server.command.Command.control;
+import static dev.olivine.server.command.Flag.NOSCRIPT;
+import static dev.olivine.server.command.Flag.NO_MULTI;
+import static dev.olivine.server.command.Flag.SKIP_COMMANDLOG;
+import static dev.olivine.server.command.KeyUse.INSPECT;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.session.Session;
+import dev.olivine.server.session.Transaction;
+import dev.olivine.storage.Key;
+
+/**
+ * Transactions. EXEC is one unit over the shards of every queued command and watched key, so nobody
+ * sees it half done, and its effects reach the log together.
+ */
+public final class TransactionCommands {
+    /** The map entries and objects behind one watched key. */
+    private static final int WATCH_OVERHEAD_BYTES = 320;
+
+    private TransactionCommands() {}
+
+    public static Family family() {
+        return new Family(
+                "transactions",
+                step("multi")
+                        .flags(NO_MULTI)
+                        .summary("Queues the commands that follow, until EXEC or DISCARD.")
+                        .runs(TransactionCommands::multi),
+                control("exec")
+                        .locks(ENDS_TRANSACTION)
+                        .anytime()
+                        .flags(NOSCRIPT, SKIP_COMMANDLOG)
+                        .in(TRANSACTION)
+                        .summary(
+                                "Runs the queued commands as one, unless a watched key has"
+                                        + " changed.")
+                        .runs(TransactionCommands::exec),
+                step("discard")
+                        .locks(ENDS_TRANSACTION)
+                        .summary("Drops the queued commands.")
+                        .runs(TransactionCommands::discard),
+                step("watch key...")
+                        .minArity(2)
+                        .allKeys(INSPECT)
+                        .flags(NO_MULTI)
+                        .summary(
+                                "Makes the next EXEC fail if any of these keys changes or expires.")
+                        .runs(TransactionCommands::watch),
+                step("unwatch")
+                        .locks(WATCHED)
+                        .summary("Stops watching keys.")
+                        .runs(TransactionCommands::unwatch));
+    }
+
+    private static Command.Builder step(String usage) {
+        return control(usage).ownState().fast().in(TRANSACTION);
+    }
+
+    private static void multi(Call call) {
+        call.session().beginTransaction();
+        call.reply().ok();
+    }
+
+    private static void exec(Call call) {
+        Transaction transaction = open(call, "EXEC");
+        boolean tripped = call.unit().isTripped(call.session().watch());
+        call.unwatch();
+        try {
+            if (transaction.isDoomed()) {
+                throw new CommandException(
+                        "EXECABORT Transaction discarded because of previous errors.");
+            } else if (tripped) {
+                call.reply().nilArray();
+            } else {
+                call.reply().array(transaction.requests().size());
+                transaction.requests().forEach(call::runQueued);
+            }
+        } finally {
+            call.session().endTransaction();
+        }
+    }
+
+    private static void discard(Call call) {
+        open(call, "DISCARD");
+        call.session().endTransaction();
+        unwatch(call);
+    }
+
+    private static void watch(Call call) {
+        Session session = call.session();
+        while (call.hasNext()) {
+            Key key = call.nextKey();
+            long cost = (long) key.length() + WATCH_OVERHEAD_BYTES;
+            if (!session.chargeWatch(cost)) {
+                throw new CommandException("OOM not enough memory to watch these keys");
+            } else if (!call.db().watch(key, session.watch())) {
+                session.chargeWatch(-cost);
+            }
+        }
+        call.reply().ok();
+    }
+
+    private static void unwatch(Call call) {
+        call.unwatch();
+        call.reply().ok();
+    }
+
+    private static Transaction open(Call call, String command) {
+        Transaction transaction = call.session().transaction();
+        if (transaction == null) {
+            throw CommandException.error(command + " without MULTI");
+        }
+        return transaction;
+    }
+}
