@@ -214,10 +214,11 @@
                 </configuration>
               </execution>
               <execution>
+                <!-- Text blocks would hide the line ends that tests of the wire are about. -->
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.olivine -XepCompilingTestOnlyCode</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=dev.olivine -XepCompilingTestOnlyCode -Xep:StringConcatToTextBlock:OFF</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

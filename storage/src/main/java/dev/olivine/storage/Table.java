@@ -158,6 +158,9 @@ final class Table {
 
     /** Draws the next sample of due entries. The caller must remove them all. */
     void sampleDue(long now, List<byte[]> due) {
+        if (pruneAt == 0) {
+            earliestAfterPass = NEVER;
+        }
         for (int i = 0; i < SEGMENTS_PER_SAMPLE && due.size() < DUE_PER_SAMPLE; i++) {
             Segment segment = directory.at(pruneAt);
             segment.collectDue(now, due);
@@ -165,7 +168,6 @@ final class Table {
             pruneAt = (pruneAt & -segment.span()) + segment.span();
             if (pruneAt == END) {
                 earliest = earliestAfterPass;
-                earliestAfterPass = NEVER;
                 pruneAt = 0;
                 return;
             }

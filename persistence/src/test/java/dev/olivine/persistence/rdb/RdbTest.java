@@ -1,0 +1,107 @@
+package dev.olivine.persistence.rdb;
+
+import static dev.olivine.storage.Entry.NO_DEADLINE;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.olivine.persistence.disk.SystemDisk;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Snapshot;
+import dev.olivine.storage.Unit;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+
+class RdbTest {
+    private record Stored(int database, String key, String value, long deadline) {}
+
+    @TempDir Path directory;
+
+    @Test
+    void theChecksumHasItsPublishedCheckValue() {
+        assertThat(Crc64.update(0, Bytes.of("123456789").array(), 0, 9))
+                .isEqualTo(0xE9C6D914C4B8D9CAL);
+    }
+
+    @Test
+    void stringsOfEveryLengthFormComeBack() throws IOException {
+        List<Stored> stored = new ArrayList<>();
+        for (int length : new int[] {0, 1, 63, 64, 16_383, 16_384, 262_100, 262_144, 900_000}) {
+            stored.add(
+                    new Stored(
+                            length % 3,
+                            "k".repeat(length),
+                            "v".repeat(length),
+                            length % 2 == 0 ? NO_DEADLINE : length));
+        }
+        assertThat(read(write(stored))).containsExactlyInAnyOrderElementsOf(stored);
+    }
+
+    @Test
+    void integerStringsAndSecondDeadlinesOfOtherWritersAreRead() throws IOException {
+        String file = "REDIS0003\u00FD\u0010\0\0\0\0\u00C0\u00FF\u00C190\u00FF";
+        assertThat(read(Bytes.of(file).array()))
+                .containsExactly(new Stored(0, "-1", "12345", 16_000));
+    }
+
+    @Test
+    void whatCannotBeReadIsRefusedByName() {
+        assertThatThrownBy(() -> read(Bytes.of("VALKEY080").array()))
+                .hasMessageContaining("RDB version 80");
+        assertThatThrownBy(() -> read(Bytes.of("REDIS0011\u0012").array()))
+                .hasMessageContaining("type 18");
+        assertThatThrownBy(() -> read(Bytes.of("REDIS0011\u00FE\u0003").array()))
+                .hasMessageContaining("database 3");
+        assertThatThrownBy(() -> read(Bytes.of("REDIS0011\0\u0080\u007F\0\0\0").array()))
+                .hasMessageContaining("offset 15: a string runs past the end");
+    }
+
+    private static byte[] write(List<Stored> stored) throws IOException {
+        Keyspace keyspace = new Keyspace(3, InstantSource.system(), new Random(1));
+        Unit unit = Unit.ignoringExpiry(keyspace);
+        unit.lock(Keyspace.ALL_SHARDS);
+        for (Stored one : stored) {
+            unit.database(one.database())
+                    .put(keyspace.key(Bytes.of(one.key())), Bytes.of(one.value()), one.deadline());
+        }
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        RdbWriter writer = new RdbWriter(out, 0);
+        Snapshot snapshot = unit.cut();
+        for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
+            writer.write(page);
+        }
+        writer.finish();
+        return out.toByteArray();
+    }
+
+    private List<Stored> read(byte[] bytes) throws IOException {
+        List<Stored> found = new ArrayList<>();
+        RdbReader.read(
+                new SystemDisk(),
+                Files.write(directory.resolve("dump.rdb"), bytes),
+                3,
+                new RdbReader.Sink() {
+                    @Override
+                    public void expect(long length) {
+                        assertThat(length).isLessThan(bytes.length);
+                    }
+
+                    @Override
+                    public void put(int database, Bytes key, Bytes value, long deadline) {
+                        found.add(new Stored(database, key.toString(), value.toString(), deadline));
+                    }
+                });
+        return found;
+    }
+}

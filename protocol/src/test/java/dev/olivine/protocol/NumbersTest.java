@@ -1,0 +1,105 @@
+package dev.olivine.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.Random;
+import java.util.stream.LongStream;
+
+class NumbersTest {
+    @Test
+    void integersPrintAndParseAsJavaDoes() {
+        Random random = new Random(2);
+        LongStream.concat(
+                        LongStream.of(0, -1, 9, 10, Long.MIN_VALUE, Long.MAX_VALUE),
+                        random.longs(5000).map(value -> value >> random.nextInt(64)))
+                .forEach(
+                        value -> {
+                            byte[] text = Integers.toBytes(value);
+                            assertThat(text).asString(ISO_8859_1).isEqualTo(Long.toString(value));
+                            assertThat(Integers.parse(text, 0, text.length)).isEqualTo(value);
+                        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "-",
+                "-0",
+                "+1",
+                "01",
+                " 1",
+                "1 ",
+                "1.0",
+                "9223372036854775808",
+                "-9223372036854775809",
+                "18446744073709551617"
+            })
+    void anIntegerHasOneSpelling(String text) {
+        assertThatThrownBy(() -> Integers.parse(text.getBytes(ISO_8859_1), 0, text.length()))
+                .isInstanceOf(NumberFormatException.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0.1, 0.2, 0.3",
+        "1234.56, 0, 1234.56",
+        "7.25, .75, 8",
+        "5., +5E+1, 55",
+        "0, -1e-18, 0",
+        "0, 1e-17, 0.00000000000000001",
+        "1e20, 0, 100000000000000000000",
+        "0x10, -0x1.8p1, 13",
+        "3, 0e99999999999, 3"
+    })
+    void decimalsAddExactly(String a, String b, String sum) {
+        assertThat(add(a, b)).isEqualTo(sum);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                ".",
+                "nan",
+                " 1",
+                "1 ",
+                "2d",
+                "1f",
+                "5e",
+                "0x",
+                "1e5000",
+                "1e-5000",
+                "1e999999999999",
+                "0x1p-99999999"
+            })
+    void aDecimalOutsideTheSyntaxOrRangeOfCIsRefused(String text) {
+        assertThatThrownBy(() -> add("0", text)).isInstanceOf(NumberFormatException.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, inf", "-Infinity, 1", "inf, -inf", "1e4932, 1e4932"})
+    void anInfiniteSumIsRefused(String a, String b) {
+        assertThatThrownBy(() -> add(a, b)).isInstanceOf(ArithmeticException.class);
+    }
+
+    private static String add(String a, String b) {
+        return new String(
+                Decimals.add(
+                        a.getBytes(ISO_8859_1),
+                        0,
+                        a.length(),
+                        b.getBytes(ISO_8859_1),
+                        0,
+                        b.length()),
+                ISO_8859_1);
+    }
+}

@@ -1,0 +1,108 @@
+package dev.olivine.server;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
+
+/** Sends inline commands. A status, error or integer comes back with its type's character. */
+final class Client implements AutoCloseable {
+    private final Socket socket;
+    private final InputStream in;
+
+    Client(int port) throws IOException {
+        socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        socket.setSoTimeout(60_000);
+        socket.setTcpNoDelay(true);
+        in = new BufferedInputStream(socket.getInputStream());
+    }
+
+    String call(String command) throws IOException {
+        return String.valueOf(pipeline(List.of(command)).getFirst());
+    }
+
+    List<Object> pipeline(List<String> commands) throws IOException {
+        send(commands);
+        List<Object> replies = new ArrayList<>();
+        while (replies.size() < commands.size()) {
+            replies.add(read());
+        }
+        return replies;
+    }
+
+    void send(List<String> commands) throws IOException {
+        socket.getOutputStream()
+                .write((String.join("\r\n", commands) + "\r\n").getBytes(ISO_8859_1));
+    }
+
+    boolean hasReply() throws IOException {
+        return in.available() > 0;
+    }
+
+    Object read() throws IOException {
+        StringBuilder line = new StringBuilder();
+        for (int b = in.read(); b != '\r'; b = in.read()) {
+            if (b < 0) {
+                throw new EOFException();
+            }
+            line.append((char) b);
+        }
+        in.skipNBytes(1);
+        if (line.charAt(0) != '$' && line.charAt(0) != '*') {
+            return line.toString();
+        }
+        int length = Integer.parseInt(line.substring(1));
+        if (length < 0) {
+            return "(nil)";
+        } else if (line.charAt(0) == '$') {
+            return new String(in.readNBytes(length + 2), 0, length, ISO_8859_1);
+        }
+        List<Object> elements = new ArrayList<>();
+        while (elements.size() < length) {
+            elements.add(read());
+        }
+        return elements;
+    }
+
+    /**
+     * Every live key of the first databases, with its value and deadline. Leaves database 0
+     * selected.
+     */
+    Map<String, List<Object>> state() throws IOException {
+        Map<String, List<Object>> state = new TreeMap<>();
+        for (int db = 2; db >= 0; db--) {
+            for (Object key : (List<?>) pipeline(List.of("SELECT " + db, "KEYS *")).getLast()) {
+                state.put(db + "/" + key, pipeline(List.of("GET " + key, "PEXPIRETIME " + key)));
+            }
+        }
+        return state;
+    }
+
+    /** Repeats a command until its reply holds some text. */
+    void await(String command, String text) throws IOException {
+        for (int tries = 0; !call(command).contains(text); tries++) {
+            if (tries == 30_000) {
+                throw new AssertionError(command + " never gave " + text);
+            }
+            LockSupport.parkNanos(2_000_000);
+        }
+    }
+
+    void awaitRewrite() throws IOException {
+        await("INFO persistence", "aof_rewrite_in_progress:0\r\naof_rewrite_scheduled:0");
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+}

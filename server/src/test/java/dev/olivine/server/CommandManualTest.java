@@ -1,0 +1,76 @@
+package dev.olivine.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandTable.Node;
+
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Keeps docs/commands.md equal to the command table. Rewrite it with -Ddocs=write. */
+class CommandManualTest {
+    private static final Path PAGE = Path.of("../docs/commands.md");
+    private static final String MARK =
+            "<!-- The rest is generated from the command table: mvn verify -Ddocs=write -->\n";
+    private static final List<Map.Entry<String, String>> TITLES =
+            List.of(
+                    Map.entry("string", "Strings"),
+                    Map.entry("generic", "Keys and expiry"),
+                    Map.entry("transactions", "Transactions"),
+                    Map.entry("connection", "Connections"),
+                    Map.entry("server", "Server"),
+                    Map.entry("scripting", "Scripting"));
+
+    @Test
+    void theManualListsEveryCommand() throws IOException {
+        try (TestServer server = new TestServer(new MemoryDisk(1))) {
+            Collection<Node> nodes = server.server.commands().all();
+            assertThat(nodes)
+                    .allSatisfy(
+                            node ->
+                                    assertThat(TITLES)
+                                            .anyMatch(
+                                                    title -> title.getKey().equals(node.group())));
+            String page = Files.readString(PAGE);
+            String expected = page.substring(0, page.indexOf(MARK)) + MARK + tables(nodes);
+            if ("write".equals(System.getProperty("docs"))) {
+                Files.writeString(PAGE, expected);
+            }
+            assertThat(PAGE).content().isEqualTo(expected);
+        }
+    }
+
+    private static String tables(Collection<Node> nodes) {
+        StringBuilder text = new StringBuilder();
+        for (Map.Entry<String, String> title : TITLES) {
+            text.append("\n## ")
+                    .append(title.getValue())
+                    .append(
+                            "\n\n"
+                                    + "| Command | What it does | Difference from Valkey |\n"
+                                    + "| --- | --- | --- |\n");
+            nodes.stream()
+                    .filter(node -> node.group().equals(title.getKey()))
+                    .forEach(node -> text.append(row(node.command())));
+        }
+        return text.toString();
+    }
+
+    private static String row(Command command) {
+        String usage =
+                command.name().toUpperCase(Locale.ROOT).replace('|', ' ')
+                        + " "
+                        + command.arguments();
+        return "| `%s` | %s | %s |\n"
+                .formatted(
+                        usage.strip().replace("|", "\\|"), command.summary(), command.difference());
+    }
+}

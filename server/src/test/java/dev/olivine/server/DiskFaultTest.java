@@ -1,0 +1,180 @@
+package dev.olivine.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Runs one story (start, write, rewrite, save, switch the log off and on, restart) again and again,
+ * with the disk failing at its first step, then at its second, and so on to its last.
+ */
+class DiskFaultTest {
+    enum Trouble {
+        KILL,
+        POWER_CUT,
+
+        /** The step fails, and the server goes on. */
+        ONE_ERROR,
+
+        /** So do the next few. */
+        SEVERAL_ERRORS
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "KILL, no", "KILL, everysec", "POWER_CUT, always", "POWER_CUT, everysec",
+        "ONE_ERROR, always", "ONE_ERROR, everysec", "SEVERAL_ERRORS, always", "SEVERAL_ERRORS, no"
+    })
+    void whatWasPromisedSurvivesTroubleAtEveryStep(Trouble trouble, String fsync) throws Exception {
+        Story untroubled = new Story(trouble, fsync, Integer.MAX_VALUE);
+        untroubled.call();
+        assertThat(untroubled.promised).hasSizeGreaterThan(15);
+        List<Story> stories = new ArrayList<>();
+        for (int step = 1; step <= untroubled.steps.get(); step++) {
+            stories.add(new Story(trouble, fsync, step));
+        }
+        assertThat(stories).hasSizeGreaterThan(100);
+        try (ExecutorService threads = Executors.newFixedThreadPool(24)) {
+            for (Future<Boolean> story : threads.invokeAll(stories)) {
+                story.get();
+            }
+        }
+    }
+
+    private static final class Story implements Callable<Boolean> {
+        private final Trouble trouble;
+        private final String fsync;
+        private final int failAt;
+        private final MemoryDisk disk;
+        private final AtomicInteger steps = new AtomicInteger();
+        private final List<String> acknowledged = new ArrayList<>();
+        private List<String> promised = List.of();
+        private volatile MemoryDisk afterCrash;
+        private volatile String failedStep = "none";
+        private int units;
+
+        Story(Trouble trouble, String fsync, int failAt) {
+            this.trouble = trouble;
+            this.fsync = fsync;
+            this.failAt = failAt;
+            this.disk = new MemoryDisk(failAt);
+            disk.fault = (step, file) -> step(step + " " + file.getFileName());
+        }
+
+        private synchronized void step(String name) throws IOException {
+            int past = steps.incrementAndGet() - failAt;
+            boolean crashes = trouble == Trouble.KILL || trouble == Trouble.POWER_CUT;
+            if (past == 0) {
+                failedStep = name;
+                afterCrash =
+                        !crashes
+                                ? null
+                                : trouble == Trouble.KILL ? disk.afterKill() : disk.afterPowerCut();
+            }
+            if (past == 0
+                    || (past > 0 && (crashes || (trouble == Trouble.SEVERAL_ERRORS && past < 4)))) {
+                throw new IOException("planted fault");
+            }
+        }
+
+        @Override
+        public Boolean call() {
+            try {
+                for (int run = 0; run < 2 && afterCrash == null; run++) {
+                    live();
+                }
+                disk.fault = (_, _) -> {};
+                try (TestServer restarted =
+                        new TestServer(afterCrash != null ? afterCrash : disk.afterPowerCut())) {
+                    assertThat(journal(restarted.client)).containsAll(promised);
+                }
+                return true;
+            } catch (IOException | AssertionError e) {
+                throw new AssertionError("after failing step " + failAt + ", " + failedStep, e);
+            }
+        }
+
+        private void live() {
+            try (TestServer server = new TestServer(disk, "--appendfsync", fsync)) {
+                Client client = server.client;
+                write(client, true);
+                client.call("BGREWRITEAOF");
+                write(client, true);
+                client.awaitRewrite();
+                client.call("SAVE");
+                write(client, true);
+                if (client.call("CONFIG SET appendonly no").equals("+OK")) {
+                    promised = List.copyOf(acknowledged);
+                    write(client, false);
+                }
+                boolean logging = client.call("CONFIG SET appendonly yes").equals("+OK");
+                write(client, logging);
+            } catch (IOException e) {
+                assertThat(e).hasStackTraceContaining("planted fault");
+                // A start or a shutdown failed, and said so. What was not promised may be gone.
+                acknowledged.retainAll(promised);
+                return;
+            }
+            promised = afterCrash == null ? List.copyOf(acknowledged) : promised;
+        }
+
+        private void write(Client client, boolean logging) throws IOException {
+            for (int i = 0; i < 3 && afterCrash == null; i++) {
+                String id = "u" + ++units;
+                List<Object> replies =
+                        client.pipeline(
+                                List.of(
+                                        "MULTI",
+                                        "INCR count",
+                                        "APPEND journal " + id + ",",
+                                        "MSET a " + id + " b " + id,
+                                        "EXEC"));
+                if (replies.getLast() instanceof List) {
+                    acknowledged.add(id);
+                    // Only "always" promises anything against a disk that fails or loses power.
+                    if (logging && (trouble == Trouble.KILL || fsync.equals("always"))) {
+                        promised = List.copyOf(acknowledged);
+                    }
+                } else {
+                    assertThat(replies.toString()).contains("MISCONF");
+                    awaitHealing(client, id);
+                }
+                if (afterCrash == null) {
+                    assertThat(journal(client)).containsAll(acknowledged);
+                }
+            }
+        }
+
+        private void awaitHealing(Client client, String id) throws IOException {
+            if (afterCrash == null) {
+                assertThat(journal(client)).doesNotContain(id);
+                client.await("INFO persistence", "aof_last_write_status:ok");
+            }
+        }
+
+        /** The units that the server holds, each of which must be whole, and there once. */
+        private static List<String> journal(Client client) throws IOException {
+            List<?> values =
+                    (List<?>) client.pipeline(List.of("MGET journal count a b")).getFirst();
+            if (values.getFirst().equals("(nil)")) {
+                assertThat(values).allMatch("(nil)"::equals);
+                return List.of();
+            }
+            List<String> journal = List.of(values.getFirst().toString().split(","));
+            assertThat(journal).doesNotHaveDuplicates();
+            assertThat(values.subList(1, 4))
+                    .isEqualTo(List.of("" + journal.size(), journal.getLast(), journal.getLast()));
+            return journal;
+        }
+    }
+}

@@ -1,0 +1,230 @@
+package dev.olivine.server;
+
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.DiskFile;
+import dev.olivine.storage.Bytes;
+
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** A disk that knows what is synced, can fail at any step, and can lose power. */
+final class MemoryDisk implements Disk {
+    /** Called before each step that changes the disk. Throws to fail it, or blocks to delay it. */
+    interface Fault {
+        void before(String step, Path file) throws IOException;
+    }
+
+    private static final class Inode {
+        byte[] bytes = {};
+        byte[] synced = {};
+
+        /**
+         * Bytes whose sync failed. As on Linux, they stay readable, and no later sync saves them.
+         */
+        final BitSet dropped = new BitSet();
+    }
+
+    private final Map<Path, Inode> names = new TreeMap<>();
+    private final Map<Path, Inode> syncedNames = new TreeMap<>();
+    private final Random random;
+    volatile Fault fault = (_, _) -> {};
+
+    MemoryDisk(long seed) {
+        random = new Random(seed);
+    }
+
+    /** What a new process finds after kill -9. */
+    synchronized MemoryDisk afterKill() {
+        MemoryDisk copy = new MemoryDisk(random.nextLong());
+        names.forEach((file, inode) -> copy.put(file, inode.bytes));
+        return copy;
+    }
+
+    /** What a new process finds after a power cut: all that was synced, and some that was not. */
+    synchronized MemoryDisk afterPowerCut() {
+        MemoryDisk copy = new MemoryDisk(random.nextLong());
+        (random.nextBoolean() ? syncedNames : names)
+                .forEach((file, inode) -> copy.put(file, surviving(inode)));
+        return copy;
+    }
+
+    synchronized Map<Path, String> contents() {
+        Map<Path, String> contents = new TreeMap<>();
+        names.forEach((file, inode) -> contents.put(file, Bytes.of(inode.bytes).toString()));
+        return contents;
+    }
+
+    synchronized void put(Path file, byte[] bytes) {
+        Inode inode = new Inode();
+        inode.bytes = bytes;
+        inode.synced = bytes;
+        names.put(file, inode);
+        syncedNames.put(file, inode);
+    }
+
+    private byte[] surviving(Inode inode) {
+        int unsynced = inode.bytes.length - inode.synced.length;
+        if (unsynced <= 0 || random.nextBoolean()) {
+            return inode.synced;
+        }
+        byte[] part =
+                Arrays.copyOf(durable(inode), inode.synced.length + random.nextInt(unsynced + 1));
+        // A file's size can reach the disk ahead of its bytes.
+        return random.nextBoolean() ? part : Arrays.copyOf(part, inode.bytes.length);
+    }
+
+    private static byte[] durable(Inode inode) {
+        byte[] bytes = inode.bytes.clone();
+        inode.dropped.stream().forEach(index -> bytes[index] = 0);
+        return bytes;
+    }
+
+    @Override
+    public DiskFile open(Path file) throws IOException {
+        fault.before("open", file);
+        synchronized (this) {
+            return new OpenFile(file, names.computeIfAbsent(file, _ -> new Inode()));
+        }
+    }
+
+    @Override
+    public synchronized InputStream read(Path file, long offset) throws IOException {
+        byte[] bytes = inode(file).bytes;
+        return new ByteArrayInputStream(bytes, (int) offset, bytes.length);
+    }
+
+    @Override
+    public synchronized long size(Path file) throws IOException {
+        return inode(file).bytes.length;
+    }
+
+    @Override
+    public synchronized Set<String> list(Path directory) {
+        return names.keySet().stream()
+                .filter(file -> file.getParent().equals(directory))
+                .map(file -> file.getFileName().toString())
+                .collect(Collectors.toCollection(HashSet::new));
+    }
+
+    @Override
+    public void createDirectory(Path directory) throws IOException {
+        fault.before("mkdir", directory);
+    }
+
+    @Override
+    public void rename(Path from, Path to) throws IOException {
+        fault.before("rename", from);
+        synchronized (this) {
+            names.put(to, inode(from));
+            names.remove(from);
+        }
+    }
+
+    @Override
+    public void delete(Path file) throws IOException {
+        fault.before("delete", file);
+        synchronized (this) {
+            names.remove(file);
+        }
+    }
+
+    @Override
+    public void syncDirectory(Path directory) throws IOException {
+        fault.before("sync", directory);
+        synchronized (this) {
+            syncedNames.keySet().removeIf(file -> file.getParent().equals(directory));
+            list(directory).stream()
+                    .map(directory::resolve)
+                    .forEach(file -> syncedNames.put(file, names.get(file)));
+        }
+    }
+
+    @Override
+    public Closeable lock(Path file) {
+        return () -> {};
+    }
+
+    private Inode inode(Path file) throws NoSuchFileException {
+        if (!names.containsKey(file)) {
+            throw new NoSuchFileException(file.toString());
+        }
+        return names.get(file);
+    }
+
+    /** Each change makes a new array, so readers and copies of the disk can share the old one. */
+    private final class OpenFile implements DiskFile {
+        private final Path file;
+        private final Inode inode;
+        private volatile boolean closed;
+
+        OpenFile(Path file, Inode inode) {
+            this.file = file;
+            this.inode = inode;
+        }
+
+        @Override
+        public void write(long position, byte[] bytes, int offset, int length) throws IOException {
+            // A write that fails has still done part of its work.
+            store((int) position, bytes, offset, random.nextInt(length + 1));
+            step("write");
+            store((int) position, bytes, offset, length);
+        }
+
+        @Override
+        public void truncate(long size) throws IOException {
+            step("truncate");
+            synchronized (MemoryDisk.this) {
+                inode.bytes = Arrays.copyOf(inode.bytes, (int) Math.min(size, inode.bytes.length));
+                inode.dropped.clear(inode.bytes.length, Integer.MAX_VALUE);
+            }
+        }
+
+        @Override
+        public void sync() throws IOException {
+            try {
+                step("sync");
+            } catch (IOException e) {
+                synchronized (MemoryDisk.this) {
+                    inode.dropped.set(
+                            Math.min(inode.synced.length, inode.bytes.length), inode.bytes.length);
+                }
+                throw e;
+            }
+            synchronized (MemoryDisk.this) {
+                inode.synced = durable(inode);
+            }
+        }
+
+        @Override
+        public void close() {
+            closed = true;
+        }
+
+        private void step(String name) throws IOException {
+            if (closed) {
+                throw new IllegalStateException(name + " of a closed file: " + file);
+            }
+            fault.before(name, file);
+        }
+
+        private void store(int position, byte[] bytes, int offset, int length) {
+            synchronized (MemoryDisk.this) {
+                inode.bytes =
+                        Arrays.copyOf(inode.bytes, Math.max(inode.bytes.length, position + length));
+                System.arraycopy(bytes, offset, inode.bytes, position, length);
+            }
+        }
+    }
+}

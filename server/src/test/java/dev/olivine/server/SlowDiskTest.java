@@ -1,0 +1,128 @@
+package dev.olivine.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** What clients see while the disk is stuck at one step, and when that step then fails. */
+class SlowDiskTest {
+    private final MemoryDisk disk = new MemoryDisk(1);
+    private final CompletableFuture<Boolean> reached = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> succeeds =
+            new CompletableFuture<Boolean>().completeOnTimeout(false, 2, TimeUnit.MINUTES);
+
+    @Test
+    void underEverysecWritesAndRewritesGoOnWhileASyncHangs() throws IOException {
+        try (TestServer server = new TestServer(disk)) {
+            stickAt("sync", "1.incr.aof");
+            server.client.call("SET k 0");
+            reached.join();
+            server.client.call("BGREWRITEAOF");
+            for (int i = 1; i <= 200; i++) {
+                assertThat(server.client.call("INCR k")).isEqualTo(":" + i);
+            }
+            try (TestServer restarted = new TestServer(disk.afterKill())) {
+                assertThat(restarted.client.call("GET k")).isEqualTo("200");
+            }
+            succeeds.complete(true);
+        }
+    }
+
+    @Test
+    void nobodySeesAWriteBeforeItIsSynced() throws IOException {
+        try (TestServer server = new TestServer(disk, "--appendfsync", "always");
+                Client writer = server.newClient();
+                Client reader = server.newClient()) {
+            stickAt("sync", "incr.aof");
+            writer.send(List.of("SET k new"));
+            reached.join();
+            reader.send(List.of("GET k"));
+            server.client.await("CLIENT LIST", "cmd=get");
+            assertThat(writer.hasReply() || reader.hasReply()).isFalse();
+            succeeds.complete(true);
+            assertThat(List.of(writer.read(), reader.read())).containsExactly("+OK", "new");
+        }
+    }
+
+    @Test
+    void whenTheWriteFailsItsClientHearsSoAndItsReadersSeeTheValueBefore() throws IOException {
+        try (TestServer server = new TestServer(disk);
+                Client writer = server.newClient();
+                Client reader = server.newClient()) {
+            writer.pipeline(List.of("SELECT 1", "SET k old"));
+            stickAt("write", "incr.aof");
+            writer.send(List.of("ECHO before", "SET k new", "GET k", "SELECT 0", "ECHO after"));
+            reached.join();
+            reader.send(List.of("SELECT 1", "GET k"));
+            server.client.await("CLIENT LIST", "cmd=get");
+            succeeds.complete(false);
+            assertThat(
+                            List.of(
+                                    writer.read(),
+                                    writer.read(),
+                                    writer.read(),
+                                    writer.read(),
+                                    writer.read()))
+                    .containsExactly(
+                            "before",
+                            "-MISCONF Errors writing to the AOF file: disk full",
+                            "old",
+                            "+OK",
+                            "after");
+            assertThat(List.of(reader.read(), reader.read())).containsExactly("+OK", "old");
+            disk.fault = (_, _) -> {};
+            writer.await("SET k later", "+OK");
+        }
+    }
+
+    @Test
+    void aKeyThatFallsDueWhileTheDiskIsFullDoesNotComeBack() throws IOException {
+        AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
+        try (TestServer server = new TestServer(disk, now)) {
+            server.client.call("SET visits 5 PX 100");
+            succeeds.complete(false);
+            stickAt("write", "incr.aof");
+            assertThat(server.client.call("INCR visits")).startsWith("-MISCONF");
+            now.addAndGet(101);
+            assertThat(server.client.call("GET visits")).isEqualTo("(nil)");
+            disk.fault = (_, _) -> {};
+            server.client.await("INCR visits", ":1");
+        }
+        try (TestServer server = new TestServer(disk, now)) {
+            assertThat(server.client.state()).containsEntry("0/visits", List.of("1", ":-1"));
+        }
+    }
+
+    @Test
+    void failingSnapshotsStopWritesAndShutdownUntilOneSucceeds() throws IOException {
+        try (TestServer server = new TestServer(disk, "--appendonly", "no")) {
+            server.client.call("SET k v");
+            succeeds.complete(false);
+            stickAt("write", "dump.rdb");
+            assertThat(server.client.call("SHUTDOWN"))
+                    .isEqualTo("-ERR Errors trying to SHUTDOWN. Check logs.");
+            assertThat(server.client.call("SET k w")).startsWith("-MISCONF");
+            assertThat(server.client.call("GET k")).isEqualTo("v");
+            disk.fault = (_, _) -> {};
+            assertThat(server.client.pipeline(List.of("SAVE", "SET k w"))).containsOnly("+OK");
+        }
+    }
+
+    private void stickAt(String stuckStep, String fileEnding) {
+        disk.fault =
+                (step, file) -> {
+                    if (step.equals(stuckStep) && file.toString().endsWith(fileEnding)) {
+                        reached.complete(true);
+                        if (!succeeds.join()) {
+                            throw new IOException("disk full");
+                        }
+                    }
+                };
+    }
+}

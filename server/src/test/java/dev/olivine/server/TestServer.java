@@ -1,0 +1,63 @@
+package dev.olivine.server;
+
+import dev.olivine.server.memory.HeapPlan;
+import dev.olivine.server.settings.CommandLine;
+import dev.olivine.server.settings.SettingsException;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A server in this JVM, on a disk in memory and a clock that stands still, with one client. */
+final class TestServer implements AutoCloseable {
+    static final Path DIRECTORY = Path.of("/data");
+    static final Path LOG_DIRECTORY = DIRECTORY.resolve("appendonlydir");
+    static final long START_MILLIS = 1_800_000_000_000L;
+
+    final Server server;
+    final Client client;
+
+    TestServer(MemoryDisk disk, String... flags) throws IOException {
+        this(disk, new AtomicLong(START_MILLIS), flags);
+    }
+
+    TestServer(MemoryDisk disk, AtomicLong nowMillis, String... flags) throws IOException {
+        List<String> arguments =
+                new ArrayList<>(
+                        List.of(
+                                "--port",
+                                "0",
+                                "--bind",
+                                "127.0.0.1",
+                                "--dir",
+                                DIRECTORY.toString()));
+        arguments.addAll(List.of(flags));
+        Environment environment =
+                new Environment(
+                        () -> Instant.ofEpochMilli(nowMillis.get()),
+                        new Random(1),
+                        disk,
+                        HeapPlan.forData(1 << 20));
+        try {
+            server = Server.open(CommandLine.parse(arguments), environment);
+        } catch (SettingsException e) {
+            throw new IllegalArgumentException(e);
+        }
+        server.serve();
+        client = newClient();
+    }
+
+    Client newClient() throws IOException {
+        return new Client(server.port());
+    }
+
+    @Override
+    public void close() throws IOException {
+        client.close();
+        server.close();
+    }
+}
