@@ -52,7 +52,7 @@ public final class Persistence {
     private volatile long savedAtMillis;
     private volatile long savedChanges;
     private volatile boolean flushed;
-    private long ticks;
+    private long failedTicks;
 
     public Persistence(
             Keyspace keyspace,
@@ -230,8 +230,9 @@ public final class Persistence {
                 runSave(() -> {});
             }
         } else if (log.hasFailed()) {
-            if (++ticks % TICKS_BETWEEN_HEALS == 0) {
+            if (failedTicks++ % TICKS_BETWEEN_HEALS == 0) {
                 log.heal();
+                failedTicks = 0;
                 LOG.warn("The append-only file can be written again, and writes are accepted");
             }
         } else if (policy.wantsRewrite(log.size(), log.baseSize())

@@ -186,9 +186,13 @@ public final class Server implements Lifecycle, AutoCloseable {
         stop.complete(new Stop(persistence.savesAtShutdown(), grace()));
         Stop how = stop.join();
         listener.close();
-        connections.close(how.grace());
+        connections.drain(how.grace());
         timers.close();
-        persistence.close(how.save() && !aborted);
+        try {
+            persistence.close(how.save() && !aborted);
+        } finally {
+            connections.close();
+        }
         if (aborted) {
             throw new IOException("stopped by the fault that is logged above");
         }

@@ -170,6 +170,10 @@ public final class AppendOnlyLog {
      * Switches the log off, once a snapshot holds the data. If this throws, the log is still on.
      */
     public void end() throws IOException {
+        if (!writer.isSuspect()) {
+            // Until the directory is synced, a power cut can bring the manifest back.
+            writer.sync();
+        }
         cuts.exclusively(
                 () -> {
                     writer.drain();

@@ -204,11 +204,11 @@ public final class LogWriter {
             try {
                 write(batch, file);
                 queue.written(batch);
-            } catch (IOException e) {
+            } catch (IOException | RuntimeException e) {
                 file.disown(length);
                 hasStrayBytes = true;
                 failedBytes = batch.size();
-                failure = e;
+                failure = e instanceof IOException known ? known : new IOException(e);
                 LOG.error("Cannot write to the append-only file: {}", describeFailure());
                 queue.fail(refusal());
                 onBroken.run();

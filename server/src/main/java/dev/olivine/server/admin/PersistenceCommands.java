@@ -133,7 +133,7 @@ public final class PersistenceCommands {
         } catch (IOException e) {
             throw CommandException.error("Errors trying to SHUTDOWN. Check logs.");
         }
-        call.session().closeAfterReply();
+        call.session().closeWithServer();
     }
 
     private static CommandException saveInProgress() {

@@ -69,6 +69,10 @@ final class Connection implements Link, RequestLimits {
     private volatile long activeAt;
     private volatile boolean working;
     private volatile long closeAt = NEVER;
+
+    /** At shutdown, how many bytes of input are still served. */
+    private volatile long lastInput = NEVER;
+
     private long overSoftLimitSince = NEVER;
     private volatile boolean killed;
 
@@ -94,9 +98,21 @@ final class Connection implements Link, RequestLimits {
         Thread.ofVirtual().name("olivine-client").start(this::serve);
     }
 
-    /** Lets the client have the replies to what it has sent, and reads no more. */
+    /**
+     * Lets the client have the replies to what it has sent so far, and no more. Call it again and
+     * again until the connection ends: a thread that waits for input is woken only when none is
+     * left.
+     */
     void drain() {
-        Sockets.close(socket::shutdownInput);
+        try {
+            int unread = socket.getInputStream().available();
+            lastInput = Math.min(lastInput, received + inbox.spoolBytes() + unread);
+            if (unread == 0 && !session.isClosing()) {
+                socket.shutdownInput();
+            }
+        } catch (IOException e) {
+            // The input is shut already.
+        }
     }
 
     /** For the janitor, each tick. */
@@ -131,7 +147,11 @@ final class Connection implements Link, RequestLimits {
             LOG.debug("Lost client {}: {}", session.id(), e.getMessage());
         } finally {
             if (ours) {
-                kill();
+                if (session.outlastsServer()) {
+                    owner.closeLast(socket);
+                } else {
+                    kill();
+                }
                 executor.reset();
                 account.close();
                 owner.ended(this);
@@ -149,7 +169,9 @@ final class Connection implements Link, RequestLimits {
             if (session.reply().size() > 0 && !flush()) {
                 return false;
             }
-            if (session.isClosing()) {
+            if (session.outlastsServer()) {
+                return true;
+            } else if (session.isClosing() || (needsInput && received >= lastInput)) {
                 linger();
                 return true;
             } else if (isCongested()) {
@@ -229,6 +251,7 @@ final class Connection implements Link, RequestLimits {
      * Closing a socket with unread input resets it, which can destroy replies still on their way.
      */
     private void linger() throws IOException {
+        session.closeAfterReply();
         executor.reset();
         outbox.whenDrained(
                 () -> {

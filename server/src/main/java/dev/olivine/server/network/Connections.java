@@ -48,6 +48,7 @@ public final class Connections {
     /** Those whose threads have not ended, which includes some that {@link Clients} has dropped. */
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
 
+    private final Set<Socket> lastToClose = ConcurrentHashMap.newKeySet();
     private final long startNanos = System.nanoTime();
     private volatile long now;
     private volatile boolean killed;
@@ -84,15 +85,20 @@ public final class Connections {
     }
 
     /** Gives clients this long to take their last replies, and returns when all have ended. */
-    public void close(Duration grace) {
-        open.forEach(Connection::drain);
+    public void drain(Duration grace) {
         long started = System.nanoTime();
         while (!open.isEmpty()) {
+            open.forEach(Connection::drain);
             if (grace.minusNanos(System.nanoTime() - started).isNegative()) {
                 killAll();
             }
-            LockSupport.parkNanos(Duration.ofMillis(1).toNanos());
+            LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
         }
+    }
+
+    /** Closes the sockets of the clients that asked for the shutdown, now that it is complete. */
+    public void close() {
+        lastToClose.forEach(Sockets::close);
     }
 
     /** Closes every connection at once, and any that comes later. */
@@ -108,6 +114,10 @@ public final class Connections {
 
     void forget(Session session) {
         clients.remove(session);
+    }
+
+    void closeLast(Socket socket) {
+        lastToClose.add(socket);
     }
 
     void ended(Connection connection) {

@@ -19,6 +19,7 @@ public final class Session {
     private int database;
     private boolean authenticated;
     private boolean closing;
+    private boolean outlastsServer;
     private String name = "";
     private String libraryName = "";
     private String libraryVersion = "";
@@ -67,6 +68,19 @@ public final class Session {
     /** Runs no more of this client's requests, and closes once its replies are sent. */
     public void closeAfterReply() {
         closing = true;
+    }
+
+    /**
+     * Like {@link #closeAfterReply}, but the socket stays open until the server has stopped. A
+     * script that waits for it to close can then start the next server at once.
+     */
+    public void closeWithServer() {
+        closing = true;
+        outlastsServer = true;
+    }
+
+    public boolean outlastsServer() {
+        return outlastsServer;
     }
 
     /** The open transaction, between MULTI and EXEC. */
