@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A kind of background work, saving or rewriting: whether it is asked for, and how it last went.
@@ -26,7 +27,7 @@ public final class Job {
      * @param lastMillis how long the last run took, or -1
      * @param failures how many runs in a row have failed
      */
-    public record State(long startedMillis, long lastMillis, long runs, int failures) {
+    public record State(long startedMillis, long lastMillis, int failures) {
         public boolean running() {
             return startedMillis >= 0;
         }
@@ -35,7 +36,8 @@ public final class Job {
     private final String name;
     private final InstantSource clock;
     private final AtomicBoolean requested = new AtomicBoolean();
-    private volatile State state = new State(-1, -1, 0, 0);
+    private final AtomicLong runs = new AtomicLong();
+    private volatile State state = new State(-1, -1, 0);
     private long retryAtMillis;
 
     Job(String name, InstantSource clock) {
@@ -45,6 +47,15 @@ public final class Job {
 
     public State state() {
         return state;
+    }
+
+    /** The runs that have ended since the start, or since {@link #resetRuns}. */
+    public long runs() {
+        return runs.get();
+    }
+
+    public void resetRuns() {
+        runs.set(0);
     }
 
     /** Whether a run is in progress or waiting for its turn. */
@@ -67,7 +78,7 @@ public final class Job {
         State before = state;
         long started = clock.millis();
         int failures = before.failures();
-        state = new State(started, before.lastMillis(), before.runs(), failures);
+        state = new State(started, before.lastMillis(), failures);
         try {
             work.run();
             failures = 0;
@@ -83,7 +94,8 @@ public final class Job {
             LOG.error("{} failed: {}", name, DataException.describe(e));
             throw e;
         } finally {
-            state = new State(-1, clock.millis() - started, before.runs() + 1, failures);
+            state = new State(-1, clock.millis() - started, failures);
+            runs.incrementAndGet();
             requested.set(false);
         }
     }

@@ -11,7 +11,7 @@ public interface Allowance {
                 }
 
                 @Override
-                public boolean reserveSpare(long bytes) {
+                public boolean isPlentiful() {
                     return true;
                 }
 
@@ -22,8 +22,8 @@ public interface Allowance {
     /** Asks for memory without which the work fails. */
     boolean reserve(long bytes);
 
-    /** Asks for memory that the work can do without. It is refused sooner. */
-    boolean reserveSpare(long bytes);
+    /** Whether a buffer may be larger than it has to be, for speed. */
+    boolean isPlentiful();
 
     void release(long bytes);
 }

@@ -280,24 +280,33 @@ public final class RequestReader {
 
     private void makeRoom() throws ProtocolException {
         int pending = end - start;
-        if (wordsExpected == 0 && bounds.length > 2 * WORKING_WORDS) {
+        if (wordsExpected == 0
+                && bounds.length > 2 * (allowance.isPlentiful() ? WORKING_WORDS : INITIAL_WORDS)) {
             allowance.release((long) (bounds.length / 2 - INITIAL_WORDS) * COST_PER_WORD);
             bounds = new int[2 * INITIAL_WORDS];
             request.point(buffer, 0, 0, bounds, 0);
         }
         if (pending == buffer.length) {
             growForRequest();
-        } else if (buffer.length > WORKING_BYTES && start > 0 && pending <= WORKING_BYTES / 2) {
+        } else if (start > 0 && isOversized(pending)) {
             int size = pending == 0 ? INITIAL_BYTES : WORKING_BYTES;
             allowance.release((long) (buffer.length - size) * COST_PER_BYTE);
             moveTo(new byte[size]);
         } else if (end == buffer.length
                 && buffer.length < WORKING_BYTES
-                && allowance.reserveSpare((long) buffer.length * COST_PER_BYTE)) {
+                && allowance.isPlentiful()
+                && allowance.reserve((long) buffer.length * COST_PER_BYTE)) {
             moveTo(new byte[2 * buffer.length]);
         } else if (start > 0) {
             moveTo(buffer);
         }
+    }
+
+    private boolean isOversized(int pending) {
+        if (buffer.length > WORKING_BYTES) {
+            return pending <= WORKING_BYTES / 2;
+        }
+        return pending == 0 && buffer.length > INITIAL_BYTES && !allowance.isPlentiful();
     }
 
     private void growForRequest() throws ProtocolException {

@@ -151,9 +151,9 @@ public class RespWriter {
         overflowed = false;
     }
 
-    /** Empties the buffer, and lets go of it if a large reply has stretched it. */
+    /** Empties the buffer, and lets go of it if it is too large to keep. */
     public final void clear() {
-        if (buffer.length > KEPT_BYTES) {
+        if (buffer.length > (allowance.isPlentiful() ? KEPT_BYTES : INITIAL_BYTES)) {
             detach();
         }
         truncate(0);

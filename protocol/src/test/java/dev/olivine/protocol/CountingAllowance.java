@@ -21,7 +21,7 @@ final class CountingAllowance implements Allowance {
     }
 
     @Override
-    public boolean reserveSpare(long bytes) {
+    public boolean isPlentiful() {
         return false;
     }
 

@@ -92,7 +92,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         Counters counters = new Counters();
         Clients clients = new Clients();
         BufferPool buffers = new BufferPool(heap.bufferBytes());
-        statistics = new Statistics(counters, keyspace::usedBytes);
+        statistics = new Statistics(counters, persistence, keyspace::usedBytes);
         table =
                 DataCommands.table(
                         new ConnectionCommands(settings, counters),
@@ -145,6 +145,10 @@ public final class Server implements Lifecycle, AutoCloseable {
     /** The most data that the server will hold, in bytes. */
     public long memoryLimit() {
         return engine.limit().bytes();
+    }
+
+    Connections connections() {
+        return connections;
     }
 
     CommandTable commands() {

@@ -195,14 +195,14 @@ public final class InfoCommand {
                 .status("rdb_last_bgsave_status", save.failures() == 0)
                 .field("rdb_last_bgsave_time_sec", Math.floorDiv(save.lastMillis(), 1000))
                 .field("rdb_current_bgsave_time_sec", secondsRunning(save, unit))
-                .field("rdb_saves", save.runs())
+                .field("rdb_saves", persistence.saving().runs())
                 .flag("aof_enabled", log.enabled())
                 .flag("aof_rewrite_in_progress", rewriteRequested && !save.running())
                 .flag("aof_rewrite_scheduled", rewriteRequested && save.running())
                 .field("aof_last_rewrite_time_sec", Math.floorDiv(rewrite.lastMillis(), 1000))
                 .field("aof_current_rewrite_time_sec", secondsRunning(rewrite, unit))
                 .status("aof_last_bgrewrite_status", rewrite.failures() == 0)
-                .field("aof_rewrites", rewrite.runs())
+                .field("aof_rewrites", persistence.rewriting().runs())
                 .field("aof_rewrites_consecutive_failures", rewrite.failures())
                 .status("aof_last_write_status", !log.failed());
         if (log.enabled()) {

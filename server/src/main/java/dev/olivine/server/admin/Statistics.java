@@ -2,6 +2,7 @@ package dev.olivine.server.admin;
 
 import static dev.olivine.server.session.Counters.Counter.TOTAL_COMMANDS_PROCESSED;
 
+import dev.olivine.persistence.Persistence;
 import dev.olivine.server.session.Counters;
 import dev.olivine.storage.Unit;
 
@@ -18,12 +19,14 @@ public final class Statistics {
     private record Sample(long nanos, long commands) {}
 
     private final Counters counters;
+    private final Persistence persistence;
     private final LongSupplier usedMemory;
     private final Deque<Sample> samples = new ArrayDeque<>();
     private Unit.Totals atReset = new Unit.Totals(0, 0, 0, 0);
     private long peakMemory;
 
-    public Statistics(Counters counters, LongSupplier usedMemory) {
+    public Statistics(Counters counters, Persistence persistence, LongSupplier usedMemory) {
+        this.persistence = persistence;
         this.counters = counters;
         this.usedMemory = usedMemory;
     }
@@ -40,6 +43,8 @@ public final class Statistics {
     /** Every shard must be locked. */
     public synchronized void reset(Unit unit) {
         counters.reset();
+        persistence.saving().resetRuns();
+        persistence.rewriting().resetRuns();
         samples.clear();
         atReset = unit.totals();
         peakMemory = 0;

@@ -43,7 +43,10 @@ final class Daemon {
             running = server;
             server.serve();
             if (server.memoryLimit() < settings.get(Catalog.MAXMEMORY)) {
-                LOG.warn("This Java heap is too small for maxmemory, so the limit is lower");
+                LOG.warn(
+                        "The Java heap, which is kept within the machine's memory, holds only {} MB"
+                                + " of data. That is the limit, not maxmemory",
+                        server.memoryLimit() >> 20);
             }
             updatePidFile(true);
             LOG.info(

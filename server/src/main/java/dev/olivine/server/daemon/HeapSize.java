@@ -8,7 +8,7 @@ import dev.olivine.server.settings.SettingsException;
 import java.util.List;
 
 /**
- * For the launcher: prints the JVM flag for the heap that the arguments' maxmemory needs, if any.
+ * For the launcher: prints the JVM flag for the heap that the arguments' maxmemory needs, if any. It asks for no more than this JVM has, which the launcher sets to what the machine can spare.
  */
 public final class HeapSize {
     private HeapSize() {}
@@ -17,10 +17,11 @@ public final class HeapSize {
         try {
             long maxmemory = CommandLine.parse(List.of(args)).get(Catalog.MAXMEMORY);
             if (maxmemory > 0) {
-                System.out.println(
-                        "-Xmx"
-                                + Math.ceilDiv(HeapPlan.forData(maxmemory).heapBytes(), 1 << 20)
-                                + "m");
+                long bytes =
+                        Math.min(
+                                HeapPlan.forData(maxmemory).heapBytes(),
+                                Runtime.getRuntime().maxMemory());
+                System.out.println("-Xmx" + Math.ceilDiv(bytes, 1 << 20) + "m");
             }
         } catch (SettingsException e) {
             // The daemon is about to read the same arguments, and reports this.

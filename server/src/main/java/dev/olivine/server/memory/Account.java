@@ -4,6 +4,8 @@ import dev.olivine.protocol.Allowance;
 
 /** One client's share of the {@link BufferPool}. Closing it gives back whatever is still held. */
 public final class Account implements Allowance {
+    private static final long LARGE_BYTES = 256 * 1024;
+
     private final BufferPool pool;
     private long held;
     private boolean closed;
@@ -14,14 +16,14 @@ public final class Account implements Allowance {
 
     @Override
     public synchronized boolean reserve(long bytes) {
-        boolean granted = !closed && pool.take(bytes);
+        boolean granted = !closed && pool.take(bytes, held + bytes > LARGE_BYTES);
         held += granted ? bytes : 0;
         return granted;
     }
 
     @Override
-    public boolean reserveSpare(long bytes) {
-        return pool.hasSpare(bytes) && reserve(bytes);
+    public boolean isPlentiful() {
+        return pool.isPlentiful();
     }
 
     @Override
@@ -37,8 +39,8 @@ public final class Account implements Allowance {
         }
     }
 
-    public boolean hasSpare() {
-        return pool.hasSpare(0);
+    public boolean hasRoomForBacklog() {
+        return pool.hasRoomForBacklogs();
     }
 
     public synchronized long heldBytes() {

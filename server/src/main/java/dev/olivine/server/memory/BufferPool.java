@@ -2,7 +2,11 @@ package dev.olivine.server.memory;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Counts the memory that all clients' buffers hold, against one limit. */
+/**
+ * Counts the memory that all clients' buffers hold, against one limit. As it fills, the least
+ * deserving uses stop first: buffers kept large for speed, then clients that do not read, then
+ * large requests and replies. So ordinary clients are the last to be refused.
+ */
 public final class BufferPool {
     private final long capacity;
     private final AtomicLong used = new AtomicLong();
@@ -15,17 +19,17 @@ public final class BufferPool {
         return used.get();
     }
 
-    /**
-     * Whether there is room for buffering that could be done without. That gets only half of the
-     * pool, so clients that do not read cannot take what others need.
-     */
-    public boolean hasSpare(long bytes) {
-        return used.get() + bytes <= capacity / 2;
+    boolean isPlentiful() {
+        return used.get() <= capacity / 8;
     }
 
-    boolean take(long bytes) {
-        long before = used.getAndUpdate(now -> now + bytes <= capacity ? now + bytes : now);
-        return before + bytes <= capacity;
+    boolean hasRoomForBacklogs() {
+        return used.get() <= capacity / 8 * 5;
+    }
+
+    boolean take(long bytes, boolean large) {
+        long limit = large ? capacity / 8 * 7 : capacity;
+        return used.getAndUpdate(now -> now + bytes <= limit ? now + bytes : now) + bytes <= limit;
     }
 
     void adjust(long bytes) {

@@ -270,7 +270,9 @@ final class Connection implements Link, RequestLimits {
         }
         OutputLimit limit = outputLimit();
         boolean limited = limit.hardBytes() > 0 || limit.softBytes() >= backlog;
-        return !authenticated() || !account.hasSpare() || (!limited && backlog > PAUSE_BYTES);
+        return !authenticated()
+                || !account.hasRoomForBacklog()
+                || (!limited && backlog > PAUSE_BYTES);
     }
 
     private boolean isOverSoftLimit(long now) {

@@ -133,7 +133,7 @@ final class Inbox extends InputStream {
             }
             while (count >= 0
                     && wanted
-                    && (spoolBytes >= maxSpoolBytes.getAsLong() || !account.hasSpare())) {
+                    && (spoolBytes >= maxSpoolBytes.getAsLong() || !account.hasRoomForBacklog())) {
                 full = true;
                 changed.awaitUninterruptibly();
             }

@@ -1,0 +1,69 @@
+package dev.olivine.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.concurrent.CompletableFuture;
+
+class ProtectedModeTest {
+    @ParameterizedTest
+    @CsvSource({
+        "192.0.2.1, --timeout=0, -DENIED",
+        "127.0.0.1, --timeout=0, +PONG",
+        "::1, --timeout=0, +PONG",
+        "192.0.2.1, --protected-mode=no, +PONG",
+        "192.0.2.1, --requirepass=secret, -NOAUTH"
+    })
+    void withoutAPasswordOnlyLoopbackClientsAreServed(String from, String flag, String reply)
+            throws IOException {
+        try (TestServer server = new TestServer(new MemoryDisk(1), flag);
+                FakeSocket socket = new FakeSocket(InetAddress.ofLiteral(from))) {
+            server.server.connections().admit(socket);
+            assertThat(socket.transcript.join()).startsWith(reply);
+        }
+    }
+
+    /** Never connected: it sends one PING, and only says that it comes from an address. */
+    private static final class FakeSocket extends Socket {
+        private final InetAddress from;
+        private final InputStream in = new ByteArrayInputStream("PING\r\n".getBytes(US_ASCII));
+        private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+        final CompletableFuture<String> transcript = new CompletableFuture<>();
+
+        FakeSocket(InetAddress from) {
+            this.from = from;
+        }
+
+        @Override
+        public InetAddress getInetAddress() {
+            return from;
+        }
+
+        @Override
+        public InputStream getInputStream() {
+            return in;
+        }
+
+        @Override
+        public OutputStream getOutputStream() {
+            return out;
+        }
+
+        @Override
+        public void close() throws IOException {
+            transcript.complete(out.toString(US_ASCII));
+            super.close();
+        }
+    }
+}
