@@ -9,11 +9,76 @@
   <artifactId>olivine-it-tests</artifactId>
   <description>Black-box tests of the packaged daemon.</description>
 
+  <properties>
+    <olivine.checkout>${project.basedir}/..</olivine.checkout>
+    <excludedTags>peer</excludedTags>
+  </properties>
+
   <dependencies>
+    <!-- Makes Maven package the daemon first. The tests use none of its classes. -->
     <dependency>
       <groupId>dev.olivine</groupId>
       <artifactId>olivine-server</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.lettuce</groupId>
+      <artifactId>lettuce-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <!-- With no main code, target/classes is on the class path but does not exist. -->
+            <arg>-Xlint:-path</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <argLine>-Xmx1g -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
+          <excludedGroups>${excludedTags}</excludedGroups>
+          <systemPropertyVariables>
+            <olivine.checkout>${olivine.checkout}</olivine.checkout>
+            <olivine.version>${project.version}</olivine.version>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <!-- Adds the tests that need Valkey and Redis under $OLIVINE_PEERS. See .ci/run. -->
+      <id>peer</id>
+      <properties>
+        <excludedTags/>
+      </properties>
+    </profile>
+  </profiles>
 </project>

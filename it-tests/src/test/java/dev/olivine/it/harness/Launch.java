@@ -1,0 +1,67 @@
+package dev.olivine.it.harness;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A way to start a server on a free port and on its sandbox's data directory. */
+public final class Launch {
+    private final Sandbox sandbox;
+    private final List<String> command = new ArrayList<>();
+    private String javaOptions = "";
+
+    Launch(Sandbox sandbox, Path executable, String... arguments) {
+        this.sandbox = sandbox;
+        command.add(executable.toString());
+        command.addAll(List.of(arguments));
+    }
+
+    public Launch heapMegabytes(int megabytes) {
+        javaOptions = "-Xmx" + megabytes + "m";
+        return this;
+    }
+
+    /** Makes the disk look full to any file that reaches this size. */
+    public Launch fileLimitKilobytes(int kilobytes) {
+        String script = "ulimit -S -f " + kilobytes + " && exec \"$0\" \"$@\"";
+        command.addAll(0, List.of("bash", "-c", script));
+        return this;
+    }
+
+    /** Returns once the server serves. */
+    public Server start() {
+        Server server = spawn();
+        assertThat(server.cameUp()).as("the server starts").isTrue();
+        return server;
+    }
+
+    /** Asserts that the server exits with 1 and without a stack trace, and returns its message. */
+    public String refusal() {
+        Server server = spawn();
+        assertThat(server.cameUp()).as("the server starts").isFalse();
+        Program program = server.program();
+        assertThat(program.exitCode()).as("exit code").isOne();
+        assertThat(program.stdout() + program.stderr()).doesNotContain("\tat ", "Exception");
+        return program.stderr();
+    }
+
+    private Server spawn() {
+        int port = Io.get(Launch::freePort);
+        List<String> line = new ArrayList<>(command);
+        line.addAll(List.of("--port", "" + port, "--dir", sandbox.data().root().toString()));
+        ProcessBuilder builder = new ProcessBuilder(line);
+        builder.environment().put("OLIVINE_JAVA_OPTS", javaOptions);
+        return sandbox.serve(builder, port);
+    }
+
+    private static int freePort() throws IOException {
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return probe.getLocalPort();
+        }
+    }
+}
