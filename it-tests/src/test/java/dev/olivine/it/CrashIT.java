@@ -1,0 +1,112 @@
+package dev.olivine.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.olivine.it.harness.Await;
+import dev.olivine.it.harness.Client;
+import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.Persistence;
+import dev.olivine.it.harness.Sandbox;
+import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.Workload;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Servers that die under load, again and again on one directory. */
+@ExtendWith(Fixtures.class)
+class CrashIT {
+    private static final int BALLAST_KEYS = 100_000;
+
+    private final List<Workload> workloads = new ArrayList<>();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"always", "everysec", "no"})
+    void killLosesNothingThatWasAcknowledgedOrRead(String policy, Sandbox sandbox) {
+        Server server = sandbox.start("--appendfsync", policy);
+        for (int crash = 0; crash < 2; crash++) {
+            load(server).awaitRounds(200);
+            server.kill();
+            server = recover(sandbox, "--appendfsync", policy);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"always", "everysec", "no"})
+    void killDuringOrAfterARewriteLosesAndRepeatsNothing(String policy, Sandbox sandbox) {
+        Server server = sandbox.start("--appendfsync", policy);
+        // Enough data that the writers change keys on both sides of the rewrite's progress.
+        server.connect().callEach(BALLAST_KEYS, i -> List.of("SET", i, "x".repeat(100)));
+
+        for (int finishedRewrites = 0; finishedRewrites < 2; finishedRewrites++) {
+            Workload workload = load(server);
+            Client admin = server.connect();
+            workload.awaitRounds(20);
+            for (int i = 0; i < finishedRewrites; i++) {
+                Persistence.rewrite(admin);
+            }
+            Await.until(
+                    "a rewrite is under way",
+                    () -> {
+                        admin.attempt("BGREWRITEAOF");
+                        return admin.stat("aof_rewrite_in_progress") == 1;
+                    });
+            server.kill();
+            server = recover(sandbox, "--appendfsync", policy);
+            assertThat(server.connect().callEach(BALLAST_KEYS, i -> List.of("STRLEN", i)))
+                    .allMatch(length -> length.number() == 100);
+        }
+    }
+
+    @Test
+    void killAmidAutomaticRewritesLosesAndRepeatsNothing(Sandbox sandbox) {
+        String[] eager = {
+            "--auto-aof-rewrite-min-size", "16kb", "--auto-aof-rewrite-percentage", "1"
+        };
+        Server server = sandbox.start(eager);
+        for (int crash = 0; crash < 2; crash++) {
+            load(server);
+            Client admin = server.connect();
+            Await.until("the log was rewritten", () -> admin.stat("aof_rewrites") >= 2);
+            workloads.getLast().awaitRounds(1);
+            server.kill();
+            server = recover(sandbox, eager);
+        }
+    }
+
+    @Test
+    void logSwitchedOnUnderLoadHoldsEveryWrite(Sandbox sandbox) {
+        Server server = sandbox.start("--appendonly", "no", "--save", "");
+        Workload workload = load(server);
+        workload.awaitRounds(100);
+        server.connect().call("CONFIG", "SET", "appendonly", "yes");
+        workload.awaitRounds(100);
+        server.kill();
+        recover(sandbox);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"yes", "no"})
+    void sigtermUnderLoadExitsZeroAndKeepsEveryWrite(String appendonly, Sandbox sandbox) {
+        Server server = sandbox.start("--appendonly", appendonly);
+        load(server).awaitRounds(200);
+        server.stop();
+        recover(sandbox, "--appendonly", appendonly);
+    }
+
+    private Workload load(Server server) {
+        workloads.add(new Workload(server, "run" + workloads.size()));
+        return workloads.getLast();
+    }
+
+    private Server recover(Sandbox sandbox, String... flags) {
+        Server server = sandbox.start(flags);
+        workloads.forEach(workload -> workload.assertSurvivedIn(server.connect()));
+        return server;
+    }
+}

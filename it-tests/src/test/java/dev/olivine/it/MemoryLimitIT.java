@@ -1,0 +1,193 @@
+package dev.olivine.it;
+
+import static dev.olivine.it.harness.Client.request;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.olivine.it.harness.Client;
+import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.Launch;
+import dev.olivine.it.harness.Persistence;
+import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.Sandbox;
+import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.Threads;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+@ExtendWith(Fixtures.class)
+class MemoryLimitIT {
+    private static final int HEAP_MEGABYTES = 128;
+    private static final int MEGABYTE = 1 << 20;
+
+    @Test
+    void writesOverMaxmemoryAreRefusedUntilKeysAreDeleted(Sandbox sandbox) {
+        Client client = sandbox.start("--maxmemory", "16mb").connect();
+        int stored = fill(client, "", 1000, 16);
+        assertThat(stored * 1000).isGreaterThan(8 * MEGABYTE);
+        // Well over the limit, so that the smallest write is refused too.
+        client.call("CONFIG", "SET", "maxmemory", "15mb");
+        client.expect(
+                """
+                APPEND 0 x    => -OOM command not allowed when used memory > 'maxmemory'.
+                STRLEN 0      => :1000
+                EXPIRE 0 1000 => :1
+                MULTI         => +OK
+                SET k v       => -OOM ...
+                EXEC          => -EXECABORT ...
+                """);
+        client.callEach(stored / 2, i -> List.of("DEL", i));
+        client.expect("SET k v => +OK");
+    }
+
+    @Test
+    void maxmemoryLoweredLiveAppliesAtOnce(Sandbox sandbox) {
+        Client client = sandbox.start().connect();
+        client.call("SET", "large", "x".repeat(8 * MEGABYTE));
+        client.expect(
+                """
+                CONFIG SET maxmemory 4mb => +OK
+                SET k v                  => -OOM ...
+                CONFIG SET maxmemory 0   => +OK
+                SET k v                  => +OK
+                """);
+    }
+
+    /** Just over half a megabyte is the worst fit for a collector with regions of a megabyte. */
+    @ParameterizedTest
+    @ValueSource(ints = {8, 2000, 530_000, 4_300_000})
+    void fullHeapRefusesWritesAndStillRewritesAndRestarts(int valueBytes, Sandbox sandbox) {
+        Launch launch = sandbox.olivine().heapMegabytes(HEAP_MEGABYTES);
+        Server server = launch.start();
+        int stored = fill(server.connect(), "", valueBytes, HEAP_MEGABYTES);
+        assertThat((long) stored * (valueBytes + 100)).isGreaterThan(HEAP_MEGABYTES / 8 * MEGABYTE);
+
+        Client client = server.connect();
+        assertThat(client.call("GET", 0).text().length()).isEqualTo(valueBytes);
+        Persistence.rewrite(client);
+        assertSurvived(server);
+        server.kill();
+        launch.start().connect().expect("DBSIZE => :" + stored);
+    }
+
+    @Test
+    void clientsThatFillTheHeapTogetherAreAllRefused(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        new Threads()
+                .start(8, i -> fill(server.connect(), i + ":", MEGABYTE, HEAP_MEGABYTES))
+                .join();
+        assertSurvived(server);
+    }
+
+    @Test
+    void smallCommandsThatWouldBuildHugeValuesAreRefused(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        Client client = server.connect();
+        client.expect(
+                """
+                SETRANGE huge 500000000 x => -OOM ...
+                EXISTS huge               => :0
+                SETRANGE a 10000 x        => :10001
+                SETRANGE b 10000 y        => :10001
+                LCS a b IDX               => -OOM ...
+                SETRANGE seed 4000000 x   => :4000001
+                MULTI                     => +OK
+                """);
+        client.callEach(100, i -> List.of("COPY", "seed", i));
+        assertThat(client.attempt("EXEC").toString()).contains("OOM");
+        assertSurvived(server);
+    }
+
+    @Test
+    void valueGrownByAppendStopsShortOfTheHeap(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        Client client = server.connect();
+        String piece = "x".repeat(MEGABYTE);
+        int pieces = 0;
+        Reply reply = client.attempt("APPEND", "k", piece);
+        while (!reply.isError()) {
+            pieces++;
+            reply = client.attempt("APPEND", "k", piece);
+        }
+        assertThat(reply.toString()).startsWith("-OOM");
+        assertThat(pieces).isGreaterThan(8);
+        client.expect("STRLEN k => :" + pieces * MEGABYTE);
+        assertSurvived(server);
+    }
+
+    @Test
+    void requestTooLargeForTheHeapClosesOnlyItsConnection(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        Client client = server.connect();
+        client.write("*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$" + HEAP_MEGABYTES * MEGABYTE + "\r\n");
+        client.offer("x".repeat(HEAP_MEGABYTES * MEGABYTE));
+        assertThat(client.readUntilClosed()).startsWith("-OOM").hasLineCount(1);
+        assertSurvived(server);
+    }
+
+    @Test
+    void replyTooLargeForTheHeapClosesOnlyItsConnection(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        Client client = server.connect();
+        client.call("SET", "k", "x".repeat(MEGABYTE));
+        client.write("MGET" + " k".repeat(2 * HEAP_MEGABYTES) + "\r\n");
+        assertThat(client.readUntilClosed()).startsWith("-OOM").hasLineCount(1);
+        assertSurvived(server);
+    }
+
+    @Test
+    void repliesThatNobodyReadsCannotExhaustTheHeap(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        Client client = server.connect();
+        client.call("SET", "k", "x".repeat(MEGABYTE));
+        List<Client> stalled = Stream.generate(server::connect).limit(16).toList();
+        stalled.forEach(each -> each.write(request("GET", "k").repeat(HEAP_MEGABYTES)));
+        stalled.forEach(Client::read);
+        client.expect("STRLEN k => :" + MEGABYTE);
+        stalled.forEach(Client::close);
+        client.awaitStat("connected_clients", 1);
+        assertSurvived(server);
+    }
+
+    private static Server startSmall(Sandbox sandbox) {
+        return sandbox.olivine().heapMegabytes(HEAP_MEGABYTES).start();
+    }
+
+    /** Writes numbered keys until one gets -OOM, and returns how many were stored. */
+    private static int fill(Client client, String prefix, int valueBytes, int limitMegabytes) {
+        String value = "x".repeat(valueBytes);
+        int batch = Math.max(1, 50_000 / (valueBytes + 32));
+        int stored = 0;
+        for (int sent = 0; stored == sent; sent += batch) {
+            assertThat((long) stored * valueBytes)
+                    .isLessThanOrEqualTo((long) limitMegabytes * MEGABYTE);
+            client.offer(
+                    IntStream.range(sent, sent + batch)
+                            .mapToObj(i -> request("SET", prefix + i, value))
+                            .collect(joining()));
+            for (int i = 0; i < batch; i++) {
+                String reply = client.read().toString();
+                if (reply.equals("+OK")) {
+                    stored++;
+                } else {
+                    assertThat(reply).startsWith("-OOM");
+                }
+            }
+        }
+        return stored;
+    }
+
+    private static void assertSurvived(Server server) {
+        server.connect().expect("PING => +PONG");
+        assertThat(server.program().toString()).doesNotContain("OutOfMemoryError");
+    }
+}
