@@ -1,0 +1,69 @@
+package dev.olivine.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.olivine.it.harness.Client;
+import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.Peer;
+import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.Sandbox;
+
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Cluster clients and proxies route by what COMMAND says, so it must say what the peers do. */
+@Tag("peer")
+@ExtendWith(Fixtures.class)
+class PeerCommandTableIT {
+    private static final int KEY_SPECS = 8;
+    private static final int SUBCOMMANDS = 9;
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void everyCommandIsDescribedAsValkeyOrElseRedisDescribesIt(
+            int protocol, Client olivine, Sandbox sandbox) {
+        List<Client> peers =
+                List.of(sandbox.start(Peer.VALKEY).connect(), sandbox.start(Peer.REDIS).connect());
+        olivine.call("HELLO", protocol);
+        peers.forEach(peer -> peer.call("HELLO", protocol));
+        List<Reply> commands =
+                olivine.call("COMMAND").items().stream()
+                        .flatMap(
+                                entry ->
+                                        Stream.concat(
+                                                Stream.of(entry),
+                                                entry.item(SUBCOMMANDS).items().stream()))
+                        .toList();
+        assertThat(commands).map(entry -> entry.item(0).text()).contains("set", "client|kill");
+
+        SoftAssertions softly = new SoftAssertions();
+        for (Reply ours : commands) {
+            String name = ours.item(0).text();
+            peers.stream()
+                    .map(peer -> peer.call("COMMAND", "INFO", name).item(0))
+                    .filter(theirs -> !theirs.isNull())
+                    .findFirst()
+                    .ifPresent(
+                            theirs ->
+                                    softly.assertThat(describe(ours))
+                                            .as(name)
+                                            .isEqualTo(describe(theirs)));
+        }
+        softly.assertAll();
+    }
+
+    /** All of an entry but its subcommands and the prose of its key specs. */
+    private static String describe(Reply entry) {
+        List<Map<String, Reply>> keySpecs =
+                entry.item(KEY_SPECS).items().stream().map(Reply::fields).toList();
+        keySpecs.forEach(spec -> spec.remove("notes"));
+        return entry.items().subList(0, KEY_SPECS) + " " + keySpecs;
+    }
+}

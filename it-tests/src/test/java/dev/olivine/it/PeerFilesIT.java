@@ -1,0 +1,49 @@
+package dev.olivine.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.olivine.it.harness.Contents;
+import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.Peer;
+import dev.olivine.it.harness.Persistence;
+import dev.olivine.it.harness.Sample;
+import dev.olivine.it.harness.Sandbox;
+import dev.olivine.it.harness.Server;
+
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+import java.util.function.Supplier;
+
+/** Whoever leaves Olivine can take the data along. */
+@Tag("peer")
+@ExtendWith(Fixtures.class)
+class PeerFilesIT {
+    @ParameterizedTest
+    @EnumSource(Peer.class)
+    void peerServesTheSameDataFromOurLog(Peer peer, Sandbox sandbox) {
+        Server olivine = sandbox.start();
+        Sample.writeTo(olivine);
+        Persistence.rewrite(olivine.connect());
+        Sample.writeTo(olivine);
+        assertHandsOver(olivine, () -> sandbox.start(peer, "--appendonly", "yes"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(Peer.class)
+    void peerServesTheSameDataFromOurSnapshot(Peer peer, Sandbox sandbox) {
+        Server olivine = sandbox.start("--appendonly", "no");
+        Sample.writeTo(olivine);
+        assertHandsOver(olivine, () -> sandbox.start(peer));
+    }
+
+    private static void assertHandsOver(Server olivine, Supplier<Server> successor) {
+        var before = Contents.of(olivine);
+        olivine.stop();
+        assertThat(Contents.of(successor.get()))
+                .isNotEmpty()
+                .containsExactlyInAnyOrderEntriesOf(before);
+    }
+}
