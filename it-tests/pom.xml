@@ -55,6 +55,8 @@
         <configuration>
           <argLine>-Xmx1g -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
           <excludedGroups>${excludedTags}</excludedGroups>
+          <!-- Most of the time goes to waiting for daemons to start and stop. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <olivine.checkout>${olivine.checkout}</olivine.checkout>
             <olivine.version>${project.version}</olivine.version>

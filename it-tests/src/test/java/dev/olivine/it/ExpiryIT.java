@@ -43,7 +43,8 @@ class ExpiryIT {
                 PEXPIREAT b 0        => :1
                 GETEX c EXAT 1       => "3"
                 SET d 5 PXAT 1       => +OK
-                EXISTS a b c d       => :0
+                MSETEX 1 e 6 PXAT 1  => :1
+                EXISTS a b c d e     => :0
                 EXPIRE a 10          => :0
                 TTL a                => :-2
                 PEXPIRETIME a        => :-2

@@ -96,14 +96,26 @@ class MemoryLimitIT {
                 """
                 SETRANGE huge 500000000 x => -OOM ...
                 EXISTS huge               => :0
-                SETRANGE a 10000 x        => :10001
-                SETRANGE b 10000 y        => :10001
-                LCS a b IDX               => -OOM ...
                 SETRANGE seed 4000000 x   => :4000001
                 MULTI                     => +OK
                 """);
         client.callEach(100, i -> List.of("COPY", "seed", i));
         assertThat(client.attempt("EXEC").toString()).contains("OOM");
+        assertSurvived(server);
+    }
+
+    @Test
+    void lcsWhoseTableDoesNotFitIsRefused(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        server.connect()
+                .expect(
+                        """
+                        SETRANGE a 40000 x                => :40001
+                        SETRANGE b 40000 y                => :40001
+                        LCS a b                           => -ERR Insufficient memory, transient memory ...
+                        CONFIG SET proto-max-bulk-len 8gb => +OK
+                        LCS a b                           => -OOM ...
+                        """);
         assertSurvived(server);
     }
 

@@ -143,6 +143,8 @@ class SettingsFileIT {
     @Test
     void passwordThatHoconWouldCutStopsTheStart(Sandbox sandbox) {
         String file = sandbox.file("secret.conf", "requirepass = left#right\n");
-        assertThat(sandbox.olivine(file).refusal()).contains("requirepass");
+        assertThat(sandbox.olivine(file).refusal())
+                .contains("secret.conf:1", "quotes")
+                .doesNotContain("right");
     }
 }

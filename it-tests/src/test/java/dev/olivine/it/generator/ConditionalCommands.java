@@ -32,15 +32,15 @@ final class ConditionalCommands implements Family {
             case 2, 3 -> dice.command("DELEX", key, dice.repeat(0, 1, () -> condition(dice)));
             // Never spoiled: given GET and a malformed digest, Redis 8.8 replies twice.
             case 4 -> Step.of("SET", key, value, condition(dice), "GET");
-            default -> dice.command("SET", key, value, dice.repeat(0, 2, () -> option(dice)));
-        };
-    }
-
-    private static Object option(Dice dice) {
-        return switch (dice.below(5)) {
-            case 0 -> dice.oneOf("NX", "XX", "KEEPTTL");
-            case 1 -> dice.deadlineOption();
-            default -> condition(dice);
+            // One condition, after any NX or XX: the peers disagree on a repeat or the other order.
+            default ->
+                    dice.command(
+                            "SET",
+                            key,
+                            value,
+                            dice.repeat(0, 1, () -> dice.oneOf("NX", "XX", "KEEPTTL")),
+                            condition(dice),
+                            dice.repeat(0, 1, dice::deadlineOption));
         };
     }
 

@@ -76,16 +76,23 @@ public final class Dice {
     }
 
     long unixSeconds() {
-        return below(8) == 0 ? 1000 : 4_200_000_000L + 3600L * below(4);
+        return below(8) == 0 ? 1000 : futureUnixSeconds();
     }
 
-    /** One of EX, PX, EXAT and PXAT with its number. */
+    private long futureUnixSeconds() {
+        return 4_200_000_000L + 3600L * below(4);
+    }
+
+    /**
+     * One of EX, PX, EXAT and PXAT with a time to come. Valkey's MSETEX stores keys whose time is
+     * past, and DBSIZE counts them until they happen to be pruned.
+     */
     List<?> deadlineOption() {
         return switch (below(4)) {
             case 0 -> List.of("EX", secondsFromNow());
             case 1 -> List.of("PX", secondsFromNow() * 1000);
-            case 2 -> List.of("EXAT", unixSeconds());
-            default -> List.of("PXAT", unixSeconds() * 1000 + below(1000));
+            case 2 -> List.of("EXAT", futureUnixSeconds());
+            default -> List.of("PXAT", futureUnixSeconds() * 1000 + below(1000));
         };
     }
 

@@ -7,7 +7,16 @@ final class StringCommands implements Family {
     public Step next(Dice dice) {
         String key = dice.key();
         return switch (dice.below(16)) {
-            case 0, 1, 2 -> dice.command("SET", key, dice.value(), options(dice));
+            case 0, 1 -> dice.command("SET", key, dice.value(), options(dice));
+            case 2 ->
+                    dice.command(
+                            dice.pick(
+                                    List.of(
+                                            List.of("SET", key, dice.value()),
+                                            List.of("GETEX", key))),
+                            "EXAT",
+                            dice.unixSeconds(),
+                            options(dice));
             case 3 -> dice.command(dice.oneOf("GET", "GET", "GETDEL", "STRLEN"), key);
             case 4 ->
                     dice.command(
