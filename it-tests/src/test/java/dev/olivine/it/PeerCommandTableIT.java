@@ -8,7 +8,6 @@ import dev.olivine.it.harness.Peer;
 import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 
-import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,20 +42,15 @@ class PeerCommandTableIT {
                         .toList();
         assertThat(commands).map(entry -> entry.item(0).text()).contains("set", "client|kill");
 
-        SoftAssertions softly = new SoftAssertions();
-        for (Reply ours : commands) {
-            String name = ours.item(0).text();
-            peers.stream()
-                    .map(peer -> peer.call("COMMAND", "INFO", name).item(0))
-                    .filter(theirs -> !theirs.isNull())
-                    .findFirst()
-                    .ifPresent(
-                            theirs ->
-                                    softly.assertThat(describe(ours))
-                                            .as(name)
-                                            .isEqualTo(describe(theirs)));
-        }
-        softly.assertAll();
+        assertThat(commands).allSatisfy(ours -> assertAsFirstPeerThatKnowsIt(ours, peers));
+    }
+
+    private static void assertAsFirstPeerThatKnowsIt(Reply ours, List<Client> peers) {
+        peers.stream()
+                .map(peer -> peer.call("COMMAND", "INFO", ours.item(0).text()).item(0))
+                .filter(theirs -> !theirs.isNull())
+                .findFirst()
+                .ifPresent(theirs -> assertThat(describe(ours)).isEqualTo(describe(theirs)));
     }
 
     /** All of an entry but its subcommands and the prose of its key specs. */
