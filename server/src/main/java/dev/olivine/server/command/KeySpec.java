@@ -35,8 +35,8 @@ public sealed interface KeySpec {
                                 request.data(),
                                 request.offset(first - 1),
                                 request.length(first - 1));
-                return count > 0 && count <= (request.count() - first) / step
-                        ? first + (int) count * step
+                return count > 0 && count <= Math.ceilDiv(request.count() - first, step)
+                        ? first + ((int) count - 1) * step + 1
                         : -1;
             } catch (NumberFormatException e) {
                 return -1;

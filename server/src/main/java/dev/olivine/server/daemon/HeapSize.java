@@ -8,7 +8,8 @@ import dev.olivine.server.settings.SettingsException;
 import java.util.List;
 
 /**
- * For the launcher: prints the JVM flag for the heap that the arguments' maxmemory needs, if any. It asks for no more than this JVM has, which the launcher sets to what the machine can spare.
+ * For the launcher: prints the JVM flag for the heap that the arguments' maxmemory needs, if any.
+ * It asks for no more than this JVM has, which the launcher sets to what the machine can spare.
  */
 public final class HeapSize {
     private HeapSize() {}

@@ -108,7 +108,7 @@ public final class ScanCommands {
 
     private static long cursor(String text) {
         try {
-            return Long.parseUnsignedLong(text.stripLeading());
+            return Long.parseUnsignedLong(text.stripLeading().replaceFirst("^-(?=0+$)", ""));
         } catch (NumberFormatException e) {
             throw CommandException.error("invalid cursor");
         }
