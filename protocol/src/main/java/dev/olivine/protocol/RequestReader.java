@@ -132,6 +132,15 @@ public final class RequestReader {
         return count;
     }
 
+    /**
+     * Shows the first arguments of up to {@code max} requests that {@link #next} has yet to return.
+     *
+     * @return how many whole requests it saw
+     */
+    public int lookAhead(int max, Lookahead.Visitor visitor) {
+        return Lookahead.skim(buffer, start, end, max, visitor);
+    }
+
     /** The bytes received that are not yet part of a returned request. */
     public int buffered() {
         return end - start;

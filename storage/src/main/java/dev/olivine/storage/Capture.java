@@ -28,6 +28,11 @@ final class Capture {
     private int position;
     private long pageBytes;
 
+    /** Gives the touches a use, or the compiler would drop them. */
+    int touched;
+
+    private final Segment.Visitor toucher = (segment, slot) -> touched += segment.entry(slot)[0];
+
     /** Begins the capture. The caller holds the shard's lock. */
     Capture(Shard shard, Table table, int database, AtomicLong allRetainedBytes) {
         this.shard = shard;
@@ -68,6 +73,8 @@ final class Capture {
         try {
             pageBytes = 0;
             for (int step = 0; step < STEPS_PER_PAGE && !isDone(); step++) {
+                // A pass that only touches the entries lets their cache misses overlap.
+                table.visit(position, SLOTS_PER_STEP, toucher);
                 int next = table.visit(position, SLOTS_PER_STEP, visitor);
                 if (pageBytes >= PAGE_BYTES) {
                     break; // The step may have left entries out, so the next page repeats it.

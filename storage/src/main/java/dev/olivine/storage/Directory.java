@@ -4,6 +4,8 @@ import static dev.olivine.storage.Segment.MAX_SLOTS;
 import static dev.olivine.storage.Segment.MIN_SLOTS;
 import static dev.olivine.storage.Table.POSITION_BITS;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.Arrays;
 
 /**
@@ -19,6 +21,12 @@ final class Directory {
 
     Segment at(int position) {
         return segments[position >>> shift];
+    }
+
+    /** Like {@link #at}, for a caller that holds no lock. */
+    @Nullable Segment guess(int position) {
+        Segment[] seen = segments;
+        return seen[(position >>> shift) & (seen.length - 1)];
     }
 
     long heapBytes() {

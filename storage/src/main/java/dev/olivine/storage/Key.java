@@ -23,12 +23,16 @@ public final class Key extends Bytes {
         return shard(hash);
     }
 
-    private static int shard(long hash) {
+    static int shard(long hash) {
         return (int) hash & (Keyspace.SHARDS - 1);
     }
 
     /** The key's place in its table. These bits are independent of those that pick the shard. */
     int position() {
+        return position(hash);
+    }
+
+    static int position(long hash) {
         return (int) (hash >>> (Long.SIZE - Table.POSITION_BITS));
     }
 

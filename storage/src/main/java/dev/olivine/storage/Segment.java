@@ -86,6 +86,23 @@ final class Segment {
         return -1;
     }
 
+    /** Reads a position's home slot, for the {@link Prefetcher}. */
+    int touch(int position) {
+        int slot = home(position);
+        return tags[slot] + (entries[slot] == null ? 0 : 1);
+    }
+
+    /** The likely entry at a position, for the {@link Prefetcher}, which holds no lock. */
+    byte @Nullable [] guess(int position) {
+        int slot = home(position);
+        for (int probes = 0; probes < PAGE_SLOTS && tags[slot] != 0; probes++, slot = next(slot)) {
+            if (position(slot) == position) {
+                return entries[slot];
+            }
+        }
+        return null;
+    }
+
     boolean isOccupied(int slot) {
         return tags[slot] != 0;
     }

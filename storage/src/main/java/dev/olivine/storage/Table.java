@@ -66,6 +66,11 @@ final class Table {
         return slot < 0 ? null : segment.entry(slot);
     }
 
+    /** For the {@link Prefetcher}, which holds no lock. */
+    @Nullable Segment guessSegment(int position) {
+        return directory.guess(position);
+    }
+
     void put(Key key, Bytes value, long deadline) {
         Segment segment = directory.at(key.position());
         int slot = segment.find(key);

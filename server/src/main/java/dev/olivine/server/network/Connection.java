@@ -6,6 +6,7 @@ import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
 import static dev.olivine.server.session.Counters.Counter.TOTAL_NET_INPUT_BYTES;
 import static dev.olivine.server.session.Counters.Counter.TOTAL_NET_OUTPUT_BYTES;
 
+import dev.olivine.protocol.Lookahead;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestLimits;
@@ -20,6 +21,7 @@ import dev.olivine.server.session.Session;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.OutputLimit;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.storage.Prefetcher;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,7 +62,9 @@ final class Connection implements Link, RequestLimits {
     private final HeldReplies held;
     private final Inbox inbox;
     private final Outbox outbox;
-    private final Fairness fairness = new Fairness();
+
+    private final Prefetcher prefetcher;
+    private final Lookahead.Visitor toPrefetcher;
     private final long openedAt;
     private long received;
     private long sent;
@@ -90,6 +94,9 @@ final class Connection implements Link, RequestLimits {
         this.held = new HeldReplies(dispatch.engine().log(), executor, session);
         this.inbox = new Inbox(socket.getInputStream(), account, this::maxRequestBytes);
         this.outbox = new Outbox(socket.getOutputStream(), account, this::noteSent);
+
+        this.prefetcher = new Prefetcher(dispatch.engine().keyspace());
+        this.toPrefetcher = prefetcher::add;
         this.openedAt = owner.now();
         this.activeAt = openedAt;
     }
@@ -163,9 +170,11 @@ final class Connection implements Link, RequestLimits {
     private boolean converse() throws IOException {
         while (true) {
             working = true;
+
             boolean needsInput = runRequests();
             held.release();
             working = false;
+
             if (session.reply().size() > 0 && !flush()) {
                 return false;
             }
@@ -177,7 +186,8 @@ final class Connection implements Link, RequestLimits {
             } else if (isCongested()) {
                 inbox.readAhead(outbox::awaitDrained);
             }
-            fairness.takeTurn();
+
+            owner.giveWay(session);
             if (needsInput && !fill()) {
                 outbox.awaitDrained();
                 return true;
@@ -188,6 +198,7 @@ final class Connection implements Link, RequestLimits {
     /** Runs requests until it is time to flush. Returns true if none is left. */
     private boolean runRequests() throws IOException {
         Reply reply = session.reply();
+        int prefetched = 0;
         while (reply.size() < FLUSH_BYTES && !held.isFull() && !session.isClosing()) {
             if (killed) {
                 throw new IOException("closed by the server");
@@ -196,6 +207,9 @@ final class Connection implements Link, RequestLimits {
                 Request request = reader.next();
                 if (request == null) {
                     return true;
+                }
+                if (prefetched-- == 0) {
+                    prefetched = prefetch(request);
                 }
                 int start = reply.size();
                 long position = executor.execute(request);
@@ -209,6 +223,19 @@ final class Connection implements Link, RequestLimits {
             }
         }
         return false;
+    }
+
+    /** Warms the cache for a request and those behind it, and returns how many are behind it. */
+    private int prefetch(Request first) {
+        if (reader.buffered() == 0) {
+            return 0;
+        }
+        if (first.count() > 1 && first.length(1) <= Lookahead.MAX_ARGUMENT_BYTES) {
+            prefetcher.add(first.data(), first.offset(1), first.length(1));
+        }
+        int behind = reader.lookAhead(Prefetcher.BATCH - 1, toPrefetcher);
+        prefetcher.fetch(session.database());
+        return behind;
     }
 
     /** Returns false if another thread has taken over. */

@@ -49,6 +49,7 @@ public final class Connections {
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
 
     private final Set<Socket> lastToClose = ConcurrentHashMap.newKeySet();
+    private final Turns turns = new Turns();
     private final long startNanos = System.nanoTime();
     private volatile long now;
     private volatile boolean killed;
@@ -98,6 +99,7 @@ public final class Connections {
 
     /** Closes the sockets of the clients that asked for the shutdown, now that it is complete. */
     public void close() {
+        turns.close();
         lastToClose.forEach(Sockets::close);
     }
 
@@ -110,6 +112,10 @@ public final class Connections {
     /** Milliseconds since the start, as of the last round. */
     long now() {
         return now;
+    }
+
+    void giveWay(Session session) {
+        turns.giveWay(session.id());
     }
 
     void forget(Session session) {

@@ -1,0 +1,65 @@
+package dev.olivine.protocol;
+
+/**
+ * Skims buffered requests for their first arguments, which are usually keys. It checks nothing, so
+ * what it finds is only a hint; on bad input it stops or finds nonsense, within the buffer.
+ */
+public final class Lookahead {
+    /** Longer arguments are not worth a hint. */
+    public static final int MAX_ARGUMENT_BYTES = 256;
+
+    private static final int MAX_DIGITS = 6;
+
+    /** Takes a range of the buffer. */
+    public interface Visitor {
+        void accept(byte[] buffer, int offset, int length);
+    }
+
+    private final byte[] buffer;
+    private final int end;
+    private int at;
+
+    private Lookahead(byte[] buffer, int start, int end) {
+        this.buffer = buffer;
+        this.at = start;
+        this.end = end;
+    }
+
+    /** Visits up to {@code max} requests, and returns how many it passed whole. */
+    static int skim(byte[] buffer, int start, int end, int max, Visitor visitor) {
+        Lookahead lookahead = new Lookahead(buffer, start, end);
+        int requests = 0;
+        while (requests < max && lookahead.skimRequest(visitor)) {
+            requests++;
+        }
+        return requests;
+    }
+
+    private boolean skimRequest(Visitor visitor) {
+        int words = number('*');
+        for (int word = 0; word < words; word++) {
+            int length = number('$');
+            if (length < 0 || length > end - at - 2) {
+                return false;
+            } else if (word == 1 && length <= MAX_ARGUMENT_BYTES) {
+                visitor.accept(buffer, at, length);
+            }
+            at += length + 2;
+        }
+        return words > 0;
+    }
+
+    /** Reads a line such as {@code $12}, or returns -1. */
+    private int number(char type) {
+        if (end - at < 4 || buffer[at] != type) {
+            return -1;
+        }
+        int limit = Math.min(at + 1 + MAX_DIGITS, end - 2);
+        int number = 0;
+        for (at++; at < limit && buffer[at] != '\r'; at++) {
+            number = 10 * number + (buffer[at] & 0xF);
+        }
+        at += 2;
+        return number;
+    }
+}
