@@ -6,7 +6,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.SplittableRandom;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
 
@@ -30,7 +30,10 @@ public final class Keyspace {
 
     final AtomicLong usedBytes;
     final AtomicLong retainedBytes = new AtomicLong();
-    final AtomicBoolean snapshotOpen = new AtomicBoolean();
+
+    /** Done unless a snapshot is open. Replaced only with every shard locked. */
+    volatile CompletableFuture<Boolean> snapshotClosed = CompletableFuture.completedFuture(true);
+
     private final int databases;
     private final Hasher64 hasher;
 
@@ -70,5 +73,10 @@ public final class Keyspace {
     /** An estimate of the heap taken by old values that an open snapshot has yet to read. */
     public long retainedBytes() {
         return retainedBytes.get();
+    }
+
+    /** Waits until any open snapshot has let go of all that it retains. Lock no shard first. */
+    public void awaitSnapshot() {
+        snapshotClosed.join();
     }
 }

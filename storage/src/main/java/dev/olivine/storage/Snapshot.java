@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * The whole keyspace as it was at one instant, read a page at a time while writers go on.
@@ -18,14 +19,13 @@ public final class Snapshot implements AutoCloseable {
     /** Served in turns, so that what writers hand over never waits long in any of them. */
     private final Queue<Capture> captures = new ArrayDeque<>();
 
-    private final Keyspace keyspace;
-    private boolean closed;
+    private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
 
     Snapshot(Keyspace keyspace) {
-        if (!keyspace.snapshotOpen.compareAndSet(false, true)) {
+        if (!keyspace.snapshotClosed.isDone()) {
             throw new IllegalStateException("another snapshot is open");
         }
-        this.keyspace = keyspace;
+        keyspace.snapshotClosed = closed;
         for (Shard shard : keyspace.shards) {
             for (int database = 0; database < keyspace.databases(); database++) {
                 Table table = shard.table(database);
@@ -57,9 +57,6 @@ public final class Snapshot implements AutoCloseable {
                 capture.skipPage();
             }
         }
-        if (!closed) {
-            closed = true;
-            keyspace.snapshotOpen.set(false);
-        }
+        closed.complete(true);
     }
 }

@@ -35,10 +35,18 @@ public final class DataLimit {
 
     /**
      * Whether a command that stores about this much may start. As in Redis, it may cross the limit.
+     * If only a snapshot is in its way, as after a FLUSHALL during a rewrite, this waits for that.
      */
     public boolean admits(long bytes) {
-        long used = keyspace.usedBytes();
-        return used <= bytes() && used + keyspace.retainedBytes() + bytes <= ceiling;
+        while (true) {
+            long used = keyspace.usedBytes();
+            if (used > bytes() || used + bytes > ceiling) {
+                return false;
+            } else if (used + keyspace.retainedBytes() + bytes <= ceiling) {
+                return true;
+            }
+            keyspace.awaitSnapshot();
+        }
     }
 
     /** Claims room for an allocation that a request's size does not show. */

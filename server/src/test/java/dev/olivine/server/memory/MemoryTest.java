@@ -1,0 +1,66 @@
+package dev.olivine.server.memory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Snapshot;
+import dev.olivine.storage.Unit;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.time.InstantSource;
+import java.util.Random;
+import java.util.concurrent.FutureTask;
+
+class MemoryTest {
+    private static final int MB = 1 << 20;
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 64L << 20, (1L << 30) + 1, 1L << 40})
+    void theHeapForAMaxmemoryHoldsItAndLoadsWhatItAccepted(long maxmemory) {
+        HeapPlan plan = HeapPlan.forData(maxmemory);
+        assertThat(plan.dataBytes()).isGreaterThanOrEqualTo(maxmemory);
+        assertThat(plan.loadBytes()).isBetween(plan.ceilingBytes(), plan.heapBytes());
+    }
+
+    @Test
+    void aClientWithLargeRequestsLeavesRoomForOthersAndGivesAllBack() {
+        BufferPool pool = new BufferPool(8 * MB);
+        Account greedy = new Account(pool);
+        Account ordinary = new Account(pool);
+        assertThat(greedy.reserve(7 * MB)).isTrue();
+        assertThat(greedy.reserve(1)).isFalse();
+        assertThat(ordinary.reserve(1000)).isTrue();
+        greedy.close();
+        greedy.release(MB);
+        assertThat(pool.usedBytes()).isEqualTo(1000);
+    }
+
+    @Test
+    void keysThatOnlyASnapshotStillHoldsDelayAWriteButDoNotRefuseIt() throws Exception {
+        Keyspace keyspace = new Keyspace(1, InstantSource.system(), new Random(1));
+        DataLimit limit = new DataLimit(keyspace, () -> 0, 2 * MB, 3 * MB);
+        Unit unit = Unit.ignoringExpiry(keyspace);
+        unit.lock(Keyspace.ALL_SHARDS);
+        unit.database(0)
+                .put(keyspace.key(Bytes.of("k")), Bytes.of(new byte[2 * MB]), Entry.NO_DEADLINE);
+        unit.publishSize();
+        assertThat(limit.admits(1)).isFalse();
+        Snapshot snapshot = unit.cut();
+        unit.clearAll();
+        unit.unlock();
+
+        FutureTask<Boolean> admitted = new FutureTask<>(() -> limit.admits(2 * MB));
+        Thread writer = Thread.ofPlatform().start(admitted);
+        while (writer.isAlive() && writer.getState() != Thread.State.WAITING) {
+            Thread.onSpinWait();
+        }
+        assertThat(admitted).isNotDone();
+        snapshot.close();
+        assertThat(admitted.get()).isTrue();
+    }
+}
