@@ -50,6 +50,14 @@ class MemoryLimitIT {
     }
 
     @Test
+    void launcherSizesTheHeapForTheMaxmemoryInAFile(Sandbox sandbox) {
+        Client client = sandbox.start(sandbox.file("any.conf", "MaxMemory 200mb\r\n")).connect();
+        assertThat(client.stat("maxmemory")).isEqualTo(200 * MEGABYTE);
+        assertThat(client.attempt("CONFIG", "SET", "maxmemory", "210mb").text())
+                .contains("heap holds at most");
+    }
+
+    @Test
     void maxmemoryLoweredLiveAppliesAtOnce(Sandbox sandbox) {
         Client client = sandbox.start().connect();
         client.call("SET", "large", "x".repeat(8 * MEGABYTE));

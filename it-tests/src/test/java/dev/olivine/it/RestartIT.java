@@ -12,6 +12,7 @@ import dev.olivine.it.harness.Persistence;
 import dev.olivine.it.harness.Sample;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -124,6 +125,31 @@ class RestartIT {
         assertThat(client.readUntilClosed()).isEmpty();
         assertThat(server.program().exitCode()).isZero();
         sandbox.start().connect().expect("GET k => \"v\"");
+    }
+
+    @Test
+    void sigtermAnswersWhatHasArrivedAndLosesNoneOfIt(Sandbox sandbox) {
+        Server server = sandbox.start();
+        Client client = server.connect();
+        client.call("SET", "large", "x".repeat(1 << 20));
+        // The replies back up, so most of these are still waiting when the signal comes.
+        client.write((request("GET", "large") + request("INCR", "n")).repeat(100));
+        Threads stopping =
+                new Threads().start(1, _ -> assertThat(server.program().terminate()).isZero());
+        Await.until(
+                "the signal has arrived",
+                () -> server.program().stdout().contains("Shutting down"));
+        assertThat(client.readUntilClosed()).endsWith(":100\r\n");
+        stopping.join();
+        sandbox.start().connect().expect("GET n => \"100\"");
+    }
+
+    @Test
+    void longLoadLogsItsProgress(Sandbox sandbox) {
+        Server server = sandbox.start("--auto-aof-rewrite-percentage", "0");
+        server.connect().callEach(70, i -> List.of("SET", i, "x".repeat(1 << 20)));
+        server.stop();
+        assertThat(sandbox.start().program().stdout()).contains("incr.aof: 64 of 70 MB");
     }
 
     private static Server assertSameAfterKill(Server server, Sandbox sandbox) {

@@ -1,6 +1,10 @@
 package dev.olivine.persistence.disk;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 
 /** The data directory cannot be used as it is. The message says why, for the operator. */
@@ -25,8 +29,12 @@ public final class DataException extends IOException {
     /** Says what went wrong. Many of the JDK's own messages are only a file's name. */
     public static String describe(IOException failure) {
         String message = String.valueOf(failure.getMessage());
-        return failure instanceof DataException || failure.getClass() == IOException.class
-                ? message
-                : failure.getClass().getSimpleName() + ": " + message;
+        return switch (failure) {
+            case AccessDeniedException _ -> message + ": permission denied";
+            case NoSuchFileException _ -> message + ": no such file or directory";
+            case NotDirectoryException _, FileAlreadyExistsException _ ->
+                    message + ": not a directory";
+            default -> failure.getMessage() == null ? failure.toString() : message;
+        };
     }
 }

@@ -12,6 +12,7 @@ import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,13 +62,7 @@ public final class Listener implements AutoCloseable {
     private static List<InetAddress> resolve(List<BindAddress> addresses) throws IOException {
         List<InetAddress> resolved = new ArrayList<>();
         for (BindAddress wanted : addresses) {
-            InetAddress address =
-                    InetAddress.getByName(
-                            switch (wanted.host()) {
-                                case "*" -> "0.0.0.0";
-                                case "::*" -> "::";
-                                default -> wanted.host();
-                            });
+            InetAddress address = lookUp(wanted.host());
             if (address.isAnyLocalAddress()) {
                 // The JDK's wildcard takes both IPv4 and IPv6, so any other socket would collide
                 // with it.
@@ -80,6 +75,15 @@ public final class Listener implements AutoCloseable {
             throw new BindException("this machine has none of the addresses in the setting bind");
         }
         return resolved.stream().distinct().toList();
+    }
+
+    private static InetAddress lookUp(String host) throws IOException {
+        try {
+            return InetAddress.getByName(
+                    host.equals("*") ? "0.0.0.0" : host.equals("::*") ? "::" : host);
+        } catch (UnknownHostException e) {
+            throw new IOException("Cannot resolve " + host + ". Check the setting bind.", e);
+        }
     }
 
     private void bind(InetAddress address, int backlog) throws IOException {
