@@ -67,6 +67,11 @@
         <version>0.31.0</version>
       </dependency>
       <dependency>
+        <groupId>com.cronutils</groupId>
+        <artifactId>cron-utils</artifactId>
+        <version>9.2.1</version>
+      </dependency>
+      <dependency>
         <groupId>io.lettuce</groupId>
         <artifactId>lettuce-core</artifactId>
         <version>7.9.0.RELEASE</version>
@@ -187,7 +192,8 @@
                 </path>
               </annotationProcessorPaths>
               <compilerArgs>
-                <arg>-Xlint:all,-processing,-serial</arg>
+                <!-- Not path: the manifest of cron-utils names a jar that is not beside it. -->
+                <arg>-Xlint:all,-path,-processing,-serial</arg>
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

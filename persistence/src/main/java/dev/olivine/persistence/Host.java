@@ -2,6 +2,8 @@ package dev.olivine.persistence;
 
 import dev.olivine.persistence.log.Replayer;
 
+import java.util.concurrent.ThreadFactory;
+
 /** What persistence needs from the server around it. */
 public interface Host {
     /** A replayer that starts in database 0, outside any transaction. */
@@ -9,6 +11,9 @@ public interface Host {
 
     /** The size past which loading stops, rather than exhaust the heap. */
     long maxLoadBytes();
+
+    /** Makes platform threads of one name, whose end the server waits for when it closes. */
+    ThreadFactory threads(String name);
 
     /** The keyspace can no longer be trusted, and the server must end. */
     void abort(Throwable cause);

@@ -75,6 +75,7 @@ public final class Job {
 
     /** Does a run, and gives up any claim on it. */
     void run(Cuts.Step work) throws IOException {
+        requested.set(true); // A run that was ahead in the queue has given up this one's claim.
         State before = state;
         long started = clock.millis();
         int failures = before.failures();

@@ -18,9 +18,7 @@ final class Keeper {
     private static final Logger LOG = LoggerFactory.getLogger(Keeper.class);
     private static final long TICK_MILLIS = 100;
 
-    private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(
-                    Thread.ofPlatform().daemon().name("olivine-keeper").factory());
+    private final ScheduledExecutorService thread;
     private final Host host;
 
     /** Confined to the thread. */
@@ -28,6 +26,7 @@ final class Keeper {
 
     Keeper(Host host) {
         this.host = host;
+        this.thread = Executors.newSingleThreadScheduledExecutor(host.threads("keeper"));
     }
 
     /** Runs a step when its turn comes. Only the step itself hears if it fails. */
@@ -77,9 +76,10 @@ final class Keeper {
         }
     }
 
-    private static void await(CompletableFuture<Boolean> result) throws IOException {
+    /** Waits for a result, whatever interrupts the caller. */
+    static boolean await(CompletableFuture<Boolean> result) throws IOException {
         try {
-            result.join();
+            return result.join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof IOException failure
                     ? failure

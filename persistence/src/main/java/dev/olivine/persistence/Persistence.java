@@ -7,6 +7,7 @@ import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.aof.LogWriter;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.log.Log;
 import dev.olivine.storage.Keyspace;
 
@@ -17,6 +18,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.random.RandomGenerator;
 
 /**
@@ -48,6 +50,7 @@ public final class Persistence {
     private final Keeper keeper;
     private final Job saving;
     private final Job rewriting;
+    private final Alarm rewriteAlarm;
     private volatile Policy policy;
     private volatile long savedAtMillis;
     private volatile long savedChanges;
@@ -70,6 +73,8 @@ public final class Persistence {
         this.keeper = new Keeper(host);
         this.saving = new Job("Saving " + layout.dumpName(), clock);
         this.rewriting = new Job("Rewriting the append-only file", clock);
+        this.rewriteAlarm = new Alarm(clock);
+        rewriteAlarm.follow(policy.rewriteSchedule());
         this.snapshotter = new Snapshotter(disk, keyspace, queue, clock);
         this.directory = new DataDirectory(disk, layout, salts, snapshotter, this::startWriter);
     }
@@ -80,6 +85,10 @@ public final class Persistence {
      * @param repairTornTail false to refuse a log whose last frame is torn
      */
     public void open(boolean appendOnly, boolean repairTornTail) throws IOException {
+        if (!hasDirectory() && !appendOnly && policy.saveRules().isEmpty()) {
+            noteSaved(0);
+            return;
+        }
         try {
             keeper.call(
                     () -> {
@@ -97,12 +106,18 @@ public final class Persistence {
         keeper.repeat(afterRewind(this::tick));
     }
 
+    /** False on a {@link NoDisk}, where whatever needs a file fails. */
+    public boolean hasDirectory() {
+        return !(disk instanceof NoDisk);
+    }
+
     public Log log() {
         return queue;
     }
 
     public void use(Policy policy) {
         this.policy = policy;
+        rewriteAlarm.follow(policy.rewriteSchedule());
         updateSaveRefusal();
     }
 
@@ -146,6 +161,32 @@ public final class Persistence {
             keeper.post(afterRewind(this::runRewrite));
         }
         return claimed;
+    }
+
+    /**
+     * Waits for a rewrite that begins after this call, behind any that is running. Returns false if
+     * the log is off.
+     */
+    public boolean rewrite() throws IOException {
+        AtomicBoolean logIsOn = new AtomicBoolean();
+        keeper.call(
+                afterRewind(
+                        () -> {
+                            if (directory.log() != null) {
+                                logIsOn.set(true);
+                                runRewrite();
+                            }
+                        }));
+        return logIsOn.get();
+    }
+
+    /**
+     * Waits until every write that was acknowledged before this call is on the disk. It does not
+     * need the keeper, so a rewrite is not in its way. Returns false if the log is off.
+     */
+    public boolean sync() throws IOException {
+        AppendOnlyLog log = directory.log();
+        return log != null && Keeper.await(log.requestSync());
     }
 
     /** Everything was deleted, so a save schedule should not wait to replace the old dump. */
@@ -210,7 +251,12 @@ public final class Persistence {
 
     private LogWriter startWriter(IncrementFile file) {
         return new LogWriter(
-                queue, file, () -> policy.fsync(), clock, () -> keeper.post(this::rewind));
+                queue,
+                file,
+                () -> policy.fsync(),
+                clock,
+                host::threads,
+                () -> keeper.post(this::rewind));
     }
 
     private KeyspaceLoader newLoader() {
@@ -221,7 +267,11 @@ public final class Persistence {
         AppendOnlyLog log = directory.log();
         boolean afterFlush = flushed;
         flushed = false;
+        boolean onSchedule = rewriteAlarm.isDue();
         if (log == null) {
+            if (onSchedule) {
+                rewriteAlarm.reset();
+            }
             long changes = snapshotter.changes() - savedChanges;
             boolean due =
                     policy.wantsSave((clock.millis() - savedAtMillis) / 1000, changes)
@@ -235,7 +285,7 @@ public final class Persistence {
                 failedTicks = 0;
                 LOG.warn("The append-only file can be written again, and writes are accepted");
             }
-        } else if (policy.wantsRewrite(log.size(), log.baseSize())
+        } else if ((onSchedule || policy.wantsRewrite(log.size(), log.baseSize()))
                 && rewriting.requestOnSchedule()) {
             runRewrite();
         }
@@ -258,7 +308,12 @@ public final class Persistence {
                 () -> {
                     AppendOnlyLog log = directory.log();
                     if (log != null) {
+                        boolean onSchedule = rewriteAlarm.isDue();
                         log.rewrite();
+                        if (onSchedule) {
+                            rewriteAlarm
+                                    .reset(); // Only now, so that one that fails is tried again.
+                        }
                     }
                 });
     }

@@ -8,12 +8,14 @@ import java.util.List;
  * The persistence settings that can change while a server runs.
  *
  * @param rewritePercentage the growth over the base that starts a rewrite; 0 for never
+ * @param rewriteSchedule when else to rewrite
  * @param saveRules when to save a snapshot while the log is off
  */
 public record Policy(
         FsyncPolicy fsync,
         int rewritePercentage,
         long rewriteMinBytes,
+        Schedule rewriteSchedule,
         List<SaveRule> saveRules,
         boolean stopWritesOnSaveError) {
 

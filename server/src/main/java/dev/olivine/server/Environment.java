@@ -8,7 +8,11 @@ import java.security.SecureRandom;
 import java.time.InstantSource;
 import java.util.random.RandomGenerator;
 
-/** Everything that a server takes from the world, other than its settings and its sockets. */
+/**
+ * Everything that a server takes from the world, other than its settings and its sockets.
+ *
+ * @param disk a {@link dev.olivine.persistence.disk.NoDisk} for a server with no data directory
+ */
 public record Environment(InstantSource clock, RandomGenerator random, Disk disk, HeapPlan heap) {
     /** The real world, with the whole heap to one server. */
     public static Environment system() {

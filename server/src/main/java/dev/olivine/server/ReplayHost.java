@@ -14,13 +14,15 @@ import dev.olivine.server.settings.Settings;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 
 /**
  * Replays the log through the same commands that clients run. Today's settings do not apply: what
  * was acknowledged under higher limits must still load.
  */
-record ReplayHost(Keyspace keyspace, long maxLoadBytes, Consumer<Throwable> onAbort)
+record ReplayHost(
+        Keyspace keyspace, long maxLoadBytes, Threads threads, Consumer<Throwable> onAbort)
         implements Host {
     @Override
     public Replayer newReplayer() {
@@ -32,6 +34,11 @@ record ReplayHost(Keyspace keyspace, long maxLoadBytes, Consumer<Throwable> onAb
                 DataCommands.table(
                         new ConnectionCommands(settings, counters), () -> Long.MAX_VALUE, () -> {});
         return new LogReplayer(new Dispatch(engine, table, settings, counters));
+    }
+
+    @Override
+    public ThreadFactory threads(String name) {
+        return threads.named(name);
     }
 
     @Override

@@ -17,6 +17,7 @@ import dev.olivine.server.connection.ClientCommands;
 import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Pruner;
+import dev.olivine.server.local.LocalClients;
 import dev.olivine.server.memory.BufferPool;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.memory.HeapPlan;
@@ -29,12 +30,14 @@ import dev.olivine.server.settings.Settings;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -50,25 +53,26 @@ public final class Server implements Lifecycle, AutoCloseable {
 
     private record Stop(boolean save, Duration grace) {}
 
+    /** All that only a server with a socket has. */
+    private record Network(Listener listener, Connections connections) {}
+
     private final Settings settings;
-    private final Listener listener;
+    private final Threads threads = new Threads();
     private final Persistence persistence;
     private final Engine engine;
     private final Statistics statistics;
     private final CommandTable table;
-    private final Connections connections;
+    private final LocalClients localClients;
+    private final @Nullable Network network;
+    private final ScheduledExecutorService timers;
     private final CompletableFuture<Stop> stop = new CompletableFuture<>();
-
-    /** Two threads, so that a pruner that waits for the log or a shard keeps no client waiting. */
-    private final ScheduledExecutorService timers =
-            Executors.newScheduledThreadPool(
-                    2, Thread.ofPlatform().daemon().name("olivine-timer-", 1).factory());
 
     private volatile boolean aborted;
 
-    private Server(Settings settings, Environment environment, Listener listener) {
+    private Server(Settings settings, Environment environment, @Nullable Listener listener) {
         this.settings = settings;
-        this.listener = listener;
+        // A second thread, so that a pruner that waits for the log keeps no connection waiting.
+        timers = Executors.newScheduledThreadPool(listener == null ? 1 : 2, threads.named("timer"));
         HeapPlan heap = environment.heap();
         Keyspace keyspace =
                 new Keyspace(
@@ -81,7 +85,7 @@ public final class Server implements Lifecycle, AutoCloseable {
                         LiveSettings.persistencePolicy(settings),
                         environment.clock(),
                         environment.random(),
-                        new ReplayHost(keyspace, heap.loadBytes(), this::abort));
+                        new ReplayHost(keyspace, heap.loadBytes(), threads, this::abort));
         DataLimit limit =
                 new DataLimit(
                         keyspace,
@@ -106,7 +110,7 @@ public final class Server implements Lifecycle, AutoCloseable {
                         .family(table));
         table.add(
                 new InfoCommand(
-                                identity(environment),
+                                identity(environment, listener == null ? 0 : listener.port()),
                                 settings,
                                 engine,
                                 persistence,
@@ -116,8 +120,15 @@ public final class Server implements Lifecycle, AutoCloseable {
                         .family());
         table.add(new PersistenceCommands(persistence, this).family());
         table.add(FunctionCommands.family(table));
-        connections =
-                new Connections(new Dispatch(engine, table, settings, counters), clients, buffers);
+        Dispatch dispatch = new Dispatch(engine, table, settings, counters);
+        localClients = new LocalClients(dispatch, clients, buffers);
+        network =
+                listener == null
+                        ? null
+                        : new Network(
+                                listener,
+                                new Connections(
+                                        dispatch, clients, buffers, threads.named("turns")));
     }
 
     /** Binds the port and loads the data directory. Clients wait until {@link #serve}. */
@@ -127,19 +138,43 @@ public final class Server implements Lifecycle, AutoCloseable {
                         settings.get(Catalog.BIND),
                         settings.get(Catalog.PORT),
                         settings.get(Catalog.TCP_BACKLOG));
-        Server server = new Server(settings, environment, listener);
         try {
-            server.persistence.open(
-                    settings.get(Catalog.APPENDONLY), settings.get(Catalog.AOF_LOAD_TRUNCATED));
-        } catch (IOException e) {
+            return new Server(settings, environment, listener).load();
+        } catch (IOException | RuntimeException | Error e) {
             listener.close();
             throw e;
         }
-        return server;
     }
 
+    /** Loads the data directory, for {@link #localClients} alone. */
+    public static Server openWithoutSocket(Settings settings, Environment environment)
+            throws IOException {
+        return new Server(settings, environment, null).load();
+    }
+
+    private Server load() throws IOException {
+        try {
+            persistence.open(
+                    settings.get(Catalog.APPENDONLY), settings.get(Catalog.AOF_LOAD_TRUNCATED));
+            return this;
+        } catch (IOException e) {
+            threads.join();
+            throw e;
+        }
+    }
+
+    /** The port, or 0 with no socket. */
     public int port() {
-        return listener.port();
+        return network == null ? 0 : network.listener().port();
+    }
+
+    public LocalClients localClients() {
+        return localClients;
+    }
+
+    /** Use it only inside {@link LocalClients#call}, so that it cannot be closed meanwhile. */
+    public Persistence persistence() {
+        return persistence;
     }
 
     /** The most data that the server will hold, in bytes. */
@@ -148,7 +183,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     }
 
     Connections connections() {
-        return connections;
+        return Objects.requireNonNull(network).connections();
     }
 
     CommandTable commands() {
@@ -177,11 +212,13 @@ public final class Server implements Lifecycle, AutoCloseable {
                 throw e;
             }
         }
+        localClients.refuse();
         stop.complete(new Stop(save, now ? Duration.ZERO : grace()));
     }
 
     /**
-     * Lets clients take their last replies, and closes the directory.
+     * Lets clients take their last replies, closes the directory, and waits for every thread to
+     * end. The caller must not be interrupted, which would interrupt those threads.
      *
      * @throws IOException if the data is not all on disk, or the server had aborted
      */
@@ -189,13 +226,20 @@ public final class Server implements Lifecycle, AutoCloseable {
     public void close() throws IOException {
         stop.complete(new Stop(persistence.savesAtShutdown(), grace()));
         Stop how = stop.join();
-        listener.close();
-        connections.drain(how.grace());
+        localClients.refuse();
+        if (network != null) {
+            network.listener().close();
+            network.connections().drain(how.grace());
+        }
+        localClients.close();
         timers.close();
         try {
             persistence.close(how.save() && !aborted);
         } finally {
-            connections.close();
+            if (network != null) {
+                network.connections().close();
+            }
+            threads.join();
         }
         if (aborted) {
             throw new IOException("stopped by the fault that is logged above");
@@ -208,14 +252,14 @@ public final class Server implements Lifecycle, AutoCloseable {
         // What fell due while the server was down goes before any client can count it.
         pruner.prune(Duration.ofDays(1));
         every(Pruner.PERIOD, () -> pruner.prune(Pruner.BUDGET));
-        every(
-                Duration.ofMillis(Connections.TICK_MILLIS),
-                () -> {
-                    connections.inspect();
-                    statistics.sample();
-                });
-        connections.inspect();
-        listener.accept(connections::admit);
+        Duration tick = Duration.ofMillis(Connections.TICK_MILLIS);
+        every(tick, statistics::sample);
+        if (network != null) {
+            Connections connections = network.connections();
+            connections.inspect();
+            every(tick, connections::inspect);
+            network.listener().accept(connections::admit);
+        }
     }
 
     private void every(Duration period, Runnable task) {
@@ -235,7 +279,10 @@ public final class Server implements Lifecycle, AutoCloseable {
     /** No client may hear from a keyspace that is in doubt. A restart loads what was logged. */
     private void abort(Throwable cause) {
         aborted = true;
-        connections.killAll();
+        localClients.abort(cause);
+        if (network != null) {
+            network.connections().killAll();
+        }
         LOG.error("Stopping, because the data in memory can no longer be trusted", cause);
         stop.complete(new Stop(false, Duration.ZERO));
     }
@@ -244,12 +291,12 @@ public final class Server implements Lifecycle, AutoCloseable {
         return Duration.ofSeconds(settings.get(Catalog.SHUTDOWN_TIMEOUT));
     }
 
-    private InfoCommand.Identity identity(Environment environment) {
+    private InfoCommand.Identity identity(Environment environment, int port) {
         byte[] runId = new byte[RUN_ID_BYTES];
         environment.random().nextBytes(runId);
         return new InfoCommand.Identity(
                 HexFormat.of().formatHex(runId),
-                listener.port(),
+                port,
                 environment.clock().millis(),
                 environment.clock());
     }

@@ -7,11 +7,12 @@ import dev.olivine.storage.Snapshot;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /**
  * A log that is switched on: how it begins, is rewritten, is read back and ends. One thread drives
- * it; {@link #size} and {@link #baseSize} may be read from any.
+ * it; {@link #size}, {@link #baseSize} and {@link #requestSync} are for any.
  */
 public final class AppendOnlyLog {
     private final LogFiles files;
@@ -164,6 +165,11 @@ public final class AppendOnlyLog {
             rewrite();
         }
         writer.sync();
+    }
+
+    /** See {@link LogWriter#requestSync}. */
+    public CompletableFuture<Boolean> requestSync() {
+        return writer.requestSync();
     }
 
     /**

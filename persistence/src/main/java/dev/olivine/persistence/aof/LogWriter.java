@@ -12,9 +12,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -26,7 +30,8 @@ import java.util.function.Supplier;
  * have dropped the pages, and will call the next sync a success. So from then on the files are
  * <em>suspect</em>, and only a rewrite makes them good again.
  *
- * <p>The public methods are for one other thread, the one that owns the directory.
+ * <p>The public methods, but for {@link #requestSync}, are for one other thread, the one that owns
+ * the directory.
  */
 public final class LogWriter {
     private static final Logger LOG = LoggerFactory.getLogger(LogWriter.class);
@@ -45,6 +50,10 @@ public final class LogWriter {
     /** The file being written, after any earlier ones that are not yet synced. */
     private final List<IncrementFile> files = new CopyOnWriteArrayList<>();
 
+    /** The sync that has been asked for and has not begun, which later callers can share. */
+    private final AtomicReference<@Nullable CompletableFuture<Boolean>> nextSync =
+            new AtomicReference<>();
+
     private volatile boolean suspect;
     private volatile boolean hasStrayBytes;
     private volatile long failedBytes;
@@ -56,6 +65,7 @@ public final class LogWriter {
             IncrementFile file,
             Supplier<FsyncPolicy> policy,
             InstantSource clock,
+            Function<String, ThreadFactory> threads,
             Runnable onBroken) {
         this.queue = queue;
         this.policy = policy;
@@ -63,8 +73,10 @@ public final class LogWriter {
         this.onBroken = onBroken;
         files.add(file);
         queue.use(LogQueue.Mode.PROVISIONAL);
-        writing = CompletableFuture.runAsync(this::write, thread("olivine-aof")::start);
-        syncing = Executors.newSingleThreadScheduledExecutor(thread("olivine-fsync").factory());
+        writing =
+                CompletableFuture.runAsync(
+                        this::write, task -> threads.apply("aof").newThread(task).start());
+        syncing = Executors.newSingleThreadScheduledExecutor(threads.apply("fsync"));
         var _ = syncing.scheduleAtFixedRate(this::syncOnSchedule, 1, 1, TimeUnit.SECONDS);
     }
 
@@ -118,6 +130,24 @@ public final class LogWriter {
         } finally {
             syncLock.unlock();
         }
+    }
+
+    /**
+     * Has the syncing thread sync all that is written by now. Any thread may call it. The result is
+     * false if the writer has stopped.
+     */
+    public CompletableFuture<Boolean> requestSync() {
+        CompletableFuture<Boolean> synced = new CompletableFuture<>();
+        CompletableFuture<Boolean> shared = nextSync.compareAndExchange(null, synced);
+        if (shared != null) {
+            return shared;
+        }
+        try {
+            syncing.execute(() -> syncOnRequest(synced));
+        } catch (RejectedExecutionException e) {
+            synced.complete(false);
+        }
+        return synced;
     }
 
     /** Removes what a failed write left. Until it succeeds, nothing may be appended. */
@@ -240,6 +270,17 @@ public final class LogWriter {
         }
     }
 
+    private void syncOnRequest(CompletableFuture<Boolean> synced) {
+        nextSync.set(null); // What is written from here on may miss this sync.
+        try {
+            sync();
+            synced.complete(true);
+        } catch (IOException | RuntimeException | Error e) {
+            LOG.error("Cannot sync the append-only file: {}", describeFailure());
+            synced.completeExceptionally(e);
+        }
+    }
+
     private void syncFiles() throws IOException {
         IncrementFile previous = null;
         for (IncrementFile file : files) {
@@ -283,9 +324,5 @@ public final class LogWriter {
         } catch (IOException e) {
             LOG.warn("Cannot close an append-only file: {}", DataException.describe(e));
         }
-    }
-
-    private static Thread.Builder thread(String name) {
-        return Thread.ofPlatform().daemon().name(name);
     }
 }

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -77,21 +78,43 @@ public final class SystemDisk implements Disk {
         }
     }
 
+    /**
+     * Takes two locks. Closing any descriptor of a file drops the POSIX locks that the process has
+     * on it, so a second server in this JVM must lose before it opens the lock file. It loses on
+     * the directory: the JVM refuses overlapping locks by a table of its own, even shared ones.
+     */
     @Override
     public Closeable lock(Path file) throws IOException {
-        FileChannel channel = FileChannel.open(file, CREATE, WRITE);
+        Path directory = Objects.requireNonNull(file.toAbsolutePath().getParent());
+        FileChannel guard = locked(FileChannel.open(directory, READ), true, file);
+        try {
+            FileChannel channel = locked(FileChannel.open(file, CREATE, WRITE), false, file);
+            return () -> {
+                try (guard) {
+                    channel.close();
+                }
+            };
+        } catch (IOException | RuntimeException e) {
+            guard.close();
+            throw e;
+        }
+    }
+
+    /** Locks a channel, or closes it and throws. */
+    private static FileChannel locked(FileChannel channel, boolean shared, Path lock)
+            throws IOException {
         boolean locked = false;
         try {
-            locked = channel.tryLock() != null;
+            locked = channel.tryLock(0, Long.MAX_VALUE, shared) != null;
         } catch (OverlappingFileLockException e) {
-            throw inUse(file);
+            throw inUse(lock);
         } finally {
             if (!locked) {
                 channel.close();
             }
         }
         if (!locked) {
-            throw inUse(file);
+            throw inUse(lock);
         }
         return channel;
     }

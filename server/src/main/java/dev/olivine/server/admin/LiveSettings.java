@@ -4,10 +4,15 @@ import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.Policy;
 import dev.olivine.persistence.aof.FsyncPolicy;
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.server.memory.HeapPlan;
 import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.CronSchedule;
+import dev.olivine.server.settings.Setting;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.settings.SettingsException;
+
+import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.util.List;
@@ -36,10 +41,21 @@ public final class LiveSettings {
                 FsyncPolicy.valueOf(settings.get(Catalog.APPENDFSYNC).name()),
                 settings.get(Catalog.AUTO_AOF_REWRITE_PERCENTAGE),
                 settings.get(Catalog.AUTO_AOF_REWRITE_MIN_SIZE),
+                CronSchedule.of(settings.get(Catalog.AOF_REWRITE_CRON)),
                 settings.get(Catalog.SAVE).stream()
                         .map(point -> new Policy.SaveRule(point.seconds(), point.changes()))
                         .toList(),
                 settings.get(Catalog.STOP_WRITES_ON_BGSAVE_ERROR));
+    }
+
+    /** A setting whose value asks for a data directory, or null if none does. */
+    public static @Nullable Setting<?> needingDirectory(Settings settings) {
+        if (settings.get(Catalog.APPENDONLY)) {
+            return Catalog.APPENDONLY;
+        } else if (!settings.get(Catalog.SAVE).isEmpty()) {
+            return Catalog.SAVE;
+        }
+        return settings.get(Catalog.AOF_REWRITE_CRON).isEmpty() ? null : Catalog.AOF_REWRITE_CRON;
     }
 
     /**
@@ -49,6 +65,10 @@ public final class LiveSettings {
      */
     void change(List<Map.Entry<String, String>> changes, boolean mayWait) throws SettingsException {
         Settings wanted = settings.with(changes);
+        Setting<?> unmet = persistence.hasDirectory() ? null : needingDirectory(wanted);
+        if (unmet != null) {
+            throw Settings.refusal(unmet, NoDisk.REASON);
+        }
         long maxmemory = wanted.get(Catalog.MAXMEMORY);
         if (maxmemory > heap.dataBytes() && maxmemory != settings.get(Catalog.MAXMEMORY)) {
             throw Settings.refusal(

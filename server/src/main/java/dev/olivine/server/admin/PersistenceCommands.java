@@ -8,6 +8,7 @@ import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
 
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.server.admin.Lifecycle.Saving;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Category;
@@ -72,6 +73,7 @@ public final class PersistenceCommands {
     }
 
     private void save(Call call) {
+        requireDirectory();
         try {
             if (!persistence.save()) {
                 throw saveInProgress();
@@ -85,6 +87,7 @@ public final class PersistenceCommands {
     private void startSave(Call call) {
         call.accept("SCHEDULE");
         call.expectEnd();
+        requireDirectory();
         boolean later = call.inTransaction() || persistence.rewriting().isRequested();
         if (!persistence.startSave(!later)) {
             throw saveInProgress();
@@ -93,6 +96,7 @@ public final class PersistenceCommands {
     }
 
     private void startRewrite(Call call) {
+        requireDirectory();
         boolean later = call.inTransaction() || persistence.saving().isRequested();
         if (!persistence.logStatus().enabled()) {
             throw CommandException.error(
@@ -128,12 +132,21 @@ public final class PersistenceCommands {
                 throw CommandException.syntax();
             }
         }
+        if (saving == Saving.SAVE) {
+            requireDirectory();
+        }
         try {
             lifecycle.shutDown(saving, now, force);
         } catch (IOException e) {
             throw CommandException.error("Errors trying to SHUTDOWN. Check logs.");
         }
         call.session().closeWithServer();
+    }
+
+    private void requireDirectory() {
+        if (!persistence.hasDirectory()) {
+            throw CommandException.error(NoDisk.REASON);
+        }
     }
 
     private static CommandException saveInProgress() {

@@ -22,6 +22,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
 
 /** Admits connections, keeps watch over them, and ends them all at shutdown. */
@@ -49,12 +50,13 @@ public final class Connections {
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
 
     private final Set<Socket> lastToClose = ConcurrentHashMap.newKeySet();
-    private final Turns turns = new Turns();
+    private final Turns turns;
     private final long startNanos = System.nanoTime();
     private volatile long now;
     private volatile boolean killed;
 
-    public Connections(Dispatch dispatch, Clients clients, BufferPool pool) {
+    public Connections(Dispatch dispatch, Clients clients, BufferPool pool, ThreadFactory threads) {
+        this.turns = new Turns(threads);
         this.dispatch = dispatch;
         this.settings = dispatch.settings();
         this.clients = clients;

@@ -3,6 +3,7 @@ package dev.olivine.server.network;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -33,16 +34,15 @@ final class Turns implements AutoCloseable {
         }
     }
 
-    private final ScheduledExecutorService outside =
-            Executors.newSingleThreadScheduledExecutor(
-                    Thread.ofPlatform().daemon().name("olivine-turns").factory());
+    private final ScheduledExecutorService outside;
     private final AtomicReference<Probe> latest =
             new AtomicReference<>(new Probe(System.nanoTime()));
 
     /** A hint, so it needs no synchronization. */
     private long lastClient;
 
-    Turns() {
+    Turns(ThreadFactory threads) {
+        outside = Executors.newSingleThreadScheduledExecutor(threads);
         latest.get().ran.complete(true);
     }
 

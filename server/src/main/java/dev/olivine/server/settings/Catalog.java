@@ -140,6 +140,14 @@ public final class Catalog {
                     64L << 20,
                     CHANGEABLE,
                     "A smaller log is not rewritten automatically.");
+    public static final Setting<String> AOF_REWRITE_CRON =
+            declare(
+                    "aof-rewrite-cron",
+                    Type.cron(),
+                    "",
+                    CHANGEABLE,
+                    "Also rewrites the log at these times, in the JVM's time zone. Empty is"
+                            + " never.");
     public static final Setting<Boolean> AOF_LOAD_TRUNCATED =
             declare(
                     "aof-load-truncated",

@@ -119,6 +119,14 @@ record Type<T>(String allowed, boolean manyWords, Parser<T> parser, Function<T, 
                 points -> points.stream().map(SavePoint::text).collect(joining(" ")));
     }
 
+    static Type<String> cron() {
+        return new Type<>(
+                "a cron expression such as 30 3 * * *, or @daily",
+                true,
+                (text, _) -> text.isEmpty() ? text : CronSchedule.check(text),
+                text -> text);
+    }
+
     static Type<OutputLimits> outputLimits() {
         return new Type<>(
                 "groups of class (normal, replica, pubsub), hard size, soft size and seconds",

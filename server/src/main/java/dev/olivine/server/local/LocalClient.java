@@ -1,0 +1,139 @@
+package dev.olivine.server.local;
+
+import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
+
+import dev.olivine.persistence.log.Log;
+import dev.olivine.protocol.Request;
+import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.command.Executor;
+import dev.olivine.server.command.Executor.OnLoss;
+import dev.olivine.server.memory.Account;
+import dev.olivine.server.session.Reply;
+import dev.olivine.server.session.Session;
+import dev.olivine.server.session.Transaction;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * A client with no socket, for one thread at a time. It needs no password, and is otherwise held to
+ * a connection's rules: the same limits on size and memory, and no reply until the log has what the
+ * reply shows. Where a connection would be closed for a request or reply that is too large, it gets
+ * an error and goes on.
+ */
+public final class LocalClient implements AutoCloseable {
+    private static final String LOST =
+            "MISCONF Errors writing to the AOF file: the write was undone";
+
+    /** The most that RESP puts around a word. */
+    private static final int FRAMING_BYTES = 16;
+
+    /** A request is one array. */
+    private static final long MAX_REQUEST_BYTES = Integer.MAX_VALUE - 64;
+
+    private final Dispatch dispatch;
+    private final Gate gate;
+    private final Account account;
+    private final Session session;
+    private final Executor executor;
+
+    LocalClient(Dispatch dispatch, Gate gate, long id, Account account) {
+        this.dispatch = dispatch;
+        this.gate = gate;
+        this.account = account;
+        this.session = new Session(id, account);
+        this.executor = dispatch.newExecutor(session);
+    }
+
+    /**
+     * Runs a command.
+     *
+     * @return a String for a status, a byte[] for a string, a Long, a List of these, an {@link
+     *     ErrorReply}, or null for a nil and for SHUTDOWN, which has no reply
+     * @throws IllegalStateException if this client has ended, or the server is stopping
+     */
+    public @Nullable Object execute(List<byte[]> words) {
+        if (words.isEmpty()) {
+            throw new IllegalArgumentException("a command needs at least its name");
+        }
+        return gate.<@Nullable Object>call(() -> admit(words));
+    }
+
+    /** Whether it has ended, by {@link #close} or by a command such as QUIT. */
+    public boolean isClosed() {
+        return session.isClosing();
+    }
+
+    /** Drops any transaction and watch. It works also after the server has closed. */
+    @Override
+    public void close() {
+        session.closeAfterReply();
+        executor.reset();
+        account.close();
+    }
+
+    private @Nullable Object admit(List<byte[]> words) {
+        if (isClosed()) {
+            throw new IllegalStateException("this session is closed");
+        }
+        Settings settings = dispatch.settings();
+        long size = 0;
+        for (byte[] word : words) {
+            if (word.length > settings.get(Catalog.PROTO_MAX_BULK_LEN)) {
+                return refuse("ERR argument is larger than proto-max-bulk-len");
+            }
+            size += (long) word.length + FRAMING_BYTES;
+        }
+        if (size > Math.min(settings.get(Catalog.CLIENT_QUERY_BUFFER_LIMIT), MAX_REQUEST_BYTES)) {
+            return refuse("ERR request is larger than client-query-buffer-limit");
+        }
+        long cost = 2 * size; // The log holds a copy for a moment.
+        if (!account.reserve(cost)) {
+            return refuse("OOM not enough memory to receive this request");
+        }
+        try {
+            return run(Request.of(words));
+        } finally {
+            session.reply().clear();
+            account.release(cost);
+        }
+    }
+
+    private @Nullable Object run(Request request) {
+        Log log = dispatch.engine().log();
+        Reply reply = session.reply();
+        session.setAuthenticated(true); // Each time, since RESET logs out.
+        long position = executor.execute(request);
+        log.await(position);
+        while (!log.isKept(position) && executor.onLoss() != OnLoss.KEEP) {
+            if (executor.onLoss() == OnLoss.FAIL) {
+                return new ErrorReply(Objects.requireNonNullElse(log.refusal(), LOST));
+            }
+            reply.truncate(0);
+            position = executor.retry(request, session.database());
+            log.await(position);
+        }
+        long limit =
+                dispatch.settings().get(Catalog.CLIENT_OUTPUT_BUFFER_LIMIT).normal().hardBytes();
+        if (reply.overflowed()) {
+            return refuse("OOM not enough memory for this reply");
+        } else if (limit > 0 && reply.size() >= limit) {
+            return refuse("ERR reply is larger than client-output-buffer-limit");
+        }
+        return reply.size() == 0 ? null : new ReplyDecoder(reply.buffer()).next();
+    }
+
+    /** As with any request that is turned away, a transaction cannot go on without it. */
+    private ErrorReply refuse(String error) {
+        Transaction transaction = session.transaction();
+        if (transaction != null) {
+            transaction.doom();
+        }
+        dispatch.counters().of(TOTAL_ERROR_REPLIES).increment();
+        return new ErrorReply(error);
+    }
+}
