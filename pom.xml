@@ -13,12 +13,14 @@
     <module>storage</module>
     <module>persistence</module>
     <module>server</module>
+    <module>junit</module>
     <module>it-tests</module>
   </modules>
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <junit.version>6.1.3</junit.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Reformat with: mvn -N validate -Dformat=apply -->
     <format>check</format>
@@ -98,7 +100,7 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
-      <version>6.1.3</version>
+      <version>${junit.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -127,6 +129,10 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>

@@ -12,6 +12,8 @@
   <properties>
     <olivine.checkout>${project.basedir}/..</olivine.checkout>
     <excludedTags>peer</excludedTags>
+    <!-- It makes no jar. -->
+    <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>

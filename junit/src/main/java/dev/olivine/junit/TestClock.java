@@ -1,0 +1,72 @@
+package dev.olivine.junit;
+
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.atomic.AtomicReference;
+
+/**
+ * The server's clock. Each test finds it at the real time, where it stands still unless {@link
+ * OlivineTest#ticking} is set. It is a thread-safe {@link Clock} in UTC, so the code under test can
+ * share it.
+ */
+public final class TestClock extends Clock {
+    /** The time, at the moment when {@code System.nanoTime} had some value. */
+    private record Reading(Instant time, long nanos) {
+        static Reading now() {
+            return new Reading(
+                    Clock.systemUTC().instant().truncatedTo(ChronoUnit.MILLIS), System.nanoTime());
+        }
+    }
+
+    private final AtomicReference<Reading> reading;
+    private final boolean ticking;
+    private final ZoneId zone;
+
+    TestClock(boolean ticking) {
+        this(new AtomicReference<>(Reading.now()), ticking, ZoneOffset.UTC);
+    }
+
+    private TestClock(AtomicReference<Reading> reading, boolean ticking, ZoneId zone) {
+        this.reading = reading;
+        this.ticking = ticking;
+        this.zone = zone;
+    }
+
+    /**
+     * Moves the time forward, at once for every client. As in Redis, a key is still there during
+     * the millisecond in which its TTL runs out, so advance by more than the TTL to expire it.
+     *
+     * @throws IllegalArgumentException if the time is negative
+     */
+    public void advance(Duration time) {
+        if (time.isNegative()) {
+            throw new IllegalArgumentException("The clock only goes forward, not by " + time);
+        }
+        reading.updateAndGet(last -> new Reading(last.time().plus(time), last.nanos()));
+    }
+
+    @Override
+    public Instant instant() {
+        Reading last = reading.get();
+        return ticking ? last.time().plusNanos(System.nanoTime() - last.nanos()) : last.time();
+    }
+
+    @Override
+    public ZoneId getZone() {
+        return zone;
+    }
+
+    /** Returns a view in another zone, which moves with this clock. */
+    @Override
+    public TestClock withZone(ZoneId zone) {
+        return new TestClock(reading, ticking, zone);
+    }
+
+    void reset() {
+        reading.set(Reading.now());
+    }
+}

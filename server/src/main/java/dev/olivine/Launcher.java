@@ -1,0 +1,96 @@
+package dev.olivine;
+
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.NoDisk;
+import dev.olivine.server.Environment;
+import dev.olivine.server.Server;
+import dev.olivine.server.admin.LiveSettings;
+import dev.olivine.server.memory.HeapPlan;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.NamedValues;
+import dev.olivine.server.settings.Setting;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.server.settings.SettingsException;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Turns what a builder was told into a server. */
+final class Launcher implements Instance.Opener {
+    private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
+    private static final String PLACE = "Olivine.Builder";
+
+    private final Settings settings;
+    private final boolean listens;
+    private final InstantSource clock;
+    private final Disk disk;
+
+    /**
+     * Checks the settings.
+     *
+     * @param given values by their names in lower case
+     * @throws IllegalArgumentException if they cannot be honoured
+     */
+    Launcher(Map<String, String> given, InstantSource clock, Disk disk) {
+        boolean hasDirectory = given.containsKey(Catalog.DIR.name());
+        this.settings = parse(given, hasDirectory);
+        this.listens = given.containsKey(Catalog.PORT.name());
+        this.clock = clock;
+        this.disk = hasDirectory ? disk : new NoDisk();
+        for (Setting<?> setting : List.of(Catalog.LOGLEVEL, Catalog.LOGFILE, Catalog.PIDFILE)) {
+            if (given.containsKey(setting.name())) {
+                throw refusal(
+                        setting,
+                        "is for the daemon only; a library leaves the process and its logging"
+                                + " (SLF4J) to you");
+            }
+        }
+        Setting<?> unmet = hasDirectory ? null : LiveSettings.needingDirectory(settings);
+        if (unmet != null) {
+            throw refusal(unmet, "needs a data directory; give one with directory(path)");
+        }
+    }
+
+    @Override
+    public Server open() throws IOException {
+        HeapPlan heap = new HeapPlan(Runtime.getRuntime().maxMemory());
+        if (heap.dataBytes() < settings.get(Catalog.MAXMEMORY)) {
+            LOG.warn(
+                    "The Java heap holds only {} MB of data. That is the limit, not maxmemory",
+                    heap.dataBytes() >> 20);
+        }
+        if (!settings.ignored().isEmpty()) {
+            LOG.info(
+                    "These settings have no effect in Olivine: {}",
+                    String.join(", ", settings.ignored()));
+        }
+        Environment environment = new Environment(clock, new SecureRandom(), disk, heap);
+        return listens
+                ? Server.open(settings, environment)
+                : Server.openWithoutSocket(settings, environment);
+    }
+
+    private static Settings parse(Map<String, String> given, boolean hasDirectory) {
+        Map<String, String> values = new LinkedHashMap<>(given);
+        if (!hasDirectory) {
+            values.putIfAbsent(Catalog.APPENDONLY.name(), "no");
+            values.putIfAbsent(Catalog.SAVE.name(), "");
+        }
+        try {
+            return NamedValues.parse(PLACE, values);
+        } catch (SettingsException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    private static IllegalArgumentException refusal(Setting<?> setting, String reason) {
+        return new IllegalArgumentException(PLACE + ": '" + setting.name() + "' " + reason);
+    }
+}
