@@ -14,6 +14,7 @@ import dev.olivine.it.harness.Proc;
 import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -153,5 +154,34 @@ class ConnectionLimitsIT {
         }
         observer.awaitStat("connected_clients", connections + 1);
         assertThat((proc.residentKilobytes() - before) / connections).isLessThan(64);
+    }
+
+    @Test
+    void aPipelineThatHadToWaitForMemoryGoesOnWhenAnotherClientGivesItBack(Sandbox sandbox) {
+        Server server = sandbox.start("--maxmemory", "100mb");
+        String megabyte = "x".repeat(1 << 20);
+        Client hoarder = server.connect();
+        hoarder.call("MULTI");
+        hoarder.callEach(45, _ -> List.of("SET", "k", megabyte));
+        Client piper = server.connect();
+        Threads writing =
+                new Threads()
+                        .start(1, _ -> piper.write(Client.request("ECHO", megabyte).repeat(64)));
+        Client observer = server.connect();
+        Await.until(
+                "the pipeline is held up",
+                () ->
+                        observer.call("CLIENT", "LIST")
+                                .text()
+                                .lines()
+                                .anyMatch(
+                                        line ->
+                                                line.contains("cmd=echo")
+                                                        && !line.contains(" idle=0 ")));
+        hoarder.call("DISCARD");
+        writing.join();
+        for (int i = 0; i < 64; i++) {
+            assertThat(piper.read().text()).hasSize(1 << 20);
+        }
     }
 }

@@ -13,6 +13,7 @@ import dev.olivine.it.harness.Workload;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.ArrayList;
@@ -26,20 +27,28 @@ class CrashIT {
     private final List<Workload> workloads = new ArrayList<>();
 
     @ParameterizedTest
-    @ValueSource(strings = {"always", "everysec", "no"})
-    void killLosesNothingThatWasAcknowledgedOrRead(String policy, Sandbox sandbox) {
-        Server server = sandbox.start("--appendfsync", policy);
+    @CsvSource({"always,no,0", "everysec,no,0", "no,no,0", "always,yes,32kb", "everysec,yes,32kb"})
+    void killLosesNothingThatWasAcknowledgedOrRead(
+            String policy, String onDisk, String maxmemory, Sandbox sandbox) {
+        String[] flags = {
+            "--appendfsync", policy, "--values-on-disk", onDisk, "--maxmemory", maxmemory
+        };
+        Server server = sandbox.start(flags);
         for (int crash = 0; crash < 2; crash++) {
             load(server).awaitRounds(200);
             server.kill();
-            server = recover(sandbox, "--appendfsync", policy);
+            server = recover(sandbox, flags);
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"always", "everysec", "no"})
-    void killDuringOrAfterARewriteLosesAndRepeatsNothing(String policy, Sandbox sandbox) {
-        Server server = sandbox.start("--appendfsync", policy);
+    @CsvSource({"always,no,0", "everysec,no,0", "no,no,0", "everysec,yes,8mb"})
+    void killDuringOrAfterARewriteLosesAndRepeatsNothing(
+            String policy, String onDisk, String maxmemory, Sandbox sandbox) {
+        String[] flags = {
+            "--appendfsync", policy, "--values-on-disk", onDisk, "--maxmemory", maxmemory
+        };
+        Server server = sandbox.start(flags);
         // Enough data that the writers change keys on both sides of the rewrite's progress.
         server.connect().callEach(BALLAST_KEYS, i -> List.of("SET", i, "x".repeat(100)));
 
@@ -57,9 +66,9 @@ class CrashIT {
                         return admin.stat("aof_rewrite_in_progress") == 1;
                     });
             server.kill();
-            server = recover(sandbox, "--appendfsync", policy);
-            assertThat(server.connect().callEach(BALLAST_KEYS, i -> List.of("STRLEN", i)))
-                    .allMatch(length -> length.number() == 100);
+            server = recover(sandbox, flags);
+            assertThat(server.connect().callEach(BALLAST_KEYS, i -> List.of("GET", i)))
+                    .allMatch(value -> value.text().equals("x".repeat(100)));
         }
     }
 

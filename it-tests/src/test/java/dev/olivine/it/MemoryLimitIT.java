@@ -178,6 +178,55 @@ class MemoryLimitIT {
         assertSurvived(server);
     }
 
+    @Test
+    void idleClientsKeepNothingOfTheirLastTransactionOrWatch(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        String value = "x".repeat(2 * MEGABYTE);
+        Object[] watch =
+                Stream.concat(Stream.of("WATCH"), IntStream.range(0, 50_000).boxed()).toArray();
+        for (int i = 0; i < HEAP_MEGABYTES; i++) {
+            Client client = server.connect();
+            client.call(watch);
+            client.call("MULTI");
+            client.call("SET", "k", value);
+            client.call("EXEC");
+        }
+        assertSurvived(server);
+    }
+
+    @Test
+    void resultsThatATransactionMustLogAreCounted(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        Client client = server.connect();
+        client.expect("SET k 1e4000 => +OK\nMULTI => +OK");
+        client.callEach(4500, _ -> List.of("INCRBYFLOAT", "k", 1));
+        assertThat(client.attempt("EXEC").toString()).contains("OOM command not allowed");
+        assertSurvived(server);
+    }
+
+    @Test
+    void aReplyThatDoesNotFitSaysWhetherItsCommandRan(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        server.connect().call("SETRANGE", "k", 20 * MEGABYTE, "x");
+        server.connect()
+                .expect(
+                        """
+                        MULTI    => +OK
+                        GET k    => +QUEUED
+                        GETDEL k => +QUEUED
+                        EXEC     => -OOM not enough memory for this reply
+                        """);
+        server.connect()
+                .expect(
+                        """
+                        MULTI      => +OK
+                        MGET k k k => +QUEUED
+                        DEL k      => +QUEUED
+                        EXEC       => -ERR the request has changed keys, but ...
+                        """);
+        server.connect().expect("EXISTS k => :0");
+    }
+
     private static Server startSmall(Sandbox sandbox) {
         return sandbox.olivine().heapMegabytes(HEAP_MEGABYTES).start();
     }

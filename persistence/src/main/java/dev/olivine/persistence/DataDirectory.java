@@ -10,6 +10,7 @@ import dev.olivine.persistence.aof.LogWriter;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.storage.Snapshot;
 
 import org.jspecify.annotations.Nullable;
@@ -43,13 +44,15 @@ final class DataDirectory {
 
     DataDirectory(
             Disk disk,
+            ValueFiles values,
             Layout layout,
             RandomGenerator salts,
             Cuts cuts,
             Function<IncrementFile, LogWriter> writers) {
         this.disk = disk;
         this.layout = layout;
-        this.logFiles = new LogFiles(disk, layout.logDirectory(), layout.logPrefix(), salts);
+        this.logFiles =
+                new LogFiles(disk, values, layout.logDirectory(), layout.logPrefix(), salts);
         this.cuts = cuts;
         this.writers = writers;
     }
@@ -129,6 +132,7 @@ final class DataDirectory {
             discardLogFiles();
             throw e;
         }
+        log.relocate(); // Values that were loaded from a dump still point into it.
     }
 
     private void discardLogFiles() {

@@ -1,13 +1,14 @@
 package dev.olivine.persistence;
 
 import dev.olivine.persistence.log.Replayer;
+import dev.olivine.persistence.log.StoredValues;
 
 import java.util.concurrent.ThreadFactory;
 
 /** What persistence needs from the server around it. */
 public interface Host {
     /** A replayer that starts in database 0, outside any transaction. */
-    Replayer newReplayer();
+    Replayer newReplayer(StoredValues values);
 
     /** The size past which loading stops, rather than exhaust the heap. */
     long maxLoadBytes();

@@ -6,6 +6,7 @@ import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.ProgressInput;
 import dev.olivine.persistence.log.Replayer;
 import dev.olivine.persistence.rdb.RdbReader;
+import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
@@ -17,24 +18,32 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 
-/** Loads files into the keyspace, and stops before they can exhaust the heap. */
+/**
+ * Loads files into the keyspace, and stops before they can exhaust the heap. Values that may be on
+ * disk stay there until they are read.
+ */
 final class KeyspaceLoader implements Loader, RdbReader.Sink {
     private final Disk disk;
     private final Keyspace keyspace;
     private final Unit unit;
     private final Replayer replayer;
+    private final ValueFiles values;
     private final long maxBytes;
+    private long snapshotAddress;
 
-    KeyspaceLoader(Disk disk, Keyspace keyspace, Replayer replayer, long maxBytes) {
+    KeyspaceLoader(
+            Disk disk, ValueFiles values, Keyspace keyspace, Replayer replayer, long maxBytes) {
+        this.values = values;
         this.disk = disk;
         this.keyspace = keyspace;
-        this.unit = Unit.ignoringExpiry(keyspace);
+        this.unit = Unit.ignoringExpiry(keyspace, values);
         this.replayer = replayer;
         this.maxBytes = maxBytes;
     }
 
     @Override
     public void loadSnapshot(Path file) throws IOException {
+        snapshotAddress = values.addressOf(file);
         unit.lock(Keyspace.ALL_SHARDS);
         try {
             RdbReader.read(disk, file, keyspace.databases(), this);
@@ -48,24 +57,26 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
         // A string is held twice for a moment: as it was read, and as it is stored.
         if (unit.usedBytes() + 2 * bytes > maxBytes) {
             throw new DataException(
-                    "The stored data needs more than the %d MB that this Java heap can load. Nothing was changed; start with a larger maxmemory."
+                    "The stored data needs more than the %d MB that this Java heap can load. Nothing was changed; start with a larger maxmemory, or with values-on-disk."
                             .formatted(maxBytes >> 20));
         }
     }
 
     @Override
-    public void put(int database, Bytes key, Bytes value, long deadline) {
+    public void put(int database, Bytes key, Bytes value, long valueOffset, long deadline) {
+        unit.loadFrom(value.array(), snapshotAddress + valueOffset);
         unit.database(database).put(keyspace.key(key), value, deadline);
     }
 
     @Override
     public void replay(Path file, long length) throws IOException {
+        long address = values.addressOf(file);
         RequestReader reader = RequestReader.forLog();
         try (InputStream in = new ProgressInput(disk, file, length)) {
             while (reader.fill(in) >= 0) {
                 expect(reader.buffered());
                 for (Request request = reader.next(); request != null; request = reader.next()) {
-                    String error = replayer.replay(request);
+                    String error = replayer.replay(request, address + reader.requestOffset());
                     if (error != null) {
                         throw DataException.unreadable(
                                 file,

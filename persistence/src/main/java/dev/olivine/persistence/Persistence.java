@@ -9,6 +9,9 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.log.Log;
+import dev.olivine.persistence.log.StoredValues;
+import dev.olivine.persistence.values.ValueFiles;
+import dev.olivine.persistence.values.ValueReaders;
 import dev.olivine.storage.Keyspace;
 
 import org.slf4j.Logger;
@@ -19,6 +22,7 @@ import java.io.UncheckedIOException;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 
 /**
@@ -45,6 +49,8 @@ public final class Persistence {
     private final InstantSource clock;
     private final Host host;
     private final LogQueue queue = new LogQueue();
+    private final ValueFiles valueFiles;
+    private final ValueReaders valueReaders;
     private final Snapshotter snapshotter;
     private final DataDirectory directory;
     private final Keeper keeper;
@@ -75,8 +81,11 @@ public final class Persistence {
         this.rewriting = new Job("Rewriting the append-only file", clock);
         this.rewriteAlarm = new Alarm(clock);
         rewriteAlarm.follow(policy.rewriteSchedule());
-        this.snapshotter = new Snapshotter(disk, keyspace, queue, clock);
-        this.directory = new DataDirectory(disk, layout, salts, snapshotter, this::startWriter);
+        this.valueFiles = new ValueFiles(disk, keyspace.valuesOnDisk());
+        this.valueReaders = new ValueReaders(valueFiles, host.threads("reader"));
+        this.snapshotter = new Snapshotter(disk, valueFiles, keyspace, queue, clock);
+        this.directory =
+                new DataDirectory(disk, valueFiles, layout, salts, snapshotter, this::startWriter);
     }
 
     /**
@@ -97,7 +106,7 @@ public final class Persistence {
                     });
         } catch (IOException e) {
             try {
-                keeper.finish(() -> {}, directory::close);
+                keeper.finish(() -> {}, this::closeFiles);
             } catch (IOException alsoFailed) {
                 e.addSuppressed(alsoFailed);
             }
@@ -113,6 +122,10 @@ public final class Persistence {
 
     public Log log() {
         return queue;
+    }
+
+    public StoredValues values() {
+        return valueReaders;
     }
 
     public void use(Policy policy) {
@@ -224,17 +237,27 @@ public final class Persistence {
         return directory.log() == null && !policy.saveRules().isEmpty();
     }
 
-    /** Cancels any background work, and puts all the data so far on the disk or throws. */
-    public void secure(boolean save) throws IOException {
+    /**
+     * Cancels any background work, and puts all the data so far on the disk or throws.
+     *
+     * @param save whether to save a snapshot. It is asked once any switch of the log has ended.
+     */
+    public void secure(BooleanSupplier save) throws IOException {
         keeper.call(securing(save, true));
     }
 
     /** Secures what changed since {@link #secure}, and closes. No unit may be running. */
-    public void close(boolean save) throws IOException {
-        keeper.finish(securing(save, false), directory::close);
+    public void close(BooleanSupplier save) throws IOException {
+        keeper.finish(securing(save, false), this::closeFiles);
     }
 
-    private Step securing(boolean save, boolean evenIfUnchanged) {
+    private void closeFiles() throws IOException {
+        try (valueReaders) {
+            directory.close();
+        }
+    }
+
+    private Step securing(BooleanSupplier save, boolean evenIfUnchanged) {
         snapshotter.cancel(true);
         return afterRewind(
                 () -> {
@@ -243,7 +266,8 @@ public final class Persistence {
                     if (log != null) {
                         log.sync();
                     }
-                    if (save && (evenIfUnchanged || snapshotter.changes() != savedChanges)) {
+                    if (save.getAsBoolean()
+                            && (evenIfUnchanged || snapshotter.changes() != savedChanges)) {
                         runSave(() -> {});
                     }
                 });
@@ -260,7 +284,8 @@ public final class Persistence {
     }
 
     private KeyspaceLoader newLoader() {
-        return new KeyspaceLoader(disk, keyspace, host.newReplayer(), host.maxLoadBytes());
+        return new KeyspaceLoader(
+                disk, valueFiles, keyspace, host.newReplayer(valueReaders), host.maxLoadBytes());
     }
 
     private void tick() throws IOException {
@@ -285,10 +310,18 @@ public final class Persistence {
                 failedTicks = 0;
                 LOG.warn("The append-only file can be written again, and writes are accepted");
             }
-        } else if ((onSchedule || policy.wantsRewrite(log.size(), log.baseSize()))
-                && rewriting.requestOnSchedule()) {
+        } else if ((onSchedule || isBloated(log)) && rewriting.requestOnSchedule()) {
             runRewrite();
         }
+    }
+
+    /**
+     * With values on disk a rewrite copies far more than memory holds, so it must gain something:
+     * what counts is dead space, not growth.
+     */
+    private boolean isBloated(AppendOnlyLog log) {
+        return policy.wantsRewrite(
+                log.size(), keyspace.valuesOnDisk() ? snapshotter.liveBytes() : log.baseSize());
     }
 
     private void runSave(Runnable atTheCut) throws IOException {
@@ -311,8 +344,8 @@ public final class Persistence {
                         boolean onSchedule = rewriteAlarm.isDue();
                         log.rewrite();
                         if (onSchedule) {
-                            rewriteAlarm
-                                    .reset(); // Only now, so that one that fails is tried again.
+                            // Only now, so that one that fails is tried again.
+                            rewriteAlarm.reset();
                         }
                     }
                 });

@@ -3,15 +3,20 @@ package dev.olivine.persistence;
 import dev.olivine.persistence.aof.Cuts;
 import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.disk.AtomicFile;
+import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.RdbWriter;
+import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Snapshot;
 import dev.olivine.storage.Unit;
+import dev.olivine.storage.UnreadableValueException;
 
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
@@ -20,6 +25,8 @@ import java.util.function.Supplier;
 /** Cuts the keyspace and writes the cuts to files, for saves and for the log's bases. */
 final class Snapshotter implements Cuts {
     private final Disk disk;
+    private final ValueFiles values;
+    private final Keyspace keyspace;
     private final Unit unit;
     private final LogQueue queue;
     private final InstantSource clock;
@@ -27,9 +34,12 @@ final class Snapshotter implements Cuts {
     private long logPosition;
     private long changesAtCut;
 
-    Snapshotter(Disk disk, Keyspace keyspace, LogQueue queue, InstantSource clock) {
+    Snapshotter(
+            Disk disk, ValueFiles values, Keyspace keyspace, LogQueue queue, InstantSource clock) {
+        this.values = values;
+        this.keyspace = keyspace;
         this.disk = disk;
-        this.unit = Unit.ignoringExpiry(keyspace);
+        this.unit = Unit.ignoringExpiry(keyspace, values);
         this.queue = queue;
         this.clock = clock;
     }
@@ -72,7 +82,12 @@ final class Snapshotter implements Cuts {
         return locked(() -> unit.totals().changes());
     }
 
-    /** That count at the latest cut. */
+    /** At least the size that a snapshot would have, and with long values not much more. */
+    long liveBytes() {
+        return locked(() -> unit.usedBytes() + unit.cold().bytes());
+    }
+
+    /** The count of changes at the latest cut. */
     long changesAtCut() {
         return changesAtCut;
     }
@@ -89,10 +104,26 @@ final class Snapshotter implements Cuts {
                 out -> {
                     RdbWriter rdb = new RdbWriter(out, clock.millis());
                     for (Snapshot.Page page = next(snapshot); page != null; page = next(snapshot)) {
-                        rdb.write(page);
+                        try {
+                            rdb.write(page);
+                        } catch (UnreadableValueException e) {
+                            // Leaving the key out would lose it, and silently.
+                            throw new DataException(String.valueOf(e.getMessage()));
+                        }
                     }
                     rdb.finish();
                 });
+    }
+
+    @Override
+    public void relocate(Path base, long increment) throws IOException {
+        if (keyspace.valuesOnDisk()) {
+            Relocator relocator =
+                    new Relocator(keyspace, values.addressOf(base), increment, this::checkWanted);
+            try (InputStream in = disk.read(base, 0)) {
+                RdbReader.read(in, base, disk.size(base), keyspace.databases(), relocator);
+            }
+        }
     }
 
     /** Makes every write fail from now on, or lets them succeed again. Any thread may call it. */
@@ -110,12 +141,16 @@ final class Snapshotter implements Cuts {
     }
 
     private Snapshot.@Nullable Page next(Snapshot snapshot) throws IOException {
+        checkWanted();
+        return snapshot.next();
+    }
+
+    private void checkWanted() throws IOException {
         if (cancelled) {
             throw new InterruptedIOException("cancelled");
         } else if (queue.isBroken()) {
             // Clients are waiting for the rewind, which needs this thread.
             throw new IOException("the append-only file failed");
         }
-        return snapshot.next();
     }
 }

@@ -141,6 +141,16 @@ public final class RequestReader {
         return Lookahead.skim(buffer, start, end, max, visitor);
     }
 
+    /** A second reader of what {@link #next} has yet to return. Never fill it. */
+    public RequestReader ahead() {
+        RequestReader ahead = forClient(RequestLimits.NONE, Allowance.UNLIMITED);
+        ahead.buffer = buffer;
+        ahead.start = start;
+        ahead.cursor = start;
+        ahead.end = start + Math.min(end - start, WORKING_BYTES);
+        return ahead;
+    }
+
     /** The bytes received that are not yet part of a returned request. */
     public int buffered() {
         return end - start;

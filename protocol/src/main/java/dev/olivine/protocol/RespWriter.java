@@ -103,6 +103,18 @@ public class RespWriter {
         moveBack(end, start);
     }
 
+    /** Starts one pair of an array of pairs, which RESP2 flattens. */
+    public final void pair() {
+        if (version == 3) {
+            array(2);
+        }
+    }
+
+    /** The length of an array of this many {@link #pair}s. */
+    public final int lengthOfPairs(int pairs) {
+        return version == 3 ? pairs : 2 * pairs;
+    }
+
     /** Starts a set; its members follow. */
     public final void set(int count) {
         header(version == 3 ? '~' : '*', count);

@@ -2,9 +2,11 @@ package dev.olivine.server;
 
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.connection.ConnectionCommands;
+import dev.olivine.server.engine.Chores;
 import dev.olivine.server.keys.DatabaseCommands;
 import dev.olivine.server.keys.ExpiryCommands;
 import dev.olivine.server.keys.KeyCommands;
+import dev.olivine.server.keys.OrderCommands;
 import dev.olivine.server.keys.ScanCommands;
 import dev.olivine.server.strings.CounterCommands;
 import dev.olivine.server.strings.GetCommands;
@@ -20,7 +22,10 @@ final class DataCommands {
     private DataCommands() {}
 
     static CommandTable table(
-            ConnectionCommands connection, LongSupplier maxStringBytes, Runnable afterFlushAll) {
+            ConnectionCommands connection,
+            Chores chores,
+            LongSupplier maxStringBytes,
+            Runnable afterFlushAll) {
         CommandTable table = new CommandTable();
         table.add(GetCommands.family());
         table.add(SetCommands.family());
@@ -29,7 +34,8 @@ final class DataCommands {
         table.add(new LcsCommand(maxStringBytes).family());
         table.add(KeyCommands.family());
         table.add(ExpiryCommands.family());
-        table.add(ScanCommands.family());
+        table.add(new ScanCommands(chores).family());
+        table.add(new OrderCommands(chores).family());
         table.add(DatabaseCommands.family(afterFlushAll));
         table.add(TransactionCommands.family());
         table.add(connection.family());

@@ -3,11 +3,14 @@ package dev.olivine.server;
 import dev.olivine.persistence.Host;
 import dev.olivine.persistence.log.Log;
 import dev.olivine.persistence.log.Replayer;
+import dev.olivine.persistence.log.StoredValues;
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Dispatch;
 import dev.olivine.server.command.LogReplayer;
 import dev.olivine.server.connection.ConnectionCommands;
+import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.Settings;
@@ -25,14 +28,25 @@ record ReplayHost(
         Keyspace keyspace, long maxLoadBytes, Threads threads, Consumer<Throwable> onAbort)
         implements Host {
     @Override
-    public Replayer newReplayer() {
+    public Replayer newReplayer(StoredValues values) {
         Settings settings = Settings.defaults();
         Counters counters = new Counters();
         DataLimit limit = new DataLimit(keyspace, () -> 0, maxLoadBytes, maxLoadBytes);
-        Engine engine = new Engine(keyspace, Log.NONE, limit, Expiry.IGNORE, onAbort);
+        Engine engine =
+                new Engine(
+                        keyspace,
+                        Log.NONE,
+                        values,
+                        new Feed(Log.NONE),
+                        limit,
+                        Expiry.IGNORE,
+                        onAbort);
         CommandTable table =
                 DataCommands.table(
-                        new ConnectionCommands(settings, counters), () -> Long.MAX_VALUE, () -> {});
+                        new ConnectionCommands(settings, counters),
+                        new Chores(engine, Runnable::run),
+                        () -> Long.MAX_VALUE,
+                        () -> {});
         return new LogReplayer(new Dispatch(engine, table, settings, counters));
     }
 

@@ -15,8 +15,12 @@ import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Dispatch;
 import dev.olivine.server.connection.ClientCommands;
 import dev.olivine.server.connection.ConnectionCommands;
+import dev.olivine.server.engine.Chores;
+import dev.olivine.server.engine.Cooler;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Pruner;
+import dev.olivine.server.engine.Work;
+import dev.olivine.server.feed.Feed;
 import dev.olivine.server.local.LocalClients;
 import dev.olivine.server.memory.BufferPool;
 import dev.olivine.server.memory.DataLimit;
@@ -39,9 +43,11 @@ import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /**
  * One running server. It shares nothing with others in the JVM, and never exits the JVM: whoever
@@ -51,7 +57,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final int RUN_ID_BYTES = 20;
 
-    private record Stop(boolean save, Duration grace) {}
+    private record Stop(BooleanSupplier save, Duration grace) {}
 
     /** All that only a server with a socket has. */
     private record Network(Listener listener, Connections connections) {}
@@ -65,6 +71,8 @@ public final class Server implements Lifecycle, AutoCloseable {
     private final LocalClients localClients;
     private final @Nullable Network network;
     private final ScheduledExecutorService timers;
+    private final ExecutorService choresThread =
+            Executors.newSingleThreadExecutor(threads.named("chores"));
     private final CompletableFuture<Stop> stop = new CompletableFuture<>();
 
     private volatile boolean aborted;
@@ -76,7 +84,10 @@ public final class Server implements Lifecycle, AutoCloseable {
         HeapPlan heap = environment.heap();
         Keyspace keyspace =
                 new Keyspace(
-                        settings.get(Catalog.DATABASES), environment.clock(), environment.random());
+                        settings.get(Catalog.DATABASES),
+                        settings.get(Catalog.VALUES_ON_DISK),
+                        environment.clock(),
+                        environment.random());
         persistence =
                 new Persistence(
                         keyspace,
@@ -92,7 +103,15 @@ public final class Server implements Lifecycle, AutoCloseable {
                         () -> settings.get(Catalog.MAXMEMORY),
                         heap.dataBytes(),
                         heap.ceilingBytes());
-        engine = new Engine(keyspace, persistence.log(), limit, Expiry.REMOVE, this::abort);
+        engine =
+                new Engine(
+                        keyspace,
+                        persistence.log(),
+                        persistence.values(),
+                        new Feed(persistence.log()),
+                        limit,
+                        Expiry.REMOVE,
+                        this::abort);
         Counters counters = new Counters();
         Clients clients = new Clients();
         BufferPool buffers = new BufferPool(heap.bufferBytes());
@@ -100,6 +119,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         table =
                 DataCommands.table(
                         new ConnectionCommands(settings, counters),
+                        new Chores(engine, choresThread),
                         () -> settings.get(Catalog.PROTO_MAX_BULK_LEN),
                         persistence::noteFlushAll);
         table.add(new ClientCommands(clients, keyspace.databases()).family(table));
@@ -200,10 +220,10 @@ public final class Server implements Lifecycle, AutoCloseable {
         if (stop.isDone()) {
             return;
         }
-        boolean save =
+        BooleanSupplier save =
                 saving == Saving.AS_CONFIGURED
-                        ? persistence.savesAtShutdown()
-                        : saving == Saving.SAVE;
+                        ? persistence::savesAtShutdown
+                        : () -> saving == Saving.SAVE;
         try {
             persistence.secure(save);
         } catch (IOException e) {
@@ -224,7 +244,7 @@ public final class Server implements Lifecycle, AutoCloseable {
      */
     @Override
     public void close() throws IOException {
-        stop.complete(new Stop(persistence.savesAtShutdown(), grace()));
+        stop.complete(new Stop(persistence::savesAtShutdown, grace()));
         Stop how = stop.join();
         localClients.refuse();
         if (network != null) {
@@ -232,10 +252,12 @@ public final class Server implements Lifecycle, AutoCloseable {
             network.connections().drain(how.grace());
         }
         localClients.close();
+        choresThread.close();
         timers.close();
         try {
-            persistence.close(how.save() && !aborted);
+            persistence.close(() -> !aborted && how.save().getAsBoolean());
         } finally {
+            engine.feed().close();
             if (network != null) {
                 network.connections().close();
             }
@@ -252,6 +274,11 @@ public final class Server implements Lifecycle, AutoCloseable {
         // What fell due while the server was down goes before any client can count it.
         pruner.prune(Duration.ofDays(1));
         every(Pruner.PERIOD, () -> pruner.prune(Pruner.BUDGET));
+        if (settings.get(Catalog.VALUES_ON_DISK)) {
+            // For the write that crossed the limit, and for a limit that was lowered.
+            Cooler cooler = new Cooler(engine, new Work(engine));
+            every(Pruner.PERIOD, () -> cooler.makeRoom(0));
+        }
         Duration tick = Duration.ofMillis(Connections.TICK_MILLIS);
         every(tick, statistics::sample);
         if (network != null) {
@@ -284,7 +311,7 @@ public final class Server implements Lifecycle, AutoCloseable {
             network.connections().killAll();
         }
         LOG.error("Stopping, because the data in memory can no longer be trusted", cause);
-        stop.complete(new Stop(false, Duration.ZERO));
+        stop.complete(new Stop(() -> false, Duration.ZERO));
     }
 
     private Duration grace() {

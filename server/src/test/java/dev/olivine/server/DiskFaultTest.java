@@ -13,10 +13,12 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /**
  * Runs one story (start, write, rewrite, save, switch the log off and on, restart) again and again,
- * with the disk failing at its first step, then at its second, and so on to its last.
+ * with the disk failing at its first step, then at its second, and so on to its last. With values
+ * on disk the log cannot be switched off, and the story goes on without that.
  */
 class DiskFaultTest {
     enum Trouble {
@@ -32,16 +34,21 @@ class DiskFaultTest {
 
     @ParameterizedTest
     @CsvSource({
-        "KILL, no", "KILL, everysec", "POWER_CUT, always", "POWER_CUT, everysec",
-        "ONE_ERROR, always", "ONE_ERROR, everysec", "SEVERAL_ERRORS, always", "SEVERAL_ERRORS, no"
+        "KILL, no, false", "KILL, everysec, false", "POWER_CUT, always, false",
+                "POWER_CUT, everysec, false",
+        "ONE_ERROR, always, false", "ONE_ERROR, everysec, false", "SEVERAL_ERRORS, always, false",
+                "SEVERAL_ERRORS, no, false",
+        "KILL, everysec, true", "POWER_CUT, always, true", "ONE_ERROR, always, true",
+                "SEVERAL_ERRORS, no, true"
     })
-    void whatWasPromisedSurvivesTroubleAtEveryStep(Trouble trouble, String fsync) throws Exception {
-        Story untroubled = new Story(trouble, fsync, Integer.MAX_VALUE);
+    void whatWasPromisedSurvivesTroubleAtEveryStep(Trouble trouble, String fsync, boolean onDisk)
+            throws Exception {
+        Story untroubled = new Story(trouble, fsync, onDisk, Integer.MAX_VALUE);
         untroubled.call();
         assertThat(untroubled.promised).hasSizeGreaterThan(15);
         List<Story> stories = new ArrayList<>();
         for (int step = 1; step <= untroubled.steps.get(); step++) {
-            stories.add(new Story(trouble, fsync, step));
+            stories.add(new Story(trouble, fsync, onDisk, step));
         }
         assertThat(stories).hasSizeGreaterThan(100);
         try (ExecutorService threads = Executors.newFixedThreadPool(24)) {
@@ -54,6 +61,11 @@ class DiskFaultTest {
     private static final class Story implements Callable<Boolean> {
         private final Trouble trouble;
         private final String fsync;
+        private final String[] flags;
+
+        /** With values on disk, it makes any two of them too much for memory. */
+        private final String padding;
+
         private final int failAt;
         private final MemoryDisk disk;
         private final AtomicInteger steps = new AtomicInteger();
@@ -63,7 +75,13 @@ class DiskFaultTest {
         private volatile String failedStep = "none";
         private int units;
 
-        Story(Trouble trouble, String fsync, int failAt) {
+        Story(Trouble trouble, String fsync, boolean onDisk, int failAt) {
+            this.flags =
+                    Stream.concat(
+                                    Stream.of("--appendfsync", fsync),
+                                    Stream.of(onDisk ? RandomCommands.ON_DISK : new String[0]))
+                            .toArray(String[]::new);
+            this.padding = onDisk ? "_".repeat(12_000) : "";
             this.trouble = trouble;
             this.fsync = fsync;
             this.failAt = failAt;
@@ -95,7 +113,8 @@ class DiskFaultTest {
                 }
                 disk.fault = (_, _) -> {};
                 try (TestServer restarted =
-                        new TestServer(afterCrash != null ? afterCrash : disk.afterPowerCut())) {
+                        new TestServer(
+                                afterCrash != null ? afterCrash : disk.afterPowerCut(), flags)) {
                     assertThat(journal(restarted.client)).containsAll(promised);
                 }
                 return true;
@@ -105,7 +124,7 @@ class DiskFaultTest {
         }
 
         private void live() {
-            try (TestServer server = new TestServer(disk, "--appendfsync", fsync)) {
+            try (TestServer server = new TestServer(disk, flags)) {
                 Client client = server.client;
                 write(client, true);
                 client.call("BGREWRITEAOF");
@@ -137,7 +156,7 @@ class DiskFaultTest {
                                         "MULTI",
                                         "INCR count",
                                         "APPEND journal " + id + ",",
-                                        "MSET a " + id + " b " + id,
+                                        "MSET a " + id + padding + " b " + id + padding,
                                         "EXEC"));
                 if (replies.getLast() instanceof List) {
                     acknowledged.add(id);
@@ -163,7 +182,7 @@ class DiskFaultTest {
         }
 
         /** The units that the server holds, each of which must be whole, and there once. */
-        private static List<String> journal(Client client) throws IOException {
+        private List<String> journal(Client client) throws IOException {
             List<?> values =
                     (List<?>) client.pipeline(List.of("MGET journal count a b")).getFirst();
             if (values.getFirst().equals("(nil)")) {
@@ -173,7 +192,11 @@ class DiskFaultTest {
             List<String> journal = List.of(values.getFirst().toString().split(","));
             assertThat(journal).doesNotHaveDuplicates();
             assertThat(values.subList(1, 4))
-                    .isEqualTo(List.of("" + journal.size(), journal.getLast(), journal.getLast()));
+                    .isEqualTo(
+                            List.of(
+                                    "" + journal.size(),
+                                    journal.getLast() + padding,
+                                    journal.getLast() + padding));
             return journal;
         }
     }

@@ -2,6 +2,7 @@ package dev.olivine.server;
 
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.DiskFile;
+import dev.olivine.persistence.disk.ReadableFile;
 import dev.olivine.storage.Bytes;
 
 import java.io.ByteArrayInputStream;
@@ -12,7 +13,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
@@ -39,7 +42,11 @@ final class MemoryDisk implements Disk {
     private final Map<Path, Inode> names = new TreeMap<>();
     private final Map<Path, Inode> syncedNames = new TreeMap<>();
     private final Random random;
+    private final Map<ReadableFile, Path> readers = new HashMap<>();
     volatile Fault fault = (_, _) -> {};
+
+    /** Called before each read of a value. */
+    volatile Fault readFault = (_, _) -> {};
 
     MemoryDisk(long seed) {
         random = new Random(seed);
@@ -103,6 +110,46 @@ final class MemoryDisk implements Disk {
     public synchronized InputStream read(Path file, long offset) throws IOException {
         byte[] bytes = inode(file).bytes;
         return new ByteArrayInputStream(bytes, (int) offset, bytes.length);
+    }
+
+    @Override
+    public synchronized ReadableFile openToRead(Path file) throws IOException {
+        Inode inode = inode(file);
+        ReadableFile reader =
+                new ReadableFile() {
+                    @Override
+                    public void read(long position, byte[] bytes) throws IOException {
+                        readFault.before("read", file);
+                        synchronized (MemoryDisk.this) {
+                            if (!readers.containsKey(this)
+                                    || position + bytes.length > inode.bytes.length) {
+                                throw new IOException("closed, or too short");
+                            }
+                            System.arraycopy(inode.bytes, (int) position, bytes, 0, bytes.length);
+                        }
+                    }
+
+                    @Override
+                    public void close() {
+                        synchronized (MemoryDisk.this) {
+                            readers.remove(this);
+                        }
+                    }
+                };
+        readers.put(reader, file);
+        return reader;
+    }
+
+    /** The names of the files that are open to read values from. */
+    synchronized List<String> openToRead() {
+        return readers.values().stream().map(file -> file.getFileName().toString()).toList();
+    }
+
+    /** Flips a bit in the first copy of some text in a file, which stays open to its readers. */
+    synchronized void damage(Path file, String text) throws IOException {
+        Inode inode = inode(file);
+        inode.bytes = inode.bytes.clone();
+        inode.bytes[Bytes.of(inode.bytes).toString().indexOf(text)] ^= 1;
     }
 
     @Override

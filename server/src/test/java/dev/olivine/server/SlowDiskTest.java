@@ -114,6 +114,25 @@ class SlowDiskTest {
         }
     }
 
+    @Test
+    void aShutdownThatWaitsBehindSwitchingTheLogOffSavesWhatCameAfterItsDump() throws IOException {
+        try (TestServer server = new TestServer(disk);
+                Client switcher = server.newClient();
+                Client stopper = server.newClient()) {
+            stickAt("sync", "dump.rdb");
+            switcher.send(List.of("CONFIG SET appendonly no"));
+            reached.join();
+            server.client.call("SET k late");
+            stopper.send(List.of("SHUTDOWN"));
+            server.client.await("CLIENT LIST", "cmd=shutdown");
+            succeeds.complete(true);
+            server.server.awaitStopRequest();
+        }
+        try (TestServer server = new TestServer(disk)) {
+            assertThat(server.client.call("GET k")).isEqualTo("late");
+        }
+    }
+
     private void stickAt(String stuckStep, String fileEnding) {
         disk.fault =
                 (step, file) -> {

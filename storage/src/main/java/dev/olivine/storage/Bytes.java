@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /** A range of someone else's array. It shows whatever the array holds now. */
-public sealed class Bytes permits Key {
+public sealed class Bytes implements Comparable<Bytes> permits Key {
     public static final Bytes EMPTY = of(new byte[0]);
 
     private final byte[] array;
@@ -62,6 +62,18 @@ public sealed class Bytes permits Key {
 
     final boolean matches(byte[] other, int from, int count) {
         return Arrays.equals(array, offset, offset + length, other, from, from + count);
+    }
+
+    /** Orders by unsigned bytes. */
+    @Override
+    public final int compareTo(Bytes other) {
+        return Arrays.compareUnsigned(
+                array,
+                offset,
+                offset + length,
+                other.array,
+                other.offset,
+                other.offset + other.length);
     }
 
     @Override

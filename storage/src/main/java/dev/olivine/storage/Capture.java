@@ -2,7 +2,6 @@ package dev.olivine.storage;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * One table's part of a {@link Snapshot}.
@@ -21,7 +20,8 @@ final class Capture {
     private final Shard shard;
     private final Table table;
     private final int database;
-    private final AtomicLong allRetainedBytes;
+    private final Keyspace keyspace;
+    private final ValueSupplier values;
     private List<Entry> taken = new ArrayList<>();
     private long handedOverBytes;
     private long tableBytes;
@@ -34,24 +34,25 @@ final class Capture {
     private final Segment.Visitor toucher = (segment, slot) -> touched += segment.entry(slot)[0];
 
     /** Begins the capture. The caller holds the shard's lock. */
-    Capture(Shard shard, Table table, int database, AtomicLong allRetainedBytes) {
+    Capture(Unit unit, Shard shard, Table table, int database) {
         this.shard = shard;
         this.table = table;
         this.database = database;
-        this.allRetainedBytes = allRetainedBytes;
-        table.startCapture(this);
+        this.keyspace = unit.keyspace;
+        this.values = unit.values;
+        table.startCapture(this, database);
     }
 
     /** Takes an owed entry that nobody will change again. */
     void handOver(byte[] packed) {
-        taken.add(new Entry(packed));
+        taken.add(new Entry(packed, values));
         handedOverBytes += Packed.heapBytes(packed);
-        allRetainedBytes.addAndGet(Packed.heapBytes(packed));
+        keyspace.retainedBytes.addAndGet(Packed.heapBytes(packed));
     }
 
     void retainTable() {
         tableBytes = table.heapBytes();
-        allRetainedBytes.addAndGet(tableBytes);
+        keyspace.retainedBytes.addAndGet(tableBytes);
     }
 
     boolean isDone() {
@@ -81,7 +82,7 @@ final class Capture {
                 }
                 position = next;
             }
-            allRetainedBytes.addAndGet(-handedOverBytes - (isDone() ? tableBytes : 0));
+            keyspace.release(handedOverBytes + (isDone() ? tableBytes : 0));
             handedOverBytes = 0;
             if (isDone()) {
                 table.endCapture();
@@ -97,8 +98,8 @@ final class Capture {
     private void copyIfOwed(Segment segment, int slot) {
         if (pageBytes < PAGE_BYTES && table.settle(segment, slot)) {
             byte[] copy = segment.entry(slot).clone();
-            taken.add(new Entry(copy));
-            pageBytes += copy.length;
+            taken.add(new Entry(copy, values));
+            pageBytes += (long) Packed.valueOffset(copy) + Packed.valueLength(copy);
         }
     }
 }

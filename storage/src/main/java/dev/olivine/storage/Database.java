@@ -1,29 +1,19 @@
 package dev.olivine.storage;
 
-import static dev.olivine.storage.Table.END;
-import static dev.olivine.storage.Table.POSITION_BITS;
-
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
 /**
  * One database as a {@link Unit} sees it, and the gateway for every change.
  *
- * <p>Expiry on access, snapshot capture, memory accounting and WATCH all happen below these
- * methods, so a command cannot forget one. A method that takes a key needs that key's shard locked;
- * the others need every shard.
+ * <p>Expiry on access, snapshot capture, memory accounting, key order, WATCH and observers all
+ * happen below these methods, so a command cannot forget one. A method that takes a key needs that
+ * key's shard locked; the others need every shard.
  */
 public final class Database {
-    private static final int SCAN_STEP_SLOTS = 8;
-
-    /** Bounds a SCAN call over slots that are empty or hold due keys. */
-    private static final int SCAN_STEPS_PER_KEY = 10;
-
-    private static final int RANDOM_KEY_DRAWS = 100;
 
     private final Unit unit;
     private final int index;
@@ -46,22 +36,25 @@ public final class Database {
             return null;
         }
         shard.hits++;
-        return new Entry(packed);
+        return unit.entry(packed);
     }
 
     /** Looks a key up on the way to changing it. */
     public @Nullable Entry find(Key key) {
         byte[] packed = alive(unit.shard(key), key);
-        return packed == null ? null : new Entry(packed);
+        return packed == null ? null : unit.entry(packed);
     }
 
     /** Stores a copy of a value, in place of any other. */
-    public void put(Key key, Bytes value, long deadline) {
+    public Entry put(Key key, Bytes value, long deadline) {
         Shard shard = unit.shard(key);
         Table table = tableToWrite(shard, key);
         long before = table.heapBytes();
-        table.put(key, value, deadline);
-        edited(shard, key, table.heapBytes() - before);
+        byte[] packed =
+                table.sweep != null && value.length() >= Packed.MIN_FILED_VALUE
+                        ? table.put(key, Packed.filed(key, value, deadline, unit.addressOf(value)))
+                        : table.put(key, value, deadline);
+        return written(shard, key, packed, table.heapBytes() - before);
     }
 
     /**
@@ -73,14 +66,20 @@ public final class Database {
         Shard shard = unit.shard(key);
         Table table = tableToWrite(shard, key);
         long before = table.heapBytes();
-        int length = table.patch(key, offset, patch);
-        edited(shard, key, table.heapBytes() - before);
-        return length;
+        byte[] packed = table.patch(key, offset, patch, unit.values);
+        return written(shard, key, packed, table.heapBytes() - before).length();
     }
 
     /** The bytes that a {@link #patch} which ends at {@code end} would allocate. */
     public long patchCost(Key key, int end) {
-        return Table.patchCost(alive(unit.shard(key), key), end);
+        Table table = unit.shard(key).table(index);
+        return table == null || find(key) == null ? end : table.patchCost(key, end);
+    }
+
+    /** The bytes that {@link #setDeadline} would allocate, because someone needs the old entry. */
+    public long editCost(Key key) {
+        Table table = unit.shard(key).table(index);
+        return table == null ? 0 : table.editCost(key);
     }
 
     /** Gives a key a deadline, or none. Returns false if there is no such key. */
@@ -105,6 +104,9 @@ public final class Database {
         }
         remove(shard, table, key);
         unit.edits++;
+        if (unit.observer != null) {
+            unit.observer.deleted(index, key);
+        }
         return true;
     }
 
@@ -125,6 +127,9 @@ public final class Database {
 
     /** Removes every key, in a time that does not depend on their number. */
     public void clear() {
+        if (unit.observer != null && size() > 0) {
+            unit.observer.replaced(index);
+        }
         for (Shard shard : unit.allShards()) {
             Table table = shard.table(index);
             if (table != null) {
@@ -151,6 +156,10 @@ public final class Database {
         }
         unit.allShards()[0].changes++;
         unit.edits++;
+        if (unit.observer != null) {
+            unit.observer.replaced(index);
+            unit.observer.replaced(other);
+        }
     }
 
     /** The number of keys, with those that are due but not yet removed. */
@@ -160,88 +169,30 @@ public final class Database {
 
     /** The number of keys that have a deadline. */
     public long expiring() {
-        return sum(Table::expiring);
+        return sum(table -> table.deadlines.count());
     }
 
     /** The mean time to live of the keys that have one, to within a second. */
     public long meanTtlMillis() {
         long expiring = expiring();
-        double meanSeconds = sum(Table::deadlineSumSeconds) / (double) Math.max(expiring, 1);
+        double meanSeconds =
+                sum(table -> table.deadlines.sumSeconds()) / (double) Math.max(expiring, 1);
         return Math.max((long) (meanSeconds * 1000) - unit.now(), 0);
     }
 
-    /**
-     * Visits about {@code count} live keys from a cursor on. A walk from 0 back to 0 meets every
-     * key that exists throughout exactly once. The visitor must not change the database.
-     *
-     * @return the next cursor: a shard and a position in it, or 0 at the end
-     */
-    public long scan(long cursor, long count, Consumer<Entry> visitor) {
-        Shard[] shards = unit.allShards();
-        long[] visited = {0};
-        Segment.Visitor liveEntries =
-                (segment, slot) -> {
-                    if (!unit.isDue(segment.entry(slot))) {
-                        visitor.accept(new Entry(segment.entry(slot)));
-                        visited[0]++;
-                    }
-                };
-        long at = cursor;
-        long steps = 0;
-        while (at >>> POSITION_BITS < shards.length) {
-            Table table = shards[(int) (at >>> POSITION_BITS)].table(index);
-            int position = (int) at & (END - 1);
-            if (table == null) {
-                at += END - position;
-            } else if (visited[0] >= count || steps++ / SCAN_STEPS_PER_KEY >= count) {
-                return at;
-            } else {
-                int slots = Math.clamp(count - visited[0], SCAN_STEP_SLOTS, Segment.MAX_SLOTS);
-                at += table.visit(position, slots, liveEntries) - position;
-            }
-        }
-        return 0;
+    public Search search() {
+        return new Search(unit, index);
     }
 
-    /** Draws a live key, or returns null if there is none. */
-    public @Nullable Entry random() {
-        long size = size();
-        for (int draw = 0; draw < RANDOM_KEY_DRAWS && size > 0; draw++) {
-            byte[] packed = draw(unit.keyspace.random.nextLong(size));
-            if (!unit.isDue(packed)) {
-                return new Entry(packed);
-            }
-        }
-        // Nearly every key is due, so take the first that is not.
-        List<Entry> found = new ArrayList<>();
-        long cursor = 0;
-        do {
-            cursor = scan(cursor, SCAN_STEP_SLOTS, found::add);
-        } while (cursor != 0 && found.isEmpty());
-        return found.isEmpty() ? null : found.getFirst();
-    }
-
-    void removeDueSample(Table table) {
+    /** Returns how many keys it removed. */
+    int removeDueSample(Table table) {
         List<byte[]> due = new ArrayList<>();
-        table.sampleDue(unit.now(), due);
+        table.deadlines.sampleDue(unit.now(), due);
         for (byte[] packed : due) {
-            Key key = unit.keyspace.key(new Entry(packed).key());
+            Key key = unit.keyspace.key(Packed.key(packed));
             expire(unit.shard(key), table, key);
         }
-    }
-
-    private byte[] draw(long rank) {
-        long rest = rank;
-        for (Shard shard : unit.allShards()) {
-            Table table = shard.table(index);
-            if (table != null) {
-                if (rest < table.size()) {
-                    return table.random(unit.keyspace.random);
-                }
-                rest -= table.size();
-            }
-        }
-        throw new IllegalArgumentException("no key has rank " + rank);
+        return due.size();
     }
 
     private byte @Nullable [] alive(Shard shard, Key key) {
@@ -262,11 +213,14 @@ public final class Database {
     /** The table for a key that is about to be written, after any due entry has left it. */
     private Table tableToWrite(Shard shard, Key key) {
         Table table = shard.table(index);
-        if (table != null && table.expiring() > 0 && alive(shard, key) == null) {
+        if (table != null && table.deadlines.count() > 0 && alive(shard, key) == null) {
             table = shard.table(index);
         }
         if (table == null) {
-            table = new Table();
+            table = new Table(unit.keyspace.valuesOnDisk());
+            if (shard.indexed) {
+                table.order();
+            }
             shard.setTable(index, table);
             unit.grownBytes += table.heapBytes();
         }
@@ -277,6 +231,9 @@ public final class Database {
         remove(shard, table, key);
         shard.expired++;
         unit.listener.expired(index, key);
+        if (unit.observer != null) {
+            unit.observer.expired(index, key);
+        }
     }
 
     private void remove(Shard shard, Table table, Key key) {
@@ -292,6 +249,15 @@ public final class Database {
         unit.grownBytes -= table.heapBytes();
         shard.setTable(index, null);
         table.discard();
+    }
+
+    private Entry written(Shard shard, Key key, byte[] packed, long grownBytes) {
+        edited(shard, key, grownBytes);
+        Entry entry = unit.entry(packed);
+        if (unit.observer != null) {
+            unit.observer.written(index, entry);
+        }
+        return entry;
     }
 
     private void edited(Shard shard, Key key, long grownBytes) {

@@ -41,6 +41,19 @@ public final class Glob {
         return p == pattern.length() && (text.length() > 0 || p <= 1);
     }
 
+    /** The bytes that every match starts with. */
+    public static Bytes prefix(Bytes pattern) {
+        byte[] prefix = new byte[pattern.length()];
+        int length = 0;
+        for (int p = 0; p < pattern.length() && "*?[".indexOf(pattern.at(p)) < 0; p++) {
+            if (pattern.at(p) == '\\' && p + 1 < pattern.length()) {
+                p++;
+            }
+            prefix[length++] = (byte) pattern.at(p);
+        }
+        return new Bytes(prefix, 0, length);
+    }
+
     /** Matches a byte against the element at {@code p}, and returns where the next one starts. */
     private static int matchOne(Bytes pattern, int p, int b) {
         int element = pattern.at(p);

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 
 /** All the databases of one server. Reach their keys through a {@link Unit}. */
@@ -30,20 +31,31 @@ public final class Keyspace {
 
     final AtomicLong usedBytes;
     final AtomicLong retainedBytes = new AtomicLong();
+    final AtomicLong pinnedBytes = new AtomicLong();
 
-    /** Done unless a snapshot is open. Replaced only with every shard locked. */
-    volatile CompletableFuture<Boolean> snapshotClosed = CompletableFuture.completedFuture(true);
+    /** Set once every table has its keys in order. */
+    volatile boolean indexed;
+
+    /** Set only with every shard locked. */
+    volatile boolean snapshotOpen;
+
+    /** Completed, and replaced, each time that the snapshot lets go of something. */
+    private volatile CompletableFuture<Boolean> released = new CompletableFuture<>();
 
     private final int databases;
+    private final boolean valuesOnDisk;
     private final Hasher64 hasher;
 
     /**
      * Makes an empty keyspace.
      *
+     * @param valuesOnDisk whether long values are kept so that they can leave memory
      * @param seeds seeds the hash, so clients must not be able to guess it
      */
-    public Keyspace(int databases, InstantSource clock, RandomGenerator seeds) {
+    public Keyspace(
+            int databases, boolean valuesOnDisk, InstantSource clock, RandomGenerator seeds) {
         this.databases = databases;
+        this.valuesOnDisk = valuesOnDisk;
         this.clock = clock;
         // Polymur has a proven bound on collisions for any keys chosen without knowing the seed.
         this.hasher = Hashing.polymurHash2_0(seeds.nextLong(), seeds.nextLong());
@@ -54,6 +66,39 @@ public final class Keyspace {
 
     public int databases() {
         return databases;
+    }
+
+    public boolean valuesOnDisk() {
+        return valuesOnDisk;
+    }
+
+    /** The time in Unix milliseconds. Inside a unit, ask the unit. */
+    public long now() {
+        return clock.millis();
+    }
+
+    public boolean isIndexed() {
+        return indexed;
+    }
+
+    /**
+     * Puts every table's keys in order, and keeps them so from then on. It locks one shard at a
+     * time, and leaves it as soon as somebody waits for it. Lock no shard first.
+     */
+    public void buildIndex() {
+        Unit unit = Unit.ignoringExpiry(this, ValueSupplier.NONE);
+        long unfinished = indexed ? 0 : ALL_SHARDS;
+        for (int shard = 0; unfinished != 0; shard = (shard + 1) % SHARDS) {
+            if ((unfinished & (1L << shard)) != 0) {
+                unit.lock(1L << shard);
+                try {
+                    unfinished &= unit.buildIndex(shard, true) ? ~(1L << shard) : ALL_SHARDS;
+                } finally {
+                    unit.unlock();
+                }
+            }
+        }
+        indexed = true;
     }
 
     public long hash(byte[] array, int offset, int length) {
@@ -75,8 +120,25 @@ public final class Keyspace {
         return retainedBytes.get();
     }
 
-    /** Waits until any open snapshot has let go of all that it retains. Lock no shard first. */
-    public void awaitSnapshot() {
-        snapshotClosed.join();
+    /** An estimate of the heap taken by old values that only open {@link View}s still show. */
+    public long pinnedBytes() {
+        return pinnedBytes.get();
+    }
+
+    /** Waits while a snapshot retains old values and a condition holds. Lock no shard first. */
+    public void awaitSnapshotWhile(BooleanSupplier crowded) {
+        for (var next = released; retainedBytes() > 0 && crowded.getAsBoolean(); next = released) {
+            next.join();
+        }
+    }
+
+    /** For the snapshot's thread. */
+    void release(long bytes) {
+        if (bytes > 0) {
+            retainedBytes.addAndGet(-bytes);
+            CompletableFuture<Boolean> waitedFor = released;
+            released = new CompletableFuture<>();
+            waitedFor.complete(true);
+        }
     }
 }

@@ -5,34 +5,47 @@ import static dev.olivine.storage.Entry.NO_DEADLINE;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /**
  * An entry as one array: a header, the key, the value. The first byte is the header's length, and
- * so tells the three forms apart.
+ * so tells the forms apart.
  *
  * <pre>
  * plain   2 | key length (1)
  * timed  10 | key length (1) | deadline (8)
  * wide   18 | unused (1)     | deadline (8) | key length (4) | value length (4)
+ * filed  30 | lap (1)        | deadline (8) | key length (4) | value length (4)
+ *           | address (8)    | CRC32C of the value (4)
  * </pre>
  *
  * A plain or timed value runs to the array's end. A wide one may be followed by zeros to grow into,
  * and always has room for a deadline, so that neither APPEND nor EXPIRE copies a large value.
+ *
+ * <p>A filed value has, or is about to have, a copy on disk, and so is never edited in place. The
+ * entry is <em>cold</em> if the array ends after the key.
  */
 final class Packed {
     private static final byte PLAIN = 2;
     private static final byte TIMED = 10;
     private static final byte WIDE = 18;
+    private static final byte FILED = 30;
+    private static final int LAP_AT = 1;
     private static final int DEADLINE_AT = 2;
     private static final int KEY_LENGTH_AT = 10;
     private static final int VALUE_LENGTH_AT = 14;
+    private static final int ADDRESS_AT = 18;
+    private static final int CHECKSUM_AT = 26;
     private static final int MAX_NARROW_KEY = 255;
     private static final int MAX_NARROW_VALUE = 512;
     private static final int MAX_ARRAY = Integer.MAX_VALUE - 16;
     private static final int ARRAY_HEADER_BYTES = 16;
 
     /** The most that a key and its value can take together. */
-    static final int MAX_BYTES = MAX_ARRAY - WIDE;
+    static final int MAX_BYTES = MAX_ARRAY - FILED;
+
+    /** Dropping a shorter value would save little more than its location takes. */
+    static final int MIN_FILED_VALUE = 64;
 
     private static final VarHandle INT =
             MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
@@ -67,16 +80,69 @@ final class Packed {
         return packed;
     }
 
+    /** A filed entry, which is cold at once if its value has an address. */
+    static byte[] filed(Bytes key, Bytes value, long deadline, long address) {
+        boolean cold = address != Location.NO_ADDRESS;
+        byte[] packed = new byte[FILED + key.length() + (cold ? 0 : value.length())];
+        packed[0] = FILED;
+        setDeadline(packed, deadline);
+        INT.set(packed, KEY_LENGTH_AT, key.length());
+        INT.set(packed, VALUE_LENGTH_AT, value.length());
+        setAddress(packed, address);
+        INT.set(packed, CHECKSUM_AT, Location.checksumOf(value));
+        key.copyTo(packed, FILED);
+        if (!cold) {
+            value.copyTo(packed, valueOffset(packed));
+        }
+        return packed;
+    }
+
+    static byte[] cooled(byte[] filed) {
+        byte[] cold = Arrays.copyOf(filed, valueOffset(filed));
+        setLapOfLastRead(cold, 0);
+        return cold;
+    }
+
+    static byte[] warmed(byte[] cold, Bytes value) {
+        byte[] filed = Arrays.copyOf(cold, cold.length + value.length());
+        value.copyTo(filed, cold.length);
+        return filed;
+    }
+
+    static byte[] keyOnly(byte[] packed) {
+        return blank(key(packed), 0, 0, NO_DEADLINE);
+    }
+
+    static Bytes key(byte[] packed) {
+        return new Bytes(packed, keyOffset(packed), keyLength(packed));
+    }
+
     static int keyOffset(byte[] packed) {
         return packed[0];
     }
 
     static int keyLength(byte[] packed) {
-        return packed[0] == WIDE ? (int) INT.get(packed, KEY_LENGTH_AT) : packed[1] & 0xFF;
+        return packed[0] >= WIDE ? (int) INT.get(packed, KEY_LENGTH_AT) : packed[1] & 0xFF;
     }
 
     static boolean hasKey(byte[] packed, Bytes key) {
         return key.matches(packed, keyOffset(packed), keyLength(packed));
+    }
+
+    static int compareKey(byte[] packed, Bytes key) {
+        int from = keyOffset(packed);
+        return Arrays.compareUnsigned(
+                packed,
+                from,
+                from + keyLength(packed),
+                key.array(),
+                key.offset(),
+                key.offset() + key.length());
+    }
+
+    /** The value of an entry that is not cold. */
+    static Bytes value(byte[] packed) {
+        return new Bytes(packed, valueOffset(packed), valueLength(packed));
     }
 
     static int valueOffset(byte[] packed) {
@@ -84,11 +150,19 @@ final class Packed {
     }
 
     static int valueLength(byte[] packed) {
-        return packed[0] == WIDE ? (int) INT.get(packed, VALUE_LENGTH_AT) : valueRoom(packed);
+        return packed[0] >= WIDE ? (int) INT.get(packed, VALUE_LENGTH_AT) : valueRoom(packed);
+    }
+
+    /** Whether the value can be written to in place, up to {@code end}. */
+    static boolean canPatch(byte[] packed, int end) {
+        // Growing in place must not make an entry warm unnoticed.
+        return !isFiled(packed)
+                && end <= valueRoom(packed)
+                && (end < MIN_FILED_VALUE || isWarm(packed));
     }
 
     /** The longest value that this array can hold. */
-    static int valueRoom(byte[] packed) {
+    private static int valueRoom(byte[] packed) {
         return packed.length - valueOffset(packed);
     }
 
@@ -103,6 +177,11 @@ final class Packed {
         return packed[0] == PLAIN ? NO_DEADLINE : (long) LONG.get(packed, DEADLINE_AT);
     }
 
+    static boolean isDue(byte[] packed, long now) {
+        long deadline = deadline(packed);
+        return deadline != NO_DEADLINE && deadline < now;
+    }
+
     static boolean canHold(byte[] packed, long deadline) {
         return packed[0] != PLAIN || deadline == NO_DEADLINE;
     }
@@ -112,6 +191,40 @@ final class Packed {
         if (packed[0] != PLAIN) {
             LONG.set(packed, DEADLINE_AT, deadline);
         }
+    }
+
+    static boolean isFiled(byte[] packed) {
+        return packed[0] == FILED;
+    }
+
+    static boolean isCold(byte[] packed) {
+        return isFiled(packed) && valueRoom(packed) == 0;
+    }
+
+    /** Whether the value is in memory, and long enough to be worth dropping. */
+    static boolean isWarm(byte[] packed) {
+        return !isCold(packed) && valueLength(packed) >= MIN_FILED_VALUE;
+    }
+
+    static long address(byte[] packed) {
+        return isFiled(packed) ? (long) LONG.get(packed, ADDRESS_AT) : Location.NO_ADDRESS;
+    }
+
+    static void setAddress(byte[] filed, long address) {
+        LONG.set(filed, ADDRESS_AT, address);
+    }
+
+    static Location location(byte[] filed) {
+        return new Location(address(filed), valueLength(filed), (int) INT.get(filed, CHECKSUM_AT));
+    }
+
+    /** The {@link Sweep#lap} in which a cold value was last read, or 0. */
+    static int lapOfLastRead(byte[] cold) {
+        return cold[LAP_AT] & 0xFF;
+    }
+
+    static void setLapOfLastRead(byte[] cold, int lap) {
+        cold[LAP_AT] = (byte) lap;
     }
 
     static long heapBytes(byte[] packed) {

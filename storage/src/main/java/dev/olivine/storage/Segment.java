@@ -13,7 +13,7 @@ import java.util.List;
  * linear probing.
  *
  * <p>The next bits of a position give its home slot, so slots are in position order, give or take a
- * probe. Beside each entry is a tag: its position and three flags. Lookups, moves and splits read
+ * probe. Beside each entry is a tag: its position and five flags. Lookups, moves and splits read
  * only tags, and so touch no entry that they do not want.
  *
  * <p>Every 16 slots form a page that knows a time before which none of its keys is due. The bound
@@ -29,6 +29,8 @@ final class Segment {
     private static final int OCCUPIED = 1;
     private static final int EXPIRES = 2;
     private static final int PARITY = 4;
+    private static final int WARM = 8;
+    private static final int USED = 16;
 
     /** Called for a slot by {@link #visit}. */
     interface Visitor {
@@ -128,9 +130,29 @@ final class Segment {
         tags[slot] ^= PARITY;
     }
 
-    void add(int position, byte[] packed, boolean parity) {
-        int slot = place(position << FLAG_BITS | OCCUPIED | (parity ? PARITY : 0), packed);
-        noteDeadline(slot, Packed.deadline(packed));
+    /** {@link Sweep} says what this mark and the next mean. */
+    boolean isWarm(int slot) {
+        return (tags[slot] & WARM) != 0;
+    }
+
+    void setWarm(int slot, boolean warm) {
+        tags[slot] = warm ? tags[slot] | WARM : tags[slot] & ~WARM;
+    }
+
+    void setUsed(int slot) {
+        tags[slot] |= USED;
+    }
+
+    /** Returns whether the mark was set. */
+    boolean clearUsed(int slot) {
+        boolean used = (tags[slot] & USED) != 0;
+        tags[slot] &= ~USED;
+        return used;
+    }
+
+    /** Returns the slot, whose deadline has yet to be noted. */
+    int add(int position, byte[] packed, boolean parity) {
+        return place(position << FLAG_BITS | OCCUPIED | (parity ? PARITY : 0), packed);
     }
 
     void copyTo(Segment target, int slot) {

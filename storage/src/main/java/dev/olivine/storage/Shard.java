@@ -33,6 +33,9 @@ final class Shard {
     /** Where the log stood after the last unit that changed this shard. */
     long logPosition;
 
+    /** Whether new tables keep their keys in order. */
+    boolean indexed;
+
     long changes;
     long hits;
     long misses;
@@ -45,6 +48,17 @@ final class Shard {
     /** A database's table, or null while it has no key here. */
     @Nullable Table table(int database) {
         return tables[database];
+    }
+
+    /** The table that was this database's at the latest cut, if it is still here. */
+    @Nullable Table tableAtCut(int database) {
+        for (int i = 0; i < tables.length; i++) {
+            Table table = tables[(database + i) % tables.length];
+            if (table != null && table.databaseAtCut == database) {
+                return table;
+            }
+        }
+        return null;
     }
 
     void setTable(int database, @Nullable Table table) {

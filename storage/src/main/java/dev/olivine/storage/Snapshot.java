@@ -5,7 +5,6 @@ import org.jspecify.annotations.Nullable;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 
 /**
  * The whole keyspace as it was at one instant, read a page at a time while writers go on.
@@ -19,18 +18,19 @@ public final class Snapshot implements AutoCloseable {
     /** Served in turns, so that what writers hand over never waits long in any of them. */
     private final Queue<Capture> captures = new ArrayDeque<>();
 
-    private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    private final Keyspace keyspace;
 
-    Snapshot(Keyspace keyspace) {
-        if (!keyspace.snapshotClosed.isDone()) {
+    Snapshot(Unit unit) {
+        keyspace = unit.keyspace;
+        if (keyspace.snapshotOpen) {
             throw new IllegalStateException("another snapshot is open");
         }
-        keyspace.snapshotClosed = closed;
+        keyspace.snapshotOpen = true;
         for (Shard shard : keyspace.shards) {
             for (int database = 0; database < keyspace.databases(); database++) {
                 Table table = shard.table(database);
                 if (table != null) {
-                    captures.add(new Capture(shard, table, database, keyspace.retainedBytes));
+                    captures.add(new Capture(unit, shard, table, database));
                 }
             }
         }
@@ -57,6 +57,6 @@ public final class Snapshot implements AutoCloseable {
                 capture.skipPage();
             }
         }
-        closed.complete(true);
+        keyspace.snapshotOpen = false;
     }
 }

@@ -1,11 +1,9 @@
 package dev.olivine.storage;
 
 import static dev.olivine.storage.Entry.NO_DEADLINE;
-import static dev.olivine.storage.Segment.NEVER;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.List;
 import java.util.random.RandomGenerator;
 
 /**
@@ -16,52 +14,44 @@ import java.util.random.RandomGenerator;
  * pick up again without missing a key.
  */
 final class Table {
-    static final int POSITION_BITS = 29;
+    static final int POSITION_BITS = 27;
 
     /** The position after the last. */
     static final int END = 1 << POSITION_BITS;
 
-    /** Caps a deadline in {@link #deadlineSumSeconds}, which then cannot overflow. */
-    private static final long FAR_FUTURE_SECONDS = 1L << 33;
-
-    private static final int DUE_PER_SAMPLE = 128;
-    private static final int SEGMENTS_PER_SAMPLE = 64;
-
     private final Directory directory = new Directory();
+    final Deadlines deadlines = new Deadlines(directory);
+
+    /** Null unless values may leave memory. */
+    final @Nullable Sweep sweep;
+
     private int size;
     private long entryBytes;
-    private int expiring;
-    private long deadlineSumSeconds;
-
-    /** No key has a deadline before this. */
-    private long earliest = NEVER;
-
-    private int pruneAt;
-
-    /** What {@link #earliest} will be when the pruner's pass reaches the end. */
-    private long earliestAfterPass = NEVER;
-
     private boolean parity;
     private @Nullable Capture capture;
+    private @Nullable Order order;
+
+    /** The database that this table was at the latest cut, or -1 if it is newer. */
+    int databaseAtCut = -1;
+
+    Table(boolean valuesOnDisk) {
+        sweep = valuesOnDisk ? new Sweep() : null;
+    }
 
     int size() {
         return size;
     }
 
-    int expiring() {
-        return expiring;
-    }
-
-    long deadlineSumSeconds() {
-        return deadlineSumSeconds;
-    }
-
     long heapBytes() {
-        return entryBytes + directory.heapBytes();
+        return entryBytes + directory.heapBytes() + (order == null ? 0 : order.heapBytes());
+    }
+
+    Segment segmentOf(Key key) {
+        return directory.at(key.position());
     }
 
     byte @Nullable [] find(Key key) {
-        Segment segment = directory.at(key.position());
+        Segment segment = segmentOf(key);
         int slot = segment.find(key);
         return slot < 0 ? null : segment.entry(slot);
     }
@@ -71,73 +61,120 @@ final class Table {
         return directory.guess(position);
     }
 
-    void put(Key key, Bytes value, long deadline) {
-        Segment segment = directory.at(key.position());
+    /** Stores a value that stays in memory, and returns its entry. */
+    byte[] put(Key key, Bytes value, long deadline) {
+        Segment segment = segmentOf(key);
         int slot = segment.find(key);
         if (slot < 0) {
-            add(key, Packed.of(key, value, deadline));
-            return;
+            return add(key, Packed.of(key, value, deadline));
         }
         byte[] old = segment.entry(slot);
-        if (Packed.valueLength(old) == value.length() && Packed.canHold(old, deadline)) {
-            beforeEdit(segment, slot);
-            value.copyTo(old, Packed.valueOffset(old));
-            editDeadline(segment, slot, deadline);
-        } else {
-            replace(segment, slot, Packed.of(key, value, deadline));
+        if (Packed.valueLength(old) != value.length() || !Packed.canHold(old, deadline)) {
+            return replace(segment, slot, Packed.of(key, value, deadline));
         }
+        byte[] packed = editable(segment, slot);
+        value.copyTo(packed, Packed.valueOffset(packed));
+        editDeadline(segment, slot, deadline);
+        return packed;
     }
 
-    /** Writes into a value at an offset, padding with zeros, and returns the new length. */
-    int patch(Key key, int offset, Bytes patch) {
+    /** Stores an entry that is ready made, and returns it. */
+    byte[] put(Key key, byte[] packed) {
+        Segment segment = segmentOf(key);
+        int slot = segment.find(key);
+        return slot < 0 ? add(key, packed) : replace(segment, slot, packed);
+    }
+
+    /** Writes into a value at an offset, padding with zeros, and returns its entry. */
+    byte[] patch(Key key, int offset, Bytes patch, ValueSupplier values) {
         int end = offset + patch.length();
-        Segment segment = directory.at(key.position());
+        Segment segment = segmentOf(key);
         int slot = segment.find(key);
         byte[] packed;
         if (slot < 0) {
-            packed = Packed.blank(key, end, 0, NO_DEADLINE);
-            add(key, packed);
-        } else if (end <= Packed.valueRoom(segment.entry(slot))) {
-            beforeEdit(segment, slot);
-            packed = segment.entry(slot);
+            packed = add(key, Packed.blank(key, end, 0, NO_DEADLINE));
+        } else if (Packed.canPatch(segment.entry(slot), end)) {
+            packed = editable(segment, slot);
             Packed.extendValue(packed, end);
         } else {
-            Entry old = new Entry(segment.entry(slot));
+            Entry old = new Entry(segment.entry(slot), values);
+            Bytes value = old.value();
             // Room in proportion to the length keeps a run of appends linear.
-            packed = Packed.blank(key, end, end / 4, old.deadline());
-            old.value().copyTo(packed, Packed.valueOffset(packed));
+            packed = Packed.blank(key, Math.max(end, value.length()), end / 4, old.deadline());
+            value.copyTo(packed, Packed.valueOffset(packed));
             replace(segment, slot, packed);
         }
         patch.copyTo(packed, Packed.valueOffset(packed) + offset);
-        return Packed.valueLength(packed);
+        return packed;
     }
 
     /** The bytes that {@link #patch} allocates to write up to {@code end}. */
-    static long patchCost(byte @Nullable [] packed, int end) {
-        return packed == null ? end : end <= Packed.valueRoom(packed) ? 0 : end + end / 4L;
+    long patchCost(Key key, int end) {
+        byte[] packed = find(key);
+        if (packed == null) {
+            return end;
+        }
+        return Packed.canPatch(packed, end)
+                ? editCost(key)
+                : Math.max(end, Packed.valueLength(packed)) + end / 4L;
+    }
+
+    /** The bytes that an edit in place would copy first, for a snapshot or a view. */
+    long editCost(Key key) {
+        if (capture == null && order == null) {
+            return 0;
+        }
+        Segment segment = segmentOf(key);
+        int slot = segment.find(key);
+        if (slot < 0) {
+            return 0;
+        }
+        byte[] packed = segment.entry(slot);
+        boolean owed = capture != null && segment.parity(slot) != parity;
+        return (owed ? Packed.heapBytes(packed) : 0)
+                + (order != null && order.shares(packed) ? Packed.heapBytes(packed) : 0);
     }
 
     /** Changes the deadline of a key that is here. */
     void setDeadline(Key key, long deadline) {
-        Segment segment = directory.at(key.position());
+        Segment segment = segmentOf(key);
         int slot = segment.find(key);
         byte[] old = segment.entry(slot);
         if (Packed.canHold(old, deadline)) {
-            beforeEdit(segment, slot);
+            editable(segment, slot);
             editDeadline(segment, slot, deadline);
         } else {
-            replace(segment, slot, Packed.of(key, new Entry(old).value(), deadline));
+            replace(segment, slot, Packed.of(key, Packed.value(old), deadline));
         }
     }
 
     /** Removes a key that is here. */
     void remove(Key key) {
-        Segment segment = directory.at(key.position());
+        Segment segment = segmentOf(key);
         int slot = segment.find(key);
-        retire(segment, slot);
+        handOver(segment, slot);
+        forget(segment.entry(slot));
+        if (order != null) {
+            order.remove(key);
+        }
         segment.remove(slot);
         size--;
         directory.shrinkAt(key.position());
+    }
+
+    /** Puts another form of the same entry in its slot, which is no change to a snapshot. */
+    byte[] exchange(Segment segment, int slot, byte[] packed) {
+        forget(segment.entry(slot));
+        segment.replace(slot, packed);
+        return note(segment, slot);
+    }
+
+    /** The entry in a slot, copied first if a {@link View} shows it. */
+    byte[] unshared(Segment segment, int slot) {
+        byte[] packed = segment.entry(slot);
+        return order != null && order.shares(packed)
+                ? exchange(segment, slot, packed.clone())
+                : packed;
     }
 
     /** Visits about {@code slots} slots from a position on, and returns where to go on from. */
@@ -156,32 +193,18 @@ final class Table {
         }
     }
 
-    /** False only if no key is due. */
-    boolean mayHaveDue(long now) {
-        return earliest < now;
-    }
-
-    /** Draws the next sample of due entries. The caller must remove them all. */
-    void sampleDue(long now, List<byte[]> due) {
-        if (pruneAt == 0) {
-            earliestAfterPass = NEVER;
+    /** The order of the keys, which is kept up from the first call on. It may be unfinished. */
+    Order order() {
+        if (order == null) {
+            order = new Order(size == 0);
         }
-        for (int i = 0; i < SEGMENTS_PER_SAMPLE && due.size() < DUE_PER_SAMPLE; i++) {
-            Segment segment = directory.at(pruneAt);
-            segment.collectDue(now, due);
-            earliestAfterPass = Math.min(earliestAfterPass, segment.earliest());
-            pruneAt = (pruneAt & -segment.span()) + segment.span();
-            if (pruneAt == END) {
-                earliest = earliestAfterPass;
-                pruneAt = 0;
-                return;
-            }
-        }
+        return order;
     }
 
     /** Makes every entry owed to a capture, at a stroke. */
-    void startCapture(Capture capture) {
+    void startCapture(Capture capture, int database) {
         this.capture = capture;
+        databaseAtCut = database;
         parity = !parity;
     }
 
@@ -190,10 +213,15 @@ final class Table {
         capture = null;
     }
 
-    /** Tells a running capture that this table has left the keyspace, and lives on only for it. */
+    /**
+     * Tells a capture or a view that this table has left the keyspace, and lives on only for it.
+     */
     void discard() {
         if (capture != null) {
             capture.retainTable();
+        }
+        if (order != null) {
+            order.retireAll();
         }
     }
 
@@ -206,67 +234,65 @@ final class Table {
         return owed;
     }
 
-    private void add(Key key, byte[] packed) {
-        directory.withRoomAt(key.position()).add(key.position(), packed, parity);
+    private byte[] add(Key key, byte[] packed) {
+        Segment segment = directory.withRoomAt(key.position());
         size++;
-        count(packed);
+        return note(segment, segment.add(key.position(), packed, parity));
     }
 
-    private void replace(Segment segment, int slot, byte[] packed) {
-        retire(segment, slot);
-        segment.replace(slot, packed);
-        segment.noteDeadline(slot, Packed.deadline(packed));
-        count(packed);
+    private byte[] replace(Segment segment, int slot, byte[] packed) {
+        handOver(segment, slot);
+        return exchange(segment, slot, packed);
     }
 
-    private void beforeEdit(Segment segment, int slot) {
+    /** Returns the entry in a slot, once nobody else needs it to stay as it is. */
+    private byte[] editable(Segment segment, int slot) {
         if (capture != null && settle(segment, slot)) {
             capture.handOver(segment.entry(slot).clone());
         }
+        return unshared(segment, slot);
     }
 
-    /** Takes leave of an entry that is about to be replaced or removed. */
-    private void retire(Segment segment, int slot) {
-        byte[] old = segment.entry(slot);
+    /** Gives a capture an entry that it is owed, and that is about to be replaced or removed. */
+    private void handOver(Segment segment, int slot) {
         if (capture != null && settle(segment, slot)) {
-            capture.handOver(old);
+            capture.handOver(segment.entry(slot));
         }
-        entryBytes -= Packed.heapBytes(old);
-        forgetDeadline(Packed.deadline(old));
     }
 
     private void editDeadline(Segment segment, int slot, long deadline) {
         byte[] packed = segment.entry(slot);
         if (Packed.deadline(packed) != deadline) {
-            forgetDeadline(Packed.deadline(packed));
+            deadlines.remove(Packed.deadline(packed));
             Packed.setDeadline(packed, deadline);
             segment.noteDeadline(slot, deadline);
-            countDeadline(deadline);
+            deadlines.add(deadline);
         }
     }
 
-    private void count(byte[] packed) {
+    /** Tells all that keeps track of entries about the one that has just taken a slot. */
+    private byte[] note(Segment segment, int slot) {
+        byte[] packed = segment.entry(slot);
         entryBytes += Packed.heapBytes(packed);
-        countDeadline(Packed.deadline(packed));
-    }
-
-    private void countDeadline(long deadline) {
-        if (deadline != NO_DEADLINE) {
-            expiring++;
-            deadlineSumSeconds += cappedSeconds(deadline);
-            earliest = Math.min(earliest, deadline);
-            earliestAfterPass = Math.min(earliestAfterPass, deadline);
+        segment.noteDeadline(slot, Packed.deadline(packed));
+        deadlines.add(Packed.deadline(packed));
+        if (order != null) {
+            order.put(segment.position(slot), packed);
         }
-    }
-
-    private void forgetDeadline(long deadline) {
-        if (deadline != NO_DEADLINE) {
-            expiring--;
-            deadlineSumSeconds -= cappedSeconds(deadline);
+        if (sweep != null) {
+            sweep.note(segment, slot);
         }
+        return packed;
     }
 
-    private static long cappedSeconds(long deadline) {
-        return Math.min(Math.ceilDiv(deadline, 1000), FAR_FUTURE_SECONDS);
+    private void forget(byte[] packed) {
+        entryBytes -= Packed.heapBytes(packed);
+        deadlines.remove(Packed.deadline(packed));
+        if (order != null) {
+            order.retire(packed);
+        }
+        if (sweep != null) {
+            sweep.forget(packed);
+        }
     }
 }

@@ -1,5 +1,8 @@
 package dev.olivine.storage;
 
+import org.jspecify.annotations.Nullable;
+
+import java.util.HashSet;
 import java.util.function.ToLongFunction;
 
 /**
@@ -12,30 +15,40 @@ public final class Unit {
     /** Counts since the keyspace was made. */
     public record Totals(long changes, long hits, long misses, long expired) {}
 
+    /** The values that are only on disk, and their length together. */
+    public record Cold(long values, long bytes) {}
+
     private static final long UNREAD = Long.MIN_VALUE;
 
     final Keyspace keyspace;
     final Expiry.Listener listener;
+    final ValueSupplier values;
+    @Nullable Observer observer;
+    private final Residence residence = new Residence(this);
     private Database database;
     private Expiry expiry = Expiry.REMOVE;
     private long held;
     private long now = UNREAD;
     private long logPosition;
 
+    private byte @Nullable [] loading;
+    private long loadingAddress;
+
     /** Changes made on purpose, which leaves out expiry. */
     long edits;
 
     long grownBytes;
 
-    public Unit(Keyspace keyspace, Expiry.Listener listener) {
+    public Unit(Keyspace keyspace, Expiry.Listener listener, ValueSupplier values) {
+        this.values = values;
         this.keyspace = keyspace;
         this.listener = listener;
         this.database = new Database(this, 0);
     }
 
     /** A unit that leaves due keys alone, for loading and saving. */
-    public static Unit ignoringExpiry(Keyspace keyspace) {
-        Unit unit = new Unit(keyspace, (_, _) -> {});
+    public static Unit ignoringExpiry(Keyspace keyspace, ValueSupplier values) {
+        Unit unit = new Unit(keyspace, (_, _) -> {}, values);
         unit.useExpiry(Expiry.IGNORE);
         return unit;
     }
@@ -75,6 +88,24 @@ public final class Unit {
         if (this.expiry != expiry) {
             this.expiry = expiry;
         }
+    }
+
+    /** Sets who hears of this unit's changes. */
+    public void useObserver(@Nullable Observer observer) {
+        this.observer = observer;
+    }
+
+    /**
+     * Says that an array was read from disk, with its first byte from an address. If values may be
+     * on disk, one that is stored from this array stays there.
+     */
+    public void loadFrom(byte[] array, long address) {
+        loading = array;
+        loadingAddress = address;
+    }
+
+    public Residence residence() {
+        return residence;
     }
 
     /** The time in Unix milliseconds. It stands still from its first use until the next lock. */
@@ -128,8 +159,11 @@ public final class Unit {
 
     /** Empties a watch. Its shards must be locked. */
     public void unwatch(Watch watch) {
+        if (watch.addresses.isEmpty()) {
+            return;
+        }
         watch.addresses.forEach(address -> shard(address.key()).unwatch(address, watch));
-        watch.addresses.clear();
+        watch.addresses = new HashSet<>(); // Clearing would keep a large table.
         watch.shardSet = 0;
         watch.earliestDeadline = Segment.NEVER;
         watch.tripped = false;
@@ -145,7 +179,7 @@ public final class Unit {
     /** Takes a snapshot of this instant. Every shard must be locked. */
     public Snapshot cut() {
         allShards();
-        return new Snapshot(keyspace);
+        return new Snapshot(this);
     }
 
     /** Every shard must be locked. */
@@ -157,21 +191,73 @@ public final class Unit {
                 sum(shard -> shard.expired));
     }
 
+    /** Every shard must be locked. */
+    public Cold cold() {
+        long values = 0;
+        long bytes = 0;
+        for (Shard shard : allShards()) {
+            for (int index = 0; index < keyspace.databases(); index++) {
+                Table table = shard.table(index);
+                if (table != null && table.sweep != null) {
+                    values += table.sweep.cold();
+                    bytes += table.sweep.coldBytes();
+                }
+            }
+        }
+        return new Cold(values, bytes);
+    }
+
     /**
      * Removes one sample of due keys from a locked shard.
      *
-     * @return false if the shard had no page with a due key
+     * @return how many it removed, or -1 if the shard had no page with a key that was due by then
      */
-    public boolean prune(int shardIndex) {
+    public int prune(int shardIndex, long dueAt) {
         Shard shard = shard(shardIndex);
         for (int index = 0; index < keyspace.databases() && expiry == Expiry.REMOVE; index++) {
             Table table = shard.table(index);
-            if (table != null && table.mayHaveDue(now())) {
-                database(index).removeDueSample(table);
-                return true;
+            if (table != null && table.deadlines.mayHaveDue(Math.min(dueAt, now()))) {
+                return database(index).removeDueSample(table);
             }
         }
-        return false;
+        return -1;
+    }
+
+    /** Goes on putting a locked shard's keys in order. Returns whether that is done. */
+    boolean buildIndex(int shardIndex, boolean givesWay) {
+        Shard shard = shard(shardIndex);
+        shard.indexed = true;
+        for (int index = 0; index < keyspace.databases(); index++) {
+            Table table = shard.table(index);
+            while (table != null && !table.order().isBuilt()) {
+                long before = table.heapBytes();
+                table.order().buildStep(table);
+                grownBytes += table.heapBytes() - before;
+                if (givesWay && shard.lock.hasQueuedThreads()) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    /** Every shard must be locked. */
+    void completeIndex() {
+        if (!keyspace.indexed) {
+            for (int shard = 0; shard < Keyspace.SHARDS; shard++) {
+                buildIndex(shard, false);
+            }
+            keyspace.indexed = true;
+        }
+    }
+
+    Entry entry(byte[] packed) {
+        return new Entry(packed, values);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    long addressOf(Bytes value) {
+        return value.array() == loading ? loadingAddress + value.offset() : Location.NO_ADDRESS;
     }
 
     boolean isDue(byte[] packed) {
@@ -194,7 +280,7 @@ public final class Unit {
         return keyspace.shards;
     }
 
-    private Shard shard(int index) {
+    Shard shard(int index) {
         if ((held & (1L << index)) == 0) {
             throw new IllegalStateException("shard " + index + " is not locked");
         }

@@ -5,7 +5,7 @@ import java.util.Set;
 
 /** A set of keys, and whether any has changed since it joined. It belongs to one client. */
 public final class Watch {
-    final Set<Shard.Address> addresses = new HashSet<>();
+    Set<Shard.Address> addresses = new HashSet<>();
     long shardSet;
 
     /** A key counts as changed once its deadline passes, whether or not it is removed yet. */

@@ -50,9 +50,9 @@ class DatabaseTest {
     void aRandomKeyIsFoundAmongManyThatAreDue() {
         IntStream.range(0, 20_000).forEach(i -> store.put("due" + i, store.now()));
         store.advance(1);
-        assertThat(store.db().random()).isNull();
+        assertThat(store.db().search().random()).isNull();
         store.put("alive", NO_DEADLINE);
-        assertThat(store.db().random().key()).hasToString("alive");
+        assertThat(store.db().search().random().key()).hasToString("alive");
     }
 
     @Test
@@ -88,7 +88,22 @@ class DatabaseTest {
     }
 
     @Test
+    void anEditInPlaceCostsACopyOnlyWhileASnapshotIsOwedTheEntry() {
+        Key key = store.key("k");
+        store.db().put(key, Bytes.of(new byte[10_000]), NO_DEADLINE);
+        assertThat(store.db().editCost(key)).isZero();
+        try (Snapshot _ = store.unit.cut()) {
+            assertThat(store.db().patchCost(key, 1))
+                    .isEqualTo(store.db().editCost(key))
+                    .isGreaterThan(10_000);
+            store.db().setDeadline(key, Long.MAX_VALUE);
+            assertThat(store.db().editCost(key)).isZero();
+        }
+    }
+
+    @Test
     void theSizeEstimateIsCloseToTheRealHeap() {
+        store.unit.completeIndex();
         long heapBefore = liveHeap();
         long estimateBefore = store.unit.usedBytes();
         for (int i = 0; i < 400_000; i++) {

@@ -10,11 +10,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 
-/** Random work on a keyspace and on plain maps, while its tables grow and shrink. */
+/**
+ * Random work on a keyspace and on plain maps, while its tables grow and shrink. With an even seed,
+ * values leave memory and come back.
+ */
 class KeyspaceModelTest {
     private record Value(String text, long deadline) {
         static Value of(Entry entry) {
@@ -77,9 +82,11 @@ class KeyspaceModelTest {
             do {
                 cursor =
                         store.db()
+                                .search()
                                 .scan(
                                         cursor,
                                         1 + random.nextInt(30),
+                                        KeyRange.ALL,
                                         entry -> seen.add(entry.key().toString()));
                 work(600);
             } while (cursor != 0);
@@ -87,12 +94,44 @@ class KeyspaceModelTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(longs = {7, 8, 10})
+    void viewsKeepTheirInstantsWhateverOrderTheyCloseIn(long seed) {
+        begin(seed);
+        List<Map.Entry<View, Map<String, Value>>> open = new ArrayList<>();
+        long mostPinned = 0;
+        for (int round = 0; round < 40; round++) {
+            putPercent = round % 8 == 7 ? 3 : 80;
+            work(2000);
+            pruneBoth();
+            open.add(Map.entry(store.db().search().view(store), new TreeMap<>(model.getFirst())));
+            work(500);
+            wholeDatabaseNowAndThen();
+            mostPinned = Math.max(mostPinned, store.keyspace.pinnedBytes());
+            while (open.size() > (round == 39 ? 0 : 3)) {
+                var closing = open.remove(random.nextInt(open.size()));
+                Map<String, Value> shown = new LinkedHashMap<>();
+                closing.getKey()
+                        .entries(KeyRange.ALL, false)
+                        .forEachRemaining(
+                                entry -> shown.put(entry.key().toString(), Value.of(entry)));
+                assertThat(List.copyOf(shown.entrySet()))
+                        .isEqualTo(List.copyOf(closing.getValue().entrySet()));
+                closing.getKey().close();
+            }
+        }
+        assertThat(mostPinned).isPositive();
+        assertThat(store.keyspace.pinnedBytes()).isZero();
+        store.unit.clearAll();
+        assertThat(store.unit.usedBytes()).isEqualTo(new Store(seed).unit.usedBytes());
+    }
+
     private static List<Map<String, Value>> maps() {
         return new ArrayList<>(List.of(new HashMap<>(), new HashMap<>()));
     }
 
     private void begin(long seed) {
-        store = new Store(seed);
+        store = new Store(seed, seed % 2 == 0);
         random = new Random(seed);
         names = store.namesInOneShard(5000);
         names.addAll(List.of("", "a", "b", "long".repeat(100)));
@@ -100,6 +139,7 @@ class KeyspaceModelTest {
 
     private void work(int steps) {
         store.advance(random.nextInt(20));
+        store.cool(random.nextInt(4000));
         for (int i = 0; i < steps; i++) {
             int index = random.nextInt(2);
             step(
@@ -136,6 +176,11 @@ class KeyspaceModelTest {
             map.put(name, new Value(text, deadline));
         }
         assertThat(Value.of(db.find(key))).isEqualTo(map.get(name));
+        Key other = store.key(names.get(random.nextInt(names.size())));
+        Location cold = store.unit.residence().use(db.index(), other);
+        if (cold != null) {
+            store.unit.residence().offer(db.index(), other, store.read(cold), random.nextBoolean());
+        }
     }
 
     private void wholeDatabaseNowAndThen() {

@@ -1,21 +1,60 @@
 package dev.olivine.storage;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 
 /** A keyspace with every shard locked, and a clock that the test moves. */
-final class Store {
+final class Store implements ValueSupplier, Residence.Backing {
     private long now = 1_000_000;
     final List<String> expired = new ArrayList<>();
     final Keyspace keyspace;
     final Unit unit;
 
+    /** The values on disk. An address is an index, counted from 1. */
+    private final List<byte[]> disk = new ArrayList<>();
+
     Store(long seed) {
-        keyspace = new Keyspace(2, () -> Instant.ofEpochMilli(now), new Random(seed));
-        unit = new Unit(keyspace, (_, key) -> expired.add(key.toString()));
+        this(seed, false);
+    }
+
+    Store(long seed, boolean valuesOnDisk) {
+        keyspace = new Keyspace(2, valuesOnDisk, () -> Instant.ofEpochMilli(now), new Random(seed));
+        unit = new Unit(keyspace, (_, key) -> expired.add(key.toString()), this);
         unit.lock(Keyspace.ALL_SHARDS);
+    }
+
+    @Override
+    public Bytes read(Location location) {
+        Bytes value = Bytes.of(disk.get((int) location.address() - 1));
+        assertThat(location.matches(value)).isTrue();
+        return value;
+    }
+
+    @Override
+    public boolean holds(Location location) {
+        return true;
+    }
+
+    @Override
+    public void write(int database, Entry entry) {
+        entry.locate(store(entry.value()));
+    }
+
+    /** Puts a value on the disk, and returns its address. */
+    long store(Bytes value) {
+        disk.add(value.toArray());
+        return disk.size();
+    }
+
+    /** Moves each shard's sweep on by a stretch. */
+    void cool(long bytes) {
+        for (int shard = 0; shard < Keyspace.SHARDS; shard++) {
+            unit.residence().cool(shard, bytes, false, this);
+        }
     }
 
     long now() {
@@ -55,7 +94,7 @@ final class Store {
     int prune() {
         int samples = 0;
         for (int shard = 0; shard < Keyspace.SHARDS; shard++) {
-            while (unit.prune(shard)) {
+            while (unit.prune(shard, now) >= 0) {
                 samples++;
             }
         }

@@ -55,9 +55,16 @@ public final class Fixtures implements ParameterResolver, TestExecutionException
 
     private static Loan borrow(ExtensionContext test) {
         Store run = test.getRoot().getStore(NAMESPACE);
-        Sandbox sandbox = run.computeIfAbsent("sandbox", _ -> new Sandbox(), Sandbox.class);
+        boolean onDisk = test.getRequiredTestClass().isAnnotationPresent(ValuesOnDisk.class);
+        String[] flags =
+                onDisk
+                        ? new String[] {"--values-on-disk", "yes", "--maxmemory", "32kb"}
+                        : new String[0];
+        Sandbox sandbox =
+                run.computeIfAbsent("sandbox " + onDisk, _ -> new Sandbox(), Sandbox.class);
         sandboxes(test).all().add(sandbox);
-        Server server = run.computeIfAbsent("server", _ -> sandbox.start(), Server.class);
+        Server server =
+                run.computeIfAbsent("server " + onDisk, _ -> sandbox.start(flags), Server.class);
         try (Client client = server.connect()) {
             client.call("FLUSHALL");
         }

@@ -91,10 +91,11 @@ public final class Workload {
     }
 
     private String round(int writer, int number) {
+        // The MSET's values are long enough to be kept on disk.
         List<Object> mset = new ArrayList<>(List.of("MSET"));
         StringBuilder increments = new StringBuilder();
         for (int i = 0; i < KEYS_PER_UNIT; i++) {
-            mset.addAll(List.of(key("mset", writer, i), number));
+            mset.addAll(List.of(key("mset", writer, i), "%0100d".formatted(number)));
             increments.append(request("INCR", key("exec", writer, i)));
         }
         return request("APPEND", key("journal", writer, 0), number + "\n")

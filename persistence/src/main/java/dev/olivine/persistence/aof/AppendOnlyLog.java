@@ -115,7 +115,14 @@ public final class AppendOnlyLog {
             writer.trust();
         }
         measure();
+        relocate();
         files.removeAllBut(manifest.names().toList());
+    }
+
+    /** Points the values on disk at a base that has just become part of the log. */
+    public void relocate() throws IOException {
+        cuts.relocate(files.path(manifest.base().name()), writer.address());
+        files.retireAllBut(manifest);
     }
 
     private void awaitRotation(long position, IncrementFile next) throws IOException {
@@ -140,6 +147,7 @@ public final class AppendOnlyLog {
             }
             loader.replay(file, length);
         }
+        files.retireAllBut(manifest);
     }
 
     /** Removes the bytes of the frame that failed, so that a restart does not find them. */

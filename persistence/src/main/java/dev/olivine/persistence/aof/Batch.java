@@ -4,6 +4,7 @@ import dev.olivine.persistence.disk.DiskFile;
 import dev.olivine.persistence.log.Effects;
 import dev.olivine.protocol.Integers;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
 
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,9 @@ final class Batch {
     private static final int KEPT_CHUNKS = 8;
     private static final Bytes MULTI = Bytes.of("*1\r\n$5\r\nMULTI\r\n");
     private static final Bytes EXEC = Bytes.of("*1\r\n$4\r\nEXEC\r\n");
+    private static final Bytes SET = Bytes.of("*3\r\n$3\r\nSET\r\n");
+    private static final Bytes TIMED_SET = Bytes.of("*5\r\n$3\r\nSET\r\n");
+    private static final Bytes PXAT = Bytes.of("PXAT");
     private static final Bytes SELECT = Bytes.of("SELECT");
     private static final Bytes NEWLINE = Bytes.of("\r\n");
 
@@ -35,6 +39,9 @@ final class Batch {
 
     /** The log position of the last unit here. */
     long position;
+
+    /** Where the frame will start. Frames are written in order, so that is known in advance. */
+    long address;
 
     /** The file that the log goes on in after this batch. */
     @Nullable IncrementFile successor;
@@ -49,6 +56,11 @@ final class Batch {
         return end - Frames.LINE_BYTES;
     }
 
+    /** Where the frame after this one will start. An empty batch is not written. */
+    long endAddress() {
+        return size() == 0 ? address : address + end;
+    }
+
     void add(Effects effects) {
         boolean several = effects.size() > 1;
         if (several) {
@@ -60,6 +72,7 @@ final class Batch {
             switch (effects.get(i)) {
                 case Effects.Encoded encoded -> put(encoded.resp());
                 case Effects.Command command -> putCommand(command.words());
+                case Effects.Set set -> putSet(set);
             }
         }
         if (several) {
@@ -104,11 +117,25 @@ final class Batch {
 
     private void putCommand(List<Bytes> words) {
         putHeader('*', words.size());
-        for (Bytes word : words) {
-            putHeader('$', word.length());
-            put(word);
-            put(NEWLINE);
+        words.forEach(this::putWord);
+    }
+
+    private void putSet(Effects.Set set) {
+        boolean expires = set.deadline() != Entry.NO_DEADLINE;
+        put(expires ? TIMED_SET : SET);
+        putWord(set.key());
+        putWord(set.value());
+        set.entry().locate(address + end - NEWLINE.length() - set.value().length());
+        if (expires) {
+            putWord(PXAT);
+            putWord(Bytes.of(Integers.toBytes(set.deadline())));
         }
+    }
+
+    private void putWord(Bytes word) {
+        putHeader('$', word.length());
+        put(word);
+        put(NEWLINE);
     }
 
     private void putHeader(char type, int number) {

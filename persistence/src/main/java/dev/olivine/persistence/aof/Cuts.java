@@ -33,4 +33,11 @@ public interface Cuts {
 
     /** Writes a snapshot as an RDB file, durably and atomically. */
     void write(Snapshot snapshot, Path file) throws IOException;
+
+    /**
+     * Points the values on disk at the base that the latest snapshot became.
+     *
+     * @param increment an address in the increment that began at the cut
+     */
+    void relocate(Path base, long increment) throws IOException;
 }

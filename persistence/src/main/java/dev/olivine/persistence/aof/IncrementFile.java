@@ -1,6 +1,7 @@
 package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.disk.DiskFile;
+import dev.olivine.persistence.values.ValueFiles;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -9,20 +10,36 @@ import java.io.IOException;
 public final class IncrementFile implements Closeable {
     private final DiskFile file;
     private final Frames frames;
+    private final ValueFiles values;
+    private final long address;
 
     /** The end of the last frame that counts. After a failure, stray bytes may follow it. */
     private volatile long length;
 
     private volatile boolean unsynced;
 
-    IncrementFile(DiskFile file, Frames frames, long length) {
+    /** Takes the address that {@code values} gave the file. */
+    IncrementFile(DiskFile file, Frames frames, long length, ValueFiles values, long address) {
+        this.values = values;
+        this.address = address;
         this.file = file;
         this.frames = frames;
         this.length = length;
+        publish();
     }
 
     long length() {
         return length;
+    }
+
+    /** The address at which the next frame will start. */
+    long endAddress() {
+        return address + length;
+    }
+
+    /** Lets the values that were appended so far leave memory. Their frames must count for good. */
+    void publish() {
+        values.writtenTo(endAddress());
     }
 
     void append(Batch batch, long timeMillis) throws IOException {

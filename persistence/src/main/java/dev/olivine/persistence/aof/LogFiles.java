@@ -5,6 +5,7 @@ import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.DiskFile;
+import dev.olivine.persistence.values.ValueFiles;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,12 +24,15 @@ import java.util.regex.Pattern;
  */
 public final class LogFiles {
     final Disk disk;
+    private final ValueFiles values;
     private final Path directory;
     private final String prefix;
     private final RandomGenerator salts;
     private final Pattern partName;
 
-    public LogFiles(Disk disk, Path directory, String prefix, RandomGenerator salts) {
+    public LogFiles(
+            Disk disk, ValueFiles values, Path directory, String prefix, RandomGenerator salts) {
+        this.values = values;
         this.disk = disk;
         this.directory = directory;
         this.prefix = prefix;
@@ -105,16 +109,30 @@ public final class LogFiles {
     /** Makes an increment whose name and header are durable. */
     IncrementFile createIncrement(Part part) throws IOException {
         Frames frames = new Frames(salts.nextLong());
-        DiskFile file = disk.create(path(part.name()));
+        Path path = path(part.name());
+        values.retire(
+                path); // A rewrite that failed may have left a file of this name, with no frame.
+        DiskFile file = disk.create(path);
         try {
             file.write(0, frames.fileHeader(), 0, Frames.FILE_HEADER_BYTES);
             file.sync();
             disk.syncDirectory(directory);
+            return new IncrementFile(
+                    file, frames, Frames.FILE_HEADER_BYTES, values, values.addressOf(path));
         } catch (IOException e) {
             file.close();
             throw e;
         }
-        return new IncrementFile(file, frames, Frames.FILE_HEADER_BYTES);
+    }
+
+    IncrementFile openIncrement(Path path, Frames frames, long length) throws IOException {
+        long address = values.addressOf(path);
+        return new IncrementFile(disk.open(path), frames, length, values, address);
+    }
+
+    /** Stops reading values from any other file than these. No key may point into one. */
+    void retireAllBut(Manifest manifest) {
+        values.retireAllBut(manifest.names().map(this::path).toList());
     }
 
     /** Deletes the bases, increments and temporary files that are not named. */

@@ -158,6 +158,11 @@ public final class LogQueue implements Log {
         this.mode = mode;
     }
 
+    /** Says where the next frame will be written. Nothing may be queued. */
+    void continueAt(long address) {
+        locked(() -> filling.address = address);
+    }
+
     /** Refuses writes because the log cannot take them, or with null stops that. */
     void refuse(@Nullable String reason) {
         logRefusal = reason;
@@ -186,6 +191,7 @@ public final class LogQueue implements Log {
             if (!broken) {
                 rotating = swap();
                 rotating.successor = successor;
+                filling.address = successor.endAddress();
                 workArrived.signal();
             }
             return tail;
@@ -231,12 +237,13 @@ public final class LogQueue implements Log {
     }
 
     /** Breaks the queue, after the batch that was taken could not be written. */
-    void fail(String reason) {
+    void fail(String reason, long nextFrameAddress) {
         locked(
                 () -> {
                     logRefusal = mode == Mode.ON ? reason : null;
                     broken = true;
                     filling.clear();
+                    filling.address = nextFrameAddress;
                     rotating = null;
                     full = false;
                     progressed.signalAll();
@@ -274,6 +281,7 @@ public final class LogQueue implements Log {
         spare = null;
         taken.position = tail;
         filling.position = tail;
+        filling.address = taken.endAddress();
         if (full) {
             full = false;
             progressed.signalAll();

@@ -101,7 +101,7 @@ public final class LogRecovery {
 
     IncrementFile openLast() throws IOException {
         IncrementScan last = scans.getLast();
-        return new IncrementFile(disk.open(last.file()), last.frames(), last.goodLength());
+        return files.openIncrement(last.file(), last.frames(), last.goodLength());
     }
 
     private Path require(Part part) throws IOException {

@@ -72,6 +72,7 @@ public final class LogWriter {
         this.clock = clock;
         this.onBroken = onBroken;
         files.add(file);
+        queue.continueAt(file.endAddress());
         queue.use(LogQueue.Mode.PROVISIONAL);
         writing =
                 CompletableFuture.runAsync(
@@ -93,6 +94,11 @@ public final class LogWriter {
     /** The bytes that count in the file being written. */
     public long length() {
         return files.getLast().length();
+    }
+
+    /** An address in the file being written. */
+    long address() {
+        return files.getLast().endAddress();
     }
 
     /** Whether writes are refused until {@link #resume}. */
@@ -233,6 +239,7 @@ public final class LogWriter {
             long length = file.length();
             try {
                 write(batch, file);
+                file.publish();
                 queue.written(batch);
             } catch (IOException | RuntimeException e) {
                 file.disown(length);
@@ -240,7 +247,7 @@ public final class LogWriter {
                 failedBytes = batch.size();
                 failure = e instanceof IOException known ? known : new IOException(e);
                 LOG.error("Cannot write to the append-only file: {}", describeFailure());
-                queue.fail(refusal());
+                queue.fail(refusal(), file.endAddress());
                 onBroken.run();
             }
         }

@@ -16,6 +16,8 @@ public interface Disk {
 
     InputStream read(Path file, long offset) throws IOException;
 
+    ReadableFile openToRead(Path file) throws IOException;
+
     long size(Path file) throws IOException;
 
     /** The names in a directory; none if it does not exist. Any other failure is thrown. */

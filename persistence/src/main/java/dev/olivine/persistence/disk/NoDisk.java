@@ -23,6 +23,11 @@ public final class NoDisk implements Disk {
     }
 
     @Override
+    public ReadableFile openToRead(Path file) throws IOException {
+        throw refusal();
+    }
+
+    @Override
     public long size(Path file) throws IOException {
         throw refusal();
     }

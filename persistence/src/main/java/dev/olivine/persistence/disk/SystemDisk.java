@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -25,6 +26,9 @@ public final class SystemDisk implements Disk {
     /** The JDK copies each write through a direct buffer of its size, and keeps that buffer. */
     private static final int MAX_WRITE_BYTES = 1024 * 1024;
 
+    /** The same holds for reads, which more threads do. */
+    private static final int MAX_READ_BYTES = 256 * 1024;
+
     @Override
     public DiskFile open(Path file) throws IOException {
         return new ChannelFile(FileChannel.open(file, CREATE, WRITE));
@@ -33,6 +37,11 @@ public final class SystemDisk implements Disk {
     @Override
     public InputStream read(Path file, long offset) throws IOException {
         return Channels.newInputStream(FileChannel.open(file, READ).position(offset));
+    }
+
+    @Override
+    public ReadableFile openToRead(Path file) throws IOException {
+        return new ChannelFile(FileChannel.open(file, READ));
     }
 
     @Override
@@ -127,7 +136,20 @@ public final class SystemDisk implements Disk {
                         + ". Stop that server, or give this one its own dir.");
     }
 
-    private record ChannelFile(FileChannel channel) implements DiskFile {
+    private record ChannelFile(FileChannel channel) implements DiskFile, ReadableFile {
+        @Override
+        public void read(long position, byte[] bytes) throws IOException {
+            int done = 0;
+            while (done < bytes.length) {
+                int count = Math.min(bytes.length - done, MAX_READ_BYTES);
+                int read = channel.read(ByteBuffer.wrap(bytes, done, count), position + done);
+                if (read < 0) {
+                    throw new EOFException("the file ends too early");
+                }
+                done += read;
+            }
+        }
+
         @Override
         public void write(long position, byte[] bytes, int offset, int length) throws IOException {
             int done = 0;

@@ -2,6 +2,7 @@ package dev.olivine.persistence.log;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,10 @@ public final class Effects {
     /** A command that stands in for a request. */
     public record Command(int database, List<Bytes> words) implements Effect {}
 
+    /** A SET that stores an entry as it is now. The log tells the entry where its value went. */
+    public record Set(int database, Bytes key, Bytes value, long deadline, Entry entry)
+            implements Effect {}
+
     private static final int KEPT_CAPACITY = 1024;
 
     private List<Effect> effects = new ArrayList<>();
@@ -35,6 +40,10 @@ public final class Effects {
 
     public void add(int database, Bytes... words) {
         effects.add(new Command(database, List.of(words)));
+    }
+
+    public void addSet(int database, Bytes key, Bytes value, Entry entry) {
+        effects.add(new Set(database, key, value, entry.deadline(), entry));
     }
 
     public int size() {

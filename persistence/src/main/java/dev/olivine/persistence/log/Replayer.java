@@ -6,6 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs logged commands, in order, against the keyspace. Nothing expires and nothing is logged. */
 public interface Replayer {
-    /** Returns the error that the command gave, or null. */
-    @Nullable String replay(Request request);
+    /** Takes a request and its address on disk. Returns the error that it gave, or null. */
+    @Nullable String replay(Request request, long address);
 }

@@ -25,8 +25,12 @@ final class RdbInput {
         this.size = size;
     }
 
+    long offset() {
+        return passed + at;
+    }
+
     long remaining() {
-        return size - passed - at;
+        return size - offset();
     }
 
     /** The checksum of all that has been read. */
@@ -35,7 +39,7 @@ final class RdbInput {
     }
 
     DataException unreadable(String cause) {
-        return DataException.unreadable(file, passed + at, cause);
+        return DataException.unreadable(file, offset(), cause);
     }
 
     int unsignedByte() throws IOException {

@@ -19,7 +19,9 @@ public final class RdbReader {
         /** Called before a string is allocated, with its length. Throws to stop the load. */
         void expect(long bytes) throws IOException;
 
-        void put(int database, Bytes key, Bytes value, long deadline) throws IOException;
+        /** A value of more than a few digits lies in the file as it is, at the offset given. */
+        void put(int database, Bytes key, Bytes value, long valueOffset, long deadline)
+                throws IOException;
     }
 
     private final RdbInput in;
@@ -32,14 +34,20 @@ public final class RdbReader {
         this.sink = sink;
     }
 
+    /** Reads a file, and logs the progress of a long one. */
     public static void read(Disk disk, Path file, int databases, Sink sink) throws IOException {
         long size = disk.size(file);
         try (InputStream stream = new ProgressInput(disk, file, size)) {
-            RdbReader reader = new RdbReader(new RdbInput(stream, file, size), databases, sink);
-            int version = reader.readVersion();
-            reader.readKeys();
-            reader.readTrailer(version);
+            read(stream, file, size, databases, sink);
         }
+    }
+
+    public static void read(InputStream stream, Path file, long size, int databases, Sink sink)
+            throws IOException {
+        RdbReader reader = new RdbReader(new RdbInput(stream, file, size), databases, sink);
+        int version = reader.readVersion();
+        reader.readKeys();
+        reader.readTrailer(version);
     }
 
     private int readVersion() throws IOException {
@@ -61,7 +69,9 @@ public final class RdbReader {
         for (int code = in.unsignedByte(); code != Rdb.END; code = in.unsignedByte()) {
             switch (code) {
                 case Rdb.STRING -> {
-                    sink.put(database, string(), string(), deadline);
+                    Bytes key = string();
+                    Bytes value = string();
+                    sink.put(database, key, value, in.offset() - value.length(), deadline);
                     deadline = NO_DEADLINE;
                 }
                 case Rdb.DEADLINE_MILLIS -> deadline = Math.max(in.littleEndian(8), 0);

@@ -10,6 +10,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Snapshot;
 import dev.olivine.storage.Unit;
+import dev.olivine.storage.ValueSupplier;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,8 +69,8 @@ class RdbTest {
     }
 
     private static byte[] write(List<Stored> stored) throws IOException {
-        Keyspace keyspace = new Keyspace(3, InstantSource.system(), new Random(1));
-        Unit unit = Unit.ignoringExpiry(keyspace);
+        Keyspace keyspace = new Keyspace(3, false, InstantSource.system(), new Random(1));
+        Unit unit = Unit.ignoringExpiry(keyspace, ValueSupplier.NONE);
         unit.lock(Keyspace.ALL_SHARDS);
         for (Stored one : stored) {
             unit.database(one.database())
@@ -98,7 +99,8 @@ class RdbTest {
                     }
 
                     @Override
-                    public void put(int database, Bytes key, Bytes value, long deadline) {
+                    public void put(
+                            int database, Bytes key, Bytes value, long valueOffset, long deadline) {
                         found.add(new Stored(database, key.toString(), value.toString(), deadline));
                     }
                 });

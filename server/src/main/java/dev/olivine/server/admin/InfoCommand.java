@@ -55,7 +55,7 @@ public final class InfoCommand {
             List.of(
                     new Part("Server", this::server),
                     new Part("Clients", (section, _) -> clients(section)),
-                    new Part("Memory", (section, _) -> memory(section)),
+                    new Part("Memory", this::memory),
                     new Part("Persistence", this::persistence),
                     new Part("Stats", this::stats),
                     new Part(
@@ -169,14 +169,18 @@ public final class InfoCommand {
                         all.stream().filter(client -> client.session().watch().size() > 0).count());
     }
 
-    private void memory(Section section) {
+    private void memory(Section section, Unit unit) {
+        Unit.Cold cold = unit.cold();
         section.size("used_memory", engine.keyspace().usedBytes())
                 .size("used_memory_peak", statistics.peakMemory());
         ProcessUsage.addMemory(section);
         section.size("maxmemory", engine.limit().bytes())
                 .field("maxmemory_policy", settings.get(Catalog.MAXMEMORY_POLICY))
                 .field("mem_clients_normal", buffers.usedBytes())
-                .field("mem_allocator", "jvm");
+                .field("mem_allocator", "jvm")
+                .flag("key_index", engine.keyspace().isIndexed())
+                .field("cold_values", cold.values())
+                .size("cold_values_size", cold.bytes());
     }
 
     private void persistence(Section section, Unit unit) {

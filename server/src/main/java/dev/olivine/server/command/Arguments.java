@@ -6,6 +6,8 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
 
+import java.util.function.Consumer;
+
 /** A cursor over a request's arguments. Reading past the last is a syntax error. */
 public sealed class Arguments permits Call {
     private static final String NOT_AN_INTEGER = "value is not an integer or out of range";
@@ -13,8 +15,11 @@ public sealed class Arguments permits Call {
     /** The longest name, option or setting. Keys and values are not text. */
     private static final int MAX_TEXT_BYTES = 64 * 1024;
 
+    private static final int MAX_KEPT_BYTES = 1024;
+
     final Keyspace keyspace;
-    private Request request = Request.of();
+    private final Request none = Request.of();
+    private Request request = none;
     private int next;
 
     // The first key is hashed once, to pick its shard, and kept for the command.
@@ -32,6 +37,13 @@ public sealed class Arguments permits Call {
         }
         next = 1;
         firstKeyIndex = 0;
+    }
+
+    /** A queued or inline request has bytes of its own, which nobody counts once it has run. */
+    final void forgetLargeRequest() {
+        if (request.size() > MAX_KEPT_BYTES) {
+            request = none;
+        }
     }
 
     public final Request request() {
@@ -136,6 +148,20 @@ public sealed class Arguments permits Call {
             }
         }
         return shardSet;
+    }
+
+    final void forEachKey(KeySpec[] specs, Consumer<Key> action) {
+        for (KeySpec spec : specs) {
+            int end = spec.end(request);
+            for (int index = spec.first(); index < end; index += spec.step()) {
+                action.accept(key(index));
+            }
+        }
+    }
+
+    /** A key that is not an argument. Only a command that locks every shard can use it. */
+    public final Key key(Bytes name) {
+        return keyspace.key(name);
     }
 
     private Key key(int index) {

@@ -6,9 +6,12 @@ import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Session;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Database;
+import dev.olivine.storage.Entry;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Unit;
+
+import org.jspecify.annotations.Nullable;
 
 import java.util.function.Consumer;
 
@@ -71,6 +74,28 @@ public final class Call extends Arguments {
         work.effects().add(session.database(), words);
     }
 
+    /** Logs another request in place of this one. */
+    public void logAs(Request other) {
+        logged = true;
+        work.effects().add(session.database(), other);
+    }
+
+    /** Stores a string, and logs the plain SET that does the same at any later time. */
+    public void putAndLog(Key key, Bytes value, long deadline) {
+        logged = true;
+        work.effects().addSet(session.database(), key, value, db().put(key, value, deadline));
+    }
+
+    /** Stores a string that is in the request, with no deadline. */
+    public void putArgument(Key key, Bytes value) {
+        if (keyspace.valuesOnDisk()) {
+            // Only a SET of its own tells the entry where in the log its value is.
+            putAndLog(key, value, Entry.NO_DEADLINE);
+        } else {
+            db().put(key, value, Entry.NO_DEADLINE);
+        }
+    }
+
     /** Deletes a key if it exists, and logs a DEL in place of the request. */
     public void deleteAndLog(Key key) {
         if (db().delete(key)) {
@@ -87,6 +112,28 @@ public final class Call extends Arguments {
         if (bytes > 0 && !work.claim(bytes)) {
             throw CommandException.outOfMemory();
         }
+    }
+
+    /** As {@link #requireMemory}, for bytes that are logged and not in the request. */
+    public void requireLogMemory(long bytes) {
+        // The effect is held until the unit ends, and then copied.
+        if (!work.claimToTheEnd(2 * bytes)) {
+            throw CommandException.outOfMemory();
+        }
+    }
+
+    /** Replies with a value that is about to change, and stops here if the reply cannot hold it. */
+    public void replyBeforeChange(@Nullable Entry entry) {
+        reply().valueOrNil(entry);
+        if (reply().overflowed()) {
+            throw new CommandException(CommandException.REPLY_TOO_LARGE);
+        }
+    }
+
+    /** Gives a key a deadline, or none. Returns false if there is no such key. */
+    public boolean setDeadline(Key key, long deadline) {
+        requireMemory(db().editCost(key));
+        return db().setDeadline(key, deadline);
     }
 
     /** Whether EXEC is running this command, which then must not wait for other threads. */

@@ -9,8 +9,10 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * A command's one declaration. It drives the arity check, locking, COMMAND and the manual.
@@ -36,6 +38,11 @@ public final class Command {
     private final Builder declared;
     final Consumer<Call> body;
     final KeySpec[] keySpecs;
+    final KeySpec[] valueKeys;
+    final Predicate<Request> readsValuesIf;
+    final BiConsumer<Call, Fetcher> otherValues;
+    final boolean readsValues;
+    final @Nullable Consumer<Request> preparation;
     final Scope scope;
     final boolean writes;
     final boolean reads;
@@ -49,6 +56,11 @@ public final class Command {
         this.declared = declared;
         this.body = body;
         this.keySpecs = declared.keySpecs.toArray(KeySpec[]::new);
+        this.valueKeys = declared.valueKeys.toArray(KeySpec[]::new);
+        this.readsValuesIf = declared.readsValuesIf;
+        this.otherValues = declared.otherValues == null ? (_, _) -> {} : declared.otherValues;
+        this.readsValues = valueKeys.length > 0 || declared.otherValues != null;
+        this.preparation = declared.preparation;
         this.scope = declared.scope;
         this.name = declared.name;
         this.arity = declared.arity;
@@ -131,6 +143,10 @@ public final class Command {
         private final Set<Flag> flags = EnumSet.noneOf(Flag.class);
         private final EnumSet<Category> categories = EnumSet.noneOf(Category.class);
         private final List<KeySpec> keySpecs = new ArrayList<>();
+        private final List<KeySpec> valueKeys = new ArrayList<>();
+        private Predicate<Request> readsValuesIf = _ -> true;
+        private @Nullable BiConsumer<Call, Fetcher> otherValues;
+        private @Nullable Consumer<Request> preparation;
         private List<Tip> tips = List.of();
         private @Nullable Function<Request, KeyUse> keyUse;
         private Scope scope = Scope.KEYS;
@@ -177,6 +193,33 @@ public final class Command {
         /** Tells what a request does with its keys, where that depends on its options. */
         public Builder keyUse(Function<Request, KeyUse> keyUse) {
             this.keyUse = keyUse;
+            return this;
+        }
+
+        /** It reads the values of the keys just declared, so any on disk are fetched beforehand. */
+        public Builder withValue() {
+            valueKeys.add(keySpecs.getLast());
+            return this;
+        }
+
+        /** As {@link #withValue}, for the requests that pass a test. */
+        public Builder withValueIf(Predicate<Request> test) {
+            readsValuesIf = test;
+            return withValue();
+        }
+
+        /** It reads values that its keys do not name. This finds them, and changes nothing. */
+        public Builder readsValues(BiConsumer<Call, Fetcher> finder) {
+            otherValues = finder;
+            return this;
+        }
+
+        /**
+         * Slow work to do first, with no shard locked. In MULTI it is done as the request is
+         * queued.
+         */
+        public Builder prepares(Consumer<Request> preparation) {
+            this.preparation = preparation;
             return this;
         }
 

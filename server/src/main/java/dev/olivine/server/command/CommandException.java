@@ -2,6 +2,8 @@ package dev.olivine.server.command;
 
 /** Ends a command with an error reply. Throw it before changing anything. */
 public final class CommandException extends RuntimeException {
+    static final String REPLY_TOO_LARGE = "OOM not enough memory for this reply";
+
     private final String reply;
 
     /** Takes the whole reply, code first. */

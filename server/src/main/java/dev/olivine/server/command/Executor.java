@@ -5,6 +5,8 @@ import static dev.olivine.server.session.Counters.Counter.TOTAL_COMMANDS_PROCESS
 import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.engine.Cooler;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.session.Counters;
@@ -14,6 +16,8 @@ import dev.olivine.server.session.Transaction;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Unit;
+import dev.olivine.storage.UnreadableValueException;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,9 +49,16 @@ public final class Executor {
     private final Session session;
     private final Work work;
     private final Call call;
+    private final Cooler cooler;
+
+    /** Null unless values may be on disk. */
+    private final @Nullable ColdStart coldStart;
+
+    private @Nullable RequestReader pipeline;
     private long position;
     private boolean retriable;
     private boolean failable;
+    private long editsBefore;
 
     Executor(Dispatch dispatch, Session session) {
         this.engine = dispatch.engine();
@@ -56,8 +67,21 @@ public final class Executor {
         this.counters = dispatch.counters();
         this.commandsProcessed = counters.of(TOTAL_COMMANDS_PROCESSED);
         this.session = session;
-        this.work = new Work(engine);
+        Fetcher fetcher = new Fetcher(engine, session.allowance());
+        this.work = new Work(engine, fetcher);
         this.call = new Call(engine.keyspace(), session, work, this::runQueued);
+        this.cooler = new Cooler(engine, work);
+        this.coldStart =
+                engine.keyspace().valuesOnDisk()
+                        ? new ColdStart(table, call, work, fetcher, cooler)
+                        : null;
+    }
+
+    /**
+     * Tells where to see the requests that wait behind the one being run. Only speed depends on it.
+     */
+    public void lookAheadIn(RequestReader pipeline) {
+        this.pipeline = pipeline;
     }
 
     /**
@@ -67,6 +91,7 @@ public final class Executor {
      */
     public long execute(Request request) {
         position = 0;
+        editsBefore = work.unit().edits();
         Command command = table.find(request);
         try {
             if (command == null) {
@@ -74,6 +99,9 @@ public final class Executor {
             }
             session.noteCommand(command.name());
             check(command, request);
+            if (command.preparation != null) {
+                command.preparation.accept(request);
+            }
             Transaction transaction = session.transaction();
             if (transaction != null && command.scope != Command.Scope.ENDS_TRANSACTION) {
                 enqueue(transaction, command, request);
@@ -83,6 +111,7 @@ public final class Executor {
         } catch (CommandException refusal) {
             reject(command, refusal.reply());
         }
+        finish();
         return position;
     }
 
@@ -91,17 +120,34 @@ public final class Executor {
         return retriable ? OnLoss.RETRY : failable ? OnLoss.FAIL : OnLoss.KEEP;
     }
 
+    /** The error for the latest request, if its reply did not fit. OOM says that nothing ran. */
+    public String overflowError() {
+        return work.unit().edits() == editsBefore
+                ? CommandException.REPLY_TOO_LARGE
+                : "ERR the request has changed keys, but there is not enough memory for its reply";
+    }
+
     /** Runs a read again, in the database that it ran in, whatever the client has done since. */
     public long retry(Request request, int database) {
         int selected = session.database();
         session.select(database);
-        runUnit(Objects.requireNonNull(table.find(request)), request, null);
+        position = 0;
+        try {
+            runUnit(Objects.requireNonNull(table.find(request)), request, null);
+        } catch (CommandException refusal) {
+            error(refusal.reply());
+        }
+        finish();
         session.select(selected);
         return position;
     }
 
     public boolean isAuthenticated() {
         return session.isAuthenticated() || settings.get(Catalog.REQUIREPASS).isEmpty();
+    }
+
+    Unit unit() {
+        return work.unit();
     }
 
     /** Drops the client's transaction and watch. */
@@ -112,6 +158,13 @@ public final class Executor {
             call.unwatch();
         } finally {
             work.end();
+        }
+    }
+
+    private void finish() {
+        call.forgetLargeRequest();
+        if (coldStart != null) {
+            coldStart.finish();
         }
     }
 
@@ -167,7 +220,11 @@ public final class Executor {
             engine.log().awaitRoom();
         }
         call.read(request);
-        String refusal = work.begin(shardSet(command));
+        long shardSet = shardSet(command);
+        String refusal =
+                coldStart != null && (command.readsValues || transaction != null)
+                        ? coldStart.begin(command, shardSet, transaction, pipeline)
+                        : work.begin(shardSet);
         try {
             if (writes && refusal != null) {
                 throw new CommandException(refusal);
@@ -181,8 +238,13 @@ public final class Executor {
     }
 
     private void admit(boolean writes, boolean grows, long bytes) {
+        if (writes) {
+            engine.limit().awaitSnapshot(grows ? bytes : 0);
+        }
+        boolean fits = !grows || cooler.makeRoom(bytes);
         String refusal = writes ? engine.log().refusal() : null;
-        if (grows && !engine.limit().admits(bytes)) {
+        // While the log refuses writes no value can leave memory, so then the log is the cause.
+        if (!fits && (refusal == null || coldStart == null)) {
             throw CommandException.outOfMemory();
         } else if (refusal != null) {
             throw new CommandException(refusal);
@@ -217,13 +279,18 @@ public final class Executor {
             if (!reply.overflowed()) {
                 reply.truncate(replyStart);
             }
-            error(e instanceof CommandException failure ? failure.reply() : report(command, e));
+            error(describe(command, e));
         }
         commandsProcessed.increment();
         session.countCommand();
     }
 
-    private static String report(Command command, Throwable fault) {
+    private static String describe(Command command, Throwable fault) {
+        if (fault instanceof CommandException failure) {
+            return failure.reply();
+        } else if (fault instanceof UnreadableValueException) {
+            return "ERR " + fault.getMessage();
+        }
         LOG.error("A fault in Olivine stopped the command {}", command.name(), fault);
         return "ERR internal error; the server's log has the details";
     }

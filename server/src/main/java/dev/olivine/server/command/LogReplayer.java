@@ -22,7 +22,7 @@ public final class LogReplayer implements Replayer {
     }
 
     @Override
-    public @Nullable String replay(Request request) {
+    public @Nullable String replay(Request request, long address) {
         // A unit never spans frames, and frames are replayed whole with no client running. So the
         // brackets, which are there for other readers, add nothing, and each command shows its
         // error.
@@ -31,6 +31,7 @@ public final class LogReplayer implements Replayer {
         }
         Reply reply = session.reply();
         reply.clear();
+        executor.unit().loadFrom(request.data(), address - request.start());
         executor.execute(request);
         return reply.size() > 0 && reply.buffer()[0] == '-'
                 ? new String(reply.buffer(), 1, reply.size() - 3, ISO_8859_1)

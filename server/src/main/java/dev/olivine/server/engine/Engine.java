@@ -1,6 +1,8 @@
 package dev.olivine.server.engine;
 
 import dev.olivine.persistence.log.Log;
+import dev.olivine.persistence.log.StoredValues;
+import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
@@ -14,4 +16,10 @@ import java.util.function.Consumer;
  * @param abort ends the server, when the keyspace may hold a change that the log does not
  */
 public record Engine(
-        Keyspace keyspace, Log log, DataLimit limit, Expiry expiry, Consumer<Throwable> abort) {}
+        Keyspace keyspace,
+        Log log,
+        StoredValues values,
+        Feed feed,
+        DataLimit limit,
+        Expiry expiry,
+        Consumer<Throwable> abort) {}

@@ -5,7 +5,7 @@ import dev.olivine.storage.Keyspace;
 import java.time.Duration;
 
 /**
- * Removes due keys that nobody touches.
+ * Removes due keys that nobody touches. One thread at a time may use it.
  *
  * <p>Each shard draws samples only from its pages that may hold a due key, so a shard with none
  * costs one comparison, and a few due keys among millions are found at once. The shards take turns,
@@ -26,20 +26,33 @@ public final class Pruner {
         this.work = new Work(engine);
     }
 
-    public void prune(Duration budget) {
+    /**
+     * Removes the keys that are due now, going on from where the last call stopped. However small
+     * the budget, it takes one sample.
+     *
+     * @return how many it removed
+     */
+    public long prune(Duration budget) {
         long started = System.nanoTime();
-        int quietShards = 0;
-        while (quietShards < Keyspace.SHARDS && System.nanoTime() - started < budget.toNanos()) {
-            quietShards = sample(nextShard) ? 0 : quietShards + 1;
+        long now = engine.keyspace().now();
+        long removed = 0;
+        for (int quietShards = 0; quietShards < Keyspace.SHARDS; ) {
+            int count = sample(nextShard, now);
             nextShard = (nextShard + 1) % Keyspace.SHARDS;
+            quietShards = count < 0 ? quietShards + 1 : 0;
+            removed += Math.max(count, 0);
+            if (count >= 0 && !budget.minusNanos(System.nanoTime() - started).isPositive()) {
+                break;
+            }
         }
+        return removed;
     }
 
-    private boolean sample(int shard) {
+    private int sample(int shard, long dueAt) {
         engine.log().awaitRoom();
         work.begin(1L << shard);
         try {
-            return work.unit().prune(shard);
+            return work.unit().prune(shard, dueAt);
         } finally {
             work.end();
         }

@@ -1,9 +1,11 @@
 package dev.olivine.server.engine;
 
 import dev.olivine.persistence.log.Effects;
+import dev.olivine.server.feed.Draft;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Unit;
+import dev.olivine.storage.ValueSupplier;
 
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +20,21 @@ public final class Work {
     private final Effects effects = new Effects();
     private final Unit unit;
     private long claimedBytes;
+    private long claimedToTheEnd;
+    private @Nullable Draft draft;
 
     public Work(Engine engine) {
+        this(engine, engine.values());
+    }
+
+    /** Takes what supplies the values that its units need from disk. */
+    public Work(Engine engine, ValueSupplier values) {
         this.engine = engine;
-        this.unit = new Unit(engine.keyspace(), (database, key) -> effects.add(database, DEL, key));
+        this.unit =
+                new Unit(
+                        engine.keyspace(),
+                        (database, key) -> effects.add(database, DEL, key),
+                        values);
     }
 
     public Unit unit() {
@@ -38,13 +51,25 @@ public final class Work {
         // Asked under the locks: a unit that waited for them through a rewind must see its cause.
         String refusal = engine.log().refusal();
         unit.useExpiry(refusal == null ? engine.expiry() : Expiry.HIDE);
+        Draft wanted = engine.feed().draft();
+        if (wanted != null) {
+            draft = wanted;
+            unit.useObserver(wanted);
+        }
         return refusal;
     }
 
-    /** Claims memory until the unit ends. Returns false if the heap cannot spare it. */
+    /** Claims memory until {@link #settleClaims}. Returns false if the heap cannot spare it. */
     public boolean claim(long bytes) {
         boolean granted = engine.limit().claim(bytes);
         claimedBytes += granted ? bytes : 0;
+        return granted;
+    }
+
+    /** Claims memory until the unit's effects are logged. */
+    public boolean claimToTheEnd(long bytes) {
+        boolean granted = engine.limit().claim(bytes);
+        claimedToTheEnd += granted ? bytes : 0;
         return granted;
     }
 
@@ -60,14 +85,20 @@ public final class Work {
     /** Logs and unlocks. Returns the log position that any reply from this unit must wait for. */
     public long end() {
         try {
-            // Appended under the locks: two writers of a key must reach the log in the order they
-            // ran.
+            // Appended under the locks: a key's writers must reach the log in the order they ran.
             if (effects.size() > 0) {
                 unit.stamp(engine.log().append(effects));
                 effects.clear();
             }
+            if (draft != null) {
+                engine.feed().publish(draft, unit.logPosition());
+                draft = null;
+                unit.useObserver(null);
+            }
             return unit.logPosition();
         } finally {
+            claimedBytes += claimedToTheEnd;
+            claimedToTheEnd = 0;
             settleClaims();
             unit.unlock();
         }

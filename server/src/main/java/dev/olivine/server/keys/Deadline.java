@@ -53,7 +53,7 @@ public enum Deadline {
         if (call.unit().hasPassed(deadline)) {
             call.deleteAndLog(key);
         } else {
-            call.db().setDeadline(key, deadline);
+            call.setDeadline(key, deadline);
             call.logAs(PEXPIREAT, key, Bytes.of(Integers.toBytes(deadline)));
         }
     }

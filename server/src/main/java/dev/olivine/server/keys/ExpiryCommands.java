@@ -101,10 +101,7 @@ public final class ExpiryCommands {
         Key key = call.nextKey();
         Entry entry = call.db().find(key);
         call.reply()
-                .flag(
-                        entry != null
-                                && entry.expires()
-                                && call.db().setDeadline(key, Entry.NO_DEADLINE));
+                .flag(entry != null && entry.expires() && call.setDeadline(key, Entry.NO_DEADLINE));
     }
 
     private record Conditions(boolean nx, boolean xx, boolean gt, boolean lt) {

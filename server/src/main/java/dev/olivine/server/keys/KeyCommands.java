@@ -55,6 +55,7 @@ public final class KeyCommands {
                 write("rename key newkey")
                         .arity(3)
                         .key(READ_AND_DELETE)
+                        .withValue()
                         .key(OVERWRITE)
                         .in(KEYSPACE)
                         .summary("Renames a key, in place of any other of the new name.")
@@ -63,6 +64,7 @@ public final class KeyCommands {
                 write("renamenx key newkey")
                         .arity(3)
                         .key(READ_AND_DELETE)
+                        .withValue()
                         .key(CREATE)
                         .fast()
                         .in(KEYSPACE)
@@ -71,6 +73,7 @@ public final class KeyCommands {
                 write("copy source destination [DB db] [REPLACE]")
                         .minArity(3)
                         .key(READ)
+                        .withValue()
                         .key(OVERWRITE)
                         .grows()
                         .in(KEYSPACE)
@@ -79,6 +82,7 @@ public final class KeyCommands {
                 write("move key db")
                         .arity(3)
                         .key(READ_AND_UPDATE)
+                        .withValue()
                         .fast()
                         .in(KEYSPACE)
                         .summary("Moves a key to a database that lacks it.")
@@ -106,7 +110,7 @@ public final class KeyCommands {
     }
 
     private static void type(Call call) {
-        call.reply().status(call.db().read(call.nextKey()) == null ? "none" : "string");
+        call.reply().status(call.db().read(call.nextKey()) == null ? "none" : TypeName.STRING);
     }
 
     private static void rename(Call call) {
@@ -169,7 +173,7 @@ public final class KeyCommands {
         if (!replace && target.find(key) != null) {
             return false;
         }
-        call.requireMemory((long) key.length() + entry.value().length());
+        call.requireMemory((long) key.length() + entry.length());
         target.put(key, entry.value(), entry.deadline());
         return true;
     }

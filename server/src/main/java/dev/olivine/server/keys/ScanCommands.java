@@ -11,16 +11,17 @@ import static dev.olivine.server.command.Tip.TO_SPECIAL;
 import static dev.olivine.server.command.Tip.UNORDERED;
 
 import dev.olivine.protocol.Integers;
+import dev.olivine.protocol.Request;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
+import dev.olivine.server.engine.Chores;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Glob;
+import dev.olivine.storage.KeyRange;
 
-import java.util.Locale;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -28,24 +29,31 @@ import java.util.function.Predicate;
 public final class ScanCommands {
     private static final int DEFAULT_COUNT = 10;
     private static final Bytes ANY = Bytes.of("*");
-    private static final Set<String> TYPES =
-            Set.of("string", "list", "set", "zset", "hash", "stream");
 
-    private ScanCommands() {}
+    private final Chores chores;
 
-    public static Family family() {
+    public ScanCommands(Chores chores) {
+        this.chores = chores;
+    }
+
+    public Family family() {
         return new Family(
                 "generic",
                 read("keys pattern")
                         .arity(2)
                         .locks(EVERY_SHARD)
+                        .prepares(request -> prepareFor(request, 1))
                         .in(KEYSPACE, DANGEROUS)
                         .tips(TO_ALL_SHARDS, UNORDERED)
                         .summary("Returns every key that matches a pattern.")
+                        .differs(
+                                "A literal prefix in the pattern uses the key index, as it does in"
+                                        + " SCAN.")
                         .runs(ScanCommands::keys),
                 read("scan cursor [MATCH pattern] [COUNT count] [TYPE type]")
                         .minArity(2)
                         .locks(EVERY_SHARD)
+                        .prepares(this::prepareScan)
                         .in(KEYSPACE)
                         .tips(NONDETERMINISTIC, TO_SPECIAL, MERGED_SPECIALLY)
                         .summary("Returns some keys, and a cursor for more.")
@@ -61,10 +69,31 @@ public final class ScanCommands {
                         .runs(ScanCommands::randomKey));
     }
 
+    private void prepareScan(Request request) {
+        for (int i = 2; i + 1 < request.count(); i += 2) {
+            if (request.is(i, "MATCH")) {
+                prepareFor(request, i + 1);
+            }
+        }
+    }
+
+    private void prepareFor(Request request, int patternIndex) {
+        Bytes pattern =
+                new Bytes(
+                        request.data(), request.offset(patternIndex), request.length(patternIndex));
+        if (Glob.prefix(pattern).length() > 0) {
+            chores.buildIndex();
+        }
+    }
+
+    private static KeyRange rangeOf(Bytes pattern) {
+        return KeyRange.startingWith(Glob.prefix(pattern));
+    }
+
     private static void keys(Call call) {
         Bytes pattern = call.nextBytes();
         KeyList found = new KeyList(call.reply(), key -> Glob.matches(pattern, key));
-        call.db().scan(0, Long.MAX_VALUE, found);
+        call.db().search().scan(0, Long.MAX_VALUE, rangeOf(pattern), found);
         found.close();
     }
 
@@ -72,7 +101,7 @@ public final class ScanCommands {
         long cursor = cursor(call.nextText());
         Bytes pattern = ANY;
         long count = DEFAULT_COUNT;
-        String type = "string";
+        String type = TypeName.STRING;
         while (call.hasNext()) {
             if (call.accept("MATCH")) {
                 pattern = call.nextBytes();
@@ -82,7 +111,7 @@ public final class ScanCommands {
                     throw CommandException.syntax();
                 }
             } else if (call.accept("TYPE")) {
-                type = typeName(call.nextText());
+                type = TypeName.parse(call);
             } else if (call.accept("NOVALUES")) {
                 throw CommandException.error("NOVALUES option can only be used in HSCAN");
             } else if (call.accept("NOSCORES")) {
@@ -91,7 +120,7 @@ public final class ScanCommands {
                 throw CommandException.syntax();
             }
         }
-        scan(call, cursor, count, pattern, type.equals("string"));
+        scan(call, cursor, count, pattern, type.equals(TypeName.STRING));
     }
 
     private static void scan(Call call, long cursor, long count, Bytes pattern, boolean strings) {
@@ -99,7 +128,7 @@ public final class ScanCommands {
         reply.array(2);
         int cursorAt = reply.size();
         KeyList found = new KeyList(reply, key -> strings && Glob.matches(pattern, key));
-        long next = call.db().scan(cursor, count, found);
+        long next = call.db().search().scan(cursor, count, rangeOf(pattern), found);
         found.close();
         int keysEnd = reply.size();
         reply.bulk(Integers.toBytes(next));
@@ -114,16 +143,8 @@ public final class ScanCommands {
         }
     }
 
-    private static String typeName(String text) {
-        String type = text.toLowerCase(Locale.ROOT);
-        if (!TYPES.contains(type)) {
-            throw CommandException.error("unknown type name '" + text + "'");
-        }
-        return type;
-    }
-
     private static void randomKey(Call call) {
-        Entry entry = call.db().random();
+        Entry entry = call.db().search().random();
         if (entry == null) {
             call.reply().nil();
         } else {

@@ -120,7 +120,7 @@ public final class LocalClient implements AutoCloseable {
         long limit =
                 dispatch.settings().get(Catalog.CLIENT_OUTPUT_BUFFER_LIMIT).normal().hardBytes();
         if (reply.overflowed()) {
-            return refuse("OOM not enough memory for this reply");
+            return refuse(executor.overflowError());
         } else if (limit > 0 && reply.size() >= limit) {
             return refuse("ERR reply is larger than client-output-buffer-limit");
         }

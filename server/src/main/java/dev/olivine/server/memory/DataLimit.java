@@ -35,23 +35,26 @@ public final class DataLimit {
 
     /**
      * Whether a command that stores about this much may start. As in Redis, it may cross the limit.
-     * If only a snapshot is in its way, as after a FLUSHALL during a rewrite, this waits for that.
      */
     public boolean admits(long bytes) {
-        while (true) {
-            long used = keyspace.usedBytes();
-            if (used > bytes() || used + bytes > ceiling) {
-                return false;
-            } else if (used + keyspace.retainedBytes() + bytes <= ceiling) {
-                return true;
-            }
-            keyspace.awaitSnapshot();
+        long used = keyspace.usedBytes();
+        return used <= bytes() && used + keyspace.pinnedBytes() + bytes <= ceiling;
+    }
+
+    /**
+     * Holds a write back, rather than refuse it, while old values that a snapshot has yet to read
+     * take half of the room above the limit. The other half is for those that the write hands over.
+     */
+    public void awaitSnapshot(long bytes) {
+        if (keyspace.retainedBytes() > 0) {
+            keyspace.awaitSnapshotWhile(
+                    () -> keyspace.usedBytes() + oldBytes() + bytes > (defaultLimit + ceiling) / 2);
         }
     }
 
     /** Claims room for an allocation that a request's size does not show. */
     public boolean claim(long bytes) {
-        if (keyspace.usedBytes() + keyspace.retainedBytes() + claimed.addAndGet(bytes) > ceiling) {
+        if (keyspace.usedBytes() + oldBytes() + claimed.addAndGet(bytes) > ceiling) {
             unclaim(bytes);
             return false;
         }
@@ -61,5 +64,9 @@ public final class DataLimit {
     /** Gives a claim up, once the keyspace counts what was allocated. */
     public void unclaim(long bytes) {
         claimed.addAndGet(-bytes);
+    }
+
+    private long oldBytes() {
+        return keyspace.retainedBytes() + keyspace.pinnedBytes();
     }
 }

@@ -6,7 +6,6 @@ import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
 import static dev.olivine.server.session.Counters.Counter.TOTAL_NET_INPUT_BYTES;
 import static dev.olivine.server.session.Counters.Counter.TOTAL_NET_OUTPUT_BYTES;
 
-import dev.olivine.protocol.Lookahead;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestLimits;
@@ -19,9 +18,7 @@ import dev.olivine.server.session.Link;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Session;
 import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.OutputLimit;
 import dev.olivine.server.settings.Settings;
-import dev.olivine.storage.Prefetcher;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,9 +35,6 @@ import java.net.Socket;
 final class Connection implements Link, RequestLimits {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
     private static final int FLUSH_BYTES = 64 * 1024;
-
-    /** With no output limit set, a client's requests wait once this much is unread. */
-    private static final long PAUSE_BYTES = 16 * 1024 * 1024;
 
     /** How long a client that has had its last reply may go on sending. */
     private static final long LINGER_MILLIS = 1_000;
@@ -62,9 +56,8 @@ final class Connection implements Link, RequestLimits {
     private final HeldReplies held;
     private final Inbox inbox;
     private final Outbox outbox;
-
-    private final Prefetcher prefetcher;
-    private final Lookahead.Visitor toPrefetcher;
+    private final OutputRules outputRules;
+    private final CacheWarmer warmer;
     private final long openedAt;
     private long received;
     private long sent;
@@ -77,7 +70,6 @@ final class Connection implements Link, RequestLimits {
     /** At shutdown, how many bytes of input are still served. */
     private volatile long lastInput = NEVER;
 
-    private long overSoftLimitSince = NEVER;
     private volatile boolean killed;
 
     Connection(
@@ -91,12 +83,12 @@ final class Connection implements Link, RequestLimits {
         this.account = account;
         this.executor = dispatch.newExecutor(session);
         this.reader = RequestReader.forClient(this, account);
-        this.held = new HeldReplies(dispatch.engine().log(), executor, session);
+        executor.lookAheadIn(reader);
+        this.held = new HeldReplies(dispatch.engine().log(), executor, session, account);
         this.inbox = new Inbox(socket.getInputStream(), account, this::maxRequestBytes);
         this.outbox = new Outbox(socket.getOutputStream(), account, this::noteSent);
-
-        this.prefetcher = new Prefetcher(dispatch.engine().keyspace());
-        this.toPrefetcher = prefetcher::add;
+        this.outputRules = new OutputRules(settings, outbox, account);
+        this.warmer = new CacheWarmer(reader, dispatch.engine().keyspace());
         this.openedAt = owner.now();
         this.activeAt = openedAt;
     }
@@ -128,6 +120,7 @@ final class Connection implements Link, RequestLimits {
             session.reply().detach();
             start();
         }
+        inbox.lookForRoom();
         long idleMillis = now - activeAt;
         long timeoutMillis = settings.get(Catalog.TIMEOUT) * 1000L;
         if (now >= closeAt
@@ -135,11 +128,11 @@ final class Connection implements Link, RequestLimits {
                         && timeoutMillis > 0
                         && idleMillis > timeoutMillis + Connections.TICK_MILLIS)) {
             kill();
-        } else if (inbox.isFull() && idleMillis > JAMMED_MILLIS) {
+        } else if (idleMillis > JAMMED_MILLIS && inbox.isJammed()) {
             drop(
                     CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS,
                     "it sends requests and reads no replies");
-        } else if (isOverSoftLimit(now)) {
+        } else if (outputRules.hasStayedOverSoftLimit(now)) {
             drop(
                     CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS,
                     "it stayed over client-output-buffer-limit");
@@ -170,11 +163,9 @@ final class Connection implements Link, RequestLimits {
     private boolean converse() throws IOException {
         while (true) {
             working = true;
-
             boolean needsInput = runRequests();
             held.release();
             working = false;
-
             if (session.reply().size() > 0 && !flush()) {
                 return false;
             }
@@ -183,10 +174,9 @@ final class Connection implements Link, RequestLimits {
             } else if (session.isClosing() || (needsInput && received >= lastInput)) {
                 linger();
                 return true;
-            } else if (isCongested()) {
+            } else if (outputRules.isCongested(authenticated())) {
                 inbox.readAhead(outbox::awaitDrained);
             }
-
             owner.giveWay(session);
             if (needsInput && !fill()) {
                 outbox.awaitDrained();
@@ -209,13 +199,13 @@ final class Connection implements Link, RequestLimits {
                     return true;
                 }
                 if (prefetched-- == 0) {
-                    prefetched = prefetch(request);
+                    prefetched = warmer.warm(request, session.database());
                 }
                 int start = reply.size();
                 long position = executor.execute(request);
                 if (reply.overflowed()) {
                     reply.truncate(start);
-                    refuse("OOM not enough memory for this reply");
+                    refuse(executor.overflowError());
                 }
                 held.hold(request, start, position);
             } catch (ProtocolException e) {
@@ -225,24 +215,11 @@ final class Connection implements Link, RequestLimits {
         return false;
     }
 
-    /** Warms the cache for a request and those behind it, and returns how many are behind it. */
-    private int prefetch(Request first) {
-        if (reader.buffered() == 0) {
-            return 0;
-        }
-        if (first.count() > 1 && first.length(1) <= Lookahead.MAX_ARGUMENT_BYTES) {
-            prefetcher.add(first.data(), first.offset(1), first.length(1));
-        }
-        int behind = reader.lookAhead(Prefetcher.BATCH - 1, toPrefetcher);
-        prefetcher.fetch(session.database());
-        return behind;
-    }
-
     /** Returns false if another thread has taken over. */
     private boolean flush() throws IOException {
-        long limit = outputLimit().hardBytes();
+
         Reply reply = session.reply();
-        if (reply.overflowed() || (limit > 0 && outbox.backlogBytes() + reply.size() >= limit)) {
+        if (reply.overflowed() || outputRules.wouldPassHardLimit(reply.size())) {
             drop(
                     CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS,
                     "it reached client-output-buffer-limit");
@@ -288,29 +265,6 @@ final class Connection implements Link, RequestLimits {
                 });
         inbox.transferTo(OutputStream.nullOutputStream());
         outbox.awaitDrained();
-    }
-
-    private boolean isCongested() {
-        long backlog = outbox.backlogBytes();
-        if (backlog == 0) {
-            return false;
-        }
-        OutputLimit limit = outputLimit();
-        boolean limited = limit.hardBytes() > 0 || limit.softBytes() >= backlog;
-        return !authenticated()
-                || !account.hasRoomForBacklog()
-                || (!limited && backlog > PAUSE_BYTES);
-    }
-
-    private boolean isOverSoftLimit(long now) {
-        OutputLimit limit = outputLimit();
-        boolean over = limit.softBytes() > 0 && outbox.backlogBytes() >= limit.softBytes();
-        overSoftLimitSince = over ? Math.min(overSoftLimitSince, now) : NEVER;
-        return over && (now - overSoftLimitSince) / 1000 >= limit.softSeconds();
-    }
-
-    private OutputLimit outputLimit() {
-        return settings.get(Catalog.CLIENT_OUTPUT_BUFFER_LIMIT).normal();
     }
 
     private void drop(Counters.Counter reason, String why) {

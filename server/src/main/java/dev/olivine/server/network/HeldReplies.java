@@ -4,6 +4,7 @@ import dev.olivine.persistence.log.Log;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.command.Executor;
 import dev.olivine.server.command.Executor.OnLoss;
+import dev.olivine.server.memory.Account;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Session;
 
@@ -20,7 +21,8 @@ import java.util.Objects;
  * write's becomes an error, and a read is run again.
  */
 final class HeldReplies {
-    private static final int KEPT_MARKS = 512;
+    private static final int MAX_MARKS = 512;
+    private static final int MARK_BYTES = 56;
     private static final byte[] NO_REQUEST = {};
     private static final String LOST =
             "MISCONF Errors writing to the AOF file: the write was undone";
@@ -44,11 +46,13 @@ final class HeldReplies {
     private final Log log;
     private final Executor executor;
     private final Session session;
-    private final List<Mark> marks = new ArrayList<>();
+    private final Account account;
+    private List<Mark> marks = new ArrayList<>();
     private int count;
     private long highest;
 
-    HeldReplies(Log log, Executor executor, Session session) {
+    HeldReplies(Log log, Executor executor, Session session, Account account) {
+        this.account = account;
         this.log = log;
         this.executor = executor;
         this.session = session;
@@ -56,7 +60,7 @@ final class HeldReplies {
 
     /** Whether so many are held that they should be released before any more are. */
     boolean isFull() {
-        return count == KEPT_MARKS;
+        return count == MAX_MARKS;
     }
 
     /** Notes the reply that starts at an offset and has just ended, if its position is not safe. */
@@ -66,6 +70,7 @@ final class HeldReplies {
         }
         if (count == marks.size()) {
             marks.add(new Mark());
+            account.charge(MARK_BYTES);
         }
         Mark mark = marks.get(count++);
         OnLoss onLoss = executor.onLoss();
@@ -106,6 +111,10 @@ final class HeldReplies {
         }
         count = 0;
         highest = 0;
+        if (!account.isPlentiful()) {
+            account.release((long) marks.size() * MARK_BYTES);
+            marks = new ArrayList<>();
+        }
     }
 
     private void correct() {

@@ -53,9 +53,25 @@ final class Inbox extends InputStream {
         return spoolBytes;
     }
 
-    /** Whether reading ahead has stopped at its limit. */
-    boolean isFull() {
-        return full;
+    /** For the janitor, each tick: other clients give memory back without telling this one. */
+    void lookForRoom() {
+        if (full) {
+            lock.lock();
+            try {
+                changed.signalAll();
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    /** Whether the client has sent more, and reading ahead has stopped at its limit. */
+    boolean isJammed() {
+        try {
+            return full && in.available() > 0;
+        } catch (IOException e) {
+            return false; // The socket is closed already.
+        }
     }
 
     @Override

@@ -7,6 +7,7 @@ import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.net.BindException;
+import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
@@ -29,13 +30,18 @@ public final class Listener implements AutoCloseable {
     private final List<ServerSocket> sockets = new ArrayList<>();
     private final ExecutorService acceptors =
             Executors.newThreadPerTaskExecutor(Thread.ofVirtual().name("olivine-accept").factory());
+    private final List<InetAddress> wanted;
     private int port;
 
     /** Binds, so that clients can connect. Nobody is served until {@link #accept}. */
     public Listener(List<BindAddress> addresses, int port, int backlog) throws IOException {
         this.port = port;
+        this.wanted = resolve(addresses);
+        // The JDK's wildcard takes both IPv4 and IPv6, so any other socket would collide with it.
+        boolean wildcard = wanted.stream().anyMatch(InetAddress::isAnyLocalAddress);
         try {
-            for (InetAddress address : resolve(addresses)) {
+            for (InetAddress address :
+                    wildcard ? List.of(new InetSocketAddress(0).getAddress()) : wanted) {
                 bind(address, backlog);
             }
         } catch (IOException e) {
@@ -63,11 +69,9 @@ public final class Listener implements AutoCloseable {
         List<InetAddress> resolved = new ArrayList<>();
         for (BindAddress wanted : addresses) {
             InetAddress address = lookUp(wanted.host());
-            if (address.isAnyLocalAddress()) {
-                // The JDK's wildcard takes both IPv4 and IPv6, so any other socket would collide
-                // with it.
-                return List.of(new InetSocketAddress(0).getAddress());
-            } else if (!wanted.optional() || NetworkInterface.getByInetAddress(address) != null) {
+            if (address.isAnyLocalAddress()
+                    || !wanted.optional()
+                    || NetworkInterface.getByInetAddress(address) != null) {
                 resolved.add(address);
             }
         }
@@ -101,11 +105,27 @@ public final class Listener implements AutoCloseable {
         port = socket.getLocalPort();
     }
 
-    private static void accept(ServerSocket socket, Consumer<Socket> handler) {
+    /** Whether the setting names an address. A wildcard stands for those of its own family. */
+    static boolean covers(List<InetAddress> wanted, InetAddress local) {
+        return wanted.stream()
+                .anyMatch(
+                        address ->
+                                address.isAnyLocalAddress()
+                                        ? (address instanceof Inet4Address)
+                                                == (local instanceof Inet4Address)
+                                        : address.equals(local));
+    }
+
+    private void accept(ServerSocket socket, Consumer<Socket> handler) {
         boolean failing = false;
         while (!socket.isClosed()) {
             try {
-                handler.accept(socket.accept());
+                Socket client = socket.accept();
+                if (covers(wanted, client.getLocalAddress())) {
+                    handler.accept(client);
+                } else {
+                    Sockets.close(client);
+                }
                 failing = false;
             } catch (IOException e) {
                 if (!socket.isClosed()) {

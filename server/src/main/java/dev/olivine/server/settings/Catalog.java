@@ -180,8 +180,8 @@ public final class Catalog {
                     Type.size(0),
                     0L,
                     CHANGEABLE,
-                    "Writes are refused once the data takes this much. With 0, the limit "
-                            + "follows from the JVM heap.");
+                    "Writes are refused once the data takes this much, unless `values-on-disk` can"
+                            + " make room. With 0, the limit follows from the JVM heap.");
     public static final Setting<String> MAXMEMORY_POLICY =
             declare(
                     "maxmemory-policy",
@@ -189,6 +189,14 @@ public final class Catalog {
                     "noeviction",
                     CHANGEABLE,
                     "What happens at the limit. No key is ever evicted.");
+    public static final Setting<Boolean> VALUES_ON_DISK =
+            declare(
+                    "values-on-disk",
+                    Type.yesOrNo(),
+                    false,
+                    IMMUTABLE,
+                    "At `maxmemory`, drops cold values from memory and reads them back from the"
+                            + " log. It needs `appendonly yes`.");
     public static final Setting<Long> PROTO_MAX_BULK_LEN =
             declare(
                     "proto-max-bulk-len",

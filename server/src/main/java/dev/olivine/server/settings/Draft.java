@@ -51,7 +51,11 @@ final class Draft {
                     unmet.entrySet().stream().map(e -> explain(e.getKey(), e.getValue())).toList();
             throw new SettingsException(String.join("\n", problems));
         }
-        return new Settings(file, List.copyOf(ignored), values.clone());
+        Settings settings = new Settings(file, List.copyOf(ignored), values.clone());
+        if (settings.lacksLogForValues()) {
+            throw new SettingsException(Settings.VALUES_NEED_LOG);
+        }
+        return settings;
     }
 
     private void set(Setting<?> setting, Directive directive) throws SettingsException {

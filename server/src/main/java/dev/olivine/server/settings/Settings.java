@@ -17,6 +17,9 @@ import java.util.Set;
  * next begins, or the later one undoes the earlier.
  */
 public final class Settings {
+    static final String VALUES_NEED_LOG =
+            "values-on-disk keeps values in the append-only file, so it needs appendonly yes";
+
     private final @Nullable Path file;
     private final List<String> ignored;
 
@@ -69,7 +72,11 @@ public final class Settings {
         for (Map.Entry<String, String> change : changes) {
             apply(changed, change.getKey().toLowerCase(Locale.ROOT), change.getValue());
         }
-        return new Settings(file, ignored, changed);
+        Settings result = new Settings(file, ignored, changed);
+        if (result.lacksLogForValues()) {
+            throw refusal(Catalog.APPENDONLY, VALUES_NEED_LOG);
+        }
+        return result;
     }
 
     /** Takes all the values of another instance at once. */
@@ -85,6 +92,10 @@ public final class Settings {
     private static SettingsException refusal(String name, String reason) {
         return new SettingsException(
                 "CONFIG SET failed (possibly related to argument '" + name + "') - " + reason);
+    }
+
+    boolean lacksLogForValues() {
+        return get(Catalog.VALUES_ON_DISK) && !get(Catalog.APPENDONLY);
     }
 
     static Object[] defaultValues() {

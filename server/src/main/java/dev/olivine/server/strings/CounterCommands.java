@@ -50,7 +50,7 @@ public final class CounterCommands {
     }
 
     private static Command.Builder counter(String usage) {
-        return write(usage).key(READ_AND_UPDATE).grows().fast().in(STRING);
+        return write(usage).key(READ_AND_UPDATE).withValue().grows().fast().in(STRING);
     }
 
     private static void subtract(Call call) {
@@ -83,8 +83,9 @@ public final class CounterCommands {
         Entry entry = call.db().find(key);
         Bytes sum = sum(entry == null ? ZERO : entry.value(), call.nextBytes());
         // A few bytes such as 1e4000 make a long value, in the keyspace and again in the log.
-        call.requireMemory(2L * sum.length());
-        SetCommands.putAndLog(call, key, sum, entry == null ? NO_DEADLINE : entry.deadline());
+        call.requireMemory(sum.length());
+        call.requireLogMemory(sum.length());
+        call.putAndLog(key, sum, entry == null ? NO_DEADLINE : entry.deadline());
         call.reply().bulk(sum);
     }
 

@@ -32,6 +32,7 @@ public final class GetCommands {
                 read("get key")
                         .arity(2)
                         .key(READ)
+                        .withValue()
                         .fast()
                         .in(STRING)
                         .summary("Returns a string.")
@@ -39,6 +40,7 @@ public final class GetCommands {
                 read("mget key...")
                         .minArity(2)
                         .allKeys(READ)
+                        .withValue()
                         .fast()
                         .in(STRING)
                         .tips(TO_EACH_KEY)
@@ -54,6 +56,7 @@ public final class GetCommands {
                 read("digest key")
                         .arity(2)
                         .key(READ)
+                        .withValue()
                         .fast()
                         .in(STRING)
                         .summary("Returns the XXH3 hash of a string.")
@@ -62,6 +65,7 @@ public final class GetCommands {
                 write("getex key [" + SetCommands.EXPIRY_USAGE + " | PERSIST]")
                         .minArity(2)
                         .key(READ_AND_UPDATE)
+                        .withValue()
                         .fast()
                         .in(STRING)
                         .summary("Returns a string and changes its expiry.")
@@ -69,6 +73,7 @@ public final class GetCommands {
                 write("getdel key")
                         .arity(2)
                         .key(READ_AND_DELETE)
+                        .withValue()
                         .fast()
                         .in(STRING)
                         .summary("Returns a string and deletes its key.")
@@ -76,6 +81,7 @@ public final class GetCommands {
                 write("delifeq key value")
                         .arity(3)
                         .key(DELETE)
+                        .withValue()
                         .fast()
                         .in(STRING)
                         .summary("Deletes a key if it holds this string.")
@@ -89,6 +95,7 @@ public final class GetCommands {
                 write("delex key [" + SetCommands.COMPARISON_USAGE + "]")
                         .minArity(2)
                         .key(DELETE_OR_COMPARE)
+                        .withValueIf(request -> request.count() > 2)
                         .keyUse(request -> request.count() > 2 ? READ_AND_DELETE : DELETE)
                         .fast()
                         .in(STRING)
@@ -105,7 +112,7 @@ public final class GetCommands {
     }
 
     private static void length(Call call) {
-        call.reply().integer(Entry.valueOrEmpty(call.db().read(call.nextKey())).length());
+        call.reply().integer(Entry.lengthOrZero(call.db().read(call.nextKey())));
     }
 
     private static void digest(Call call) {
@@ -121,18 +128,18 @@ public final class GetCommands {
         Key key = call.nextKey();
         SetOptions options = SetOptions.parse(call, SetOptions.Of.GETEX);
         Entry entry = call.db().read(key);
-        call.reply().valueOrNil(entry);
+        call.replyBeforeChange(entry);
         if (entry != null && options.deadline() != NO_DEADLINE) {
             Deadline.apply(call, key, options.deadline());
         } else if (entry != null && options.persists() && entry.expires()) {
-            call.db().setDeadline(key, NO_DEADLINE);
+            call.setDeadline(key, NO_DEADLINE);
             call.logAs(PERSIST, key);
         }
     }
 
     private static void getAndDelete(Call call) {
         Key key = call.nextKey();
-        call.reply().valueOrNil(call.db().read(key));
+        call.replyBeforeChange(call.db().read(key));
         call.deleteAndLog(key);
     }
 

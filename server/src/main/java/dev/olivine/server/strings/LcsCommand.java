@@ -35,6 +35,7 @@ public final class LcsCommand {
                 read("lcs key1 key2 [LEN] [IDX] [MINMATCHLEN length] [WITHMATCHLEN]")
                         .minArity(3)
                         .keys(new KeySpec.Range(READ, 1, 2, 1))
+                        .withValue()
                         .in(STRING)
                         .summary("Finds the longest common subsequence of two strings.")
                         .runs(this::lcs));

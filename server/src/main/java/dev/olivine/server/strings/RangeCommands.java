@@ -32,18 +32,21 @@ public final class RangeCommands {
                 read("getrange key start end")
                         .arity(4)
                         .key(READ)
+                        .withValue()
                         .in(STRING)
                         .summary("Returns part of a string. Negative offsets count from its end.")
                         .runs(RangeCommands::getRange),
                 read("substr key start end")
                         .arity(4)
                         .key(READ)
+                        .withValue()
                         .in(STRING)
                         .summary("Returns part of a string, as GETRANGE does.")
                         .runs(RangeCommands::getRange),
                 write("setrange key offset value")
                         .arity(4)
                         .key(UPDATE)
+                        .withValue()
                         .grows()
                         .in(STRING)
                         .summary("Overwrites part of a string, padding it with zeros if need be.")
@@ -51,6 +54,7 @@ public final class RangeCommands {
                 write("append key value")
                         .arity(3)
                         .key(INSERT)
+                        .withValue()
                         .grows()
                         .fast()
                         .in(STRING)
@@ -98,6 +102,6 @@ public final class RangeCommands {
     }
 
     private static int length(Call call, Key key) {
-        return Entry.valueOrEmpty(call.db().find(key)).length();
+        return Entry.lengthOrZero(call.db().find(key));
     }
 }

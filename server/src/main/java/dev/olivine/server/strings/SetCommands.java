@@ -10,7 +10,6 @@ import static dev.olivine.server.command.Tip.ALL_SUCCEED;
 import static dev.olivine.server.command.Tip.TO_EACH_KEY;
 import static dev.olivine.storage.Entry.NO_DEADLINE;
 
-import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Command;
@@ -25,6 +24,7 @@ import dev.olivine.storage.Key;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -34,8 +34,8 @@ public final class SetCommands {
             "EX seconds | PX milliseconds | EXAT unix-seconds | PXAT unix-milliseconds";
     static final String COMPARISON_USAGE = "IFEQ value | IFNE value | IFDEQ digest | IFDNE digest";
 
-    private static final Bytes SET = Bytes.of("SET");
-    private static final Bytes PXAT = Bytes.of("PXAT");
+    private static final List<String> OPTIONS_THAT_READ =
+            List.of("GET", "IFEQ", "IFNE", "IFDEQ", "IFDNE");
 
     private SetCommands() {}
 
@@ -51,6 +51,7 @@ public final class SetCommands {
                         .minArity(3)
                         .key(OVERWRITE_OR_SWAP)
                         .keyUse(SetCommands::keyUse)
+                        .withValueIf(SetCommands::readsOldValue)
                         .summary("Stores a string, if any condition holds.")
                         .differs("Adds IFNE, IFDEQ and IFDNE from Redis 8.")
                         .runs(SetCommands::set),
@@ -73,6 +74,7 @@ public final class SetCommands {
                 store("getset key value")
                         .arity(3)
                         .key(READ_AND_UPDATE)
+                        .withValue()
                         .fast()
                         .summary("Stores a string and returns the one before.")
                         .runs(SetCommands::getSet),
@@ -106,13 +108,24 @@ public final class SetCommands {
         return get ? READ_AND_UPDATE : OVERWRITE;
     }
 
+    private static boolean readsOldValue(Request request) {
+        for (int i = 3; i < request.count(); i++) {
+            for (String option : OPTIONS_THAT_READ) {
+                if (request.is(i, option)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
     private static void set(Call call) {
         Key key = call.nextKey();
         Bytes value = call.nextBytes();
         if (call.hasNext()) {
             setWithOptions(call, key, value);
         } else {
-            call.db().put(key, value, NO_DEADLINE);
+            call.putArgument(key, value);
             call.reply().ok();
         }
     }
@@ -122,7 +135,7 @@ public final class SetCommands {
         Entry old = options.returnsOld() ? call.db().read(key) : call.db().find(key);
         boolean allowed = options.allows(old);
         if (options.returnsOld()) {
-            call.reply().valueOrNil(old);
+            call.replyBeforeChange(old);
         } else if (allowed) {
             call.reply().ok();
         } else {
@@ -136,14 +149,14 @@ public final class SetCommands {
     private static void setExpiring(Call call, Deadline form) {
         Key key = call.nextKey();
         long deadline = form.resolvePositive(call, call.nextLong());
-        putAndLog(call, key, call.nextBytes(), deadline);
+        call.putAndLog(key, call.nextBytes(), deadline);
         call.reply().ok();
     }
 
     private static void getSet(Call call) {
         Key key = call.nextKey();
-        call.reply().valueOrNil(call.db().read(key));
-        putAndLog(call, key, call.nextBytes(), NO_DEADLINE);
+        call.replyBeforeChange(call.db().read(key));
+        call.putAndLog(key, call.nextBytes(), NO_DEADLINE);
     }
 
     private static void setMany(Call call) {
@@ -186,17 +199,7 @@ public final class SetCommands {
         if (options.deadline() != NO_DEADLINE && call.unit().hasPassed(options.deadline())) {
             call.deleteAndLog(key);
         } else {
-            putAndLog(call, key, value, options.deadlineAfter(old));
-        }
-    }
-
-    /** Stores a value, and logs the plain SET that does the same at any later time. */
-    static void putAndLog(Call call, Key key, Bytes value, long deadline) {
-        call.db().put(key, value, deadline);
-        if (deadline == NO_DEADLINE) {
-            call.logAs(SET, key, value);
-        } else {
-            call.logAs(SET, key, value, PXAT, Bytes.of(Integers.toBytes(deadline)));
+            call.putAndLog(key, value, options.deadlineAfter(old));
         }
     }
 
@@ -220,7 +223,7 @@ public final class SetCommands {
 
     private static void putAll(Call call) {
         while (call.hasNext()) {
-            call.db().put(call.nextKey(), call.nextBytes(), NO_DEADLINE);
+            call.putArgument(call.nextKey(), call.nextBytes());
         }
     }
 }

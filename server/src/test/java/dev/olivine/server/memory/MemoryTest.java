@@ -7,6 +7,7 @@ import dev.olivine.storage.Entry;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Snapshot;
 import dev.olivine.storage.Unit;
+import dev.olivine.storage.ValueSupplier;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,9 +43,9 @@ class MemoryTest {
 
     @Test
     void keysThatOnlyASnapshotStillHoldsDelayAWriteButDoNotRefuseIt() throws Exception {
-        Keyspace keyspace = new Keyspace(1, InstantSource.system(), new Random(1));
+        Keyspace keyspace = new Keyspace(1, false, InstantSource.system(), new Random(1));
         DataLimit limit = new DataLimit(keyspace, () -> 0, 2 * MB, 3 * MB);
-        Unit unit = Unit.ignoringExpiry(keyspace);
+        Unit unit = Unit.ignoringExpiry(keyspace, ValueSupplier.NONE);
         unit.lock(Keyspace.ALL_SHARDS);
         unit.database(0)
                 .put(keyspace.key(Bytes.of("k")), Bytes.of(new byte[2 * MB]), Entry.NO_DEADLINE);
@@ -54,7 +55,12 @@ class MemoryTest {
         unit.clearAll();
         unit.unlock();
 
-        FutureTask<Boolean> admitted = new FutureTask<>(() -> limit.admits(2 * MB));
+        FutureTask<Boolean> admitted =
+                new FutureTask<>(
+                        () -> {
+                            limit.awaitSnapshot(2 * MB);
+                            return limit.admits(2 * MB);
+                        });
         Thread writer = Thread.ofPlatform().start(admitted);
         while (writer.isAlive() && writer.getState() != Thread.State.WAITING) {
             Thread.onSpinWait();

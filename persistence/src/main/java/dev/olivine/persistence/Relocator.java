@@ -1,0 +1,53 @@
+package dev.olivine.persistence;
+
+import dev.olivine.persistence.aof.Cuts;
+import dev.olivine.persistence.rdb.RdbReader;
+import dev.olivine.persistence.values.ValueFiles;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Unit;
+import dev.olivine.storage.ValueSupplier;
+
+import java.io.IOException;
+import java.util.function.LongPredicate;
+
+/**
+ * Points keys at their values in a new base, as that is read back. Reading it again costs less than
+ * remembering an offset for every key would.
+ *
+ * <p>An address never passes from one key to another: RENAME, COPY and MOVE store the value anew.
+ * So a key whose address is older than the cut has had that value since, and the base holds it.
+ */
+final class Relocator implements RdbReader.Sink {
+    private final Keyspace keyspace;
+    private final Unit unit;
+    private final long base;
+    private final LongPredicate isFromBeforeCut;
+    private final Cuts.Step checkWanted;
+
+    /** Takes the addresses of the base, and of the increment that began at its cut. */
+    Relocator(Keyspace keyspace, long base, long increment, Cuts.Step checkWanted) {
+        this.keyspace = keyspace;
+        this.unit = Unit.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        this.base = base;
+        this.isFromBeforeCut = address -> !ValueFiles.inSameFile(address, increment);
+        this.checkWanted = checkWanted;
+    }
+
+    @Override
+    public void expect(long bytes) throws IOException {
+        checkWanted.run();
+    }
+
+    @Override
+    public void put(int database, Bytes name, Bytes value, long valueOffset, long deadline) {
+        Key key = keyspace.key(name);
+        unit.lock(key.shardSet());
+        try {
+            unit.residence().relocate(database, key, base + valueOffset, isFromBeforeCut);
+        } finally {
+            unit.unlock();
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package dev.olivine.server.command;
+
+import dev.olivine.protocol.ProtocolException;
+import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.engine.Cooler;
+import dev.olivine.server.engine.Work;
+import dev.olivine.server.session.Transaction;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Objects;
+
+/**
+ * Begins a unit whose values may be on disk: lock, see what is missing, unlock, fetch, lock again.
+ *
+ * <p>A fetch goes through another thread, which costs more than a read from the page cache. So it
+ * takes along what the requests that wait behind this one will need.
+ */
+final class ColdStart {
+    /** Values that keep changing and leaving memory are in the end read under the locks. */
+    private static final int MAX_FETCHES = 3;
+
+    private static final int MAX_REQUESTS_AHEAD = 64;
+
+    private final CommandTable table;
+    private final Call call;
+    private final Work work;
+    private final Fetcher fetcher;
+    private final Cooler cooler;
+
+    /** How many of the coming requests the last fetch was for. */
+    private int fetchedAhead;
+
+    ColdStart(CommandTable table, Call call, Work work, Fetcher fetcher, Cooler cooler) {
+        this.table = table;
+        this.call = call;
+        this.work = work;
+        this.fetcher = fetcher;
+        this.cooler = cooler;
+    }
+
+    /** As {@link Work#begin}, for the request that the call has read. Throws with no lock held. */
+    @Nullable String begin(
+            Command command,
+            long shardSet,
+            @Nullable Transaction transaction,
+            @Nullable RequestReader pipeline) {
+        Request request = call.request();
+        for (int fetches = 0; ; fetches++) {
+            // Values that earlier reads brought back into memory may have taken it past the limit.
+            cooler.makeRoom(0);
+            String refusal = work.begin(shardSet);
+            if (transaction == null) {
+                name(command);
+            } else {
+                nameQueued(transaction);
+            }
+            call.read(request);
+            if (fetcher.missingBytes() == 0 || fetches == MAX_FETCHES) {
+                fetcher.forgetMissing();
+                return refusal;
+            }
+            work.end();
+            if (fetchedAhead == 0 && pipeline != null) {
+                nameAhead(pipeline.ahead());
+                call.read(request);
+            }
+            fetcher.fetch();
+        }
+    }
+
+    /** Ends a request, whether or not it began here. */
+    void finish() {
+        if (fetchedAhead > 0) {
+            fetchedAhead--;
+        } else {
+            fetcher.clear();
+        }
+    }
+
+    private void nameQueued(Transaction transaction) {
+        for (Request queued : transaction.requests()) {
+            call.read(queued);
+            name(Objects.requireNonNull(table.find(queued)));
+        }
+    }
+
+    private void nameAhead(RequestReader ahead) {
+        while (fetchedAhead < MAX_REQUESTS_AHEAD
+                && fetcher.missingBytes() < Fetcher.MAX_BYTES_AHEAD) {
+            Request request = nextOrNull(ahead);
+            if (request == null) {
+                return;
+            }
+            Command command = table.find(request);
+            fetchedAhead++;
+            if (command != null && command.accepts(request.count())) {
+                call.read(request);
+                work.begin(call.shardSet(command.valueKeys));
+                nameKeys(command, false);
+                work.end();
+            }
+        }
+    }
+
+    private static @Nullable Request nextOrNull(RequestReader ahead) {
+        try {
+            return ahead.next();
+        } catch (ProtocolException e) {
+            return null; // The connection's own reader will come to it.
+        }
+    }
+
+    private void name(Command command) {
+        nameKeys(command, true);
+        try {
+            command.otherValues.accept(call, fetcher);
+        } catch (CommandException e) {
+            // The command will fail in the same way, and say so.
+        }
+    }
+
+    private void nameKeys(Command command, boolean now) {
+        if (command.valueKeys.length > 0 && command.readsValuesIf.test(call.request())) {
+            int database = call.session().database();
+            call.forEachKey(
+                    command.valueKeys,
+                    key -> fetcher.need(work.unit().residence(), database, key, now));
+        }
+    }
+}

@@ -1,0 +1,138 @@
+package dev.olivine.server.command;
+
+import dev.olivine.persistence.log.Fetched;
+import dev.olivine.protocol.Allowance;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Location;
+import dev.olivine.storage.Residence;
+import dev.olivine.storage.ValueSupplier;
+
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The values that one client's commands need from disk. They are named with the shards locked, read
+ * with none locked, and kept by location, which makes them right whatever has changed meanwhile.
+ *
+ * <p>A value that a command asks for without having named it is read on the spot, under its locks.
+ */
+public final class Fetcher implements ValueSupplier {
+    /** The objects around a value. */
+    private static final int OVERHEAD_BYTES = 128;
+
+    /** The most that is fetched for commands whose turn has not come. */
+    static final int MAX_BYTES_AHEAD = 128 * 1024;
+
+    private final Engine engine;
+    private final Allowance allowance;
+    private Map<Location, Fetched> fetched = Map.of();
+    private Set<Location> missing = Set.of();
+    private long missingBytes;
+    private long reservedBytes;
+    private boolean overdrawn;
+
+    Fetcher(Engine engine, Allowance allowance) {
+        this.engine = engine;
+        this.allowance = allowance;
+    }
+
+    /** Names an entry whose value is about to be read. */
+    public void need(Entry entry) {
+        Location location = entry.coldLocation();
+        if (location != null) {
+            need(location);
+        }
+    }
+
+    /**
+     * Names a key whose value is about to be read.
+     *
+     * @param now whether its command is the one about to run, so that the value may stay in memory
+     */
+    void need(Residence residence, int database, Key key, boolean now) {
+        Location location = residence.use(database, key);
+        if (location == null || (!now && location.length() > MAX_BYTES_AHEAD - missingBytes)) {
+            return;
+        }
+        need(location);
+        if (now && fetched.get(location) instanceof Fetched.Read read) {
+            long room = engine.limit().bytes() - engine.keyspace().usedBytes();
+            if (room >= 0) {
+                residence.offer(database, key, read.value(), room / 2 > location.length());
+            }
+        }
+    }
+
+    /** Whether so much is named that fetching it will be refused, so naming more is of no use. */
+    public boolean isOverdrawn() {
+        return overdrawn;
+    }
+
+    /** The size of what is named and not yet fetched. */
+    long missingBytes() {
+        return missingBytes;
+    }
+
+    /** Reads what is missing. */
+    void fetch() {
+        if (overdrawn) {
+            forgetMissing();
+            throw new CommandException("OOM not enough memory to read these values from disk");
+        }
+        List<Location> locations = List.copyOf(missing);
+        forgetMissing();
+        List<Fetched> results = engine.values().readAll(locations);
+        if (fetched.isEmpty()) {
+            fetched = HashMap.newHashMap(locations.size());
+        }
+        for (int i = 0; i < locations.size(); i++) {
+            fetched.put(locations.get(i), results.get(i));
+        }
+    }
+
+    void forgetMissing() {
+        missing = Set.of();
+        missingBytes = 0;
+        overdrawn = false;
+    }
+
+    /** Lets go of all that was fetched. */
+    void clear() {
+        if (reservedBytes > 0) {
+            allowance.release(reservedBytes);
+            reservedBytes = 0;
+            fetched = Map.of();
+        }
+    }
+
+    @Override
+    public Bytes read(Location location) {
+        Fetched known = fetched.get(location);
+        if (known == null) {
+            need(location);
+            fetch();
+            return read(location);
+        }
+        return known.value();
+    }
+
+    private void need(Location location) {
+        if (overdrawn || fetched.containsKey(location)) {
+            return;
+        } else if (missing.isEmpty()) {
+            missing = new LinkedHashSet<>();
+        }
+        if (missing.add(location)) {
+            long bytes = (long) OVERHEAD_BYTES + location.length();
+            missingBytes += bytes;
+            overdrawn = !allowance.reserve(bytes);
+            reservedBytes += overdrawn ? 0 : bytes;
+        }
+    }
+}

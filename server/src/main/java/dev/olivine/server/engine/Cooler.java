@@ -1,0 +1,96 @@
+package dev.olivine.server.engine;
+
+import dev.olivine.persistence.log.Log;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Location;
+import dev.olivine.storage.Residence;
+
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Makes room under {@code maxmemory} by dropping values that the log holds. Whoever needs the room
+ * does the work, with no shard locked, so writers cannot outrun it.
+ *
+ * <p>Most values are in the log as they were stored. One that was appended to, renamed or copied is
+ * not, so it is logged once more as a SET that changes nothing, and dropped when that is written.
+ */
+public final class Cooler implements Residence.Backing {
+    /** The share of the limit that one step frees, and the most. */
+    private static final int STEPS_PER_LIMIT = 1024;
+
+    private static final int MAX_STEP_BYTES = 64 * 1024;
+
+    /** After so many rounds of the shards that freed nothing, values in use go too. */
+    private static final int PATIENT_ROUNDS = 3;
+
+    private final Engine engine;
+    private final Work work;
+    private final boolean canDrop;
+    private int nextShard = -1;
+    private boolean dropped;
+
+    /** Takes its user's work, which must be idle during each call. */
+    public Cooler(Engine engine, Work work) {
+        this.engine = engine;
+        this.work = work;
+        // A replay has no log to put a value in, and leaves those that it reads on disk anyway.
+        this.canDrop = engine.keyspace().valuesOnDisk() && !engine.log().equals(Log.NONE);
+    }
+
+    /** Whether a command that stores about this much may start, after any room is made for it. */
+    public boolean makeRoom(long bytes) {
+        while (!engine.limit().admits(bytes)) {
+            if (!canDrop || !dropSome()) {
+                // Others may have dropped all that there was, and so made the room.
+                return engine.limit().admits(bytes);
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public boolean holds(Location location) {
+        boolean holds = engine.values().holds(location);
+        dropped |= holds;
+        return holds;
+    }
+
+    @Override
+    public void write(int database, Entry entry) {
+        work.effects().addSet(database, entry.key(), entry.value(), entry);
+    }
+
+    /** Returns false if there is nothing to drop. */
+    private boolean dropSome() {
+        long step = Math.clamp(engine.limit().bytes() / STEPS_PER_LIMIT, 1, MAX_STEP_BYTES);
+        if (nextShard < 0) {
+            nextShard = ThreadLocalRandom.current().nextInt(Keyspace.SHARDS);
+        }
+        dropped = false;
+        for (int round = 0; ; round++) {
+            boolean anyWarm = false;
+            long position = 0;
+            for (int i = 0; i < Keyspace.SHARDS && !dropped; i++) {
+                nextShard = (nextShard + 1) % Keyspace.SHARDS;
+                engine.log().awaitRoom();
+                String refusal = work.begin(1L << nextShard);
+                try {
+                    if (refusal != null) {
+                        return false;
+                    }
+                    anyWarm |=
+                            work.unit()
+                                    .residence()
+                                    .cool(nextShard, step, round >= PATIENT_ROUNDS, this);
+                } finally {
+                    position = Math.max(position, work.end());
+                }
+            }
+            if (dropped || !anyWarm) {
+                return dropped;
+            }
+            engine.log().await(position);
+        }
+    }
+}

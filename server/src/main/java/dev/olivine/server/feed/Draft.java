@@ -1,0 +1,84 @@
+package dev.olivine.server.feed;
+
+import dev.olivine.server.feed.Change.Kind;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Observer;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The changes of one unit, sorted by who wants them. */
+public final class Draft implements Observer {
+    /** The objects around a change's key and value. */
+    private static final int OVERHEAD_BYTES = 160;
+
+    private static final class Share {
+        final List<Change> changes = new ArrayList<>();
+        long bytes;
+    }
+
+    private final List<Subscription> subscriptions;
+    private final Map<Subscription, Share> shares = new HashMap<>();
+
+    Draft(List<Subscription> subscriptions) {
+        this.subscriptions = subscriptions;
+    }
+
+    @Override
+    public void written(int database, Entry entry) {
+        add(database, Kind.PUT, entry.key(), entry.value());
+    }
+
+    @Override
+    public void deleted(int database, Key key) {
+        add(database, Kind.DELETE, key, null);
+    }
+
+    @Override
+    public void expired(int database, Key key) {
+        add(database, Kind.EXPIRE, key, null);
+    }
+
+    @Override
+    public void replaced(int database) {
+        add(database, Kind.RESET, null, null);
+    }
+
+    boolean isEmpty() {
+        return shares.isEmpty();
+    }
+
+    void deliver(long batch, long logPosition) {
+        shares.forEach(
+                (subscription, share) ->
+                        subscription.offer(
+                                new Delivery(batch, share.changes, logPosition, share.bytes)));
+    }
+
+    private void add(int database, Kind kind, @Nullable Bytes key, @Nullable Bytes value) {
+        for (Subscription subscription : subscriptions) {
+            if (subscription.wants(database, key)) {
+                Share share = shares.computeIfAbsent(subscription, _ -> new Share());
+                share.bytes += OVERHEAD_BYTES + length(key) + length(value);
+                // Past the capacity the share will be refused, so nothing more need be copied.
+                if (share.bytes <= subscription.capacityBytes()) {
+                    share.changes.add(new Change(kind, copy(key), copy(value)));
+                }
+            }
+        }
+    }
+
+    private static long length(@Nullable Bytes bytes) {
+        return bytes == null ? 0 : bytes.length();
+    }
+
+    private static @Nullable Bytes copy(@Nullable Bytes bytes) {
+        return bytes == null ? null : Bytes.of(bytes.toArray());
+    }
+}

@@ -1,0 +1,141 @@
+package dev.olivine.server.keys;
+
+import static dev.olivine.server.command.Category.DANGEROUS;
+import static dev.olivine.server.command.Category.KEYSPACE;
+import static dev.olivine.server.command.Command.Scope.EVERY_SHARD;
+import static dev.olivine.server.command.Command.read;
+import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.command.Flag.NOSCRIPT;
+import static dev.olivine.server.command.Flag.NO_MULTI;
+import static dev.olivine.server.command.Tip.MERGED_SPECIALLY;
+import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
+import static dev.olivine.server.command.Tip.SUMMED;
+import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.command.Fetcher;
+import dev.olivine.server.engine.Chores;
+import dev.olivine.server.engine.Work;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.KeyRange;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
+/** The commands that Valkey lacks: keys in order, deleting by prefix, and purging on demand. */
+public final class OrderCommands {
+    private static final String OWN = "Olivine's own.";
+    private static final int KEYS_PER_DEL = 512;
+
+    private final Chores chores;
+
+    public OrderCommands(Chores chores) {
+        this.chores = chores;
+    }
+
+    public Family family() {
+        return new Family(
+                "generic",
+                read("keyrange min max [PREFIX prefix] [REV] [LIMIT count] [TYPE type]"
+                                + " [WITHVALUES]")
+                        .minArity(3)
+                        .locks(EVERY_SHARD)
+                        .prepares(_ -> chores.buildIndex())
+                        .readsValues(OrderCommands::nameValues)
+                        .in(KEYSPACE)
+                        .tips(TO_ALL_SHARDS, MERGED_SPECIALLY)
+                        .summary("Returns the keys between two bounds, in order.")
+                        .differs(OWN)
+                        .runs(OrderCommands::range),
+                write("delprefix prefix")
+                        .arity(2)
+                        .locks(EVERY_SHARD)
+                        .prepares(_ -> chores.buildIndex())
+                        .in(KEYSPACE, DANGEROUS)
+                        .tips(TO_ALL_SHARDS, SUMMED)
+                        .summary("Deletes every key that starts with a prefix, and counts them.")
+                        .differs(OWN)
+                        .runs(OrderCommands::deletePrefix),
+                write("purgeexpired [milliseconds]")
+                        .minArity(1)
+                        .flags(NO_MULTI, NOSCRIPT)
+                        .in(KEYSPACE)
+                        .tips(NONDETERMINISTIC, TO_ALL_SHARDS, SUMMED)
+                        .summary("Removes the due keys of every database, and counts them.")
+                        .differs(OWN)
+                        .runs(this::purge));
+    }
+
+    private static void range(Call call) {
+        RangeQuery query = RangeQuery.parse(call);
+        Reply reply = call.reply();
+        int start = reply.size();
+        int count = 0;
+        for (Iterator<Entry> entries = query.run(call.db());
+                entries.hasNext() && !reply.overflowed();
+                count++) {
+            Entry entry = entries.next();
+            if (query.withValues()) {
+                reply.pair();
+                reply.bulk(entry.key());
+                reply.bulk(entry.value());
+            } else {
+                reply.bulk(entry.key());
+            }
+        }
+        reply.enclose(start, query.withValues() ? reply.lengthOfPairs(count) : count);
+    }
+
+    private static void nameValues(Call call, Fetcher fetcher) {
+        RangeQuery query = RangeQuery.parse(call);
+        if (query.withValues()) {
+            Iterator<Entry> entries = query.run(call.db());
+            while (entries.hasNext() && !fetcher.isOverdrawn()) {
+                fetcher.need(entries.next());
+            }
+        }
+    }
+
+    /** Logs DELs, which other servers can replay, and which spare a replay the index. */
+    private static void deletePrefix(Call call) {
+        Bytes prefix = call.nextBytes();
+        if (prefix.length() == 0) {
+            throw CommandException.error("the prefix is empty; FLUSHDB deletes every key");
+        }
+        KeyRange rest = KeyRange.startingWith(prefix);
+        long deleted = 0;
+        while (true) {
+            List<byte[]> words = new ArrayList<>(List.of(Work.DEL.toArray()));
+            Iterator<Entry> entries = call.db().search().range(rest, false);
+            while (entries.hasNext() && words.size() <= KEYS_PER_DEL) {
+                words.add(entries.next().key().toArray());
+            }
+            if (words.size() == 1) {
+                break;
+            }
+            for (byte[] key : words.subList(1, words.size())) {
+                call.db().delete(call.key(Bytes.of(key)));
+                deleted++;
+            }
+            call.logAs(Request.of(words));
+            rest = rest.and(KeyRange.above(Bytes.of(words.getLast())));
+        }
+        call.reply().integer(deleted);
+    }
+
+    private void purge(Call call) {
+        long millis = call.hasNext() ? call.nextLong() : Long.MAX_VALUE;
+        call.expectEnd();
+        if (millis < 0) {
+            throw CommandException.error("the time budget is negative");
+        }
+        call.reply().integer(chores.purge(Duration.ofMillis(millis)));
+    }
+}

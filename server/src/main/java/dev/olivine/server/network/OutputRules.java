@@ -1,0 +1,55 @@
+package dev.olivine.server.network;
+
+import dev.olivine.server.memory.Account;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.OutputLimit;
+import dev.olivine.server.settings.Settings;
+
+/** Judges the replies that one client has left unread. */
+final class OutputRules {
+    /** With no output limit set, a client's requests wait once this much is unread. */
+    private static final long PAUSE_BYTES = 16 * 1024 * 1024;
+
+    private static final long NEVER = Long.MAX_VALUE;
+
+    private final Settings settings;
+    private final Outbox outbox;
+    private final Account account;
+    private long overSoftLimitSince = NEVER;
+
+    OutputRules(Settings settings, Outbox outbox, Account account) {
+        this.settings = settings;
+        this.outbox = outbox;
+        this.account = account;
+    }
+
+    boolean wouldPassHardLimit(int moreBytes) {
+        long limit = limit().hardBytes();
+        return limit > 0 && outbox.backlogBytes() + moreBytes >= limit;
+    }
+
+    /** For the janitor, each tick. */
+    boolean hasStayedOverSoftLimit(long now) {
+        OutputLimit limit = limit();
+        boolean over = limit.softBytes() > 0 && outbox.backlogBytes() >= limit.softBytes();
+        overSoftLimitSince = over ? Math.min(overSoftLimitSince, now) : NEVER;
+        return over && (now - overSoftLimitSince) / 1000 >= limit.softSeconds();
+    }
+
+    /** Whether the client's requests must wait until it has read its backlog. */
+    boolean isCongested(boolean authenticated) {
+        long backlog = outbox.backlogBytes();
+        if (backlog == 0) {
+            return false;
+        }
+        OutputLimit limit = limit();
+        boolean limited = limit.hardBytes() > 0 || limit.softBytes() >= backlog;
+        return !authenticated
+                || !account.hasRoomForBacklog()
+                || (!limited && backlog > PAUSE_BYTES);
+    }
+
+    private OutputLimit limit() {
+        return settings.get(Catalog.CLIENT_OUTPUT_BUFFER_LIMIT).normal();
+    }
+}

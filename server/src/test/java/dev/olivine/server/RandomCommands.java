@@ -1,0 +1,123 @@
+package dev.olivine.server;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+
+/** Seeded commands on a few keys, whose replies depend only on the data and the clock. */
+final class RandomCommands {
+    static final List<String> SHORT_VALUES = List.of("1", "2", "x");
+
+    /** With {@link #ON_DISK}, only a few of these fit in memory. */
+    static final List<String> LONG_VALUES =
+            List.of("1", "0".repeat(1400) + "2", "x".repeat(1400), "y".repeat(2000));
+
+    static final String[] ON_DISK = {"--values-on-disk", "yes", "--maxmemory", "36kb"};
+
+    /** Each new command adds its forms here. The placeholders are filled by {@link #fill}. */
+    private static final List<String> COMMANDS =
+            List.of(
+                    "SET %k %v",
+                    "SET %k %v %c",
+                    "SET %k %v %c %e",
+                    "SET %k %v %e GET",
+                    "SET %k %v KEEPTTL",
+                    "SET %k %v IFEQ %v KEEPTTL",
+                    "SET %k %v IFNE %v %e",
+                    "SETNX %k %v",
+                    "SETEX %k %n %v",
+                    "PSETEX %k %n00 %v",
+                    "GETSET %k %v",
+                    "MSET %k %v %k %v",
+                    "MSETNX %k %v %k %v",
+                    "MSETEX 2 %k %v %k %v %c %e",
+                    "MSETEX 2 %k %v %k %v KEEPTTL",
+                    "GET %k",
+                    "GETEX %k %e",
+                    "GETEX %k PERSIST",
+                    "GETDEL %k",
+                    "DELIFEQ %k %v",
+                    "DELEX %k IFNE %v",
+                    "INCR %k",
+                    "DECRBY %k %n",
+                    "INCRBYFLOAT %k 0.%n",
+                    "APPEND %k %v",
+                    "SETRANGE %k %n %v",
+                    "SETRANGE %k %n00 %v",
+                    "EXPIRE %k %n",
+                    "PEXPIRE %k %n00 GT",
+                    "PEXPIRE %k -%n",
+                    "PEXPIREAT %k %t LT",
+                    "PERSIST %k",
+                    "DEL %k %k",
+                    "UNLINK %k",
+                    "RENAME %k %k",
+                    "RENAMENX %k %k",
+                    "COPY %k %k DB %d",
+                    "COPY %k %k REPLACE",
+                    "MOVE %k %d",
+                    "DELPREFIX %k",
+                    "MGET %k %k %k",
+                    "STRLEN %k",
+                    "GETRANGE %k %n -%n",
+                    "DIGEST %k",
+                    "SET %k %v IFDNE 0123456789abcdef GET",
+                    "LCS %k %k LEN",
+                    "KEYRANGE [%k + LIMIT %n WITHVALUES",
+                    "TTL %k",
+                    "SELECT %d");
+
+    private static final List<String> RARE_COMMANDS =
+            List.of("SWAPDB %d %d", "SWAPDB %d %d", "FLUSHDB", "FLUSHALL");
+    private static final Pattern PLACEHOLDER = Pattern.compile("%(.)");
+
+    private final Random random;
+    private final AtomicLong now;
+    private final List<String> values;
+
+    RandomCommands(Random random, AtomicLong now, List<String> values) {
+        this.random = random;
+        this.now = now;
+        this.values = values;
+    }
+
+    /** Some commands and transactions, with a rewrite before them if asked. */
+    List<String> next(boolean rewrite) {
+        List<String> commands = new ArrayList<>(rewrite ? List.of("BGREWRITEAOF") : List.of());
+        for (int i = 0; i < 30; i++) {
+            if (random.nextInt(10) == 0) {
+                commands.addAll(List.of("MULTI", command(), command(), command(), "EXEC"));
+            }
+            commands.add(command());
+        }
+        return commands;
+    }
+
+    private String command() {
+        String template = pick(random.nextInt(150) == 0 ? RARE_COMMANDS : COMMANDS);
+        return expand(template);
+    }
+
+    private String expand(String template) {
+        return PLACEHOLDER.matcher(template).replaceAll(match -> fill(match.group(1)));
+    }
+
+    private String fill(String placeholder) {
+        return switch (placeholder) {
+            case "k" -> "k" + random.nextInt(25);
+            case "v" -> pick(values);
+            case "n" -> "" + (1 + random.nextInt(9));
+            case "d" -> "" + random.nextInt(3);
+            case "c" -> pick(List.of("NX", "XX"));
+            case "t" -> "" + (now.get() - 300 + random.nextInt(3000));
+            case "e" -> expand(pick(List.of("EX %n", "PX %n00", "PXAT %t")));
+            default -> throw new IllegalArgumentException(placeholder);
+        };
+    }
+
+    private String pick(List<String> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

@@ -1,0 +1,134 @@
+package dev.olivine.storage;
+
+import java.util.Arrays;
+
+/**
+ * A node of a {@link Tree}, and the questions that the subtree below it can answer.
+ *
+ * <p>A leaf's items are entries. A branch's items are bounds: no key under child {@code i} is below
+ * item {@code i}, and every key under an earlier child is. Its first item is never compared.
+ */
+final class Node {
+    static final int CAPACITY = 64;
+
+    private static final Node[] NO_CHILDREN = {};
+    private static final int[] NO_SIZES = {};
+
+    /** The tree's epoch when this node was made. In a later one it may be frozen. */
+    final int epoch;
+
+    final byte[][] items;
+    final Node[] children;
+
+    /** The number of entries under each child. */
+    final int[] sizes;
+
+    int count;
+
+    Node(int epoch, boolean leaf) {
+        this.epoch = epoch;
+        this.items = new byte[CAPACITY][];
+        this.children = leaf ? NO_CHILDREN : new Node[CAPACITY];
+        this.sizes = leaf ? NO_SIZES : new int[CAPACITY];
+    }
+
+    boolean isLeaf() {
+        return children.length == 0;
+    }
+
+    int size() {
+        return isLeaf() ? count : sizeBefore(count);
+    }
+
+    /** In a leaf: the index of a key, or else {@code -1 - index} of where it would go. */
+    int search(Bytes key) {
+        return search(0, key);
+    }
+
+    /** In a branch: the index of the child that covers a key. */
+    int childFor(Bytes key) {
+        int found = search(1, key);
+        return found >= 0 ? found : -found - 2;
+    }
+
+    /** The number of entries whose keys are below this one. */
+    int rank(Bytes key) {
+        if (isLeaf()) {
+            int found = search(key);
+            return found >= 0 ? found : -found - 1;
+        }
+        int child = childFor(key);
+        return sizeBefore(child) + children[child].rank(key);
+    }
+
+    /** Whether this very array is one of the entries. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean holds(byte[] packed) {
+        Bytes key = Packed.key(packed);
+        Node node = this;
+        while (!node.isLeaf()) {
+            node = node.children[node.childFor(key)];
+        }
+        int found = node.search(key);
+        return found >= 0 && node.items[found] == packed;
+    }
+
+    /** Makes room at an index. */
+    void open(int index) {
+        copy(index, this, index + 1, count - index);
+        count++;
+    }
+
+    void remove(int index) {
+        copy(index + 1, this, index, count - index - 1);
+        truncate(count - 1);
+    }
+
+    /** Adds the items from an index on to the end of another node. */
+    void appendTo(Node target, int from) {
+        copy(from, target, target.count, count - from);
+        target.count += count - from;
+    }
+
+    @SuppressWarnings("NullAway") // Nothing past the count is read.
+    void truncate(int newCount) {
+        Arrays.fill(items, newCount, count, null);
+        if (!isLeaf()) {
+            Arrays.fill(children, newCount, count, null);
+        }
+        count = newCount;
+    }
+
+    private void copy(int from, Node target, int to, int length) {
+        System.arraycopy(items, from, target.items, to, length);
+        if (!isLeaf()) {
+            System.arraycopy(children, from, target.children, to, length);
+            System.arraycopy(sizes, from, target.sizes, to, length);
+        }
+    }
+
+    private int sizeBefore(int child) {
+        int size = 0;
+        for (int i = 0; i < child; i++) {
+            size += sizes[i];
+        }
+        return size;
+    }
+
+    private int search(int first, Bytes key) {
+        int low = first;
+        int high = count - 1;
+        while (low <= high) {
+            int middle = (low + high) >>> 1;
+            int order = Packed.compareKey(items[middle], key);
+            if (order == 0) {
+                return middle;
+            } else if (order < 0) {
+                low = middle + 1;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return -low - 1;
+    }
+}

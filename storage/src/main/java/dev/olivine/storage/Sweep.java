@@ -1,0 +1,82 @@
+package dev.olivine.storage;
+
+/**
+ * Chooses which of one table's values leave memory, by the clock algorithm.
+ *
+ * <p>A hand goes round the positions and stops at each <em>warm</em> entry: one whose value is in
+ * memory, and long enough to be worth dropping. One that was used since the hand last passed gets
+ * another lap. Both marks are in the slot's tag, so the hand touches no other entry.
+ */
+final class Sweep {
+    private static final int SLOTS_PER_STEP = 16;
+    private static final int MAX_STEPS = 256;
+    private static final int LAPS = 255;
+
+    /** Decides the fate of an entry that is warm and was not used. */
+    interface Victims {
+        /** Returns the bytes that are, or soon can be, freed. */
+        long take(Segment segment, int slot);
+    }
+
+    private int hand;
+    private int lap = 1;
+    private long taken;
+    private int warm;
+    private int cold;
+    private long coldBytes;
+
+    boolean hasWarm() {
+        return warm > 0;
+    }
+
+    int cold() {
+        return cold;
+    }
+
+    /** The length of all the values that are only on disk. */
+    long coldBytes() {
+        return coldBytes;
+    }
+
+    /** A number from 1 to 255 that changes each time that the hand comes round. */
+    int lap() {
+        return lap;
+    }
+
+    void note(Segment segment, int slot) {
+        segment.setWarm(slot, Packed.isWarm(segment.entry(slot)));
+        count(segment.entry(slot), 1);
+    }
+
+    void forget(byte[] packed) {
+        count(packed, -1);
+    }
+
+    /** Moves the hand on until it has found this many bytes, or for a bounded stretch. */
+    void advance(Table table, long wantedBytes, boolean evenUsed, Victims victims) {
+        Segment.Visitor visitor =
+                (segment, slot) -> {
+                    if (segment.isWarm(slot) && (!segment.clearUsed(slot) || evenUsed)) {
+                        taken += victims.take(segment, slot);
+                    }
+                };
+        taken = 0;
+        for (int step = 0; step < MAX_STEPS && taken < wantedBytes; step++) {
+            hand = table.visit(hand, SLOTS_PER_STEP, visitor);
+            if (hand == Table.END) {
+                hand = 0;
+                lap = lap % LAPS + 1;
+                return;
+            }
+        }
+    }
+
+    private void count(byte[] packed, int sign) {
+        if (Packed.isCold(packed)) {
+            cold += sign;
+            coldBytes += (long) sign * Packed.valueLength(packed);
+        } else if (Packed.isWarm(packed)) {
+            warm += sign;
+        }
+    }
+}
