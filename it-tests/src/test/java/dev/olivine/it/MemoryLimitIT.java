@@ -198,8 +198,9 @@ class MemoryLimitIT {
     void resultsThatATransactionMustLogAreCounted(Sandbox sandbox) {
         Server server = startSmall(sandbox);
         Client client = server.connect();
-        client.expect("SET k 1e4000 => +OK\nMULTI => +OK");
-        client.callEach(4500, _ -> List.of("INCRBYFLOAT", "k", 1));
+        client.call("SETRANGE", "ballast", 24 * MEGABYTE, "x");
+client.expect("SET k 1e4000 => +OK\nMULTI => +OK");
+        client.callEach(3000, _ -> List.of("INCRBYFLOAT", "k", 1));
         assertThat(client.attempt("EXEC").toString()).contains("OOM command not allowed");
         assertSurvived(server);
     }
