@@ -21,6 +21,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -165,6 +166,36 @@ class InstanceTest {
         try (Olivine db = Olivine.open(directory)) {
             assertThat(db.executeText("MGET", "count", "copy")).isEqualTo(List.of("5", "5"));
         }
+    }
+
+    @Test
+    void anInterruptedCallerReadsValuesOnDiskAndLeavesThemReadable() {
+        List<Thread> before = olivineThreads();
+        Olivine.Builder builder =
+                Olivine.builder()
+                        .directory(directory)
+                        .set("values-on-disk", "yes")
+                        .set("maxmemory", "1mb");
+        String padding = "x".repeat(8_000);
+        Thread.currentThread().interrupt();
+        try (Olivine db = builder.start()) {
+            for (int i = 0; i < 1_000; i++) {
+                db.put("k" + i, padding + i);
+            }
+            try (Batch batch = db.batch()) {
+                for (int i = 0; i < 1_000; i++) {
+                    assertThat(batch.get("k" + i)).isEqualTo(padding + i);
+                    batch.expire("k" + i, Duration.ofDays(1));
+                }
+                db.merge(); // It moves values, which changes no key.
+                batch.commit();
+            }
+            assertThat(db.stats().memoryBytes()).isLessThan(2 << 20);
+            assertThat(db.get("k0")).isEqualTo(padding + 0);
+        } finally {
+            assertThat(Thread.interrupted()).isTrue();
+        }
+        assertThat(olivineThreads()).isSubsetOf(before);
     }
 
     private static void useEverything(Olivine db) {

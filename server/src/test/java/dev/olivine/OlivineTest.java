@@ -66,6 +66,27 @@ class OlivineTest {
     }
 
     @Test
+    void deletingExpiredKeysFreesAndCountsThoseThatAreDue() {
+        // No time passes for the background pruner, so it finds nothing to take first.
+        builder.clock(
+                () ->
+                        Instant.ofEpochMilli(
+                                Thread.currentThread().getName().equals("olivine-timer")
+                                        ? 0
+                                        : now.get()));
+        try (Olivine store = builder.start()) {
+            for (int i = 1; i <= 1_000; i++) {
+                store.put("k" + i, "v", Duration.ofSeconds(i));
+            }
+            now.addAndGet(600_001);
+            assertThat(store.deleteExpiredKeys(Duration.ofMinutes(1))).isEqualTo(600);
+            assertThat(store.stats().keys()).isEqualTo(400);
+            assertThat(store.deleteExpiredKeys(Duration.ZERO)).isZero();
+            assertThat(store.deleteExpiredKeys(Duration.ofDays(365_000))).isZero();
+        }
+    }
+
+    @Test
     void badArgumentsChangeNothing() {
         assertThatIllegalArgumentException().isThrownBy(() -> db.put("k", "v", Duration.ZERO));
         assertThatIllegalArgumentException().isThrownBy(() -> db.put("k", "v", Olivine.NO_TTL));
@@ -183,6 +204,7 @@ class OlivineTest {
                     LogFile    | x.log | for the daemon only
                     pidfile    | x.pid | for the daemon only
                     appendonly | yes   | needs a data directory
+                    values-on-disk | yes | appendonly
                     save       | 60 1  | needs a data directory
                     """)
     void aSettingThatCannotBeHonouredStopsTheStart(String name, String value, String reason) {

@@ -199,7 +199,7 @@ class MemoryLimitIT {
         Server server = startSmall(sandbox);
         Client client = server.connect();
         client.call("SETRANGE", "ballast", 24 * MEGABYTE, "x");
-client.expect("SET k 1e4000 => +OK\nMULTI => +OK");
+        client.expect("SET k 1e4000 => +OK\nMULTI => +OK");
         client.callEach(3000, _ -> List.of("INCRBYFLOAT", "k", 1));
         assertThat(client.attempt("EXEC").toString()).contains("OOM command not allowed");
         assertSurvived(server);

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.Olivine;
 
-import org.junit.jupiter.api.extension.ExtensionConfigurationException;
-
 import java.net.URI;
 import java.net.URLEncoder;
 import java.util.HashMap;
@@ -29,7 +27,7 @@ public final class OlivineServer {
         for (String setting : settings) {
             int space = setting.indexOf(' ');
             if (space < 1) {
-                throw new ExtensionConfigurationException(
+                throw new IllegalArgumentException(
                         "A setting of @OlivineTest is a name, a space and a value, such as"
                                 + " \"maxmemory 10mb\", but one is \""
                                 + setting

@@ -122,7 +122,7 @@ public final class LocalClient implements AutoCloseable {
         if (reply.overflowed()) {
             return refuse(executor.overflowError());
         } else if (limit > 0 && reply.size() >= limit) {
-            return refuse("ERR reply is larger than client-output-buffer-limit");
+            return refuse("ERR the command ran, but its reply passes client-output-buffer-limit");
         }
         return reply.size() == 0 ? null : new ReplyDecoder(reply.buffer()).next();
     }
