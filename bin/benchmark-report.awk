@@ -1,5 +1,6 @@
 # Turns bin/benchmark's runs into two Markdown tables.
 # A line of input is: work, server, requests a second, and p50, p99 and worst latency.
+# The variable `names` lists the servers, Olivine first.
 
 !($1 in seen) { seen[$1]; works[++workCount] = $1 }
 
@@ -19,9 +20,13 @@ function quantile(work, server, column, fraction,    count, i, j, sorted, rank) 
   return (sorted[int(rank)] + sorted[int(rank + 0.5)]) / 2
 }
 
+function thousands(rate) {
+  return sprintf(rate < 10000 ? "%.3g" : "%.0f", rate / 1000)
+}
+
 function rate(work, server) {
-  return sprintf("%.0f (%.0f-%.0f)", quantile(work, server, 3, 0.5) / 1000,
-    quantile(work, server, 3, 0) / 1000, quantile(work, server, 3, 1) / 1000)
+  return thousands(quantile(work, server, 3, 0.5)) " (" thousands(quantile(work, server, 3, 0)) "-" \
+    thousands(quantile(work, server, 3, 1)) ")"
 }
 
 function latency(work, server) {
@@ -29,21 +34,33 @@ function latency(work, server) {
     quantile(work, server, 5, 0.5), quantile(work, server, 6, 1))
 }
 
+function heading(last,    s, titles, rule) {
+  for (s = 1; s <= serverCount; s++) {
+    titles = titles " " toupper(substr(servers[s], 1, 1)) substr(servers[s], 2) " |"
+    rule = rule " --- |"
+  }
+  print "| Work |" titles (last ? " " last " |" : "") "\n| --- |" rule (last ? " --- |" : "")
+}
+
 END {
+  serverCount = split(names, servers, " ")
   print "\nThousands of requests a second: median (lowest-highest round).\n"
-  print "| Work | Olivine | Valkey | Redis | Olivine / faster peer |\n| --- | --- | --- | --- | --- |"
+  heading("Olivine / faster peer")
   for (w = 1; w <= workCount; w++) {
-    work = works[w]
-    valkey = quantile(work, "valkey", 3, 0.5)
-    redis = quantile(work, "redis", 3, 0.5)
-    printf "| %s | %s | %s | %s | %.2f |\n", work, rate(work, "olivine"), rate(work, "valkey"),
-      rate(work, "redis"), quantile(work, "olivine", 3, 0.5) / (valkey > redis ? valkey : redis)
+    row = "| " works[w] " |"
+    best = 0
+    for (s = 1; s <= serverCount; s++) {
+      row = row " " rate(works[w], servers[s]) " |"
+      median = quantile(works[w], servers[s], 3, 0.5)
+      if (s > 1 && median > best) best = median
+    }
+    printf "%s %.2f |\n", row, quantile(works[w], servers[1], 3, 0.5) / best
   }
   print "\nLatency in milliseconds: median p50 / median p99 / worst request of all rounds.\n"
-  print "| Work | Olivine | Valkey | Redis |\n| --- | --- | --- | --- |"
+  heading("")
   for (w = 1; w <= workCount; w++) {
-    work = works[w]
-    printf "| %s | %s | %s | %s |\n", work, latency(work, "olivine"), latency(work, "valkey"),
-      latency(work, "redis")
+    row = "| " works[w] " |"
+    for (s = 1; s <= serverCount; s++) row = row " " latency(works[w], servers[s]) " |"
+    print row
   }
 }

@@ -22,7 +22,7 @@ final class Change {
     }
 
     boolean isGoneAt(long now) {
-        return deadline < now;
+        return deadline <= now;
     }
 
     /** Sends the command that makes this change. */

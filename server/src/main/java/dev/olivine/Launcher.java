@@ -60,7 +60,9 @@ final class Launcher implements Instance.Opener {
 
     @Override
     public Server open() throws IOException {
-        HeapPlan heap = new HeapPlan(Runtime.getRuntime().maxMemory());
+        HeapPlan heap =
+                new HeapPlan(
+                        Runtime.getRuntime().maxMemory(), settings.get(Catalog.VALUES_ON_DISK));
         if (heap.dataBytes() < settings.get(Catalog.MAXMEMORY)) {
             LOG.warn(
                     "The Java heap holds only {} MB of data. That is the limit, not maxmemory",
@@ -71,7 +73,8 @@ final class Launcher implements Instance.Opener {
                     "These settings have no effect in Olivine: {}",
                     String.join(", ", settings.ignored()));
         }
-        Environment environment = new Environment(clock, new SecureRandom(), disk, heap);
+        Environment environment =
+                new Environment(clock, new SecureRandom(), disk, heap.heapBytes());
         return listens
                 ? Server.open(settings, environment)
                 : Server.openWithoutSocket(settings, environment);

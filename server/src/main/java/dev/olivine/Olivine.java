@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.SystemDisk;
 import dev.olivine.server.local.LocalClients;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.KeyRange;
 
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +54,8 @@ public final class Olivine implements Store, AutoCloseable {
                     "WATCH",
                     "CLIENT SETNAME",
                     "CLIENT SETINFO");
+
+    private static final long WATCHER_BYTES = 16L << 20;
 
     private final Instance instance;
     private final LocalClients clients;
@@ -131,6 +135,36 @@ public final class Olivine implements Store, AutoCloseable {
     /** Begins a batch that refuses writes. Its commit tells whether its reads belong together. */
     public Batch readOnlyBatch() {
         return new Batch(instance, session(), clock, true);
+    }
+
+    /** Begins to describe a {@link Cursor}. The first one that is opened puts the keys in order. */
+    public Query query() {
+        return new Query(clients);
+    }
+
+    /** Watches the keys that start with a prefix, or with an empty one all, with room for 16 MB. */
+    public Watcher watch(byte[] prefix) {
+        return watch(prefix, WATCHER_BYTES);
+    }
+
+    /** As {@link #watch(byte[])}. */
+    public Watcher watch(String prefix) {
+        return watch(prefix.getBytes(UTF_8));
+    }
+
+    /**
+     * Watches the keys that start with a prefix.
+     *
+     * @param capacityBytes the room for events that are not yet taken. Each takes its key, its
+     *     value and 160 bytes.
+     */
+    public Watcher watch(byte[] prefix, long capacityBytes) {
+        if (capacityBytes <= 0) {
+            throw new IllegalArgumentException(
+                    "A capacity must be above 0, but is " + capacityBytes);
+        }
+        KeyRange range = KeyRange.startingWith(Bytes.of(prefix.clone()));
+        return new Watcher(clients.call(() -> clients.feed().subscribe(0, range, capacityBytes)));
     }
 
     /**

@@ -10,8 +10,10 @@ import java.util.Map;
  * @param expiringKeys how many of those have a TTL
  * @param memoryBytes the estimated heap that all databases take, which {@code maxmemory} limits
  * @param logBytes the size of the log's files, which {@link Olivine#merge} shrinks; 0 with no log
+ * @param coldValues how many values, in all databases, are only on disk
  */
-public record Stats(long keys, long expiringKeys, long memoryBytes, long logBytes) {
+public record Stats(
+        long keys, long expiringKeys, long memoryBytes, long logBytes, long coldValues) {
     /**
      * Reads the reply to INFO, which leaves out the fields of an empty database or an absent log.
      */
@@ -25,7 +27,8 @@ public record Stats(long keys, long expiringKeys, long memoryBytes, long logByte
                 number(fields, "keys"),
                 number(fields, "expires"),
                 number(fields, "used_memory"),
-                number(fields, "aof_current_size"));
+                number(fields, "aof_current_size"),
+                number(fields, "cold_values"));
     }
 
     private static void addField(Map<String, String> fields, String text, char separator) {

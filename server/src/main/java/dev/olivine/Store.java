@@ -12,8 +12,7 @@ import java.time.temporal.ChronoUnit;
  * {@link Batch}. Each of the two also has a {@code delete}, which in a batch has no result.
  *
  * <p>Keys and values are any bytes, or none. Arrays are copied both ways, and a {@code String}
- * stands for its UTF-8 encoding. A TTL is rounded up to a millisecond and, as in Redis, the key is
- * still there during the millisecond in which it runs out.
+ * stands for its UTF-8 encoding. A TTL is rounded up to a millisecond.
  */
 public sealed interface Store permits Olivine, Batch {
     /** The {@link #ttl} of a key that does not expire. It is longer than any other duration. */

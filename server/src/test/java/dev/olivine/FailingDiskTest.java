@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -54,6 +55,19 @@ class FailingDiskTest {
         }
         try (Olivine db = Olivine.open(directory)) {
             assertThat(db.executeText("MGET", "a", "b")).isEqualTo(Arrays.asList("old", null));
+        }
+    }
+
+    @Test
+    void aWatcherNeverSeesAWriteThatWasUndone() throws InterruptedException {
+        try (Olivine db = start();
+                Watcher watcher = db.watch("")) {
+            db.put("a", "kept");
+            failing = "write";
+            assertThatThrownBy(() -> db.put("a", "undone")).hasMessageStartingWith("MISCONF");
+            failing = "";
+            assertThat(watcher.take()).hasToString("[PUT a=kept]");
+            assertThat(watcher.poll(Duration.ZERO)).isEmpty();
         }
     }
 

@@ -37,8 +37,7 @@ public final class TestClock extends Clock {
     }
 
     /**
-     * Moves the time forward, at once for every client. As in Redis, a key is still there during
-     * the millisecond in which its TTL runs out, so advance by more than the TTL to expire it.
+     * Moves the time forward, at once for every client.
      *
      * @throws IllegalArgumentException if the time is negative
      */

@@ -2,7 +2,6 @@ package dev.olivine.server;
 
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.SystemDisk;
-import dev.olivine.server.memory.HeapPlan;
 
 import java.security.SecureRandom;
 import java.time.InstantSource;
@@ -13,13 +12,13 @@ import java.util.random.RandomGenerator;
  *
  * @param disk a {@link dev.olivine.persistence.disk.NoDisk} for a server with no data directory
  */
-public record Environment(InstantSource clock, RandomGenerator random, Disk disk, HeapPlan heap) {
+public record Environment(InstantSource clock, RandomGenerator random, Disk disk, long heapBytes) {
     /** The real world, with the whole heap to one server. */
     public static Environment system() {
         return new Environment(
                 InstantSource.system(),
                 new SecureRandom(),
                 new SystemDisk(),
-                new HeapPlan(Runtime.getRuntime().maxMemory()));
+                Runtime.getRuntime().maxMemory());
     }
 }

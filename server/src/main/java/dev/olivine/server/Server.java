@@ -81,7 +81,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         this.settings = settings;
         // A second thread, so that a pruner that waits for the log keeps no connection waiting.
         timers = Executors.newScheduledThreadPool(listener == null ? 1 : 2, threads.named("timer"));
-        HeapPlan heap = environment.heap();
+        HeapPlan heap = new HeapPlan(environment.heapBytes(), settings.get(Catalog.VALUES_ON_DISK));
         Keyspace keyspace =
                 new Keyspace(
                         settings.get(Catalog.DATABASES),
@@ -112,6 +112,7 @@ public final class Server implements Lifecycle, AutoCloseable {
                         limit,
                         Expiry.REMOVE,
                         this::abort);
+        Chores chores = new Chores(engine, choresThread);
         Counters counters = new Counters();
         Clients clients = new Clients();
         BufferPool buffers = new BufferPool(heap.bufferBytes());
@@ -119,7 +120,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         table =
                 DataCommands.table(
                         new ConnectionCommands(settings, counters),
-                        new Chores(engine, choresThread),
+                        chores,
                         () -> settings.get(Catalog.PROTO_MAX_BULK_LEN),
                         persistence::noteFlushAll);
         table.add(new ClientCommands(clients, keyspace.databases()).family(table));
@@ -141,7 +142,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         table.add(new PersistenceCommands(persistence, this).family());
         table.add(FunctionCommands.family(table));
         Dispatch dispatch = new Dispatch(engine, table, settings, counters);
-        localClients = new LocalClients(dispatch, clients, buffers);
+        localClients = new LocalClients(dispatch, clients, buffers, chores);
         network =
                 listener == null
                         ? null
@@ -281,6 +282,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         }
         Duration tick = Duration.ofMillis(Connections.TICK_MILLIS);
         every(tick, statistics::sample);
+        every(tick, localClients.readings()::closeDropped);
         if (network != null) {
             Connections connections = network.connections();
             connections.inspect();
@@ -304,7 +306,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     }
 
     /** No client may hear from a keyspace that is in doubt. A restart loads what was logged. */
-    private void abort(Throwable cause) {
+    void abort(Throwable cause) {
         aborted = true;
         localClients.abort(cause);
         if (network != null) {

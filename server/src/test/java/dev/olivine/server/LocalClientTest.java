@@ -74,11 +74,7 @@ class LocalClientTest {
                                         .localClients()
                                         .call(
                                                 () -> {
-                                                    server.server
-                                                            .localClients()
-                                                            .engine()
-                                                            .abort()
-                                                            .accept(fault);
+                                                    server.server.abort(fault);
                                                     return "in doubt";
                                                 }))
                 .withCause(fault);

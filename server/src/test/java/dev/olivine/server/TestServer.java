@@ -1,6 +1,5 @@
 package dev.olivine.server;
 
-import dev.olivine.server.memory.HeapPlan;
 import dev.olivine.server.settings.CommandLine;
 import dev.olivine.server.settings.SettingsException;
 
@@ -41,7 +40,7 @@ final class TestServer implements AutoCloseable {
                         () -> Instant.ofEpochMilli(nowMillis.get()),
                         new Random(1),
                         disk,
-                        HeapPlan.forData(1 << 20));
+                        512 << 20);
         try {
             server = Server.open(CommandLine.parse(arguments), environment);
         } catch (SettingsException e) {

@@ -187,7 +187,7 @@ public final class Database {
     /** Returns how many keys it removed. */
     int removeDueSample(Table table) {
         List<byte[]> due = new ArrayList<>();
-        table.deadlines.sampleDue(unit.now(), due);
+        table.deadlines.sampleDue(unit.dueBefore(), due);
         for (byte[] packed : due) {
             Key key = unit.keyspace.key(Packed.key(packed));
             expire(unit.shard(key), table, key);

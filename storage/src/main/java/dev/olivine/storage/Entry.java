@@ -47,7 +47,7 @@ public final class Entry {
         return Packed.valueLength(packed);
     }
 
-    /** The last moment at which the key is alive, in Unix milliseconds, or {@link #NO_DEADLINE}. */
+    /** When the key expires, in Unix milliseconds, or {@link #NO_DEADLINE}. */
     public long deadline() {
         return Packed.deadline(packed);
     }

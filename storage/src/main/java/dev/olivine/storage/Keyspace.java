@@ -26,6 +26,13 @@ public final class Keyspace {
     final Shard[] shards = new Shard[SHARDS];
     final InstantSource clock;
 
+    /**
+     * How long a key outlasts its deadline. The system's milliseconds are rounded down, so as in
+     * Redis a key gets one more, and never less than its TTL. A clock that a test moves is taken at
+     * its word.
+     */
+    final int graceMillis;
+
     /** Used only with every shard locked. */
     final RandomGenerator random;
 
@@ -57,6 +64,7 @@ public final class Keyspace {
         this.databases = databases;
         this.valuesOnDisk = valuesOnDisk;
         this.clock = clock;
+        this.graceMillis = clock.equals(InstantSource.system()) ? 1 : 0;
         // Polymur has a proven bound on collisions for any keys chosen without knowing the seed.
         this.hasher = Hashing.polymurHash2_0(seeds.nextLong(), seeds.nextLong());
         this.random = new SplittableRandom(seeds.nextLong());

@@ -15,7 +15,7 @@ import java.util.Arrays;
  * plain   2 | key length (1)
  * timed  10 | key length (1) | deadline (8)
  * wide   18 | unused (1)     | deadline (8) | key length (4) | value length (4)
- * filed  30 | lap (1)        | deadline (8) | key length (4) | value length (4)
+ * filed  30 | turn (1)       | deadline (8) | key length (4) | value length (4)
  *           | address (8)    | CRC32C of the value (4)
  * </pre>
  *
@@ -30,7 +30,7 @@ final class Packed {
     private static final byte TIMED = 10;
     private static final byte WIDE = 18;
     private static final byte FILED = 30;
-    private static final int LAP_AT = 1;
+    private static final int TURN_AT = 1;
     private static final int DEADLINE_AT = 2;
     private static final int KEY_LENGTH_AT = 10;
     private static final int VALUE_LENGTH_AT = 14;
@@ -99,7 +99,7 @@ final class Packed {
 
     static byte[] cooled(byte[] filed) {
         byte[] cold = Arrays.copyOf(filed, valueOffset(filed));
-        setLapOfLastRead(cold, 0);
+        setTurnOfLastRead(cold, 0);
         return cold;
     }
 
@@ -177,9 +177,9 @@ final class Packed {
         return packed[0] == PLAIN ? NO_DEADLINE : (long) LONG.get(packed, DEADLINE_AT);
     }
 
-    static boolean isDue(byte[] packed, long now) {
+    static boolean endsBefore(byte[] packed, long time) {
         long deadline = deadline(packed);
-        return deadline != NO_DEADLINE && deadline < now;
+        return deadline != NO_DEADLINE && deadline < time;
     }
 
     static boolean canHold(byte[] packed, long deadline) {
@@ -218,13 +218,13 @@ final class Packed {
         return new Location(address(filed), valueLength(filed), (int) INT.get(filed, CHECKSUM_AT));
     }
 
-    /** The {@link Sweep#lap} in which a cold value was last read, or 0. */
-    static int lapOfLastRead(byte[] cold) {
-        return cold[LAP_AT] & 0xFF;
+    /** The {@link Sweep#turn} in which a cold value was last read, or 0. */
+    static int turnOfLastRead(byte[] cold) {
+        return cold[TURN_AT] & 0xFF;
     }
 
-    static void setLapOfLastRead(byte[] cold, int lap) {
-        cold[LAP_AT] = (byte) lap;
+    static void setTurnOfLastRead(byte[] cold, int lap) {
+        cold[TURN_AT] = (byte) lap;
     }
 
     static long heapBytes(byte[] packed) {

@@ -50,8 +50,9 @@ public final class Residence {
     /**
      * Offers the value that was read from the location which {@link #use} has just returned.
      *
-     * <p>Unless there is room, it comes back into memory only at its second reading in one lap of
-     * the sweep. So a scan, or reads spread over far more than fits, push out no hot value.
+     * <p>Unless there is room, it comes back into memory only at its second reading between two
+     * moves of the sweep. So a scan, or reads spread over far more than fits, push out no hot
+     * value.
      */
     public void offer(int database, Key key, Bytes value, boolean hasRoom) {
         Table table = unit.shard(key).table(database);
@@ -61,11 +62,11 @@ public final class Residence {
         Segment segment = table.segmentOf(key);
         int slot = segment.find(key);
         byte[] cold = segment.entry(slot);
-        if (hasRoom || Packed.lapOfLastRead(cold) == table.sweep.lap()) {
+        if (hasRoom || Packed.turnOfLastRead(cold) == table.sweep.turn()) {
             exchange(table, segment, slot, Packed.warmed(cold, value));
             segment.setUsed(slot);
         } else {
-            Packed.setLapOfLastRead(cold, table.sweep.lap());
+            Packed.setTurnOfLastRead(cold, table.sweep.turn());
         }
     }
 

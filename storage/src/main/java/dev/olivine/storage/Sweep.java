@@ -10,7 +10,7 @@ package dev.olivine.storage;
 final class Sweep {
     private static final int SLOTS_PER_STEP = 16;
     private static final int MAX_STEPS = 256;
-    private static final int LAPS = 255;
+    private static final int TURNS = 255;
 
     /** Decides the fate of an entry that is warm and was not used. */
     interface Victims {
@@ -19,7 +19,7 @@ final class Sweep {
     }
 
     private int hand;
-    private int lap = 1;
+    private int turn = 1;
     private long taken;
     private int warm;
     private int cold;
@@ -38,9 +38,9 @@ final class Sweep {
         return coldBytes;
     }
 
-    /** A number from 1 to 255 that changes each time that the hand comes round. */
-    int lap() {
-        return lap;
+    /** A number from 1 to 255 that changes each time that the hand moves. */
+    int turn() {
+        return turn;
     }
 
     void note(Segment segment, int slot) {
@@ -61,11 +61,12 @@ final class Sweep {
                     }
                 };
         taken = 0;
+        turn = turn % TURNS + 1;
         for (int step = 0; step < MAX_STEPS && taken < wantedBytes; step++) {
             hand = table.visit(hand, SLOTS_PER_STEP, visitor);
             if (hand == Table.END) {
                 hand = 0;
-                lap = lap % LAPS + 1;
+
                 return;
             }
         }

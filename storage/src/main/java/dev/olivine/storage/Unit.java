@@ -154,7 +154,8 @@ public final class Unit {
     /** Whether a watched key has changed or expired. Its shards must be locked. */
     public boolean isTripped(Watch watch) {
         return watch.tripped
-                || (watch.earliestDeadline != Segment.NEVER && watch.earliestDeadline < now());
+                || (watch.earliestDeadline != Segment.NEVER
+                        && watch.earliestDeadline < dueBefore());
     }
 
     /** Empties a watch. Its shards must be locked. */
@@ -216,7 +217,7 @@ public final class Unit {
         Shard shard = shard(shardIndex);
         for (int index = 0; index < keyspace.databases() && expiry == Expiry.REMOVE; index++) {
             Table table = shard.table(index);
-            if (table != null && table.deadlines.mayHaveDue(Math.min(dueAt, now()))) {
+            if (table != null && table.deadlines.mayHaveDue(Math.min(dueAt + 1, dueBefore()))) {
                 return database(index).removeDueSample(table);
             }
         }
@@ -262,7 +263,12 @@ public final class Unit {
 
     boolean isDue(byte[] packed) {
         long deadline = Packed.deadline(packed);
-        return deadline != Entry.NO_DEADLINE && expiry != Expiry.IGNORE && deadline < now();
+        return deadline != Entry.NO_DEADLINE && expiry != Expiry.IGNORE && deadline < dueBefore();
+    }
+
+    /** The earliest deadline of a key that is alive. */
+    long dueBefore() {
+        return now() + 1 - keyspace.graceMillis;
     }
 
     boolean removesDueKeys() {

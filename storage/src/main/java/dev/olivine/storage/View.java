@@ -14,11 +14,11 @@ public final class View implements AutoCloseable {
     private record Part(Shard shard, Order.Frozen order) {}
 
     private final List<Part> parts = new ArrayList<>();
-    private final long now;
+    private final long dueBefore;
     private final ValueSupplier values;
 
     View(Unit unit, int database, ValueSupplier values) {
-        this.now = unit.now();
+        this.dueBefore = unit.dueBefore();
         this.values = values;
         for (Shard shard : unit.allShards()) {
             Table table = shard.table(database);
@@ -34,7 +34,8 @@ public final class View implements AutoCloseable {
     /** The entries in a range that were alive at the instant. They are good until the close. */
     public Iterator<Entry> entries(KeyRange range, boolean descending) {
         List<Node> roots = parts.stream().map(part -> part.order().root).toList();
-        return new Merge(roots, range, descending, packed -> Packed.isDue(packed, now), values);
+        return new Merge(
+                roots, range, descending, packed -> Packed.endsBefore(packed, dueBefore), values);
     }
 
     /** Call it with no shard locked. */

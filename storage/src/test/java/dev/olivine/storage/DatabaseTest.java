@@ -15,9 +15,9 @@ class DatabaseTest {
     private final Store store = new Store(1);
 
     @Test
-    void aKeyLivesThroughItsDeadlineAndNoLonger() {
+    void aKeyLivesUntilItsDeadlineAndNoLonger() {
         store.put("k", store.now() + 10);
-        store.advance(10);
+        store.advance(9);
         assertThat(store.db().read(store.key("k"))).isNotNull();
         store.advance(1);
         assertThat(store.db().read(store.key("k"))).isNull();

@@ -153,7 +153,7 @@ class KeyspaceModelTest {
         Key key = store.key(name);
         map.computeIfPresent(name, (_, value) -> isDue(value) ? null : value);
         Value old = map.get(name);
-        long deadline = random.nextInt(3) > 0 ? NO_DEADLINE : store.now() + random.nextInt(200);
+        long deadline = random.nextInt(3) > 0 ? NO_DEADLINE : store.now() + 1 + random.nextInt(200);
         String text =
                 Character.toString('a' + random.nextInt(26))
                         .repeat(random.nextInt(20) == 0 ? 700 : random.nextInt(3));
@@ -213,6 +213,6 @@ class KeyspaceModelTest {
     }
 
     private boolean isDue(Value value) {
-        return value.deadline() != NO_DEADLINE && value.deadline() < store.now();
+        return value.deadline() != NO_DEADLINE && value.deadline() <= store.now();
     }
 }

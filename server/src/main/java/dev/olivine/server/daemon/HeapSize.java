@@ -3,6 +3,7 @@ package dev.olivine.server.daemon;
 import dev.olivine.server.memory.HeapPlan;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.CommandLine;
+import dev.olivine.server.settings.Settings;
 import dev.olivine.server.settings.SettingsException;
 
 import java.util.List;
@@ -16,11 +17,13 @@ public final class HeapSize {
 
     public static void main(String[] args) {
         try {
-            long maxmemory = CommandLine.parse(List.of(args)).get(Catalog.MAXMEMORY);
+            Settings settings = CommandLine.parse(List.of(args));
+            long maxmemory = settings.get(Catalog.MAXMEMORY);
             if (maxmemory > 0) {
                 long bytes =
                         Math.min(
-                                HeapPlan.forData(maxmemory).heapBytes(),
+                                HeapPlan.forData(maxmemory, settings.get(Catalog.VALUES_ON_DISK))
+                                        .heapBytes(),
                                 Runtime.getRuntime().maxMemory());
                 System.out.println("-Xmx" + Math.ceilDiv(bytes, 1 << 20) + "m");
             }

@@ -1,7 +1,8 @@
 package dev.olivine.server.local;
 
 import dev.olivine.server.command.Dispatch;
-import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Chores;
+import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.Account;
 import dev.olivine.server.memory.BufferPool;
 import dev.olivine.server.session.Clients;
@@ -18,9 +19,11 @@ public final class LocalClients {
     private final Dispatch dispatch;
     private final Clients clients;
     private final BufferPool pool;
+    private final Readings readings;
     private final Gate gate = new Gate();
 
-    public LocalClients(Dispatch dispatch, Clients clients, BufferPool pool) {
+    public LocalClients(Dispatch dispatch, Clients clients, BufferPool pool, Chores chores) {
+        this.readings = new Readings(dispatch.engine(), chores);
         this.dispatch = dispatch;
         this.clients = clients;
         this.pool = pool;
@@ -36,9 +39,14 @@ public final class LocalClients {
         return gate.call(work);
     }
 
-    /** For work inside {@link #call} that no command does. */
-    public Engine engine() {
-        return dispatch.engine();
+    /** Use it only inside {@link #call}. */
+    public Readings readings() {
+        return readings;
+    }
+
+    /** Use it only inside {@link #call}. */
+    public Feed feed() {
+        return dispatch.engine().feed();
     }
 
     /** Refuses later calls. */

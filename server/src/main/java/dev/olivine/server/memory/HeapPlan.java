@@ -6,13 +6,16 @@ package dev.olivine.server.memory;
  * <p>A fixed part is for the server itself and its clients. Of the rest, data may take two fifths:
  * a collector needs room to copy into, and can waste as much again as a large array holds.
  */
-public record HeapPlan(long heapBytes) {
+public record HeapPlan(long heapBytes, boolean valuesOnDisk) {
     private static final long FIXED_BYTES = 256L << 20;
 
+    /** Values that pass through memory make the collector use all the heap that it is given. */
+    private static final long FIXED_BYTES_WITH_VALUES_ON_DISK = 48L << 20;
+
     /** The heap whose {@link #dataBytes} is at least this. */
-    public static HeapPlan forData(long dataBytes) {
+    public static HeapPlan forData(long dataBytes, boolean valuesOnDisk) {
         long rest = Math.ceilDiv(Math.min(dataBytes, 1L << 60), 2) * 5;
-        return new HeapPlan(FIXED_BYTES + Math.max(rest, FIXED_BYTES));
+        return new HeapPlan(fixedBytes(valuesOnDisk) + Math.max(rest, FIXED_BYTES), valuesOnDisk);
     }
 
     /** The highest maxmemory, and the limit when none is set. */
@@ -39,6 +42,10 @@ public record HeapPlan(long heapBytes) {
     }
 
     private long fixedBytes() {
-        return Math.min(FIXED_BYTES, heapBytes / 2);
+        return Math.min(fixedBytes(valuesOnDisk), heapBytes / 2);
+    }
+
+    private static long fixedBytes(boolean valuesOnDisk) {
+        return valuesOnDisk ? FIXED_BYTES_WITH_VALUES_ON_DISK : FIXED_BYTES;
     }
 }

@@ -14,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
 
@@ -23,9 +24,11 @@ class MemoryTest {
     @ParameterizedTest
     @ValueSource(longs = {1, 64L << 20, (1L << 30) + 1, 1L << 40})
     void theHeapForAMaxmemoryHoldsItAndLoadsWhatItAccepted(long maxmemory) {
-        HeapPlan plan = HeapPlan.forData(maxmemory);
-        assertThat(plan.dataBytes()).isGreaterThanOrEqualTo(maxmemory);
-        assertThat(plan.loadBytes()).isBetween(plan.ceilingBytes(), plan.heapBytes());
+        for (boolean valuesOnDisk : List.of(false, true)) {
+            HeapPlan plan = HeapPlan.forData(maxmemory, valuesOnDisk);
+            assertThat(plan.dataBytes()).isGreaterThanOrEqualTo(maxmemory);
+            assertThat(plan.loadBytes()).isBetween(plan.ceilingBytes(), plan.heapBytes());
+        }
     }
 
     @Test

@@ -1,0 +1,157 @@
+package dev.olivine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.olivine.server.local.LocalClients;
+import dev.olivine.server.local.Reading;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.KeyRange;
+import dev.olivine.storage.UnreadableValueException;
+
+import org.jspecify.annotations.Nullable;
+
+import java.time.Instant;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/**
+ * The keys of a {@link Query}, in order, as they were when the cursor was opened. Writers go on,
+ * and nothing that they do, expiry included, shows in it.
+ *
+ * <p>It has one position, which {@link #next}, its iterators and its streams all move. Until it is
+ * closed it keeps the values that were overwritten or deleted since it was opened. One that is
+ * dropped unclosed lets go of them only when the collector finds it.
+ */
+public final class Cursor implements Iterable<Item>, AutoCloseable {
+    private final LocalClients clients;
+    private final Query.Plan plan;
+    private final Reading reading;
+    private @Nullable Item peeked;
+    private @Nullable OlivineException failure;
+    private boolean closed;
+
+    Cursor(LocalClients clients, Query.Plan plan) {
+        this.clients = clients;
+        this.plan = plan;
+        this.reading = clients.call(() -> clients.readings().open(0));
+        rewind();
+    }
+
+    /**
+     * Returns the next item, or null at the end.
+     *
+     * @throws OlivineException at a value that cannot be read, unless the query continues on
+     *     errors. The cursor then stays stopped until it is moved by {@link #seek} or {@link
+     *     #rewind}.
+     */
+    public synchronized @Nullable Item next() {
+        Item item = peek();
+        peeked = null;
+        return item;
+    }
+
+    /** Moves to a key, or if that is absent to the first one past it in the cursor's direction. */
+    public synchronized void seek(byte[] key) {
+        Bytes target = Bytes.of(key.clone());
+        moveTo(plan.descending() ? KeyRange.atMost(target) : KeyRange.atLeast(target));
+    }
+
+    /** As {@link #seek(byte[])}. */
+    public void seek(String key) {
+        seek(key.getBytes(UTF_8));
+    }
+
+    /** Moves back to the first item. */
+    public synchronized void rewind() {
+        moveTo(KeyRange.ALL);
+    }
+
+    /** Returns the items from the position on. */
+    @Override
+    public Iterator<Item> iterator() {
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return peek() != null;
+            }
+
+            @Override
+            public Item next() {
+                Item item = Cursor.this.next();
+                if (item == null) {
+                    throw new NoSuchElementException();
+                }
+                return item;
+            }
+        };
+    }
+
+    /** Returns the items from the position on. Closing the stream closes the cursor. */
+    public Stream<Item> stream() {
+        Spliterator<Item> items =
+                Spliterators.spliteratorUnknownSize(
+                        iterator(), Spliterator.ORDERED | Spliterator.NONNULL);
+        return StreamSupport.stream(items, false).onClose(this::close);
+    }
+
+    /** Lets go of the old values. It works also after the store has closed. */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        peeked = null;
+        reading.close();
+    }
+
+    private void moveTo(KeyRange rest) {
+        requireOpen();
+        reading.start(plan.range().and(rest), plan.descending(), plan.wanted(), plan.withValues());
+        peeked = null;
+        failure = null;
+    }
+
+    private synchronized @Nullable Item peek() {
+        requireOpen();
+        while (peeked == null) {
+            if (failure != null) {
+                throw failure;
+            }
+            Entry entry = clients.<@Nullable Entry>call(reading::next);
+            if (entry == null) {
+                break;
+            }
+            take(entry);
+        }
+        return peeked;
+    }
+
+    private void take(Entry entry) {
+        byte[] key = entry.key().toArray();
+        try {
+            peeked =
+                    new Item(
+                            key,
+                            plan.withValues() ? entry.value().toArray() : null,
+                            entry.expires() ? Instant.ofEpochMilli(entry.deadline()) : null);
+        } catch (UnreadableValueException e) {
+            OlivineException cause = new OlivineException("ERR " + e.getMessage(), e.getCause());
+            BiConsumer<byte[], OlivineException> report = plan.onError();
+            if (report == null) {
+                failure = cause;
+            } else {
+                report.accept(key, cause);
+            }
+        }
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("This cursor is closed");
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.olivine;
+
+import dev.olivine.server.feed.Change;
+import dev.olivine.server.feed.Delivery;
+import dev.olivine.server.feed.Subscription;
+import dev.olivine.storage.Bytes;
+
+import org.jspecify.annotations.Nullable;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The changes to the keys under a prefix, by this program or by any client, in the order in which
+ * they were made. They come a batch at a time, and only once the log has them.
+ *
+ * <p>No writer waits for a watcher. A batch that does not fit beside those not yet taken is
+ * dropped, and an {@link Event.Kind#OVERFLOW} marks the gap. It is thread-safe.
+ */
+public final class Watcher implements AutoCloseable {
+    private final Subscription subscription;
+
+    Watcher(Subscription subscription) {
+        this.subscription = subscription;
+    }
+
+    /**
+     * Returns the events of the next batch, or none if the time runs out or the watcher has ended.
+     *
+     * @throws InterruptedException which affects nobody else, and loses no event
+     */
+    public List<Event> poll(Duration timeout) throws InterruptedException {
+        Delivery delivery = subscription.poll(Math.max(TimeUnit.NANOSECONDS.convert(timeout), 0));
+        if (delivery == null) {
+            return List.of();
+        }
+        return delivery.changes().stream().map(change -> event(change, delivery.batch())).toList();
+    }
+
+    /** Waits for the events of the next batch. It returns none only when the watcher has ended. */
+    public List<Event> take() throws InterruptedException {
+        return poll(Duration.ofNanos(Long.MAX_VALUE));
+    }
+
+    /** Whether the watcher or its store is closed, and every earlier event has been taken. */
+    public boolean hasEnded() {
+        return subscription.isOver();
+    }
+
+    /** Stops watching, and wakes any thread that waits. Earlier events can still be taken. */
+    @Override
+    public void close() {
+        subscription.end();
+    }
+
+    private static Event event(Change change, long batch) {
+        Event.Kind kind = Event.Kind.valueOf(change.kind().name());
+        return new Event(kind, batch, array(change.key()), array(change.value()));
+    }
+
+    private static byte @Nullable [] array(@Nullable Bytes bytes) {
+        return bytes == null ? null : bytes.array();
+    }
+}
