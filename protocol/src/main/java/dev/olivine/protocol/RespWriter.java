@@ -75,6 +75,24 @@ public class RespWriter {
         blob('$', bytes, offset, length);
     }
 
+    /** Writes a score: a double in RESP3, and its text in RESP2. */
+    public final void score(double value) {
+        if (!ensure(MAX_HEADER_BYTES + Doubles.MAX_LENGTH + 2)) {
+            return;
+        }
+        if (version == 3) {
+            buffer[size] = ',';
+            endLine(Doubles.write(value, buffer, size + 1));
+        } else {
+            // The length goes first, so the text is printed beyond where any header could reach.
+            int text = size + MAX_HEADER_BYTES;
+            int length = Doubles.write(value, buffer, text) - text;
+            putHeader('$', length);
+            System.arraycopy(buffer, text, buffer, size, length);
+            endLine(size + length);
+        }
+    }
+
     /** Writes text that is meant to be shown as it is, such as INFO's. */
     public final void verbatim(String text) {
         byte[] bytes = (version == 3 ? "txt:" + text : text).getBytes(ISO_8859_1);

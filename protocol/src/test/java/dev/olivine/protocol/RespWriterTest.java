@@ -27,6 +27,14 @@ class RespWriterTest {
     }
 
     @Test
+    void aScoreIsAStringInResp2AndADoubleInResp3() {
+        writer.score(-1.5);
+        writer.useVersion(3);
+        writer.score(Double.POSITIVE_INFINITY);
+        assertThat(written()).isEqualTo("$4\r\n-1.5\r\n,inf\r\n");
+    }
+
+    @Test
     void lineEndsInAnErrorCannotSplitIt() {
         writer.error("ERR a\r\n+OK\nb");
         assertThat(written()).isEqualTo("-ERR a  +OK b\r\n");

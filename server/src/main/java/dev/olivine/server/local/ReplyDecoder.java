@@ -38,6 +38,7 @@ final class ReplyDecoder {
             case '+' -> new String(bytes, start, length, UTF_8);
             case '-' -> new ErrorReply(new String(bytes, start, length, UTF_8));
             case ':' -> Integers.parse(bytes, start, length);
+            case ',' -> Arrays.copyOfRange(bytes, start, start + length);
             case '_' -> null;
             case '$' -> string(count(start, length), 0);
             case '=' -> string(count(start, length), FORMAT_BYTES);

@@ -1,0 +1,113 @@
+package dev.olivine.protocol;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+/** Reads a decimal as the nearest double, in one pass and in bounded memory. */
+final class DoubleSyntax {
+    /** This many digits always fit a double's 53 bits. */
+    private static final int EXACT_DIGITS = 15;
+
+    /** The powers of ten that a double holds exactly. */
+    private static final double[] EXACT_POWERS = {
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+        1e17, 1e18, 1e19, 1e20, 1e21, 1e22
+    };
+
+    /** No point halfway between two doubles has more digits, so later ones can only break a tie. */
+    private static final int DECISIVE_DIGITS = 768;
+
+    /** Further from zero than any exponent that an array's worth of digits brings into range. */
+    private static final long MAX_EXPONENT = 1L << 32;
+
+    private DoubleSyntax() {}
+
+    /**
+     * @param inRangeOnly whether to refuse a number that rounds to an infinity or to zero
+     */
+    static double read(byte[] text, int start, int end, boolean inRangeOnly) {
+        int from = afterSign(text, start, end);
+        double magnitude =
+                from < end && (text[from] | 0x20) == 'i'
+                        ? infinity(text, from, end)
+                        : decimal(text, from, end, inRangeOnly);
+        return text[start] == '-' ? -magnitude : magnitude;
+    }
+
+    private static double decimal(byte[] text, int start, int end, boolean inRangeOnly) {
+        long digits = 0;
+        int significant = 0;
+        int point = -1;
+        int at = start;
+        for (; at < end; at++) {
+            int digit = text[at] - '0';
+            if (digit >= 0 && digit <= 9) {
+                if ((significant > 0 || digit > 0) && ++significant <= EXACT_DIGITS) {
+                    digits = digits * 10 + digit;
+                }
+            } else if (text[at] == '.' && point < 0) {
+                point = at;
+            } else {
+                break;
+            }
+        }
+        if (at - start == (point < 0 ? 0 : 1)) {
+            throw new NumberFormatException();
+        }
+        long scale = (at < end ? exponent(text, at, end) : 0) - (point < 0 ? 0 : at - point - 1);
+        if (significant == 0) {
+            return 0;
+        }
+        if (significant <= EXACT_DIGITS && Math.abs(scale) < EXACT_POWERS.length) {
+            // Both operands are exact, so the one rounding is the right one.
+            double power = EXACT_POWERS[(int) Math.abs(scale)];
+            return scale < 0 ? (double) digits / power : (double) digits * power;
+        }
+        double value = nearest(text, start, at, scale + significant);
+        if (inRangeOnly && (value == 0 || Double.isInfinite(value))) {
+            throw new NumberFormatException();
+        }
+        return value;
+    }
+
+    /** Rounds "0." and the significant digits of a range, times ten to the {@code exponent}. */
+    private static double nearest(byte[] text, int start, int end, long exponent) {
+        StringBuilder digits = new StringBuilder();
+        for (int at = start; at < end && digits.length() <= DECISIVE_DIGITS; at++) {
+            boolean zeroCounts = !digits.isEmpty() && digits.length() < DECISIVE_DIGITS;
+            if (text[at] > '0' || (text[at] == '0' && zeroCounts)) {
+                digits.append((char) text[at]);
+            }
+        }
+        return Double.parseDouble("0." + digits + "e" + Math.clamp(exponent, -999, 999));
+    }
+
+    private static long exponent(byte[] text, int start, int end) {
+        int from = afterSign(text, start + 1, end);
+        if ((text[start] | 0x20) != 'e' || from == end) {
+            throw new NumberFormatException();
+        }
+        long exponent = 0;
+        for (int at = from; at < end; at++) {
+            int digit = text[at] - '0';
+            if (digit < 0 || digit > 9) {
+                throw new NumberFormatException();
+            }
+            exponent = Math.min(exponent * 10 + digit, MAX_EXPONENT);
+        }
+        return text[start + 1] == '-' ? -exponent : exponent;
+    }
+
+    private static double infinity(byte[] text, int start, int end) {
+        int length = end - start;
+        if ((length == 3 || length == 8)
+                && new String(text, start, length, ISO_8859_1)
+                        .regionMatches(true, 0, "infinity", 0, length)) {
+            return Double.POSITIVE_INFINITY;
+        }
+        throw new NumberFormatException();
+    }
+
+    private static int afterSign(byte[] text, int at, int end) {
+        return at < end && (text[at] == '-' || text[at] == '+') ? at + 1 : at;
+    }
+}

@@ -1,0 +1,106 @@
+package dev.olivine.protocol;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.Arrays;
+
+/** The scores of sorted sets, read and printed as Valkey does. */
+public final class Doubles {
+    /** Room for the longest text of a double, such as "-1234567890123456700000000". */
+    public static final int MAX_LENGTH = 32;
+
+    /** Whole numbers up to this size print with all their digits. */
+    private static final double LARGEST_WHOLE = 0x1p62;
+
+    private Doubles() {}
+
+    /**
+     * Reads a whole range as a score: a decimal with an optional sign and exponent, or an infinity.
+     *
+     * @throws NumberFormatException if it is anything else, or too large or too small for a double
+     */
+    public static double parse(byte[] array, int offset, int length) {
+        return DoubleSyntax.read(array, offset, offset + length, true);
+    }
+
+    /**
+     * Reads one end of a range of scores, after any "(". Unlike a score it may be empty, which is
+     * zero; out of range, which is an infinity or zero; or cut short by a zero byte, as C's strings
+     * are.
+     *
+     * @throws NumberFormatException if it is not a number
+     */
+    public static double parseBound(byte[] array, int offset, int length) {
+        int end = offset;
+        while (end < offset + length && array[end] != 0) {
+            end++;
+        }
+        return end == offset ? 0 : DoubleSyntax.read(array, offset, end, false);
+    }
+
+    public static byte[] toBytes(double value) {
+        if (isWhole(value)) {
+            return Integers.toBytes((long) value);
+        }
+        byte[] text = new byte[MAX_LENGTH];
+        return Arrays.copyOf(text, write(value, text, 0));
+    }
+
+    /**
+     * Writes a value at an offset that has {@link #MAX_LENGTH} bytes of room, and returns the
+     * offset after it.
+     */
+    public static int write(double value, byte[] target, int offset) {
+        if (isWhole(value)) {
+            return Integers.write((long) value, target, offset);
+        }
+        if (Double.isNaN(value)) {
+            return put("nan", target, offset);
+        }
+        if (value == 0) {
+            return put("-0", target, offset);
+        }
+        int at = value < 0 ? put("-", target, offset) : offset;
+        if (Double.isInfinite(value)) {
+            return put("inf", target, at);
+        }
+        Digits digits = Digits.of(Math.abs(value));
+        return layOut(target, at, Integers.write(digits.value(), target, at), digits.scale());
+    }
+
+    /** Whether a value prints as a long does. Compared by bits, which leaves out minus zero. */
+    private static boolean isWhole(double value) {
+        return Math.abs(value) <= LARGEST_WHOLE
+                && Double.doubleToRawLongBits((double) (long) value)
+                        == Double.doubleToRawLongBits(value);
+    }
+
+    /** Turns digits that stand for themselves times ten to the {@code scale} into a number. */
+    private static int layOut(byte[] text, int start, int end, int scale) {
+        int whole = end - start + scale;
+        int exponent = whole - 1;
+        if (scale >= 0 && scale <= 7) {
+            Arrays.fill(text, end, end + scale, (byte) '0');
+            return end + scale;
+        }
+        if (scale < 0 && (scale > -7 || Math.abs(exponent) < 4)) {
+            int zeros = Math.max(0, 1 - whole);
+            System.arraycopy(text, start, text, start + zeros, end - start);
+            Arrays.fill(text, start, start + zeros, (byte) '0');
+            return insertPoint(text, start + zeros + whole, end + zeros);
+        }
+        int at = end - start > 1 ? insertPoint(text, start + 1, end) : end;
+        return Integers.write(exponent, text, put(exponent < 0 ? "e" : "e+", text, at));
+    }
+
+    private static int insertPoint(byte[] text, int at, int end) {
+        System.arraycopy(text, at, text, at + 1, end - at);
+        text[at] = '.';
+        return end + 1;
+    }
+
+    private static int put(String word, byte[] target, int offset) {
+        System.arraycopy(word.getBytes(ISO_8859_1), 0, target, offset, word.length());
+        return offset + word.length();
+    }
+}
