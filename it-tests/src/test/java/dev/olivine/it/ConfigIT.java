@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
+import dev.olivine.it.harness.Server;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -47,6 +48,25 @@ class ConfigIT {
                         CONFIG SET timeout 99 maxclients     => -ERR ...
                         CONFIG GET timeout                   => ["timeout", "0"]
                         """);
+    }
+
+    @Test
+    void knobWithNoEffectIsAcceptedAndLoggedOnceButNoPatternListsIt(Sandbox sandbox) {
+        Server server = sandbox.start("--hz", "20");
+        server.connect()
+                .expect(
+                        """
+                        CONFIG GET hz                             => ["hz", "20"]
+                        CONFIG GET list-compress-depth            => ["list-compress-depth", "0"]
+                        CONFIG SET list-compress-depth 1 hz 30    => +OK
+                        CONFIG SET list-compress-depth 2          => +OK
+                        CONFIG SET list-compress-depth 3 hz often => -ERR CONFIG SET failed ...
+                        CONFIG GET LIST-compress-depth            => ["LIST-compress-depth", "2"]
+                        CONFIG GET list-compress-*                => []
+                        """);
+        assertThat(server.program().stdout() + server.program().stderr())
+                .containsOnlyOnce("CONFIG SET list-compress-depth")
+                .doesNotContain("CONFIG SET hz");
     }
 
     @Test

@@ -19,24 +19,36 @@ import dev.olivine.server.settings.SettingsException;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Glob;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** CONFIG. Settings are UTF-8 on the wire, as they are in a file. */
 public final class ConfigCommands {
+    private static final Logger LOG = LoggerFactory.getLogger(ConfigCommands.class);
+
     private final Settings settings;
     private final LiveSettings live;
     private final Statistics statistics;
+
+    /** The knobs with no effect that the log has named, at the start or since. */
+    private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
     public ConfigCommands(Settings settings, LiveSettings live, Statistics statistics) {
         this.settings = settings;
         this.live = live;
         this.statistics = statistics;
+        reported.addAll(settings.ignored());
     }
 
     public Family family(CommandTable table) {
@@ -48,7 +60,7 @@ public final class ConfigCommands {
                         .admin()
                         .anytime()
                         .summary("Returns the settings whose names match.")
-                        .differs("Only the settings that have an effect are shown.")
+                        .differs("Patterns find only the settings that have an effect.")
                         .runs(this::get),
                 control("config|set <name value>...")
                         .minArity(4)
@@ -58,8 +70,8 @@ public final class ConfigCommands {
                         .summary("Changes settings, all or none.")
                         .differs(
                                 "Setting `appendonly` replies once the switch is on disk, and is"
-                                        + " refused inside MULTI. A setting with no effect is an"
-                                        + " error.")
+                                    + " refused inside MULTI. A tuning knob that means nothing here"
+                                    + " is accepted, and the log says so.")
                         .runs(this::set),
                 control("config|resetstat")
                         .arity(2)
@@ -73,23 +85,32 @@ public final class ConfigCommands {
     }
 
     private void get(Call call) {
-        Map<Setting<?>, String> found = new LinkedHashMap<>();
+        // Names differ by more than letter case, and each keeps the spelling that first found it.
+        Map<String, String> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         while (call.hasNext()) {
-            String typed = call.nextText();
-            Bytes pattern = Bytes.of(typed.toLowerCase(Locale.ROOT));
-            for (Setting<?> setting : Catalog.all()) {
-                String name = setting.name();
-                if (Glob.matches(pattern, Bytes.of(name))) {
-                    found.putIfAbsent(setting, name.equalsIgnoreCase(typed) ? typed : name);
-                }
-            }
+            find(call.nextText(), found);
         }
         call.reply().map(found.size());
         found.forEach(
-                (setting, name) -> {
+                (name, value) -> {
                     call.reply().bulk(name);
-                    call.reply().bulk(settings.show(setting).getBytes(UTF_8));
+                    call.reply().bulk(value.getBytes(UTF_8));
                 });
+    }
+
+    private void find(String typed, Map<String, String> found) {
+        String lowerCase = typed.toLowerCase(Locale.ROOT);
+        String knob = settings.showIgnored(lowerCase);
+        if (knob != null) {
+            found.putIfAbsent(typed, knob);
+        }
+        Bytes pattern = Bytes.of(lowerCase);
+        for (Setting<?> setting : Catalog.all()) {
+            Stream.concat(Stream.of(setting.name()), setting.aliases().stream())
+                    .filter(name -> Glob.matches(pattern, Bytes.of(name)))
+                    .map(name -> name.equals(lowerCase) ? typed : name)
+                    .forEach(name -> found.putIfAbsent(name, settings.show(setting)));
+        }
     }
 
     private void set(Call call) {
@@ -102,6 +123,11 @@ public final class ConfigCommands {
         } catch (SettingsException e) {
             throw CommandException.error(
                     Bytes.of(String.valueOf(e.getMessage()).getBytes(UTF_8)).toString());
+        }
+        for (String name : settings.ignored()) {
+            if (reported.add(name)) {
+                LOG.warn("CONFIG SET {} was accepted, but has no effect in Olivine", name);
+            }
         }
         call.reply().ok();
     }

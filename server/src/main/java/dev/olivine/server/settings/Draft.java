@@ -4,15 +4,13 @@ import org.jspecify.annotations.Nullable;
 
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** The settings at the start, while directives are laid over the defaults one by one. */
 final class Draft {
     private final Object[] values = Settings.defaultValues();
-    private final Set<String> ignored = new LinkedHashSet<>();
+    private final Map<String, String> ignored = new LinkedHashMap<>();
 
     // Held until the end, so that --daemonize no can rescue a file that says yes.
     private final Map<Unsupported, Directive> unmet = new LinkedHashMap<>();
@@ -28,8 +26,7 @@ final class Draft {
         } else if (feature != null) {
             ask(feature, directive);
         } else if (IgnoredKnobs.contains(name)) {
-            IgnoredKnobs.check(directive);
-            ignored.add(name);
+            ignored.put(name, IgnoredKnobs.check(directive));
         } else {
             throw directive.error(
                     "unknown setting '"
@@ -51,7 +48,7 @@ final class Draft {
                     unmet.entrySet().stream().map(e -> explain(e.getKey(), e.getValue())).toList();
             throw new SettingsException(String.join("\n", problems));
         }
-        Settings settings = new Settings(file, List.copyOf(ignored), values.clone());
+        Settings settings = new Settings(file, ignored, values.clone());
         if (settings.lacksLogForValues()) {
             throw new SettingsException(Settings.VALUES_NEED_LOG);
         }

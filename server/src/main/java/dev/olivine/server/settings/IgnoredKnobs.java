@@ -1,6 +1,9 @@
 package dev.olivine.server.settings;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -98,6 +101,23 @@ final class IgnoredKnobs {
                     tls-client-key-file tls-client-key-file-pass tls-dh-params-file tls-key-file
                     tls-key-file-pass tls-protocols unixsocketgroup
                     """);
+
+    /** Valkey's defaults for the knobs that tools read first, so as to put them back afterwards. */
+    private static final List<String> DEFAULTS =
+            split(
+                    """
+                    acllog-max-len=128 active-expire-effort=1 activedefrag=no activerehashing=yes
+                    aof-use-rdb-preamble=yes busy-reply-threshold=5000 hll-sparse-max-bytes=3000
+                    hz=10 io-threads=1 key-load-delay=0 latency-monitor-threshold=0
+                    latency-tracking=yes lazyfree-lazy-eviction=yes lazyfree-lazy-expire=yes
+                    lazyfree-lazy-server-del=yes lazyfree-lazy-user-del=yes
+                    lazyfree-lazy-user-flush=yes list-compress-depth=0 lua-time-limit=5000
+                    maxmemory-eviction-tenacity=10 no-appendfsync-on-rewrite=no
+                    rdb-key-save-delay=0 rdbcompression=yes sanitize-dump-payload=no
+                    slowlog-log-slower-than=10000 slowlog-max-len=128 stream-node-max-bytes=4096
+                    stream-node-max-entries=100 tracking-table-max-keys=1000000
+                    """);
+
     private static final Pattern NUMBER = Pattern.compile("(?i)-?[0-9]+[kmg]?b?");
 
     private IgnoredKnobs() {}
@@ -110,8 +130,19 @@ final class IgnoredKnobs {
         return names().anyMatch(name::equals);
     }
 
-    /** The value is not used, but one of the wrong kind is a mistake that may hide another. */
-    static void check(Directive directive) throws SettingsException {
+    static @Nullable String valkeyDefault(String name) {
+        return DEFAULTS.stream()
+                .filter(pair -> pair.startsWith(name + "="))
+                .map(pair -> pair.substring(name.length() + 1))
+                .findAny()
+                .orElse(null);
+    }
+
+    /**
+     * Returns a directive's value. It is not used, but one of the wrong kind is a mistake that may
+     * hide another.
+     */
+    static String check(Directive directive) throws SettingsException {
         String name = directive.name();
         if (SWITCHES.contains(name) && !List.of("yes", "no").contains(directive.keyword())) {
             throw directive.error("'" + name + "' must be yes or no");
@@ -122,6 +153,19 @@ final class IgnoredKnobs {
         if (directive.words().isEmpty()) {
             throw directive.error("'" + name + "' needs a value");
         }
+        return SWITCHES.contains(name) ? directive.keyword() : directive.text();
+    }
+
+    /** As {@link #check(Directive)}, for CONFIG SET and in its words. */
+    static String check(String name, String value) throws SettingsException {
+        String keyword = value.toLowerCase(Locale.ROOT);
+        if (SWITCHES.contains(name) && !List.of("yes", "no").contains(keyword)) {
+            throw Settings.refusal(name, "argument must be 'yes' or 'no'");
+        }
+        if (NUMBERS.contains(name) && !NUMBER.matcher(value).matches()) {
+            throw Settings.refusal(name, "argument couldn't be parsed into an integer");
+        }
+        return SWITCHES.contains(name) ? keyword : value;
     }
 
     private static List<String> split(String names) {

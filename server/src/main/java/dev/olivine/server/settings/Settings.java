@@ -4,6 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,19 +22,19 @@ public final class Settings {
             "values-on-disk keeps values in the append-only file, so it needs appendonly yes";
 
     private final @Nullable Path file;
-    private final List<String> ignored;
 
-    // The array is replaced, never written, once other threads can see it.
+    // The array and the map are replaced, never written, once other threads can see them.
     private volatile Object[] values;
+    private volatile Map<String, String> ignored;
 
-    Settings(@Nullable Path file, List<String> ignored, Object[] values) {
+    Settings(@Nullable Path file, Map<String, String> ignored, Object[] values) {
         this.file = file;
-        this.ignored = List.copyOf(ignored);
+        this.ignored = new LinkedHashMap<>(ignored);
         this.values = values;
     }
 
     public static Settings defaults() {
-        return new Settings(null, List.of(), defaultValues());
+        return new Settings(null, Map.of(), defaultValues());
     }
 
     public <T> T get(Setting<T> setting) {
@@ -45,14 +46,23 @@ public final class Settings {
         return print(values, setting);
     }
 
+    /**
+     * What CONFIG GET prints for the exact name, in lower case, of a knob that has no effect: what
+     * it was given, or else Valkey's default if that is known here. Null for any other name.
+     */
+    public @Nullable String showIgnored(String name) {
+        String given = ignored.get(name);
+        return given == null ? IgnoredKnobs.valkeyDefault(name) : given;
+    }
+
     /** The absolute path of the file named at the start, if there was one. */
     public @Nullable Path file() {
         return file;
     }
 
-    /** The names given at the start that have no effect, each once, in the order given. */
+    /** The names given so far that have no effect, each once, in the order given. */
     public List<String> ignored() {
-        return ignored;
+        return List.copyOf(ignored.keySet());
     }
 
     /**
@@ -69,10 +79,16 @@ public final class Settings {
             }
         }
         Object[] changed = values.clone();
+        Map<String, String> knobs = new LinkedHashMap<>(ignored);
         for (Map.Entry<String, String> change : changes) {
-            apply(changed, change.getKey().toLowerCase(Locale.ROOT), change.getValue());
+            String name = change.getKey().toLowerCase(Locale.ROOT);
+            if (IgnoredKnobs.contains(name)) {
+                knobs.put(name, IgnoredKnobs.check(name, change.getValue()));
+            } else {
+                apply(changed, name, change.getValue());
+            }
         }
-        Settings result = new Settings(file, ignored, changed);
+        Settings result = new Settings(file, knobs, changed);
         if (result.lacksLogForValues()) {
             throw refusal(Catalog.APPENDONLY, VALUES_NEED_LOG);
         }
@@ -82,6 +98,7 @@ public final class Settings {
     /** Takes all the values of another instance at once. */
     public void adopt(Settings other) {
         values = other.values;
+        ignored = other.ignored;
     }
 
     /** The error for a CONFIG SET that was valid but could not be carried out. */
@@ -89,7 +106,7 @@ public final class Settings {
         return refusal(setting.name(), reason);
     }
 
-    private static SettingsException refusal(String name, String reason) {
+    static SettingsException refusal(String name, String reason) {
         return new SettingsException(
                 "CONFIG SET failed (possibly related to argument '" + name + "') - " + reason);
     }
@@ -127,7 +144,7 @@ public final class Settings {
             };
         }
         if (IgnoredKnobs.contains(name)) {
-            throw refusal(typed, "this setting has no effect in Olivine");
+            return name;
         }
         Unsupported feature = Unsupported.find(name);
         if (feature == null || feature.fileOnly()) {

@@ -88,7 +88,8 @@ class SettingsTest {
                     client-output-buffer-limit | x | Wrong number of arguments in buffer limit configuration.
                     client-output-buffer-limit | x 1 1 1 | Invalid client class specified in buffer limit configuration.
                     maxmemory-policy | allkeys-lru | Olivine does not evict keys, so it must be 'noeviction'
-                    hz | 10 | this setting has no effect in Olivine
+                    hz | fast | argument couldn't be parsed into an integer
+                    activedefrag | 1 | argument must be 'yes' or 'no'
                     notify-keyspace-events | KEA | Olivine sends no keyspace events
                     """)
     void refusalNamesTheArgumentAndTheReason(String name, String value, String reason) {
@@ -109,6 +110,16 @@ class SettingsTest {
     @Test
     void missingFeatureMayBeSwitchedOff() throws Exception {
         assertThat(set("notify-keyspace-events", "").ignored()).isEmpty();
+    }
+
+    @Test
+    void knobWithNoEffectKeepsItsValueOnlyOnceTheChangeIsAdopted() throws Exception {
+        Settings changed = set("HZ", "50");
+        assertThat(settings.showIgnored("hz")).isEqualTo("10");
+        settings.adopt(changed);
+        assertThat(settings.showIgnored("hz")).isEqualTo("50");
+        assertThat(settings.ignored()).containsExactly("hz");
+        assertThat(settings.showIgnored("tls-cert-file")).isNull();
     }
 
     private Settings set(String name, String value) throws SettingsException {
