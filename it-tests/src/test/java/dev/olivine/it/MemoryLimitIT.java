@@ -113,6 +113,21 @@ class MemoryLimitIT {
     }
 
     @Test
+    void bitsThatWouldBuildHugeValuesAreRefused(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        server.connect()
+                .expect(
+                        """
+                        SETBIT k 4294967295 1                       => -OOM ...
+                        BITFIELD k SET u8 0 1 SET u8 #500000000 1   => -OOM ...
+                        CONFIG SET proto-max-bulk-len 8gb           => +OK
+                        SETBIT k 60000000000 1                      => -ERR string exceeds maximum ...
+                        EXISTS k                                    => :0
+                        """);
+        assertSurvived(server);
+    }
+
+    @Test
     void lcsWhoseTableDoesNotFitIsRefused(Sandbox sandbox) {
         Server server = startSmall(sandbox);
         server.connect()

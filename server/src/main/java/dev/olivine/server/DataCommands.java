@@ -1,5 +1,8 @@
 package dev.olivine.server;
 
+import dev.olivine.server.bitmaps.BitCommands;
+import dev.olivine.server.bitmaps.BitfieldCommands;
+import dev.olivine.server.bitmaps.BitopCommand;
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.engine.Chores;
@@ -32,6 +35,9 @@ final class DataCommands {
         table.add(CounterCommands.family());
         table.add(new RangeCommands(maxStringBytes).family());
         table.add(new LcsCommand(maxStringBytes).family());
+        table.add(new BitCommands(maxStringBytes).family());
+        table.add(new BitfieldCommands(maxStringBytes).family());
+        table.add(BitopCommand.family());
         table.add(KeyCommands.family());
         table.add(ExpiryCommands.family());
         table.add(new ScanCommands(chores).family());

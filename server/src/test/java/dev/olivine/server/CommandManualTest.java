@@ -23,6 +23,7 @@ class CommandManualTest {
     private static final List<Map.Entry<String, String>> TITLES =
             List.of(
                     Map.entry("string", "Strings"),
+                    Map.entry("bitmap", "Bitmaps"),
                     Map.entry("generic", "Keys and expiry"),
                     Map.entry("transactions", "Transactions"),
                     Map.entry("connection", "Connections"),

@@ -6,6 +6,7 @@ public enum Category {
     READ,
     WRITE,
     STRING,
+    BITMAP,
     ADMIN,
     FAST,
     SLOW,

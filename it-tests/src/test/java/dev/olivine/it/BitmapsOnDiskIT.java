@@ -1,0 +1,6 @@
+package dev.olivine.it;
+
+import dev.olivine.it.harness.ValuesOnDisk;
+
+@ValuesOnDisk
+class BitmapsOnDiskIT extends BitmapsIT {}
