@@ -143,6 +143,11 @@ public class RespWriter {
         header(version == 3 ? '%' : '*', version == 3 ? pairs : 2L * pairs);
     }
 
+    /** Starts what a client is sent unasked, such as a published message; its elements follow. */
+    public final void push(int count) {
+        header(version == 3 ? '>' : '*', count);
+    }
+
     /** Appends bytes that are already RESP. */
     public final void encoded(byte[] bytes, int offset, int length) {
         if (ensure(length)) {

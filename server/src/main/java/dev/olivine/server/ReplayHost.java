@@ -12,6 +12,7 @@ import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
+import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.storage.Expiry;
@@ -38,6 +39,7 @@ record ReplayHost(
                         Log.NONE,
                         values,
                         new Feed(Log.NONE),
+                        new Channels(Log.NONE),
                         limit,
                         Expiry.IGNORE,
                         onAbort);

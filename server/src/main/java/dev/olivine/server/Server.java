@@ -15,6 +15,8 @@ import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Dispatch;
 import dev.olivine.server.connection.ClientCommands;
 import dev.olivine.server.connection.ConnectionCommands;
+import dev.olivine.server.connection.PublishCommands;
+import dev.olivine.server.connection.SubscribeCommands;
 import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Cooler;
 import dev.olivine.server.engine.Engine;
@@ -27,6 +29,7 @@ import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.memory.HeapPlan;
 import dev.olivine.server.network.Connections;
 import dev.olivine.server.network.Listener;
+import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.Catalog;
@@ -109,6 +112,7 @@ public final class Server implements Lifecycle, AutoCloseable {
                         persistence.log(),
                         persistence.values(),
                         new Feed(persistence.log()),
+                        new Channels(persistence.log()),
                         limit,
                         Expiry.REMOVE,
                         this::abort);
@@ -124,6 +128,8 @@ public final class Server implements Lifecycle, AutoCloseable {
                         () -> settings.get(Catalog.PROTO_MAX_BULK_LEN),
                         persistence::noteFlushAll);
         table.add(new ClientCommands(clients, keyspace.databases()).family(table));
+        table.add(new SubscribeCommands(engine.channels(), clients).family());
+        table.add(new PublishCommands(engine.channels()).family(table));
         table.add(new CommandCommands(table).family());
         table.add(
                 new ConfigCommands(

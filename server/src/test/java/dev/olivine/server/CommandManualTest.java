@@ -25,6 +25,7 @@ class CommandManualTest {
                     Map.entry("string", "Strings"),
                     Map.entry("bitmap", "Bitmaps"),
                     Map.entry("generic", "Keys and expiry"),
+                    Map.entry("pubsub", "Pub/sub"),
                     Map.entry("transactions", "Transactions"),
                     Map.entry("connection", "Connections"),
                     Map.entry("server", "Server"),

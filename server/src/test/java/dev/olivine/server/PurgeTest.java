@@ -7,6 +7,7 @@ import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Pruner;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
+import dev.olivine.server.pubsub.Channels;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
@@ -39,6 +40,7 @@ class PurgeTest {
                                 Log.NONE,
                                 null,
                                 new Feed(Log.NONE),
+                                new Channels(Log.NONE),
                                 limit,
                                 Expiry.REMOVE,
                                 _ -> {}));

@@ -128,7 +128,7 @@ public final class CommandCommands {
         Command command = table.find(request);
         if (command == null) {
             throw CommandException.error("Invalid command specified");
-        } else if (command.keySpecs().isEmpty()) {
+        } else if (!command.hasKeys()) {
             throw CommandException.error("The command has no key arguments");
         } else if (!command.accepts(request.count())) {
             throw CommandException.error("Invalid number of arguments specified for command");

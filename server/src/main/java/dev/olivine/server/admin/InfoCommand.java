@@ -15,6 +15,7 @@ import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Pruner;
 import dev.olivine.server.memory.BufferPool;
+import dev.olivine.server.pubsub.Kind;
 import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Counters.Counter;
 import dev.olivine.server.settings.Catalog;
@@ -165,6 +166,9 @@ public final class InfoCommand {
                 .field("maxclients", settings.get(Catalog.MAXCLIENTS))
                 .field("blocked_clients", 0)
                 .field(
+                        "pubsub_clients",
+                        all.stream().filter(client -> client.session().isSubscribed()).count())
+                .field(
                         "watching_clients",
                         all.stream().filter(client -> client.session().watch().size() > 0).count());
     }
@@ -227,7 +231,10 @@ public final class InfoCommand {
                 .field("expired_keys", totals.expired())
                 .field("evicted_keys", 0)
                 .field("keyspace_hits", totals.hits())
-                .field("keyspace_misses", totals.misses());
+                .field("keyspace_misses", totals.misses())
+                .field("pubsub_channels", engine.channels().count(Kind.CHANNEL))
+                .field("pubsub_patterns", engine.channels().count(Kind.PATTERN))
+                .field("pubsubshard_channels", engine.channels().count(Kind.SHARD_CHANNEL));
     }
 
     private void keyspace(Section section, Unit unit) {

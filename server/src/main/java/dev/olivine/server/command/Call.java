@@ -13,6 +13,7 @@ import dev.olivine.storage.Unit;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
@@ -139,6 +140,11 @@ public final class Call extends Arguments {
     /** Whether EXEC is running this command, which then must not wait for other threads. */
     public boolean inTransaction() {
         return queued;
+    }
+
+    /** See {@link Work#finalPosition}. */
+    public CompletableFuture<Long> finalPosition() {
+        return work.finalPosition();
     }
 
     /** Runs a command that was queued, as part of this unit. It takes over the cursor. */

@@ -7,6 +7,7 @@ public enum Category {
     WRITE,
     STRING,
     BITMAP,
+    PUBSUB,
     ADMIN,
     FAST,
     SLOW,

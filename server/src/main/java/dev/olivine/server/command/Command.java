@@ -48,6 +48,7 @@ public final class Command {
     final boolean reads;
     final boolean grows;
     final boolean isSubcommand;
+    final boolean runsWhenSubscribed;
     private final String name;
     private final int arity;
     private final Set<Flag> flags;
@@ -55,7 +56,10 @@ public final class Command {
     private Command(Builder declared, Consumer<Call> body) {
         this.declared = declared;
         this.body = body;
-        this.keySpecs = declared.keySpecs.toArray(KeySpec[]::new);
+        this.keySpecs =
+                declared.keySpecs.stream()
+                        .filter(spec -> spec.use() != KeyUse.NOT_A_KEY)
+                        .toArray(KeySpec[]::new);
         this.valueKeys = declared.valueKeys.toArray(KeySpec[]::new);
         this.readsValuesIf = declared.readsValuesIf;
         this.otherValues = declared.otherValues == null ? (_, _) -> {} : declared.otherValues;
@@ -64,6 +68,7 @@ public final class Command {
         this.scope = declared.scope;
         this.name = declared.name;
         this.arity = declared.arity;
+        this.runsWhenSubscribed = declared.runsWhenSubscribed;
         this.isSubcommand = name.contains("|");
         this.flags = Collections.unmodifiableSet(declared.flags);
         this.writes = flags.contains(Flag.WRITE);
@@ -119,7 +124,11 @@ public final class Command {
     }
 
     public List<KeySpec> keySpecs() {
-        return List.of(keySpecs);
+        return List.copyOf(declared.keySpecs);
+    }
+
+    public boolean hasKeys() {
+        return keySpecs.length > 0;
     }
 
     /** What one request does with the keys of a spec. */
@@ -151,6 +160,7 @@ public final class Command {
         private @Nullable Function<Request, KeyUse> keyUse;
         private Scope scope = Scope.KEYS;
         private int arity = 1;
+        private boolean runsWhenSubscribed;
         private String summary = "";
         private String difference = "";
 
@@ -254,6 +264,16 @@ public final class Command {
 
         public Builder admin() {
             return flags(Flag.ADMIN, Flag.NOSCRIPT).in(Category.ADMIN, Category.DANGEROUS);
+        }
+
+        public Builder pubsub() {
+            return flags(Flag.PUBSUB).in(Category.PUBSUB);
+        }
+
+        /** A RESP2 subscriber may send it: its reply cannot be taken for a message. */
+        public Builder evenWhenSubscribed() {
+            runsWhenSubscribed = true;
+            return this;
         }
 
         public Builder in(Category... more) {

@@ -182,6 +182,12 @@ public final class Executor {
             throw notAuthenticated();
         } else if (!command.accepts(request.count())) {
             throw CommandException.wrongArity(command.name());
+        } else if (session.isInSubscribedMode() && !command.runsWhenSubscribed) {
+            throw CommandException.error(
+                    "Can't execute '"
+                            + command.name()
+                            + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are"
+                            + " allowed in this context");
         }
     }
 

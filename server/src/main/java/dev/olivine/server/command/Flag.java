@@ -9,6 +9,7 @@ public enum Flag {
     DENYOOM,
 
     ADMIN,
+    PUBSUB,
     NOSCRIPT,
     LOADING,
     STALE,

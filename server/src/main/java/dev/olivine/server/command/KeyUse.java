@@ -4,6 +4,9 @@ import java.util.List;
 
 /** What a command does with a key, as one of the sets of flags that Redis's key specs use. */
 public enum KeyUse {
+    /** A shard channel, which a cluster routes as it would a key. */
+    NOT_A_KEY("not_key"),
+
     /** Looks at the key, but returns none of its data. */
     INSPECT("RO"),
     READ("RO", "access"),

@@ -19,8 +19,7 @@ final class ClientFilter {
                 + " name] [LIB-NAME name] [LIB-VER version] [DB db] [FLAGS flags] [MAXAGE seconds]"
                 + " [IDLE seconds] [SKIPME <YES | NO>]";
 
-    private static final Set<String> OTHER_TYPES =
-            Set.of("master", "primary", "slave", "replica", "pubsub");
+    private static final Set<String> OTHER_TYPES = Set.of("master", "primary", "slave", "replica");
     private static final Set<String> IRREVERSIBLE = Set.of("maxage", "idle", "skipme");
     private static final String KNOWN_FLAGS = "OSMPxbtRBdcuAUreTIiEN";
 
@@ -88,10 +87,11 @@ final class ClientFilter {
 
     private static Predicate<Client> type(String type) {
         boolean normal = type.equalsIgnoreCase("normal");
-        if (!normal && !OTHER_TYPES.contains(type.toLowerCase(Locale.ROOT))) {
+        boolean pubsub = type.equalsIgnoreCase("pubsub");
+        if (!normal && !pubsub && !OTHER_TYPES.contains(type.toLowerCase(Locale.ROOT))) {
             throw CommandException.error("Unknown client type '" + type + "'");
         }
-        return _ -> normal;
+        return client -> client.session().isSubscribed() ? pubsub : normal;
     }
 
     private static Predicate<Client> user(String user) {

@@ -1,5 +1,7 @@
 package dev.olivine.server.connection;
 
+import dev.olivine.server.pubsub.Kind;
+import dev.olivine.server.pubsub.Subscriber;
 import dev.olivine.server.session.Clients.Client;
 import dev.olivine.server.session.Link;
 import dev.olivine.server.session.Session;
@@ -23,8 +25,8 @@ final class ClientLine {
         Transaction transaction = session.transaction();
         return String.format(
                 Locale.ROOT,
-                "id=%d addr=%s laddr=%s fd=-1 name=%s age=%d idle=%d flags=%s db=%d sub=0 psub=0"
-                        + " ssub=0 multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d"
+                "id=%d addr=%s laddr=%s fd=-1 name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d"
+                        + " ssub=%d multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d"
                         + " obl=%d oll=0 omem=%d tot-mem=%d cmd=%s user=default redir=-1 resp=%d"
                         + " lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
                 session.id(),
@@ -35,6 +37,9 @@ final class ClientLine {
                 usage.idle(),
                 flags(session),
                 session.database(),
+                subscriptions(session, Kind.CHANNEL),
+                subscriptions(session, Kind.PATTERN),
+                subscriptions(session, Kind.SHARD_CHANNEL),
                 transaction == null ? -1 : transaction.requests().size(),
                 session.watch().size(),
                 usage.inputBuffered(),
@@ -54,8 +59,15 @@ final class ClientLine {
 
     static String flags(Session session) {
         String flags =
-                (session.transaction() != null ? "x" : "") + (session.isClosing() ? "c" : "");
+                (session.isSubscribed() ? "P" : "")
+                        + (session.transaction() != null ? "x" : "")
+                        + (session.isClosing() ? "c" : "");
         return flags.isEmpty() ? "N" : flags;
+    }
+
+    private static int subscriptions(Session session, Kind kind) {
+        Subscriber subscriber = session.subscriber();
+        return subscriber == null ? 0 : subscriber.count(kind);
     }
 
     static String address(InetSocketAddress address) {

@@ -47,6 +47,7 @@ public final class ConnectionCommands {
                         .fast()
                         .in(CONNECTION)
                         .tips(TO_ALL_SHARDS, ALL_SUCCEED)
+                        .evenWhenSubscribed()
                         .summary("Returns PONG, or the message.")
                         .runs(ConnectionCommands::ping),
                 control("echo message")
@@ -78,10 +79,12 @@ public final class ConnectionCommands {
                         .differs("The only user is `default`.")
                         .runs(this::auth),
                 handshake("reset")
+                        .evenWhenSubscribed()
                         .locks(ENDS_TRANSACTION)
                         .summary("Makes the connection as it was when new.")
                         .runs(this::reset),
                 handshake("quit")
+                        .evenWhenSubscribed()
                         .minArity(1)
                         .locks(ENDS_TRANSACTION)
                         .summary("Closes the connection.")
@@ -93,10 +96,16 @@ public final class ConnectionCommands {
     }
 
     private static void ping(Call call) {
-        switch (call.remaining()) {
-            case 0 -> call.reply().status("PONG");
-            case 1 -> call.reply().bulk(call.nextBytes());
-            default -> throw CommandException.wrongArity("ping");
+        if (call.remaining() > 1) {
+            throw CommandException.wrongArity("ping");
+        } else if (call.session().isInSubscribedMode()) {
+            call.reply().array(2);
+            call.reply().bulk("pong");
+            call.reply().bulk(call.hasNext() ? call.nextBytes() : Bytes.EMPTY);
+        } else if (call.hasNext()) {
+            call.reply().bulk(call.nextBytes());
+        } else {
+            call.reply().status("PONG");
         }
     }
 
@@ -182,6 +191,7 @@ public final class ConnectionCommands {
         Session session = call.session();
         session.endTransaction();
         call.unwatch();
+        session.endSubscriptions();
         session.select(0);
         session.setName("");
         session.setAuthenticated(!needsPassword());

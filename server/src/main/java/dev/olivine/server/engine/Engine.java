@@ -4,6 +4,7 @@ import dev.olivine.persistence.log.Log;
 import dev.olivine.persistence.log.StoredValues;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
+import dev.olivine.server.pubsub.Channels;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 
@@ -20,6 +21,7 @@ public record Engine(
         Log log,
         StoredValues values,
         Feed feed,
+        Channels channels,
         DataLimit limit,
         Expiry expiry,
         Consumer<Throwable> abort) {}

@@ -9,6 +9,8 @@ import dev.olivine.storage.ValueSupplier;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.concurrent.CompletableFuture;
+
 /**
  * A unit of work joined to the log: {@link #begin}, change the keyspace and note the effects,
  * {@link #end}. One thread reuses it for unit after unit.
@@ -19,6 +21,7 @@ public final class Work {
     private final Engine engine;
     private final Effects effects = new Effects();
     private final Unit unit;
+    private @Nullable CompletableFuture<Long> finalPosition;
     private long claimedBytes;
     private long claimedToTheEnd;
     private @Nullable Draft draft;
@@ -57,6 +60,14 @@ public final class Work {
             unit.useObserver(wanted);
         }
         return refusal;
+    }
+
+    /** What {@link #end} will return. Whoever waits for it must hold no shard. */
+    public CompletableFuture<Long> finalPosition() {
+        if (finalPosition == null) {
+            finalPosition = new CompletableFuture<>();
+        }
+        return finalPosition;
     }
 
     /** Claims memory until {@link #settleClaims}. Returns false if the heap cannot spare it. */
@@ -101,6 +112,10 @@ public final class Work {
             claimedToTheEnd = 0;
             settleClaims();
             unit.unlock();
+            if (finalPosition != null) {
+                finalPosition.complete(unit.logPosition());
+                finalPosition = null;
+            }
         }
     }
 }

@@ -13,6 +13,8 @@ import dev.olivine.protocol.RequestReader;
 import dev.olivine.server.command.Dispatch;
 import dev.olivine.server.command.Executor;
 import dev.olivine.server.memory.Account;
+import dev.olivine.server.pubsub.Mailbox;
+import dev.olivine.server.pubsub.Subscriber;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.session.Link;
 import dev.olivine.server.session.Reply;
@@ -20,6 +22,7 @@ import dev.olivine.server.session.Session;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
 
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +30,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * One client, served by one virtual thread: run every request that has arrived, wait for the log,
@@ -71,6 +75,7 @@ final class Connection implements Link, RequestLimits {
     private volatile long lastInput = NEVER;
 
     private volatile boolean killed;
+    private final AtomicBoolean dropped = new AtomicBoolean();
 
     Connection(
             Socket socket, Connections owner, Dispatch dispatch, Session session, Account account)
@@ -87,7 +92,7 @@ final class Connection implements Link, RequestLimits {
         this.held = new HeldReplies(dispatch.engine().log(), executor, session, account);
         this.inbox = new Inbox(socket.getInputStream(), account, this::maxRequestBytes);
         this.outbox = new Outbox(socket.getOutputStream(), account, this::noteSent);
-        this.outputRules = new OutputRules(settings, outbox, account);
+        this.outputRules = new OutputRules(settings, session, outbox, account);
         this.warmer = new CacheWarmer(reader, dispatch.engine().keyspace());
         this.openedAt = owner.now();
         this.activeAt = openedAt;
@@ -125,6 +130,7 @@ final class Connection implements Link, RequestLimits {
         long timeoutMillis = settings.get(Catalog.TIMEOUT) * 1000L;
         if (now >= closeAt
                 || (!working
+                        && !session.isSubscribed()
                         && timeoutMillis > 0
                         && idleMillis > timeoutMillis + Connections.TICK_MILLIS)) {
             kill();
@@ -132,6 +138,8 @@ final class Connection implements Link, RequestLimits {
             drop(
                     CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS,
                     "it sends requests and reads no replies");
+        } else if (outputRules.hasMissedMessage()) {
+            dropForOutput();
         } else if (outputRules.hasStayedOverSoftLimit(now)) {
             drop(
                     CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS,
@@ -152,6 +160,7 @@ final class Connection implements Link, RequestLimits {
                 } else {
                     kill();
                 }
+                session.endSubscriptions();
                 executor.reset();
                 account.close();
                 owner.ended(this);
@@ -177,8 +186,12 @@ final class Connection implements Link, RequestLimits {
             } else if (outputRules.isCongested(authenticated())) {
                 inbox.readAhead(outbox::awaitDrained);
             }
-            owner.giveWay(session);
-            if (needsInput && !fill()) {
+            Subscriber subscriber = session.subscriber();
+            // Many publishers would outrun a subscriber that sent only one buffer in its turn.
+            if (subscriber == null || !subscriber.mailbox().isMidBatch()) {
+                owner.giveWay(session);
+            }
+            if (needsInput && awaitInput(subscriber) && !fill()) {
                 outbox.awaitDrained();
                 return true;
             }
@@ -192,6 +205,8 @@ final class Connection implements Link, RequestLimits {
         while (reply.size() < FLUSH_BYTES && !held.isFull() && !session.isClosing()) {
             if (killed) {
                 throw new IOException("closed by the server");
+            } else if (!deliverMessages()) {
+                return false;
             }
             try {
                 Request request = reader.next();
@@ -215,14 +230,39 @@ final class Connection implements Link, RequestLimits {
         return false;
     }
 
+    /** Adds the messages that must go before the next reply. Returns false if more are left. */
+    private boolean deliverMessages() throws IOException {
+        Subscriber subscriber = session.subscriber();
+        if (subscriber == null) {
+            return true;
+        }
+        Reply reply = session.reply();
+        if (!subscriber.isSubscribed() && reply.version() == 2) {
+            // What a transaction's brief subscription caught would be taken for a reply.
+            subscriber.mailbox().discard();
+        }
+        boolean done = subscriber.mailbox().deliver(reply, FLUSH_BYTES);
+        if (reply.overflowed() || subscriber.mailbox().hasOverflowed()) {
+            dropForOutput();
+            throw new IOException("too much output");
+        }
+        return done;
+    }
+
+    /** Returns false if a message came first. */
+    private boolean awaitInput(@Nullable Subscriber subscriber) {
+        if (subscriber == null || !subscriber.isSubscribed()) {
+            return true;
+        }
+        Mailbox mailbox = subscriber.mailbox();
+        return inbox.awaitInputOr(() -> mailbox.bytes() > 0 || mailbox.hasOverflowed());
+    }
+
     /** Returns false if another thread has taken over. */
     private boolean flush() throws IOException {
-
         Reply reply = session.reply();
         if (reply.overflowed() || outputRules.wouldPassHardLimit(reply.size())) {
-            drop(
-                    CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS,
-                    "it reached client-output-buffer-limit");
+            dropForOutput();
             throw new IOException("too much output");
         }
         return outbox.send(reply);
@@ -256,6 +296,7 @@ final class Connection implements Link, RequestLimits {
      */
     private void linger() throws IOException {
         session.closeAfterReply();
+        session.endSubscriptions();
         executor.reset();
         outbox.whenDrained(
                 () -> {
@@ -267,8 +308,13 @@ final class Connection implements Link, RequestLimits {
         outbox.awaitDrained();
     }
 
+    private void dropForOutput() {
+        drop(CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS, "it reached client-output-buffer-limit");
+    }
+
     private void drop(Counters.Counter reason, String why) {
-        if (!killed) {
+        // The janitor and the client's own thread may both find a reason.
+        if (!killed && !dropped.getAndSet(true)) {
             counters.of(reason).increment();
             LOG.warn("Closing client {} at {}: {}", session.id(), remoteAddress(), why);
             kill();
@@ -293,6 +339,21 @@ final class Connection implements Link, RequestLimits {
         killed = true;
         owner.forget(session);
         Sockets.close(socket);
+        // Not left to the client's own thread: whoever killed it may count subscribers next.
+        Subscriber subscriber = session.subscriber();
+        if (subscriber != null) {
+            subscriber.close();
+        }
+    }
+
+    @Override
+    public boolean hasRoomFor(long bytes) {
+        return !outputRules.wouldPassHardLimit(bytes);
+    }
+
+    @Override
+    public void wake() {
+        inbox.wake();
     }
 
     @Override
@@ -314,7 +375,7 @@ final class Connection implements Link, RequestLimits {
                 (now - activeAt) / 1000,
                 buffered + inbox.spoolBytes(),
                 reader.capacity() - buffered,
-                outbox.backlogBytes(),
+                outputRules.unsentBytes(),
                 received,
                 sent);
     }

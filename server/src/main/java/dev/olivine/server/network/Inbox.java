@@ -9,15 +9,21 @@ import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
  * A connection's input. Reads go straight to the socket, except that while the serving thread has
  * to wait for something else, a second thread can {@link #readAhead} into a bounded spool. That
- * lets a client finish writing its pipeline and turn to its replies.
+ * lets a client finish writing its pipeline and turn to its replies, and lets the serving thread be
+ * woken by something other than input.
  */
 final class Inbox extends InputStream {
     private static final int READ_BYTES = 16 * 1024;
+
+    /** An idle subscriber holds a buffer of this size for as long as it listens. */
+    private static final int FIRST_READ_BYTES = 256;
+
     private static final int CHUNK_OVERHEAD_BYTES = 32;
 
     private final InputStream in;
@@ -29,6 +35,7 @@ final class Inbox extends InputStream {
     private int headOffset;
     private boolean wanted;
     private boolean spooling;
+    private boolean ended;
     private volatile long spoolBytes;
     private volatile boolean full;
 
@@ -49,6 +56,42 @@ final class Inbox extends InputStream {
         setWanted(false);
     }
 
+    /**
+     * Waits for input, or until a {@link #wake} finds that there is other work.
+     *
+     * @return whether to read now, which will not wait. The end of the input comes after that work.
+     */
+    boolean awaitInputOr(BooleanSupplier otherWork) {
+        engaged = true;
+        lock.lock();
+        try {
+            if (spool.isEmpty()) {
+                startSpooling();
+            }
+            while (spool.isEmpty()) {
+                if (otherWork.getAsBoolean()) {
+                    return false;
+                } else if (ended) {
+                    break;
+                }
+                changed.awaitUninterruptibly();
+            }
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Makes whoever waits here look again. Any thread may call it. */
+    void wake() {
+        lock.lock();
+        try {
+            changed.signalAll();
+        } finally {
+            lock.unlock();
+        }
+    }
+
     long spoolBytes() {
         return spoolBytes;
     }
@@ -56,12 +99,7 @@ final class Inbox extends InputStream {
     /** For the janitor, each tick: other clients give memory back without telling this one. */
     void lookForRoom() {
         if (full) {
-            lock.lock();
-            try {
-                changed.signalAll();
-            } finally {
-                lock.unlock();
-            }
+            wake();
         }
     }
 
@@ -116,9 +154,8 @@ final class Inbox extends InputStream {
         lock.lock();
         try {
             this.wanted = wanted;
-            if (wanted && !spooling) {
-                spooling = true;
-                Thread.ofVirtual().name("olivine-read-ahead").start(this::spool);
+            if (wanted) {
+                startSpooling();
             }
             changed.signalAll();
         } finally {
@@ -126,10 +163,20 @@ final class Inbox extends InputStream {
         }
     }
 
+    private void startSpooling() {
+        if (!spooling && !ended) {
+            spooling = true;
+            Thread.ofVirtual().name("olivine-read-ahead").start(this::spool);
+        }
+    }
+
     private void spool() {
-        byte[] buffer = new byte[READ_BYTES];
+        byte[] buffer = new byte[FIRST_READ_BYTES];
         int count = 0;
         while (store(buffer, count)) {
+            if (count == FIRST_READ_BYTES && buffer.length < READ_BYTES) {
+                buffer = new byte[READ_BYTES];
+            }
             try {
                 count = in.read(buffer);
             } catch (IOException e) {
@@ -149,12 +196,15 @@ final class Inbox extends InputStream {
             }
             while (count >= 0
                     && wanted
+                    && !spool.isEmpty()
                     && (spoolBytes >= maxSpoolBytes.getAsLong() || !account.hasRoomForBacklog())) {
                 full = true;
                 changed.awaitUninterruptibly();
             }
             full = false;
-            spooling = count >= 0 && wanted;
+            ended = count < 0;
+            // With nothing spooled, the serving thread may be counting on this one to read.
+            spooling = !ended && (wanted || spool.isEmpty());
             changed.signalAll();
             return spooling;
         } finally {

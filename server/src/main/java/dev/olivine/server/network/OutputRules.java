@@ -1,11 +1,14 @@
 package dev.olivine.server.network;
 
 import dev.olivine.server.memory.Account;
+import dev.olivine.server.pubsub.Subscriber;
+import dev.olivine.server.session.Session;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.OutputLimit;
+import dev.olivine.server.settings.OutputLimits;
 import dev.olivine.server.settings.Settings;
 
-/** Judges the replies that one client has left unread. */
+/** Judges the replies and messages that one client has left unread. */
 final class OutputRules {
     /** With no output limit set, a client's requests wait once this much is unread. */
     private static final long PAUSE_BYTES = 16 * 1024 * 1024;
@@ -13,25 +16,39 @@ final class OutputRules {
     private static final long NEVER = Long.MAX_VALUE;
 
     private final Settings settings;
+    private final Session session;
     private final Outbox outbox;
     private final Account account;
     private long overSoftLimitSince = NEVER;
 
-    OutputRules(Settings settings, Outbox outbox, Account account) {
+    OutputRules(Settings settings, Session session, Outbox outbox, Account account) {
+        this.session = session;
         this.settings = settings;
         this.outbox = outbox;
         this.account = account;
     }
 
-    boolean wouldPassHardLimit(int moreBytes) {
+    /** What has yet to reach the socket, apart from the buffer of replies. */
+    long unsentBytes() {
+        Subscriber subscriber = session.subscriber();
+        return outbox.backlogBytes() + (subscriber == null ? 0 : subscriber.mailbox().bytes());
+    }
+
+    /** Whether a publisher found no room for a message. */
+    boolean hasMissedMessage() {
+        Subscriber subscriber = session.subscriber();
+        return subscriber != null && subscriber.mailbox().hasOverflowed();
+    }
+
+    boolean wouldPassHardLimit(long moreBytes) {
         long limit = limit().hardBytes();
-        return limit > 0 && outbox.backlogBytes() + moreBytes >= limit;
+        return limit > 0 && unsentBytes() + moreBytes >= limit;
     }
 
     /** For the janitor, each tick. */
     boolean hasStayedOverSoftLimit(long now) {
         OutputLimit limit = limit();
-        boolean over = limit.softBytes() > 0 && outbox.backlogBytes() >= limit.softBytes();
+        boolean over = limit.softBytes() > 0 && unsentBytes() >= limit.softBytes();
         overSoftLimitSince = over ? Math.min(overSoftLimitSince, now) : NEVER;
         return over && (now - overSoftLimitSince) / 1000 >= limit.softSeconds();
     }
@@ -50,6 +67,7 @@ final class OutputRules {
     }
 
     private OutputLimit limit() {
-        return settings.get(Catalog.CLIENT_OUTPUT_BUFFER_LIMIT).normal();
+        OutputLimits limits = settings.get(Catalog.CLIENT_OUTPUT_BUFFER_LIMIT);
+        return session.isSubscribed() ? limits.pubsub() : limits.normal();
     }
 }

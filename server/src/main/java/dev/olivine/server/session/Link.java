@@ -1,9 +1,11 @@
 package dev.olivine.server.session;
 
+import dev.olivine.server.pubsub.Recipient;
+
 import java.net.InetSocketAddress;
 
 /** A client's connection, as other clients' threads may see it. */
-public interface Link {
+public interface Link extends Recipient {
     /** Sizes in bytes and times in seconds, as of a recent moment. */
     record Usage(
             long age,

@@ -1,6 +1,7 @@
 package dev.olivine.server.session;
 
 import dev.olivine.protocol.Allowance;
+import dev.olivine.server.pubsub.Subscriber;
 import dev.olivine.storage.Watch;
 
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ public final class Session {
     private final Reply reply;
     private final Watch watch = new Watch();
     private @Nullable Transaction transaction;
+    private volatile @Nullable Subscriber subscriber;
     private long watchBytes;
     private int database;
     private boolean authenticated;
@@ -97,6 +99,35 @@ public final class Session {
             allowance.release(transaction.bytes());
             transaction = null;
         }
+    }
+
+    /** Null until the client first sends a command about subscriptions. */
+    public @Nullable Subscriber subscriber() {
+        return subscriber;
+    }
+
+    public void beginSubscriptions(Subscriber subscriber) {
+        this.subscriber = subscriber;
+    }
+
+    /** Ends every subscription, and forgets the messages that wait. */
+    public void endSubscriptions() {
+        Subscriber ending = subscriber;
+        if (ending != null) {
+            ending.close();
+            ending.mailbox().discard();
+            subscriber = null;
+        }
+    }
+
+    public boolean isSubscribed() {
+        Subscriber current = subscriber;
+        return current != null && current.isSubscribed();
+    }
+
+    /** RESP2 cannot tell a message from a reply, so its subscribers may send few commands. */
+    public boolean isInSubscribedMode() {
+        return isSubscribed() && reply.version() == 2;
     }
 
     public Watch watch() {

@@ -221,8 +221,8 @@ public final class Catalog {
                             new OutputLimit(32L << 20, 8L << 20, 60)),
                     CHANGEABLE,
                     "Closes a client whose unread replies pass the hard size, or stay above the"
-                        + " soft size for the seconds. 0 is no limit. Only `normal` applies: there"
-                        + " are no replica or pubsub clients yet.");
+                            + " soft size for the seconds. 0 is no limit. `pubsub` is for"
+                            + " subscribers. `replica` has no effect: there are no replicas yet.");
     public static final Setting<Integer> SHUTDOWN_TIMEOUT =
             declare(
                     "shutdown-timeout",

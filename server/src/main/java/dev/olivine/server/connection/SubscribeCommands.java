@@ -1,0 +1,139 @@
+package dev.olivine.server.connection;
+
+import static dev.olivine.server.command.Command.control;
+import static dev.olivine.server.command.Flag.NOSCRIPT;
+import static dev.olivine.server.command.KeyUse.NOT_A_KEY;
+import static dev.olivine.server.pubsub.Kind.CHANNEL;
+import static dev.olivine.server.pubsub.Kind.PATTERN;
+import static dev.olivine.server.pubsub.Kind.SHARD_CHANNEL;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.pubsub.Channels;
+import dev.olivine.server.pubsub.Kind;
+import dev.olivine.server.pubsub.Subscriber;
+import dev.olivine.server.session.Clients;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The commands that start and end subscriptions. Each name gets a confirmation of its own. */
+public final class SubscribeCommands {
+    private final Channels channels;
+    private final Clients clients;
+
+    public SubscribeCommands(Channels channels, Clients clients) {
+        this.channels = channels;
+        this.clients = clients;
+    }
+
+    public Family family() {
+        return new Family(
+                "pubsub",
+                listening("subscribe channel...", 2)
+                        .summary("Listens to channels.")
+                        .runs(call -> subscribe(call, CHANNEL)),
+                listening("psubscribe pattern...", 2)
+                        .summary("Listens to the channels that match patterns.")
+                        .runs(call -> subscribe(call, PATTERN)),
+                listening("ssubscribe shardchannel...", 2)
+                        .allKeys(NOT_A_KEY)
+                        .summary("Listens to shard channels.")
+                        .runs(call -> subscribe(call, SHARD_CHANNEL)),
+                listening("unsubscribe [channel...]", 1)
+                        .summary("Stops listening to some channels, or to all.")
+                        .runs(call -> unsubscribe(call, CHANNEL)),
+                listening("punsubscribe [pattern...]", 1)
+                        .summary("Stops listening to some patterns, or to all.")
+                        .runs(call -> unsubscribe(call, PATTERN)),
+                listening("sunsubscribe [shardchannel...]", 1)
+                        .allKeys(NOT_A_KEY)
+                        .summary("Stops listening to some shard channels, or to all.")
+                        .runs(call -> unsubscribe(call, SHARD_CHANNEL)));
+    }
+
+    private static Command.Builder listening(String usage, int minArity) {
+        return control(usage)
+                .minArity(minArity)
+                .pubsub()
+                .anytime()
+                .flags(NOSCRIPT)
+                .evenWhenSubscribed();
+    }
+
+    private void subscribe(Call call, Kind kind) {
+        if (kind == SHARD_CHANNEL && call.inTransaction()) {
+            throw CommandException.error("SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
+        }
+        Subscriber subscriber = subscriber(call);
+        List<Bytes> added = new ArrayList<>();
+        while (call.hasNext()) {
+            Bytes name = call.nextBytes();
+            int before = subscriber.count(kind);
+            if (!subscriber.add(kind, name)) {
+                added.forEach(undone -> subscriber.remove(kind, undone));
+                throw new CommandException("OOM not enough memory for these subscriptions");
+            } else if (subscriber.count(kind) > before) {
+                added.add(name);
+            }
+            confirm(call.reply(), kind.subscribe(), name, count(subscriber, kind));
+        }
+    }
+
+    private void unsubscribe(Call call, Kind kind) {
+        Subscriber subscriber = subscriber(call);
+        List<Bytes> names = new ArrayList<>(call.hasNext() ? List.of() : subscriber.names(kind));
+        while (call.hasNext()) {
+            names.add(call.nextBytes());
+        }
+        for (Bytes name : names) {
+            subscriber.remove(kind, name);
+            if (!call.inTransaction()) {
+                // A client takes the confirmation to mean that the channel's messages are over.
+                subscriber.mailbox().deliver(call.reply(), Integer.MAX_VALUE);
+            }
+            confirm(call.reply(), kind.unsubscribe(), name, count(subscriber, kind));
+        }
+        if (names.isEmpty()) {
+            confirm(call.reply(), kind.unsubscribe(), null, count(subscriber, kind));
+        }
+    }
+
+    private Subscriber subscriber(Call call) {
+        Subscriber subscriber = call.session().subscriber();
+        if (subscriber == null) {
+            Clients.Client client = clients.of(call.session());
+            if (client == null) {
+                throw CommandException.error(
+                        "subscriptions need a connection; in process, only publishing works");
+            }
+            subscriber = channels.newSubscriber(client.account(), client.link());
+            call.session().beginSubscriptions(subscriber);
+        }
+        return subscriber;
+    }
+
+    /** Channels and patterns are counted together, and shard channels apart. */
+    private static int count(Subscriber subscriber, Kind kind) {
+        return kind == SHARD_CHANNEL
+                ? subscriber.count(SHARD_CHANNEL)
+                : subscriber.count(CHANNEL) + subscriber.count(PATTERN);
+    }
+
+    private static void confirm(Reply reply, String command, @Nullable Bytes name, int count) {
+        reply.push(3);
+        reply.bulk(command);
+        if (name == null) {
+            reply.nil();
+        } else {
+            reply.bulk(name);
+        }
+        reply.integer(count);
+    }
+}

@@ -1,0 +1,98 @@
+package dev.olivine.server.pubsub;
+
+import dev.olivine.persistence.log.Log;
+import dev.olivine.protocol.Allowance;
+import dev.olivine.protocol.RespWriter;
+
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The messages that wait for one subscriber's thread. Publishers add to it one at a time, and never
+ * wait for it: a message that does not fit makes it overflow, and the subscriber is dropped.
+ */
+public final class Mailbox {
+    private final Log log;
+    private final Allowance allowance;
+    private final Recipient recipient;
+    private final Queue<Message> queue = new ConcurrentLinkedQueue<>();
+    private final AtomicLong bytes = new AtomicLong();
+    private volatile boolean overflowed;
+
+    /** What is left of the batch that is being delivered. Only the subscriber's thread uses it. */
+    private long batchBytes;
+
+    Mailbox(Log log, Allowance allowance, Recipient recipient) {
+        this.log = log;
+        this.allowance = allowance;
+        this.recipient = recipient;
+    }
+
+    public long bytes() {
+        return bytes.get();
+    }
+
+    public boolean hasOverflowed() {
+        return overflowed;
+    }
+
+    /** Whether {@link #deliver} has stopped in the middle of a batch. */
+    public boolean isMidBatch() {
+        return batchBytes > 0;
+    }
+
+    /**
+     * Writes a batch of messages, each once the log has what it tells of. No shard may be locked. A
+     * batch is what had arrived when it began, so that a flood cannot keep requests from running.
+     *
+     * @return false if the buffer reached its size first. The next call goes on with the batch.
+     */
+    public boolean deliver(RespWriter out, int maxBufferBytes) {
+        if (batchBytes == 0) {
+            batchBytes = bytes.get();
+        }
+        while (batchBytes > 0 && out.size() < maxBufferBytes) {
+            Message message = take();
+            batchBytes -= message.bytes();
+            long position = message.logPosition().join();
+            log.await(position);
+            // After a gap, the subscriber must see nothing but the end of its connection.
+            if (log.isKept(position) && !overflowed) {
+                message.writeTo(out);
+            }
+        }
+        return batchBytes == 0;
+    }
+
+    /** Forgets what has arrived. Only the subscriber's thread may call it. */
+    public void discard() {
+        batchBytes = 0;
+        while (bytes.get() > 0) {
+            var _ = take();
+        }
+    }
+
+    void offer(Message message) {
+        long size = message.bytes();
+        if (overflowed) {
+            return;
+        } else if (!recipient.hasRoomFor(size) || !allowance.reserve(size)) {
+            overflowed = true;
+            recipient.wake();
+            return;
+        }
+        // Queued before it is counted, so that whatever is counted can be taken.
+        queue.add(message);
+        if (bytes.getAndAdd(size) == 0) {
+            recipient.wake();
+        }
+    }
+
+    private Message take() {
+        Message message = queue.remove();
+        bytes.addAndGet(-message.bytes());
+        allowance.release(message.bytes());
+        return message;
+    }
+}

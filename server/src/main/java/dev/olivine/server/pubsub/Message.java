@@ -1,0 +1,44 @@
+package dev.olivine.server.pubsub;
+
+import dev.olivine.protocol.RespWriter;
+import dev.olivine.storage.Bytes;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A message as one kind of subscription gets it. Its subscribers share it.
+ *
+ * @param logPosition what the log must keep before it is sent
+ */
+record Message(
+        Kind kind,
+        @Nullable Bytes pattern,
+        Bytes channel,
+        Bytes payload,
+        CompletableFuture<Long> logPosition) {
+    /** About what RESP puts around the words, and what the objects take meanwhile. */
+    private static final int OVERHEAD_BYTES = 128;
+
+    Message matching(Bytes pattern) {
+        return new Message(Kind.PATTERN, pattern, channel, payload, logPosition);
+    }
+
+    long bytes() {
+        return (pattern == null ? 0L : pattern.length())
+                + channel.length()
+                + payload.length()
+                + OVERHEAD_BYTES;
+    }
+
+    void writeTo(RespWriter out) {
+        out.push(pattern == null ? 3 : 4);
+        out.bulk(kind.message());
+        if (pattern != null) {
+            out.bulk(pattern.array(), pattern.offset(), pattern.length());
+        }
+        out.bulk(channel.array(), channel.offset(), channel.length());
+        out.bulk(payload.array(), payload.offset(), payload.length());
+    }
+}

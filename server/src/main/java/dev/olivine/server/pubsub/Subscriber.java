@@ -1,0 +1,94 @@
+package dev.olivine.server.pubsub;
+
+import dev.olivine.protocol.Allowance;
+import dev.olivine.storage.Bytes;
+
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** One client's subscriptions and its mailbox. Any thread may count or {@link #close} them. */
+public final class Subscriber {
+    /** The map entries and objects behind one subscription. */
+    private static final int SUBSCRIPTION_BYTES = 384;
+
+    private final Channels channels;
+    private final Allowance allowance;
+    private final Mailbox mailbox;
+
+    // Changed under this object's monitor, which is taken before the lock of Channels.
+    private final Map<Kind, Set<Bytes>> names = new EnumMap<>(Kind.class);
+    private volatile int total;
+    private boolean closed;
+
+    Subscriber(Channels channels, Allowance allowance, Mailbox mailbox) {
+        this.channels = channels;
+        this.allowance = allowance;
+        this.mailbox = mailbox;
+        for (Kind kind : Kind.values()) {
+            names.put(kind, new LinkedHashSet<>());
+        }
+    }
+
+    public Mailbox mailbox() {
+        return mailbox;
+    }
+
+    public boolean isSubscribed() {
+        return total > 0;
+    }
+
+    public synchronized int count(Kind kind) {
+        return of(kind).size();
+    }
+
+    /** Oldest first. */
+    public synchronized List<Bytes> names(Kind kind) {
+        return List.copyOf(of(kind));
+    }
+
+    /** Subscribes, unless it has already. Returns false if there is no memory for that. */
+    public synchronized boolean add(Kind kind, Bytes name) {
+        if (closed || of(kind).contains(name)) {
+            return true;
+        } else if (!allowance.reserve(cost(name))) {
+            return false;
+        }
+        Bytes copy = Bytes.of(name.toArray());
+        of(kind).add(copy);
+        total++;
+        channels.add(kind, copy, mailbox);
+        return true;
+    }
+
+    /** Once this returns, the subscription adds nothing more to the mailbox. */
+    public synchronized void remove(Kind kind, Bytes name) {
+        if (of(kind).remove(name)) {
+            channels.remove(kind, name, mailbox);
+            total--;
+            allowance.release(cost(name));
+            if (of(kind).isEmpty()) {
+                names.put(kind, new LinkedHashSet<>()); // A set never shrinks its table.
+            }
+        }
+    }
+
+    /** Ends every subscription, for good. */
+    public synchronized void close() {
+        closed = true;
+        for (Kind kind : Kind.values()) {
+            names(kind).forEach(name -> remove(kind, name));
+        }
+    }
+
+    private Set<Bytes> of(Kind kind) {
+        return Objects.requireNonNull(names.get(kind));
+    }
+
+    private static long cost(Bytes name) {
+        return (long) name.length() + SUBSCRIPTION_BYTES;
+    }
+}
