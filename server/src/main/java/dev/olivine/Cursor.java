@@ -136,7 +136,8 @@ public final class Cursor implements Iterable<Item>, AutoCloseable {
             peeked =
                     new Item(
                             key,
-                            plan.withValues() ? entry.value().toArray() : null,
+                            entry.type().label(),
+                            plan.withValues() && entry.isString() ? entry.value().toArray() : null,
                             entry.expires() ? Instant.ofEpochMilli(entry.deadline()) : null);
         } catch (UnreadableValueException e) {
             OlivineException cause = new OlivineException("ERR " + e.getMessage(), e.getCause());

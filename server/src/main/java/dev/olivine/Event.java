@@ -8,10 +8,12 @@ import org.jspecify.annotations.Nullable;
 public final class Event {
     /** What happened. A change of TTL alone is no event. */
     public enum Kind {
-        /** A key was given a value. The event has both. */
+        /**
+         * A string was written, and the event has its value; or a collection's elements changed.
+         */
         PUT,
 
-        /** A key was deleted. */
+        /** A key was deleted or evicted. */
         DELETE,
 
         /** A key was removed because its time was up. */
@@ -59,7 +61,7 @@ public final class Event {
         return key == null ? null : new String(key, UTF_8);
     }
 
-    /** Returns the whole new value of a put, or else null. */
+    /** Returns the whole new value of a string's put, or else null. */
     public byte @Nullable [] value() {
         return value;
     }

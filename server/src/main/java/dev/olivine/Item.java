@@ -9,11 +9,13 @@ import java.time.Instant;
 /** A key that a {@link Cursor} has come to. Its arrays are the caller's to keep. */
 public final class Item {
     private final byte[] key;
+    private final String type;
     private final byte @Nullable [] value;
     private final @Nullable Instant expiresAt;
 
-    Item(byte[] key, byte @Nullable [] value, @Nullable Instant expiresAt) {
+    Item(byte[] key, String type, byte @Nullable [] value, @Nullable Instant expiresAt) {
         this.key = key;
+        this.type = type;
         this.value = value;
         this.expiresAt = expiresAt;
     }
@@ -28,14 +30,20 @@ public final class Item {
         return new String(key, UTF_8);
     }
 
+    /** Returns what TYPE says of the key: "string", "hash", "list", "set" or "zset". */
+    public String type() {
+        return type;
+    }
+
     /**
-     * Returns the value.
+     * Returns a string's value.
      *
-     * @throws IllegalStateException if the query asked for keys only
+     * @throws IllegalStateException if the query asked for keys only, or the key holds no string
      */
     public byte[] value() {
         if (value == null) {
-            throw new IllegalStateException("This item has no value: its query was keysOnly()");
+            throw new IllegalStateException(
+                    "This item has no value: it is no string, or its query was keysOnly()");
         }
         return value;
     }

@@ -78,7 +78,7 @@ class CursorTest {
                 Item first = cursor.next();
                 assertThat(first.keyText()).isEqualTo("u:1:name");
                 assertThatIllegalStateException().isThrownBy(first::value);
-                assertThat(cursor.stream().map(Item::keyText)).containsExactly("u:2:name");
+                assertThat(cursor.stream().map(Item::keyText).toList()).containsExactly("u:2:name");
                 assertThat(cursor.next()).isNull();
             }
         }

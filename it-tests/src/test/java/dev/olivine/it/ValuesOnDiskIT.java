@@ -79,6 +79,29 @@ class ValuesOnDiskIT {
     }
 
     @Test
+    void theLongestStringCanBeReadBackAndLargeOnesCanBePipelined(Sandbox sandbox) {
+        Launch launch =
+                sandbox.olivine("--values-on-disk", "yes", "--maxmemory", "8mb")
+                        .heapMegabytes(HEAP_MEGABYTES);
+        Server server = launch.start();
+        Client client = server.connect();
+        String megabyte = "x".repeat(1 << 20);
+        int pieces = 0;
+        while (!client.attempt("APPEND", "longest", megabyte).isError()) {
+            pieces++;
+        }
+        client.callEach(40, i -> List.of("SET", i, i == 0 ? value(0) : megabyte));
+        Persistence.rewrite(client);
+        server.stop();
+
+        Client restarted = launch.start().connect();
+        assertThat(restarted.callEach(40, i -> List.of("GETRANGE", i, 0, 0))).hasSize(40);
+        assertThat(restarted.call("GET", "longest").text().length())
+                .isPositive()
+                .isEqualTo(pieces << 20);
+    }
+
+    @Test
     void withoutTheLogTheSettingIsRefused(Sandbox sandbox) {
         assertThat(sandbox.olivine("--values-on-disk", "yes", "--appendonly", "no").refusal())
                 .contains("values-on-disk", "needs appendonly yes");

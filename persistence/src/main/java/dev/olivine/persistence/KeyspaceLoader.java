@@ -5,13 +5,23 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.ProgressInput;
 import dev.olivine.persistence.log.Replayer;
+import dev.olivine.persistence.rdb.ElementSink;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
+import dev.olivine.storage.Aggregate;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Database;
+import dev.olivine.storage.HashValue;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.ListValue;
+import dev.olivine.storage.Lookup;
+import dev.olivine.storage.SetValue;
+import dev.olivine.storage.SortedSetValue;
+import dev.olivine.storage.Type;
 import dev.olivine.storage.Unit;
 
 import java.io.IOException;
@@ -57,8 +67,10 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
         // A string is held twice for a moment: as it was read, and as it is stored.
         if (unit.usedBytes() + 2 * bytes > maxBytes) {
             throw new DataException(
-                    "The stored data needs more than the %d MB that this Java heap can load. Nothing was changed; start with a larger maxmemory, or with values-on-disk."
-                            .formatted(maxBytes >> 20));
+                    "The stored data needs more than the %d MB that this Java heap can load. Nothing was changed; start with a larger maxmemory%s."
+                            .formatted(
+                                    maxBytes >> 20,
+                                    keyspace.valuesOnDisk() ? "" : ", or with values-on-disk"));
         }
     }
 
@@ -66,6 +78,37 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
     public void put(int database, Bytes key, Bytes value, long valueOffset, long deadline) {
         unit.loadFrom(value.array(), snapshotAddress + valueOffset);
         unit.database(database).put(keyspace.key(key), value, deadline);
+    }
+
+    @Override
+    public ElementSink collection(int database, Bytes name, Type type) {
+        Database db = unit.database(database);
+        Key key = keyspace.key(name);
+        Lookup empty = db.overwriting();
+        Aggregate collection =
+                switch (type) {
+                    case LIST -> empty.list(key);
+                    case SET -> empty.set(key);
+                    case SORTED_SET -> empty.sortedSet(key);
+                    case HASH -> empty.hash(key);
+                    case STRING -> throw new IllegalArgumentException("a string is no collection");
+                };
+        return new ElementSink() {
+            @Override
+            public void add(Bytes element, Bytes value, double score, long deadline) {
+                switch (collection) {
+                    case ListValue list -> list.push(false, element);
+                    case SetValue set -> set.add(element);
+                    case SortedSetValue set -> set.put(element, score);
+                    case HashValue hash -> hash.put(element, value, deadline);
+                }
+            }
+
+            @Override
+            public void end(long deadline) {
+                db.setDeadline(key, deadline);
+            }
+        };
     }
 
     @Override

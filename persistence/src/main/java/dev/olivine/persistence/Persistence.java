@@ -341,6 +341,11 @@ public final class Persistence {
                 () -> {
                     AppendOnlyLog log = directory.log();
                     if (log != null) {
+                        if (snapshotter.heapBytesAfterRelocation() > host.maxLoadBytes()) {
+                            throw new DataException(
+                                    "open cursors would keep too many old keys in memory; close"
+                                            + " them");
+                        }
                         boolean onSchedule = rewriteAlarm.isDue();
                         log.rewrite();
                         if (onSchedule) {

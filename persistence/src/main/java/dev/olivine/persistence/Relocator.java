@@ -1,11 +1,13 @@
 package dev.olivine.persistence;
 
 import dev.olivine.persistence.aof.Cuts;
+import dev.olivine.persistence.rdb.ElementSink;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Type;
 import dev.olivine.storage.Unit;
 import dev.olivine.storage.ValueSupplier;
 
@@ -49,5 +51,10 @@ final class Relocator implements RdbReader.Sink {
         } finally {
             unit.unlock();
         }
+    }
+
+    @Override
+    public ElementSink collection(int database, Bytes key, Type type) {
+        return (_, _, _, _) -> {};
     }
 }

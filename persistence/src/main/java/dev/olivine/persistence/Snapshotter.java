@@ -87,6 +87,15 @@ final class Snapshotter implements Cuts {
         return locked(() -> unit.usedBytes() + unit.cold().bytes());
     }
 
+    /** At most what the heap will hold once values have new addresses, which views must not see. */
+    long heapBytesAfterRelocation() {
+        return locked(
+                () ->
+                        unit.usedBytes()
+                                + keyspace.pinnedBytes()
+                                + (keyspace.hasViews() ? unit.cold().heapBytes() : 0));
+    }
+
     /** The count of changes at the latest cut. */
     long changesAtCut() {
         return changesAtCut;
@@ -102,7 +111,8 @@ final class Snapshotter implements Cuts {
                 disk,
                 file,
                 out -> {
-                    RdbWriter rdb = new RdbWriter(out, clock.millis());
+                    RdbWriter rdb =
+                            new RdbWriter(out, clock.millis(), snapshot.hasFieldDeadlines());
                     for (Snapshot.Page page = next(snapshot); page != null; page = next(snapshot)) {
                         try {
                             rdb.write(page);

@@ -10,10 +10,12 @@ import dev.olivine.server.command.LogReplayer;
 import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.session.Counters;
+import dev.olivine.server.settings.EventClasses;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
@@ -40,7 +42,9 @@ record ReplayHost(
                         values,
                         new Feed(Log.NONE),
                         new Channels(Log.NONE),
+                        () -> EventClasses.NONE,
                         limit,
+                        new Evictor(Evictor.NEVER),
                         Expiry.IGNORE,
                         onAbort);
         CommandTable table =

@@ -18,9 +18,10 @@ import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.connection.PublishCommands;
 import dev.olivine.server.connection.SubscribeCommands;
 import dev.olivine.server.engine.Chores;
-import dev.olivine.server.engine.Cooler;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.engine.Pruner;
+import dev.olivine.server.engine.Room;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.local.LocalClients;
@@ -103,7 +104,10 @@ public final class Server implements Lifecycle, AutoCloseable {
         DataLimit limit =
                 new DataLimit(
                         keyspace,
-                        () -> settings.get(Catalog.MAXMEMORY),
+                        () ->
+                                settings.get(Catalog.MAXMEMORY) == 0
+                                        ? heap.defaultLimitBytes()
+                                        : settings.get(Catalog.MAXMEMORY),
                         heap.dataBytes(),
                         heap.ceilingBytes());
         engine =
@@ -113,7 +117,13 @@ public final class Server implements Lifecycle, AutoCloseable {
                         persistence.values(),
                         new Feed(persistence.log()),
                         new Channels(persistence.log()),
+                        () -> settings.get(Catalog.NOTIFY_KEYSPACE_EVENTS),
                         limit,
+                        new Evictor(
+                                () ->
+                                        new Evictor.Rules(
+                                                settings.get(Catalog.MAXMEMORY_POLICY),
+                                                settings.get(Catalog.MAXMEMORY_SAMPLES))),
                         Expiry.REMOVE,
                         this::abort);
         Chores chores = new Chores(engine, choresThread);
@@ -125,7 +135,10 @@ public final class Server implements Lifecycle, AutoCloseable {
                 DataCommands.table(
                         new ConnectionCommands(settings, counters),
                         chores,
-                        () -> settings.get(Catalog.PROTO_MAX_BULK_LEN),
+                        () ->
+                                Math.min(
+                                        settings.get(Catalog.PROTO_MAX_BULK_LEN),
+                                        heap.maxStringBytes()),
                         persistence::noteFlushAll);
         table.add(new ClientCommands(clients, keyspace.databases()).family(table));
         table.add(new SubscribeCommands(engine.channels(), clients).family());
@@ -133,7 +146,9 @@ public final class Server implements Lifecycle, AutoCloseable {
         table.add(new CommandCommands(table).family());
         table.add(
                 new ConfigCommands(
-                                settings, new LiveSettings(settings, persistence, heap), statistics)
+                                settings,
+                                new LiveSettings(settings, persistence, keyspace, heap),
+                                statistics)
                         .family(table));
         table.add(
                 new InfoCommand(
@@ -281,11 +296,9 @@ public final class Server implements Lifecycle, AutoCloseable {
         // What fell due while the server was down goes before any client can count it.
         pruner.prune(Duration.ofDays(1));
         every(Pruner.PERIOD, () -> pruner.prune(Pruner.BUDGET));
-        if (settings.get(Catalog.VALUES_ON_DISK)) {
-            // For the write that crossed the limit, and for a limit that was lowered.
-            Cooler cooler = new Cooler(engine, new Work(engine));
-            every(Pruner.PERIOD, () -> cooler.makeRoom(0));
-        }
+        // For the write that crossed the limit, and for a limit that was lowered.
+        Room room = new Room(engine, new Work(engine));
+        every(Pruner.PERIOD, () -> room.make(0));
         Duration tick = Duration.ofMillis(Connections.TICK_MILLIS);
         every(tick, statistics::sample);
         every(tick, localClients.readings()::closeDropped);

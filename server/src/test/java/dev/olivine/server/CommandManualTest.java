@@ -24,6 +24,10 @@ class CommandManualTest {
             List.of(
                     Map.entry("string", "Strings"),
                     Map.entry("bitmap", "Bitmaps"),
+                    Map.entry("hash", "Hashes"),
+                    Map.entry("list", "Lists"),
+                    Map.entry("set", "Sets"),
+                    Map.entry("sorted-set", "Sorted sets"),
                     Map.entry("generic", "Keys and expiry"),
                     Map.entry("pubsub", "Pub/sub"),
                     Map.entry("transactions", "Transactions"),

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.persistence.log.Log;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.engine.Pruner;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
+import dev.olivine.server.settings.EventClasses;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
@@ -41,7 +43,9 @@ class PurgeTest {
                                 null,
                                 new Feed(Log.NONE),
                                 new Channels(Log.NONE),
+                                () -> EventClasses.NONE,
                                 limit,
+                                new Evictor(Evictor.NEVER),
                                 Expiry.REMOVE,
                                 _ -> {}));
 

@@ -17,12 +17,45 @@ final class Capture {
     private static final int SLOTS_PER_STEP = 128;
     private static final int STEPS_PER_PAGE = 8;
 
+    /** A fork of a large collection. It costs what the original stops sharing with it. */
+    final class Loan {
+        private final Bodies.Holder holder;
+        private final long shedAtFork;
+        private final long bytesAtFork;
+        private long chargedBytes;
+
+        private Loan(Bodies.Holder holder) {
+            this.holder = holder;
+            this.shedAtFork = holder.body.shedBytes();
+            this.bytesAtFork = holder.body.heapBytes();
+            holder.loan = this;
+        }
+
+        void charge() {
+            chargeUpTo(Math.min(holder.body.shedBytes() - shedAtFork, bytesAtFork));
+        }
+
+        void chargeAll() {
+            chargeUpTo(bytesAtFork);
+        }
+
+        private void chargeUpTo(long bytes) {
+            keyspace.retainedBytes.addAndGet(bytes - chargedBytes);
+            chargedBytes = bytes;
+        }
+    }
+
     private final Shard shard;
     private final Table table;
     private final int database;
     private final Keyspace keyspace;
     private final ValueSupplier values;
     private List<Entry> taken = new ArrayList<>();
+    private List<Loan> loans = new ArrayList<>();
+
+    /** Those of the page that is being read. */
+    private List<Loan> loansOut = List.of();
+
     private long handedOverBytes;
     private long tableBytes;
     private int position;
@@ -45,7 +78,7 @@ final class Capture {
 
     /** Takes an owed entry that nobody will change again. */
     void handOver(byte[] packed) {
-        taken.add(new Entry(packed, values));
+        take(packed);
         handedOverBytes += Packed.heapBytes(packed);
         keyspace.retainedBytes.addAndGet(Packed.heapBytes(packed));
     }
@@ -64,9 +97,27 @@ final class Capture {
         return advance(this::copyIfOwed);
     }
 
+    /** Lets go of the collections of the last page, which has been read. */
+    void endPage() {
+        if (loansOut.isEmpty()) {
+            return;
+        }
+        shard.lock.lock();
+        try {
+            for (Loan loan : loansOut) {
+                loan.holder.loan = null;
+                keyspace.release(loan.chargedBytes);
+            }
+            loansOut = List.of();
+        } finally {
+            shard.lock.unlock();
+        }
+    }
+
     /** Passes over the next stretch, so that its entries' bits are ready for another cut. */
     void skipPage() {
         advance(table::settle);
+        endPage();
     }
 
     private Snapshot.Page advance(Segment.Visitor visitor) {
@@ -89,6 +140,8 @@ final class Capture {
             }
             Snapshot.Page page = new Snapshot.Page(database, taken);
             taken = new ArrayList<>();
+            loansOut = loans;
+            loans = new ArrayList<>();
             return page;
         } finally {
             shard.lock.unlock();
@@ -97,9 +150,19 @@ final class Capture {
 
     private void copyIfOwed(Segment segment, int slot) {
         if (pageBytes < PAGE_BYTES && table.settle(segment, slot)) {
-            byte[] copy = segment.entry(slot).clone();
-            taken.add(new Entry(copy, values));
-            pageBytes += (long) Packed.valueOffset(copy) + Packed.valueLength(copy);
+            Entry copy = take(segment.entry(slot).clone());
+            pageBytes += copy.key().length() + copy.heapBytes();
         }
+    }
+
+    private Entry take(byte[] packed) {
+        Paged fork = null;
+        if (Packed.hasBody(packed)) {
+            Bodies.Holder holder = table.bodies().of(packed);
+            fork = holder.body.fork();
+            loans.add(new Loan(holder));
+        }
+        taken.add(new Entry(packed, fork, values));
+        return taken.getLast();
     }
 }

@@ -1,10 +1,15 @@
 package dev.olivine.storage;
 
+import dev.olivine.storage.Observer.Removal;
+
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.random.RandomGenerator;
 
 /**
  * One database as a {@link Unit} sees it, and the gateway for every change.
@@ -14,66 +19,102 @@ import java.util.function.ToLongFunction;
  * key's shard locked; the others need every shard.
  */
 public final class Database {
-
     private final Unit unit;
     private final int index;
+    private final Edits edits;
+    private final Lookup reading = new Lookup(this, this::read);
+    private final Lookup changing = new Lookup(this, this::find);
 
     Database(Unit unit, int index) {
         this.unit = unit;
         this.index = index;
+        this.edits = new Edits(unit, this);
     }
 
     public int index() {
         return index;
     }
 
-    /** Looks a key up for a client to read, which counts as a hit or a miss. */
+    /** Looks a key up for a client to read, which counts as a hit or a miss, and as a use. */
     public @Nullable Entry read(Key key) {
+        return used(key, inspect(key));
+    }
+
+    /** As {@link #read}, but it is no use of the key. */
+    public @Nullable Entry inspect(Key key) {
         Shard shard = unit.shard(key);
-        byte[] packed = alive(shard, key);
-        if (packed == null) {
+        Entry entry = alive(shard, key);
+        if (entry != null) {
+            shard.hits++;
+        } else {
             shard.misses++;
-            return null;
+            unit.observers.missed(index, key);
         }
-        shard.hits++;
-        return unit.entry(packed);
+        return entry;
     }
 
     /** Looks a key up on the way to changing it. */
     public @Nullable Entry find(Key key) {
-        byte[] packed = alive(unit.shard(key), key);
-        return packed == null ? null : unit.entry(packed);
+        return used(key, alive(unit.shard(key), key));
     }
 
-    /** Stores a copy of a value, in place of any other. */
+    /** Collections for a client to {@link #read}. */
+    public Lookup reading() {
+        return reading;
+    }
+
+    /** Collections to change. */
+    public Lookup changing() {
+        return changing;
+    }
+
+    /** Empty collections, whose first element takes the place of whatever the key holds. */
+    public Lookup overwriting() {
+        return new Lookup(this, _ -> null);
+    }
+
+    /** Stores a copy of a string, in place of any other value. */
     public Entry put(Key key, Bytes value, long deadline) {
-        Shard shard = unit.shard(key);
-        Table table = tableToWrite(shard, key);
+        Table table = tableToWrite(key);
         long before = table.heapBytes();
+        int size = table.size();
         byte[] packed =
                 table.sweep != null && value.length() >= Packed.MIN_FILED_VALUE
                         ? table.put(key, Packed.filed(key, value, deadline, unit.addressOf(value)))
                         : table.put(key, value, deadline);
-        return written(shard, key, packed, table.heapBytes() - before);
+        return written(key, table, packed, table.heapBytes() - before, table.size() > size);
     }
 
     /**
-     * Writes into a value at an offset, making the key and padding with zeros if need be.
+     * Stores another key's value and deadline. A large collection's pages are shared, not copied.
+     */
+    public void putCopy(Key key, Entry original) {
+        Type type = original.type();
+        long deadline = original.deadline();
+        if (type == Type.STRING) {
+            put(key, original.value(), deadline);
+        } else if (original.body != null) {
+            Paged copy = original.body.fork();
+            write(key, table -> table.put(key, type, copy, deadline));
+        } else {
+            Pack pack = new Pack(Packed.value(original.packed));
+            write(key, table -> table.put(key, Packed.small(key, type, pack, deadline)));
+        }
+    }
+
+    /**
+     * Writes into a string at an offset, making the key and padding with zeros if need be.
      *
-     * @return the value's new length
+     * @return the string's new length
      */
     public int patch(Key key, int offset, Bytes patch) {
-        Shard shard = unit.shard(key);
-        Table table = tableToWrite(shard, key);
-        long before = table.heapBytes();
-        byte[] packed = table.patch(key, offset, patch, unit.values);
-        return written(shard, key, packed, table.heapBytes() - before).length();
+        return write(key, table -> table.patch(key, offset, patch, unit.values)).length();
     }
 
     /** The bytes that a {@link #patch} which ends at {@code end} would allocate. */
     public long patchCost(Key key, int end) {
-        Table table = unit.shard(key).table(index);
-        return table == null || find(key) == null ? end : table.patchCost(key, end);
+        Shard shard = unit.shard(key);
+        return alive(shard, key) == null ? end : tableOf(shard).patchCost(key, end);
     }
 
     /** The bytes that {@link #setDeadline} would allocate, because someone needs the old entry. */
@@ -85,34 +126,33 @@ public final class Database {
     /** Gives a key a deadline, or none. Returns false if there is no such key. */
     public boolean setDeadline(Key key, long deadline) {
         Shard shard = unit.shard(key);
-        Table table = shard.table(index);
-        if (table == null || alive(shard, key) == null) {
+        if (alive(shard, key) == null) {
             return false;
         }
+        Table table = tableOf(shard);
         long before = table.heapBytes();
         table.setDeadline(key, deadline);
-        edited(shard, key, table.heapBytes() - before);
+        changed(shard, key, table.heapBytes() - before);
+        unit.edits++;
+        unit.observers.deadlineChanged(index, key, deadline != Entry.NO_DEADLINE);
         return true;
     }
 
     /** Returns false if there is no such key. */
     public boolean delete(Key key) {
-        Shard shard = unit.shard(key);
-        Table table = shard.table(index);
-        if (table == null || alive(shard, key) == null) {
-            return false;
-        }
-        remove(shard, table, key);
-        unit.edits++;
-        if (unit.observer != null) {
-            unit.observer.deleted(index, key);
-        }
-        return true;
+        return delete(key, Removal.DELETED);
+    }
+
+    /** Deletes a key to make room. Returns false if there is no such key. */
+    public boolean evict(Key key) {
+        boolean evicted = delete(key, Removal.EVICTED);
+        unit.shard(key).evicted += evicted ? 1 : 0;
+        return evicted;
     }
 
     /** Adds a key to a watch. Returns false if it was there already. */
     public boolean watch(Key key, Watch watch) {
-        Entry entry = find(key);
+        Entry entry = alive(unit.shard(key), key);
         Shard.Address address = new Shard.Address(index, key.copy());
         if (!watch.addresses.add(address)) {
             return false;
@@ -127,8 +167,8 @@ public final class Database {
 
     /** Removes every key, in a time that does not depend on their number. */
     public void clear() {
-        if (unit.observer != null && size() > 0) {
-            unit.observer.replaced(index);
+        if (size() > 0) {
+            unit.observers.replaced(index);
         }
         for (Shard shard : unit.allShards()) {
             Table table = shard.table(index);
@@ -147,19 +187,12 @@ public final class Database {
             return;
         }
         for (Shard shard : unit.allShards()) {
-            Table mine = shard.table(index);
-            Table theirs = shard.table(other);
-            shard.touchAll(index, key -> holds(mine, key) || holds(theirs, key));
-            shard.touchAll(other, key -> holds(mine, key) || holds(theirs, key));
-            shard.setTable(index, theirs);
-            shard.setTable(other, mine);
+            shard.swap(index, other);
         }
         unit.allShards()[0].changes++;
         unit.edits++;
-        if (unit.observer != null) {
-            unit.observer.replaced(index);
-            unit.observer.replaced(other);
-        }
+        unit.observers.replaced(index);
+        unit.observers.replaced(other);
     }
 
     /** The number of keys, with those that are due but not yet removed. */
@@ -184,91 +217,153 @@ public final class Database {
         return new Search(unit, index);
     }
 
+    Edits edits() {
+        return edits;
+    }
+
+    Packing packing() {
+        return unit.keyspace.packing;
+    }
+
+    Key hashed(Bytes name) {
+        return unit.keyspace.key(name);
+    }
+
+    RandomGenerator dice(Key key) {
+        return unit.shard(key).dice;
+    }
+
+    boolean isDue(byte[] packed) {
+        return unit.isDue(packed);
+    }
+
     /** Returns how many keys it removed. */
     int removeDueSample(Table table) {
         List<byte[]> due = new ArrayList<>();
         table.deadlines.sampleDue(unit.dueBefore(), due);
-        for (byte[] packed : due) {
-            Key key = unit.keyspace.key(Packed.key(packed));
-            expire(unit.shard(key), table, key);
-        }
+        due.forEach(packed -> expire(hashed(Packed.key(packed))));
         return due.size();
     }
 
-    private byte @Nullable [] alive(Shard shard, Key key) {
+    /** Looks a key up, once it or a sample of its fields has been removed if due. */
+    @Nullable Entry alive(Shard shard, Key key) {
         Table table = shard.table(index);
-        if (table == null) {
+        byte[] packed = table == null ? null : table.find(key);
+        if (table == null || packed == null) {
+            return null;
+        } else if (unit.isDue(packed)) {
+            if (unit.removesDueKeys()) {
+                expire(key);
+            }
             return null;
         }
-        byte[] packed = table.find(key);
-        if (packed == null || !unit.isDue(packed)) {
-            return packed;
+        Paged body = table.bodyOf(packed);
+        if (body instanceof Dictionary fields) {
+            edits.expireFields(key, fields);
+            if (fields.size() == 0) {
+                return null;
+            }
         }
-        if (unit.removesDueKeys()) {
-            expire(shard, table, key);
+        return new Entry(packed, body, unit.values);
+    }
+
+    /** Has a table store an entry for a key. */
+    Entry write(Key key, Function<Table, byte[]> store) {
+        Table table = tableToWrite(key);
+        long before = table.heapBytes();
+        int size = table.size();
+        byte[] packed = store.apply(table);
+        return written(key, table, packed, table.heapBytes() - before, table.size() > size);
+    }
+
+    Entry written(Key key, Table table, byte[] packed, long grownBytes, boolean created) {
+        Shard shard = unit.shard(key);
+        changed(shard, key, grownBytes);
+        unit.edits++;
+        unit.noteUse(shard, packed, created);
+        Entry entry = new Entry(packed, table.bodyOf(packed), unit.values);
+        unit.observers.written(index, entry, created);
+        return entry;
+    }
+
+    void emptied(Key key, Type type) {
+        unit.edits++;
+        unit.observers.drained(index, key, type);
+        remove(key, Removal.EMPTIED);
+    }
+
+    void fieldsExpired(Key key, List<Bytes> fields, boolean wereTheLast) {
+        changed(unit.shard(key), key, 0);
+        unit.shard(key).expiredFields += fields.size();
+        unit.listener.fieldsExpired(index, key, fields);
+        unit.observers.fieldsExpired(index, key);
+        if (wereTheLast) {
+            remove(key, Removal.EMPTIED);
         }
-        return null;
+    }
+
+    private @Nullable Entry used(Key key, @Nullable Entry entry) {
+        if (entry != null) {
+            unit.noteUse(unit.shard(key), entry.packed, false);
+        }
+        return entry;
+    }
+
+    private boolean delete(Key key, Removal why) {
+        if (alive(unit.shard(key), key) == null) {
+            return false;
+        }
+        remove(key, why);
+        unit.edits++;
+        return true;
     }
 
     /** The table for a key that is about to be written, after any due entry has left it. */
-    private Table tableToWrite(Shard shard, Key key) {
+    private Table tableToWrite(Key key) {
+        Shard shard = unit.shard(key);
         Table table = shard.table(index);
         if (table != null && table.deadlines.count() > 0 && alive(shard, key) == null) {
             table = shard.table(index);
         }
         if (table == null) {
-            table = new Table(unit.keyspace.valuesOnDisk());
-            if (shard.indexed) {
-                table.order();
-            }
-            shard.setTable(index, table);
+            table = shard.newTable(index, unit.keyspace.valuesOnDisk());
             unit.grownBytes += table.heapBytes();
         }
         return table;
     }
 
-    private void expire(Shard shard, Table table, Key key) {
-        remove(shard, table, key);
-        shard.expired++;
+    private void expire(Key key) {
+        unit.shard(key).expired++;
         unit.listener.expired(index, key);
-        if (unit.observer != null) {
-            unit.observer.expired(index, key);
-        }
+        remove(key, Removal.EXPIRED);
     }
 
-    private void remove(Shard shard, Table table, Key key) {
+    private void remove(Key key, Removal why) {
+        Shard shard = unit.shard(key);
+        Table table = tableOf(shard);
         long before = table.heapBytes();
         table.remove(key);
         changed(shard, key, table.heapBytes() - before);
         if (table.size() == 0) {
             drop(shard, table);
         }
+        unit.observers.removed(index, key, why);
     }
 
     private void drop(Shard shard, Table table) {
         unit.grownBytes -= table.heapBytes();
-        shard.setTable(index, null);
+        shard.dropTable(index);
         table.discard();
-    }
-
-    private Entry written(Shard shard, Key key, byte[] packed, long grownBytes) {
-        edited(shard, key, grownBytes);
-        Entry entry = unit.entry(packed);
-        if (unit.observer != null) {
-            unit.observer.written(index, entry);
-        }
-        return entry;
-    }
-
-    private void edited(Shard shard, Key key, long grownBytes) {
-        changed(shard, key, grownBytes);
-        unit.edits++;
     }
 
     private void changed(Shard shard, Key key, long grownBytes) {
         unit.grownBytes += grownBytes;
         shard.changes++;
         shard.touch(index, key);
+    }
+
+    private Table tableOf(Shard shard) {
+        return Objects.requireNonNull(shard.table(index));
     }
 
     private long sum(ToLongFunction<Table> measure) {
@@ -278,9 +373,5 @@ public final class Database {
             sum += table == null ? 0 : measure.applyAsLong(table);
         }
         return sum;
-    }
-
-    private static boolean holds(@Nullable Table table, Key key) {
-        return table != null && table.find(key) != null;
     }
 }

@@ -5,7 +5,9 @@ import static dev.olivine.storage.Segment.NEVER;
 
 import java.util.List;
 
-/** What one table knows of its keys' deadlines, and how far the pruner has come in it. */
+/**
+ * What one table or hash knows of its entries' deadlines, and how far the pruner has come in it.
+ */
 final class Deadlines {
     /** Caps a deadline in {@link #sumSeconds}, which then cannot overflow. */
     private static final long FAR_FUTURE_SECONDS = 1L << 33;
@@ -27,6 +29,19 @@ final class Deadlines {
 
     Deadlines(Directory directory) {
         this.directory = directory;
+    }
+
+    Deadlines copyFor(Directory other) {
+        Deadlines copy = new Deadlines(other);
+        copy.count = count;
+        copy.sumSeconds = sumSeconds;
+        copy.earliest = earliest;
+        return copy;
+    }
+
+    /** No deadline is before this. */
+    long earliest() {
+        return count == 0 ? NEVER : earliest;
     }
 
     int count() {
@@ -65,7 +80,10 @@ final class Deadlines {
         }
         for (int i = 0; i < SEGMENTS_PER_SAMPLE && due.size() < DUE_PER_SAMPLE; i++) {
             Segment segment = directory.at(pruneAt);
-            segment.collectDue(now, due);
+            if (segment.earliest() < now) {
+                segment = directory.ownedAt(pruneAt);
+                segment.collectDue(now, due);
+            }
             earliestAfterPass = Math.min(earliestAfterPass, segment.earliest());
             pruneAt = (pruneAt & -segment.span()) + segment.span();
             if (pruneAt == Table.END) {

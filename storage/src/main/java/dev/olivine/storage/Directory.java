@@ -7,6 +7,8 @@ import static dev.olivine.storage.Table.POSITION_BITS;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
+import java.util.List;
+import java.util.random.RandomGenerator;
 
 /**
  * Finds the segment for a position, by extendible hashing.
@@ -15,12 +17,84 @@ import java.util.Arrays;
  * its twin. No step moves more than one segment's entries, so a table of any size never pauses.
  */
 final class Directory {
-    private Segment[] segments = {new Segment(0, MIN_SLOTS)};
+    private static final int EXACT_DRAWS = 64;
+
+    private Owner owner;
+    private Segment[] segments;
     private int shift = POSITION_BITS;
-    private long segmentBytes = segments[0].heapBytes();
+    private long segmentBytes;
+
+    Directory(Owner owner) {
+        this.owner = owner;
+        this.segments = new Segment[] {new Segment(owner, 0, MIN_SLOTS)};
+        this.segmentBytes = segments[0].heapBytes();
+    }
+
+    /** A directory that shares every segment. This one must have passed to a new owner first. */
+    Directory copyFor(Owner other) {
+        Directory copy = new Directory(other);
+        copy.segments = segments.clone();
+        copy.shift = shift;
+        copy.segmentBytes = segmentBytes;
+        return copy;
+    }
+
+    void passTo(Owner next) {
+        owner = next;
+    }
 
     Segment at(int position) {
         return segments[position >>> shift];
+    }
+
+    /** Like {@link #at}, for a caller that will change the segment. */
+    @SuppressWarnings("ReferenceEquality")
+    Segment ownedAt(int position) {
+        Segment segment = at(position);
+        if (segment.owner != owner) {
+            segmentBytes -= segment.heapBytes();
+            owner.shedBytes += segment.heapBytes();
+            install(position, segment.copyFor(owner));
+        }
+        return at(position);
+    }
+
+    /** Draws an entry from a directory that has one. */
+    byte[] random(RandomGenerator dice) {
+        for (int draw = 0; ; draw++) {
+            int position = dice.nextInt(Table.END);
+            Segment segment = at(position);
+            // Each slot has the same chance if a segment counts for its first place alone, and as
+            // if it had
+            // the largest size. After many removals that would take long, and near enough will do.
+            boolean exact = segment.depth > 0 && draw < EXACT_DRAWS;
+            int slot = dice.nextInt(exact ? MAX_SLOTS : segment.slots());
+            boolean counts = !exact || (position & (segment.span() - 1)) >>> shift == 0;
+            if (counts && slot < segment.slots() && segment.isOccupied(slot)) {
+                return segment.entry(slot);
+            }
+        }
+    }
+
+    /**
+     * Collects up to so many entries from a random place on, perhaps only those with a deadline.
+     */
+    void sample(RandomGenerator dice, int count, boolean onlyExpiring, List<byte[]> found) {
+        int position = dice.nextInt(Table.END);
+        for (int covered = 0; covered < Table.END && found.size() < count; ) {
+            Segment segment = at(position);
+            int slots = onlyExpiring && segment.earliest() == Segment.NEVER ? 0 : segment.slots();
+            for (int i = 0, start = dice.nextInt(MAX_SLOTS);
+                    i < slots && found.size() < count;
+                    i++) {
+                int slot = (start + i) & (slots - 1);
+                if (onlyExpiring ? segment.expires(slot) : segment.isOccupied(slot)) {
+                    found.add(segment.entry(slot));
+                }
+            }
+            covered += segment.span();
+            position = ((position & -segment.span()) + segment.span()) & (Table.END - 1);
+        }
     }
 
     /** Like {@link #at}, for a caller that holds no lock. */
@@ -35,7 +109,7 @@ final class Directory {
 
     /** The segment for a position, grown if need be so that one more entry fits. */
     Segment withRoomAt(int position) {
-        Segment segment = at(position);
+        Segment segment = ownedAt(position);
         while (segment.isFull()) {
             if (segment.slots() < MAX_SLOTS) {
                 rebuild(position, segment.depth, 2 * segment.slots(), segment);
@@ -72,7 +146,7 @@ final class Directory {
     }
 
     private void rebuild(int position, int depth, int slots, Segment... sources) {
-        Segment merged = new Segment(depth, slots);
+        Segment merged = new Segment(owner, depth, slots);
         for (Segment source : sources) {
             moveEntries(source, merged, merged);
         }
@@ -86,8 +160,8 @@ final class Directory {
             segments = doubled;
             shift--;
         }
-        Segment low = new Segment(segment.depth + 1, MAX_SLOTS);
-        Segment high = new Segment(segment.depth + 1, MAX_SLOTS);
+        Segment low = new Segment(owner, segment.depth + 1, MAX_SLOTS);
+        Segment high = new Segment(owner, segment.depth + 1, MAX_SLOTS);
         moveEntries(segment, low, high);
         install(position & ~low.span(), low);
         install(position | low.span(), high);

@@ -3,20 +3,28 @@ package dev.olivine.storage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key with its value and deadline.
+ * A key with its value and deadline. Asking for a value of another type than it has throws {@link
+ * WrongTypeException}.
  *
  * <p>One from a {@link Database} is good until that key next changes or the unit unlocks. One from
- * a {@link Snapshot} or a {@link View} never changes.
+ * a {@link Snapshot} or a {@link View} never changes. Those from a view or a {@link Search} do not
+ * show the elements of a collection.
  */
 public final class Entry {
     /** The deadline of a key that does not expire. Real deadlines are not negative. */
     public static final long NO_DEADLINE = -1;
 
-    private final byte[] packed;
+    final byte[] packed;
+    final @Nullable Paged body;
     private final ValueSupplier values;
 
     Entry(byte[] packed, ValueSupplier values) {
+        this(packed, null, values);
+    }
+
+    Entry(byte[] packed, @Nullable Paged body, ValueSupplier values) {
         this.packed = packed;
+        this.body = body;
         this.values = values;
     }
 
@@ -34,17 +42,45 @@ public final class Entry {
         return Packed.key(packed);
     }
 
+    public Type type() {
+        return Packed.type(packed);
+    }
+
+    public boolean isString() {
+        return Packed.isString(packed);
+    }
+
     /**
-     * The value, from memory or from disk. Ask for it before changing anything.
+     * A string's value, from memory or from disk. Ask for it before changing anything.
      *
      * @throws UnreadableValueException if it is on disk and cannot be read
      */
     public Bytes value() {
+        requireString();
         return Packed.isCold(packed) ? coldValue() : Packed.value(packed);
     }
 
+    /** A string's length. */
     public int length() {
+        requireString();
         return Packed.valueLength(packed);
+    }
+
+    /** A collection, only to be read from end to end. */
+    public Aggregate collection() {
+        Aggregate.Source source = source(null, null, type());
+        return switch (type()) {
+            case STRING -> throw new WrongTypeException();
+            case LIST -> new ListValue(source);
+            case SET -> new SetValue(source);
+            case SORTED_SET -> new SortedSetValue(source);
+            case HASH -> new HashValue(source);
+        };
+    }
+
+    /** About what a copy of the value would take. */
+    public long heapBytes() {
+        return body == null ? Packed.valueLength(packed) : body.heapBytes();
     }
 
     /** When the key expires, in Unix milliseconds, or {@link #NO_DEADLINE}. */
@@ -65,6 +101,22 @@ public final class Entry {
     public void locate(long address) {
         if (Packed.isFiled(packed)) {
             Packed.setAddress(packed, address);
+        }
+    }
+
+    Aggregate.Source source(@Nullable Database db, @Nullable Key key, Type wanted) {
+        if (type() != wanted) {
+            throw new WrongTypeException();
+        } else if (Packed.hasBody(packed) && body == null) {
+            throw new IllegalStateException("this entry does not show its elements");
+        }
+        Pack pack = body == null ? new Pack(Packed.value(packed)) : Pack.EMPTY;
+        return new Aggregate.Source(db, key, pack, body);
+    }
+
+    private void requireString() {
+        if (!isString()) {
+            throw new WrongTypeException();
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.olivine.storage;
 
+import java.util.List;
+
 /** What a unit does with a key whose deadline has passed. */
 public enum Expiry {
     /** Deletes it, and tells the unit's listener. */
@@ -14,8 +16,10 @@ public enum Expiry {
      */
     IGNORE;
 
-    /** Hears of each key that is removed because it is due. */
+    /** Hears of what is removed because it is due. */
     public interface Listener {
         void expired(int database, Key key);
+
+        default void fieldsExpired(int database, Key key, List<Bytes> fields) {}
     }
 }

@@ -36,7 +36,7 @@ public final class Key extends Bytes {
         return (int) (hash >>> (Long.SIZE - Table.POSITION_BITS));
     }
 
-    long hash() {
+    public long hash() {
         return hash;
     }
 

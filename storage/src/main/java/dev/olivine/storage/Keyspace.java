@@ -7,6 +7,7 @@ import java.time.InstantSource;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
@@ -40,6 +41,13 @@ public final class Keyspace {
     final AtomicLong retainedBytes = new AtomicLong();
     final AtomicLong pinnedBytes = new AtomicLong();
 
+    final AtomicInteger openViews = new AtomicInteger();
+    volatile Packing packing = Packing.DEFAULT;
+    volatile Usage usage = Usage.RECENCY;
+
+    /** A recent reading of the clock, since a use is not worth one of its own. */
+    volatile long roughNow;
+
     /** Set once every table has its keys in order. */
     volatile boolean indexed;
 
@@ -64,12 +72,13 @@ public final class Keyspace {
         this.databases = databases;
         this.valuesOnDisk = valuesOnDisk;
         this.clock = clock;
+        this.roughNow = clock.millis();
         this.graceMillis = clock.equals(InstantSource.system()) ? 1 : 0;
         // Polymur has a proven bound on collisions for any keys chosen without knowing the seed.
         this.hasher = Hashing.polymurHash2_0(seeds.nextLong(), seeds.nextLong());
         this.random = new SplittableRandom(seeds.nextLong());
         this.usedBytes = new AtomicLong(SHARDS * (EMPTY_SHARD_BYTES + 4L * databases));
-        Arrays.setAll(shards, _ -> new Shard(databases));
+        Arrays.setAll(shards, _ -> new Shard(databases, new SplittableRandom(random.nextLong())));
     }
 
     public int databases() {
@@ -80,9 +89,16 @@ public final class Keyspace {
         return valuesOnDisk;
     }
 
-    /** The time in Unix milliseconds. Inside a unit, ask the unit. */
-    public long now() {
-        return clock.millis();
+    /** Reads the clock, for uses of keys to go by. Call it several times a second. */
+    public long tick() {
+        long now = clock.millis();
+        roughNow = now;
+        return now;
+    }
+
+    public void use(Packing packing, Usage usage) {
+        this.packing = packing;
+        this.usage = usage;
     }
 
     public boolean isIndexed() {
@@ -126,6 +142,10 @@ public final class Keyspace {
     /** An estimate of the heap taken by old values that an open snapshot has yet to read. */
     public long retainedBytes() {
         return retainedBytes.get();
+    }
+
+    public boolean hasViews() {
+        return openViews.get() > 0;
     }
 
     /** An estimate of the heap taken by old values that only open {@link View}s still show. */

@@ -26,7 +26,7 @@ final class Merge implements Iterator<Entry> {
         this.walks = new PriorityQueue<>(descending ? ASCENDING.reversed() : ASCENDING);
         this.isDue = isDue;
         this.values = values;
-        roots.forEach(root -> offer(new Walk(root, range, descending)));
+        roots.forEach(root -> offer(Walk.of(root, range, descending)));
     }
 
     @Override

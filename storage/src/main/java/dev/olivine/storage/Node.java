@@ -1,5 +1,7 @@
 package dev.olivine.storage;
 
+import dev.olivine.storage.Ordering.Probe;
+
 import java.util.Arrays;
 
 /**
@@ -11,11 +13,12 @@ import java.util.Arrays;
 final class Node {
     static final int CAPACITY = 64;
 
+    static final int HEAP_BYTES = 48 + 4 * CAPACITY;
+
     private static final Node[] NO_CHILDREN = {};
     private static final int[] NO_SIZES = {};
 
-    /** The tree's epoch when this node was made. In a later one it may be frozen. */
-    final int epoch;
+    final Owner owner;
 
     final byte[][] items;
     final Node[] children;
@@ -25,8 +28,8 @@ final class Node {
 
     int count;
 
-    Node(int epoch, boolean leaf) {
-        this.epoch = epoch;
+    Node(Owner owner, boolean leaf) {
+        this.owner = owner;
         this.items = new byte[CAPACITY][];
         this.children = leaf ? NO_CHILDREN : new Node[CAPACITY];
         this.sizes = leaf ? NO_SIZES : new int[CAPACITY];
@@ -41,18 +44,18 @@ final class Node {
     }
 
     /** In a leaf: the index of a key, or else {@code -1 - index} of where it would go. */
-    int search(Bytes key) {
+    int search(Probe key) {
         return search(0, key);
     }
 
     /** In a branch: the index of the child that covers a key. */
-    int childFor(Bytes key) {
+    int childFor(Probe key) {
         int found = search(1, key);
         return found >= 0 ? found : -found - 2;
     }
 
     /** The number of entries whose keys are below this one. */
-    int rank(Bytes key) {
+    int rank(Probe key) {
         if (isLeaf()) {
             int found = search(key);
             return found >= 0 ? found : -found - 1;
@@ -61,10 +64,10 @@ final class Node {
         return sizeBefore(child) + children[child].rank(key);
     }
 
-    /** Whether this very array is one of the entries. */
+    /** Whether this very array is one of the entries, which must be in key order. */
     @SuppressWarnings("ReferenceEquality")
     boolean holds(byte[] packed) {
-        Bytes key = Packed.key(packed);
+        Probe key = Ordering.BY_KEY.probeFor(packed);
         Node node = this;
         while (!node.isLeaf()) {
             node = node.children[node.childFor(key)];
@@ -115,12 +118,12 @@ final class Node {
         return size;
     }
 
-    private int search(int first, Bytes key) {
+    private int search(int first, Probe key) {
         int low = first;
         int high = count - 1;
         while (low <= high) {
             int middle = (low + high) >>> 1;
-            int order = Packed.compareKey(items[middle], key);
+            int order = key.compare(items[middle]);
             if (order == 0) {
                 return middle;
             } else if (order < 0) {

@@ -1,15 +1,34 @@
 package dev.olivine.storage;
 
-/**
- * Hears of a unit's changes to values, as they happen. What it is shown lasts only for the call.
- */
+/** Hears of what a unit does, as it happens. What it is shown lasts only for the call. */
 public interface Observer {
-    void written(int database, Entry entry);
+    /** Why a key is gone. */
+    enum Removal {
+        DELETED,
+        EXPIRED,
+        EVICTED,
 
-    void deleted(int database, Key key);
+        /** Its last element has left. */
+        EMPTIED
+    }
 
-    void expired(int database, Key key);
+    /**
+     * A string was stored or changed, or a collection gained, lost or changed one or more elements.
+     */
+    default void written(int database, Entry entry, boolean created) {}
+
+    /** A change has taken a collection's last element. Its removal follows. */
+    default void drained(int database, Key key, Type type) {}
+
+    default void removed(int database, Key key, Removal why) {}
+
+    default void deadlineChanged(int database, Key key, boolean expires) {}
+
+    default void fieldsExpired(int database, Key key) {}
+
+    /** A client asked to read a key that is absent. */
+    default void missed(int database, Key key) {}
 
     /** The database was emptied, or exchanged for another. */
-    void replaced(int database);
+    default void replaced(int database) {}
 }

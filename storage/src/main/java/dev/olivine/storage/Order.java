@@ -1,7 +1,10 @@
 package dev.olivine.storage;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -19,11 +22,9 @@ final class Order {
     /** The order at one instant. */
     final class Frozen {
         final Node root = tree.freeze();
+        private final long number = ++freezes;
         private final long tableBytes;
         private final AtomicLong allPinnedBytes;
-
-        /** At least what has left the table since, and no newer copy answers for. */
-        private long pinnedBytes;
 
         private Frozen(long tableBytes, AtomicLong allPinnedBytes) {
             this.tableBytes = tableBytes;
@@ -32,26 +33,31 @@ final class Order {
 
         /** The caller holds the shard's lock. */
         void release() {
-            int index = frozen.indexOf(this);
-            frozen.remove(index);
-            allPinnedBytes.addAndGet(-pinnedBytes);
-            if (index > 0) {
-                frozen.get(index - 1).pin(pinnedBytes);
+            frozen.remove(this);
+            for (Holders holders : List.copyOf(pinned.keySet())) {
+                if (frozen.stream().noneMatch(holders::include)) {
+                    allPinnedBytes.addAndGet(-Objects.requireNonNull(pinned.remove(holders)));
+                }
             }
-        }
-
-        private void pin(long bytes) {
-            long more = Math.min(bytes, tableBytes - pinnedBytes);
-            pinnedBytes += more;
-            allPinnedBytes.addAndGet(more);
         }
     }
 
-    private final Tree tree = new Tree();
+    /** A run of frozen copies, by their numbers. */
+    private record Holders(long oldest, long newest) {
+        boolean include(Frozen copy) {
+            return copy.number >= oldest && copy.number <= newest;
+        }
+    }
+
+    private Tree tree = new Tree(Ordering.BY_KEY, new Owner());
 
     /** Oldest first. */
     private final List<Frozen> frozen = new ArrayList<>();
 
+    /** The size of the entries that have left the table, by the copies that still hold them. */
+    private final Map<Holders, Long> pinned = new HashMap<>();
+
+    private long freezes;
     private int builtTo;
 
     /** Makes an order that is complete for an empty table, and otherwise has yet to be built. */
@@ -85,7 +91,7 @@ final class Order {
 
     void remove(Key key) {
         if (key.position() < builtTo) {
-            tree.remove(key);
+            tree.remove(Ordering.keyProbe(key));
         }
     }
 
@@ -102,14 +108,26 @@ final class Order {
     /** Counts an entry that is leaving the table, if it lives on in a frozen copy. */
     void retire(byte[] packed) {
         if (shares(packed)) {
-            frozen.getLast().pin(Packed.heapBytes(packed));
+            Frozen oldest =
+                    frozen.stream()
+                            .filter(copy -> copy.root.holds(packed))
+                            .findFirst()
+                            .orElseThrow();
+            pin(oldest, Packed.heapBytes(packed));
         }
     }
 
     /** Counts a whole table that is leaving the keyspace. */
-    void retireAll() {
+    void retireAll(long tableBytes) {
         if (!frozen.isEmpty()) {
-            frozen.getLast().pin(Long.MAX_VALUE);
+            pin(frozen.getFirst(), Math.min(tableBytes, frozen.getLast().tableBytes));
         }
+        // The copies refer to this order, and must not keep what was written after them.
+        tree = new Tree(Ordering.BY_KEY, new Owner());
+    }
+
+    private void pin(Frozen oldest, long bytes) {
+        pinned.merge(new Holders(oldest.number, frozen.getLast().number), bytes, Long::sum);
+        oldest.allPinnedBytes.addAndGet(bytes);
     }
 }

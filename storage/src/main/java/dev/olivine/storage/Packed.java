@@ -6,36 +6,44 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * An entry as one array: a header, the key, the value. The first byte is the header's length, and
  * so tells the forms apart.
  *
  * <pre>
- * plain   2 | key length (1)
- * timed  10 | key length (1) | deadline (8)
- * wide   18 | unused (1)     | deadline (8) | key length (4) | value length (4)
- * filed  30 | turn (1)       | deadline (8) | key length (4) | value length (4)
+ * plain   6 | key length (1) | use (4)
+ * timed  14 | key length (1) | use (4) | deadline (8)
+ * wide   22 | kind (1)       | use (4) | deadline (8) | key length (4) | value length (4)
+ * filed  34 | turn (1)       | use (4) | deadline (8) | key length (4) | value length (4)
  *           | address (8)    | CRC32C of the value (4)
  * </pre>
  *
  * A plain or timed value runs to the array's end. A wide one may be followed by zeros to grow into,
  * and always has room for a deadline, so that neither APPEND nor EXPIRE copies a large value.
  *
+ * <p>A collection is wide, and its kind gives its type. Its value is a {@link Pack}, or its number
+ * among the table's {@link Bodies}. {@link Usage} says what the use is.
+ *
  * <p>A filed value has, or is about to have, a copy on disk, and so is never edited in place. The
  * entry is <em>cold</em> if the array ends after the key.
  */
 final class Packed {
-    private static final byte PLAIN = 2;
-    private static final byte TIMED = 10;
-    private static final byte WIDE = 18;
-    private static final byte FILED = 30;
+    private static final byte PLAIN = 6;
+    private static final byte TIMED = 14;
+    private static final byte WIDE = 22;
+    private static final byte FILED = 34;
     private static final int TURN_AT = 1;
-    private static final int DEADLINE_AT = 2;
-    private static final int KEY_LENGTH_AT = 10;
-    private static final int VALUE_LENGTH_AT = 14;
-    private static final int ADDRESS_AT = 18;
-    private static final int CHECKSUM_AT = 26;
+    private static final int KIND_AT = 1;
+    private static final int USE_AT = 2;
+    private static final int DEADLINE_AT = 6;
+    private static final int KEY_LENGTH_AT = 14;
+    private static final int VALUE_LENGTH_AT = 18;
+    private static final int ADDRESS_AT = 22;
+    private static final int CHECKSUM_AT = 30;
+    private static final int HAS_BODY = 0x10;
+    private static final List<Type> TYPES = List.of(Type.values());
     private static final int MAX_NARROW_KEY = 255;
     private static final int MAX_NARROW_VALUE = 512;
     private static final int MAX_ARRAY = Integer.MAX_VALUE - 16;
@@ -64,11 +72,7 @@ final class Packed {
     static byte[] blank(Bytes key, int valueLength, int slack, long deadline) {
         byte[] packed;
         if (key.length() > MAX_NARROW_KEY || valueLength > MAX_NARROW_VALUE) {
-            int needed = Math.addExact(WIDE + key.length(), valueLength);
-            packed = new byte[needed + Math.min(slack, MAX_ARRAY - needed)];
-            packed[0] = WIDE;
-            INT.set(packed, KEY_LENGTH_AT, key.length());
-            INT.set(packed, VALUE_LENGTH_AT, valueLength);
+            packed = wide(key, valueLength, slack);
         } else {
             byte header = deadline == NO_DEADLINE ? PLAIN : TIMED;
             packed = new byte[header + key.length() + valueLength];
@@ -78,6 +82,59 @@ final class Packed {
         key.copyTo(packed, keyOffset(packed));
         setDeadline(packed, deadline);
         return packed;
+    }
+
+    static byte[] small(Bytes key, Type type, Pack pack, long deadline) {
+        byte[] packed = collection(key, TYPES.indexOf(type), pack.bytes().length(), deadline);
+        pack.bytes().copyTo(packed, valueOffset(packed));
+        return packed;
+    }
+
+    static byte[] large(Bytes key, Type type, int bodyNumber, long deadline) {
+        byte[] packed = collection(key, TYPES.indexOf(type) | HAS_BODY, Integer.BYTES, deadline);
+        INT.set(packed, valueOffset(packed), bodyNumber);
+        return packed;
+    }
+
+    private static byte[] collection(Bytes key, int kind, int valueLength, long deadline) {
+        byte[] packed = wide(key, valueLength, 0);
+        packed[KIND_AT] = (byte) kind;
+        key.copyTo(packed, WIDE);
+        setDeadline(packed, deadline);
+        return packed;
+    }
+
+    private static byte[] wide(Bytes key, int valueLength, int slack) {
+        int needed = Math.addExact(WIDE + key.length(), valueLength);
+        byte[] packed = new byte[needed + Math.min(slack, MAX_ARRAY - needed)];
+        packed[0] = WIDE;
+        INT.set(packed, KEY_LENGTH_AT, key.length());
+        INT.set(packed, VALUE_LENGTH_AT, valueLength);
+        return packed;
+    }
+
+    static boolean isString(byte[] packed) {
+        return packed[0] != WIDE || packed[KIND_AT] == 0;
+    }
+
+    static Type type(byte[] packed) {
+        return isString(packed) ? Type.STRING : TYPES.get(packed[KIND_AT] & ~HAS_BODY);
+    }
+
+    static boolean hasBody(byte[] packed) {
+        return packed[0] == WIDE && (packed[KIND_AT] & HAS_BODY) != 0;
+    }
+
+    static int bodyNumber(byte[] packed) {
+        return (int) INT.get(packed, valueOffset(packed));
+    }
+
+    static int use(byte[] packed) {
+        return (int) INT.get(packed, USE_AT);
+    }
+
+    static void setUse(byte[] packed, int use) {
+        INT.set(packed, USE_AT, use);
     }
 
     /** A filed entry, which is cold at once if its value has an address. */
@@ -107,10 +164,6 @@ final class Packed {
         byte[] filed = Arrays.copyOf(cold, cold.length + value.length());
         value.copyTo(filed, cold.length);
         return filed;
-    }
-
-    static byte[] keyOnly(byte[] packed) {
-        return blank(key(packed), 0, 0, NO_DEADLINE);
     }
 
     static Bytes key(byte[] packed) {
@@ -156,7 +209,8 @@ final class Packed {
     /** Whether the value can be written to in place, up to {@code end}. */
     static boolean canPatch(byte[] packed, int end) {
         // Growing in place must not make an entry warm unnoticed.
-        return !isFiled(packed)
+        return isString(packed)
+                && !isFiled(packed)
                 && end <= valueRoom(packed)
                 && (end < MIN_FILED_VALUE || isWarm(packed));
     }
@@ -203,7 +257,7 @@ final class Packed {
 
     /** Whether the value is in memory, and long enough to be worth dropping. */
     static boolean isWarm(byte[] packed) {
-        return !isCold(packed) && valueLength(packed) >= MIN_FILED_VALUE;
+        return isString(packed) && !isCold(packed) && valueLength(packed) >= MIN_FILED_VALUE;
     }
 
     static long address(byte[] packed) {

@@ -95,6 +95,24 @@ public final class Residence {
     }
 
     /**
+     * Drops the value of the key with a hash, unless it has been used.
+     *
+     * @return false if the disk does not hold it yet
+     */
+    public boolean coolFresh(int database, long hash, Backing backing) {
+        Table table = unit.shard(Key.shard(hash)).table(database);
+        if (table == null) {
+            return true;
+        }
+        Segment segment = table.directory.at(Key.position(hash));
+        int slot = segment.firstAt(Key.position(hash));
+        return slot < 0
+                || !segment.isWarm(slot)
+                || segment.isUsed(slot)
+                || cool(database, table, segment, slot, backing) > 0;
+    }
+
+    /**
      * Gives a value that the latest snapshot holds its address in that snapshot's file.
      *
      * @param database the key's database at the cut. SWAPDB may have moved it since.

@@ -77,7 +77,7 @@ public final class Search {
             Table table = shards[(int) (at >>> POSITION_BITS)].table(database);
             int position = (int) at & (END - 1);
             Walk walk =
-                    narrowed && table != null ? new Walk(table.order().root(), range, false) : null;
+                    narrowed && table != null ? Walk.of(table.order().root(), range, false) : null;
             if (table == null || (walk != null && walk.remaining() == 0)) {
                 at += END - position;
             } else if (visited >= count || steps++ / SCAN_STEPS_PER_KEY >= count) {
@@ -139,7 +139,7 @@ public final class Search {
             Table table = shard.table(database);
             if (table != null) {
                 if (rest < table.size()) {
-                    return table.random(unit.keyspace.random);
+                    return table.directory.random(unit.keyspace.random);
                 }
                 rest -= table.size();
             }

@@ -37,6 +37,7 @@ final class Segment {
         void accept(Segment segment, int slot);
     }
 
+    final Owner owner;
     final int depth;
     private final int[] tags;
     private final byte[][] entries;
@@ -48,11 +49,22 @@ final class Segment {
     private long @Nullable [] pageEarliest;
     private long earliest = NEVER;
 
-    Segment(int depth, int slots) {
+    Segment(Owner owner, int depth, int slots) {
+        this.owner = owner;
         this.depth = depth;
         this.tags = new int[slots];
         this.entries = new byte[slots][];
         this.homeShift = POSITION_BITS - depth - Integer.numberOfTrailingZeros(slots);
+    }
+
+    Segment copyFor(Owner other) {
+        Segment copy = new Segment(other, depth, tags.length);
+        System.arraycopy(tags, 0, copy.tags, 0, tags.length);
+        System.arraycopy(entries, 0, copy.entries, 0, tags.length);
+        copy.size = size;
+        copy.pageEarliest = pageEarliest == null ? null : pageEarliest.clone();
+        copy.earliest = earliest;
+        return copy;
     }
 
     int size() {
@@ -82,6 +94,16 @@ final class Segment {
         int position = key.position();
         for (int slot = home(position); tags[slot] != 0; slot = next(slot)) {
             if (position(slot) == position && Packed.hasKey(entries[slot], key)) {
+                return slot;
+            }
+        }
+        return -1;
+    }
+
+    /** Returns the slot of a key at a position, or -1. */
+    int firstAt(int position) {
+        for (int slot = home(position); tags[slot] != 0; slot = next(slot)) {
+            if (position(slot) == position) {
                 return slot;
             }
         }
@@ -139,13 +161,17 @@ final class Segment {
         tags[slot] = warm ? tags[slot] | WARM : tags[slot] & ~WARM;
     }
 
+    boolean isUsed(int slot) {
+        return (tags[slot] & USED) != 0;
+    }
+
     void setUsed(int slot) {
         tags[slot] |= USED;
     }
 
     /** Returns whether the mark was set. */
     boolean clearUsed(int slot) {
-        boolean used = (tags[slot] & USED) != 0;
+        boolean used = isUsed(slot);
         tags[slot] &= ~USED;
         return used;
     }

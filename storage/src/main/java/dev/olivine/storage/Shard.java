@@ -4,10 +4,12 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
+import java.util.random.RandomGenerator;
 
 /** The keys, in every database, whose hash picks this stripe. Its lock guards all of its state. */
 final class Shard {
@@ -27,6 +29,7 @@ final class Shard {
     }
 
     final ReentrantLock lock = new ReentrantLock();
+    final RandomGenerator dice;
     private final @Nullable Table[] tables;
     private final Map<Address, Set<Watch>> watches = new HashMap<>();
 
@@ -40,8 +43,11 @@ final class Shard {
     long hits;
     long misses;
     long expired;
+    long expiredFields;
+    long evicted;
 
-    Shard(int databases) {
+    Shard(int databases, RandomGenerator dice) {
+        this.dice = dice;
         tables = new Table[databases];
     }
 
@@ -61,8 +67,50 @@ final class Shard {
         return null;
     }
 
-    void setTable(int database, @Nullable Table table) {
+    Table newTable(int database, boolean valuesOnDisk) {
+        Table table = new Table(valuesOnDisk);
+        if (indexed) {
+            table.order();
+        }
         tables[database] = table;
+        return table;
+    }
+
+    void dropTable(int database) {
+        tables[database] = null;
+    }
+
+    void swap(int first, int second) {
+        Table mine = tables[first];
+        Table theirs = tables[second];
+        Predicate<Key> inEither =
+                key ->
+                        (mine != null && mine.find(key) != null)
+                                || (theirs != null && theirs.find(key) != null);
+        touchAll(first, inEither);
+        touchAll(second, inEither);
+        tables[first] = theirs;
+        tables[second] = mine;
+    }
+
+    /**
+     * Draws keys from one of its tables, each as likely as it has keys to draw. Returns its
+     * database.
+     */
+    int sample(int count, boolean onlyExpiring, List<byte[]> found) {
+        int chosen = 0;
+        long total = 0;
+        for (int database = 0; database < tables.length; database++) {
+            Table table = tables[database];
+            int weight = table == null ? 0 : onlyExpiring ? table.deadlines.count() : table.size();
+            total += weight;
+            chosen = weight > 0 && dice.nextLong(total) < weight ? database : chosen;
+        }
+        Table table = tables[chosen];
+        if (table != null && total > 0) {
+            table.directory.sample(dice, count, onlyExpiring, found);
+        }
+        return chosen;
     }
 
     void watch(Address address, Watch watch) {

@@ -19,6 +19,8 @@ public final class Snapshot implements AutoCloseable {
     private final Queue<Capture> captures = new ArrayDeque<>();
 
     private final Keyspace keyspace;
+    private @Nullable Capture lastRead;
+    private boolean hasFieldDeadlines;
 
     Snapshot(Unit unit) {
         keyspace = unit.keyspace;
@@ -31,18 +33,26 @@ public final class Snapshot implements AutoCloseable {
                 Table table = shard.table(database);
                 if (table != null) {
                     captures.add(new Capture(unit, shard, table, database));
+                    hasFieldDeadlines |= table.hasFieldDeadlines();
                 }
             }
         }
     }
 
-    /** Returns the next page, or null after the last. */
+    /** Whether any field of a hash has a deadline. */
+    public boolean hasFieldDeadlines() {
+        return hasFieldDeadlines;
+    }
+
+    /** Returns the next page, or null after the last. The page before must have been read. */
     public @Nullable Page next() {
+        endPage();
         Capture capture = captures.peek();
         if (capture == null) {
             return null;
         }
         Page page = capture.nextPage();
+        lastRead = capture;
         captures.remove();
         if (!capture.isDone()) {
             captures.add(capture);
@@ -52,11 +62,19 @@ public final class Snapshot implements AutoCloseable {
 
     @Override
     public void close() {
+        endPage();
         for (Capture capture = captures.poll(); capture != null; capture = captures.poll()) {
             while (!capture.isDone()) {
                 capture.skipPage();
             }
         }
         keyspace.snapshotOpen = false;
+    }
+
+    private void endPage() {
+        if (lastRead != null) {
+            lastRead.endPage();
+            lastRead = null;
+        }
     }
 }

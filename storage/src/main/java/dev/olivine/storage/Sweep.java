@@ -24,6 +24,7 @@ final class Sweep {
     private int warm;
     private int cold;
     private long coldBytes;
+    private long coldHeapBytes;
 
     boolean hasWarm() {
         return warm > 0;
@@ -36,6 +37,11 @@ final class Sweep {
     /** The length of all the values that are only on disk. */
     long coldBytes() {
         return coldBytes;
+    }
+
+    /** What the entries of those values take. */
+    long coldHeapBytes() {
+        return coldHeapBytes;
     }
 
     /** A number from 1 to 255 that changes each time that the hand moves. */
@@ -75,6 +81,7 @@ final class Sweep {
     private void count(byte[] packed, int sign) {
         if (Packed.isCold(packed)) {
             cold += sign;
+            coldHeapBytes += sign * Packed.heapBytes(packed);
             coldBytes += (long) sign * Packed.valueLength(packed);
         } else if (Packed.isWarm(packed)) {
             warm += sign;

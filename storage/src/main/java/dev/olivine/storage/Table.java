@@ -4,8 +4,6 @@ import static dev.olivine.storage.Entry.NO_DEADLINE;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.random.RandomGenerator;
-
 /**
  * The keys of one database in one shard, under that shard's lock.
  *
@@ -19,7 +17,7 @@ final class Table {
     /** The position after the last. */
     static final int END = 1 << POSITION_BITS;
 
-    private final Directory directory = new Directory();
+    final Directory directory = new Directory(new Owner());
     final Deadlines deadlines = new Deadlines(directory);
 
     /** Null unless values may leave memory. */
@@ -30,6 +28,7 @@ final class Table {
     private boolean parity;
     private @Nullable Capture capture;
     private @Nullable Order order;
+    private @Nullable Bodies bodies;
 
     /** The database that this table was at the latest cut, or -1 if it is newer. */
     int databaseAtCut = -1;
@@ -43,7 +42,31 @@ final class Table {
     }
 
     long heapBytes() {
-        return entryBytes + directory.heapBytes() + (order == null ? 0 : order.heapBytes());
+        return entryBytes
+                + directory.heapBytes()
+                + (order == null ? 0 : order.heapBytes())
+                + (bodies == null ? 0 : bodies.heapBytes());
+    }
+
+    Bodies bodies() {
+        if (bodies == null) {
+            bodies = new Bodies();
+        }
+        return bodies;
+    }
+
+    /** The body of an entry that is a large collection, or null. */
+    @Nullable Paged bodyOf(byte[] packed) {
+        return bodies != null && Packed.hasBody(packed) ? bodies.of(packed).body : null;
+    }
+
+    /** A hash that may have a field whose deadline is before a time, or null if none has. */
+    @Nullable Key hashDueBefore(long time) {
+        return bodies == null ? null : bodies.dueBefore(time);
+    }
+
+    boolean hasFieldDeadlines() {
+        return bodies != null && bodies.withFieldDeadlines() > 0;
     }
 
     Segment segmentOf(Key key) {
@@ -69,7 +92,9 @@ final class Table {
             return add(key, Packed.of(key, value, deadline));
         }
         byte[] old = segment.entry(slot);
-        if (Packed.valueLength(old) != value.length() || !Packed.canHold(old, deadline)) {
+        if (Packed.valueLength(old) != value.length()
+                || !Packed.isString(old)
+                || !Packed.canHold(old, deadline)) {
             return replace(segment, slot, Packed.of(key, value, deadline));
         }
         byte[] packed = editable(segment, slot);
@@ -83,6 +108,19 @@ final class Table {
         Segment segment = segmentOf(key);
         int slot = segment.find(key);
         return slot < 0 ? add(key, packed) : replace(segment, slot, packed);
+    }
+
+    /** Stores a large collection, and returns its entry. */
+    byte[] put(Key key, Type type, Paged body, long deadline) {
+        return put(key, Packed.large(key, type, bodies().add(key, body).number, deadline));
+    }
+
+    /** Lets a large collection change, once a capture that is owed it has had a fork. */
+    void releaseBody(Key key) {
+        if (capture != null) {
+            Segment segment = segmentOf(key);
+            handOverCopy(segment, segment.find(key));
+        }
     }
 
     /** Writes into a value at an offset, padding with zeros, and returns its entry. */
@@ -152,7 +190,7 @@ final class Table {
     void remove(Key key) {
         Segment segment = segmentOf(key);
         int slot = segment.find(key);
-        handOver(segment, slot);
+        retire(segment, slot);
         forget(segment.entry(slot));
         if (order != null) {
             order.remove(key);
@@ -164,6 +202,7 @@ final class Table {
 
     /** Puts another form of the same entry in its slot, which is no change to a snapshot. */
     byte[] exchange(Segment segment, int slot, byte[] packed) {
+        Packed.setUse(packed, Packed.use(segment.entry(slot)));
         forget(segment.entry(slot));
         segment.replace(slot, packed);
         return note(segment, slot);
@@ -180,17 +219,6 @@ final class Table {
     /** Visits about {@code slots} slots from a position on, and returns where to go on from. */
     int visit(int from, int slots, Segment.Visitor visitor) {
         return directory.at(from).visit(from, slots, visitor);
-    }
-
-    /** Draws an entry from a table that has one. */
-    byte[] random(RandomGenerator random) {
-        while (true) {
-            Segment segment = directory.at(random.nextInt(END));
-            int slot = random.nextInt(segment.slots());
-            if (segment.isOccupied(slot)) {
-                return segment.entry(slot);
-            }
-        }
     }
 
     /** The order of the keys, which is kept up from the first call on. It may be unfinished. */
@@ -221,7 +249,7 @@ final class Table {
             capture.retainTable();
         }
         if (order != null) {
-            order.retireAll();
+            order.retireAll(heapBytes());
         }
     }
 
@@ -241,22 +269,30 @@ final class Table {
     }
 
     private byte[] replace(Segment segment, int slot, byte[] packed) {
-        handOver(segment, slot);
+        retire(segment, slot);
         return exchange(segment, slot, packed);
     }
 
     /** Returns the entry in a slot, once nobody else needs it to stay as it is. */
     private byte[] editable(Segment segment, int slot) {
-        if (capture != null && settle(segment, slot)) {
-            capture.handOver(segment.entry(slot).clone());
-        }
+        handOverCopy(segment, slot);
         return unshared(segment, slot);
     }
 
-    /** Gives a capture an entry that it is owed, and that is about to be replaced or removed. */
-    private void handOver(Segment segment, int slot) {
+    private void handOverCopy(Segment segment, int slot) {
         if (capture != null && settle(segment, slot)) {
-            capture.handOver(segment.entry(slot));
+            capture.handOver(segment.entry(slot).clone());
+        }
+    }
+
+    /** Takes leave of an entry that is about to be replaced or removed. */
+    private void retire(Segment segment, int slot) {
+        byte[] packed = segment.entry(slot);
+        if (capture != null && settle(segment, slot)) {
+            capture.handOver(packed);
+        }
+        if (bodies != null && Packed.hasBody(packed)) {
+            bodies.remove(bodies.of(packed));
         }
     }
 

@@ -1,22 +1,44 @@
 package dev.olivine.storage;
 
+import dev.olivine.storage.Ordering.Probe;
+
 /**
- * Entries in the unsigned order of their keys: a B+tree that counts, and that can be frozen.
+ * Entries in order: a B+tree that counts, and that can be frozen.
  *
- * <p>Leaves point at the arrays that the table holds, so the tree adds about eight bytes to a key.
- * Branches know how many entries lie under each child, so a range is a pair of ranks, and its size
- * costs no more than finding it.
+ * <p>Leaves point at the arrays that a hash table holds, so the tree adds about eight bytes to
+ * each. Branches know how many entries lie under each child, so a range is a pair of ranks, and its
+ * size costs no more than finding it.
  *
- * <p>{@link #freeze} starts a new epoch. A node from an earlier one is copied before it is changed,
- * so the root that was handed out goes on showing that instant, and needs no lock to read.
+ * <p>A node of an earlier {@link Owner} is copied before it is changed, so a root that was handed
+ * out goes on showing that instant, and needs no lock to read.
  */
+@SuppressWarnings("ReferenceEquality") // An owner is its identity.
 final class Tree {
     private static final int BYTES_PER_ENTRY = 8;
     private static final int MERGE_BELOW = Node.CAPACITY / 4;
 
-    private int epoch;
-    private Node root = new Node(epoch, true);
+    private final Ordering ordering;
+    private Owner owner;
+    private Node root;
     private int size;
+
+    Tree(Ordering ordering, Owner owner) {
+        this.ordering = ordering;
+        this.owner = owner;
+        this.root = new Node(owner, true);
+    }
+
+    /** A tree that shares every node. This one must have passed to a new owner first. */
+    Tree copyFor(Owner other) {
+        Tree copy = new Tree(ordering, other);
+        copy.root = root;
+        copy.size = size;
+        return copy;
+    }
+
+    void passTo(Owner next) {
+        owner = next;
+    }
 
     /** Good until the next change. */
     Node root() {
@@ -25,7 +47,7 @@ final class Tree {
 
     /** Returns a root whose nodes never change. */
     Node freeze() {
-        epoch++;
+        passTo(owner.successor());
         return root;
     }
 
@@ -37,17 +59,17 @@ final class Tree {
     void put(byte[] packed) {
         root = owned(root);
         if (root.count == Node.CAPACITY) {
-            Node above = new Node(epoch, false);
+            Node above = new Node(owner, false);
             above.count = 1;
             above.children[0] = root;
             above.sizes[0] = size;
             root = above;
         }
-        size += put(root, Packed.key(packed), packed);
+        size += put(root, ordering.probeFor(packed), packed);
     }
 
     /** Removes a key that is here. */
-    void remove(Bytes key) {
+    void remove(Probe key) {
         root = owned(root);
         remove(root, key);
         size--;
@@ -57,7 +79,7 @@ final class Tree {
     }
 
     /** Takes a node that has room, and returns by how many entries it grew. */
-    private int put(Node node, Bytes key, byte[] packed) {
+    private int put(Node node, Probe key, byte[] packed) {
         if (node.isLeaf()) {
             int found = node.search(key);
             if (found < 0) {
@@ -78,18 +100,17 @@ final class Tree {
 
     private void split(Node parent, int child) {
         Node left = ownedChild(parent, child);
-        Node right = new Node(epoch, left.isLeaf());
+        Node right = new Node(owner, left.isLeaf());
         left.appendTo(right, Node.CAPACITY / 2);
         left.truncate(Node.CAPACITY / 2);
         parent.open(child + 1);
-        // A bound outlives the entry that it came from, so it must not hold that entry's value.
-        parent.items[child + 1] = Packed.keyOnly(right.items[0]);
+        parent.items[child + 1] = ordering.boundFor(right.items[0]);
         parent.children[child + 1] = right;
         parent.sizes[child + 1] = right.size();
         parent.sizes[child] = left.size();
     }
 
-    private void remove(Node node, Bytes key) {
+    private void remove(Node node, Probe key) {
         if (node.isLeaf()) {
             node.remove(node.search(key));
             return;
@@ -118,18 +139,19 @@ final class Tree {
     }
 
     private Node ownedChild(Node parent, int child) {
-        if (parent.children[child].epoch != epoch) {
+        if (parent.children[child].owner != owner) {
             parent.children[child] = owned(parent.children[child]);
         }
         return parent.children[child];
     }
 
     private Node owned(Node node) {
-        if (node.epoch == epoch) {
+        if (node.owner == owner) {
             return node;
         }
-        Node copy = new Node(epoch, node.isLeaf());
+        Node copy = new Node(owner, node.isLeaf());
         node.appendTo(copy, 0);
+        owner.shedBytes += Node.HEAP_BYTES;
         return copy;
     }
 }

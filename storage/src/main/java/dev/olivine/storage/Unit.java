@@ -2,7 +2,9 @@ package dev.olivine.storage;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.function.ToLongFunction;
 
 /**
@@ -13,17 +15,18 @@ import java.util.function.ToLongFunction;
  */
 public final class Unit {
     /** Counts since the keyspace was made. */
-    public record Totals(long changes, long hits, long misses, long expired) {}
+    public record Totals(
+            long changes, long hits, long misses, long expired, long expiredFields, long evicted) {}
 
-    /** The values that are only on disk, and their length together. */
-    public record Cold(long values, long bytes) {}
+    /** The values that are only on disk, their length together, and what their entries take. */
+    public record Cold(long values, long bytes, long heapBytes) {}
 
     private static final long UNREAD = Long.MIN_VALUE;
 
     final Keyspace keyspace;
     final Expiry.Listener listener;
     final ValueSupplier values;
-    @Nullable Observer observer;
+    final Observers observers = new Observers();
     private final Residence residence = new Residence(this);
     private Database database;
     private Expiry expiry = Expiry.REMOVE;
@@ -76,6 +79,7 @@ public final class Unit {
     }
 
     public void unlock() {
+        observers.clear();
         publishSize();
         for (long rest = held; rest != 0; rest &= rest - 1) {
             first(rest).lock.unlock();
@@ -90,9 +94,9 @@ public final class Unit {
         }
     }
 
-    /** Sets who hears of this unit's changes. */
-    public void useObserver(@Nullable Observer observer) {
-        this.observer = observer;
+    /** Has someone hear of what this unit does, until it unlocks. */
+    public void observe(Observer observer) {
+        observers.add(observer);
     }
 
     /**
@@ -189,29 +193,34 @@ public final class Unit {
                 sum(shard -> shard.changes),
                 sum(shard -> shard.hits),
                 sum(shard -> shard.misses),
-                sum(shard -> shard.expired));
+                sum(shard -> shard.expired),
+                sum(shard -> shard.expiredFields),
+                sum(shard -> shard.evicted));
     }
 
     /** Every shard must be locked. */
     public Cold cold() {
         long values = 0;
         long bytes = 0;
+        long heapBytes = 0;
         for (Shard shard : allShards()) {
             for (int index = 0; index < keyspace.databases(); index++) {
                 Table table = shard.table(index);
                 if (table != null && table.sweep != null) {
                     values += table.sweep.cold();
                     bytes += table.sweep.coldBytes();
+                    heapBytes += table.sweep.coldHeapBytes();
                 }
             }
         }
-        return new Cold(values, bytes);
+        return new Cold(values, bytes, heapBytes);
     }
 
     /**
-     * Removes one sample of due keys from a locked shard.
+     * Removes one sample of due keys, or else of due fields, from a locked shard.
      *
-     * @return how many it removed, or -1 if the shard had no page with a key that was due by then
+     * @return how many keys it removed, or -1 if the shard had nothing that may have been due by
+     *     then
      */
     public int prune(int shardIndex, long dueAt) {
         Shard shard = shard(shardIndex);
@@ -220,8 +229,50 @@ public final class Unit {
             if (table != null && table.deadlines.mayHaveDue(Math.min(dueAt + 1, dueBefore()))) {
                 return database(index).removeDueSample(table);
             }
+            Key hash = table == null ? null : table.hashDueBefore(Math.min(dueAt + 1, dueBefore()));
+            if (hash != null) {
+                database(index).alive(shard, hash);
+                return 0;
+            }
         }
         return -1;
+    }
+
+    public boolean tracksFrequency() {
+        return keyspace.usage.tracksFrequency();
+    }
+
+    /** Draws some keys of a locked shard, perhaps only those with a deadline. */
+    public List<Candidate> sample(int shardIndex, int count, boolean onlyExpiring) {
+        List<byte[]> found = new ArrayList<>(count);
+        int index = shard(shardIndex).sample(count, onlyExpiring, found);
+        return found.stream().map(packed -> describe(index, entry(packed))).toList();
+    }
+
+    /** How a key stands now, without counting that as a use. Null if it is absent. */
+    public @Nullable Candidate describe(int index, Key key) {
+        Entry entry = database(index).alive(shard(key), key);
+        return entry == null ? null : describe(index, entry);
+    }
+
+    private Candidate describe(int index, Entry entry) {
+        int use = Packed.use(entry.packed);
+        Usage usage = keyspace.usage;
+        return new Candidate(
+                index,
+                keyspace.key(Bytes.of(entry.key().toArray())),
+                entry.deadline(),
+                usage.usedAtMillis(use, now()),
+                usage.frequency(use, now()));
+    }
+
+    void noteUse(Shard shard, byte[] packed, boolean created) {
+        long time = keyspace.graceMillis == 0 ? now() : keyspace.roughNow;
+        int old = Packed.use(packed);
+        int use = created ? keyspace.usage.born(time) : keyspace.usage.used(old, time, shard.dice);
+        if (use != old) {
+            Packed.setUse(packed, use);
+        }
     }
 
     /** Goes on putting a locked shard's keys in order. Returns whether that is done. */

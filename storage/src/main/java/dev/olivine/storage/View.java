@@ -14,12 +14,15 @@ public final class View implements AutoCloseable {
     private record Part(Shard shard, Order.Frozen order) {}
 
     private final List<Part> parts = new ArrayList<>();
+    private final Keyspace keyspace;
     private final long dueBefore;
     private final ValueSupplier values;
 
     View(Unit unit, int database, ValueSupplier values) {
         this.dueBefore = unit.dueBefore();
         this.values = values;
+        this.keyspace = unit.keyspace;
+        keyspace.openViews.incrementAndGet();
         for (Shard shard : unit.allShards()) {
             Table table = shard.table(database);
             if (table != null) {
@@ -38,7 +41,7 @@ public final class View implements AutoCloseable {
                 roots, range, descending, packed -> Packed.endsBefore(packed, dueBefore), values);
     }
 
-    /** Call it with no shard locked. */
+    /** Call it once, with no shard locked. */
     @Override
     public void close() {
         for (Part part : parts) {
@@ -50,5 +53,6 @@ public final class View implements AutoCloseable {
             }
         }
         parts.clear();
+        keyspace.openViews.decrementAndGet();
     }
 }

@@ -9,10 +9,14 @@ final class Walk {
     private Node leaf;
     private int index;
 
-    Walk(Node root, KeyRange range, boolean descending) {
+    static Walk of(Node root, KeyRange range, boolean descending) {
         Bytes until = range.until();
-        int first = root.rank(range.from());
-        int end = until == null ? root.size() : root.rank(until);
+        int end = until == null ? root.size() : root.rank(Ordering.keyProbe(until));
+        return new Walk(root, root.rank(Ordering.keyProbe(range.from())), end, descending);
+    }
+
+    /** Takes the ranks of the lowest entry, and of the one after the highest. */
+    Walk(Node root, int first, int end, boolean descending) {
         this.root = root;
         this.step = descending ? -1 : 1;
         this.remaining = Math.max(end - first, 0);

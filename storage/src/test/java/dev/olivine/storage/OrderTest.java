@@ -62,7 +62,7 @@ class OrderTest {
     @ValueSource(longs = {4, 5})
     void aTallTreeKeepsItsOrderAndCountsAsItGrowsAndEmpties(long seed) {
         random = new Random(seed);
-        Tree tree = new Tree();
+        Tree tree = new Tree(Ordering.BY_KEY, new Owner());
         for (int round = 0; round < 12; round++) {
             List<String> frozenModel = List.copyOf(model);
             Node frozen = tree.freeze();
@@ -73,16 +73,17 @@ class OrderTest {
                     tree.put(Packed.of(Bytes.of(name), Bytes.EMPTY, NO_DEADLINE));
                     model.add(name);
                 } else if (name != null && i % 3 == 0) {
-                    tree.remove(Bytes.of(name));
+                    tree.remove(Ordering.keyProbe(Bytes.of(name)));
                     model.remove(name);
                 }
             }
             assertThat(keysOf(frozen)).isEqualTo(frozenModel);
             assertThat(keysOf(tree.root())).isEqualTo(List.copyOf(model));
             String probe = name(9);
-            assertThat(tree.root().rank(Bytes.of(probe))).isEqualTo(model.headSet(probe).size());
+            assertThat(tree.root().rank(Ordering.keyProbe(Bytes.of(probe))))
+                    .isEqualTo(model.headSet(probe).size());
         }
-        model.forEach(name -> tree.remove(Bytes.of(name)));
+        model.forEach(name -> tree.remove(Ordering.keyProbe(Bytes.of(name))));
         assertThat(tree.root().isLeaf()).isTrue();
         assertThat(tree.root().size()).isZero();
     }
@@ -117,6 +118,21 @@ class OrderTest {
         store.put("c", store.now());
         store.advance(1);
         assertThat(names(store.db().search().range(KeyRange.ALL, false))).containsExactly("b");
+    }
+
+    @Test
+    void whatOnlyAClosedViewHeldIsNotCountedAgainstAnOlderOne() {
+
+        List<String> later = store.namesInOneShard(10);
+        store.put(later.getFirst(), NO_DEADLINE);
+        try (View _ = store.db().search().view(store)) {
+            store.put(later.getLast(), NO_DEADLINE);
+            try (View _ = store.db().search().view(store)) {
+                store.put(later.getLast(), NO_DEADLINE);
+                assertThat(store.keyspace.pinnedBytes()).isPositive();
+            }
+            assertThat(store.keyspace.pinnedBytes()).isZero();
+        }
     }
 
     @Test

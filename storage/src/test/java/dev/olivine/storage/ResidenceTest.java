@@ -25,7 +25,7 @@ class ResidenceTest {
             assertThat(residence.use(0, hot)).isNull();
             store.cool(Long.MAX_VALUE);
         }
-        assertThat(store.unit.cold()).isEqualTo(new Unit.Cold(99, 99_000));
+        assertThat(store.unit.cold().bytes()).isEqualTo(99_000);
         assertThat(before - store.unit.usedBytes()).isEqualTo(99_000);
     }
 

@@ -8,8 +8,16 @@ final class Rdb {
     static final int FIRST_VERSION_WITH_CHECKSUM = 5;
     static final String MAGIC = "REDIS";
 
+    /** Valkey 9's format, which is version 11 with deadlines for fields. Redis cannot read it. */
+    static final String VALKEY_HEADER = "VALKEY080";
+
     // What comes next in the file.
     static final int STRING = 0;
+    static final int LIST = 1;
+    static final int SET = 2;
+    static final int HASH = 4;
+    static final int SORTED_SET = 5;
+    static final int HASH_WITH_DEADLINES = 22;
     static final int IDLE_TIME = 0xF8;
     static final int FREQUENCY = 0xF9;
     static final int AUX = 0xFA;

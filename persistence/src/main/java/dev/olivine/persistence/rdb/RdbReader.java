@@ -7,12 +7,16 @@ import dev.olivine.persistence.disk.ProgressInput;
 import dev.olivine.protocol.Integers;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Type;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 
-/** Reads an RDB file of strings. Whatever else it meets is refused, never skipped. */
+/**
+ * Reads an RDB file in the forms that {@link RdbWriter} uses. Whatever else it meets is refused,
+ * never skipped.
+ */
 public final class RdbReader {
     /** Takes the keys of a file. They count only if the whole file then reads without error. */
     public interface Sink {
@@ -22,6 +26,8 @@ public final class RdbReader {
         /** A value of more than a few digits lies in the file as it is, at the offset given. */
         void put(int database, Bytes key, Bytes value, long valueOffset, long deadline)
                 throws IOException;
+
+        ElementSink collection(int database, Bytes key, Type type);
     }
 
     private final RdbInput in;
@@ -55,6 +61,9 @@ public final class RdbReader {
         if (!header.matches(Rdb.MAGIC + "\\d{4}|VALKEY\\d{3}")) {
             throw in.unreadable("this is not an RDB file");
         }
+        if (header.equals(Rdb.VALKEY_HEADER)) {
+            return Rdb.VERSION;
+        }
         int version = Integer.parseInt(header.replaceAll("\\D", ""));
         if (version > Rdb.VERSION) {
             throw in.unreadable(
@@ -74,6 +83,10 @@ public final class RdbReader {
                     sink.put(database, key, value, in.offset() - value.length(), deadline);
                     deadline = NO_DEADLINE;
                 }
+                case Rdb.LIST, Rdb.SET, Rdb.HASH, Rdb.SORTED_SET, Rdb.HASH_WITH_DEADLINES -> {
+                    readCollection(code, database, deadline);
+                    deadline = NO_DEADLINE;
+                }
                 case Rdb.DEADLINE_MILLIS -> deadline = Math.max(in.littleEndian(8), 0);
                 case Rdb.DEADLINE_SECONDS -> deadline = Math.max(in.littleEndian(4), 0) * 1000;
                 case Rdb.SELECT -> database = database();
@@ -91,9 +104,32 @@ public final class RdbReader {
                         throw in.unreadable(
                                 "it has a record of type "
                                         + code
-                                        + ", and Olivine reads only strings");
+                                        + ", which Olivine does not read");
             }
         }
+    }
+
+    private void readCollection(int code, int database, long deadline) throws IOException {
+        Type type =
+                switch (code) {
+                    case Rdb.LIST -> Type.LIST;
+                    case Rdb.SET -> Type.SET;
+                    case Rdb.SORTED_SET -> Type.SORTED_SET;
+                    default -> Type.HASH;
+                };
+        ElementSink elements = sink.collection(database, string(), type);
+        for (long left = length(in.unsignedByte()); left != 0; left--) {
+            Bytes name = string();
+            Bytes value = type == Type.HASH ? string() : Bytes.EMPTY;
+            double score =
+                    type == Type.SORTED_SET ? Double.longBitsToDouble(in.littleEndian(8)) : 0;
+            long ends = code == Rdb.HASH_WITH_DEADLINES ? in.littleEndian(8) : NO_DEADLINE;
+            if (Double.isNaN(score) || ends < NO_DEADLINE) {
+                throw in.unreadable("a score or a field's deadline is out of range");
+            }
+            elements.add(name, value, score, ends);
+        }
+        elements.end(deadline);
     }
 
     private void readTrailer(int version) throws IOException {

@@ -4,27 +4,40 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Entry;
+import dev.olivine.storage.HashValue;
+import dev.olivine.storage.ListValue;
+import dev.olivine.storage.Member;
+import dev.olivine.storage.Members;
+import dev.olivine.storage.SetValue;
 import dev.olivine.storage.Snapshot;
+import dev.olivine.storage.SortedSetValue;
 
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.Iterator;
 
-/** Writes the pages of a snapshot as an RDB file. Strings are stored as they are. */
+/**
+ * Writes the pages of a snapshot as an RDB file. Strings are stored as they are, and collections in
+ * their plainest forms, an element at a time.
+ */
 public final class RdbWriter {
     private static final int BUFFER_BYTES = 256 * 1024;
 
     /** Room for the longest run of opcodes and numbers between two strings. */
-    private static final int MARGIN_BYTES = 32;
+    private static final int MARGIN_BYTES = 48;
 
     private final OutputStream out;
     private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
     private long checksum;
     private int database = -1;
 
-    public RdbWriter(OutputStream out, long nowMillis) throws IOException {
+    public RdbWriter(OutputStream out, long nowMillis, boolean hasFieldDeadlines)
+            throws IOException {
         this.out = out;
-        buffer.put((Rdb.MAGIC + "00" + Rdb.VERSION).getBytes(US_ASCII));
+        buffer.put(
+                (hasFieldDeadlines ? Rdb.VALKEY_HEADER : Rdb.MAGIC + "00" + Rdb.VERSION)
+                        .getBytes(US_ASCII));
         buffer.put((byte) Rdb.AUX);
         string(Bytes.of("ctime"));
         string(Bytes.of(Long.toString(nowMillis / 1000)));
@@ -41,9 +54,12 @@ public final class RdbWriter {
             if (entry.expires()) {
                 buffer.put((byte) Rdb.DEADLINE_MILLIS).putLong(Long.reverseBytes(entry.deadline()));
             }
-            buffer.put((byte) Rdb.STRING);
-            string(entry.key());
-            string(entry.value());
+            if (entry.isString()) {
+                begin(Rdb.STRING, entry);
+                string(entry.value());
+            } else {
+                collection(entry);
+            }
         }
     }
 
@@ -52,6 +68,44 @@ public final class RdbWriter {
         flush();
         buffer.putLong(Long.reverseBytes(checksum));
         flush();
+    }
+
+    private void collection(Entry entry) throws IOException {
+        switch (entry.collection()) {
+            case ListValue list -> {
+                begin(Rdb.LIST, entry);
+                length(list.size());
+                for (Iterator<Bytes> elements = list.range(0, list.size(), false);
+                        elements.hasNext(); ) {
+                    string(elements.next());
+                }
+            }
+            case SetValue set -> members(Rdb.SET, entry, set);
+            case SortedSetValue set -> members(Rdb.SORTED_SET, entry, set);
+            case HashValue hash ->
+                    members(hash.hasDeadlines() ? Rdb.HASH_WITH_DEADLINES : Rdb.HASH, entry, hash);
+        }
+    }
+
+    private void members(int code, Entry entry, Members members) throws IOException {
+        begin(code, entry);
+        length(members.size());
+        for (Member member : members) {
+            string(member.name());
+            if (code == Rdb.SORTED_SET) {
+                buffer.putLong(Long.reverseBytes(Double.doubleToRawLongBits(member.score())));
+            } else if (code != Rdb.SET) {
+                string(member.value());
+            }
+            if (code == Rdb.HASH_WITH_DEADLINES) {
+                buffer.putLong(Long.reverseBytes(member.deadline()));
+            }
+        }
+    }
+
+    private void begin(int code, Entry entry) throws IOException {
+        buffer.put((byte) code);
+        string(entry.key());
     }
 
     private void string(Bytes bytes) throws IOException {

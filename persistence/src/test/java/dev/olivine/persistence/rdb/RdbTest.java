@@ -9,6 +9,7 @@ import dev.olivine.persistence.disk.SystemDisk;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Snapshot;
+import dev.olivine.storage.Type;
 import dev.olivine.storage.Unit;
 import dev.olivine.storage.ValueSupplier;
 
@@ -58,8 +59,8 @@ class RdbTest {
 
     @Test
     void whatCannotBeReadIsRefusedByName() {
-        assertThatThrownBy(() -> read(Bytes.of("VALKEY080").array()))
-                .hasMessageContaining("RDB version 80");
+        assertThatThrownBy(() -> read(Bytes.of("VALKEY081").array()))
+                .hasMessageContaining("RDB version 81");
         assertThatThrownBy(() -> read(Bytes.of("REDIS0011\u0012").array()))
                 .hasMessageContaining("type 18");
         assertThatThrownBy(() -> read(Bytes.of("REDIS0011\u00FE\u0003").array()))
@@ -77,7 +78,7 @@ class RdbTest {
                     .put(keyspace.key(Bytes.of(one.key())), Bytes.of(one.value()), one.deadline());
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        RdbWriter writer = new RdbWriter(out, 0);
+        RdbWriter writer = new RdbWriter(out, 0, false);
         Snapshot snapshot = unit.cut();
         for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
             writer.write(page);
@@ -93,6 +94,11 @@ class RdbTest {
                 Files.write(directory.resolve("dump.rdb"), bytes),
                 3,
                 new RdbReader.Sink() {
+                    @Override
+                    public ElementSink collection(int database, Bytes key, Type type) {
+                        throw new AssertionError("only strings were written");
+                    }
+
                     @Override
                     public void expect(long length) {
                         assertThat(length).isLessThan(bytes.length);

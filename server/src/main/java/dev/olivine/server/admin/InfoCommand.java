@@ -179,7 +179,7 @@ public final class InfoCommand {
                 .size("used_memory_peak", statistics.peakMemory());
         ProcessUsage.addMemory(section);
         section.size("maxmemory", engine.limit().bytes())
-                .field("maxmemory_policy", settings.get(Catalog.MAXMEMORY_POLICY))
+                .field("maxmemory_policy", settings.show(Catalog.MAXMEMORY_POLICY))
                 .field("mem_clients_normal", buffers.usedBytes())
                 .field("mem_allocator", "jvm")
                 .flag("key_index", engine.keyspace().isIndexed())
@@ -229,7 +229,8 @@ public final class InfoCommand {
         Unit.Totals totals = statistics.sinceReset(unit);
         section.field("instantaneous_ops_per_sec", statistics.commandsPerSecond())
                 .field("expired_keys", totals.expired())
-                .field("evicted_keys", 0)
+                .field("expired_fields", totals.expiredFields())
+                .field("evicted_keys", totals.evicted())
                 .field("keyspace_hits", totals.hits())
                 .field("keyspace_misses", totals.misses())
                 .field("pubsub_channels", engine.channels().count(Kind.CHANNEL))

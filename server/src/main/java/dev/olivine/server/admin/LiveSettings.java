@@ -11,6 +11,10 @@ import dev.olivine.server.settings.CronSchedule;
 import dev.olivine.server.settings.Setting;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.settings.SettingsException;
+import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Packing;
+import dev.olivine.storage.Packing.Limit;
+import dev.olivine.storage.Usage;
 
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +26,7 @@ import java.util.Map;
 public final class LiveSettings {
     private final Settings settings;
     private final Persistence persistence;
+    private final Keyspace keyspace;
     private final HeapPlan heap;
 
     /**
@@ -30,10 +35,13 @@ public final class LiveSettings {
      */
     private final Object switching = new Object();
 
-    public LiveSettings(Settings settings, Persistence persistence, HeapPlan heap) {
+    public LiveSettings(
+            Settings settings, Persistence persistence, Keyspace keyspace, HeapPlan heap) {
+        this.keyspace = keyspace;
         this.settings = settings;
         this.persistence = persistence;
         this.heap = heap;
+        tuneKeyspace();
     }
 
     public static Policy persistencePolicy(Settings settings) {
@@ -102,5 +110,28 @@ public final class LiveSettings {
             throws SettingsException {
         settings.adopt(settings.with(changes));
         persistence.use(persistencePolicy(settings));
+        tuneKeyspace();
+    }
+
+    private void tuneKeyspace() {
+        int list = settings.get(Catalog.LIST_MAX_LISTPACK_SIZE);
+        Limit usualList = Packing.DEFAULT.list();
+        keyspace.use(
+                new Packing(
+                        limit(Catalog.HASH_MAX_LISTPACK_ENTRIES, Catalog.HASH_MAX_LISTPACK_VALUE),
+                        limit(Catalog.SET_MAX_LISTPACK_ENTRIES, Catalog.SET_MAX_LISTPACK_VALUE),
+                        settings.get(Catalog.SET_MAX_INTSET_ENTRIES),
+                        limit(Catalog.ZSET_MAX_LISTPACK_ENTRIES, Catalog.ZSET_MAX_LISTPACK_VALUE),
+                        list >= 0
+                                ? new Limit(list, usualList.bytes())
+                                : new Limit(usualList.elements(), 2048L << -Math.max(list, -5))),
+                new Usage(
+                        settings.get(Catalog.MAXMEMORY_POLICY).tracksFrequency(),
+                        settings.get(Catalog.LFU_LOG_FACTOR),
+                        settings.get(Catalog.LFU_DECAY_TIME)));
+    }
+
+    private Limit limit(Setting<Long> elements, Setting<Long> bytes) {
+        return new Limit(settings.get(elements), settings.get(bytes));
     }
 }

@@ -22,7 +22,7 @@ public final class Statistics {
     private final Persistence persistence;
     private final LongSupplier usedMemory;
     private final Deque<Sample> samples = new ArrayDeque<>();
-    private Unit.Totals atReset = new Unit.Totals(0, 0, 0, 0);
+    private Unit.Totals atReset = new Unit.Totals(0, 0, 0, 0, 0, 0);
     private long peakMemory;
 
     public Statistics(Counters counters, Persistence persistence, LongSupplier usedMemory) {
@@ -61,7 +61,9 @@ public final class Statistics {
                 now.changes() - atReset.changes(),
                 now.hits() - atReset.hits(),
                 now.misses() - atReset.misses(),
-                now.expired() - atReset.expired());
+                now.expired() - atReset.expired(),
+                now.expiredFields() - atReset.expiredFields(),
+                now.evicted() - atReset.evicted());
     }
 
     synchronized long peakMemory() {

@@ -7,6 +7,7 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
 
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** A cursor over a request's arguments. Reading past the last is a syntax error. */
 public sealed class Arguments permits Call {
@@ -115,6 +116,15 @@ public sealed class Arguments permits Call {
         return found;
     }
 
+    /** Gives each remaining word to an action, and counts those for which it returns true. */
+    public final int countRest(Predicate<Bytes> action) {
+        int count = 0;
+        while (hasNext()) {
+            count += action.test(nextBytes()) ? 1 : 0;
+        }
+        return count;
+    }
+
     public final void expectEnd() {
         if (hasNext()) {
             throw CommandException.syntax();
@@ -125,7 +135,7 @@ public sealed class Arguments permits Call {
         return parseLong(text, NOT_AN_INTEGER);
     }
 
-    private static long parseLong(Bytes text, String errorMessage) {
+    public static long parseLong(Bytes text, String errorMessage) {
         try {
             return Integers.parse(text.array(), text.offset(), text.length());
         } catch (NumberFormatException e) {

@@ -2,6 +2,7 @@ package dev.olivine.server.command;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.server.engine.Work;
+import dev.olivine.server.notifications.Notifier;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Session;
 import dev.olivine.storage.Bytes;
@@ -9,6 +10,7 @@ import dev.olivine.storage.Database;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Type;
 import dev.olivine.storage.Unit;
 
 import org.jspecify.annotations.Nullable;
@@ -24,9 +26,13 @@ import java.util.function.Consumer;
  * request would do something else on another day.
  */
 public final class Call extends Arguments {
+    /** Small amounts are claimed together. */
+    private static final int CLAIM_BYTES = 256 * 1024;
+
     private final Session session;
     private final Work work;
     private final Consumer<Request> queuedRunner;
+    private long unclaimedBytes;
     private boolean logged;
     private boolean queued;
 
@@ -43,6 +49,8 @@ public final class Call extends Arguments {
         int database = session.database();
         long edits = unit().edits();
         logged = false;
+        unclaimedBytes = 0;
+        event(command.event);
         if (command.isSubcommand) {
             seek(2);
         }
@@ -84,7 +92,7 @@ public final class Call extends Arguments {
     /** Stores a string, and logs the plain SET that does the same at any later time. */
     public void putAndLog(Key key, Bytes value, long deadline) {
         logged = true;
-        work.effects().addSet(session.database(), key, value, db().put(key, value, deadline));
+        work.logSet(session.database(), key, value, db().put(key, value, deadline));
     }
 
     /** Stores a string that is in the request, with no deadline. */
@@ -115,6 +123,54 @@ public final class Call extends Arguments {
         }
     }
 
+    /** As {@link #requireMemory}, for a result that grows by small steps. */
+    public void spend(long bytes) {
+        unclaimedBytes += bytes;
+        if (unclaimedBytes >= CLAIM_BYTES) {
+            requireMemory(unclaimedBytes);
+            unclaimedBytes = 0;
+        }
+    }
+
+    /** Stops the command if its reply so far did not fit. Ask before taking away what it shows. */
+    public void requireReply() {
+        if (reply().overflowed()) {
+            throw new CommandException(CommandException.REPLY_TOO_LARGE);
+        }
+    }
+
+    /** Stops the command at once if a reply of this size could not fit. */
+    public void requireRoomForReply(long bytes) {
+        if (!session.allowance().reserve(bytes)) {
+            throw new CommandException(CommandException.REPLY_TOO_LARGE);
+        }
+        session.allowance().release(bytes);
+    }
+
+    /** Names the keyspace event of the writes that follow. With null, the command gives its own. */
+    public void event(@Nullable String name) {
+        Notifier notifier = work.notifier();
+        if (notifier != null) {
+            notifier.name(name);
+        }
+    }
+
+    /** Gives a keyspace event of the generic class, which no change implies. */
+    public void announce(String name, Database db, Key key) {
+        Notifier notifier = work.notifier();
+        if (notifier != null) {
+            notifier.generic(db.index(), key, name);
+        }
+    }
+
+    /** The same, of a type's class. */
+    public void announce(Type type, String name, Key key) {
+        Notifier notifier = work.notifier();
+        if (notifier != null) {
+            notifier.typed(type, session.database(), key, name);
+        }
+    }
+
     /** As {@link #requireMemory}, for bytes that are logged and not in the request. */
     public void requireLogMemory(long bytes) {
         // The effect is held until the unit ends, and then copied.
@@ -126,9 +182,7 @@ public final class Call extends Arguments {
     /** Replies with a value that is about to change, and stops here if the reply cannot hold it. */
     public void replyBeforeChange(@Nullable Entry entry) {
         reply().valueOrNil(entry);
-        if (reply().overflowed()) {
-            throw new CommandException(CommandException.REPLY_TOO_LARGE);
-        }
+        requireReply();
     }
 
     /** Gives a key a deadline, or none. Returns false if there is no such key. */

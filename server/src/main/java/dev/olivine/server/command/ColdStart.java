@@ -3,7 +3,7 @@ package dev.olivine.server.command;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
-import dev.olivine.server.engine.Cooler;
+import dev.olivine.server.engine.Room;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.session.Transaction;
 
@@ -27,17 +27,17 @@ final class ColdStart {
     private final Call call;
     private final Work work;
     private final Fetcher fetcher;
-    private final Cooler cooler;
+    private final Room room;
 
     /** How many of the coming requests the last fetch was for. */
     private int fetchedAhead;
 
-    ColdStart(CommandTable table, Call call, Work work, Fetcher fetcher, Cooler cooler) {
+    ColdStart(CommandTable table, Call call, Work work, Fetcher fetcher, Room room) {
         this.table = table;
         this.call = call;
         this.work = work;
         this.fetcher = fetcher;
-        this.cooler = cooler;
+        this.room = room;
     }
 
     /** As {@link Work#begin}, for the request that the call has read. Throws with no lock held. */
@@ -49,7 +49,7 @@ final class ColdStart {
         Request request = call.request();
         for (int fetches = 0; ; fetches++) {
             // Values that earlier reads brought back into memory may have taken it past the limit.
-            cooler.makeRoom(0);
+            room.make(0);
             String refusal = work.begin(shardSet);
             if (transaction == null) {
                 name(command);
@@ -72,9 +72,10 @@ final class ColdStart {
 
     /** Ends a request, whether or not it began here. */
     void finish() {
-        if (fetchedAhead > 0) {
+        if (fetchedAhead > 0 && !fetcher.holdsMuch()) {
             fetchedAhead--;
         } else {
+            fetchedAhead = 0;
             fetcher.clear();
         }
     }

@@ -43,6 +43,7 @@ public final class Command {
     final BiConsumer<Call, Fetcher> otherValues;
     final boolean readsValues;
     final @Nullable Consumer<Request> preparation;
+    final String event;
     final Scope scope;
     final boolean writes;
     final boolean reads;
@@ -65,6 +66,7 @@ public final class Command {
         this.otherValues = declared.otherValues == null ? (_, _) -> {} : declared.otherValues;
         this.readsValues = valueKeys.length > 0 || declared.otherValues != null;
         this.preparation = declared.preparation;
+        this.event = declared.event == null ? declared.name : declared.event;
         this.scope = declared.scope;
         this.name = declared.name;
         this.arity = declared.arity;
@@ -158,6 +160,7 @@ public final class Command {
         private @Nullable Consumer<Request> preparation;
         private List<Tip> tips = List.of();
         private @Nullable Function<Request, KeyUse> keyUse;
+        private @Nullable String event;
         private Scope scope = Scope.KEYS;
         private int arity = 1;
         private boolean runsWhenSubscribed;
@@ -230,6 +233,12 @@ public final class Command {
          */
         public Builder prepares(Consumer<Request> preparation) {
             this.preparation = preparation;
+            return this;
+        }
+
+        /** Names the keyspace event of its writes, if that is not the command's own name. */
+        public Builder notifies(String event) {
+            this.event = event;
             return this;
         }
 

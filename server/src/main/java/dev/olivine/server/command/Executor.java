@@ -6,8 +6,8 @@ import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
-import dev.olivine.server.engine.Cooler;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Room;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.session.Reply;
@@ -18,6 +18,7 @@ import dev.olivine.server.settings.Settings;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Unit;
 import dev.olivine.storage.UnreadableValueException;
+import dev.olivine.storage.WrongTypeException;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,7 +50,7 @@ public final class Executor {
     private final Session session;
     private final Work work;
     private final Call call;
-    private final Cooler cooler;
+    private final Room room;
 
     /** Null unless values may be on disk. */
     private final @Nullable ColdStart coldStart;
@@ -70,10 +71,10 @@ public final class Executor {
         Fetcher fetcher = new Fetcher(engine, session.allowance());
         this.work = new Work(engine, fetcher);
         this.call = new Call(engine.keyspace(), session, work, this::runQueued);
-        this.cooler = new Cooler(engine, work);
+        this.room = new Room(engine, work);
         this.coldStart =
                 engine.keyspace().valuesOnDisk()
-                        ? new ColdStart(table, call, work, fetcher, cooler)
+                        ? new ColdStart(table, call, work, fetcher, room)
                         : null;
     }
 
@@ -247,13 +248,13 @@ public final class Executor {
         if (writes) {
             engine.limit().awaitSnapshot(grows ? bytes : 0);
         }
-        boolean fits = !grows || cooler.makeRoom(bytes);
+        boolean fits = !grows || room.make(bytes);
         String refusal = writes ? engine.log().refusal() : null;
-        // While the log refuses writes no value can leave memory, so then the log is the cause.
-        if (!fits && (refusal == null || coldStart == null)) {
-            throw CommandException.outOfMemory();
-        } else if (refusal != null) {
+        // While the log refuses writes no room can be made, so then the log is the cause.
+        if (refusal != null) {
             throw new CommandException(refusal);
+        } else if (!fits) {
+            throw CommandException.outOfMemory();
         }
     }
 
@@ -294,6 +295,8 @@ public final class Executor {
     private static String describe(Command command, Throwable fault) {
         if (fault instanceof CommandException failure) {
             return failure.reply();
+        } else if (fault instanceof WrongTypeException) {
+            return "WRONGTYPE " + fault.getMessage();
         } else if (fault instanceof UnreadableValueException) {
             return "ERR " + fault.getMessage();
         }

@@ -96,6 +96,11 @@ public final class Fetcher implements ValueSupplier {
         }
     }
 
+    /** Whether it holds more than a look ahead asks for, which must not outlast its command. */
+    boolean holdsMuch() {
+        return reservedBytes > 2 * MAX_BYTES_AHEAD;
+    }
+
     void forgetMissing() {
         missing = Set.of();
         missingBytes = 0;

@@ -11,6 +11,9 @@ public enum KeyUse {
     INSPECT("RO"),
     READ("RO", "access"),
     UPDATE("RW", "update"),
+
+    /** Removes part of the value. */
+    REMOVE("RW", "delete"),
     INSERT("RW", "insert"),
     READ_AND_UPDATE("RW", "access", "update"),
     READ_AND_DELETE("RW", "access", "delete"),

@@ -2,6 +2,7 @@ package dev.olivine.server.engine;
 
 import dev.olivine.persistence.log.Log;
 import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Location;
 import dev.olivine.storage.Residence;
@@ -9,13 +10,12 @@ import dev.olivine.storage.Residence;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Makes room under {@code maxmemory} by dropping values that the log holds. Whoever needs the room
- * does the work, with no shard locked, so writers cannot outrun it.
+ * Frees memory by dropping values that the log holds.
  *
  * <p>Most values are in the log as they were stored. One that was appended to, renamed or copied is
  * not, so it is logged once more as a SET that changes nothing, and dropped when that is written.
  */
-public final class Cooler implements Residence.Backing {
+final class Cooler implements Residence.Backing {
     /** The share of the limit that one step frees, and the most. */
     private static final int STEPS_PER_LIMIT = 1024;
 
@@ -30,23 +30,11 @@ public final class Cooler implements Residence.Backing {
     private int nextShard = -1;
     private boolean dropped;
 
-    /** Takes its user's work, which must be idle during each call. */
-    public Cooler(Engine engine, Work work) {
+    Cooler(Engine engine, Work work) {
         this.engine = engine;
         this.work = work;
         // A replay has no log to put a value in, and leaves those that it reads on disk anyway.
         this.canDrop = engine.keyspace().valuesOnDisk() && !engine.log().equals(Log.NONE);
-    }
-
-    /** Whether a command that stores about this much may start, after any room is made for it. */
-    public boolean makeRoom(long bytes) {
-        while (!engine.limit().admits(bytes)) {
-            if (!canDrop || !dropSome()) {
-                // Others may have dropped all that there was, and so made the room.
-                return engine.limit().admits(bytes);
-            }
-        }
-        return true;
     }
 
     @Override
@@ -62,12 +50,36 @@ public final class Cooler implements Residence.Backing {
     }
 
     /** Returns false if there is nothing to drop. */
-    private boolean dropSome() {
+    boolean dropSome() {
+        dropped = false;
+        return canDrop && (dropFresh() || sweep());
+    }
+
+    private boolean dropFresh() {
+        FreshValues fresh = work.freshValues();
+        for (boolean written = true; written && !fresh.isEmpty(); ) {
+            String refusal = work.begin(Key.shardSet(fresh.hash()));
+            try {
+                written =
+                        refusal == null
+                                && work.unit()
+                                        .residence()
+                                        .coolFresh(fresh.database(), fresh.hash(), this);
+            } finally {
+                work.end();
+            }
+            if (written) {
+                fresh.remove();
+            }
+        }
+        return dropped;
+    }
+
+    private boolean sweep() {
         long step = Math.clamp(engine.limit().bytes() / STEPS_PER_LIMIT, 1, MAX_STEP_BYTES);
         if (nextShard < 0) {
             nextShard = ThreadLocalRandom.current().nextInt(Keyspace.SHARDS);
         }
-        dropped = false;
         for (int round = 0; ; round++) {
             boolean anyWarm = false;
             long position = 0;

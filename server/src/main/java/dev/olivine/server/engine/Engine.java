@@ -5,10 +5,12 @@ import dev.olivine.persistence.log.StoredValues;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
+import dev.olivine.server.settings.EventClasses;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * A keyspace, and the rules under which units change it.
@@ -22,6 +24,8 @@ public record Engine(
         StoredValues values,
         Feed feed,
         Channels channels,
+        Supplier<EventClasses> eventClasses,
         DataLimit limit,
+        Evictor evictor,
         Expiry expiry,
         Consumer<Throwable> abort) {}

@@ -34,7 +34,7 @@ public final class Pruner {
      */
     public long prune(Duration budget) {
         long started = System.nanoTime();
-        long now = engine.keyspace().now();
+        long now = engine.keyspace().tick();
         long removed = 0;
         for (int quietShards = 0; quietShards < Keyspace.SHARDS; ) {
             int count = sample(nextShard, now);

@@ -2,21 +2,28 @@ package dev.olivine.server.engine;
 
 import dev.olivine.persistence.log.Effects;
 import dev.olivine.server.feed.Draft;
+import dev.olivine.server.notifications.Notifier;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
 import dev.olivine.storage.Expiry;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.Unit;
 import dev.olivine.storage.ValueSupplier;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /**
  * A unit of work joined to the log: {@link #begin}, change the keyspace and note the effects,
  * {@link #end}. One thread reuses it for unit after unit.
  */
-public final class Work {
+public final class Work implements Expiry.Listener {
     public static final Bytes DEL = Bytes.of("DEL");
+
+    private static final Bytes HDEL = Bytes.of("HDEL");
 
     private final Engine engine;
     private final Effects effects = new Effects();
@@ -25,6 +32,8 @@ public final class Work {
     private long claimedBytes;
     private long claimedToTheEnd;
     private @Nullable Draft draft;
+    private @Nullable Notifier notifier;
+    private @Nullable FreshValues freshValues;
 
     public Work(Engine engine) {
         this(engine, engine.values());
@@ -33,11 +42,7 @@ public final class Work {
     /** Takes what supplies the values that its units need from disk. */
     public Work(Engine engine, ValueSupplier values) {
         this.engine = engine;
-        this.unit =
-                new Unit(
-                        engine.keyspace(),
-                        (database, key) -> effects.add(database, DEL, key),
-                        values);
+        this.unit = new Unit(engine.keyspace(), this, values);
     }
 
     public Unit unit() {
@@ -46,6 +51,40 @@ public final class Work {
 
     public Effects effects() {
         return effects;
+    }
+
+    /** What collects this unit's keyspace events, or null if none is wanted. */
+    public @Nullable Notifier notifier() {
+        return notifier;
+    }
+
+    /**
+     * Notes a string that was stored, and logs the plain SET that does the same at any later time.
+     */
+    public void logSet(int database, Key key, Bytes value, Entry entry) {
+        effects.addSet(database, key, value, entry);
+        if (engine.keyspace().valuesOnDisk()) {
+            freshValues().add(database, key.hash());
+        }
+    }
+
+    @Override
+    public void expired(int database, Key key) {
+        effects.add(database, DEL, key);
+    }
+
+    @Override
+    public void fieldsExpired(int database, Key key, List<Bytes> fields) {
+        effects.add(
+                database,
+                Stream.concat(Stream.of(HDEL, key), fields.stream()).toArray(Bytes[]::new));
+    }
+
+    FreshValues freshValues() {
+        if (freshValues == null) {
+            freshValues = new FreshValues();
+        }
+        return freshValues;
     }
 
     /** Locks shards. Returns why this unit may not write, or null if it may. */
@@ -57,7 +96,12 @@ public final class Work {
         Draft wanted = engine.feed().draft();
         if (wanted != null) {
             draft = wanted;
-            unit.useObserver(wanted);
+            unit.observe(wanted);
+        }
+        if (engine.channels().hasSubscribers()
+                && !engine.eventClasses().get().letters().isEmpty()) {
+            notifier = new Notifier(engine.eventClasses().get(), engine.channels());
+            unit.observe(notifier);
         }
         return refusal;
     }
@@ -104,7 +148,10 @@ public final class Work {
             if (draft != null) {
                 engine.feed().publish(draft, unit.logPosition());
                 draft = null;
-                unit.useObserver(null);
+            }
+            if (notifier != null) {
+                notifier.publish(unit.logPosition());
+                notifier = null;
             }
             return unit.logPosition();
         } finally {

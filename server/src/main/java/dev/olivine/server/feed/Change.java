@@ -4,7 +4,10 @@ import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
 
-/** One change, with bytes of its own. Only a put has a value, and only a key's change a key. */
+/**
+ * One change, with bytes of its own. Only a string's put has a value, and only a key's change a
+ * key.
+ */
 public record Change(Kind kind, @Nullable Bytes key, @Nullable Bytes value) {
     /** What happened. */
     public enum Kind {

@@ -26,23 +26,30 @@ public final class Draft implements Observer {
     private final List<Subscription> subscriptions;
     private final Map<Subscription, Share> shares = new HashMap<>();
 
+    private int lastEditedDatabase;
+    private @Nullable Bytes lastEdited;
+
     Draft(List<Subscription> subscriptions) {
         this.subscriptions = subscriptions;
     }
 
     @Override
-    public void written(int database, Entry entry) {
-        add(database, Kind.PUT, entry.key(), entry.value());
+    public void written(int database, Entry entry, boolean created) {
+        if (entry.isString()) {
+            add(database, Kind.PUT, entry.key(), entry.value());
+        } else {
+            edited(database, entry.key());
+        }
     }
 
     @Override
-    public void deleted(int database, Key key) {
-        add(database, Kind.DELETE, key, null);
+    public void fieldsExpired(int database, Key key) {
+        edited(database, key);
     }
 
     @Override
-    public void expired(int database, Key key) {
-        add(database, Kind.EXPIRE, key, null);
+    public void removed(int database, Key key, Removal why) {
+        add(database, why == Removal.EXPIRED ? Kind.EXPIRE : Kind.DELETE, key, null);
     }
 
     @Override
@@ -61,7 +68,17 @@ public final class Draft implements Observer {
                                 new Delivery(batch, share.changes, logPosition, share.bytes)));
     }
 
+    /** A run of changes to one collection's elements is one change. */
+    private void edited(int database, Bytes key) {
+        if (database != lastEditedDatabase || !key.equals(lastEdited)) {
+            add(database, Kind.PUT, key, null);
+            lastEditedDatabase = database;
+            lastEdited = copy(key);
+        }
+    }
+
     private void add(int database, Kind kind, @Nullable Bytes key, @Nullable Bytes value) {
+        lastEdited = null;
         for (Subscription subscription : subscriptions) {
             if (subscription.wants(database, key)) {
                 Share share = shares.computeIfAbsent(subscription, _ -> new Share());

@@ -89,7 +89,7 @@ public final class ExpiryCommands {
     }
 
     private static void report(Call call, Deadline form) {
-        Entry entry = call.db().read(call.nextKey());
+        Entry entry = call.db().inspect(call.nextKey());
         if (entry == null) {
             call.reply().integer(NO_KEY);
         } else {

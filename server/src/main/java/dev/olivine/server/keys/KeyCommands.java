@@ -43,8 +43,8 @@ public final class KeyCommands {
                         .runs(KeyCommands::exists),
                 counting(read("touch key...").allKeys(INSPECT))
                         .fast()
-                        .summary("Counts how many of some keys exist, as EXISTS does.")
-                        .runs(KeyCommands::exists),
+                        .summary("Counts how many of some keys exist, and marks them as used.")
+                        .runs(call -> count(call, key -> call.db().read(key) != null)),
                 read("type key")
                         .arity(2)
                         .key(INSPECT)
@@ -59,7 +59,7 @@ public final class KeyCommands {
                         .key(OVERWRITE)
                         .in(KEYSPACE)
                         .summary("Renames a key, in place of any other of the new name.")
-                        .differs("Copies the value, so its time grows with the value's size.")
+                        .differs("Copies a string, so its time grows with the string's size.")
                         .runs(KeyCommands::rename),
                 write("renamenx key newkey")
                         .arity(3)
@@ -98,7 +98,7 @@ public final class KeyCommands {
     }
 
     private static void exists(Call call) {
-        count(call, key -> call.db().read(key) != null);
+        count(call, key -> call.db().inspect(key) != null);
     }
 
     private static void count(Call call, Predicate<Key> action) {
@@ -110,7 +110,8 @@ public final class KeyCommands {
     }
 
     private static void type(Call call) {
-        call.reply().status(call.db().read(call.nextKey()) == null ? "none" : TypeName.STRING);
+        Entry entry = call.db().inspect(call.nextKey());
+        call.reply().status(entry == null ? "none" : entry.type().label());
     }
 
     private static void rename(Call call) {
@@ -125,9 +126,15 @@ public final class KeyCommands {
         if (entry == null) {
             throw CommandException.error("no such key");
         }
-        return !from.equals(to)
-                && place(call, entry, call.db(), to, replace)
-                && call.db().delete(from);
+        boolean renamed =
+                !from.equals(to)
+                        && place(call, entry, call.db(), to, replace)
+                        && call.db().delete(from);
+        if (renamed) {
+            call.announce("rename_from", call.db(), from);
+            call.announce("rename_to", call.db(), to);
+        }
+        return renamed;
     }
 
     private static void copy(Call call) {
@@ -149,7 +156,13 @@ public final class KeyCommands {
             throw sameObject();
         }
         Entry entry = source.read(from);
-        call.reply().flag(entry != null && place(call, entry, target, to, replace));
+        // Pages that two collections share are counted for both.
+        call.spend(entry == null || entry.isString() ? 0 : entry.heapBytes());
+        boolean copied = entry != null && place(call, entry, target, to, replace);
+        if (copied) {
+            call.announce("copy_to", target, to);
+        }
+        call.reply().flag(copied);
     }
 
     private static void move(Call call) {
@@ -160,11 +173,13 @@ public final class KeyCommands {
             throw sameObject();
         }
         Entry entry = source.find(key);
-        call.reply()
-                .flag(
-                        entry != null
-                                && place(call, entry, target, key, false)
-                                && source.delete(key));
+        boolean moved =
+                entry != null && place(call, entry, target, key, false) && source.delete(key);
+        if (moved) {
+            call.announce("move_from", source, key);
+            call.announce("move_to", target, key);
+        }
+        call.reply().flag(moved);
     }
 
     /** Stores an entry's value and deadline under a key, unless that is taken and must be kept. */
@@ -173,8 +188,9 @@ public final class KeyCommands {
         if (!replace && target.find(key) != null) {
             return false;
         }
-        call.requireMemory((long) key.length() + entry.length());
-        target.put(key, entry.value(), entry.deadline());
+        call.requireMemory(key.length() + (entry.isString() ? entry.heapBytes() : 0));
+        call.event(null);
+        target.putCopy(key, entry);
         return true;
     }
 

@@ -85,7 +85,7 @@ public final class OrderCommands {
             if (query.withValues()) {
                 reply.pair();
                 reply.bulk(entry.key());
-                reply.bulk(entry.value());
+                reply.stringOrNil(entry);
             } else {
                 reply.bulk(entry.key());
             }

@@ -1,5 +1,6 @@
 package dev.olivine.server.keys;
 
+import dev.olivine.server.collections.Scan;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.storage.Bytes;
@@ -7,17 +8,21 @@ import dev.olivine.storage.Database;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.KeyRange;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.Iterator;
 import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.stream.StreamSupport;
 
 /** The arguments of KEYRANGE. */
-record RangeQuery(KeyRange range, boolean descending, long limit, boolean withValues) {
+record RangeQuery(
+        KeyRange range, boolean descending, long limit, @Nullable String type, boolean withValues) {
     static RangeQuery parse(Call call) {
         KeyRange range = bound(call.nextBytes(), true).and(bound(call.nextBytes(), false));
         boolean descending = false;
         long limit = Long.MAX_VALUE;
+        String type = null;
         boolean withValues = false;
         while (call.hasNext()) {
             if (call.accept("PREFIX")) {
@@ -30,21 +35,24 @@ record RangeQuery(KeyRange range, boolean descending, long limit, boolean withVa
                     throw CommandException.error("LIMIT can't be negative");
                 }
             } else if (call.accept("TYPE")) {
-                range = TypeName.parse(call).equals(TypeName.STRING) ? range : KeyRange.NONE;
+                type = Scan.nextTypeName(call);
             } else if (call.accept("WITHVALUES")) {
                 withValues = true;
             } else {
                 throw CommandException.syntax();
             }
         }
-        return new RangeQuery(range, descending, limit, withValues);
+        return new RangeQuery(range, descending, limit, type, withValues);
     }
 
     Iterator<Entry> run(Database db) {
         Spliterator<Entry> entries =
                 Spliterators.spliteratorUnknownSize(
                         db.search().range(range, descending), Spliterator.ORDERED);
-        return StreamSupport.stream(entries, false).limit(limit).iterator();
+        return StreamSupport.stream(entries, false)
+                .filter(entry -> type == null || type.equals(entry.type().label()))
+                .limit(limit)
+                .iterator();
     }
 
     /** The keys that a bound lets through, written as for ZRANGEBYLEX. */

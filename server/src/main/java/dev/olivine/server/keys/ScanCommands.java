@@ -10,10 +10,9 @@ import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
 import static dev.olivine.server.command.Tip.TO_SPECIAL;
 import static dev.olivine.server.command.Tip.UNORDERED;
 
-import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
+import dev.olivine.server.collections.Scan;
 import dev.olivine.server.command.Call;
-import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.engine.Chores;
 import dev.olivine.server.session.Reply;
@@ -23,12 +22,9 @@ import dev.olivine.storage.Glob;
 import dev.olivine.storage.KeyRange;
 
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /** The commands that find keys without knowing their names. */
 public final class ScanCommands {
-    private static final int DEFAULT_COUNT = 10;
-    private static final Bytes ANY = Bytes.of("*");
 
     private final Chores chores;
 
@@ -92,55 +88,29 @@ public final class ScanCommands {
 
     private static void keys(Call call) {
         Bytes pattern = call.nextBytes();
-        KeyList found = new KeyList(call.reply(), key -> Glob.matches(pattern, key));
-        call.db().search().scan(0, Long.MAX_VALUE, rangeOf(pattern), found);
-        found.close();
+        Reply reply = call.reply();
+        int start = reply.size();
+        int[] found = {0};
+        Consumer<Entry> matcher =
+                entry -> {
+                    if (Glob.matches(pattern, entry.key())) {
+                        reply.bulk(entry.key());
+                        found[0]++;
+                    }
+                };
+        call.db().search().scan(0, Long.MAX_VALUE, rangeOf(pattern), matcher);
+        reply.enclose(start, found[0]);
     }
 
     private static void scan(Call call) {
-        long cursor = cursor(call.nextText());
-        Bytes pattern = ANY;
-        long count = DEFAULT_COUNT;
-        String type = TypeName.STRING;
-        while (call.hasNext()) {
-            if (call.accept("MATCH")) {
-                pattern = call.nextBytes();
-            } else if (call.accept("COUNT")) {
-                count = call.nextLong();
-                if (count < 1) {
-                    throw CommandException.syntax();
-                }
-            } else if (call.accept("TYPE")) {
-                type = TypeName.parse(call);
-            } else if (call.accept("NOVALUES")) {
-                throw CommandException.error("NOVALUES option can only be used in HSCAN");
-            } else if (call.accept("NOSCORES")) {
-                throw CommandException.error("NOSCORES option can only be used in ZSCAN");
-            } else {
-                throw CommandException.syntax();
-            }
-        }
-        scan(call, cursor, count, pattern, type.equals(TypeName.STRING));
-    }
-
-    private static void scan(Call call, long cursor, long count, Bytes pattern, boolean strings) {
-        Reply reply = call.reply();
-        reply.array(2);
-        int cursorAt = reply.size();
-        KeyList found = new KeyList(reply, key -> strings && Glob.matches(pattern, key));
-        long next = call.db().search().scan(cursor, count, rangeOf(pattern), found);
-        found.close();
-        int keysEnd = reply.size();
-        reply.bulk(Integers.toBytes(next));
-        reply.moveBack(keysEnd, cursorAt);
-    }
-
-    private static long cursor(String text) {
-        try {
-            return Long.parseUnsignedLong(text.stripLeading().replaceFirst("^-(?=0+$)", ""));
-        } catch (NumberFormatException e) {
-            throw CommandException.error("invalid cursor");
-        }
+        long cursor = Scan.nextCursor(call);
+        Scan scan = new Scan(call, null);
+        Consumer<Entry> offer = entry -> scan.offer(entry.key(), entry.type());
+        scan.reply(
+                () ->
+                        call.db()
+                                .search()
+                                .scan(cursor, scan.count(), rangeOf(scan.pattern()), offer));
     }
 
     private static void randomKey(Call call) {
@@ -149,33 +119,6 @@ public final class ScanCommands {
             call.reply().nil();
         } else {
             call.reply().bulk(entry.key());
-        }
-    }
-
-    /** Writes keys straight into the reply, and their number in front of them at the end. */
-    private static final class KeyList implements Consumer<Entry> {
-        private final Reply reply;
-        private final Predicate<Bytes> wanted;
-        private final int start;
-        private int count;
-
-        KeyList(Reply reply, Predicate<Bytes> wanted) {
-            this.reply = reply;
-            this.wanted = wanted;
-            this.start = reply.size();
-        }
-
-        @Override
-        public void accept(Entry entry) {
-            Bytes key = entry.key();
-            if (wanted.test(key)) {
-                reply.bulk(key);
-                count++;
-            }
-        }
-
-        void close() {
-            reply.enclose(start, count);
         }
     }
 }

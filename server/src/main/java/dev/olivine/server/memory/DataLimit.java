@@ -33,6 +33,10 @@ public final class DataLimit {
         return setting == 0 ? defaultLimit : Math.min(setting, defaultLimit);
     }
 
+    public boolean isExceeded() {
+        return keyspace.usedBytes() > bytes();
+    }
+
     /**
      * Whether a command that stores about this much may start. As in Redis, it may cross the limit.
      */

@@ -18,7 +18,23 @@ public record HeapPlan(long heapBytes, boolean valuesOnDisk) {
         return new HeapPlan(fixedBytes(valuesOnDisk) + Math.max(rest, FIXED_BYTES), valuesOnDisk);
     }
 
-    /** The highest maxmemory, and the limit when none is set. */
+    /**
+     * The limit when none is set. With values on disk, it leaves as much again for a cursor to
+     * keep.
+     */
+    public long defaultLimitBytes() {
+        return valuesOnDisk ? dataBytes() / 2 : dataBytes();
+    }
+
+    /**
+     * The longest string. One on disk must fit in the clients' share twice: fetched, and as a
+     * reply.
+     */
+    public long maxStringBytes() {
+        return valuesOnDisk ? bufferBytes() / 5 * 2 : Long.MAX_VALUE;
+    }
+
+    /** The highest maxmemory. */
     public long dataBytes() {
         return (heapBytes - fixedBytes()) / 5 * 2;
     }

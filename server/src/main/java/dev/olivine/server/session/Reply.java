@@ -8,6 +8,7 @@ import dev.olivine.storage.Entry;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Collection;
+import java.util.Iterator;
 
 /** A client's replies that are not yet sent. */
 public final class Reply extends RespWriter {
@@ -17,6 +18,27 @@ public final class Reply extends RespWriter {
 
     public void bulk(Bytes bytes) {
         bulk(bytes.array(), bytes.offset(), bytes.length());
+    }
+
+    public void bulkOrNil(@Nullable Bytes bytes) {
+        if (bytes == null) {
+            nil();
+        } else {
+            bulk(bytes);
+        }
+    }
+
+    /** Writes an array of so many strings. */
+    public void bulks(int count, Iterator<Bytes> strings) {
+        array(count);
+        while (strings.hasNext()) {
+            bulk(strings.next());
+        }
+    }
+
+    /** As {@link #valueOrNil}, but a key of another type is nil too. */
+    public void stringOrNil(@Nullable Entry entry) {
+        valueOrNil(entry != null && entry.isString() ? entry : null);
     }
 
     public void valueOrNil(@Nullable Entry entry) {

@@ -180,15 +180,39 @@ public final class Catalog {
                     Type.size(0),
                     0L,
                     CHANGEABLE,
-                    "Writes are refused once the data takes this much, unless `values-on-disk` can"
-                            + " make room. With 0, the limit follows from the JVM heap.");
-    public static final Setting<String> MAXMEMORY_POLICY =
+                    "Writes are refused once the data takes this much, unless eviction or"
+                        + " `values-on-disk` can make room. With 0, the limit follows from the JVM"
+                        + " heap.");
+    public static final Setting<EvictionPolicy> MAXMEMORY_POLICY =
             declare(
                     "maxmemory-policy",
-                    Type.evictionPolicy(),
-                    "noeviction",
+                    Type.choice(List.of(EvictionPolicy.values())),
+                    EvictionPolicy.NOEVICTION,
                     CHANGEABLE,
-                    "What happens at the limit. No key is ever evicted.");
+                    "Which keys are evicted at the limit: the least recently or frequently used,"
+                        + " any, or the nearest to expiry. `volatile` takes only keys with a TTL.");
+    public static final Setting<Integer> MAXMEMORY_SAMPLES =
+            declare(
+                    "maxmemory-samples",
+                    Type.integer(1, 64),
+                    5,
+                    CHANGEABLE,
+                    "How many keys are looked at for each that is evicted.");
+    public static final Setting<Integer> LFU_LOG_FACTOR =
+            declare(
+                    "lfu-log-factor",
+                    Type.integer(0, Integer.MAX_VALUE),
+                    10,
+                    CHANGEABLE,
+                    "The higher it is, the more uses it takes to raise a key's frequency.");
+    public static final Setting<Integer> LFU_DECAY_TIME =
+            declare(
+                    "lfu-decay-time",
+                    Type.integer(0, Integer.MAX_VALUE),
+                    1,
+                    CHANGEABLE,
+                    "Minutes without use for a key's frequency to fall by one. 0 is never.");
+
     public static final Setting<Boolean> VALUES_ON_DISK =
             declare(
                     "values-on-disk",
@@ -197,6 +221,70 @@ public final class Catalog {
                     IMMUTABLE,
                     "At `maxmemory`, drops cold values from memory and reads them back from the"
                             + " log. It needs `appendonly yes`.");
+    public static final Setting<EventClasses> NOTIFY_KEYSPACE_EVENTS =
+            declare(
+                    "notify-keyspace-events",
+                    Type.eventClasses(),
+                    EventClasses.NONE,
+                    CHANGEABLE,
+                    "Which [changes to keys](notifications.md) are published. Empty is none.");
+    public static final Setting<Long> HASH_MAX_LISTPACK_ENTRIES =
+            declare(
+                    "hash-max-listpack-entries hash-max-ziplist-entries",
+                    Type.size(0),
+                    512L,
+                    CHANGEABLE,
+                    "The most fields of a packed hash.");
+    public static final Setting<Long> HASH_MAX_LISTPACK_VALUE =
+            declare(
+                    "hash-max-listpack-value hash-max-ziplist-value",
+                    Type.size(0),
+                    64L,
+                    CHANGEABLE,
+                    "The longest field or value of a packed hash.");
+    public static final Setting<Long> SET_MAX_LISTPACK_ENTRIES =
+            declare(
+                    "set-max-listpack-entries",
+                    Type.size(0),
+                    128L,
+                    CHANGEABLE,
+                    "The most members of a packed set.");
+    public static final Setting<Long> SET_MAX_LISTPACK_VALUE =
+            declare(
+                    "set-max-listpack-value",
+                    Type.size(0),
+                    64L,
+                    CHANGEABLE,
+                    "The longest member of a packed set.");
+    public static final Setting<Integer> SET_MAX_INTSET_ENTRIES =
+            declare(
+                    "set-max-intset-entries",
+                    Type.integer(0, Integer.MAX_VALUE),
+                    512,
+                    CHANGEABLE,
+                    "The most members of a packed set of integers.");
+    public static final Setting<Long> ZSET_MAX_LISTPACK_ENTRIES =
+            declare(
+                    "zset-max-listpack-entries zset-max-ziplist-entries",
+                    Type.size(0),
+                    128L,
+                    CHANGEABLE,
+                    "The most members of a packed sorted set.");
+    public static final Setting<Long> ZSET_MAX_LISTPACK_VALUE =
+            declare(
+                    "zset-max-listpack-value zset-max-ziplist-value",
+                    Type.size(0),
+                    64L,
+                    CHANGEABLE,
+                    "The longest member of a packed sorted set.");
+    public static final Setting<Integer> LIST_MAX_LISTPACK_SIZE =
+            declare(
+                    "list-max-listpack-size list-max-ziplist-size",
+                    Type.integer(Integer.MIN_VALUE, Integer.MAX_VALUE),
+                    -2,
+                    CHANGEABLE,
+                    "The most elements of a packed list, in 8 KB. -1 to -5 allow 128 elements in 4"
+                            + " to 60 KB.");
     public static final Setting<Long> PROTO_MAX_BULK_LEN =
             declare(
                     "proto-max-bulk-len",

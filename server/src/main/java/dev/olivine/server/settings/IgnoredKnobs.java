@@ -58,28 +58,27 @@ final class IgnoredKnobs {
                     cluster-slot-migration-write-pause-timeout commandlog-execution-slower-than
                     commandlog-large-reply-max-len commandlog-large-request-max-len
                     commandlog-reply-larger-than commandlog-request-larger-than
-                    commandlog-slow-execution-max-len events-per-io-thread hash-max-listpack-entries
-                    hash-max-listpack-value hash-max-ziplist-entries hash-max-ziplist-value
+                    commandlog-slow-execution-max-len events-per-io-thread
+
                     hll-sparse-max-bytes hz io-threads key-load-delay latency-monitor-threshold
-                    lfu-decay-time lfu-log-factor list-compress-depth list-max-listpack-size
-                    list-max-ziplist-entries list-max-ziplist-size list-max-ziplist-value
+                    list-compress-depth
+                    list-max-ziplist-entries list-max-ziplist-value
                     loading-process-events-interval-bytes lookahead lua-time-limit
                     max-new-connections-per-cycle max-new-tls-connections-per-cycle
-                    maxmemory-eviction-tenacity maxmemory-samples min-io-threads-avoid-copy-reply
+                    maxmemory-eviction-tenacity min-io-threads-avoid-copy-reply
                     min-replicas-max-lag min-slaves-max-lag min-string-size-avoid-copy-reply
                     min-string-size-avoid-copy-reply-threaded prefetch-batch-max-size
                     rdb-key-save-delay rdma-completion-vector rdma-rx-size repl-backlog-size
                     repl-backlog-ttl repl-diskless-sync-delay repl-diskless-sync-max-replicas
                     repl-ping-replica-period repl-ping-slave-period repl-timeout
                     replica-announce-port replica-full-sync-buffer-limit replica-priority
-                    set-max-intset-entries set-max-listpack-entries set-max-listpack-value
+
                     slave-announce-port slave-priority slot-migration-max-failover-repl-bytes
                     slowlog-entry-max-argc slowlog-entry-max-string-len slowlog-log-slower-than
                     slowlog-max-len stream-idmp-duration stream-idmp-maxsize stream-node-max-bytes
                     stream-node-max-entries tls-auto-reload-interval tls-session-cache-size
                     tls-session-cache-timeout tracking-table-max-keys unixsocketperm watchdog-period
-                    zset-max-listpack-entries zset-max-listpack-value zset-max-ziplist-entries
-                    zset-max-ziplist-value
+
                     """);
     private static final List<String> OTHERS =
             split(

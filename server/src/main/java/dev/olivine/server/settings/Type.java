@@ -20,17 +20,6 @@ import java.util.function.Function;
 record Type<T>(String allowed, boolean manyWords, Parser<T> parser, Function<T, String> printer) {
     static final int MAX_VALUE_LENGTH = 4096;
 
-    private static final List<String> POLICIES =
-            List.of(
-                    "volatile-lru",
-                    "volatile-lfu",
-                    "volatile-random",
-                    "volatile-ttl",
-                    "allkeys-lru",
-                    "allkeys-lfu",
-                    "allkeys-random",
-                    "noeviction");
-
     interface Parser<T> {
         /** The current value is for types in which a text changes only a part. */
         T parse(String text, T current) throws SettingsException;
@@ -74,7 +63,8 @@ record Type<T>(String allowed, boolean manyWords, Parser<T> parser, Function<T, 
 
     /** Errors list the choices in the order given. */
     static <E extends Enum<E>> Type<E> choice(List<E> choices) {
-        Function<E, String> printer = choice -> choice.name().toLowerCase(Locale.ROOT);
+        Function<E, String> printer =
+                choice -> choice.name().toLowerCase(Locale.ROOT).replace('_', '-');
         List<String> names = choices.stream().map(printer).toList();
         return new Type<>(
                 String.join(", ", names),
@@ -83,8 +73,12 @@ record Type<T>(String allowed, boolean manyWords, Parser<T> parser, Function<T, 
                 printer);
     }
 
-    static Type<String> evictionPolicy() {
-        return new Type<>("noeviction", false, (text, _) -> parsePolicy(text), text -> text);
+    static Type<EventClasses> eventClasses() {
+        return new Type<>(
+                "letters of KEAg$lshzxetdmn",
+                false,
+                (text, _) -> EventClasses.parse(text),
+                EventClasses::print);
     }
 
     static Type<String> text() {
@@ -172,14 +166,6 @@ record Type<T>(String allowed, boolean manyWords, Parser<T> parser, Function<T, 
                     "argument(s) must be one of the following: " + String.join(", ", names));
         }
         return index;
-    }
-
-    private static String parsePolicy(String text) throws SettingsException {
-        String policy = POLICIES.get(indexIn(POLICIES, text));
-        if (!policy.equals("noeviction")) {
-            throw new SettingsException("Olivine does not evict keys, so it must be 'noeviction'");
-        }
-        return policy;
     }
 
     private static String checkPath(String text) throws SettingsException {

@@ -42,7 +42,6 @@ record Unsupported(List<String> names, String lack, List<String> off, boolean fi
                     setting("daemonize", "stays in the foreground", "no"),
                     setting("supervised", "does not signal a supervisor", "no"),
                     setting("syslog-enabled", "does not log to syslog", "no"),
-                    setting("notify-keyspace-events", "sends no keyspace events", ""),
                     setting("maxmemory-clients", "does not evict clients", "0", "0%"),
                     setting("aof-timestamp-enabled", "writes no timestamps to the log", "no"),
                     setting("shutdown-on-sigint", "has one way to stop on a signal", "default"),

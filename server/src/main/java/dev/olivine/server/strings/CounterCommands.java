@@ -63,6 +63,7 @@ public final class CounterCommands {
     }
 
     private static void add(Call call, Key key, long amount) {
+        call.event("incrby");
         Entry entry = call.db().find(key);
         long sum;
         try {

@@ -107,7 +107,7 @@ public final class GetCommands {
     private static void getMany(Call call) {
         call.reply().array(call.remaining());
         while (call.hasNext()) {
-            call.reply().valueOrNil(call.db().read(call.nextKey()));
+            call.reply().stringOrNil(call.db().read(call.nextKey()));
         }
     }
 

@@ -42,8 +42,8 @@ public final class LcsCommand {
     }
 
     private void lcs(Call call) {
-        Bytes a = Entry.valueOrEmpty(call.db().read(call.nextKey()));
-        Bytes b = Entry.valueOrEmpty(call.db().read(call.nextKey()));
+        Bytes a = nextString(call);
+        Bytes b = nextString(call);
         boolean length = false;
         boolean indexes = false;
         boolean runLengths = false;
@@ -112,5 +112,13 @@ public final class LcsCommand {
             }
         }
         reply.field("len", common.length());
+    }
+
+    private static Bytes nextString(Call call) {
+        Entry entry = call.db().read(call.nextKey());
+        if (entry != null && !entry.isString()) {
+            throw CommandException.error("The specified keys must contain string values");
+        }
+        return Entry.valueOrEmpty(entry);
     }
 }

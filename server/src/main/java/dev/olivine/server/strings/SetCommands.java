@@ -100,7 +100,7 @@ public final class SetCommands {
     }
 
     private static Command.Builder store(String usage) {
-        return write(usage).grows().in(STRING);
+        return write(usage).notifies("set").grows().in(STRING);
     }
 
     private static KeyUse keyUse(Request request) {
@@ -150,6 +150,7 @@ public final class SetCommands {
         Key key = call.nextKey();
         long deadline = form.resolvePositive(call, call.nextLong());
         call.putAndLog(key, call.nextBytes(), deadline);
+        call.announce("expire", call.db(), key);
         call.reply().ok();
     }
 
@@ -200,6 +201,9 @@ public final class SetCommands {
             call.deleteAndLog(key);
         } else {
             call.putAndLog(key, value, options.deadlineAfter(old));
+            if (options.deadline() != NO_DEADLINE) {
+                call.announce("expire", call.db(), key);
+            }
         }
     }
 

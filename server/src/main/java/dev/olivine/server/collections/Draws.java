@@ -1,0 +1,121 @@
+package dev.olivine.server.collections;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Member;
+import dev.olivine.storage.Members;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** SRANDMEMBER, HRANDFIELD and ZRANDMEMBER, and the choice that SPOP makes. */
+public final class Draws {
+    /**
+     * With repeats, the work does not depend on the collection's size, so it needs its own bound.
+     */
+    private static final int MAX_WITH_REPEATS = 10_000_000;
+
+    public static final String LIMIT = "A negative count is at most 10 million.";
+
+    /** The objects behind a member that is held for a moment. */
+    private static final int MEMBER_BYTES = 128;
+
+    private static final int FRAMING_BYTES = 16;
+
+    private Draws() {}
+
+    /**
+     * Runs one of the three commands.
+     *
+     * @param option the word that asks for values too, and {@code value} how to write one
+     */
+    public static void reply(
+            Call call,
+            Function<Key, Members> lookup,
+            @Nullable String option,
+            BiConsumer<Reply, Member> value) {
+        Key key = call.nextKey();
+        Reply reply = call.reply();
+        if (!call.hasNext()) {
+            Member member = lookup.apply(key).random();
+            reply.bulkOrNil(member == null ? null : member.name());
+            return;
+        } else if (option == null && call.remaining() > 1) {
+            throw CommandException.syntax();
+        }
+        long count = Counts.nextSigned(call);
+        boolean withValues = option != null && call.accept(option);
+        call.expectEnd();
+        if (withValues && Math.abs(count) > Long.MAX_VALUE / 2) {
+            throw CommandException.error("value is out of range");
+        }
+        Members members = lookup.apply(key);
+        Iterable<Member> drawn =
+                count < 0 ? withRepeats(call, members, -count) : distinct(call, members, count);
+        int start = reply.size();
+        int written = 0;
+        for (Member member : drawn) {
+            if (withValues) {
+                reply.pair();
+            }
+            reply.bulk(member.name());
+            if (withValues) {
+                value.accept(reply, member);
+            }
+            call.requireReply();
+            written++;
+        }
+        reply.enclose(start, withValues ? reply.lengthOfPairs(written) : written);
+    }
+
+    /** Up to so many members, each as likely as the next. */
+    public static List<Member> distinct(Call call, Members members, long count) {
+        int wanted = (int) Math.min(count, members.size());
+        call.spend(3L * MEMBER_BYTES * wanted);
+        if (3L * wanted < members.size()) {
+            Map<Bytes, Member> drawn = LinkedHashMap.newLinkedHashMap(wanted);
+            // The bound is met only by a hash with few fields that are not due.
+            for (long draw = 0; drawn.size() < wanted && draw < 100 + 4L * wanted; draw++) {
+                Member member = members.random();
+                if (member != null) {
+                    drawn.put(member.name(), member);
+                }
+            }
+            if (drawn.size() == wanted) {
+                return List.copyOf(drawn.values());
+            }
+        }
+        List<Member> all = new ArrayList<>();
+        members.forEach(all::add);
+        if (wanted < all.size()) {
+            Collections.shuffle(all, members.dice());
+        }
+        return all.subList(0, Math.min(wanted, all.size()));
+    }
+
+    private static Iterable<Member> withRepeats(Call call, Members members, long count) {
+        if (members.random() == null) {
+            return List.of();
+        } else if (count > MAX_WITH_REPEATS) {
+            throw CommandException.error(
+                    "value is out of range, a negative count is at most " + MAX_WITH_REPEATS);
+        }
+        call.requireRoomForReply(count * FRAMING_BYTES);
+        return () ->
+                Stream.generate(() -> Objects.requireNonNull(members.random()))
+                        .limit(count)
+                        .iterator();
+    }
+}

@@ -1,0 +1,149 @@
+package dev.olivine.server.notifications;
+
+import dev.olivine.server.pubsub.Channels;
+import dev.olivine.server.settings.EventClasses;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Observer;
+import dev.olivine.storage.Type;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Turns what one unit does into Redis's events.
+ *
+ * <p>The gateway says which keys change, so no command can forget one. The command only gives the
+ * change a name, by default its own; the class follows from the key's type. Events such as "del",
+ * "expire", "new" and "expired" need nothing from the command.
+ */
+public final class Notifier implements Observer {
+    private static final char GENERIC = 'g';
+
+    /** A key's bytes are one character each. */
+    private record Event(int database, String key, String name) {}
+
+    private final EventClasses wanted;
+    private final Channels channels;
+    private final List<Event> events = new ArrayList<>();
+    private @Nullable String name;
+
+    /** The last change to a collection under this name. Its other elements add no event. */
+    private @Nullable Event lastEdit;
+
+    public Notifier(EventClasses wanted, Channels channels) {
+        this.wanted = wanted;
+        this.channels = channels;
+    }
+
+    /** Names the changes that follow. With null, writes, deletions and deadlines are no events. */
+    public void name(@Nullable String name) {
+        this.name = name;
+        lastEdit = null;
+    }
+
+    /** Adds an event of the generic class. */
+    public void generic(int database, Bytes key, String eventName) {
+        add(GENERIC, database, key, eventName);
+    }
+
+    /** Adds an event of a type's class. */
+    public void typed(Type type, int database, Bytes key, String eventName) {
+        add(letter(type), database, key, eventName);
+    }
+
+    @Override
+    public void written(int database, Entry entry, boolean created) {
+        if (created) {
+            add('n', database, entry.key(), "new");
+        }
+        edited(database, entry.key(), entry.type());
+    }
+
+    @Override
+    public void drained(int database, Key key, Type type) {
+        edited(database, key, type);
+    }
+
+    @Override
+    public void removed(int database, Key key, Removal why) {
+        switch (why) {
+            case EXPIRED -> add('x', database, key, "expired");
+            case EVICTED -> add('e', database, key, "evicted");
+            case EMPTIED -> generic(database, key, "del");
+            case DELETED -> ifNamed(database, key, "del");
+        }
+    }
+
+    @Override
+    public void deadlineChanged(int database, Key key, boolean expires) {
+        ifNamed(database, key, expires ? "expire" : "persist");
+    }
+
+    @Override
+    public void fieldsExpired(int database, Key key) {
+        add('x', database, key, "hexpired");
+    }
+
+    @Override
+    public void missed(int database, Key key) {
+        add('m', database, key, "keymiss");
+    }
+
+    /** Publishes the events. The unit's shards must be locked still, to keep a key's in order. */
+    public void publish(long logPosition) {
+        for (Event event : events) {
+            if (wanted.has('K')) {
+                publish(
+                        "__keyspace@" + event.database() + "__:" + event.key(),
+                        event.name(),
+                        logPosition);
+            }
+            if (wanted.has('E')) {
+                publish(
+                        "__keyevent@" + event.database() + "__:" + event.name(),
+                        event.key(),
+                        logPosition);
+            }
+        }
+    }
+
+    private void publish(String channel, String message, long logPosition) {
+        channels.publish(Bytes.of(channel), Bytes.of(message), logPosition);
+    }
+
+    private void edited(int database, Bytes key, Type type) {
+        if (name != null && wanted.has(letter(type))) {
+            Event event = new Event(database, key.toString(), name);
+            if (type == Type.STRING || !event.equals(lastEdit)) {
+                events.add(event);
+                lastEdit = event;
+            }
+        }
+    }
+
+    private void ifNamed(int database, Key key, String eventName) {
+        if (name != null) {
+            generic(database, key, eventName);
+        }
+    }
+
+    private void add(char letter, int database, Bytes key, String eventName) {
+        if (wanted.has(letter)) {
+            events.add(new Event(database, key.toString(), eventName));
+        }
+    }
+
+    private static char letter(Type type) {
+        return switch (type) {
+            case STRING -> '$';
+            case LIST -> 'l';
+            case SET -> 's';
+            case SORTED_SET -> 'z';
+            case HASH -> 'h';
+        };
+    }
+}

@@ -1,0 +1,159 @@
+package dev.olivine.server.sets;
+
+import static dev.olivine.server.command.Command.read;
+import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.command.KeyUse.OVERWRITE;
+import static dev.olivine.server.command.KeyUse.READ;
+import static dev.olivine.server.command.Tip.UNORDERED;
+
+import dev.olivine.server.collections.Counts;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.command.KeySpec;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Member;
+import dev.olivine.storage.SetValue;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** The commands that combine sets. */
+public final class SetAlgebra {
+    /** The objects behind a member of a result, in a Java set and perhaps in the stored one. */
+    private static final int MEMBER_BYTES = 128;
+
+    private enum Operation {
+        INTER("that are in all of some sets"),
+        UNION("that are in any of some sets"),
+        DIFF("of the first of some sets that are in none of the others");
+
+        private final String meaning;
+
+        Operation(String meaning) {
+            this.meaning = meaning;
+        }
+    }
+
+    private SetAlgebra() {}
+
+    public static Family family() {
+        List<Command> commands = new ArrayList<>();
+        for (Operation operation : Operation.values()) {
+            String name = "s" + operation.name().toLowerCase(Locale.ROOT);
+            commands.add(
+                    SetMemberCommands.set(read(name + " key..."))
+                            .minArity(2)
+                            .allKeys(READ)
+                            .tips(UNORDERED)
+                            .summary("Returns the members " + operation.meaning + ".")
+                            .runs(call -> reply(call, operation)));
+            commands.add(
+                    SetMemberCommands.set(write(name + "store destination key..."))
+                            .minArity(3)
+                            .key(OVERWRITE)
+                            .keys(new KeySpec.Range(READ, 2, KeySpec.ALL, 1))
+                            .grows()
+                            .summary("Stores the members " + operation.meaning + ".")
+                            .runs(call -> store(call, operation)));
+        }
+        commands.add(
+                SetMemberCommands.set(read("sintercard numkeys key... [LIMIT limit]"))
+                        .minArity(3)
+                        .keys(new KeySpec.Counted(READ, 2, 1))
+                        .summary("Counts the members that are in all of some sets.")
+                        .runs(SetAlgebra::countCommon));
+        return new Family("set", commands);
+    }
+
+    private static void reply(Call call, Operation operation) {
+        Set<Bytes> result = combine(call, operation);
+        call.reply().set(result.size());
+        result.forEach(call.reply()::bulk);
+    }
+
+    private static void store(Call call, Operation operation) {
+        Key destination = call.nextKey();
+        Set<Bytes> result = combine(call, operation);
+        result.forEach(member -> call.spend(member.length()));
+        if (result.isEmpty()) {
+            call.db().delete(destination);
+        }
+        SetValue stored = call.db().overwriting().set(destination);
+        result.forEach(stored::add);
+        call.reply().integer(result.size());
+    }
+
+    private static void countCommon(Call call) {
+        long count = Counts.nextAtLeast(call, 1, "numkeys should be greater than 0");
+        if (count > call.remaining()) {
+            throw CommandException.error("Number of keys can't be greater than number of args");
+        }
+        List<Key> keys = Counts.nextKeys(call, count);
+        long limit = 0;
+        while (call.remaining() >= 2 && call.accept("LIMIT")) {
+            limit = Counts.nextAtLeast(call, 0, "LIMIT can't be negative");
+        }
+        call.expectEnd();
+        List<SetValue> sets = sets(call, keys);
+        sets.sort(Comparator.comparingInt(SetValue::size));
+        long common = 0;
+        for (Member member : sets.getFirst()) {
+            if (isInAllOthers(member.name(), sets) && ++common == limit) {
+                break;
+            }
+        }
+        call.reply().integer(common);
+    }
+
+    private static Set<Bytes> combine(Call call, Operation operation) {
+        List<SetValue> sets = sets(call, Counts.nextKeys(call, call.remaining()));
+        Set<Bytes> result = new LinkedHashSet<>();
+        Consumer<Member> add = member -> call.spend(result.add(member.name()) ? MEMBER_BYTES : 0);
+        switch (operation) {
+            case UNION -> sets.forEach(set -> set.forEach(add));
+            case INTER -> {
+                sets.sort(Comparator.comparingInt(SetValue::size));
+                for (Member member : sets.getFirst()) {
+                    if (isInAllOthers(member.name(), sets)) {
+                        add.accept(member);
+                    }
+                }
+            }
+            case DIFF -> {
+                sets.getFirst().forEach(add);
+                sets.subList(1, sets.size()).forEach(other -> subtract(result, other));
+            }
+        }
+        return result;
+    }
+
+    /** Goes through whichever is smaller. */
+    private static void subtract(Set<Bytes> result, SetValue other) {
+        if (other.size() < result.size()) {
+            other.forEach(member -> result.remove(member.name()));
+        } else {
+            result.removeIf(member -> other.get(member) != null);
+        }
+    }
+
+    private static boolean isInAllOthers(Bytes member, List<SetValue> sets) {
+        for (int i = 1; i < sets.size(); i++) {
+            if (sets.get(i).get(member) == null) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static List<SetValue> sets(Call call, List<Key> keys) {
+        return new ArrayList<>(keys.stream().map(call.db().reading()::set).toList());
+    }
+}

@@ -1,0 +1,185 @@
+package dev.olivine.server.sets;
+
+import static dev.olivine.server.command.Command.read;
+import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.command.KeyUse.INSERT;
+import static dev.olivine.server.command.KeyUse.INSPECT;
+import static dev.olivine.server.command.KeyUse.READ;
+import static dev.olivine.server.command.KeyUse.READ_AND_DELETE;
+import static dev.olivine.server.command.KeyUse.REMOVE;
+import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
+import static dev.olivine.server.command.Tip.UNORDERED;
+
+import dev.olivine.server.collections.Counts;
+import dev.olivine.server.collections.Draws;
+import dev.olivine.server.collections.Scan;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Category;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.SetValue;
+import dev.olivine.storage.Type;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** The commands on the members of one set, and SMOVE. */
+public final class SetMemberCommands {
+    private static final Bytes SREM = Bytes.of("SREM");
+
+    private SetMemberCommands() {}
+
+    public static Family family() {
+        return new Family(
+                "set",
+                set(write("sadd key member..."))
+                        .minArity(3)
+                        .key(INSERT)
+                        .grows()
+                        .fast()
+                        .summary("Adds members, and counts the new ones.")
+                        .runs(call -> call.reply().integer(call.countRest(changing(call)::add))),
+                set(write("srem key member..."))
+                        .minArity(3)
+                        .key(REMOVE)
+                        .fast()
+                        .summary("Removes members, and counts them.")
+                        .runs(call -> call.reply().integer(call.countRest(changing(call)::remove))),
+                set(write("smove source destination member"))
+                        .arity(4)
+                        .key(READ_AND_DELETE)
+                        .key(INSERT)
+                        .fast()
+                        .summary("Moves a member from one set to another.")
+                        .runs(SetMemberCommands::move),
+                set(write("spop key [count]"))
+                        .minArity(2)
+                        .key(READ_AND_DELETE)
+                        .fast()
+                        .tips(NONDETERMINISTIC)
+                        .summary("Removes and returns random members.")
+                        .runs(SetMemberCommands::pop),
+                set(read("scard key"))
+                        .arity(2)
+                        .key(INSPECT)
+                        .fast()
+                        .summary("Returns a set's size.")
+                        .runs(call -> call.reply().integer(reading(call).size())),
+                set(read("sismember key member"))
+                        .arity(3)
+                        .key(INSPECT)
+                        .fast()
+                        .summary("Says whether a set has a member.")
+                        .runs(
+                                call ->
+                                        call.reply()
+                                                .flag(reading(call).get(call.nextBytes()) != null)),
+                set(read("smismember key member..."))
+                        .minArity(3)
+                        .key(READ)
+                        .fast()
+                        .summary("Says of each of some members whether a set has it.")
+                        .runs(SetMemberCommands::hasEach),
+                set(read("smembers key"))
+                        .arity(2)
+                        .key(READ)
+                        .tips(UNORDERED)
+                        .summary("Returns a set's members.")
+                        .runs(SetMemberCommands::members),
+                set(read("srandmember key [count]"))
+                        .minArity(2)
+                        .key(READ)
+                        .tips(NONDETERMINISTIC)
+                        .summary("Returns random members. With a negative count they may repeat.")
+                        .differs(Draws.LIMIT)
+                        .runs(
+                                call ->
+                                        Draws.reply(
+                                                call,
+                                                call.db().reading()::set,
+                                                null,
+                                                (_, _) -> {})),
+                set(read("sscan key cursor [MATCH pattern] [COUNT count]"))
+                        .minArity(3)
+                        .key(READ)
+                        .tips(NONDETERMINISTIC)
+                        .summary("Returns some members, and a cursor for more.")
+                        .runs(call -> Scan.members(call, Type.SET, call.db().reading()::set)));
+    }
+
+    static Command.Builder set(Command.Builder command) {
+        return command.in(Category.SET);
+    }
+
+    private static SetValue reading(Call call) {
+        return call.db().reading().set(call.nextKey());
+    }
+
+    private static SetValue changing(Call call) {
+        return call.db().changing().set(call.nextKey());
+    }
+
+    private static void move(Call call) {
+        Key from = call.nextKey();
+        Key to = call.nextKey();
+        Bytes member = call.nextBytes();
+        SetValue source = call.db().changing().set(from);
+        if (source.isEmpty()) {
+            call.reply().flag(false);
+            return;
+        }
+        SetValue target = call.db().changing().set(to);
+        boolean found = source.get(member) != null;
+        if (found && !from.equals(to)) {
+            call.event("srem");
+            source.remove(member);
+            call.event("sadd");
+            target.add(member);
+        }
+        call.reply().flag(found);
+    }
+
+    private static void pop(Call call) {
+        Key key = call.nextKey();
+        if (call.remaining() > 1) {
+            throw CommandException.syntax();
+        }
+        boolean counted = call.hasNext();
+        long count = counted ? Counts.nextNotNegative(call) : 1;
+        SetValue set = call.db().changing().set(key);
+        List<Bytes> words = new ArrayList<>(List.of(SREM, key));
+        if (counted) {
+            Draws.distinct(call, set, count).forEach(member -> words.add(member.name()));
+            call.reply().set(words.size() - 2);
+        } else if (set.isEmpty()) {
+            call.reply().nil();
+        } else {
+            words.add(Objects.requireNonNull(set.random()).name());
+        }
+        List<Bytes> popped = words.subList(2, words.size());
+        popped.forEach(call.reply()::bulk);
+        call.requireReply();
+        if (!popped.isEmpty()) {
+            popped.forEach(set::remove);
+            call.logAs(words.toArray(Bytes[]::new));
+        }
+    }
+
+    private static void hasEach(Call call) {
+        SetValue set = reading(call);
+        call.reply().array(call.remaining());
+        while (call.hasNext()) {
+            call.reply().flag(set.get(call.nextBytes()) != null);
+        }
+    }
+
+    private static void members(Call call) {
+        SetValue set = reading(call);
+        call.reply().set(set.size());
+        set.forEach(member -> call.reply().bulk(member.name()));
+    }
+}

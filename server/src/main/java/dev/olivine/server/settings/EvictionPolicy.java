@@ -1,0 +1,22 @@
+package dev.olivine.server.settings;
+
+/** Which keys are deleted to stay under {@code maxmemory}. */
+public enum EvictionPolicy {
+    VOLATILE_LRU,
+    VOLATILE_LFU,
+    VOLATILE_RANDOM,
+    VOLATILE_TTL,
+    ALLKEYS_LRU,
+    ALLKEYS_LFU,
+    ALLKEYS_RANDOM,
+    NOEVICTION;
+
+    /** Whether it takes only keys that have a TTL. */
+    public boolean isVolatile() {
+        return name().startsWith("VOLATILE");
+    }
+
+    public boolean tracksFrequency() {
+        return this == VOLATILE_LFU || this == ALLKEYS_LFU;
+    }
+}

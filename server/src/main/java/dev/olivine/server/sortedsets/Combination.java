@@ -1,0 +1,174 @@
+package dev.olivine.server.sortedsets;
+
+import dev.olivine.server.collections.Counts;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Member;
+import dev.olivine.storage.Members;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * The arguments of a command that combines sorted sets, from {@code numkeys} on, and its result.
+ */
+final class Combination {
+    enum Operation {
+        INTER,
+        UNION,
+        DIFF
+    }
+
+    /** What becomes of the result. */
+    enum Outcome {
+        REPLY,
+        STORE,
+        COUNT
+    }
+
+    private enum Merge {
+        SUM,
+        MIN,
+        MAX;
+
+        double apply(double total, double score) {
+            return switch (this) {
+                case SUM -> orZero(total + score);
+                case MIN -> score < total ? score : total;
+                case MAX -> score > total ? score : total;
+            };
+        }
+    }
+
+    private record Input(Members members, double weight) {}
+
+    private static final Comparator<Scored> ORDER =
+            Comparator.<Scored>comparingDouble(member -> member.score() + 0.0)
+                    .thenComparing(Scored::name);
+
+    private final Call call;
+    private final Operation operation;
+    private final List<Input> inputs = new ArrayList<>();
+    private Merge merge = Merge.SUM;
+    private boolean withScores;
+    private long limit;
+
+    Combination(Call call, Operation operation, Outcome outcome) {
+        this.call = call;
+        this.operation = operation;
+        long count = call.nextLong();
+        if (count < 1) {
+            String name = call.request().text(0, Integer.MAX_VALUE).toLowerCase(Locale.ROOT);
+            throw CommandException.error(
+                    "at least 1 input key is needed for '" + name + "' command");
+        }
+        Counts.nextKeys(call, count)
+                .forEach(key -> inputs.add(new Input(call.db().reading().scored(key), 1)));
+        boolean weighs = operation != Operation.DIFF && outcome != Outcome.COUNT;
+        while (call.hasNext()) {
+            if (weighs && call.remaining() > count && call.accept("WEIGHTS")) {
+                inputs.replaceAll(
+                        input ->
+                                new Input(
+                                        input.members(),
+                                        ScoreCommands.nextScore(
+                                                call, "weight value is not a float")));
+            } else if (weighs && call.accept("AGGREGATE")) {
+                merge = nextMerge();
+            } else if (outcome == Outcome.REPLY && call.accept("WITHSCORES")) {
+                withScores = true;
+            } else if (outcome == Outcome.COUNT && call.remaining() >= 2 && call.accept("LIMIT")) {
+                limit = Counts.nextAtLeast(call, 0, "LIMIT can't be negative");
+            } else {
+                throw CommandException.syntax();
+            }
+        }
+        if (operation != Operation.DIFF) {
+            // The smallest first, which also decides how sums are rounded.
+            inputs.sort(Comparator.comparingInt(input -> input.members().size()));
+        }
+    }
+
+    boolean withScores() {
+        return withScores;
+    }
+
+    /** The size of an intersection, up to any limit. */
+    long count() {
+        long count = 0;
+        for (Member member : inputs.getFirst().members()) {
+            if (common(member) != null && ++count == limit) {
+                break;
+            }
+        }
+        return count;
+    }
+
+    /** The result, in a sorted set's order. */
+    List<Scored> members() {
+        Map<Bytes, Scored> result = new HashMap<>();
+        for (Input input : operation == Operation.UNION ? inputs : inputs.subList(0, 1)) {
+            for (Member member : input.members()) {
+                Scored scored =
+                        operation == Operation.INTER
+                                ? common(member)
+                                : new Scored(
+                                        member.name(), orZero(member.score() * input.weight()));
+                if (scored != null) {
+                    call.spend(result.containsKey(scored.name()) ? 0 : Scored.HEAP_BYTES);
+                    result.merge(
+                            scored.name(),
+                            scored,
+                            (a, b) -> new Scored(a.name(), merge.apply(a.score(), b.score())));
+                }
+            }
+        }
+        if (operation == Operation.DIFF) {
+            inputs.subList(1, inputs.size()).forEach(input -> subtract(result, input.members()));
+        }
+        return result.values().stream().sorted(ORDER).toList();
+    }
+
+    /** A member of the first input with its merged score, or null unless every input has it. */
+    private @Nullable Scored common(Member member) {
+        double score = orZero(member.score() * inputs.getFirst().weight());
+        for (Input input : inputs.subList(1, inputs.size())) {
+            Member same = input.members().get(member.name());
+            if (same == null) {
+                return null;
+            }
+            score = merge.apply(score, same.score() * input.weight());
+        }
+        return new Scored(member.name(), score);
+    }
+
+    /** Goes through whichever is smaller. */
+    private static void subtract(Map<Bytes, Scored> result, Members other) {
+        if (other.size() < result.size()) {
+            other.forEach(member -> result.remove(member.name()));
+        } else {
+            result.keySet().removeIf(name -> other.get(name) != null);
+        }
+    }
+
+    private Merge nextMerge() {
+        for (Merge candidate : Merge.values()) {
+            if (call.accept(candidate.name())) {
+                return candidate;
+            }
+        }
+        throw CommandException.syntax();
+    }
+
+    /** Infinity times zero, and the sum of opposite infinities, count as zero. */
+    private static double orZero(double score) {
+        return Double.isNaN(score) ? 0 : score;
+    }
+}

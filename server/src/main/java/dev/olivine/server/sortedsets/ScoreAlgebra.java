@@ -1,0 +1,85 @@
+package dev.olivine.server.sortedsets;
+
+import static dev.olivine.server.command.Command.read;
+import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.command.KeyUse.OVERWRITE;
+import static dev.olivine.server.command.KeyUse.READ;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.command.KeySpec;
+import dev.olivine.server.session.Reply;
+import dev.olivine.server.sortedsets.Combination.Operation;
+import dev.olivine.server.sortedsets.Combination.Outcome;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The commands that combine sorted sets. A set counts as one whose scores are all 1. */
+public final class ScoreAlgebra {
+    private static final String WEIGHING = " [WEIGHTS weight...] [AGGREGATE <SUM | MIN | MAX>]";
+
+    private ScoreAlgebra() {}
+
+    public static Family family() {
+        List<Command> commands = new ArrayList<>();
+        declare(commands, Operation.INTER, WEIGHING, "that are in all of some sorted sets");
+        declare(commands, Operation.UNION, WEIGHING, "that are in any of some sorted sets");
+        declare(
+                commands,
+                Operation.DIFF,
+                "",
+                "of the first of some sorted sets that are in none of the others");
+        commands.add(
+                ScoreCommands.sorted(read("zintercard numkeys key... [LIMIT limit]"))
+                        .minArity(3)
+                        .keys(new KeySpec.Counted(READ, 2, 1))
+                        .summary("Counts the members that are in all of some sorted sets.")
+                        .runs(
+                                call ->
+                                        call.reply()
+                                                .integer(
+                                                        new Combination(
+                                                                        call,
+                                                                        Operation.INTER,
+                                                                        Outcome.COUNT)
+                                                                .count())));
+        return new Family("sorted-set", commands);
+    }
+
+    private static void declare(
+            List<Command> commands, Operation operation, String options, String meaning) {
+        String name = "z" + operation.name().toLowerCase(Locale.ROOT);
+        commands.add(
+                ScoreCommands.sorted(read(name + " numkeys key..." + options + " [WITHSCORES]"))
+                        .minArity(3)
+                        .keys(new KeySpec.Counted(READ, 2, 1))
+                        .summary("Returns the members " + meaning + ".")
+                        .runs(call -> reply(call, operation)));
+        commands.add(
+                ScoreCommands.sorted(write(name + "store destination numkeys key..." + options))
+                        .minArity(4)
+                        .key(OVERWRITE)
+                        .keys(new KeySpec.Counted(READ, 3, 1))
+                        .grows()
+                        .summary("Stores the members " + meaning + ".")
+                        .runs(
+                                call ->
+                                        Scored.store(
+                                                call,
+                                                call.nextKey(),
+                                                new Combination(call, operation, Outcome.STORE)
+                                                        .members())));
+    }
+
+    private static void reply(Call call, Operation operation) {
+        Combination combination = new Combination(call, operation, Outcome.REPLY);
+        List<Scored> members = combination.members();
+        Reply reply = call.reply();
+        reply.array(
+                combination.withScores() ? reply.lengthOfPairs(members.size()) : members.size());
+        members.forEach(member -> member.writeTo(reply, combination.withScores()));
+    }
+}

@@ -1,0 +1,41 @@
+package dev.olivine.server.sortedsets;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Member;
+import dev.olivine.storage.SortedSetValue;
+
+import java.util.List;
+
+/** A member of a result. */
+record Scored(Bytes name, double score) {
+    /** The objects behind one, in a Java collection and perhaps in a stored set. */
+    static final int HEAP_BYTES = 160;
+
+    static Scored of(Member member) {
+        return new Scored(member.name(), member.score());
+    }
+
+    /** Makes members the whole of a key, and replies with their number. */
+    static void store(Call call, Key destination, List<Scored> members) {
+        members.forEach(member -> call.spend(member.name.length()));
+        if (members.isEmpty()) {
+            call.db().delete(destination);
+        }
+        SortedSetValue stored = call.db().overwriting().sortedSet(destination);
+        members.forEach(member -> stored.put(member.name, member.score));
+        call.reply().integer(members.size());
+    }
+
+    void writeTo(Reply reply, boolean withScore) {
+        if (withScore) {
+            reply.pair();
+        }
+        reply.bulk(name);
+        if (withScore) {
+            reply.score(score);
+        }
+    }
+}

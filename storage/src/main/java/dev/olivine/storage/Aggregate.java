@@ -1,0 +1,91 @@
+package dev.olivine.storage;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Objects;
+
+/**
+ * A collection as one command sees it. An absent key is an empty collection: the first element
+ * makes the key, and the key vanishes with the last.
+ *
+ * <p>It is good until its key changes by other means. A small one is a {@link Pack} inside its
+ * entry, and a large one a {@link Paged} body beside it.
+ */
+public abstract sealed class Aggregate permits ListValue, Members {
+    /**
+     * Where a collection is, and what it held when it was looked up.
+     *
+     * @param db null for a snapshot's, which can only be read
+     */
+    record Source(@Nullable Database db, @Nullable Key key, Pack pack, @Nullable Paged paged) {}
+
+    private final @Nullable Database db;
+    private final @Nullable Key key;
+    private final Type type;
+
+    /** Empty if there is a paged body. */
+    Pack pack;
+
+    @Nullable Paged paged;
+
+    Aggregate(Source source, Type type) {
+        this.db = source.db();
+        this.key = source.key();
+        this.pack = source.pack();
+        this.paged = source.paged();
+        this.type = type;
+    }
+
+    public abstract int size();
+
+    public final boolean isEmpty() {
+        return size() == 0;
+    }
+
+    /** Redis's name for the form that is nearest to this one's. */
+    public abstract String encoding();
+
+    /** About what a copy of every element would take. */
+    public final long heapBytes() {
+        return paged == null ? pack.bytes().length() : paged.heapBytes();
+    }
+
+    final boolean isAttached() {
+        return db != null;
+    }
+
+    final Database db() {
+        return Objects.requireNonNull(db, "a snapshot cannot change");
+    }
+
+    final Key key() {
+        return Objects.requireNonNull(key);
+    }
+
+    /** Makes this the collection's content. */
+    final void store(Pack changed) {
+        boolean existed = !isEmpty();
+        pack = changed;
+        db().edits().store(key(), type, changed, existed);
+    }
+
+    /** Makes this the collection's body, in place of its pack. */
+    final void store(Paged body) {
+        boolean existed = !isEmpty();
+        pack = Pack.EMPTY;
+        paged = body;
+        db().edits().store(key(), type, body, existed);
+    }
+
+    /** Comes before each change to the paged body. */
+    final void beginEdit() {
+        db().edits().begin(key());
+    }
+
+    final void endEdit() {
+        db().edits().end(key(), type);
+        if (isEmpty()) {
+            paged = null;
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package dev.olivine.storage;
+
+import static dev.olivine.storage.Segment.NEVER;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
+
+/**
+ * The large collections of one table. Each one's entry holds a number that finds it here, so that
+ * every entry is still one array.
+ */
+final class Bodies {
+    private static final int HOLDER_BYTES = 128;
+
+    /** One collection in its table. */
+    static final class Holder {
+        final int number;
+        final Key key;
+        final Paged body;
+
+        /** While a snapshot is reading a fork of the body. */
+        Capture.@Nullable Loan loan;
+
+        private long countedBytes;
+
+        /** No field has a deadline before this. */
+        private long earliest = NEVER;
+
+        private Holder(int number, Key key, Paged body) {
+            this.number = number;
+            this.key = key;
+            this.body = body;
+        }
+    }
+
+    private final List<@Nullable Holder> holders = new ArrayList<>();
+    private final Deque<Integer> freeNumbers = new ArrayDeque<>();
+
+    /** The hashes that have fields with deadlines. */
+    private final NavigableSet<Holder> expiring =
+            new TreeSet<>(
+                    Comparator.<Holder>comparingLong(holder -> holder.earliest)
+                            .thenComparingInt(holder -> holder.number));
+
+    private long heapBytes;
+
+    long heapBytes() {
+        return heapBytes;
+    }
+
+    int withFieldDeadlines() {
+        return expiring.size();
+    }
+
+    Holder of(byte[] packed) {
+        return Objects.requireNonNull(holders.get(Packed.bodyNumber(packed)));
+    }
+
+    Holder add(Key key, Paged body) {
+        if (freeNumbers.isEmpty()) {
+            freeNumbers.push(holders.size());
+            holders.add(null);
+        }
+        Holder holder = new Holder(freeNumbers.pop(), key.copy(), body);
+        holders.set(holder.number, holder);
+        update(holder);
+        return holder;
+    }
+
+    void remove(Holder holder) {
+        holders.set(holder.number, null);
+        freeNumbers.push(holder.number);
+        expiring.remove(holder);
+        heapBytes -= holder.countedBytes;
+        if (holder.loan != null) {
+            holder.loan.chargeAll();
+        }
+    }
+
+    /** Takes note of a change to a body. */
+    void update(Holder holder) {
+        long bytes = HOLDER_BYTES + holder.key.length() + holder.body.heapBytes();
+        heapBytes += bytes - holder.countedBytes;
+        holder.countedBytes = bytes;
+        long earliest =
+                holder.body instanceof Dictionary fields ? fields.deadlines.earliest() : NEVER;
+        if (earliest != holder.earliest) {
+            expiring.remove(holder);
+            holder.earliest = earliest;
+            if (earliest != NEVER) {
+                expiring.add(holder);
+            }
+        }
+        if (holder.loan != null) {
+            holder.loan.charge();
+        }
+    }
+
+    /** A hash that may have a field whose deadline is before a time, or null if none has. */
+    @Nullable Key dueBefore(long time) {
+        return expiring.isEmpty() || expiring.first().earliest >= time
+                ? null
+                : expiring.first().key;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.olivine.storage;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hash. A small one keeps its fields in the order in which they came, until one has a deadline.
+ */
+public final class HashValue extends Members {
+    HashValue(Source source) {
+        super(source, Type.HASH);
+    }
+
+    @Override
+    public String encoding() {
+        return paged == null ? "listpack" : "hashtable";
+    }
+
+    public boolean hasDeadlines() {
+        return paged instanceof Dictionary fields && fields.deadlines.count() > 0;
+    }
+
+    @Override
+    public @Nullable Member get(Bytes field) {
+        expireIfDue(field);
+        return super.get(field);
+    }
+
+    @Override
+    public boolean remove(Bytes field) {
+        expireIfDue(field);
+        return super.remove(field);
+    }
+
+    /** Sets a field's value and deadline, and returns whether the field is new. */
+    public boolean put(Bytes field, Bytes value, long deadline) {
+        expireIfDue(field);
+        return write(field, value, deadline);
+    }
+
+    @Override
+    boolean packs(int size, Bytes field, Bytes value) {
+        Packing.Limit limit = db().packing().hash();
+        return size <= limit.elements()
+                && Math.max(field.length(), value.length()) <= limit.bytes();
+    }
+
+    @Override
+    int placeIn(Pack others, int formerRank, Bytes field, Bytes value) {
+        return formerRank < 0 ? others.count() / 2 : formerRank;
+    }
+
+    /** A replay takes a due field to be alive, so its removal is logged before it is touched. */
+    private void expireIfDue(Bytes field) {
+        if (paged instanceof Dictionary fields && db().edits().expireField(key(), fields, field)) {
+            paged = fields.size() == 0 ? null : fields;
+        }
+    }
+}

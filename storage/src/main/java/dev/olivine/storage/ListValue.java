@@ -1,0 +1,116 @@
+package dev.olivine.storage;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
+/** A list. Indexes count from 0 at the head, and must be in range. Its elements never change. */
+public final class ListValue extends Aggregate {
+    ListValue(Source source) {
+        super(source, Type.LIST);
+    }
+
+    @Override
+    public int size() {
+        return paged == null ? pack.count() : paged.size();
+    }
+
+    @Override
+    public String encoding() {
+        return paged == null ? "listpack" : "quicklist";
+    }
+
+    public Bytes get(int index) {
+        return paged instanceof PagedList list
+                ? list.iterator(index, 1, false).next()
+                : pack.get(index);
+    }
+
+    /** The elements from one index up to but not including another, from either end of those. */
+    public Iterator<Bytes> range(int from, int to, boolean backwards) {
+        if (paged instanceof PagedList list) {
+            return list.iterator(backwards ? to - 1 : from, to - from, backwards);
+        }
+        List<Bytes> elements = pack.toList().subList(from, to);
+        return (backwards ? elements.reversed() : elements).iterator();
+    }
+
+    public void push(boolean atHead, Bytes element) {
+        insert(atHead ? 0 : size(), element);
+    }
+
+    /** Inserts an element so that it has this index. */
+    public void insert(int index, Bytes element) {
+        if (paged instanceof PagedList list) {
+            beginEdit();
+            list.insert(index, element.toArray());
+            endEdit();
+        } else {
+            splice(index, 0, element);
+        }
+    }
+
+    public void set(int index, Bytes element) {
+        if (paged instanceof PagedList list) {
+            beginEdit();
+            list.set(index, element.toArray());
+            endEdit();
+        } else {
+            splice(index, 1, element);
+        }
+    }
+
+    /** Removes so many elements from the head, and so many from the tail, of a list that exists. */
+    public void trim(int fromHead, int fromTail) {
+        if (paged instanceof PagedList list) {
+            beginEdit();
+            list.drop(true, fromHead);
+            list.drop(false, fromTail);
+            endEdit();
+        } else {
+            Pack rest = fromTail == 0 ? pack : pack.splice(size() - fromTail, fromTail, List.of());
+            store(fromHead == 0 ? rest : rest.splice(0, fromHead, List.of()));
+        }
+    }
+
+    /** Removes up to so many equal elements, nearest to one end first, and returns how many. */
+    public int remove(Bytes element, boolean fromHead, long limit) {
+        int before = size();
+        if (paged instanceof PagedList list) {
+            beginEdit();
+            if (list.remove(element, fromHead, limit) > 0) {
+                endEdit();
+            }
+            return before - size();
+        }
+        List<Bytes> kept = new ArrayList<>();
+        long left = limit;
+        for (Bytes each : fromHead ? pack.toList() : pack.toList().reversed()) {
+            if (left > 0 && each.equals(element)) {
+                left--;
+            } else {
+                kept.add(each);
+            }
+        }
+        if (kept.size() < before) {
+            store(Pack.EMPTY.splice(0, 0, fromHead ? kept : kept.reversed()));
+        }
+        return before - size();
+    }
+
+    private void splice(int index, int removed, Bytes element) {
+        Packing.Limit limit = db().packing().list();
+        int bytes = pack.bytes().length() + Pack.sizeOf(element);
+        if (size() - removed < limit.elements()
+                && bytes <= Math.min(limit.bytes(), Pack.MAX_BYTES)) {
+            store(pack.splice(index, removed, List.of(element)));
+            return;
+        }
+        List<Bytes> elements = pack.toList();
+        elements.subList(index, index + removed).clear();
+        elements.add(index, element);
+        PagedList list = new PagedList();
+        elements.forEach(each -> list.insert(list.size(), each.toArray()));
+        store(list);
+    }
+}

@@ -1,0 +1,22 @@
+package dev.olivine.storage;
+
+/**
+ * A field of a hash, or a member of a set or sorted set. Its bytes never change.
+ *
+ * @param value a field's value
+ * @param deadline a field's, or {@link Entry#NO_DEADLINE}
+ */
+public record Member(Bytes name, Bytes value, long deadline) {
+    static Member of(byte[] packed) {
+        return new Member(Packed.key(packed), Packed.value(packed), Packed.deadline(packed));
+    }
+
+    /** The score of a sorted set's member. A set's member counts as 1. */
+    public double score() {
+        return value.length() == 0 ? 1 : Scores.decode(value);
+    }
+
+    public boolean expires() {
+        return deadline != Entry.NO_DEADLINE;
+    }
+}

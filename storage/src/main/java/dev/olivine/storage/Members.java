@@ -1,0 +1,211 @@
+package dev.olivine.storage;
+
+import static dev.olivine.storage.Entry.NO_DEADLINE;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+
+/**
+ * What hashes, sets and sorted sets have in common: members that are found by name. A field that is
+ * due is never shown, though it counts in the size until it is removed.
+ */
+public abstract sealed class Members extends Aggregate implements Iterable<Member>
+        permits HashValue, SetValue, SortedSetValue {
+    private static final int SCAN_STEP_SLOTS = 8;
+    private static final int SCAN_STEPS_PER_MEMBER = 10;
+    private static final int DRAWS_AMONG_DUE_FIELDS = 100;
+
+    /** The strings that a member takes in a pack: its name, and perhaps its value. */
+    private final int stride;
+
+    Members(Source source, Type type) {
+        super(source, type);
+        this.stride = type == Type.SET ? 1 : 2;
+    }
+
+    @Override
+    public final int size() {
+        return paged == null ? pack.count() / stride : paged.size();
+    }
+
+    public @Nullable Member get(Bytes name) {
+        if (paged instanceof Dictionary dictionary) {
+            byte[] packed = dictionary.find(hashed(name));
+            return packed == null || isDue(packed) ? null : Member.of(packed);
+        }
+        int index = pack.indexOf(name, stride);
+        return index < 0 ? null : packed(index / stride);
+    }
+
+    /** Returns whether the member was there. */
+    public boolean remove(Bytes name) {
+        if (paged instanceof Dictionary dictionary) {
+            Key key = hashed(name);
+            byte[] packed = dictionary.find(key);
+            if (packed == null || isDue(packed)) {
+                return false;
+            }
+            beginEdit();
+            dictionary.remove(key);
+            endEdit();
+            return true;
+        }
+        int index = pack.indexOf(name, stride);
+        if (index >= 0) {
+            store(pack.splice(index, stride, List.of()));
+        }
+        return index >= 0;
+    }
+
+    /** Every member. The collection must not change meanwhile. */
+    @Override
+    public Iterator<Member> iterator() {
+        return paged instanceof Dictionary dictionary
+                ? live(dictionary.iterator())
+                : packed().iterator();
+    }
+
+    /**
+     * Visits about {@code count} members from a cursor on, or all of a small collection. A walk
+     * from 0 back to 0 meets every member that is there throughout.
+     *
+     * @return the next cursor, or 0 at the end
+     */
+    public final long scan(long cursor, long count, Consumer<Member> visitor) {
+        if (!(paged instanceof Dictionary dictionary)) {
+            forEach(visitor);
+            return 0;
+        }
+        long[] visited = {0};
+        Segment.Visitor slots =
+                (segment, slot) -> {
+                    if (!isDue(segment.entry(slot))) {
+                        visitor.accept(Member.of(segment.entry(slot)));
+                        visited[0]++;
+                    }
+                };
+        int at = (int) cursor & (Table.END - 1);
+        for (long step = 0; visited[0] < count && step / SCAN_STEPS_PER_MEMBER < count; step++) {
+            int reach = Math.clamp(count - visited[0], SCAN_STEP_SLOTS, Segment.MAX_SLOTS);
+            at = dictionary.directory.at(at).visit(at, reach, slots);
+            if (at == Table.END) {
+                return 0;
+            }
+        }
+        return at;
+    }
+
+    /** Draws a member, each as likely as the next, or returns null if there is none. */
+    public final @Nullable Member random() {
+        if (!(paged instanceof Dictionary dictionary)) {
+            return isEmpty() ? null : packed(dice().nextInt(size()));
+        }
+        for (int draw = 0; draw < DRAWS_AMONG_DUE_FIELDS; draw++) {
+            byte[] packed = dictionary.directory.random(dice());
+            if (!isDue(packed)) {
+                return Member.of(packed);
+            }
+        }
+        Iterator<Member> live = iterator();
+        return live.hasNext() ? live.next() : null;
+    }
+
+    /** The randomness of the collection's shard. */
+    public final RandomGenerator dice() {
+        return db().dice(key());
+    }
+
+    /** Whether the pack may hold this many members, with this one among them. */
+    abstract boolean packs(int size, Bytes name, Bytes value);
+
+    /**
+     * The rank at which a member goes into a pack that lacks it, and that had it at a rank or -1.
+     */
+    abstract int placeIn(Pack others, int formerRank, Bytes name, Bytes value);
+
+    /** Adds a member or replaces its value, and returns whether it is new. */
+    final boolean write(Bytes name, Bytes value, long deadline) {
+        if (paged instanceof Dictionary dictionary) {
+            beginEdit();
+            boolean added = dictionary.put(hashed(name), value, deadline);
+            endEdit();
+            return added;
+        }
+        int index = pack.indexOf(name, stride);
+        long bytes = (long) pack.bytes().length() + Pack.sizeOf(name) + Pack.sizeOf(value);
+        if (deadline == NO_DEADLINE
+                && bytes <= Pack.MAX_BYTES
+                && packs(size() + (index < 0 ? 1 : 0), name, value)) {
+            Pack others = index < 0 ? pack : pack.splice(index, stride, List.of());
+            int rank = placeIn(others, Math.floorDiv(index, stride), name, value);
+            store(
+                    others.splice(
+                            rank * stride, 0, stride == 1 ? List.of(name) : List.of(name, value)));
+        } else {
+            Dictionary dictionary = new Dictionary(this instanceof SortedSetValue);
+            packed().forEach(
+                            each -> dictionary.put(hashed(each.name()), each.value(), NO_DEADLINE));
+            dictionary.put(hashed(name), value, deadline);
+            store(dictionary);
+        }
+        return index < 0;
+    }
+
+    /** The members of the pack. */
+    final List<Member> packed() {
+        List<Bytes> strings = pack.toList();
+        List<Member> members = new ArrayList<>(size());
+        for (int i = 0; i < strings.size(); i += stride) {
+            members.add(
+                    new Member(
+                            strings.get(i),
+                            stride == 1 ? Bytes.EMPTY : strings.get(i + 1),
+                            NO_DEADLINE));
+        }
+        return members;
+    }
+
+    final Key hashed(Bytes name) {
+        return db().hashed(name);
+    }
+
+    final boolean isDue(byte[] packed) {
+        return isAttached() && db().isDue(packed);
+    }
+
+    private Member packed(int rank) {
+        Bytes value = stride == 1 ? Bytes.EMPTY : pack.get(rank * stride + 1);
+        return new Member(pack.get(rank * stride), value, NO_DEADLINE);
+    }
+
+    private Iterator<Member> live(Iterator<byte[]> entries) {
+        return new Iterator<>() {
+            private @Nullable Member next;
+
+            @Override
+            public boolean hasNext() {
+                while (next == null && entries.hasNext()) {
+                    byte[] packed = entries.next();
+                    next = isDue(packed) ? null : Member.of(packed);
+                }
+                return next != null;
+            }
+
+            @Override
+            public Member next() {
+                Member member = hasNext() ? next : null;
+                if (member == null) {
+                    throw new NoSuchElementException();
+                }
+                next = null;
+                return member;
+            }
+        };
+    }
+}
