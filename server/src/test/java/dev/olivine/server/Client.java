@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 
 /** Sends inline commands. A status, error or integer comes back with its type's character. */
@@ -81,10 +82,39 @@ final class Client implements AutoCloseable {
         Map<String, List<Object>> state = new TreeMap<>();
         for (int db = 2; db >= 0; db--) {
             for (Object key : (List<?>) pipeline(List.of("SELECT " + db, "KEYS *")).getLast()) {
-                state.put(db + "/" + key, pipeline(List.of("GET " + key, "PEXPIRETIME " + key)));
+                state.put(db + "/" + key, valueAndDeadline(key));
             }
         }
         return state;
+    }
+
+    /** Hashes and sets are sorted, since their order differs from one server to the next. */
+    private List<Object> valueAndDeadline(Object key) throws IOException {
+        List<Object> facts = pipeline(List.of("TYPE " + key, "GET " + key, "PEXPIRETIME " + key));
+        Object value =
+                switch (facts.getFirst().toString()) {
+                    case "+hash" -> fields(key);
+                    case "+list" -> strings("LRANGE " + key + " 0 -1");
+                    case "+set" -> new TreeSet<>(strings("SMEMBERS " + key));
+                    case "+zset" ->
+                            Map.entry("scores", strings("ZRANGE " + key + " 0 -1 WITHSCORES"));
+                    default -> facts.get(1);
+                };
+        return List.of(value, facts.getLast());
+    }
+
+    private Map<String, String> fields(Object key) throws IOException {
+        List<String> words = strings("HGETALL " + key);
+        Map<String, String> fields = new TreeMap<>();
+        for (int i = 0; i < words.size(); i += 2) {
+            fields.put(words.get(i), words.get(i + 1));
+        }
+        return fields;
+    }
+
+    private List<String> strings(String command) throws IOException {
+        return ((List<?>) pipeline(List.of(command)).getFirst())
+                .stream().map(Object::toString).toList();
     }
 
     /** Repeats a command until its reply holds some text. */

@@ -4,19 +4,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Reads all that a server holds, for comparison with another server or a later run. */
 public final class Contents {
     /** The command that reads a whole value, for each answer of TYPE. */
     private static final Map<String, Function<String, List<?>>> READERS =
-            Map.of("string", key -> List.of("GET", key));
+            Map.of(
+                    "string", key -> List.of("GET", key),
+                    "hash", key -> List.of("HGETALL", key),
+                    "list", key -> List.of("LRANGE", key, 0, -1),
+                    "set", key -> List.of("SMEMBERS", key),
+                    "zset", key -> List.of("ZRANGE", key, 0, -1, "WITHSCORES"));
 
     private static final int DATABASES = 16;
 
     private Contents() {}
 
-    /** A key's value and its PEXPIRETIME. */
-    public record Entry(Reply value, long deadline) {}
+    /**
+     * A key's value and its PEXPIRETIME.
+     *
+     * @param value the type, and then the strings, sorted where their order means nothing
+     */
+    public record Entry(List<String> value, long deadline) {}
 
     /** The entries of every database, named as in {@code "3/key"}. */
     public static Map<String, Entry> of(Server server) {
@@ -35,10 +45,30 @@ public final class Contents {
                 for (int i = 0; i < count; i++) {
                     entries.put(
                             db + "/" + keys.get(i),
-                            new Entry(values.get(i), deadlines.get(i).number()));
+                            new Entry(
+                                    comparable(types.get(i).text(), values.get(i)),
+                                    deadlines.get(i).number()));
                 }
             }
         }
         return entries;
+    }
+
+    private static List<String> comparable(String type, Reply value) {
+        Stream<String> strings =
+                switch (type) {
+                    case "string" -> Stream.of(value.text());
+                    case "set" -> value.texts().stream().sorted();
+                    case "hash" ->
+                            new TreeMap<>(value.fields())
+                                    .entrySet().stream()
+                                            .flatMap(
+                                                    field ->
+                                                            Stream.of(
+                                                                    field.getKey(),
+                                                                    field.getValue().text()));
+                    default -> value.texts().stream();
+                };
+        return Stream.concat(Stream.of(type), strings).toList();
     }
 }
