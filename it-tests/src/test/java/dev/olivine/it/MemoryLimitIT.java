@@ -128,6 +128,21 @@ class MemoryLimitIT {
     }
 
     @Test
+    void sortWhoseResultDoesNotFitIsRefused(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        Client client = server.connect();
+        client.callEach(1000, _ -> List.of("RPUSH", "k", 1));
+        client.expect(
+                """
+                SETRANGE v1 1000000 x   => :1000001
+                SORT k GET v* STORE out => -OOM ...
+                EXISTS out              => :0
+                SORT k GET v*           => -OOM ...
+                """);
+        assertSurvived(server);
+    }
+
+    @Test
     void lcsWhoseTableDoesNotFitIsRefused(Sandbox sandbox) {
         Server server = startSmall(sandbox);
         server.connect()

@@ -17,6 +17,7 @@ import dev.olivine.server.lists.ListCommands;
 import dev.olivine.server.lists.ListPops;
 import dev.olivine.server.sets.SetAlgebra;
 import dev.olivine.server.sets.SetMemberCommands;
+import dev.olivine.server.sort.SortCommands;
 import dev.olivine.server.sortedsets.RankCommands;
 import dev.olivine.server.sortedsets.ScoreAlgebra;
 import dev.olivine.server.sortedsets.ScoreCommands;
@@ -59,6 +60,7 @@ final class DataCommands {
         table.add(ScoreAlgebra.family());
         table.add(KeyCommands.family());
         table.add(ObjectCommands.family(table));
+        table.add(SortCommands.family());
         table.add(ExpiryCommands.family());
         table.add(new ScanCommands(chores).family());
         table.add(new OrderCommands(chores).family());

@@ -16,7 +16,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -75,6 +77,13 @@ class ColdValuesTest {
                 "INCRBYFLOAT k7 1",
                 "APPEND k7 v",
                 "SETRANGE k7 0 v",
+                "SETBIT k7 0 1",
+                "GETBIT k7 0",
+                "BITCOUNT k7",
+                "BITPOS k7 1",
+                "BITOP OR new k7 k1",
+                "BITFIELD k7 INCRBY u8 0 1",
+                "BITFIELD_RO k7 GET u8 0",
                 "LCS k7 k1",
                 "RENAME k7 new",
                 "RENAMENX k7 new",
@@ -100,6 +109,28 @@ class ColdValuesTest {
             } finally {
                 released.complete(true);
             }
+        }
+    }
+
+    @Test
+    void aSortReadsWithNoLockHeldAndOnlyWhatItsLimitKeeps() throws Exception {
+        try (TestServer server = allCold();
+                Client sorter = server.newClient()) {
+            sorter.pipeline(List.of("RPUSH list 1 2 3 4 5", "RPUSH weighed 9 8"));
+            BlockingQueue<CompletableFuture<Boolean>> reads = new LinkedBlockingQueue<>();
+            disk.readFault =
+                    (_, _) -> {
+                        CompletableFuture<Boolean> released = new CompletableFuture<>();
+                        reads.add(released);
+                        released.join();
+                    };
+            sorter.send(List.of("SORT list DESC LIMIT 1 1 GET k*"));
+            release(reads, server);
+            assertThat(sorter.read()).isEqualTo(List.of(value(4)));
+            sorter.send(List.of("SORT weighed BY k* ALPHA"));
+            release(reads, server);
+            release(reads, server);
+            assertThat(sorter.read()).isEqualTo(List.of("8", "9"));
         }
     }
 
@@ -308,6 +339,17 @@ class ColdValuesTest {
             fill(server.client);
         }
         return new TestServer(disk, ON_DISK);
+    }
+
+    /** Lets the next read go on, once a command that needs every shard has run meanwhile. */
+    private static void release(BlockingQueue<CompletableFuture<Boolean>> reads, TestServer server)
+            throws Exception {
+        CompletableFuture<Boolean> read = reads.take();
+        try {
+            assertThat(server.client.call("DBSIZE")).startsWith(":");
+        } finally {
+            read.complete(true);
+        }
     }
 
     private static void fill(Client client) throws IOException {

@@ -142,7 +142,7 @@ public final class CommandCommands {
                 throw CommandException.error("Invalid arguments specified for command");
             }
             List<String> flags = command.keyUse(spec, request).flags();
-            for (int index = spec.first(); index < end; index += spec.step(), count++) {
+            for (int index = spec.first(request); index < end; index += spec.step(), count++) {
                 if (withFlags) {
                     reply.array(2);
                 }

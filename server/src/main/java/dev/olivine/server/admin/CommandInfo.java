@@ -41,7 +41,8 @@ final class CommandInfo {
     }
 
     /** The first key, the last and the step, for clients from before key specs. */
-    private static void writeKeyRange(Reply reply, List<KeySpec> specs) {
+    private static void writeKeyRange(Reply reply, List<KeySpec> all) {
+        List<KeySpec> specs = all.stream().filter(KeySpec.Range.class::isInstance).toList();
         if (!specs.isEmpty() && specs.getLast() instanceof KeySpec.Range last) {
             reply.integer(specs.getFirst().first());
             reply.integer(last.count() == KeySpec.ALL ? -1 : last.first() + lastKey(last));
@@ -57,9 +58,13 @@ final class CommandInfo {
         reply.map(3);
         reply.bulk("flags");
         reply.statusSet(spec.use().flags());
-        startStep(reply, "begin_search", "index", 1);
         switch (spec) {
+            case KeySpec.Found _ -> {
+                startStep(reply, "begin_search", "unknown", 0);
+                startStep(reply, "find_keys", "unknown", 0);
+            }
             case KeySpec.Range range -> {
+                startStep(reply, "begin_search", "index", 1);
                 reply.field("index", range.first());
                 startStep(reply, "find_keys", "range", 3);
                 reply.field("lastkey", range.count() == KeySpec.ALL ? -1 : lastKey(range));
@@ -67,6 +72,7 @@ final class CommandInfo {
                 reply.field("limit", 0);
             }
             case KeySpec.Counted counted -> {
+                startStep(reply, "begin_search", "index", 1);
                 reply.field("index", counted.first() - 1L);
                 startStep(reply, "find_keys", "keynum", 3);
                 reply.field("keynumidx", 0);

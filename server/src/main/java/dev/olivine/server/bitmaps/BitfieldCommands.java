@@ -15,6 +15,7 @@ import dev.olivine.server.command.KeyUse;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.Type;
 
 import org.jspecify.annotations.Nullable;
 
@@ -71,31 +72,41 @@ public final class BitfieldCommands {
     private void run(Call call, boolean mayWrite) {
         Key key = call.nextKey();
         int count = 0;
+        int writes = 0;
         long writtenLength = 0;
         for (Operation op = next(call, Overflow.WRAP); op != null; op = next(call, op.overflow())) {
             count++;
             if (op.verb() != Verb.GET) {
+                writes++;
                 writtenLength = Math.max(writtenLength, op.field().endByte());
             }
         }
-        if (writtenLength > 0 && !mayWrite) {
+        if (writes > 0 && !mayWrite) {
             throw CommandException.error("BITFIELD_RO only supports the GET subcommand");
         }
-        Bytes value =
-                writtenLength > 0
-                        ? extend(call, key, writtenLength)
-                        : Entry.valueOrEmpty(call.db().read(key));
+        Bytes value = Entry.valueOrEmpty(writes > 0 ? call.db().find(key) : call.db().read(key));
+        if (writes > 0) {
+            Addressing.requireRoom(call, key, writtenLength);
+        }
+        long edits = call.unit().edits();
+        call.event(null);
+        if (writes > 1) {
+            // In one step, as the memory was claimed.
+            value = extend(call, key, value, writtenLength);
+        }
         call.reply().array(count);
         call.seek(FIRST_OPERATION);
         for (Operation op = next(call, Overflow.WRAP); op != null; op = next(call, op.overflow())) {
             value = apply(call, key, value, op);
         }
+        // The string holds every field that was to be written, even if that failed or was a zero.
+        extend(call, key, value, writtenLength);
+        if (call.unit().edits() != edits) {
+            call.announce(Type.STRING, "setbit", key);
+        }
     }
 
-    /** Grows a string to hold every field that is written, even one whose write will fail. */
-    private static Bytes extend(Call call, Key key, long length) {
-        Bytes value = Entry.valueOrEmpty(call.db().find(key));
-        Addressing.requireRoom(call, key, length);
+    private static Bytes extend(Call call, Key key, Bytes value, long length) {
         return length > value.length() ? patch(call, key, length, Bytes.EMPTY) : value;
     }
 

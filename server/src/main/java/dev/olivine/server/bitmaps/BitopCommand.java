@@ -42,6 +42,7 @@ public final class BitopCommand {
                         .keys(new KeySpec.Range(READ, 3, KeySpec.ALL, 1))
                         .withValue()
                         .grows()
+                        .notifies("set")
                         .in(BITMAP)
                         .summary(
                                 "Combines strings bit by bit, padded with zeros, and stores the"

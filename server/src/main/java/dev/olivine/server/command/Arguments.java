@@ -148,7 +148,7 @@ public sealed class Arguments permits Call {
         long shardSet = 0;
         for (KeySpec spec : specs) {
             int end = spec.end(request);
-            for (int index = spec.first(); index < end; index += spec.step()) {
+            for (int index = spec.first(request); index < end; index += spec.step()) {
                 long hash = hash(index);
                 if (shardSet == 0) {
                     firstKeyIndex = index;
@@ -163,7 +163,7 @@ public sealed class Arguments permits Call {
     final void forEachKey(KeySpec[] specs, Consumer<Key> action) {
         for (KeySpec spec : specs) {
             int end = spec.end(request);
-            for (int index = spec.first(); index < end; index += spec.step()) {
+            for (int index = spec.first(request); index < end; index += spec.step()) {
                 action.accept(key(index));
             }
         }

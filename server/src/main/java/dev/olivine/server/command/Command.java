@@ -45,6 +45,7 @@ public final class Command {
     final @Nullable Consumer<Request> preparation;
     final String event;
     final Scope scope;
+    final @Nullable Predicate<Request> locksEveryShardIf;
     final boolean writes;
     final boolean reads;
     final boolean grows;
@@ -68,6 +69,7 @@ public final class Command {
         this.preparation = declared.preparation;
         this.event = declared.event == null ? declared.name : declared.event;
         this.scope = declared.scope;
+        this.locksEveryShardIf = declared.locksEveryShardIf;
         this.name = declared.name;
         this.arity = declared.arity;
         this.runsWhenSubscribed = declared.runsWhenSubscribed;
@@ -162,6 +164,7 @@ public final class Command {
         private @Nullable Function<Request, KeyUse> keyUse;
         private @Nullable String event;
         private Scope scope = Scope.KEYS;
+        private @Nullable Predicate<Request> locksEveryShardIf;
         private int arity = 1;
         private boolean runsWhenSubscribed;
         private String summary = "";
@@ -200,7 +203,7 @@ public final class Command {
 
         public Builder keys(KeySpec spec) {
             keySpecs.add(spec);
-            return spec instanceof KeySpec.Counted ? flags(Flag.MOVABLEKEYS) : this;
+            return spec instanceof KeySpec.Range ? this : flags(Flag.MOVABLEKEYS);
         }
 
         /** Tells what a request does with its keys, where that depends on its options. */
@@ -244,6 +247,12 @@ public final class Command {
 
         public Builder locks(Scope scope) {
             this.scope = scope;
+            return this;
+        }
+
+        /** It locks every shard for the requests that pass a test, and its keys' for the rest. */
+        public Builder locksEveryShardIf(Predicate<Request> test) {
+            locksEveryShardIf = test;
             return this;
         }
 

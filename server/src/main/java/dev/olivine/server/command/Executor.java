@@ -259,7 +259,9 @@ public final class Executor {
     }
 
     private long shardSet(Command command) {
-        if (command.scope == Command.Scope.KEYS) {
+        if (command.locksEveryShardIf != null && command.locksEveryShardIf.test(call.request())) {
+            return Keyspace.ALL_SHARDS;
+        } else if (command.scope == Command.Scope.KEYS) {
             return call.shardSet(command.keySpecs);
         }
         return command.scope == Command.Scope.EVERY_SHARD

@@ -75,7 +75,7 @@ public final class Fetcher implements ValueSupplier {
     }
 
     /** The size of what is named and not yet fetched. */
-    long missingBytes() {
+    public long missingBytes() {
         return missingBytes;
     }
 

@@ -3,6 +3,8 @@ package dev.olivine.server.command;
 import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
 
+import java.util.function.ToIntFunction;
+
 /** Which words of a request are keys: from {@link #first}, every {@link #step}, up to an end. */
 public sealed interface KeySpec {
     /** As a {@link Range}'s count: every key up to the request's end. */
@@ -11,6 +13,11 @@ public sealed interface KeySpec {
     KeyUse use();
 
     int first();
+
+    /** As {@link #first()}, unless only the request can say. */
+    default int first(Request request) {
+        return first();
+    }
 
     int step();
 
@@ -22,6 +29,30 @@ public sealed interface KeySpec {
         @Override
         public int end(Request request) {
             return count == ALL ? request.count() : first + count * step;
+        }
+    }
+
+    /** One key or none, whose index or else 0 a function finds. Redis calls this "unknown". */
+    record Found(KeyUse use, ToIntFunction<Request> finder) implements KeySpec {
+        @Override
+        public int first() {
+            return 0;
+        }
+
+        @Override
+        public int first(Request request) {
+            return finder.applyAsInt(request);
+        }
+
+        @Override
+        public int step() {
+            return 1;
+        }
+
+        @Override
+        public int end(Request request) {
+            int index = first(request);
+            return index == 0 ? 0 : index + 1;
         }
     }
 

@@ -1,0 +1,86 @@
+package dev.olivine.server.sort;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Fetcher;
+import dev.olivine.storage.Aggregate;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Member;
+import dev.olivine.storage.Type;
+import dev.olivine.storage.WrongTypeException;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.Function;
+
+/** Looks up the keys of one SORT. */
+final class Resolver {
+    private final Call call;
+    private final Function<Key, @Nullable Entry> finder;
+    private long longestName;
+
+    /** Takes the way to find a key, which decides whether that counts as a hit or a miss. */
+    Resolver(Call call, Function<Key, @Nullable Entry> finder) {
+        this.call = call;
+        this.finder = finder;
+    }
+
+    /** The list, set or sorted set to sort. An absent key is an empty list. */
+    Aggregate source(Key key) {
+        Entry entry = finder.apply(key);
+        if (entry == null) {
+            return call.db().changing().list(key);
+        } else if (entry.type() == Type.HASH) {
+            throw new WrongTypeException();
+        }
+        return entry.collection();
+    }
+
+    /** What a pattern gives for an element. Null if that is absent, or of another type. */
+    @Nullable Bytes value(Pattern pattern, Bytes element) {
+        return switch (pattern) {
+            case Pattern.Itself _ -> element;
+            case Pattern.Nothing _ -> null;
+            case Pattern.OtherKey other -> valueOfOther(other, element);
+        };
+    }
+
+    /** Names the string that a pattern gives for an element, so that it is fetched if on disk. */
+    void name(Pattern pattern, Bytes element, Fetcher fetcher) {
+        if (pattern instanceof Pattern.OtherKey other && other.namesStrings()) {
+            Entry entry = finder.apply(key(other, element));
+            if (entry != null) {
+                fetcher.need(entry);
+            }
+        }
+    }
+
+    private @Nullable Bytes valueOfOther(Pattern.OtherKey pattern, Bytes element) {
+        Key key = key(pattern, element);
+        Entry entry = finder.apply(key);
+        Bytes field = pattern.field();
+        if (entry == null || entry.type() != (field == null ? Type.STRING : Type.HASH)) {
+            return null;
+        } else if (field == null) {
+            return entry.value();
+        }
+        // Through the database, so that a field which is due is removed, and that is logged.
+        Member member = call.db().changing().hash(key).get(field);
+        return member == null ? null : member.value();
+    }
+
+    private Key key(Pattern.OtherKey pattern, Bytes element) {
+        long length = pattern.nameLength(element);
+        if (length > Keyspace.MAX_ENTRY_BYTES) {
+            throw CommandException.error("a pattern makes a name that is too long for a key");
+        } else if (length > longestName) {
+            // Each name is garbage before the next is made.
+            call.spend(length - longestName);
+            longestName = length;
+        }
+        return call.key(pattern.name(element));
+    }
+}

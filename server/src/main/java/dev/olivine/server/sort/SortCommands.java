@@ -1,0 +1,155 @@
+package dev.olivine.server.sort;
+
+import static dev.olivine.server.command.Category.DANGEROUS;
+import static dev.olivine.server.command.Category.LIST;
+import static dev.olivine.server.command.Category.SET;
+import static dev.olivine.server.command.Category.SORTEDSET;
+import static dev.olivine.server.command.Command.read;
+import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.command.KeyUse.OVERWRITE;
+import static dev.olivine.server.command.KeyUse.READ;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.command.Fetcher;
+import dev.olivine.server.command.KeySpec;
+import dev.olivine.storage.Aggregate;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ListValue;
+import dev.olivine.storage.UnreadableValueException;
+import dev.olivine.storage.WrongTypeException;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** SORT and SORT_RO. */
+public final class SortCommands {
+    private static final String OPTIONS =
+            " key [BY pattern] [LIMIT offset count] [GET pattern]... [ASC | DESC] [ALPHA]";
+
+    /** The objects behind a stored element, in the result and in the list. */
+    private static final int ELEMENT_BYTES = 80;
+
+    /** The shortest reply for an element: RESP3's null. */
+    private static final int MIN_REPLY_BYTES = 3;
+
+    private SortCommands() {}
+
+    public static Family family() {
+        return new Family(
+                "generic",
+                declare(write("sort" + OPTIONS + " [STORE destination]"), true)
+                        .keys(new KeySpec.Found(OVERWRITE, SortKeys::destination))
+                        .grows()
+                        .notifies("sortstore")
+                        .summary(
+                                "Sorts a list, set or sorted set, and returns the result or stores"
+                                        + " it as a list.")
+                        .runs(call -> run(call, true)),
+                declare(read("sort_ro" + OPTIONS), false)
+                        .summary("Sorts as SORT does, but cannot store.")
+                        .runs(call -> run(call, false)));
+    }
+
+    private static Command.Builder declare(Command.Builder command, boolean mayStore) {
+        return command.minArity(2)
+                .key(READ)
+                // This spec stands for the keys that patterns make, which are not in the request.
+                .keys(new KeySpec.Found(READ, _ -> 0))
+                .locksEveryShardIf(SortKeys::dependOnElements)
+                .readsValues((call, fetcher) -> nameValues(call, fetcher, mayStore))
+                .in(SET, SORTEDSET, LIST, DANGEROUS)
+                .differs(
+                        "ALPHA compares bytes, whatever the locale. `-OOM` if the work does not fit"
+                                + " in memory.");
+    }
+
+    private static void run(Call call, boolean mayStore) {
+        SortOptions options = new SortOptions(call, mayStore);
+        Resolver resolver = new Resolver(call, call.db()::read);
+        List<Bytes> elements =
+                new Sorter(call, options, resolver, resolver.source(options.source)).run();
+        if (options.destination == null) {
+            reply(call, elements, options.gets, resolver);
+        } else {
+            store(call, options.destination, copy(call, elements, options.gets, resolver));
+        }
+    }
+
+    private static void reply(
+            Call call, List<Bytes> elements, List<Pattern> gets, Resolver resolver) {
+        long count = (long) elements.size() * gets.size();
+        call.requireRoomForReply(count * MIN_REPLY_BYTES);
+        // A count that is cut short here belongs to a reply that will overflow.
+        call.reply().array(Math.clamp(count, 0, Integer.MAX_VALUE));
+        for (Bytes element : elements) {
+            for (Pattern get : gets) {
+                Bytes value = resolver.value(get, element);
+                if (value == null) {
+                    call.reply().nil();
+                } else {
+                    call.reply().bulk(value);
+                }
+            }
+            call.requireReply();
+        }
+    }
+
+    /** The result, apart from the keys that it comes from: the destination may be one of them. */
+    private static List<Bytes> copy(
+            Call call, List<Bytes> elements, List<Pattern> gets, Resolver resolver) {
+        call.spend((long) elements.size() * gets.size() * ELEMENT_BYTES);
+        List<Bytes> result = new ArrayList<>();
+        for (Bytes element : elements) {
+            for (Pattern get : gets) {
+                Bytes value = resolver.value(get, element);
+                call.spend(value == null ? 0 : 2L * value.length());
+                result.add(value == null ? Bytes.EMPTY : Bytes.of(value.toArray()));
+            }
+        }
+        return result;
+    }
+
+    private static void store(Call call, Key destination, List<Bytes> result) {
+        if (result.isEmpty()) {
+            call.db().delete(destination);
+        }
+        ListValue list = call.db().overwriting().list(destination);
+        result.forEach(element -> list.push(false, element));
+        call.reply().integer(result.size());
+    }
+
+    /** Names the weights, and once those are at hand, the strings that GET will return. */
+    private static void nameValues(Call call, Fetcher fetcher, boolean mayStore) {
+        if (!SortKeys.dependOnElements(call.request())) {
+            return;
+        }
+        SortOptions options = new SortOptions(call, mayStore);
+        Resolver resolver = new Resolver(call, call.db()::find);
+        Consumer<Bytes> nameGets =
+                element -> options.gets.forEach(get -> resolver.name(get, element, fetcher));
+        try {
+            Aggregate source = resolver.source(options.source);
+            Sorter sorter = new Sorter(call, options, resolver, source);
+            if (options.sorts && options.by.namesStrings()) {
+                sorter.visitAll(element -> resolver.name(options.by, element, fetcher));
+            }
+            if (options.gets.stream().noneMatch(Pattern::namesStrings)) {
+                return;
+            }
+            int kept = options.to(source.size()) - options.from(source.size());
+            // Too many results are refused here too, before each of them is looked up.
+            call.requireRoomForReply((long) kept * options.gets.size() * MIN_REPLY_BYTES);
+            if (kept == source.size()) {
+                sorter.visitAll(nameGets);
+            } else if (fetcher.missingBytes() == 0) {
+                sorter.run().forEach(nameGets);
+            }
+        } catch (WrongTypeException | UnreadableValueException e) {
+            // The command will fail in the same way, and say so.
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.olivine.server.sort;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.storage.Bytes;
+
+/** The keys that a SORT touches, from its words alone: they are needed before it can run. */
+final class SortKeys {
+    private static final int FIRST_OPTION = 2;
+
+    private SortKeys() {}
+
+    /** The index of the key after the last STORE, or 0. */
+    static int destination(Request request) {
+        int found = 0;
+        for (int at = FIRST_OPTION; at + 1 < request.count(); at += words(request, at)) {
+            if (request.is(at, "STORE")) {
+                found = at + 1;
+            }
+        }
+        return found;
+    }
+
+    /** Whether a pattern makes keys out of elements, which may then be in any shard. */
+    static boolean dependOnElements(Request request) {
+        for (int at = FIRST_OPTION; at + 1 < request.count(); at += words(request, at)) {
+            Bytes next = new Bytes(request.data(), request.offset(at + 1), request.length(at + 1));
+            if (takesPattern(request, at) && Pattern.of(next) instanceof Pattern.OtherKey) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static int words(Request request, int option) {
+        if (request.is(option, "LIMIT")) {
+            return 3;
+        }
+        return takesPattern(request, option) || request.is(option, "STORE") ? 2 : 1;
+    }
+
+    private static boolean takesPattern(Request request, int option) {
+        return request.is(option, "BY") || request.is(option, "GET");
+    }
+}
