@@ -104,7 +104,7 @@ class DatabaseTest {
     @Test
     void theSizeEstimateIsCloseToTheRealHeap() {
         store.unit.completeIndex();
-        long heapBefore = liveHeap();
+        long heapBefore = Store.liveHeap();
         long estimateBefore = store.unit.usedBytes();
         for (int i = 0; i < 400_000; i++) {
             store.db()
@@ -113,12 +113,9 @@ class DatabaseTest {
                             Bytes.of(new byte[i % 200]),
                             i % 3 == 0 ? Long.MAX_VALUE : NO_DEADLINE);
         }
-        long grown = liveHeap() - heapBefore;
+        long grown = Store.liveHeap() - heapBefore;
         assertThat(store.unit.usedBytes() - estimateBefore).isCloseTo(grown, withinPercentage(10));
     }
 
-    private static long liveHeap() {
-        ManagementFactory.getMemoryMXBean().gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
-    }
+    
 }

@@ -1,5 +1,6 @@
 package dev.olivine.storage;
 
+import java.lang.management.ManagementFactory;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Instant;
@@ -100,4 +101,6 @@ final class Store implements ValueSupplier, Residence.Backing {
         }
         return samples;
     }
+
+static long liveHeap() { ManagementFactory.getMemoryMXBean().gc(); return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed(); }
 }

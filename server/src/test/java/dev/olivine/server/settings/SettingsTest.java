@@ -87,10 +87,11 @@ class SettingsTest {
                     save | 1 | Invalid save parameters
                     client-output-buffer-limit | x | Wrong number of arguments in buffer limit configuration.
                     client-output-buffer-limit | x 1 1 1 | Invalid client class specified in buffer limit configuration.
-                    maxmemory-policy | allkeys-lru | Olivine does not evict keys, so it must be 'noeviction'
+                    maxmemory-samples | 0 | argument must be between 1 and 64 inclusive
                     hz | fast | argument couldn't be parsed into an integer
                     activedefrag | 1 | argument must be 'yes' or 'no'
-                    notify-keyspace-events | KEA | Olivine sends no keyspace events
+                    notify-keyspace-events | KEq | Invalid event class character. Use 'Ag$lshzxeKEtmdn'.
+                    unixsocket | olivine.sock | Olivine listens on TCP only
                     """)
     void refusalNamesTheArgumentAndTheReason(String name, String value, String reason) {
         assertThatThrownBy(() -> set(name, value))
@@ -109,7 +110,7 @@ class SettingsTest {
 
     @Test
     void missingFeatureMayBeSwitchedOff() throws Exception {
-        assertThat(set("notify-keyspace-events", "").ignored()).isEmpty();
+        assertThat(set("unixsocket", "").ignored()).isEmpty();
     }
 
     @Test

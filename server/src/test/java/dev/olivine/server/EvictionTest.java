@@ -1,0 +1,135 @@
+package dev.olivine.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+class EvictionTest {
+    private static final int LIMIT = 256 * 1024;
+    private static final String VALUE = "v".repeat(200);
+    private static final int HOT_KEYS = 50;
+
+    private final MemoryDisk disk = new MemoryDisk(1);
+    private final AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
+
+    @ParameterizedTest
+    @ValueSource(strings = {"allkeys-lru", "allkeys-lfu", "volatile-lru", "volatile-lfu"})
+    void hotKeysSurviveAFloodOfWrites(String policy) throws IOException {
+        try (TestServer server = start(policy)) {
+            each(server, HOT_KEYS, i -> "SET hot" + i + " " + VALUE + " EX 100000");
+            for (int round = 0; round < 40; round++) {
+                now.addAndGet(1000);
+                assertThat(each(server, HOT_KEYS, i -> "GET hot" + i)).containsOnly(VALUE);
+                write(server, round, " EX 100000");
+            }
+            assertThat(stat(server, "evicted_keys")).isGreaterThan(2500);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"allkeys-lru", "allkeys-lfu", "allkeys-random", "volatile-lru", "volatile-lfu", "volatile-random", "volatile-ttl"})
+    void memoryStaysNearTheLimitAndEvictedKeysStayGone(String policy) throws IOException {
+        try (TestServer server = start(policy)) {
+            for (int round = 0; round < 20; round++) {
+                write(server, round, " EX 100000");
+                assertThat(stat(server, "used_memory")).isLessThan(LIMIT + 2000);
+            }
+            assertThat(stat(server, "used_memory")).isGreaterThan(LIMIT - 2000);
+            server.client.call("CONFIG SET maxmemory 0");
+            try (TestServer restarted = new TestServer(disk.afterKill(), now)) {
+                assertThat(restarted.client.state()).hasSizeLessThan(1500).isEqualTo(server.client.state());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"volatile-lru", "volatile-lfu", "volatile-random", "volatile-ttl"})
+    void aVolatilePolicyTakesOnlyKeysWithATtlAndThenRefusesWrites(String policy) throws IOException {
+        try (TestServer server = start(policy)) {
+            each(server, 20, i -> "SET brief" + i + " " + VALUE + " EX 100000");
+            List<Object> replies = each(server, 1500, i -> "SET lasting" + i + " " + VALUE);
+            long stored = replies.stream().filter("+OK"::equals).count();
+            assertThat(replies.getLast().toString()).startsWith("-OOM");
+            assertThat(server.client.call("DBSIZE")).isEqualTo(":" + stored);
+            assertThat(stat(server, "evicted_keys")).isEqualTo(20);
+        }
+    }
+
+    @Test
+    void volatileTtlTakesTheKeysThatAreNearestToExpiry() throws IOException {
+        try (TestServer server = start("volatile-ttl")) {
+            each(server, HOT_KEYS, i -> "SET far" + i + " " + VALUE + " EX 100000");
+            for (int round = 0; round < 20; round++) {
+                write(server, round, " EX 1000");
+            }
+            assertThat(each(server, HOT_KEYS, i -> "EXISTS far" + i)).containsOnly(":1");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"RPUSH k %s", "SADD k %s", "HSET k %s v", "ZADD k 1 %s"})
+    void growthInsideAKeyMeetsTheLimitAndIsGivenBack(String command) throws IOException {
+        try (TestServer server = start("noeviction")) {
+            long empty = stat(server, "used_memory");
+            List<Object> replies = each(server, 1500, i -> command.formatted(i + VALUE));
+            assertThat(replies.getLast().toString()).startsWith("-OOM");
+            assertThat(stat(server, "used_memory")).isBetween((long) LIMIT, LIMIT + 20_000L);
+            assertThat(server.client.pipeline(List.of("EXISTS k", "DEL k"))).containsOnly(":1");
+            assertThat(stat(server, "used_memory")).isEqualTo(empty);
+        }
+    }
+
+    @Test
+    void aLoweredLimitIsMetWithoutAWriteAndAbortsAWatch() throws IOException {
+        try (TestServer server = start("allkeys-random")) {
+            write(server, 0, "");
+            server.client.pipeline(List.of("WATCH k0:0", "CONFIG SET maxmemory 1"));
+            server.client.await("DBSIZE", ":0");
+            assertThat(server.client.pipeline(List.of("MULTI", "EXEC")).getLast()).isEqualTo("(nil)");
+        }
+    }
+
+    @Test
+    void objectTellsIdleTimeOrFrequencyByThePolicyAndIsNoUse() throws IOException {
+        try (TestServer server = start("allkeys-lru")) {
+            Client client = server.client;
+            client.call("SET k v");
+            now.addAndGet(7000);
+            assertThat(client.pipeline(List.of("OBJECT IDLETIME k", "EXISTS k", "TTL k", "OBJECT IDLETIME k", "TOUCH k", "OBJECT IDLETIME k")))
+                    .containsExactly(":7", ":1", ":-1", ":7", ":1", ":0");
+            assertThat(client.call("OBJECT FREQ k")).startsWith("-ERR An LFU maxmemory policy is not selected");
+            client.pipeline(List.of("CONFIG SET maxmemory-policy allkeys-lfu lfu-log-factor 0", "SET new v", "GET new", "GET new"));
+            assertThat(client.call("OBJECT FREQ new")).isEqualTo(":7");
+            now.addAndGet(3 * 60_000);
+            assertThat(client.call("OBJECT FREQ new")).isEqualTo(":4");
+        }
+    }
+
+    private TestServer start(String policy) throws IOException {
+        return new TestServer(disk, now, "--maxmemory", "" + LIMIT, "--maxmemory-policy", policy);
+    }
+
+    private static void write(TestServer server, int round, String options) throws IOException {
+        assertThat(each(server, 100, i -> "SET k" + round + ":" + i + " " + VALUE + options)).containsOnly("+OK");
+    }
+
+    private static List<Object> each(TestServer server, int count, IntFunction<String> command) throws IOException {
+        return server.client.pipeline(IntStream.range(0, count).mapToObj(command).toList());
+    }
+
+    private static long stat(TestServer server, String field) throws IOException {
+        Matcher value = Pattern.compile(field + ":(\\d+)").matcher(server.client.call("INFO"));
+        assertThat(value.find()).isTrue();
+        return Long.parseLong(value.group(1));
+    }
+}

@@ -1,0 +1,170 @@
+package dev.olivine.storage;
+
+import static dev.olivine.storage.Entry.NO_DEADLINE;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+
+/**
+ * Random work on collections and on plain lists and maps, from packed to many pages and back, while
+ * snapshots are read and copies go their own ways.
+ */
+class CollectionModelTest {
+    private static final List<String> KEYS = List.of("a", "b");
+
+    
+    private final Map<String, List<String>> lists = new HashMap<>();
+
+    private final Map<String, Map<String, Integer>> maps = new HashMap<>();
+    private Store store;
+    private Random random;
+    private Type type;
+    private int addPercent;
+
+    @ParameterizedTest
+    @CsvSource({"LIST,1", "LIST,2", "LIST,3", "SET,4", "HASH,5", "SORTED_SET,6", "SORTED_SET,7"})
+    void aCollectionItsCopyAndItsSnapshotEachMatchTheirModel(Type type, long seed) {
+        this.type = type;
+        store = new Store(seed);
+        random = new Random(seed);
+        int largest = 0;
+        for (int round = 0; round < 40; round++) {
+            addPercent = round % 20 < 13 ? 85 : 10;
+            Map<String, List<String>> atCut = new HashMap<>();
+            KEYS.stream().filter(key -> !expected(key).isEmpty()).forEach(key -> atCut.put(key, expected(key)));
+            Map<String, List<String>> taken = new HashMap<>();
+            try (Snapshot snapshot = store.unit.cut()) {
+                work(random.nextInt(2) * 100);
+                for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
+                    work(150);
+                    page.entries().forEach(entry -> taken.put(entry.key().toString(), contents(entry.collection())));
+                }
+            }
+            assertThat(taken).isEqualTo(atCut);
+            assertThat(store.keyspace.retainedBytes()).isZero();
+            work(round < 3 ? 40 : 500);
+            for (String key : KEYS) {
+                Entry entry = store.db().find(store.key(key));
+                assertThat(entry == null ? List.of() : contents(entry.collection())).isEqualTo(expected(key));
+                largest = Math.max(largest, expected(key).size());
+            }
+            copyNowAndThen();
+        }
+        assertThat(largest).isGreaterThan(1500);
+        KEYS.forEach(key -> store.db().delete(store.key(key)));
+        assertThat(store.unit.usedBytes()).isEqualTo(new Store(seed).unit.usedBytes());
+    }
+
+    private void work(int steps) {
+        for (int i = 0; i < steps; i++) {
+            String name = KEYS.get(random.nextInt(KEYS.size()));
+            Key key = store.key(name);
+            Lookup lookup = store.db().changing();
+            if (type == Type.LIST) {
+                step(lookup.list(key), lists.computeIfAbsent(name, _ -> new ArrayList<>()));
+            } else {
+                Members members = type == Type.HASH ? lookup.hash(key) : type == Type.SET ? lookup.set(key) : lookup.sortedSet(key);
+                step(members, maps.computeIfAbsent(name, _ -> new TreeMap<>()));
+            }
+        }
+    }
+
+    private void step(ListValue list, List<String> model) {
+        String element = random.nextInt(200) == 0 ? "long".repeat(80) : "" + random.nextInt(30);
+        int size = model.size();
+        if (size == 0 || random.nextInt(100) < addPercent) {
+            int index = List.of(0, size, random.nextInt(size + 1)).get(random.nextInt(3));
+            list.insert(index, Bytes.of(element));
+            model.add(index, element);
+            return;
+        }
+        int index = random.nextInt(size);
+        assertThat(list.get(index)).hasToString(model.get(index));
+        boolean fromHead = random.nextBoolean();
+        int count = Math.min(size, random.nextInt(addPercent > 50 ? 3 : 200));
+        switch (random.nextInt(3)) {
+            case 0 -> {
+                list.set(index, Bytes.of(element));
+                model.set(index, element);
+            }
+            case 1 -> {
+                list.trim(fromHead ? count / 8 : 0, fromHead ? 0 : count / 8);
+                (fromHead ? model : model.reversed()).subList(0, count / 8).clear();
+            }
+            default -> {
+                int removed = 0;
+                while (removed < count && (fromHead ? model : model.reversed()).remove(element)) {
+                    removed++;
+                }
+                assertThat(list.remove(Bytes.of(element), fromHead, count)).isEqualTo(removed);
+            }
+        }
+        assertThat(list.size()).isEqualTo(model.size());
+    }
+
+    private void step(Members members, Map<String, Integer> model) {
+        String name = "" + (random.nextInt(6000) - 3000);
+        if (random.nextInt(100) >= addPercent) {
+            Member victim = members.random();
+            if (victim != null) {
+                assertThat(model.remove(victim.name().toString())).isNotNull();
+                assertThat(members.remove(victim.name())).isTrue();
+            }
+            assertThat(members.get(Bytes.of(name)) != null).isEqualTo(model.containsKey(name));
+            return;
+        }
+        int value = type == Type.SET ? 0 : random.nextInt(50) - 25;
+        boolean added = model.put(name, value) == null;
+        switch (members) {
+            case HashValue hash -> assertThat(hash.put(Bytes.of(name), Bytes.of("" + value), NO_DEADLINE)).isEqualTo(added);
+            case SetValue set -> assertThat(set.add(Bytes.of(name))).isEqualTo(added);
+            case SortedSetValue set -> {
+                set.put(Bytes.of(name), value);
+                assertThat(set.countBelow(value, false)).isEqualTo(model.values().stream().filter(score -> score < value).count());
+            }
+        }
+        assertThat(members.size()).isEqualTo(model.size());
+    }
+
+    private void copyNowAndThen() {
+        Entry original = store.db().find(store.key("a"));
+        if (original != null && random.nextInt(4) == 0) {
+            store.db().putCopy(store.key("b"), original);
+            lists.put("b", new ArrayList<>(lists.getOrDefault("a", List.of())));
+            maps.put("b", new TreeMap<>(maps.getOrDefault("a", Map.of())));
+        }
+    }
+
+    private List<String> expected(String key) {
+        if (type == Type.LIST) {
+            return List.copyOf(lists.getOrDefault(key, List.of()));
+        }
+        Comparator<Map.Entry<String, Integer>> order =
+                type == Type.SORTED_SET ? Map.Entry.comparingByValue() : Map.Entry.comparingByKey();
+        return maps.getOrDefault(key, Map.of()).entrySet().stream().sorted(order).map(Object::toString).toList();
+    }
+
+    private List<String> contents(Aggregate collection) {
+        List<String> contents = new ArrayList<>();
+        switch (collection) {
+            case ListValue list -> list.range(0, list.size(), true).forEachRemaining(element -> contents.addFirst(element.toString()));
+            case SortedSetValue set -> set.forEach(member -> contents.add(member.name() + "=" + (int) member.score()));
+            case Members members -> {
+                Map<String, String> sorted = new TreeMap<>();
+                members.forEach(member -> sorted.put(member.name().toString(), type == Type.SET ? "0" : member.value().toString()));
+                sorted.entrySet().forEach(entry -> contents.add(entry.toString()));
+            }
+        }
+        return contents;
+    }
+}
