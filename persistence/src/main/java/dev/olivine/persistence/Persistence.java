@@ -36,10 +36,7 @@ import java.util.random.RandomGenerator;
 public final class Persistence {
     private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
     private static final int TICKS_BETWEEN_HEALS = 10;
-    private static final String SAVE_REFUSAL =
-            "MISCONF Olivine is configured to save RDB snapshots, but it's currently unable to"
-                    + " persist to disk. Writes are refused until a save succeeds (see"
-                    + " stop-writes-on-bgsave-error); the log has the cause.";
+    
 
     /** The log's part of INFO. */
     public record LogStatus(boolean enabled, boolean failed, long size, long baseSize) {}
@@ -54,13 +51,10 @@ public final class Persistence {
     private final Snapshotter snapshotter;
     private final DataDirectory directory;
     private final Keeper keeper;
-    private final Job saving;
-    private final Job rewriting;
-    private final Alarm rewriteAlarm;
+    private final Saves saves;
+private final Rewrites rewrites;
     private volatile Policy policy;
-    private volatile long savedAtMillis;
-    private volatile long savedChanges;
-    private volatile boolean flushed;
+    
     private long failedTicks;
 
     public Persistence(
@@ -77,15 +71,15 @@ public final class Persistence {
         this.clock = clock;
         this.host = host;
         this.keeper = new Keeper(host);
-        this.saving = new Job("Saving " + layout.dumpName(), clock);
-        this.rewriting = new Job("Rewriting the append-only file", clock);
-        this.rewriteAlarm = new Alarm(clock);
-        rewriteAlarm.follow(policy.rewriteSchedule());
+        
         this.valueFiles = new ValueFiles(disk, keyspace.valuesOnDisk());
         this.valueReaders = new ValueReaders(valueFiles, host.threads("reader"));
         this.snapshotter = new Snapshotter(disk, valueFiles, keyspace, queue, clock);
         this.directory =
                 new DataDirectory(disk, valueFiles, layout, salts, snapshotter, this::startWriter);
+this.saves = new Saves(new Job("Saving " + layout.dumpName(), clock), directory, snapshotter, queue, () -> this.policy, clock);
+this.rewrites = new Rewrites(new Job("Rewriting the append-only file", clock), new Alarm(clock), directory, snapshotter, keyspace.valuesOnDisk(), host.maxLoadBytes());
+rewrites.alarm.follow(policy.rewriteSchedule());
     }
 
     /**
@@ -95,14 +89,14 @@ public final class Persistence {
      */
     public void open(boolean appendOnly, boolean repairTornTail) throws IOException {
         if (!hasDirectory() && !appendOnly && policy.saveRules().isEmpty()) {
-            noteSaved(0);
+            saves.noteSaved(0);
             return;
         }
         try {
             keeper.call(
                     () -> {
                         directory.open(newLoader(), appendOnly, repairTornTail);
-                        noteSaved(snapshotter.changes());
+                        saves.noteSaved(snapshotter.changes());
                     });
         } catch (IOException e) {
             try {
@@ -130,21 +124,21 @@ public final class Persistence {
 
     public void use(Policy policy) {
         this.policy = policy;
-        rewriteAlarm.follow(policy.rewriteSchedule());
-        updateSaveRefusal();
+        rewrites.alarm.follow(policy.rewriteSchedule());
+        saves.updateRefusal();
     }
 
     /** Switches the log on or off, and returns when the directory is whole that way. */
     public void switchLog(boolean on) throws IOException {
         keeper.call(afterRewind(() -> directory.switchLog(on)));
-        updateSaveRefusal();
+        saves.updateRefusal();
     }
 
     /** Saves a snapshot. Returns false if a save is in progress already. */
     public boolean save() throws IOException {
-        boolean claimed = saving.request();
+        boolean claimed = saves.job.request();
         if (claimed) {
-            keeper.call(afterRewind(() -> runSave(() -> {})));
+            keeper.call(afterRewind(() -> saves.run(() -> {})));
         }
         return claimed;
     }
@@ -155,11 +149,11 @@ public final class Persistence {
      * @param awaitCut whether to return only once the snapshot's instant has passed
      */
     public boolean startSave(boolean awaitCut) {
-        boolean claimed = saving.request();
+        boolean claimed = saves.job.request();
         if (claimed) {
             CompletableFuture<Boolean> cut = new CompletableFuture<>();
             CompletableFuture<?> done =
-                    keeper.start(afterRewind(() -> runSave(() -> cut.complete(true))));
+                    keeper.start(afterRewind(() -> saves.run(() -> cut.complete(true))));
             if (awaitCut) {
                 CompletableFuture.anyOf(cut, done.exceptionally(_ -> null)).join();
             }
@@ -169,9 +163,9 @@ public final class Persistence {
 
     /** Starts a rewrite. Returns false if one is in progress already. */
     public boolean startRewrite() {
-        boolean claimed = rewriting.request();
+        boolean claimed = rewrites.job.request();
         if (claimed) {
-            keeper.post(afterRewind(this::runRewrite));
+            keeper.post(afterRewind(rewrites::run));
         }
         return claimed;
     }
@@ -187,7 +181,7 @@ public final class Persistence {
                         () -> {
                             if (directory.log() != null) {
                                 logIsOn.set(true);
-                                runRewrite();
+                                rewrites.run();
                             }
                         }));
         return logIsOn.get();
@@ -204,25 +198,25 @@ public final class Persistence {
 
     /** Everything was deleted, so a save schedule should not wait to replace the old dump. */
     public void noteFlushAll() {
-        flushed = true;
+        saves.noteFlushAll();
     }
 
     public Job saving() {
-        return saving;
+        return saves.job;
     }
 
     public Job rewriting() {
-        return rewriting;
+        return rewrites.job;
     }
 
     /** When the last save succeeded, or else when the directory was opened. */
     public long savedAtMillis() {
-        return savedAtMillis;
+        return saves.savedAtMillis();
     }
 
     /** The keyspace's count of changes at that time. */
     public long savedChanges() {
-        return savedChanges;
+        return saves.savedChanges();
     }
 
     public LogStatus logStatus() {
@@ -234,7 +228,7 @@ public final class Persistence {
 
     /** Whether a shutdown that is not told otherwise saves a snapshot. */
     public boolean savesAtShutdown() {
-        return directory.log() == null && !policy.saveRules().isEmpty();
+        return saves.areScheduled();
     }
 
     /**
@@ -267,8 +261,8 @@ public final class Persistence {
                         log.sync();
                     }
                     if (save.getAsBoolean()
-                            && (evenIfUnchanged || snapshotter.changes() != savedChanges)) {
-                        runSave(() -> {});
+                            && (evenIfUnchanged || saves.unsavedChanges() != 0)) {
+                        saves.run(() -> {});
                     }
                 });
     }
@@ -289,85 +283,16 @@ public final class Persistence {
     }
 
     private void tick() throws IOException {
-        AppendOnlyLog log = directory.log();
-        boolean afterFlush = flushed;
-        flushed = false;
-        boolean onSchedule = rewriteAlarm.isDue();
-        if (log == null) {
-            if (onSchedule) {
-                rewriteAlarm.reset();
-            }
-            long changes = snapshotter.changes() - savedChanges;
-            boolean due =
-                    policy.wantsSave((clock.millis() - savedAtMillis) / 1000, changes)
-                            || (savesAtShutdown() && (afterFlush || saving.state().failures() > 0));
-            if (due && saving.requestOnSchedule()) {
-                runSave(() -> {});
-            }
-        } else if (log.hasFailed()) {
-            if (failedTicks++ % TICKS_BETWEEN_HEALS == 0) {
-                log.heal();
-                failedTicks = 0;
-                LOG.warn("The append-only file can be written again, and writes are accepted");
-            }
-        } else if ((onSchedule || isBloated(log)) && rewriting.requestOnSchedule()) {
-            runRewrite();
-        }
+    AppendOnlyLog log = directory.log();
+    if (log == null || !log.hasFailed()) {
+        saves.runIfDue();
+        rewrites.runIfDue(policy);
+    } else if (failedTicks++ % TICKS_BETWEEN_HEALS == 0) {
+        log.heal();
+        failedTicks = 0;
+        LOG.warn("The append-only file can be written again, and writes are accepted");
     }
-
-    /**
-     * With values on disk a rewrite copies far more than memory holds, so it must gain something:
-     * what counts is dead space, not growth.
-     */
-    private boolean isBloated(AppendOnlyLog log) {
-        return policy.wantsRewrite(
-                log.size(), keyspace.valuesOnDisk() ? snapshotter.liveBytes() : log.baseSize());
-    }
-
-    private void runSave(Runnable atTheCut) throws IOException {
-        try {
-            saving.run(
-                    () -> {
-                        directory.writeDump(atTheCut);
-                        noteSaved(snapshotter.changesAtCut());
-                    });
-        } finally {
-            updateSaveRefusal();
-        }
-    }
-
-    private void runRewrite() throws IOException {
-        rewriting.run(
-                () -> {
-                    AppendOnlyLog log = directory.log();
-                    if (log != null) {
-                        if (snapshotter.heapBytesAfterRelocation() > host.maxLoadBytes()) {
-                            throw new DataException(
-                                    "open cursors would keep too many old keys in memory; close"
-                                            + " them");
-                        }
-                        boolean onSchedule = rewriteAlarm.isDue();
-                        log.rewrite();
-                        if (onSchedule) {
-                            // Only now, so that one that fails is tried again.
-                            rewriteAlarm.reset();
-                        }
-                    }
-                });
-    }
-
-    private void noteSaved(long changes) {
-        savedChanges = changes;
-        savedAtMillis = clock.millis();
-    }
-
-    private synchronized void updateSaveRefusal() {
-        boolean refuse =
-                policy.stopWritesOnSaveError()
-                        && savesAtShutdown()
-                        && saving.state().failures() > 0;
-        queue.refuseFor(refuse ? SAVE_REFUSAL : null);
-    }
+}
 
     private Step afterRewind(Step step) {
         return () -> {

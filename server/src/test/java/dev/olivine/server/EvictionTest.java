@@ -46,8 +46,10 @@ class EvictionTest {
             }
             assertThat(stat(server, "used_memory")).isGreaterThan(LIMIT - 2000);
             server.client.call("CONFIG SET maxmemory 0");
-            try (TestServer restarted = new TestServer(disk.afterKill(), now)) {
-                assertThat(restarted.client.state()).hasSizeLessThan(1500).isEqualTo(server.client.state());
+            // Reading waits for the log, which nobody has asked for the timer's last eviction.
+var live = server.client.state();
+try (TestServer restarted = new TestServer(disk.afterKill(), now)) {
+                assertThat(restarted.client.state()).hasSizeLessThan(1500).isEqualTo(live);
             }
         }
     }

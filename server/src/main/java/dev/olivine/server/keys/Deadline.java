@@ -1,5 +1,6 @@
 package dev.olivine.server.keys;
 
+import dev.olivine.server.engine.Work;
 import dev.olivine.protocol.Integers;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.CommandException;
@@ -51,14 +52,17 @@ public enum Deadline {
     /** Gives an existing key a deadline, or deletes it if that has passed, and logs which. */
     public static void apply(Call call, Key key, long deadline) {
         if (call.unit().hasPassed(deadline)) {
-            call.deleteAndLog(key);
+            expireNow(call, key);
         } else {
             call.setDeadline(key, deadline);
             call.logAs(PEXPIREAT, key, Bytes.of(Integers.toBytes(deadline)));
         }
     }
 
-    private long origin(Call call) {
+    /** Deletes a key whose new deadline has passed, if it exists. */
+public static void expireNow(Call call, Key key) { if (call.db().expireNow(key)) { call.logAs(Work.DEL, key); } }
+
+private long origin(Call call) {
         return relative ? call.unit().now() : 0;
     }
 

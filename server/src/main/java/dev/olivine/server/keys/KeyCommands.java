@@ -185,12 +185,14 @@ public final class KeyCommands {
     /** Stores an entry's value and deadline under a key, unless that is taken and must be kept. */
     private static boolean place(
             Call call, Entry entry, Database target, Key key, boolean replace) {
-        if (!replace && target.find(key) != null) {
+        boolean taken = target.find(key) != null;
+if (taken && !replace) {
             return false;
         }
         call.requireMemory(key.length() + (entry.isString() ? entry.heapBytes() : 0));
         call.event(null);
         target.putCopy(key, entry);
+if (taken) { call.announce("new", target, key); }
         return true;
     }
 

@@ -45,9 +45,8 @@ public final class Notifier implements Observer {
         lastEdit = null;
     }
 
-    /** Adds an event of the generic class. */
-    public void generic(int database, Bytes key, String eventName) {
-        add(GENERIC, database, key, eventName);
+    /** Adds an event that is of no type. */
+public void generic(int database, Bytes key, String eventName) { add(eventName.equals("new") ? 'n' : GENERIC, database, key, eventName);
     }
 
     /** Adds an event of a type's class. */
@@ -58,7 +57,7 @@ public final class Notifier implements Observer {
     @Override
     public void written(int database, Entry entry, boolean created) {
         if (created) {
-            add('n', database, entry.key(), "new");
+            generic(database, entry.key(), "new");
         }
         edited(database, entry.key(), entry.type());
     }

@@ -198,7 +198,7 @@ public final class SetCommands {
     private static void put(
             Call call, Key key, Bytes value, SetOptions options, @Nullable Entry old) {
         if (options.deadline() != NO_DEADLINE && call.unit().hasPassed(options.deadline())) {
-            call.deleteAndLog(key);
+            Deadline.expireNow(call, key);
         } else {
             call.putAndLog(key, value, options.deadlineAfter(old));
             if (options.deadline() != NO_DEADLINE) {

@@ -1,0 +1,91 @@
+package dev.olivine.persistence;
+
+import dev.olivine.persistence.aof.LogQueue;
+
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.function.Supplier;
+
+/** When the dump is written, and what its failure means for writes. It runs on the {@link Keeper}. */
+final class Saves {
+    private static final String REFUSAL =
+            "MISCONF Olivine is configured to save RDB snapshots, but it's currently unable to"
+                    + " persist to disk. Writes are refused until a save succeeds (see"
+                    + " stop-writes-on-bgsave-error); the log has the cause.";
+
+    final Job job;
+    private final DataDirectory directory;
+    private final Snapshotter snapshotter;
+    private final LogQueue queue;
+    private final Supplier<Policy> policy;
+    private final InstantSource clock;
+    private volatile long savedAtMillis;
+    private volatile long savedChanges;
+    private volatile boolean flushed;
+
+    Saves(Job job, DataDirectory directory, Snapshotter snapshotter, LogQueue queue, Supplier<Policy> policy, InstantSource clock) {
+        this.job = job;
+        this.directory = directory;
+        this.snapshotter = snapshotter;
+        this.queue = queue;
+        this.policy = policy;
+        this.clock = clock;
+    }
+
+    long savedAtMillis() {
+        return savedAtMillis;
+    }
+
+    long savedChanges() {
+        return savedChanges;
+    }
+
+    /** Whether the dump is what keeps the data. */
+    boolean areScheduled() {
+        return directory.log() == null && !policy.get().saveRules().isEmpty();
+    }
+
+    long unsavedChanges() {
+        return snapshotter.changes() - savedChanges;
+    }
+
+    void noteFlushAll() {
+        flushed = true;
+    }
+
+    void noteSaved(long changes) {
+        savedChanges = changes;
+        savedAtMillis = clock.millis();
+    }
+
+    void runIfDue() throws IOException {
+        boolean afterFlush = flushed;
+        flushed = false;
+        boolean due =
+                areScheduled()
+                        && (afterFlush
+                                || job.state().failures() > 0
+                                || policy.get().wantsSave((clock.millis() - savedAtMillis) / 1000, unsavedChanges()));
+        if (due && job.requestOnSchedule()) {
+            run(() -> {});
+        }
+    }
+
+    void run(Runnable atTheCut) throws IOException {
+        try {
+            job.run(
+                    () -> {
+                        directory.writeDump(atTheCut);
+                        noteSaved(snapshotter.changesAtCut());
+                    });
+        } finally {
+            updateRefusal();
+        }
+    }
+
+    /** Any thread may call it. */
+    synchronized void updateRefusal() {
+        boolean refuse = policy.get().stopWritesOnSaveError() && areScheduled() && job.state().failures() > 0;
+        queue.refuseFor(refuse ? REFUSAL : null);
+    }
+}
