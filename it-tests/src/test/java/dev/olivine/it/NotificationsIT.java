@@ -45,7 +45,8 @@ class NotificationsIT {
     @Test
     void eachCommandGivesTheEventsThatItGivesOnValkey(Sandbox sandbox, Sandbox other) {
         Listener ours = new Listener(sandbox.start("--notify-keyspace-events", "KEAnm"));
-        Listener theirs = new Listener(other.start(Peer.VALKEY, "--notify-keyspace-events", "KEAnm"));
+        Listener theirs =
+                new Listener(other.start(Peer.VALKEY, "--notify-keyspace-events", "KEAnm"));
         List<String> differences = new ArrayList<>();
         int events = 0;
         for (String command : COMMANDS.strip().split("[|\n]", -1)) {
@@ -73,9 +74,16 @@ class NotificationsIT {
                         """);
         assertThat(listener.eventsOf("SET s v")).isEmpty();
         assertThat(listener.eventsOf("LPUSH l a b")).containsExactly("__keyevent@0__:lpush l");
-        server.connect().expect("CONFIG SET notify-keyspace-events KnA => +OK\nCONFIG GET notify-keyspace-events => [\"notify-keyspace-events\", \"AnK\"]");
+        server.connect()
+                .expect(
+                        "CONFIG SET notify-keyspace-events KnA => +OK\n"
+                            + "CONFIG GET notify-keyspace-events => [\"notify-keyspace-events\","
+                            + " \"AnK\"]");
         assertThat(listener.eventsOf("MOVE l 3"))
-                .containsExactly("__keyspace@3__:l new", "__keyspace@0__:l move_from", "__keyspace@3__:l move_to");
+                .containsExactly(
+                        "__keyspace@3__:l new",
+                        "__keyspace@0__:l move_from",
+                        "__keyspace@3__:l move_to");
         assertThat(listener.eventsOf("DELPREFIX s")).containsExactly("__keyspace@0__:s del");
     }
 
@@ -96,7 +104,9 @@ class NotificationsIT {
 
     @Test
     void anEvictedKeyIsAnnounced(Sandbox sandbox) {
-        Server server = sandbox.start("--notify-keyspace-events", "Ee", "--maxmemory-policy", "allkeys-lru");
+        Server server =
+                sandbox.start(
+                        "--notify-keyspace-events", "Ee", "--maxmemory-policy", "allkeys-lru");
         Client subscriber = server.connect();
         subscriber.call("SUBSCRIBE", "__keyevent@0__:evicted");
         server.connect().expect("SET k v => +OK\nCONFIG SET maxmemory 1 => +OK");
@@ -118,7 +128,9 @@ class NotificationsIT {
             client.call((Object[]) command.replace("''", "").split(" ", -1));
             client.call("PUBLISH", "end", "");
             List<String> events = new ArrayList<>();
-            for (Reply message = subscriber.read(); !message.item(2).text().equals("end"); message = subscriber.read()) {
+            for (Reply message = subscriber.read();
+                    !message.item(2).text().equals("end");
+                    message = subscriber.read()) {
                 events.add(message.item(2).text() + " " + message.item(3).text());
             }
             return events;

@@ -36,7 +36,6 @@ import java.util.random.RandomGenerator;
 public final class Persistence {
     private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
     private static final int TICKS_BETWEEN_HEALS = 10;
-    
 
     /** The log's part of INFO. */
     public record LogStatus(boolean enabled, boolean failed, long size, long baseSize) {}
@@ -52,9 +51,9 @@ public final class Persistence {
     private final DataDirectory directory;
     private final Keeper keeper;
     private final Saves saves;
-private final Rewrites rewrites;
+    private final Rewrites rewrites;
     private volatile Policy policy;
-    
+
     private long failedTicks;
 
     public Persistence(
@@ -71,15 +70,29 @@ private final Rewrites rewrites;
         this.clock = clock;
         this.host = host;
         this.keeper = new Keeper(host);
-        
+
         this.valueFiles = new ValueFiles(disk, keyspace.valuesOnDisk());
         this.valueReaders = new ValueReaders(valueFiles, host.threads("reader"));
         this.snapshotter = new Snapshotter(disk, valueFiles, keyspace, queue, clock);
         this.directory =
                 new DataDirectory(disk, valueFiles, layout, salts, snapshotter, this::startWriter);
-this.saves = new Saves(new Job("Saving " + layout.dumpName(), clock), directory, snapshotter, queue, () -> this.policy, clock);
-this.rewrites = new Rewrites(new Job("Rewriting the append-only file", clock), new Alarm(clock), directory, snapshotter, keyspace.valuesOnDisk(), host.maxLoadBytes());
-rewrites.alarm.follow(policy.rewriteSchedule());
+        this.saves =
+                new Saves(
+                        new Job("Saving " + layout.dumpName(), clock),
+                        directory,
+                        snapshotter,
+                        queue,
+                        () -> this.policy,
+                        clock);
+        this.rewrites =
+                new Rewrites(
+                        new Job("Rewriting the append-only file", clock),
+                        new Alarm(clock),
+                        directory,
+                        snapshotter,
+                        keyspace.valuesOnDisk(),
+                        host.maxLoadBytes());
+        rewrites.alarm.follow(policy.rewriteSchedule());
     }
 
     /**
@@ -260,8 +273,7 @@ rewrites.alarm.follow(policy.rewriteSchedule());
                     if (log != null) {
                         log.sync();
                     }
-                    if (save.getAsBoolean()
-                            && (evenIfUnchanged || saves.unsavedChanges() != 0)) {
+                    if (save.getAsBoolean() && (evenIfUnchanged || saves.unsavedChanges() != 0)) {
                         saves.run(() -> {});
                     }
                 });
@@ -283,16 +295,16 @@ rewrites.alarm.follow(policy.rewriteSchedule());
     }
 
     private void tick() throws IOException {
-    AppendOnlyLog log = directory.log();
-    if (log == null || !log.hasFailed()) {
-        saves.runIfDue();
-        rewrites.runIfDue(policy);
-    } else if (failedTicks++ % TICKS_BETWEEN_HEALS == 0) {
-        log.heal();
-        failedTicks = 0;
-        LOG.warn("The append-only file can be written again, and writes are accepted");
+        AppendOnlyLog log = directory.log();
+        if (log == null || !log.hasFailed()) {
+            saves.runIfDue();
+            rewrites.runIfDue(policy);
+        } else if (failedTicks++ % TICKS_BETWEEN_HEALS == 0) {
+            log.heal();
+            failedTicks = 0;
+            LOG.warn("The append-only file can be written again, and writes are accepted");
+        }
     }
-}
 
     private Step afterRewind(Step step) {
         return () -> {

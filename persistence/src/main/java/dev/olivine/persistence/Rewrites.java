@@ -14,7 +14,13 @@ final class Rewrites {
     private final boolean valuesOnDisk;
     private final long maxHeapBytes;
 
-    Rewrites(Job job, Alarm alarm, DataDirectory directory, Snapshotter snapshotter, boolean valuesOnDisk, long maxHeapBytes) {
+    Rewrites(
+            Job job,
+            Alarm alarm,
+            DataDirectory directory,
+            Snapshotter snapshotter,
+            boolean valuesOnDisk,
+            long maxHeapBytes) {
         this.job = job;
         this.alarm = alarm;
         this.directory = directory;
@@ -39,11 +45,12 @@ final class Rewrites {
     }
 
     /**
-     * With values on disk a rewrite copies far more than memory holds, so it must gain something: what
-     * counts is dead space, not growth.
+     * With values on disk a rewrite copies far more than memory holds, so it must gain something:
+     * what counts is dead space, not growth.
      */
     private boolean isBloated(AppendOnlyLog log, Policy policy) {
-        return policy.wantsRewrite(log.size(), valuesOnDisk ? snapshotter.liveBytes() : log.baseSize());
+        return policy.wantsRewrite(
+                log.size(), valuesOnDisk ? snapshotter.liveBytes() : log.baseSize());
     }
 
     private void rewrite() throws IOException {
@@ -51,7 +58,8 @@ final class Rewrites {
         if (log == null) {
             return;
         } else if (valuesOnDisk && snapshotter.heapBytesAfterRelocation() > maxHeapBytes) {
-            throw new DataException("open cursors would keep too many old keys in memory; close them");
+            throw new DataException(
+                    "open cursors would keep too many old keys in memory; close them");
         }
         boolean onSchedule = alarm.isDue();
         log.rewrite();

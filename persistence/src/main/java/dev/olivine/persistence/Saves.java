@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.time.InstantSource;
 import java.util.function.Supplier;
 
-/** When the dump is written, and what its failure means for writes. It runs on the {@link Keeper}. */
+/**
+ * When the dump is written, and what its failure means for writes. It runs on the {@link Keeper}.
+ */
 final class Saves {
     private static final String REFUSAL =
             "MISCONF Olivine is configured to save RDB snapshots, but it's currently unable to"
@@ -23,7 +25,13 @@ final class Saves {
     private volatile long savedChanges;
     private volatile boolean flushed;
 
-    Saves(Job job, DataDirectory directory, Snapshotter snapshotter, LogQueue queue, Supplier<Policy> policy, InstantSource clock) {
+    Saves(
+            Job job,
+            DataDirectory directory,
+            Snapshotter snapshotter,
+            LogQueue queue,
+            Supplier<Policy> policy,
+            InstantSource clock) {
         this.job = job;
         this.directory = directory;
         this.snapshotter = snapshotter;
@@ -65,7 +73,10 @@ final class Saves {
                 areScheduled()
                         && (afterFlush
                                 || job.state().failures() > 0
-                                || policy.get().wantsSave((clock.millis() - savedAtMillis) / 1000, unsavedChanges()));
+                                || policy.get()
+                                        .wantsSave(
+                                                (clock.millis() - savedAtMillis) / 1000,
+                                                unsavedChanges()));
         if (due && job.requestOnSchedule()) {
             run(() -> {});
         }
@@ -85,7 +96,10 @@ final class Saves {
 
     /** Any thread may call it. */
     synchronized void updateRefusal() {
-        boolean refuse = policy.get().stopWritesOnSaveError() && areScheduled() && job.state().failures() > 0;
+        boolean refuse =
+                policy.get().stopWritesOnSaveError()
+                        && areScheduled()
+                        && job.state().failures() > 0;
         queue.refuseFor(refuse ? REFUSAL : null);
     }
 }

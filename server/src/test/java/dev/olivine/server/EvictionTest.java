@@ -37,7 +37,16 @@ class EvictionTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"allkeys-lru", "allkeys-lfu", "allkeys-random", "volatile-lru", "volatile-lfu", "volatile-random", "volatile-ttl"})
+    @ValueSource(
+            strings = {
+                "allkeys-lru",
+                "allkeys-lfu",
+                "allkeys-random",
+                "volatile-lru",
+                "volatile-lfu",
+                "volatile-random",
+                "volatile-ttl"
+            })
     void memoryStaysNearTheLimitAndEvictedKeysStayGone(String policy) throws IOException {
         try (TestServer server = start(policy)) {
             for (int round = 0; round < 20; round++) {
@@ -47,8 +56,8 @@ class EvictionTest {
             assertThat(stat(server, "used_memory")).isGreaterThan(LIMIT - 2000);
             server.client.call("CONFIG SET maxmemory 0");
             // Reading waits for the log, which nobody has asked for the timer's last eviction.
-var live = server.client.state();
-try (TestServer restarted = new TestServer(disk.afterKill(), now)) {
+            var live = server.client.state();
+            try (TestServer restarted = new TestServer(disk.afterKill(), now)) {
                 assertThat(restarted.client.state()).hasSizeLessThan(1500).isEqualTo(live);
             }
         }
@@ -56,7 +65,8 @@ try (TestServer restarted = new TestServer(disk.afterKill(), now)) {
 
     @ParameterizedTest
     @ValueSource(strings = {"volatile-lru", "volatile-lfu", "volatile-random", "volatile-ttl"})
-    void aVolatilePolicyTakesOnlyKeysWithATtlAndThenRefusesWrites(String policy) throws IOException {
+    void aVolatilePolicyTakesOnlyKeysWithATtlAndThenRefusesWrites(String policy)
+            throws IOException {
         try (TestServer server = start(policy)) {
             each(server, 20, i -> "SET brief" + i + " " + VALUE + " EX 100000");
             List<Object> replies = each(server, 1500, i -> "SET lasting" + i + " " + VALUE);
@@ -97,7 +107,8 @@ try (TestServer restarted = new TestServer(disk.afterKill(), now)) {
             write(server, 0, "");
             server.client.pipeline(List.of("WATCH k0:0", "CONFIG SET maxmemory 1"));
             server.client.await("DBSIZE", ":0");
-            assertThat(server.client.pipeline(List.of("MULTI", "EXEC")).getLast()).isEqualTo("(nil)");
+            assertThat(server.client.pipeline(List.of("MULTI", "EXEC")).getLast())
+                    .isEqualTo("(nil)");
         }
     }
 
@@ -107,10 +118,24 @@ try (TestServer restarted = new TestServer(disk.afterKill(), now)) {
             Client client = server.client;
             client.call("SET k v");
             now.addAndGet(7000);
-            assertThat(client.pipeline(List.of("OBJECT IDLETIME k", "EXISTS k", "TTL k", "OBJECT IDLETIME k", "TOUCH k", "OBJECT IDLETIME k")))
+            assertThat(
+                            client.pipeline(
+                                    List.of(
+                                            "OBJECT IDLETIME k",
+                                            "EXISTS k",
+                                            "TTL k",
+                                            "OBJECT IDLETIME k",
+                                            "TOUCH k",
+                                            "OBJECT IDLETIME k")))
                     .containsExactly(":7", ":1", ":-1", ":7", ":1", ":0");
-            assertThat(client.call("OBJECT FREQ k")).startsWith("-ERR An LFU maxmemory policy is not selected");
-            client.pipeline(List.of("CONFIG SET maxmemory-policy allkeys-lfu lfu-log-factor 0", "SET new v", "GET new", "GET new"));
+            assertThat(client.call("OBJECT FREQ k"))
+                    .startsWith("-ERR An LFU maxmemory policy is not selected");
+            client.pipeline(
+                    List.of(
+                            "CONFIG SET maxmemory-policy allkeys-lfu lfu-log-factor 0",
+                            "SET new v",
+                            "GET new",
+                            "GET new"));
             assertThat(client.call("OBJECT FREQ new")).isEqualTo(":7");
             now.addAndGet(3 * 60_000);
             assertThat(client.call("OBJECT FREQ new")).isEqualTo(":4");
@@ -122,10 +147,12 @@ try (TestServer restarted = new TestServer(disk.afterKill(), now)) {
     }
 
     private static void write(TestServer server, int round, String options) throws IOException {
-        assertThat(each(server, 100, i -> "SET k" + round + ":" + i + " " + VALUE + options)).containsOnly("+OK");
+        assertThat(each(server, 100, i -> "SET k" + round + ":" + i + " " + VALUE + options))
+                .containsOnly("+OK");
     }
 
-    private static List<Object> each(TestServer server, int count, IntFunction<String> command) throws IOException {
+    private static List<Object> each(TestServer server, int count, IntFunction<String> command)
+            throws IOException {
         return server.client.pipeline(IntStream.range(0, count).mapToObj(command).toList());
     }
 

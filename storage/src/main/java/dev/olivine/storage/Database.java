@@ -143,10 +143,16 @@ public final class Database {
         return delete(key, Removal.DELETED);
     }
 
-    /** Deletes a key that was given a deadline in the past. Returns false if there is no such key. */
-public boolean expireNow(Key key) { boolean expired = delete(key, Removal.EXPIRED); unit.shard(key).expired += expired ? 1 : 0; return expired; }
+    /**
+     * Deletes a key that was given a deadline in the past. Returns false if there is no such key.
+     */
+    public boolean expireNow(Key key) {
+        boolean expired = delete(key, Removal.EXPIRED);
+        unit.shard(key).expired += expired ? 1 : 0;
+        return expired;
+    }
 
-/** Deletes a key to make room. Returns false if there is no such key. */
+    /** Deletes a key to make room. Returns false if there is no such key. */
     public boolean evict(Key key) {
         boolean evicted = delete(key, Removal.EVICTED);
         unit.shard(key).evicted += evicted ? 1 : 0;

@@ -22,7 +22,6 @@ import java.util.TreeMap;
 class CollectionModelTest {
     private static final List<String> KEYS = List.of("a", "b");
 
-    
     private final Map<String, List<String>> lists = new HashMap<>();
 
     private final Map<String, Map<String, Integer>> maps = new HashMap<>();
@@ -41,13 +40,20 @@ class CollectionModelTest {
         for (int round = 0; round < 40; round++) {
             addPercent = round % 20 < 13 ? 85 : 10;
             Map<String, List<String>> atCut = new HashMap<>();
-            KEYS.stream().filter(key -> !expected(key).isEmpty()).forEach(key -> atCut.put(key, expected(key)));
+            KEYS.stream()
+                    .filter(key -> !expected(key).isEmpty())
+                    .forEach(key -> atCut.put(key, expected(key)));
             Map<String, List<String>> taken = new HashMap<>();
             try (Snapshot snapshot = store.unit.cut()) {
                 work(random.nextInt(2) * 100);
                 for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
                     work(150);
-                    page.entries().forEach(entry -> taken.put(entry.key().toString(), contents(entry.collection())));
+                    page.entries()
+                            .forEach(
+                                    entry ->
+                                            taken.put(
+                                                    entry.key().toString(),
+                                                    contents(entry.collection())));
                 }
             }
             assertThat(taken).isEqualTo(atCut);
@@ -55,7 +61,8 @@ class CollectionModelTest {
             work(round < 3 ? 40 : 500);
             for (String key : KEYS) {
                 Entry entry = store.db().find(store.key(key));
-                assertThat(entry == null ? List.of() : contents(entry.collection())).isEqualTo(expected(key));
+                assertThat(entry == null ? List.of() : contents(entry.collection()))
+                        .isEqualTo(expected(key));
                 largest = Math.max(largest, expected(key).size());
             }
             copyNowAndThen();
@@ -73,7 +80,10 @@ class CollectionModelTest {
             if (type == Type.LIST) {
                 step(lookup.list(key), lists.computeIfAbsent(name, _ -> new ArrayList<>()));
             } else {
-                Members members = type == Type.HASH ? lookup.hash(key) : type == Type.SET ? lookup.set(key) : lookup.sortedSet(key);
+                Members members =
+                        type == Type.HASH
+                                ? lookup.hash(key)
+                                : type == Type.SET ? lookup.set(key) : lookup.sortedSet(key);
                 step(members, maps.computeIfAbsent(name, _ -> new TreeMap<>()));
             }
         }
@@ -126,11 +136,14 @@ class CollectionModelTest {
         int value = type == Type.SET ? 0 : random.nextInt(50) - 25;
         boolean added = model.put(name, value) == null;
         switch (members) {
-            case HashValue hash -> assertThat(hash.put(Bytes.of(name), Bytes.of("" + value), NO_DEADLINE)).isEqualTo(added);
+            case HashValue hash ->
+                    assertThat(hash.put(Bytes.of(name), Bytes.of("" + value), NO_DEADLINE))
+                            .isEqualTo(added);
             case SetValue set -> assertThat(set.add(Bytes.of(name))).isEqualTo(added);
             case SortedSetValue set -> {
                 set.put(Bytes.of(name), value);
-                assertThat(set.countBelow(value, false)).isEqualTo(model.values().stream().filter(score -> score < value).count());
+                assertThat(set.countBelow(value, false))
+                        .isEqualTo(model.values().stream().filter(score -> score < value).count());
             }
         }
         assertThat(members.size()).isEqualTo(model.size());
@@ -151,17 +164,27 @@ class CollectionModelTest {
         }
         Comparator<Map.Entry<String, Integer>> order =
                 type == Type.SORTED_SET ? Map.Entry.comparingByValue() : Map.Entry.comparingByKey();
-        return maps.getOrDefault(key, Map.of()).entrySet().stream().sorted(order).map(Object::toString).toList();
+        return maps.getOrDefault(key, Map.of()).entrySet().stream()
+                .sorted(order)
+                .map(Object::toString)
+                .toList();
     }
 
     private List<String> contents(Aggregate collection) {
         List<String> contents = new ArrayList<>();
         switch (collection) {
-            case ListValue list -> list.range(0, list.size(), true).forEachRemaining(element -> contents.addFirst(element.toString()));
-            case SortedSetValue set -> set.forEach(member -> contents.add(member.name() + "=" + (int) member.score()));
+            case ListValue list ->
+                    list.range(0, list.size(), true)
+                            .forEachRemaining(element -> contents.addFirst(element.toString()));
+            case SortedSetValue set ->
+                    set.forEach(member -> contents.add(member.name() + "=" + (int) member.score()));
             case Members members -> {
                 Map<String, String> sorted = new TreeMap<>();
-                members.forEach(member -> sorted.put(member.name().toString(), type == Type.SET ? "0" : member.value().toString()));
+                members.forEach(
+                        member ->
+                                sorted.put(
+                                        member.name().toString(),
+                                        type == Type.SET ? "0" : member.value().toString()));
                 sorted.entrySet().forEach(entry -> contents.add(entry.toString()));
             }
         }

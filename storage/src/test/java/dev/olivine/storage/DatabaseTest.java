@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import org.junit.jupiter.api.Test;
 
-import java.lang.management.ManagementFactory;
 import java.util.stream.IntStream;
 
 class DatabaseTest {
@@ -116,6 +115,4 @@ class DatabaseTest {
         long grown = Store.liveHeap() - heapBefore;
         assertThat(store.unit.usedBytes() - estimateBefore).isCloseTo(grown, withinPercentage(10));
     }
-
-    
 }

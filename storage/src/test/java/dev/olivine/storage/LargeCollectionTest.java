@@ -1,6 +1,5 @@
 package dev.olivine.storage;
 
-import java.util.stream.IntStream;
 import static dev.olivine.storage.Entry.NO_DEADLINE;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,6 +15,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 class LargeCollectionTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -28,8 +28,12 @@ class LargeCollectionTest {
     @EnumSource(names = {"LIST", "HASH", "SORTED_SET"})
     void noWriteCopiesTheCollectionNotToGrowAndNotForASnapshot(Type type) {
         // The first additions load classes.
-IntStream.range(0, 2000).forEach(i -> add(type, key, i));
-long most = IntStream.range(2000, 300_000).mapToLong(i -> add(type, key, i)).max().orElseThrow();
+        IntStream.range(0, 2000).forEach(i -> add(type, key, i));
+        long most =
+                IntStream.range(2000, 300_000)
+                        .mapToLong(i -> add(type, key, i))
+                        .max()
+                        .orElseThrow();
         try (Snapshot snapshot = store.unit.cut()) {
             most = Math.max(most, add(type, key, 300_000));
             assertThat(store.keyspace.retainedBytes()).isBetween(1L, 100_000L);
@@ -62,7 +66,10 @@ long most = IntStream.range(2000, 300_000).mapToLong(i -> add(type, key, i)).max
         for (int i = 0; i < 200 * size; i++) {
             counts.merge(set.random().name(), 1, Integer::sum);
         }
-        double chiSquare = counts.values().stream().mapToDouble(count -> (count - 200.0) * (count - 200.0) / 200).sum();
+        double chiSquare =
+                counts.values().stream()
+                        .mapToDouble(count -> (count - 200.0) * (count - 200.0) / 200)
+                        .sum();
         assertThat(counts).hasSize(size);
         assertThat(chiSquare).isLessThan(size * 1.15);
     }

@@ -1,8 +1,8 @@
 package dev.olivine.storage;
 
-import java.lang.management.ManagementFactory;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -102,5 +102,8 @@ final class Store implements ValueSupplier, Residence.Backing {
         return samples;
     }
 
-static long liveHeap() { ManagementFactory.getMemoryMXBean().gc(); return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed(); }
+    static long liveHeap() {
+        ManagementFactory.getMemoryMXBean().gc();
+        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+    }
 }

@@ -1,9 +1,9 @@
 package dev.olivine.server.keys;
 
-import dev.olivine.server.engine.Work;
 import dev.olivine.protocol.Integers;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.CommandException;
+import dev.olivine.server.engine.Work;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 
@@ -60,9 +60,13 @@ public enum Deadline {
     }
 
     /** Deletes a key whose new deadline has passed, if it exists. */
-public static void expireNow(Call call, Key key) { if (call.db().expireNow(key)) { call.logAs(Work.DEL, key); } }
+    public static void expireNow(Call call, Key key) {
+        if (call.db().expireNow(key)) {
+            call.logAs(Work.DEL, key);
+        }
+    }
 
-private long origin(Call call) {
+    private long origin(Call call) {
         return relative ? call.unit().now() : 0;
     }
 

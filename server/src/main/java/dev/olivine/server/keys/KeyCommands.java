@@ -186,13 +186,15 @@ public final class KeyCommands {
     private static boolean place(
             Call call, Entry entry, Database target, Key key, boolean replace) {
         boolean taken = target.find(key) != null;
-if (taken && !replace) {
+        if (taken && !replace) {
             return false;
         }
         call.requireMemory(key.length() + (entry.isString() ? entry.heapBytes() : 0));
         call.event(null);
         target.putCopy(key, entry);
-if (taken) { call.announce("new", target, key); }
+        if (taken) {
+            call.announce("new", target, key);
+        }
         return true;
     }
 

@@ -46,7 +46,8 @@ public final class Notifier implements Observer {
     }
 
     /** Adds an event that is of no type. */
-public void generic(int database, Bytes key, String eventName) { add(eventName.equals("new") ? 'n' : GENERIC, database, key, eventName);
+    public void generic(int database, Bytes key, String eventName) {
+        add(eventName.equals("new") ? 'n' : GENERIC, database, key, eventName);
     }
 
     /** Adds an event of a type's class. */
