@@ -21,6 +21,14 @@ class ConfigIT {
     }
 
     @Test
+    void getFindsASettingByAnAlias(Sandbox sandbox) {
+        Client client = sandbox.start("--hash-max-listpack-entries", "7").connect();
+        assertThat(client.setting("hash-max-ziplist-entries")).isEqualTo("7");
+        assertThat(client.call("CONFIG", "GET", "hash-max-*-entries").fields())
+                .containsOnlyKeys("hash-max-listpack-entries", "hash-max-ziplist-entries");
+    }
+
+    @Test
     void setTakesSeveralSettingsInRedisUnits(Sandbox sandbox) {
         sandbox.start()
                 .connect()
