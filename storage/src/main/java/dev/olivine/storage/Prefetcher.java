@@ -28,7 +28,12 @@ public final class Prefetcher {
 
     /** Adds a key, of at most {@link #BATCH} between fetches. */
     public void add(byte[] array, int offset, int length) {
-        hashes[count++] = keyspace.hash(array, offset, length);
+        add(keyspace.hash(array, offset, length));
+    }
+
+    /** The same, by the key's hash. */
+    public void add(long hash) {
+        hashes[count++] = hash;
     }
 
     public void fetch(int database) {

@@ -5,6 +5,9 @@ import dev.olivine.protocol.Request;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Prefetcher;
+
+import org.jspecify.annotations.Nullable;
 
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -18,14 +21,18 @@ public sealed class Arguments permits Call {
 
     private static final int MAX_KEPT_BYTES = 1024;
 
+    /** Each has a bit in an int, and its keys fit in one prefetch if values lie between them. */
+    private static final int HASHED_WORDS = Integer.SIZE;
+
     final Keyspace keyspace;
     private final Request none = Request.of();
     private Request request = none;
     private int next;
 
-    // The first key is hashed once, to pick its shard, and kept for the command.
-    private int firstKeyIndex;
-    private long firstKeyHash;
+    // The first keys are hashed once, to pick their shards, and kept for the command.
+    private final long[] hashes = new long[HASHED_WORDS];
+    private int hashedWords;
+    private @Nullable Prefetcher prefetcher;
 
     Arguments(Keyspace keyspace) {
         this.keyspace = keyspace;
@@ -37,7 +44,7 @@ public sealed class Arguments permits Call {
             this.request = request;
         }
         next = 1;
-        firstKeyIndex = 0;
+        hashedWords = 0;
     }
 
     /** A queued or inline request has bytes of its own, which nobody counts once it has run. */
@@ -150,14 +157,32 @@ public sealed class Arguments permits Call {
             int end = spec.end(request);
             for (int index = spec.first(request); index < end; index += spec.step()) {
                 long hash = hash(index);
-                if (shardSet == 0) {
-                    firstKeyIndex = index;
-                    firstKeyHash = hash;
+                if (index < HASHED_WORDS) {
+                    hashes[index] = hash;
+                    hashedWords |= 1 << index;
                 }
                 shardSet |= Key.shardSet(hash);
             }
         }
         return shardSet;
+    }
+
+    /**
+     * Lets the cache misses of the keys that {@link #shardSet} has found overlap, if they are
+     * several.
+     */
+    final void prefetchKeys(int database) {
+        if (Integer.bitCount(hashedWords) > 2) {
+            if (prefetcher == null) {
+                prefetcher = new Prefetcher(keyspace);
+            }
+            for (int rest = hashedWords, added = 0;
+                    rest != 0 && added < Prefetcher.BATCH;
+                    rest &= rest - 1, added++) {
+                prefetcher.add(hashes[Integer.numberOfTrailingZeros(rest)]);
+            }
+            prefetcher.fetch(database);
+        }
     }
 
     final void forEachKey(KeySpec[] specs, Consumer<Key> action) {
@@ -175,7 +200,10 @@ public sealed class Arguments permits Call {
     }
 
     private Key key(int index) {
-        long hash = index == firstKeyIndex ? firstKeyHash : hash(index);
+        long hash =
+                index < HASHED_WORDS && (hashedWords & 1 << index) != 0
+                        ? hashes[index]
+                        : hash(index);
         return new Key(request.data(), request.offset(index), request.length(index), hash);
     }
 

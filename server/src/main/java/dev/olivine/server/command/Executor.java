@@ -228,6 +228,7 @@ public final class Executor {
         }
         call.read(request);
         long shardSet = shardSet(command);
+        call.prefetchKeys(session.database());
         String refusal =
                 coldStart != null && (command.readsValues || transaction != null)
                         ? coldStart.begin(command, shardSet, transaction, pipeline)
