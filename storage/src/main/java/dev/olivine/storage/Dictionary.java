@@ -4,7 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayDeque;
 import java.util.Iterator;
+import java.util.Objects;
 import java.util.Queue;
+import java.util.function.Function;
 
 /**
  * The body of a large hash, set or sorted set. It is built like a table, of the same entries: a
@@ -82,6 +84,7 @@ final class Dictionary implements Paged {
             size++;
         } else {
             forget(segment.entry(slot));
+            unrank(segment.entry(slot));
             segment.replace(slot, packed);
         }
         segment.noteDeadline(slot, deadline);
@@ -95,12 +98,18 @@ final class Dictionary implements Paged {
 
     /** Removes a name that is here. */
     void remove(Key name) {
-        Segment segment = directory.ownedAt(name.position());
-        int slot = segment.find(name);
-        forget(segment.entry(slot));
-        segment.remove(slot);
-        size--;
-        directory.shrinkAt(name.position());
+        unrank(unlist(name));
+    }
+
+    /** Removes a sorted set's members from one rank up to but not including another. */
+    void removeRange(int from, int to, Function<Bytes, Key> hasher) {
+        Tree ranks = Objects.requireNonNull(tree);
+        for (Walk walk = new Walk(ranks.root(), from, to, false);
+                walk.remaining() > 0;
+                walk.advance()) {
+            unlist(hasher.apply(Packed.key(walk.current())));
+        }
+        ranks.removeRange(from, to - from);
     }
 
     /** Every entry, in the order of their positions. */
@@ -126,10 +135,25 @@ final class Dictionary implements Paged {
         };
     }
 
+    /** Takes a name out of all but the tree, and returns its entry. */
+    private byte[] unlist(Key name) {
+        Segment segment = directory.ownedAt(name.position());
+        int slot = segment.find(name);
+        byte[] packed = segment.entry(slot);
+        forget(packed);
+        segment.remove(slot);
+        size--;
+        directory.shrinkAt(name.position());
+        return packed;
+    }
+
     private void forget(byte[] packed) {
         entryBytes -= Packed.heapBytes(packed);
         owner.shedBytes += Packed.heapBytes(packed);
         deadlines.remove(Packed.deadline(packed));
+    }
+
+    private void unrank(byte[] packed) {
         if (tree != null) {
             tree.remove(Scores.ORDER.probeFor(packed));
         }

@@ -83,8 +83,12 @@ final class Node {
     }
 
     void remove(int index) {
-        copy(index + 1, this, index, count - index - 1);
-        truncate(count - 1);
+        remove(index, 1);
+    }
+
+    void remove(int index, int length) {
+        copy(index + length, this, index, count - index - length);
+        truncate(count - length);
     }
 
     /** Adds the items from an index on to the end of another node. */

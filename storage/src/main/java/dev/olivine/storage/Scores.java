@@ -32,10 +32,9 @@ final class Scores {
 
     private Scores() {}
 
-    /** Stores minus zero as zero, which it equals. */
     static Bytes encode(double score) {
         byte[] bytes = new byte[Double.BYTES];
-        DOUBLE.set(bytes, 0, score + 0.0);
+        DOUBLE.set(bytes, 0, score);
         return Bytes.of(bytes);
     }
 

@@ -7,8 +7,14 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.Predicate;
 
-/** A sorted set, in the order of score and then of name. Every range is a pair of ranks. */
+/**
+ * A sorted set, in the order of score and then of name. Every range is a pair of ranks.
+ *
+ * <p>As in Valkey, only a paged one tells minus zero from zero, and the two are equal in its order.
+ */
 public final class SortedSetValue extends Members {
+    private boolean expectsPages;
+
     SortedSetValue(Source source) {
         super(source, Type.SORTED_SET);
     }
@@ -16,6 +22,20 @@ public final class SortedSetValue extends Members {
     @Override
     public String encoding() {
         return paged == null ? "listpack" : "skiplist";
+    }
+
+    /** Skips the packed form if it could not hold so many members, or a name so long. */
+    public void expect(int members, int nameLength) {
+        expectsPages = !fitsPack(members, nameLength);
+    }
+
+    /** As {@link #put}, but a set that stays packed takes minus zero as zero. */
+    public void add(Bytes member, double score) {
+        boolean dropsSign =
+                isMinusZero(score)
+                        && paged == null
+                        && fitsPack(size() + (get(member) == null ? 1 : 0), member.length());
+        put(member, dropsSign ? 0 : score);
     }
 
     /** Sets a member's score, which must be a number. */
@@ -75,9 +95,7 @@ public final class SortedSetValue extends Members {
             return;
         } else if (paged instanceof Dictionary dictionary) {
             beginEdit();
-            for (int left = to - from; left > 0; left--) {
-                dictionary.remove(hashed(range(from, from + 1, false).next().name()));
-            }
+            dictionary.removeRange(from, to, this::hashed);
             endEdit();
         } else {
             store(pack.splice(2 * from, 2 * (to - from), List.of()));
@@ -86,14 +104,22 @@ public final class SortedSetValue extends Members {
 
     @Override
     boolean packs(int size, Bytes member, Bytes score) {
-        Packing.Limit limit = db().packing().sortedSet();
-        return size <= limit.elements() && member.length() <= limit.bytes();
+        return fitsPack(size, member.length()) && !isMinusZero(Scores.decode(score));
     }
 
     @Override
     int placeIn(Pack others, int formerRank, Bytes member, Bytes score) {
         int rank = countWhile(other -> precedes(other, Scores.decode(score), member));
         return formerRank >= 0 && formerRank < rank ? rank - 1 : rank;
+    }
+
+    private boolean fitsPack(int members, int nameLength) {
+        Packing.Limit limit = db().packing().sortedSet();
+        return !expectsPages && members <= limit.elements() && nameLength <= limit.bytes();
+    }
+
+    private static boolean isMinusZero(double score) {
+        return Double.compare(score, -0.0) == 0;
     }
 
     private static boolean precedes(Member member, double score, Bytes name) {

@@ -73,6 +73,18 @@ final class Tree {
         root = owned(root);
         remove(root, key);
         size--;
+        lowerRoot();
+    }
+
+    /** Removes so many entries from a rank on, a leaf's share at a time. */
+    void removeRange(int from, int count) {
+        for (int remaining = size - count; size > remaining; lowerRoot()) {
+            root = owned(root);
+            size -= removeRun(root, from, size - remaining);
+        }
+    }
+
+    private void lowerRoot() {
         while (!root.isLeaf() && root.count == 1) {
             root = root.children[0];
         }
@@ -117,7 +129,29 @@ final class Tree {
         }
         int child = node.childFor(key);
         remove(ownedChild(node, child), key);
-        if (--node.sizes[child] == 0) {
+        shrink(node, child, 1);
+    }
+
+    /** Removes entries from a rank on, but only from its leaf, and returns how many. */
+    private int removeRun(Node node, int rank, int most) {
+        if (node.isLeaf()) {
+            int count = Math.min(most, node.count - rank);
+            node.remove(rank, count);
+            return count;
+        }
+        int child = 0;
+        int rest = rank;
+        while (rest >= node.sizes[child]) {
+            rest -= node.sizes[child++];
+        }
+        int count = removeRun(ownedChild(node, child), rest, most);
+        shrink(node, child, count);
+        return count;
+    }
+
+    private void shrink(Node node, int child, int removed) {
+        node.sizes[child] -= removed;
+        if (node.sizes[child] == 0) {
             node.remove(child);
         } else if (node.children[child].count < MERGE_BELOW && node.count > 1) {
             mergeIfTheyFit(node, Math.max(child - 1, 0));

@@ -19,6 +19,7 @@ import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ListValue;
+import dev.olivine.storage.Type;
 
 import java.util.Iterator;
 
@@ -54,6 +55,9 @@ public final class ListCommands {
                         .key(UPDATE)
                         .grows()
                         .summary("Replaces the element at an index.")
+                        .differs(
+                                "An index beyond 32 bits is out of range, and does not wrap"
+                                        + " around.")
                         .runs(ListCommands::set),
                 list(write("lrem key count element"))
                         .arity(4)
@@ -72,14 +76,7 @@ public final class ListCommands {
                         .key(INSPECT)
                         .fast()
                         .summary("Returns a list's length.")
-                        .runs(
-                                call ->
-                                        call.reply()
-                                                .integer(
-                                                        call.db()
-                                                                .reading()
-                                                                .list(call.nextKey())
-                                                                .size())),
+                        .runs(ListCommands::length),
                 list(read("lindex key index"))
                         .arity(3)
                         .key(READ)
@@ -161,11 +158,18 @@ public final class ListCommands {
         long start = call.nextLong();
         long stop = call.nextLong();
         ListValue list = call.db().changing().list(key);
-        if (!list.isEmpty()) {
-            Span kept = Span.ofIndexes(start, stop, list.size());
+        Span kept = Span.ofIndexes(start, stop, list.size());
+        if (kept.size() < list.size()) {
             list.trim(kept.from(), list.size() - kept.to());
+        } else if (!list.isEmpty()) {
+            // As in Valkey, subscribers hear of a trim that no WATCH notices.
+            call.announce(Type.LIST, "ltrim", key);
         }
         call.reply().ok();
+    }
+
+    private static void length(Call call) {
+        call.reply().integer(call.db().reading().list(call.nextKey()).size());
     }
 
     private static void get(Call call) {

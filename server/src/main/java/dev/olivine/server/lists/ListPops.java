@@ -47,25 +47,11 @@ public final class ListPops {
                 mover("lmove source destination <LEFT | RIGHT> <LEFT | RIGHT>")
                         .arity(5)
                         .summary("Moves an element from an end of one list to an end of another.")
-                        .runs(
-                                call ->
-                                        moveOrNil(
-                                                call,
-                                                call.nextKey(),
-                                                call.nextKey(),
-                                                nextIsHead(call),
-                                                nextIsHead(call))),
+                        .runs(ListPops::moveBetweenEnds),
                 mover("rpoplpush source destination")
                         .arity(3)
                         .summary("Moves an element from one list's tail to another's head.")
-                        .runs(
-                                call ->
-                                        moveOrNil(
-                                                call,
-                                                call.nextKey(),
-                                                call.nextKey(),
-                                                false,
-                                                true)));
+                        .runs(ListPops::moveTailToHead));
     }
 
     /** Reads LEFT or RIGHT. */
@@ -140,6 +126,14 @@ public final class ListPops {
         if (!popMany(call, MultiPop.parse(call, "LEFT", "RIGHT"))) {
             call.reply().nilArray();
         }
+    }
+
+    private static void moveBetweenEnds(Call call) {
+        moveOrNil(call, call.nextKey(), call.nextKey(), nextIsHead(call), nextIsHead(call));
+    }
+
+    private static void moveTailToHead(Call call) {
+        moveOrNil(call, call.nextKey(), call.nextKey(), false, true);
     }
 
     private static void moveOrNil(Call call, Key from, Key to, boolean fromHead, boolean toHead) {

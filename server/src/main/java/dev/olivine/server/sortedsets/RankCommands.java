@@ -24,6 +24,8 @@ import java.util.List;
 /** The commands that read, count, store or remove a range of a sorted set. */
 public final class RankCommands {
     private static final String ANY_RANGE = "[BYSCORE | BYLEX] [REV] [LIMIT offset count]";
+    private static final String NEGATIVE_OFFSET =
+            "A negative offset selects nothing from a large set either.";
 
     private RankCommands() {}
 
@@ -32,21 +34,26 @@ public final class RankCommands {
                 "sorted-set",
                 reader("zrange key start stop " + ANY_RANGE + " [WITHSCORES]")
                         .summary("Returns the members between two ranks, scores or names.")
+                        .differs(NEGATIVE_OFFSET)
                         .runs(call -> range(call, null, false)),
                 reader("zrevrange key start stop [WITHSCORES]")
                         .summary("Returns the members between two ranks, from the highest.")
                         .runs(call -> range(call, Bounds.RANK, true)),
                 reader("zrangebyscore key min max [WITHSCORES] [LIMIT offset count]")
                         .summary("Returns the members between two scores.")
+                        .differs(NEGATIVE_OFFSET)
                         .runs(call -> range(call, Bounds.SCORE, false)),
                 reader("zrevrangebyscore key max min [WITHSCORES] [LIMIT offset count]")
                         .summary("Returns the members between two scores, from the highest.")
+                        .differs(NEGATIVE_OFFSET)
                         .runs(call -> range(call, Bounds.SCORE, true)),
                 reader("zrangebylex key min max [LIMIT offset count]")
                         .summary("Returns the members between two names.")
+                        .differs(NEGATIVE_OFFSET)
                         .runs(call -> range(call, Bounds.LEX, false)),
                 reader("zrevrangebylex key max min [LIMIT offset count]")
                         .summary("Returns the members between two names, from the highest.")
+                        .differs(NEGATIVE_OFFSET)
                         .runs(call -> range(call, Bounds.LEX, true)),
                 ScoreCommands.sorted(
                                 write("zrangestore destination source start stop " + ANY_RANGE))
@@ -55,6 +62,7 @@ public final class RankCommands {
                         .key(READ)
                         .grows()
                         .summary("Stores the members between two ranks, scores or names.")
+                        .differs(NEGATIVE_OFFSET)
                         .runs(RankCommands::store),
                 reader("zcount key min max")
                         .arity(4)
@@ -104,9 +112,10 @@ public final class RankCommands {
         Span span = selection.in(set);
         call.spend((long) Scored.HEAP_BYTES * span.size());
         List<Scored> members = new ArrayList<>(span.size());
-        set.range(span.from(), span.to(), false)
+        set.range(span.from(), span.to(), selection.reversed())
                 .forEachRemaining(member -> members.add(Scored.of(member)));
-        Scored.store(call, destination, members);
+        int known = selection.bounds() == Bounds.RANK ? span.size() : 0;
+        Scored.store(call, destination, members, stored -> stored.expect(known, 0));
     }
 
     private static void count(Call call, Bounds bounds) {

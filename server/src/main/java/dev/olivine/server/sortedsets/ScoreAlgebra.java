@@ -12,6 +12,7 @@ import dev.olivine.server.command.KeySpec;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.sortedsets.Combination.Operation;
 import dev.olivine.server.sortedsets.Combination.Outcome;
+import dev.olivine.storage.Key;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -37,15 +38,7 @@ public final class ScoreAlgebra {
                         .minArity(3)
                         .keys(new KeySpec.Counted(READ, 2, 1))
                         .summary("Counts the members that are in all of some sorted sets.")
-                        .runs(
-                                call ->
-                                        call.reply()
-                                                .integer(
-                                                        new Combination(
-                                                                        call,
-                                                                        Operation.INTER,
-                                                                        Outcome.COUNT)
-                                                                .count())));
+                        .runs(ScoreAlgebra::count));
         return new Family("sorted-set", commands);
     }
 
@@ -65,13 +58,18 @@ public final class ScoreAlgebra {
                         .keys(new KeySpec.Counted(READ, 3, 1))
                         .grows()
                         .summary("Stores the members " + meaning + ".")
-                        .runs(
-                                call ->
-                                        Scored.store(
-                                                call,
-                                                call.nextKey(),
-                                                new Combination(call, operation, Outcome.STORE)
-                                                        .members())));
+                        .runs(call -> store(call, operation)));
+    }
+
+    private static void count(Call call) {
+        call.reply().integer(new Combination(call, Operation.INTER, Outcome.COUNT).count());
+    }
+
+    private static void store(Call call, Operation operation) {
+        Key destination = call.nextKey();
+        List<Scored> members = new Combination(call, operation, Outcome.STORE).members();
+        int longest = members.stream().mapToInt(member -> member.name().length()).max().orElse(0);
+        Scored.store(call, destination, members, set -> set.expect(members.size(), longest));
     }
 
     private static void reply(Call call, Operation operation) {

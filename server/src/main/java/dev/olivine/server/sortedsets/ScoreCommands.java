@@ -50,17 +50,7 @@ public final class ScoreCommands {
                         .key(REMOVE)
                         .fast()
                         .summary("Removes members, and counts them.")
-                        .runs(
-                                call ->
-                                        call.reply()
-                                                .integer(
-                                                        call.countRest(
-                                                                call.db()
-                                                                                .changing()
-                                                                                .sortedSet(
-                                                                                        call
-                                                                                                .nextKey())
-                                                                        ::remove))),
+                        .runs(ScoreCommands::remove),
                 sorted(read("zcard key"))
                         .arity(2)
                         .key(INSPECT)
@@ -109,6 +99,7 @@ public final class ScoreCommands {
                         .key(READ)
                         .tips(NONDETERMINISTIC)
                         .summary("Returns some members with their scores, and a cursor for more.")
+                        .differs("A large set's scores are not padded to 17 digits.")
                         .runs(
                                 call ->
                                         Scan.members(
@@ -149,13 +140,14 @@ public final class ScoreCommands {
             increment(call, set, options, scores[0]);
             return;
         }
+        set.expect(scores.length, 0);
         int counted = 0;
         for (int i = 0; i < scores.length; i++) {
             call.seek(first + 2 * i + 1);
             Bytes name = call.nextBytes();
             Member old = set.get(name);
             if (options.allow(old, scores[i]) && (old == null || old.score() != scores[i])) {
-                set.put(name, scores[i]);
+                set.add(name, scores[i]);
                 counted += old == null || options.countsChanged() ? 1 : 0;
             }
         }
@@ -173,9 +165,14 @@ public final class ScoreCommands {
             call.reply().nil();
             return;
         } else if (old == null || old.score() != score) {
-            set.put(name, score);
+            set.add(name, score);
         }
         call.reply().score(score);
+    }
+
+    private static void remove(Call call) {
+        SortedSetValue set = call.db().changing().sortedSet(call.nextKey());
+        call.reply().integer(call.countRest(set::remove));
     }
 
     private static void scores(Call call) {

@@ -8,6 +8,7 @@ import dev.olivine.storage.Member;
 import dev.olivine.storage.SortedSetValue;
 
 import java.util.List;
+import java.util.function.Consumer;
 
 /** A member of a result. */
 record Scored(Bytes name, double score) {
@@ -18,14 +19,20 @@ record Scored(Bytes name, double score) {
         return new Scored(member.name(), member.score());
     }
 
-    /** Makes members the whole of a key, and replies with their number. */
-    static void store(Call call, Key destination, List<Scored> members) {
+    /**
+     * Makes members the whole of a key, and replies with their number.
+     *
+     * @param expect tells the new set what Valkey knows of it beforehand, which decides its form
+     */
+    static void store(
+            Call call, Key destination, List<Scored> members, Consumer<SortedSetValue> expect) {
         members.forEach(member -> call.spend(member.name.length()));
         if (members.isEmpty()) {
             call.db().delete(destination);
         }
         SortedSetValue stored = call.db().overwriting().sortedSet(destination);
-        members.forEach(member -> stored.put(member.name, member.score));
+        expect.accept(stored);
+        members.forEach(member -> stored.add(member.name, member.score));
         call.reply().integer(members.size());
     }
 

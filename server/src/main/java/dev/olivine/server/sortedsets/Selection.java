@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The arguments of ZRANGE and its kin, from the key on. */
 record Selection(
         Key key,
+        Bounds bounds,
         Bounds.Range range,
         boolean reversed,
         long offset,
@@ -59,6 +60,7 @@ record Selection(
         }
         return new Selection(
                 key,
+                bounds,
                 bounds.parse(first, second, reversed),
                 reversed,
                 bounds == Bounds.RANK ? 0 : offset,

@@ -94,6 +94,7 @@ public final class RangeCommands {
     private void patch(Call call, Key key, long offset, Bytes patch) {
         long limit = Math.min(maxLength.getAsLong(), Keyspace.MAX_ENTRY_BYTES - key.length());
         if (offset > limit - patch.length()) {
+            var _ = length(call, key); // A wrong type is the first error.
             throw CommandException.error(
                     "string exceeds maximum allowed size (proto-max-bulk-len)");
         }
