@@ -10,14 +10,18 @@ import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -27,6 +31,9 @@ class IsolationIT {
     private static final int WRITERS = 4;
     private static final int ROUNDS = 1000;
     private static final List<String> KEYS = IntStream.range(0, 24).mapToObj(i -> "k" + i).toList();
+    private static final List<String> TOKENS =
+            IntStream.range(0, 300).mapToObj(i -> "token" + i).sorted().toList();
+    private static final int CHURN = 15_000;
 
     @Test
     void everyIncrementOfOneKeyGetsItsOwnNumber(Server server, Client client) {
@@ -111,6 +118,121 @@ class IsolationIT {
     }
 
     @Test
+    void watchedTransfersNeitherOverdrawNorChangeTheTotal(Server server, Client reader) {
+        List<String> accounts = KEYS.subList(0, 6);
+        accounts.forEach(account -> reader.call("HSET", account, "balance", 100));
+        Threads writers =
+                writers(
+                        server,
+                        ROUNDS / 4,
+                        (writer, random) -> {
+                            String from = accounts.get(random.nextInt(accounts.size()));
+                            String to = accounts.get(random.nextInt(accounts.size()));
+                            do {
+                                long all =
+                                        pipeline(
+                                                        writer,
+                                                        "WATCH " + from,
+                                                        "HGET " + from + " balance")
+                                                .number();
+                                pipeline(
+                                        writer,
+                                        "MULTI",
+                                        "HINCRBY %s balance %d".formatted(from, -all),
+                                        "HINCRBY %s balance %d".formatted(to, all));
+                            } while (writer.call("EXEC").isNull());
+                        });
+        whileRunning(
+                writers,
+                () -> {
+                    List<Reply> balances =
+                            atOnce(reader, accounts, key -> List.of("HGET", key, "balance"));
+                    assertThat(balances).allMatch(balance -> balance.number() >= 0);
+                    assertThat(balances.stream().mapToLong(Reply::number).sum()).isEqualTo(600);
+                });
+    }
+
+    @Test
+    void movedElementsAreEachInExactlyOneList(Server server, Client reader) {
+        // One list is paged, and the others keep coming and going.
+        reader.callEach(TOKENS.size(), i -> List.of("RPUSH", KEYS.getFirst(), TOKENS.get(i)));
+        Threads writers =
+                writers(
+                        server,
+                        (writer, random) ->
+                                writer.callEach(
+                                        4,
+                                        _ ->
+                                                List.of(
+                                                        "LMOVE",
+                                                        anyKey(random),
+                                                        anyKey(random),
+                                                        "LEFT",
+                                                        "RIGHT")));
+        whileRunning(
+                writers,
+                () ->
+                        assertHoldEachTokenOnce(
+                                atOnce(reader, KEYS, key -> List.of("LRANGE", key, 0, -1))));
+    }
+
+    @Test
+    void movedMembersAreEachInExactlyOneSet(Server server, Client reader) {
+        reader.callEach(TOKENS.size(), i -> List.of("SADD", KEYS.getFirst(), TOKENS.get(i)));
+        Threads writers =
+                writers(
+                        server,
+                        (writer, random) -> {
+                            String from = anyKey(random);
+                            String member = writer.call("SRANDMEMBER", from).text();
+                            writer.call("SMOVE", from, anyKey(random), member);
+                        });
+        Object[] union = Stream.concat(Stream.of("SUNION"), KEYS.stream()).toArray();
+        whileRunning(
+                writers,
+                () -> {
+                    assertHoldEachTokenOnce(atOnce(reader, KEYS, key -> List.of("SMEMBERS", key)));
+                    assertHoldEachTokenOnce(List.of(reader.call(union)));
+                });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "SET % v,      DEL %,    SCAN",
+        "SADD k %,     SREM k %, SSCAN k",
+        "HSET k % v,   HDEL k %, HSCAN k",
+        "ZADD k 1 %,   ZREM k %, ZSCAN k"
+    })
+    void scanMissesNothingWhileOthersGrowAndShrinkItsTables(
+            String add, String remove, String scan, Server server, Client reader) {
+        reader.callEach(TOKENS.size(), i -> words(add, TOKENS.get(i)));
+        Threads writers =
+                new Threads()
+                        .start(
+                                2,
+                                number -> {
+                                    Client writer = server.connect();
+                                    for (String churn : List.of(add, remove, add, remove)) {
+                                        writer.callEach(CHURN, i -> words(churn, number + ":" + i));
+                                    }
+                                });
+        whileRunning(
+                writers,
+                () -> {
+                    Set<String> seen = new HashSet<>();
+                    String cursor = "0";
+                    do {
+                        Reply page =
+                                reader.call(
+                                        words(scan + " % MATCH token* COUNT 50", cursor).toArray());
+                        seen.addAll(page.item(1).texts());
+                        cursor = page.item(0).text();
+                    } while (!cursor.equals("0"));
+                    assertThat(TOKENS).allMatch(seen::contains);
+                });
+    }
+
+    @Test
     void flushNeverTakesPartOfAnMset(Server server, Client reader) {
         Threads writers = writers(server, (writer, _) -> setAll(writer, KEYS, 1));
         whileRunning(
@@ -122,13 +244,17 @@ class IsolationIT {
     }
 
     private static Threads writers(Server server, BiConsumer<Client, Random> round) {
+        return writers(server, ROUNDS, round);
+    }
+
+    private static Threads writers(Server server, int rounds, BiConsumer<Client, Random> round) {
         return new Threads()
                 .start(
                         WRITERS,
                         number -> {
                             Client writer = server.connect();
                             Random random = new Random(number);
-                            for (int i = 0; i < ROUNDS; i++) {
+                            for (int i = 0; i < rounds; i++) {
                                 round.accept(writer, random);
                             }
                         });
@@ -140,6 +266,28 @@ class IsolationIT {
         }
         writers.join();
         check.run();
+    }
+
+    /** Returns the last reply. */
+    private static Reply pipeline(Client client, String... commands) {
+        return client.callEach(commands.length, i -> List.of(commands[i].split(" "))).getLast();
+    }
+
+    /** Reads every key in one transaction. */
+    private static List<Reply> atOnce(
+            Client client, List<String> keys, Function<String, List<?>> read) {
+        client.call("MULTI");
+        client.callEach(keys.size(), i -> read.apply(keys.get(i)));
+        return client.call("EXEC").items();
+    }
+
+    private static void assertHoldEachTokenOnce(List<Reply> collections) {
+        assertThat(collections.stream().flatMap(each -> each.texts().stream()).sorted().toList())
+                .isEqualTo(TOKENS);
+    }
+
+    private static List<String> words(String template, String word) {
+        return List.of(template.replace("%", word).split(" "));
     }
 
     private static String anyKey(Random random) {

@@ -15,7 +15,8 @@ import java.util.stream.IntStream;
  * Clients that write and read until their server dies, and remember what they were told.
  *
  * <p>Each writer sends numbered rounds of an APPEND, an MSET and an EXEC. A lost or repeated APPEND
- * shows in the writer's journal, and a torn MSET or EXEC as keys that disagree.
+ * shows in the writer's journal, and a torn MSET or EXEC as keys that disagree. The EXEC also
+ * changes the writer's {@link Ledgers}.
  */
 public final class Workload {
     private static final int WRITERS = 3;
@@ -27,10 +28,20 @@ public final class Workload {
     private final AtomicIntegerArray seenByReader = new AtomicIntegerArray(WRITERS);
     private final Threads threads = new Threads();
     private final String name;
+    private final List<Ledgers> ledgers;
+    private final boolean withCollections;
 
     /** Starts the clients, on keys that begin with the name. */
     public Workload(Server server, String name) {
         this.name = name;
+        ledgers =
+                IntStream.range(0, WRITERS)
+                        .mapToObj(i -> new Ledgers(key("ledger", i, 0)))
+                        .toList();
+        try (Client client = server.connect()) {
+            // Collections never move to disk, so they would outgrow any limit.
+            withCollections = client.setting("maxmemory").equals("0");
+        }
         threads.start(
                 WRITERS, writer -> untilDisconnected(server, client -> write(client, writer)));
         threads.start(1, _ -> untilDisconnected(server, this::read));
@@ -71,6 +82,9 @@ public final class Workload {
             assertThat(executed)
                     .as("EXECs, of which a reader saw some")
                     .isGreaterThanOrEqualTo(seenByReader.get(writer));
+            if (withCollections) {
+                ledgers.get(writer).assertAfter(executed, client);
+            }
         }
     }
 
@@ -86,6 +100,8 @@ public final class Workload {
                 reply = client.read();
                 assertThat(reply.isError()).as("%s is an error", reply).isFalse();
             } while (reply.items().isEmpty());
+            assertThat(reply.items()).noneMatch(Reply::isError);
+            ledgers.get(writer).acknowledge(reply);
             acknowledged.incrementAndGet(writer);
         }
     }
@@ -102,6 +118,7 @@ public final class Workload {
                 + request(mset.toArray())
                 + request("MULTI")
                 + increments
+                + (withCollections ? ledgers.get(writer).round(number) : "")
                 + request("EXEC");
     }
 

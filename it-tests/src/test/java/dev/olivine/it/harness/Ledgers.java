@@ -1,0 +1,97 @@
+package dev.olivine.it.harness;
+
+import static dev.olivine.it.harness.Client.request;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/**
+ * One writer's collections in a {@link Workload}: a packed and a paged one of each type. Each round
+ * changes all of them, in ways that would show if a write were lost or done twice.
+ */
+final class Ledgers {
+    /** A packed one keeps only the latest rounds. */
+    private static final int WINDOW = 5;
+
+    /** So long a number is too long for a packed hash, set or sorted set. */
+    private static final String LONG_NUMBER = "%070d";
+
+    /** Lists are packed by their whole size, so this begins the paged one. */
+    private static final String LONG_ELEMENT = "0".repeat(9000);
+
+    private final String prefix;
+    private final List<String> drawn = new ArrayList<>();
+
+    Ledgers(String prefix) {
+        this.prefix = prefix;
+    }
+
+    /** The requests of a round, which end its transaction. */
+    String round(int number) {
+        String name = LONG_NUMBER.formatted(number);
+        return (number == 1 ? request("RPUSH", key("long-list"), LONG_ELEMENT) : "")
+                + request("RPUSH", key("long-list"), number)
+                + request("RPUSH", key("list"), number)
+                + (number > WINDOW ? request("LPOP", key("list")) : "")
+                + request("HINCRBY", key("long-hash"), name, 1)
+                + request("HINCRBY", key("hash"), "rounds", 1)
+                + request("ZINCRBY", key("long-zset"), number, name)
+                + request("ZINCRBY", key("zset"), 1, "rounds")
+                + request("SADD", key("long-set"), name)
+                + request("SADD", key("set"), number)
+                + request("SREM", key("set"), number - WINDOW)
+                + request("SADD", key("urn"), number, -number)
+                + request("SPOP", key("urn"));
+    }
+
+    /** Takes the reply to a round's EXEC. */
+    void acknowledge(Reply exec) {
+        drawn.add(exec.items().getLast().text());
+    }
+
+    /** Asserts that every collection holds just what so many rounds make. */
+    void assertAfter(int rounds, Client client) {
+        List<String> all = numbers(1, rounds, "%d");
+        List<String> latest = numbers(Math.max(rounds - WINDOW + 1, 1), rounds, "%d");
+        List<String> names = numbers(1, rounds, LONG_NUMBER);
+
+        assertThat(client.call("LRANGE", key("long-list"), 1, -1).texts()).isEqualTo(all);
+        assertThat(client.call("LRANGE", key("list"), 0, -1).texts()).isEqualTo(latest);
+
+        assertThat(sorted(client.call("HKEYS", key("long-hash")))).isEqualTo(names);
+        assertThat(client.call("HVALS", key("long-hash")).texts()).allMatch("1"::equals);
+        assertThat(client.call("HGET", key("hash"), "rounds").number()).isEqualTo(rounds);
+
+        List<String> scored = client.call("ZRANGE", key("long-zset"), 0, -1, "WITHSCORES").texts();
+        assertThat(scored)
+                .isEqualTo(
+                        IntStream.range(0, 2 * rounds)
+                                .mapToObj(i -> (i % 2 == 0 ? names : all).get(i / 2))
+                                .toList());
+        assertThat(client.call("ZSCORE", key("zset"), "rounds").number()).isEqualTo(rounds);
+
+        assertThat(sorted(client.call("SMEMBERS", key("long-set")))).isEqualTo(names);
+        assertThat(client.call("SMEMBERS", key("set")).texts()).hasSameElementsAs(latest);
+        // A replay that drew afresh would leave other members.
+        Set<String> urn = new HashSet<>(client.call("SMEMBERS", key("urn")).texts());
+        assertThat(urn).hasSize(rounds);
+        assertThat(drawn).noneMatch(urn::contains);
+    }
+
+    private String key(String name) {
+        return prefix + ":" + name;
+    }
+
+    private static List<String> numbers(int first, int last, String format) {
+        return IntStream.rangeClosed(first, last).mapToObj(format::formatted).toList();
+    }
+
+    private static List<String> sorted(Reply reply) {
+        return reply.texts().stream().sorted().toList();
+    }
+}
