@@ -43,10 +43,16 @@ public final class Session implements AutoCloseable {
         return run(command, arguments, true);
     }
 
-    /** Drops any open transaction and watched keys. A second call does nothing. */
+    /**
+     * Drops any open transaction and watched keys. A command such as BLPOP that is waiting on
+     * another thread throws {@code IllegalStateException}. A second call does nothing.
+     */
     @Override
-    public synchronized void close() {
-        client.close();
+    public void close() {
+        client.stopWaiting();
+        synchronized (this) {
+            client.close();
+        }
     }
 
     /** Runs a command whose reply is an integer. */

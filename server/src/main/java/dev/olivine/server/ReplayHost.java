@@ -4,6 +4,7 @@ import dev.olivine.persistence.Host;
 import dev.olivine.persistence.log.Log;
 import dev.olivine.persistence.log.Replayer;
 import dev.olivine.persistence.log.StoredValues;
+import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Dispatch;
 import dev.olivine.server.command.LogReplayer;
@@ -53,7 +54,9 @@ record ReplayHost(
                         new Chores(engine, Runnable::run),
                         () -> Long.MAX_VALUE,
                         () -> {});
-        return new LogReplayer(new Dispatch(engine, table, settings, counters));
+        // The log holds no blocking command, so these stay empty and start no thread.
+        Waiters waiters = new Waiters(keyspace, threads.named("timeouts"));
+        return new LogReplayer(new Dispatch(engine, waiters, table, settings, counters));
     }
 
     @Override

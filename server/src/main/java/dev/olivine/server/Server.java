@@ -11,6 +11,7 @@ import dev.olivine.server.admin.Lifecycle;
 import dev.olivine.server.admin.LiveSettings;
 import dev.olivine.server.admin.PersistenceCommands;
 import dev.olivine.server.admin.Statistics;
+import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Dispatch;
 import dev.olivine.server.connection.ClientCommands;
@@ -24,6 +25,7 @@ import dev.olivine.server.engine.Pruner;
 import dev.olivine.server.engine.Room;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.feed.Feed;
+import dev.olivine.server.lists.BlockingListPops;
 import dev.olivine.server.local.LocalClients;
 import dev.olivine.server.memory.BufferPool;
 import dev.olivine.server.memory.DataLimit;
@@ -35,6 +37,7 @@ import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.server.sortedsets.BlockingScorePops;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 
@@ -70,6 +73,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     private final Threads threads = new Threads();
     private final Persistence persistence;
     private final Engine engine;
+    private final Waiters waiters;
     private final Statistics statistics;
     private final CommandTable table;
     private final LocalClients localClients;
@@ -127,6 +131,7 @@ public final class Server implements Lifecycle, AutoCloseable {
                         Expiry.REMOVE,
                         this::abort);
         Chores chores = new Chores(engine, choresThread);
+        waiters = new Waiters(keyspace, threads.named("timeouts"));
         Counters counters = new Counters();
         Clients clients = new Clients();
         BufferPool buffers = new BufferPool(heap.bufferBytes());
@@ -140,7 +145,9 @@ public final class Server implements Lifecycle, AutoCloseable {
                                         settings.get(Catalog.PROTO_MAX_BULK_LEN),
                                         heap.maxStringBytes()),
                         persistence::noteFlushAll);
-        table.add(new ClientCommands(clients, keyspace.databases()).family(table));
+        table.add(BlockingListPops.family());
+        table.add(BlockingScorePops.family());
+        table.add(new ClientCommands(clients, waiters, keyspace.databases()).family(table));
         table.add(new SubscribeCommands(engine.channels(), clients).family());
         table.add(new PublishCommands(engine.channels()).family(table));
         table.add(new CommandCommands(table).family());
@@ -157,12 +164,13 @@ public final class Server implements Lifecycle, AutoCloseable {
                                 engine,
                                 persistence,
                                 clients,
+                                waiters,
                                 buffers,
                                 statistics)
                         .family());
         table.add(new PersistenceCommands(persistence, this).family());
         table.add(FunctionCommands.family(table));
-        Dispatch dispatch = new Dispatch(engine, table, settings, counters);
+        Dispatch dispatch = new Dispatch(engine, waiters, table, settings, counters);
         localClients = new LocalClients(dispatch, clients, buffers, chores);
         network =
                 listener == null
@@ -269,11 +277,13 @@ public final class Server implements Lifecycle, AutoCloseable {
         stop.complete(new Stop(persistence::savesAtShutdown, grace()));
         Stop how = stop.join();
         localClients.refuse();
+        waiters.abandonAll();
         if (network != null) {
             network.listener().close();
             network.connections().drain(how.grace());
         }
         localClients.close();
+        waiters.close();
         choresThread.close();
         timers.close();
         try {

@@ -133,6 +133,62 @@ class SlowDiskTest {
         }
     }
 
+    @Test
+    void aTransactionsMessageIsNeverSentIfItsWritesAreLost() throws IOException {
+        try (TestServer server = new TestServer(disk);
+                Client writer = server.newClient();
+                Client subscriber = server.newClient()) {
+            subscriber.call("SUBSCRIBE c");
+            writer.pipeline(List.of("MULTI", "PUBLISH c lost", "SET k v"));
+            stickAt("write", "incr.aof");
+            writer.send(List.of("EXEC"));
+            reached.join();
+            server.client.call("PUBLISH c later");
+            assertThat(subscriber.hasReply()).isFalse();
+            succeeds.complete(false);
+            assertThat(writer.read()).asString().startsWith("-MISCONF");
+            assertThat(subscriber.read()).isEqualTo(List.of("message", "c", "later"));
+            disk.fault = (_, _) -> {};
+        }
+    }
+
+    @Test
+    void aWaiterWhosePopIsLostGetsAnErrorAndTheElementStays() throws IOException {
+        try (TestServer server = new TestServer(disk);
+                Client writer = server.newClient();
+                Client waiter = server.newClient()) {
+            writer.call("RPUSH staged job");
+            waiter.send(List.of("BLPOP queue 0"));
+            server.client.await("CLIENT LIST", "flags=b");
+            stickAt("write", "incr.aof");
+            writer.send(List.of("RENAME staged queue"));
+            reached.join();
+            assertThat(waiter.hasReply()).isFalse();
+            succeeds.complete(false);
+            assertThat(waiter.read()).asString().startsWith("-MISCONF");
+            assertThat(server.client.call("LRANGE staged 0 -1")).isEqualTo("[job]");
+            disk.fault = (_, _) -> {};
+        }
+    }
+
+    @Test
+    void nobodyGoesOnWaitingForAnElementThatALostPopHasGivenBack() throws IOException {
+        try (TestServer server = new TestServer(disk);
+                Client writer = server.newClient();
+                Client waiter = server.newClient()) {
+            writer.call("RPUSH queue job");
+            stickAt("write", "incr.aof");
+            writer.send(List.of("LPOP queue"));
+            reached.join();
+            waiter.send(List.of("BLPOP queue 0"));
+            server.client.await("CLIENT LIST", "flags=b");
+            succeeds.complete(false);
+            assertThat(waiter.read()).asString().startsWith("-MISCONF");
+            assertThat(server.client.call("LRANGE queue 0 -1")).isEqualTo("[job]");
+            disk.fault = (_, _) -> {};
+        }
+    }
+
     private void stickAt(String stuckStep, String fileEnding) {
         disk.fault =
                 (step, file) -> {

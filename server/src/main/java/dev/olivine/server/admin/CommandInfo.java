@@ -45,7 +45,7 @@ final class CommandInfo {
         List<KeySpec> specs = all.stream().filter(KeySpec.Range.class::isInstance).toList();
         if (!specs.isEmpty() && specs.getLast() instanceof KeySpec.Range last) {
             reply.integer(specs.getFirst().first());
-            reply.integer(last.count() == KeySpec.ALL ? -1 : last.first() + lastKey(last));
+            reply.integer(lastKey(last) < 0 ? lastKey(last) : last.first() + lastKey(last));
             reply.integer(last.step());
         } else {
             reply.integer(0);
@@ -67,7 +67,7 @@ final class CommandInfo {
                 startStep(reply, "begin_search", "index", 1);
                 reply.field("index", range.first());
                 startStep(reply, "find_keys", "range", 3);
-                reply.field("lastkey", range.count() == KeySpec.ALL ? -1 : lastKey(range));
+                reply.field("lastkey", lastKey(range));
                 reply.field("keystep", range.step());
                 reply.field("limit", 0);
             }
@@ -82,8 +82,9 @@ final class CommandInfo {
         }
     }
 
+    /** Counted from the first key, or if negative, from the end of the request. */
     private static long lastKey(KeySpec.Range range) {
-        return (range.count() - 1L) * range.step();
+        return (range.count() - 1L) * (range.count() <= KeySpec.ALL ? 1 : range.step());
     }
 
     private static void startStep(Reply reply, String name, String type, int fields) {

@@ -9,6 +9,7 @@ import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
 
 import dev.olivine.persistence.Job;
 import dev.olivine.persistence.Persistence;
+import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.connection.ConnectionCommands;
@@ -50,6 +51,7 @@ public final class InfoCommand {
     private final Engine engine;
     private final Persistence persistence;
     private final Clients clients;
+    private final Waiters waiters;
     private final BufferPool buffers;
     private final Statistics statistics;
     private final List<Part> parts =
@@ -73,6 +75,7 @@ public final class InfoCommand {
             Engine engine,
             Persistence persistence,
             Clients clients,
+            Waiters waiters,
             BufferPool buffers,
             Statistics statistics) {
         this.identity = identity;
@@ -80,6 +83,7 @@ public final class InfoCommand {
         this.engine = engine;
         this.persistence = persistence;
         this.clients = clients;
+        this.waiters = waiters;
         this.buffers = buffers;
         this.statistics = statistics;
     }
@@ -164,7 +168,8 @@ public final class InfoCommand {
         List<Clients.Client> all = clients.all();
         section.field("connected_clients", all.size())
                 .field("maxclients", settings.get(Catalog.MAXCLIENTS))
-                .field("blocked_clients", 0)
+                .field("blocked_clients", waiters.count())
+                .field("total_blocking_keys", waiters.countKeys())
                 .field(
                         "pubsub_clients",
                         all.stream().filter(client -> client.session().isSubscribed()).count())

@@ -35,6 +35,7 @@ public final class Call extends Arguments {
     private long unclaimedBytes;
     private boolean logged;
     private boolean queued;
+    private @Nullable Wish wish;
 
     Call(Keyspace keyspace, Session session, Work work, Consumer<Request> queuedRunner) {
         super(keyspace);
@@ -194,6 +195,32 @@ public final class Call extends Arguments {
     /** Whether EXEC is running this command, which then must not wait for other threads. */
     public boolean inTransaction() {
         return queued;
+    }
+
+    /**
+     * Makes a wish's attempt, and if that finds nothing, has the client wait once the command ends.
+     *
+     * @return false if it found nothing and may not wait. The command must then reply.
+     */
+    public boolean tryOrBlock(Wish wanted) {
+        if (wanted.attempt().test(this)) {
+            return true;
+        } else if (queued) {
+            return false;
+        } else if (!session.allowance().reserve(Blocked.cost(wanted))) {
+            throw new CommandException("OOM not enough memory to wait for these keys");
+        }
+        wish = wanted;
+        return true;
+    }
+
+    /** What the command that has just run waits for, if anything. */
+    @Nullable Wish takeWish() {
+        Wish taken = wish;
+        if (taken != null) {
+            wish = null;
+        }
+        return taken;
     }
 
     /** See {@link Work#finalPosition}. */

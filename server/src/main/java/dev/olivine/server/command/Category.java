@@ -15,6 +15,7 @@ public enum Category {
     ADMIN,
     FAST,
     SLOW,
+    BLOCKING,
     DANGEROUS,
     CONNECTION,
     TRANSACTION,

@@ -49,6 +49,7 @@ public final class Command {
     final boolean writes;
     final boolean reads;
     final boolean grows;
+    final boolean blocks;
     final boolean isSubcommand;
     final boolean runsWhenSubscribed;
     private final String name;
@@ -77,6 +78,7 @@ public final class Command {
         this.flags = Collections.unmodifiableSet(declared.flags);
         this.writes = flags.contains(Flag.WRITE);
         this.reads = flags.contains(Flag.READONLY);
+        this.blocks = flags.contains(Flag.BLOCKING);
         this.grows = flags.contains(Flag.DENYOOM);
     }
 
@@ -196,6 +198,10 @@ public final class Command {
             return keys(new KeySpec.Range(use, 1, KeySpec.ALL, 1));
         }
 
+        public Builder allKeysButLast(KeyUse use) {
+            return keys(new KeySpec.Range(use, 1, KeySpec.ALL_BUT_LAST, 1));
+        }
+
         /** The arguments are keys and values in turns. */
         public Builder keyValuePairs(KeyUse use) {
             return keys(new KeySpec.Range(use, 1, KeySpec.ALL, 2));
@@ -282,6 +288,11 @@ public final class Command {
 
         public Builder admin() {
             return flags(Flag.ADMIN, Flag.NOSCRIPT).in(Category.ADMIN, Category.DANGEROUS);
+        }
+
+        /** It may wait for a key, by {@link Call#tryOrBlock}. */
+        public Builder blocking() {
+            return flags(Flag.BLOCKING).in(Category.BLOCKING);
         }
 
         public Builder pubsub() {

@@ -1,12 +1,14 @@
 package dev.olivine.server.command;
 
+import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.session.Session;
 import dev.olivine.server.settings.Settings;
 
 /** What the executors of one server share. */
-public record Dispatch(Engine engine, CommandTable table, Settings settings, Counters counters) {
+public record Dispatch(
+        Engine engine, Waiters waiters, CommandTable table, Settings settings, Counters counters) {
     public Executor newExecutor(Session session) {
         return new Executor(this, session);
     }

@@ -2,10 +2,11 @@ package dev.olivine.server.command;
 
 import static dev.olivine.server.session.Counters.Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS;
 import static dev.olivine.server.session.Counters.Counter.TOTAL_COMMANDS_PROCESSED;
-import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.blocking.ReadyKeys;
+import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Room;
 import dev.olivine.server.engine.Work;
@@ -17,8 +18,6 @@ import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Unit;
-import dev.olivine.storage.UnreadableValueException;
-import dev.olivine.storage.WrongTypeException;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,7 +41,10 @@ public final class Executor {
         FAIL
     }
 
+    private final Dispatch dispatch;
     private final Engine engine;
+    private final Waiters waiters;
+    private final Faults faults;
     private final CommandTable table;
     private final Settings settings;
     private final Counters counters;
@@ -56,13 +58,17 @@ public final class Executor {
     private final @Nullable ColdStart coldStart;
 
     private @Nullable RequestReader pipeline;
+    private @Nullable Blocked blocked;
     private long position;
     private boolean retriable;
     private boolean failable;
     private long editsBefore;
 
     Executor(Dispatch dispatch, Session session) {
+        this.dispatch = dispatch;
         this.engine = dispatch.engine();
+        this.waiters = dispatch.waiters();
+        this.faults = new Faults(dispatch);
         this.table = dispatch.table();
         this.settings = dispatch.settings();
         this.counters = dispatch.counters();
@@ -86,7 +92,9 @@ public final class Executor {
     }
 
     /**
-     * Runs a request and adds its reply to the session's.
+     * Runs a request and adds its reply to the session's. But if it leaves the session with a
+     * waiter, the reply comes from {@link #resume}, and until then the request's bytes must stand
+     * still.
      *
      * @return the log position that must be kept before the reply is sent
      */
@@ -114,6 +122,24 @@ public final class Executor {
         }
         finish();
         return position;
+    }
+
+    /** For a blocked client, before it settles down to wait. A failed log may end that wait. */
+    public void prepareToWait() {
+        Objects.requireNonNull(blocked).awaitLog();
+    }
+
+    /**
+     * Waits until the blocked request is over, and adds its reply, unless the client must close.
+     *
+     * @return the log position that must be kept before the reply is sent
+     */
+    public long resume() {
+        Blocked resumed = Objects.requireNonNull(blocked);
+        blocked = null;
+        retriable = false;
+        failable = true;
+        return resumed.finish(work);
     }
 
     /** About the reply to the latest request that had a log position. */
@@ -151,8 +177,12 @@ public final class Executor {
         return work.unit();
     }
 
-    /** Drops the client's transaction and watch. */
+    /** Drops the client's transaction and watch, and any request that is blocked. */
     public void reset() {
+        if (blocked != null) {
+            blocked.abandon(work);
+            blocked = null;
+        }
         session.endTransaction();
         work.begin(session.shardSet());
         try {
@@ -229,20 +259,46 @@ public final class Executor {
         call.read(request);
         long shardSet = shardSet(command);
         call.prefetchKeys(session.database());
-        String refusal =
-                coldStart != null && (command.readsValues || transaction != null)
-                        ? coldStart.begin(command, shardSet, transaction, pipeline)
-                        : work.begin(shardSet);
+        long locked = writes ? waiters.widen(shardSet) : shardSet;
+        String refusal = begin(command, locked, transaction);
+        while (writes && waiters.widen(locked) != locked) {
+            // Someone began to wait in these shards just now. The set only grows, so this ends.
+            work.end();
+            locked = waiters.widen(locked);
+            refusal = begin(command, locked, transaction);
+        }
         try {
             if (writes && refusal != null) {
                 throw new CommandException(refusal);
             }
+            ReadyKeys ready = writes ? waiters.observe(work, locked) : null;
             run(command);
+            if (ready != null) {
+                ready.serve();
+            }
+            Wish wish = call.takeWish();
+            if (wish != null) {
+                blocked =
+                        new Blocked(
+                                dispatch,
+                                command,
+                                wish,
+                                session,
+                                shardSet,
+                                work.unit().logPosition());
+            }
         } finally {
             position = work.end();
-            retriable = command.reads;
-            failable = writes || transaction != null;
+            retriable = command.reads && !command.blocks;
+            failable = writes || command.blocks || transaction != null;
         }
+    }
+
+    private @Nullable String begin(
+            Command command, long shardSet, @Nullable Transaction transaction) {
+        return coldStart != null && (command.readsValues || transaction != null)
+                ? coldStart.begin(command, shardSet, transaction, pipeline)
+                : work.begin(shardSet);
     }
 
     private void admit(boolean writes, boolean grows, long bytes) {
@@ -283,28 +339,13 @@ public final class Executor {
         try {
             call.run(command);
         } catch (RuntimeException | Error e) {
-            if (work.unit().edits() != edits || e instanceof Error) {
-                engine.abort().accept(e);
-            }
             if (!reply.overflowed()) {
                 reply.truncate(replyStart);
             }
-            error(describe(command, e));
+            faults.answer(command, e, work.unit().edits() != edits, reply);
         }
         commandsProcessed.increment();
         session.countCommand();
-    }
-
-    private static String describe(Command command, Throwable fault) {
-        if (fault instanceof CommandException failure) {
-            return failure.reply();
-        } else if (fault instanceof WrongTypeException) {
-            return "WRONGTYPE " + fault.getMessage();
-        } else if (fault instanceof UnreadableValueException) {
-            return "ERR " + fault.getMessage();
-        }
-        LOG.error("A fault in Olivine stopped the command {}", command.name(), fault);
-        return "ERR internal error; the server's log has the details";
     }
 
     /** Answers a request that did not run. A transaction cannot go on without it. */
@@ -322,8 +363,7 @@ public final class Executor {
     }
 
     private void error(String text) {
-        counters.of(TOTAL_ERROR_REPLIES).increment();
-        session.reply().error(text);
+        faults.error(text, session.reply());
     }
 
     private static boolean isExec(Command command) {

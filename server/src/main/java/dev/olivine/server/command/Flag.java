@@ -11,6 +11,7 @@ public enum Flag {
     ADMIN,
     PUBSUB,
     NOSCRIPT,
+    BLOCKING,
     LOADING,
     STALE,
     SKIP_COMMANDLOG,

@@ -10,6 +10,9 @@ public sealed interface KeySpec {
     /** As a {@link Range}'s count: every key up to the request's end. */
     int ALL = 0;
 
+    /** The same, but the last word is no key. */
+    int ALL_BUT_LAST = -1;
+
     KeyUse use();
 
     int first();
@@ -24,11 +27,11 @@ public sealed interface KeySpec {
     /** The index after the last key, or -1 if the request does not say. */
     int end(Request request);
 
-    /** A fixed number of keys, or {@link #ALL}. */
+    /** A fixed number of keys, {@link #ALL} or {@link #ALL_BUT_LAST}. */
     record Range(KeyUse use, int first, int count, int step) implements KeySpec {
         @Override
         public int end(Request request) {
-            return count == ALL ? request.count() : first + count * step;
+            return count <= ALL ? request.count() + count : first + count * step;
         }
     }
 

@@ -7,6 +7,8 @@ import static dev.olivine.server.command.Tip.ALL_SUCCEED;
 import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
 import static dev.olivine.server.command.Tip.TO_ALL_NODES;
 
+import dev.olivine.server.blocking.Waiter.Ending;
+import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Command;
 import dev.olivine.server.command.CommandException;
@@ -15,6 +17,7 @@ import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Help;
 import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Clients.Client;
+import dev.olivine.storage.Bytes;
 
 import java.util.List;
 import java.util.function.Predicate;
@@ -25,9 +28,11 @@ public final class ClientCommands {
     private static final int MAX_LABEL_BYTES = 1024;
 
     private final Clients clients;
+    private final Waiters waiters;
     private final int databases;
 
-    public ClientCommands(Clients clients, int databases) {
+    public ClientCommands(Clients clients, Waiters waiters, int databases) {
+        this.waiters = waiters;
         this.clients = clients;
         this.databases = databases;
     }
@@ -89,6 +94,13 @@ public final class ClientCommands {
                         .in(CONNECTION)
                         .summary("Closes the connections that pass every filter.")
                         .runs(this::kill),
+                control("client|unblock id [TIMEOUT | ERROR]")
+                        .minArity(3)
+                        .admin()
+                        .anytime()
+                        .in(CONNECTION)
+                        .summary("Ends a client's blocking command, as a timeout or with an error.")
+                        .runs(this::unblock),
                 Help.of(table, "client", CONNECTION));
     }
 
@@ -163,6 +175,19 @@ public final class ClientCommands {
         } else {
             call.reply().ok();
         }
+    }
+
+    private void unblock(Call call) {
+        Bytes id = call.nextBytes();
+        Ending ending = Ending.TIMED_OUT;
+        // As in Valkey, a reason with more words after it is ignored.
+        if (call.remaining() == 1 && !call.accept("TIMEOUT")) {
+            if (!call.accept("ERROR")) {
+                throw CommandException.error("CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
+            }
+            ending = Ending.UNBLOCKED;
+        }
+        call.reply().flag(waiters.end(Call.parseLong(id), ending));
     }
 
     private List<Client> select(Predicate<Client> filter) {

@@ -61,6 +61,7 @@ final class ClientLine {
         String flags =
                 (session.isSubscribed() ? "P" : "")
                         + (session.transaction() != null ? "x" : "")
+                        + (session.isBlocked() ? "b" : "")
                         + (session.isClosing() ? "c" : "");
         return flags.isEmpty() ? "N" : flags;
     }

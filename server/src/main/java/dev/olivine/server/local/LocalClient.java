@@ -40,6 +40,7 @@ public final class LocalClient implements AutoCloseable {
     private final Account account;
     private final Session session;
     private final Executor executor;
+    private volatile boolean refusesToWait;
 
     LocalClient(Dispatch dispatch, Gate gate, long id, Account account) {
         this.dispatch = dispatch;
@@ -66,6 +67,15 @@ public final class LocalClient implements AutoCloseable {
     /** Whether it has ended, by {@link #close} or by a command such as QUIT. */
     public boolean isClosed() {
         return session.isClosing();
+    }
+
+    /**
+     * Makes a blocking command throw, whether it waits now or comes later. Unlike the other
+     * methods, it may be called while another thread is in {@link #execute}.
+     */
+    public void stopWaiting() {
+        refusesToWait = true;
+        session.abandonWait();
     }
 
     /** Drops any transaction and watch. It works also after the server has closed. */
@@ -108,6 +118,9 @@ public final class LocalClient implements AutoCloseable {
         Reply reply = session.reply();
         session.setAuthenticated(true); // Each time, since RESET logs out.
         long position = executor.execute(request);
+        if (session.waiter() != null) {
+            position = block();
+        }
         log.await(position);
         while (!log.isKept(position) && executor.onLoss() != OnLoss.KEEP) {
             if (executor.onLoss() == OnLoss.FAIL) {
@@ -125,6 +138,18 @@ public final class LocalClient implements AutoCloseable {
             return refuse("ERR the command ran, but its reply passes client-output-buffer-limit");
         }
         return reply.size() == 0 ? null : new ReplyDecoder(reply.buffer()).next();
+    }
+
+    private long block() {
+        if (refusesToWait) {
+            session.abandonWait();
+        }
+        executor.prepareToWait();
+        long position = executor.resume();
+        if (isClosed()) {
+            throw new IllegalStateException("Olivine or this session was closed while it waited");
+        }
+        return position;
     }
 
     /** As with any request that is turned away, a transaction cannot go on without it. */

@@ -10,10 +10,10 @@ import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestLimits;
 import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.blocking.Waiter;
 import dev.olivine.server.command.Dispatch;
 import dev.olivine.server.command.Executor;
 import dev.olivine.server.memory.Account;
-import dev.olivine.server.pubsub.Mailbox;
 import dev.olivine.server.pubsub.Subscriber;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.session.Link;
@@ -90,7 +90,12 @@ final class Connection implements Link, RequestLimits {
         this.reader = RequestReader.forClient(this, account);
         executor.lookAheadIn(reader);
         this.held = new HeldReplies(dispatch.engine().log(), executor, session, account);
-        this.inbox = new Inbox(socket.getInputStream(), account, this::maxRequestBytes);
+        this.inbox =
+                new Inbox(
+                        socket.getInputStream(),
+                        account,
+                        this::maxRequestBytes,
+                        session::abandonWait);
         this.outbox = new Outbox(socket.getOutputStream(), account, this::noteSent);
         this.outputRules = new OutputRules(settings, session, outbox, account);
         this.warmer = new CacheWarmer(reader, dispatch.engine().keyspace());
@@ -131,6 +136,7 @@ final class Connection implements Link, RequestLimits {
         if (now >= closeAt
                 || (!working
                         && !session.isSubscribed()
+                        && session.waiter() == null
                         && timeoutMillis > 0
                         && idleMillis > timeoutMillis + Connections.TICK_MILLIS)) {
             kill();
@@ -138,6 +144,9 @@ final class Connection implements Link, RequestLimits {
             drop(
                     CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS,
                     "it sends requests and reads no replies");
+        } else if (inbox.isFull() && session.isBlocked()) {
+            // Nobody would see it disconnect, and it would swallow an element.
+            drop(CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS, "it sent too much while it was blocked");
         } else if (outputRules.hasMissedMessage()) {
             dropForOutput();
         } else if (outputRules.hasStayedOverSoftLimit(now)) {
@@ -191,6 +200,10 @@ final class Connection implements Link, RequestLimits {
             if (subscriber == null || !subscriber.mailbox().isMidBatch()) {
                 owner.giveWay(session);
             }
+            Waiter waiter = session.waiter();
+            if (waiter != null) {
+                awaitOutcome(waiter, subscriber);
+            }
             if (needsInput && awaitInput(subscriber) && !fill()) {
                 outbox.awaitDrained();
                 return true;
@@ -198,7 +211,7 @@ final class Connection implements Link, RequestLimits {
         }
     }
 
-    /** Runs requests until it is time to flush. Returns true if none is left. */
+    /** Runs requests until it is time to flush. Returns true if more input is needed. */
     private boolean runRequests() throws IOException {
         Reply reply = session.reply();
         int prefetched = 0;
@@ -207,6 +220,15 @@ final class Connection implements Link, RequestLimits {
                 throw new IOException("closed by the server");
             } else if (!deliverMessages()) {
                 return false;
+            }
+            Waiter waiter = session.waiter();
+            if (waiter != null) {
+                if (!waiter.isOver()) {
+                    return false;
+                }
+                noteActive();
+                conclude(null, reply.size(), executor.resume());
+                continue;
             }
             try {
                 Request request = reader.next();
@@ -218,16 +240,42 @@ final class Connection implements Link, RequestLimits {
                 }
                 int start = reply.size();
                 long position = executor.execute(request);
-                if (reply.overflowed()) {
-                    reply.truncate(start);
-                    refuse(executor.overflowError());
+                Waiter blocked = session.waiter();
+                if (blocked != null) {
+                    blocked.whenOver(inbox::wake);
+                    return false;
                 }
-                held.hold(request, start, position);
+                conclude(request, start, position);
             } catch (ProtocolException e) {
                 refuse(e.reply());
             }
         }
         return false;
+    }
+
+    /** Deals with the reply that starts at an offset and has just ended. */
+    private void conclude(@Nullable Request request, int start, long position) {
+        Reply reply = session.reply();
+        if (reply.overflowed()) {
+            reply.truncate(start);
+            refuse(executor.overflowError());
+        }
+        held.hold(request, start, position);
+    }
+
+    /** Waits until a blocked request is over, or there are messages to send meanwhile. */
+    private void awaitOutcome(Waiter waiter, @Nullable Subscriber subscriber) {
+        if (waiter.isOver()) {
+            return;
+        }
+        inbox.readAhead(
+                () -> {
+                    executor.prepareToWait();
+                    if (!inbox.awaitUnlessEnded(() -> waiter.isOver() || hasMail(subscriber))) {
+                        session.abandonWait();
+                        var _ = waiter.await(); // A writer may have won, and not yet be done.
+                    }
+                });
     }
 
     /** Adds the messages that must go before the next reply. Returns false if more are left. */
@@ -254,8 +302,12 @@ final class Connection implements Link, RequestLimits {
         if (subscriber == null || !subscriber.isSubscribed()) {
             return true;
         }
-        Mailbox mailbox = subscriber.mailbox();
-        return inbox.awaitInputOr(() -> mailbox.bytes() > 0 || mailbox.hasOverflowed());
+        return inbox.awaitInputOr(() -> hasMail(subscriber));
+    }
+
+    private static boolean hasMail(@Nullable Subscriber subscriber) {
+        return subscriber != null
+                && (subscriber.mailbox().bytes() > 0 || subscriber.mailbox().hasOverflowed());
     }
 
     /** Returns false if another thread has taken over. */
@@ -339,7 +391,8 @@ final class Connection implements Link, RequestLimits {
         killed = true;
         owner.forget(session);
         Sockets.close(socket);
-        // Not left to the client's own thread: whoever killed it may count subscribers next.
+        // Not left to the client's own thread: whoever killed it may push or publish next.
+        session.abandonWait();
         Subscriber subscriber = session.subscriber();
         if (subscriber != null) {
             subscriber.close();

@@ -8,6 +8,8 @@ import dev.olivine.server.memory.Account;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Session;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -63,8 +65,12 @@ final class HeldReplies {
         return count == MAX_MARKS;
     }
 
-    /** Notes the reply that starts at an offset and has just ended, if its position is not safe. */
-    void hold(Request request, int start, long position) {
+    /**
+     * Notes the reply that starts at an offset and has just ended, if its position is not safe.
+     *
+     * @param request null if it had blocked, and so is never run again
+     */
+    void hold(@Nullable Request request, int start, long position) {
         if (log.isKept(position)) {
             return;
         }
@@ -80,7 +86,7 @@ final class HeldReplies {
         mark.fails = onLoss == OnLoss.FAIL;
         mark.retries = onLoss == OnLoss.RETRY;
         if (mark.retries) {
-            mark.request = request.data();
+            mark.request = Objects.requireNonNull(request).data();
             mark.requestStart = request.start();
             mark.requestSize = request.size();
             mark.database = session.database();

@@ -24,11 +24,15 @@ final class Inbox extends InputStream {
     /** An idle subscriber holds a buffer of this size for as long as it listens. */
     private static final int FIRST_READ_BYTES = 256;
 
+    /** Spooled even when memory is short: a disconnect shows only after all that was sent. */
+    private static final int MIN_SPOOL_BYTES = 4 * 1024;
+
     private static final int CHUNK_OVERHEAD_BYTES = 32;
 
     private final InputStream in;
     private final Account account;
     private final LongSupplier maxSpoolBytes;
+    private final Runnable onEnd;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
     private final Queue<byte[]> spool = new ArrayDeque<>();
@@ -42,7 +46,9 @@ final class Inbox extends InputStream {
     /** Whether there may be a spool. Only the serving thread uses it. */
     private boolean engaged;
 
-    Inbox(InputStream in, Account account, LongSupplier maxSpoolBytes) {
+    /** Takes what to run as soon as reading ahead meets the end of the input. */
+    Inbox(InputStream in, Account account, LongSupplier maxSpoolBytes, Runnable onEnd) {
+        this.onEnd = onEnd;
         this.in = in;
         this.account = account;
         this.maxSpoolBytes = maxSpoolBytes;
@@ -82,6 +88,23 @@ final class Inbox extends InputStream {
         }
     }
 
+    /**
+     * Waits until a {@link #wake} finds a condition true, and leaves any input in the spool.
+     *
+     * @return false if the input ended first
+     */
+    boolean awaitUnlessEnded(BooleanSupplier condition) {
+        lock.lock();
+        try {
+            while (!ended && !condition.getAsBoolean()) {
+                changed.awaitUninterruptibly();
+            }
+            return !ended;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** Makes whoever waits here look again. Any thread may call it. */
     void wake() {
         lock.lock();
@@ -101,6 +124,11 @@ final class Inbox extends InputStream {
         if (full) {
             wake();
         }
+    }
+
+    /** Whether reading ahead has stopped at its limit. */
+    boolean isFull() {
+        return full;
     }
 
     /** Whether the client has sent more, and reading ahead has stopped at its limit. */
@@ -182,6 +210,9 @@ final class Inbox extends InputStream {
             } catch (IOException e) {
                 count = -1;
             }
+            if (count < 0) {
+                onEnd.run();
+            }
         }
     }
 
@@ -196,7 +227,7 @@ final class Inbox extends InputStream {
             }
             while (count >= 0
                     && wanted
-                    && !spool.isEmpty()
+                    && spoolBytes >= MIN_SPOOL_BYTES
                     && (spoolBytes >= maxSpoolBytes.getAsLong() || !account.hasRoomForBacklog())) {
                 full = true;
                 changed.awaitUninterruptibly();

@@ -1,6 +1,7 @@
 package dev.olivine.server.session;
 
 import dev.olivine.protocol.Allowance;
+import dev.olivine.server.blocking.Waiter;
 import dev.olivine.server.pubsub.Subscriber;
 import dev.olivine.storage.Watch;
 
@@ -17,6 +18,7 @@ public final class Session {
     private final Watch watch = new Watch();
     private @Nullable Transaction transaction;
     private volatile @Nullable Subscriber subscriber;
+    private volatile @Nullable Waiter waiter;
     private long watchBytes;
     private int database;
     private boolean authenticated;
@@ -128,6 +130,28 @@ public final class Session {
     /** RESP2 cannot tell a message from a reply, so its subscribers may send few commands. */
     public boolean isInSubscribedMode() {
         return isSubscribed() && reply.version() == 2;
+    }
+
+    /** The client's blocked request, until its own thread has taken the outcome. */
+    public @Nullable Waiter waiter() {
+        return waiter;
+    }
+
+    public void setWaiter(@Nullable Waiter waiter) {
+        this.waiter = waiter;
+    }
+
+    public boolean isBlocked() {
+        Waiter current = waiter;
+        return current != null && current.isWaiting();
+    }
+
+    /** Makes sure that nothing more is taken for a client that is going. Any thread may call it. */
+    public void abandonWait() {
+        Waiter current = waiter;
+        if (current != null) {
+            current.end(Waiter.Ending.ABANDONED);
+        }
     }
 
     public Watch watch() {

@@ -1,0 +1,82 @@
+package dev.olivine.server.blocking;
+
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Keyspace;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The lines for the keys of one shard, whose lock guards them. */
+final class Lines {
+    /** Hashed with the keyspace's seed, so that a client cannot choose keys that collide. */
+    private record Place(int database, Key key) {
+        @Override
+        public int hashCode() {
+            return Long.hashCode(key.hash()) + database;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Place that && database == that.database && key.equals(that.key);
+        }
+    }
+
+    private Map<Place, Line> lines = new HashMap<>();
+
+    /** For each shard, how many of the places in these lines need it. */
+    private final int[] needs = new int[Keyspace.SHARDS];
+
+    private volatile long neededShards;
+
+    /** The shards that serving these lines may touch. Without the lock, it is only a hint. */
+    long neededShards() {
+        return neededShards;
+    }
+
+    @Nullable Line of(int database, Key key) {
+        return lines.get(new Place(database, key));
+    }
+
+    Collection<Line> all() {
+        return lines.values();
+    }
+
+    void add(Key key, Waiter waiter) {
+        int database = waiter.order().database();
+        Line line = of(database, key);
+        if (line == null) {
+            // A copy, as the line may outlast the request of its first waiter.
+            line = new Line(database, new Key(key.toArray(), 0, key.length(), key.hash()));
+            lines.put(new Place(database, line.key), line);
+        }
+        if (line.waiters.add(waiter)) {
+            count(waiter, 1);
+        }
+    }
+
+    void remove(Key key, Waiter waiter) {
+        Line line = of(waiter.order().database(), key);
+        if (line != null && line.waiters.remove(waiter)) {
+            count(waiter, -1);
+            if (line.waiters.isEmpty()) {
+                lines.remove(new Place(line.database, key));
+            }
+            if (lines.isEmpty()) {
+                lines = new HashMap<>(); // A map never shrinks its table.
+            }
+        }
+    }
+
+    private void count(Waiter waiter, int change) {
+        long needed = neededShards;
+        for (long rest = waiter.order().shardSet(); rest != 0; rest &= rest - 1) {
+            int shard = Long.numberOfTrailingZeros(rest);
+            needs[shard] += change;
+            needed = needs[shard] > 0 ? needed | (1L << shard) : needed & ~(1L << shard);
+        }
+        neededShards = needed;
+    }
+}

@@ -1,0 +1,115 @@
+package dev.olivine.server.blocking;
+
+import dev.olivine.server.engine.Work;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * One blocked command. Writers, its timeout, CLIENT UNBLOCK and a disconnect race to end it, and
+ * exactly one wins. A writer takes nothing for it until it has won.
+ */
+public final class Waiter {
+    /** Why a wait is over. */
+    public enum Ending {
+        SERVED,
+        TIMED_OUT,
+
+        /** By CLIENT UNBLOCK, with an error. */
+        UNBLOCKED,
+
+        /** The client or the server is going away, so there is no reply. */
+        ABANDONED
+    }
+
+    /**
+     * What a client waits for.
+     *
+     * @param keys they must stand still until the wait is over
+     * @param shardSet every shard that serving it may touch
+     * @param isReady whether one of the keys, as it is now, ends the wait
+     * @param serve runs the command as part of a writer's unit, and throws nothing
+     */
+    public record Order(
+            long client,
+            int database,
+            List<Key> keys,
+            long shardSet,
+            Predicate<Entry> isReady,
+            Consumer<Work> serve) {}
+
+    private final Order order;
+    private final Consumer<Waiter> onDecided;
+    private final AtomicBoolean decided = new AtomicBoolean();
+    private final CompletableFuture<Ending> over = new CompletableFuture<>();
+
+    /** Written before the wait is over. */
+    private long servedPosition;
+
+    Waiter(Order order, Consumer<Waiter> onDecided) {
+        this.order = order;
+        this.onDecided = onDecided;
+    }
+
+    /** Whether nothing has won the race yet. */
+    public boolean isWaiting() {
+        return !decided.get();
+    }
+
+    /** Whether {@link #await} would return at once. */
+    public boolean isOver() {
+        return over.isDone();
+    }
+
+    /** Ends the wait unserved, from any thread. Returns false if something else came first. */
+    public boolean end(Ending ending) {
+        return decide() && over.complete(ending);
+    }
+
+    /** Runs an action, which must not wait, on the thread that ends the wait. */
+    public void whenOver(Runnable action) {
+        var _ = over.thenRun(action);
+    }
+
+    /** No shard may be locked. */
+    public Ending await() {
+        return over.join();
+    }
+
+    /** The log position of the unit that served it. */
+    public long servedPosition() {
+        return servedPosition;
+    }
+
+    Order order() {
+        return order;
+    }
+
+    /** Serves it if it still waits and an entry will do, and says whether it did. */
+    boolean offer(Entry entry, Work work) {
+        if (!isWaiting() || !order.isReady().test(entry) || !decide()) {
+            return false;
+        }
+        var _ = work.finalPosition().thenAccept(this::served);
+        order.serve().accept(work);
+        return true;
+    }
+
+    private void served(long position) {
+        servedPosition = position;
+        over.complete(Ending.SERVED);
+    }
+
+    private boolean decide() {
+        boolean first = !decided.getAndSet(true);
+        if (first) {
+            onDecided.accept(this);
+        }
+        return first;
+    }
+}

@@ -1,0 +1,147 @@
+package dev.olivine.server.blocking;
+
+import dev.olivine.server.blocking.Waiter.Ending;
+import dev.olivine.server.engine.Work;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Keyspace;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
+/**
+ * The blocked clients of one server.
+ *
+ * <p>A waiter is served by the unit that makes its key ready, before that unit unlocks. So nobody
+ * can take the element first, and the push and the pop reach the log together. But a waiter may
+ * need other shards than the writer's, for its other keys or to move an element to, where yet
+ * another may wait. Locks cannot be added in mid-unit, so a writer first {@link #widen}s its set to
+ * all that the waiters in it could need, and once it holds them, checks that this is still so.
+ */
+public final class Waiters implements AutoCloseable {
+    private final Keyspace keyspace;
+    private final List<Lines> byShard = Stream.generate(Lines::new).limit(Keyspace.SHARDS).toList();
+
+    /** The shards that have a line. A bit changes only under its shard's lock. */
+    private final AtomicLong occupied = new AtomicLong();
+
+    private final Map<Long, Waiter> byClient = new ConcurrentHashMap<>();
+
+    /** Not timed parks of the clients' virtual threads, which can hang before JDK 25.0.3. */
+    private final ScheduledThreadPoolExecutor timeouts;
+
+    private volatile boolean refusing;
+
+    /** Starts a thread only when a wait first has a timeout. */
+    public Waiters(Keyspace keyspace, ThreadFactory threads) {
+        this.keyspace = keyspace;
+        timeouts = new ScheduledThreadPoolExecutor(1, threads);
+        timeouts.setRemoveOnCancelPolicy(true);
+    }
+
+    /** Adds the shards that serving the waiters in these may touch. Exact if all are locked. */
+    public long widen(long shardSet) {
+        long wide = shardSet;
+        long seen = 0;
+        long occupiedNow = occupied.get();
+        while ((wide & occupiedNow & ~seen) != 0) {
+            int shard = Long.numberOfTrailingZeros(wide & occupiedNow & ~seen);
+            seen |= 1L << shard;
+            wide |= byShard.get(shard).neededShards();
+        }
+        return wide;
+    }
+
+    /**
+     * For a unit that has just locked a {@link #widen}ed set: notes which keys it makes ready.
+     *
+     * @return null if nobody waits in these shards
+     */
+    public @Nullable ReadyKeys observe(Work work, long shardSet) {
+        if ((occupied.get() & shardSet) == 0) {
+            return null;
+        }
+        ReadyKeys ready = new ReadyKeys(this, keyspace, work);
+        work.unit().observe(ready);
+        return ready;
+    }
+
+    /**
+     * Puts a client at the end of its keys' lines. Their shards must be locked.
+     *
+     * @param timeoutMillis in real time, whatever the keyspace's clock says; 0 is never
+     */
+    public Waiter enter(Waiter.Order order, long timeoutMillis) {
+        Waiter waiter = new Waiter(order, decided -> byClient.remove(order.client(), decided));
+        for (Key key : order.keys()) {
+            linesOf(key).add(key, waiter);
+            occupied.accumulateAndGet(key.shardSet(), (shards, shard) -> shards | shard);
+        }
+        byClient.put(order.client(), waiter);
+        if (refusing) {
+            waiter.end(Ending.ABANDONED);
+        } else if (timeoutMillis > 0) {
+            Future<?> timeout =
+                    timeouts.schedule(
+                            () -> waiter.end(Ending.TIMED_OUT),
+                            timeoutMillis,
+                            TimeUnit.MILLISECONDS);
+            waiter.whenOver(() -> timeout.cancel(false));
+        }
+        return waiter;
+    }
+
+    /** Takes a waiter out of its keys' lines. Their shards must be locked. */
+    public void leave(Waiter waiter) {
+        for (Key key : waiter.order().keys()) {
+            Lines lines = linesOf(key);
+            lines.remove(key, waiter);
+            if (lines.all().isEmpty()) {
+                occupied.accumulateAndGet(key.shardSet(), (shards, shard) -> shards & ~shard);
+            }
+        }
+    }
+
+    /** Ends a client's wait. Returns false if it is not waiting. */
+    public boolean end(long client, Ending ending) {
+        Waiter waiter = byClient.get(client);
+        return waiter != null && waiter.end(ending);
+    }
+
+    public int count() {
+        return byClient.size();
+    }
+
+    /** How many keys have a line. Every shard must be locked. */
+    public int countKeys() {
+        return byShard.stream().mapToInt(lines -> lines.all().size()).sum();
+    }
+
+    /** Ends every wait, and any that begins later. */
+    public void abandonAll() {
+        refusing = true;
+        byClient.values().forEach(waiter -> waiter.end(Ending.ABANDONED));
+    }
+
+    /** Call it when no client is left. */
+    @Override
+    public void close() {
+        timeouts.close();
+    }
+
+    Lines linesOf(Key key) {
+        return byShard.get(Long.numberOfTrailingZeros(key.shardSet()));
+    }
+
+    Stream<Line> lines() {
+        return byShard.stream().flatMap(lines -> lines.all().stream());
+    }
+}

@@ -1,0 +1,19 @@
+package dev.olivine.server.command;
+
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * What a blocking command wants. Its keys and its attempt may point into the request.
+ *
+ * @param keys those to wait for, which the command has declared
+ * @param isReady whether the attempt would reply, now that one of the keys holds this
+ * @param attempt does the command's work, replies and logs; or returns false, having done nothing.
+ *     After a wait it runs on a writer's thread, with a call that has no arguments to read.
+ * @param timeoutMillis 0 is never
+ */
+public record Wish(
+        List<Key> keys, Predicate<Entry> isReady, Predicate<Call> attempt, long timeoutMillis) {}
