@@ -82,6 +82,18 @@ class PubSubIT {
     }
 
     @Test
+    void aSilencedClientGetsMessagesAndConfirmationsButNoReplies(Sandbox sandbox) {
+        Client client = sandbox.start().connect();
+        client.call("HELLO", 3);
+        client.write("CLIENT REPLY OFF\r\nSUBSCRIBE c\r\nINCR k\r\nNOSUCH\r\nPUBLISH c m\r\n");
+        assertThat(client.read().texts()).containsExactly("subscribe", "c", "1");
+        assertThat(client.read().texts()).containsExactly("message", "c", "m");
+        client.expect("CLIENT REPLY ON => +OK");
+        client.write("CLIENT REPLY SKIP\r\nINCR k\r\n");
+        client.expect("INCR k => :3");
+    }
+
+    @Test
     void everySubscriberGetsEachPublishersMessagesInOrder(Sandbox sandbox) {
         Server server = sandbox.start();
         int publishers = 4;

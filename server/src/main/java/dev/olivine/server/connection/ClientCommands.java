@@ -3,6 +3,7 @@ package dev.olivine.server.connection;
 import static dev.olivine.server.command.Category.CONNECTION;
 import static dev.olivine.server.command.Command.control;
 import static dev.olivine.server.command.Flag.NOSCRIPT;
+import static dev.olivine.server.command.Flag.NO_MULTI;
 import static dev.olivine.server.command.Tip.ALL_SUCCEED;
 import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
 import static dev.olivine.server.command.Tip.TO_ALL_NODES;
@@ -17,6 +18,7 @@ import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Help;
 import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Clients.Client;
+import dev.olivine.server.session.Silence;
 import dev.olivine.storage.Bytes;
 
 import java.util.List;
@@ -60,6 +62,14 @@ public final class ClientCommands {
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Says which library the client uses.")
                         .runs(ClientCommands::setInfo),
+                own("client|reply <ON | OFF | SKIP>")
+                        .arity(3)
+                        .flags(NO_MULTI)
+                        .summary("Stops replies, all or the next one. Messages are still sent.")
+                        .differs(
+                                "A silenced EXEC also drops the confirmations of its"
+                                        + " subscriptions.")
+                        .runs(this::reply),
                 control("client|info")
                         .arity(2)
                         .anytime()
@@ -141,6 +151,22 @@ public final class ClientCommands {
             call.session().setLibraryVersion(nextLabel(call, option));
         } else {
             throw CommandException.error("Unrecognized option '" + option + "'");
+        }
+        call.reply().ok();
+    }
+
+    private void reply(Call call) {
+        Silence silence = call.session().silence();
+        if (call.accept("ON")) {
+            silence.replyToAll();
+        } else if (clients.of(call.session()) == null) {
+            throw CommandException.error("in process, every command has its reply");
+        } else if (call.accept("OFF")) {
+            silence.replyToNone();
+        } else if (call.accept("SKIP")) {
+            silence.skipNext();
+        } else {
+            throw CommandException.syntax();
         }
         call.reply().ok();
     }

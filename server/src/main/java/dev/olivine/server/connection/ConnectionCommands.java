@@ -192,6 +192,7 @@ public final class ConnectionCommands {
         session.endTransaction();
         call.unwatch();
         session.endSubscriptions();
+        session.silence().replyToAll();
         session.select(0);
         session.setName("");
         session.setAuthenticated(!needsPassword());

@@ -116,6 +116,9 @@ public final class SubscribeCommands {
             subscriber = channels.newSubscriber(client.account(), client.link());
             call.session().beginSubscriptions(subscriber);
         }
+        if (!call.inTransaction()) {
+            call.session().silence().exempt();
+        }
         return subscriber;
     }
 

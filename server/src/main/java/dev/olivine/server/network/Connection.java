@@ -256,7 +256,11 @@ final class Connection implements Link, RequestLimits {
     /** Deals with the reply that starts at an offset and has just ended. */
     private void conclude(@Nullable Request request, int start, long position) {
         Reply reply = session.reply();
-        if (reply.overflowed()) {
+        if (session.silence().swallowsReply()) {
+            reply.truncate(start);
+            held.holdFor(position);
+            return;
+        } else if (reply.overflowed()) {
             reply.truncate(start);
             refuse(executor.overflowError());
         }
@@ -401,7 +405,7 @@ final class Connection implements Link, RequestLimits {
 
     @Override
     public boolean hasRoomFor(long bytes) {
-        return !outputRules.wouldPassHardLimit(bytes);
+        return outputRules.admitsMessage(bytes);
     }
 
     @Override

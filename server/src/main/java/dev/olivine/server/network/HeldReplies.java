@@ -95,10 +95,15 @@ final class HeldReplies {
         highest = Math.max(highest, position);
     }
 
+    /** For a request with no reply. Only a wait makes the log write what it has queued. */
+    void holdFor(long position) {
+        highest = Math.max(highest, position);
+    }
+
     /** Waits until every reply in the buffer may be sent. */
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
     void release() {
-        if (count == 0) {
+        if (highest == 0) {
             return;
         }
         if (!log.isKept(highest)) {

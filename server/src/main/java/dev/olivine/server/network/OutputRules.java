@@ -40,6 +40,12 @@ final class OutputRules {
         return subscriber != null && subscriber.mailbox().hasOverflowed();
     }
 
+    /** Publishers cannot be paused, so a stalled subscriber goes where others would be. */
+    boolean admitsMessage(long bytes) {
+        return !wouldPassHardLimit(bytes)
+                && (outbox.backlogBytes() == 0 || account.hasRoomForBacklog());
+    }
+
     boolean wouldPassHardLimit(long moreBytes) {
         long limit = limit().hardBytes();
         return limit > 0 && unsentBytes() + moreBytes >= limit;

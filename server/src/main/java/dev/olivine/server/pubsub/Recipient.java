@@ -2,7 +2,7 @@ package dev.olivine.server.pubsub;
 
 /** A subscriber's connection, as publishers see it. They may hold shards, so nothing here waits. */
 public interface Recipient {
-    /** Whether this much more output would stay under the hard limit. */
+    /** Whether this much more output would stay within its limits. */
     boolean hasRoomFor(long bytes);
 
     /** Makes the connection's thread, if it waits, look at why. */

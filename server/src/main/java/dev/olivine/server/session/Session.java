@@ -15,6 +15,7 @@ public final class Session {
     private final long id;
     private final Allowance allowance;
     private final Reply reply;
+    private final Silence silence = new Silence();
     private final Watch watch = new Watch();
     private @Nullable Transaction transaction;
     private volatile @Nullable Subscriber subscriber;
@@ -46,6 +47,10 @@ public final class Session {
 
     public Reply reply() {
         return reply;
+    }
+
+    public Silence silence() {
+        return silence;
     }
 
     public int database() {
