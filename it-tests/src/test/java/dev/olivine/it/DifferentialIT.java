@@ -93,6 +93,12 @@ class DifferentialIT {
                     assertThat(ours.get(key).deadline())
                             .as(key)
                             .isCloseTo(expected.deadline(), within(Step.CLOCK_SLACK_MILLIS));
+                    Map<String, Long> ofFields = ours.get(key).fieldDeadlines();
+                    for (var field : expected.fieldDeadlines().entrySet()) {
+                        assertThat(ofFields.get(field.getKey()))
+                                .as("%s of %s", field.getKey(), key)
+                                .isCloseTo(field.getValue(), within(Step.CLOCK_SLACK_MILLIS));
+                    }
                 });
     }
 

@@ -11,6 +11,7 @@ import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
 
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -25,7 +26,7 @@ class PeerFilesIT {
     @EnumSource(Peer.class)
     void peerServesTheSameDataFromOurLog(Peer peer, Sandbox sandbox) {
         Server olivine = sandbox.start();
-        Sample.writeTo(olivine);
+        Sample.writePortablePartTo(olivine);
         Persistence.rewrite(olivine.connect());
         Sample.writeTo(olivine);
         assertHandsOver(olivine, () -> sandbox.start(peer, "--appendonly", "yes"));
@@ -35,8 +36,23 @@ class PeerFilesIT {
     @EnumSource(Peer.class)
     void peerServesTheSameDataFromOurSnapshot(Peer peer, Sandbox sandbox) {
         Server olivine = sandbox.start("--appendonly", "no");
-        Sample.writeTo(olivine);
+        Sample.writePortablePartTo(olivine);
         assertHandsOver(olivine, () -> sandbox.start(peer));
+    }
+
+    @Test
+    void valkeyReadsTheDeadlinesOfFieldsFromOurSnapshot(Sandbox sandbox) {
+        Server olivine = sandbox.start("--appendonly", "no");
+        Sample.writeTo(olivine);
+        assertHandsOver(olivine, () -> sandbox.start(Peer.VALKEY));
+    }
+
+    @Test
+    void valkeyReadsTheDeadlinesOfFieldsFromOurRewrittenLog(Sandbox sandbox) {
+        Server olivine = sandbox.start();
+        Sample.writeTo(olivine);
+        Persistence.rewrite(olivine.connect());
+        assertHandsOver(olivine, () -> sandbox.start(Peer.VALKEY, "--appendonly", "yes"));
     }
 
     private static void assertHandsOver(Server olivine, Supplier<Server> successor) {

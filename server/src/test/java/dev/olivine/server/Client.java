@@ -107,7 +107,8 @@ final class Client implements AutoCloseable {
         List<String> words = strings("HGETALL " + key);
         Map<String, String> fields = new TreeMap<>();
         for (int i = 0; i < words.size(); i += 2) {
-            fields.put(words.get(i), words.get(i + 1));
+            String deadline = call("HPEXPIRETIME " + key + " FIELDS 1 " + words.get(i));
+            fields.put(words.get(i), words.get(i + 1) + " " + deadline);
         }
         return fields;
     }

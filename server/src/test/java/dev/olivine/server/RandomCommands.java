@@ -68,6 +68,14 @@ final class RandomCommands {
                     "ZADD %k %n m%n %n n%n",
                     "BZPOPMAX %k %k 0.001",
                     "BZMPOP 0.001 2 %k %k MIN COUNT %n",
+                    "HSET %k f%d %n",
+                    "HINCRBY %k f%d %n",
+                    "HSETEX %k PX %n00 FIELDS 1 f%d %n",
+                    "HGETEX %k %e FIELDS 2 f0 f1",
+                    "HGETDEL %k FIELDS 2 f0 f2",
+                    "SADD %k %n m%n",
+                    "SMOVE %k %k %n",
+                    "SDIFFSTORE %k %k %k",
                     "EXPIRE %k %n",
                     "PEXPIRE %k %n00 GT",
                     "PEXPIRE %k -%n",
@@ -90,6 +98,41 @@ final class RandomCommands {
                     "KEYRANGE [%k + LIMIT %n WITHVALUES",
                     "TTL %k",
                     "SELECT %d");
+
+    /**
+     * Keys that last as one type. They would not fit {@link #ON_DISK}: collections stay in memory.
+     */
+    private static final List<String> LASTING_COLLECTIONS =
+            List.of(
+                    "HSET h%d f%d %n f%d %n",
+                    "HSETNX h%d f%d %n",
+                    "HINCRBY h%d f%d %n",
+                    "HINCRBYFLOAT h%d f%d 0.%n",
+                    "HDEL h%d f%d f%d",
+                    "HMGET h%d f0 f1 f2",
+                    "HEXPIRE h%d %n FIELDS 2 f%d f%d",
+                    "HPEXPIRE h%d %n00 %c FIELDS 1 f%d",
+                    "HPEXPIREAT h%d %t LT FIELDS 2 f%d f%d",
+                    "HPTTL h%d FIELDS 2 f%d f%d",
+                    "HPERSIST h%d FIELDS 1 f%d",
+                    "HGETEX h%d %e FIELDS 2 f%d f%d",
+                    "HGETEX h%d PERSIST FIELDS 1 f%d",
+                    "HGETDEL h%d FIELDS 1 f%d",
+                    "HSETEX h%d %e FIELDS 2 f%d %n f%d %n",
+                    "HSETEX h%d %c F%c KEEPTTL FIELDS 1 f%d %n",
+                    "PEXPIRE h%d %n00",
+                    "COPY h%d h%d REPLACE",
+                    "SADD s%d %n m%n",
+                    "SADD s%d %n" + "-".repeat(64),
+                    "SREM s%d %n m%n",
+                    "SMOVE s%d s%d %n",
+                    "SUNIONSTORE s%d s%d s%d",
+                    "SINTERSTORE %k s%d s%d",
+                    "SDIFFSTORE s%d s%d s%d",
+                    "SINTERCARD 2 s%d s%d");
+
+    /** Two servers would answer these differently, but a replay must do what was done. */
+    private static final List<String> DRAWS = List.of("SPOP s%d", "SPOP s%d %n", "SPOP %k");
 
     private static final List<String> RARE_COMMANDS =
             List.of("SWAPDB %d %d", "SWAPDB %d %d", "FLUSHDB", "FLUSHALL");
@@ -117,7 +160,15 @@ final class RandomCommands {
         return commands;
     }
 
+    /** A command whose effect is left to chance. */
+    String nextDraw() {
+        return expand(pick(DRAWS));
+    }
+
     private String command() {
+        if (values.equals(SHORT_VALUES) && random.nextInt(4) == 0) {
+            return expand(pick(LASTING_COLLECTIONS));
+        }
         String template = pick(random.nextInt(150) == 0 ? RARE_COMMANDS : COMMANDS);
         return expand(template);
     }

@@ -33,6 +33,7 @@ class ReplayModelTest {
             for (int round = 0; round < 30; round++) {
                 for (int batch = 0; batch < 10; batch++) {
                     live.client.pipeline(commands.next(seed % 2 == 0 && batch == 7));
+                    live.client.call(commands.nextDraw());
                     now.addAndGet(random.nextInt(400));
                 }
                 MemoryDisk crashed = disk.afterKill();

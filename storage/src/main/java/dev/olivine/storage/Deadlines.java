@@ -39,9 +39,9 @@ final class Deadlines {
         return copy;
     }
 
-    /** No deadline is before this. */
+    /** No deadline is before this. It is NEVER only if there is none, however late they are. */
     long earliest() {
-        return count == 0 ? NEVER : earliest;
+        return count == 0 ? NEVER : Math.min(earliest, NEVER - 1);
     }
 
     int count() {

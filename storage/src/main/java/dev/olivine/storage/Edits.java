@@ -78,6 +78,10 @@ final class Edits {
         }
     }
 
+    void countExpiredField(Key key) {
+        unit.shard(key).expiredFields++;
+    }
+
     private boolean hasDueFields(Dictionary fields) {
         return fields.deadlines.count() > 0
                 && unit.removesDueKeys()

@@ -83,6 +83,11 @@ public final class Entry {
         return body == null ? Packed.valueLength(packed) : body.heapBytes();
     }
 
+    /** What the entry and its pages take in the heap now. */
+    public long footprintBytes() {
+        return Packed.heapBytes(packed) + (body == null ? 0 : body.heapBytes());
+    }
+
     /** When the key expires, in Unix milliseconds, or {@link #NO_DEADLINE}. */
     public long deadline() {
         return Packed.deadline(packed);

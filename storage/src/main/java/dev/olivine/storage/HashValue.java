@@ -31,6 +31,13 @@ public final class HashValue extends Members {
         return super.remove(field);
     }
 
+    /** Removes a field whose new deadline has passed already, which counts as its expiry. */
+    public void expire(Bytes field) {
+        if (remove(field)) {
+            db().edits().countExpiredField(key());
+        }
+    }
+
     /** Sets a field's value and deadline, and returns whether the field is new. */
     public boolean put(Bytes field, Bytes value, long deadline) {
         expireIfDue(field);

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
@@ -103,17 +104,47 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
 
     /** Draws a member, each as likely as the next, or returns null if there is none. */
     public final @Nullable Member random() {
-        if (!(paged instanceof Dictionary dictionary)) {
+        if (paged == null) {
             return isEmpty() ? null : packed(dice().nextInt(size()));
         }
-        for (int draw = 0; draw < DRAWS_AMONG_DUE_FIELDS; draw++) {
-            byte[] packed = dictionary.directory.random(dice());
-            if (!isDue(packed)) {
-                return Member.of(packed);
+        Iterator<Member> draws = draws();
+        return draws.hasNext() ? draws.next() : null;
+    }
+
+    /** Draws without end, unless there is no member. The collection must not change meanwhile. */
+    public final Iterator<Member> draws() {
+        RandomGenerator dice = dice();
+        return new Iterator<>() {
+            // Once set, every member: a pack is slow to index, and due fields may be most.
+            private @Nullable List<Member> listed = paged == null ? packed() : null;
+
+            private @Nullable Member next;
+
+            @Override
+            public boolean hasNext() {
+                if (next == null && listed == null) {
+                    next = drawFromPages(dice);
+                }
+                if (next == null && listed == null) {
+                    listed = new ArrayList<>();
+                    iterator().forEachRemaining(listed::add);
+                }
+                if (next == null && listed != null && !listed.isEmpty()) {
+                    next = listed.get(dice.nextInt(listed.size()));
+                }
+                return next != null;
             }
-        }
-        Iterator<Member> live = iterator();
-        return live.hasNext() ? live.next() : null;
+
+            @Override
+            public Member next() {
+                Member member = hasNext() ? next : null;
+                if (member == null) {
+                    throw new NoSuchElementException();
+                }
+                next = null;
+                return member;
+            }
+        };
     }
 
     /** The randomness of the collection's shard. */
@@ -177,6 +208,18 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
 
     final boolean isDue(byte[] packed) {
         return isAttached() && db().isDue(packed);
+    }
+
+    /** Returns null if it met only fields that are due. */
+    private @Nullable Member drawFromPages(RandomGenerator dice) {
+        Directory directory = ((Dictionary) Objects.requireNonNull(paged)).directory;
+        for (int draw = 0; draw < DRAWS_AMONG_DUE_FIELDS; draw++) {
+            byte[] packed = directory.random(dice);
+            if (!isDue(packed)) {
+                return Member.of(packed);
+            }
+        }
+        return null;
     }
 
     private Member packed(int rank) {

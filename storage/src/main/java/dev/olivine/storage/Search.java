@@ -49,7 +49,7 @@ public final class Search {
                 roots.add(table.order().root());
             }
         }
-        return new Merge(roots, range, descending, unit::isDue, unit.values);
+        return new Merge(roots, range, descending, this::isGone, unit.values);
     }
 
     /** Freezes the database. The view reads values on disk from the source given. */
@@ -97,7 +97,7 @@ public final class Search {
         long size = unit.database(database).size();
         for (int draw = 0; draw < RANDOM_KEY_DRAWS && size > 0; draw++) {
             byte[] packed = draw(unit.keyspace.random.nextLong(size));
-            if (!unit.isDue(packed)) {
+            if (!isGone(packed)) {
                 return unit.entry(packed);
             }
         }
@@ -127,10 +127,31 @@ public final class Search {
     }
 
     private void visit(byte[] packed, Consumer<Entry> visitor) {
-        if (!unit.isDue(packed)) {
+        if (!isGone(packed)) {
             visitor.accept(unit.entry(packed));
             visited++;
         }
+    }
+
+    /** Whether a key is due, or is a hash whose fields all are. */
+    private boolean isGone(byte[] packed) {
+        if (unit.isDue(packed)) {
+            return true;
+        } else if (Packed.type(packed) != Type.HASH) {
+            return false;
+        }
+        Table table = shards[unit.keyspace.key(Packed.key(packed)).shard()].table(database);
+        if (table == null
+                || !(table.bodyOf(packed) instanceof Dictionary fields)
+                || fields.deadlines.count() < fields.size()) {
+            return false;
+        }
+        for (Iterator<byte[]> each = fields.iterator(); each.hasNext(); ) {
+            if (!unit.isDue(each.next())) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private byte[] draw(long rank) {

@@ -25,8 +25,9 @@ public final class Contents {
      * A key's value and its PEXPIRETIME.
      *
      * @param value the type, and then the strings, sorted where their order means nothing
+     * @param fieldDeadlines the HPEXPIRETIME of each field of a hash
      */
-    public record Entry(List<String> value, long deadline) {}
+    public record Entry(List<String> value, long deadline, Map<String, Long> fieldDeadlines) {}
 
     /** The entries of every database, named as in {@code "3/key"}. */
     public static Map<String, Entry> of(Server server) {
@@ -47,11 +48,27 @@ public final class Contents {
                             db + "/" + keys.get(i),
                             new Entry(
                                     comparable(types.get(i).text(), values.get(i)),
-                                    deadlines.get(i).number()));
+                                    deadlines.get(i).number(),
+                                    types.get(i).text().equals("hash")
+                                            ? fieldDeadlines(client, keys.get(i), values.get(i))
+                                            : Map.of()));
                 }
             }
         }
         return entries;
+    }
+
+    private static Map<String, Long> fieldDeadlines(Client client, String key, Reply hash) {
+        List<String> fields = List.copyOf(hash.fields().keySet());
+        List<Reply> replies =
+                client.callEach(
+                        fields.size(),
+                        i -> List.of("HPEXPIRETIME", key, "FIELDS", 1, fields.get(i)));
+        Map<String, Long> deadlines = new TreeMap<>();
+        for (int i = 0; i < fields.size(); i++) {
+            deadlines.put(fields.get(i), replies.get(i).item(0).number());
+        }
+        return deadlines;
     }
 
     private static List<String> comparable(String type, Reply value) {

@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -86,12 +86,13 @@ public final class Draws {
         call.spend(3L * MEMBER_BYTES * wanted);
         if (3L * wanted < members.size()) {
             Map<Bytes, Member> drawn = LinkedHashMap.newLinkedHashMap(wanted);
+            Iterator<Member> draws = members.draws();
             // The bound is met only by a hash with few fields that are not due.
-            for (long draw = 0; drawn.size() < wanted && draw < 100 + 4L * wanted; draw++) {
-                Member member = members.random();
-                if (member != null) {
-                    drawn.put(member.name(), member);
-                }
+            for (long left = 100 + 4L * wanted;
+                    left > 0 && drawn.size() < wanted && draws.hasNext();
+                    left--) {
+                Member member = draws.next();
+                drawn.put(member.name(), member);
             }
             if (drawn.size() == wanted) {
                 return List.copyOf(drawn.values());
@@ -106,16 +107,14 @@ public final class Draws {
     }
 
     private static Iterable<Member> withRepeats(Call call, Members members, long count) {
-        if (members.random() == null) {
+        Iterator<Member> draws = members.draws();
+        if (!draws.hasNext()) {
             return List.of();
         } else if (count > MAX_WITH_REPEATS) {
             throw CommandException.error(
                     "value is out of range, a negative count is at most " + MAX_WITH_REPEATS);
         }
         call.requireRoomForReply(count * FRAMING_BYTES);
-        return () ->
-                Stream.generate(() -> Objects.requireNonNull(members.random()))
-                        .limit(count)
-                        .iterator();
+        return () -> Stream.generate(draws::next).limit(count).iterator();
     }
 }

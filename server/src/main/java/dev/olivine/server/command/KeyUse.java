@@ -16,6 +16,9 @@ public enum KeyUse {
     REMOVE("RW", "delete"),
     INSERT("RW", "insert"),
     READ_AND_UPDATE("RW", "access", "update"),
+
+    /** Reads part of the value, and may change when that expires. */
+    READ_AND_RETIME("RW", "access"),
     READ_AND_DELETE("RW", "access", "delete"),
     OVERWRITE("OW", "update"),
 

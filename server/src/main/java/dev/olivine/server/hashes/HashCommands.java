@@ -27,15 +27,12 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.Member;
 import dev.olivine.storage.Type;
 
+import java.util.List;
 import java.util.function.Function;
 
 /** The commands on a hash's fields and values. */
 public final class HashCommands {
-    private static final Bytes HSET = Bytes.of("HSET");
-    private static final Bytes HPEXPIREAT = Bytes.of("HPEXPIREAT");
-    private static final Bytes FIELDS = Bytes.of("FIELDS");
     private static final Bytes ZERO = Bytes.of("0");
-    private static final Bytes ONE = Bytes.of("1");
 
     private HashCommands() {}
 
@@ -79,17 +76,7 @@ public final class HashCommands {
                         .key(REMOVE)
                         .fast()
                         .summary("Removes fields, and counts them.")
-                        .runs(
-                                call ->
-                                        call.reply()
-                                                .integer(
-                                                        call.countRest(
-                                                                call.db()
-                                                                                .changing()
-                                                                                .hash(
-                                                                                        call
-                                                                                                .nextKey())
-                                                                        ::remove))),
+                        .runs(HashCommands::remove),
                 hash(read("hget key field"))
                         .arity(3)
                         .key(READ)
@@ -101,7 +88,7 @@ public final class HashCommands {
                         .key(READ)
                         .fast()
                         .summary("Returns the values of some fields.")
-                        .runs(HashCommands::getMany),
+                        .runs(call -> replyValues(call, reading(call))),
                 hash(read("hexists key field"))
                         .arity(3)
                         .key(INSPECT)
@@ -228,9 +215,10 @@ public final class HashCommands {
         call.requireLogMemory(sum.length());
         long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();
         hash.put(field, sum, deadline);
-        call.logAs(HSET, key, field, sum);
+        FieldLog log = new FieldLog(call, key);
+        log.set(List.of(field, sum));
         if (deadline != Entry.NO_DEADLINE) {
-            call.logAs(HPEXPIREAT, key, Bytes.of(Integers.toBytes(deadline)), FIELDS, ONE, field);
+            log.expireAt(deadline, List.of(field));
         }
         call.reply().bulk(sum);
     }
@@ -247,8 +235,13 @@ public final class HashCommands {
         }
     }
 
-    private static void getMany(Call call) {
-        HashValue hash = reading(call);
+    private static void remove(Call call) {
+        HashValue hash = call.db().changing().hash(call.nextKey());
+        call.reply().integer(call.countRest(hash::remove));
+    }
+
+    /** Replies with the value of each remaining argument. */
+    static void replyValues(Call call, HashValue hash) {
         call.reply().array(call.remaining());
         while (call.hasNext()) {
             replyValue(call, hash);

@@ -43,8 +43,16 @@ public enum Deadline {
         return resolve(call, amount);
     }
 
+    /** The same for a field of a hash, whose amount may be zero. */
+    public long resolveNotNegative(Call call, long amount) {
+        if (amount < 0) {
+            throw invalid(call);
+        }
+        return resolve(call, amount);
+    }
+
     /** Turns Unix milliseconds back into the nearest amount. */
-    long express(Call call, long deadline) {
+    public long express(Call call, long deadline) {
         long millis = Math.max(deadline - origin(call), 0);
         return millis / unitMillis + (2 * (millis % unitMillis) >= unitMillis ? 1 : 0);
     }

@@ -9,7 +9,6 @@ import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
 
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Command;
-import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Entry;
@@ -78,10 +77,10 @@ public final class ExpiryCommands {
     private static void expire(Call call, Deadline form) {
         Key key = call.nextKey();
         Bytes amount = call.nextBytes();
-        Conditions conditions = Conditions.parse(call);
+        Conditions conditions = Conditions.parse(call, call.request().count());
         long deadline = form.resolve(call, Call.parseLong(amount));
         Entry entry = call.db().find(key);
-        boolean applies = entry != null && conditions.allow(entry, deadline);
+        boolean applies = entry != null && conditions.allow(entry.deadline(), deadline);
         if (applies) {
             Deadline.apply(call, key, deadline);
         }
@@ -102,45 +101,5 @@ public final class ExpiryCommands {
         Entry entry = call.db().find(key);
         call.reply()
                 .flag(entry != null && entry.expires() && call.setDeadline(key, Entry.NO_DEADLINE));
-    }
-
-    private record Conditions(boolean nx, boolean xx, boolean gt, boolean lt) {
-        static Conditions parse(Call call) {
-            boolean nx = false;
-            boolean xx = false;
-            boolean gt = false;
-            boolean lt = false;
-            while (call.hasNext()) {
-                if (call.accept("NX")) {
-                    nx = true;
-                } else if (call.accept("XX")) {
-                    xx = true;
-                } else if (call.accept("GT")) {
-                    gt = true;
-                } else if (call.accept("LT")) {
-                    lt = true;
-                } else {
-                    throw CommandException.error("Unsupported option " + call.nextText());
-                }
-            }
-            if (nx && (xx || gt || lt)) {
-                throw CommandException.error(
-                        "NX and XX, GT or LT options at the same time are not compatible");
-            } else if (gt && lt) {
-                throw CommandException.error(
-                        "GT and LT options at the same time are not compatible");
-            }
-            return new Conditions(nx, xx, gt, lt);
-        }
-
-        /** A key that does not expire counts as having the latest deadline of all. */
-        boolean allow(Entry entry, long deadline) {
-            if (!entry.expires()) {
-                return !xx && !gt;
-            }
-            return !nx
-                    && (!gt || deadline > entry.deadline())
-                    && (!lt || deadline < entry.deadline());
-        }
     }
 }

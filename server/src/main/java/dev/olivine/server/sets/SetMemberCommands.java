@@ -20,16 +20,23 @@ import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.Member;
 import dev.olivine.storage.SetValue;
 import dev.olivine.storage.Type;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /** The commands on the members of one set, and SMOVE. */
 public final class SetMemberCommands {
     private static final Bytes SREM = Bytes.of("SREM");
+    private static final Bytes DEL = Bytes.of("DEL");
+
+    /** A replay limits the words of a record, as a server does those of a request. */
+    private static final int MEMBERS_PER_RECORD = 1024;
+
+    /** Small pops make room, so they must go on when memory is short. */
+    private static final int MAX_UNCLAIMED_LOG_BYTES = 64 * 1024;
 
     private SetMemberCommands() {}
 
@@ -151,20 +158,41 @@ public final class SetMemberCommands {
         boolean counted = call.hasNext();
         long count = counted ? Counts.nextNotNegative(call) : 1;
         SetValue set = call.db().changing().set(key);
-        List<Bytes> words = new ArrayList<>(List.of(SREM, key));
+        List<Bytes> popped;
         if (counted) {
-            Draws.distinct(call, set, count).forEach(member -> words.add(member.name()));
-            call.reply().set(words.size() - 2);
-        } else if (set.isEmpty()) {
-            call.reply().nil();
+            popped = Draws.distinct(call, set, count).stream().map(Member::name).toList();
+            call.reply().set(popped.size());
         } else {
-            words.add(Objects.requireNonNull(set.random()).name());
+            Member member = set.random();
+            if (member == null) {
+                call.reply().nil();
+                return;
+            }
+            popped = List.of(member.name());
         }
-        List<Bytes> popped = words.subList(2, words.size());
         popped.forEach(call.reply()::bulk);
         call.requireReply();
-        if (!popped.isEmpty()) {
-            popped.forEach(set::remove);
+        removeAndLog(call, key, set, popped);
+    }
+
+    private static void removeAndLog(Call call, Key key, SetValue set, List<Bytes> members) {
+        if (!members.isEmpty() && members.size() == set.size()) {
+            members.forEach(set::remove);
+            call.logAs(DEL, key);
+            return;
+        }
+        long bytes = (long) key.length() * (members.size() / MEMBERS_PER_RECORD);
+        for (Bytes member : members) {
+            bytes += member.length();
+        }
+        if (bytes > MAX_UNCLAIMED_LOG_BYTES) {
+            call.requireLogMemory(bytes);
+        }
+        members.forEach(set::remove);
+        for (int from = 0; from < members.size(); from += MEMBERS_PER_RECORD) {
+            List<Bytes> words = new ArrayList<>(List.of(SREM, key));
+            words.addAll(
+                    members.subList(from, Math.min(from + MEMBERS_PER_RECORD, members.size())));
             call.logAs(words.toArray(Bytes[]::new));
         }
     }

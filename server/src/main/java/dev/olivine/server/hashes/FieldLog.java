@@ -1,0 +1,53 @@
+package dev.olivine.server.hashes;
+
+import dev.olivine.protocol.Integers;
+import dev.olivine.server.command.Call;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Logs what was done to fields, in forms that depend on no clock and that Valkey and Redis replay.
+ */
+record FieldLog(Call call, Key key) {
+    private static final Bytes HSET = Bytes.of("HSET");
+    private static final Bytes HSETEX = Bytes.of("HSETEX");
+    private static final Bytes HDEL = Bytes.of("HDEL");
+    private static final Bytes HPERSIST = Bytes.of("HPERSIST");
+    private static final Bytes HPEXPIREAT = Bytes.of("HPEXPIREAT");
+    private static final Bytes KEEPTTL = Bytes.of("KEEPTTL");
+    private static final Bytes FIELDS = Bytes.of("FIELDS");
+
+    /** Takes fields and values in turns. */
+    void set(List<Bytes> pairs) {
+        log(pairs, HSET, key);
+    }
+
+    /** An HSET would need an HPEXPIREAT, and so a copy of the key, for each field. */
+    void setKeepingDeadlines(List<Bytes> pairs) {
+        log(pairs, HSETEX, key, KEEPTTL, FIELDS, number(pairs.size() / 2));
+    }
+
+    void expireAt(long deadline, Collection<Bytes> fields) {
+        log(fields, HPEXPIREAT, key, number(deadline), FIELDS, number(fields.size()));
+    }
+
+    void persist(Collection<Bytes> fields) {
+        log(fields, HPERSIST, key, FIELDS, number(fields.size()));
+    }
+
+    void remove(Collection<Bytes> fields) {
+        log(fields, HDEL, key);
+    }
+
+    private void log(Collection<Bytes> tail, Bytes... head) {
+        call.logAs(Stream.concat(Stream.of(head), tail.stream()).toArray(Bytes[]::new));
+    }
+
+    private static Bytes number(long value) {
+        return Bytes.of(Integers.toBytes(value));
+    }
+}

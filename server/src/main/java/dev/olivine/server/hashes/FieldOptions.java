@@ -1,0 +1,79 @@
+package dev.olivine.server.hashes;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.keys.Deadline;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The options of HGETEX or HSETEX. One may be repeated, but not joined by another of its group. */
+final class FieldOptions {
+    private static final List<List<String>> OF_GET =
+            List.of(List.of("EX", "PX", "EXAT", "PXAT", "PERSIST"));
+    private static final List<List<String>> OF_SET =
+            List.of(
+                    List.of("EX", "PX", "EXAT", "PXAT", "KEEPTTL"),
+                    List.of("NX", "XX"),
+                    List.of("FNX", "FXX"));
+
+    private final Map<Integer, String> chosenByGroup = new HashMap<>();
+    private @Nullable Deadline form;
+    private Bytes amount = Bytes.EMPTY;
+
+    private FieldOptions(Call call, List<List<String>> groups, int wordsPerField) {
+        int end = FieldList.find(call);
+        while (call.position() < end) {
+            String option = next(call, groups);
+            for (Deadline each : Deadline.values()) {
+                if (each.name().equals(option)) {
+                    form = each;
+                    amount = call.nextBytes();
+                }
+            }
+        }
+        if (call.position() > end) {
+            throw CommandException.syntax();
+        }
+        FieldList.enter(call, wordsPerField);
+    }
+
+    /** Leaves the cursor at the first field. */
+    static FieldOptions ofGet(Call call) {
+        return new FieldOptions(call, OF_GET, 1);
+    }
+
+    /** Leaves the cursor at the first field. */
+    static FieldOptions ofSet(Call call) {
+        return new FieldOptions(call, OF_SET, 2);
+    }
+
+    boolean has(String option) {
+        return chosenByGroup.containsValue(option);
+    }
+
+    /** Apart from the parsing, because Valkey judges the key before the amount. */
+    long deadline(Call call) {
+        return form == null
+                ? Entry.NO_DEADLINE
+                : form.resolveNotNegative(call, Call.parseLong(amount));
+    }
+
+    private String next(Call call, List<List<String>> groups) {
+        for (int group = 0; group < groups.size(); group++) {
+            for (String option : groups.get(group)) {
+                if (option.equals(chosenByGroup.getOrDefault(group, option))
+                        && call.accept(option)) {
+                    chosenByGroup.put(group, option);
+                    return option;
+                }
+            }
+        }
+        throw CommandException.syntax();
+    }
+}
