@@ -9,6 +9,9 @@ package dev.olivine.storage;
 public final class Glob {
     private static final int NO_MATCH = -1;
 
+    /** Valkey gives up past so many runs of stars, not counting one at the end. */
+    private static final int MAX_STAR_RUNS = 1000;
+
     private Glob() {}
 
     public static boolean matches(Bytes pattern, Bytes text) {
@@ -16,14 +19,18 @@ public final class Glob {
         int t = 0;
         int afterStar = NO_MATCH;
         int starEnd = 0;
+        int starRuns = 0;
         while (t < text.length()) {
             if (p < pattern.length() && pattern.at(p) == '*') {
+                starRuns += p == afterStar ? 0 : 1;
                 afterStar = ++p;
                 starEnd = t;
                 if (p == pattern.length()) {
                     return true;
                 }
                 continue;
+            } else if (starRuns > MAX_STAR_RUNS) {
+                return false;
             }
             p = p < pattern.length() ? matchOne(pattern, p, text.at(t++)) : NO_MATCH;
             if (p == NO_MATCH) {

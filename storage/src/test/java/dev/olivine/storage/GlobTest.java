@@ -49,7 +49,13 @@ class GlobTest {
 
     @Test
     void manyStarsDoNotMultiplyTheWork() {
-        assertThat(matches("a*".repeat(2000) + "b", "a".repeat(50_000))).isFalse();
+        assertThat(matches("a*".repeat(900) + "b", "a".repeat(50_000))).isFalse();
+    }
+
+    @Test
+    void aPatternWithOverAThousandRunsOfStarsMatchesNothing() {
+        assertThat(matches("**a".repeat(1000) + "**", "a".repeat(3000))).isTrue();
+        assertThat(matches("*a".repeat(1001), "a".repeat(3000))).isFalse();
     }
 
     private static boolean matches(String pattern, String text) {
