@@ -254,4 +254,16 @@ class BlockingIT {
         assertThat(client.read()).hasToString("+PONG");
         return client;
     }
+
+    @Test
+    void aPushRightAfterADisconnectIsNeverSwallowed(Server server) {
+        Client pusher = server.connect();
+        for (int i = 1; i <= 500; i++) {
+            Client gone = server.connect();
+            gone.write(Client.request("BLPOP", "jobs", 0));
+            pusher.awaitStat("blocked_clients", 1);
+            gone.close();
+            pusher.expect("RPUSH jobs job => :1\nLPOP jobs => \"job\"");
+        }
+    }
 }

@@ -1,45 +1,21 @@
 package dev.olivine.server;
 
-import dev.olivine.persistence.Layout;
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.DataException;
-import dev.olivine.server.admin.CommandCommands;
-import dev.olivine.server.admin.ConfigCommands;
-import dev.olivine.server.admin.FunctionCommands;
-import dev.olivine.server.admin.InfoCommand;
 import dev.olivine.server.admin.Lifecycle;
-import dev.olivine.server.admin.LiveSettings;
-import dev.olivine.server.admin.PersistenceCommands;
 import dev.olivine.server.admin.Statistics;
 import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Dispatch;
-import dev.olivine.server.connection.ClientCommands;
-import dev.olivine.server.connection.ConnectionCommands;
-import dev.olivine.server.connection.PublishCommands;
-import dev.olivine.server.connection.SubscribeCommands;
-import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Engine;
-import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.engine.Pruner;
 import dev.olivine.server.engine.Room;
 import dev.olivine.server.engine.Work;
-import dev.olivine.server.feed.Feed;
-import dev.olivine.server.lists.BlockingListPops;
 import dev.olivine.server.local.LocalClients;
-import dev.olivine.server.memory.BufferPool;
-import dev.olivine.server.memory.DataLimit;
-import dev.olivine.server.memory.HeapPlan;
 import dev.olivine.server.network.Connections;
 import dev.olivine.server.network.Listener;
-import dev.olivine.server.pubsub.Channels;
-import dev.olivine.server.session.Clients;
-import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
-import dev.olivine.server.sortedsets.BlockingScorePops;
-import dev.olivine.storage.Expiry;
-import dev.olivine.storage.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,7 +23,6 @@ import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -62,7 +37,6 @@ import java.util.function.BooleanSupplier;
  */
 public final class Server implements Lifecycle, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
-    private static final int RUN_ID_BYTES = 20;
 
     private record Stop(BooleanSupplier save, Duration grace) {}
 
@@ -87,98 +61,27 @@ public final class Server implements Lifecycle, AutoCloseable {
 
     private Server(Settings settings, Environment environment, @Nullable Listener listener) {
         this.settings = settings;
-        // A second thread, so that a pruner that waits for the log keeps no connection waiting.
-        timers = Executors.newScheduledThreadPool(listener == null ? 1 : 2, threads.named("timer"));
-        HeapPlan heap = new HeapPlan(environment.heapBytes(), settings.get(Catalog.VALUES_ON_DISK));
-        Keyspace keyspace =
-                new Keyspace(
-                        settings.get(Catalog.DATABASES),
-                        settings.get(Catalog.VALUES_ON_DISK),
-                        environment.clock(),
-                        environment.random());
-        persistence =
-                new Persistence(
-                        keyspace,
-                        environment.disk(),
-                        layout(settings),
-                        LiveSettings.persistencePolicy(settings),
-                        environment.clock(),
-                        environment.random(),
-                        new ReplayHost(keyspace, heap.loadBytes(), threads, this::abort));
-        DataLimit limit =
-                new DataLimit(
-                        keyspace,
-                        () ->
-                                settings.get(Catalog.MAXMEMORY) == 0
-                                        ? heap.defaultLimitBytes()
-                                        : settings.get(Catalog.MAXMEMORY),
-                        heap.dataBytes(),
-                        heap.ceilingBytes());
-        engine =
-                new Engine(
-                        keyspace,
-                        persistence.log(),
-                        persistence.values(),
-                        new Feed(persistence.log()),
-                        new Channels(persistence.log()),
-                        () -> settings.get(Catalog.NOTIFY_KEYSPACE_EVENTS),
-                        limit,
-                        new Evictor(
-                                () ->
-                                        new Evictor.Rules(
-                                                settings.get(Catalog.MAXMEMORY_POLICY),
-                                                settings.get(Catalog.MAXMEMORY_SAMPLES))),
-                        Expiry.REMOVE,
-                        this::abort);
-        Chores chores = new Chores(engine, choresThread);
-        waiters = new Waiters(keyspace, threads.named("timeouts"));
-        Counters counters = new Counters();
-        Clients clients = new Clients();
-        BufferPool buffers = new BufferPool(heap.bufferBytes());
-        statistics = new Statistics(counters, persistence, keyspace::usedBytes);
-        table =
-                DataCommands.table(
-                        new ConnectionCommands(settings, counters),
-                        chores,
-                        () ->
-                                Math.min(
-                                        settings.get(Catalog.PROTO_MAX_BULK_LEN),
-                                        heap.maxStringBytes()),
-                        persistence::noteFlushAll);
-        table.add(BlockingListPops.family());
-        table.add(BlockingScorePops.family());
-        table.add(new ClientCommands(clients, waiters, keyspace.databases()).family(table));
-        table.add(new SubscribeCommands(engine.channels(), clients).family());
-        table.add(new PublishCommands(engine.channels()).family(table));
-        table.add(new CommandCommands(table).family());
-        table.add(
-                new ConfigCommands(
-                                settings,
-                                new LiveSettings(settings, persistence, keyspace, heap),
-                                statistics)
-                        .family(table));
-        table.add(
-                new InfoCommand(
-                                identity(environment, listener == null ? 0 : listener.port()),
-                                settings,
-                                engine,
-                                persistence,
-                                clients,
-                                waiters,
-                                buffers,
-                                statistics)
-                        .family());
-        table.add(new PersistenceCommands(persistence, this).family());
-        table.add(FunctionCommands.family(table));
-        Dispatch dispatch = new Dispatch(engine, waiters, table, settings, counters);
-        localClients = new LocalClients(dispatch, clients, buffers, chores);
+        // Pruning and making room may each wait for the log, and no connection must wait for them.
+        timers = Executors.newScheduledThreadPool(listener == null ? 1 : 3, threads.named("timer"));
+        Assembly parts = new Assembly(settings, environment, threads, choresThread, this::abort);
+        parts.addServerCommands(this, listener == null ? 0 : listener.port());
+        Dispatch dispatch = parts.dispatch;
+        persistence = parts.persistence;
+        engine = parts.engine;
+        waiters = dispatch.waiters();
+        statistics = parts.statistics;
+        table = dispatch.table();
+        localClients = new LocalClients(dispatch, parts.clients, parts.buffers, parts.chores);
         network =
                 listener == null
                         ? null
                         : new Network(
                                 listener,
                                 new Connections(
-                                        dispatch, clients, buffers, threads.named("turns")));
+                                        dispatch,
+                                        parts.clients,
+                                        parts.buffers,
+                                        threads.named("turns")));
     }
 
     /** Binds the port and loads the data directory. Clients wait until {@link #serve}. */
@@ -347,23 +250,5 @@ public final class Server implements Lifecycle, AutoCloseable {
 
     private Duration grace() {
         return Duration.ofSeconds(settings.get(Catalog.SHUTDOWN_TIMEOUT));
-    }
-
-    private InfoCommand.Identity identity(Environment environment, int port) {
-        byte[] runId = new byte[RUN_ID_BYTES];
-        environment.random().nextBytes(runId);
-        return new InfoCommand.Identity(
-                HexFormat.of().formatHex(runId),
-                port,
-                environment.clock().millis(),
-                environment.clock());
-    }
-
-    private static Layout layout(Settings settings) {
-        return new Layout(
-                settings.get(Catalog.DIR),
-                settings.get(Catalog.DBFILENAME),
-                settings.get(Catalog.APPENDDIRNAME),
-                settings.get(Catalog.APPENDFILENAME));
     }
 }

@@ -33,6 +33,7 @@ public final class Waiter {
      * @param keys they must stand still until the wait is over
      * @param shardSet every shard that serving it may touch
      * @param isReady whether one of the keys, as it is now, ends the wait
+     * @param checkClient ends the wait if the client has disconnected
      * @param serve runs the command as part of a writer's unit, and throws nothing
      */
     public record Order(
@@ -41,6 +42,7 @@ public final class Waiter {
             List<Key> keys,
             long shardSet,
             Predicate<Entry> isReady,
+            Runnable checkClient,
             Consumer<Work> serve) {}
 
     private final Order order;
@@ -92,7 +94,11 @@ public final class Waiter {
 
     /** Serves it if it still waits and an entry will do, and says whether it did. */
     boolean offer(Entry entry, Work work) {
-        if (!isWaiting() || !order.isReady().test(entry) || !decide()) {
+        if (!isWaiting() || !order.isReady().test(entry)) {
+            return false;
+        }
+        order.checkClient().run();
+        if (!decide()) {
             return false;
         }
         var _ = work.finalPosition().thenAccept(this::served);

@@ -56,6 +56,7 @@ final class Blocked {
                         wish.keys(),
                         shardSet,
                         wish.isReady(),
+                        session.linkCheck(),
                         this::serve);
         waiter = dispatch.waiters().enter(order, wish.timeoutMillis());
         session.setWaiter(waiter);

@@ -100,7 +100,9 @@ public final class Work implements Expiry.Listener {
         }
         if (engine.channels().hasSubscribers()
                 && !engine.eventClasses().get().letters().isEmpty()) {
-            notifier = new Notifier(engine.eventClasses().get(), engine.channels());
+            notifier =
+                    new Notifier(
+                            engine.eventClasses().get(), engine.channels(), this::finalPosition);
             unit.observe(notifier);
         }
         return refusal;
@@ -150,7 +152,7 @@ public final class Work implements Expiry.Listener {
                 draft = null;
             }
             if (notifier != null) {
-                notifier.publish(unit.logPosition());
+
                 notifier = null;
             }
             return unit.logPosition();

@@ -2,12 +2,10 @@ package dev.olivine.server.network;
 
 import static dev.olivine.server.session.Counters.Counter.CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS;
 import static dev.olivine.server.session.Counters.Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS;
-import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
 import static dev.olivine.server.session.Counters.Counter.TOTAL_NET_INPUT_BYTES;
 import static dev.olivine.server.session.Counters.Counter.TOTAL_NET_OUTPUT_BYTES;
 
 import dev.olivine.protocol.ProtocolException;
-import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestLimits;
 import dev.olivine.protocol.RequestReader;
 import dev.olivine.server.blocking.Waiter;
@@ -38,7 +36,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 final class Connection implements Link, RequestLimits {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
-    private static final int FLUSH_BYTES = 64 * 1024;
 
     /** How long a client that has had its last reply may go on sending. */
     private static final long LINGER_MILLIS = 1_000;
@@ -57,11 +54,11 @@ final class Connection implements Link, RequestLimits {
     private final Account account;
     private final Executor executor;
     private final RequestReader reader;
-    private final HeldReplies held;
+
     private final Inbox inbox;
     private final Outbox outbox;
     private final OutputRules outputRules;
-    private final CacheWarmer warmer;
+    private final Requests requests;
     private final long openedAt;
     private long received;
     private long sent;
@@ -88,8 +85,7 @@ final class Connection implements Link, RequestLimits {
         this.account = account;
         this.executor = dispatch.newExecutor(session);
         this.reader = RequestReader.forClient(this, account);
-        executor.lookAheadIn(reader);
-        this.held = new HeldReplies(dispatch.engine().log(), executor, session, account);
+
         this.inbox =
                 new Inbox(
                         socket.getInputStream(),
@@ -98,7 +94,9 @@ final class Connection implements Link, RequestLimits {
                         session::abandonWait);
         this.outbox = new Outbox(socket.getOutputStream(), account, this::noteSent);
         this.outputRules = new OutputRules(settings, session, outbox, account);
-        this.warmer = new CacheWarmer(reader, dispatch.engine().keyspace());
+        this.requests =
+                new Requests(dispatch, session, account, executor, reader, inbox, () -> killed);
+        session.checkLinkWith(inbox::catchUp);
         this.openedAt = owner.now();
         this.activeAt = openedAt;
     }
@@ -160,6 +158,8 @@ final class Connection implements Link, RequestLimits {
         boolean ours = true;
         try {
             ours = converse();
+        } catch (Requests.TooMuchOutput e) {
+            dropForOutput();
         } catch (IOException e) {
             LOG.debug("Lost client {}: {}", session.id(), e.getMessage());
         } finally {
@@ -181,8 +181,7 @@ final class Connection implements Link, RequestLimits {
     private boolean converse() throws IOException {
         while (true) {
             working = true;
-            boolean needsInput = runRequests();
-            held.release();
+            boolean needsInput = requests.run();
             working = false;
             if (session.reply().size() > 0 && !flush()) {
                 return false;
@@ -193,7 +192,11 @@ final class Connection implements Link, RequestLimits {
                 linger();
                 return true;
             } else if (outputRules.isCongested(authenticated())) {
-                inbox.readAhead(outbox::awaitDrained);
+                inbox.beginReadAhead();
+                outbox.awaitDrained();
+                if (session.waiter() == null) {
+                    inbox.endReadAhead();
+                }
             }
             Subscriber subscriber = session.subscriber();
             // Many publishers would outrun a subscriber that sent only one buffer in its turn.
@@ -211,94 +214,18 @@ final class Connection implements Link, RequestLimits {
         }
     }
 
-    /** Runs requests until it is time to flush. Returns true if more input is needed. */
-    private boolean runRequests() throws IOException {
-        Reply reply = session.reply();
-        int prefetched = 0;
-        while (reply.size() < FLUSH_BYTES && !held.isFull() && !session.isClosing()) {
-            if (killed) {
-                throw new IOException("closed by the server");
-            } else if (!deliverMessages()) {
-                return false;
-            }
-            Waiter waiter = session.waiter();
-            if (waiter != null) {
-                if (!waiter.isOver()) {
-                    return false;
-                }
-                noteActive();
-                conclude(null, reply.size(), executor.resume());
-                continue;
-            }
-            try {
-                Request request = reader.next();
-                if (request == null) {
-                    return true;
-                }
-                if (prefetched-- == 0) {
-                    prefetched = warmer.warm(request, session.database());
-                }
-                int start = reply.size();
-                long position = executor.execute(request);
-                Waiter blocked = session.waiter();
-                if (blocked != null) {
-                    blocked.whenOver(inbox::wake);
-                    return false;
-                }
-                conclude(request, start, position);
-            } catch (ProtocolException e) {
-                refuse(e.reply());
-            }
-        }
-        return false;
-    }
-
-    /** Deals with the reply that starts at an offset and has just ended. */
-    private void conclude(@Nullable Request request, int start, long position) {
-        Reply reply = session.reply();
-        if (session.silence().swallowsReply()) {
-            reply.truncate(start);
-            held.holdFor(position);
-            return;
-        } else if (reply.overflowed()) {
-            reply.truncate(start);
-            refuse(executor.overflowError());
-        }
-        held.hold(request, start, position);
-    }
-
     /** Waits until a blocked request is over, or there are messages to send meanwhile. */
     private void awaitOutcome(Waiter waiter, @Nullable Subscriber subscriber) {
+        if (!waiter.isOver()) {
+            executor.prepareToWait();
+            if (!inbox.awaitUnlessEnded(() -> waiter.isOver() || hasMail(subscriber))) {
+                session.abandonWait();
+                var _ = waiter.await(); // A writer may have won, and not yet be done.
+            }
+        }
         if (waiter.isOver()) {
-            return;
+            noteActive();
         }
-        inbox.readAhead(
-                () -> {
-                    executor.prepareToWait();
-                    if (!inbox.awaitUnlessEnded(() -> waiter.isOver() || hasMail(subscriber))) {
-                        session.abandonWait();
-                        var _ = waiter.await(); // A writer may have won, and not yet be done.
-                    }
-                });
-    }
-
-    /** Adds the messages that must go before the next reply. Returns false if more are left. */
-    private boolean deliverMessages() throws IOException {
-        Subscriber subscriber = session.subscriber();
-        if (subscriber == null) {
-            return true;
-        }
-        Reply reply = session.reply();
-        if (!subscriber.isSubscribed() && reply.version() == 2) {
-            // What a transaction's brief subscription caught would be taken for a reply.
-            subscriber.mailbox().discard();
-        }
-        boolean done = subscriber.mailbox().deliver(reply, FLUSH_BYTES);
-        if (reply.overflowed() || subscriber.mailbox().hasOverflowed()) {
-            dropForOutput();
-            throw new IOException("too much output");
-        }
-        return done;
     }
 
     /** Returns false if a message came first. */
@@ -318,8 +245,7 @@ final class Connection implements Link, RequestLimits {
     private boolean flush() throws IOException {
         Reply reply = session.reply();
         if (reply.overflowed() || outputRules.wouldPassHardLimit(reply.size())) {
-            dropForOutput();
-            throw new IOException("too much output");
+            throw new Requests.TooMuchOutput();
         }
         return outbox.send(reply);
     }
@@ -336,15 +262,9 @@ final class Connection implements Link, RequestLimits {
             return count >= 0;
         } catch (ProtocolException e) {
             counters.of(CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS).increment();
-            refuse(e.reply());
+            requests.refuse(e.reply());
             return true;
         }
-    }
-
-    private void refuse(String error) {
-        counters.of(TOTAL_ERROR_REPLIES).increment();
-        session.reply().error(error);
-        session.closeAfterReply();
     }
 
     /**

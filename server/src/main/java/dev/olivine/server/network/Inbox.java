@@ -2,21 +2,24 @@ package dev.olivine.server.network;
 
 import dev.olivine.server.memory.Account;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
  * A connection's input. Reads go straight to the socket, except that while the serving thread has
- * to wait for something else, a second thread can {@link #readAhead} into a bounded spool. That
- * lets a client finish writing its pipeline and turn to its replies, and lets the serving thread be
- * woken by something other than input.
+ * to wait for something else, a second thread can read ahead into a bounded spool. That lets a
+ * client finish writing its pipeline and turn to its replies, and lets the serving thread be woken
+ * by something other than input.
  */
 final class Inbox extends InputStream {
     private static final int READ_BYTES = 16 * 1024;
@@ -29,6 +32,12 @@ final class Inbox extends InputStream {
 
     private static final int CHUNK_OVERHEAD_BYTES = 32;
 
+    /**
+     * How long a writer waits for a thread that gets no turn, before it takes the client to be
+     * there.
+     */
+    private static final long CATCH_UP_NANOS = 50_000_000;
+
     private final InputStream in;
     private final Account account;
     private final LongSupplier maxSpoolBytes;
@@ -39,7 +48,11 @@ final class Inbox extends InputStream {
     private int headOffset;
     private boolean wanted;
     private boolean spooling;
-    private boolean ended;
+    private volatile boolean ended;
+
+    /** The thread that reads ahead, while it is in a read. */
+    private volatile @Nullable Thread readingThread;
+
     private volatile long spoolBytes;
     private volatile boolean full;
 
@@ -54,12 +67,37 @@ final class Inbox extends InputStream {
         this.maxSpoolBytes = maxSpoolBytes;
     }
 
-    /** Keeps reading on another thread while this one waits. */
-    void readAhead(Runnable waiting) {
+    /** Keeps reading on another thread, while this one waits for something else. */
+    void beginReadAhead() {
         engaged = true;
         setWanted(true);
-        waiting.run();
+    }
+
+    void endReadAhead() {
         setWanted(false);
+    }
+
+    /**
+     * Returns once the socket has been read since this call, so that a disconnect which had arrived
+     * has been seen. It is for a writer that is about to hand a blocked client an element.
+     *
+     * <p>A socket cannot be polled, and the thread that is parked in its read may learn of the end
+     * only after the writer has run. But woken for no reason, it tries the read again before it
+     * parks.
+     */
+    @SuppressWarnings("ThreadPriorityCheck") // Without the yield it would only take its patience.
+    void catchUp() {
+        long started = System.nanoTime();
+        LockSupport.unpark(readingThread);
+        while (!ended && !full && System.nanoTime() - started < CATCH_UP_NANOS) {
+            Thread reader = readingThread;
+            if (reader != null
+                    && reader.getState() == Thread.State.WAITING
+                    && readingThread != null) {
+                return;
+            }
+            Thread.yield();
+        }
     }
 
     /**
@@ -205,11 +243,13 @@ final class Inbox extends InputStream {
             if (count == FIRST_READ_BYTES && buffer.length < READ_BYTES) {
                 buffer = new byte[READ_BYTES];
             }
+            readingThread = Thread.currentThread();
             try {
                 count = in.read(buffer);
             } catch (IOException e) {
                 count = -1;
             }
+            readingThread = null;
             if (count < 0) {
                 onEnd.run();
             }

@@ -1,6 +1,7 @@
 package dev.olivine.server.notifications;
 
 import dev.olivine.server.pubsub.Channels;
+import dev.olivine.server.pubsub.Kind;
 import dev.olivine.server.settings.EventClasses;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Entry;
@@ -10,8 +11,8 @@ import dev.olivine.storage.Type;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
  * Turns what one unit does into Redis's events.
@@ -28,13 +29,16 @@ public final class Notifier implements Observer {
 
     private final EventClasses wanted;
     private final Channels channels;
-    private final List<Event> events = new ArrayList<>();
+    private final Supplier<CompletableFuture<Long>> logPosition;
     private @Nullable String name;
 
     /** The last change to a collection under this name. Its other elements add no event. */
     private @Nullable Event lastEdit;
 
-    public Notifier(EventClasses wanted, Channels channels) {
+    /** Takes what gives the position that the unit will end at, for which its events wait. */
+    public Notifier(
+            EventClasses wanted, Channels channels, Supplier<CompletableFuture<Long>> logPosition) {
+        this.logPosition = logPosition;
         this.wanted = wanted;
         this.channels = channels;
     }
@@ -93,33 +97,24 @@ public final class Notifier implements Observer {
         add('m', database, key, "keymiss");
     }
 
-    /** Publishes the events. The unit's shards must be locked still, to keep a key's in order. */
-    public void publish(long logPosition) {
-        for (Event event : events) {
-            if (wanted.has('K')) {
-                publish(
-                        "__keyspace@" + event.database() + "__:" + event.key(),
-                        event.name(),
-                        logPosition);
-            }
-            if (wanted.has('E')) {
-                publish(
-                        "__keyevent@" + event.database() + "__:" + event.name(),
-                        event.key(),
-                        logPosition);
-            }
+    private void publish(Event event) {
+        if (wanted.has('K')) {
+            publish("__keyspace@" + event.database() + "__:" + event.key(), event.name());
+        }
+        if (wanted.has('E')) {
+            publish("__keyevent@" + event.database() + "__:" + event.name(), event.key());
         }
     }
 
-    private void publish(String channel, String message, long logPosition) {
-        channels.publish(Bytes.of(channel), Bytes.of(message), logPosition);
+    private void publish(String channel, String message) {
+        channels.publish(Kind.CHANNEL, Bytes.of(channel), Bytes.of(message), logPosition.get());
     }
 
     private void edited(int database, Bytes key, Type type) {
         if (name != null && wanted.has(letter(type))) {
             Event event = new Event(database, key.toString(), name);
             if (type == Type.STRING || !event.equals(lastEdit)) {
-                events.add(event);
+                publish(event);
                 lastEdit = event;
             }
         }
@@ -133,7 +128,7 @@ public final class Notifier implements Observer {
 
     private void add(char letter, int database, Bytes key, String eventName) {
         if (wanted.has(letter)) {
-            events.add(new Event(database, key.toString(), eventName));
+            publish(new Event(database, key.toString(), eventName));
         }
     }
 

@@ -40,19 +40,10 @@ public final class Channels {
     }
 
     /**
-     * Queues a copy of a message. It is sent once the log has kept a position, and never if that is
-     * lost.
+     * Queues a copy of a message. It is sent once the log has kept the position that its unit ends
+     * at, and never if that is lost.
      *
      * @return how many subscriptions it reached
-     */
-    public int publish(Bytes channel, Bytes message, long logPosition) {
-        return publish(
-                Kind.CHANNEL, channel, message, CompletableFuture.completedFuture(logPosition));
-    }
-
-    /**
-     * As {@link #publish(Bytes, Bytes, long)}, to a channel or a shard channel, and from a unit
-     * whose position is not known until it ends.
      */
     public int publish(
             Kind kind, Bytes channel, Bytes payload, CompletableFuture<Long> logPosition) {

@@ -20,6 +20,7 @@ public final class Session {
     private @Nullable Transaction transaction;
     private volatile @Nullable Subscriber subscriber;
     private volatile @Nullable Waiter waiter;
+    private Runnable linkCheck = () -> {};
     private long watchBytes;
     private int database;
     private boolean authenticated;
@@ -149,6 +150,15 @@ public final class Session {
     public boolean isBlocked() {
         Waiter current = waiter;
         return current != null && current.isWaiting();
+    }
+
+    /** Sets what another thread runs to have a wait abandoned if the client has disconnected. */
+    public void checkLinkWith(Runnable check) {
+        linkCheck = check;
+    }
+
+    public Runnable linkCheck() {
+        return linkCheck;
     }
 
     /** Makes sure that nothing more is taken for a client that is going. Any thread may call it. */

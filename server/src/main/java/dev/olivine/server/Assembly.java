@@ -1,0 +1,175 @@
+package dev.olivine.server;
+
+import dev.olivine.persistence.Layout;
+import dev.olivine.persistence.Persistence;
+import dev.olivine.server.admin.CommandCommands;
+import dev.olivine.server.admin.ConfigCommands;
+import dev.olivine.server.admin.FunctionCommands;
+import dev.olivine.server.admin.InfoCommand;
+import dev.olivine.server.admin.Lifecycle;
+import dev.olivine.server.admin.LiveSettings;
+import dev.olivine.server.admin.PersistenceCommands;
+import dev.olivine.server.admin.Statistics;
+import dev.olivine.server.blocking.Waiters;
+import dev.olivine.server.command.CommandTable;
+import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.connection.ClientCommands;
+import dev.olivine.server.connection.ConnectionCommands;
+import dev.olivine.server.connection.PublishCommands;
+import dev.olivine.server.connection.SubscribeCommands;
+import dev.olivine.server.engine.Chores;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Evictor;
+import dev.olivine.server.feed.Feed;
+import dev.olivine.server.lists.BlockingListPops;
+import dev.olivine.server.memory.BufferPool;
+import dev.olivine.server.memory.DataLimit;
+import dev.olivine.server.memory.HeapPlan;
+import dev.olivine.server.pubsub.Channels;
+import dev.olivine.server.session.Clients;
+import dev.olivine.server.session.Counters;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.server.sortedsets.BlockingScorePops;
+import dev.olivine.storage.Expiry;
+import dev.olivine.storage.Keyspace;
+
+import java.util.HexFormat;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/**
+ * The parts of one server, made and joined. Nothing runs yet: {@link Server} starts and stops them.
+ */
+final class Assembly {
+    private static final int RUN_ID_BYTES = 20;
+
+    final Persistence persistence;
+    final Engine engine;
+    final Chores chores;
+    final Dispatch dispatch;
+    final Statistics statistics;
+    final Clients clients = new Clients();
+    final BufferPool buffers;
+    private final Settings settings;
+    private final Environment environment;
+    private final HeapPlan heap;
+
+    /** Makes all but the commands that need the server itself. */
+    Assembly(
+            Settings settings,
+            Environment environment,
+            Threads threads,
+            Executor choresThread,
+            Consumer<Throwable> abort) {
+        this.settings = settings;
+        this.environment = environment;
+        heap = new HeapPlan(environment.heapBytes(), settings.get(Catalog.VALUES_ON_DISK));
+        Keyspace keyspace =
+                new Keyspace(
+                        settings.get(Catalog.DATABASES),
+                        settings.get(Catalog.VALUES_ON_DISK),
+                        environment.clock(),
+                        environment.random());
+        persistence =
+                new Persistence(
+                        keyspace,
+                        environment.disk(),
+                        layout(),
+                        LiveSettings.persistencePolicy(settings),
+                        environment.clock(),
+                        environment.random(),
+                        new ReplayHost(keyspace, heap.loadBytes(), threads, abort));
+        engine =
+                new Engine(
+                        keyspace,
+                        persistence.log(),
+                        persistence.values(),
+                        new Feed(persistence.log()),
+                        new Channels(persistence.log()),
+                        () -> settings.get(Catalog.NOTIFY_KEYSPACE_EVENTS),
+                        new DataLimit(
+                                keyspace, this::maxmemory, heap.dataBytes(), heap.ceilingBytes()),
+                        new Evictor(this::evictionRules),
+                        Expiry.REMOVE,
+                        abort);
+        chores = new Chores(engine, choresThread);
+        buffers = new BufferPool(heap.bufferBytes());
+        Counters counters = new Counters();
+        statistics = new Statistics(counters, persistence, keyspace::usedBytes);
+        CommandTable table =
+                DataCommands.table(
+                        new ConnectionCommands(settings, counters),
+                        chores,
+                        this::maxStringBytes,
+                        persistence::noteFlushAll);
+        dispatch =
+                new Dispatch(
+                        engine,
+                        new Waiters(keyspace, threads.named("timeouts")),
+                        table,
+                        settings,
+                        counters);
+    }
+
+    /** Adds the commands that a replay never runs. */
+    void addServerCommands(Lifecycle lifecycle, int port) {
+        CommandTable table = dispatch.table();
+        Keyspace keyspace = engine.keyspace();
+        LiveSettings live = new LiveSettings(settings, persistence, keyspace, heap);
+        table.add(BlockingListPops.family());
+        table.add(BlockingScorePops.family());
+        table.add(
+                new ClientCommands(clients, dispatch.waiters(), keyspace.databases())
+                        .family(table));
+        table.add(new SubscribeCommands(engine.channels(), clients).family());
+        table.add(new PublishCommands(engine.channels()).family(table));
+        table.add(new CommandCommands(table).family());
+        table.add(new ConfigCommands(settings, live, statistics).family(table));
+        table.add(
+                new InfoCommand(
+                                identity(port),
+                                settings,
+                                engine,
+                                persistence,
+                                clients,
+                                dispatch.waiters(),
+                                buffers,
+                                statistics)
+                        .family());
+        table.add(new PersistenceCommands(persistence, lifecycle).family());
+        table.add(FunctionCommands.family(table));
+    }
+
+    private long maxmemory() {
+        long setting = settings.get(Catalog.MAXMEMORY);
+        return setting == 0 ? heap.defaultLimitBytes() : setting;
+    }
+
+    private long maxStringBytes() {
+        return Math.min(settings.get(Catalog.PROTO_MAX_BULK_LEN), heap.maxStringBytes());
+    }
+
+    private Evictor.Rules evictionRules() {
+        return new Evictor.Rules(
+                settings.get(Catalog.MAXMEMORY_POLICY), settings.get(Catalog.MAXMEMORY_SAMPLES));
+    }
+
+    private InfoCommand.Identity identity(int port) {
+        byte[] runId = new byte[RUN_ID_BYTES];
+        environment.random().nextBytes(runId);
+        return new InfoCommand.Identity(
+                HexFormat.of().formatHex(runId),
+                port,
+                environment.clock().millis(),
+                environment.clock());
+    }
+
+    private Layout layout() {
+        return new Layout(
+                settings.get(Catalog.DIR),
+                settings.get(Catalog.DBFILENAME),
+                settings.get(Catalog.APPENDDIRNAME),
+                settings.get(Catalog.APPENDFILENAME));
+    }
+}

@@ -1,0 +1,146 @@
+package dev.olivine.server.network;
+
+import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
+
+import dev.olivine.protocol.ProtocolException;
+import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.blocking.Waiter;
+import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.command.Executor;
+import dev.olivine.server.memory.Account;
+import dev.olivine.server.pubsub.Subscriber;
+import dev.olivine.server.session.Counters;
+import dev.olivine.server.session.Reply;
+import dev.olivine.server.session.Session;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+
+/** Turns the requests that one connection has received, and its messages, into replies to send. */
+final class Requests {
+    private static final int FLUSH_BYTES = 64 * 1024;
+
+    /** The client has more to take than its limit allows. */
+    static final class TooMuchOutput extends IOException {}
+
+    private final Session session;
+    private final Executor executor;
+    private final RequestReader reader;
+    private final Inbox inbox;
+    private final BooleanSupplier killed;
+    private final Counters counters;
+    private final HeldReplies held;
+    private final CacheWarmer warmer;
+
+    Requests(
+            Dispatch dispatch,
+            Session session,
+            Account account,
+            Executor executor,
+            RequestReader reader,
+            Inbox inbox,
+            BooleanSupplier killed) {
+        this.session = session;
+        this.executor = executor;
+        this.reader = reader;
+        this.inbox = inbox;
+        this.killed = killed;
+        this.counters = dispatch.counters();
+        this.held = new HeldReplies(dispatch.engine().log(), executor, session, account);
+        this.warmer = new CacheWarmer(reader, dispatch.engine().keyspace());
+        executor.lookAheadIn(reader);
+    }
+
+    /**
+     * Runs requests until it is time to flush, and waits for the log. Returns true if more input is
+     * needed.
+     */
+    boolean run() throws IOException {
+        boolean needsInput = runUntilFull();
+        held.release();
+        return needsInput;
+    }
+
+    private boolean runUntilFull() throws IOException {
+        Reply reply = session.reply();
+        int prefetched = 0;
+        while (reply.size() < FLUSH_BYTES && !held.isFull() && !session.isClosing()) {
+            if (killed.getAsBoolean()) {
+                throw new IOException("closed by the server");
+            } else if (!deliverMessages()) {
+                return false;
+            }
+            Waiter waiter = session.waiter();
+            if (waiter != null) {
+                if (!waiter.isOver()) {
+                    return false;
+                }
+                inbox.endReadAhead();
+                conclude(null, reply.size(), executor.resume());
+                continue;
+            }
+            try {
+                Request request = reader.next();
+                if (request == null) {
+                    return true;
+                }
+                if (prefetched-- == 0) {
+                    prefetched = warmer.warm(request, session.database());
+                }
+                int start = reply.size();
+                long position = executor.execute(request);
+                Waiter blocked = session.waiter();
+                if (blocked != null) {
+                    inbox.beginReadAhead();
+                    blocked.whenOver(inbox::wake);
+                    return false;
+                }
+                conclude(request, start, position);
+            } catch (ProtocolException e) {
+                refuse(e.reply());
+            }
+        }
+        return false;
+    }
+
+    /** Deals with the reply that starts at an offset and has just ended. */
+    private void conclude(@Nullable Request request, int start, long position) {
+        Reply reply = session.reply();
+        if (session.silence().swallowsReply()) {
+            reply.truncate(start);
+            held.holdFor(position);
+            return;
+        } else if (reply.overflowed()) {
+            reply.truncate(start);
+            refuse(executor.overflowError());
+        }
+        held.hold(request, start, position);
+    }
+
+    /** Adds the messages that must go before the next reply. Returns false if more are left. */
+    private boolean deliverMessages() throws IOException {
+        Subscriber subscriber = session.subscriber();
+        if (subscriber == null) {
+            return true;
+        }
+        Reply reply = session.reply();
+        if (!subscriber.isSubscribed() && reply.version() == 2) {
+            // What a transaction's brief subscription caught would be taken for a reply.
+            subscriber.mailbox().discard();
+        }
+        boolean done = subscriber.mailbox().deliver(reply, FLUSH_BYTES);
+        if (reply.overflowed() || subscriber.mailbox().hasOverflowed()) {
+            throw new TooMuchOutput();
+        }
+        return done;
+    }
+
+    void refuse(String error) {
+        counters.of(TOTAL_ERROR_REPLIES).increment();
+        session.reply().error(error);
+        session.closeAfterReply();
+    }
+}
