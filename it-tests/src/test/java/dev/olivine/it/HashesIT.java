@@ -13,6 +13,19 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(Fixtures.class)
 class HashesIT {
     @Test
+    void floatIncrementsAreWrittenWithoutExponentOrTrailingZeros(Client client) {
+        client.expect(
+                """
+                HINCRBYFLOAT h f -0.125 => "-0.125"
+                HINCRBYFLOAT h f 0.125  => "0"
+                HINCRBYFLOAT h f 4e7    => "40000000"
+                HINCRBY h f 1           => :40000001
+                HINCRBYFLOAT h f 2d     => -ERR value is not a valid float
+                HGET h f                => "40000001"
+                """);
+    }
+
+    @Test
     void aHashKeepsItsFieldsInOrderAndVanishesWithTheLast(Client client) {
         client.expect(
                 """
