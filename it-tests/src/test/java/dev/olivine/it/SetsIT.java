@@ -21,6 +21,8 @@ class SetsIT {
                 SADD s 10 -3 2 2 => :3
                 SMEMBERS s       => ["-3", "2", "10"]
                 SMISMEMBER s 2 3 => [:1, :0]
+                SADD u 5         => :1
+                SUNION s u       => ["-3", "2", "5", "10"]
                 SREM s 2 10 11   => :2
                 SMOVE s t -3     => :1
                 EXISTS s         => :0

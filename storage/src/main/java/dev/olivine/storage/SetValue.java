@@ -1,5 +1,6 @@
 package dev.olivine.storage;
 
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -21,6 +22,13 @@ public final class SetValue extends Members {
     @Override
     public String encoding() {
         return paged != null ? "hashtable" : allIntegers(pack.toList()) ? "intset" : "listpack";
+    }
+
+    /** Puts members in the order of a set that is made of them, under the default limits. */
+    public static Collection<Bytes> arrange(Collection<Bytes> members) {
+        return members.size() <= Packing.DEFAULT.integerSet() && allIntegers(members)
+                ? members.stream().sorted(SetValue::compareIntegers).toList()
+                : members;
     }
 
     /** Returns whether the member is new. */
@@ -46,7 +54,7 @@ public final class SetValue extends Members {
         return -Collections.binarySearch(members, member, SetValue::compareIntegers) - 1;
     }
 
-    private static boolean allIntegers(List<Bytes> members) {
+    private static boolean allIntegers(Collection<Bytes> members) {
         return members.stream().allMatch(SetValue::isInteger);
     }
 

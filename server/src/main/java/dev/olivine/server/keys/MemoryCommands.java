@@ -37,7 +37,9 @@ public final class MemoryCommands {
                 throw CommandException.syntax();
             }
         }
-        Entry entry = call.db().inspect(key);
+        // In Valkey, asking about an absent key is no miss.
+        boolean exists = call.unit().describe(call.db().index(), key) != null;
+        Entry entry = exists ? call.db().inspect(key) : null;
         if (entry == null) {
             call.reply().nil();
         } else {

@@ -76,7 +76,7 @@ public final class SetAlgebra {
     private static void reply(Call call, Operation operation) {
         Set<Bytes> result = combine(call, operation);
         call.reply().set(result.size());
-        result.forEach(call.reply()::bulk);
+        SetValue.arrange(result).forEach(call.reply()::bulk);
     }
 
     private static void store(Call call, Operation operation) {
