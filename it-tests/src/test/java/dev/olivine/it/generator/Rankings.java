@@ -5,6 +5,8 @@ import java.util.stream.IntStream;
 
 /** The arguments that the families of sorted sets share. */
 final class Rankings {
+    static final String LONG_MEMBER = "too long to pack ".repeat(4);
+
     private Rankings() {}
 
     /** The keys that all families share are seldom sorted sets for long. */
@@ -14,7 +16,7 @@ final class Rankings {
 
     static String member(Dice dice) {
         return switch (dice.below(40)) {
-            case 0 -> "too long to pack ".repeat(4);
+            case 0 -> LONG_MEMBER;
             case 1, 2, 3, 4 -> "m" + dice.below(300);
             default -> dice.oneOf("", "x", "y", "cab", "a\0b\377", "\200", "1", "-3", "007", "m1");
         };

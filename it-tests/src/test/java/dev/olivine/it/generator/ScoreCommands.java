@@ -18,13 +18,7 @@ final class ScoreCommands implements Family {
         String key = key(dice);
         return switch (dice.below(21)) {
             case 0, 1, 2 -> dice.command("ZADD", key, pairs(dice, 6));
-            case 3, 4, 5 ->
-                    dice.command(
-                            "ZADD",
-                            key,
-                            dice.repeat(
-                                    1, 3, () -> dice.oneOf("NX", "XX", "GT", "LT", "CH", "INCR")),
-                            pairs(dice, 2));
+            case 3, 4, 5 -> addIf(dice, key);
             case 6 -> Step.of("ZADD", key, crowd(dice));
             case 7 -> dice.command("ZINCRBY", key, scoreOrNot(dice), member(dice));
             case 8 -> dice.command("ZREM", key, dice.repeat(1, 4, () -> member(dice)));
@@ -51,6 +45,16 @@ final class ScoreCommands implements Family {
                     dice.command("ZINTERCARD", counted(dice), perhaps(dice, "LIMIT", rank(dice)));
             default -> combine(dice, key);
         };
+    }
+
+    /** A long name makes Valkey's set a large one even if XX keeps it out, so none is given. */
+    private static Step addIf(Dice dice, String key) {
+        List<String> options =
+                dice.repeat(1, 3, () -> dice.oneOf("NX", "XX", "GT", "LT", "CH", "INCR"));
+        List<String> pairs = pairs(dice, 2);
+        return options.contains("XX") && pairs.contains(Rankings.LONG_MEMBER)
+                ? addIf(dice, key)
+                : dice.command("ZADD", key, options, pairs);
     }
 
     private static List<String> pairs(Dice dice, int most) {

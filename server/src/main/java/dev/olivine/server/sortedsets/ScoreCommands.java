@@ -130,17 +130,19 @@ public final class ScoreCommands {
         AddOptions options = AddOptions.parse(call, increments);
         int first = call.position();
         double[] scores = new double[call.remaining() / 2];
+        int longest = 0;
         for (int i = 0; i < scores.length; i++) {
-            call.seek(first + 2 * i);
             scores[i] = nextScore(call, "value is not a valid float");
+            longest = Math.max(longest, call.nextBytes().length());
         }
         SortedSetValue set = call.db().changing().sortedSet(key);
         call.event(options.increments() ? "zincr" : "zadd");
         if (options.increments()) {
+            call.seek(first + 1);
             increment(call, set, options, scores[0]);
             return;
         }
-        set.expect(scores.length, 0);
+        set.expect(scores.length, longest);
         int counted = 0;
         for (int i = 0; i < scores.length; i++) {
             call.seek(first + 2 * i + 1);
