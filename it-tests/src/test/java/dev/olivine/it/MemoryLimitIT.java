@@ -20,6 +20,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -256,6 +257,33 @@ class MemoryLimitIT {
                         EXEC       => -ERR the request has changed keys, but ...
                         """);
         server.connect().expect("EXISTS k => :0");
+    }
+
+    @Test
+    void aSetThatFillsMemoryCanBeReadAndPopped(Sandbox sandbox) {
+        Client client = startSmall(sandbox).connect();
+        List<Object> add;
+        int size = 0;
+        do {
+            add = new ArrayList<>(List.of("SADD", "s"));
+            IntStream.range(size, size + 2000).forEach(add::add);
+            size += 2000;
+        } while (!client.attempt(add.toArray()).isError());
+        client.expect("SDIFF s s => []");
+        assertThat(client.call("SPOP", "s", size / 10).items()).hasSize(size / 10);
+        int left = client.call("SINTER", "s", "s").items().size();
+        assertThat(client.call("SPOP", "s", size).items()).hasSize(left);
+    }
+
+    @Test
+    void aTransactionThatBuildsFarMoreThanItSendsStopsShortOfTheHeap(Sandbox sandbox) {
+        Server server = startSmall(sandbox);
+        Client client = server.connect();
+        client.call("SETRANGE", "ballast", 24 * MEGABYTE, "x");
+        client.call("MULTI");
+        client.callEach(45_000, i -> List.of("HSETEX", i, "EX", 1000, "FIELDS", 1, "f", "v"));
+        assertThat(client.attempt("EXEC").items().getLast().toString()).startsWith("-OOM");
+        assertSurvived(server);
     }
 
     private static Server startSmall(Sandbox sandbox) {

@@ -91,6 +91,8 @@ class ValuesOnDiskIT {
             pieces++;
         }
         client.callEach(40, i -> List.of("SET", i, i == 0 ? value(0) : megabyte));
+        client.call("CONFIG", "SET", "auto-aof-rewrite-percentage", 0);
+        Persistence.awaitRewrite(client);
         Persistence.rewrite(client);
         server.stop();
 

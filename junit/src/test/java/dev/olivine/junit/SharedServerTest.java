@@ -66,7 +66,7 @@ class SharedServerTest {
         redis.set("session", "alice", SetArgs.Builder.ex(3600));
         clock.advance(Duration.ofMinutes(59));
         assertThat(redis.pttl("session")).isEqualTo(60_000);
-        clock.advance(Duration.ofMinutes(1));
+        clock.advance(Duration.ofMillis(59_999));
         assertThat(redis.get("session")).isEqualTo("alice");
         clock.advance(Duration.ofMillis(1));
         assertThat(redis.get("session")).isNull();

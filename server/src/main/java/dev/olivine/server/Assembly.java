@@ -89,7 +89,11 @@ final class Assembly {
                         new Channels(persistence.log()),
                         () -> settings.get(Catalog.NOTIFY_KEYSPACE_EVENTS),
                         new DataLimit(
-                                keyspace, this::maxmemory, heap.dataBytes(), heap.ceilingBytes()),
+                                keyspace,
+                                this::maxmemory,
+                                heap.dataBytes(),
+                                heap.ceilingBytes(),
+                                heap.maxStringBytes()),
                         new Evictor(this::evictionRules),
                         Expiry.REMOVE,
                         abort);
@@ -101,7 +105,7 @@ final class Assembly {
                 DataCommands.table(
                         new ConnectionCommands(settings, counters),
                         chores,
-                        this::maxStringBytes,
+                        () -> settings.get(Catalog.PROTO_MAX_BULK_LEN),
                         persistence::noteFlushAll);
         dispatch =
                 new Dispatch(
@@ -144,10 +148,6 @@ final class Assembly {
     private long maxmemory() {
         long setting = settings.get(Catalog.MAXMEMORY);
         return setting == 0 ? heap.defaultLimitBytes() : setting;
-    }
-
-    private long maxStringBytes() {
-        return Math.min(settings.get(Catalog.PROTO_MAX_BULK_LEN), heap.maxStringBytes());
     }
 
     private Evictor.Rules evictionRules() {

@@ -35,7 +35,8 @@ record ReplayHost(
     public Replayer newReplayer(StoredValues values) {
         Settings settings = Settings.defaults();
         Counters counters = new Counters();
-        DataLimit limit = new DataLimit(keyspace, () -> 0, maxLoadBytes, maxLoadBytes);
+        DataLimit limit =
+                new DataLimit(keyspace, () -> 0, maxLoadBytes, maxLoadBytes, Long.MAX_VALUE);
         Engine engine =
                 new Engine(
                         keyspace,

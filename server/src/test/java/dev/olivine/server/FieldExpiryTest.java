@@ -122,6 +122,23 @@ class FieldExpiryTest {
                 .isEqualTo("[:" + Long.MAX_VALUE + "]");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"RENAME h other", "RENAMENX h other", "MOVE h 1", "COPY h other"})
+    void aHashThatMovesWhileItsFieldsAreBeingReclaimedReplaysAsItLives(String command)
+            throws IOException {
+        try (TestServer server = new TestServer(disk, now)) {
+            for (int fields = 200; fields < 2400; fields += 150) {
+                server.client.call("FLUSHALL");
+                addExpiring(server.client, "h", fields);
+                now.addAndGet(10_001);
+                server.client.call(command);
+                try (TestServer restarted = new TestServer(disk.afterKill(), now)) {
+                    assertThat(restarted.client.state()).isEmpty();
+                }
+            }
+        }
+    }
+
     private String afterDowntime(long millis, String command) throws IOException {
         now.addAndGet(millis);
         try (TestServer restarted = new TestServer(disk, now)) {

@@ -34,7 +34,7 @@ class PurgeTest {
                     .put(keyspace.key(Bytes.of("k" + i)), Bytes.EMPTY, i % 3 == 0 ? 2000 : 500);
         }
         unit.unlock();
-        DataLimit limit = new DataLimit(keyspace, () -> 0, 1 << 30, 1 << 30);
+        DataLimit limit = new DataLimit(keyspace, () -> 0, 1 << 30, 1 << 30, 1 << 30);
         Pruner pruner =
                 new Pruner(
                         new Engine(

@@ -50,6 +50,12 @@ public abstract sealed class Aggregate permits ListValue, Members {
         return paged == null ? pack.bytes().length() : paged.heapBytes();
     }
 
+    /** Removes every element of a collection that exists, at a stroke. */
+    public final void clear() {
+        store(Pack.EMPTY);
+        paged = null;
+    }
+
     final boolean isAttached() {
         return db != null;
     }

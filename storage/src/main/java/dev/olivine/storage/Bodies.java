@@ -26,8 +26,8 @@ final class Bodies {
         final Key key;
         final Paged body;
 
-        /** While a snapshot is reading a fork of the body. */
-        Capture.@Nullable Loan loan;
+        /** Of the latest fork that a snapshot took. */
+        @Nullable Loan loan;
 
         private long countedBytes;
 

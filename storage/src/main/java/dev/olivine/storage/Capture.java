@@ -17,34 +17,6 @@ final class Capture {
     private static final int SLOTS_PER_STEP = 128;
     private static final int STEPS_PER_PAGE = 8;
 
-    /** A fork of a large collection. It costs what the original stops sharing with it. */
-    final class Loan {
-        private final Bodies.Holder holder;
-        private final long shedAtFork;
-        private final long bytesAtFork;
-        private long chargedBytes;
-
-        private Loan(Bodies.Holder holder) {
-            this.holder = holder;
-            this.shedAtFork = holder.body.shedBytes();
-            this.bytesAtFork = holder.body.heapBytes();
-            holder.loan = this;
-        }
-
-        void charge() {
-            chargeUpTo(Math.min(holder.body.shedBytes() - shedAtFork, bytesAtFork));
-        }
-
-        void chargeAll() {
-            chargeUpTo(bytesAtFork);
-        }
-
-        private void chargeUpTo(long bytes) {
-            keyspace.retainedBytes.addAndGet(bytes - chargedBytes);
-            chargedBytes = bytes;
-        }
-    }
-
     private final Shard shard;
     private final Table table;
     private final int database;
@@ -99,19 +71,8 @@ final class Capture {
 
     /** Lets go of the collections of the last page, which has been read. */
     void endPage() {
-        if (loansOut.isEmpty()) {
-            return;
-        }
-        shard.lock.lock();
-        try {
-            for (Loan loan : loansOut) {
-                loan.holder.loan = null;
-                keyspace.release(loan.chargedBytes);
-            }
-            loansOut = List.of();
-        } finally {
-            shard.lock.unlock();
-        }
+        loansOut.forEach(Loan::end);
+        loansOut = List.of();
     }
 
     /** Passes over the next stretch, so that its entries' bits are ready for another cut. */
@@ -159,8 +120,9 @@ final class Capture {
         Paged fork = null;
         if (Packed.hasBody(packed)) {
             Bodies.Holder holder = table.bodies().of(packed);
-            fork = holder.body.fork();
-            loans.add(new Loan(holder));
+            fork = holder.body.forkToRead();
+            holder.loan = new Loan(keyspace, holder.body);
+            loans.add(holder.loan);
         }
         taken.add(new Entry(packed, fork, values));
         return taken.getLast();

@@ -103,6 +103,29 @@ public final class Database {
     }
 
     /**
+     * Gives the value and deadline of a key that has just been looked up to another, and removes
+     * it.
+     *
+     * <p>It is not looked up again. That could log the expiry of more fields, or of the whole key,
+     * ahead of the command that still found them.
+     */
+    public void move(Key from, Entry entry, Database target, Key to) {
+        Paged body = entry.body;
+        if (body == null) {
+            target.putCopy(to, entry);
+        } else {
+            Table table = tableOf(unit.shard(from));
+            table.releaseBody(from);
+            Bodies.Holder old = table.bodies().of(entry.packed);
+            Entry moved =
+                    target.write(to, its -> its.put(to, entry.type(), body, entry.deadline()));
+            target.tableOf(unit.shard(to)).bodies().of(moved.packed).loan = old.loan;
+            old.loan = null;
+        }
+        remove(from, Removal.DELETED);
+    }
+
+    /**
      * Writes into a string at an offset, making the key and padding with zeros if need be.
      *
      * @return the string's new length

@@ -31,9 +31,9 @@ final class Dictionary implements Paged {
         tree = byScore ? new Tree(Scores.ORDER, owner) : null;
     }
 
-    private Dictionary(Dictionary original) {
+    private Dictionary(Dictionary original, boolean withDirectory) {
         owner = new Owner();
-        directory = original.directory.copyFor(owner);
+        directory = withDirectory ? original.directory.copyFor(owner) : new Directory(owner);
         deadlines = original.deadlines.copyFor(directory);
         tree = original.tree == null ? null : original.tree.copyFor(owner);
         size = original.size;
@@ -63,7 +63,18 @@ final class Dictionary implements Paged {
         if (tree != null) {
             tree.passTo(owner);
         }
-        return new Dictionary(this);
+        return new Dictionary(this, true);
+    }
+
+    /** A sorted set is read by its tree, so its directory can go on changing in place. */
+    @Override
+    public Dictionary forkToRead() {
+        if (tree == null) {
+            return fork();
+        }
+        owner = owner.successor();
+        tree.passTo(owner);
+        return new Dictionary(this, false);
     }
 
     byte @Nullable [] find(Key name) {

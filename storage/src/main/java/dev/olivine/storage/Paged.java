@@ -11,4 +11,9 @@ sealed interface Paged permits PagedList, Dictionary {
 
     /** A copy that shares every page. It costs one reference for each few hundred elements. */
     Paged fork();
+
+    /** A fork that can only be read from end to end, and so may share less. */
+    default Paged forkToRead() {
+        return fork();
+    }
 }

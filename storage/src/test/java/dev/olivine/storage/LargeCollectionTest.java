@@ -56,6 +56,22 @@ class LargeCollectionTest {
     }
 
     @Test
+    void aCollectionThatIsRenamedDuringASnapshotIsStillSharedWithIt() {
+        IntStream.range(0, 20_000).forEach(i -> add(Type.SORTED_SET, key, i));
+        Key renamed = store.key("renamed");
+        try (Snapshot snapshot = store.unit.cut()) {
+            store.db().move(key, store.db().find(key), store.db(), renamed);
+            long atRename = store.keyspace.retainedBytes();
+            add(Type.SORTED_SET, renamed, 20_000);
+            assertThat(store.keyspace.retainedBytes()).isBetween(atRename + 1, 10_000L);
+            Entry taken = snapshot.next().entries().getFirst();
+            assertThat(taken.key()).isEqualTo(key);
+            assertThat((SortedSetValue) taken.collection()).hasSize(20_000);
+        }
+        assertThat(store.keyspace.retainedBytes()).isZero();
+    }
+
+    @Test
     void everyMemberIsAsLikelyAsTheNextAlsoWhileSegmentsDifferInSize() {
         int size = 3050;
         for (int i = 0; i < size; i++) {

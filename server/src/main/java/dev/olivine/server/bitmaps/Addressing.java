@@ -46,7 +46,7 @@ final class Addressing {
     /** Makes sure that a key's string can be written up to a length, before anything changes. */
     static void requireRoom(Call call, Key key, long length) {
         requireFit(key, length);
-        call.requireMemory(call.db().patchCost(key, (int) length));
+        call.requireRoomToPatch(key, (int) length);
     }
 
     /** Refuses a length that no entry with this key can hold. */

@@ -29,8 +29,9 @@ public final class Draws {
 
     public static final String LIMIT = "A negative count is at most 10 million.";
 
-    /** The objects behind a member that is held for a moment. */
-    private static final int MEMBER_BYTES = 128;
+    // The objects behind a member that is held for a moment, in a map or in a list.
+    private static final int DRAWN_BYTES = 128;
+    private static final int LISTED_BYTES = 80;
 
     private static final int FRAMING_BYTES = 16;
 
@@ -63,7 +64,9 @@ public final class Draws {
         }
         Members members = lookup.apply(key);
         Iterable<Member> drawn =
-                count < 0 ? withRepeats(call, members, -count) : distinct(call, members, count);
+                count < 0
+                        ? withRepeats(call, members, -count)
+                        : count >= members.size() ? members : distinct(call, members, count);
         int start = reply.size();
         int written = 0;
         for (Member member : drawn) {
@@ -83,8 +86,9 @@ public final class Draws {
     /** Up to so many members, each as likely as the next. */
     public static List<Member> distinct(Call call, Members members, long count) {
         int wanted = (int) Math.min(count, members.size());
-        call.spend(3L * MEMBER_BYTES * wanted);
+
         if (3L * wanted < members.size()) {
+            call.spend((long) DRAWN_BYTES * wanted);
             Map<Bytes, Member> drawn = LinkedHashMap.newLinkedHashMap(wanted);
             Iterator<Member> draws = members.draws();
             // The bound is met only by a hash with few fields that are not due.
@@ -98,6 +102,7 @@ public final class Draws {
                 return List.copyOf(drawn.values());
             }
         }
+        call.spend((long) LISTED_BYTES * members.size());
         List<Member> all = new ArrayList<>();
         members.forEach(all::add);
         if (wanted < all.size()) {

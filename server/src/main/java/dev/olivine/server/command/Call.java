@@ -124,6 +124,17 @@ public final class Call extends Arguments {
         }
     }
 
+    /** Makes sure that a string can be written to, up to an offset. */
+    public void requireRoomToPatch(Key key, int end) {
+        if (end > work.maxStringBytes()) {
+            throw new CommandException(
+                    "OOM with values on disk and this heap, a string is at most "
+                            + work.maxStringBytes()
+                            + " bytes; raise maxmemory");
+        }
+        requireMemory(db().patchCost(key, end));
+    }
+
     /** As {@link #requireMemory}, for a result that grows by small steps. */
     public void spend(long bytes) {
         unclaimedBytes += bytes;

@@ -327,8 +327,15 @@ public final class Executor {
     }
 
     private void runQueued(Request request) {
+        Command command = Objects.requireNonNull(table.find(request));
         call.read(request);
-        run(Objects.requireNonNull(table.find(request)));
+        // A transaction is admitted by the size of its requests, and what they build can be far
+        // larger.
+        if (command.grows && engine.limit().isOverCeiling(work.unit().usedBytes())) {
+            error(CommandException.outOfMemory().reply());
+        } else {
+            run(command);
+        }
         work.settleClaims();
     }
 

@@ -116,6 +116,10 @@ public final class Work implements Expiry.Listener {
         return finalPosition;
     }
 
+    public long maxStringBytes() {
+        return engine.limit().maxStringBytes();
+    }
+
     /** Claims memory until {@link #settleClaims}. Returns false if the heap cannot spare it. */
     public boolean claim(long bytes) {
         boolean granted = engine.limit().claim(bytes);

@@ -128,8 +128,13 @@ public final class KeyCommands {
         }
         boolean renamed =
                 !from.equals(to)
-                        && place(call, entry, call.db(), to, replace)
-                        && call.db().delete(from);
+                        && place(
+                                call,
+                                entry,
+                                call.db(),
+                                to,
+                                replace,
+                                () -> call.db().move(from, entry, call.db(), to));
         if (renamed) {
             call.announce("rename_from", call.db(), from);
             call.announce("rename_to", call.db(), to);
@@ -156,9 +161,12 @@ public final class KeyCommands {
             throw sameObject();
         }
         Entry entry = source.read(from);
+        Database into = target;
         // Pages that two collections share are counted for both.
         call.spend(entry == null || entry.isString() ? 0 : entry.heapBytes());
-        boolean copied = entry != null && place(call, entry, target, to, replace);
+        boolean copied =
+                entry != null
+                        && place(call, entry, target, to, replace, () -> into.putCopy(to, entry));
         if (copied) {
             call.announce("copy_to", target, to);
         }
@@ -174,7 +182,14 @@ public final class KeyCommands {
         }
         Entry entry = source.find(key);
         boolean moved =
-                entry != null && place(call, entry, target, key, false) && source.delete(key);
+                entry != null
+                        && place(
+                                call,
+                                entry,
+                                target,
+                                key,
+                                false,
+                                () -> source.move(key, entry, target, key));
         if (moved) {
             call.announce("move_from", source, key);
             call.announce("move_to", target, key);
@@ -184,14 +199,14 @@ public final class KeyCommands {
 
     /** Stores an entry's value and deadline under a key, unless that is taken and must be kept. */
     private static boolean place(
-            Call call, Entry entry, Database target, Key key, boolean replace) {
+            Call call, Entry entry, Database target, Key key, boolean replace, Runnable store) {
         boolean taken = target.find(key) != null;
         if (taken && !replace) {
             return false;
         }
         call.requireMemory(key.length() + (entry.isString() ? entry.heapBytes() : 0));
         call.event(null);
-        target.putCopy(key, entry);
+        store.run();
         if (taken) {
             call.announce("new", target, key);
         }

@@ -11,6 +11,7 @@ public final class DataLimit {
     private final LongSupplier maxmemory;
     private final long defaultLimit;
     private final long ceiling;
+    private final long maxStringBytes;
 
     /** What running units are about to allocate. */
     private final AtomicLong claimed = new AtomicLong();
@@ -20,7 +21,13 @@ public final class DataLimit {
      *
      * @param maxmemory the setting, 0 when it is unset
      */
-    public DataLimit(Keyspace keyspace, LongSupplier maxmemory, long defaultLimit, long ceiling) {
+    public DataLimit(
+            Keyspace keyspace,
+            LongSupplier maxmemory,
+            long defaultLimit,
+            long ceiling,
+            long maxStringBytes) {
+        this.maxStringBytes = maxStringBytes;
         this.keyspace = keyspace;
         this.maxmemory = maxmemory;
         this.defaultLimit = defaultLimit;
@@ -31,6 +38,15 @@ public final class DataLimit {
     public long bytes() {
         long setting = maxmemory.getAsLong();
         return setting == 0 ? defaultLimit : Math.min(setting, defaultLimit);
+    }
+
+    /** The longest string that could be read back. */
+    public long maxStringBytes() {
+        return maxStringBytes;
+    }
+
+    public boolean isOverCeiling(long usedBytes) {
+        return usedBytes > ceiling;
     }
 
     public boolean isExceeded() {

@@ -12,6 +12,7 @@ import dev.olivine.server.command.Command;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.command.KeySpec;
+import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.Member;
@@ -29,6 +30,9 @@ import java.util.function.Consumer;
 public final class SetAlgebra {
     /** The objects behind a member of a result, in a Java set and perhaps in the stored one. */
     private static final int MEMBER_BYTES = 128;
+
+    /** Up to so many, asking each set about each member costs no more than the other way. */
+    private static final int FEW_SETS = 8;
 
     private enum Operation {
         INTER("that are in all of some sets"),
@@ -74,9 +78,35 @@ public final class SetAlgebra {
     }
 
     private static void reply(Call call, Operation operation) {
+        if (operation == Operation.INTER
+                || (operation == Operation.DIFF && call.remaining() <= FEW_SETS)) {
+            filter(call, operation == Operation.INTER);
+            return;
+        }
         Set<Bytes> result = combine(call, operation);
         call.reply().set(result.size());
         SetValue.arrange(result).forEach(call.reply()::bulk);
+    }
+
+    /** Replies with some members of one set, which needs no memory for a result. */
+    private static void filter(Call call, boolean common) {
+        List<SetValue> sets = sets(call, Counts.nextKeys(call, call.remaining()));
+        if (common) {
+            sets.sort(Comparator.comparingInt(SetValue::size));
+        }
+        List<SetValue> others = sets.subList(1, sets.size());
+        Reply reply = call.reply();
+        int start = reply.size();
+        int count = 0;
+        for (Member member : sets.getFirst()) {
+            if (others.stream().allMatch(other -> (other.get(member.name()) != null) == common)) {
+                reply.bulk(member.name());
+                count++;
+            }
+        }
+        int end = reply.size();
+        reply.set(count);
+        reply.moveBack(end, start);
     }
 
     private static void store(Call call, Operation operation) {

@@ -159,7 +159,14 @@ public final class SetMemberCommands {
         long count = counted ? Counts.nextNotNegative(call) : 1;
         SetValue set = call.db().changing().set(key);
         List<Bytes> popped;
-        if (counted) {
+        if (counted && count >= set.size() && !set.isEmpty()) {
+            call.reply().set(set.size());
+            set.forEach(member -> call.reply().bulk(member.name()));
+            call.requireReply();
+            set.clear();
+            call.logAs(DEL, key);
+            return;
+        } else if (counted) {
             popped = Draws.distinct(call, set, count).stream().map(Member::name).toList();
             call.reply().set(popped.size());
         } else {
@@ -176,11 +183,7 @@ public final class SetMemberCommands {
     }
 
     private static void removeAndLog(Call call, Key key, SetValue set, List<Bytes> members) {
-        if (!members.isEmpty() && members.size() == set.size()) {
-            members.forEach(set::remove);
-            call.logAs(DEL, key);
-            return;
-        }
+
         long bytes = (long) key.length() * (members.size() / MEMBERS_PER_RECORD);
         for (Bytes member : members) {
             bytes += member.length();

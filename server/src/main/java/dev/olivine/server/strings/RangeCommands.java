@@ -98,7 +98,7 @@ public final class RangeCommands {
             throw CommandException.error(
                     "string exceeds maximum allowed size (proto-max-bulk-len)");
         }
-        call.requireMemory(call.db().patchCost(key, (int) offset + patch.length()));
+        call.requireRoomToPatch(key, (int) offset + patch.length());
         call.reply().integer(call.db().patch(key, (int) offset, patch));
     }
 

@@ -47,7 +47,7 @@ class MemoryTest {
     @Test
     void keysThatOnlyASnapshotStillHoldsDelayAWriteButDoNotRefuseIt() throws Exception {
         Keyspace keyspace = new Keyspace(1, false, InstantSource.system(), new Random(1));
-        DataLimit limit = new DataLimit(keyspace, () -> 0, 2 * MB, 3 * MB);
+        DataLimit limit = new DataLimit(keyspace, () -> 0, 2 * MB, 3 * MB, 3 * MB);
         Unit unit = Unit.ignoringExpiry(keyspace, ValueSupplier.NONE);
         unit.lock(Keyspace.ALL_SHARDS);
         unit.database(0)
