@@ -2,6 +2,7 @@ package dev.olivine.protocol;
 
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -15,7 +16,7 @@ import java.util.List;
 public final class InlineSyntax {
     private final byte[] line;
     private final int end;
-    private final ByteArrayOutputStream word = new ByteArrayOutputStream();
+
     private int at;
 
     private InlineSyntax(byte[] line, int from, int to) {
@@ -62,11 +63,19 @@ public final class InlineSyntax {
     }
 
     private byte[] nextWord() throws ProtocolException {
-        word.reset();
+        int start = at;
+        while (at < end && !isSpace(line[at]) && line[at] != '"' && line[at] != '\'') {
+            at++;
+        }
+        if (at == end || isSpace(line[at])) {
+            return Arrays.copyOfRange(line, start, at);
+        }
+        ByteArrayOutputStream word = new ByteArrayOutputStream();
+        word.write(line, start, at - start);
         while (at < end && !isSpace(line[at])) {
             byte b = line[at++];
             if (b == '"' || b == '\'') {
-                readQuoted(b);
+                readQuoted(b, word);
             } else {
                 word.write(b);
             }
@@ -74,7 +83,7 @@ public final class InlineSyntax {
         return word.toByteArray();
     }
 
-    private void readQuoted(byte quote) throws ProtocolException {
+    private void readQuoted(byte quote, ByteArrayOutputStream word) throws ProtocolException {
         while (at < end) {
             byte b = line[at++];
             if (b == quote) {

@@ -8,11 +8,16 @@ public final class Lookahead {
     /** Longer arguments are not worth a hint. */
     public static final int MAX_ARGUMENT_BYTES = 256;
 
+    /** The index of the last word of a request that is shown. */
+    public static final int LAST_WORD = 3;
+
     private static final int MAX_DIGITS = 6;
 
-    /** Takes a range of the buffer. */
+    /**
+     * Takes a request's words from index 1 on, up to one that is too long, as ranges of the buffer.
+     */
     public interface Visitor {
-        void accept(byte[] buffer, int offset, int length);
+        void accept(int word, byte[] buffer, int offset, int length);
     }
 
     private final byte[] buffer;
@@ -37,12 +42,15 @@ public final class Lookahead {
 
     private boolean skimRequest(Visitor visitor) {
         int words = number('*');
+        int lastShown = LAST_WORD;
         for (int word = 0; word < words; word++) {
             int length = number('$');
             if (length < 0 || length > end - at - 2) {
                 return false;
-            } else if (word == 1 && length <= MAX_ARGUMENT_BYTES) {
-                visitor.accept(buffer, at, length);
+            } else if (length > MAX_ARGUMENT_BYTES) {
+                lastShown = 0;
+            } else if (word >= 1 && word <= lastShown) {
+                visitor.accept(word, buffer, at, length);
             }
             at += length + 2;
         }

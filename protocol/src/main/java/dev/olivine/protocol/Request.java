@@ -32,18 +32,42 @@ public final class Request {
     }
 
     public static Request of(List<byte[]> words) {
-        RespWriter encoded = new RespWriter(Allowance.UNLIMITED);
+        int size = lineBytes(words.size());
+        for (byte[] word : words) {
+            size = Math.addExact(size, Math.addExact(lineBytes(word.length) + 2, word.length));
+        }
+        byte[] data = new byte[size];
         int[] bounds = new int[2 * words.size()];
-        encoded.array(words.size());
+        int at = putLine(data, 0, '*', words.size());
         for (int i = 0; i < words.size(); i++) {
             byte[] word = words.get(i);
-            encoded.bulk(word);
-            bounds[2 * i] = encoded.size() - 2 - word.length;
+            bounds[2 * i] = putLine(data, at, '$', word.length);
             bounds[2 * i + 1] = word.length;
+            System.arraycopy(word, 0, data, bounds[2 * i], word.length);
+            at = endLine(data, bounds[2 * i] + word.length);
         }
-        Request request = new Request(encoded.buffer(), bounds);
-        request.point(encoded.buffer(), 0, encoded.size(), bounds, words.size());
+        Request request = new Request(data, bounds);
+        request.point(data, 0, size, bounds, words.size());
         return request;
+    }
+
+    private static int lineBytes(int number) {
+        int bytes = 4;
+        for (int rest = number; rest >= 10; rest /= 10) {
+            bytes++;
+        }
+        return bytes;
+    }
+
+    private static int putLine(byte[] data, int at, char type, int number) {
+        data[at] = (byte) type;
+        return endLine(data, Integers.write(number, data, at + 1));
+    }
+
+    private static int endLine(byte[] data, int at) {
+        data[at] = '\r';
+        data[at + 1] = '\n';
+        return at + 2;
     }
 
     /** Reads back the encoding of a request that was once whole. */

@@ -141,6 +141,12 @@ public final class RequestReader {
         return Lookahead.skim(buffer, start, end, max, visitor);
     }
 
+    /** Whether a request lies in this reader's buffer, as all but inline ones do. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean holds(Request other) {
+        return other == request;
+    }
+
     /** A second reader of what {@link #next} has yet to return. Never fill it. */
     public RequestReader ahead() {
         RequestReader ahead = forClient(RequestLimits.NONE, Allowance.UNLIMITED);

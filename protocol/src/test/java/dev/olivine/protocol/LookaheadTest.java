@@ -42,10 +42,13 @@ class LookaheadTest {
                         0,
                         PIPELINE.length(),
                         9,
-                        (bytes, offset, length) ->
-                                found.add(new String(bytes, offset, length, ISO_8859_1)));
+                        (word, bytes, offset, length) ->
+                                found.add(
+                                        word
+                                                + ":"
+                                                + new String(bytes, offset, length, ISO_8859_1)));
         assertThat(requests).isEqualTo(3);
-        assertThat(found).containsExactly("a", "0123456789");
+        assertThat(found).containsExactly("1:a", "1:0123456789", "2:v");
     }
 
     @Test
@@ -58,8 +61,10 @@ class LookaheadTest {
             bytes[random.nextInt(bytes.length)] = (byte) "*$\r\n-09x".charAt(random.nextInt(8));
             List<Integer> ends = new ArrayList<>();
             Lookahead.skim(
-                    bytes, 0, bytes.length, 2, (_, offset, length) -> ends.add(offset + length));
-            assertThat(ends).hasSizeLessThanOrEqualTo(2).allMatch(end -> end <= bytes.length);
+                    bytes, 0, bytes.length, 2, (_, _, offset, length) -> ends.add(offset + length));
+            assertThat(ends)
+                    .hasSizeLessThanOrEqualTo(2 * Lookahead.LAST_WORD)
+                    .allMatch(end -> end <= bytes.length);
         }
     }
 }

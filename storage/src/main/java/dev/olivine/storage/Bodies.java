@@ -5,10 +5,9 @@ import static dev.olivine.storage.Segment.NEVER;
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayDeque;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
@@ -41,7 +40,8 @@ final class Bodies {
         }
     }
 
-    private final List<@Nullable Holder> holders = new ArrayList<>();
+    private @Nullable Holder[] holders = new Holder[1];
+    private int numbersUsed;
     private final Deque<Integer> freeNumbers = new ArrayDeque<>();
 
     /** The hashes that have fields with deadlines. */
@@ -61,22 +61,29 @@ final class Bodies {
     }
 
     Holder of(byte[] packed) {
-        return Objects.requireNonNull(holders.get(Packed.bodyNumber(packed)));
+        return Objects.requireNonNull(holders[Packed.bodyNumber(packed)]);
+    }
+
+    /** For a caller that holds no lock. */
+    @Nullable Paged guess(int number) {
+        @Nullable Holder[] seen = holders;
+        Holder holder = seen == null ? null : seen[number & (seen.length - 1)];
+        return holder == null ? null : holder.body;
     }
 
     Holder add(Key key, Paged body) {
-        if (freeNumbers.isEmpty()) {
-            freeNumbers.push(holders.size());
-            holders.add(null);
+        int number = freeNumbers.isEmpty() ? numbersUsed++ : freeNumbers.pop();
+        if (number == holders.length) {
+            holders = Arrays.copyOf(holders, 2 * number);
         }
-        Holder holder = new Holder(freeNumbers.pop(), key.copy(), body);
-        holders.set(holder.number, holder);
+        Holder holder = new Holder(number, key.copy(), body);
+        holders[number] = holder;
         update(holder);
         return holder;
     }
 
     void remove(Holder holder) {
-        holders.set(holder.number, null);
+        holders[holder.number] = null;
         freeNumbers.push(holder.number);
         expiring.remove(holder);
         heapBytes -= holder.countedBytes;

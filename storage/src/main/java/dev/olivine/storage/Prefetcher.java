@@ -6,17 +6,20 @@ import org.jspecify.annotations.Nullable;
  * Brings the entries of some keys into the processor's cache, ahead of the commands that want them.
  *
  * <p>In a large table a lookup is a chain of cache misses, and one lookup at a time waits for each.
- * Taking a pipeline's keys through each link together lets their misses overlap. This takes no
- * lock, so it may see a table in the middle of a change; nothing that it reads is used.
+ * A {@link Chase} lets a pipeline's overlap: first those of its keys, and then, for keys that are
+ * large collections, those of the members that it seems to name.
  */
 public final class Prefetcher {
-    /** About as many misses as a core keeps in flight. */
-    public static final int BATCH = 16;
+    public static final int BATCH = Chase.MAX_LOOKUPS;
 
-    private static final int CACHE_LINE_BYTES = 64;
+    private static final int ABSENT = -1;
 
     private final Keyspace keyspace;
     private final long[] hashes = new long[BATCH];
+
+    /** For each key, the offset and length of the two words after it. */
+    private final int[] following = new int[4 * BATCH];
+
     private int count;
 
     /** Gives the reads a use, or the compiler would drop them. */
@@ -26,43 +29,50 @@ public final class Prefetcher {
         this.keyspace = keyspace;
     }
 
-    /** Adds a key, of at most {@link #BATCH} between fetches. */
-    public void add(byte[] array, int offset, int length) {
-        add(keyspace.hash(array, offset, length));
-    }
-
-    /** The same, by the key's hash. */
+    /** Adds a key by its hash, of at most {@link #BATCH} between fetches. */
     public void add(long hash) {
+        following[4 * count] = ABSENT;
+        following[4 * count + 2] = ABSENT;
         hashes[count++] = hash;
     }
 
-    public void fetch(int database) {
-        @Nullable Segment[] segments = new Segment[count];
-        byte[] @Nullable [] entries = new byte[count][];
-        int sum = 0;
+    /**
+     * Adds the first or second word after the latest key, as a range of the array given to fetch.
+     */
+    public void addFollowing(int distance, int offset, int length) {
+        int at = 4 * (count - 1) + 2 * (distance - 1);
+        following[at] = offset;
+        following[at + 1] = length;
+    }
+
+    public void fetch(int database, byte[] words) {
+        Chase keys = new Chase();
         for (int i = 0; i < count; i++) {
-            Table table = keyspace.shards[Key.shard(hashes[i])].table(database);
-            segments[i] = table == null ? null : table.guessSegment(Key.position(hashes[i]));
+            Table table = tableOf(i, database);
+            keys.add(table == null ? null : table.directory, hashes[i]);
         }
+        digest = keys.run();
+        Chase members = null;
         for (int i = 0; i < count; i++) {
-            Segment segment = segments[i];
-            sum += segment == null ? 0 : segment.touch(Key.position(hashes[i]));
-        }
-        for (int i = 0; i < count; i++) {
-            Segment segment = segments[i];
-            entries[i] = segment == null ? null : segment.guess(Key.position(hashes[i]));
-        }
-        // The first loop does not wait for the lengths that the second one needs.
-        for (byte[] entry : entries) {
-            sum += entry == null ? 0 : entry[0];
-        }
-        for (byte[] entry : entries) {
-            if (entry != null) {
-                sum += entry[Math.min(CACHE_LINE_BYTES - 16, entry.length - 1)];
-                sum += entry[Math.min(2 * CACHE_LINE_BYTES - 16, entry.length - 1)];
+            byte[] entry = keys.entry(i);
+            Table table = entry != null && Packed.hasBody(entry) ? tableOf(i, database) : null;
+            if (entry != null
+                    && table != null
+                    && table.guessBody(entry) instanceof Dictionary body) {
+                // A sorted set's member comes after its score, if there is one.
+                int at = 4 * i + (body.tree != null && following[4 * i + 2] != ABSENT ? 2 : 0);
+                if (following[at] != ABSENT) {
+                    members = members == null ? new Chase() : members;
+                    members.add(
+                            body.directory, keyspace.hash(words, following[at], following[at + 1]));
+                }
             }
         }
-        digest = sum;
+        digest += members == null ? 0 : members.run();
         count = 0;
+    }
+
+    private @Nullable Table tableOf(int index, int database) {
+        return keyspace.shards[Key.shard(hashes[index])].table(database);
     }
 }

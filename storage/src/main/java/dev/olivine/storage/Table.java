@@ -80,8 +80,9 @@ final class Table {
     }
 
     /** For the {@link Prefetcher}, which holds no lock. */
-    @Nullable Segment guessSegment(int position) {
-        return directory.guess(position);
+    @Nullable Paged guessBody(byte[] packed) {
+        Bodies seen = bodies;
+        return seen == null ? null : seen.guess(Packed.bodyNumber(packed));
     }
 
     /** Stores a value that stays in memory, and returns its entry. */

@@ -181,7 +181,7 @@ public sealed class Arguments permits Call {
                     rest &= rest - 1, added++) {
                 prefetcher.add(hashes[Integer.numberOfTrailingZeros(rest)]);
             }
-            prefetcher.fetch(database);
+            prefetcher.fetch(database, request.data());
         }
     }
 

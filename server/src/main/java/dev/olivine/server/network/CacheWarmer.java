@@ -6,28 +6,42 @@ import dev.olivine.protocol.RequestReader;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Prefetcher;
 
-/** Feeds a {@link Prefetcher} the first arguments of a pipeline, most of which are keys. */
-final class CacheWarmer {
+/**
+ * Feeds a {@link Prefetcher} the first arguments of a pipeline, most of which are keys and members.
+ */
+final class CacheWarmer implements Lookahead.Visitor {
     private final RequestReader reader;
+    private final Keyspace keyspace;
     private final Prefetcher prefetcher;
-    private final Lookahead.Visitor toPrefetcher;
 
     CacheWarmer(RequestReader reader, Keyspace keyspace) {
         this.reader = reader;
+        this.keyspace = keyspace;
         this.prefetcher = new Prefetcher(keyspace);
-        this.toPrefetcher = prefetcher::add;
     }
 
     /** Warms the cache for a request and those behind it, and returns how many are behind it. */
     int warm(Request first, int database) {
-        if (reader.buffered() == 0) {
+        if (reader.buffered() == 0 || !reader.holds(first)) {
             return 0;
         }
-        if (first.count() > 1 && first.length(1) <= Lookahead.MAX_ARGUMENT_BYTES) {
-            prefetcher.add(first.data(), first.offset(1), first.length(1));
+        int words = Math.min(first.count(), Lookahead.LAST_WORD + 1);
+        for (int word = 1;
+                word < words && first.length(word) <= Lookahead.MAX_ARGUMENT_BYTES;
+                word++) {
+            accept(word, first.data(), first.offset(word), first.length(word));
         }
-        int behind = reader.lookAhead(Prefetcher.BATCH - 1, toPrefetcher);
-        prefetcher.fetch(database);
+        int behind = reader.lookAhead(Prefetcher.BATCH - 1, this);
+        prefetcher.fetch(database, first.data());
         return behind;
+    }
+
+    @Override
+    public void accept(int word, byte[] buffer, int offset, int length) {
+        if (word == 1) {
+            prefetcher.add(keyspace.hash(buffer, offset, length));
+        } else {
+            prefetcher.addFollowing(word - 1, offset, length);
+        }
     }
 }
