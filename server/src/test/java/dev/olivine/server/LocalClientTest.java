@@ -13,33 +13,30 @@ import dev.olivine.server.local.LocalClient;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /** What callers in the server's own process see of a slow or failing disk, and of a shutdown. */
 class LocalClientTest {
     private final MemoryDisk disk = new MemoryDisk(1);
-    private final CompletableFuture<Boolean> reached = new CompletableFuture<>();
-    private final CompletableFuture<Boolean> succeeds =
-            new CompletableFuture<Boolean>().completeOnTimeout(false, 1, TimeUnit.MINUTES);
+    private final Stall stall = new Stall(disk, Duration.ofMinutes(1));
 
     @Test
     void aLostWriteFailsAndAReadBesideItIsRunAgain() throws Exception {
         try (TestServer server = new TestServer(disk)) {
             call(server, "SET k old");
-            stickAt("write", "incr.aof");
+            stall.at("write", "incr.aof");
             Future<Object> write = untilItWaits(() -> call(server, "SET k new"));
-            reached.join();
+            stall.reached.join();
             Future<Object> read = untilItWaits(() -> call(server, "GET k"));
-            succeeds.complete(false);
+            stall.succeeds.complete(false);
             assertThat(write.get())
                     .isEqualTo(new ErrorReply("MISCONF Errors writing to the AOF file: disk full"));
             assertThat(read.get()).isEqualTo("old".getBytes(UTF_8));
@@ -50,7 +47,7 @@ class LocalClientTest {
     @Test
     void closeWaitsForACallInFlightAndRefusesLaterOnes() throws Exception {
         TestServer server = new TestServer(disk);
-        stickAt("write", "incr.aof");
+        stall.at("write", "incr.aof");
         Future<Object> write = untilItWaits(() -> call(server, "SET k v"));
         Future<Object> closed =
                 untilItWaits(
@@ -59,7 +56,7 @@ class LocalClientTest {
                             return true;
                         });
         assertThatIllegalStateException().isThrownBy(() -> call(server, "PING"));
-        succeeds.complete(true);
+        stall.succeeds.complete(true);
         assertThat(List.of(write.get(), closed.get())).containsExactly("OK", true);
     }
 
@@ -86,9 +83,9 @@ class LocalClientTest {
     void aSyncMakesWritesSurviveAPowerCutWhileARewriteIsStuck() throws Exception {
         try (TestServer server = new TestServer(disk, "--appendfsync", "no")) {
             Persistence persistence = server.server.persistence();
-            stickAt("write", "2.base.rdb");
+            stall.at("write", "2.base.rdb");
             Future<Object> rewrite = untilItWaits(persistence::rewrite);
-            reached.join();
+            stall.reached.join();
             call(server, "SET k v");
             assertThat(persistence.sync()).isTrue();
             for (int cut = 0; cut < 10; cut++) {
@@ -97,7 +94,7 @@ class LocalClientTest {
                 }
             }
             Future<Object> second = untilItWaits(persistence::rewrite);
-            succeeds.complete(true);
+            stall.succeeds.complete(true);
             assertThat(List.of(rewrite.get(), second.get())).containsOnly(true);
             assertThat(disk.list(TestServer.LOG_DIRECTORY)).contains("appendonly.aof.3.base.rdb");
         }
@@ -111,17 +108,17 @@ class LocalClientTest {
                     (step, _) -> {
                         if (step.equals("sync")) {
                             syncs.incrementAndGet();
-                            reached.complete(true);
-                            succeeds.join();
+                            stall.reached.complete(true);
+                            stall.succeeds.join();
                         }
                     };
             List<Future<Object>> callers = new ArrayList<>();
             for (int i = 0; i < 8; i++) {
                 call(server, "INCR k");
                 callers.add(untilItWaits(server.server.persistence()::sync));
-                reached.join();
+                stall.reached.join();
             }
-            succeeds.complete(true);
+            stall.succeeds.complete(true);
             for (Future<Object> caller : callers) {
                 assertThat(caller.get()).isEqualTo(true);
             }
@@ -133,8 +130,8 @@ class LocalClientTest {
     void aSyncThatFailsSaysSo() throws IOException {
         try (TestServer server = new TestServer(disk, "--appendfsync", "no")) {
             call(server, "SET k v");
-            succeeds.complete(false);
-            stickAt("sync", "incr.aof");
+            stall.succeeds.complete(false);
+            stall.at("sync", "incr.aof");
             assertThatThrownBy(server.server.persistence()::sync).hasMessage("disk full");
             disk.fault = (_, _) -> {};
         }
@@ -156,17 +153,5 @@ class LocalClientTest {
             LockSupport.parkNanos(1_000_000);
         }
         return task;
-    }
-
-    private void stickAt(String stuckStep, String fileEnding) {
-        disk.fault =
-                (step, file) -> {
-                    if (step.equals(stuckStep) && file.toString().endsWith(fileEnding)) {
-                        reached.complete(true);
-                        if (!succeeds.join()) {
-                            throw new IOException("disk full");
-                        }
-                    }
-                };
     }
 }

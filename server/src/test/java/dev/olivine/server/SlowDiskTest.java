@@ -5,24 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What clients see while the disk is stuck at one step, and when that step then fails. */
 class SlowDiskTest {
     private final MemoryDisk disk = new MemoryDisk(1);
-    private final CompletableFuture<Boolean> reached = new CompletableFuture<>();
-    private final CompletableFuture<Boolean> succeeds =
-            new CompletableFuture<Boolean>().completeOnTimeout(false, 2, TimeUnit.MINUTES);
+    private final Stall stall = new Stall(disk, Duration.ofMinutes(2));
 
     @Test
     void underEverysecWritesAndRewritesGoOnWhileASyncHangs() throws IOException {
         try (TestServer server = new TestServer(disk)) {
-            stickAt("sync", "1.incr.aof");
+            stall.at("sync", "1.incr.aof");
             server.client.call("SET k 0");
-            reached.join();
+            stall.reached.join();
             server.client.call("BGREWRITEAOF");
             for (int i = 1; i <= 200; i++) {
                 assertThat(server.client.call("INCR k")).isEqualTo(":" + i);
@@ -30,7 +27,7 @@ class SlowDiskTest {
             try (TestServer restarted = new TestServer(disk.afterKill())) {
                 assertThat(restarted.client.call("GET k")).isEqualTo("200");
             }
-            succeeds.complete(true);
+            stall.succeeds.complete(true);
         }
     }
 
@@ -39,13 +36,13 @@ class SlowDiskTest {
         try (TestServer server = new TestServer(disk, "--appendfsync", "always");
                 Client writer = server.newClient();
                 Client reader = server.newClient()) {
-            stickAt("sync", "incr.aof");
+            stall.at("sync", "incr.aof");
             writer.send(List.of("SET k new"));
-            reached.join();
+            stall.reached.join();
             reader.send(List.of("GET k"));
             server.client.await("CLIENT LIST", "cmd=get");
             assertThat(writer.hasReply() || reader.hasReply()).isFalse();
-            succeeds.complete(true);
+            stall.succeeds.complete(true);
             assertThat(List.of(writer.read(), reader.read())).containsExactly("+OK", "new");
         }
     }
@@ -56,12 +53,12 @@ class SlowDiskTest {
                 Client writer = server.newClient();
                 Client reader = server.newClient()) {
             writer.pipeline(List.of("SELECT 1", "SET k old"));
-            stickAt("write", "incr.aof");
+            stall.at("write", "incr.aof");
             writer.send(List.of("ECHO before", "SET k new", "GET k", "SELECT 0", "ECHO after"));
-            reached.join();
+            stall.reached.join();
             reader.send(List.of("SELECT 1", "GET k"));
             server.client.await("CLIENT LIST", "cmd=get");
-            succeeds.complete(false);
+            stall.succeeds.complete(false);
             assertThat(
                             List.of(
                                     writer.read(),
@@ -86,8 +83,8 @@ class SlowDiskTest {
         AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
         try (TestServer server = new TestServer(disk, now)) {
             server.client.call("SET visits 5 PX 100");
-            succeeds.complete(false);
-            stickAt("write", "incr.aof");
+            stall.succeeds.complete(false);
+            stall.at("write", "incr.aof");
             assertThat(server.client.call("INCR visits")).startsWith("-MISCONF");
             now.addAndGet(101);
             assertThat(server.client.call("GET visits")).isEqualTo("(nil)");
@@ -103,8 +100,8 @@ class SlowDiskTest {
     void failingSnapshotsStopWritesAndShutdownUntilOneSucceeds() throws IOException {
         try (TestServer server = new TestServer(disk, "--appendonly", "no")) {
             server.client.call("SET k v");
-            succeeds.complete(false);
-            stickAt("write", "dump.rdb");
+            stall.succeeds.complete(false);
+            stall.at("write", "dump.rdb");
             assertThat(server.client.call("SHUTDOWN"))
                     .isEqualTo("-ERR Errors trying to SHUTDOWN. Check logs.");
             assertThat(server.client.call("SET k w")).startsWith("-MISCONF");
@@ -119,13 +116,13 @@ class SlowDiskTest {
         try (TestServer server = new TestServer(disk);
                 Client switcher = server.newClient();
                 Client stopper = server.newClient()) {
-            stickAt("sync", "dump.rdb");
+            stall.at("sync", "dump.rdb");
             switcher.send(List.of("CONFIG SET appendonly no"));
-            reached.join();
+            stall.reached.join();
             server.client.call("SET k late");
             stopper.send(List.of("SHUTDOWN"));
             server.client.await("CLIENT LIST", "cmd=shutdown");
-            succeeds.complete(true);
+            stall.succeeds.complete(true);
             server.server.awaitStopRequest();
         }
         try (TestServer server = new TestServer(disk)) {
@@ -140,12 +137,12 @@ class SlowDiskTest {
                 Client subscriber = server.newClient()) {
             subscriber.call("SUBSCRIBE c");
             writer.pipeline(List.of("MULTI", "PUBLISH c lost", "SET k v"));
-            stickAt("write", "incr.aof");
+            stall.at("write", "incr.aof");
             writer.send(List.of("EXEC"));
-            reached.join();
+            stall.reached.join();
             server.client.call("PUBLISH c later");
             assertThat(subscriber.hasReply()).isFalse();
-            succeeds.complete(false);
+            stall.succeeds.complete(false);
             assertThat(writer.read()).asString().startsWith("-MISCONF");
             assertThat(subscriber.read()).isEqualTo(List.of("message", "c", "later"));
             disk.fault = (_, _) -> {};
@@ -160,11 +157,11 @@ class SlowDiskTest {
             writer.call("RPUSH staged job");
             waiter.send(List.of("BLPOP queue 0"));
             server.client.await("CLIENT LIST", "flags=b");
-            stickAt("write", "incr.aof");
+            stall.at("write", "incr.aof");
             writer.send(List.of("RENAME staged queue"));
-            reached.join();
+            stall.reached.join();
             assertThat(waiter.hasReply()).isFalse();
-            succeeds.complete(false);
+            stall.succeeds.complete(false);
             assertThat(waiter.read()).asString().startsWith("-MISCONF");
             assertThat(server.client.call("LRANGE staged 0 -1")).isEqualTo("[job]");
             disk.fault = (_, _) -> {};
@@ -177,27 +174,15 @@ class SlowDiskTest {
                 Client writer = server.newClient();
                 Client waiter = server.newClient()) {
             writer.call("RPUSH queue job");
-            stickAt("write", "incr.aof");
+            stall.at("write", "incr.aof");
             writer.send(List.of("LPOP queue"));
-            reached.join();
+            stall.reached.join();
             waiter.send(List.of("BLPOP queue 0"));
             server.client.await("CLIENT LIST", "flags=b");
-            succeeds.complete(false);
+            stall.succeeds.complete(false);
             assertThat(waiter.read()).asString().startsWith("-MISCONF");
             assertThat(server.client.call("LRANGE queue 0 -1")).isEqualTo("[job]");
             disk.fault = (_, _) -> {};
         }
-    }
-
-    private void stickAt(String stuckStep, String fileEnding) {
-        disk.fault =
-                (step, file) -> {
-                    if (step.equals(stuckStep) && file.toString().endsWith(fileEnding)) {
-                        reached.complete(true);
-                        if (!succeeds.join()) {
-                            throw new IOException("disk full");
-                        }
-                    }
-                };
     }
 }
