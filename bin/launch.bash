@@ -1,0 +1,30 @@
+# Replaces the shell with the daemon's JVM. The checkout's launcher and the tarball's both end with:
+#   source launch.bash JAVA JAR [ARGUMENT ...]
+
+java=$1 jar=$2
+shift 2
+
+# Only the server can read maxmemory out of a settings file, and asking takes a JVM's start.
+heap=-XX:MaxRAMPercentage=75
+shopt -s nocasematch
+if [[ ${1:--} != -* || " $*" =~ \ --(maxmemory|include) ]]; then
+  sized=$("$java" "$heap" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xlog:disable \
+    -cp "$jar" dev.olivine.server.daemon.HeapSize "$@")
+  heap=${sized:-$heap}
+fi
+
+# docs/performance.md gives the reasons for these.
+flags=(
+  "$heap"
+  -Xms32m
+  -XX:+UseG1GC -Xmn8m -XX:G1HeapRegionSize=2m -XX:GCCardSizeInBytes=128
+  -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0
+  -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
+  -XX:+UseCompactObjectHeaders
+  -XX:+ExitOnOutOfMemoryError
+)
+if grep -qsv '\[never\]' /sys/kernel/mm/transparent_hugepage/enabled; then
+  flags+=(-XX:+UseTransparentHugePages)
+fi
+read -r -a extra <<<"${OLIVINE_JAVA_OPTS:-}"
+exec "$java" "${flags[@]}" ${extra[@]+"${extra[@]}"} -jar "$jar" "$@"
