@@ -69,6 +69,11 @@
         <version>0.31.0</version>
       </dependency>
       <dependency>
+        <groupId>com.ning</groupId>
+        <artifactId>compress-lzf</artifactId>
+        <version>1.2.1</version>
+      </dependency>
+      <dependency>
         <groupId>com.cronutils</groupId>
         <artifactId>cron-utils</artifactId>
         <version>9.2.1</version>

@@ -5,28 +5,22 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.ProgressInput;
 import dev.olivine.persistence.log.Replayer;
-import dev.olivine.persistence.rdb.ElementSink;
+import dev.olivine.persistence.rdb.KeyBuilder;
 import dev.olivine.persistence.rdb.RdbReader;
+import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
-import dev.olivine.storage.Aggregate;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Database;
-import dev.olivine.storage.HashValue;
-import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
-import dev.olivine.storage.ListValue;
-import dev.olivine.storage.Lookup;
-import dev.olivine.storage.SetValue;
-import dev.olivine.storage.SortedSetValue;
-import dev.olivine.storage.Type;
 import dev.olivine.storage.Unit;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Loads files into the keyspace, and stops before they can exhaust the heap. Values that may be on
@@ -39,6 +33,7 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
     private final Replayer replayer;
     private final ValueFiles values;
     private final long maxBytes;
+    private final List<Bytes> libraries = new ArrayList<>();
     private long snapshotAddress;
 
     KeyspaceLoader(
@@ -54,9 +49,16 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
     @Override
     public void loadSnapshot(Path file) throws IOException {
         snapshotAddress = values.addressOf(file);
+        long size = disk.size(file);
         unit.lock(Keyspace.ALL_SHARDS);
-        try {
-            RdbReader.read(disk, file, keyspace.databases(), this);
+        try (InputStream in = new ProgressInput(disk, file, size)) {
+            long end = new RdbReader(in, file.toString(), size, keyspace.databases(), this).read();
+            if (end < size) {
+                throw DataException.unreadable(file, end, "bytes follow the end mark");
+            }
+            if (!libraries.isEmpty()) {
+                unit.setLibraries(libraries);
+            }
         } finally {
             unit.unlock();
         }
@@ -75,38 +77,19 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
     }
 
     @Override
-    public void put(int database, Bytes key, Bytes value, long valueOffset, long deadline) {
-        unit.loadFrom(value.array(), snapshotAddress + valueOffset);
-        unit.database(database).put(keyspace.key(key), value, deadline);
+    public void library(Bytes source) {
+        libraries.add(source);
     }
 
     @Override
-    public ElementSink collection(int database, Bytes name, Type type) {
-        Database db = unit.database(database);
-        Key key = keyspace.key(name);
-        Lookup empty = db.overwriting();
-        Aggregate collection =
-                switch (type) {
-                    case LIST -> empty.list(key);
-                    case SET -> empty.set(key);
-                    case SORTED_SET -> empty.sortedSet(key);
-                    case HASH -> empty.hash(key);
-                    case STRING -> throw new IllegalArgumentException("a string is no collection");
-                };
-        return new ElementSink() {
+    public ValueSink key(int database, Bytes name, long deadline) {
+        return new KeyBuilder(unit, database, keyspace.key(name), deadline) {
             @Override
-            public void add(Bytes element, Bytes value, double score, long deadline) {
-                switch (collection) {
-                    case ListValue list -> list.push(false, element);
-                    case SetValue set -> set.add(element);
-                    case SortedSetValue set -> set.put(element, score);
-                    case HashValue hash -> hash.put(element, value, deadline);
+            public void string(Bytes value, long offset) throws IOException {
+                if (offset != NO_OFFSET) {
+                    unit.loadFrom(value.array(), snapshotAddress + offset);
                 }
-            }
-
-            @Override
-            public void end(long deadline) {
-                db.setDeadline(key, deadline);
+                super.string(value, offset);
             }
         };
     }

@@ -1,13 +1,12 @@
 package dev.olivine.persistence;
 
 import dev.olivine.persistence.aof.Cuts;
-import dev.olivine.persistence.rdb.ElementSink;
 import dev.olivine.persistence.rdb.RdbReader;
+import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
-import dev.olivine.storage.Type;
 import dev.olivine.storage.Unit;
 import dev.olivine.storage.ValueSupplier;
 
@@ -43,18 +42,18 @@ final class Relocator implements RdbReader.Sink {
     }
 
     @Override
-    public void put(int database, Bytes name, Bytes value, long valueOffset, long deadline) {
-        Key key = keyspace.key(name);
-        unit.lock(key.shardSet());
-        try {
-            unit.residence().relocate(database, key, base + valueOffset, isFromBeforeCut);
-        } finally {
-            unit.unlock();
-        }
-    }
-
-    @Override
-    public ElementSink collection(int database, Bytes key, Type type) {
-        return (_, _, _, _) -> {};
+    public ValueSink key(int database, Bytes name, long deadline) {
+        return new ValueSink() {
+            @Override
+            public void string(Bytes value, long offset) {
+                Key key = keyspace.key(name);
+                unit.lock(key.shardSet());
+                try {
+                    unit.residence().relocate(database, key, base + offset, isFromBeforeCut);
+                } finally {
+                    unit.unlock();
+                }
+            }
+        };
     }
 }

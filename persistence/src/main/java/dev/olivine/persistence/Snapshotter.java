@@ -5,6 +5,7 @@ import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.rdb.Dialect;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.RdbWriter;
 import dev.olivine.persistence.values.ValueFiles;
@@ -20,6 +21,7 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** Cuts the keyspace and writes the cuts to files, for saves and for the log's bases. */
@@ -69,6 +71,7 @@ final class Snapshotter implements Cuts {
         unit.lock(Keyspace.ALL_SHARDS);
         try {
             unit.clearAll();
+            unit.setLibraries(List.of());
             unit.stamp(0);
             unit.publishSize();
             load.run();
@@ -112,7 +115,11 @@ final class Snapshotter implements Cuts {
                 file,
                 out -> {
                     RdbWriter rdb =
-                            new RdbWriter(out, clock.millis(), snapshot.hasFieldDeadlines());
+                            new RdbWriter(
+                                    out,
+                                    snapshot.hasFieldDeadlines() ? Dialect.VALKEY : Dialect.COMMON);
+                    rdb.note("ctime", clock.millis() / 1000);
+                    rdb.libraries(snapshot.libraries());
                     for (Snapshot.Page page = next(snapshot); page != null; page = next(snapshot)) {
                         try {
                             rdb.write(page);
@@ -131,7 +138,8 @@ final class Snapshotter implements Cuts {
             Relocator relocator =
                     new Relocator(keyspace, values.addressOf(base), increment, this::checkWanted);
             try (InputStream in = disk.read(base, 0)) {
-                RdbReader.read(in, base, disk.size(base), keyspace.databases(), relocator);
+                new RdbReader(in, base.toString(), disk.size(base), keyspace.databases(), relocator)
+                        .read();
             }
         }
     }

@@ -5,6 +5,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 
 import java.time.InstantSource;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -54,6 +55,9 @@ public final class Keyspace {
     /** Set only with every shard locked. */
     volatile boolean snapshotOpen;
 
+    /** Set only with every shard locked. */
+    volatile List<Bytes> libraries = List.of();
+
     /** Completed, and replaced, each time that the snapshot lets go of something. */
     private volatile CompletableFuture<Boolean> released = new CompletableFuture<>();
 
@@ -99,6 +103,11 @@ public final class Keyspace {
     public void use(Packing packing, Usage usage) {
         this.packing = packing;
         this.usage = usage;
+    }
+
+    /** The source of each function library. A change makes a new list. */
+    public List<Bytes> libraries() {
+        return libraries;
     }
 
     public boolean isIndexed() {

@@ -19,6 +19,7 @@ public final class Snapshot implements AutoCloseable {
     private final Queue<Capture> captures = new ArrayDeque<>();
 
     private final Keyspace keyspace;
+    private final List<Bytes> libraries;
     private @Nullable Capture lastRead;
     private boolean hasFieldDeadlines;
 
@@ -28,6 +29,7 @@ public final class Snapshot implements AutoCloseable {
             throw new IllegalStateException("another snapshot is open");
         }
         keyspace.snapshotOpen = true;
+        libraries = keyspace.libraries;
         for (Shard shard : keyspace.shards) {
             for (int database = 0; database < keyspace.databases(); database++) {
                 Table table = shard.table(database);
@@ -37,6 +39,11 @@ public final class Snapshot implements AutoCloseable {
                 }
             }
         }
+    }
+
+    /** The source of each function library. */
+    public List<Bytes> libraries() {
+        return libraries;
     }
 
     /** Whether any field of a hash has a deadline. */

@@ -181,6 +181,16 @@ public final class Unit {
         }
     }
 
+    /** Replaces the function libraries' sources, and keeps their bytes. Lock every shard. */
+    public void setLibraries(List<Bytes> sources) {
+        allShards()[0].changes++;
+        edits++;
+        grownBytes +=
+                sources.stream().mapToLong(Bytes::length).sum()
+                        - keyspace.libraries.stream().mapToLong(Bytes::length).sum();
+        keyspace.libraries = List.copyOf(sources);
+    }
+
     /** Takes a snapshot of this instant. Every shard must be locked. */
     public Snapshot cut() {
         allShards();

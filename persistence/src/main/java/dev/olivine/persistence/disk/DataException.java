@@ -8,22 +8,14 @@ import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 
 /** The data directory cannot be used as it is. The message says why, for the operator. */
-public final class DataException extends IOException {
+public sealed class DataException extends IOException permits UnreadableException {
     public DataException(String message) {
         super(message);
     }
 
     /** A file is damaged, or holds something that this version cannot read. */
     public static DataException unreadable(Path file, long offset, String cause) {
-        return new DataException(
-                "Cannot read "
-                        + file
-                        + " at offset "
-                        + offset
-                        + ": "
-                        + cause
-                        + ". Nothing was changed; see \"When a start is refused\" in"
-                        + " docs/persistence.md.");
+        return new UnreadableException(file.toString(), offset, cause);
     }
 
     /** Says what went wrong. Many of the JDK's own messages are only a file's name. */

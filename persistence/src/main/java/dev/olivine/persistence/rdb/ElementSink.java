@@ -4,7 +4,7 @@ import dev.olivine.storage.Bytes;
 
 import java.io.IOException;
 
-/** Takes the elements of one collection that an {@link RdbReader} is reading. */
+/** Takes the elements of one collection that is being read. */
 public interface ElementSink {
     /**
      * Takes the next element. What its type lacks is empty, zero or no deadline.
@@ -12,7 +12,4 @@ public interface ElementSink {
      * @param value a field's, as is the deadline
      */
     void add(Bytes name, Bytes value, double score, long deadline) throws IOException;
-
-    /** Comes after the last, with the key's own deadline. */
-    default void end(long deadline) {}
 }

@@ -1,17 +1,45 @@
 package dev.olivine.persistence.rdb;
 
-import dev.olivine.persistence.disk.DataException;
+import com.ning.compress.lzf.LZFException;
+import com.ning.compress.lzf.util.ChunkDecoderFactory;
 
+import dev.olivine.persistence.disk.UnreadableException;
+import dev.olivine.protocol.Integers;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Keyspace;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
 
-/** The bytes of an RDB file, with their offset and running checksum. */
+/**
+ * The numbers and strings of an RDB file or payload, with their offset and running checksum.
+ *
+ * <p>An announced length is never taken on trust. It is held against the bytes that remain, or, if
+ * their number is unknown, memory is taken only as they arrive.
+ */
 final class RdbInput {
-    private final InputStream in;
-    private final Path file;
+    /** Hears of a string's length before it is allocated, and throws to prevent that. */
+    interface Budget {
+        void expect(long bytes) throws IOException;
+    }
+
+    static final long UNKNOWN_SIZE = Long.MAX_VALUE;
+
+    private static final int BUFFER_BYTES = 64 * 1024;
+
+    /** LZF's longest reference takes three bytes and stands for 264. */
+    private static final int MAX_EXPANSION = 88;
+
+    /** Null if the buffer holds everything. */
+    private final @Nullable InputStream in;
+
+    private final String source;
     private final long size;
-    private final byte[] buffer = new byte[64 * 1024];
+    private final Budget budget;
+    private final byte[] buffer;
     private int at;
     private int end;
 
@@ -19,10 +47,26 @@ final class RdbInput {
     private long passed;
     private long checksum;
 
-    RdbInput(InputStream in, Path file, long size) {
+    private long verbatimOffset;
+
+    RdbInput(InputStream in, String source, long size, Budget budget) {
         this.in = in;
-        this.file = file;
+        this.source = source;
         this.size = size;
+        this.budget = budget;
+        this.buffer = new byte[BUFFER_BYTES];
+    }
+
+    /** Reads bytes in place: the strings that it returns may be parts of them. */
+    RdbInput(Bytes bytes, String source, Budget budget) {
+        this.in = null;
+        this.source = source;
+        this.size = bytes.length();
+        this.budget = budget;
+        this.buffer = bytes.array();
+        this.at = bytes.offset();
+        this.end = at + bytes.length();
+        this.passed = -at;
     }
 
     long offset() {
@@ -33,13 +77,18 @@ final class RdbInput {
         return size - offset();
     }
 
-    /** The checksum of all that has been read. */
+    /** The checksum of all that has been read from a stream. */
     long checksum() {
         return Crc64.update(checksum, buffer, 0, at);
     }
 
-    DataException unreadable(String cause) {
-        return DataException.unreadable(file, offset(), cause);
+    /** What was taken from the stream ahead of need. */
+    InputStream readAhead() {
+        return new ByteArrayInputStream(buffer, at, end - at);
+    }
+
+    UnreadableException unreadable(String cause) {
+        return new UnreadableException(source, offset(), cause);
     }
 
     int unsignedByte() throws IOException {
@@ -62,28 +111,105 @@ final class RdbInput {
         return Long.reverseBytes(bigEndian(bytes)) >> (Long.SIZE - 8 * bytes);
     }
 
-    byte[] bytes(int length) throws IOException {
-        byte[] bytes = new byte[length];
-        int done = 0;
-        while (done < length) {
+    /** Reads an unsigned number of up to 64 bits, in the encoding of lengths. */
+    long length() throws IOException {
+        return length(unsignedByte());
+    }
+
+    /** Reads a string in any of its encodings. */
+    Bytes string() throws IOException {
+        verbatimOffset = ValueSink.NO_OFFSET;
+        int first = unsignedByte();
+        return switch (first) {
+            case Rdb.INTEGER_8_BITS -> Bytes.of(Integers.toBytes(littleEndian(1)));
+            case Rdb.INTEGER_16_BITS -> Bytes.of(Integers.toBytes(littleEndian(2)));
+            case Rdb.INTEGER_32_BITS -> Bytes.of(Integers.toBytes(littleEndian(4)));
+            case Rdb.COMPRESSED -> compressedString();
+            default -> {
+                long length = length(first);
+                verbatimOffset = offset();
+                yield bytes(length);
+            }
+        };
+    }
+
+    /** Where the last string lies as it is, or {@link ValueSink#NO_OFFSET} if it was encoded. */
+    long verbatimOffset() {
+        return verbatimOffset;
+    }
+
+    Bytes bytes(long count) throws IOException {
+        if (count < 0 || count > Math.min(remaining(), Keyspace.MAX_ENTRY_BYTES)) {
+            throw unreadable("a string runs past the end");
+        }
+        int length = (int) count;
+        if (in == null) {
+            at += length;
+            return new Bytes(buffer, at - length, length);
+        }
+        byte[] bytes = allocate(size == UNKNOWN_SIZE ? Math.min(length, BUFFER_BYTES) : length);
+        for (int done = 0; done < length; ) {
             if (at == end) {
                 refill();
             }
-            int count = Math.min(length - done, end - at);
-            System.arraycopy(buffer, at, bytes, done, count);
-            at += count;
-            done += count;
+            if (done == bytes.length) {
+                byte[] larger = allocate((int) Math.min(2L * done, length));
+                System.arraycopy(bytes, 0, larger, 0, done);
+                bytes = larger;
+            }
+            int step = Math.min(bytes.length - done, end - at);
+            System.arraycopy(buffer, at, bytes, done, step);
+            at += step;
+            done += step;
         }
-        return bytes;
+        return Bytes.of(bytes);
+    }
+
+    private Bytes compressedString() throws IOException {
+        long packedLength = length();
+        long length = length();
+        Bytes packed = bytes(packedLength);
+        if (length < 1
+                || length > Math.min(packedLength * MAX_EXPANSION, Keyspace.MAX_ENTRY_BYTES)) {
+            throw unreadable("a compressed string has an impossible length");
+        }
+        byte[] plain = allocate((int) length);
+        try {
+            int from = packed.offset();
+            ChunkDecoderFactory.safeInstance()
+                    .decodeChunk(
+                            packed.array(), from, from + packed.length(), plain, 0, plain.length);
+        } catch (LZFException | IndexOutOfBoundsException e) {
+            throw unreadable("a compressed string is damaged");
+        }
+        return Bytes.of(plain);
+    }
+
+    private byte[] allocate(int length) throws IOException {
+        budget.expect(length);
+        return new byte[length];
+    }
+
+    private long length(int first) throws IOException {
+        if (first < Rdb.LENGTH_14_BITS) {
+            return first;
+        } else if (first < Rdb.LENGTH_32_BITS) {
+            return (long) (first - Rdb.LENGTH_14_BITS) << 8 | unsignedByte();
+        } else if (first <= Rdb.LENGTH_64_BITS) {
+            return bigEndian(first == Rdb.LENGTH_32_BITS ? 4 : 8);
+        }
+        throw unreadable("a length is malformed");
     }
 
     private void refill() throws IOException {
-        checksum = checksum();
-        passed += end;
-        at = 0;
-        end = in.readNBytes(buffer, 0, buffer.length);
-        if (end == 0) {
-            throw unreadable("the file ends too early");
+        if (in != null && remaining() > 0) {
+            checksum = checksum();
+            passed += end;
+            at = 0;
+            end = Math.max(in.read(buffer, 0, (int) Math.min(buffer.length, remaining())), 0);
+        }
+        if (at == end) {
+            throw unreadable("it ends too early");
         }
     }
 }

@@ -5,21 +5,17 @@ import static dev.olivine.storage.Entry.NO_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.olivine.persistence.disk.SystemDisk;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Snapshot;
-import dev.olivine.storage.Type;
 import dev.olivine.storage.Unit;
 import dev.olivine.storage.ValueSupplier;
 
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,8 +23,6 @@ import java.util.Random;
 
 class RdbTest {
     private record Stored(int database, String key, String value, long deadline) {}
-
-    @TempDir Path directory;
 
     @Test
     void theChecksumHasItsPublishedCheckValue() {
@@ -58,11 +52,46 @@ class RdbTest {
     }
 
     @Test
+    void aListpackKeepsIntegersAndStringsOfEveryWidth() throws IOException {
+        List<String> elements = new ArrayList<>(List.of("", "-", "007", "1x"));
+        for (int bit = 0; bit < Long.SIZE; bit++) {
+            for (long value : new long[] {1L << bit, (1L << bit) - 1, -(1L << bit), ~(1L << bit)}) {
+                elements.add(Long.toString(value));
+            }
+        }
+        for (int length : new int[] {63, 64, 125, 126, 4095, 4096, 16_377, 16_378, 16_379}) {
+            elements.add("s".repeat(length));
+        }
+        ListpackWriter writer = new ListpackWriter();
+        elements.forEach(element -> writer.add(Bytes.of(element)));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        RdbOutput out = new RdbOutput(bytes, 64);
+        writer.writeTo(out);
+        out.finish();
+
+        Listpack listpack =
+                new Listpack(new RdbInput(Bytes.of(bytes.toByteArray()), "it", _ -> {}));
+        for (String element : elements) {
+            assertThat(listpack.next()).hasToString(element);
+        }
+        assertThat(listpack.hasNext()).isFalse();
+    }
+
+    @Test
+    void librariesComeBackFromTheirPayloadUnlessABitHasFlipped() throws IOException {
+        List<Bytes> sources = List.of(Bytes.of("#!lua name=a"), Bytes.of("b".repeat(2000)));
+        Bytes payload = Payload.ofLibraries(sources, _ -> {});
+        assertThat(Payload.open(payload).readLibraries(_ -> {})).isEqualTo(sources);
+        payload.array()[5] ^= 1;
+        assertThat(Payload.open(payload)).isNull();
+    }
+
+    @Test
     void whatCannotBeReadIsRefusedByName() {
         assertThatThrownBy(() -> read(Bytes.of("VALKEY081").array()))
                 .hasMessageContaining("RDB version 81");
-        assertThatThrownBy(() -> read(Bytes.of("REDIS0011\u0012").array()))
-                .hasMessageContaining("type 18");
+        assertThatThrownBy(() -> read(Bytes.of("REDIS0011c").array()))
+                .hasMessageContaining("type 99");
         assertThatThrownBy(() -> read(Bytes.of("REDIS0011\u00FE\u0003").array()))
                 .hasMessageContaining("database 3");
         assertThatThrownBy(() -> read(Bytes.of("REDIS0011\0\u0080\u007F\0\0\0").array()))
@@ -78,7 +107,7 @@ class RdbTest {
                     .put(keyspace.key(Bytes.of(one.key())), Bytes.of(one.value()), one.deadline());
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        RdbWriter writer = new RdbWriter(out, 0, false);
+        RdbWriter writer = new RdbWriter(out, Dialect.COMMON);
         Snapshot snapshot = unit.cut();
         for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
             writer.write(page);
@@ -87,29 +116,31 @@ class RdbTest {
         return out.toByteArray();
     }
 
-    private List<Stored> read(byte[] bytes) throws IOException {
+    private static List<Stored> read(byte[] bytes) throws IOException {
         List<Stored> found = new ArrayList<>();
-        RdbReader.read(
-                new SystemDisk(),
-                Files.write(directory.resolve("dump.rdb"), bytes),
-                3,
+        RdbReader.Sink sink =
                 new RdbReader.Sink() {
                     @Override
-                    public ElementSink collection(int database, Bytes key, Type type) {
-                        throw new AssertionError("only strings were written");
-                    }
-
-                    @Override
                     public void expect(long length) {
-                        assertThat(length).isLessThan(bytes.length);
+                        assertThat(length).isLessThanOrEqualTo(bytes.length);
                     }
 
                     @Override
-                    public void put(
-                            int database, Bytes key, Bytes value, long valueOffset, long deadline) {
-                        found.add(new Stored(database, key.toString(), value.toString(), deadline));
+                    public ValueSink key(int database, Bytes key, long deadline) {
+                        return new ValueSink() {
+                            @Override
+                            public void string(Bytes value, long offset) {
+                                found.add(
+                                        new Stored(
+                                                database,
+                                                key.toString(),
+                                                value.toString(),
+                                                deadline));
+                            }
+                        };
                     }
-                });
+                };
+        new RdbReader(new ByteArrayInputStream(bytes), "dump.rdb", bytes.length, 3, sink).read();
         return found;
     }
 }

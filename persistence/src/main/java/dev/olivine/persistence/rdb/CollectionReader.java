@@ -1,0 +1,171 @@
+package dev.olivine.persistence.rdb;
+
+import static dev.olivine.storage.Entry.NO_DEADLINE;
+
+import dev.olivine.protocol.Doubles;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Type;
+
+import java.io.IOException;
+
+/** Reads lists, sets, sorted sets and hashes, an element at a time. */
+final class CollectionReader {
+    // The kinds of a list's nodes.
+    private static final int ONE_ELEMENT = 1;
+    private static final int PACKED = 2;
+
+    // What stands for the length of a score that has no digits.
+    private static final int NOT_A_NUMBER = 253;
+    private static final int INFINITY = 254;
+    private static final int MINUS_INFINITY = 255;
+
+    private interface Step {
+        void run(ElementSink elements) throws IOException;
+    }
+
+    private final RdbInput in;
+    private final boolean valkey;
+
+    CollectionReader(RdbInput in, boolean valkey) {
+        this.in = in;
+        this.valkey = valkey;
+    }
+
+    /** Returns false if the code is not a collection's. */
+    boolean read(int code, ValueSink sink) throws IOException {
+        switch (code) {
+            case Rdb.LIST -> counted(sink, Type.LIST, this::element);
+            case Rdb.LIST_ZIPLIST -> elements(new Ziplist(in), sink.collection(Type.LIST));
+            case Rdb.LIST_OF_ZIPLISTS ->
+                    counted(sink, Type.LIST, list -> elements(new Ziplist(in), list));
+            case Rdb.LIST_OF_LISTPACKS -> counted(sink, Type.LIST, this::node);
+            case Rdb.SET -> counted(sink, Type.SET, this::element);
+            case Rdb.SET_INTSET -> elements(new Intset(in), sink.collection(Type.SET));
+            case Rdb.SET_LISTPACK -> elements(new Listpack(in), sink.collection(Type.SET));
+            case Rdb.SORTED_SET ->
+                    counted(sink, Type.SORTED_SET, set -> scored(set, in.string(), binaryScore()));
+            case Rdb.SORTED_SET_TEXT_SCORES ->
+                    counted(sink, Type.SORTED_SET, set -> scored(set, in.string(), textScore()));
+            case Rdb.SORTED_SET_ZIPLIST -> scores(new Ziplist(in), sink);
+            case Rdb.SORTED_SET_LISTPACK -> scores(new Listpack(in), sink);
+            case Rdb.HASH ->
+                    counted(
+                            sink,
+                            Type.HASH,
+                            hash -> field(hash, in.string(), in.string(), NO_DEADLINE));
+            case Rdb.HASH_ZIPMAP -> fields(new Zipmap(in), sink, false);
+            case Rdb.HASH_ZIPLIST -> fields(new Ziplist(in), sink, false);
+            case Rdb.HASH_LISTPACK -> fields(new Listpack(in), sink, false);
+            case Rdb.HASH_WITH_DEADLINES ->
+                    counted(
+                            sink,
+                            Type.HASH,
+                            valkey ? this::valkeyField : hash -> redisField(hash, 1));
+            case Rdb.TIMED_HASH -> {
+                long earliest = in.littleEndian(8);
+                counted(sink, Type.HASH, hash -> redisField(hash, earliest));
+            }
+            case Rdb.TIMED_HASH_LISTPACK_PRERELEASE -> fields(new Listpack(in), sink, true);
+            case Rdb.TIMED_HASH_LISTPACK -> {
+                in.littleEndian(8); // The earliest deadline.
+                fields(new Listpack(in), sink, true);
+            }
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void counted(ValueSink sink, Type type, Step each) throws IOException {
+        ElementSink elements = sink.collection(type);
+        for (long left = in.length(); left != 0; left--) {
+            each.run(elements);
+        }
+    }
+
+    private void element(ElementSink sink) throws IOException {
+        sink.add(in.string(), Bytes.EMPTY, 0, NO_DEADLINE);
+    }
+
+    private static void elements(Container container, ElementSink sink) throws IOException {
+        while (container.hasNext()) {
+            sink.add(container.next(), Bytes.EMPTY, 0, NO_DEADLINE);
+        }
+    }
+
+    private void node(ElementSink list) throws IOException {
+        long kind = in.length();
+        if (kind == ONE_ELEMENT) {
+            element(list);
+        } else if (kind == PACKED) {
+            elements(new Listpack(in), list);
+        } else {
+            throw in.unreadable("a list has a node of the unknown kind " + kind);
+        }
+    }
+
+    private void scores(Container container, ValueSink sink) throws IOException {
+        ElementSink set = sink.collection(Type.SORTED_SET);
+        while (container.hasNext()) {
+            scored(set, container.next(), score(container.next()));
+        }
+    }
+
+    private void scored(ElementSink set, Bytes member, double score) throws IOException {
+        if (Double.isNaN(score)) {
+            throw in.unreadable("a score is not a number");
+        }
+        set.add(member, Bytes.EMPTY, score, NO_DEADLINE);
+    }
+
+    private double binaryScore() throws IOException {
+        return Double.longBitsToDouble(in.littleEndian(8));
+    }
+
+    private double textScore() throws IOException {
+        int length = in.unsignedByte();
+        return switch (length) {
+            case NOT_A_NUMBER -> Double.NaN;
+            case INFINITY -> Double.POSITIVE_INFINITY;
+            case MINUS_INFINITY -> Double.NEGATIVE_INFINITY;
+            default -> score(in.bytes(length));
+        };
+    }
+
+    private static double score(Bytes text) {
+        try {
+            return Doubles.parseBound(text.array(), text.offset(), text.length());
+        } catch (NumberFormatException e) {
+            return Double.NaN;
+        }
+    }
+
+    private void fields(Container container, ValueSink sink, boolean timed) throws IOException {
+        ElementSink hash = sink.collection(Type.HASH);
+        while (container.hasNext()) {
+            Bytes name = container.next();
+            Bytes value = container.next();
+            long deadline = timed ? container.nextInteger() : 0;
+            field(hash, name, value, deadline == 0 ? NO_DEADLINE : deadline);
+        }
+    }
+
+    private void valkeyField(ElementSink hash) throws IOException {
+        field(hash, in.string(), in.string(), in.littleEndian(8));
+    }
+
+    /** Redis counts a field's deadline from 1, which stands for the earliest, and 0 for none. */
+    private void redisField(ElementSink hash, long earliest) throws IOException {
+        long ordinal = in.length();
+        field(hash, in.string(), in.string(), ordinal == 0 ? NO_DEADLINE : earliest + ordinal - 1);
+    }
+
+    private void field(ElementSink hash, Bytes name, Bytes value, long deadline)
+            throws IOException {
+        if (deadline < NO_DEADLINE) {
+            throw in.unreadable("a field's deadline is out of range");
+        }
+        hash.add(name, value, 0, deadline);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.olivine.persistence.rdb;
+
+import static dev.olivine.storage.Entry.NO_DEADLINE;
+
+import dev.olivine.storage.Aggregate;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Database;
+import dev.olivine.storage.HashValue;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ListValue;
+import dev.olivine.storage.Lookup;
+import dev.olivine.storage.SetValue;
+import dev.olivine.storage.SortedSetValue;
+import dev.olivine.storage.Type;
+import dev.olivine.storage.Unit;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+
+/**
+ * Stores a value that is being read, in place of whatever its key holds. A collection without
+ * elements leaves the key as it was.
+ */
+public class KeyBuilder implements ValueSink {
+    private final Unit unit;
+    private final Database db;
+    private final Key key;
+    private final long deadline;
+    private @Nullable Aggregate collection;
+
+    /** Takes a unit that has the key's shard locked. */
+    public KeyBuilder(Unit unit, int database, Key key, long deadline) {
+        this.unit = unit;
+        this.db = unit.database(database);
+        this.key = key;
+        this.deadline = deadline;
+    }
+
+    @Override
+    public void string(Bytes value, long offset) throws IOException {
+        db.put(key, value, deadline);
+    }
+
+    @Override
+    public ElementSink collection(Type type) {
+        Lookup empty = db.overwriting();
+        return switch (type) {
+            case LIST -> {
+                ListValue list = building(empty.list(key));
+                yield (element, _, _, _) -> list.push(false, element);
+            }
+            case SET -> {
+                SetValue set = building(empty.set(key));
+                yield (member, _, _, _) -> set.add(member);
+            }
+            case SORTED_SET -> {
+                SortedSetValue set = building(empty.sortedSet(key));
+                yield (member, _, score, _) -> set.put(member, score);
+            }
+            case HASH -> {
+                HashValue hash = building(empty.hash(key));
+                yield (field, value, _, ends) -> {
+                    if (ends == NO_DEADLINE || !unit.hasPassed(ends)) {
+                        hash.put(field, value, ends);
+                    }
+                };
+            }
+            default -> throw new IllegalArgumentException(type + " has no such elements");
+        };
+    }
+
+    @Override
+    public void end() {
+        if (collection != null && deadline != NO_DEADLINE) {
+            db.setDeadline(key, deadline);
+        }
+    }
+
+    private <T extends Aggregate> T building(T empty) {
+        collection = empty;
+        return empty;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.olivine.persistence.rdb;
+
+import dev.olivine.protocol.Integers;
+import dev.olivine.storage.Bytes;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Builds a {@link Listpack}. */
+final class ListpackWriter {
+    private final ByteArrayOutputStream elements = new ByteArrayOutputStream();
+    private int count;
+
+    /** The bytes that the elements so far take. */
+    int size() {
+        return elements.size();
+    }
+
+    /** Adds a string. One that spells an integer is stored as that, as the peers do. */
+    void add(Bytes string) {
+        int length = string.length();
+        if (length > 0
+                && length <= Integers.MAX_LENGTH
+                && (string.at(0) == '-' || Character.isDigit(string.at(0)))) {
+            try {
+                add(Integers.parse(string.array(), string.offset(), length));
+                return;
+            } catch (NumberFormatException _) {
+                // It only began like one.
+            }
+        }
+        int start = elements.size();
+        if (length < 1 << 6) {
+            elements.write(Listpack.STRING_6_BITS | length);
+        } else if (length < 1 << 12) {
+            element(Listpack.STRING_12_BITS | length >> 8, length, 1);
+        } else {
+            element(Listpack.STRING_32_BITS, length, 4);
+        }
+        elements.write(string.array(), string.offset(), length);
+        endElement(start);
+    }
+
+    void add(long value) {
+        int start = elements.size();
+        int bits = Long.SIZE + 1 - Long.numberOfLeadingZeros(value < 0 ? ~value : value);
+        if (value >= 0 && value < Listpack.STRING_6_BITS) {
+            elements.write((int) value);
+        } else if (bits <= 13) {
+            element(Listpack.INTEGER_13_BITS | ((int) (value >> 8) & 0x1F), value, 1);
+        } else if (bits <= 16) {
+            element(Listpack.INTEGER_16_BITS, value, 2);
+        } else if (bits <= 24) {
+            element(Listpack.INTEGER_24_BITS, value, 3);
+        } else if (bits <= 32) {
+            element(Listpack.INTEGER_32_BITS, value, 4);
+        } else {
+            element(Listpack.INTEGER_64_BITS, value, 8);
+        }
+        endElement(start);
+    }
+
+    /** Writes the listpack as one string, and is then empty again. */
+    void writeTo(RdbOutput out) throws IOException {
+        int size = Listpack.HEADER_BYTES + elements.size() + 1;
+        ByteBuffer header =
+                ByteBuffer.allocate(Listpack.HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        header.putInt(size).putShort((short) Math.min(count, Listpack.UNCOUNTED));
+        out.length(size);
+        out.bytes(Bytes.of(header.array()));
+        out.bytes(Bytes.of(elements.toByteArray()));
+        out.unsignedByte(Container.END);
+        elements.reset();
+        count = 0;
+    }
+
+    private void element(int first, long littleEndian, int width) {
+        elements.write(first);
+        for (int i = 0; i < width; i++) {
+            elements.write((int) (littleEndian >> (8 * i)));
+        }
+    }
+
+    private void endElement(int start) {
+        int size = elements.size() - start;
+        int last = Listpack.trailerBytes(size) - 1;
+        for (int i = last; i >= 0; i--) {
+            elements.write(((size >> (7 * i)) & 0x7F) | (i == last ? 0 : 0x80));
+        }
+        count++;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.olivine.persistence.rdb;
+
+import dev.olivine.persistence.disk.UnreadableException;
+import dev.olivine.storage.Bytes;
+
+import java.io.IOException;
+
+/** Reads one value, in any form that a version of Redis or Valkey has given it. */
+final class ValueReader {
+    private static final String MODULE_ALPHABET =
+            "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+
+    private final RdbInput in;
+    private final boolean valkey;
+    private final CollectionReader collections;
+
+    ValueReader(RdbInput in, int version) {
+        this.in = in;
+        this.valkey = version == Dialect.VALKEY.version;
+        this.collections = new CollectionReader(in, valkey);
+    }
+
+    /** Throws unless a code stands for a value. Whatever follows another code is not a key. */
+    void checkIsValue(int code) throws UnreadableException {
+        if (code > (valkey ? Rdb.HASH_WITH_DEADLINES : Rdb.ARRAY)) {
+            throw unknown(code);
+        }
+    }
+
+    void read(int code, ValueSink sink) throws IOException {
+        checkIsValue(code);
+        switch (code) {
+            case Rdb.STRING -> {
+                Bytes value = in.string();
+                sink.string(value, in.verbatimOffset());
+            }
+            case Rdb.STREAM_1, Rdb.STREAM_2, Rdb.STREAM_3, Rdb.STREAM_4, Rdb.STREAM_5 ->
+                    throw lacking("a stream");
+            case Rdb.MODULE, Rdb.MODULE_PRERELEASE -> throw moduleData();
+            case Rdb.ARRAY -> throw lacking("an array of Redis 8.8");
+            default -> {
+                if (!collections.read(code, sink)) {
+                    throw unknown(code);
+                }
+            }
+        }
+        sink.end();
+    }
+
+    /** Reads the id that a module's data begins with: nine letters of six bits, and a version. */
+    UnreadableException moduleData() throws IOException {
+        long id = in.length();
+        StringBuilder name = new StringBuilder();
+        for (int shift = Long.SIZE - 6; shift >= 10; shift -= 6) {
+            name.append(MODULE_ALPHABET.charAt((int) (id >>> shift) & 63));
+        }
+        return lacking("data of the module type '" + name + "'");
+    }
+
+    UnreadableException lacking(String what) {
+        return in.unreadable("it holds " + what + ", which Olivine does not support");
+    }
+
+    private UnreadableException unknown(int code) {
+        return in.unreadable("it has a record of the unknown type " + code);
+    }
+}
