@@ -11,6 +11,7 @@
 
   <properties>
     <olivine.checkout>${project.basedir}/..</olivine.checkout>
+    <olivine.tarball/>
     <excludedTags>peer</excludedTags>
     <!-- It makes no jar. -->
     <maven.install.skip>true</maven.install.skip>
@@ -31,6 +32,43 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- The applications' libraries. docs/applications.md names these versions. -->
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <version>8.0.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.redisson</groupId>
+      <artifactId>redisson</artifactId>
+      <version>4.8.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.data</groupId>
+      <artifactId>spring-data-redis</artifactId>
+      <version>4.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.session</groupId>
+      <artifactId>spring-session-data-redis</artifactId>
+      <version>4.2.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-web</artifactId>
+      <version>7.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <version>6.1.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -61,6 +99,7 @@
           <forkCount>2</forkCount>
           <systemPropertyVariables>
             <olivine.checkout>${olivine.checkout}</olivine.checkout>
+            <olivine.tarball>${olivine.tarball}</olivine.tarball>
             <olivine.version>${project.version}</olivine.version>
           </systemPropertyVariables>
         </configuration>
@@ -82,6 +121,18 @@
       <id>peer</id>
       <properties>
         <excludedTags/>
+      </properties>
+    </profile>
+    <profile>
+      <!-- On together with the server's profile of this name, which builds the file. -->
+      <id>tarball</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <properties>
+        <olivine.tarball>${olivine.checkout}/server/target/olivine-${project.version}.tar.gz</olivine.tarball>
       </properties>
     </profile>
   </profiles>

@@ -95,4 +95,113 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- target/olivine-VERSION.tar.gz. On unless -Dquick is given without -Ptarball. -->
+      <id>tarball</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <!-- jlink refuses a directory that exists. -->
+                <id>remove-runtime</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${project.build.directory}/runtime</directory>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>find-modules</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>jdeps</executable>
+                  <outputFile>${project.build.directory}/modules.txt</outputFile>
+                  <arguments>
+                    <argument>-J-XX:TieredStopAtLevel=1</argument>
+                    <argument>--print-module-deps</argument>
+                    <argument>--ignore-missing-deps</argument>
+                    <!-- Olivine binds no settings to beans, which would bring in java.desktop. -->
+                    <argument>-include</argument>
+                    <argument>(?!com.typesafe.config.impl.ConfigBean).*</argument>
+                    <argument>${project.build.directory}/olivine.jar</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>link-runtime</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>jlink</executable>
+                  <arguments>
+                    <argument>-J-XX:TieredStopAtLevel=1</argument>
+                    <argument>--add-modules</argument>
+                    <argument>@${project.build.directory}/modules.txt</argument>
+                    <!-- What jdeps cannot see: the provider of the JVM's metrics, and jcmd. -->
+                    <argument>--add-modules=jdk.management,jdk.jcmd</argument>
+                    <argument>--no-header-files</argument>
+                    <argument>--no-man-pages</argument>
+                    <argument>--output=${project.build.directory}/runtime</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>pack</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/tarball/assembly.xml</descriptor>
+                  </descriptors>
+                  <finalName>olivine-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                  <!-- Unpacked by root, the files must not belong to whoever has the builder's id. -->
+                  <overrideUid>0</overrideUid>
+                  <overrideGid>0</overrideGid>
+                  <overrideUserName>root</overrideUserName>
+                  <overrideGroupName>root</overrideGroupName>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

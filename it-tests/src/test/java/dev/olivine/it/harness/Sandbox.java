@@ -45,6 +45,12 @@ public final class Sandbox implements AutoCloseable {
         return new Launch(this, LAUNCHER, arguments);
     }
 
+    /** A way to start a server by any other command. */
+    public Launch launch(List<String> command) {
+        String[] arguments = command.stream().skip(1).toArray(String[]::new);
+        return new Launch(this, Path.of(command.getFirst()), arguments);
+    }
+
     /** Starts Olivine, and returns once it serves. */
     public Server start(String... arguments) {
         return olivine(arguments).start();

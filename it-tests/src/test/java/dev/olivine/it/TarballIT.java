@@ -1,0 +1,118 @@
+package dev.olivine.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.security.auth.module.UnixSystem;
+
+import dev.olivine.it.harness.Client;
+import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.Launch;
+import dev.olivine.it.harness.Program;
+import dev.olivine.it.harness.Sandbox;
+import dev.olivine.it.harness.Server;
+
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The tarball, outside the checkout, with no Java on the PATH and as a user other than root. */
+@ExtendWith(Fixtures.class)
+@EnabledIfSystemProperty(
+        named = "olivine.tarball",
+        matches = ".+",
+        disabledReason = "-Dquick builds no tarball")
+class TarballIT {
+    private static final int NOBODY = 65534;
+
+    private static Path home;
+    private static Path tools;
+
+    @BeforeAll
+    static void unpack(Sandbox sandbox) throws IOException {
+        permit(sandbox.root(), "rwxr-xr-x");
+        Path target = permit(Files.createDirectory(sandbox.root().resolve("my apps")), "rwxr-xr-x");
+        // A strict umask shows up any directory that the tarball gives no mode.
+        String unpack = "umask 077 && tar -xf \"$0\" -C \"$1\"";
+        Program tar =
+                sandbox.run("bash", "-c", unpack, System.getProperty("olivine.tarball"), target);
+        assertThat(tar.exitCode()).as("%s", tar).isZero();
+        home = target.resolve("olivine-" + Sandbox.VERSION);
+
+        tools = permit(Files.createDirectory(sandbox.root().resolve("tools")), "rwxr-xr-x");
+        String link = "ln -s $(type -P bash readlink grep) \"$0\"";
+        assertThat(sandbox.run("bash", "-c", link, tools).exitCode()).isZero();
+        Files.createSymbolicLink(tools.resolve("olivine"), home.resolve("bin/olivine"));
+    }
+
+    @Test
+    void servesOnItsOwnRuntimeAndKeepsDataOverARestart(Sandbox sandbox) throws IOException {
+        Launch launch = olivine(sandbox, home.resolve("olivine.conf").toString());
+        Server server = launch.start();
+        Path process = Path.of("/proc/" + server.program().pid());
+        assertThat(Files.getAttribute(process, "unix:uid")).isNotEqualTo(0);
+        assertThat(commandLine(server)).startsWith(home.resolve("runtime/bin/java").toString());
+        server.connect().call("SET", "greeting", "hello");
+        server.stop();
+        assertThat(server.program().stderr()).isEmpty();
+
+        Client client = launch.start().connect();
+        assertThat(client.call("GET", "greeting").text()).isEqualTo("hello");
+        assertThat(client.info("everything")).containsKey("used_memory");
+    }
+
+    @Test
+    void sizesAndTunesTheJvmAsTheCheckoutsLauncherDoes(Sandbox sandbox, Sandbox other)
+            throws IOException {
+        List<String> packaged = jvmFlags(olivine(sandbox, "--maxmemory", "200mb").start());
+        assertThat(packaged)
+                .anyMatch(flag -> flag.startsWith("-Xmx"))
+                .isEqualTo(jvmFlags(other.start("--maxmemory", "200mb")));
+    }
+
+    @Test
+    void unitStartsTheLauncherWithTheSettingsFile() {
+        assertThat(home.resolve("olivine.service"))
+                .content()
+                .contains("\nExecStart=/opt/olivine/bin/olivine /etc/olivine/olivine.conf\n")
+                .contains("\nUser=olivine\n");
+    }
+
+    private static Launch olivine(Sandbox sandbox, String... arguments) throws IOException {
+        permit(sandbox.root(), "rwxr-xr-x");
+        permit(sandbox.data().root(), "rwxrwxrwx");
+        return sandbox.launch(command(arguments));
+    }
+
+    private static List<String> command(String... arguments) {
+        List<String> command = new ArrayList<>();
+        if (new UnixSystem().getUid() == 0) {
+            command.addAll(
+                    List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups"));
+        }
+        command.addAll(List.of("env", "-i", "PATH=" + tools, "olivine"));
+        command.addAll(List.of(arguments));
+        return command;
+    }
+
+    private static List<String> commandLine(Server server) throws IOException {
+        Path file = Path.of("/proc/" + server.program().pid(), "cmdline");
+        return List.of(Files.readString(file).split("\0", -1));
+    }
+
+    private static List<String> jvmFlags(Server server) throws IOException {
+        List<String> words = commandLine(server);
+        return words.subList(1, words.indexOf("-jar"));
+    }
+
+    private static Path permit(Path path, String permissions) throws IOException {
+        return Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(permissions));
+    }
+}
