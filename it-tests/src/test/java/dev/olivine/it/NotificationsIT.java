@@ -38,6 +38,10 @@ class NotificationsIT {
             ZADD z 1 a 2 b 3 c 4 d 5 e 6 f 7 g 8 h|ZADD z 1 a|ZADD z INCR 1 a|ZINCRBY z 1 a|ZREM z none|ZREM z a
             ZUNIONSTORE y 1 z|ZINTERSTORE y 2 y z|ZRANGESTORE x z 0 1|ZDIFFSTORE y 2 y z|ZPOPMIN z|ZPOPMAX z 1
             ZMPOP 1 z MAX|BZPOPMIN z 1|ZREMRANGEBYRANK z 0 0|ZREMRANGEBYSCORE z 0 1|ZREMRANGEBYSCORE z 5 5
+            GEOADD g 1 2 a 3 4 b|GEOADD g 1 2 a|GEOSEARCHSTORE o g FROMMEMBER a BYRADIUS 1 m|GEOPOS none a
+            GEORADIUS g 1 2 900 km STORE o|GEORADIUSBYMEMBER g a 1 m STOREDIST o|GEORADIUS g 9 9 1 m STORE o
+            PFADD f|PFADD f a b|PFADD f a|PFCOUNT f|PFCOUNT f none|PFMERGE i f none|PFDEBUG TODENSE i|PFADD i c
+            PFADD i d e|PFCOUNT i|PFADD i f
             ZREMRANGEBYLEX z - +|EXPIRE x -1|SET s 1|SET s 1 PXAT 1|SET s 1|GETEX s PXAT 1|MSETEX 2 s 1 t 2 EX 1000
             """;
 

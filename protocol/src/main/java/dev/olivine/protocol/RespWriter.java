@@ -93,6 +93,15 @@ public class RespWriter {
         }
     }
 
+    /** As {@link #score}, for a number that is already printed. */
+    public final void decimal(String digits) {
+        if (version == 3) {
+            line(',', digits);
+        } else {
+            bulk(digits);
+        }
+    }
+
     /** Writes text that is meant to be shown as it is, such as INFO's. */
     public final void verbatim(String text) {
         byte[] bytes = (version == 3 ? "txt:" + text : text).getBytes(ISO_8859_1);

@@ -106,6 +106,7 @@ final class Assembly {
                         new ConnectionCommands(settings, counters),
                         chores,
                         () -> settings.get(Catalog.PROTO_MAX_BULK_LEN),
+                        () -> settings.get(Catalog.HLL_SPARSE_MAX_BYTES),
                         persistence::noteFlushAll);
         dispatch =
                 new Dispatch(

@@ -6,9 +6,13 @@ import dev.olivine.server.bitmaps.BitopCommand;
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.engine.Chores;
+import dev.olivine.server.geo.PlaceCommands;
+import dev.olivine.server.geo.SearchCommands;
 import dev.olivine.server.hashes.FieldAccessCommands;
 import dev.olivine.server.hashes.FieldExpiryCommands;
 import dev.olivine.server.hashes.HashCommands;
+import dev.olivine.server.hyperloglog.HyperLogLogChecks;
+import dev.olivine.server.hyperloglog.HyperLogLogCommands;
 import dev.olivine.server.keys.DatabaseCommands;
 import dev.olivine.server.keys.ExpiryCommands;
 import dev.olivine.server.keys.KeyCommands;
@@ -42,6 +46,7 @@ final class DataCommands {
             ConnectionCommands connection,
             Chores chores,
             LongSupplier maxStringBytes,
+            LongSupplier maxSparseBytes,
             Runnable afterFlushAll) {
         CommandTable table = new CommandTable();
         table.add(GetCommands.family());
@@ -63,6 +68,10 @@ final class DataCommands {
         table.add(RankCommands.family());
         table.add(ScorePops.family());
         table.add(ScoreAlgebra.family());
+        table.add(PlaceCommands.family());
+        table.add(SearchCommands.family());
+        table.add(new HyperLogLogCommands(maxSparseBytes).family());
+        table.add(HyperLogLogChecks.family());
         table.add(KeyCommands.family());
         table.add(ObjectCommands.family(table));
         table.add(MemoryCommands.family(table));

@@ -13,6 +13,7 @@ import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.feed.Feed;
+import dev.olivine.server.hyperloglog.HyperLogLogCommands;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.session.Counters;
@@ -54,6 +55,7 @@ record ReplayHost(
                         new ConnectionCommands(settings, counters),
                         new Chores(engine, Runnable::run),
                         () -> Long.MAX_VALUE,
+                        () -> HyperLogLogCommands.REPLAY_MAX_SPARSE_BYTES,
                         () -> {});
         // The log holds no blocking command, so these stay empty and start no thread.
         Waiters waiters = new Waiters(keyspace, threads.named("timeouts"));

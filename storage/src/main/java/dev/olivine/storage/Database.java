@@ -35,6 +35,11 @@ public final class Database {
         return index;
     }
 
+    /** Whether a command that only reads may tidy what it reads, which has to be logged. */
+    public boolean readsMayWrite() {
+        return unit.removesDueKeys();
+    }
+
     /** Looks a key up for a client to read, which counts as a hit or a miss, and as a use. */
     public @Nullable Entry read(Key key) {
         return used(key, inspect(key));

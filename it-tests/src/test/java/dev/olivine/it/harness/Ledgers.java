@@ -24,6 +24,8 @@ final class Ledgers {
     /** Lists are packed by their whole size, so this begins the paged one. */
     private static final String LONG_ELEMENT = "0".repeat(9000);
 
+    private static final int HLL_HEADER_BYTES = 16;
+
     private final String prefix;
     private final List<String> drawn = new ArrayList<>();
 
@@ -45,6 +47,10 @@ final class Ledgers {
                 + request("SADD", key("long-set"), name)
                 + request("SADD", key("set"), number)
                 + request("SREM", key("set"), number - WINDOW)
+                + request("GEOADD", key("places"), longitude(number), 0, "latest")
+                + request("GEORADIUS", key("places"), 0, 0, 20_000, "km", "STORE", key("found"))
+                + request("PFADD", key("seen"), number)
+                + (number % 2 == 0 ? request("PFCOUNT", key("seen")) : "")
                 + request("SADD", key("urn"), number, -number)
                 + request("SPOP", key("urn"));
     }
@@ -81,6 +87,18 @@ final class Ledgers {
         Set<String> urn = new HashSet<>(client.call("SMEMBERS", key("urn")).texts());
         assertThat(urn).hasSize(rounds);
         assertThat(drawn).noneMatch(urn::contains);
+
+        client.call("GEOADD", key("expected-places"), longitude(rounds), 0, "latest");
+        assertThat(client.call("GEOPOS", key("found"), "latest"))
+                .isEqualTo(client.call("GEOPOS", key("expected-places"), "latest"));
+        client.callEach(rounds, i -> List.of("PFADD", key("expected-seen"), i + 1));
+        assertThat(client.call("GETRANGE", key("seen"), HLL_HEADER_BYTES, -1))
+                .isEqualTo(client.call("GETRANGE", key("expected-seen"), HLL_HEADER_BYTES, -1));
+        client.call("DEL", key("expected-places"), key("expected-seen"));
+    }
+
+    private static int longitude(int round) {
+        return round % 170;
     }
 
     private String key(String name) {

@@ -59,6 +59,12 @@ final class CommandInfo {
         reply.bulk("flags");
         reply.statusSet(spec.use().flags());
         switch (spec) {
+            case KeySpec.Found found when !found.keyword().isEmpty() -> {
+                startStep(reply, "begin_search", "keyword", 2);
+                reply.field("keyword", found.keyword());
+                reply.field("startfrom", found.first());
+                writeRange(reply, 0, 1);
+            }
             case KeySpec.Found _ -> {
                 startStep(reply, "begin_search", "unknown", 0);
                 startStep(reply, "find_keys", "unknown", 0);
@@ -66,10 +72,7 @@ final class CommandInfo {
             case KeySpec.Range range -> {
                 startStep(reply, "begin_search", "index", 1);
                 reply.field("index", range.first());
-                startStep(reply, "find_keys", "range", 3);
-                reply.field("lastkey", lastKey(range));
-                reply.field("keystep", range.step());
-                reply.field("limit", 0);
+                writeRange(reply, lastKey(range), range.step());
             }
             case KeySpec.Counted counted -> {
                 startStep(reply, "begin_search", "index", 1);
@@ -80,6 +83,13 @@ final class CommandInfo {
                 reply.field("keystep", counted.step());
             }
         }
+    }
+
+    private static void writeRange(Reply reply, long lastKey, int step) {
+        startStep(reply, "find_keys", "range", 3);
+        reply.field("lastkey", lastKey);
+        reply.field("keystep", step);
+        reply.field("limit", 0);
     }
 
     /** Counted from the first key, or if negative, from the end of the request. */

@@ -35,11 +35,16 @@ public sealed interface KeySpec {
         }
     }
 
-    /** One key or none, whose index or else 0 a function finds. Redis calls this "unknown". */
-    record Found(KeyUse use, ToIntFunction<Request> finder) implements KeySpec {
-        @Override
-        public int first() {
-            return 0;
+    /**
+     * One key or none, whose index or else 0 a function finds.
+     *
+     * @param keyword what clients are told that the key follows, at {@code first} or later. If it
+     *     is empty they are told that the key's place is "unknown".
+     */
+    record Found(KeyUse use, String keyword, int first, ToIntFunction<Request> finder)
+            implements KeySpec {
+        public Found(KeyUse use, ToIntFunction<Request> finder) {
+            this(use, "", 0, finder);
         }
 
         @Override

@@ -16,8 +16,9 @@ public enum KeyUse {
     REMOVE("RW", "delete"),
     INSERT("RW", "insert"),
     READ_AND_UPDATE("RW", "access", "update"),
+    READ_AND_INSERT("RW", "access", "insert"),
 
-    /** Reads part of the value, and may change when that expires. */
+    /** Reads the value, and may change when part of it expires, or how it is kept. */
     READ_AND_RETIME("RW", "access"),
     READ_AND_DELETE("RW", "access", "delete"),
     OVERWRITE("OW", "update"),

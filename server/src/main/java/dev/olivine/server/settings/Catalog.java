@@ -285,6 +285,13 @@ public final class Catalog {
                     CHANGEABLE,
                     "The most elements of a packed list, in 8 KB. -1 to -5 allow 128 elements in 4"
                             + " to 60 KB.");
+    public static final Setting<Long> HLL_SPARSE_MAX_BYTES =
+            declare(
+                    "hll-sparse-max-bytes",
+                    Type.size(0),
+                    3000L,
+                    CHANGEABLE,
+                    "The size past which a sparse HyperLogLog turns into a dense one of 12 KB.");
     public static final Setting<Long> PROTO_MAX_BULK_LEN =
             declare(
                     "proto-max-bulk-len",

@@ -60,7 +60,7 @@ final class IgnoredKnobs {
                     commandlog-reply-larger-than commandlog-request-larger-than
                     commandlog-slow-execution-max-len events-per-io-thread
 
-                    hll-sparse-max-bytes hz io-threads key-load-delay latency-monitor-threshold
+                    hz io-threads key-load-delay latency-monitor-threshold
                     list-compress-depth
                     list-max-ziplist-entries list-max-ziplist-value
                     loading-process-events-interval-bytes lookahead lua-time-limit
@@ -106,7 +106,7 @@ final class IgnoredKnobs {
             split(
                     """
                     acllog-max-len=128 active-expire-effort=1 activedefrag=no activerehashing=yes
-                    aof-use-rdb-preamble=yes busy-reply-threshold=5000 hll-sparse-max-bytes=3000
+                    aof-use-rdb-preamble=yes busy-reply-threshold=5000
                     hz=10 io-threads=1 key-load-delay=0 latency-monitor-threshold=0
                     latency-tracking=yes lazyfree-lazy-eviction=yes lazyfree-lazy-expire=yes
                     lazyfree-lazy-server-del=yes lazyfree-lazy-user-del=yes

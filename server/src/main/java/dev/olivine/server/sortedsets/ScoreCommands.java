@@ -112,7 +112,8 @@ public final class ScoreCommands {
         return command.in(Category.SORTEDSET);
     }
 
-    static double nextScore(Call call, String error) {
+    /** Reads any number, the infinities included. */
+    public static double nextScore(Call call, String error) {
         Bytes text = call.nextBytes();
         try {
             return Doubles.parse(text.array(), text.offset(), text.length());

@@ -1,0 +1,75 @@
+package dev.olivine.server.geo;
+
+import static dev.olivine.server.sortedsets.ScoreCommands.nextScore;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+
+/** A position in degrees, on a spherical Earth. */
+record Point(double longitude, double latitude) {
+    static final double MAX_LONGITUDE = 180;
+
+    /** Where the Web Mercator map ends. */
+    static final double MAX_LATITUDE = 85.05112878;
+
+    static final double EARTH_RADIUS_METERS = 6372797.560856;
+    static final double RADIANS_PER_DEGREE = Math.PI / 180;
+
+    /** The sine of half a difference in longitude that is only rounding. */
+    private static final double SAME_MERIDIAN = 1e-15;
+
+    /** Reads a longitude and a latitude that are on the map. */
+    static Point next(Call call) {
+        double longitude = nextScore(call, "value is not a valid float");
+        double latitude = nextScore(call, "value is not a valid float");
+        if (Math.abs(longitude) > MAX_LONGITUDE || Math.abs(latitude) > MAX_LATITUDE) {
+            throw CommandException.error(
+                    "invalid longitude,latitude pair "
+                            + Numbers.sixPlaces(longitude)
+                            + ","
+                            + Numbers.sixPlaces(latitude));
+        }
+        return new Point(longitude, latitude);
+    }
+
+    /** The middle of the cell that a score names. Any score names one. */
+    static Point ofScore(double score) {
+        return Cell.ofScore(score).middle().onMap();
+    }
+
+    long score() {
+        return Cell.around(this, Cell.FINEST).firstScore();
+    }
+
+    Point onMap() {
+        return new Point(
+                Math.clamp(longitude, -MAX_LONGITUDE, MAX_LONGITUDE),
+                Math.clamp(latitude, -MAX_LATITUDE, MAX_LATITUDE));
+    }
+
+    double longitudeRadians() {
+        return longitude * RADIANS_PER_DEGREE;
+    }
+
+    double latitudeRadians() {
+        return latitude * RADIANS_PER_DEGREE;
+    }
+
+    /** Along a great circle, by the haversine formula. */
+    double metersTo(Point other) {
+        double across = Math.sin((other.longitudeRadians() - longitudeRadians()) / 2);
+        if (Math.abs(across) <= SAME_MERIDIAN) {
+            return metersToParallelOf(other);
+        }
+        double along = Math.sin((other.latitudeRadians() - latitudeRadians()) / 2);
+        double narrowing = Math.cos(latitudeRadians()) * Math.cos(other.latitudeRadians());
+        // Rounding can take opposite points past 1.
+        double haversine = Math.min(along * along + narrowing * across * across, 1);
+        return 2 * EARTH_RADIUS_METERS * Math.asin(Math.sqrt(haversine));
+    }
+
+    /** Due north or south. */
+    double metersToParallelOf(Point other) {
+        return EARTH_RADIUS_METERS * Math.abs(other.latitudeRadians() - latitudeRadians());
+    }
+}

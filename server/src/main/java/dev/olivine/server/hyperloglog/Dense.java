@@ -1,0 +1,83 @@
+package dev.olivine.server.hyperloglog;
+
+import static dev.olivine.server.hyperloglog.Format.HEADER_BYTES;
+import static dev.olivine.server.hyperloglog.Format.REGISTERS;
+
+import dev.olivine.storage.Bytes;
+
+/**
+ * The dense encoding: each three bytes are a number, lowest byte first, of four 6-bit registers.
+ */
+final class Dense {
+    static final int ENCODING = 0;
+    static final int GROUP_BYTES = 3;
+
+    private static final int GROUP_REGISTERS = 4;
+    private static final int BITS = 6;
+    private static final int MASK = (1 << BITS) - 1;
+
+    static final int LENGTH = HEADER_BYTES + REGISTERS / GROUP_REGISTERS * GROUP_BYTES;
+
+    private Dense() {}
+
+    /** A string of these registers, with the rest of another's header. */
+    static byte[] of(Bytes header, byte[] registers) {
+        byte[] dense = new byte[LENGTH];
+        System.arraycopy(header.array(), header.offset(), dense, 0, HEADER_BYTES);
+        dense[Format.ENCODING_AT] = ENCODING;
+        for (int first = 0; first < REGISTERS; first += GROUP_REGISTERS) {
+            int group = 0;
+            for (int i = 0; i < GROUP_REGISTERS; i++) {
+                group |= registers[first + i] << shift(i);
+            }
+            put(dense, groupAt(first), group);
+        }
+        return dense;
+    }
+
+    static int rank(Bytes value, int register) {
+        return group(value, register) >>> shift(register) & MASK;
+    }
+
+    /** Where the bytes start that hold a register. */
+    static int groupAt(int register) {
+        return HEADER_BYTES + register / GROUP_REGISTERS * GROUP_BYTES;
+    }
+
+    /** Writes to a target what those bytes become with a new rank. */
+    static void writeGroup(Bytes value, int register, int rank, byte[] target, int at) {
+        int shift = shift(register);
+        put(target, at, (group(value, register) & ~(MASK << shift)) | rank << shift);
+    }
+
+    /** See {@link Format#raise}. A rank that no hash could have is damage. */
+    static void raise(byte[] registers, Bytes value) {
+        int highest = 0;
+        for (int first = 0; first < REGISTERS; first += GROUP_REGISTERS) {
+            int group = group(value, first);
+            for (int i = 0; i < GROUP_REGISTERS; i++) {
+                int rank = group >>> shift(i) & MASK;
+                registers[first + i] = (byte) Math.max(registers[first + i], rank);
+                highest = Math.max(highest, rank);
+            }
+        }
+        if (highest > Format.MAX_RANK) {
+            throw Format.damaged();
+        }
+    }
+
+    private static int shift(int register) {
+        return register % GROUP_REGISTERS * BITS;
+    }
+
+    private static int group(Bytes value, int register) {
+        int at = groupAt(register);
+        return value.at(at) | value.at(at + 1) << 8 | value.at(at + 2) << 16;
+    }
+
+    private static void put(byte[] target, int at, int group) {
+        target[at] = (byte) group;
+        target[at + 1] = (byte) (group >>> 8);
+        target[at + 2] = (byte) (group >>> 16);
+    }
+}

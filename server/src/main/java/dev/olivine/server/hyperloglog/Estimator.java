@@ -1,0 +1,59 @@
+package dev.olivine.server.hyperloglog;
+
+import static dev.olivine.server.hyperloglog.Format.MAX_RANK;
+import static dev.olivine.server.hyperloglog.Format.REGISTERS;
+
+/**
+ * Otmar Ertl's improved raw estimator, which the peers use too. It needs only how many registers
+ * hold each rank; two series correct for those that are still empty and those that are full.
+ */
+final class Estimator {
+    /** 1 / (2 ln 2). */
+    private static final double ALPHA = 0.7213475204444817;
+
+    private Estimator() {}
+
+    /** Takes one register to a byte. */
+    static long estimate(byte[] registers) {
+        int[] counts = new int[MAX_RANK + 1];
+        for (byte rank : registers) {
+            counts[rank]++;
+        }
+        double weight = REGISTERS * tau(1 - counts[MAX_RANK] / (double) REGISTERS);
+        for (int rank = MAX_RANK - 1; rank > 0; rank--) {
+            weight = (weight + counts[rank]) / 2;
+        }
+        weight += REGISTERS * sigma(counts[0] / (double) REGISTERS);
+        return Math.round(ALPHA * REGISTERS * REGISTERS / weight);
+    }
+
+    /** x plus the sum over k from 1 of x^(2^k) 2^(k-1). */
+    private static double sigma(double x) {
+        if (x == 1) {
+            return Double.POSITIVE_INFINITY;
+        }
+        double sum = x;
+        double power = x * x;
+        for (int k = 1; sum + Math.scalb(power, k - 1) != sum; k++, power *= power) {
+            sum += Math.scalb(power, k - 1);
+        }
+        return sum;
+    }
+
+    /** A third of: 1 - x, less the sum over k from 1 of (1 - x^(2^-k))^2 2^-k. */
+    private static double tau(double x) {
+        if (x == 0) {
+            return 0;
+        }
+        double sum = 1 - x;
+        double root = x;
+        for (int k = 1; ; k++) {
+            root = Math.sqrt(root);
+            double next = sum - Math.scalb((1 - root) * (1 - root), -k);
+            if (next == sum) {
+                return sum / 3;
+            }
+            sum = next;
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.olivine.server.hyperloglog;
+
+import dev.olivine.server.command.CommandException;
+import dev.olivine.storage.Bytes;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/**
+ * What both encodings share: "HYLL", a byte that names the encoding, three spare ones, and the last
+ * estimate in eight, lowest first. That number's top bit says that it is out of date.
+ */
+final class Format {
+    static final int INDEX_BITS = 14;
+    static final int REGISTERS = 1 << INDEX_BITS;
+
+    /** One more than the bits of a hash that are not the index. */
+    static final int MAX_RANK = Long.SIZE - INDEX_BITS + 1;
+
+    static final int ENCODING_AT = 4;
+    static final int ESTIMATE_AT = 8;
+    static final int STALE_AT = 15;
+    static final int STALE_BIT = 0x80;
+    static final int HEADER_BYTES = 16;
+
+    static final VarHandle WORDS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private static final Bytes MAGIC = Bytes.of("HYLL");
+
+    private Format() {}
+
+    /** Returns a string that is a HyperLogLog, as far as can be told without a dense one's body. */
+    static Bytes checked(Bytes value) {
+        if (value.length() < HEADER_BYTES
+                || !value.slice(0, ENCODING_AT).equals(MAGIC)
+                || (isDense(value)
+                        ? value.length() != Dense.LENGTH
+                        : value.at(ENCODING_AT) != Sparse.ENCODING)) {
+            throw new CommandException("WRONGTYPE Key is not a valid HyperLogLog string value.");
+        } else if (!isDense(value) && !Sparse.isWhole(value)) {
+            throw damaged();
+        }
+        return value;
+    }
+
+    static boolean isDense(Bytes value) {
+        return value.at(ENCODING_AT) == Dense.ENCODING;
+    }
+
+    /** The estimate in the header, which is negative if it is out of date. */
+    static long cachedEstimate(Bytes value) {
+        return (long) WORDS.get(value.array(), value.offset() + ESTIMATE_AT);
+    }
+
+    /** Raises each register, one to a byte, to its rank in a {@link #checked} string. */
+    static void raise(byte[] registers, Bytes value) {
+        if (isDense(value)) {
+            Dense.raise(registers, value);
+        } else {
+            Sparse.raise(registers, value);
+        }
+    }
+
+    static byte[] registers(Bytes value) {
+        byte[] registers = new byte[REGISTERS];
+        raise(registers, value);
+        return registers;
+    }
+
+    static CommandException damaged() {
+        return new CommandException("INVALIDOBJ Corrupted HLL object detected");
+    }
+}

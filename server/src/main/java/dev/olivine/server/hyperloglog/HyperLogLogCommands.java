@@ -1,0 +1,189 @@
+package dev.olivine.server.hyperloglog;
+
+import static dev.olivine.server.command.Category.HYPERLOGLOG;
+import static dev.olivine.server.command.Command.read;
+import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.command.KeyUse.INSERT;
+import static dev.olivine.server.command.KeyUse.READ;
+import static dev.olivine.server.command.KeyUse.READ_AND_INSERT;
+import static dev.olivine.server.command.KeyUse.READ_AND_RETIME;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.command.KeySpec;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.LongSupplier;
+
+/** PFADD, PFCOUNT and PFMERGE. */
+public final class HyperLogLogCommands {
+    /** The limit under which a log is replayed, here and by a peer with its default settings. */
+    public static final long REPLAY_MAX_SPARSE_BYTES = 3000;
+
+    private static final Bytes SETRANGE = Bytes.of("SETRANGE");
+    private static final Bytes ESTIMATE_OFFSET = Bytes.of(Integer.toString(Format.ESTIMATE_AT));
+
+    private final LongSupplier maxSparseBytes;
+
+    public HyperLogLogCommands(LongSupplier maxSparseBytes) {
+        this.maxSparseBytes = maxSparseBytes;
+    }
+
+    public Family family() {
+        return new Family(
+                "hyperloglog",
+                write("pfadd key [element...]")
+                        .minArity(2)
+                        .key(INSERT)
+                        .withValue()
+                        .grows()
+                        .fast()
+                        .in(HYPERLOGLOG)
+                        .summary("Adds elements, and says whether the HyperLogLog changed.")
+                        .differs("Damage anywhere in a sparse one is an error.")
+                        .runs(this::add),
+                read("pfcount key...")
+                        .minArity(2)
+                        .allKeys(READ_AND_RETIME)
+                        .withValue()
+                        .in(HYPERLOGLOG)
+                        .summary("Estimates the number of distinct elements in a union.")
+                        .differs("A register above 51 is an error.")
+                        .runs(HyperLogLogCommands::count),
+                write("pfmerge destination [source...]")
+                        .minArity(2)
+                        .key(READ_AND_INSERT)
+                        .withValue()
+                        .keys(new KeySpec.Range(READ, 2, KeySpec.ALL, 1))
+                        .withValue()
+                        .grows()
+                        .notifies("pfadd")
+                        .in(HYPERLOGLOG)
+                        .summary("Adds the elements of some HyperLogLogs to another.")
+                        .runs(this::merge));
+    }
+
+    private void add(Call call) {
+        Key key = call.nextKey();
+        Entry entry = call.db().find(key);
+        Bytes value = valueOf(entry);
+        if (Format.isDense(value) && addInPlace(call, key, value)) {
+            return;
+        }
+        Sketch sketch = new Sketch(value, maxSparseBytes.getAsLong());
+        boolean changed = entry == null;
+        while (call.hasNext()) {
+            Observation seen = Observation.of(call.nextBytes());
+            changed |= sketch.raise(seen.register(), seen.rank());
+        }
+        if (changed) {
+            store(call, key, entry, sketch);
+        }
+        call.reply().flag(changed);
+    }
+
+    /**
+     * Spares the copy of 12 KB in the usual case, where one patch at most is needed. Otherwise it
+     * does nothing and returns false, for a watcher must not see half of a command.
+     */
+    private static boolean addInPlace(Call call, Key key, Bytes value) {
+        int first = call.position();
+        Observation rising = null;
+        while (call.hasNext()) {
+            Observation seen = Observation.of(call.nextBytes());
+            if (Dense.rank(value, seen.register()) < seen.rank()) {
+                if (rising != null || Format.cachedEstimate(value) >= 0) {
+                    call.seek(first);
+                    return false;
+                }
+                rising = seen;
+            }
+        }
+        if (rising != null) {
+            byte[] group = new byte[Dense.GROUP_BYTES];
+            Dense.writeGroup(value, rising.register(), rising.rank(), group, 0);
+            call.requireRoomToPatch(key, Dense.LENGTH);
+            call.db().patch(key, Dense.groupAt(rising.register()), Bytes.of(group));
+        }
+        call.reply().flag(rising != null);
+        return true;
+    }
+
+    private static void count(Call call) {
+        if (call.remaining() > 1) {
+            byte[] union = new byte[Format.REGISTERS];
+            raiseToRest(call, union);
+            call.reply().integer(Estimator.estimate(union));
+            return;
+        }
+        Key key = call.nextKey();
+        Entry entry = call.db().read(key);
+        Bytes value = valueOf(entry);
+        long estimate = Format.cachedEstimate(value);
+        if (entry != null && estimate < 0) {
+            estimate = Estimator.estimate(Format.registers(value));
+            // A read makes no room in memory, so it must not bring a value back from disk.
+            if (entry.coldLocation() == null && call.db().readsMayWrite()) {
+                cache(call, key, estimate);
+            }
+        }
+        call.reply().integer(estimate);
+    }
+
+    private static void cache(Call call, Key key, long estimate) {
+        byte[] word = new byte[Long.BYTES];
+        Format.WORDS.set(word, 0, estimate);
+        call.event(null);
+        call.db().patch(key, Format.ESTIMATE_AT, Bytes.of(word));
+        call.logAs(SETRANGE, key, ESTIMATE_OFFSET, Bytes.of(word));
+    }
+
+    private void merge(Call call) {
+        byte[] union = new byte[Format.REGISTERS];
+        boolean anyDense = raiseToRest(call, union);
+        call.seek(1);
+        Key key = call.nextKey();
+        Entry entry = call.db().find(key);
+        Bytes value = valueOf(entry);
+        Bytes start = anyDense ? Bytes.of(Dense.of(value, union)) : value;
+        Sketch sketch = new Sketch(start, maxSparseBytes.getAsLong());
+        for (int register = 0; !anyDense && register < Format.REGISTERS; register++) {
+            if (union[register] > 0) {
+                sketch.raise(register, union[register]);
+            }
+        }
+        store(call, key, entry, sketch);
+        call.reply().ok();
+    }
+
+    /** Raises registers to those of each remaining key. Returns whether any of them is dense. */
+    private static boolean raiseToRest(Call call, byte[] registers) {
+        boolean anyDense = false;
+        while (call.hasNext()) {
+            Bytes value = valueOf(call.db().read(call.nextKey()));
+            Format.raise(registers, value);
+            anyDense |= Format.isDense(value);
+        }
+        return anyDense;
+    }
+
+    private static void store(Call call, Key key, @Nullable Entry old, Sketch sketch) {
+        Bytes value = sketch.edited();
+        long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();
+        call.requireRoomToPatch(key, value.length());
+        if (sketch.differsUnder(REPLAY_MAX_SPARSE_BYTES)) {
+            call.requireLogMemory(value.length());
+            call.putAndLog(key, value, deadline);
+        } else {
+            call.db().put(key, value, deadline);
+        }
+    }
+
+    private static Bytes valueOf(@Nullable Entry entry) {
+        return entry == null ? Sparse.EMPTY : Format.checked(entry.value());
+    }
+}
