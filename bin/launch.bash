@@ -18,7 +18,7 @@ flags=(
   "$heap"
   -Xms32m
   -XX:+UseG1GC -Xmn8m -XX:G1HeapRegionSize=2m -XX:GCCardSizeInBytes=128
-  -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0
+  -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
   -XX:+UseCompactObjectHeaders
   -XX:+ExitOnOutOfMemoryError

@@ -5,6 +5,8 @@ public final class Integers {
     /** The length of {@code Long.MIN_VALUE} in decimal. */
     public static final int MAX_LENGTH = 20;
 
+    private static final int MAX_DIGITS = 19;
+
     private Integers() {}
 
     /**
@@ -42,22 +44,30 @@ public final class Integers {
 
     /** The number of bytes that {@link #write} takes for a value. */
     public static int length(long value) {
-        int length = value < 0 ? 2 : 1;
-        for (long rest = value / 10; rest != 0; rest /= 10) {
-            length++;
+        long negated = value < 0 ? value : -value;
+        int digits = 1;
+        for (long bound = -10; negated <= bound && digits < MAX_DIGITS; bound *= 10) {
+            digits++;
         }
-        return length;
+        return value < 0 ? digits + 1 : digits;
     }
 
     /** Writes a value at an offset, and returns the offset after it. */
     public static int write(long value, byte[] target, int offset) {
         int end = offset + length(value);
         int at = end;
-        long rest = value;
-        do {
-            target[--at] = (byte) ('0' + Math.abs(rest % 10));
-            rest /= 10;
-        } while (rest != 0);
+        long negated = value < 0 ? value : -value;
+        while (negated <= -100) {
+            int pair = (int) -(negated % 100);
+            negated /= 100;
+            target[--at] = (byte) ('0' + pair % 10);
+            target[--at] = (byte) ('0' + pair / 10);
+        }
+        int rest = (int) -negated;
+        target[--at] = (byte) ('0' + rest % 10);
+        if (rest >= 10) {
+            target[--at] = (byte) ('0' + rest / 10);
+        }
         if (value < 0) {
             target[offset] = '-';
         }

@@ -52,7 +52,7 @@ public abstract sealed class Aggregate permits ListValue, Members {
 
     /** Removes every element of a collection that exists, at a stroke. */
     public final void clear() {
-        store(Pack.EMPTY);
+        splice(0, pack.count());
         paged = null;
     }
 
@@ -68,11 +68,11 @@ public abstract sealed class Aggregate permits ListValue, Members {
         return Objects.requireNonNull(key);
     }
 
-    /** Makes this the collection's content. */
-    final void store(Pack changed) {
+    /** Takes some strings out of the pack from an index on, and puts others in their place. */
+    final void splice(int index, int removed, Bytes... added) {
         boolean existed = !isEmpty();
-        pack = changed;
-        db().edits().store(key(), type, changed, existed);
+        pack = pack.splice(index, removed, added, Packed.marginFor(key()));
+        db().edits().store(key(), type, pack, existed);
     }
 
     /** Makes this the collection's body, in place of its pack. */

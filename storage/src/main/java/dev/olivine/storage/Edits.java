@@ -17,7 +17,7 @@ final class Edits {
     }
 
     /**
-     * Stores a small collection.
+     * Stores a small collection, whose pack has the {@link Packed#marginFor} its key.
      *
      * @param existed false if it takes the place of whatever the key held, deadline and all
      */
@@ -26,7 +26,7 @@ final class Edits {
             db.emptied(key, type);
         } else {
             long deadline = deadlineOf(key, existed);
-            db.write(key, table -> table.put(key, Packed.small(key, type, pack, deadline)));
+            db.write(key, table -> table.put(key, Packed.around(key, type, pack, deadline)));
         }
     }
 
@@ -106,7 +106,7 @@ final class Edits {
     }
 
     private long deadlineOf(Key key, boolean existed) {
-        return existed
+        return existed && tableOf(key).deadlines.count() > 0
                 ? Packed.deadline(Objects.requireNonNull(tableOf(key).find(key)))
                 : NO_DEADLINE;
     }

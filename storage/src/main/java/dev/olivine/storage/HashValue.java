@@ -52,8 +52,8 @@ public final class HashValue extends Members {
     }
 
     @Override
-    int placeIn(Pack others, int formerRank, Bytes field, Bytes value) {
-        return formerRank < 0 ? others.count() / 2 : formerRank;
+    int placeInPack(int formerRank, Bytes field, Bytes value) {
+        return formerRank < 0 ? size() : formerRank;
     }
 
     /** A replay takes a due field to be alive, so its removal is logged before it is touched. */

@@ -46,7 +46,7 @@ public final class ListValue extends Aggregate {
             list.insert(index, element.toArray());
             endEdit();
         } else {
-            splice(index, 0, element);
+            packOrPage(index, 0, element);
         }
     }
 
@@ -56,7 +56,7 @@ public final class ListValue extends Aggregate {
             list.set(index, element.toArray());
             endEdit();
         } else {
-            splice(index, 1, element);
+            packOrPage(index, 1, element);
         }
     }
 
@@ -67,9 +67,11 @@ public final class ListValue extends Aggregate {
             list.drop(true, fromHead);
             list.drop(false, fromTail);
             endEdit();
+        } else if (fromTail == 0) {
+            splice(0, fromHead);
         } else {
-            Pack rest = fromTail == 0 ? pack : pack.splice(size() - fromTail, fromTail, List.of());
-            store(fromHead == 0 ? rest : rest.splice(0, fromHead, List.of()));
+            pack = fromHead == 0 ? pack : pack.splice(0, fromHead, new Bytes[0], 0);
+            splice(size() - fromTail, fromTail);
         }
     }
 
@@ -93,17 +95,17 @@ public final class ListValue extends Aggregate {
             }
         }
         if (kept.size() < before) {
-            store(Pack.EMPTY.splice(0, 0, fromHead ? kept : kept.reversed()));
+            splice(0, before, (fromHead ? kept : kept.reversed()).toArray(Bytes[]::new));
         }
         return before - size();
     }
 
-    private void splice(int index, int removed, Bytes element) {
+    private void packOrPage(int index, int removed, Bytes element) {
         Packing.Limit limit = db().packing().list();
         int bytes = pack.bytes().length() + Pack.sizeOf(element);
         if (size() - removed < limit.elements()
                 && bytes <= Math.min(limit.bytes(), Pack.MAX_BYTES)) {
-            store(pack.splice(index, removed, List.of(element)));
+            splice(index, removed, element);
             return;
         }
         List<Bytes> elements = pack.toList();

@@ -59,7 +59,7 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
         }
         int index = pack.indexOf(name, stride);
         if (index >= 0) {
-            store(pack.splice(index, stride, List.of()));
+            splice(index, stride);
         }
         return index >= 0;
     }
@@ -155,10 +155,8 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
     /** Whether the pack may hold this many members, with this one among them. */
     abstract boolean packs(int size, Bytes name, Bytes value);
 
-    /**
-     * The rank at which a member goes into a pack that lacks it, and that had it at a rank or -1.
-     */
-    abstract int placeIn(Pack others, int formerRank, Bytes name, Bytes value);
+    /** The rank that a member is to have in the pack, where it now has a rank or -1. */
+    abstract int placeInPack(int formerRank, Bytes name, Bytes value);
 
     /** Adds a member or replaces its value, and returns whether it is new. */
     final boolean write(Bytes name, Bytes value, long deadline) {
@@ -173,11 +171,12 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
         if (deadline == NO_DEADLINE
                 && bytes <= Pack.MAX_BYTES
                 && packs(size() + (index < 0 ? 1 : 0), name, value)) {
-            Pack others = index < 0 ? pack : pack.splice(index, stride, List.of());
-            int rank = placeIn(others, Math.floorDiv(index, stride), name, value);
-            store(
-                    others.splice(
-                            rank * stride, 0, stride == 1 ? List.of(name) : List.of(name, value)));
+            int place = stride * placeInPack(index < 0 ? -1 : index / stride, name, value);
+            Bytes[] strings = stride == 1 ? new Bytes[] {name} : new Bytes[] {name, value};
+            if (index >= 0 && index != place) {
+                pack = pack.splice(index, stride, new Bytes[0], 0);
+            }
+            splice(place, index == place ? stride : 0, strings);
         } else {
             Dictionary dictionary = new Dictionary(this instanceof SortedSetValue);
             packed().forEach(

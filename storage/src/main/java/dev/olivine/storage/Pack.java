@@ -47,18 +47,22 @@ record Pack(Bytes bytes) {
         return -1;
     }
 
-    /** This pack with some strings from an index on taken out, and others put in their place. */
-    Pack splice(int index, int removed, List<Bytes> added) {
+    /**
+     * This pack with some strings from an index on taken out, and others put in their place.
+     *
+     * @param margin how many bytes its new array has before it
+     */
+    Pack splice(int index, int removed, Bytes[] added, int margin) {
         int from = index == count() ? bytes.length() : skip(FIRST, index);
         int to = skip(from, removed);
         int length = bytes.length() - (to - from);
         for (Bytes string : added) {
             length += sizeOf(string);
         }
-        byte[] result = new byte[length];
-        bytes.slice(0, from).copyTo(result, 0);
-        putTwoBytes(result, 0, count() - removed + added.size());
-        int at = from;
+        byte[] result = new byte[margin + length];
+        bytes.slice(0, from).copyTo(result, margin);
+        putTwoBytes(result, margin, count() - removed + added.length);
+        int at = margin + from;
         for (Bytes string : added) {
             result[at++] = (byte) Math.min(string.length(), LONG_LENGTH);
             if (string.length() >= LONG_LENGTH) {
@@ -69,7 +73,7 @@ record Pack(Bytes bytes) {
             at += string.length();
         }
         bytes.slice(to, bytes.length()).copyTo(result, at);
-        return new Pack(Bytes.of(result));
+        return new Pack(new Bytes(result, margin, length));
     }
 
     private int skip(int from, int strings) {

@@ -85,19 +85,32 @@ final class Packed {
     }
 
     static byte[] small(Bytes key, Type type, Pack pack, long deadline) {
-        byte[] packed = collection(key, TYPES.indexOf(type), pack.bytes().length(), deadline);
-        pack.bytes().copyTo(packed, valueOffset(packed));
-        return packed;
+        return around(key, type, pack.splice(0, 0, new Bytes[0], marginFor(key)), deadline);
+    }
+
+    /** The room before a collection's value. */
+    static int marginFor(Bytes key) {
+        return WIDE + key.length();
+    }
+
+    /** Makes an entry of the array of a new pack, which has the {@link #marginFor} its key. */
+    static byte[] around(Bytes key, Type type, Pack pack, long deadline) {
+        return collection(pack.bytes().array(), key, kindOf(type), deadline);
     }
 
     static byte[] large(Bytes key, Type type, int bodyNumber, long deadline) {
-        byte[] packed = collection(key, TYPES.indexOf(type) | HAS_BODY, Integer.BYTES, deadline);
-        INT.set(packed, valueOffset(packed), bodyNumber);
-        return packed;
+        byte[] packed = new byte[marginFor(key) + Integer.BYTES];
+        INT.set(packed, marginFor(key), bodyNumber);
+        return collection(packed, key, kindOf(type) | HAS_BODY, deadline);
     }
 
-    private static byte[] collection(Bytes key, int kind, int valueLength, long deadline) {
-        byte[] packed = wide(key, valueLength, 0);
+    @SuppressWarnings("EnumOrdinal") // It never leaves the heap.
+    private static int kindOf(Type type) {
+        return type.ordinal();
+    }
+
+    private static byte[] collection(byte[] packed, Bytes key, int kind, long deadline) {
+        markWide(packed, key, packed.length - marginFor(key));
         packed[KIND_AT] = (byte) kind;
         key.copyTo(packed, WIDE);
         setDeadline(packed, deadline);
@@ -107,10 +120,14 @@ final class Packed {
     private static byte[] wide(Bytes key, int valueLength, int slack) {
         int needed = Math.addExact(WIDE + key.length(), valueLength);
         byte[] packed = new byte[needed + Math.min(slack, MAX_ARRAY - needed)];
+        markWide(packed, key, valueLength);
+        return packed;
+    }
+
+    private static void markWide(byte[] packed, Bytes key, int valueLength) {
         packed[0] = WIDE;
         INT.set(packed, KEY_LENGTH_AT, key.length());
         INT.set(packed, VALUE_LENGTH_AT, valueLength);
-        return packed;
     }
 
     static boolean isString(byte[] packed) {

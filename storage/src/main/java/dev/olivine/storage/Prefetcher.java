@@ -45,9 +45,12 @@ public final class Prefetcher {
         following[at + 1] = length;
     }
 
-    public void fetch(int database, byte[] words) {
+    /** Returns whether there was more than one thing to fetch, so that misses could overlap. */
+    public boolean fetch(int database, byte[] words) {
         Chase keys = new Chase();
+        boolean several = false;
         for (int i = 0; i < count; i++) {
+            several |= hashes[i] != hashes[0];
             Table table = tableOf(i, database);
             keys.add(table == null ? null : table.directory, hashes[i]);
         }
@@ -70,6 +73,7 @@ public final class Prefetcher {
         }
         digest += members == null ? 0 : members.run();
         count = 0;
+        return several || members != null;
     }
 
     private @Nullable Table tableOf(int index, int database) {

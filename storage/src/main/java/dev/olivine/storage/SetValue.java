@@ -46,10 +46,10 @@ public final class SetValue extends Members {
     }
 
     @Override
-    int placeIn(Pack others, int formerRank, Bytes member, Bytes value) {
-        List<Bytes> members = isInteger(member) ? others.toList() : List.of();
+    int placeInPack(int formerRank, Bytes member, Bytes value) {
+        List<Bytes> members = isInteger(member) ? pack.toList() : List.of();
         if (members.isEmpty() || !allIntegers(members)) {
-            return others.count();
+            return size();
         }
         return -Collections.binarySearch(members, member, SetValue::compareIntegers) - 1;
     }

@@ -98,7 +98,7 @@ public final class SortedSetValue extends Members {
             dictionary.removeRange(from, to, this::hashed);
             endEdit();
         } else {
-            store(pack.splice(2 * from, 2 * (to - from), List.of()));
+            splice(2 * from, 2 * (to - from));
         }
     }
 
@@ -108,7 +108,7 @@ public final class SortedSetValue extends Members {
     }
 
     @Override
-    int placeIn(Pack others, int formerRank, Bytes member, Bytes score) {
+    int placeInPack(int formerRank, Bytes member, Bytes score) {
         int rank = countWhile(other -> precedes(other, Scores.decode(score), member));
         return formerRank >= 0 && formerRank < rank ? rank - 1 : rank;
     }

@@ -10,9 +10,15 @@ import dev.olivine.storage.Prefetcher;
  * Feeds a {@link Prefetcher} the first arguments of a pipeline, most of which are keys and members.
  */
 final class CacheWarmer implements Lookahead.Visitor {
+    /** How many requests go unwarmed after a stretch on one key, such as pushes to a queue. */
+    private static final int REST = 256;
+
     private final RequestReader reader;
     private final Keyspace keyspace;
     private final Prefetcher prefetcher;
+
+    /** The requests to come that need nothing more. */
+    private int covered;
 
     CacheWarmer(RequestReader reader, Keyspace keyspace) {
         this.reader = reader;
@@ -20,11 +26,16 @@ final class CacheWarmer implements Lookahead.Visitor {
         this.prefetcher = new Prefetcher(keyspace);
     }
 
-    /** Warms the cache for a request and those behind it, and returns how many are behind it. */
-    int warm(Request first, int database) {
-        if (reader.buffered() == 0 || !reader.holds(first)) {
-            return 0;
+    /** Comes before each request is run. */
+    void before(Request request, int database) {
+        if (covered > 0) {
+            covered--;
+        } else if (reader.buffered() > 0 && reader.holds(request)) {
+            covered = warm(request, database);
         }
+    }
+
+    private int warm(Request first, int database) {
         int words = Math.min(first.count(), Lookahead.LAST_WORD + 1);
         for (int word = 1;
                 word < words && first.length(word) <= Lookahead.MAX_ARGUMENT_BYTES;
@@ -32,8 +43,8 @@ final class CacheWarmer implements Lookahead.Visitor {
             accept(word, first.data(), first.offset(word), first.length(word));
         }
         int behind = reader.lookAhead(Prefetcher.BATCH - 1, this);
-        prefetcher.fetch(database, first.data());
-        return behind;
+        boolean helped = prefetcher.fetch(database, first.data());
+        return helped || behind < Prefetcher.BATCH / 2 ? behind : REST;
     }
 
     @Override

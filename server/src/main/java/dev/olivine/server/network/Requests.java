@@ -66,7 +66,6 @@ final class Requests {
 
     private boolean runUntilFull() throws IOException {
         Reply reply = session.reply();
-        int prefetched = 0;
         while (reply.size() < FLUSH_BYTES && !held.isFull() && !session.isClosing()) {
             if (killed.getAsBoolean()) {
                 throw new IOException("closed by the server");
@@ -87,9 +86,7 @@ final class Requests {
                 if (request == null) {
                     return true;
                 }
-                if (prefetched-- == 0) {
-                    prefetched = warmer.warm(request, session.database());
-                }
+                warmer.before(request, session.database());
                 int start = reply.size();
                 long position = executor.execute(request);
                 Waiter blocked = session.waiter();
