@@ -41,7 +41,7 @@ final class Launcher implements Instance.Opener {
     Launcher(Map<String, String> given, InstantSource clock, Disk disk) {
         boolean hasDirectory = given.containsKey(Catalog.DIR.name());
         this.settings = parse(given, hasDirectory);
-        this.listens = given.containsKey(Catalog.PORT.name());
+        this.listens = given.containsKey(Catalog.PORT.name()) || settings.hasTlsPortOrUnixSocket();
         this.clock = clock;
         this.disk = hasDirectory ? disk : new NoDisk();
         for (Setting<?> setting : List.of(Catalog.LOGLEVEL, Catalog.LOGFILE, Catalog.PIDFILE)) {
@@ -82,6 +82,7 @@ final class Launcher implements Instance.Opener {
 
     private static Settings parse(Map<String, String> given, boolean hasDirectory) {
         Map<String, String> values = new LinkedHashMap<>(given);
+        values.putIfAbsent(Catalog.PORT.name(), "0");
         if (!hasDirectory) {
             values.putIfAbsent(Catalog.APPENDONLY.name(), "no");
             values.putIfAbsent(Catalog.SAVE.name(), "");

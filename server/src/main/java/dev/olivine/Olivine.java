@@ -239,7 +239,8 @@ public final class Olivine implements Store, AutoCloseable {
         int port = instance.server().port();
         if (port == 0) {
             throw new IllegalStateException(
-                    "This Olivine has no socket. Give its builder a port, or 0 for a free one");
+                    "This Olivine has no socket for plain TCP. Give its builder a port, or 0 for a"
+                            + " free one unless it has a tls-port or unixsocket");
         }
         return port;
     }

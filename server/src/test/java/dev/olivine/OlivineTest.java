@@ -200,7 +200,7 @@ class OlivineTest {
                     maxmemroy  | 1mb   | the nearest is 'maxmemory'
                     maxmemory  | lots  | bad value for 'maxmemory'
                     port       | 70000 | bad value for 'port'
-                    tls-port   | 6380  | has no TLS
+                    rdma-port  | 6380  | has no RDMA
                     LogFile    | x.log | for the daemon only
                     pidfile    | x.pid | for the daemon only
                     appendonly | yes   | needs a data directory

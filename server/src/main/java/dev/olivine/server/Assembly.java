@@ -31,6 +31,7 @@ import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.sortedsets.BlockingScorePops;
+import dev.olivine.server.tls.Tls;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 
@@ -51,6 +52,7 @@ final class Assembly {
     final Statistics statistics;
     final Clients clients = new Clients();
     final BufferPool buffers;
+    final Tls tls;
     private final Settings settings;
     private final Environment environment;
     private final HeapPlan heap;
@@ -98,6 +100,7 @@ final class Assembly {
                         Expiry.REMOVE,
                         abort);
         chores = new Chores(engine, choresThread);
+        tls = new Tls(settings, threads.named("tls"));
         buffers = new BufferPool(heap.bufferBytes());
         Counters counters = new Counters();
         statistics = new Statistics(counters, persistence, keyspace::usedBytes);
@@ -122,6 +125,7 @@ final class Assembly {
         CommandTable table = dispatch.table();
         Keyspace keyspace = engine.keyspace();
         LiveSettings live = new LiveSettings(settings, persistence, keyspace, heap);
+        live.add(tls);
         table.add(BlockingListPops.family());
         table.add(BlockingScorePops.family());
         table.add(

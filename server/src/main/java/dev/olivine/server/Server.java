@@ -2,6 +2,7 @@ package dev.olivine.server;
 
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.server.admin.Lifecycle;
 import dev.olivine.server.admin.Statistics;
 import dev.olivine.server.blocking.Waiters;
@@ -13,9 +14,10 @@ import dev.olivine.server.engine.Room;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.local.LocalClients;
 import dev.olivine.server.network.Connections;
-import dev.olivine.server.network.Listener;
+import dev.olivine.server.network.Listeners;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.server.tls.Tls;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,12 +43,13 @@ public final class Server implements Lifecycle, AutoCloseable {
     private record Stop(BooleanSupplier save, Duration grace) {}
 
     /** All that only a server with a socket has. */
-    private record Network(Listener listener, Connections connections) {}
+    private record Network(Listeners listeners, Connections connections) {}
 
     private final Settings settings;
     private final Threads threads = new Threads();
     private final Persistence persistence;
     private final Engine engine;
+    private final Tls tls;
     private final Waiters waiters;
     private final Statistics statistics;
     private final CommandTable table;
@@ -59,24 +62,26 @@ public final class Server implements Lifecycle, AutoCloseable {
 
     private volatile boolean aborted;
 
-    private Server(Settings settings, Environment environment, @Nullable Listener listener) {
+    private Server(Settings settings, Environment environment, @Nullable Listeners listeners) {
         this.settings = settings;
         // Pruning and making room may each wait for the log, and no connection must wait for them.
-        timers = Executors.newScheduledThreadPool(listener == null ? 1 : 3, threads.named("timer"));
+        timers =
+                Executors.newScheduledThreadPool(listeners == null ? 1 : 3, threads.named("timer"));
         Assembly parts = new Assembly(settings, environment, threads, choresThread, this::abort);
-        parts.addServerCommands(this, listener == null ? 0 : listener.port());
+        parts.addServerCommands(this, listeners == null ? 0 : listeners.port());
         Dispatch dispatch = parts.dispatch;
         persistence = parts.persistence;
         engine = parts.engine;
+        tls = parts.tls;
         waiters = dispatch.waiters();
         statistics = parts.statistics;
         table = dispatch.table();
         localClients = new LocalClients(dispatch, parts.clients, parts.buffers, parts.chores);
         network =
-                listener == null
+                listeners == null
                         ? null
                         : new Network(
-                                listener,
+                                listeners,
                                 new Connections(
                                         dispatch,
                                         parts.clients,
@@ -84,17 +89,18 @@ public final class Server implements Lifecycle, AutoCloseable {
                                         threads.named("turns")));
     }
 
-    /** Binds the port and loads the data directory. Clients wait until {@link #serve}. */
+    /** Binds the sockets and loads the data directory. Clients wait until {@link #serve}. */
     public static Server open(Settings settings, Environment environment) throws IOException {
-        Listener listener =
-                new Listener(
-                        settings.get(Catalog.BIND),
-                        settings.get(Catalog.PORT),
-                        settings.get(Catalog.TCP_BACKLOG));
+        if (!settings.get(Catalog.UNIXSOCKET).isEmpty()
+                && settings.path(Catalog.UNIXSOCKET).startsWith(settings.get(Catalog.DIR))
+                && !(environment.disk() instanceof NoDisk)) {
+            environment.disk().createDirectory(settings.get(Catalog.DIR));
+        }
+        Listeners listeners = new Listeners(settings);
         try {
-            return new Server(settings, environment, listener).load();
+            return new Server(settings, environment, listeners).load();
         } catch (IOException | RuntimeException | Error e) {
-            listener.close();
+            listeners.close();
             throw e;
         }
     }
@@ -107,6 +113,7 @@ public final class Server implements Lifecycle, AutoCloseable {
 
     private Server load() throws IOException {
         try {
+            tls.load();
             persistence.open(
                     settings.get(Catalog.APPENDONLY), settings.get(Catalog.AOF_LOAD_TRUNCATED));
             return this;
@@ -116,9 +123,14 @@ public final class Server implements Lifecycle, AutoCloseable {
         }
     }
 
-    /** The port, or 0 with no socket. */
+    /** Where clients can connect, in words. */
+    public String places() {
+        return Objects.requireNonNull(network).listeners().places();
+    }
+
+    /** The plain TCP port, or 0 if there is none. */
     public int port() {
-        return network == null ? 0 : network.listener().port();
+        return network == null ? 0 : network.listeners().port();
     }
 
     public LocalClients localClients() {
@@ -182,13 +194,14 @@ public final class Server implements Lifecycle, AutoCloseable {
         localClients.refuse();
         waiters.abandonAll();
         if (network != null) {
-            network.listener().close();
+            network.listeners().close();
             network.connections().drain(how.grace());
         }
         localClients.close();
         waiters.close();
         choresThread.close();
         timers.close();
+        tls.close();
         try {
             persistence.close(() -> !aborted && how.save().getAsBoolean());
         } finally {
@@ -214,12 +227,13 @@ public final class Server implements Lifecycle, AutoCloseable {
         every(Pruner.PERIOD, () -> room.make(0));
         Duration tick = Duration.ofMillis(Connections.TICK_MILLIS);
         every(tick, statistics::sample);
+        every(tick, tls::reloadIfDue);
         every(tick, localClients.readings()::closeDropped);
         if (network != null) {
             Connections connections = network.connections();
             connections.inspect();
             every(tick, connections::inspect);
-            network.listener().accept(connections::admit);
+            network.listeners().accept(tls, connections::admit);
         }
     }
 

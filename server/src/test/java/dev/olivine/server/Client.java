@@ -6,8 +6,13 @@ import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,14 +22,24 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Sends inline commands. A status, error or integer comes back with its type's character. */
 final class Client implements AutoCloseable {
-    private final Socket socket;
     private final InputStream in;
+    private final OutputStream out;
 
     Client(int port) throws IOException {
-        socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        this(new Socket(InetAddress.getLoopbackAddress(), port));
+    }
+
+    Client(Socket socket) throws IOException {
         socket.setSoTimeout(60_000);
         socket.setTcpNoDelay(true);
         in = new BufferedInputStream(socket.getInputStream());
+        out = socket.getOutputStream();
+    }
+
+    Client(Path unixSocket) throws IOException {
+        SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(unixSocket));
+        in = new BufferedInputStream(Channels.newInputStream(channel));
+        out = Channels.newOutputStream(channel);
     }
 
     String call(String command) throws IOException {
@@ -41,8 +56,7 @@ final class Client implements AutoCloseable {
     }
 
     void send(List<String> commands) throws IOException {
-        socket.getOutputStream()
-                .write((String.join("\r\n", commands) + "\r\n").getBytes(ISO_8859_1));
+        out.write((String.join("\r\n", commands) + "\r\n").getBytes(ISO_8859_1));
     }
 
     boolean hasReply() throws IOException {
@@ -134,6 +148,6 @@ final class Client implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        socket.close();
+        out.close();
     }
 }

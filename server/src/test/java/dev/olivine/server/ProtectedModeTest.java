@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.olivine.server.network.TcpWire;
+
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -13,7 +15,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.net.SocketAddress;
 import java.util.concurrent.CompletableFuture;
 
 class ProtectedModeTest {
@@ -29,7 +33,7 @@ class ProtectedModeTest {
             throws IOException {
         try (TestServer server = new TestServer(new MemoryDisk(1), flag);
                 FakeSocket socket = new FakeSocket(InetAddress.ofLiteral(from))) {
-            server.server.connections().admit(socket);
+            server.server.connections().admit(new TcpWire(socket));
             assertThat(socket.transcript.join()).startsWith(reply);
         }
     }
@@ -46,8 +50,8 @@ class ProtectedModeTest {
         }
 
         @Override
-        public InetAddress getInetAddress() {
-            return from;
+        public SocketAddress getRemoteSocketAddress() {
+            return new InetSocketAddress(from, 1);
         }
 
         @Override

@@ -25,6 +25,17 @@ final class TestServer implements AutoCloseable {
     }
 
     TestServer(MemoryDisk disk, AtomicLong nowMillis, String... flags) throws IOException {
+        server = open(disk, nowMillis, flags);
+        client = newClient();
+    }
+
+    /** Only the server, for one that may have no plain port. */
+    static Server open(MemoryDisk disk, String... flags) throws IOException {
+        return open(disk, new AtomicLong(START_MILLIS), flags);
+    }
+
+    private static Server open(MemoryDisk disk, AtomicLong nowMillis, String... flags)
+            throws IOException {
         List<String> arguments =
                 new ArrayList<>(
                         List.of(
@@ -42,12 +53,12 @@ final class TestServer implements AutoCloseable {
                         disk,
                         512 << 20);
         try {
-            server = Server.open(CommandLine.parse(arguments), environment);
+            Server server = Server.open(CommandLine.parse(arguments), environment);
+            server.serve();
+            return server;
         } catch (SettingsException e) {
             throw new IllegalArgumentException(e);
         }
-        server.serve();
-        client = newClient();
     }
 
     Client newClient() throws IOException {

@@ -8,6 +8,7 @@ import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.server.memory.HeapPlan;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.CronSchedule;
+import dev.olivine.server.settings.Follower;
 import dev.olivine.server.settings.Setting;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.settings.SettingsException;
@@ -19,6 +20,7 @@ import dev.olivine.storage.Usage;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -28,6 +30,7 @@ public final class LiveSettings {
     private final Persistence persistence;
     private final Keyspace keyspace;
     private final HeapPlan heap;
+    private final List<Follower> followers = new ArrayList<>();
 
     /**
      * Held while the log is switched, which locks every shard. So it is not this object's monitor,
@@ -42,6 +45,11 @@ public final class LiveSettings {
         this.persistence = persistence;
         this.heap = heap;
         tuneKeyspace();
+    }
+
+    /** Only before the server starts. */
+    public void add(Follower follower) {
+        followers.add(follower);
     }
 
     public static Policy persistencePolicy(Settings settings) {
@@ -92,6 +100,7 @@ public final class LiveSettings {
             throw Settings.refusal(Catalog.APPENDONLY, "it cannot be changed inside a transaction");
         } else {
             synchronized (switching) {
+                var _ = prepare(wanted, changes); // A refusal must come before the switch.
                 switchLog(wanted.get(Catalog.APPENDONLY));
                 adopt(changes);
             }
@@ -108,9 +117,20 @@ public final class LiveSettings {
 
     private synchronized void adopt(List<Map.Entry<String, String>> changes)
             throws SettingsException {
-        settings.adopt(settings.with(changes));
+        Settings wanted = settings.with(changes);
+        prepare(wanted, changes).forEach(Runnable::run);
+        settings.adopt(wanted);
         persistence.use(persistencePolicy(settings));
         tuneKeyspace();
+    }
+
+    private List<Runnable> prepare(Settings wanted, List<Map.Entry<String, String>> changes)
+            throws SettingsException {
+        List<Runnable> actions = new ArrayList<>();
+        for (Follower follower : followers) {
+            actions.add(follower.prepare(wanted, Settings.namedIn(changes)));
+        }
+        return actions;
     }
 
     private void tuneKeyspace() {

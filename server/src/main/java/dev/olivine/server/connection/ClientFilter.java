@@ -110,7 +110,7 @@ final class ClientFilter {
         if (!containsAll(KNOWN_FLAGS, wanted)) {
             throw CommandException.error("Unknown flags found in the provided filter: " + wanted);
         }
-        return client -> containsAll(ClientLine.flags(client.session()), wanted);
+        return client -> containsAll(ClientLine.flags(client), wanted);
     }
 
     private static boolean containsAll(String flags, String wanted) {

@@ -8,6 +8,8 @@ import dev.olivine.server.session.Session;
 import dev.olivine.server.session.Transaction;
 
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.regex.MatchResult;
@@ -35,7 +37,7 @@ final class ClientLine {
                 session.name(),
                 usage.age(),
                 usage.idle(),
-                flags(session),
+                flags(client),
                 session.database(),
                 subscriptions(session, Kind.CHANNEL),
                 subscriptions(session, Kind.PATTERN),
@@ -57,12 +59,16 @@ final class ClientLine {
                 session.commands());
     }
 
-    static String flags(Session session) {
+    static String flags(Client client) {
+        Session session = client.session();
         String flags =
                 (session.isSubscribed() ? "P" : "")
                         + (session.transaction() != null ? "x" : "")
                         + (session.isBlocked() ? "b" : "")
-                        + (session.isClosing() ? "c" : "");
+                        + (session.isClosing() ? "c" : "")
+                        + (client.link().localAddress() instanceof UnixDomainSocketAddress
+                                ? "U"
+                                : "");
         return flags.isEmpty() ? "N" : flags;
     }
 
@@ -71,14 +77,20 @@ final class ClientLine {
         return subscriber == null ? 0 : subscriber.count(kind);
     }
 
-    static String address(InetSocketAddress address) {
+    static String address(SocketAddress address) {
+        if (!(address instanceof InetSocketAddress inet)) {
+            return address + ":0";
+        }
         String ip = ip(address);
-        return (ip.contains(":") ? "[" + ip + "]" : ip) + ":" + address.getPort();
+        return (ip.contains(":") ? "[" + ip + "]" : ip) + ":" + inet.getPort();
     }
 
     /** The JDK spells out IPv6's zeros, where Redis and its clients write "::1". */
-    static String ip(InetSocketAddress address) {
-        String full = address.getAddress().getHostAddress();
+    static String ip(SocketAddress address) {
+        if (!(address instanceof InetSocketAddress inet)) {
+            return "";
+        }
+        String full = inet.getAddress().getHostAddress();
         return ZERO_GROUPS
                 .matcher(full)
                 .results()

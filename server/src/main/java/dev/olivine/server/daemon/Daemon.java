@@ -50,8 +50,8 @@ final class Daemon {
             }
             updatePidFile(true);
             LOG.info(
-                    "Ready to accept connections on port {}, for up to {} MB of data",
-                    server.port(),
+                    "Ready to accept connections on {}, for up to {} MB of data",
+                    server.places(),
                     server.memoryLimit() >> 20);
             server.awaitStopRequest();
             updatePidFile(false);
@@ -90,7 +90,7 @@ final class Daemon {
         if (settings.get(Catalog.PIDFILE).isEmpty()) {
             return;
         }
-        Path file = settings.get(Catalog.DIR).resolve(settings.get(Catalog.PIDFILE));
+        Path file = settings.path(Catalog.PIDFILE);
         try {
             if (exists) {
                 Files.writeString(file, ProcessHandle.current().pid() + "\n");

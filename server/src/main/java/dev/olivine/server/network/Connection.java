@@ -26,8 +26,7 @@ import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.InetSocketAddress;
-import java.net.Socket;
+import java.net.SocketAddress;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -43,10 +42,11 @@ final class Connection implements Link, RequestLimits {
     /** How long a client may neither read nor be read from, with every buffer full. */
     private static final long JAMMED_MILLIS = 10_000;
 
+    private static final long HANDSHAKE_MILLIS = 10_000;
     private static final long MAX_INPUT_BYTES_BEFORE_AUTH = 256 * 1024;
     private static final long NEVER = Long.MAX_VALUE;
 
-    private final Socket socket;
+    private final Wire wire;
     private final Connections owner;
     private final Settings settings;
     private final Counters counters;
@@ -71,13 +71,13 @@ final class Connection implements Link, RequestLimits {
     /** At shutdown, how many bytes of input are still served. */
     private volatile long lastInput = NEVER;
 
+    private boolean greeted;
     private volatile boolean killed;
     private final AtomicBoolean dropped = new AtomicBoolean();
 
-    Connection(
-            Socket socket, Connections owner, Dispatch dispatch, Session session, Account account)
+    Connection(Wire wire, Connections owner, Dispatch dispatch, Session session, Account account)
             throws IOException {
-        this.socket = socket;
+        this.wire = wire;
         this.owner = owner;
         this.settings = dispatch.settings();
         this.counters = dispatch.counters();
@@ -86,13 +86,8 @@ final class Connection implements Link, RequestLimits {
         this.executor = dispatch.newExecutor(session);
         this.reader = RequestReader.forClient(this, account);
 
-        this.inbox =
-                new Inbox(
-                        socket.getInputStream(),
-                        account,
-                        this::maxRequestBytes,
-                        session::abandonWait);
-        this.outbox = new Outbox(socket.getOutputStream(), account, this::noteSent);
+        this.inbox = new Inbox(wire.input(), account, this::maxRequestBytes, session::abandonWait);
+        this.outbox = new Outbox(wire.output(), account, this::noteSent);
         this.outputRules = new OutputRules(settings, session, outbox, account);
         this.requests =
                 new Requests(dispatch, session, account, executor, reader, inbox, () -> killed);
@@ -112,10 +107,10 @@ final class Connection implements Link, RequestLimits {
      */
     void drain() {
         try {
-            int unread = socket.getInputStream().available();
+            int unread = wire.input().available();
             lastInput = Math.min(lastInput, received + inbox.spoolBytes() + unread);
             if (unread == 0 && !session.isClosing()) {
-                socket.shutdownInput();
+                wire.shutdownInput();
             }
         } catch (IOException e) {
             // The input is shut already.
@@ -157,6 +152,9 @@ final class Connection implements Link, RequestLimits {
     private void serve() {
         boolean ours = true;
         try {
+            if (!greeted) {
+                greet();
+            }
             ours = converse();
         } catch (Requests.TooMuchOutput e) {
             dropForOutput();
@@ -165,7 +163,7 @@ final class Connection implements Link, RequestLimits {
         } finally {
             if (ours) {
                 if (session.outlastsServer()) {
-                    owner.closeLast(socket);
+                    owner.closeLast(wire);
                 } else {
                     kill();
                 }
@@ -175,6 +173,14 @@ final class Connection implements Link, RequestLimits {
                 owner.ended(this);
             }
         }
+    }
+
+    private void greet() throws IOException {
+        closeAt = openedAt + HANDSHAKE_MILLIS;
+        var _ = wire.handshake(account);
+        closeAt = NEVER;
+        greeted = true;
+        owner.receive(wire, session);
     }
 
     /** Serves until the client is done. Returns false if another thread has taken over. */
@@ -277,8 +283,8 @@ final class Connection implements Link, RequestLimits {
         outbox.whenDrained(
                 () -> {
                     owner.forget(session);
-                    Sockets.close(socket::shutdownOutput);
                     closeAt = owner.now() + LINGER_MILLIS;
+                    Sockets.close(wire::shutdownOutput);
                 });
         inbox.transferTo(OutputStream.nullOutputStream());
         outbox.awaitDrained();
@@ -314,7 +320,7 @@ final class Connection implements Link, RequestLimits {
     public void kill() {
         killed = true;
         owner.forget(session);
-        Sockets.close(socket);
+        Sockets.close(wire);
         // Not left to the client's own thread: whoever killed it may push or publish next.
         session.abandonWait();
         Subscriber subscriber = session.subscriber();
@@ -334,13 +340,13 @@ final class Connection implements Link, RequestLimits {
     }
 
     @Override
-    public InetSocketAddress remoteAddress() {
-        return (InetSocketAddress) socket.getRemoteSocketAddress();
+    public SocketAddress remoteAddress() {
+        return wire.remoteAddress();
     }
 
     @Override
-    public InetSocketAddress localAddress() {
-        return (InetSocketAddress) socket.getLocalSocketAddress();
+    public SocketAddress localAddress() {
+        return wire.localAddress();
     }
 
     @Override

@@ -13,12 +13,11 @@ import dev.olivine.server.session.Session;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
 
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
-import java.net.Socket;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,7 +34,7 @@ public final class Connections {
     /** What an idle connection takes of the heap: its objects, first buffers and stack. */
     private static final int CONNECTION_BYTES = 6 * 1024;
 
-    private static final String FULL = "ERR max number of clients reached";
+    private static final String FULL = "-ERR max number of clients reached\r\n";
     private static final String PROTECTED =
             "DENIED Olivine is running in protected mode: it has no password, so it serves only"
                 + " clients on the loopback interface. Set requirepass, or set protected-mode to no"
@@ -49,7 +48,7 @@ public final class Connections {
     /** Those whose threads have not ended, which includes some that {@link Clients} has dropped. */
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
 
-    private final Set<Socket> lastToClose = ConcurrentHashMap.newKeySet();
+    private final Set<Wire> lastToClose = ConcurrentHashMap.newKeySet();
     private final Turns turns;
     private final long startNanos = System.nanoTime();
     private volatile long now;
@@ -63,19 +62,17 @@ public final class Connections {
         this.pool = pool;
     }
 
-    /** Serves a socket, or tells it why not and closes it. */
-    public void admit(Socket socket) {
+    /** Serves a client, or tells it why not and closes it. */
+    public void admit(Wire wire) {
         try {
-            Sockets.configure(socket, settings.get(Catalog.TCP_KEEPALIVE));
-            String refusal = isProtectedFrom(socket) ? PROTECTED : open(socket);
-            if (refusal != null) {
+            if (!open(wire)) {
                 dispatch.counters().of(REJECTED_CONNECTIONS).increment();
-                socket.getOutputStream().write(("-" + refusal + "\r\n").getBytes(US_ASCII));
-                Sockets.close(socket);
+                wire.turnAway(FULL.getBytes(US_ASCII));
+                Sockets.close(wire);
             }
         } catch (IOException e) {
             LOG.debug("Lost a new client: {}", e.getMessage());
-            Sockets.close(socket);
+            Sockets.close(wire);
         }
     }
 
@@ -124,32 +121,42 @@ public final class Connections {
         clients.remove(session);
     }
 
-    void closeLast(Socket socket) {
-        lastToClose.add(socket);
+    void closeLast(Wire wire) {
+        lastToClose.add(wire);
     }
 
     void ended(Connection connection) {
         open.remove(connection);
     }
 
-    private boolean isProtectedFrom(Socket socket) {
-        return settings.get(Catalog.PROTECTED_MODE)
-                && settings.get(Catalog.REQUIREPASS).isEmpty()
-                && !socket.getInetAddress().isLoopbackAddress();
+    /** Decides about a client whose handshake is done, before any of its requests is read. */
+    void receive(Wire wire, Session session) {
+        if (isProtectedFrom(wire)) {
+            dispatch.counters().of(REJECTED_CONNECTIONS).increment();
+            session.reply().error(PROTECTED);
+            session.closeAfterReply();
+        }
     }
 
-    /** Returns why the socket cannot be served, or null. */
-    private @Nullable String open(Socket socket) throws IOException {
+    private boolean isProtectedFrom(Wire wire) {
+        return settings.get(Catalog.PROTECTED_MODE)
+                && settings.get(Catalog.REQUIREPASS).isEmpty()
+                && wire.remoteAddress() instanceof InetSocketAddress remote
+                && !remote.getAddress().isLoopbackAddress();
+    }
+
+    /** Returns false if there is no room for another client. */
+    private boolean open(Wire wire) throws IOException {
         Account account = new Account(pool);
         Session session = new Session(clients.nextId(), account);
         session.setAuthenticated(settings.get(Catalog.REQUIREPASS).isEmpty());
-        Connection connection = new Connection(socket, this, dispatch, session, account);
+        Connection connection = new Connection(wire, this, dispatch, session, account);
         if (!account.reserve(CONNECTION_BYTES)
                 || !clients.add(
                         new Clients.Client(session, connection, account),
                         settings.get(Catalog.MAXCLIENTS))) {
             account.close();
-            return FULL;
+            return false;
         }
         dispatch.counters().of(TOTAL_CONNECTIONS_RECEIVED).increment();
         open.add(connection);
@@ -157,6 +164,6 @@ public final class Connections {
             connection.kill();
         }
         connection.start();
-        return null;
+        return true;
     }
 }

@@ -1,10 +1,11 @@
 package dev.olivine.server.network;
 
 import dev.olivine.server.settings.BindAddress;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Setting;
+import dev.olivine.server.settings.Settings;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.Inet4Address;
@@ -14,55 +15,49 @@ import java.net.NetworkInterface;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.UnknownHostException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 
-/** The listening sockets: one port, on each address that the server is bound to. */
-public final class Listener implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
-    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(100);
-
+/** One TCP port, on each address that the server is bound to. */
+final class Listener implements Closeable {
     private final List<ServerSocket> sockets = new ArrayList<>();
-    private final ExecutorService acceptors =
-            Executors.newThreadPerTaskExecutor(Thread.ofVirtual().name("olivine-accept").factory());
     private final List<InetAddress> wanted;
+    private final Setting<Integer> setting;
     private int port;
 
-    /** Binds, so that clients can connect. Nobody is served until {@link #accept}. */
-    public Listener(List<BindAddress> addresses, int port, int backlog) throws IOException {
-        this.port = port;
-        this.wanted = resolve(addresses);
+    /** Binds the port that a setting gives. */
+    Listener(Settings settings, Setting<Integer> setting) throws IOException {
+        this.setting = setting;
+        this.port = settings.get(setting);
+        this.wanted = resolve(settings.get(Catalog.BIND));
         // The JDK's wildcard takes both IPv4 and IPv6, so any other socket would collide with it.
         boolean wildcard = wanted.stream().anyMatch(InetAddress::isAnyLocalAddress);
         try {
             for (InetAddress address :
                     wildcard ? List.of(new InetSocketAddress(0).getAddress()) : wanted) {
-                bind(address, backlog);
+                bind(address, settings.get(Catalog.TCP_BACKLOG));
             }
         } catch (IOException e) {
-            sockets.forEach(Sockets::close);
+            close();
             throw e;
         }
     }
 
-    public int port() {
+    int port() {
         return port;
     }
 
-    public void accept(Consumer<Socket> handler) {
-        sockets.forEach(socket -> acceptors.execute(() -> accept(socket, handler)));
+    List<ServerSocket> sockets() {
+        return sockets;
     }
 
-    /** Returns when no more sockets will be handed over. */
+    boolean serves(Socket client) {
+        return covers(wanted, client.getLocalAddress());
+    }
+
     @Override
     public void close() {
         sockets.forEach(Sockets::close);
-        acceptors.close();
     }
 
     private static List<InetAddress> resolve(List<BindAddress> addresses) throws IOException {
@@ -98,8 +93,8 @@ public final class Listener implements AutoCloseable {
             socket.bind(new InetSocketAddress(address, port), backlog);
         } catch (IOException e) {
             throw new IOException(
-                    "Cannot listen on %s port %d: %s. Check the settings port and bind."
-                            .formatted(address.getHostAddress(), port, e.getMessage()),
+                    "Cannot listen on %s port %d: %s. Check the settings %s and bind."
+                            .formatted(address.getHostAddress(), port, e.getMessage(), setting),
                     e);
         }
         port = socket.getLocalPort();
@@ -114,28 +109,5 @@ public final class Listener implements AutoCloseable {
                                         ? (address instanceof Inet4Address)
                                                 == (local instanceof Inet4Address)
                                         : address.equals(local));
-    }
-
-    private void accept(ServerSocket socket, Consumer<Socket> handler) {
-        boolean failing = false;
-        while (!socket.isClosed()) {
-            try {
-                Socket client = socket.accept();
-                if (covers(wanted, client.getLocalAddress())) {
-                    handler.accept(client);
-                } else {
-                    Sockets.close(client);
-                }
-                failing = false;
-            } catch (IOException e) {
-                if (!socket.isClosed()) {
-                    if (!failing) {
-                        LOG.warn("Cannot accept a client: {}", e.getMessage());
-                    }
-                    failing = true;
-                    LockSupport.parkNanos(PAUSE_AFTER_FAILURE.toNanos());
-                }
-            }
-        }
     }
 }

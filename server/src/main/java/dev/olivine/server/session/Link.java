@@ -2,7 +2,7 @@ package dev.olivine.server.session;
 
 import dev.olivine.server.pubsub.Recipient;
 
-import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 
 /** A client's connection, as other clients' threads may see it. */
 public interface Link extends Recipient {
@@ -16,9 +16,9 @@ public interface Link extends Recipient {
             long received,
             long sent) {}
 
-    InetSocketAddress remoteAddress();
+    SocketAddress remoteAddress();
 
-    InetSocketAddress localAddress();
+    SocketAddress localAddress();
 
     Usage usage();
 

@@ -24,7 +24,8 @@ public final class Catalog {
                     Type.integer(0, 65535),
                     6379,
                     IMMUTABLE,
-                    "The TCP port. 0 picks a free one, where Redis would not listen at all.");
+                    "The plain TCP port. 0 is none beside `tls-port` or `unixsocket`, and otherwise"
+                            + " picks a free one.");
     public static final Setting<List<BindAddress>> BIND =
             declare(
                     "bind",
@@ -33,6 +34,27 @@ public final class Catalog {
                     IMMUTABLE,
                     "Where to listen. `*` is every IPv4 address and `::*` every IPv6 one. An "
                             + "address after `-` is skipped if the machine lacks it.");
+    public static final Setting<String> UNIXSOCKET =
+            declare(
+                    "unixsocket",
+                    Type.pathOrEmpty(),
+                    "",
+                    IMMUTABLE,
+                    "A [Unix socket](security.md#unix-sockets) to listen on. Empty is none.");
+    public static final Setting<Integer> UNIXSOCKETPERM =
+            declare(
+                    "unixsocketperm",
+                    Type.permissions(),
+                    0,
+                    IMMUTABLE,
+                    "That socket's permissions. 0 leaves them to the umask.");
+    public static final Setting<String> UNIXSOCKETGROUP =
+            declare(
+                    "unixsocketgroup",
+                    Type.text(),
+                    "",
+                    IMMUTABLE,
+                    "That socket's group. Empty is the process's own.");
     public static final Setting<Boolean> PROTECTED_MODE =
             declare(
                     "protected-mode",
@@ -71,10 +93,11 @@ public final class Catalog {
     public static final Setting<String> REQUIREPASS =
             declare(
                     "requirepass",
-                    Type.text(),
+                    Type.password(),
                     "",
                     CHANGEABLE,
                     "The password that clients must give to AUTH. Empty is none.");
+    public static final TlsSettings TLS = new TlsSettings();
     public static final Setting<Integer> DATABASES =
             declare(
                     "databases",
@@ -365,7 +388,7 @@ public final class Catalog {
     }
 
     /** The names are the setting's own and then its aliases, with spaces between. */
-    private static <T> Setting<T> declare(
+    static <T> Setting<T> declare(
             String names, Type<T> type, T defaultValue, Setting.Access access, String doc) {
         Setting<T> setting =
                 new Setting<>(

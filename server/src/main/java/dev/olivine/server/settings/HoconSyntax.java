@@ -39,7 +39,7 @@ final class HoconSyntax {
 
     /** Lines that could be of either syntax, such as a password that begins with "=". */
     private static final Pattern UNDECIDED =
-            Pattern.compile("(?is)|#.*|include\\h+\".*|requirepass\\h+[=:][^\\h\"].*");
+            Pattern.compile("(?is)|#.*|include\\h+\".*|[\\w-]+pass\\h+[=:][^\\h\"].*");
 
     /** The second colon keeps {@code bind ::1} out. */
     private static final Pattern OPENING =
@@ -140,7 +140,8 @@ final class HoconSyntax {
         } else if (assignment.matches()) {
             String name = assignment.group(2).toLowerCase(Locale.ROOT);
             String source = trim(assignment.group(3));
-            if (name.equals(Catalog.REQUIREPASS.name())) {
+            Setting<?> setting = Catalog.find(name);
+            if (setting != null && setting.isPassword()) {
                 checkPassword(source, endsLine, place);
             }
             readValue(name, source, place, sink);

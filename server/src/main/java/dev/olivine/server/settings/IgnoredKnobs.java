@@ -35,7 +35,7 @@ final class IgnoredKnobs {
                     replica-announced replica-ignore-disk-write-errors replica-ignore-maxmemory
                     replica-lazy-flush replica-read-only replica-serve-stale-data set-proc-title
                     slave-ignore-maxmemory slave-lazy-flush slave-read-only slave-serve-stale-data
-                    tls-prefer-server-ciphers tls-session-caching use-exit-on-panic
+                    use-exit-on-panic
                     vset-force-single-threaded-execution
                     """);
     private static final List<String> NUMBERS =
@@ -76,8 +76,8 @@ final class IgnoredKnobs {
                     slave-announce-port slave-priority slot-migration-max-failover-repl-bytes
                     slowlog-entry-max-argc slowlog-entry-max-string-len slowlog-log-slower-than
                     slowlog-max-len stream-idmp-duration stream-idmp-maxsize stream-node-max-bytes
-                    stream-node-max-entries tls-auto-reload-interval tls-session-cache-size
-                    tls-session-cache-timeout tracking-table-max-keys unixsocketperm watchdog-period
+                    stream-node-max-entries
+                    tracking-table-max-keys watchdog-period
 
                     """);
     private static final List<String> OTHERS =
@@ -95,10 +95,8 @@ final class IgnoredKnobs {
                     proc-title-template propagation-error-behavior rdb-version-check rdma-bind
                     repl-diskless-load replica-announce-ip req-res-logfile sanitize-dump-payload
                     server-cpulist server_cpulist slave-announce-ip syslog-facility syslog-ident
-                    tls-auth-clients tls-auth-clients-user tls-ca-cert-dir tls-ca-cert-file
-                    tls-cert-file tls-ciphers tls-ciphersuites tls-client-cert-file
-                    tls-client-key-file tls-client-key-file-pass tls-dh-params-file tls-key-file
-                    tls-key-file-pass tls-protocols unixsocketgroup
+                    tls-auth-clients-user
+                    tls-dh-params-file
                     """);
 
     /** Valkey's defaults for the knobs that tools read first, so as to put them back afterwards. */

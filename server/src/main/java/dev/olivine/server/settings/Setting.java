@@ -52,6 +52,11 @@ public final class Setting<T> {
         return access == Access.CHANGEABLE;
     }
 
+    /** Whether its value must be kept out of logs. */
+    public boolean isPassword() {
+        return type.allowed().equals(Type.PASSWORD);
+    }
+
     /** The default as a user would write it on any machine. */
     String defaultText() {
         if (type.printer().apply(defaultValue).isEmpty()) {

@@ -41,6 +41,27 @@ public final class Settings {
         return valueIn(values, setting);
     }
 
+    /** The file that a setting names. As in Redis, a relative path starts at {@code dir}. */
+    public Path path(Setting<String> setting) {
+        return get(Catalog.DIR).resolve(get(setting));
+    }
+
+    public boolean hasTlsPortOrUnixSocket() {
+        return get(Catalog.TLS.port) != 0 || !get(Catalog.UNIXSOCKET).isEmpty();
+    }
+
+    /** The settings with an effect that one CONFIG SET names. */
+    public static Set<Setting<?>> namedIn(List<Map.Entry<String, String>> changes) {
+        Set<Setting<?>> named = new HashSet<>();
+        for (Map.Entry<String, String> change : changes) {
+            Setting<?> setting = Catalog.find(change.getKey().toLowerCase(Locale.ROOT));
+            if (setting != null) {
+                named.add(setting);
+            }
+        }
+        return named;
+    }
+
     /** The value as CONFIG GET prints it. */
     public String show(Setting<?> setting) {
         return print(values, setting);

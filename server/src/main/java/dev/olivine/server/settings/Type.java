@@ -19,6 +19,7 @@ import java.util.function.Function;
  */
 record Type<T>(String allowed, boolean manyWords, Parser<T> parser, Function<T, String> printer) {
     static final int MAX_VALUE_LENGTH = 4096;
+    static final String PASSWORD = "a password";
 
     interface Parser<T> {
         /** The current value is for types in which a text changes only a part. */
@@ -85,6 +86,19 @@ record Type<T>(String allowed, boolean manyWords, Parser<T> parser, Function<T, 
         return new Type<>("text", false, (text, _) -> text, text -> text);
     }
 
+    static Type<String> password() {
+        return new Type<>(PASSWORD, false, (text, _) -> text, text -> text);
+    }
+
+    static Type<String> words() {
+        return new Type<>("words", true, (text, _) -> text, text -> text);
+    }
+
+    static Type<Integer> permissions() {
+        return new Type<>(
+                "0 to 777, in octal", false, (text, _) -> parseMode(text), Integer::toOctalString);
+    }
+
     static Type<String> pathOrEmpty() {
         return new Type<>("a path", false, (text, _) -> checkPath(text), text -> text);
     }
@@ -144,6 +158,13 @@ record Type<T>(String allowed, boolean manyWords, Parser<T> parser, Function<T, 
         } catch (NumberFormatException _) {
             throw new SettingsException("argument couldn't be parsed into an integer");
         }
+    }
+
+    private static int parseMode(String text) throws SettingsException {
+        if (!text.matches("0*[0-7]{1,3}")) {
+            throw new SettingsException("argument must be between 0 and 777 inclusive");
+        }
+        return Integer.parseInt(text, 8);
     }
 
     private static long parseSize(String text) throws SettingsException {

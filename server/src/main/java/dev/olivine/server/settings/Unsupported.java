@@ -17,11 +17,8 @@ import java.util.stream.Stream;
 record Unsupported(List<String> names, String lack, List<String> off, boolean fileOnly) {
     private static final List<Unsupported> ALL =
             List.of(
-                    setting("tls-port", "has no TLS", "0"),
-                    setting("tls-cluster", "has no TLS", "no"),
-                    setting("tls-replication", "has no TLS", "no"),
-                    setting("unixsocket", "listens on TCP only", ""),
-                    setting("rdma-port", "listens on TCP only", "0"),
+                    setting("tls-cluster", "has no cluster mode", "no"),
+                    setting("rdma-port", "has no RDMA", "0"),
                     setting("socket-mark-id", "cannot mark sockets for a firewall", "0"),
                     setting("client-default-resp", "starts every connection in RESP2", "2"),
                     setting("aclfile", "has no ACL users", ""),

@@ -48,7 +48,7 @@ class CommandLineTest {
     @Test
     void knobsWithNoEffectAreNamedOnce() throws Exception {
         assertThat(
-                        parse("--hz", "1", "--io-threads", "4", "--HZ", "2", "--tls-port", "0")
+                        parse("--hz", "1", "--io-threads", "4", "--HZ", "2", "--rdma-port", "0")
                                 .ignored())
                 .containsExactly("hz", "io-threads");
     }
@@ -70,7 +70,7 @@ class CommandLineTest {
                     --bind | allowed: 1 to 16 addresses
                     -p 1 | argument 1: expected [FILE]
                     missing.conf | cannot read missing.conf: no such file
-                    --tls-port 6380 | --tls-port: cannot honour 'tls-port', because Olivine has no TLS
+                    --rdma-port 6380 | --rdma-port: cannot honour 'rdma-port', because Olivine has no RDMA
                     --slaveof primary 6379 | has no replication
                     --rename-command FLUSHALL x | cannot rename or disable commands
                     --user bob on --user default on nopass ~* &* +@all | has no ACL users

@@ -91,7 +91,7 @@ class SettingsTest {
                     hz | fast | argument couldn't be parsed into an integer
                     activedefrag | 1 | argument must be 'yes' or 'no'
                     notify-keyspace-events | KEq | Invalid event class character. Use 'Ag$lshzxeKEtmdn'.
-                    unixsocket | olivine.sock | Olivine listens on TCP only
+                    rdma-port | 1 | Olivine has no RDMA
                     """)
     void refusalNamesTheArgumentAndTheReason(String name, String value, String reason) {
         assertThatThrownBy(() -> set(name, value))
@@ -110,7 +110,7 @@ class SettingsTest {
 
     @Test
     void missingFeatureMayBeSwitchedOff() throws Exception {
-        assertThat(set("unixsocket", "").ignored()).isEmpty();
+        assertThat(set("rdma-port", "0").ignored()).isEmpty();
     }
 
     @Test
@@ -120,7 +120,7 @@ class SettingsTest {
         settings.adopt(changed);
         assertThat(settings.showIgnored("hz")).isEqualTo("50");
         assertThat(settings.ignored()).containsExactly("hz");
-        assertThat(settings.showIgnored("tls-cert-file")).isNull();
+        assertThat(settings.showIgnored("tls-dh-params-file")).isNull();
     }
 
     private Settings set(String name, String value) throws SettingsException {

@@ -1,0 +1,143 @@
+package dev.olivine.server.tls;
+
+import static dev.olivine.server.settings.Catalog.TLS;
+
+import dev.olivine.server.settings.Follower;
+import dev.olivine.server.settings.Setting;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.server.settings.SettingsException;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicReference;
+
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLSocket;
+
+/**
+ * One server's TLS. A reload affects only later connections, and one that fails changes nothing.
+ * While TLS is off, this loads none of the JDK's and starts no thread.
+ */
+public final class Tls implements Follower, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Tls.class);
+
+    private final Settings settings;
+    private final ExecutorService workers;
+    private final AtomicReference<@Nullable Profile> profile = new AtomicReference<>();
+    private long lookedNanos = System.nanoTime();
+
+    public Tls(Settings settings, ThreadFactory threads) {
+        this.settings = settings;
+        int count = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+        this.workers = Executors.newFixedThreadPool(count, threads);
+    }
+
+    /** Reads the files, if the settings use TLS. */
+    public void load() throws IOException {
+        profile.set(profileFor(settings));
+    }
+
+    public SSLEngine newServerEngine() {
+        return Objects.requireNonNull(profile.get()).newServerEngine();
+    }
+
+    /**
+     * Does a handshake's arithmetic, and waits for it. Virtual threads are not time-sliced, so on
+     * their own threads a burst of new clients would hold up all the others.
+     */
+    public void compute(Runnable task) {
+        CompletableFuture.runAsync(task, workers).join();
+    }
+
+    /**
+     * Makes a connection to another server secure if {@code tls-replication} says so, and otherwise
+     * returns it as it is. As in Redis, the other's certificate must come from a trusted authority,
+     * and the name in it is not checked.
+     *
+     * <p>The socket's read timeout bounds the handshake. To end the connection from another thread,
+     * close the plain socket: closing the secure one waits for a write that is stalled.
+     */
+    public Socket secureForReplication(Socket connected, String host) throws IOException {
+        if (!settings.get(TLS.replication)) {
+            return connected;
+        }
+        SSLSocket socket = Objects.requireNonNull(profile.get()).newClientSocket(connected, host);
+        socket.startHandshake();
+        return socket;
+    }
+
+    /** The certificates in use by their role: server, client, and the ca that expires first. */
+    public Map<String, X509Certificate> certificates() {
+        Map<String, X509Certificate> certificates = new LinkedHashMap<>();
+        Profile current = profile.get();
+        if (current != null) {
+            certificates.put("server", current.server.certificate());
+            if (!current.client.equals(current.server)) {
+                certificates.put("client", current.client.certificate());
+            }
+            current.server.authorities().stream()
+                    .min(Comparator.comparing(X509Certificate::getNotAfter))
+                    .ifPresent(authority -> certificates.put("ca", authority));
+        }
+        return certificates;
+    }
+
+    /** Setting any TLS setting, even to the value that it has, reads every file again. */
+    @Override
+    public Runnable prepare(Settings wanted, Set<Setting<?>> named) throws SettingsException {
+        if (named.stream().noneMatch(setting -> setting.name().startsWith("tls-"))) {
+            return () -> {};
+        }
+        try {
+            Profile next = profileFor(wanted);
+            // Replication may have read its setting just before it was switched off.
+            return () -> profile.updateAndGet(last -> next == null ? last : next);
+        } catch (TlsException e) {
+            throw e.asRefusal();
+        }
+    }
+
+    /** Reloads if it is time to look, and the files have changed. Call it from one thread. */
+    public void reloadIfDue() {
+        long interval = Duration.ofSeconds(settings.get(TLS.autoReloadInterval)).toNanos();
+        Profile last = profile.get();
+        if (interval == 0 || last == null || System.nanoTime() - lookedNanos < interval) {
+            return;
+        }
+        lookedNanos = System.nanoTime();
+        try {
+            Sources sources = Sources.read(settings);
+            if (!sources.equals(last.sources)
+                    && profile.compareAndSet(last, new Profile(settings, sources))) {
+                LOG.info("Reloaded the TLS certificates");
+            }
+        } catch (TlsException e) {
+            LOG.warn("{}. The certificates that were loaded before stay in use", e.getMessage());
+        }
+    }
+
+    @Override
+    public void close() {
+        workers.close();
+    }
+
+    private static @Nullable Profile profileFor(Settings settings) throws TlsException {
+        boolean used = settings.get(TLS.port) != 0 || settings.get(TLS.replication);
+        return used ? new Profile(settings, Sources.read(settings)) : null;
+    }
+}
