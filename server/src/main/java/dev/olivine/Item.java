@@ -30,7 +30,7 @@ public final class Item {
         return new String(key, UTF_8);
     }
 
-    /** Returns what TYPE says of the key: "string", "hash", "list", "set" or "zset". */
+    /** Returns what TYPE says of the key: "string", "hash", "list", "set", "zset" or "stream". */
     public String type() {
         return type;
     }

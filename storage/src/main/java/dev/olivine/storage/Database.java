@@ -22,6 +22,7 @@ public final class Database {
     private final Unit unit;
     private final int index;
     private final Edits edits;
+    private final StreamEdits streamEdits;
     private final Lookup reading = new Lookup(this, this::read);
     private final Lookup changing = new Lookup(this, this::find);
 
@@ -29,6 +30,7 @@ public final class Database {
         this.unit = unit;
         this.index = index;
         this.edits = new Edits(unit, this);
+        this.streamEdits = new StreamEdits(unit, this);
     }
 
     public int index() {
@@ -256,6 +258,10 @@ public final class Database {
 
     Edits edits() {
         return edits;
+    }
+
+    StreamEdits streamEdits() {
+        return streamEdits;
     }
 
     Packing packing() {

@@ -66,16 +66,21 @@ public final class Entry {
         return Packed.valueLength(packed);
     }
 
-    /** A collection, only to be read from end to end. */
+    /** A list, set, sorted set or hash, only to be read from end to end. */
     public Aggregate collection() {
         Aggregate.Source source = source(null, null, type());
         return switch (type()) {
-            case STRING -> throw new WrongTypeException();
+            case STRING, STREAM -> throw new WrongTypeException();
             case LIST -> new ListValue(source);
             case SET -> new SetValue(source);
             case SORTED_SET -> new SortedSetValue(source);
             case HASH -> new HashValue(source);
         };
+    }
+
+    /** A stream, only to be read. */
+    public StreamValue stream() {
+        return new StreamValue(source(null, null, Type.STREAM));
     }
 
     /** About what a copy of the value would take. */

@@ -33,6 +33,10 @@ public final class Lookup {
         return new HashValue(source(key, finder.apply(key), Type.HASH));
     }
 
+    public StreamValue stream(Key key) {
+        return new StreamValue(source(key, finder.apply(key), Type.STREAM));
+    }
+
     /** A sorted set, or a set, whose members count as having a score of 1. */
     public Members scored(Key key) {
         Entry entry = finder.apply(key);

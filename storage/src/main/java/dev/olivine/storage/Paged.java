@@ -1,7 +1,7 @@
 package dev.olivine.storage;
 
 /** The body of a large collection. Its elements are never edited, only replaced. */
-sealed interface Paged permits PagedList, Dictionary {
+sealed interface Paged permits PagedList, Dictionary, StreamBody {
     int size();
 
     long heapBytes();

@@ -6,7 +6,8 @@ public enum Type {
     LIST("list"),
     SET("set"),
     SORTED_SET("zset"),
-    HASH("hash");
+    HASH("hash"),
+    STREAM("stream");
 
     private final String label;
 

@@ -125,6 +125,11 @@ public final class Unit {
         return expiry != Expiry.IGNORE && deadline <= now();
     }
 
+    /** Whether it repeats what a log says, rather than what a client asks. */
+    public boolean isReplaying() {
+        return expiry == Expiry.IGNORE;
+    }
+
     public Database database(int index) {
         if (database.index() != index) {
             database = new Database(this, index);

@@ -28,6 +28,7 @@ public class KeyBuilder implements ValueSink {
     private final Key key;
     private final long deadline;
     private @Nullable Aggregate collection;
+    private boolean isStream;
 
     /** Takes a unit that has the key's shard locked. */
     public KeyBuilder(Unit unit, int database, Key key, long deadline) {
@@ -71,8 +72,14 @@ public class KeyBuilder implements ValueSink {
     }
 
     @Override
+    public StreamSink stream() {
+        isStream = true;
+        return new StreamBuilder(db.overwriting().stream(key));
+    }
+
+    @Override
     public void end() {
-        if (collection != null && deadline != NO_DEADLINE) {
+        if ((isStream || collection != null) && deadline != NO_DEADLINE) {
             db.setDeadline(key, deadline);
         }
     }

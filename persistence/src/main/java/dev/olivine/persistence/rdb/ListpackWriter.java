@@ -7,18 +7,30 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Builds a {@link Listpack}. */
 final class ListpackWriter {
+    private static final int MAX_COPIED_BYTES = 64 * 1024;
+
     private final ByteArrayOutputStream elements = new ByteArrayOutputStream();
     private int count;
 
+    /** What comes before those elements. A long string is among it, and is not copied. */
+    private final List<Bytes> parts = new ArrayList<>();
+
+    private int bytesInParts;
+
     /** The bytes that the elements so far take. */
     int size() {
-        return elements.size();
+        return bytesInParts + elements.size();
     }
 
-    /** Adds a string. One that spells an integer is stored as that, as the peers do. */
+    /**
+     * Adds a string, which must stand still until it is written. One that spells an integer is
+     * stored as that, as the peers do.
+     */
     void add(Bytes string) {
         int length = string.length();
         if (length > 0
@@ -31,7 +43,7 @@ final class ListpackWriter {
                 // It only began like one.
             }
         }
-        int start = elements.size();
+        int start = size();
         if (length < 1 << 6) {
             elements.write(Listpack.STRING_6_BITS | length);
         } else if (length < 1 << 12) {
@@ -39,12 +51,19 @@ final class ListpackWriter {
         } else {
             element(Listpack.STRING_32_BITS, length, 4);
         }
-        elements.write(string.array(), string.offset(), length);
+        if (length > MAX_COPIED_BYTES) {
+            parts.add(Bytes.of(elements.toByteArray()));
+            parts.add(string);
+            bytesInParts = size() + length;
+            elements.reset();
+        } else {
+            elements.write(string.array(), string.offset(), length);
+        }
         endElement(start);
     }
 
     void add(long value) {
-        int start = elements.size();
+        int start = size();
         int bits = Long.SIZE + 1 - Long.numberOfLeadingZeros(value < 0 ? ~value : value);
         if (value >= 0 && value < Listpack.STRING_6_BITS) {
             elements.write((int) value);
@@ -64,15 +83,20 @@ final class ListpackWriter {
 
     /** Writes the listpack as one string, and is then empty again. */
     void writeTo(RdbOutput out) throws IOException {
-        int size = Listpack.HEADER_BYTES + elements.size() + 1;
+        int size = Listpack.HEADER_BYTES + size() + 1;
         ByteBuffer header =
                 ByteBuffer.allocate(Listpack.HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
         header.putInt(size).putShort((short) Math.min(count, Listpack.UNCOUNTED));
         out.length(size);
         out.bytes(Bytes.of(header.array()));
+        for (Bytes part : parts) {
+            out.bytes(part);
+        }
         out.bytes(Bytes.of(elements.toByteArray()));
         out.unsignedByte(Container.END);
         elements.reset();
+        parts.clear();
+        bytesInParts = 0;
         count = 0;
     }
 
@@ -84,7 +108,7 @@ final class ListpackWriter {
     }
 
     private void endElement(int start) {
-        int size = elements.size() - start;
+        int size = size() - start;
         int last = Listpack.trailerBytes(size) - 1;
         for (int i = last; i >= 0; i--) {
             elements.write(((size >> (7 * i)) & 0x7F) | (i == last ? 0 : 0x80));

@@ -91,6 +91,15 @@ final class RdbInput {
         return new UnreadableException(source, offset(), cause);
     }
 
+    UnreadableException lacking(String what) {
+        return unreadable("it holds " + what + ", which Olivine does not support");
+    }
+
+    /** Tells the budget of memory that is about to be taken for what has been read. */
+    void expect(long bytes) throws IOException {
+        budget.expect(bytes);
+    }
+
     int unsignedByte() throws IOException {
         if (at == end) {
             refill();

@@ -35,7 +35,7 @@ final class ValueReader {
                 sink.string(value, in.verbatimOffset());
             }
             case Rdb.STREAM_1, Rdb.STREAM_2, Rdb.STREAM_3, Rdb.STREAM_4, Rdb.STREAM_5 ->
-                    throw lacking("a stream");
+                    new StreamReader(in, code, sink.stream()).read();
             case Rdb.MODULE, Rdb.MODULE_PRERELEASE -> throw moduleData();
             case Rdb.ARRAY -> throw lacking("an array of Redis 8.8");
             default -> {
@@ -58,7 +58,7 @@ final class ValueReader {
     }
 
     UnreadableException lacking(String what) {
-        return in.unreadable("it holds " + what + ", which Olivine does not support");
+        return in.lacking(what);
     }
 
     private UnreadableException unknown(int code) {

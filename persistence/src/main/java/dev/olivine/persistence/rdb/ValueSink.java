@@ -19,6 +19,10 @@ public interface ValueSink {
         return (_, _, _, _) -> {};
     }
 
+    default StreamSink stream() {
+        return StreamSink.DISCARD;
+    }
+
     /** Comes after the whole value. */
     default void end() throws IOException {}
 }

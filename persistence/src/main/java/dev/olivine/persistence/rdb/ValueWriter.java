@@ -8,6 +8,7 @@ import dev.olivine.storage.Member;
 import dev.olivine.storage.Members;
 import dev.olivine.storage.SetValue;
 import dev.olivine.storage.SortedSetValue;
+import dev.olivine.storage.Type;
 
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,10 @@ final class ValueWriter {
         if (entry.isString()) {
             begin(Rdb.STRING, key);
             out.string(entry.value());
+            return;
+        } else if (entry.type() == Type.STREAM) {
+            begin(Rdb.STREAM_3, key);
+            new StreamWriter(out).write(entry.stream());
             return;
         }
         switch (entry.collection()) {

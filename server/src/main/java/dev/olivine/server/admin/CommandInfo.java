@@ -60,10 +60,8 @@ final class CommandInfo {
         reply.statusSet(spec.use().flags());
         switch (spec) {
             case KeySpec.Found found when !found.keyword().isEmpty() -> {
-                startStep(reply, "begin_search", "keyword", 2);
-                reply.field("keyword", found.keyword());
-                reply.field("startfrom", found.first());
-                writeRange(reply, 0, 1);
+                writeKeyword(reply, found.keyword(), found.first());
+                writeRange(reply, 0, 1, 0);
             }
             case KeySpec.Found _ -> {
                 startStep(reply, "begin_search", "unknown", 0);
@@ -72,7 +70,11 @@ final class CommandInfo {
             case KeySpec.Range range -> {
                 startStep(reply, "begin_search", "index", 1);
                 reply.field("index", range.first());
-                writeRange(reply, lastKey(range), range.step());
+                writeRange(reply, lastKey(range), range.step(), 0);
+            }
+            case KeySpec.FirstHalf half -> {
+                writeKeyword(reply, half.keyword(), half.first());
+                writeRange(reply, -1, 1, 2);
             }
             case KeySpec.Counted counted -> {
                 startStep(reply, "begin_search", "index", 1);
@@ -85,11 +87,17 @@ final class CommandInfo {
         }
     }
 
-    private static void writeRange(Reply reply, long lastKey, int step) {
+    private static void writeKeyword(Reply reply, String keyword, int startFrom) {
+        startStep(reply, "begin_search", "keyword", 2);
+        reply.field("keyword", keyword);
+        reply.field("startfrom", startFrom);
+    }
+
+    private static void writeRange(Reply reply, long lastKey, int step, int limit) {
         startStep(reply, "find_keys", "range", 3);
         reply.field("lastkey", lastKey);
         reply.field("keystep", step);
-        reply.field("limit", 0);
+        reply.field("limit", limit);
     }
 
     /** Counted from the first key, or if negative, from the end of the request. */

@@ -144,7 +144,8 @@ public final class LiveSettings {
                         limit(Catalog.ZSET_MAX_LISTPACK_ENTRIES, Catalog.ZSET_MAX_LISTPACK_VALUE),
                         list >= 0
                                 ? new Limit(list, usualList.bytes())
-                                : new Limit(usualList.elements(), 2048L << -Math.max(list, -5))),
+                                : new Limit(usualList.elements(), 2048L << -Math.max(list, -5)),
+                        limit(Catalog.STREAM_NODE_MAX_ENTRIES, Catalog.STREAM_NODE_MAX_BYTES)),
                 new Usage(
                         settings.get(Catalog.MAXMEMORY_POLICY).tracksFrequency(),
                         settings.get(Catalog.LFU_LOG_FACTOR),

@@ -11,6 +11,9 @@ final class Line {
     final Key key;
     final Set<Waiter> waiters = new LinkedHashSet<>(2);
 
+    /** How many of them stop waiting if the key goes, or changes its type. */
+    int dependents;
+
     Line(int database, Key key) {
         this.database = database;
         this.key = key;

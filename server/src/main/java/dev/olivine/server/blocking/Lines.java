@@ -53,6 +53,7 @@ final class Lines {
             lines.put(new Place(database, line.key), line);
         }
         if (line.waiters.add(waiter)) {
+            line.dependents += waiter.dependsOnKeys() ? 1 : 0;
             count(waiter, 1);
         }
     }
@@ -60,6 +61,7 @@ final class Lines {
     void remove(Key key, Waiter waiter) {
         Line line = of(waiter.order().database(), key);
         if (line != null && line.waiters.remove(waiter)) {
+            line.dependents -= waiter.dependsOnKeys() ? 1 : 0;
             count(waiter, -1);
             if (line.waiters.isEmpty()) {
                 lines.remove(new Place(line.database, key));

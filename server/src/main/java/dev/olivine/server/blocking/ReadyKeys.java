@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.SequencedSet;
 
 /**
- * The awaited keys that one unit has written, in the order in which it first did. It hears of them
- * from the gateway, so no command has to know that it can wake anyone.
+ * The awaited keys that one unit has written or removed, in the order in which it first did. It
+ * hears of them from the gateway, so no command has to know that it can wake anyone.
  */
 public final class ReadyKeys implements Observer {
     private final Waiters waiters;
@@ -29,14 +29,15 @@ public final class ReadyKeys implements Observer {
 
     @Override
     public void written(int database, Entry entry, boolean created) {
-        // Nobody waits for a string, and most writes are of one.
-        if (!entry.isString()) {
-            Key key = keyspace.key(entry.key());
-            Line line = waiters.linesOf(key).of(database, key);
-            if (line != null) {
-                ready.add(line);
-            }
+        // Nobody waits for a string, though one may have taken the place of a stream.
+        if (!entry.isString() || !created) {
+            note(database, keyspace.key(entry.key()), entry.isString());
         }
+    }
+
+    @Override
+    public void removed(int database, Key key, Removal why) {
+        note(database, key, true);
     }
 
     @Override
@@ -54,11 +55,18 @@ public final class ReadyKeys implements Observer {
         }
     }
 
+    private void note(int database, Key key, boolean onlyForDependents) {
+        Line line = waiters.linesOf(key).of(database, key);
+        if (line != null && (!onlyForDependents || line.dependents > 0)) {
+            ready.add(line);
+        }
+    }
+
     private void serve(Line line) {
         List<Waiter> served = new ArrayList<>();
         for (Waiter waiter : line.waiters) {
             Entry entry = work.unit().database(line.database).find(line.key);
-            if (entry == null) {
+            if (entry == null && line.dependents == 0) {
                 break;
             } else if (waiter.offer(entry, work)) {
                 served.add(waiter);

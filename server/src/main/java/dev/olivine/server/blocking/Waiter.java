@@ -4,10 +4,13 @@ import dev.olivine.server.engine.Work;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Key;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -23,6 +26,8 @@ public final class Waiter {
         /** By CLIENT UNBLOCK, with an error. */
         UNBLOCKED,
 
+        /** A key that it depends on has expired or was evicted. */
+        KEY_LOST,
         /** The client or the server is going away, so there is no reply. */
         ABANDONED
     }
@@ -33,6 +38,7 @@ public final class Waiter {
      * @param keys they must stand still until the wait is over
      * @param shardSet every shard that serving it may touch
      * @param isReady whether one of the keys, as it is now, ends the wait
+     * @param ifLost null unless the wait ends with any of its keys; then it gives the error
      * @param checkClient ends the wait if the client has disconnected
      * @param serve runs the command as part of a writer's unit, and throws nothing
      */
@@ -42,6 +48,7 @@ public final class Waiter {
             List<Key> keys,
             long shardSet,
             Predicate<Entry> isReady,
+            @Nullable Function<Key, String> ifLost,
             Runnable checkClient,
             Consumer<Work> serve) {}
 
@@ -52,6 +59,8 @@ public final class Waiter {
 
     /** Written before the wait is over. */
     private long servedPosition;
+
+    private String loss = "";
 
     Waiter(Order order, Consumer<Waiter> onDecided) {
         this.order = order;
@@ -88,13 +97,30 @@ public final class Waiter {
         return servedPosition;
     }
 
+    /** The error of a wait that ended with {@link Ending#KEY_LOST}. */
+    public String loss() {
+        return loss;
+    }
+
+    boolean dependsOnKeys() {
+        return order.ifLost() != null;
+    }
+
+    void lose(Key key) {
+        Function<Key, String> ifLost = order.ifLost();
+        if (ifLost != null && decide()) {
+            loss = ifLost.apply(key);
+            over.complete(Ending.KEY_LOST);
+        }
+    }
+
     Order order() {
         return order;
     }
 
-    /** Serves it if it still waits and an entry will do, and says whether it did. */
-    boolean offer(Entry entry, Work work) {
-        if (!isWaiting() || !order.isReady().test(entry)) {
+    /** Serves it if it still waits and what a key now holds will do, and says whether it did. */
+    boolean offer(@Nullable Entry entry, Work work) {
+        if (!isWaiting() || !(entry == null ? dependsOnKeys() : order.isReady().test(entry))) {
             return false;
         }
         order.checkClient().run();

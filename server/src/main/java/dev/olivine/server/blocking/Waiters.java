@@ -110,6 +110,17 @@ public final class Waiters implements AutoCloseable {
         }
     }
 
+    /**
+     * Ends the waits that depend on a key which has expired or was evicted. Any unit may find that,
+     * and holds only the key's own shard for it, so it cannot serve them.
+     */
+    public void lose(int database, Key key) {
+        Line line = (occupied.get() & key.shardSet()) == 0 ? null : linesOf(key).of(database, key);
+        if (line != null && line.dependents > 0) {
+            line.waiters.forEach(waiter -> waiter.lose(key));
+        }
+    }
+
     /** Ends a client's wait. Returns false if it is not waiting. */
     public boolean end(long client, Ending ending) {
         Waiter waiter = byClient.get(client);
@@ -123,6 +134,11 @@ public final class Waiters implements AutoCloseable {
     /** How many keys have a line. Every shard must be locked. */
     public int countKeys() {
         return byShard.stream().mapToInt(lines -> lines.all().size()).sum();
+    }
+
+    /** How many of those have a waiter whose wait ends if the key goes. */
+    public long countKeysWithDependents() {
+        return lines().filter(line -> line.dependents > 0).count();
     }
 
     /** Ends every wait, and any that begins later. */

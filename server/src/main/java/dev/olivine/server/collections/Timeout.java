@@ -29,12 +29,21 @@ public final class Timeout {
         } catch (NumberFormatException e) {
             throw CommandException.error("timeout is not a float or out of range");
         }
+        return checked(call, (long) millis);
+    }
+
+    /** Reads one that is given in whole milliseconds, as a stream's is. */
+    public static long nextMillis(Call call) {
+        return checked(call, call.nextLong("timeout is not an integer or out of range"));
+    }
+
+    private static long checked(Call call, long millis) {
         if (millis < 0) {
             throw CommandException.error("timeout is negative");
-        } else if ((long) millis > Long.MAX_VALUE - Math.max(call.unit().now(), 1)) {
+        } else if (millis > Long.MAX_VALUE - Math.max(call.unit().now(), 1)) {
             throw CommandException.error("timeout is out of range");
         }
-        return (long) millis;
+        return millis;
     }
 
     private static double parse(Bytes text) {

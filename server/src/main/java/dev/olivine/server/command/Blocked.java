@@ -56,6 +56,7 @@ final class Blocked {
                         wish.keys(),
                         shardSet,
                         wish.isReady(),
+                        wish.ifLost(),
                         session.linkCheck(),
                         this::serve);
         waiter = dispatch.waiters().enter(order, wish.timeoutMillis());
@@ -86,12 +87,13 @@ final class Blocked {
     /** Waits for the end and adds the reply. Returns the log position that this depends on. */
     long finish(Work work) {
         Ending ending = waiter.await();
+        long position = seenPosition;
         if (ending != Ending.SERVED) {
             work.begin(shardSet);
             try {
                 dispatch.waiters().leave(waiter);
             } finally {
-                work.end();
+                position = work.end();
             }
         }
         session.setWaiter(null);
@@ -105,6 +107,10 @@ final class Blocked {
             }
             case TIMED_OUT -> reply.nilArray();
             case UNBLOCKED -> faults.error("UNBLOCKED client unblocked via CLIENT UNBLOCK", reply);
+            case KEY_LOST -> {
+                faults.error(waiter.loss(), reply);
+                return position;
+            }
             case ABANDONED -> {
                 session.closeAfterReply();
                 return 0;

@@ -64,6 +64,31 @@ public sealed interface KeySpec {
         }
     }
 
+    /**
+     * The first half of the words after a keyword.
+     *
+     * @param first the lowest index that the keyword can have
+     * @param finder gives the index of the first key, or else 0
+     */
+    record FirstHalf(KeyUse use, String keyword, int first, ToIntFunction<Request> finder)
+            implements KeySpec {
+        @Override
+        public int first(Request request) {
+            return finder.applyAsInt(request);
+        }
+
+        @Override
+        public int step() {
+            return 1;
+        }
+
+        @Override
+        public int end(Request request) {
+            int index = first(request);
+            return index == 0 ? -1 : index + (request.count() - index) / 2;
+        }
+    }
+
     /** As many keys as the word before the first one says. */
     record Counted(KeyUse use, int first, int step) implements KeySpec {
         @Override

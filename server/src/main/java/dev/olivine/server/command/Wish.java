@@ -3,7 +3,10 @@ package dev.olivine.server.command;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Key;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -14,6 +17,18 @@ import java.util.function.Predicate;
  * @param attempt does the command's work, replies and logs; or returns false, having done nothing.
  *     After a wait it runs on a writer's thread, with a call that has no arguments to read.
  * @param timeoutMillis 0 is never
+ * @param ifLost the error for a key that expires or is evicted, if the wait depends on its keys.
+ *     Then the attempt is also made when a key is deleted, and must fail.
  */
 public record Wish(
-        List<Key> keys, Predicate<Entry> isReady, Predicate<Call> attempt, long timeoutMillis) {}
+        List<Key> keys,
+        Predicate<Entry> isReady,
+        Predicate<Call> attempt,
+        long timeoutMillis,
+        @Nullable Function<Key, String> ifLost) {
+    /** One that goes on whatever becomes of its keys. */
+    public Wish(
+            List<Key> keys, Predicate<Entry> isReady, Predicate<Call> attempt, long timeoutMillis) {
+        this(keys, isReady, attempt, timeoutMillis, null);
+    }
+}

@@ -18,6 +18,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Candidate;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.Type;
 
 import java.util.Objects;
 import java.util.function.BiConsumer;
@@ -77,7 +78,9 @@ public final class ObjectCommands {
     }
 
     private static String encoding(Entry entry) {
-        if (!entry.isString()) {
+        if (entry.type() == Type.STREAM) {
+            return "stream";
+        } else if (!entry.isString()) {
             return entry.collection().encoding();
         } else if (entry.length() > MAX_EMBEDDED_BYTES) {
             return "raw";

@@ -139,6 +139,7 @@ public final class Notifier implements Observer {
             case SET -> 's';
             case SORTED_SET -> 'z';
             case HASH -> 'h';
+            case STREAM -> 't';
         };
     }
 }

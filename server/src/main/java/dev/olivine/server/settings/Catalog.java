@@ -300,6 +300,20 @@ public final class Catalog {
                     64L,
                     CHANGEABLE,
                     "The longest member of a packed sorted set.");
+    public static final Setting<Long> STREAM_NODE_MAX_ENTRIES =
+            declare(
+                    "stream-node-max-entries",
+                    Type.size(0),
+                    100L,
+                    CHANGEABLE,
+                    "The most entries in a page of a stream. 0 is no limit.");
+    public static final Setting<Long> STREAM_NODE_MAX_BYTES =
+            declare(
+                    "stream-node-max-bytes",
+                    Type.size(0),
+                    4096L,
+                    CHANGEABLE,
+                    "The size of a page of a stream, up to 64 KB, which 0 also means.");
     public static final Setting<Integer> LIST_MAX_LISTPACK_SIZE =
             declare(
                     "list-max-listpack-size list-max-ziplist-size",

@@ -75,8 +75,7 @@ final class IgnoredKnobs {
 
                     slave-announce-port slave-priority slot-migration-max-failover-repl-bytes
                     slowlog-entry-max-argc slowlog-entry-max-string-len slowlog-log-slower-than
-                    slowlog-max-len stream-idmp-duration stream-idmp-maxsize stream-node-max-bytes
-                    stream-node-max-entries
+                    slowlog-max-len stream-idmp-duration stream-idmp-maxsize
                     tracking-table-max-keys watchdog-period
 
                     """);
@@ -111,8 +110,8 @@ final class IgnoredKnobs {
                     lazyfree-lazy-user-flush=yes list-compress-depth=0 lua-time-limit=5000
                     maxmemory-eviction-tenacity=10 no-appendfsync-on-rewrite=no
                     rdb-key-save-delay=0 rdbcompression=yes sanitize-dump-payload=no
-                    slowlog-log-slower-than=10000 slowlog-max-len=128 stream-node-max-bytes=4096
-                    stream-node-max-entries=100 tracking-table-max-keys=1000000
+                    slowlog-log-slower-than=10000 slowlog-max-len=128
+                    tracking-table-max-keys=1000000
                     """);
 
     private static final Pattern NUMBER = Pattern.compile("(?i)-?[0-9]+[kmg]?b?");

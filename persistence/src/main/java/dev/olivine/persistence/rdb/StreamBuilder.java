@@ -1,0 +1,49 @@
+package dev.olivine.persistence.rdb;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.ConsumerGroup;
+import dev.olivine.storage.Pending;
+import dev.olivine.storage.StreamId;
+import dev.olivine.storage.StreamValue;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.Objects;
+
+/** Fills a stream that is being read. */
+final class StreamBuilder implements StreamSink {
+    private final StreamValue stream;
+    private @Nullable ConsumerGroup group;
+    private long reader;
+
+    StreamBuilder(StreamValue empty) {
+        stream = empty;
+    }
+
+    @Override
+    public void entry(StreamId id, List<Bytes> fields) {
+        stream.append(id, fields);
+    }
+
+    @Override
+    public void counters(StreamId lastId, long entriesAdded, StreamId maxDeletedId) {
+        stream.setCounters(lastId, entriesAdded, maxDeletedId);
+    }
+
+    @Override
+    public void group(Bytes name, StreamId lastDelivered, long entriesRead) {
+        group = stream.createGroup(name, lastDelivered, entriesRead);
+    }
+
+    @Override
+    public void consumer(Bytes name, long seenMillis, long activeMillis) {
+        reader = Objects.requireNonNull(group).putReader(name, seenMillis, activeMillis).number();
+    }
+
+    @Override
+    public void pending(StreamId id, long deliveredMillis, long deliveries) {
+        Objects.requireNonNull(group)
+                .putPending(new Pending(id, reader, deliveredMillis, deliveries));
+    }
+}

@@ -1,0 +1,164 @@
+package dev.olivine.persistence.rdb;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.StreamId;
+import dev.olivine.storage.StreamValue;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Reads a stream: its nodes, its counters and its groups.
+ *
+ * <p>A node is a base ID and a listpack. That begins with how many of its entries are alive and how
+ * many deleted, and the field names that they may share. Each entry has flags, its ID less the
+ * base, its strings, and the number of those elements.
+ */
+final class StreamReader {
+    static final int ID_BYTES = 2 * Long.BYTES;
+    static final int SHARES_NAMES = 2;
+
+    private static final int DELETED = 1;
+
+    /** A string as one of an entry's fields, while that is read. */
+    private static final int FIELD_BYTES = 64;
+
+    private static final int FIELDS_PER_CLAIM = 1024;
+
+    /** An entry's shared names may be so many times its own size before they are budgeted for. */
+    private static final int USUAL_EXPANSION = 8;
+
+    private final RdbInput in;
+    private final int code;
+    private final StreamSink sink;
+    private StreamId last = StreamId.MIN;
+    private long length;
+
+    /** Takes the code of the stream's form, which is higher for each newer one. */
+    StreamReader(RdbInput in, int code, StreamSink sink) {
+        this.in = in;
+        this.code = code;
+        this.sink = sink;
+    }
+
+    static long elementsOfEntry(long fields, boolean sharesNames) {
+        return sharesNames ? 3 + fields : 4 + 2 * fields;
+    }
+
+    void read() throws IOException {
+        for (long left = in.length(); left != 0; left--) {
+            node();
+        }
+        counters();
+        GroupReader groups = new GroupReader(in, code, sink);
+        for (long left = in.length(); left != 0; left--) {
+            groups.readOne();
+        }
+        if (code >= Rdb.STREAM_4) {
+            idempotence();
+        }
+    }
+
+    private void node() throws IOException {
+        Bytes key = in.string();
+        if (key.length() != ID_BYTES) {
+            throw in.unreadable("a stream's node does not begin with an ID");
+        }
+        ByteBuffer id = ByteBuffer.wrap(key.array(), key.offset(), ID_BYTES);
+        StreamId base = new StreamId(id.getLong(), id.getLong());
+        Listpack node = new Listpack(in);
+        long alive = node.nextInteger();
+        node.nextInteger(); // How many are deleted, which their flags say too.
+        List<Bytes> names = strings(node, node.nextInteger());
+        node.require(node.nextInteger() == 0);
+        long before = length;
+        while (node.hasNext()) {
+            entry(node, base, names);
+        }
+        node.require(length - before == alive);
+    }
+
+    private void entry(Listpack node, StreamId base, List<Bytes> names) throws IOException {
+        int start = node.position();
+        long flags = node.nextInteger();
+        StreamId id =
+                new StreamId(
+                        base.millis() + node.nextInteger(), base.sequence() + node.nextInteger());
+        boolean shared = (flags & SHARES_NAMES) != 0;
+        long pairs = shared ? names.size() : node.nextInteger();
+        node.require(pairs > 0 && pairs < node.remaining());
+        List<Bytes> strings = strings(node, shared ? pairs : 2 * pairs);
+        node.require(node.nextInteger() == elementsOfEntry(pairs, shared));
+        if ((flags & DELETED) != 0) {
+            return;
+        } else if (!id.isAfter(last)) {
+            throw in.unreadable("the entry " + id + " of a stream is out of order");
+        }
+        List<Bytes> fields = shared ? interleave(names, strings) : strings;
+        long bytes = 0;
+        for (Bytes field : fields) {
+            bytes += field.length();
+        }
+        node.require(bytes <= StreamValue.MAX_ENTRY_BYTES);
+        long unusual = bytes - (long) USUAL_EXPANSION * (node.position() - start);
+        if (unusual > 0) {
+            in.expect(unusual);
+        }
+        sink.entry(id, fields);
+        last = id;
+        length++;
+    }
+
+    private List<Bytes> strings(Listpack node, long count) throws IOException {
+        List<Bytes> strings = new ArrayList<>();
+        while (strings.size() < count) {
+            strings.add(node.next());
+            if (strings.size() % FIELDS_PER_CLAIM == 0) {
+                in.expect((long) FIELD_BYTES * FIELDS_PER_CLAIM);
+            }
+        }
+        return strings;
+    }
+
+    private static List<Bytes> interleave(List<Bytes> names, List<Bytes> values) {
+        List<Bytes> fields = new ArrayList<>(2 * names.size());
+        for (int i = 0; i < names.size(); i++) {
+            fields.add(names.get(i));
+            fields.add(values.get(i));
+        }
+        return fields;
+    }
+
+    private void counters() throws IOException {
+        long announced = in.length();
+        StreamId lastId = shortId(in);
+        StreamId maxDeleted = StreamId.MIN;
+        long added = length;
+        if (code >= Rdb.STREAM_2) {
+            shortId(in); // The first entry's.
+            maxDeleted = shortId(in);
+            added = in.length();
+        }
+        if (announced != length || added < length || lastId.isBefore(last)) {
+            throw in.unreadable("a stream's counters do not match its entries");
+        }
+        sink.counters(lastId, added, maxDeleted);
+    }
+
+    /** Redis 8.6 added two settings, what each producer has sent, and two statistics. */
+    private void idempotence() throws IOException {
+        in.length();
+        in.length();
+        if (in.length() != 0) {
+            throw in.lacking("a stream with idempotent producers (XADD with IDMP or IDMPAUTO)");
+        }
+        in.length();
+        in.length();
+    }
+
+    static StreamId shortId(RdbInput in) throws IOException {
+        return new StreamId(in.length(), in.length());
+    }
+}

@@ -1,0 +1,106 @@
+package dev.olivine.persistence.rdb;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.ConsumerGroup;
+import dev.olivine.storage.Pending;
+import dev.olivine.storage.Reader;
+import dev.olivine.storage.StreamCursor;
+import dev.olivine.storage.StreamId;
+import dev.olivine.storage.StreamValue;
+
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+
+/** Writes a stream as {@link Rdb#STREAM_3}, a node for each page. See {@link StreamReader}. */
+final class StreamWriter {
+    private final RdbOutput out;
+    private final ListpackWriter node = new ListpackWriter();
+
+    StreamWriter(RdbOutput out) {
+        this.out = out;
+    }
+
+    void write(StreamValue stream) throws IOException {
+        out.length(stream.pageCount());
+        for (int page = 0; page < stream.pageCount(); page++) {
+            page(stream.page(page));
+        }
+        out.length(stream.length());
+        shortId(stream.lastId());
+        shortId(stream.firstEntry());
+        shortId(stream.maxDeletedId());
+        out.length(stream.entriesAdded());
+        out.length(stream.groupCount());
+        for (ConsumerGroup group : stream.groups()) {
+            group(group);
+        }
+    }
+
+    private void page(StreamCursor entries) throws IOException {
+        entries.next();
+        StreamId base = entries.id();
+        List<Bytes> names = entries.namesOfPage();
+        node.add(entries.entriesInPage());
+        node.add(0);
+        node.add(names.size());
+        names.forEach(node::add);
+        node.add(0);
+        do {
+            entry(entries, base);
+        } while (entries.next());
+        out.length(StreamReader.ID_BYTES);
+        wideId(base);
+        node.writeTo(out);
+    }
+
+    private void entry(StreamCursor entry, StreamId base) {
+        List<Bytes> fields = entry.fields();
+        boolean shared = entry.hasNamesOfPage();
+        node.add(shared ? StreamReader.SHARES_NAMES : 0);
+        node.add(entry.id().millis() - base.millis());
+        node.add(entry.id().sequence() - base.sequence());
+        if (!shared) {
+            node.add(fields.size() / 2);
+        }
+        for (int i = shared ? 1 : 0; i < fields.size(); i += shared ? 2 : 1) {
+            node.add(fields.get(i));
+        }
+        node.add(StreamReader.elementsOfEntry(fields.size() / 2, shared));
+    }
+
+    private void group(ConsumerGroup group) throws IOException {
+        out.string(group.name());
+        shortId(group.lastDelivered());
+        out.length(group.entriesRead());
+        out.length(group.pendingCount());
+        for (Iterator<Pending> all = group.pending(StreamId.MIN, StreamId.MAX); all.hasNext(); ) {
+            Pending entry = all.next();
+            wideId(entry.id());
+            out.littleEndian(entry.deliveredMillis());
+            out.length(entry.deliveries());
+        }
+        out.length(group.readerCount());
+        for (int rank = 0; rank < group.readerCount(); rank++) {
+            Reader reader = group.reader(rank);
+            out.string(reader.name());
+            out.littleEndian(reader.seenMillis());
+            out.littleEndian(reader.activeMillis());
+            out.length(group.pendingCount(reader));
+            Iterator<Pending> its = group.pending(reader, StreamId.MIN, StreamId.MAX);
+            while (its.hasNext()) {
+                wideId(its.next().id());
+            }
+        }
+    }
+
+    private void shortId(StreamId id) throws IOException {
+        out.length(id.millis());
+        out.length(id.sequence());
+    }
+
+    private void wideId(StreamId id) throws IOException {
+        out.bigEndian(id.millis());
+        out.bigEndian(id.sequence());
+    }
+}

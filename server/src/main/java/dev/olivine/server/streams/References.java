@@ -1,0 +1,67 @@
+package dev.olivine.server.streams;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.storage.ConsumerGroup;
+import dev.olivine.storage.StreamCursor;
+import dev.olivine.storage.StreamId;
+import dev.olivine.storage.StreamValue;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a trim in Redis 8 does about entries that consumer groups still want. Valkey has no such
+ * option, so only a replay of what Redis wrote takes one.
+ */
+enum References {
+    /** They go, and stay pending. */
+    KEEPREF,
+    /** They go, and are no longer pending. */
+    DELREF,
+    /** They stay, and later ones go instead. */
+    ACKED;
+
+    static @Nullable References accept(Call call) {
+        for (References each : values()) {
+            if (call.accept(each.name())) {
+                return each;
+            }
+        }
+        return null;
+    }
+
+    /** Trims exactly, an entry at a time, and returns how many it removed. */
+    long trim(StreamValue stream, long keep, @Nullable StreamId below) {
+        List<StreamId> going = new ArrayList<>();
+        StreamCursor entries = stream.range(StreamId.MIN, StreamId.MAX, false);
+        while (stream.length() - going.size() > keep
+                && entries.next()
+                && (below == null || entries.id().isBefore(below))) {
+            if (this != ACKED || !isWanted(stream, entries.id())) {
+                going.add(entries.id());
+            }
+        }
+        if (!going.isEmpty()) {
+            StreamId maxDeleted = stream.maxDeletedId();
+            for (StreamId id : going) {
+                stream.delete(id);
+                if (this == DELREF) {
+                    stream.groups().forEach(group -> group.acknowledge(id));
+                }
+            }
+            stream.setCounters(stream.lastId(), stream.entriesAdded(), maxDeleted);
+        }
+        return going.size();
+    }
+
+    private static boolean isWanted(StreamValue stream, StreamId id) {
+        for (ConsumerGroup group : stream.groups()) {
+            if (id.isAfter(group.lastDelivered()) || group.pending(id) != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,12 @@
+package dev.olivine.storage;
+
+/**
+ * A consumer in a {@link ConsumerGroup}, as it was when it was looked up.
+ *
+ * @param number what its pending entries know it by. A group never uses one again.
+ * @param seenMillis when it last tried to read or claim
+ * @param activeMillis when it last got an entry, or {@link #NEVER}
+ */
+public record Reader(Bytes name, long number, long seenMillis, long activeMillis) {
+    public static final long NEVER = -1;
+}
