@@ -21,9 +21,7 @@ public final class ListValue extends Aggregate {
     }
 
     public Bytes get(int index) {
-        return paged instanceof PagedList list
-                ? list.iterator(index, 1, false).next()
-                : pack.get(index);
+        return paged instanceof PagedList list ? list.get(index) : pack.get(index);
     }
 
     /** The elements from one index up to but not including another, from either end of those. */
@@ -43,7 +41,7 @@ public final class ListValue extends Aggregate {
     public void insert(int index, Bytes element) {
         if (paged instanceof PagedList list) {
             beginEdit();
-            list.insert(index, element.toArray());
+            list.insert(index, element);
             endEdit();
         } else {
             packOrPage(index, 0, element);
@@ -53,7 +51,7 @@ public final class ListValue extends Aggregate {
     public void set(int index, Bytes element) {
         if (paged instanceof PagedList list) {
             beginEdit();
-            list.set(index, element.toArray());
+            list.set(index, element);
             endEdit();
         } else {
             packOrPage(index, 1, element);
@@ -112,7 +110,7 @@ public final class ListValue extends Aggregate {
         elements.subList(index, index + removed).clear();
         elements.add(index, element);
         PagedList list = new PagedList();
-        elements.forEach(each -> list.insert(list.size(), each.toArray()));
+        elements.forEach(each -> list.insert(list.size(), each));
         store(list);
     }
 }

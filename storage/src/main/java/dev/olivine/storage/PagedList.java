@@ -4,41 +4,19 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 
-/**
- * A long list: a row of pages of elements, with room to grow at both ends of the row and of each.
- */
+/** A long list: a row of {@link ListPage}s, none empty, with room to grow at both ends. */
 final class PagedList implements Paged {
-    private static final int PAGE_SLOTS = 128;
-    private static final int PAGE_BYTES = 64 + 4 * PAGE_SLOTS;
     private static final int MIN_ROW = 4;
 
-    private static final class Page {
-        final Owner owner;
-        final byte[][] items;
-        int from;
-        int to;
-
-        Page(Owner owner, byte[][] items, int from, int to) {
-            this.owner = owner;
-            this.items = items;
-            this.from = from;
-            this.to = to;
-        }
-
-        int size() {
-            return to - from;
-        }
-    }
-
-    /** An element's page in the row, and its slot there. */
-    private record Place(int page, int slot) {}
+    /** An element's page in the row, and its index there. */
+    private record Place(int page, int index) {}
 
     private Owner owner = new Owner();
-    private Page[] row = new Page[MIN_ROW];
+    private ListPage[] row = new ListPage[MIN_ROW];
     private int first = MIN_ROW / 2;
     private int end = first;
     private int size;
-    private long elementBytes;
+    private long pageBytes;
 
     @Override
     public int size() {
@@ -47,7 +25,7 @@ final class PagedList implements Paged {
 
     @Override
     public long heapBytes() {
-        return 80 + 4L * row.length + (long) PAGE_BYTES * (end - first) + elementBytes;
+        return 80 + 4L * row.length + pageBytes;
     }
 
     @Override
@@ -63,32 +41,38 @@ final class PagedList implements Paged {
         copy.first = first;
         copy.end = end;
         copy.size = size;
-        copy.elementBytes = elementBytes;
+        copy.pageBytes = pageBytes;
         return copy;
     }
 
-    void set(int index, byte[] element) {
+    void set(int index, Bytes element) {
         Place place = find(index);
-        Page page = owned(place.page());
-        forget(page.items[place.slot()]);
-        page.items[place.slot()] = element;
-        elementBytes += Packed.heapBytes(element);
+        ListPage page = open(place.page());
+        owner.shedBytes += page.get(place.index()).length();
+        page.set(place.index(), element);
+        count(page, 1);
     }
 
-    /** Inserts an element so that it has this index. */
-    void insert(int index, byte[] element) {
-        if (index == size) {
-            boolean full = size == 0 || row[end - 1].to == PAGE_SLOTS;
-            Page last = full ? addPage(end, 0) : owned(end - 1);
-            last.items[last.to++] = element;
-        } else if (index == 0) {
-            Page head = row[first].from == 0 ? addPage(first, PAGE_SLOTS) : owned(first);
-            head.items[--head.from] = element;
-        } else {
-            insertInside(index, element);
+    /** Inserts a copy of an element so that it has this index. */
+    void insert(int index, Bytes element) {
+        if (size == 0 || (index == size && row[end - 1].isFull())) {
+            addPage(end, new ListPage(owner));
+            trim(end - 2);
+        } else if (index == 0 && row[first].isFull()) {
+            addPage(first, new ListPage(owner));
+            trim(first + 1);
         }
-        size++;
-        elementBytes += Packed.heapBytes(element);
+        if (index == size) {
+            insertAt(end - 1, row[end - 1].size(), element);
+        } else if (index == 0) {
+            insertAt(first, 0, element);
+        } else {
+            if (row[find(index).page()].isFull()) {
+                split(find(index).page());
+            }
+            Place place = find(index);
+            insertAt(place.page(), place.index(), element);
+        }
     }
 
     /** Removes the elements from one end. */
@@ -96,19 +80,17 @@ final class PagedList implements Paged {
         for (int left = count; left > 0; ) {
             int at = fromHead ? first : end - 1;
             int taken = Math.min(left, row[at].size());
-            Page page = taken == row[at].size() ? row[at] : owned(at);
-            int start = fromHead ? page.from : page.to - taken;
-            for (int slot = start; slot < start + taken; slot++) {
-                forget(page.items[slot]);
-            }
-            if (taken == page.size()) {
-                removePage(at);
+            if (taken == row[at].size()) {
+                owner.shedBytes += row[at].longBytes();
+                retire(row[at]);
+                closeGap(at, at + 1);
             } else {
-                Arrays.fill(page.items, start, start + taken, null);
-                page.from += fromHead ? taken : 0;
-                page.to -= fromHead ? 0 : taken;
+                ListPage page = open(at);
+                long before = page.longBytes();
+                page.drop(fromHead, taken);
+                owner.shedBytes += before - page.longBytes();
+                count(page, 1);
             }
-            size -= taken;
             left -= taken;
         }
     }
@@ -120,11 +102,13 @@ final class PagedList implements Paged {
         int at = fromHead ? first : end - 1;
         int kept = at;
         for (; at >= first && at < end && before - size < limit; at += step) {
-            Page page = without(at, element, fromHead, limit - (before - size));
-            Page previous = kept == (fromHead ? first : end - 1) ? null : row[kept - step];
-            if (previous != null && previous.size() + page.size() <= PAGE_SLOTS / 2) {
+            ListPage page = without(row[at], element, fromHead, limit - (before - size));
+            ListPage previous = kept == (fromHead ? first : end - 1) ? null : row[kept - step];
+            if (page.size() == 0) {
+                retire(page);
+            } else if (previous != null && previous.size() + page.size() <= ListPage.SLOTS / 2) {
                 row[kept - step] = fromHead ? joined(previous, page) : joined(page, previous);
-            } else if (page.size() > 0) {
+            } else {
                 row[kept] = page;
                 kept += step;
             }
@@ -133,12 +117,17 @@ final class PagedList implements Paged {
         return before - size;
     }
 
+    Bytes get(int index) {
+        Place place = find(index);
+        return row[place.page()].get(place.index());
+    }
+
     /** The elements from an index on, or back from it. */
     Iterator<Bytes> iterator(int index, int count, boolean backwards) {
         Place start = count == 0 ? new Place(first, 0) : find(index);
         return new Iterator<>() {
             private int page = start.page();
-            private int slot = start.slot();
+            private int at = start.index();
             private int left = count;
 
             @Override
@@ -150,93 +139,100 @@ final class PagedList implements Paged {
             public Bytes next() {
                 if (left-- <= 0) {
                     throw new NoSuchElementException();
-                } else if (slot == row[page].to) {
-                    slot = row[++page].from;
-                } else if (slot < row[page].from) {
-                    slot = row[--page].to - 1;
+                } else if (at == row[page].size()) {
+                    page++;
+                    at = 0;
+                } else if (at < 0) {
+                    at = row[--page].size() - 1;
                 }
-                return Bytes.of(row[page].items[backwards ? slot-- : slot++]);
+                return row[page].get(backwards ? at-- : at++);
             }
         };
     }
 
     private Place find(int index) {
-        if (index < size / 2) {
-            int page = first;
-            int rest = index;
-            for (; rest >= row[page].size(); page++) {
-                rest -= row[page].size();
-            }
-            return new Place(page, row[page].from + rest);
-        }
-        int page = end - 1;
-        int rest = size - 1 - index;
-        for (; rest >= row[page].size(); page--) {
+        boolean fromHead = index < size / 2;
+        int page = fromHead ? first : end - 1;
+        int rest = fromHead ? index : size - 1 - index;
+        for (; rest >= row[page].size(); page += fromHead ? 1 : -1) {
             rest -= row[page].size();
         }
-        return new Place(page, row[page].to - 1 - rest);
+        return new Place(page, fromHead ? rest : row[page].size() - 1 - rest);
     }
 
-    private void insertInside(int index, byte[] element) {
-        Place place = find(index);
-        Page page = owned(place.page());
-        if (page.size() == PAGE_SLOTS) {
-            Page upper = addPage(place.page() + 1, 0);
-            upper.to = page.to = PAGE_SLOTS / 2;
-            System.arraycopy(page.items, page.to, upper.items, 0, upper.to);
-            Arrays.fill(page.items, page.to, PAGE_SLOTS, null);
-            insertInside(index, element);
-        } else if (page.to < PAGE_SLOTS) {
-            int slot = place.slot();
-            System.arraycopy(page.items, slot, page.items, slot + 1, page.to++ - slot);
-            page.items[slot] = element;
-        } else {
-            System.arraycopy(
-                    page.items, page.from, page.items, page.from - 1, place.slot() - page.from);
-            page.from--;
-            page.items[place.slot() - 1] = element;
+    private void insertAt(int at, int index, Bytes element) {
+        ListPage page = open(at);
+        page.insert(index, element);
+        count(page, 1);
+    }
+
+    /** For a page that is no longer at an end. */
+    @SuppressWarnings("ReferenceEquality")
+    private void trim(int at) {
+        if (at >= first && row[at].owner == owner) {
+            ListPage page = open(at);
+            page.trim();
+            count(page, 1);
         }
     }
 
-    /** The page at an index of the row, less up to so many equal elements. */
-    private Page without(int at, Bytes element, boolean fromHead, long limit) {
-        Page page = row[at];
-        long left = limit;
-        int step = fromHead ? 1 : -1;
-        int slot = fromHead ? page.from : page.to - 1;
-        int kept = slot;
-        for (int i = page.size(); i > 0; i--, slot += step) {
-            byte[] item = page.items[slot];
-            if (left > 0 && element.matches(item, 0, item.length)) {
-                page = owned(at);
-                forget(item);
-                left--;
-                size--;
-            } else {
-                if (kept != slot) {
-                    page.items[kept] = item;
-                }
-                kept += step;
+    private void split(int at) {
+        ListPage full = row[at];
+        retire(full);
+        row[at] = copied(full, 0, ListPage.SLOTS / 2);
+        count(row[at], 1);
+        addPage(at + 1, copied(full, ListPage.SLOTS / 2, ListPage.SLOTS));
+    }
+
+    /** What takes a page's place once up to so many equal elements have left it. */
+    private ListPage without(ListPage page, Bytes element, boolean fromHead, long limit) {
+        int matches = 0;
+        int reach = -1;
+        for (int i = 0; i < page.size() && matches < limit; i++) {
+            int index = fromHead ? i : page.size() - 1 - i;
+            if (page.get(index).equals(element)) {
+                matches++;
+                reach = index;
             }
         }
-        if (kept != slot) {
-            Arrays.fill(
-                    page.items, fromHead ? kept : page.from, fromHead ? page.to : kept + 1, null);
-            page.from = fromHead ? page.from : kept + 1;
-            page.to = fromHead ? kept : page.to;
+        if (matches == 0) {
+            return page;
         }
+        ListPage rest = new ListPage(owner);
+        for (int i = 0; i < page.size(); i++) {
+            if ((fromHead ? i > reach : i < reach) || !page.get(i).equals(element)) {
+                rest.take(page, i);
+            }
+        }
+        rest.trim();
+        owner.shedBytes += page.longBytes() - rest.longBytes();
+        retire(page);
+        count(rest, 1);
+        return rest;
+    }
+
+    private ListPage joined(ListPage left, ListPage right) {
+        ListPage page = copied(left, 0, left.size());
+        for (int i = 0; i < right.size(); i++) {
+            page.take(right, i);
+        }
+        retire(left);
+        retire(right);
+        count(page, 1);
         return page;
     }
 
-    private Page joined(Page left, Page right) {
-        Page page = new Page(owner, new byte[PAGE_SLOTS][], 0, left.size() + right.size());
-        System.arraycopy(left.items, left.from, page.items, 0, left.size());
-        System.arraycopy(right.items, right.from, page.items, left.size(), right.size());
-        return page;
+    private ListPage copied(ListPage page, int from, int to) {
+        ListPage copy = new ListPage(owner);
+        for (int i = from; i < to; i++) {
+            copy.take(page, i);
+        }
+        copy.trim();
+        return copy;
     }
 
-    /** Adds an empty page before the one at an index of the row, to be filled from a slot. */
-    private Page addPage(int before, int slot) {
+    /** Adds a page before the one at an index of the row. */
+    private void addPage(int before, ListPage page) {
         int offset = before - first;
         if (offset == 0 ? first == 0 : end == row.length) {
             centreRow();
@@ -247,12 +243,8 @@ final class PagedList implements Paged {
             int at = first + offset;
             System.arraycopy(row, at, row, at + 1, end++ - at);
         }
-        row[first + offset] = new Page(owner, new byte[PAGE_SLOTS][], slot, slot);
-        return row[first + offset];
-    }
-
-    private void removePage(int at) {
-        closeGap(at, at + 1);
+        row[first + offset] = page;
+        count(page, 1);
     }
 
     /** Takes a stretch out of the row, by moving the shorter side. */
@@ -274,25 +266,36 @@ final class PagedList implements Paged {
 
     private void centreRow() {
         int pages = end - first;
-        Page[] centred = new Page[2 * pages + MIN_ROW];
+        ListPage[] centred = new ListPage[2 * pages + MIN_ROW];
         System.arraycopy(row, first, centred, (centred.length - pages) / 2, pages);
         row = centred;
         first = (centred.length - pages) / 2;
         end = first + pages;
     }
 
+    /** The page at an index of the row, to be changed and then {@link #count}ed again. */
     @SuppressWarnings("ReferenceEquality")
-    private Page owned(int at) {
-        Page page = row[at];
-        if (page.owner != owner) {
-            row[at] = new Page(owner, page.items.clone(), page.from, page.to);
-            owner.shedBytes += PAGE_BYTES;
+    private ListPage open(int at) {
+        ListPage page = row[at];
+        if (page.owner == owner) {
+            count(page, -1);
+        } else {
+            retire(page);
+            row[at] = copied(page, 0, page.size());
         }
         return row[at];
     }
 
-    private void forget(byte[] element) {
-        elementBytes -= Packed.heapBytes(element);
-        owner.shedBytes += Packed.heapBytes(element);
+    /** For a page that leaves the row, though its long elements may stay. */
+    @SuppressWarnings("ReferenceEquality")
+    private void retire(ListPage page) {
+        count(page, -1);
+        owner.shedBytes += page.owner == owner ? 0 : page.ownBytes();
+    }
+
+    /** Adds a page to the totals, or with -1 takes it off. */
+    private void count(ListPage page, int sign) {
+        size += sign * page.size();
+        pageBytes += sign * (page.ownBytes() + page.longBytes());
     }
 }
