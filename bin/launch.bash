@@ -4,11 +4,17 @@
 java=$1 jar=$2
 shift 2
 
+start=(-XX:+UseCompactObjectHeaders)
+if [[ ${jar%.jar}.aot -nt $jar && ${OLIVINE_JAVA_OPTS:-} != *AOT* ]]; then
+  # A cache that does not suit this JVM or its flags only makes the start slower.
+  start+=("-XX:AOTCache=${jar%.jar}.aot" '-Xlog:aot*=off,cds*=off')
+fi
+
 # Only the server can read maxmemory out of a settings file, and asking takes a JVM's start.
 heap=-XX:MaxRAMPercentage=75
 shopt -s nocasematch
 if [[ ${1:--} != -* || " $*" =~ \ --(maxmemory|include) ]]; then
-  sized=$("$java" "$heap" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xlog:disable \
+  sized=$("$java" "$heap" "${start[@]}" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xlog:disable \
     -cp "$jar" dev.olivine.server.daemon.HeapSize "$@")
   heap=${sized:-$heap}
 fi
@@ -20,7 +26,7 @@ flags=(
   -XX:+UseG1GC -Xmn8m -XX:G1HeapRegionSize=2m -XX:GCCardSizeInBytes=128
   -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
-  -XX:+UseCompactObjectHeaders
+  "${start[@]}"
   -XX:+ExitOnOutOfMemoryError
 )
 if grep -qsv '\[never\]' /sys/kernel/mm/transparent_hugepage/enabled; then
