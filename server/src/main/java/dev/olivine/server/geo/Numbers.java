@@ -9,6 +9,8 @@ import java.math.RoundingMode;
 
 /** Reads and prints coordinates and distances as Valkey does. */
 final class Numbers {
+    private static final double DECIMALS = 1e17;
+
     private Numbers() {}
 
     /** Reads a unit, and returns its length in meters. */
@@ -33,17 +35,36 @@ final class Numbers {
     /** Two numbers with up to 17 decimals. */
     static void writePoint(Reply reply, Point point) {
         reply.array(2);
-        reply.decimal(rounded(point.longitude(), 17).stripTrailingZeros().toPlainString());
-        reply.decimal(rounded(point.latitude(), 17).stripTrailingZeros().toPlainString());
+        reply.decimal(coordinate(point.longitude()));
+        reply.decimal(coordinate(point.latitude()));
     }
 
     /** As C's {@code %f}. */
     static String sixPlaces(double value) {
-        String digits = Double.isInfinite(value) ? "inf" : rounded(Math.abs(value), 6).toString();
+        String digits =
+                Double.isInfinite(value)
+                        ? "inf"
+                        : new BigDecimal(value)
+                                .abs()
+                                .setScale(6, RoundingMode.HALF_EVEN)
+                                .toString();
         return Math.copySign(1, value) < 0 ? "-" + digits : digits;
     }
 
-    private static BigDecimal rounded(double value, int decimals) {
-        return new BigDecimal(value).setScale(decimals, RoundingMode.HALF_EVEN);
+    private static String coordinate(double degrees) {
+        int whole = (int) Math.abs(degrees);
+        double fraction = Math.abs(degrees) - whole;
+        // The product has more digits than a double, and the fused one gives those that were lost.
+        double scaled = Math.rint(fraction * DECIMALS);
+        long decimals = (long) scaled + (long) Math.rint(Math.fma(fraction, DECIMALS, -scaled));
+        StringBuilder text = new StringBuilder(degrees < 0 ? "-" : "").append(whole);
+        int point = text.length();
+        // The added 1 keeps the leading zeros, and gives its place to the point.
+        text.append((long) DECIMALS + decimals).setCharAt(point, '.');
+        int end = text.length();
+        while (text.charAt(end - 1) == '0') {
+            end--;
+        }
+        return text.substring(0, decimals == 0 ? point : end);
     }
 }

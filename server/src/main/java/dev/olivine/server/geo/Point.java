@@ -65,11 +65,20 @@ record Point(double longitude, double latitude) {
         double narrowing = Math.cos(latitudeRadians()) * Math.cos(other.latitudeRadians());
         // Rounding can take opposite points past 1.
         double haversine = Math.min(along * along + narrowing * across * across, 1);
-        return 2 * EARTH_RADIUS_METERS * Math.asin(Math.sqrt(haversine));
+        return 2 * EARTH_RADIUS_METERS * arcSine(Math.sqrt(haversine));
     }
 
     /** Due north or south. */
     double metersToParallelOf(Point other) {
         return EARTH_RADIUS_METERS * Math.abs(other.latitudeRadians() - latitudeRadians());
+    }
+
+    /** Math.asin took half of a search's time. Up to about 100 km, its series is as exact. */
+    private static double arcSine(double x) {
+        if (x > 0x1p-7) {
+            return Math.asin(x);
+        }
+        double square = x * x;
+        return x + x * square * (1.0 / 6 + square * (3.0 / 40 + square * (15.0 / 336)));
     }
 }

@@ -28,6 +28,10 @@ sealed interface Shape {
 
         @Override
         public double metersIfInside(Point point) {
+            // Most of a cover is outside, and this needs no sines. The meter allows for rounding.
+            if (center.metersToParallelOf(point) > reachMeters + 1) {
+                return OUTSIDE;
+            }
             double meters = center.metersTo(point);
             return meters <= reachMeters ? meters : OUTSIDE;
         }

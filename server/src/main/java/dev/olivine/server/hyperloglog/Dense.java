@@ -1,7 +1,10 @@
 package dev.olivine.server.hyperloglog;
 
+import static dev.olivine.server.hyperloglog.Format.EACH_BYTE;
 import static dev.olivine.server.hyperloglog.Format.HEADER_BYTES;
 import static dev.olivine.server.hyperloglog.Format.REGISTERS;
+import static dev.olivine.server.hyperloglog.Format.TOP_BITS;
+import static dev.olivine.server.hyperloglog.Format.WORDS;
 
 import dev.olivine.storage.Bytes;
 
@@ -52,16 +55,17 @@ final class Dense {
 
     /** See {@link Format#raise}. A rank that no hash could have is damage. */
     static void raise(byte[] registers, Bytes value) {
-        int highest = 0;
-        for (int first = 0; first < REGISTERS; first += GROUP_REGISTERS) {
-            int group = group(value, first);
-            for (int i = 0; i < GROUP_REGISTERS; i++) {
-                int rank = group >>> shift(i) & MASK;
-                registers[first + i] = (byte) Math.max(registers[first + i], rank);
-                highest = Math.max(highest, rank);
-            }
+        long excess = 0;
+        for (int first = 0; first < REGISTERS; first += Long.BYTES) {
+            // Eight at a time. The word ends with their six bytes, so it stays inside the string.
+            long packed = (long) WORDS.get(value.array(), value.offset() + groupAt(first) - 2);
+            long ranks = Long.expand(packed >>> 16, MASK * EACH_BYTE);
+            long old = (long) WORDS.get(registers, first);
+            long kept = ((((old | TOP_BITS) - ranks) & TOP_BITS) >>> 7) * 0xFF;
+            WORDS.set(registers, first, (old & kept) | (ranks & ~kept));
+            excess |= ranks + (0x7F - Format.MAX_RANK) * EACH_BYTE;
         }
-        if (highest > Format.MAX_RANK) {
+        if ((excess & TOP_BITS) != 0) {
             throw Format.damaged();
         }
     }

@@ -11,20 +11,34 @@ final class Estimator {
     /** 1 / (2 ln 2). */
     private static final double ALPHA = 0.7213475204444817;
 
+    private static final int RANKS = MAX_RANK + 1;
+
     private Estimator() {}
 
     /** Takes one register to a byte. */
     static long estimate(byte[] registers) {
-        int[] counts = new int[MAX_RANK + 1];
-        for (byte rank : registers) {
-            counts[rank]++;
-        }
+        int[] counts = countRanks(registers);
         double weight = REGISTERS * tau(1 - counts[MAX_RANK] / (double) REGISTERS);
         for (int rank = MAX_RANK - 1; rank > 0; rank--) {
             weight = (weight + counts[rank]) / 2;
         }
         weight += REGISTERS * sigma(counts[0] / (double) REGISTERS);
         return Math.round(ALPHA * REGISTERS * REGISTERS / weight);
+    }
+
+    /** Neighbors are often equal, so they are counted apart: an increment waits for the last. */
+    private static int[] countRanks(byte[] registers) {
+        int[] counts = new int[4 * RANKS];
+        for (int i = 0; i < REGISTERS; i += 4) {
+            counts[registers[i]]++;
+            counts[RANKS + registers[i + 1]]++;
+            counts[2 * RANKS + registers[i + 2]]++;
+            counts[3 * RANKS + registers[i + 3]]++;
+        }
+        for (int i = RANKS; i < counts.length; i++) {
+            counts[i % RANKS] += counts[i];
+        }
+        return counts;
     }
 
     /** x plus the sum over k from 1 of x^(2^k) 2^(k-1). */

@@ -27,6 +27,11 @@ final class Format {
     static final VarHandle WORDS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+    /** A number times this is that number in each byte of a word. */
+    static final long EACH_BYTE = 0x0101_0101_0101_0101L;
+
+    static final long TOP_BITS = EACH_BYTE << 7;
+
     private static final Bytes MAGIC = Bytes.of("HYLL");
 
     private Format() {}

@@ -62,13 +62,17 @@ final class Sparse {
         byte[] array = value.array();
         int end = value.offset() + value.length();
         int covered = 0;
-        for (int at = value.offset() + HEADER_BYTES; at < end; at += width(array[at])) {
-            if (covered >= REGISTERS || at + width(array[at]) > end) {
+        int at = value.offset() + HEADER_BYTES;
+        while (at < end && covered < REGISTERS) {
+            int eight = spanOfWord(array, at, end);
+            int width = eight > 0 ? Long.BYTES : width(array[at]);
+            if (at + width > end) {
                 return false;
             }
-            covered += span(array, at);
+            covered += eight > 0 ? eight : span(array, at);
+            at += width;
         }
-        return covered == REGISTERS;
+        return at == end && covered == REGISTERS;
     }
 
     /** See {@link Format#raise}. */
@@ -112,12 +116,18 @@ final class Sparse {
         int first = markRegister;
         int before = at;
         int beforeFirst = first;
-        for (int span = span(bytes, at); first + span <= register; span = span(bytes, at)) {
+        while (first + span(bytes, at) <= register) {
             markAt = before;
             markRegister = beforeFirst;
+            int eight = spanOfWord(bytes, at, length);
+            if (eight > 0 && first + eight <= register) {
+                // On to the last of them, which is then passed as any other run is.
+                at += Long.BYTES - 1;
+                first += eight - span(bytes, at);
+            }
             before = at;
             beforeFirst = first;
-            first += span;
+            first += span(bytes, at);
             at += width(bytes[at]);
         }
         runAt = at;
@@ -192,6 +202,22 @@ final class Sparse {
 
     private static int width(byte run) {
         return run >= WIDE ? 2 : 1;
+    }
+
+    /** The registers of the next eight bytes if each is a run of its own, and otherwise 0. */
+    private static int spanOfWord(byte[] array, int at, int end) {
+        if (end - at < Long.BYTES) {
+            return 0;
+        }
+        long runs = (long) Format.WORDS.get(array, at);
+        if ((~runs & (runs << 1) & Format.TOP_BITS) != 0) {
+            return 0;
+        }
+        long ranks = ((runs & Format.TOP_BITS) >>> 7) * (0x100 - MAX_RANKED_RUN);
+        // Each product adds up four of the spans, which fit in its top byte.
+        long spans = runs & ~ranks;
+        int each = (int) Format.EACH_BYTE;
+        return (((int) spans * each) >>> 24) + (((int) (spans >>> 32) * each) >>> 24) + Long.BYTES;
     }
 
     private static int span(byte[] array, int at) {
