@@ -26,7 +26,7 @@ class PeerFilesIT {
     @EnumSource(Peer.class)
     void peerServesTheSameDataFromOurLog(Peer peer, Sandbox sandbox) {
         Server olivine = sandbox.start();
-        Sample.writePortablePartTo(olivine);
+        Sample.writeTo(olivine);
         Persistence.rewrite(olivine.connect());
         Sample.writeTo(olivine);
         assertHandsOver(olivine, () -> sandbox.start(peer, "--appendonly", "yes"));
@@ -47,12 +47,16 @@ class PeerFilesIT {
         assertHandsOver(olivine, () -> sandbox.start(Peer.VALKEY));
     }
 
-    @Test
-    void valkeyReadsTheDeadlinesOfFieldsFromOurRewrittenLog(Sandbox sandbox) {
+    @ParameterizedTest
+    @EnumSource(Peer.class)
+    void theDirectoryGoesToAPeerAndComesBackWithWhatThatAdded(Peer peer, Sandbox sandbox) {
         Server olivine = sandbox.start();
-        Sample.writeTo(olivine);
+        olivine.connect().expect("HSETEX lease EX 100000 FIELDS 1 f v => :1");
         Persistence.rewrite(olivine.connect());
-        assertHandsOver(olivine, () -> sandbox.start(Peer.VALKEY, "--appendonly", "yes"));
+        olivine.stop();
+        Server other = sandbox.start(peer, "--appendonly", "yes");
+        other.connect().expect("HSET lease added yes => :1");
+        assertHandsOver(other, sandbox::start);
     }
 
     private static void assertHandsOver(Server olivine, Supplier<Server> successor) {

@@ -5,7 +5,7 @@ import dev.olivine.persistence.aof.Cuts;
 import dev.olivine.persistence.aof.IncrementFile;
 import dev.olivine.persistence.aof.Loader;
 import dev.olivine.persistence.aof.LogFiles;
-import dev.olivine.persistence.aof.LogRecovery;
+import dev.olivine.persistence.aof.LogSurvey;
 import dev.olivine.persistence.aof.LogWriter;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
@@ -20,19 +20,21 @@ import org.slf4j.LoggerFactory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
 /**
  * Decides which of the log and the dump holds the data, and moves it from one to the other.
  *
- * <p>One rule keeps an older copy from ever being served: while the log has a manifest it is the
+ * <p>One rule keeps an older copy from ever being served: while our log has a manifest it is the
  * truth, whatever {@code appendonly} says, and it loses its manifest only after a newer dump is
  * durable.
  */
 final class DataDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
+
+    private static final String IMPORTED = "imported";
+    private static final String SUPERSEDED = "superseded";
 
     private final Disk disk;
     private final Layout layout;
@@ -63,28 +65,60 @@ final class DataDirectory {
     }
 
     /** Locks the directory, loads it, and leaves the log on or off as asked. */
-    void open(Loader loader, boolean appendOnly, boolean repairTornTail) throws IOException {
+    void open(Loader loader, boolean appendOnly, boolean repairTornTail, long maxBytes)
+            throws IOException {
         disk.createDirectory(layout.directory());
+        boolean hadLock = disk.exists(layout.lock());
         lock = disk.lock(layout.lock());
-        Set<String> names = disk.list(layout.directory());
-        if (logFiles.isActive()) {
-            LogRecovery found = new LogRecovery(logFiles, repairTornTail);
-            found.load(loader);
-            found.repair();
-            log = AppendOnlyLog.resume(logFiles, found, cuts, writers);
-            if (!appendOnly && names.contains(layout.dumpName())) {
-                setDumpAside();
+        try {
+            Holdings found = Holdings.of(disk, layout, logFiles, maxBytes);
+            found.load(loader, appendOnly, repairTornTail);
+            takeOver(found, appendOnly);
+            disk.delete(AtomicFile.temporary(layout.dump()));
+            switchLog(appendOnly);
+        } catch (IOException e) {
+            if (!hadLock) {
+                disk.delete(layout.lock());
             }
-        } else if (names.contains(layout.logPrefix())) {
-            throw DataException.unreadable(
-                    layout.directory().resolve(layout.logPrefix()),
-                    0,
-                    "Olivine does not read a single append-only file");
-        } else if (names.contains(layout.dumpName())) {
-            loader.loadSnapshot(layout.dump());
+            throw e;
         }
-        disk.delete(AtomicFile.temporary(layout.dump()));
-        switchLog(appendOnly);
+    }
+
+    /** Loads the directory as {@link #open} would, and changes nothing. */
+    void rehearse(Loader loader, boolean appendOnly, long maxBytes) throws IOException {
+        Holdings.of(disk, layout, logFiles, maxBytes).load(loader, appendOnly, true);
+    }
+
+    /** Goes on with the log that was loaded, or replaces it, and sets what is stale aside. */
+    private void takeOver(Holdings found, boolean appendOnly) throws IOException {
+        LogSurvey loaded = found.logToLoad(appendOnly);
+        if (loaded == null) {
+            if (found.log() != null && !found.log().isSingleFile()) {
+                logFiles.deactivate();
+                noteSuperseded(layout.logDirectory(), logFiles.moveAside(found.log(), SUPERSEDED));
+                logFiles.removeInactive();
+            }
+        } else if (loaded.isSingleFile()) {
+            beginLog();
+            noteImported(rename(layout.singleLog(), IMPORTED));
+        } else if (loaded.isForeign()) {
+            log = AppendOnlyLog.replace(logFiles, loaded, cuts, writers);
+            log.relocate();
+            noteImported(logFiles.moveAside(loaded, IMPORTED));
+        } else {
+            log = AppendOnlyLog.resume(logFiles, loaded, cuts, writers);
+        }
+        // Left where it is, it would be imported once the log is switched off.
+        if (disk.exists(layout.singleLog())) {
+            noteSuperseded(layout.singleLog(), rename(layout.singleLog(), SUPERSEDED));
+        }
+        // The dump is about to be replaced. Someone may have put it there, hoping to have it
+        // loaded.
+        if (loaded != null && !appendOnly && found.dump() != null) {
+            Path aside = Path.of(layout.dump() + "." + SUPERSEDED);
+            disk.rename(layout.dump(), aside);
+            noteSuperseded(layout.dump(), aside);
+        }
     }
 
     /** If this throws, the log is as it was. */
@@ -102,7 +136,7 @@ final class DataDirectory {
 
     void writeDump(Runnable atTheCut) throws IOException {
         try (Snapshot snapshot = cuts.cut(atTheCut)) {
-            cuts.write(snapshot, layout.dump());
+            cuts.writeDump(snapshot, layout.dump());
         }
         if (log == null) {
             // A switch that failed half-way may have left a manifest, which would hide this dump.
@@ -143,15 +177,21 @@ final class DataDirectory {
         }
     }
 
-    /**
-     * The dump is about to be replaced. Someone may have put it there, hoping to have it loaded.
-     */
-    private void setDumpAside() throws IOException {
-        Path aside = layout.directory().resolve(layout.dumpName() + ".superseded");
-        disk.rename(layout.dump(), aside);
+    private Path rename(Path file, String suffix) throws IOException {
+        Path aside = disk.unusedName(Path.of(file + "." + suffix));
+        disk.rename(file, aside);
+        disk.syncDirectory(layout.directory());
+        return aside;
+    }
+
+    private static void noteImported(Path original) {
+        LOG.info("The import is complete. The original is now {}, and can be deleted", original);
+    }
+
+    private static void noteSuperseded(Path file, Path aside) {
         LOG.warn(
-                "Loaded {}, which takes precedence over a dump. The dump that was here is now {}",
-                layout.logDirectory(),
+                "{} was not loaded, because other files take precedence. It is now {}",
+                file,
                 aside);
     }
 }

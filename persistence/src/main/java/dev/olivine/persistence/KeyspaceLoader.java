@@ -1,26 +1,28 @@
 package dev.olivine.persistence;
 
+import dev.olivine.persistence.aof.CommandReader;
 import dev.olivine.persistence.aof.Loader;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
-import dev.olivine.persistence.disk.ProgressInput;
 import dev.olivine.persistence.log.Replayer;
 import dev.olivine.persistence.rdb.KeyBuilder;
 import dev.olivine.persistence.rdb.RdbReader;
+import dev.olivine.persistence.rdb.SnapshotFile;
 import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.persistence.values.ValueFiles;
-import dev.olivine.protocol.ProtocolException;
+import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
-import dev.olivine.protocol.RequestReader;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Unit;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Loads files into the keyspace, and stops before they can exhaust the heap. Values that may be on
@@ -30,38 +32,46 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
     private final Disk disk;
     private final Keyspace keyspace;
     private final Unit unit;
-    private final Replayer replayer;
+    private final Supplier<Replayer> replayers;
     private final ValueFiles values;
     private final long maxBytes;
     private final List<Bytes> libraries = new ArrayList<>();
+    private Path snapshot = Path.of("");
     private long snapshotAddress;
+    private @Nullable Spill spill;
 
     KeyspaceLoader(
-            Disk disk, ValueFiles values, Keyspace keyspace, Replayer replayer, long maxBytes) {
+            Disk disk,
+            ValueFiles values,
+            Keyspace keyspace,
+            Supplier<Replayer> replayers,
+            long maxBytes) {
         this.values = values;
         this.disk = disk;
         this.keyspace = keyspace;
         this.unit = Unit.ignoringExpiry(keyspace, values);
-        this.replayer = replayer;
+        this.replayers = replayers;
         this.maxBytes = maxBytes;
     }
 
     @Override
-    public void loadSnapshot(Path file) throws IOException {
+    public void loadSnapshot(Path file, long length) throws IOException {
+        snapshot = file;
         snapshotAddress = values.addressOf(file);
-        long size = disk.size(file);
+        SnapshotFile read;
         unit.lock(Keyspace.ALL_SHARDS);
-        try (InputStream in = new ProgressInput(disk, file, size)) {
-            long end = new RdbReader(in, file.toString(), size, keyspace.databases(), this).read();
-            if (end < size) {
-                throw DataException.unreadable(file, end, "bytes follow the end mark");
-            }
+        try {
+            read = SnapshotFile.read(disk, file, length, keyspace.databases(), this);
             if (!libraries.isEmpty()) {
                 unit.setLibraries(libraries);
             }
         } finally {
             unit.unlock();
+            if (spill != null) {
+                spill.close();
+            }
         }
+        replay(file, read.rdbLength(), length);
     }
 
     @Override
@@ -88,6 +98,8 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
             public void string(Bytes value, long offset) throws IOException {
                 if (offset != NO_OFFSET) {
                     unit.loadFrom(value.array(), snapshotAddress + offset);
+                } else if (values.isEnabled() && value.length() > Integers.MAX_LENGTH) {
+                    unit.loadFrom(value.array(), spill().add(value));
                 }
                 super.string(value, offset);
             }
@@ -95,25 +107,31 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
     }
 
     @Override
-    public void replay(Path file, long length) throws IOException {
-        long address = values.addressOf(file);
-        RequestReader reader = RequestReader.forLog();
-        try (InputStream in = new ProgressInput(disk, file, length)) {
-            while (reader.fill(in) >= 0) {
-                expect(reader.buffered());
-                for (Request request = reader.next(); request != null; request = reader.next()) {
-                    String error = replayer.replay(request, address + reader.requestOffset());
-                    if (error != null) {
-                        throw DataException.unreadable(
-                                file,
-                                reader.requestOffset(),
-                                "the command there fails with " + error);
-                    }
-                    expect(0);
-                }
-            }
-        } catch (ProtocolException e) {
-            throw DataException.unreadable(file, reader.requestOffset(), e.reply());
+    public void replay(Path file, long from, long to) throws IOException {
+        if (from == to) {
+            return;
         }
+        long address = values.addressOf(file);
+        // As for the peers, each file starts in database 0.
+        Replayer replayer = replayers.get();
+        try (CommandReader commands = new CommandReader(disk, file, from, to, maxBytes / 2)) {
+            for (Request request = commands.next(); request != null; request = commands.next()) {
+                expect(request.size());
+                String error = replayer.replay(request, address + commands.offset());
+                if (error != null) {
+                    throw commands.unreadable(
+                            "the command there, %s, fails with %s"
+                                    .formatted(request.text(0, 32), error));
+                }
+                expect(0);
+            }
+        }
+    }
+
+    private Spill spill() throws IOException {
+        if (spill == null) {
+            spill = new Spill(disk, values, snapshot);
+        }
+        return spill;
     }
 }

@@ -1,6 +1,11 @@
 package dev.olivine.persistence;
 
+import dev.olivine.persistence.aof.LogFiles;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.values.ValueFiles;
+
 import java.nio.file.Path;
+import java.security.SecureRandom;
 
 /** The data directory, and the names of what is in it. */
 public record Layout(Path directory, String dumpName, String logDirectoryName, String logPrefix) {
@@ -10,6 +15,21 @@ public record Layout(Path directory, String dumpName, String logDirectoryName, S
 
     Path logDirectory() {
         return directory.resolve(logDirectoryName);
+    }
+
+    /** Where Redis kept its log before version 7. */
+    Path singleLog() {
+        return directory.resolve(logPrefix);
+    }
+
+    /** The log's files, for whoever works on them with no server. */
+    LogFiles logFilesAtRest(Disk disk) {
+        return new LogFiles(
+                disk, new ValueFiles(disk, false), logDirectory(), logPrefix, new SecureRandom());
+    }
+
+    Layout movedTo(Path other) {
+        return new Layout(other, dumpName, logDirectoryName, logPrefix);
     }
 
     Path lock() {

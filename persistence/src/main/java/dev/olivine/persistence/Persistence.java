@@ -108,7 +108,8 @@ public final class Persistence {
         try {
             keeper.call(
                     () -> {
-                        directory.open(newLoader(), appendOnly, repairTornTail);
+                        directory.open(
+                                newLoader(), appendOnly, repairTornTail, host.maxLoadBytes() / 2);
                         saves.noteSaved(snapshotter.changes());
                     });
         } catch (IOException e) {
@@ -120,6 +121,13 @@ public final class Persistence {
             throw e;
         }
         keeper.repeat(afterRewind(this::tick));
+    }
+
+    /** Loads the directory as {@link #open} would, but changes nothing, and closes again. */
+    public void rehearse(boolean appendOnly) throws IOException {
+        keeper.finish(
+                () -> directory.rehearse(newLoader(), appendOnly, host.maxLoadBytes() / 2),
+                this::closeFiles);
     }
 
     /** False on a {@link NoDisk}, where whatever needs a file fails. */
@@ -291,11 +299,18 @@ public final class Persistence {
 
     private KeyspaceLoader newLoader() {
         return new KeyspaceLoader(
-                disk, valueFiles, keyspace, host.newReplayer(valueReaders), host.maxLoadBytes());
+                disk,
+                valueFiles,
+                keyspace,
+                () -> host.newReplayer(valueReaders),
+                host.maxLoadBytes());
     }
 
     private void tick() throws IOException {
         AppendOnlyLog log = directory.log();
+        if (log != null) {
+            log.forgetFlushesUpTo(clock.millis() - policy.flushUndoSeconds() * 1000L);
+        }
         if (log == null || !log.hasFailed()) {
             saves.runIfDue();
             rewrites.runIfDue(policy);

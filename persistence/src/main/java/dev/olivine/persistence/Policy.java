@@ -9,6 +9,7 @@ import java.util.List;
  *
  * @param rewritePercentage the growth over the base that starts a rewrite; 0 for never
  * @param rewriteSchedule when else to rewrite
+ * @param flushUndoSeconds how long a log that holds a flush outlives an automatic rewrite
  * @param saveRules when to save a snapshot while the log is off
  */
 public record Policy(
@@ -16,6 +17,7 @@ public record Policy(
         int rewritePercentage,
         long rewriteMinBytes,
         Schedule rewriteSchedule,
+        int flushUndoSeconds,
         List<SaveRule> saveRules,
         boolean stopWritesOnSaveError) {
 

@@ -36,12 +36,13 @@ final class Rewrites {
                 alarm.reset();
             }
         } else if ((alarm.isDue() || isBloated(log, policy)) && job.requestOnSchedule()) {
-            run();
+            job.run(() -> rewrite(true));
         }
     }
 
+    /** Runs a rewrite that somebody asked for, which leaves nothing of what was deleted. */
     void run() throws IOException {
-        job.run(this::rewrite);
+        job.run(() -> rewrite(false));
     }
 
     /**
@@ -53,7 +54,7 @@ final class Rewrites {
                 log.size(), valuesOnDisk ? snapshotter.liveBytes() : log.baseSize());
     }
 
-    private void rewrite() throws IOException {
+    private void rewrite(boolean keepFlushes) throws IOException {
         AppendOnlyLog log = directory.log();
         if (log == null) {
             return;
@@ -62,7 +63,7 @@ final class Rewrites {
                     "open cursors would keep too many old keys in memory; close them");
         }
         boolean onSchedule = alarm.isDue();
-        log.rewrite();
+        log.rewrite(keepFlushes);
         if (onSchedule) {
             alarm.reset(); // Only now, so that one that fails is tried again.
         }

@@ -5,9 +5,11 @@ import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.rdb.DeadlineTrailer;
 import dev.olivine.persistence.rdb.Dialect;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.RdbWriter;
+import dev.olivine.persistence.rdb.SnapshotFile;
 import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Snapshot;
@@ -35,6 +37,10 @@ final class Snapshotter implements Cuts {
     private volatile boolean cancelled;
     private long logPosition;
     private long changesAtCut;
+    private long cutMillis;
+
+    /** Those that the keyspace counted while it was refilled. */
+    private long repeatedFlushes;
 
     Snapshotter(
             Disk disk, ValueFiles values, Keyspace keyspace, LogQueue queue, InstantSource clock) {
@@ -62,7 +68,12 @@ final class Snapshotter implements Cuts {
                 () -> {
                     logPosition = unit.logPosition();
                     changesAtCut = unit.totals().changes();
-                    return new Cut<>(unit.cut(), atTheCut.get());
+                    cutMillis = clock.millis();
+                    return new Cut<>(
+                            unit.cut(),
+                            atTheCut.get(),
+                            cutMillis,
+                            unit.flushes() - repeatedFlushes);
                 });
     }
 
@@ -70,11 +81,13 @@ final class Snapshotter implements Cuts {
     void refill(Runnable load) {
         unit.lock(Keyspace.ALL_SHARDS);
         try {
+            long flushes = unit.flushes();
             unit.clearAll();
             unit.setLibraries(List.of());
             unit.stamp(0);
             unit.publishSize();
             load.run();
+            repeatedFlushes += unit.flushes() - flushes;
         } finally {
             unit.unlock();
         }
@@ -105,7 +118,22 @@ final class Snapshotter implements Cuts {
     }
 
     @Override
-    public void write(Snapshot snapshot, Path file) throws IOException {
+    public void writeDump(Snapshot snapshot, Path file) throws IOException {
+        // The peers would ignore a trailer here, and so keep the fields for ever.
+        write(snapshot, file, snapshot.hasFieldDeadlines() ? Dialect.VALKEY : Dialect.COMMON, null);
+    }
+
+    @Override
+    public void writeBase(Snapshot snapshot, Path file) throws IOException {
+        try (DeadlineTrailer trailer =
+                snapshot.hasFieldDeadlines() ? new DeadlineTrailer(disk, file) : null) {
+            write(snapshot, file, Dialect.COMMON, trailer);
+        }
+    }
+
+    private void write(
+            Snapshot snapshot, Path file, Dialect dialect, @Nullable DeadlineTrailer trailer)
+            throws IOException {
         // The cut must hold no write that the log may yet lose.
         if (!queue.awaitWritten(logPosition)) {
             throw new IOException("the append-only file failed");
@@ -114,11 +142,11 @@ final class Snapshotter implements Cuts {
                 disk,
                 file,
                 out -> {
-                    RdbWriter rdb =
-                            new RdbWriter(
-                                    out,
-                                    snapshot.hasFieldDeadlines() ? Dialect.VALKEY : Dialect.COMMON);
-                    rdb.note("ctime", clock.millis() / 1000);
+                    RdbWriter rdb = new RdbWriter(out, dialect);
+                    SnapshotFile.begin(rdb, cutMillis);
+                    if (trailer != null) {
+                        rdb.note(DeadlineTrailer.NOTE, 1);
+                    }
                     rdb.libraries(snapshot.libraries());
                     for (Snapshot.Page page = next(snapshot); page != null; page = next(snapshot)) {
                         try {
@@ -127,8 +155,14 @@ final class Snapshotter implements Cuts {
                             // Leaving the key out would lose it, and silently.
                             throw new DataException(String.valueOf(e.getMessage()));
                         }
+                        if (trailer != null) {
+                            trailer.add(page);
+                        }
                     }
                     rdb.finish();
+                    if (trailer != null) {
+                        trailer.appendTo(out);
+                    }
                 });
     }
 

@@ -77,7 +77,7 @@ final class Assembly {
                 new Persistence(
                         keyspace,
                         environment.disk(),
-                        layout(),
+                        layout(settings),
                         LiveSettings.persistencePolicy(settings),
                         environment.clock(),
                         environment.random(),
@@ -170,7 +170,7 @@ final class Assembly {
                 environment.clock());
     }
 
-    private Layout layout() {
+    static Layout layout(Settings settings) {
         return new Layout(
                 settings.get(Catalog.DIR),
                 settings.get(Catalog.DBFILENAME),

@@ -42,6 +42,7 @@ import dev.olivine.server.strings.LcsCommand;
 import dev.olivine.server.strings.RangeCommands;
 import dev.olivine.server.strings.SetCommands;
 import dev.olivine.server.transaction.TransactionCommands;
+import dev.olivine.server.transfer.DumpCommands;
 
 import java.util.function.LongSupplier;
 
@@ -87,6 +88,7 @@ final class DataCommands {
         table.add(ClaimCommands.family());
         table.add(InfoCommands.family(table));
         table.add(KeyCommands.family());
+        table.add(DumpCommands.family());
         table.add(ObjectCommands.family(table));
         table.add(MemoryCommands.family(table));
         table.add(SortCommands.family());

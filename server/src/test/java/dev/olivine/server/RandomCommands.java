@@ -54,6 +54,7 @@ final class RandomCommands {
                     "BITOP XOR %k %k %k",
                     "BITOP AND %k %k %k",
                     "BITOP NOT %k %k",
+                    "BITOP DIFF %k %k %k",
                     "BITFIELD %k INCRBY i5 %n%n %n%n SET u%n #%n %n",
                     "BITFIELD %k OVERFLOW FAIL INCRBY u2 %n%n%n %n",
                     "BITFIELD_RO %k GET i64 %n",
@@ -96,6 +97,13 @@ final class RandomCommands {
                     "COPY %k %k DB %d",
                     "COPY %k %k REPLACE",
                     "MOVE %k %d",
+                    "DUMP %k",
+                    "RESTORE %k %n00"
+                        + " \"\\x00\\x01\\x37\\x0b\\x00\\xf3\\xb5\\xb2\\x29\\x8f\\x4b\\x71\\x4e\""
+                        + " REPLACE",
+                    "RESTORE %k %t"
+                        + " \"\\x01\\x02\\x01\\x61\\x01\\x62\\x0b\\x00\\x5b\\x77\\x2d\\x0d\\x28\\x9c\\xf3\\xcc\""
+                        + " ABSTTL",
                     "DELPREFIX %k",
                     "MGET %k %k %k",
                     "STRLEN %k",

@@ -207,6 +207,7 @@ public final class Database {
     /** Removes every key, in a time that does not depend on their number. */
     public void clear() {
         if (size() > 0) {
+            unit.allShards()[0].flushes++;
             unit.observers.replaced(index);
         }
         for (Shard shard : unit.allShards()) {

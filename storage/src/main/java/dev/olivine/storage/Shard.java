@@ -40,6 +40,7 @@ final class Shard {
     boolean indexed;
 
     long changes;
+    long flushes;
     long hits;
     long misses;
     long expired;

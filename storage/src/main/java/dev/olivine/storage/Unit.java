@@ -196,6 +196,11 @@ public final class Unit {
         keyspace.libraries = List.copyOf(sources);
     }
 
+    /** How often a database that had keys was emptied. Every shard must be locked. */
+    public long flushes() {
+        return sum(shard -> shard.flushes);
+    }
+
     /** Takes a snapshot of this instant. Every shard must be locked. */
     public Snapshot cut() {
         allShards();

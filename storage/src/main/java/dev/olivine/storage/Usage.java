@@ -18,11 +18,22 @@ public record Usage(boolean tracksFrequency, int logFactor, int decayMinutes) {
     private static final int MINUTES_MASK = 0xFF_FFFF;
     private static final int MAX_COUNT = 0xFF;
 
+    /** Half of what the ticks can tell apart, which leaves a key four more years to be idle in. */
+    private static final long MAX_IDLE_SECONDS = (1L << 30) * TICK_MILLIS / 1000;
+
     /** A new key must outlast some that were never read. */
     private static final int FIRST_COUNT = 5;
 
+    static int idle(long seconds, long now) {
+        return ticks(now - Math.min(seconds, MAX_IDLE_SECONDS) * 1000);
+    }
+
+    static int counted(int count, long now) {
+        return minutes(now) << 8 | count;
+    }
+
     int born(long now) {
-        return tracksFrequency ? minutes(now) << 8 | FIRST_COUNT : ticks(now);
+        return tracksFrequency ? counted(FIRST_COUNT, now) : ticks(now);
     }
 
     int used(int stamp, long now, RandomGenerator dice) {

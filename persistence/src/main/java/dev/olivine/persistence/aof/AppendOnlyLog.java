@@ -4,6 +4,8 @@ import dev.olivine.persistence.aof.Manifest.Part;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.storage.Snapshot;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,6 +24,9 @@ public final class AppendOnlyLog {
     /** The files that hold the log. The manifest on disk may lack the last increments. */
     private Manifest manifest;
 
+    private @Nullable FlushedLog flushed;
+    private long flushesAtBase;
+
     private volatile long baseSize;
 
     /** The size of all files but the one being written. */
@@ -34,34 +39,64 @@ public final class AppendOnlyLog {
         this.manifest = manifest;
     }
 
-    /** Goes on with a log that has been loaded and repaired. No unit may be running. */
+    /** Goes on with a log of Olivine's that has been loaded. No unit may be running. */
     public static AppendOnlyLog resume(
+            LogFiles files, LogSurvey found, Cuts cuts, Function<IncrementFile, LogWriter> writers)
+            throws IOException {
+        FlushedLog flushed = FlushedLog.find(files);
+        LogWriter writer = writers.apply(LogRecovery.reopen(files, found, flushed));
+        writer.bind();
+        AppendOnlyLog log = new AppendOnlyLog(files, cuts, writer, found.manifest());
+        log.flushed = flushed;
+        log.measure();
+        return log;
+    }
+
+    /** Begins a log in place of a peer's, which has been loaded. Its files stay as they are. */
+    public static AppendOnlyLog replace(
             LogFiles files,
-            LogRecovery found,
+            LogSurvey foreign,
             Cuts cuts,
             Function<IncrementFile, LogWriter> writers)
             throws IOException {
-        LogWriter writer = writers.apply(found.openLast());
-        writer.bind();
-        AppendOnlyLog log = new AppendOnlyLog(files, cuts, writer, found.manifest());
-        log.measure();
-        return log;
+        Manifest manifest = files.newManifest(foreign.manifest().highestSequence() + 1);
+        try {
+            return begin(files, manifest, cuts, writers, () -> files.writeManifest(manifest));
+        } catch (IOException e) {
+            if (!files.readManifest().equals(manifest)) {
+                for (String name : manifest.names().toList()) {
+                    files.disk.delete(files.path(name));
+                }
+            }
+            throw e;
+        }
     }
 
     /** Begins a log from the keyspace as it is. Units go on while the base is written. */
     public static AppendOnlyLog begin(
             LogFiles files, Cuts cuts, Function<IncrementFile, LogWriter> writers)
             throws IOException {
-        Manifest manifest = new Manifest(files.base(1), List.of(files.increment(1)));
+        Manifest manifest = files.newManifest(1);
         files.markInactive(manifest);
-        IncrementFile first = files.createIncrement(files.increment(1));
+        return begin(files, manifest, cuts, writers, files::activate);
+    }
+
+    private static AppendOnlyLog begin(
+            LogFiles files,
+            Manifest manifest,
+            Cuts cuts,
+            Function<IncrementFile, LogWriter> writers,
+            Cuts.Step commit)
+            throws IOException {
+        IncrementFile first = files.createIncrement(manifest.increments().getFirst());
         Cuts.Cut<LogWriter> start = cuts.cutWith(() -> writers.apply(first));
         AppendOnlyLog log = new AppendOnlyLog(files, cuts, start.result(), manifest);
+        log.flushesAtBase = start.flushes();
         try (Snapshot snapshot = start.snapshot()) {
-            cuts.write(snapshot, files.path(manifest.base().name()));
+            cuts.writeBase(snapshot, files.path(manifest.baseName()));
             log.measure();
             log.writer.sync(); // Leaves little to sync while the shards are locked.
-            cuts.exclusively(log::activate);
+            cuts.exclusively(() -> log.activate(commit));
             return log;
         } catch (IOException e) {
             log.stop(false);
@@ -69,10 +104,10 @@ public final class AppendOnlyLog {
         }
     }
 
-    private void activate() throws IOException {
+    private void activate(Cuts.Step commit) throws IOException {
         writer.drain();
         writer.sync();
-        files.activate();
+        commit.run();
         writer.bind();
     }
 
@@ -89,8 +124,13 @@ public final class AppendOnlyLog {
         return writer.hasFailed();
     }
 
-    /** Replaces the log so far with a snapshot. */
-    public void rewrite() throws IOException {
+    /**
+     * Replaces the log so far with a snapshot.
+     *
+     * @param keepFlushes whether the latest files that hold a flush stay, so that it can be undone
+     */
+    public void rewrite(boolean keepFlushes) throws IOException {
+        Manifest replaced = manifest;
         writer.trim();
         boolean suspect = writer.isSuspect();
         Part increment = files.incrementAfter(manifest);
@@ -105,23 +145,38 @@ public final class AppendOnlyLog {
                 writer.sync();
                 files.writeManifest(manifest);
             }
-            cuts.write(snapshot, files.path(base.name()));
+            cuts.writeBase(snapshot, files.path(base.name()));
+        }
+        if (!keepFlushes) {
+            flushed = null;
+        } else if (cut.flushes() != flushesAtBase) {
+            flushed = FlushedLog.write(files, replaced, cut.timeMillis());
         }
         Manifest rewritten = new Manifest(base, List.of(increment));
         files.writeManifest(rewritten);
         manifest = rewritten;
+        flushesAtBase = cut.flushes();
         writer.forgetEarlierFiles();
         if (suspect) {
             writer.trust();
         }
         measure();
         relocate();
-        files.removeAllBut(manifest.names().toList());
+        files.removeAllBut(manifest, flushed);
+    }
+
+    /** Deletes the files that were kept for a flush, if they were replaced by this time. */
+    public void forgetFlushesUpTo(long millis) throws IOException {
+        FlushedLog old = flushed;
+        if (old != null && old.replacedMillis() <= millis) {
+            flushed = null;
+            old.delete(files, manifest);
+        }
     }
 
     /** Points the values on disk at a base that has just become part of the log. */
     public void relocate() throws IOException {
-        cuts.relocate(files.path(manifest.base().name()), writer.address());
+        cuts.relocate(files.path(manifest.baseName()), writer.address());
         files.retireAllBut(manifest);
     }
 
@@ -136,16 +191,17 @@ public final class AppendOnlyLog {
 
     /** Loads what the log holds, without the frame that failed. */
     public void reload(Loader loader) throws IOException {
-        loader.loadSnapshot(files.path(manifest.base().name()));
+        Path base = files.path(manifest.baseName());
+        loader.loadSnapshot(base, files.disk.size(base));
         for (Part part : manifest.increments()) {
             Path file = files.path(part.name());
             boolean last = part.equals(manifest.increments().getLast());
             long length = last ? writer.length() : files.disk.size(file);
-            IncrementScan scan = IncrementScan.of(files.disk, file, length);
-            if (scan.isTorn()) {
+            PartScan scan = PartScan.ofIncrement(files.disk, file, length, true, 0);
+            if (scan.isTorn() || scan.hasBareCommands()) {
                 throw DataException.unreadable(file, scan.goodLength(), "a written frame is gone");
             }
-            loader.replay(file, length);
+            loader.replay(file, 0, length);
         }
         files.retireAllBut(manifest);
     }
@@ -160,7 +216,7 @@ public final class AppendOnlyLog {
         // Units that passed the check just before a sync failed may still be appending.
         cuts.exclusively(writer::drain);
         if (writer.isSuspect()) {
-            rewrite();
+            rewrite(true);
         }
         writer.probe();
         writer.resume();
@@ -170,7 +226,7 @@ public final class AppendOnlyLog {
     public void sync() throws IOException {
         writer.drain();
         if (writer.isSuspect()) {
-            rewrite();
+            rewrite(true);
         }
         writer.sync();
     }
@@ -206,7 +262,7 @@ public final class AppendOnlyLog {
     }
 
     private void measure() throws IOException {
-        baseSize = files.disk.size(files.path(manifest.base().name()));
+        baseSize = files.disk.size(files.path(manifest.baseName()));
         long size = baseSize;
         for (Part part : manifest.increments().subList(0, manifest.increments().size() - 1)) {
             size += files.disk.size(files.path(part.name()));

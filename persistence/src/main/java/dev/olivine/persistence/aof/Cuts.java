@@ -13,8 +13,12 @@ public interface Cuts {
         void run() throws IOException;
     }
 
-    /** A snapshot, and the result of what was done at the same instant. */
-    record Cut<T>(Snapshot snapshot, T result) {}
+    /**
+     * A snapshot, and the result of what was done at the same instant.
+     *
+     * @param flushes how often a database had been flushed by then
+     */
+    record Cut<T>(Snapshot snapshot, T result, long timeMillis, long flushes) {}
 
     /** Runs a step with every shard locked. */
     void exclusively(Step step) throws IOException;
@@ -31,8 +35,11 @@ public interface Cuts {
                 .snapshot();
     }
 
-    /** Writes a snapshot as an RDB file, durably and atomically. */
-    void write(Snapshot snapshot, Path file) throws IOException;
+    /** Writes the latest snapshot as an RDB file, durably and atomically. */
+    void writeDump(Snapshot snapshot, Path file) throws IOException;
+
+    /** The same, in a form that both peers load as the base of a log. */
+    void writeBase(Snapshot snapshot, Path file) throws IOException;
 
     /**
      * Points the values on disk at the base that the latest snapshot became.

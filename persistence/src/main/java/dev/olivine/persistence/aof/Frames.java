@@ -73,6 +73,10 @@ record Frames(long salt) {
         return number(line, LENGTH_AT, LONG_DIGITS);
     }
 
+    static long timeMillis(byte[] line) {
+        return number(line, TIME_AT, LONG_DIGITS);
+    }
+
     static long checksum(byte[] line) {
         return number(line, CHECKSUM_AT, CRC_DIGITS);
     }

@@ -5,8 +5,9 @@ import java.nio.file.Path;
 
 /** Puts the contents of the log's files into the keyspace. */
 public interface Loader {
-    void loadSnapshot(Path file) throws IOException;
+    /** Loads the snapshot that the first bytes of a file are. */
+    void loadSnapshot(Path file, long length) throws IOException;
 
-    /** Replays the first bytes of an increment, whose frames have been checked. */
-    void replay(Path file, long length) throws IOException;
+    /** Replays a stretch of a file, which has been found to hold whole units. */
+    void replay(Path file, long from, long to) throws IOException;
 }

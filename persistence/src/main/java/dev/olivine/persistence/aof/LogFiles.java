@@ -7,9 +7,12 @@ import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.DiskFile;
 import dev.olivine.persistence.values.ValueFiles;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.random.RandomGenerator;
@@ -38,7 +41,7 @@ public final class LogFiles {
         this.prefix = prefix;
         this.salts = salts;
         this.partName =
-                Pattern.compile(Pattern.quote(prefix) + "\\.\\d+\\.(base\\.rdb|incr\\.aof)");
+                Pattern.compile(Pattern.quote(prefix) + "\\.\\d+\\.(base\\.(rdb|aof)|incr\\.aof)");
     }
 
     /**
@@ -73,10 +76,28 @@ public final class LogFiles {
 
     public void removeInactive() throws IOException {
         if (has(markName())) {
-            removeAllBut(List.of());
+            removeAllBut(Set.of());
             disk.syncDirectory(directory);
             disk.delete(path(markName()));
         }
+    }
+
+    /**
+     * Moves the files of a log that is no longer the truth into a new subdirectory, with a
+     * manifest, and returns that.
+     */
+    public Path moveAside(LogSurvey log, String name) throws IOException {
+        Path aside = disk.unusedName(path(name));
+        disk.createDirectory(aside);
+        AtomicFile.write(
+                disk, aside.resolve(manifestName()), out -> out.write(log.manifest().toBytes()));
+        for (String part : log.manifest().names().toList()) {
+            if (has(part)) {
+                disk.rename(path(part), aside.resolve(part));
+            }
+        }
+        disk.syncDirectory(aside);
+        return aside;
     }
 
     /** Prepares for the files of a log that is not yet the truth. */
@@ -92,7 +113,11 @@ public final class LogFiles {
     }
 
     Manifest readManifest() throws IOException {
-        Path file = path(manifestName());
+        return readManifest(manifestName());
+    }
+
+    Manifest readManifest(String name) throws IOException {
+        Path file = path(name);
         if (disk.size(file) > Manifest.MAX_BYTES) {
             throw DataException.unreadable(
                     file, Manifest.MAX_BYTES, "it is too long for a manifest");
@@ -135,16 +160,31 @@ public final class LogFiles {
         values.retireAllBut(manifest.names().map(this::path).toList());
     }
 
-    /** Deletes the bases, increments and temporary files that are not named. */
-    void removeAllBut(List<String> kept) throws IOException {
+    /** Deletes the bases, increments and temporary files that neither log has. */
+    void removeAllBut(Manifest manifest, @Nullable FlushedLog flushed) throws IOException {
+        Set<String> kept = new HashSet<>(manifest.names().toList());
+        if (flushed != null) {
+            kept.add(flushed.name());
+            kept.addAll(flushed.manifest().names().toList());
+        }
+        removeAllBut(kept);
+    }
+
+    private void removeAllBut(Set<String> kept) throws IOException {
         // The rename that made them needless must be durable first.
         disk.syncDirectory(directory);
         for (String name : disk.list(directory)) {
-            if ((partName.matcher(name).matches() || AtomicFile.isTemporary(name, prefix))
+            if ((partName.matcher(name).matches()
+                            || name.startsWith(manifestName() + FlushedLog.MARK)
+                            || AtomicFile.isTemporary(name, prefix))
                     && !kept.contains(name)) {
                 disk.delete(path(name));
             }
         }
+    }
+
+    Manifest newManifest(long sequence) {
+        return new Manifest(base(sequence), List.of(increment(sequence)));
     }
 
     /** A base takes the number of the increment that follows it. */
@@ -164,8 +204,16 @@ public final class LogFiles {
         return directory.resolve(name);
     }
 
-    boolean has(String name) throws IOException {
-        return disk.list(directory).contains(name);
+    Path manifestPath() {
+        return path(manifestName());
+    }
+
+    Set<String> names() throws IOException {
+        return disk.list(directory);
+    }
+
+    private boolean has(String name) throws IOException {
+        return names().contains(name);
     }
 
     private String manifestName() {

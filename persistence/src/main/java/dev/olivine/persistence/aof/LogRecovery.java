@@ -1,133 +1,73 @@
 package dev.olivine.persistence.aof;
 
-import dev.olivine.persistence.aof.Manifest.Part;
 import dev.olivine.persistence.disk.AtomicFile;
-import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.DiskFile;
 
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Objects;
 
-/**
- * A log found at start-up. It is checked whole, then loaded, and only then repaired, so a refusal
- * changes nothing.
- *
- * <p>A rewrite moves the log on to a new increment before the manifest lists it, because listing it
- * must wait for a sync. The old increment's last frame says so, and recovery follows that link.
- */
-public final class LogRecovery {
+/** Makes a log that has been loaded ready to be appended to. */
+final class LogRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);
 
-    private final LogFiles files;
-    private final Disk disk;
-    private final Manifest listed;
-    private final List<IncrementScan> scans = new ArrayList<>();
-    private Manifest manifest;
-
-    /**
-     * Checks the log.
-     *
-     * @param repairTornTail false to refuse a torn tail as damage is refused
-     */
-    public LogRecovery(LogFiles files, boolean repairTornTail) throws IOException {
-        this.files = files;
-        this.disk = files.disk;
-        this.listed = files.readManifest();
-        this.manifest = listed;
-        require(manifest.base());
-        for (int i = 0; i < manifest.increments().size(); i++) {
-            Path file = require(manifest.increments().get(i));
-            IncrementScan scan = IncrementScan.of(disk, file, disk.size(file));
-            scans.add(scan);
-            if (i + 1 == manifest.increments().size() && scan.continued()) {
-                manifest = manifest.plus(files.incrementAfter(manifest));
-            } else if (i + 1 < manifest.increments().size()
-                    && (scan.isTorn() || !scan.continued())) {
-                throw DataException.unreadable(
-                        file,
-                        scan.goodLength(),
-                        "it is cut short or damaged, and a later file follows");
-            }
-        }
-        IncrementScan last = scans.getLast();
-        if (last.isTorn() && !repairTornTail) {
-            throw DataException.unreadable(
-                    last.file(),
-                    last.goodLength(),
-                    "its last frame is torn, and aof-load-truncated is no");
-        }
-    }
-
-    public void load(Loader loader) throws IOException {
-        loader.loadSnapshot(files.path(manifest.base().name()));
-        for (IncrementScan scan : scans) {
-            loader.replay(scan.file(), scan.goodLength());
-        }
-    }
+    private LogRecovery() {}
 
     /** Sets a torn tail aside, makes what was loaded durable, and clears away leftovers. */
-    public void repair() throws IOException {
-        IncrementScan last = scans.getLast();
+    static IncrementFile reopen(LogFiles files, LogSurvey found, @Nullable FlushedLog flushed)
+            throws IOException {
+        Disk disk = files.disk;
+        Manifest manifest = found.manifest();
+        PartScan last = found.parts().getLast();
         if (last.isTorn()) {
-            setAside(last.file(), last.goodLength());
+            setAside(disk, last.file(), last.goodLength());
         }
         // A power cut can keep a new increment's frames and lose the end of the one before.
-        String unlinked = files.incrementAfter(manifest).name();
-        if (files.has(unlinked) && disk.size(files.path(unlinked)) > Frames.FILE_HEADER_BYTES) {
-            setAside(files.path(unlinked), 0);
+        Path unlinked = files.path(files.incrementAfter(manifest).name());
+        if (disk.exists(unlinked) && disk.size(unlinked) > Frames.FILE_HEADER_BYTES) {
+            setAside(disk, unlinked, 0);
         }
-        for (IncrementScan scan : scans) {
-            try (DiskFile file = disk.open(scan.file())) {
-                file.truncate(scan.goodLength());
-                file.sync();
-            }
+        for (PartScan scan : found.parts().subList(1, found.parts().size())) {
+            cutTail(disk, scan);
         }
-        if (!manifest.equals(listed)) {
+        if (!manifest.equals(files.readManifest())) {
             files.writeManifest(manifest);
         }
-        files.removeAllBut(manifest.names().toList());
+        files.removeAllBut(manifest, flushed);
+        return files.openIncrement(
+                last.file(), Objects.requireNonNull(last.frames()), last.goodLength());
     }
 
-    Manifest manifest() {
-        return manifest;
-    }
-
-    IncrementFile openLast() throws IOException {
-        IncrementScan last = scans.getLast();
-        return files.openIncrement(last.file(), last.frames(), last.goodLength());
-    }
-
-    private Path require(Part part) throws IOException {
-        if (!files.has(part.name())) {
-            throw new DataException(
-                    files.path(part.name())
-                            + " is part of the log, but is missing. Nothing was changed; restore"
-                            + " it.");
+    static void cutTail(Disk disk, PartScan scan) throws IOException {
+        try (DiskFile file = disk.open(scan.file())) {
+            file.truncate(scan.goodLength());
+            file.sync();
         }
-        return files.path(part.name());
     }
 
-    private void setAside(Path file, long offset) throws IOException {
-        String name = file.getFileName() + ".torn-" + offset;
-        while (files.has(name)) {
-            name += "+";
+    /** Copies a file from an offset on, to its own name with a suffix, and returns the copy. */
+    static Path keepCopy(Disk disk, Path file, long offset, String suffix) throws IOException {
+        Path copy = disk.unusedName(Path.of(file + suffix));
+        try (InputStream in = disk.read(file, offset)) {
+            AtomicFile.write(disk, copy, in::transferTo);
         }
-        try (InputStream tail = disk.read(file, offset)) {
-            AtomicFile.write(disk, files.path(name), tail::transferTo);
-        }
+        return copy;
+    }
+
+    private static void setAside(Disk disk, Path file, long offset) throws IOException {
+        Path aside = keepCopy(disk, file, offset, ".torn-" + offset);
         LOG.warn(
                 "{} has a torn tail, as a crash leaves: cut {} bytes at offset {}, and kept them in"
                         + " {}",
                 file,
                 disk.size(file) - offset,
                 offset,
-                name);
+                aside.getFileName());
     }
 }

@@ -6,16 +6,22 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.protocol.InlineSyntax;
 import dev.olivine.protocol.ProtocolException;
 
+import org.jspecify.annotations.Nullable;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Redis 7's list of the files that make up the log: a base, then increments in order. */
-record Manifest(Part base, List<Part> increments) {
+/**
+ * Redis 7's list of the files that make up the log: a base, then increments in order. Olivine's own
+ * has a base and at least one increment. A peer's may lack either.
+ */
+record Manifest(@Nullable Part base, List<Part> increments) {
     static final int MAX_BYTES = 1024 * 1024;
 
     private static final Pattern LINE =
@@ -51,11 +57,11 @@ record Manifest(Part base, List<Part> increments) {
                 throw DataException.unreadable(file, start, "expected \"file NAME seq N type T\"");
             }
         }
-        if (bases.size() != 1 || increments.isEmpty()) {
+        if (bases.size() > 1 || (bases.isEmpty() && increments.isEmpty())) {
             throw DataException.unreadable(
-                    file, bytes.length, "it must list one base and at least one increment");
+                    file, bytes.length, "it must list a file, and at most one base");
         }
-        return new Manifest(bases.getFirst(), List.copyOf(increments));
+        return new Manifest(bases.isEmpty() ? null : bases.getFirst(), List.copyOf(increments));
     }
 
     /** The words of a line, one to a line. */
@@ -70,7 +76,7 @@ record Manifest(Part base, List<Part> increments) {
     }
 
     byte[] toBytes() {
-        StringBuilder text = new StringBuilder(base.line('b'));
+        StringBuilder text = new StringBuilder(base == null ? "" : base.line('b'));
         increments.forEach(increment -> text.append(increment.line('i')));
         return text.toString().getBytes(UTF_8);
     }
@@ -80,7 +86,24 @@ record Manifest(Part base, List<Part> increments) {
                 base, Stream.concat(increments.stream(), Stream.of(increment)).toList());
     }
 
+    /** The manifest of its first files. */
+    Manifest first(int count) {
+        return new Manifest(base, increments.subList(0, base == null ? count : count - 1));
+    }
+
+    String baseName() {
+        return Objects.requireNonNull(base).name();
+    }
+
+    long highestSequence() {
+        return parts().mapToLong(Part::sequence).max().orElse(0);
+    }
+
     Stream<String> names() {
-        return Stream.concat(Stream.of(base), increments.stream()).map(Part::name);
+        return parts().map(Part::name);
+    }
+
+    private Stream<Part> parts() {
+        return Stream.concat(Stream.ofNullable(base), increments.stream());
     }
 }

@@ -1,5 +1,7 @@
 package dev.olivine.persistence.disk;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,6 +38,26 @@ public interface Disk {
 
     /** Takes a lock that ends when it is closed or the process ends, or throws if it is taken. */
     Closeable lock(Path file) throws IOException;
+
+    default boolean exists(Path file) throws IOException {
+        return list(file.resolveSibling("")).contains(file.getFileName().toString());
+    }
+
+    /** Up to so many bytes of a file, one to a character. */
+    default String peek(Path file, long offset, int length) throws IOException {
+        try (InputStream in = read(file, offset)) {
+            return new String(in.readNBytes(length), ISO_8859_1);
+        }
+    }
+
+    /** This name, or if it is taken, one with as many plus signs after it as it takes. */
+    default Path unusedName(Path wanted) throws IOException {
+        Path name = wanted;
+        while (exists(name)) {
+            name = Path.of(name + "+");
+        }
+        return name;
+    }
 
     /** Opens a file for writing, empty. */
     default DiskFile create(Path file) throws IOException {

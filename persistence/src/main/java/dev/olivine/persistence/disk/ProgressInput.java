@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 
-/** Reads the first bytes of a file, and logs how far it has come if they are many. */
+/** Reads a stretch of a file, and logs how far it has come if that is long. */
 public final class ProgressInput extends InputStream {
     private static final Logger LOG = LoggerFactory.getLogger(ProgressInput.class);
     private static final int MEGABYTE = 1024 * 1024;
@@ -18,10 +18,11 @@ public final class ProgressInput extends InputStream {
     private final long length;
     private long position;
 
-    public ProgressInput(Disk disk, Path file, long length) throws IOException {
-        this.in = disk.read(file, 0);
+    public ProgressInput(Disk disk, Path file, long from, long to) throws IOException {
+        this.in = disk.read(file, from);
+        this.position = from;
         this.file = file;
-        this.length = length;
+        this.length = to;
     }
 
     @Override

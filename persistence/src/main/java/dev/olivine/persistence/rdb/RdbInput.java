@@ -1,7 +1,7 @@
 package dev.olivine.persistence.rdb;
 
 import com.ning.compress.lzf.LZFException;
-import com.ning.compress.lzf.util.ChunkDecoderFactory;
+import com.ning.compress.lzf.impl.VanillaChunkDecoder;
 
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.protocol.Integers;
@@ -185,7 +185,8 @@ final class RdbInput {
         byte[] plain = allocate((int) length);
         try {
             int from = packed.offset();
-            ChunkDecoderFactory.safeInstance()
+            // The factory would load the decoder that uses Unsafe, and the JVM warns of that.
+            new VanillaChunkDecoder()
                     .decodeChunk(
                             packed.array(), from, from + packed.length(), plain, 0, plain.length);
         } catch (LZFException | IndexOutOfBoundsException e) {

@@ -2,10 +2,17 @@ package dev.olivine.persistence.rdb;
 
 import static dev.olivine.storage.Entry.NO_DEADLINE;
 
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.UnreadableException;
+import dev.olivine.protocol.InlineSyntax;
 import dev.olivine.storage.Bytes;
+
+import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.HashMap;
+import java.util.Map;
 
 /**
  * Reads an RDB file of Redis, Valkey or Olivine from any stream. What Olivine has no place for is
@@ -17,14 +24,22 @@ public final class RdbReader {
      * Each method discards unless overridden.
      */
     public interface Sink {
-        /** For a pass that only verifies. */
-        Sink DISCARD = new Sink() {};
+        /** For a pass that only verifies, and holds no string of more than this size. */
+        static Sink discardingUpTo(long maxBytes) {
+            return new Sink() {
+                @Override
+                public void expect(long bytes) throws DataException {
+                    if (bytes > maxBytes) {
+                        throw new DataException(
+                                "A string needs more than this Java heap can load. Nothing was"
+                                        + " changed; start with a larger maxmemory.");
+                    }
+                }
+            };
+        }
 
         /** Called before a string is allocated, with its length. Throws to stop the load. */
         default void expect(long bytes) throws IOException {}
-
-        /** Takes a fact about the file, such as {@code ctime} or {@code repl-id}. */
-        default void note(String name, Bytes value) {}
 
         /** Takes the source of a function library. */
         default void library(Bytes source) {}
@@ -36,12 +51,20 @@ public final class RdbReader {
 
     public static final long UNKNOWN_SIZE = RdbInput.UNKNOWN_SIZE;
 
-    private static final int HEADER_BYTES = 9;
+    static final int HEADER_BYTES = 9;
+
+    /** Old versions of Redis kept their scripts in notes, of any number and size. */
+    private static final int MAX_NOTES = 64;
+
+    private static final int MAX_QUOTED_BYTES = 128;
 
     private final RdbInput in;
+    private final String source;
     private final int databases;
     private final Sink sink;
+    private final Map<String, String> notes = new HashMap<>();
     private int version;
+    private long keys;
 
     /**
      * Prepares to read.
@@ -50,15 +73,10 @@ public final class RdbReader {
      * @param size no more than this is taken from the stream; or {@link #UNKNOWN_SIZE}
      */
     public RdbReader(InputStream stream, String source, long size, int databases, Sink sink) {
-        this.in = new RdbInput(stream, source, size, sink::expect);
+        this.in = new RdbInput(stream, source, size, this::expect);
+        this.source = source;
         this.databases = databases;
         this.sink = sink;
-    }
-
-    /** Whether a file that starts with these bytes claims to be an RDB file. */
-    public static boolean begins(byte[] start) {
-        String text = Bytes.of(start).toString();
-        return text.startsWith("REDIS") || text.startsWith("VALKEY");
     }
 
     /** Reads up to the end of the checksum, and returns how many bytes that is. */
@@ -79,6 +97,15 @@ public final class RdbReader {
 
     public int version() {
         return version;
+    }
+
+    public long keys() {
+        return keys;
+    }
+
+    /** A fact that the file gives about itself, such as {@code ctime} or {@code repl-id}. */
+    public @Nullable String note(String name) {
+        return notes.get(name);
     }
 
     /** The bytes after the checksum that {@link #read} has already taken from the stream. */
@@ -108,7 +135,7 @@ public final class RdbReader {
                 case Rdb.DEADLINE_MILLIS -> deadline = Math.max(in.littleEndian(8), 0);
                 case Rdb.DEADLINE_SECONDS -> deadline = Math.max(in.littleEndian(4), 0) * 1000;
                 case Rdb.SELECT -> database = database();
-                case Rdb.AUX -> sink.note(in.string().toString(), in.string());
+                case Rdb.AUX -> keepNote(in.string(), in.string());
                 case Rdb.LIBRARY -> sink.library(in.string());
                 case Rdb.TABLE_SIZES -> skipLengths(2);
                 case Rdb.SLOT_SIZES -> skipLengths(3);
@@ -124,11 +151,48 @@ public final class RdbReader {
                                         : "a module's metadata for a key");
                 default -> {
                     values.checkIsValue(code);
-                    values.read(code, sink.key(database, in.string(), deadline));
+                    readKey(values, code, database, deadline);
                     deadline = NO_DEADLINE;
                 }
             }
         }
+    }
+
+    private void readKey(ValueReader values, int code, int database, long deadline)
+            throws IOException {
+        Bytes name = in.string();
+        try {
+            values.read(code, sink.key(database, name, deadline));
+        } catch (UnreadableException e) {
+            throw in.unreadable(
+                    "%s (key %s in database %d)"
+                            .formatted(
+                                    e.reason(),
+                                    InlineSyntax.quote(start(name).toArray()),
+                                    database));
+        }
+        keys++;
+    }
+
+    private void expect(long bytes) throws IOException {
+        try {
+            sink.expect(bytes);
+        } catch (DataException e) {
+            // A damaged length can be the cause too.
+            throw new DataException(
+                    "%s Reading stopped in %s at offset %d."
+                            .formatted(e.getMessage(), source, in.offset()));
+        }
+    }
+
+    private void keepNote(Bytes name, Bytes value) {
+        if (notes.size() < MAX_NOTES) {
+            notes.put(start(name).toString(), start(value).toString());
+        }
+    }
+
+    private static Bytes start(Bytes bytes) {
+        return bytes.slice(0, Math.min(bytes.length(), MAX_QUOTED_BYTES));
     }
 
     private void skipLengths(int count) throws IOException {

@@ -52,20 +52,21 @@ class FormatTest {
 
     @Test
     void aCopyOfAFrameInsideATornValueIsNotTakenForOne() throws IOException {
-        IncrementScan scan = scan(VERSION_1 + "#F:00" + VERSION_1);
+        PartScan scan = scan(VERSION_1 + "#F:00" + VERSION_1);
         assertThat(scan.isTorn()).isTrue();
         assertThat(scan.goodLength()).isEqualTo(VERSION_1.length());
     }
 
     @Test
-    void commandsThatAnotherServerAppendedAreNotCutOffAsATornTail() {
-        assertThatThrownBy(() -> scan(VERSION_1 + "*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n"))
-                .hasMessageContaining("another server");
+    void commandsThatAnotherServerAppendedAreNotCutOffAsATornTail() throws IOException {
+        PartScan scan = scan(VERSION_1 + "*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n");
+        assertThat(scan.isTorn()).isFalse();
+        assertThat(scan.hasBareCommands()).isTrue();
     }
 
     @Test
-    void aLaterFormatIsRefusedAsSuch() {
-        assertThatThrownBy(() -> scan(VERSION_1.replace("OLIVINE:1", "OLIVINE:2")))
+    void aLaterFormatIsRefusedAsSuch() throws IOException {
+        assertThat(scan(VERSION_1.replace("OLIVINE:1", "OLIVINE:2")).damage())
                 .hasMessageContaining("later Olivine");
     }
 
@@ -88,8 +89,8 @@ class FormatTest {
                 .hasMessageContaining("at offset 0");
     }
 
-    private IncrementScan scan(String content) throws IOException {
+    private PartScan scan(String content) throws IOException {
         Path file = Files.writeString(directory.resolve("scanned"), content, ISO_8859_1);
-        return IncrementScan.of(new SystemDisk(), file, content.length());
+        return PartScan.ofIncrement(new SystemDisk(), file, content.length(), true, 1024);
     }
 }

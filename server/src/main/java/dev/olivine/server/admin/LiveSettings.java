@@ -58,6 +58,7 @@ public final class LiveSettings {
                 settings.get(Catalog.AUTO_AOF_REWRITE_PERCENTAGE),
                 settings.get(Catalog.AUTO_AOF_REWRITE_MIN_SIZE),
                 CronSchedule.of(settings.get(Catalog.AOF_REWRITE_CRON)),
+                settings.get(Catalog.AOF_FLUSH_UNDO_TIME),
                 settings.get(Catalog.SAVE).stream()
                         .map(point -> new Policy.SaveRule(point.seconds(), point.changes()))
                         .toList(),

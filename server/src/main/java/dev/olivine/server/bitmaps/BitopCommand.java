@@ -19,14 +19,29 @@ public final class BitopCommand {
         AND,
         OR,
         XOR,
-        NOT;
+        NOT,
+        DIFF,
+        DIFF1,
+        ANDOR,
+        ONE;
+
+        boolean isOnlyInRedis() {
+            return compareTo(NOT) > 0;
+        }
+
+        /** Whether it sets the first source against the union of the others. */
+        boolean contrasts() {
+            return this == DIFF || this == DIFF1 || this == ANDOR;
+        }
 
         long apply(long result, long source) {
             return switch (this) {
-                case AND -> result & source;
+                case AND, ANDOR -> result & source;
                 case OR -> result | source;
-                case XOR -> result ^ source;
+                case XOR, ONE -> result ^ source;
                 case NOT -> ~source;
+                case DIFF -> ~result & source;
+                case DIFF1 -> result & ~source;
             };
         }
     }
@@ -36,7 +51,9 @@ public final class BitopCommand {
     public static Family family() {
         return new Family(
                 "bitmap",
-                write("bitop <AND | OR | XOR | NOT> destination key...")
+                write(
+                                "bitop <AND | OR | XOR | NOT | DIFF | DIFF1 | ANDOR | ONE>"
+                                        + " destination key...")
                         .minArity(4)
                         .keys(new KeySpec.Range(OVERWRITE, 2, 1, 1))
                         .keys(new KeySpec.Range(READ, 3, KeySpec.ALL, 1))
@@ -47,6 +64,7 @@ public final class BitopCommand {
                         .summary(
                                 "Combines strings bit by bit, padded with zeros, and stores the"
                                         + " result.")
+                        .differs("Adds DIFF, DIFF1, ANDOR and ONE from Redis 8.")
                         .runs(BitopCommand::run));
     }
 
@@ -55,6 +73,9 @@ public final class BitopCommand {
         Key destination = call.nextKey();
         if (operator == Operator.NOT && call.remaining() != 1) {
             throw CommandException.error("BITOP NOT must be called with a single source key.");
+        } else if (operator.contrasts() && call.remaining() < 2) {
+            throw CommandException.error(
+                    "BITOP " + operator + " must be called with at least two source keys.");
         }
         int firstSource = call.position();
         int length = 0;
@@ -68,7 +89,13 @@ public final class BitopCommand {
             Addressing.requireFit(destination, length);
             call.requireMemory(2L * length);
             call.seek(firstSource);
-            call.db().put(destination, combine(call, operator, length), Entry.NO_DEADLINE);
+            if (operator.isOnlyInRedis()) {
+                // Logged by its result, which Valkey can replay too.
+                call.requireLogMemory(length);
+                call.putAndLog(destination, combine(call, operator, length), Entry.NO_DEADLINE);
+            } else {
+                call.db().put(destination, combine(call, operator, length), Entry.NO_DEADLINE);
+            }
         }
         call.reply().integer(length);
     }
@@ -76,16 +103,46 @@ public final class BitopCommand {
     private static Bytes combine(Call call, Operator operator, int length) {
         // Whole words, so that the last needs no care.
         byte[] result = new byte[Math.ceilDiv(length, Long.BYTES) * Long.BYTES];
-        Operator step = operator == Operator.NOT ? operator : Operator.OR;
-        for (; call.hasNext(); step = operator) {
-            Bytes source = Entry.valueOrEmpty(call.db().find(call.nextKey()));
-            int end = step == Operator.AND ? length : source.length();
-            for (int index = 0; index < end; index += Long.BYTES) {
-                long word = (long) Bits.WORDS.get(result, index);
-                Bits.WORDS.set(result, index, step.apply(word, Bits.word(source, index)));
+        if (operator.contrasts()) {
+            Bytes first = nextSource(call);
+            while (call.hasNext()) {
+                merge(result, Operator.OR, nextSource(call));
+            }
+            merge(result, operator, first);
+        } else if (operator == Operator.ONE) {
+            keepLoneBits(call, result);
+        } else {
+            merge(result, operator == Operator.NOT ? operator : Operator.OR, nextSource(call));
+            while (call.hasNext()) {
+                merge(result, operator, nextSource(call));
             }
         }
         return new Bytes(result, 0, length);
+    }
+
+    private static void merge(byte[] result, Operator step, Bytes source) {
+        int end = step == Operator.OR || step == Operator.XOR ? source.length() : result.length;
+        for (int index = 0; index < end; index += Long.BYTES) {
+            long word = (long) Bits.WORDS.get(result, index);
+            Bits.WORDS.set(result, index, step.apply(word, Bits.word(source, index)));
+        }
+    }
+
+    private static void keepLoneBits(Call call, byte[] result) {
+        long[] seen = new long[result.length / Long.BYTES];
+        while (call.hasNext()) {
+            Bytes source = nextSource(call);
+            for (int index = 0; index < source.length(); index += Long.BYTES) {
+                long word = Bits.word(source, index);
+                long lone = (long) Bits.WORDS.get(result, index);
+                Bits.WORDS.set(result, index, (lone & ~word) | (word & ~seen[index / Long.BYTES]));
+                seen[index / Long.BYTES] |= word;
+            }
+        }
+    }
+
+    private static Bytes nextSource(Call call) {
+        return Entry.valueOrEmpty(call.db().find(call.nextKey()));
     }
 
     private static Operator nextOperator(Call call) {

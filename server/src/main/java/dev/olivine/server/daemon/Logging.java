@@ -38,6 +38,11 @@ final class Logging {
                 });
     }
 
+    /** For a tool, whose own report is on standard output. */
+    static void showOnlyErrors() {
+        set("defaultLogLevel", "error");
+    }
+
     private static void set(String name, String value) {
         System.setProperty("org.slf4j.simpleLogger." + name, value);
     }

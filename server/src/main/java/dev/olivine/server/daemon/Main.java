@@ -1,6 +1,7 @@
 package dev.olivine.server.daemon;
 
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.Environment;
 import dev.olivine.server.admin.Version;
 import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.settings.CommandLine;
@@ -15,10 +16,15 @@ public final class Main {
     private static final String HELP =
             """
             Usage: olivine [FILE] [--setting value ...]
+                   olivine check DIR [--repair]
+                   olivine restore DIR --until TIME --to NEWDIR
                    olivine --help | --version
 
             Runs a Redis-compatible server. FILE is in HOCON, like olivine.conf, or in
             redis.conf syntax. Flags override it. OLIVINE_JAVA_OPTS adds flags for the JVM.
+
+            check verifies the files of a data directory, and restore rebuilds its state at an
+            earlier TIME, or at last-flush (see docs/recovery.md).
 
             Examples:
               olivine --port 7000 --dir /var/lib/olivine
@@ -39,7 +45,7 @@ public final class Main {
                     Version.OLIVINE, ConnectionCommands.REDIS_VERSION, Runtime.version());
         } else {
             // Not System.exit, which waits for a shutdown hook that may be waiting for this thread.
-            Runtime.getRuntime().halt(serve(arguments));
+            Runtime.getRuntime().halt(run(arguments));
         }
     }
 
@@ -47,8 +53,12 @@ public final class Main {
         return arguments.contains(flag) || arguments.equals(List.of(shortFlag));
     }
 
-    private static int serve(List<String> arguments) {
+    private static int run(List<String> arguments) {
         try {
+            if (Tools.areNamedBy(arguments)) {
+                Logging.showOnlyErrors();
+                return Tools.run(arguments, Environment.system(), System.out::println) ? 0 : 1;
+            }
             Settings settings = CommandLine.parse(arguments);
             Logging.configure(settings);
             new Daemon(settings).run();

@@ -171,6 +171,14 @@ public final class Catalog {
                     CHANGEABLE,
                     "Also rewrites the log at these times, in the JVM's time zone. Empty is"
                             + " never.");
+    public static final Setting<Integer> AOF_FLUSH_UNDO_TIME =
+            declare(
+                    "aof-flush-undo-time",
+                    Type.integer(0, Integer.MAX_VALUE),
+                    86_400,
+                    CHANGEABLE,
+                    "Seconds for which a log that holds a FLUSHALL or FLUSHDB outlives an automatic"
+                            + " rewrite, so that the flush can be undone.");
     public static final Setting<Boolean> AOF_LOAD_TRUNCATED =
             declare(
                     "aof-load-truncated",

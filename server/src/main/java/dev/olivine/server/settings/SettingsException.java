@@ -7,7 +7,7 @@ public final class SettingsException extends Exception {
     }
 
     /** A problem at a place, which is a file with its line, or a flag. */
-    SettingsException(String place, String problem) {
+    public SettingsException(String place, String problem) {
         super(place + ": " + problem);
     }
 }

@@ -1,0 +1,86 @@
+package dev.olivine.persistence.aof;
+
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.ProgressInput;
+import dev.olivine.protocol.ProtocolException;
+import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestReader;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+
+/** Walks the commands in a stretch of a file, and knows where its last whole unit ends. */
+public final class CommandReader implements Closeable {
+    private final InputStream in;
+    private final Path file;
+    private final long from;
+    private final long to;
+    private final long maxCommandBytes;
+    private final RequestReader reader = RequestReader.forLog();
+
+    /** Where the open transaction begins, or -1. */
+    private long multiAt = -1;
+
+    public CommandReader(Disk disk, Path file, long from, long to, long maxCommandBytes)
+            throws IOException {
+        this.in = new ProgressInput(disk, file, from, to);
+        this.file = file;
+        this.from = from;
+        this.to = to;
+        this.maxCommandBytes = maxCommandBytes;
+    }
+
+    /** The next command other than MULTI and EXEC, or null after the last that is whole. */
+    public @Nullable Request next() throws IOException {
+        try {
+            while (true) {
+                Request request = reader.next();
+                if (request == null && reader.buffered() > maxCommandBytes) {
+                    throw unreadable("the command there is damaged, or needs a larger maxmemory");
+                } else if (request == null) {
+                    if (reader.fill(in) < 0) {
+                        return null;
+                    }
+                } else if (request.is(0, "multi")) {
+                    multiAt = unitOffset();
+                } else if (request.is(0, "exec")) {
+                    multiAt = -1;
+                } else {
+                    return request;
+                }
+            }
+        } catch (ProtocolException e) {
+            throw unreadable(e.reply());
+        }
+    }
+
+    /** Where the latest command begins. */
+    public long offset() {
+        return from + reader.requestOffset();
+    }
+
+    /** Where the latest command begins, or its transaction. */
+    long unitOffset() {
+        return multiAt < 0 ? offset() : multiAt;
+    }
+
+    /** Where the last whole unit ends, once {@link #next} has returned null. */
+    long wholeLength() {
+        return multiAt < 0 ? to - reader.buffered() : multiAt;
+    }
+
+    /** The cause may quote the file, so whatever is not plain text in it is masked. */
+    public DataException unreadable(String cause) {
+        return DataException.unreadable(file, offset(), cause.replaceAll("[^ -~]", "?"));
+    }
+
+    @Override
+    public void close() throws IOException {
+        in.close();
+    }
+}

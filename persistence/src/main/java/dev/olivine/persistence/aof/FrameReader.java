@@ -1,0 +1,109 @@
+package dev.olivine.persistence.aof;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.olivine.persistence.disk.Disk;
+
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+
+/** Walks the frames of an increment for as long as they are good. */
+final class FrameReader implements Closeable {
+    static final int BUFFER_BYTES = 256 * 1024;
+
+    private final InputStream in;
+    private final Frames frames;
+    private final long size;
+    private final byte[] line = new byte[Frames.LINE_BYTES];
+    private final byte[] buffer = new byte[BUFFER_BYTES];
+    private long start;
+    private long end = Frames.FILE_HEADER_BYTES;
+    private long timeMillis;
+    private boolean continued;
+
+    /** Reads no further than {@code size}. */
+    FrameReader(Disk disk, Path file, Frames frames, long size) throws IOException {
+        this.in = new BufferedInputStream(disk.read(file, end), BUFFER_BYTES);
+        this.frames = frames;
+        this.size = size;
+    }
+
+    /** Moves to the next frame. If there is no good one it stays, and must not be called again. */
+    boolean next() throws IOException {
+        if (in.readNBytes(line, 0, line.length) < line.length || !frames.isLine(line, 0, end)) {
+            return false;
+        }
+        long length = Frames.length(line);
+        if (end + line.length + length > size
+                || checksum(in, length, buffer) != Frames.checksum(line)) {
+            return false;
+        }
+        continued =
+                length == Frames.CONTINUED.length()
+                        && Frames.CONTINUED.equals(new String(buffer, 0, (int) length, ISO_8859_1));
+        timeMillis = Frames.timeMillis(line);
+        start = end;
+        end += line.length + length;
+        return true;
+    }
+
+    /** Where the frame's line begins. */
+    long start() {
+        return start;
+    }
+
+    /** Where the frame ends, or before the first, where the file's header does. */
+    long end() {
+        return end;
+    }
+
+    /** When the frame was written, or 0 before the first. */
+    long timeMillis() {
+        return timeMillis;
+    }
+
+    /** Whether the frame says that the log goes on in the next file. */
+    boolean isLink() {
+        return continued;
+    }
+
+    @Override
+    public void close() throws IOException {
+        in.close();
+    }
+
+    static long checksum(InputStream in, long length, byte[] buffer) throws IOException {
+        CRC32C checksum = new CRC32C();
+        for (long left = length; left > 0; left -= buffer.length) {
+            int count = in.readNBytes(buffer, 0, (int) Math.min(left, buffer.length));
+            checksum.update(buffer, 0, count);
+        }
+        return checksum.getValue();
+    }
+
+    /** The offset of the first frame's line after an offset, or -1. */
+    static long findLine(Disk disk, Path file, Frames frames, long after) throws IOException {
+        try (InputStream in = disk.read(file, after + 1)) {
+            byte[] window = new byte[BUFFER_BYTES];
+            int filled = in.readNBytes(window, 0, window.length);
+            // Windows overlap by a line, less a byte, so that every offset is tried once.
+            for (long offset = after + 1; filled >= Frames.LINE_BYTES; ) {
+                int tried = filled - Frames.LINE_BYTES + 1;
+                for (int at = 0; at < tried; at++) {
+                    if (frames.isLine(window, at, offset + at)) {
+                        return offset + at;
+                    }
+                }
+                int kept = filled - tried;
+                System.arraycopy(window, tried, window, 0, kept);
+                filled = kept + in.readNBytes(window, kept, window.length - kept);
+                offset += tried;
+            }
+        }
+        return -1;
+    }
+}

@@ -1,0 +1,213 @@
+package dev.olivine.persistence.aof;
+
+import dev.olivine.persistence.disk.AtomicFile;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.ProgressInput;
+import dev.olivine.persistence.rdb.SnapshotFile;
+import dev.olivine.protocol.Request;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The moments that a log has passed through. The state at one of them is the base and the commands
+ * up to there, so it is rebuilt by copying those, with no keyspace and in constant memory.
+ */
+public final class LogHistory {
+    /** A place between two units, by the index of its part. */
+    public record Place(int part, long offset) {}
+
+    /**
+     * A FLUSHALL or FLUSHDB that the log holds.
+     *
+     * @param timeMillis 0 if a peer logged it
+     */
+    public record Flush(String command, Place before, long timeMillis) {
+        @Override
+        public String toString() {
+            return timeMillis == 0
+                    ? command + " at offset " + before.offset()
+                    : command + " of " + Instant.ofEpochMilli(timeMillis);
+        }
+    }
+
+    private record Frame(long start, long timeMillis) {}
+
+    private final Disk disk;
+    private final LogSurvey log;
+    private final long maxBytes;
+
+    /** Those up to the first that is damaged. */
+    private final List<PartScan> parts;
+
+    public LogHistory(Disk disk, LogSurvey log, long maxBytes) {
+        this.disk = disk;
+        this.log = log;
+        this.maxBytes = maxBytes;
+        int bad = log.firstBadPart();
+        this.parts = bad < 0 ? log.parts() : log.parts().subList(0, bad + 1);
+    }
+
+    /** Whether Olivine wrote all of it. The peers' commands have no times. */
+    public boolean hasTimes() {
+        return !log.isForeign() && parts.size() > 1 && parts.get(1).isFramed();
+    }
+
+    /** The instant of the base. */
+    public long startMillis() throws IOException {
+        return SnapshotFile.cutMillis(disk, parts.getFirst().file());
+    }
+
+    /** The last instant that the log is known to cover. */
+    public long endMillis() throws IOException {
+        return Math.max(
+                startMillis(), parts.stream().mapToLong(PartScan::lastMillis).max().orElse(0));
+    }
+
+    /** Why nothing is known after {@link #endMillis}, if the log is damaged. */
+    public @Nullable DataException damage() {
+        return parts.getLast().damage();
+    }
+
+    /** The last flushes, oldest first. */
+    public List<Flush> flushes(int limit) throws IOException {
+        Deque<Flush> found = new ArrayDeque<>();
+        for (int i = 0; i < parts.size(); i++) {
+            PartScan part = parts.get(i);
+            if (part.goodLength() <= part.snapshotLength()) {
+                continue;
+            }
+            try (CommandReader commands =
+                    new CommandReader(
+                            disk,
+                            part.file(),
+                            part.snapshotLength(),
+                            part.goodLength(),
+                            maxBytes)) {
+                for (Request next = commands.next(); next != null; next = commands.next()) {
+                    if (next.is(0, "flushall") || next.is(0, "flushdb")) {
+                        String name = next.is(0, "flushall") ? "FLUSHALL" : "FLUSHDB";
+                        found.add(new Flush(name, new Place(i, commands.unitOffset()), 0));
+                    }
+                    if (found.size() > limit) {
+                        found.remove();
+                    }
+                }
+            }
+        }
+        List<Flush> timed = new ArrayList<>();
+        for (Flush flush : found) {
+            Frame frame = frameAround(flush.before());
+            timed.add(
+                    new Flush(
+                            flush.command(),
+                            flush.before(),
+                            frame == null ? 0 : frame.timeMillis()));
+        }
+        return timed;
+    }
+
+    /**
+     * The place after every frame that was written by a time. It must {@link #hasTimes have times}.
+     */
+    public Place placeAt(long millis) throws IOException {
+        Place place = new Place(1, Frames.FILE_HEADER_BYTES);
+        for (int i = 1; i < parts.size() && parts.get(i).isFramed(); i++) {
+            place = new Place(i, Frames.FILE_HEADER_BYTES);
+            try (FrameReader frames = framesOf(parts.get(i))) {
+                while (frames.next() && !frames.isLink()) {
+                    if (frames.timeMillis() > millis) {
+                        return place;
+                    }
+                    place = new Place(i, frames.end());
+                }
+            }
+        }
+        return place;
+    }
+
+    /** Writes a log that ends at a place, in the form that this one has. */
+    public void copy(Place end, LogFiles target, Path singleFile) throws IOException {
+        PartScan first = parts.getFirst();
+        if (first.snapshotLength() > 0) {
+            SnapshotFile.verify(disk, first.file(), first.snapshotLength(), maxBytes);
+        }
+        if (log.isSingleFile()) {
+            AtomicFile.write(disk, singleFile, out -> copyLast(end, out));
+            return;
+        }
+        disk.createDirectory(Objects.requireNonNull(target.manifestPath().getParent()));
+        for (PartScan part : parts.subList(0, end.part())) {
+            AtomicFile.write(
+                    disk,
+                    target.path(name(part)),
+                    out -> copyBytes(part.file(), 0, part.goodLength(), out));
+        }
+        AtomicFile.write(disk, target.path(name(parts.get(end.part()))), out -> copyLast(end, out));
+        target.writeManifest(log.manifest().first(end.part() + 1));
+    }
+
+    /** A frame may hold several units, so the one that the place is in is framed anew. */
+    private void copyLast(Place end, OutputStream out) throws IOException {
+        PartScan part = parts.get(end.part());
+        Frame frame = frameAround(end);
+        if (frame == null) {
+            copyBytes(part.file(), 0, end.offset(), out);
+            return;
+        }
+        long from = frame.start() + Frames.LINE_BYTES;
+        byte[] line = new byte[Frames.LINE_BYTES];
+        try (InputStream in = disk.read(part.file(), from)) {
+            long length = end.offset() - from;
+            long checksum = FrameReader.checksum(in, length, new byte[FrameReader.BUFFER_BYTES]);
+            Objects.requireNonNull(part.frames())
+                    .writeLine(line, frame.start(), length, frame.timeMillis(), checksum);
+        }
+        copyBytes(part.file(), 0, frame.start(), out);
+        out.write(line);
+        copyBytes(part.file(), from, end.offset(), out);
+    }
+
+    /** Null if the place is between frames, or in none. */
+    private @Nullable Frame frameAround(Place place) throws IOException {
+        PartScan part = parts.get(place.part());
+        if (part.isFramed()) {
+            try (FrameReader frames = framesOf(part)) {
+                while (frames.next() && frames.start() < place.offset()) {
+                    if (frames.end() > place.offset()) {
+                        return new Frame(frames.start(), frames.timeMillis());
+                    }
+                }
+            }
+        }
+        return null;
+    }
+
+    private FrameReader framesOf(PartScan part) throws IOException {
+        return new FrameReader(
+                disk, part.file(), Objects.requireNonNull(part.frames()), part.size());
+    }
+
+    private void copyBytes(Path file, long from, long to, OutputStream out) throws IOException {
+        try (InputStream in = new ProgressInput(disk, file, from, to)) {
+            if (in.transferTo(out) < to - from) {
+                throw DataException.unreadable(file, from, "it became shorter while it was copied");
+            }
+        }
+    }
+
+    private static String name(PartScan part) {
+        return part.file().getFileName().toString();
+    }
+}

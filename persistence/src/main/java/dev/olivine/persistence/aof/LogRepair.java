@@ -1,0 +1,52 @@
+package dev.olivine.persistence.aof;
+
+import dev.olivine.persistence.disk.Disk;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Cuts a log off where it stops being good. Every file that it changes or drops is kept. */
+public final class LogRepair {
+    private static final String SUFFIX = ".damaged";
+
+    private LogRepair() {}
+
+    /** Whether it needs a repair, and would then still hold some state that once was. */
+    public static boolean isPossible(LogSurvey log) {
+        int bad = log.firstBadPart();
+        return bad > 0 || (bad == 0 && log.parts().getFirst().goodLength() > 0);
+    }
+
+    /** Repairs, and returns where the originals are. After a crash it can be run again. */
+    public static List<Path> run(LogFiles files, LogSurvey log) throws IOException {
+        Disk disk = files.disk;
+        int bad = log.firstBadPart();
+        List<Path> originals = new ArrayList<>();
+        for (PartScan later : log.parts().subList(bad + 1, log.parts().size())) {
+            if (disk.exists(later.file())) {
+                originals.add(disk.unusedName(Path.of(later.file() + SUFFIX)));
+                disk.rename(later.file(), originals.getLast());
+            }
+        }
+        if (bad + 1 < log.parts().size()) {
+            originals.add(LogRecovery.keepCopy(disk, files.manifestPath(), 0, SUFFIX));
+            files.writeManifest(log.manifest().first(bad + 1));
+        }
+        PartScan part = log.parts().get(bad);
+        if (disk.exists(part.file())) {
+            originals.add(LogRecovery.keepCopy(disk, part.file(), 0, SUFFIX));
+        }
+        if (part.goodLength() == 0
+                && log.isOurs()
+                && (bad == 1 || log.parts().get(bad - 1).continued())) {
+            files.createIncrement(log.manifest().increments().get(bad - 1)).close();
+        } else {
+            LogRecovery.cutTail(disk, part);
+            disk.syncDirectory(Objects.requireNonNull(part.file().getParent()));
+        }
+        return originals;
+    }
+}

@@ -1,0 +1,171 @@
+package dev.olivine.persistence.aof;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.rdb.SnapshotFile;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+
+/**
+ * What a check of one file of a log found. In order, and each perhaps empty, it holds a snapshot,
+ * Olivine's frames, another server's bare commands, and a tail that is torn or damaged.
+ *
+ * @param snapshotLength where the snapshot ends. It is not checked until it is loaded.
+ * @param frames null unless the file has Olivine's header
+ * @param bareOffset where the bare commands begin
+ * @param goodLength where the tail begins
+ * @param lastMillis when the last good frame was written, or 0
+ * @param continued whether that frame says that the log goes on in the next file
+ * @param damage why the tail is not what a crash leaves
+ */
+public record PartScan(
+        Path file,
+        long size,
+        long snapshotLength,
+        @Nullable Frames frames,
+        long bareOffset,
+        long goodLength,
+        long lastMillis,
+        boolean continued,
+        @Nullable DataException damage) {
+
+    private static final int HEAD_BYTES = Frames.FILE_HEADER_BYTES;
+
+    /** How a peer's commands begin. */
+    private static final Pattern BARE = Pattern.compile("\\*\\d+\r\n\\$|#TS:");
+
+    static PartScan missing(Path file) {
+        return refused(
+                file,
+                0,
+                new DataException(
+                        file
+                                + " is part of the log, but is missing. Nothing was changed;"
+                                + " restore it."));
+    }
+
+    /** Checks a base, or the one file of a log from before Redis 7. */
+    static PartScan ofBase(Disk disk, Path file, long maxBytes) throws IOException {
+        long size = disk.size(file);
+        if (file.toString().endsWith(".rdb")) {
+            return size == 0
+                    ? refused(file, 0, DataException.unreadable(file, 0, "it is empty"))
+                    : new PartScan(file, size, size, null, size, size, 0, false, null);
+        }
+        long preamble;
+        try {
+            preamble = SnapshotFile.preambleLength(disk, file, maxBytes);
+        } catch (DataException e) {
+            return refused(file, size, e);
+        }
+        return new PartScan(file, size, preamble, null, preamble, preamble, 0, false, null)
+                .withBareCommands(disk, maxBytes);
+    }
+
+    /**
+     * Checks the first {@code size} bytes of an increment.
+     *
+     * @param mustBeOurs whether what came before shows that Olivine made this file
+     */
+    static PartScan ofIncrement(Disk disk, Path file, long size, boolean mustBeOurs, long maxBytes)
+            throws IOException {
+        String head = disk.peek(file, 0, HEAD_BYTES);
+        byte[] header = Arrays.copyOf(head.getBytes(ISO_8859_1), HEAD_BYTES);
+        Frames frames = Frames.claimedBy(header);
+        if (Arrays.equals(header, frames.fileHeader())) {
+            return ofFrames(disk, file, size, frames, maxBytes);
+        } else if (!mustBeOurs && !head.startsWith(Frames.FILE_PREFIX)) {
+            return new PartScan(file, size, 0, null, 0, 0, 0, false, null)
+                    .withBareCommands(disk, maxBytes);
+        }
+        boolean isLater =
+                head.matches("(?s)" + Frames.FILE_PREFIX + "\\d+:.*")
+                        && !head.startsWith(Frames.FILE_PREFIX + Frames.VERSION + ":");
+        String cause =
+                isLater
+                        ? "its format is not version "
+                                + Frames.VERSION
+                                + ", so it needs a later Olivine"
+                        : "its header line is damaged";
+        return refused(file, size, DataException.unreadable(file, 0, cause));
+    }
+
+    public boolean isTorn() {
+        return goodLength < size;
+    }
+
+    public boolean isFramed() {
+        return frames != null;
+    }
+
+    /** Whether it holds commands that another server wrote. */
+    public boolean hasBareCommands() {
+        return bareOffset < goodLength;
+    }
+
+    PartScan damagedBy(String cause) {
+        return with(goodLength, DataException.unreadable(file, goodLength, cause));
+    }
+
+    private static PartScan refused(Path file, long size, DataException why) {
+        return new PartScan(file, size, 0, null, 0, 0, 0, false, why);
+    }
+
+    private static PartScan ofFrames(Disk disk, Path file, long size, Frames frames, long maxBytes)
+            throws IOException {
+        PartScan scan;
+        try (FrameReader reader = new FrameReader(disk, file, frames, size)) {
+            while (reader.next()) {
+                // Each is checked as it is passed.
+            }
+            long end = reader.end();
+            scan =
+                    new PartScan(
+                            file,
+                            size,
+                            0,
+                            frames,
+                            end,
+                            end,
+                            reader.timeMillis(),
+                            reader.isLink(),
+                            null);
+        }
+        if (!scan.isTorn()) {
+            return scan;
+        }
+        long resumes = FrameReader.findLine(disk, file, frames, scan.goodLength);
+        if (resumes >= 0 && resumes < size) {
+            return scan.damagedBy(
+                    "the frame there is damaged, and the log goes on at offset " + resumes);
+        }
+        return BARE.matcher(disk.peek(file, scan.goodLength, HEAD_BYTES)).lookingAt()
+                ? scan.withBareCommands(disk, maxBytes)
+                : scan;
+    }
+
+    private PartScan withBareCommands(Disk disk, long maxBytes) throws IOException {
+        try (CommandReader commands = new CommandReader(disk, file, bareOffset, size, maxBytes)) {
+            try {
+                while (commands.next() != null) {
+                    // Each is parsed as it is passed.
+                }
+            } catch (DataException e) {
+                return with(commands.unitOffset(), e);
+            }
+            return with(commands.wholeLength(), null);
+        }
+    }
+
+    private PartScan with(long good, @Nullable DataException why) {
+        return new PartScan(
+                file, size, snapshotLength, frames, bareOffset, good, lastMillis, continued, why);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.olivine.server;
+
+import dev.olivine.persistence.Inspector;
+import dev.olivine.persistence.Restorer;
+import dev.olivine.server.memory.HeapPlan;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.storage.Database;
+import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Unit;
+import dev.olivine.storage.ValueSupplier;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.function.Consumer;
+
+/** Works on a data directory as a server with these settings sees it, but starts none. */
+public final class Maintenance {
+    private final Settings settings;
+    private final Environment environment;
+    private final Consumer<String> report;
+    private final long maxBytes;
+
+    /** Makes one that reports a line at a time. */
+    public Maintenance(Settings settings, Environment environment, Consumer<String> report) {
+        this.settings = settings;
+        this.environment = environment;
+        this.report = report;
+        this.maxBytes = new HeapPlan(environment.heapBytes(), false).loadBytes() / 2;
+    }
+
+    /** Verifies every file, and then loads the data. Returns whether all is well. */
+    public boolean check(boolean repair) throws IOException {
+        Inspector inspector =
+                new Inspector(environment.disk(), Assembly.layout(settings), maxBytes, report);
+        boolean sound = inspector.check();
+        if (repair && inspector.repair()) {
+            sound = inspector.check();
+        }
+        if (sound) {
+            summarizeKeys();
+        }
+        report.accept(
+                sound
+                        ? "Result: a server starts on this directory."
+                        : repair
+                                ? "Result: some files are still unreadable. Restore them from a"
+                                        + " backup."
+                                : "Result: some files are unreadable. --repair cuts a log off at"
+                                        + " its damage; a snapshot must come from a backup.");
+        return sound;
+    }
+
+    /** Writes the state at a time, or with null, before the last flush, to a new directory. */
+    public void restore(@Nullable Instant until, Path target) throws IOException {
+        Restorer restorer =
+                new Restorer(environment.disk(), Assembly.layout(settings), target, maxBytes);
+        if (until == null) {
+            report.accept(
+                    "%s holds the state just before the %s."
+                            .formatted(target, restorer.undoLastFlush()));
+        } else {
+            restorer.restoreUntil(until);
+            report.accept("%s holds the state at %s.".formatted(target, until));
+        }
+    }
+
+    private void summarizeKeys() throws IOException {
+        Threads threads = new Threads();
+        // A fault ends the load, which reports it.
+        Assembly parts = new Assembly(settings, environment, threads, Runnable::run, _ -> {});
+        try {
+            parts.persistence.rehearse(settings.get(Catalog.APPENDONLY));
+        } finally {
+            threads.join();
+        }
+        Keyspace keyspace = parts.engine.keyspace();
+        Unit unit = Unit.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        unit.lock(Keyspace.ALL_SHARDS);
+        try {
+            for (int index = 0; index < keyspace.databases(); index++) {
+                Database db = unit.database(index);
+                if (db.size() > 0) {
+                    report.accept(
+                            "Database %d: %d keys, %d with a TTL"
+                                    .formatted(index, db.size(), db.expiring()));
+                }
+            }
+            report.accept(
+                    "Loaded: %d MB of memory, %d function libraries"
+                            .formatted(
+                                    Math.ceilDiv(unit.usedBytes(), 1 << 20),
+                                    keyspace.libraries().size()));
+        } finally {
+            unit.unlock();
+        }
+    }
+}
