@@ -4,7 +4,6 @@ import dev.olivine.persistence.Layout;
 import dev.olivine.persistence.Persistence;
 import dev.olivine.server.admin.CommandCommands;
 import dev.olivine.server.admin.ConfigCommands;
-import dev.olivine.server.admin.FunctionCommands;
 import dev.olivine.server.admin.InfoCommand;
 import dev.olivine.server.admin.Lifecycle;
 import dev.olivine.server.admin.LiveSettings;
@@ -26,6 +25,7 @@ import dev.olivine.server.memory.BufferPool;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.memory.HeapPlan;
 import dev.olivine.server.pubsub.Channels;
+import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.Catalog;
@@ -50,6 +50,7 @@ final class Assembly {
     final Chores chores;
     final Dispatch dispatch;
     final Statistics statistics;
+    final Scripting scripting;
     final Clients clients = new Clients();
     final BufferPool buffers;
     final Tls tls;
@@ -118,6 +119,8 @@ final class Assembly {
                         table,
                         settings,
                         counters);
+        scripting =
+                new Scripting(dispatch, threads.named("scripts"), environment.random()::nextLong);
     }
 
     /** Adds the commands that a replay never runs. */
@@ -144,10 +147,10 @@ final class Assembly {
                                 clients,
                                 dispatch.waiters(),
                                 buffers,
-                                statistics)
+                                statistics,
+                                scripting)
                         .family());
         table.add(new PersistenceCommands(persistence, lifecycle).family());
-        table.add(FunctionCommands.family(table));
     }
 
     private long maxmemory() {

@@ -16,6 +16,7 @@ import dev.olivine.server.feed.Feed;
 import dev.olivine.server.hyperloglog.HyperLogLogCommands;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
+import dev.olivine.server.scripting.LibraryCommands;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.EventClasses;
 import dev.olivine.server.settings.Settings;
@@ -57,6 +58,7 @@ record ReplayHost(
                         () -> Long.MAX_VALUE,
                         () -> HyperLogLogCommands.REPLAY_MAX_SPARSE_BYTES,
                         () -> {});
+        table.add(LibraryCommands.forReplay(keyspace));
         // The log holds no blocking command, so these stay empty and start no thread.
         Waiters waiters = new Waiters(keyspace, threads.named("timeouts"));
         return new LogReplayer(new Dispatch(engine, waiters, table, settings, counters));

@@ -15,6 +15,7 @@ import dev.olivine.server.engine.Work;
 import dev.olivine.server.local.LocalClients;
 import dev.olivine.server.network.Connections;
 import dev.olivine.server.network.Listeners;
+import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.tls.Tls;
@@ -52,6 +53,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     private final Tls tls;
     private final Waiters waiters;
     private final Statistics statistics;
+    private final Scripting scripting;
     private final CommandTable table;
     private final LocalClients localClients;
     private final @Nullable Network network;
@@ -75,6 +77,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         tls = parts.tls;
         waiters = dispatch.waiters();
         statistics = parts.statistics;
+        scripting = parts.scripting;
         table = dispatch.table();
         localClients = new LocalClients(dispatch, parts.clients, parts.buffers, parts.chores);
         network =
@@ -170,6 +173,7 @@ public final class Server implements Lifecycle, AutoCloseable {
                         ? persistence::savesAtShutdown
                         : () -> saving == Saving.SAVE;
         try {
+            scripting.prepareToStop(save.getAsBoolean());
             persistence.secure(save);
         } catch (IOException e) {
             LOG.error("Cannot secure the data for shutdown: {}", DataException.describe(e));
@@ -193,12 +197,14 @@ public final class Server implements Lifecycle, AutoCloseable {
         Stop how = stop.join();
         localClients.refuse();
         waiters.abandonAll();
+        scripting.stop();
         if (network != null) {
             network.listeners().close();
             network.connections().drain(how.grace());
         }
         localClients.close();
         waiters.close();
+        scripting.close();
         choresThread.close();
         timers.close();
         tls.close();

@@ -82,7 +82,7 @@ final class Capture {
     }
 
     private Snapshot.Page advance(Segment.Visitor visitor) {
-        shard.lock.lock();
+        keyspace.monopoly.lock(shard, false);
         try {
             pageBytes = 0;
             for (int step = 0; step < STEPS_PER_PAGE && !isDone(); step++) {

@@ -26,6 +26,7 @@ public final class Keyspace {
     private static final int EMPTY_SHARD_BYTES = 192;
 
     final Shard[] shards = new Shard[SHARDS];
+    final Monopoly monopoly = new Monopoly();
     final InstantSource clock;
 
     /**
@@ -83,6 +84,10 @@ public final class Keyspace {
         this.random = new SplittableRandom(seeds.nextLong());
         this.usedBytes = new AtomicLong(SHARDS * (EMPTY_SHARD_BYTES + 4L * databases));
         Arrays.setAll(shards, _ -> new Shard(databases, new SplittableRandom(random.nextLong())));
+    }
+
+    public Monopoly monopoly() {
+        return monopoly;
     }
 
     public int databases() {

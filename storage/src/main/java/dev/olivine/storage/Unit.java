@@ -30,6 +30,7 @@ public final class Unit {
     private final Residence residence = new Residence(this);
     private Database database;
     private Expiry expiry = Expiry.REMOVE;
+    private boolean waitsForMonopoly = true;
     private long held;
     private long now = UNREAD;
     private long logPosition;
@@ -63,11 +64,30 @@ public final class Unit {
         logPosition = 0;
         for (long rest = shardSet; rest != 0; rest &= rest - 1) {
             Shard shard = first(rest);
-            shard.lock.lock();
+            keyspace.monopoly.lock(shard, !waitsForMonopoly);
             logPosition = Math.max(logPosition, shard.logPosition);
         }
         held = shardSet;
         now = UNREAD;
+    }
+
+    /** Says whether {@link #lock} waits for a {@link Monopoly} to end, or throws its refusal. */
+    public void waitForMonopoly(boolean waits) {
+        waitsForMonopoly = waits;
+    }
+
+    public boolean holdsEveryShard() {
+        return held == Keyspace.ALL_SHARDS;
+    }
+
+    /** Trades the locks of every shard for the {@link Monopoly}. The unit works on as before. */
+    public void beginMonopoly(RuntimeException refusal) {
+        keyspace.monopoly.begin(allShards(), refusal);
+    }
+
+    /** Takes the locks back. See {@link Monopoly#isAbandoned} for a unit that stops half-way. */
+    public void endMonopoly(boolean halfWay) {
+        keyspace.monopoly.end(allShards(), halfWay);
     }
 
     /** Adds this unit's growth to {@link Keyspace#usedBytes}. Unlocking does it too. */
@@ -204,6 +224,9 @@ public final class Unit {
     /** Takes a snapshot of this instant. Every shard must be locked. */
     public Snapshot cut() {
         allShards();
+        if (keyspace.monopoly.isAbandoned()) {
+            throw new IllegalStateException("a script was stopped half-way");
+        }
         return new Snapshot(this);
     }
 

@@ -45,7 +45,7 @@ public final class View implements AutoCloseable {
     @Override
     public void close() {
         for (Part part : parts) {
-            part.shard().lock.lock();
+            keyspace.monopoly.lock(part.shard(), false);
             try {
                 part.order().release();
             } finally {

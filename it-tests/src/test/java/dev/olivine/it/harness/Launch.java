@@ -22,7 +22,11 @@ public final class Launch {
     }
 
     public Launch heapMegabytes(int megabytes) {
-        javaOptions = "-Xmx" + megabytes + "m";
+        return javaOptions("-Xmx" + megabytes + "m");
+    }
+
+    public Launch javaOptions(String options) {
+        javaOptions = options;
         return this;
     }
 

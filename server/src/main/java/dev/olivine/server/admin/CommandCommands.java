@@ -11,6 +11,7 @@ import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.CommandTable.Node;
 import dev.olivine.server.command.Family;
+import dev.olivine.server.command.Flag;
 import dev.olivine.server.command.Help;
 import dev.olivine.server.command.KeySpec;
 import dev.olivine.server.session.Reply;
@@ -138,7 +139,7 @@ public final class CommandCommands {
         int count = 0;
         for (KeySpec spec : command.keySpecs()) {
             int end = spec.end(request);
-            if (end < 0) {
+            if (end < 0 && !command.flags().contains(Flag.NO_MANDATORY_KEYS)) {
                 throw CommandException.error("Invalid arguments specified for command");
             }
             List<String> flags = command.keyUse(spec, request).flags();

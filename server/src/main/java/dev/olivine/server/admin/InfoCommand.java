@@ -17,6 +17,7 @@ import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Pruner;
 import dev.olivine.server.memory.BufferPool;
 import dev.olivine.server.pubsub.Kind;
+import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Counters.Counter;
 import dev.olivine.server.settings.Catalog;
@@ -54,6 +55,7 @@ public final class InfoCommand {
     private final Waiters waiters;
     private final BufferPool buffers;
     private final Statistics statistics;
+    private final Scripting scripting;
     private final List<Part> parts =
             List.of(
                     new Part("Server", this::server),
@@ -77,7 +79,8 @@ public final class InfoCommand {
             Clients clients,
             Waiters waiters,
             BufferPool buffers,
-            Statistics statistics) {
+            Statistics statistics,
+            Scripting scripting) {
         this.identity = identity;
         this.settings = settings;
         this.engine = engine;
@@ -86,6 +89,7 @@ public final class InfoCommand {
         this.waiters = waiters;
         this.buffers = buffers;
         this.statistics = statistics;
+        this.scripting = scripting;
     }
 
     public Family family() {
@@ -190,6 +194,17 @@ public final class InfoCommand {
                 .flag("key_index", engine.keyspace().isIndexed())
                 .field("cold_values", cold.values())
                 .size("cold_values_size", cold.bytes());
+        Scripting.Usage lua = scripting.usage();
+        section.size("used_memory_lua", lua.evalBytes())
+                .field("used_memory_vm_eval", lua.evalBytes())
+                .field("used_memory_scripts_eval", lua.scriptBytes())
+                .field("number_of_cached_scripts", lua.scripts())
+                .field("number_of_functions", lua.functions())
+                .field("number_of_libraries", lua.libraries())
+                .field("used_memory_vm_functions", lua.functionBytes())
+                .size("used_memory_vm_total", lua.evalBytes() + lua.functionBytes())
+                .field("used_memory_functions", lua.libraryBytes())
+                .size("used_memory_scripts", lua.scriptBytes() + lua.libraryBytes());
     }
 
     private void persistence(Section section, Unit unit) {

@@ -15,6 +15,7 @@ import dev.olivine.storage.Unit;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
@@ -35,6 +36,8 @@ public final class Call extends Arguments {
     private long unclaimedBytes;
     private boolean logged;
     private boolean queued;
+    private boolean scripted;
+    private @Nullable ScriptHost scriptHost;
     private @Nullable Wish wish;
 
     Call(Keyspace keyspace, Session session, Work work, Consumer<Request> queuedRunner) {
@@ -203,7 +206,7 @@ public final class Call extends Arguments {
         return db().setDeadline(key, deadline);
     }
 
-    /** Whether EXEC is running this command, which then must not wait for other threads. */
+    /** Whether EXEC or a script is running this command, which then must not wait. */
     public boolean inTransaction() {
         return queued;
     }
@@ -241,12 +244,34 @@ public final class Call extends Arguments {
 
     /** Runs a command that was queued, as part of this unit. It takes over the cursor. */
     public void runQueued(Request request) {
+        boolean outer = queued;
         queued = true;
         try {
             queuedRunner.accept(request);
         } finally {
-            queued = false;
+            queued = outer;
         }
+    }
+
+    void runScripted(Request request) {
+        scripted = true;
+        try {
+            runQueued(request);
+        } finally {
+            scripted = false;
+        }
+    }
+
+    public boolean inScript() {
+        return scripted;
+    }
+
+    void hostScriptsIn(ScriptHost host) {
+        scriptHost = host;
+    }
+
+    public ScriptHost scriptHost() {
+        return Objects.requireNonNull(scriptHost);
     }
 
     /** Ends the client's watch. Its shards must be locked. */

@@ -47,6 +47,7 @@ public final class Command {
     final Scope scope;
     final @Nullable Predicate<Request> locksEveryShardIf;
     final boolean writes;
+    final boolean mayWrite;
     final boolean reads;
     final boolean grows;
     final boolean blocks;
@@ -77,6 +78,7 @@ public final class Command {
         this.isSubcommand = name.contains("|");
         this.flags = Collections.unmodifiableSet(declared.flags);
         this.writes = flags.contains(Flag.WRITE);
+        this.mayWrite = declared.mayWrite;
         this.reads = flags.contains(Flag.READONLY);
         this.blocks = flags.contains(Flag.BLOCKING);
         this.grows = flags.contains(Flag.DENYOOM);
@@ -169,6 +171,7 @@ public final class Command {
         private @Nullable Predicate<Request> locksEveryShardIf;
         private int arity = 1;
         private boolean runsWhenSubscribed;
+        private boolean mayWrite;
         private String summary = "";
         private String difference = "";
 
@@ -274,6 +277,12 @@ public final class Command {
         /** It may make the data larger. */
         public Builder grows() {
             return flags(Flag.DENYOOM);
+        }
+
+        /** It runs a script, whose writes are refused one by one where a write would be. */
+        public Builder mayWrite() {
+            mayWrite = true;
+            return this;
         }
 
         /** It does not depend on the data, so Redis allows it while that is loading or stale. */

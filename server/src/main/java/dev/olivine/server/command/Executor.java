@@ -17,6 +17,7 @@ import dev.olivine.server.session.Transaction;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Monopoly;
 import dev.olivine.storage.Unit;
 
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,7 @@ public final class Executor {
     private final Work work;
     private final Call call;
     private final Room room;
+    private final Monopoly monopoly;
 
     /** Null unless values may be on disk. */
     private final @Nullable ColdStart coldStart;
@@ -63,6 +65,9 @@ public final class Executor {
     private boolean retriable;
     private boolean failable;
     private long editsBefore;
+
+    /** An EXEC was refused while a script was busy, when its watch could not be ended. */
+    private boolean watchIsStale;
 
     Executor(Dispatch dispatch, Session session) {
         this.dispatch = dispatch;
@@ -78,6 +83,9 @@ public final class Executor {
         this.work = new Work(engine, fetcher);
         this.call = new Call(engine.keyspace(), session, work, this::runQueued);
         this.room = new Room(engine, work);
+        this.monopoly = engine.keyspace().monopoly();
+        work.unit().waitForMonopoly(false);
+        call.hostScriptsIn(new ScriptHost(this, table, call, fetcher));
         this.coldStart =
                 engine.keyspace().valuesOnDisk()
                         ? new ColdStart(table, call, work, fetcher, room)
@@ -108,6 +116,9 @@ public final class Executor {
             }
             session.noteCommand(command.name());
             check(command, request);
+            if (monopoly.isHeld() || watchIsStale) {
+                checkBusy(command);
+            }
             if (command.preparation != null) {
                 command.preparation.accept(request);
             }
@@ -139,7 +150,12 @@ public final class Executor {
         blocked = null;
         retriable = false;
         failable = true;
-        return resumed.finish(work);
+        work.unit().waitForMonopoly(true);
+        try {
+            return resumed.finish(work);
+        } finally {
+            work.unit().waitForMonopoly(false);
+        }
     }
 
     /** About the reply to the latest request that had a log position. */
@@ -179,16 +195,31 @@ public final class Executor {
 
     /** Drops the client's transaction and watch, and any request that is blocked. */
     public void reset() {
+        work.unit().waitForMonopoly(true);
         if (blocked != null) {
             blocked.abandon(work);
             blocked = null;
         }
         session.endTransaction();
-        work.begin(session.shardSet());
+        unwatch();
+        work.unit().waitForMonopoly(false);
+    }
+
+    private void unwatch() {
+        work.begin(session.watch().shardSet());
         try {
             call.unwatch();
+            watchIsStale = false;
         } finally {
             work.end();
+        }
+    }
+
+    private void checkBusy(Command command) {
+        if (!monopoly.isHeld()) {
+            unwatch();
+        } else if (!command.flags().contains(Flag.ALLOW_BUSY)) {
+            monopoly.refuseIfHeld();
         }
     }
 
@@ -208,7 +239,7 @@ public final class Executor {
         return isAuthenticated() ? table.unknown(request) : notAuthenticated();
     }
 
-    private void check(Command command, Request request) {
+    void check(Command command, Request request) {
         if (!isAuthenticated() && !command.flags().contains(Flag.NO_AUTH)) {
             throw notAuthenticated();
         } else if (!command.accepts(request.count())) {
@@ -241,6 +272,9 @@ public final class Executor {
             }
             call.read(request);
             transaction.add(request, shardSet(command), command.writes, command.grows);
+            if (command.mayWrite) {
+                transaction.noteScript();
+            }
         }
         session.reply().status("QUEUED");
     }
@@ -253,15 +287,18 @@ public final class Executor {
         } else if (writes) {
             admit(true, command.grows, request.size());
         }
-        if (writes) {
+        boolean scripted = command.mayWrite || (transaction != null && transaction.mayWrite());
+        boolean hadRoom = scripted && makeRoomForScript(request.size());
+        boolean mayWrite = writes || scripted;
+        if (mayWrite) {
             engine.log().awaitRoom();
         }
         call.read(request);
         long shardSet = shardSet(command);
         call.prefetchKeys(session.database());
-        long locked = writes ? waiters.widen(shardSet) : shardSet;
+        long locked = mayWrite ? waiters.widen(shardSet) : shardSet;
         String refusal = begin(command, locked, transaction);
-        while (writes && waiters.widen(locked) != locked) {
+        while (mayWrite && waiters.widen(locked) != locked) {
             // Someone began to wait in these shards just now. The set only grows, so this ends.
             work.end();
             locked = waiters.widen(locked);
@@ -270,8 +307,10 @@ public final class Executor {
         try {
             if (writes && refusal != null) {
                 throw new CommandException(refusal);
+            } else if (scripted) {
+                call.scriptHost().begin(hadRoom, refusal);
             }
-            ReadyKeys ready = writes ? waiters.observe(work, locked) : null;
+            ReadyKeys ready = mayWrite ? waiters.observe(work, locked) : null;
             run(command);
             if (ready != null) {
                 ready.serve();
@@ -290,7 +329,7 @@ public final class Executor {
         } finally {
             position = work.end();
             retriable = command.reads && !command.blocks;
-            failable = writes || command.blocks || transaction != null;
+            failable = mayWrite || command.blocks || transaction != null;
         }
     }
 
@@ -313,6 +352,11 @@ public final class Executor {
         } else if (!fits) {
             throw CommandException.outOfMemory();
         }
+    }
+
+    private boolean makeRoomForScript(long bytes) {
+        engine.limit().awaitSnapshot(bytes);
+        return room.make(bytes);
     }
 
     private long shardSet(Command command) {
@@ -359,7 +403,12 @@ public final class Executor {
     private void reject(@Nullable Command command, String error) {
         Transaction transaction = session.transaction();
         if (command != null && isExec(command)) {
-            reset();
+            if (monopoly.isHeld()) {
+                session.endTransaction();
+                watchIsStale = true;
+            } else {
+                reset();
+            }
             error("EXECABORT Transaction discarded because of: " + error.replaceFirst("^ERR ", ""));
         } else {
             if (transaction != null) {
@@ -369,7 +418,7 @@ public final class Executor {
         }
     }
 
-    private void error(String text) {
+    void error(String text) {
         faults.error(text, session.reply());
     }
 

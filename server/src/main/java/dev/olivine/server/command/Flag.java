@@ -14,12 +14,14 @@ public enum Flag {
     BLOCKING,
     LOADING,
     STALE,
+    SKIP_MONITOR,
     SKIP_COMMANDLOG,
     FAST,
 
     /** May be sent before AUTH. */
     NO_AUTH,
 
+    NO_MANDATORY_KEYS,
     NO_ASYNC_LOADING,
 
     /** Refused inside a transaction. */

@@ -9,6 +9,8 @@ public enum Tip {
     TO_EACH_KEY("request_policy:multi_shard"),
     TO_SPECIAL("request_policy:special"),
     ALL_SUCCEED("response_policy:all_succeeded"),
+    ONE_SUCCEEDS("response_policy:one_succeeded"),
+    ALL_TRUE("response_policy:agg_logical_and"),
     SUMMED("response_policy:agg_sum"),
     MERGED_SPECIALLY("response_policy:special");
 

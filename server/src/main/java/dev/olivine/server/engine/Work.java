@@ -146,6 +146,10 @@ public final class Work implements Expiry.Listener {
     /** Logs and unlocks. Returns the log position that any reply from this unit must wait for. */
     public long end() {
         try {
+            if (engine.keyspace().monopoly().isAbandoned()) {
+                effects.clear();
+                draft = null;
+            }
             // Appended under the locks: a key's writers must reach the log in the order they ran.
             if (effects.size() > 0) {
                 unit.stamp(engine.log().append(effects));

@@ -12,6 +12,7 @@ public final class Transaction {
     private long bytes;
     private boolean writes;
     private boolean grows;
+    private boolean mayWrite;
     private boolean doomed;
 
     /** What queueing a request takes: its bytes, their copy in the log, and its objects. */
@@ -25,6 +26,15 @@ public final class Transaction {
         bytes += cost(request);
         writes |= isWrite;
         grows |= mayGrow;
+    }
+
+    /** A script was queued, which may turn out to write. */
+    public void noteScript() {
+        mayWrite = true;
+    }
+
+    public boolean mayWrite() {
+        return mayWrite;
     }
 
     /** A command could not be queued, so EXEC must run none. */

@@ -363,6 +363,22 @@ public final class Catalog {
                     "Closes a client whose unread replies pass the hard size, or stay above the"
                             + " soft size for the seconds. 0 is no limit. `pubsub` is for"
                             + " subscribers. `replica` has no effect: there are no replicas yet.");
+    public static final Setting<Integer> BUSY_REPLY_THRESHOLD =
+            declare(
+                    "busy-reply-threshold lua-time-limit",
+                    Type.integer(0, Integer.MAX_VALUE),
+                    5000,
+                    CHANGEABLE,
+                    "Milliseconds after which a script makes other clients get `BUSY`, and can be"
+                            + " killed.");
+    public static final Setting<Long> LUA_MAX_MEMORY =
+            declare(
+                    "lua-max-memory",
+                    Type.size(1),
+                    256L << 20,
+                    CHANGEABLE,
+                    "The most memory, outside the heap, of EVAL's interpreter. That of functions"
+                            + " may take as much again.");
     public static final Setting<Integer> SHUTDOWN_TIMEOUT =
             declare(
                     "shutdown-timeout",

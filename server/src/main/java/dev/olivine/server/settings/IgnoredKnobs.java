@@ -45,7 +45,7 @@ final class IgnoredKnobs {
                     active-defrag-cycle-us active-defrag-ignore-bytes active-defrag-max-scan-fields
                     active-defrag-threshold-lower active-defrag-threshold-upper active-expire-effort
                     aof-load-corrupt-tail-max-size array-slice-size array-sparse-kmax
-                    array-sparse-kmin busy-reply-threshold cluster-announce-bus-port
+                    array-sparse-kmin cluster-announce-bus-port
                     cluster-announce-client-port cluster-announce-client-tls-port
                     cluster-announce-port cluster-announce-tls-port cluster-blacklist-ttl
                     cluster-compatibility-sample-ratio cluster-databases cluster-link-sendbuf-limit
@@ -63,7 +63,7 @@ final class IgnoredKnobs {
                     hz io-threads key-load-delay latency-monitor-threshold
                     list-compress-depth
                     list-max-ziplist-entries list-max-ziplist-value
-                    loading-process-events-interval-bytes lookahead lua-time-limit
+                    loading-process-events-interval-bytes lookahead
                     max-new-connections-per-cycle max-new-tls-connections-per-cycle
                     maxmemory-eviction-tenacity min-io-threads-avoid-copy-reply
                     min-replicas-max-lag min-slaves-max-lag min-string-size-avoid-copy-reply
@@ -103,11 +103,11 @@ final class IgnoredKnobs {
             split(
                     """
                     acllog-max-len=128 active-expire-effort=1 activedefrag=no activerehashing=yes
-                    aof-use-rdb-preamble=yes busy-reply-threshold=5000
+                    aof-use-rdb-preamble=yes
                     hz=10 io-threads=1 key-load-delay=0 latency-monitor-threshold=0
                     latency-tracking=yes lazyfree-lazy-eviction=yes lazyfree-lazy-expire=yes
                     lazyfree-lazy-server-del=yes lazyfree-lazy-user-del=yes
-                    lazyfree-lazy-user-flush=yes list-compress-depth=0 lua-time-limit=5000
+                    lazyfree-lazy-user-flush=yes list-compress-depth=0
                     maxmemory-eviction-tenacity=10 no-appendfsync-on-rewrite=no
                     rdb-key-save-delay=0 rdbcompression=yes sanitize-dump-payload=no
                     slowlog-log-slower-than=10000 slowlog-max-len=128

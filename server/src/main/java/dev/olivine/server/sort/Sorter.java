@@ -51,7 +51,7 @@ final class Sorter {
         int to = options.to(source.size());
         if (options.sorts) {
             return sorted(options.by, options.alpha, from, to);
-        } else if (source instanceof SetValue && options.destination != null) {
+        } else if (source instanceof SetValue && (options.destination != null || call.inScript())) {
             return sorted(new Pattern.Itself(), true, from, to);
         }
         call.spend((long) ITEM_BYTES * (to - from));

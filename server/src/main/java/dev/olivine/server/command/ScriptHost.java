@@ -1,0 +1,80 @@
+package dev.olivine.server.command;
+
+import dev.olivine.protocol.Request;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a script's commands in the script's unit, with the checks and the path of its client's own.
+ */
+public final class ScriptHost {
+    /** What a script forbids, beyond what its client is forbidden. */
+    public interface Rules {
+        /** Throws a {@link CommandException} to refuse. */
+        void admit(Command command, Request request);
+    }
+
+    private final Executor executor;
+    private final CommandTable table;
+    private final Call call;
+    private final Fetcher fetcher;
+
+    // How things stood when the unit began. Under its locks no room can be made.
+    private boolean hadRoom;
+    private @Nullable String logRefusal;
+
+    ScriptHost(Executor executor, CommandTable table, Call call, Fetcher fetcher) {
+        this.executor = executor;
+        this.table = table;
+        this.call = call;
+        this.fetcher = fetcher;
+    }
+
+    void begin(boolean hadRoom, @Nullable String logRefusal) {
+        this.hadRoom = hadRoom;
+        this.logRefusal = logRefusal;
+    }
+
+    /** Throws if the log takes no write, or for one that adds data, if there is no room. */
+    public void requireWritable(boolean grows) {
+        if (logRefusal != null) {
+            throw new CommandException(logRefusal);
+        } else if (grows && !hadRoom) {
+            throw CommandException.outOfMemory();
+        }
+    }
+
+    /** Whether the client may run a command. Every client that can run a script may run any. */
+    public boolean permits(Command command, Request request) {
+        return true;
+    }
+
+    /** Checks a request and runs it. Either way it adds one reply. */
+    public void run(Request request, Rules rules) {
+        Command command = table.find(request);
+        try {
+            if (command == null) {
+                throw table.find(Request.of(request.text(0, Byte.MAX_VALUE))) == null
+                        ? CommandException.error("Unknown command called from script")
+                        : table.unknown(request);
+            } else if (!command.accepts(request.count())) {
+                throw CommandException.error("Wrong number of args calling command from script");
+            }
+            executor.check(command, request);
+            rules.admit(command, request);
+        } catch (CommandException refusal) {
+            fail(refusal.reply());
+            return;
+        }
+        call.runScripted(request);
+        // A script may read far more from disk than memory holds.
+        if (fetcher.holdsMuch()) {
+            fetcher.clear();
+        }
+    }
+
+    /** Adds an error to the reply, and counts it. */
+    public void fail(String error) {
+        executor.error(error);
+    }
+}

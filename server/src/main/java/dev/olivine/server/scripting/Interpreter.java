@@ -1,0 +1,154 @@
+package dev.olivine.server.scripting;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.lua.Library;
+import dev.olivine.server.lua.Lua;
+import dev.olivine.server.lua.LuaError;
+import dev.olivine.server.lua.LuaType;
+import dev.olivine.server.lua.Sandbox;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** A sandboxed Lua that runs scripts for clients. EVAL has one, and functions have another. */
+final class Interpreter implements AutoCloseable {
+    private static final int MAX_SOURCE_BYTES = 4 << 20;
+
+    /** Where the keys begin, after the script and their number. */
+    private static final int FIRST_KEY = 3;
+
+    final Lua lua;
+    final Sandbox sandbox;
+    private final Supervisor supervisor;
+    private final BooleanSupplier mustStop;
+    private final ToReply.Tags tags;
+    private final int keysName;
+    private final int argumentsName;
+
+    Interpreter(Lua lua, ServerLibrary server, Supervisor supervisor, long seed) {
+        this.lua = lua;
+        this.supervisor = supervisor;
+        this.mustStop = supervisor::mustStop;
+        List<Library> libraries = List.of(server);
+        sandbox = new Sandbox(lua, libraries, seed);
+        tags = new ToReply.Tags(lua);
+        keysName = lua.keep("KEYS");
+        argumentsName = lua.keep("ARGV");
+    }
+
+    static void checkSize(Bytes source) {
+        if (source.length() > MAX_SOURCE_BYTES) {
+            throw CommandException.error("a script or library cannot be longer than 4 MB");
+        }
+    }
+
+    /** Reads how many of the remaining arguments are keys. */
+    static int keyCount(Call call, long count) {
+        if (count > call.remaining()) {
+            throw CommandException.error("Number of keys can't be greater than number of args");
+        } else if (count < 0) {
+            throw CommandException.error("Number of keys can't be negative");
+        }
+        return (int) count;
+    }
+
+    /** Returns the number under which the compiled source is kept. */
+    int compile(Bytes source, String chunkName, String errorPrefix) {
+        lua.begin();
+        try {
+            if (!sandbox.compile(source.toArray(), Shebang.codeStart(source), chunkName)) {
+                throw CommandException.error(errorPrefix + ToReply.line(lua.toText(-1)));
+            }
+            return lua.keep();
+        } finally {
+            lua.finish();
+        }
+    }
+
+    /** Runs a script on the call's keys and arguments, and replies. It throws only before that. */
+    void run(Call call, Script script, int keys, boolean readOnly) {
+        call.requireReply();
+        Run run = new Run(call, script, readOnly);
+        Reply reply = call.reply();
+        int start = reply.size();
+        int database = call.session().database();
+        lua.begin();
+        supervisor.begin(run);
+        try {
+            lua.pushKept(script.kept());
+            pushWords(run.request, FIRST_KEY, FIRST_KEY + keys);
+            pushWords(run.request, FIRST_KEY + keys, run.request.count());
+            boolean asGlobals = script.kind() == Script.Kind.SCRIPT;
+            if (asGlobals) {
+                popIntoGlobals();
+            }
+            if (lua.run(asGlobals ? 0 : 2, mustStop)) {
+                new ToReply(lua, tags, run).write();
+            } else {
+                fail(run);
+            }
+        } catch (LuaError e) {
+            reply.truncate(start);
+            run.host.fail("ERR " + (run.isKilled() ? run.killMessage() : e.text()));
+        } finally {
+            call.session().select(database);
+            lua.finish();
+            forget(script);
+            supervisor.end(run);
+        }
+    }
+
+    /** The message of the error on top of the stack, with its code. */
+    String errorText() {
+        if (lua.type(-1) != LuaType.TABLE) {
+            return "ERR "
+                    + (lua.isString(-1) ? ToReply.line(lua.toText(-1)) : lua.type(-1).title());
+        }
+        lua.get(-1, "err");
+        String text = lua.isString(-1) ? ToReply.line(lua.toText(-1)) : "ERR unknown error";
+        lua.pop(1);
+        return text;
+    }
+
+    @Override
+    public void close() {
+        lua.close();
+    }
+
+    private void pushWords(Request request, int first, int end) {
+        lua.newTable(end - first, 0);
+        for (int word = first; word < end; word++) {
+            lua.pushBytes(request.data(), request.offset(word), request.length(word));
+            lua.set(-2, word - first + 1);
+        }
+    }
+
+    private void popIntoGlobals() {
+        sandbox.popIntoGlobal(argumentsName);
+        sandbox.popIntoGlobal(keysName);
+    }
+
+    private void forget(Script script) {
+        sandbox.reset();
+        if (script.kind() == Script.Kind.SCRIPT) {
+            lua.pushBoolean(false);
+            lua.pushBoolean(false);
+            popIntoGlobals();
+        }
+    }
+
+    private void fail(Run run) {
+        String where = lua.errorLine().isEmpty() ? "" : " script: on " + lua.errorLine() + ".";
+        if (run.isKilled()) {
+            run.host.fail("ERR " + run.killMessage() + where);
+        } else if (lua.type(-1) == LuaType.TABLE) {
+            ToReply.error(lua, run, lua.top(), errorText() + where);
+        } else {
+            run.host.fail(errorText() + where);
+        }
+    }
+}

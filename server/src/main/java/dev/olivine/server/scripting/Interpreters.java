@@ -1,0 +1,86 @@
+package dev.olivine.server.scripting;
+
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.CommandTable;
+import dev.olivine.server.lua.Lua;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+
+/** Makes each interpreter when it is first needed. Until then, no native code is loaded. */
+final class Interpreters implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Interpreters.class);
+
+    private final Map<Script.Kind, Interpreter> made = new EnumMap<>(Script.Kind.class);
+    private final Settings settings;
+    private final CommandTable table;
+    private final Supervisor supervisor;
+    private final LongSupplier seeds;
+    private String failure = "";
+
+    Interpreters(Settings settings, CommandTable table, Supervisor supervisor, LongSupplier seeds) {
+        this.settings = settings;
+        this.table = table;
+        this.supervisor = supervisor;
+        this.seeds = seeds;
+    }
+
+    Interpreter of(Script.Kind kind) {
+        Interpreter interpreter = made.get(kind);
+        if (interpreter == null) {
+            interpreter =
+                    new Interpreter(
+                            open(),
+                            new ServerLibrary(table, supervisor, kind),
+                            supervisor,
+                            seeds.getAsLong());
+            made.put(kind, interpreter);
+        }
+        return interpreter;
+    }
+
+    /** Frees an interpreter and all that it keeps. */
+    void discard(Script.Kind kind) {
+        Interpreter interpreter = made.remove(kind);
+        if (interpreter != null) {
+            interpreter.close();
+        }
+    }
+
+    long usedBytes(Script.Kind kind) {
+        Interpreter interpreter = made.get(kind);
+        return interpreter == null ? 0 : interpreter.lua.usedBytes();
+    }
+
+    long maxBytes() {
+        return settings.get(Catalog.LUA_MAX_MEMORY);
+    }
+
+    @Override
+    public void close() {
+        made.values().forEach(Interpreter::close);
+        made.clear();
+    }
+
+    private Lua open() {
+        if (failure.isEmpty()) {
+            try {
+                return Lua.open(this::maxBytes);
+            } catch (LinkageError e) {
+                Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+                failure =
+                        "scripts cannot run, because Lua's native library did not load: "
+                                + cause.getMessage();
+                LOG.warn("{}", failure);
+            }
+        }
+        throw CommandException.error(failure);
+    }
+}

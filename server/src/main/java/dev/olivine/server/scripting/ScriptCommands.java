@@ -1,0 +1,114 @@
+package dev.olivine.server.scripting;
+
+import static dev.olivine.server.command.Category.SCRIPTING;
+import static dev.olivine.server.command.Command.Scope.EVERY_SHARD;
+import static dev.olivine.server.command.Command.control;
+import static dev.olivine.server.command.Flag.ALLOW_BUSY;
+import static dev.olivine.server.command.Flag.NOSCRIPT;
+import static dev.olivine.server.command.Flag.STALE;
+import static dev.olivine.server.command.Tip.ALL_SUCCEED;
+import static dev.olivine.server.command.Tip.ALL_TRUE;
+import static dev.olivine.server.command.Tip.ONE_SUCCEEDS;
+import static dev.olivine.server.command.Tip.TO_ALL_NODES;
+import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.CommandTable;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.command.Help;
+
+/** SCRIPT, which manages EVAL's cache. */
+final class ScriptCommands {
+    private final ScriptCache cache;
+    private final Supervisor supervisor;
+
+    ScriptCommands(ScriptCache cache, Supervisor supervisor) {
+        this.cache = cache;
+        this.supervisor = supervisor;
+    }
+
+    Family family(CommandTable table) {
+        return new Family(
+                "scripting",
+                control("script").summary("Manages the script cache.").container(),
+                onCache("script|load script")
+                        .arity(3)
+                        .tips(TO_ALL_NODES, ALL_SUCCEED)
+                        .summary("Caches a script and returns its SHA-1.")
+                        .differs("The least recently used are dropped when the cache is full.")
+                        .runs(call -> call.reply().bulk(cache.add(call.nextBytes(), true).name())),
+                onCache("script|exists sha1...")
+                        .minArity(3)
+                        .tips(TO_ALL_SHARDS, ALL_TRUE)
+                        .summary("Tells which scripts are cached.")
+                        .runs(this::exists),
+                onCache("script|show sha1")
+                        .arity(3)
+                        .summary("Returns a cached script's source.")
+                        .runs(this::show),
+                onCache("script|flush [ASYNC | SYNC]")
+                        .minArity(2)
+                        .tips(TO_ALL_NODES, ALL_SUCCEED)
+                        .summary("Empties the script cache.")
+                        .runs(this::flush),
+                kill(Script.Kind.SCRIPT, "script", supervisor),
+                control("script|debug YES | SYNC | NO")
+                        .minArity(3)
+                        .flags(NOSCRIPT)
+                        .in(SCRIPTING)
+                        .summary("Turns the Lua debugger off.")
+                        .differs("There is no debugger, so YES and SYNC are errors.")
+                        .runs(ScriptCommands::debug),
+                Help.of(table, "script", SCRIPTING));
+    }
+
+    static Command kill(Script.Kind kind, String parent, Supervisor supervisor) {
+        return control(parent + "|kill")
+                .arity(2)
+                .flags(NOSCRIPT, ALLOW_BUSY)
+                .in(SCRIPTING)
+                .tips(TO_ALL_SHARDS, ONE_SUCCEEDS)
+                .summary("Stops a busy " + parent + " that has not written.")
+                .runs(call -> supervisor.kill(call, kind));
+    }
+
+    private static Command.Builder onCache(String usage) {
+        return control(usage).locks(EVERY_SHARD).flags(NOSCRIPT, STALE).in(SCRIPTING);
+    }
+
+    private void exists(Call call) {
+        call.reply().array(call.remaining());
+        while (call.hasNext()) {
+            call.reply().flag(cache.find(EvalCommands.nextSha(call)) != null);
+        }
+    }
+
+    private void show(Call call) {
+        ScriptCache.Cached cached = cache.find(EvalCommands.nextSha(call));
+        if (cached == null) {
+            throw EvalCommands.noScript();
+        }
+        call.reply().bulk(cached.source());
+    }
+
+    private void flush(Call call) {
+        var _ = call.accept("ASYNC") || call.accept("SYNC");
+        if (call.hasNext()) {
+            throw CommandException.error("SCRIPT FLUSH only support SYNC|ASYNC option");
+        }
+        cache.clear();
+        call.reply().ok();
+    }
+
+    private static void debug(Call call) {
+        if (call.accept("YES") || call.accept("SYNC")) {
+            throw CommandException.error(
+                    "Olivine has no Lua debugger. Use redis.log, or debug the script on Valkey");
+        } else if (!call.accept("NO")) {
+            throw CommandException.error("Use SCRIPT DEBUG YES/SYNC/NO");
+        }
+        call.reply().ok();
+    }
+}

@@ -1,0 +1,92 @@
+package dev.olivine.server.scripting;
+
+import static dev.olivine.server.session.Counters.Counter.EVICTED_SCRIPTS;
+
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.CommandTable;
+import dev.olivine.server.command.Dispatch;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Keyspace;
+
+import java.io.IOException;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.LongSupplier;
+
+/** One server's scripts and functions. */
+public final class Scripting implements AutoCloseable {
+    /** For INFO. The interpreters' bytes are native memory. */
+    public record Usage(
+            long evalBytes,
+            long functionBytes,
+            int scripts,
+            long scriptBytes,
+            int libraries,
+            long libraryBytes,
+            int functions) {}
+
+    private final Keyspace keyspace;
+    private final Supervisor supervisor;
+    private final Interpreters interpreters;
+    private final ScriptCache cache;
+    private final Libraries libraries;
+
+    /** Adds its commands to the dispatch's table. */
+    public Scripting(Dispatch dispatch, ThreadFactory threads, LongSupplier seeds) {
+        CommandTable table = dispatch.table();
+        keyspace = dispatch.engine().keyspace();
+        supervisor = new Supervisor(dispatch.settings(), threads);
+        interpreters = new Interpreters(dispatch.settings(), table, supervisor, seeds);
+        cache = new ScriptCache(interpreters, dispatch.counters().of(EVICTED_SCRIPTS));
+        libraries = new Libraries(keyspace, interpreters);
+        table.add(new EvalCommands(interpreters, cache, libraries).family());
+        table.add(new ScriptCommands(cache, supervisor).family(table));
+        table.add(new LibraryCommands(keyspace, libraries).family());
+        table.add(new FunctionCommands(keyspace, libraries, supervisor).family(table));
+    }
+
+    /** Every shard must be locked. */
+    public Usage usage() {
+        try {
+            libraries.catchUp();
+        } catch (CommandException e) {
+            // Without Lua, the libraries are kept but have no functions.
+        }
+        return new Usage(
+                interpreters.usedBytes(Script.Kind.SCRIPT),
+                interpreters.usedBytes(Script.Kind.FUNCTION),
+                cache.size(),
+                cache.bytes(),
+                keyspace.libraries().size(),
+                keyspace.libraries().stream().mapToLong(Bytes::length).sum(),
+                libraries.functionCount());
+    }
+
+    /**
+     * Before a shutdown, waits for the running script, and ends it if it becomes busy.
+     *
+     * @param saves whether a snapshot is to be saved
+     * @throws IOException if so and the script has written: the snapshot would hold half its writes
+     */
+    public void prepareToStop(boolean saves) throws IOException {
+        Run run = supervisor.awaitBusy();
+        if (run != null && !run.kill()) {
+            if (saves) {
+                throw new IOException(
+                        "a busy script has written; wait for it, or use SHUTDOWN NOSAVE");
+            }
+            supervisor.stop();
+        }
+    }
+
+    /** From now on a script that is busy is ended, and what it has written is never kept. */
+    public void stop() {
+        supervisor.stop();
+    }
+
+    /** Frees the native memory. No client may be left. */
+    @Override
+    public void close() {
+        supervisor.close();
+        interpreters.close();
+    }
+}

@@ -1,0 +1,179 @@
+package dev.olivine.server.scripting;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.CommandTable;
+import dev.olivine.server.lua.Library;
+import dev.olivine.server.lua.Lua;
+import dev.olivine.server.lua.LuaError;
+import dev.olivine.server.lua.LuaType;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+
+import java.util.Map;
+import java.util.Objects;
+
+/** The table {@code redis}, which is also named {@code server}. */
+final class ServerLibrary implements Library {
+    private static final int REPL_AOF = 1;
+    private static final int REPL_ALL = 3;
+    private static final Map<String, Integer> TARGETS =
+            Map.of("NONE", 0, "AOF", REPL_AOF, "SLAVE", 2, "REPLICA", 2, "ALL", REPL_ALL);
+
+    private final CommandTable table;
+    private final Supervisor supervisor;
+    private final Script.Kind kind;
+
+    ServerLibrary(CommandTable table, Supervisor supervisor, Script.Kind kind) {
+        this.table = table;
+        this.supervisor = supervisor;
+        this.kind = kind;
+    }
+
+    /** The table's own errors are tables, like those of commands. */
+    static LuaError error(Lua lua, String message) {
+        ToLua.pushTagged(lua, "err", "ERR " + message);
+        return LuaError.onStack();
+    }
+
+    @Override
+    public String name() {
+        return "redis";
+    }
+
+    @Override
+    public void open(Lua lua) {
+        lua.define("call", self -> call(self, true));
+        lua.define("pcall", self -> call(self, false));
+        lua.define("setresp", this::setProtocol);
+        lua.define("acl_check_cmd", this::isPermitted);
+        lua.define("sha1hex", ServerLibrary::sha1);
+        lua.define("error_reply", self -> tagged(self, "err"));
+        lua.define("status_reply", self -> tagged(self, "ok"));
+        lua.define("set_repl", ServerLibrary::setTargets);
+        TARGETS.forEach(
+                (name, targets) -> {
+                    lua.pushNumber(targets);
+                    lua.set(-2, "REPL_" + name);
+                });
+        LogAndVersion.addTo(lua);
+        if (kind == Script.Kind.SCRIPT) {
+            // Effects are what is logged in any case, and no debugger is ever attached.
+            lua.define("replicate_commands", self -> answer(self, true));
+            lua.define("breakpoint", self -> answer(self, false));
+            lua.define("debug", _ -> 0);
+        }
+    }
+
+    private Run run() {
+        return Objects.requireNonNull(supervisor.current());
+    }
+
+    /** The command replies at the end of the client's own replies, from where it is taken back. */
+    private int call(Lua lua, boolean raises) {
+        lua.checkpoint();
+        Run run = run();
+        Reply reply = run.call.reply();
+        int start = reply.size();
+        int version = reply.version();
+        try {
+            reply.useVersion(run.protocol);
+            execute(lua, run);
+            if (reply.overflowed()) {
+                reply.truncate(start);
+                throw error(
+                        lua, "not enough memory for the reply of a command that the script ran");
+            }
+            lua.setTop(0);
+            ToLua.push(lua, reply.buffer(), start);
+            if (raises && reply.buffer()[start] == '-') {
+                throw LuaError.onStack();
+            }
+            return 1;
+        } finally {
+            reply.truncate(start);
+            reply.useVersion(version);
+        }
+    }
+
+    private static void execute(Lua lua, Run run) {
+        Request request;
+        try {
+            request = ToRequest.of(lua, run);
+        } catch (CommandException e) {
+            run.host.fail(e.reply());
+            return;
+        }
+        run.host.run(request, run);
+    }
+
+    private int setProtocol(Lua lua) {
+        if (lua.top() != 1) {
+            throw error(lua, "server.setresp() requires one argument.");
+        }
+        int version = (int) lua.toNumber(1);
+        if (version != 2 && version != 3) {
+            throw error(lua, "RESP version must be 2 or 3.");
+        }
+        run().protocol = version;
+        return 0;
+    }
+
+    private int isPermitted(Lua lua) {
+        try {
+            Request request = ToRequest.of(lua, run());
+            Command command = table.find(request);
+            if (command == null) {
+                throw error(lua, "Invalid command passed to server.acl_check_cmd()");
+            }
+            return answer(
+                    lua, command.accepts(request.count()) && run().host.permits(command, request));
+        } catch (CommandException e) {
+            ToLua.pushTagged(lua, "err", e.reply());
+            throw LuaError.onStack();
+        }
+    }
+
+    private static int sha1(Lua lua) {
+        if (lua.top() != 1) {
+            throw error(lua, "wrong number of arguments");
+        }
+        lua.pushText(Sha1.hex(Bytes.of(lua.toBytes(1))));
+        return 1;
+    }
+
+    private static int tagged(Lua lua, String tag) {
+        if (lua.top() != 1 || lua.type(1) != LuaType.STRING) {
+            ToLua.pushTagged(lua, "err", "ERR wrong number or type of arguments");
+        } else if (tag.equals("ok")) {
+            ToLua.pushTagged(lua, tag, lua.toText(1));
+        } else {
+            String text = ToReply.line(lua.toText(1));
+            text = text.startsWith("-") ? text.substring(1) : text;
+            ToLua.pushTagged(lua, tag, text.contains(" ") ? text : "ERR " + text);
+        }
+        return 1;
+    }
+
+    /**
+     * It changes nothing: the log is what a restart and values on disk read, so it gets every
+     * write.
+     */
+    private static int setTargets(Lua lua) {
+        if (lua.top() != 1) {
+            throw error(lua, "server.set_repl() requires one argument.");
+        } else if (((int) lua.toNumber(1) & ~REPL_ALL) != 0) {
+            throw error(
+                    lua,
+                    "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or"
+                            + " REPL_NONE.");
+        }
+        return 0;
+    }
+
+    private static int answer(Lua lua, boolean yes) {
+        lua.pushBoolean(yes);
+        return 1;
+    }
+}

@@ -1,0 +1,24 @@
+package dev.olivine.server.scripting;
+
+import dev.olivine.storage.Bytes;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** The name by which a script is known. */
+final class Sha1 {
+    static final int HEX_LENGTH = 40;
+
+    private Sha1() {}
+
+    static String hex(Bytes bytes) {
+        try {
+            MessageDigest digest = MessageDigest.getInstance("SHA-1");
+            digest.update(bytes.array(), bytes.offset(), bytes.length());
+            return HexFormat.of().formatHex(digest.digest());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every Java has SHA-1", e);
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.olivine.server.scripting;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.util.Objects;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Watches the script that is running. Past {@code busy-reply-threshold} the script trades its locks
+ * for a {@link dev.olivine.storage.Monopoly}, so that other clients are told BUSY and can kill it.
+ */
+final class Supervisor implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+
+    private final Settings settings;
+    private final Carriers carriers;
+    private volatile @Nullable Run current;
+    private volatile boolean stopping;
+
+    /** Reading the clock costs as much as a command, so it starts at the script's first pause. */
+    private volatile long startedNanos;
+
+    private boolean timed;
+    private boolean abandoned;
+
+    Supervisor(Settings settings, ThreadFactory threads) {
+        this.settings = settings;
+        this.carriers = new Carriers(threads, () -> current);
+    }
+
+    @Nullable Run current() {
+        return current;
+    }
+
+    long elapsedMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
+    }
+
+    void begin(Run run) {
+        carriers.watch();
+        timed = false;
+        current = run;
+    }
+
+    /** For the script's thread, often. */
+    boolean mustStop() {
+        Run run = Objects.requireNonNull(current);
+        if (!timed) {
+            timed = true;
+            startedNanos = System.nanoTime();
+        } else if (!run.busy.isDone()) {
+            if (elapsedMillis() >= settings.get(Catalog.BUSY_REPLY_THRESHOLD)) {
+                becomeBusy(run);
+            }
+        } else if (stopping && !run.kill()) {
+            abandoned = true;
+        }
+        return abandoned || run.isKilled();
+    }
+
+    void end(Run run) {
+        current = null;
+        if (run.busy.complete(false)) {
+            return;
+        }
+        synchronized (run) {
+            run.call.unit().endMonopoly(abandoned);
+        }
+        if (abandoned) {
+            LOG.warn(
+                    "Stopped the script {} half-way. None of its writes is kept",
+                    run.script.name());
+            // The rest of a transaction or a pipeline must not be acknowledged either.
+            run.call.session().silence().replyToNone();
+            run.call.session().closeAfterReply();
+        }
+    }
+
+    /** SCRIPT KILL and FUNCTION KILL. As in Valkey, a script has its time before it is killed. */
+    void kill(Call call, Script.Kind kind) {
+        Run run = awaitBusy();
+        if (run == null) {
+            throw new CommandException("NOTBUSY No scripts in execution right now.");
+        } else if (!run.hasWritten() && run.script.kind() != kind) {
+            throw busy(run);
+        } else if (!run.kill()) {
+            throw new CommandException(
+                    "UNKILLABLE Sorry the script already executed write commands against the"
+                        + " dataset. You can either wait the script termination or kill the server"
+                        + " in a hard way using the SHUTDOWN NOSAVE command.");
+        }
+        call.reply().ok();
+    }
+
+    /** Shows the function that is busy, while its request stands still. False if there is none. */
+    boolean describeBusyFunction(Consumer<Run> viewer) {
+        Run run = awaitBusy();
+        if (run == null) {
+            return false;
+        } else if (run.script.kind() != Script.Kind.FUNCTION) {
+            throw busy(run);
+        }
+        synchronized (run) {
+            boolean running = run.equals(current);
+            if (running) {
+                viewer.accept(run);
+            }
+            return running;
+        }
+    }
+
+    /** Waits until the running script is busy, and returns it. Null if it ends before. */
+    @Nullable Run awaitBusy() {
+        Run run = current;
+        return run != null && run.busy.join() ? run : null;
+    }
+
+    /** From now on, a script ends when it becomes busy, whatever it has written. */
+    void stop() {
+        stopping = true;
+    }
+
+    @Override
+    public void close() {
+        carriers.close();
+    }
+
+    private void becomeBusy(Run run) {
+        LOG.warn(
+                "The script {} has run for {} ms. Other clients get BUSY until it ends or is"
+                        + " killed",
+                run.script.name(),
+                elapsedMillis());
+        run.call.unit().beginMonopoly(busy(run));
+        run.busy.complete(true);
+    }
+
+    private static CommandException busy(Run run) {
+        return new CommandException(
+                "BUSY Valkey is busy running a script. You can only call "
+                        + run.script.kind()
+                        + " KILL or SHUTDOWN NOSAVE.");
+    }
+}

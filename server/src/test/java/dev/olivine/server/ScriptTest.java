@@ -1,0 +1,157 @@
+package dev.olivine.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** How scripts meet the log, the memory limit, blocked clients and their cache. */
+class ScriptTest {
+    private final MemoryDisk disk = new MemoryDisk(1);
+
+    /** An inline EVAL. The script quotes with apostrophes. */
+    static String eval(String script) {
+        return "EVAL \"" + script + "\" 0";
+    }
+
+    @Test
+    void whatAScriptWroteBeforeItFailedIsLoggedAsOneUnitOfEffects() throws IOException {
+        try (TestServer live = new TestServer(disk)) {
+            String script =
+                    "redis.call('set','a',1,'EX',9) redis.call('select',1) redis.call('incr','b')"
+                            + " error('no')";
+            assertThat(live.client.call(eval(script))).startsWith("-ERR user_script:1: no");
+            assertThat(live.client.call("EXISTS a b"))
+                    .as("in the client's own database")
+                    .isEqualTo(":1");
+
+            Path log = TestServer.LOG_DIRECTORY.resolve("appendonly.aof.1.incr.aof");
+            assertThat(disk.contents().get(log))
+                    .containsSubsequence("MULTI", "PXAT", "incr", "EXEC")
+                    .doesNotContain("EVAL");
+            try (TestServer restarted = new TestServer(disk.afterKill())) {
+                assertThat(restarted.client.state()).hasSize(2).isEqualTo(live.client.state());
+            }
+        }
+    }
+
+    @Test
+    void aBlockedClientIsServedOnceTheScriptHasEnded() throws IOException {
+        try (TestServer live = new TestServer(disk);
+                Client waiter = live.newClient()) {
+            waiter.send(List.of("BLPOP jobs 0"));
+            live.client.await("INFO clients", "blocked_clients:1");
+
+            String push = "redis.call('lpush','jobs','a') return redis.call('lpush','jobs','b')";
+            assertThat(
+                            live.client
+                                    .pipeline(List.of("MULTI", eval(push), "LLEN jobs", "EXEC"))
+                                    .getLast())
+                    .isEqualTo(List.of(":2", ":2"));
+            assertThat(waiter.read()).isEqualTo(List.of("jobs", "b"));
+            assertThat(live.client.call(eval("return redis.call('blpop','none',0)")))
+                    .isEqualTo("(nil)");
+        }
+    }
+
+    @Test
+    void atTheMemoryLimitAScriptMayNotBeginToAddDataButMayGoOn() throws IOException {
+        try (TestServer live = new TestServer(disk)) {
+            live.client.pipeline(List.of("SET a 1", "CONFIG SET maxmemory 1"));
+            String set = "return redis.call('set','b',2)";
+
+            assertThat(live.client.call(eval(set))).startsWith("-OOM");
+            assertThat(live.client.call(eval("#!lua\\nreturn 1"))).startsWith("-OOM");
+            assertThat(
+                            live.client
+                                    .pipeline(List.of("MULTI", eval(set), "EXEC"))
+                                    .getLast()
+                                    .toString())
+                    .startsWith("[-OOM");
+            assertThat(live.client.call(eval("return redis.call('get','a')"))).isEqualTo("1");
+            assertThat(live.client.call(eval("redis.call('del','a') " + set))).isEqualTo("+OK");
+            assertThat(live.client.call(eval("#!lua flags=allow-oom\\n" + set))).isEqualTo("+OK");
+        }
+    }
+
+    @Test
+    void scriptsMakeRoomByEvictionAsOtherWritesDo() throws IOException {
+        try (TestServer live =
+                new TestServer(disk, "--maxmemory", "200kb", "--maxmemory-policy", "allkeys-lru")) {
+            String set = eval("return redis.call('set',ARGV[1],string.rep('x',2000))");
+            assertThat(
+                            live.client.pipeline(
+                                    IntStream.range(0, 300).mapToObj(i -> set + " k" + i).toList()))
+                    .containsOnly("+OK");
+            assertThat(live.client.call("INFO stats")).doesNotContain("evicted_keys:0");
+        }
+    }
+
+    @Test
+    void aScriptReadsValuesFromDiskWhetherOrNotItDeclaresThem() throws IOException {
+        try (TestServer live =
+                new TestServer(disk, "--values-on-disk", "yes", "--maxmemory", "100kb")) {
+            for (int i = 1; i <= 60; i++) {
+                live.client.call(
+                        eval("redis.call('set',ARGV[1],string.rep(ARGV[1],5000))")
+                                + " "
+                                + (10 + i));
+            }
+            assertThat(live.client.call("INFO memory")).doesNotContain("cold_values:0");
+
+            String count =
+                    "local n=0 for i=11,70 do if redis.call('get',i)==string.rep(i,5000) then n=n+1"
+                            + " end end return n";
+            assertThat(live.client.call("EVAL \"" + count + "\" 2 11 12")).isEqualTo(":60");
+        }
+    }
+
+    @Test
+    void whileTheLogFailsScriptsReadButDoNotWrite() throws IOException {
+        try (TestServer live = new TestServer(disk)) {
+            live.client.call("SET a 1");
+            disk.fault =
+                    (_, _) -> {
+                        throw new IOException("No space left on device");
+                    };
+            assertThat(live.client.call(eval("return redis.call('incr','a')")))
+                    .startsWith("-MISCONF");
+            assertThat(live.client.call(eval("return redis.call('incr','a')")))
+                    .startsWith("-MISCONF");
+            live.client.await(eval("return 'a is '..redis.call('get','a')"), "a is 1");
+            disk.fault = (_, _) -> {};
+            live.client.await(eval("return 'a is '..redis.call('incr','a')"), "a is 2");
+        }
+    }
+
+    @Test
+    void theCacheDropsEvaluatedScriptsFirstAndLoadedOnesOnlyWhenItIsFull() throws IOException {
+        try (TestServer live = new TestServer(disk, "--lua-max-memory", "2mb")) {
+            Client client = live.client;
+            assertThat(client.call("INFO memory"))
+                    .as("before any script")
+                    .contains("used_memory_vm_total:0\r");
+            String loaded = client.call("SCRIPT LOAD \"return 'loaded'\"");
+            client.pipeline(IntStream.range(0, 600).mapToObj(i -> eval("return " + i)).toList());
+
+            assertThat(client.call("INFO"))
+                    .contains("number_of_cached_scripts:501", "evicted_scripts:100");
+            assertThat(client.call("EVALSHA " + loaded + " 0")).isEqualTo("loaded");
+
+            String padding = "x".repeat(30_000);
+            client.pipeline(
+                    IntStream.range(0, 100)
+                            .mapToObj(i -> "SCRIPT LOAD \"return '" + padding + i + "'\"")
+                            .toList());
+            assertThat(client.call("INFO")).contains("number_of_cached_scripts:4\r");
+            assertThat(client.call("EVALSHA " + loaded + " 0")).startsWith("-NOSCRIPT");
+
+            client.call("SCRIPT FLUSH");
+            assertThat(client.call("INFO memory")).contains("used_memory_vm_total:0\r");
+        }
+    }
+}
