@@ -112,6 +112,7 @@ final class Client implements AutoCloseable {
                     case "+set" -> new TreeSet<>(strings("SMEMBERS " + key));
                     case "+zset" ->
                             Map.entry("scores", strings("ZRANGE " + key + " 0 -1 WITHSCORES"));
+                    case "+stream" -> stream(key);
                     default -> facts.get(1);
                 };
         return List.of(value, facts.getLast());
@@ -125,6 +126,11 @@ final class Client implements AutoCloseable {
             fields.put(words.get(i), words.get(i + 1) + " " + deadline);
         }
         return fields;
+    }
+
+    /** All but the number of pages, which a restart may change. */
+    private String stream(Object key) throws IOException {
+        return call("XINFO STREAM " + key + " FULL COUNT 0").replaceAll("radix[^:]*:\\d+", "");
     }
 
     private List<String> strings(String command) throws IOException {

@@ -1,5 +1,6 @@
 package dev.olivine.it.harness;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -11,11 +12,18 @@ public final class Contents {
     /** The command that reads a whole value, for each answer of TYPE. */
     private static final Map<String, Function<String, List<?>>> READERS =
             Map.of(
-                    "string", key -> List.of("GET", key),
-                    "hash", key -> List.of("HGETALL", key),
-                    "list", key -> List.of("LRANGE", key, 0, -1),
-                    "set", key -> List.of("SMEMBERS", key),
-                    "zset", key -> List.of("ZRANGE", key, 0, -1, "WITHSCORES"));
+                    "string",
+                    key -> List.of("GET", key),
+                    "hash",
+                    key -> List.of("HGETALL", key),
+                    "list",
+                    key -> List.of("LRANGE", key, 0, -1),
+                    "set",
+                    key -> List.of("SMEMBERS", key),
+                    "zset",
+                    key -> List.of("ZRANGE", key, 0, -1, "WITHSCORES"),
+                    "stream",
+                    key -> List.of("XINFO", "STREAM", key, "FULL", "COUNT", 0));
 
     private static final int DATABASES = 16;
 
@@ -71,6 +79,23 @@ public final class Contents {
         return deadlines;
     }
 
+    /** Leaves out times, which a peer's replay does not keep, and what only one server shows. */
+    private static Stream<String> stream(Map<String, Reply> info) {
+        List<Object> facts = new ArrayList<>();
+        Stream.of("last-generated-id", "max-deleted-entry-id", "entries-added", "entries")
+                .forEach(name -> facts.add(info.get(name)));
+        for (Reply reply : info.get("groups").items()) {
+            Map<String, Reply> group = reply.fields();
+            Stream.of("name", "last-delivered-id", "entries-read")
+                    .forEach(name -> facts.add(group.get(name)));
+            group.get("consumers").items().forEach(each -> facts.add(each.fields().get("name")));
+            for (Reply pending : group.get("pending").items()) {
+                facts.add(List.of(pending.item(0), pending.item(1), pending.item(3)));
+            }
+        }
+        return facts.stream().map(Object::toString);
+    }
+
     private static List<String> comparable(String type, Reply value) {
         Stream<String> strings =
                 switch (type) {
@@ -84,6 +109,7 @@ public final class Contents {
                                                             Stream.of(
                                                                     field.getKey(),
                                                                     field.getValue().text()));
+                    case "stream" -> stream(value.fields());
                     default -> value.texts().stream();
                 };
         return Stream.concat(Stream.of(type), strings).toList();

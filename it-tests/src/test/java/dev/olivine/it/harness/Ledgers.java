@@ -51,6 +51,13 @@ final class Ledgers {
                 + request("GEORADIUS", key("places"), 0, 0, 20_000, "km", "STORE", key("found"))
                 + request("PFADD", key("seen"), number)
                 + (number % 2 == 0 ? request("PFCOUNT", key("seen")) : "")
+                + (number == 1
+                        ? request("XGROUP", "CREATE", key("stream"), "g", 0, "MKSTREAM")
+                        : "")
+                + request("XADD", key("stream"), "MAXLEN", WINDOW, "1-*", "round", number)
+                + request("XREADGROUP", "GROUP", "g", "c", "STREAMS", key("stream"), ">")
+                + request("XREADGROUP", "GROUP", "g", "c", "STREAMS", key("stream"), 0)
+                + (number > 2 ? request("XACK", key("stream"), "g", "1-" + (number - 3)) : "")
                 + request("SADD", key("urn"), number, -number)
                 + request("SPOP", key("urn"));
     }
@@ -83,6 +90,8 @@ final class Ledgers {
 
         assertThat(sorted(client.call("SMEMBERS", key("long-set")))).isEqualTo(names);
         assertThat(client.call("SMEMBERS", key("set")).texts()).hasSameElementsAs(latest);
+        assertStreamAfter(rounds, client);
+
         // A replay that drew afresh would leave other members.
         Set<String> urn = new HashSet<>(client.call("SMEMBERS", key("urn")).texts());
         assertThat(urn).hasSize(rounds);
@@ -95,6 +104,18 @@ final class Ledgers {
         assertThat(client.call("GETRANGE", key("seen"), HLL_HEADER_BYTES, -1))
                 .isEqualTo(client.call("GETRANGE", key("expected-seen"), HLL_HEADER_BYTES, -1));
         client.call("DEL", key("expected-places"), key("expected-seen"));
+    }
+
+    private void assertStreamAfter(int rounds, Client client) {
+        assertThat(client.call("XRANGE", key("stream"), "-", "+").items())
+                .map(entry -> entry.item(1).item(1).text())
+                .isEqualTo(numbers(Math.max(rounds - WINDOW + 1, 1), rounds, "%d"));
+        if (rounds >= 2) {
+            // Each is delivered once as new, and again in every round until it is acknowledged.
+            assertThat(client.call("XPENDING", key("stream"), "g", "-", "+", 9).items())
+                    .map(entry -> entry.item(0).text() + " x" + entry.item(3).text())
+                    .containsExactly("1-" + (rounds - 2) + " x3", "1-" + (rounds - 1) + " x2");
+        }
     }
 
     private static int longitude(int round) {

@@ -31,6 +31,7 @@ public final class Sample {
     public static void writePortablePartTo(Server server) {
         try (Client client = server.connect()) {
             writeCollections(client);
+            writeGroups(client);
             client.callEach(2000, i -> List.of("INCRBY", "count:" + i, (long) i * i * i - 70_000));
             for (int length : new int[] {0, 63, 64, 16_383, 16_384, 300_000}) {
                 client.call("SET", "long:" + length, "x".repeat(length));
@@ -80,6 +81,8 @@ public final class Sample {
     private static void writeCollections(Client client) {
         for (int size : new int[] {5, 3000}) {
             client.callEach(size, i -> List.of("HINCRBY", "hash:" + size, "f" + i, i));
+            client.callEach(
+                    size, i -> List.of("XADD", "stream:" + size, "*", "f" + i / 7 % 2, i - 9));
             client.callEach(size, i -> List.of("RPUSH", "list:" + size, "e" + i));
             client.callEach(size, i -> List.of("SADD", "set:" + size, "m" + i));
             client.callEach(size, i -> List.of("SADD", "integers:" + size, i * i - 9));
@@ -107,6 +110,26 @@ public final class Sample {
                 ZPOPMIN zset:3000 2
                 COPY zset:3000 zset:copy REPLACE
                 """);
+    }
+
+    private static void writeGroups(Client client) {
+        client.attempt("XGROUP", "CREATE", "stream:3000", "workers", 0);
+        client.attempt("XGROUP", "CREATE", "stream:empty", "early", "$", "MKSTREAM");
+        client.call("XADD", "stream:5", "*", "long", "x".repeat(70_000), "", "");
+        Reply oldest = client.call("XRANGE", "stream:3000", "-", "+", "COUNT", 200);
+        run(
+                client,
+                """
+                XREADGROUP GROUP workers ann COUNT 250 STREAMS stream:3000 >
+                XREADGROUP GROUP workers bob NOACK COUNT 5 STREAMS stream:3000 >
+                XREADGROUP GROUP workers ann COUNT 5 STREAMS stream:3000 0
+                XREADGROUP GROUP early idle STREAMS stream:empty >
+                XTRIM stream:3000 MAXLEN ~ 2850
+                XDEL stream:3000 %s
+                XAUTOCLAIM stream:3000 workers cy 0 0 COUNT 120
+                PEXPIREAT stream:empty 4400000000456
+                """
+                        .formatted(oldest.items().getLast().item(0).text()));
     }
 
     private static void run(Client client, String commands) {

@@ -133,9 +133,25 @@ final class Batch {
     }
 
     private void putWord(Bytes word) {
-        putHeader('$', word.length());
-        put(word);
-        put(NEWLINE);
+        int at = (int) (end % CHUNK_BYTES);
+        if (at == 0 || word.length() > CHUNK_BYTES - at - header.length - 2 * NEWLINE.length()) {
+            putHeader('$', word.length());
+            put(word);
+            put(NEWLINE);
+            return;
+        }
+        // Nearly every word fits in the chunk that is open, and is spared five small copies.
+        byte[] chunk = chunks.get((int) (end / CHUNK_BYTES));
+        chunk[at] = '$';
+        int text = endLine(chunk, Integers.write(word.length(), chunk, at + 1));
+        System.arraycopy(word.array(), word.offset(), chunk, text, word.length());
+        end += endLine(chunk, text + word.length()) - at;
+    }
+
+    private static int endLine(byte[] chunk, int at) {
+        chunk[at] = '\r';
+        chunk[at + 1] = '\n';
+        return at + 2;
     }
 
     private void putHeader(char type, int number) {

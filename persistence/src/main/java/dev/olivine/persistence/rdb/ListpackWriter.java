@@ -3,18 +3,19 @@ package dev.olivine.persistence.rdb;
 import dev.olivine.protocol.Integers;
 import dev.olivine.storage.Bytes;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Builds a {@link Listpack}. */
 final class ListpackWriter {
     private static final int MAX_COPIED_BYTES = 64 * 1024;
 
-    private final ByteArrayOutputStream elements = new ByteArrayOutputStream();
+    private byte[] elements = new byte[256];
+    private int used;
     private int count;
 
     /** What comes before those elements. A long string is among it, and is not copied. */
@@ -24,7 +25,7 @@ final class ListpackWriter {
 
     /** The bytes that the elements so far take. */
     int size() {
-        return bytesInParts + elements.size();
+        return bytesInParts + used;
     }
 
     /**
@@ -45,19 +46,21 @@ final class ListpackWriter {
         }
         int start = size();
         if (length < 1 << 6) {
-            elements.write(Listpack.STRING_6_BITS | length);
+            put(Listpack.STRING_6_BITS | length);
         } else if (length < 1 << 12) {
             element(Listpack.STRING_12_BITS | length >> 8, length, 1);
         } else {
             element(Listpack.STRING_32_BITS, length, 4);
         }
         if (length > MAX_COPIED_BYTES) {
-            parts.add(Bytes.of(elements.toByteArray()));
+            parts.add(Bytes.of(Arrays.copyOf(elements, used)));
             parts.add(string);
             bytesInParts = size() + length;
-            elements.reset();
+            used = 0;
         } else {
-            elements.write(string.array(), string.offset(), length);
+            makeRoom(length);
+            System.arraycopy(string.array(), string.offset(), elements, used, length);
+            used += length;
         }
         endElement(start);
     }
@@ -66,7 +69,7 @@ final class ListpackWriter {
         int start = size();
         int bits = Long.SIZE + 1 - Long.numberOfLeadingZeros(value < 0 ? ~value : value);
         if (value >= 0 && value < Listpack.STRING_6_BITS) {
-            elements.write((int) value);
+            put((int) value);
         } else if (bits <= 13) {
             element(Listpack.INTEGER_13_BITS | ((int) (value >> 8) & 0x1F), value, 1);
         } else if (bits <= 16) {
@@ -92,18 +95,18 @@ final class ListpackWriter {
         for (Bytes part : parts) {
             out.bytes(part);
         }
-        out.bytes(Bytes.of(elements.toByteArray()));
+        out.bytes(new Bytes(elements, 0, used));
         out.unsignedByte(Container.END);
-        elements.reset();
+        used = 0;
         parts.clear();
         bytesInParts = 0;
         count = 0;
     }
 
     private void element(int first, long littleEndian, int width) {
-        elements.write(first);
+        put(first);
         for (int i = 0; i < width; i++) {
-            elements.write((int) (littleEndian >> (8 * i)));
+            put((int) (littleEndian >> (8 * i)));
         }
     }
 
@@ -111,8 +114,19 @@ final class ListpackWriter {
         int size = size() - start;
         int last = Listpack.trailerBytes(size) - 1;
         for (int i = last; i >= 0; i--) {
-            elements.write(((size >> (7 * i)) & 0x7F) | (i == last ? 0 : 0x80));
+            put(((size >> (7 * i)) & 0x7F) | (i == last ? 0 : 0x80));
         }
         count++;
+    }
+
+    private void put(int value) {
+        makeRoom(1);
+        elements[used++] = (byte) value;
+    }
+
+    private void makeRoom(int bytes) {
+        if (bytes > elements.length - used) {
+            elements = Arrays.copyOf(elements, used + Math.max(bytes, used / 2));
+        }
     }
 }

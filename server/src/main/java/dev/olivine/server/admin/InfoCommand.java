@@ -174,6 +174,7 @@ public final class InfoCommand {
                 .field("maxclients", settings.get(Catalog.MAXCLIENTS))
                 .field("blocked_clients", waiters.count())
                 .field("total_blocking_keys", waiters.countKeys())
+                .field("total_blocking_keys_on_nokey", waiters.countKeysWithDependents())
                 .field(
                         "pubsub_clients",
                         all.stream().filter(client -> client.session().isSubscribed()).count())
