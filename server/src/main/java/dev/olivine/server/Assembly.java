@@ -2,6 +2,7 @@ package dev.olivine.server;
 
 import dev.olivine.persistence.Layout;
 import dev.olivine.persistence.Persistence;
+import dev.olivine.server.access.UserFile;
 import dev.olivine.server.admin.CommandCommands;
 import dev.olivine.server.admin.ConfigCommands;
 import dev.olivine.server.admin.InfoCommand;
@@ -12,7 +13,11 @@ import dev.olivine.server.admin.Statistics;
 import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.command.Guard;
+import dev.olivine.server.command.RuleNames;
+import dev.olivine.server.connection.AclCommands;
 import dev.olivine.server.connection.ClientCommands;
+import dev.olivine.server.connection.ClientLine;
 import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.connection.PublishCommands;
 import dev.olivine.server.connection.SubscribeCommands;
@@ -54,6 +59,7 @@ final class Assembly {
     final Clients clients = new Clients();
     final BufferPool buffers;
     final Tls tls;
+    final UserFile userFile;
     private final Settings settings;
     private final Environment environment;
     private final HeapPlan heap;
@@ -105,9 +111,15 @@ final class Assembly {
         buffers = new BufferPool(heap.bufferBytes());
         Counters counters = new Counters();
         statistics = new Statistics(counters, persistence, keyspace::usedBytes);
+        Guard guard =
+                new Guard(
+                        settings,
+                        counters,
+                        environment.clock(),
+                        session -> ClientLine.of(clients, session));
         CommandTable table =
                 DataCommands.table(
-                        new ConnectionCommands(settings, counters),
+                        new ConnectionCommands(guard),
                         chores,
                         () -> settings.get(Catalog.PROTO_MAX_BULK_LEN),
                         () -> settings.get(Catalog.HLL_SPARSE_MAX_BYTES),
@@ -118,7 +130,9 @@ final class Assembly {
                         new Waiters(keyspace, threads.named("timeouts")),
                         table,
                         settings,
-                        counters);
+                        counters,
+                        guard);
+        userFile = new UserFile(settings, guard.users(), new RuleNames(table));
         scripting =
                 new Scripting(dispatch, threads.named("scripts"), environment.random()::nextLong);
     }
@@ -128,11 +142,14 @@ final class Assembly {
         CommandTable table = dispatch.table();
         Keyspace keyspace = engine.keyspace();
         LiveSettings live = new LiveSettings(settings, persistence, keyspace, heap);
+        Guard guard = dispatch.guard();
         live.add(tls);
+        live.add(guard.users());
+        table.add(new AclCommands(guard, userFile, table, clients, environment.random()).family());
         table.add(BlockingListPops.family());
         table.add(BlockingScorePops.family());
         table.add(
-                new ClientCommands(clients, dispatch.waiters(), keyspace.databases())
+                new ClientCommands(clients, dispatch.waiters(), keyspace.databases(), guard.users())
                         .family(table));
         table.add(new SubscribeCommands(engine.channels(), clients).family());
         table.add(new PublishCommands(engine.channels()).family(table));

@@ -7,6 +7,7 @@ import dev.olivine.persistence.log.StoredValues;
 import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.command.Guard;
 import dev.olivine.server.command.LogReplayer;
 import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.engine.Chores;
@@ -23,6 +24,7 @@ import dev.olivine.server.settings.Settings;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 
+import java.time.Instant;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 
@@ -37,6 +39,7 @@ record ReplayHost(
     public Replayer newReplayer(StoredValues values) {
         Settings settings = Settings.defaults();
         Counters counters = new Counters();
+        Guard guard = new Guard(settings, counters, () -> Instant.EPOCH, _ -> "");
         DataLimit limit =
                 new DataLimit(keyspace, () -> 0, maxLoadBytes, maxLoadBytes, Long.MAX_VALUE);
         Engine engine =
@@ -53,7 +56,7 @@ record ReplayHost(
                         onAbort);
         CommandTable table =
                 DataCommands.table(
-                        new ConnectionCommands(settings, counters),
+                        new ConnectionCommands(guard),
                         new Chores(engine, Runnable::run),
                         () -> Long.MAX_VALUE,
                         () -> HyperLogLogCommands.REPLAY_MAX_SPARSE_BYTES,
@@ -61,7 +64,7 @@ record ReplayHost(
         table.add(LibraryCommands.forReplay(keyspace));
         // The log holds no blocking command, so these stay empty and start no thread.
         Waiters waiters = new Waiters(keyspace, threads.named("timeouts"));
-        return new LogReplayer(new Dispatch(engine, waiters, table, settings, counters));
+        return new LogReplayer(new Dispatch(engine, waiters, table, settings, counters, guard));
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.olivine.server;
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.NoDisk;
+import dev.olivine.server.access.UserFile;
 import dev.olivine.server.admin.Lifecycle;
 import dev.olivine.server.admin.Statistics;
 import dev.olivine.server.blocking.Waiters;
@@ -51,6 +52,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     private final Persistence persistence;
     private final Engine engine;
     private final Tls tls;
+    private final UserFile userFile;
     private final Waiters waiters;
     private final Statistics statistics;
     private final Scripting scripting;
@@ -75,6 +77,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         persistence = parts.persistence;
         engine = parts.engine;
         tls = parts.tls;
+        userFile = parts.userFile;
         waiters = dispatch.waiters();
         statistics = parts.statistics;
         scripting = parts.scripting;
@@ -117,6 +120,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     private Server load() throws IOException {
         try {
             tls.load();
+            userFile.load();
             persistence.open(
                     settings.get(Catalog.APPENDONLY), settings.get(Catalog.AOF_LOAD_TRUNCATED));
             return this;

@@ -38,7 +38,7 @@ class TlsTest {
             "tls-cert-file ec.crt tls-key-file ec.key tls-ca-cert-file ca.crt tls-ca-cert-dir ''"
                     + " tls-auth-clients yes tls-protocols '' tls-ciphers '' tls-ciphersuites ''"
                     + " tls-key-file-pass '' tls-session-caching yes tls-auto-reload-interval 0"
-                    + " tls-prefer-server-ciphers no";
+                    + " tls-prefer-server-ciphers no tls-auth-clients-user off";
 
     private Certificates files;
     private SSLContext alice;
@@ -174,6 +174,22 @@ class TlsTest {
         namesake.write("ca.crt", files.read("ca.crt"));
         set("tls-auth-clients " + rule);
         assertThat(isServed(namesake.client("alice"))).isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "CN, alice on, alice",
+        "URI, spiffe://test/alice on, spiffe://test/alice",
+        "CN, alice off, default",
+        "off, alice on, default"
+    })
+    void aCertificateLogsInTheUserThatItNames(String field, String user, String name)
+            throws Exception {
+        admin.call("ACL SETUSER " + user + " +acl|whoami");
+        set("tls-auth-clients-user " + field);
+        try (Client client = new Client(connect(alice))) {
+            assertThat(client.call("ACL WHOAMI")).isEqualTo(name);
+        }
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.olivine.server.command;
 
 import dev.olivine.persistence.log.Log;
+import dev.olivine.protocol.Request;
 import dev.olivine.server.blocking.Waiter;
 import dev.olivine.server.blocking.Waiter.Ending;
 import dev.olivine.server.engine.Work;
@@ -24,6 +25,7 @@ final class Blocked {
     private final Dispatch dispatch;
     private final Faults faults;
     private final Command command;
+    private final Request request;
     private final Wish wish;
     private final Session session;
     private final Session standIn;
@@ -35,6 +37,7 @@ final class Blocked {
     Blocked(
             Dispatch dispatch,
             Command command,
+            Request request,
             Wish wish,
             Session session,
             long shardSet,
@@ -42,6 +45,7 @@ final class Blocked {
         this.dispatch = dispatch;
         this.faults = new Faults(dispatch);
         this.command = command;
+        this.request = request;
         this.wish = wish;
         this.session = session;
         this.shardSet = shardSet;
@@ -128,6 +132,9 @@ final class Blocked {
         Call call = new Call(dispatch.engine().keyspace(), standIn, work, _ -> {});
         long edits = work.unit().edits();
         try {
+            if (session.isRestricted()) {
+                dispatch.guard().check(session, command, request); // Its rules may have changed.
+            }
             call.event(command.event);
             if (!wish.attempt().test(call)) {
                 throw new IllegalStateException("a key that was ready gave nothing");

@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * A command's one declaration. It drives the arity check, locking, COMMAND and the manual.
+ * A command's one declaration. It drives the arity check, locking, ACL, COMMAND and the manual.
  *
  * <p>Start with {@link #write}, {@link #read} or {@link #control}, from a usage line in the {@link
  * Syntax} notation, and finish with {@link Builder#runs}. A subcommand's name is "parent|child".
@@ -43,6 +43,7 @@ public final class Command {
     final BiConsumer<Call, Fetcher> otherValues;
     final boolean readsValues;
     final @Nullable Consumer<Request> preparation;
+    final Reach reach;
     final String event;
     final Scope scope;
     final @Nullable Predicate<Request> locksEveryShardIf;
@@ -69,6 +70,7 @@ public final class Command {
         this.otherValues = declared.otherValues == null ? (_, _) -> {} : declared.otherValues;
         this.readsValues = valueKeys.length > 0 || declared.otherValues != null;
         this.preparation = declared.preparation;
+        this.reach = declared.reach;
         this.event = declared.event == null ? declared.name : declared.event;
         this.scope = declared.scope;
         this.locksEveryShardIf = declared.locksEveryShardIf;
@@ -164,6 +166,7 @@ public final class Command {
         private Predicate<Request> readsValuesIf = _ -> true;
         private @Nullable BiConsumer<Call, Fetcher> otherValues;
         private @Nullable Consumer<Request> preparation;
+        private Reach reach = Reach.NOTHING;
         private List<Tip> tips = List.of();
         private @Nullable Function<Request, KeyUse> keyUse;
         private @Nullable String event;
@@ -245,6 +248,12 @@ public final class Command {
          */
         public Builder prepares(Consumer<Request> preparation) {
             this.preparation = preparation;
+            return this;
+        }
+
+        /** Tells ACL rules what it touches besides its keys and the selected database. */
+        public Builder reaches(Reach reach) {
+            this.reach = reach;
             return this;
         }
 

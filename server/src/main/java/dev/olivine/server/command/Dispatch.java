@@ -8,7 +8,12 @@ import dev.olivine.server.settings.Settings;
 
 /** What the executors of one server share. */
 public record Dispatch(
-        Engine engine, Waiters waiters, CommandTable table, Settings settings, Counters counters) {
+        Engine engine,
+        Waiters waiters,
+        CommandTable table,
+        Settings settings,
+        Counters counters,
+        Guard guard) {
     public Executor newExecutor(Session session) {
         return new Executor(this, session);
     }

@@ -5,6 +5,7 @@ import static dev.olivine.server.session.Counters.Counter.TOTAL_COMMANDS_PROCESS
 
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.access.User;
 import dev.olivine.server.blocking.ReadyKeys;
 import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.engine.Engine;
@@ -49,6 +50,7 @@ public final class Executor {
     private final CommandTable table;
     private final Settings settings;
     private final Counters counters;
+    private final Guard guard;
     private final LongAdder commandsProcessed;
     private final Session session;
     private final Work work;
@@ -77,6 +79,7 @@ public final class Executor {
         this.table = dispatch.table();
         this.settings = dispatch.settings();
         this.counters = dispatch.counters();
+        this.guard = dispatch.guard();
         this.commandsProcessed = counters.of(TOTAL_COMMANDS_PROCESSED);
         this.session = session;
         Fetcher fetcher = new Fetcher(engine, session.allowance());
@@ -116,6 +119,9 @@ public final class Executor {
             }
             session.noteCommand(command.name());
             check(command, request);
+            if (session.isRestricted()) {
+                guard.check(session, command, request);
+            }
             if (monopoly.isHeld() || watchIsStale) {
                 checkBusy(command);
             }
@@ -186,7 +192,12 @@ public final class Executor {
     }
 
     public boolean isAuthenticated() {
-        return session.isAuthenticated() || settings.get(Catalog.REQUIREPASS).isEmpty();
+        return guard.isAuthenticated(session);
+    }
+
+    boolean permits(Command command, Request request) {
+        User user = session.user();
+        return user == null || guard.judge(user, command, request, session.database()) == null;
     }
 
     Unit unit() {
@@ -321,6 +332,7 @@ public final class Executor {
                         new Blocked(
                                 dispatch,
                                 command,
+                                request,
                                 wish,
                                 session,
                                 shardSet,
@@ -372,6 +384,13 @@ public final class Executor {
 
     private void runQueued(Request request) {
         Command command = Objects.requireNonNull(table.find(request));
+        if (session.isRestricted()) {
+            String denial = guard.checkInUnit(session, command, request, call.inScript());
+            if (denial != null) {
+                error(denial);
+                return;
+            }
+        }
         call.read(request);
         // A transaction is admitted by the size of its requests, and what they build can be far
         // larger.

@@ -44,9 +44,9 @@ public final class ScriptHost {
         }
     }
 
-    /** Whether the client may run a command. Every client that can run a script may run any. */
+    /** Whether the client's user may make a request. */
     public boolean permits(Command command, Request request) {
-        return true;
+        return executor.permits(command, request);
     }
 
     /** Checks a request and runs it. Either way it adds one reply. */

@@ -8,6 +8,7 @@ import static dev.olivine.server.command.Tip.ALL_SUCCEED;
 import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
 import static dev.olivine.server.command.Tip.TO_ALL_NODES;
 
+import dev.olivine.server.access.Users;
 import dev.olivine.server.blocking.Waiter.Ending;
 import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.command.Call;
@@ -32,8 +33,10 @@ public final class ClientCommands {
     private final Clients clients;
     private final Waiters waiters;
     private final int databases;
+    private final Users users;
 
-    public ClientCommands(Clients clients, Waiters waiters, int databases) {
+    public ClientCommands(Clients clients, Waiters waiters, int databases, Users users) {
+        this.users = users;
         this.waiters = waiters;
         this.clients = clients;
         this.databases = databases;
@@ -96,7 +99,7 @@ public final class ClientCommands {
                                                 call,
                                                 select(
                                                         ClientFilter.parse(
-                                                                call, databases, false)))),
+                                                                call, databases, users, false)))),
                 control("client|kill [ip:port] " + ClientFilter.USAGE)
                         .minArity(3)
                         .admin()
@@ -186,20 +189,23 @@ public final class ClientCommands {
                 select(
                         byAddress
                                 ? ClientFilter.address(call.nextText())
-                                : ClientFilter.parse(call, databases, true));
-        for (Client client : chosen) {
-            if (client.session().id() == call.session().id()) {
-                call.session().closeAfterReply();
-            } else {
-                client.link().kill();
-            }
-        }
+                                : ClientFilter.parse(call, databases, users, true));
+        chosen.forEach(client -> close(call, client));
         if (!byAddress) {
             call.reply().integer(chosen.size());
         } else if (chosen.isEmpty()) {
             throw CommandException.error("No such client");
         } else {
             call.reply().ok();
+        }
+    }
+
+    /** The caller's own connection gets its reply first. */
+    static void close(Call call, Client client) {
+        if (client.session().id() == call.session().id()) {
+            call.session().closeAfterReply();
+        } else {
+            client.link().kill();
         }
     }
 

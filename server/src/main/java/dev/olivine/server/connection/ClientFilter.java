@@ -1,5 +1,6 @@
 package dev.olivine.server.connection;
 
+import dev.olivine.server.access.Users;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.session.Clients.Client;
@@ -25,16 +26,19 @@ final class ClientFilter {
 
     private final Call call;
     private final int databases;
+    private final Users users;
     private final Map<String, Set<Long>> ids = new HashMap<>();
 
-    private ClientFilter(Call call, int databases) {
+    private ClientFilter(Call call, int databases, Users users) {
+        this.users = users;
         this.call = call;
         this.databases = databases;
     }
 
     /** Reads the rest of the arguments. */
-    static Predicate<Client> parse(Call call, int databases, boolean skipSelfByDefault) {
-        ClientFilter parser = new ClientFilter(call, databases);
+    static Predicate<Client> parse(
+            Call call, int databases, Users users, boolean skipSelfByDefault) {
+        ClientFilter parser = new ClientFilter(call, databases, users);
         Map<String, Predicate<Client>> filters = new HashMap<>();
         filters.put("skipme", parser.skippingSelf(skipSelfByDefault));
         while (call.hasNext()) {
@@ -94,11 +98,11 @@ final class ClientFilter {
         return client -> client.session().isSubscribed() ? pubsub : normal;
     }
 
-    private static Predicate<Client> user(String user) {
-        if (!user.equals(ConnectionCommands.DEFAULT_USER)) {
+    private Predicate<Client> user(String user) {
+        if (users.named(user) == null) {
             throw CommandException.error("No such user '" + user + "'");
         }
-        return _ -> true;
+        return client -> client.session().userName().equals(user);
     }
 
     private Predicate<Client> having(Function<Client, String> field) {

@@ -2,6 +2,7 @@ package dev.olivine.server.connection;
 
 import dev.olivine.server.pubsub.Kind;
 import dev.olivine.server.pubsub.Subscriber;
+import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Clients.Client;
 import dev.olivine.server.session.Link;
 import dev.olivine.server.session.Session;
@@ -16,10 +17,16 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** A client as a line of CLIENT LIST. */
-final class ClientLine {
+public final class ClientLine {
     private static final Pattern ZERO_GROUPS = Pattern.compile("(^|:)0(:0)+(:|$)");
 
     private ClientLine() {}
+
+    /** Without the line's end. Empty for a client that has no connection. */
+    public static String of(Clients clients, Session session) {
+        Client client = clients.of(session);
+        return client == null ? "" : of(client).stripTrailing();
+    }
 
     static String of(Client client) {
         Session session = client.session();
@@ -29,7 +36,7 @@ final class ClientLine {
                 Locale.ROOT,
                 "id=%d addr=%s laddr=%s fd=-1 name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d"
                         + " ssub=%d multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d"
-                        + " obl=%d oll=0 omem=%d tot-mem=%d cmd=%s user=default redir=-1 resp=%d"
+                        + " obl=%d oll=0 omem=%d tot-mem=%d cmd=%s user=%s redir=-1 resp=%d"
                         + " lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
                 session.id(),
                 address(client.link().remoteAddress()),
@@ -51,6 +58,7 @@ final class ClientLine {
                 usage.outputBuffered(),
                 client.account().heldBytes(),
                 session.lastCommand(),
+                session.userName(),
                 session.reply().version(),
                 session.libraryName(),
                 session.libraryVersion(),

@@ -7,36 +7,27 @@ import static dev.olivine.server.command.Flag.ALLOW_BUSY;
 import static dev.olivine.server.command.Flag.NO_AUTH;
 import static dev.olivine.server.command.Tip.ALL_SUCCEED;
 import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
-import static dev.olivine.server.session.Counters.Counter.ACL_ACCESS_DENIED_AUTH;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.olivine.server.access.Users;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Command;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
-import dev.olivine.server.session.Counters;
+import dev.olivine.server.command.Guard;
+import dev.olivine.server.command.Reach;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Session;
-import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.Settings;
 import dev.olivine.storage.Bytes;
-
-import java.security.MessageDigest;
 
 /** The commands with which a client sets up, tests and ends its connection. */
 public final class ConnectionCommands {
     /** Clients choose their features by this, so it names the Redis whose commands we follow. */
     public static final String REDIS_VERSION = "7.4.0";
 
-    static final String DEFAULT_USER = "default";
+    private final Guard guard;
 
-    private final Settings settings;
-    private final Counters counters;
-
-    public ConnectionCommands(Settings settings, Counters counters) {
-        this.settings = settings;
-        this.counters = counters;
+    public ConnectionCommands(Guard guard) {
+        this.guard = guard;
     }
 
     public Family family() {
@@ -63,6 +54,7 @@ public final class ConnectionCommands {
                         .fast()
                         .flags(ALLOW_BUSY)
                         .in(CONNECTION)
+                        .reaches(Reach.databases(1))
                         .summary("Changes the connection's database.")
                         .runs(ConnectionCommands::select),
                 handshake("hello [protover [AUTH username password] [SETNAME name]]")
@@ -76,7 +68,6 @@ public final class ConnectionCommands {
                 handshake("auth [username] password")
                         .minArity(2)
                         .summary("Logs in.")
-                        .differs("The only user is `default`.")
                         .runs(this::auth),
                 handshake("reset")
                         .evenWhenSubscribed()
@@ -123,12 +114,12 @@ public final class ConnectionCommands {
         if (version != 2 && version != 3) {
             throw new CommandException("NOPROTO unsupported protocol version");
         }
-        Bytes user = null;
+        String user = null;
         Bytes password = Bytes.EMPTY;
         String name = session.name();
         while (call.hasNext()) {
             if (call.remaining() >= 3 && call.accept("AUTH")) {
-                user = call.nextBytes();
+                user = call.nextText();
                 password = call.nextBytes();
             } else if (call.remaining() >= 2 && call.accept("SETNAME")) {
                 name = ClientCommands.nextLabel(call, "Client names");
@@ -138,8 +129,8 @@ public final class ConnectionCommands {
             }
         }
         if (user != null) {
-            logIn(session, user, password);
-        } else if (!session.isAuthenticated() && needsPassword()) {
+            guard.logIn(call, user, password);
+        } else if (!guard.isAuthenticated(session)) {
             throw new CommandException(
                     "NOAUTH HELLO must be called with the client already authenticated, otherwise"
                         + " the HELLO <proto> AUTH <user> <pass> option can be used to authenticate"
@@ -165,26 +156,15 @@ public final class ConnectionCommands {
     private void auth(Call call) {
         if (call.remaining() > 2) {
             throw CommandException.syntax();
-        } else if (call.remaining() == 1 && !needsPassword()) {
+        } else if (call.remaining() == 1
+                && guard.users().defaultUser().rights().needsNoPassword()) {
             throw CommandException.error(
                     "AUTH <password> called without any password configured for the default user."
                             + " Are you sure your configuration is correct?");
         }
-        Bytes user = call.remaining() == 2 ? call.nextBytes() : Bytes.of(DEFAULT_USER);
-        logIn(call.session(), user, call.nextBytes());
+        String user = call.remaining() == 2 ? call.nextText() : Users.DEFAULT;
+        guard.logIn(call, user, call.nextBytes());
         call.reply().ok();
-    }
-
-    private void logIn(Session session, Bytes user, Bytes password) {
-        byte[] expected = settings.get(Catalog.REQUIREPASS).getBytes(UTF_8);
-        // The time that isEqual takes depends only on the length of its first argument.
-        boolean right = expected.length == 0 || MessageDigest.isEqual(password.toArray(), expected);
-        if (!right || !user.equals(Bytes.of(DEFAULT_USER))) {
-            counters.of(ACL_ACCESS_DENIED_AUTH).increment();
-            throw new CommandException(
-                    "WRONGPASS invalid username-password pair or user is disabled.");
-        }
-        session.setAuthenticated(true);
     }
 
     private void reset(Call call) {
@@ -195,7 +175,7 @@ public final class ConnectionCommands {
         session.silence().replyToAll();
         session.select(0);
         session.setName("");
-        session.setAuthenticated(!needsPassword());
+        guard.logOut(session);
         call.reply().useVersion(2);
         call.reply().status("RESET");
     }
@@ -203,9 +183,5 @@ public final class ConnectionCommands {
     private static void quit(Call call) {
         call.session().closeAfterReply();
         call.reply().ok();
-    }
-
-    private boolean needsPassword() {
-        return !settings.get(Catalog.REQUIREPASS).isEmpty();
     }
 }

@@ -12,6 +12,7 @@ import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Help;
+import dev.olivine.server.command.Reach;
 import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.pubsub.Kind;
 import dev.olivine.storage.Bytes;
@@ -33,12 +34,14 @@ public final class PublishCommands {
                 about("publish channel message")
                         .arity(3)
                         .fast()
+                        .reaches(Reach.FIRST_CHANNEL)
                         .summary("Sends a message to a channel, and counts who gets it.")
                         .runs(call -> publish(call, CHANNEL)),
                 about("spublish shardchannel message")
                         .arity(3)
                         .key(NOT_A_KEY)
                         .fast()
+                        .reaches(Reach.FIRST_CHANNEL)
                         .summary("Sends a message to a shard channel, and counts who gets it.")
                         .runs(call -> publish(call, SHARD_CHANNEL)),
                 control("pubsub").summary("Describes the subscriptions.").container(),

@@ -11,6 +11,7 @@ import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Command;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
+import dev.olivine.server.command.Reach;
 import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.pubsub.Kind;
 import dev.olivine.server.pubsub.Subscriber;
@@ -37,13 +38,16 @@ public final class SubscribeCommands {
         return new Family(
                 "pubsub",
                 listening("subscribe channel...", 2)
+                        .reaches(Reach.channels(false))
                         .summary("Listens to channels.")
                         .runs(call -> subscribe(call, CHANNEL)),
                 listening("psubscribe pattern...", 2)
+                        .reaches(Reach.channels(true))
                         .summary("Listens to the channels that match patterns.")
                         .runs(call -> subscribe(call, PATTERN)),
                 listening("ssubscribe shardchannel...", 2)
                         .allKeys(NOT_A_KEY)
+                        .reaches(Reach.channels(false))
                         .summary("Listens to shard channels.")
                         .runs(call -> subscribe(call, SHARD_CHANNEL)),
                 listening("unsubscribe [channel...]", 1)
@@ -79,6 +83,11 @@ public final class SubscribeCommands {
             if (!subscriber.add(kind, name)) {
                 added.forEach(undone -> subscriber.remove(kind, undone));
                 throw new CommandException("OOM not enough memory for these subscriptions");
+            } else if (!call.session().mayHear(kind, name)) {
+                // The right went just now, and whoever took it may not have seen this subscription.
+                subscriber.close();
+                call.session().closeAfterReply();
+                return;
             } else if (subscriber.count(kind) > before) {
                 added.add(name);
             }

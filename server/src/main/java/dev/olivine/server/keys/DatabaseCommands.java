@@ -13,6 +13,7 @@ import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Command;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
+import dev.olivine.server.command.Reach;
 
 /** The commands on whole databases. */
 public final class DatabaseCommands {
@@ -34,12 +35,14 @@ public final class DatabaseCommands {
                         .locks(EVERY_SHARD)
                         .fast()
                         .in(KEYSPACE, DANGEROUS)
+                        .reaches(Reach.databases(1, 2))
                         .summary("Exchanges the contents of two databases.")
                         .runs(DatabaseCommands::swap),
                 flush("flushdb")
                         .summary("Deletes every key in the database.")
                         .runs(call -> flush(call, () -> call.db().clear())),
                 flush("flushall")
+                        .reaches((_, inspection) -> inspection.everyDatabase())
                         .summary("Deletes every key in every database.")
                         .differs(
                                 "With a `save` schedule, the empty snapshot is written just after"

@@ -13,10 +13,13 @@ import static dev.olivine.server.command.KeyUse.READ_AND_UPDATE;
 import static dev.olivine.server.command.Tip.SUMMED;
 import static dev.olivine.server.command.Tip.TO_EACH_KEY;
 
+import dev.olivine.protocol.Request;
+import dev.olivine.server.access.Inspection;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Command;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
+import dev.olivine.server.command.Reach;
 import dev.olivine.storage.Database;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Key;
@@ -77,6 +80,7 @@ public final class KeyCommands {
                         .key(OVERWRITE)
                         .grows()
                         .in(KEYSPACE)
+                        .reaches(KeyCommands::showCopyTargets)
                         .summary("Copies a key, with its expiry.")
                         .runs(KeyCommands::copy),
                 write("move key db")
@@ -85,6 +89,7 @@ public final class KeyCommands {
                         .withValue()
                         .fast()
                         .in(KEYSPACE)
+                        .reaches(Reach.databases(2))
                         .summary("Moves a key to a database that lacks it.")
                         .runs(KeyCommands::move));
     }
@@ -140,6 +145,14 @@ public final class KeyCommands {
             call.announce("rename_to", call.db(), to);
         }
         return renamed;
+    }
+
+    private static void showCopyTargets(Request request, Inspection inspection) {
+        for (int index = 3; index + 1 < request.count(); index++) {
+            if (request.is(index, "DB")) {
+                inspection.database(Reach.number(request, index + 1));
+            }
+        }
     }
 
     private static void copy(Call call) {

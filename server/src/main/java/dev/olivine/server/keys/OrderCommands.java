@@ -13,10 +13,12 @@ import static dev.olivine.server.command.Tip.SUMMED;
 import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.server.access.Inspection;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Fetcher;
+import dev.olivine.server.command.Reach;
 import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.session.Reply;
@@ -51,6 +53,7 @@ public final class OrderCommands {
                         .readsValues(OrderCommands::nameValues)
                         .in(KEYSPACE)
                         .tips(TO_ALL_SHARDS, MERGED_SPECIALLY)
+                        .reaches(RangeQuery::showKeys)
                         .summary("Returns the keys between two bounds, in order.")
                         .differs(OWN)
                         .runs(OrderCommands::range),
@@ -60,6 +63,7 @@ public final class OrderCommands {
                         .prepares(_ -> chores.buildIndex())
                         .in(KEYSPACE, DANGEROUS)
                         .tips(TO_ALL_SHARDS, SUMMED)
+                        .reaches(OrderCommands::showPrefix)
                         .summary("Deletes every key that starts with a prefix, and counts them.")
                         .differs(OWN)
                         .runs(OrderCommands::deletePrefix),
@@ -68,9 +72,19 @@ public final class OrderCommands {
                         .flags(NO_MULTI, NOSCRIPT)
                         .in(KEYSPACE)
                         .tips(NONDETERMINISTIC, TO_ALL_SHARDS, SUMMED)
+                        .reaches(OrderCommands::showEverything)
                         .summary("Removes the due keys of every database, and counts them.")
                         .differs(OWN)
                         .runs(this::purge));
+    }
+
+    private static void showPrefix(Request request, Inspection inspection) {
+        inspection.keysUnder(Reach.word(request, 1), Inspection.WRITE);
+    }
+
+    private static void showEverything(Request request, Inspection inspection) {
+        inspection.everyDatabase();
+        inspection.keysUnder(Bytes.EMPTY, Inspection.WRITE);
     }
 
     private static void range(Call call) {

@@ -1,8 +1,11 @@
 package dev.olivine.server.keys;
 
+import dev.olivine.protocol.Request;
+import dev.olivine.server.access.Inspection;
 import dev.olivine.server.collections.Scan;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Reach;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Database;
 import dev.olivine.storage.Entry;
@@ -43,6 +46,31 @@ record RangeQuery(
             }
         }
         return new RangeQuery(range, descending, limit, type, withValues);
+    }
+
+    /** Every key in the range starts with each PREFIX, and with what the two bounds share. */
+    static void showKeys(Request request, Inspection inspection) {
+        Bytes min = keyIn(Reach.word(request, 1));
+        Bytes max = keyIn(Reach.word(request, 2));
+        int shared = 0;
+        while (shared < Math.min(min.length(), max.length()) && min.at(shared) == max.at(shared)) {
+            shared++;
+        }
+        Bytes longest = min.slice(0, shared);
+        for (int index = 3; index + 1 < request.count(); index++) {
+            if (request.is(index, "PREFIX")) {
+                Bytes prefix = Reach.word(request, ++index);
+                longest = prefix.length() > longest.length() ? prefix : longest;
+            } else if (request.is(index, "LIMIT") || request.is(index, "TYPE")) {
+                index++;
+            }
+        }
+        inspection.keysUnder(longest, Inspection.READ);
+    }
+
+    /** Empty for an open bound. */
+    private static Bytes keyIn(Bytes bound) {
+        return bound.slice(Math.min(1, bound.length()), bound.length());
     }
 
     Iterator<Entry> run(Database db) {

@@ -116,7 +116,9 @@ public final class LocalClient implements AutoCloseable {
     private @Nullable Object run(Request request) {
         Log log = dispatch.engine().log();
         Reply reply = session.reply();
-        session.setAuthenticated(true); // Each time, since RESET logs out.
+        // Each time, since RESET and AUTH change them.
+        session.setUser(null);
+        session.setAuthenticated(true);
         long position = executor.execute(request);
         if (session.waiter() != null) {
             position = block();

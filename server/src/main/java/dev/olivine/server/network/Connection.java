@@ -27,6 +27,8 @@ import org.slf4j.LoggerFactory;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.SocketAddress;
+import java.security.cert.X509Certificate;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -177,10 +179,10 @@ final class Connection implements Link, RequestLimits {
 
     private void greet() throws IOException {
         closeAt = openedAt + HANDSHAKE_MILLIS;
-        var _ = wire.handshake(account);
+        Optional<X509Certificate> certificate = wire.handshake(account);
         closeAt = NEVER;
         greeted = true;
-        owner.receive(wire, session);
+        owner.receive(wire, session, certificate);
     }
 
     /** Serves until the client is done. Returns false if another thread has taken over. */
@@ -214,7 +216,7 @@ final class Connection implements Link, RequestLimits {
                 awaitOutcome(waiter, subscriber);
             }
             if (needsInput && awaitInput(subscriber) && !fill()) {
-                outbox.awaitDrained();
+                linger(); // A TLS client waits to be told that the output has ended too.
                 return true;
             }
         }

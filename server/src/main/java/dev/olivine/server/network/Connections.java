@@ -10,15 +10,19 @@ import dev.olivine.server.memory.Account;
 import dev.olivine.server.memory.BufferPool;
 import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Session;
+import dev.olivine.server.settings.AclSettings.CertificateField;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.server.tls.Subjects;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
@@ -130,17 +134,21 @@ public final class Connections {
     }
 
     /** Decides about a client whose handshake is done, before any of its requests is read. */
-    void receive(Wire wire, Session session) {
+    void receive(Wire wire, Session session, Optional<X509Certificate> certificate) {
+        CertificateField field = settings.get(Catalog.ACL.certificateField);
+        dispatch.guard().logOut(session); // The password may have changed during the handshake.
         if (isProtectedFrom(wire)) {
             dispatch.counters().of(REJECTED_CONNECTIONS).increment();
             session.reply().error(PROTECTED);
             session.closeAfterReply();
+        } else if (certificate.isPresent() && field != CertificateField.OFF) {
+            dispatch.guard().logInByCertificate(session, Subjects.names(certificate.get(), field));
         }
     }
 
     private boolean isProtectedFrom(Wire wire) {
         return settings.get(Catalog.PROTECTED_MODE)
-                && settings.get(Catalog.REQUIREPASS).isEmpty()
+                && dispatch.guard().users().isOpen()
                 && wire.remoteAddress() instanceof InetSocketAddress remote
                 && !remote.getAddress().isLoopbackAddress();
     }
@@ -149,7 +157,7 @@ public final class Connections {
     private boolean open(Wire wire) throws IOException {
         Account account = new Account(pool);
         Session session = new Session(clients.nextId(), account);
-        session.setAuthenticated(settings.get(Catalog.REQUIREPASS).isEmpty());
+        dispatch.guard().logOut(session);
         Connection connection = new Connection(wire, this, dispatch, session, account);
         if (!account.reserve(CONNECTION_BYTES)
                 || !clients.add(

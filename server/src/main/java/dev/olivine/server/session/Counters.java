@@ -16,7 +16,12 @@ public final class Counters {
         TOTAL_ERROR_REPLIES,
         CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS,
         CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS,
-        ACL_ACCESS_DENIED_AUTH
+        ACL_ACCESS_DENIED_AUTH,
+        ACL_ACCESS_DENIED_CMD,
+        ACL_ACCESS_DENIED_KEY,
+        ACL_ACCESS_DENIED_CHANNEL,
+        ACL_ACCESS_DENIED_TLS_CERT,
+        ACL_ACCESS_DENIED_DB
     }
 
     private final LongAdder[] counts = new LongAdder[Counter.values().length];

@@ -1,8 +1,12 @@
 package dev.olivine.server.session;
 
 import dev.olivine.protocol.Allowance;
+import dev.olivine.server.access.User;
+import dev.olivine.server.access.Users;
 import dev.olivine.server.blocking.Waiter;
+import dev.olivine.server.pubsub.Kind;
 import dev.olivine.server.pubsub.Subscriber;
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Watch;
 
 import org.jspecify.annotations.Nullable;
@@ -20,6 +24,7 @@ public final class Session {
     private @Nullable Transaction transaction;
     private volatile @Nullable Subscriber subscriber;
     private volatile @Nullable Waiter waiter;
+    private volatile @Nullable User user;
     private Runnable linkCheck = () -> {};
     private long watchBytes;
     private int database;
@@ -62,13 +67,38 @@ public final class Session {
         this.database = database;
     }
 
-    /** Whether the client gave the password, or came when there was none. */
+    /** Whether the client logged in, or came when that was not needed. */
     public boolean isAuthenticated() {
         return authenticated;
     }
 
     public void setAuthenticated(boolean authenticated) {
         this.authenticated = authenticated;
+    }
+
+    public void setUser(@Nullable User user) {
+        this.user = user;
+    }
+
+    /** Null for the server's own client, which no rule binds. */
+    public @Nullable User user() {
+        return user;
+    }
+
+    public String userName() {
+        User current = user;
+        return current == null ? Users.DEFAULT : current.name();
+    }
+
+    /** Whether its requests must be checked against rules. */
+    public boolean isRestricted() {
+        User current = user;
+        return current != null && !current.isUnrestricted();
+    }
+
+    public boolean mayHear(Kind kind, Bytes name) {
+        User current = user;
+        return current == null || current.rights().allowsChannel(name, kind == Kind.PATTERN);
     }
 
     public boolean isClosing() {

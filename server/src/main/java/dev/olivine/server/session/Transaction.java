@@ -14,6 +14,7 @@ public final class Transaction {
     private boolean grows;
     private boolean mayWrite;
     private boolean doomed;
+    private int selected = -1;
 
     /** What queueing a request takes: its bytes, their copy in the log, and its objects. */
     public static long cost(Request request) {
@@ -35,6 +36,15 @@ public final class Transaction {
 
     public boolean mayWrite() {
         return mayWrite;
+    }
+
+    /** The database of the last queued SELECT, or -1. Kept only for a user with restrictions. */
+    public int selected() {
+        return selected;
+    }
+
+    public void select(int database) {
+        selected = database;
     }
 
     /** A command could not be queued, so EXEC must run none. */

@@ -96,7 +96,8 @@ public final class Catalog {
                     Type.password(),
                     "",
                     CHANGEABLE,
-                    "The password that clients must give to AUTH. Empty is none.");
+                    "The password of the user `default`. Empty is none.");
+    public static final AclSettings ACL = new AclSettings();
     public static final TlsSettings TLS = new TlsSettings();
     public static final Setting<Integer> DATABASES =
             declare(

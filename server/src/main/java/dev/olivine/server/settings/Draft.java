@@ -3,6 +3,7 @@ package dev.olivine.server.settings;
 import org.jspecify.annotations.Nullable;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,8 @@ import java.util.Map;
 final class Draft {
     private final Object[] values = Settings.defaultValues();
     private final Map<String, String> ignored = new LinkedHashMap<>();
+
+    private final List<UserLine> users = new ArrayList<>();
 
     // Held until the end, so that --daemonize no can rescue a file that says yes.
     private final Map<Unsupported, Directive> unmet = new LinkedHashMap<>();
@@ -23,6 +26,8 @@ final class Draft {
         Unsupported feature = Unsupported.find(name);
         if (setting != null) {
             set(setting, directive);
+        } else if (name.equals("user")) {
+            users.add(UserLine.of(directive));
         } else if (feature != null) {
             ask(feature, directive);
         } else if (IgnoredKnobs.contains(name)) {
@@ -48,7 +53,7 @@ final class Draft {
                     unmet.entrySet().stream().map(e -> explain(e.getKey(), e.getValue())).toList();
             throw new SettingsException(String.join("\n", problems));
         }
-        Settings settings = new Settings(file, ignored, values.clone());
+        Settings settings = new Settings(file, users, ignored, values.clone());
         if (settings.lacksLogForValues()) {
             throw new SettingsException(Settings.VALUES_NEED_LOG);
         }

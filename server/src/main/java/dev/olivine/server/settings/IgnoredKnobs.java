@@ -41,7 +41,7 @@ final class IgnoredKnobs {
     private static final List<String> NUMBERS =
             split(
                     """
-                    acllog-max-len active-defrag-cycle-max active-defrag-cycle-min
+                    active-defrag-cycle-max active-defrag-cycle-min
                     active-defrag-cycle-us active-defrag-ignore-bytes active-defrag-max-scan-fields
                     active-defrag-threshold-lower active-defrag-threshold-upper active-expire-effort
                     aof-load-corrupt-tail-max-size array-slice-size array-sparse-kmax
@@ -82,7 +82,7 @@ final class IgnoredKnobs {
     private static final List<String> OTHERS =
             split(
                     """
-                    acl-pubsub-default aof-rewrite-cpulist aof_rewrite_cpulist availability-zone
+                    aof-rewrite-cpulist aof_rewrite_cpulist availability-zone
                     bgsave-cpulist bgsave_cpulist bind-source-addr bio-cpulist bio_cpulist
                     cluster-announce-client-ipv4 cluster-announce-client-ipv6
                     cluster-announce-hostname cluster-announce-human-nodename cluster-announce-ip
@@ -94,7 +94,6 @@ final class IgnoredKnobs {
                     proc-title-template propagation-error-behavior rdb-version-check rdma-bind
                     repl-diskless-load replica-announce-ip req-res-logfile sanitize-dump-payload
                     server-cpulist server_cpulist slave-announce-ip syslog-facility syslog-ident
-                    tls-auth-clients-user
                     tls-dh-params-file
                     """);
 
@@ -102,7 +101,7 @@ final class IgnoredKnobs {
     private static final List<String> DEFAULTS =
             split(
                     """
-                    acllog-max-len=128 active-expire-effort=1 activedefrag=no activerehashing=yes
+                    active-expire-effort=1 activedefrag=no activerehashing=yes
                     aof-use-rdb-preamble=yes
                     hz=10 io-threads=1 key-load-delay=0 latency-monitor-threshold=0
                     latency-tracking=yes lazyfree-lazy-eviction=yes lazyfree-lazy-expire=yes

@@ -22,19 +22,25 @@ public final class Settings {
             "values-on-disk keeps values in the append-only file, so it needs appendonly yes";
 
     private final @Nullable Path file;
+    private final List<UserLine> users;
 
     // The array and the map are replaced, never written, once other threads can see them.
     private volatile Object[] values;
     private volatile Map<String, String> ignored;
 
-    Settings(@Nullable Path file, Map<String, String> ignored, Object[] values) {
+    Settings(
+            @Nullable Path file,
+            List<UserLine> users,
+            Map<String, String> ignored,
+            Object[] values) {
         this.file = file;
+        this.users = List.copyOf(users);
         this.ignored = new LinkedHashMap<>(ignored);
         this.values = values;
     }
 
     public static Settings defaults() {
-        return new Settings(null, Map.of(), defaultValues());
+        return new Settings(null, List.of(), Map.of(), defaultValues());
     }
 
     public <T> T get(Setting<T> setting) {
@@ -81,6 +87,11 @@ public final class Settings {
         return file;
     }
 
+    /** The {@code user} lines that the server started with. */
+    public List<UserLine> users() {
+        return users;
+    }
+
     /** The names given so far that have no effect, each once, in the order given. */
     public List<String> ignored() {
         return List.copyOf(ignored.keySet());
@@ -109,7 +120,7 @@ public final class Settings {
                 apply(changed, name, change.getValue());
             }
         }
-        Settings result = new Settings(file, knobs, changed);
+        Settings result = new Settings(file, users, knobs, changed);
         if (result.lacksLogForValues()) {
             throw refusal(Catalog.APPENDONLY, VALUES_NEED_LOG);
         }

@@ -21,14 +21,6 @@ record Unsupported(List<String> names, String lack, List<String> off, boolean fi
                     setting("rdma-port", "has no RDMA", "0"),
                     setting("socket-mark-id", "cannot mark sockets for a firewall", "0"),
                     setting("client-default-resp", "starts every connection in RESP2", "2"),
-                    setting("aclfile", "has no ACL users", ""),
-                    // CONFIG REWRITE leaves one of these lines in a file that never had users.
-                    directive(
-                            "user",
-                            "has no ACL users",
-                            "default on nopass ~* &* +@all",
-                            "default on nopass sanitize-payload ~* &* +@all",
-                            "default on nopass ~* +@all"),
                     directive("rename-command", "cannot rename or disable commands"),
                     directive("loadmodule", "cannot load modules"),
                     directive("sentinel", "is not a sentinel"),

@@ -59,6 +59,7 @@ public final class SortCommands {
                 .key(READ)
                 // This spec stands for the keys that patterns make, which are not in the request.
                 .keys(new KeySpec.Found(READ, _ -> 0))
+                .reaches(SortKeys::showPatterns)
                 .locksEveryShardIf(SortKeys::dependOnElements)
                 .readsValues((call, fetcher) -> nameValues(call, fetcher, mayStore))
                 .in(SET, SORTEDSET, LIST, DANGEROUS)

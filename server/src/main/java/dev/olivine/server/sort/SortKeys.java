@@ -1,11 +1,15 @@
 package dev.olivine.server.sort;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.server.access.Inspection;
+import dev.olivine.server.command.Reach;
 import dev.olivine.storage.Bytes;
 
 /** The keys that a SORT touches, from its words alone: they are needed before it can run. */
 final class SortKeys {
     private static final int FIRST_OPTION = 2;
+    private static final String DENIED =
+            " option of SORT denied due to insufficient ACL permissions.";
 
     private SortKeys() {}
 
@@ -23,12 +27,24 @@ final class SortKeys {
     /** Whether a pattern makes keys out of elements, which may then be in any shard. */
     static boolean dependOnElements(Request request) {
         for (int at = FIRST_OPTION; at + 1 < request.count(); at += words(request, at)) {
-            Bytes next = new Bytes(request.data(), request.offset(at + 1), request.length(at + 1));
+            Bytes next = Reach.word(request, at + 1);
             if (takesPattern(request, at) && Pattern.of(next) instanceof Pattern.OtherKey) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** As in Valkey, a pattern needs the right to read every key. */
+    static void showPatterns(Request request, Inspection inspection) {
+        for (int at = FIRST_OPTION; at + 1 < request.count(); at += words(request, at)) {
+            if (request.is(at, "GET")) {
+                inspection.anyKey("ERR GET" + DENIED);
+            } else if (request.is(at, "BY")
+                    && Pattern.of(Reach.word(request, at + 1)) instanceof Pattern.OtherKey) {
+                inspection.anyKey("ERR BY" + DENIED);
+            }
+        }
     }
 
     private static int words(Request request, int option) {

@@ -73,7 +73,7 @@ class CommandLineTest {
                     --rdma-port 6380 | --rdma-port: cannot honour 'rdma-port', because Olivine has no RDMA
                     --slaveof primary 6379 | has no replication
                     --rename-command FLUSHALL x | cannot rename or disable commands
-                    --user bob on --user default on nopass ~* &* +@all | has no ACL users
+                    --user | 'user' needs a name
                     """)
     void mistakeStopsTheStartAndSaysWhy(String args, String message) {
         assertThatThrownBy(() -> parse(args.split(" ", -1)))

@@ -1,0 +1,57 @@
+package dev.olivine.server.access;
+
+/** A name with its current rights. Its clients hold it, so a change reaches their next request. */
+public final class User {
+    private final String name;
+    private volatile Rights rights;
+    private volatile boolean unrestricted;
+    private volatile boolean removed;
+
+    User(String name, Rights rights) {
+        this.name = name;
+        this.rights = rights;
+        this.unrestricted = allowEverything(rights);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Rights rights() {
+        return rights;
+    }
+
+    /** Whether no request of this user needs to be looked at. */
+    public boolean isUnrestricted() {
+        return unrestricted;
+    }
+
+    public boolean isRemoved() {
+        return removed;
+    }
+
+    /** The user's line in ACL LIST and in a file. */
+    public String line() {
+        return "user " + name + " " + rights.rules();
+    }
+
+    void grant(Rights next) {
+        rights = next;
+        unrestricted = allowEverything(next);
+    }
+
+    /** A client that logs in just as the others are closed is left with no rights. */
+    void remove() {
+        grant(Rights.none(false));
+        removed = true;
+    }
+
+    private static boolean allowEverything(Rights rights) {
+        for (Selector selector : rights.selectors()) {
+            if (selector.allowsEverything()) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

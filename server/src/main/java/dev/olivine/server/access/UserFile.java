@@ -1,0 +1,107 @@
+package dev.olivine.server.access;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.olivine.persistence.disk.AtomicFile;
+import dev.olivine.persistence.disk.SystemDisk;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.server.settings.UserLine;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** Where users are kept between runs: the {@code aclfile}, or else the settings' own lines. */
+public final class UserFile {
+    private static final Logger LOG = LoggerFactory.getLogger(UserFile.class);
+
+    /** Leaves room for comments, and for passwords that are longer than their hashes. */
+    private static final int MAX_BYTES = 2 * Users.MAX_BYTES;
+
+    private static final String BYTE_ORDER_MARK = "\u00EF\u00BB\u00BF";
+
+    private final Settings settings;
+    private final Users users;
+    private final Vocabulary vocabulary;
+
+    public UserFile(Settings settings, Users users, Vocabulary vocabulary) {
+        this.settings = settings;
+        this.users = users;
+        this.vocabulary = vocabulary;
+    }
+
+    public boolean hasAclfile() {
+        return !settings.get(Catalog.ACL.file).isEmpty();
+    }
+
+    /** Replaces every user, or none. */
+    public synchronized void load() throws IOException {
+        if (hasAclfile() && !settings.users().isEmpty()) {
+            throw new IOException(
+                    settings.users().getFirst().place()
+                            + ": users come from the aclfile or from the settings, not from both");
+        } else if (hasAclfile() || !settings.users().isEmpty()) {
+            users.replace(hasAclfile() ? read() : settings.users(), vocabulary);
+            if (users.isOpen() && !settings.get(Catalog.REQUIREPASS).isEmpty()) {
+                LOG.warn("requirepass has no effect, because the user default is given nopass");
+            }
+        }
+    }
+
+    /**
+     * Replaces the aclfile in one step. It keeps its permissions, and a link to it stays a link.
+     */
+    public synchronized void save() throws IOException {
+        Path named = settings.path(Catalog.ACL.file);
+        boolean exists = Files.exists(named);
+        Path file = exists ? named.toRealPath() : named;
+        Set<PosixFilePermission> permissions =
+                exists
+                        ? Files.getPosixFilePermissions(file)
+                        : PosixFilePermissions.fromString("rw-------");
+        byte[] text = (String.join("\n", users.lines()) + "\n").getBytes(ISO_8859_1);
+        AtomicFile.write(
+                new SystemDisk(),
+                file,
+                out -> {
+                    Files.setPosixFilePermissions(AtomicFile.temporary(file), permissions);
+                    out.write(text);
+                });
+    }
+
+    private List<UserLine> read() throws IOException {
+        Path file = settings.path(Catalog.ACL.file);
+        String text;
+        try (InputStream in = Files.newInputStream(file)) {
+            text = new String(in.readNBytes(MAX_BYTES + 1), ISO_8859_1);
+        }
+        if (text.length() > MAX_BYTES) {
+            throw new IOException(file + ": larger than the limit of 8 MiB");
+        } else if (text.indexOf('\0') >= 0) {
+            throw new IOException(file + ": not UTF-8 text; save it as UTF-8");
+        }
+        List<UserLine> found = new ArrayList<>();
+        int number = 0;
+        for (String line : text.replaceFirst("^" + BYTE_ORDER_MARK, "").lines().toList()) {
+            String place = file + ":" + ++number;
+            List<String> words = Users.words(line);
+            if (words.isEmpty() || words.getFirst().startsWith("#")) {
+                continue;
+            } else if (words.size() < 2 || !words.getFirst().equalsIgnoreCase("user")) {
+                throw new IOException(place + ": a line should start with 'user' and a name");
+            }
+            found.add(new UserLine(place, words.get(1), words.subList(2, words.size())));
+        }
+        return found;
+    }
+}

@@ -1,0 +1,167 @@
+package dev.olivine.server.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.olivine.server.settings.AclSettings.Channels;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Follower;
+import dev.olivine.server.settings.Setting;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.server.settings.UserLine;
+import dev.olivine.storage.Bytes;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+
+/**
+ * One server's users. Changes take turns, and lookups take no lock. In names and rules each
+ * character is a byte.
+ */
+public final class Users implements Follower {
+    public static final String DEFAULT = "default";
+
+    /** For all users together, as ACL LIST prints them. */
+    public static final int MAX_BYTES = 4 << 20;
+
+    public static final String TOO_LARGE = "All users together can have at most 4 MiB of rules";
+
+    private final Settings settings;
+    private final Map<String, User> byName = new ConcurrentSkipListMap<>();
+    private final User defaultUser;
+    private long bytes;
+
+    public Users(Settings settings) {
+        this.settings = settings;
+        defaultUser = new User(DEFAULT, Rights.all().withPassword(requirepass(settings)));
+        byName.put(DEFAULT, defaultUser);
+    }
+
+    public User defaultUser() {
+        return defaultUser;
+    }
+
+    /** Whether a client is served without logging in. */
+    public boolean isOpen() {
+        Rights rights = defaultUser.rights();
+        return rights.enabled() && rights.needsNoPassword();
+    }
+
+    public @Nullable User named(String name) {
+        return byName.get(name);
+    }
+
+    /** By name, as of one moment. */
+    public synchronized List<String> lines() {
+        return byName.values().stream().map(User::line).toList();
+    }
+
+    public synchronized List<String> names() {
+        return List.copyOf(byName.keySet());
+    }
+
+    /** Null if the user is unknown or off, or the password is wrong. Each takes as long. */
+    public @Nullable User logIn(String name, Bytes password) {
+        User user = named(name);
+        return (user == null ? defaultUser : user).rights().admits(password) ? user : null;
+    }
+
+    /** Null if the user may make the request. */
+    public @Nullable Denial judge(User user, Attempt attempt) {
+        return user.rights().judge(attempt, settings.get(Catalog.DATABASES));
+    }
+
+    /** Makes or changes a user, by all of the rules or none. */
+    public synchronized void set(String name, List<String> rules, Vocabulary vocabulary)
+            throws RuleException {
+        User user = named(name);
+        Rights rights = revise(name, user == null ? null : user.rights(), rules, vocabulary);
+        long growth = size(name, rights) - (user == null ? 0 : size(name, user.rights()));
+        if (bytes + growth > MAX_BYTES) {
+            throw new RuleException(TOO_LARGE);
+        }
+        bytes += growth;
+        grant(name, rights);
+    }
+
+    /** Returns false if there is no such user. It must not be the default one. */
+    public synchronized boolean remove(String name) {
+        User user = byName.remove(name);
+        if (user != null) {
+            bytes -= size(name, user.rights());
+            user.remove();
+        }
+        return user != null;
+    }
+
+    /**
+     * Replaces every user, or none if a line is wrong. If no line is about the default user, that
+     * one has every right, and {@code requirepass} for its password.
+     */
+    synchronized void replace(List<UserLine> lines, Vocabulary vocabulary) throws IOException {
+        Map<String, Rights> next = new HashMap<>();
+        long total = 0;
+        for (UserLine line : lines) {
+            try {
+                Rights rights = revise(line.name(), null, line.rules(), vocabulary);
+                total += size(line.name(), rights);
+                if (next.put(line.name(), rights) != null) {
+                    throw new RuleException("Duplicate user '" + line.name() + "' found");
+                } else if (total > MAX_BYTES) {
+                    throw new RuleException(TOO_LARGE);
+                }
+            } catch (RuleException e) {
+                throw new IOException(line.place() + ": " + e.forFile(), e);
+            }
+        }
+        next.putIfAbsent(DEFAULT, Rights.all().withPassword(requirepass(settings)));
+        names().stream().filter(name -> !next.containsKey(name)).forEach(this::remove);
+        next.forEach(this::grant);
+        bytes = total;
+    }
+
+    /** Setting {@code requirepass} replaces the default user's passwords. */
+    @Override
+    public Runnable prepare(Settings wanted, Set<Setting<?>> named) {
+        return named.contains(Catalog.REQUIREPASS) ? () -> require(requirepass(wanted)) : () -> {};
+    }
+
+    static List<String> words(String text) {
+        return Arrays.stream(text.split("\\s+", -1)).filter(word -> !word.isEmpty()).toList();
+    }
+
+    private synchronized void require(Bytes password) {
+        defaultUser.grant(defaultUser.rights().withPassword(password));
+    }
+
+    private Rights revise(
+            String name, @Nullable Rights current, List<String> rules, Vocabulary vocabulary)
+            throws RuleException {
+        if (Selector.hasSpaceOrNull(name)) {
+            throw new RuleException("Usernames can't contain spaces or null characters");
+        } else if (name.isEmpty() || name.length() > Denial.MAX_TEXT_BYTES) {
+            throw new RuleException("Usernames must have 1 to " + Denial.MAX_TEXT_BYTES + " bytes");
+        }
+        boolean allChannels = settings.get(Catalog.ACL.pubsubDefault) == Channels.ALLCHANNELS;
+        Rights from = current == null ? Rights.none(allChannels) : current;
+        return new Revision(from, vocabulary, allChannels).apply(rules);
+    }
+
+    private void grant(String name, Rights rights) {
+        byName.computeIfAbsent(name, _ -> new User(name, rights)).grant(rights);
+    }
+
+    private static long size(String name, Rights rights) {
+        return "user  \n".length() + (long) name.length() + rights.rules().length();
+    }
+
+    private static Bytes requirepass(Settings settings) {
+        return Bytes.of(settings.get(Catalog.REQUIREPASS).getBytes(UTF_8));
+    }
+}
