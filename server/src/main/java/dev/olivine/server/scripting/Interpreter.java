@@ -8,6 +8,10 @@ import dev.olivine.server.lua.Lua;
 import dev.olivine.server.lua.LuaError;
 import dev.olivine.server.lua.LuaType;
 import dev.olivine.server.lua.Sandbox;
+import dev.olivine.server.lua.libraries.BitLibrary;
+import dev.olivine.server.lua.libraries.JsonLibrary;
+import dev.olivine.server.lua.libraries.MessagePackLibrary;
+import dev.olivine.server.lua.libraries.StructLibrary;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 
@@ -33,7 +37,13 @@ final class Interpreter implements AutoCloseable {
         this.lua = lua;
         this.supervisor = supervisor;
         this.mustStop = supervisor::mustStop;
-        List<Library> libraries = List.of(server);
+        List<Library> libraries =
+                List.of(
+                        server,
+                        new JsonLibrary(),
+                        new MessagePackLibrary(),
+                        new StructLibrary(),
+                        new BitLibrary());
         sandbox = new Sandbox(lua, libraries, seed);
         tags = new ToReply.Tags(lua);
         keysName = lua.keep("KEYS");
