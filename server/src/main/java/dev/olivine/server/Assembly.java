@@ -89,6 +89,7 @@ final class Assembly {
                         environment.clock(),
                         environment.random(),
                         new ReplayHost(keyspace, heap.loadBytes(), threads, abort));
+        Waiters waiters = new Waiters(keyspace, threads.named("timeouts"));
         engine =
                 new Engine(
                         keyspace,
@@ -105,6 +106,7 @@ final class Assembly {
                                 heap.maxStringBytes()),
                         new Evictor(this::evictionRules),
                         Expiry.REMOVE,
+                        waiters::lose,
                         abort);
         chores = new Chores(engine, choresThread);
         tls = new Tls(settings, threads.named("tls"));
@@ -124,14 +126,7 @@ final class Assembly {
                         () -> settings.get(Catalog.PROTO_MAX_BULK_LEN),
                         () -> settings.get(Catalog.HLL_SPARSE_MAX_BYTES),
                         persistence::noteFlushAll);
-        dispatch =
-                new Dispatch(
-                        engine,
-                        new Waiters(keyspace, threads.named("timeouts")),
-                        table,
-                        settings,
-                        counters,
-                        guard);
+        dispatch = new Dispatch(engine, waiters, table, settings, counters, guard);
         userFile = new UserFile(settings, guard.users(), new RuleNames(table));
         scripting =
                 new Scripting(dispatch, threads.named("scripts"), environment.random()::nextLong);

@@ -53,6 +53,7 @@ record ReplayHost(
                         limit,
                         new Evictor(Evictor.NEVER),
                         Expiry.IGNORE,
+                        (_, _) -> {},
                         onAbort);
         CommandTable table =
                 DataCommands.table(

@@ -47,6 +47,7 @@ class PurgeTest {
                                 limit,
                                 new Evictor(Evictor.NEVER),
                                 Expiry.REMOVE,
+                                (_, _) -> {},
                                 _ -> {}));
 
         long removed = 0;

@@ -59,6 +59,34 @@ public final class StreamValue {
         return body.entriesAdded;
     }
 
+    /** Whether an entry from this ID on has been deleted, and the stream is not empty. */
+    public boolean hasGapFrom(StreamId id) {
+        StreamId gap = maxDeletedId();
+        return length() > 0 && !gap.equals(StreamId.MIN) && !gap.isBefore(id);
+    }
+
+    /**
+     * How many entries the stream has ever had up to an ID. It is known only near the ends, and
+     * otherwise {@link ConsumerGroup#UNKNOWN}.
+     */
+    public long ordinal(StreamId id) {
+        long added = entriesAdded();
+        if (added == 0 || id.equals(lastId())) {
+            return added;
+        } else if (id.isAfter(lastId())) {
+            return ConsumerGroup.UNKNOWN;
+        }
+        long gone = added - length();
+        if (length() == 0) {
+            return gone;
+        }
+        boolean hasGapAhead = !id.equals(StreamId.MIN) && id.isBefore(maxDeletedId());
+        if (hasGapAhead || hasGapFrom(firstEntry()) || id.isAfter(firstEntry())) {
+            return ConsumerGroup.UNKNOWN;
+        }
+        return id.equals(firstEntry()) ? gone + 1 : gone;
+    }
+
     /** The entries from one ID up to and including another, from either end of those. */
     public StreamCursor range(StreamId low, StreamId high, boolean backwards) {
         return body.entries.range(low, high, backwards);

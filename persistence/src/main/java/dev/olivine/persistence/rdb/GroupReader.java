@@ -43,8 +43,11 @@ final class GroupReader {
         Bytes name = nameAfter(lastGroup, GROUP_BYTES);
         lastGroup = name;
         StreamId lastDelivered = StreamReader.shortId(in);
-        long entriesRead = code >= Rdb.STREAM_2 ? in.length() : ConsumerGroup.UNKNOWN;
-        sink.group(name, lastDelivered, Math.max(entriesRead, ConsumerGroup.UNKNOWN));
+        long entriesRead =
+                code >= Rdb.STREAM_2
+                        ? Math.max(in.length(), ConsumerGroup.UNKNOWN)
+                        : StreamSink.NOT_RECORDED;
+        sink.group(name, lastDelivered, entriesRead);
         List<Delivery> deliveries = deliveries();
         BitSet owned = new BitSet();
         Bytes consumer = null;

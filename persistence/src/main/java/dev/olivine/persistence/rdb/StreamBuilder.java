@@ -33,7 +33,8 @@ final class StreamBuilder implements StreamSink {
 
     @Override
     public void group(Bytes name, StreamId lastDelivered, long entriesRead) {
-        group = stream.createGroup(name, lastDelivered, entriesRead);
+        long read = entriesRead == NOT_RECORDED ? stream.ordinal(lastDelivered) : entriesRead;
+        group = stream.createGroup(name, lastDelivered, read);
     }
 
     @Override

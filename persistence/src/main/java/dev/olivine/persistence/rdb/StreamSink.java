@@ -12,6 +12,9 @@ import java.util.List;
 public interface StreamSink {
     StreamSink DISCARD = new StreamSink() {};
 
+    /** In place of the entries that a group has read, which the oldest form does not have. */
+    long NOT_RECORDED = -2;
+
     /** Takes names and values in turns. */
     default void entry(StreamId id, List<Bytes> fields) {}
 

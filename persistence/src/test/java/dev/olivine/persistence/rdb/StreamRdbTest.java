@@ -32,7 +32,7 @@ class StreamRdbTest {
 
     @ParameterizedTest
     @CsvSource({
-        "15, added 1 deleted 0-0, read -1, active 100",
+        "15, added 1 deleted 0-0, read -2, active 100",
         "19, added 2 deleted 5-2, read 1, active 100",
         "21, added 2 deleted 5-2, read 1, active 90",
         "26, added 2 deleted 5-2, read 1, active 90",

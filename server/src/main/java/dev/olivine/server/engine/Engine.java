@@ -7,6 +7,7 @@ import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.settings.EventClasses;
 import dev.olivine.storage.Expiry;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
 
 import java.util.function.Consumer;
@@ -28,4 +29,10 @@ public record Engine(
         DataLimit limit,
         Evictor evictor,
         Expiry expiry,
-        Consumer<Throwable> abort) {}
+        Losses losses,
+        Consumer<Throwable> abort) {
+    /** Hears, under its shard's lock, of each key that expires or is evicted. */
+    public interface Losses {
+        void lose(int database, Key key);
+    }
+}

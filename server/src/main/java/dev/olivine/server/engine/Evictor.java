@@ -119,7 +119,7 @@ public final class Evictor {
                 return false;
             }
             work.unit().database(key.database()).evict(key.key());
-            work.effects().add(key.database(), Work.DEL, key.key());
+            work.lost(key.database(), key.key());
             return true;
         } finally {
             work.end();

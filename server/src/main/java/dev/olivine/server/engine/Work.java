@@ -70,7 +70,13 @@ public final class Work implements Expiry.Listener {
 
     @Override
     public void expired(int database, Key key) {
+        lost(database, key);
+    }
+
+    /** Notes a key that went without any command asking for that. */
+    void lost(int database, Key key) {
         effects.add(database, DEL, key);
+        engine.losses().lose(database, key);
     }
 
     @Override

@@ -17,11 +17,10 @@ final class Progress {
 
     /** What a group's count of entries read becomes when it is given the next one. */
     static long after(StreamValue stream, long entriesRead, StreamId previous, StreamId given) {
-        boolean skipsNone =
-                !previous.isBefore(stream.firstEntry()) && !hasGapFrom(stream, previous);
+        boolean skipsNone = !previous.isBefore(stream.firstEntry()) && !stream.hasGapFrom(previous);
         return entriesRead != UNKNOWN && skipsNone
                 ? Math.max(entriesRead + 1, entriesRead)
-                : ordinal(stream, given);
+                : stream.ordinal(given);
     }
 
     /** How many entries a group has yet to be given, or null if that is unknown. */
@@ -29,35 +28,9 @@ final class Progress {
         long read = group.entriesRead();
         if (read == UNKNOWN
                 || stream.entriesAdded() == 0
-                || hasGapFrom(stream, group.lastDelivered())) {
-            read = ordinal(stream, group.lastDelivered());
+                || stream.hasGapFrom(group.lastDelivered())) {
+            read = stream.ordinal(group.lastDelivered());
         }
         return read == UNKNOWN ? null : stream.entriesAdded() - read;
-    }
-
-    private static boolean hasGapFrom(StreamValue stream, StreamId id) {
-        StreamId gap = stream.maxDeletedId();
-        return stream.length() > 0 && !gap.equals(StreamId.MIN) && !gap.isBefore(id);
-    }
-
-    /** How many entries the stream has ever had up to an ID. It is known only near the ends. */
-    private static long ordinal(StreamValue stream, StreamId id) {
-        long added = stream.entriesAdded();
-        if (added == 0 || id.equals(stream.lastId())) {
-            return added;
-        } else if (id.isAfter(stream.lastId())) {
-            return UNKNOWN;
-        }
-        long gone = added - stream.length();
-        if (stream.length() == 0) {
-            return gone;
-        }
-        boolean hasGapAhead = !id.equals(StreamId.MIN) && id.isBefore(stream.maxDeletedId());
-        if (hasGapAhead
-                || hasGapFrom(stream, stream.firstEntry())
-                || id.isAfter(stream.firstEntry())) {
-            return UNKNOWN;
-        }
-        return id.equals(stream.firstEntry()) ? gone + 1 : gone;
     }
 }
