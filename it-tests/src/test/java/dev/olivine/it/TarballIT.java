@@ -53,15 +53,20 @@ class TarballIT {
     }
 
     @Test
-    void servesOnItsOwnRuntimeAndKeepsDataOverARestart(Sandbox sandbox) throws IOException {
+    void runsScriptsOnItsOwnRuntimeAndKeepsTheirWrites(Sandbox sandbox) throws IOException {
         Launch launch = olivine(sandbox, home.resolve("olivine.conf").toString());
         Server server = launch.start();
         Path process = Path.of("/proc/" + server.program().pid());
         assertThat(Files.getAttribute(process, "unix:uid")).isNotEqualTo(0);
         assertThat(commandLine(server)).startsWith(home.resolve("runtime/bin/java").toString());
-        server.connect().call("SET", "greeting", "hello");
+        server.connect()
+                .call("EVAL", "return redis.call('SET', 'greeting', ('olleh'):reverse())", 0);
         server.stop();
         assertThat(server.program().stderr()).isEmpty();
+
+        Program check = sandbox.run(command("check", sandbox.data().root().toString()).toArray());
+        assertThat(check.exitCode()).isZero();
+        assertThat(check.stdout()).contains("Database 0: 1 key");
 
         Client client = launch.start().connect();
         assertThat(client.call("GET", "greeting").text()).isEqualTo("hello");
@@ -109,7 +114,10 @@ class TarballIT {
 
     private static List<String> jvmFlags(Server server) throws IOException {
         List<String> words = commandLine(server);
-        return words.subList(1, words.indexOf("-jar"));
+        // Only a checkout may have a cache of classes.
+        return words.subList(1, words.indexOf("-jar")).stream()
+                .filter(flag -> !flag.matches("-XX:AOTCache=.*|-Xlog:aot.*"))
+                .toList();
     }
 
     private static Path permit(Path path, String permissions) throws IOException {
