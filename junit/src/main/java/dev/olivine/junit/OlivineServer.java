@@ -6,6 +6,7 @@ import dev.olivine.Olivine;
 
 import java.net.URI;
 import java.net.URLEncoder;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ public final class OlivineServer {
     private final Olivine.Builder builder;
     private final int port;
     private final Map<String, String> firstSettings;
+    private final List<String> firstUsers;
     private volatile Olivine store;
 
     OlivineServer(List<String> settings, boolean ticking) {
@@ -38,6 +40,7 @@ public final class OlivineServer {
         store = builder.start();
         port = store.port();
         firstSettings = settings();
+        firstUsers = texts("ACL", "LIST");
     }
 
     /** Returns the loopback address that the server listens on. */
@@ -86,6 +89,7 @@ public final class OlivineServer {
                         store.execute("CONFIG", "SET", name, value);
                     }
                 });
+        restoreUsers();
         store.execute("FLUSHALL");
         store.execute("CONFIG", "RESETSTAT");
         clock.reset();
@@ -95,11 +99,31 @@ public final class OlivineServer {
         store.close();
     }
 
+    private void restoreUsers() {
+        List<String> now = texts("ACL", "LIST");
+        List<String> added = new ArrayList<>(texts("ACL", "USERS"));
+        for (String line : firstUsers) {
+            String[] words = line.split(" ", 3);
+            added.remove(words[1]);
+            if (!now.contains(line)) {
+                String arguments = "SETUSER " + words[1] + " reset " + words[2];
+                store.execute("ACL", (Object[]) arguments.split(" ", -1));
+            }
+        }
+        added.forEach(name -> store.execute("ACL", "DELUSER", name));
+        store.execute("ACL", "LOG", "RESET");
+    }
+
+    private List<String> texts(String command, Object... arguments) {
+        List<?> reply = (List<?>) Objects.requireNonNull(store.executeText(command, arguments));
+        return reply.stream().map(String::valueOf).toList();
+    }
+
     private Map<String, String> settings() {
-        List<?> pairs = (List<?>) Objects.requireNonNull(store.executeText("CONFIG", "GET", "*"));
+        List<String> pairs = texts("CONFIG", "GET", "*");
         Map<String, String> settings = new HashMap<>();
         for (int i = 0; i < pairs.size(); i += 2) {
-            settings.put(String.valueOf(pairs.get(i)), String.valueOf(pairs.get(i + 1)));
+            settings.put(pairs.get(i), pairs.get(i + 1));
         }
         return settings;
     }

@@ -51,13 +51,16 @@ class SharedServerTest {
     }
 
     @RepeatedTest(2)
-    void eachTestFindsTheKeysSettingsAndClockAsNew(Olivine store, TestClock clock) {
+    void eachTestFindsTheKeysSettingsUsersAndClockAsNew(Olivine store, TestClock clock) {
         assertThat(redis.info("keyspace")).doesNotContain("db");
         assertThat(redis.configGet("maxmemory")).containsValue("10485760");
         assertThat(clock.instant()).isBeforeOrEqualTo(Instant.now());
+        assertThat(redis.aclUsers()).containsExactly("default");
+        store.execute("ACL", "SETUSER", "added");
         store.put("here", "1");
         store.execute("COPY", "here", "there", "DB", 3);
         redis.configSet("maxmemory", "1");
+        store.execute("ACL", "SETUSER", "default", "-info");
         clock.advance(Duration.ofDays(1));
     }
 

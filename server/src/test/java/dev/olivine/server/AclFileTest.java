@@ -60,6 +60,7 @@ class AclFileTest {
         "user bob >open hunter2, a word is not a rule",
         "user bob <hunter2, does not exist",
         "user bob (+get, Unmatched parenthesis",
+        "user bob ~a\u00A0-get, no-break space",
         "user alice, Duplicate user 'alice'",
         "hunter2, should start with 'user'"
     })

@@ -25,8 +25,11 @@ import java.util.stream.Stream;
  * allows all of it. A selector is changed only before its {@link Rights} are made.
  */
 public final class Selector {
+    /** In UTF-8. Pasted between two rules, it would make the second a part of the first. */
+    static final String NO_BREAK_SPACE = "\u00C2\u00A0";
+
     private static final Pattern KEY_RULE = Pattern.compile("(?is)(?:%(RW?|WR?))?~(.*)");
-    private static final Pattern UNSAFE = Pattern.compile("[\\s\\x00]");
+    private static final Pattern UNSAFE = Pattern.compile("[\\s\\x00]|" + NO_BREAK_SPACE);
 
     private final CommandRules commands;
     private final Map<Bytes, Integer> keys = new LinkedHashMap<>();

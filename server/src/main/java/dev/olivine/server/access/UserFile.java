@@ -54,6 +54,10 @@ public final class UserFile {
             users.replace(hasAclfile() ? read() : settings.users(), vocabulary);
             if (users.isOpen() && !settings.get(Catalog.REQUIREPASS).isEmpty()) {
                 LOG.warn("requirepass has no effect, because the user default is given nopass");
+            } else if (users.isOpen() && users.defaultUser().isUnrestricted()) {
+                LOG.warn(
+                        "The user default has every right and no password, so no rule binds"
+                                + " anyone");
             }
         }
     }
@@ -97,6 +101,8 @@ public final class UserFile {
             List<String> words = Users.words(line);
             if (words.isEmpty() || words.getFirst().startsWith("#")) {
                 continue;
+            } else if (line.contains(Selector.NO_BREAK_SPACE)) {
+                throw new IOException(place + ": it has a no-break space; use a plain one");
             } else if (words.size() < 2 || !words.getFirst().equalsIgnoreCase("user")) {
                 throw new IOException(place + ": a line should start with 'user' and a name");
             }
