@@ -92,6 +92,9 @@ final class DataDirectory {
     /** Goes on with the log that was loaded, or replaces it, and sets what is stale aside. */
     private void takeOver(Holdings found, boolean appendOnly) throws IOException {
         LogSurvey loaded = found.logToLoad(appendOnly);
+        if (loaded == null ? appendOnly && found.dump() != null : loaded.isForeign()) {
+            LOG.info("The data is loaded. Writing it as the base of a new log");
+        }
         if (loaded == null) {
             if (found.log() != null && !found.log().isSingleFile()) {
                 logFiles.deactivate();

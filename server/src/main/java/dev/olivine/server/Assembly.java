@@ -37,6 +37,7 @@ import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.sortedsets.BlockingScorePops;
 import dev.olivine.server.tls.Tls;
+import dev.olivine.server.transfer.MigrateCommand;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 
@@ -63,6 +64,7 @@ final class Assembly {
     private final Settings settings;
     private final Environment environment;
     private final HeapPlan heap;
+    private final Threads threads;
 
     /** Makes all but the commands that need the server itself. */
     Assembly(
@@ -73,6 +75,7 @@ final class Assembly {
             Consumer<Throwable> abort) {
         this.settings = settings;
         this.environment = environment;
+        this.threads = threads;
         heap = new HeapPlan(environment.heapBytes(), settings.get(Catalog.VALUES_ON_DISK));
         Keyspace keyspace =
                 new Keyspace(
@@ -141,6 +144,7 @@ final class Assembly {
         live.add(tls);
         live.add(guard.users());
         table.add(new AclCommands(guard, userFile, table, clients, environment.random()).family());
+        table.add(new MigrateCommand(engine, threads.named("migrate")).family());
         table.add(BlockingListPops.family());
         table.add(BlockingScorePops.family());
         table.add(

@@ -21,6 +21,7 @@ import dev.olivine.server.scripting.LibraryCommands;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.EventClasses;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.server.streams.RedisDeletions;
 import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 
@@ -63,6 +64,7 @@ record ReplayHost(
                         () -> HyperLogLogCommands.REPLAY_MAX_SPARSE_BYTES,
                         () -> {});
         table.add(LibraryCommands.forReplay(keyspace));
+        table.add(RedisDeletions.family());
         // The log holds no blocking command, so these stay empty and start no thread.
         Waiters waiters = new Waiters(keyspace, threads.named("timeouts"));
         return new LogReplayer(new Dispatch(engine, waiters, table, settings, counters, guard));

@@ -23,7 +23,12 @@ final class CommandInfo {
         reply.bulk(command.name());
         reply.integer(command.arity());
         reply.statusSet(command.flags().stream().map(CommandInfo::lowerCase).toList());
-        writeKeyRange(reply, command.keySpecs());
+        List<KeySpec> specs = command.keySpecs();
+        writeKeyRange(
+                reply,
+                specs.stream()
+                        .map(spec -> spec instanceof KeySpec.Unless unless ? unless.range() : spec)
+                        .toList());
         reply.statusSet(categories(command));
         reply.set(command.tips().size());
         command.tips().forEach(tip -> reply.bulk(tip.text()));
@@ -67,10 +72,11 @@ final class CommandInfo {
                 startStep(reply, "begin_search", "unknown", 0);
                 startStep(reply, "find_keys", "unknown", 0);
             }
-            case KeySpec.Range range -> {
-                startStep(reply, "begin_search", "index", 1);
-                reply.field("index", range.first());
-                writeRange(reply, lastKey(range), range.step(), 0);
+            case KeySpec.Range range -> writeIndexed(reply, range);
+            case KeySpec.Unless unless -> writeIndexed(reply, unless.range());
+            case KeySpec.Rest rest -> {
+                writeKeyword(reply, rest.keyword(), rest.first());
+                writeRange(reply, -1, 1, 0);
             }
             case KeySpec.FirstHalf half -> {
                 writeKeyword(reply, half.keyword(), half.first());
@@ -85,6 +91,12 @@ final class CommandInfo {
                 reply.field("keystep", counted.step());
             }
         }
+    }
+
+    private static void writeIndexed(Reply reply, KeySpec.Range range) {
+        startStep(reply, "begin_search", "index", 1);
+        reply.field("index", range.first());
+        writeRange(reply, lastKey(range), range.step(), 0);
     }
 
     private static void writeKeyword(Reply reply, String keyword, int startFrom) {

@@ -252,6 +252,7 @@ public final class InfoCommand {
                 .field("expired_keys", totals.expired())
                 .field("expired_fields", totals.expiredFields())
                 .field("evicted_keys", totals.evicted())
+                .field("migrate_cached_sockets", 0) // Each MIGRATE closes its own.
                 .field("keyspace_hits", totals.hits())
                 .field("keyspace_misses", totals.misses())
                 .field("pubsub_channels", engine.channels().count(Kind.CHANNEL))

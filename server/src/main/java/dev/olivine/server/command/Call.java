@@ -39,6 +39,7 @@ public final class Call extends Arguments {
     private boolean scripted;
     private @Nullable ScriptHost scriptHost;
     private @Nullable Wish wish;
+    private @Nullable Interlude interlude;
 
     Call(Keyspace keyspace, Session session, Work work, Consumer<Request> queuedRunner) {
         super(keyspace);
@@ -129,13 +130,18 @@ public final class Call extends Arguments {
 
     /** Makes sure that a string can be written to, up to an offset. */
     public void requireRoomToPatch(Key key, int end) {
-        if (end > work.maxStringBytes()) {
+        requireStorable(end);
+        requireMemory(db().patchCost(key, end));
+    }
+
+    /** Makes sure that a string of this length is allowed. */
+    public void requireStorable(int length) {
+        if (length > work.maxStringBytes()) {
             throw new CommandException(
                     "OOM with values on disk and this heap, a string is at most "
                             + work.maxStringBytes()
                             + " bytes; raise maxmemory");
         }
-        requireMemory(db().patchCost(key, end));
     }
 
     /** As {@link #requireMemory}, for a result that grows by small steps. */
@@ -226,6 +232,16 @@ public final class Call extends Arguments {
         }
         wish = wanted;
         return true;
+    }
+
+    /** Has slow work done once this unit ends, and the command run again. Not in a transaction. */
+    public void pauseFor(@Nullable Interlude work) {
+        interlude = work;
+    }
+
+    /** What the command has paused for, if this is its second run. */
+    public @Nullable Interlude interlude() {
+        return interlude;
     }
 
     /** What the command that has just run waits for, if anything. */

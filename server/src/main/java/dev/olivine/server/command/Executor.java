@@ -133,6 +133,10 @@ public final class Executor {
                 enqueue(transaction, command, request);
             } else {
                 runUnit(command, request, isExec(command) ? transaction : null);
+                Interlude interlude = call.interlude();
+                if (interlude != null) {
+                    runAfter(interlude, command, request);
+                }
             }
         } catch (CommandException refusal) {
             reject(command, refusal.reply());
@@ -342,6 +346,19 @@ public final class Executor {
             position = work.end();
             retriable = command.reads && !command.blocks;
             failable = mayWrite || command.blocks || transaction != null;
+        }
+    }
+
+    private void runAfter(Interlude interlude, Command command, Request request) {
+        try (interlude) {
+            engine.log().await(position);
+            if (!engine.log().isKept(position)) {
+                throw new CommandException("MISCONF the log failed while this command was running");
+            }
+            interlude.run();
+            runUnit(command, request, null);
+        } finally {
+            call.pauseFor(null);
         }
     }
 

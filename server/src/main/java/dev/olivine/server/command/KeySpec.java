@@ -3,6 +3,7 @@ package dev.olivine.server.command;
 import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
 
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
 /** Which words of a request are keys: from {@link #first}, every {@link #step}, up to an end. */
@@ -86,6 +87,54 @@ public sealed interface KeySpec {
         public int end(Request request) {
             int index = first(request);
             return index == 0 ? -1 : index + (request.count() - index) / 2;
+        }
+    }
+
+    /** A range that some requests leave out. */
+    record Unless(Range range, Predicate<Request> isLeftOut) implements KeySpec {
+        @Override
+        public KeyUse use() {
+            return range.use();
+        }
+
+        @Override
+        public int first() {
+            return range.first();
+        }
+
+        @Override
+        public int step() {
+            return range.step();
+        }
+
+        @Override
+        public int end(Request request) {
+            return isLeftOut.test(request) ? first() : range.end(request);
+        }
+    }
+
+    /**
+     * Every word after a keyword.
+     *
+     * @param first where clients are told to look for the keyword; if negative, backwards from the
+     *     end
+     * @param finder gives the index of the first key, or else 0
+     */
+    record Rest(KeyUse use, String keyword, int first, ToIntFunction<Request> finder)
+            implements KeySpec {
+        @Override
+        public int first(Request request) {
+            return finder.applyAsInt(request);
+        }
+
+        @Override
+        public int step() {
+            return 1;
+        }
+
+        @Override
+        public int end(Request request) {
+            return first(request) == 0 ? 0 : request.count();
         }
     }
 

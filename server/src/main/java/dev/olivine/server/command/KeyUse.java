@@ -21,6 +21,8 @@ public enum KeyUse {
     /** Reads the value, and may change when part of it expires, or how it is kept. */
     READ_AND_RETIME("RW", "access"),
     READ_AND_DELETE("RW", "access", "delete"),
+    /** The same, for keys that a client cannot always find from the spec alone. */
+    READ_AND_DELETE_IF_FOUND("RW", "access", "delete", "incomplete"),
     OVERWRITE("OW", "update"),
 
     /** Writes the key only if it is absent. */

@@ -12,8 +12,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What a trim in Redis 8 does about entries that consumer groups still want. Valkey has no such
- * option, so only a replay of what Redis wrote takes one.
+ * What a trim or a deletion in Redis 8 does about entries that consumer groups still want. Valkey
+ * has no such option, so only a replay of what Redis wrote takes one.
  */
 enum References {
     /** They go, and stay pending. */
@@ -39,21 +39,30 @@ enum References {
         while (stream.length() - going.size() > keep
                 && entries.next()
                 && (below == null || entries.id().isBefore(below))) {
-            if (this != ACKED || !isWanted(stream, entries.id())) {
+            if (releases(stream, entries.id())) {
                 going.add(entries.id());
             }
         }
         if (!going.isEmpty()) {
             StreamId maxDeleted = stream.maxDeletedId();
             for (StreamId id : going) {
-                stream.delete(id);
-                if (this == DELREF) {
-                    stream.groups().forEach(group -> group.acknowledge(id));
-                }
+                delete(stream, id);
             }
             stream.setCounters(stream.lastId(), stream.entriesAdded(), maxDeleted);
         }
         return going.size();
+    }
+
+    /** Whether an entry may go. */
+    boolean releases(StreamValue stream, StreamId id) {
+        return this != ACKED || !isWanted(stream, id);
+    }
+
+    void delete(StreamValue stream, StreamId id) {
+        stream.delete(id);
+        if (this == DELREF) {
+            stream.groups().forEach(group -> group.acknowledge(id));
+        }
     }
 
     private static boolean isWanted(StreamValue stream, StreamId id) {

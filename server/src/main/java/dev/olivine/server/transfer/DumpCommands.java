@@ -119,7 +119,8 @@ public final class DumpCommands {
 
     private static @Nullable Entry storeString(Call call, Key key, Bytes value, long deadline) {
         requireFit((long) key.length() + value.length());
-        call.requireRoomToPatch(key, value.length());
+        call.requireStorable(value.length());
+        call.requireMemory(value.length());
         call.requireLogMemory(value.length());
         call.event(null);
         call.db().delete(key);

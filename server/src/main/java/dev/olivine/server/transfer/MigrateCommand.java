@@ -1,0 +1,103 @@
+package dev.olivine.server.transfer;
+
+import static dev.olivine.server.command.Category.DANGEROUS;
+import static dev.olivine.server.command.Category.KEYSPACE;
+import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.command.KeyUse.READ_AND_DELETE;
+
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.command.KeySpec;
+import dev.olivine.server.command.KeyUse;
+import dev.olivine.server.command.Tip;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.storage.Entry;
+import dev.olivine.storage.Key;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadFactory;
+
+/** MIGRATE. A {@link Migration} does the work. */
+public final class MigrateCommand {
+    private final Engine engine;
+    private final ThreadFactory threads;
+
+    /** A key joins and leaves with its shard locked. */
+    private final Set<Migration.Departure> departures = ConcurrentHashMap.newKeySet();
+
+    public MigrateCommand(Engine engine, ThreadFactory threads) {
+        this.engine = engine;
+        this.threads = threads;
+    }
+
+    public Family family() {
+        return new Family(
+                "generic",
+                write(
+                                "migrate host port key destination-db timeout [COPY] [REPLACE]"
+                                    + " [AUTH password | AUTH2 username password] [KEYS key...]")
+                        .minArity(6)
+                        .keys(
+                                new KeySpec.Unless(
+                                        new KeySpec.Range(
+                                                READ_AND_DELETE, MigrateOptions.KEY, 1, 1),
+                                        request -> MigrateOptions.firstListedKey(request) > 0))
+                        .withValue()
+                        .keys(
+                                new KeySpec.Rest(
+                                        KeyUse.READ_AND_DELETE_IF_FOUND,
+                                        "KEYS",
+                                        -2,
+                                        MigrateOptions::firstListedKey))
+                        .withValue()
+                        .keyUse(_ -> READ_AND_DELETE)
+                        .in(KEYSPACE, DANGEROUS)
+                        .tips(Tip.NONDETERMINISTIC)
+                        .summary("Moves or copies keys to another server.")
+                        .differs(
+                                "[Other clients go on meanwhile](migrating.md#moving-keys), and the"
+                                        + " target can be Redis too. Connections are not cached.")
+                        .runs(this::run));
+    }
+
+    private void run(Call call) {
+        if (call.interlude() instanceof Migration sent) {
+            sent.finish(call);
+            return;
+        }
+        MigrateOptions options = MigrateOptions.parse(call);
+        List<Parcel> parcels = new ArrayList<>();
+        for (Key key : options.keys()) {
+            if (!options.copy()
+                    && departures.contains(new Migration.Departure(call.db().index(), key))) {
+                throw new CommandException("TRYAGAIN another MIGRATE is moving one of these keys");
+            }
+            Entry entry = call.db().read(key);
+            if (entry != null) {
+                parcels.add(Parcel.of(call, key, entry, options.replace()));
+            }
+        }
+        if (parcels.isEmpty()) {
+            call.reply().status("NOKEY");
+            return;
+        }
+        Migration migration =
+                new Migration(
+                        engine,
+                        options,
+                        new Target(options, threads),
+                        departures,
+                        call.session().allowance(),
+                        parcels);
+        if (call.inTransaction()) {
+            migration.runLocked(call);
+        } else {
+            migration.depart(call);
+            call.pauseFor(migration);
+        }
+    }
+}

@@ -1,0 +1,196 @@
+package dev.olivine.server.transfer;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.olivine.protocol.Integers;
+import dev.olivine.storage.Bytes;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The server that a MIGRATE sends to. Resolving a name and writing to a socket have no timeout of
+ * their own, so another thread does all the I/O, and the caller gives up on it by closing the
+ * socket.
+ */
+final class Target implements AutoCloseable {
+    private static final int CHUNK_BYTES = 64 * 1024;
+    private static final int MAX_REPLY_BYTES = 4096;
+    private static final Bytes AUTH = Bytes.of("AUTH");
+    private static final Bytes SELECT = Bytes.of("SELECT");
+
+    private final MigrateOptions options;
+    private final ThreadFactory threads;
+    private final Socket socket = new Socket(Proxy.NO_PROXY);
+    private volatile long progressNanos;
+    private volatile boolean reading;
+
+    Target(MigrateOptions options, ThreadFactory threads) {
+        this.options = options;
+        this.threads = threads;
+    }
+
+    /**
+     * Sends parcels and notes their replies. It gives up when the target has been silent for the
+     * request's timeout, or after a time in all.
+     *
+     * @return the error for the client, or null if every parcel has arrived
+     */
+    @Nullable String send(List<Parcel> parcels, long limitMillis) {
+        long start = System.nanoTime();
+        progressNanos = start;
+        FutureTask<@Nullable String> refusal = new FutureTask<>(() -> converse(parcels));
+        threads.newThread(refusal).start();
+        while (true) {
+            long now = System.nanoTime();
+            long left =
+                    Math.min(
+                            MILLISECONDS.toNanos(options.timeoutMillis())
+                                    - Math.max(now - progressNanos, 0),
+                            MILLISECONDS.toNanos(limitMillis) - (now - start));
+            try {
+                String line = refusal.get(left, NANOSECONDS);
+                return line == null
+                        ? null
+                        : "ERR Target instance replied with error: " + line.replaceFirst("^-", "");
+            } catch (TimeoutException e) {
+                if (left <= 0) {
+                    return giveUp();
+                }
+            } catch (ExecutionException e) {
+                return giveUp();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                return giveUp();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            socket.close();
+        } catch (IOException _) {
+            // Nothing more is wanted of it.
+        }
+    }
+
+    private String giveUp() {
+        close();
+        return "IOERR error or timeout %s to target instance"
+                .formatted(reading ? "reading" : "writing");
+    }
+
+    /** Returns the first reply that is not a success. */
+    private @Nullable String converse(List<Parcel> parcels) throws IOException {
+        if (!socket.isConnected()) {
+            // Answered before any key is sent, which would otherwise land in the wrong database.
+            for (String reply : exchange(connect())) {
+                if (!reply.equals("+OK")) {
+                    return reply;
+                }
+            }
+        }
+        deliver(parcels, parcel -> parcel.request);
+        deliver(
+                parcels.stream()
+                        .filter(
+                                parcel ->
+                                        parcel.requestForRedis != null
+                                                && ("-ERR " + DumpCommands.WRONG_ENVELOPE)
+                                                        .equals(parcel.reply))
+                        .toList(),
+                parcel -> Objects.requireNonNull(parcel.requestForRedis));
+        return parcels.stream()
+                .filter(parcel -> !parcel.hasArrived())
+                .findFirst()
+                .map(parcel -> parcel.reply)
+                .orElse(null);
+    }
+
+    /** Returns the requests that open the conversation. */
+    private List<List<Bytes>> connect() throws IOException {
+        socket.connect(new InetSocketAddress(options.host(), Integer.parseInt(options.port())));
+        socket.setTcpNoDelay(true);
+        // Each MIGRATE has a connection of its own, and a reset leaves no port waiting.
+        socket.setSoLinger(true, 0);
+        List<Bytes> select = List.of(SELECT, Bytes.of(Integers.toBytes(options.database())));
+        return options.credentials().isEmpty()
+                ? List.of(select)
+                : List.of(
+                        Stream.concat(Stream.of(AUTH), options.credentials().stream()).toList(),
+                        select);
+    }
+
+    private List<String> exchange(List<List<Bytes>> requests) throws IOException {
+        InputStream in = write(requests);
+        List<String> replies = new ArrayList<>();
+        while (replies.size() < requests.size()) {
+            replies.add(readLine(in));
+        }
+        return replies;
+    }
+
+    private void deliver(List<Parcel> parcels, Function<Parcel, List<Bytes>> request)
+            throws IOException {
+        InputStream in = write(parcels.stream().map(request).toList());
+        for (Parcel parcel : parcels) {
+            parcel.reply = readLine(in);
+        }
+    }
+
+    /** Returns where the replies will come from. */
+    private InputStream write(List<List<Bytes>> requests) throws IOException {
+        reading = false;
+        OutputStream out = new BufferedOutputStream(socket.getOutputStream(), CHUNK_BYTES);
+        for (List<Bytes> words : requests) {
+            out.write(("*" + words.size() + "\r\n").getBytes(US_ASCII));
+            for (Bytes word : words) {
+                out.write(("$" + word.length() + "\r\n").getBytes(US_ASCII));
+                for (long at = 0; at < word.length(); at += CHUNK_BYTES) {
+                    out.write(
+                            word.array(),
+                            word.offset() + (int) at,
+                            (int) Math.min(word.length() - at, CHUNK_BYTES));
+                    progressNanos = System.nanoTime();
+                }
+                out.write("\r\n".getBytes(US_ASCII));
+            }
+        }
+        out.flush();
+        reading = true;
+        return new BufferedInputStream(socket.getInputStream());
+    }
+
+    private String readLine(InputStream in) throws IOException {
+        StringBuilder line = new StringBuilder();
+        for (int b = in.read(); b != '\n'; b = in.read()) {
+            if (b < 0 || line.length() == MAX_REPLY_BYTES) {
+                throw new EOFException();
+            }
+            line.append((char) b);
+        }
+        progressNanos = System.nanoTime();
+        return line.toString().strip();
+    }
+}
