@@ -1,10 +1,12 @@
 # Runs a daemon for a moment, and keeps the classes that it loaded in a file. With that beside
-# the jar as olivine.aot, launch.bash starts in less than half the time. All paths are absolute:
-#   bash make-start-cache.bash JAVA JAR FILE
+# the jar as olivine.aot, launch.bash starts in less than half the time. The file suits one JVM,
+# by default the JDK that bin/olivine uses:
+#   bash make-start-cache.bash [JAVA FILE]
 set -eu
 
-java=$1 jar=$2 file=$3
-here=${BASH_SOURCE[0]%/*}
+here=$(cd "${BASH_SOURCE[0]%/*}" && pwd)
+jar=${here%/bin}/server/target/olivine.jar
+java=${1:-$("$here/find-jdk")/bin/java} file=${2:-${jar%.jar}.aot}
 scratch=$(mktemp -d "$jar.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

@@ -93,10 +93,10 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx1g -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED</argLine>
           <excludedGroups>${excludedTags}</excludedGroups>
           <!-- Most of the time goes to waiting for daemons to start and stop. -->
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <systemPropertyVariables>
             <olivine.checkout>${olivine.checkout}</olivine.checkout>
             <olivine.tarball>${olivine.tarball}</olivine.tarball>

@@ -70,7 +70,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
+          <forkCount>2</forkCount>
         </configuration>
       </plugin>
       <plugin>
@@ -185,6 +186,34 @@
                     <argument>--no-header-files</argument>
                     <argument>--no-man-pages</argument>
                     <argument>--output=${project.build.directory}/runtime</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>cache-classes-for-runtime</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>bash</executable>
+                  <arguments>
+                    <argument>../bin/make-start-cache.bash</argument>
+                    <argument>${project.build.directory}/runtime/bin/java</argument>
+                    <argument>${project.build.directory}/runtime.aot</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+              <execution>
+                <id>cache-classes-for-checkout</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>bash</executable>
+                  <arguments>
+                    <argument>../bin/make-start-cache.bash</argument>
                   </arguments>
                 </configuration>
               </execution>

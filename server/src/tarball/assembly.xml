@@ -16,6 +16,12 @@
       <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>target/runtime.aot</source>
+      <outputDirectory>lib</outputDirectory>
+      <destName>olivine.aot</destName>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <fileSets>
     <fileSet>
@@ -35,7 +41,7 @@
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
-      <!-- Only the directory itself, for the two files above. -->
+      <!-- Only the directory itself, for the files above. -->
       <directory>src/tarball/bin</directory>
       <outputDirectory>lib</outputDirectory>
       <excludes>

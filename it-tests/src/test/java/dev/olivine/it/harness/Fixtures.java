@@ -64,7 +64,10 @@ public final class Fixtures implements ParameterResolver, TestExecutionException
                 run.computeIfAbsent("sandbox " + onDisk, _ -> new Sandbox(), Sandbox.class);
         sandboxes(test).all().add(sandbox);
         Server server =
-                run.computeIfAbsent("server " + onDisk, _ -> sandbox.start(flags), Server.class);
+                run.computeIfAbsent(
+                        "server " + onDisk,
+                        _ -> sandbox.olivine(flags).optimized().start(),
+                        Server.class);
         try (Client client = server.connect()) {
             client.call("FLUSHALL");
         }

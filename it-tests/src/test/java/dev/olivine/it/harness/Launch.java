@@ -15,6 +15,9 @@ public final class Launch {
     private final List<String> command = new ArrayList<>();
     private String javaOptions = "";
 
+    /** Most servers end before the optimizing compiler has paid for itself. */
+    private String compiler = "-XX:TieredStopAtLevel=1";
+
     Launch(Sandbox sandbox, Path executable, String... arguments) {
         this.sandbox = sandbox;
         command.add(executable.toString());
@@ -27,6 +30,12 @@ public final class Launch {
 
     public Launch javaOptions(String options) {
         javaOptions = options;
+        return this;
+    }
+
+    /** Compiles the server's code as it is for users. */
+    public Launch optimized() {
+        compiler = "";
         return this;
     }
 
@@ -59,7 +68,7 @@ public final class Launch {
         List<String> line = new ArrayList<>(command);
         line.addAll(List.of("--port", "" + port, "--dir", sandbox.data().root().toString()));
         ProcessBuilder builder = new ProcessBuilder(line);
-        builder.environment().put("OLIVINE_JAVA_OPTS", javaOptions);
+        builder.environment().put("OLIVINE_JAVA_OPTS", compiler + " " + javaOptions);
         return sandbox.serve(builder, port);
     }
 

@@ -1,11 +1,14 @@
 package dev.olivine.server.command;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.olivine.protocol.Request;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -23,7 +26,7 @@ public final class CommandTable {
     public record Node(String word, Command command, String group, List<Node> children) {}
 
     private final @Nullable Node[] slots = new Node[SLOTS];
-    private final Map<String, Node> byName = new TreeMap<>();
+    private final Map<String, Node> byName = new HashMap<>(SLOTS);
 
     /** Adds commands, each after its parent. Only before the server starts. */
     public void add(Family family) {
@@ -41,7 +44,7 @@ public final class CommandTable {
             } else if (parent != null) {
                 parent.children().add(node);
             } else {
-                int slot = slot(Request.of(node.word()));
+                int slot = slot(node.word().getBytes(ISO_8859_1), 0, node.word().length());
                 while (slots[slot] != null) {
                     slot = (slot + 1) % SLOTS;
                 }
@@ -52,7 +55,7 @@ public final class CommandTable {
 
     /** Commands and subcommands, by name. */
     public Collection<Node> all() {
-        return byName.values();
+        return new TreeMap<>(byName).values();
     }
 
     public List<Node> topLevel() {
@@ -101,7 +104,9 @@ public final class CommandTable {
     }
 
     private @Nullable Node findTopLevel(Request request) {
-        for (int slot = slot(request); ; slot = (slot + 1) % SLOTS) {
+        for (int slot = slot(request.data(), request.offset(0), request.length(0));
+                ;
+                slot = (slot + 1) % SLOTS) {
             Node node = slots[slot];
             if (node == null || request.is(0, node.word())) {
                 return node;
@@ -109,11 +114,9 @@ public final class CommandTable {
         }
     }
 
-    private static int slot(Request request) {
-        byte[] data = request.data();
-        int start = request.offset(0);
+    private static int slot(byte[] data, int start, int length) {
         int hash = 0;
-        for (int i = Math.min(request.length(0), MAX_NAME_BYTES) - 1; i >= 0; i--) {
+        for (int i = Math.min(length, MAX_NAME_BYTES) - 1; i >= 0; i--) {
             hash = 31 * hash + (data[start + i] | 0x20);
         }
         return hash & (SLOTS - 1);
