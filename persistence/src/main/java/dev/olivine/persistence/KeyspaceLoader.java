@@ -13,6 +13,7 @@ import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Unit;
 
@@ -59,10 +60,10 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
         snapshot = file;
         snapshotAddress = values.addressOf(file);
         SnapshotFile read;
-        unit.lock(Keyspace.ALL_SHARDS);
         try {
             read = SnapshotFile.read(disk, file, length, keyspace.databases(), this);
             if (!libraries.isEmpty()) {
+                relock(Keyspace.ALL_SHARDS);
                 unit.setLibraries(libraries);
             }
         } finally {
@@ -93,7 +94,9 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
 
     @Override
     public ValueSink key(int database, Bytes name, long deadline) {
-        return new KeyBuilder(unit, database, keyspace.key(name), deadline) {
+        Key key = keyspace.key(name);
+        relock(key.shardSet());
+        return new KeyBuilder(unit, database, key, deadline) {
             @Override
             public void string(Bytes value, long offset) throws IOException {
                 if (offset != NO_OFFSET) {
@@ -126,6 +129,12 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
                 expect(0);
             }
         }
+    }
+
+    /** Holds only what the next step needs, so that a replica answers INFO while it loads. */
+    private void relock(long shardSet) {
+        unit.unlock();
+        unit.lock(shardSet);
     }
 
     private Spill spill() throws IOException {

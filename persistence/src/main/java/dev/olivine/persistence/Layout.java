@@ -32,6 +32,22 @@ public record Layout(Path directory, String dumpName, String logDirectoryName, S
         return new Layout(other, dumpName, logDirectoryName, logPrefix);
     }
 
+    Path receivedSnapshot() {
+        return directory.resolve("temp-sync.rdb");
+    }
+
+    Path dataBeforeSync() {
+        return directory.resolve("temp-before-sync.rdb");
+    }
+
+    Path backup() {
+        return directory.resolve("temp-backup.rdb");
+    }
+
+    Path formerPrimaries() {
+        return directory.resolve("olivine.former-primaries");
+    }
+
     Path lock() {
         return directory.resolve("olivine.lock");
     }

@@ -52,6 +52,7 @@ public final class Persistence {
     private final Keeper keeper;
     private final Saves saves;
     private final Rewrites rewrites;
+    private final Transfers transfers;
     private volatile Policy policy;
 
     private long failedTicks;
@@ -92,6 +93,21 @@ public final class Persistence {
                         snapshotter,
                         keyspace.valuesOnDisk(),
                         host.maxLoadBytes());
+        this.transfers =
+                new Transfers(
+                        disk,
+                        layout,
+                        keyspace,
+                        step -> keeper.call(afterRewind(step)),
+                        new Replacement(
+                                disk,
+                                layout,
+                                directory,
+                                snapshotter,
+                                saves,
+                                rewrites,
+                                this::newLoader,
+                                host));
         rewrites.alarm.follow(policy.rewriteSchedule());
     }
 
@@ -110,6 +126,7 @@ public final class Persistence {
                     () -> {
                         directory.open(
                                 newLoader(), appendOnly, repairTornTail, host.maxLoadBytes() / 2);
+                        transfers.clear();
                         saves.noteSaved(snapshotter.changes());
                     });
         } catch (IOException e) {
@@ -137,6 +154,10 @@ public final class Persistence {
 
     public Log log() {
         return queue;
+    }
+
+    public Transfers transfers() {
+        return transfers;
     }
 
     public StoredValues values() {
@@ -213,8 +234,19 @@ public final class Persistence {
      * need the keeper, so a rewrite is not in its way. Returns false if the log is off.
      */
     public boolean sync() throws IOException {
+        return Keeper.await(requestSync());
+    }
+
+    /** As {@link #sync}, without the wait. It covers every unit that has ended. */
+    public CompletableFuture<Boolean> requestSync() {
         AppendOnlyLog log = directory.log();
-        return log != null && Keeper.await(log.requestSync());
+        return log == null ? CompletableFuture.completedFuture(false) : log.requestSync();
+    }
+
+    /** Whether the log is on, and a power cut would leave it with all up to a position. */
+    public boolean isSynced(long position) {
+        AppendOnlyLog log = directory.log();
+        return log != null && position <= log.syncedPosition();
     }
 
     /** Everything was deleted, so a save schedule should not wait to replace the old dump. */
@@ -298,12 +330,12 @@ public final class Persistence {
     }
 
     private KeyspaceLoader newLoader() {
+        return newLoader(host.maxLoadBytes());
+    }
+
+    private KeyspaceLoader newLoader(long maxBytes) {
         return new KeyspaceLoader(
-                disk,
-                valueFiles,
-                keyspace,
-                () -> host.newReplayer(valueReaders),
-                host.maxLoadBytes());
+                disk, valueFiles, keyspace, () -> host.newReplayer(valueReaders), maxBytes);
     }
 
     private void tick() throws IOException {

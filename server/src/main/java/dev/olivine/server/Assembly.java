@@ -24,21 +24,28 @@ import dev.olivine.server.connection.SubscribeCommands;
 import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
+import dev.olivine.server.engine.Role;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.lists.BlockingListPops;
 import dev.olivine.server.memory.BufferPool;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.memory.HeapPlan;
 import dev.olivine.server.pubsub.Channels;
+import dev.olivine.server.replication.BackupCommands;
+import dev.olivine.server.replication.Replica;
+import dev.olivine.server.replication.ReplicaCommands;
+import dev.olivine.server.replication.Replication;
+import dev.olivine.server.replication.WaitCommands;
+import dev.olivine.server.scripting.LibraryCommands;
 import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.sortedsets.BlockingScorePops;
+import dev.olivine.server.streams.RedisDeletions;
 import dev.olivine.server.tls.Tls;
 import dev.olivine.server.transfer.MigrateCommand;
-import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 
 import java.util.HexFormat;
@@ -108,7 +115,7 @@ final class Assembly {
                                 heap.ceilingBytes(),
                                 heap.maxStringBytes()),
                         new Evictor(this::evictionRules),
-                        Expiry.REMOVE,
+                        new Role(Role.Standing.PRIMARY),
                         waiters::lose,
                         abort);
         chores = new Chores(engine, choresThread);
@@ -135,8 +142,8 @@ final class Assembly {
                 new Scripting(dispatch, threads.named("scripts"), environment.random()::nextLong);
     }
 
-    /** Adds the commands that a replay never runs. */
-    void addServerCommands(Lifecycle lifecycle, int port) {
+    /** Adds the commands that a replay never runs, and returns what REPLICAOF steers. */
+    Replication addServerCommands(Lifecycle lifecycle, int port) {
         CommandTable table = dispatch.table();
         Keyspace keyspace = engine.keyspace();
         LiveSettings live = new LiveSettings(settings, persistence, keyspace, heap);
@@ -145,6 +152,16 @@ final class Assembly {
         live.add(guard.users());
         table.add(new AclCommands(guard, userFile, table, clients, environment.random()).family());
         table.add(new MigrateCommand(engine, threads.named("migrate")).family());
+        Replication replication =
+                new Replication(
+                        new Replica(dispatch, this::primaryCommands, persistence, buffers, heap),
+                        settings,
+                        primary -> live.record(Catalog.REPLICA.primary, primary),
+                        tls,
+                        settings.get(Catalog.TLS.replication) && settings.get(Catalog.TLS.port) != 0
+                                ? settings.get(Catalog.TLS.port)
+                                : port,
+                        threads.named("replication"));
         table.add(BlockingListPops.family());
         table.add(BlockingScorePops.family());
         table.add(
@@ -164,9 +181,29 @@ final class Assembly {
                                 dispatch.waiters(),
                                 buffers,
                                 statistics,
-                                scripting)
+                                scripting,
+                                replication::info)
                         .family());
         table.add(new PersistenceCommands(persistence, lifecycle).family());
+        table.add(new ReplicaCommands(replication, persistence).family());
+        table.add(new BackupCommands(persistence, clients, threads.named("backup")).family());
+        table.add(new WaitCommands(persistence).family());
+        return replication;
+    }
+
+    /** As in a replay, what the primary has accepted is not judged again. */
+    private CommandTable primaryCommands() {
+        CommandTable table =
+                DataCommands.table(
+                        new ConnectionCommands(dispatch.guard()),
+                        chores,
+                        () -> Long.MAX_VALUE,
+                        () -> settings.get(Catalog.HLL_SPARSE_MAX_BYTES),
+                        persistence::noteFlushAll);
+        table.add(LibraryCommands.forReplay(engine.keyspace()));
+        table.add(RedisDeletions.family());
+        table.add(new PublishCommands(engine.channels()).family(table));
+        return table;
     }
 
     private long maxmemory() {
@@ -175,6 +212,9 @@ final class Assembly {
     }
 
     private Evictor.Rules evictionRules() {
+        if (engine.role().standing().isReplica()) {
+            return Evictor.NEVER.get();
+        }
         return new Evictor.Rules(
                 settings.get(Catalog.MAXMEMORY_POLICY), settings.get(Catalog.MAXMEMORY_SAMPLES));
     }

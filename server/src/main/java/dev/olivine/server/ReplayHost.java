@@ -13,6 +13,7 @@ import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
+import dev.olivine.server.engine.Role;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.hyperloglog.HyperLogLogCommands;
 import dev.olivine.server.memory.DataLimit;
@@ -22,7 +23,6 @@ import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.EventClasses;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.streams.RedisDeletions;
-import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 
 import java.time.Instant;
@@ -53,7 +53,7 @@ record ReplayHost(
                         () -> EventClasses.NONE,
                         limit,
                         new Evictor(Evictor.NEVER),
-                        Expiry.IGNORE,
+                        new Role(Role.Standing.REPEATER),
                         (_, _) -> {},
                         onAbort);
         CommandTable table =

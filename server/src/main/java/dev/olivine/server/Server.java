@@ -16,6 +16,7 @@ import dev.olivine.server.engine.Work;
 import dev.olivine.server.local.LocalClients;
 import dev.olivine.server.network.Connections;
 import dev.olivine.server.network.Listeners;
+import dev.olivine.server.replication.Replication;
 import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
@@ -52,6 +53,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     private final Persistence persistence;
     private final Engine engine;
     private final Tls tls;
+    private final Replication replication;
     private final UserFile userFile;
     private final Waiters waiters;
     private final Statistics statistics;
@@ -72,7 +74,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         timers =
                 Executors.newScheduledThreadPool(listeners == null ? 1 : 3, threads.named("timer"));
         Assembly parts = new Assembly(settings, environment, threads, choresThread, this::abort);
-        parts.addServerCommands(this, listeners == null ? 0 : listeners.port());
+        replication = parts.addServerCommands(this, listeners == null ? 0 : listeners.port());
         Dispatch dispatch = parts.dispatch;
         persistence = parts.persistence;
         engine = parts.engine;
@@ -123,9 +125,19 @@ public final class Server implements Lifecycle, AutoCloseable {
             userFile.load();
             persistence.open(
                     settings.get(Catalog.APPENDONLY), settings.get(Catalog.AOF_LOAD_TRUNCATED));
+            startReplication();
             return this;
         } catch (IOException e) {
             threads.join();
+            throw e;
+        }
+    }
+
+    private void startReplication() throws IOException {
+        try {
+            replication.start();
+        } catch (IOException e) {
+            persistence.close(() -> false);
             throw e;
         }
     }
@@ -202,6 +214,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         localClients.refuse();
         waiters.abandonAll();
         scripting.stop();
+        replication.close();
         if (network != null) {
             network.listeners().close();
             network.connections().drain(how.grace());

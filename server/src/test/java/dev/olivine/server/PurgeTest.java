@@ -6,12 +6,12 @@ import dev.olivine.persistence.log.Log;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.engine.Pruner;
+import dev.olivine.server.engine.Role;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.settings.EventClasses;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Unit;
 import dev.olivine.storage.ValueSupplier;
@@ -46,7 +46,7 @@ class PurgeTest {
                                 () -> EventClasses.NONE,
                                 limit,
                                 new Evictor(Evictor.NEVER),
-                                Expiry.REMOVE,
+                                new Role(Role.Standing.PRIMARY),
                                 (_, _) -> {},
                                 _ -> {}));
 

@@ -17,6 +17,8 @@ final class TestServer implements AutoCloseable {
     static final Path LOG_DIRECTORY = DIRECTORY.resolve("appendonlydir");
     static final long START_MILLIS = 1_800_000_000_000L;
 
+    private static final long HEAP_BYTES = 512 << 20;
+
     final Server server;
     final Client client;
 
@@ -25,16 +27,22 @@ final class TestServer implements AutoCloseable {
     }
 
     TestServer(MemoryDisk disk, AtomicLong nowMillis, String... flags) throws IOException {
-        server = open(disk, nowMillis, flags);
+        server = open(disk, nowMillis, HEAP_BYTES, flags);
         client = newClient();
     }
 
     /** Only the server, for one that may have no plain port. */
     static Server open(MemoryDisk disk, String... flags) throws IOException {
-        return open(disk, new AtomicLong(START_MILLIS), flags);
+        return openWithHeap(disk, HEAP_BYTES, flags);
     }
 
-    private static Server open(MemoryDisk disk, AtomicLong nowMillis, String... flags)
+    static Server openWithHeap(MemoryDisk disk, long heapBytes, String... flags)
+            throws IOException {
+        return open(disk, new AtomicLong(START_MILLIS), heapBytes, flags);
+    }
+
+    private static Server open(
+            MemoryDisk disk, AtomicLong nowMillis, long heapBytes, String... flags)
             throws IOException {
         List<String> arguments =
                 new ArrayList<>(
@@ -51,7 +59,7 @@ final class TestServer implements AutoCloseable {
                         () -> Instant.ofEpochMilli(nowMillis.get()),
                         new Random(1),
                         disk,
-                        512 << 20);
+                        heapBytes);
         try {
             Server server = Server.open(CommandLine.parse(arguments), environment);
             server.serve();

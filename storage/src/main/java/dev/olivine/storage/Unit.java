@@ -206,6 +206,13 @@ public final class Unit {
         }
     }
 
+    /** Tells the observers that every database was exchanged for another, unseen by them. */
+    public void announceReplacement() {
+        for (int index = 0; index < keyspace.databases(); index++) {
+            observers.replaced(index);
+        }
+    }
+
     /** Replaces the function libraries' sources, and keeps their bytes. Lock every shard. */
     public void setLibraries(List<Bytes> sources) {
         allShards()[0].changes++;

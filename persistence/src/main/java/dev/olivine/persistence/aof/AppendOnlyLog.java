@@ -119,6 +119,23 @@ public final class AppendOnlyLog {
         return baseSize;
     }
 
+    /** See {@link LogWriter#syncedPosition}. */
+    public long syncedPosition() {
+        return writer.syncedPosition();
+    }
+
+    /** It changes when, and only when, a rewrite is committed. */
+    public String baseName() {
+        return manifest.baseName();
+    }
+
+    /** Puts the manifest back, if a rewrite that failed had got as far as to replace it. */
+    public void undoFailedCommit() throws IOException {
+        if (!files.readManifest().baseName().equals(baseName())) {
+            files.writeManifest(manifest);
+        }
+    }
+
     /** Whether the log refuses writes until it is {@link #heal}ed. */
     public boolean hasFailed() {
         return writer.hasFailed();

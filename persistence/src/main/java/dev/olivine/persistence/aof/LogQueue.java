@@ -150,6 +150,10 @@ public final class LogQueue implements Log {
                 });
     }
 
+    long settled() {
+        return settled;
+    }
+
     Mode mode() {
         return mode;
     }

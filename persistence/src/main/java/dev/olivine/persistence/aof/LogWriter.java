@@ -16,6 +16,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
@@ -54,6 +55,8 @@ public final class LogWriter {
     private final AtomicReference<@Nullable CompletableFuture<Boolean>> nextSync =
             new AtomicReference<>();
 
+    private final AtomicLong syncedPosition = new AtomicLong();
+
     private volatile boolean suspect;
     private volatile boolean hasStrayBytes;
     private volatile long failedBytes;
@@ -81,8 +84,9 @@ public final class LogWriter {
         var _ = syncing.scheduleAtFixedRate(this::syncOnSchedule, 1, 1, TimeUnit.SECONDS);
     }
 
-    /** Makes units wait for the log from now on. Every shard must be locked. */
+    /** Makes units wait for the log from now on. All must be synced, and every shard locked. */
     public void bind() {
+        syncedPosition.set(queue.settled());
         queue.use(LogQueue.Mode.ON);
     }
 
@@ -104,6 +108,11 @@ public final class LogWriter {
     /** Whether writes are refused until {@link #resume}. */
     public boolean hasFailed() {
         return queue.isRefusing();
+    }
+
+    /** The position up to which a power cut would lose nothing. Any thread may ask. */
+    public long syncedPosition() {
+        return syncedPosition.get();
     }
 
     public boolean isSuspect() {
@@ -132,15 +141,17 @@ public final class LogWriter {
             if (suspect) {
                 throw new IOException(describeFailure(), failure);
             }
+            long written = queue.settled();
             syncFiles();
+            syncedPosition.accumulateAndGet(written, Math::max);
         } finally {
             syncLock.unlock();
         }
     }
 
     /**
-     * Has the syncing thread sync all that is written by now. Any thread may call it. The result is
-     * false if the writer has stopped.
+     * Has the syncing thread sync all that is appended by now. Any thread may call it. The result
+     * is false if the writer has stopped.
      */
     public CompletableFuture<Boolean> requestSync() {
         CompletableFuture<Boolean> synced = new CompletableFuture<>();
@@ -258,6 +269,7 @@ public final class LogWriter {
             file.append(batch, clock.millis());
             if (policy.get() == FsyncPolicy.ALWAYS) {
                 sync();
+                syncedPosition.accumulateAndGet(batch.position, Math::max);
             }
         }
         if (batch.successor != null) {
@@ -280,6 +292,7 @@ public final class LogWriter {
     private void syncOnRequest(CompletableFuture<Boolean> synced) {
         nextSync.set(null); // What is written from here on may miss this sync.
         try {
+            drain();
             sync();
             synced.complete(true);
         } catch (IOException | RuntimeException | Error e) {

@@ -15,6 +15,7 @@ import dev.olivine.server.command.Family;
 import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Pruner;
+import dev.olivine.server.engine.Role;
 import dev.olivine.server.memory.BufferPool;
 import dev.olivine.server.pubsub.Kind;
 import dev.olivine.server.scripting.Scripting;
@@ -33,10 +34,12 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
 /** INFO and TIME. A field that would mean nothing here is left out, not filled with a zero. */
 public final class InfoCommand {
@@ -56,6 +59,7 @@ public final class InfoCommand {
     private final BufferPool buffers;
     private final Statistics statistics;
     private final Scripting scripting;
+    private final Supplier<Map<String, Object>> replication;
     private final List<Part> parts =
             List.of(
                     new Part("Server", this::server),
@@ -63,10 +67,7 @@ public final class InfoCommand {
                     new Part("Memory", this::memory),
                     new Part("Persistence", this::persistence),
                     new Part("Stats", this::stats),
-                    new Part(
-                            "Replication",
-                            (section, _) ->
-                                    section.field("role", "master").field("connected_slaves", 0)),
+                    new Part("Replication", (section, _) -> replication(section)),
                     new Part("CPU", (section, _) -> ProcessUsage.addCpu(section)),
                     new Part("Cluster", (section, _) -> section.flag("cluster_enabled", false)),
                     new Part("Keyspace", this::keyspace));
@@ -80,7 +81,9 @@ public final class InfoCommand {
             Waiters waiters,
             BufferPool buffers,
             Statistics statistics,
-            Scripting scripting) {
+            Scripting scripting,
+            Supplier<Map<String, Object>> replication) {
+        this.replication = replication;
         this.identity = identity;
         this.settings = settings;
         this.engine = engine;
@@ -215,7 +218,7 @@ public final class InfoCommand {
         Job.State save = persistence.saving().state();
         Job.State rewrite = persistence.rewriting().state();
         Persistence.LogStatus log = persistence.logStatus();
-        section.flag("loading", false)
+        section.flag("loading", engine.role().standing() == Role.Standing.LOADING)
                 .field(
                         "rdb_changes_since_last_save",
                         unit.totals().changes() - persistence.savedChanges())
@@ -258,6 +261,10 @@ public final class InfoCommand {
                 .field("pubsub_channels", engine.channels().count(Kind.CHANNEL))
                 .field("pubsub_patterns", engine.channels().count(Kind.PATTERN))
                 .field("pubsubshard_channels", engine.channels().count(Kind.SHARD_CHANNEL));
+    }
+
+    private void replication(Section section) {
+        replication.get().forEach(section::field);
     }
 
     private void keyspace(Section section, Unit unit) {

@@ -65,6 +65,11 @@ public final class LiveSettings {
                 settings.get(Catalog.STOP_WRITES_ON_BGSAVE_ERROR));
     }
 
+    /** Changes a setting that a command of its own has acted on. */
+    public synchronized <T> void record(Setting<T> setting, T value) {
+        settings.put(setting, value);
+    }
+
     /** A setting whose value asks for a data directory, or null if none does. */
     public static @Nullable Setting<?> needingDirectory(Settings settings) {
         if (settings.get(Catalog.APPENDONLY)) {

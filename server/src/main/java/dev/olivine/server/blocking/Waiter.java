@@ -28,6 +28,9 @@ public final class Waiter {
 
         /** A key that it depends on has expired or was evicted. */
         KEY_LOST,
+        /** The server has become a replica. */
+        DEMOTED,
+
         /** The client or the server is going away, so there is no reply. */
         ABANDONED
     }

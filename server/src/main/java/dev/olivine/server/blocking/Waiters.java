@@ -144,7 +144,11 @@ public final class Waiters implements AutoCloseable {
     /** Ends every wait, and any that begins later. */
     public void abandonAll() {
         refusing = true;
-        byClient.values().forEach(waiter -> waiter.end(Ending.ABANDONED));
+        endAll(Ending.ABANDONED);
+    }
+
+    public void endAll(Ending ending) {
+        byClient.values().forEach(waiter -> waiter.end(ending));
     }
 
     /** Call it when no client is left. */

@@ -65,6 +65,9 @@ final class Blocked {
                         this::serve);
         waiter = dispatch.waiters().enter(order, wish.timeoutMillis());
         session.setWaiter(waiter);
+        if (wish.event() != null) {
+            var _ = wish.event().happened().whenComplete((_, _) -> waiter.end(Ending.TIMED_OUT));
+        }
     }
 
     static long cost(Wish wish) {
@@ -107,9 +110,23 @@ final class Blocked {
             case SERVED -> {
                 int size = standIn.reply().size();
                 reply.encoded(standIn.reply().detach(), 0, size);
+                work.noteLogged(waiter.servedPosition());
                 return waiter.servedPosition();
             }
-            case TIMED_OUT -> reply.nilArray();
+            case TIMED_OUT -> {
+                if (wish.event() == null) {
+                    reply.nilArray();
+                } else {
+                    wish.event().answer().accept(reply);
+                }
+            }
+            case DEMOTED -> {
+                faults.error(
+                        "UNBLOCKED force unblock from blocking operation, instance state changed"
+                                + " (master -> replica?)",
+                        reply);
+                session.closeAfterReply();
+            }
             case UNBLOCKED -> faults.error("UNBLOCKED client unblocked via CLIENT UNBLOCK", reply);
             case KEY_LOST -> {
                 faults.error(waiter.loss(), reply);

@@ -15,6 +15,7 @@ import dev.olivine.storage.Unit;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -242,6 +243,27 @@ public final class Call extends Arguments {
     /** What the command has paused for, if this is its second run. */
     public @Nullable Interlude interlude() {
         return interlude;
+    }
+
+    /** Replies once something has happened or the time is up, or at once if it may not wait. */
+    public void answerAfter(
+            CompletableFuture<?> event, long timeoutMillis, Consumer<Reply> answer) {
+        Wish.Event awaited = new Wish.Event(event, answer);
+        if (event.isDone()
+                || !tryOrBlock(
+                        new Wish(
+                                List.of(), _ -> false, _ -> false, timeoutMillis, null, awaited))) {
+            answer.accept(reply());
+        }
+    }
+
+    public boolean isOnReplica() {
+        return work.standing().isReplica();
+    }
+
+    /** See {@link Work#lastWritePosition}. */
+    public long lastWritePosition() {
+        return work.lastWritePosition();
     }
 
     /** What the command that has just run waits for, if anything. */

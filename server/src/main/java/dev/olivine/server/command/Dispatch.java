@@ -14,6 +14,10 @@ public record Dispatch(
         Settings settings,
         Counters counters,
         Guard guard) {
+    public Dispatch on(Engine engine, CommandTable table) {
+        return new Dispatch(engine, waiters, table, settings, counters, guard);
+    }
+
     public Executor newExecutor(Session session) {
         return new Executor(this, session);
     }

@@ -265,6 +265,8 @@ public final class Executor {
                             + command.name()
                             + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are"
                             + " allowed in this context");
+        } else if (engine.role().standing().isReplica()) {
+            ReplicaRules.check(dispatch, command);
         }
     }
 
@@ -320,6 +322,9 @@ public final class Executor {
             refusal = begin(command, locked, transaction);
         }
         try {
+            if (engine.role().standing().isReplica()) {
+                refusal = ReplicaRules.enter(dispatch, work.unit(), command, transaction, refusal);
+            }
             if (writes && refusal != null) {
                 throw new CommandException(refusal);
             } else if (scripted) {

@@ -32,7 +32,7 @@ public final class LogReplayer implements Replayer {
         Reply reply = session.reply();
         reply.clear();
         executor.unit().loadFrom(request.data(), address - request.start());
-        executor.execute(request);
+        executor.execute(PeerForms.inUsualOrder(request));
         return reply.size() > 0 && reply.buffer()[0] == '-'
                 ? new String(reply.buffer(), 1, reply.size() - 3, ISO_8859_1)
                 : null;

@@ -11,6 +11,7 @@ public enum Tip {
     ALL_SUCCEED("response_policy:all_succeeded"),
     ONE_SUCCEEDS("response_policy:one_succeeded"),
     ALL_TRUE("response_policy:agg_logical_and"),
+    LEAST("response_policy:agg_min"),
     SUMMED("response_policy:agg_sum"),
     MERGED_SPECIALLY("response_policy:special");
 

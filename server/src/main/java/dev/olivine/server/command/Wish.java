@@ -1,11 +1,14 @@
 package dev.olivine.server.command;
 
+import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Key;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -25,7 +28,20 @@ public record Wish(
         Predicate<Entry> isReady,
         Predicate<Call> attempt,
         long timeoutMillis,
-        @Nullable Function<Key, String> ifLost) {
+        @Nullable Function<Key, String> ifLost,
+        @Nullable Event event) {
+    /** Something other than a key to wait for, and the reply for when it or the timeout comes. */
+    public record Event(CompletableFuture<?> happened, Consumer<Reply> answer) {}
+
+    public Wish(
+            List<Key> keys,
+            Predicate<Entry> isReady,
+            Predicate<Call> attempt,
+            long timeoutMillis,
+            @Nullable Function<Key, String> ifLost) {
+        this(keys, isReady, attempt, timeoutMillis, ifLost, null);
+    }
+
     /** One that goes on whatever becomes of its keys. */
     public Wish(
             List<Key> keys, Predicate<Entry> isReady, Predicate<Call> attempt, long timeoutMillis) {

@@ -138,17 +138,18 @@ public final class ConnectionCommands {
         }
         session.setName(name);
         call.reply().useVersion((int) version);
-        describeServer(call.reply(), session);
+        describeServer(call);
     }
 
-    private static void describeServer(Reply reply, Session session) {
+    private static void describeServer(Call call) {
+        Reply reply = call.reply();
         reply.map(7);
         reply.field("server", "redis");
         reply.field("version", REDIS_VERSION);
         reply.field("proto", reply.version());
-        reply.field("id", session.id());
+        reply.field("id", call.session().id());
         reply.field("mode", "standalone");
-        reply.field("role", "master");
+        reply.field("role", call.isOnReplica() ? "replica" : "master");
         reply.bulk("modules");
         reply.array(0);
     }

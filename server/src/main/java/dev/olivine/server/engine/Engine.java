@@ -6,7 +6,6 @@ import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.settings.EventClasses;
-import dev.olivine.storage.Expiry;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
 
@@ -16,7 +15,6 @@ import java.util.function.Supplier;
 /**
  * A keyspace, and the rules under which units change it.
  *
- * @param expiry what units do with due keys while the log takes writes
  * @param abort ends the server, when the keyspace may hold a change that the log does not
  */
 public record Engine(
@@ -28,11 +26,27 @@ public record Engine(
         Supplier<EventClasses> eventClasses,
         DataLimit limit,
         Evictor evictor,
-        Expiry expiry,
+        Role role,
         Losses losses,
         Consumer<Throwable> abort) {
     /** Hears, under its shard's lock, of each key that expires or is evicted. */
     public interface Losses {
         void lose(int database, Key key);
+    }
+
+    /** The same keyspace, for units that stand otherwise to it. They evict nothing. */
+    public Engine under(Role role, DataLimit limit) {
+        return new Engine(
+                keyspace,
+                log,
+                values,
+                feed,
+                channels,
+                eventClasses,
+                limit,
+                new Evictor(Evictor.NEVER),
+                role,
+                losses,
+                abort);
     }
 }

@@ -29,6 +29,7 @@ public final class Work implements Expiry.Listener {
     private final Effects effects = new Effects();
     private final Unit unit;
     private @Nullable CompletableFuture<Long> finalPosition;
+    private long lastLogged;
     private long claimedBytes;
     private long claimedToTheEnd;
     private @Nullable Draft draft;
@@ -97,8 +98,10 @@ public final class Work implements Expiry.Listener {
     public @Nullable String begin(long shardSet) {
         unit.lock(shardSet);
         // Asked under the locks: a unit that waited for them through a rewind must see its cause.
-        String refusal = engine.log().refusal();
-        unit.useExpiry(refusal == null ? engine.expiry() : Expiry.HIDE);
+        Role.Standing standing = standing();
+        String refusal =
+                standing == Role.Standing.LOADING ? Role.LOADING_ERROR : engine.log().refusal();
+        unit.useExpiry(refusal == null ? standing.expiry : Expiry.HIDE);
         Draft wanted = engine.feed().draft();
         if (wanted != null) {
             draft = wanted;
@@ -120,6 +123,22 @@ public final class Work implements Expiry.Listener {
             finalPosition = new CompletableFuture<>();
         }
         return finalPosition;
+    }
+
+    public Role.Standing standing() {
+        return engine.role().standing();
+    }
+
+    /**
+     * The log position of the latest effects, or the highest there is while some are not logged.
+     */
+    public long lastWritePosition() {
+        return effects.size() > 0 ? Long.MAX_VALUE : lastLogged;
+    }
+
+    /** Counts as its own the effects that another's unit logged on its user's behalf. */
+    public void noteLogged(long position) {
+        lastLogged = Math.max(lastLogged, position);
     }
 
     public long maxStringBytes() {
@@ -158,7 +177,8 @@ public final class Work implements Expiry.Listener {
             }
             // Appended under the locks: a key's writers must reach the log in the order they ran.
             if (effects.size() > 0) {
-                unit.stamp(engine.log().append(effects));
+                lastLogged = engine.log().append(effects);
+                unit.stamp(lastLogged);
                 effects.clear();
             }
             if (draft != null) {

@@ -67,8 +67,11 @@ final class FieldOptions {
     private String next(Call call, List<List<String>> groups) {
         for (int group = 0; group < groups.size(); group++) {
             for (String option : groups.get(group)) {
-                if (option.equals(chosenByGroup.getOrDefault(group, option))
-                        && call.accept(option)) {
+                // Of two EX options, Valkey logs and propagates only the last as PXAT.
+                boolean fits =
+                        option.equals(chosenByGroup.getOrDefault(group, option))
+                                || call.unit().isReplaying();
+                if (fits && call.accept(option)) {
                     chosenByGroup.put(group, option);
                     return option;
                 }

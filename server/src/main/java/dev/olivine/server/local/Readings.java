@@ -3,6 +3,7 @@ package dev.olivine.server.local;
 import dev.olivine.persistence.log.StoredValues;
 import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Role;
 import dev.olivine.server.engine.Work;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.View;
@@ -59,8 +60,12 @@ public final class Readings {
         while (true) {
             Reading reading;
             long position;
+            engine.role().awaitLoaded();
             work.begin(Keyspace.ALL_SHARDS);
             try {
+                if (engine.role().standing() == Role.Standing.LOADING) {
+                    continue;
+                }
                 reading = new Reading(this, work.unit().database(database), engine.values());
             } finally {
                 position = work.end();

@@ -15,18 +15,18 @@ import java.util.List;
  * Turns a reply that this server wrote into Java values. RESP3's types take their RESP2 shapes, so
  * HELLO makes no difference to a caller.
  */
-final class ReplyDecoder {
+public final class ReplyDecoder {
     /** What "txt:" takes at the start of a verbatim string. */
     private static final int FORMAT_BYTES = 4;
 
     private final byte[] bytes;
     private int at;
 
-    ReplyDecoder(byte[] bytes) {
+    public ReplyDecoder(byte[] bytes) {
         this.bytes = bytes;
     }
 
-    @Nullable Object next() {
+    public @Nullable Object next() {
         byte type = bytes[at];
         int start = at + 1;
         while (bytes[at] != '\r') {

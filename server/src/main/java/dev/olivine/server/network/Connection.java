@@ -14,6 +14,7 @@ import dev.olivine.server.command.Executor;
 import dev.olivine.server.memory.Account;
 import dev.olivine.server.pubsub.Subscriber;
 import dev.olivine.server.session.Counters;
+import dev.olivine.server.session.Download;
 import dev.olivine.server.session.Link;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Session;
@@ -197,6 +198,7 @@ final class Connection implements Link, RequestLimits {
             if (session.outlastsServer()) {
                 return true;
             } else if (session.isClosing() || (needsInput && received >= lastInput)) {
+                sendDownload();
                 linger();
                 return true;
             } else if (outputRules.isCongested(authenticated())) {
@@ -256,6 +258,19 @@ final class Connection implements Link, RequestLimits {
             throw new Requests.TooMuchOutput();
         }
         return outbox.send(reply);
+    }
+
+    private void sendDownload() throws IOException {
+        Download download = session.download();
+        if (download != null) {
+            outbox.awaitDrained();
+            working = true;
+            long patienceMillis = settings.get(Catalog.REPLICA.timeout) * 1000L;
+            download.writeTo(
+                    outbox.direct(
+                            writing -> closeAt = writing ? owner.now() + patienceMillis : NEVER));
+            working = false;
+        }
     }
 
     /** Returns false at the end of the input. */

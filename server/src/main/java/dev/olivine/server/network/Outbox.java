@@ -5,6 +5,7 @@ import dev.olivine.server.memory.Account;
 
 import org.jspecify.annotations.Nullable;
 
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.SocketException;
@@ -14,6 +15,7 @@ import java.util.Queue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 
 /**
  * A connection's replies on their way to the socket, in order.
@@ -124,6 +126,19 @@ final class Outbox {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** A stream past the backlog, which must be empty. It tells when each write starts and ends. */
+    OutputStream direct(Consumer<Boolean> writing) {
+        return new FilterOutputStream(out) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                writing.accept(true);
+                out.write(bytes, offset, length);
+                writing.accept(false);
+                progress.sent(length);
+            }
+        };
     }
 
     /** Waits until the backlog is written, or the client is gone. */

@@ -26,6 +26,8 @@ public final class Session {
     private volatile @Nullable Waiter waiter;
     private volatile @Nullable User user;
     private Runnable linkCheck = () -> {};
+    private BackupWish backupWish = BackupWish.UNSAID;
+    private @Nullable Download download;
     private long watchBytes;
     private int database;
     private boolean authenticated;
@@ -117,6 +119,24 @@ public final class Session {
     public void closeWithServer() {
         closing = true;
         outlastsServer = true;
+    }
+
+    /** Like {@link #closeAfterReply}, with a download after the replies. */
+    public void closeAfter(Download last) {
+        closing = true;
+        download = last;
+    }
+
+    public @Nullable Download download() {
+        return download;
+    }
+
+    public BackupWish backupWish() {
+        return backupWish;
+    }
+
+    public void setBackupWish(BackupWish backupWish) {
+        this.backupWish = backupWish;
     }
 
     public boolean outlastsServer() {

@@ -99,6 +99,7 @@ public final class Catalog {
                     "The password of the user `default`. Empty is none.");
     public static final AclSettings ACL = new AclSettings();
     public static final TlsSettings TLS = new TlsSettings();
+    public static final ReplicaSettings REPLICA = new ReplicaSettings();
     public static final Setting<Integer> DATABASES =
             declare(
                     "databases",

@@ -33,8 +33,8 @@ final class IgnoredKnobs {
                     rdb-del-sync-files rdb-save-incremental-fsync rdbchecksum rdbcompression
                     repl-disable-tcp-nodelay repl-diskless-sync repl-mptcp repl-rdb-channel
                     replica-announced replica-ignore-disk-write-errors replica-ignore-maxmemory
-                    replica-lazy-flush replica-read-only replica-serve-stale-data set-proc-title
-                    slave-ignore-maxmemory slave-lazy-flush slave-read-only slave-serve-stale-data
+                    replica-lazy-flush set-proc-title
+                    slave-ignore-maxmemory slave-lazy-flush
                     use-exit-on-panic
                     vset-force-single-threaded-execution
                     """);
@@ -70,7 +70,7 @@ final class IgnoredKnobs {
                     min-string-size-avoid-copy-reply-threaded prefetch-batch-max-size
                     rdb-key-save-delay rdma-completion-vector rdma-rx-size repl-backlog-size
                     repl-backlog-ttl repl-diskless-sync-delay repl-diskless-sync-max-replicas
-                    repl-ping-replica-period repl-ping-slave-period repl-timeout
+                    repl-ping-replica-period repl-ping-slave-period
                     replica-announce-port replica-full-sync-buffer-limit replica-priority
 
                     slave-announce-port slave-priority slot-migration-max-failover-repl-bytes
@@ -90,7 +90,7 @@ final class IgnoredKnobs {
                     cluster-slot-stats-enabled debug-context enable-debug-command
                     enable-module-command enable-protected-configs hash-seed ignore-warnings
                     latency-tracking-info-percentiles locale-collate log-format log-timestamp-format
-                    masterauth masteruser oom-score-adj oom-score-adj-values primaryauth primaryuser
+                    oom-score-adj oom-score-adj-values
                     proc-title-template propagation-error-behavior rdb-version-check rdma-bind
                     repl-diskless-load replica-announce-ip req-res-logfile sanitize-dump-payload
                     server-cpulist server_cpulist slave-announce-ip syslog-facility syslog-ident

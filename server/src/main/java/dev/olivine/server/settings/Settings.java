@@ -127,6 +127,13 @@ public final class Settings {
         return result;
     }
 
+    /** Changes one value, also one that CONFIG SET may not. It counts as a whole change. */
+    public <T> void put(Setting<T> setting, T value) {
+        Object[] changed = values.clone();
+        changed[setting.index] = value;
+        values = changed;
+    }
+
     /** Takes all the values of another instance at once. */
     public void adopt(Settings other) {
         values = other.values;

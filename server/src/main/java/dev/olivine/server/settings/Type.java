@@ -9,6 +9,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -117,6 +118,14 @@ record Type<T>(String allowed, boolean manyWords, Parser<T> parser, Function<T, 
                 true,
                 (text, _) -> BindAddress.parse(words(text)),
                 addresses -> addresses.stream().map(BindAddress::text).collect(joining(" ")));
+    }
+
+    static Type<Optional<Endpoint>> endpoint() {
+        return new Type<>(
+                "a host and a port, or no one",
+                true,
+                (text, _) -> Endpoint.parse(words(text)),
+                endpoint -> endpoint.map(Endpoint::text).orElse(""));
     }
 
     static Type<List<SavePoint>> savePoints() {

@@ -24,8 +24,10 @@ record Unsupported(List<String> names, String lack, List<String> off, boolean fi
                     directive("rename-command", "cannot rename or disable commands"),
                     directive("loadmodule", "cannot load modules"),
                     directive("sentinel", "is not a sentinel"),
-                    setting("replicaof slaveof", "has no replication", "no one", ""),
-                    setting("min-replicas-to-write min-slaves-to-write", "has no replication", "0"),
+                    setting(
+                            "min-replicas-to-write min-slaves-to-write",
+                            "cannot be a primary",
+                            "0"),
                     setting("cluster-enabled", "has no cluster mode", "no"),
                     setting("import-mode", "cannot suspend expiry", "no"),
                     setting("daemonize", "stays in the foreground", "no"),

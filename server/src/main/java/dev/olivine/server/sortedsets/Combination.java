@@ -57,6 +57,7 @@ final class Combination {
     private final Operation operation;
     private final List<Input> inputs = new ArrayList<>();
     private Merge merge = Merge.SUM;
+    private boolean countsInputs;
     private boolean withScores;
     private long limit;
 
@@ -81,7 +82,10 @@ final class Combination {
                                         ScoreCommands.nextScore(
                                                 call, "weight value is not a float")));
             } else if (weighs && call.accept("AGGREGATE")) {
-                merge = nextMerge();
+                // Only Redis has COUNT, a sum in which every score is 1. It comes in its log and
+                // stream.
+                countsInputs = call.unit().isReplaying() && call.accept("COUNT");
+                merge = countsInputs ? Merge.SUM : nextMerge();
             } else if (outcome == Outcome.REPLY && call.accept("WITHSCORES")) {
                 withScores = true;
             } else if (outcome == Outcome.COUNT && call.remaining() >= 2 && call.accept("LIMIT")) {
@@ -119,8 +123,7 @@ final class Combination {
                 Scored scored =
                         operation == Operation.INTER
                                 ? common(member)
-                                : new Scored(
-                                        member.name(), orZero(member.score() * input.weight()));
+                                : new Scored(member.name(), orZero(weighted(member, input)));
                 if (scored != null) {
                     call.spend(result.containsKey(scored.name()) ? 0 : Scored.HEAP_BYTES);
                     result.merge(
@@ -138,15 +141,19 @@ final class Combination {
 
     /** A member of the first input with its merged score, or null unless every input has it. */
     private @Nullable Scored common(Member member) {
-        double score = orZero(member.score() * inputs.getFirst().weight());
+        double score = orZero(weighted(member, inputs.getFirst()));
         for (Input input : inputs.subList(1, inputs.size())) {
             Member same = input.members().get(member.name());
             if (same == null) {
                 return null;
             }
-            score = merge.apply(score, same.score() * input.weight());
+            score = merge.apply(score, weighted(same, input));
         }
         return new Scored(member.name(), score);
+    }
+
+    private double weighted(Member member, Input input) {
+        return (countsInputs ? 1 : member.score()) * input.weight();
     }
 
     /** Goes through whichever is smaller. */

@@ -71,7 +71,7 @@ class CommandLineTest {
                     -p 1 | argument 1: expected [FILE]
                     missing.conf | cannot read missing.conf: no such file
                     --rdma-port 6380 | --rdma-port: cannot honour 'rdma-port', because Olivine has no RDMA
-                    --slaveof primary 6379 | has no replication
+                    --min-slaves-to-write 1 | cannot be a primary
                     --rename-command FLUSHALL x | cannot rename or disable commands
                     --user | 'user' needs a name
                     """)

@@ -1,0 +1,186 @@
+package dev.olivine.server.replication;
+
+import dev.olivine.persistence.log.Log;
+import dev.olivine.protocol.InlineSyntax;
+import dev.olivine.protocol.ProtocolException;
+import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestLimits;
+import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.command.Executor;
+import dev.olivine.server.command.Flag;
+import dev.olivine.server.command.PeerForms;
+import dev.olivine.server.engine.Room;
+import dev.olivine.server.local.ErrorReply;
+import dev.olivine.server.local.ReplyDecoder;
+import dev.olivine.server.session.Session;
+import dev.olivine.server.session.Transaction;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+
+/**
+ * Runs a primary's stream as a client for which no key is due, and whose replies are only checked
+ * for errors. So its writes reach the log, subscribers and blocked clients as anybody's do.
+ *
+ * <p>The position moves from the end of one unit to the end of another, and only once the log has
+ * them. A transaction that is cut off has only been queued, and is asked for again from its start.
+ */
+final class Applier implements AutoCloseable {
+    /**
+     * What primaries send besides writes. PFCOUNT comes because it caches its result in the key.
+     */
+    private static final Set<String> NOT_WRITES =
+            Set.of("ping", "select", "multi", "exec", "publish", "spublish", "pfcount");
+
+    /** The errors that say that nothing ran, for a reason that passes. */
+    private static final Pattern PASSING = Pattern.compile("(EXECABORT [^:]*: )?(MISCONF|BUSY) .*");
+
+    private static final int MAX_SHOWN_BYTES = 64;
+
+    private final Dispatch dispatch;
+    private final Progress progress;
+    private final Room room;
+    private final Session session;
+    private final Executor executor;
+    private final RequestReader reader;
+    private final Position start;
+
+    private long readOffset;
+    private long appliedOffset;
+
+    /** Those of the units since the position last moved. */
+    private LongStream.Builder logPositions = LongStream.builder();
+
+    /**
+     * Prepares to go on from the position reached.
+     *
+     * @param dispatch one whose units repeat, and leave expiry and eviction alone
+     * @param room keeps values on disk within {@code maxmemory}, which the dispatch ignores
+     */
+    Applier(Dispatch dispatch, Room room, Session session, Progress progress) {
+        this.dispatch = dispatch;
+        this.room = room;
+        this.session = session;
+        this.progress = progress;
+        start = progress.position;
+        readOffset = start.offset();
+        appliedOffset = start.offset();
+        session.setAuthenticated(true);
+        session.select(start.database());
+        executor = dispatch.newExecutor(session);
+        reader = RequestReader.forClient(RequestLimits.NONE, session.allowance());
+    }
+
+    /** Goes on until it throws. */
+    void follow(InputStream in, Runnable acknowledge) throws IOException {
+        try {
+            while (true) {
+                readOffset += reader.fill(in);
+                progress.readOffset = readOffset;
+                if (applyArrived()) {
+                    acknowledge.run();
+                }
+                room.make(0);
+            }
+        } catch (ProtocolException e) {
+            throw new Halt(
+                    "its stream cannot be read after offset " + appliedOffset + ": " + e.reply());
+        }
+    }
+
+    @Override
+    public void close() {
+        executor.reset();
+    }
+
+    /** Returns whether the primary asked for an acknowledgement. */
+    private boolean applyArrived() throws IOException, ProtocolException {
+        boolean asked = false;
+        try {
+            for (Request request = reader.next(); request != null; request = reader.next()) {
+                if (request.is(0, "replconf")) {
+                    asked |= request.count() > 1 && request.is(1, "getack");
+                } else {
+                    apply(request);
+                }
+                if (session.transaction() == null) {
+                    appliedOffset = readOffset - reader.buffered();
+                }
+            }
+        } finally {
+            advance();
+        }
+        return asked;
+    }
+
+    private void apply(Request request) throws IOException {
+        Command command = dispatch.table().find(request);
+        if (command == null || !isRepeatable(command)) {
+            throw halt(request, "Olivine has no such write command");
+        }
+        Transaction ending = request.is(0, "exec") ? session.transaction() : null;
+        session.reply().clear();
+        logPositions.add(executor.execute(PeerForms.inUsualOrder(request)));
+        if (session.reply().overflowed()) {
+            throw halt(request, "there is not enough memory for it");
+        } else if (session.reply().buffer()[0] == '-') {
+            String error = ((ErrorReply) reply()).text();
+            throw PASSING.matcher(error).matches() ? new IOException(error) : halt(request, error);
+        } else if (ending != null && reply() instanceof List<?> replies) {
+            for (int i = 0; i < replies.size(); i++) {
+                if (replies.get(i) instanceof ErrorReply error) {
+                    throw halt(
+                            ending.requests().get(i),
+                            error.text() + "; the rest of its transaction was applied");
+                }
+            }
+        }
+    }
+
+    private void advance() throws IOException {
+        long[] positions = logPositions.build().toArray();
+        logPositions = LongStream.builder();
+        Log log = dispatch.engine().log();
+        log.await(Arrays.stream(positions).max().orElse(0));
+        if (!Arrays.stream(positions).allMatch(log::isKept)) {
+            progress.restartAt(Position.NONE);
+            throw new IOException(
+                    "the append-only file failed, and some of its writes were undone");
+        }
+        progress.position = new Position(start.history(), appliedOffset, session.database());
+    }
+
+    private Object reply() {
+        return Objects.requireNonNull(new ReplyDecoder(session.reply().buffer()).next());
+    }
+
+    private Halt halt(Request request, String cause) {
+        String key = request.count() > 1 ? " " + shown(request, 1) : "";
+        return new Halt(
+                "its command %s%s after offset %d cannot be applied: %s"
+                        .formatted(shown(request, 0), key, appliedOffset, cause));
+    }
+
+    private static String shown(Request request, int index) {
+        int from = request.offset(index);
+        return InlineSyntax.quote(
+                Arrays.copyOfRange(
+                        request.data(),
+                        from,
+                        from + Math.min(request.length(index), MAX_SHOWN_BYTES)));
+    }
+
+    private static boolean isRepeatable(Command command) {
+        return NOT_WRITES.contains(command.name())
+                || (command.flags().contains(Flag.WRITE)
+                        && !command.flags().contains(Flag.BLOCKING));
+    }
+}

@@ -1,0 +1,161 @@
+package dev.olivine.server.replication;
+
+import static dev.olivine.server.command.Command.control;
+import static dev.olivine.server.command.Flag.ALLOW_BUSY;
+import static dev.olivine.server.command.Flag.NO_ASYNC_LOADING;
+import static dev.olivine.server.command.Flag.NO_MULTI;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.Transfers;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.session.BackupWish;
+import dev.olivine.server.session.Clients;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
+
+/**
+ * A primary's side of replication, as far as a backup needs it. A replica whose PSYNC is refused
+ * tries SYNC, and would take a snapshot with no stream after it for a live copy. So SYNC serves
+ * only those who have said that they want no stream.
+ */
+public final class BackupCommands {
+    private static final String NO_PRIMARY =
+            "Olivine cannot be a primary: it sends no replication stream. Take a backup with"
+                    + " redis-cli --rdb";
+
+    /** Each holds a copy of the data on disk. */
+    private static final int MAX_BACKUPS = 4;
+
+    private final Persistence persistence;
+    private final Clients clients;
+    private final ThreadFactory threads;
+    private final Semaphore backups = new Semaphore(MAX_BACKUPS);
+
+    public BackupCommands(Persistence persistence, Clients clients, ThreadFactory threads) {
+        this.persistence = persistence;
+        this.clients = clients;
+        this.threads = threads;
+    }
+
+    public Family family() {
+        return new Family(
+                "server",
+                control("replconf [option value]...")
+                        .minArity(1)
+                        .admin()
+                        .anytime()
+                        .flags(ALLOW_BUSY)
+                        .summary("Says what a SYNC is to send.")
+                        .differs("Only `capa`, `rdb-only` and `rdb-filter-only`.")
+                        .runs(BackupCommands::configure),
+                syncing("sync")
+                        .summary("Sends a snapshot, for `redis-cli --rdb`.")
+                        .differs("An error unless `REPLCONF rdb-only 1` came first.")
+                        .runs(this::sync),
+                syncing("psync replicationid offset")
+                        .minArity(3)
+                        .summary("Starts a replication stream.")
+                        .differs("Always an error: Olivine cannot be a primary.")
+                        .runs(
+                                _ -> {
+                                    throw CommandException.error(NO_PRIMARY);
+                                }));
+    }
+
+    private static Command.Builder syncing(String usage) {
+        return control(usage).admin().flags(NO_ASYNC_LOADING, NO_MULTI);
+    }
+
+    private static void configure(Call call) {
+        if (call.remaining() % 2 != 0) {
+            throw CommandException.syntax();
+        }
+        BackupWish wish = call.session().backupWish();
+        while (call.hasNext()) {
+            if (call.accept("rdb-only")) {
+                wish = new BackupWish(WaitCommands.nextZeroOrOne(call), wish.onlyFunctions());
+            } else if (call.accept("rdb-filter-only")) {
+                if (!call.accept("functions")) {
+                    throw CommandException.error(
+                            "Unsupported rdb-filter-only option: " + call.nextText());
+                }
+                wish = new BackupWish(wish.withoutStream(), true);
+            } else if (call.accept("capa")) {
+                call.nextBytes(); // What a client can read besides a plain snapshot is never sent.
+            } else if (call.accept("listening-port")) {
+                throw CommandException.error(NO_PRIMARY);
+            } else {
+                throw CommandException.error("Unrecognized REPLCONF option: " + call.nextText());
+            }
+        }
+        call.session().setBackupWish(wish);
+        call.reply().ok();
+    }
+
+    private void sync(Call call) {
+        BackupWish wish = call.session().backupWish();
+        if (!wish.withoutStream()) {
+            throw CommandException.error(NO_PRIMARY);
+        } else if (clients.of(call.session()) == null) {
+            throw CommandException.error("SYNC needs a socket to send its snapshot on");
+        }
+        call.session().closeAfter(out -> sendFromPlatformThread(wish.onlyFunctions(), out));
+    }
+
+    /** File I/O would hold the carrier of the client's own thread. */
+    private void sendFromPlatformThread(boolean onlyFunctions, OutputStream out)
+            throws IOException {
+        if (!backups.tryAcquire()) {
+            refuse(MAX_BACKUPS + " others are being taken", out);
+            return;
+        }
+        try {
+            CompletableFuture.runAsync(
+                            () -> {
+                                try {
+                                    send(onlyFunctions, out);
+                                } catch (IOException e) {
+                                    throw new UncheckedIOException(e);
+                                }
+                            },
+                            task -> threads.newThread(task).start())
+                    .join();
+        } catch (CompletionException e) {
+            throw new IOException("the backup was cut off", e.getCause());
+        } finally {
+            backups.release();
+        }
+    }
+
+    private void send(boolean onlyFunctions, OutputStream out) throws IOException {
+        Transfers.Backup backup;
+        try {
+            backup = persistence.transfers().backUp(onlyFunctions);
+        } catch (IOException e) {
+            refuse(DataException.describe(e), out);
+            return;
+        }
+        try (backup) {
+            out.write(("$" + backup.size() + "\r\n").getBytes(UTF_8));
+            backup.content().transferTo(out);
+        }
+    }
+
+    private static void refuse(String cause, OutputStream out) throws IOException {
+        out.write(
+                ("-ERR Cannot take a backup: " + cause.replaceAll("\\R", " ") + "\r\n")
+                        .getBytes(UTF_8));
+    }
+}

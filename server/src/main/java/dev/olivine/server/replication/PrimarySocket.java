@@ -1,0 +1,121 @@
+package dev.olivine.server.replication;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Endpoint;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.server.tls.Tls;
+
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.util.Arrays;
+
+/** One connection to a primary. One thread reads it. Any may write to it, or close it. */
+final class PrimarySocket implements Closeable {
+    private static final int MAX_LINE_BYTES = 4096;
+
+    private final Socket socket = new Socket();
+    private final Settings settings;
+    private final Progress progress;
+    private InputStream in = InputStream.nullInputStream();
+    private OutputStream out = OutputStream.nullOutputStream();
+
+    PrimarySocket(Settings settings, Progress progress) {
+        this.settings = settings;
+        this.progress = progress;
+    }
+
+    void connect(Endpoint primary, Tls tls) throws IOException {
+        try {
+            socket.connect(new InetSocketAddress(primary.host(), primary.port()), timeoutMillis());
+        } catch (UnknownHostException e) {
+            throw new IOException("its name cannot be resolved", e);
+        }
+        socket.setTcpNoDelay(true);
+        socket.setSoTimeout(timeoutMillis());
+        Socket secured = tls.secureForReplication(socket, primary.host());
+        in = new BufferedInputStream(new Watched(secured.getInputStream()));
+        out = secured.getOutputStream();
+    }
+
+    /** Supports {@code mark}. It never ends: the loss of the primary is an exception. */
+    InputStream input() {
+        return in;
+    }
+
+    /** Sends a command whose reply is one line, and returns that with its type's character. */
+    String ask(String... words) throws IOException {
+        send(words);
+        return readLine();
+    }
+
+    void send(String... words) throws IOException {
+        Request request =
+                Request.of(Arrays.stream(words).map(word -> word.getBytes(UTF_8)).toList());
+        write(request.data(), request.start(), request.size());
+    }
+
+    /** Tells the primary that we are there, without acknowledging anything. */
+    void sendKeepAlive() throws IOException {
+        write("\n".getBytes(ISO_8859_1), 0, 1);
+    }
+
+    /** Reads a line, past the empty ones that a primary sends while it prepares a snapshot. */
+    String readLine() throws IOException {
+        StringBuilder line = new StringBuilder();
+        for (int next = in.read(); next != '\n' || line.isEmpty(); next = in.read()) {
+            if (line.length() == MAX_LINE_BYTES) {
+                throw new IOException("it does not speak Redis's protocol");
+            } else if (next != '\r' && next != '\n') {
+                line.append((char) next);
+            }
+        }
+        return line.toString();
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+
+    private synchronized void write(byte[] bytes, int offset, int length) throws IOException {
+        out.write(bytes, offset, length);
+    }
+
+    private int timeoutMillis() {
+        return Math.clamp(settings.get(Catalog.REPLICA.timeout) * 1000L, 1, Integer.MAX_VALUE);
+    }
+
+    private final class Watched extends FilterInputStream {
+        Watched(InputStream in) {
+            super(in);
+        }
+
+        @Override
+        public int read(byte[] bytes, int offset, int length) throws IOException {
+            socket.setSoTimeout(timeoutMillis());
+            try {
+                int count = super.read(bytes, offset, length);
+                if (count < 0) {
+                    throw new EOFException("it closed the connection");
+                }
+                progress.heardAt = System.nanoTime();
+                return count;
+            } catch (SocketTimeoutException e) {
+                throw new IOException("it was silent for longer than repl-timeout", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.olivine.server.replication;
+
+import static dev.olivine.server.command.Command.control;
+import static dev.olivine.server.command.Flag.NOSCRIPT;
+import static dev.olivine.server.command.Flag.NO_ASYNC_LOADING;
+import static dev.olivine.server.command.Flag.STALE;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.NoDisk;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Category;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.replication.Progress.Phase;
+import dev.olivine.server.session.Reply;
+import dev.olivine.server.settings.Endpoint;
+import dev.olivine.server.settings.SettingsException;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+
+/** The commands that set and show whom the server follows. */
+public final class ReplicaCommands {
+    private final Replication replication;
+    private final Persistence persistence;
+
+    public ReplicaCommands(Replication replication, Persistence persistence) {
+        this.replication = replication;
+        this.persistence = persistence;
+    }
+
+    public Family family() {
+        return new Family(
+                "server",
+                following("replicaof")
+                        .summary("Follows a Redis or Valkey, or with NO ONE takes over from it.")
+                        .differs(
+                                "An error inside MULTI. NO ONE replies once the data is on disk,"
+                                        + " and [outlasts a restart](replication.md#taking-over).")
+                        .runs(this::replicaOf),
+                following("slaveof").summary("The old name of REPLICAOF.").runs(this::replicaOf),
+                control("role")
+                        .anytime()
+                        .fast()
+                        .flags(NOSCRIPT)
+                        .in(Category.ADMIN, Category.DANGEROUS)
+                        .summary("Says whom the server follows, and how far it has come.")
+                        .differs(
+                                "A link that has [stopped](replication.md#when-something-fails) is"
+                                        + " `halted`.")
+                        .runs(this::role),
+                control("failover [option...]")
+                        .minArity(1)
+                        .admin()
+                        .flags(STALE)
+                        .summary("Hands over to a replica.")
+                        .differs("Always an error: Olivine has no replicas.")
+                        .runs(this::failOver));
+    }
+
+    private static Command.Builder following(String name) {
+        return control(name + " host port").arity(3).admin().flags(STALE, NO_ASYNC_LOADING);
+    }
+
+    private void replicaOf(Call call) {
+        Endpoint primary = nextEndpoint(call);
+        if (call.inTransaction()) {
+            throw CommandException.error("REPLICAOF is not allowed inside a transaction");
+        } else if (primary != null && !persistence.hasDirectory()) {
+            throw CommandException.error("Cannot follow a primary: " + NoDisk.REASON);
+        }
+        try {
+            if (primary == null) {
+                replication.takeOver();
+            } else if (!replication.follow(primary)) {
+                call.reply().status("OK Already connected to specified master");
+                return;
+            }
+        } catch (IOException e) {
+            throw CommandException.error("The role is unchanged: " + DataException.describe(e));
+        }
+        call.reply().ok();
+    }
+
+    private static @Nullable Endpoint nextEndpoint(Call call) {
+        try {
+            return Endpoint.parse(List.of(call.nextText(), call.nextText())).orElse(null);
+        } catch (SettingsException e) {
+            throw CommandException.error(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void role(Call call) {
+        Reply reply = call.reply();
+        Endpoint primary = replication.primary();
+        if (primary == null) {
+            reply.array(3);
+            reply.bulk("master");
+            reply.integer(0);
+            reply.array(0);
+            return;
+        }
+        Phase phase = replication.progress().phase;
+        reply.array(5);
+        reply.bulk("slave");
+        reply.bulk(primary.host());
+        reply.integer(primary.port());
+        reply.bulk(phase.name().toLowerCase(Locale.ROOT));
+        reply.integer(phase == Phase.CONNECTED ? replication.progress().position.offset() : -1);
+    }
+
+    private void failOver(Call call) {
+        if (call.remaining() == 1 && call.accept("ABORT")) {
+            throw CommandException.error("No failover in progress.");
+        }
+        throw CommandException.error(
+                replication.primary() == null
+                        ? "FAILOVER requires connected replicas, and Olivine cannot have any."
+                        : "FAILOVER is not valid when server is a replica.");
+    }
+}

@@ -1,0 +1,206 @@
+package dev.olivine.server.replication;
+
+import dev.olivine.persistence.Transfers;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.UnreadableException;
+import dev.olivine.server.engine.Role.Standing;
+import dev.olivine.server.replication.Progress.Phase;
+import dev.olivine.server.settings.Endpoint;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.server.tls.Tls;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+
+/** Follows one primary through connection after connection, until it is stopped or must halt. */
+final class Uplink implements Runnable {
+    private static final Logger LOG = LoggerFactory.getLogger(Uplink.class);
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
+    private static final Duration MAX_PAUSE = Duration.ofSeconds(2);
+
+    /** Each snapshot costs the primary a fork. */
+    private static final Duration MAX_PAUSE_AFTER_SNAPSHOT = Duration.ofSeconds(60);
+
+    /** A link that has lasted this long was good, and the pauses start afresh. */
+    private static final Duration SETTLED = Duration.ofSeconds(2);
+
+    /** One may have been damaged on its way. So many hold something that we cannot read. */
+    private static final int MAX_UNREADABLE_SNAPSHOTS = 3;
+
+    /** What every link of one server works with. */
+    record Means(Replica replica, Settings settings, Tls tls, int ownPort, ThreadFactory threads) {}
+
+    private final Endpoint primary;
+    private final Means means;
+    private final Replica replica;
+    private final Progress progress;
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile PrimarySocket socket;
+    private Duration pause = FIRST_PAUSE;
+    private int unreadableSnapshots;
+
+    Uplink(Endpoint primary, Means means, Progress progress) {
+        this.primary = primary;
+        this.means = means;
+        this.replica = means.replica();
+        this.progress = progress;
+        this.socket = new PrimarySocket(means.settings(), progress);
+    }
+
+    /**
+     * Makes {@link #run} return, once it has applied what has been read. Any thread may call it.
+     */
+    void stop() {
+        stopped.countDown();
+        try {
+            socket.close();
+        } catch (IOException e) {
+            LOG.debug("Cannot close the link to the primary", e);
+        }
+    }
+
+    @Override
+    public void run() {
+        LOG.info("Following {}", primary);
+        try {
+            while (!isStopped()) {
+                attempt();
+            }
+        } catch (Halt e) {
+            halt(String.valueOf(e.getMessage()));
+        } catch (RuntimeException | Error e) {
+            LOG.error("A fault in Olivine stopped replication", e);
+            halt("an internal error; the server's log has the details");
+        }
+    }
+
+    private boolean isStopped() {
+        return stopped.getCount() == 0;
+    }
+
+    private void attempt() throws Halt {
+        socket = new PrimarySocket(means.settings(), progress);
+        try (PrimarySocket connection = socket) {
+            // Asked after the socket is there for stop to close.
+            if (!isStopped()) {
+                converse(connection);
+            }
+        } catch (Halt e) {
+            throw e;
+        } catch (IOException e) {
+            if (!isStopped()) {
+                pauseAfter(DataException.describe(e));
+            }
+        }
+    }
+
+    private void converse(PrimarySocket connection) throws IOException {
+        progress.phase = Phase.CONNECTING;
+        connection.connect(primary, means.tls());
+        progress.phase = Phase.HANDSHAKE;
+        Handshake.Agreement agreed =
+                Handshake.perform(connection, means.settings(), means.ownPort(), progress.position);
+        try (Acknowledger acknowledger =
+                new Acknowledger(
+                        connection,
+                        progress,
+                        replica.persistence(),
+                        means.settings(),
+                        means.threads())) {
+            if (agreed.snapshotFollows()) {
+                progress.restartAt(takeSnapshot(connection, agreed.start()));
+                progress.fullSyncs.incrementAndGet();
+            } else {
+                progress.restartAt(agreed.start());
+                progress.partialSyncs.incrementAndGet();
+            }
+            LOG.info(
+                    "The link to {} is up after a {} sync, at offset {}",
+                    primary,
+                    agreed.snapshotFollows() ? "full" : "partial",
+                    agreed.start().offset());
+            stream(connection, acknowledger);
+        }
+    }
+
+    private Position takeSnapshot(PrimarySocket connection, Position start) throws IOException {
+        progress.phase = Phase.SYNC;
+        LOG.info("Receiving a snapshot from {}", primary);
+        try (Transfers.Received snapshot =
+                replica.persistence()
+                        .transfers()
+                        .receive(
+                                new SnapshotTransfer(connection, progress)::copyTo,
+                                this::isStopped)) {
+            replica.install(snapshot);
+            unreadableSnapshots = 0;
+            return new Position(start.history(), start.offset(), snapshot.streamDatabase());
+        } catch (UnreadableException e) {
+            throw ++unreadableSnapshots < MAX_UNREADABLE_SNAPSHOTS
+                    ? e
+                    : new Halt(DataException.describe(e));
+        } catch (DataException e) {
+            throw new Halt(DataException.describe(e));
+        }
+    }
+
+    private void stream(PrimarySocket connection, Acknowledger acknowledger) throws IOException {
+        long began = System.nanoTime();
+        replica.become(Standing.REPLICA);
+        progress.failure = "";
+        progress.phase = Phase.CONNECTED;
+        try {
+            acknowledger
+                    .acknowledge(); // After a snapshot with no length, the primary waits for it.
+            replica.apply(connection.input(), progress, acknowledger::acknowledge);
+        } finally {
+            progress.downSince = System.nanoTime();
+            replica.become(Standing.STALE);
+            progress.phase = Phase.CONNECT;
+            if (progress.downSince - began > SETTLED.toNanos()) {
+                pause = FIRST_PAUSE;
+            }
+        }
+    }
+
+    private void pauseAfter(String failure) {
+        long maxMillis =
+                (progress.phase == Phase.SYNC ? MAX_PAUSE_AFTER_SNAPSHOT : MAX_PAUSE).toMillis();
+        long millis = Math.min(pause.toMillis(), maxMillis);
+        pause = Duration.ofMillis(2 * millis);
+        if (!printable(failure).equals(progress.failure)) {
+            progress.failure = printable(failure);
+            LOG.warn(
+                    "The link to {} is down, and will be tried again: {}",
+                    primary,
+                    progress.failure);
+        }
+        progress.phase = Phase.CONNECT;
+        try {
+            var _ = stopped.await(millis, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            stop();
+        }
+    }
+
+    private void halt(String cause) {
+        progress.failure = printable(cause);
+        progress.phase = Phase.HALTED;
+        LOG.error(
+                "REPLICATION HAS STOPPED, and the data here is falling behind {}: {}. Mend the"
+                        + " cause, then send REPLICAOF again",
+                primary,
+                progress.failure);
+    }
+
+    /** A failure may quote whatever the other side sent. */
+    private static String printable(String text) {
+        return text.replaceAll("\\p{Cc}", "?");
+    }
+}

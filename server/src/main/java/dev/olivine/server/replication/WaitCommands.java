@@ -1,0 +1,95 @@
+package dev.olivine.server.replication;
+
+import static dev.olivine.server.command.Command.control;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.server.collections.Counts;
+import dev.olivine.server.collections.Timeout;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Category;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Family;
+import dev.olivine.server.command.Tip;
+import dev.olivine.server.session.Reply;
+
+import java.util.concurrent.CompletableFuture;
+
+/** WAIT and WAITAOF. Olivine has no replicas, so whoever waits for one waits out the timeout. */
+public final class WaitCommands {
+    private final Persistence persistence;
+
+    public WaitCommands(Persistence persistence) {
+        this.persistence = persistence;
+    }
+
+    public Family family() {
+        return new Family(
+                "generic",
+                waiting("wait numreplicas timeout")
+                        .arity(3)
+                        .summary("Waits until replicas have this client's writes, and counts them.")
+                        .differs("The count is always 0: Olivine has no replicas.")
+                        .runs(this::awaitReplicas),
+                waiting("waitaof numlocal numreplicas timeout")
+                        .arity(4)
+                        .summary("Waits until this client's writes are synced to disk.")
+                        .differs("It starts a sync at once, whatever `appendfsync` says.")
+                        .runs(this::awaitSync));
+    }
+
+    static boolean nextZeroOrOne(Call call) {
+        long value = call.nextLong();
+        if (value != 0 && value != 1) {
+            throw CommandException.error("value is out of range, value must between 0 and 1");
+        }
+        return value == 1;
+    }
+
+    private static Command.Builder waiting(String usage) {
+        return control(usage).blocking().in(Category.CONNECTION).tips(Tip.TO_ALL_SHARDS, Tip.LEAST);
+    }
+
+    private void awaitReplicas(Call call) {
+        if (call.isOnReplica()) {
+            throw CommandException.error(
+                    "WAIT cannot be used with replica instances. Please also note that if a replica"
+                            + " is configured to be writable (which is not the default) writes to"
+                            + " replicas are just local and are not propagated.");
+        }
+        long replicas = call.nextLong();
+        long timeoutMillis = Timeout.nextMillis(call);
+        CompletableFuture<?> enough =
+                replicas > 0 ? new CompletableFuture<>() : CompletableFuture.completedFuture(true);
+        call.answerAfter(enough, timeoutMillis, reply -> reply.integer(0));
+    }
+
+    private void awaitSync(Call call) {
+        boolean local = nextZeroOrOne(call);
+        long replicas = Counts.nextAtLeast(call, 0, "value is out of range, must be positive");
+        long timeoutMillis = Timeout.nextMillis(call);
+        if (call.isOnReplica()) {
+            throw CommandException.error(
+                    "WAITAOF cannot be used with replica instances. Please also note that writes to"
+                            + " replicas are just local and are not propagated.");
+        } else if (local && !persistence.logStatus().enabled()) {
+            throw CommandException.error(
+                    "WAITAOF cannot be used when numlocal is set but appendonly is disabled.");
+        }
+        long position = call.lastWritePosition();
+        CompletableFuture<?> synced =
+                local && !call.inTransaction() && !persistence.isSynced(position)
+                        ? persistence.requestSync()
+                        : CompletableFuture.completedFuture(true);
+        call.answerAfter(
+                replicas > 0 ? new CompletableFuture<>() : synced,
+                timeoutMillis,
+                reply -> counts(reply, position));
+    }
+
+    private void counts(Reply reply, long position) {
+        reply.array(2);
+        reply.integer(persistence.isSynced(position) ? 1 : 0);
+        reply.integer(0);
+    }
+}
