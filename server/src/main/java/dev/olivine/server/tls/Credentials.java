@@ -25,7 +25,6 @@ final class Credentials {
     private static final char[] NO_PASSWORD = {};
 
     private final List<X509Certificate> authorities = new ArrayList<>();
-    private final X509Certificate certificate;
     private final KeyManager[] keys;
     private final TrustManager[] trust;
 
@@ -36,7 +35,7 @@ final class Credentials {
             }
         }
         List<X509Certificate> chain = chain(certificates(sources, identity.certFile()));
-        certificate = chain.getFirst();
+        X509Certificate certificate = chain.getFirst();
         String keyText = sources.text(identity.keyFile());
         try {
             String password = settings.get(identity.keyFilePass());
@@ -49,12 +48,8 @@ final class Credentials {
         }
     }
 
-    X509Certificate certificate() {
-        return certificate;
-    }
-
-    List<X509Certificate> authorities() {
-        return authorities;
+    boolean trustsNobody() {
+        return authorities.isEmpty();
     }
 
     /** Each context has its own sessions and ticket keys. */

@@ -24,8 +24,8 @@ final class Profile {
     private static final String MODERN = "TLSv1.3";
 
     final Sources sources;
-    final Credentials server;
-    final Credentials client;
+    private final Credentials server;
+    private final Credentials client;
     private final SSLContext context;
     private final boolean resumes;
     private final SSLParameters parameters = new SSLParameters();
@@ -36,7 +36,7 @@ final class Profile {
         boolean ownClient = sources.has(TLS.client.certFile()) || sources.has(TLS.client.keyFile());
         client = ownClient ? new Credentials(settings, sources, TLS.client) : server;
         ClientAuth clientAuth = settings.get(TLS.authClients);
-        if (server.authorities().isEmpty()
+        if (server.trustsNobody()
                 && (clientAuth != ClientAuth.NO || settings.get(TLS.replication))) {
             throw new TlsException(
                     TLS.caCertFile,

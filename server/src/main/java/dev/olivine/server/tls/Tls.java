@@ -13,11 +13,7 @@ import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.net.Socket;
-import java.security.cert.X509Certificate;
 import java.time.Duration;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -79,22 +75,6 @@ public final class Tls implements Follower, AutoCloseable {
         SSLSocket socket = Objects.requireNonNull(profile.get()).newClientSocket(connected, host);
         socket.startHandshake();
         return socket;
-    }
-
-    /** The certificates in use by their role: server, client, and the ca that expires first. */
-    public Map<String, X509Certificate> certificates() {
-        Map<String, X509Certificate> certificates = new LinkedHashMap<>();
-        Profile current = profile.get();
-        if (current != null) {
-            certificates.put("server", current.server.certificate());
-            if (!current.client.equals(current.server)) {
-                certificates.put("client", current.client.certificate());
-            }
-            current.server.authorities().stream()
-                    .min(Comparator.comparing(X509Certificate::getNotAfter))
-                    .ifPresent(authority -> certificates.put("ca", authority));
-        }
-        return certificates;
     }
 
     /** Setting any TLS setting, even to the value that it has, reads every file again. */
