@@ -113,6 +113,9 @@ final class RandomCommands {
                     "LCS %k %k LEN",
                     "KEYRANGE [%k + LIMIT %n WITHVALUES",
                     "TTL %k",
+                    "EVAL \"redis.call('SET',KEYS[1],math.random(99),'PX',ARGV[1])\" 1 %k %n00",
+                    "EVAL \"redis.call('APPEND',ARGV[1],1) redis.call('INCR',ARGV[2])\" 0 %k %k",
+                    "EVAL \"redis.call('SELECT',ARGV[1]) redis.call('DEL',KEYS[1])\" 1 %k %d",
                     "SELECT %d");
 
     /**

@@ -40,6 +40,21 @@ class ScriptTest {
     }
 
     @Test
+    void aScriptFindsNothingThatTheLastLeftInItsArguments() throws IOException {
+        String show =
+                eval(
+                        "local t={getmetatable(ARGV) or #ARGV} for _,v in pairs(ARGV) do t[#t+1]=v"
+                                + " end return t");
+        try (TestServer live = new TestServer(disk)) {
+            for (String trace :
+                    List.of("", "ARGV.x=1", "ARGV[9]=1", "setmetatable(ARGV,{})", "ARGV[1]=nil")) {
+                live.client.call(eval(trace) + " p q r s");
+                assertThat(live.client.call(show + " a b")).as(trace).isEqualTo("[:2, a, b]");
+            }
+        }
+    }
+
+    @Test
     void aBlockedClientIsServedOnceTheScriptHasEnded() throws IOException {
         try (TestServer live = new TestServer(disk);
                 Client waiter = live.newClient()) {

@@ -14,14 +14,17 @@ import java.util.stream.IntStream;
 /**
  * Clients that write and read until their server dies, and remember what they were told.
  *
- * <p>Each writer sends numbered rounds of an APPEND, an MSET and an EXEC. A lost or repeated APPEND
- * shows in the writer's journal, and a torn MSET or EXEC as keys that disagree. The EXEC also
- * changes the writer's {@link Ledgers}.
+ * <p>Each writer sends numbered rounds of an APPEND, an MSET, an EVAL and an EXEC. A lost or
+ * repeated APPEND shows in the writer's journal, and a torn MSET, EVAL or EXEC as keys that
+ * disagree. The EXEC also changes the writer's {@link Ledgers}.
  */
 public final class Workload {
     private static final int WRITERS = 3;
     private static final int KEYS_PER_UNIT = 6;
     private static final int ROUNDS_PER_PIPELINE = 4;
+
+    private static final String INCREMENT_EACH =
+            "for i = 1, ARGV[2] do redis.call('INCR', ARGV[1] .. (i - 1)) end";
 
     private final AtomicIntegerArray sent = new AtomicIntegerArray(WRITERS);
     private final AtomicIntegerArray acknowledged = new AtomicIntegerArray(WRITERS);
@@ -77,6 +80,9 @@ public final class Workload {
             // The log keeps order, so only the last round can be incomplete.
             int set = commonValue(client, "mset", writer);
             assertThat(set).as("MSETs").isBetween(Math.max(atLeast, appended - 1), appended);
+            assertThat(commonValue(client, "eval", writer))
+                    .as("EVALs")
+                    .isBetween(Math.max(atLeast, appended - 1), set);
             int executed = commonValue(client, "exec", writer);
             assertThat(executed).as("EXECs").isBetween(Math.max(atLeast, appended - 1), set);
             assertThat(executed)
@@ -116,6 +122,12 @@ public final class Workload {
         }
         return request("APPEND", key("journal", writer, 0), number + "\n")
                 + request(mset.toArray())
+                + request(
+                        "EVAL",
+                        INCREMENT_EACH,
+                        0,
+                        key("eval", writer, 0).replaceFirst("0$", ""),
+                        KEYS_PER_UNIT)
                 + request("MULTI")
                 + increments
                 + (withCollections ? ledgers.get(writer).round(number) : "")

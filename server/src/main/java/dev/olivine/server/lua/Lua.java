@@ -272,6 +272,9 @@ public final class Lua extends Stack implements AutoCloseable {
     private int raise(@Nullable String message) {
         if (message != null) {
             setTop(0);
+            if (message.equals(LuaError.OUT_OF_MEMORY)) {
+                collect();
+            }
             pushMessage(message);
         }
         Api.SET_HOOK.call(state, Api.ERROR, ON_RETURN, 0);

@@ -1,6 +1,5 @@
 package dev.olivine.server.scripting;
 
-import dev.olivine.protocol.Request;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.lua.Library;
@@ -21,6 +20,7 @@ import java.util.function.BooleanSupplier;
 /** A sandboxed Lua that runs scripts for clients. EVAL has one, and functions have another. */
 final class Interpreter implements AutoCloseable {
     private static final int MAX_SOURCE_BYTES = 4 << 20;
+    private static final int MAX_KEPT_BYTES = 16 * 1024;
 
     /** Where the keys begin, after the script and their number. */
     private static final int FIRST_KEY = 3;
@@ -30,8 +30,8 @@ final class Interpreter implements AutoCloseable {
     private final Supervisor supervisor;
     private final BooleanSupplier mustStop;
     private final ToReply.Tags tags;
-    private final int keysName;
-    private final int argumentsName;
+    private final WordsGlobal keysGlobal;
+    private final WordsGlobal argumentsGlobal;
 
     Interpreter(Lua lua, ServerLibrary server, Supervisor supervisor, long seed) {
         this.lua = lua;
@@ -46,8 +46,8 @@ final class Interpreter implements AutoCloseable {
                         new BitLibrary());
         sandbox = new Sandbox(lua, libraries, seed);
         tags = new ToReply.Tags(lua);
-        keysName = lua.keep("KEYS");
-        argumentsName = lua.keep("ARGV");
+        keysGlobal = new WordsGlobal(lua, sandbox, "KEYS");
+        argumentsGlobal = new WordsGlobal(lua, sandbox, "ARGV");
     }
 
     static void checkSize(Bytes source) {
@@ -87,14 +87,17 @@ final class Interpreter implements AutoCloseable {
         int start = reply.size();
         int database = call.session().database();
         lua.begin();
+        long bytesBefore = lua.usedBytes();
         supervisor.begin(run);
         try {
             lua.pushKept(script.kept());
-            pushWords(run.request, FIRST_KEY, FIRST_KEY + keys);
-            pushWords(run.request, FIRST_KEY + keys, run.request.count());
             boolean asGlobals = script.kind() == Script.Kind.SCRIPT;
             if (asGlobals) {
-                popIntoGlobals();
+                keysGlobal.set(run.request, FIRST_KEY, FIRST_KEY + keys);
+                argumentsGlobal.set(run.request, FIRST_KEY + keys, run.request.count());
+            } else {
+                WordsGlobal.push(lua, run.request, FIRST_KEY, FIRST_KEY + keys);
+                WordsGlobal.push(lua, run.request, FIRST_KEY + keys, run.request.count());
             }
             if (lua.run(asGlobals ? 0 : 2, mustStop)) {
                 new ToReply(lua, tags, run).write();
@@ -107,7 +110,7 @@ final class Interpreter implements AutoCloseable {
         } finally {
             call.session().select(database);
             lua.finish();
-            forget(script);
+            forget(script, bytesBefore);
             supervisor.end(run);
         }
     }
@@ -129,25 +132,13 @@ final class Interpreter implements AutoCloseable {
         lua.close();
     }
 
-    private void pushWords(Request request, int first, int end) {
-        lua.newTable(end - first, 0);
-        for (int word = first; word < end; word++) {
-            lua.pushBytes(request.data(), request.offset(word), request.length(word));
-            lua.set(-2, word - first + 1);
-        }
-    }
-
-    private void popIntoGlobals() {
-        sandbox.popIntoGlobal(argumentsName);
-        sandbox.popIntoGlobal(keysName);
-    }
-
-    private void forget(Script script) {
+    /** Takes the memory that was in use before the script. */
+    private void forget(Script script, long bytesBefore) {
         sandbox.reset();
-        if (script.kind() == Script.Kind.SCRIPT) {
-            lua.pushBoolean(false);
-            lua.pushBoolean(false);
-            popIntoGlobals();
+        // What the script was given, or has put there, must not count against the next one.
+        if (script.kind() == Script.Kind.SCRIPT && lua.usedBytes() - bytesBefore > MAX_KEPT_BYTES) {
+            keysGlobal.release();
+            argumentsGlobal.release();
         }
     }
 
