@@ -13,6 +13,9 @@ import java.io.IOException;
 abstract sealed class Container permits Listpack, Ziplist, Zipmap, Intset {
     static final int END = 0xFF;
 
+    /** What a two-byte count says of this many elements or more. */
+    static final int UNCOUNTED = 0xFFFF;
+
     private final RdbInput in;
     private final String kind;
     private final Bytes bytes;
@@ -63,6 +66,15 @@ abstract sealed class Container permits Listpack, Ziplist, Zipmap, Intset {
         boolean isMark = peek() == END;
         require(!isMark || remaining() == 1);
         return isMark;
+    }
+
+    /**
+     * Whether more than the elements read so far come. At the end, the header's count must agree.
+     */
+    final boolean hasMoreThan(int count, int announced) throws UnreadableException {
+        boolean more = !isAtEndMark();
+        require(more || count == announced || announced == UNCOUNTED);
+        return more;
     }
 
     final int peek() throws UnreadableException {

@@ -14,9 +14,6 @@ import java.io.IOException;
 final class Listpack extends Container {
     static final int HEADER_BYTES = 6;
 
-    /** The count of one that has this many elements or more. */
-    static final int UNCOUNTED = 0xFFFF;
-
     // The first byte of an element. Below them all, it is itself a small integer.
     static final int STRING_6_BITS = 0x80;
     static final int INTEGER_13_BITS = 0xC0;
@@ -49,9 +46,7 @@ final class Listpack extends Container {
 
     @Override
     boolean hasNext() throws UnreadableException {
-        boolean more = !isAtEndMark();
-        require(more || count == announced || announced == UNCOUNTED);
-        return more;
+        return hasMoreThan(count, announced);
     }
 
     @Override

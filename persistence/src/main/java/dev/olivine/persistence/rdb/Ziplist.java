@@ -10,7 +10,7 @@ import java.io.IOException;
  * count, the elements, and an end mark. Each element begins with the size of the one before.
  */
 final class Ziplist extends Container {
-    private static final int UNCOUNTED = 0xFFFF;
+
     private static final int LONG_PREVIOUS_SIZE = 0xFE;
 
     // The first byte of an element's encoding.
@@ -36,9 +36,7 @@ final class Ziplist extends Container {
 
     @Override
     boolean hasNext() throws UnreadableException {
-        boolean more = !isAtEndMark();
-        require(more || count == announced || announced == UNCOUNTED);
-        return more;
+        return hasMoreThan(count, announced);
     }
 
     @Override
