@@ -4,6 +4,7 @@ import static dev.olivine.it.harness.Client.request;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Peer;
@@ -13,12 +14,12 @@ import dev.olivine.it.harness.Server;
 
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 
 @Tag("peer")
@@ -42,15 +43,48 @@ class PeerToolsIT {
         assertThat(output(cli, "--scan")).isEqualTo("greeting\n");
     }
 
-    @Test
-    void cliLoadsAFileThroughItsPipeMode(Client client) {
+    @ParameterizedTest
+    @EnumSource(value = Peer.class, names = "REDIS")
+    void cliFindsBigAndHotKeys(Peer peer, Client client) {
+        Path cli = peer.tool("cli");
+        client.call("SET", "text", "x".repeat(5000));
+        client.call("RPUSH", "queue", "a", "b", "c");
+        client.call("XADD", "events", "*", "a", "b");
+        assertThat(output(cli, "--bigkeys"))
+                .containsPattern("Biggest +string found .*text.* has 5000 bytes")
+                .containsPattern("Biggest +list found .*queue.* has 3 items");
+        assertThat(output(cli, "--memkeys"))
+                .containsPattern("Biggest +string found .*text.* has 5\\d{3} bytes");
+
+        client.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lfu", "lfu-log-factor", 0);
+        client.callEach(50, _ -> List.of("GET", "text"));
+        String hot = output(cli, "--hotkeys");
+        client.call("CONFIG", "SET", "maxmemory-policy", "noeviction", "lfu-log-factor", 10);
+        assertThat(hot).containsPattern("counter: \\d{2,}\\s+keyname: .*text");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Peer.class)
+    void cliShowsRollingStatisticsAndHelp(Peer peer, Client client) {
+        Path cli = peer.tool("cli");
+        client.call("MSET", "a", 1, "b", 2);
+        Program stat = sandbox.run("stdbuf", "-oL", cli, "-p", server.port(), "--stat");
+        Await.until("a line of figures", () -> stat.stdout().contains("(+0)"));
+        stat.kill();
+        assertThat(stat.stdout()).containsPattern("\n2 +[0-9.]+[KM] +[1-9]\\d* +0 +[1-9]");
+        assertThat(output(cli, "help", "getdel")).contains("GETDEL", "summary:");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Peer.class)
+    void cliLoadsAFileThroughItsPipeMode(Peer peer, Client client) {
         String file = sandbox.file("load.resp", request("INCR", "n").repeat(50_000));
         Program load =
                 sandbox.run(
                         "bash",
                         "-c",
                         "exec \"$0\" -p $1 --pipe < \"$2\"",
-                        Peer.VALKEY.tool("cli"),
+                        peer.tool("cli"),
                         server.port(),
                         file);
         assertThat(load.exitCode()).isZero();

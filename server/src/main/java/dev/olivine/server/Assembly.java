@@ -5,9 +5,11 @@ import dev.olivine.persistence.Persistence;
 import dev.olivine.server.access.UserFile;
 import dev.olivine.server.admin.CommandCommands;
 import dev.olivine.server.admin.ConfigCommands;
+import dev.olivine.server.admin.ConfigFile;
 import dev.olivine.server.admin.InfoCommand;
 import dev.olivine.server.admin.Lifecycle;
 import dev.olivine.server.admin.LiveSettings;
+import dev.olivine.server.admin.MemoryReports;
 import dev.olivine.server.admin.PersistenceCommands;
 import dev.olivine.server.admin.Statistics;
 import dev.olivine.server.blocking.Waiters;
@@ -19,14 +21,18 @@ import dev.olivine.server.connection.AclCommands;
 import dev.olivine.server.connection.ClientCommands;
 import dev.olivine.server.connection.ClientLine;
 import dev.olivine.server.connection.ConnectionCommands;
+import dev.olivine.server.connection.MonitorCommand;
 import dev.olivine.server.connection.PublishCommands;
 import dev.olivine.server.connection.SubscribeCommands;
+import dev.olivine.server.diagnostics.LatencyCommands;
+import dev.olivine.server.diagnostics.LogCommands;
 import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.engine.Role;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.lists.BlockingListPops;
+import dev.olivine.server.measure.Instruments;
 import dev.olivine.server.memory.BufferPool;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.memory.HeapPlan;
@@ -40,6 +46,7 @@ import dev.olivine.server.scripting.LibraryCommands;
 import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Counters;
+import dev.olivine.server.session.Session;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.sortedsets.BlockingScorePops;
@@ -50,6 +57,8 @@ import dev.olivine.storage.Keyspace;
 
 import java.util.HexFormat;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 
 /**
@@ -67,6 +76,7 @@ final class Assembly {
     final Clients clients = new Clients();
     final BufferPool buffers;
     final Tls tls;
+    final ExecutorService pulseThread;
     final UserFile userFile;
     private final Settings settings;
     private final Environment environment;
@@ -122,7 +132,6 @@ final class Assembly {
         tls = new Tls(settings, threads.named("tls"));
         buffers = new BufferPool(heap.bufferBytes());
         Counters counters = new Counters();
-        statistics = new Statistics(counters, persistence, keyspace::usedBytes);
         Guard guard =
                 new Guard(
                         settings,
@@ -136,7 +145,11 @@ final class Assembly {
                         () -> settings.get(Catalog.PROTO_MAX_BULK_LEN),
                         () -> settings.get(Catalog.HLL_SPARSE_MAX_BYTES),
                         persistence::noteFlushAll);
-        dispatch = new Dispatch(engine, waiters, table, settings, counters, guard);
+        statistics = new Statistics(counters, table, persistence, keyspace::usedBytes);
+        pulseThread = Executors.newSingleThreadExecutor(threads.named("pulse"));
+        Instruments instruments =
+                new Instruments(settings, environment.clock(), pulseThread, this::addressOf);
+        dispatch = new Dispatch(engine, waiters, table, settings, counters, guard, instruments);
         userFile = new UserFile(settings, guard.users(), new RuleNames(table));
         scripting =
                 new Scripting(dispatch, threads.named("scripts"), environment.random()::nextLong);
@@ -149,6 +162,7 @@ final class Assembly {
         LiveSettings live = new LiveSettings(settings, persistence, keyspace, heap);
         Guard guard = dispatch.guard();
         live.add(tls);
+        live.add(dispatch.instruments());
         live.add(guard.users());
         table.add(new AclCommands(guard, userFile, table, clients, environment.random()).family());
         table.add(new MigrateCommand(engine, threads.named("migrate")).family());
@@ -184,6 +198,11 @@ final class Assembly {
                                 scripting,
                                 replication::info)
                         .family());
+        table.add(new ConfigFile(settings, userFile::changedDirectives).family());
+        table.add(new MemoryReports(engine, buffers, statistics).family());
+        table.add(new LogCommands(dispatch.instruments()).family(table));
+        table.add(new LatencyCommands(dispatch.instruments().spikes(), settings, table).family());
+        table.add(new MonitorCommand(engine.channels(), clients).family());
         table.add(new PersistenceCommands(persistence, lifecycle).family());
         table.add(new ReplicaCommands(replication, persistence).family());
         table.add(new BackupCommands(persistence, clients, threads.named("backup")).family());
@@ -204,6 +223,11 @@ final class Assembly {
         table.add(RedisDeletions.family());
         table.add(new PublishCommands(engine.channels()).family(table));
         return table;
+    }
+
+    private String addressOf(Session session) {
+        Clients.Client client = clients.of(session);
+        return client == null ? "internal:0" : ClientLine.address(client.link().remoteAddress());
     }
 
     private long maxmemory() {

@@ -16,6 +16,7 @@ import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.engine.Role;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.hyperloglog.HyperLogLogCommands;
+import dev.olivine.server.measure.Instruments;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.scripting.LibraryCommands;
@@ -67,7 +68,15 @@ record ReplayHost(
         table.add(RedisDeletions.family());
         // The log holds no blocking command, so these stay empty and start no thread.
         Waiters waiters = new Waiters(keyspace, threads.named("timeouts"));
-        return new LogReplayer(new Dispatch(engine, waiters, table, settings, counters, guard));
+        return new LogReplayer(
+                new Dispatch(
+                        engine,
+                        waiters,
+                        table,
+                        settings,
+                        counters,
+                        guard,
+                        Instruments.unread(settings)));
     }
 
     @Override

@@ -11,9 +11,12 @@ import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Dispatch;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Pruner;
+import dev.olivine.server.engine.Role;
 import dev.olivine.server.engine.Room;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.local.LocalClients;
+import dev.olivine.server.measure.Event;
+import dev.olivine.server.measure.Phase;
 import dev.olivine.server.network.Connections;
 import dev.olivine.server.network.Listeners;
 import dev.olivine.server.replication.Replication;
@@ -64,8 +67,10 @@ public final class Server implements Lifecycle, AutoCloseable {
     private final ScheduledExecutorService timers;
     private final ExecutorService choresThread =
             Executors.newSingleThreadExecutor(threads.named("chores"));
+    private final Watching watching;
     private final CompletableFuture<Stop> stop = new CompletableFuture<>();
 
+    private volatile boolean serving;
     private volatile boolean aborted;
 
     private Server(Settings settings, Environment environment, @Nullable Listeners listeners) {
@@ -84,6 +89,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         statistics = parts.statistics;
         scripting = parts.scripting;
         table = dispatch.table();
+        watching = new Watching(dispatch, parts.pulseThread);
         localClients = new LocalClients(dispatch, parts.clients, parts.buffers, parts.chores);
         network =
                 listeners == null
@@ -121,6 +127,7 @@ public final class Server implements Lifecycle, AutoCloseable {
 
     private Server load() throws IOException {
         try {
+            watching.open(localClients, this::phase);
             tls.load();
             userFile.load();
             persistence.open(
@@ -128,6 +135,7 @@ public final class Server implements Lifecycle, AutoCloseable {
             startReplication();
             return this;
         } catch (IOException e) {
+            watching.close();
             threads.join();
             throw e;
         }
@@ -229,6 +237,7 @@ public final class Server implements Lifecycle, AutoCloseable {
             persistence.close(() -> !aborted && how.save().getAsBoolean());
         } finally {
             engine.feed().close();
+            watching.close();
             if (network != null) {
                 network.connections().close();
             }
@@ -244,12 +253,15 @@ public final class Server implements Lifecycle, AutoCloseable {
         Pruner pruner = new Pruner(engine);
         // What fell due while the server was down goes before any client can count it.
         pruner.prune(Duration.ofDays(1));
-        every(Pruner.PERIOD, () -> pruner.prune(Pruner.BUDGET));
+        every(
+                Pruner.PERIOD,
+                watching.timing(Event.EXPIRE_CYCLE, () -> pruner.prune(Pruner.BUDGET)));
         // For the write that crossed the limit, and for a limit that was lowered.
         Room room = new Room(engine, new Work(engine));
-        every(Pruner.PERIOD, () -> room.make(0));
+        every(Pruner.PERIOD, watching.timing(Event.EVICTION_CYCLE, () -> room.make(0)));
         Duration tick = Duration.ofMillis(Connections.TICK_MILLIS);
         every(tick, statistics::sample);
+        every(tick, watching::followSettings);
         every(tick, tls::reloadIfDue);
         every(tick, localClients.readings()::closeDropped);
         if (network != null) {
@@ -258,6 +270,7 @@ public final class Server implements Lifecycle, AutoCloseable {
             every(tick, connections::inspect);
             network.listeners().accept(tls, connections::admit);
         }
+        serving = true;
     }
 
     private void every(Duration period, Runnable task) {
@@ -283,6 +296,15 @@ public final class Server implements Lifecycle, AutoCloseable {
         }
         LOG.error("Stopping, because the data in memory can no longer be trusted", cause);
         stop.complete(new Stop(() -> false, Duration.ZERO));
+    }
+
+    private Phase phase() {
+        if (stop.isDone()) {
+            return Phase.STOPPING;
+        }
+        return serving && engine.role().standing() != Role.Standing.LOADING
+                ? Phase.READY
+                : Phase.LOADING;
     }
 
     private Duration grace() {

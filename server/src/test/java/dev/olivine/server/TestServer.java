@@ -4,6 +4,8 @@ import dev.olivine.server.settings.CommandLine;
 import dev.olivine.server.settings.SettingsException;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -66,6 +68,12 @@ final class TestServer implements AutoCloseable {
             return server;
         } catch (SettingsException e) {
             throw new IllegalArgumentException(e);
+        }
+    }
+
+    static int freePort() throws IOException {
+        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return probe.getLocalPort();
         }
     }
 

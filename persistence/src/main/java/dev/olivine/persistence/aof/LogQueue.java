@@ -10,6 +10,7 @@ import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.ObjLongConsumer;
 
 /**
  * The meeting place of the units that append and the {@link LogWriter} that writes.
@@ -46,6 +47,7 @@ public final class LogQueue implements Log {
     private @Nullable Batch rotating;
     private @Nullable Batch spare;
     private long tail;
+    private long takenBytes;
     private boolean wanted;
     private boolean stopping;
 
@@ -60,6 +62,28 @@ public final class LogQueue implements Log {
 
     /** The first and last position of each run that was lost. */
     private final NavigableMap<Long, Long> lost = new ConcurrentSkipListMap<>();
+
+    private volatile ObjLongConsumer<Step> listener = (_, _) -> {};
+
+    @Override
+    public long queuedBytes() {
+        lock.lock();
+        try {
+            return takenBytes + filling.size() + (rotating == null ? 0 : rotating.size());
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public void timeWith(ObjLongConsumer<Step> listener) {
+        this.listener = listener;
+    }
+
+    /** Reports a step that has just ended. */
+    void took(Step step, long startedNanos) {
+        listener.accept(step, System.nanoTime() - startedNanos);
+    }
 
     @Override
     public void awaitRoom() {
@@ -222,6 +246,7 @@ public final class LogQueue implements Log {
                 wanted = false;
                 batch = swap();
             }
+            takenBytes = batch.size();
             return batch;
         } finally {
             lock.unlock();
@@ -232,6 +257,7 @@ public final class LogQueue implements Log {
         lock.lock();
         try {
             settled = batch.position;
+            takenBytes = 0;
             batch.clear();
             spare = batch;
             progressed.signalAll();
@@ -246,6 +272,7 @@ public final class LogQueue implements Log {
                 () -> {
                     logRefusal = mode == Mode.ON ? reason : null;
                     broken = true;
+                    takenBytes = 0;
                     filling.clear();
                     filling.address = nextFrameAddress;
                     rotating = null;

@@ -1,6 +1,7 @@
 package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.log.Log;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -266,7 +267,9 @@ public final class LogWriter {
 
     private void write(Batch batch, IncrementFile file) throws IOException {
         if (batch.size() > 0) {
+            long started = System.nanoTime();
             file.append(batch, clock.millis());
+            queue.took(Log.Step.WRITE, started);
             if (policy.get() == FsyncPolicy.ALWAYS) {
                 sync();
                 syncedPosition.accumulateAndGet(batch.position, Math::max);
@@ -307,7 +310,9 @@ public final class LogWriter {
             if (previous != null) {
                 close(files.removeFirst());
             }
+            long started = System.nanoTime();
             distrustOnFailure(file::sync);
+            queue.took(Log.Step.SYNC, started);
             previous = file;
         }
     }

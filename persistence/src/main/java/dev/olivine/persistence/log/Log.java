@@ -2,6 +2,8 @@ package dev.olivine.persistence.log;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.function.ObjLongConsumer;
+
 /**
  * Where the effects of units go. Positions only rise, and 0 is before them all.
  *
@@ -34,6 +36,20 @@ public interface Log {
                 @Override
                 public void await(long position) {}
             };
+
+    /** What a log does with its disk. */
+    enum Step {
+        WRITE,
+        SYNC
+    }
+
+    /** The bytes that were appended and are not yet written. */
+    default long queuedBytes() {
+        return 0;
+    }
+
+    /** Has someone hear how many nanoseconds each step took, on the thread that took it. */
+    default void timeWith(ObjLongConsumer<Step> listener) {}
 
     /** Waits while the queue is full. Call it with no shard locked. */
     void awaitRoom();

@@ -1,13 +1,14 @@
 package dev.olivine.server.access;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.persistence.disk.AtomicFile;
-import dev.olivine.persistence.disk.SystemDisk;
 import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.OperatorFile;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.settings.UserLine;
 
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,11 +16,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 
 /** Where users are kept between runs: the {@code aclfile}, or else the settings' own lines. */
 public final class UserFile {
@@ -33,6 +32,9 @@ public final class UserFile {
     private final Settings settings;
     private final Users users;
     private final Vocabulary vocabulary;
+
+    /** The users that the settings file gives, while that is known. */
+    private @Nullable List<String> fromSettingsFile;
 
     public UserFile(Settings settings, Users users, Vocabulary vocabulary) {
         this.settings = settings;
@@ -60,27 +62,37 @@ public final class UserFile {
                                 + " anyone");
             }
         }
+        if (settings.users().stream().noneMatch(line -> line.place().startsWith("--"))) {
+            fromSettingsFile = directiveValues();
+        }
     }
 
     /**
      * Replaces the aclfile in one step. It keeps its permissions, and a link to it stays a link.
      */
     public synchronized void save() throws IOException {
-        Path named = settings.path(Catalog.ACL.file);
-        boolean exists = Files.exists(named);
-        Path file = exists ? named.toRealPath() : named;
-        Set<PosixFilePermission> permissions =
-                exists
-                        ? Files.getPosixFilePermissions(file)
-                        : PosixFilePermissions.fromString("rw-------");
         byte[] text = (String.join("\n", users.lines()) + "\n").getBytes(ISO_8859_1);
-        AtomicFile.write(
-                new SystemDisk(),
-                file,
-                out -> {
-                    Files.setPosixFilePermissions(AtomicFile.temporary(file), permissions);
-                    out.write(text);
-                });
+        OperatorFile.replace(settings.path(Catalog.ACL.file), text);
+    }
+
+    /** For CONFIG REWRITE: the values of all {@code user} lines, unless the file's still hold. */
+    public synchronized Map<String, List<String>> changedDirectives() {
+        List<String> values = directiveValues();
+        if (hasAclfile() || values.equals(fromSettingsFile)) {
+            return Map.of();
+        }
+        fromSettingsFile = null;
+        return Map.of("user", values);
+    }
+
+    /** A line for the default user overrides {@code requirepass}, so none is added without need. */
+    private List<String> directiveValues() {
+        boolean hasDefaultLine =
+                settings.users().stream().anyMatch(line -> line.name().equals(Users.DEFAULT));
+        return users.lines().stream()
+                .filter(line -> hasDefaultLine || !line.equals(users.plainDefaultLine()))
+                .map(line -> new String(line.getBytes(ISO_8859_1), UTF_8).replaceFirst("user ", ""))
+                .toList();
     }
 
     private List<UserLine> read() throws IOException {

@@ -62,6 +62,11 @@ public final class Users implements Follower {
         return byName.values().stream().map(User::line).toList();
     }
 
+    /** The default user's line if nothing but {@code requirepass} is set. */
+    String plainDefaultLine() {
+        return new User(DEFAULT, Rights.all().withPassword(requirepass(settings))).line();
+    }
+
     public synchronized List<String> names() {
         return List.copyOf(byName.keySet());
     }

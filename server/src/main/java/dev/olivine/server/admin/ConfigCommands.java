@@ -7,6 +7,7 @@ import static dev.olivine.server.command.Tip.TO_ALL_NODES;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.olivine.protocol.Request;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.CommandTable;
@@ -67,6 +68,7 @@ public final class ConfigCommands {
                         .admin()
                         .anytime()
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
+                        .hides(ConfigCommands::isSecret)
                         .summary("Changes settings, all or none.")
                         .differs(
                                 "Setting `appendonly` replies once the switch is on disk, and is"
@@ -82,6 +84,17 @@ public final class ConfigCommands {
                         .summary("Sets INFO's counters back to zero.")
                         .runs(this::resetStatistics),
                 Help.of(table, "config"));
+    }
+
+    /** A name that is unknown may be a password's, mistyped, or the rest of one with a space. */
+    private static boolean isSecret(Request request, int word) {
+        if (word <= 2) {
+            return false;
+        }
+        boolean isValue = word % 2 == 1;
+        String name =
+                request.text(isValue ? word - 1 : word, Byte.MAX_VALUE).toLowerCase(Locale.ROOT);
+        return isValue ? !Catalog.hasPublicValue(name) : !Catalog.knows(name);
     }
 
     private void get(Call call) {

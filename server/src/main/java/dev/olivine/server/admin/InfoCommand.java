@@ -43,7 +43,8 @@ import java.util.function.Supplier;
 
 /** INFO and TIME. A field that would mean nothing here is left out, not filled with a zero. */
 public final class InfoCommand {
-    private static final Set<String> EVERY_SECTION = Set.of("default", "all", "everything");
+    private static final Set<String> EVERY_SECTION = Set.of("all", "everything");
+    private static final Set<String> NOT_BY_DEFAULT = Set.of("commandstats", "latencystats");
 
     /** What is fixed about a server from its start. */
     public record Identity(String runId, int port, long startedMillis, InstantSource clock) {}
@@ -69,6 +70,9 @@ public final class InfoCommand {
                     new Part("Stats", this::stats),
                     new Part("Replication", (section, _) -> replication(section)),
                     new Part("CPU", (section, _) -> ProcessUsage.addCpu(section)),
+                    new Part("Commandstats", (section, _) -> commandstats(section)),
+                    new Part("Errorstats", (section, _) -> errorstats(section)),
+                    new Part("Latencystats", (section, _) -> latencystats(section)),
                     new Part("Cluster", (section, _) -> section.flag("cluster_enabled", false)),
                     new Part("Keyspace", this::keyspace));
 
@@ -133,10 +137,12 @@ public final class InfoCommand {
         while (call.hasNext()) {
             wanted.add(call.nextText().toLowerCase(Locale.ROOT));
         }
-        boolean all = wanted.isEmpty() || !Collections.disjoint(wanted, EVERY_SECTION);
+        boolean usual = wanted.isEmpty() || wanted.contains("default");
+        boolean all = !Collections.disjoint(wanted, EVERY_SECTION);
         StringJoiner text = new StringJoiner("\r\n");
         for (Part part : parts) {
-            if (all || wanted.contains(part.title().toLowerCase(Locale.ROOT))) {
+            String name = part.title().toLowerCase(Locale.ROOT);
+            if (all || wanted.contains(name) || (usual && !NOT_BY_DEFAULT.contains(name))) {
                 Section section = new Section(part.title());
                 part.writer().accept(section, call.unit());
                 text.add(section.toString());
@@ -251,7 +257,8 @@ public final class InfoCommand {
             section.field(counter.name().toLowerCase(Locale.ROOT), statistics.count(counter));
         }
         Unit.Totals totals = statistics.sinceReset(unit);
-        section.field("instantaneous_ops_per_sec", statistics.commandsPerSecond())
+        section.field("total_commands_processed", statistics.commands().calls())
+                .field("instantaneous_ops_per_sec", statistics.commandsPerSecond())
                 .field("expired_keys", totals.expired())
                 .field("expired_fields", totals.expiredFields())
                 .field("evicted_keys", totals.evicted())
@@ -265,6 +272,18 @@ public final class InfoCommand {
 
     private void replication(Section section) {
         replication.get().forEach(section::field);
+    }
+
+    private void commandstats(Section section) {
+        CommandSections.addCounts(section, statistics.commands());
+    }
+
+    private void errorstats(Section section) {
+        statistics.errors().forEach((code, n) -> section.field("errorstat_" + code, "count=" + n));
+    }
+
+    private void latencystats(Section section) {
+        CommandSections.addPercentiles(section, statistics.commands(), settings);
     }
 
     private void keyspace(Section section, Unit unit) {

@@ -1,13 +1,13 @@
 package dev.olivine.server.admin;
 
-import static dev.olivine.server.session.Counters.Counter.TOTAL_COMMANDS_PROCESSED;
-
 import dev.olivine.persistence.Persistence;
+import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.session.Counters;
 import dev.olivine.storage.Unit;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Map;
 import java.util.function.LongSupplier;
 
 /**
@@ -19,15 +19,21 @@ public final class Statistics {
     private record Sample(long nanos, long commands) {}
 
     private final Counters counters;
+    private final CommandTable table;
     private final Persistence persistence;
     private final LongSupplier usedMemory;
     private final Deque<Sample> samples = new ArrayDeque<>();
     private Unit.Totals atReset = new Unit.Totals(0, 0, 0, 0, 0, 0);
     private long peakMemory;
 
-    public Statistics(Counters counters, Persistence persistence, LongSupplier usedMemory) {
+    public Statistics(
+            Counters counters,
+            CommandTable table,
+            Persistence persistence,
+            LongSupplier usedMemory) {
         this.persistence = persistence;
         this.counters = counters;
+        this.table = table;
         this.usedMemory = usedMemory;
     }
 
@@ -36,18 +42,27 @@ public final class Statistics {
         if (samples.size() == SAMPLES) {
             samples.removeFirst();
         }
-        samples.addLast(new Sample(System.nanoTime(), counters.of(TOTAL_COMMANDS_PROCESSED).sum()));
+        samples.addLast(new Sample(System.nanoTime(), table.calls()));
         peakMemory();
     }
 
     /** Every shard must be locked. */
     public synchronized void reset(Unit unit) {
         counters.reset();
+        table.all().forEach(node -> node.command().tally().reset());
         persistence.saving().resetRuns();
         persistence.rewriting().resetRuns();
         samples.clear();
         atReset = unit.totals();
         peakMemory = 0;
+    }
+
+    CommandTable commands() {
+        return table;
+    }
+
+    Map<String, Long> errors() {
+        return counters.errors().byCode();
     }
 
     long count(Counters.Counter counter) {

@@ -266,6 +266,10 @@ public final class Call extends Arguments {
         return work.lastWritePosition();
     }
 
+    boolean hasWish() {
+        return wish != null;
+    }
+
     /** What the command that has just run waits for, if anything. */
     @Nullable Wish takeWish() {
         Wish taken = wish;

@@ -1,6 +1,7 @@
 package dev.olivine.server.command;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.server.measure.Tally;
 
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,13 @@ public final class Command {
     final boolean blocks;
     final boolean isSubcommand;
     final boolean runsWhenSubscribed;
+    final boolean isFast;
+
+    /** Monitors are shown it as it begins, ahead of the commands that it runs. */
+    final boolean runsScript;
+
+    final Secrets secrets;
+    final Tally tally = new Tally();
     private final String name;
     private final int arity;
     private final Set<Flag> flags;
@@ -82,6 +90,11 @@ public final class Command {
         this.writes = flags.contains(Flag.WRITE);
         this.mayWrite = declared.mayWrite;
         this.reads = flags.contains(Flag.READONLY);
+        this.isFast = flags.contains(Flag.FAST);
+        this.runsScript = flags.contains(Flag.SKIP_MONITOR);
+        // What may be sent before AUTH may be a way to log in, so it is hidden unless it says more.
+        Secrets usual = flags.contains(Flag.NO_AUTH) ? Secrets.from(1) : Secrets.NONE;
+        this.secrets = declared.secrets == null ? usual : declared.secrets;
         this.blocks = flags.contains(Flag.BLOCKING);
         this.grows = flags.contains(Flag.DENYOOM);
     }
@@ -146,6 +159,11 @@ public final class Command {
         return declared.keyUse == null ? spec.use() : declared.keyUse.apply(request);
     }
 
+    /** Its calls on this server. */
+    public Tally tally() {
+        return tally;
+    }
+
     public String summary() {
         return declared.summary;
     }
@@ -172,6 +190,7 @@ public final class Command {
         private @Nullable String event;
         private Scope scope = Scope.KEYS;
         private @Nullable Predicate<Request> locksEveryShardIf;
+        private @Nullable Secrets secrets;
         private int arity = 1;
         private boolean runsWhenSubscribed;
         private boolean mayWrite;
@@ -260,6 +279,12 @@ public final class Command {
         /** Names the keyspace event of its writes, if that is not the command's own name. */
         public Builder notifies(String event) {
             this.event = event;
+            return this;
+        }
+
+        /** Keeps words out of the command logs and MONITOR. */
+        public Builder hides(Secrets secrets) {
+            this.secrets = secrets;
             return this;
         }
 

@@ -3,6 +3,7 @@ package dev.olivine.server.command;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.server.measure.Tally;
 
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,19 @@ public final class CommandTable {
     /** Commands and subcommands, by name. */
     public Collection<Node> all() {
         return new TreeMap<>(byName).values();
+    }
+
+    /** The figures of the commands that have been used, by name. */
+    public Map<String, Tally.Totals> totals() {
+        Map<String, Tally.Totals> totals = new TreeMap<>();
+        byName.forEach((name, node) -> totals.put(name, node.command().tally.totals()));
+        totals.values().removeIf(Tally.Totals::isEmpty);
+        return totals;
+    }
+
+    /** The calls of all commands. */
+    public long calls() {
+        return all().stream().mapToLong(node -> node.command().tally.calls()).sum();
     }
 
     public List<Node> topLevel() {

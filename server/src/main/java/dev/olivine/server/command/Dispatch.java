@@ -2,6 +2,7 @@ package dev.olivine.server.command;
 
 import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.measure.Instruments;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.session.Session;
 import dev.olivine.server.settings.Settings;
@@ -13,9 +14,10 @@ public record Dispatch(
         CommandTable table,
         Settings settings,
         Counters counters,
-        Guard guard) {
+        Guard guard,
+        Instruments instruments) {
     public Dispatch on(Engine engine, CommandTable table) {
-        return new Dispatch(engine, waiters, table, settings, counters, guard);
+        return new Dispatch(engine, waiters, table, settings, counters, guard, instruments);
     }
 
     public Executor newExecutor(Session session) {

@@ -1,7 +1,6 @@
 package dev.olivine.server.command;
 
 import static dev.olivine.server.session.Counters.Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS;
-import static dev.olivine.server.session.Counters.Counter.TOTAL_COMMANDS_PROCESSED;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
@@ -11,6 +10,7 @@ import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Room;
 import dev.olivine.server.engine.Work;
+import dev.olivine.server.measure.Pulse;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Session;
@@ -26,7 +26,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.util.Objects;
-import java.util.concurrent.atomic.LongAdder;
 
 /** Runs one client's requests: checks each, locks what it needs, runs it and logs it. */
 public final class Executor {
@@ -51,10 +50,10 @@ public final class Executor {
     private final Settings settings;
     private final Counters counters;
     private final Guard guard;
-    private final LongAdder commandsProcessed;
     private final Session session;
     private final Work work;
     private final Call call;
+    private final Meter meter;
     private final Room room;
     private final Monopoly monopoly;
 
@@ -80,11 +79,11 @@ public final class Executor {
         this.settings = dispatch.settings();
         this.counters = dispatch.counters();
         this.guard = dispatch.guard();
-        this.commandsProcessed = counters.of(TOTAL_COMMANDS_PROCESSED);
         this.session = session;
         Fetcher fetcher = new Fetcher(engine, session.allowance());
         this.work = new Work(engine, fetcher);
         this.call = new Call(engine.keyspace(), session, work, this::runQueued);
+        this.meter = new Meter(dispatch, session, call);
         this.room = new Room(engine, work);
         this.monopoly = engine.keyspace().monopoly();
         work.unit().waitForMonopoly(false);
@@ -96,10 +95,15 @@ public final class Executor {
     }
 
     /**
-     * Tells where to see the requests that wait behind the one being run. Only speed depends on it.
+     * Tells where to see the requests that wait behind the one being run. From then on, calls are
+     * counted in batches, each of which ends with {@link #publishCounts}.
      */
     public void lookAheadIn(RequestReader pipeline) {
         this.pipeline = pipeline;
+    }
+
+    public void publishCounts() {
+        meter.publish();
     }
 
     /**
@@ -162,7 +166,10 @@ public final class Executor {
         failable = true;
         work.unit().waitForMonopoly(true);
         try {
-            return resumed.finish(work);
+            int replyStart = session.reply().size();
+            long seen = resumed.finish(work);
+            meter.endWait(replyStart);
+            return seen;
         } finally {
             work.unit().waitForMonopoly(false);
         }
@@ -210,6 +217,7 @@ public final class Executor {
 
     /** Drops the client's transaction and watch, and any request that is blocked. */
     public void reset() {
+        meter.publish();
         work.unit().waitForMonopoly(true);
         if (blocked != null) {
             blocked.abandon(work);
@@ -239,6 +247,9 @@ public final class Executor {
     }
 
     private void finish() {
+        if (pipeline == null) {
+            meter.publish();
+        }
         call.forgetLargeRequest();
         if (coldStart != null) {
             coldStart.finish();
@@ -428,6 +439,9 @@ public final class Executor {
         Reply reply = session.reply();
         int replyStart = reply.size();
         long edits = work.unit().edits();
+        Request request = call.request();
+        Pulse.Beat beat = meter.beat();
+        long started = meter.begin(command, request);
         try {
             call.run(command);
         } catch (RuntimeException | Error e) {
@@ -436,12 +450,15 @@ public final class Executor {
             }
             faults.answer(command, e, work.unit().edits() != edits, reply);
         }
-        commandsProcessed.increment();
+        meter.end(command, request, beat, started, replyStart);
         session.countCommand();
     }
 
     /** Answers a request that did not run. A transaction cannot go on without it. */
     private void reject(@Nullable Command command, String error) {
+        if (command != null) {
+            command.tally.reject();
+        }
         Transaction transaction = session.transaction();
         if (command != null && isExec(command)) {
             if (monopoly.isHeld()) {

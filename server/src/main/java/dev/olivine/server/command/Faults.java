@@ -1,7 +1,5 @@
 package dev.olivine.server.command;
 
-import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
-
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.UnreadableValueException;
 import dev.olivine.storage.WrongTypeException;
@@ -28,7 +26,7 @@ final class Faults {
     }
 
     void error(String text, Reply reply) {
-        dispatch.counters().of(TOTAL_ERROR_REPLIES).increment();
+        dispatch.counters().countError(text);
         reply.error(text);
     }
 

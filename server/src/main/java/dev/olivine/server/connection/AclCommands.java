@@ -23,6 +23,7 @@ import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Guard;
 import dev.olivine.server.command.Help;
 import dev.olivine.server.command.RuleNames;
+import dev.olivine.server.command.Secrets;
 import dev.olivine.server.pubsub.Kind;
 import dev.olivine.server.pubsub.Subscriber;
 import dev.olivine.server.session.Clients;
@@ -72,14 +73,17 @@ public final class AclCommands {
                         .minArity(3)
                         .summary("Makes or changes a user, by all of the rules or none.")
                         .differs("An error never quotes a password. A name cannot be empty.")
+                        .hides(Secrets.from(2))
                         .runs(this::setUser),
                 change("acl|deluser username...")
                         .minArity(3)
                         .summary("Deletes users, and closes their connections.")
+                        .hides(Secrets.from(2))
                         .runs(this::deleteUsers),
                 admin("acl|getuser username")
                         .arity(3)
                         .summary("Describes a user.")
+                        .hides(Secrets.from(2))
                         .runs(call -> AclReplies.user(call.reply(), users.named(call.nextText()))),
                 admin("acl|list")
                         .arity(2)
@@ -104,6 +108,7 @@ public final class AclCommands {
                 admin("acl|dryrun username command [argument...]")
                         .minArity(4)
                         .summary("Says whether a user could run a command.")
+                        .hides(Secrets.from(2))
                         .runs(this::dryRun),
                 admin("acl|log [count | RESET]")
                         .minArity(2)

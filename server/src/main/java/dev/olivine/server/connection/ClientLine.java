@@ -70,7 +70,8 @@ public final class ClientLine {
     static String flags(Client client) {
         Session session = client.session();
         String flags =
-                (session.isSubscribed() ? "P" : "")
+                (session.isMonitor() ? "O" : "")
+                        + (session.isSubscribed() ? "P" : "")
                         + (session.transaction() != null ? "x" : "")
                         + (session.isBlocked() ? "b" : "")
                         + (session.isClosing() ? "c" : "")
@@ -85,7 +86,7 @@ public final class ClientLine {
         return subscriber == null ? 0 : subscriber.count(kind);
     }
 
-    static String address(SocketAddress address) {
+    public static String address(SocketAddress address) {
         if (!(address instanceof InetSocketAddress inet)) {
             return address + ":0";
         }

@@ -122,8 +122,7 @@ public final class SubscribeCommands {
                 throw CommandException.error(
                         "subscriptions need a connection; in process, only publishing works");
             }
-            subscriber = channels.newSubscriber(client.account(), client.link());
-            call.session().beginSubscriptions(subscriber);
+            subscriber = client.subscriberOf(channels);
         }
         if (!call.inTransaction()) {
             call.session().silence().exempt();

@@ -32,6 +32,10 @@ final class Daemon {
 
     /** Returns once the data is safe and the server has stopped. */
     void run() throws IOException {
+        // The JDK's HTTP server takes its limits only for the whole JVM.
+        System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "128");
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
+        System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "60");
         Runtime.getRuntime().addShutdownHook(new Thread(this::onSignal, "olivine-signal"));
         LOG.info("Olivine {} is starting on {}", Version.OLIVINE, settings.get(Catalog.DIR));
         if (!settings.ignored().isEmpty()) {

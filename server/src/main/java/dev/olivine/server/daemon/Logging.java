@@ -3,47 +3,135 @@ package dev.olivine.server.daemon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.LogLevel;
 import dev.olivine.server.settings.Settings;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.ILoggerFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Marker;
+import org.slf4j.event.Level;
+import org.slf4j.helpers.LegacyAbstractLogger;
+import org.slf4j.helpers.MessageFormatter;
 
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
+import java.time.InstantSource;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 
 /**
- * Sets slf4j-simple up. It reads its properties once, so this must come before the first logger.
+ * The daemon's log. It follows {@code loglevel} as that changes, and opens {@code logfile} anew for
+ * each line, as Redis does, so that the file can be rotated with no signal.
  */
-final class Logging {
-    private Logging() {}
+final class Logging extends LegacyAbstractLogger implements ILoggerFactory {
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSXXX")
+                    .withZone(ZoneId.systemDefault());
 
-    static void configure(Settings settings) throws IOException {
-        String file = settings.get(Catalog.LOGFILE);
-        if (!file.isEmpty()) {
-            // slf4j-simple would empty the file at each start.
-            var path = Files.createDirectories(settings.get(Catalog.DIR)).resolve(file);
-            System.setOut(new PrintStream(new FileOutputStream(path.toFile(), true), true, UTF_8));
+    /** Until there are settings, as in a tool, only errors are shown, on standard error. */
+    private volatile @Nullable Settings settings;
+
+    /** Must come before the first logger. */
+    static Logging install() {
+        System.setProperty("slf4j.provider", LogBackend.class.getName());
+        System.setProperty("slf4j.internal.verbosity", "WARN");
+        return (Logging) LoggerFactory.getILoggerFactory();
+    }
+
+    /** Throws if the log's file cannot be written. */
+    void follow(Settings settings) throws IOException {
+        if (!settings.get(Catalog.LOGFILE).isEmpty()) {
+            Files.createDirectories(settings.get(Catalog.DIR));
+            append(settings, "");
         }
-        set("logFile", "System.out");
-        set("showDateTime", "true");
-        set("dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX");
-        set("showThreadName", "false");
-        set("showLogName", "false");
-        set(
-                "defaultLogLevel",
-                switch (settings.get(Catalog.LOGLEVEL)) {
-                    case DEBUG, VERBOSE -> "debug";
-                    case NOTICE -> "info";
-                    case WARNING -> "warn";
-                    case NOTHING -> "off";
-                });
+        this.settings = settings;
     }
 
-    /** For a tool, whose own report is on standard output. */
-    static void showOnlyErrors() {
-        set("defaultLogLevel", "error");
+    @Override
+    public Logger getLogger(String name) {
+        return this;
     }
 
-    private static void set(String name, String value) {
-        System.setProperty("org.slf4j.simpleLogger." + name, value);
+    @Override
+    public boolean isTraceEnabled() {
+        return false;
+    }
+
+    @Override
+    public boolean isDebugEnabled() {
+        return shows(LogLevel.VERBOSE);
+    }
+
+    @Override
+    public boolean isInfoEnabled() {
+        return shows(LogLevel.NOTICE);
+    }
+
+    @Override
+    public boolean isWarnEnabled() {
+        return shows(LogLevel.WARNING);
+    }
+
+    @Override
+    public boolean isErrorEnabled() {
+        return settings == null || shows(LogLevel.WARNING);
+    }
+
+    @Override
+    protected @Nullable String getFullyQualifiedCallerName() {
+        return null;
+    }
+
+    @Override
+    protected void handleNormalizedLoggingCall(
+            Level level, Marker marker, String pattern, Object[] arguments, Throwable cause) {
+        // A message may quote a client, who must not be able to forge a line.
+        String message =
+                String.valueOf(MessageFormatter.basicArrayFormat(pattern, arguments))
+                        .replaceAll("\\p{Cntrl}", " ");
+        StringWriter entry = new StringWriter();
+        entry.append(now() + " [" + level + "] " + message + "\n");
+        if (cause != null) {
+            cause.printStackTrace(new PrintWriter(entry));
+        }
+        write(entry.toString());
+    }
+
+    private boolean shows(LogLevel level) {
+        Settings current = settings;
+        return current != null && current.get(Catalog.LOGLEVEL).compareTo(level) <= 0;
+    }
+
+    private void write(String entry) {
+        Settings current = settings;
+        if (current == null) {
+            System.err.print(entry);
+        } else if (current.get(Catalog.LOGFILE).isEmpty()) {
+            System.out.print(entry);
+        } else {
+            try {
+                append(current, entry);
+            } catch (IOException e) {
+                System.err.print(entry);
+            }
+        }
+    }
+
+    private static void append(Settings settings, String text) throws IOException {
+        // Unlike a channel, this stream is not closed by an interrupt.
+        try (OutputStream out =
+                new FileOutputStream(settings.path(Catalog.LOGFILE).toFile(), true)) {
+            out.write(text.getBytes(UTF_8));
+        }
+    }
+
+    private static String now() {
+        return TIME.format(InstantSource.system().instant());
     }
 }

@@ -54,13 +54,13 @@ public final class Main {
     }
 
     private static int run(List<String> arguments) {
+        Logging logging = Logging.install();
         try {
             if (Tools.areNamedBy(arguments)) {
-                Logging.showOnlyErrors();
                 return Tools.run(arguments, Environment.system(), System.out::println) ? 0 : 1;
             }
             Settings settings = CommandLine.parse(arguments);
-            Logging.configure(settings);
+            logging.follow(settings);
             new Daemon(settings).run();
             return 0;
         } catch (SettingsException e) {

@@ -1,7 +1,5 @@
 package dev.olivine.server.local;
 
-import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
-
 import dev.olivine.persistence.log.Log;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.command.Dispatch;
@@ -160,7 +158,7 @@ public final class LocalClient implements AutoCloseable {
         if (transaction != null) {
             transaction.doom();
         }
-        dispatch.counters().of(TOTAL_ERROR_REPLIES).increment();
+        dispatch.counters().countError(error);
         return new ErrorReply(error);
     }
 }

@@ -15,6 +15,10 @@ public final class BufferPool {
         this.capacity = capacity;
     }
 
+    public long capacity() {
+        return capacity;
+    }
+
     public long usedBytes() {
         return used.get();
     }

@@ -131,7 +131,7 @@ final class Connection implements Link, RequestLimits {
         long timeoutMillis = settings.get(Catalog.TIMEOUT) * 1000L;
         if (now >= closeAt
                 || (!working
-                        && !session.isSubscribed()
+                        && !session.isListening()
                         && session.waiter() == null
                         && timeoutMillis > 0
                         && idleMillis > timeoutMillis + Connections.TICK_MILLIS)) {
@@ -240,7 +240,7 @@ final class Connection implements Link, RequestLimits {
 
     /** Returns false if a message came first. */
     private boolean awaitInput(@Nullable Subscriber subscriber) {
-        if (subscriber == null || !subscriber.isSubscribed()) {
+        if (subscriber == null || !subscriber.isListening()) {
             return true;
         }
         return inbox.awaitInputOr(() -> hasMail(subscriber));

@@ -74,6 +74,6 @@ final class OutputRules {
 
     private OutputLimit limit() {
         OutputLimits limits = settings.get(Catalog.CLIENT_OUTPUT_BUFFER_LIMIT);
-        return session.isSubscribed() ? limits.pubsub() : limits.normal();
+        return session.isListening() ? limits.pubsub() : limits.normal();
     }
 }

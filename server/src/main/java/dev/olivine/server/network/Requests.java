@@ -1,7 +1,5 @@
 package dev.olivine.server.network;
 
-import static dev.olivine.server.session.Counters.Counter.TOTAL_ERROR_REPLIES;
-
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
@@ -60,6 +58,7 @@ final class Requests {
      */
     boolean run() throws IOException {
         boolean needsInput = runUntilFull();
+        executor.publishCounts();
         held.release();
         return needsInput;
     }
@@ -124,7 +123,7 @@ final class Requests {
             return true;
         }
         Reply reply = session.reply();
-        if (!subscriber.isSubscribed() && reply.version() == 2) {
+        if (!subscriber.isListening() && reply.version() == 2) {
             // What a transaction's brief subscription caught would be taken for a reply.
             subscriber.mailbox().discard();
         }
@@ -136,7 +135,7 @@ final class Requests {
     }
 
     void refuse(String error) {
-        counters.of(TOTAL_ERROR_REPLIES).increment();
+        counters.countError(error);
         session.reply().error(error);
         session.closeAfterReply();
     }

@@ -24,7 +24,9 @@ public final class Channels {
     private final Map<Bytes, Set<Mailbox>> channels = new HashMap<>();
     private final Map<Bytes, Set<Mailbox>> patterns = new LinkedHashMap<>();
     private final Map<Bytes, Set<Mailbox>> shardChannels = new HashMap<>();
+    private final Set<Mailbox> monitors = new LinkedHashSet<>();
     private volatile boolean hasSubscribers;
+    private volatile boolean hasMonitors;
 
     public Channels(Log log) {
         this.log = log;
@@ -57,6 +59,19 @@ public final class Channels {
                         Bytes.of(channel.toArray()),
                         Bytes.of(payload.toArray()),
                         logPosition));
+    }
+
+    public boolean hasMonitors() {
+        return hasMonitors;
+    }
+
+    public synchronized void showMonitors(String line) {
+        var _ = offer(new MonitorLine(line), monitors);
+    }
+
+    synchronized void setMonitor(Mailbox mailbox, boolean on) {
+        var _ = on ? monitors.add(mailbox) : monitors.remove(mailbox);
+        hasMonitors = !monitors.isEmpty();
     }
 
     /** The names that have a subscriber. */
@@ -98,7 +113,7 @@ public final class Channels {
         return reached;
     }
 
-    private static int offer(Message message, Set<Mailbox> mailboxes) {
+    private static int offer(Mail message, Set<Mailbox> mailboxes) {
         for (Mailbox mailbox : mailboxes) {
             mailbox.offer(message);
         }

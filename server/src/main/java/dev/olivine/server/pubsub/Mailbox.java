@@ -16,7 +16,7 @@ public final class Mailbox {
     private final Log log;
     private final Allowance allowance;
     private final Recipient recipient;
-    private final Queue<Message> queue = new ConcurrentLinkedQueue<>();
+    private final Queue<Mail> queue = new ConcurrentLinkedQueue<>();
     private final AtomicLong bytes = new AtomicLong();
     private volatile boolean overflowed;
 
@@ -53,7 +53,7 @@ public final class Mailbox {
             batchBytes = bytes.get();
         }
         while (batchBytes > 0 && out.size() < maxBufferBytes) {
-            Message message = take();
+            Mail message = take();
             batchBytes -= message.bytes();
             long position = message.logPosition().join();
             log.await(position);
@@ -73,7 +73,7 @@ public final class Mailbox {
         }
     }
 
-    void offer(Message message) {
+    void offer(Mail message) {
         long size = message.bytes();
         if (overflowed) {
             return;
@@ -89,8 +89,8 @@ public final class Mailbox {
         }
     }
 
-    private Message take() {
-        Message message = queue.remove();
+    private Mail take() {
+        Mail message = queue.remove();
         bytes.addAndGet(-message.bytes());
         allowance.release(message.bytes());
         return message;

@@ -17,22 +17,22 @@ record Message(
         @Nullable Bytes pattern,
         Bytes channel,
         Bytes payload,
-        CompletableFuture<Long> logPosition) {
-    /** About what RESP puts around the words, and what the objects take meanwhile. */
-    private static final int OVERHEAD_BYTES = 128;
-
+        CompletableFuture<Long> logPosition)
+        implements Mail {
     Message matching(Bytes pattern) {
         return new Message(Kind.PATTERN, pattern, channel, payload, logPosition);
     }
 
-    long bytes() {
+    @Override
+    public long bytes() {
         return (pattern == null ? 0L : pattern.length())
                 + channel.length()
                 + payload.length()
                 + OVERHEAD_BYTES;
     }
 
-    void writeTo(RespWriter out) {
+    @Override
+    public void writeTo(RespWriter out) {
         out.push(pattern == null ? 3 : 4);
         out.bulk(kind.message());
         if (pattern != null) {

@@ -22,6 +22,7 @@ public final class Subscriber {
     // Changed under this object's monitor, which is taken before the lock of Channels.
     private final Map<Kind, Set<Bytes>> names = new EnumMap<>(Kind.class);
     private volatile int total;
+    private volatile boolean monitors;
     private boolean closed;
 
     Subscriber(Channels channels, Allowance allowance, Mailbox mailbox) {
@@ -39,6 +40,23 @@ public final class Subscriber {
 
     public boolean isSubscribed() {
         return total > 0;
+    }
+
+    public boolean isMonitor() {
+        return monitors;
+    }
+
+    /** Whether its mailbox may fill while its client sends nothing. */
+    public boolean isListening() {
+        return isSubscribed() || monitors;
+    }
+
+    /** Has it sent a line for each command, until it is closed. */
+    public synchronized void monitor() {
+        if (!closed) {
+            monitors = true;
+            channels.setMonitor(mailbox, true);
+        }
     }
 
     public synchronized int count(Kind kind) {
@@ -79,6 +97,10 @@ public final class Subscriber {
     /** Ends every subscription, for good. */
     public synchronized void close() {
         closed = true;
+        if (monitors) {
+            monitors = false;
+            channels.setMonitor(mailbox, false);
+        }
         for (Kind kind : Kind.values()) {
             names(kind).forEach(name -> remove(kind, name));
         }

@@ -1,6 +1,8 @@
 package dev.olivine.server.session;
 
 import dev.olivine.server.memory.Account;
+import dev.olivine.server.pubsub.Channels;
+import dev.olivine.server.pubsub.Subscriber;
 
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +15,17 @@ import java.util.concurrent.atomic.AtomicLong;
 /** The clients that are connected now. */
 public final class Clients {
     /** A session, its connection and its memory. */
-    public record Client(Session session, Link link, Account account) {}
+    public record Client(Session session, Link link, Account account) {
+        /** Its subscriber, made at the first use. Only its own thread may ask. */
+        public Subscriber subscriberOf(Channels channels) {
+            Subscriber subscriber = session.subscriber();
+            if (subscriber == null) {
+                subscriber = channels.newSubscriber(account, link);
+                session.beginSubscriptions(subscriber);
+            }
+            return subscriber;
+        }
+    }
 
     private final AtomicLong lastId = new AtomicLong();
     private final Map<Long, Client> byId = new ConcurrentHashMap<>();

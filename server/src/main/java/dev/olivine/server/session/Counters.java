@@ -8,7 +8,6 @@ public final class Counters {
     /** The names are INFO's, in upper case. */
     public enum Counter {
         TOTAL_CONNECTIONS_RECEIVED,
-        TOTAL_COMMANDS_PROCESSED,
         TOTAL_NET_INPUT_BYTES,
         TOTAL_NET_OUTPUT_BYTES,
         REJECTED_CONNECTIONS,
@@ -26,6 +25,8 @@ public final class Counters {
 
     private final LongAdder[] counts = new LongAdder[Counter.values().length];
 
+    private final ErrorCounts errors = new ErrorCounts();
+
     public Counters() {
         Arrays.setAll(counts, _ -> new LongAdder());
     }
@@ -35,7 +36,18 @@ public final class Counters {
         return counts[counter.ordinal()];
     }
 
+    /** Counts an error reply, given with its code. */
+    public void countError(String error) {
+        of(Counter.TOTAL_ERROR_REPLIES).increment();
+        errors.add(error);
+    }
+
+    public ErrorCounts errors() {
+        return errors;
+    }
+
     public void reset() {
+        errors.clear();
         for (LongAdder count : counts) {
             count.reset();
         }

@@ -183,6 +183,17 @@ public final class Session {
         return current != null && current.isSubscribed();
     }
 
+    /** Whether the client waits for messages or for MONITOR's lines. */
+    public boolean isListening() {
+        Subscriber current = subscriber;
+        return current != null && current.isListening();
+    }
+
+    public boolean isMonitor() {
+        Subscriber current = subscriber;
+        return current != null && current.isMonitor();
+    }
+
     /** RESP2 cannot tell a message from a reply, so its subscribers may send few commands. */
     public boolean isInSubscribedMode() {
         return isSubscribed() && reply.version() == 2;

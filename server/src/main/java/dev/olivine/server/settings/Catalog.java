@@ -388,12 +388,13 @@ public final class Catalog {
                     10,
                     CHANGEABLE,
                     "Seconds that clients get to take their last replies at shutdown.");
+    public static final WatchSettings WATCH = new WatchSettings();
     public static final Setting<LogLevel> LOGLEVEL =
             declare(
                     "loglevel",
                     Type.choice(List.of(LogLevel.values())),
                     LogLevel.NOTICE,
-                    IMMUTABLE,
+                    CHANGEABLE,
                     "How much the server logs.");
     public static final Setting<String> LOGFILE =
             declare(
@@ -415,6 +416,21 @@ public final class Catalog {
     /** The settings, in the order of the manual. */
     public static List<Setting<?>> all() {
         return Collections.unmodifiableList(ALL);
+    }
+
+    /** Whether a name, in lower case, is a setting's or an ignored knob's. */
+    public static boolean knows(String name) {
+        return find(name) != null || IgnoredKnobs.contains(name);
+    }
+
+    /** Whether a name is known, and not that of a password or of whom it logs in. */
+    public static boolean hasPublicValue(String name) {
+        return knows(name) && !isPassword(name) && !name.matches("(master|primary)(auth|user)");
+    }
+
+    static boolean isPassword(String name) {
+        Setting<?> setting = find(name);
+        return setting != null && setting.isPassword();
     }
 
     /** Finds a setting by a name in lower case. */

@@ -25,7 +25,11 @@ record Directive(String place, String name, List<String> words) {
 
     /** The words with single spaces between, whether they came apart or in one pair of quotes. */
     String text() {
-        return String.join(" ", words).strip().replaceAll("\\s+", " ");
+        return spaced(String.join(" ", words));
+    }
+
+    static String spaced(String text) {
+        return text.strip().replaceAll("\\s+", " ");
     }
 
     /** The text in lower case, with HOCON's other spellings of yes and no made into Redis's. */

@@ -47,13 +47,18 @@ final class Draft {
         addToSave = false;
     }
 
+    /** The settings as they stand, whether or not a server could start with them. */
+    Settings soFar(@Nullable Path file) {
+        return new Settings(file, users, ignored, values.clone());
+    }
+
     Settings finish(@Nullable Path file) throws SettingsException {
         if (!unmet.isEmpty()) {
             List<String> problems =
                     unmet.entrySet().stream().map(e -> explain(e.getKey(), e.getValue())).toList();
             throw new SettingsException(String.join("\n", problems));
         }
-        Settings settings = new Settings(file, users, ignored, values.clone());
+        Settings settings = soFar(file);
         if (settings.lacksLogForValues()) {
             throw new SettingsException(Settings.VALUES_NEED_LOG);
         }

@@ -39,7 +39,7 @@ final class FileLoader {
 
     void load(Path file) throws SettingsException {
         try {
-            read(file);
+            load(file, text(file, bytes(file)));
         } catch (IOException e) {
             throw new SettingsException(cannotRead(file, e));
         }
@@ -49,8 +49,8 @@ final class FileLoader {
         accept(flag, List.of(WORKING_DIRECTORY));
     }
 
-    private void read(Path file) throws IOException, SettingsException {
-        String text = text(file);
+    /** Reads a text as if it were in the file. */
+    void load(Path file, String text) throws SettingsException {
         Path beside = file.resolveSibling("");
         reading.push(file);
         if (HoconSyntax.isUsedIn(text)) {
@@ -63,11 +63,13 @@ final class FileLoader {
         reading.pop();
     }
 
-    private static String text(Path file) throws IOException, SettingsException {
-        byte[] bytes;
+    static byte[] bytes(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
-            bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+            return in.readNBytes(MAX_FILE_BYTES + 1);
         }
+    }
+
+    static String text(Path file, byte[] bytes) throws SettingsException {
         if (bytes.length > MAX_FILE_BYTES) {
             throw new SettingsException(file.toString(), "larger than the limit of 1 MiB");
         }
@@ -117,7 +119,7 @@ final class FileLoader {
             if (++filesRead > MAX_FILES) {
                 throw include.error("more than " + MAX_FILES + " files are included");
             }
-            read(file);
+            load(file, text(file, bytes(file)));
         } catch (IOException e) {
             throw include.error(cannotRead(file, e));
         }

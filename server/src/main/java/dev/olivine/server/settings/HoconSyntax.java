@@ -50,11 +50,18 @@ final class HoconSyntax {
 
     private final Path file;
     private final String text;
+    private final List<Field> fields = new ArrayList<>();
     private Config earlier = ConfigFactory.empty();
+    private int end;
+
+    // The offsets of the field that is being read, less the space around it. -1 until it begins.
+    private int fieldStart = -1;
+    private int fieldEnd;
 
     HoconSyntax(Path file, String text) {
         this.file = file;
         this.text = text;
+        this.end = text.length();
     }
 
     /** Whether the first line that only one of the two syntaxes allows is HOCON. */
@@ -64,6 +71,16 @@ final class HoconSyntax {
                 .filter(line -> !UNDECIDED.matcher(line).matches())
                 .limit(1)
                 .anyMatch(line -> OPENING.matcher(line).lookingAt());
+    }
+
+    /** The assignments that {@link #read} found. */
+    List<Field> fields() {
+        return fields;
+    }
+
+    /** Where another field could follow those: at the closing brace, if there is one. */
+    int end() {
+        return end;
     }
 
     void read(Directive.Sink sink) throws SettingsException {
@@ -91,12 +108,18 @@ final class HoconSyntax {
             } else if (listDepth == 0 && (comment || List.of("\n", ",", "}").contains(token))) {
                 readField(trim(field), token.equals("\n"), place, sink);
                 field.setLength(0);
+                fieldStart = -1;
                 if (token.equals("}") && rootBraces-- == 0) {
                     throw invalid(place);
                 }
+                end = token.equals("}") ? tokens.start() : end;
             } else if (!comment) {
                 listDepth += token.equals("[") ? 1 : token.equals("]") ? -1 : 0;
                 field.append(token);
+                if (!isSpace(token.charAt(0))) {
+                    fieldStart = fieldStart < 0 ? tokens.start() : fieldStart;
+                    fieldEnd = tokens.end();
+                }
                 checkLimits(field, listDepth, place);
             }
         }
@@ -140,8 +163,8 @@ final class HoconSyntax {
         } else if (assignment.matches()) {
             String name = assignment.group(2).toLowerCase(Locale.ROOT);
             String source = trim(assignment.group(3));
-            Setting<?> setting = Catalog.find(name);
-            if (setting != null && setting.isPassword()) {
+            fields.add(new Field(name, fieldStart, fieldEnd));
+            if (Catalog.isPassword(name) || name.equals("user")) {
                 checkPassword(source, endsLine, place);
             }
             readValue(name, source, place, sink);

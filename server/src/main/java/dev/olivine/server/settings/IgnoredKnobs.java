@@ -26,7 +26,7 @@ final class IgnoredKnobs {
                     crash-memcheck-enabled disable-thp dual-channel-replication-enabled dynamic-hz
                     enable-debug-assert extended-redis-compatibility hide-user-data-from-log
                     io-threads-always-active io-threads-do-reads jemalloc-bg-thread
-                    key-memory-histograms latency-tracking lazyexpire-nested-arbitrary-keys
+                    key-memory-histograms lazyexpire-nested-arbitrary-keys
                     lazyfree-lazy-eviction lazyfree-lazy-expire lazyfree-lazy-server-del
                     lazyfree-lazy-user-del lazyfree-lazy-user-flush lua-enable-deprecated-api
                     lua-enable-insecure-api lua-replicate-commands mptcp no-appendfsync-on-rewrite
@@ -55,12 +55,9 @@ final class IgnoredKnobs {
                     cluster-slot-migration-handoff-max-lag-bytes cluster-slot-migration-log-max-len
                     cluster-slot-migration-max-archived-tasks
                     cluster-slot-migration-sync-buffer-drain-timeout
-                    cluster-slot-migration-write-pause-timeout commandlog-execution-slower-than
-                    commandlog-large-reply-max-len commandlog-large-request-max-len
-                    commandlog-reply-larger-than commandlog-request-larger-than
-                    commandlog-slow-execution-max-len events-per-io-thread
-
-                    hz io-threads key-load-delay latency-monitor-threshold
+                    cluster-slot-migration-write-pause-timeout
+                    events-per-io-thread
+                    hz io-threads key-load-delay
                     list-compress-depth
                     list-max-ziplist-entries list-max-ziplist-value
                     loading-process-events-interval-bytes lookahead
@@ -72,12 +69,10 @@ final class IgnoredKnobs {
                     repl-backlog-ttl repl-diskless-sync-delay repl-diskless-sync-max-replicas
                     repl-ping-replica-period repl-ping-slave-period
                     replica-announce-port replica-full-sync-buffer-limit replica-priority
-
                     slave-announce-port slave-priority slot-migration-max-failover-repl-bytes
-                    slowlog-entry-max-argc slowlog-entry-max-string-len slowlog-log-slower-than
-                    slowlog-max-len stream-idmp-duration stream-idmp-maxsize
+                    slowlog-entry-max-argc slowlog-entry-max-string-len
+                    stream-idmp-duration stream-idmp-maxsize
                     tracking-table-max-keys watchdog-period
-
                     """);
     private static final List<String> OTHERS =
             split(
@@ -89,7 +84,7 @@ final class IgnoredKnobs {
                     cluster-config-file cluster-config-save-behavior cluster-preferred-endpoint-type
                     cluster-slot-stats-enabled debug-context enable-debug-command
                     enable-module-command enable-protected-configs hash-seed ignore-warnings
-                    latency-tracking-info-percentiles locale-collate log-format log-timestamp-format
+                    locale-collate log-format log-timestamp-format
                     oom-score-adj oom-score-adj-values
                     proc-title-template propagation-error-behavior rdb-version-check rdma-bind
                     repl-diskless-load replica-announce-ip req-res-logfile sanitize-dump-payload
@@ -103,13 +98,12 @@ final class IgnoredKnobs {
                     """
                     active-expire-effort=1 activedefrag=no activerehashing=yes
                     aof-use-rdb-preamble=yes
-                    hz=10 io-threads=1 key-load-delay=0 latency-monitor-threshold=0
-                    latency-tracking=yes lazyfree-lazy-eviction=yes lazyfree-lazy-expire=yes
+                    hz=10 io-threads=1 key-load-delay=0
+                    lazyfree-lazy-eviction=yes lazyfree-lazy-expire=yes
                     lazyfree-lazy-server-del=yes lazyfree-lazy-user-del=yes
                     lazyfree-lazy-user-flush=yes list-compress-depth=0
                     maxmemory-eviction-tenacity=10 no-appendfsync-on-rewrite=no
                     rdb-key-save-delay=0 rdbcompression=yes sanitize-dump-payload=no
-                    slowlog-log-slower-than=10000 slowlog-max-len=128
                     tracking-table-max-keys=1000000
                     """);
 

@@ -6,6 +6,7 @@ import dev.olivine.protocol.InlineSyntax;
 import dev.olivine.protocol.ProtocolException;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -18,10 +19,32 @@ final class RedisSyntax {
         List<String> lines = text.lines().map(String::trim).toList();
         for (int i = 0; i < lines.size(); i++) {
             String line = lines.get(i);
-            if (!line.isEmpty() && !line.startsWith("#")) {
+            if (isDirective(line)) {
                 sink.accept(parse(line, file + ":" + (i + 1)));
             }
         }
+    }
+
+    /** The fields of a text whose lines end in LF. */
+    static List<Field> fields(String text) throws SettingsException {
+        List<Field> fields = new ArrayList<>();
+        int lineStart = 0;
+        int number = 0;
+        for (String whole : text.split("\n", -1)) {
+            String line = whole.trim();
+            number++;
+            if (isDirective(line)) {
+                int start = lineStart + whole.indexOf(line);
+                String name = parse(line, "line " + number).name();
+                fields.add(new Field(name, start, start + line.length()));
+            }
+            lineStart += whole.length() + 1;
+        }
+        return fields;
+    }
+
+    private static boolean isDirective(String line) {
+        return !line.isEmpty() && !line.startsWith("#");
     }
 
     private static Directive parse(String line, String place) throws SettingsException {

@@ -62,11 +62,15 @@ public final class Setting<T> {
         if (type.printer().apply(defaultValue).isEmpty()) {
             return "\"\"";
         }
-        return switch (defaultValue) {
-            case Path _ -> ".";
+        return defaultValue instanceof Path ? "." : asWritten(defaultValue);
+    }
+
+    /** A value as a user would write it. */
+    String asWritten(T value) {
+        return switch (value) {
             case Long bytes when bytes > 0 && bytes % (1 << 30) == 0 -> (bytes >> 30) + "gb";
             case Long bytes when bytes > 0 && bytes % (1 << 20) == 0 -> (bytes >> 20) + "mb";
-            default -> type.printer().apply(defaultValue);
+            default -> type.printer().apply(value);
         };
     }
 

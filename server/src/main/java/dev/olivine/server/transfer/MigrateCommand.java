@@ -10,6 +10,7 @@ import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.command.KeySpec;
 import dev.olivine.server.command.KeyUse;
+import dev.olivine.server.command.Secrets;
 import dev.olivine.server.command.Tip;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.storage.Entry;
@@ -57,6 +58,7 @@ public final class MigrateCommand {
                         .keyUse(_ -> READ_AND_DELETE)
                         .in(KEYSPACE, DANGEROUS)
                         .tips(Tip.NONDETERMINISTIC)
+                        .hides(Secrets.after("AUTH", 1).and(Secrets.after("AUTH2", 2)))
                         .summary("Moves or copies keys to another server.")
                         .differs(
                                 "[Other clients go on meanwhile](migrating.md#moving-keys), and the"

@@ -1,0 +1,49 @@
+package dev.olivine.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.olivine.it.harness.Client;
+import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.Sandbox;
+import dev.olivine.it.harness.Server;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+@ExtendWith(Fixtures.class)
+class OperatingIT {
+    @Test
+    void theLogFollowsItsLevelAndItsRotation(Sandbox sandbox) throws IOException {
+        Path log = sandbox.root().resolve("olivine.log");
+        Server server = sandbox.start("--logfile", log.toString());
+        Client client = server.connect();
+        Path rotated = Files.move(log, sandbox.root().resolve("olivine.log.1"));
+
+        client.expect("CONFIG SET loglevel nothing hz 20 => +OK");
+        assertThat(log).doesNotExist();
+        client.expect("CONFIG SET loglevel warning io-threads 2 => +OK");
+        client.expect("CONFIG REWRITE => -ERR The server is running without a config file");
+        server.stop();
+
+        assertThat(rotated).content().contains("[INFO] Ready to accept connections");
+        assertThat(log).content().hasLineCount(1).contains("[WARN] CONFIG SET io-threads");
+        assertThat(server.program().stdout() + server.program().stderr()).isEmpty();
+    }
+
+    @Test
+    void rewrittenSettingsOutliveARestart(Sandbox sandbox) {
+        String file = sandbox.file("olivine.conf", "# Mine\ntimeout = 100\n");
+        Server first = sandbox.start(file);
+        first.connect().expect("CONFIG SET timeout 200 slowlog-max-len 7 => +OK");
+        first.connect().expect("CONFIG REWRITE => +OK");
+        first.stop();
+
+        assertThat(Path.of(file)).content().startsWith("# Mine\ntimeout = 200\n");
+        Client client = sandbox.start(file).connect();
+        assertThat(client.call("CONFIG", "GET", "slowlog-max-len").item(1).text()).isEqualTo("7");
+    }
+}

@@ -1,0 +1,18 @@
+package dev.olivine.server.pubsub;
+
+import dev.olivine.protocol.RespWriter;
+
+import java.util.concurrent.CompletableFuture;
+
+/** What a {@link Mailbox} holds. Its recipients share it. */
+interface Mail {
+    /** About what RESP puts around the words, and what the objects take meanwhile. */
+    int OVERHEAD_BYTES = 128;
+
+    /** What the log must keep before it is sent. */
+    CompletableFuture<Long> logPosition();
+
+    long bytes();
+
+    void writeTo(RespWriter out);
+}
