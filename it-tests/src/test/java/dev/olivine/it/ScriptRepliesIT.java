@@ -95,6 +95,15 @@ return redis.call('GET', {})           | must be strings or integers script: on 
     }
 
     @Test
+    void aSubscriberThatSpeaksResp3RunsScriptsLikeAnyClient(Client client) {
+        client.call("HELLO", 3);
+        client.call("SUBSCRIBE", "news");
+
+        assertThat(client.call("EVAL", "return {redis.call('INCR', 'n'), redis.call('PING')}", 0))
+                .hasToString("[:1, +PONG]");
+    }
+
+    @Test
     void everyByteSurvivesInKeysArgumentsAndReplies(Client client) {
         String bytes =
                 IntStream.range(0, 256).mapToObj(Character::toString).collect(Collectors.joining());

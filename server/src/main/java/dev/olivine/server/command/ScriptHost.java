@@ -60,7 +60,6 @@ public final class ScriptHost {
             } else if (!command.accepts(request.count())) {
                 throw CommandException.error("Wrong number of args calling command from script");
             }
-            executor.check(command, request);
             rules.admit(command, request);
         } catch (CommandException refusal) {
             fail(refusal.reply());

@@ -89,7 +89,7 @@ public final class ConnectionCommands {
     private static void ping(Call call) {
         if (call.remaining() > 1) {
             throw CommandException.wrongArity("ping");
-        } else if (call.session().isInSubscribedMode()) {
+        } else if (call.session().isInSubscribedMode() && !call.inScript()) {
             call.reply().array(2);
             call.reply().bulk("pong");
             call.reply().bulk(call.hasNext() ? call.nextBytes() : Bytes.EMPTY);
