@@ -11,6 +11,8 @@ import dev.olivine.it.harness.Server;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
+import java.util.List;
+
 /** Scripts that could end a JVM, or hang it, so each test has a daemon of its own. */
 @ExtendWith(Fixtures.class)
 class RunawayScriptsIT {
@@ -78,6 +80,21 @@ table.insert({}, -2 ^ 31, 1)
         String manyParameters = "local function f(" + "p, ".repeat(190) + "...) return 1 end";
         String calls = " local n = 0 for i = 1, 999 do n = n + coroutine.wrap(f)() end return n";
         assertThat(client.call("EVAL", manyParameters + calls, 0).number()).isEqualTo(999);
+    }
+
+    @Test
+    void aStringLargerThanTheHeapBecomesAnError(Sandbox sandbox) {
+        Client client = sandbox.olivine().heapMegabytes(64).start().connect();
+        String large = "local s = ('x'):rep(7e7) ";
+        for (String result :
+                List.of("s", "{big_number = s}", "{verbatim_string = {format = '', string = s}}")) {
+            assertThat(client.attempt("EVAL", large + "return " + result, 0).text())
+                    .contains("not enough memory for the script's reply");
+        }
+        assertThat(client.attempt("EVAL", large + "error({err = s})", 0).text())
+                .hasSizeBetween(1 << 20, 2 << 20);
+        assertThat(client.call("EVAL", large + "redis.log(3, s) return redis.sha1hex(s)", 0).text())
+                .hasSize(40);
     }
 
     @Test

@@ -144,6 +144,22 @@ class ScriptTest {
     }
 
     @Test
+    void garbageDoesNotUseUpTheMemoryOfAScript() throws IOException {
+        try (TestServer live = new TestServer(disk, "--lua-max-memory", "8mb")) {
+            for (String script :
+                    List.of(
+                            "local t={} for i=1,5e3 do t[i]={} end local s=('x'):rep(2e5)"
+                                    + " for i=1,200 do s=s..'y' end",
+                            "local t={} for i=1,45 do t[i]=('x'):rep(1e5)..i end"
+                                    + " for i=1,200 do local s=t[1]..i end",
+                            "for i=1,3 do local n=#('x'):rep(3e6+i) end",
+                            "local s=('x'):rep(15e5) s=s..s")) {
+                assertThat(live.client.call(eval(script + " return 1"))).as(script).isEqualTo(":1");
+            }
+        }
+    }
+
+    @Test
     void theCacheDropsEvaluatedScriptsFirstAndLoadedOnesOnlyWhenItIsFull() throws IOException {
         try (TestServer live = new TestServer(disk, "--lua-max-memory", "2mb")) {
             Client client = live.client;

@@ -35,11 +35,6 @@ public final class Check {
         return lua.isNil(index) ? ifNil : integer(lua, index);
     }
 
-    public static byte[] bytes(Stack lua, int index) {
-        string(lua, index);
-        return lua.toBytes(index);
-    }
-
     /** See {@link Stack#view}. */
     public static MemorySegment view(Stack lua, int index) {
         string(lua, index);

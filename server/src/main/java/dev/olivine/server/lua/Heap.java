@@ -11,6 +11,10 @@ import java.util.function.LongSupplier;
  *
  * <p>Lua answers a refusal with a longjmp. So a block is refused only while Lua's own code runs
  * under a protected call. When Java calls Lua's API, it asks {@link #require} first instead.
+ *
+ * <p>Lua 5.1 does not collect before it gives up on an allocation, and its collector does the same
+ * small step after a large string as after a small one. So garbage would soon fill any limit. Once
+ * an eighth is in use, each step is made a whole collection.
  */
 final class Heap {
     /** So that any string fits in a Java array. */
@@ -20,17 +24,34 @@ final class Heap {
     private static final int MIN_STACK_BYTES = 45 * SLOT_BYTES;
     private static final int STACK_SLACK_BYTES = 256 * SLOT_BYTES;
 
+    // Options of lua_gc, and their values in percent.
+    private static final int COLLECT = 2;
+    private static final int SET_PAUSE = 6;
+    private static final int SET_STEP = 7;
+    private static final int USUAL = 200;
+    private static final int EAGER_PAUSE = 150;
+    private static final int ENDLESS_STEP = 0;
+
     private final LongSupplier limitSetting;
+    private long mainState;
     private long limit = Long.MAX_VALUE;
     private long used;
+    private long usedAfterCollection;
     private boolean refusing;
+    private boolean eager;
 
     Heap(LongSupplier limitSetting) {
         this.limitSetting = limitSetting;
     }
 
+    /** Makes the lua_State that lives in this heap. */
+    long newState(Arena arena) {
+        mainState = Api.NEW_STATE.call(allocator(arena), 0);
+        return mainState;
+    }
+
     /** A lua_Alloc. */
-    long allocator(Arena arena) {
+    private long allocator(Arena arena) {
         return Api.callback(
                 MethodHandles.lookup(),
                 this,
@@ -47,8 +68,21 @@ final class Heap {
         return limit;
     }
 
-    void readLimit() {
+    /** Before a script: reads the limit, and keeps earlier scripts' garbage from filling it. */
+    void prepare() {
         limit = limitSetting.getAsLong();
+        usedAfterCollection = Math.min(usedAfterCollection, used);
+        if (used > Math.min(usedAfterCollection + limit / 8, limit / 2 + usedAfterCollection / 2)) {
+            collect();
+        }
+        if (eager && used <= limit / 8) {
+            collectEagerly(false);
+        }
+    }
+
+    void collect() {
+        Api.GC.call(mainState, COLLECT, 0);
+        usedAfterCollection = used;
     }
 
     /** Says whether a longjmp would be safe from now on. */
@@ -57,9 +91,24 @@ final class Heap {
     }
 
     void require(long bytes) {
-        if (bytes > limit - used || bytes > MAX_BLOCK_BYTES) {
+        // Live data just under the limit must not cost a collection for each small block.
+        if (!fits(bytes) && used - usedAfterCollection + bytes > limit / 64) {
+            collect();
+        }
+        if (!fits(bytes)) {
             throw LuaError.outOfMemory();
         }
+    }
+
+    private boolean fits(long bytes) {
+        return bytes <= limit - used && bytes <= MAX_BLOCK_BYTES;
+    }
+
+    /** It only sets two numbers, so the allocator may call it. */
+    private void collectEagerly(boolean wanted) {
+        eager = wanted;
+        Api.GC.call(mainState, SET_PAUSE, wanted ? EAGER_PAUSE : USUAL);
+        Api.GC.call(mainState, SET_STEP, wanted ? ENDLESS_STEP : USUAL);
     }
 
     @SuppressWarnings({"UnusedMethod", "UnusedVariable"}) // Lua calls it.
@@ -85,6 +134,9 @@ final class Heap {
         boolean mayBeStack = newBytes >= MIN_STACK_BYTES && newBytes % SLOT_BYTES == 0;
         long moved = Api.REALLOC.call(block, newBytes + (mayBeStack ? STACK_SLACK_BYTES : 0));
         used += moved == 0 ? 0 : newBytes - oldBytes;
+        if (!eager && used > limit / 8) {
+            collectEagerly(true);
+        }
         return moved;
     }
 }

@@ -38,7 +38,6 @@ public final class Lua extends Stack implements AutoCloseable {
     private static final int ON_COUNT = 8;
     private static final int HOOK_INSTRUCTIONS = 1000;
     private static final int MEMORY_ERROR = 4;
-    private static final int FULL_COLLECTION = 2;
 
     /** Where the main stack keeps the function that notes an error's line. */
     private static final int HANDLER = 1;
@@ -72,7 +71,7 @@ public final class Lua extends Stack implements AutoCloseable {
                         "onCount",
                         methodType(void.class, long.class, long.class),
                         arena);
-        state = Api.NEW_STATE.call(heap.allocator(arena), 0);
+        state = heap.newState(arena);
         pushFunction(_ -> noteErrorLine());
         restoreHook();
     }
@@ -160,11 +159,7 @@ public final class Lua extends Stack implements AutoCloseable {
 
     /** Begins a piece of work, which {@link #finish} must end. */
     public void begin() {
-        heap.readLimit();
-        // Lua 5.1 does not collect before it gives up on an allocation.
-        if (heap.used() > heap.limit() / 2) {
-            collect();
-        }
+        heap.prepare();
     }
 
     /** Empties the stack. */
@@ -176,7 +171,7 @@ public final class Lua extends Stack implements AutoCloseable {
     }
 
     public void collect() {
-        Api.GC.call(state, FULL_COLLECTION, 0);
+        heap.collect();
     }
 
     /** For a Java function: as lua_pcall. Returns false and leaves the error if there is one. */

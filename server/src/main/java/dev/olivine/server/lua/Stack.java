@@ -18,6 +18,7 @@ import java.lang.foreign.MemorySegment;
  */
 public sealed class Stack permits Lua {
     private static final int SCRATCH_BYTES = 16 * 1024;
+    private static final int MAX_TEXT_BYTES = 1 << 20;
     private static final int SHALLOW_SLOTS = 32;
     private static final int SLOT_BYTES = 16;
     private static final int NODE_BYTES = 40;
@@ -110,24 +111,31 @@ public sealed class Stack permits Lua {
      * A string, or a number as tostring gives it. Anything else is empty. The value stays as it is.
      */
     public final byte[] toBytes(int index) {
+        return toBytes(index, Integer.MAX_VALUE);
+    }
+
+    /** The same, cut to a length. */
+    public final byte[] toBytes(int index, int maxBytes) {
         LuaType type = type(index);
         if (type == LuaType.NUMBER) {
             pushValue(index);
             Api.TO_STRING.call(state, -1, 0);
-            byte[] digits = toBytes(-1);
+            byte[] digits = toBytes(-1, maxBytes);
             pop(1);
             return digits;
         } else if (type != LuaType.STRING) {
             return new byte[0];
         }
         long address = Api.STRING.call(state, index, lengthCell);
-        byte[] bytes = new byte[(int) MEMORY.get(JAVA_LONG_UNALIGNED, lengthCell)];
+        byte[] bytes =
+                new byte[(int) Math.min(MEMORY.get(JAVA_LONG_UNALIGNED, lengthCell), maxBytes)];
         MemorySegment.copy(MEMORY, JAVA_BYTE, address, bytes, 0, bytes.length);
         return bytes;
     }
 
+    /** A name or a message. It is cut at 1 MB, for Lua may hold more than Java's heap can. */
     public final String toText(int index) {
-        return new String(toBytes(index), ISO_8859_1);
+        return new String(toBytes(index, MAX_TEXT_BYTES), ISO_8859_1);
     }
 
     /**

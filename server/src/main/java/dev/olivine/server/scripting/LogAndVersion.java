@@ -62,13 +62,7 @@ final class LogAndVersion {
             StringJoiner line = new StringJoiner(" ");
             for (int i = 2; i <= lua.top() && line.length() < MAX_LINE_BYTES; i++) {
                 if (lua.isString(i)) {
-                    byte[] part = lua.toBytes(i);
-                    line.add(
-                            new String(
-                                    part,
-                                    0,
-                                    Math.min(part.length, MAX_LINE_BYTES - line.length()),
-                                    UTF_8));
+                    line.add(new String(lua.toBytes(i, MAX_LINE_BYTES - line.length()), UTF_8));
                 }
             }
             // A script must not forge a line of the log, or steer a terminal.

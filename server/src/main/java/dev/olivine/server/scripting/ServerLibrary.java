@@ -139,7 +139,8 @@ final class ServerLibrary implements Library {
         if (lua.top() != 1) {
             throw error(lua, "wrong number of arguments");
         }
-        lua.pushText(Sha1.hex(Bytes.of(lua.toBytes(1))));
+        lua.pushText(
+                lua.isString(1) ? Sha1.hex(lua.view(1).asByteBuffer()) : Sha1.hex(Bytes.EMPTY));
         return 1;
     }
 

@@ -6,6 +6,7 @@ import static dev.olivine.server.lua.LuaType.TABLE;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.olivine.server.command.CommandException;
 import dev.olivine.server.lua.Lua;
 import dev.olivine.server.lua.LuaError;
 import dev.olivine.server.lua.LuaType;
@@ -16,6 +17,12 @@ final class ToReply {
     private static final int MAX_DEPTH = 256;
     private static final int SLOTS_PER_LEVEL = 6;
     private static final int CHECK_EVERY_VALUES = 4096;
+
+    /** Strings this short are not worth a claim on the heap. */
+    private static final int FREE_BYTES = 64 * 1024;
+
+    /** How often a text is copied on its way into the reply. */
+    private static final int TEXT_COPIES = 5;
 
     /** The fields that make a table something other than an array, as kept strings. */
     record Tags(int err, int ok, int real, int bigNumber, int verbatim, int map, int set) {
@@ -72,7 +79,7 @@ final class ToReply {
     /** Writes the value on top of the stack, and pops it. */
     void write() {
         switch (lua.type(-1)) {
-            case STRING -> reply.bulk(lua.toBytes(-1));
+            case STRING -> reply.bulk(bytes(1));
             case NUMBER -> reply.integer(truncate(lua.toNumber(-1)));
             case BOOLEAN -> bool(lua.toBoolean(-1));
             case TABLE -> table(lua.top());
@@ -81,10 +88,31 @@ final class ToReply {
         lua.pop(1);
         // One string or table may be in the result any number of times.
         if (reply.overflowed() || reply.size() - start > lua.maxBytes()) {
-            throw LuaError.plain("not enough memory for the script's reply");
+            throw tooLarge();
         } else if (++values % CHECK_EVERY_VALUES == 0) {
             lua.checkpoint();
         }
+    }
+
+    /** The string on top of the stack, if Java's heap has room for so many copies of it. */
+    private byte[] bytes(int copies) {
+        long length = lua.length(-1);
+        if (length > FREE_BYTES) {
+            try {
+                run.call.requireRoomForReply(copies * length);
+            } catch (CommandException e) {
+                throw tooLarge();
+            }
+        }
+        return lua.toBytes(-1);
+    }
+
+    private String wholeText() {
+        return new String(bytes(TEXT_COPIES), ISO_8859_1);
+    }
+
+    private static LuaError tooLarge() {
+        return LuaError.plain("not enough memory for the script's reply");
     }
 
     /** What does not fit is the least number, as in Valkey on x86. */
@@ -116,9 +144,9 @@ final class ToReply {
         } else if (has(table, tags.real(), NUMBER)) {
             real(lua.toNumber(-1));
         } else if (has(table, tags.bigNumber(), STRING)) {
-            text("(", lua.toText(-1).replace('\r', ' ').replace('\n', ' '));
+            text("(", wholeText().replace('\r', ' ').replace('\n', ' '));
         } else if (has(table, tags.verbatim(), TABLE) && isVerbatim()) {
-            verbatim(lua.toText(-2), lua.toText(-1));
+            verbatim(lua.toText(-2), wholeText());
         } else if (has(table, tags.map(), TABLE)) {
             keyed(true);
         } else if (has(table, tags.set(), TABLE)) {
