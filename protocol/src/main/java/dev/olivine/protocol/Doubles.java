@@ -2,6 +2,7 @@ package dev.olivine.protocol;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /** The scores of sorted sets, read and printed as Valkey does. */
@@ -36,6 +37,23 @@ public final class Doubles {
             end++;
         }
         return end == offset ? 0 : DoubleSyntax.read(array, offset, end, false);
+    }
+
+    /**
+     * Reads a score that Redis has accepted. Unlike Valkey, it takes hexadecimal, and some numbers
+     * that round to zero.
+     *
+     * @throws NumberFormatException if it is not a number
+     */
+    public static double parseAsRedis(byte[] array, int offset, int length) {
+        for (int at = offset + 1; at < offset + Math.min(length, 3); at++) {
+            if ((array[at] | 0x20) == 'x') {
+                String text = new String(array, offset, length, StandardCharsets.ISO_8859_1);
+                return Double.parseDouble(
+                        text.contains("p") || text.contains("P") ? text : text + "p0");
+            }
+        }
+        return DoubleSyntax.read(array, offset, offset + length, false);
     }
 
     public static byte[] toBytes(double value) {

@@ -5,6 +5,11 @@ import static dev.olivine.server.TestServer.START_MILLIS;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.olivine.server.local.ErrorReply;
+import dev.olivine.server.local.LocalClient;
+
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -55,6 +60,16 @@ class ReplicaTest {
         assertThat(client.call("HELLO")).contains("role, replica");
         assertThat(client.call("CONFIG GET replicaof")).contains("127.0.0.1 " + primary.port());
         assertThat(client.call(primary.replicaOf())).startsWith("+OK Already connected");
+    }
+
+    @Test
+    void embeddedClientsMayReadAndNotWrite() {
+        try (LocalClient local = replica.server.localClients().open()) {
+            assertThat(local.execute(List.of("EXISTS".getBytes(UTF_8), "k".getBytes(UTF_8))))
+                    .isEqualTo(1L);
+            assertThat(local.execute(List.of("DEL".getBytes(UTF_8), "k".getBytes(UTF_8))))
+                    .isEqualTo(new ErrorReply(READ_ONLY.substring(1)));
+        }
     }
 
     @Test

@@ -116,7 +116,9 @@ public final class ScoreCommands {
     public static double nextScore(Call call, String error) {
         Bytes text = call.nextBytes();
         try {
-            return Doubles.parse(text.array(), text.offset(), text.length());
+            return call.unit().isReplaying()
+                    ? Doubles.parseAsRedis(text.array(), text.offset(), text.length())
+                    : Doubles.parse(text.array(), text.offset(), text.length());
         } catch (NumberFormatException e) {
             throw CommandException.error(error);
         }

@@ -82,7 +82,9 @@ final class SetOptions {
 
     private boolean acceptDeadline(Call call) {
         for (Deadline candidate : FORMS) {
-            if ((form == null || form == candidate) && call.accept(candidate.name())) {
+            // Of two EX options, the peers log and propagate only the last as PXAT.
+            boolean fits = form == null || form == candidate || call.unit().isReplaying();
+            if (fits && call.accept(candidate.name())) {
                 form = candidate;
                 amount = call.nextBytes();
                 return true;
