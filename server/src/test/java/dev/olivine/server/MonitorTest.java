@@ -84,7 +84,7 @@ class MonitorTest {
                         "AUTH hunter2",
                         "EXEC");
         client.pipeline(requests);
-        assertThat(lines().toString()).contains("(redacted)").doesNotContain("hunter2");
+        assertThat(lines().toString()).contains("(redacted)", "shown").doesNotContain("hunter2");
         for (String log : List.of("SLOW", "LARGE-REQUEST")) {
             assertThat(client.call("COMMANDLOG GET -1 " + log))
                     .contains("timeout, 77, TLS-KEY-FILE-PASS, (redacted)")

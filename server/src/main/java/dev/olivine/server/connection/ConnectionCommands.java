@@ -15,6 +15,7 @@ import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Guard;
 import dev.olivine.server.command.Reach;
+import dev.olivine.server.command.Secrets;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Session;
 import dev.olivine.storage.Bytes;
@@ -59,6 +60,7 @@ public final class ConnectionCommands {
                         .runs(ConnectionCommands::select),
                 handshake("hello [protover [AUTH username password] [SETNAME name]]")
                         .minArity(1)
+                        .hides(Secrets.after("AUTH", 2))
                         .summary("Chooses RESP2 or RESP3, and describes the server.")
                         .differs(
                                 "Says `server` `redis` and `version` `"

@@ -69,6 +69,9 @@ public final class Tally {
     }
 
     public synchronized Totals totals() {
+        if (!hot) {
+            representUntimed(times != null); // Clients may publish calls after a spell has ended.
+        }
         return new Totals(
                 calls(), nanos, rejected.sum(), failed.sum(), times == null ? null : times.copy());
     }

@@ -56,7 +56,8 @@ class SamplingTest {
         long now = System.nanoTime();
         assertThat(beat.leastNanosUntil(now)).isBetween(1L, now - before);
         assertThat(tally.isHot()).isFalse();
-        assertThat(tally.totals().times().getTotalCount()).isEqualTo(Tally.HOT_CALLS + 7);
+        tally.addUntimed(2);
+        assertThat(tally.totals().times().getTotalCount()).isEqualTo(Tally.HOT_CALLS + 9);
     }
 
     @Test
