@@ -202,6 +202,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         } catch (IOException e) {
             LOG.error("Cannot secure the data for shutdown: {}", DataException.describe(e));
             if (!force) {
+                scripting.resume();
                 throw e;
             }
         }

@@ -91,6 +91,40 @@ class BusyScriptTest {
     }
 
     @Test
+    void aShutdownSavesThoughTheEndlessScriptIsSentAgain() throws IOException {
+        try (TestServer live = new TestServer(disk, IMPATIENT);
+                Client runner = live.newClient()) {
+            runner.send(List.of("SET k 1", eval(FOREVER), eval(FOREVER)));
+            live.client.await("PING", "-BUSY");
+
+            live.server.shutDown(Saving.SAVE, false, false);
+
+            assertThat(runner.read()).isEqualTo("+OK");
+            assertThat(runner.read().toString()).contains("killed");
+            assertThat(runner.read().toString()).contains("shutting down");
+            assertThat(disk.contents()).containsKey(TestServer.DIRECTORY.resolve("dump.rdb"));
+        }
+    }
+
+    @Test
+    void scriptsRunAgainAfterAShutdownThatFailed() throws IOException {
+        try (TestServer live = new TestServer(disk, IMPATIENT);
+                Client runner = live.newClient()) {
+            runner.send(List.of(eval(FOREVER)));
+            live.client.await("PING", "-BUSY");
+            disk.fault =
+                    (_, _) -> {
+                        throw new IOException("No space left on device");
+                    };
+            assertThatThrownBy(() -> live.server.shutDown(Saving.SAVE, false, false))
+                    .isInstanceOf(IOException.class);
+            disk.fault = (_, _) -> {};
+
+            assertThat(live.client.call(eval("return 1"))).isEqualTo(":1");
+        }
+    }
+
+    @Test
     void aScriptThatHasWrittenEndsOnlyWithTheServerAndLeavesNothing() throws IOException {
         try (TestServer live = new TestServer(disk, IMPATIENT);
                 Client runner = live.newClient()) {

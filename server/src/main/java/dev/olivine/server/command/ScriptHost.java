@@ -62,6 +62,9 @@ public final class ScriptHost {
             }
             rules.admit(command, request);
         } catch (CommandException refusal) {
+            if (command != null) {
+                command.tally.reject();
+            }
             fail(refusal.reply());
             return;
         }

@@ -62,20 +62,27 @@ public final class Scripting implements AutoCloseable {
     }
 
     /**
-     * Before a shutdown, waits for the running script, and ends it if it becomes busy.
+     * Before a shutdown, waits for the running script, and ends it if it becomes busy. So it does
+     * with later ones, until {@link #resume}.
      *
      * @param saves whether a snapshot is to be saved
      * @throws IOException if so and the script has written: the snapshot would hold half its writes
      */
     public void prepareToStop(boolean saves) throws IOException {
+        supervisor.beginShutdown();
         Run run = supervisor.awaitBusy();
-        if (run != null && !run.kill()) {
+        if (run != null && !supervisor.killForShutdown(run)) {
             if (saves) {
                 throw new IOException(
                         "a busy script has written; wait for it, or use SHUTDOWN NOSAVE");
             }
             supervisor.stop();
         }
+    }
+
+    /** Follows {@link #prepareToStop} if the shutdown fails. */
+    public void resume() {
+        supervisor.cancelShutdown();
     }
 
     /** From now on a script that is busy is ended, and what it has written is never kept. */

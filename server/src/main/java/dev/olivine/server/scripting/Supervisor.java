@@ -12,6 +12,7 @@ import org.slf4j.LoggerFactory;
 import java.util.Objects;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /**
@@ -25,6 +26,12 @@ final class Supervisor implements AutoCloseable {
     private final Carriers carriers;
     private volatile @Nullable Run current;
     private volatile boolean stopping;
+
+    /** The shutdowns that have begun and not failed. */
+    private final AtomicInteger shutdowns = new AtomicInteger();
+
+    /** A shutdown has met a busy script. Its client may well send the same again. */
+    private volatile boolean refusing;
 
     /** Reading the clock costs as much as a command, so it starts at the script's first pause. */
     private volatile long startedNanos;
@@ -45,7 +52,11 @@ final class Supervisor implements AutoCloseable {
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
     }
 
+    /** Throws if the script may not start. */
     void begin(Run run) {
+        if (refusing && shutdowns.get() > 0) {
+            throw CommandException.error("the server is shutting down, and starts no script");
+        }
         carriers.watch();
         timed = false;
         current = run;
@@ -61,7 +72,7 @@ final class Supervisor implements AutoCloseable {
             if (elapsedMillis() >= settings.get(Catalog.BUSY_REPLY_THRESHOLD)) {
                 becomeBusy(run);
             }
-        } else if (stopping && !run.kill()) {
+        } else if (shutdowns.get() > 0 && !killForShutdown(run) && stopping) {
             abandoned = true;
         }
         return abandoned || run.isKilled();
@@ -124,8 +135,26 @@ final class Supervisor implements AutoCloseable {
         return run != null && run.busy.join() ? run : null;
     }
 
+    /** Until {@link #cancelShutdown}, a script that is busy and has not written is killed. */
+    void beginShutdown() {
+        shutdowns.incrementAndGet();
+    }
+
+    void cancelShutdown() {
+        if (shutdowns.decrementAndGet() == 0) {
+            refusing = false;
+        }
+    }
+
+    /** Returns false if the script has written. */
+    boolean killForShutdown(Run run) {
+        refusing = true;
+        return run.kill();
+    }
+
     /** From now on, a script ends when it becomes busy, whatever it has written. */
     void stop() {
+        beginShutdown();
         stopping = true;
     }
 
