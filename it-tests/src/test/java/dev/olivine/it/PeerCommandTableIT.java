@@ -1,6 +1,7 @@
 package dev.olivine.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
@@ -9,12 +10,15 @@ import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Cluster clients and proxies route by what COMMAND says, so it must say what the peers do. */
@@ -42,7 +46,20 @@ class PeerCommandTableIT {
                         .toList();
         assertThat(commands).map(entry -> entry.item(0).text()).contains("set", "client|kill");
 
-        assertThat(commands).allSatisfy(ours -> assertAsFirstPeerThatKnowsIt(ours, peers));
+        assertAll(commands.stream().map(ours -> () -> assertAsFirstPeerThatKnowsIt(ours, peers)));
+    }
+
+    @Test
+    void everyCommandThatBothPeersHaveIsKnown(Client olivine, Sandbox sandbox) {
+        Set<String> shared = new TreeSet<>(names(sandbox.start(Peer.VALKEY).connect()));
+        shared.retainAll(names(sandbox.start(Peer.REDIS).connect()));
+        assertThat(shared).hasSizeGreaterThan(200).isSubsetOf(names(olivine));
+    }
+
+    private static List<String> names(Client client) {
+        return client.call("COMMAND", "LIST").texts().stream()
+                .filter(name -> !name.contains("|"))
+                .toList();
     }
 
     private static void assertAsFirstPeerThatKnowsIt(Reply ours, List<Client> peers) {

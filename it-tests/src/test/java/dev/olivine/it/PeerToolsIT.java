@@ -44,7 +44,7 @@ class PeerToolsIT {
     }
 
     @ParameterizedTest
-    @EnumSource(value = Peer.class, names = "REDIS")
+    @EnumSource(Peer.class)
     void cliFindsBigAndHotKeys(Peer peer, Client client) {
         Path cli = peer.tool("cli");
         client.call("SET", "text", "x".repeat(5000));

@@ -3,6 +3,7 @@ package dev.olivine.server;
 import dev.olivine.persistence.Layout;
 import dev.olivine.persistence.Persistence;
 import dev.olivine.server.access.UserFile;
+import dev.olivine.server.admin.AbsentFeatures;
 import dev.olivine.server.admin.CommandCommands;
 import dev.olivine.server.admin.ConfigCommands;
 import dev.olivine.server.admin.ConfigFile;
@@ -22,13 +23,17 @@ import dev.olivine.server.connection.ClientCommands;
 import dev.olivine.server.connection.ClientLine;
 import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.connection.MonitorCommand;
+import dev.olivine.server.connection.PauseCommands;
+import dev.olivine.server.connection.PreferenceCommands;
 import dev.olivine.server.connection.PublishCommands;
 import dev.olivine.server.connection.SubscribeCommands;
+import dev.olivine.server.connection.TrackingCommands;
 import dev.olivine.server.diagnostics.LatencyCommands;
 import dev.olivine.server.diagnostics.LogCommands;
 import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
+import dev.olivine.server.engine.Pause;
 import dev.olivine.server.engine.Role;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.lists.BlockingListPops;
@@ -52,6 +57,7 @@ import dev.olivine.server.settings.Settings;
 import dev.olivine.server.sortedsets.BlockingScorePops;
 import dev.olivine.server.streams.RedisDeletions;
 import dev.olivine.server.tls.Tls;
+import dev.olivine.server.tracking.Tracking;
 import dev.olivine.server.transfer.MigrateCommand;
 import dev.olivine.storage.Keyspace;
 
@@ -117,6 +123,9 @@ final class Assembly {
                         persistence.values(),
                         new Feed(persistence.log()),
                         new Channels(persistence.log()),
+                        new Tracking(
+                                () -> settings.get(Catalog.TRACKING_TABLE_MAX_KEYS),
+                                heap.bufferBytes() / 8),
                         () -> settings.get(Catalog.NOTIFY_KEYSPACE_EVENTS),
                         new DataLimit(
                                 keyspace,
@@ -126,6 +135,7 @@ final class Assembly {
                                 heap.maxStringBytes()),
                         new Evictor(this::evictionRules),
                         new Role(Role.Standing.PRIMARY),
+                        new Pause(),
                         waiters::lose,
                         abort);
         chores = new Chores(engine, choresThread);
@@ -162,6 +172,9 @@ final class Assembly {
         LiveSettings live = new LiveSettings(settings, persistence, keyspace, heap);
         Guard guard = dispatch.guard();
         live.add(tls);
+        live.add(
+                (wanted, _) ->
+                        () -> engine.tracking().trim(wanted.get(Catalog.TRACKING_TABLE_MAX_KEYS)));
         live.add(dispatch.instruments());
         live.add(guard.users());
         table.add(new AclCommands(guard, userFile, table, clients, environment.random()).family());
@@ -179,8 +192,17 @@ final class Assembly {
         table.add(BlockingListPops.family());
         table.add(BlockingScorePops.family());
         table.add(
-                new ClientCommands(clients, dispatch.waiters(), keyspace.databases(), guard.users())
+                new ClientCommands(
+                                clients,
+                                dispatch.waiters(),
+                                engine.pause(),
+                                keyspace.databases(),
+                                guard.users())
                         .family(table));
+        table.add(new TrackingCommands(engine.tracking(), clients, engine.channels()).family());
+        table.add(new PauseCommands(engine.pause()).family());
+        table.add(PreferenceCommands.family());
+        table.add(AbsentFeatures.family());
         table.add(new SubscribeCommands(engine.channels(), clients).family());
         table.add(new PublishCommands(engine.channels()).family(table));
         table.add(new CommandCommands(table).family());

@@ -13,6 +13,7 @@ import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
+import dev.olivine.server.engine.Pause;
 import dev.olivine.server.engine.Role;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.hyperloglog.HyperLogLogCommands;
@@ -24,6 +25,7 @@ import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.EventClasses;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.streams.RedisDeletions;
+import dev.olivine.server.tracking.Tracking;
 import dev.olivine.storage.Keyspace;
 
 import java.time.Instant;
@@ -51,10 +53,12 @@ record ReplayHost(
                         values,
                         new Feed(Log.NONE),
                         new Channels(Log.NONE),
+                        new Tracking(() -> 0, 0),
                         () -> EventClasses.NONE,
                         limit,
                         new Evictor(Evictor.NEVER),
                         new Role(Role.Standing.REPEATER),
+                        new Pause(),
                         (_, _) -> {},
                         onAbort);
         CommandTable table =

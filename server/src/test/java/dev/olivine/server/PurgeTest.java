@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.persistence.log.Log;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
+import dev.olivine.server.engine.Pause;
 import dev.olivine.server.engine.Pruner;
 import dev.olivine.server.engine.Role;
 import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.settings.EventClasses;
+import dev.olivine.server.tracking.Tracking;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Unit;
@@ -43,10 +45,12 @@ class PurgeTest {
                                 null,
                                 new Feed(Log.NONE),
                                 new Channels(Log.NONE),
+                                new Tracking(() -> 0, 0),
                                 () -> EventClasses.NONE,
                                 limit,
                                 new Evictor(Evictor.NEVER),
                                 new Role(Role.Standing.PRIMARY),
+                                new Pause(),
                                 (_, _) -> {},
                                 _ -> {}));
 

@@ -206,6 +206,7 @@ public final class Database {
 
     /** Removes every key, in a time that does not depend on their number. */
     public void clear() {
+        unit.observers.flushed();
         if (size() > 0) {
             unit.allShards()[0].flushes++;
             unit.observers.replaced(index);

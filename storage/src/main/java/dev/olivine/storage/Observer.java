@@ -31,4 +31,7 @@ public interface Observer {
 
     /** The database was emptied, or exchanged for another. */
     default void replaced(int database) {}
+
+    /** A database is to be emptied, whether it has keys or not. */
+    default void flushed() {}
 }

@@ -52,6 +52,11 @@ final class Observers implements Observer {
     }
 
     @Override
+    public void flushed() {
+        all.forEach(Observer::flushed);
+    }
+
+    @Override
     public void replaced(int database) {
         all.forEach(observer -> observer.replaced(database));
     }

@@ -31,6 +31,7 @@ public final class Unit {
     private Database database;
     private Expiry expiry = Expiry.REMOVE;
     private boolean waitsForMonopoly = true;
+    private boolean ignoresUses;
     private long held;
     private long now = UNREAD;
     private long logPosition;
@@ -316,7 +317,15 @@ public final class Unit {
                 usage.frequency(use, now()));
     }
 
+    /** Says whether lookups and changes count as uses of the keys that exist. */
+    public void countUses(boolean counted) {
+        ignoresUses = !counted;
+    }
+
     void noteUse(Shard shard, byte[] packed, boolean created) {
+        if (ignoresUses && !created) {
+            return;
+        }
         long time = keyspace.graceMillis == 0 ? now() : keyspace.roughNow;
         int old = Packed.use(packed);
         int use = created ? keyspace.usage.born(time) : keyspace.usage.used(old, time, shard.dice);

@@ -14,6 +14,7 @@ import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Pause;
 import dev.olivine.server.engine.Pruner;
 import dev.olivine.server.engine.Role;
 import dev.olivine.server.memory.BufferPool;
@@ -179,9 +180,16 @@ public final class InfoCommand {
 
     private void clients(Section section) {
         List<Clients.Client> all = clients.all();
+        Pause pause = engine.pause();
         section.field("connected_clients", all.size())
                 .field("maxclients", settings.get(Catalog.MAXCLIENTS))
                 .field("blocked_clients", waiters.count())
+                .field("tracking_clients", engine.tracking().totals().clients())
+                .field("paused_reason", pause.isOn() ? "client_pause" : "none")
+                .field(
+                        "paused_actions",
+                        pause.stopsReads() ? "all" : pause.isOn() ? "write" : "none")
+                .field("paused_timeout_milliseconds", pause.millisLeft())
                 .field("total_blocking_keys", waiters.countKeys())
                 .field("total_blocking_keys_on_nokey", waiters.countKeysWithDependents())
                 .field(
@@ -265,6 +273,9 @@ public final class InfoCommand {
                 .field("migrate_cached_sockets", 0) // Each MIGRATE closes its own.
                 .field("keyspace_hits", totals.hits())
                 .field("keyspace_misses", totals.misses())
+                .field("tracking_total_keys", engine.tracking().totals().keys())
+                .field("tracking_total_items", engine.tracking().totals().items())
+                .field("tracking_total_prefixes", engine.tracking().totals().prefixes())
                 .field("pubsub_channels", engine.channels().count(Kind.CHANNEL))
                 .field("pubsub_patterns", engine.channels().count(Kind.PATTERN))
                 .field("pubsubshard_channels", engine.channels().count(Kind.SHARD_CHANNEL));

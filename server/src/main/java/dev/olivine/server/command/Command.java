@@ -150,6 +150,11 @@ public final class Command {
         return List.copyOf(declared.keySpecs);
     }
 
+    /** Whether it may write, or would be passed on to a replica. Its shards must be locked. */
+    public boolean isPassedOn(Request request) {
+        return writes || declared.isPassedOn.test(request);
+    }
+
     public boolean hasKeys() {
         return keySpecs.length > 0;
     }
@@ -191,6 +196,7 @@ public final class Command {
         private Scope scope = Scope.KEYS;
         private @Nullable Predicate<Request> locksEveryShardIf;
         private @Nullable Secrets secrets;
+        private Predicate<Request> isPassedOn = _ -> false;
         private int arity = 1;
         private boolean runsWhenSubscribed;
         private boolean mayWrite;
@@ -313,9 +319,20 @@ public final class Command {
             return flags(Flag.DENYOOM);
         }
 
-        /** It runs a script, whose writes are refused one by one where a write would be. */
-        public Builder mayWrite() {
+        /** It is no write, but a primary passes it on, so it is refused and paused as one is. */
+        public Builder passedOn() {
+            isPassedOn = _ -> true;
+            return this;
+        }
+
+        /**
+         * It runs a script, whose writes are refused one by one where a write would be.
+         *
+         * @param asks whether a request's script has not declared that it only reads
+         */
+        public Builder mayWrite(Predicate<Request> asks) {
             mayWrite = true;
+            isPassedOn = asks;
             return this;
         }
 

@@ -17,6 +17,7 @@ import dev.olivine.server.session.Session;
 import dev.olivine.server.session.Transaction;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.server.tracking.Tracker;
 import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Monopoly;
 import dev.olivine.storage.Unit;
@@ -55,6 +56,7 @@ public final class Executor {
     private final Call call;
     private final Meter meter;
     private final Room room;
+    private final PauseWait pauseWait;
     private final Monopoly monopoly;
 
     /** Null unless values may be on disk. */
@@ -81,7 +83,8 @@ public final class Executor {
         this.guard = dispatch.guard();
         this.session = session;
         Fetcher fetcher = new Fetcher(engine, session.allowance());
-        this.work = new Work(engine, fetcher);
+        this.work = new Work(engine, fetcher, session.id());
+        this.pauseWait = new PauseWait(dispatch, session);
         this.call = new Call(engine.keyspace(), session, work, this::runQueued);
         this.meter = new Meter(dispatch, session, call);
         this.room = new Room(engine, work);
@@ -136,7 +139,7 @@ public final class Executor {
             if (transaction != null && command.scope != Command.Scope.ENDS_TRANSACTION) {
                 enqueue(transaction, command, request);
             } else {
-                runUnit(command, request, isExec(command) ? transaction : null);
+                runUnit(command, request, isExec(command) ? transaction : null, true);
                 Interlude interlude = call.interlude();
                 if (interlude != null) {
                     runAfter(interlude, command, request);
@@ -145,21 +148,36 @@ public final class Executor {
         } catch (CommandException refusal) {
             reject(command, refusal.reply());
         }
+        Tracker tracker = session.tracker();
+        if (tracker != null && session.transaction() == null && !pauseWait.isHolding()) {
+            tracker.endRequest();
+        }
         finish();
         return position;
     }
 
     /** For a blocked client, before it settles down to wait. A failed log may end that wait. */
     public void prepareToWait() {
-        Objects.requireNonNull(blocked).awaitLog();
+        if (blocked != null) {
+            blocked.awaitLog();
+        }
     }
 
     /**
      * Waits until the blocked request is over, and adds its reply, unless the client must close.
+     * One that was paused is only now run, and may leave the session with a waiter again.
      *
      * @return the log position that must be kept before the reply is sent
      */
     public long resume() {
+        if (pauseWait.isHolding()) {
+            Request paused = pauseWait.release();
+            long seen = paused == null ? 0 : execute(paused);
+            // Whoever resumes no longer has the request, to run it again.
+            failable |= retriable;
+            retriable = false;
+            return seen;
+        }
         Blocked resumed = Objects.requireNonNull(blocked);
         blocked = null;
         retriable = false;
@@ -193,7 +211,7 @@ public final class Executor {
         session.select(database);
         position = 0;
         try {
-            runUnit(Objects.requireNonNull(table.find(request)), request, null);
+            runUnit(Objects.requireNonNull(table.find(request)), request, null, false);
         } catch (CommandException refusal) {
             error(refusal.reply());
         }
@@ -222,6 +240,9 @@ public final class Executor {
         if (blocked != null) {
             blocked.abandon(work);
             blocked = null;
+        } else if (pauseWait.isHolding()) {
+            session.abandonWait();
+            var _ = pauseWait.release();
         }
         session.endTransaction();
         unwatch();
@@ -307,7 +328,8 @@ public final class Executor {
         session.reply().status("QUEUED");
     }
 
-    private void runUnit(Command command, Request request, @Nullable Transaction transaction) {
+    private void runUnit(
+            Command command, Request request, @Nullable Transaction transaction, boolean mayPause) {
         boolean writes = command.writes;
         if (transaction != null && !transaction.isDoomed()) {
             writes = transaction.writes();
@@ -333,7 +355,9 @@ public final class Executor {
             refusal = begin(command, locked, transaction);
         }
         try {
-            if (engine.role().standing().isReplica()) {
+            if (mayPause && work.isFrozen() && pauseWait.holdsBack(command, request, transaction)) {
+                return;
+            } else if (engine.role().standing().isReplica()) {
                 refusal = ReplicaRules.enter(dispatch, work.unit(), command, transaction, refusal);
             }
             if (writes && refusal != null) {
@@ -344,6 +368,7 @@ public final class Executor {
             ReadyKeys ready = mayWrite ? waiters.observe(work, locked) : null;
             run(command);
             if (ready != null) {
+                work.disown();
                 ready.serve();
             }
             Wish wish = call.takeWish();
@@ -372,7 +397,7 @@ public final class Executor {
                 throw new CommandException("MISCONF the log failed while this command was running");
             }
             interlude.run();
-            runUnit(command, request, null);
+            runUnit(command, request, null, false);
         } finally {
             call.pauseFor(null);
         }
@@ -394,7 +419,8 @@ public final class Executor {
         // While the log refuses writes no room can be made, so then the log is the cause.
         if (refusal != null) {
             throw new CommandException(refusal);
-        } else if (!fits) {
+        } else if (!fits && !engine.pause().isOn()) {
+            // In a pause nothing is evicted, and the write will be admitted again after it.
             throw CommandException.outOfMemory();
         }
     }
@@ -443,7 +469,11 @@ public final class Executor {
         Pulse.Beat beat = meter.beat();
         long started = meter.begin(command, request);
         try {
-            call.run(command);
+            if (session.tracker() == null && !session.isNoTouch()) {
+                call.run(command);
+            } else {
+                runWithCare(command);
+            }
         } catch (RuntimeException | Error e) {
             if (!reply.overflowed()) {
                 reply.truncate(replyStart);
@@ -452,6 +482,24 @@ public final class Executor {
         }
         meter.end(command, request, beat, started, replyStart);
         session.countCommand();
+    }
+
+    /** For a client that has tracking or NO-TOUCH on. */
+    private void runWithCare(Command command) {
+        work.unit().countUses(!session.isNoTouch() || command.name().equals("touch"));
+        try {
+            call.run(command);
+        } finally {
+            work.unit().countUses(true);
+            Tracker tracker = session.tracker();
+            // A script's own commands come here in their turn.
+            if (tracker != null
+                    && command.reads
+                    && !command.flags().contains(Flag.NOSCRIPT)
+                    && tracker.remembersReads()) {
+                call.forEachKey(command.keySpecs, tracker::remember);
+            }
+        }
     }
 
     /** Answers a request that did not run. A transaction cannot go on without it. */

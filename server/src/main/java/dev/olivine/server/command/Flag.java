@@ -16,6 +16,7 @@ public enum Flag {
     STALE,
     SKIP_MONITOR,
     SKIP_COMMANDLOG,
+    ASKING,
     FAST,
 
     /** May be sent before AUTH. */

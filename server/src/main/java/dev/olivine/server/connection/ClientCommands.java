@@ -17,6 +17,7 @@ import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Help;
+import dev.olivine.server.engine.Pause;
 import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Clients.Client;
 import dev.olivine.server.session.Silence;
@@ -32,12 +33,15 @@ public final class ClientCommands {
 
     private final Clients clients;
     private final Waiters waiters;
+    private final Pause pause;
     private final int databases;
     private final Users users;
 
-    public ClientCommands(Clients clients, Waiters waiters, int databases, Users users) {
+    public ClientCommands(
+            Clients clients, Waiters waiters, Pause pause, int databases, Users users) {
         this.users = users;
         this.waiters = waiters;
+        this.pause = pause;
         this.clients = clients;
         this.databases = databases;
     }
@@ -219,7 +223,8 @@ public final class ClientCommands {
             }
             ending = Ending.UNBLOCKED;
         }
-        call.reply().flag(waiters.end(Call.parseLong(id), ending));
+        long client = Call.parseLong(id);
+        call.reply().flag(!pause.hasSleeper(client) && waiters.end(client, ending));
     }
 
     private List<Client> select(Predicate<Client> filter) {

@@ -1,12 +1,19 @@
 package dev.olivine.server.connection;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.olivine.server.pubsub.Kind;
 import dev.olivine.server.pubsub.Subscriber;
 import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Clients.Client;
 import dev.olivine.server.session.Link;
+import dev.olivine.server.session.Preference;
 import dev.olivine.server.session.Session;
 import dev.olivine.server.session.Transaction;
+import dev.olivine.server.tracking.Options;
+import dev.olivine.server.tracking.Tracker;
+
+import org.jspecify.annotations.Nullable;
 
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -36,7 +43,7 @@ public final class ClientLine {
                 Locale.ROOT,
                 "id=%d addr=%s laddr=%s fd=-1 name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d"
                         + " ssub=%d multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d"
-                        + " obl=%d oll=0 omem=%d tot-mem=%d cmd=%s user=%s redir=-1 resp=%d"
+                        + " obl=%d oll=0 omem=%d tot-mem=%d cmd=%s user=%s redir=%d resp=%d"
                         + " lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
                 session.id(),
                 address(client.link().remoteAddress()),
@@ -59,6 +66,7 @@ public final class ClientLine {
                 client.account().heldBytes(),
                 session.lastCommand(),
                 session.userName(),
+                TrackingCommands.redirect(session),
                 session.reply().version(),
                 session.libraryName(),
                 session.libraryVersion(),
@@ -74,11 +82,21 @@ public final class ClientLine {
                         + (session.isSubscribed() ? "P" : "")
                         + (session.transaction() != null ? "x" : "")
                         + (session.isBlocked() ? "b" : "")
+                        + trackingFlags(session.tracker())
                         + (session.isClosing() ? "c" : "")
                         + (client.link().localAddress() instanceof UnixDomainSocketAddress
                                 ? "U"
-                                : "");
+                                : "")
+                        + session.preferences().stream().map(Preference::letter).collect(joining());
         return flags.isEmpty() ? "N" : flags;
+    }
+
+    private static String trackingFlags(@Nullable Tracker tracker) {
+        if (tracker == null) {
+            return "";
+        }
+        return (tracker.redirectIsBroken() ? "tR" : "t")
+                + (tracker.options().mode() == Options.Mode.BCAST ? "B" : "");
     }
 
     private static int subscriptions(Session session, Kind kind) {

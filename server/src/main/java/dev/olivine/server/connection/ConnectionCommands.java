@@ -175,6 +175,7 @@ public final class ConnectionCommands {
         session.endTransaction();
         call.unwatch();
         session.endSubscriptions();
+        session.preferences().forEach(preference -> session.prefer(preference, false));
         session.silence().replyToAll();
         session.select(0);
         session.setName("");

@@ -35,6 +35,7 @@ public final class PublishCommands {
                         .arity(3)
                         .fast()
                         .reaches(Reach.FIRST_CHANNEL)
+                        .passedOn()
                         .summary("Sends a message to a channel, and counts who gets it.")
                         .runs(call -> publish(call, CHANNEL)),
                 about("spublish shardchannel message")
@@ -42,6 +43,7 @@ public final class PublishCommands {
                         .key(NOT_A_KEY)
                         .fast()
                         .reaches(Reach.FIRST_CHANNEL)
+                        .passedOn()
                         .summary("Sends a message to a shard channel, and counts who gets it.")
                         .runs(call -> publish(call, SHARD_CHANNEL)),
                 control("pubsub").summary("Describes the subscriptions.").container(),

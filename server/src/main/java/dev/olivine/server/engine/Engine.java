@@ -6,6 +6,7 @@ import dev.olivine.server.feed.Feed;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.settings.EventClasses;
+import dev.olivine.server.tracking.Tracking;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
 
@@ -23,10 +24,12 @@ public record Engine(
         StoredValues values,
         Feed feed,
         Channels channels,
+        Tracking tracking,
         Supplier<EventClasses> eventClasses,
         DataLimit limit,
         Evictor evictor,
         Role role,
+        Pause pause,
         Losses losses,
         Consumer<Throwable> abort) {
     /** Hears, under its shard's lock, of each key that expires or is evicted. */
@@ -42,10 +45,12 @@ public record Engine(
                 values,
                 feed,
                 channels,
+                tracking,
                 eventClasses,
                 limit,
                 new Evictor(Evictor.NEVER),
                 role,
+                pause,
                 losses,
                 abort);
     }

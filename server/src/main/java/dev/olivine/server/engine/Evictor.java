@@ -47,7 +47,7 @@ public final class Evictor {
     /** Evicts keys while the data is over its limit. Returns false if it could evict none. */
     boolean evict(Engine engine, Work work) {
         Rules now = rules.get();
-        if (now.policy() == EvictionPolicy.NOEVICTION) {
+        if (now.policy() == EvictionPolicy.NOEVICTION || engine.pause().isOn()) {
             return false;
         }
         lock.lock();

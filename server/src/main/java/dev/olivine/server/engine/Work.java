@@ -3,6 +3,7 @@ package dev.olivine.server.engine;
 import dev.olivine.persistence.log.Effects;
 import dev.olivine.server.feed.Draft;
 import dev.olivine.server.notifications.Notifier;
+import dev.olivine.server.tracking.Invalidator;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Expiry;
@@ -26,22 +27,26 @@ public final class Work implements Expiry.Listener {
     private static final Bytes HDEL = Bytes.of("HDEL");
 
     private final Engine engine;
+    private final long client;
     private final Effects effects = new Effects();
     private final Unit unit;
     private @Nullable CompletableFuture<Long> finalPosition;
     private long lastLogged;
+    private boolean frozen;
     private long claimedBytes;
     private long claimedToTheEnd;
     private @Nullable Draft draft;
     private @Nullable Notifier notifier;
+    private @Nullable Invalidator invalidator;
     private @Nullable FreshValues freshValues;
 
     public Work(Engine engine) {
-        this(engine, engine.values());
+        this(engine, engine.values(), 0);
     }
 
-    /** Takes what supplies the values that its units need from disk. */
-    public Work(Engine engine, ValueSupplier values) {
+    /** Takes what supplies the values that its units need from disk, and its client's id or 0. */
+    public Work(Engine engine, ValueSupplier values, long client) {
+        this.client = client;
         this.engine = engine;
         this.unit = new Unit(engine.keyspace(), this, values);
     }
@@ -87,6 +92,18 @@ public final class Work implements Expiry.Listener {
                 Stream.concat(Stream.of(HDEL, key), fields.stream()).toArray(Bytes[]::new));
     }
 
+    /** Whether a pause was on when the unit began. If so, it must not write. */
+    public boolean isFrozen() {
+        return frozen;
+    }
+
+    /** Says that the rest of the unit is done for other clients. */
+    public void disown() {
+        if (invalidator != null) {
+            invalidator.disown();
+        }
+    }
+
     FreshValues freshValues() {
         if (freshValues == null) {
             freshValues = new FreshValues();
@@ -101,7 +118,15 @@ public final class Work implements Expiry.Listener {
         Role.Standing standing = standing();
         String refusal =
                 standing == Role.Standing.LOADING ? Role.LOADING_ERROR : engine.log().refusal();
-        unit.useExpiry(refusal == null ? standing.expiry : Expiry.HIDE);
+        frozen = engine.pause().isOn();
+        unit.useExpiry(
+                refusal != null || (frozen && standing.expiry == Expiry.REMOVE)
+                        ? Expiry.HIDE
+                        : standing.expiry);
+        if (engine.tracking().isInUse()) {
+            invalidator = new Invalidator(engine.tracking(), client);
+            unit.observe(invalidator);
+        }
         Draft wanted = engine.feed().draft();
         if (wanted != null) {
             draft = wanted;
@@ -186,8 +211,11 @@ public final class Work implements Expiry.Listener {
                 draft = null;
             }
             if (notifier != null) {
-
                 notifier = null;
+            }
+            if (invalidator != null) {
+                invalidator.finish();
+                invalidator = null;
             }
             return unit.logPosition();
         } finally {

@@ -51,6 +51,7 @@ public final class HyperLogLogCommands {
                         .allKeys(READ_AND_RETIME)
                         .withValue()
                         .in(HYPERLOGLOG)
+                        .passedOn()
                         .summary("Estimates the number of distinct elements in a union.")
                         .differs("A register above 51 is an error.")
                         .runs(HyperLogLogCommands::count),

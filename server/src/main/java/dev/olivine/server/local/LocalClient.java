@@ -118,7 +118,7 @@ public final class LocalClient implements AutoCloseable {
         session.setUser(null);
         session.setAuthenticated(true);
         long position = executor.execute(request);
-        if (session.waiter() != null) {
+        while (session.waiter() != null) {
             position = block();
         }
         log.await(position);

@@ -62,6 +62,7 @@ final class Connection implements Link, RequestLimits {
     private final Outbox outbox;
     private final OutputRules outputRules;
     private final Requests requests;
+    private final Courier courier = new Courier(this::sendMail);
     private final long openedAt;
     private long received;
     private long sent;
@@ -240,7 +241,7 @@ final class Connection implements Link, RequestLimits {
 
     /** Returns false if a message came first. */
     private boolean awaitInput(@Nullable Subscriber subscriber) {
-        if (subscriber == null || !subscriber.isListening()) {
+        if (subscriber == null || !subscriber.expectsMail()) {
             return true;
         }
         return inbox.awaitInputOr(() -> hasMail(subscriber));
@@ -273,10 +274,36 @@ final class Connection implements Link, RequestLimits {
         }
     }
 
+    private int read() throws IOException, ProtocolException {
+        if (inbox.spoolBytes() > 0) {
+            return reader.fill(inbox); // It will not wait.
+        }
+        courier.beforeRead();
+        try {
+            if (hasMail(session.subscriber())) {
+                courier.call();
+            }
+            return reader.fill(inbox);
+        } finally {
+            courier.afterRead();
+        }
+    }
+
+    /** For the courier. */
+    private void sendMail() throws IOException {
+        outbox.awaitDrained();
+        Reply reply = session.reply();
+        while (hasMail(session.subscriber())) {
+            requests.deliverMessages();
+            outbox.direct(_ -> {}).write(reply.buffer(), 0, reply.size());
+            reply.clear();
+        }
+    }
+
     /** Returns false at the end of the input. */
     private boolean fill() throws IOException {
         try {
-            int count = reader.fill(inbox);
+            int count = read();
             if (count > 0) {
                 received += count;
                 counters.of(TOTAL_NET_INPUT_BYTES).add(count);
@@ -354,6 +381,7 @@ final class Connection implements Link, RequestLimits {
     @Override
     public void wake() {
         inbox.wake();
+        courier.call();
     }
 
     @Override

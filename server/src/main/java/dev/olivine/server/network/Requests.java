@@ -77,7 +77,11 @@ final class Requests {
                     return false;
                 }
                 inbox.endReadAhead();
-                conclude(null, reply.size(), executor.resume());
+                int start = reply.size();
+                long position = executor.resume();
+                if (!beginsToWait()) {
+                    conclude(null, start, position);
+                }
                 continue;
             }
             try {
@@ -88,10 +92,7 @@ final class Requests {
                 warmer.before(request, session.database());
                 int start = reply.size();
                 long position = executor.execute(request);
-                Waiter blocked = session.waiter();
-                if (blocked != null) {
-                    inbox.beginReadAhead();
-                    blocked.whenOver(inbox::wake);
+                if (beginsToWait()) {
                     return false;
                 }
                 conclude(request, start, position);
@@ -100,6 +101,15 @@ final class Requests {
             }
         }
         return false;
+    }
+
+    private boolean beginsToWait() {
+        Waiter waiter = session.waiter();
+        if (waiter != null) {
+            inbox.beginReadAhead();
+            waiter.whenOver(inbox::wake);
+        }
+        return waiter != null;
     }
 
     /** Deals with the reply that starts at an offset and has just ended. */
@@ -117,7 +127,7 @@ final class Requests {
     }
 
     /** Adds the messages that must go before the next reply. Returns false if more are left. */
-    private boolean deliverMessages() throws IOException {
+    boolean deliverMessages() throws IOException {
         Subscriber subscriber = session.subscriber();
         if (subscriber == null) {
             return true;

@@ -5,7 +5,7 @@ import dev.olivine.protocol.RespWriter;
 import java.util.concurrent.CompletableFuture;
 
 /** What a {@link Mailbox} holds. Its recipients share it. */
-interface Mail {
+public interface Mail {
     /** About what RESP puts around the words, and what the objects take meanwhile. */
     int OVERHEAD_BYTES = 128;
 

@@ -73,7 +73,8 @@ public final class Mailbox {
         }
     }
 
-    void offer(Mail message) {
+    /** Any thread may call it, with shards locked or not. */
+    public synchronized void offer(Mail message) {
         long size = message.bytes();
         if (overflowed) {
             return;

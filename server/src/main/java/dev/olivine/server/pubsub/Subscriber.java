@@ -23,6 +23,7 @@ public final class Subscriber {
     private final Map<Kind, Set<Bytes>> names = new EnumMap<>(Kind.class);
     private volatile int total;
     private volatile boolean monitors;
+    private volatile boolean tracked;
     private boolean closed;
 
     Subscriber(Channels channels, Allowance allowance, Mailbox mailbox) {
@@ -47,6 +48,15 @@ public final class Subscriber {
     }
 
     /** Whether its mailbox may fill while its client sends nothing. */
+    public boolean expectsMail() {
+        return tracked || isListening();
+    }
+
+    public void expectInvalidations() {
+        tracked = true;
+    }
+
+    /** Whether it has asked for more than replies in a way that RESP2 allows. */
     public boolean isListening() {
         return isSubscribed() || monitors;
     }

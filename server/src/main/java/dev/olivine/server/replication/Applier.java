@@ -23,6 +23,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 
@@ -52,6 +53,7 @@ final class Applier implements AutoCloseable {
     private final Executor executor;
     private final RequestReader reader;
     private final Position start;
+    private final CompletableFuture<?> stopped;
 
     private long readOffset;
     private long appliedOffset;
@@ -65,7 +67,13 @@ final class Applier implements AutoCloseable {
      * @param dispatch one whose units repeat, and leave expiry and eviction alone
      * @param room keeps values on disk within {@code maxmemory}, which the dispatch ignores
      */
-    Applier(Dispatch dispatch, Room room, Session session, Progress progress) {
+    Applier(
+            Dispatch dispatch,
+            Room room,
+            Session session,
+            Progress progress,
+            CompletableFuture<?> stopped) {
+        this.stopped = stopped;
         this.dispatch = dispatch;
         this.room = room;
         this.session = session;
@@ -128,7 +136,16 @@ final class Applier implements AutoCloseable {
         }
         Transaction ending = request.is(0, "exec") ? session.transaction() : null;
         session.reply().clear();
-        logPositions.add(executor.execute(PeerForms.inUsualOrder(request)));
+        long position = executor.execute(PeerForms.inUsualOrder(request));
+        while (session.waiter() != null) {
+            // Clients are paused, and the link may be stopped meanwhile.
+            var _ = stopped.thenRun(session::abandonWait);
+            position = executor.resume();
+        }
+        if (session.isClosing()) {
+            throw new IOException("the link was closed during a pause");
+        }
+        logPositions.add(position);
         if (session.reply().overflowed()) {
             throw halt(request, "there is not enough memory for it");
         } else if (session.reply().buffer()[0] == '-') {

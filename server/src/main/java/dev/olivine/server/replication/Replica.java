@@ -20,6 +20,7 @@ import dev.olivine.storage.Keyspace;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** What following a primary does to this server. Call it with no shard locked. */
@@ -80,7 +81,12 @@ public final class Replica {
     }
 
     /** Applies a stream from the position reached, until it throws. */
-    void apply(InputStream stream, Progress progress, Runnable acknowledge) throws IOException {
+    void apply(
+            InputStream stream,
+            Progress progress,
+            Runnable acknowledge,
+            CompletableFuture<?> stopped)
+            throws IOException {
         // As in Redis, maxmemory is the primary's business. Only the heap sets a limit.
         DataLimit limit =
                 new DataLimit(
@@ -93,7 +99,8 @@ public final class Replica {
                 dispatch.on(engine.under(new Role(Standing.REPEATER), limit), commands.get());
         Room room = new Room(engine, new Work(engine));
         try (Share share = new Share(new Account(buffers), heap.bufferBytes());
-                Applier applier = new Applier(repeating, room, new Session(0, share), progress)) {
+                Applier applier =
+                        new Applier(repeating, room, new Session(0, share), progress, stopped)) {
             applier.follow(stream, acknowledge);
         }
     }

@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 
@@ -40,7 +40,7 @@ final class Uplink implements Runnable {
     private final Means means;
     private final Replica replica;
     private final Progress progress;
-    private final CountDownLatch stopped = new CountDownLatch(1);
+    private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
     private volatile PrimarySocket socket;
     private Duration pause = FIRST_PAUSE;
     private int unreadableSnapshots;
@@ -57,7 +57,7 @@ final class Uplink implements Runnable {
      * Makes {@link #run} return, once it has applied what has been read. Any thread may call it.
      */
     void stop() {
-        stopped.countDown();
+        stopped.complete(true);
         try {
             socket.close();
         } catch (IOException e) {
@@ -81,7 +81,7 @@ final class Uplink implements Runnable {
     }
 
     private boolean isStopped() {
-        return stopped.getCount() == 0;
+        return stopped.isDone();
     }
 
     private void attempt() throws Halt {
@@ -158,7 +158,7 @@ final class Uplink implements Runnable {
         try {
             acknowledger
                     .acknowledge(); // After a snapshot with no length, the primary waits for it.
-            replica.apply(connection.input(), progress, acknowledger::acknowledge);
+            replica.apply(connection.input(), progress, acknowledger::acknowledge, stopped);
         } finally {
             progress.downSince = System.nanoTime();
             replica.become(Standing.STALE);
@@ -182,11 +182,7 @@ final class Uplink implements Runnable {
                     progress.failure);
         }
         progress.phase = Phase.CONNECT;
-        try {
-            var _ = stopped.await(millis, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            stop();
-        }
+        stopped.copy().completeOnTimeout(false, millis, TimeUnit.MILLISECONDS).join();
     }
 
     private void halt(String cause) {

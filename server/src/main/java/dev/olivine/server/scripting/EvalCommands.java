@@ -12,7 +12,9 @@ import static dev.olivine.server.command.KeyUse.READ;
 import static dev.olivine.server.command.KeyUse.READ_AND_UPDATE;
 import static dev.olivine.server.scripting.Script.Kind.FUNCTION;
 import static dev.olivine.server.scripting.Script.Kind.SCRIPT;
+import static dev.olivine.server.scripting.ScriptFlag.NO_WRITES;
 
+import dev.olivine.protocol.Request;
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Command;
 import dev.olivine.server.command.CommandException;
@@ -21,6 +23,7 @@ import dev.olivine.server.command.KeySpec;
 import dev.olivine.storage.Bytes;
 
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.BiConsumer;
 
 /**
@@ -60,7 +63,7 @@ final class EvalCommands {
                 : "";
     }
 
-    private static Command declare(
+    private Command declare(
             String usage, boolean readOnly, String summary, BiConsumer<Call, Boolean> body) {
         Command.Builder command =
                 control(usage + " numkeys [key...] [arg...]")
@@ -71,8 +74,28 @@ final class EvalCommands {
                         .flags(NOSCRIPT, STALE, SKIP_MONITOR, NO_MANDATORY_KEYS)
                         .in(SCRIPTING)
                         .summary(summary + (readOnly ? ", which may not write." : "."));
-        return (readOnly ? command.flags(READONLY) : command.mayWrite())
+        return (readOnly ? command.flags(READONLY) : command.mayWrite(this::mayWrite))
                 .runs(call -> body.accept(call, readOnly));
+    }
+
+    /** One that is unknown counts as writing: an earlier command may yet load it. */
+    private boolean mayWrite(Request request) {
+        try {
+            if (request.is(0, "eval")) {
+                Set<ScriptFlag> flags =
+                        Shebang.flags(
+                                new Bytes(request.data(), request.offset(1), request.length(1)));
+                return flags == null || !flags.contains(NO_WRITES);
+            }
+            String name = request.text(1, request.length(1)).toLowerCase(Locale.ROOT);
+            if (request.is(0, "fcall")) {
+                return !libraries.function(name).has(NO_WRITES);
+            }
+            ScriptCache.Cached cached = cache.find(name);
+            return cached == null || !cached.script().has(NO_WRITES);
+        } catch (CommandException e) {
+            return true;
+        }
     }
 
     private void eval(Call call, boolean readOnly) {

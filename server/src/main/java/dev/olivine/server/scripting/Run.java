@@ -16,9 +16,6 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** One run of a script: what it may do, and whether it can still be killed. */
 final class Run implements ScriptHost.Rules {
-    /** They change no key, yet Valkey keeps them from read-only scripts, for its replicas' sake. */
-    private static final Set<String> PASSED_ON = Set.of("publish", "spublish", "pfcount");
-
     /** The objects around one effect. */
     private static final int EFFECT_BYTES = 96;
 
@@ -68,7 +65,7 @@ final class Run implements ScriptHost.Rules {
             throw CommandException.error("This Valkey command is not allowed from script");
         }
         boolean writes = flags.contains(Flag.WRITE);
-        if (readOnly && (writes || PASSED_ON.contains(command.name()))) {
+        if (readOnly && command.isPassedOn(asked)) {
             throw CommandException.error("Write commands are not allowed from read-only scripts.");
         } else if (writes) {
             // A script that has begun to write is not stopped half-way by maxmemory.

@@ -16,14 +16,9 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Clients {
     /** A session, its connection and its memory. */
     public record Client(Session session, Link link, Account account) {
-        /** Its subscriber, made at the first use. Only its own thread may ask. */
+        /** Its subscriber, made at the first use. */
         public Subscriber subscriberOf(Channels channels) {
-            Subscriber subscriber = session.subscriber();
-            if (subscriber == null) {
-                subscriber = channels.newSubscriber(account, link);
-                session.beginSubscriptions(subscriber);
-            }
-            return subscriber;
+            return session.subscriberOr(() -> channels.newSubscriber(account, link));
         }
     }
 
@@ -44,7 +39,11 @@ public final class Clients {
     }
 
     public @Nullable Client of(Session session) {
-        return byId.get(session.id());
+        return withId(session.id());
+    }
+
+    public @Nullable Client withId(long id) {
+        return byId.get(id);
     }
 
     /** Oldest first. */

@@ -6,10 +6,15 @@ import dev.olivine.server.access.Users;
 import dev.olivine.server.blocking.Waiter;
 import dev.olivine.server.pubsub.Kind;
 import dev.olivine.server.pubsub.Subscriber;
+import dev.olivine.server.tracking.Tracker;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Watch;
 
 import org.jspecify.annotations.Nullable;
+
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * One client's state. Only the thread that serves the client changes it. CLIENT LIST reads it from
@@ -28,6 +33,9 @@ public final class Session {
     private Runnable linkCheck = () -> {};
     private BackupWish backupWish = BackupWish.UNSAID;
     private @Nullable Download download;
+    private @Nullable Tracker tracker;
+    private Set<Preference> preferences = Set.of();
+    private boolean noTouch;
     private long watchBytes;
     private int database;
     private boolean authenticated;
@@ -164,12 +172,51 @@ public final class Session {
         return subscriber;
     }
 
-    public void beginSubscriptions(Subscriber subscriber) {
-        this.subscriber = subscriber;
+    /** Any thread may ask. */
+    synchronized Subscriber subscriberOr(Supplier<Subscriber> maker) {
+        Subscriber current = subscriber;
+        if (current == null) {
+            current = maker.get();
+            subscriber = current;
+        }
+        return current;
     }
 
-    /** Ends every subscription, and forgets the messages that wait. */
+    /** Null unless CLIENT TRACKING is on. */
+    public @Nullable Tracker tracker() {
+        return tracker;
+    }
+
+    public void beginTracking(Tracker tracker) {
+        this.tracker = tracker;
+    }
+
+    public void endTracking() {
+        if (tracker != null) {
+            tracker.stop();
+            tracker = null;
+        }
+    }
+
+    public Set<Preference> preferences() {
+        return preferences;
+    }
+
+    public void prefer(Preference preference, boolean on) {
+        Set<Preference> changed = EnumSet.noneOf(Preference.class);
+        changed.addAll(preferences);
+        var _ = on ? changed.add(preference) : changed.remove(preference);
+        preferences = changed;
+        noTouch = changed.contains(Preference.NO_TOUCH);
+    }
+
+    public boolean isNoTouch() {
+        return noTouch;
+    }
+
+    /** Ends tracking and every subscription, and forgets the messages that wait. */
     public void endSubscriptions() {
+        endTracking();
         Subscriber ending = subscriber;
         if (ending != null) {
             ending.close();

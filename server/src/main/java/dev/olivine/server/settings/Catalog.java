@@ -381,6 +381,14 @@ public final class Catalog {
                     CHANGEABLE,
                     "The most memory, outside the heap, of EVAL's interpreter. That of functions"
                             + " may take as much again.");
+    public static final Setting<Integer> TRACKING_TABLE_MAX_KEYS =
+            declare(
+                    "tracking-table-max-keys",
+                    Type.integer(0, Long.MAX_VALUE),
+                    1_000_000,
+                    CHANGEABLE,
+                    "The most keys [tracked for clients' caches](clients.md). 0 leaves it to"
+                            + " memory.");
     public static final Setting<Integer> SHUTDOWN_TIMEOUT =
             declare(
                     "shutdown-timeout",

@@ -72,7 +72,7 @@ final class IgnoredKnobs {
                     slave-announce-port slave-priority slot-migration-max-failover-repl-bytes
                     slowlog-entry-max-argc slowlog-entry-max-string-len
                     stream-idmp-duration stream-idmp-maxsize
-                    tracking-table-max-keys watchdog-period
+                    watchdog-period
                     """);
     private static final List<String> OTHERS =
             split(
@@ -104,7 +104,6 @@ final class IgnoredKnobs {
                     lazyfree-lazy-user-flush=yes list-compress-depth=0
                     maxmemory-eviction-tenacity=10 no-appendfsync-on-rewrite=no
                     rdb-key-save-delay=0 rdbcompression=yes sanitize-dump-payload=no
-                    tracking-table-max-keys=1000000
                     """);
 
     private static final Pattern NUMBER = Pattern.compile("(?i)-?[0-9]+[kmg]?b?");
