@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -140,6 +142,19 @@ class ScriptTest {
             live.client.await(eval("return 'a is '..redis.call('get','a')"), "a is 1");
             disk.fault = (_, _) -> {};
             live.client.await(eval("return 'a is '..redis.call('incr','a')"), "a is 2");
+        }
+    }
+
+    @Test
+    void aReplicaRefusesAScriptWhatItRefusesItsClient() throws IOException {
+        try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                TestServer live = new TestServer(disk, "--replica-serve-stale-data", "no")) {
+            live.client.call("REPLICAOF 127.0.0.1 " + silent.getLocalPort());
+
+            assertThat(live.client.call(eval("return redis.call('get','k')")))
+                    .startsWith("-MASTERDOWN");
+            assertThat(live.client.call(eval("return redis.call('set','k',1)")))
+                    .startsWith("-READONLY");
         }
     }
 

@@ -286,7 +286,7 @@ public final class Executor {
         return isAuthenticated() ? table.unknown(request) : notAuthenticated();
     }
 
-    void check(Command command, Request request) {
+    private void check(Command command, Request request) {
         if (!isAuthenticated() && !command.flags().contains(Flag.NO_AUTH)) {
             throw notAuthenticated();
         } else if (!command.accepts(request.count())) {
@@ -297,7 +297,12 @@ public final class Executor {
                             + command.name()
                             + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are"
                             + " allowed in this context");
-        } else if (engine.role().standing().isReplica()) {
+        }
+        checkRole(command);
+    }
+
+    void checkRole(Command command) {
+        if (engine.role().standing().isReplica()) {
             ReplicaRules.check(dispatch, command);
         }
     }

@@ -60,6 +60,7 @@ public final class ScriptHost {
             } else if (!command.accepts(request.count())) {
                 throw CommandException.error("Wrong number of args calling command from script");
             }
+            executor.checkRole(command);
             rules.admit(command, request);
         } catch (CommandException refusal) {
             if (command != null) {
