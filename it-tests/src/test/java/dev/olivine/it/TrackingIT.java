@@ -82,6 +82,33 @@ class TrackingIT {
     }
 
     @Test
+    void trackingThatBeginsInATransactionSeesItsWrites(Server server, Client writer) {
+        writer.awaitStat("tracking_clients", 0);
+        Client client = server.connect();
+        client.call("HELLO", 3);
+        client.expect(
+                """
+                MULTI              => +OK
+                CLIENT TRACKING ON => +QUEUED
+                GET k              => +QUEUED
+                SET k 1            => +QUEUED
+                """);
+        client.call("EXEC");
+        assertInvalidated(client, "[\"k\"]");
+    }
+
+    @Test
+    void theReplyToABlockedReadIsNotLeftInTheCache(Server server, Client writer) {
+        Client reader = tracked(server);
+        reader.write(Client.request("XREAD", "BLOCK", 0, "STREAMS", "k", 0));
+        writer.awaitStat("blocked_clients", 1);
+        writer.call("XADD", "k", 1, "f", "v");
+        assertThat(afterPushes(reader).toString()).contains("1-0");
+        writer.call("XADD", "k", 2, "f", "v");
+        assertInvalidated(reader, "[\"k\"]");
+    }
+
+    @Test
     void cachingCoversTheNextRequestOnly(Server server, Client writer) {
         Client in = tracked(server, "OPTIN");
         Client out = tracked(server, "OPTOUT");

@@ -120,6 +120,31 @@ class TransferTest {
     }
 
     @Test
+    void aMigrationUnderWayDeletesNothingDuringAPause() throws IOException {
+        source.client.call("SET k v");
+        CompletableFuture<Boolean> reached = new CompletableFuture<>();
+        CompletableFuture<Boolean> released = stallTarget(reached);
+        source.client.send(List.of(migrate("k 0 60000")));
+        reached.join();
+        try (Client admin = source.newClient()) {
+            admin.call("CLIENT PAUSE 600000 WRITE");
+            released.complete(true);
+            admin.await("INFO clients", "blocked_clients:1");
+            assertThat(admin.pipeline(List.of("EXISTS k", "CLIENT UNPAUSE"))).startsWith(":1");
+        }
+        assertThat(source.client.read()).isEqualTo("+OK");
+        assertThat(source.client.call("EXISTS k")).isEqualTo(":0");
+    }
+
+    @Test
+    void aMigrationIsOneCallToThoseWhoWatch() throws IOException {
+        source.client.pipeline(List.of("SET k v", "CONFIG SET slowlog-log-slower-than 0"));
+        assertThat(source.client.call(migrate("k 0 60000"))).isEqualTo("+OK");
+        assertThat(source.client.call("SLOWLOG GET")).containsOnlyOnce("MIGRATE");
+        assertThat(source.client.call("INFO commandstats")).contains("migrate:calls=1,");
+    }
+
+    @Test
     void aTargetThatNeverReadsTimesOutAndInATransactionHasOneSecond() throws IOException {
         source.client.call("SETRANGE big 8000000 x");
         try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {

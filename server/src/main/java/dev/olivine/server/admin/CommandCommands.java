@@ -14,6 +14,7 @@ import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Flag;
 import dev.olivine.server.command.Help;
 import dev.olivine.server.command.KeySpec;
+import dev.olivine.server.command.Secrets;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Glob;
@@ -62,11 +63,13 @@ public final class CommandCommands {
                 about("command|getkeys command [argument...]")
                         .minArity(3)
                         .summary("Picks out the keys of a request.")
+                        .hides(Secrets.from(3))
                         .runs(call -> keys(call, false)),
                 about("command|getkeysandflags command [argument...]")
                         .minArity(3)
                         .summary(
                                 "Picks out the keys of a request, and says what it does with each.")
+                        .hides(Secrets.from(3))
                         .runs(call -> keys(call, true)),
                 Help.of(table, "command", CONNECTION));
     }

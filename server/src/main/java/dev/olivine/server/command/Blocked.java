@@ -7,7 +7,10 @@ import dev.olivine.server.blocking.Waiter.Ending;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Session;
+import dev.olivine.server.tracking.Tracker;
 import dev.olivine.storage.Key;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * A command from when it blocks until its client has the reply.
@@ -33,6 +36,9 @@ final class Blocked {
     private final long seenPosition;
     private final Waiter waiter;
 
+    /** Null unless the client may cache the reply. */
+    private final @Nullable Tracker tracker;
+
     /** Begins to wait, in the unit that found nothing. The {@link #cost} must be reserved. */
     Blocked(
             Dispatch dispatch,
@@ -50,6 +56,8 @@ final class Blocked {
         this.session = session;
         this.shardSet = shardSet;
         this.seenPosition = seenPosition;
+        Tracker current = session.tracker();
+        tracker = command.reads && current != null && current.remembersReads() ? current : null;
         standIn = new Session(session.id(), session.allowance());
         standIn.select(session.database());
         standIn.reply().useVersion(session.reply().version());
@@ -105,6 +113,10 @@ final class Blocked {
         }
         session.setWaiter(null);
         session.allowance().release(cost(wish));
+        if (tracker != null) {
+            // The write that ended the wait has used up the tracking of its key.
+            tracker.outdate(wish.keys());
+        }
         Reply reply = session.reply();
         switch (ending) {
             case SERVED -> {

@@ -402,7 +402,13 @@ public final class Executor {
                 throw new CommandException("MISCONF the log failed while this command was running");
             }
             interlude.run();
-            runUnit(command, request, null, false);
+            runUnit(command, request, null, true);
+            while (pauseWait.isHolding()) {
+                if (pauseWait.release() == null) {
+                    throw new CommandException("IOERR the client was closed during a pause");
+                }
+                runUnit(command, request, null, true);
+            }
         } finally {
             call.pauseFor(null);
         }
@@ -491,6 +497,7 @@ public final class Executor {
 
     /** For a client that has tracking or NO-TOUCH on. */
     private void runWithCare(Command command) {
+        work.followTracking(); // It may have been turned on earlier in this transaction.
         work.unit().countUses(!session.isNoTouch() || command.name().equals("touch"));
         try {
             call.run(command);

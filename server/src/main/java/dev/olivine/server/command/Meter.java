@@ -37,6 +37,7 @@ final class Meter {
     private final Call call;
     private final UntimedCalls untimed = new UntimedCalls();
     private int untilSample = nextGap();
+    private long firstUnitNanos;
     private @Nullable Waiting waiting;
     private @Nullable String address;
 
@@ -62,6 +63,14 @@ final class Meter {
     }
 
     void end(Command command, Request request, Pulse.Beat beat, long started, int replyStart) {
+        if (call.interlude() != null) {
+            // Its two units are one call, which ends with the reply.
+            if (session.reply().size() == replyStart) {
+                firstUnitNanos = started == UNTIMED ? 0 : System.nanoTime() - started;
+                return;
+            }
+            started -= started == UNTIMED ? 0 : firstUnitNanos;
+        }
         long nanos = 0;
         if (started == UNTIMED && !beat.isOver()) {
             untimed.add(command.tally);

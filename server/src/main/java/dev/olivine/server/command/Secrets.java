@@ -9,6 +9,9 @@ import dev.olivine.protocol.Request;
 public interface Secrets {
     Secrets NONE = (_, _) -> false;
 
+    /** How far {@link #after} looks back, so that a long request is not searched for each word. */
+    int MAX_SECRET_WORDS = 16;
+
     boolean include(Request request, int word);
 
     /** Every word from an index on. */
@@ -16,16 +19,30 @@ public interface Secrets {
         return (_, word) -> word >= first;
     }
 
-    /** So many words after each use of a keyword. */
-    static Secrets after(String keyword, int count) {
+    /**
+     * So many words after each use of a keyword. Those that follow them, up to the next of the
+     * command's options, are taken for the rest of a password that was typed without quotes.
+     */
+    static Secrets after(String keyword, int count, String... options) {
         return (request, word) -> {
-            for (int before = Math.max(word - count, 1); before < word; before++) {
-                if (request.is(before, keyword)) {
+            for (int at = Math.max(word - MAX_SECRET_WORDS, 1); at < word; at++) {
+                if (request.is(at, keyword) && !hasAny(options, request, at + count + 1, word)) {
                     return true;
                 }
             }
             return false;
         };
+    }
+
+    private static boolean hasAny(String[] options, Request request, int first, int last) {
+        for (int at = first; at <= last; at++) {
+            for (String option : options) {
+                if (request.is(at, option)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     default Secrets and(Secrets others) {

@@ -60,7 +60,7 @@ public final class ConnectionCommands {
                         .runs(ConnectionCommands::select),
                 handshake("hello [protover [AUTH username password] [SETNAME name]]")
                         .minArity(1)
-                        .hides(Secrets.after("AUTH", 2))
+                        .hides(Secrets.after("AUTH", 2, "SETNAME"))
                         .summary("Chooses RESP2 or RESP3, and describes the server.")
                         .differs(
                                 "Says `server` `redis` and `version` `"

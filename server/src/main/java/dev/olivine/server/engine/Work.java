@@ -123,10 +123,7 @@ public final class Work implements Expiry.Listener {
                 refusal != null || (frozen && standing.expiry == Expiry.REMOVE)
                         ? Expiry.HIDE
                         : standing.expiry);
-        if (engine.tracking().isInUse()) {
-            invalidator = new Invalidator(engine.tracking(), client);
-            unit.observe(invalidator);
-        }
+        followTracking();
         Draft wanted = engine.feed().draft();
         if (wanted != null) {
             draft = wanted;
@@ -140,6 +137,14 @@ public final class Work implements Expiry.Listener {
             unit.observe(notifier);
         }
         return refusal;
+    }
+
+    /** Has the rest of the unit's changes invalidate caches, if any client is tracked by now. */
+    public void followTracking() {
+        if (engine.tracking().isInUse() && invalidator == null) {
+            invalidator = new Invalidator(engine.tracking(), client);
+            unit.observe(invalidator);
+        }
     }
 
     /** What {@link #end} will return. Whoever waits for it must hold no shard. */

@@ -79,6 +79,11 @@ public final class Tracker {
         tracking.remember(this, key);
     }
 
+    /** Has the client drop keys whose next change it might not hear of. */
+    public void outdate(List<? extends Bytes> read) {
+        invalidate(read.stream().map(key -> Bytes.of(key.toArray())).toList());
+    }
+
     /** Ends the tracking for good. */
     public void stop() {
         tracking.stop(this);

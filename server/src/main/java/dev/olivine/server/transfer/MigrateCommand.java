@@ -58,12 +58,16 @@ public final class MigrateCommand {
                         .keyUse(_ -> READ_AND_DELETE)
                         .in(KEYSPACE, DANGEROUS)
                         .tips(Tip.NONDETERMINISTIC)
-                        .hides(Secrets.after("AUTH", 1).and(Secrets.after("AUTH2", 2)))
+                        .hides(credentials("AUTH", 1).and(credentials("AUTH2", 2)))
                         .summary("Moves or copies keys to another server.")
                         .differs(
                                 "[Other clients go on meanwhile](migrating.md#moving-keys), and the"
                                         + " target can be Redis too. Connections are not cached.")
                         .runs(this::run));
+    }
+
+    private static Secrets credentials(String option, int words) {
+        return Secrets.after(option, words, "COPY", "REPLACE", "KEYS");
     }
 
     private void run(Call call) {
