@@ -42,6 +42,14 @@ class AuthenticationIT {
     }
 
     @Test
+    void theLogSaysWhenASavedUserOverrulesRequirepass(Sandbox sandbox) {
+        String users = sandbox.file("users.acl", "user default on >old ~* +@all\n");
+        Server server = sandbox.start("--aclfile", users, "--requirepass", "new");
+        server.connect().expect("AUTH new => -WRONGPASS ...");
+        assertThat(server.program().stdout()).contains("requirepass has no effect");
+    }
+
+    @Test
     void helloLogsInAndSwitchesProtocolOrDoesNeither() {
         guarded.connect()
                 .expect(

@@ -54,8 +54,10 @@ public final class UserFile {
                             + ": users come from the aclfile or from the settings, not from both");
         } else if (hasAclfile() || !settings.users().isEmpty()) {
             users.replace(hasAclfile() ? read() : settings.users(), vocabulary);
-            if (users.isOpen() && !settings.get(Catalog.REQUIREPASS).isEmpty()) {
-                LOG.warn("requirepass has no effect, because the user default is given nopass");
+            if (users.overruleRequirepass()) {
+                LOG.warn(
+                        "requirepass has no effect, because the rules of the user default replace"
+                                + " it");
             } else if (users.isOpen() && users.defaultUser().isUnrestricted()) {
                 LOG.warn(
                         "The user default has every right and no password, so no rule binds"

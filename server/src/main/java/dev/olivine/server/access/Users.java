@@ -67,6 +67,12 @@ public final class Users implements Follower {
         return new User(DEFAULT, Rights.all().withPassword(requirepass(settings))).line();
     }
 
+    /** Whether {@code requirepass} is set, and is not needed or not accepted. */
+    boolean overruleRequirepass() {
+        Bytes password = requirepass(settings);
+        return password.length() > 0 && (isOpen() || !defaultUser.rights().admits(password));
+    }
+
     public synchronized List<String> names() {
         return List.copyOf(byName.keySet());
     }
