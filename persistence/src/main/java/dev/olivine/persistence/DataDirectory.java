@@ -73,6 +73,7 @@ final class DataDirectory {
         try {
             Holdings found = Holdings.of(disk, layout, logFiles, maxBytes);
             found.load(loader, appendOnly, repairTornTail);
+            found.warnOfNewerDump(LOG::warn);
             takeOver(found, appendOnly);
             disk.delete(AtomicFile.temporary(layout.dump()));
             switchLog(appendOnly);
@@ -85,8 +86,9 @@ final class DataDirectory {
     }
 
     /** Loads the directory as {@link #open} would, and changes nothing. */
-    void rehearse(Loader loader, boolean appendOnly, long maxBytes) throws IOException {
-        Holdings.of(disk, layout, logFiles, maxBytes).load(loader, appendOnly, true);
+    void rehearse(Loader loader, boolean appendOnly, boolean repairTornTail, long maxBytes)
+            throws IOException {
+        Holdings.of(disk, layout, logFiles, maxBytes).load(loader, appendOnly, repairTornTail);
     }
 
     /** Goes on with the log that was loaded, or replaces it, and sets what is stale aside. */

@@ -6,6 +6,7 @@ import dev.olivine.persistence.aof.LogSurvey;
 import dev.olivine.persistence.aof.PartScan;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.rdb.SnapshotFile;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -13,6 +14,8 @@ import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.function.Consumer;
 
 /**
  * What a data directory holds, and which of it a server loads. Nothing is changed.
@@ -69,6 +72,19 @@ record Holdings(Disk disk, @Nullable LogSurvey log, @Nullable Path dump) {
         } else if (dump != null) {
             LOG.info("Loading {} ({} bytes)", dump, disk.size(dump));
             loader.loadSnapshot(dump, disk.size(dump));
+        }
+    }
+
+    /** A peer that ran here with its log off has left the newer data in the dump. */
+    void warnOfNewerDump(Consumer<String> warn) throws IOException {
+        if (log == null || dump == null || !log.isOurs()) {
+            return;
+        }
+        long savedMillis = SnapshotFile.peersMillis(disk, dump);
+        if (savedMillis > log.writtenMillis(disk)) {
+            warn.accept(
+                    "Another server saved %s at %s, after Olivine last wrote to its log, but the log is what is loaded. If that server had appendonly no, the dump is the newer: see docs/migrating.md"
+                            .formatted(dump, Instant.ofEpochMilli(savedMillis)));
         }
     }
 

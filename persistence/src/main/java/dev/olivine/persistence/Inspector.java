@@ -54,6 +54,9 @@ public final class Inspector {
         if (found.dump() != null) {
             sound &= checkSnapshot(found.dump(), disk.size(found.dump()));
         }
+        if (sound) {
+            found.warnOfNewerDump(report);
+        }
         return sound;
     }
 

@@ -141,9 +141,11 @@ public final class Persistence {
     }
 
     /** Loads the directory as {@link #open} would, but changes nothing, and closes again. */
-    public void rehearse(boolean appendOnly) throws IOException {
+    public void rehearse(boolean appendOnly, boolean repairTornTail) throws IOException {
         keeper.finish(
-                () -> directory.rehearse(newLoader(), appendOnly, host.maxLoadBytes() / 2),
+                () ->
+                        directory.rehearse(
+                                newLoader(), appendOnly, repairTornTail, host.maxLoadBytes() / 2),
                 this::closeFiles);
     }
 

@@ -3,10 +3,12 @@ package dev.olivine.persistence;
 import dev.olivine.persistence.aof.LogFiles;
 import dev.olivine.persistence.aof.LogHistory;
 import dev.olivine.persistence.aof.LogSurvey;
+import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -94,6 +96,12 @@ public final class Restorer {
 
     private void copy(LogHistory history, LogHistory.Place end) throws IOException {
         disk.createDirectory(target.directory());
+        // Or the source's settings would have an old primary replace what is restored.
+        if (disk.exists(source.formerPrimaries())) {
+            try (InputStream in = disk.read(source.formerPrimaries(), 0)) {
+                AtomicFile.write(disk, target.formerPrimaries(), in::transferTo);
+            }
+        }
         history.copy(end, target.logFilesAtRest(disk), target.singleLog());
     }
 }

@@ -124,12 +124,12 @@ public final class Transfers {
     }
 
     /** Puts the data on disk as far as the settings keep any, and notes whose it was. */
-    public void takeOverFrom(String primary) throws IOException {
+    public void takeOverFrom(Set<String> primaries) throws IOException {
         keeper.call(
                 () -> {
                     replacement.secure();
                     Set<String> names = formerPrimaries();
-                    names.add(primary);
+                    names.addAll(primaries);
                     writeFormerPrimaries(names);
                 });
     }

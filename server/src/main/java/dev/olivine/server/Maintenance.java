@@ -73,7 +73,8 @@ public final class Maintenance {
         // A fault ends the load, which reports it.
         Assembly parts = new Assembly(settings, environment, threads, Runnable::run, _ -> {});
         try {
-            parts.persistence.rehearse(settings.get(Catalog.APPENDONLY));
+            parts.persistence.rehearse(
+                    settings.get(Catalog.APPENDONLY), settings.get(Catalog.AOF_LOAD_TRUNCATED));
         } finally {
             threads.join();
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.olivine.server.settings.CommandLine;
 import dev.olivine.server.settings.SettingsException;
+import dev.olivine.storage.Bytes;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
@@ -29,9 +31,11 @@ class MaintenanceTest {
     private final AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
     private final StringBuilder report = new StringBuilder();
 
-    private Maintenance maintenance(MemoryDisk on) throws SettingsException {
+    private Maintenance maintenance(MemoryDisk on, String... flags) throws SettingsException {
+        List<String> arguments = new ArrayList<>(List.of("--dir", TestServer.DIRECTORY.toString()));
+        arguments.addAll(List.of(flags));
         return new Maintenance(
-                CommandLine.parse(List.of("--dir", TestServer.DIRECTORY.toString())),
+                CommandLine.parse(arguments),
                 new Environment(InstantSource.system(), new Random(1), on, 512 << 20),
                 line -> report.append(line).append('\n'));
     }
@@ -117,6 +121,51 @@ class MaintenanceTest {
             }
         }
         assertThat(disk.contents().values()).noneMatch(text -> text.contains("secret"));
+    }
+
+    @Test
+    void aRestoredDirectoryHasTakenOverFromThePrimariesThatItsSourceHas() throws Exception {
+        try (FakePrimary primary = new FakePrimary()) {
+            try (TestServer server = new TestServer(disk, now)) {
+                server.client.pipeline(
+                        List.of(primary.replicaOf(), "REPLICAOF NO ONE", "SET n 1", "FLUSHALL"));
+            }
+            maintenance(disk).restore(null, RESTORED);
+
+            try (TestServer server =
+                    new TestServer(
+                            disk,
+                            "--dir",
+                            RESTORED.toString(),
+                            "--replicaof",
+                            "127.0.0.1",
+                            "" + primary.port())) {
+                assertThat(server.client.call("INCR n")).isEqualTo(":2");
+            }
+        }
+    }
+
+    @Test
+    void aTornWriteFailsTheCheckIfItWouldFailTheStart() throws Exception {
+        countToThree();
+        disk.put(INCREMENT, Bytes.of(disk.contents().get(INCREMENT) + "#F:00").array());
+
+        assertThat(maintenance(disk).check(false)).isTrue();
+        assertThatThrownBy(() -> maintenance(disk, "--aof-load-truncated", "no").check(false))
+                .hasMessageContaining("aof-load-truncated");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    void aPeersDumpThatIsNewerThanOurLogIsPointedOut(int secondsLater) throws Exception {
+        new TestServer(disk, now).close();
+        long created = TestServer.START_MILLIS / 1000 + secondsLater;
+        String dump = "REDIS0003\372\11redis-ver\0058.8.0\372\5ctime\12" + created + "\377";
+        disk.put(TestServer.DIRECTORY.resolve("dump.rdb"), Bytes.of(dump).array());
+
+        assertThat(maintenance(disk).check(false)).isTrue();
+        assertThat(report.toString().contains("after Olivine last wrote"))
+                .isEqualTo(secondsLater > 0);
     }
 
     @Test

@@ -265,6 +265,30 @@ class ReplicaTest {
     }
 
     @Test
+    void takingOverAlsoOutlastsASettingThatNamesAnEarlierPrimary() throws IOException {
+        try (FakePrimary successor = new FakePrimary()) {
+            successor.lead(client, snapshot);
+            client.call("REPLICAOF NO ONE");
+        }
+
+        try (TestServer restarted =
+                new TestServer(
+                        disk.afterPowerCut(), "--replicaof", "127.0.0.1", "" + primary.port())) {
+            assertThat(restarted.client.call("INCR k")).isEqualTo(":2");
+        }
+    }
+
+    @Test
+    void thePrimarysTransactionMayBeLargerThanAClients() throws IOException {
+        client.call("CONFIG SET client-query-buffer-limit 1mb");
+        String append = "APPEND long " + "x".repeat(600_000);
+
+        primary.replicate("MULTI", append, append, "EXEC");
+
+        assertThat(client.call("STRLEN long")).isEqualTo(":1200000");
+    }
+
+    @Test
     void becomingAReplicaEndsWaitingPopsAndQueuedWrites() throws IOException {
         client.call("REPLICAOF NO ONE");
         try (Client popper = replica.newClient();

@@ -119,6 +119,12 @@ public final class LogSurvey {
                                                 || (!scan.isFramed() && scan.damage() == null));
     }
 
+    /** When Olivine last wrote to it, or 0 if it never did. */
+    public long writtenMillis(Disk disk) throws IOException {
+        long based = hasOurBase ? SnapshotFile.cutMillis(disk, scans.getFirst().file()) : 0;
+        return scans.stream().mapToLong(PartScan::lastMillis).reduce(based, Math::max);
+    }
+
     /** The index of the first part that is damaged or torn, or -1. */
     public int firstBadPart() {
         return IntStream.range(0, scans.size())

@@ -3,6 +3,7 @@ package dev.olivine.persistence.rdb;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.ProgressInput;
+import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.storage.Bytes;
 
 import java.io.IOException;
@@ -70,13 +71,33 @@ public record SnapshotFile(int version, long keys, long rdbLength) {
     }
 
     /**
+     * The start of the second in which a peer saved a snapshot, or 0 if it is ours or does not say.
+     */
+    public static long peersMillis(Disk disk, Path file) throws IOException {
+        if (isOurs(disk, file)) {
+            return 0;
+        }
+        try {
+            RdbInput in = notes(disk, file);
+            while (in.unsignedByte() == Rdb.AUX) {
+                String name = in.string().toString();
+                String value = in.string().toString();
+                if (name.equals(CREATED)) {
+                    return Long.parseLong(value) * 1000;
+                }
+            }
+        } catch (UnreadableException | NumberFormatException _) {
+            // Damage is for whoever loads the file to report.
+        }
+        return 0;
+    }
+
+    /**
      * The instant that one of Olivine's snapshots shows, or the end of its second if that is all it
      * says.
      */
     public static long cutMillis(Disk disk, Path file) throws IOException {
-        RdbInput in =
-                new RdbInput(Bytes.of(disk.peek(file, 0, HEAD_BYTES)), file.toString(), _ -> {});
-        in.bytes(RdbReader.HEADER_BYTES);
+        RdbInput in = notes(disk, file);
         long millis = 0;
         try {
             while (in.unsignedByte() == Rdb.AUX) {
@@ -91,5 +112,12 @@ public record SnapshotFile(int version, long keys, long rdbLength) {
             throw in.unreadable("its time is damaged");
         }
         return millis;
+    }
+
+    private static RdbInput notes(Disk disk, Path file) throws IOException {
+        RdbInput in =
+                new RdbInput(Bytes.of(disk.peek(file, 0, HEAD_BYTES)), file.toString(), _ -> {});
+        in.bytes(RdbReader.HEADER_BYTES);
+        return in;
     }
 }

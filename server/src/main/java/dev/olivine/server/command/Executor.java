@@ -8,6 +8,7 @@ import dev.olivine.server.access.User;
 import dev.olivine.server.blocking.ReadyKeys;
 import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Role.Standing;
 import dev.olivine.server.engine.Room;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.measure.Pulse;
@@ -315,8 +316,9 @@ public final class Executor {
         admit(command.writes, command.grows, request.size());
         if (!transaction.isDoomed()) {
             long cost = Transaction.cost(request);
-            if ((transaction.bytes() + cost) / 2
-                    > settings.get(Catalog.CLIENT_QUERY_BUFFER_LIMIT)) {
+            // A primary has run its transaction already, and only its allowance bounds that.
+            if ((transaction.bytes() + cost) / 2 > settings.get(Catalog.CLIENT_QUERY_BUFFER_LIMIT)
+                    && engine.role().standing() != Standing.REPEATER) {
                 counters.of(CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS).increment();
                 session.closeAfterReply();
                 throw CommandException.error(

@@ -16,8 +16,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
@@ -38,6 +40,10 @@ public final class Replication implements AutoCloseable {
 
     // Guarded by this.
     private @Nullable Uplink uplink;
+
+    /** All since this server was last a primary. Any of them may still be in a settings file. */
+    private final Set<String> followed = new HashSet<>();
+
     private CompletableFuture<?> following = CompletableFuture.completedFuture(true);
     private boolean closed;
 
@@ -103,7 +109,7 @@ public final class Replication implements AutoCloseable {
         requireOpen();
         unlink();
         try {
-            transfers.takeOverFrom(primary.text());
+            transfers.takeOverFrom(followed);
         } catch (IOException e) {
             if (progress.phase != Phase.HALTED) {
                 link(primary);
@@ -112,6 +118,7 @@ public final class Replication implements AutoCloseable {
         }
         LOG.info("Took over from {} at offset {}", primary, progress.position.offset());
         progress.restartAt(Position.NONE);
+        followed.clear();
         replica.become(Standing.PRIMARY);
         setPrimary.accept(Optional.empty());
     }
@@ -141,6 +148,7 @@ public final class Replication implements AutoCloseable {
         progress.downSince = Progress.NEVER;
         replica.become(Standing.STALE);
         setPrimary.accept(Optional.of(primary));
+        followed.add(primary.text());
         uplink = new Uplink(primary, means, progress);
         following =
                 CompletableFuture.runAsync(uplink, task -> means.threads().newThread(task).start());
