@@ -178,7 +178,9 @@ final class Assembly {
         live.add(dispatch.instruments());
         live.add(guard.users());
         table.add(new AclCommands(guard, userFile, table, clients, environment.random()).family());
-        table.add(new MigrateCommand(engine, threads.named("migrate")).family());
+        table.add(
+                new MigrateCommand(engine, threads.named("migrate"), lifecycle::isStopping)
+                        .family());
         Replication replication =
                 new Replication(
                         new Replica(dispatch, this::primaryCommands, persistence, buffers, heap),

@@ -299,8 +299,13 @@ public final class Server implements Lifecycle, AutoCloseable {
         stop.complete(new Stop(() -> false, Duration.ZERO));
     }
 
+    @Override
+    public boolean isStopping() {
+        return stop.isDone();
+    }
+
     private Phase phase() {
-        if (stop.isDone()) {
+        if (isStopping()) {
             return Phase.STOPPING;
         }
         return serving && engine.role().standing() != Role.Standing.LOADING

@@ -3,6 +3,7 @@ package dev.olivine.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.protocol.InlineSyntax;
+import dev.olivine.server.admin.Lifecycle.Saving;
 import dev.olivine.storage.Bytes;
 
 import org.junit.jupiter.api.AfterEach;
@@ -165,6 +166,48 @@ class TransferTest {
                                     .getLast())
                     .hasToString("[-IOERR error or timeout reading to target instance, :1]");
         }
+    }
+
+    @Test
+    void aSilentTargetDoesNotHoldUpAShutdown() throws IOException {
+        MemoryDisk disk = new MemoryDisk(3);
+        try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+                TestServer stopping = new TestServer(disk)) {
+            stopping.client.call("SET k v");
+            stopping.client.send(
+                    List.of("MIGRATE 127.0.0.1 " + silent.getLocalPort() + " k 0 3600000"));
+            try (Socket _ = silent.accept()) {
+                stopping.server.shutDown(Saving.NOSAVE, false, false);
+                assertThat(stopping.client.read()).asString().startsWith("-IOERR");
+            }
+        }
+        try (TestServer restarted = new TestServer(disk)) {
+            assertThat(restarted.client.call("GET k")).isEqualTo("v");
+        }
+    }
+
+    @Test
+    void aMigrationEndsAfterAScriptThatBecameBusyMeanwhile() throws IOException {
+        source.client.pipeline(List.of("SET k v", "CONFIG SET busy-reply-threshold 1"));
+        CompletableFuture<Boolean> reached = new CompletableFuture<>();
+        CompletableFuture<Boolean> released = stallTarget(reached);
+        source.client.send(List.of(migrate("k 0 60000")));
+        reached.join();
+        try (Client runner = source.newClient();
+                Client other = source.newClient()) {
+            runner.send(List.of("EVAL 'while true do end' 0"));
+            other.await("PING", "-BUSY");
+            released.complete(true);
+            // Nothing shows that the source has the target's reply, so give it time to.
+            for (int i = 0; i < 100; i++) {
+                assertThat(target.client.call("GET k")).isEqualTo("v");
+            }
+            other.call("SCRIPT KILL");
+        } finally {
+            released.complete(true);
+        }
+        assertThat(source.client.read()).isEqualTo("+OK");
+        assertThat(source.client.call("EXISTS k")).isEqualTo(":0");
     }
 
     @Test

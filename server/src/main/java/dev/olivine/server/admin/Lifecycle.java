@@ -20,4 +20,7 @@ public interface Lifecycle {
      * @throws IOException if it cannot be. The server goes on.
      */
     void shutDown(Saving saving, boolean now, boolean force) throws IOException;
+
+    /** Whether it is past the point where a shutdown can fail. Any thread may ask. */
+    boolean isStopping();
 }

@@ -404,6 +404,8 @@ public final class Executor {
                 throw new CommandException("MISCONF the log failed while this command was running");
             }
             interlude.run();
+            // BUSY would say that nothing has been done.
+            work.unit().waitForMonopoly(true);
             runUnit(command, request, null, true);
             while (pauseWait.isHolding()) {
                 if (pauseWait.release() == null) {
@@ -412,6 +414,7 @@ public final class Executor {
                 runUnit(command, request, null, true);
             }
         } finally {
+            work.unit().waitForMonopoly(false);
             call.pauseFor(null);
         }
     }

@@ -21,18 +21,22 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.BooleanSupplier;
 
 /** MIGRATE. A {@link Migration} does the work. */
 public final class MigrateCommand {
     private final Engine engine;
     private final ThreadFactory threads;
+    private final BooleanSupplier stopping;
 
     /** A key joins and leaves with its shard locked. */
     private final Set<Migration.Departure> departures = ConcurrentHashMap.newKeySet();
 
-    public MigrateCommand(Engine engine, ThreadFactory threads) {
+    /** Takes what says that the server is stopping. */
+    public MigrateCommand(Engine engine, ThreadFactory threads, BooleanSupplier stopping) {
         this.engine = engine;
         this.threads = threads;
+        this.stopping = stopping;
     }
 
     public Family family() {
@@ -72,6 +76,8 @@ public final class MigrateCommand {
 
     private void run(Call call) {
         if (call.interlude() instanceof Migration sent) {
+            // Held only if a shutdown has cut a script short, whose writes must not be sent.
+            engine.keyspace().monopoly().refuseIfHeld();
             sent.finish(call);
             return;
         }
@@ -95,7 +101,7 @@ public final class MigrateCommand {
                 new Migration(
                         engine,
                         options,
-                        new Target(options, threads),
+                        new Target(options, threads, stopping),
                         departures,
                         call.session().allowance(),
                         parcels);

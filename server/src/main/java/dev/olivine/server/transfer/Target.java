@@ -25,6 +25,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -36,23 +37,26 @@ import java.util.stream.Stream;
 final class Target implements AutoCloseable {
     private static final int CHUNK_BYTES = 64 * 1024;
     private static final int MAX_REPLY_BYTES = 4096;
+    private static final long NANOS_BETWEEN_LOOKS = MILLISECONDS.toNanos(100);
     private static final Bytes AUTH = Bytes.of("AUTH");
     private static final Bytes SELECT = Bytes.of("SELECT");
 
     private final MigrateOptions options;
     private final ThreadFactory threads;
+    private final BooleanSupplier stopping;
     private final Socket socket = new Socket(Proxy.NO_PROXY);
     private volatile long progressNanos;
     private volatile boolean reading;
 
-    Target(MigrateOptions options, ThreadFactory threads) {
+    Target(MigrateOptions options, ThreadFactory threads, BooleanSupplier stopping) {
         this.options = options;
         this.threads = threads;
+        this.stopping = stopping;
     }
 
     /**
      * Sends parcels and notes their replies. It gives up when the target has been silent for the
-     * request's timeout, or after a time in all.
+     * request's timeout, after a time in all, or when this server stops.
      *
      * @return the error for the client, or null if every parcel has arrived
      */
@@ -69,12 +73,12 @@ final class Target implements AutoCloseable {
                                     - Math.max(now - progressNanos, 0),
                             MILLISECONDS.toNanos(limitMillis) - (now - start));
             try {
-                String line = refusal.get(left, NANOSECONDS);
+                String line = refusal.get(Math.min(left, NANOS_BETWEEN_LOOKS), NANOSECONDS);
                 return line == null
                         ? null
                         : "ERR Target instance replied with error: " + line.replaceFirst("^-", "");
             } catch (TimeoutException e) {
-                if (left <= 0) {
+                if (left <= 0 || stopping.getAsBoolean()) {
                     return giveUp();
                 }
             } catch (ExecutionException e) {
