@@ -364,7 +364,7 @@ public final class Catalog {
                     CHANGEABLE,
                     "Closes a client whose unread replies pass the hard size, or stay above the"
                             + " soft size for the seconds. 0 is no limit. `pubsub` is for"
-                            + " subscribers. `replica` has no effect: there are no replicas yet.");
+                            + " subscribers. `replica` has no effect: Olivine has no replicas.");
     public static final Setting<Integer> BUSY_REPLY_THRESHOLD =
             declare(
                     "busy-reply-threshold lua-time-limit",
