@@ -7,7 +7,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
@@ -28,7 +27,7 @@ final class Shard {
         }
     }
 
-    final ReentrantLock lock = new ReentrantLock();
+    final ShardLock lock = new ShardLock();
     final RandomGenerator dice;
     private final @Nullable Table[] tables;
     private final Map<Address, Set<Watch>> watches = new HashMap<>();
