@@ -27,6 +27,7 @@ flags=(
   -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
   "${start[@]}"
+  -XX:FreqInlineSize=120 -XX:InlineSmallCode=1000
   -XX:+ExitOnOutOfMemoryError
 )
 if grep -qsv '\[never\]' /sys/kernel/mm/transparent_hugepage/enabled; then

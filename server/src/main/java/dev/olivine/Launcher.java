@@ -25,6 +25,8 @@ import java.util.Map;
 /** Turns what a builder was told into a server. */
 final class Launcher implements Instance.Opener {
     private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
+    private static final String DAEMON_ONLY =
+            "is for the daemon only; a library leaves the process and its logging (SLF4J) to you";
     private static final String PLACE = "Olivine.Builder";
 
     private final Settings settings;
@@ -46,10 +48,7 @@ final class Launcher implements Instance.Opener {
         this.disk = hasDirectory ? disk : new NoDisk();
         for (Setting<?> setting : List.of(Catalog.LOGLEVEL, Catalog.LOGFILE, Catalog.PIDFILE)) {
             if (given.containsKey(setting.name())) {
-                throw refusal(
-                        setting,
-                        "is for the daemon only; a library leaves the process and its logging"
-                                + " (SLF4J) to you");
+                throw refusal(setting, DAEMON_ONLY);
             }
         }
         Setting<?> unmet = hasDirectory ? null : LiveSettings.needingDirectory(settings);
@@ -75,9 +74,12 @@ final class Launcher implements Instance.Opener {
         }
         Environment environment =
                 new Environment(clock, new SecureRandom(), disk, heap.heapBytes());
-        return listens
-                ? Server.open(settings, environment)
-                : Server.openWithoutSocket(settings, environment);
+        Server server =
+                listens
+                        ? Server.open(settings, environment)
+                        : Server.openWithoutSocket(settings, environment);
+        server.forbidChange(Catalog.LOGLEVEL, DAEMON_ONLY);
+        return server;
     }
 
     private static Settings parse(Map<String, String> given, boolean hasDirectory) {

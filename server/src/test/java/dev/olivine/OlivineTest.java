@@ -34,6 +34,14 @@ class OlivineTest {
     }
 
     @Test
+    void theLevelOfTheHostsLogCannotBeSet() {
+        try (Olivine embedded = Olivine.builder().open()) {
+            assertThatThrownBy(() -> embedded.execute("CONFIG", "SET", "loglevel", "debug"))
+                    .hasMessageContaining("for the daemon only");
+        }
+    }
+
+    @Test
     void anyBytesSurviveAndNoArrayIsShared() {
         byte[] key = {0, (byte) 0x80, (byte) 0xFF, '\r', '\n'};
         byte[] value = key.clone();

@@ -79,7 +79,7 @@ class TarballIT {
         List<String> packaged = jvmFlags(olivine(sandbox, "--maxmemory", "200mb").start());
         assertThat(packaged)
                 .anyMatch(flag -> flag.startsWith("-Xmx"))
-                .isEqualTo(jvmFlags(other.start("--maxmemory", "200mb")));
+                .isEqualTo(jvmFlags(other.olivine("--maxmemory", "200mb").optimized().start()));
     }
 
     @Test
@@ -114,9 +114,9 @@ class TarballIT {
 
     private static List<String> jvmFlags(Server server) throws IOException {
         List<String> words = commandLine(server);
-        // Only a checkout may have a cache of classes.
+        // Each has its own cache of classes.
         return words.subList(1, words.indexOf("-jar")).stream()
-                .filter(flag -> !flag.matches("-XX:AOTCache=.*|-Xlog:aot.*"))
+                .map(flag -> flag.replaceFirst("(-XX:AOTCache)=.*", "$1"))
                 .toList();
     }
 

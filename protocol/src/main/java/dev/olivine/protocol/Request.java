@@ -32,42 +32,15 @@ public final class Request {
     }
 
     public static Request of(List<byte[]> words) {
-        int size = lineBytes(words.size());
+        int size = 0;
         for (byte[] word : words) {
-            size = Math.addExact(size, Math.addExact(lineBytes(word.length) + 2, word.length));
+            size = Math.addExact(size, RequestBuilder.sizeOf(word.length));
         }
-        byte[] data = new byte[size];
-        int[] bounds = new int[2 * words.size()];
-        int at = putLine(data, 0, '*', words.size());
-        for (int i = 0; i < words.size(); i++) {
-            byte[] word = words.get(i);
-            bounds[2 * i] = putLine(data, at, '$', word.length);
-            bounds[2 * i + 1] = word.length;
-            System.arraycopy(word, 0, data, bounds[2 * i], word.length);
-            at = endLine(data, bounds[2 * i] + word.length);
+        RequestBuilder builder = new RequestBuilder(words.size(), size);
+        for (byte[] word : words) {
+            builder.add(word);
         }
-        Request request = new Request(data, bounds);
-        request.point(data, 0, size, bounds, words.size());
-        return request;
-    }
-
-    private static int lineBytes(int number) {
-        int bytes = 4;
-        for (int rest = number; rest >= 10; rest /= 10) {
-            bytes++;
-        }
-        return bytes;
-    }
-
-    private static int putLine(byte[] data, int at, char type, int number) {
-        data[at] = (byte) type;
-        return endLine(data, Integers.write(number, data, at + 1));
-    }
-
-    private static int endLine(byte[] data, int at) {
-        data[at] = '\r';
-        data[at + 1] = '\n';
-        return at + 2;
+        return builder.build();
     }
 
     /** Reads back the encoding of a request that was once whole. */

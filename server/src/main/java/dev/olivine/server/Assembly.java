@@ -76,6 +76,7 @@ final class Assembly {
     final Persistence persistence;
     final Engine engine;
     final Chores chores;
+    final LiveSettings live;
     final Dispatch dispatch;
     final Statistics statistics;
     final Scripting scripting;
@@ -138,6 +139,7 @@ final class Assembly {
                         new Pause(),
                         waiters::lose,
                         abort);
+        live = new LiveSettings(settings, persistence, keyspace, heap);
         chores = new Chores(engine, choresThread);
         tls = new Tls(settings, threads.named("tls"));
         buffers = new BufferPool(heap.bufferBytes());
@@ -169,7 +171,6 @@ final class Assembly {
     Replication addServerCommands(Lifecycle lifecycle, int port) {
         CommandTable table = dispatch.table();
         Keyspace keyspace = engine.keyspace();
-        LiveSettings live = new LiveSettings(settings, persistence, keyspace, heap);
         Guard guard = dispatch.guard();
         live.add(tls);
         live.add(

@@ -5,6 +5,7 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.server.access.UserFile;
 import dev.olivine.server.admin.Lifecycle;
+import dev.olivine.server.admin.LiveSettings;
 import dev.olivine.server.admin.Statistics;
 import dev.olivine.server.blocking.Waiters;
 import dev.olivine.server.command.CommandTable;
@@ -22,6 +23,7 @@ import dev.olivine.server.network.Listeners;
 import dev.olivine.server.replication.Replication;
 import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Setting;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.tls.Tls;
 
@@ -54,6 +56,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     private final Settings settings;
     private final Threads threads = new Threads();
     private final Persistence persistence;
+    private final LiveSettings live;
     private final Engine engine;
     private final Tls tls;
     private final Replication replication;
@@ -80,6 +83,7 @@ public final class Server implements Lifecycle, AutoCloseable {
                 Executors.newScheduledThreadPool(listeners == null ? 1 : 3, threads.named("timer"));
         Assembly parts = new Assembly(settings, environment, threads, choresThread, this::abort);
         replication = parts.addServerCommands(this, listeners == null ? 0 : listeners.port());
+        live = parts.live;
         Dispatch dispatch = parts.dispatch;
         persistence = parts.persistence;
         engine = parts.engine;
@@ -123,6 +127,17 @@ public final class Server implements Lifecycle, AutoCloseable {
     public static Server openWithoutSocket(Settings settings, Environment environment)
             throws IOException {
         return new Server(settings, environment, null).load();
+    }
+
+    /** Makes CONFIG SET refuse a setting. The reason follows the word "it". */
+    public void forbidChange(Setting<?> setting, String reason) {
+        live.add(
+                (_, named) -> {
+                    if (named.contains(setting)) {
+                        throw Settings.refusal(setting, "it " + reason);
+                    }
+                    return () -> {};
+                });
     }
 
     private Server load() throws IOException {

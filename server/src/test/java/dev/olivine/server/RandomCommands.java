@@ -113,7 +113,7 @@ final class RandomCommands {
                     "LCS %k %k LEN",
                     "KEYRANGE [%k + LIMIT %n WITHVALUES",
                     "TTL %k",
-                    "EVAL \"redis.call('SET',KEYS[1],math.random(99),'PX',ARGV[1])\" 1 %k %n00",
+                    "EVAL \"redis.call('SET',KEYS[1],7,'PX',ARGV[1])\" 1 %k %n00",
                     "EVAL \"redis.call('APPEND',ARGV[1],1) redis.call('INCR',ARGV[2])\" 0 %k %k",
                     "EVAL \"redis.call('SELECT',ARGV[1]) redis.call('DEL',KEYS[1])\" 1 %k %d",
                     "SELECT %d");
@@ -212,7 +212,12 @@ final class RandomCommands {
                     "SINTERCARD 2 s%d s%d");
 
     /** Two servers would answer these differently, but a replay must do what was done. */
-    private static final List<String> DRAWS = List.of("SPOP s%d", "SPOP s%d %n", "SPOP %k");
+    private static final List<String> DRAWS =
+            List.of(
+                    "SPOP s%d",
+                    "SPOP s%d %n",
+                    "SPOP %k",
+                    "EVAL \"redis.call('SET',KEYS[1],math.random(99))\" 1 %k");
 
     private static final List<String> RARE_COMMANDS =
             List.of("SWAPDB %d %d", "SWAPDB %d %d", "FLUSHDB", "FLUSHALL");

@@ -151,9 +151,12 @@ class ScriptTest {
                 TestServer live = new TestServer(disk, "--replica-serve-stale-data", "no")) {
             live.client.call("REPLICAOF 127.0.0.1 " + silent.getLocalPort());
 
-            assertThat(live.client.call(eval("return redis.call('get','k')")))
+            String stale = "EVAL \"#!lua flags=no-writes,allow-stale\\nreturn %s\" 0";
+            assertThat(live.client.call(eval("return 1"))).startsWith("-MASTERDOWN");
+            assertThat(live.client.call(stale.formatted("1"))).isEqualTo(":1");
+            assertThat(live.client.call(stale.formatted("redis.call('get','k')")))
                     .startsWith("-MASTERDOWN");
-            assertThat(live.client.call(eval("return redis.call('set','k',1)")))
+            assertThat(live.client.call(stale.formatted("redis.call('set','k',1)")))
                     .startsWith("-READONLY");
         }
     }

@@ -76,7 +76,8 @@ public final class Fixtures implements ParameterResolver, TestExecutionException
 
     private static InUse sandboxes(ExtensionContext test) {
         return test.getStore(NAMESPACE)
-                .computeIfAbsent(InUse.class, _ -> new InUse(new ArrayList<>()), InUse.class);
+                .computeIfAbsent(
+                        test.getUniqueId(), _ -> new InUse(new ArrayList<>()), InUse.class);
     }
 
     private record InUse(List<Sandbox> all) {}

@@ -230,6 +230,10 @@ public final class Executor {
         return user == null || guard.judge(user, command, request, session.database()) == null;
     }
 
+    boolean isStale() {
+        return ReplicaRules.isStale(dispatch);
+    }
+
     Unit unit() {
         return work.unit();
     }

@@ -16,18 +16,24 @@ import java.util.Objects;
 /** What a replica refuses its clients. */
 final class ReplicaRules {
     private static final String READ_ONLY = "READONLY You can't write against a read only replica.";
-    private static final String STALE =
+    static final String STALE =
             "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.";
 
     private ReplicaRules() {}
+
+    /** Whether it is a replica that has no link, and may not serve what it has. */
+    static boolean isStale(Dispatch dispatch) {
+        Standing standing = dispatch.engine().role().standing();
+        return standing.isReplica()
+                && standing != Standing.REPLICA
+                && !dispatch.settings().get(REPLICA.serveStaleData);
+    }
 
     static void check(Dispatch dispatch, Command command) {
         Standing standing = dispatch.engine().role().standing();
         if (command.writes && dispatch.settings().get(REPLICA.readOnly)) {
             throw new CommandException(READ_ONLY);
-        } else if (standing != Standing.REPLICA
-                && !dispatch.settings().get(REPLICA.serveStaleData)
-                && !command.flags().contains(Flag.STALE)) {
+        } else if (isStale(dispatch) && !command.flags().contains(Flag.STALE)) {
             throw new CommandException(STALE);
         } else if (standing == Standing.LOADING && !command.flags().contains(Flag.LOADING)) {
             throw new CommandException(Role.LOADING_ERROR);

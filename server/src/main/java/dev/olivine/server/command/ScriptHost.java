@@ -44,6 +44,13 @@ public final class ScriptHost {
         }
     }
 
+    /** Throws on a replica that refuses to serve stale data. */
+    public void requireFresh() {
+        if (executor.isStale()) {
+            throw new CommandException(ReplicaRules.STALE);
+        }
+    }
+
     /** Whether the client's user may make a request. */
     public boolean permits(Command command, Request request) {
         return executor.permits(command, request);

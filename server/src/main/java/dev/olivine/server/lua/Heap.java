@@ -35,6 +35,7 @@ final class Heap {
     private final LongSupplier limitSetting;
     private long mainState;
     private long limit = Long.MAX_VALUE;
+    private final SpareBlocks spare = new SpareBlocks();
     private long used;
     private long usedAfterCollection;
     private boolean refusing;
@@ -58,6 +59,11 @@ final class Heap {
                 "reallocate",
                 methodType(long.class, long.class, long.class, long.class, long.class),
                 arena);
+    }
+
+    /** Comes after Lua has freed all its blocks. */
+    void close() {
+        spare.freeAll();
     }
 
     long used() {
@@ -120,7 +126,7 @@ final class Heap {
     long resize(long block, long oldBytes, long newBytes) {
         if (newBytes == 0) {
             if (block != 0) {
-                Api.FREE.call(block);
+                spare.keepOrFree(block, oldBytes);
                 used -= oldBytes;
             }
             return 0;
@@ -132,7 +138,11 @@ final class Heap {
         // Lua 5.1.5 copies a vararg function's fixed parameters without making room for them on the
         // stack (CVE-2014-5461). So whatever could be a stack has room for the most there can be.
         boolean mayBeStack = newBytes >= MIN_STACK_BYTES && newBytes % SLOT_BYTES == 0;
-        long moved = Api.REALLOC.call(block, newBytes + (mayBeStack ? STACK_SLACK_BYTES : 0));
+        long moved = block == 0 ? spare.take(newBytes) : 0;
+        if (moved == 0) {
+            long slack = mayBeStack ? STACK_SLACK_BYTES : 0;
+            moved = Api.REALLOC.call(block, SpareBlocks.roundedUp(newBytes) + slack);
+        }
         used += moved == 0 ? 0 : newBytes - oldBytes;
         if (!eager && used > limit / 8) {
             collectEagerly(true);

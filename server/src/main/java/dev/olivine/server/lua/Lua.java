@@ -200,6 +200,7 @@ public final class Lua extends Stack implements AutoCloseable {
     @Override
     public void close() {
         Api.CLOSE.call(state);
+        heap.close();
         arena.close();
     }
 

@@ -133,6 +133,13 @@ public sealed class Stack permits Lua {
         return bytes;
     }
 
+    /** Copies a value that is a string into an array. */
+    public final void copyString(int index, byte[] target, int offset) {
+        long address = Api.STRING.call(state, index, lengthCell);
+        int length = (int) MEMORY.get(JAVA_LONG_UNALIGNED, lengthCell);
+        MemorySegment.copy(MEMORY, JAVA_BYTE, address, target, offset, length);
+    }
+
     /** A name or a message. It is cut at 1 MB, for Lua may hold more than Java's heap can. */
     public final String toText(int index) {
         return new String(toBytes(index, MAX_TEXT_BYTES), ISO_8859_1);

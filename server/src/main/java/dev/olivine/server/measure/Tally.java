@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.LongAdder;
  */
 public final class Tally {
     /** How many calls in one {@link Pulse#SPELL_NANOS} make a command hot. */
-    static final int HOT_CALLS = 1000;
+    static final int HOT_CALLS = 200;
 
     private static final long FINEST_NANOS = 16;
     private static final long FIRST_RANGE_NANOS = 100_000;

@@ -49,6 +49,9 @@ final class Run implements ScriptHost.Rules {
         this.script = script;
         this.request = call.request();
         this.readOnly = readOnlyCommand || script.has(NO_WRITES);
+        if (!script.has(ScriptFlag.ALLOW_STALE)) {
+            host.requireFresh();
+        }
         if (script.flags() != null && !script.has(NO_WRITES)) {
             if (readOnlyCommand) {
                 throw CommandException.error(

@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.olivine.protocol.Doubles;
 import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestBuilder;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.lua.Lua;
+import dev.olivine.server.lua.LuaType;
 
-import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the arguments of redis.call into a request. */
 final class ToRequest {
@@ -18,35 +20,48 @@ final class ToRequest {
     /** Requests this small are not worth a claim on the heap. */
     private static final int FREE_BYTES = 64 * 1024;
 
+    private static final int MAX_BYTES = Integer.MAX_VALUE - 64;
+
     private ToRequest() {}
 
     /** The request has bytes of its own, since the log may hold it until the script ends. */
     static Request of(Lua lua, Run run) {
-        byte[][] words = new byte[lua.top()][];
-        if (words.length == 0) {
+        int count = lua.top();
+        if (count == 0) {
             throw CommandException.error("Please specify at least one argument for this call");
         }
+        byte[] @Nullable [] numbers = new byte[count][];
         long bytes = 0;
-        for (int i = 0; i < words.length; i++) {
-            words[i] =
-                    switch (lua.type(i + 1)) {
-                        case STRING -> {
-                            int length = lua.length(i + 1);
-                            bytes += length;
-                            // One string may be given any number of times.
-                            if (bytes > FREE_BYTES) {
-                                lua.requireMemory(bytes - length);
-                                run.call.requireMemory(2L * length);
-                            }
-                            yield lua.toBytes(i + 1);
-                        }
-                        case NUMBER -> digits(lua.toNumber(i + 1));
-                        default ->
-                                throw CommandException.error(
-                                        "Command arguments must be strings or integers");
-                    };
+        int longest = 0;
+        for (int i = 0; i < count; i++) {
+            LuaType type = lua.type(i + 1);
+            if (type != LuaType.STRING && type != LuaType.NUMBER) {
+                throw CommandException.error("Command arguments must be strings or integers");
+            }
+            byte[] number = type == LuaType.NUMBER ? digits(lua.toNumber(i + 1)) : null;
+            numbers[i] = number;
+            int length = number == null ? lua.length(i + 1) : number.length;
+            bytes += RequestBuilder.sizeOf(length);
+            longest = Math.max(longest, length);
         }
-        return Request.of(Arrays.asList(words));
+        // One string may be given any number of times.
+        if (bytes > FREE_BYTES) {
+            lua.requireMemory(bytes - longest);
+            run.call.requireMemory(2 * bytes);
+        }
+        if (bytes > MAX_BYTES) {
+            throw CommandException.error("the arguments of a call cannot be longer than 2 GB");
+        }
+        RequestBuilder request = new RequestBuilder(count, (int) bytes);
+        for (int i = 0; i < count; i++) {
+            byte[] number = numbers[i];
+            if (number == null) {
+                lua.copyString(i + 1, request.data(), request.add(lua.length(i + 1)));
+            } else {
+                request.add(number);
+            }
+        }
+        return request.build();
     }
 
     /** Unlike tostring, it keeps every digit. */

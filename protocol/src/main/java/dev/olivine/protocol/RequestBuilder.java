@@ -1,0 +1,60 @@
+package dev.olivine.protocol;
+
+/** Lays out a request's encoding, for a caller that copies each word straight into its place. */
+public final class RequestBuilder {
+    private final byte[] data;
+    private final int[] bounds;
+    private int words;
+    private int at;
+
+    /** Takes the sum of {@link #sizeOf} each word. */
+    public RequestBuilder(int count, int wordBytes) {
+        data = new byte[Math.addExact(lineBytes(count), wordBytes)];
+        bounds = new int[2 * count];
+        putLine('*', count);
+    }
+
+    /** What a word of this length takes in an encoding. */
+    public static int sizeOf(int length) {
+        return Math.addExact(lineBytes(length) + 2, length);
+    }
+
+    public byte[] data() {
+        return data;
+    }
+
+    /** Adds a word, and returns where in {@link #data} its bytes must be put. */
+    public int add(int length) {
+        putLine('$', length);
+        int offset = at;
+        bounds[2 * words] = offset;
+        bounds[2 * words++ + 1] = length;
+        endLine(offset + length);
+        return offset;
+    }
+
+    public void add(byte[] word) {
+        System.arraycopy(word, 0, data, add(word.length), word.length);
+    }
+
+    public Request build() {
+        Request request = new Request(data, bounds);
+        request.point(data, 0, at, bounds, words);
+        return request;
+    }
+
+    private static int lineBytes(int number) {
+        return Integers.length(number) + 3;
+    }
+
+    private void putLine(char type, int number) {
+        data[at] = (byte) type;
+        endLine(Integers.write(number, data, at + 1));
+    }
+
+    private void endLine(int end) {
+        data[end] = '\r';
+        data[end + 1] = '\n';
+        at = end + 2;
+    }
+}
