@@ -35,7 +35,7 @@ class OlivineTest {
 
     @Test
     void theLevelOfTheHostsLogCannotBeSet() {
-        try (Olivine embedded = Olivine.builder().open()) {
+        try (Olivine embedded = Olivine.builder().start()) {
             assertThatThrownBy(() -> embedded.execute("CONFIG", "SET", "loglevel", "debug"))
                     .hasMessageContaining("for the daemon only");
         }

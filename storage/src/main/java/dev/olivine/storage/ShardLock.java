@@ -3,16 +3,36 @@ package dev.olivine.storage;
 import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 
 /**
- * A lock that is not reentrant. A ReentrantLock stores its owner, which costs a barrier of the
- * garbage collector for each shard of each unit: a fifth of the time of a small script.
+ * A reentrant lock that knows its owner by number. ReentrantLock stores a reference, which costs a
+ * barrier of the garbage collector for each shard of each unit, and a script locks them all.
+ *
+ * <p>It is entered again when the log is replayed after a failed write, with every shard held.
  */
 final class ShardLock extends AbstractQueuedSynchronizer {
+    private static final long NOBODY = 0;
+
+    /** A thread can find its own number here only if it wrote it. */
+    private long owner = NOBODY;
+
+    private int reentries;
+
     void lock() {
-        acquire(1);
+        long self = Thread.currentThread().threadId();
+        if (owner == self) {
+            reentries++;
+        } else {
+            acquire(1);
+            owner = self;
+        }
     }
 
     void unlock() {
-        release(1);
+        if (reentries > 0) {
+            reentries--;
+        } else {
+            owner = NOBODY;
+            release(1);
+        }
     }
 
     @Override
