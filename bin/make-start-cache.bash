@@ -18,7 +18,8 @@ while read -r line <&3 && echo "$line" >>log; do
   if [[ $line =~ Ready.*port\ ([0-9]+) ]]; then
     exec 4<>"/dev/tcp/127.0.0.1/${BASH_REMATCH[1]}"
     printf '%s\r\n' 'HELLO 3' 'CLIENT SETINFO lib-name x' 'SET a 1 EX 9' 'INCR a' 'GET a' 'HSET h a 1' \
-      'RPUSH l a' 'SADD s a' 'ZADD z 1.5 a' 'SCAN 0' 'CONFIG GET save' INFO SAVE SHUTDOWN >&4
+      'RPUSH l a' 'SADD s a' 'ZADD z 1.5 a' 'SCAN 0' 'EVAL "return redis.call([[get]], [[a]])" 0' \
+      'CONFIG GET save' INFO SAVE SHUTDOWN >&4
   fi
 done
 mv cache "$file" || { cat log >&2; exit 1; }

@@ -109,6 +109,17 @@ class TrackingIT {
     }
 
     @Test
+    void aBlockedMoveIsAnsweredBeforeItsInvalidation(Server server, Client writer) {
+        Client mover = tracked(server);
+        mover.call("LLEN", "done");
+        mover.write(Client.request("BLMOVE", "jobs", "done", "LEFT", "LEFT", 0));
+        writer.awaitStat("blocked_clients", 1);
+        writer.call("RPUSH", "jobs", "a");
+        assertThat(mover.read().text()).isEqualTo("a");
+        assertInvalidated(mover, "[\"done\"]");
+    }
+
+    @Test
     void cachingCoversTheNextRequestOnly(Server server, Client writer) {
         Client in = tracked(server, "OPTIN");
         Client out = tracked(server, "OPTOUT");
@@ -126,10 +137,11 @@ class TrackingIT {
     }
 
     @Test
-    void aBroadcastGathersTheKeysOfOneUnit(Server server, Client writer) {
+    void aBroadcastGathersAUnitsKeysByPrefix(Server server, Client writer) {
         Client reader = tracked(server, "BCAST", "PREFIX", "a:", "PREFIX", "bb:");
-        writer.call("MSET", "a:1", 1, "b:1", 1, "bb:1", 1, "a:1", 2, "a", 1);
-        assertInvalidated(reader, "[\"a:1\", \"bb:1\"]");
+        writer.call("MSET", "a:1", 1, "b:1", 1, "bb:1", 1, "a:1", 2, "a:2", 1, "a", 1);
+        assertInvalidated(reader, "[\"a:1\", \"a:2\"]");
+        assertInvalidated(reader, "[\"bb:1\"]");
         reader.expect(
                 """
                 CLIENT TRACKING ON BCAST PREFIX b => -ERR Prefix 'b' overlaps with an existing prefix 'bb:'...
@@ -154,7 +166,7 @@ class TrackingIT {
                 .hasToString("[\"message\", \"__redis__:invalidate\", [\"k\"]]");
         assertInvalidated(idle, "[\"k\"]");
 
-        writer.expect("CLIENT KILL ID " + idleId + " => :1");
+        idle.call("QUIT");
         writer.call("SET", "k", 2);
         assertThat(second.read()).hasToString(">[\"tracking-redir-broken\", :" + idleId + "]");
     }

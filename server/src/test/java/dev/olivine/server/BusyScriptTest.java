@@ -40,6 +40,21 @@ class BusyScriptTest {
     }
 
     @Test
+    void aKillFindsAScriptThatHoldsItsLocksButIsStillBeingCompiled() throws IOException {
+        try (TestServer live = new TestServer(disk, IMPATIENT);
+                Client runner = live.newClient()) {
+            runner.send(List.of("MULTI", "CLIENT SETNAME begun", eval(FOREVER), "EXEC"));
+            // CLIENT LIST needs no lock. If it comes too late, it is told BUSY.
+            String seen = "";
+            while (!seen.contains("name=begun") && !seen.startsWith("-BUSY")) {
+                seen = live.client.call("CLIENT LIST");
+            }
+
+            assertThat(live.client.call("SCRIPT KILL")).isEqualTo("+OK");
+        }
+    }
+
+    @Test
     void anExecThatIsRefusedEndsItsTransactionAndItsWatch() throws IOException {
         try (TestServer live = new TestServer(disk, IMPATIENT);
                 Client runner = live.newClient();

@@ -207,7 +207,7 @@ public final class TrackingCommands {
 
     private @Nullable Mailbox mailboxOf(long id) {
         Clients.Client client = clients.withId(id);
-        if (client == null) {
+        if (client == null || client.session().isClosing()) {
             return null;
         }
         Subscriber subscriber = client.subscriberOf(channels);

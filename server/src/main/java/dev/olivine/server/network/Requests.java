@@ -68,12 +68,14 @@ final class Requests {
         while (reply.size() < FLUSH_BYTES && !held.isFull() && !session.isClosing()) {
             if (killed.getAsBoolean()) {
                 throw new IOException("closed by the server");
-            } else if (!deliverMessages()) {
-                return false;
             }
             Waiter waiter = session.waiter();
-            if (waiter != null) {
-                if (!waiter.isOver()) {
+            // What serving a blocked request has invalidated is told after its reply.
+            boolean replyFirst = waiter != null && session.tracker() != null && !waiter.isWaiting();
+            if (!replyFirst && !deliverMessages()) {
+                return false;
+            } else if (waiter != null) {
+                if (!replyFirst && !waiter.isOver()) {
                     return false;
                 }
                 inbox.endReadAhead();

@@ -4,6 +4,7 @@ import dev.olivine.server.command.Call;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.storage.Unit;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -99,6 +100,9 @@ final class Supervisor implements AutoCloseable {
     /** SCRIPT KILL and FUNCTION KILL. As in Valkey, a script has its time before it is killed. */
     void kill(Call call, Script.Kind kind) {
         Run run = awaitBusy();
+        if (run == null && !call.inTransaction()) {
+            run = awaitStarting(call.unit());
+        }
         if (run == null) {
             throw new CommandException("NOTBUSY No scripts in execution right now.");
         } else if (!run.hasWritten() && run.script.kind() != kind) {
@@ -161,6 +165,17 @@ final class Supervisor implements AutoCloseable {
     @Override
     public void close() {
         carriers.close();
+    }
+
+    /** A script may hold its locks and not yet run, as while Lua is first loaded. */
+    private @Nullable Run awaitStarting(Unit idle) {
+        try {
+            idle.lock(1);
+            idle.unlock();
+            return null;
+        } catch (CommandException busy) {
+            return awaitBusy();
+        }
     }
 
     private void becomeBusy(Run run) {

@@ -1,23 +1,23 @@
 package dev.olivine.server.tracking;
 
+import dev.olivine.server.tracking.Tracking.Broadcast;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.Observer;
 
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Turns what one unit changes into invalidations. A broadcast gathers the unit's keys. */
+/** Turns what one unit changes into invalidations. A broadcast gathers a prefix's keys. */
 public final class Invalidator implements Observer {
     private static final int MAX_BROADCAST_KEYS = 1024;
     private static final long NOBODY = 0;
 
     private final Tracking tracking;
-    private final Map<Tracker, Set<Bytes>> broadcasts = new HashMap<>();
+    private final Map<Broadcast, Set<Bytes>> broadcasts = new LinkedHashMap<>();
     private long writer;
     private boolean flushed;
 
@@ -34,7 +34,7 @@ public final class Invalidator implements Observer {
 
     /** Comes before the unit unlocks. */
     public void finish() {
-        broadcasts.forEach((tracker, keys) -> tracking.broadcast(tracker, List.copyOf(keys)));
+        broadcasts.forEach(tracking::send);
         if (flushed) {
             tracking.announceFlush();
         }
@@ -72,13 +72,13 @@ public final class Invalidator implements Observer {
     }
 
     private void changed(Bytes key, long by) {
-        for (Tracker tracker : tracking.changed(key, by)) {
-            if (tracker.hearsOf(by)) {
-                Set<Bytes> keys = broadcasts.computeIfAbsent(tracker, _ -> new LinkedHashSet<>());
+        for (Broadcast broadcast : tracking.changed(key, by)) {
+            if (broadcast.tracker().hearsOf(by)) {
+                Set<Bytes> keys = broadcasts.computeIfAbsent(broadcast, _ -> new LinkedHashSet<>());
                 keys.add(Bytes.of(key.toArray()));
                 if (keys.size() == MAX_BROADCAST_KEYS) {
-                    tracking.broadcast(tracker, List.copyOf(keys));
-                    broadcasts.remove(tracker);
+                    tracking.send(broadcast, keys);
+                    broadcasts.remove(broadcast);
                 }
             }
         }

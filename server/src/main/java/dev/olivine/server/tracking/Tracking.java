@@ -30,6 +30,9 @@ public final class Tracking {
     /** The sizes that INFO gives. */
     public record Totals(int clients, int keys, long items, int prefixes) {}
 
+    /** One client's interest in one prefix. */
+    record Broadcast(Tracker tracker, Bytes prefix) {}
+
     /** The map entries and objects behind one client's interest in a key or a prefix. */
     private static final int ITEM_BYTES = 320;
 
@@ -136,18 +139,22 @@ public final class Tracking {
     }
 
     /** Tells those who read a changed key, and returns those who have a prefix of it. */
-    synchronized List<Tracker> changed(Bytes key, long writer) {
-        invalidate(Bytes.of(key.toArray()), writer);
-        List<Tracker> broadcasts = new ArrayList<>();
+    synchronized List<Broadcast> changed(Bytes key, long writer) {
+        Bytes copy = Bytes.of(key.toArray());
+        invalidate(copy, writer);
+        List<Broadcast> broadcasts = new ArrayList<>();
         for (int length : prefixLengths.headMap(key.length(), true).keySet()) {
-            broadcasts.addAll(byPrefix.getOrDefault(key.slice(0, length), Set.of()));
+            Bytes prefix = copy.slice(0, length);
+            for (Tracker tracker : byPrefix.getOrDefault(prefix, Set.of())) {
+                broadcasts.add(new Broadcast(tracker, prefix));
+            }
         }
         return broadcasts;
     }
 
-    synchronized void broadcast(Tracker tracker, List<Bytes> keys) {
-        if (trackers.contains(tracker)) {
-            tracker.invalidate(keys);
+    synchronized void send(Broadcast broadcast, Set<Bytes> keys) {
+        if (trackers.contains(broadcast.tracker())) {
+            broadcast.tracker().invalidate(List.copyOf(keys));
         }
     }
 
