@@ -27,7 +27,8 @@ flags=(
   -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
   "${start[@]}"
-  -XX:FreqInlineSize=120 -XX:InlineSmallCode=1000
+  -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.lua.Stack::*'
+  -XX:CompileCommand=dontinline,dev.olivine.server.command.Executor::runQueued
   -XX:+ExitOnOutOfMemoryError
 )
 if grep -qsv '\[never\]' /sys/kernel/mm/transparent_hugepage/enabled; then

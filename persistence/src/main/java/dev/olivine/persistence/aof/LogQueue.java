@@ -106,8 +106,13 @@ public final class LogQueue implements Log {
     }
 
     @Override
+    public boolean wantsEffects() {
+        return mode != Mode.OFF;
+    }
+
+    @Override
     public long append(Effects effects) {
-        if (mode == Mode.OFF) {
+        if (!wantsEffects()) {
             return 0;
         }
         lock.lock();

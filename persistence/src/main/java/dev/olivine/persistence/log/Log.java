@@ -24,6 +24,11 @@ public interface Log {
                 }
 
                 @Override
+                public boolean wantsEffects() {
+                    return false;
+                }
+
+                @Override
                 public long append(Effects effects) {
                     return 0;
                 }
@@ -56,6 +61,9 @@ public interface Log {
 
     /** Why nothing may be appended now, or null. Ask with the unit's shards locked. */
     @Nullable String refusal();
+
+    /** False if {@link #append} would drop them. Ask with the unit's shards locked. */
+    boolean wantsEffects();
 
     /** Queues a unit's effects, with its shards locked, and returns their position. */
     long append(Effects effects);

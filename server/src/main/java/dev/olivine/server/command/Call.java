@@ -62,7 +62,7 @@ public final class Call extends Arguments {
         }
         command.body.accept(this);
         if (command.writes && !logged && unit().edits() != edits) {
-            work.effects().add(database, request);
+            work.logAsItCame(database, request);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.olivine.server.engine;
 
 import dev.olivine.persistence.log.Effects;
+import dev.olivine.protocol.Request;
 import dev.olivine.server.feed.Draft;
 import dev.olivine.server.notifications.Notifier;
 import dev.olivine.server.tracking.Invalidator;
@@ -95,6 +96,13 @@ public final class Work implements Expiry.Listener {
     /** Whether a pause was on when the unit began. If so, it must not write. */
     public boolean isFrozen() {
         return frozen;
+    }
+
+    /** Makes a request its own effect. */
+    public void logAsItCame(int database, Request request) {
+        if (engine.log().wantsEffects()) {
+            effects.add(database, request);
+        }
     }
 
     /** Says that the rest of the unit is done for other clients. */
