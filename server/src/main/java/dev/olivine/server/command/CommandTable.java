@@ -72,7 +72,7 @@ public final class CommandTable {
 
     /** The calls of all commands. */
     public long calls() {
-        return all().stream().mapToLong(node -> node.command().tally.calls()).sum();
+        return byName.values().stream().mapToLong(node -> node.command().tally.calls()).sum();
     }
 
     public List<Node> topLevel() {
