@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,9 +30,14 @@ public final class Client implements AutoCloseable {
     private final InputStream in;
 
     Client(int port) {
+        this(port, Await.PATIENCE);
+    }
+
+    /** Connects to a loopback port, and will wait for each reply no longer than this. */
+    public Client(int port, Duration patience) {
         socket = Io.get(() -> new Socket(InetAddress.getLoopbackAddress(), port));
         Io.run(() -> socket.setTcpNoDelay(true));
-        Io.run(() -> socket.setSoTimeout((int) Await.PATIENCE.toMillis()));
+        Io.run(() -> socket.setSoTimeout((int) patience.toMillis()));
         in = new BufferedInputStream(Io.get(socket::getInputStream));
     }
 

@@ -59,6 +59,12 @@ public record DataDirectory(Path root) {
         write(file, new String(bytes));
     }
 
+    /** Leaves the directory there, with nothing in it. */
+    public void empty() {
+        deleteTree(root);
+        Io.run(() -> Files.createDirectory(root));
+    }
+
     static void deleteTree(Path top) {
         tree(top).forEach(path -> Io.run(() -> Files.delete(path)));
     }

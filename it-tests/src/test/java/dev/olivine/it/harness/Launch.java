@@ -1,7 +1,5 @@
 package dev.olivine.it.harness;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -48,25 +46,22 @@ public final class Launch {
 
     /** Returns once the server serves. */
     public Server start() {
-        Server server = spawn();
-        assertThat(server.cameUp()).as("the server starts").isTrue();
-        return server;
+        return spawn().awaitUp();
     }
 
     /** Asserts that the server exits with 1 and without a stack trace, and returns its message. */
     public String refusal() {
-        Server server = spawn();
-        assertThat(server.cameUp()).as("the server starts").isFalse();
-        Program program = server.program();
-        assertThat(program.exitCode()).as("exit code").isOne();
-        assertThat(program.stdout() + program.stderr()).doesNotContain("\tat ", "Exception");
-        return program.stderr();
+        return spawn().refusal();
     }
 
     private Server spawn() {
-        int port = Io.get(Launch::freePort);
+        return spawn(Io.get(Launch::freePort), sandbox.data());
+    }
+
+    /** Starts the server on a given port and directory, and does not wait for it. */
+    public Server spawn(int port, DataDirectory data) {
         List<String> line = new ArrayList<>(command);
-        line.addAll(List.of("--port", "" + port, "--dir", sandbox.data().root().toString()));
+        line.addAll(List.of("--port", "" + port, "--dir", data.root().toString()));
         ProcessBuilder builder = new ProcessBuilder(line);
         builder.environment().put("OLIVINE_JAVA_OPTS", compiler + " " + javaOptions);
         return sandbox.serve(builder, port);

@@ -24,6 +24,7 @@ public final class Sandbox implements AutoCloseable {
             new DataDirectory(Io.get(() -> Files.createDirectory(root.resolve("data"))));
     private final List<Program> programs = new CopyOnWriteArrayList<>();
     private final List<Server> servers = new CopyOnWriteArrayList<>();
+    private final List<Io.Action> cleanups = new CopyOnWriteArrayList<>();
 
     Sandbox() {}
 
@@ -67,6 +68,11 @@ public final class Sandbox implements AutoCloseable {
         return spawn(new ProcessBuilder(Arrays.stream(command).map(Object::toString).toList()));
     }
 
+    /** Leaves something to be done once the processes are gone. */
+    public void onClose(Io.Action cleanup) {
+        cleanups.add(cleanup);
+    }
+
     Server serve(ProcessBuilder builder, int port) {
         Server server = new Server(spawn(builder), port);
         servers.add(server);
@@ -88,6 +94,7 @@ public final class Sandbox implements AutoCloseable {
     public void close() {
         programs.forEach(Program::kill);
         servers.forEach(Server::closeClients);
+        cleanups.forEach(Io::run);
         DataDirectory.deleteTree(root);
     }
 }

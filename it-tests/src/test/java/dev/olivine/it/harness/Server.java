@@ -47,8 +47,22 @@ public final class Server {
         clients.clear();
     }
 
+    /** Waits until the server serves, and asserts that it does not exit instead. */
+    public Server awaitUp() {
+        assertThat(cameUp()).as("the server starts").isTrue();
+        return this;
+    }
+
+    /** Asserts that the server exits with 1 and without a stack trace, and returns its message. */
+    public String refusal() {
+        assertThat(cameUp()).as("the server starts").isFalse();
+        assertThat(program.exitCode()).as("exit code").isOne();
+        assertThat(program.stdout() + program.stderr()).doesNotContain("\tat ", "Exception");
+        return program.stderr();
+    }
+
     /** Waits until the server either serves or exits, and says whether it serves. */
-    boolean cameUp() {
+    private boolean cameUp() {
         Await.until("the server answers or exits", () -> !program.isAlive() || answers());
         return program.isAlive();
     }

@@ -1,0 +1,134 @@
+package dev.olivine.it.nodes;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.olivine.it.harness.Await;
+import dev.olivine.it.harness.Client;
+import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.Sandbox;
+
+import io.lettuce.core.cluster.SlotHash;
+
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Nodes that share one {@code cluster-nodes} list. They go when their sandbox is closed. */
+public final class Cluster {
+    /** A node that has lost its majority may hold a question for a long time. */
+    private static final Duration QUESTION_PATIENCE = Duration.ofSeconds(1);
+
+    private final List<Node> nodes;
+
+    /** Gives the nodes their list and these flags, and does not start them. */
+    public Cluster(List<Node> nodes, String... flags) {
+        this.nodes = List.copyOf(nodes);
+        List<String> all = new ArrayList<>(List.of("--cluster-nodes", addresses()));
+        all.addAll(List.of(flags));
+        nodes.forEach(node -> node.flags(all));
+    }
+
+    /** Starts a new cluster, and returns once every slot is served. */
+    public static Cluster start(Sandbox sandbox, int size, String... flags) {
+        return new Cluster(newNodes(sandbox, size), flags).start();
+    }
+
+    public static List<Node> newNodes(Sandbox sandbox, int count) {
+        return Stream.generate(() -> new Node(sandbox)).limit(count).toList();
+    }
+
+    /** A hash tag, with its braces, whose slot lies in a range that includes both ends. */
+    public static String tagIn(long firstSlot, long lastSlot) {
+        return IntStream.iterate(0, number -> number + 1)
+                .mapToObj(number -> "{" + number + "}")
+                .filter(tag -> SlotHash.getSlot(tag) >= firstSlot)
+                .filter(tag -> SlotHash.getSlot(tag) <= lastSlot)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /**
+     * Starts, all at once, the nodes that are not running, and waits until every slot is served.
+     */
+    public Cluster start() {
+        List<Node> down = nodes.stream().filter(node -> !node.isRunning()).toList();
+        down.forEach(Node::spawn);
+        down.forEach(node -> node.server().awaitUp());
+        tags().forEach(this::leaderOf);
+        return this;
+    }
+
+    public List<Node> nodes() {
+        return nodes;
+    }
+
+    public Node node(int index) {
+        return nodes.get(index);
+    }
+
+    public List<Node> nodesBut(Node other) {
+        return nodes.stream().filter(node -> !node.equals(other)).toList();
+    }
+
+    /** The value of {@code cluster-nodes}. */
+    public String addresses() {
+        return nodes.stream().map(Node::address).collect(joining(","));
+    }
+
+    /** A hash tag for each range of CLUSTER SLOTS, once those cover every slot. */
+    public List<String> tags() {
+        Reply ranges =
+                awaitAny(
+                        "every slot has a node",
+                        node -> ask(node, "CLUSTER", "SLOTS").filter(Cluster::coversEverySlot));
+        return ranges.items().stream()
+                .map(range -> tagIn(range.item(0).number(), range.item(1).number()))
+                .toList();
+    }
+
+    /** Waits until some node serves a key, and returns that node. */
+    public Node leaderOf(String key) {
+        return awaitAny("a node serves " + key, node -> ask(node, "EXISTS", key).map(_ -> node));
+    }
+
+    public Node leaderOf(int slot) {
+        return leaderOf(tagIn(slot, slot));
+    }
+
+    private <T> T awaitAny(String description, Function<Node, Optional<T>> question) {
+        AtomicReference<T> answer = new AtomicReference<>();
+        Await.until(
+                description,
+                () -> {
+                    nodes.stream()
+                            .filter(Node::isRunning)
+                            .flatMap(node -> question.apply(node).stream())
+                            .findFirst()
+                            .ifPresent(answer::set);
+                    return answer.get() != null;
+                });
+        return answer.get();
+    }
+
+    private static Optional<Reply> ask(Node node, Object... words) {
+        try (Client client = new Client(node.port(), QUESTION_PATIENCE)) {
+            return Optional.of(client.attempt(words)).filter(Predicate.not(Reply::isError));
+        } catch (UncheckedIOException noAnswer) {
+            return Optional.empty();
+        }
+    }
+
+    private static boolean coversEverySlot(Reply ranges) {
+        return ranges.items().stream()
+                        .mapToLong(range -> range.item(1).number() - range.item(0).number() + 1)
+                        .sum()
+                == SlotHash.SLOT_COUNT;
+    }
+}

@@ -1,0 +1,41 @@
+package dev.olivine.it.nodes;
+
+import dev.olivine.it.harness.Sandbox;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Finds ports for nodes that stay free while their node is down. */
+final class Ports {
+    /** How far a node's Raft port lies above its client port. */
+    static final int RAFT_OFFSET = 10_000;
+
+    /** Both ports lie below 32768, where Linux begins to hand them out to whoever asks. */
+    private static final int LOWEST = 12_000;
+
+    private static final int ATTEMPTS = 100;
+
+    /** Holding the port at this address tells tests in other JVMs that it is taken. */
+    private static final InetAddress CLAIMS = InetAddress.ofLiteral("127.0.0.254");
+
+    private Ports() {}
+
+    /** A client port that, like its Raft port, is the sandbox's until that is closed. */
+    static int claim(Sandbox sandbox) {
+        for (int attempt = 1; ; attempt++) {
+            int port = LOWEST + ThreadLocalRandom.current().nextInt(RAFT_OFFSET);
+            try {
+                sandbox.onClose(new ServerSocket(port, 1, CLAIMS)::close);
+                new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+                new ServerSocket(port + RAFT_OFFSET, 1, InetAddress.getLoopbackAddress()).close();
+                return port;
+            } catch (IOException taken) {
+                if (attempt == ATTEMPTS) {
+                    throw new AssertionError("Found no free pair of ports", taken);
+                }
+            }
+        }
+    }
+}
