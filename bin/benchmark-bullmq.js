@@ -36,7 +36,7 @@ async function main() {
   const seconds = (performance.now() - start) / 1000;
 
   latencies.sort();
-  const quantiles = [0.5, 0.99, 1].map((fraction) => latencies[Math.round(fraction * (jobs - 1))]);
+  const quantiles = [0.5, 0.99, 0.999, 1].map((fraction) => latencies[Math.round(fraction * (jobs - 1))]);
   console.log([jobs / seconds, ...quantiles].join('\t'));
   await worker.close();
   await queue.close();

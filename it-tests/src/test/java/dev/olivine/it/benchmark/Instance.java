@@ -1,0 +1,168 @@
+package dev.olivine.it.benchmark;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.olivine.it.benchmark.Rig.Place;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** One server's process, port and directory. */
+final class Instance implements AutoCloseable {
+    static final List<String> NO_AOF = List.of("--save", "", "--appendonly", "no");
+    static final List<String> EVERYSEC = aof("everysec");
+    static final List<String> ALWAYS = aof("always");
+
+    final Product product;
+    final int port;
+    private final Rig rig;
+    private final List<String> flags;
+    private final Path directory = Files.createTempDirectory("server");
+    private Process process;
+    private Place place;
+    private double startMillis;
+
+    /** Starts a server, and waits for its first reply. */
+    Instance(Rig rig, Product product, Place place, List<String> flags)
+            throws IOException, InterruptedException {
+        this.rig = rig;
+        this.product = product;
+        this.flags = product == Product.KVROCKS ? List.of() : flags;
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        start(place);
+    }
+
+    long pid() {
+        return process.pid();
+    }
+
+    /** Where its clients run: on a core of their own if it has one. */
+    Place clientsPlace() {
+        return place == Place.ANYWHERE ? place : Place.CLIENTS_CORE;
+    }
+
+    /** From the latest launch to the first reply that was no error. */
+    double startMillis() {
+        return startMillis;
+    }
+
+    void restart(Place next) throws IOException, InterruptedException {
+        process.destroy();
+        process.waitFor();
+        start(next);
+    }
+
+    Socket connect() throws IOException {
+        return new Socket(InetAddress.getLoopbackAddress(), port);
+    }
+
+    /** Runs an inline command whose reply is a line or a string, and not an error. */
+    String ask(String command) throws IOException {
+        String reply = exchange(command);
+        if (reply.startsWith("-")) {
+            throw new IOException(product.title() + " answered " + command + " with " + reply);
+        }
+        return reply.substring(1);
+    }
+
+    long keys() throws IOException {
+        return Long.parseLong(ask("DBSIZE"));
+    }
+
+    /** A number from INFO persistence, or 0 if the server has none of that name. */
+    long persistence(String field) throws IOException {
+        Matcher found = Pattern.compile(field + ":(\\d+)").matcher(ask("INFO persistence"));
+        return found.find() ? Long.parseLong(found.group(1)) : 0;
+    }
+
+    boolean isRewriting() throws IOException {
+        return persistence("aof_rewrite_scheduled") + persistence("aof_rewrite_in_progress") > 0;
+    }
+
+    /** Waits out the work that it has left running, which would slow the next one's turn. */
+    void settle() throws IOException, InterruptedException {
+        if (!flags.equals(NO_AOF)) {
+            Thread.sleep(150); // The servers look for a due rewrite ten times a second.
+            while (isRewriting()) {
+                Thread.sleep(50);
+            }
+            Rig.outputOf(new ProcessBuilder("sync"));
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly().onExit().join();
+        try (Stream<Path> files = Files.walk(directory)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    private void start(Place where) throws IOException, InterruptedException {
+        List<String> arguments = new ArrayList<>(flags);
+        arguments.addAll(
+                List.of("--port", "" + port, "--bind", "127.0.0.1", "--dir", directory.toString()));
+        Path log = directory.resolve("output.txt");
+        long started = System.nanoTime();
+        place = where;
+        process =
+                rig.process(where, rig.program(product), arguments)
+                        .redirectOutput(log.toFile())
+                        .start();
+        while (!isReady()) {
+            if (!process.isAlive()) {
+                throw new IOException(product.title() + " did not start: " + Files.readString(log));
+            }
+            Thread.sleep(2);
+        }
+        startMillis = (System.nanoTime() - started) / 1e6;
+    }
+
+    private boolean isReady() throws IOException {
+        try {
+            return exchange("DBSIZE").startsWith(":");
+        } catch (SocketException notListening) {
+            return false;
+        }
+    }
+
+    private String exchange(String command) throws IOException {
+        try (Socket socket = connect()) {
+            socket.getOutputStream().write((command + "\r\n").getBytes(ISO_8859_1));
+            var in = new BufferedReader(new InputStreamReader(socket.getInputStream(), ISO_8859_1));
+            String line = in.readLine();
+            if (line == null) {
+                throw new SocketException(product.title() + " hung up on " + command);
+            } else if (!line.startsWith("$")) {
+                return line;
+            }
+            StringBuilder text = new StringBuilder("$");
+            for (int left = Integer.parseInt(line.substring(1)); left > 0; left--) {
+                text.append((char) in.read());
+            }
+            return text.toString();
+        }
+    }
+
+    private static List<String> aof(String fsync) {
+        return List.of("--save", "", "--appendonly", "yes", "--appendfsync", fsync);
+    }
+}

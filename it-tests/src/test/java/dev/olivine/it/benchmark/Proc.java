@@ -1,0 +1,62 @@
+package dev.olivine.it.benchmark;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** What Linux knows of a process. */
+final class Proc {
+    /** Times in a stat file are in hundredths of a second. */
+    private static final long TICK_NANOS = 10_000_000;
+
+    // Counted from the field after the name.
+    private static final int OWN_TIMES_AT = 11;
+    private static final int CHILDRENS_TIMES_AT = 13;
+
+    private Proc() {}
+
+    static String status(long pid, String field) throws IOException {
+        return Files.readAllLines(file(pid, "status")).stream()
+                .filter(line -> line.startsWith(field + ":"))
+                .map(line -> line.substring(field.length() + 1).strip())
+                .findFirst()
+                .orElseThrow(() -> new IOException("process " + pid + " has no " + field));
+    }
+
+    static double residentMegabytes(long pid) throws IOException {
+        return megabytes(status(pid, "VmRSS"));
+    }
+
+    /** The most that was resident since {@link #forgetPeak}. */
+    static double peakMegabytes(long pid) throws IOException {
+        return megabytes(status(pid, "VmHWM"));
+    }
+
+    static void forgetPeak(long pid) throws IOException {
+        Files.writeString(file(pid, "clear_refs"), "5");
+    }
+
+    /** The processor time of a process, and of its children that have ended. */
+    static long cpuNanos(long pid) throws IOException {
+        return times(pid, OWN_TIMES_AT) + times(pid, CHILDRENS_TIMES_AT);
+    }
+
+    /** The processor time of the programs that this one has run to their end. */
+    static long childrensCpuNanos() throws IOException {
+        return times(ProcessHandle.current().pid(), CHILDRENS_TIMES_AT);
+    }
+
+    private static long times(long pid, int at) throws IOException {
+        String[] fields =
+                Files.readString(file(pid, "stat")).replaceFirst(".*\\) ", "").split(" ", -1);
+        return (Long.parseLong(fields[at]) + Long.parseLong(fields[at + 1])) * TICK_NANOS;
+    }
+
+    private static double megabytes(String kilobytes) {
+        return Long.parseLong(kilobytes.replace(" kB", "")) / 1024.0;
+    }
+
+    private static Path file(long pid, String name) {
+        return Path.of("/proc", Long.toString(pid), name);
+    }
+}

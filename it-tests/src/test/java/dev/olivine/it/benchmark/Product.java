@@ -1,0 +1,19 @@
+package dev.olivine.it.benchmark;
+
+import java.util.Locale;
+
+/** A server that is measured. */
+enum Product {
+    OLIVINE,
+    VALKEY,
+    REDIS,
+    KVROCKS;
+
+    String lowerCase() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    String title() {
+        return name().charAt(0) + lowerCase().substring(1);
+    }
+}

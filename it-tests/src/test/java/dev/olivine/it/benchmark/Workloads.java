@@ -1,0 +1,113 @@
+package dev.olivine.it.benchmark;
+
+import static dev.olivine.it.benchmark.Instance.ALWAYS;
+import static dev.olivine.it.benchmark.Instance.EVERYSEC;
+import static dev.olivine.it.benchmark.Instance.NO_AOF;
+
+import dev.olivine.it.benchmark.Rig.Place;
+
+import java.io.IOException;
+import java.util.List;
+
+/** The sections that compare rates. Each turn lasts a second or two. */
+final class Workloads {
+    private static final int MILLION = 1_000_000;
+    private static final String GET = "-t get -r 1000000 ";
+    private static final String SET = "-t set -r 1000000 ";
+
+    /** The rest of valkey-benchmark's default tests, in its own order. */
+    private static final List<String> SUITE =
+            List.of(
+                    "PING_INLINE PING_MBULK INCR LPUSH RPUSH LPOP RPOP SADD HSET SPOP ZADD ZPOPMIN MSET XADD"
+                            .split(" ", -1));
+
+    private Workloads() {}
+
+    static void strings(Rig rig) throws IOException, InterruptedException {
+        new Contest(rig, "strings")
+                .row("GET, pipeline 16", GET + "-P 16 -n 1500000")
+                .row("SET, pipeline 16", SET + "-P 16 -n 1500000")
+                .row("GET, pipeline 128", GET + "-P 128 -n 2500000")
+                .row("GET", GET + "-n 80000")
+                .row("SET", SET + "-n 80000")
+                .row("GET, a lone client", GET + "-c 1 -n 15000")
+                .run(NO_AOF, MILLION, 64)
+                .row("SET, pipeline 16, AOF", SET + "-P 16 -n 1500000")
+                .row("GET, AOF", GET + "-n 80000")
+                .row("SET, AOF", SET + "-n 80000")
+                .row("SET, AOF, a lone client", SET + "-c 1 -n 15000")
+                .run(EVERYSEC, MILLION, 64)
+                .row("SET, pipeline 16, AOF always", SET + "-P 16 -n 1000000")
+                .run(ALWAYS, MILLION, 64)
+                .print();
+    }
+
+    static void unpinned(Rig rig) throws IOException, InterruptedException {
+        new Contest(rig, "unpinned", rig.products(), Place.ANYWHERE)
+                .row("GET, pipeline 16, unpinned", GET + "-P 16 -n 1500000")
+                .row("SET, pipeline 16, unpinned", SET + "-P 16 -n 1500000")
+                .row("GET, unpinned", GET + "-n 80000")
+                .row("SET, unpinned", SET + "-n 80000")
+                .run(NO_AOF, MILLION, 64)
+                .print();
+    }
+
+    /** As the tests come, with one key and one member, and then drawing them from a million. */
+    static void suites(Rig rig) throws IOException, InterruptedException {
+        Contest plain = new Contest(rig, "default suite");
+        Contest random = new Contest(rig, "random suite");
+        for (String test : SUITE) {
+            plain.row(test, "-d 3 -P 16 -n 600000 -t " + test);
+            random.row(test, "-d 3 -P 16 -n 400000 -r 1000000 -t " + test);
+        }
+        for (int length = 100; length <= 600; length += length < 500 ? 200 : 100) {
+            plain.row(
+                    "LRANGE_" + length,
+                    "-d 3 -P 16 -n %d -t lrange_%d".formatted(8_000_000 / length, length));
+        }
+        plain.run(NO_AOF, MILLION, 3).print();
+        random.run(NO_AOF, MILLION, 3).print();
+    }
+
+    static void growth(Rig rig) throws IOException, InterruptedException {
+        Contest keys = new Contest(rig, "keys");
+        for (int millions : List.of(1, 10)) {
+            String load = "-P 128 -n 2000000 -r " + millions * MILLION;
+            keys.row("GET, pipeline 128, %d million keys".formatted(millions), load + " -t get")
+                    .row("SET, pipeline 128, %d million keys".formatted(millions), load + " -t set")
+                    .run(NO_AOF, millions * MILLION, 64);
+        }
+        keys.row("KEYS, 100 of a million", "-c 1 -n 20 KEYS key:0000000123*")
+                .run(NO_AOF, MILLION, 64)
+                .print();
+        Contest connections = new Contest(rig, "connections");
+        for (int count : List.of(50, 500, 5000)) {
+            String load = GET + "-P 16 --warmup 1 --duration 1 -c " + count;
+            connections.row("GET, pipeline 16, %d connections".formatted(count), load);
+        }
+        connections.run(NO_AOF, MILLION, 64).print();
+    }
+
+    static void applications(Rig rig) throws IOException, InterruptedException {
+        String xadd = " XADD events MAXLEN ~ 100000 * payload __data__";
+        new Contest(rig, "applications")
+                .row("Rate limiter", Load.rateLimiter("-n 100000"))
+                .row("Rate limiter, pipeline 16", Load.rateLimiter("-P 16 -n 400000"))
+                .row("XADD with MAXLEN", "-n 100000" + xadd)
+                .row("XADD with MAXLEN, pipeline 16", "-P 16 -n 600000" + xadd)
+                .row("BullMQ jobs", Load.bullMq(20_000))
+                .run(EVERYSEC, 0, 0)
+                .print();
+    }
+
+    /** The values take ten times Olivine's maxmemory. */
+    static void onDisk(Rig rig) throws IOException, InterruptedException {
+        int keys = 1_310_000;
+        String load = "-d 1024 -P 16 -n 500000 -r " + keys;
+        new Contest(rig, "on disk", rig.olivineAnd(Product.KVROCKS), Place.SERVERS_CORE)
+                .row("GET, pipeline 16, 1 KB on disk", load + " -t get")
+                .row("SET, pipeline 16, 1 KB on disk", load + " -t set")
+                .run(List.of("--values-on-disk", "yes", "--maxmemory", "128mb"), keys, 1024)
+                .print();
+    }
+}

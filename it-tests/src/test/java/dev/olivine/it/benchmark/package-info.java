@@ -1,0 +1,5 @@
+/**
+ * The program behind {@code bin/benchmark}, which measures Olivine and its peers in turns. That
+ * script compiles it with nothing but the JDK.
+ */
+package dev.olivine.it.benchmark;
