@@ -25,6 +25,9 @@ public final class Cluster {
     /** A node that has lost its majority may hold a question for a long time. */
     private static final Duration QUESTION_PATIENCE = Duration.ofSeconds(1);
 
+    private static final List<String> SETTLED =
+            List.of("cluster_state:ok", "cluster_groups_moving:0", "cluster_leaders_misplaced:0");
+
     private final List<Node> nodes;
 
     /** Gives the nodes their list and these flags, and does not start them. */
@@ -62,6 +65,14 @@ public final class Cluster {
         down.forEach(Node::spawn);
         down.forEach(node -> node.server().awaitUp());
         tags().forEach(this::leaderOf);
+        return this;
+    }
+
+    /** Waits until every running node sees each group with all its members, and led from home. */
+    public Cluster awaitSettled() {
+        Await.until(
+                "the cluster has settled",
+                () -> nodes.stream().filter(Node::isRunning).allMatch(Cluster::isSettled));
         return this;
     }
 
@@ -123,6 +134,12 @@ public final class Cluster {
         } catch (UncheckedIOException noAnswer) {
             return Optional.empty();
         }
+    }
+
+    private static boolean isSettled(Node node) {
+        return ask(node, "CLUSTER", "INFO")
+                .filter(info -> info.text().lines().toList().containsAll(SETTLED))
+                .isPresent();
     }
 
     private static boolean coversEverySlot(Reply ranges) {
