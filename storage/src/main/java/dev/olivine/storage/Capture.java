@@ -2,6 +2,7 @@ package dev.olivine.storage;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 
 /**
  * One table's part of a {@link Snapshot}.
@@ -22,6 +23,7 @@ final class Capture {
     private final int database;
     private final Keyspace keyspace;
     private final ValueSupplier values;
+    private final Queue<Capture> laden;
     private List<Entry> taken = new ArrayList<>();
     private List<Loan> loans = new ArrayList<>();
 
@@ -38,8 +40,13 @@ final class Capture {
 
     private final Segment.Visitor toucher = (segment, slot) -> touched += segment.entry(slot)[0];
 
-    /** Begins the capture. The caller holds the shard's lock. */
-    Capture(Unit unit, Shard shard, Table table, int database) {
+    /**
+     * Begins the capture. The caller holds the shard's lock.
+     *
+     * @param laden where it puts itself when a writer has handed something over
+     */
+    Capture(Unit unit, Shard shard, Table table, int database, Queue<Capture> laden) {
+        this.laden = laden;
         this.shard = shard;
         this.table = table;
         this.database = database;
@@ -50,6 +57,9 @@ final class Capture {
 
     /** Takes an owed entry that nobody will change again. */
     void handOver(byte[] packed) {
+        if (handedOverBytes == 0) {
+            laden.add(this);
+        }
         take(packed);
         handedOverBytes += Packed.heapBytes(packed);
         keyspace.retainedBytes.addAndGet(Packed.heapBytes(packed));
@@ -66,7 +76,12 @@ final class Capture {
 
     /** Returns what writers have handed over, and the next stretch of the table. */
     Snapshot.Page nextPage() {
-        return advance(this::copyIfOwed);
+        return advance(this::copyIfOwed, STEPS_PER_PAGE);
+    }
+
+    /** Returns only what writers have handed over. */
+    Snapshot.Page handedOver() {
+        return advance(this::copyIfOwed, 0);
     }
 
     /** Lets go of the collections of the last page, which has been read. */
@@ -77,15 +92,15 @@ final class Capture {
 
     /** Passes over the next stretch, so that its entries' bits are ready for another cut. */
     void skipPage() {
-        advance(table::settle);
+        advance(table::settle, STEPS_PER_PAGE);
         endPage();
     }
 
-    private Snapshot.Page advance(Segment.Visitor visitor) {
+    private Snapshot.Page advance(Segment.Visitor visitor, int steps) {
         keyspace.monopoly.lock(shard, false);
         try {
             pageBytes = 0;
-            for (int step = 0; step < STEPS_PER_PAGE && !isDone(); step++) {
+            for (int step = 0; step < steps && !isDone(); step++) {
                 // A pass that only touches the entries lets their cache misses overlap.
                 table.visit(position, SLOTS_PER_STEP, toucher);
                 int next = table.visit(position, SLOTS_PER_STEP, visitor);
@@ -97,6 +112,7 @@ final class Capture {
             keyspace.release(handedOverBytes + (isDone() ? tableBytes : 0));
             handedOverBytes = 0;
             if (isDone()) {
+                tableBytes = 0;
                 table.endCapture();
             }
             Snapshot.Page page = new Snapshot.Page(database, taken);

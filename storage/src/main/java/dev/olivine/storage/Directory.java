@@ -160,9 +160,11 @@ final class Directory {
             segments = doubled;
             shift--;
         }
-        Segment low = new Segment(owner, segment.depth + 1, MAX_SLOTS);
+        // The copy dies young. The old arrays would lie about until the whole heap is marked.
+        Segment copy = segment.copyFor(owner);
+        Segment low = segment.recycle();
         Segment high = new Segment(owner, segment.depth + 1, MAX_SLOTS);
-        moveEntries(segment, low, high);
+        moveEntries(copy, low, high);
         install(position & ~low.span(), low);
         install(position | low.span(), high);
     }

@@ -50,11 +50,22 @@ final class Segment {
     private long earliest = NEVER;
 
     Segment(Owner owner, int depth, int slots) {
+        this(owner, depth, new int[slots], new byte[slots][]);
+    }
+
+    private Segment(Owner owner, int depth, int[] tags, byte[][] entries) {
         this.owner = owner;
         this.depth = depth;
-        this.tags = new int[slots];
-        this.entries = new byte[slots][];
-        this.homeShift = POSITION_BITS - depth - Integer.numberOfTrailingZeros(slots);
+        this.tags = tags;
+        this.entries = entries;
+        this.homeShift = POSITION_BITS - depth - Integer.numberOfTrailingZeros(tags.length);
+    }
+
+    /** Gives its arrays, emptied, to a segment of half its span. It must not be used again. */
+    Segment recycle() {
+        Arrays.fill(tags, 0);
+        Arrays.fill(entries, null);
+        return new Segment(owner, depth + 1, tags, entries);
     }
 
     Segment copyFor(Owner other) {

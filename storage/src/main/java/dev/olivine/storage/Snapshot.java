@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * The whole keyspace as it was at one instant, read a page at a time while writers go on.
@@ -15,8 +16,13 @@ public final class Snapshot implements AutoCloseable {
     /** Some entries of one database, in no order. */
     public record Page(int database, List<Entry> entries) {}
 
-    /** Served in turns, so that what writers hand over never waits long in any of them. */
     private final Queue<Capture> captures = new ArrayDeque<>();
+
+    /**
+     * These come first. What writers hand over must not outlive a collection, or it would stay on
+     * the heap until all of that is marked.
+     */
+    private final Queue<Capture> laden = new ConcurrentLinkedQueue<>();
 
     private final Keyspace keyspace;
     private final List<Bytes> libraries;
@@ -34,7 +40,7 @@ public final class Snapshot implements AutoCloseable {
             for (int database = 0; database < keyspace.databases(); database++) {
                 Table table = shard.table(database);
                 if (table != null) {
-                    captures.add(new Capture(unit, shard, table, database));
+                    captures.add(new Capture(unit, shard, table, database, laden));
                     hasFieldDeadlines |= table.hasFieldDeadlines();
                 }
             }
@@ -54,15 +60,17 @@ public final class Snapshot implements AutoCloseable {
     /** Returns the next page, or null after the last. The page before must have been read. */
     public @Nullable Page next() {
         endPage();
-        Capture capture = captures.peek();
-        if (capture == null) {
+        lastRead = laden.poll();
+        if (lastRead != null) {
+            return lastRead.handedOver();
+        }
+        lastRead = captures.peek();
+        if (lastRead == null) {
             return null;
         }
-        Page page = capture.nextPage();
-        lastRead = capture;
-        captures.remove();
-        if (!capture.isDone()) {
-            captures.add(capture);
+        Page page = lastRead.nextPage();
+        if (lastRead.isDone()) {
+            captures.remove();
         }
         return page;
     }
