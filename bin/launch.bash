@@ -25,6 +25,10 @@ flags=(
   -Xms32m
   -XX:+UseG1GC -Xmn8m -XX:G1HeapRegionSize=2m -XX:GCCardSizeInBytes=128
   -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
+  -Dolivine.pacesCollector=true -XX:+ExplicitGCInvokesConcurrent
+  -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=100
+  -XX:TrimNativeHeapInterval=2000 -XX:-ResizePLAB -XX:MinHeapFreeRatio=0 -XX:MaxHeapFreeRatio=10
+  -XX:MaxGCPauseMillis=20 -XX:G1MixedGCCountTarget=32 -XX:G1MixedGCLiveThresholdPercent=65
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
   "${start[@]}"
   -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.lua.Stack::*'

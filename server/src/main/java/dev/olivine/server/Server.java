@@ -18,6 +18,7 @@ import dev.olivine.server.engine.Work;
 import dev.olivine.server.local.LocalClients;
 import dev.olivine.server.measure.Event;
 import dev.olivine.server.measure.Phase;
+import dev.olivine.server.memory.BufferPool;
 import dev.olivine.server.network.Connections;
 import dev.olivine.server.network.Listeners;
 import dev.olivine.server.replication.Replication;
@@ -26,6 +27,7 @@ import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Setting;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.tls.Tls;
+import dev.olivine.storage.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,6 +42,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /**
  * One running server. It shares nothing with others in the JVM, and never exits the JVM: whoever
@@ -58,6 +61,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     private final Persistence persistence;
     private final LiveSettings live;
     private final Engine engine;
+    private final BufferPool buffers;
     private final Tls tls;
     private final Replication replication;
     private final UserFile userFile;
@@ -87,6 +91,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         Dispatch dispatch = parts.dispatch;
         persistence = parts.persistence;
         engine = parts.engine;
+        buffers = parts.buffers;
         tls = parts.tls;
         userFile = parts.userFile;
         waiters = dispatch.waiters();
@@ -109,6 +114,12 @@ public final class Server implements Lifecycle, AutoCloseable {
 
     /** Binds the sockets and loads the data directory. Clients wait until {@link #serve}. */
     public static Server open(Settings settings, Environment environment) throws IOException {
+        return open(settings, environment, _ -> {});
+    }
+
+    /** The same, for one who wants {@link #heldBytes} while it loads. */
+    public static Server open(Settings settings, Environment environment, Consumer<Server> loading)
+            throws IOException {
         if (!settings.get(Catalog.UNIXSOCKET).isEmpty()
                 && settings.path(Catalog.UNIXSOCKET).startsWith(settings.get(Catalog.DIR))
                 && !(environment.disk() instanceof NoDisk)) {
@@ -116,7 +127,9 @@ public final class Server implements Lifecycle, AutoCloseable {
         }
         Listeners listeners = new Listeners(settings);
         try {
-            return new Server(settings, environment, listeners).load();
+            Server server = new Server(settings, environment, listeners);
+            loading.accept(server);
+            return server.load();
         } catch (IOException | RuntimeException | Error e) {
             listeners.close();
             throw e;
@@ -187,6 +200,15 @@ public final class Server implements Lifecycle, AutoCloseable {
     /** The most data that the server will hold, in bytes. */
     public long memoryLimit() {
         return engine.limit().bytes();
+    }
+
+    /** An estimate of the heap that its data and its clients take. */
+    public long heldBytes() {
+        Keyspace keyspace = engine.keyspace();
+        return keyspace.usedBytes()
+                + keyspace.retainedBytes()
+                + keyspace.pinnedBytes()
+                + buffers.usedBytes();
     }
 
     Connections connections() {

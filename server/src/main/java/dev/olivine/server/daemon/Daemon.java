@@ -24,9 +24,11 @@ final class Daemon {
     private static final Duration RETRY_SHUTDOWN = Duration.ofSeconds(5);
 
     private final Settings settings;
+    private final CollectorPacer pacer;
     private volatile @Nullable Server running;
 
-    Daemon(Settings settings) {
+    Daemon(Settings settings, CollectorPacer pacer) {
+        this.pacer = pacer;
         this.settings = settings;
     }
 
@@ -43,7 +45,8 @@ final class Daemon {
                     "These settings have no effect in Olivine: {}",
                     String.join(", ", settings.ignored()));
         }
-        try (Server server = Server.open(settings, Environment.system())) {
+        try (Server server =
+                Server.open(settings, Environment.system(), its -> pacer.follow(its::heldBytes))) {
             running = server;
             server.serve();
             if (server.memoryLimit() < settings.get(Catalog.MAXMEMORY)) {

@@ -55,13 +55,14 @@ public final class Main {
 
     private static int run(List<String> arguments) {
         Logging logging = Logging.install();
+        CollectorPacer pacer = CollectorPacer.start();
         try {
             if (Tools.areNamedBy(arguments)) {
                 return Tools.run(arguments, Environment.system(), System.out::println) ? 0 : 1;
             }
             Settings settings = CommandLine.parse(arguments);
             logging.follow(settings);
-            new Daemon(settings).run();
+            new Daemon(settings, pacer).run();
             return 0;
         } catch (SettingsException e) {
             System.err.println("olivine: " + e.getMessage());
