@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Launch;
@@ -51,6 +52,20 @@ class MemoryLimitIT {
     }
 
     @Test
+    void deletingJustEnoughMakesRoom(Sandbox sandbox) {
+        Client client = sandbox.start("--appendonly", "no").connect();
+        client.call("SETRANGE", "ballast", 50 * MEGABYTE, "x");
+        client.callEach(1000, i -> List.of("SET", i, "v"));
+        client.call("CONFIG", "SET", "maxmemory", client.stat("used_memory") - 1);
+        client.expect(
+                """
+                SET k v => -OOM ...
+                DEL 0   => :1
+                SET k v => +OK
+                """);
+    }
+
+    @Test
     void launcherSizesTheHeapForTheMaxmemoryInAFile(Sandbox sandbox) {
         Client client = sandbox.start(sandbox.file("any.conf", "MaxMemory 200mb\r\n")).connect();
         assertThat(client.stat("maxmemory")).isEqualTo(200 * MEGABYTE);
@@ -69,6 +84,17 @@ class MemoryLimitIT {
                 CONFIG SET maxmemory 0   => +OK
                 SET k v                  => +OK
                 """);
+    }
+
+    @Test
+    void memoryGoesBackToTheSystemAfterAFlush(Sandbox sandbox) {
+        Client client = sandbox.start("--appendonly", "no").connect();
+        client.callEach(3000, i -> List.of("SETRANGE", i, 100_000, "x"));
+        long full = client.stat("used_memory_rss");
+        client.call("FLUSHALL");
+        Await.until(
+                "most of the 300 MB is given back",
+                () -> client.stat("used_memory_rss") < full - 200 * MEGABYTE);
     }
 
     /** Just over half a megabyte is the worst fit for a collector with regions of a megabyte. */

@@ -4,17 +4,23 @@ import dev.olivine.persistence.aof.CommandReader;
 import dev.olivine.persistence.aof.Loader;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.log.CacheWarmer;
 import dev.olivine.persistence.log.Replayer;
+import dev.olivine.persistence.rdb.ElementSink;
 import dev.olivine.persistence.rdb.KeyBuilder;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.SnapshotFile;
+import dev.olivine.persistence.rdb.StreamSink;
 import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
+import dev.olivine.storage.BulkLoad;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Location;
+import dev.olivine.storage.Type;
 import dev.olivine.storage.Unit;
 
 import org.jspecify.annotations.Nullable;
@@ -23,6 +29,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
 /**
@@ -33,6 +42,7 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
     private final Disk disk;
     private final Keyspace keyspace;
     private final Unit unit;
+    private final Host host;
     private final Supplier<Replayer> replayers;
     private final ValueFiles values;
     private final long maxBytes;
@@ -40,17 +50,20 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
     private Path snapshot = Path.of("");
     private long snapshotAddress;
     private @Nullable Spill spill;
+    private @Nullable BulkLoad strings;
 
     KeyspaceLoader(
             Disk disk,
             ValueFiles values,
             Keyspace keyspace,
+            Host host,
             Supplier<Replayer> replayers,
             long maxBytes) {
         this.values = values;
         this.disk = disk;
         this.keyspace = keyspace;
         this.unit = Unit.ignoringExpiry(keyspace, values);
+        this.host = host;
         this.replayers = replayers;
         this.maxBytes = maxBytes;
     }
@@ -60,13 +73,20 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
         snapshot = file;
         snapshotAddress = values.addressOf(file);
         SnapshotFile read;
-        try {
+        int cores = Math.min(Runtime.getRuntime().availableProcessors(), Keyspace.SHARDS);
+        try (ExecutorService threads = Executors.newFixedThreadPool(cores, host.threads("load"));
+                BulkLoad bulk = new BulkLoad(keyspace, threads)) {
+            strings = bulk;
             read = SnapshotFile.read(disk, file, length, keyspace.databases(), this);
+            unit.unlock();
+            bulk.flush();
+            expect(0);
             if (!libraries.isEmpty()) {
                 relock(Keyspace.ALL_SHARDS);
                 unit.setLibraries(libraries);
             }
         } finally {
+            strings = null;
             unit.unlock();
             if (spill != null) {
                 spill.close();
@@ -95,18 +115,35 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
     @Override
     public ValueSink key(int database, Bytes name, long deadline) {
         Key key = keyspace.key(name);
-        relock(key.shardSet());
         return new KeyBuilder(unit, database, key, deadline) {
             @Override
             public void string(Bytes value, long offset) throws IOException {
-                if (offset != NO_OFFSET) {
-                    unit.loadFrom(value.array(), snapshotAddress + offset);
-                } else if (values.isEnabled() && value.length() > Integers.MAX_LENGTH) {
-                    unit.loadFrom(value.array(), spill().add(value));
-                }
-                super.string(value, offset);
+                unit.unlock();
+                Objects.requireNonNull(strings)
+                        .add(database, key, value, deadline, addressOf(value, offset));
+            }
+
+            @Override
+            public ElementSink collection(Type type) {
+                relock(key.shardSet());
+                return super.collection(type);
+            }
+
+            @Override
+            public StreamSink stream() {
+                relock(key.shardSet());
+                return super.stream();
             }
         };
+    }
+
+    private long addressOf(Bytes value, long offset) throws IOException {
+        if (offset != ValueSink.NO_OFFSET) {
+            return snapshotAddress + offset;
+        }
+        return values.isEnabled() && value.length() > Integers.MAX_LENGTH
+                ? spill().add(value)
+                : Location.NO_ADDRESS;
     }
 
     @Override
@@ -118,7 +155,9 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
         // As for the peers, each file starts in database 0.
         Replayer replayer = replayers.get();
         try (CommandReader commands = new CommandReader(disk, file, from, to, maxBytes / 2)) {
+            CacheWarmer warmer = commands.warmerFor(keyspace);
             for (Request request = commands.next(); request != null; request = commands.next()) {
+                warmer.before(request, replayer.database());
                 expect(request.size());
                 String error = replayer.replay(request, address + commands.offset());
                 if (error != null) {

@@ -28,6 +28,9 @@ public abstract sealed class Aggregate permits ListValue, Members {
 
     @Nullable Paged paged;
 
+    /** Whether the pack is being filled, and is not in the table yet. */
+    private boolean filling;
+
     Aggregate(Source source, Type type) {
         this.db = source.db();
         this.key = source.key();
@@ -56,6 +59,19 @@ public abstract sealed class Aggregate permits ListValue, Members {
         paged = null;
     }
 
+    /** Has an empty collection make its key only at {@link #endFilling}, if it stays small. */
+    public final void beginFilling() {
+        filling = true;
+    }
+
+    public final void endFilling() {
+        if (filling && !isEmpty()) {
+            pack = pack.splice(0, 0, new Bytes[0], Packed.marginFor(key()));
+            db().edits().store(key(), type, pack, false);
+        }
+        filling = false;
+    }
+
     final boolean isAttached() {
         return db != null;
     }
@@ -70,6 +86,13 @@ public abstract sealed class Aggregate permits ListValue, Members {
 
     /** Takes some strings out of the pack from an index on, and puts others in their place. */
     final void splice(int index, int removed, Bytes... added) {
+        if (filling) {
+            pack =
+                    index == pack.count()
+                            ? pack.extend(added)
+                            : pack.splice(index, removed, added, 0);
+            return;
+        }
         boolean existed = !isEmpty();
         pack = pack.splice(index, removed, added, Packed.marginFor(key()));
         db().edits().store(key(), type, pack, existed);
@@ -77,7 +100,8 @@ public abstract sealed class Aggregate permits ListValue, Members {
 
     /** Makes this the collection's body, in place of its pack. */
     final void store(Paged body) {
-        boolean existed = !isEmpty();
+        boolean existed = !isEmpty() && !filling;
+        filling = false;
         pack = Pack.EMPTY;
         paged = body;
         db().edits().store(key(), type, body, existed);

@@ -86,7 +86,7 @@ public final class Database {
         long before = table.heapBytes();
         int size = table.size();
         byte[] packed =
-                table.sweep != null && value.length() >= Packed.MIN_FILED_VALUE
+                unit.keyspace.files(value)
                         ? table.put(key, Packed.filed(key, value, deadline, unit.addressOf(value)))
                         : table.put(key, value, deadline);
         return written(key, table, packed, table.heapBytes() - before, table.size() > size);

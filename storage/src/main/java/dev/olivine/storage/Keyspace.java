@@ -98,6 +98,11 @@ public final class Keyspace {
         return valuesOnDisk;
     }
 
+    /** Whether a string is kept so that it can leave memory. */
+    boolean files(Bytes value) {
+        return valuesOnDisk && value.length() >= Packed.MIN_FILED_VALUE;
+    }
+
     /** Reads the clock, for uses of keys to go by. Call it several times a second. */
     public long tick() {
         long now = clock.millis();
@@ -148,7 +153,10 @@ public final class Keyspace {
         return new Key(bytes.array(), bytes.offset(), bytes.length(), hash);
     }
 
-    /** An estimate of the heap that keys, values and tables take. */
+    /**
+     * An estimate of the heap that keys, values and tables take. Unless every shard is locked, it
+     * may lag by a thousandth, and at most a megabyte.
+     */
     public long usedBytes() {
         return usedBytes.get();
     }

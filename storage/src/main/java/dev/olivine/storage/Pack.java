@@ -1,11 +1,12 @@
 package dev.olivine.storage;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
  * The body of a small collection: a count of two bytes, then each string after its length. A length
- * takes one byte below 255, and otherwise that byte and two more. A pack never changes.
+ * takes one byte below 255, and otherwise that byte and two more. A stored pack never changes.
  */
 record Pack(Bytes bytes) {
     /** Every change copies the pack, so no setting can raise this. */
@@ -13,6 +14,7 @@ record Pack(Bytes bytes) {
 
     static final Pack EMPTY = new Pack(Bytes.of(new byte[2]));
 
+    private static final int MIN_ROOM = 256;
     private static final int FIRST = 2;
     private static final int LONG_LENGTH = 0xFF;
 
@@ -62,18 +64,40 @@ record Pack(Bytes bytes) {
         byte[] result = new byte[margin + length];
         bytes.slice(0, from).copyTo(result, margin);
         putTwoBytes(result, margin, count() - removed + added.length);
-        int at = margin + from;
+        bytes.slice(to, bytes.length()).copyTo(result, put(added, result, margin + from));
+        return new Pack(new Bytes(result, margin, length));
+    }
+
+    /**
+     * This pack with strings after its last, in any room that its array has left. Only for a pack
+     * that starts its array, is stored nowhere, and is not used again.
+     */
+    Pack extend(Bytes[] added) {
+        int length = bytes.length();
         for (Bytes string : added) {
-            result[at++] = (byte) Math.min(string.length(), LONG_LENGTH);
+            length += sizeOf(string);
+        }
+        byte[] array = bytes.array();
+        if (length > array.length) {
+            array = Arrays.copyOf(array, Math.max(2 * length, MIN_ROOM));
+        }
+        putTwoBytes(array, 0, count() + added.length);
+        return new Pack(new Bytes(array, 0, put(added, array, bytes.length())));
+    }
+
+    /** Returns where they end. */
+    private static int put(Bytes[] strings, byte[] target, int from) {
+        int at = from;
+        for (Bytes string : strings) {
+            target[at++] = (byte) Math.min(string.length(), LONG_LENGTH);
             if (string.length() >= LONG_LENGTH) {
-                putTwoBytes(result, at, string.length());
+                putTwoBytes(target, at, string.length());
                 at += 2;
             }
-            string.copyTo(result, at);
+            string.copyTo(target, at);
             at += string.length();
         }
-        bytes.slice(to, bytes.length()).copyTo(result, at);
-        return new Pack(new Bytes(result, margin, length));
+        return at;
     }
 
     private int skip(int from, int strings) {

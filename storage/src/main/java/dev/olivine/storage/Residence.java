@@ -157,6 +157,7 @@ public final class Residence {
 
     private void exchange(Table table, Segment segment, int slot, byte[] packed) {
         unit.grownBytes += Packed.heapBytes(packed) - Packed.heapBytes(segment.entry(slot));
+        unit.publishSize(); // Whoever makes room goes on until the count shows it.
         table.exchange(segment, slot, packed);
     }
 }

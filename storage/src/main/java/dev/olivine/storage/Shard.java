@@ -35,6 +35,9 @@ final class Shard {
     /** Where the log stood after the last unit that changed this shard. */
     long logPosition;
 
+    /** Growth that {@link Keyspace#usedBytes} does not count yet. */
+    long unpublishedBytes;
+
     /** Whether new tables keep their keys in order. */
     boolean indexed;
 

@@ -26,6 +26,10 @@ final class ShardLock extends AbstractQueuedSynchronizer {
         }
     }
 
+    boolean isMine() {
+        return owner == Thread.currentThread().threadId();
+    }
+
     void unlock() {
         if (reentries > 0) {
             reentries--;

@@ -22,6 +22,8 @@ public final class Unit {
     public record Cold(long values, long bytes, long heapBytes) {}
 
     private static final long UNREAD = Long.MIN_VALUE;
+    private static final int LAG_DIVISOR = 1024 * Keyspace.SHARDS;
+    private static final int MAX_LAG_BYTES = 16 * 1024;
 
     final Keyspace keyspace;
     final Expiry.Listener listener;
@@ -70,6 +72,11 @@ public final class Unit {
         }
         held = shardSet;
         now = UNREAD;
+        if (holdsEveryShard()) {
+            for (Shard shard : keyspace.shards) {
+                publish(shard);
+            }
+        }
     }
 
     /** Says whether {@link #lock} waits for a {@link Monopoly} to end, or throws its refusal. */
@@ -91,7 +98,7 @@ public final class Unit {
         keyspace.monopoly.end(allShards(), halfWay);
     }
 
-    /** Adds this unit's growth to {@link Keyspace#usedBytes}. Unlocking does it too. */
+    /** Adds this unit's growth to {@link Keyspace#usedBytes} now. Unlocking may put that off. */
     public void publishSize() {
         if (grownBytes != 0) {
             keyspace.usedBytes.addAndGet(grownBytes);
@@ -99,9 +106,29 @@ public final class Unit {
         }
     }
 
+    /** Small changes gather in a shard, or all writers would fight for one counter. */
+    private void gatherSize() {
+        Shard shard = first(held);
+        shard.unpublishedBytes += grownBytes;
+        grownBytes = 0;
+        long allowed = Math.min(keyspace.usedBytes() / LAG_DIVISOR, MAX_LAG_BYTES);
+        if (Math.abs(shard.unpublishedBytes) > allowed || holdsEveryShard()) {
+            publish(shard);
+        }
+    }
+
+    private void publish(Shard shard) {
+        if (shard.unpublishedBytes != 0) {
+            keyspace.usedBytes.addAndGet(shard.unpublishedBytes);
+            shard.unpublishedBytes = 0;
+        }
+    }
+
     public void unlock() {
         observers.clear();
-        publishSize();
+        if (grownBytes != 0) {
+            gatherSize();
+        }
         for (long rest = held; rest != 0; rest &= rest - 1) {
             first(rest).lock.unlock();
         }

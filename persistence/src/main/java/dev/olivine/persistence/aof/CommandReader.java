@@ -3,9 +3,11 @@ package dev.olivine.persistence.aof;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.ProgressInput;
+import dev.olivine.persistence.log.CacheWarmer;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
+import dev.olivine.storage.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +59,11 @@ public final class CommandReader implements Closeable {
         } catch (ProtocolException e) {
             throw unreadable(e.reply());
         }
+    }
+
+    /** What prefetches the keys of the commands to come. */
+    public CacheWarmer warmerFor(Keyspace keyspace) {
+        return new CacheWarmer(reader, keyspace);
     }
 
     /** Where the latest command begins. */

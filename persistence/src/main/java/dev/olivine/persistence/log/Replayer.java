@@ -8,4 +8,7 @@ import org.jspecify.annotations.Nullable;
 public interface Replayer {
     /** Takes a request and its address on disk. Returns the error that it gave, or null. */
     @Nullable String replay(Request request, long address);
+
+    /** The database that is selected. */
+    int database();
 }

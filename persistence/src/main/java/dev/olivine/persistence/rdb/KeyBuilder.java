@@ -79,6 +79,9 @@ public class KeyBuilder implements ValueSink {
 
     @Override
     public void end() {
+        if (collection != null) {
+            collection.endFilling();
+        }
         if ((isStream || collection != null) && deadline != NO_DEADLINE) {
             db.setDeadline(key, deadline);
         }
@@ -86,6 +89,7 @@ public class KeyBuilder implements ValueSink {
 
     private <T extends Aggregate> T building(T empty) {
         collection = empty;
+        empty.beginFilling();
         return empty;
     }
 }

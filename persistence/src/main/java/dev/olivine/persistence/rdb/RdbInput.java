@@ -39,7 +39,10 @@ final class RdbInput {
     private final String source;
     private final long size;
     private final Budget budget;
-    private final byte[] buffer;
+
+    /** Never filled twice, since the strings that were read may be parts of it. */
+    private byte[] buffer;
+
     private int at;
     private int end;
 
@@ -54,10 +57,10 @@ final class RdbInput {
         this.source = source;
         this.size = size;
         this.budget = budget;
-        this.buffer = new byte[BUFFER_BYTES];
+        this.buffer = new byte[0];
     }
 
-    /** Reads bytes in place: the strings that it returns may be parts of them. */
+    /** Reads bytes in place. */
     RdbInput(Bytes bytes, String source, Budget budget) {
         this.in = null;
         this.source = source;
@@ -125,7 +128,7 @@ final class RdbInput {
         return length(unsignedByte());
     }
 
-    /** Reads a string in any of its encodings. */
+    /** Reads a string in any of its encodings. Copy it to keep it: it may be part of a buffer. */
     Bytes string() throws IOException {
         verbatimOffset = ValueSink.NO_OFFSET;
         int first = unsignedByte();
@@ -152,7 +155,10 @@ final class RdbInput {
             throw unreadable("a string runs past the end");
         }
         int length = (int) count;
-        if (in == null) {
+        if (length <= end - at) {
+            if (in != null) {
+                budget.expect(length);
+            }
             at += length;
             return new Bytes(buffer, at - length, length);
         }
@@ -216,7 +222,8 @@ final class RdbInput {
             checksum = checksum();
             passed += end;
             at = 0;
-            end = Math.max(in.read(buffer, 0, (int) Math.min(buffer.length, remaining())), 0);
+            buffer = new byte[(int) Math.min(BUFFER_BYTES, remaining())];
+            end = Math.max(in.read(buffer), 0);
         }
         if (at == end) {
             throw unreadable("it ends too early");

@@ -136,7 +136,7 @@ public final class RdbReader {
                 case Rdb.DEADLINE_SECONDS -> deadline = Math.max(in.littleEndian(4), 0) * 1000;
                 case Rdb.SELECT -> database = database();
                 case Rdb.AUX -> keepNote(in.string(), in.string());
-                case Rdb.LIBRARY -> sink.library(in.string());
+                case Rdb.LIBRARY -> sink.library(Bytes.of(in.string().toArray()));
                 case Rdb.TABLE_SIZES -> skipLengths(2);
                 case Rdb.SLOT_SIZES -> skipLengths(3);
                 case Rdb.IDLE_TIME -> skipLengths(1);

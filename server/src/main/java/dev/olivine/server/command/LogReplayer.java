@@ -22,6 +22,11 @@ public final class LogReplayer implements Replayer {
     }
 
     @Override
+    public int database() {
+        return session.database();
+    }
+
+    @Override
     public @Nullable String replay(Request request, long address) {
         // A unit never spans frames, and frames are replayed whole with no client running. So the
         // brackets, which are there for other readers, add nothing, and each command shows its

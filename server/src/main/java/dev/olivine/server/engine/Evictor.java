@@ -120,6 +120,7 @@ public final class Evictor {
             }
             work.unit().database(key.database()).evict(key.key());
             work.lost(key.database(), key.key());
+            work.unit().publishSize();
             return true;
         } finally {
             work.end();

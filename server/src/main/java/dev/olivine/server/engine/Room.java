@@ -1,5 +1,7 @@
 package dev.olivine.server.engine;
 
+import dev.olivine.storage.Keyspace;
+
 /**
  * Makes room under {@code maxmemory}: first by dropping values that are on disk, then by eviction.
  * Whoever needs the room does the work, with no shard locked, so writers cannot outrun it.
@@ -20,7 +22,9 @@ public final class Room {
     public boolean make(long bytes) {
         while (!engine.limit().admits(bytes)) {
             if (!cooler.dropSome() && !engine.evictor().evict(engine, work)) {
-                // Others may have freed all that there was, and so made the room.
+                // Others may have made the room. With every shard locked, all of that is counted.
+                work.begin(Keyspace.ALL_SHARDS);
+                work.end();
                 return engine.limit().admits(bytes);
             }
         }

@@ -1,5 +1,6 @@
 package dev.olivine.server.network;
 
+import dev.olivine.persistence.log.CacheWarmer;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;

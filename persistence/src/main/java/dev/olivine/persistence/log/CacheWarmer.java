@@ -1,4 +1,4 @@
-package dev.olivine.server.network;
+package dev.olivine.persistence.log;
 
 import dev.olivine.protocol.Lookahead;
 import dev.olivine.protocol.Request;
@@ -7,9 +7,10 @@ import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.Prefetcher;
 
 /**
- * Feeds a {@link Prefetcher} the first arguments of a pipeline, most of which are keys and members.
+ * Feeds a {@link Prefetcher} the first arguments of a pipeline or a log, most of which are keys and
+ * members.
  */
-final class CacheWarmer implements Lookahead.Visitor {
+public final class CacheWarmer implements Lookahead.Visitor {
     /** How many requests go unwarmed after a stretch on one key, such as pushes to a queue. */
     private static final int REST = 256;
 
@@ -20,14 +21,14 @@ final class CacheWarmer implements Lookahead.Visitor {
     /** The requests to come that need nothing more. */
     private int covered;
 
-    CacheWarmer(RequestReader reader, Keyspace keyspace) {
+    public CacheWarmer(RequestReader reader, Keyspace keyspace) {
         this.reader = reader;
         this.keyspace = keyspace;
         this.prefetcher = new Prefetcher(keyspace);
     }
 
     /** Comes before each request is run. */
-    void before(Request request, int database) {
+    public void before(Request request, int database) {
         if (covered > 0) {
             covered--;
         } else if (reader.buffered() > 0 && reader.holds(request)) {
