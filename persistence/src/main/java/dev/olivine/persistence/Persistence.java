@@ -44,7 +44,7 @@ public final class Persistence {
     private final Keyspace keyspace;
     private final InstantSource clock;
     private final Host host;
-    private final LogQueue queue = new LogQueue();
+    private final LogQueue queue;
     private final ValueFiles valueFiles;
     private final ValueReaders valueReaders;
     private final Snapshotter snapshotter;
@@ -72,6 +72,7 @@ public final class Persistence {
         this.host = host;
         this.keeper = new Keeper(host);
 
+        this.queue = LogQueue.of(keyspace);
         this.valueFiles = new ValueFiles(disk, keyspace.valuesOnDisk());
         this.valueReaders = new ValueReaders(valueFiles, host.threads("reader"));
         this.snapshotter = new Snapshotter(disk, valueFiles, keyspace, queue, clock);
@@ -337,7 +338,7 @@ public final class Persistence {
 
     private KeyspaceLoader newLoader(long maxBytes) {
         return new KeyspaceLoader(
-                disk, valueFiles, keyspace, () -> host.newReplayer(valueReaders), maxBytes);
+                disk, valueFiles, keyspace, host, () -> host.newReplayer(valueReaders), maxBytes);
     }
 
     private void tick() throws IOException {

@@ -6,8 +6,6 @@ import dev.olivine.protocol.Integers;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Entry;
 
-import org.jspecify.annotations.Nullable;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +19,7 @@ import java.util.zip.CRC32C;
  */
 final class Batch {
     private static final int CHUNK_BYTES = 128 * 1024;
-    private static final int KEPT_CHUNKS = 8;
+    private static final byte[] MOVED = {};
     private static final Bytes MULTI = Bytes.of("*1\r\n$5\r\nMULTI\r\n");
     private static final Bytes EXEC = Bytes.of("*1\r\n$4\r\nEXEC\r\n");
     private static final Bytes SET = Bytes.of("*3\r\n$3\r\nSET\r\n");
@@ -30,21 +28,15 @@ final class Batch {
     private static final Bytes SELECT = Bytes.of("SELECT");
     private static final Bytes NEWLINE = Bytes.of("\r\n");
 
-    private final List<byte[]> chunks = new ArrayList<>(List.of(new byte[CHUNK_BYTES]));
+    private final List<byte[]> chunks = new ArrayList<>();
     private final byte[] header = new byte[Integers.MAX_LENGTH + 1];
     private long end = Frames.LINE_BYTES;
 
     /** Each frame selects its database afresh, and so can be read without those before it. */
     private int database = -1;
 
-    /** The log position of the last unit here. */
-    long position;
-
     /** Where the frame will start. Frames are written in order, so that is known in advance. */
     long address;
-
-    /** The file that the log goes on in after this batch. */
-    @Nullable IncrementFile successor;
 
     static Batch of(String annotation) {
         Batch batch = new Batch();
@@ -59,6 +51,31 @@ final class Batch {
     /** Where the frame after this one will start. An empty batch is not written. */
     long endAddress() {
         return size() == 0 ? address : address + end;
+    }
+
+    /** The database that is selected at its end. */
+    int database() {
+        return database;
+    }
+
+    /**
+     * Hands on some whole units, and lets go of them so that a large one is not held twice.
+     *
+     * @param selected the database that is selected after them
+     */
+    void moveTo(Batch target, long from, long to, int selected) {
+        long stop = Frames.LINE_BYTES + to;
+        for (long at = Frames.LINE_BYTES + from; at < stop; ) {
+            int chunk = (int) (at / CHUNK_BYTES);
+            int offset = (int) (at % CHUNK_BYTES);
+            int count = (int) Math.min(stop - at, CHUNK_BYTES - offset);
+            target.put(new Bytes(chunks.get(chunk), offset, count));
+            at += count;
+            if (count == CHUNK_BYTES) {
+                chunks.set(chunk, MOVED);
+            }
+        }
+        target.database = selected;
     }
 
     void add(Effects effects) {
@@ -86,7 +103,7 @@ final class Batch {
         int count = (int) Math.ceilDiv(end, CHUNK_BYTES);
         for (int i = 0; i < count; i++) {
             int from = i == 0 ? Frames.LINE_BYTES : 0;
-            checksum.update(chunks.get(i), from, used(i) - from);
+            checksum.update(chunk(i), from, used(i) - from);
         }
         frames.writeLine(chunks.getFirst(), offset, size(), timeMillis, checksum.getValue());
         for (int i = 0; i < count; i++) {
@@ -95,20 +112,27 @@ final class Batch {
         return offset + end;
     }
 
-    void clear() {
-        while (chunks.size() > KEPT_CHUNKS) {
+    void clear(int keptChunks) {
+        chunks.removeIf(chunk -> chunk.length == 0);
+        while (chunks.size() > keptChunks) {
             chunks.removeLast();
         }
         end = Frames.LINE_BYTES;
         database = -1;
-        successor = null;
+    }
+
+    private byte[] chunk(int index) {
+        if (index == chunks.size()) {
+            chunks.add(new byte[CHUNK_BYTES]);
+        }
+        return chunks.get(index);
     }
 
     private int used(int chunk) {
         return (int) Math.min(end - (long) chunk * CHUNK_BYTES, CHUNK_BYTES);
     }
 
-    private void select(int index) {
+    void select(int index) {
         if (database != index) {
             database = index;
             putCommand(List.of(SELECT, Bytes.of(Integers.toBytes(index))));
@@ -165,11 +189,8 @@ final class Batch {
         while (done < bytes.length()) {
             int chunk = (int) (end / CHUNK_BYTES);
             int at = (int) (end % CHUNK_BYTES);
-            if (chunk == chunks.size()) {
-                chunks.add(new byte[CHUNK_BYTES]);
-            }
             int count = Math.min(bytes.length() - done, CHUNK_BYTES - at);
-            System.arraycopy(bytes.array(), bytes.offset() + done, chunks.get(chunk), at, count);
+            System.arraycopy(bytes.array(), bytes.offset() + done, chunk(chunk), at, count);
             done += count;
             end += count;
         }

@@ -2,6 +2,7 @@ package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.log.Effects;
 import dev.olivine.persistence.log.Log;
+import dev.olivine.storage.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +16,9 @@ import java.util.function.ObjLongConsumer;
 /**
  * The meeting place of the units that append and the {@link LogWriter} that writes.
  *
- * <p>Units fill one batch while the writer writes the other. Appending does not wake the writer;
- * waiting does. So whatever was appended before anyone needs an answer shares a write, and under
- * {@code always} a sync.
+ * <p>Units fill the {@link Lanes} while the writer writes what the last cut took. Appending does
+ * not wake the writer; waiting does. So whatever was appended before anyone needs an answer shares
+ * a write, and under {@code always} a sync.
  *
  * <p>When a write fails the queue is <em>broken</em>: nothing more is written and nothing settles,
  * until the keyspace has been rewound to what the file holds and {@link #discardUnwritten} declares
@@ -26,6 +27,7 @@ import java.util.function.ObjLongConsumer;
 public final class LogQueue implements Log {
     private static final long MAX_QUEUED_BYTES = 8 * 1024 * 1024;
     private static final long WAKE_WRITER_BYTES = 1024 * 1024;
+    private static final int MAX_LANES = 16;
 
     /** Changed only with every shard locked. */
     enum Mode {
@@ -42,11 +44,12 @@ public final class LogQueue implements Log {
     private final Condition workArrived = lock.newCondition();
     private final Condition progressed = lock.newCondition();
 
+    /** All but its appends are guarded by the lock. */
+    private final Lanes lanes;
+
     // Guarded by the lock.
-    private Batch filling = new Batch();
-    private @Nullable Batch rotating;
-    private @Nullable Batch spare;
-    private long tail;
+    private @Nullable Intake rotating;
+    private long lastCut;
     private long takenBytes;
     private boolean wanted;
     private boolean stopping;
@@ -65,11 +68,22 @@ public final class LogQueue implements Log {
 
     private volatile ObjLongConsumer<Step> listener = (_, _) -> {};
 
+    private LogQueue(int width) {
+        lanes = new Lanes(width, this::noteGrowth);
+    }
+
+    public static LogQueue of(Keyspace keyspace) {
+        int cores = Runtime.getRuntime().availableProcessors();
+        // A value that may leave memory must know its place in the file as soon as it is logged.
+        boolean narrow = cores == 1 || keyspace.valuesOnDisk();
+        return new LogQueue(narrow ? 1 : Math.min(2 * cores, MAX_LANES));
+    }
+
     @Override
     public long queuedBytes() {
         lock.lock();
         try {
-            return takenBytes + filling.size() + (rotating == null ? 0 : rotating.size());
+            return takenBytes + lanes.size() + (rotating == null ? 0 : rotating.size());
         } finally {
             lock.unlock();
         }
@@ -112,23 +126,14 @@ public final class LogQueue implements Log {
 
     @Override
     public long append(Effects effects) {
-        if (!wantsEffects()) {
-            return 0;
-        }
-        lock.lock();
-        try {
-            tail++;
-            if (!broken) {
-                filling.add(effects);
-                if (filling.size() >= WAKE_WRITER_BYTES) {
-                    full = filling.size() >= MAX_QUEUED_BYTES;
-                    wakeWriter();
-                }
+        return switch (mode) {
+            case OFF -> 0;
+            case PROVISIONAL -> {
+                lanes.append(effects, true);
+                yield 0;
             }
-            return mode == Mode.ON ? tail : 0;
-        } finally {
-            lock.unlock();
-        }
+            case ON -> lanes.append(effects, false);
+        };
     }
 
     @Override
@@ -169,6 +174,8 @@ public final class LogQueue implements Log {
     public void discardUnwritten() {
         locked(
                 () -> {
+                    lanes.drop(false);
+                    long tail = lanes.tail();
                     if (tail > settled) {
                         lost.put(settled + 1, tail);
                         lastLost = tail;
@@ -193,7 +200,7 @@ public final class LogQueue implements Log {
 
     /** Says where the next frame will be written. Nothing may be queued. */
     void continueAt(long address) {
-        locked(() -> filling.address = address);
+        locked(() -> lanes.continueAt(address));
     }
 
     /** Refuses writes because the log cannot take them, or with null stops that. */
@@ -210,7 +217,7 @@ public final class LogQueue implements Log {
         lock.lock();
         try {
             wakeWriter();
-            return tail;
+            return lanes.tail();
         } finally {
             lock.unlock();
         }
@@ -220,24 +227,22 @@ public final class LogQueue implements Log {
     long rotate(IncrementFile successor) {
         lock.lock();
         try {
-            tail++;
-            if (!broken) {
-                rotating = swap();
-                rotating.successor = successor;
-                filling.address = successor.endAddress();
-                workArrived.signal();
+            if (broken) {
+                return lanes.tail();
             }
-            return tail;
+            rotating = cut(successor);
+            workArrived.signal();
+            return lastCut;
         } finally {
             lock.unlock();
         }
     }
 
-    /** Waits for a batch to write. Returns null when the writer should end. */
-    @Nullable Batch take() {
+    /** Waits for something to write. Returns null when the writer should end. */
+    @Nullable Intake take() {
         lock.lock();
         try {
-            while (rotating == null && !(wanted && filling.size() > 0)) {
+            while (rotating == null && !(wanted && lanes.size() > 0)) {
                 if (stopping) {
                     stopping = false;
                     return null;
@@ -245,41 +250,40 @@ public final class LogQueue implements Log {
                 wanted = false;
                 workArrived.awaitUninterruptibly();
             }
-            Batch batch = rotating;
+            Intake taken = rotating;
             rotating = null;
-            if (batch == null) {
+            if (taken == null) {
                 wanted = false;
-                batch = swap();
+                taken = cut(null);
             }
-            takenBytes = batch.size();
-            return batch;
+            takenBytes = taken.size();
+            return taken;
         } finally {
             lock.unlock();
         }
     }
 
-    void written(Batch batch) {
+    void written(Intake taken) {
         lock.lock();
         try {
-            settled = batch.position;
+            settled = taken.position;
             takenBytes = 0;
-            batch.clear();
-            spare = batch;
+            lanes.recycle(taken);
             progressed.signalAll();
         } finally {
             lock.unlock();
         }
     }
 
-    /** Breaks the queue, after the batch that was taken could not be written. */
+    /** Breaks the queue, after what was taken could not be written. */
     void fail(String reason, long nextFrameAddress) {
         locked(
                 () -> {
                     logRefusal = mode == Mode.ON ? reason : null;
                     broken = true;
                     takenBytes = 0;
-                    filling.clear();
-                    filling.address = nextFrameAddress;
+                    lanes.drop(true);
+                    lanes.continueAt(nextFrameAddress);
                     rotating = null;
                     full = false;
                     progressed.signalAll();
@@ -300,7 +304,7 @@ public final class LogQueue implements Log {
         lock.lock();
         try {
             while (position > settled && (throughRewind || !broken)) {
-                if (position > filling.position) {
+                if (position > lastCut) {
                     wakeWriter();
                 }
                 progressed.awaitUninterruptibly();
@@ -310,14 +314,20 @@ public final class LogQueue implements Log {
         }
     }
 
-    /** Takes the filling batch. Its successor starts at, and remembers, the position it ends at. */
-    private Batch swap() {
-        Batch taken = filling;
-        filling = spare != null ? spare : new Batch();
-        spare = null;
-        taken.position = tail;
-        filling.position = tail;
-        filling.address = taken.endAddress();
+    private void noteGrowth() {
+        locked(
+                () -> {
+                    long size = lanes.size();
+                    if (size >= WAKE_WRITER_BYTES) {
+                        full = size >= MAX_QUEUED_BYTES;
+                        wakeWriter();
+                    }
+                });
+    }
+
+    private Intake cut(@Nullable IncrementFile successor) {
+        Intake taken = lanes.cut(successor);
+        lastCut = taken.position;
         if (full) {
             full = false;
             progressed.signalAll();

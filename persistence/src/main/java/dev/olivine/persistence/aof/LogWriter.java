@@ -246,17 +246,17 @@ public final class LogWriter {
     }
 
     private void write() {
-        for (Batch batch = queue.take(); batch != null; batch = queue.take()) {
+        for (Intake taken = queue.take(); taken != null; taken = queue.take()) {
             IncrementFile file = files.getLast();
             long length = file.length();
             try {
-                write(batch, file);
+                write(taken, file);
                 file.publish();
-                queue.written(batch);
+                queue.written(taken);
             } catch (IOException | RuntimeException e) {
                 file.disown(length);
                 hasStrayBytes = true;
-                failedBytes = batch.size();
+                failedBytes = taken.size();
                 failure = e instanceof IOException known ? known : new IOException(e);
                 LOG.error("Cannot write to the append-only file: {}", describeFailure());
                 queue.fail(refusal(), file.endAddress());
@@ -265,19 +265,19 @@ public final class LogWriter {
         }
     }
 
-    private void write(Batch batch, IncrementFile file) throws IOException {
-        if (batch.size() > 0) {
+    private void write(Intake taken, IncrementFile file) throws IOException {
+        if (taken.size() > 0) {
             long started = System.nanoTime();
-            file.append(batch, clock.millis());
+            file.append(taken.inOrder(), clock.millis());
             queue.took(Log.Step.WRITE, started);
             if (policy.get() == FsyncPolicy.ALWAYS) {
                 sync();
-                syncedPosition.accumulateAndGet(batch.position, Math::max);
+                syncedPosition.accumulateAndGet(taken.position, Math::max);
             }
         }
-        if (batch.successor != null) {
+        if (taken.successor != null) {
             file.append(Batch.of(Frames.CONTINUED), clock.millis());
-            files.add(batch.successor);
+            files.add(taken.successor);
         }
     }
 

@@ -32,6 +32,16 @@ public final class Effects {
     private static final int KEPT_CAPACITY = 1024;
 
     private List<Effect> effects = new ArrayList<>();
+    private long follows;
+
+    /** Says that they must come after a position in the log. */
+    public void follow(long position) {
+        follows = position;
+    }
+
+    public long follows() {
+        return follows;
+    }
 
     public void add(int database, Request request) {
         effects.add(

@@ -5,7 +5,8 @@ import org.jspecify.annotations.Nullable;
 import java.util.function.ObjLongConsumer;
 
 /**
- * Where the effects of units go. Positions only rise, and 0 is before them all.
+ * Where the effects of units go. Their position is above the one that they {@link Effects#follow},
+ * and above all that are settled. 0 is before them all.
  *
  * <p>A position is <em>settled</em> once it is either as safe as the log promises, or lost because
  * the disk failed. By the time that a lost position settles, the keyspace has been rewound to

@@ -215,6 +215,7 @@ public final class Work implements Expiry.Listener {
             }
             // Appended under the locks: a key's writers must reach the log in the order they ran.
             if (effects.size() > 0) {
+                effects.follow(Math.max(unit.logPosition(), lastLogged));
                 lastLogged = engine.log().append(effects);
                 unit.stamp(lastLogged);
                 effects.clear();
