@@ -39,7 +39,7 @@ public final class Database {
 
     /** Whether a command that only reads may tidy what it reads, which has to be logged. */
     public boolean readsMayWrite() {
-        return unit.removesDueKeys() || unit.isReplaying();
+        return unit.removesDueKeys(index) || unit.isReplaying();
     }
 
     /** Looks a key up for a client to read, which counts as a hit or a miss, and as a use. */
@@ -297,7 +297,7 @@ public final class Database {
         if (table == null || packed == null) {
             return null;
         } else if (unit.isDue(packed)) {
-            if (unit.removesDueKeys()) {
+            if (unit.removesDueKeys(index)) {
                 expire(key);
             }
             return null;

@@ -84,7 +84,7 @@ final class Edits {
 
     private boolean hasDueFields(Dictionary fields) {
         return fields.deadlines.count() > 0
-                && unit.removesDueKeys()
+                && unit.removesDueKeys(db.index())
                 && fields.deadlines.mayHaveDue(unit.dueBefore());
     }
 

@@ -62,6 +62,10 @@ public final class Keyspace {
     /** Completed, and replaced, each time that the snapshot lets go of something. */
     private volatile CompletableFuture<Boolean> released = new CompletableFuture<>();
 
+    /** See {@link Unit#mirror}. Changed only with every shard locked. */
+    final boolean[] mirrored;
+
+    private boolean partitioned;
     private final int databases;
     private final boolean valuesOnDisk;
     private final Hasher64 hasher;
@@ -75,6 +79,7 @@ public final class Keyspace {
     public Keyspace(
             int databases, boolean valuesOnDisk, InstantSource clock, RandomGenerator seeds) {
         this.databases = databases;
+        this.mirrored = new boolean[databases];
         this.valuesOnDisk = valuesOnDisk;
         this.clock = clock;
         this.roughNow = clock.millis();
@@ -92,6 +97,19 @@ public final class Keyspace {
 
     public int databases() {
         return databases;
+    }
+
+    /**
+     * Makes the databases the parts of the only one that clients see, as on a cluster's node. Each
+     * begins as a {@linkplain Unit#mirror mirror}. Only before the first unit.
+     */
+    public void partition() {
+        partitioned = true;
+        Arrays.fill(mirrored, true);
+    }
+
+    public boolean isPartitioned() {
+        return partitioned;
     }
 
     public boolean valuesOnDisk() {

@@ -18,6 +18,10 @@ import java.util.function.Consumer;
  * with every other client waiting.
  */
 public final class Search {
+    /** Every cursor fits in so many bits. */
+    public static final int CURSOR_BITS =
+            POSITION_BITS + Integer.numberOfTrailingZeros(Keyspace.SHARDS);
+
     private static final int SCAN_STEP_SLOTS = 8;
 
     /** Bounds a SCAN call over slots that are empty or hold due keys. */
@@ -90,6 +94,24 @@ public final class Search {
             }
         }
         return 0;
+    }
+
+    /** Draws a key of any of some databases, or returns null if they have none. */
+    public static @Nullable Entry random(List<Database> databases) {
+        Entry chosen = null;
+        long total = 0;
+        for (Database db : databases) {
+            Search search = db.search();
+            Entry entry = search.random();
+            if (entry != null) {
+                total += db.size();
+                chosen =
+                        chosen == null || search.unit.keyspace.random.nextLong(total) < db.size()
+                                ? entry
+                                : chosen;
+            }
+        }
+        return chosen;
     }
 
     /** Draws a key, or returns null if there is none. */

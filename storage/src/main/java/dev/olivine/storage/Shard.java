@@ -100,11 +100,11 @@ final class Shard {
      * Draws keys from one of its tables, each as likely as it has keys to draw. Returns its
      * database.
      */
-    int sample(int count, boolean onlyExpiring, List<byte[]> found) {
+    int sample(int count, boolean onlyExpiring, boolean[] passedOver, List<byte[]> found) {
         int chosen = 0;
         long total = 0;
         for (int database = 0; database < tables.length; database++) {
-            Table table = tables[database];
+            Table table = passedOver[database] ? null : tables[database];
             int weight = table == null ? 0 : onlyExpiring ? table.deadlines.count() : table.size();
             total += weight;
             chosen = weight > 0 && dice.nextLong(total) < weight ? database : chosen;

@@ -29,7 +29,7 @@ public final class Snapshot implements AutoCloseable {
     private @Nullable Capture lastRead;
     private boolean hasFieldDeadlines;
 
-    Snapshot(Unit unit) {
+    Snapshot(Unit unit, int from, int to) {
         keyspace = unit.keyspace;
         if (keyspace.snapshotOpen) {
             throw new IllegalStateException("another snapshot is open");
@@ -37,7 +37,7 @@ public final class Snapshot implements AutoCloseable {
         keyspace.snapshotOpen = true;
         libraries = keyspace.libraries;
         for (Shard shard : keyspace.shards) {
-            for (int database = 0; database < keyspace.databases(); database++) {
+            for (int database = from; database < to; database++) {
                 Table table = shard.table(database);
                 if (table != null) {
                     captures.add(new Capture(unit, shard, table, database, laden));

@@ -200,10 +200,16 @@ public final class Unit {
         return logPosition;
     }
 
+    /** Names that position outright, for a log whose positions have no single order. */
+    public void dependOn(long position) {
+        logPosition = position;
+    }
+
     /** Marks the locked shards as depending on the log up to a position. */
     public void stamp(long position) {
         logPosition = position;
-        for (long rest = held; rest != 0; rest &= rest - 1) {
+        // The parts of a partitioned keyspace share the shards, but not a log.
+        for (long rest = keyspace.isPartitioned() ? 0 : held; rest != 0; rest &= rest - 1) {
             first(rest).logPosition = position;
         }
     }
@@ -256,13 +262,34 @@ public final class Unit {
         return sum(shard -> shard.flushes);
     }
 
+    /**
+     * Says whether a database only repeats what another server decides. Its due keys are then
+     * hidden but stay, and none is drawn for eviction. Its watches trip. Lock every shard.
+     */
+    public void mirror(int index, boolean mirrored) {
+        for (Shard shard : allShards()) {
+            shard.touchAll(index, _ -> true);
+        }
+        keyspace.mirrored[index] = mirrored;
+    }
+
+    /** Some shard must be locked. */
+    public boolean isMirror(int index) {
+        return keyspace.mirrored[index];
+    }
+
     /** Takes a snapshot of this instant. Every shard must be locked. */
     public Snapshot cut() {
+        return cut(0, keyspace.databases());
+    }
+
+    /** The same, of the databases from one index up to another. */
+    public Snapshot cut(int from, int to) {
         allShards();
         if (keyspace.monopoly.isAbandoned()) {
             throw new IllegalStateException("a script was stopped half-way");
         }
-        return new Snapshot(this);
+        return new Snapshot(this, from, to);
     }
 
     /** Every shard must be locked. */
@@ -303,7 +330,7 @@ public final class Unit {
     public int prune(int shardIndex, long dueAt) {
         Shard shard = shard(shardIndex);
         for (int index = 0; index < keyspace.databases() && expiry == Expiry.REMOVE; index++) {
-            Table table = shard.table(index);
+            Table table = isMirror(index) ? null : shard.table(index);
             if (table != null && table.deadlines.mayHaveDue(Math.min(dueAt + 1, dueBefore()))) {
                 return database(index).removeDueSample(table);
             }
@@ -323,7 +350,7 @@ public final class Unit {
     /** Draws some keys of a locked shard, perhaps only those with a deadline. */
     public List<Candidate> sample(int shardIndex, int count, boolean onlyExpiring) {
         List<byte[]> found = new ArrayList<>(count);
-        int index = shard(shardIndex).sample(count, onlyExpiring, found);
+        int index = shard(shardIndex).sample(count, onlyExpiring, keyspace.mirrored, found);
         return found.stream().map(packed -> describe(index, entry(packed))).toList();
     }
 
@@ -408,8 +435,8 @@ public final class Unit {
         return now() + 1 - keyspace.graceMillis;
     }
 
-    boolean removesDueKeys() {
-        return expiry == Expiry.REMOVE;
+    boolean removesDueKeys(int index) {
+        return expiry == Expiry.REMOVE && !isMirror(index);
     }
 
     Shard shard(Key key) {
