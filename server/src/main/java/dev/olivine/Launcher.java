@@ -51,6 +51,9 @@ final class Launcher implements Instance.Opener {
                 throw refusal(setting, DAEMON_ONLY);
             }
         }
+        if (settings.get(Catalog.CLUSTER.enabled)) {
+            throw refusal(Catalog.CLUSTER.enabled, "is for the daemon only");
+        }
         Setting<?> unmet = hasDirectory ? null : LiveSettings.needingDirectory(settings);
         if (unmet != null) {
             throw refusal(unmet, "needs a data directory; give one with directory(path)");

@@ -2,8 +2,11 @@ package dev.olivine.server;
 
 import dev.olivine.persistence.Layout;
 import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.disk.NoDisk;
+import dev.olivine.persistence.log.Log;
 import dev.olivine.server.access.UserFile;
 import dev.olivine.server.admin.AbsentFeatures;
+import dev.olivine.server.admin.ClusterCommands;
 import dev.olivine.server.admin.CommandCommands;
 import dev.olivine.server.admin.ConfigCommands;
 import dev.olivine.server.admin.ConfigFile;
@@ -53,6 +56,7 @@ import dev.olivine.server.session.Clients;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.session.Session;
 import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.ClusterSettings;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.sortedsets.BlockingScorePops;
 import dev.olivine.server.streams.RedisDeletions;
@@ -61,6 +65,9 @@ import dev.olivine.server.tracking.Tracking;
 import dev.olivine.server.transfer.MigrateCommand;
 import dev.olivine.storage.Keyspace;
 
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
 import java.util.HexFormat;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -89,6 +96,7 @@ final class Assembly {
     private final Environment environment;
     private final HeapPlan heap;
     private final Threads threads;
+    private final @Nullable ClusterNode cluster;
 
     /** Makes all but the commands that need the server itself. */
     Assembly(
@@ -96,34 +104,42 @@ final class Assembly {
             Environment environment,
             Threads threads,
             Executor choresThread,
-            Consumer<Throwable> abort) {
+            Consumer<Throwable> abort,
+            @Nullable ClusterNode cluster) {
+        this.cluster = cluster;
         this.settings = settings;
         this.environment = environment;
         this.threads = threads;
         heap = new HeapPlan(environment.heapBytes(), settings.get(Catalog.VALUES_ON_DISK));
         Keyspace keyspace =
                 new Keyspace(
-                        settings.get(Catalog.DATABASES),
+                        cluster == null
+                                ? settings.get(Catalog.DATABASES)
+                                : ClusterSettings.MAX_GROUPS,
                         settings.get(Catalog.VALUES_ON_DISK),
                         environment.clock(),
                         environment.random());
+        if (cluster != null) {
+            keyspace.partition();
+        }
         persistence =
                 new Persistence(
                         keyspace,
-                        environment.disk(),
+                        cluster == null ? environment.disk() : new NoDisk(),
                         layout(settings),
                         LiveSettings.persistencePolicy(settings),
                         environment.clock(),
                         environment.random(),
                         new ReplayHost(keyspace, heap.loadBytes(), threads, abort));
+        Log log = cluster == null ? persistence.log() : cluster.log();
         Waiters waiters = new Waiters(keyspace, threads.named("timeouts"));
         engine =
                 new Engine(
                         keyspace,
-                        persistence.log(),
+                        log,
                         persistence.values(),
-                        new Feed(persistence.log()),
-                        new Channels(persistence.log()),
+                        new Feed(log),
+                        new Channels(log),
                         new Tracking(
                                 () -> settings.get(Catalog.TRACKING_TABLE_MAX_KEYS),
                                 heap.bufferBytes() / 8),
@@ -161,7 +177,9 @@ final class Assembly {
         pulseThread = Executors.newSingleThreadExecutor(threads.named("pulse"));
         Instruments instruments =
                 new Instruments(settings, environment.clock(), pulseThread, this::addressOf);
-        dispatch = new Dispatch(engine, waiters, table, settings, counters, guard, instruments);
+        dispatch =
+                new Dispatch(
+                        engine, waiters, table, settings, counters, guard, instruments, cluster);
         userFile = new UserFile(settings, guard.users(), new RuleNames(table));
         scripting =
                 new Scripting(dispatch, threads.named("scripts"), environment.random()::nextLong);
@@ -206,6 +224,7 @@ final class Assembly {
         table.add(new PauseCommands(engine.pause()).family());
         table.add(PreferenceCommands.family());
         table.add(AbsentFeatures.family());
+        table.add(ClusterCommands.family(table));
         table.add(new SubscribeCommands(engine.channels(), clients).family());
         table.add(new PublishCommands(engine.channels()).family(table));
         table.add(new CommandCommands(table).family());
@@ -221,7 +240,7 @@ final class Assembly {
                                 buffers,
                                 statistics,
                                 scripting,
-                                replication::info)
+                                cluster == null ? replication::info : cluster::replicationInfo)
                         .family());
         table.add(new ConfigFile(settings, userFile::changedDirectives).family());
         table.add(new MemoryReports(engine, buffers, statistics).family());
@@ -233,6 +252,20 @@ final class Assembly {
         table.add(new BackupCommands(persistence, clients, threads.named("backup")).family());
         table.add(new WaitCommands(persistence).family());
         return replication;
+    }
+
+    /** What a cluster's node needs. Comes after {@link #addServerCommands}. */
+    ClusterNode.Host clusterHost(Consumer<IOException> quit) {
+        Dispatch repeating =
+                new Dispatch(
+                        engine.forFollower(),
+                        dispatch.waiters(),
+                        primaryCommands(),
+                        settings,
+                        new Counters(),
+                        dispatch.guard(),
+                        Instruments.unread(settings));
+        return new ClusterNode.Host(dispatch, repeating, heap, tls, quit);
     }
 
     /** As in a replay, what the primary has accepted is not judged again. */

@@ -71,7 +71,7 @@ public final class Maintenance {
     private void summarizeKeys() throws IOException {
         Threads threads = new Threads();
         // A fault ends the load, which reports it.
-        Assembly parts = new Assembly(settings, environment, threads, Runnable::run, _ -> {});
+        Assembly parts = new Assembly(settings, environment, threads, Runnable::run, _ -> {}, null);
         try {
             parts.persistence.rehearse(
                     settings.get(Catalog.APPENDONLY), settings.get(Catalog.AOF_LOAD_TRUNCATED));

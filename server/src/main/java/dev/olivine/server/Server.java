@@ -43,6 +43,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * One running server. It shares nothing with others in the JVM, and never exits the JVM: whoever
@@ -71,6 +72,8 @@ public final class Server implements Lifecycle, AutoCloseable {
     private final CommandTable table;
     private final LocalClients localClients;
     private final @Nullable Network network;
+    private final @Nullable ClusterNode cluster;
+    private final Supplier<ClusterNode.Host> clusterHost;
     private final ScheduledExecutorService timers;
     private final ExecutorService choresThread =
             Executors.newSingleThreadExecutor(threads.named("chores"));
@@ -79,13 +82,21 @@ public final class Server implements Lifecycle, AutoCloseable {
 
     private volatile boolean serving;
     private volatile boolean aborted;
+    private volatile @Nullable IOException quitFor;
 
-    private Server(Settings settings, Environment environment, @Nullable Listeners listeners) {
+    private Server(
+            Settings settings,
+            Environment environment,
+            @Nullable Listeners listeners,
+            @Nullable ClusterNode cluster) {
         this.settings = settings;
+        this.cluster = cluster;
         // Pruning and making room may each wait for the log, and no connection must wait for them.
         timers =
                 Executors.newScheduledThreadPool(listeners == null ? 1 : 3, threads.named("timer"));
-        Assembly parts = new Assembly(settings, environment, threads, choresThread, this::abort);
+        Assembly parts =
+                new Assembly(settings, environment, threads, choresThread, this::abort, cluster);
+        clusterHost = () -> parts.clusterHost(this::quit);
         replication = parts.addServerCommands(this, listeners == null ? 0 : listeners.port());
         live = parts.live;
         Dispatch dispatch = parts.dispatch;
@@ -114,11 +125,20 @@ public final class Server implements Lifecycle, AutoCloseable {
 
     /** Binds the sockets and loads the data directory. Clients wait until {@link #serve}. */
     public static Server open(Settings settings, Environment environment) throws IOException {
-        return open(settings, environment, _ -> {});
+        return open(settings, environment, null, _ -> {});
     }
 
-    /** The same, for one who wants {@link #heldBytes} while it loads. */
-    public static Server open(Settings settings, Environment environment, Consumer<Server> loading)
+    /**
+     * The same, for the daemon.
+     *
+     * @param cluster makes the server a node, unless it is null. The server closes it.
+     * @param loading gets the server early, for its {@link #heldBytes}
+     */
+    public static Server open(
+            Settings settings,
+            Environment environment,
+            @Nullable ClusterNode cluster,
+            Consumer<Server> loading)
             throws IOException {
         if (!settings.get(Catalog.UNIXSOCKET).isEmpty()
                 && settings.path(Catalog.UNIXSOCKET).startsWith(settings.get(Catalog.DIR))
@@ -127,7 +147,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         }
         Listeners listeners = new Listeners(settings);
         try {
-            Server server = new Server(settings, environment, listeners);
+            Server server = new Server(settings, environment, listeners, cluster);
             loading.accept(server);
             return server.load();
         } catch (IOException | RuntimeException | Error e) {
@@ -139,7 +159,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     /** Loads the data directory, for {@link #localClients} alone. */
     public static Server openWithoutSocket(Settings settings, Environment environment)
             throws IOException {
-        return new Server(settings, environment, null).load();
+        return new Server(settings, environment, null, null).load();
     }
 
     /** Makes CONFIG SET refuse a setting. The reason follows the word "it". */
@@ -159,8 +179,13 @@ public final class Server implements Lifecycle, AutoCloseable {
             tls.load();
             userFile.load();
             persistence.open(
-                    settings.get(Catalog.APPENDONLY), settings.get(Catalog.AOF_LOAD_TRUNCATED));
-            startReplication();
+                    settings.get(Catalog.APPENDONLY) && cluster == null,
+                    settings.get(Catalog.AOF_LOAD_TRUNCATED));
+            if (cluster == null) {
+                startReplication();
+            } else {
+                cluster.open(clusterHost.get());
+            }
             return this;
         } catch (IOException e) {
             watching.close();
@@ -258,8 +283,11 @@ public final class Server implements Lifecycle, AutoCloseable {
         stop.complete(new Stop(persistence::savesAtShutdown, grace()));
         Stop how = stop.join();
         localClients.refuse();
-        waiters.abandonAll();
         scripting.stop();
+        if (cluster != null && !aborted) {
+            cluster.leave();
+        }
+        waiters.abandonAll();
         replication.close();
         if (network != null) {
             network.listeners().close();
@@ -271,7 +299,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         choresThread.close();
         timers.close();
         tls.close();
-        try {
+        try (cluster) {
             persistence.close(() -> !aborted && how.save().getAsBoolean());
         } finally {
             engine.feed().close();
@@ -283,6 +311,10 @@ public final class Server implements Lifecycle, AutoCloseable {
         }
         if (aborted) {
             throw new IOException("stopped by the fault that is logged above");
+        }
+        IOException reason = quitFor;
+        if (reason != null) {
+            throw reason;
         }
     }
 
@@ -334,6 +366,12 @@ public final class Server implements Lifecycle, AutoCloseable {
         }
         LOG.error("Stopping, because the data in memory can no longer be trusted", cause);
         stop.complete(new Stop(() -> false, Duration.ZERO));
+    }
+
+    /** Stops in good order, and then fails with a reason. */
+    private void quit(IOException reason) {
+        quitFor = reason;
+        stop.complete(new Stop(() -> false, grace()));
     }
 
     @Override

@@ -84,7 +84,8 @@ class ArchitectureTest {
     void commandsKnowNothingOfSocketsAndNobodyOfSelectors() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.olivine.server", "dev.olivine.server.network")
+                .resideOutsideOfPackages(
+                        "dev.olivine.server", "dev.olivine.server.network", "dev.olivine.cluster..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("dev.olivine.server.network")

@@ -36,6 +36,7 @@ class CommandManualTest {
                     Map.entry("transactions", "Transactions"),
                     Map.entry("connection", "Connections"),
                     Map.entry("server", "Server"),
+                    Map.entry("cluster", "Cluster"),
                     Map.entry("scripting", "Scripting"));
 
     @Test

@@ -72,6 +72,11 @@ public interface Log {
     /** Whether a position is settled and not lost. */
     boolean isKept(long position);
 
-    /** Waits until a position, and so every one before it, is settled. */
+    /** The error for a reply that depended on a lost position, or null if the log has no more. */
+    default @Nullable String describeLoss(long position) {
+        return refusal();
+    }
+
+    /** Waits until a position is settled. In a single log, so is then every one before it. */
     void await(long position);
 }

@@ -1,13 +1,7 @@
 package dev.olivine.server.admin;
 
-import static dev.olivine.server.command.Category.CONNECTION;
-import static dev.olivine.server.command.Category.DANGEROUS;
-import static dev.olivine.server.command.Category.KEYSPACE;
 import static dev.olivine.server.command.Command.control;
 import static dev.olivine.server.command.Command.read;
-import static dev.olivine.server.command.Command.write;
-import static dev.olivine.server.command.Flag.ASKING;
-import static dev.olivine.server.command.KeyUse.OVERWRITE;
 
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Command;
@@ -16,34 +10,12 @@ import dev.olivine.server.command.Family;
 
 /** The commands of Valkey and Redis for what Olivine lacks, which say so. */
 public final class AbsentFeatures {
-    /** Clients look for these very words, to tell a single server from a cluster. */
-    private static final String NO_CLUSTER = "This instance has cluster support disabled";
 
     private AbsentFeatures() {}
 
     public static Family family() {
         return new Family(
                 "server",
-                refused(
-                        control("cluster subcommand [argument...]")
-                                .minArity(2)
-                                .summary("Manages a cluster."),
-                        NO_CLUSTER),
-                refused(
-                        control("asking")
-                                .fast()
-                                .in(CONNECTION)
-                                .summary("Follows a cluster's redirection."),
-                        NO_CLUSTER),
-                refused(
-                        write("restore-asking key ttl payload [option...]")
-                                .minArity(4)
-                                .key(OVERWRITE)
-                                .grows()
-                                .flags(ASKING)
-                                .in(KEYSPACE, DANGEROUS)
-                                .summary("Receives a key of a slot that is moving."),
-                        NO_CLUSTER),
                 refused(
                         control("debug subcommand [argument...]")
                                 .minArity(2)

@@ -41,6 +41,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** INFO and TIME. A field that would mean nothing here is left out, not filled with a zero. */
 public final class InfoCommand {
@@ -74,7 +75,9 @@ public final class InfoCommand {
                     new Part("Commandstats", (section, _) -> commandstats(section)),
                     new Part("Errorstats", (section, _) -> errorstats(section)),
                     new Part("Latencystats", (section, _) -> latencystats(section)),
-                    new Part("Cluster", (section, _) -> section.flag("cluster_enabled", false)),
+                    new Part(
+                            "Cluster",
+                            (section, _) -> section.flag("cluster_enabled", isInCluster())),
                     new Part("Keyspace", this::keyspace));
 
     public InfoCommand(
@@ -156,7 +159,7 @@ public final class InfoCommand {
         long uptimeSeconds = (unit.now() - identity.startedMillis()) / 1000;
         section.field("redis_version", ConnectionCommands.REDIS_VERSION)
                 .field("olivine_version", Version.OLIVINE)
-                .field("redis_mode", "standalone")
+                .field("redis_mode", isInCluster() ? "cluster" : "standalone")
                 .field(
                         "os",
                         String.join(
@@ -297,20 +300,39 @@ public final class InfoCommand {
         CommandSections.addPercentiles(section, statistics.commands(), settings);
     }
 
+    private boolean isInCluster() {
+        return engine.keyspace().isPartitioned();
+    }
+
+    /** A cluster's node shows the groups that it leads, as one database. */
     private void keyspace(Section section, Unit unit) {
-        for (int index = 0; index < engine.keyspace().databases(); index++) {
-            Database db = unit.database(index);
-            long keys = db.size();
-            if (keys > 0) {
-                section.field(
-                        "db" + index,
-                        "keys="
-                                + keys
-                                + ",expires="
-                                + db.expiring()
-                                + ",avg_ttl="
-                                + db.meanTtlMillis());
-            }
+        List<Database> databases =
+                IntStream.range(0, engine.keyspace().databases())
+                        .filter(index -> !unit.isMirror(index))
+                        .mapToObj(unit::database)
+                        .toList();
+        if (isInCluster()) {
+            addDatabase(section, 0, databases);
+        } else {
+            databases.forEach(db -> addDatabase(section, db.index(), List.of(db)));
+        }
+    }
+
+    private static void addDatabase(Section section, int index, List<Database> parts) {
+        long keys = parts.stream().mapToLong(Database::size).sum();
+        if (keys > 0) {
+            long expiring = parts.stream().mapToLong(Database::expiring).sum();
+            double meanTtl =
+                    parts.stream()
+                            .mapToDouble(
+                                    db ->
+                                            db.meanTtlMillis()
+                                                    * (db.expiring()
+                                                            / (double) Math.max(expiring, 1)))
+                            .sum();
+            section.field(
+                    "db" + index,
+                    "keys=" + keys + ",expires=" + expiring + ",avg_ttl=" + (long) meanTtl);
         }
     }
 }

@@ -60,6 +60,7 @@ public final class LiveSettings {
                 CronSchedule.of(settings.get(Catalog.AOF_REWRITE_CRON)),
                 settings.get(Catalog.AOF_FLUSH_UNDO_TIME),
                 settings.get(Catalog.SAVE).stream()
+                        .filter(_ -> !settings.get(Catalog.CLUSTER.enabled))
                         .map(point -> new Policy.SaveRule(point.seconds(), point.changes()))
                         .toList(),
                 settings.get(Catalog.STOP_WRITES_ON_BGSAVE_ERROR));
@@ -87,7 +88,10 @@ public final class LiveSettings {
      */
     void change(List<Map.Entry<String, String>> changes, boolean mayWait) throws SettingsException {
         Settings wanted = settings.with(changes);
-        Setting<?> unmet = persistence.hasDirectory() ? null : needingDirectory(wanted);
+        // A cluster's node has Raft's logs in place of persistence, and they are always on.
+        boolean inCluster = settings.get(Catalog.CLUSTER.enabled);
+        Setting<?> unmet =
+                persistence.hasDirectory() || inCluster ? null : needingDirectory(wanted);
         if (unmet != null) {
             throw Settings.refusal(unmet, NoDisk.REASON);
         }
@@ -99,8 +103,13 @@ public final class LiveSettings {
                             + heap.dataBytes()
                             + " bytes; restart with the new value");
         }
-        if (changes.stream()
-                .noneMatch(change -> Catalog.APPENDONLY.name().equalsIgnoreCase(change.getKey()))) {
+        if (inCluster
+                || changes.stream()
+                        .noneMatch(
+                                change ->
+                                        Catalog.APPENDONLY
+                                                .name()
+                                                .equalsIgnoreCase(change.getKey()))) {
             adopt(changes);
         } else if (!mayWait) {
             throw Settings.refusal(Catalog.APPENDONLY, "it cannot be changed inside a transaction");

@@ -30,6 +30,8 @@ public final class Waiter {
         KEY_LOST,
         /** The server has become a replica. */
         DEMOTED,
+        /** Its keys' group of a cluster is now served by another node. */
+        MOVED,
 
         /** The client or the server is going away, so there is no reply. */
         ABANDONED

@@ -147,6 +147,14 @@ public final class Waiters implements AutoCloseable {
         endAll(Ending.ABANDONED);
     }
 
+    /** Ends the waits for keys of one database. */
+    public void endAll(int database, Ending ending) {
+        byClient.values().stream()
+                .filter(waiter -> waiter.order().database() == database)
+                .filter(waiter -> !waiter.order().keys().isEmpty())
+                .forEach(waiter -> waiter.end(ending));
+    }
+
     public void endAll(Ending ending) {
         byClient.values().forEach(waiter -> waiter.end(ending));
     }

@@ -109,7 +109,7 @@ public sealed class Arguments permits Call {
         return checkDatabase(index);
     }
 
-    public final int checkDatabase(long index) {
+    public int checkDatabase(long index) {
         if (index < 0 || index >= keyspace.databases()) {
             throw CommandException.error("DB index is out of range");
         }

@@ -12,6 +12,8 @@ import dev.olivine.storage.Key;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Objects;
+
 /**
  * A command from when it blocks until its client has the reply.
  *
@@ -138,6 +140,12 @@ final class Blocked {
                                 + " (master -> replica?)",
                         reply);
                 session.closeAfterReply();
+            }
+            case MOVED -> {
+                faults.error(
+                        Objects.requireNonNull(dispatch.engine().log().describeLoss(seenPosition)),
+                        reply);
+                return 0;
             }
             case UNBLOCKED -> faults.error("UNBLOCKED client unblocked via CLIENT UNBLOCK", reply);
             case KEY_LOST -> {

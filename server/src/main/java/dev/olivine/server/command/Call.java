@@ -39,6 +39,7 @@ public final class Call extends Arguments {
     private boolean queued;
     private boolean scripted;
     private @Nullable ScriptHost scriptHost;
+    private @Nullable Route route;
     private @Nullable Wish wish;
     private @Nullable Interlude interlude;
 
@@ -81,6 +82,39 @@ public final class Call extends Arguments {
     /** The client's selected database. */
     public Database db() {
         return work.unit().database(session.database());
+    }
+
+    /** The same, or on a cluster's node, the groups that make it up. Lock every shard. */
+    public List<Database> databases() {
+        return route == null ? List.of(db()) : route.databases();
+    }
+
+    @Override
+    public int checkDatabase(long index) {
+        // A cluster has only database 0, which for any request is that of its group.
+        return super.checkDatabase(
+                !keyspace.isPartitioned() ? index : index == 0 ? session.database() : -1);
+    }
+
+    /** Null unless the server is a node of a cluster. */
+    public @Nullable Route route() {
+        return route;
+    }
+
+    void follow(@Nullable Route route) {
+        this.route = route;
+    }
+
+    /** Logs a request for one of the {@link #databases}, in place of this one. */
+    public void logIn(Database db, Request other) {
+        logged = true;
+        work.effects().add(db.index(), other);
+    }
+
+    /** Logs nothing, because the unit has undone all that it changed. Not in a transaction. */
+    public void logNothing() {
+        logged = true;
+        work.effects().clear();
     }
 
     /** Logs a command in place of the request. The words must not be views of stored values. */

@@ -14,6 +14,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
  * A command's one declaration. It drives the arity check, locking, ACL, COMMAND and the manual.
@@ -37,7 +38,7 @@ public final class Command {
     }
 
     private final Builder declared;
-    final Consumer<Call> body;
+    Consumer<Call> body;
     final KeySpec[] keySpecs;
     final KeySpec[] valueKeys;
     final Predicate<Request> readsValuesIf;
@@ -62,6 +63,7 @@ public final class Command {
 
     final Secrets secrets;
     final Tally tally = new Tally();
+    private final List<KeySpec> declaredKeySpecs;
     private final String name;
     private final int arity;
     private final Set<Flag> flags;
@@ -73,6 +75,7 @@ public final class Command {
                 declared.keySpecs.stream()
                         .filter(spec -> spec.use() != KeyUse.NOT_A_KEY)
                         .toArray(KeySpec[]::new);
+        this.declaredKeySpecs = List.copyOf(declared.keySpecs);
         this.valueKeys = declared.valueKeys.toArray(KeySpec[]::new);
         this.readsValuesIf = declared.readsValuesIf;
         this.otherValues = declared.otherValues == null ? (_, _) -> {} : declared.otherValues;
@@ -118,6 +121,11 @@ public final class Command {
         return name;
     }
 
+    /** Gives it another body, made from the one that it has. Only before the server starts. */
+    public void redefine(UnaryOperator<Consumer<Call>> change) {
+        body = change.apply(body);
+    }
+
     /** The arguments, in the {@link Syntax} notation. */
     public String arguments() {
         return declared.arguments;
@@ -147,12 +155,21 @@ public final class Command {
     }
 
     public List<KeySpec> keySpecs() {
-        return List.copyOf(declared.keySpecs);
+        return declaredKeySpecs;
     }
 
     /** Whether it may write, or would be passed on to a replica. Its shards must be locked. */
     public boolean isPassedOn(Request request) {
         return writes || declared.isPassedOn.test(request);
+    }
+
+    public Scope scope() {
+        return scope;
+    }
+
+    /** Whether it runs a script, which may turn out to write. */
+    public boolean mayWrite() {
+        return mayWrite;
     }
 
     public boolean hasKeys() {

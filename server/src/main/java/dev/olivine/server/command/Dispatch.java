@@ -7,6 +7,8 @@ import dev.olivine.server.session.Counters;
 import dev.olivine.server.session.Session;
 import dev.olivine.server.settings.Settings;
 
+import org.jspecify.annotations.Nullable;
+
 /** What the executors of one server share. */
 public record Dispatch(
         Engine engine,
@@ -15,7 +17,19 @@ public record Dispatch(
         Settings settings,
         Counters counters,
         Guard guard,
-        Instruments instruments) {
+        Instruments instruments,
+        Route.@Nullable Maker routes) {
+    public Dispatch(
+            Engine engine,
+            Waiters waiters,
+            CommandTable table,
+            Settings settings,
+            Counters counters,
+            Guard guard,
+            Instruments instruments) {
+        this(engine, waiters, table, settings, counters, guard, instruments, null);
+    }
+
     public Dispatch on(Engine engine, CommandTable table) {
         return new Dispatch(engine, waiters, table, settings, counters, guard, instruments);
     }

@@ -63,6 +63,9 @@ public final class Executor {
     /** Null unless values may be on disk. */
     private final @Nullable ColdStart coldStart;
 
+    /** Null unless the server is a node of a cluster. */
+    private final @Nullable Route route;
+
     private @Nullable RequestReader pipeline;
     private @Nullable Blocked blocked;
     private long position;
@@ -91,6 +94,9 @@ public final class Executor {
         this.room = new Room(engine, work);
         this.monopoly = engine.keyspace().monopoly();
         work.unit().waitForMonopoly(false);
+        Route.Maker routes = dispatch.routes();
+        this.route = routes == null ? null : routes.routeFor(session, work);
+        call.follow(route);
         call.hostScriptsIn(new ScriptHost(this, table, call, fetcher));
         this.coldStart =
                 engine.keyspace().valuesOnDisk()
@@ -132,6 +138,9 @@ public final class Executor {
             }
             if (monopoly.isHeld() || watchIsStale) {
                 checkBusy(command);
+            }
+            if (route != null) {
+                route.direct(command, request);
             }
             if (command.preparation != null) {
                 command.preparation.accept(request);
@@ -188,7 +197,7 @@ public final class Executor {
             int replyStart = session.reply().size();
             long seen = resumed.finish(work);
             meter.endWait(replyStart);
-            return seen;
+            return route == null ? seen : route.finish(seen);
         } finally {
             work.unit().waitForMonopoly(false);
         }
@@ -196,6 +205,9 @@ public final class Executor {
 
     /** About the reply to the latest request that had a log position. */
     public OnLoss onLoss() {
+        if (route != null) {
+            return OnLoss.FAIL; // Only the next leader can run a read again.
+        }
         return retriable ? OnLoss.RETRY : failable ? OnLoss.FAIL : OnLoss.KEEP;
     }
 
@@ -227,7 +239,7 @@ public final class Executor {
 
     boolean permits(Command command, Request request) {
         User user = session.user();
-        return user == null || guard.judge(user, command, request, session.database()) == null;
+        return user == null || guard.judge(user, command, request, session.shownDatabase()) == null;
     }
 
     boolean isStale() {
@@ -395,7 +407,7 @@ public final class Executor {
                                 work.unit().logPosition());
             }
         } finally {
-            position = work.end();
+            position = route == null ? work.end() : route.finish(work.end());
             retriable = command.reads && !command.blocks;
             failable = mayWrite || command.blocks || transaction != null;
         }
@@ -425,6 +437,9 @@ public final class Executor {
 
     private @Nullable String begin(
             Command command, long shardSet, @Nullable Transaction transaction) {
+        if (route != null) {
+            return route.begin(shardSet);
+        }
         return coldStart != null && (command.readsValues || transaction != null)
                 ? coldStart.begin(command, shardSet, transaction, pipeline)
                 : work.begin(shardSet);
@@ -536,7 +551,12 @@ public final class Executor {
             } else {
                 reset();
             }
-            error("EXECABORT Transaction discarded because of: " + error.replaceFirst("^ERR ", ""));
+            // Cluster clients act on these codes, and so must see them first.
+            error(
+                    error.matches("(MOVED|CROSSSLOT|CLUSTERDOWN) .*")
+                            ? error
+                            : "EXECABORT Transaction discarded because of: "
+                                    + error.replaceFirst("^ERR ", ""));
         } else {
             if (transaction != null) {
                 transaction.doom();

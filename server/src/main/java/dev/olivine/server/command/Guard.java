@@ -109,7 +109,7 @@ public final class Guard {
         Transaction transaction = session.transaction();
         int database =
                 transaction == null || transaction.selected() < 0
-                        ? session.database()
+                        ? session.shownDatabase()
                         : transaction.selected();
         Denial denial = refuse(session, command, request, database, contextOf(session));
         if (denial != null) {
@@ -123,7 +123,7 @@ public final class Guard {
     @Nullable String checkInUnit(
             Session session, Command command, Request request, boolean scripted) {
         Context context = scripted ? Context.LUA : Context.MULTI;
-        Denial denial = refuse(session, command, request, session.database(), context);
+        Denial denial = refuse(session, command, request, session.shownDatabase(), context);
         if (denial == null) {
             return null;
         }

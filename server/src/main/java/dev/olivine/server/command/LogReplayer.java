@@ -21,6 +21,12 @@ public final class LogReplayer implements Replayer {
         executor = dispatch.newExecutor(session);
     }
 
+    /** The same, for a log that is all of one database and selects none. */
+    public LogReplayer(Dispatch dispatch, int database) {
+        this(dispatch);
+        session.select(database);
+    }
+
     @Override
     public int database() {
         return session.database();

@@ -154,7 +154,7 @@ final class Meter {
                             command,
                             request,
                             instruments.clock().instant(),
-                            session.database(),
+                            session.shownDatabase(),
                             call.inScript() ? "lua" : address()));
         }
     }

@@ -68,6 +68,10 @@ public final class ScriptHost {
                 throw CommandException.error("Wrong number of args calling command from script");
             }
             executor.checkRole(command);
+            Route route = call.route();
+            if (route != null) {
+                route.admitInScript(command, request);
+            }
             rules.admit(command, request);
         } catch (CommandException refusal) {
             if (command != null) {

@@ -212,7 +212,7 @@ public final class AclCommands {
         } else if (!command.accepts(request.count())) {
             throw CommandException.wrongArity(command.name());
         }
-        Denial denial = guard.judge(user, command, request, call.session().database());
+        Denial denial = guard.judge(user, command, request, call.session().shownDatabase());
         if (denial == null) {
             call.reply().ok();
         } else {

@@ -126,7 +126,7 @@ final class ClientFilter {
         if (index < 0 || index >= databases) {
             throw CommandException.error("DB number should be between 0 and " + (databases - 1));
         }
-        return client -> client.session().database() == index;
+        return client -> client.session().shownDatabase() == index;
     }
 
     private Predicate<Client> atLeast(String name, Function<Client, Long> seconds) {

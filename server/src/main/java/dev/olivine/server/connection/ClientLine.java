@@ -52,7 +52,7 @@ public final class ClientLine {
                 usage.age(),
                 usage.idle(),
                 flags(client),
-                session.database(),
+                session.shownDatabase(),
                 subscriptions(session, Kind.CHANNEL),
                 subscriptions(session, Kind.PATTERN),
                 subscriptions(session, Kind.SHARD_CHANNEL),

@@ -150,7 +150,7 @@ public final class ConnectionCommands {
         reply.field("version", REDIS_VERSION);
         reply.field("proto", reply.version());
         reply.field("id", call.session().id());
-        reply.field("mode", "standalone");
+        reply.field("mode", call.route() == null ? "standalone" : "cluster");
         reply.field("role", call.isOnReplica() ? "replica" : "master");
         reply.bulk("modules");
         reply.array(0);

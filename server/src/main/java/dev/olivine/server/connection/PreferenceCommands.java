@@ -35,7 +35,7 @@ public final class PreferenceCommands {
                         .anytime()
                         .fast()
                         .in(CONNECTION)
-                        .summary("Accepts reads from a replica, which serves them in any case.")
+                        .summary("Accepts reads from a cluster's followers.")
                         .runs(call -> set(call, Preference.READONLY, true)),
                 control("readwrite")
                         .anytime()

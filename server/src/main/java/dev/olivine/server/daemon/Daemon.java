@@ -1,6 +1,7 @@
 package dev.olivine.server.daemon;
 
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.ClusterNode;
 import dev.olivine.server.Environment;
 import dev.olivine.server.Server;
 import dev.olivine.server.admin.Lifecycle.Saving;
@@ -45,8 +46,10 @@ final class Daemon {
                     "These settings have no effect in Olivine: {}",
                     String.join(", ", settings.ignored()));
         }
+        Environment environment = Environment.system();
+        ClusterNode node = ClusterModule.nodeFor(settings, environment);
         try (Server server =
-                Server.open(settings, Environment.system(), its -> pacer.follow(its::heldBytes))) {
+                Server.open(settings, environment, node, its -> pacer.follow(its::heldBytes))) {
             running = server;
             server.serve();
             if (server.memoryLimit() < settings.get(Catalog.MAXMEMORY)) {

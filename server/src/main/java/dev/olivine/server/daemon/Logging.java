@@ -34,6 +34,45 @@ final class Logging extends LegacyAbstractLogger implements ILoggerFactory {
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSXXX")
                     .withZone(ZoneId.systemDefault());
 
+    /** For a library whose notices and warnings are routine, and so are shown as details. */
+    private final class Chatty extends LegacyAbstractLogger {
+        @Override
+        public boolean isTraceEnabled() {
+            return false;
+        }
+
+        @Override
+        public boolean isDebugEnabled() {
+            return false;
+        }
+
+        @Override
+        public boolean isInfoEnabled() {
+            return shows(LogLevel.DEBUG);
+        }
+
+        @Override
+        public boolean isWarnEnabled() {
+            return shows(LogLevel.VERBOSE);
+        }
+
+        @Override
+        public boolean isErrorEnabled() {
+            return Logging.this.isErrorEnabled();
+        }
+
+        @Override
+        protected @Nullable String getFullyQualifiedCallerName() {
+            return null;
+        }
+
+        @Override
+        protected void handleNormalizedLoggingCall(
+                Level level, Marker marker, String pattern, Object[] arguments, Throwable cause) {
+            Logging.this.handleNormalizedLoggingCall(level, marker, pattern, arguments, cause);
+        }
+    }
+
     /** Until there are settings, as in a tool, only errors are shown, on standard error. */
     private volatile @Nullable Settings settings;
 
@@ -55,7 +94,7 @@ final class Logging extends LegacyAbstractLogger implements ILoggerFactory {
 
     @Override
     public Logger getLogger(String name) {
-        return this;
+        return name.startsWith("org.apache.ratis") ? new Chatty() : this;
     }
 
     @Override

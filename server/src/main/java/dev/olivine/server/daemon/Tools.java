@@ -110,7 +110,7 @@ final class Tools {
         throw usage(flag);
     }
 
-    private Settings settings() throws SettingsException {
+    private Settings settings() throws SettingsException, IOException {
         if (rest.isEmpty() || rest.getFirst().startsWith("-")) {
             throw usage("DIR");
         }
@@ -120,7 +120,10 @@ final class Tools {
                     rest.getFirst(), "this argument is not expected. Usage:\n" + USAGE.strip());
         }
         rest.addAll(List.of("--dir", directory));
-        return CommandLine.parse(rest);
+        Settings settings = CommandLine.parse(rest);
+        ClusterModule.refuseNodeDirectory(
+                settings, "This tool is for a single server's; see docs/cluster.md.");
+        return settings;
     }
 
     private static SettingsException usage(String missing) {

@@ -37,6 +37,28 @@ public record Engine(
         void lose(int database, Key key);
     }
 
+    /**
+     * The same keyspace, for units that repeat what a cluster's leader has logged. Caches hear of
+     * their changes, but keyspace events come from the leader alone.
+     */
+    public Engine forFollower() {
+        long boundless = Long.MAX_VALUE / 4;
+        return new Engine(
+                keyspace,
+                Log.NONE,
+                values,
+                feed,
+                new Channels(Log.NONE),
+                tracking,
+                () -> EventClasses.NONE,
+                new DataLimit(keyspace, () -> 0, boundless, boundless, boundless),
+                new Evictor(Evictor.NEVER),
+                new Role(Role.Standing.REPEATER),
+                new Pause(),
+                losses,
+                abort);
+    }
+
     /** The same keyspace, for units that stand otherwise to it. They evict nothing. */
     public Engine under(Role role, DataLimit limit) {
         return new Engine(

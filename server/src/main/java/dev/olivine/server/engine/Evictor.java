@@ -112,7 +112,9 @@ public final class Evictor {
         String refusal = work.begin(key.key().shardSet());
         try {
             Candidate now =
-                    refusal == null ? work.unit().describe(key.database(), key.key()) : null;
+                    refusal == null && !work.unit().isMirror(key.database())
+                            ? work.unit().describe(key.database(), key.key())
+                            : null;
             if (now == null
                     || (poolPolicy.isVolatile() && now.deadline() == Entry.NO_DEADLINE)
                     || score(now) < chosen.score()) {

@@ -141,7 +141,10 @@ public final class Work implements Expiry.Listener {
                 && !engine.eventClasses().get().letters().isEmpty()) {
             notifier =
                     new Notifier(
-                            engine.eventClasses().get(), engine.channels(), this::finalPosition);
+                            engine.eventClasses().get(),
+                            engine.channels(),
+                            engine.keyspace().isPartitioned(),
+                            this::finalPosition);
             unit.observe(notifier);
         }
         return refusal;

@@ -14,6 +14,9 @@ import dev.olivine.server.command.Command;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Reach;
+import dev.olivine.storage.Database;
+
+import java.util.List;
 
 /** The commands on whole databases. */
 public final class DatabaseCommands {
@@ -29,7 +32,7 @@ public final class DatabaseCommands {
                         .in(KEYSPACE)
                         .tips(TO_ALL_SHARDS, SUMMED)
                         .summary("Returns the number of keys in the database.")
-                        .runs(call -> call.reply().integer(call.db().size())),
+                        .runs(call -> call.reply().integer(size(call.databases()))),
                 write("swapdb index1 index2")
                         .arity(3)
                         .locks(EVERY_SHARD)
@@ -52,6 +55,10 @@ public final class DatabaseCommands {
                                     flush(call, call.unit()::clearAll);
                                     afterFlushAll.run();
                                 }));
+    }
+
+    static long size(List<Database> databases) {
+        return databases.stream().mapToLong(Database::size).sum();
     }
 
     private static Command.Builder flush(String name) {

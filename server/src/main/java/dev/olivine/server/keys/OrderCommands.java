@@ -23,6 +23,7 @@ import dev.olivine.server.engine.Chores;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Database;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.KeyRange;
 
@@ -92,7 +93,7 @@ public final class OrderCommands {
         Reply reply = call.reply();
         int start = reply.size();
         int count = 0;
-        for (Iterator<Entry> entries = query.run(call.db());
+        for (Iterator<Entry> entries = query.run(call.databases());
                 entries.hasNext() && !reply.overflowed();
                 count++) {
             Entry entry = entries.next();
@@ -110,7 +111,7 @@ public final class OrderCommands {
     private static void nameValues(Call call, Fetcher fetcher) {
         RangeQuery query = RangeQuery.parse(call);
         if (query.withValues()) {
-            Iterator<Entry> entries = query.run(call.db());
+            Iterator<Entry> entries = query.run(call.databases());
             while (entries.hasNext() && !fetcher.isOverdrawn()) {
                 fetcher.need(entries.next());
             }
@@ -123,11 +124,19 @@ public final class OrderCommands {
         if (prefix.length() == 0) {
             throw CommandException.error("the prefix is empty; FLUSHDB deletes every key");
         }
-        KeyRange rest = KeyRange.startingWith(prefix);
+        long deleted = 0;
+        for (Database db : call.databases()) {
+            deleted += deleteRange(call, db, KeyRange.startingWith(prefix));
+        }
+        call.reply().integer(deleted);
+    }
+
+    private static long deleteRange(Call call, Database db, KeyRange range) {
+        KeyRange rest = range;
         long deleted = 0;
         while (true) {
             List<byte[]> words = new ArrayList<>(List.of(Work.DEL.toArray()));
-            Iterator<Entry> entries = call.db().search().range(rest, false);
+            Iterator<Entry> entries = db.search().range(rest, false);
             while (entries.hasNext() && words.size() <= KEYS_PER_DEL) {
                 words.add(entries.next().key().toArray());
             }
@@ -135,13 +144,13 @@ public final class OrderCommands {
                 break;
             }
             for (byte[] key : words.subList(1, words.size())) {
-                call.db().delete(call.key(Bytes.of(key)));
+                db.delete(call.key(Bytes.of(key)));
                 deleted++;
             }
-            call.logAs(Request.of(words));
+            call.logIn(db, Request.of(words));
             rest = rest.and(KeyRange.above(Bytes.of(words.getLast())));
         }
-        call.reply().integer(deleted);
+        return deleted;
     }
 
     private void purge(Call call) {

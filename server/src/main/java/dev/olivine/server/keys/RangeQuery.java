@@ -13,9 +13,12 @@ import dev.olivine.storage.KeyRange;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Comparator;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Spliterator;
 import java.util.Spliterators;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
 /** The arguments of KEYRANGE. */
@@ -73,14 +76,25 @@ record RangeQuery(
         return bound.slice(Math.min(1, bound.length()), bound.length());
     }
 
-    Iterator<Entry> run(Database db) {
+    Iterator<Entry> run(List<Database> databases) {
+        if (databases.size() == 1) {
+            return matches(databases.getFirst()).iterator();
+        }
+        Comparator<Entry> ascending = Comparator.comparing(Entry::key);
+        return databases.stream()
+                .flatMap(this::matches)
+                .sorted(descending ? ascending.reversed() : ascending)
+                .limit(limit)
+                .iterator();
+    }
+
+    private Stream<Entry> matches(Database db) {
         Spliterator<Entry> entries =
                 Spliterators.spliteratorUnknownSize(
                         db.search().range(range, descending), Spliterator.ORDERED);
         return StreamSupport.stream(entries, false)
                 .filter(entry -> type == null || type.equals(entry.type().label()))
-                .limit(limit)
-                .iterator();
+                .limit(limit);
     }
 
     /** The keys that a bound lets through, written as for ZRANGEBYLEX. */

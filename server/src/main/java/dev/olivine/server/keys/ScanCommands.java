@@ -17,10 +17,13 @@ import dev.olivine.server.command.Family;
 import dev.olivine.server.engine.Chores;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Database;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Glob;
 import dev.olivine.storage.KeyRange;
+import dev.olivine.storage.Search;
 
+import java.util.List;
 import java.util.function.Consumer;
 
 /** The commands that find keys without knowing their names. */
@@ -98,7 +101,9 @@ public final class ScanCommands {
                         found[0]++;
                     }
                 };
-        call.db().search().scan(0, Long.MAX_VALUE, rangeOf(pattern), matcher);
+        for (Database db : call.databases()) {
+            db.search().scan(0, Long.MAX_VALUE, rangeOf(pattern), matcher);
+        }
         reply.enclose(start, found[0]);
     }
 
@@ -106,15 +111,37 @@ public final class ScanCommands {
         long cursor = Scan.nextCursor(call);
         Scan scan = new Scan(call, null);
         Consumer<Entry> offer = entry -> scan.offer(entry.key(), entry.type());
+        KeyRange range = rangeOf(scan.pattern());
+        if (call.route() == null) {
+            scan.reply(() -> call.db().search().scan(cursor, scan.count(), range, offer));
+            return;
+        }
+        // The groups are walked in turn, and the cursor's high bits say which is next.
+        List<Database> rest =
+                call.databases().stream()
+                        .filter(db -> db.index() >= cursor >>> Search.CURSOR_BITS)
+                        .toList();
         scan.reply(
-                () ->
-                        call.db()
-                                .search()
-                                .scan(cursor, scan.count(), rangeOf(scan.pattern()), offer));
+                () -> {
+                    for (Database db : rest) {
+                        long start = (long) db.index() << Search.CURSOR_BITS;
+                        long next =
+                                db.search()
+                                        .scan(
+                                                Math.max(cursor - start, 0),
+                                                scan.count(),
+                                                range,
+                                                offer);
+                        if (next != 0) {
+                            return start + next;
+                        }
+                    }
+                    return 0;
+                });
     }
 
     private static void randomKey(Call call) {
-        Entry entry = call.db().search().random();
+        Entry entry = Search.random(call.databases());
         if (entry == null) {
             call.reply().nil();
         } else {

@@ -111,11 +111,16 @@ final class HeldReplies {
             Thread.yield();
             log.await(highest);
         }
+        boolean anyLost = false;
         for (int i = 0; i < count; i++) {
-            if (!log.isKept(marks.get(i).position)) {
-                correct();
-                break;
+            long position = marks.get(i).position;
+            if (!log.isKept(position)) {
+                log.await(position); // Each group of a cluster has a log of its own.
+                anyLost |= !log.isKept(position);
             }
+        }
+        if (anyLost) {
+            correct();
         }
         for (int i = 0; i < count; i++) {
             marks.get(i).request = NO_REQUEST;
@@ -140,7 +145,7 @@ final class HeldReplies {
                 if (mark.retries) {
                     retry(mark, reply);
                 } else {
-                    reply.error(Objects.requireNonNullElse(log.refusal(), LOST));
+                    reply.error(Objects.requireNonNullElse(log.describeLoss(mark.position), LOST));
                 }
             }
         }

@@ -19,16 +19,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One TCP port, on each address that the server is bound to. */
-final class Listener implements Closeable {
+public final class Listener implements Closeable {
     private final List<ServerSocket> sockets = new ArrayList<>();
     private final List<InetAddress> wanted;
     private final Setting<Integer> setting;
     private int port;
 
-    /** Binds the port that a setting gives. */
-    Listener(Settings settings, Setting<Integer> setting) throws IOException {
+    /** Binds the port that lies so far above the one that a setting gives. */
+    public Listener(Settings settings, Setting<Integer> setting, int offset) throws IOException {
         this.setting = setting;
-        this.port = settings.get(setting);
+        this.port = settings.get(setting) + offset;
         this.wanted = resolve(settings.get(Catalog.BIND));
         // The JDK's wildcard takes both IPv4 and IPv6, so any other socket would collide with it.
         boolean wildcard = wanted.stream().anyMatch(InetAddress::isAnyLocalAddress);
@@ -47,11 +47,11 @@ final class Listener implements Closeable {
         return port;
     }
 
-    List<ServerSocket> sockets() {
+    public List<ServerSocket> sockets() {
         return sockets;
     }
 
-    boolean serves(Socket client) {
+    public boolean serves(Socket client) {
         return covers(wanted, client.getLocalAddress());
     }
 
@@ -60,7 +60,8 @@ final class Listener implements Closeable {
         sockets.forEach(Sockets::close);
     }
 
-    private static List<InetAddress> resolve(List<BindAddress> addresses) throws IOException {
+    /** The addresses that the setting bind stands for on this machine. */
+    public static List<InetAddress> resolve(List<BindAddress> addresses) throws IOException {
         List<InetAddress> resolved = new ArrayList<>();
         for (BindAddress wanted : addresses) {
             InetAddress address = lookUp(wanted.host());
@@ -101,7 +102,7 @@ final class Listener implements Closeable {
     }
 
     /** Whether the setting names an address. A wildcard stands for those of its own family. */
-    static boolean covers(List<InetAddress> wanted, InetAddress local) {
+    public static boolean covers(List<InetAddress> wanted, InetAddress local) {
         return wanted.stream()
                 .anyMatch(
                         address ->

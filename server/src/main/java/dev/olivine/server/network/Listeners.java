@@ -106,7 +106,7 @@ public final class Listeners implements AutoCloseable {
     }
 
     private Listener bind(Setting<Integer> port) throws IOException {
-        Listener listener = new Listener(settings, port);
+        Listener listener = new Listener(settings, port, 0);
         bound.add(listener);
         return listener;
     }

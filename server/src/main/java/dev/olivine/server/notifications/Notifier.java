@@ -29,6 +29,7 @@ public final class Notifier implements Observer {
 
     private final EventClasses wanted;
     private final Channels channels;
+    private final boolean hidesDatabase;
     private final Supplier<CompletableFuture<Long>> logPosition;
     private @Nullable String name;
 
@@ -37,7 +38,11 @@ public final class Notifier implements Observer {
 
     /** Takes what gives the position that the unit will end at, for which its events wait. */
     public Notifier(
-            EventClasses wanted, Channels channels, Supplier<CompletableFuture<Long>> logPosition) {
+            EventClasses wanted,
+            Channels channels,
+            boolean hidesDatabase,
+            Supplier<CompletableFuture<Long>> logPosition) {
+        this.hidesDatabase = hidesDatabase;
         this.logPosition = logPosition;
         this.wanted = wanted;
         this.channels = channels;
@@ -98,11 +103,12 @@ public final class Notifier implements Observer {
     }
 
     private void publish(Event event) {
+        int database = hidesDatabase ? 0 : event.database();
         if (wanted.has('K')) {
-            publish("__keyspace@" + event.database() + "__:" + event.key(), event.name());
+            publish("__keyspace@" + database + "__:" + event.key(), event.name());
         }
         if (wanted.has('E')) {
-            publish("__keyevent@" + event.database() + "__:" + event.name(), event.key());
+            publish("__keyevent@" + database + "__:" + event.name(), event.key());
         }
     }
 

@@ -38,7 +38,7 @@ public final class WaitCommands {
                         .runs(this::awaitSync));
     }
 
-    static boolean nextZeroOrOne(Call call) {
+    public static boolean nextZeroOrOne(Call call) {
         long value = call.nextLong();
         if (value != 0 && value != 1) {
             throw CommandException.error("value is out of range, value must between 0 and 1");

@@ -8,6 +8,7 @@ import dev.olivine.server.command.Call;
 import dev.olivine.server.command.Command;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Flag;
+import dev.olivine.server.command.Route;
 import dev.olivine.server.command.ScriptHost;
 
 import java.util.Set;
@@ -49,6 +50,15 @@ final class Run implements ScriptHost.Rules {
         this.script = script;
         this.request = call.request();
         this.readOnly = readOnlyCommand || script.has(NO_WRITES);
+        Route route = call.route();
+        if (route != null) {
+            if (script.has(ScriptFlag.NO_CLUSTER)) {
+                throw CommandException.error(
+                        "Can not run script on cluster, 'no-cluster' flag is set.");
+            }
+            route.beginScript(
+                    script.flags() != null && !script.has(ScriptFlag.ALLOW_CROSS_SLOT_KEYS));
+        }
         if (!script.has(ScriptFlag.ALLOW_STALE)) {
             host.requireFresh();
         }

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Reads the line, such as "#!lua flags=no-writes", with which a source may begin. */
-final class Shebang {
+public final class Shebang {
     private static final Pattern NAME = Pattern.compile("\\w+");
     private static final int MAX_LINE_BYTES = 4096;
 
@@ -54,7 +54,7 @@ final class Shebang {
         return flags;
     }
 
-    static String libraryName(Bytes source) {
+    public static String libraryName(Bytes source) {
         if (!isPresent(source)) {
             throw CommandException.error("Missing library metadata");
         } else if (lineEnd(source) < 0) {

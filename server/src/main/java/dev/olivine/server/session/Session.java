@@ -38,6 +38,7 @@ public final class Session {
     private boolean noTouch;
     private long watchBytes;
     private int database;
+    private boolean hidesDatabase;
     private boolean authenticated;
     private boolean closing;
     private boolean outlastsServer;
@@ -71,6 +72,16 @@ public final class Session {
 
     public int database() {
         return database;
+    }
+
+    /** The number that clients know the selected database by. */
+    public int shownDatabase() {
+        return hidesDatabase ? 0 : database;
+    }
+
+    /** On a cluster's node, where the selected database is the group of the latest request. */
+    public void hideDatabase() {
+        hidesDatabase = true;
     }
 
     public void select(int database) {

@@ -62,6 +62,11 @@ final class Draft {
         if (settings.lacksLogForValues()) {
             throw new SettingsException(Settings.VALUES_NEED_LOG);
         }
+        ClusterSettings.Conflict conflict = Catalog.CLUSTER.conflictIn(settings);
+        if (conflict != null) {
+            throw new SettingsException(
+                    "cannot honour '" + conflict.name() + "', because " + conflict.reason());
+        }
         return settings;
     }
 

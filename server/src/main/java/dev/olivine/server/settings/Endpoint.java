@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Where another server listens. */
-public record Endpoint(String host, int port) {
+public record Endpoint(String host, int port) implements Comparable<Endpoint> {
     /** A name or a literal address, which can so be shown in any line of text. */
     private static final String HOST = "[\\w.:%-]{1,255}";
 
@@ -28,6 +28,13 @@ public record Endpoint(String host, int port) {
     /** As {@link #parse} reads it. */
     public String text() {
         return host + " " + port;
+    }
+
+    @Override
+    public int compareTo(Endpoint other) {
+        return host.equals(other.host)
+                ? Integer.compare(port, other.port)
+                : host.compareTo(other.host);
     }
 
     @Override

@@ -47,7 +47,7 @@ final class IgnoredKnobs {
                     aof-load-corrupt-tail-max-size array-slice-size array-sparse-kmax
                     array-sparse-kmin cluster-announce-bus-port
                     cluster-announce-client-port cluster-announce-client-tls-port
-                    cluster-announce-port cluster-announce-tls-port cluster-blacklist-ttl
+                    cluster-announce-tls-port cluster-blacklist-ttl
                     cluster-compatibility-sample-ratio cluster-databases cluster-link-sendbuf-limit
                     cluster-manual-failover-timeout cluster-message-gossip-perc
                     cluster-migration-barrier cluster-node-timeout cluster-ping-interval
@@ -80,7 +80,7 @@ final class IgnoredKnobs {
                     aof-rewrite-cpulist aof_rewrite_cpulist availability-zone
                     bgsave-cpulist bgsave_cpulist bind-source-addr bio-cpulist bio_cpulist
                     cluster-announce-client-ipv4 cluster-announce-client-ipv6
-                    cluster-announce-hostname cluster-announce-human-nodename cluster-announce-ip
+                    cluster-announce-hostname cluster-announce-human-nodename
                     cluster-config-file cluster-config-save-behavior cluster-preferred-endpoint-type
                     cluster-slot-stats-enabled debug-context enable-debug-command
                     enable-module-command enable-protected-configs hash-seed ignore-warnings

@@ -124,6 +124,10 @@ public final class Settings {
         if (result.lacksLogForValues()) {
             throw refusal(Catalog.APPENDONLY, VALUES_NEED_LOG);
         }
+        ClusterSettings.Conflict conflict = Catalog.CLUSTER.conflictIn(result);
+        if (conflict != null) {
+            throw refusal(conflict.name(), conflict.reason());
+        }
         return result;
     }
 

@@ -27,6 +27,15 @@ public final class TlsSettings {
                     "The port for [TLS](security.md#tls). 0 is none.");
     public final Setting<Boolean> replication =
             live("tls-replication", Type.yesOrNo(), false, "Connects to a primary by TLS.");
+    public final Setting<Boolean> cluster =
+            Catalog.declare(
+                    "tls-cluster",
+                    Type.yesOrNo(),
+                    false,
+                    IMMUTABLE,
+                    "Connects the nodes of a [cluster](cluster.md#security) by TLS, with a"
+                            + " certificate at both ends. They also do if `cluster-nodes` lists TLS"
+                            + " ports.");
     public final Identity server =
             identity("tls-", "The server's certificate and then its issuers, in PEM.");
     public final Identity client =

@@ -17,7 +17,6 @@ import java.util.stream.Stream;
 record Unsupported(List<String> names, String lack, List<String> off, boolean fileOnly) {
     private static final List<Unsupported> ALL =
             List.of(
-                    setting("tls-cluster", "has no cluster mode", "no"),
                     setting("rdma-port", "has no RDMA", "0"),
                     setting("socket-mark-id", "cannot mark sockets for a firewall", "0"),
                     setting("client-default-resp", "starts every connection in RESP2", "2"),
@@ -28,7 +27,6 @@ record Unsupported(List<String> names, String lack, List<String> off, boolean fi
                             "min-replicas-to-write min-slaves-to-write",
                             "cannot be a primary",
                             "0"),
-                    setting("cluster-enabled", "has no cluster mode", "no"),
                     setting("import-mode", "cannot suspend expiry", "no"),
                     setting("daemonize", "stays in the foreground", "no"),
                     setting("supervised", "does not signal a supervisor", "no"),

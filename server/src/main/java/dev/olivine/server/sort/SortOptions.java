@@ -2,6 +2,8 @@ package dev.olivine.server.sort;
 
 import dev.olivine.server.command.Call;
 import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Route;
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 
 import org.jspecify.annotations.Nullable;
@@ -47,6 +49,16 @@ final class SortOptions {
         return count < 0 ? size : from(size) + (int) Math.min(count, size - from(size));
     }
 
+    private Pattern nextPattern(Call call, String option) {
+        Bytes text = call.nextBytes();
+        Pattern pattern = Pattern.of(text);
+        Route route = call.route();
+        if (route != null && pattern instanceof Pattern.OtherKey) {
+            route.admitPattern(option, text, source);
+        }
+        return pattern;
+    }
+
     private void readOption(Call call, boolean mayStore) {
         if (call.accept("ASC")) {
             descending = false;
@@ -60,11 +72,11 @@ final class SortOptions {
         } else if (mayStore && call.accept("STORE")) {
             destination = call.nextKey();
         } else if (call.accept("BY")) {
-            by = Pattern.of(call.nextBytes());
+            by = nextPattern(call, "BY");
             sorts &= by instanceof Pattern.OtherKey;
         } else if (call.accept("GET")) {
             call.spend(PATTERN_BYTES);
-            gets.add(Pattern.of(call.nextBytes()));
+            gets.add(nextPattern(call, "GET"));
         } else {
             throw CommandException.syntax();
         }

@@ -43,6 +43,7 @@ final class Profile {
                     "it or tls-ca-cert-dir must be set, unless tls-auth-clients and"
                             + " tls-replication are both no");
         }
+
         context = server.newContext();
         resumes = settings.get(TLS.sessionCaching);
         context.getServerSessionContext().setSessionCacheSize(settings.get(TLS.sessionCacheSize));
@@ -64,6 +65,14 @@ final class Profile {
         engine.setUseClientMode(false);
         engine.setSSLParameters(parameters);
         return engine;
+    }
+
+    /** One that insists on a certificate, whatever clients are asked for. */
+    SSLSocket newServerSocket(Socket plain) throws IOException {
+        SSLSocket socket = (SSLSocket) context.getSocketFactory().createSocket(plain, null, true);
+        socket.setSSLParameters(parameters);
+        socket.setNeedClientAuth(true);
+        return socket;
     }
 
     SSLSocket newClientSocket(Socket plain, String host) throws IOException {

@@ -77,6 +77,22 @@ public final class Tls implements Follower, AutoCloseable {
         return socket;
     }
 
+    /**
+     * Begins TLS at either end of a connection between a cluster's nodes. Each end must show a
+     * certificate.
+     */
+    public Socket secureForCluster(Socket connected, boolean accepted) throws IOException {
+
+        Profile current = Objects.requireNonNull(profile.get());
+        SSLSocket socket =
+                accepted
+                        ? current.newServerSocket(connected)
+                        : current.newClientSocket(
+                                connected, connected.getInetAddress().getHostAddress());
+        socket.startHandshake();
+        return socket;
+    }
+
     /** Setting any TLS setting, even to the value that it has, reads every file again. */
     @Override
     public Runnable prepare(Settings wanted, Set<Setting<?>> named) throws SettingsException {
@@ -117,7 +133,10 @@ public final class Tls implements Follower, AutoCloseable {
     }
 
     private static @Nullable Profile profileFor(Settings settings) throws TlsException {
-        boolean used = settings.get(TLS.port) != 0 || settings.get(TLS.replication);
+        boolean used =
+                settings.get(TLS.port) != 0
+                        || settings.get(TLS.replication)
+                        || settings.get(TLS.cluster);
         return used ? new Profile(settings, Sources.read(settings)) : null;
     }
 }

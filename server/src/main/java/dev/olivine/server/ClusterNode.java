@@ -1,0 +1,56 @@
+package dev.olivine.server;
+
+import dev.olivine.persistence.log.Log;
+import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.command.Route;
+import dev.olivine.server.memory.HeapPlan;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.server.tls.Tls;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * What makes a server a node of a cluster. Its only implementation is in the module {@code
+ * cluster}, which the daemon loads if it is asked to be one.
+ */
+public interface ClusterNode extends Route.Maker, Closeable {
+    /** What a node logs whenever it comes to know a leader for every slot. */
+    String SERVING = "The cluster serves every slot";
+
+    /** The service that the module provides. */
+    interface Factory {
+        /** Checks the settings against the data directory, and takes that over. */
+        ClusterNode create(Settings settings, Environment environment) throws IOException;
+    }
+
+    /**
+     * The parts of the server that a node works with.
+     *
+     * @param repeating for what leaders have decided: its units log, expire and refuse nothing
+     * @param quit stops the server, which then fails for that reason
+     */
+    record Host(
+            Dispatch dispatch,
+            Dispatch repeating,
+            HeapPlan heap,
+            Tls tls,
+            Consumer<IOException> quit) {}
+
+    /** The logs of the groups that it leads, as one. */
+    Log log();
+
+    /**
+     * Gives commands their meaning in a cluster, loads its groups, and begins to talk to the other
+     * nodes.
+     */
+    void open(Host host) throws IOException;
+
+    /** INFO's section on replication. */
+    Map<String, Object> replicationInfo();
+
+    /** Hands the groups that it leads to other nodes, while its clients can still be told. */
+    void leave();
+}

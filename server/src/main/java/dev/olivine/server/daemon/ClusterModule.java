@@ -1,0 +1,73 @@
+package dev.olivine.server.daemon;
+
+import static dev.olivine.server.settings.Catalog.CLUSTER;
+
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.ClusterNode;
+import dev.olivine.server.Environment;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.ClusterSettings;
+import dev.olivine.server.settings.Settings;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ServiceLoader;
+
+/**
+ * Loads the module {@code cluster} from its jar, which lies beside the daemon's. It is not on the
+ * class path, so a single server never opens it.
+ */
+final class ClusterModule {
+    private static final String JAR = "olivine-cluster.jar";
+
+    private ClusterModule() {}
+
+    /** The node that the settings ask for, or null for a single server. */
+    static @Nullable ClusterNode nodeFor(Settings settings, Environment environment)
+            throws IOException {
+        if (!settings.get(CLUSTER.enabled)) {
+            refuseNodeDirectory(settings, "Start it with cluster-enabled yes, or use another dir.");
+            return null;
+        }
+        Path jar = ownJar().resolveSibling(JAR);
+        if (!Files.exists(jar)) {
+            throw new DataException("A cluster needs " + jar + ", which is missing.");
+        }
+        ClassLoader loader =
+                new URLClassLoader(
+                        new URL[] {jar.toUri().toURL()}, ClusterModule.class.getClassLoader());
+        // Ratis finds its own parts through this one, which every later thread inherits.
+        Thread.currentThread().setContextClassLoader(loader);
+        return ServiceLoader.load(ClusterNode.Factory.class, loader)
+                .findFirst()
+                .orElseThrow()
+                .create(settings, environment);
+    }
+
+    /** For what would find a node's directory empty. */
+    static void refuseNodeDirectory(Settings settings, String advice) throws DataException {
+        Path directory = settings.get(Catalog.DIR);
+        if (Files.exists(directory.resolve(ClusterSettings.DIRECTORY).resolve("node"))) {
+            throw new DataException(directory + " belongs to a node of a cluster. " + advice);
+        }
+    }
+
+    private static Path ownJar() throws IOException {
+        try {
+            return Path.of(
+                    ClusterModule.class
+                            .getProtectionDomain()
+                            .getCodeSource()
+                            .getLocation()
+                            .toURI());
+        } catch (URISyntaxException e) {
+            throw new IOException(e);
+        }
+    }
+}
