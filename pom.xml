@@ -13,6 +13,7 @@
     <module>storage</module>
     <module>persistence</module>
     <module>server</module>
+    <module>cluster</module>
     <module>junit</module>
     <module>it-tests</module>
   </modules>

@@ -34,6 +34,7 @@ flags=(
   -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.lua.Stack::*'
   -XX:CompileCommand=dontinline,dev.olivine.server.command.Executor::runQueued
   -XX:+ExitOnOutOfMemoryError
+  --sun-misc-unsafe-memory-access=allow # For the protobuf in a cluster's Ratis.
 )
 if grep -qsv '\[never\]' /sys/kernel/mm/transparent_hugepage/enabled; then
   flags+=(-XX:+UseTransparentHugePages)

@@ -25,6 +25,18 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.olivine</groupId>
+      <artifactId>olivine-cluster</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>io.lettuce</groupId>
       <artifactId>lettuce-core</artifactId>
       <scope>test</scope>

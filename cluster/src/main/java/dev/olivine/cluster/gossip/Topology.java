@@ -1,0 +1,161 @@
+package dev.olivine.cluster.gossip;
+
+import dev.olivine.cluster.home.Charter;
+import dev.olivine.cluster.link.Signal;
+import dev.olivine.cluster.plan.Member;
+import dev.olivine.cluster.plan.Plan;
+import dev.olivine.cluster.raft.Timing;
+import dev.olivine.server.settings.Endpoint;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Who is up and who leads, by what this node has last heard from each, itself included. */
+public final class Topology {
+    /** A group's leader, and what it said. */
+    public record Lead(Status status, Status.Holding holding) {}
+
+    private record Report(Status status, long heardNanos, long steadySinceNanos) {}
+
+    private final Charter charter;
+    private final Timing timing;
+    private final Signal heard = new Signal();
+    private final Map<Endpoint, Report> reports = new ConcurrentHashMap<>();
+    private final AtomicLongArray lastLedNanos = new AtomicLongArray(Plan.REGISTRY + 1);
+
+    public Topology(Charter charter, Timing timing) {
+        this.charter = charter;
+        this.timing = timing;
+        IntStream.range(0, lastLedNanos.length()).forEach(this::noteLed);
+    }
+
+    public Member self() {
+        return charter.self();
+    }
+
+    public @Nullable Plan plan() {
+        return charter.plan();
+    }
+
+    /** Raised by every report. */
+    public Signal heard() {
+        return heard;
+    }
+
+    /** Takes what the node at an address has just said, or null if it cannot be reached. */
+    public void report(Endpoint address, @Nullable Status status) {
+        long now = System.nanoTime();
+        reports.compute(
+                address,
+                (_, before) ->
+                        status == null
+                                ? null
+                                : new Report(
+                                        status,
+                                        now,
+                                        before != null && isFresh(before)
+                                                ? before.steadySinceNanos()
+                                                : now));
+        heard.raise();
+    }
+
+    /** Null unless some node answers there. */
+    public @Nullable Status statusAt(Endpoint address) {
+        Report report = reports.get(address);
+        return report != null && isFresh(report) ? report.status() : null;
+    }
+
+    /** Null unless that very node answers. */
+    public @Nullable Status statusOf(Member node) {
+        Status status = statusAt(node.address());
+        return status != null && status.node().equals(node) ? status : null;
+    }
+
+    public boolean isUp(Member node) {
+        return statusOf(node) != null;
+    }
+
+    /** Whether a node has the group's data and means to stay. */
+    public boolean couldLead(Member node, int group) {
+        Status status = statusOf(node);
+        return status != null && !status.leaving() && status.isCurrentIn(group);
+    }
+
+    /** Whether a node has answered without a break for a while. */
+    public boolean isSteady(Member node) {
+        Report report = reports.get(node.address());
+        return report != null
+                && System.nanoTime() - report.steadySinceNanos() > timing.election().toNanos();
+    }
+
+    /** Null if no node that answers leads in the latest term that any of them knows. */
+    public @Nullable Lead leadOf(int group) {
+        Lead lead = null;
+        long term = 0;
+        for (Report report : reports.values()) {
+            Status.Holding holding = isFresh(report) ? report.status().seats().get(group) : null;
+            if (holding != null && holding.term() >= term) {
+                term = holding.term();
+                lead =
+                        holding.standing() == Status.Standing.LEADS
+                                ? new Lead(report.status(), holding)
+                                : lead;
+            }
+        }
+        return lead != null && lead.holding().term() == term ? lead : null;
+    }
+
+    public @Nullable Member leaderOf(int group) {
+        Lead lead = leadOf(group);
+        return lead == null ? null : lead.status().node();
+    }
+
+    /**
+     * A group's nodes as clients are shown them, leader first. During an election that is any which
+     * answers, since it holds a request until it can say where to go.
+     */
+    public List<Member> shownNodes(Plan plan, int group) {
+        Lead lead = leadOf(group);
+        List<Member> keepers =
+                lead == null || lead.holding().voters().isEmpty()
+                        ? plan.keepers(group)
+                        : lead.holding().voters();
+        return Stream.concat(
+                        Stream.ofNullable(lead).map(its -> its.status().node()),
+                        keepers.stream()
+                                .sorted(
+                                        Comparator.comparing((Member node) -> !isUp(node))
+                                                .thenComparing(Member::address)))
+                .distinct()
+                .toList();
+    }
+
+    /** Whether a group's voters are not yet those of the plan. */
+    public boolean isMoving(Plan plan, int group) {
+        Lead lead = leadOf(group);
+        return lead != null
+                && !Set.copyOf(lead.holding().voters()).equals(Set.copyOf(plan.keepers(group)));
+    }
+
+    public void noteLed(int group) {
+        lastLedNanos.set(group, System.nanoTime());
+    }
+
+    /** Whether a group has lacked a leader for longer than an election takes. */
+    public boolean isOut(int group) {
+        return System.nanoTime() - lastLedNanos.get(group) > timing.outage().toNanos();
+    }
+
+    private boolean isFresh(Report report) {
+        return report.status().node().equals(self())
+                || System.nanoTime() - report.heardNanos() < timing.silence().toNanos();
+    }
+}

@@ -1,0 +1,106 @@
+package dev.olivine.cluster.group;
+
+import dev.olivine.cluster.link.Daemons;
+import dev.olivine.cluster.plan.Plan;
+import dev.olivine.cluster.raft.Timing;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.Settings;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** Writes the groups' snapshots, one at a time, because a keyspace has room for one cut. */
+public final class Compactor implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(10);
+
+    private final Groups groups;
+    private final Settings settings;
+    private final InstantSource clock;
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(Daemons.named("compactor"));
+    private final AtomicReference<@Nullable CompletableFuture<Boolean>> requested =
+            new AtomicReference<>();
+    private volatile long savedAtMillis;
+    private long retryAtNanos = System.nanoTime();
+
+    public Compactor(Groups groups, Settings settings, InstantSource clock) {
+        this.groups = groups;
+        this.settings = settings;
+        this.clock = clock;
+        this.savedAtMillis = clock.millis();
+        long tick = Timing.TICK.toMillis();
+        var _ =
+                thread.scheduleWithFixedDelay(
+                        this::compactThoseDue, tick, tick, TimeUnit.MILLISECONDS);
+    }
+
+    /** Compacts every group, from some moment after this call. Says whether all were. */
+    public CompletableFuture<Boolean> compactAll() {
+        CompletableFuture<Boolean> mine = new CompletableFuture<>();
+        CompletableFuture<Boolean> waiting = requested.compareAndExchange(null, mine);
+        if (waiting != null) {
+            return waiting;
+        }
+        thread.execute(
+                () -> {
+                    requested.set(null);
+                    boolean all =
+                            groups.all().stream()
+                                    .map(this::compact)
+                                    .reduce(true, Boolean::logicalAnd);
+                    if (all) {
+                        savedAtMillis = clock.millis();
+                    }
+                    mine.complete(all);
+                });
+        return mine;
+    }
+
+    /** When {@link #compactAll} last succeeded, or else when the node started. */
+    public long savedAtMillis() {
+        return savedAtMillis;
+    }
+
+    /** A draft that is cut off is deleted at the next start. */
+    @Override
+    public void close() {
+        thread.shutdown();
+    }
+
+    private void compactThoseDue() {
+        int percentage = settings.get(Catalog.AUTO_AOF_REWRITE_PERCENTAGE);
+        for (Group group : groups.all()) {
+            double due =
+                    Math.max(
+                            (double) settings.get(Catalog.AUTO_AOF_REWRITE_MIN_SIZE),
+                            group.snapshotBytes() * (percentage / 100.0));
+            if (percentage > 0 && group.logBytes() > due && System.nanoTime() - retryAtNanos >= 0) {
+                var _ = compact(group);
+            }
+        }
+    }
+
+    private boolean compact(Group group) {
+        try {
+            return group.compact();
+        } catch (IOException | RuntimeException e) {
+            LOG.error(
+                    "Cannot write the snapshot of {}: {}",
+                    Plan.nameOf(group.seat().group()),
+                    e.toString());
+            retryAtNanos = System.nanoTime() + PAUSE_AFTER_FAILURE.toNanos();
+            return false;
+        }
+    }
+}

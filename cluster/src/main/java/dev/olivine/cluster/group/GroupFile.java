@@ -1,0 +1,71 @@
+package dev.olivine.cluster.group;
+
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.FileOutput;
+import dev.olivine.persistence.rdb.Dialect;
+import dev.olivine.persistence.rdb.KeyBuilder;
+import dev.olivine.persistence.rdb.RdbReader;
+import dev.olivine.persistence.rdb.RdbWriter;
+import dev.olivine.persistence.rdb.SnapshotFile;
+import dev.olivine.persistence.rdb.ValueSink;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Snapshot;
+import dev.olivine.storage.Unit;
+import dev.olivine.storage.ValueSupplier;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** A group's snapshot: a plain RDB file with the group's keys in database 0. */
+final class GroupFile {
+    private GroupFile() {}
+
+    /** Writes and syncs it. */
+    static void write(Disk disk, Path file, Snapshot snapshot, long cutMillis) throws IOException {
+        try (FileOutput out = new FileOutput(disk.create(file))) {
+            RdbWriter rdb =
+                    new RdbWriter(
+                            out, snapshot.hasFieldDeadlines() ? Dialect.VALKEY : Dialect.COMMON);
+            SnapshotFile.begin(rdb, cutMillis);
+            for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
+                rdb.write(new Snapshot.Page(0, page.entries()));
+            }
+            rdb.finish();
+            out.sync();
+        }
+    }
+
+    /** Adds its keys to a database, with one shard locked at a time. */
+    static void load(Disk disk, Path file, Keyspace keyspace, int database, long maxBytes)
+            throws IOException {
+        Unit unit = Unit.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        RdbReader.Sink sink =
+                new RdbReader.Sink() {
+                    @Override
+                    public void expect(long bytes) throws DataException {
+                        // A string is held twice for a moment: as it was read, and as it is stored.
+                        if (unit.usedBytes() + 2 * bytes > maxBytes) {
+                            throw new DataException(
+                                    "This node's groups need more than the %d MB that its Java heap can load; start with a larger maxmemory."
+                                            .formatted(maxBytes >> 20));
+                        }
+                    }
+
+                    @Override
+                    public ValueSink key(int unused, Bytes name, long deadline) {
+                        Key key = keyspace.key(name);
+                        unit.unlock();
+                        unit.lock(key.shardSet());
+                        return new KeyBuilder(unit, database, key, deadline);
+                    }
+                };
+        try {
+            var _ = SnapshotFile.read(disk, file, disk.size(file), 1, sink);
+        } finally {
+            unit.unlock();
+        }
+    }
+}

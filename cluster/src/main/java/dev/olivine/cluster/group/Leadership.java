@@ -1,0 +1,271 @@
+package dev.olivine.cluster.group;
+
+import dev.olivine.cluster.group.Positions.Fate;
+import dev.olivine.cluster.link.Daemons;
+import dev.olivine.cluster.plan.Plan;
+import dev.olivine.cluster.raft.Seat;
+import dev.olivine.cluster.raft.Timing;
+import dev.olivine.persistence.log.Effects;
+import dev.olivine.server.settings.ClusterSettings;
+
+import org.apache.ratis.server.protocol.TermIndex;
+import org.jspecify.annotations.Nullable;
+
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * One term for which this node leads a group. Units run first and add their effects to the open
+ * batch. One batch at a time is with Ratis, so the next grows for as long as a commit takes.
+ *
+ * <p>Raft has no rollback, and a failure to commit does not say that an entry is lost: the next
+ * leader may have it. So the fate of what was sent is read from the log. It is kept if it is
+ * applied, and lost if an entry of a later term comes first.
+ */
+public final class Leadership {
+    /** Writers wait while the open batch is larger. */
+    private static final int MAX_OPEN_BYTES = 8 << 20;
+
+    private static final int MAX_PIECES_UNDER_WAY = 8;
+
+    /** Longer than a commit usually takes, or than a busy client leaves between requests. */
+    private static final long LULL_NANOS = Duration.ofMillis(5).toNanos();
+
+    final long term;
+    private final Seat seat;
+    private final Positions positions;
+    private final Timing timing;
+    private final Thread sender;
+
+    /** Those that take no more effects and are not yet committed, in order. */
+    private final Deque<Batch> sealed = new ArrayDeque<>();
+
+    private volatile Batch open;
+    private volatile boolean asked;
+    private volatile boolean idle;
+    private volatile boolean over;
+    private long sequence;
+
+    /** Takes what must stop units from using it, on its own thread, once it cannot go on. */
+    Leadership(
+            long term,
+            Seat seat,
+            Positions positions,
+            Timing timing,
+            Consumer<Leadership> withdraw,
+            Consumer<Throwable> abort) {
+        this.term = term;
+        this.seat = seat;
+        this.positions = positions;
+        this.timing = timing;
+        this.open = new Batch(positions.open(), 0);
+        this.sender =
+                Daemons.named(Plan.nameOf(seat.group()))
+                        .newThread(
+                                () -> {
+                                    sendAll();
+                                    withdraw.accept(this);
+                                    windUp();
+                                });
+        sender.setUncaughtExceptionHandler((_, fault) -> abort.accept(fault));
+    }
+
+    /** A position that is kept only if this node still leads at some moment after this call. */
+    public long barrier() {
+        Batch batch = open;
+        if (!batch.needed) {
+            batch.needed = true;
+        }
+        return batch.position;
+    }
+
+    /** Waits while too much is waiting to be sent. No shard may be locked. */
+    public void awaitRoom() {
+        Batch batch = open;
+        if (batch.bytes() > MAX_OPEN_BYTES) {
+            send();
+            batch.committedAt.join();
+        }
+    }
+
+    /** Has the open batch sent as soon as may be, if anything depends on it. */
+    public void send() {
+        if (open.needed && !asked) {
+            asked = true;
+            if (idle) {
+                LockSupport.unpark(sender);
+            }
+        }
+    }
+
+    /**
+     * Returns what says whether every follower has synced all that was written before this call.
+     */
+    public BooleanSupplier watchFollowers() {
+        Batch batch = open;
+        batch.needed = true;
+        send();
+        CompletableFuture<Optional<TermIndex>> last = batch.committedAt;
+        return () ->
+                last.getNow(Optional.empty())
+                        .filter(at -> seat.followersAt(at.getIndex()) >= ClusterSettings.COPIES - 1)
+                        .isPresent();
+    }
+
+    void start() {
+        sender.start();
+    }
+
+    boolean isOver() {
+        return over;
+    }
+
+    /** Ends it soon. Any thread may call it, with any lock. */
+    void end() {
+        over = true;
+        LockSupport.unpark(sender);
+    }
+
+    /** The unit's shards must be locked. */
+    synchronized long append(Effects effects) {
+        open.add(effects, seat.group());
+        return Positions.withEffects(barrier());
+    }
+
+    /** Ends the open batch here. Returns the entry after which the state is what it is now. */
+    synchronized CompletableFuture<Optional<TermIndex>> mark() {
+        if (over) {
+            return CompletableFuture.completedFuture(Optional.empty());
+        }
+        Batch last = seal();
+        LockSupport.unpark(sender);
+        return last.committedAt;
+    }
+
+    /** Hears that the last piece of the oldest batch is committed. */
+    synchronized void committed(TermIndex at) {
+        Batch batch = sealed.remove();
+        positions.settle(batch.position, Fate.KEPT);
+        batch.committedAt.complete(Optional.of(at));
+    }
+
+    /**
+     * Settles all that is not committed. No unit may use it any more.
+     *
+     * @param ofSent the fate of effects that have gone to Ratis
+     * @return whether the keyspace holds effects that are not committed
+     */
+    synchronized boolean abandon(@Nullable Fate ofSent) {
+        boolean ahead = false;
+        for (Batch batch : Stream.concat(sealed.stream(), Stream.of(open)).toList()) {
+            ahead |= batch.bytes() > 0;
+            Fate fate = batch.sent && batch.bytes() > 0 ? ofSent : Fate.LOST;
+            if (fate != null) {
+                positions.settle(batch.position, fate);
+                batch.committedAt.complete(Optional.empty());
+            }
+        }
+        return ahead;
+    }
+
+    private Batch seal() {
+        Batch last = open;
+        asked = false;
+        sealed.add(last);
+        open = new Batch(positions.open(), last.bytes());
+        return last;
+    }
+
+    private synchronized @Nullable Batch next() {
+        if (over) {
+            return null;
+        } else if (sealed.isEmpty() && asked) {
+            var _ = seal();
+        }
+        Batch batch = sealed.peek();
+        if (batch != null) {
+            batch.sent = true;
+        }
+        return batch;
+    }
+
+    private void sendAll() {
+        boolean unannounced = false;
+        while (!over) {
+            Batch batch = next();
+            if (batch != null) {
+                submit(batch);
+                unannounced |= batch.bytes() > 0;
+                continue;
+            }
+            long since = System.nanoTime();
+            idle = true;
+            if (!asked) {
+                LockSupport.parkNanos(unannounced ? LULL_NANOS : Timing.TICK.toNanos());
+            }
+            idle = false;
+            if (System.nanoTime() - since >= LULL_NANOS) {
+                send(); // For effects that nobody waits for, such as the pruner's.
+                if (unannounced) {
+                    seat.announceCommit();
+                }
+                unannounced = false;
+            }
+        }
+    }
+
+    private void submit(Batch batch) {
+        Deque<ByteBuffer> pieces = batch.pieces();
+        Deque<CompletableFuture<?>> underWay = new ArrayDeque<>();
+        while (!over && !(pieces.isEmpty() && underWay.isEmpty())) {
+            if (pieces.isEmpty() || underWay.size() == MAX_PIECES_UNDER_WAY) {
+                awaitCommit(underWay.remove());
+            } else {
+                underWay.add(
+                        seat.submit(
+                                Piece.seal(pieces.remove(), term, sequence++, pieces.isEmpty())));
+                if (underWay.getLast().isCompletedExceptionally()) {
+                    over = true; // Nothing may follow a gap.
+                }
+            }
+        }
+        if (!batch.committedAt.isDone()) {
+            over = true; // Ratis has committed it, but in a later term.
+        }
+    }
+
+    private void awaitCommit(CompletableFuture<?> piece) {
+        long since = System.nanoTime();
+        var _ = piece.whenComplete((_, _) -> LockSupport.unpark(sender));
+        while (!piece.isDone() && !over) {
+            LockSupport.parkNanos(LULL_NANOS);
+            if (System.nanoTime() - since > timing.stall().toNanos() && !piece.isDone()) {
+                over = true;
+            } else if (!piece.isDone()) {
+                seat.prodFollowers();
+            }
+        }
+        if (piece.isCompletedExceptionally()) {
+            over = true;
+        }
+    }
+
+    /** Gives the next leader some time to show what became of the batch that was sent. */
+    private void windUp() {
+        var _ = abandon(null);
+        var _ =
+                CompletableFuture.runAsync(
+                        () -> abandon(Fate.UNKNOWN),
+                        CompletableFuture.delayedExecutor(
+                                timing.request().toMillis(), TimeUnit.MILLISECONDS));
+    }
+}

@@ -1,0 +1,33 @@
+package dev.olivine.cluster.group;
+
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+
+import java.nio.ByteBuffer;
+
+/**
+ * One entry of a group's log: a header, and a stretch of a {@link Batch}.
+ *
+ * @param term that of the leader which ran the batch. Ratis may append an entry in a later term,
+ *     when the data has changed under it, and then it counts for nothing.
+ * @param sequence counts the pieces of a term from 0
+ */
+record Piece(long term, long sequence, boolean endsBatch, ByteString commands) {
+    static final int HEADER_BYTES = 2 * Long.BYTES + 1;
+
+    static Piece read(ByteString entry) {
+        ByteBuffer header = entry.substring(0, HEADER_BYTES).asReadOnlyByteBuffer();
+        return new Piece(
+                header.getLong(),
+                header.getLong(),
+                header.get() != 0,
+                entry.substring(HEADER_BYTES));
+    }
+
+    /** Fills in the header that a buffer has left room for, and gives the buffer away. */
+    static ByteString seal(ByteBuffer buffer, long term, long sequence, boolean endsBatch) {
+        buffer.duplicate().putLong(term).putLong(sequence).put((byte) (endsBatch ? 1 : 0));
+        return UnsafeByteOperations.unsafeWrap(
+                buffer.array(), buffer.arrayOffset(), buffer.limit());
+    }
+}

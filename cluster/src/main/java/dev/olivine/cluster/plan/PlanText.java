@@ -1,0 +1,73 @@
+package dev.olivine.cluster.plan;
+
+import dev.olivine.storage.Bytes;
+
+import java.io.IOException;
+import java.util.Base64;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** A plan as it is stored, logged and sent. */
+public final class PlanText {
+    private PlanText() {}
+
+    public static byte[] write(Plan plan) {
+        Fields fields =
+                new Fields()
+                        .put("cluster", plan.cluster())
+                        .put("version", plan.version())
+                        .put("groups", plan.groups())
+                        .putMembers("members", plan.members())
+                        .putMembers("founders", plan.founders())
+                        .put("retired", plan.retired())
+                        .put("lists", plan.lists())
+                        .put(
+                                "libraries",
+                                plan.libraries().stream()
+                                        .map(
+                                                source ->
+                                                        Base64.getEncoder()
+                                                                .encodeToString(source.toArray()))
+                                        .toList());
+        plan.seats().forEach((group, ids) -> fields.put(Plan.nameOf(group), ids));
+        return fields.toBytes();
+    }
+
+    public static Plan read(byte[] text) throws IOException {
+        Fields fields = new Fields(text);
+        List<Member> members = fields.members("members");
+        SortedMap<Integer, List<String>> seats = new TreeMap<>();
+        seats.put(Plan.REGISTRY, fields.words(Plan.nameOf(Plan.REGISTRY)));
+        for (int group = 0;
+                group < Math.clamp(fields.number("groups"), 1, Plan.REGISTRY);
+                group++) {
+            seats.put(group, fields.words(Plan.nameOf(group)));
+        }
+        List<String> ids = members.stream().map(Member::id).toList();
+        if (!seats.values().stream().allMatch(ids::containsAll)) {
+            throw new IOException("it seats a node that is no member");
+        }
+        return new Plan(
+                fields.word("cluster"),
+                fields.number("version"),
+                members,
+                seats,
+                fields.members("founders"),
+                new TreeSet<>(fields.words("retired")),
+                new TreeSet<>(fields.words("lists")),
+                libraries(fields));
+    }
+
+    private static List<Bytes> libraries(Fields fields) throws IOException {
+        try {
+            return fields.words("libraries").stream()
+                    .map(Base64.getDecoder()::decode)
+                    .map(Bytes::of)
+                    .toList();
+        } catch (IllegalArgumentException e) {
+            throw new IOException("a library in it is damaged", e);
+        }
+    }
+}

@@ -1,0 +1,249 @@
+package dev.olivine.cluster.raft;
+
+import dev.olivine.cluster.link.Frame;
+import dev.olivine.cluster.link.Refusal;
+import dev.olivine.cluster.link.Switchboard;
+import dev.olivine.cluster.link.Topic;
+import dev.olivine.cluster.plan.Member;
+import dev.olivine.server.settings.ClusterSettings;
+import dev.olivine.server.settings.SettingsException;
+
+import org.apache.ratis.conf.Parameters;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
+import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
+import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
+import org.apache.ratis.protocol.RaftPeer;
+import org.apache.ratis.protocol.RaftPeerId;
+import org.apache.ratis.rpc.RpcFactory;
+import org.apache.ratis.rpc.RpcType;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.RaftServerRpc;
+import org.apache.ratis.server.ServerFactory;
+import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.leader.LogAppender;
+import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/**
+ * Carries one group's Raft calls over the {@link Switchboard}. Ratis's own transports each lack
+ * something that the Raft port needs; docs/cluster.md says what.
+ */
+public final class Transport implements ServerFactory, RaftServerRpc {
+    private static final String PARAMETER = Transport.class.getName();
+
+    /** For the last piece of a snapshot, which is answered once the whole file is synced. */
+    private static final Duration SNAPSHOT_PATIENCE = Duration.ofSeconds(60);
+
+    /** Ratis would try a snapshot again at once, and spin while a follower is down. */
+    private static final Duration PAUSE_AFTER_SNAPSHOT_FAILS = Duration.ofMillis(250);
+
+    /** What Ratis makes from a class's name, to ask it for the transport. */
+    public static final class Type implements RpcType {
+        @Override
+        public String name() {
+            return Type.class.getName();
+        }
+
+        @Override
+        public RpcFactory newFactory(Parameters parameters) {
+            return parameters.get(PARAMETER, Transport.class);
+        }
+    }
+
+    private final int group;
+    private final Member self;
+    private final Machine machine;
+    private final Switchboard switchboard;
+    private final Duration patience;
+    private final Map<RaftPeerId, Member> peers = new ConcurrentHashMap<>();
+    private final Map<RaftPeerId, LogAppender> appenders = new ConcurrentHashMap<>();
+    private volatile boolean admitted;
+
+    Transport(int group, Machine machine, Member self, Switchboard switchboard, Duration patience) {
+        this.group = group;
+        this.self = self;
+        this.machine = machine;
+        this.switchboard = switchboard;
+        this.patience = patience;
+    }
+
+    /** The address is the one that clients know, and is only resolved when it is dialled. */
+    static RaftPeer peerOf(Member member) {
+        return RaftPeer.newBuilder()
+                .setId(member.id())
+                .setAddress(member.address().toString())
+                .build();
+    }
+
+    static Member memberOf(RaftPeer peer) {
+        try {
+            return new Member(
+                    peer.getId().toString(), ClusterSettings.parseNode(peer.getAddress()));
+        } catch (SettingsException e) {
+            throw new IllegalStateException("a Raft log holds an address that no node has", e);
+        }
+    }
+
+    void admit() {
+        admitted = true;
+    }
+
+    Parameters asParameters() {
+        Parameters parameters = new Parameters();
+        parameters.put(PARAMETER, this, Transport.class);
+        return parameters;
+    }
+
+    /** What feeds each follower, while this node leads. */
+    Stream<LogAppender> appenders() {
+        return appenders.values().stream().filter(LogAppender::isRunning);
+    }
+
+    /**
+     * Has a server answer a call. Calls take turns: Ratis checks a leader's term and appends its
+     * entries in two steps, and no vote must come between them.
+     */
+    synchronized byte[] answer(Frame call, RaftServer server) throws IOException {
+        MessageLite answer =
+                switch (call.topic()) {
+                    case APPEND -> {
+                        var request = AppendEntriesRequestProto.parseFrom(call.body());
+                        checkAddressee(request.getServerRequest());
+                        yield server.appendEntries(request);
+                    }
+                    case VOTE -> {
+                        var request = RequestVoteRequestProto.parseFrom(call.body());
+                        checkAddressee(request.getServerRequest());
+                        var vote = server.requestVote(request);
+                        machine.syncVote();
+                        yield vote;
+                    }
+                    case START_ELECTION -> {
+                        var request = StartLeaderElectionRequestProto.parseFrom(call.body());
+                        checkAddressee(request.getServerRequest());
+                        yield server.startLeaderElection(request);
+                    }
+                    case SNAPSHOT -> {
+                        var request = InstallSnapshotRequestProto.parseFrom(call.body());
+                        checkAddressee(request.getServerRequest());
+                        yield machine.receive(
+                                () -> server.installSnapshot(request),
+                                request.getSnapshotChunk().getRequestIndex() == 0);
+                    }
+                    default -> throw new Refusal("Raft has no call " + call.topic());
+                };
+        return answer.toByteArray();
+    }
+
+    @Override
+    public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request)
+            throws IOException {
+        return AppendEntriesReplyProto.parseFrom(
+                call(Topic.APPEND, request.getServerRequest(), request, patience));
+    }
+
+    @Override
+    public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+        if (!request.getPreVote()) {
+            machine.syncVote();
+        }
+        return RequestVoteReplyProto.parseFrom(
+                call(Topic.VOTE, request.getServerRequest(), request, patience));
+    }
+
+    @Override
+    public StartLeaderElectionReplyProto startLeaderElection(
+            StartLeaderElectionRequestProto request) throws IOException {
+        return StartLeaderElectionReplyProto.parseFrom(
+                call(Topic.START_ELECTION, request.getServerRequest(), request, patience));
+    }
+
+    @Override
+    public InstallSnapshotReplyProto installSnapshot(InstallSnapshotRequestProto request)
+            throws IOException {
+        try {
+            return InstallSnapshotReplyProto.parseFrom(
+                    call(
+                            Topic.SNAPSHOT,
+                            request.getServerRequest(),
+                            request,
+                            request.getSnapshotChunk().getDone() ? SNAPSHOT_PATIENCE : patience));
+        } catch (IOException e) {
+            LockSupport.parkNanos(PAUSE_AFTER_SNAPSHOT_FAILS.toNanos());
+            throw e;
+        }
+    }
+
+    @Override
+    public void addRaftPeers(Collection<RaftPeer> added) {
+        added.forEach(peer -> peers.put(peer.getId(), memberOf(peer)));
+    }
+
+    @Override
+    public LogAppender newLogAppender(
+            RaftServer.Division server, LeaderState state, FollowerInfo follower) {
+        LogAppender appender = LogAppender.newLogAppenderDefault(server, state, follower);
+        appenders.put(follower.getId(), appender);
+        return appender;
+    }
+
+    @Override
+    public RaftServerRpc newRaftServerRpc(RaftServer server) {
+        return this;
+    }
+
+    @Override
+    public RpcType getRpcType() {
+        return new Type();
+    }
+
+    @Override
+    public InetSocketAddress getInetSocketAddress() {
+        return InetSocketAddress.createUnresolved(self.address().host(), self.address().port());
+    }
+
+    // The connections are the switchboard's, which opens, mends and closes them.
+
+    @Override
+    public void start() {}
+
+    @Override
+    public void handleException(RaftPeerId peer, Exception failure, boolean reconnect) {}
+
+    @Override
+    public void close() {}
+
+    private byte[] call(
+            Topic topic, RaftRpcRequestProto header, MessageLite request, Duration limit)
+            throws IOException {
+        if (!admitted) {
+            throw new IOException("this seat is not yet on record");
+        }
+        Member peer = Objects.requireNonNull(peers.get(RaftPeerId.valueOf(header.getReplyId())));
+        return switchboard.call(
+                peer.address(), new Frame(topic, group, request.toByteArray()), limit);
+    }
+
+    /** An emptied node has its old address, and must not vote or acknowledge in its old name. */
+    private void checkAddressee(RaftRpcRequestProto header) throws Refusal {
+        if (!header.getReplyId().toStringUtf8().equals(self.id())) {
+            throw new Refusal("another node is at this address now");
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package dev.olivine.cluster.raft;
+
+import dev.olivine.cluster.plan.Member;
+
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A group's voters, as of an entry of its log.
+ *
+ * @param members empty while a change is under way
+ */
+public record Voters(long index, List<Member> members) {
+    public boolean are(List<Member> wanted) {
+        return Set.copyOf(members).equals(Set.copyOf(wanted));
+    }
+}

@@ -1,0 +1,170 @@
+package dev.olivine.cluster.serve;
+
+import dev.olivine.cluster.gossip.Topology;
+import dev.olivine.cluster.link.Refusal;
+import dev.olivine.cluster.plan.Plan;
+import dev.olivine.cluster.registry.Registrar;
+import dev.olivine.protocol.Request;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.Interlude;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.scripting.Shebang;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.Unit;
+import dev.olivine.storage.ValueSupplier;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/**
+ * Function libraries belong to no slot, so they are part of the plan. A command that changes them
+ * is run for its checks and its reply, and undone. Then the registry commits what it made.
+ *
+ * <p>Clients send such a command to every node. So it is no error if it finds its work done.
+ */
+public final class Functions {
+    private final Topology topology;
+    private final Registrar registrar;
+    private final Engine engine;
+    private volatile long adoptedVersion;
+
+    public Functions(Topology topology, Registrar registrar, Engine engine) {
+        this.topology = topology;
+        this.registrar = registrar;
+        this.engine = engine;
+    }
+
+    /** Gives the keyspace the plan's libraries. No shard may be locked. */
+    public void followPlan() {
+        Plan plan = topology.plan();
+        if (plan != null && plan.version() > adoptedVersion) {
+            Unit unit = Unit.ignoringExpiry(engine.keyspace(), ValueSupplier.NONE);
+            unit.lock(Keyspace.ALL_SHARDS);
+            try {
+                adopt(unit, plan);
+            } finally {
+                unit.unlock();
+            }
+        }
+    }
+
+    /** The version of the plan whose libraries can be called here. */
+    public long adoptedVersion() {
+        return adoptedVersion;
+    }
+
+    /** Runs FUNCTION LOAD, DELETE, FLUSH or RESTORE. */
+    void change(Call call, Consumer<Call> locally) {
+        if (call.interlude() instanceof Proposal made) {
+            made.answer(call.reply());
+            return;
+        }
+        Plan plan = topology.plan();
+        if (call.inTransaction()) {
+            throw CommandException.error(
+                    "in a cluster, libraries cannot be changed inside a transaction");
+        } else if (plan == null) {
+            throw new CommandException("CLUSTERDOWN The cluster is down");
+        }
+        Reply reply = call.reply();
+        List<Bytes> before = engine.keyspace().libraries();
+        long version = adoptedVersion;
+        int start = reply.size();
+        try {
+            locally.accept(call);
+        } catch (CommandException refusal) {
+            answerIfDone(call, before, refusal);
+            return;
+        }
+        List<Bytes> after = engine.keyspace().libraries();
+        call.unit().setLibraries(before);
+        call.logNothing();
+        call.pauseFor(
+                new Proposal(
+                        plan.version() == version ? plan : null,
+                        after,
+                        Arrays.copyOfRange(reply.buffer(), start, reply.size())));
+        reply.truncate(start);
+    }
+
+    private void adopt(Unit unit, Plan plan) {
+        List<Bytes> before = engine.keyspace().libraries();
+        if (plan.version() > adoptedVersion && !before.equals(plan.libraries())) {
+            // One that is the same object is not compiled again, and keeps its variables.
+            unit.setLibraries(
+                    plan.libraries().stream()
+                            .map(
+                                    source ->
+                                            before.stream()
+                                                    .filter(source::equals)
+                                                    .findAny()
+                                                    .orElse(source))
+                            .toList());
+        }
+        adoptedVersion = Math.max(adoptedVersion, plan.version());
+    }
+
+    private static void answerIfDone(Call call, List<Bytes> libraries, CommandException refusal) {
+        Request request = call.request();
+        call.seek(request.count() - 1);
+        Bytes last = call.nextBytes();
+        if (request.is(1, "delete")) {
+            call.reply().ok();
+        } else if (request.is(1, "load") && request.count() == 3 && libraries.contains(last)) {
+            call.reply().bulk(Shebang.libraryName(last));
+        } else {
+            throw refusal;
+        }
+    }
+
+    private final class Proposal implements Interlude {
+        private final @Nullable Plan basis;
+        private final List<Bytes> libraries;
+        private final byte[] success;
+        private @Nullable String error =
+                "TRYAGAIN The libraries were changed by another client meanwhile";
+
+        /** Takes null if the libraries that the command saw were out of date. */
+        Proposal(@Nullable Plan basis, List<Bytes> libraries, byte[] success) {
+            this.basis = basis;
+            this.libraries = libraries;
+            this.success = success;
+        }
+
+        @Override
+        public void run() {
+            try {
+                Registrar.Outcome outcome =
+                        basis == null
+                                ? Registrar.Outcome.NOT_DONE
+                                : registrar.propose(basis.withLibraries(libraries));
+                followPlan();
+                if (outcome == Registrar.Outcome.UNKNOWN) {
+                    error = ClusterLog.UNCERTAIN;
+                } else if (outcome == Registrar.Outcome.COMMITTED
+                        || Objects.requireNonNull(topology.plan()).libraries().equals(libraries)) {
+                    error = null;
+                }
+            } catch (Refusal e) {
+                error = "ERR " + e.getMessage();
+            }
+        }
+
+        @Override
+        public void close() {}
+
+        void answer(Reply reply) {
+            if (error != null) {
+                throw new CommandException(error);
+            }
+            reply.encoded(success, 0, success.length);
+        }
+    }
+}

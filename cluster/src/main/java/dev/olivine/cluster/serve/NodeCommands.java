@@ -1,0 +1,130 @@
+package dev.olivine.cluster.serve;
+
+import dev.olivine.cluster.gossip.Topology;
+import dev.olivine.cluster.group.Compactor;
+import dev.olivine.cluster.group.Groups;
+import dev.olivine.cluster.plan.Slots;
+import dev.olivine.protocol.Request;
+import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
+import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.CommandTable;
+import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.storage.Database;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** Gives commands their meaning on a cluster's node, and refuses those that can have none. */
+public final class NodeCommands {
+    private final CommandTable table;
+    private final Engine engine;
+
+    public NodeCommands(Dispatch dispatch) {
+        this.table = dispatch.table();
+        this.engine = dispatch.engine();
+    }
+
+    /** Takes whether the nodes' listed ports speak TLS. */
+    public void describe(Topology topology, boolean byTls) {
+        Views views = new Views(topology);
+        define("cluster|info", views::info);
+        define("cluster|slots", views::slots);
+        define("cluster|shards", call -> views.shards(call, byTls));
+        define("cluster|nodes", views::nodes);
+        define("cluster|myid", call -> call.reply().bulk(topology.self().id()));
+        define("cluster|keyslot", call -> call.reply().integer(Slots.of(call.nextBytes())));
+        define(
+                "cluster|countkeysinslot",
+                call -> SlotKeys.answer(call, engine, topology.plan(), false));
+        define(
+                "cluster|getkeysinslot",
+                call -> SlotKeys.answer(call, engine, topology.plan(), true));
+        define("role", views::role);
+        define("asking", call -> call.reply().ok());
+        refuse(
+                "restore-asking",
+                "RESTORE-ASKING is not supported: only whole groups move between nodes");
+        refuse("swapdb", "SWAPDB is not allowed in cluster mode");
+        refuse("replicaof", "REPLICAOF not allowed in cluster mode.");
+        refuse("slaveof", "REPLICAOF not allowed in cluster mode.");
+        refuse(
+                "failover",
+                "FAILOVER not allowed in cluster mode. A node that shuts down hands its groups"
+                        + " over.");
+        refuse(
+                "sync",
+                "SYNC is not allowed in cluster mode. Use SAVE, and copy the groups' snapshots.");
+    }
+
+    public void store(Groups groups, Compactor compactor) {
+        Waits waits = new Waits(groups);
+        define("wait", waits::replicas);
+        define("waitaof", waits::synced);
+        define("flushdb", NodeCommands::flush);
+        define("flushall", NodeCommands::flush);
+        define("lastsave", call -> call.reply().integer(compactor.savedAtMillis() / 1000));
+        define(
+                "save",
+                call -> {
+                    if (!compactor.compactAll().join()) {
+                        throw CommandException.error(
+                                "Cannot save every group: a leader is changing, or the server's log"
+                                        + " has the cause");
+                    }
+                    call.reply().ok();
+                });
+        define(
+                "bgsave",
+                call -> {
+                    call.accept("SCHEDULE");
+                    call.expectEnd();
+                    var _ = compactor.compactAll();
+                    call.reply().status("Background saving started");
+                });
+        define(
+                "bgrewriteaof",
+                call -> {
+                    var _ = compactor.compactAll();
+                    call.reply().status("Background append only file rewriting started");
+                });
+    }
+
+    public void share(Relay relay, Functions functions) {
+        named("publish").redefine(locally -> call -> relay.publish(call, false, locally));
+        named("spublish").redefine(locally -> call -> relay.publish(call, true, locally));
+        for (String change : List.of("load", "delete", "flush", "restore")) {
+            named("function|" + change)
+                    .redefine(locally -> call -> functions.change(call, locally));
+        }
+    }
+
+    /** Empties the groups that this node leads. Clients send it to every node. */
+    private static void flush(Call call) {
+        var _ = call.accept("ASYNC") || call.accept("SYNC");
+        call.expectEnd();
+        for (Database db : call.databases()) {
+            db.clear();
+            call.logIn(db, Request.of("FLUSHDB"));
+        }
+        call.reply().ok();
+    }
+
+    private void refuse(String name, String error) {
+        define(
+                name,
+                _ -> {
+                    throw CommandException.error(error);
+                });
+    }
+
+    private void define(String name, Consumer<Call> body) {
+        named(name).redefine(_ -> body);
+    }
+
+    private Command named(String name) {
+        return Objects.requireNonNull(table.named(name)).command();
+    }
+}

@@ -1,0 +1,99 @@
+package dev.olivine.cluster.serve;
+
+import dev.olivine.cluster.gossip.Topology;
+import dev.olivine.cluster.group.Group;
+import dev.olivine.cluster.group.Groups;
+import dev.olivine.cluster.plan.Member;
+import dev.olivine.cluster.plan.Plan;
+import dev.olivine.cluster.plan.Slots;
+import dev.olivine.cluster.raft.Timing;
+import dev.olivine.server.command.CommandException;
+
+import org.jspecify.annotations.Nullable;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+
+/** Says where a request should go that this node cannot serve. */
+public final class Redirects {
+    private static final String DOWN = "CLUSTERDOWN The cluster is down";
+
+    private final Topology topology;
+    private final Groups groups;
+    private final Timing timing;
+
+    public Redirects(Topology topology, Groups groups, Timing timing) {
+        this.topology = topology;
+        this.groups = groups;
+        this.timing = timing;
+    }
+
+    @Nullable Plan knownPlan() {
+        return topology.plan();
+    }
+
+    /** Throws if there is no plan, even after a wait. */
+    Plan plan() {
+        Plan plan = topology.plan();
+        if (plan == null) {
+            var _ = await(0, () -> topology.plan() != null);
+            plan = topology.plan();
+        }
+        if (plan == null) {
+            throw new CommandException("CLUSTERDOWN Hash slot not served");
+        }
+        return plan;
+    }
+
+    /**
+     * Waits out an election. Returns the error to send, or null if this node serves the slot by
+     * then.
+     */
+    @Nullable String awaitLeader(int slot) {
+        int group = plan().groupOf(slot);
+        var _ = await(group, () -> groups.serving(group) != null || otherLeader(group) != null);
+        if (groups.serving(group) != null) {
+            return null;
+        }
+        Member leader = otherLeader(group);
+        return leader == null ? DOWN : moved(slot, leader);
+    }
+
+    /** Throws unless each group that this node keeps has a leader, who will answer for it. */
+    void awaitLeaders() {
+        var _ = plan();
+        for (Group group : groups.all()) {
+            int number = group.number();
+            if (!await(number, () -> group.serving() != null || otherLeader(number) != null)) {
+                throw new CommandException(DOWN);
+            }
+        }
+    }
+
+    boolean isOut(int group) {
+        return topology.isOut(group);
+    }
+
+    /** The error for a request that has certainly had no effect. */
+    String notDone(int slot) {
+        return slot == Slots.NONE
+                ? "TRYAGAIN A group's leader changed during the request"
+                : Objects.requireNonNullElseGet(
+                        awaitLeader(slot), () -> moved(slot, topology.self()));
+    }
+
+    private boolean await(int group, BooleanSupplier condition) {
+        return topology.heard()
+                .awaitUntil(condition, topology.isOut(group) ? Duration.ZERO : timing.request());
+    }
+
+    private @Nullable Member otherLeader(int group) {
+        Member leader = topology.leaderOf(group);
+        return topology.self().equals(leader) ? null : leader;
+    }
+
+    private static String moved(int slot, Member node) {
+        return "MOVED " + slot + " " + node.address().host() + ":" + node.address().port();
+    }
+}
