@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.olivine.server.network.Wire;
 import dev.olivine.server.settings.CommandLine;
-import dev.olivine.server.settings.SettingsException;
+
+import jdk.management.VirtualThreadSchedulerMXBean;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -17,21 +19,32 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * For {@code bin/benchmark}: serves one connection and then two, whose requests come from memory
- * and whose replies go nowhere. It prints a line a round: the work, and the two rates.
+ * For {@code bin/benchmark}: serves connections whose requests come from memory and whose replies
+ * go nowhere, on one thread and then on two. It takes a number of rounds and two cores, and prints
+ * a line a round: the work, and the two rates.
  */
 final class EngineRates {
     private static final int KEYS = 1_000_000;
     private static final int PASSES = 2;
+    private static final int MANY = 16;
     private static final String GET = "*2\r\n$3\r\nGET\r\n$16\r\nkey:%s\r\n";
     private static final String SET =
             "*3\r\n$3\r\nSET\r\n$16\r\nkey:%s\r\n$64\r\n" + "v".repeat(64) + "\r\n";
 
-    private EngineRates() {}
+    private final Server server;
+    private final int rounds;
+    private final List<String> cores;
 
-    public static void main(String[] args) throws IOException, SettingsException {
+    private EngineRates(Server server, List<String> arguments) {
+        this.server = server;
+        this.rounds = Integer.parseInt(arguments.getFirst());
+        this.cores = arguments.subList(1, 3);
+    }
+
+    public static void main(String[] args) throws Exception {
         String directory = Files.createTempDirectory("engine").toString();
         // A rewrite would take the second core in the rounds that are meant to have one.
         List<String> flags =
@@ -46,23 +59,49 @@ final class EngineRates {
                         "0");
         try (Server server = Server.open(CommandLine.parse(flags), Environment.system())) {
             server.serve();
-            rate(server, List.of(requests(SET, IntStream.range(0, KEYS))));
-            measure(server, "GET", GET, Integer.parseInt(args[0]));
-            measure(server, "SET, AOF", SET, Integer.parseInt(args[0]));
+            EngineRates rates = new EngineRates(server, List.of(args));
+            rates.rate(List.of(requests(SET, IntStream.range(0, KEYS))));
+            rates.measure("GET", GET);
+            rates.measure("SET, AOF", SET);
         }
     }
 
-    private static void measure(Server server, String name, String request, int rounds) {
+    private void measure(String name, String request) throws IOException, InterruptedException {
         SplittableRandom dice = new SplittableRandom(1);
-        byte[] first = requests(request, dice.ints(KEYS, 0, KEYS));
-        byte[] second = requests(request, dice.ints(KEYS, 0, KEYS));
+        List<byte[]> two = inputs(request, 2, KEYS, dice);
+        List<byte[]> many = inputs(request, MANY, KEYS / MANY, dice);
         for (int round = -1; round < rounds; round++) {
-            double onOne = rate(server, List.of(first));
-            double onTwo = rate(server, List.of(first, second));
+            confineTo(2);
+            String own = rate(two.subList(0, 1)) + "\t" + rate(two);
+            double onTwo = rate(many);
+            confineTo(1);
+            String shared = rate(many) + "\t" + onTwo;
             if (round >= 0) {
-                System.out.println(name + "\t" + onOne + "\t" + onTwo);
+                System.out.println(name + ", a connection a thread\t" + own);
+                System.out.println(name + ", " + MANY + " connections, a core a thread\t" + shared);
             }
         }
+    }
+
+    /** Gives the whole JVM so many cores, and as many carriers. */
+    private void confineTo(int count) throws IOException, InterruptedException {
+        ManagementFactory.getPlatformMXBean(VirtualThreadSchedulerMXBean.class)
+                .setParallelism(count);
+        String allowed = String.join(",", cores.subList(0, count));
+        String pid = Long.toString(ProcessHandle.current().pid());
+        Process taskset =
+                new ProcessBuilder("taskset", "-acp", allowed, pid)
+                        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                        .start();
+        if (taskset.waitFor() != 0) {
+            throw new IOException("taskset failed");
+        }
+    }
+
+    private static List<byte[]> inputs(String request, int count, int each, SplittableRandom dice) {
+        return Stream.generate(() -> requests(request, dice.ints(each, 0, KEYS)))
+                .limit(count)
+                .toList();
     }
 
     private static byte[] requests(String request, IntStream keys) {
@@ -71,7 +110,7 @@ final class EngineRates {
         return all.toString().getBytes(US_ASCII);
     }
 
-    private static double rate(Server server, List<byte[]> inputs) {
+    private double rate(List<byte[]> inputs) {
         List<MemoryWire> wires = inputs.stream().map(MemoryWire::new).toList();
         long started = System.nanoTime();
         wires.forEach(server.connections()::admit);
@@ -80,7 +119,11 @@ final class EngineRates {
         if (!wires.stream().allMatch(wire -> wire.passes == PASSES)) {
             throw new IllegalStateException("a connection was refused, or ended early");
         }
-        return (double) PASSES * KEYS * wires.size() / seconds;
+        return (double) PASSES * inputs.stream().mapToLong(EngineRates::count).sum() / seconds;
+    }
+
+    private static long count(byte[] requests) {
+        return IntStream.range(0, requests.length).filter(i -> requests[i] == '*').count();
     }
 
     /** Gives its requests some times over. An error as a reply ends it. */

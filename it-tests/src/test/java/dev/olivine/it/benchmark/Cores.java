@@ -26,7 +26,9 @@ final class Cores {
                         "-cp",
                         System.getProperty("java.class.path"),
                         "dev.olivine.server.EngineRates",
-                        "" + rig.rounds));
+                        "" + rig.rounds,
+                        "" + rig.core(0),
+                        "" + rig.core(1)));
         Path java = Path.of(System.getProperty("java.home"), "bin", "java");
         Map<String, List<Round>> rows = new LinkedHashMap<>();
         Rig.outputOf(rig.process(Place.ANYWHERE, java, arguments))

@@ -71,6 +71,10 @@ final class Rig {
         return turned;
     }
 
+    int core(int index) {
+        return cores[index];
+    }
+
     int coreCount() {
         return cores.length;
     }
