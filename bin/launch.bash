@@ -32,7 +32,7 @@ flags=(
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
   "${start[@]}"
   -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.lua.Stack::*'
-  -XX:CompileCommand=dontinline,dev.olivine.server.command.Executor::runQueued
+  -XX:CompileCommand=dontinline,dev.olivine.server.command.Invoker::runQueued
   -XX:+ExitOnOutOfMemoryError
   --sun-misc-unsafe-memory-access=allow # For the protobuf in a cluster's Ratis.
 )

@@ -31,6 +31,12 @@ final class ReplicaRules {
 
     static void check(Dispatch dispatch, Command command) {
         Standing standing = dispatch.engine().role().standing();
+        if (standing.isReplica()) {
+            checkOnReplica(dispatch, command, standing);
+        }
+    }
+
+    private static void checkOnReplica(Dispatch dispatch, Command command, Standing standing) {
         if (command.writes && dispatch.settings().get(REPLICA.readOnly)) {
             throw new CommandException(READ_ONLY);
         } else if (isStale(dispatch) && !command.flags().contains(Flag.STALE)) {

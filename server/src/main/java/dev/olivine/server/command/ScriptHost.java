@@ -1,6 +1,7 @@
 package dev.olivine.server.command;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.server.access.User;
 
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,8 @@ public final class ScriptHost {
         void admit(Command command, Request request);
     }
 
-    private final Executor executor;
+    private final Dispatch dispatch;
+    private final Invoker invoker;
     private final CommandTable table;
     private final Call call;
     private final Fetcher fetcher;
@@ -23,10 +25,11 @@ public final class ScriptHost {
     private boolean hadRoom;
     private @Nullable String logRefusal;
 
-    ScriptHost(Executor executor, CommandTable table, Call call, Fetcher fetcher) {
-        this.executor = executor;
-        this.table = table;
-        this.call = call;
+    ScriptHost(Dispatch dispatch, Invoker invoker, Fetcher fetcher) {
+        this.dispatch = dispatch;
+        this.invoker = invoker;
+        this.table = dispatch.table();
+        this.call = invoker.call;
         this.fetcher = fetcher;
     }
 
@@ -46,14 +49,16 @@ public final class ScriptHost {
 
     /** Throws on a replica that refuses to serve stale data. */
     public void requireFresh() {
-        if (executor.isStale()) {
+        if (ReplicaRules.isStale(dispatch)) {
             throw new CommandException(ReplicaRules.STALE);
         }
     }
 
     /** Whether the client's user may make a request. */
     public boolean permits(Command command, Request request) {
-        return executor.permits(command, request);
+        User user = call.session().user();
+        int database = call.session().shownDatabase();
+        return user == null || dispatch.guard().judge(user, command, request, database) == null;
     }
 
     /** Checks a request and runs it. Either way it adds one reply. */
@@ -67,7 +72,7 @@ public final class ScriptHost {
             } else if (!command.accepts(request.count())) {
                 throw CommandException.error("Wrong number of args calling command from script");
             }
-            executor.checkRole(command);
+            ReplicaRules.check(dispatch, command);
             Route route = call.route();
             if (route != null) {
                 route.admitInScript(command, request);
@@ -89,6 +94,6 @@ public final class ScriptHost {
 
     /** Adds an error to the reply, and counts it. */
     public void fail(String error) {
-        executor.error(error);
+        invoker.error(error);
     }
 }
