@@ -11,6 +11,9 @@ import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 final class ShardLock extends AbstractQueuedSynchronizer {
     private static final long NOBODY = 0;
 
+    /** A few microseconds. Most units are over by then, and parking takes ten times as long. */
+    private static final int SPINS = 128;
+
     /** A thread can find its own number here only if it wrote it. */
     private long owner = NOBODY;
 
@@ -21,9 +24,21 @@ final class ShardLock extends AbstractQueuedSynchronizer {
         if (owner == self) {
             reentries++;
         } else {
-            acquire(1);
+            if (!tryAcquire(1)) {
+                contend();
+            }
             owner = self;
         }
+    }
+
+    private void contend() {
+        for (int i = 0; i < SPINS && !hasQueuedThreads(); i++) {
+            Thread.onSpinWait();
+            if (getState() == 0 && tryAcquire(1)) {
+                return;
+            }
+        }
+        acquire(1);
     }
 
     boolean isMine() {

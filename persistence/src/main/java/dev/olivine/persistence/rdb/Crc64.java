@@ -4,9 +4,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** RDB's checksum: the reflected CRC-64 of Jones's polynomial, eight bytes at a step. */
+/** RDB's checksum: the reflected CRC-64 of Jones's polynomial, 16 bytes at a step. */
 final class Crc64 {
     private static final long POLYNOMIAL = Long.reverse(0xAD93D23594C935A9L);
+    private static final int STEP_BYTES = 2 * Long.BYTES;
     private static final VarHandle WORD =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -19,12 +20,11 @@ final class Crc64 {
         long crc = checksum;
         int at = offset;
         int end = offset + length;
-        for (; end - at >= Long.BYTES; at += Long.BYTES) {
-            long word = crc ^ (long) WORD.get(bytes, at);
-            crc = 0;
-            for (int n = 0; n < Long.BYTES; n++) {
-                crc ^= TABLE[256 * (7 - n) + ((int) (word >>> (8 * n)) & 0xFF)];
-            }
+        for (; end - at >= STEP_BYTES; at += STEP_BYTES) {
+            // The second half does not wait for the checksum so far.
+            crc =
+                    ofWord((long) WORD.get(bytes, at + Long.BYTES), 0)
+                            ^ ofWord(crc ^ (long) WORD.get(bytes, at), Long.BYTES);
         }
         for (; at < end; at++) {
             crc = TABLE[((int) crc ^ bytes[at]) & 0xFF] ^ (crc >>> 8);
@@ -32,8 +32,21 @@ final class Crc64 {
         return crc;
     }
 
+    /** The checksum of eight bytes followed by some zeros. */
+    private static long ofWord(long word, int zeros) {
+        int last = 256 * zeros;
+        int low = (int) word;
+        int high = (int) (word >>> 32);
+        return (TABLE[last + 7 * 256 + (low & 0xFF)] ^ TABLE[last + 6 * 256 + (low >>> 8 & 0xFF)])
+                ^ (TABLE[last + 5 * 256 + (low >>> 16 & 0xFF)]
+                        ^ TABLE[last + 4 * 256 + (low >>> 24)])
+                ^ (TABLE[last + 3 * 256 + (high & 0xFF)]
+                        ^ TABLE[last + 2 * 256 + (high >>> 8 & 0xFF)])
+                ^ (TABLE[last + 256 + (high >>> 16 & 0xFF)] ^ TABLE[last + (high >>> 24)]);
+    }
+
     private static long[] table() {
-        long[] table = new long[256 * Long.BYTES];
+        long[] table = new long[256 * STEP_BYTES];
         for (int i = 0; i < table.length; i++) {
             long crc = i < 256 ? i : table[i - 256];
             for (int bit = 0; bit < 8; bit++) {

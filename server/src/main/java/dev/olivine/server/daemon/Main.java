@@ -49,11 +49,21 @@ public final class Main {
         }
     }
 
+    /**
+     * Leaves a core to the threads that poll sockets, write the log and collect garbage, and to any
+     * local client. A carrier that has to share its core is preempted with locks held.
+     */
+    private static void spareOneCore() {
+        int carriers = Math.max(Runtime.getRuntime().availableProcessors() - 1, 1);
+        System.getProperties().putIfAbsent("jdk.virtualThreadScheduler.parallelism", "" + carriers);
+    }
+
     private static boolean asksFor(List<String> arguments, String flag, String shortFlag) {
         return arguments.contains(flag) || arguments.equals(List.of(shortFlag));
     }
 
     private static int run(List<String> arguments) {
+        spareOneCore();
         Logging logging = Logging.install();
         CollectorPacer pacer = CollectorPacer.start();
         try {
