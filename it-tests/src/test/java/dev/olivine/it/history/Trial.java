@@ -1,5 +1,7 @@
 package dev.olivine.it.history;
 
+import static dev.olivine.it.history.Operation.Outcome.REFUSED;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Await;
@@ -22,6 +24,14 @@ import java.util.stream.Stream;
 /** Three nodes that reach each other through proxies, and the record of all that they are asked. */
 final class Trial {
     static final long SEED = Long.getLong("seed", 1);
+
+    /** Has each group compacted several times a second under load. */
+    static final String[] COMPACTING = {
+        "--auto-aof-rewrite-min-size", "16kb", "--auto-aof-rewrite-percentage", "1"
+    };
+
+    /** More than a segment of a Raft log, which is only ever dropped whole. */
+    private static final String BALLAST = "b".repeat(5 << 20);
 
     private final Random seeds = new Random(SEED);
     private final Network network;
@@ -93,12 +103,66 @@ final class Trial {
         return last.get();
     }
 
+    /** Has a key's leader run a command, off the record, and perhaps more than once. */
+    Reply tell(String command, String key, Object... arguments) {
+        Object[] words = Stream.concat(Stream.of(command, key), Stream.of(arguments)).toArray();
+        AtomicReference<Reply> last = new AtomicReference<>();
+        Await.until(
+                "a leader runs " + command + " on " + key,
+                () -> {
+                    try (Client client = cluster.leaderOf(key).connect()) {
+                        last.set(client.attempt(words));
+                        return !last.get().isError();
+                    } catch (UncheckedIOException deposed) {
+                        return false;
+                    }
+                });
+        return last.get();
+    }
+
+    /** Writes so much that compaction can drop all that a group's log holds now. */
+    void outgrowLog(String tag) {
+        tell("SET", tag + "ballast", BALLAST);
+        tell("DEL", tag + "ballast");
+    }
+
+    /** The same for whichever groups a node leads, with no wait for the outcome. */
+    void offerBallast(Node node) {
+        Thread.startVirtualThread(
+                () -> {
+                    try (Client client = new Client(node.port(), Caller.PATIENT)) {
+                        for (String tag : recorder.tags()) {
+                            client.attempt("SET", tag + "ballast", BALLAST);
+                            client.attempt("DEL", tag + "ballast");
+                        }
+                    } catch (UncheckedIOException down) {
+                        // The next fault came first.
+                    }
+                });
+    }
+
+    /** Until a node knows that it is alone it may leave a write in doubt, but never accept it. */
+    void assertRefusesWrites(Node alone) {
+        for (String tag : recorder.tags()) {
+            Await.until(
+                    alone + " refuses writes under " + tag,
+                    () -> {
+                        try (Caller caller = callerOf(alone)) {
+                            List<Operation> writes =
+                                    caller.call(recorder.requests(Action.WRITES, tag));
+                            assertThat(writes).noneMatch(Operation::isDone);
+                            return writes.stream().allMatch(each -> each.outcome() == REFUSED);
+                        }
+                    });
+        }
+    }
+
     /** Ends the history with reads of every key. */
     History history() {
         Map<String, List<String>> lists = new HashMap<>();
         for (String tag : recorder.tags()) {
             perform(Action.READS, tag);
-            listsUnder(tag).forEach(list -> lists.put(list, elementsOf(list)));
+            listsUnder(tag).forEach(list -> lists.put(list, tell("LRANGE", list, 0, -1).texts()));
         }
         return new History(recorder.operations(), lists);
     }
@@ -113,21 +177,6 @@ final class Trial {
         for (String tag : recorder.tags()) {
             Await.until("every node holds the same under " + tag, () -> nodesAgree(tag));
         }
-    }
-
-    private List<String> elementsOf(String list) {
-        AtomicReference<Reply> last = new AtomicReference<>();
-        Await.until(
-                "a leader gives all of " + list,
-                () -> {
-                    try (Client client = cluster.leaderOf(list).connect()) {
-                        last.set(client.attempt("LRANGE", list, 0, -1));
-                        return !last.get().isError();
-                    } catch (UncheckedIOException deposed) {
-                        return false;
-                    }
-                });
-        return last.get().texts();
     }
 
     private boolean nodesAgree(String tag) {
