@@ -11,9 +11,12 @@ if [[ ${jar%.jar}.aot -nt $jar && ${OLIVINE_JAVA_OPTS:-} != *AOT* ]]; then
 fi
 
 # Only the server can read maxmemory out of a settings file, and asking takes a JVM's start.
+may_set_maxmemory() {
+  tr '\r' '\n' <"$1" | grep -aviE '^\s*(#|maxmemory[ =]+0\s*$)' | grep -aqiE 'include|maxmemory([^-]|$)'
+} 2>/dev/null
 heap=-XX:MaxRAMPercentage=75
 shopt -s nocasematch
-if [[ ${1:--} != -* || " $*" =~ \ --(maxmemory|include) ]]; then
+if [[ " $*" =~ \ --(maxmemory|include) ]] || { [[ ${1:--} != -* ]] && may_set_maxmemory "$1"; }; then
   sized=$("$java" "$heap" "${start[@]}" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xlog:disable \
     -cp "$jar" dev.olivine.server.daemon.HeapSize "$@")
   heap=${sized:-$heap}
@@ -30,7 +33,7 @@ flags=(
   -XX:TrimNativeHeapInterval=2000 -XX:-ResizePLAB -XX:MinHeapFreeRatio=0 -XX:MaxHeapFreeRatio=10
   -XX:MaxGCPauseMillis=20 -XX:G1MixedGCCountTarget=32 -XX:G1MixedGCLiveThresholdPercent=65
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
-  "${start[@]}"
+  "${start[@]}" -XX:-SegmentedCodeCache
   -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.lua.Stack::*'
   -XX:CompileCommand=dontinline,dev.olivine.server.command.Invoker::runQueued
   -XX:+ExitOnOutOfMemoryError

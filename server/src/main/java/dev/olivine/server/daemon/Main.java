@@ -10,6 +10,7 @@ import dev.olivine.server.settings.SettingsException;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Properties;
 
 /** The daemon's entry point. */
 public final class Main {
@@ -55,7 +56,10 @@ public final class Main {
      */
     private static void spareOneCore() {
         int carriers = Math.max(Runtime.getRuntime().availableProcessors() - 1, 1);
-        System.getProperties().putIfAbsent("jdk.virtualThreadScheduler.parallelism", "" + carriers);
+        Properties jvm = System.getProperties();
+        jvm.putIfAbsent("jdk.virtualThreadScheduler.parallelism", "" + carriers);
+        // The JDK wants a power of two, and by itself takes at most 32.
+        jvm.putIfAbsent("jdk.readPollers", "" + Math.min(Integer.highestOneBit(carriers), 32));
     }
 
     private static boolean asksFor(List<String> arguments, String flag, String shortFlag) {
