@@ -28,6 +28,9 @@ import java.util.function.Supplier;
 
 /** Cuts the keyspace and writes the cuts to files, for saves and for the log's bases. */
 final class Snapshotter implements Cuts {
+    private static final long TURN_NANOS = 750_000;
+    private static final long MAX_PILE_BYTES = 256 * 1024;
+
     private final Disk disk;
     private final ValueFiles values;
     private final Keyspace keyspace;
@@ -38,6 +41,7 @@ final class Snapshotter implements Cuts {
     private long logPosition;
     private long changesAtCut;
     private long cutMillis;
+    private long turnStartedNanos = System.nanoTime();
 
     /** Those that the keyspace counted while it was refilled. */
     private long repeatedFlushes;
@@ -194,7 +198,21 @@ final class Snapshotter implements Cuts {
 
     private Snapshot.@Nullable Page next(Snapshot snapshot) throws IOException {
         checkWanted();
+        giveWay();
         return snapshot.next();
+    }
+
+    /**
+     * With no core to spare, each turn that this thread takes adds to every client's wait. So it
+     * keeps them short, unless what writers hand over is piling up.
+     */
+    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
+    private void giveWay() {
+        if (System.nanoTime() - turnStartedNanos > TURN_NANOS
+                && keyspace.retainedBytes() < MAX_PILE_BYTES) {
+            Thread.yield();
+            turnStartedNanos = System.nanoTime();
+        }
     }
 
     private void checkWanted() throws IOException {

@@ -50,6 +50,7 @@ final class FiveMillionKeys {
     }
 
     private void live() throws IOException, InterruptedException {
+        load("SET in a new server's first second", "-t set -P 16 --duration 1 -r " + KEYS);
         load("SET while the table grows", "-t set -P 16 --sequential -r %d -n %<d".formatted(KEYS));
         server.settle();
         note("Five million keys, MB", Proc.residentMegabytes(server.pid()));
@@ -68,9 +69,10 @@ final class FiveMillionKeys {
         double before = Proc.residentMegabytes(server.pid());
         Proc.forgetPeak(server.pid());
         server.ask("BGREWRITEAOF");
+        long begun = server.persistence("aof_rewrites");
         do {
             load("SET during a rewrite", "-t set " + AT_RANDOM);
-        } while (server.isRewriting());
+        } while (server.isRewriting() && server.persistence("aof_rewrites") <= begun + 1);
         double copied = server.persistence("aof_last_cow_size") / (double) (1 << 20);
         double added = Proc.peakMegabytes(server.pid()) + copied - before;
         note("Added by a rewrite under load, %", 100 * added / before);
