@@ -44,7 +44,7 @@ public final class Evictor {
         this.rules = rules;
     }
 
-    /** Evicts keys while the data is over its limit. Returns false if it could evict none. */
+    /** Evicts keys while the data is over its limit. Returns false if that does not help. */
     boolean evict(Engine engine, Work work) {
         Rules now = rules.get();
         if (now.policy() == EvictionPolicy.NOEVICTION || engine.pause().isOn()) {
@@ -68,7 +68,8 @@ public final class Evictor {
                     return true;
                 }
             }
-            return false;
+            // Others have made room, and if more have taken it by now, there is more to evict.
+            return engine.log().refusal() == null;
         } finally {
             lock.unlock();
         }

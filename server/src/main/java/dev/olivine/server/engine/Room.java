@@ -21,7 +21,8 @@ public final class Room {
     /** Whether a command that stores about this much may start, after any room is made for it. */
     public boolean make(long bytes) {
         while (!engine.limit().admits(bytes)) {
-            if (!cooler.dropSome() && !engine.evictor().evict(engine, work)) {
+            if (!cooler.dropSome()
+                    && !(engine.limit().isExceeded() && engine.evictor().evict(engine, work))) {
                 // Others may have made the room. With every shard locked, all of that is counted.
                 work.begin(Keyspace.ALL_SHARDS);
                 work.end();
