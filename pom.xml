@@ -14,6 +14,7 @@
     <module>persistence</module>
     <module>server</module>
     <module>cluster</module>
+    <module>tarball</module>
     <module>junit</module>
     <module>it-tests</module>
   </modules>

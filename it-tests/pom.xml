@@ -26,8 +26,9 @@
     </dependency>
     <dependency>
       <groupId>dev.olivine</groupId>
-      <artifactId>olivine-cluster</artifactId>
+      <artifactId>olivine-tarball</artifactId>
       <version>${project.version}</version>
+      <type>pom</type>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -136,7 +137,7 @@
       </properties>
     </profile>
     <profile>
-      <!-- On together with the server's profile of this name, which builds the file. -->
+      <!-- On together with the profiles of this name that build the file. -->
       <id>tarball</id>
       <activation>
         <property>

@@ -140,7 +140,7 @@
 
   <profiles>
     <profile>
-      <!-- target/olivine-VERSION.tar.gz. On unless -Dquick is given without -Ptarball. -->
+      <!-- The runtime that the module tarball packs. On unless -Dquick is given without -Ptarball. -->
       <id>tarball</id>
       <activation>
         <property>
@@ -206,8 +206,8 @@
                     <argument>-J-XX:TieredStopAtLevel=1</argument>
                     <argument>--add-modules</argument>
                     <argument>@${project.build.directory}/modules.txt</argument>
-                    <!-- What jdeps cannot see: the provider of the JVM's metrics, and jcmd. -->
-                    <argument>--add-modules=jdk.management,jdk.jcmd</argument>
+                    <!-- What jdeps cannot see: the provider of the JVM's metrics, jcmd, and what Ratis needs. -->
+                    <argument>--add-modules=jdk.management,jdk.jcmd,jdk.unsupported,java.logging</argument>
                     <argument>--no-header-files</argument>
                     <argument>--no-man-pages</argument>
                     <argument>--output=${project.build.directory}/runtime</argument>
@@ -240,32 +240,6 @@
                   <arguments>
                     <argument>../bin/make-start-cache.bash</argument>
                   </arguments>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-assembly-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>pack</id>
-                <phase>package</phase>
-                <goals>
-                  <goal>single</goal>
-                </goals>
-                <configuration>
-                  <descriptors>
-                    <descriptor>src/tarball/assembly.xml</descriptor>
-                  </descriptors>
-                  <finalName>olivine-${project.version}</finalName>
-                  <appendAssemblyId>false</appendAssemblyId>
-                  <attach>false</attach>
-                  <tarLongFileMode>posix</tarLongFileMode>
-                  <!-- Unpacked by root, the files must not belong to whoever has the builder's id. -->
-                  <overrideUid>0</overrideUid>
-                  <overrideGid>0</overrideGid>
-                  <overrideUserName>root</overrideUserName>
-                  <overrideGroupName>root</overrideGroupName>
                 </configuration>
               </execution>
             </executions>

@@ -12,12 +12,17 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
-      <source>target/olivine.jar</source>
+      <source>../server/target/olivine.jar</source>
       <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
     </file>
     <file>
-      <source>target/runtime.aot</source>
+      <source>../server/target/olivine-cluster.jar</source>
+      <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>../server/target/runtime.aot</source>
       <outputDirectory>lib</outputDirectory>
       <destName>olivine.aot</destName>
       <fileMode>0644</fileMode>
@@ -25,7 +30,7 @@
   </files>
   <fileSets>
     <fileSet>
-      <directory>src/tarball</directory>
+      <directory>src</directory>
       <outputDirectory/>
       <excludes>
         <exclude>assembly.xml</exclude>
@@ -35,14 +40,14 @@
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
-      <directory>src/tarball/bin</directory>
+      <directory>src/bin</directory>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
       <!-- Only the directory itself, for the files above. -->
-      <directory>src/tarball/bin</directory>
+      <directory>src/bin</directory>
       <outputDirectory>lib</outputDirectory>
       <excludes>
         <exclude>olivine</exclude>
@@ -66,7 +71,7 @@
       <fileMode>0644</fileMode>
     </fileSet>
     <fileSet>
-      <directory>target/runtime</directory>
+      <directory>../server/target/runtime</directory>
       <outputDirectory>runtime</outputDirectory>
       <excludes>
         <exclude>bin/*</exclude>
@@ -76,7 +81,7 @@
       <directoryMode>0755</directoryMode>
     </fileSet>
     <fileSet>
-      <directory>target/runtime</directory>
+      <directory>../server/target/runtime</directory>
       <outputDirectory>runtime</outputDirectory>
       <includes>
         <include>bin/*</include>
