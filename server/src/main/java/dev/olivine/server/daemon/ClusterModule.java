@@ -58,7 +58,7 @@ final class ClusterModule {
         }
     }
 
-    private static Path ownJar() throws IOException {
+    static Path ownJar() throws IOException {
         try {
             return Path.of(
                     ClusterModule.class

@@ -19,13 +19,15 @@ public final class Main {
             Usage: olivine [FILE] [--setting value ...]
                    olivine check DIR [--repair]
                    olivine restore DIR --until TIME --to NEWDIR
+                   olivine cluster-demo [--port 7000] [--dir DIR] [--setting value ...]
                    olivine --help | --version
 
             Runs a Redis-compatible server. FILE is in HOCON, like olivine.conf, or in
             redis.conf syntax. Flags override it. OLIVINE_JAVA_OPTS adds flags for the JVM.
 
             check verifies the files of a data directory, and restore rebuilds its state at an
-            earlier TIME, or at last-flush (see docs/recovery.md).
+            earlier TIME, or at last-flush (see docs/recovery.md). cluster-demo runs three
+            local nodes of a cluster (see docs/cluster.md).
 
             Examples:
               olivine --port 7000 --dir /var/lib/olivine
@@ -73,6 +75,11 @@ public final class Main {
         try {
             if (Tools.areNamedBy(arguments)) {
                 return Tools.run(arguments, Environment.system(), System.out::println) ? 0 : 1;
+            } else if (!arguments.isEmpty() && arguments.getFirst().equals("cluster-demo")) {
+                return new ClusterDemo(arguments.subList(1, arguments.size()), System.out::println)
+                                .run()
+                        ? 0
+                        : 1;
             }
             Settings settings = CommandLine.parse(arguments);
             logging.follow(settings);

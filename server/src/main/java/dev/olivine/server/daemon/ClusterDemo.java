@@ -1,0 +1,149 @@
+package dev.olivine.server.daemon;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.ClusterNode;
+import dev.olivine.server.settings.Catalog;
+import dev.olivine.server.settings.ClusterSettings;
+import dev.olivine.server.settings.CommandLine;
+import dev.olivine.server.settings.Setting;
+import dev.olivine.server.settings.Settings;
+import dev.olivine.server.settings.SettingsException;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** {@code olivine cluster-demo}: three nodes on this machine, each a process that can be killed. */
+final class ClusterDemo {
+    private static final int FIRST_PORT = 7000;
+
+    private final Consumer<String> print;
+    private final List<String> flags;
+    private final List<Integer> ports;
+    private final Path directory;
+    private final boolean temporary;
+    private final List<Process> nodes = new CopyOnWriteArrayList<>();
+
+    /** Takes settings for every node, of which {@code port} is the first's. */
+    ClusterDemo(List<String> flags, Consumer<String> print) throws SettingsException, IOException {
+        Settings settings = CommandLine.parse(flags);
+        int first = names(flags, Catalog.PORT) ? settings.get(Catalog.PORT) : FIRST_PORT;
+        this.print = print;
+        this.flags = flags;
+        this.ports = IntStream.range(first, first + ClusterSettings.COPIES).boxed().toList();
+        var _ =
+                CommandLine.parse(
+                        argumentsOf(first, Path.of("."))); // One refusal, rather than three.
+        this.temporary = !names(flags, Catalog.DIR);
+        this.directory =
+                temporary ? Files.createTempDirectory("olivine-demo") : settings.get(Catalog.DIR);
+    }
+
+    /** Runs until a signal, or until every node has ended. Returns whether the cluster came up. */
+    boolean run() throws IOException {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "olivine-signal"));
+        try {
+            List<CompletableFuture<Boolean>> serving = new ArrayList<>();
+            for (int port : ports) {
+                serving.add(start(port));
+            }
+            boolean up = serving.stream().allMatch(CompletableFuture::join);
+            if (up) {
+                print.accept(
+                        "The demo cluster is up in %s. Try: redis-cli -c -p %d"
+                                .formatted(directory, ports.getFirst()));
+                print.accept(
+                        "To see a failover, kill -9 %d, which is that node. Ctrl-C ends the demo%s."
+                                .formatted(
+                                        nodes.getFirst().pid(),
+                                        temporary ? " and deletes its data" : ""));
+                nodes.forEach(node -> node.onExit().join());
+            }
+            return up;
+        } finally {
+            stop();
+        }
+    }
+
+    /** Returns whether the node came to serve. A node that ends before then ends the others. */
+    private CompletableFuture<Boolean> start(int port) throws IOException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.addAll(List.of("-jar", ClusterModule.ownJar().toString()));
+        command.addAll(argumentsOf(port, directory));
+        Process node = new ProcessBuilder(command).redirectErrorStream(true).start();
+        nodes.add(node);
+        CompletableFuture<Boolean> serves = new CompletableFuture<>();
+        Thread.ofPlatform()
+                .daemon()
+                .start(
+                        () -> {
+                            try (Stream<String> lines = node.inputReader(UTF_8).lines()) {
+                                lines.forEach(
+                                        line -> {
+                                            print.accept(port + " | " + line);
+                                            if (line.endsWith(ClusterNode.SERVING)) {
+                                                serves.complete(true);
+                                            }
+                                        });
+                            } catch (UncheckedIOException closed) {
+                                // The node has gone.
+                            }
+                            if (serves.complete(false)) {
+                                nodes.forEach(other -> other.toHandle().destroy());
+                            }
+                        });
+        return serves;
+    }
+
+    private List<String> argumentsOf(int port, Path parent) {
+        List<String> arguments = new ArrayList<>(flags);
+        arguments.addAll(
+                List.of(
+                        "--port",
+                        "" + port,
+                        "--dir",
+                        parent.resolve("" + port).toString(),
+                        "--logfile",
+                        "",
+                        "--loglevel",
+                        "notice",
+                        "--cluster-enabled",
+                        "yes",
+                        "--cluster-nodes",
+                        ports.stream().map(each -> "127.0.0.1:" + each).collect(joining(","))));
+        return arguments;
+    }
+
+    private synchronized void stop() {
+        nodes.forEach(node -> node.toHandle().destroy());
+        nodes.forEach(node -> node.onExit().join());
+        if (temporary && Files.exists(directory)) {
+            try (Stream<Path> files = Files.walk(directory)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            } catch (IOException e) {
+                print.accept("Cannot delete " + DataException.describe(e));
+            }
+        }
+    }
+
+    private static boolean names(List<String> flags, Setting<?> setting) {
+        return flags.stream().anyMatch(flag -> flag.matches("(?is)--" + setting.name() + "(=.*)?"));
+    }
+}
