@@ -11,10 +11,6 @@
   <artifactId>olivine-cluster</artifactId>
   <description>Sharding and failover, on Apache Ratis.</description>
 
-  <properties>
-    <ratis.version>3.3.0</ratis.version>
-  </properties>
-
   <dependencies>
     <!-- The daemon loads this module, and so has brought the server and its libraries. -->
     <dependency>
@@ -25,14 +21,17 @@
     <dependency>
       <groupId>org.apache.ratis</groupId>
       <artifactId>ratis-server</artifactId>
-      <version>${ratis.version}</version>
+      <version>3.3.0</version>
     </dependency>
-    <!-- Ratis does not start without some implementation of its metrics. -->
     <dependency>
-      <groupId>org.apache.ratis</groupId>
-      <artifactId>ratis-metrics-default</artifactId>
-      <version>${ratis.version}</version>
-      <scope>runtime</scope>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -3,6 +3,7 @@ package dev.olivine.cluster;
 import static dev.olivine.server.settings.Catalog.CLUSTER;
 
 import dev.olivine.cluster.gossip.Topology;
+import dev.olivine.cluster.group.Compactor;
 import dev.olivine.cluster.group.Groups;
 import dev.olivine.cluster.home.Charter;
 import dev.olivine.cluster.home.Home;
@@ -58,14 +59,15 @@ public final class Node implements ClusterNode {
         Home home = new Home(settings, environment, place.address());
         Signal changes = new Signal();
         Charter charter = new Charter(home, settings, changes);
+        Groups groups = new Groups();
         basis =
                 new Steward.Basis(
-                        settings,
                         environment,
                         home,
                         charter,
                         new Topology(charter, timing),
-                        new Groups(),
+                        groups,
+                        new Compactor(groups, settings, environment.clock()),
                         changes);
         redirects = new Redirects(basis.topology(), basis.groups(), timing);
         raftPort = new Listener(settings, place.port(), ClusterSettings.RAFT_PORT_OFFSET);
@@ -98,6 +100,11 @@ public final class Node implements ClusterNode {
     @Override
     public Map<String, Object> replicationInfo() {
         return new Views(basis.topology()).replicationInfo();
+    }
+
+    @Override
+    public Map<String, Object> persistenceInfo() {
+        return basis.compactor().info();
     }
 
     @Override

@@ -26,7 +26,6 @@ import dev.olivine.server.ClusterNode;
 import dev.olivine.server.Environment;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.memory.HeapPlan;
-import dev.olivine.server.settings.Settings;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,12 +43,12 @@ final class Steward implements Closeable {
 
     /** What a node has before it runs. */
     record Basis(
-            Settings settings,
             Environment environment,
             Home home,
             Charter charter,
             Topology topology,
             Groups groups,
+            Compactor compactor,
             Signal changes) {}
 
     private final Charter charter;
@@ -106,7 +105,7 @@ final class Steward implements Closeable {
         mover = new Mover(topology, site.timing(), engine.abort());
         relay = new Relay(topology, groups, site, engine);
         functions = new Functions(topology, registrar, engine);
-        compactor = new Compactor(groups, basis.settings(), basis.environment().clock());
+        compactor = basis.compactor();
         NodeCommands commands = new NodeCommands(host.dispatch());
         commands.store(groups, compactor);
         commands.share(relay, functions);

@@ -240,7 +240,8 @@ final class Assembly {
                                 buffers,
                                 statistics,
                                 scripting,
-                                cluster == null ? replication::info : cluster::replicationInfo)
+                                cluster == null ? replication::info : cluster::replicationInfo,
+                                cluster == null ? null : cluster::persistenceInfo)
                         .family());
         table.add(new ConfigFile(settings, userFile::changedDirectives).family());
         table.add(new MemoryReports(engine, buffers, statistics).family());

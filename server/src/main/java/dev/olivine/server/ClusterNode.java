@@ -51,6 +51,9 @@ public interface ClusterNode extends Route.Maker, Closeable {
     /** INFO's section on replication. */
     Map<String, Object> replicationInfo();
 
+    /** INFO's section on persistence, in which the groups' logs count as the AOF. */
+    Map<String, Object> persistenceInfo();
+
     /** Hands the groups that it leads to other nodes, while its clients can still be told. */
     void leave();
 }

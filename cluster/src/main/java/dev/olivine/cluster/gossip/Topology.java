@@ -138,11 +138,11 @@ public final class Topology {
                 .toList();
     }
 
-    /** Whether a group's voters are not yet those of the plan. */
+    /** Whether a group's voters may not yet be those of the plan. Only its leader can say. */
     public boolean isMoving(Plan plan, int group) {
         Lead lead = leadOf(group);
-        return lead != null
-                && !Set.copyOf(lead.holding().voters()).equals(Set.copyOf(plan.keepers(group)));
+        return lead == null
+                || !Set.copyOf(lead.holding().voters()).equals(Set.copyOf(plan.keepers(group)));
     }
 
     public void noteLed(int group) {

@@ -14,6 +14,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * The effects of whole units, as RESP, which are committed all or none. One without any is a
@@ -21,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
  */
 final class Batch {
     /** Well under Ratis's limit, so that a large value does not hold heartbeats up. */
-    private static final int PIECE_BYTES = 1 << 20;
+    static final int PIECE_BYTES = 1 << 20;
 
     private static final int LEAST_BYTES = 256;
     private static final Bytes MULTI = Bytes.of("*1\r\n$5\r\nMULTI\r\n");
@@ -35,8 +36,8 @@ final class Batch {
     /** Its last entry, once that is committed. Empty if the leader will never know. */
     final CompletableFuture<Optional<TermIndex>> committedAt = new CompletableFuture<>();
 
-    /** Whether a reply may depend on it. */
-    volatile boolean needed;
+    /** About how many units depend on it, and more than 0 if any does. */
+    final AtomicInteger units = new AtomicInteger();
 
     /** Whether any of it has gone to Ratis. */
     boolean sent;

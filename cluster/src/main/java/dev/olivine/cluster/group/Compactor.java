@@ -13,10 +13,14 @@ import org.slf4j.LoggerFactory;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Writes the groups' snapshots, one at a time, because a keyspace has room for one cut. */
@@ -32,6 +36,10 @@ public final class Compactor implements AutoCloseable {
     private final AtomicReference<@Nullable CompletableFuture<Boolean>> requested =
             new AtomicReference<>();
     private volatile long savedAtMillis;
+    private final AtomicLong snapshots = new AtomicLong();
+    private final AtomicInteger saves = new AtomicInteger();
+    private volatile boolean running;
+    private volatile boolean failed;
     private long retryAtNanos = System.nanoTime();
 
     public Compactor(Groups groups, Settings settings, InstantSource clock) {
@@ -52,6 +60,7 @@ public final class Compactor implements AutoCloseable {
         if (waiting != null) {
             return waiting;
         }
+        saves.incrementAndGet();
         thread.execute(
                 () -> {
                     requested.set(null);
@@ -62,6 +71,7 @@ public final class Compactor implements AutoCloseable {
                     if (all) {
                         savedAtMillis = clock.millis();
                     }
+                    saves.decrementAndGet();
                     mine.complete(all);
                 });
         return mine;
@@ -70,6 +80,23 @@ public final class Compactor implements AutoCloseable {
     /** When {@link #compactAll} last succeeded, or else when the node started. */
     public long savedAtMillis() {
         return savedAtMillis;
+    }
+
+    /** The fields of INFO persistence. */
+    public Map<String, Object> info() {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        long base = groups.all().stream().mapToLong(Group::snapshotBytes).sum();
+        fields.put("loading", 0);
+        fields.put("rdb_bgsave_in_progress", saves.get() > 0 ? 1 : 0);
+        fields.put("rdb_last_save_time", savedAtMillis / 1000);
+        fields.put("aof_enabled", 1);
+        fields.put("aof_rewrite_in_progress", running || saves.get() > 0 ? 1 : 0);
+        fields.put("aof_last_bgrewrite_status", failed ? "err" : "ok");
+        fields.put("aof_rewrites", snapshots.get());
+        fields.put(
+                "aof_current_size", base + groups.all().stream().mapToLong(Group::logBytes).sum());
+        fields.put("aof_base_size", base);
+        return fields;
     }
 
     /** A draft that is cut off is deleted at the next start. */
@@ -92,15 +119,22 @@ public final class Compactor implements AutoCloseable {
     }
 
     private boolean compact(Group group) {
+        running = true;
         try {
-            return group.compact();
+            boolean done = group.compact();
+            snapshots.addAndGet(done ? 1 : 0);
+            failed = false;
+            return done;
         } catch (IOException | RuntimeException e) {
+            failed = true;
             LOG.error(
                     "Cannot write the snapshot of {}: {}",
                     Plan.nameOf(group.seat().group()),
                     e.toString());
             retryAtNanos = System.nanoTime() + PAUSE_AFTER_FAILURE.toNanos();
             return false;
+        } finally {
+            running = false;
         }
     }
 }

@@ -36,6 +36,7 @@ public final class Leadership {
     private static final int MAX_OPEN_BYTES = 8 << 20;
 
     private static final int MAX_PIECES_UNDER_WAY = 8;
+    private static final long MAX_LINGER_NANOS = Duration.ofMillis(4).toNanos();
 
     /** Longer than a commit usually takes, or than a busy client leaves between requests. */
     private static final long LULL_NANOS = Duration.ofMillis(5).toNanos();
@@ -54,6 +55,9 @@ public final class Leadership {
     private volatile boolean idle;
     private volatile boolean over;
     private long sequence;
+
+    /** How many units the last batch and the open one had, when that was committed. */
+    private volatile int unitsExpected;
 
     /** Takes what must stop units from using it, on its own thread, once it cannot go on. */
     Leadership(
@@ -82,8 +86,8 @@ public final class Leadership {
     /** A position that is kept only if this node still leads at some moment after this call. */
     public long barrier() {
         Batch batch = open;
-        if (!batch.needed) {
-            batch.needed = true;
+        if (batch.units.incrementAndGet() == unitsExpected) {
+            LockSupport.unpark(sender);
         }
         return batch.position;
     }
@@ -99,7 +103,7 @@ public final class Leadership {
 
     /** Has the open batch sent as soon as may be, if anything depends on it. */
     public void send() {
-        if (open.needed && !asked) {
+        if (open.units.get() > 0 && !asked) {
             asked = true;
             if (idle) {
                 LockSupport.unpark(sender);
@@ -112,7 +116,7 @@ public final class Leadership {
      */
     public BooleanSupplier watchFollowers() {
         Batch batch = open;
-        batch.needed = true;
+        batch.units.incrementAndGet();
         send();
         CompletableFuture<Optional<TermIndex>> last = batch.committedAt;
         return () ->
@@ -138,7 +142,8 @@ public final class Leadership {
     /** The unit's shards must be locked. */
     synchronized long append(Effects effects) {
         open.add(effects, seat.group());
-        return Positions.withEffects(barrier());
+        open.units.compareAndSet(0, 1); // Its barrier was in the last batch, or it is the pruner's.
+        return Positions.withEffects(open.position);
     }
 
     /** Ends the open batch here. Returns the entry after which the state is what it is now. */
@@ -154,6 +159,7 @@ public final class Leadership {
     /** Hears that the last piece of the oldest batch is committed. */
     synchronized void committed(TermIndex at) {
         Batch batch = sealed.remove();
+        unitsExpected = batch.units.get() + open.units.get();
         positions.settle(batch.position, Fate.KEPT);
         batch.committedAt.complete(Optional.of(at));
     }
@@ -203,7 +209,9 @@ public final class Leadership {
         while (!over) {
             Batch batch = next();
             if (batch != null) {
+                long sentAt = System.nanoTime();
                 submit(batch);
+                linger(Math.min(System.nanoTime() - sentAt, MAX_LINGER_NANOS));
                 unannounced |= batch.bytes() > 0;
                 continue;
             }
@@ -220,6 +228,23 @@ public final class Leadership {
                 }
                 unannounced = false;
             }
+        }
+    }
+
+    /**
+     * Gives the clients that were just answered time to send more. Otherwise they and those that
+     * wait now would take turns for ever, in batches of half the size. A lone client never waits
+     * here.
+     */
+    private void linger(long nanos) {
+        long deadline = System.nanoTime() + nanos;
+        for (long left = nanos;
+                left > 0
+                        && !over
+                        && open.units.get() < unitsExpected
+                        && open.bytes() < Batch.PIECE_BYTES;
+                left = deadline - System.nanoTime()) {
+            LockSupport.parkNanos(left);
         }
     }
 

@@ -10,8 +10,10 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Properties;
+import java.util.StringTokenizer;
 import java.util.TreeSet;
 
 /** Named words, written as a properties file: the form of a plan and of a node's own record. */
@@ -66,7 +68,9 @@ public final class Fields {
     }
 
     public List<String> words(String name) throws IOException {
-        return word(name).isEmpty() ? List.of() : List.of(word(name).split("\\s+", -1));
+        return Collections.list(new StringTokenizer(word(name))).stream()
+                .map(String::valueOf)
+                .toList();
     }
 
     public long number(String name) throws IOException {
@@ -74,10 +78,11 @@ public final class Fields {
     }
 
     public List<Long> numbers(String name) throws IOException {
-        if (!words(name).stream().allMatch(word -> word.matches("-?\\d{1,18}"))) {
-            throw new IOException("its '" + name + "' is no number");
+        try {
+            return words(name).stream().map(Long::valueOf).toList();
+        } catch (NumberFormatException e) {
+            throw new IOException("its '" + name + "' is no number", e);
         }
-        return words(name).stream().map(Long::valueOf).toList();
     }
 
     public Member member(String name) throws IOException {

@@ -157,6 +157,7 @@ public abstract class Machine extends BaseStateMachine {
         super.initialize(server, id, storage);
         segments = storage.getStorageDir().getCurrentDir().toPath();
         snapshots.init(storage);
+        TornTail.cut(disk, segments);
         disk.delete(draftFile());
         load();
     }

@@ -28,7 +28,9 @@ import org.apache.ratis.server.ServerFactory;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppender;
+import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -53,6 +55,12 @@ public final class Transport implements ServerFactory, RaftServerRpc {
     /** Ratis would try a snapshot again at once, and spin while a follower is down. */
     private static final Duration PAUSE_AFTER_SNAPSHOT_FAILS = Duration.ofMillis(250);
 
+    /**
+     * How long the answer of a follower is kept from Ratis if the other was first. No commit needs
+     * it, and the next call then carries several entries for the price of one sync.
+     */
+    private static final Duration REST = Duration.ofMillis(20);
+
     /** What Ratis makes from a class's name, to ask it for the transport. */
     public static final class Type implements RpcType {
         @Override
@@ -73,6 +81,7 @@ public final class Transport implements ServerFactory, RaftServerRpc {
     private final Duration patience;
     private final Map<RaftPeerId, Member> peers = new ConcurrentHashMap<>();
     private final Map<RaftPeerId, LogAppender> appenders = new ConcurrentHashMap<>();
+    private final Intake intake = new Intake();
     private volatile boolean admitted;
 
     Transport(int group, Machine machine, Member self, Switchboard switchboard, Duration patience) {
@@ -123,9 +132,12 @@ public final class Transport implements ServerFactory, RaftServerRpc {
         MessageLite answer =
                 switch (call.topic()) {
                     case APPEND -> {
-                        var request = AppendEntriesRequestProto.parseFrom(call.body());
+                        CodedInputStream body =
+                                UnsafeByteOperations.unsafeWrap(call.body()).newCodedInput();
+                        body.enableAliasing(true); // The entries stay in the frame, uncopied.
+                        var request = AppendEntriesRequestProto.parseFrom(body);
                         checkAddressee(request.getServerRequest());
-                        yield server.appendEntries(request);
+                        yield intake.append(request, server, machine.seat());
                     }
                     case VOTE -> {
                         var request = RequestVoteRequestProto.parseFrom(call.body());
@@ -154,8 +166,18 @@ public final class Transport implements ServerFactory, RaftServerRpc {
     @Override
     public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request)
             throws IOException {
-        return AppendEntriesReplyProto.parseFrom(
-                call(Topic.APPEND, request.getServerRequest(), request, patience));
+        var reply =
+                AppendEntriesReplyProto.parseFrom(
+                        call(Topic.APPEND, request.getServerRequest(), request, patience));
+        int count = request.getEntriesCount();
+        if (count > 0 && anyFollowerHas(request.getEntries(count - 1).getIndex())) {
+            LockSupport.parkNanos(REST.toNanos());
+        } else if (count == 0
+                && request.hasPreviousLog()
+                && reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS) {
+            noteMatch(request);
+        }
+        return reply;
     }
 
     @Override
@@ -228,6 +250,29 @@ public final class Transport implements ServerFactory, RaftServerRpc {
 
     @Override
     public void close() {}
+
+    /**
+     * A follower that accepts a heartbeat has the entry that it names. Ratis overlooks that, and so
+     * after a lost answer would think the follower behind until the group's next write.
+     */
+    private void noteMatch(AppendEntriesRequestProto heartbeat) {
+        LogAppender appender =
+                appenders.get(RaftPeerId.valueOf(heartbeat.getServerRequest().getReplyId()));
+        if (appender != null
+                && appender.getServer().getInfo().getCurrentTerm() == heartbeat.getLeaderTerm()
+                && appender.getFollower().updateMatchIndex(heartbeat.getPreviousLog().getIndex())) {
+            appender.getLeaderState().onFollowerSuccessAppendEntries(appender.getFollower());
+        }
+    }
+
+    private boolean anyFollowerHas(long index) {
+        for (LogAppender appender : appenders.values()) {
+            if (appender.getFollower().getMatchIndex() >= index) {
+                return true;
+            }
+        }
+        return false;
+    }
 
     private byte[] call(
             Topic topic, RaftRpcRequestProto header, MessageLite request, Duration limit)

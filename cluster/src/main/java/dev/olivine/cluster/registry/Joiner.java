@@ -118,11 +118,7 @@ public final class Joiner {
         List<Member> unlisted =
                 met.stream().filter(node -> !charter.listed().contains(node.address())).toList();
         if (unlisted.isEmpty()) {
-            if (plan.seats().keySet().stream()
-                    .anyMatch(
-                            group ->
-                                    topology.leadOf(group) == null
-                                            || topology.isMoving(plan, group))) {
+            if (plan.seats().keySet().stream().anyMatch(group -> topology.isMoving(plan, group))) {
                 throw new Refusal("some groups are moving, or have no leader");
             } else if (plan.members().size() == ClusterSettings.MAX_NODES) {
                 throw new DataException(

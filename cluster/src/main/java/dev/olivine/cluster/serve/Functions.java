@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
@@ -66,31 +65,24 @@ public final class Functions {
             made.answer(call.reply());
             return;
         }
-        Plan plan = topology.plan();
         if (call.inTransaction()) {
             throw CommandException.error(
                     "in a cluster, libraries cannot be changed inside a transaction");
-        } else if (plan == null) {
-            throw new CommandException("CLUSTERDOWN The cluster is down");
         }
         Reply reply = call.reply();
         List<Bytes> before = engine.keyspace().libraries();
-        long version = adoptedVersion;
         int start = reply.size();
         try {
             locally.accept(call);
         } catch (CommandException refusal) {
             answerIfDone(call, before, refusal);
-            return;
         }
         List<Bytes> after = engine.keyspace().libraries();
         call.unit().setLibraries(before);
         call.logNothing();
         call.pauseFor(
                 new Proposal(
-                        plan.version() == version ? plan : null,
-                        after,
-                        Arrays.copyOfRange(reply.buffer(), start, reply.size())));
+                        before, after, Arrays.copyOfRange(reply.buffer(), start, reply.size())));
         reply.truncate(start);
     }
 
@@ -124,36 +116,47 @@ public final class Functions {
         }
     }
 
+    /** Even one that changes nothing is committed, since this node's plan may be out of date. */
     private final class Proposal implements Interlude {
-        private final @Nullable Plan basis;
-        private final List<Bytes> libraries;
+        private final List<Bytes> before;
+        private final List<Bytes> after;
         private final byte[] success;
         private @Nullable String error =
                 "TRYAGAIN The libraries were changed by another client meanwhile";
 
-        /** Takes null if the libraries that the command saw were out of date. */
-        Proposal(@Nullable Plan basis, List<Bytes> libraries, byte[] success) {
-            this.basis = basis;
-            this.libraries = libraries;
+        Proposal(List<Bytes> before, List<Bytes> after, byte[] success) {
+            this.before = before;
+            this.after = after;
             this.success = success;
         }
 
         @Override
         public void run() {
             try {
-                Registrar.Outcome outcome =
-                        basis == null
-                                ? Registrar.Outcome.NOT_DONE
-                                : registrar.propose(basis.withLibraries(libraries));
+                Registrar.Outcome outcome = propose();
                 followPlan();
-                if (outcome == Registrar.Outcome.UNKNOWN) {
-                    error = ClusterLog.UNCERTAIN;
-                } else if (outcome == Registrar.Outcome.COMMITTED
-                        || Objects.requireNonNull(topology.plan()).libraries().equals(libraries)) {
-                    error = null;
+                if (outcome != Registrar.Outcome.NOT_DONE) {
+                    error = outcome == Registrar.Outcome.COMMITTED ? null : ClusterLog.UNCERTAIN;
                 }
             } catch (Refusal e) {
-                error = "ERR " + e.getMessage();
+                error = "ERR The libraries are unchanged: " + e.getMessage();
+            }
+        }
+
+        /** Every other node may be proposing the same, and win a round. */
+        private Registrar.Outcome propose() throws Refusal {
+            for (int round = 0; ; round++) {
+                Plan plan = topology.plan();
+                if (plan == null) {
+                    throw new Refusal("the cluster's nodes have not yet met");
+                } else if (round > plan.members().size()
+                        || !List.of(before, after).contains(plan.libraries())) {
+                    return Registrar.Outcome.NOT_DONE;
+                }
+                Registrar.Outcome outcome = registrar.propose(plan.withLibraries(after));
+                if (outcome != Registrar.Outcome.NOT_DONE) {
+                    return outcome;
+                }
             }
         }
 

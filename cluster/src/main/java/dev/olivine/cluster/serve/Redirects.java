@@ -60,14 +60,21 @@ public final class Redirects {
         return leader == null ? DOWN : moved(slot, leader);
     }
 
-    /** Throws unless each group that this node keeps has a leader, who will answer for it. */
+    /** Throws unless each group that this node keeps has a leader, even after a wait. */
     void awaitLeaders() {
         var _ = plan();
         for (Group group : groups.all()) {
-            int number = group.number();
-            if (!await(number, () -> group.serving() != null || otherLeader(number) != null)) {
+            if (!await(group.number(), () -> hasLeader(group))) {
                 throw new CommandException(DOWN);
             }
+        }
+    }
+
+    /** The same with no wait, for a unit that has begun. */
+    void requireLeaders() {
+        if (topology.plan() == null || !groups.all().stream().allMatch(this::hasLeader)) {
+            // Not CLUSTERDOWN, which would say that a script has done nothing so far either.
+            throw CommandException.error("one of this node's groups has no leader");
         }
     }
 
@@ -81,6 +88,10 @@ public final class Redirects {
                 ? "TRYAGAIN A group's leader changed during the request"
                 : Objects.requireNonNullElseGet(
                         awaitLeader(slot), () -> moved(slot, topology.self()));
+    }
+
+    private boolean hasLeader(Group group) {
+        return group.serving() != null || otherLeader(group.number()) != null;
     }
 
     private boolean await(int group, BooleanSupplier condition) {

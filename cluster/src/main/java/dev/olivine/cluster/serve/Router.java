@@ -89,8 +89,11 @@ public final class Router implements Route {
         } else {
             bind(named, reads);
             if (slot != Slots.NONE && !reads) {
-                admitWrite(flags.contains(Flag.DENYOOM) || command.mayWrite());
+                admitWrite(groups.get(group), flags.contains(Flag.DENYOOM) || command.mayWrite());
             }
+        }
+        if (slot == Slots.NONE && !reads && command.mayWrite()) {
+            groups.all().forEach(any -> admitWrite(any, true)); // The script may pick any.
         }
         if (transaction != null) {
             queuedSlot = merge(queuedSlot, slot);
@@ -168,6 +171,7 @@ public final class Router implements Route {
 
     @Override
     public List<Database> databases() {
+        redirects.requireLeaders(); // Or a FLUSHALL on every node could pass a group over.
         List<Database> led = new ArrayList<>();
         for (Group kept : groups.all()) {
             Leadership leadership = kept.serving();
@@ -193,7 +197,7 @@ public final class Router implements Route {
                 && !command.categories().contains(Category.SCRIPTING)
                 && (command.flags().contains(Flag.READONLY)
                         || command.flags().contains(Flag.WRITE))) {
-            redirects.awaitLeaders(); // Or a FLUSHALL on every node could pass a group over.
+            redirects.awaitLeaders();
         }
     }
 
@@ -211,8 +215,7 @@ public final class Router implements Route {
         }
     }
 
-    private void admitWrite(boolean grows) {
-        Group kept = groups.get(group);
+    private static void admitWrite(@Nullable Group kept, boolean grows) {
         Leadership leadership = kept == null ? null : kept.serving();
         if (kept != null && leadership != null) {
             leadership.awaitRoom();

@@ -139,7 +139,8 @@ public final class Views {
                     .append("@" + (node.address().port() + ClusterSettings.RAFT_PORT_OFFSET) + " ")
                     .append(node.equals(topology.self()) ? "myself," : "")
                     .append(followed == null ? "master" : "slave")
-                    .append(up ? " " : ",fail ")
+                    // Told so, Lettuce sends what it has queued for a dead node to the new leader.
+                    .append(up ? " " : led.containsKey(node) ? ",fail " : ",fail,noaddr ")
                     .append(followed == null ? "-" : followed.id())
                     .append(" 0 0 " + epochOf(led.getOrDefault(node, List.of())))
                     .append(up ? " connected" : " disconnected");

@@ -27,6 +27,8 @@ import dev.olivine.server.settings.Settings;
 import dev.olivine.storage.Database;
 import dev.olivine.storage.Unit;
 
+import org.jspecify.annotations.Nullable;
+
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoField;
@@ -63,6 +65,10 @@ public final class InfoCommand {
     private final Statistics statistics;
     private final Scripting scripting;
     private final Supplier<Map<String, Object>> replication;
+
+    /** On a cluster's node, the section on persistence. */
+    private final @Nullable Supplier<Map<String, Object>> raftLogs;
+
     private final List<Part> parts =
             List.of(
                     new Part("Server", this::server),
@@ -90,7 +96,9 @@ public final class InfoCommand {
             BufferPool buffers,
             Statistics statistics,
             Scripting scripting,
-            Supplier<Map<String, Object>> replication) {
+            Supplier<Map<String, Object>> replication,
+            @Nullable Supplier<Map<String, Object>> raftLogs) {
+        this.raftLogs = raftLogs;
         this.replication = replication;
         this.identity = identity;
         this.settings = settings;
@@ -229,6 +237,10 @@ public final class InfoCommand {
     }
 
     private void persistence(Section section, Unit unit) {
+        if (raftLogs != null) {
+            raftLogs.get().forEach(section::field);
+            return;
+        }
         // Read before the states, so that a job which has just ended shows its result.
         boolean saveRequested = persistence.saving().isRequested();
         boolean rewriteRequested = persistence.rewriting().isRequested();
