@@ -19,7 +19,7 @@ final class Benchmark {
             --alone leaves the peers out. --chart draws the rates in a file of such tables as SVG.
 
             Sections: strings, unpinned, default suite, random suite, keys, connections,
-            applications, on disk, start, five million, small collections, flood, cores.
+            applications, on disk, start, five million, small collections, flood, cores, cluster.
 
             It needs Linux, two idle cores, and the peers in $OLIVINE_PEERS (default .peers): see
             bin/install-peers --all.
@@ -37,7 +37,8 @@ final class Benchmark {
                     FiveMillionKeys::measure,
                     Footprints::smallCollections,
                     Flood::measure,
-                    Cores::measure);
+                    Cores::measure,
+                    Replicated::measure);
 
     private Benchmark() {}
 

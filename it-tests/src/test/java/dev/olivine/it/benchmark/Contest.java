@@ -113,7 +113,7 @@ final class Contest {
         }
     }
 
-    private static String ratio(Map<Product, List<Load.Result>> row) {
+    static String ratio(Map<Product, List<Load.Result>> row) {
         double best =
                 row.keySet().stream()
                         .filter(product -> product != Product.OLIVINE)

@@ -38,13 +38,24 @@ final class Instance implements AutoCloseable {
     /** Starts a server, and waits for its first reply. */
     Instance(Rig rig, Product product, Place place, List<String> flags)
             throws IOException, InterruptedException {
+        this(rig, product, place, flags, bind(0));
+    }
+
+    /** The same, on a given port. */
+    Instance(Rig rig, Product product, Place place, List<String> flags, int port)
+            throws IOException, InterruptedException {
         this.rig = rig;
         this.product = product;
         this.flags = product == Product.KVROCKS ? List.of() : flags;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        this.port = port;
         start(place);
+    }
+
+    /** Returns the port, or for 0 any that is free, and throws if it is taken. */
+    static int bind(int port) throws IOException {
+        try (ServerSocket free = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return free.getLocalPort();
+        }
     }
 
     long pid() {
@@ -138,7 +149,9 @@ final class Instance implements AutoCloseable {
 
     private boolean isReady() throws IOException {
         try {
-            return exchange("DBSIZE").startsWith(":");
+            // A cluster's node has no data to count until the others have started.
+            return !exchange(flags.contains("--cluster-enabled") ? "PING" : "DBSIZE")
+                    .startsWith("-");
         } catch (SocketException notListening) {
             return false;
         }
