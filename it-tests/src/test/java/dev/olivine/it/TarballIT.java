@@ -10,6 +10,7 @@ import dev.olivine.it.harness.Launch;
 import dev.olivine.it.harness.Program;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
+import dev.olivine.it.nodes.Cluster;
 
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -80,6 +81,12 @@ class TarballIT {
         assertThat(packaged)
                 .anyMatch(flag -> flag.startsWith("-Xmx"))
                 .isEqualTo(jvmFlags(other.olivine("--maxmemory", "200mb").optimized().start()));
+    }
+
+    @Test
+    void runsAClusterOnItsOwnRuntime(Sandbox sandbox) throws IOException {
+        int port = Cluster.tryDemo(sandbox, olivine(sandbox, "cluster-demo"));
+        assertThat(sandbox.data().root().resolve(port + "/raft/plan")).isNotEmptyFile();
     }
 
     @Test

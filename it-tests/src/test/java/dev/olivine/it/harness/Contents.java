@@ -43,25 +43,31 @@ public final class Contents {
         try (Client client = server.connect()) {
             for (int db = 0; db < DATABASES; db++) {
                 client.call("SELECT", db);
-                List<String> keys = client.call("KEYS", "*").texts();
-                int count = keys.size();
-                List<Reply> types = client.callEach(count, i -> List.of("TYPE", keys.get(i)));
-                List<Reply> values =
-                        client.callEach(
-                                count, i -> READERS.get(types.get(i).text()).apply(keys.get(i)));
-                List<Reply> deadlines =
-                        client.callEach(count, i -> List.of("PEXPIRETIME", keys.get(i)));
-                for (int i = 0; i < count; i++) {
-                    entries.put(
-                            db + "/" + keys.get(i),
-                            new Entry(
-                                    comparable(types.get(i).text(), values.get(i)),
-                                    deadlines.get(i).number(),
-                                    types.get(i).text().equals("hash")
-                                            ? fieldDeadlines(client, keys.get(i), values.get(i))
-                                            : Map.of()));
-                }
+                String prefix = db + "/";
+                of(client, client.call("KEYS", "*").texts())
+                        .forEach((key, entry) -> entries.put(prefix + key, entry));
             }
+        }
+        return entries;
+    }
+
+    /** The entries of some keys, in the client's database. */
+    public static Map<String, Entry> of(Client client, List<String> keys) {
+        Map<String, Entry> entries = new TreeMap<>();
+        int count = keys.size();
+        List<Reply> types = client.callEach(count, i -> List.of("TYPE", keys.get(i)));
+        List<Reply> values =
+                client.callEach(count, i -> READERS.get(types.get(i).text()).apply(keys.get(i)));
+        List<Reply> deadlines = client.callEach(count, i -> List.of("PEXPIRETIME", keys.get(i)));
+        for (int i = 0; i < count; i++) {
+            entries.put(
+                    keys.get(i),
+                    new Entry(
+                            comparable(types.get(i).text(), values.get(i)),
+                            deadlines.get(i).number(),
+                            types.get(i).text().equals("hash")
+                                    ? fieldDeadlines(client, keys.get(i), values.get(i))
+                                    : Map.of()));
         }
         return entries;
     }

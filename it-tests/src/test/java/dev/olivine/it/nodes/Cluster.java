@@ -1,9 +1,13 @@
 package dev.olivine.it.nodes;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
+import dev.olivine.it.harness.Launch;
+import dev.olivine.it.harness.Program;
 import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 
@@ -45,6 +49,31 @@ public final class Cluster {
 
     public static List<Node> newNodes(Sandbox sandbox, int count) {
         return Stream.generate(() -> new Node(sandbox)).limit(count).toList();
+    }
+
+    /**
+     * Runs a launch of cluster-demo until a key can be set, and ends it. Returns its first port.
+     */
+    public static int tryDemo(Sandbox sandbox, Launch launch) {
+        int port = Ports.claim(sandbox, 3);
+        Program demo = launch.spawn(port, sandbox.data()).program();
+        try {
+            Await.until(
+                    "the demo is up",
+                    () -> demo.stdout().contains("The demo cluster is up") || !demo.isAlive());
+            Await.until(
+                    "its first node leads",
+                    () -> {
+                        try (Client client = new Client(port, Duration.ofMinutes(1))) {
+                            return !client.attempt("SET", tagIn(0, 5000), 1).isError();
+                        }
+                    });
+        } finally {
+            demo.terminate();
+        }
+        assertThat(demo.stdout().lines().filter(line -> line.endsWith("Stopped"))).hasSize(3);
+        assertThat(demo.stdout()).doesNotContain("WARN", "ERROR");
+        return port;
     }
 
     /** A hash tag, with its braces, whose slot lies in a range that includes both ends. */

@@ -24,13 +24,21 @@ final class Ports {
 
     /** A client port that, like its Raft port, is the sandbox's until that is closed. */
     static int claim(Sandbox sandbox) {
+        return claim(sandbox, 1);
+    }
+
+    /** The first of so many in a row. */
+    static int claim(Sandbox sandbox, int count) {
         for (int attempt = 1; ; attempt++) {
-            int port = LOWEST + ThreadLocalRandom.current().nextInt(RAFT_OFFSET);
+            int first = LOWEST + ThreadLocalRandom.current().nextInt(RAFT_OFFSET - count);
             try {
-                sandbox.onClose(new ServerSocket(port, 1, CLAIMS)::close);
-                new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
-                new ServerSocket(port + RAFT_OFFSET, 1, InetAddress.getLoopbackAddress()).close();
-                return port;
+                for (int port = first; port < first + count; port++) {
+                    sandbox.onClose(new ServerSocket(port, 1, CLAIMS)::close);
+                    new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+                    new ServerSocket(port + RAFT_OFFSET, 1, InetAddress.getLoopbackAddress())
+                            .close();
+                }
+                return first;
             } catch (IOException taken) {
                 if (attempt == ATTEMPTS) {
                     throw new AssertionError("Found no free pair of ports", taken);
