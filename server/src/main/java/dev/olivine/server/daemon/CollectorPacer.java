@@ -32,6 +32,12 @@ final class CollectorPacer {
     /** The least that the heap has had beyond what is held, since it was last marked. */
     private long unexplainedBytes = Long.MAX_VALUE;
 
+    /** What was held when the marking that has just ended began, or else 0. */
+    private long heldAtMarking;
+
+    /** The size at which the heap was last asked to shrink, as long as it stays so, or else 0. */
+    private long unshrunkBytes;
+
     /** Gives the allocations a use, or the compiler would drop them. */
     Object ballast = this;
 
@@ -55,17 +61,30 @@ final class CollectorPacer {
 
     /** Takes a reading, and says whether to mark now. */
     boolean isDue(long held, long usedHeap, long committedHeap) {
-        unexplainedBytes = Math.min(unexplainedBytes, Math.max(usedHeap - held, 0));
+        // What is deleted during a marking survives it, and is garbage all the same.
+        long explained = Math.max(held, heldAtMarking);
+        unexplainedBytes = Math.min(unexplainedBytes, Math.max(usedHeap - explained, 0));
         long live = held + unexplainedBytes;
         // Marking takes time, for which there must still be room.
         long allowed = Math.min(Math.max(live / 2, MIN_GARBAGE_BYTES), (maxHeapBytes - live) / 3);
         boolean due =
-                usedHeap - live > Math.max(allowed, MIN_GARBAGE_BYTES / 4)
-                        || committedHeap - usedHeap > Math.max(live, MIN_GARBAGE_BYTES);
+                mayShrink(committedHeap, committedHeap - usedHeap, live)
+                        || usedHeap - live > Math.max(allowed, MIN_GARBAGE_BYTES / 4);
+        heldAtMarking = due ? held : 0;
         if (due) {
-            unexplainedBytes = Long.MAX_VALUE;
+            unexplainedBytes = Math.max(usedHeap - held, 0);
         }
         return due;
+    }
+
+    /** Flags such as -Xms can forbid it, so each size gets one try. */
+    private boolean mayShrink(long committedHeap, long free, long live) {
+        if (committedHeap == unshrunkBytes) {
+            return false;
+        }
+        boolean roomy = free > Math.max(live, MIN_GARBAGE_BYTES);
+        unshrunkBytes = roomy ? committedHeap : 0;
+        return roomy;
     }
 
     private void run() {

@@ -33,6 +33,36 @@ class CollectorPacerTest {
     }
 
     @Test
+    void aFlushDuringAMarkingIsNoticed() {
+        assertThat(isDue(1000, 1020, 1030)).isFalse();
+        assertThat(isDue(1000, 1540, 1550)).isTrue();
+        assertThat(isDue(0, 1020, 1030)).isTrue();
+        assertThat(isDue(0, 20, 32)).isFalse();
+    }
+
+    @Test
+    void soAreKeysThatCameAndWentDuringOne() {
+        assertThat(isDue(0, 20, 32)).isFalse();
+        assertThat(isDue(0, 70, 80)).isTrue();
+        assertThat(isDue(0, 300, 310)).isTrue();
+    }
+
+    @Test
+    void aHeapThatMayNotShrinkIsAskedOnceAndStillHasItsGarbageMarked() {
+        assertThat(isDue(10, 30, 2048)).isTrue();
+        assertThat(isDue(10, 30, 2048)).isFalse();
+        assertThat(isDue(10, 35, 2048)).isFalse();
+        assertThat(isDue(10, 100, 2048)).isTrue();
+    }
+
+    @Test
+    void aHeapThatGrewBackIsGivenBackAgain() {
+        assertThat(isDue(10, 30, 500)).isTrue();
+        assertThat(isDue(10, 30, 34)).isFalse();
+        assertThat(isDue(10, 30, 500)).isTrue();
+    }
+
+    @Test
     void whatSurvivesAMarkingIsNotTakenForGarbageAgain() {
         assertThat(isDue(100, 120, 130)).isFalse();
         assertThat(isDue(100, 400, 410)).isTrue();
