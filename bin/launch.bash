@@ -12,11 +12,25 @@ fi
 
 # Only the server can read maxmemory out of a settings file, and asking takes a JVM's start.
 may_set_maxmemory() {
-  tr '\r' '\n' <"$1" | grep -aviE '^\s*(#|maxmemory[ =]+0\s*$)' | grep -aqiE 'include|maxmemory([^-]|$)'
+  LC_ALL=C tr '\r' '\n' <"$1" | grep -aviE '^\s*(#|maxmemory[ =]+0\s*$)' |
+    grep -aqiE 'include|maxmemory([^-]|$)'
 } 2>/dev/null
+
+# A pipe can be read only once, so that is left to the server.
+has_settings_in_a_pipe() {
+  local before=--include word file
+  for word; do
+    file=${word#--include=}
+    if [[ ($before == --include || $file != "$word") && -e $file && ! -f $file ]]; then return 0; fi
+    before=$word
+  done
+  return 1
+}
+
 heap=-XX:MaxRAMPercentage=75
 shopt -s nocasematch
-if [[ " $*" =~ \ --(maxmemory|include) ]] || { [[ ${1:--} != -* ]] && may_set_maxmemory "$1"; }; then
+if ! has_settings_in_a_pipe "$@" &&
+  { [[ " $*" =~ \ --(maxmemory|include) ]] || { [[ ${1:--} != -* ]] && may_set_maxmemory "$1"; }; }; then
   sized=$("$java" "$heap" "${start[@]}" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xlog:disable \
     -cp "$jar" dev.olivine.server.daemon.HeapSize "$@")
   heap=${sized:-$heap}
@@ -28,9 +42,7 @@ flags=(
   -Xms32m
   -XX:+UseG1GC -Xmn8m -XX:G1HeapRegionSize=2m -XX:GCCardSizeInBytes=128
   -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
-  -Dolivine.pacesCollector=true -XX:+ExplicitGCInvokesConcurrent
-  -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=100
-  -XX:TrimNativeHeapInterval=2000 -XX:-ResizePLAB -XX:MinHeapFreeRatio=0 -XX:MaxHeapFreeRatio=10
+  -XX:TrimNativeHeapInterval=2000 -XX:-ResizePLAB
   -XX:MaxGCPauseMillis=20 -XX:G1MixedGCCountTarget=32 -XX:G1MixedGCLiveThresholdPercent=65
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
   "${start[@]}" -XX:-SegmentedCodeCache
@@ -39,6 +51,14 @@ flags=(
   -XX:+ExitOnOutOfMemoryError
   --sun-misc-unsafe-memory-access=allow # For the protobuf in a cluster's Ratis.
 )
+# The server can pace only G1, and only if System.gc() starts a concurrent marking.
+if [[ ! ${OLIVINE_JAVA_OPTS:-} =~ -UseG1GC|\+DisableExplicitGC|-ExplicitGCInvokesConcurrent ]]; then
+  flags+=(
+    -Dolivine.pacesCollector=true -XX:+ExplicitGCInvokesConcurrent
+    -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=100
+    -XX:MinHeapFreeRatio=0 -XX:MaxHeapFreeRatio=10
+  )
+fi
 if grep -qsv '\[never\]' /sys/kernel/mm/transparent_hugepage/enabled; then
   flags+=(-XX:+UseTransparentHugePages)
 fi

@@ -16,10 +16,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 @ExtendWith(Fixtures.class)
 class LauncherIT {
@@ -55,6 +58,24 @@ class LauncherIT {
         sandbox.file("my settings.conf", "maxclients = 77\n");
         assertThat(sandbox.start("my settings.conf").connect().setting("maxclients"))
                 .isEqualTo("77");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"PIPE", "PIPE --maxmemory 99mb", "--include PIPE", "--include=PIPE"})
+    void settingsFromAPipeReachTheServer(String arguments, Sandbox sandbox) {
+        String script =
+                "exec \"$0\" " + arguments.replace("PIPE", "<(echo maxclients 77)") + " \"$@\"";
+        Server server = sandbox.launch(List.of("bash", "-c", script, LAUNCHER.toString())).start();
+        assertThat(server.connect().setting("maxclients")).isEqualTo("77");
+    }
+
+    @Test
+    void anotherCollectorIsNotPaced(Sandbox sandbox) {
+        Server server = sandbox.olivine().javaOptions("-XX:-UseG1GC -XX:+UseSerialGC").start();
+        ProcessHandle jvm = ProcessHandle.of(server.program().pid()).orElseThrow();
+        assertThat(jvm.info().arguments().orElseThrow())
+                .contains("-XX:+UseSerialGC")
+                .noneMatch(flag -> flag.contains("pacesCollector"));
     }
 
     @Test
