@@ -6,6 +6,7 @@ import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
+import dev.olivine.it.nodes.Network;
 import dev.olivine.it.nodes.Node;
 
 import org.junit.jupiter.api.Test;
@@ -49,9 +50,12 @@ class CrashesIT {
                     trial.outgrowLog(trial.tag(0));
                     emptied.empty();
                     for (Node node : cluster.nodesBut(emptied)) {
-                        Await.until(node + " drops the start of its log", () -> !hasLogStart(node));
+                        Await.until(
+                                node + " drops the start of its log",
+                                () -> !hasLogStart(node, "group-0"));
                     }
-                    emptied.start();
+                    emptied.spawn();
+                    loseAnswerToFirstEntries(trial.network(), emptied);
                     cluster.awaitSettled();
                     assertThat(emptied.server().program().stdout())
                             .contains("Loaded the snapshot of group-0");
@@ -61,10 +65,21 @@ class CrashesIT {
         trial.history().assertCorrect();
     }
 
-    private static boolean hasLogStart(Node node) {
-        // Unlike a walk, a listing does not trip over a file that is deleted meanwhile.
-        File[] homes = node.data().root().resolve("raft/group-0").toFile().listFiles();
-        return Stream.of(new File(homes[0], "current").list())
-                .anyMatch(name -> name.matches("log_(0-\\d+|inprogress_0)"));
+    /** The registry is idle, so no later entry tells its leader how far the node has come. */
+    private static void loseAnswerToFirstEntries(Network network, Node node) {
+        Await.until(node + " gets the registry's log", () -> hasLogStart(node, "registry"));
+        network.isolate(node, Network.State.RESETTING);
+        network.heal();
+    }
+
+    /** Unlike a walk, these listings do not trip over files that come and go. */
+    private static boolean hasLogStart(Node node, String group) {
+        return filesIn(node.data().root().resolve("raft", group).toFile())
+                .flatMap(storage -> filesIn(new File(storage, "current")))
+                .anyMatch(file -> file.getName().matches("log_(0-\\d+|inprogress_0)"));
+    }
+
+    private static Stream<File> filesIn(File directory) {
+        return Stream.ofNullable(directory.listFiles()).flatMap(Stream::of);
     }
 }

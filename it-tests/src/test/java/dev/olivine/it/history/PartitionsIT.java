@@ -5,6 +5,7 @@ import static dev.olivine.it.nodes.Network.State.SILENT;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Reply;
@@ -64,13 +65,30 @@ class PartitionsIT {
             // It wakes to the requests in its sockets, and to no word of its successor.
             trial.network().isolate(old, SILENT);
             trial.perform(Action.WRITES, tag);
+            loadLibrary(trial);
             reader.send(trial.recorder().requests(Action.READS, tag));
             old.thaw();
 
             assertThat(reader.collect()).noneMatch(Operation::isDone);
             assertThat(popper.read()).as("a blocked client is sent away").matches(Reply::isError);
+
+            // By its own state these have nothing to do, but that must not count as success.
+            Client client = reader.client();
+            assertThat(client.attempt("FUNCTION", "DELETE", "lib")).matches(Reply::isError);
+            assertThat(client.attempt("EVAL", "return redis.call('FLUSHALL')", 0))
+                    .matches(Reply::isError);
+            assertThat(client.call("CLUSTER", "INFO").text())
+                    .as("it cannot know that every group has its voters")
+                    .doesNotContain("cluster_groups_moving:0");
         }
         trial.network().heal();
         trial.assertCorrect();
+    }
+
+    private static void loadLibrary(Trial trial) {
+        String source = "#!lua name=lib\nredis.register_function('f', function() end)";
+        Await.until(
+                "a library is loaded",
+                () -> !trial.leader(0).connect().attempt("FUNCTION", "LOAD", source).isError());
     }
 }
