@@ -4,6 +4,7 @@ import dev.olivine.cluster.gossip.Status;
 import dev.olivine.cluster.group.Group;
 import dev.olivine.cluster.group.Groups;
 import dev.olivine.cluster.home.Home;
+import dev.olivine.cluster.link.Daemons;
 import dev.olivine.cluster.link.Frame;
 import dev.olivine.cluster.link.Refusal;
 import dev.olivine.cluster.plan.Plan;
@@ -27,6 +28,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.function.IntFunction;
 
 /** The seats that a node has. The steward alone takes them and gives them up. */
@@ -127,10 +132,26 @@ final class Seats implements Closeable {
         return holdings;
     }
 
+    /** All at once, because Ratis takes up to a second over each. */
     @Override
     public void close() throws IOException {
-        for (Seat seat : all()) {
-            seat.close();
+        try (ExecutorService threads =
+                Executors.newThreadPerTaskExecutor(Daemons.named("closing"))) {
+            List<Future<Seat>> closings =
+                    all().stream()
+                            .map(
+                                    seat ->
+                                            threads.submit(
+                                                    () -> {
+                                                        seat.close();
+                                                        return seat;
+                                                    }))
+                            .toList();
+            for (Future<Seat> closing : closings) {
+                var _ = closing.get();
+            }
+        } catch (ExecutionException | InterruptedException e) {
+            throw new IOException("Cannot close a group: " + e.getMessage(), e);
         }
     }
 
