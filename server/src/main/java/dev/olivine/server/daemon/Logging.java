@@ -29,13 +29,19 @@ import java.time.format.DateTimeFormatter;
  * The daemon's log. It follows {@code loglevel} as that changes, and opens {@code logfile} anew for
  * each line, as Redis does, so that the file can be rotated with no signal.
  */
-final class Logging extends LegacyAbstractLogger implements ILoggerFactory {
+final class Logging implements ILoggerFactory {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSXXX")
                     .withZone(ZoneId.systemDefault());
 
-    /** For a library whose notices and warnings are routine, and so are shown as details. */
-    private final class Chatty extends LegacyAbstractLogger {
+    private final class Source extends LegacyAbstractLogger {
+        /** Whether its notices and warnings are routine, and so are shown as details. */
+        private final boolean chatty;
+
+        Source(boolean chatty) {
+            this.chatty = chatty;
+        }
+
         @Override
         public boolean isTraceEnabled() {
             return false;
@@ -43,22 +49,22 @@ final class Logging extends LegacyAbstractLogger implements ILoggerFactory {
 
         @Override
         public boolean isDebugEnabled() {
-            return false;
+            return !chatty && shows(LogLevel.VERBOSE);
         }
 
         @Override
         public boolean isInfoEnabled() {
-            return shows(LogLevel.DEBUG);
+            return shows(chatty ? LogLevel.DEBUG : LogLevel.NOTICE);
         }
 
         @Override
         public boolean isWarnEnabled() {
-            return shows(LogLevel.VERBOSE);
+            return shows(chatty ? LogLevel.VERBOSE : LogLevel.WARNING);
         }
 
         @Override
         public boolean isErrorEnabled() {
-            return Logging.this.isErrorEnabled();
+            return settings == null || shows(LogLevel.WARNING);
         }
 
         @Override
@@ -69,7 +75,7 @@ final class Logging extends LegacyAbstractLogger implements ILoggerFactory {
         @Override
         protected void handleNormalizedLoggingCall(
                 Level level, Marker marker, String pattern, Object[] arguments, Throwable cause) {
-            Logging.this.handleNormalizedLoggingCall(level, marker, pattern, arguments, cause);
+            log(level, pattern, arguments, cause);
         }
     }
 
@@ -94,42 +100,10 @@ final class Logging extends LegacyAbstractLogger implements ILoggerFactory {
 
     @Override
     public Logger getLogger(String name) {
-        return name.startsWith("org.apache.ratis") ? new Chatty() : this;
+        return new Source(name.startsWith("org.apache.ratis"));
     }
 
-    @Override
-    public boolean isTraceEnabled() {
-        return false;
-    }
-
-    @Override
-    public boolean isDebugEnabled() {
-        return shows(LogLevel.VERBOSE);
-    }
-
-    @Override
-    public boolean isInfoEnabled() {
-        return shows(LogLevel.NOTICE);
-    }
-
-    @Override
-    public boolean isWarnEnabled() {
-        return shows(LogLevel.WARNING);
-    }
-
-    @Override
-    public boolean isErrorEnabled() {
-        return settings == null || shows(LogLevel.WARNING);
-    }
-
-    @Override
-    protected @Nullable String getFullyQualifiedCallerName() {
-        return null;
-    }
-
-    @Override
-    protected void handleNormalizedLoggingCall(
-            Level level, Marker marker, String pattern, Object[] arguments, Throwable cause) {
+    private void log(Level level, String pattern, Object[] arguments, Throwable cause) {
         // A message may quote a client, who must not be able to forge a line.
         String message =
                 String.valueOf(MessageFormatter.basicArrayFormat(pattern, arguments))
