@@ -27,6 +27,9 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Reformat with: mvn -N validate -Dformat=apply -->
     <format>check</format>
+    <!-- Failsafe pays no heed to -DskipTests by itself. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
   </properties>
 
   <dependencyManagement>
