@@ -58,7 +58,7 @@ final class FiveMillionKeys {
         expireAll();
         Load.forEachKey(KEYS, "-t set").run(rig, server);
         restart("Restart as they were written, seconds");
-        server.ask("BGREWRITEAOF");
+        server.beginRewrite();
         restart("Restart after a rewrite, seconds");
         server.ask("FLUSHALL");
         Thread.sleep(AFTER_FLUSH_MILLIS);
@@ -68,7 +68,7 @@ final class FiveMillionKeys {
     private void rewriteUnderLoad() throws IOException, InterruptedException {
         double before = Proc.residentMegabytes(server.pid());
         Proc.forgetPeak(server.pid());
-        server.ask("BGREWRITEAOF");
+        server.beginRewrite();
         long begun = server.persistence("aof_rewrites");
         do {
             load("SET during a rewrite", "-t set " + AT_RANDOM);

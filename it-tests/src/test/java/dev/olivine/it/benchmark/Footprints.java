@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 /** What an empty server takes, and one with small collections. */
 final class Footprints {
     private static final int FIELDS = 10;
+    private static final long IDLE_MILLIS = 3000;
 
     private Footprints() {}
 
@@ -22,7 +23,7 @@ final class Footprints {
                 try (Instance server =
                         new Instance(rig, product, Place.ANYWHERE, Instance.EVERYSEC)) {
                     table.add("Launch to first reply, ms", product, server.startMillis());
-                    Thread.sleep(1000);
+                    Thread.sleep(IDLE_MILLIS);
                     table.add("Idle, MB", product, Proc.residentMegabytes(server.pid()));
                 }
             }

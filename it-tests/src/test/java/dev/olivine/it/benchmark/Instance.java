@@ -101,6 +101,16 @@ final class Instance implements AutoCloseable {
         return found.find() ? Long.parseLong(found.group(1)) : 0;
     }
 
+    /** Begins a rewrite, once any that the server has begun by itself is over. */
+    void beginRewrite() throws IOException, InterruptedException {
+        while (exchange("BGREWRITEAOF").contains("already in progress")) {
+            settle();
+        }
+        if (!isRewriting()) {
+            throw new IOException(product.title() + " did not begin a rewrite");
+        }
+    }
+
     boolean isRewriting() throws IOException {
         return persistence("aof_rewrite_scheduled") + persistence("aof_rewrite_in_progress") > 0;
     }

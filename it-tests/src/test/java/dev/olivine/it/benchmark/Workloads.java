@@ -15,11 +15,14 @@ final class Workloads {
     private static final String GET = "-t get -r 1000000 ";
     private static final String SET = "-t set -r 1000000 ";
 
-    /** The rest of valkey-benchmark's default tests, in its own order. */
+    /** With those that are named below, the rest of valkey-benchmark's default tests. */
     private static final List<String> SUITE =
             List.of(
-                    "PING_INLINE PING_MBULK INCR LPUSH RPUSH LPOP RPOP SADD HSET SPOP ZADD ZPOPMIN MSET XADD"
+                    "PING_INLINE PING_MBULK INCR LPUSH RPUSH LPOP RPOP SADD HSET SPOP ZADD ZPOPMIN MSET MGET XADD"
                             .split(" ", -1));
+
+    /** The others use one key and no member whatever they are told. */
+    private static final String DRAWING = "INCR|SADD|HSET|SPOP|ZADD|ZPOPMIN|MSET|MGET";
 
     private Workloads() {}
 
@@ -58,8 +61,12 @@ final class Workloads {
         Contest random = new Contest(rig, "random suite");
         for (String test : SUITE) {
             plain.row(test, "-d 3 -P 16 -n 600000 -t " + test);
-            random.row(test, "-d 3 -P 16 -n 400000 -r 1000000 -t " + test);
+            if (test.matches(DRAWING)) {
+                random.row(test, "-d 3 -P 16 -n 400000 -r 1000000 -t " + test);
+            }
         }
+        plain.row("FUNCTION LOAD", "-P 16 --duration 1 -t function_load")
+                .row("FCALL", "-P 16 --duration 1 -t fcall");
         for (int length = 100; length <= 600; length += length < 500 ? 200 : 100) {
             plain.row(
                     "LRANGE_" + length,
