@@ -55,7 +55,7 @@ public abstract sealed class Aggregate permits ListValue, Members {
 
     /** Removes every element of a collection that exists, at a stroke. */
     public final void clear() {
-        splice(0, pack.count());
+        splice(Pack.FIRST, pack.count());
         paged = null;
     }
 
@@ -66,7 +66,7 @@ public abstract sealed class Aggregate permits ListValue, Members {
 
     public final void endFilling() {
         if (filling && !isEmpty()) {
-            pack = pack.splice(0, 0, new Bytes[0], Packed.marginFor(key()));
+            pack = pack.withMargin(Packed.marginFor(key()));
             db().edits().store(key(), type, pack, false);
         }
         filling = false;
@@ -84,17 +84,14 @@ public abstract sealed class Aggregate permits ListValue, Members {
         return Objects.requireNonNull(key);
     }
 
-    /** Takes some strings out of the pack from an index on, and puts others in their place. */
-    final void splice(int index, int removed, Bytes... added) {
+    /** Takes some strings out of the pack from a place on, and puts others there. */
+    final void splice(int place, int removed, Bytes... added) {
         if (filling) {
-            pack =
-                    index == pack.count()
-                            ? pack.extend(added)
-                            : pack.splice(index, removed, added, 0);
+            pack = place == pack.end() ? pack.extend(added) : pack.splice(place, removed, added, 0);
             return;
         }
         boolean existed = !isEmpty();
-        pack = pack.splice(index, removed, added, Packed.marginFor(key()));
+        pack = pack.splice(place, removed, added, Packed.marginFor(key()));
         db().edits().store(key(), type, pack, existed);
     }
 

@@ -52,8 +52,8 @@ public final class HashValue extends Members {
     }
 
     @Override
-    int placeInPack(int formerRank, Bytes field, Bytes value) {
-        return formerRank < 0 ? size() : formerRank;
+    int placeFor(int former, Bytes field, Bytes value) {
+        return former < 0 ? pack.end() : former;
     }
 
     /** A replay takes a due field to be alive, so its removal is logged before it is touched. */

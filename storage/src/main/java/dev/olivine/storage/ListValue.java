@@ -21,7 +21,9 @@ public final class ListValue extends Aggregate {
     }
 
     public Bytes get(int index) {
-        return paged instanceof PagedList list ? list.get(index) : pack.get(index);
+        return paged instanceof PagedList list
+                ? list.get(index)
+                : pack.stringAt(pack.placeOf(index));
     }
 
     /** The elements from one index up to but not including another, from either end of those. */
@@ -29,7 +31,7 @@ public final class ListValue extends Aggregate {
         if (paged instanceof PagedList list) {
             return list.iterator(backwards ? to - 1 : from, to - from, backwards);
         }
-        List<Bytes> elements = pack.toList().subList(from, to);
+        List<Bytes> elements = pack.toList(from, to);
         return (backwards ? elements.reversed() : elements).iterator();
     }
 
@@ -66,10 +68,10 @@ public final class ListValue extends Aggregate {
             list.drop(false, fromTail);
             endEdit();
         } else if (fromTail == 0) {
-            splice(0, fromHead);
+            splice(Pack.FIRST, fromHead);
         } else {
-            pack = fromHead == 0 ? pack : pack.splice(0, fromHead, new Bytes[0], 0);
-            splice(size() - fromTail, fromTail);
+            pack = fromHead == 0 ? pack : pack.without(Pack.FIRST, fromHead);
+            splice(pack.placeOf(size() - fromTail), fromTail);
         }
     }
 
@@ -93,7 +95,7 @@ public final class ListValue extends Aggregate {
             }
         }
         if (kept.size() < before) {
-            splice(0, before, (fromHead ? kept : kept.reversed()).toArray(Bytes[]::new));
+            splice(Pack.FIRST, before, (fromHead ? kept : kept.reversed()).toArray(Bytes[]::new));
         }
         return before - size();
     }
@@ -103,7 +105,7 @@ public final class ListValue extends Aggregate {
         int bytes = pack.bytes().length() + Pack.sizeOf(element);
         if (size() - removed < limit.elements()
                 && bytes <= Math.min(limit.bytes(), Pack.MAX_BYTES)) {
-            splice(index, removed, element);
+            splice(pack.placeOf(index), removed, element);
             return;
         }
         List<Bytes> elements = pack.toList();

@@ -40,8 +40,8 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
             byte[] packed = dictionary.find(hashed(name));
             return packed == null || isDue(packed) ? null : Member.of(packed);
         }
-        int index = pack.indexOf(name, stride);
-        return index < 0 ? null : packed(index / stride);
+        int place = find(name);
+        return place < 0 ? null : memberAt(place);
     }
 
     /** Returns whether the member was there. */
@@ -57,11 +57,11 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
             endEdit();
             return true;
         }
-        int index = pack.indexOf(name, stride);
-        if (index >= 0) {
-            splice(index, stride);
+        int place = find(name);
+        if (place >= 0) {
+            splice(place, stride);
         }
-        return index >= 0;
+        return place >= 0;
     }
 
     /** Every member. The collection must not change meanwhile. */
@@ -105,7 +105,7 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
     /** Draws a member, each as likely as the next, or returns null if there is none. */
     public final @Nullable Member random() {
         if (paged == null) {
-            return isEmpty() ? null : packed(dice().nextInt(size()));
+            return isEmpty() ? null : memberAt(pack.placeOf(stride * dice().nextInt(size())));
         }
         Iterator<Member> draws = draws();
         return draws.hasNext() ? draws.next() : null;
@@ -155,8 +155,13 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
     /** Whether the pack may hold this many members, with this one among them. */
     abstract boolean packs(int size, Bytes name, Bytes value);
 
-    /** The rank that a member is to have in the pack, where it now has a rank or -1. */
-    abstract int placeInPack(int formerRank, Bytes name, Bytes value);
+    /** The place in the pack before which a member belongs, where it now has a place or -1. */
+    abstract int placeFor(int former, Bytes name, Bytes value);
+
+    /** A member's place in the pack, or -1. */
+    int find(Bytes name) {
+        return pack.find(name, stride == 2);
+    }
 
     /** Adds a member or replaces its value, and returns whether it is new. */
     final boolean write(Bytes name, Bytes value, long deadline) {
@@ -166,17 +171,12 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
             endEdit();
             return added;
         }
-        int index = pack.indexOf(name, stride);
+        int former = find(name);
         long bytes = (long) pack.bytes().length() + Pack.sizeOf(name) + Pack.sizeOf(value);
         if (deadline == NO_DEADLINE
                 && bytes <= Pack.MAX_BYTES
-                && packs(size() + (index < 0 ? 1 : 0), name, value)) {
-            int place = stride * placeInPack(index < 0 ? -1 : index / stride, name, value);
-            Bytes[] strings = stride == 1 ? new Bytes[] {name} : new Bytes[] {name, value};
-            if (index >= 0 && index != place) {
-                pack = pack.splice(index, stride, new Bytes[0], 0);
-            }
-            splice(place, index == place ? stride : 0, strings);
+                && packs(size() + (former < 0 ? 1 : 0), name, value)) {
+            repack(former, name, value);
         } else {
             Dictionary dictionary = new Dictionary(this instanceof SortedSetValue);
             packed().forEach(
@@ -184,21 +184,22 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
             dictionary.put(hashed(name), value, deadline);
             store(dictionary);
         }
-        return index < 0;
+        return former < 0;
     }
 
-    /** The members of the pack. */
-    final List<Member> packed() {
-        List<Bytes> strings = pack.toList();
-        List<Member> members = new ArrayList<>(size());
-        for (int i = 0; i < strings.size(); i += stride) {
-            members.add(
-                    new Member(
-                            strings.get(i),
-                            stride == 1 ? Bytes.EMPTY : strings.get(i + 1),
-                            NO_DEADLINE));
+    /** The members of the pack, from one rank up to but not including another. */
+    final List<Member> packed(int from, int to) {
+        List<Member> members = new ArrayList<>(to - from);
+        int at = pack.placeOf(from * stride);
+        for (; members.size() < to - from; at = pack.skip(at, stride)) {
+            members.add(memberAt(at));
         }
         return members;
+    }
+
+    final Member memberAt(int place) {
+        Bytes value = stride == 1 ? Bytes.EMPTY : pack.stringAt(pack.after(place));
+        return new Member(pack.stringAt(place), value, NO_DEADLINE);
     }
 
     final Key hashed(Bytes name) {
@@ -221,9 +222,24 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
         return null;
     }
 
-    private Member packed(int rank) {
-        Bytes value = stride == 1 ? Bytes.EMPTY : pack.get(rank * stride + 1);
-        return new Member(pack.get(rank * stride), value, NO_DEADLINE);
+    private List<Member> packed() {
+        return packed(0, size());
+    }
+
+    private void repack(int former, Bytes name, Bytes value) {
+        Bytes[] strings = stride == 1 ? new Bytes[] {name} : new Bytes[] {name, value};
+        int place = placeFor(former, name, value);
+        if (former < 0) {
+            splice(place, 0, strings);
+            return;
+        }
+        int next = pack.skip(former, stride);
+        if (place == former || place == next) {
+            splice(former, stride, strings);
+        } else {
+            pack = pack.without(former, stride);
+            splice(place < former ? place : place - (next - former), 0, strings);
+        }
     }
 
     private Iterator<Member> live(Iterator<byte[]> entries) {

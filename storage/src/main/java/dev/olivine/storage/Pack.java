@@ -5,17 +5,24 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The body of a small collection: a count of two bytes, then each string after its length. A length
- * takes one byte below 255, and otherwise that byte and two more. A stored pack never changes.
+ * The body of a small collection: a count of two bytes, a mark of one, then each string after its
+ * length. A length takes one byte below 255, and otherwise that byte and two more. A stored pack
+ * never changes.
+ *
+ * <p>A string's <em>place</em> is the offset of its length. Finding it from an index takes a walk.
  */
 record Pack(Bytes bytes) {
     /** Every change copies the pack, so no setting can raise this. */
     static final int MAX_BYTES = 60_000;
 
-    static final Pack EMPTY = new Pack(Bytes.of(new byte[2]));
+    /** The place of the first string. */
+    static final int FIRST = 3;
 
+    static final Pack EMPTY = new Pack(Bytes.of(new byte[FIRST]));
+
+    private static final Bytes[] NOTHING = {};
     private static final int MIN_ROOM = 256;
-    private static final int FIRST = 2;
+    private static final int MARK_AT = 2;
     private static final int LONG_LENGTH = 0xFF;
 
     static int sizeOf(Bytes string) {
@@ -26,46 +33,99 @@ record Pack(Bytes bytes) {
         return twoBytesAt(0);
     }
 
-    Bytes get(int index) {
-        return stringAt(skip(FIRST, index));
+    /** The place after the last string. */
+    int end() {
+        return bytes.length();
     }
 
-    List<Bytes> toList() {
-        List<Bytes> strings = new ArrayList<>(count());
-        for (int at = FIRST; at < bytes.length(); at = skip(at, 1)) {
+    /** What the mark means is up to the collection. It stays through every change. */
+    boolean isMarked() {
+        return bytes.at(MARK_AT) != 0;
+    }
+
+    Pack marked() {
+        byte[] copy = bytes.toArray();
+        copy[MARK_AT] = 1;
+        return new Pack(Bytes.of(copy));
+    }
+
+    int placeOf(int index) {
+        return index == count() ? end() : skip(FIRST, index);
+    }
+
+    /** The place that is so many strings further on. */
+    int skip(int place, int strings) {
+        int at = place;
+        for (int i = 0; i < strings; i++) {
+            at = after(at);
+        }
+        return at;
+    }
+
+    /** The place of the next string. */
+    int after(int place) {
+        int length = bytes.at(place);
+        return length < LONG_LENGTH ? place + 1 + length : place + 3 + twoBytesAt(place + 1);
+    }
+
+    Bytes stringAt(int place) {
+        int start = place + (bytes.at(place) < LONG_LENGTH ? 1 : 3);
+        return new Bytes(bytes.array(), bytes.offset() + start, after(place) - start);
+    }
+
+    /** The strings from one index up to but not including another. */
+    List<Bytes> toList(int from, int to) {
+        List<Bytes> strings = new ArrayList<>(to - from);
+        for (int at = placeOf(from); strings.size() < to - from; at = after(at)) {
             strings.add(stringAt(at));
         }
         return strings;
     }
 
-    /** The index of a string among every {@code stride}th, or -1. */
-    int indexOf(Bytes wanted, int stride) {
-        for (int index = 0, at = FIRST; at < bytes.length(); index += stride) {
-            if (wanted.matches(bytes.array(), bytes.offset() + startAt(at), lengthAt(at))) {
-                return index;
+    List<Bytes> toList() {
+        return toList(0, count());
+    }
+
+    /** The place of a string, or -1. If they are paired, only the first of each pair counts. */
+    int find(Bytes wanted, boolean paired) {
+        int size = sizeOf(wanted);
+        // Names tend to differ at the end. An empty one ends with its length.
+        int last = wanted.length() == 0 ? 0 : wanted.at(wanted.length() - 1);
+        for (int at = FIRST; at < end(); ) {
+            int next = after(at);
+            if (next - at == size && bytes.at(next - 1) == last && wanted.equals(stringAt(at))) {
+                return at;
             }
-            at = skip(at, stride);
+            at = paired ? after(next) : next;
         }
         return -1;
     }
 
     /**
-     * This pack with some strings from an index on taken out, and others put in their place.
+     * This pack with some strings from a place on taken out, and others put there.
      *
      * @param margin how many bytes its new array has before it
      */
-    Pack splice(int index, int removed, Bytes[] added, int margin) {
-        int from = index == count() ? bytes.length() : skip(FIRST, index);
-        int to = skip(from, removed);
-        int length = bytes.length() - (to - from);
+    Pack splice(int place, int removed, Bytes[] added, int margin) {
+        int to = skip(place, removed);
+        int length = bytes.length() - (to - place);
         for (Bytes string : added) {
             length += sizeOf(string);
         }
         byte[] result = new byte[margin + length];
-        bytes.slice(0, from).copyTo(result, margin);
+        bytes.slice(0, place).copyTo(result, margin);
         putTwoBytes(result, margin, count() - removed + added.length);
-        bytes.slice(to, bytes.length()).copyTo(result, put(added, result, margin + from));
+        bytes.slice(to, bytes.length()).copyTo(result, put(added, result, margin + place));
         return new Pack(new Bytes(result, margin, length));
+    }
+
+    Pack without(int place, int removed) {
+        return splice(place, removed, NOTHING, 0);
+    }
+
+    /** A copy whose array has so many bytes before it. */
+    Pack withMargin(int margin) {
+        return splice(FIRST, 0, NOTHING, margin);
     }
 
     /**
@@ -98,26 +158,6 @@ record Pack(Bytes bytes) {
             at += string.length();
         }
         return at;
-    }
-
-    private int skip(int from, int strings) {
-        int at = from;
-        for (int i = 0; i < strings; i++) {
-            at = startAt(at) + lengthAt(at);
-        }
-        return at;
-    }
-
-    private Bytes stringAt(int at) {
-        return new Bytes(bytes.array(), bytes.offset() + startAt(at), lengthAt(at));
-    }
-
-    private int startAt(int at) {
-        return at + (bytes.at(at) < LONG_LENGTH ? 1 : 3);
-    }
-
-    private int lengthAt(int at) {
-        return bytes.at(at) < LONG_LENGTH ? bytes.at(at) : twoBytesAt(at + 1);
     }
 
     private int twoBytesAt(int at) {

@@ -85,7 +85,7 @@ final class Packed {
     }
 
     static byte[] small(Bytes key, Type type, Pack pack, long deadline) {
-        return around(key, type, pack.splice(0, 0, new Bytes[0], marginFor(key)), deadline);
+        return around(key, type, pack.withMargin(marginFor(key)), deadline);
     }
 
     /** The room before a collection's value. */

@@ -44,6 +44,10 @@ final class Scores {
 
     /** The score of a {@link Dictionary}'s entry, whose value ends its array. */
     static double of(byte[] packed) {
-        return (double) DOUBLE.get(packed, packed.length - Double.BYTES);
+        return endingAt(packed, packed.length);
+    }
+
+    static double endingAt(byte[] array, int end) {
+        return (double) DOUBLE.get(array, end - Double.BYTES);
     }
 }

@@ -1,19 +1,14 @@
 package dev.olivine.storage;
 
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.List;
 
 /**
  * A set. As in Redis, a small one of integers is in their order, which programs come to rely on.
+ * The first member that is no integer marks the pack, and from then on members join at its end.
  */
 public final class SetValue extends Members {
     private static final Bytes MAX_DIGITS = Bytes.of(Long.toString(Long.MAX_VALUE));
     private static final Bytes MIN_DIGITS = Bytes.of(Long.toString(Long.MIN_VALUE));
-
-    private static final Comparator<Bytes> BY_MAGNITUDE =
-            Comparator.comparingInt(Bytes::length).thenComparing(Comparator.naturalOrder());
 
     SetValue(Source source) {
         super(source, Type.SET);
@@ -21,41 +16,67 @@ public final class SetValue extends Members {
 
     @Override
     public String encoding() {
-        return paged != null ? "hashtable" : allIntegers(pack.toList()) ? "intset" : "listpack";
+        return paged != null ? "hashtable" : pack.isMarked() ? "listpack" : "intset";
     }
 
     /** Puts members in the order of a set that is made of them, under the default limits. */
     public static Collection<Bytes> arrange(Collection<Bytes> members) {
-        return members.size() <= Packing.DEFAULT.integerSet() && allIntegers(members)
+        return members.size() <= Packing.DEFAULT.integerSet()
+                        && members.stream().allMatch(SetValue::isInteger)
                 ? members.stream().sorted(SetValue::compareIntegers).toList()
                 : members;
     }
 
     /** Returns whether the member is new. */
     public boolean add(Bytes member) {
-        return get(member) == null && write(member, Bytes.EMPTY, Entry.NO_DEADLINE);
+        if (get(member) != null) {
+            return false;
+        } else if (paged == null && !pack.isMarked() && !isInteger(member)) {
+            pack = pack.marked();
+        }
+        return write(member, Bytes.EMPTY, Entry.NO_DEADLINE);
     }
 
     @Override
     boolean packs(int size, Bytes member, Bytes value) {
         Packing packing = db().packing();
-        if (isInteger(member) && allIntegers(pack.toList())) {
+        if (!pack.isMarked()) {
             return size <= packing.integerSet();
         }
         return size <= packing.set().elements() && member.length() <= packing.set().bytes();
     }
 
     @Override
-    int placeInPack(int formerRank, Bytes member, Bytes value) {
-        List<Bytes> members = isInteger(member) ? pack.toList() : List.of();
-        if (members.isEmpty() || !allIntegers(members)) {
-            return size();
-        }
-        return -Collections.binarySearch(members, member, SetValue::compareIntegers) - 1;
+    int placeFor(int former, Bytes member, Bytes value) {
+        return pack.isMarked() ? pack.end() : placeAmongIntegers(member);
     }
 
-    private static boolean allIntegers(Collection<Bytes> members) {
-        return members.stream().allMatch(SetValue::isInteger);
+    @Override
+    int find(Bytes member) {
+        if (pack.isMarked()) {
+            return super.find(member);
+        }
+        int place = isInteger(member) ? placeAmongIntegers(member) : pack.end();
+        return place < pack.end() && member.equals(pack.stringAt(place)) ? place : -1;
+    }
+
+    /** The place of the first integer that is no lower than this one. */
+    private int placeAmongIntegers(Bytes integer) {
+        int low = Pack.FIRST;
+        int high = pack.end();
+        while (low < high) {
+            int middle = (low + high) / 2;
+            // Of all the pack's bytes, only a length is below the digits and the sign.
+            while (pack.bytes().at(middle) >= '-') {
+                middle--;
+            }
+            if (compareIntegers(pack.stringAt(middle), integer) < 0) {
+                low = pack.after(middle);
+            } else {
+                high = middle;
+            }
+        }
+        return low;
     }
 
     /** Whether these are the very digits that a 64-bit integer prints as. */
@@ -69,7 +90,7 @@ public final class SetValue extends Members {
                 return false;
             }
         }
-        return BY_MAGNITUDE.compare(text, first == 1 ? MIN_DIGITS : MAX_DIGITS) <= 0;
+        return compareMagnitudes(text, first == 1 ? MIN_DIGITS : MAX_DIGITS) <= 0;
     }
 
     private static int compareIntegers(Bytes a, Bytes b) {
@@ -77,6 +98,10 @@ public final class SetValue extends Members {
         if (negative != (b.at(0) == '-')) {
             return negative ? -1 : 1;
         }
-        return negative ? BY_MAGNITUDE.compare(b, a) : BY_MAGNITUDE.compare(a, b);
+        return negative ? compareMagnitudes(b, a) : compareMagnitudes(a, b);
+    }
+
+    private static int compareMagnitudes(Bytes a, Bytes b) {
+        return a.length() == b.length() ? a.compareTo(b) : a.length() - b.length();
     }
 }

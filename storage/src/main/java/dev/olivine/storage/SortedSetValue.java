@@ -13,6 +13,12 @@ import java.util.function.Predicate;
  * <p>As in Valkey, only a paged one tells minus zero from zero, and the two are equal in its order.
  */
 public final class SortedSetValue extends Members {
+    /** What a score takes in a pack, with its length. */
+    private static final int SCORE_BYTES = 1 + Double.BYTES;
+
+    /** Where a member is in the pack, or would be. */
+    private record Spot(int rank, int place) {}
+
     private boolean expectsPages;
 
     SortedSetValue(Source source) {
@@ -45,17 +51,28 @@ public final class SortedSetValue extends Members {
 
     /** The rank of a member that is here. */
     public int rank(Member member) {
-        return countWhile(other -> precedes(other, member.score(), member.name()));
+        return countBelow(member.score(), name -> name.compareTo(member.name()) < 0);
     }
 
     /** How many members have a lower score, or with {@code orEqual} no higher one. */
     public int countBelow(double score, boolean orEqual) {
-        return countWhile(member -> member.score() < score || (orEqual && member.score() == score));
+        return countBelow(score, _ -> orEqual);
     }
 
     /** The same by name, which has a meaning only if all scores are equal. */
     public int countBelow(Bytes name, boolean orEqual) {
-        return countWhile(member -> member.name().compareTo(name) < (orEqual ? 1 : 0));
+        int least = orEqual ? 1 : 0;
+        Tree tree = tree();
+        if (tree != null) {
+            return tree.root().rank(other -> Packed.compareKey(other, name) < least ? -1 : 1);
+        }
+        int rank = 0;
+        for (int at = Pack.FIRST; at < pack.end(); at = pack.after(at) + SCORE_BYTES, rank++) {
+            if (pack.stringAt(at).compareTo(name) >= least) {
+                break;
+            }
+        }
+        return rank;
     }
 
     @Override
@@ -67,7 +84,7 @@ public final class SortedSetValue extends Members {
     public Iterator<Member> range(int from, int to, boolean descending) {
         Tree tree = tree();
         if (tree == null) {
-            List<Member> members = packed().subList(from, to);
+            List<Member> members = packed(from, to);
             return (descending ? members.reversed() : members).iterator();
         }
         Walk walk = new Walk(tree.root(), from, to, descending);
@@ -98,7 +115,7 @@ public final class SortedSetValue extends Members {
             dictionary.removeRange(from, to, this::hashed);
             endEdit();
         } else {
-            splice(2 * from, 2 * (to - from));
+            splice(pack.placeOf(2 * from), 2 * (to - from));
         }
     }
 
@@ -108,9 +125,8 @@ public final class SortedSetValue extends Members {
     }
 
     @Override
-    int placeInPack(int formerRank, Bytes member, Bytes score) {
-        int rank = countWhile(other -> precedes(other, Scores.decode(score), member));
-        return formerRank >= 0 && formerRank < rank ? rank - 1 : rank;
+    int placeFor(int former, Bytes member, Bytes score) {
+        return seek(Scores.decode(score), name -> name.compareTo(member) < 0).place();
     }
 
     private boolean fitsPack(int members, int nameLength) {
@@ -122,23 +138,37 @@ public final class SortedSetValue extends Members {
         return Double.compare(score, -0.0) == 0;
     }
 
-    private static boolean precedes(Member member, double score, Bytes name) {
-        return member.score() < score
-                || (member.score() == score && member.name().compareTo(name) < 0);
+    /** How many members have a lower score, or that score and a name that {@code comesFirst}. */
+    private int countBelow(double score, Predicate<Bytes> comesFirst) {
+        Tree tree = tree();
+        if (tree == null) {
+            return seek(score, comesFirst).rank();
+        }
+        return tree.root()
+                .rank(
+                        other -> {
+                            double its = Scores.of(other);
+                            boolean tied = its == score;
+                            return (tied ? comesFirst.test(Packed.key(other)) : its < score)
+                                    ? -1
+                                    : 1;
+                        });
     }
 
-    /** Takes a test that holds of every member up to some rank, and of none after. */
-    private int countWhile(Predicate<Member> below) {
-        Tree tree = tree();
-        if (tree != null) {
-            return tree.root().rank(packed -> below.test(Member.of(packed)) ? -1 : 1);
-        }
-        List<Member> members = packed();
+    /** Passes those same members in the pack. */
+    private Spot seek(double score, Predicate<Bytes> comesFirst) {
+        Bytes bytes = pack.bytes();
         int rank = 0;
-        while (rank < members.size() && below.test(members.get(rank))) {
-            rank++;
+        int at = Pack.FIRST;
+        for (; at < pack.end(); rank++) {
+            int next = pack.after(at) + SCORE_BYTES;
+            double its = Scores.endingAt(bytes.array(), bytes.offset() + next);
+            if (its > score || (its == score && !comesFirst.test(pack.stringAt(at)))) {
+                break;
+            }
+            at = next;
         }
-        return rank;
+        return new Spot(rank, at);
     }
 
     private @Nullable Tree tree() {
