@@ -76,6 +76,20 @@ final class Workloads {
         random.run(NO_AOF, MILLION, 3).print();
     }
 
+    /** The writes fill the collections that the reads then use. */
+    static void collections(Rig rig) throws IOException, InterruptedException {
+        String among = "-P 16 --duration 1 -r ";
+        new Contest(rig, "collections")
+                .row("ZADD, 100 members", among + "100 ZADD few __rand_int__ m__rand_int__")
+                .row("ZRANK, 100 members", among + "100 ZRANK few m__rand_int__")
+                .row("ZINCRBY, 100,000 members", among + "100000 ZINCRBY many 1 m__rand_int__")
+                .row("HSET, 100 fields", among + "100 HSET hash f__rand_int__ v__rand_int__")
+                .row("HGET, 100 fields", among + "100 HGET hash f__rand_int__")
+                .row("SADD, 500 integers", among + "500 SADD integers 1__rand_int__")
+                .run(NO_AOF, 0, 0)
+                .print();
+    }
+
     static void growth(Rig rig) throws IOException, InterruptedException {
         Contest keys = new Contest(rig, "keys");
         for (int millions : List.of(1, 10)) {
