@@ -111,6 +111,25 @@ class ClusterRepairIT {
 
     @Test
     @Order(3)
+    void aWaitForBothFollowersEndsWithItsLeadersTerm() {
+        Node leader = cluster.awaitSettled().leaderOf("a");
+        List<Node> followers = cluster.nodesBut(leader);
+        Client waiting = leader.connect();
+        try {
+            followers.getFirst().freeze();
+            waiting.write(Client.request("WAIT", 2, 0));
+            leader.connect().awaitStat("blocked_clients", 1);
+            followers.getLast().freeze();
+
+            assertThat(waiting.read().number()).isOne();
+        } finally {
+            followers.forEach(Node::thaw);
+        }
+        cluster.awaitSettled();
+    }
+
+    @Test
+    @Order(4)
     void anEmptiedNodeHasNoVoteUntilItHasTheData() {
         Node emptied = cluster.node(0);
         Node behind = cluster.node(1);
@@ -133,7 +152,7 @@ class ClusterRepairIT {
     }
 
     @Test
-    @Order(4)
+    @Order(5)
     void aNodeStartedWithADeadOnesPlaceInTheListReplacesIt() {
         Node dead = cluster.node(1);
         dead.kill();
@@ -152,7 +171,7 @@ class ClusterRepairIT {
     }
 
     @Test
-    @Order(5)
+    @Order(6)
     void aNodeStartedWithALongerListIsGivenGroupsWhileClientsWrite() {
         AtomicBoolean done = new AtomicBoolean();
         List<String> tags = cluster.tags();
@@ -184,7 +203,7 @@ class ClusterRepairIT {
     }
 
     @Test
-    @Order(6)
+    @Order(7)
     void aNodeThatShutsDownHandsItsGroupsOverFirst() {
         Node leaving = cluster.leaderOf("a");
         Client waiting = leaving.connect();

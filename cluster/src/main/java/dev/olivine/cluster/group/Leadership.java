@@ -35,7 +35,12 @@ public final class Leadership {
     /** Writers wait while the open batch is larger. */
     private static final int MAX_OPEN_BYTES = 8 << 20;
 
-    private static final int MAX_PIECES_UNDER_WAY = 8;
+    /**
+     * No more than a segment of the log holds. While a follower lags, Ratis drops one old segment
+     * from memory as it starts a new one, and never makes up for a time when none was committed.
+     */
+    private static final int MAX_PIECES_UNDER_WAY = 3;
+
     private static final long MAX_LINGER_NANOS = Duration.ofMillis(4).toNanos();
 
     /** Longer than a commit usually takes, or than a busy client leaves between requests. */
@@ -125,12 +130,12 @@ public final class Leadership {
                         .isPresent();
     }
 
-    void start() {
-        sender.start();
+    public boolean isOver() {
+        return over;
     }
 
-    boolean isOver() {
-        return over;
+    void start() {
+        sender.start();
     }
 
     /** Ends it soon. Any thread may call it, with any lock. */

@@ -134,7 +134,7 @@ public final class Seat implements Closeable {
         return transport.answer(call, server);
     }
 
-    /** False once Ratis has closed it, as it does to a node that the group has left out. */
+    /** False once Ratis has closed it: after a fault, or when its own log has left it out. */
     public boolean isOpen() {
         return division.getInfo().isAlive();
     }

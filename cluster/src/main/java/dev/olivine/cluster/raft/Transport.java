@@ -57,7 +57,8 @@ public final class Transport implements ServerFactory, RaftServerRpc {
 
     /**
      * How long the answer of a follower is kept from Ratis if the other was first. No commit needs
-     * it, and the next call then carries several entries for the price of one sync.
+     * it, and the next call then carries several entries for the price of one sync. A call that was
+     * nearly full gets no rest, which would only put the follower further behind.
      */
     private static final Duration REST = Duration.ofMillis(20);
 
@@ -170,7 +171,9 @@ public final class Transport implements ServerFactory, RaftServerRpc {
                 AppendEntriesReplyProto.parseFrom(
                         call(Topic.APPEND, request.getServerRequest(), request, patience));
         int count = request.getEntriesCount();
-        if (count > 0 && anyFollowerHas(request.getEntries(count - 1).getIndex())) {
+        if (count > 0
+                && request.getSerializedSize() < Tuning.MAX_ENTRY_BYTES / 2
+                && anyFollowerHas(request.getEntries(count - 1).getIndex())) {
             LockSupport.parkNanos(REST.toNanos());
         } else if (count == 0
                 && request.hasPreviousLog()
@@ -185,8 +188,12 @@ public final class Transport implements ServerFactory, RaftServerRpc {
         if (!request.getPreVote()) {
             machine.syncVote();
         }
-        return RequestVoteReplyProto.parseFrom(
-                call(Topic.VOTE, request.getServerRequest(), request, patience));
+        // A leader tells a candidate that the group has left out to shut down. That may come before
+        // the plan which says so, and would pass for a fault. The plan alone ends a seat.
+        return RequestVoteReplyProto.newBuilder()
+                .mergeFrom(call(Topic.VOTE, request.getServerRequest(), request, patience))
+                .setShouldShutdown(false)
+                .build();
     }
 
     @Override

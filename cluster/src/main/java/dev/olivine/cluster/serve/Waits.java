@@ -1,5 +1,7 @@
 package dev.olivine.cluster.serve;
 
+import static java.util.stream.Collectors.toCollection;
+
 import dev.olivine.cluster.group.Groups;
 import dev.olivine.cluster.group.Leadership;
 import dev.olivine.server.collections.Counts;
@@ -12,8 +14,9 @@ import dev.olivine.server.session.Session;
 import dev.olivine.server.settings.ClusterSettings;
 
 import java.time.Duration;
-import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.ObjIntConsumer;
@@ -27,6 +30,13 @@ final class Waits {
     private static final int FOLLOWERS = ClusterSettings.COPIES - 1;
     private static final Duration POLL = Duration.ofMillis(2);
     private static final Duration SLOWEST_POLL = Duration.ofMillis(100);
+
+    /** On one group's followers. */
+    private record Watch(Leadership leadership, BooleanSupplier bothHaveSynced) {
+        boolean isMet() {
+            return bothHaveSynced.getAsBoolean();
+        }
+    }
 
     private final Groups groups;
 
@@ -57,43 +67,46 @@ final class Waits {
             answer.accept(call.reply(), 1);
             return;
         }
-        List<BooleanSupplier> led =
+        Queue<Watch> unmet =
                 groups.all().stream()
                         .flatMap(group -> Stream.ofNullable(group.serving()))
-                        .map(Leadership::watchFollowers)
-                        .toList();
-        if (led.isEmpty()) {
+                        .map(leadership -> new Watch(leadership, leadership.watchFollowers()))
+                        .collect(toCollection(ConcurrentLinkedQueue::new));
+        if (unmet.isEmpty()) {
             throw CommandException.error(command + " cannot be used with replica instances.");
         }
-        BooleanSupplier everywhere = () -> led.stream().allMatch(BooleanSupplier::getAsBoolean);
-        CompletableFuture<Boolean> enough = new CompletableFuture<>();
+        CompletableFuture<Boolean> over = new CompletableFuture<>();
         call.answerAfter(
-                enough,
+                over,
                 timeoutMillis,
                 reply -> {
-                    enough.complete(false);
-                    answer.accept(reply, everywhere.getAsBoolean() ? FOLLOWERS : 1);
+                    over.complete(true);
+                    unmet.removeIf(Watch::isMet);
+                    answer.accept(reply, unmet.isEmpty() ? FOLLOWERS : 1);
                 });
-        if (wanted == FOLLOWERS && !enough.isDone()) {
+        if (wanted == FOLLOWERS && !over.isDone()) {
             Session session = call.session();
             var _ =
                     call.finalPosition()
                             .thenRun(
                                     () ->
                                             Thread.startVirtualThread(
-                                                    () -> poll(session, everywhere, enough)));
+                                                    () -> poll(session, unmet, over)));
         }
     }
 
-    /** Ratis tells nobody when a follower that was not needed catches up. */
-    private static void poll(
-            Session session, BooleanSupplier everywhere, CompletableFuture<Boolean> enough) {
+    /**
+     * Ratis tells nobody when a follower that was not needed catches up. A former leader can never
+     * learn of it, so the end of a term ends the wait too.
+     */
+    private static void poll(Session session, Queue<Watch> unmet, CompletableFuture<Boolean> over) {
         for (long nanos = POLL.toNanos();
-                !enough.isDone() && session.isBlocked();
+                !over.isDone() && session.isBlocked();
                 nanos = Math.min(nanos + nanos / 4, SLOWEST_POLL.toNanos())) {
             LockSupport.parkNanos(nanos);
-            if (everywhere.getAsBoolean()) {
-                enough.complete(true);
+            unmet.removeIf(Watch::isMet);
+            if (unmet.isEmpty() || unmet.stream().anyMatch(watch -> watch.leadership().isOver())) {
+                over.complete(true);
             }
         }
     }
