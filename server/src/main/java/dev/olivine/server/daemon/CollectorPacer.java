@@ -104,16 +104,20 @@ final class CollectorPacer {
         System.gc();
         long lowest = usedHeap();
         for (int fruitless = 0; fruitless < MAX_FRUITLESS_COLLECTIONS; ) {
+            WeakReference<Object> witness = new WeakReference<>(new Object());
             LockSupport.parkNanos(PERIOD_NANOS);
-            provokeCollection();
+            // A collection on the heels of one that came by itself would double a client's wait.
+            if (usedHeap() >= lowest) {
+                provokeCollection(witness);
+            }
             long used = usedHeap();
             fruitless = used < lowest ? 0 : fruitless + 1;
             lowest = Math.min(lowest, used);
         }
     }
 
-    private void provokeCollection() {
-        WeakReference<Object> witness = new WeakReference<>(new Object());
+    /** Does nothing if a collection has cleared the witness already. */
+    private void provokeCollection(WeakReference<Object> witness) {
         // A witness that is promoted at once is never cleared.
         for (int i = 0; i < MAX_BALLAST_PIECES && !witness.refersTo(null); i++) {
             ballast = new byte[BALLAST_BYTES];
