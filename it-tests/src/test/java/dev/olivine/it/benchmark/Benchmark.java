@@ -18,9 +18,9 @@ final class Benchmark {
             N rounds (5). --only picks by "section: row", as in 'strings', 'suite: L' or 'BullMQ'.
             --alone leaves the peers out. --chart draws the rates in a file of such tables as SVG.
 
-            Sections: strings, unpinned, default suite, random suite, collections, keys,
-            connections, applications, on disk, start, five million, small collections, flood,
-            cores, cluster.
+            Sections: strings, unpinned, default suite, random suite, functions, collections,
+            keys, connections, applications, on disk, start, five million, small collections,
+            flood, cores, cluster.
 
             It needs Linux, two idle cores, and the peers in $OLIVINE_PEERS (default .peers): see
             bin/install-peers --all.
@@ -31,6 +31,7 @@ final class Benchmark {
                     Workloads::strings,
                     Workloads::unpinned,
                     Workloads::suites,
+                    Workloads::functions,
                     Workloads::collections,
                     Workloads::growth,
                     Workloads::applications,

@@ -15,7 +15,7 @@ final class Workloads {
     private static final String GET = "-t get -r 1000000 ";
     private static final String SET = "-t set -r 1000000 ";
 
-    /** With those that are named below, the rest of valkey-benchmark's default tests. */
+    /** With GET, SET, LRANGE and the functions, these are valkey-benchmark's default tests. */
     private static final List<String> SUITE =
             List.of(
                     "PING_INLINE PING_MBULK INCR LPUSH RPUSH LPOP RPOP SADD HSET SPOP ZADD ZPOPMIN MSET MGET XADD"
@@ -65,8 +65,6 @@ final class Workloads {
                 random.row(test, "-d 3 -P 16 -n 400000 -r 1000000 -t " + test);
             }
         }
-        plain.row("FUNCTION LOAD", "-P 16 --duration 1 -t function_load")
-                .row("FCALL", "-P 16 --duration 1 -t fcall");
         for (int length = 100; length <= 600; length += length < 500 ? 200 : 100) {
             plain.row(
                     "LRANGE_" + length,
@@ -74,6 +72,15 @@ final class Workloads {
         }
         plain.run(NO_AOF, MILLION, 3).print();
         random.run(NO_AOF, MILLION, 3).print();
+    }
+
+    /** Redis refuses the library of these two tests, which uses Valkey's name for the API. */
+    static void functions(Rig rig) throws IOException, InterruptedException {
+        new Contest(rig, "functions", rig.olivineAnd(Product.VALKEY), Place.SERVERS_CORE)
+                .row("FUNCTION LOAD", "-P 16 --duration 2 -t function_load")
+                .row("FCALL", "-P 16 --duration 2 -t fcall")
+                .run(NO_AOF, 0, 0)
+                .print();
     }
 
     /** The writes fill the collections that the reads then use. */
