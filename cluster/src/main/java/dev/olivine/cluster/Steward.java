@@ -266,6 +266,9 @@ final class Steward implements Closeable {
             registry.compactIfDue();
         } else if (seat.machine() instanceof Group group) {
             group.checkTerm();
+            if (seat.leads()) {
+                seat.trimLogCache();
+            }
             group.setCrowded(
                     plan.keepers(seat.group()).stream()
                             .filter(node -> !node.equals(charter.self()))

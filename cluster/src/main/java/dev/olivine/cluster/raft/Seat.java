@@ -169,6 +169,11 @@ public final class Seat implements Closeable {
         return entry;
     }
 
+    /** A leader must call it every tick: see {@link LogCache}. */
+    public void trimLogCache() {
+        LogCache.trim(division.getRaftLog());
+    }
+
     /** The voters as this node knows them, and the index of the entry that named them. */
     public Voters voters() {
         RaftConfiguration known = division.getRaftConf();
