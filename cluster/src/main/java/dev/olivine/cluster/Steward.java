@@ -266,9 +266,6 @@ final class Steward implements Closeable {
             registry.compactIfDue();
         } else if (seat.machine() instanceof Group group) {
             group.checkTerm();
-            if (seat.leads()) {
-                seat.trimLogCache();
-            }
             group.setCrowded(
                     plan.keepers(seat.group()).stream()
                             .filter(node -> !node.equals(charter.self()))
@@ -279,6 +276,7 @@ final class Steward implements Closeable {
             }
         }
         if (seat.leads()) {
+            seat.trimLogCache();
             mover.tend(plan, seat);
         }
     }
