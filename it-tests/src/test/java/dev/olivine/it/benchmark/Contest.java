@@ -79,12 +79,7 @@ final class Contest {
         if (!hasResults) {
             return;
         }
-        results.print(
-                section + ": thousands of requests a second, as the median (lowest-highest).",
-                its -> Table.spread(its, result -> result.rate() / 1000),
-                products.size() > 1 ? Table.RATIO : "",
-                Contest::ratio);
-        Table.printLatencies(section, results);
+        printResults(section, results, products);
         costs.print(
                 section
                         + ": microseconds of processor time a request, for the server / the"
@@ -93,6 +88,16 @@ final class Contest {
                         Table.number(Table.median(its, Cost::serverMicros))
                                 + " / "
                                 + Table.number(Table.median(its, Cost::clientMicros)));
+    }
+
+    /** The rates, with their ratio if a peer took part, and the waits. */
+    static void printResults(String section, Table<Load.Result> results, List<Product> products) {
+        results.print(
+                section + ": thousands of requests a second, as the median (lowest-highest).",
+                its -> Table.spread(its, result -> result.rate() / 1000),
+                products.size() > 1 ? Table.RATIO : "",
+                Contest::ratio);
+        Table.printLatencies(section, results);
     }
 
     private void takeTurn(String row, Instance server, boolean counts)
@@ -113,7 +118,7 @@ final class Contest {
         }
     }
 
-    static String ratio(Map<Product, List<Load.Result>> row) {
+    private static String ratio(Map<Product, List<Load.Result>> row) {
         double best =
                 row.keySet().stream()
                         .filter(product -> product != Product.OLIVINE)

@@ -41,12 +41,7 @@ final class Replicated implements AutoCloseable {
             }
         }
         if (any) {
-            results.print(
-                    SECTION + ": thousands of requests a second, as the median (lowest-highest).",
-                    its -> Table.spread(its, result -> result.rate() / 1000),
-                    rig.olivineAnd(Product.VALKEY).size() > 1 ? Table.RATIO : "",
-                    Contest::ratio);
-            Table.printLatencies(SECTION, results);
+            Contest.printResults(SECTION, results, rig.olivineAnd(Product.VALKEY));
             costs.print(
                     SECTION
                             + ": microseconds of processor time a request, for the three servers"
