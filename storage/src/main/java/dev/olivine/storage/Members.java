@@ -197,11 +197,6 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
         return members;
     }
 
-    final Member memberAt(int place) {
-        Bytes value = stride == 1 ? Bytes.EMPTY : pack.stringAt(pack.after(place));
-        return new Member(pack.stringAt(place), value, NO_DEADLINE);
-    }
-
     final Key hashed(Bytes name) {
         return db().hashed(name);
     }
@@ -220,6 +215,11 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
             }
         }
         return null;
+    }
+
+    private Member memberAt(int place) {
+        Bytes value = stride == 1 ? Bytes.EMPTY : pack.stringAt(pack.after(place));
+        return new Member(pack.stringAt(place), value, NO_DEADLINE);
     }
 
     private List<Member> packed() {

@@ -73,8 +73,8 @@ final class TornTail {
                         start);
                 open.truncate(start);
             }
-            open.sync(); // Ratis will acknowledge all that it finds, which a killed process may
-            // not have synced.
+            // Ratis will acknowledge all that it finds, which a killed process may not have synced.
+            open.sync();
         }
     }
 
