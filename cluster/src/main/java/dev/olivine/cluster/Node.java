@@ -4,12 +4,14 @@ import static dev.olivine.server.settings.Catalog.CLUSTER;
 
 import dev.olivine.cluster.gossip.Topology;
 import dev.olivine.cluster.group.Compactor;
+import dev.olivine.cluster.group.Group;
 import dev.olivine.cluster.group.Groups;
 import dev.olivine.cluster.home.Charter;
 import dev.olivine.cluster.home.Home;
 import dev.olivine.cluster.home.Place;
 import dev.olivine.cluster.link.Signal;
 import dev.olivine.cluster.link.Switchboard;
+import dev.olivine.cluster.plan.Plan;
 import dev.olivine.cluster.raft.Seat;
 import dev.olivine.cluster.raft.Timing;
 import dev.olivine.cluster.serve.ClusterLog;
@@ -33,8 +35,10 @@ import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /** Makes a server a node of a cluster. */
 public final class Node implements ClusterNode {
@@ -95,6 +99,30 @@ public final class Node implements ClusterNode {
                         basis.environment().random());
         steward = new Steward(basis, new Seat.Site(basis.home().self(), switchboard, timing), host);
         steward.start();
+    }
+
+    @Override
+    public boolean servesCurrentData() {
+        Topology topology = basis.topology();
+        Plan plan = topology.plan();
+        if (plan == null || !plan.includes(topology.self())) {
+            return false;
+        }
+        List<Integer> kept =
+                plan.groupsOf(topology.self()).stream()
+                        .filter(number -> number != Plan.REGISTRY)
+                        .toList();
+        // A node that keeps no group can only redirect, and needs to know a leader for that.
+        return kept.isEmpty()
+                ? IntStream.range(0, plan.groups()).anyMatch(any -> topology.leadOf(any) != null)
+                : kept.stream().allMatch(this::isCurrentIn);
+    }
+
+    private boolean isCurrentIn(int number) {
+        Group group = basis.groups().get(number);
+        return group != null
+                && (group.leads() || group.isReadable())
+                && !basis.topology().isOut(number);
     }
 
     @Override

@@ -48,6 +48,12 @@ public interface ClusterNode extends Route.Maker, Closeable {
      */
     void open(Host host) throws IOException;
 
+    /**
+     * Returns whether this node has caught up in every group that it keeps, and is in touch with
+     * their leaders. It takes no lock, and may be called before {@link #open}.
+     */
+    boolean servesCurrentData();
+
     /** INFO's section on replication. */
     Map<String, Object> replicationInfo();
 
