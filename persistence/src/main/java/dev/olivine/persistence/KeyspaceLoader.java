@@ -92,7 +92,7 @@ final class KeyspaceLoader implements Loader, RdbReader.Sink {
                 spill.close();
             }
         }
-        replay(file, read.rdbLength(), length);
+        replay(file, read.trailerOffset(), length);
     }
 
     @Override

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.regex.Pattern;
 
 /**
  * What a check of one file of a log found. In order, and each perhaps empty, it holds a snapshot,
@@ -37,9 +36,6 @@ public record PartScan(
         @Nullable DataException damage) {
 
     private static final int HEAD_BYTES = Frames.FILE_HEADER_BYTES;
-
-    /** How a peer's commands begin. */
-    private static final Pattern BARE = Pattern.compile("\\*\\d+\r\n\\$|#TS:");
 
     static PartScan missing(Path file) {
         return refused(
@@ -146,7 +142,9 @@ public record PartScan(
             return scan.damagedBy(
                     "the frame there is damaged, and the log goes on at offset " + resumes);
         }
-        return BARE.matcher(disk.peek(file, scan.goodLength, HEAD_BYTES)).lookingAt()
+        return SnapshotFile.COMMANDS
+                        .matcher(disk.peek(file, scan.goodLength, HEAD_BYTES))
+                        .lookingAt()
                 ? scan.withBareCommands(disk, maxBytes)
                 : scan;
     }

@@ -6,16 +6,22 @@ import dev.olivine.persistence.disk.ProgressInput;
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.storage.Bytes;
 
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.regex.Pattern;
 
 /**
  * A snapshot on disk that has been read without error.
  *
- * @param rdbLength where the RDB data ends, and any {@link DeadlineTrailer} begins
+ * @param trailerOffset where its {@link DeadlineTrailer} begins, or its length if it has none
  */
-public record SnapshotFile(int version, long keys, long rdbLength) {
+public record SnapshotFile(int version, long keys, long trailerOffset) {
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotFile.class);
+
     /** Olivine's first note, in Unix seconds. The peers begin with their version. */
     private static final String CREATED = "ctime";
 
@@ -24,6 +30,12 @@ public record SnapshotFile(int version, long keys, long rdbLength) {
 
     /** Enough for the header and the notes that Olivine writes. */
     private static final int HEAD_BYTES = 128;
+
+    /** What {@code redis-cli --rdb -} leaves after a snapshot, since it cannot truncate a pipe. */
+    private static final Pattern TRANSFER_MARK = Pattern.compile("\\p{XDigit}{40}");
+
+    /** How the commands in a peer's append-only file begin. */
+    public static final Pattern COMMANDS = Pattern.compile("\\*\\d+\r\n\\$|#TS:");
 
     /** Writes the notes that each of Olivine's snapshots begins with. */
     public static void begin(RdbWriter writer, long cutMillis) throws IOException {
@@ -40,10 +52,32 @@ public record SnapshotFile(int version, long keys, long rdbLength) {
             long end = reader.read();
             if (reader.note(DeadlineTrailer.NOTE) != null) {
                 DeadlineTrailer.verify(disk, file, end, length);
+                return new SnapshotFile(reader.version(), reader.keys(), end);
             } else if (end < length) {
-                throw DataException.unreadable(file, end, "bytes follow the end mark");
+                checkTrailingBytes(disk, file, reader.version(), end, length);
             }
-            return new SnapshotFile(reader.version(), reader.keys(), end);
+            return new SnapshotFile(reader.version(), reader.keys(), length);
+        }
+    }
+
+    /**
+     * The peers ignore whatever follows a dump's checksum. So does Olivine, unless that would drop
+     * writes or hide damage.
+     */
+    private static void checkTrailingBytes(Disk disk, Path file, int version, long end, long length)
+            throws IOException {
+        String start = disk.peek(file, end, (int) Math.min(length - end, HEAD_BYTES));
+        if (COMMANDS.matcher(start).lookingAt()) {
+            throw DataException.unreadable(
+                    file,
+                    end,
+                    "commands follow the snapshot, so this is an append-only file. Name it"
+                            + " appendonly.aof to load them too, or cut it off at this offset");
+        } else if (version < Rdb.FIRST_VERSION_WITH_CHECKSUM) {
+            throw DataException.unreadable(
+                    file, end, "bytes follow the end mark, which may be a damaged byte");
+        } else if (!TRANSFER_MARK.matcher(start).matches()) {
+            LOG.warn("Ignoring {} bytes after the end of the snapshot in {}", length - end, file);
         }
     }
 

@@ -132,19 +132,21 @@ final class StreamReader {
     }
 
     private void counters() throws IOException {
+        // The first builds of Redis 5 did not count what XDEL removed, and every later version
+        // carries that wrong length along. So the entries decide the length.
         long announced = in.length();
         StreamId lastId = shortId(in);
         StreamId maxDeleted = StreamId.MIN;
-        long added = length;
+        long added = announced;
         if (code >= Rdb.STREAM_2) {
             shortId(in); // The first entry's.
             maxDeleted = shortId(in);
             added = in.length();
         }
-        if (announced != length || added < length || lastId.isBefore(last)) {
+        if (added < 0 || lastId.isBefore(last)) {
             throw in.unreadable("a stream's counters do not match its entries");
         }
-        sink.counters(lastId, added, maxDeleted);
+        sink.counters(lastId, Math.max(added, length), maxDeleted);
     }
 
     /** Redis 8.6 added two settings, what each producer has sent, and two statistics. */

@@ -57,6 +57,16 @@ class StreamRdbTest {
                 .hasMessageContaining(name);
     }
 
+    @ParameterizedTest
+    @CsvSource({"15, 0, 1", "15, 2, 2", "21, 0, 2", "21, 2, 2"})
+    void theEntriesOverruleAStoredLength(int code, long storedLength, long added)
+            throws IOException {
+        assertThat(parts(code, encode(code, Extra.NONE, storedLength)))
+                .hasSize(5)
+                .startsWith("5-1 [name, 7]")
+                .anyMatch(part -> part.startsWith("last 5-2 added " + added + " "));
+    }
+
     @Test
     void aStreamThatIsCutShortIsRefused() throws IOException {
         Bytes whole = encode(Rdb.STREAM_5, Extra.NONE);
@@ -98,8 +108,12 @@ class StreamRdbTest {
         assertThat(refused).isGreaterThan(whole.length());
     }
 
-    /** A live entry and a deleted one, and a group whose consumer has the first. */
     private static Bytes encode(int code, Extra extra) throws IOException {
+        return encode(code, extra, 1);
+    }
+
+    /** A live entry and a deleted one, and a group whose consumer has the first. */
+    private static Bytes encode(int code, Extra extra, long storedLength) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         RdbOutput out = new RdbOutput(bytes, 64);
         lengths(out, 1, 16);
@@ -109,7 +123,7 @@ class StreamRdbTest {
             node.add(Bytes.of(element));
         }
         node.writeTo(out);
-        lengths(out, 1, 5, 2);
+        lengths(out, storedLength, 5, 2);
         if (code >= Rdb.STREAM_2) {
             lengths(out, 5, 1, 5, 2, 2);
         }
