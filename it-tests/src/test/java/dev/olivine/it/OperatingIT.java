@@ -13,6 +13,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 
 @ExtendWith(Fixtures.class)
 class OperatingIT {
@@ -29,6 +31,9 @@ class OperatingIT {
         client.expect("CONFIG REWRITE => -ERR The server is running without a config file");
         server.stop();
 
+        assertThat(Files.getPosixFilePermissions(rotated))
+                .isEqualTo(Files.getPosixFilePermissions(log))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
         assertThat(rotated).content().contains("[INFO] Ready to accept connections");
         assertThat(log).content().hasLineCount(1).contains("[WARN] CONFIG SET io-threads");
         assertThat(server.program().stdout() + server.program().stderr()).isEmpty();
@@ -45,5 +50,19 @@ class OperatingIT {
         assertThat(Path.of(file)).content().startsWith("# Mine\ntimeout = 200\n");
         Client client = sandbox.start(file).connect();
         assertThat(client.call("CONFIG", "GET", "slowlog-max-len").item(1).text()).isEqualTo("7");
+    }
+
+    @Test
+    void sighupIsIgnored(Sandbox sandbox) throws IOException {
+        // Under nohup a server would inherit that.
+        Server server =
+                sandbox.launch(List.of("env", "--default-signal=HUP", Sandbox.LAUNCHER.toString()))
+                        .start();
+        server.program().signal("HUP");
+        assertThat(Path.of("/proc/" + server.program().pid(), "status"))
+                .content()
+                .as("the lowest bit of the ignored signals")
+                .containsPattern("SigIgn:\t\\w+[13579bdf]\n");
+        server.connect().expect("PING => +PONG");
     }
 }

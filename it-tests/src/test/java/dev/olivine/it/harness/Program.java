@@ -41,6 +41,12 @@ public final class Program {
         return exitCode();
     }
 
+    /** Sends a signal that Java has no method for, such as HUP. */
+    public void signal(String name) {
+        ProcessBuilder kill = new ProcessBuilder("bash", "-c", "kill -" + name + " " + pid());
+        Io.get(kill::start).onExit().join();
+    }
+
     /** Sends SIGKILL, and waits until the process is gone. */
     public void kill() {
         process.destroyForcibly().onExit().join();

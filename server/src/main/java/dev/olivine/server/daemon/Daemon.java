@@ -39,6 +39,7 @@ final class Daemon {
         System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "128");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "60");
+        ignoreHangups();
         Runtime.getRuntime().addShutdownHook(new Thread(this::onSignal, "olivine-signal"));
         LOG.info("Olivine {} is starting on {}", Version.OLIVINE, settings.get(Catalog.DIR));
         if (!settings.ignored().isEmpty()) {
@@ -72,6 +73,24 @@ final class Daemon {
             throw e;
         }
         LOG.info("Stopped");
+    }
+
+    /**
+     * The JVM takes SIGHUP for a request to stop. Redis ignores it, so log rotation scripts send it
+     * freely. The only API is {@code sun.misc.Signal}, whose direct use javac always warns about.
+     */
+    private static void ignoreHangups() {
+        try {
+            Class<?> signal = Class.forName("sun.misc.Signal");
+            Class<?> handler = Class.forName("sun.misc.SignalHandler");
+            signal.getMethod("handle", signal, handler)
+                    .invoke(
+                            null,
+                            signal.getConstructor(String.class).newInstance("HUP"),
+                            handler.getField("SIG_IGN").get(null));
+        } catch (ReflectiveOperationException e) {
+            LOG.warn("This JVM cannot ignore SIGHUP, as with -Xrs. Start the server under nohup");
+        }
     }
 
     /** The JVM ends when this returns, with the signal's status. So it leaves ending to main. */

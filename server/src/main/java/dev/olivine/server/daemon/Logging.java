@@ -1,7 +1,9 @@
 package dev.olivine.server.daemon;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
 
+import dev.olivine.persistence.disk.SystemDisk;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.LogLevel;
 import dev.olivine.server.settings.Settings;
@@ -20,7 +22,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.InstantSource;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -92,7 +97,7 @@ final class Logging implements ILoggerFactory {
     /** Throws if the log's file cannot be written. */
     void follow(Settings settings) throws IOException {
         if (!settings.get(Catalog.LOGFILE).isEmpty()) {
-            Files.createDirectories(settings.get(Catalog.DIR));
+            new SystemDisk().createDirectory(settings.get(Catalog.DIR));
             append(settings, "");
         }
         this.settings = settings;
@@ -137,9 +142,14 @@ final class Logging implements ILoggerFactory {
     }
 
     private static void append(Settings settings, String text) throws IOException {
+        Path file = settings.path(Catalog.LOGFILE);
+        try {
+            Files.createFile(file, asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        } catch (FileAlreadyExistsException e) {
+            // It keeps the permissions that the operator gave it.
+        }
         // Unlike a channel, this stream is not closed by an interrupt.
-        try (OutputStream out =
-                new FileOutputStream(settings.path(Catalog.LOGFILE).toFile(), true)) {
+        try (OutputStream out = new FileOutputStream(file.toFile(), true)) {
             out.write(text.getBytes(UTF_8));
         }
     }
