@@ -7,6 +7,11 @@
   <!-- Every mode is given, so that no umask can lock the service's user out. -->
   <files>
     <file>
+      <source>../bin/hide-secrets.bash</source>
+      <outputDirectory>lib</outputDirectory>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>../bin/launch.bash</source>
       <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>

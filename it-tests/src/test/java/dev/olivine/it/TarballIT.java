@@ -54,6 +54,13 @@ class TarballIT {
     }
 
     @Test
+    void keepsAPasswordOutOfPs(Sandbox sandbox) throws IOException {
+        Server server = olivine(sandbox, "--requirepass", "hunter2").start();
+        assertThat(commandLine(server)).doesNotContain("hunter2");
+        server.connect().call("AUTH", "hunter2");
+    }
+
+    @Test
     void runsScriptsOnItsOwnRuntimeAndKeepsTheirWrites(Sandbox sandbox) throws IOException {
         Launch launch = olivine(sandbox, home.resolve("olivine.conf").toString());
         Server server = launch.start();

@@ -8,7 +8,7 @@ import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Finds ports for nodes that stay free while their node is down. */
-final class Ports {
+public final class Ports {
     /** How far a node's Raft port lies above its client port. */
     static final int RAFT_OFFSET = 10_000;
 
@@ -28,7 +28,7 @@ final class Ports {
     }
 
     /** The first of so many in a row. */
-    static int claim(Sandbox sandbox, int count) {
+    public static int claim(Sandbox sandbox, int count) {
         for (int attempt = 1; ; attempt++) {
             int first = LOWEST + ThreadLocalRandom.current().nextInt(RAFT_OFFSET - count);
             try {

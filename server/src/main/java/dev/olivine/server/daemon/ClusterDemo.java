@@ -32,27 +32,32 @@ final class ClusterDemo {
 
     private final Consumer<String> print;
     private final List<String> flags;
+    private final HiddenSecrets secrets;
     private final List<Integer> ports;
     private final Path directory;
     private final boolean temporary;
     private final List<Process> nodes = new CopyOnWriteArrayList<>();
 
     /** Takes settings for every node, of which {@code port} is the first's. */
-    ClusterDemo(List<String> flags, Consumer<String> print) throws SettingsException, IOException {
-        Settings settings = CommandLine.parse(flags);
+    ClusterDemo(List<String> flags, HiddenSecrets secrets, Consumer<String> print)
+            throws SettingsException, IOException {
+        Settings settings = CommandLine.parse(secrets.reveal(flags));
         int first = names(flags, Catalog.PORT) ? settings.get(Catalog.PORT) : FIRST_PORT;
         this.print = print;
         this.flags = flags;
+        this.secrets = secrets;
         this.ports = IntStream.range(first, first + ClusterSettings.COPIES).boxed().toList();
-        var _ =
-                CommandLine.parse(
-                        argumentsOf(first, Path.of("."))); // One refusal, rather than three.
+        // One refusal, rather than three.
+        var _ = CommandLine.parse(secrets.reveal(argumentsOf(first, Path.of("."))));
         this.temporary = !names(flags, Catalog.DIR);
         this.directory =
                 temporary ? Files.createTempDirectory("olivine-demo") : settings.get(Catalog.DIR);
     }
 
-    /** Runs until a signal, or until every node has ended. Returns whether the cluster came up. */
+    /**
+     * Runs until a signal, or until every node has ended. Returns whether the cluster came up.
+     * SIGHUP ends it too, so that closing its terminal leaves no node behind.
+     */
     boolean run() throws IOException {
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "olivine-signal"));
         try {
@@ -85,7 +90,7 @@ final class ClusterDemo {
         command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         command.addAll(List.of("-jar", ClusterModule.ownJar().toString()));
         command.addAll(argumentsOf(port, directory));
-        Process node = new ProcessBuilder(command).redirectErrorStream(true).start();
+        Process node = secrets.start(new ProcessBuilder(command).redirectErrorStream(true));
         nodes.add(node);
         CompletableFuture<Boolean> serves = new CompletableFuture<>();
         Thread.ofPlatform()

@@ -68,15 +68,17 @@ public final class Main {
         return arguments.contains(flag) || arguments.equals(List.of(shortFlag));
     }
 
-    private static int run(List<String> arguments) {
+    private static int run(List<String> shown) {
         spareOneCore();
         Logging logging = Logging.install();
         CollectorPacer pacer = CollectorPacer.start();
         try {
+            HiddenSecrets secrets = HiddenSecrets.read();
+            List<String> arguments = secrets.reveal(shown);
             if (Tools.areNamedBy(arguments)) {
                 return Tools.run(arguments, Environment.system(), System.out::println) ? 0 : 1;
             } else if (!arguments.isEmpty() && arguments.getFirst().equals("cluster-demo")) {
-                return new ClusterDemo(arguments.subList(1, arguments.size()), System.out::println)
+                return new ClusterDemo(shown.subList(1, shown.size()), secrets, System.out::println)
                                 .run()
                         ? 0
                         : 1;
