@@ -108,6 +108,23 @@ class MetricsPortTest {
         }
     }
 
+    @Test
+    void aScriptsErrorTextIsNoLabelAndCrowdsNoCodeOut() throws IOException {
+        try (TestServer server = start()) {
+            for (int i = 0; i < 200; i++) {
+                server.client.call(
+                        "EVAL return(redis.error_reply(ARGV[1])) 0 \"ALICE" + i + " is unknown\"");
+            }
+            server.client.pipeline(List.of("SET a 1", "LPOP a"));
+            assertThat(get("/metrics"))
+                    .contains(
+                            "\nolivine_errors_total{code=\"OTHER\"} 200.0\n",
+                            "\nolivine_errors_total{code=\"WRONGTYPE\"} 1.0\n")
+                    .doesNotContain("ALICE");
+            assertThat(server.client.call("INFO errorstats")).contains("errorstat_ALICE0:count=1");
+        }
+    }
+
     private TestServer start() throws IOException {
         return new TestServer(disk, "--metrics-port", "" + port, "--appendfsync", "always");
     }

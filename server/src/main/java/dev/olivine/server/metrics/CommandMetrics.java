@@ -57,7 +57,7 @@ record CommandMetrics(CommandTable table, Counters counters) implements MultiCol
         CounterSnapshot.Builder counter =
                 CounterSnapshot.builder().name("olivine_errors").help("Error replies.");
         counters.errors()
-                .byCode()
+                .byOwnCode()
                 .forEach(
                         (code, count) ->
                                 counter.dataPoint(point("code", code, count.doubleValue())));

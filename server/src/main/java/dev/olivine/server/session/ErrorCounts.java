@@ -1,6 +1,7 @@
 package dev.olivine.server.session;
 
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
@@ -13,11 +14,32 @@ public final class ErrorCounts {
     private static final int MAX_CODE_LENGTH = 31;
     private static final String OTHERS = "ERRORSTATS_OVERFLOW";
 
+    /** The codes of the server's own errors. Any other is a script's, and may be its data. */
+    private static final Set<String> OWN_CODES =
+            Set.of(
+                    """
+                    BUSY BUSYGROUP BUSYKEY CLUSTERDOWN CROSSSLOT DENIED ERR EXECABORT INVALIDOBJ
+                    IOERR LOADING MASTERDOWN MISCONF MOVED NOAUTH NOGROUP NOPERM NOPROTO NOSCRIPT
+                    NOTBUSY OOM READONLY TESTFAILED TRYAGAIN UNBLOCKED UNCERTAIN UNKILLABLE
+                    WRONGPASS WRONGTYPE
+                    """
+                            .split("\\s+"));
+
     private final Map<String, LongAdder> counts = new ConcurrentHashMap<>();
 
     public Map<String, Long> byCode() {
         Map<String, Long> sorted = new TreeMap<>();
         counts.forEach((code, count) -> sorted.put(code, count.sum()));
+        return sorted;
+    }
+
+    /** The same with every code that a script made up counted as OTHER, for anybody to see. */
+    public Map<String, Long> byOwnCode() {
+        Map<String, Long> sorted = new TreeMap<>();
+        counts.forEach(
+                (code, count) ->
+                        sorted.merge(
+                                OWN_CODES.contains(code) ? code : "OTHER", count.sum(), Long::sum));
         return sorted;
     }
 
@@ -35,7 +57,8 @@ public final class ErrorCounts {
     private synchronized LongAdder admit(String code) {
         // A code becomes the name of a field of INFO.
         String name = code.replaceAll("[^!-~]|[#:]", "_");
-        boolean fits = counts.size() < MAX_CODES || counts.containsKey(name);
+        boolean fits =
+                counts.size() < MAX_CODES || counts.containsKey(name) || OWN_CODES.contains(name);
         return counts.computeIfAbsent(fits ? name : OTHERS, _ -> new LongAdder());
     }
 }
