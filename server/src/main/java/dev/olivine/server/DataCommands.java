@@ -94,8 +94,8 @@ final class DataCommands {
         table.add(SortCommands.family());
         table.add(ExpiryCommands.family());
         table.add(new ScanCommands(chores).family());
-        table.add(new OrderCommands(chores).family());
         table.add(DatabaseCommands.family(afterFlushAll));
+        table.add(new OrderCommands(chores).family(table));
         table.add(TransactionCommands.family());
         table.add(connection.family());
         return table;

@@ -238,6 +238,41 @@ class AclTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            textBlock =
+                    """
+                    +@all -keys -scan;                     KEYRANGE - +; false
+                    +@all -@dangerous -scan;               KEYRANGE - +; false
+                    -@all +@read -keys -scan;              KEYRANGE - +; false
+                    -keyrange +@read -keys -scan;          KEYRANGE - +; false
+                    +keyrange -@read;                      KEYRANGE - +; false
+                    +@all -keys -scan (+scan ~x);          KEYRANGE - +; false
+                    -@all (~* +@keyspace -keys -scan);     KEYRANGE - +; false
+                    +@all -keys -scan +keyrange|[a;        KEYRANGE - +; false
+                    +@all -keys -scan +keyrange|-;         KEYRANGE - +; true
+                    +@all -keys;                           KEYRANGE - +; true
+                    +@all -keys -scan +@keyspace;          KEYRANGE - +; true
+                    +@all +keyrange -keys -scan;           KEYRANGE - +; true
+                    -@all +keyrange;                       KEYRANGE - +; true
+                    +@all -flushall -flushdb;              KEYRANGE - +; true
+                    +@all -flushall -flushdb;              DELPREFIX a;  false
+                    -@all +@write -flushdb -flushall;      DELPREFIX a;  false
+                    +@all -flushall;                       DELPREFIX a;  true
+                    +@all -flushall -flushdb +delprefix;   DELPREFIX a;  true
+                    """)
+    void olivinesOwnCommandsAreDeniedWithTheirCounterpartsUnlessARuleNamesThem(
+            String rules, String command, boolean allowed) throws IOException {
+        change("allkeys " + rules);
+        assertThat(app.call(command).startsWith("-NOPERM")).isEqualTo(!allowed);
+
+        String listed =
+                admin.call("ACL LIST").replaceFirst("(?s).*user app (.*), user default.*", "$1");
+        assertThat(admin.call("ACL SETUSER copy " + listed)).isEqualTo("+OK");
+        assertThat(admin.call("ACL DRYRUN copy " + command).equals("+OK")).isEqualTo(allowed);
+    }
+
     private void change(String rules) throws IOException {
         assertThat(admin.call("ACL SETUSER app " + rules)).isEqualTo("+OK");
     }

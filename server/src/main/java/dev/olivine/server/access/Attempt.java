@@ -10,6 +10,9 @@ public interface Attempt {
     /** The command's name, then its parent's and its categories', as rules spell them. */
     List<String> names();
 
+    /** The {@link #names} of each command that gives the same power. Most commands have none. */
+    List<List<String>> counterparts();
+
     /** Whether every user may run the command, as AUTH. */
     boolean isForEveryone();
 

@@ -2,6 +2,8 @@ package dev.olivine.server.access;
 
 import static java.util.stream.Collectors.joining;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -65,21 +67,40 @@ final class CommandRules {
     }
 
     boolean allows(Attempt attempt) {
-        boolean allowed = allowsTheRest;
-        long order = 0;
-        List<String> names = attempt.names();
+        Rule last = lastFor(attempt.names());
+        boolean allowed = allows(last);
+        if (allowed && !isDeniedWithCounterparts(attempt)) {
+            return true;
+        } else if (!hasFirstArguments) {
+            return false;
+        }
+        Rule rule = rules.get(attempt.names().getFirst() + "|" + lowerCase(attempt.word(1)));
+        return rule != null && (last == null || allowed || rule.order > last.order);
+    }
+
+    private boolean allows(@Nullable Rule last) {
+        return last == null ? allowsTheRest : last.allows;
+    }
+
+    /** It is worked out at each request, so the rules print and load exactly as they were given. */
+    private boolean isDeniedWithCounterparts(Attempt attempt) {
+        if (attempt.counterparts().isEmpty()) {
+            return false;
+        }
+        Rule own = rules.get(attempt.names().getFirst());
+        return (own == null || !own.allows)
+                && attempt.counterparts().stream().noneMatch(names -> allows(lastFor(names)));
+    }
+
+    private @Nullable Rule lastFor(List<String> names) {
+        Rule last = null;
         for (int i = 0; i < names.size(); i++) {
             Rule rule = rules.get(names.get(i));
-            if (rule != null && rule.order > order) {
-                allowed = rule.allows;
-                order = rule.order;
+            if (rule != null && (last == null || rule.order > last.order)) {
+                last = rule;
             }
         }
-        if (allowed || !hasFirstArguments) {
-            return allowed;
-        }
-        Rule rule = rules.get(names.getFirst() + "|" + lowerCase(attempt.word(1)));
-        return rule != null && rule.order > order;
+        return last;
     }
 
     @Override

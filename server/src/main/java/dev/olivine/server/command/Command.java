@@ -46,6 +46,7 @@ public final class Command {
     final boolean readsValues;
     final @Nullable Consumer<Request> preparation;
     final Reach reach;
+    final List<Command> counterparts;
     final String event;
     final Scope scope;
     final @Nullable Predicate<Request> locksEveryShardIf;
@@ -82,6 +83,7 @@ public final class Command {
         this.readsValues = valueKeys.length > 0 || declared.otherValues != null;
         this.preparation = declared.preparation;
         this.reach = declared.reach;
+        this.counterparts = declared.counterparts;
         this.event = declared.event == null ? declared.name : declared.event;
         this.scope = declared.scope;
         this.locksEveryShardIf = declared.locksEveryShardIf;
@@ -207,6 +209,7 @@ public final class Command {
         private @Nullable BiConsumer<Call, Fetcher> otherValues;
         private @Nullable Consumer<Request> preparation;
         private Reach reach = Reach.NOTHING;
+        private List<Command> counterparts = List.of();
         private List<Tip> tips = List.of();
         private @Nullable Function<Request, KeyUse> keyUse;
         private @Nullable String event;
@@ -296,6 +299,15 @@ public final class Command {
         /** Tells ACL rules what it touches besides its keys and the selected database. */
         public Builder reaches(Reach reach) {
             this.reach = reach;
+            return this;
+        }
+
+        /**
+         * Takes the commands of Redis that give the same power. Rules that were written for Redis
+         * cannot know this one, so a user who is denied all of them needs a rule that names it.
+         */
+        public Builder deniedWith(List<Command> counterparts) {
+            this.counterparts = counterparts;
             return this;
         }
 

@@ -15,16 +15,14 @@ final class Needs {
             Set.of(Category.KEYSPACE, Category.READ, Category.WRITE);
 
     private final Command command;
-    private final List<String> names = new ArrayList<>();
+    private final List<String> names;
+    private final List<List<String>> counterparts;
     private final boolean usesSelectedDatabase;
 
     Needs(Command command) {
         this.command = command;
-        names.add(command.name());
-        if (command.isSubcommand) {
-            names.add(command.name().substring(0, command.name().indexOf('|')));
-        }
-        command.categories().forEach(category -> names.add(RuleNames.of(category)));
+        names = namesOf(command);
+        counterparts = command.counterparts.stream().map(Needs::namesOf).toList();
         usesSelectedDatabase =
                 command.hasKeys() || !Collections.disjoint(command.categories(), ABOUT_DATA);
     }
@@ -35,6 +33,11 @@ final class Needs {
             @Override
             public List<String> names() {
                 return names;
+            }
+
+            @Override
+            public List<List<String>> counterparts() {
+                return counterparts;
             }
 
             @Override
@@ -56,6 +59,15 @@ final class Needs {
                 }
             }
         };
+    }
+
+    private static List<String> namesOf(Command command) {
+        List<String> names = new ArrayList<>(List.of(command.name()));
+        if (command.isSubcommand) {
+            names.add(command.name().substring(0, command.name().indexOf('|')));
+        }
+        command.categories().forEach(category -> names.add(RuleNames.of(category)));
+        return names;
     }
 
     private void showKeys(Request request, Inspection inspection) {

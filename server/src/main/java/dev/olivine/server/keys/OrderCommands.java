@@ -15,7 +15,9 @@ import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.access.Inspection;
 import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
 import dev.olivine.server.command.CommandException;
+import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Fetcher;
 import dev.olivine.server.command.Reach;
@@ -31,6 +33,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** The commands that Valkey lacks: keys in order, deleting by prefix, and purging on demand. */
 public final class OrderCommands {
@@ -43,7 +47,8 @@ public final class OrderCommands {
         this.chores = chores;
     }
 
-    public Family family() {
+    /** Takes a table that has the commands which these are denied with. */
+    public Family family(CommandTable table) {
         return new Family(
                 "generic",
                 read("keyrange min max [PREFIX prefix] [REV] [LIMIT count] [TYPE type]"
@@ -55,6 +60,7 @@ public final class OrderCommands {
                         .in(KEYSPACE)
                         .tips(TO_ALL_SHARDS, MERGED_SPECIALLY)
                         .reaches(RangeQuery::showKeys)
+                        .deniedWith(named(table, "keys", "scan"))
                         .summary("Returns the keys between two bounds, in order.")
                         .differs(OWN)
                         .runs(OrderCommands::range),
@@ -65,6 +71,7 @@ public final class OrderCommands {
                         .in(KEYSPACE, DANGEROUS)
                         .tips(TO_ALL_SHARDS, SUMMED)
                         .reaches(OrderCommands::showPrefix)
+                        .deniedWith(named(table, "flushdb", "flushall"))
                         .summary("Deletes every key that starts with a prefix, and counts them.")
                         .differs(OWN)
                         .runs(OrderCommands::deletePrefix),
@@ -77,6 +84,12 @@ public final class OrderCommands {
                         .summary("Removes the due keys of every database, and counts them.")
                         .differs(OWN)
                         .runs(this::purge));
+    }
+
+    private static List<Command> named(CommandTable table, String... names) {
+        return Stream.of(names)
+                .map(name -> Objects.requireNonNull(table.named(name)).command())
+                .toList();
     }
 
     private static void showPrefix(Request request, Inspection inspection) {
