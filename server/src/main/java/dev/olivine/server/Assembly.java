@@ -198,7 +198,7 @@ final class Assembly {
         live.add(guard.users());
         table.add(new AclCommands(guard, userFile, table, clients, environment.random()).family());
         table.add(
-                new MigrateCommand(engine, threads.named("migrate"), lifecycle::isStopping)
+                new MigrateCommand(engine, tls, threads.named("migrate"), lifecycle::isStopping)
                         .family());
         Replication replication =
                 new Replication(

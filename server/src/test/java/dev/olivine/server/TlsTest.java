@@ -323,6 +323,16 @@ class TlsTest {
         }
     }
 
+    @Test
+    void migrateUsesTlsIfTlsClusterSaysSo() throws IOException {
+        try (TestServer source = new TestServer(new MemoryDisk(1), flags(0, "--tls-cluster=yes"))) {
+            source.client.call("SET moved v");
+            assertThat(source.client.call("MIGRATE 127.0.0.1 " + port + " moved 0 30000"))
+                    .isEqualTo("+OK");
+        }
+        assertThat(admin.call("GETDEL moved")).isEqualTo("v");
+    }
+
     private String[] flags(int tlsPort, String... more) {
         List<String> flags = new ArrayList<>(List.of("--dir", files.path("")));
         flags.add("--tls-port=" + tlsPort);

@@ -35,7 +35,7 @@ public final class TlsSettings {
                     IMMUTABLE,
                     "Connects the nodes of a [cluster](cluster.md#security) by TLS, with a"
                             + " certificate at both ends. They also do if `cluster-nodes` lists TLS"
-                            + " ports.");
+                            + " ports. MIGRATE then uses TLS too.");
     public final Identity server =
             identity("tls-", "The server's certificate and then its issuers, in PEM.");
     public final Identity client =

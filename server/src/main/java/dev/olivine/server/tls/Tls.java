@@ -69,9 +69,15 @@ public final class Tls implements Follower, AutoCloseable {
      * close the plain socket: closing the secure one waits for a write that is stalled.
      */
     public Socket secureForReplication(Socket connected, String host) throws IOException {
-        if (!settings.get(TLS.replication)) {
-            return connected;
-        }
+        return settings.get(TLS.replication) ? secure(connected, host) : connected;
+    }
+
+    /** The same for MIGRATE's target, which as in Redis goes by {@code tls-cluster}. */
+    public Socket secureForMigration(Socket connected, String host) throws IOException {
+        return settings.get(TLS.cluster) ? secure(connected, host) : connected;
+    }
+
+    private Socket secure(Socket connected, String host) throws IOException {
         SSLSocket socket = Objects.requireNonNull(profile.get()).newClientSocket(connected, host);
         socket.startHandshake();
         return socket;

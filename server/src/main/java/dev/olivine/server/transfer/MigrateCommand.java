@@ -13,6 +13,7 @@ import dev.olivine.server.command.KeyUse;
 import dev.olivine.server.command.Secrets;
 import dev.olivine.server.command.Tip;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.tls.Tls;
 import dev.olivine.storage.Entry;
 import dev.olivine.storage.Key;
 
@@ -26,6 +27,7 @@ import java.util.function.BooleanSupplier;
 /** MIGRATE. A {@link Migration} does the work. */
 public final class MigrateCommand {
     private final Engine engine;
+    private final Tls tls;
     private final ThreadFactory threads;
     private final BooleanSupplier stopping;
 
@@ -33,8 +35,9 @@ public final class MigrateCommand {
     private final Set<Migration.Departure> departures = ConcurrentHashMap.newKeySet();
 
     /** Takes what says that the server is stopping. */
-    public MigrateCommand(Engine engine, ThreadFactory threads, BooleanSupplier stopping) {
+    public MigrateCommand(Engine engine, Tls tls, ThreadFactory threads, BooleanSupplier stopping) {
         this.engine = engine;
+        this.tls = tls;
         this.threads = threads;
         this.stopping = stopping;
     }
@@ -101,7 +104,7 @@ public final class MigrateCommand {
                 new Migration(
                         engine,
                         options,
-                        new Target(options, threads, stopping),
+                        new Target(options, tls, threads, stopping),
                         departures,
                         call.session().allowance(),
                         parcels);

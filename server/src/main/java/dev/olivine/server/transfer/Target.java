@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.olivine.protocol.Integers;
+import dev.olivine.server.tls.Tls;
 import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
@@ -42,14 +43,20 @@ final class Target implements AutoCloseable {
     private static final Bytes SELECT = Bytes.of("SELECT");
 
     private final MigrateOptions options;
+    private final Tls tls;
     private final ThreadFactory threads;
     private final BooleanSupplier stopping;
     private final Socket socket = new Socket(Proxy.NO_PROXY);
+
+    /** The socket, or the TLS on top of it. Only closing the plain one ends a stalled write. */
+    private volatile Socket wire = socket;
+
     private volatile long progressNanos;
     private volatile boolean reading;
 
-    Target(MigrateOptions options, ThreadFactory threads, BooleanSupplier stopping) {
+    Target(MigrateOptions options, Tls tls, ThreadFactory threads, BooleanSupplier stopping) {
         this.options = options;
+        this.tls = tls;
         this.threads = threads;
         this.stopping = stopping;
     }
@@ -138,6 +145,7 @@ final class Target implements AutoCloseable {
         socket.setTcpNoDelay(true);
         // Each MIGRATE has a connection of its own, and a reset leaves no port waiting.
         socket.setSoLinger(true, 0);
+        wire = tls.secureForMigration(socket, options.host());
         List<Bytes> select = List.of(SELECT, Bytes.of(Integers.toBytes(options.database())));
         return options.credentials().isEmpty()
                 ? List.of(select)
@@ -166,7 +174,7 @@ final class Target implements AutoCloseable {
     /** Returns where the replies will come from. */
     private InputStream write(List<List<Bytes>> requests) throws IOException {
         reading = false;
-        OutputStream out = new BufferedOutputStream(socket.getOutputStream(), CHUNK_BYTES);
+        OutputStream out = new BufferedOutputStream(wire.getOutputStream(), CHUNK_BYTES);
         for (List<Bytes> words : requests) {
             out.write(("*" + words.size() + "\r\n").getBytes(US_ASCII));
             for (Bytes word : words) {
@@ -183,7 +191,7 @@ final class Target implements AutoCloseable {
         }
         out.flush();
         reading = true;
-        return new BufferedInputStream(socket.getInputStream());
+        return new BufferedInputStream(wire.getInputStream());
     }
 
     private String readLine(InputStream in) throws IOException {
