@@ -89,6 +89,7 @@ public final class Node implements ClusterNode {
 
     @Override
     public void open(Host host) throws IOException {
+        place.protectLogins(host.dispatch().guard().users());
         new NodeCommands(host.dispatch())
                 .describe(basis.topology(), place.port().equals(Catalog.TLS.port));
         Switchboard switchboard =

@@ -133,6 +133,36 @@ class AclFileTest {
                 .hasMessageContaining("not from both");
     }
 
+    @Test
+    void aSavedNopassDoesNotOverruleALaterRequirepass() throws IOException {
+        try (TestServer server = start("")) {
+            assertThat(server.client.call("ACL SAVE")).isEqualTo("+OK");
+        }
+        try (TestServer server =
+                new TestServer(new MemoryDisk(1), "--aclfile=" + file, "--requirepass=secret")) {
+            assertThat(server.client.call("PING")).startsWith("-NOAUTH");
+            assertThat(server.client.call("AUTH secret")).isEqualTo("+OK");
+        }
+    }
+
+    @Test
+    void anEmptyPasswordInAFileOrAFlagStopsTheStart() {
+        assertThatThrownBy(() -> start("user default on > ~* +@all"))
+                .hasMessageContainingAll(":1: ", "is empty");
+        assertThatThrownBy(() -> TestServer.open(new MemoryDisk(1), "--user=app on > +@all"))
+                .hasMessageContainingAll("--user: ", "is empty");
+    }
+
+    @Test
+    void savedHashesAreNotForEverybodyToRead() throws IOException {
+        try (TestServer server = start("")) {
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r--r--"));
+            assertThat(server.client.call("ACL SAVE")).isEqualTo("+OK");
+        }
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-r-----");
+    }
+
     private TestServer start(String text) throws IOException {
         Files.writeString(file, text);
         return new TestServer(new MemoryDisk(1), "--appendonly=no", "--aclfile=" + file);

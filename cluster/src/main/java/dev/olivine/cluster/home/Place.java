@@ -3,6 +3,7 @@ package dev.olivine.cluster.home;
 import static dev.olivine.server.settings.Catalog.CLUSTER;
 
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.server.access.Users;
 import dev.olivine.server.network.Listener;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.ClusterSettings;
@@ -54,6 +55,21 @@ public record Place(Endpoint address, Setting<Integer> port, boolean usesTls, St
                 "cluster-nodes lacks this node: no entry has its port and an address that it"
                         + " listens on. Check the settings port and bind, or give its entry in"
                         + " cluster-announce-ip and cluster-announce-port.");
+    }
+
+    /**
+     * Whoever reaches an unprotected Raft port can join as a node and serve every key. So without a
+     * secret or TLS this throws if clients must log in, and keeps that from being asked later.
+     * Clients' certificates need no check here: where they are the only way in, the listed port is
+     * the TLS port, and so the nodes use TLS too.
+     */
+    public void protectLogins(Users users) throws IOException {
+        if (!usesTls && secret.isEmpty()) {
+            users.keepOpen(
+                    "This cluster has no secret, so anybody could join it as a node and get past a"
+                        + " password or rules for the user default. Start every node with the same"
+                        + " cluster-secret, or with tls-cluster yes.");
+        }
     }
 
     private static List<Endpoint> entriesFor(Settings settings, int port, List<InetAddress> bound)

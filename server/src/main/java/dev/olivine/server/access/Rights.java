@@ -50,6 +50,15 @@ public record Rights(
                 enabled, none, sanitizes, none ? List.of() : List.of(hash(password)), selectors);
     }
 
+    boolean allowEverything() {
+        return selectors.stream().anyMatch(Selector::allowsEverything);
+    }
+
+    /** Whether anybody can have them without a password, and they forbid nothing. */
+    boolean areOpenToAll() {
+        return enabled && needsNoPassword && allowEverything();
+    }
+
     boolean admits(Bytes password) {
         byte[] given = Bytes.of(hash(password)).toArray();
         boolean right = needsNoPassword;

@@ -10,7 +10,7 @@ public final class User {
     User(String name, Rights rights) {
         this.name = name;
         this.rights = rights;
-        this.unrestricted = allowEverything(rights);
+        this.unrestricted = rights.allowEverything();
     }
 
     public String name() {
@@ -37,21 +37,12 @@ public final class User {
 
     void grant(Rights next) {
         rights = next;
-        unrestricted = allowEverything(next);
+        unrestricted = next.allowEverything();
     }
 
     /** A client that logs in just as the others are closed is left with no rights. */
     void remove() {
         grant(Rights.none(false));
         removed = true;
-    }
-
-    private static boolean allowEverything(Rights rights) {
-        for (Selector selector : rights.selectors()) {
-            if (selector.allowsEverything()) {
-                return true;
-            }
-        }
-        return false;
     }
 }

@@ -58,7 +58,7 @@ public final class UserFile {
                 LOG.warn(
                         "requirepass has no effect, because the rules of the user default replace"
                                 + " it");
-            } else if (users.isOpen() && users.defaultUser().isUnrestricted()) {
+            } else if (users.defaultUser().rights().areOpenToAll()) {
                 LOG.warn(
                         "The user default has every right and no password, so no rule binds"
                                 + " anyone");
@@ -69,12 +69,10 @@ public final class UserFile {
         }
     }
 
-    /**
-     * Replaces the aclfile in one step. It keeps its permissions, and a link to it stays a link.
-     */
+    /** Replaces the aclfile in one step, as {@link OperatorFile#replace} does. */
     public synchronized void save() throws IOException {
         byte[] text = (String.join("\n", users.lines()) + "\n").getBytes(ISO_8859_1);
-        OperatorFile.replace(settings.path(Catalog.ACL.file), text);
+        OperatorFile.replace(settings.path(Catalog.ACL.file), text, true);
     }
 
     /** For CONFIG REWRITE: the values of all {@code user} lines, unless the file's still hold. */

@@ -7,6 +7,7 @@ import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Follower;
 import dev.olivine.server.settings.Setting;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.server.settings.SettingsException;
 import dev.olivine.server.settings.UserLine;
 import dev.olivine.storage.Bytes;
 
@@ -37,6 +38,9 @@ public final class Users implements Follower {
     private final User defaultUser;
     private long bytes;
 
+    /** Why the default user must keep every right and no password, or null if it need not. */
+    private @Nullable String whyKeptOpen;
+
     public Users(Settings settings) {
         this.settings = settings;
         defaultUser = new User(DEFAULT, Rights.all().withPassword(requirepass(settings)));
@@ -53,6 +57,19 @@ public final class Users implements Follower {
         return rights.enabled() && rights.needsNoPassword();
     }
 
+    /**
+     * Refuses, from now on, every change that would make clients log in to have all rights.
+     *
+     * @param reason for the refusals
+     * @throws IOException with that reason, if clients must log in already
+     */
+    public synchronized void keepOpen(String reason) throws IOException {
+        if (!defaultUser.rights().areOpenToAll()) {
+            throw new IOException(reason);
+        }
+        whyKeptOpen = reason;
+    }
+
     public @Nullable User named(String name) {
         return byName.get(name);
     }
@@ -67,10 +84,10 @@ public final class Users implements Follower {
         return new User(DEFAULT, Rights.all().withPassword(requirepass(settings))).line();
     }
 
-    /** Whether {@code requirepass} is set, and is not needed or not accepted. */
+    /** Whether {@code requirepass} is set, and is not accepted. */
     boolean overruleRequirepass() {
         Bytes password = requirepass(settings);
-        return password.length() > 0 && (isOpen() || !defaultUser.rights().admits(password));
+        return password.length() > 0 && !defaultUser.rights().admits(password);
     }
 
     public synchronized List<String> names() {
@@ -113,13 +130,18 @@ public final class Users implements Follower {
 
     /**
      * Replaces every user, or none if a line is wrong. If no line is about the default user, that
-     * one has every right, and {@code requirepass} for its password.
+     * one has every right. Unless a line gives it other passwords, it needs {@code requirepass}.
      */
     synchronized void replace(List<UserLine> lines, Vocabulary vocabulary) throws IOException {
         Map<String, Rights> next = new HashMap<>();
         long total = 0;
         for (UserLine line : lines) {
             try {
+                if (line.rules().contains(">")) {
+                    throw new RuleException(
+                            "The password after '>' is empty, as an unset variable leaves it. Give"
+                                    + " one, or write nopass");
+                }
                 Rights rights = revise(line.name(), null, line.rules(), vocabulary);
                 total += size(line.name(), rights);
                 if (next.put(line.name(), rights) != null) {
@@ -131,7 +153,13 @@ public final class Users implements Follower {
                 throw new IOException(line.place() + ": " + e.forFile(), e);
             }
         }
-        next.putIfAbsent(DEFAULT, Rights.all().withPassword(requirepass(settings)));
+        // ACL SAVE writes nopass, and a requirepass that is set later must still close the server.
+        Rights ofDefault = next.getOrDefault(DEFAULT, Rights.all());
+        next.put(
+                DEFAULT,
+                ofDefault.needsNoPassword()
+                        ? ofDefault.withPassword(requirepass(settings))
+                        : ofDefault);
         names().stream().filter(name -> !next.containsKey(name)).forEach(this::remove);
         next.forEach(this::grant);
         bytes = total;
@@ -139,7 +167,11 @@ public final class Users implements Follower {
 
     /** Setting {@code requirepass} replaces the default user's passwords. */
     @Override
-    public Runnable prepare(Settings wanted, Set<Setting<?>> named) {
+    public synchronized Runnable prepare(Settings wanted, Set<Setting<?>> named)
+            throws SettingsException {
+        if (whyKeptOpen != null && requirepass(wanted).length() > 0) {
+            throw Settings.refusal(Catalog.REQUIREPASS, whyKeptOpen);
+        }
         return named.contains(Catalog.REQUIREPASS) ? () -> require(requirepass(wanted)) : () -> {};
     }
 
@@ -161,7 +193,11 @@ public final class Users implements Follower {
         }
         boolean allChannels = settings.get(Catalog.ACL.pubsubDefault) == Channels.ALLCHANNELS;
         Rights from = current == null ? Rights.none(allChannels) : current;
-        return new Revision(from, vocabulary, allChannels).apply(rules);
+        Rights revised = new Revision(from, vocabulary, allChannels).apply(rules);
+        if (whyKeptOpen != null && name.equals(DEFAULT) && !revised.areOpenToAll()) {
+            throw new RuleException(whyKeptOpen);
+        }
+        return revised;
     }
 
     private void grant(String name, Rights rights) {

@@ -437,6 +437,11 @@ public final class Catalog {
         return knows(name) && !isPassword(name) && !name.matches("(master|primary)(auth|user)");
     }
 
+    /** Whether a name is that of a password, or of a line with passwords among its rules. */
+    static boolean holdsPassword(String name) {
+        return isPassword(name) || name.equals("user");
+    }
+
     static boolean isPassword(String name) {
         Setting<?> setting = find(name);
         return setting != null && setting.isPassword();

@@ -8,8 +8,9 @@ import java.util.Locale;
  *
  * @param place the file and line, or the flag
  * @param name in lower case
+ * @param fromVariable whether the value has a {@code ${...}}. An unset one gives no words.
  */
-record Directive(String place, String name, List<String> words) {
+record Directive(String place, String name, List<String> words, boolean fromVariable) {
     /** A regular expression for a name. What fails it is not echoed, since it may hold a value. */
     static final String NAME = "[\\w.-]{1,64}";
 
@@ -21,6 +22,15 @@ record Directive(String place, String name, List<String> words) {
     Directive {
         name = name.toLowerCase(Locale.ROOT);
         words = List.copyOf(words);
+    }
+
+    Directive(String place, String name, List<String> words) {
+        this(place, name, words, false);
+    }
+
+    /** Whether it is {@code ${?NAME}} with no such variable, which leaves a setting as it was. */
+    boolean isUnset() {
+        return fromVariable && words.isEmpty();
     }
 
     /** The words with single spaces between, whether they came apart or in one pair of quotes. */

@@ -20,6 +20,7 @@ final class Document {
     private final Path file;
     private final boolean isHocon;
     private final StringBuilder text;
+    private boolean hasNewPasswords;
 
     Document(Path file, String text) {
         this.file = file;
@@ -29,6 +30,11 @@ final class Document {
 
     String text() {
         return text.toString();
+    }
+
+    /** Whether an edit has written a password or a user. */
+    boolean hasNewPasswords() {
+        return hasNewPasswords;
     }
 
     /** Puts lines in place of the first field that has one of these names, and drops the others. */
@@ -75,6 +81,12 @@ final class Document {
     }
 
     private String print(List<Line> lines) {
+        hasNewPasswords |=
+                lines.stream()
+                        .anyMatch(
+                                line ->
+                                        Catalog.holdsPassword(line.name())
+                                                && !line.value().isEmpty());
         return lines.stream()
                 .map(line -> line.name() + (isHocon ? " = " + inHocon(line) : " " + inRedis(line)))
                 .collect(joining("\n"));

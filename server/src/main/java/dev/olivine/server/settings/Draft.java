@@ -18,6 +18,9 @@ final class Draft {
     // Held until the end, so that --daemonize no can rescue a file that says yes.
     private final Map<Unsupported, Directive> unmet = new LinkedHashMap<>();
 
+    // Also held until the end, so that a later line or a flag can give the missing secret.
+    private final Map<Setting<?>, Directive> missingSecrets = new LinkedHashMap<>();
+
     private boolean addToSave;
 
     void apply(Directive directive) throws SettingsException {
@@ -25,9 +28,14 @@ final class Draft {
         Setting<?> setting = Catalog.find(name);
         Unsupported feature = Unsupported.find(name);
         if (setting != null) {
-            set(setting, directive);
+            if (!directive.isUnset()) {
+                set(setting, directive);
+            }
+            noteMissingSecret(setting, directive);
         } else if (name.equals("user")) {
             users.add(UserLine.of(directive));
+        } else if (directive.isUnset()) {
+            return;
         } else if (feature != null) {
             ask(feature, directive);
         } else if (IgnoredKnobs.contains(name)) {
@@ -58,6 +66,12 @@ final class Draft {
                     unmet.entrySet().stream().map(e -> explain(e.getKey(), e.getValue())).toList();
             throw new SettingsException(String.join("\n", problems));
         }
+        if (!missingSecrets.isEmpty()) {
+            Directive first = missingSecrets.values().iterator().next();
+            throw first.error(
+                    "'%s' comes from a variable that is empty or unset; set the variable, or to go without, write %<s = \"\" or add --%<s ''"
+                            .formatted(first.name()));
+        }
         Settings settings = soFar(file);
         if (settings.lacksLogForValues()) {
             throw new SettingsException(Settings.VALUES_NEED_LOG);
@@ -87,6 +101,17 @@ final class Draft {
             String allowed = setting.type.allowed();
             String hint = reason.endsWith(allowed) ? "" : " (allowed: " + allowed + ")";
             throw directive.error("bad value for '" + setting.name() + "'" + hint + ": " + reason);
+        }
+    }
+
+    /** An empty password or aclfile turns a protection off, which a variable does by accident. */
+    private void noteMissingSecret(Setting<?> setting, Directive directive) {
+        if ((setting.isPassword() || setting.equals(Catalog.ACL.file))
+                && directive.fromVariable()
+                && Settings.print(values, setting).isEmpty()) {
+            missingSecrets.put(setting, directive);
+        } else {
+            missingSecrets.remove(setting);
         }
     }
 

@@ -81,7 +81,7 @@ final class FileLoader {
     }
 
     private void accept(Directive directive, List<Path> bases) throws SettingsException {
-        if (!directive.name().equals("include")) {
+        if (!directive.name().equals("include") || directive.isUnset()) {
             sink.accept(directive);
             return;
         }

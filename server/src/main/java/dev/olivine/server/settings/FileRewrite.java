@@ -62,7 +62,7 @@ public final class FileRewrite {
         if (after.length > FileLoader.MAX_FILE_BYTES) {
             throw new SettingsException(file.toString(), "it would pass the limit of 1 MiB");
         } else if (!Arrays.equals(before, after)) {
-            OperatorFile.replace(file, after);
+            OperatorFile.replace(file, after, document.hasNewPasswords());
         }
     }
 

@@ -164,7 +164,7 @@ final class HoconSyntax {
             String name = assignment.group(2).toLowerCase(Locale.ROOT);
             String source = trim(assignment.group(3));
             fields.add(new Field(name, fieldStart, fieldEnd));
-            if (Catalog.isPassword(name) || name.equals("user")) {
+            if (Catalog.holdsPassword(name)) {
                 checkPassword(source, endsLine, place);
             }
             readValue(name, source, place, sink);
@@ -201,13 +201,19 @@ final class HoconSyntax {
         // No setting's name has a space, so no substitution can mean this key.
         String key = "the value";
         List<String> words = new ArrayList<>();
+        boolean fromVariable;
         try {
             Config field = ConfigFactory.parseString(key + " = " + source);
+            fromVariable = !field.isResolved();
             ConfigValue value = field.withFallback(earlier).resolve().root().get(key);
             if (value == null) {
-                return; // ${?NAME} with no such variable leaves the setting as it was.
+                sink.accept(new Directive(place, name, List.of(), true));
+                return;
             }
             addWords(value, words, place);
+            if (fromVariable && words.isEmpty()) {
+                words.add(""); // A list of unset variables is empty, rather than unset.
+            }
         } catch (ConfigException.UnresolvedSubstitution _) {
             throw new SettingsException(
                     place, "${...} names neither an earlier setting nor an environment variable");
@@ -217,7 +223,7 @@ final class HoconSyntax {
         }
         String joined = String.join(" ", words);
         checkLimits(joined, 0, place);
-        sink.accept(new Directive(place, name, words));
+        sink.accept(new Directive(place, name, words, fromVariable));
         earlier = earlier.root().withValue(name, ConfigValueFactory.fromAnyRef(joined)).toConfig();
     }
 

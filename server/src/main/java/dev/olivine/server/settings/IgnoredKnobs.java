@@ -18,7 +18,7 @@ final class IgnoredKnobs {
     private static final List<String> SWITCHES =
             split(
                     """
-                    activedefrag activerehashing always-show-logo aof-disable-auto-gc
+                    activedefrag activerehashing always-show-logo
                     aof-rewrite-incremental-fsync aof-use-rdb-preamble
                     cluster-allow-pubsubshard-when-down cluster-allow-reads-when-down
                     cluster-allow-replica-migration cluster-replica-no-failover
@@ -78,12 +78,12 @@ final class IgnoredKnobs {
             split(
                     """
                     aof-rewrite-cpulist aof_rewrite_cpulist availability-zone
-                    bgsave-cpulist bgsave_cpulist bind-source-addr bio-cpulist bio_cpulist
+                    bgsave-cpulist bgsave_cpulist bio-cpulist bio_cpulist
                     cluster-announce-client-ipv4 cluster-announce-client-ipv6
                     cluster-announce-hostname cluster-announce-human-nodename
                     cluster-config-file cluster-config-save-behavior cluster-preferred-endpoint-type
                     cluster-slot-stats-enabled debug-context enable-debug-command
-                    enable-module-command enable-protected-configs hash-seed ignore-warnings
+                    enable-module-command enable-protected-configs ignore-warnings
                     locale-collate log-format log-timestamp-format
                     oom-score-adj oom-score-adj-values
                     proc-title-template propagation-error-behavior rdb-version-check rdma-bind

@@ -21,8 +21,11 @@ public final class OperatorFile {
     /**
      * Replaces it in one step. It keeps its permissions, and its owners as far as this process may
      * give files away. A link to it stays a link. A new file is private.
+     *
+     * @param addsPasswords takes away the permissions of everybody outside its owner and group
      */
-    public static void replace(Path named, byte[] content) throws IOException {
+    public static void replace(Path named, byte[] content, boolean addsPasswords)
+            throws IOException {
         boolean exists = Files.exists(named);
         Path file = exists ? named.toRealPath() : named;
         AtomicFile.write(
@@ -34,16 +37,23 @@ public final class OperatorFile {
                                     AtomicFile.temporary(file), PosixFileAttributeView.class);
                     next.setPermissions(PosixFilePermissions.fromString("rw-------"));
                     if (exists) {
-                        imitate(Files.readAttributes(file, PosixFileAttributes.class), next);
+                        imitate(
+                                Files.readAttributes(file, PosixFileAttributes.class),
+                                next,
+                                addsPasswords);
                     }
                     out.write(content);
                 });
     }
 
-    private static void imitate(PosixFileAttributes old, PosixFileAttributeView next)
+    private static void imitate(
+            PosixFileAttributes old, PosixFileAttributeView next, boolean addsPasswords)
             throws IOException {
         Set<PosixFilePermission> permissions = EnumSet.noneOf(PosixFilePermission.class);
         permissions.addAll(old.permissions());
+        if (addsPasswords) {
+            permissions.removeAll(PosixFilePermissions.fromString("------rwx"));
+        }
         try {
             next.setGroup(old.group());
         } catch (FileSystemException notInThatGroup) {

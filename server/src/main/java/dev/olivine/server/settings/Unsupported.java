@@ -19,6 +19,12 @@ record Unsupported(List<String> names, String lack, List<String> off, boolean fi
             List.of(
                     setting("rdma-port", "has no RDMA", "0"),
                     setting("socket-mark-id", "cannot mark sockets for a firewall", "0"),
+                    setting(
+                            "bind-source-addr",
+                            "cannot choose the address that it connects from",
+                            ""),
+                    setting("hash-seed", "cannot make SCAN's cursors valid on another server", ""),
+                    setting("aof-disable-auto-gc", "deletes the log's files after a rewrite", "no"),
                     setting("client-default-resp", "starts every connection in RESP2", "2"),
                     directive("rename-command", "cannot rename or disable commands"),
                     directive("loadmodule", "cannot load modules"),

@@ -18,7 +18,11 @@ public record UserLine(String place, String name, List<String> rules) {
                         ? List.of(directive.text().split(" ", -1))
                         : directive.words();
         if (directive.text().isEmpty()) {
-            throw directive.error("'user' needs a name");
+            throw directive.error(
+                    directive.fromVariable()
+                            ? "'user' comes from a variable that is empty or unset; set the"
+                                    + " variable, or remove the line"
+                            : "'user' needs a name");
         } else if (directive.text().indexOf('\uFFFD') >= 0) {
             throw directive.error("'user' must be UTF-8 text; an aclfile can hold any bytes");
         }

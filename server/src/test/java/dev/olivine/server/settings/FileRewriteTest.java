@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.nio.file.Files;
@@ -177,6 +178,17 @@ class FileRewriteTest {
         assertThatThrownBy(() -> FileRewrite.rewrite(file(), Settings.defaults(), Map.of()))
                 .hasMessageContaining(":2: unknown setting 'timeuot'");
         assertThat(file()).hasContent("port 1\ntimeuot 1\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"timeout=2, rw-r--r--", "requirepass=x, rw-r-----", "masterauth=x, rw-r-----"})
+    void aFileThatGainsAPasswordIsNoLongerForEverybodyToRead(String change, String permissions)
+            throws Exception {
+        Files.writeString(file(), "");
+        Files.setPosixFilePermissions(file(), PosixFilePermissions.fromString("rw-r--r--"));
+        rewrite("timeout 1\n", change);
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file())))
+                .isEqualTo(permissions);
     }
 
     /** Returns the new bytes, having checked that they give the changed settings and are stable. */

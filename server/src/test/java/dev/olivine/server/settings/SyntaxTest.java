@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 class SyntaxTest {
@@ -160,6 +161,45 @@ requirepass = ${PATH}
     void fileOverTheLimitIsRefused() {
         assertThatThrownBy(() -> read("#".repeat(FileLoader.MAX_FILE_BYTES + 1)))
                 .hasMessageContaining("1 MiB");
+    }
+
+    @Test
+    void noSecretMayComeOutOfAVariableEmpty() {
+        List<String> names = new ArrayList<>(List.of("aclfile", "user", "primaryauth"));
+        Catalog.all().stream().filter(Setting::isPassword).map(Setting::name).forEach(names::add);
+        for (String name : names) {
+            for (String variable : List.of("${logfile}", "${?logfile}", "${?OLIVINE_UNSET}")) {
+                assertThatThrownBy(() -> read("logfile = \"\"\n" + name + " = " + variable))
+                        .hasMessageContaining(":2: '" + name + "' comes from a variable");
+            }
+        }
+        assertThatThrownBy(() -> read("logfile = \"\"\nrequirepass = a\nrequirepass = ${logfile}"))
+                .hasMessageContaining(":3: 'requirepass' comes from a variable");
+    }
+
+    @Test
+    void anotherLineOrAFlagCanStandInForAMissingSecret() throws Exception {
+        String missing = "requirepass = ${?OLIVINE_UNSET}\n";
+        assertThat(read("requirepass = a\n" + missing).get(Catalog.REQUIREPASS)).isEqualTo("a");
+        assertThat(read(missing + "requirepass = b").get(Catalog.REQUIREPASS)).isEqualTo("b");
+        String file = Files.writeString(dir.resolve("missing.conf"), missing).toString();
+        assertThat(CommandLine.parse(List.of(file, "--requirepass", "")).get(Catalog.REQUIREPASS))
+                .isEmpty();
+    }
+
+    @Test
+    void anUnsetOptionalVariableAsksForNothing() throws Exception {
+        String text =
+                "include = ${?OLIVINE_UNSET}\n"
+                        + "hz = ${?OLIVINE_UNSET}\n"
+                        + "daemonize = ${?OLIVINE_UNSET}";
+        assertThat(read(text).ignored()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"bind-source-addr 10.0.0.1", "hash-seed a", "aof-disable-auto-gc yes"})
+    void aSafeguardThatOlivineLacksIsRefused(String line) {
+        assertThatThrownBy(() -> read(line)).hasMessageContaining("cannot honour");
     }
 
     private Settings read(String text) throws Exception {
