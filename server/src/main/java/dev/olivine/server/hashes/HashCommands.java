@@ -190,10 +190,12 @@ public final class HashCommands {
         } catch (ArithmeticException e) {
             throw CommandException.error("increment or decrement would overflow");
         }
-        hash.put(
-                field,
-                Bytes.of(Integers.toBytes(sum)),
-                old == null ? Entry.NO_DEADLINE : old.deadline());
+        Bytes digits = Bytes.of(Integers.toBytes(sum));
+        long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();
+        hash.put(field, digits, deadline);
+        if (deadline != Entry.NO_DEADLINE) {
+            new FieldLog(call, key).setKeepingDeadlines(List.of(field, digits));
+        }
         call.reply().integer(sum);
     }
 
