@@ -46,6 +46,7 @@ import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.memory.HeapPlan;
 import dev.olivine.server.pubsub.Channels;
 import dev.olivine.server.replication.BackupCommands;
+import dev.olivine.server.replication.PeerOnlyCommands;
 import dev.olivine.server.replication.Replica;
 import dev.olivine.server.replication.ReplicaCommands;
 import dev.olivine.server.replication.Replication;
@@ -280,6 +281,7 @@ final class Assembly {
                         persistence::noteFlushAll);
         table.add(LibraryCommands.forReplay(engine.keyspace()));
         table.add(RedisDeletions.family());
+        table.add(PeerOnlyCommands.family());
         table.add(new PublishCommands(engine.channels()).family(table));
         return table;
     }

@@ -20,6 +20,7 @@ import dev.olivine.server.hyperloglog.HyperLogLogCommands;
 import dev.olivine.server.measure.Instruments;
 import dev.olivine.server.memory.DataLimit;
 import dev.olivine.server.pubsub.Channels;
+import dev.olivine.server.replication.PeerOnlyCommands;
 import dev.olivine.server.scripting.LibraryCommands;
 import dev.olivine.server.session.Counters;
 import dev.olivine.server.settings.EventClasses;
@@ -70,6 +71,7 @@ record ReplayHost(
                         () -> {});
         table.add(LibraryCommands.forReplay(keyspace));
         table.add(RedisDeletions.family());
+        table.add(PeerOnlyCommands.family());
         // The log holds no blocking command, so these stay empty and start no thread.
         Waiters waiters = new Waiters(keyspace, threads.named("timeouts"));
         return new LogReplayer(

@@ -41,6 +41,66 @@ class PeerFormatsTest {
         assertRefusedUntouched("bytes follow the end mark");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SCRIPT LOAD return(1)",
+                "script flush",
+                "SCRIPT FLUSH ASYNC",
+                "CLUSTER SETSLOT 7 STABLE",
+                "XCFGSET s IDMP-DURATION 50"
+            })
+    void commandsThatChangeNoDataArePassedOverInALogAndInAStream(String command)
+            throws IOException {
+        String[] commands = {command, "MULTI", "INCR n", command, "EXEC", "INCR n"};
+        put("appendonly.aof", resp(commands));
+        try (TestServer server = new TestServer(disk);
+                FakePrimary primary = new FakePrimary()) {
+            assertThat(server.client.call("GET n")).isEqualTo("2");
+
+            primary.lead(server.client, FakePrimary.snapshotAfter(List.of("SET n 10")));
+            primary.replicate(commands);
+            assertThat(server.client.call("GET n")).isEqualTo("12");
+        }
+    }
+
+    @Test
+    void keyThatMigratedIntoAClustersNodeIsRestored() throws IOException {
+        String seven = "\0\0017\013\0\363\265\262)\217KqN";
+        put("appendonly.aof", resp("RESTORE-ASKING k 0 " + seven));
+
+        assertThat(afterStart("GET k")).isEqualTo("7");
+    }
+
+    @Test
+    void hexadecimalBoundThatRedisLoggedIsApplied() throws IOException {
+        put("appendonly.aof", resp("ZADD z 1 a 15 b 16 c", "ZREMRANGEBYSCORE z 0x2 (0x10"));
+
+        assertThat(afterStart("ZRANGE z 0 -1")).isEqualTo("[a, c]");
+        assertThat(afterStart("ZREMRANGEBYSCORE z 0x2 0x10")).contains("not a float");
+    }
+
+    @Test
+    void logWithATransactionForAMissingDatabaseIsRefusedWhole() {
+        put("appendonly.aof", resp("SET a 1", "MULTI", "SELECT 20", "FLUSHDB", "EXEC"));
+
+        assertRefusedUntouched("SELECT");
+    }
+
+    @Test
+    void fieldsWhoseDeadlinesHavePassedReplayInTheFormsOfEarlierReleases() throws IOException {
+        put(
+                "appendonly.aof",
+                resp(
+                        "HSET h kept 1 counter 10",
+                        "HPEXPIREAT h 5 FIELDS 2 kept counter",
+                        "HPERSIST h FIELDS 1 kept",
+                        "HINCRBY h counter 1",
+                        "HPEXPIREAT h " + Long.MAX_VALUE + " FIELDS 1 counter"));
+
+        assertThat(afterStart("HMGET h kept counter")).isEqualTo("[1, 11]");
+    }
+
     private void put(String name, String content) {
         disk.put(TestServer.DIRECTORY.resolve(name), Bytes.of(content).array());
     }

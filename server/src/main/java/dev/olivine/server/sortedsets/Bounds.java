@@ -28,7 +28,7 @@ enum Bounds {
      *
      * @param reversed whether the higher one comes first, or ranks count from the highest score
      */
-    Range parse(Bytes first, Bytes second, boolean reversed) {
+    Range parse(Call call, Bytes first, Bytes second, boolean reversed) {
         if (this == RANK) {
             long start = Call.parseLong(first);
             long stop = Call.parseLong(second);
@@ -37,16 +37,16 @@ enum Bounds {
                 return reversed ? new Span(set.size() - span.to(), set.size() - span.from()) : span;
             };
         }
-        Cut low = cut(reversed ? second : first, false);
-        Cut high = cut(reversed ? first : second, true);
+        Cut low = cut(call, reversed ? second : first, false);
+        Cut high = cut(call, reversed ? first : second, true);
         return set -> Span.between(low.in(set), high.in(set));
     }
 
-    private Cut cut(Bytes text, boolean upper) {
+    private Cut cut(Call call, Bytes text, boolean upper) {
         int sign = text.length() == 0 ? 0 : text.at(0);
         boolean open = sign == '(';
         if (this == SCORE) {
-            double score = score(open ? text.slice(1, text.length()) : text);
+            double score = score(call, open ? text.slice(1, text.length()) : text);
             return set -> set.countBelow(score, open != upper);
         } else if ((sign == '-' || sign == '+') && text.length() == 1) {
             return set -> sign == '-' ? 0 : set.size();
@@ -56,9 +56,12 @@ enum Bounds {
         return set -> set.countBelow(text.slice(1, text.length()), open != upper);
     }
 
-    private static double score(Bytes text) {
+    private static double score(Call call, Bytes text) {
         try {
-            return Doubles.parseBound(text.array(), text.offset(), text.length());
+            // Redis takes a hexadecimal bound, which Valkey refuses, and logs it as it came.
+            return call.unit().isReplaying() && text.toString().matches("[-+]?0[xX].+")
+                    ? Doubles.parseAsRedis(text.array(), text.offset(), text.length())
+                    : Doubles.parseBound(text.array(), text.offset(), text.length());
         } catch (NumberFormatException e) {
             throw CommandException.error("min or max is not a float");
         }

@@ -120,13 +120,13 @@ public final class RankCommands {
 
     private static void count(Call call, Bounds bounds) {
         Key key = call.nextKey();
-        Bounds.Range range = bounds.parse(call.nextBytes(), call.nextBytes(), false);
+        Bounds.Range range = bounds.parse(call, call.nextBytes(), call.nextBytes(), false);
         call.reply().integer(range.in(call.db().reading().sortedSet(key)).size());
     }
 
     private static void remove(Call call, Bounds bounds) {
         Key key = call.nextKey();
-        Bounds.Range range = bounds.parse(call.nextBytes(), call.nextBytes(), false);
+        Bounds.Range range = bounds.parse(call, call.nextBytes(), call.nextBytes(), false);
         SortedSetValue set = call.db().changing().sortedSet(key);
         Span span = range.in(set);
         set.removeRange(span.from(), span.to());

@@ -61,7 +61,7 @@ record Selection(
         return new Selection(
                 key,
                 bounds,
-                bounds.parse(first, second, reversed),
+                bounds.parse(call, first, second, reversed),
                 reversed,
                 bounds == Bounds.RANK ? 0 : offset,
                 limit,

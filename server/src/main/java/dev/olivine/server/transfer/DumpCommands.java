@@ -14,6 +14,7 @@ import dev.olivine.persistence.rdb.KeyBuilder;
 import dev.olivine.persistence.rdb.Payload;
 import dev.olivine.protocol.Integers;
 import dev.olivine.server.command.Call;
+import dev.olivine.server.command.Command;
 import dev.olivine.server.command.CommandException;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Tip;
@@ -63,6 +64,11 @@ public final class DumpCommands {
                                 "Takes Redis's payloads too. `Bad data format` goes on with the"
                                         + " offset and the cause.")
                         .runs(DumpCommands::restore));
+    }
+
+    /** Declares another name for RESTORE, for a replay. */
+    public static Command restoreAs(String name) {
+        return write(name).minArity(4).key(OVERWRITE).grows().runs(DumpCommands::restore);
     }
 
     /** Encodes a value, with the memory for that claimed. */
