@@ -38,13 +38,15 @@ final class FakePrimary implements AutoCloseable {
     static String snapshotAfter(List<String> commands) throws IOException {
         try (TestServer source = new TestServer(new MemoryDisk(1))) {
             source.client.pipeline(commands);
-            try (Socket socket =
-                    new Socket(InetAddress.getLoopbackAddress(), source.server.port())) {
-                socket.getOutputStream()
-                        .write("REPLCONF rdb-only 1\r\nSYNC\r\n".getBytes(ISO_8859_1));
-                return new String(socket.getInputStream().readAllBytes(), ISO_8859_1)
-                        .split("\r\n", 3)[2];
-            }
+            return snapshotOf(source);
+        }
+    }
+
+    static String snapshotOf(TestServer source) throws IOException {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), source.server.port())) {
+            socket.getOutputStream().write("REPLCONF rdb-only 1\r\nSYNC\r\n".getBytes(ISO_8859_1));
+            return new String(socket.getInputStream().readAllBytes(), ISO_8859_1)
+                    .split("\r\n", 3)[2];
         }
     }
 

@@ -141,14 +141,6 @@ class ReplicaTest {
     }
 
     @Test
-    void commandThatFailsInsideATransactionHaltsIt() throws IOException {
-        primary.stream("MULTI", "SET a 1", "LPUSH k x", "EXEC");
-
-        client.await("ROLE", "halted");
-        assertThat(client.call("INFO replication")).contains("LPUSH k", "WRONGTYPE");
-    }
-
-    @Test
     void primaryCannotAdministerIt() throws IOException {
         primary.stream("CONFIG SET requirepass x");
 

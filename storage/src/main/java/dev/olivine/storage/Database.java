@@ -82,6 +82,11 @@ public final class Database {
 
     /** Stores a copy of a string, in place of any other value. */
     public Entry put(Key key, Bytes value, long deadline) {
+        if (unit.undoLog != null) {
+            Table old = unit.shard(key).table(index);
+            unit.undoLog.beforeWrite(
+                    this, key, old, old != null && old.holdsString(key, value.length()));
+        }
         Table table = tableToWrite(key);
         long before = table.heapBytes();
         int size = table.size();
@@ -138,7 +143,11 @@ public final class Database {
      * @return the string's new length
      */
     public int patch(Key key, int offset, Bytes patch) {
-        return write(key, table -> table.patch(key, offset, patch, unit.values)).length();
+        if (unit.undoLog != null) {
+            Table table = unit.shard(key).table(index);
+            unit.undoLog.beforePatch(this, key, table, offset, offset + patch.length());
+        }
+        return store(key, table -> table.patch(key, offset, patch, unit.values)).length();
     }
 
     /** The bytes that a {@link #patch} which ends at {@code end} would allocate. */
@@ -156,8 +165,11 @@ public final class Database {
     /** Gives a key a deadline, or none. Returns false if there is no such key. */
     public boolean setDeadline(Key key, long deadline) {
         Shard shard = unit.shard(key);
-        if (alive(shard, key) == null) {
+        Entry entry = alive(shard, key);
+        if (entry == null) {
             return false;
+        } else if (unit.undoLog != null) {
+            unit.undoLog.beforeSetDeadline(this, key, entry.deadline());
         }
         Table table = tableOf(shard);
         long before = table.heapBytes();
@@ -214,6 +226,9 @@ public final class Database {
         for (Shard shard : unit.allShards()) {
             Table table = shard.table(index);
             if (table != null) {
+                if (unit.undoLog != null) {
+                    unit.undoLog.beforeClear(this, table);
+                }
                 shard.touchAll(index, key -> table.find(key) != null);
                 shard.changes += table.size();
                 unit.edits += table.size();
@@ -226,6 +241,8 @@ public final class Database {
     public void swapWith(int other) {
         if (other == index) {
             return;
+        } else if (unit.undoLog != null) {
+            unit.undoLog.beforeWholeDatabase(() -> swapWith(other));
         }
         for (Shard shard : unit.allShards()) {
             shard.swap(index, other);
@@ -314,6 +331,18 @@ public final class Database {
 
     /** Has a table store an entry for a key. */
     Entry write(Key key, Function<Table, byte[]> store) {
+        saveForUndo(key);
+        return store(key, store);
+    }
+
+    /** Comes before a key's entry is replaced or removed, or its large collection is changed. */
+    void saveForUndo(Key key) {
+        if (unit.undoLog != null) {
+            unit.undoLog.beforeWrite(this, key, unit.shard(key).table(index), false);
+        }
+    }
+
+    private Entry store(Key key, Function<Table, byte[]> store) {
         Table table = tableToWrite(key);
         long before = table.heapBytes();
         int size = table.size();
@@ -384,6 +413,7 @@ public final class Database {
     }
 
     private void remove(Key key, Removal why) {
+        saveForUndo(key);
         Shard shard = unit.shard(key);
         Table table = tableOf(shard);
         long before = table.heapBytes();

@@ -38,6 +38,7 @@ final class Edits {
 
     /** Comes before a change to a large collection's body. */
     void begin(Key key) {
+        db.saveForUndo(key);
         tableOf(key).releaseBody(key);
     }
 

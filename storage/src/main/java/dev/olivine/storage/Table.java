@@ -85,6 +85,12 @@ final class Table {
         return seen == null ? null : seen.guess(Packed.bodyNumber(packed));
     }
 
+    /** Whether a key has a string of some length, which {@link #put} may overwrite in place. */
+    boolean holdsString(Key key, int length) {
+        byte[] packed = find(key);
+        return packed != null && Packed.isString(packed) && Packed.valueLength(packed) == length;
+    }
+
     /** Stores a value that stays in memory, and returns its entry. */
     byte[] put(Key key, Bytes value, long deadline) {
         Segment segment = segmentOf(key);

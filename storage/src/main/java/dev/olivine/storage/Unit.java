@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.ToLongFunction;
 
 /**
@@ -45,6 +46,9 @@ public final class Unit {
     long edits;
 
     long grownBytes;
+
+    /** Null unless the unit may be rolled back. */
+    @Nullable UndoLog undoLog;
 
     public Unit(Keyspace keyspace, Expiry.Listener listener, ValueSupplier values) {
         this.values = values;
@@ -126,6 +130,9 @@ public final class Unit {
 
     public void unlock() {
         observers.clear();
+        if (undoLog != null) {
+            undoLog = null;
+        }
         if (grownBytes != 0) {
             gatherSize();
         }
@@ -133,6 +140,19 @@ public final class Unit {
             first(rest).lock.unlock();
         }
         held = 0;
+    }
+
+    /** Lets {@link #rollBack} undo what the unit does from now on. It must be replaying. */
+    public void allowRollBack() {
+        undoLog = new UndoLog();
+    }
+
+    /** Puts the data back as it was at {@link #allowRollBack}. Observers hear nothing more. */
+    public void rollBack() {
+        UndoLog changes = Objects.requireNonNull(undoLog);
+        undoLog = null;
+        observers.clear();
+        changes.undo();
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -249,6 +269,10 @@ public final class Unit {
 
     /** Replaces the function libraries' sources, and keeps their bytes. Lock every shard. */
     public void setLibraries(List<Bytes> sources) {
+        if (undoLog != null) {
+            List<Bytes> old = keyspace.libraries;
+            undoLog.beforeWholeDatabase(() -> setLibraries(old));
+        }
         allShards()[0].changes++;
         edits++;
         grownBytes +=

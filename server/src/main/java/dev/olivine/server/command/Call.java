@@ -329,6 +329,29 @@ public final class Call extends Arguments {
         }
     }
 
+    /**
+     * Runs a primary's transaction, and undoes it if a command fails. The commands after that one
+     * get a nil in place of their replies.
+     */
+    public void runAllOrNothing(List<Request> requests) {
+        int database = session.database();
+        boolean failed = false;
+        unit().allowRollBack();
+        for (Request request : requests) {
+            int replyStart = reply().size();
+            if (failed) {
+                reply().nil();
+            } else {
+                runQueued(request);
+                failed = reply().overflowed() || reply().buffer()[replyStart] == '-';
+            }
+        }
+        if (failed) {
+            work.rollBack();
+            session.select(database);
+        }
+    }
+
     void runScripted(Request request) {
         scripted = true;
         try {

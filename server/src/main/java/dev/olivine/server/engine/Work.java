@@ -4,6 +4,7 @@ import dev.olivine.persistence.log.Effects;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.feed.Draft;
 import dev.olivine.server.notifications.Notifier;
+import dev.olivine.server.pubsub.Mail;
 import dev.olivine.server.tracking.Invalidator;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Entry;
@@ -206,6 +207,20 @@ public final class Work implements Expiry.Listener {
             unit.publishSize();
             engine.limit().unclaim(claimedBytes);
             claimedBytes = 0;
+        }
+    }
+
+    /**
+     * Undoes the changes since {@link Unit#allowRollBack}, which must be all of the unit's. The
+     * log, watchers and subscribers never hear of them.
+     */
+    public void rollBack() {
+        unit.rollBack();
+        effects.clear();
+        draft = null;
+        if (finalPosition != null) {
+            finalPosition.complete(Mail.WITHDRAWN);
+            finalPosition = null;
         }
     }
 

@@ -9,6 +9,9 @@ public interface Mail {
     /** About what RESP puts around the words, and what the objects take meanwhile. */
     int OVERHEAD_BYTES = 128;
 
+    /** The log position of mail whose unit was rolled back. It is never sent. */
+    long WITHDRAWN = Long.MIN_VALUE;
+
     /** What the log must keep before it is sent. */
     CompletableFuture<Long> logPosition();
 

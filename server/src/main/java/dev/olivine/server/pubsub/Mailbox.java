@@ -56,6 +56,9 @@ public final class Mailbox {
             Mail message = take();
             batchBytes -= message.bytes();
             long position = message.logPosition().join();
+            if (position == Mail.WITHDRAWN) {
+                continue;
+            }
             log.await(position);
             // After a gap, the subscriber must see nothing but the end of its connection.
             if (log.isKept(position) && !overflowed) {

@@ -33,6 +33,7 @@ import java.util.stream.LongStream;
  *
  * <p>The position moves from the end of one unit to the end of another, and only once the log has
  * them. A transaction that is cut off has only been queued, and is asked for again from its start.
+ * One that fails part-way is rolled back before anybody can see it.
  */
 final class Applier implements AutoCloseable {
     /**
@@ -156,7 +157,7 @@ final class Applier implements AutoCloseable {
                 if (replies.get(i) instanceof ErrorReply error) {
                     throw halt(
                             ending.requests().get(i),
-                            error.text() + "; the rest of its transaction was applied");
+                            error.text() + "; none of its transaction was applied");
                 }
             }
         }

@@ -81,7 +81,12 @@ public final class TransactionCommands {
                 call.reply().nilArray();
             } else {
                 call.reply().array(transaction.requests().size());
-                transaction.requests().forEach(call::runQueued);
+                if (call.unit().isReplaying()) {
+                    // A primary sends only what succeeded, so a part is a state that it never had.
+                    call.runAllOrNothing(transaction.requests());
+                } else {
+                    transaction.requests().forEach(call::runQueued);
+                }
             }
         } finally {
             call.session().endTransaction();
