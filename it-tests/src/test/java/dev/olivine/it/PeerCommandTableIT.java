@@ -15,6 +15,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,6 +26,10 @@ import java.util.stream.Stream;
 @Tag("peer")
 @ExtendWith(Fixtures.class)
 class PeerCommandTableIT {
+    /** These have one word more than the peers' commands, for a replica that has halted. */
+    private static final Set<String> TAKE_FORCE = Set.of("replicaof", "slaveof");
+
+    private static final int ARITY = 1;
     private static final int KEY_SPECS = 8;
     private static final int SUBCOMMANDS = 9;
 
@@ -75,6 +80,10 @@ class PeerCommandTableIT {
         List<Map<String, Reply>> keySpecs =
                 entry.item(KEY_SPECS).items().stream().map(Reply::fields).toList();
         keySpecs.forEach(spec -> spec.remove("notes"));
-        return entry.items().subList(0, KEY_SPECS) + " " + keySpecs;
+        List<Reply> facts = new ArrayList<>(entry.items().subList(0, KEY_SPECS));
+        if (TAKE_FORCE.contains(entry.item(0).text())) {
+            facts.remove(ARITY);
+        }
+        return facts + " " + keySpecs;
     }
 }

@@ -150,6 +150,10 @@ public final class Transfers {
                 });
     }
 
+    public HaltMarker haltMarker() {
+        return new HaltMarker(disk, layout.directory(), keeper);
+    }
+
     /** Deletes what a crash in mid-transfer left. */
     void clear() throws IOException {
         for (Path file :

@@ -28,6 +28,9 @@ final class Progress {
     /** All before it has been applied, and is as safe as the log promises. */
     volatile Position position = Position.NONE;
 
+    /** Whether replication has halted since the last full sync, in this run or an earlier one. */
+    volatile boolean lacksWrites;
+
     volatile long readOffset;
     volatile long snapshotBytes = UNKNOWN_SIZE;
 

@@ -41,7 +41,8 @@ public final class ReplicaCommands {
                         .summary("Follows a Redis or Valkey, or with NO ONE takes over from it.")
                         .differs(
                                 "An error inside MULTI. NO ONE replies once the data is on disk,"
-                                        + " and [outlasts a restart](replication.md#taking-over).")
+                                        + " and [outlasts a restart](replication.md#taking-over). A"
+                                        + " halted replica needs NO ONE FORCE.")
                         .runs(this::replicaOf),
                 following("slaveof").summary("The old name of REPLICAOF.").runs(this::replicaOf),
                 control("role")
@@ -64,19 +65,25 @@ public final class ReplicaCommands {
     }
 
     private static Command.Builder following(String name) {
-        return control(name + " host port").arity(3).admin().flags(STALE, NO_ASYNC_LOADING);
+        return control(name + " host port [FORCE]")
+                .minArity(3)
+                .admin()
+                .flags(STALE, NO_ASYNC_LOADING);
     }
 
     private void replicaOf(Call call) {
         Endpoint primary = nextEndpoint(call);
-        if (call.inTransaction()) {
+        boolean force = primary == null && call.accept("FORCE");
+        if (call.hasNext()) {
+            throw CommandException.syntax();
+        } else if (call.inTransaction()) {
             throw CommandException.error("REPLICAOF is not allowed inside a transaction");
         } else if (primary != null && !persistence.hasDirectory()) {
             throw CommandException.error("Cannot follow a primary: " + NoDisk.REASON);
         }
         try {
             if (primary == null) {
-                replication.takeOver();
+                replication.takeOver(force);
             } else if (!replication.follow(primary)) {
                 call.reply().status("OK Already connected to specified master");
                 return;

@@ -9,6 +9,7 @@ import dev.olivine.server.engine.Role.Standing;
 import dev.olivine.server.replication.Progress.Phase;
 import dev.olivine.server.settings.Endpoint;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.server.settings.SettingsException;
 import dev.olivine.server.tls.Tls;
 
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,9 @@ import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -30,6 +33,10 @@ import java.util.function.Consumer;
  */
 public final class Replication implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
+    private static final String LACKS_WRITES =
+            "replication has halted, so the data here lacks the primary's later writes. Send"
+                    + " REPLICAOF host port for a full sync, or REPLICAOF NO ONE FORCE to take over"
+                    + " without them";
 
     private final Uplink.Means means;
     private final Replica replica;
@@ -65,23 +72,29 @@ public final class Replication implements AutoCloseable {
     /**
      * Follows the primary that the settings name, unless this directory has taken over from it. A
      * forgotten line in a file would otherwise replace every write since with the old primary's
-     * data.
+     * data. A replica that had halted stays a replica even if the settings name no primary.
      */
     public synchronized void start() throws IOException {
         Endpoint primary = primary();
-        if (primary == null) {
+        if (!replica.persistence().hasDirectory()) {
+            if (primary != null) {
+                throw new DataException("Cannot follow a primary: " + NoDisk.REASON);
+            }
             return;
-        } else if (!replica.persistence().hasDirectory()) {
-            throw new DataException("Cannot follow a primary: " + NoDisk.REASON);
-        } else if (transfers.hasTakenOverFrom(primary.text())) {
+        }
+        String haltedBehind = transfers.haltMarker().read();
+        progress.lacksWrites = haltedBehind != null;
+        if (primary != null && !transfers.hasTakenOverFrom(primary.text())) {
+            link(primary);
+        } else if (haltedBehind != null) {
+            stayHalted(haltedBehind);
+        } else if (primary != null) {
             LOG.warn(
                     "Ignoring the setting replicaof, because this server has taken over from {}."
                             + " Remove the setting, or send REPLICAOF to give up the data here and"
                             + " follow again",
                     primary);
             setPrimary.accept(Optional.empty());
-        } else {
-            link(primary);
         }
     }
 
@@ -100,16 +113,26 @@ public final class Replication implements AutoCloseable {
         return true;
     }
 
-    /** Takes writes once all that was replicated is on disk. If this throws, it follows on. */
-    synchronized void takeOver() throws IOException {
+    /**
+     * Takes writes once all that was replicated is on disk. If this throws, it follows on.
+     *
+     * @param force whether to take over even though replication has halted
+     */
+    synchronized void takeOver(boolean force) throws IOException {
         Endpoint primary = primary();
         if (primary == null) {
             return;
         }
         requireOpen();
+        requireWholeData(force); // A refusal must not break off the sync that would mend it.
         unlink();
         try {
+            requireWholeData(force); // The link may have halted on the last commands that it read.
             transfers.takeOverFrom(followed);
+            if (progress.lacksWrites) {
+                transfers.haltMarker().delete();
+                progress.lacksWrites = false;
+            }
         } catch (IOException e) {
             if (progress.phase != Phase.HALTED) {
                 link(primary);
@@ -118,6 +141,7 @@ public final class Replication implements AutoCloseable {
         }
         LOG.info("Took over from {} at offset {}", primary, progress.position.offset());
         progress.restartAt(Position.NONE);
+        progress.phase = Phase.CONNECT;
         followed.clear();
         replica.become(Standing.PRIMARY);
         setPrimary.accept(Optional.empty());
@@ -129,6 +153,10 @@ public final class Replication implements AutoCloseable {
 
     Progress progress() {
         return progress;
+    }
+
+    public boolean isHalted() {
+        return progress.phase == Phase.HALTED;
     }
 
     /** The fields of INFO replication, in order. */
@@ -146,12 +174,39 @@ public final class Replication implements AutoCloseable {
         progress.phase = Phase.CONNECT;
         progress.failure = "";
         progress.downSince = Progress.NEVER;
-        replica.become(Standing.STALE);
-        setPrimary.accept(Optional.of(primary));
-        followed.add(primary.text());
+        becomeReplicaOf(primary);
         uplink = new Uplink(primary, means, progress);
         following =
                 CompletableFuture.runAsync(uplink, task -> means.threads().newThread(task).start());
+    }
+
+    /** Does not connect, since a sync would replace the data and no setting asks for that. */
+    private void stayHalted(String address) throws DataException {
+        Endpoint primary;
+        try {
+            primary = Endpoint.parse(List.of(address.split(" ", -1))).orElseThrow();
+        } catch (SettingsException | NoSuchElementException e) {
+            throw new DataException(
+                    transfers.haltMarker().file()
+                            + " does not hold a primary's host and port. Set replicaof, or delete"
+                            + " the file to serve data that lacks the primary's latest writes.");
+        }
+        progress.failure = "replication halted before this server was restarted";
+        progress.phase = Phase.HALTED;
+        becomeReplicaOf(primary);
+        LOG.error("Starting as a halted replica of {}: {}", primary, LACKS_WRITES);
+    }
+
+    private void becomeReplicaOf(Endpoint primary) {
+        replica.become(Standing.STALE);
+        setPrimary.accept(Optional.of(primary));
+        followed.add(primary.text());
+    }
+
+    private void requireWholeData(boolean force) throws IOException {
+        if (progress.lacksWrites && !force) {
+            throw new IOException(LACKS_WRITES);
+        }
     }
 
     private void unlink() {

@@ -139,6 +139,10 @@ final class Uplink implements Runnable {
                                 new SnapshotTransfer(connection, progress)::copyTo,
                                 this::isStopped)) {
             replica.install(snapshot);
+            if (progress.lacksWrites) {
+                replica.persistence().transfers().haltMarker().delete();
+                progress.lacksWrites = false;
+            }
             unreadableSnapshots = 0;
             return new Position(start.history(), start.offset(), snapshot.streamDatabase());
         } catch (UnreadableException e) {
@@ -186,6 +190,13 @@ final class Uplink implements Runnable {
     }
 
     private void halt(String cause) {
+        progress.lacksWrites = true;
+        try {
+            replica.persistence().transfers().haltMarker().write(primary.text());
+        } catch (IOException e) {
+            LOG.error(
+                    "A restart will forget that replication halted: {}", DataException.describe(e));
+        }
         progress.failure = printable(cause);
         progress.phase = Phase.HALTED;
         LOG.error(
