@@ -12,7 +12,6 @@ import dev.olivine.server.command.CommandTable;
 import dev.olivine.server.command.Dispatch;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Pruner;
-import dev.olivine.server.engine.Role;
 import dev.olivine.server.engine.Room;
 import dev.olivine.server.engine.Work;
 import dev.olivine.server.local.LocalClients;
@@ -382,10 +381,16 @@ public final class Server implements Lifecycle, AutoCloseable {
     private Phase phase() {
         if (isStopping()) {
             return Phase.STOPPING;
+        } else if (!serving) {
+            return Phase.LOADING;
+        } else if (cluster != null) {
+            return cluster.servesCurrentData() ? Phase.READY : Phase.CLUSTERDOWN;
         }
-        return serving && engine.role().standing() != Role.Standing.LOADING
-                ? Phase.READY
-                : Phase.LOADING;
+        return switch (engine.role().standing()) {
+            case LOADING -> Phase.LOADING;
+            case STALE -> replication.isHalted() ? Phase.HALTED : Phase.STALE;
+            case PRIMARY, REPLICA, REPEATER -> Phase.READY;
+        };
     }
 
     private Duration grace() {

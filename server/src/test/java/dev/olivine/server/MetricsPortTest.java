@@ -102,6 +102,32 @@ class MetricsPortTest {
     }
 
     @Test
+    void aReplicaIsReadyOnlyWhileItsLinkIsUp() throws IOException {
+        try (TestServer server = start();
+                FakePrimary primary = new FakePrimary()) {
+            server.client.call(primary.replicaOf());
+            assertNotReady("stale");
+
+            primary.accept();
+            primary.sendSnapshot(FakePrimary.snapshotAfter(List.of("SET k 1")));
+            primary.replicate("PING");
+            assertThat(get("/ready")).startsWith("HTTP/1.1 200");
+
+            primary.hangUp();
+            primary.accept();
+            assertNotReady("stale");
+
+            primary.write("+CONTINUE\r\n");
+            primary.stream("SELECT 20");
+            server.client.await("ROLE", "halted");
+            assertNotReady("halted");
+
+            server.client.call("REPLICAOF NO ONE FORCE");
+            assertThat(get("/ready")).startsWith("HTTP/1.1 200");
+        }
+    }
+
+    @Test
     void aPortThatIsTakenStopsTheStart() throws IOException {
         try (var _ = new ServerSocket(port, 1, LOOPBACK)) {
             assertThatThrownBy(this::start).hasMessageContaining("127.0.0.1 port " + port);
@@ -123,6 +149,13 @@ class MetricsPortTest {
                     .doesNotContain("ALICE");
             assertThat(server.client.call("INFO errorstats")).contains("errorstat_ALICE0:count=1");
         }
+    }
+
+    private void assertNotReady(String reason) throws IOException {
+        assertThat(get("/ready")).startsWith("HTTP/1.1 503").endsWith(reason + "\n");
+        assertThat(get("/health")).startsWith("HTTP/1.1 200");
+        assertThat(get("/metrics"))
+                .contains("\nolivine_ready 0.0\n", "\nolivine_primary_link_up 0.0\n");
     }
 
     private TestServer start() throws IOException {

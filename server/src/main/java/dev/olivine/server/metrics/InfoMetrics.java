@@ -85,7 +85,7 @@ final class InfoMetrics implements MultiCollector {
     @Override
     public MetricSnapshots collect() {
         String info =
-                phase.get() == Phase.READY
+                phase.get().answersCommands()
                         ? ask().completeOnTimeout("", PATIENCE_SECONDS, TimeUnit.SECONDS).join()
                         : "";
         Map<String, String> values = new HashMap<>();

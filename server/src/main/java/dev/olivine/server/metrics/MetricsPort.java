@@ -85,7 +85,7 @@ public final class MetricsPort implements AutoCloseable {
         ProcessMetrics.builder().register(registry);
         GaugeWithCallback.builder()
                 .name("olivine_ready")
-                .help("1 while clients are served, as /ready says.")
+                .help("1 while current data is served, as /ready says.")
                 .callback(out -> out.call(phase.get() == Phase.READY ? 1 : 0))
                 .register(registry);
         GaugeWithCallback.builder()
