@@ -72,7 +72,8 @@ class PeerFieldExpiryIT {
         olivine.kill();
 
         assertThat(expected).hasSizeGreaterThan(KEYS / 2);
-        assertThat(values(sandbox.start(peer, "--appendonly", "yes"))).isEqualTo(expected);
+        assertThat(values(sandbox.start(peer, "--appendonly", "yes")))
+                .containsExactlyInAnyOrderEntriesOf(expected);
     }
 
     private void runCommands(Olivine db) {

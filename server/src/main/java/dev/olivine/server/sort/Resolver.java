@@ -21,6 +21,7 @@ final class Resolver {
     private final Call call;
     private final Function<Key, @Nullable Entry> finder;
     private long longestName;
+    private boolean readExpiringField;
 
     /** Takes the way to find a key, which decides whether that counts as a hit or a miss. */
     Resolver(Call call, Function<Key, @Nullable Entry> finder) {
@@ -48,6 +49,11 @@ final class Resolver {
         };
     }
 
+    /** Whether any {@link #value} so far came from a field that has a deadline. */
+    boolean hasReadExpiringField() {
+        return readExpiringField;
+    }
+
     /** Names the string that a pattern gives for an element, so that it is fetched if on disk. */
     void name(Pattern pattern, Bytes element, Fetcher fetcher) {
         if (pattern instanceof Pattern.OtherKey other && other.namesStrings()) {
@@ -69,6 +75,7 @@ final class Resolver {
         }
         // Through the database, so that a field which is due is removed, and that is logged.
         Member member = call.db().changing().hash(key).get(field);
+        readExpiringField |= member != null && member.expires();
         return member == null ? null : member.value();
     }
 

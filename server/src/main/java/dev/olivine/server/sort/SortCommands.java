@@ -14,6 +14,7 @@ import dev.olivine.server.command.Command;
 import dev.olivine.server.command.Family;
 import dev.olivine.server.command.Fetcher;
 import dev.olivine.server.command.KeySpec;
+import dev.olivine.server.engine.Work;
 import dev.olivine.storage.Aggregate;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
@@ -24,6 +25,7 @@ import dev.olivine.storage.WrongTypeException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** SORT and SORT_RO. */
 public final class SortCommands {
@@ -35,6 +37,8 @@ public final class SortCommands {
 
     /** The shortest reply for an element: RESP3's null. */
     private static final int MIN_REPLY_BYTES = 3;
+
+    private static final Bytes RPUSH = Bytes.of("RPUSH");
 
     private SortCommands() {}
 
@@ -76,7 +80,11 @@ public final class SortCommands {
         if (options.destination == null) {
             reply(call, elements, options.gets, resolver);
         } else {
-            store(call, options.destination, copy(call, elements, options.gets, resolver));
+            List<Bytes> result = copy(call, elements, options.gets, resolver);
+            if (resolver.hasReadExpiringField()) {
+                logResult(call, options.destination, result);
+            }
+            store(call, options.destination, result);
         }
     }
 
@@ -112,6 +120,18 @@ public final class SortCommands {
             }
         }
         return result;
+    }
+
+    /** Redis would replay the request without the fields whose deadlines have passed by then. */
+    private static void logResult(Call call, Key destination, List<Bytes> result) {
+        call.requireLogMemory(
+                2L * destination.length() + result.stream().mapToLong(Bytes::length).sum());
+        call.logAs(Work.DEL, destination);
+        if (!result.isEmpty()) {
+            call.logAs(
+                    Stream.concat(Stream.of(RPUSH, destination), result.stream())
+                            .toArray(Bytes[]::new));
+        }
     }
 
     private static void store(Call call, Key destination, List<Bytes> result) {

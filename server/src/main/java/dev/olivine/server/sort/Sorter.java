@@ -23,7 +23,7 @@ import java.util.function.Consumer;
  * Puts a collection's elements in a SORT's order, and cuts them to its LIMIT.
  *
  * <p>What STORE keeps depends on the data alone, never on a hash table's order. So the request can
- * be logged as it came.
+ * be logged as it came, unless it reads a field that expires.
  */
 final class Sorter {
     /** The objects behind an element while it is sorted. Its bytes are not copied. */
