@@ -59,6 +59,7 @@ public final class Group extends Machine {
     /** Whether the database is as committed entries left it, and not far behind. */
     private volatile boolean readable;
 
+    private volatile long servingChangedNanos;
     private volatile boolean crowded;
     private volatile boolean dropped;
 
@@ -90,6 +91,11 @@ public final class Group extends Machine {
     /** Null unless units may write now. */
     public @Nullable Leadership serving() {
         return serving;
+    }
+
+    /** When {@link #serving} last changed, by {@link System#nanoTime}. */
+    public long servingChangedNanos() {
+        return servingChangedNanos;
     }
 
     /** Whether this node leads, even if it has paused to hand over. */
@@ -267,6 +273,7 @@ public final class Group extends Machine {
     @SuppressWarnings("ReferenceEquality")
     private void serve(Work work, Leadership which, boolean on) {
         if (on ? !which.isOver() : serving == which) {
+            servingChangedNanos = System.nanoTime();
             serving = on ? which : null;
             work.unit().mirror(number, !on);
         }

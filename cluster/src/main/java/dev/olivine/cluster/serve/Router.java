@@ -43,6 +43,7 @@ public final class Router implements Route {
     private final Redirects redirects;
     private final Session session;
     private final Work work;
+    private final ServedGroups served;
 
     // Of the latest request.
     private int slot = Slots.NONE;
@@ -65,6 +66,7 @@ public final class Router implements Route {
         this.redirects = redirects;
         this.session = session;
         this.work = work;
+        this.served = new ServedGroups(groups);
         session.hideDatabase();
     }
 
@@ -172,11 +174,13 @@ public final class Router implements Route {
     @Override
     public List<Database> databases() {
         redirects.requireLeaders(); // Or a FLUSHALL on every node could pass a group over.
+        served.requireStillLed();
         List<Database> led = new ArrayList<>();
         for (Group kept : groups.all()) {
             Leadership leadership = kept.serving();
             if (leadership != null) {
                 alsoSeen = groups.positions().join(alsoSeen, leadership.barrier());
+                served.add(kept.number());
                 led.add(work.unit().database(kept.number()));
             }
         }
@@ -241,6 +245,7 @@ public final class Router implements Route {
     private boolean dependOnLeadership() {
         Leadership leadership = groups.serving(group);
         if (leadership != null) {
+            served.add(group);
             work.unit().dependOn(Positions.withSlot(leadership.barrier(), slot));
         }
         return leadership != null;
@@ -258,6 +263,7 @@ public final class Router implements Route {
     private void awaitGroup() {
         String error = redirects.awaitLeader(slot);
         if (error != null) {
+            served.remove(group);
             throw new CommandException(error);
         }
     }

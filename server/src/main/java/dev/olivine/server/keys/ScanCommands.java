@@ -30,6 +30,7 @@ import java.util.function.Consumer;
 public final class ScanCommands {
 
     private final Chores chores;
+    private final GroupScan groupScan = new GroupScan();
 
     public ScanCommands(Chores chores) {
         this.chores = chores;
@@ -59,7 +60,7 @@ public final class ScanCommands {
                         .differs(
                                 "A walk never returns a key twice. A cursor is good until the"
                                         + " server restarts.")
-                        .runs(ScanCommands::scan),
+                        .runs(this::scan),
                 read("randomkey")
                         .locks(EVERY_SHARD)
                         .in(KEYSPACE)
@@ -107,7 +108,7 @@ public final class ScanCommands {
         reply.enclose(start, found[0]);
     }
 
-    private static void scan(Call call) {
+    private void scan(Call call) {
         long cursor = Scan.nextCursor(call);
         Scan scan = new Scan(call, null);
         Consumer<Entry> offer = entry -> scan.offer(entry.key(), entry.type());
@@ -116,28 +117,15 @@ public final class ScanCommands {
             scan.reply(() -> call.db().search().scan(cursor, scan.count(), range, offer));
             return;
         }
-        // The groups are walked in turn, and the cursor's high bits say which is next.
-        List<Database> rest =
-                call.databases().stream()
-                        .filter(db -> db.index() >= cursor >>> Search.CURSOR_BITS)
-                        .toList();
+        List<Database> led = call.databases();
+        long salt = call.key(Bytes.EMPTY).hash();
         scan.reply(
-                () -> {
-                    for (Database db : rest) {
-                        long start = (long) db.index() << Search.CURSOR_BITS;
-                        long next =
-                                db.search()
-                                        .scan(
-                                                Math.max(cursor - start, 0),
-                                                scan.count(),
-                                                range,
-                                                offer);
-                        if (next != 0) {
-                            return start + next;
-                        }
-                    }
-                    return 0;
-                });
+                () ->
+                        groupScan.advance(
+                                led,
+                                cursor,
+                                salt,
+                                (db, from) -> db.search().scan(from, scan.count(), range, offer)));
     }
 
     private static void randomKey(Call call) {
