@@ -18,6 +18,7 @@ import dev.olivine.cluster.raft.Timing;
 import dev.olivine.cluster.registry.Joiner;
 import dev.olivine.cluster.registry.Registrar;
 import dev.olivine.cluster.registry.Registry;
+import dev.olivine.cluster.serve.ClusterEviction;
 import dev.olivine.cluster.serve.Functions;
 import dev.olivine.cluster.serve.NodeCommands;
 import dev.olivine.cluster.serve.Relay;
@@ -63,6 +64,7 @@ final class Steward implements Closeable {
     private final Joiner joiner;
     private final Mover mover;
     private final Relay relay;
+    private final ClusterEviction eviction;
     private final Functions functions;
     private final Compactor compactor;
     private final String terms;
@@ -104,6 +106,9 @@ final class Steward implements Closeable {
                         charter, topology, registrar, site.timing(), basis.environment().random());
         mover = new Mover(topology, site.timing(), engine.abort());
         relay = new Relay(topology, groups, site, engine);
+        eviction =
+                new ClusterEviction(topology, groups, site, engine, basis.environment().random());
+        engine.evictor().use(eviction);
         functions = new Functions(topology, registrar, engine);
         compactor = basis.compactor();
         NodeCommands commands = new NodeCommands(host.dispatch());
@@ -144,6 +149,7 @@ final class Steward implements Closeable {
         return switch (call.topic()) {
             case STATUS -> gossip.answer(call.body());
             case PROPOSE -> registrar.answer(call.body());
+            case EVICT -> eviction.answer(call.body());
             case PUBLISH -> relay.answer(call.body());
             default -> seats.answer(call);
         };

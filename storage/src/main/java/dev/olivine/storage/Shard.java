@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
@@ -100,11 +101,12 @@ final class Shard {
      * Draws keys from one of its tables, each as likely as it has keys to draw. Returns its
      * database.
      */
-    int sample(int count, boolean onlyExpiring, boolean[] passedOver, List<byte[]> found) {
+    int sample(int count, boolean onlyExpiring, IntPredicate databases, List<byte[]> found) {
         int chosen = 0;
         long total = 0;
         for (int database = 0; database < tables.length; database++) {
-            Table table = passedOver[database] ? null : tables[database];
+            Table table =
+                    tables[database] != null && databases.test(database) ? tables[database] : null;
             int weight = table == null ? 0 : onlyExpiring ? table.deadlines.count() : table.size();
             total += weight;
             chosen = weight > 0 && dice.nextLong(total) < weight ? database : chosen;

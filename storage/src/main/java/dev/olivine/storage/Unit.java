@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntPredicate;
 import java.util.function.ToLongFunction;
 
 /**
@@ -215,6 +216,11 @@ public final class Unit {
         return keyspace.usedBytes() + grownBytes;
     }
 
+    /** By how much this unit has changed the size since {@link #publishSize}. */
+    public long grownBytes() {
+        return grownBytes;
+    }
+
     /** The log position that covers everything that this unit can have seen. */
     public long logPosition() {
         return logPosition;
@@ -371,10 +377,16 @@ public final class Unit {
         return keyspace.usage.tracksFrequency();
     }
 
-    /** Draws some keys of a locked shard, perhaps only those with a deadline. */
-    public List<Candidate> sample(int shardIndex, int count, boolean onlyExpiring) {
+    /**
+     * Draws some keys of a locked shard from the databases given, perhaps only those with a
+     * deadline.
+     */
+    public List<Candidate> sample(
+            int shardIndex, int count, boolean onlyExpiring, IntPredicate databases) {
         List<byte[]> found = new ArrayList<>(count);
-        int index = shard(shardIndex).sample(count, onlyExpiring, keyspace.mirrored, found);
+        int index =
+                shard(shardIndex)
+                        .sample(count, onlyExpiring, databases.and(each -> !isMirror(each)), found);
         return found.stream().map(packed -> describe(index, entry(packed))).toList();
     }
 

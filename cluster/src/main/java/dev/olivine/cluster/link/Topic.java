@@ -11,5 +11,6 @@ public enum Topic {
     START_ELECTION,
     STATUS,
     PROPOSE,
-    PUBLISH
+    PUBLISH,
+    EVICT
 }

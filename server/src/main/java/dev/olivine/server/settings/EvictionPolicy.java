@@ -16,6 +16,10 @@ public enum EvictionPolicy {
         return name().startsWith("VOLATILE");
     }
 
+    public boolean isRandom() {
+        return this == ALLKEYS_RANDOM || this == VOLATILE_RANDOM;
+    }
+
     public boolean tracksFrequency() {
         return this == VOLATILE_LFU || this == ALLKEYS_LFU;
     }

@@ -1,0 +1,123 @@
+package dev.olivine.cluster.serve;
+
+import dev.olivine.cluster.group.Group;
+import dev.olivine.cluster.group.Groups;
+import dev.olivine.cluster.group.Leadership;
+import dev.olivine.cluster.link.Frame;
+import dev.olivine.cluster.link.Topic;
+import dev.olivine.cluster.plan.Fields;
+import dev.olivine.cluster.plan.Member;
+import dev.olivine.cluster.raft.Seat;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.Evictor;
+import dev.olivine.server.engine.GroupEvictor;
+import dev.olivine.server.engine.GroupEvictor.Survey;
+import dev.olivine.server.engine.Work;
+import dev.olivine.server.settings.EvictionPolicy;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+
+/** Both ends of the calls by which a node has a leader rank and evict the keys of its groups. */
+final class EvictionService {
+    private final Groups groups;
+    private final Seat.Site site;
+    private final Engine engine;
+    private final RandomGenerator random;
+
+    EvictionService(Groups groups, Seat.Site site, Engine engine, RandomGenerator random) {
+        this.groups = groups;
+        this.site = site;
+        this.engine = engine;
+        this.random = random;
+    }
+
+    /** Returns null if the leader has no key to give, has another policy or does not answer. */
+    @Nullable Survey survey(Member leader, EvictionPolicy policy, List<Integer> numbers) {
+        try {
+            Fields answer = call(leader, request(policy, numbers));
+            return answer.has("best")
+                    ? new Survey(
+                            answer.number("best"), answer.number("quartile"), answer.number("keys"))
+                    : null;
+        } catch (IOException unreachable) {
+            return null;
+        }
+    }
+
+    /**
+     * Has a leader do {@link GroupEvictor#evict}. Returns, by group, the log index by which the
+     * keys are gone. That is empty if none went.
+     */
+    Map<Integer, Long> evict(
+            Member leader,
+            EvictionPolicy policy,
+            List<Integer> numbers,
+            long minScore,
+            long bytes) {
+        Map<Integer, Long> indexes = new HashMap<>();
+        try {
+            Fields answer =
+                    call(
+                            leader,
+                            request(policy, numbers)
+                                    .put("min-score", minScore)
+                                    .put("bytes", bytes));
+            for (int number : numbers) {
+                if (answer.has("index-" + number)) {
+                    indexes.put(number, answer.number("index-" + number));
+                }
+            }
+        } catch (IOException unreachable) {
+            // The caller goes on to the next leader.
+        }
+        return indexes;
+    }
+
+    /** It takes no turn with this node's own evictions, which may be waiting for the caller. */
+    byte[] answer(byte[] body) throws IOException {
+        Fields request = new Fields(body);
+        Fields answer = new Fields();
+        Evictor.Rules rules = engine.evictor().rules();
+        if (!rules.policy().name().equals(request.word("policy"))) {
+            return answer.toBytes();
+        }
+        List<Integer> numbers = request.numbers("groups").stream().map(Long::intValue).toList();
+        GroupEvictor evictor = new GroupEvictor(engine, new Work(engine), rules, numbers, random);
+        if (!request.has("bytes")) {
+            Survey survey = evictor.survey();
+            if (survey != null) {
+                answer.put("best", survey.best())
+                        .put("quartile", survey.quartile())
+                        .put("keys", survey.keys());
+            }
+        } else if (evictor.evict(request.number("min-score"), request.number("bytes")) > 0) {
+            numbers.forEach(number -> commit(number, answer));
+        }
+        return answer.toBytes();
+    }
+
+    private void commit(int number, Fields answer) {
+        Group group = groups.get(number);
+        Leadership leadership = group == null ? null : group.serving();
+        if (group != null && leadership != null) {
+            var _ = groups.await(leadership.barrier());
+            answer.put("index-" + number, group.seat().commitIndex());
+        }
+    }
+
+    private static Fields request(EvictionPolicy policy, List<Integer> numbers) {
+        return new Fields().put("policy", policy.name()).put("groups", numbers);
+    }
+
+    private Fields call(Member leader, Fields request) throws IOException {
+        Frame frame = new Frame(Topic.EVICT, request.toBytes());
+        return new Fields(
+                site.switchboard().call(leader.address(), frame, site.timing().silence()));
+    }
+}
