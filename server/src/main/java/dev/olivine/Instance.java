@@ -1,6 +1,7 @@
 package dev.olivine;
 
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.RedactedFault;
 import dev.olivine.server.Server;
 import dev.olivine.server.admin.Lifecycle.Saving;
 
@@ -105,7 +106,7 @@ final class Instance {
         }
         if (fault != null && !opened.completeExceptionally(fault)) {
             // After a SHUTDOWN, nobody may ever call close to hear of it.
-            LOG.error("Olivine did not close cleanly: {}", describe(fault));
+            LOG.error("Olivine did not close cleanly", new RedactedFault(fault));
             failure = fault;
         }
     }

@@ -2,6 +2,7 @@ package dev.olivine.persistence;
 
 import dev.olivine.persistence.aof.Cuts;
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.storage.UserData;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -92,7 +93,7 @@ public final class Job {
             retryAtMillis =
                     clock.millis()
                             + (FIRST_RETRY_MILLIS << Math.min(failures++, MAX_RETRY_DOUBLINGS));
-            LOG.error("{} failed: {}", name, DataException.describe(e));
+            LOG.error("{} failed: {}", name, UserData.in(DataException.describe(e)));
             throw e;
         } finally {
             state = new State(-1, clock.millis() - started, failures);

@@ -1,6 +1,7 @@
 package dev.olivine.persistence;
 
 import dev.olivine.persistence.aof.Cuts.Step;
+import dev.olivine.persistence.disk.RedactedFault;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -95,7 +96,7 @@ final class Keeper {
             step.run();
             result.complete(true);
         } catch (IOException e) {
-            LOG.debug("A step on the data directory failed", e);
+            LOG.debug("A step on the data directory failed", new RedactedFault(e));
             result.completeExceptionally(e);
         } catch (RuntimeException | Error e) {
             finished = true; // No later step may write down a keyspace that is in doubt.

@@ -4,6 +4,7 @@ import dev.olivine.persistence.aof.AppendOnlyLog;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.storage.Snapshot;
+import dev.olivine.storage.UserData;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -75,7 +76,9 @@ final class Replacement {
             loaders.apply(maxBytes).loadSnapshot(snapshot, disk.size(snapshot));
             commit(log);
         } catch (IOException e) {
-            LOG.warn("Going back to the data from before the sync: {}", DataException.describe(e));
+            LOG.warn(
+                    "Going back to the data from before the sync: {}",
+                    UserData.in(DataException.describe(e)));
             restore(log);
             throw e;
         } finally {

@@ -3,6 +3,7 @@ package dev.olivine.server;
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.NoDisk;
+import dev.olivine.persistence.disk.RedactedFault;
 import dev.olivine.server.access.UserFile;
 import dev.olivine.server.admin.Lifecycle;
 import dev.olivine.server.admin.LiveSettings;
@@ -27,6 +28,7 @@ import dev.olivine.server.settings.Setting;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.tls.Tls;
 import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.UserData;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -261,7 +263,9 @@ public final class Server implements Lifecycle, AutoCloseable {
             scripting.prepareToStop(save.getAsBoolean());
             persistence.secure(save);
         } catch (IOException e) {
-            LOG.error("Cannot secure the data for shutdown: {}", DataException.describe(e));
+            LOG.error(
+                    "Cannot secure the data for shutdown: {}",
+                    UserData.in(DataException.describe(e)));
             if (!force) {
                 scripting.resume();
                 throw e;
@@ -363,7 +367,9 @@ public final class Server implements Lifecycle, AutoCloseable {
         if (network != null) {
             network.connections().killAll();
         }
-        LOG.error("Stopping, because the data in memory can no longer be trusted", cause);
+        LOG.error(
+                "Stopping, because the data in memory can no longer be trusted",
+                new RedactedFault(cause));
         stop.complete(new Stop(() -> false, Duration.ZERO));
     }
 

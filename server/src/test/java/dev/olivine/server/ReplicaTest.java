@@ -132,7 +132,7 @@ class ReplicaTest {
                 .contains(
                         "master_link_status:down",
                         "master_link_halted:1",
-                        "JSON.SET doc",
+                        "JSON.SET (argument \"doc\")",
                         "slave_repl_offset:" + before)
                 .doesNotContain("secret");
 

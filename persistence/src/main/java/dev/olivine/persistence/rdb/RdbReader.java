@@ -4,8 +4,8 @@ import static dev.olivine.storage.Entry.NO_DEADLINE;
 
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.UnreadableException;
-import dev.olivine.protocol.InlineSyntax;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.UserData;
 
 import org.jspecify.annotations.Nullable;
 
@@ -166,10 +166,7 @@ public final class RdbReader {
         } catch (UnreadableException e) {
             throw in.unreadable(
                     "%s (key %s in database %d)"
-                            .formatted(
-                                    e.reason(),
-                                    InlineSyntax.quote(start(name).toArray()),
-                                    database));
+                            .formatted(e.reason(), UserData.quote(name), database));
         }
         keys++;
     }

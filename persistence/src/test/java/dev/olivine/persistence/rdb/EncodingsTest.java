@@ -75,7 +75,7 @@ class EncodingsTest {
     })
     void whatCannotBeLoadedIsRefusedWithItsKeyAndCause(String value, String cause) {
         assertThatThrownBy(() -> read(file(value)))
-                .hasMessageContainingAll("at offset", cause, "key k in database 0");
+                .hasMessageContainingAll("at offset", cause, "key \"k\" in database 0");
     }
 
     @Test

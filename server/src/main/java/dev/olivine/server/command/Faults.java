@@ -1,5 +1,6 @@
 package dev.olivine.server.command;
 
+import dev.olivine.persistence.disk.RedactedFault;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.UnreadableValueException;
 import dev.olivine.storage.WrongTypeException;
@@ -38,7 +39,10 @@ final class Faults {
         } else if (fault instanceof UnreadableValueException) {
             return "ERR " + fault.getMessage();
         }
-        LOG.error("A fault in Olivine stopped the command {}", command.name(), fault);
+        LOG.error(
+                "A fault in Olivine stopped the command {}",
+                command.name(),
+                new RedactedFault(fault));
         return "ERR internal error; the server's log has the details";
     }
 }

@@ -45,7 +45,8 @@ public final class LogReplayer implements Replayer {
         executor.unit().loadFrom(request.data(), address - request.start());
         executor.execute(PeerForms.inUsualOrder(request));
         return reply.size() > 0 && reply.buffer()[0] == '-'
-                ? new String(reply.buffer(), 1, reply.size() - 3, ISO_8859_1)
+                ? ErrorRedaction.withoutArguments(
+                        new String(reply.buffer(), 1, reply.size() - 3, ISO_8859_1), request)
                 : null;
     }
 }

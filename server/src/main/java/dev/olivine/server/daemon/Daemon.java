@@ -8,6 +8,7 @@ import dev.olivine.server.admin.Lifecycle.Saving;
 import dev.olivine.server.admin.Version;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.storage.UserData;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -68,7 +69,7 @@ final class Daemon {
             updatePidFile(false);
         } catch (IOException e) {
             if (!settings.get(Catalog.LOGFILE).isEmpty()) {
-                LOG.error(DataException.describe(e));
+                LOG.error("{}", UserData.in(DataException.describe(e)));
             }
             throw e;
         }

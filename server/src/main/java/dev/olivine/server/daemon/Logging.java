@@ -3,10 +3,12 @@ package dev.olivine.server.daemon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
 
+import dev.olivine.persistence.disk.RedactedFault;
 import dev.olivine.persistence.disk.SystemDisk;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.LogLevel;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.storage.UserData;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.ILoggerFactory;
@@ -29,6 +31,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.InstantSource;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
 
 /**
  * The daemon's log. It follows {@code loglevel} as that changes, and opens {@code logfile} anew for
@@ -80,7 +83,21 @@ final class Logging implements ILoggerFactory {
         @Override
         protected void handleNormalizedLoggingCall(
                 Level level, Marker marker, String pattern, Object[] arguments, Throwable cause) {
-            log(level, pattern, arguments, cause);
+            String message = format(pattern, arguments);
+            if (chatty && hidesUserData()) {
+                // Ratis logs the exceptions of Olivine's state machine as they are.
+                log(
+                        level,
+                        UserData.in(message).redacted(),
+                        cause == null ? null : new RedactedFault(cause));
+            } else {
+                log(
+                        level,
+                        message,
+                        cause instanceof RedactedFault fault && !hidesUserData()
+                                ? fault.whole()
+                                : cause);
+            }
         }
     }
 
@@ -108,13 +125,30 @@ final class Logging implements ILoggerFactory {
         return new Source(name.startsWith("org.apache.ratis"));
     }
 
-    private void log(Level level, String pattern, Object[] arguments, Throwable cause) {
-        // A message may quote a client, who must not be able to forge a line.
-        String message =
-                String.valueOf(MessageFormatter.basicArrayFormat(pattern, arguments))
-                        .replaceAll("\\p{Cntrl}", " ");
+    /** The text as {@code hide-user-data-from-log} wants it. A tool has no log, and shows all. */
+    String show(UserData text) {
+        return hidesUserData() ? text.redacted() : text.whole();
+    }
+
+    private boolean hidesUserData() {
+        Settings current = settings;
+        return current != null && current.get(Catalog.HIDE_USER_DATA_FROM_LOG);
+    }
+
+    private String format(String pattern, Object @Nullable [] arguments) {
+        Object[] shown =
+                arguments == null
+                        ? new Object[0]
+                        : Arrays.stream(arguments)
+                                .map(each -> each instanceof UserData text ? show(text) : each)
+                                .toArray();
+        return String.valueOf(MessageFormatter.basicArrayFormat(pattern, shown));
+    }
+
+    private void log(Level level, String message, @Nullable Throwable cause) {
         StringWriter entry = new StringWriter();
-        entry.append(now() + " [" + level + "] " + message + "\n");
+        // A message may quote a client, who must not be able to forge a line.
+        entry.append(now() + " [" + level + "] " + message.replaceAll("\\p{Cntrl}", " ") + "\n");
         if (cause != null) {
             cause.printStackTrace(new PrintWriter(entry));
         }

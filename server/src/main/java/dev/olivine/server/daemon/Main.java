@@ -7,6 +7,7 @@ import dev.olivine.server.connection.ConnectionCommands;
 import dev.olivine.server.settings.CommandLine;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.settings.SettingsException;
+import dev.olivine.storage.UserData;
 
 import java.io.IOException;
 import java.util.List;
@@ -90,7 +91,7 @@ public final class Main {
         } catch (SettingsException e) {
             System.err.println("olivine: " + e.getMessage());
         } catch (IOException e) {
-            System.err.println("olivine: " + DataException.describe(e));
+            System.err.println("olivine: " + logging.show(UserData.in(DataException.describe(e))));
         }
         return 1;
     }

@@ -4,6 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.invoke.MethodType.methodType;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.olivine.persistence.disk.RedactedFault;
+
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -256,7 +258,7 @@ public final class Lua extends Stack implements AutoCloseable {
         } catch (LuaError e) {
             return raise(e.form == LuaError.Form.ON_STACK ? null : frames.describe(state, e));
         } catch (RuntimeException | Error e) {
-            LOG.error("A fault in Olivine stopped a script", e);
+            LOG.error("A fault in Olivine stopped a script", new RedactedFault(e));
             return raise("internal error; the server's log has the details");
         } finally {
             heap.mayRefuse(true);
@@ -287,7 +289,7 @@ public final class Lua extends Stack implements AutoCloseable {
         try {
             var _ = isStopped();
         } catch (RuntimeException | Error e) {
-            LOG.error("A fault in Olivine stopped a script", e);
+            LOG.error("A fault in Olivine stopped a script", new RedactedFault(e));
             stopped = true;
         }
         if (stopped) {

@@ -1,5 +1,9 @@
 package dev.olivine.server.replication;
 
+import static dev.olivine.server.command.ErrorRedaction.withoutArguments;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.olivine.persistence.log.Log;
 import dev.olivine.protocol.InlineSyntax;
 import dev.olivine.protocol.ProtocolException;
@@ -16,6 +20,8 @@ import dev.olivine.server.local.ErrorReply;
 import dev.olivine.server.local.ReplyDecoder;
 import dev.olivine.server.session.Session;
 import dev.olivine.server.session.Transaction;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.UserData;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -150,14 +156,15 @@ final class Applier implements AutoCloseable {
         if (session.reply().overflowed()) {
             throw halt(request, "there is not enough memory for it");
         } else if (session.reply().buffer()[0] == '-') {
-            String error = ((ErrorReply) reply()).text();
+            String error = withoutArguments(((ErrorReply) reply()).text(), request);
             throw PASSING.matcher(error).matches() ? new IOException(error) : halt(request, error);
         } else if (ending != null && reply() instanceof List<?> replies) {
             for (int i = 0; i < replies.size(); i++) {
                 if (replies.get(i) instanceof ErrorReply error) {
                     throw halt(
                             ending.requests().get(i),
-                            error.text() + "; none of its transaction was applied");
+                            withoutArguments(error.text(), ending.requests().get(i))
+                                    + "; none of its transaction was applied");
                 }
             }
         }
@@ -181,19 +188,24 @@ final class Applier implements AutoCloseable {
     }
 
     private Halt halt(Request request, String cause) {
-        String key = request.count() > 1 ? " " + shown(request, 1) : "";
+        String key =
+                request.count() > 1
+                        ? " (argument "
+                                + UserData.quote(
+                                        new Bytes(
+                                                request.data(),
+                                                request.offset(1),
+                                                request.length(1)))
+                                + ")"
+                        : "";
         return new Halt(
                 "its command %s%s after offset %d cannot be applied: %s"
-                        .formatted(shown(request, 0), key, appliedOffset, cause));
-    }
-
-    private static String shown(Request request, int index) {
-        int from = request.offset(index);
-        return InlineSyntax.quote(
-                Arrays.copyOfRange(
-                        request.data(),
-                        from,
-                        from + Math.min(request.length(index), MAX_SHOWN_BYTES)));
+                        .formatted(
+                                InlineSyntax.quote(
+                                        request.text(0, MAX_SHOWN_BYTES).getBytes(ISO_8859_1)),
+                                key,
+                                appliedOffset,
+                                cause));
     }
 
     private static boolean isRepeatable(Command command) {

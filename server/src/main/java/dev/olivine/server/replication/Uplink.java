@@ -2,12 +2,14 @@ package dev.olivine.server.replication;
 
 import dev.olivine.persistence.Transfers;
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.RedactedFault;
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.server.engine.Role.Standing;
 import dev.olivine.server.replication.Progress.Phase;
 import dev.olivine.server.settings.Endpoint;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.tls.Tls;
+import dev.olivine.storage.UserData;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -75,7 +77,7 @@ final class Uplink implements Runnable {
         } catch (Halt e) {
             halt(String.valueOf(e.getMessage()));
         } catch (RuntimeException | Error e) {
-            LOG.error("A fault in Olivine stopped replication", e);
+            LOG.error("A fault in Olivine stopped replication", new RedactedFault(e));
             halt("an internal error; the server's log has the details");
         }
     }
@@ -183,7 +185,7 @@ final class Uplink implements Runnable {
             LOG.warn(
                     "The link to {} is down, and will be tried again: {}",
                     primary,
-                    progress.failure);
+                    UserData.in(progress.failure));
         }
         progress.phase = Phase.CONNECT;
         stopped.copy().completeOnTimeout(false, millis, TimeUnit.MILLISECONDS).join();
@@ -203,7 +205,7 @@ final class Uplink implements Runnable {
                 "REPLICATION HAS STOPPED, and the data here is falling behind {}: {}. Mend the"
                         + " cause, then send REPLICAOF again",
                 primary,
-                progress.failure);
+                UserData.in(progress.failure));
     }
 
     /** A failure may quote whatever the other side sent. */

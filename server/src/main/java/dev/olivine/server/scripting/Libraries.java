@@ -4,6 +4,7 @@ import dev.olivine.server.command.CommandException;
 import dev.olivine.server.scripting.Registrar.Registered;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.UserData;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -119,7 +120,9 @@ final class Libraries {
                 throw e;
             }
             LOG.error(
-                    "The library {} has no functions: {}", Shebang.libraryName(source), e.reply());
+                    "The library {} has no functions: {}",
+                    Shebang.libraryName(source),
+                    UserData.of(e.reply()));
             return List.of();
         }
     }

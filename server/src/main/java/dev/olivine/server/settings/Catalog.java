@@ -412,6 +412,13 @@ public final class Catalog {
                     "",
                     IMMUTABLE,
                     "Where the server logs. Empty is standard output.");
+    public static final Setting<Boolean> HIDE_USER_DATA_FROM_LOG =
+            declare(
+                    "hide-user-data-from-log",
+                    Type.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Keeps keys and arguments out of [the log](security.md#the-log).");
     public static final Setting<String> PIDFILE =
             declare(
                     "pidfile",

@@ -24,7 +24,7 @@ final class IgnoredKnobs {
                     cluster-allow-replica-migration cluster-replica-no-failover
                     cluster-require-full-coverage cluster-slave-no-failover crash-log-enabled
                     crash-memcheck-enabled disable-thp dual-channel-replication-enabled dynamic-hz
-                    enable-debug-assert extended-redis-compatibility hide-user-data-from-log
+                    enable-debug-assert extended-redis-compatibility
                     io-threads-always-active io-threads-do-reads jemalloc-bg-thread
                     key-memory-histograms lazyexpire-nested-arbitrary-keys
                     lazyfree-lazy-eviction lazyfree-lazy-expire lazyfree-lazy-server-del
