@@ -19,11 +19,11 @@ import java.util.concurrent.atomic.AtomicLong;
 class RollBackModelTest {
     private static final int ROUNDS = 4;
     private static final String[] NOTHING_PACKED =
-            ("--hash-max-listpack-entries 0 --set-max-listpack-entries 0"
-                            + " --set-max-intset-entries 0 --zset-max-listpack-entries 0")
+            ("--hash-max-listpack-entries 0 --set-max-listpack-entries 0 --list-max-listpack-size 1"
+                 + " --set-max-intset-entries 0 --zset-max-listpack-entries 0")
                     .split(" ");
 
-    /** Random commands seldom patch a string in place, or have a second go at one key. */
+    /** Random commands seldom patch a string in place, retype it, or empty a collection. */
     private static final List<String> PATCHES =
             List.of(
                     "SETRANGE patched 1 x",
@@ -32,6 +32,10 @@ class RollBackModelTest {
                     "DEL patched",
                     "SADD patched m",
                     "PERSIST patched",
+                    "RPOP drained",
+                    "LPOP drained 9",
+                    "HDEL emptied a",
+                    "HDEL emptied b",
                     "FUNCTION FLUSH");
 
     @ParameterizedTest
@@ -57,6 +61,7 @@ class RollBackModelTest {
                 source.client.pipeline(List.of("SELECT 0", "FUNCTION LOAD REPLACE " + library()));
                 primary.lead(replica.client, FakePrimary.snapshotOf(source));
                 primary.replicate("SET patched a", "APPEND patched " + "b".repeat(20));
+                primary.replicate("RPUSH drained a b c", "HSETEX emptied EX 9 FIELDS 2 a 1 b 2");
                 var before = replica.client.state();
 
                 List<String> transaction = new ArrayList<>(List.of("MULTI"));

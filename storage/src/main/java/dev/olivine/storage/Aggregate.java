@@ -3,6 +3,7 @@ package dev.olivine.storage;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /**
  * A collection as one command sees it. An absent key is an empty collection: the first element
@@ -107,6 +108,21 @@ public abstract sealed class Aggregate permits ListValue, Members {
     /** Comes before each change to the paged body. */
     final void beginEdit() {
         db().edits().begin(key());
+    }
+
+    /**
+     * As {@link #beginEdit}, for a change to a few elements. If the unit may be rolled back, that
+     * spares it a fork of the body, and the pages that the change would then have to copy.
+     *
+     * @return whether the caller must pass the change's inverse to {@link #undoWith}
+     */
+    final boolean beginSmallEdit() {
+        return db().edits().beginSmall(key());
+    }
+
+    /** The inverse is given the key's body as the change left it, which may be a fork by then. */
+    final <B extends Paged> void undoWith(Class<B> kind, Consumer<B> inverse) {
+        db().edits().undoWith(key(), type, body -> inverse.accept(kind.cast(body)));
     }
 
     final void endEdit() {

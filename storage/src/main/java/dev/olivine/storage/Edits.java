@@ -5,6 +5,7 @@ import static dev.olivine.storage.Entry.NO_DEADLINE;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 
 /** The part of a {@link Database}'s gateway that changes to collections go through. */
 final class Edits {
@@ -42,7 +43,25 @@ final class Edits {
         tableOf(key).releaseBody(key);
     }
 
-    /** Comes after one. */
+    /** See {@link Aggregate#beginSmallEdit}. */
+    boolean beginSmall(Key key) {
+        tableOf(key).releaseBody(key);
+        return unit.undoLog != null && !unit.undoLog.isSaved(db, key);
+    }
+
+    void undoWith(Key name, Type type, Consumer<Paged> inverse) {
+        Key key = name.copy();
+        Runnable step =
+                () -> {
+                    begin(key);
+                    Table table = tableOf(key);
+                    inverse.accept(table.bodies().of(Objects.requireNonNull(table.find(key))).body);
+                    end(key, type);
+                };
+        Objects.requireNonNull(unit.undoLog).add(step);
+    }
+
+    /** Comes after a change to a large collection's body. */
     void end(Key key, Type type) {
         Table table = tableOf(key);
         byte[] packed = Objects.requireNonNull(table.find(key));

@@ -6,6 +6,9 @@ import java.util.List;
 
 /** A list. Indexes count from 0 at the head, and must be in range. Its elements never change. */
 public final class ListValue extends Aggregate {
+    /** For a rollback, forking the list costs less than copying more elements than this. */
+    private static final int MAX_SMALL_TRIM = 128;
+
     ListValue(Source source) {
         super(source, Type.LIST);
     }
@@ -42,7 +45,11 @@ public final class ListValue extends Aggregate {
     /** Inserts an element so that it has this index. */
     public void insert(int index, Bytes element) {
         if (paged instanceof PagedList list) {
-            beginEdit();
+            if (index > 0 && index < list.size()) {
+                beginEdit();
+            } else if (beginSmallEdit()) {
+                undoWith(PagedList.class, body -> body.drop(index == 0, 1));
+            }
             list.insert(index, element);
             endEdit();
         } else {
@@ -52,7 +59,10 @@ public final class ListValue extends Aggregate {
 
     public void set(int index, Bytes element) {
         if (paged instanceof PagedList list) {
-            beginEdit();
+            if (beginSmallEdit()) {
+                Bytes old = Bytes.of(list.get(index).toArray());
+                undoWith(PagedList.class, body -> body.set(index, old));
+            }
             list.set(index, element);
             endEdit();
         } else {
@@ -63,7 +73,12 @@ public final class ListValue extends Aggregate {
     /** Removes so many elements from the head, and so many from the tail, of a list that exists. */
     public void trim(int fromHead, int fromTail) {
         if (paged instanceof PagedList list) {
-            beginEdit();
+            if (fromHead + fromTail > MAX_SMALL_TRIM) {
+                beginEdit();
+            } else if (beginSmallEdit()) {
+                undoDrop(list, true, fromHead);
+                undoDrop(list, false, fromTail);
+            }
             list.drop(true, fromHead);
             list.drop(false, fromTail);
             endEdit();
@@ -98,6 +113,13 @@ public final class ListValue extends Aggregate {
             splice(Pack.FIRST, before, (fromHead ? kept : kept.reversed()).toArray(Bytes[]::new));
         }
         return before - size();
+    }
+
+    private void undoDrop(PagedList list, boolean atHead, int count) {
+        for (int i = 0; i < count; i++) {
+            Bytes dropped = Bytes.of(list.get(atHead ? i : list.size() - 1 - i).toArray());
+            undoWith(PagedList.class, body -> body.insert(atHead ? 0 : body.size(), dropped));
+        }
     }
 
     private void packOrPage(int index, int removed, Bytes element) {

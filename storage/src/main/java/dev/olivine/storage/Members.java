@@ -52,7 +52,9 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
             if (packed == null || isDue(packed)) {
                 return false;
             }
-            beginEdit();
+            if (beginSmallEdit()) {
+                undoByPutting(packed);
+            }
             dictionary.remove(key);
             endEdit();
             return true;
@@ -163,11 +165,34 @@ public abstract sealed class Members extends Aggregate implements Iterable<Membe
         return pack.find(name, stride == 2);
     }
 
+    /** Has a rollback put a member back, given its entry in the dictionary. */
+    final void undoByPutting(byte[] packed) {
+        undoWith(
+                Dictionary.class,
+                body ->
+                        body.put(
+                                hashed(Packed.key(packed)),
+                                Packed.value(packed),
+                                Packed.deadline(packed)));
+    }
+
+    private void undoWrite(Key name, byte @Nullable [] replaced) {
+        if (replaced != null) {
+            undoByPutting(replaced);
+        } else {
+            Key added = name.copy();
+            undoWith(Dictionary.class, body -> body.remove(added));
+        }
+    }
+
     /** Adds a member or replaces its value, and returns whether it is new. */
     final boolean write(Bytes name, Bytes value, long deadline) {
         if (paged instanceof Dictionary dictionary) {
-            beginEdit();
-            boolean added = dictionary.put(hashed(name), value, deadline);
+            Key key = hashed(name);
+            if (beginSmallEdit()) {
+                undoWrite(key, dictionary.find(key));
+            }
+            boolean added = dictionary.put(key, value, deadline);
             endEdit();
             return added;
         }

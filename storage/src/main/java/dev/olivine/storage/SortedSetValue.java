@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.function.Predicate;
 
 /**
@@ -111,7 +112,13 @@ public final class SortedSetValue extends Members {
         if (from == to) {
             return;
         } else if (paged instanceof Dictionary dictionary) {
-            beginEdit();
+            if (beginSmallEdit()) {
+                Walk doomed =
+                        new Walk(Objects.requireNonNull(dictionary.tree).root(), from, to, false);
+                for (; doomed.remaining() > 0; doomed.advance()) {
+                    undoByPutting(doomed.current());
+                }
+            }
             dictionary.removeRange(from, to, this::hashed);
             endEdit();
         } else {

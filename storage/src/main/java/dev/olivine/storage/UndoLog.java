@@ -11,8 +11,9 @@ import java.util.Set;
  * The steps that take a unit's changes back. {@link Database} adds one before each change.
  *
  * <p>It is kept for every transaction of a primary's and almost never used, so recording is cheap
- * and undoing may be slow. A replaced entry or a flushed table is only held on to, a large
- * collection is forked once, and of a patched string only the overwritten bytes are copied.
+ * and undoing may be slow. A replaced entry or a flushed table is only held on to, and of a patched
+ * string only the overwritten bytes are copied. A change to a few elements of a large collection is
+ * undone by its inverse. For any other the collection is forked, once.
  */
 final class UndoLog {
     private final List<Runnable> steps = new ArrayList<>();
@@ -90,12 +91,17 @@ final class UndoLog {
         steps.add(step);
     }
 
-    void undo() {
-        steps.reversed().forEach(Runnable::run);
+    /** Whether an earlier step restores a key whole. If so, no other step may be added for it. */
+    boolean isSaved(Database db, Key key) {
+        return saved.contains(new Shard.Address(db.index(), key));
     }
 
-    private boolean isSaved(Database db, Key key) {
-        return saved.contains(new Shard.Address(db.index(), key));
+    void add(Runnable step) {
+        steps.add(step);
+    }
+
+    void undo() {
+        steps.reversed().forEach(Runnable::run);
     }
 
     private static Runnable restoring(Database db, Key key, Table table, byte[] packed) {
