@@ -65,6 +65,19 @@ class PeerFormatsTest {
     }
 
     @Test
+    void execWithNoMultiIsPassedOver() throws IOException {
+        put("appendonly.aof", resp("INCR n", "EXEC", "INCR n"));
+        try (TestServer server = new TestServer(disk);
+                FakePrimary primary = new FakePrimary()) {
+            assertThat(server.client.call("GET n")).isEqualTo("2");
+
+            primary.lead(server.client, FakePrimary.snapshotAfter(List.of("SET n 10")));
+            primary.replicate("INCR n", "EXEC", "INCR n");
+            assertThat(server.client.call("GET n")).isEqualTo("12");
+        }
+    }
+
+    @Test
     void keyThatMigratedIntoAClustersNodeIsRestored() throws IOException {
         String seven = "\0\0017\013\0\363\265\262)\217KqN";
         put("appendonly.aof", resp("RESTORE-ASKING k 0 " + seven));

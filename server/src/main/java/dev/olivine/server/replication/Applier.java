@@ -123,7 +123,8 @@ final class Applier implements AutoCloseable {
             for (Request request = reader.next(); request != null; request = reader.next()) {
                 if (request.is(0, "replconf")) {
                     asked |= request.count() > 1 && request.is(1, "getack");
-                } else {
+                } else if (!request.is(0, "exec") || session.transaction() != null) {
+                    // Redis 6.2 can send an EXEC with no MULTI, which its own replicas ignore.
                     apply(request);
                 }
                 if (session.transaction() == null) {
