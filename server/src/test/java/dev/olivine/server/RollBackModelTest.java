@@ -20,7 +20,7 @@ class RollBackModelTest {
     private static final int ROUNDS = 4;
     private static final String[] NOTHING_PACKED =
             ("--hash-max-listpack-entries 0 --set-max-listpack-entries 0 --list-max-listpack-size 1"
-                 + " --set-max-intset-entries 0 --zset-max-listpack-entries 0")
+                            + " --set-max-intset-entries 0 --zset-max-listpack-entries 0")
                     .split(" ");
 
     /** Random commands seldom patch a string in place, retype it, or empty a collection. */
@@ -96,7 +96,7 @@ class RollBackModelTest {
                 if (command.flags().contains(Flag.WRITE)
                         && !command.flags().contains(Flag.BLOCKING)
                         && !text.matches(".*\".*|PEXPIRE \\S+ -.*")
-                        && !source.client.call(text).startsWith("-")) {
+                        && !source.client.call(text).matches("-[A-Z]+ .*")) {
                     accepted.add(text);
                 }
             }
