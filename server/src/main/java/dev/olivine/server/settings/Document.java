@@ -97,7 +97,9 @@ final class Document {
                 BARE_IN_HOCON.matcher(line.value()).matches()
                         && !line.value().equals("null")
                         && !Catalog.isPassword(line.name());
-        return bare ? line.value() : ConfigUtil.quoteString(line.value());
+        String text = bare ? line.value() : ConfigUtil.quoteString(line.value());
+        // A password that looks like a variable is refused otherwise.
+        return Catalog.holdsPassword(line.name()) ? text.replace("${", "\\u0024{") : text;
     }
 
     private static String inRedis(Line line) {

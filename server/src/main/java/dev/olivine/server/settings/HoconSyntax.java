@@ -32,6 +32,7 @@ final class HoconSyntax {
                     "(?d)" + QUOTED + "|" + SUBSTITUTION + "|(?<comment>(?:#|//).*)|(?s:.)");
     private static final Pattern DELIMITED =
             Pattern.compile("(?:" + QUOTED + "|" + SUBSTITUTION + ")");
+    private static final Pattern QUOTED_VARIABLE = Pattern.compile("\"" + SUBSTITUTION + "\"");
     private static final Pattern FIELD =
             Pattern.compile("(?s)(\"?)(" + Directive.NAME + ")\\1\\h*[=:](.*)");
     private static final Pattern INCLUDE =
@@ -179,6 +180,12 @@ final class HoconSyntax {
     /** A bare password is taken only where HOCON would keep all of what follows the "=". */
     private static void checkPassword(String source, boolean endsLine, String place)
             throws SettingsException {
+        if (QUOTED_VARIABLE.matcher(source).matches()) {
+            throw new SettingsException(
+                    place,
+                    "in quotes, ${...} would itself be the password; remove the quotes to read the"
+                            + " variable, or write the $ as \\u0024");
+        }
         boolean verbatim = endsLine && source.chars().noneMatch(c -> "\"[$".indexOf(c) >= 0);
         if (!verbatim && !DELIMITED.matcher(source).matches()) {
             throw new SettingsException(

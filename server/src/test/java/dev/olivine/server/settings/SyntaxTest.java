@@ -202,6 +202,14 @@ requirepass = ${PATH}
         assertThatThrownBy(() -> read(line)).hasMessageContaining("cannot honour");
     }
 
+    @Test
+    void aVariableInQuotesDoesNotBecomeThePassword() throws Exception {
+        assertThatThrownBy(() -> read("requirepass = \"${PATH}\""))
+                .hasMessageContaining("remove the quotes");
+        assertThat(read("requirepass = \"\\u0024{PATH}\"").get(Catalog.REQUIREPASS))
+                .isEqualTo("${PATH}");
+    }
+
     private Settings read(String text) throws Exception {
         return read(text.getBytes(UTF_8));
     }
