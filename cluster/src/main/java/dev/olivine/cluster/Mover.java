@@ -109,7 +109,7 @@ final class Mover {
         Status.Holding lately = own == null ? null : own.seats().get(seat.group());
         return lately != null
                 && topology.couldLead(node, seat.group())
-                && seat.isFollowedBy(node, lately.index() - 1);
+                && seat.followers().isAt(node, lately.index() - 1);
     }
 
     /** One at a time on a node, because each may send a whole snapshot. */

@@ -20,6 +20,7 @@ import dev.olivine.cluster.serve.Redirects;
 import dev.olivine.cluster.serve.Router;
 import dev.olivine.cluster.serve.Views;
 import dev.olivine.persistence.Host;
+import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.log.Log;
 import dev.olivine.server.ClusterNode;
 import dev.olivine.server.Environment;
@@ -34,10 +35,12 @@ import dev.olivine.server.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Makes a server a node of a cluster. */
@@ -47,6 +50,12 @@ public final class Node implements ClusterNode {
         @Override
         public ClusterNode create(Settings settings, Environment environment) throws IOException {
             return new Node(settings, environment);
+        }
+
+        @Override
+        public Directory read(Path directory, Disk disk, Host host, Consumer<String> report)
+                throws IOException {
+            return new NodeDirectory(directory, disk, host, report);
         }
     }
 
@@ -121,9 +130,7 @@ public final class Node implements ClusterNode {
 
     private boolean isCurrentIn(int number) {
         Group group = basis.groups().get(number);
-        return group != null
-                && (group.leads() || group.isReadable())
-                && !basis.topology().isOut(number);
+        return group != null && (group.leads() || (group.isReadable() && group.seat().keepsUp()));
     }
 
     @Override

@@ -11,6 +11,8 @@ import dev.olivine.cluster.plan.Plan;
 import dev.olivine.cluster.raft.Machine;
 import dev.olivine.cluster.raft.Seat;
 import dev.olivine.cluster.registry.Registry;
+import dev.olivine.cluster.store.FileModes;
+import dev.olivine.cluster.store.ReplicaDirectory;
 import dev.olivine.persistence.disk.DataException;
 
 import org.apache.ratis.util.FileUtils;
@@ -68,7 +70,7 @@ final class Seats implements Closeable {
         for (int group : plan.seats().keySet()) {
             if (!home.seats().contains(group)) {
                 FileUtils.deleteFully(home.directoryOf(group));
-            } else if (!Seat.isStoredIn(home.disk(), home.directoryOf(group))) {
+            } else if (ReplicaDirectory.findIn(home.disk(), home.directoryOf(group)) == null) {
                 throw home.lacks(home.directoryOf(group));
             }
         }
@@ -112,10 +114,10 @@ final class Seats implements Closeable {
         for (Seat seat : all()) {
             long term = seat.term();
             boolean leads = seat.leadsIn(term);
-            boolean current = seat.appliedIndex() >= 0;
+            boolean current = seat.keepsUp();
             if (seat.machine() instanceof Group group) {
                 leads &= group.leads();
-                current = group.isReadable();
+                current &= group.isReadable();
             }
             holdings.put(
                     seat.group(),
@@ -127,6 +129,7 @@ final class Seats implements Closeable {
                                             : Status.Standing.CATCHES_UP,
                             term,
                             seat.appliedIndex(),
+                            seat.lastEntry(),
                             leads ? seat.voters().members() : List.of()));
         }
         return holdings;
@@ -166,6 +169,7 @@ final class Seats implements Closeable {
             home.disk().createDirectory(directory);
             Seat seat = new Seat(site, plan, number, directory, machine);
             seat.start();
+            FileModes.restrict(home.disk(), directory);
             home.disk().syncDirectory(directory);
             home.noteSeat(number, true);
             seat.admit();

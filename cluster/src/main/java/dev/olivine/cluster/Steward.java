@@ -5,6 +5,8 @@ import dev.olivine.cluster.gossip.Status;
 import dev.olivine.cluster.gossip.Topology;
 import dev.olivine.cluster.group.Compactor;
 import dev.olivine.cluster.group.Group;
+import dev.olivine.cluster.group.GroupLoader;
+import dev.olivine.cluster.group.GroupSaver;
 import dev.olivine.cluster.group.Groups;
 import dev.olivine.cluster.home.Charter;
 import dev.olivine.cluster.home.Home;
@@ -28,11 +30,13 @@ import dev.olivine.server.Environment;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.memory.HeapPlan;
 
+import org.apache.ratis.server.protocol.TermIndex;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -123,6 +127,9 @@ final class Steward implements Closeable {
             seats.reopen(plan);
             functions.followPlan();
         }
+        compactor.start(
+                new GroupSaver(groups, gossip::askLeader, site.timing()),
+                new GroupLoader(groups, group -> topology.leadOf(group) != null, host));
         topology.report(charter.self().address(), status());
         site.switchboard().serve(this::answer);
         var _ = Daemons.start("steward", this::run, host.dispatch().engine().abort());
@@ -268,6 +275,12 @@ final class Steward implements Closeable {
                             + Plan.nameOf(seat.group())
                             + ", for the fault that is logged above");
         }
+        if (lead != null) {
+            seat.noteLeaderAt(lead.holding().index());
+        }
+        if (seat.guard().lacksEntries()) {
+            limitLoss(plan, seat);
+        }
         if (seat.machine() instanceof Registry registry) {
             registry.compactIfDue();
         } else if (seat.machine() instanceof Group group) {
@@ -284,6 +297,15 @@ final class Steward implements Closeable {
         if (seat.leads()) {
             seat.trimLogCache();
             mover.tend(plan, seat);
+        }
+    }
+
+    private void limitLoss(Plan plan, Seat seat) throws IOException {
+        List<Member> voters = new ArrayList<>(seat.knownVoters());
+        voters.addAll(plan.keepers(seat.group()));
+        TermIndex bound = topology.lastEntryOf(seat.group(), voters);
+        if (bound != null) {
+            seat.guard().limitLossTo(bound);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.olivine.server;
 
+import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.log.Log;
 import dev.olivine.server.command.Dispatch;
 import dev.olivine.server.command.Route;
@@ -9,6 +10,7 @@ import dev.olivine.server.tls.Tls;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -24,6 +26,19 @@ public interface ClusterNode extends Route.Maker, Closeable {
     interface Factory {
         /** Checks the settings against the data directory, and takes that over. */
         ClusterNode create(Settings settings, Environment environment) throws IOException;
+
+        /** Reads a node's directory, with a host that serves nobody and is empty. */
+        Directory read(Path directory, Disk disk, Host host, Consumer<String> report)
+                throws IOException;
+    }
+
+    /** A node's directory, for the tools. */
+    interface Directory {
+        /** Loads every group, after cutting off any damage if asked to. Says if all is well. */
+        boolean check(boolean repair) throws IOException;
+
+        /** Writes every group's keys and the libraries as one RDB file, in a new directory. */
+        void restore(Path dump, long nowMillis) throws IOException;
     }
 
     /**

@@ -19,9 +19,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -94,6 +96,31 @@ public final class Gossip implements AutoCloseable {
     /** Asks the node at an address who it is, whether or not it is a member. */
     public Member identify(Endpoint address) throws IOException {
         return Status.of(ask(address, false)).node();
+    }
+
+    /**
+     * Asks a group's leader for the index of its last entry, which no acknowledged write is past.
+     * Waits out an election. The result is empty if no leader answers.
+     */
+    public OptionalLong askLeader(int group) {
+        Duration patience = topology.isOut(group) ? Duration.ZERO : timing.request();
+        var _ = topology.heard().awaitUntil(() -> topology.leaderOf(group) != null, patience);
+        Member leader = topology.leaderOf(group);
+        if (leader == null) {
+            return OptionalLong.empty();
+        }
+        try {
+            Status status =
+                    leader.equals(charter.self())
+                            ? own.get()
+                            : Status.of(ask(leader.address(), false));
+            Status.Holding holding = status.leading(group);
+            return holding == null
+                    ? OptionalLong.empty()
+                    : OptionalLong.of(holding.last().getIndex());
+        } catch (IOException unreachable) {
+            return OptionalLong.empty();
+        }
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.olivine.cluster.gossip;
 import dev.olivine.cluster.plan.Fields;
 import dev.olivine.cluster.plan.Member;
 
+import org.apache.ratis.server.protocol.TermIndex;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
@@ -38,9 +39,11 @@ public record Status(
      * One of its seats.
      *
      * @param index of the last entry that it has applied
+     * @param last the last entry of its log
      * @param voters from a leader, unless they are being changed
      */
-    public record Holding(Standing standing, long term, long index, List<Member> voters) {}
+    public record Holding(
+            Standing standing, long term, long index, TermIndex last, List<Member> voters) {}
 
     /** Null unless it leads that group. */
     public @Nullable Holding leading(int group) {
@@ -73,6 +76,9 @@ public record Status(
                                                 seat.standing().ordinal(),
                                                 seat.term(),
                                                 seat.index()))
+                                .put(
+                                        "last-" + group,
+                                        List.of(seat.last().getTerm(), seat.last().getIndex()))
                                 .putMembers("voters-" + group, seat.voters()));
         return fields;
     }
@@ -81,12 +87,18 @@ public record Status(
         Map<Integer, Holding> seats = new TreeMap<>();
         for (long group : fields.numbers("seats")) {
             List<Long> seat = fields.numbers("seat-" + group);
+            // During an upgrade some nodes do not say. Their term and applied index come closest.
+            List<Long> last =
+                    fields.has("last-" + group)
+                            ? fields.numbers("last-" + group)
+                            : seat.subList(1, 3);
             seats.put(
                     (int) group,
                     new Holding(
                             Standing.values()[seat.get(0).intValue()],
                             seat.get(1),
                             seat.get(2),
+                            TermIndex.valueOf(last.get(0), last.get(1)),
                             fields.members("voters-" + group)));
         }
         return new Status(

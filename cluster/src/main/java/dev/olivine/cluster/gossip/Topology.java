@@ -7,8 +7,12 @@ import dev.olivine.cluster.plan.Plan;
 import dev.olivine.cluster.raft.Timing;
 import dev.olivine.server.settings.Endpoint;
 
+import org.apache.ratis.server.protocol.TermIndex;
 import org.jspecify.annotations.Nullable;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -143,6 +147,34 @@ public final class Topology {
         Lead lead = leadOf(group);
         return lead == null
                 || !Set.copyOf(lead.holding().voters()).equals(Set.copyOf(plan.keepers(group)));
+    }
+
+    /** Returns whether a node that should keep a group is up, but is behind or cannot vote. */
+    public boolean hasLaggard(Plan plan, int group) {
+        return plan.keepers(group).stream()
+                .map(this::statusOf)
+                .anyMatch(status -> status != null && !status.isCurrentIn(group));
+    }
+
+    /**
+     * Returns an entry past which nothing that a group has committed can lie, or null if too few
+     * nodes answer to tell. That is the leader's last, or else the latest of all the voters'.
+     */
+    public @Nullable TermIndex lastEntryOf(int group, Collection<Member> voters) {
+        Lead lead = leadOf(group);
+        if (lead != null) {
+            return lead.holding().last();
+        }
+        List<TermIndex> lasts = new ArrayList<>();
+        for (Member voter : voters) {
+            Status status = statusOf(voter);
+            Status.Holding holding = status == null ? null : status.seats().get(group);
+            if (holding == null) {
+                return null;
+            }
+            lasts.add(holding.last());
+        }
+        return Collections.max(lasts);
     }
 
     public void noteLed(int group) {

@@ -6,6 +6,7 @@ import dev.olivine.cluster.raft.Timing;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
 
+import org.apache.ratis.util.function.CheckedFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,11 +15,14 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -35,7 +39,9 @@ public final class Compactor implements AutoCloseable {
             Executors.newSingleThreadScheduledExecutor(Daemons.named("compactor"));
     private final AtomicReference<@Nullable CompletableFuture<Boolean>> requested =
             new AtomicReference<>();
+    private volatile @Nullable GroupSaver saver;
     private volatile long savedAtMillis;
+    private final AtomicBoolean rewriteRequested = new AtomicBoolean();
     private final AtomicLong snapshots = new AtomicLong();
     private final AtomicInteger saves = new AtomicInteger();
     private volatile boolean running;
@@ -47,14 +53,25 @@ public final class Compactor implements AutoCloseable {
         this.settings = settings;
         this.clock = clock;
         this.savedAtMillis = clock.millis();
-        long tick = Timing.TICK.toMillis();
-        var _ =
-                thread.scheduleWithFixedDelay(
-                        this::compactThoseDue, tick, tick, TimeUnit.MILLISECONDS);
     }
 
-    /** Compacts every group, from some moment after this call. Says whether all were. */
-    public CompletableFuture<Boolean> compactAll() {
+    /** Begins its work, once the groups are open. */
+    public void start(GroupSaver saver, GroupLoader loader) {
+        this.saver = saver;
+        long tick = Timing.TICK.toMillis();
+        for (Runnable chore : List.<Runnable>of(loader::loadThoseDue, this::compactThoseDue)) {
+            var _ = thread.scheduleWithFixedDelay(chore, tick, tick, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    /** Saves every group, and also deletes every older file that holds their data. */
+    public void rewriteAll() {
+        rewriteRequested.set(true);
+        var _ = saveAll();
+    }
+
+    /** Saves every group, as of some moment after this call. Says whether all were. */
+    public CompletableFuture<Boolean> saveAll() {
         CompletableFuture<Boolean> mine = new CompletableFuture<>();
         CompletableFuture<Boolean> waiting = requested.compareAndExchange(null, mine);
         if (waiting != null) {
@@ -64,12 +81,19 @@ public final class Compactor implements AutoCloseable {
         thread.execute(
                 () -> {
                     requested.set(null);
-                    boolean all =
-                            groups.all().stream()
-                                    .map(this::compact)
-                                    .reduce(true, Boolean::logicalAnd);
+                    boolean rewrite = rewriteRequested.getAndSet(false);
+                    boolean all = true;
+                    for (Group group : groups.all()) {
+                        all &=
+                                attempt(
+                                        group,
+                                        _ -> Objects.requireNonNull(saver).save(group, rewrite));
+                    }
+                    failed = !all;
                     if (all) {
                         savedAtMillis = clock.millis();
+                    } else {
+                        LOG.warn("Not every group was saved. Try again when the cluster is whole");
                     }
                     saves.decrementAndGet();
                     mine.complete(all);
@@ -77,7 +101,7 @@ public final class Compactor implements AutoCloseable {
         return mine;
     }
 
-    /** When {@link #compactAll} last succeeded, or else when the node started. */
+    /** When {@link #saveAll} last succeeded, or else when the node started. */
     public long savedAtMillis() {
         return savedAtMillis;
     }
@@ -113,15 +137,15 @@ public final class Compactor implements AutoCloseable {
                             (double) settings.get(Catalog.AUTO_AOF_REWRITE_MIN_SIZE),
                             group.snapshotBytes() * (percentage / 100.0));
             if (percentage > 0 && group.logBytes() > due && System.nanoTime() - retryAtNanos >= 0) {
-                var _ = compact(group);
+                var _ = attempt(group, Group::compact);
             }
         }
     }
 
-    private boolean compact(Group group) {
+    private boolean attempt(Group group, CheckedFunction<Group, Boolean, IOException> write) {
         running = true;
         try {
-            boolean done = group.compact();
+            boolean done = write.apply(group);
             snapshots.addAndGet(done ? 1 : 0);
             failed = false;
             return done;

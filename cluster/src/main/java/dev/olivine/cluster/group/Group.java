@@ -28,7 +28,6 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 
 /**
  * A group's keys on this node: the database of the group's number.
@@ -48,7 +47,7 @@ public final class Group extends Machine {
     private final Positions positions;
     private final Timing timing;
     private final Runnable onChange;
-    private final Repeater repeater;
+    private final GroupDatabase database;
 
     /** From an election until an entry of a later term has been applied. */
     private volatile @Nullable Leadership leadership;
@@ -56,15 +55,13 @@ public final class Group extends Machine {
     /** The same, while it takes units. */
     private volatile @Nullable Leadership serving;
 
-    /** Whether the database is as committed entries left it, and not far behind. */
-    private volatile boolean readable;
-
     private volatile long servingChangedNanos;
+
+    /** The last term in which this node has led. It cannot begin again in the same term. */
+    private volatile long ledTerm = -1;
+
     private volatile boolean crowded;
     private volatile boolean dropped;
-
-    /** The last entry that left no batch half received. Only a follower keeps it. */
-    private TermIndex wholeAt = TermIndex.INITIAL_VALUE;
 
     /** Takes what to tell when it begins or ceases to lead. That must not wait. */
     public Group(
@@ -81,7 +78,7 @@ public final class Group extends Machine {
         this.positions = positions;
         this.timing = timing;
         this.onChange = onChange;
-        this.repeater = new Repeater(number, host);
+        this.database = new GroupDatabase(number, host, disk);
     }
 
     public int number() {
@@ -106,7 +103,7 @@ public final class Group extends Machine {
 
     /** Whether a client that accepts a follower's data may read. */
     public boolean isReadable() {
-        return readable;
+        return database.isReadable();
     }
 
     /** Whether another node that keeps this group has no memory to spare. */
@@ -120,11 +117,10 @@ public final class Group extends Machine {
 
     /** Lets readers in, if this follower has applied what its leader lately said was committed. */
     public void noteLeaderAt(long commitIndex) {
-        if (!readable && applying.tryLock()) {
+        if (!isReadable() && applying.tryLock()) {
             try {
-                if (leadership == null && !dropped && seat().appliedIndex() >= commitIndex) {
-                    readable = true;
-                }
+                database.setReadable(
+                        leadership == null && !dropped && seat().appliedIndex() >= commitIndex);
             } finally {
                 applying.unlock();
             }
@@ -133,12 +129,13 @@ public final class Group extends Machine {
 
     /** Makes sure that Ratis and this node agree on whether a leadership is over. */
     public void checkTerm() {
+        long term = ledTerm;
         Leadership current = leadership;
         if (current != null && !seat().leadsIn(current.term)) {
             current.end();
-        } else if (current != null && current.isOver()) {
-            var _ = seat().transferTo(null); // Only a new term can go on. Ratis may have refused
-            // before.
+        } else if (current == null ? seat().leadsIn(term) : current.isOver()) {
+            // Only a new term can go on. Ratis may have refused to step down before.
+            var _ = seat().transferTo(null);
         }
     }
 
@@ -148,14 +145,14 @@ public final class Group extends Machine {
         if (current == null) {
             return;
         }
-        locked(work -> serve(work, current, false));
+        database.locked(work -> serve(work, current, false));
         long last = current.barrier();
         current.send();
         if (positions.fateOf(last).join() == Fate.KEPT) {
             seat().transferTo(next).exceptionally(_ -> Message.EMPTY).join();
         }
         checkTerm();
-        locked(work -> serve(work, current, true));
+        database.locked(work -> serve(work, current, true));
     }
 
     /** Writes a snapshot and drops the log behind it. Returns false if now is no time for one. */
@@ -171,13 +168,95 @@ public final class Group extends Machine {
         }
     }
 
+    boolean isLoaded() {
+        return database.isLoaded();
+    }
+
+    /** Returns whether a snapshot that is begun now would hold the log up to an index. */
+    boolean holds(long index) {
+        return serving != null
+                || (isLoaded() && leadership == null && database.wholeAt().getIndex() >= index);
+    }
+
+    /** Empties the database until it is {@linkplain #reload reloaded}. */
+    void unload() {
+        applying.lock();
+        try {
+            var _ = resign(Fate.UNKNOWN);
+            database.unload();
+        } finally {
+            applying.unlock();
+        }
+    }
+
+    /** Loads what is committed, unless it is loaded. Returns false if that does not fit. */
+    boolean reload() throws IOException {
+        applying.lock();
+        try {
+            if (!isLoaded() && !dropped) {
+                rebuildThrough(seat().appliedIndex());
+            }
+            return isLoaded() || dropped;
+        } catch (IOException | RuntimeException e) {
+            unload();
+            if (isBeingReplaced() || !seat().isOpen()) {
+                return true;
+            }
+            throw e;
+        } finally {
+            applying.unlock();
+        }
+    }
+
+    /** Begins to serve if this node was elected while the group was unloaded. */
+    void leadIfElected() {
+        applying.lock();
+        try {
+            leadIfElected(getLastAppliedTermIndex().getTerm());
+        } finally {
+            applying.unlock();
+        }
+    }
+
+    /**
+     * Saves all that the log holds, for a group that has no leader to say what is committed. Its
+     * last entries may well have been acknowledged. Returns false if that does not fit in the heap.
+     */
+    boolean saveWholeLog() throws IOException {
+        applying.lock();
+        long last = seat().lastEntry().getIndex();
+        boolean committed = last <= seat().appliedIndex();
+        try {
+            if (!committed || leadership != null) {
+                unload();
+            }
+            if (committed) {
+                return reload() && compact();
+            } else if (!dropped) {
+                rebuildThrough(last);
+            }
+            Optional<TermIndex> at = writeDraft().join();
+            if (at.isPresent()) {
+                snapshots().publishUnconfirmed(at.get());
+            }
+            return at.isPresent();
+        } finally {
+            try {
+                if (!committed) {
+                    unload();
+                }
+            } finally {
+                applying.unlock();
+            }
+        }
+    }
+
     /** Empties the database for good, once the seat is closed. */
     public void drop() {
         applying.lock();
         try {
             dropped = true;
-            var _ = resign(Fate.UNKNOWN);
-            empty();
+            unload();
         } finally {
             applying.unlock();
         }
@@ -194,18 +273,7 @@ public final class Group extends Machine {
     @Override
     protected void restore(@Nullable Path snapshot, TermIndex at) throws IOException {
         var _ = resign(Fate.UNKNOWN); // A snapshot does not say which writes it holds.
-        empty();
-        repeater.reset();
-        wholeAt = at;
-        if (snapshot != null) {
-            long since = System.nanoTime();
-            GroupFile.load(disk, snapshot, keyspace, number, host.heap().loadBytes());
-            LOG.info(
-                    "Loaded the snapshot of {} at entry {} in {} ms",
-                    Plan.nameOf(number),
-                    at.getIndex(),
-                    (System.nanoTime() - since) / 1_000_000);
-        }
+        database.load(snapshot, at);
     }
 
     @Override
@@ -218,27 +286,27 @@ public final class Group extends Machine {
             }
             return Message.EMPTY;
         } else if (resign(Fate.LOST)) {
-            rebuildBefore(at.getIndex());
+            LOG.info(
+                    "Rebuilding {}, which holds writes that were never committed",
+                    Plan.nameOf(number));
+            rebuildThrough(at.getIndex() - 1);
         }
-        repeat(at, data);
-        if (data == null && seat().leadsIn(at.getTerm())) {
-            lead(at.getTerm());
+        database.repeat(at, data);
+        if (data == null) {
+            leadIfElected(at.getTerm());
         }
         return Message.EMPTY;
     }
 
-    private void repeat(TermIndex at, @Nullable ByteString data) throws IOException {
-        repeater.accept(at.getTerm(), data);
-        if (repeater.isBetweenBatches()) {
-            wholeAt = at;
+    private void leadIfElected(long term) {
+        if (!isLoaded() || term <= ledTerm || !seat().leadsIn(term)) {
+            return;
         }
-    }
-
-    private void lead(long term) {
         Leadership next = new Leadership(term, seat(), positions, timing, this::withdraw, abort);
         leadership = next;
-        readable = false;
-        locked(work -> serve(work, next, true));
+        ledTerm = term;
+        database.setReadable(false);
+        database.locked(work -> serve(work, next, true));
         next.start();
         LOG.info("Leading {} in term {}", Plan.nameOf(number), term);
     }
@@ -253,7 +321,7 @@ public final class Group extends Machine {
         withdraw(ended);
         boolean ahead = ended.abandon(ofSent);
         leadership = null;
-        readable = !ahead;
+        database.setReadable(!ahead);
         LOG.info("No longer leading {}", Plan.nameOf(number));
         return ahead;
     }
@@ -261,7 +329,7 @@ public final class Group extends Machine {
     /** Stops units from using a leadership that is over, and sends its blocked clients on. */
     @SuppressWarnings("ReferenceEquality")
     private void withdraw(Leadership ended) {
-        locked(
+        database.locked(
                 work -> {
                     if (leadership == ended) {
                         serve(work, ended, false);
@@ -280,26 +348,11 @@ public final class Group extends Machine {
         onChange.run();
     }
 
-    private void rebuildBefore(long index) throws IOException {
-        LOG.info(
-                "Rebuilding {}, which holds writes that were never committed", Plan.nameOf(number));
-        for (long next = restoreLatest() + 1; next < index; next++) {
+    private void rebuildThrough(long index) throws IOException {
+        for (long next = restoreLatest() + 1; isLoaded() && next <= index; next++) {
             LogEntryProto entry = seat().entry(next);
-            repeat(
-                    TermIndex.valueOf(entry),
-                    entry.hasStateMachineLogEntry()
-                            ? entry.getStateMachineLogEntry().getLogData()
-                            : null);
+            database.repeat(TermIndex.valueOf(entry), Piece.dataOf(entry));
         }
-    }
-
-    private void empty() {
-        locked(
-                work -> {
-                    readable = false;
-                    host.dispatch().waiters().endAll(number, Ending.MOVED);
-                    work.unit().database(number).clear();
-                });
     }
 
     /** Returns the entry that the draft stands at, which for a leader may never be committed. */
@@ -311,10 +364,13 @@ public final class Group extends Machine {
         unit.lock(Keyspace.ALL_SHARDS);
         try {
             Leadership own = serving;
-            if (dropped || (own == null && leadership != null)) {
+            if (!isLoaded() || (own == null && leadership != null)) {
                 return CompletableFuture.completedFuture(Optional.empty());
             }
-            at = own == null ? CompletableFuture.completedFuture(Optional.of(wholeAt)) : own.mark();
+            at =
+                    own == null
+                            ? CompletableFuture.completedFuture(Optional.of(database.wholeAt()))
+                            : own.mark();
             cut = unit.cut(number, number + 1);
         } finally {
             unit.unlock();
@@ -324,16 +380,5 @@ public final class Group extends Machine {
             GroupFile.write(disk, draftFile(), cut, unit.now());
         }
         return at;
-    }
-
-    /** Through the repeating engine, so that clients' caches hear of what is removed. */
-    private void locked(Consumer<Work> change) {
-        Work work = new Work(host.repeating().engine());
-        work.begin(Keyspace.ALL_SHARDS);
-        try {
-            change.accept(work);
-        } finally {
-            work.end();
-        }
     }
 }

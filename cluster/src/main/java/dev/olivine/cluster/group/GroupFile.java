@@ -1,6 +1,5 @@
 package dev.olivine.cluster.group;
 
-import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.FileOutput;
 import dev.olivine.persistence.rdb.Dialect;
@@ -30,11 +29,16 @@ final class GroupFile {
                     new RdbWriter(
                             out, snapshot.hasFieldDeadlines() ? Dialect.VALKEY : Dialect.COMMON);
             SnapshotFile.begin(rdb, cutMillis);
-            for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
-                rdb.write(new Snapshot.Page(0, page.entries()));
-            }
+            writeKeys(rdb, snapshot);
             rdb.finish();
             out.sync();
+        }
+    }
+
+    /** Writes the keys of a cut as those of database 0. */
+    static void writeKeys(RdbWriter rdb, Snapshot snapshot) throws IOException {
+        for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
+            rdb.write(new Snapshot.Page(0, page.entries()));
         }
     }
 
@@ -45,12 +49,10 @@ final class GroupFile {
         RdbReader.Sink sink =
                 new RdbReader.Sink() {
                     @Override
-                    public void expect(long bytes) throws DataException {
+                    public void expect(long bytes) throws HeapFullException {
                         // A string is held twice for a moment: as it was read, and as it is stored.
                         if (unit.usedBytes() + 2 * bytes > maxBytes) {
-                            throw new DataException(
-                                    "This node's groups need more than the %d MB that its Java heap can load; start with a larger maxmemory."
-                                            .formatted(maxBytes >> 20));
+                            throw new HeapFullException(maxBytes);
                         }
                     }
 

@@ -126,7 +126,10 @@ public final class Leadership {
         CompletableFuture<Optional<TermIndex>> last = batch.committedAt;
         return () ->
                 last.getNow(Optional.empty())
-                        .filter(at -> seat.followersAt(at.getIndex()) >= ClusterSettings.COPIES - 1)
+                        .filter(
+                                at ->
+                                        seat.followers().countAt(at.getIndex())
+                                                >= ClusterSettings.COPIES - 1)
                         .isPresent();
     }
 
@@ -229,7 +232,7 @@ public final class Leadership {
             if (System.nanoTime() - since >= LULL_NANOS) {
                 send(); // For effects that nobody waits for, such as the pruner's.
                 if (unannounced) {
-                    seat.announceCommit();
+                    seat.followers().announceCommit();
                 }
                 unannounced = false;
             }
@@ -281,7 +284,7 @@ public final class Leadership {
             if (System.nanoTime() - since > timing.stall().toNanos() && !piece.isDone()) {
                 over = true;
             } else if (!piece.isDone()) {
-                seat.prodFollowers();
+                seat.followers().prod();
             }
         }
         if (piece.isCompletedExceptionally()) {

@@ -1,7 +1,9 @@
 package dev.olivine.cluster.group;
 
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+import org.jspecify.annotations.Nullable;
 
 import java.nio.ByteBuffer;
 
@@ -22,6 +24,13 @@ record Piece(long term, long sequence, boolean endsBatch, ByteString commands) {
                 header.getLong(),
                 header.get() != 0,
                 entry.substring(HEADER_BYTES));
+    }
+
+    /** Returns what a leader has put in an entry, or null if the entry is Ratis's own. */
+    static @Nullable ByteString dataOf(LogEntryProto entry) {
+        return entry.hasStateMachineLogEntry()
+                ? entry.getStateMachineLogEntry().getLogData()
+                : null;
     }
 
     /** Fills in the header that a buffer has left room for, and gives the buffer away. */

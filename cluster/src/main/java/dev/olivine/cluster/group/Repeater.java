@@ -25,6 +25,7 @@ import java.util.List;
 /** Runs a group's committed batches against its database. One thread at a time may use it. */
 final class Repeater {
     private final int group;
+    private final int database;
     private final Engine live;
     private final long maxBytes;
     private final Replayer replayer;
@@ -35,12 +36,13 @@ final class Repeater {
     private long term = -1;
     private long nextSequence;
 
-    Repeater(int group, ClusterNode.Host host) {
+    Repeater(int group, int database, ClusterNode.Host host) {
         this.group = group;
+        this.database = database;
         this.live = host.dispatch().engine();
         this.warmer = new CacheWarmer(reader, live.keyspace());
         this.maxBytes = host.heap().loadBytes();
-        this.replayer = new LogReplayer(host.repeating(), group);
+        this.replayer = new LogReplayer(host.repeating(), database);
         this.unit = Unit.ignoringExpiry(live.keyspace(), ValueSupplier.NONE);
     }
 
@@ -83,7 +85,7 @@ final class Repeater {
                     for (Request request = reader.next();
                             request != null;
                             request = reader.next()) {
-                        warmer.before(request, group);
+                        warmer.before(request, database);
                         run(request);
                     }
                 }
@@ -95,7 +97,7 @@ final class Repeater {
             pieces.clear();
         }
         if (live.keyspace().usedBytes() > maxBytes) {
-            throw failure("holds more than this Java heap can. Start with a larger maxmemory");
+            throw new HeapFullException(maxBytes);
         }
     }
 

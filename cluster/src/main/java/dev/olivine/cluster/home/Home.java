@@ -2,10 +2,10 @@ package dev.olivine.cluster.home;
 
 import static dev.olivine.server.settings.Catalog.CLUSTER;
 
-import dev.olivine.cluster.plan.Fields;
 import dev.olivine.cluster.plan.Member;
 import dev.olivine.cluster.plan.Plan;
 import dev.olivine.cluster.plan.PlanText;
+import dev.olivine.cluster.store.FileModes;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
@@ -16,24 +16,20 @@ import dev.olivine.server.settings.Endpoint;
 import dev.olivine.server.settings.Setting;
 import dev.olivine.server.settings.Settings;
 
-import org.apache.ratis.util.function.CheckedFunction;
 import org.jspecify.annotations.Nullable;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/**
- * A node's directory. Beside the groups' own directories it has two files: {@code node} says who
- * this is and which seats it has taken, and {@code plan} is the latest that it was a member of.
- */
+/** The directory of a running node, which has locked it. */
 public final class Home implements Closeable {
     private final Disk disk;
+    private final NodeFiles files;
     private final Path root;
     private final Closeable lock;
     private final Member self;
@@ -44,27 +40,31 @@ public final class Home implements Closeable {
     public Home(Settings settings, Environment environment, Endpoint address) throws IOException {
         Path directory = settings.get(Catalog.DIR);
         disk = environment.disk();
-        root = directory.resolve(ClusterSettings.DIRECTORY);
+        files = new NodeFiles(disk, directory);
+        root = files.root();
         disk.createDirectory(directory);
-        lock = disk.lock(directory.resolve("olivine.lock"));
-        Plan plan = disk.exists(planFile()) ? read(planFile(), PlanText::read) : null;
-        if (disk.exists(nodeFile())) {
-            Member stored = read(nodeFile(), this::parseNode);
+        lock = files.lock();
+        refuseOtherData(settings, directory);
+        Plan plan = files.readPlan();
+        NodeFiles.Identity identity = files.readIdentity();
+        if (identity != null) {
+            Member stored = identity.node();
+            seats.addAll(identity.seats());
             if (plan == null && !seats.isEmpty()) {
-                throw lacks(planFile());
+                throw lacks(files.planFile());
             } else if (plan != null) {
                 check(plan, stored, address, settings);
             }
             self = new Member(stored.id(), address);
-        } else if (plan != null) {
-            throw lacks(nodeFile());
+        } else if (disk.list(root).stream().anyMatch(name -> !AtomicFile.isTemporary(name, ""))) {
+            throw lacks(files.nodeFile());
         } else {
-            refuseOtherData(settings, directory);
             self = new Member(Member.newId(environment.random()), address);
         }
         storedPlan = plan;
         disk.createDirectory(root);
         writeNode();
+        FileModes.restrict(disk, root);
     }
 
     public Member self() {
@@ -81,7 +81,7 @@ public final class Home implements Closeable {
     }
 
     public Path directoryOf(int group) {
-        return root.resolve(Plan.nameOf(group));
+        return files.directoryOf(group);
     }
 
     /** The groups in which this node may have voted. */
@@ -96,7 +96,7 @@ public final class Home implements Closeable {
     }
 
     public void store(Plan plan) throws IOException {
-        AtomicFile.write(disk, planFile(), out -> out.write(PlanText.write(plan)));
+        AtomicFile.write(disk, files.planFile(), out -> out.write(PlanText.write(plan)));
     }
 
     /** The refusal for a directory that has lost part of what it held. */
@@ -152,40 +152,13 @@ public final class Home implements Closeable {
         for (Setting<String> name : List.of(Catalog.APPENDDIRNAME, Catalog.DBFILENAME)) {
             if (disk.exists(directory.resolve(settings.get(name)))) {
                 throw new DataException(
-                        "%s holds a single server's %s, which a cluster would not load. Use an empty dir."
+                        "%s holds a single server's %s, which a cluster would not load. Move it away, and import it as docs/cluster.md says."
                                 .formatted(directory, settings.get(name)));
             }
-        }
-        if (disk.list(root).stream().anyMatch(name -> !AtomicFile.isTemporary(name, ""))) {
-            throw lacks(nodeFile());
-        }
-    }
-
-    private Member parseNode(byte[] text) throws IOException {
-        Fields fields = new Fields(text);
-        fields.numbers("seats").forEach(group -> seats.add(group.intValue()));
-        return fields.member("node");
-    }
-
-    private <T> T read(Path file, CheckedFunction<byte[], T, IOException> parser)
-            throws IOException {
-        try (InputStream in = disk.read(file, 0)) {
-            return parser.apply(in.readAllBytes());
-        } catch (IOException e) {
-            throw new DataException("Cannot read " + file + ": " + e.getMessage());
         }
     }
 
     private void writeNode() throws IOException {
-        byte[] text = new Fields().putMembers("node", List.of(self)).put("seats", seats).toBytes();
-        AtomicFile.write(disk, nodeFile(), out -> out.write(text));
-    }
-
-    private Path nodeFile() {
-        return root.resolve("node");
-    }
-
-    private Path planFile() {
-        return root.resolve("plan");
+        files.write(new NodeFiles.Identity(self, seats));
     }
 }

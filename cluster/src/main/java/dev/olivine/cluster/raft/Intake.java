@@ -3,6 +3,7 @@ package dev.olivine.cluster.raft;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -40,6 +41,7 @@ final class Intake {
         }
         AppendEntriesReplyProto reply = server.appendEntries(request);
         if (reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS) {
+            seat.guard().noteAppended(TermIndex.valueOf(request.getEntries(count - 1)));
             unapplied.add(
                     new Delivery(
                             request.getEntries(count - 1).getIndex(),

@@ -1,31 +1,36 @@
 package dev.olivine.cluster.raft;
 
 import dev.olivine.cluster.link.Refusal;
+import dev.olivine.cluster.store.ReplicaDirectory;
+import dev.olivine.cluster.store.SnapshotFiles;
+import dev.olivine.cluster.store.SyncMark;
 import dev.olivine.persistence.disk.Disk;
 
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.protocol.TermIndex;
-import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
+import org.apache.ratis.statemachine.SnapshotRetentionPolicy;
 import org.apache.ratis.statemachine.StateMachineStorage;
 import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.util.IOUtils;
 import org.apache.ratis.util.LifeCycle;
-import org.apache.ratis.util.function.CheckedSupplier;
+import org.apache.ratis.util.TimeDuration;
 import org.jspecify.annotations.Nullable;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.InstantSource;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -41,26 +46,24 @@ public abstract class Machine extends BaseStateMachine {
      */
     private static final int ENTRY_OVERHEAD_BYTES = 256;
 
-    /** Longer than the steps in which a file system counts time. */
-    private static final long FILE_TIME_STEP_MILLIS = 20;
+    /** The files of the copy, once Ratis has said where they are. */
+    private record Store(ReplicaDirectory directory, SyncMark mark, SnapshotReceiver receiver) {}
 
     /** Held while the state changes, and by whoever needs it to stand still. */
     protected final ReentrantLock applying = new ReentrantLock();
 
     protected final Disk disk;
     protected final Consumer<Throwable> abort;
-    private final SnapshotFiles snapshots;
     private final AtomicLong logBytes = new AtomicLong();
     private final CompletableFuture<Seat> seat = new CompletableFuture<>();
-    private Path segments = Path.of("");
-    private long segmentsSyncedAsOf;
+    private volatile @Nullable Store store;
+    private volatile CompletableFuture<?> purged = CompletableFuture.completedFuture(null);
     private volatile boolean replacing;
     private volatile boolean broken;
 
     protected Machine(Disk disk, Consumer<Throwable> abort) {
         this.disk = disk;
         this.abort = abort;
-        this.snapshots = new SnapshotFiles(disk);
     }
 
     /** Replaces the state with a snapshot's, or with null, empties it. */
@@ -79,19 +82,18 @@ public abstract class Machine extends BaseStateMachine {
     }
 
     public final long snapshotBytes() {
-        SingleFileSnapshotInfo latest = snapshots.getLatestSnapshot();
+        SingleFileSnapshotInfo latest = snapshots().latest();
         return latest == null ? 0 : latest.getFile().getFileSize();
     }
 
     /** The index of the last entry in the snapshot, or -1. */
     public final long snapshotIndex() {
-        SingleFileSnapshotInfo latest = snapshots.getLatestSnapshot();
-        return latest == null ? RaftLog.INVALID_LOG_INDEX : latest.getIndex();
+        return snapshots().latestEntry().getIndex();
     }
 
     /** Where to write a snapshot before it is {@linkplain #publish published}. */
     public final Path draftFile() {
-        return segments.resolveSibling("snapshot.draft");
+        return snapshots().draftFile();
     }
 
     /**
@@ -101,48 +103,77 @@ public abstract class Machine extends BaseStateMachine {
         applying.lock();
         try {
             long before = snapshotIndex();
-            synchronized (snapshots) {
+            synchronized (snapshots()) {
                 if (replacing || at.getIndex() <= before) {
                     return;
                 }
-                disk.syncDirectory(segments); // For the file of voters, whose entry may now go.
-                snapshots.publish(draftFile(), at);
+                directory().syncNames(); // For the file of voters, whose entry may now go.
+                snapshots().publish(draftFile(), at);
             }
             logBytes.set(0);
             // A follower that is at work keeps what it needs, but for no more than one round.
-            seat().purge(Math.clamp(seat().slowestFollower(), before, at.getIndex()));
+            purged =
+                    seat().purge(
+                                    Math.clamp(
+                                            seat().followers().slowestIndex(),
+                                            before,
+                                            at.getIndex()));
         } finally {
             applying.unlock();
         }
     }
 
+    /**
+     * Deletes all that the snapshot has superseded, even if a follower must then be sent the
+     * snapshot. The copy must have caught up.
+     */
+    public final void deleteHistory() throws IOException {
+        IOUtils.getFromFuture(
+                CompletableFuture.allOf(purged, seat().purge(snapshotIndex())),
+                () -> "the deletion of old segments",
+                TimeDuration.ONE_MINUTE);
+        directory().syncNames();
+        directory().deleteCutTails();
+        store().receiver().close();
+    }
+
     /** Loads the snapshot. Returns the index of its last entry. */
     protected final long restoreLatest() throws IOException {
-        SingleFileSnapshotInfo latest = snapshots.getLatestSnapshot();
+        SingleFileSnapshotInfo latest = snapshots().latest();
         TermIndex at = latest == null ? TermIndex.INITIAL_VALUE : latest.getTermIndex();
         restore(latest == null ? null : latest.getFile().getPath(), at);
         return at.getIndex();
+    }
+
+    /** Returns whether a leader's snapshot is sweeping the snapshot and the log away. */
+    protected final boolean isBeingReplaced() {
+        return replacing;
+    }
+
+    protected final SnapshotFiles snapshots() {
+        return directory().snapshots();
+    }
+
+    final ReplicaDirectory directory() {
+        return store().directory();
+    }
+
+    final SyncMark mark() {
+        return store().mark();
     }
 
     final void sitIn(Seat taken) {
         seat.complete(taken);
     }
 
-    /** Has Ratis take a piece of a snapshot. */
-    final InstallSnapshotReplyProto receive(
-            CheckedSupplier<InstallSnapshotReplyProto, IOException> ratis, boolean isFirstPiece)
+    /** Takes a piece of a leader's snapshot. */
+    final InstallSnapshotReplyProto receive(InstallSnapshotRequestProto piece, RaftServer server)
             throws IOException {
         if (replacing) {
             throw new Refusal("the last snapshot is still being loaded");
-        } else if (isFirstPiece) {
-            snapshots.discardIncoming();
         }
         try {
-            InstallSnapshotReplyProto reply = ratis.get();
-            if (replacing) {
-                snapshots.rescan();
-            }
-            return reply;
+            return store().receiver().receive(piece, server);
         } catch (IOException | RuntimeException e) {
             if (replacing) {
                 fail(e);
@@ -151,27 +182,45 @@ public abstract class Machine extends BaseStateMachine {
         }
     }
 
+    /** Comes once Ratis has closed. */
+    final void closeFiles() throws IOException {
+        Store open = store;
+        if (open != null) {
+            try (SyncMark _ = open.mark()) {
+                open.receiver().close();
+            }
+        }
+    }
+
+    final void fail(Throwable cause) {
+        broken = true;
+        abort.accept(cause);
+    }
+
     @Override
     public final void initialize(RaftServer server, RaftGroupId id, RaftStorage storage)
             throws IOException {
         super.initialize(server, id, storage);
-        segments = storage.getStorageDir().getCurrentDir().toPath();
-        snapshots.init(storage);
-        TornTail.cut(disk, segments);
-        disk.delete(draftFile());
+        var directory = new ReplicaDirectory(disk, storage.getStorageDir().getRoot().toPath());
+        store =
+                new Store(
+                        directory, directory.recover(false), new SnapshotReceiver(disk, directory));
         load();
     }
 
-    /** Comes when a snapshot has arrived whole, just before it takes the old one's place. */
+    /** Comes when a snapshot has arrived whole, before Ratis drops the log that it replaces. */
     @Override
     public final void pause() {
         try {
-            snapshots.syncIncoming();
+            TermIndex at = store().receiver().finish();
+            seat().truncateIfDiverged(at);
+            synchronized (snapshots()) {
+                replacing = true;
+                snapshots().publish(snapshots().incomingFile(), at);
+            }
+            mark().raiseTo(at);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-        synchronized (snapshots) {
-            replacing = true;
         }
         getLifeCycle().transition(LifeCycle.State.PAUSING);
         getLifeCycle().transition(LifeCycle.State.PAUSED);
@@ -180,7 +229,6 @@ public abstract class Machine extends BaseStateMachine {
     @Override
     public final void reinitialize() throws IOException {
         try {
-            snapshots.rescan();
             load();
         } catch (IOException | RuntimeException e) {
             fail(e);
@@ -204,22 +252,11 @@ public abstract class Machine extends BaseStateMachine {
     @Override
     public final CompletableFuture<Void> flush(long index) {
         try {
-            long changed = Files.getLastModifiedTime(segments).toMillis();
-            if (changed > segmentsSyncedAsOf) {
-                // A change in the same step of time as this sync would not show, and gets another.
-                segmentsSyncedAsOf =
-                        Math.min(changed, InstantSource.system().millis() - FILE_TIME_STEP_MILLIS);
-                disk.syncDirectory(segments);
-            }
+            directory().syncChangedNames();
             return CompletableFuture.completedFuture(null);
         } catch (IOException e) {
             return CompletableFuture.failedFuture(e);
         }
-    }
-
-    /** Ratis syncs the file that holds its vote, but not the renaming that puts it in place. */
-    final void syncVote() throws IOException {
-        disk.syncDirectory(segments);
     }
 
     @Override
@@ -229,7 +266,30 @@ public abstract class Machine extends BaseStateMachine {
 
     @Override
     public final StateMachineStorage getStateMachineStorage() {
-        return snapshots;
+        return new StateMachineStorage() {
+            @Override
+            public @Nullable SnapshotInfo getLatestSnapshot() {
+                return store == null ? null : snapshots().latest();
+            }
+
+            @Override
+            public File getSnapshotDir() {
+                return snapshots().scratchDirectory().toFile();
+            }
+
+            @Override
+            public void init(RaftStorage unused) {}
+
+            @Override
+            public void format() {}
+
+            @Override
+            public void cleanupOldSnapshots(SnapshotRetentionPolicy unused) {}
+        };
+    }
+
+    private Store store() {
+        return Objects.requireNonNull(store);
     }
 
     private void load() throws IOException {
@@ -237,10 +297,9 @@ public abstract class Machine extends BaseStateMachine {
         try {
             getLifeCycle().transition(LifeCycle.State.STARTING);
             var _ = restoreLatest();
-            SnapshotInfo latest = getLatestSnapshot();
-            setLastAppliedTermIndex(
-                    latest == null ? TermIndex.INITIAL_VALUE : latest.getTermIndex());
+            setLastAppliedTermIndex(snapshots().latestEntry());
             logBytes.set(0);
+            purged = CompletableFuture.completedFuture(null); // Ratis has dropped its queue.
             getLifeCycle().transition(LifeCycle.State.RUNNING);
             replacing = false;
         } finally {
@@ -251,6 +310,10 @@ public abstract class Machine extends BaseStateMachine {
     private Message advance(TermIndex at, @Nullable ByteString data) {
         applying.lock();
         try {
+            mark().raiseTo(at); // A leader counts its own log, and is about to tell its clients.
+            if (data == null) {
+                directory().restrictNewFiles(); // Ratis has just stored the voters.
+            }
             // A snapshot that is coming in holds this entry too, and may have swept the log away.
             Message answer = replacing || broken ? Message.EMPTY : apply(at, data);
             logBytes.addAndGet(ENTRY_OVERHEAD_BYTES + (data == null ? 0L : data.size()));
@@ -264,10 +327,5 @@ public abstract class Machine extends BaseStateMachine {
         } finally {
             applying.unlock();
         }
-    }
-
-    private void fail(Throwable cause) {
-        broken = true;
-        abort.accept(cause);
     }
 }

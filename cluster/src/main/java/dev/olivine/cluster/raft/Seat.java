@@ -7,7 +7,6 @@ import dev.olivine.cluster.link.Switchboard;
 import dev.olivine.cluster.plan.Member;
 import dev.olivine.cluster.plan.Plan;
 import dev.olivine.cluster.plan.Planner;
-import dev.olivine.persistence.disk.Disk;
 
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.ClientId;
@@ -23,10 +22,13 @@ import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.leader.FollowerInfo;
-import org.apache.ratis.server.leader.LogAppender;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.raftlog.RaftLogBase;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.util.AutoCloseableLock;
+import org.apache.ratis.util.IOUtils;
 import org.apache.ratis.util.function.CheckedSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +57,13 @@ public final class Seat implements Closeable {
     private final RaftGroupId groupId;
     private final RaftServer server;
     private final RaftServer.Division division;
+    private final VoteGuard guard;
+    private final FollowerLag lag;
     private final ClientId client = ClientId.randomId();
     private final AtomicLong calls = new AtomicLong();
+
+    /** The last entry, for when Ratis has closed the log. */
+    private volatile TermIndex lastKnown = TermIndex.INITIAL_VALUE;
 
     /** Prepares the seat that a plan gives or gave this node. */
     public Seat(Site site, Plan plan, int group, Path directory, Machine machine)
@@ -64,8 +71,9 @@ public final class Seat implements Closeable {
         this.group = group;
         this.timing = site.timing();
         this.machine = machine;
-        this.transport =
-                new Transport(group, machine, site.self(), site.switchboard(), timing.call());
+        this.guard = new VoteGuard(this, machine);
+        this.lag = new FollowerLag(timing.outage());
+        this.transport = new Transport(group, machine, site.self(), site.switchboard(), timing);
         this.groupId =
                 RaftGroupId.valueOf(
                         UUID.nameUUIDFromBytes((plan.cluster() + " " + group).getBytes(UTF_8)));
@@ -89,16 +97,6 @@ public final class Seat implements Closeable {
         this.division = server.getDivision(groupId);
     }
 
-    /** Whether a directory holds what a seat has stored. */
-    public static boolean isStoredIn(Disk disk, Path directory) throws IOException {
-        for (String name : disk.list(directory)) {
-            if (disk.exists(directory.resolve(name, "current", "raft-meta"))) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     /** Loads the snapshot and opens the log. */
     public void start() throws IOException {
         machine.sitIn(this);
@@ -111,10 +109,7 @@ public final class Seat implements Closeable {
                             .getLast();
             throw new IOException(cause.getMessage(), e);
         }
-        machine.syncVote();
-        if (division.getRaftLog().getStartIndex() > machine.snapshotIndex() + 1) {
-            throw new IOException("the snapshot that its log follows is missing");
-        }
+        machine.directory().syncNames();
     }
 
     /** Lets it call the other voters. */
@@ -128,6 +123,20 @@ public final class Seat implements Closeable {
 
     public Machine machine() {
         return machine;
+    }
+
+    public VoteGuard guard() {
+        return guard;
+    }
+
+    /** Takes the index that the leader, which may be this node, lately said it had applied. */
+    public void noteLeaderAt(long index) {
+        lag.note(index, appliedIndex(), System.nanoTime());
+    }
+
+    /** Returns whether this copy may vote, and is no more than a moment behind a leader. */
+    public boolean keepsUp() {
+        return lag.keepsUp(System.nanoTime()) && !guard.lacksEntries();
     }
 
     public byte[] answer(Frame call) throws IOException {
@@ -161,6 +170,27 @@ public final class Seat implements Closeable {
         return machine.getLastAppliedTermIndex().getIndex();
     }
 
+    /** Returns the last entry of the log, or of the snapshot if that is later. */
+    public TermIndex lastEntry() {
+        RaftLog log = division.getRaftLog();
+        try (AutoCloseableLock _ = ((RaftLogBase) log).readLock()) {
+            if (log.isOpened()) {
+                TermIndex logged = log.getLastEntryTermIndex();
+                TermIndex saved = machine.snapshots().latestEntry();
+                TermIndex last =
+                        logged != null && logged.getIndex() > saved.getIndex() ? logged : saved;
+                lastKnown = last;
+                return last;
+            }
+        }
+        return lastKnown;
+    }
+
+    /** Ends the segment that is being written, so that a snapshot can supersede all of it. */
+    public void closeSegment() {
+        LogInternals.closeSegment(division.getRaftLog());
+    }
+
     public LogEntryProto entry(long index) throws IOException {
         LogEntryProto entry = division.getRaftLog().get(index);
         if (entry == null) {
@@ -169,9 +199,9 @@ public final class Seat implements Closeable {
         return entry;
     }
 
-    /** A leader must call it every tick: see {@link LogCache}. */
+    /** A leader must call it every tick: see {@link LogInternals#trimCache}. */
     public void trimLogCache() {
-        LogCache.trim(division.getRaftLog());
+        LogInternals.trimCache(division.getRaftLog());
     }
 
     /** The voters as this node knows them, and the index of the entry that named them. */
@@ -184,6 +214,11 @@ public final class Seat implements Closeable {
                 settled
                         ? known.getCurrentPeers().stream().map(Transport::memberOf).toList()
                         : List.of());
+    }
+
+    /** Returns every node that has a vote as far as this one knows, during a change too. */
+    public List<Member> knownVoters() {
+        return division.getRaftConf().getAllPeers().stream().map(Transport::memberOf).toList();
     }
 
     /**
@@ -234,57 +269,33 @@ public final class Seat implements Closeable {
                                         peersOf(voters))));
     }
 
-    /** Wakes the threads that feed the followers. Ratis can miss the signal for a new entry. */
-    public void prodFollowers() {
-        transport.appenders().forEach(LogAppender::notifyLogAppender);
-    }
-
-    /** Tells the followers what is committed, which would otherwise wait for the next heartbeat. */
-    public void announceCommit() {
-        transport.appenders().forEach(LogAppender::triggerHeartbeat);
-    }
-
-    /** How many followers have synced the log up to an index. */
-    public long followersAt(long index) {
-        return followers().filter(follower -> follower.getMatchIndex() >= index).count();
-    }
-
-    /** Whether a follower has the log up to an index, and still answers. */
-    public boolean isFollowedBy(Member node, long index) {
-        return followers()
-                .anyMatch(
-                        follower ->
-                                follower.getId().toString().equals(node.id())
-                                        && follower.getMatchIndex() >= index
-                                        && follower.getLastRpcResponseTime().elapsedTimeMs()
-                                                < timing.election().toMillis());
-    }
-
-    /** The last entry that every follower which still answers has. */
-    long slowestFollower() {
-        return followers()
-                .filter(
-                        follower ->
-                                follower.getLastRpcResponseTime().elapsedTimeMs()
-                                        < timing.call().toMillis())
-                .mapToLong(FollowerInfo::getMatchIndex)
-                .min()
-                .orElse(Long.MAX_VALUE);
+    /** It is empty unless this node leads. */
+    public Followers followers() {
+        return transport.followers();
     }
 
     /** Deletes the segments that end at or before an index. */
-    void purge(long index) {
-        var _ = division.getRaftLog().purge(index);
+    CompletableFuture<?> purge(long index) {
+        return LogInternals.purge(division.getRaftLog(), index);
+    }
+
+    /**
+     * Drops the entries past a leader's snapshot if they follow another history. Ratis would not.
+     */
+    void truncateIfDiverged(TermIndex snapshot) throws IOException {
+        RaftLog log = division.getRaftLog();
+        TermIndex own = log.getTermIndex(snapshot.getIndex());
+        if (own != null && !own.equals(snapshot)) {
+            IOUtils.getFromFuture(log.truncate(snapshot.getIndex()), () -> "a truncation");
+            machine.directory().syncNames();
+        }
     }
 
     @Override
     public void close() throws IOException {
         division.close(); // The server would not wait for it.
         server.close();
-    }
-
-    private Stream<FollowerInfo> followers() {
-        return transport.appenders().map(LogAppender::getFollower);
+        machine.closeFiles();
     }
 
     private static List<RaftPeer> peersOf(List<Member> members) {

@@ -28,6 +28,7 @@ import org.apache.ratis.server.ServerFactory;
 import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.leader.LeaderState;
 import org.apache.ratis.server.leader.LogAppender;
+import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
@@ -40,7 +41,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 
 /**
  * Carries one group's Raft calls over the {@link Switchboard}. Ratis's own transports each lack
@@ -81,16 +81,17 @@ public final class Transport implements ServerFactory, RaftServerRpc {
     private final Switchboard switchboard;
     private final Duration patience;
     private final Map<RaftPeerId, Member> peers = new ConcurrentHashMap<>();
-    private final Map<RaftPeerId, LogAppender> appenders = new ConcurrentHashMap<>();
+    private final Followers followers;
     private final Intake intake = new Intake();
     private volatile boolean admitted;
 
-    Transport(int group, Machine machine, Member self, Switchboard switchboard, Duration patience) {
+    Transport(int group, Machine machine, Member self, Switchboard switchboard, Timing timing) {
         this.group = group;
         this.self = self;
         this.machine = machine;
         this.switchboard = switchboard;
-        this.patience = patience;
+        this.patience = timing.call();
+        this.followers = new Followers(timing);
     }
 
     /** The address is the one that clients know, and is only resolved when it is dialled. */
@@ -120,9 +121,8 @@ public final class Transport implements ServerFactory, RaftServerRpc {
         return parameters;
     }
 
-    /** What feeds each follower, while this node leads. */
-    Stream<LogAppender> appenders() {
-        return appenders.values().stream().filter(LogAppender::isRunning);
+    Followers followers() {
+        return followers;
     }
 
     /**
@@ -143,21 +143,21 @@ public final class Transport implements ServerFactory, RaftServerRpc {
                     case VOTE -> {
                         var request = RequestVoteRequestProto.parseFrom(call.body());
                         checkAddressee(request.getServerRequest());
+                        guard().checkVoteFor(TermIndex.valueOf(request.getCandidateLastEntry()));
                         var vote = server.requestVote(request);
-                        machine.syncVote();
+                        machine.directory().syncNames();
                         yield vote;
                     }
                     case START_ELECTION -> {
                         var request = StartLeaderElectionRequestProto.parseFrom(call.body());
                         checkAddressee(request.getServerRequest());
+                        guard().checkCandidacy();
                         yield server.startLeaderElection(request);
                     }
                     case SNAPSHOT -> {
                         var request = InstallSnapshotRequestProto.parseFrom(call.body());
                         checkAddressee(request.getServerRequest());
-                        yield machine.receive(
-                                () -> server.installSnapshot(request),
-                                request.getSnapshotChunk().getRequestIndex() == 0);
+                        yield machine.receive(request, server);
                     }
                     default -> throw new Refusal("Raft has no call " + call.topic());
                 };
@@ -171,22 +171,25 @@ public final class Transport implements ServerFactory, RaftServerRpc {
                 AppendEntriesReplyProto.parseFrom(
                         call(Topic.APPEND, request.getServerRequest(), request, patience));
         int count = request.getEntriesCount();
-        if (count > 0
+        if (reply.getResult() == AppendEntriesReplyProto.AppendResult.INCONSISTENCY) {
+            followers.noteMismatch(request, reply.getNextIndex());
+        } else if (count > 0
                 && request.getSerializedSize() < Tuning.MAX_ENTRY_BYTES / 2
-                && anyFollowerHas(request.getEntries(count - 1).getIndex())) {
+                && followers.anyHas(request.getEntries(count - 1).getIndex())) {
             LockSupport.parkNanos(REST.toNanos());
         } else if (count == 0
                 && request.hasPreviousLog()
                 && reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS) {
-            noteMatch(request);
+            followers.noteMatch(request);
         }
         return reply;
     }
 
     @Override
     public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+        guard().checkCandidacy();
         if (!request.getPreVote()) {
-            machine.syncVote();
+            machine.directory().syncNames();
         }
         // A leader tells a candidate that the group has left out to shut down. That may come before
         // the plan which says so, and would pass for a fault. The plan alone ends a seat.
@@ -228,7 +231,7 @@ public final class Transport implements ServerFactory, RaftServerRpc {
     public LogAppender newLogAppender(
             RaftServer.Division server, LeaderState state, FollowerInfo follower) {
         LogAppender appender = LogAppender.newLogAppenderDefault(server, state, follower);
-        appenders.put(follower.getId(), appender);
+        followers.add(appender);
         return appender;
     }
 
@@ -258,27 +261,8 @@ public final class Transport implements ServerFactory, RaftServerRpc {
     @Override
     public void close() {}
 
-    /**
-     * A follower that accepts a heartbeat has the entry that it names. Ratis overlooks that, and so
-     * after a lost answer would think the follower behind until the group's next write.
-     */
-    private void noteMatch(AppendEntriesRequestProto heartbeat) {
-        LogAppender appender =
-                appenders.get(RaftPeerId.valueOf(heartbeat.getServerRequest().getReplyId()));
-        if (appender != null
-                && appender.getServer().getInfo().getCurrentTerm() == heartbeat.getLeaderTerm()
-                && appender.getFollower().updateMatchIndex(heartbeat.getPreviousLog().getIndex())) {
-            appender.getLeaderState().onFollowerSuccessAppendEntries(appender.getFollower());
-        }
-    }
-
-    private boolean anyFollowerHas(long index) {
-        for (LogAppender appender : appenders.values()) {
-            if (appender.getFollower().getMatchIndex() >= index) {
-                return true;
-            }
-        }
-        return false;
+    private VoteGuard guard() {
+        return machine.seat().guard();
     }
 
     private byte[] call(

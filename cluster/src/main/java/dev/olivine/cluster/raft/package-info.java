@@ -1,2 +1,2 @@
-/** Apache Ratis, set up to keep one group: its settings, its transport and its snapshot files. */
+/** Apache Ratis, set up to keep one group: its settings, its transport and its votes. */
 package dev.olivine.cluster.raft;

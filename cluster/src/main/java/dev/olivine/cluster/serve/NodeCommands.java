@@ -69,10 +69,10 @@ public final class NodeCommands {
         define(
                 "save",
                 call -> {
-                    if (!compactor.compactAll().join()) {
+                    if (!compactor.saveAll().join()) {
                         throw CommandException.error(
-                                "Cannot save every group: a leader is changing, or the server's log"
-                                        + " has the cause");
+                                "Cannot save every group: this node is catching up, a leader is"
+                                        + " changing, or the server's log has the cause");
                     }
                     call.reply().ok();
                 });
@@ -81,13 +81,13 @@ public final class NodeCommands {
                 call -> {
                     call.accept("SCHEDULE");
                     call.expectEnd();
-                    var _ = compactor.compactAll();
+                    var _ = compactor.saveAll();
                     call.reply().status("Background saving started");
                 });
         define(
                 "bgrewriteaof",
                 call -> {
-                    var _ = compactor.compactAll();
+                    compactor.rewriteAll();
                     call.reply().status("Background append only file rewriting started");
                 });
     }

@@ -194,6 +194,7 @@ public final class Views {
                                 .filter(
                                         group ->
                                                 topology.isMoving(plan, group)
+                                                        || topology.hasLaggard(plan, group)
                                                         || !plan.includes(topology.self()))
                                 .count());
         fields.put("leaders_misplaced", misplaced);

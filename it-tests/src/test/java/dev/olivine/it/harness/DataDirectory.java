@@ -70,7 +70,7 @@ public record DataDirectory(Path root) {
     }
 
     /** Children come before their parents. */
-    private static List<Path> tree(Path top) {
+    public static List<Path> tree(Path top) {
         return Io.get(
                 () -> {
                     try (Stream<Path> paths = Files.walk(top)) {

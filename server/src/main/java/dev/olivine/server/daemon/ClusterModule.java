@@ -31,10 +31,18 @@ final class ClusterModule {
     /** The node that the settings ask for, or null for a single server. */
     static @Nullable ClusterNode nodeFor(Settings settings, Environment environment)
             throws IOException {
-        if (!settings.get(CLUSTER.enabled)) {
-            refuseNodeDirectory(settings, "Start it with cluster-enabled yes, or use another dir.");
-            return null;
+        if (settings.get(CLUSTER.enabled)) {
+            return load().create(settings, environment);
+        } else if (isNodeDirectory(settings)) {
+            throw new DataException(
+                    settings.get(Catalog.DIR)
+                            + " belongs to a node of a cluster. Start it with cluster-enabled yes,"
+                            + " or give its data to a single server with olivine restore.");
         }
+        return null;
+    }
+
+    static ClusterNode.Factory load() throws IOException {
         Path jar = ownJar().resolveSibling(JAR);
         if (!Files.exists(jar)) {
             throw new DataException("A cluster needs " + jar + ", which is missing.");
@@ -44,18 +52,11 @@ final class ClusterModule {
                         new URL[] {jar.toUri().toURL()}, ClusterModule.class.getClassLoader());
         // Ratis finds its own parts through this one, which every later thread inherits.
         Thread.currentThread().setContextClassLoader(loader);
-        return ServiceLoader.load(ClusterNode.Factory.class, loader)
-                .findFirst()
-                .orElseThrow()
-                .create(settings, environment);
+        return ServiceLoader.load(ClusterNode.Factory.class, loader).findFirst().orElseThrow();
     }
 
-    /** For what would find a node's directory empty. */
-    static void refuseNodeDirectory(Settings settings, String advice) throws DataException {
-        Path directory = settings.get(Catalog.DIR);
-        if (Files.exists(directory.resolve(ClusterSettings.DIRECTORY).resolve("node"))) {
-            throw new DataException(directory + " belongs to a node of a cluster. " + advice);
-        }
+    static boolean isNodeDirectory(Settings settings) {
+        return Files.exists(settings.get(Catalog.DIR).resolve(ClusterSettings.DIRECTORY, "node"));
     }
 
     static Path ownJar() throws IOException {

@@ -2,9 +2,12 @@ package dev.olivine.server.daemon;
 
 import dev.olivine.server.Environment;
 import dev.olivine.server.Maintenance;
+import dev.olivine.server.NodeMaintenance;
 import dev.olivine.server.settings.CommandLine;
 import dev.olivine.server.settings.Settings;
 import dev.olivine.server.settings.SettingsException;
+
+import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -27,6 +30,7 @@ final class Tools {
             """
             olivine check DIR [--repair] [--setting value ...]
             olivine restore DIR --until TIME --to NEWDIR [--setting value ...]
+            olivine restore NODEDIR --to NEWDIR [--setting value ...]
             """;
 
     private static final String LAST_FLUSH = "last-flush";
@@ -50,16 +54,43 @@ final class Tools {
         Tools tools = new Tools(arguments);
         if (tools.rest.removeFirst().equals("check")) {
             boolean repair = tools.rest.remove("--repair");
-            return new Maintenance(tools.settings(), environment, report).check(repair);
+            Settings settings = tools.settings();
+            if (!ClusterModule.isNodeDirectory(settings)) {
+                return new Maintenance(settings, environment, report).check(repair);
+            }
+            try (var node =
+                    new NodeMaintenance(settings, environment, ClusterModule.load(), report)) {
+                return node.check(repair);
+            }
         }
-        String until = tools.take("--until").strip();
-        Path target = Path.of(tools.take("--to"));
-        new Maintenance(tools.settings(), environment, report)
-                .restore(
-                        until.equalsIgnoreCase(LAST_FLUSH)
-                                ? null
-                                : time(until, ZoneId.systemDefault()),
-                        target.toAbsolutePath().normalize());
+        String until = tools.take("--until");
+        String to = tools.take("--to");
+        if (to == null) {
+            throw usage("--to");
+        }
+        Path target = Path.of(to).toAbsolutePath().normalize();
+        Settings settings = tools.settings();
+        if (ClusterModule.isNodeDirectory(settings)) {
+            if (until != null) {
+                throw new SettingsException(
+                        "--until",
+                        "a node's log holds no times. Leave it out to restore all that the node"
+                                + " has.");
+            }
+            try (var node =
+                    new NodeMaintenance(settings, environment, ClusterModule.load(), report)) {
+                node.restore(target);
+            }
+        } else if (until == null) {
+            throw usage("--until");
+        } else {
+            new Maintenance(settings, environment, report)
+                    .restore(
+                            until.strip().equalsIgnoreCase(LAST_FLUSH)
+                                    ? null
+                                    : time(until.strip(), ZoneId.systemDefault()),
+                            target);
+        }
         return true;
     }
 
@@ -96,7 +127,8 @@ final class Tools {
         }
     }
 
-    private String take(String flag) throws SettingsException {
+    /** Removes a flag and returns its value, or null if the flag is absent. */
+    private @Nullable String take(String flag) throws SettingsException {
         for (int i = 0; i < rest.size(); i++) {
             if (rest.get(i).startsWith(flag + "=")) {
                 return rest.remove(i).substring(flag.length() + 1);
@@ -107,7 +139,10 @@ final class Tools {
                 return rest.remove(i);
             }
         }
-        throw usage(flag);
+        if (rest.contains(flag)) {
+            throw usage(flag);
+        }
+        return null;
     }
 
     private Settings settings() throws SettingsException, IOException {
@@ -120,10 +155,7 @@ final class Tools {
                     rest.getFirst(), "this argument is not expected. Usage:\n" + USAGE.strip());
         }
         rest.addAll(List.of("--dir", directory));
-        Settings settings = CommandLine.parse(rest);
-        ClusterModule.refuseNodeDirectory(
-                settings, "This tool is for a single server's; see docs/cluster.md.");
-        return settings;
+        return CommandLine.parse(rest);
     }
 
     private static SettingsException usage(String missing) {

@@ -1,0 +1,82 @@
+package dev.olivine.cluster.group;
+
+import dev.olivine.cluster.raft.Seat;
+import dev.olivine.cluster.raft.Timing;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
+
+/**
+ * Does for one group what SAVE and BGREWRITEAOF ask. Afterwards its snapshot holds every write that
+ * was acknowledged before, on a follower too. With no leader to ask, it saves all that this node
+ * has.
+ */
+public final class GroupSaver {
+    private static final Duration POLL = Duration.ofMillis(2);
+
+    private final Groups groups;
+    private final IntFunction<OptionalLong> leadersLast;
+    private final Timing timing;
+
+    /** Takes what asks a group's leader for the index of its last entry. */
+    public GroupSaver(Groups groups, IntFunction<OptionalLong> leadersLast, Timing timing) {
+        this.groups = groups;
+        this.leadersLast = leadersLast;
+        this.timing = timing;
+    }
+
+    /**
+     * Returns false if the copy is behind, or its leader is changing.
+     *
+     * @param rewrite whether to leave no file that holds what was deleted before
+     */
+    boolean save(Group group, boolean rewrite) throws IOException {
+        OptionalLong last = leadersLast.apply(group.number());
+        if (last.isPresent() && saveThrough(group, last.getAsLong(), rewrite)) {
+            return true;
+        }
+        return leadersLast.apply(group.number()).isEmpty() && saveWithoutLeader(group);
+    }
+
+    private boolean saveThrough(Group group, long index, boolean rewrite) throws IOException {
+        Seat seat = group.seat();
+        if (!await(() -> group.holds(index) && !seat.guard().lacksEntries())) {
+            return false;
+        } else if (!rewrite) {
+            return group.compact();
+        }
+        seat.closeSegment();
+        long closedAt = seat.lastEntry().getIndex();
+        if (!await(() -> group.holds(closedAt)) || !group.compact()) {
+            return false;
+        }
+        // A follower that lacks even one entry of the deleted log is sent the whole snapshot.
+        var _ = await(() -> seat.followers().slowestIndex() >= group.snapshotIndex());
+        group.deleteHistory();
+        return true;
+    }
+
+    private boolean saveWithoutLeader(Group group) throws IOException {
+        if (group.saveWholeLog()) {
+            return true;
+        }
+        groups.all().stream()
+                .filter(other -> !other.leads() && !other.seat().keepsUp())
+                .forEach(Group::unload);
+        return group.saveWholeLog();
+    }
+
+    private boolean await(BooleanSupplier condition) {
+        for (long polls = timing.call().dividedBy(POLL); polls > 0; polls--) {
+            if (condition.getAsBoolean()) {
+                return true;
+            }
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+        return false;
+    }
+}
