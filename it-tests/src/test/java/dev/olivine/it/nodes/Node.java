@@ -27,8 +27,18 @@ public final class Node {
 
     /** A node that is not yet started. */
     public Node(Sandbox sandbox) {
+        this(Ports.claim(sandbox), sandbox);
+    }
+
+    /** The same, for a directory that names its port. Waits while another test has that. */
+    public Node(Sandbox sandbox, int port) {
+        this(port, sandbox);
+        Await.until("port " + port + " is free", () -> Ports.tryClaim(sandbox, port));
+    }
+
+    private Node(int port, Sandbox sandbox) {
         this.sandbox = sandbox;
-        port = Ports.claim(sandbox);
+        this.port = port;
         data = new DataDirectory(Io.get(() -> Files.createDirectory(file(""))));
     }
 

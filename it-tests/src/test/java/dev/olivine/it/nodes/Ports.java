@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 
 /** Finds ports for nodes that stay free while their node is down. */
 public final class Ports {
@@ -29,21 +30,24 @@ public final class Ports {
 
     /** The first of so many in a row. */
     public static int claim(Sandbox sandbox, int count) {
-        for (int attempt = 1; ; attempt++) {
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             int first = LOWEST + ThreadLocalRandom.current().nextInt(RAFT_OFFSET - count);
-            try {
-                for (int port = first; port < first + count; port++) {
-                    sandbox.onClose(new ServerSocket(port, 1, CLAIMS)::close);
-                    new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
-                    new ServerSocket(port + RAFT_OFFSET, 1, InetAddress.getLoopbackAddress())
-                            .close();
-                }
+            if (IntStream.range(first, first + count).allMatch(port -> tryClaim(sandbox, port))) {
                 return first;
-            } catch (IOException taken) {
-                if (attempt == ATTEMPTS) {
-                    throw new AssertionError("Found no free pair of ports", taken);
-                }
             }
+        }
+        throw new AssertionError("Found no free pair of ports");
+    }
+
+    /** Claims a given port, or returns false if it or its Raft port is taken. */
+    static boolean tryClaim(Sandbox sandbox, int port) {
+        try {
+            new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+            new ServerSocket(port + RAFT_OFFSET, 1, InetAddress.getLoopbackAddress()).close();
+            sandbox.onClose(new ServerSocket(port, 1, CLAIMS)::close);
+            return true;
+        } catch (IOException taken) {
+            return false;
         }
     }
 }
