@@ -1,16 +1,17 @@
 package dev.olivine.server;
 
+import dev.olivine.persistence.disk.DirectoryLock;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.DiskFile;
 import dev.olivine.persistence.disk.ReadableFile;
 import dev.olivine.storage.Bytes;
 
 import java.io.ByteArrayInputStream;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** A disk that knows what is synced, can fail at any step, and can lose power. */
@@ -29,7 +31,10 @@ final class MemoryDisk implements Disk {
         void before(String step, Path file) throws IOException;
     }
 
+    private static final int SECTOR_BYTES = 512;
+
     private static final class Inode {
+        Instant modified = Instant.EPOCH;
         byte[] bytes = {};
         byte[] synced = {};
 
@@ -40,9 +45,13 @@ final class MemoryDisk implements Disk {
     }
 
     private final Map<Path, Inode> names = new TreeMap<>();
-    private final Map<Path, Inode> syncedNames = new TreeMap<>();
+    private final DirectoryJournal<Inode> journal = new DirectoryJournal<>();
     private final Random random;
     private final Map<ReadableFile, Path> readers = new HashMap<>();
+
+    /** The time of the latest change. Each one is a millisecond after the one before. */
+    private Instant now = Instant.ofEpochMilli(TestServer.START_MILLIS);
+
     volatile Fault fault = (_, _) -> {};
 
     /** Called before each read of a value. */
@@ -54,16 +63,25 @@ final class MemoryDisk implements Disk {
 
     /** What a new process finds after kill -9. */
     synchronized MemoryDisk afterKill() {
-        MemoryDisk copy = new MemoryDisk(random.nextLong());
-        names.forEach((file, inode) -> copy.put(file, inode.bytes));
-        return copy;
+        return copyOf(names, inode -> inode.bytes);
     }
 
-    /** What a new process finds after a power cut: all that was synced, and some that was not. */
+    /**
+     * What a new process finds after a power cut: all that was synced, and any of the sectors and
+     * names that were not.
+     */
     synchronized MemoryDisk afterPowerCut() {
+        return copyOf(journal.afterPowerCut(random), this::surviving);
+    }
+
+    private MemoryDisk copyOf(Map<Path, Inode> files, Function<Inode, byte[]> bytes) {
         MemoryDisk copy = new MemoryDisk(random.nextLong());
-        (random.nextBoolean() ? syncedNames : names)
-                .forEach((file, inode) -> copy.put(file, surviving(inode)));
+        files.forEach(
+                (file, inode) -> {
+                    copy.put(file, bytes.apply(inode));
+                    copy.names.get(file).modified = inode.modified;
+                });
+        copy.now = now;
         return copy;
     }
 
@@ -78,18 +96,34 @@ final class MemoryDisk implements Disk {
         inode.bytes = bytes;
         inode.synced = bytes;
         names.put(file, inode);
-        syncedNames.put(file, inode);
+        journal.putDurably(file, inode);
+        touch(inode);
+    }
+
+    private void touch(Inode inode) {
+        now = now.plusMillis(1);
+        inode.modified = now;
     }
 
     private byte[] surviving(Inode inode) {
         int unsynced = inode.bytes.length - inode.synced.length;
-        if (unsynced <= 0 || random.nextBoolean()) {
-            return inode.synced;
+        if (unsynced < 0) {
+            return random.nextBoolean() ? inode.synced : inode.bytes;
         }
-        byte[] part =
-                Arrays.copyOf(durable(inode), inode.synced.length + random.nextInt(unsynced + 1));
-        // A file's size can reach the disk ahead of its bytes.
-        return random.nextBoolean() ? part : Arrays.copyOf(part, inode.bytes.length);
+        // A file's size can reach the disk ahead of its bytes, or behind them.
+        int size =
+                inode.synced.length
+                        + (random.nextBoolean() ? unsynced : random.nextInt(unsynced + 1));
+        byte[] bytes = Arrays.copyOf(inode.synced, size);
+        byte[] written = durable(inode);
+        int percentKept = 50 * random.nextInt(3);
+        for (int sector = 0; sector < size; sector += SECTOR_BYTES) {
+            if (random.nextInt(100) < percentKept) {
+                System.arraycopy(
+                        written, sector, bytes, sector, Math.min(SECTOR_BYTES, size - sector));
+            }
+        }
+        return bytes;
     }
 
     private static byte[] durable(Inode inode) {
@@ -102,7 +136,12 @@ final class MemoryDisk implements Disk {
     public DiskFile open(Path file) throws IOException {
         fault.before("open", file);
         synchronized (this) {
-            return new OpenFile(file, names.computeIfAbsent(file, _ -> new Inode()));
+            if (!names.containsKey(file)) {
+                names.put(file, new Inode());
+                journal.set(file, names.get(file));
+                touch(names.get(file));
+            }
+            return new OpenFile(file, names.get(file));
         }
     }
 
@@ -158,10 +197,24 @@ final class MemoryDisk implements Disk {
     }
 
     @Override
+    public synchronized Instant modified(Path file) throws IOException {
+        return inode(file).modified;
+    }
+
+    @Override
+    public void setModified(Path file, Instant time) throws IOException {
+        fault.before("touch", file);
+        synchronized (this) {
+            inode(file).modified = time;
+        }
+    }
+
+    /** A directory exists for as long as it holds a file. */
+    @Override
     public synchronized Set<String> list(Path directory) {
         return names.keySet().stream()
-                .filter(file -> file.getParent().equals(directory))
-                .map(file -> file.getFileName().toString())
+                .filter(file -> file.getParent().startsWith(directory))
+                .map(file -> file.getName(directory.getNameCount()).toString())
                 .collect(Collectors.toCollection(HashSet::new));
     }
 
@@ -174,6 +227,7 @@ final class MemoryDisk implements Disk {
     public void rename(Path from, Path to) throws IOException {
         fault.before("rename", from);
         synchronized (this) {
+            journal.rename(from, to, inode(from));
             names.put(to, inode(from));
             names.remove(from);
         }
@@ -183,7 +237,9 @@ final class MemoryDisk implements Disk {
     public void delete(Path file) throws IOException {
         fault.before("delete", file);
         synchronized (this) {
-            names.remove(file);
+            if (names.remove(file) != null) {
+                journal.set(file, null);
+            }
         }
     }
 
@@ -191,15 +247,12 @@ final class MemoryDisk implements Disk {
     public void syncDirectory(Path directory) throws IOException {
         fault.before("sync", directory);
         synchronized (this) {
-            syncedNames.keySet().removeIf(file -> file.getParent().equals(directory));
-            list(directory).stream()
-                    .map(directory::resolve)
-                    .forEach(file -> syncedNames.put(file, names.get(file)));
+            journal.sync(directory);
         }
     }
 
     @Override
-    public Closeable lock(Path file) {
+    public DirectoryLock lock(Path file) {
         return () -> {};
     }
 
@@ -271,6 +324,7 @@ final class MemoryDisk implements Disk {
                 inode.bytes =
                         Arrays.copyOf(inode.bytes, Math.max(inode.bytes.length, position + length));
                 System.arraycopy(bytes, offset, inode.bytes, position, length);
+                touch(inode);
             }
         }
     }

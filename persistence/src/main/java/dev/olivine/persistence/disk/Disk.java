@@ -2,10 +2,12 @@ package dev.olivine.persistence.disk;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.io.Closeable;
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Set;
 
 /**
@@ -13,7 +15,7 @@ import java.util.Set;
  * directory is.
  */
 public interface Disk {
-    /** Opens a file for writing, making it if need be. */
+    /** Opens a file for writing. If it has to be made, only its owner can read it. */
     DiskFile open(Path file) throws IOException;
 
     InputStream read(Path file, long offset) throws IOException;
@@ -22,10 +24,15 @@ public interface Disk {
 
     long size(Path file) throws IOException;
 
+    Instant modified(Path file) throws IOException;
+
+    /** Sets the time at which a file was last modified, durably. */
+    void setModified(Path file, Instant time) throws IOException;
+
     /** The names in a directory; none if it does not exist. Any other failure is thrown. */
     Set<String> list(Path directory) throws IOException;
 
-    /** Makes a directory and its parents, durably, unless it exists. */
+    /** Makes a directory and its parents, durably and for their owner alone, unless it exists. */
     void createDirectory(Path directory) throws IOException;
 
     /** Moves a file atomically, in place of any other of that name. */
@@ -36,8 +43,13 @@ public interface Disk {
 
     void syncDirectory(Path directory) throws IOException;
 
-    /** Takes a lock that ends when it is closed or the process ends, or throws if it is taken. */
-    Closeable lock(Path file) throws IOException;
+    /** Locks a directory by a file in it, or throws if another server uses the directory. */
+    DirectoryLock lock(Path file) throws IOException;
+
+    /** Describes a running Redis or Valkey server whose directory this is, or returns null. */
+    default @Nullable String runningPeer(Path directory) {
+        return null;
+    }
 
     default boolean exists(Path file) throws IOException {
         return list(file.resolveSibling("")).contains(file.getFileName().toString());

@@ -1,9 +1,9 @@
 package dev.olivine.persistence.disk;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Set;
 
 /** The disk of a server that has no data directory. It refuses everything. */
@@ -33,6 +33,16 @@ public final class NoDisk implements Disk {
     }
 
     @Override
+    public Instant modified(Path file) throws IOException {
+        throw refusal();
+    }
+
+    @Override
+    public void setModified(Path file, Instant time) throws IOException {
+        throw refusal();
+    }
+
+    @Override
     public Set<String> list(Path directory) throws IOException {
         throw refusal();
     }
@@ -58,7 +68,7 @@ public final class NoDisk implements Disk {
     }
 
     @Override
-    public Closeable lock(Path file) throws IOException {
+    public DirectoryLock lock(Path file) throws IOException {
         throw refusal();
     }
 

@@ -4,19 +4,22 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import java.io.Closeable;
+import org.jspecify.annotations.Nullable;
+
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.Objects;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -31,7 +34,7 @@ public final class SystemDisk implements Disk {
 
     @Override
     public DiskFile open(Path file) throws IOException {
-        return new ChannelFile(FileChannel.open(file, CREATE, WRITE));
+        return new ChannelFile(openPrivately(file));
     }
 
     @Override
@@ -50,6 +53,17 @@ public final class SystemDisk implements Disk {
     }
 
     @Override
+    public Instant modified(Path file) throws IOException {
+        return Files.getLastModifiedTime(file).toInstant();
+    }
+
+    @Override
+    public void setModified(Path file, Instant time) throws IOException {
+        Files.setLastModifiedTime(file, FileTime.from(time));
+        syncWithMetadata(file);
+    }
+
+    @Override
     public Set<String> list(Path directory) throws IOException {
         // A dangling link, as to a volume that is not mounted, is not an empty directory.
         if (Files.notExists(directory, LinkOption.NOFOLLOW_LINKS)) {
@@ -65,7 +79,7 @@ public final class SystemDisk implements Disk {
         Path parent = directory.toAbsolutePath().getParent();
         if (parent != null && !Files.isDirectory(directory)) {
             createDirectory(parent);
-            Files.createDirectories(directory);
+            Files.createDirectories(directory, mode("rwx------"));
             syncDirectory(parent);
         }
     }
@@ -82,58 +96,39 @@ public final class SystemDisk implements Disk {
 
     @Override
     public void syncDirectory(Path directory) throws IOException {
-        try (FileChannel channel = FileChannel.open(directory, READ)) {
+        syncWithMetadata(directory);
+    }
+
+    @Override
+    public DirectoryLock lock(Path file) throws IOException {
+        Path directory = file.toAbsolutePath().resolveSibling("");
+        String peer = runningPeer(directory);
+        if (peer != null) {
+            throw new DataException(
+                    "%s is in use by %s. Nothing was changed. Stop that server with SHUTDOWN SAVE, or give this one its own dir."
+                            .formatted(directory, peer));
+        }
+        return SystemDirectoryLock.take(file);
+    }
+
+    @Override
+    public @Nullable String runningPeer(Path directory) {
+        return LocalProcesses.peerWorkingIn(directory);
+    }
+
+    /** Opens a file for writing. If it has to be made, only its owner can read it. */
+    static FileChannel openPrivately(Path file) throws IOException {
+        return FileChannel.open(file, Set.of(CREATE, WRITE), mode("rw-------"));
+    }
+
+    private static FileAttribute<?> mode(String permissions) {
+        return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions));
+    }
+
+    private static void syncWithMetadata(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path, READ)) {
             channel.force(true);
         }
-    }
-
-    /**
-     * Takes two locks. Closing any descriptor of a file drops the POSIX locks that the process has
-     * on it, so a second server in this JVM must lose before it opens the lock file. It loses on
-     * the directory: the JVM refuses overlapping locks by a table of its own, even shared ones.
-     */
-    @Override
-    public Closeable lock(Path file) throws IOException {
-        Path directory = Objects.requireNonNull(file.toAbsolutePath().getParent());
-        FileChannel guard = locked(FileChannel.open(directory, READ), true, file);
-        try {
-            FileChannel channel = locked(FileChannel.open(file, CREATE, WRITE), false, file);
-            return () -> {
-                try (guard) {
-                    channel.close();
-                }
-            };
-        } catch (IOException | RuntimeException e) {
-            guard.close();
-            throw e;
-        }
-    }
-
-    /** Locks a channel, or closes it and throws. */
-    private static FileChannel locked(FileChannel channel, boolean shared, Path lock)
-            throws IOException {
-        boolean locked = false;
-        try {
-            locked = channel.tryLock(0, Long.MAX_VALUE, shared) != null;
-        } catch (OverlappingFileLockException e) {
-            throw inUse(lock);
-        } finally {
-            if (!locked) {
-                channel.close();
-            }
-        }
-        if (!locked) {
-            throw inUse(lock);
-        }
-        return channel;
-    }
-
-    private static DataException inUse(Path lock) {
-        return new DataException(
-                lock.getParent()
-                        + " is in use by another Olivine server, which has locked "
-                        + lock.getFileName()
-                        + ". Stop that server, or give this one its own dir.");
     }
 
     private record ChannelFile(FileChannel channel) implements DiskFile, ReadableFile {

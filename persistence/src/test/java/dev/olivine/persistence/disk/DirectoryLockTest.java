@@ -33,6 +33,30 @@ class DirectoryLockTest {
         disk.lock(file).close();
     }
 
+    @Test
+    void copyingTheDirectoryLeavesOtherProcessesLockedOutButNotOfTheCopy(@TempDir Path temp)
+            throws Exception {
+        Path file = Files.createDirectory(temp.resolve("data")).resolve("olivine.lock");
+        Path copy = Files.createDirectory(temp.resolve("copy")).resolve("olivine.lock");
+        try (Closeable _ = new SystemDisk().lock(file)) {
+            Files.copy(file, copy);
+
+            assertThat(lockInAnotherProcess(file)).contains(IN_USE);
+            assertThat(lockInAnotherProcess(copy)).endsWith("locked");
+        }
+    }
+
+    @Test
+    void aRenewedLockKeepsOutAProcessThatCannotSeeItsHolder(@TempDir Path temp) throws Exception {
+        Path file = temp.resolve("olivine.lock");
+        try (DirectoryLock lock = new SystemDisk().lock(file)) {
+            Files.writeString(file, ""); // This drops the lock, and hides who held it.
+            lock.renew();
+
+            assertThat(lockInAnotherProcess(file)).contains(IN_USE);
+        }
+    }
+
     private static String lockInAnotherProcess(Path file) throws Exception {
         Process child =
                 new ProcessBuilder(
