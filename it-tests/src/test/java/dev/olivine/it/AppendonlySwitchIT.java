@@ -59,7 +59,7 @@ class AppendonlySwitchIT {
 
     @Test
     void switchingOffLiveKeepsWhatWasLoggedThroughACrash(Sandbox sandbox) {
-        Server server = sandbox.start("--save", "");
+        Server server = sandbox.start("--appendonly", "yes", "--save", "");
         append(server, "a");
         Client admin = server.connect();
         admin.call("CONFIG", "SET", "appendonly", "no");

@@ -111,9 +111,7 @@ class PeerImportIT {
             fill(source);
         }
         client.call("COPY", "list:5", "elsewhere", "DB", 3);
-        if (form == Form.DUMP) {
-            client.call("SAVE");
-        }
+        client.call("SAVE"); // Beside a log, it must be found to hold the same data.
         var before = Contents.of(source);
         source.stop();
         if (form == Form.SINGLE_FILE) {

@@ -1,16 +1,19 @@
 package dev.olivine.persistence;
 
+import dev.olivine.persistence.DirectoryInventory.DumpOrigin;
 import dev.olivine.persistence.aof.AppendOnlyLog;
 import dev.olivine.persistence.aof.Cuts;
 import dev.olivine.persistence.aof.IncrementFile;
 import dev.olivine.persistence.aof.Loader;
+import dev.olivine.persistence.aof.LogArchive;
+import dev.olivine.persistence.aof.LogEnvironment;
 import dev.olivine.persistence.aof.LogFiles;
 import dev.olivine.persistence.aof.LogSurvey;
 import dev.olivine.persistence.aof.LogWriter;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.DirectoryLock;
 import dev.olivine.persistence.disk.Disk;
-import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.storage.Snapshot;
 
 import org.jspecify.annotations.Nullable;
@@ -19,44 +22,63 @@ import org.slf4j.LoggerFactory;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.random.RandomGenerator;
+import java.util.function.Supplier;
 
 /**
- * Decides which of the log and the dump holds the data, and moves it from one to the other.
+ * Opens a server's directory, and moves the data between the log and the dump. It runs on the
+ * {@link Keeper}.
  *
- * <p>One rule keeps an older copy from ever being served: while our log has a manifest it is the
- * truth, whatever {@code appendonly} says, and it loses its manifest only after a newer dump is
- * durable.
+ * <p>Two rules keep an older copy from being served, and a newer one from being destroyed. A log
+ * loses its manifest only after a newer dump is durable. And a file whose data this server has not
+ * loaded is never overwritten or deleted, but {@linkplain SetAside set aside}.
  */
 final class DataDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(DataDirectory.class);
 
-    private static final String IMPORTED = "imported";
-    private static final String SUPERSEDED = "superseded";
-
     private final Disk disk;
     private final Layout layout;
+    private final Snapshotter snapshotter;
+    private final InstantSource clock;
+    private final long maxCommandBytes;
     private final LogFiles logFiles;
-    private final Cuts cuts;
-    private final Function<IncrementFile, LogWriter> writers;
-    private @Nullable Closeable lock;
+    private final LogEnvironment logEnvironment;
+    private final LogArchive archive;
+    private final SetAside setAside;
+    private final DumpFile dump;
+
+    private volatile @Nullable DirectoryLock lock;
     private volatile @Nullable AppendOnlyLog log;
+
+    /**
+     * Whether a manifest, if there is one, is this server's. A failed switch can leave one behind.
+     */
+    private boolean ownsManifest;
 
     DataDirectory(
             Disk disk,
-            ValueFiles values,
             Layout layout,
-            RandomGenerator salts,
-            Cuts cuts,
-            Function<IncrementFile, LogWriter> writers) {
+            LogFiles logFiles,
+            Snapshotter snapshotter,
+            Function<IncrementFile, LogWriter> writers,
+            InstantSource clock,
+            long maxCommandBytes) {
         this.disk = disk;
         this.layout = layout;
-        this.logFiles =
-                new LogFiles(disk, values, layout.logDirectory(), layout.logPrefix(), salts);
-        this.cuts = cuts;
-        this.writers = writers;
+        this.snapshotter = snapshotter;
+        this.clock = clock;
+        this.maxCommandBytes = maxCommandBytes;
+        this.logFiles = logFiles;
+        this.logEnvironment =
+                new LogEnvironment(logFiles, snapshotter, writers, this::purgeFlushedData);
+        this.archive = new LogArchive(logFiles);
+        this.setAside = new SetAside(disk, layout);
+        this.dump = new DumpFile(disk, layout, snapshotter, setAside, () -> ownsManifest);
     }
 
     /** The log, while it is switched on. */
@@ -64,21 +86,37 @@ final class DataDirectory {
         return log;
     }
 
-    /** Locks the directory, loads it, and leaves the log on or off as asked. */
-    void open(Loader loader, boolean appendOnly, boolean repairTornTail, long maxBytes)
+    /**
+     * Loads the directory, and leaves the log on or off as asked. A server that has nothing to load
+     * and keeps nothing leaves the directory empty, and does not even {@link #claim} it.
+     *
+     * @return whether the data came from a log, and so may be newer than the dump
+     */
+    boolean open(Supplier<Loader> loaders, StartOptions options, boolean savesDumps)
             throws IOException {
         disk.createDirectory(layout.directory());
-        boolean hadLock = disk.exists(layout.lock());
+        Set<String> names = disk.list(layout.directory());
+        if (options.log() != LogSetting.ON
+                && !savesDumps
+                && layout.dataNames().noneMatch(names::contains)) {
+            return false;
+        }
         lock = disk.lock(layout.lock());
         try {
-            Holdings found = Holdings.of(disk, layout, logFiles, maxBytes);
-            found.load(loader, appendOnly, repairTornTail);
-            found.warnOfNewerDump(LOG::warn);
-            takeOver(found, appendOnly);
-            disk.delete(AtomicFile.temporary(layout.dump()));
-            switchLog(appendOnly);
+            DirectoryInventory found =
+                    DirectoryInventory.of(disk, layout, logFiles, maxCommandBytes);
+            StartRule.Choice choice =
+                    new StartRule(found, options, snapshotter, loaders, setAside)
+                            .load(clock.millis());
+            takeOver(found, choice);
+            deleteTemporaryFiles();
+            switchLog(
+                    options.log() == LogSetting.ON
+                            || (options.log() == LogSetting.ON_IF_PRESENT && found.log() != null));
+            setAside.announce(LOG::info);
+            return log != null && choice.loaded() instanceof DataSource.Log;
         } catch (IOException e) {
-            if (!hadLock) {
+            if (!names.contains(layout.lock().getFileName().toString())) {
                 disk.delete(layout.lock());
             }
             throw e;
@@ -86,43 +124,32 @@ final class DataDirectory {
     }
 
     /** Loads the directory as {@link #open} would, and changes nothing. */
-    void rehearse(Loader loader, boolean appendOnly, boolean repairTornTail, long maxBytes)
-            throws IOException {
-        Holdings.of(disk, layout, logFiles, maxBytes).load(loader, appendOnly, repairTornTail);
+    void rehearse(Supplier<Loader> loaders, StartOptions options) throws IOException {
+        DirectoryInventory found = DirectoryInventory.of(disk, layout, logFiles, maxCommandBytes);
+        if (disk.runningPeer(layout.directory()) != null && found.log() != null) {
+            // That server's dump lags behind its log until it stops.
+            found =
+                    new DirectoryInventory(
+                            found.logDirectory(), found.logFile(), null, DumpOrigin.UNKNOWN);
+        }
+        var _ = new StartRule(found, options, snapshotter, loaders, setAside).load(clock.millis());
     }
 
-    /** Goes on with the log that was loaded, or replaces it, and sets what is stale aside. */
-    private void takeOver(Holdings found, boolean appendOnly) throws IOException {
-        LogSurvey loaded = found.logToLoad(appendOnly);
-        if (loaded == null ? appendOnly && found.dump() != null : loaded.isForeign()) {
-            LOG.info("The data is loaded. Writing it as the base of a new log");
+    /**
+     * Locks the directory, if {@link #open} had no need to. It comes before any data is written, on
+     * any platform thread.
+     */
+    synchronized void claim() throws IOException {
+        if (lock == null) {
+            lock = disk.lock(layout.lock());
+            deleteTemporaryFiles();
         }
-        if (loaded == null) {
-            if (found.log() != null && !found.log().isSingleFile()) {
-                logFiles.deactivate();
-                noteSuperseded(layout.logDirectory(), logFiles.moveAside(found.log(), SUPERSEDED));
-                logFiles.removeInactive();
-            }
-        } else if (loaded.isSingleFile()) {
-            beginLog();
-            noteImported(rename(layout.singleLog(), IMPORTED));
-        } else if (loaded.isForeign()) {
-            log = AppendOnlyLog.replace(logFiles, loaded, cuts, writers);
-            log.relocate();
-            noteImported(logFiles.moveAside(loaded, IMPORTED));
-        } else {
-            log = AppendOnlyLog.resume(logFiles, loaded, cuts, writers);
-        }
-        // Left where it is, it would be imported once the log is switched off.
-        if (disk.exists(layout.singleLog())) {
-            noteSuperseded(layout.singleLog(), rename(layout.singleLog(), SUPERSEDED));
-        }
-        // The dump is about to be replaced. Someone may have put it there, hoping to have it
-        // loaded.
-        if (loaded != null && !appendOnly && found.dump() != null) {
-            Path aside = Path.of(layout.dump() + "." + SUPERSEDED);
-            disk.rename(layout.dump(), aside);
-            noteSuperseded(layout.dump(), aside);
+    }
+
+    void renewLock() throws IOException {
+        DirectoryLock held = lock;
+        if (held != null) {
+            held.renew();
         }
     }
 
@@ -130,7 +157,7 @@ final class DataDirectory {
     void switchLog(boolean on) throws IOException {
         AppendOnlyLog current = log;
         if (on && current == null) {
-            beginLog();
+            beginLog(() -> {});
         } else if (!on && current != null) {
             writeDump(() -> {});
             current.end();
@@ -140,13 +167,22 @@ final class DataDirectory {
     }
 
     void writeDump(Runnable atTheCut) throws IOException {
-        try (Snapshot snapshot = cuts.cut(atTheCut)) {
-            cuts.writeDump(snapshot, layout.dump());
+        claim();
+        if (log == null && ownsManifest && !logFiles.isActive()) {
+            removeLog(); // Until then, a power cut could bring its manifest back.
+        }
+        try (Snapshot snapshot = snapshotter.cut(atTheCut)) {
+            dump.write(snapshot);
         }
         if (log == null) {
-            // A switch that failed half-way may have left a manifest, which would hide this dump.
-            logFiles.deactivate();
-            logFiles.removeInactive();
+            removeLog();
+        }
+    }
+
+    /** See {@link DumpFile#markOutgrown}. */
+    void markDumpOutgrown() {
+        if (log != null) {
+            dump.markOutgrown();
         }
     }
 
@@ -160,43 +196,140 @@ final class DataDirectory {
         }
     }
 
-    private void beginLog() throws IOException {
-        // A manifest that a failed switch left may be newer than the dump. Make it needless first.
-        if (logFiles.isActive()) {
-            writeDump(() -> {});
+    /** Sets aside what was not loaded, and goes on with the log that was, or imports it. */
+    private void takeOver(DirectoryInventory found, StartRule.Choice choice) throws IOException {
+        archive.finish();
+        for (DataSource source : choice.superseded()) {
+            if (source instanceof DataSource.Log other && !other.survey().isSingleFile()) {
+                supersede(other.survey());
+            } else {
+                setAside.supersede(source.path());
+            }
         }
+        dump.adopt();
+        if (choice.loaded() instanceof DataSource.Log loaded) {
+            if (loaded.survey().isSingleFile()) {
+                beginLog(() -> loaded.survey().checkUnchanged(disk));
+            } else if (loaded.survey().isForeign()) {
+                importLog(loaded.survey());
+            } else {
+                resumeLog(loaded.survey());
+            }
+        }
+        if (found.logFile() != null && disk.exists(layout.singleLog())) {
+            setAside.move(layout.singleLog(), SetAside.IMPORTED);
+        }
+    }
+
+    private void resumeLog(LogSurvey own) throws IOException {
+        ownsManifest = true;
+        log = AppendOnlyLog.resume(logEnvironment, own);
         try {
-            log = AppendOnlyLog.begin(logFiles, cuts, writers);
+            dump.record();
+        } catch (IOException e) {
+            // A server must start on a full disk. At worst, the next start asks which data is
+            // wanted.
+            LOG.warn("Cannot write {}: {}", layout.knownDumps(), DataException.describe(e));
+        }
+    }
+
+    private void importLog(LogSurvey foreign) throws IOException {
+        LOG.info("The data is loaded. Writing it as the base of a new log");
+        AppendOnlyLog imported =
+                AppendOnlyLog.replace(
+                        logEnvironment,
+                        foreign,
+                        () -> {
+                            foreign.checkUnchanged(disk);
+                            archive.prepare(foreign, SetAside.IMPORTED);
+                            dump.record();
+                        });
+        ownsManifest = true;
+        log = imported;
+        imported.relocate();
+        LOG.info("The import is complete. The original is now {}", archive.finish());
+    }
+
+    private void beginLog(Cuts.Step lastCheck) throws IOException {
+        claim();
+        if (logFiles.isActive()) {
+            if (ownsManifest) {
+                writeDump(() -> {}); // That manifest may be newer than the dump.
+            } else {
+                supersede(LogSurvey.of(logFiles, maxCommandBytes));
+            }
+        }
+        ownsManifest = true;
+        AppendOnlyLog begun;
+        try {
+            begun =
+                    AppendOnlyLog.begin(
+                            logEnvironment,
+                            () -> {
+                                lastCheck.run();
+                                dump.record();
+                            });
         } catch (IOException e) {
             discardLogFiles();
             throw e;
         }
-        log.relocate(); // Values that were loaded from a dump still point into it.
+        log = begun;
+        begun.relocate(); // Values that were loaded from a dump still point into it.
     }
 
+    private void supersede(LogSurvey other) throws IOException {
+        SetAside.noteSuperseded(layout.logDirectory(), archive.remove(other, SetAside.SUPERSEDED));
+    }
+
+    /** Removes whatever is left of this server's log, now that a dump holds the data. */
+    private void removeLog() throws IOException {
+        if (ownsManifest) {
+            logFiles.deactivate();
+        }
+        logFiles.removeInactive();
+        if (ownsManifest) {
+            disk.delete(layout.knownDumps());
+            ownsManifest = false;
+        }
+        if (snapshotter.flushesAtCut() > 0) {
+            logFiles.deleteCutOffCopies();
+        }
+    }
+
+    /** Removes the files of a log that has no manifest. If that fails, the next save does it. */
     private void discardLogFiles() {
         try {
-            logFiles.removeInactive();
+            if (!logFiles.isActive()) {
+                removeLog();
+            }
         } catch (IOException e) {
             LOG.warn("Cannot delete the files of the old log: {}", DataException.describe(e));
         }
     }
 
-    private Path rename(Path file, String suffix) throws IOException {
-        Path aside = disk.unusedName(Path.of(file + "." + suffix));
-        disk.rename(file, aside);
-        disk.syncDirectory(layout.directory());
-        return aside;
+    /** Leaves no file of this server's own with data that was flushed by a time. */
+    private void purgeFlushedData(long flushedByMillis) throws IOException {
+        logFiles.deleteCutOffCopies();
+        if (dump.mayHoldDataOf(flushedByMillis)) {
+            LOG.info("Saving {} again, since it holds data that was flushed", layout.dumpName());
+            try {
+                writeDump(() -> {});
+            } catch (InterruptedIOException e) {
+                throw e;
+            } catch (IOException e) {
+                LOG.warn("Deleting {} instead: {}", layout.dumpName(), DataException.describe(e));
+                dump.delete();
+            }
+        }
+        setAside.announce(LOG::warn);
     }
 
-    private static void noteImported(Path original) {
-        LOG.info("The import is complete. The original is now {}, and can be deleted", original);
-    }
-
-    private static void noteSuperseded(Path file, Path aside) {
-        LOG.warn(
-                "{} was not loaded, because other files take precedence. It is now {}",
-                file,
-                aside);
+    private void deleteTemporaryFiles() throws IOException {
+        disk.delete(AtomicFile.temporary(layout.dump()));
+        for (Path file :
+                List.of(layout.receivedSnapshot(), layout.dataBeforeSync(), layout.backup())) {
+            disk.delete(file);
+            disk.delete(AtomicFile.temporary(file));
+        }
     }
 }

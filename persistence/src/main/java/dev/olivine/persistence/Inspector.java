@@ -44,27 +44,30 @@ public final class Inspector {
 
     /** Reports on every file, and returns whether none is damaged. A torn tail is no damage. */
     public boolean check() throws IOException {
-        Holdings found = Holdings.require(disk, layout, files, maxBytes);
-        boolean sound = found.log() == null || checkLog(found.log());
+        DirectoryInventory found = DirectoryInventory.require(disk, layout, files, maxBytes);
+        boolean sound = true;
+        for (DataSource source : found.sources()) {
+            sound &=
+                    switch (source) {
+                        case DataSource.Log log -> checkLog(log.survey());
+                        case DataSource.Dump dump ->
+                                checkSnapshot(dump.path(), disk.size(dump.path()));
+                    };
+        }
         LogSurvey flushed = LogSurvey.ofFlushed(files, maxBytes);
         if (flushed != null) {
             report.accept("Kept from before a rewrite, so that a flush can be undone:");
             sound &= checkLog(flushed);
         }
-        if (found.dump() != null) {
-            sound &= checkSnapshot(found.dump(), disk.size(found.dump()));
-        }
-        if (sound) {
-            found.warnOfNewerDump(report);
-        }
+        new SetAside(disk, layout).announce(report);
         return sound;
     }
 
     /** Cuts the log off where it stops being good, and returns whether it did. */
     public boolean repair() throws IOException {
-        Holdings.require(disk, layout, files, maxBytes);
+        DirectoryInventory.require(disk, layout, files, maxBytes);
         try (Closeable _ = disk.lock(layout.lock())) {
-            LogSurvey log = Holdings.of(disk, layout, files, maxBytes).log();
+            LogSurvey log = DirectoryInventory.of(disk, layout, files, maxBytes).log();
             if (log == null || !LogRepair.isPossible(log)) {
                 report.accept("There is no log that cutting would mend, so nothing is changed.");
                 return false;

@@ -6,6 +6,7 @@ import dev.olivine.persistence.values.ValueFiles;
 
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.stream.Stream;
 
 /** The data directory, and the names of what is in it. */
 public record Layout(Path directory, String dumpName, String logDirectoryName, String logPrefix) {
@@ -20,6 +21,27 @@ public record Layout(Path directory, String dumpName, String logDirectoryName, S
     /** Where Redis kept its log before version 7. */
     Path singleLog() {
         return directory.resolve(logPrefix);
+    }
+
+    Path knownDumps() {
+        return logDirectory().resolve(logPrefix + ".known-dumps");
+    }
+
+    /** Is there while a restore writes the directory. */
+    Path unfinishedRestore() {
+        return directory.resolve("olivine.restoring");
+    }
+
+    /** The names in the directory that a start has to look at. */
+    Stream<String> dataNames() {
+        return Stream.of(
+                        dump(),
+                        logDirectory(),
+                        singleLog(),
+                        unfinishedRestore(),
+                        receivedSnapshot(),
+                        dataBeforeSync())
+                .map(path -> path.getFileName().toString());
     }
 
     /** The log's files, for whoever works on them with no server. */

@@ -3,6 +3,7 @@ package dev.olivine.persistence;
 import dev.olivine.persistence.aof.AppendOnlyLog;
 import dev.olivine.persistence.aof.Cuts.Step;
 import dev.olivine.persistence.aof.IncrementFile;
+import dev.olivine.persistence.aof.LogFiles;
 import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.aof.LogWriter;
 import dev.olivine.persistence.disk.DataException;
@@ -77,7 +78,15 @@ public final class Persistence {
         this.valueReaders = new ValueReaders(valueFiles, host.threads("reader"));
         this.snapshotter = new Snapshotter(disk, valueFiles, keyspace, queue, clock);
         this.directory =
-                new DataDirectory(disk, valueFiles, layout, salts, snapshotter, this::startWriter);
+                new DataDirectory(
+                        disk,
+                        layout,
+                        new LogFiles(
+                                disk, valueFiles, layout.logDirectory(), layout.logPrefix(), salts),
+                        snapshotter,
+                        this::startWriter,
+                        clock,
+                        host.maxLoadBytes() / 2);
         this.saves =
                 new Saves(
                         new Job("Saving " + layout.dumpName(), clock),
@@ -112,24 +121,16 @@ public final class Persistence {
         rewrites.alarm.follow(policy.rewriteSchedule());
     }
 
-    /**
-     * Loads the directory. If this throws, everything is closed again.
-     *
-     * @param repairTornTail false to refuse a log whose last frame is torn
-     */
-    public void open(boolean appendOnly, boolean repairTornTail) throws IOException {
-        if (!hasDirectory() && !appendOnly && policy.saveRules().isEmpty()) {
-            saves.noteSaved(0);
+    /** Loads the directory. If this throws, everything is closed again. */
+    public void open(StartOptions options) throws IOException {
+        boolean savesDumps = !policy.saveRules().isEmpty();
+        if (!hasDirectory() && options.log() != LogSetting.ON && !savesDumps) {
+            saves.noteLoaded(false);
             return;
         }
         try {
             keeper.call(
-                    () -> {
-                        directory.open(
-                                newLoader(), appendOnly, repairTornTail, host.maxLoadBytes() / 2);
-                        transfers.clear();
-                        saves.noteSaved(snapshotter.changes());
-                    });
+                    () -> saves.noteLoaded(directory.open(this::newLoader, options, savesDumps)));
         } catch (IOException e) {
             try {
                 keeper.finish(() -> {}, this::closeFiles);
@@ -142,12 +143,8 @@ public final class Persistence {
     }
 
     /** Loads the directory as {@link #open} would, but changes nothing, and closes again. */
-    public void rehearse(boolean appendOnly, boolean repairTornTail) throws IOException {
-        keeper.finish(
-                () ->
-                        directory.rehearse(
-                                newLoader(), appendOnly, repairTornTail, host.maxLoadBytes() / 2),
-                this::closeFiles);
+    public void rehearse(StartOptions options) throws IOException {
+        keeper.finish(() -> directory.rehearse(this::newLoader, options), this::closeFiles);
     }
 
     /** False on a {@link NoDisk}, where whatever needs a file fails. */
@@ -298,7 +295,15 @@ public final class Persistence {
 
     /** Secures what changed since {@link #secure}, and closes. No unit may be running. */
     public void close(BooleanSupplier save) throws IOException {
-        keeper.finish(securing(save, false), this::closeFiles);
+        Step securing = securing(save, false);
+        keeper.finish(
+                () -> {
+                    securing.run();
+                    if (saves.unsavedChanges() != 0) {
+                        directory.markDumpOutgrown();
+                    }
+                },
+                this::closeFiles);
     }
 
     private void closeFiles() throws IOException {
@@ -342,6 +347,7 @@ public final class Persistence {
     }
 
     private void tick() throws IOException {
+        directory.renewLock();
         AppendOnlyLog log = directory.log();
         if (log != null) {
             log.forgetFlushesUpTo(clock.millis() - policy.flushUndoSeconds() * 1000L);

@@ -10,7 +10,8 @@ import java.util.List;
  * @param rewritePercentage the growth over the base that starts a rewrite; 0 for never
  * @param rewriteSchedule when else to rewrite
  * @param flushUndoSeconds how long a log that holds a flush outlives an automatic rewrite
- * @param saveRules when to save a snapshot while the log is off
+ * @param saveRules when to save a snapshot
+ * @param savesBesideLog whether those rules hold while the log is on, too
  */
 public record Policy(
         FsyncPolicy fsync,
@@ -19,6 +20,7 @@ public record Policy(
         Schedule rewriteSchedule,
         int flushUndoSeconds,
         List<SaveRule> saveRules,
+        boolean savesBesideLog,
         boolean stopWritesOnSaveError) {
 
     /** Save once both this long has passed and this much has changed. */

@@ -1,6 +1,7 @@
 package dev.olivine.persistence;
 
 import dev.olivine.persistence.aof.AppendOnlyLog;
+import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.storage.Snapshot;
@@ -56,6 +57,10 @@ final class Replacement {
         this.host = host;
     }
 
+    void claimDirectory() throws IOException {
+        directory.claim();
+    }
+
     long maxStringBytes() {
         return host.maxLoadBytes() / 2;
     }
@@ -88,7 +93,7 @@ final class Replacement {
 
     void writeCopy(Path file) throws IOException {
         try (Snapshot snapshot = snapshotter.cut(() -> {})) {
-            snapshotter.writeDump(snapshot, file);
+            snapshotter.writeDump(snapshot, file, AtomicFile.BeforeRename.NOTHING);
         }
     }
 

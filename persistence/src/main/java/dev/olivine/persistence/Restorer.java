@@ -35,7 +35,7 @@ public final class Restorer {
             throw new DataException(target + " is not empty. Name a new directory.");
         }
         LogFiles files = source.logFilesAtRest(disk);
-        LogSurvey log = Holdings.require(disk, source, files, maxBytes).log();
+        LogSurvey log = DirectoryInventory.require(disk, source, files, maxBytes).log();
         if (log == null) {
             throw new DataException(
                     source.directory()
@@ -96,6 +96,9 @@ public final class Restorer {
 
     private void copy(LogHistory history, LogHistory.Place end) throws IOException {
         disk.createDirectory(target.directory());
+        // Until it is deleted, no server takes what is there so far for all of the data.
+        disk.open(target.unfinishedRestore()).close();
+        disk.syncDirectory(target.directory());
         // Or the source's settings would have an old primary replace what is restored.
         if (disk.exists(source.formerPrimaries())) {
             try (InputStream in = disk.read(source.formerPrimaries(), 0)) {
@@ -103,5 +106,10 @@ public final class Restorer {
             }
         }
         history.copy(end, target.logFilesAtRest(disk), target.singleLog());
+        if (disk.exists(target.logDirectory())) {
+            KnownDumps.write(disk, target, List.of());
+        }
+        disk.delete(target.unfinishedRestore());
+        disk.syncDirectory(target.directory());
     }
 }

@@ -25,6 +25,9 @@ final class Saves {
     private volatile long savedChanges;
     private volatile boolean flushed;
 
+    /** Whether a log was loaded, which may hold writes of an earlier run that the dump lacks. */
+    private volatile boolean behindLoadedLog;
+
     Saves(
             Job job,
             DataDirectory directory,
@@ -48,20 +51,27 @@ final class Saves {
         return savedChanges;
     }
 
-    /** Whether the dump is what keeps the data. */
+    /** Whether dumps are saved by the rules, and at a shutdown. */
     boolean areScheduled() {
-        return directory.log() == null && !policy.get().saveRules().isEmpty();
+        Policy now = policy.get();
+        return !now.saveRules().isEmpty() && (now.savesBesideLog() || directory.log() == null);
     }
 
     long unsavedChanges() {
-        return snapshotter.changes() - savedChanges;
+        return Math.max(snapshotter.changes() - savedChanges, behindLoadedLog ? 1 : 0);
+    }
+
+    void noteLoaded(boolean fromLog) {
+        noteSaved(snapshotter.changes());
+        behindLoadedLog = fromLog;
     }
 
     void noteFlushAll() {
         flushed = true;
     }
 
-    void noteSaved(long changes) {
+    private void noteSaved(long changes) {
+        behindLoadedLog = false;
         savedChanges = changes;
         savedAtMillis = clock.millis();
     }

@@ -3,6 +3,7 @@ package dev.olivine.persistence;
 import dev.olivine.persistence.aof.Cuts;
 import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.disk.AtomicFile;
+import dev.olivine.persistence.disk.AtomicFile.BeforeRename;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.rdb.DeadlineTrailer;
@@ -40,6 +41,7 @@ final class Snapshotter implements Cuts {
     private volatile boolean cancelled;
     private long logPosition;
     private long changesAtCut;
+    private long flushesAtCut;
     private long cutMillis;
     private long turnStartedNanos = System.nanoTime();
 
@@ -73,11 +75,8 @@ final class Snapshotter implements Cuts {
                     logPosition = unit.logPosition();
                     changesAtCut = unit.totals().changes();
                     cutMillis = clock.millis();
-                    return new Cut<>(
-                            unit.cut(),
-                            atTheCut.get(),
-                            cutMillis,
-                            unit.flushes() - repeatedFlushes);
+                    flushesAtCut = unit.flushes() - repeatedFlushes;
+                    return new Cut<>(unit.cut(), atTheCut.get(), cutMillis, flushesAtCut);
                 });
     }
 
@@ -95,6 +94,13 @@ final class Snapshotter implements Cuts {
         } finally {
             unit.unlock();
         }
+    }
+
+    /** Forgets all that was loaded so far, before the server has begun to serve. */
+    void startOver() {
+        refill(() -> {});
+        repeatedFlushes = locked(unit::flushes);
+        values.retireAllBut(List.of());
     }
 
     /** The keyspace's count of changes. */
@@ -121,22 +127,39 @@ final class Snapshotter implements Cuts {
         return changesAtCut;
     }
 
-    @Override
-    public void writeDump(Snapshot snapshot, Path file) throws IOException {
+    /**
+     * How often a database had been flushed by the latest cut, in this run or in the log that it
+     * loaded.
+     */
+    long flushesAtCut() {
+        return flushesAtCut;
+    }
+
+    /** Writes the latest snapshot as an RDB file, durably and atomically. */
+    void writeDump(Snapshot snapshot, Path file, BeforeRename lastStep) throws IOException {
         // The peers would ignore a trailer here, and so keep the fields for ever.
-        write(snapshot, file, snapshot.hasFieldDeadlines() ? Dialect.VALKEY : Dialect.COMMON, null);
+        write(
+                snapshot,
+                file,
+                snapshot.hasFieldDeadlines() ? Dialect.VALKEY : Dialect.COMMON,
+                null,
+                lastStep);
     }
 
     @Override
     public void writeBase(Snapshot snapshot, Path file) throws IOException {
         try (DeadlineTrailer trailer =
                 snapshot.hasFieldDeadlines() ? new DeadlineTrailer(disk, file) : null) {
-            write(snapshot, file, Dialect.COMMON, trailer);
+            write(snapshot, file, Dialect.COMMON, trailer, BeforeRename.NOTHING);
         }
     }
 
     private void write(
-            Snapshot snapshot, Path file, Dialect dialect, @Nullable DeadlineTrailer trailer)
+            Snapshot snapshot,
+            Path file,
+            Dialect dialect,
+            @Nullable DeadlineTrailer trailer,
+            BeforeRename lastStep)
             throws IOException {
         // The cut must hold no write that the log may yet lose.
         if (!queue.awaitWritten(logPosition)) {
@@ -167,7 +190,8 @@ final class Snapshotter implements Cuts {
                     if (trailer != null) {
                         trailer.appendTo(out);
                     }
-                });
+                },
+                lastStep);
     }
 
     @Override

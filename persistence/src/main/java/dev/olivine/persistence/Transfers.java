@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -90,6 +89,7 @@ public final class Transfers {
     /** Stores and verifies a snapshot, on the caller's thread, which must be a platform thread. */
     public Received receive(AtomicFile.Content snapshot, BooleanSupplier cancelled)
             throws IOException {
+        replacement.claimDirectory();
         Path file = layout.receivedSnapshot();
         try {
             try (FileOutput out = new FileOutput(disk.create(file))) {
@@ -108,6 +108,7 @@ public final class Transfers {
         Path file = layout.backup();
         keeper.call(
                 () -> {
+                    replacement.claimDirectory();
                     try {
                         if (onlyFunctions) {
                             writeFunctions(file);
@@ -152,15 +153,6 @@ public final class Transfers {
 
     public HaltMarker haltMarker() {
         return new HaltMarker(disk, layout.directory(), keeper);
-    }
-
-    /** Deletes what a crash in mid-transfer left. */
-    void clear() throws IOException {
-        for (Path file :
-                List.of(layout.receivedSnapshot(), layout.dataBeforeSync(), layout.backup())) {
-            disk.delete(file);
-            disk.delete(AtomicFile.temporary(file));
-        }
     }
 
     private Set<String> formerPrimaries() throws IOException {

@@ -2,6 +2,7 @@ package dev.olivine.server;
 
 import dev.olivine.persistence.Inspector;
 import dev.olivine.persistence.Restorer;
+import dev.olivine.server.admin.LiveSettings;
 import dev.olivine.server.memory.HeapPlan;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
@@ -43,14 +44,7 @@ public final class Maintenance {
         if (sound) {
             summarizeKeys();
         }
-        report.accept(
-                sound
-                        ? "Result: a server starts on this directory."
-                        : repair
-                                ? "Result: some files are still unreadable. Restore them from a"
-                                        + " backup."
-                                : "Result: some files are unreadable. --repair cuts a log off at"
-                                        + " its damage; a snapshot must come from a backup.");
+        report.accept("Result: " + (sound ? outlook() : advice(repair)));
         return sound;
     }
 
@@ -68,13 +62,28 @@ public final class Maintenance {
         }
     }
 
+    private String outlook() {
+        String peer = environment.disk().runningPeer(settings.get(Catalog.DIR));
+        return peer == null
+                ? "a server starts on this directory."
+                : "the data loads, but "
+                        + peer
+                        + " still uses this directory. Stop it with SHUTDOWN SAVE first.";
+    }
+
+    private static String advice(boolean afterRepair) {
+        return afterRepair
+                ? "some files are still unreadable. Restore them from a backup."
+                : "some files are unreadable. --repair cuts a log off at its damage; a snapshot"
+                        + " must come from a backup.";
+    }
+
     private void summarizeKeys() throws IOException {
         Threads threads = new Threads();
         // A fault ends the load, which reports it.
         Assembly parts = new Assembly(settings, environment, threads, Runnable::run, _ -> {}, null);
         try {
-            parts.persistence.rehearse(
-                    settings.get(Catalog.APPENDONLY), settings.get(Catalog.AOF_LOAD_TRUNCATED));
+            parts.persistence.rehearse(LiveSettings.startOptions(settings));
         } finally {
             threads.join();
         }

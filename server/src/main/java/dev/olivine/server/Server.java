@@ -1,6 +1,8 @@
 package dev.olivine.server;
 
+import dev.olivine.persistence.LogSetting;
 import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.StartOptions;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.disk.RedactedFault;
@@ -179,9 +181,7 @@ public final class Server implements Lifecycle, AutoCloseable {
             watching.open(localClients, this::phase);
             tls.load();
             userFile.load();
-            persistence.open(
-                    settings.get(Catalog.APPENDONLY) && cluster == null,
-                    settings.get(Catalog.AOF_LOAD_TRUNCATED));
+            openDirectory();
             if (cluster == null) {
                 startReplication();
             } else {
@@ -192,6 +192,22 @@ public final class Server implements Lifecycle, AutoCloseable {
             watching.close();
             threads.join();
             throw e;
+        }
+    }
+
+    private void openDirectory() throws IOException {
+        StartOptions options = LiveSettings.startOptions(settings);
+        persistence.open(options);
+        if (options.log() != LogSetting.ON_IF_PRESENT) {
+            return;
+        } else if (persistence.logStatus().enabled()) {
+            live.record(Catalog.APPENDONLY, true);
+            LOG.warn(
+                    "save \"\" with no appendonly asks for a cache, but the directory holds a log,"
+                        + " so every write is still logged. Give appendonly yes to keep it so, or"
+                        + " empty the directory");
+        } else {
+            LOG.info("No write is kept on disk, because save is \"\" and appendonly is not set");
         }
     }
 

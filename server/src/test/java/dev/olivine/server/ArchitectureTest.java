@@ -73,7 +73,7 @@ class ArchitectureTest {
         noClasses()
                 .that(resideInAPackage("dev.olivine.persistence.."))
                 .and()
-                .haveNameNotMatching(".*SystemDisk.*")
+                .haveNameNotMatching(".*\\.disk\\.(System.*|LocalProcesses)")
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching("java\\.nio\\.(file\\.Files|channels\\..*)|java\\.io\\..*File.*")

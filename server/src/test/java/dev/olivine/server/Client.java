@@ -138,11 +138,19 @@ final class Client implements AutoCloseable {
                 .stream().map(Object::toString).toList();
     }
 
+    interface Condition {
+        boolean holds() throws IOException;
+    }
+
     /** Repeats a command until its reply holds some text. */
     void await(String command, String text) throws IOException {
-        for (int tries = 0; !call(command).contains(text); tries++) {
+        awaitThat(command + " gives " + text, () -> call(command).contains(text));
+    }
+
+    static void awaitThat(String what, Condition condition) throws IOException {
+        for (int tries = 0; !condition.holds(); tries++) {
             if (tries == 30_000) {
-                throw new AssertionError(command + " never gave " + text);
+                throw new AssertionError("gave up waiting until " + what);
             }
             LockSupport.parkNanos(2_000_000);
         }

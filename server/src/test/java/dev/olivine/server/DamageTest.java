@@ -84,8 +84,11 @@ class DamageTest {
 
     @Test
     void aDirectoryThatLacksAnyOneFileIsRefused() throws IOException {
-        assertThat(disk.contents()).hasSize(3);
-        for (Path file : disk.contents().keySet()) {
+        for (Path file :
+                List.of(
+                        BASE,
+                        INCREMENT,
+                        TestServer.LOG_DIRECTORY.resolve("appendonly.aof.manifest"))) {
             MemoryDisk lacking = disk.afterKill();
             lacking.delete(file);
             assertThatThrownBy(() -> new TestServer(lacking, "--appendonly", "no").close())

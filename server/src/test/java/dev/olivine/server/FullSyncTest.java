@@ -45,7 +45,7 @@ class FullSyncTest {
             try (TestServer restarted = start(crash)) {
                 assertThat(crash.contents().keySet())
                         .map(Path::toString)
-                        .noneMatch(name -> name.contains("sync"));
+                        .noneMatch(name -> name.contains("sync.rdb"));
                 return restarted.client.call(LOOK);
             }
         }
@@ -111,12 +111,7 @@ class FullSyncTest {
         try (FakePrimary primary = new FakePrimary();
                 TestServer replica = keeping.start(disk)) {
             fill(replica.client, primary);
-            disk.fault =
-                    (_, _) ->
-                            crashes.add(
-                                    crashes.size() % 2 == 0
-                                            ? disk.afterKill()
-                                            : disk.afterPowerCut());
+            disk.fault = (_, _) -> crashes.addAll(disk.afterCrashes());
             primary.lead(replica.client, FakePrimary.snapshotAfter(NEW_DATA));
             disk.fault = (_, _) -> {};
 

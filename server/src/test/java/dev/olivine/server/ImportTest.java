@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -94,35 +93,21 @@ class ImportTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void withAppendonlyNoThePeersDumpWinsForGood(boolean singleFile) throws IOException {
+    void aLogThatGrowsWhileItIsImportedIsLeftToItsWriter(boolean singleFile) {
         MemoryDisk disk = with(singleFile, COMMANDS);
-        disk.put(DUMP, Bytes.of(RDB).array());
-        assertThat(serve(disk.afterKill(), "EXISTS a long")).isEqualTo(":2");
-        assertThat(serve(disk, "EXISTS a long", "--appendonly", "no")).isEqualTo(":1");
-        assertThat(serve(disk, "EXISTS a long")).isEqualTo(":1");
-        assertThat(disk.contents().values()).anyMatch(text -> text.endsWith(COMMANDS));
-    }
+        Path file = singleFile ? SINGLE : INCREMENT;
+        byte[] grown = Bytes.of(disk.contents().get(file) + resp("set b 1")).array();
+        disk.fault =
+                (step, _) -> {
+                    if (step.equals("write")) {
+                        disk.put(file, grown);
+                    }
+                };
+        var names = disk.contents().keySet();
 
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void anImportThatStopsAtAnyStepLosesNothing(boolean singleFile) throws IOException {
-        AtomicInteger left = new AtomicInteger();
-        for (int step = 0; left.get() <= 0; step++) {
-            MemoryDisk disk = with(singleFile, COMMANDS);
-            left.set(step);
-            disk.fault =
-                    (_, _) -> {
-                        if (left.getAndDecrement() <= 0) {
-                            throw new IOException("the power is gone");
-                        }
-                    };
-            try {
-                TestServer.open(disk).close();
-            } catch (IOException e) {
-                assertThat(e).hasMessageContaining("power");
-            }
-            assertThat(serve(disk.afterKill(), "GET a")).as("step %d", step).isEqualTo("2");
-        }
+        assertThatThrownBy(() -> serve(disk, "PING"))
+                .hasMessageContaining("another server is writing");
+        assertThat(disk.contents().keySet()).isEqualTo(names);
     }
 
     @ParameterizedTest

@@ -3,7 +3,6 @@ package dev.olivine.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.olivine.server.settings.CommandLine;
 import dev.olivine.server.settings.SettingsException;
 import dev.olivine.storage.Bytes;
 
@@ -15,10 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Checks, repairs and restores directories. */
@@ -32,12 +28,7 @@ class MaintenanceTest {
     private final StringBuilder report = new StringBuilder();
 
     private Maintenance maintenance(MemoryDisk on, String... flags) throws SettingsException {
-        List<String> arguments = new ArrayList<>(List.of("--dir", TestServer.DIRECTORY.toString()));
-        arguments.addAll(List.of(flags));
-        return new Maintenance(
-                CommandLine.parse(arguments),
-                new Environment(InstantSource.system(), new Random(1), on, 512 << 20),
-                line -> report.append(line).append('\n'));
+        return TestServer.maintenance(on, line -> report.append(line).append('\n'), flags);
     }
 
     /** Takes milliseconds from the start, or null for the last flush. */
@@ -116,7 +107,11 @@ class MaintenanceTest {
             } else {
                 now.addAndGet(Duration.ofDays(1).toMillis());
             }
-            while (disk.contents().size() > 3) {
+            while (disk.contents().keySet().stream()
+                    .anyMatch(
+                            file ->
+                                    file.toString()
+                                            .matches(".*aof\\.(1\\.|manifest\\.flushed).*"))) {
                 server.client.call("PING");
             }
         }
@@ -153,19 +148,6 @@ class MaintenanceTest {
         assertThat(maintenance(disk).check(false)).isTrue();
         assertThatThrownBy(() -> maintenance(disk, "--aof-load-truncated", "no").check(false))
                 .hasMessageContaining("aof-load-truncated");
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {-1, 1})
-    void aPeersDumpThatIsNewerThanOurLogIsPointedOut(int secondsLater) throws Exception {
-        new TestServer(disk, now).close();
-        long created = TestServer.START_MILLIS / 1000 + secondsLater;
-        String dump = "REDIS0003\372\11redis-ver\0058.8.0\372\5ctime\12" + created + "\377";
-        disk.put(TestServer.DIRECTORY.resolve("dump.rdb"), Bytes.of(dump).array());
-
-        assertThat(maintenance(disk).check(false)).isTrue();
-        assertThat(report.toString().contains("after Olivine last wrote"))
-                .isEqualTo(secondsLater > 0);
     }
 
     @Test

@@ -74,6 +74,11 @@ final class MemoryDisk implements Disk {
         return copyOf(journal.afterPowerCut(random), this::surviving);
     }
 
+    /** What kill -9 leaves, and what several different power cuts do. */
+    synchronized List<MemoryDisk> afterCrashes() {
+        return List.of(afterKill(), afterPowerCut(), afterPowerCut(), afterPowerCut());
+    }
+
     private MemoryDisk copyOf(Map<Path, Inode> files, Function<Inode, byte[]> bytes) {
         MemoryDisk copy = new MemoryDisk(random.nextLong());
         files.forEach(
@@ -88,6 +93,13 @@ final class MemoryDisk implements Disk {
     synchronized Map<Path, String> contents() {
         Map<Path, String> contents = new TreeMap<>();
         names.forEach((file, inode) -> contents.put(file, Bytes.of(inode.bytes).toString()));
+        return contents;
+    }
+
+    /** As {@link #contents}, with each file's time of modification before its bytes. */
+    synchronized Map<Path, String> contentsWithTimes() {
+        Map<Path, String> contents = contents();
+        contents.replaceAll((file, bytes) -> names.get(file).modified + bytes);
         return contents;
     }
 
@@ -189,6 +201,7 @@ final class MemoryDisk implements Disk {
         Inode inode = inode(file);
         inode.bytes = inode.bytes.clone();
         inode.bytes[Bytes.of(inode.bytes).toString().indexOf(text)] ^= 1;
+        inode.synced = inode.bytes;
     }
 
     @Override

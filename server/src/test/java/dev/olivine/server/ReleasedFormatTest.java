@@ -72,7 +72,7 @@ class ReleasedFormatTest {
         assertWholeAcrossARestart(valuesOnDisk);
         assertThat(disk.list(TestServer.LOG_DIRECTORY))
                 .as("it was appended to, and not imported")
-                .hasSize(3)
+                .noneMatch(name -> name.startsWith("imported"))
                 .contains("appendonly.aof.2.incr.aof");
     }
 

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /** A server in this JVM, on a disk in memory and a clock that stands still, with one client. */
 final class TestServer implements AutoCloseable {
@@ -69,6 +70,18 @@ final class TestServer implements AutoCloseable {
         } catch (SettingsException e) {
             throw new IllegalArgumentException(e);
         }
+    }
+
+    /** The offline tools, on the servers' directory. */
+    static Maintenance maintenance(MemoryDisk disk, Consumer<String> report, String... flags)
+            throws SettingsException {
+        List<String> arguments = new ArrayList<>(List.of("--dir", DIRECTORY.toString()));
+        arguments.addAll(List.of(flags));
+        return new Maintenance(
+                CommandLine.parse(arguments),
+                new Environment(
+                        () -> Instant.ofEpochMilli(START_MILLIS), new Random(1), disk, HEAP_BYTES),
+                report);
     }
 
     static int freePort() throws IOException {

@@ -1,5 +1,6 @@
 package dev.olivine.persistence.aof;
 
+import dev.olivine.persistence.aof.LogEnvironment.FlushPurge;
 import dev.olivine.persistence.aof.Manifest.Part;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.storage.Snapshot;
@@ -10,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 
 /**
  * A log that is switched on: how it begins, is rewritten, is read back and ends. One thread drives
@@ -19,6 +19,7 @@ import java.util.function.Function;
 public final class AppendOnlyLog {
     private final LogFiles files;
     private final Cuts cuts;
+    private final FlushPurge purge;
     private final LogWriter writer;
 
     /** The files that hold the log. The manifest on disk may lack the last increments. */
@@ -32,69 +33,75 @@ public final class AppendOnlyLog {
     /** The size of all files but the one being written. */
     private volatile long closedSize;
 
-    private AppendOnlyLog(LogFiles files, Cuts cuts, LogWriter writer, Manifest manifest) {
-        this.files = files;
-        this.cuts = cuts;
+    private AppendOnlyLog(LogEnvironment environment, LogWriter writer, Manifest manifest) {
+        this.files = environment.files();
+        this.cuts = environment.cuts();
+        this.purge = environment.purge();
         this.writer = writer;
         this.manifest = manifest;
     }
 
     /** Goes on with a log of Olivine's that has been loaded. No unit may be running. */
-    public static AppendOnlyLog resume(
-            LogFiles files, LogSurvey found, Cuts cuts, Function<IncrementFile, LogWriter> writers)
+    public static AppendOnlyLog resume(LogEnvironment environment, LogSurvey found)
             throws IOException {
-        FlushedLog flushed = FlushedLog.find(files);
-        LogWriter writer = writers.apply(LogRecovery.reopen(files, found, flushed));
+        FlushedLog flushed = FlushedLog.find(environment.files());
+        LogWriter writer =
+                environment
+                        .writers()
+                        .apply(LogRecovery.reopen(environment.files(), found, flushed));
         writer.bind();
-        AppendOnlyLog log = new AppendOnlyLog(files, cuts, writer, found.manifest());
+        AppendOnlyLog log = new AppendOnlyLog(environment, writer, found.manifest());
         log.flushed = flushed;
         log.measure();
         return log;
     }
 
-    /** Begins a log in place of a peer's, which has been loaded. Its files stay as they are. */
+    /**
+     * Begins a log in place of a peer's, which has been loaded. Its files stay as they are.
+     *
+     * @param beforeCommit runs when the base is written, and the new log is about to take effect
+     */
     public static AppendOnlyLog replace(
-            LogFiles files,
-            LogSurvey foreign,
-            Cuts cuts,
-            Function<IncrementFile, LogWriter> writers)
+            LogEnvironment environment, LogSurvey foreign, Cuts.Step beforeCommit)
             throws IOException {
+        LogFiles files = environment.files();
         Manifest manifest = files.newManifest(foreign.manifest().highestSequence() + 1);
         try {
-            return begin(files, manifest, cuts, writers, () -> files.writeManifest(manifest));
+            return begin(environment, manifest, beforeCommit, () -> files.writeManifest(manifest));
         } catch (IOException e) {
             if (!files.readManifest().equals(manifest)) {
-                for (String name : manifest.names().toList()) {
-                    files.disk.delete(files.path(name));
-                }
+                files.delete(manifest);
             }
             throw e;
         }
     }
 
-    /** Begins a log from the keyspace as it is. Units go on while the base is written. */
-    public static AppendOnlyLog begin(
-            LogFiles files, Cuts cuts, Function<IncrementFile, LogWriter> writers)
+    /**
+     * Begins a log from the keyspace as it is. Units go on while the base is written.
+     *
+     * @param beforeCommit as for {@link #replace}
+     */
+    public static AppendOnlyLog begin(LogEnvironment environment, Cuts.Step beforeCommit)
             throws IOException {
+        LogFiles files = environment.files();
         Manifest manifest = files.newManifest(1);
         files.markInactive(manifest);
-        return begin(files, manifest, cuts, writers, files::activate);
+        return begin(environment, manifest, beforeCommit, files::activate);
     }
 
     private static AppendOnlyLog begin(
-            LogFiles files,
-            Manifest manifest,
-            Cuts cuts,
-            Function<IncrementFile, LogWriter> writers,
-            Cuts.Step commit)
+            LogEnvironment environment, Manifest manifest, Cuts.Step beforeCommit, Cuts.Step commit)
             throws IOException {
+        LogFiles files = environment.files();
+        Cuts cuts = environment.cuts();
         IncrementFile first = files.createIncrement(manifest.increments().getFirst());
-        Cuts.Cut<LogWriter> start = cuts.cutWith(() -> writers.apply(first));
-        AppendOnlyLog log = new AppendOnlyLog(files, cuts, start.result(), manifest);
+        Cuts.Cut<LogWriter> start = cuts.cutWith(() -> environment.writers().apply(first));
+        AppendOnlyLog log = new AppendOnlyLog(environment, start.result(), manifest);
         log.flushesAtBase = start.flushes();
         try (Snapshot snapshot = start.snapshot()) {
             cuts.writeBase(snapshot, files.path(manifest.baseName()));
             log.measure();
+            beforeCommit.run();
             log.writer.sync(); // Leaves little to sync while the shards are locked.
             cuts.exclusively(() -> log.activate(commit));
             return log;
@@ -164,9 +171,15 @@ public final class AppendOnlyLog {
             }
             cuts.writeBase(snapshot, files.path(base.name()));
         }
+        boolean holdsFlush = cut.flushes() != flushesAtBase;
+        if (holdsFlush && !keepFlushes) {
+            purge.run(cut.timeMillis());
+        } else if (flushed != null && (holdsFlush || !keepFlushes)) {
+            purge.run(flushed.replacedMillis());
+        }
         if (!keepFlushes) {
             flushed = null;
-        } else if (cut.flushes() != flushesAtBase) {
+        } else if (holdsFlush) {
             flushed = FlushedLog.write(files, replaced, cut.timeMillis());
         }
         Manifest rewritten = new Manifest(base, List.of(increment));
@@ -186,6 +199,7 @@ public final class AppendOnlyLog {
     public void forgetFlushesUpTo(long millis) throws IOException {
         FlushedLog old = flushed;
         if (old != null && old.replacedMillis() <= millis) {
+            purge.run(old.replacedMillis());
             flushed = null;
             old.delete(files, manifest);
         }

@@ -35,10 +35,9 @@ public interface Cuts {
                 .snapshot();
     }
 
-    /** Writes the latest snapshot as an RDB file, durably and atomically. */
-    void writeDump(Snapshot snapshot, Path file) throws IOException;
-
-    /** The same, in a form that both peers load as the base of a log. */
+    /**
+     * Writes the latest snapshot, durably and atomically, in a form that both peers load as a base.
+     */
     void writeBase(Snapshot snapshot, Path file) throws IOException;
 
     /**

@@ -9,6 +9,7 @@ import java.io.IOException;
 /** An increment that is open for appending frames. */
 public final class IncrementFile implements Closeable {
     private final DiskFile file;
+    private final SyncedLength synced;
     private final Frames frames;
     private final ValueFiles values;
     private final long address;
@@ -17,14 +18,23 @@ public final class IncrementFile implements Closeable {
     private volatile long length;
 
     private volatile boolean unsynced;
+    private volatile long syncedLength;
 
     /** Takes the address that {@code values} gave the file. */
-    IncrementFile(DiskFile file, Frames frames, long length, ValueFiles values, long address) {
+    IncrementFile(
+            DiskFile file,
+            SyncedLength synced,
+            Frames frames,
+            long length,
+            ValueFiles values,
+            long address) {
         this.values = values;
         this.address = address;
         this.file = file;
         this.frames = frames;
         this.length = length;
+        this.synced = synced;
+        noteSynced(length);
         publish();
     }
 
@@ -67,12 +77,24 @@ public final class IncrementFile implements Closeable {
     void sync() throws IOException {
         if (unsynced) {
             unsynced = false;
+            long written = length;
             file.sync();
+            noteSynced(written);
         }
     }
 
     @Override
     public void close() throws IOException {
-        file.close();
+        try (file;
+                synced) {
+            if (!unsynced && syncedLength == length) {
+                synced.delete();
+            }
+        }
+    }
+
+    private void noteSynced(long bytes) {
+        syncedLength = bytes;
+        synced.note(bytes);
     }
 }

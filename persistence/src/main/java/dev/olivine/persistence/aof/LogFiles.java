@@ -8,6 +8,8 @@ import dev.olivine.persistence.disk.DiskFile;
 import dev.olivine.persistence.values.ValueFiles;
 
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,6 +28,15 @@ import java.util.regex.Pattern;
  * under another name, so one rename switches the log on or off.
  */
 public final class LogFiles {
+    private static final Logger LOG = LoggerFactory.getLogger(LogFiles.class);
+    private static final Pattern CUT_OFF_COPY =
+            Pattern.compile(
+                    "("
+                            + Pattern.quote(LogRecovery.TORN)
+                            + "\\d+|"
+                            + Pattern.quote(LogRepair.SUFFIX)
+                            + ")\\+*$");
+
     final Disk disk;
     private final ValueFiles values;
     private final Path directory;
@@ -53,6 +64,9 @@ public final class LogFiles {
         Set<String> names = disk.list(directory);
         if (names.contains(manifestName())) {
             return true;
+        }
+        if (names.stream().anyMatch(this::isArchiveNote)) {
+            return false;
         }
         for (String name : names) {
             boolean leftOver = names.contains(markName()) && partName.matcher(name).matches();
@@ -82,22 +96,14 @@ public final class LogFiles {
         }
     }
 
-    /**
-     * Moves the files of a log that is no longer the truth into a new subdirectory, with a
-     * manifest, and returns that.
-     */
-    public Path moveAside(LogSurvey log, String name) throws IOException {
-        Path aside = disk.unusedName(path(name));
-        disk.createDirectory(aside);
-        AtomicFile.write(
-                disk, aside.resolve(manifestName()), out -> out.write(log.manifest().toBytes()));
-        for (String part : log.manifest().names().toList()) {
-            if (has(part)) {
-                disk.rename(path(part), aside.resolve(part));
+    /** Deletes what starts and repairs have cut off the log and kept beside it. */
+    public void deleteCutOffCopies() throws IOException {
+        for (String name : names()) {
+            if (name.startsWith(prefix) && CUT_OFF_COPY.matcher(name).find()) {
+                LOG.info("Deleting {}, since it may hold data that was flushed", path(name));
+                disk.delete(path(name));
             }
         }
-        disk.syncDirectory(aside);
-        return aside;
     }
 
     /** Prepares for the files of a log that is not yet the truth. */
@@ -137,22 +143,33 @@ public final class LogFiles {
         Path path = path(part.name());
         values.retire(
                 path); // A rewrite that failed may have left a file of this name, with no frame.
-        DiskFile file = disk.create(path);
-        try {
+        disk.delete(Path.of(path + SyncedLength.SUFFIX));
+        try (DiskFile file = disk.create(path)) {
             file.write(0, frames.fileHeader(), 0, Frames.FILE_HEADER_BYTES);
             file.sync();
+        }
+        return openIncrement(path, frames, Frames.FILE_HEADER_BYTES);
+    }
+
+    /** Opens an increment that is synced up to its end, and makes its name durable. */
+    IncrementFile openIncrement(Path path, Frames frames, long length) throws IOException {
+        long address = values.addressOf(path);
+        SyncedLength synced = new SyncedLength(disk, path);
+        try {
             disk.syncDirectory(directory);
-            return new IncrementFile(
-                    file, frames, Frames.FILE_HEADER_BYTES, values, values.addressOf(path));
+            return new IncrementFile(disk.open(path), synced, frames, length, values, address);
         } catch (IOException e) {
-            file.close();
+            synced.close();
             throw e;
         }
     }
 
-    IncrementFile openIncrement(Path path, Frames frames, long length) throws IOException {
-        long address = values.addressOf(path);
-        return new IncrementFile(disk.open(path), frames, length, values, address);
+    /** Deletes the files of a log that never came into use. */
+    void delete(Manifest unused) throws IOException {
+        for (String name : unused.names().toList()) {
+            disk.delete(path(name));
+            disk.delete(path(name + SyncedLength.SUFFIX));
+        }
     }
 
     /** Stops reading values from any other file than these. No key may point into one. */
@@ -174,13 +191,31 @@ public final class LogFiles {
         // The rename that made them needless must be durable first.
         disk.syncDirectory(directory);
         for (String name : disk.list(directory)) {
-            if ((partName.matcher(name).matches()
-                            || name.startsWith(manifestName() + FlushedLog.MARK)
-                            || AtomicFile.isTemporary(name, prefix))
-                    && !kept.contains(name)) {
+            if ((belongsToLog(name) || AtomicFile.isTemporary(name, prefix))
+                    && !kept.contains(partOf(name))) {
                 disk.delete(path(name));
             }
         }
+    }
+
+    /**
+     * Whether a name is that of a base, an increment, or what goes with them, other than the
+     * manifest.
+     */
+    boolean belongsToLog(String name) {
+        return partName.matcher(partOf(name)).matches()
+                || name.startsWith(manifestName() + FlushedLog.MARK);
+    }
+
+    boolean isArchiveNote(String name) {
+        return name.startsWith(manifestName() + LogArchive.NOTE);
+    }
+
+    /** Returns the increment that a {@link SyncedLength} is about, and any other name as it is. */
+    private static String partOf(String name) {
+        return name.endsWith(SyncedLength.SUFFIX)
+                ? name.substring(0, name.length() - SyncedLength.SUFFIX.length())
+                : name;
     }
 
     Manifest newManifest(long sequence) {
@@ -202,6 +237,10 @@ public final class LogFiles {
 
     Path path(String name) {
         return directory.resolve(name);
+    }
+
+    Path directory() {
+        return directory;
     }
 
     Path manifestPath() {

@@ -15,6 +15,8 @@ import java.util.Objects;
 
 /** Makes a log that has been loaded ready to be appended to. */
 final class LogRecovery {
+    static final String TORN = ".torn-";
+
     private static final Logger LOG = LoggerFactory.getLogger(LogRecovery.class);
 
     private LogRecovery() {}
@@ -61,7 +63,7 @@ final class LogRecovery {
     }
 
     private static void setAside(Disk disk, Path file, long offset) throws IOException {
-        Path aside = keepCopy(disk, file, offset, ".torn-" + offset);
+        Path aside = keepCopy(disk, file, offset, TORN + offset);
         LOG.warn(
                 "{} has a torn tail, as a crash leaves: cut {} bytes at offset {}, and kept them in"
                         + " {}",

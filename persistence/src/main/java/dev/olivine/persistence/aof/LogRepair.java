@@ -10,7 +10,7 @@ import java.util.Objects;
 
 /** Cuts a log off where it stops being good. Every file that it changes or drops is kept. */
 public final class LogRepair {
-    private static final String SUFFIX = ".damaged";
+    static final String SUFFIX = ".damaged";
 
     private LogRepair() {}
 

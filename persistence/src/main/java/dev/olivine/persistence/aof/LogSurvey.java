@@ -157,6 +157,19 @@ public final class LogSurvey {
         }
     }
 
+    /**
+     * Throws if the log has grown since it was surveyed. Its writer must then be a server that the
+     * lock could not see, as in another container.
+     */
+    public void checkUnchanged(Disk disk) throws IOException {
+        PartScan last = scans.getLast();
+        if (disk.size(last.file()) != last.size()) {
+            throw new DataException(
+                    "%s has changed while it was loaded, so another server is writing it. Stop that server with SHUTDOWN SAVE, or give this one its own dir."
+                            .formatted(last.file()));
+        }
+    }
+
     /** With the increments that were found by their links. */
     Manifest manifest() {
         return Objects.requireNonNull(manifest);

@@ -8,7 +8,9 @@ import dev.olivine.persistence.rdb.SnapshotFile;
 
 import org.jspecify.annotations.Nullable;
 
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
 
@@ -34,6 +36,9 @@ public record PartScan(
         long lastMillis,
         boolean continued,
         @Nullable DataException damage) {
+
+    /** The least that a disk writes, or fails to write. */
+    private static final int SECTOR_BYTES = 512;
 
     private static final int HEAD_BYTES = Frames.FILE_HEADER_BYTES;
 
@@ -139,6 +144,11 @@ public record PartScan(
         }
         long resumes = FrameReader.findLine(disk, file, frames, scan.goodLength);
         if (resumes >= 0 && resumes < size) {
+            if (scan.goodLength >= SyncedLength.of(disk, file)
+                    && hasBlankSector(disk, file, scan.goodLength, resumes)) {
+                return scan; // A power cut kept a later page of what was not synced, and lost this
+                // one.
+            }
             return scan.damagedBy(
                     "the frame there is damaged, and the log goes on at offset " + resumes);
         }
@@ -147,6 +157,24 @@ public record PartScan(
                         .lookingAt()
                 ? scan.withBareCommands(disk, maxBytes)
                 : scan;
+    }
+
+    /** Whether a stretch holds the end of a sector, and only zeros in its part of that sector. */
+    private static boolean hasBlankSector(Disk disk, Path file, long from, long to)
+            throws IOException {
+        try (InputStream in = new BufferedInputStream(disk.read(file, from))) {
+            boolean blank = true;
+            for (long end = from + 1; end <= to; end++) {
+                blank &= in.read() == 0;
+                if (end % SECTOR_BYTES == 0) {
+                    if (blank) {
+                        return true;
+                    }
+                    blank = true;
+                }
+            }
+            return false;
+        }
     }
 
     private PartScan withBareCommands(Disk disk, long maxBytes) throws IOException {

@@ -14,16 +14,29 @@ public final class AtomicFile {
         void writeTo(OutputStream out) throws IOException;
     }
 
+    /** Work to do once a file is whole and synced, before it takes the place of the old one. */
+    public interface BeforeRename {
+        BeforeRename NOTHING = _ -> {};
+
+        void run(Path temporary) throws IOException;
+    }
+
     private AtomicFile() {}
 
     /** Writes under a temporary name, syncs, renames, and syncs the directory. */
     public static void write(Disk disk, Path file, Content content) throws IOException {
+        write(disk, file, content, BeforeRename.NOTHING);
+    }
+
+    public static void write(Disk disk, Path file, Content content, BeforeRename lastStep)
+            throws IOException {
         Path temporary = temporary(file);
         try {
             try (FileOutput out = new FileOutput(disk.create(temporary))) {
                 content.writeTo(out);
                 out.sync();
             }
+            lastStep.run(temporary);
             disk.rename(temporary, file);
         } catch (IOException e) {
             try {

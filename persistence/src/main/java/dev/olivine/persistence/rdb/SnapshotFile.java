@@ -12,6 +12,8 @@ import org.slf4j.LoggerFactory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
@@ -105,25 +107,12 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
     }
 
     /**
-     * The start of the second in which a peer saved a snapshot, or 0 if it is ours or does not say.
+     * Returns when a snapshot was saved, or 0 if it does not say. Most give only the second, which
+     * then counts from its start.
      */
-    public static long peersMillis(Disk disk, Path file) throws IOException {
-        if (isOurs(disk, file)) {
-            return 0;
-        }
-        try {
-            RdbInput in = notes(disk, file);
-            while (in.unsignedByte() == Rdb.AUX) {
-                String name = in.string().toString();
-                String value = in.string().toString();
-                if (name.equals(CREATED)) {
-                    return Long.parseLong(value) * 1000;
-                }
-            }
-        } catch (UnreadableException | NumberFormatException _) {
-            // Damage is for whoever loads the file to report.
-        }
-        return 0;
+    public static long savedMillis(Disk disk, Path file) throws IOException {
+        Map<String, Long> times = times(disk, file);
+        return times.getOrDefault(CUT, times.getOrDefault(CREATED, 0L) * 1000);
     }
 
     /**
@@ -131,27 +120,27 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
      * says.
      */
     public static long cutMillis(Disk disk, Path file) throws IOException {
-        RdbInput in = notes(disk, file);
-        long millis = 0;
-        try {
-            while (in.unsignedByte() == Rdb.AUX) {
-                String name = in.string().toString();
-                long value = Long.parseLong(in.string().toString());
-                millis =
-                        name.equals(CUT)
-                                ? value
-                                : name.equals(CREATED) ? value * 1000 + 999 : millis;
-            }
-        } catch (NumberFormatException e) {
-            throw in.unreadable("its time is damaged");
-        }
-        return millis;
+        Map<String, Long> times = times(disk, file);
+        return times.getOrDefault(CUT, times.getOrDefault(CREATED, 0L) * 1000 + 999);
     }
 
-    private static RdbInput notes(Disk disk, Path file) throws IOException {
+    /** Reads the notes on time that a snapshot begins with. */
+    private static Map<String, Long> times(Disk disk, Path file) throws IOException {
+        Map<String, Long> times = new HashMap<>();
         RdbInput in =
                 new RdbInput(Bytes.of(disk.peek(file, 0, HEAD_BYTES)), file.toString(), _ -> {});
-        in.bytes(RdbReader.HEADER_BYTES);
-        return in;
+        try {
+            in.bytes(RdbReader.HEADER_BYTES);
+            while (in.unsignedByte() == Rdb.AUX) {
+                String name = in.string().toString();
+                String value = in.string().toString();
+                if (name.equals(CUT) || name.equals(CREATED)) {
+                    times.put(name, Long.parseLong(value));
+                }
+            }
+        } catch (UnreadableException | NumberFormatException _) {
+            // The notes go on beyond what was read, or are damaged, which loading the file reports.
+        }
+        return times;
     }
 }

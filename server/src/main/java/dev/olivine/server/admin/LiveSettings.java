@@ -1,7 +1,9 @@
 package dev.olivine.server.admin;
 
+import dev.olivine.persistence.LogSetting;
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.Policy;
+import dev.olivine.persistence.StartOptions;
 import dev.olivine.persistence.aof.FsyncPolicy;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.NoDisk;
@@ -59,11 +61,24 @@ public final class LiveSettings {
                 settings.get(Catalog.AUTO_AOF_REWRITE_MIN_SIZE),
                 CronSchedule.of(settings.get(Catalog.AOF_REWRITE_CRON)),
                 settings.get(Catalog.AOF_FLUSH_UNDO_TIME),
-                settings.get(Catalog.SAVE).stream()
+                settings.saveRulesWithoutLog().stream()
                         .filter(_ -> !settings.get(Catalog.CLUSTER.enabled))
                         .map(point -> new Policy.SaveRule(point.seconds(), point.changes()))
                         .toList(),
+                settings.isGiven(Catalog.SAVE),
                 settings.get(Catalog.STOP_WRITES_ON_BGSAVE_ERROR));
+    }
+
+    public static StartOptions startOptions(Settings settings) {
+        LogSetting log;
+        if (settings.get(Catalog.CLUSTER.enabled)) {
+            log = LogSetting.OFF; // Raft's logs take its place.
+        } else if (settings.get(Catalog.APPENDONLY)) {
+            log = LogSetting.ON;
+        } else {
+            log = settings.isGiven(Catalog.APPENDONLY) ? LogSetting.OFF : LogSetting.ON_IF_PRESENT;
+        }
+        return new StartOptions(log, settings.get(Catalog.AOF_LOAD_TRUNCATED));
     }
 
     /** Changes a setting that a command of its own has acted on. */

@@ -128,7 +128,9 @@ public final class Catalog {
                     Type.yesOrNo(),
                     true,
                     CHANGEABLE,
-                    "Keeps every write in the append-only log. Redis has this off by default.");
+                    "Keeps every write in the append-only log. If it is not set, it is on, unless"
+                            + " `save` is `\"\"`: [that is a"
+                            + " cache](persistence.md#choosing-what-is-kept).");
     public static final Setting<Fsync> APPENDFSYNC =
             declare(
                     "appendfsync",
@@ -199,8 +201,9 @@ public final class Catalog {
                             new SavePoint(300, 100),
                             new SavePoint(60, 10_000)),
                     CHANGEABLE,
-                    "Takes a snapshot when both numbers of a pair are reached, but only with "
-                            + "`appendonly no`. Empty is never.");
+                    "Saves the dump when both numbers of a pair are reached, and at shutdown. Empty"
+                            + " is never. If it is not set, the default holds only with `appendonly"
+                            + " no`.");
     public static final Setting<Boolean> STOP_WRITES_ON_BGSAVE_ERROR =
             declare(
                     "stop-writes-on-bgsave-error",

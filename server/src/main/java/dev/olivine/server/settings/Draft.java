@@ -4,15 +4,18 @@ import org.jspecify.annotations.Nullable;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The settings at the start, while directives are laid over the defaults one by one. */
 final class Draft {
     private final Object[] values = Settings.defaultValues();
     private final Map<String, String> ignored = new LinkedHashMap<>();
 
+    private final Set<Setting<?>> given = new HashSet<>();
     private final List<UserLine> users = new ArrayList<>();
 
     // Held until the end, so that --daemonize no can rescue a file that says yes.
@@ -57,7 +60,11 @@ final class Draft {
 
     /** The settings as they stand, whether or not a server could start with them. */
     Settings soFar(@Nullable Path file) {
-        return new Settings(file, users, ignored, values.clone());
+        Settings settings = new Settings(file, users, ignored, given, values.clone());
+        if (asksForCache(settings)) {
+            settings.put(Catalog.APPENDONLY, false);
+        }
+        return settings;
     }
 
     Settings finish(@Nullable Path file) throws SettingsException {
@@ -84,7 +91,17 @@ final class Draft {
         return settings;
     }
 
+    /** In Redis, whose log is off by default, {@code save ""} alone keeps nothing on disk. */
+    private static boolean asksForCache(Settings settings) {
+        boolean needsLog =
+                settings.get(Catalog.VALUES_ON_DISK) || settings.get(Catalog.CLUSTER.enabled);
+        return settings.saveRulesWithoutLog().isEmpty()
+                && !settings.isGiven(Catalog.APPENDONLY)
+                && !needsLog;
+    }
+
     private void set(Setting<?> setting, Directive directive) throws SettingsException {
+        given.add(setting);
         String text = setting.type.manyWords() ? directive.text() : directive.onlyWord();
         if (setting.defaultValue instanceof Boolean) {
             text = directive.keyword();

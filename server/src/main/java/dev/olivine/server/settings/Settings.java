@@ -24,27 +24,45 @@ public final class Settings {
     private final @Nullable Path file;
     private final List<UserLine> users;
 
-    // The array and the map are replaced, never written, once other threads can see them.
+    // These three are replaced, never written, once other threads can see them.
     private volatile Object[] values;
     private volatile Map<String, String> ignored;
+    private volatile Set<Setting<?>> given;
 
     Settings(
             @Nullable Path file,
             List<UserLine> users,
             Map<String, String> ignored,
+            Set<Setting<?>> given,
             Object[] values) {
         this.file = file;
         this.users = List.copyOf(users);
         this.ignored = new LinkedHashMap<>(ignored);
+        this.given = Set.copyOf(given);
         this.values = values;
+        // Redis's default rules stand in for the log, so they rest while it is on.
+        values[Catalog.SAVE.index] =
+                get(Catalog.APPENDONLY) && !isGiven(Catalog.SAVE)
+                        ? List.of()
+                        : saveRulesWithoutLog();
     }
 
     public static Settings defaults() {
-        return new Settings(null, List.of(), Map.of(), defaultValues());
+        return new Settings(null, List.of(), Map.of(), Set.of(), defaultValues());
     }
 
     public <T> T get(Setting<T> setting) {
         return valueIn(values, setting);
+    }
+
+    /** Whether a file, a flag or CONFIG SET has named a setting, even to give its default. */
+    public boolean isGiven(Setting<?> setting) {
+        return given.contains(setting);
+    }
+
+    /** The value that {@code save} has, or would have, while {@code appendonly} is off. */
+    public List<SavePoint> saveRulesWithoutLog() {
+        return isGiven(Catalog.SAVE) ? get(Catalog.SAVE) : Catalog.SAVE.defaultValue;
     }
 
     /** The file that a setting names. As in Redis, a relative path starts at {@code dir}. */
@@ -120,7 +138,9 @@ public final class Settings {
                 apply(changed, name, change.getValue());
             }
         }
-        Settings result = new Settings(file, users, knobs, changed);
+        Set<Setting<?>> named = namedIn(changes);
+        named.addAll(given);
+        Settings result = new Settings(file, users, knobs, named, changed);
         if (result.lacksLogForValues()) {
             throw refusal(Catalog.APPENDONLY, VALUES_NEED_LOG);
         }
@@ -142,6 +162,7 @@ public final class Settings {
     public void adopt(Settings other) {
         values = other.values;
         ignored = other.ignored;
+        given = other.given;
     }
 
     /** The error for a CONFIG SET that was valid but could not be carried out. */

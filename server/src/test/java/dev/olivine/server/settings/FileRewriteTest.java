@@ -84,6 +84,7 @@ class FileRewriteTest {
 
                         # Added by CONFIG REWRITE
                         appendfsync = no
+                        appendonly = yes
                         }
                         """);
         assertThat(rewrite(before, "timeout=6")).contains("timeout = 6,", "tcp-keepalive = 5\n");

@@ -31,7 +31,10 @@ class ManualTest {
         String text = Files.readString(SHIPPED);
         assertThat(shipped.ignored()).isEmpty();
         for (Setting<?> setting : Catalog.all()) {
-            assertThat(text).contains("\n" + setting.name() + " = ");
+            // To give one of these two changes what the other means.
+            boolean commentedOut =
+                    setting.equals(Catalog.SAVE) || setting.equals(Catalog.APPENDONLY);
+            assertThat(text).contains((commentedOut ? "\n# " : "\n") + setting.name() + " = ");
             assertThat(shipped.show(setting))
                     .as(setting.name())
                     .isEqualTo(Settings.defaults().show(setting));
@@ -43,7 +46,7 @@ class ManualTest {
         for (Setting<?> setting : Catalog.all()) {
             String value = setting.defaultText().replace("\"", "");
             Settings typed = CommandLine.parse(List.of("--" + setting.name(), value));
-            assertThat(typed.show(setting)).isEqualTo(Settings.defaults().show(setting));
+            assertThat((Object) typed.get(setting)).isEqualTo(setting.defaultValue);
         }
     }
 

@@ -1,0 +1,19 @@
+package dev.olivine.persistence.aof;
+
+import java.io.IOException;
+import java.util.function.Function;
+
+/**
+ * What an {@link AppendOnlyLog} works with.
+ *
+ * @param writers starts the threads that append to an increment
+ */
+public record LogEnvironment(
+        LogFiles files, Cuts cuts, Function<IncrementFile, LogWriter> writers, FlushPurge purge) {
+
+    /** Removes flushed data from the files outside the log, just before the log itself drops it. */
+    public interface FlushPurge {
+        /** Takes a time by which the flush had happened. */
+        void run(long flushedByMillis) throws IOException;
+    }
+}

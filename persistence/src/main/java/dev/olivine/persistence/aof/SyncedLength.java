@@ -1,0 +1,74 @@
+package dev.olivine.persistence.aof;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.DiskFile;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HexFormat;
+
+/**
+ * A small file beside an open increment that says how much of it has been synced.
+ *
+ * <p>A power cut can keep a later page of the unsynced part and lose an earlier one. That looks
+ * like damage in the middle of the log, and only this number tells the two apart. The file itself
+ * is never synced: it is written after the sync that it reports, so it can only understate.
+ */
+final class SyncedLength implements Closeable {
+    static final String SUFFIX = ".synced";
+
+    private static final Logger LOG = LoggerFactory.getLogger(SyncedLength.class);
+    private static final int DIGITS = 16;
+
+    private final Disk disk;
+    private final Path path;
+    private final DiskFile file;
+
+    /** Makes the file for an increment. Its name is durable once the directory is synced. */
+    SyncedLength(Disk disk, Path increment) throws IOException {
+        this.disk = disk;
+        this.path = pathFor(increment);
+        this.file = disk.open(path);
+    }
+
+    /** Returns how much of an increment is known to be synced: all of it, if it is not open. */
+    static long of(Disk disk, Path increment) throws IOException {
+        Path path = pathFor(increment);
+        if (!disk.exists(path)) {
+            return Long.MAX_VALUE;
+        }
+        String digits = disk.peek(path, 0, DIGITS);
+        return digits.matches("\\p{XDigit}{" + DIGITS + "}")
+                ? HexFormat.fromHexDigitsToLong(digits)
+                : 0;
+    }
+
+    void note(long length) {
+        try {
+            file.write(0, HexFormat.of().toHexDigits(length).getBytes(US_ASCII), 0, DIGITS);
+        } catch (IOException e) {
+            LOG.debug("{} keeps an earlier length: {}", path, DataException.describe(e));
+        }
+    }
+
+    /** Removes the file, once all of its increment is synced for good. */
+    void delete() throws IOException {
+        disk.delete(path);
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+
+    private static Path pathFor(Path increment) {
+        return Path.of(increment + SUFFIX);
+    }
+}
