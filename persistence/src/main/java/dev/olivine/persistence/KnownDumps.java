@@ -48,6 +48,7 @@ record KnownDumps(List<DumpStamp> stamps, boolean wasCopied) {
         if (new KnownDumps(stamps, false).equals(read(disk, layout))) {
             return;
         }
+        disk.syncDirectory(layout.directory()); // Or a power cut could bring an earlier dump back.
         String text = stamps.stream().map(stamp -> stamp + "\n").collect(Collectors.joining());
         AtomicFile.write(
                 disk,

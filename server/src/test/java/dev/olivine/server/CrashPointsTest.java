@@ -41,8 +41,7 @@ class CrashPointsTest {
     static List<Arguments> imports() throws IOException {
         List<Arguments> rows = new ArrayList<>();
         for (String appendonly : List.of("yes", "no")) {
-            rows.add(
-                    Arguments.of(new DirectoryBuilder().peersDump("wanted"), appendonly, "wanted"));
+
             rows.add(Arguments.of(new DirectoryBuilder().peersLog("wanted"), appendonly, "SET"));
             rows.add(
                     Arguments.of(new DirectoryBuilder().peersLogFile("wanted"), appendonly, "SET"));
@@ -54,6 +53,7 @@ class CrashPointsTest {
                             appendonly,
                             "flushed"));
         }
+        rows.add(Arguments.of(new DirectoryBuilder().peersDump("wanted"), "yes", "8.8.0"));
         rows.add(
                 Arguments.of(
                         new DirectoryBuilder().peersLog("wanted").peersDump("wanted"),

@@ -52,7 +52,8 @@ public final class LogFiles {
         this.prefix = prefix;
         this.salts = salts;
         this.partName =
-                Pattern.compile(Pattern.quote(prefix) + "\\.\\d+\\.(base\\.(rdb|aof)|incr\\.aof)");
+                Pattern.compile(
+                        Pattern.quote(prefix) + "\\.\\d+\\.(base\\.(rdb|aof)|incr\\.aof|synced)");
     }
 
     /**
@@ -143,7 +144,7 @@ public final class LogFiles {
         Path path = path(part.name());
         values.retire(
                 path); // A rewrite that failed may have left a file of this name, with no frame.
-        disk.delete(Path.of(path + SyncedLength.SUFFIX));
+        disk.delete(path(SyncedLength.nameFor(part.name())));
         try (DiskFile file = disk.create(path)) {
             file.write(0, frames.fileHeader(), 0, Frames.FILE_HEADER_BYTES);
             file.sync();
@@ -168,7 +169,7 @@ public final class LogFiles {
     void delete(Manifest unused) throws IOException {
         for (String name : unused.names().toList()) {
             disk.delete(path(name));
-            disk.delete(path(name + SyncedLength.SUFFIX));
+            disk.delete(path(SyncedLength.nameFor(name)));
         }
     }
 
@@ -180,6 +181,7 @@ public final class LogFiles {
     /** Deletes the bases, increments and temporary files that neither log has. */
     void removeAllBut(Manifest manifest, @Nullable FlushedLog flushed) throws IOException {
         Set<String> kept = new HashSet<>(manifest.names().toList());
+        manifest.increments().forEach(part -> kept.add(SyncedLength.nameFor(part.name())));
         if (flushed != null) {
             kept.add(flushed.name());
             kept.addAll(flushed.manifest().names().toList());
@@ -192,7 +194,7 @@ public final class LogFiles {
         disk.syncDirectory(directory);
         for (String name : disk.list(directory)) {
             if ((belongsToLog(name) || AtomicFile.isTemporary(name, prefix))
-                    && !kept.contains(partOf(name))) {
+                    && !kept.contains(name)) {
                 disk.delete(path(name));
             }
         }
@@ -203,19 +205,12 @@ public final class LogFiles {
      * manifest.
      */
     boolean belongsToLog(String name) {
-        return partName.matcher(partOf(name)).matches()
+        return partName.matcher(name).matches()
                 || name.startsWith(manifestName() + FlushedLog.MARK);
     }
 
     boolean isArchiveNote(String name) {
         return name.startsWith(manifestName() + LogArchive.NOTE);
-    }
-
-    /** Returns the increment that a {@link SyncedLength} is about, and any other name as it is. */
-    private static String partOf(String name) {
-        return name.endsWith(SyncedLength.SUFFIX)
-                ? name.substring(0, name.length() - SyncedLength.SUFFIX.length())
-                : name;
     }
 
     Manifest newManifest(long sequence) {

@@ -22,7 +22,6 @@ import java.util.HexFormat;
  * is never synced: it is written after the sync that it reports, so it can only understate.
  */
 final class SyncedLength implements Closeable {
-    static final String SUFFIX = ".synced";
 
     private static final Logger LOG = LoggerFactory.getLogger(SyncedLength.class);
     private static final int DIGITS = 16;
@@ -68,7 +67,12 @@ final class SyncedLength implements Closeable {
         file.close();
     }
 
+    /** Returns the name of the file that is about an increment. */
+    static String nameFor(String increment) {
+        return increment.replaceFirst("(\\.incr\\.aof)?$", ".synced");
+    }
+
     private static Path pathFor(Path increment) {
-        return Path.of(increment + SUFFIX);
+        return Path.of(nameFor(increment.toString()));
     }
 }

@@ -21,8 +21,8 @@ final class Draft {
     // Held until the end, so that --daemonize no can rescue a file that says yes.
     private final Map<Unsupported, Directive> unmet = new LinkedHashMap<>();
 
-    // Also held until the end, so that a later line or a flag can give the missing secret.
-    private final Map<Setting<?>, Directive> missingSecrets = new LinkedHashMap<>();
+    // Also held until the end, so that a later line or a flag can give the missing value.
+    private final Map<Setting<?>, Directive> emptyProtections = new LinkedHashMap<>();
 
     private boolean addToSave;
 
@@ -34,7 +34,7 @@ final class Draft {
             if (!directive.isUnset()) {
                 set(setting, directive);
             }
-            noteMissingSecret(setting, directive);
+            noteEmptyProtection(setting, directive);
         } else if (name.equals("user")) {
             users.add(UserLine.of(directive));
         } else if (directive.isUnset()) {
@@ -73,8 +73,8 @@ final class Draft {
                     unmet.entrySet().stream().map(e -> explain(e.getKey(), e.getValue())).toList();
             throw new SettingsException(String.join("\n", problems));
         }
-        if (!missingSecrets.isEmpty()) {
-            Directive first = missingSecrets.values().iterator().next();
+        if (!emptyProtections.isEmpty()) {
+            Directive first = emptyProtections.values().iterator().next();
             throw first.error(
                     "'%s' comes from a variable that is empty or unset; set the variable, or to go without, write %<s = \"\" or add --%<s ''"
                             .formatted(first.name()));
@@ -121,14 +121,18 @@ final class Draft {
         }
     }
 
-    /** An empty password or aclfile turns a protection off, which a variable does by accident. */
-    private void noteMissingSecret(Setting<?> setting, Directive directive) {
-        if ((setting.isPassword() || setting.equals(Catalog.ACL.file))
+    /**
+     * An empty password, aclfile or save turns a protection off, which a variable does by accident.
+     */
+    private void noteEmptyProtection(Setting<?> setting, Directive directive) {
+        if ((setting.isPassword()
+                        || setting.equals(Catalog.ACL.file)
+                        || (setting.equals(Catalog.SAVE) && !directive.isUnset()))
                 && directive.fromVariable()
                 && Settings.print(values, setting).isEmpty()) {
-            missingSecrets.put(setting, directive);
+            emptyProtections.put(setting, directive);
         } else {
-            missingSecrets.remove(setting);
+            emptyProtections.remove(setting);
         }
     }
 
