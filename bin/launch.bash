@@ -46,8 +46,8 @@ flags=(
   -XX:MaxGCPauseMillis=20 -XX:G1MixedGCCountTarget=32 -XX:G1MixedGCLiveThresholdPercent=65
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
   "${start[@]}" -XX:-SegmentedCodeCache
-  -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.lua.Stack::*'
-  -XX:CompileCommand=dontinline,dev.olivine.server.command.Invoker::runQueued
+  -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.scripting.lua.LuaStack::*'
+  -XX:CompileCommand=dontinline,dev.olivine.server.dispatch.runner.CommandInvoker::runQueued
   -XX:+ExitOnOutOfMemoryError
   --sun-misc-unsafe-memory-access=allow # For the protobuf in a cluster's Ratis.
 )

@@ -33,18 +33,18 @@ public final class Batch implements Store, AutoCloseable {
 
     private static final int BYTES_PER_KEY = 128;
 
-    private final Instance instance;
+    private final EmbeddedServer instance;
     private final Session session;
     private final InstantSource clock;
     private final boolean readOnly;
 
     /** By key, with one character for each byte. */
-    private final Map<String, Change> changes = new LinkedHashMap<>();
+    private final Map<String, BatchChange> changes = new LinkedHashMap<>();
 
     private long bytes;
     private boolean ended;
 
-    Batch(Instance instance, Session session, InstantSource clock, boolean readOnly) {
+    Batch(EmbeddedServer instance, Session session, InstantSource clock, boolean readOnly) {
         this.instance = instance;
         this.session = session;
         this.clock = clock;
@@ -54,7 +54,7 @@ public final class Batch implements Store, AutoCloseable {
     @Override
     public synchronized void put(byte[] key, byte[] value) {
         requireWritable();
-        put(key, value, Change.NEVER);
+        put(key, value, BatchChange.NEVER);
     }
 
     @Override
@@ -65,7 +65,7 @@ public final class Batch implements Store, AutoCloseable {
 
     @Override
     public synchronized byte @Nullable [] get(byte[] key) {
-        Change change = changeTo(key);
+        BatchChange change = changeTo(key);
         if (change != null && change.isGoneAt(clock.millis())) {
             return null;
         } else if (change != null && change.value != null) {
@@ -77,7 +77,7 @@ public final class Batch implements Store, AutoCloseable {
     /** Deletes a key if it is there at the commit. To learn whether it is, call {@link #exists}. */
     public synchronized void delete(byte[] key) {
         requireWritable();
-        record(key, Change.DELETE);
+        record(key, BatchChange.DELETE);
     }
 
     /** As {@link #delete(byte[])}. */
@@ -105,7 +105,7 @@ public final class Batch implements Store, AutoCloseable {
 
     @Override
     public synchronized @Nullable Duration ttl(byte[] key) {
-        Change change = changeTo(key);
+        BatchChange change = changeTo(key);
         if (change == null) {
             return Durations.ttl(watching(key).integer("PTTL", key));
         }
@@ -113,7 +113,9 @@ public final class Batch implements Store, AutoCloseable {
         if (change.isGoneAt(now)) {
             return null;
         }
-        return change.deadline == Change.NEVER ? NO_TTL : Duration.ofMillis(change.deadline - now);
+        return change.deadline == BatchChange.NEVER
+                ? NO_TTL
+                : Duration.ofMillis(change.deadline - now);
     }
 
     @Override
@@ -122,7 +124,7 @@ public final class Batch implements Store, AutoCloseable {
         Duration ttl = ttl(key);
         boolean expires = ttl != null && !ttl.equals(NO_TTL);
         if (expires) {
-            setDeadline(key, Change.NEVER);
+            setDeadline(key, BatchChange.NEVER);
         }
         return expires;
     }
@@ -178,22 +180,22 @@ public final class Batch implements Store, AutoCloseable {
 
     private void put(byte[] key, byte[] value, long deadline) {
         requireRoom(key, value); // Before the copy, which for a huge value could exhaust the heap.
-        record(key, new Change(value.clone(), deadline));
+        record(key, new BatchChange(value.clone(), deadline));
     }
 
     private void setDeadline(byte[] key, long deadline) {
-        Change earlier = changeTo(key);
-        record(key, new Change(earlier == null ? null : earlier.value, deadline));
+        BatchChange earlier = changeTo(key);
+        record(key, new BatchChange(earlier == null ? null : earlier.value, deadline));
     }
 
-    private void record(byte[] key, Change change) {
+    private void record(byte[] key, BatchChange change) {
         bytes = requireRoom(key, change.value);
         changes.put(new String(key, ISO_8859_1), change);
     }
 
     /** Returns the size that the batch would have with this value for a key. */
     private long requireRoom(byte[] key, byte @Nullable [] value) {
-        Change earlier = changeTo(key);
+        BatchChange earlier = changeTo(key);
         long after = bytes + size(key, value) - (earlier == null ? 0 : size(key, earlier.value));
         if (after > MAX_BYTES) {
             throw new OlivineException(
@@ -208,7 +210,7 @@ public final class Batch implements Store, AutoCloseable {
         return (long) BYTES_PER_KEY + key.length + (value == null ? 0 : value.length);
     }
 
-    private @Nullable Change changeTo(byte[] key) {
+    private @Nullable BatchChange changeTo(byte[] key) {
         requireOpen();
         return changes.get(new String(key, ISO_8859_1));
     }

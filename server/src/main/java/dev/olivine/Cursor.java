@@ -2,12 +2,12 @@ package dev.olivine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.server.local.LocalClients;
-import dev.olivine.server.local.Reading;
+import dev.olivine.server.frontend.embedded.LocalClients;
+import dev.olivine.server.frontend.embedded.SnapshotCursor;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Entry;
 import dev.olivine.storage.KeyRange;
 import dev.olivine.storage.UnreadableValueException;
+import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +31,7 @@ import java.util.stream.StreamSupport;
 public final class Cursor implements Iterable<Item>, AutoCloseable {
     private final LocalClients clients;
     private final Query.Plan plan;
-    private final Reading reading;
+    private final SnapshotCursor reading;
     private @Nullable Item peeked;
     private @Nullable OlivineException failure;
     private boolean closed;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.SystemDisk;
-import dev.olivine.server.local.LocalClients;
+import dev.olivine.server.frontend.embedded.LocalClients;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.KeyRange;
 
@@ -57,11 +57,11 @@ public final class Olivine implements Store, AutoCloseable {
 
     private static final long WATCHER_BYTES = 16L << 20;
 
-    private final Instance instance;
+    private final EmbeddedServer instance;
     private final LocalClients clients;
     private final InstantSource clock;
 
-    private Olivine(Instance instance, InstantSource clock) {
+    private Olivine(EmbeddedServer instance, InstantSource clock) {
         this.instance = instance;
         this.clients = instance.server().localClients();
         this.clock = clock;
@@ -345,7 +345,7 @@ public final class Olivine implements Store, AutoCloseable {
         }
 
         Olivine start(Disk disk) {
-            return new Olivine(new Instance(new Launcher(settings, clock, disk)), clock);
+            return new Olivine(new EmbeddedServer(new ServerOpener(settings, clock, disk)), clock);
         }
     }
 }

@@ -2,7 +2,7 @@ package dev.olivine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.server.local.LocalClients;
+import dev.olivine.server.frontend.embedded.LocalClients;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Glob;
 import dev.olivine.storage.KeyRange;

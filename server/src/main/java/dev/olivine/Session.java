@@ -2,8 +2,8 @@ package dev.olivine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.server.local.ErrorReply;
-import dev.olivine.server.local.LocalClient;
+import dev.olivine.server.frontend.embedded.ErrorReply;
+import dev.olivine.server.frontend.embedded.LocalClient;
 
 import org.jspecify.annotations.Nullable;
 

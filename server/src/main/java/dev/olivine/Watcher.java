@@ -1,8 +1,8 @@
 package dev.olivine;
 
-import dev.olivine.server.feed.Change;
-import dev.olivine.server.feed.Delivery;
-import dev.olivine.server.feed.Subscription;
+import dev.olivine.server.events.feed.ChangeBatch;
+import dev.olivine.server.events.feed.FeedSubscription;
+import dev.olivine.server.events.feed.KeyChange;
 import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
@@ -19,9 +19,9 @@ import java.util.concurrent.TimeUnit;
  * dropped, and an {@link Event.Kind#OVERFLOW} marks the gap. It is thread-safe.
  */
 public final class Watcher implements AutoCloseable {
-    private final Subscription subscription;
+    private final FeedSubscription subscription;
 
-    Watcher(Subscription subscription) {
+    Watcher(FeedSubscription subscription) {
         this.subscription = subscription;
     }
 
@@ -31,7 +31,8 @@ public final class Watcher implements AutoCloseable {
      * @throws InterruptedException which affects nobody else, and loses no event
      */
     public List<Event> poll(Duration timeout) throws InterruptedException {
-        Delivery delivery = subscription.poll(Math.max(TimeUnit.NANOSECONDS.convert(timeout), 0));
+        ChangeBatch delivery =
+                subscription.poll(Math.max(TimeUnit.NANOSECONDS.convert(timeout), 0));
         if (delivery == null) {
             return List.of();
         }
@@ -54,7 +55,7 @@ public final class Watcher implements AutoCloseable {
         subscription.end();
     }
 
-    private static Event event(Change change, long batch) {
+    private static Event event(KeyChange change, long batch) {
         Event.Kind kind = Event.Kind.valueOf(change.kind().name());
         return new Event(kind, batch, array(change.key()), array(change.value()));
     }

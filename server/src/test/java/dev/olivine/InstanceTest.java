@@ -9,7 +9,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.olivine.server.Environment;
 import dev.olivine.server.Server;
-import dev.olivine.server.settings.CommandLine;
+import dev.olivine.server.config.file.CommandLine;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -1,21 +1,21 @@
 package dev.olivine.cluster;
 
 import dev.olivine.cluster.group.StoredGroup;
-import dev.olivine.cluster.home.NodeFiles;
-import dev.olivine.cluster.plan.Member;
-import dev.olivine.cluster.plan.Plan;
+import dev.olivine.cluster.node.NodeFiles;
+import dev.olivine.cluster.plan.ClusterMember;
+import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.plan.PlanText;
-import dev.olivine.cluster.store.LogScan;
+import dev.olivine.cluster.store.RaftLogScan;
 import dev.olivine.cluster.store.ReplicaDirectory;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.FileOutput;
-import dev.olivine.persistence.rdb.Dialect;
+import dev.olivine.persistence.rdb.RdbDialect;
 import dev.olivine.persistence.rdb.RdbWriter;
 import dev.olivine.persistence.rdb.SnapshotFile;
 import dev.olivine.server.ClusterNode;
-import dev.olivine.server.settings.ClusterSettings;
+import dev.olivine.server.config.ClusterSettings;
 
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
@@ -39,7 +39,7 @@ final class NodeDirectory implements ClusterNode.Directory {
     private final Consumer<String> report;
     private final NodeFiles files;
     private final SortedSet<Integer> seats;
-    private final Plan plan;
+    private final ClusterPlan plan;
 
     NodeDirectory(Path directory, Disk disk, ClusterNode.Host host, Consumer<String> report)
             throws IOException {
@@ -49,7 +49,7 @@ final class NodeDirectory implements ClusterNode.Directory {
         this.report = report;
         this.files = new NodeFiles(disk, directory);
         NodeFiles.Identity identity = files.readIdentity();
-        Plan stored = files.readPlan();
+        ClusterPlan stored = files.readPlan();
         if (identity == null || stored == null) {
             throw new DataException(
                     directory
@@ -76,9 +76,10 @@ final class NodeDirectory implements ClusterNode.Directory {
         boolean sound = true;
         for (int group : seats) {
             try (StoredGroup stored = new StoredGroup(group, host)) {
-                report.accept(group == Plan.REGISTRY ? checkRegistry() : load(stored, group));
+                report.accept(
+                        group == ClusterPlan.REGISTRY ? checkRegistry() : load(stored, group));
             } catch (DataException e) {
-                report.accept(Plan.nameOf(group) + ": " + e.getMessage());
+                report.accept(ClusterPlan.nameOf(group) + ": " + e.getMessage());
                 sound = false;
             }
         }
@@ -101,8 +102,8 @@ final class NodeDirectory implements ClusterNode.Directory {
         Path draft = AtomicFile.temporary(dump);
         try {
             // The header names the dialect, and only the keys can tell which they need.
-            if (!write(draft, Dialect.COMMON, nowMillis)) {
-                var _ = write(draft, Dialect.VALKEY, nowMillis);
+            if (!write(draft, RdbDialect.COMMON, nowMillis)) {
+                var _ = write(draft, RdbDialect.VALKEY, nowMillis);
             }
             disk.rename(draft, dump);
             disk.syncDirectory(target);
@@ -114,13 +115,13 @@ final class NodeDirectory implements ClusterNode.Directory {
     }
 
     /** Returns false if the keys need another dialect. */
-    private boolean write(Path file, Dialect dialect, long nowMillis) throws IOException {
+    private boolean write(Path file, RdbDialect dialect, long nowMillis) throws IOException {
         List<String> lines = new ArrayList<>();
         try (FileOutput out = new FileOutput(disk.create(file))) {
             RdbWriter rdb = new RdbWriter(out, dialect);
             SnapshotFile.begin(rdb, nowMillis);
             rdb.libraries(plan.libraries());
-            for (int group : seats.headSet(Plan.REGISTRY)) {
+            for (int group : seats.headSet(ClusterPlan.REGISTRY)) {
                 try (StoredGroup stored = new StoredGroup(group, host)) {
                     lines.add(load(stored, group));
                     if (!stored.writeTo(rdb, dialect)) {
@@ -139,11 +140,11 @@ final class NodeDirectory implements ClusterNode.Directory {
     private String load(StoredGroup stored, int group) throws IOException {
         ReplicaDirectory replica = replicaOf(group);
         String log = describe(stored.load(disk, replica), replica);
-        return "%s: %d keys, %s".formatted(Plan.nameOf(group), stored.keys(), log);
+        return "%s: %d keys, %s".formatted(ClusterPlan.nameOf(group), stored.keys(), log);
     }
 
     private String checkRegistry() throws IOException {
-        ReplicaDirectory replica = replicaOf(Plan.REGISTRY);
+        ReplicaDirectory replica = replicaOf(ClusterPlan.REGISTRY);
         SingleFileSnapshotInfo snapshot = replica.snapshots().find();
         if (snapshot != null) {
             var _ = files.read(snapshot.getFile().getPath(), PlanText::read);
@@ -152,7 +153,7 @@ final class NodeDirectory implements ClusterNode.Directory {
         return "registry: " + describe(replica.scanLog(start, _ -> {}), replica);
     }
 
-    private static String describe(LogScan scan, ReplicaDirectory replica) throws IOException {
+    private static String describe(RaftLogScan scan, ReplicaDirectory replica) throws IOException {
         if (scan.isDamaged()) {
             throw new DataException(
                     scan.describeCut() + ". olivine check --repair cuts the log off there.");
@@ -178,10 +179,10 @@ final class NodeDirectory implements ClusterNode.Directory {
                 report.accept(
                         "%s: not on this node, but on %s"
                                 .formatted(
-                                        Plan.nameOf(group),
+                                        ClusterPlan.nameOf(group),
                                         ClusterSettings.text(
                                                 plan.keepers(group).stream()
-                                                        .map(Member::address)
+                                                        .map(ClusterMember::address)
                                                         .toList())));
             }
         }

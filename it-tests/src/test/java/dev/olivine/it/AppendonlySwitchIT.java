@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -19,7 +19,7 @@ class AppendonlySwitchIT {
     void switchingBetweenCleanRunsKeepsTheNewestData(Sandbox sandbox) {
         String history = "";
         for (String appendonly : List.of("no", "yes", "no", "yes", "no")) {
-            Server server = sandbox.start("--appendonly", appendonly);
+            ServerProcess server = sandbox.start("--appendonly", appendonly);
             assertThat(append(server, "x")).isEqualTo(history + "x");
             history += "x";
             server.stop();
@@ -28,14 +28,14 @@ class AppendonlySwitchIT {
 
     @Test
     void runWithoutALogThatCrashesBeforeItSavesKeepsWhatTheLogHeld(Sandbox sandbox) {
-        Server logging = sandbox.start();
+        ServerProcess logging = sandbox.start();
         append(logging, "a");
         logging.connect().call("SAVE");
         append(logging, "b");
         logging.kill();
 
         for (String appendonly : List.of("no", "no", "yes")) {
-            Server server = sandbox.start("--appendonly", appendonly, "--save", "");
+            ServerProcess server = sandbox.start("--appendonly", appendonly, "--save", "");
             server.connect().expect("GET history => \"ab\"");
             server.kill();
         }
@@ -43,7 +43,7 @@ class AppendonlySwitchIT {
 
     @Test
     void switchingOnLiveMakesEarlierAndLaterWritesDurable(Sandbox sandbox) {
-        Server server = sandbox.start("--appendonly", "no");
+        ServerProcess server = sandbox.start("--appendonly", "no");
         Client admin = server.connect();
         append(server, "a");
         admin.call("SAVE");
@@ -59,7 +59,7 @@ class AppendonlySwitchIT {
 
     @Test
     void switchingOffLiveKeepsWhatWasLoggedThroughACrash(Sandbox sandbox) {
-        Server server = sandbox.start("--appendonly", "yes", "--save", "");
+        ServerProcess server = sandbox.start("--appendonly", "yes", "--save", "");
         append(server, "a");
         Client admin = server.connect();
         admin.call("CONFIG", "SET", "appendonly", "no");
@@ -70,7 +70,7 @@ class AppendonlySwitchIT {
 
     @Test
     void logLeftBehindByALiveSwitchNeverHidesANewerSnapshot(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         append(server, "a");
         server.connect().call("CONFIG", "SET", "appendonly", "no");
         append(server, "b");
@@ -80,7 +80,7 @@ class AppendonlySwitchIT {
 
     @Test
     void switchingBackAndForthLiveRepeatsNoWrite(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         for (String appendonly : List.of("no", "yes", "no", "no", "yes", "yes")) {
             server.connect().call("CONFIG", "SET", "appendonly", appendonly);
             append(server, appendonly.substring(0, 1));
@@ -89,7 +89,7 @@ class AppendonlySwitchIT {
         sandbox.start().connect().expect("GET history => \"nynnyy\"");
     }
 
-    private static String append(Server server, String letter) {
+    private static String append(ServerProcess server, String letter) {
         Client client = server.connect();
         client.call("APPEND", "history", letter);
         return client.call("GET", "history").text();

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @ExtendWith(Fixtures.class)
 class AuthenticationIT {
-    private static Server guarded;
+    private static ServerProcess guarded;
 
     @BeforeAll
     static void startWithAPassword(Sandbox sandbox) {
@@ -44,7 +44,7 @@ class AuthenticationIT {
     @Test
     void theLogSaysWhenASavedUserOverrulesRequirepass(Sandbox sandbox) {
         String users = sandbox.file("users.acl", "user default on >old ~* +@all\n");
-        Server server = sandbox.start("--aclfile", users, "--requirepass", "new");
+        ServerProcess server = sandbox.start("--aclfile", users, "--requirepass", "new");
         server.connect().expect("AUTH new => -WRONGPASS ...");
         assertThat(server.program().stdout()).contains("requirepass has no effect");
     }
@@ -90,7 +90,7 @@ class AuthenticationIT {
 
     @Test
     void passwordSetLiveAppliesToNewConnections(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         server.connect()
                 .expect(
                         """

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 class BlockingIT {
     @Test
     void waitersAreServedInTheOrderTheyCameAfterTheWholeTransaction(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client first = block(server, "BLPOP queue 0");
         Client second = block(server, "BLMPOP 0 1 queue RIGHT COUNT 2");
         Client third = block(server, "BLPOP queue 0");
@@ -50,7 +50,7 @@ class BlockingIT {
 
     @Test
     void theCallersKeyOrderHoldsAcrossShards(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         List<String> keys = IntStream.range(0, 20).mapToObj(i -> "priority" + i).toList();
         String pop = "BRPOP " + String.join(" ", keys) + " 0";
         Client worker = block(server, pop);
@@ -66,7 +66,7 @@ class BlockingIT {
 
     @Test
     void anythingThatMakesAKeyReadyWakesItsWaiter(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client writer = server.connect();
         for (String writes :
                 List.of(
@@ -87,7 +87,7 @@ class BlockingIT {
 
     @Test
     void aChainOfMovesIsLoggedWithThePushAndSurvivesAKill(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         List<Client> movers = new ArrayList<>();
         for (int i = 9; i >= 0; i--) {
             movers.add(block(server, "BLMOVE step" + i + " step" + (i + 1) + " LEFT RIGHT 0"));
@@ -110,7 +110,7 @@ class BlockingIT {
 
     @Test
     void eachElementReachesExactlyOneOfManyConsumers(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         int producers = 4;
         int each = 2_000;
         List<String> waits =
@@ -129,7 +129,7 @@ class BlockingIT {
                                     Client consumer = server.connect();
                                     Object[] wait = waits.get(number % waits.size()).split(" ", -1);
                                     while (left.get() > 0) {
-                                        Reply reply = consumer.call(wait);
+                                        ParsedReply reply = consumer.call(wait);
                                         if (!reply.items().isEmpty()) {
                                             taken.add(reply.item(1).number());
                                             left.decrementAndGet();
@@ -155,7 +155,7 @@ class BlockingIT {
 
     @Test
     void earlierRepliesAreFlushedAndLaterRequestsWait(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client client = server.connect();
         client.write(request("SET", "k", 1) + request("BLPOP", "q", 0) + request("GET", "k"));
         assertThat(client.read()).hasToString("+OK");
@@ -170,7 +170,7 @@ class BlockingIT {
 
     @Test
     void aClientThatIsGoneSwallowsNothing(Sandbox sandbox) {
-        Server server = sandbox.start("--client-query-buffer-limit", "1mb");
+        ServerProcess server = sandbox.start("--client-query-buffer-limit", "1mb");
         Client other = server.connect();
         Client leaving = block(server, "BLPOP q 0");
         leaving.write(request("SET", "never", "run"));
@@ -194,7 +194,7 @@ class BlockingIT {
 
     @Test
     void aWaitEndsByItsTimeoutOrByClientUnblock(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client other = server.connect();
         Client client = server.connect();
         client.expect("BLMOVE a b LEFT LEFT 0.0001 => *-1");
@@ -211,7 +211,7 @@ class BlockingIT {
 
     @Test
     void aMoveToTheWrongTypeFailsAndLeavesTheElementToTheNextWaiter(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client mover = block(server, "BRPOPLPUSH q text 0");
         Client next = block(server, "BLPOP q 0");
         Client writer = server.connect();
@@ -223,7 +223,7 @@ class BlockingIT {
 
     @Test
     void aBlockedResp3SubscriberStillGetsMessages(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client client = server.connect();
         client.call("HELLO", 3);
         client.call("SUBSCRIBE", "c");
@@ -238,7 +238,7 @@ class BlockingIT {
 
     @Test
     void aWaiterOutlastsTheIdleTimeoutButNotShutdown(Sandbox sandbox) {
-        Server server = sandbox.start("--timeout", "2", "--shutdown-timeout", "3600");
+        ServerProcess server = sandbox.start("--timeout", "2", "--shutdown-timeout", "3600");
         Client waiter = block(server, "BLPOP q 3600");
         assertThat(server.connect().readUntilClosed()).isEmpty();
         assertThat(server.connect().stat("blocked_clients")).isOne();
@@ -247,7 +247,7 @@ class BlockingIT {
     }
 
     /** Returns a new client once the server has blocked it on an inline command. */
-    private static Client block(Server server, String command) {
+    private static Client block(ServerProcess server, String command) {
         Client client = server.connect();
         // The first reply is flushed only after the second request has run.
         client.write("PING\r\n" + command + "\r\n");
@@ -256,7 +256,7 @@ class BlockingIT {
     }
 
     @Test
-    void aPushRightAfterADisconnectIsNeverSwallowed(Server server) {
+    void aPushRightAfterADisconnectIsNeverSwallowed(ServerProcess server) {
         Client pusher = server.connect();
         for (int i = 1; i <= 500; i++) {
             Client gone = server.connect();

@@ -2,14 +2,14 @@ package dev.olivine.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.olivine.it.generator.Dice;
-import dev.olivine.it.generator.Family;
+import dev.olivine.it.generator.CommandGenerator;
+import dev.olivine.it.generator.RandomArguments;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Contents;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Peer;
-import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Node;
@@ -85,7 +85,7 @@ class ClusterCommandsIT {
                                 .allMatch(range -> range.items().size() == 5));
         assertThat(second.call("CLUSTER", "SLOTS").item(0).toString())
                 .startsWith("[:0, :5460, [\"127.0.0.1\", :%d, \"%s\", []], [".formatted(port, id));
-        Map<String, Reply> shard = second.call("CLUSTER", "SHARDS").item(0).fields();
+        Map<String, ParsedReply> shard = second.call("CLUSTER", "SHARDS").item(0).fields();
         assertThat(shard.get("slots")).hasToString("[:0, :5460]");
         assertThat(shard.get("nodes").items())
                 .map(node -> node.fields().get("role").text())
@@ -279,15 +279,17 @@ class ClusterCommandsIT {
 
     @Test
     void aFollowerEndsWithItsLeadersDataWhateverTheCommands() {
-        List<Family> families =
-                Stream.of(Peer.values()).flatMap(peer -> Family.judgedBy(peer).stream()).toList();
+        List<CommandGenerator> families =
+                Stream.of(Peer.values())
+                        .flatMap(peer -> CommandGenerator.judgedBy(peer).stream())
+                        .toList();
         Client namer = cluster.node(0).connect();
-        Dice dice = new Dice(1);
+        RandomArguments random = new RandomArguments(1);
         first.call("READONLY");
         int compared = 0;
         for (int round = 0; round < 5; round++) {
             for (int step = 0; step < 300; step++) {
-                List<String> words = dice.pick(families).next(dice).words();
+                List<String> words = random.pick(families).next(random).words();
                 List<String> keys =
                         namer.attempt(
                                         Stream.concat(

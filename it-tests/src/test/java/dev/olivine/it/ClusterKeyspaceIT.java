@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Node;
@@ -137,7 +137,7 @@ class ClusterKeyspaceIT {
         List<String> keys = new ArrayList<>();
         String cursor = "0";
         do {
-            Reply reply = client.call("SCAN", cursor);
+            ParsedReply reply = client.call("SCAN", cursor);
             cursor = reply.item(0).text();
             keys.addAll(reply.item(1).texts());
         } while (!cursor.equals("0"));

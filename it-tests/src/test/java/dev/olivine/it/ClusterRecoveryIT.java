@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
-import dev.olivine.it.harness.DataDirectory;
+import dev.olivine.it.harness.DataFiles;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Io;
 import dev.olivine.it.harness.Program;
@@ -50,7 +50,7 @@ class ClusterRecoveryIT {
             assertThat(node.data().files("snapshot."))
                     .as("a follower's snapshot has the latest writes too")
                     .hasSize(3)
-                    .allMatch(file -> DataDirectory.read(file).contains("saved-secret"));
+                    .allMatch(file -> DataFiles.read(file).contains("saved-secret"));
         }
         setInEachGroup("logged-secret");
 
@@ -166,7 +166,7 @@ class ClusterRecoveryIT {
 
     static void assertPrivate(Node node) {
         Path raft = node.data().root().resolve("raft");
-        for (Path path : DataDirectory.tree(raft)) {
+        for (Path path : DataFiles.tree(raft)) {
             var mode = Io.get(() -> Files.getPosixFilePermissions(path));
             assertThat(PosixFilePermissions.toString(mode))
                     .as("%s", path)
@@ -203,7 +203,7 @@ class ClusterRecoveryIT {
     private static void assertSaves(Node node, String value) {
         save(node);
         assertThat(node.data().files("snapshot."))
-                .filteredOn(file -> DataDirectory.read(file).contains(value))
+                .filteredOn(file -> DataFiles.read(file).contains(value))
                 .hasSize(3);
     }
 
@@ -228,12 +228,12 @@ class ClusterRecoveryIT {
     private static void shortenLog(Node node) {
         Path segment =
                 node.data().files("log_").stream()
-                        .filter(file -> DataDirectory.read(file).lastIndexOf(COUNTER) > 2000)
+                        .filter(file -> DataFiles.read(file).lastIndexOf(COUNTER) > 2000)
                         .max(
                                 Comparator.comparing(
                                         file -> Io.get(() -> Files.getLastModifiedTime(file))))
                         .orElseThrow();
-        String bytes = DataDirectory.read(segment);
-        DataDirectory.write(segment, bytes.substring(0, bytes.lastIndexOf(COUNTER) - 2000));
+        String bytes = DataFiles.read(segment);
+        DataFiles.write(segment, bytes.substring(0, bytes.lastIndexOf(COUNTER) - 2000));
     }
 }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
-import dev.olivine.it.harness.DataDirectory;
+import dev.olivine.it.harness.DataFiles;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Program;
-import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Threads;
 import dev.olivine.it.nodes.Cluster;
@@ -220,7 +220,7 @@ class ClusterRepairIT {
     private static void countUntil(AtomicBoolean done, Cluster cluster, String key) {
         Client client = cluster.leaderOf(key).connect();
         for (long expected = 1; !done.get(); Await.passingOf(1)) {
-            Reply reply = client.attempt("INCR", key);
+            ParsedReply reply = client.attempt("INCR", key);
             if (reply.text().startsWith("MOVED")) {
                 client.close();
                 client =
@@ -238,7 +238,7 @@ class ClusterRepairIT {
         for (String tag : cluster.tags()) {
             Client client = cluster.leaderOf(tag).connect();
             assertThat(client.callEach(KEYS, i -> List.of("LRANGE", tag + i, 0, -1)))
-                    .map(Reply::texts)
+                    .map(ParsedReply::texts)
                     .isEqualTo(IntStream.range(0, KEYS).mapToObj(i -> List.of("" + i)).toList());
         }
         cluster.nodes().stream()
@@ -253,7 +253,7 @@ class ClusterRepairIT {
                         .filter(file -> file.toString().contains("group-1"))
                         .findAny()
                         .orElseThrow();
-        String bytes = DataDirectory.read(segment);
+        String bytes = DataFiles.read(segment);
         int end = "RaftLog1".length();
         while (bytes.charAt(end) != 0) {
             int length = 0;
@@ -264,7 +264,7 @@ class ClusterRepairIT {
             end += length + Integer.BYTES;
         }
         String torn = "\u0080\u0010torn";
-        DataDirectory.write(
+        DataFiles.write(
                 segment, bytes.substring(0, end) + torn + bytes.substring(end + torn.length()));
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
 
 import dev.olivine.it.harness.Await;
-import dev.olivine.it.harness.DataDirectory;
+import dev.olivine.it.harness.DataFiles;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Program;
 import dev.olivine.it.harness.Sandbox;
@@ -40,7 +40,7 @@ class ClusterStartIT {
                 .contains("cluster-nodes lacks this node");
         assertThat(node.spawn("--bind", "0.0.0.0").refusal())
                 .contains("beyond loopback and unauthenticated", "cluster-secret");
-        DataDirectory.write(node.data().snapshot(), "REDIS");
+        DataFiles.write(node.data().snapshot(), "REDIS");
         assertThat(node.spawn().refusal()).contains("holds a single server's dump.rdb");
     }
 
@@ -49,7 +49,7 @@ class ClusterStartIT {
             throws IOException {
         int port = Cluster.tryDemo(sandbox, sandbox.olivine("cluster-demo"));
         Path data = sandbox.data().root();
-        DataDirectory first = new DataDirectory(data.resolve("" + port));
+        DataFiles first = new DataFiles(data.resolve("" + port));
         String list =
                 IntStream.range(port, port + 3)
                         .mapToObj(each -> "127.0.0.1:" + each)

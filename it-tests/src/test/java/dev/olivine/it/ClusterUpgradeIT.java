@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Node;
@@ -54,7 +54,7 @@ class ClusterUpgradeIT {
             assertThat(client.call("LRANGE", tag + "list", 0, -1).texts())
                     .containsExactly("1", "2", "3");
             assertThat(client.call("HEXPIRETIME", tag + "hash", "FIELDS", 2, "f", "g").items())
-                    .map(Reply::number)
+                    .map(ParsedReply::number)
                     .containsExactly(-1L, 4_000_000_000L);
             assertThat(client.call("ZSCORE", tag + "zset", "m").text()).isEqualTo("1.5");
             client.expect(

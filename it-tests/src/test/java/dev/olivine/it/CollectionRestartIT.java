@@ -6,7 +6,7 @@ import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,7 +21,7 @@ class CollectionRestartIT {
     @ParameterizedTest
     @ValueSource(strings = {"yes", "no"})
     void whatWasPoppedOrFellDueStaysGoneAfterEachRestart(String appendonly, Sandbox sandbox) {
-        Server server = sandbox.start("--appendonly", appendonly);
+        ServerProcess server = sandbox.start("--appendonly", appendonly);
         Client client = server.connect();
         client.expect(
                 """

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -30,12 +30,12 @@ class CommandTableIT {
 
     @Test
     void everyListedArityIsEnforced(Client client) {
-        List<Reply> needingArguments =
+        List<ParsedReply> needingArguments =
                 client.call("COMMAND").items().stream()
                         .filter(entry -> Math.abs(entry.item(1).number()) > 1)
                         .toList();
         assertThat(needingArguments).isNotEmpty();
-        for (Reply entry : needingArguments) {
+        for (ParsedReply entry : needingArguments) {
             String name = entry.item(0).text();
             assertThat(client.attempt(name))
                     .hasToString("-ERR wrong number of arguments for '" + name + "' command");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -60,7 +60,7 @@ class ConfigIT {
 
     @Test
     void knobWithNoEffectIsAcceptedAndLoggedOnceButNoPatternListsIt(Sandbox sandbox) {
-        Server server = sandbox.start("--hz", "20");
+        ServerProcess server = sandbox.start("--hz", "20");
         server.connect()
                 .expect(
                         """

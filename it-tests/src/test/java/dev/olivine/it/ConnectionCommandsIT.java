@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ParsedReply;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -73,13 +73,13 @@ class ConnectionCommandsIT {
     @Test
     void timeIsTheWallClockInSecondsAndMicroseconds(Client client) {
         long before = System.currentTimeMillis();
-        Reply time = client.call("TIME");
+        ParsedReply time = client.call("TIME");
         assertThat(time.item(0).number() * 1000 + time.item(1).number() / 1000)
                 .isBetween(before, System.currentTimeMillis());
     }
 
     @Test
-    void laterConnectionHasAHigherId(Server server) {
+    void laterConnectionHasAHigherId(ServerProcess server) {
         long first = server.connect().call("CLIENT", "ID").number();
         assertThat(server.connect().call("CLIENT", "ID").number()).isGreaterThan(first);
     }
@@ -103,7 +103,7 @@ class ConnectionCommandsIT {
     }
 
     @Test
-    void clientInfoDescribesThisConnection(Server server, Client client) {
+    void clientInfoDescribesThisConnection(ServerProcess server, Client client) {
         client.call("CLIENT", "SETNAME", "worker");
         client.call("CLIENT", "SETINFO", "LIB-NAME", "raw");
         client.call("CLIENT", "SETINFO", "LIB-VER", "1.2");

@@ -10,10 +10,10 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Proc;
-import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
@@ -33,7 +33,7 @@ class ConnectionLimitsIT {
 
     @Test
     void clientBeyondMaxclientsIsTurnedAwayUntilAnotherLeaves(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client first = server.connect();
         first.awaitStat("connected_clients", 1);
         first.call("CONFIG", "SET", "maxclients", 2);
@@ -51,7 +51,7 @@ class ConnectionLimitsIT {
 
     @Test
     void timeoutClosesAnIdleClientAndSparesABusyOne(Sandbox sandbox) {
-        Server server = sandbox.start("--timeout", "2");
+        ServerProcess server = sandbox.start("--timeout", "2");
         Client busy = server.connect();
         Client idle = server.connect();
         idle.call("PING");
@@ -63,7 +63,7 @@ class ConnectionLimitsIT {
     @Test
     @EnabledOnOs(OS.LINUX)
     void tcpKeepaliveDecidesWhetherTheKernelProbesANewConnection(Sandbox sandbox) {
-        Server server = sandbox.start("--tcp-keepalive", "0");
+        ServerProcess server = sandbox.start("--tcp-keepalive", "0");
         Client unprobed = server.connect();
         unprobed.call("CONFIG", "SET", "tcp-keepalive", 100);
         Client probed = server.connect();
@@ -90,7 +90,7 @@ class ConnectionLimitsIT {
 
     @Test
     void queryBufferLimitClosesAClientWhoseRequestOrTransactionOutgrowsIt(Sandbox sandbox) {
-        Server server = sandbox.start("--client-query-buffer-limit", "1mb");
+        ServerProcess server = sandbox.start("--client-query-buffer-limit", "1mb");
         Client single = server.connect();
         single.offer(request("SET", "k", HALF_MEGABYTE.repeat(4)));
         assertThat(single.readUntilClosed()).doesNotContain("+OK");
@@ -103,14 +103,14 @@ class ConnectionLimitsIT {
         Client modest = server.connect();
         modest.expect("EXISTS k => :0");
         assertThat(modest.callEach(8, _ -> List.of("SET", "k", HALF_MEGABYTE)))
-                .map(Reply::text)
+                .map(ParsedReply::text)
                 .containsOnly("OK");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"normal 1mb 0 0", "normal 0 1mb 1"})
     void outputBufferLimitClosesAClientThatLeavesTooMuchUnread(String limit, Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client admin = server.connect();
         admin.call("CONFIG", "SET", "client-output-buffer-limit", limit);
         Client greedy = server.connect();
@@ -124,7 +124,7 @@ class ConnectionLimitsIT {
 
     @Test
     void announcedSizesCostNothingUntilTheirBytesArrive(Sandbox sandbox) {
-        Server server = sandbox.olivine().heapMegabytes(128).start();
+        ServerProcess server = sandbox.olivine().heapMegabytes(128).start();
         List<Client> announcers = Stream.generate(server::connect).limit(40).toList();
         for (Client announcer : announcers) {
             announcer.write("PING\r\n*2000000000\r\n$500000000\r\n" + "x".repeat(5000));
@@ -144,7 +144,7 @@ class ConnectionLimitsIT {
         int connections = 5000;
         var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
         assumeTrue(system.getMaxFileDescriptorCount() > connections + 500, "too few descriptors");
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client observer = server.connect();
         Proc proc = new Proc(server);
 
@@ -158,7 +158,7 @@ class ConnectionLimitsIT {
 
     @Test
     void aPipelineThatHadToWaitForMemoryGoesOnWhenAnotherClientGivesItBack(Sandbox sandbox) {
-        Server server = sandbox.start("--maxmemory", "100mb");
+        ServerProcess server = sandbox.start("--maxmemory", "100mb");
         String megabyte = "x".repeat(1 << 20);
         Client hoarder = server.connect();
         hoarder.call("MULTI");

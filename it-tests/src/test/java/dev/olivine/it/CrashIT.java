@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Persistence;
+import dev.olivine.it.harness.Rewrites;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.harness.Workload;
 
 import org.junit.jupiter.api.Test;
@@ -33,7 +33,7 @@ class CrashIT {
         String[] flags = {
             "--appendfsync", policy, "--values-on-disk", onDisk, "--maxmemory", maxmemory
         };
-        Server server = sandbox.start(flags);
+        ServerProcess server = sandbox.start(flags);
         for (int crash = 0; crash < 2; crash++) {
             load(server).awaitRounds(200);
             server.kill();
@@ -48,7 +48,7 @@ class CrashIT {
         String[] flags = {
             "--appendfsync", policy, "--values-on-disk", onDisk, "--maxmemory", maxmemory
         };
-        Server server = sandbox.start(flags);
+        ServerProcess server = sandbox.start(flags);
         // Enough data that the writers change keys on both sides of the rewrite's progress.
         server.connect().callEach(BALLAST_KEYS, i -> List.of("SET", i, "x".repeat(100)));
 
@@ -57,7 +57,7 @@ class CrashIT {
             Client admin = server.connect();
             workload.awaitRounds(20);
             for (int i = 0; i < finishedRewrites; i++) {
-                Persistence.rewrite(admin);
+                Rewrites.rewrite(admin);
             }
             Await.until(
                     "a rewrite is under way",
@@ -77,7 +77,7 @@ class CrashIT {
         String[] eager = {
             "--auto-aof-rewrite-min-size", "16kb", "--auto-aof-rewrite-percentage", "1"
         };
-        Server server = sandbox.start(eager);
+        ServerProcess server = sandbox.start(eager);
         for (int crash = 0; crash < 2; crash++) {
             load(server);
             Client admin = server.connect();
@@ -90,7 +90,7 @@ class CrashIT {
 
     @Test
     void logSwitchedOnUnderLoadHoldsEveryWrite(Sandbox sandbox) {
-        Server server = sandbox.start("--appendonly", "no", "--save", "");
+        ServerProcess server = sandbox.start("--appendonly", "no", "--save", "");
         Workload workload = load(server);
         workload.awaitRounds(100);
         server.connect().call("CONFIG", "SET", "appendonly", "yes");
@@ -102,19 +102,19 @@ class CrashIT {
     @ParameterizedTest
     @ValueSource(strings = {"yes", "no"})
     void sigtermUnderLoadExitsZeroAndKeepsEveryWrite(String appendonly, Sandbox sandbox) {
-        Server server = sandbox.start("--appendonly", appendonly);
+        ServerProcess server = sandbox.start("--appendonly", appendonly);
         load(server).awaitRounds(200);
         server.stop();
         recover(sandbox, "--appendonly", appendonly);
     }
 
-    private Workload load(Server server) {
+    private Workload load(ServerProcess server) {
         workloads.add(new Workload(server, "run" + workloads.size()));
         return workloads.getLast();
     }
 
-    private Server recover(Sandbox sandbox, String... flags) {
-        Server server = sandbox.start(flags);
+    private ServerProcess recover(Sandbox sandbox, String... flags) {
+        ServerProcess server = sandbox.start(flags);
         workloads.forEach(workload -> workload.assertSurvivedIn(server.connect()));
         return server;
     }

@@ -1,18 +1,18 @@
 package dev.olivine.it;
 
-import static dev.olivine.it.harness.DataDirectory.flip;
-import static dev.olivine.it.harness.DataDirectory.read;
-import static dev.olivine.it.harness.DataDirectory.write;
+import static dev.olivine.it.harness.DataFiles.flip;
+import static dev.olivine.it.harness.DataFiles.read;
+import static dev.olivine.it.harness.DataFiles.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
-import dev.olivine.it.harness.DataDirectory;
+import dev.olivine.it.harness.DataFiles;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Persistence;
+import dev.olivine.it.harness.Rewrites;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -28,17 +28,17 @@ import java.util.stream.IntStream;
 @ExtendWith(Fixtures.class)
 class DamagedFilesIT {
     private Sandbox sandbox;
-    private DataDirectory data;
+    private DataFiles data;
 
     /** Leaves a base and an increment of three frames, without the mark of a clean stop. */
     @BeforeEach
     void crashAfterThreeWrites(Sandbox sandbox) {
         this.sandbox = sandbox;
         data = sandbox.data();
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client client = server.connect();
         client.call("SET", "base", "value-in-base");
-        Persistence.rewrite(client);
+        Rewrites.rewrite(client);
         Await.until("one increment is left", () -> data.files(".incr.aof").size() == 1);
         client.call("SET", "first", "value-one");
         client.call("SET", "second", "value-two");
@@ -53,7 +53,7 @@ class DamagedFilesIT {
         String torn = log.substring(0, log.indexOf("value-right"));
         write(increment, torn);
 
-        Server repaired = sandbox.start();
+        ServerProcess repaired = sandbox.start();
         assertThat(read(data.file(".torn")))
                 .isEqualTo(torn.substring(frameStart(log, "value-left")));
         assertThat(repaired.program().stdout()).contains(increment.getFileName().toString());
@@ -96,7 +96,7 @@ class DamagedFilesIT {
 
     @Test
     void flippedByteInTheLastWriteBeforeACleanStopIsDamageAndNotATornTail() {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         server.connect().call("SET", "last", "value-last");
         server.stop();
         Path increment = data.files(".incr.aof").getFirst();

@@ -7,7 +7,7 @@ import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Peer;
 import dev.olivine.it.harness.Program;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -28,7 +28,7 @@ class DataDirectoryIT {
     @ValueSource(strings = {"cp", "cp -a"})
     void aBackupThatIsPutBackIsRestoredByTheCommandThatTheRefusalPrints(
             String copy, Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client client = server.connect();
         client.call("SET", "k", "good");
         client.call("SAVE");
@@ -45,7 +45,7 @@ class DataDirectoryIT {
 
     @Test
     void aCopyOfADirectoryStartsOnItsLog(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client client = server.connect();
         client.call("SAVE");
         client.call("SET", "k", "new");
@@ -70,7 +70,8 @@ class DataDirectoryIT {
 
     @Test
     void cachesShareADirectoryAndLeaveItEmpty(Sandbox sandbox) {
-        for (Server cache : List.of(sandbox.start("--save", ""), sandbox.start("--save", ""))) {
+        for (ServerProcess cache :
+                List.of(sandbox.start("--save", ""), sandbox.start("--save", ""))) {
             cache.connect().call("SET", "k", "v");
             cache.stop();
         }
@@ -82,7 +83,7 @@ class DataDirectoryIT {
     @CsvSource({"VALKEY, yes", "REDIS, no"})
     void theDirectoryOfARunningPeerIsRefusedButCanBeChecked(
             Peer peer, String appendonly, Sandbox sandbox) {
-        Server running = sandbox.start(peer, "--appendonly", appendonly);
+        ServerProcess running = sandbox.start(peer, "--appendonly", appendonly);
         running.connect().call("SAVE");
         running.connect().call("SET", "k", "v");
         var before = sandbox.data().contents();

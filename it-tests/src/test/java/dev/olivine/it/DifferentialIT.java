@@ -4,16 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
-import dev.olivine.it.generator.Dice;
-import dev.olivine.it.generator.Family;
+import dev.olivine.it.generator.CommandGenerator;
+import dev.olivine.it.generator.RandomArguments;
 import dev.olivine.it.generator.Step;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Contents;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Peer;
-import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
@@ -38,22 +38,23 @@ class DifferentialIT {
     private static final int STEPS_SHOWN = 25;
 
     @TestFactory
-    Stream<DynamicTest> repliesAndDataMatchValkey(Server olivine, Sandbox sandbox) {
-        return seeds(SEEDS, olivine, sandbox.start(Peer.VALKEY), Family.judgedBy(Peer.VALKEY));
+    Stream<DynamicTest> repliesAndDataMatchValkey(ServerProcess olivine, Sandbox sandbox) {
+        return seeds(
+                SEEDS, olivine, sandbox.start(Peer.VALKEY), CommandGenerator.judgedBy(Peer.VALKEY));
     }
 
     @TestFactory
     Stream<DynamicTest> repliesAndDataMatchRedisWhereValkeyLacksTheCommand(
-            Server olivine, Sandbox sandbox) {
+            ServerProcess olivine, Sandbox sandbox) {
         return seeds(
                 Math.ceilDiv(SEEDS, 5),
                 olivine,
                 sandbox.start(Peer.REDIS),
-                Family.judgedBy(Peer.REDIS));
+                CommandGenerator.judgedBy(Peer.REDIS));
     }
 
     private static Stream<DynamicTest> seeds(
-            int count, Server olivine, Server peer, List<Family> families) {
+            int count, ServerProcess olivine, ServerProcess peer, List<CommandGenerator> families) {
         return IntStream.range(0, count)
                 .mapToObj(
                         seed ->
@@ -62,15 +63,16 @@ class DifferentialIT {
                                         () -> compare(seed, olivine, peer, families)));
     }
 
-    private static void compare(int seed, Server olivine, Server peer, List<Family> families) {
-        Dice dice = new Dice(seed);
+    private static void compare(
+            int seed, ServerProcess olivine, ServerProcess peer, List<CommandGenerator> families) {
+        RandomArguments random = new RandomArguments(seed);
         List<String> history = new ArrayList<>();
         // Two clients, so that one can disturb what the other watches.
         try (Twins resp2 = new Twins(olivine, peer, 2);
                 Twins resp3 = new Twins(olivine, peer, 3)) {
             for (int i = 0; i < STEPS; i++) {
-                int client = dice.below(2);
-                Step step = dice.pick(families).next(dice);
+                int client = random.below(2);
+                Step step = random.pick(families).next(random);
                 history.add("client " + client + ": " + step);
                 (client == 0 ? resp2 : resp3).assertAgreeOn(step);
             }
@@ -108,7 +110,7 @@ class DifferentialIT {
         private final Client theirs;
         private final List<Step> queued = new ArrayList<>();
 
-        Twins(Server olivine, Server peer, int protocol) {
+        Twins(ServerProcess olivine, ServerProcess peer, int protocol) {
             ours = olivine.connect();
             theirs = peer.connect();
             for (Client client : List.of(ours, theirs)) {
@@ -118,8 +120,8 @@ class DifferentialIT {
         }
 
         void assertAgreeOn(Step step) {
-            Reply expected = theirs.attempt(step.words().toArray());
-            Reply actual = ours.attempt(step.words().toArray());
+            ParsedReply expected = theirs.attempt(step.words().toArray());
+            ParsedReply actual = ours.attempt(step.words().toArray());
             String name = step.words().getFirst();
             if (name.equalsIgnoreCase("EXEC")
                     && !expected.items().isEmpty()
@@ -137,7 +139,7 @@ class DifferentialIT {
             }
         }
 
-        private static void assertAgree(Step step, Reply actual, Reply expected) {
+        private static void assertAgree(Step step, ParsedReply actual, ParsedReply expected) {
             if (!step.agree(actual, expected)) {
                 throw new AssertionError(
                         "%s gave %s, but the peer %s".formatted(step, actual, expected));

@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Persistence;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Program;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.Rewrites;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
@@ -35,7 +35,7 @@ class FullDiskIT {
     @ParameterizedTest
     @ValueSource(strings = {"always", "everysec", "no"})
     void writesAreRefusedReadsGoOnAndNothingAcknowledgedIsLost(String policy, Sandbox sandbox) {
-        Server server =
+        ServerProcess server =
                 sandbox.olivine("--appendfsync", policy)
                         .fileLimitKilobytes(LIMIT_KILOBYTES)
                         .start();
@@ -51,7 +51,7 @@ class FullDiskIT {
 
     @Test
     void pipelinesThatRaceIntoTheLimitKeepExactlyTheirAcknowledgedWrites(Sandbox sandbox) {
-        Server server = sandbox.olivine().fileLimitKilobytes(LIMIT_KILOBYTES).start();
+        ServerProcess server = sandbox.olivine().fileLimitKilobytes(LIMIT_KILOBYTES).start();
         server.connect().call("SET", "shared", "");
         AtomicInteger acknowledged = new AtomicInteger();
         new Threads()
@@ -63,7 +63,7 @@ class FullDiskIT {
                                 writer.write(
                                         request("APPEND", "shared", "x".repeat(1000)).repeat(10));
                                 for (int i = 0; i < 10; i++) {
-                                    Reply reply = writer.read();
+                                    ParsedReply reply = writer.read();
                                     assertThat(reply.toString()).matches(":\\d+|-MISCONF.*");
                                     acknowledged.addAndGet(reply.isError() ? 0 : 1000);
                                 }
@@ -96,7 +96,7 @@ class FullDiskIT {
     @Test
     @EnabledOnOs(OS.LINUX)
     void writesResumeWhenThereIsRoomAgain(Sandbox sandbox) {
-        Server server = sandbox.olivine().fileLimitKilobytes(LIMIT_KILOBYTES).start();
+        ServerProcess server = sandbox.olivine().fileLimitKilobytes(LIMIT_KILOBYTES).start();
         Client client = server.connect();
         int acknowledged = fill(client);
 
@@ -112,11 +112,11 @@ class FullDiskIT {
 
     @Test
     void rewriteOrSnapshotThatDoesNotFitLeavesTheOldFilesInCharge(Sandbox sandbox) {
-        Server server = sandbox.olivine().fileLimitKilobytes(LIMIT_KILOBYTES).start();
+        ServerProcess server = sandbox.olivine().fileLimitKilobytes(LIMIT_KILOBYTES).start();
         Client client = server.connect();
         client.call("SETRANGE", "sparse", 2_000_000, "x");
         client.call("BGREWRITEAOF");
-        Persistence.awaitRewrite(client);
+        Rewrites.awaitRewrite(client);
         assertThat(client.info()).containsEntry("aof_last_bgrewrite_status", "err");
         client.expect(
                 """
@@ -131,7 +131,7 @@ class FullDiskIT {
     /** Writes keys 0, 1, 2 and so on, and returns how many were acknowledged before the refusal. */
     private static int fill(Client client) {
         int count = 0;
-        Reply reply = client.attempt("SET", count, VALUE);
+        ParsedReply reply = client.attempt("SET", count, VALUE);
         while (!reply.isError() && count * VALUE.length() < LIMIT_KILOBYTES * 1024) {
             count++;
             reply = client.attempt("SET", count, VALUE);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -74,7 +74,7 @@ class HashesIT {
 
     @Test
     void subscribersHearOfEachStepOfAFieldsLife(Sandbox sandbox) {
-        Server server = sandbox.start("--notify-keyspace-events", "KA");
+        ServerProcess server = sandbox.start("--notify-keyspace-events", "KA");
         Client client = server.connect();
         Client subscriber = server.connect();
         subscriber.call("SUBSCRIBE", "__keyspace@0__:h");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -16,7 +16,7 @@ import java.util.Map;
 @ExtendWith(Fixtures.class)
 class InfoIT {
     @Test
-    void serverSectionIdentifiesTheProcess(Server server, Client client) {
+    void serverSectionIdentifiesTheProcess(ServerProcess server, Client client) {
         assertThat(client.info("SERVER"))
                 .containsEntry("redis_version", "7.4.0")
                 .containsEntry("olivine_version", Sandbox.VERSION)
@@ -55,7 +55,7 @@ class InfoIT {
     }
 
     @Test
-    void statsCountWhatHappenedSinceResetstat(Server server, Client client) {
+    void statsCountWhatHappenedSinceResetstat(ServerProcess server, Client client) {
         client.call("SET", "k", "x".repeat(10_000));
         client.call("GET", "absent");
         client.call("CONFIG", "RESETSTAT");

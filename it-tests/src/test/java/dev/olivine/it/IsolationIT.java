@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ParsedReply;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
@@ -36,7 +36,7 @@ class IsolationIT {
     private static final int CHURN = 15_000;
 
     @Test
-    void everyIncrementOfOneKeyGetsItsOwnNumber(Server server, Client client) {
+    void everyIncrementOfOneKeyGetsItsOwnNumber(ServerProcess server, Client client) {
         Set<Long> numbers = ConcurrentHashMap.newKeySet();
         writers(
                         server,
@@ -49,7 +49,7 @@ class IsolationIT {
     }
 
     @Test
-    void mgetNeverSeesPartOfAnMset(Server server, Client reader) {
+    void mgetNeverSeesPartOfAnMset(ServerProcess server, Client reader) {
         Threads writers =
                 writers(
                         server,
@@ -63,7 +63,7 @@ class IsolationIT {
     }
 
     @Test
-    void transfersInExecNeverChangeTheTotal(Server server, Client reader) {
+    void transfersInExecNeverChangeTheTotal(ServerProcess server, Client reader) {
         setAll(reader, KEYS, 100);
         Threads writers =
                 writers(
@@ -78,12 +78,12 @@ class IsolationIT {
         whileRunning(
                 writers,
                 () ->
-                        assertThat(getAll(reader).stream().mapToLong(Reply::number).sum())
+                        assertThat(getAll(reader).stream().mapToLong(ParsedReply::number).sum())
                                 .isEqualTo(100L * KEYS.size()));
     }
 
     @Test
-    void watchLoopLosesNoUpdate(Server server, Client client) {
+    void watchLoopLosesNoUpdate(ServerProcess server, Client client) {
         client.call("SET", "n", 0);
         writers(
                         server,
@@ -100,7 +100,7 @@ class IsolationIT {
     }
 
     @Test
-    void renamedKeyIsAlwaysInExactlyOnePlace(Server server, Client reader) {
+    void renamedKeyIsAlwaysInExactlyOnePlace(ServerProcess server, Client reader) {
         reader.call("SET", KEYS.getFirst(), "token");
         Threads writers =
                 writers(
@@ -118,7 +118,7 @@ class IsolationIT {
     }
 
     @Test
-    void watchedTransfersNeitherOverdrawNorChangeTheTotal(Server server, Client reader) {
+    void watchedTransfersNeitherOverdrawNorChangeTheTotal(ServerProcess server, Client reader) {
         List<String> accounts = KEYS.subList(0, 6);
         accounts.forEach(account -> reader.call("HSET", account, "balance", 100));
         Threads writers =
@@ -145,15 +145,16 @@ class IsolationIT {
         whileRunning(
                 writers,
                 () -> {
-                    List<Reply> balances =
+                    List<ParsedReply> balances =
                             atOnce(reader, accounts, key -> List.of("HGET", key, "balance"));
                     assertThat(balances).allMatch(balance -> balance.number() >= 0);
-                    assertThat(balances.stream().mapToLong(Reply::number).sum()).isEqualTo(600);
+                    assertThat(balances.stream().mapToLong(ParsedReply::number).sum())
+                            .isEqualTo(600);
                 });
     }
 
     @Test
-    void movedElementsAreEachInExactlyOneList(Server server, Client reader) {
+    void movedElementsAreEachInExactlyOneList(ServerProcess server, Client reader) {
         // One list is paged, and the others keep coming and going.
         reader.callEach(TOKENS.size(), i -> List.of("RPUSH", KEYS.getFirst(), TOKENS.get(i)));
         Threads writers =
@@ -177,7 +178,7 @@ class IsolationIT {
     }
 
     @Test
-    void movedMembersAreEachInExactlyOneSet(Server server, Client reader) {
+    void movedMembersAreEachInExactlyOneSet(ServerProcess server, Client reader) {
         reader.callEach(TOKENS.size(), i -> List.of("SADD", KEYS.getFirst(), TOKENS.get(i)));
         Threads writers =
                 writers(
@@ -204,7 +205,7 @@ class IsolationIT {
         "ZADD k 1 %,   ZREM k %, ZSCAN k"
     })
     void scanMissesNothingWhileOthersGrowAndShrinkItsTables(
-            String add, String remove, String scan, Server server, Client reader) {
+            String add, String remove, String scan, ServerProcess server, Client reader) {
         reader.callEach(TOKENS.size(), i -> words(add, TOKENS.get(i)));
         Threads writers =
                 new Threads()
@@ -222,7 +223,7 @@ class IsolationIT {
                     Set<String> seen = new HashSet<>();
                     String cursor = "0";
                     do {
-                        Reply page =
+                        ParsedReply page =
                                 reader.call(
                                         words(scan + " % MATCH token* COUNT 50", cursor).toArray());
                         seen.addAll(page.item(1).texts());
@@ -233,7 +234,7 @@ class IsolationIT {
     }
 
     @Test
-    void flushNeverTakesPartOfAnMset(Server server, Client reader) {
+    void flushNeverTakesPartOfAnMset(ServerProcess server, Client reader) {
         Threads writers = writers(server, (writer, _) -> setAll(writer, KEYS, 1));
         whileRunning(
                 writers,
@@ -243,11 +244,12 @@ class IsolationIT {
                 });
     }
 
-    private static Threads writers(Server server, BiConsumer<Client, Random> round) {
+    private static Threads writers(ServerProcess server, BiConsumer<Client, Random> round) {
         return writers(server, ROUNDS, round);
     }
 
-    private static Threads writers(Server server, int rounds, BiConsumer<Client, Random> round) {
+    private static Threads writers(
+            ServerProcess server, int rounds, BiConsumer<Client, Random> round) {
         return new Threads()
                 .start(
                         WRITERS,
@@ -269,19 +271,19 @@ class IsolationIT {
     }
 
     /** Returns the last reply. */
-    private static Reply pipeline(Client client, String... commands) {
+    private static ParsedReply pipeline(Client client, String... commands) {
         return client.callEach(commands.length, i -> List.of(commands[i].split(" "))).getLast();
     }
 
     /** Reads every key in one transaction. */
-    private static List<Reply> atOnce(
+    private static List<ParsedReply> atOnce(
             Client client, List<String> keys, Function<String, List<?>> read) {
         client.call("MULTI");
         client.callEach(keys.size(), i -> read.apply(keys.get(i)));
         return client.call("EXEC").items();
     }
 
-    private static void assertHoldEachTokenOnce(List<Reply> collections) {
+    private static void assertHoldEachTokenOnce(List<ParsedReply> collections) {
         assertThat(collections.stream().flatMap(each -> each.texts().stream()).sorted().toList())
                 .isEqualTo(TOKENS);
     }
@@ -300,7 +302,7 @@ class IsolationIT {
         client.call(mset.toArray());
     }
 
-    private static List<Reply> getAll(Client client) {
+    private static List<ParsedReply> getAll(Client client) {
         return client.call(Stream.concat(Stream.of("MGET"), KEYS.stream()).toArray()).items();
     }
 }

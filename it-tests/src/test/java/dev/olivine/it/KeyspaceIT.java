@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -120,7 +120,7 @@ class KeyspaceIT {
     void randomkeyReachesEveryKey(Client client) {
         client.callEach(20, i -> List.of("SET", "k" + i, "v"));
         assertThat(client.callEach(20_000, _ -> List.of("RANDOMKEY")))
-                .map(Reply::text)
+                .map(ParsedReply::text)
                 .hasSameElementsAs(client.call("KEYS", "*").texts());
     }
 
@@ -200,7 +200,7 @@ class KeyspaceIT {
         Set<String> keys = new TreeSet<>();
         String cursor = "0";
         do {
-            Reply page =
+            ParsedReply page =
                     client.call(
                             Stream.concat(Stream.of("SCAN", cursor), Stream.of(options)).toArray());
             cursor = page.item(0).text();

@@ -10,7 +10,7 @@ import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Proc;
 import dev.olivine.it.harness.Program;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -65,13 +65,15 @@ class LauncherIT {
     void settingsFromAPipeReachTheServer(String arguments, Sandbox sandbox) {
         String script =
                 "exec \"$0\" " + arguments.replace("PIPE", "<(echo maxclients 77)") + " \"$@\"";
-        Server server = sandbox.launch(List.of("bash", "-c", script, LAUNCHER.toString())).start();
+        ServerProcess server =
+                sandbox.launch(List.of("bash", "-c", script, LAUNCHER.toString())).start();
         assertThat(server.connect().setting("maxclients")).isEqualTo("77");
     }
 
     @Test
     void anotherCollectorIsNotPaced(Sandbox sandbox) {
-        Server server = sandbox.olivine().javaOptions("-XX:-UseG1GC -XX:+UseSerialGC").start();
+        ServerProcess server =
+                sandbox.olivine().javaOptions("-XX:-UseG1GC -XX:+UseSerialGC").start();
         ProcessHandle jvm = ProcessHandle.of(server.program().pid()).orElseThrow();
         assertThat(jvm.info().arguments().orElseThrow())
                 .contains("-XX:+UseSerialGC")
@@ -79,7 +81,7 @@ class LauncherIT {
     }
 
     @Test
-    void portInUseIsNamedInTheRefusal(Server running, Sandbox sandbox) {
+    void portInUseIsNamedInTheRefusal(ServerProcess running, Sandbox sandbox) {
         Program second = sandbox.run(LAUNCHER, "--port", running.port());
         assertThat(second.exitCode()).isOne();
         assertThat(second.stderr()).contains("" + running.port()).doesNotContain("\tat ");
@@ -94,7 +96,7 @@ class LauncherIT {
 
     @Test
     @EnabledOnOs(OS.LINUX)
-    void listensOnLoopbackOnlyByDefault(Server server) {
+    void listensOnLoopbackOnlyByDefault(ServerProcess server) {
         String ipv4 = "0100007F";
         String ipv4Mapped = "0000000000000000FFFF00000100007F";
         String ipv6 = "00000000000000000000000001000000";

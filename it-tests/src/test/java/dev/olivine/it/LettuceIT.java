@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.ExpireArgs;
@@ -63,7 +63,7 @@ class LettuceIT {
     }
 
     @BeforeEach
-    void connect(Server server) {
+    void connect(ServerProcess server) {
         lettuce = RedisClient.create(resources, RedisURI.create("127.0.0.1", server.port()));
         lettuce.setOptions(
                 ClientOptions.builder().protocolVersion(protocol).autoReconnect(false).build());

@@ -3,10 +3,10 @@ package dev.olivine.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Await;
-import dev.olivine.it.harness.DataDirectory;
+import dev.olivine.it.harness.DataFiles;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -28,7 +28,7 @@ class LogPrivacyIT {
     @Test
     void aDamagedDumpsKeyIsShownOnlyOnRequest(Sandbox sandbox) {
         // A set whose one member has an encoding that does not exist.
-        DataDirectory.write(
+        DataFiles.write(
                 sandbox.data().snapshot(), "REDIS0009\2\11\"private\"\1\u00CF" + END_OF_DUMP);
         Path log = sandbox.root().resolve("olivine.log");
 
@@ -42,7 +42,7 @@ class LogPrivacyIT {
 
     @Test
     void aCommandThatCannotBeReplayedIsNamedWithoutItsArguments(Sandbox sandbox) {
-        DataDirectory.write(
+        DataFiles.write(
                 sandbox.data().root().resolve("appendonly.aof"),
                 resp("JSON.SET private-key $ private-value"));
         assertThat(sandbox.olivine().refusal())
@@ -54,7 +54,7 @@ class LogPrivacyIT {
     @ValueSource(strings = {"yes", "no"})
     void aHaltedReplicaFollowsTheSettingAsItIsNow(String hides, Sandbox sandbox)
             throws IOException {
-        Server replica = sandbox.start();
+        ServerProcess replica = sandbox.start();
         replica.connect().call("CONFIG", "SET", "hide-user-data-from-log", hides);
         try (ServerSocket primary = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             replica.connect().call("REPLICAOF", "127.0.0.1", primary.getLocalPort());

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -33,7 +33,7 @@ class MemberWalksIT {
         String cursor = "0";
         int step = 0;
         do {
-            Reply reply = client.call(scan, "k", cursor, "COUNT", 200, "MATCH", "stay*");
+            ParsedReply reply = client.call(scan, "k", cursor, "COUNT", 200, "MATCH", "stay*");
             cursor = reply.item(0).text();
             seen.addAll(reply.item(1).texts());
             String prefix = "pass" + step % STEPS_PER_TIDE + ":";

@@ -10,10 +10,10 @@ import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Launch;
-import dev.olivine.it.harness.Persistence;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
+import dev.olivine.it.harness.Rewrites;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
@@ -102,13 +102,13 @@ class MemoryLimitIT {
     @ValueSource(ints = {8, 2000, 530_000, 4_300_000})
     void fullHeapRefusesWritesAndStillRewritesAndRestarts(int valueBytes, Sandbox sandbox) {
         Launch launch = sandbox.olivine().heapMegabytes(HEAP_MEGABYTES);
-        Server server = launch.start();
+        ServerProcess server = launch.start();
         int stored = fill(server.connect(), "", valueBytes, HEAP_MEGABYTES);
         assertThat((long) stored * (valueBytes + 100)).isGreaterThan(HEAP_MEGABYTES / 8 * MEGABYTE);
 
         Client client = server.connect();
         assertThat(client.call("GET", 0).text().length()).isEqualTo(valueBytes);
-        Persistence.rewrite(client);
+        Rewrites.rewrite(client);
         assertSurvived(server);
         server.kill();
         launch.start().connect().expect("DBSIZE => :" + stored);
@@ -116,7 +116,7 @@ class MemoryLimitIT {
 
     @Test
     void clientsThatFillTheHeapTogetherAreAllRefused(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         new Threads()
                 .start(8, i -> fill(server.connect(), i + ":", MEGABYTE, HEAP_MEGABYTES))
                 .join();
@@ -125,7 +125,7 @@ class MemoryLimitIT {
 
     @Test
     void smallCommandsThatWouldBuildHugeValuesAreRefused(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         Client client = server.connect();
         client.expect(
                 """
@@ -141,7 +141,7 @@ class MemoryLimitIT {
 
     @Test
     void bitsThatWouldBuildHugeValuesAreRefused(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         server.connect()
                 .expect(
                         """
@@ -156,7 +156,7 @@ class MemoryLimitIT {
 
     @Test
     void sortWhoseResultDoesNotFitIsRefused(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         Client client = server.connect();
         client.callEach(1000, _ -> List.of("RPUSH", "k", 1));
         client.expect(
@@ -171,7 +171,7 @@ class MemoryLimitIT {
 
     @Test
     void lcsWhoseTableDoesNotFitIsRefused(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         server.connect()
                 .expect(
                         """
@@ -186,11 +186,11 @@ class MemoryLimitIT {
 
     @Test
     void valueGrownByAppendStopsShortOfTheHeap(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         Client client = server.connect();
         String piece = "x".repeat(MEGABYTE);
         int pieces = 0;
-        Reply reply = client.attempt("APPEND", "k", piece);
+        ParsedReply reply = client.attempt("APPEND", "k", piece);
         while (!reply.isError()) {
             pieces++;
             reply = client.attempt("APPEND", "k", piece);
@@ -203,7 +203,7 @@ class MemoryLimitIT {
 
     @Test
     void requestTooLargeForTheHeapClosesOnlyItsConnection(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         Client client = server.connect();
         client.write("*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$" + HEAP_MEGABYTES * MEGABYTE + "\r\n");
         client.offer("x".repeat(HEAP_MEGABYTES * MEGABYTE));
@@ -213,7 +213,7 @@ class MemoryLimitIT {
 
     @Test
     void replyTooLargeForTheHeapClosesOnlyItsConnection(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         Client client = server.connect();
         client.call("SET", "k", "x".repeat(MEGABYTE));
         client.write("MGET" + " k".repeat(2 * HEAP_MEGABYTES) + "\r\n");
@@ -223,7 +223,7 @@ class MemoryLimitIT {
 
     @Test
     void repliesThatNobodyReadsCannotExhaustTheHeap(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         Client client = server.connect();
         client.call("SET", "k", "x".repeat(MEGABYTE));
         List<Client> stalled = Stream.generate(server::connect).limit(16).toList();
@@ -237,7 +237,7 @@ class MemoryLimitIT {
 
     @Test
     void idleClientsKeepNothingOfTheirLastTransactionOrWatch(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         String value = "x".repeat(2 * MEGABYTE);
         Object[] watch =
                 Stream.concat(Stream.of("WATCH"), IntStream.range(0, 50_000).boxed()).toArray();
@@ -253,7 +253,7 @@ class MemoryLimitIT {
 
     @Test
     void resultsThatATransactionMustLogAreCounted(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         Client client = server.connect();
         client.call("SETRANGE", "ballast", 24 * MEGABYTE, "x");
         client.expect("SET k 1e4000 => +OK\nMULTI => +OK");
@@ -264,7 +264,7 @@ class MemoryLimitIT {
 
     @Test
     void aReplyThatDoesNotFitSaysWhetherItsCommandRan(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         server.connect().call("SETRANGE", "k", 20 * MEGABYTE, "x");
         server.connect()
                 .expect(
@@ -303,7 +303,7 @@ class MemoryLimitIT {
 
     @Test
     void aTransactionThatBuildsFarMoreThanItSendsStopsShortOfTheHeap(Sandbox sandbox) {
-        Server server = startSmall(sandbox);
+        ServerProcess server = startSmall(sandbox);
         Client client = server.connect();
         client.call("SETRANGE", "ballast", 24 * MEGABYTE, "x");
         client.call("MULTI");
@@ -312,7 +312,7 @@ class MemoryLimitIT {
         assertSurvived(server);
     }
 
-    private static Server startSmall(Sandbox sandbox) {
+    private static ServerProcess startSmall(Sandbox sandbox) {
         return sandbox.olivine().heapMegabytes(HEAP_MEGABYTES).start();
     }
 
@@ -340,7 +340,7 @@ class MemoryLimitIT {
         return stored;
     }
 
-    private static void assertSurvived(Server server) {
+    private static void assertSurvived(ServerProcess server) {
         server.connect().expect("PING => +PONG");
         assertThat(server.program().toString()).doesNotContain("OutOfMemoryError");
     }

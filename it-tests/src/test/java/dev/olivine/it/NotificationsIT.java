@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Peer;
-import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -67,7 +67,7 @@ class NotificationsIT {
 
     @Test
     void onlyTheClassesAndChannelsThatAreSetArePublished(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Listener listener = new Listener(server);
         assertThat(listener.eventsOf("LPUSH l a")).isEmpty();
         server.connect()
@@ -93,7 +93,7 @@ class NotificationsIT {
 
     @Test
     void everyDueKeyAmongManyIsAnnouncedUntouched(Sandbox sandbox) {
-        Server server = sandbox.start("--notify-keyspace-events", "Ex");
+        ServerProcess server = sandbox.start("--notify-keyspace-events", "Ex");
         Client subscriber = server.connect();
         subscriber.call("SUBSCRIBE", "__keyevent@0__:expired");
         Client client = server.connect();
@@ -108,7 +108,7 @@ class NotificationsIT {
 
     @Test
     void anEvictedKeyIsAnnounced(Sandbox sandbox) {
-        Server server =
+        ServerProcess server =
                 sandbox.start(
                         "--notify-keyspace-events", "Ee", "--maxmemory-policy", "allkeys-lru");
         Client subscriber = server.connect();
@@ -122,7 +122,7 @@ class NotificationsIT {
         private final Client client;
         private final Client subscriber;
 
-        Listener(Server server) {
+        Listener(ServerProcess server) {
             client = server.connect();
             subscriber = server.connect();
             subscriber.call("PSUBSCRIBE", "*");
@@ -132,7 +132,7 @@ class NotificationsIT {
             client.call((Object[]) command.replace("''", "").split(" ", -1));
             client.call("PUBLISH", "end", "");
             List<String> events = new ArrayList<>();
-            for (Reply message = subscriber.read();
+            for (ParsedReply message = subscriber.read();
                     !message.item(2).text().equals("end");
                     message = subscriber.read()) {
                 events.add(message.item(2).text() + " " + message.item(3).text());

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -21,7 +21,7 @@ class OperatingIT {
     @Test
     void theLogFollowsItsLevelAndItsRotation(Sandbox sandbox) throws IOException {
         Path log = sandbox.root().resolve("olivine.log");
-        Server server = sandbox.start("--logfile", log.toString());
+        ServerProcess server = sandbox.start("--logfile", log.toString());
         Client client = server.connect();
         Path rotated = Files.move(log, sandbox.root().resolve("olivine.log.1"));
 
@@ -42,7 +42,7 @@ class OperatingIT {
     @Test
     void rewrittenSettingsOutliveARestart(Sandbox sandbox) {
         String file = sandbox.file("olivine.conf", "# Mine\ntimeout = 100\n");
-        Server first = sandbox.start(file);
+        ServerProcess first = sandbox.start(file);
         first.connect().expect("CONFIG SET timeout 200 slowlog-max-len 7 => +OK");
         first.connect().expect("CONFIG REWRITE => +OK");
         first.stop();
@@ -55,7 +55,7 @@ class OperatingIT {
     @Test
     void sighupIsIgnored(Sandbox sandbox) throws IOException {
         // Under nohup a server would inherit that.
-        Server server =
+        ServerProcess server =
                 sandbox.launch(List.of("env", "--default-signal=HUP", Sandbox.LAUNCHER.toString()))
                         .start();
         server.program().signal("HUP");

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
@@ -83,7 +83,7 @@ class OrderedKeysIT {
 
     @Test
     void deletingAPrefixTripsWatchesSparesOtherDatabasesAndSurvivesAKill(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client client = server.connect();
         client.callEach(3000, i -> List.of("SET", (i % 3 == 0 ? "user;" : "user:") + i, i));
         Client watcher = server.connect();
@@ -112,7 +112,7 @@ class OrderedKeysIT {
         List<String> found = new ArrayList<>();
         int calls = 0;
         for (String cursor = ""; !cursor.equals("0"); calls++) {
-            Reply reply =
+            ParsedReply reply =
                     client.call("SCAN", cursor.isEmpty() ? "0" : cursor, "MATCH", "user:123*");
             cursor = reply.item(0).text();
             found.addAll(reply.item(1).texts());
@@ -122,7 +122,7 @@ class OrderedKeysIT {
     }
 
     @Test
-    void aRangeNeverShowsHalfOfAnMsetOrADelprefix(Server server) {
+    void aRangeNeverShowsHalfOfAnMsetOrADelprefix(ServerProcess server) {
         List<Object> mset = new ArrayList<>(List.of("MSET"));
         IntStream.range(0, 20).forEach(i -> mset.addAll(List.of("job:" + i, "v")));
         Client writer = server.connect();

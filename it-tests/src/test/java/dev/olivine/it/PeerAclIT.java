@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Peer;
-import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -87,8 +87,8 @@ class PeerAclIT {
             """;
 
     @Test
-    void theSameRulesAreShownAndEnforcedAlike(Server olivine, Sandbox sandbox) {
-        Server valkey = sandbox.start(Peer.VALKEY);
+    void theSameRulesAreShownAndEnforcedAlike(ServerProcess olivine, Sandbox sandbox) {
+        ServerProcess valkey = sandbox.start(Peer.VALKEY);
         assertSame(play(olivine), play(valkey), "the scene");
         Client ours = olivine.connect();
         Client theirs = valkey.connect();
@@ -119,7 +119,7 @@ class PeerAclIT {
         assertThat(ours).hasSameSizeAs(theirs);
     }
 
-    private static List<String> play(Server server) {
+    private static List<String> play(ServerProcess server) {
         Map<String, Client> clients = Map.of("admin", server.connect(), "user", server.connect());
         clients.get("admin").call("ACL", "LOG", "RESET");
         List<String> seen = new ArrayList<>();
@@ -127,7 +127,7 @@ class PeerAclIT {
             String[] parts = line.split(" ", 2);
             seen.add(line + " => " + clients.get(parts[0]).attempt((Object[]) parts[1].split(" ")));
         }
-        for (Reply entry : clients.get("admin").call("ACL", "LOG", 99).items()) {
+        for (ParsedReply entry : clients.get("admin").call("ACL", "LOG", 99).items()) {
             seen.add(entry.items().subList(0, 10).toString());
         }
         return seen;

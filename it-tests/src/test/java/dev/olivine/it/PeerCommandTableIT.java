@@ -5,8 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Peer;
-import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 
 import org.junit.jupiter.api.Tag;
@@ -41,7 +41,7 @@ class PeerCommandTableIT {
                 List.of(sandbox.start(Peer.VALKEY).connect(), sandbox.start(Peer.REDIS).connect());
         olivine.call("HELLO", protocol);
         peers.forEach(peer -> peer.call("HELLO", protocol));
-        List<Reply> commands =
+        List<ParsedReply> commands =
                 olivine.call("COMMAND").items().stream()
                         .flatMap(
                                 entry ->
@@ -67,7 +67,7 @@ class PeerCommandTableIT {
                 .toList();
     }
 
-    private static void assertAsFirstPeerThatKnowsIt(Reply ours, List<Client> peers) {
+    private static void assertAsFirstPeerThatKnowsIt(ParsedReply ours, List<Client> peers) {
         peers.stream()
                 .map(peer -> peer.call("COMMAND", "INFO", ours.item(0).text()).item(0))
                 .filter(theirs -> !theirs.isNull())
@@ -76,11 +76,11 @@ class PeerCommandTableIT {
     }
 
     /** All of an entry but its subcommands and the prose of its key specs. */
-    private static String describe(Reply entry) {
-        List<Map<String, Reply>> keySpecs =
-                entry.item(KEY_SPECS).items().stream().map(Reply::fields).toList();
+    private static String describe(ParsedReply entry) {
+        List<Map<String, ParsedReply>> keySpecs =
+                entry.item(KEY_SPECS).items().stream().map(ParsedReply::fields).toList();
         keySpecs.forEach(spec -> spec.remove("notes"));
-        List<Reply> facts = new ArrayList<>(entry.items().subList(0, KEY_SPECS));
+        List<ParsedReply> facts = new ArrayList<>(entry.items().subList(0, KEY_SPECS));
         if (TAKE_FORCE.contains(entry.item(0).text())) {
             facts.remove(ARITY);
         }

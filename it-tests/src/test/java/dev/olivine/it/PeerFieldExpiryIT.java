@@ -8,7 +8,7 @@ import dev.olivine.it.harness.Contents;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Peer;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -67,7 +67,7 @@ class PeerFieldExpiryIT {
             db.merge();
             runCommands(db);
         }
-        Server olivine = sandbox.start();
+        ServerProcess olivine = sandbox.start();
         Map<String, List<String>> expected = values(olivine);
         olivine.kill();
 
@@ -99,7 +99,7 @@ class PeerFieldExpiryIT {
     }
 
     /** Leaves out a hash whose fields are all due, which each server removes in its own time. */
-    private static Map<String, List<String>> values(Server server) {
+    private static Map<String, List<String>> values(ServerProcess server) {
         Map<String, List<String>> values = new TreeMap<>();
         Contents.of(server).forEach((key, entry) -> values.put(key, entry.value()));
         values.values().removeIf(value -> value.size() == 1);

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Contents;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Peer;
-import dev.olivine.it.harness.Persistence;
+import dev.olivine.it.harness.Rewrites;
 import dev.olivine.it.harness.Sample;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -25,9 +25,9 @@ class PeerFilesIT {
     @ParameterizedTest
     @EnumSource(Peer.class)
     void peerServesTheSameDataFromOurLog(Peer peer, Sandbox sandbox) {
-        Server olivine = sandbox.start();
+        ServerProcess olivine = sandbox.start();
         Sample.writeTo(olivine);
-        Persistence.rewrite(olivine.connect());
+        Rewrites.rewrite(olivine.connect());
         Sample.writeTo(olivine);
         assertHandsOver(olivine, () -> sandbox.start(peer, "--appendonly", "yes"));
     }
@@ -35,14 +35,14 @@ class PeerFilesIT {
     @ParameterizedTest
     @EnumSource(Peer.class)
     void peerServesTheSameDataFromOurSnapshot(Peer peer, Sandbox sandbox) {
-        Server olivine = sandbox.start("--appendonly", "no");
+        ServerProcess olivine = sandbox.start("--appendonly", "no");
         Sample.writePortablePartTo(olivine);
         assertHandsOver(olivine, () -> sandbox.start(peer));
     }
 
     @Test
     void valkeyReadsTheDeadlinesOfFieldsFromOurSnapshot(Sandbox sandbox) {
-        Server olivine = sandbox.start("--appendonly", "no");
+        ServerProcess olivine = sandbox.start("--appendonly", "no");
         Sample.writeTo(olivine);
         assertHandsOver(olivine, () -> sandbox.start(Peer.VALKEY));
     }
@@ -50,16 +50,16 @@ class PeerFilesIT {
     @ParameterizedTest
     @EnumSource(Peer.class)
     void theDirectoryGoesToAPeerAndComesBackWithWhatThatAdded(Peer peer, Sandbox sandbox) {
-        Server olivine = sandbox.start();
+        ServerProcess olivine = sandbox.start();
         olivine.connect().expect("HSETEX lease EX 100000 FIELDS 1 f v => :1");
-        Persistence.rewrite(olivine.connect());
+        Rewrites.rewrite(olivine.connect());
         olivine.stop();
-        Server other = sandbox.start(peer, "--appendonly", "yes");
+        ServerProcess other = sandbox.start(peer, "--appendonly", "yes");
         other.connect().expect("HSET lease added yes => :1");
         assertHandsOver(other, sandbox::start);
     }
 
-    private static void assertHandsOver(Server olivine, Supplier<Server> successor) {
+    private static void assertHandsOver(ServerProcess olivine, Supplier<ServerProcess> successor) {
         var before = Contents.of(olivine);
         olivine.stop();
         assertThat(Contents.of(successor.get()))

@@ -6,7 +6,7 @@ import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Peer;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -21,12 +21,12 @@ class PeerFunctionsIT {
 
     @Test
     void aLibraryGoesFromValkeyToOlivineAndOnToBothPeersByPayloadAndByLog(Sandbox sandbox) {
-        Server valkey = sandbox.start(Peer.VALKEY);
+        ServerProcess valkey = sandbox.start(Peer.VALKEY);
         valkey.connect().call("FUNCTION", "LOAD", LIBRARY);
         String theirs = valkey.connect().call("FUNCTION", "DUMP").text();
         valkey.kill();
 
-        Server olivine = sandbox.start();
+        ServerProcess olivine = sandbox.start();
         Client client = olivine.connect();
         client.call("FUNCTION", "RESTORE", theirs);
         client.expect("FCALL f 0 => :7");
@@ -35,7 +35,7 @@ class PeerFunctionsIT {
         olivine.kill();
 
         for (Peer peer : new Peer[] {Peer.VALKEY, Peer.REDIS}) {
-            Server server = sandbox.start(peer, "--appendonly", "yes");
+            ServerProcess server = sandbox.start(peer, "--appendonly", "yes");
             Client other = server.connect();
             other.expect("FCALL f 0 => :7");
             other.call("FUNCTION", "RESTORE", ours, "FLUSH");

@@ -3,10 +3,10 @@ package dev.olivine.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import dev.olivine.it.generator.Dice;
-import dev.olivine.it.generator.Family;
-import dev.olivine.it.generator.GeoCommands;
-import dev.olivine.it.generator.HyperLogLogCommands;
+import dev.olivine.it.generator.CommandGenerator;
+import dev.olivine.it.generator.GeoGenerator;
+import dev.olivine.it.generator.HyperLogLogGenerator;
+import dev.olivine.it.generator.RandomArguments;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Peer;
@@ -29,7 +29,7 @@ class PeerGeoAndHyperLogLogIT {
         Client valkey = sandbox.start(Peer.VALKEY).connect();
         for (int protocol : List.of(2, 3)) {
             List.of(olivine, valkey).forEach(client -> client.call("HELLO", protocol));
-            assertAgree(new GeoCommands(), new Dice(protocol), olivine, valkey);
+            assertAgree(new GeoGenerator(), new RandomArguments(protocol), olivine, valkey);
         }
 
         for (Client client : List.of(olivine, valkey)) {
@@ -52,7 +52,7 @@ class PeerGeoAndHyperLogLogIT {
                 client.call("FLUSHALL");
                 client.call("CONFIG", "SET", "hll-sparse-max-bytes", limit);
             }
-            assertAgree(new HyperLogLogCommands(), new Dice(limit), olivine, valkey);
+            assertAgree(new HyperLogLogGenerator(), new RandomArguments(limit), olivine, valkey);
         }
     }
 
@@ -60,9 +60,10 @@ class PeerGeoAndHyperLogLogIT {
         return Double.parseDouble(client.call("ZSCORE", "far", member).text());
     }
 
-    private static void assertAgree(Family family, Dice dice, Client olivine, Client valkey) {
+    private static void assertAgree(
+            CommandGenerator family, RandomArguments random, Client olivine, Client valkey) {
         for (int i = 0; i < STEPS; i++) {
-            Object[] words = family.next(dice).words().toArray();
+            Object[] words = family.next(random).words().toArray();
             assertThat(olivine.attempt(words))
                     .as(() -> List.of(words).toString())
                     .isEqualTo(valkey.attempt(words));

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Contents;
-import dev.olivine.it.harness.DataDirectory;
+import dev.olivine.it.harness.DataFiles;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Peer;
-import dev.olivine.it.harness.Persistence;
+import dev.olivine.it.harness.Rewrites;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -94,7 +94,7 @@ class PeerImportIT {
         "REDIS, SINGLE_FILE"
     })
     void olivineServesWhatThePeerHad(Peer peer, Form form, Sandbox sandbox) throws IOException {
-        Server source =
+        ServerProcess source =
                 sandbox.start(
                         peer,
                         "--appendonly",
@@ -106,7 +106,7 @@ class PeerImportIT {
         Client client = source.connect();
         fill(source);
         if (form != Form.DUMP) {
-            Persistence.rewrite(client);
+            Rewrites.rewrite(client);
             client.call("RESTORE", "restored", 100_000_000, client.call("DUMP", "timed").text());
             fill(source);
         }
@@ -118,14 +118,15 @@ class PeerImportIT {
             join(sandbox.data());
         }
 
-        Server olivine = sandbox.start("--values-on-disk", peer == Peer.REDIS ? "yes" : "no");
+        ServerProcess olivine =
+                sandbox.start("--values-on-disk", peer == Peer.REDIS ? "yes" : "no");
         assertThat(Contents.of(olivine)).containsExactlyInAnyOrderEntriesOf(before);
     }
 
     @ParameterizedTest
     @EnumSource(Peer.class)
-    void everyKindOfKeyMigratesToOlivineAndBack(Peer peer, Server olivine, Sandbox sandbox) {
-        Server other = sandbox.start(peer);
+    void everyKindOfKeyMigratesToOlivineAndBack(Peer peer, ServerProcess olivine, Sandbox sandbox) {
+        ServerProcess other = sandbox.start(peer);
         fill(other);
         Client theirs = other.connect();
         Client ours = olivine.connect();
@@ -142,14 +143,14 @@ class PeerImportIT {
         assertThat(Contents.of(other)).containsExactlyInAnyOrderEntriesOf(before);
     }
 
-    private static void migrate(Client from, Server to, List<String> keys) {
+    private static void migrate(Client from, ServerProcess to, List<String> keys) {
         List<Object> words =
                 new ArrayList<>(List.of("MIGRATE", "127.0.0.1", to.port(), "", 0, 60_000, "KEYS"));
         words.addAll(keys);
         assertThat(from.call(words.toArray())).hasToString("+OK");
     }
 
-    private static void fill(Server server) {
+    private static void fill(ServerProcess server) {
         try (Client client = server.connect()) {
             // On either side of the size at which a peer stops packing a collection.
             for (int size : new int[] {5, 600}) {
@@ -180,11 +181,10 @@ class PeerImportIT {
     }
 
     /** Before version 7, Redis kept the base and the commands since in one file. */
-    private static void join(DataDirectory data) throws IOException {
-        DataDirectory.write(
+    private static void join(DataFiles data) throws IOException {
+        DataFiles.write(
                 data.root().resolve("appendonly.aof"),
-                DataDirectory.read(data.file(".2.base"))
-                        + DataDirectory.read(data.file(".2.incr")));
+                DataFiles.read(data.file(".2.base")) + DataFiles.read(data.file(".2.incr")));
         for (Path file : data.files("appendonly.aof.")) {
             Files.delete(file);
         }

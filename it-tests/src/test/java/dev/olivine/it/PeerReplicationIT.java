@@ -2,8 +2,8 @@ package dev.olivine.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.olivine.it.generator.Dice;
-import dev.olivine.it.generator.Family;
+import dev.olivine.it.generator.CommandGenerator;
+import dev.olivine.it.generator.RandomArguments;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Contents;
@@ -12,7 +12,7 @@ import dev.olivine.it.harness.Peer;
 import dev.olivine.it.harness.Program;
 import dev.olivine.it.harness.Sample;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -89,21 +89,23 @@ class PeerReplicationIT {
     @EnumSource(Peer.class)
     void everyWriteOfAPeerIsRepeatedAndOutlastsAKill(
             Peer peer, Sandbox theirs, Sandbox twins, Sandbox ours) {
-        Server primary = theirs.start(peer, "--repl-diskless-sync-delay", "0");
-        Server replica = ours.start("--replicaof", "127.0.0.1", "" + primary.port());
+        ServerProcess primary = theirs.start(peer, "--repl-diskless-sync-delay", "0");
+        ServerProcess replica = ours.start("--replicaof", "127.0.0.1", "" + primary.port());
 
-        Server twin = twins.start(peer, "--replicaof", "127.0.0.1", "" + primary.port());
+        ServerProcess twin = twins.start(peer, "--replicaof", "127.0.0.1", "" + primary.port());
         Client writer = primary.connect();
-        List<Family> families =
-                Stream.of(Peer.values()).flatMap(each -> Family.judgedBy(each).stream()).toList();
+        List<CommandGenerator> families =
+                Stream.of(Peer.values())
+                        .flatMap(each -> CommandGenerator.judgedBy(each).stream())
+                        .toList();
         assertCatchesUp(replica, twin, primary);
 
         for (int seed = 0; seed < SEEDS; seed++) {
-            Dice dice = new Dice(seed);
+            RandomArguments random = new RandomArguments(seed);
             try (Client client = primary.connect()) {
                 client.call("FLUSHALL");
                 for (int i = 0; i < STEPS; i++) {
-                    List<String> words = dice.pick(families).next(dice).words();
+                    List<String> words = random.pick(families).next(random).words();
                     String line = String.join(" ", words).toUpperCase(Locale.ROOT);
                     // Redis caps a count of entries read that is overstated. Valkey and Olivine do
                     // not.
@@ -127,7 +129,7 @@ class PeerReplicationIT {
 
         replica.connect().call("REPLICAOF", "NO", "ONE");
         replica.kill();
-        Server restarted = ours.start();
+        ServerProcess restarted = ours.start();
         assertSameData(restarted, twin, primary);
         restarted.connect().expect("FCALL restored 0 => :7");
     }
@@ -136,7 +138,7 @@ class PeerReplicationIT {
     @EnumSource(Peer.class)
     void everyKindOfSyncEndsWithThePrimarysData(
             Peer peer, Sandbox theirs, Sandbox relays, Sandbox ours) {
-        Server primary =
+        ServerProcess primary =
                 theirs.start(peer, "--repl-diskless-sync", "no", "--repl-diskless-sync-delay", "0");
         Client writer = primary.connect();
         writer.callEach(3000, i -> List.of("SET", "k" + i, "compressible".repeat(i % 50)));
@@ -145,7 +147,7 @@ class PeerReplicationIT {
         writer.call("FUNCTION", "LOAD", LIBRARY.formatted("first"));
         writer.call("ACL", "SETUSER", "follower", "on", ">sesame", "+psync", "+replconf");
         writer.call("SELECT", 3);
-        Server replica =
+        ServerProcess replica =
                 ours.start(
                         "--values-on-disk",
                         "yes",
@@ -178,7 +180,7 @@ class PeerReplicationIT {
         assertThat(reader.stat("replica_partial_syncs")).isOne();
 
         // A relay sends a marked snapshot, and then a stream that selects no database.
-        Server relay =
+        ServerProcess relay =
                 relays.start(
                         peer,
                         "--replicaof",
@@ -202,7 +204,7 @@ class PeerReplicationIT {
 
     @ParameterizedTest
     @EnumSource(Peer.class)
-    void peerLoadsTheBackupThatItsClientTook(Peer peer, Server olivine, Sandbox sandbox) {
+    void peerLoadsTheBackupThatItsClientTook(Peer peer, ServerProcess olivine, Sandbox sandbox) {
         Sample.writePortablePartTo(olivine);
         olivine.connect().call("FUNCTION", "LOAD", "REPLACE", LIBRARY.formatted("saved"));
         Program all =
@@ -218,7 +220,7 @@ class PeerReplicationIT {
         assertThat(List.of(all.exitCode(), functions.exitCode())).containsOnly(0);
         olivine.connect().call("FUNCTION", "FLUSH");
 
-        Server loaded = sandbox.start(peer);
+        ServerProcess loaded = sandbox.start(peer);
         assertSameData(loaded, olivine, olivine);
         loaded.connect().expect("FCALL saved 0 => :7");
         sandbox.start(peer, "--dbfilename", "functions.rdb")
@@ -228,8 +230,8 @@ class PeerReplicationIT {
 
     @ParameterizedTest
     @EnumSource(Peer.class)
-    void peerThatTriesToFollowIsToldWhyNot(Peer peer, Server olivine, Sandbox sandbox) {
-        Server follower = sandbox.start(peer);
+    void peerThatTriesToFollowIsToldWhyNot(Peer peer, ServerProcess olivine, Sandbox sandbox) {
+        ServerProcess follower = sandbox.start(peer);
         Client client = follower.connect();
         client.call("SET", "own", "data");
 
@@ -247,13 +249,14 @@ class PeerReplicationIT {
         olivine.connect().expect("FAILOVER => -ERR FAILOVER requires connected replicas...");
     }
 
-    private static void assertCatchesUp(Server replica, Server twin, Server primary) {
+    private static void assertCatchesUp(
+            ServerProcess replica, ServerProcess twin, ServerProcess primary) {
         awaitOffset(twin, primary);
         awaitOffset(replica, primary);
         assertSameData(replica, twin, primary);
     }
 
-    private static void awaitOffset(Server replica, Server primary) {
+    private static void awaitOffset(ServerProcess replica, ServerProcess primary) {
         try (Client follower = replica.connect();
                 Client leader = primary.connect()) {
             long offset = leader.stat("master_repl_offset");
@@ -273,7 +276,8 @@ class PeerReplicationIT {
     /**
      * A primary keeps some idle consumers to itself, so streams are held against its own replica's.
      */
-    private static void assertSameData(Server ours, Server twin, Server theirs) {
+    private static void assertSameData(
+            ServerProcess ours, ServerProcess twin, ServerProcess theirs) {
         var actual = Contents.of(ours);
         var expected = Contents.of(theirs);
         Contents.of(twin)

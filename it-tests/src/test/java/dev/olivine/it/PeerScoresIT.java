@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Peer;
-import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 
 import org.junit.jupiter.api.Tag;
@@ -29,14 +29,14 @@ class PeerScoresIT {
             scores.add(Double.toString(random.nextDouble() * Math.pow(10, exponent % 28)));
             scores.add((random.nextLong() >> random.nextInt(63)) + "e" + exponent % 25);
         }
-        List<Reply> theirs = print(sandbox.start(Peer.VALKEY).connect(), scores);
-        List<Reply> ours = print(olivine, scores);
+        List<ParsedReply> theirs = print(sandbox.start(Peer.VALKEY).connect(), scores);
+        List<ParsedReply> ours = print(olivine, scores);
         for (int i = 0; i < scores.size(); i++) {
             assertThat(ours.get(i)).as(scores.get(i)).isEqualTo(theirs.get(i));
         }
     }
 
-    private static List<Reply> print(Client client, List<String> scores) {
+    private static List<ParsedReply> print(Client client, List<String> scores) {
         return client.callEach(scores.size(), i -> List.of("ZINCRBY", "k", scores.get(i), i));
     }
 }

@@ -6,9 +6,9 @@ import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Contents;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Peer;
-import dev.olivine.it.harness.Persistence;
+import dev.olivine.it.harness.Rewrites;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -52,11 +52,11 @@ class PeerStreamsIT {
     @ParameterizedTest
     @EnumSource(Peer.class)
     void aPeersLogOfStreamCommandsReplays(Peer peer, Sandbox sandbox) {
-        Server theirs = sandbox.start(peer, "--appendonly", "yes");
+        ServerProcess theirs = sandbox.start(peer, "--appendonly", "yes");
         try (Client client = theirs.connect()) {
             write(client);
             // The base is a snapshot, and then the same commands are in the log.
-            Persistence.rewrite(client);
+            Rewrites.rewrite(client);
             client.call("RENAME", "s", "s-in-base");
             client.call("RENAME", "empty", "empty-in-base");
             write(client);

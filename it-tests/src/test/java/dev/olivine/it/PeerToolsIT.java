@@ -10,7 +10,7 @@ import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Peer;
 import dev.olivine.it.harness.Program;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -25,11 +25,11 @@ import java.util.stream.Stream;
 @Tag("peer")
 @ExtendWith(Fixtures.class)
 class PeerToolsIT {
-    private Server server;
+    private ServerProcess server;
     private Sandbox sandbox;
 
     @BeforeEach
-    void useSharedDaemon(Server server, Sandbox sandbox) {
+    void useSharedDaemon(ServerProcess server, Sandbox sandbox) {
         this.server = server;
         this.sandbox = sandbox;
     }

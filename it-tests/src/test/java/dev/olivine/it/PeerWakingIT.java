@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Peer;
-import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -58,22 +58,22 @@ class PeerWakingIT {
                     "GET %k");
 
     @Test
-    void theSameWaitersGetTheSameElements(Server olivine, Sandbox sandbox) {
-        Server valkey = sandbox.start(Peer.VALKEY);
+    void theSameWaitersGetTheSameElements(ServerProcess olivine, Sandbox sandbox) {
+        ServerProcess valkey = sandbox.start(Peer.VALKEY);
         for (int seed = 0; seed < SEEDS; seed++) {
             assertThat(waitAndWrite(olivine, seed)).isEqualTo(waitAndWrite(valkey, seed));
         }
     }
 
     @Test
-    void aSubscriberIsSentTheSameBytes(Server olivine, Sandbox sandbox) {
-        Server valkey = sandbox.start(Peer.VALKEY);
+    void aSubscriberIsSentTheSameBytes(ServerProcess olivine, Sandbox sandbox) {
+        ServerProcess valkey = sandbox.start(Peer.VALKEY);
         for (int seed = 0; seed < SEEDS; seed++) {
             assertThat(listen(olivine, seed)).isEqualTo(listen(valkey, seed));
         }
     }
 
-    private static List<String> waitAndWrite(Server server, int seed) {
+    private static List<String> waitAndWrite(ServerProcess server, int seed) {
         Random random = new Random(seed);
         List<String> story = new ArrayList<>();
         try (Client writer = server.connect()) {
@@ -95,7 +95,7 @@ class PeerWakingIT {
                 story.add(writer.call("EXEC").toString());
             }
             for (int i = 0; i < waiters.size(); i++) {
-                Reply unblocked = writer.call("CLIENT", "UNBLOCK", ids.get(i));
+                ParsedReply unblocked = writer.call("CLIENT", "UNBLOCK", ids.get(i));
                 story.add(unblocked + " " + waiters.get(i).read());
                 waiters.get(i).close();
             }
@@ -107,7 +107,7 @@ class PeerWakingIT {
         return story;
     }
 
-    private static List<String> listen(Server server, int seed) {
+    private static List<String> listen(ServerProcess server, int seed) {
         Random random = new Random(seed);
         List<String> story = new ArrayList<>();
         try (Client subscriber = server.connect();

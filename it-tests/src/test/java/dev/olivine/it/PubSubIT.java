@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
@@ -24,7 +24,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 class PubSubIT {
     @Test
     void messageReachesItsChannelAndPatternsButNotTheShardChannelOfThatName(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client subscriber = server.connect();
         subscriber.expect(
                 """
@@ -95,7 +95,7 @@ class PubSubIT {
 
     @Test
     void everySubscriberGetsEachPublishersMessagesInOrder(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         int publishers = 4;
         int each = 5_000;
         List<Client> subscribers = List.of(server.connect(), server.connect(), server.connect());
@@ -109,7 +109,7 @@ class PubSubIT {
                         number -> {
                             int[] next = new int[publishers];
                             for (int i = 0; i < publishers * each; i++) {
-                                Reply message = subscribers.get(number).read();
+                                ParsedReply message = subscribers.get(number).read();
                                 assertThat(message.item(3).number())
                                         .isEqualTo(next[(int) message.item(2).number()]++);
                             }
@@ -119,7 +119,7 @@ class PubSubIT {
 
     @Test
     void everyCountedMessageArrivesBetweenTheTwoConfirmations(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client subscriber = server.connect();
         AtomicBoolean done = new AtomicBoolean();
         long[] counted = {0};
@@ -152,7 +152,7 @@ class PubSubIT {
     @ParameterizedTest
     @ValueSource(strings = {"pubsub 4mb 0 0", "pubsub 0 2mb 1", "pubsub 0 0 0"})
     void subscriberThatNeverReadsIsDroppedAndStallsNobody(String limit, Sandbox sandbox) {
-        Server server = sandbox.olivine().heapMegabytes(400).start();
+        ServerProcess server = sandbox.olivine().heapMegabytes(400).start();
         Client publisher = server.connect();
         publisher.call("CONFIG", "SET", "client-output-buffer-limit", limit);
         server.connect().call("SUBSCRIBE", "c");
@@ -171,7 +171,7 @@ class PubSubIT {
 
     @Test
     void subscriberOutlastsTheIdleTimeoutButNotShutdown(Sandbox sandbox) {
-        Server server = sandbox.start("--timeout", "2", "--shutdown-timeout", "3600");
+        ServerProcess server = sandbox.start("--timeout", "2", "--shutdown-timeout", "3600");
         Client subscriber = server.connect();
         subscriber.call("SUBSCRIBE", "c");
         assertThat(server.connect().readUntilClosed()).isEmpty();
@@ -182,7 +182,7 @@ class PubSubIT {
 
     @Test
     void subscriptionsEndWithTheirConnection(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client other = server.connect();
         Client leaving = server.connect();
         leaving.call("SUBSCRIBE", "c");

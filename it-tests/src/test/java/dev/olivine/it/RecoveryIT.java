@@ -6,7 +6,7 @@ import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Program;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -14,7 +14,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(Fixtures.class)
 class RecoveryIT {
     @Test
-    void aFlushallOnARunningServerIsUndoneFromTheCommandLine(Server server, Sandbox sandbox) {
+    void aFlushallOnARunningServerIsUndoneFromTheCommandLine(
+            ServerProcess server, Sandbox sandbox) {
         Client client = server.connect();
         client.call("FLUSHALL");
         client.call("MSET", "a", 1, "b", 2);

@@ -8,10 +8,10 @@ import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Contents;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Persistence;
+import dev.olivine.it.harness.Rewrites;
 import dev.olivine.it.harness.Sample;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
@@ -29,11 +29,11 @@ class RestartIT {
 
     @Test
     void everyKindOfWriteSurvivesInTheLogInItsBaseAndInBoth(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Sample.writeTo(server);
         server = assertSameAfterKill(server, sandbox);
 
-        Persistence.rewrite(server.connect());
+        Rewrites.rewrite(server.connect());
         server = assertSameAfterKill(server, sandbox);
 
         Sample.writeTo(server);
@@ -43,7 +43,7 @@ class RestartIT {
     @ParameterizedTest
     @ValueSource(strings = {"yes", "no"})
     void restartNeitherExtendsADeadlineNorRevivesAKey(String appendonly, Sandbox sandbox) {
-        Server server = sandbox.start("--appendonly", appendonly);
+        ServerProcess server = sandbox.start("--appendonly", appendonly);
         Client client = server.connect();
         // One transaction, so that every edit comes before the deadline.
         client.call("MULTI");
@@ -76,7 +76,7 @@ class RestartIT {
 
     @Test
     void keyRecreatedAfterItExpiredKeepsOnlyItsSecondLife(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client client = server.connect();
         client.call("SET", "visits", 41, "PX", 5);
         Await.passingOf(6);
@@ -96,14 +96,14 @@ class RestartIT {
         Client client = sandbox.start().connect();
         client.callEach(20_000, _ -> List.of("INCR", "n"));
         Path oldIncrement = sandbox.data().file(".incr.aof");
-        Persistence.rewrite(client);
+        Rewrites.rewrite(client);
         Await.until("the old increment is gone", () -> !Files.exists(oldIncrement));
         assertThat(client.stat("aof_current_size")).isLessThan(1000);
     }
 
     @Test
     void logIsRewrittenByItselfOnceItHasGrown(Sandbox sandbox) {
-        Server server = sandbox.start("--auto-aof-rewrite-min-size", "1mb");
+        ServerProcess server = sandbox.start("--auto-aof-rewrite-min-size", "1mb");
         Client client = server.connect();
         client.callEach(500, i -> List.of("SET", "k", i + "x".repeat(1000)));
         assertThat(client.stat("aof_rewrites")).isZero();
@@ -114,7 +114,7 @@ class RestartIT {
 
     @Test
     void shutdownCommandExitsZeroWithoutAReply(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client client = server.connect();
         client.expect(
                 """
@@ -129,7 +129,7 @@ class RestartIT {
 
     @Test
     void sigtermAnswersWhatHasArrivedAndLosesNoneOfIt(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         Client client = server.connect();
         client.call("SET", "large", "x".repeat(1 << 20));
         // The replies back up, so most of these are still waiting when the signal comes.
@@ -146,16 +146,16 @@ class RestartIT {
 
     @Test
     void longLoadLogsItsProgress(Sandbox sandbox) {
-        Server server = sandbox.start("--auto-aof-rewrite-percentage", "0");
+        ServerProcess server = sandbox.start("--auto-aof-rewrite-percentage", "0");
         server.connect().callEach(70, i -> List.of("SET", i, "x".repeat(1 << 20)));
         server.stop();
         assertThat(sandbox.start().program().stdout()).contains("incr.aof: 64 of 70 MB");
     }
 
-    private static Server assertSameAfterKill(Server server, Sandbox sandbox) {
+    private static ServerProcess assertSameAfterKill(ServerProcess server, Sandbox sandbox) {
         var before = Contents.of(server);
         server.kill();
-        Server restarted = sandbox.start();
+        ServerProcess restarted = sandbox.start();
         assertThat(Contents.of(restarted)).isNotEmpty().containsExactlyInAnyOrderEntriesOf(before);
         return restarted;
     }

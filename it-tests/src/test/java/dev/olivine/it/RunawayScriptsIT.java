@@ -6,7 +6,7 @@ import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -99,7 +99,7 @@ table.insert({}, -2 ^ 31, 1)
 
     @Test
     void withOneCarrierEveryEndlessScriptYieldsToAKill(Sandbox sandbox) {
-        Server server =
+        ServerProcess server =
                 sandbox.olivine("--busy-reply-threshold", "1")
                         .javaOptions("-Djdk.virtualThreadScheduler.parallelism=1")
                         .start();
@@ -117,7 +117,7 @@ table.insert({}, -2 ^ 31, 1)
 
     @Test
     void withoutTheNativeLibraryScriptsAreRefusedAndLibrariesAreKept(Sandbox sandbox) {
-        Server first = sandbox.start();
+        ServerProcess first = sandbox.start();
         first.connect()
                 .call(
                         "FUNCTION",

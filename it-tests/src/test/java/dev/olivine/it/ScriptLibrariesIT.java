@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Peer;
-import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 
 import org.junit.jupiter.api.Tag;
@@ -126,7 +126,7 @@ class ScriptLibrariesIT {
         }
     }
 
-    private static Reply run(Client client, String script, int seed) throws IOException {
+    private static ParsedReply run(Client client, String script, int seed) throws IOException {
         return client.call("EVAL", source("dice.lua") + source(script), 0, seed, ROUNDS);
     }
 

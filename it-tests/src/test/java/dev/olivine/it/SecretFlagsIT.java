@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
-import dev.olivine.it.harness.DataDirectory;
+import dev.olivine.it.harness.DataFiles;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Program;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.nodes.Ports;
 
 import org.junit.jupiter.api.Test;
@@ -27,7 +27,7 @@ class SecretFlagsIT {
     @Test
     void everyPasswordSettingIsHiddenAndArrivesWhole(Sandbox sandbox) {
         List<String> names =
-                DataDirectory.read(Sandbox.CHECKOUT.resolve("docs/settings.md"))
+                DataFiles.read(Sandbox.CHECKOUT.resolve("docs/settings.md"))
                         .lines()
                         .filter(row -> row.contains("| a password |"))
                         .map(row -> row.split("`", -1)[1])
@@ -37,7 +37,7 @@ class SecretFlagsIT {
                 new ArrayList<>(List.of("--maxmemory", "50mb", "--PrimaryAuth=--hunter"));
         names.forEach(name -> flags.addAll(List.of("--" + name, AWKWARD + name)));
         flags.addAll(List.of("--user", "a", "on", ">hunter-a", "--user=b on >hunter-b"));
-        Server server = sandbox.start(flags.toArray(String[]::new));
+        ServerProcess server = sandbox.start(flags.toArray(String[]::new));
 
         assertThat(shownByPs(server.program().pid()))
                 .contains("--port " + server.port(), "--dir " + sandbox.data().root(), "-Xmx")
@@ -110,8 +110,8 @@ class SecretFlagsIT {
     /** The arguments and the environment, as {@code ps e} has them. */
     private static String shownByPs(long pid) {
         Path process = Path.of("/proc/" + pid);
-        return (DataDirectory.read(process.resolve("cmdline"))
-                        + DataDirectory.read(process.resolve("environ")))
+        return (DataFiles.read(process.resolve("cmdline"))
+                        + DataFiles.read(process.resolve("environ")))
                 .replace('\0', ' ');
     }
 }

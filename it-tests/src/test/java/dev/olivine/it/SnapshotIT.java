@@ -1,7 +1,7 @@
 package dev.olivine.it;
 
-import static dev.olivine.it.harness.DataDirectory.read;
-import static dev.olivine.it.harness.DataDirectory.write;
+import static dev.olivine.it.harness.DataFiles.read;
+import static dev.olivine.it.harness.DataFiles.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,7 +12,7 @@ import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Launch;
 import dev.olivine.it.harness.Sample;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -28,7 +28,7 @@ import java.util.List;
 class SnapshotIT {
     @Test
     void snapshotAtShutdownHoldsEveryKindOfWrite(Sandbox sandbox) {
-        Server server = launch(sandbox, "3600 1").start();
+        ServerProcess server = launch(sandbox, "3600 1").start();
         Sample.writeTo(server);
         var before = Contents.of(server);
         server.stop();
@@ -39,7 +39,7 @@ class SnapshotIT {
 
     @Test
     void scheduleSavesOnceEnoughHasChanged(Sandbox sandbox) {
-        Server server = launch(sandbox, "1 3").start();
+        ServerProcess server = launch(sandbox, "1 3").start();
         Client client = server.connect();
         client.call("MSET", "a", 1, "b", 2);
         Await.passingOf(1500);
@@ -57,7 +57,7 @@ class SnapshotIT {
     @ParameterizedTest
     @CsvSource({"SAVE, +OK", "BGSAVE, +Background saving started"})
     void snapshotOnDemandHoldsTheDataAsOfTheCommand(String command, String reply, Sandbox sandbox) {
-        Server server = launch(sandbox, "").start();
+        ServerProcess server = launch(sandbox, "").start();
         Client client = server.connect();
         int keys = 50_000;
         client.callEach(keys, i -> List.of("SET", i, 1));
@@ -75,7 +75,7 @@ class SnapshotIT {
     @CsvSource({"'', SHUTDOWN, false", "'', SHUTDOWN SAVE, true", "3600 1, SHUTDOWN NOSAVE, false"})
     void shutdownSavesAsTheScheduleOrItsArgumentSays(
             String schedule, String command, boolean saves, Sandbox sandbox) {
-        Server server = launch(sandbox, schedule).start();
+        ServerProcess server = launch(sandbox, schedule).start();
         server.connect().write("SET k v\r\n" + command + "\r\n");
         assertThat(server.program().exitCode()).isZero();
         assertThat(Files.exists(sandbox.data().snapshot())).isEqualTo(saves);
@@ -83,7 +83,7 @@ class SnapshotIT {
 
     @Test
     void damagedOrShortSnapshotIsRefusedAndLeftAlone(Sandbox sandbox) {
-        Server server = launch(sandbox, "3600 1").start();
+        ServerProcess server = launch(sandbox, "3600 1").start();
         server.connect().call("SET", "k", "the-value");
         server.stop();
         Path snapshot = sandbox.data().snapshot();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -67,7 +67,7 @@ class SortIT {
 
     @Test
     void aStoredSetWithEqualWeightsComesBackInTheSameOrder(Sandbox sandbox) {
-        Server server = sandbox.start("--appendonly", "yes");
+        ServerProcess server = sandbox.start("--appendonly", "yes");
         Client client = server.connect();
         client.callEach(1000, i -> List.of("SADD", "k", "member" + i));
         client.call("SORT", "k", "BY", "none:*", "ALPHA", "STORE", "out");

@@ -9,7 +9,7 @@ import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Launch;
 import dev.olivine.it.harness.Program;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.nodes.Cluster;
 
 import org.junit.jupiter.api.BeforeAll;
@@ -55,7 +55,7 @@ class TarballIT {
 
     @Test
     void keepsAPasswordOutOfPs(Sandbox sandbox) throws IOException {
-        Server server = olivine(sandbox, "--requirepass", "hunter2").start();
+        ServerProcess server = olivine(sandbox, "--requirepass", "hunter2").start();
         assertThat(commandLine(server)).doesNotContain("hunter2");
         server.connect().call("AUTH", "hunter2");
     }
@@ -63,7 +63,7 @@ class TarballIT {
     @Test
     void runsScriptsOnItsOwnRuntimeAndKeepsTheirWrites(Sandbox sandbox) throws IOException {
         Launch launch = olivine(sandbox, home.resolve("olivine.conf").toString());
-        Server server = launch.start();
+        ServerProcess server = launch.start();
         Path process = Path.of("/proc/" + server.program().pid());
         assertThat(Files.getAttribute(process, "unix:uid")).isNotEqualTo(0);
         assertThat(commandLine(server)).startsWith(home.resolve("runtime/bin/java").toString());
@@ -121,12 +121,12 @@ class TarballIT {
         return command;
     }
 
-    private static List<String> commandLine(Server server) throws IOException {
+    private static List<String> commandLine(ServerProcess server) throws IOException {
         Path file = Path.of("/proc/" + server.program().pid(), "cmdline");
         return List.of(Files.readString(file).split("\0", -1));
     }
 
-    private static List<String> jvmFlags(Server server) throws IOException {
+    private static List<String> jvmFlags(ServerProcess server) throws IOException {
         List<String> words = commandLine(server);
         // Each has its own cache of classes.
         return words.subList(1, words.indexOf("-jar")).stream()

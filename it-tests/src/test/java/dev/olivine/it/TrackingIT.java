@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.harness.Threads;
 
 import io.lettuce.core.RedisClient;
@@ -38,7 +38,7 @@ class TrackingIT {
                 "DELPREFIX k",
                 "EVAL redis.call('del','k') 0"
             })
-    void aReaderHearsOnceOfAnyChange(String change, Server server, Client writer) {
+    void aReaderHearsOnceOfAnyChange(String change, ServerProcess server, Client writer) {
         writer.call("HSET", "k", "f", 1);
         Client reader = tracked(server);
         reader.call("HGET", "k", "f");
@@ -50,7 +50,8 @@ class TrackingIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"FLUSHALL", "FLUSHDB", "SWAPDB 0 1"})
-    void aChangeOfWholeDatabasesInvalidatesEverything(String change, Server server, Client writer) {
+    void aChangeOfWholeDatabasesInvalidatesEverything(
+            String change, ServerProcess server, Client writer) {
         Client reader = tracked(server);
         writer.call((Object[]) change.split(" "));
         assertInvalidated(reader, "_");
@@ -58,7 +59,7 @@ class TrackingIT {
     }
 
     @Test
-    void noLoopHidesOnlyWhatTheClientItselfAskedFor(Server server, Client blocked) {
+    void noLoopHidesOnlyWhatTheClientItselfAskedFor(ServerProcess server, Client blocked) {
         Client client = tracked(server, "NOLOOP");
         client.expect(
                 """
@@ -82,7 +83,7 @@ class TrackingIT {
     }
 
     @Test
-    void trackingThatBeginsInATransactionSeesItsWrites(Server server, Client writer) {
+    void trackingThatBeginsInATransactionSeesItsWrites(ServerProcess server, Client writer) {
         writer.awaitStat("tracking_clients", 0);
         Client client = server.connect();
         client.call("HELLO", 3);
@@ -98,7 +99,7 @@ class TrackingIT {
     }
 
     @Test
-    void theReplyToABlockedReadIsNotLeftInTheCache(Server server, Client writer) {
+    void theReplyToABlockedReadIsNotLeftInTheCache(ServerProcess server, Client writer) {
         Client reader = tracked(server);
         reader.write(Client.request("XREAD", "BLOCK", 0, "STREAMS", "k", 0));
         writer.awaitStat("blocked_clients", 1);
@@ -109,7 +110,7 @@ class TrackingIT {
     }
 
     @Test
-    void aBlockedMoveIsAnsweredBeforeItsInvalidation(Server server, Client writer) {
+    void aBlockedMoveIsAnsweredBeforeItsInvalidation(ServerProcess server, Client writer) {
         Client mover = tracked(server);
         mover.call("LLEN", "done");
         mover.write(Client.request("BLMOVE", "jobs", "done", "LEFT", "LEFT", 0));
@@ -120,7 +121,7 @@ class TrackingIT {
     }
 
     @Test
-    void cachingCoversTheNextRequestOnly(Server server, Client writer) {
+    void cachingCoversTheNextRequestOnly(ServerProcess server, Client writer) {
         Client in = tracked(server, "OPTIN");
         Client out = tracked(server, "OPTOUT");
         in.call("CLIENT", "CACHING", "YES");
@@ -137,7 +138,7 @@ class TrackingIT {
     }
 
     @Test
-    void aBroadcastGathersAUnitsKeysByPrefix(Server server, Client writer) {
+    void aBroadcastGathersAUnitsKeysByPrefix(ServerProcess server, Client writer) {
         Client reader = tracked(server, "BCAST", "PREFIX", "a:", "PREFIX", "bb:");
         writer.call("MSET", "a:1", 1, "b:1", 1, "bb:1", 1, "a:1", 2, "a:2", 1, "a", 1);
         assertInvalidated(reader, "[\"a:1\", \"a:2\"]");
@@ -152,7 +153,8 @@ class TrackingIT {
     }
 
     @Test
-    void aRedirectReachesASubscriberOrAnIdleClientUntilItIsGone(Server server, Client writer) {
+    void aRedirectReachesASubscriberOrAnIdleClientUntilItIsGone(
+            ServerProcess server, Client writer) {
         Client subscriber = server.connect();
         Client idle = server.connect();
         idle.call("HELLO", 3);
@@ -173,7 +175,7 @@ class TrackingIT {
 
     @Test
     void evictionAndAFullTableInvalidateAndADisconnectEmptiesTheTable(Sandbox sandbox) {
-        Server server =
+        ServerProcess server =
                 sandbox.start(
                         "--tracking-table-max-keys", "2", "--maxmemory-policy", "volatile-ttl");
         Client writer = server.connect();
@@ -190,7 +192,7 @@ class TrackingIT {
     }
 
     @Test
-    void anInvalidationNeverComesBeforeTheReplyThatItOutdates(Server server) {
+    void anInvalidationNeverComesBeforeTheReplyThatItOutdates(ServerProcess server) {
         Client reader = tracked(server);
         for (int round = 0; round < 30; round++) {
             Threads writers =
@@ -204,7 +206,7 @@ class TrackingIT {
                                             }
                                         }
                                     });
-            Reply cached = null;
+            ParsedReply cached = null;
             do {
                 reader.write(Client.request("GET", "n"));
                 cached = afterPushes(reader);
@@ -222,7 +224,7 @@ class TrackingIT {
 
     @Test
     @SuppressWarnings("deprecation") // It is the cache that Lettuce's users have.
-    void lettuceKeepsItsCacheFresh(Server server, Client writer) {
+    void lettuceKeepsItsCacheFresh(ServerProcess server, Client writer) {
         writer.call("SET", "k", "old");
         Map<String, String> cache = new ConcurrentHashMap<>();
         try (RedisClient lettuce = RedisClient.create("redis://127.0.0.1:" + server.port());
@@ -240,7 +242,7 @@ class TrackingIT {
     }
 
     @Test
-    void jedisKeepsItsCacheFresh(Server server, Client writer) {
+    void jedisKeepsItsCacheFresh(ServerProcess server, Client writer) {
         writer.call("SET", "k", "old");
         try (var jedis =
                 redis.clients.jedis.RedisClient.builder()
@@ -256,7 +258,7 @@ class TrackingIT {
         }
     }
 
-    private static Client tracked(Server server, Object... options) {
+    private static Client tracked(ServerProcess server, Object... options) {
         Client client = server.connect();
         client.call("HELLO", 3);
         Object[] words = new Object[3 + options.length];
@@ -266,8 +268,8 @@ class TrackingIT {
         return client;
     }
 
-    private static Reply afterPushes(Client client) {
-        Reply reply = client.read();
+    private static ParsedReply afterPushes(Client client) {
+        ParsedReply reply = client.read();
         return reply.type() == '>' ? afterPushes(client) : reply;
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -180,14 +180,14 @@ class TransactionsIT {
         assertThat(book(client)).hasToString(COMMITTED);
     }
 
-    private static Reply bookAfter(String command, Client client, Client other) {
+    private static ParsedReply bookAfter(String command, Client client, Client other) {
         client.call("MSET", "hold", 1, "spare", 1);
         client.call("WATCH", "hold");
         other.attempt((Object[]) command.split(" "));
         return book(client);
     }
 
-    private static Reply book(Client client) {
+    private static ParsedReply book(Client client) {
         client.call("MULTI");
         client.call("SET", "booked", "seat9");
         return client.call("EXEC");

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Launch;
-import dev.olivine.it.harness.Persistence;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
+import dev.olivine.it.harness.Rewrites;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 import dev.olivine.it.harness.Threads;
 
 import org.junit.jupiter.api.Test;
@@ -28,7 +28,7 @@ class ValuesOnDiskIT {
         Launch launch =
                 sandbox.olivine("--values-on-disk", "yes", "--maxmemory", "8mb")
                         .heapMegabytes(HEAP_MEGABYTES);
-        Server server = launch.start();
+        ServerProcess server = launch.start();
         Client client = server.connect();
         client.callEach(KEYS, i -> List.of("SET", i, value(i)));
         assertThat(client.stat("used_memory")).isLessThan(9 << 20);
@@ -42,7 +42,8 @@ class ValuesOnDiskIT {
         for (int first = 0; first < KEYS; first += PAGE) {
             int from = first;
             String prefix = from < KEYS / 2 ? "renamed" : "";
-            List<Reply> values = restarted.callEach(PAGE, i -> List.of("GET", prefix + (from + i)));
+            List<ParsedReply> values =
+                    restarted.callEach(PAGE, i -> List.of("GET", prefix + (from + i)));
             for (int i = 0; i < PAGE; i++) {
                 assertThat(values.get(i).text()).isEqualTo(value(from + i));
             }
@@ -51,7 +52,7 @@ class ValuesOnDiskIT {
 
     @Test
     void readersAndWritersGoOnThroughRewrites(Sandbox sandbox) {
-        Server server = sandbox.start("--values-on-disk", "yes", "--maxmemory", "1mb");
+        ServerProcess server = sandbox.start("--values-on-disk", "yes", "--maxmemory", "1mb");
         Client admin = server.connect();
         int keys = 2000;
         admin.callEach(keys, i -> List.of("SET", i, value(i)));
@@ -71,10 +72,10 @@ class ValuesOnDiskIT {
                                     }
                                 });
         for (int i = 0; i < 6; i++) {
-            Persistence.rewrite(admin);
+            Rewrites.rewrite(admin);
         }
         threads.join();
-        Persistence.rewrite(admin);
+        Rewrites.rewrite(admin);
         assertThat(admin.stat("aof_current_size")).isLessThan(keys * 8100L);
     }
 
@@ -83,7 +84,7 @@ class ValuesOnDiskIT {
         Launch launch =
                 sandbox.olivine("--values-on-disk", "yes", "--maxmemory", "8mb")
                         .heapMegabytes(HEAP_MEGABYTES);
-        Server server = launch.start();
+        ServerProcess server = launch.start();
         Client client = server.connect();
         String megabyte = "x".repeat(1 << 20);
         int pieces = 0;
@@ -92,8 +93,8 @@ class ValuesOnDiskIT {
         }
         client.callEach(40, i -> List.of("SET", i, i == 0 ? value(0) : megabyte));
         client.call("CONFIG", "SET", "auto-aof-rewrite-percentage", 0);
-        Persistence.awaitRewrite(client);
-        Persistence.rewrite(client);
+        Rewrites.awaitRewrite(client);
+        Rewrites.rewrite(client);
         server.stop();
 
         Client restarted = launch.start().connect();

@@ -10,8 +10,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ParsedReply;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -81,7 +81,7 @@ class WireIT {
     @Test
     void pipelinedRepliesKeepTheirOrder(Client client) {
         assertThat(client.callEach(10_000, _ -> List.of("INCR", "n")))
-                .map(Reply::number)
+                .map(ParsedReply::number)
                 .isEqualTo(LongStream.rangeClosed(1, 10_000).boxed().toList());
     }
 
@@ -162,7 +162,7 @@ class WireIT {
     }
 
     @Test
-    void clientsThatNeverReadHoldUpNobody(Server server, Client client) {
+    void clientsThatNeverReadHoldUpNobody(ServerProcess server, Client client) {
         client.call("SET", "large", MEGABYTE);
         int stalled = 8;
         for (int i = 0; i < stalled; i++) {

@@ -1,19 +1,34 @@
 package dev.olivine.persistence;
 
 import dev.olivine.persistence.aof.AppendOnlyLog;
-import dev.olivine.persistence.aof.Cuts.Step;
 import dev.olivine.persistence.aof.IncrementFile;
 import dev.olivine.persistence.aof.LogFiles;
 import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.aof.LogWriter;
+import dev.olivine.persistence.aof.SnapshotSource.Step;
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.NoDisk;
-import dev.olivine.persistence.log.Log;
+import dev.olivine.persistence.lifecycle.BackgroundJob;
+import dev.olivine.persistence.lifecycle.DataDirectory;
+import dev.olivine.persistence.lifecycle.PersistenceExecutor;
+import dev.olivine.persistence.lifecycle.PersistencePolicy;
+import dev.olivine.persistence.lifecycle.RewriteScheduler;
+import dev.olivine.persistence.lifecycle.SaveScheduler;
+import dev.olivine.persistence.lifecycle.ScheduleTimer;
+import dev.olivine.persistence.lifecycle.Snapshotter;
+import dev.olivine.persistence.loading.KeyspaceLoader;
+import dev.olivine.persistence.loading.LogSetting;
+import dev.olivine.persistence.loading.PersistenceHost;
+import dev.olivine.persistence.loading.StartOptions;
+import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.persistence.log.StoredValues;
+import dev.olivine.persistence.sync.FullSyncInstaller;
+import dev.olivine.persistence.sync.SnapshotTransfers;
 import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.persistence.values.ValueReaders;
-import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,9 +45,9 @@ import java.util.random.RandomGenerator;
  * Keeps a keyspace on disk.
  *
  * <p>Everything that changes the directory, other than appending, runs on one thread, the {@link
- * Keeper}: loading, saving, rewriting, switching the log and repairing it. So none of them can
- * overlap, and no caller's thread touches a file. The methods that throw {@code IOException} wait
- * for that thread, and must be called with no shard locked.
+ * PersistenceExecutor}: loading, saving, rewriting, switching the log and repairing it. So none of
+ * them can overlap, and no caller's thread touches a file. The methods that throw {@code
+ * IOException} wait for that thread, and must be called with no shard locked.
  */
 public final class Persistence {
     private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
@@ -44,34 +59,34 @@ public final class Persistence {
     private final Disk disk;
     private final Keyspace keyspace;
     private final InstantSource clock;
-    private final Host host;
+    private final PersistenceHost host;
     private final LogQueue queue;
     private final ValueFiles valueFiles;
     private final ValueReaders valueReaders;
     private final Snapshotter snapshotter;
     private final DataDirectory directory;
-    private final Keeper keeper;
-    private final Saves saves;
-    private final Rewrites rewrites;
-    private final Transfers transfers;
-    private volatile Policy policy;
+    private final PersistenceExecutor executor;
+    private final SaveScheduler saves;
+    private final RewriteScheduler rewrites;
+    private final SnapshotTransfers transfers;
+    private volatile PersistencePolicy policy;
 
     private long failedTicks;
 
     public Persistence(
             Keyspace keyspace,
             Disk disk,
-            Layout layout,
-            Policy policy,
+            DirectoryLayout layout,
+            PersistencePolicy policy,
             InstantSource clock,
             RandomGenerator salts,
-            Host host) {
+            PersistenceHost host) {
         this.disk = disk;
         this.keyspace = keyspace;
         this.policy = policy;
         this.clock = clock;
         this.host = host;
-        this.keeper = new Keeper(host);
+        this.executor = new PersistenceExecutor(host);
 
         this.queue = LogQueue.of(keyspace);
         this.valueFiles = new ValueFiles(disk, keyspace.valuesOnDisk());
@@ -88,28 +103,28 @@ public final class Persistence {
                         clock,
                         host.maxLoadBytes() / 2);
         this.saves =
-                new Saves(
-                        new Job("Saving " + layout.dumpName(), clock),
+                new SaveScheduler(
+                        new BackgroundJob("Saving " + layout.dumpName(), clock),
                         directory,
                         snapshotter,
                         queue,
                         () -> this.policy,
                         clock);
         this.rewrites =
-                new Rewrites(
-                        new Job("Rewriting the append-only file", clock),
-                        new Alarm(clock),
+                new RewriteScheduler(
+                        new BackgroundJob("Rewriting the append-only file", clock),
+                        new ScheduleTimer(clock),
                         directory,
                         snapshotter,
                         keyspace.valuesOnDisk(),
                         host.maxLoadBytes());
         this.transfers =
-                new Transfers(
+                new SnapshotTransfers(
                         disk,
                         layout,
                         keyspace,
-                        step -> keeper.call(afterRewind(step)),
-                        new Replacement(
+                        step -> executor.call(afterRewind(step)),
+                        new FullSyncInstaller(
                                 disk,
                                 layout,
                                 directory,
@@ -118,7 +133,7 @@ public final class Persistence {
                                 rewrites,
                                 this::newLoader,
                                 host));
-        rewrites.alarm.follow(policy.rewriteSchedule());
+        rewrites.timer.follow(policy.rewriteSchedule());
     }
 
     /** Loads the directory. If this throws, everything is closed again. */
@@ -129,22 +144,22 @@ public final class Persistence {
             return;
         }
         try {
-            keeper.call(
+            executor.call(
                     () -> saves.noteLoaded(directory.open(this::newLoader, options, savesDumps)));
         } catch (IOException e) {
             try {
-                keeper.finish(() -> {}, this::closeFiles);
+                executor.finish(() -> {}, this::closeFiles);
             } catch (IOException alsoFailed) {
                 e.addSuppressed(alsoFailed);
             }
             throw e;
         }
-        keeper.repeat(afterRewind(this::tick));
+        executor.repeat(afterRewind(this::tick));
     }
 
     /** Loads the directory as {@link #open} would, but changes nothing, and closes again. */
     public void rehearse(StartOptions options) throws IOException {
-        keeper.finish(() -> directory.rehearse(this::newLoader, options), this::closeFiles);
+        executor.finish(() -> directory.rehearse(this::newLoader, options), this::closeFiles);
     }
 
     /** False on a {@link NoDisk}, where whatever needs a file fails. */
@@ -152,11 +167,11 @@ public final class Persistence {
         return !(disk instanceof NoDisk);
     }
 
-    public Log log() {
+    public EffectLog log() {
         return queue;
     }
 
-    public Transfers transfers() {
+    public SnapshotTransfers transfers() {
         return transfers;
     }
 
@@ -164,15 +179,15 @@ public final class Persistence {
         return valueReaders;
     }
 
-    public void use(Policy policy) {
+    public void use(PersistencePolicy policy) {
         this.policy = policy;
-        rewrites.alarm.follow(policy.rewriteSchedule());
+        rewrites.timer.follow(policy.rewriteSchedule());
         saves.updateRefusal();
     }
 
     /** Switches the log on or off, and returns when the directory is whole that way. */
     public void switchLog(boolean on) throws IOException {
-        keeper.call(afterRewind(() -> directory.switchLog(on)));
+        executor.call(afterRewind(() -> directory.switchLog(on)));
         saves.updateRefusal();
     }
 
@@ -180,7 +195,7 @@ public final class Persistence {
     public boolean save() throws IOException {
         boolean claimed = saves.job.request();
         if (claimed) {
-            keeper.call(afterRewind(() -> saves.run(() -> {})));
+            executor.call(afterRewind(() -> saves.run(() -> {})));
         }
         return claimed;
     }
@@ -195,7 +210,7 @@ public final class Persistence {
         if (claimed) {
             CompletableFuture<Boolean> cut = new CompletableFuture<>();
             CompletableFuture<?> done =
-                    keeper.start(afterRewind(() -> saves.run(() -> cut.complete(true))));
+                    executor.start(afterRewind(() -> saves.run(() -> cut.complete(true))));
             if (awaitCut) {
                 CompletableFuture.anyOf(cut, done.exceptionally(_ -> null)).join();
             }
@@ -207,7 +222,7 @@ public final class Persistence {
     public boolean startRewrite() {
         boolean claimed = rewrites.job.request();
         if (claimed) {
-            keeper.post(afterRewind(rewrites::run));
+            executor.post(afterRewind(rewrites::run));
         }
         return claimed;
     }
@@ -218,7 +233,7 @@ public final class Persistence {
      */
     public boolean rewrite() throws IOException {
         AtomicBoolean logIsOn = new AtomicBoolean();
-        keeper.call(
+        executor.call(
                 afterRewind(
                         () -> {
                             if (directory.log() != null) {
@@ -234,7 +249,7 @@ public final class Persistence {
      * need the keeper, so a rewrite is not in its way. Returns false if the log is off.
      */
     public boolean sync() throws IOException {
-        return Keeper.await(requestSync());
+        return PersistenceExecutor.await(requestSync());
     }
 
     /** As {@link #sync}, without the wait. It covers every unit that has ended. */
@@ -254,11 +269,11 @@ public final class Persistence {
         saves.noteFlushAll();
     }
 
-    public Job saving() {
+    public BackgroundJob saving() {
         return saves.job;
     }
 
-    public Job rewriting() {
+    public BackgroundJob rewriting() {
         return rewrites.job;
     }
 
@@ -290,13 +305,13 @@ public final class Persistence {
      * @param save whether to save a snapshot. It is asked once any switch of the log has ended.
      */
     public void secure(BooleanSupplier save) throws IOException {
-        keeper.call(securing(save, true));
+        executor.call(securing(save, true));
     }
 
     /** Secures what changed since {@link #secure}, and closes. No unit may be running. */
     public void close(BooleanSupplier save) throws IOException {
         Step securing = securing(save, false);
-        keeper.finish(
+        executor.finish(
                 () -> {
                     securing.run();
                     if (saves.unsavedChanges() != 0) {
@@ -334,7 +349,7 @@ public final class Persistence {
                 () -> policy.fsync(),
                 clock,
                 host::threads,
-                () -> keeper.post(this::rewind));
+                () -> executor.post(this::rewind));
     }
 
     private KeyspaceLoader newLoader() {

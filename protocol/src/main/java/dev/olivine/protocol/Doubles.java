@@ -82,7 +82,7 @@ public final class Doubles {
         if (Double.isInfinite(value)) {
             return put("inf", target, at);
         }
-        Digits digits = Digits.of(Math.abs(value));
+        DecimalDigits digits = DecimalDigits.of(Math.abs(value));
         return layOut(target, at, Integers.write(digits.value(), target, at), digits.scale());
     }
 

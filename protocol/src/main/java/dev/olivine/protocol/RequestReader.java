@@ -41,7 +41,7 @@ public final class RequestReader {
     private static final long INCOMPLETE = Long.MIN_VALUE;
 
     private final RequestLimits limits;
-    private final Allowance allowance;
+    private final MemoryAllowance allowance;
     private final boolean fromLog;
     private byte[] buffer = new byte[INITIAL_BYTES];
     private int[] bounds = new int[2 * INITIAL_WORDS];
@@ -61,20 +61,20 @@ public final class RequestReader {
     private long streamOffset;
     private long requestOffset;
 
-    private RequestReader(RequestLimits limits, Allowance allowance, boolean fromLog) {
+    private RequestReader(RequestLimits limits, MemoryAllowance allowance, boolean fromLog) {
         this.limits = limits;
         this.allowance = allowance;
         this.fromLog = fromLog;
     }
 
     /** A reader for a client, which may also send inline commands. */
-    public static RequestReader forClient(RequestLimits limits, Allowance allowance) {
+    public static RequestReader forClient(RequestLimits limits, MemoryAllowance allowance) {
         return new RequestReader(limits, allowance, false);
     }
 
     /** A reader for an append-only file, in which lines that start with '#' are skipped. */
     public static RequestReader forLog() {
-        return new RequestReader(RequestLimits.NONE, Allowance.UNLIMITED, true);
+        return new RequestReader(RequestLimits.NONE, MemoryAllowance.UNLIMITED, true);
     }
 
     static Request decode(byte[] encoding) {
@@ -137,8 +137,8 @@ public final class RequestReader {
      *
      * @return how many whole requests it saw
      */
-    public int lookAhead(int max, Lookahead.Visitor visitor) {
-        return Lookahead.skim(buffer, start, end, max, visitor);
+    public int lookAhead(int max, PipelineLookahead.Visitor visitor) {
+        return PipelineLookahead.skim(buffer, start, end, max, visitor);
     }
 
     /** Whether a request lies in this reader's buffer, as all but inline ones do. */
@@ -149,7 +149,7 @@ public final class RequestReader {
 
     /** A second reader of what {@link #next} has yet to return. Never fill it. */
     public RequestReader ahead() {
-        RequestReader ahead = forClient(RequestLimits.NONE, Allowance.UNLIMITED);
+        RequestReader ahead = forClient(RequestLimits.NONE, MemoryAllowance.UNLIMITED);
         ahead.buffer = buffer;
         ahead.start = start;
         ahead.cursor = start;

@@ -17,13 +17,13 @@ public class RespWriter {
     private static final int MAX_BYTES = Integer.MAX_VALUE - 16;
     private static final int MAX_HEADER_BYTES = Integers.MAX_LENGTH + 3;
 
-    private final Allowance allowance;
+    private final MemoryAllowance allowance;
     private byte[] buffer = new byte[INITIAL_BYTES];
     private int size;
     private int version = 2;
     private boolean overflowed;
 
-    public RespWriter(Allowance allowance) {
+    public RespWriter(MemoryAllowance allowance) {
         this.allowance = allowance;
     }
 

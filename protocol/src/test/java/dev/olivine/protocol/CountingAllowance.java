@@ -1,7 +1,7 @@
 package dev.olivine.protocol;
 
 /** Grants memory up to a limit, and none that is only nice to have. */
-final class CountingAllowance implements Allowance {
+final class CountingAllowance implements MemoryAllowance {
     private final long limit;
     long held;
     long peak;

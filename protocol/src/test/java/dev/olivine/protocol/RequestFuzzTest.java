@@ -73,7 +73,7 @@ class RequestFuzzTest {
         RequestReader reader =
                 fromLog
                         ? RequestReader.forLog()
-                        : RequestReader.forClient(RequestLimits.NONE, Allowance.UNLIMITED);
+                        : RequestReader.forClient(RequestLimits.NONE, MemoryAllowance.UNLIMITED);
         List<String> seen = new ArrayList<>();
         try {
             for (int at = 0; at < bytes.length; at += step) {

@@ -107,7 +107,7 @@ class RequestReaderTest {
     }
 
     private static List<List<String>> read(
-            String wire, int piece, RequestLimits limits, Allowance allowance)
+            String wire, int piece, RequestLimits limits, MemoryAllowance allowance)
             throws IOException, ProtocolException {
         InputStream in =
                 new ByteArrayInputStream(wire.getBytes(ISO_8859_1)) {

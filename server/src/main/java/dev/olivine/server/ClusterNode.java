@@ -1,12 +1,12 @@
 package dev.olivine.server;
 
 import dev.olivine.persistence.disk.Disk;
-import dev.olivine.persistence.log.Log;
-import dev.olivine.server.command.Dispatch;
-import dev.olivine.server.command.Route;
-import dev.olivine.server.memory.HeapPlan;
-import dev.olivine.server.settings.Settings;
-import dev.olivine.server.tls.Tls;
+import dev.olivine.persistence.log.EffectLog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.api.ClusterRoute;
+import dev.olivine.server.dispatch.runner.ServerContext;
+import dev.olivine.server.engine.memory.HeapPlan;
+import dev.olivine.server.security.tls.TlsService;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -18,7 +18,7 @@ import java.util.function.Consumer;
  * What makes a server a node of a cluster. Its only implementation is in the module {@code
  * cluster}, which the daemon loads if it is asked to be one.
  */
-public interface ClusterNode extends Route.Maker, Closeable {
+public interface ClusterNode extends ClusterRoute.Maker, Closeable {
     /** What a node logs whenever it comes to know a leader for every slot. */
     String SERVING = "The cluster serves every slot";
 
@@ -48,14 +48,14 @@ public interface ClusterNode extends Route.Maker, Closeable {
      * @param quit stops the server, which then fails for that reason
      */
     record Host(
-            Dispatch dispatch,
-            Dispatch repeating,
+            ServerContext context,
+            ServerContext repeating,
             HeapPlan heap,
-            Tls tls,
+            TlsService tls,
             Consumer<IOException> quit) {}
 
     /** The logs of the groups that it leads, as one. */
-    Log log();
+    EffectLog log();
 
     /**
      * Gives commands their meaning in a cluster, loads its groups, and begins to talk to the other

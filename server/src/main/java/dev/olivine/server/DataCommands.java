@@ -1,48 +1,48 @@
 package dev.olivine.server;
 
-import dev.olivine.server.bitmaps.BitCommands;
-import dev.olivine.server.bitmaps.BitfieldCommands;
-import dev.olivine.server.bitmaps.BitopCommand;
-import dev.olivine.server.command.CommandTable;
-import dev.olivine.server.connection.ConnectionCommands;
-import dev.olivine.server.engine.Chores;
-import dev.olivine.server.geo.PlaceCommands;
-import dev.olivine.server.geo.SearchCommands;
-import dev.olivine.server.hashes.FieldAccessCommands;
-import dev.olivine.server.hashes.FieldExpiryCommands;
-import dev.olivine.server.hashes.HashCommands;
-import dev.olivine.server.hyperloglog.HyperLogLogChecks;
-import dev.olivine.server.hyperloglog.HyperLogLogCommands;
-import dev.olivine.server.keys.DatabaseCommands;
-import dev.olivine.server.keys.ExpiryCommands;
-import dev.olivine.server.keys.KeyCommands;
-import dev.olivine.server.keys.MemoryCommands;
-import dev.olivine.server.keys.ObjectCommands;
-import dev.olivine.server.keys.OrderCommands;
-import dev.olivine.server.keys.ScanCommands;
-import dev.olivine.server.lists.ListCommands;
-import dev.olivine.server.lists.ListPops;
-import dev.olivine.server.sets.SetAlgebra;
-import dev.olivine.server.sets.SetMemberCommands;
-import dev.olivine.server.sort.SortCommands;
-import dev.olivine.server.sortedsets.RankCommands;
-import dev.olivine.server.sortedsets.ScoreAlgebra;
-import dev.olivine.server.sortedsets.ScoreCommands;
-import dev.olivine.server.sortedsets.ScorePops;
-import dev.olivine.server.streams.AddCommand;
-import dev.olivine.server.streams.ClaimCommands;
-import dev.olivine.server.streams.EntryCommands;
-import dev.olivine.server.streams.GroupCommands;
-import dev.olivine.server.streams.InfoCommands;
-import dev.olivine.server.streams.PendingCommands;
-import dev.olivine.server.streams.ReadCommands;
-import dev.olivine.server.strings.CounterCommands;
-import dev.olivine.server.strings.GetCommands;
-import dev.olivine.server.strings.LcsCommand;
-import dev.olivine.server.strings.RangeCommands;
-import dev.olivine.server.strings.SetCommands;
-import dev.olivine.server.transaction.TransactionCommands;
-import dev.olivine.server.transfer.DumpCommands;
+import dev.olivine.server.commands.bitmaps.BitCommands;
+import dev.olivine.server.commands.bitmaps.BitfieldCommands;
+import dev.olivine.server.commands.bitmaps.BitopCommand;
+import dev.olivine.server.commands.connection.ConnectionCommands;
+import dev.olivine.server.commands.geo.GeoCommands;
+import dev.olivine.server.commands.geo.GeoSearchCommands;
+import dev.olivine.server.commands.hashes.FieldAccessCommands;
+import dev.olivine.server.commands.hashes.FieldExpiryCommands;
+import dev.olivine.server.commands.hashes.HashCommands;
+import dev.olivine.server.commands.hyperloglog.HyperLogLogCommands;
+import dev.olivine.server.commands.hyperloglog.HyperLogLogDebugCommands;
+import dev.olivine.server.commands.keys.DatabaseCommands;
+import dev.olivine.server.commands.keys.ExpiryCommands;
+import dev.olivine.server.commands.keys.KeyCommands;
+import dev.olivine.server.commands.keys.MemoryCommands;
+import dev.olivine.server.commands.keys.ObjectCommands;
+import dev.olivine.server.commands.keys.OrderedKeyCommands;
+import dev.olivine.server.commands.keys.ScanCommands;
+import dev.olivine.server.commands.lists.ListCommands;
+import dev.olivine.server.commands.lists.ListPopCommands;
+import dev.olivine.server.commands.sets.SetAlgebraCommands;
+import dev.olivine.server.commands.sets.SetMemberCommands;
+import dev.olivine.server.commands.sort.SortCommands;
+import dev.olivine.server.commands.sortedsets.RankCommands;
+import dev.olivine.server.commands.sortedsets.ScoreCommands;
+import dev.olivine.server.commands.sortedsets.ZsetAlgebraCommands;
+import dev.olivine.server.commands.sortedsets.ZsetPopCommands;
+import dev.olivine.server.commands.streams.ClaimCommands;
+import dev.olivine.server.commands.streams.ConsumerGroupCommands;
+import dev.olivine.server.commands.streams.PendingCommands;
+import dev.olivine.server.commands.streams.StreamAddCommand;
+import dev.olivine.server.commands.streams.StreamEntryCommands;
+import dev.olivine.server.commands.streams.StreamInfoCommands;
+import dev.olivine.server.commands.streams.StreamReadCommands;
+import dev.olivine.server.commands.strings.CounterCommands;
+import dev.olivine.server.commands.strings.GetCommands;
+import dev.olivine.server.commands.strings.LcsCommand;
+import dev.olivine.server.commands.strings.RangeCommands;
+import dev.olivine.server.commands.strings.SetCommands;
+import dev.olivine.server.commands.transaction.TransactionCommands;
+import dev.olivine.server.commands.transfer.DumpCommands;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.engine.SlowTaskExecutor;
 
 import java.util.function.LongSupplier;
 
@@ -52,7 +52,7 @@ final class DataCommands {
 
     static CommandTable table(
             ConnectionCommands connection,
-            Chores chores,
+            SlowTaskExecutor slowTasks,
             LongSupplier maxStringBytes,
             LongSupplier maxSparseBytes,
             Runnable afterFlushAll) {
@@ -69,33 +69,33 @@ final class DataCommands {
         table.add(FieldExpiryCommands.family());
         table.add(FieldAccessCommands.family());
         table.add(ListCommands.family());
-        table.add(ListPops.family());
+        table.add(ListPopCommands.family());
         table.add(SetMemberCommands.family());
-        table.add(SetAlgebra.family());
+        table.add(SetAlgebraCommands.family());
         table.add(ScoreCommands.family());
         table.add(RankCommands.family());
-        table.add(ScorePops.family());
-        table.add(ScoreAlgebra.family());
-        table.add(PlaceCommands.family());
-        table.add(SearchCommands.family());
+        table.add(ZsetPopCommands.family());
+        table.add(ZsetAlgebraCommands.family());
+        table.add(GeoCommands.family());
+        table.add(GeoSearchCommands.family());
         table.add(new HyperLogLogCommands(maxSparseBytes).family());
-        table.add(HyperLogLogChecks.family());
-        table.add(AddCommand.family());
-        table.add(EntryCommands.family());
-        table.add(ReadCommands.family());
-        table.add(GroupCommands.family(table));
+        table.add(HyperLogLogDebugCommands.family());
+        table.add(StreamAddCommand.family());
+        table.add(StreamEntryCommands.family());
+        table.add(StreamReadCommands.family());
+        table.add(ConsumerGroupCommands.family(table));
         table.add(PendingCommands.family());
         table.add(ClaimCommands.family());
-        table.add(InfoCommands.family(table));
+        table.add(StreamInfoCommands.family(table));
         table.add(KeyCommands.family());
         table.add(DumpCommands.family());
         table.add(ObjectCommands.family(table));
         table.add(MemoryCommands.family(table));
         table.add(SortCommands.family());
         table.add(ExpiryCommands.family());
-        table.add(new ScanCommands(chores).family());
+        table.add(new ScanCommands(slowTasks).family());
         table.add(DatabaseCommands.family(afterFlushAll));
-        table.add(new OrderCommands(chores).family(table));
+        table.add(new OrderedKeyCommands(slowTasks).family(table));
         table.add(TransactionCommands.family());
         table.add(connection.family());
         return table;

@@ -1,36 +1,36 @@
 package dev.olivine.server;
 
-import dev.olivine.persistence.LogSetting;
 import dev.olivine.persistence.Persistence;
-import dev.olivine.persistence.StartOptions;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.disk.RedactedFault;
-import dev.olivine.server.access.UserFile;
-import dev.olivine.server.admin.Lifecycle;
-import dev.olivine.server.admin.LiveSettings;
-import dev.olivine.server.admin.Statistics;
-import dev.olivine.server.blocking.Waiters;
-import dev.olivine.server.command.CommandTable;
-import dev.olivine.server.command.Dispatch;
+import dev.olivine.persistence.loading.LogSetting;
+import dev.olivine.persistence.loading.StartOptions;
+import dev.olivine.server.commands.admin.LiveSettings;
+import dev.olivine.server.commands.admin.ServerLifecycle;
+import dev.olivine.server.commands.admin.ServerStatistics;
+import dev.olivine.server.config.Setting;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.runner.ServerContext;
 import dev.olivine.server.engine.Engine;
-import dev.olivine.server.engine.Pruner;
-import dev.olivine.server.engine.Room;
-import dev.olivine.server.engine.Work;
-import dev.olivine.server.local.LocalClients;
-import dev.olivine.server.measure.Event;
-import dev.olivine.server.measure.Phase;
-import dev.olivine.server.memory.BufferPool;
-import dev.olivine.server.network.Connections;
-import dev.olivine.server.network.Listeners;
+import dev.olivine.server.engine.ExpiryPruner;
+import dev.olivine.server.engine.MemoryReclaimer;
+import dev.olivine.server.engine.UnitOfWork;
+import dev.olivine.server.engine.blocking.BlockedClients;
+import dev.olivine.server.engine.memory.ClientMemoryPool;
+import dev.olivine.server.frontend.embedded.LocalClients;
+import dev.olivine.server.frontend.network.ConnectionManager;
+import dev.olivine.server.frontend.network.Listeners;
 import dev.olivine.server.replication.Replication;
 import dev.olivine.server.scripting.Scripting;
-import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.Setting;
-import dev.olivine.server.settings.Settings;
-import dev.olivine.server.tls.Tls;
-import dev.olivine.storage.Keyspace;
+import dev.olivine.server.security.acl.UserFile;
+import dev.olivine.server.security.tls.TlsService;
+import dev.olivine.server.telemetry.LatencyEvent;
+import dev.olivine.server.telemetry.Readiness;
 import dev.olivine.storage.UserData;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,25 +52,25 @@ import java.util.function.Supplier;
  * One running server. It shares nothing with others in the JVM, and never exits the JVM: whoever
  * starts it waits for {@link #awaitStopRequest} and then closes it.
  */
-public final class Server implements Lifecycle, AutoCloseable {
+public final class Server implements ServerLifecycle, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
     private record Stop(BooleanSupplier save, Duration grace) {}
 
     /** All that only a server with a socket has. */
-    private record Network(Listeners listeners, Connections connections) {}
+    private record Network(Listeners listeners, ConnectionManager connections) {}
 
     private final Settings settings;
-    private final Threads threads = new Threads();
+    private final ServerThreads threads = new ServerThreads();
     private final Persistence persistence;
     private final LiveSettings live;
     private final Engine engine;
-    private final BufferPool buffers;
-    private final Tls tls;
+    private final ClientMemoryPool buffers;
+    private final TlsService tls;
     private final Replication replication;
     private final UserFile userFile;
-    private final Waiters waiters;
-    private final Statistics statistics;
+    private final BlockedClients blockedClients;
+    private final ServerStatistics statistics;
     private final Scripting scripting;
     private final CommandTable table;
     private final LocalClients localClients;
@@ -80,7 +80,7 @@ public final class Server implements Lifecycle, AutoCloseable {
     private final ScheduledExecutorService timers;
     private final ExecutorService choresThread =
             Executors.newSingleThreadExecutor(threads.named("chores"));
-    private final Watching watching;
+    private final TelemetryServices telemetryServices;
     private final CompletableFuture<Stop> stop = new CompletableFuture<>();
 
     private volatile boolean serving;
@@ -97,30 +97,31 @@ public final class Server implements Lifecycle, AutoCloseable {
         // Pruning and making room may each wait for the log, and no connection must wait for them.
         timers =
                 Executors.newScheduledThreadPool(listeners == null ? 1 : 3, threads.named("timer"));
-        Assembly parts =
-                new Assembly(settings, environment, threads, choresThread, this::abort, cluster);
+        ServerAssembly parts =
+                new ServerAssembly(
+                        settings, environment, threads, choresThread, this::abort, cluster);
         clusterHost = () -> parts.clusterHost(this::quit);
         replication = parts.addServerCommands(this, listeners == null ? 0 : listeners.port());
         live = parts.live;
-        Dispatch dispatch = parts.dispatch;
+        ServerContext context = parts.context;
         persistence = parts.persistence;
         engine = parts.engine;
         buffers = parts.buffers;
         tls = parts.tls;
         userFile = parts.userFile;
-        waiters = dispatch.waiters();
+        blockedClients = context.blockedClients();
         statistics = parts.statistics;
         scripting = parts.scripting;
-        table = dispatch.table();
-        watching = new Watching(dispatch, parts.pulseThread);
-        localClients = new LocalClients(dispatch, parts.clients, parts.buffers, parts.chores);
+        table = context.table();
+        telemetryServices = new TelemetryServices(context, parts.pulseThread);
+        localClients = new LocalClients(context, parts.clients, parts.buffers, parts.slowTasks);
         network =
                 listeners == null
                         ? null
                         : new Network(
                                 listeners,
-                                new Connections(
-                                        dispatch,
+                                new ConnectionManager(
+                                        context,
                                         parts.clients,
                                         parts.buffers,
                                         threads.named("turns")));
@@ -143,10 +144,11 @@ public final class Server implements Lifecycle, AutoCloseable {
             @Nullable ClusterNode cluster,
             Consumer<Server> loading)
             throws IOException {
-        if (!settings.get(Catalog.UNIXSOCKET).isEmpty()
-                && settings.path(Catalog.UNIXSOCKET).startsWith(settings.get(Catalog.DIR))
+        if (!settings.get(SettingCatalog.UNIXSOCKET).isEmpty()
+                && settings.path(SettingCatalog.UNIXSOCKET)
+                        .startsWith(settings.get(SettingCatalog.DIR))
                 && !(environment.disk() instanceof NoDisk)) {
-            environment.disk().createDirectory(settings.get(Catalog.DIR));
+            environment.disk().createDirectory(settings.get(SettingCatalog.DIR));
         }
         Listeners listeners = new Listeners(settings);
         try {
@@ -178,7 +180,7 @@ public final class Server implements Lifecycle, AutoCloseable {
 
     private Server load() throws IOException {
         try {
-            watching.open(localClients, this::phase);
+            telemetryServices.open(localClients, this::phase);
             tls.load();
             userFile.load();
             openDirectory();
@@ -189,7 +191,7 @@ public final class Server implements Lifecycle, AutoCloseable {
             }
             return this;
         } catch (IOException e) {
-            watching.close();
+            telemetryServices.close();
             threads.join();
             throw e;
         }
@@ -201,7 +203,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         if (options.log() != LogSetting.ON_IF_PRESENT) {
             return;
         } else if (persistence.logStatus().enabled()) {
-            live.record(Catalog.APPENDONLY, true);
+            live.record(SettingCatalog.APPENDONLY, true);
             LOG.warn(
                     "save \"\" with no appendonly asks for a cache, but the directory holds a log,"
                         + " so every write is still logged. Give appendonly yes to keep it so, or"
@@ -253,7 +255,7 @@ public final class Server implements Lifecycle, AutoCloseable {
                 + buffers.usedBytes();
     }
 
-    Connections connections() {
+    ConnectionManager connections() {
         return Objects.requireNonNull(network).connections();
     }
 
@@ -306,14 +308,14 @@ public final class Server implements Lifecycle, AutoCloseable {
         if (cluster != null && !aborted) {
             cluster.leave();
         }
-        waiters.abandonAll();
+        blockedClients.abandonAll();
         replication.close();
         if (network != null) {
             network.listeners().close();
             network.connections().drain(how.grace());
         }
         localClients.close();
-        waiters.close();
+        blockedClients.close();
         scripting.close();
         choresThread.close();
         timers.close();
@@ -322,7 +324,7 @@ public final class Server implements Lifecycle, AutoCloseable {
             persistence.close(() -> !aborted && how.save().getAsBoolean());
         } finally {
             engine.feed().close();
-            watching.close();
+            telemetryServices.close();
             if (network != null) {
                 network.connections().close();
             }
@@ -339,22 +341,25 @@ public final class Server implements Lifecycle, AutoCloseable {
 
     /** Starts the timers and accepts clients. */
     public void serve() {
-        Pruner pruner = new Pruner(engine);
+        ExpiryPruner pruner = new ExpiryPruner(engine);
         // What fell due while the server was down goes before any client can count it.
         pruner.prune(Duration.ofDays(1));
         every(
-                Pruner.PERIOD,
-                watching.timing(Event.EXPIRE_CYCLE, () -> pruner.prune(Pruner.BUDGET)));
+                ExpiryPruner.PERIOD,
+                telemetryServices.timing(
+                        LatencyEvent.EXPIRE_CYCLE, () -> pruner.prune(ExpiryPruner.BUDGET)));
         // For the write that crossed the limit, and for a limit that was lowered.
-        Room room = new Room(engine, new Work(engine));
-        every(Pruner.PERIOD, watching.timing(Event.EVICTION_CYCLE, () -> room.make(0)));
-        Duration tick = Duration.ofMillis(Connections.TICK_MILLIS);
+        MemoryReclaimer reclaimer = new MemoryReclaimer(engine, new UnitOfWork(engine));
+        every(
+                ExpiryPruner.PERIOD,
+                telemetryServices.timing(LatencyEvent.EVICTION_CYCLE, () -> reclaimer.make(0)));
+        Duration tick = Duration.ofMillis(ConnectionManager.TICK_MILLIS);
         every(tick, statistics::sample);
-        every(tick, watching::followSettings);
+        every(tick, telemetryServices::followSettings);
         every(tick, tls::reloadIfDue);
         every(tick, localClients.readings()::closeDropped);
         if (network != null) {
-            Connections connections = network.connections();
+            ConnectionManager connections = network.connections();
             connections.inspect();
             every(tick, connections::inspect);
             network.listeners().accept(tls, connections::admit);
@@ -400,22 +405,22 @@ public final class Server implements Lifecycle, AutoCloseable {
         return stop.isDone();
     }
 
-    private Phase phase() {
+    private Readiness phase() {
         if (isStopping()) {
-            return Phase.STOPPING;
+            return Readiness.STOPPING;
         } else if (!serving) {
-            return Phase.LOADING;
+            return Readiness.LOADING;
         } else if (cluster != null) {
-            return cluster.servesCurrentData() ? Phase.READY : Phase.CLUSTERDOWN;
+            return cluster.servesCurrentData() ? Readiness.READY : Readiness.CLUSTERDOWN;
         }
-        return switch (engine.role().standing()) {
-            case LOADING -> Phase.LOADING;
-            case STALE -> replication.isHalted() ? Phase.HALTED : Phase.STALE;
-            case PRIMARY, REPLICA, REPEATER -> Phase.READY;
+        return switch (engine.role().state()) {
+            case LOADING -> Readiness.LOADING;
+            case STALE -> replication.isHalted() ? Readiness.HALTED : Readiness.STALE;
+            case PRIMARY, REPLICA, REPLAYING -> Readiness.READY;
         };
     }
 
     private Duration grace() {
-        return Duration.ofSeconds(settings.get(Catalog.SHUTDOWN_TIMEOUT));
+        return Duration.ofSeconds(settings.get(SettingCatalog.SHUTDOWN_TIMEOUT));
     }
 }

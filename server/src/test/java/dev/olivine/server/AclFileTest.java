@@ -103,8 +103,8 @@ class AclFileTest {
     @Test
     void loadingClosesTheClientsOfAUserThatIsGoneAndChangesTheOthers() throws IOException {
         try (TestServer server = start("user a on nopass +@all\nuser b on nopass +@all");
-                Client kept = server.newClient();
-                Client gone = server.newClient()) {
+                InlineClient kept = server.newClient();
+                InlineClient gone = server.newClient()) {
             kept.call("AUTH a x");
             gone.call("AUTH b x");
             Files.writeString(file, "user a on nopass +echo");

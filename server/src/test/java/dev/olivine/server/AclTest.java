@@ -21,8 +21,8 @@ class AclTest {
 
     private final AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
     private TestServer server;
-    private Client admin;
-    private Client app;
+    private InlineClient admin;
+    private InlineClient app;
 
     @BeforeEach
     void start() throws IOException {
@@ -132,7 +132,7 @@ class AclTest {
 
     @Test
     void aWaiterThatLostItsKeyLeavesTheElementToTheNext() throws IOException {
-        try (Client next = server.newClient()) {
+        try (InlineClient next = server.newClient()) {
             app.send(List.of("BLPOP app:jobs 0"));
             admin.await("INFO clients", "blocked_clients:1");
             next.send(List.of("BLPOP app:jobs 0"));

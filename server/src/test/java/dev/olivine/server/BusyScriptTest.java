@@ -5,7 +5,7 @@ import static dev.olivine.server.ScriptTest.eval;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.olivine.server.admin.Lifecycle.Saving;
+import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
 
 import org.junit.jupiter.api.Test;
 
@@ -23,7 +23,7 @@ class BusyScriptTest {
     @Test
     void aClientThatWaitsForALockIsToldBusyAndThePrunerGoesOnAfterwards() throws IOException {
         try (TestServer live = new TestServer(disk, now, "--busy-reply-threshold", "100");
-                Client runner = live.newClient()) {
+                InlineClient runner = live.newClient()) {
             live.client.call("SET brief 1 PX 50");
             runner.send(List.of(eval(FOREVER), "PING"));
             // The first GET after the script's start waits for its shard.
@@ -42,7 +42,7 @@ class BusyScriptTest {
     @Test
     void aKillFindsAScriptThatHoldsItsLocksButIsStillBeingCompiled() throws IOException {
         try (TestServer live = new TestServer(disk, IMPATIENT);
-                Client runner = live.newClient()) {
+                InlineClient runner = live.newClient()) {
             runner.send(List.of("MULTI", "CLIENT SETNAME begun", eval(FOREVER), "EXEC"));
             // CLIENT LIST needs no lock. If it comes too late, it is told BUSY.
             String seen = "";
@@ -57,8 +57,8 @@ class BusyScriptTest {
     @Test
     void anExecThatIsRefusedEndsItsTransactionAndItsWatch() throws IOException {
         try (TestServer live = new TestServer(disk, IMPATIENT);
-                Client runner = live.newClient();
-                Client other = live.newClient()) {
+                InlineClient runner = live.newClient();
+                InlineClient other = live.newClient()) {
             other.pipeline(List.of("WATCH k", "MULTI", "INCR n"));
             runner.send(List.of(eval(FOREVER)));
             live.client.await("PING", "-BUSY");
@@ -75,7 +75,7 @@ class BusyScriptTest {
     @Test
     void aBusyFunctionIsDescribedAndKilled() throws IOException {
         try (TestServer live = new TestServer(disk, IMPATIENT);
-                Client runner = live.newClient()) {
+                InlineClient runner = live.newClient()) {
             live.client.call(FunctionTest.load("a", "spin", "(function() " + FOREVER + " end)()"));
             runner.send(List.of("FCALL spin 1 k"));
             live.client.await("PING", "FUNCTION KILL");
@@ -108,7 +108,7 @@ class BusyScriptTest {
     @Test
     void aShutdownSavesThoughTheEndlessScriptIsSentAgain() throws IOException {
         try (TestServer live = new TestServer(disk, IMPATIENT);
-                Client runner = live.newClient()) {
+                InlineClient runner = live.newClient()) {
             runner.send(List.of("SET k 1", eval(FOREVER), eval(FOREVER)));
             live.client.await("PING", "-BUSY");
 
@@ -124,7 +124,7 @@ class BusyScriptTest {
     @Test
     void scriptsRunAgainAfterAShutdownThatFailed() throws IOException {
         try (TestServer live = new TestServer(disk, IMPATIENT);
-                Client runner = live.newClient()) {
+                InlineClient runner = live.newClient()) {
             runner.send(List.of(eval(FOREVER)));
             live.client.await("PING", "-BUSY");
             disk.fault =
@@ -142,7 +142,7 @@ class BusyScriptTest {
     @Test
     void aScriptThatHasWrittenEndsOnlyWithTheServerAndLeavesNothing() throws IOException {
         try (TestServer live = new TestServer(disk, IMPATIENT);
-                Client runner = live.newClient()) {
+                InlineClient runner = live.newClient()) {
             live.client.call("SET k before");
             runner.send(
                     List.of(

@@ -96,7 +96,7 @@ class ColdValuesTest {
         CompletableFuture<Boolean> reached = new CompletableFuture<>();
         CompletableFuture<Boolean> released = new CompletableFuture<>();
         try (TestServer server = allCold();
-                Client reader = server.newClient()) {
+                InlineClient reader = server.newClient()) {
             disk.readFault =
                     (_, _) -> {
                         reached.complete(true);
@@ -115,7 +115,7 @@ class ColdValuesTest {
     @Test
     void aSortReadsWithNoLockHeldAndOnlyWhatItsLimitKeeps() throws Exception {
         try (TestServer server = allCold();
-                Client sorter = server.newClient()) {
+                InlineClient sorter = server.newClient()) {
             sorter.pipeline(List.of("RPUSH list 1 2 3 4 5", "RPUSH weighed 9 8"));
             BlockingQueue<CompletableFuture<Boolean>> reads = new LinkedBlockingQueue<>();
             disk.readFault =
@@ -139,7 +139,7 @@ class ColdValuesTest {
         CompletableFuture<Boolean> reached = new CompletableFuture<>();
         CompletableFuture<Boolean> released = new CompletableFuture<>();
         try (TestServer server = allCold();
-                Client reader = server.newClient()) {
+                InlineClient reader = server.newClient()) {
             disk.readFault =
                     (_, _) -> {
                         reached.complete(true);
@@ -200,7 +200,7 @@ class ColdValuesTest {
     @Test
     void aDamagedValueIsAnErrorForItsKeyAloneAndStopsRewritesUntilItIsDeleted() throws IOException {
         try (TestServer server = allCold()) {
-            Client client = server.client;
+            InlineClient client = server.client;
             disk.damage(FIRST_INCREMENT, value(7));
             for (String command :
                     List.of("GET k7", "MGET k1 k7", "APPEND k7 x", "RENAME k7 new", "GETDEL k7")) {
@@ -254,7 +254,7 @@ class ColdValuesTest {
     @Test
     void deadSpaceStartsARewriteAndGrowthDoesNot() throws IOException {
         try (TestServer server = new TestServer(disk, ON_DISK)) {
-            Client client = server.client;
+            InlineClient client = server.client;
             client.call("CONFIG SET auto-aof-rewrite-min-size 10kb");
             fill(client);
             LockSupport.parkNanos(Duration.ofMillis(300).toNanos()); // Three of the keeper's ticks.
@@ -352,7 +352,7 @@ class ColdValuesTest {
         }
     }
 
-    private static void fill(Client client) throws IOException {
+    private static void fill(InlineClient client) throws IOException {
         assertThat(
                         client.pipeline(
                                 IntStream.range(0, KEYS)
@@ -361,7 +361,7 @@ class ColdValuesTest {
                 .isEqualTo(Collections.nCopies(KEYS, "+OK"));
     }
 
-    private static void assertHoldsEveryValue(Client client) throws IOException {
+    private static void assertHoldsEveryValue(InlineClient client) throws IOException {
         List<Object> expected = new ArrayList<>();
         IntStream.range(0, KEYS).forEach(i -> expected.add(value(i)));
         assertThat(client.pipeline(IntStream.range(0, KEYS).mapToObj(i -> "GET k" + i).toList()))

@@ -2,8 +2,8 @@ package dev.olivine.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.CommandTable.Node;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandTable.Node;
 
 import org.junit.jupiter.api.Test;
 

@@ -125,7 +125,7 @@ class DiskFaultTest {
 
         private void live() {
             try (TestServer server = new TestServer(disk, flags)) {
-                Client client = server.client;
+                InlineClient client = server.client;
                 write(client, true);
                 client.call("BGREWRITEAOF");
                 write(client, true);
@@ -147,7 +147,7 @@ class DiskFaultTest {
             promised = afterCrash == null ? List.copyOf(acknowledged) : promised;
         }
 
-        private void write(Client client, boolean logging) throws IOException {
+        private void write(InlineClient client, boolean logging) throws IOException {
             for (int i = 0; i < 3 && afterCrash == null; i++) {
                 String id = "u" + ++units;
                 List<Object> replies =
@@ -174,7 +174,7 @@ class DiskFaultTest {
             }
         }
 
-        private void awaitHealing(Client client, String id) throws IOException {
+        private void awaitHealing(InlineClient client, String id) throws IOException {
             if (afterCrash == null) {
                 assertThat(journal(client)).doesNotContain(id);
                 client.await("INFO persistence", "aof_last_write_status:ok");
@@ -182,7 +182,7 @@ class DiskFaultTest {
         }
 
         /** The units that the server holds, each of which must be whole, and there once. */
-        private List<String> journal(Client client) throws IOException {
+        private List<String> journal(InlineClient client) throws IOException {
             List<?> values =
                     (List<?>) client.pipeline(List.of("MGET journal count a b")).getFirst();
             if (values.getFirst().equals("(nil)")) {

@@ -2,8 +2,8 @@ package dev.olivine.server;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.olivine.server.network.Wire;
-import dev.olivine.server.settings.CommandLine;
+import dev.olivine.server.config.file.CommandLine;
+import dev.olivine.server.frontend.network.ClientSocket;
 
 import jdk.management.VirtualThreadSchedulerMXBean;
 
@@ -127,7 +127,7 @@ final class EngineRates {
     }
 
     /** Gives its requests some times over. An error as a reply ends it. */
-    private static final class MemoryWire extends InputStream implements Wire {
+    private static final class MemoryWire extends InputStream implements ClientSocket {
         final CompletableFuture<Boolean> closed = new CompletableFuture<>();
         private final byte[] requests;
         private int at;

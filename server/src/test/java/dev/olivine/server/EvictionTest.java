@@ -115,7 +115,7 @@ class EvictionTest {
     @Test
     void objectTellsIdleTimeOrFrequencyByThePolicyAndIsNoUse() throws IOException {
         try (TestServer server = start("allkeys-lru")) {
-            Client client = server.client;
+            InlineClient client = server.client;
             client.call("SET k v");
             now.addAndGet(7000);
             assertThat(

@@ -2,7 +2,7 @@ package dev.olivine.server;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.olivine.protocol.Allowance;
+import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestLimits;
@@ -64,7 +64,7 @@ final class FakePrimary implements AutoCloseable {
         link = listener.accept();
         link.setSoTimeout(PATIENCE_MILLIS);
         link.setTcpNoDelay(true);
-        reader = RequestReader.forClient(RequestLimits.NONE, Allowance.UNLIMITED);
+        reader = RequestReader.forClient(RequestLimits.NONE, MemoryAllowance.UNLIMITED);
         String request = read();
         for (; !request.startsWith("PSYNC"); request = read()) {
             write("+OK\r\n");
@@ -83,7 +83,7 @@ final class FakePrimary implements AutoCloseable {
     }
 
     /** Has a server follow, and returns once its link is up. */
-    void lead(Client replica, String snapshot) throws IOException {
+    void lead(InlineClient replica, String snapshot) throws IOException {
         replica.call(replicaOf());
         accept();
         sendSnapshot(snapshot);

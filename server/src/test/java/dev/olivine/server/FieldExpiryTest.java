@@ -20,7 +20,7 @@ class FieldExpiryTest {
     @Test
     void theKeyVanishesWithItsLastField() throws IOException {
         try (TestServer server = new TestServer(disk, now)) {
-            Client client = server.client;
+            InlineClient client = server.client;
             client.call("HSETEX h EX 10 FIELDS 1 a 1");
             client.call("HSETEX h EX 20 FIELDS 1 b 2");
             now.addAndGet(10_001);
@@ -35,7 +35,7 @@ class FieldExpiryTest {
     @Test
     void fieldsThatNobodyTouchesAreReclaimed() throws IOException {
         try (TestServer server = new TestServer(disk, now)) {
-            Client client = server.client;
+            InlineClient client = server.client;
             client.call("HSET kept stays 1");
             addExpiring(client, "kept", 3000);
             addExpiring(client, "gone", 3000);
@@ -50,7 +50,7 @@ class FieldExpiryTest {
     @Test
     void dueFieldsAreHiddenBeforeTheyAreReclaimed() throws IOException {
         try (TestServer server = new TestServer(disk, now)) {
-            Client client = server.client;
+            InlineClient client = server.client;
             client.call("HSET h stays 1");
             addExpiring(client, "h", 10_000);
             client.pipeline(
@@ -146,7 +146,7 @@ class FieldExpiryTest {
         }
     }
 
-    private static void addExpiring(Client client, String key, int count) throws IOException {
+    private static void addExpiring(InlineClient client, String key, int count) throws IOException {
         client.pipeline(
                 IntStream.range(0, count)
                         .mapToObj(i -> "HSETEX " + key + " EX 10 FIELDS 1 f" + i + " 5")

@@ -76,7 +76,7 @@ class FlushedDataTest {
 
         now.addAndGet(Duration.ofDays(1).toMillis());
         try (TestServer _ = new TestServer(disk, now)) {
-            Client.awaitThat("the secret is gone", () -> holders().isEmpty());
+            InlineClient.awaitThat("the secret is gone", () -> holders().isEmpty());
         }
     }
 
@@ -84,7 +84,7 @@ class FlushedDataTest {
     void withTheLogOffItGoesWithTheNextSave() throws IOException {
         try (TestServer server = new TestServer(disk, "--appendonly", "no")) {
             server.client.call("FLUSHALL");
-            Client.awaitThat("the secret is gone", () -> holders().isEmpty());
+            InlineClient.awaitThat("the secret is gone", () -> holders().isEmpty());
         }
     }
 

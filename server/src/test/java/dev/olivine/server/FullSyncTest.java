@@ -88,7 +88,7 @@ class FullSyncTest {
         try (FakePrimary primary = new FakePrimary();
                 Server replica =
                         TestServer.openWithHeap(disk, 4 << 20, keeping.flag, keeping.value);
-                Client client = new Client(replica.port())) {
+                InlineClient client = new InlineClient(replica.port())) {
             fill(client, primary);
             client.call("CONFIG SET replica-read-only no");
             client.call("SET old 2"); // Which no dump has.
@@ -180,7 +180,7 @@ class FullSyncTest {
         }
     }
 
-    private static void fill(Client client, FakePrimary primary) throws IOException {
+    private static void fill(InlineClient client, FakePrimary primary) throws IOException {
         client.pipeline(OLD_DATA);
         client.pipeline(List.of("SAVE", "WAITAOF 1 0 0", primary.replicaOf()));
     }

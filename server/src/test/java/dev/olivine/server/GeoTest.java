@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 class GeoTest {
     private final MemoryDisk disk = new MemoryDisk(1);
     private TestServer server;
-    private Client client;
+    private InlineClient client;
 
     @BeforeEach
     void addTwoCities() throws IOException {

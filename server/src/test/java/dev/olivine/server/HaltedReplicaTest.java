@@ -55,8 +55,8 @@ class HaltedReplicaTest {
     @Test
     void subscribersAndBlockedReadersNeverHearOfAFailedTransaction() throws IOException {
         try (TestServer replica = new TestServer(disk, "--notify-keyspace-events", "KA");
-                Client subscriber = replica.newClient();
-                Client reader = replica.newClient()) {
+                InlineClient subscriber = replica.newClient();
+                InlineClient reader = replica.newClient()) {
             primary.lead(replica.client, snapshot);
             subscriber.call("PSUBSCRIBE *");
             reader.send(List.of("XREAD BLOCK 0 STREAMS s $"));
@@ -120,7 +120,7 @@ class HaltedReplicaTest {
         return replica;
     }
 
-    private static void assertNeedsForce(Client client) throws IOException {
+    private static void assertNeedsForce(InlineClient client) throws IOException {
         assertThat(client.call("REPLICAOF NO ONE")).startsWith("-ERR").contains("NO ONE FORCE");
         assertThat(client.call("INCR k")).startsWith("-READONLY");
     }

@@ -22,7 +22,7 @@ class HyperLogLogTest {
     @Test
     void theEstimateIsCachedInTheStringUntilARegisterRises() throws IOException {
         try (TestServer server = new TestServer(new MemoryDisk(1))) {
-            Client client = server.client;
+            InlineClient client = server.client;
             client.call("PFADD h a");
             assertThat(client.call("PFCOUNT h")).isEqualTo(":1");
             assertThat(client.call("PFADD h a")).isEqualTo(":0");
@@ -35,7 +35,7 @@ class HyperLogLogTest {
     @Test
     void aUnionOfSparseAndDenseIsCountedClosely() throws IOException {
         try (TestServer server = new TestServer(new MemoryDisk(1))) {
-            Client client = server.client;
+            InlineClient client = server.client;
             client.pipeline(List.of(add("small", 0, 900), add("large", 500, 9000)));
             assertThat(client.call("PFDEBUG ENCODING small")).isEqualTo("+sparse");
             assertThat(client.call("PFDEBUG ENCODING large")).isEqualTo("+dense");
@@ -95,7 +95,7 @@ class HyperLogLogTest {
         Random random = new Random(1);
         int refused = 0;
         try (TestServer server = new TestServer(new MemoryDisk(1))) {
-            Client client = server.client;
+            InlineClient client = server.client;
             client.pipeline(List.of(add("h0", 0, 3), add("h1", 0, 300), add("h2", 0, 3000)));
             for (int round = 0; round < 600; round++) {
                 client.call("COPY h" + random.nextInt(3) + " h REPLACE");

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.persistence.Persistence;
-import dev.olivine.server.local.ErrorReply;
-import dev.olivine.server.local.LocalClient;
+import dev.olivine.server.frontend.embedded.ErrorReply;
+import dev.olivine.server.frontend.embedded.LocalClient;
 
 import org.junit.jupiter.api.Test;
 

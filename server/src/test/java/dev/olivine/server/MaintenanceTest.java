@@ -3,7 +3,7 @@ package dev.olivine.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.olivine.server.settings.SettingsException;
+import dev.olivine.server.config.SettingsException;
 import dev.olivine.storage.Bytes;
 
 import org.junit.jupiter.api.Test;
@@ -27,7 +27,7 @@ class MaintenanceTest {
     private final AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
     private final StringBuilder report = new StringBuilder();
 
-    private Maintenance maintenance(MemoryDisk on, String... flags) throws SettingsException {
+    private OfflineTools maintenance(MemoryDisk on, String... flags) throws SettingsException {
         return TestServer.maintenance(on, line -> report.append(line).append('\n'), flags);
     }
 

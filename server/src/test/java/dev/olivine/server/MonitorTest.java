@@ -14,8 +14,8 @@ import java.util.List;
 
 class MonitorTest {
     private TestServer server;
-    private Client client;
-    private Client monitor;
+    private InlineClient client;
+    private InlineClient monitor;
 
     @BeforeEach
     void start() throws IOException {

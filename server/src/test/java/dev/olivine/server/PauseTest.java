@@ -15,8 +15,8 @@ import java.util.concurrent.atomic.AtomicLong;
 class PauseTest {
     private final AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
     @AutoClose private final TestServer server = new TestServer(new MemoryDisk(1), now);
-    private final Client admin = server.client;
-    @AutoClose private final Client other = server.newClient();
+    private final InlineClient admin = server.client;
+    @AutoClose private final InlineClient other = server.newClient();
 
     PauseTest() throws IOException {}
 

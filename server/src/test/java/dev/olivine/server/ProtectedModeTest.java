@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.olivine.server.network.TcpWire;
+import dev.olivine.server.frontend.network.TcpClientSocket;
 
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -33,7 +33,7 @@ class ProtectedModeTest {
             throws IOException {
         try (TestServer server = new TestServer(new MemoryDisk(1), flag);
                 FakeSocket socket = new FakeSocket(InetAddress.ofLiteral(from))) {
-            server.server.connections().admit(new TcpWire(socket));
+            server.server.connections().admit(new TcpClientSocket(socket));
             assertThat(socket.transcript.join()).startsWith(reply);
         }
     }

@@ -2,21 +2,21 @@ package dev.olivine.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.olivine.persistence.log.Log;
+import dev.olivine.persistence.log.EffectLog;
+import dev.olivine.server.config.EventClasses;
+import dev.olivine.server.engine.ClientPause;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
-import dev.olivine.server.engine.Pause;
-import dev.olivine.server.engine.Pruner;
-import dev.olivine.server.engine.Role;
-import dev.olivine.server.feed.Feed;
-import dev.olivine.server.memory.DataLimit;
-import dev.olivine.server.pubsub.Channels;
-import dev.olivine.server.settings.EventClasses;
-import dev.olivine.server.tracking.Tracking;
+import dev.olivine.server.engine.ExpiryPruner;
+import dev.olivine.server.engine.ReplicationRole;
+import dev.olivine.server.engine.memory.DataLimit;
+import dev.olivine.server.events.feed.ChangeFeed;
+import dev.olivine.server.events.pubsub.ChannelRegistry;
+import dev.olivine.server.events.tracking.TrackingTable;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Keyspace;
-import dev.olivine.storage.Unit;
 import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.LockedKeyspace;
 
 import org.junit.jupiter.api.Test;
 
@@ -29,28 +29,28 @@ class PurgeTest {
     @Test
     void purgesWithNoTimeToSpareGoOnFromEachOtherAndCountEachKeyOnce() {
         Keyspace keyspace = new Keyspace(2, false, () -> Instant.ofEpochMilli(1000), new Random(1));
-        Unit unit = Unit.ignoringExpiry(keyspace, ValueSupplier.NONE);
-        unit.lock(Keyspace.ALL_SHARDS);
+        LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        locked.lock(Keyspace.ALL_SHARDS);
         for (int i = 0; i < 30_000; i++) {
-            unit.database(i % 2)
+            locked.database(i % 2)
                     .put(keyspace.key(Bytes.of("k" + i)), Bytes.EMPTY, i % 3 == 0 ? 2000 : 500);
         }
-        unit.unlock();
+        locked.unlock();
         DataLimit limit = new DataLimit(keyspace, () -> 0, 1 << 30, 1 << 30, 1 << 30);
-        Pruner pruner =
-                new Pruner(
+        ExpiryPruner pruner =
+                new ExpiryPruner(
                         new Engine(
                                 keyspace,
-                                Log.NONE,
+                                EffectLog.NONE,
                                 null,
-                                new Feed(Log.NONE),
-                                new Channels(Log.NONE),
-                                new Tracking(() -> 0, 0),
+                                new ChangeFeed(EffectLog.NONE),
+                                new ChannelRegistry(EffectLog.NONE),
+                                new TrackingTable(() -> 0, 0),
                                 () -> EventClasses.NONE,
                                 limit,
                                 new Evictor(Evictor.NEVER),
-                                new Role(Role.Standing.PRIMARY),
-                                new Pause(),
+                                new ReplicationRole(ReplicationRole.State.PRIMARY),
+                                new ClientPause(),
                                 (_, _) -> {},
                                 _ -> {}));
 

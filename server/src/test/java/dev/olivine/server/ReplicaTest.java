@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.server.local.ErrorReply;
-import dev.olivine.server.local.LocalClient;
+import dev.olivine.server.frontend.embedded.ErrorReply;
+import dev.olivine.server.frontend.embedded.LocalClient;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -29,7 +29,7 @@ class ReplicaTest {
     private final String snapshot = FakePrimary.snapshotAfter(List.of("SET k 1"));
     private final FakePrimary primary = new FakePrimary();
     private final TestServer replica = new TestServer(disk, now, "--appendfsync", "no");
-    private final Client client = replica.client;
+    private final InlineClient client = replica.client;
 
     ReplicaTest() throws IOException {}
 
@@ -150,8 +150,8 @@ class ReplicaTest {
 
     @Test
     void thePrimarysWritesReachSubscribersWatchesAndBlockedReaders() throws IOException {
-        try (Client subscriber = replica.newClient();
-                Client reader = replica.newClient()) {
+        try (InlineClient subscriber = replica.newClient();
+                InlineClient reader = replica.newClient()) {
             client.pipeline(List.of("CONFIG SET notify-keyspace-events K$", "WATCH k"));
             subscriber.call("PSUBSCRIBE *");
             reader.send(List.of("XREAD BLOCK 0 STREAMS s $"));
@@ -172,7 +172,7 @@ class ReplicaTest {
                 FakePrimary.snapshotAfter(
                         List.of("XADD s 1-1 f " + "v".repeat(30_000), "SETRANGE big 150000 x"));
         String mark = "m".repeat(40);
-        try (Client reader = replica.newClient()) {
+        try (InlineClient reader = replica.newClient()) {
             reader.send(List.of("XREAD BLOCK 0 STREAMS s $"));
             client.await("INFO clients", "blocked_clients:1");
             client.call("WATCH k");
@@ -283,8 +283,8 @@ class ReplicaTest {
     @Test
     void becomingAReplicaEndsWaitingPopsAndQueuedWrites() throws IOException {
         client.call("REPLICAOF NO ONE");
-        try (Client popper = replica.newClient();
-                Client writer = replica.newClient()) {
+        try (InlineClient popper = replica.newClient();
+                InlineClient writer = replica.newClient()) {
             popper.send(List.of("BLPOP jobs 0"));
             writer.pipeline(List.of("MULTI", "DEL k"));
             client.await("INFO clients", "blocked_clients:1");

@@ -2,7 +2,7 @@ package dev.olivine.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.olivine.server.settings.CommandLine;
+import dev.olivine.server.config.file.CommandLine;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,7 +62,7 @@ class RewrittenUsersTest {
                         InstantSource.system(), new Random(1), new MemoryDisk(1), 512 << 20);
         try (Server server = Server.open(settings, world)) {
             server.serve();
-            try (Client client = new Client(server.port())) {
+            try (InlineClient client = new InlineClient(server.port())) {
                 return client.pipeline(List.of(commands));
             }
         }

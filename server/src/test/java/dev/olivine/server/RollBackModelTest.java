@@ -3,8 +3,8 @@ package dev.olivine.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.protocol.Request;
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.Flag;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandFlag;
 
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -93,8 +93,8 @@ class RollBackModelTest {
         for (int batch = 0; batch < 10; batch++) {
             for (String text : commands.next(false)) {
                 Command command = source.server.commands().find(Request.of(text.split(" ")));
-                if (command.flags().contains(Flag.WRITE)
-                        && !command.flags().contains(Flag.BLOCKING)
+                if (command.flags().contains(CommandFlag.WRITE)
+                        && !command.flags().contains(CommandFlag.BLOCKING)
                         && !text.matches(".*\".*|PEXPIRE \\S+ -.*")
                         && !source.client.call(text).matches("-[A-Z]+ .*")) {
                     accepted.add(text);

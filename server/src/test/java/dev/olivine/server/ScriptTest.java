@@ -59,7 +59,7 @@ class ScriptTest {
     @Test
     void aBlockedClientIsServedOnceTheScriptHasEnded() throws IOException {
         try (TestServer live = new TestServer(disk);
-                Client waiter = live.newClient()) {
+                InlineClient waiter = live.newClient()) {
             waiter.send(List.of("BLPOP jobs 0"));
             live.client.await("INFO clients", "blocked_clients:1");
 
@@ -180,7 +180,7 @@ class ScriptTest {
     @Test
     void theCacheDropsEvaluatedScriptsFirstAndLoadedOnesOnlyWhenItIsFull() throws IOException {
         try (TestServer live = new TestServer(disk, "--lua-max-memory", "2mb")) {
-            Client client = live.client;
+            InlineClient client = live.client;
             assertThat(client.call("INFO memory"))
                     .as("before any script")
                     .contains("used_memory_vm_total:0\r");

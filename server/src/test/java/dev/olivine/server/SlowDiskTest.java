@@ -34,8 +34,8 @@ class SlowDiskTest {
     @Test
     void nobodySeesAWriteBeforeItIsSynced() throws IOException {
         try (TestServer server = new TestServer(disk, "--appendfsync", "always");
-                Client writer = server.newClient();
-                Client reader = server.newClient()) {
+                InlineClient writer = server.newClient();
+                InlineClient reader = server.newClient()) {
             stall.at("sync", "incr.aof");
             writer.send(List.of("SET k new"));
             stall.reached.join();
@@ -50,8 +50,8 @@ class SlowDiskTest {
     @Test
     void whenTheWriteFailsItsClientHearsSoAndItsReadersSeeTheValueBefore() throws IOException {
         try (TestServer server = new TestServer(disk);
-                Client writer = server.newClient();
-                Client reader = server.newClient()) {
+                InlineClient writer = server.newClient();
+                InlineClient reader = server.newClient()) {
             writer.pipeline(List.of("SELECT 1", "SET k old"));
             stall.at("write", "incr.aof");
             writer.send(List.of("ECHO before", "SET k new", "GET k", "SELECT 0", "ECHO after"));
@@ -114,8 +114,8 @@ class SlowDiskTest {
     @Test
     void aShutdownThatWaitsBehindSwitchingTheLogOffSavesWhatCameAfterItsDump() throws IOException {
         try (TestServer server = new TestServer(disk);
-                Client switcher = server.newClient();
-                Client stopper = server.newClient()) {
+                InlineClient switcher = server.newClient();
+                InlineClient stopper = server.newClient()) {
             stall.at("sync", "dump.rdb");
             switcher.send(List.of("CONFIG SET appendonly no"));
             stall.reached.join();
@@ -133,8 +133,8 @@ class SlowDiskTest {
     @Test
     void aTransactionsMessageIsNeverSentIfItsWritesAreLost() throws IOException {
         try (TestServer server = new TestServer(disk);
-                Client writer = server.newClient();
-                Client subscriber = server.newClient()) {
+                InlineClient writer = server.newClient();
+                InlineClient subscriber = server.newClient()) {
             subscriber.call("SUBSCRIBE c");
             writer.pipeline(List.of("MULTI", "PUBLISH c lost", "SET k v"));
             stall.at("write", "incr.aof");
@@ -152,8 +152,8 @@ class SlowDiskTest {
     @Test
     void aWaiterWhosePopIsLostGetsAnErrorAndTheElementStays() throws IOException {
         try (TestServer server = new TestServer(disk);
-                Client writer = server.newClient();
-                Client waiter = server.newClient()) {
+                InlineClient writer = server.newClient();
+                InlineClient waiter = server.newClient()) {
             writer.call("RPUSH staged job");
             waiter.send(List.of("BLPOP queue 0"));
             server.client.await("CLIENT LIST", "flags=b");
@@ -171,8 +171,8 @@ class SlowDiskTest {
     @Test
     void nobodyGoesOnWaitingForAnElementThatALostPopHasGivenBack() throws IOException {
         try (TestServer server = new TestServer(disk);
-                Client writer = server.newClient();
-                Client waiter = server.newClient()) {
+                InlineClient writer = server.newClient();
+                InlineClient waiter = server.newClient()) {
             writer.call("RPUSH queue job");
             stall.at("write", "incr.aof");
             writer.send(List.of("LPOP queue"));

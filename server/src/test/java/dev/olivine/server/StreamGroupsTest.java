@@ -40,7 +40,7 @@ class StreamGroupsTest {
     @Test
     void aDeletedConsumersManyEntriesAreGoneAtOnceAndFreedByLaterCommands() throws IOException {
         try (TestServer server = new TestServer(disk, now)) {
-            Client client = server.client;
+            InlineClient client = server.client;
             client.pipeline(Collections.nCopies(12_001, "XADD s 1-* a 1"));
             client.call("XGROUP CREATE s g 0");
             client.call("XREADGROUP GROUP g gone COUNT 12000 STREAMS s >");
@@ -87,7 +87,7 @@ class StreamGroupsTest {
     @Test
     void eachChangeHasValkeysEvent() throws IOException {
         try (TestServer server = new TestServer(disk, now, "--notify-keyspace-events", "KAn");
-                Client listener = server.newClient()) {
+                InlineClient listener = server.newClient()) {
             listener.call("SUBSCRIBE __keyspace@0__:s");
             server.client.pipeline(
                     """

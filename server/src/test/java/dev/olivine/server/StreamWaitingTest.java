@@ -22,7 +22,7 @@ class StreamWaitingTest {
 
     private final AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
     private TestServer server;
-    private Client writer;
+    private InlineClient writer;
 
     @BeforeAll
     void start() throws IOException {
@@ -42,10 +42,10 @@ class StreamWaitingTest {
 
     @Test
     void anEntryGoesToEveryReaderButToOneConsumerOfAGroup() throws IOException {
-        try (Client first = blocked(IN_GROUP, 1);
-                Client second = blocked(IN_GROUP.replace(" c ", " d "), 2);
-                Client alone = blocked(ALONE, 3);
-                Client alsoAlone = blocked(ALONE, 4)) {
+        try (InlineClient first = blocked(IN_GROUP, 1);
+                InlineClient second = blocked(IN_GROUP.replace(" c ", " d "), 2);
+                InlineClient alone = blocked(ALONE, 3);
+                InlineClient alsoAlone = blocked(ALONE, 4)) {
             run("XADD s 6 a 1; XADD s 7 a 2");
 
             assertThat(List.of(first.read(), alone.read(), alsoAlone.read()))
@@ -70,8 +70,8 @@ class StreamWaitingTest {
     })
     void losingItsGroupFailsAConsumerButNotAPlainReader(String commands, String error)
             throws IOException {
-        try (Client consumer = blocked(IN_GROUP, 1);
-                Client alone = blocked("XREAD BLOCK 0 STREAMS s 10", 2)) {
+        try (InlineClient consumer = blocked(IN_GROUP, 1);
+                InlineClient alone = blocked("XREAD BLOCK 0 STREAMS s 10", 2)) {
             run(commands);
             assertThat(consumer.read().toString()).startsWith(error);
 
@@ -83,7 +83,7 @@ class StreamWaitingTest {
     @Test
     void aStreamThatExpiresFailsItsConsumers() throws IOException {
         run("PEXPIRE s 100");
-        try (Client consumer = blocked(IN_GROUP, 1)) {
+        try (InlineClient consumer = blocked(IN_GROUP, 1)) {
             now.addAndGet(101);
             assertThat(consumer.read().toString()).startsWith("-NOGROUP No such key 's'");
         }
@@ -92,7 +92,7 @@ class StreamWaitingTest {
     @Test
     void aStreamThatIsEvictedFailsItsConsumers() throws IOException {
         run("EXPIRE s 1000");
-        try (Client consumer = blocked(IN_GROUP, 1)) {
+        try (InlineClient consumer = blocked(IN_GROUP, 1)) {
             run("CONFIG SET maxmemory-policy volatile-lru maxmemory 1; SET k v");
             assertThat(consumer.read().toString()).startsWith("-NOGROUP No such key 's'");
         } finally {
@@ -102,7 +102,7 @@ class StreamWaitingTest {
 
     @Test
     void onlyTheEndOfATransactionCounts() throws IOException {
-        try (Client consumer = blocked(IN_GROUP, 1)) {
+        try (InlineClient consumer = blocked(IN_GROUP, 1)) {
             run("MULTI; XADD s 6 a 1; DEL s; XGROUP CREATE s g 0 MKSTREAM; EXEC; XADD s 1 a 2");
             assertThat(consumer.read()).hasToString("[[s, [[1-0, [a, 2]]]]]");
         }
@@ -115,8 +115,8 @@ class StreamWaitingTest {
                 .isEqualTo("[[name, c, pending, :0, idle, :0, inactive, :-1]]");
     }
 
-    private Client blocked(String command, int waiting) throws IOException {
-        Client client = server.newClient();
+    private InlineClient blocked(String command, int waiting) throws IOException {
+        InlineClient client = server.newClient();
         client.send(List.of(command));
         writer.await("INFO clients", "blocked_clients:" + waiting);
         return client;

@@ -1,7 +1,7 @@
 package dev.olivine.server;
 
-import dev.olivine.server.settings.CommandLine;
-import dev.olivine.server.settings.SettingsException;
+import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.file.CommandLine;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,7 +23,7 @@ final class TestServer implements AutoCloseable {
     private static final long HEAP_BYTES = 512 << 20;
 
     final Server server;
-    final Client client;
+    final InlineClient client;
 
     TestServer(MemoryDisk disk, String... flags) throws IOException {
         this(disk, new AtomicLong(START_MILLIS), flags);
@@ -73,11 +73,11 @@ final class TestServer implements AutoCloseable {
     }
 
     /** The offline tools, on the servers' directory. */
-    static Maintenance maintenance(MemoryDisk disk, Consumer<String> report, String... flags)
+    static OfflineTools maintenance(MemoryDisk disk, Consumer<String> report, String... flags)
             throws SettingsException {
         List<String> arguments = new ArrayList<>(List.of("--dir", DIRECTORY.toString()));
         arguments.addAll(List.of(flags));
-        return new Maintenance(
+        return new OfflineTools(
                 CommandLine.parse(arguments),
                 new Environment(
                         () -> Instant.ofEpochMilli(START_MILLIS), new Random(1), disk, HEAP_BYTES),
@@ -90,8 +90,8 @@ final class TestServer implements AutoCloseable {
         }
     }
 
-    Client newClient() throws IOException {
-        return new Client(server.port());
+    InlineClient newClient() throws IOException {
+        return new InlineClient(server.port());
     }
 
     @Override

@@ -5,8 +5,8 @@ import static dev.olivine.server.TestServer.freePort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.olivine.server.settings.CommandLine;
-import dev.olivine.server.tls.Tls;
+import dev.olivine.server.config.file.CommandLine;
+import dev.olivine.server.security.tls.TlsService;
 
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -44,7 +44,7 @@ class TlsTest {
     private Certificates files;
     private SSLContext alice;
     private TestServer server;
-    private Client admin;
+    private InlineClient admin;
     private int port;
 
     @BeforeAll
@@ -141,7 +141,7 @@ class TlsTest {
 
     @Test
     void renewedFilesAreReadByConfigSetOrByThemselvesAndOldClientsGoOn() throws Exception {
-        try (Client old = new Client(connect(alice))) {
+        try (InlineClient old = new InlineClient(connect(alice))) {
             files.write("live.pem", files.read("ed.crt") + files.read("ed.key"));
             set("tls-cert-file live.pem tls-key-file live.pem");
             files.write("live.pem", files.read("rsa.crt") + files.read("rsa.key"));
@@ -188,7 +188,7 @@ class TlsTest {
             throws Exception {
         admin.call("ACL SETUSER " + user + " +acl|whoami");
         set("tls-auth-clients-user " + field);
-        try (Client client = new Client(connect(alice))) {
+        try (InlineClient client = new InlineClient(connect(alice))) {
             assertThat(client.call("ACL WHOAMI")).isEqualTo(name);
         }
     }
@@ -230,7 +230,7 @@ class TlsTest {
     void aClientMayChangeKeysButNotRenegotiate(String protocol, boolean served) throws Exception {
         set("tls-protocols " + protocol);
         SSLSocket socket = connect(alice);
-        try (Client client = new Client(socket)) {
+        try (InlineClient client = new InlineClient(socket)) {
             assertThat(client.call("PING")).isEqualTo("+PONG");
             socket.startHandshake();
             var _ = answers(client); // This request may overtake the handshake.
@@ -241,7 +241,7 @@ class TlsTest {
     @Test
     void aLongPipelineMayBeWrittenBeforeAnyReplyIsRead() throws Exception {
         String value = "v".repeat(40_000);
-        try (Client client = new Client(connect(alice))) {
+        try (InlineClient client = new InlineClient(connect(alice))) {
             assertThat(client.pipeline(Collections.nCopies(300, "ECHO " + value)))
                     .hasSize(300)
                     .containsOnly(value);
@@ -252,7 +252,7 @@ class TlsTest {
     void aClientThatStopsReadingOrShakingHandsHoldsUpNobodyAndCanBeKilled() throws Exception {
         admin.call("SETRANGE big 1000000 x");
         try (Socket silent = new Socket(LOOPBACK, port);
-                Client stalled = new Client(connect(alice))) {
+                InlineClient stalled = new InlineClient(connect(alice))) {
             silent.getOutputStream().write(new byte[] {0x16, 3, 1});
             stalled.send(Collections.nCopies(30, "GET big"));
             admin.await("CLIENT LIST", "cmd=get");
@@ -264,12 +264,12 @@ class TlsTest {
 
     @Test
     void aBlockedClientIsWokenAndOneThatLeftTakesNothing() throws Exception {
-        try (Client gone = new Client(connect(alice))) {
+        try (InlineClient gone = new InlineClient(connect(alice))) {
             gone.send(List.of("BLPOP jobs 0"));
             admin.await("INFO clients", "blocked_clients:1");
         }
         admin.await("INFO clients", "blocked_clients:0");
-        try (Client waiting = new Client(connect(alice))) {
+        try (InlineClient waiting = new InlineClient(connect(alice))) {
             waiting.send(List.of("BLPOP jobs 0"));
             admin.await("INFO clients", "blocked_clients:1");
             admin.call("RPUSH jobs one");
@@ -279,7 +279,7 @@ class TlsTest {
 
     @Test
     void plainTextOnTheTlsPortRunsNothing() throws Exception {
-        try (Client plain = new Client(port)) {
+        try (InlineClient plain = new InlineClient(port)) {
             assertThatThrownBy(() -> plain.call("SET plain 1")).isInstanceOf(IOException.class);
         }
         assertThat(admin.call("EXISTS plain")).isEqualTo(":0");
@@ -315,7 +315,7 @@ class TlsTest {
                         "--tls-ca-cert-file=" + authority + ".crt",
                         "--tls-client-cert-file=" + name + ".crt",
                         "--tls-client-key-file=" + name + ".key");
-        try (Tls tls = new Tls(CommandLine.parse(List.of(flags)), Thread::new);
+        try (TlsService tls = new TlsService(CommandLine.parse(List.of(flags)), Thread::new);
                 Socket plain = new Socket(LOOPBACK, port)) {
             tls.load();
             assertThat(isServed(() -> tls.secureForReplication(plain, "localhost")))
@@ -355,7 +355,7 @@ class TlsTest {
 
     private SSLSession session() throws IOException {
         SSLSocket socket = connect(alice);
-        try (Client client = new Client(socket)) {
+        try (InlineClient client = new InlineClient(socket)) {
             assertThat(client.call("PING")).isEqualTo("+PONG");
             return socket.getSession();
         }
@@ -374,14 +374,14 @@ class TlsTest {
     }
 
     private static boolean isServed(Connector connector) {
-        try (Client client = new Client(connector.connect())) {
+        try (InlineClient client = new InlineClient(connector.connect())) {
             return answers(client);
         } catch (IOException e) {
             return false;
         }
     }
 
-    private static boolean answers(Client client) {
+    private static boolean answers(InlineClient client) {
         try {
             return client.call("PING").equals("+PONG");
         } catch (IOException e) {

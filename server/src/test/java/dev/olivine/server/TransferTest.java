@@ -3,7 +3,7 @@ package dev.olivine.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.protocol.InlineSyntax;
-import dev.olivine.server.admin.Lifecycle.Saving;
+import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
 import dev.olivine.storage.Bytes;
 
 import org.junit.jupiter.api.AfterEach;
@@ -102,7 +102,7 @@ class TransferTest {
         CompletableFuture<Boolean> released = stallTarget(reached);
         source.client.send(List.of(migrate("\"\" 0 60000 KEYS grows goes stays")));
         reached.join();
-        try (Client other = source.newClient()) {
+        try (InlineClient other = source.newClient()) {
             assertThat(
                             other.pipeline(
                                     List.of(
@@ -127,7 +127,7 @@ class TransferTest {
         CompletableFuture<Boolean> released = stallTarget(reached);
         source.client.send(List.of(migrate("k 0 60000")));
         reached.join();
-        try (Client admin = source.newClient()) {
+        try (InlineClient admin = source.newClient()) {
             admin.call("CLIENT PAUSE 600000 WRITE");
             released.complete(true);
             admin.await("INFO clients", "blocked_clients:1");
@@ -193,8 +193,8 @@ class TransferTest {
         CompletableFuture<Boolean> released = stallTarget(reached);
         source.client.send(List.of(migrate("k 0 60000")));
         reached.join();
-        try (Client runner = source.newClient();
-                Client other = source.newClient()) {
+        try (InlineClient runner = source.newClient();
+                InlineClient other = source.newClient()) {
             runner.send(List.of("EVAL 'while true do end' 0"));
             other.await("PING", "-BUSY");
             released.complete(true);
@@ -219,10 +219,10 @@ class TransferTest {
 
     @Test
     void restoreSetsTheUseThatIsTrackedAndGivesOneEvent() throws IOException {
-        Client client = source.client;
+        InlineClient client = source.client;
         client.pipeline(List.of("RPUSH k a b", "CONFIG SET notify-keyspace-events KA"));
         String payload = quote(client.call("DUMP k"));
-        try (Client listener = source.newClient()) {
+        try (InlineClient listener = source.newClient()) {
             listener.call("SUBSCRIBE __keyspace@0__:k");
             assertThat(client.call("RESTORE k 5000 " + payload + " REPLACE IDLETIME 1000"))
                     .isEqualTo("+OK");

@@ -44,8 +44,8 @@ class UnixSocketTest {
     @Test
     void clientsAreListedAndKilledByTheSocketsPath() throws IOException {
         try (Server _ = open();
-                Client admin = new Client(file);
-                Client waiting = new Client(file)) {
+                InlineClient admin = new InlineClient(file);
+                InlineClient waiting = new InlineClient(file)) {
             waiting.send(List.of("BLPOP jobs 0"));
             admin.await("CLIENT LIST FLAGS bU", "addr=%1$s:0 laddr=%1$s:0".formatted(file));
             assertThat(admin.call("CLIENT LIST IP 127.0.0.1")).isEmpty();
@@ -58,7 +58,7 @@ class UnixSocketTest {
     void aLongPipelineMayBeWrittenBeforeAnyReplyIsRead() throws IOException {
         String value = "v".repeat(10_000);
         try (Server _ = open();
-                Client client = new Client(file)) {
+                InlineClient client = new InlineClient(file)) {
             assertThat(client.pipeline(Collections.nCopies(300, "ECHO " + value)))
                     .containsOnly(value);
         }
@@ -71,7 +71,7 @@ class UnixSocketTest {
         }
         try (Server _ = open()) {
             assertThatThrownBy(this::open).hasMessageContaining("another server is listening");
-            try (Client client = new Client(file)) {
+            try (InlineClient client = new InlineClient(file)) {
                 assertThat(client.call("PING")).isEqualTo("+PONG");
             }
         }
@@ -95,7 +95,7 @@ class UnixSocketTest {
     void anEmbeddedStoreListensOnItsSocketAloneInADirectoryThatItMakes() throws IOException {
         Path data = file.resolveSibling("data");
         try (Olivine store = Olivine.builder().directory(data).set("unixsocket", "s").start();
-                Client client = new Client(data.resolve("s"))) {
+                InlineClient client = new InlineClient(data.resolve("s"))) {
             assertThat(client.call("PING")).isEqualTo("+PONG");
             assertThatThrownBy(store::port).isInstanceOf(IllegalStateException.class);
         }

@@ -79,7 +79,7 @@ class WaitTest {
     @Test
     void waitingForAReplicaLastsUntilTheTimeoutOrAnUnblock() throws IOException {
         try (TestServer server = new TestServer(disk);
-                Client waiting = server.newClient()) {
+                InlineClient waiting = server.newClient()) {
             assertThat(waiting.pipeline(List.of("WAIT 0 0", "WAIT 1 1", "WAITAOF 1 1 1")))
                     .containsExactly(":0", ":0", SYNCED);
             String id = waiting.call("CLIENT ID").substring(1);

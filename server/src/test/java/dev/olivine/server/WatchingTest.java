@@ -20,7 +20,7 @@ class WatchingTest {
 
     private final AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
     private TestServer server;
-    private Client client;
+    private InlineClient client;
 
     @BeforeEach
     void start() throws IOException {
@@ -51,7 +51,7 @@ class WatchingTest {
     @Test
     void everyCallOfAHotCommandIsCountedThoughItsClientLeaves() throws IOException {
         for (int i = 0; i < 5; i++) {
-            try (Client other = server.newClient()) {
+            try (InlineClient other = server.newClient()) {
                 other.pipeline(nCopies(3001, "PING"));
             }
         }
@@ -121,7 +121,7 @@ class WatchingTest {
     @Test
     void aBlockedCommandIsLoggedOnceItIsOver() throws IOException {
         run("CONFIG SET slowlog-log-slower-than 0");
-        try (Client other = server.newClient()) {
+        try (InlineClient other = server.newClient()) {
             other.send(List.of("BLPOP q 0"));
             client.await("INFO clients", "blocked_clients:1");
             assertThat(client.call("SLOWLOG GET -1")).doesNotContain("BLPOP");

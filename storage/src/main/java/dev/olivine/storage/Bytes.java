@@ -56,11 +56,11 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
         return Arrays.copyOfRange(array, offset, offset + length);
     }
 
-    final void copyTo(byte[] target, int at) {
+    public final void copyTo(byte[] target, int at) {
         System.arraycopy(array, offset, target, at, length);
     }
 
-    final boolean matches(byte[] other, int from, int count) {
+    public final boolean matches(byte[] other, int from, int count) {
         return Arrays.equals(array, offset, offset + length, other, from, from + count);
     }
 

@@ -1,5 +1,8 @@
 package dev.olivine.storage;
 
+import dev.olivine.storage.keyspace.KeyTable;
+import dev.olivine.storage.keyspace.Keyspace;
+
 /** A key's bytes with their hash, which is seeded for one {@link Keyspace}. */
 public final class Key extends Bytes {
     private final long hash;
@@ -19,28 +22,28 @@ public final class Key extends Bytes {
         return shardSet(hash);
     }
 
-    int shard() {
+    public int shard() {
         return shard(hash);
     }
 
-    static int shard(long hash) {
+    public static int shard(long hash) {
         return (int) hash & (Keyspace.SHARDS - 1);
     }
 
     /** The key's place in its table. These bits are independent of those that pick the shard. */
-    int position() {
+    public int position() {
         return position(hash);
     }
 
-    static int position(long hash) {
-        return (int) (hash >>> (Long.SIZE - Table.POSITION_BITS));
+    public static int position(long hash) {
+        return (int) (hash >>> (Long.SIZE - KeyTable.POSITION_BITS));
     }
 
     public long hash() {
         return hash;
     }
 
-    Key copy() {
+    public Key copy() {
         return new Key(toArray(), 0, length(), hash);
     }
 }

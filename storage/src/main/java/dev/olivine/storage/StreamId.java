@@ -30,7 +30,7 @@ public record StreamId(long millis, long sequence) implements Comparable<StreamI
         return compare(millis, sequence, other);
     }
 
-    static int compare(long millis, long sequence, StreamId other) {
+    public static int compare(long millis, long sequence, StreamId other) {
         return millis == other.millis
                 ? Long.compareUnsigned(sequence, other.sequence)
                 : Long.compareUnsigned(millis, other.millis);

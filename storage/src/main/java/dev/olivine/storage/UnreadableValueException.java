@@ -9,7 +9,7 @@ public final class UnreadableValueException extends RuntimeException {
     }
 
     /** The same failure, told of a key in a way that is safe in a reply or a log line. */
-    UnreadableValueException of(Bytes key) {
+    public UnreadableValueException of(Bytes key) {
         return new UnreadableValueException(
                 "the value of %s is unreadable: %s. If that lasts, delete or overwrite the key"
                         .formatted(UserData.quote(key), getMessage()),

@@ -13,5 +13,5 @@ public interface ValueSupplier {
      *
      * @throws UnreadableValueException if it is damaged, or cannot be had
      */
-    Bytes read(Location location);
+    Bytes read(ValueLocation location);
 }

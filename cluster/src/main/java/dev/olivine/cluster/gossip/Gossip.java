@@ -1,19 +1,19 @@
 package dev.olivine.cluster.gossip;
 
-import dev.olivine.cluster.home.Charter;
-import dev.olivine.cluster.link.Daemons;
-import dev.olivine.cluster.link.Frame;
-import dev.olivine.cluster.link.Signal;
-import dev.olivine.cluster.link.Switchboard;
-import dev.olivine.cluster.link.Topic;
-import dev.olivine.cluster.plan.Fields;
-import dev.olivine.cluster.plan.Member;
-import dev.olivine.cluster.plan.Plan;
+import dev.olivine.cluster.bus.BusFrame;
+import dev.olivine.cluster.bus.CallType;
+import dev.olivine.cluster.bus.ChangeSignal;
+import dev.olivine.cluster.bus.ClusterBus;
+import dev.olivine.cluster.bus.NodeThreads;
+import dev.olivine.cluster.node.LatestPlan;
+import dev.olivine.cluster.plan.ClusterMember;
+import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.plan.PlanText;
-import dev.olivine.cluster.raft.Seat;
-import dev.olivine.cluster.raft.Timing;
+import dev.olivine.cluster.plan.PropertyText;
+import dev.olivine.cluster.raft.ClusterTimeouts;
+import dev.olivine.cluster.raft.RaftReplica;
 import dev.olivine.server.ClusterNode;
-import dev.olivine.server.settings.Endpoint;
+import dev.olivine.server.config.Endpoint;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,29 +30,29 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /**
- * Asks every other node for its {@link Status}, a few times in each election timeout, and at once
- * when it says that it has news. A node with a later plan sends that along.
+ * Asks every other node for its {@link NodeStatus}, a few times in each election timeout, and at
+ * once when it says that it has news. A node with a later plan sends that along.
  */
 public final class Gossip implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Gossip.class);
 
-    private final Charter charter;
+    private final LatestPlan latestPlan;
     private final Topology topology;
-    private final Switchboard switchboard;
-    private final Timing timing;
-    private final Supplier<Status> own;
+    private final ClusterBus bus;
+    private final ClusterTimeouts timing;
+    private final Supplier<NodeStatus> own;
     private final ClusterNode.Host host;
     private final Map<Endpoint, Asker> askers = new ConcurrentHashMap<>();
 
     public Gossip(
-            Charter charter,
+            LatestPlan latestPlan,
             Topology topology,
-            Seat.Site site,
-            Supplier<Status> own,
+            RaftReplica.Site site,
+            Supplier<NodeStatus> own,
             ClusterNode.Host host) {
-        this.charter = charter;
+        this.latestPlan = latestPlan;
         this.topology = topology;
-        this.switchboard = site.switchboard();
+        this.bus = site.bus();
         this.timing = site.timing();
         this.own = own;
         this.host = host;
@@ -60,13 +60,13 @@ public final class Gossip implements AutoCloseable {
 
     /** Starts and stops asking nodes, as the plan has changed. One thread at a time may call it. */
     public void followPlan() {
-        List<Endpoint> others = charter.others();
+        List<Endpoint> others = latestPlan.others();
         askers.keySet().retainAll(others);
         for (Endpoint address : others) {
             if (!askers.containsKey(address)) {
                 Asker asker = new Asker(address);
                 askers.put(address, asker);
-                var _ = Daemons.start("gossip", asker::run, host.dispatch().engine().abort());
+                var _ = NodeThreads.start("gossip", asker::run, host.context().engine().abort());
             }
         }
     }
@@ -80,13 +80,13 @@ public final class Gossip implements AutoCloseable {
     }
 
     public byte[] answer(byte[] call) throws IOException {
-        Fields question = new Fields(call);
+        PropertyText question = new PropertyText(call);
         Asker asker = askers.get(question.member("node").address());
         if (asker != null && Boolean.parseBoolean(question.word("news"))) {
             asker.wake.raise();
         }
-        Fields answer = own.get().toFields();
-        Plan plan = charter.plan();
+        PropertyText answer = own.get().toFields();
+        ClusterPlan plan = latestPlan.plan();
         if (plan != null && plan.version() > question.number("version")) {
             answer.put("plan", Base64.getEncoder().encodeToString(PlanText.write(plan)));
         }
@@ -94,8 +94,8 @@ public final class Gossip implements AutoCloseable {
     }
 
     /** Asks the node at an address who it is, whether or not it is a member. */
-    public Member identify(Endpoint address) throws IOException {
-        return Status.of(ask(address, false)).node();
+    public ClusterMember identify(Endpoint address) throws IOException {
+        return NodeStatus.of(ask(address, false)).node();
     }
 
     /**
@@ -105,16 +105,16 @@ public final class Gossip implements AutoCloseable {
     public OptionalLong askLeader(int group) {
         Duration patience = topology.isOut(group) ? Duration.ZERO : timing.request();
         var _ = topology.heard().awaitUntil(() -> topology.leaderOf(group) != null, patience);
-        Member leader = topology.leaderOf(group);
+        ClusterMember leader = topology.leaderOf(group);
         if (leader == null) {
             return OptionalLong.empty();
         }
         try {
-            Status status =
-                    leader.equals(charter.self())
+            NodeStatus status =
+                    leader.equals(latestPlan.self())
                             ? own.get()
-                            : Status.of(ask(leader.address(), false));
-            Status.Holding holding = status.leading(group);
+                            : NodeStatus.of(ask(leader.address(), false));
+            NodeStatus.Holding holding = status.leading(group);
             return holding == null
                     ? OptionalLong.empty()
                     : OptionalLong.of(holding.last().getIndex());
@@ -128,20 +128,20 @@ public final class Gossip implements AutoCloseable {
         askers.clear();
     }
 
-    private Fields ask(Endpoint address, boolean news) throws IOException {
-        Plan plan = charter.plan();
-        Fields question =
-                new Fields()
-                        .putMembers("node", List.of(charter.self()))
+    private PropertyText ask(Endpoint address, boolean news) throws IOException {
+        ClusterPlan plan = latestPlan.plan();
+        PropertyText question =
+                new PropertyText()
+                        .putMembers("node", List.of(latestPlan.self()))
                         .put("version", plan == null ? 0 : plan.version())
                         .put("news", news);
-        return new Fields(
-                switchboard.call(
-                        address, new Frame(Topic.STATUS, question.toBytes()), timing.call()));
+        return new PropertyText(
+                bus.call(
+                        address, new BusFrame(CallType.STATUS, question.toBytes()), timing.call()));
     }
 
     private final class Asker {
-        final Signal wake = new Signal();
+        final ChangeSignal wake = new ChangeSignal();
         final AtomicBoolean news = new AtomicBoolean(true);
         private final Endpoint address;
         private String lastLogged = "";
@@ -160,14 +160,14 @@ public final class Gossip implements AutoCloseable {
                     topology.report(address, null);
                     log("cannot be reached: " + e.getMessage());
                 }
-                Signal.await(woken, timing.election().dividedBy(2));
+                ChangeSignal.await(woken, timing.election().dividedBy(2));
             }
             topology.report(address, null);
         }
 
-        private void hear(Fields answer) throws IOException {
-            Status status = Status.of(answer);
-            Plan plan = charter.plan();
+        private void hear(PropertyText answer) throws IOException {
+            NodeStatus status = NodeStatus.of(answer);
+            ClusterPlan plan = latestPlan.plan();
             if (!status.node().address().equals(address)) {
                 throw new IOException("the node there calls itself " + status.node());
             } else if (plan != null
@@ -180,9 +180,9 @@ public final class Gossip implements AutoCloseable {
             topology.report(address, status);
         }
 
-        private void adopt(Plan plan) {
+        private void adopt(ClusterPlan plan) {
             try {
-                charter.adopt(plan);
+                latestPlan.adopt(plan);
             } catch (IOException e) {
                 host.quit().accept(e);
             }

@@ -1,11 +1,11 @@
 package dev.olivine.cluster.gossip;
 
-import dev.olivine.cluster.home.Charter;
-import dev.olivine.cluster.link.Signal;
-import dev.olivine.cluster.plan.Member;
-import dev.olivine.cluster.plan.Plan;
-import dev.olivine.cluster.raft.Timing;
-import dev.olivine.server.settings.Endpoint;
+import dev.olivine.cluster.bus.ChangeSignal;
+import dev.olivine.cluster.node.LatestPlan;
+import dev.olivine.cluster.plan.ClusterMember;
+import dev.olivine.cluster.plan.ClusterPlan;
+import dev.olivine.cluster.raft.ClusterTimeouts;
+import dev.olivine.server.config.Endpoint;
 
 import org.apache.ratis.server.protocol.TermIndex;
 import org.jspecify.annotations.Nullable;
@@ -25,37 +25,37 @@ import java.util.stream.Stream;
 /** Who is up and who leads, by what this node has last heard from each, itself included. */
 public final class Topology {
     /** A group's leader, and what it said. */
-    public record Lead(Status status, Status.Holding holding) {}
+    public record Lead(NodeStatus status, NodeStatus.Holding holding) {}
 
-    private record Report(Status status, long heardNanos, long steadySinceNanos) {}
+    private record Report(NodeStatus status, long heardNanos, long steadySinceNanos) {}
 
-    private final Charter charter;
-    private final Timing timing;
-    private final Signal heard = new Signal();
+    private final LatestPlan latestPlan;
+    private final ClusterTimeouts timing;
+    private final ChangeSignal heard = new ChangeSignal();
     private final Map<Endpoint, Report> reports = new ConcurrentHashMap<>();
-    private final AtomicLongArray lastLedNanos = new AtomicLongArray(Plan.REGISTRY + 1);
+    private final AtomicLongArray lastLedNanos = new AtomicLongArray(ClusterPlan.REGISTRY + 1);
 
-    public Topology(Charter charter, Timing timing) {
-        this.charter = charter;
+    public Topology(LatestPlan latestPlan, ClusterTimeouts timing) {
+        this.latestPlan = latestPlan;
         this.timing = timing;
         IntStream.range(0, lastLedNanos.length()).forEach(this::noteLed);
     }
 
-    public Member self() {
-        return charter.self();
+    public ClusterMember self() {
+        return latestPlan.self();
     }
 
-    public @Nullable Plan plan() {
-        return charter.plan();
+    public @Nullable ClusterPlan plan() {
+        return latestPlan.plan();
     }
 
     /** Raised by every report. */
-    public Signal heard() {
+    public ChangeSignal heard() {
         return heard;
     }
 
     /** Takes what the node at an address has just said, or null if it cannot be reached. */
-    public void report(Endpoint address, @Nullable Status status) {
+    public void report(Endpoint address, @Nullable NodeStatus status) {
         long now = System.nanoTime();
         reports.compute(
                 address,
@@ -72,29 +72,29 @@ public final class Topology {
     }
 
     /** Null unless some node answers there. */
-    public @Nullable Status statusAt(Endpoint address) {
+    public @Nullable NodeStatus statusAt(Endpoint address) {
         Report report = reports.get(address);
         return report != null && isFresh(report) ? report.status() : null;
     }
 
     /** Null unless that very node answers. */
-    public @Nullable Status statusOf(Member node) {
-        Status status = statusAt(node.address());
+    public @Nullable NodeStatus statusOf(ClusterMember node) {
+        NodeStatus status = statusAt(node.address());
         return status != null && status.node().equals(node) ? status : null;
     }
 
-    public boolean isUp(Member node) {
+    public boolean isUp(ClusterMember node) {
         return statusOf(node) != null;
     }
 
     /** Whether a node has the group's data and means to stay. */
-    public boolean couldLead(Member node, int group) {
-        Status status = statusOf(node);
+    public boolean couldLead(ClusterMember node, int group) {
+        NodeStatus status = statusOf(node);
         return status != null && !status.leaving() && status.isCurrentIn(group);
     }
 
     /** Whether a node has answered without a break for a while. */
-    public boolean isSteady(Member node) {
+    public boolean isSteady(ClusterMember node) {
         Report report = reports.get(node.address());
         return report != null
                 && System.nanoTime() - report.steadySinceNanos() > timing.election().toNanos();
@@ -105,11 +105,12 @@ public final class Topology {
         Lead lead = null;
         long term = 0;
         for (Report report : reports.values()) {
-            Status.Holding holding = isFresh(report) ? report.status().seats().get(group) : null;
+            NodeStatus.Holding holding =
+                    isFresh(report) ? report.status().seats().get(group) : null;
             if (holding != null && holding.term() >= term) {
                 term = holding.term();
                 lead =
-                        holding.standing() == Status.Standing.LEADS
+                        holding.standing() == NodeStatus.Standing.LEADS
                                 ? new Lead(report.status(), holding)
                                 : lead;
             }
@@ -117,7 +118,7 @@ public final class Topology {
         return lead != null && lead.holding().term() == term ? lead : null;
     }
 
-    public @Nullable Member leaderOf(int group) {
+    public @Nullable ClusterMember leaderOf(int group) {
         Lead lead = leadOf(group);
         return lead == null ? null : lead.status().node();
     }
@@ -126,9 +127,9 @@ public final class Topology {
      * A group's nodes as clients are shown them, leader first. During an election that is any which
      * answers, since it holds a request until it can say where to go.
      */
-    public List<Member> shownNodes(Plan plan, int group) {
+    public List<ClusterMember> shownNodes(ClusterPlan plan, int group) {
         Lead lead = leadOf(group);
-        List<Member> keepers =
+        List<ClusterMember> keepers =
                 lead == null || lead.holding().voters().isEmpty()
                         ? plan.keepers(group)
                         : lead.holding().voters();
@@ -136,21 +137,21 @@ public final class Topology {
                         Stream.ofNullable(lead).map(its -> its.status().node()),
                         keepers.stream()
                                 .sorted(
-                                        Comparator.comparing((Member node) -> !isUp(node))
-                                                .thenComparing(Member::address)))
+                                        Comparator.comparing((ClusterMember node) -> !isUp(node))
+                                                .thenComparing(ClusterMember::address)))
                 .distinct()
                 .toList();
     }
 
     /** Whether a group's voters may not yet be those of the plan. Only its leader can say. */
-    public boolean isMoving(Plan plan, int group) {
+    public boolean isMoving(ClusterPlan plan, int group) {
         Lead lead = leadOf(group);
         return lead == null
                 || !Set.copyOf(lead.holding().voters()).equals(Set.copyOf(plan.keepers(group)));
     }
 
     /** Returns whether a node that should keep a group is up, but is behind or cannot vote. */
-    public boolean hasLaggard(Plan plan, int group) {
+    public boolean hasLaggard(ClusterPlan plan, int group) {
         return plan.keepers(group).stream()
                 .map(this::statusOf)
                 .anyMatch(status -> status != null && !status.isCurrentIn(group));
@@ -160,15 +161,15 @@ public final class Topology {
      * Returns an entry past which nothing that a group has committed can lie, or null if too few
      * nodes answer to tell. That is the leader's last, or else the latest of all the voters'.
      */
-    public @Nullable TermIndex lastEntryOf(int group, Collection<Member> voters) {
+    public @Nullable TermIndex lastEntryOf(int group, Collection<ClusterMember> voters) {
         Lead lead = leadOf(group);
         if (lead != null) {
             return lead.holding().last();
         }
         List<TermIndex> lasts = new ArrayList<>();
-        for (Member voter : voters) {
-            Status status = statusOf(voter);
-            Status.Holding holding = status == null ? null : status.seats().get(group);
+        for (ClusterMember voter : voters) {
+            NodeStatus status = statusOf(voter);
+            NodeStatus.Holding holding = status == null ? null : status.seats().get(group);
             if (holding == null) {
                 return null;
             }

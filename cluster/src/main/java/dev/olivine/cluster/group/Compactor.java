@@ -1,10 +1,10 @@
 package dev.olivine.cluster.group;
 
-import dev.olivine.cluster.link.Daemons;
-import dev.olivine.cluster.plan.Plan;
-import dev.olivine.cluster.raft.Timing;
-import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.Settings;
+import dev.olivine.cluster.bus.NodeThreads;
+import dev.olivine.cluster.plan.ClusterPlan;
+import dev.olivine.cluster.raft.ClusterTimeouts;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
 
 import org.apache.ratis.util.function.CheckedFunction;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +32,11 @@ public final class Compactor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(10);
 
-    private final Groups groups;
+    private final SlotGroups groups;
     private final Settings settings;
     private final InstantSource clock;
     private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(Daemons.named("compactor"));
+            Executors.newSingleThreadScheduledExecutor(NodeThreads.named("compactor"));
     private final AtomicReference<@Nullable CompletableFuture<Boolean>> requested =
             new AtomicReference<>();
     private volatile @Nullable GroupSaver saver;
@@ -48,7 +48,7 @@ public final class Compactor implements AutoCloseable {
     private volatile boolean failed;
     private long retryAtNanos = System.nanoTime();
 
-    public Compactor(Groups groups, Settings settings, InstantSource clock) {
+    public Compactor(SlotGroups groups, Settings settings, InstantSource clock) {
         this.groups = groups;
         this.settings = settings;
         this.clock = clock;
@@ -58,7 +58,7 @@ public final class Compactor implements AutoCloseable {
     /** Begins its work, once the groups are open. */
     public void start(GroupSaver saver, GroupLoader loader) {
         this.saver = saver;
-        long tick = Timing.TICK.toMillis();
+        long tick = ClusterTimeouts.TICK.toMillis();
         for (Runnable chore : List.<Runnable>of(loader::loadThoseDue, this::compactThoseDue)) {
             var _ = thread.scheduleWithFixedDelay(chore, tick, tick, TimeUnit.MILLISECONDS);
         }
@@ -83,7 +83,7 @@ public final class Compactor implements AutoCloseable {
                     requested.set(null);
                     boolean rewrite = rewriteRequested.getAndSet(false);
                     boolean all = true;
-                    for (Group group : groups.all()) {
+                    for (SlotGroup group : groups.all()) {
                         all &=
                                 attempt(
                                         group,
@@ -109,7 +109,7 @@ public final class Compactor implements AutoCloseable {
     /** The fields of INFO persistence. */
     public Map<String, Object> info() {
         Map<String, Object> fields = new LinkedHashMap<>();
-        long base = groups.all().stream().mapToLong(Group::snapshotBytes).sum();
+        long base = groups.all().stream().mapToLong(SlotGroup::snapshotBytes).sum();
         fields.put("loading", 0);
         fields.put("rdb_bgsave_in_progress", saves.get() > 0 ? 1 : 0);
         fields.put("rdb_last_save_time", savedAtMillis / 1000);
@@ -118,7 +118,8 @@ public final class Compactor implements AutoCloseable {
         fields.put("aof_last_bgrewrite_status", failed ? "err" : "ok");
         fields.put("aof_rewrites", snapshots.get());
         fields.put(
-                "aof_current_size", base + groups.all().stream().mapToLong(Group::logBytes).sum());
+                "aof_current_size",
+                base + groups.all().stream().mapToLong(SlotGroup::logBytes).sum());
         fields.put("aof_base_size", base);
         return fields;
     }
@@ -130,19 +131,20 @@ public final class Compactor implements AutoCloseable {
     }
 
     private void compactThoseDue() {
-        int percentage = settings.get(Catalog.AUTO_AOF_REWRITE_PERCENTAGE);
-        for (Group group : groups.all()) {
+        int percentage = settings.get(SettingCatalog.AUTO_AOF_REWRITE_PERCENTAGE);
+        for (SlotGroup group : groups.all()) {
             double due =
                     Math.max(
-                            (double) settings.get(Catalog.AUTO_AOF_REWRITE_MIN_SIZE),
+                            (double) settings.get(SettingCatalog.AUTO_AOF_REWRITE_MIN_SIZE),
                             group.snapshotBytes() * (percentage / 100.0));
             if (percentage > 0 && group.logBytes() > due && System.nanoTime() - retryAtNanos >= 0) {
-                var _ = attempt(group, Group::compact);
+                var _ = attempt(group, SlotGroup::compact);
             }
         }
     }
 
-    private boolean attempt(Group group, CheckedFunction<Group, Boolean, IOException> write) {
+    private boolean attempt(
+            SlotGroup group, CheckedFunction<SlotGroup, Boolean, IOException> write) {
         running = true;
         try {
             boolean done = write.apply(group);
@@ -153,7 +155,7 @@ public final class Compactor implements AutoCloseable {
             failed = true;
             LOG.error(
                     "Cannot write the snapshot of {}: {}",
-                    Plan.nameOf(group.seat().group()),
+                    ClusterPlan.nameOf(group.replica().group()),
                     e.toString());
             retryAtNanos = System.nanoTime() + PAUSE_AFTER_FAILURE.toNanos();
             return false;

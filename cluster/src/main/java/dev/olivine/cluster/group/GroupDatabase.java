@@ -1,11 +1,11 @@
 package dev.olivine.cluster.group;
 
-import dev.olivine.cluster.plan.Plan;
+import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.server.ClusterNode;
-import dev.olivine.server.blocking.Waiter.Ending;
-import dev.olivine.server.engine.Work;
-import dev.olivine.storage.Keyspace;
+import dev.olivine.server.engine.UnitOfWork;
+import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
@@ -30,7 +30,7 @@ final class GroupDatabase {
     private final int number;
     private final ClusterNode.Host host;
     private final Disk disk;
-    private final Repeater repeater;
+    private final BatchApplier applier;
     private volatile boolean loaded;
     private volatile boolean readable;
     private volatile TermIndex wholeAt = TermIndex.INITIAL_VALUE;
@@ -39,7 +39,7 @@ final class GroupDatabase {
         this.number = number;
         this.host = host;
         this.disk = disk;
-        this.repeater = new Repeater(number, number, host);
+        this.applier = new BatchApplier(number, number, host);
     }
 
     boolean isLoaded() {
@@ -67,11 +67,11 @@ final class GroupDatabase {
         try {
             if (snapshot != null) {
                 long since = System.nanoTime();
-                Keyspace keyspace = host.dispatch().engine().keyspace();
-                GroupFile.load(disk, snapshot, keyspace, number, host.heap().loadBytes());
+                Keyspace keyspace = host.context().engine().keyspace();
+                GroupSnapshotFile.load(disk, snapshot, keyspace, number, host.heap().loadBytes());
                 LOG.info(
                         "Loaded the snapshot of {} at entry {} in {} ms",
-                        Plan.nameOf(number),
+                        ClusterPlan.nameOf(number),
                         at.getIndex(),
                         (System.nanoTime() - since) / 1_000_000);
             }
@@ -85,8 +85,8 @@ final class GroupDatabase {
     void repeat(TermIndex at, @Nullable ByteString data) throws IOException {
         try {
             if (loaded) {
-                repeater.accept(at.getTerm(), data);
-                wholeAt = repeater.isBetweenBatches() ? at : wholeAt;
+                applier.accept(at.getTerm(), data);
+                wholeAt = applier.isBetweenBatches() ? at : wholeAt;
             }
         } catch (HeapFullException e) {
             makeRoom();
@@ -95,20 +95,20 @@ final class GroupDatabase {
 
     void unload() {
         loaded = false;
-        repeater.reset();
+        applier.reset();
         locked(
                 work -> {
                     readable = false;
-                    host.dispatch().waiters().endAll(number, Ending.MOVED);
-                    work.unit().database(number).clear();
+                    host.context().blockedClients().endAll(number, Ending.MOVED);
+                    work.keyspace().database(number).clear();
                 });
     }
 
     /**
      * Locks every shard, through the repeating engine, so that clients' caches hear of removals.
      */
-    void locked(Consumer<Work> change) {
-        Work work = new Work(host.repeating().engine());
+    void locked(Consumer<UnitOfWork> change) {
+        UnitOfWork work = new UnitOfWork(host.repeating().engine());
         work.begin(Keyspace.ALL_SHARDS);
         try {
             change.accept(work);
@@ -120,6 +120,7 @@ final class GroupDatabase {
     private void makeRoom() {
         unload();
         LOG.info(
-                "The heap has no room for {} until the other groups catch up", Plan.nameOf(number));
+                "The heap has no room for {} until the other groups catch up",
+                ClusterPlan.nameOf(number));
     }
 }

@@ -23,12 +23,12 @@ public final class GroupLoader {
     /** Writes go on meanwhile, so one round that fails does not show that the heap is too small. */
     private static final int MAX_ROUNDS = 3;
 
-    private final Groups groups;
+    private final SlotGroups groups;
     private final IntPredicate hasLeader;
     private final ClusterNode.Host host;
     private int failedRounds;
 
-    public GroupLoader(Groups groups, IntPredicate hasLeader, ClusterNode.Host host) {
+    public GroupLoader(SlotGroups groups, IntPredicate hasLeader, ClusterNode.Host host) {
         this.groups = groups;
         this.hasLeader = hasLeader;
         this.host = host;
@@ -37,12 +37,15 @@ public final class GroupLoader {
     void loadThoseDue() {
         try {
             // Without a leader, a group cannot be served, nor tell which entries are committed.
-            List<Group> led =
+            List<SlotGroup> led =
                     groups.all().stream()
-                            .filter(group -> group.seat().leads() || hasLeader.test(group.number()))
+                            .filter(
+                                    group ->
+                                            group.replica().leads()
+                                                    || hasLeader.test(group.number()))
                             .toList();
             if (failedRounds < MAX_ROUNDS
-                    && !led.stream().allMatch(Group::isLoaded)
+                    && !led.stream().allMatch(SlotGroup::isLoaded)
                     && led.stream().allMatch(GroupLoader::hasCaughtUp)) {
                 load(led);
             }
@@ -50,25 +53,25 @@ public final class GroupLoader {
             failedRounds = MAX_ROUNDS;
             host.quit().accept(e);
         } catch (RuntimeException | Error e) {
-            host.dispatch().engine().abort().accept(e);
+            host.context().engine().abort().accept(e);
         }
     }
 
-    private static boolean hasCaughtUp(Group group) {
-        return group.seat().leads() || group.seat().keepsUp();
+    private static boolean hasCaughtUp(SlotGroup group) {
+        return group.replica().leads() || group.replica().keepsUp();
     }
 
-    private void load(List<Group> led) throws IOException {
+    private void load(List<SlotGroup> led) throws IOException {
         if (reloadAll(led) || (compactEachAlone(led) && reloadAll(led))) {
             failedRounds = 0;
-            led.forEach(Group::leadIfElected);
+            led.forEach(SlotGroup::leadIfElected);
         } else if (++failedRounds == MAX_ROUNDS) {
             throw new HeapFullException(host.heap().loadBytes());
         }
     }
 
-    private static boolean reloadAll(List<Group> led) throws IOException {
-        for (Group group : led) {
+    private static boolean reloadAll(List<SlotGroup> led) throws IOException {
+        for (SlotGroup group : led) {
             if (!group.reload()) {
                 return false;
             }
@@ -76,10 +79,10 @@ public final class GroupLoader {
         return true;
     }
 
-    private boolean compactEachAlone(List<Group> led) throws IOException {
+    private boolean compactEachAlone(List<SlotGroup> led) throws IOException {
         LOG.info("Compacting the groups one at a time, since their histories do not fit together");
-        groups.all().forEach(Group::unload);
-        for (Group group : led) {
+        groups.all().forEach(SlotGroup::unload);
+        for (SlotGroup group : led) {
             if (!group.reload()) {
                 return false;
             }

@@ -1,7 +1,7 @@
 package dev.olivine.cluster.group;
 
-import dev.olivine.cluster.raft.Seat;
-import dev.olivine.cluster.raft.Timing;
+import dev.olivine.cluster.raft.ClusterTimeouts;
+import dev.olivine.cluster.raft.RaftReplica;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -18,12 +18,13 @@ import java.util.function.IntFunction;
 public final class GroupSaver {
     private static final Duration POLL = Duration.ofMillis(2);
 
-    private final Groups groups;
+    private final SlotGroups groups;
     private final IntFunction<OptionalLong> leadersLast;
-    private final Timing timing;
+    private final ClusterTimeouts timing;
 
     /** Takes what asks a group's leader for the index of its last entry. */
-    public GroupSaver(Groups groups, IntFunction<OptionalLong> leadersLast, Timing timing) {
+    public GroupSaver(
+            SlotGroups groups, IntFunction<OptionalLong> leadersLast, ClusterTimeouts timing) {
         this.groups = groups;
         this.leadersLast = leadersLast;
         this.timing = timing;
@@ -34,7 +35,7 @@ public final class GroupSaver {
      *
      * @param rewrite whether to leave no file that holds what was deleted before
      */
-    boolean save(Group group, boolean rewrite) throws IOException {
+    boolean save(SlotGroup group, boolean rewrite) throws IOException {
         OptionalLong last = leadersLast.apply(group.number());
         if (last.isPresent() && saveThrough(group, last.getAsLong(), rewrite)) {
             return true;
@@ -42,31 +43,31 @@ public final class GroupSaver {
         return leadersLast.apply(group.number()).isEmpty() && saveWithoutLeader(group);
     }
 
-    private boolean saveThrough(Group group, long index, boolean rewrite) throws IOException {
-        Seat seat = group.seat();
-        if (!await(() -> group.holds(index) && !seat.guard().lacksEntries())) {
+    private boolean saveThrough(SlotGroup group, long index, boolean rewrite) throws IOException {
+        RaftReplica replica = group.replica();
+        if (!await(() -> group.holds(index) && !replica.guard().lacksEntries())) {
             return false;
         } else if (!rewrite) {
             return group.compact();
         }
-        seat.closeSegment();
-        long closedAt = seat.lastEntry().getIndex();
+        replica.closeSegment();
+        long closedAt = replica.lastEntry().getIndex();
         if (!await(() -> group.holds(closedAt)) || !group.compact()) {
             return false;
         }
         // A follower that lacks even one entry of the deleted log is sent the whole snapshot.
-        var _ = await(() -> seat.followers().slowestIndex() >= group.snapshotIndex());
+        var _ = await(() -> replica.followers().slowestIndex() >= group.snapshotIndex());
         group.deleteHistory();
         return true;
     }
 
-    private boolean saveWithoutLeader(Group group) throws IOException {
+    private boolean saveWithoutLeader(SlotGroup group) throws IOException {
         if (group.saveWholeLog()) {
             return true;
         }
         groups.all().stream()
-                .filter(other -> !other.leads() && !other.seat().keepsUp())
-                .forEach(Group::unload);
+                .filter(other -> !other.leads() && !other.replica().keepsUp())
+                .forEach(SlotGroup::unload);
         return group.saveWholeLog();
     }
 

@@ -13,9 +13,9 @@ import java.util.TreeSet;
 public final class PlanText {
     private PlanText() {}
 
-    public static byte[] write(Plan plan) {
-        Fields fields =
-                new Fields()
+    public static byte[] write(ClusterPlan plan) {
+        PropertyText fields =
+                new PropertyText()
                         .put("cluster", plan.cluster())
                         .put("version", plan.version())
                         .put("groups", plan.groups())
@@ -31,25 +31,25 @@ public final class PlanText {
                                                         Base64.getEncoder()
                                                                 .encodeToString(source.toArray()))
                                         .toList());
-        plan.seats().forEach((group, ids) -> fields.put(Plan.nameOf(group), ids));
+        plan.seats().forEach((group, ids) -> fields.put(ClusterPlan.nameOf(group), ids));
         return fields.toBytes();
     }
 
-    public static Plan read(byte[] text) throws IOException {
-        Fields fields = new Fields(text);
-        List<Member> members = fields.members("members");
+    public static ClusterPlan read(byte[] text) throws IOException {
+        PropertyText fields = new PropertyText(text);
+        List<ClusterMember> members = fields.members("members");
         SortedMap<Integer, List<String>> seats = new TreeMap<>();
-        seats.put(Plan.REGISTRY, fields.words(Plan.nameOf(Plan.REGISTRY)));
+        seats.put(ClusterPlan.REGISTRY, fields.words(ClusterPlan.nameOf(ClusterPlan.REGISTRY)));
         for (int group = 0;
-                group < Math.clamp(fields.number("groups"), 1, Plan.REGISTRY);
+                group < Math.clamp(fields.number("groups"), 1, ClusterPlan.REGISTRY);
                 group++) {
-            seats.put(group, fields.words(Plan.nameOf(group)));
+            seats.put(group, fields.words(ClusterPlan.nameOf(group)));
         }
-        List<String> ids = members.stream().map(Member::id).toList();
+        List<String> ids = members.stream().map(ClusterMember::id).toList();
         if (!seats.values().stream().allMatch(ids::containsAll)) {
             throw new IOException("it seats a node that is no member");
         }
-        return new Plan(
+        return new ClusterPlan(
                 fields.word("cluster"),
                 fields.number("version"),
                 members,
@@ -60,7 +60,7 @@ public final class PlanText {
                 libraries(fields));
     }
 
-    private static List<Bytes> libraries(Fields fields) throws IOException {
+    private static List<Bytes> libraries(PropertyText fields) throws IOException {
         try {
             return fields.words("libraries").stream()
                     .map(Base64.getDecoder()::decode)

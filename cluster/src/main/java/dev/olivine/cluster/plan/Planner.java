@@ -1,6 +1,6 @@
 package dev.olivine.cluster.plan;
 
-import static dev.olivine.server.settings.ClusterSettings.COPIES;
+import static dev.olivine.server.config.ClusterSettings.COPIES;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,12 +16,12 @@ import java.util.stream.Stream;
 
 /** Makes plans in which the nodes keep, and lead, about as many groups as each other. */
 public final class Planner {
-    private final Plan before;
-    private final List<Member> members;
+    private final ClusterPlan before;
+    private final List<ClusterMember> members;
     private final SortedMap<Integer, List<String>> seats = new TreeMap<>();
     private final Set<String> retired;
 
-    private Planner(Plan before) {
+    private Planner(ClusterPlan before) {
         this.before = before;
         this.members = new ArrayList<>(before.members());
         this.retired = new TreeSet<>(before.retired());
@@ -29,32 +29,35 @@ public final class Planner {
     }
 
     /** Takes the founders in the order of their addresses. */
-    public static Plan found(String cluster, List<Member> founders, int groups) {
+    public static ClusterPlan found(String cluster, List<ClusterMember> founders, int groups) {
         SortedMap<Integer, List<String>> seats = new TreeMap<>();
-        IntStream.concat(IntStream.range(0, groups), IntStream.of(Plan.REGISTRY))
+        IntStream.concat(IntStream.range(0, groups), IntStream.of(ClusterPlan.REGISTRY))
                 .forEach(
                         group ->
                                 seats.put(
                                         group,
                                         firstKeepers(founders, groups, group).stream()
-                                                .map(Member::id)
+                                                .map(ClusterMember::id)
                                                 .toList()));
-        String list = Plan.digest(founders.stream().map(Member::address).toList());
-        return new Plan(cluster, 1, founders, seats, founders, Set.of(), Set.of(list), List.of());
+        String list = ClusterPlan.digest(founders.stream().map(ClusterMember::address).toList());
+        return new ClusterPlan(
+                cluster, 1, founders, seats, founders, Set.of(), Set.of(list), List.of());
     }
 
     /** The nodes that a group began on. Stored logs depend on this, so it must never change. */
-    public static List<Member> firstKeepers(List<Member> founders, int groups, int group) {
+    public static List<ClusterMember> firstKeepers(
+            List<ClusterMember> founders, int groups, int group) {
         int nodes = founders.size();
         // Few groups are set apart, so that no node is left without one while another has two.
-        int first = group == Plan.REGISTRY ? 0 : groups < nodes ? group * nodes / groups : group;
+        int first =
+                group == ClusterPlan.REGISTRY ? 0 : groups < nodes ? group * nodes / groups : group;
         return IntStream.range(first, first + COPIES)
                 .mapToObj(index -> founders.get(index % nodes))
                 .toList();
     }
 
     /** The next version, in which a new node has a fair share of the others' seats. */
-    public static Plan add(Plan plan, Member joiner) {
+    public static ClusterPlan add(ClusterPlan plan, ClusterMember joiner) {
         Planner next = new Planner(plan);
         next.members.add(joiner);
         next.giveShareTo(joiner.id());
@@ -63,7 +66,7 @@ public final class Planner {
     }
 
     /** The next version, in which a new node has exactly the seats of an old one. */
-    public static Plan replace(Plan plan, Member old, Member joiner) {
+    public static ClusterPlan replace(ClusterPlan plan, ClusterMember old, ClusterMember joiner) {
         Planner next = new Planner(plan);
         next.members.set(next.members.indexOf(old), joiner);
         next.retired.add(old.id());
@@ -133,14 +136,14 @@ public final class Planner {
     }
 
     private Stream<List<String>> groups() {
-        return seats.headMap(Plan.REGISTRY).values().stream();
+        return seats.headMap(ClusterPlan.REGISTRY).values().stream();
     }
 
-    private Plan finish() {
-        members.sort(Comparator.comparing(Member::address));
+    private ClusterPlan finish() {
+        members.sort(Comparator.comparing(ClusterMember::address));
         Set<String> lists = new TreeSet<>(before.lists());
-        lists.add(Plan.digest(members.stream().map(Member::address).toList()));
-        return new Plan(
+        lists.add(ClusterPlan.digest(members.stream().map(ClusterMember::address).toList()));
+        return new ClusterPlan(
                 before.cluster(),
                 before.version() + 1,
                 members,

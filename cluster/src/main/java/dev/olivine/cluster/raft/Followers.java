@@ -1,6 +1,6 @@
 package dev.olivine.cluster.raft;
 
-import dev.olivine.cluster.plan.Member;
+import dev.olivine.cluster.plan.ClusterMember;
 
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.protocol.RaftPeerId;
@@ -17,9 +17,9 @@ import java.util.stream.Stream;
 /** What a leader knows of its followers, through the appenders with which Ratis feeds them. */
 public final class Followers {
     private final Map<RaftPeerId, LogAppender> appenders = new ConcurrentHashMap<>();
-    private final Timing timing;
+    private final ClusterTimeouts timing;
 
-    Followers(Timing timing) {
+    Followers(ClusterTimeouts timing) {
         this.timing = timing;
     }
 
@@ -39,7 +39,7 @@ public final class Followers {
     }
 
     /** Returns whether a node has the log up to an index, and still answers. */
-    public boolean isAt(Member node, long index) {
+    public boolean isAt(ClusterMember node, long index) {
         return answeringWithin(timing.election())
                 .anyMatch(
                         follower ->

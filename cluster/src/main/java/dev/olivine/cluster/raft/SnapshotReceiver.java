@@ -1,6 +1,6 @@
 package dev.olivine.cluster.raft;
 
-import dev.olivine.cluster.link.Refusal;
+import dev.olivine.cluster.bus.CallRefusedException;
 import dev.olivine.cluster.store.ReplicaDirectory;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.FileOutput;
@@ -65,7 +65,7 @@ final class SnapshotReceiver implements Closeable {
         storePiece().sync();
         ByteString sent = piece.getSnapshotChunk().getFileChunksList().getLast().getFileDigest();
         if (!MessageDigest.isEqual(sent.toByteArray(), digest.digest())) {
-            throw new Refusal("the snapshot has changed on its way");
+            throw new CallRefusedException("the snapshot has changed on its way");
         }
         if (piece.hasLastRaftConfigurationLogEntryProto()) {
             // Ratis stores it only afterwards, when the log that held the voters may be gone.
@@ -96,7 +96,7 @@ final class SnapshotReceiver implements Closeable {
         }
         FileOutput file = out;
         if (file == null || chunk.getOffset() != bytes) {
-            throw new Refusal("an earlier piece of the snapshot is missing");
+            throw new CallRefusedException("an earlier piece of the snapshot is missing");
         }
         byte[] data = chunk.getData().toByteArray();
         file.write(data);

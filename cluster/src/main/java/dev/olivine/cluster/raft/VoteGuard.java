@@ -1,6 +1,6 @@
 package dev.olivine.cluster.raft;
 
-import dev.olivine.cluster.link.Refusal;
+import dev.olivine.cluster.bus.CallRefusedException;
 
 import org.apache.ratis.server.protocol.TermIndex;
 
@@ -8,11 +8,11 @@ import java.io.IOException;
 
 /** Keeps a copy's {@link SyncMark} in step with its log, and its votes within what that allows. */
 public final class VoteGuard {
-    private final Seat seat;
-    private final Machine machine;
+    private final RaftReplica replica;
+    private final ReplicatedStateMachine machine;
 
-    VoteGuard(Seat seat, Machine machine) {
-        this.seat = seat;
+    VoteGuard(RaftReplica replica, ReplicatedStateMachine machine) {
+        this.replica = replica;
         this.machine = machine;
     }
 
@@ -28,7 +28,7 @@ public final class VoteGuard {
     public synchronized void limitLossTo(TermIndex bound) throws IOException {
         if (lacksEntries()) {
             machine.mark().lowerTo(bound);
-            if (seat.lastEntry().compareTo(bound) >= 0) {
+            if (replica.lastEntry().compareTo(bound) >= 0) {
                 machine.mark().raiseTo(bound);
             }
         }
@@ -38,7 +38,7 @@ public final class VoteGuard {
     synchronized void noteAppended(TermIndex last) throws IOException {
         try {
             if (!lacksEntries()) {
-                machine.mark().lowerTo(seat.lastEntry()); // The leader may have replaced some.
+                machine.mark().lowerTo(replica.lastEntry()); // The leader may have replaced some.
             }
             machine.mark().raiseTo(last);
         } catch (IOException e) {
@@ -47,15 +47,16 @@ public final class VoteGuard {
         }
     }
 
-    void checkVoteFor(TermIndex candidateLast) throws Refusal {
+    void checkVoteFor(TermIndex candidateLast) throws CallRefusedException {
         if (!machine.mark().allowsVoteFor(candidateLast)) {
-            throw new Refusal("the candidate may lack entries that this node's log has lost");
+            throw new CallRefusedException(
+                    "the candidate may lack entries that this node's log has lost");
         }
     }
 
-    void checkCandidacy() throws Refusal {
+    void checkCandidacy() throws CallRefusedException {
         if (lacksEntries()) {
-            throw new Refusal("this node's log has lost entries, so it cannot lead");
+            throw new CallRefusedException("this node's log has lost entries, so it cannot lead");
         }
     }
 }

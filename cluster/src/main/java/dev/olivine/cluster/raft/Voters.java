@@ -1,6 +1,6 @@
 package dev.olivine.cluster.raft;
 
-import dev.olivine.cluster.plan.Member;
+import dev.olivine.cluster.plan.ClusterMember;
 
 import java.util.List;
 import java.util.Set;
@@ -10,8 +10,8 @@ import java.util.Set;
  *
  * @param members empty while a change is under way
  */
-public record Voters(long index, List<Member> members) {
-    public boolean are(List<Member> wanted) {
+public record Voters(long index, List<ClusterMember> members) {
+    public boolean are(List<ClusterMember> wanted) {
         return Set.copyOf(members).equals(Set.copyOf(wanted));
     }
 }

@@ -1,15 +1,15 @@
 package dev.olivine.cluster.serve;
 
 import dev.olivine.cluster.gossip.Topology;
-import dev.olivine.cluster.group.Group;
-import dev.olivine.cluster.group.Groups;
-import dev.olivine.cluster.plan.Member;
-import dev.olivine.cluster.raft.Seat;
+import dev.olivine.cluster.group.SlotGroup;
+import dev.olivine.cluster.group.SlotGroups;
+import dev.olivine.cluster.plan.ClusterMember;
+import dev.olivine.cluster.raft.RaftReplica;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.engine.GroupEvictor;
 import dev.olivine.server.engine.GroupEvictor.Survey;
-import dev.olivine.server.engine.Work;
+import dev.olivine.server.engine.UnitOfWork;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -40,7 +40,7 @@ public final class ClusterEviction implements Evictor.Strategy {
      *
      * @param lot breaks ties. Each leader wins as often as it has keys.
      */
-    private record Offer(Member leader, List<Integer> groups, Survey survey, double lot) {}
+    private record Offer(ClusterMember leader, List<Integer> groups, Survey survey, double lot) {}
 
     private static final Comparator<Offer> BEST_FIRST =
             Comparator.comparingLong((Offer offer) -> offer.survey().best())
@@ -48,8 +48,8 @@ public final class ClusterEviction implements Evictor.Strategy {
                     .reversed();
 
     private final Topology topology;
-    private final Groups groups;
-    private final Seat.Site site;
+    private final SlotGroups groups;
+    private final RaftReplica.Site site;
     private final RandomGenerator random;
     private final EvictionService service;
 
@@ -63,8 +63,8 @@ public final class ClusterEviction implements Evictor.Strategy {
 
     public ClusterEviction(
             Topology topology,
-            Groups groups,
-            Seat.Site site,
+            SlotGroups groups,
+            RaftReplica.Site site,
             Engine engine,
             RandomGenerator random) {
         this.topology = topology;
@@ -80,7 +80,7 @@ public final class ClusterEviction implements Evictor.Strategy {
     }
 
     @Override
-    public boolean evict(Engine engine, Work work, Evictor.Rules rules) {
+    public boolean evict(Engine engine, UnitOfWork work, Evictor.Rules rules) {
         while (engine.limit().isExceeded() && awaitsEvictions()) {
             LockSupport.parkNanos(POLL.toNanos());
         }
@@ -113,7 +113,7 @@ public final class ClusterEviction implements Evictor.Strategy {
         return false;
     }
 
-    private List<Offer> collectOffers(Engine engine, Work work, Evictor.Rules rules) {
+    private List<Offer> collectOffers(Engine engine, UnitOfWork work, Evictor.Rules rules) {
         List<Offer> offers = new ArrayList<>();
         groupsByLeader()
                 .forEach(
@@ -133,11 +133,11 @@ public final class ClusterEviction implements Evictor.Strategy {
     }
 
     /** Leaves out the groups in which this node is behind, since its excess may be long gone. */
-    private Map<Member, List<Integer>> groupsByLeader() {
-        Map<Member, List<Integer>> byLeader = new HashMap<>();
-        for (Group group : groups.all()) {
+    private Map<ClusterMember, List<Integer>> groupsByLeader() {
+        Map<ClusterMember, List<Integer>> byLeader = new HashMap<>();
+        for (SlotGroup group : groups.all()) {
             boolean own = group.serving() != null;
-            Member leader = own ? site.self() : topology.leaderOf(group.number());
+            ClusterMember leader = own ? site.self() : topology.leaderOf(group.number());
             if (leader != null
                     && (own || (group.isReadable() && !awaited.containsKey(group.number())))) {
                 byLeader.computeIfAbsent(leader, _ -> new ArrayList<>()).add(group.number());
@@ -158,8 +158,9 @@ public final class ClusterEviction implements Evictor.Strategy {
         awaited.entrySet()
                 .removeIf(
                         index -> {
-                            Group group = groups.get(index.getKey());
-                            return group == null || group.seat().appliedIndex() >= index.getValue();
+                            SlotGroup group = groups.get(index.getKey());
+                            return group == null
+                                    || group.replica().appliedIndex() >= index.getValue();
                         });
         return !awaited.isEmpty() && System.nanoTime() - awaitedUntilNanos < 0;
     }

@@ -1,29 +1,29 @@
 package dev.olivine.cluster.serve;
 
-import dev.olivine.cluster.group.Groups;
-import dev.olivine.cluster.group.Positions;
+import dev.olivine.cluster.group.CommitPositions;
+import dev.olivine.cluster.group.SlotGroups;
+import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.persistence.log.Effects;
-import dev.olivine.persistence.log.Log;
 
 import org.jspecify.annotations.Nullable;
 
 /** The logs of the groups that this node leads, as the engine sees them. */
-public final class ClusterLog implements Log {
+public final class ClusterLog implements EffectLog {
     /** No client takes this code to mean that it may send the request again. */
     static final String UNCERTAIN =
             "UNCERTAIN The leader lost its majority. The write may or may not have taken effect";
 
-    private final Groups groups;
-    private final Positions positions;
+    private final SlotGroups groups;
+    private final CommitPositions positions;
     private final Redirects redirects;
 
-    public ClusterLog(Groups groups, Redirects redirects) {
+    public ClusterLog(SlotGroups groups, Redirects redirects) {
         this.groups = groups;
         this.positions = groups.positions();
         this.redirects = redirects;
     }
 
-    /** A {@link Router} waits instead, because it knows the group. */
+    /** A {@link SlotRouter} waits instead, because it knows the group. */
     @Override
     public void awaitRoom() {}
 
@@ -56,7 +56,8 @@ public final class ClusterLog implements Log {
     @Override
     public String describeLoss(long position) {
         boolean certain =
-                !Positions.wrote(position) || groups.await(position) == Positions.Fate.LOST;
-        return certain ? redirects.notDone(Positions.slotOf(position)) : UNCERTAIN;
+                !CommitPositions.wrote(position)
+                        || groups.await(position) == CommitPositions.Fate.LOST;
+        return certain ? redirects.notDone(CommitPositions.slotOf(position)) : UNCERTAIN;
     }
 }

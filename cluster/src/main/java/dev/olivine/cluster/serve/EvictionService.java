@@ -1,19 +1,19 @@
 package dev.olivine.cluster.serve;
 
-import dev.olivine.cluster.group.Group;
-import dev.olivine.cluster.group.Groups;
-import dev.olivine.cluster.group.Leadership;
-import dev.olivine.cluster.link.Frame;
-import dev.olivine.cluster.link.Topic;
-import dev.olivine.cluster.plan.Fields;
-import dev.olivine.cluster.plan.Member;
-import dev.olivine.cluster.raft.Seat;
+import dev.olivine.cluster.bus.BusFrame;
+import dev.olivine.cluster.bus.CallType;
+import dev.olivine.cluster.group.LeaderTerm;
+import dev.olivine.cluster.group.SlotGroup;
+import dev.olivine.cluster.group.SlotGroups;
+import dev.olivine.cluster.plan.ClusterMember;
+import dev.olivine.cluster.plan.PropertyText;
+import dev.olivine.cluster.raft.RaftReplica;
+import dev.olivine.server.config.EvictionPolicy;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.engine.GroupEvictor;
 import dev.olivine.server.engine.GroupEvictor.Survey;
-import dev.olivine.server.engine.Work;
-import dev.olivine.server.settings.EvictionPolicy;
+import dev.olivine.server.engine.UnitOfWork;
 
 import org.jspecify.annotations.Nullable;
 
@@ -25,12 +25,13 @@ import java.util.random.RandomGenerator;
 
 /** Both ends of the calls by which a node has a leader rank and evict the keys of its groups. */
 final class EvictionService {
-    private final Groups groups;
-    private final Seat.Site site;
+    private final SlotGroups groups;
+    private final RaftReplica.Site site;
     private final Engine engine;
     private final RandomGenerator random;
 
-    EvictionService(Groups groups, Seat.Site site, Engine engine, RandomGenerator random) {
+    EvictionService(
+            SlotGroups groups, RaftReplica.Site site, Engine engine, RandomGenerator random) {
         this.groups = groups;
         this.site = site;
         this.engine = engine;
@@ -38,9 +39,9 @@ final class EvictionService {
     }
 
     /** Returns null if the leader has no key to give, has another policy or does not answer. */
-    @Nullable Survey survey(Member leader, EvictionPolicy policy, List<Integer> numbers) {
+    @Nullable Survey survey(ClusterMember leader, EvictionPolicy policy, List<Integer> numbers) {
         try {
-            Fields answer = call(leader, request(policy, numbers));
+            PropertyText answer = call(leader, request(policy, numbers));
             return answer.has("best")
                     ? new Survey(
                             answer.number("best"), answer.number("quartile"), answer.number("keys"))
@@ -55,14 +56,14 @@ final class EvictionService {
      * keys are gone. That is empty if none went.
      */
     Map<Integer, Long> evict(
-            Member leader,
+            ClusterMember leader,
             EvictionPolicy policy,
             List<Integer> numbers,
             long minScore,
             long bytes) {
         Map<Integer, Long> indexes = new HashMap<>();
         try {
-            Fields answer =
+            PropertyText answer =
                     call(
                             leader,
                             request(policy, numbers)
@@ -81,14 +82,15 @@ final class EvictionService {
 
     /** It takes no turn with this node's own evictions, which may be waiting for the caller. */
     byte[] answer(byte[] body) throws IOException {
-        Fields request = new Fields(body);
-        Fields answer = new Fields();
+        PropertyText request = new PropertyText(body);
+        PropertyText answer = new PropertyText();
         Evictor.Rules rules = engine.evictor().rules();
         if (!rules.policy().name().equals(request.word("policy"))) {
             return answer.toBytes();
         }
         List<Integer> numbers = request.numbers("groups").stream().map(Long::intValue).toList();
-        GroupEvictor evictor = new GroupEvictor(engine, new Work(engine), rules, numbers, random);
+        GroupEvictor evictor =
+                new GroupEvictor(engine, new UnitOfWork(engine), rules, numbers, random);
         if (!request.has("bytes")) {
             Survey survey = evictor.survey();
             if (survey != null) {
@@ -102,22 +104,21 @@ final class EvictionService {
         return answer.toBytes();
     }
 
-    private void commit(int number, Fields answer) {
-        Group group = groups.get(number);
-        Leadership leadership = group == null ? null : group.serving();
+    private void commit(int number, PropertyText answer) {
+        SlotGroup group = groups.get(number);
+        LeaderTerm leadership = group == null ? null : group.serving();
         if (group != null && leadership != null) {
             var _ = groups.await(leadership.barrier());
-            answer.put("index-" + number, group.seat().commitIndex());
+            answer.put("index-" + number, group.replica().commitIndex());
         }
     }
 
-    private static Fields request(EvictionPolicy policy, List<Integer> numbers) {
-        return new Fields().put("policy", policy.name()).put("groups", numbers);
+    private static PropertyText request(EvictionPolicy policy, List<Integer> numbers) {
+        return new PropertyText().put("policy", policy.name()).put("groups", numbers);
     }
 
-    private Fields call(Member leader, Fields request) throws IOException {
-        Frame frame = new Frame(Topic.EVICT, request.toBytes());
-        return new Fields(
-                site.switchboard().call(leader.address(), frame, site.timing().silence()));
+    private PropertyText call(ClusterMember leader, PropertyText request) throws IOException {
+        BusFrame frame = new BusFrame(CallType.EVICT, request.toBytes());
+        return new PropertyText(site.bus().call(leader.address(), frame, site.timing().silence()));
     }
 }

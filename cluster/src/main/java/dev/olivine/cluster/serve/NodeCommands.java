@@ -2,16 +2,16 @@ package dev.olivine.cluster.serve;
 
 import dev.olivine.cluster.gossip.Topology;
 import dev.olivine.cluster.group.Compactor;
-import dev.olivine.cluster.group.Groups;
+import dev.olivine.cluster.group.SlotGroups;
 import dev.olivine.cluster.plan.Slots;
 import dev.olivine.protocol.Request;
-import dev.olivine.server.command.Call;
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.CommandTable;
-import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.runner.ServerContext;
 import dev.olivine.server.engine.Engine;
-import dev.olivine.storage.Database;
+import dev.olivine.storage.keyspace.Database;
 
 import java.util.List;
 import java.util.Objects;
@@ -22,14 +22,14 @@ public final class NodeCommands {
     private final CommandTable table;
     private final Engine engine;
 
-    public NodeCommands(Dispatch dispatch) {
-        this.table = dispatch.table();
-        this.engine = dispatch.engine();
+    public NodeCommands(ServerContext context) {
+        this.table = context.table();
+        this.engine = context.engine();
     }
 
     /** Takes whether the nodes' listed ports speak TLS. */
     public void describe(Topology topology, boolean byTls) {
-        Views views = new Views(topology);
+        TopologyReplies views = new TopologyReplies(topology);
         define("cluster|info", views::info);
         define("cluster|slots", views::slots);
         define("cluster|shards", call -> views.shards(call, byTls));
@@ -59,8 +59,8 @@ public final class NodeCommands {
                 "SYNC is not allowed in cluster mode. Use SAVE, and copy the groups' snapshots.");
     }
 
-    public void store(Groups groups, Compactor compactor) {
-        Waits waits = new Waits(groups);
+    public void store(SlotGroups groups, Compactor compactor) {
+        ClusterWaitCommands waits = new ClusterWaitCommands(groups);
         define("wait", waits::replicas);
         define("waitaof", waits::synced);
         define("flushdb", NodeCommands::flush);
@@ -92,7 +92,7 @@ public final class NodeCommands {
                 });
     }
 
-    public void share(Relay relay, Functions functions) {
+    public void share(PublishRelay relay, ClusterFunctions functions) {
         named("publish").redefine(locally -> call -> relay.publish(call, false, locally));
         named("spublish").redefine(locally -> call -> relay.publish(call, true, locally));
         for (String change : List.of("load", "delete", "flush", "restore")) {

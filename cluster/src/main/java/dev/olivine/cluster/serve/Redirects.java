@@ -1,13 +1,13 @@
 package dev.olivine.cluster.serve;
 
 import dev.olivine.cluster.gossip.Topology;
-import dev.olivine.cluster.group.Group;
-import dev.olivine.cluster.group.Groups;
-import dev.olivine.cluster.plan.Member;
-import dev.olivine.cluster.plan.Plan;
+import dev.olivine.cluster.group.SlotGroup;
+import dev.olivine.cluster.group.SlotGroups;
+import dev.olivine.cluster.plan.ClusterMember;
+import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.plan.Slots;
-import dev.olivine.cluster.raft.Timing;
-import dev.olivine.server.command.CommandException;
+import dev.olivine.cluster.raft.ClusterTimeouts;
+import dev.olivine.server.dispatch.api.CommandException;
 
 import org.jspecify.annotations.Nullable;
 
@@ -20,22 +20,22 @@ public final class Redirects {
     private static final String DOWN = "CLUSTERDOWN The cluster is down";
 
     private final Topology topology;
-    private final Groups groups;
-    private final Timing timing;
+    private final SlotGroups groups;
+    private final ClusterTimeouts timing;
 
-    public Redirects(Topology topology, Groups groups, Timing timing) {
+    public Redirects(Topology topology, SlotGroups groups, ClusterTimeouts timing) {
         this.topology = topology;
         this.groups = groups;
         this.timing = timing;
     }
 
-    @Nullable Plan knownPlan() {
+    @Nullable ClusterPlan knownPlan() {
         return topology.plan();
     }
 
     /** Throws if there is no plan, even after a wait. */
-    Plan plan() {
-        Plan plan = topology.plan();
+    ClusterPlan plan() {
+        ClusterPlan plan = topology.plan();
         if (plan == null) {
             var _ = await(0, () -> topology.plan() != null);
             plan = topology.plan();
@@ -56,14 +56,14 @@ public final class Redirects {
         if (groups.serving(group) != null) {
             return null;
         }
-        Member leader = otherLeader(group);
+        ClusterMember leader = otherLeader(group);
         return leader == null ? DOWN : moved(slot, leader);
     }
 
     /** Throws unless each group that this node keeps has a leader, even after a wait. */
     void awaitLeaders() {
         var _ = plan();
-        for (Group group : groups.all()) {
+        for (SlotGroup group : groups.all()) {
             if (!await(group.number(), () -> hasLeader(group))) {
                 throw new CommandException(DOWN);
             }
@@ -90,7 +90,7 @@ public final class Redirects {
                         awaitLeader(slot), () -> moved(slot, topology.self()));
     }
 
-    private boolean hasLeader(Group group) {
+    private boolean hasLeader(SlotGroup group) {
         return group.serving() != null || otherLeader(group.number()) != null;
     }
 
@@ -99,12 +99,12 @@ public final class Redirects {
                 .awaitUntil(condition, topology.isOut(group) ? Duration.ZERO : timing.request());
     }
 
-    private @Nullable Member otherLeader(int group) {
-        Member leader = topology.leaderOf(group);
+    private @Nullable ClusterMember otherLeader(int group) {
+        ClusterMember leader = topology.leaderOf(group);
         return topology.self().equals(leader) ? null : leader;
     }
 
-    private static String moved(int slot, Member node) {
+    private static String moved(int slot, ClusterMember node) {
         return "MOVED " + slot + " " + node.address().host() + ":" + node.address().port();
     }
 }

@@ -1,8 +1,8 @@
 package dev.olivine.cluster.serve;
 
-import dev.olivine.cluster.group.Group;
-import dev.olivine.cluster.group.Groups;
-import dev.olivine.server.command.CommandException;
+import dev.olivine.cluster.group.SlotGroup;
+import dev.olivine.cluster.group.SlotGroups;
+import dev.olivine.server.dispatch.api.CommandException;
 
 import java.time.Duration;
 import java.util.BitSet;
@@ -17,10 +17,10 @@ final class ServedGroups {
     /** After so long a client is taken to have learned of a change on another connection. */
     private static final Duration NOTICE_TIME = Duration.ofMinutes(1);
 
-    private final Groups groups;
+    private final SlotGroups groups;
     private final BitSet served = new BitSet();
 
-    ServedGroups(Groups groups) {
+    ServedGroups(SlotGroups groups) {
         this.groups = groups;
     }
 
@@ -46,7 +46,7 @@ final class ServedGroups {
     }
 
     private boolean isLatelyLost(int number) {
-        Group group = groups.get(number);
+        SlotGroup group = groups.get(number);
         return group == null
                 || (group.serving() == null
                         && System.nanoTime() - group.servingChangedNanos() < NOTICE_TIME.toNanos());

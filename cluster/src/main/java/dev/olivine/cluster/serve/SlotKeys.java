@@ -1,16 +1,16 @@
 package dev.olivine.cluster.serve;
 
-import dev.olivine.cluster.plan.Plan;
+import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.plan.Slots;
-import dev.olivine.server.command.Call;
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.Interlude;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.UnlockedStep;
 import dev.olivine.server.engine.Engine;
-import dev.olivine.server.engine.Work;
+import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.KeyRange;
-import dev.olivine.storage.Keyspace;
-import dev.olivine.storage.Unit;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.LockedKeyspace;
 
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,7 @@ import java.util.List;
 /**
  * Finds a slot's keys by walking its group, a stretch at a time, so that others go on meanwhile.
  */
-final class SlotKeys implements Interlude {
+final class SlotKeys implements UnlockedStep {
     private static final int KEYS_PER_STEP = 1024;
 
     private final Engine engine;
@@ -40,8 +40,8 @@ final class SlotKeys implements Interlude {
     }
 
     /** Runs GETKEYSINSLOT, or COUNTKEYSINSLOT. */
-    static void answer(Call call, Engine engine, @Nullable Plan plan, boolean lists) {
-        if (call.interlude() instanceof SlotKeys done) {
+    static void answer(Call call, Engine engine, @Nullable ClusterPlan plan, boolean lists) {
+        if (call.unlockedStep() instanceof SlotKeys done) {
             done.reply(call.reply());
             return;
         }
@@ -58,22 +58,22 @@ final class SlotKeys implements Interlude {
                         most,
                         lists);
         if (call.inTransaction()) {
-            var _ = walk.step(call.unit(), 0, Long.MAX_VALUE);
+            var _ = walk.step(call.keyspace(), 0, Long.MAX_VALUE);
             walk.reply(call.reply());
         } else {
-            call.pauseFor(walk);
+            call.runUnlocked(walk);
         }
     }
 
     @Override
     @SuppressWarnings("ThreadPriorityCheck") // Virtual threads are not time-sliced.
     public void run() {
-        Work work = new Work(engine);
+        UnitOfWork work = new UnitOfWork(engine);
         long cursor = 0;
         do {
             work.begin(Keyspace.ALL_SHARDS);
             try {
-                cursor = step(work.unit(), cursor, KEYS_PER_STEP);
+                cursor = step(work.keyspace(), cursor, KEYS_PER_STEP);
             } finally {
                 work.end();
             }
@@ -84,8 +84,8 @@ final class SlotKeys implements Interlude {
     @Override
     public void close() {}
 
-    private long step(Unit unit, long cursor, long stretch) {
-        return unit.database(group)
+    private long step(LockedKeyspace locked, long cursor, long stretch) {
+        return locked.database(group)
                 .search()
                 .scan(
                         cursor,

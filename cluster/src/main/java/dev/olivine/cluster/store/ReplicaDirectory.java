@@ -54,7 +54,7 @@ public final class ReplicaDirectory {
      */
     public SyncMark recover(boolean cutsDamage) throws IOException {
         snapshots.recover();
-        LogScan scan = scanLog(snapshots.latestEntry(), _ -> {});
+        RaftLogScan scan = scanLog(snapshots.latestEntry(), _ -> {});
         if (scan.isDamaged() && !cutsDamage) {
             throw new DataException(
                     scan.describeCut()
@@ -62,14 +62,15 @@ public final class ReplicaDirectory {
                             + " dir, and it fetches the rest from the others. Otherwise replace the"
                             + " node.");
         }
-        new LogRecovery(this).mend(scan);
+        new RaftLogRecovery(this).mend(scan);
         return new SyncMark(this, scan.last());
     }
 
     /** Reads the entries that follow a snapshot's last, and changes nothing. */
-    public LogScan scanLog(TermIndex snapshot, CheckedConsumer<LogEntryProto, IOException> reader)
+    public RaftLogScan scanLog(
+            TermIndex snapshot, CheckedConsumer<LogEntryProto, IOException> reader)
             throws IOException {
-        return new LogScan(disk, segments(), snapshot, reader);
+        return new RaftLogScan(disk, segments(), snapshot, reader);
     }
 
     /** Returns whether a log that ends with an entry may lack some that were acknowledged. */
@@ -97,7 +98,7 @@ public final class ReplicaDirectory {
     /** Gives private modes to the files that Ratis may have made lately. */
     public void restrictNewFiles() throws IOException {
         for (String name : disk.list(segments())) {
-            if (!Segment.isClosedName(name)) {
+            if (!RaftLogSegment.isClosedName(name)) {
                 FileModes.restrict(disk, segments().resolve(name));
             }
         }

@@ -5,27 +5,27 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 class PositionsTest {
-    private final Positions positions = new Positions();
+    private final CommitPositions positions = new CommitPositions();
 
     @Test
     void aFateThatClientsMayHaveBeenToldNeverChanges() {
         long position = positions.open();
-        positions.settle(position, Positions.Fate.UNKNOWN);
-        positions.settle(position, Positions.Fate.KEPT);
+        positions.settle(position, CommitPositions.Fate.UNKNOWN);
+        positions.settle(position, CommitPositions.Fate.KEPT);
         assertThat(positions.isKept(position)).isFalse();
-        assertThat(positions.fateOf(position)).isCompletedWithValue(Positions.Fate.UNKNOWN);
+        assertThat(positions.fateOf(position)).isCompletedWithValue(CommitPositions.Fate.UNKNOWN);
     }
 
     @Test
     void aWriteToTwoGroupsOfWhichOneIsLostIsNotCertainlyLost() {
-        long one = Positions.withEffects(positions.open());
+        long one = CommitPositions.withEffects(positions.open());
         long other = positions.open();
-        long both = Positions.withSlot(positions.join(one, other), 16_383);
-        positions.settle(one, Positions.Fate.KEPT);
+        long both = CommitPositions.withSlot(positions.join(one, other), 16_383);
+        positions.settle(one, CommitPositions.Fate.KEPT);
         assertThat(positions.fateOf(both)).isNotDone();
-        positions.settle(other, Positions.Fate.LOST);
-        assertThat(positions.fateOf(both)).isCompletedWithValue(Positions.Fate.UNKNOWN);
-        assertThat(Positions.wrote(both)).isTrue();
-        assertThat(Positions.slotOf(both)).isEqualTo(16_383);
+        positions.settle(other, CommitPositions.Fate.LOST);
+        assertThat(positions.fateOf(both)).isCompletedWithValue(CommitPositions.Fate.UNKNOWN);
+        assertThat(CommitPositions.wrote(both)).isTrue();
+        assertThat(CommitPositions.slotOf(both)).isEqualTo(16_383);
     }
 }

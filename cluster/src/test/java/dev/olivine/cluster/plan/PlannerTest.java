@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.server.settings.Endpoint;
+import dev.olivine.server.config.Endpoint;
 import dev.olivine.storage.Bytes;
 
 import org.junit.jupiter.api.Test;
@@ -20,7 +20,7 @@ class PlannerTest {
     @ParameterizedTest
     @CsvSource({"3, 1", "3, 3", "3, 16", "4, 4", "7, 256", "100, 100"})
     void aFirstPlanGivesEverySlotOneGroupAndSpreadsTheLeaders(int nodes, int groups) {
-        Plan plan = found(nodes, groups);
+        ClusterPlan plan = found(nodes, groups);
         assertEven(plan);
         assertThat(plan.firstSlot(0)).isZero();
         assertThat(plan.lastSlot(groups - 1)).isEqualTo(Slots.COUNT - 1);
@@ -34,10 +34,10 @@ class PlannerTest {
     @ParameterizedTest
     @CsvSource({"3, 6", "12, 12", "64, 12"})
     void aNewNodeTakesItsShareAndNoOldNodeGainsASeat(int groups, int finalNodes) {
-        Plan plan = found(3, groups);
+        ClusterPlan plan = found(3, groups);
         for (int added = 3; added < finalNodes; added++) {
-            Plan next = Planner.add(plan, node(added));
-            for (Member old : plan.members()) {
+            ClusterPlan next = Planner.add(plan, node(added));
+            for (ClusterMember old : plan.members()) {
                 assertThat(plan.groupsOf(old)).containsAll(next.groupsOf(old));
             }
             assertThat(next.groupsOf(node(added))).hasSize(3 * groups / (added + 1));
@@ -48,8 +48,8 @@ class PlannerTest {
 
     @Test
     void aReplacementHasExactlyTheOldNodesSeats() {
-        Plan plan = found(5, 10);
-        Plan next = Planner.replace(plan, node(1), node(9));
+        ClusterPlan plan = found(5, 10);
+        ClusterPlan next = Planner.replace(plan, node(1), node(9));
         assertThat(next.groupsOf(node(9))).isEqualTo(plan.groupsOf(node(1)));
         assertThat(next.retired()).containsExactly(node(1).id());
         assertThat(next.includes(node(1))).isFalse();
@@ -57,8 +57,11 @@ class PlannerTest {
 
     @Test
     void aPlanIsReadBackAsItWasWrittenButNotFromALaterFormat() throws IOException {
-        Plan plan =
-                Planner.replace(found(4, 8), node(0), new Member("ab", new Endpoint("::1", 7000)))
+        ClusterPlan plan =
+                Planner.replace(
+                                found(4, 8),
+                                node(0),
+                                new ClusterMember("ab", new Endpoint("::1", 7000)))
                         .withLibraries(List.of(Bytes.of("#!lua name=a\n\u00ff = \\")));
         byte[] text = PlanText.write(plan);
         assertThat(PlanText.read(text)).isEqualTo(plan);
@@ -66,8 +69,8 @@ class PlannerTest {
         assertThatThrownBy(() -> PlanText.read(later)).hasMessageContaining("it has format 2");
     }
 
-    private static void assertEven(Plan plan) {
-        List<List<Member>> keepers =
+    private static void assertEven(ClusterPlan plan) {
+        List<List<ClusterMember>> keepers =
                 IntStream.range(0, plan.groups()).mapToObj(plan::keepers).toList();
         assertThat(keepers)
                 .allSatisfy(nodes -> assertThat(nodes).hasSize(3).doesNotHaveDuplicates());
@@ -82,12 +85,13 @@ class PlannerTest {
         assertThat(leads.getMax() - leads.getMin()).isLessThanOrEqualTo(1);
     }
 
-    private static Plan found(int nodes, int groups) {
+    private static ClusterPlan found(int nodes, int groups) {
         return Planner.found(
                 "c", IntStream.range(0, nodes).mapToObj(PlannerTest::node).toList(), groups);
     }
 
-    private static Member node(int number) {
-        return new Member(Member.idOf("node " + number), new Endpoint("127.0.0.1", 7000 + number));
+    private static ClusterMember node(int number) {
+        return new ClusterMember(
+                ClusterMember.idOf("node " + number), new Endpoint("127.0.0.1", 7000 + number));
     }
 }

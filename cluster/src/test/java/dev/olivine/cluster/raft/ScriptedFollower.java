@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.cluster.link.Frame;
-import dev.olivine.cluster.link.Topic;
-import dev.olivine.cluster.plan.Member;
-import dev.olivine.cluster.plan.Plan;
+import dev.olivine.cluster.bus.BusFrame;
+import dev.olivine.cluster.bus.CallType;
+import dev.olivine.cluster.plan.ClusterMember;
+import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.FileOutput;
-import dev.olivine.server.settings.Endpoint;
+import dev.olivine.server.config.Endpoint;
 
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -41,19 +41,20 @@ import java.util.stream.Collectors;
 
 /** A real seat whose leader is the test. Its state is the text of its entries, joined. */
 final class ScriptedFollower implements AutoCloseable {
-    private static final List<Member> NODES = List.of(member(1), member(2), member(3));
-    private static final Plan PLAN = plan();
+    private static final List<ClusterMember> NODES = List.of(member(1), member(2), member(3));
+    private static final ClusterPlan PLAN = plan();
     private static final long LEADER_TERM = 2;
 
-    final Seat seat;
+    final RaftReplica replica;
     private final TextMachine machine;
     private final CompletableFuture<Throwable> fault = new CompletableFuture<>();
 
     ScriptedFollower(Disk disk, Path directory) throws IOException {
         machine = new TextMachine(disk);
-        var site = new Seat.Site(NODES.get(1), null, new Timing(Duration.ofHours(1)));
-        seat = new Seat(site, PLAN, 0, directory, machine);
-        seat.start();
+        var site =
+                new RaftReplica.Site(NODES.get(1), null, new ClusterTimeouts(Duration.ofHours(1)));
+        replica = new RaftReplica(site, PLAN, 0, directory, machine);
+        replica.start();
     }
 
     /** Sends the entries of a log from an index on, and says how far it is committed. */
@@ -68,7 +69,7 @@ final class ScriptedFollower implements AutoCloseable {
         if (from > 0) {
             request.setPreviousLog(TermIndex.valueOf(log.get(from - 1)).toProto());
         }
-        return AppendEntriesReplyProto.parseFrom(call(Topic.APPEND, request.build()));
+        return AppendEntriesReplyProto.parseFrom(call(CallType.APPEND, request.build()));
     }
 
     /** Sends the snapshot of a log in three pieces. */
@@ -92,7 +93,8 @@ final class ScriptedFollower implements AutoCloseable {
                     .setTermIndex(TermIndex.valueOf(log.getLast()).toProto())
                     .addFileChunks(chunk)
                     .setDone(piece == 2);
-            var reply = InstallSnapshotReplyProto.parseFrom(call(Topic.SNAPSHOT, request.build()));
+            var reply =
+                    InstallSnapshotReplyProto.parseFrom(call(CallType.SNAPSHOT, request.build()));
             assertThat(reply.getResult()).isEqualTo(InstallSnapshotResult.SUCCESS);
         }
     }
@@ -109,7 +111,7 @@ final class ScriptedFollower implements AutoCloseable {
     /** Waits until it has applied a log, and asserts that its state is that log's. */
     void awaitApplied(List<LogEntryProto> log) {
         long deadline = System.nanoTime() + Duration.ofSeconds(40).toNanos();
-        while (seat.appliedIndex() < log.size() - 1
+        while (replica.appliedIndex() < log.size() - 1
                 && !fault.isDone()
                 && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(Duration.ofMillis(1).toNanos());
@@ -120,11 +122,11 @@ final class ScriptedFollower implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        seat.close();
+        replica.close();
     }
 
-    private byte[] call(Topic topic, MessageLite request) throws IOException {
-        return seat.answer(new Frame(topic, 0, request.toByteArray()));
+    private byte[] call(CallType topic, MessageLite request) throws IOException {
+        return replica.answer(new BusFrame(topic, 0, request.toByteArray()));
     }
 
     private RaftRpcRequestProto header() {
@@ -141,17 +143,17 @@ final class ScriptedFollower implements AutoCloseable {
                 .collect(Collectors.joining());
     }
 
-    private static Member member(int number) {
-        return new Member("node" + number, new Endpoint("127.0.0.1", number));
+    private static ClusterMember member(int number) {
+        return new ClusterMember("node" + number, new Endpoint("127.0.0.1", number));
     }
 
-    private static Plan plan() {
-        List<String> ids = NODES.stream().map(Member::id).toList();
-        var seats = new TreeMap<>(Map.of(0, ids, Plan.REGISTRY, ids));
-        return new Plan("test", 1, NODES, seats, NODES, Set.of(), Set.of(), List.of());
+    private static ClusterPlan plan() {
+        List<String> ids = NODES.stream().map(ClusterMember::id).toList();
+        var seats = new TreeMap<>(Map.of(0, ids, ClusterPlan.REGISTRY, ids));
+        return new ClusterPlan("test", 1, NODES, seats, NODES, Set.of(), Set.of(), List.of());
     }
 
-    private final class TextMachine extends Machine {
+    private final class TextMachine extends ReplicatedStateMachine {
         volatile String text = "";
 
         TextMachine(Disk disk) {

@@ -54,11 +54,11 @@ class SnapshotFaultTest {
             crashing = true;
             follower.compact();
             append(follower, 10, 15);
-            follower.seat.closeSegment();
+            follower.replica.closeSegment();
             append(follower, 15, 30);
-            follower.seat.closeSegment();
+            follower.replica.closeSegment();
             follower.compact();
-            follower.seat.machine().deleteHistory();
+            follower.replica.machine().deleteHistory();
             append(follower, 30, 32);
             assertEachCrashRecovers(true);
         }
@@ -69,9 +69,9 @@ class SnapshotFaultTest {
         try (ScriptedFollower follower = start()) {
             append(follower, 0, 10);
             follower.compact();
-            follower.seat.closeSegment();
+            follower.replica.closeSegment();
             append(follower, 10, 15);
-            follower.seat.closeSegment();
+            follower.replica.closeSegment();
             append(follower, 15, 20);
             install(follower);
             assertEachCrashRecovers(true);
@@ -144,14 +144,14 @@ class SnapshotFaultTest {
 
     private static void assertRecovers(ScriptedFollower follower, Crash crash, boolean votesAtOnce)
             throws IOException {
-        long last = follower.seat.lastEntry().getIndex();
+        long last = follower.replica.lastEntry().getIndex();
         assertThat(last).isGreaterThanOrEqualTo(crash.acknowledged());
-        assertThat(votesAtOnce && follower.seat.guard().lacksEntries()).isFalse();
+        assertThat(votesAtOnce && follower.replica.guard().lacksEntries()).isFalse();
         for (long next = last + 1; next < LOG.size(); ) {
             next = follower.append(LOG, (int) next, LOG.size() - 1L).getNextIndex();
         }
         follower.awaitApplied(LOG);
-        assertThat(follower.seat.guard().lacksEntries()).isFalse();
+        assertThat(follower.replica.guard().lacksEntries()).isFalse();
     }
 
     private static Void close(ScriptedFollower follower) throws IOException {

@@ -2,14 +2,14 @@ package dev.olivine.cluster.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.olivine.cluster.link.Switchboard;
-import dev.olivine.cluster.plan.Member;
+import dev.olivine.cluster.bus.ClusterBus;
+import dev.olivine.cluster.plan.ClusterMember;
 import dev.olivine.persistence.disk.SystemDisk;
-import dev.olivine.server.network.Listener;
-import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.ClusterSettings;
-import dev.olivine.server.settings.CommandLine;
-import dev.olivine.server.settings.Settings;
+import dev.olivine.server.config.ClusterSettings;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.file.CommandLine;
+import dev.olivine.server.frontend.network.TcpListener;
 
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
@@ -30,23 +30,23 @@ class TransportTest {
     void aCandidateThatItsGroupHasLeftOutIsRefusedButNotShutDown(@TempDir Path directory)
             throws Exception {
         Settings settings = CommandLine.parse(List.of("--bind", "127.0.0.1", "--port", "0"));
-        Listener port = new Listener(settings, Catalog.PORT, 0);
+        TcpListener port = new TcpListener(settings, SettingCatalog.PORT, 0);
         int listed = port.sockets().getFirst().getLocalPort() - ClusterSettings.RAFT_PORT_OFFSET;
-        Member leader = new Member("leader", ClusterSettings.parseNode("127.0.0.1:" + listed));
-        Member self = new Member("self", leader.address());
+        ClusterMember leader =
+                new ClusterMember("leader", ClusterSettings.parseNode("127.0.0.1:" + listed));
+        ClusterMember self = new ClusterMember("self", leader.address());
         var refusal = RequestVoteReplyProto.newBuilder().setTerm(7).build();
-        try (Switchboard switchboard = new Switchboard(port, null, "", new Random(1));
+        try (ClusterBus bus = new ClusterBus(port, null, "", new Random(1));
                 var candidate = new ScriptedFollower(new SystemDisk(), directory)) {
-            switchboard.serve(
-                    _ -> refusal.toBuilder().setShouldShutdown(true).build().toByteArray());
-            Transport transport =
-                    new Transport(
+            bus.serve(_ -> refusal.toBuilder().setShouldShutdown(true).build().toByteArray());
+            RaftTransport transport =
+                    new RaftTransport(
                             0,
-                            candidate.seat.machine(),
+                            candidate.replica.machine(),
                             self,
-                            switchboard,
-                            new Timing(Duration.ofMinutes(1)));
-            transport.addRaftPeers(List.of(Transport.peerOf(leader)));
+                            bus,
+                            new ClusterTimeouts(Duration.ofMinutes(1)));
+            transport.addRaftPeers(List.of(RaftTransport.peerOf(leader)));
             transport.admit();
             var header =
                     RaftRpcRequestProto.newBuilder()

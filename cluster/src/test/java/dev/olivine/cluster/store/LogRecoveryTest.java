@@ -173,7 +173,7 @@ class LogRecoveryTest {
         }
     }
 
-    private LogScan scan() throws IOException {
+    private RaftLogScan scan() throws IOException {
         return directory.scanLog(TermIndex.INITIAL_VALUE, _ -> {});
     }
 
@@ -183,7 +183,7 @@ class LogRecoveryTest {
     }
 
     private static int endOf(Path file) throws IOException {
-        return new Segment(file, 0, -1).read(new SystemDisk()).endOffset();
+        return new RaftLogSegment(file, 0, -1).read(new SystemDisk()).endOffset();
     }
 
     private static TermIndex entry(long index) {

@@ -6,7 +6,7 @@ import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Peer;
 import dev.olivine.it.harness.Program;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -18,7 +18,7 @@ import java.nio.file.Path;
 @ExtendWith(Fixtures.class)
 class BullMqIT {
     @Test
-    void everyScenarioPasses(Server server, Sandbox sandbox) {
+    void everyScenarioPasses(ServerProcess server, Sandbox sandbox) {
         Path modules = Peer.HOME.resolve("node/node_modules");
         assertThat(modules).as("BullMQ: run .ci/run, or set OLIVINE_PEERS").isDirectory();
         Path script = Sandbox.CHECKOUT.resolve("it-tests/src/test/node/bullmq.test.js");

@@ -8,7 +8,7 @@ import static redis.clients.jedis.StreamEntryID.NEW_ENTRY;
 import static redis.clients.jedis.StreamEntryID.XREADGROUP_UNDELIVERED_ENTRY;
 
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -45,7 +45,7 @@ class JedisIT {
     private RedisClient jedis;
 
     @BeforeEach
-    void connect(Server server) {
+    void connect(ServerProcess server) {
         var config = DefaultJedisClientConfig.builder().protocol(protocol).timeoutMillis(40_000);
         jedis =
                 RedisClient.builder()

@@ -10,7 +10,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -41,11 +41,11 @@ class RedissonIT {
     private static final long LEASE_MILLIS = 3000;
     private static final long OTHER_THREAD = -1;
 
-    private static Server server;
+    private static ServerProcess server;
     private static RedissonClient redisson;
 
     @BeforeAll
-    static void connect(Server shared) {
+    static void connect(ServerProcess shared) {
         server = shared;
         Config config = new Config().setLockWatchdogTimeout(LEASE_MILLIS).setMinCleanUpDelay(1);
         config.useSingleServer().setAddress("redis://127.0.0.1:" + server.port());

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -59,7 +59,7 @@ class SpringCacheIT {
     }
 
     @BeforeEach
-    void start(Server server) {
+    void start(ServerProcess server) {
         context.registerBean(
                 LettuceConnectionFactory.class,
                 () -> new LettuceConnectionFactory("127.0.0.1", server.port()));

@@ -6,7 +6,7 @@ import static org.springframework.session.FindByIndexNameSessionRepository.PRINC
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -49,7 +49,7 @@ class SpringSessionIT {
     /** The server is its own, because Spring Session turns keyspace events on with CONFIG SET. */
     @BeforeAll
     static void start(Sandbox sandbox) {
-        Server server = sandbox.start();
+        ServerProcess server = sandbox.start();
         context = new AnnotationConfigApplicationContext();
         context.registerBean(
                 LettuceConnectionFactory.class,

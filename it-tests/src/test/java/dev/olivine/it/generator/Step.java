@@ -2,14 +2,14 @@ package dev.olivine.it.generator;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
 /** A command, and how closely two servers' replies to it must agree unless they are equal. */
-public record Step(List<String> words, BiPredicate<Reply, Reply> tolerance) {
+public record Step(List<String> words, BiPredicate<ParsedReply, ParsedReply> tolerance) {
     /** Covers the time between sending a command to one server and to the other. */
     public static final long CLOCK_SLACK_MILLIS = 60_000;
 
@@ -48,7 +48,7 @@ public record Step(List<String> words, BiPredicate<Reply, Reply> tolerance) {
         return new Step(words, (a, _) -> !a.isError());
     }
 
-    public boolean agree(Reply a, Reply b) {
+    public boolean agree(ParsedReply a, ParsedReply b) {
         return a.equals(b)
                 || (a.type() == b.type() && a.isNull() == b.isNull() && tolerance.test(a, b));
     }
@@ -58,7 +58,7 @@ public record Step(List<String> words, BiPredicate<Reply, Reply> tolerance) {
         return words.stream().map(word -> "'" + word + "'").collect(joining(" "));
     }
 
-    private static List<String> sorted(Reply reply) {
-        return reply.items().stream().map(Reply::toString).sorted().toList();
+    private static List<String> sorted(ParsedReply reply) {
+        return reply.items().stream().map(ParsedReply::toString).sorted().toList();
     }
 }

@@ -1,5 +1,6 @@
 /**
- * Seeded commands for the differential test. Every {@link dev.olivine.it.generator.Family} in this
- * package takes part, so a new command family joins by adding its class here.
+ * Seeded commands for the differential test. Every {@link
+ * dev.olivine.it.generator.CommandGenerator} in this package takes part, so a new command family
+ * joins by adding its class here.
  */
 package dev.olivine.it.generator;

@@ -64,24 +64,24 @@ public final class Client implements AutoCloseable {
         }
     }
 
-    public Reply read() {
-        return Io.get(() -> Reply.read(in));
+    public ParsedReply read() {
+        return Io.get(() -> ParsedReply.read(in));
     }
 
     /** Sends a command and returns its reply, which may be an error. */
-    public Reply attempt(Object... words) {
+    public ParsedReply attempt(Object... words) {
         write(request(words));
         return read();
     }
 
     /** Sends a command that must not fail. */
-    public Reply call(Object... words) {
+    public ParsedReply call(Object... words) {
         return succeeded(words[0], attempt(words));
     }
 
     /** Pipelines the commands for 0 to {@code count - 1}, none of which may fail. */
-    public List<Reply> callEach(int count, IntFunction<List<?>> command) {
-        List<Reply> replies = new ArrayList<>();
+    public List<ParsedReply> callEach(int count, IntFunction<List<?>> command) {
+        List<ParsedReply> replies = new ArrayList<>();
         for (int from = 0; from < count; from += BATCH_COMMANDS) {
             int to = Math.min(count, from + BATCH_COMMANDS);
             StringBuilder batch = new StringBuilder();
@@ -98,8 +98,8 @@ public final class Client implements AutoCloseable {
 
     /**
      * Runs lines of the form {@code GET k => "v"} and asserts each reply, written as by {@link
-     * Reply#toString}. A reply that ends in {@code ...} is matched as a prefix. Words are split at
-     * spaces, and {@code ''} is the empty word.
+     * ParsedReply#toString}. A reply that ends in {@code ...} is matched as a prefix. Words are
+     * split at spaces, and {@code ''} is the empty word.
      */
     public void expect(String transcript) {
         for (String line : transcript.lines().toList()) {
@@ -144,7 +144,7 @@ public final class Client implements AutoCloseable {
 
     /** The value that CONFIG GET gives for one setting. */
     public String setting(String name) {
-        Map<String, Reply> settings = call("CONFIG", "GET", name).fields();
+        Map<String, ParsedReply> settings = call("CONFIG", "GET", name).fields();
         assertThat(settings).containsOnlyKeys(name);
         return settings.get(name).text();
     }
@@ -178,7 +178,7 @@ public final class Client implements AutoCloseable {
         Io.run(socket::close);
     }
 
-    private static Reply succeeded(Object command, Reply reply) {
+    private static ParsedReply succeeded(Object command, ParsedReply reply) {
         if (reply.isError()) {
             throw new AssertionError("Command " + command + " failed: " + reply);
         }

@@ -38,7 +38,7 @@ public final class Contents {
     public record Entry(List<String> value, long deadline, Map<String, Long> fieldDeadlines) {}
 
     /** The entries of every database, named as in {@code "3/key"}. */
-    public static Map<String, Entry> of(Server server) {
+    public static Map<String, Entry> of(ServerProcess server) {
         Map<String, Entry> entries = new TreeMap<>();
         try (Client client = server.connect()) {
             for (int db = 0; db < DATABASES; db++) {
@@ -55,10 +55,11 @@ public final class Contents {
     public static Map<String, Entry> of(Client client, List<String> keys) {
         Map<String, Entry> entries = new TreeMap<>();
         int count = keys.size();
-        List<Reply> types = client.callEach(count, i -> List.of("TYPE", keys.get(i)));
-        List<Reply> values =
+        List<ParsedReply> types = client.callEach(count, i -> List.of("TYPE", keys.get(i)));
+        List<ParsedReply> values =
                 client.callEach(count, i -> READERS.get(types.get(i).text()).apply(keys.get(i)));
-        List<Reply> deadlines = client.callEach(count, i -> List.of("PEXPIRETIME", keys.get(i)));
+        List<ParsedReply> deadlines =
+                client.callEach(count, i -> List.of("PEXPIRETIME", keys.get(i)));
         for (int i = 0; i < count; i++) {
             entries.put(
                     keys.get(i),
@@ -72,9 +73,9 @@ public final class Contents {
         return entries;
     }
 
-    private static Map<String, Long> fieldDeadlines(Client client, String key, Reply hash) {
+    private static Map<String, Long> fieldDeadlines(Client client, String key, ParsedReply hash) {
         List<String> fields = List.copyOf(hash.fields().keySet());
-        List<Reply> replies =
+        List<ParsedReply> replies =
                 client.callEach(
                         fields.size(),
                         i -> List.of("HPEXPIRETIME", key, "FIELDS", 1, fields.get(i)));
@@ -86,23 +87,23 @@ public final class Contents {
     }
 
     /** Leaves out times, which a peer's replay does not keep, and what only one server shows. */
-    private static Stream<String> stream(Map<String, Reply> info) {
+    private static Stream<String> stream(Map<String, ParsedReply> info) {
         List<Object> facts = new ArrayList<>();
         Stream.of("last-generated-id", "max-deleted-entry-id", "entries-added", "entries")
                 .forEach(name -> facts.add(info.get(name)));
-        for (Reply reply : info.get("groups").items()) {
-            Map<String, Reply> group = reply.fields();
+        for (ParsedReply reply : info.get("groups").items()) {
+            Map<String, ParsedReply> group = reply.fields();
             Stream.of("name", "last-delivered-id", "entries-read")
                     .forEach(name -> facts.add(group.get(name)));
             group.get("consumers").items().forEach(each -> facts.add(each.fields().get("name")));
-            for (Reply pending : group.get("pending").items()) {
+            for (ParsedReply pending : group.get("pending").items()) {
                 facts.add(List.of(pending.item(0), pending.item(1), pending.item(3)));
             }
         }
         return facts.stream().map(Object::toString);
     }
 
-    private static List<String> comparable(String type, Reply value) {
+    private static List<String> comparable(String type, ParsedReply value) {
         Stream<String> strings =
                 switch (type) {
                     case "string" -> Stream.of(value.text());

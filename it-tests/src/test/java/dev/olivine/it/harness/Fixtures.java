@@ -15,8 +15,8 @@ import java.util.Set;
  * Supplies a test's parameters, and attaches what its servers printed to a failure.
  *
  * <ul>
- *   <li>A {@link Server} is the daemon that all tests share, with default settings and no keys. A
- *       test that changes settings or stops the server takes a sandbox instead.
+ *   <li>A {@link ServerProcess} is the daemon that all tests share, with default settings and no
+ *       keys. A test that changes settings or stops the server takes a sandbox instead.
  *   <li>A {@link Client} is a new connection to that daemon.
  *   <li>A {@link Sandbox} is new and empty.
  * </ul>
@@ -26,7 +26,7 @@ public final class Fixtures implements ParameterResolver, TestExecutionException
 
     @Override
     public boolean supportsParameter(ParameterContext parameter, ExtensionContext test) {
-        return Set.of(Server.class, Client.class, Sandbox.class)
+        return Set.of(ServerProcess.class, Client.class, Sandbox.class)
                 .contains(parameter.getParameter().getType());
     }
 
@@ -40,8 +40,9 @@ public final class Fixtures implements ParameterResolver, TestExecutionException
             sandboxes(test).all().add(sandbox);
             return sandbox;
         }
-        Server server = store.computeIfAbsent(Loan.class, _ -> borrow(test), Loan.class).server();
-        return type == Server.class ? server : server.connect();
+        ServerProcess server =
+                store.computeIfAbsent(Loan.class, _ -> borrow(test), Loan.class).server();
+        return type == ServerProcess.class ? server : server.connect();
     }
 
     @Override
@@ -63,11 +64,11 @@ public final class Fixtures implements ParameterResolver, TestExecutionException
         Sandbox sandbox =
                 run.computeIfAbsent("sandbox " + onDisk, _ -> new Sandbox(), Sandbox.class);
         sandboxes(test).all().add(sandbox);
-        Server server =
+        ServerProcess server =
                 run.computeIfAbsent(
                         "server " + onDisk,
                         _ -> sandbox.olivine(flags).optimized().start(),
-                        Server.class);
+                        ServerProcess.class);
         try (Client client = server.connect()) {
             client.call("FLUSHALL");
         }
@@ -83,7 +84,7 @@ public final class Fixtures implements ParameterResolver, TestExecutionException
     private record InUse(List<Sandbox> all) {}
 
     /** One test's use of the shared daemon. */
-    private record Loan(Server server) implements AutoCloseable {
+    private record Loan(ServerProcess server) implements AutoCloseable {
         @Override
         public void close() {
             server.closeClients();

@@ -45,7 +45,7 @@ public final class Launch {
     }
 
     /** Returns once the server serves. */
-    public Server start() {
+    public ServerProcess start() {
         return spawn().awaitUp();
     }
 
@@ -54,12 +54,12 @@ public final class Launch {
         return spawn().refusal();
     }
 
-    private Server spawn() {
+    private ServerProcess spawn() {
         return spawn(Io.get(Launch::freePort), sandbox.data());
     }
 
     /** Starts the server on a given port and directory, and does not wait for it. */
-    public Server spawn(int port, DataDirectory data) {
+    public ServerProcess spawn(int port, DataFiles data) {
         List<String> line = new ArrayList<>(command);
         line.addAll(List.of("--port", "" + port, "--dir", data.root().toString()));
         ProcessBuilder builder = new ProcessBuilder(line);

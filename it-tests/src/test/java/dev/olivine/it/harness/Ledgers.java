@@ -63,7 +63,7 @@ final class Ledgers {
     }
 
     /** Takes the reply to a round's EXEC. */
-    void acknowledge(Reply exec) {
+    void acknowledge(ParsedReply exec) {
         drawn.add(exec.items().getLast().text());
     }
 
@@ -130,7 +130,7 @@ final class Ledgers {
         return IntStream.rangeClosed(first, last).mapToObj(format::formatted).toList();
     }
 
-    private static List<String> sorted(Reply reply) {
+    private static List<String> sorted(ParsedReply reply) {
         return reply.texts().stream().sorted().toList();
     }
 }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** What Linux reports about a server under {@code /proc}. */
-public record Proc(Server server) {
+public record Proc(ServerProcess server) {
     private static final String KEEPALIVE_TIMER = "02:";
     private static final String LISTENING = "0A";
 
@@ -53,6 +53,6 @@ public record Proc(Server server) {
         if (!Files.exists(file)) {
             return Stream.empty();
         }
-        return DataDirectory.read(file).lines().map(line -> line.strip().split("\\s+"));
+        return DataFiles.read(file).lines().map(line -> line.strip().split("\\s+"));
     }
 }

@@ -20,7 +20,7 @@ public final class Sample {
     private Sample() {}
 
     /** Writes the sample. Doing so again changes the data further. */
-    public static void writeTo(Server server) {
+    public static void writeTo(ServerProcess server) {
         writePortablePartTo(server);
         try (Client client = server.connect()) {
             run(client, FIELD_DEADLINES);
@@ -28,7 +28,7 @@ public final class Sample {
     }
 
     /** Leaves out the deadlines of fields, which make a snapshot that only Valkey can read. */
-    public static void writePortablePartTo(Server server) {
+    public static void writePortablePartTo(ServerProcess server) {
         try (Client client = server.connect()) {
             writeCollections(client);
             writeGroups(client);
@@ -116,7 +116,7 @@ public final class Sample {
         client.attempt("XGROUP", "CREATE", "stream:3000", "workers", 0);
         client.attempt("XGROUP", "CREATE", "stream:empty", "early", "$", "MKSTREAM");
         client.call("XADD", "stream:5", "*", "long", "x".repeat(70_000), "", "");
-        Reply oldest = client.call("XRANGE", "stream:3000", "-", "+", "COUNT", 200);
+        ParsedReply oldest = client.call("XRANGE", "stream:3000", "-", "+", "COUNT", 200);
         run(
                 client,
                 """

@@ -20,10 +20,10 @@ public final class Sandbox implements AutoCloseable {
     public static final String VERSION = System.getProperty("olivine.version");
 
     private final Path root = Io.get(() -> Files.createTempDirectory("olivine-it").toRealPath());
-    private final DataDirectory data =
-            new DataDirectory(Io.get(() -> Files.createDirectory(root.resolve("data"))));
+    private final DataFiles data =
+            new DataFiles(Io.get(() -> Files.createDirectory(root.resolve("data"))));
     private final List<Program> programs = new CopyOnWriteArrayList<>();
-    private final List<Server> servers = new CopyOnWriteArrayList<>();
+    private final List<ServerProcess> servers = new CopyOnWriteArrayList<>();
     private final List<Io.Action> cleanups = new CopyOnWriteArrayList<>();
 
     Sandbox() {}
@@ -33,7 +33,7 @@ public final class Sandbox implements AutoCloseable {
         return root;
     }
 
-    public DataDirectory data() {
+    public DataFiles data() {
         return data;
     }
 
@@ -53,11 +53,11 @@ public final class Sandbox implements AutoCloseable {
     }
 
     /** Starts Olivine, and returns once it serves. */
-    public Server start(String... arguments) {
+    public ServerProcess start(String... arguments) {
         return olivine(arguments).start();
     }
 
-    public Server start(Peer peer, String... arguments) {
+    public ServerProcess start(Peer peer, String... arguments) {
         List<String> all = new ArrayList<>(List.of("--bind", "127.0.0.1", "--save", ""));
         all.addAll(List.of(arguments));
         return new Launch(this, peer.tool("server"), all.toArray(String[]::new)).start();
@@ -73,8 +73,8 @@ public final class Sandbox implements AutoCloseable {
         cleanups.add(cleanup);
     }
 
-    Server serve(ProcessBuilder builder, int port) {
-        Server server = new Server(spawn(builder), port);
+    ServerProcess serve(ProcessBuilder builder, int port) {
+        ServerProcess server = new ServerProcess(spawn(builder), port);
         servers.add(server);
         return server;
     }
@@ -93,8 +93,8 @@ public final class Sandbox implements AutoCloseable {
     @Override
     public void close() {
         programs.forEach(Program::kill);
-        servers.forEach(Server::closeClients);
+        servers.forEach(ServerProcess::closeClients);
         cleanups.forEach(Io::run);
-        DataDirectory.deleteTree(root);
+        DataFiles.deleteTree(root);
     }
 }

@@ -35,7 +35,7 @@ public final class Workload {
     private final boolean withCollections;
 
     /** Starts the clients, on keys that begin with the name. */
-    public Workload(Server server, String name) {
+    public Workload(ServerProcess server, String name) {
         this.name = name;
         ledgers =
                 IntStream.range(0, WRITERS)
@@ -101,12 +101,12 @@ public final class Workload {
         }
         client.write(pipeline.toString());
         for (int i = 0; i < ROUNDS_PER_PIPELINE; i++) {
-            Reply reply;
+            ParsedReply reply;
             do {
                 reply = client.read();
                 assertThat(reply.isError()).as("%s is an error", reply).isFalse();
             } while (reply.items().isEmpty());
-            assertThat(reply.items()).noneMatch(Reply::isError);
+            assertThat(reply.items()).noneMatch(ParsedReply::isError);
             ledgers.get(writer).acknowledge(reply);
             acknowledged.incrementAndGet(writer);
         }
@@ -136,7 +136,7 @@ public final class Workload {
 
     private void read(Client client) {
         for (int writer = 0; writer < WRITERS; writer++) {
-            Reply count = client.call("GET", key("exec", writer, 0));
+            ParsedReply count = client.call("GET", key("exec", writer, 0));
             if (!count.isNull()) {
                 seenByReader.set(writer, (int) count.number());
             }
@@ -144,7 +144,7 @@ public final class Workload {
     }
 
     private int commonValue(Client client, String kind, int writer) {
-        List<Reply> values =
+        List<ParsedReply> values =
                 client.callEach(KEYS_PER_UNIT, i -> List.of("GET", key(kind, writer, i)));
         assertThat(values).as("keys of one %s", kind).containsOnly(values.getFirst());
         return (int) values.getFirst().number();
@@ -154,7 +154,7 @@ public final class Workload {
         return name + ":" + kind + ":" + writer + ":" + index;
     }
 
-    private static void untilDisconnected(Server server, Consumer<Client> step) {
+    private static void untilDisconnected(ServerProcess server, Consumer<Client> step) {
         try (Client client = server.connect()) {
             while (server.program().isAlive()) {
                 step.accept(client);

@@ -3,8 +3,8 @@ package dev.olivine.it.history;
 import static java.util.stream.Collectors.joining;
 
 import dev.olivine.it.harness.Client;
-import dev.olivine.it.harness.Reply;
-import dev.olivine.it.history.Request.Sending;
+import dev.olivine.it.harness.ParsedReply;
+import dev.olivine.it.history.HistoryRequest.Sending;
 
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -19,7 +19,7 @@ final class Caller implements AutoCloseable {
     private final Recorder recorder;
     private final int port;
     private final Client client;
-    private List<Request> pending = List.of();
+    private List<HistoryRequest> pending = List.of();
     private Sending sending;
     private boolean broken;
 
@@ -41,7 +41,7 @@ final class Caller implements AutoCloseable {
     }
 
     /** Writes a pipeline, which must be followed by {@link #collect}. */
-    void send(List<Request> requests) {
+    void send(List<HistoryRequest> requests) {
         pending = requests;
         sending = new Sending(recorder.now(), port);
         client.offer(
@@ -50,7 +50,7 @@ final class Caller implements AutoCloseable {
 
     List<Operation> collect() {
         List<Operation> operations = new ArrayList<>();
-        for (Request request : pending) {
+        for (HistoryRequest request : pending) {
             Operation operation = outcomeOf(request);
             recorder.add(request, operation);
             operations.add(operation);
@@ -58,7 +58,7 @@ final class Caller implements AutoCloseable {
         return operations;
     }
 
-    List<Operation> call(List<Request> requests) {
+    List<Operation> call(List<HistoryRequest> requests) {
         send(requests);
         return collect();
     }
@@ -68,10 +68,11 @@ final class Caller implements AutoCloseable {
         client.close();
     }
 
-    private Operation outcomeOf(Request request) {
+    private Operation outcomeOf(HistoryRequest request) {
         if (!broken) {
             try {
-                List<Reply> replies = request.commands().stream().map(_ -> client.read()).toList();
+                List<ParsedReply> replies =
+                        request.commands().stream().map(_ -> client.read()).toList();
                 return request.answered(sending, recorder.now(), replies.getLast());
             } catch (UncheckedIOException noReply) {
                 broken = true;

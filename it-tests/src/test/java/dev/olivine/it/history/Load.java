@@ -80,7 +80,7 @@ final class Load {
         }
     }
 
-    private List<Request> pipeline(Habit habit, Random random) {
+    private List<HistoryRequest> pipeline(Habit habit, Random random) {
         return Stream.generate(() -> pick(habit.actions(), random))
                 .limit(1 + random.nextInt(LONGEST_PIPELINE))
                 .map(

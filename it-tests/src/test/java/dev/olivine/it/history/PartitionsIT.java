@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Network;
 import dev.olivine.it.nodes.Node;
@@ -70,13 +70,15 @@ class PartitionsIT {
             old.thaw();
 
             assertThat(reader.collect()).noneMatch(Operation::isDone);
-            assertThat(popper.read()).as("a blocked client is sent away").matches(Reply::isError);
+            assertThat(popper.read())
+                    .as("a blocked client is sent away")
+                    .matches(ParsedReply::isError);
 
             // By its own state these have nothing to do, but that must not count as success.
             Client client = reader.client();
-            assertThat(client.attempt("FUNCTION", "DELETE", "lib")).matches(Reply::isError);
+            assertThat(client.attempt("FUNCTION", "DELETE", "lib")).matches(ParsedReply::isError);
             assertThat(client.attempt("EVAL", "return redis.call('FLUSHALL')", 0))
-                    .matches(Reply::isError);
+                    .matches(ParsedReply::isError);
             assertThat(client.call("CLUSTER", "INFO").text())
                     .as("it cannot know that every group has its voters")
                     .doesNotContain("cluster_groups_moving:0");

@@ -57,7 +57,7 @@ class PlantedFaultsIT {
         }
     }
 
-    private static boolean succeeds(Caller caller, Request request) {
+    private static boolean succeeds(Caller caller, HistoryRequest request) {
         return caller.call(List.of(request)).getFirst().isDone();
     }
 

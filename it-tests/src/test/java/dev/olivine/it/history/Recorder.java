@@ -36,8 +36,8 @@ final class Recorder {
     }
 
     /** A request whose value no other has. A compare-and-set expects the latest that is known. */
-    synchronized Request request(Action action, String key) {
-        return new Request(
+    synchronized HistoryRequest request(Action action, String key) {
+        return new HistoryRequest(
                 action,
                 key,
                 action.writes() ? "v" + ++values : null,
@@ -45,11 +45,11 @@ final class Recorder {
     }
 
     /** A request for each of these actions on each of its keys under a tag. */
-    List<Request> requests(List<Action> actions, String tag) {
+    List<HistoryRequest> requests(List<Action> actions, String tag) {
         return uses(actions, tag).stream().map(use -> request(use.action(), use.key())).toList();
     }
 
-    synchronized void add(Request request, Operation operation) {
+    synchronized void add(HistoryRequest request, Operation operation) {
         operations.add(operation);
         if (!operation.isDone()) {
             return;

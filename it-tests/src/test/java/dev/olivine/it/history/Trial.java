@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
-import dev.olivine.it.harness.Reply;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Network;
@@ -104,9 +104,9 @@ final class Trial {
     }
 
     /** Has a key's leader run a command, off the record, and perhaps more than once. */
-    Reply tell(String command, String key, Object... arguments) {
+    ParsedReply tell(String command, String key, Object... arguments) {
         Object[] words = Stream.concat(Stream.of(command, key), Stream.of(arguments)).toArray();
-        AtomicReference<Reply> last = new AtomicReference<>();
+        AtomicReference<ParsedReply> last = new AtomicReference<>();
         Await.until(
                 "a leader runs " + command + " on " + key,
                 () -> {
@@ -181,20 +181,22 @@ final class Trial {
 
     private boolean nodesAgree(String tag) {
         try {
-            List<Map<String, Reply>> copies =
+            List<Map<String, ParsedReply>> copies =
                     cluster.nodes().stream().map(node -> contents(node, tag)).distinct().toList();
             return copies.size() == 1
-                    && copies.getFirst().values().stream().noneMatch(Reply::isError);
+                    && copies.getFirst().values().stream().noneMatch(ParsedReply::isError);
         } catch (UncheckedIOException deposed) {
             return false;
         }
     }
 
     /** A node's own copy of the keys under a tag. */
-    private static Map<String, Reply> contents(Node node, String tag) {
+    private static Map<String, ParsedReply> contents(Node node, String tag) {
         List<String> strings = new ArrayList<>(Action.GET.keys(tag));
-        Action.LAST_IN_TRANSACTION.keys(tag).forEach(list -> strings.add(Request.counterOf(list)));
-        Map<String, Reply> contents = new HashMap<>();
+        Action.LAST_IN_TRANSACTION
+                .keys(tag)
+                .forEach(list -> strings.add(HistoryRequest.counterOf(list)));
+        Map<String, ParsedReply> contents = new HashMap<>();
         try (Client client = node.connect()) {
             client.call("READONLY");
             strings.forEach(key -> contents.put(key, client.attempt("GET", key)));

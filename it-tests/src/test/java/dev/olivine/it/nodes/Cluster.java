@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.joining;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Launch;
+import dev.olivine.it.harness.ParsedReply;
 import dev.olivine.it.harness.Program;
-import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 
 import io.lettuce.core.cluster.SlotHash;
@@ -124,7 +124,7 @@ public final class Cluster {
 
     /** A hash tag for each range of CLUSTER SLOTS, once those cover every slot. */
     public List<String> tags() {
-        Reply ranges =
+        ParsedReply ranges =
                 awaitAny(
                         "every slot has a node",
                         node -> ask(node, "CLUSTER", "SLOTS").filter(Cluster::coversEverySlot));
@@ -157,9 +157,9 @@ public final class Cluster {
         return answer.get();
     }
 
-    private static Optional<Reply> ask(Node node, Object... words) {
+    private static Optional<ParsedReply> ask(Node node, Object... words) {
         try (Client client = new Client(node.port(), QUESTION_PATIENCE)) {
-            return Optional.of(client.attempt(words)).filter(Predicate.not(Reply::isError));
+            return Optional.of(client.attempt(words)).filter(Predicate.not(ParsedReply::isError));
         } catch (UncheckedIOException noAnswer) {
             return Optional.empty();
         }
@@ -171,7 +171,7 @@ public final class Cluster {
                 .isPresent();
     }
 
-    private static boolean coversEverySlot(Reply ranges) {
+    private static boolean coversEverySlot(ParsedReply ranges) {
         return ranges.items().stream()
                         .mapToLong(range -> range.item(1).number() - range.item(0).number() + 1)
                         .sum()

@@ -1,6 +1,6 @@
 package dev.olivine.it.nodes;
 
-import dev.olivine.it.harness.DataDirectory;
+import dev.olivine.it.harness.DataFiles;
 import dev.olivine.it.harness.Io;
 import dev.olivine.it.harness.Sandbox;
 
@@ -50,7 +50,7 @@ public final class Network {
                 }
             }
             Path file = from.file(".hosts");
-            DataDirectory.write(file, hosts.toString());
+            DataFiles.write(file, hosts.toString());
             from.javaOptions("-Djdk.net.hosts.file=" + file);
         }
     }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
-import dev.olivine.it.harness.DataDirectory;
+import dev.olivine.it.harness.DataFiles;
 import dev.olivine.it.harness.Io;
 import dev.olivine.it.harness.Sandbox;
-import dev.olivine.it.harness.Server;
+import dev.olivine.it.harness.ServerProcess;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,11 +18,11 @@ import java.util.List;
 public final class Node {
     private final Sandbox sandbox;
     private final int port;
-    private final DataDirectory data;
+    private final DataFiles data;
     private String host = "127.0.0.1";
     private String javaOptions = "";
     private List<String> flags = List.of();
-    private volatile Server server;
+    private volatile ServerProcess server;
     private volatile boolean frozen;
 
     /** A node that is not yet started. */
@@ -39,7 +39,7 @@ public final class Node {
     private Node(int port, Sandbox sandbox) {
         this.sandbox = sandbox;
         this.port = port;
-        data = new DataDirectory(Io.get(() -> Files.createDirectory(file(""))));
+        data = new DataFiles(Io.get(() -> Files.createDirectory(file(""))));
     }
 
     public int port() {
@@ -51,12 +51,12 @@ public final class Node {
         return host + ":" + port;
     }
 
-    public DataDirectory data() {
+    public DataFiles data() {
         return data;
     }
 
     /** Its latest process. */
-    public Server server() {
+    public ServerProcess server() {
         return server;
     }
 
@@ -77,7 +77,7 @@ public final class Node {
     }
 
     /** Starts a process, with some flags for this once, and does not wait for it. */
-    public Server spawn(String... moreFlags) {
+    public ServerProcess spawn(String... moreFlags) {
         List<String> all = new ArrayList<>(List.of("--cluster-enabled", "yes"));
         all.addAll(flags);
         all.addAll(List.of(moreFlags));
@@ -110,7 +110,7 @@ public final class Node {
         frozen = true;
         signal("STOP");
         Path status = Path.of("/proc/" + server.program().pid(), "status");
-        Await.until(this + " stops", () -> DataDirectory.read(status).contains("State:\tT"));
+        Await.until(this + " stops", () -> DataFiles.read(status).contains("State:\tT"));
     }
 
     /** Sends SIGCONT. */

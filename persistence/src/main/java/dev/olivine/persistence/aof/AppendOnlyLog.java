@@ -3,7 +3,7 @@ package dev.olivine.persistence.aof;
 import dev.olivine.persistence.aof.LogEnvironment.FlushPurge;
 import dev.olivine.persistence.aof.Manifest.Part;
 import dev.olivine.persistence.disk.DataException;
-import dev.olivine.storage.Snapshot;
+import dev.olivine.storage.keyspace.Snapshot;
 
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class AppendOnlyLog {
     private final LogFiles files;
-    private final Cuts cuts;
+    private final SnapshotSource snapshots;
     private final FlushPurge purge;
     private final LogWriter writer;
 
@@ -35,14 +35,14 @@ public final class AppendOnlyLog {
 
     private AppendOnlyLog(LogEnvironment environment, LogWriter writer, Manifest manifest) {
         this.files = environment.files();
-        this.cuts = environment.cuts();
+        this.snapshots = environment.snapshots();
         this.purge = environment.purge();
         this.writer = writer;
         this.manifest = manifest;
     }
 
     /** Goes on with a log of Olivine's that has been loaded. No unit may be running. */
-    public static AppendOnlyLog resume(LogEnvironment environment, LogSurvey found)
+    public static AppendOnlyLog resume(LogEnvironment environment, LogScan found)
             throws IOException {
         FlushedLog flushed = FlushedLog.find(environment.files());
         LogWriter writer =
@@ -62,7 +62,7 @@ public final class AppendOnlyLog {
      * @param beforeCommit runs when the base is written, and the new log is about to take effect
      */
     public static AppendOnlyLog replace(
-            LogEnvironment environment, LogSurvey foreign, Cuts.Step beforeCommit)
+            LogEnvironment environment, LogScan foreign, SnapshotSource.Step beforeCommit)
             throws IOException {
         LogFiles files = environment.files();
         Manifest manifest = files.newManifest(foreign.manifest().highestSequence() + 1);
@@ -81,7 +81,7 @@ public final class AppendOnlyLog {
      *
      * @param beforeCommit as for {@link #replace}
      */
-    public static AppendOnlyLog begin(LogEnvironment environment, Cuts.Step beforeCommit)
+    public static AppendOnlyLog begin(LogEnvironment environment, SnapshotSource.Step beforeCommit)
             throws IOException {
         LogFiles files = environment.files();
         Manifest manifest = files.newManifest(1);
@@ -90,20 +90,24 @@ public final class AppendOnlyLog {
     }
 
     private static AppendOnlyLog begin(
-            LogEnvironment environment, Manifest manifest, Cuts.Step beforeCommit, Cuts.Step commit)
+            LogEnvironment environment,
+            Manifest manifest,
+            SnapshotSource.Step beforeCommit,
+            SnapshotSource.Step commit)
             throws IOException {
         LogFiles files = environment.files();
-        Cuts cuts = environment.cuts();
+        SnapshotSource snapshots = environment.snapshots();
         IncrementFile first = files.createIncrement(manifest.increments().getFirst());
-        Cuts.Cut<LogWriter> start = cuts.cutWith(() -> environment.writers().apply(first));
+        SnapshotSource.Cut<LogWriter> start =
+                snapshots.cutWith(() -> environment.writers().apply(first));
         AppendOnlyLog log = new AppendOnlyLog(environment, start.result(), manifest);
         log.flushesAtBase = start.flushes();
         try (Snapshot snapshot = start.snapshot()) {
-            cuts.writeBase(snapshot, files.path(manifest.baseName()));
+            snapshots.writeBase(snapshot, files.path(manifest.baseName()));
             log.measure();
             beforeCommit.run();
             log.writer.sync(); // Leaves little to sync while the shards are locked.
-            cuts.exclusively(() -> log.activate(commit));
+            snapshots.exclusively(() -> log.activate(commit));
             return log;
         } catch (IOException e) {
             log.stop(false);
@@ -111,7 +115,7 @@ public final class AppendOnlyLog {
         }
     }
 
-    private void activate(Cuts.Step commit) throws IOException {
+    private void activate(SnapshotSource.Step commit) throws IOException {
         writer.drain();
         writer.sync();
         commit.run();
@@ -159,7 +163,7 @@ public final class AppendOnlyLog {
         boolean suspect = writer.isSuspect();
         Part increment = files.incrementAfter(manifest);
         IncrementFile next = files.createIncrement(increment);
-        Cuts.Cut<Long> cut = cuts.cutWith(() -> writer.rotate(next));
+        SnapshotSource.Cut<Long> cut = snapshots.cutWith(() -> writer.rotate(next));
         Part base = files.base(increment.sequence());
         try (Snapshot snapshot = cut.snapshot()) {
             awaitRotation(cut.result(), next);
@@ -169,7 +173,7 @@ public final class AppendOnlyLog {
                 writer.sync();
                 files.writeManifest(manifest);
             }
-            cuts.writeBase(snapshot, files.path(base.name()));
+            snapshots.writeBase(snapshot, files.path(base.name()));
         }
         boolean holdsFlush = cut.flushes() != flushesAtBase;
         if (holdsFlush && !keepFlushes) {
@@ -207,7 +211,7 @@ public final class AppendOnlyLog {
 
     /** Points the values on disk at a base that has just become part of the log. */
     public void relocate() throws IOException {
-        cuts.relocate(files.path(manifest.baseName()), writer.address());
+        snapshots.relocate(files.path(manifest.baseName()), writer.address());
         files.retireAllBut(manifest);
     }
 
@@ -221,14 +225,14 @@ public final class AppendOnlyLog {
     }
 
     /** Loads what the log holds, without the frame that failed. */
-    public void reload(Loader loader) throws IOException {
+    public void reload(FileLoadTarget loader) throws IOException {
         Path base = files.path(manifest.baseName());
         loader.loadSnapshot(base, files.disk.size(base));
         for (Part part : manifest.increments()) {
             Path file = files.path(part.name());
             boolean last = part.equals(manifest.increments().getLast());
             long length = last ? writer.length() : files.disk.size(file);
-            PartScan scan = PartScan.ofIncrement(files.disk, file, length, true, 0);
+            LogFileScan scan = LogFileScan.ofIncrement(files.disk, file, length, true, 0);
             if (scan.isTorn() || scan.hasBareCommands()) {
                 throw DataException.unreadable(file, scan.goodLength(), "a written frame is gone");
             }
@@ -245,7 +249,7 @@ public final class AppendOnlyLog {
     /** Takes writes again if the disk allows, or throws. The queue must not be broken. */
     public void heal() throws IOException {
         // Units that passed the check just before a sync failed may still be appending.
-        cuts.exclusively(writer::drain);
+        snapshots.exclusively(writer::drain);
         if (writer.isSuspect()) {
             rewrite(true);
         }
@@ -275,7 +279,7 @@ public final class AppendOnlyLog {
             // Until the directory is synced, a power cut can bring the manifest back.
             writer.sync();
         }
-        cuts.exclusively(
+        snapshots.exclusively(
                 () -> {
                     writer.drain();
                     files.deactivate();
@@ -289,7 +293,7 @@ public final class AppendOnlyLog {
     }
 
     private void stop(boolean keep) throws IOException {
-        cuts.exclusively(() -> writer.stop(keep));
+        snapshots.exclusively(() -> writer.stop(keep));
     }
 
     private void measure() throws IOException {

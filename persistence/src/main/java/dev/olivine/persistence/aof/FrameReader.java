@@ -16,17 +16,17 @@ final class FrameReader implements Closeable {
     static final int BUFFER_BYTES = 256 * 1024;
 
     private final InputStream in;
-    private final Frames frames;
+    private final FrameFormat frames;
     private final long size;
-    private final byte[] line = new byte[Frames.LINE_BYTES];
+    private final byte[] line = new byte[FrameFormat.LINE_BYTES];
     private final byte[] buffer = new byte[BUFFER_BYTES];
     private long start;
-    private long end = Frames.FILE_HEADER_BYTES;
+    private long end = FrameFormat.FILE_HEADER_BYTES;
     private long timeMillis;
     private boolean continued;
 
     /** Reads no further than {@code size}. */
-    FrameReader(Disk disk, Path file, Frames frames, long size) throws IOException {
+    FrameReader(Disk disk, Path file, FrameFormat frames, long size) throws IOException {
         this.in = new BufferedInputStream(disk.read(file, end), BUFFER_BYTES);
         this.frames = frames;
         this.size = size;
@@ -37,15 +37,16 @@ final class FrameReader implements Closeable {
         if (in.readNBytes(line, 0, line.length) < line.length || !frames.isLine(line, 0, end)) {
             return false;
         }
-        long length = Frames.length(line);
+        long length = FrameFormat.length(line);
         if (end + line.length + length > size
-                || checksum(in, length, buffer) != Frames.checksum(line)) {
+                || checksum(in, length, buffer) != FrameFormat.checksum(line)) {
             return false;
         }
         continued =
-                length == Frames.CONTINUED.length()
-                        && Frames.CONTINUED.equals(new String(buffer, 0, (int) length, ISO_8859_1));
-        timeMillis = Frames.timeMillis(line);
+                length == FrameFormat.CONTINUED.length()
+                        && FrameFormat.CONTINUED.equals(
+                                new String(buffer, 0, (int) length, ISO_8859_1));
+        timeMillis = FrameFormat.timeMillis(line);
         start = end;
         end += line.length + length;
         return true;
@@ -86,13 +87,13 @@ final class FrameReader implements Closeable {
     }
 
     /** The offset of the first frame's line after an offset, or -1. */
-    static long findLine(Disk disk, Path file, Frames frames, long after) throws IOException {
+    static long findLine(Disk disk, Path file, FrameFormat frames, long after) throws IOException {
         try (InputStream in = disk.read(file, after + 1)) {
             byte[] window = new byte[BUFFER_BYTES];
             int filled = in.readNBytes(window, 0, window.length);
             // Windows overlap by a line, less a byte, so that every offset is tried once.
-            for (long offset = after + 1; filled >= Frames.LINE_BYTES; ) {
-                int tried = filled - Frames.LINE_BYTES + 1;
+            for (long offset = after + 1; filled >= FrameFormat.LINE_BYTES; ) {
+                int tried = filled - FrameFormat.LINE_BYTES + 1;
                 for (int at = 0; at < tried; at++) {
                     if (frames.isLine(window, at, offset + at)) {
                         return offset + at;

@@ -10,7 +10,7 @@ import java.io.IOException;
 public final class IncrementFile implements Closeable {
     private final DiskFile file;
     private final SyncedLength synced;
-    private final Frames frames;
+    private final FrameFormat frames;
     private final ValueFiles values;
     private final long address;
 
@@ -24,7 +24,7 @@ public final class IncrementFile implements Closeable {
     IncrementFile(
             DiskFile file,
             SyncedLength synced,
-            Frames frames,
+            FrameFormat frames,
             long length,
             ValueFiles values,
             long address) {
@@ -52,13 +52,13 @@ public final class IncrementFile implements Closeable {
         values.writtenTo(endAddress());
     }
 
-    void append(Batch batch, long timeMillis) throws IOException {
+    void append(FrameBuffer batch, long timeMillis) throws IOException {
         length = batch.writeTo(file, length, frames, timeMillis);
         unsynced = true;
     }
 
     /** Takes back the frames after an earlier length. {@link #trim} removes their bytes. */
-    void disown(long earlierLength) {
+    void takeBackTo(long earlierLength) {
         length = earlierLength;
     }
 
@@ -69,7 +69,7 @@ public final class IncrementFile implements Closeable {
     }
 
     /** Writes a batch as stray bytes, to learn whether the disk has room for it. */
-    void probe(Batch batch, long timeMillis) throws IOException {
+    void probe(FrameBuffer batch, long timeMillis) throws IOException {
         batch.writeTo(file, length, frames, timeMillis);
     }
 

@@ -29,7 +29,7 @@ public final class LogArchive {
     }
 
     /** Notes where a log is to go. It stays in use until its manifest is replaced. */
-    public void prepare(LogSurvey log, String subdirectory) throws IOException {
+    public void prepare(LogScan log, String subdirectory) throws IOException {
         Path target = disk.unusedName(files.path(subdirectory));
         AtomicFile.write(
                 disk,
@@ -38,7 +38,7 @@ public final class LogArchive {
     }
 
     /** Takes a log out of use, with none in its place, and returns where it now is. */
-    public Path remove(LogSurvey log, String subdirectory) throws IOException {
+    public Path remove(LogScan log, String subdirectory) throws IOException {
         prepare(log, subdirectory);
         disk.delete(files.manifestPath());
         return Objects.requireNonNull(finish());

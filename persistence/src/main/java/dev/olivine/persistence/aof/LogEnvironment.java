@@ -9,7 +9,10 @@ import java.util.function.Function;
  * @param writers starts the threads that append to an increment
  */
 public record LogEnvironment(
-        LogFiles files, Cuts cuts, Function<IncrementFile, LogWriter> writers, FlushPurge purge) {
+        LogFiles files,
+        SnapshotSource snapshots,
+        Function<IncrementFile, LogWriter> writers,
+        FlushPurge purge) {
 
     /** Removes flushed data from the files outside the log, just before the log itself drops it. */
     public interface FlushPurge {

@@ -140,20 +140,20 @@ public final class LogFiles {
 
     /** Makes an increment whose name and header are durable. */
     IncrementFile createIncrement(Part part) throws IOException {
-        Frames frames = new Frames(salts.nextLong());
+        FrameFormat frames = new FrameFormat(salts.nextLong());
         Path path = path(part.name());
         values.retire(
                 path); // A rewrite that failed may have left a file of this name, with no frame.
         disk.delete(path(SyncedLength.nameFor(part.name())));
         try (DiskFile file = disk.create(path)) {
-            file.write(0, frames.fileHeader(), 0, Frames.FILE_HEADER_BYTES);
+            file.write(0, frames.fileHeader(), 0, FrameFormat.FILE_HEADER_BYTES);
             file.sync();
         }
-        return openIncrement(path, frames, Frames.FILE_HEADER_BYTES);
+        return openIncrement(path, frames, FrameFormat.FILE_HEADER_BYTES);
     }
 
     /** Opens an increment that is synced up to its end, and makes its name durable. */
-    IncrementFile openIncrement(Path path, Frames frames, long length) throws IOException {
+    IncrementFile openIncrement(Path path, FrameFormat frames, long length) throws IOException {
         long address = values.addressOf(path);
         SyncedLength synced = new SyncedLength(disk, path);
         try {

@@ -45,13 +45,13 @@ public final class LogHistory {
     private record Frame(long start, long timeMillis) {}
 
     private final Disk disk;
-    private final LogSurvey log;
+    private final LogScan log;
     private final long maxBytes;
 
     /** Those up to the first that is damaged. */
-    private final List<PartScan> parts;
+    private final List<LogFileScan> parts;
 
-    public LogHistory(Disk disk, LogSurvey log, long maxBytes) {
+    public LogHistory(Disk disk, LogScan log, long maxBytes) {
         this.disk = disk;
         this.log = log;
         this.maxBytes = maxBytes;
@@ -72,7 +72,7 @@ public final class LogHistory {
     /** The last instant that the log is known to cover. */
     public long endMillis() throws IOException {
         return Math.max(
-                startMillis(), parts.stream().mapToLong(PartScan::lastMillis).max().orElse(0));
+                startMillis(), parts.stream().mapToLong(LogFileScan::lastMillis).max().orElse(0));
     }
 
     /** Why nothing is known after {@link #endMillis}, if the log is damaged. */
@@ -84,7 +84,7 @@ public final class LogHistory {
     public List<Flush> flushes(int limit) throws IOException {
         Deque<Flush> found = new ArrayDeque<>();
         for (int i = 0; i < parts.size(); i++) {
-            PartScan part = parts.get(i);
+            LogFileScan part = parts.get(i);
             if (part.goodLength() <= part.snapshotLength()) {
                 continue;
             }
@@ -122,9 +122,9 @@ public final class LogHistory {
      * The place after every frame that was written by a time. It must {@link #hasTimes have times}.
      */
     public Place placeAt(long millis) throws IOException {
-        Place place = new Place(1, Frames.FILE_HEADER_BYTES);
+        Place place = new Place(1, FrameFormat.FILE_HEADER_BYTES);
         for (int i = 1; i < parts.size() && parts.get(i).isFramed(); i++) {
-            place = new Place(i, Frames.FILE_HEADER_BYTES);
+            place = new Place(i, FrameFormat.FILE_HEADER_BYTES);
             try (FrameReader frames = framesOf(parts.get(i))) {
                 while (frames.next() && !frames.isLink()) {
                     if (frames.timeMillis() > millis) {
@@ -139,7 +139,7 @@ public final class LogHistory {
 
     /** Writes a log that ends at a place, in the form that this one has. */
     public void copy(Place end, LogFiles target, Path singleFile) throws IOException {
-        PartScan first = parts.getFirst();
+        LogFileScan first = parts.getFirst();
         if (first.snapshotLength() > 0) {
             SnapshotFile.verify(disk, first.file(), first.snapshotLength(), maxBytes);
         }
@@ -148,7 +148,7 @@ public final class LogHistory {
             return;
         }
         disk.createDirectory(Objects.requireNonNull(target.manifestPath().getParent()));
-        for (PartScan part : parts.subList(0, end.part())) {
+        for (LogFileScan part : parts.subList(0, end.part())) {
             AtomicFile.write(
                     disk,
                     target.path(name(part)),
@@ -160,14 +160,14 @@ public final class LogHistory {
 
     /** A frame may hold several units, so the one that the place is in is framed anew. */
     private void copyLast(Place end, OutputStream out) throws IOException {
-        PartScan part = parts.get(end.part());
+        LogFileScan part = parts.get(end.part());
         Frame frame = frameAround(end);
         if (frame == null) {
             copyBytes(part.file(), 0, end.offset(), out);
             return;
         }
-        long from = frame.start() + Frames.LINE_BYTES;
-        byte[] line = new byte[Frames.LINE_BYTES];
+        long from = frame.start() + FrameFormat.LINE_BYTES;
+        byte[] line = new byte[FrameFormat.LINE_BYTES];
         try (InputStream in = disk.read(part.file(), from)) {
             long length = end.offset() - from;
             long checksum = FrameReader.checksum(in, length, new byte[FrameReader.BUFFER_BYTES]);
@@ -181,7 +181,7 @@ public final class LogHistory {
 
     /** Null if the place is between frames, or in none. */
     private @Nullable Frame frameAround(Place place) throws IOException {
-        PartScan part = parts.get(place.part());
+        LogFileScan part = parts.get(place.part());
         if (part.isFramed()) {
             try (FrameReader frames = framesOf(part)) {
                 while (frames.next() && frames.start() < place.offset()) {
@@ -194,7 +194,7 @@ public final class LogHistory {
         return null;
     }
 
-    private FrameReader framesOf(PartScan part) throws IOException {
+    private FrameReader framesOf(LogFileScan part) throws IOException {
         return new FrameReader(
                 disk, part.file(), Objects.requireNonNull(part.frames()), part.size());
     }
@@ -207,7 +207,7 @@ public final class LogHistory {
         }
     }
 
-    private static String name(PartScan part) {
+    private static String name(LogFileScan part) {
         return part.file().getFileName().toString();
     }
 }

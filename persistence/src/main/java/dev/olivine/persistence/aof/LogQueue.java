@@ -1,8 +1,8 @@
 package dev.olivine.persistence.aof;
 
+import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.persistence.log.Effects;
-import dev.olivine.persistence.log.Log;
-import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 
@@ -16,15 +16,15 @@ import java.util.function.ObjLongConsumer;
 /**
  * The meeting place of the units that append and the {@link LogWriter} that writes.
  *
- * <p>Units fill the {@link Lanes} while the writer writes what the last cut took. Appending does
- * not wake the writer; waiting does. So whatever was appended before anyone needs an answer shares
- * a write, and under {@code always} a sync.
+ * <p>Units fill the {@link AppendLanes} while the writer writes what the last cut took. Appending
+ * does not wake the writer; waiting does. So whatever was appended before anyone needs an answer
+ * shares a write, and under {@code always} a sync.
  *
  * <p>When a write fails the queue is <em>broken</em>: nothing more is written and nothing settles,
  * until the keyspace has been rewound to what the file holds and {@link #discardUnwritten} declares
  * the rest lost.
  */
-public final class LogQueue implements Log {
+public final class LogQueue implements EffectLog {
     private static final long MAX_QUEUED_BYTES = 8 * 1024 * 1024;
     private static final long WAKE_WRITER_BYTES = 1024 * 1024;
     private static final int MAX_LANES = 16;
@@ -45,10 +45,10 @@ public final class LogQueue implements Log {
     private final Condition progressed = lock.newCondition();
 
     /** All but its appends are guarded by the lock. */
-    private final Lanes lanes;
+    private final AppendLanes lanes;
 
     // Guarded by the lock.
-    private @Nullable Intake rotating;
+    private @Nullable PendingFrame rotating;
     private long lastCut;
     private long takenBytes;
     private boolean wanted;
@@ -69,7 +69,7 @@ public final class LogQueue implements Log {
     private volatile ObjLongConsumer<Step> listener = (_, _) -> {};
 
     private LogQueue(int width) {
-        lanes = new Lanes(width, this::noteGrowth);
+        lanes = new AppendLanes(width, this::noteGrowth);
     }
 
     public static LogQueue of(Keyspace keyspace) {
@@ -239,7 +239,7 @@ public final class LogQueue implements Log {
     }
 
     /** Waits for something to write. Returns null when the writer should end. */
-    @Nullable Intake take() {
+    @Nullable PendingFrame take() {
         lock.lock();
         try {
             while (rotating == null && !(wanted && lanes.size() > 0)) {
@@ -250,7 +250,7 @@ public final class LogQueue implements Log {
                 wanted = false;
                 workArrived.awaitUninterruptibly();
             }
-            Intake taken = rotating;
+            PendingFrame taken = rotating;
             rotating = null;
             if (taken == null) {
                 wanted = false;
@@ -263,7 +263,7 @@ public final class LogQueue implements Log {
         }
     }
 
-    void written(Intake taken) {
+    void written(PendingFrame taken) {
         lock.lock();
         try {
             settled = taken.position;
@@ -325,8 +325,8 @@ public final class LogQueue implements Log {
                 });
     }
 
-    private Intake cut(@Nullable IncrementFile successor) {
-        Intake taken = lanes.cut(successor);
+    private PendingFrame cut(@Nullable IncrementFile successor) {
+        PendingFrame taken = lanes.cut(successor);
         lastCut = taken.position;
         if (full) {
             full = false;

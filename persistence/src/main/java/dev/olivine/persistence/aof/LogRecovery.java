@@ -22,20 +22,20 @@ final class LogRecovery {
     private LogRecovery() {}
 
     /** Sets a torn tail aside, makes what was loaded durable, and clears away leftovers. */
-    static IncrementFile reopen(LogFiles files, LogSurvey found, @Nullable FlushedLog flushed)
+    static IncrementFile reopen(LogFiles files, LogScan found, @Nullable FlushedLog flushed)
             throws IOException {
         Disk disk = files.disk;
         Manifest manifest = found.manifest();
-        PartScan last = found.parts().getLast();
+        LogFileScan last = found.parts().getLast();
         if (last.isTorn()) {
             setAside(disk, last.file(), last.goodLength());
         }
         // A power cut can keep a new increment's frames and lose the end of the one before.
         Path unlinked = files.path(files.incrementAfter(manifest).name());
-        if (disk.exists(unlinked) && disk.size(unlinked) > Frames.FILE_HEADER_BYTES) {
+        if (disk.exists(unlinked) && disk.size(unlinked) > FrameFormat.FILE_HEADER_BYTES) {
             setAside(disk, unlinked, 0);
         }
-        for (PartScan scan : found.parts().subList(1, found.parts().size())) {
+        for (LogFileScan scan : found.parts().subList(1, found.parts().size())) {
             cutTail(disk, scan);
         }
         if (!manifest.equals(files.readManifest())) {
@@ -46,7 +46,7 @@ final class LogRecovery {
                 last.file(), Objects.requireNonNull(last.frames()), last.goodLength());
     }
 
-    static void cutTail(Disk disk, PartScan scan) throws IOException {
+    static void cutTail(Disk disk, LogFileScan scan) throws IOException {
         try (DiskFile file = disk.open(scan.file())) {
             file.truncate(scan.goodLength());
             file.sync();

@@ -15,17 +15,17 @@ public final class LogRepair {
     private LogRepair() {}
 
     /** Whether it needs a repair, and would then still hold some state that once was. */
-    public static boolean isPossible(LogSurvey log) {
+    public static boolean isPossible(LogScan log) {
         int bad = log.firstBadPart();
         return bad > 0 || (bad == 0 && log.parts().getFirst().goodLength() > 0);
     }
 
     /** Repairs, and returns where the originals are. After a crash it can be run again. */
-    public static List<Path> run(LogFiles files, LogSurvey log) throws IOException {
+    public static List<Path> run(LogFiles files, LogScan log) throws IOException {
         Disk disk = files.disk;
         int bad = log.firstBadPart();
         List<Path> originals = new ArrayList<>();
-        for (PartScan later : log.parts().subList(bad + 1, log.parts().size())) {
+        for (LogFileScan later : log.parts().subList(bad + 1, log.parts().size())) {
             if (disk.exists(later.file())) {
                 originals.add(disk.unusedName(Path.of(later.file() + SUFFIX)));
                 disk.rename(later.file(), originals.getLast());
@@ -35,7 +35,7 @@ public final class LogRepair {
             originals.add(LogRecovery.keepCopy(disk, files.manifestPath(), 0, SUFFIX));
             files.writeManifest(log.manifest().first(bad + 1));
         }
-        PartScan part = log.parts().get(bad);
+        LogFileScan part = log.parts().get(bad);
         if (disk.exists(part.file())) {
             originals.add(LogRecovery.keepCopy(disk, part.file(), 0, SUFFIX));
         }

@@ -1,7 +1,7 @@
 package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.disk.DataException;
-import dev.olivine.persistence.log.Log;
+import dev.olivine.persistence.log.EffectLog;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -182,7 +182,8 @@ public final class LogWriter {
         int bytes = Math.clamp(failedBytes, MIN_PROBE_BYTES, MAX_PROBE_BYTES);
         hasStrayBytes = true;
         try {
-            files.getLast().probe(Batch.of(line.repeat(bytes / line.length())), clock.millis());
+            files.getLast()
+                    .probe(FrameBuffer.of(line.repeat(bytes / line.length())), clock.millis());
         } finally {
             trim();
         }
@@ -238,7 +239,7 @@ public final class LogWriter {
     private void seal() throws IOException {
         trim();
         try {
-            files.getLast().append(new Batch(), clock.millis());
+            files.getLast().append(new FrameBuffer(), clock.millis());
         } catch (IOException e) {
             hasStrayBytes = true;
             trim();
@@ -246,7 +247,7 @@ public final class LogWriter {
     }
 
     private void write() {
-        for (Intake taken = queue.take(); taken != null; taken = queue.take()) {
+        for (PendingFrame taken = queue.take(); taken != null; taken = queue.take()) {
             IncrementFile file = files.getLast();
             long length = file.length();
             try {
@@ -254,7 +255,7 @@ public final class LogWriter {
                 file.publish();
                 queue.written(taken);
             } catch (IOException | RuntimeException e) {
-                file.disown(length);
+                file.takeBackTo(length);
                 hasStrayBytes = true;
                 failedBytes = taken.size();
                 failure = e instanceof IOException known ? known : new IOException(e);
@@ -265,18 +266,18 @@ public final class LogWriter {
         }
     }
 
-    private void write(Intake taken, IncrementFile file) throws IOException {
+    private void write(PendingFrame taken, IncrementFile file) throws IOException {
         if (taken.size() > 0) {
             long started = System.nanoTime();
             file.append(taken.inOrder(), clock.millis());
-            queue.took(Log.Step.WRITE, started);
+            queue.took(EffectLog.Step.WRITE, started);
             if (policy.get() == FsyncPolicy.ALWAYS) {
                 sync();
                 syncedPosition.accumulateAndGet(taken.position, Math::max);
             }
         }
         if (taken.successor != null) {
-            file.append(Batch.of(Frames.CONTINUED), clock.millis());
+            file.append(FrameBuffer.of(FrameFormat.CONTINUED), clock.millis());
             files.add(taken.successor);
         }
     }
@@ -312,7 +313,7 @@ public final class LogWriter {
             }
             long started = System.nanoTime();
             distrustOnFailure(file::sync);
-            queue.took(Log.Step.SYNC, started);
+            queue.took(EffectLog.Step.SYNC, started);
             previous = file;
         }
     }

@@ -1,16 +1,16 @@
 package dev.olivine.persistence.log;
 
-import dev.olivine.protocol.Lookahead;
+import dev.olivine.protocol.PipelineLookahead;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
-import dev.olivine.storage.Keyspace;
-import dev.olivine.storage.Prefetcher;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.Prefetcher;
 
 /**
  * Feeds a {@link Prefetcher} the first arguments of a pipeline or a log, most of which are keys and
  * members.
  */
-public final class CacheWarmer implements Lookahead.Visitor {
+public final class CacheWarmer implements PipelineLookahead.Visitor {
     /** How many requests go unwarmed after a stretch on one key, such as pushes to a queue. */
     private static final int REST = 256;
 
@@ -37,9 +37,9 @@ public final class CacheWarmer implements Lookahead.Visitor {
     }
 
     private int warm(Request first, int database) {
-        int words = Math.min(first.count(), Lookahead.LAST_WORD + 1);
+        int words = Math.min(first.count(), PipelineLookahead.LAST_WORD + 1);
         for (int word = 1;
-                word < words && first.length(word) <= Lookahead.MAX_ARGUMENT_BYTES;
+                word < words && first.length(word) <= PipelineLookahead.MAX_ARGUMENT_BYTES;
                 word++) {
             accept(word, first.data(), first.offset(word), first.length(word));
         }

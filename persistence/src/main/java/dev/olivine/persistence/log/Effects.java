@@ -2,7 +2,7 @@ package dev.olivine.persistence.log;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Entry;
+import dev.olivine.storage.value.Entry;
 
 import java.util.ArrayList;
 import java.util.List;

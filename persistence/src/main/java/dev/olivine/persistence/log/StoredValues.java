@@ -1,6 +1,6 @@
 package dev.olivine.persistence.log;
 
-import dev.olivine.storage.Location;
+import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueSupplier;
 
 import java.util.List;
@@ -16,10 +16,10 @@ public interface StoredValues extends ValueSupplier {
     }
 
     /** Whether the log has written as far as a location that it gave out. */
-    boolean holds(Location location);
+    boolean holds(ValueLocation location);
 
     /** Reads some values in one go. With no shard locked, any of them may have moved away. */
-    List<Fetched> readAll(List<Location> locations);
+    List<FetchedValue> readAll(List<ValueLocation> locations);
 
     /** Pins every file that holds values now. Every shard must be locked. */
     Pin pin();

@@ -1,10 +1,10 @@
 package dev.olivine.persistence.rdb;
 
-import static dev.olivine.storage.Entry.NO_DEADLINE;
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import dev.olivine.protocol.Doubles;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Type;
+import dev.olivine.storage.ValueType;
 
 import java.io.IOException;
 
@@ -34,41 +34,51 @@ final class CollectionReader {
     /** Returns false if the code is not a collection's. */
     boolean read(int code, ValueSink sink) throws IOException {
         switch (code) {
-            case Rdb.LIST -> counted(sink, Type.LIST, this::element);
-            case Rdb.LIST_ZIPLIST -> elements(new Ziplist(in), sink.collection(Type.LIST));
-            case Rdb.LIST_OF_ZIPLISTS ->
-                    counted(sink, Type.LIST, list -> elements(new Ziplist(in), list));
-            case Rdb.LIST_OF_LISTPACKS -> counted(sink, Type.LIST, this::node);
-            case Rdb.SET -> counted(sink, Type.SET, this::element);
-            case Rdb.SET_INTSET -> elements(new Intset(in), sink.collection(Type.SET));
-            case Rdb.SET_LISTPACK -> elements(new Listpack(in), sink.collection(Type.SET));
-            case Rdb.SORTED_SET ->
-                    counted(sink, Type.SORTED_SET, set -> scored(set, in.string(), binaryScore()));
-            case Rdb.SORTED_SET_TEXT_SCORES ->
-                    counted(sink, Type.SORTED_SET, set -> scored(set, in.string(), textScore()));
-            case Rdb.SORTED_SET_ZIPLIST -> scores(new Ziplist(in), sink);
-            case Rdb.SORTED_SET_LISTPACK -> scores(new Listpack(in), sink);
-            case Rdb.HASH ->
+            case RdbFormat.LIST -> counted(sink, ValueType.LIST, this::element);
+            case RdbFormat.LIST_ZIPLIST ->
+                    elements(new ZiplistReader(in), sink.collection(ValueType.LIST));
+            case RdbFormat.LIST_OF_ZIPLISTS ->
+                    counted(sink, ValueType.LIST, list -> elements(new ZiplistReader(in), list));
+            case RdbFormat.LIST_OF_LISTPACKS -> counted(sink, ValueType.LIST, this::node);
+            case RdbFormat.SET -> counted(sink, ValueType.SET, this::element);
+            case RdbFormat.SET_INTSET ->
+                    elements(new IntsetReader(in), sink.collection(ValueType.SET));
+            case RdbFormat.SET_LISTPACK ->
+                    elements(new ListpackReader(in), sink.collection(ValueType.SET));
+            case RdbFormat.SORTED_SET ->
                     counted(
                             sink,
-                            Type.HASH,
+                            ValueType.SORTED_SET,
+                            set -> scored(set, in.string(), binaryScore()));
+            case RdbFormat.SORTED_SET_TEXT_SCORES ->
+                    counted(
+                            sink,
+                            ValueType.SORTED_SET,
+                            set -> scored(set, in.string(), textScore()));
+            case RdbFormat.SORTED_SET_ZIPLIST -> scores(new ZiplistReader(in), sink);
+            case RdbFormat.SORTED_SET_LISTPACK -> scores(new ListpackReader(in), sink);
+            case RdbFormat.HASH ->
+                    counted(
+                            sink,
+                            ValueType.HASH,
                             hash -> field(hash, in.string(), in.string(), NO_DEADLINE));
-            case Rdb.HASH_ZIPMAP -> fields(new Zipmap(in), sink, false);
-            case Rdb.HASH_ZIPLIST -> fields(new Ziplist(in), sink, false);
-            case Rdb.HASH_LISTPACK -> fields(new Listpack(in), sink, false);
-            case Rdb.HASH_WITH_DEADLINES ->
+            case RdbFormat.HASH_ZIPMAP -> fields(new ZipmapReader(in), sink, false);
+            case RdbFormat.HASH_ZIPLIST -> fields(new ZiplistReader(in), sink, false);
+            case RdbFormat.HASH_LISTPACK -> fields(new ListpackReader(in), sink, false);
+            case RdbFormat.HASH_WITH_DEADLINES ->
                     counted(
                             sink,
-                            Type.HASH,
+                            ValueType.HASH,
                             valkey ? this::valkeyField : hash -> redisField(hash, 1));
-            case Rdb.TIMED_HASH -> {
+            case RdbFormat.TIMED_HASH -> {
                 long earliest = in.littleEndian(8);
-                counted(sink, Type.HASH, hash -> redisField(hash, earliest));
+                counted(sink, ValueType.HASH, hash -> redisField(hash, earliest));
             }
-            case Rdb.TIMED_HASH_LISTPACK_PRERELEASE -> fields(new Listpack(in), sink, true);
-            case Rdb.TIMED_HASH_LISTPACK -> {
+            case RdbFormat.TIMED_HASH_LISTPACK_PRERELEASE ->
+                    fields(new ListpackReader(in), sink, true);
+            case RdbFormat.TIMED_HASH_LISTPACK -> {
                 in.littleEndian(8); // The earliest deadline.
-                fields(new Listpack(in), sink, true);
+                fields(new ListpackReader(in), sink, true);
             }
             default -> {
                 return false;
@@ -77,7 +87,7 @@ final class CollectionReader {
         return true;
     }
 
-    private void counted(ValueSink sink, Type type, Step each) throws IOException {
+    private void counted(ValueSink sink, ValueType type, Step each) throws IOException {
         ElementSink elements = sink.collection(type);
         for (long left = in.length(); left != 0; left--) {
             each.run(elements);
@@ -88,7 +98,8 @@ final class CollectionReader {
         sink.add(in.string(), Bytes.EMPTY, 0, NO_DEADLINE);
     }
 
-    private static void elements(Container container, ElementSink sink) throws IOException {
+    private static void elements(PackedElementReader container, ElementSink sink)
+            throws IOException {
         while (container.hasNext()) {
             sink.add(container.next(), Bytes.EMPTY, 0, NO_DEADLINE);
         }
@@ -99,14 +110,14 @@ final class CollectionReader {
         if (kind == ONE_ELEMENT) {
             element(list);
         } else if (kind == PACKED) {
-            elements(new Listpack(in), list);
+            elements(new ListpackReader(in), list);
         } else {
             throw in.unreadable("a list has a node of the unknown kind " + kind);
         }
     }
 
-    private void scores(Container container, ValueSink sink) throws IOException {
-        ElementSink set = sink.collection(Type.SORTED_SET);
+    private void scores(PackedElementReader container, ValueSink sink) throws IOException {
+        ElementSink set = sink.collection(ValueType.SORTED_SET);
         while (container.hasNext()) {
             scored(set, container.next(), score(container.next()));
         }
@@ -141,8 +152,9 @@ final class CollectionReader {
         }
     }
 
-    private void fields(Container container, ValueSink sink, boolean timed) throws IOException {
-        ElementSink hash = sink.collection(Type.HASH);
+    private void fields(PackedElementReader container, ValueSink sink, boolean timed)
+            throws IOException {
+        ElementSink hash = sink.collection(ValueType.HASH);
         while (container.hasNext()) {
             Bytes name = container.next();
             Bytes value = container.next();

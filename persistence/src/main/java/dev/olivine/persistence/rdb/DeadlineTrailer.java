@@ -9,8 +9,8 @@ import dev.olivine.persistence.disk.FileOutput;
 import dev.olivine.persistence.disk.ProgressInput;
 import dev.olivine.protocol.Request;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Entry;
-import dev.olivine.storage.Snapshot;
+import dev.olivine.storage.keyspace.Snapshot;
+import dev.olivine.storage.value.Entry;
 
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -57,7 +57,7 @@ public final class DeadlineTrailer implements Closeable {
             if (FieldDeadlines.areIn(entry)) {
                 if (database != page.database()) {
                     database = page.database();
-                    write(SELECT, Container.digits(database));
+                    write(SELECT, PackedElementReader.digits(database));
                 }
                 FieldDeadlines.asCommands(entry.key(), entry, this::write);
             }

@@ -1,10 +1,10 @@
 package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Entry;
-import dev.olivine.storage.HashValue;
-import dev.olivine.storage.Member;
-import dev.olivine.storage.Type;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.Member;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class FieldDeadlines {
     private FieldDeadlines() {}
 
     public static boolean areIn(Entry entry) {
-        return entry.type() == Type.HASH
+        return entry.type() == ValueType.HASH
                 && entry.collection() instanceof HashValue hash
                 && hash.hasDeadlines();
     }
@@ -50,10 +50,14 @@ public final class FieldDeadlines {
     }
 
     private static Bytes[] command(Bytes key, List<Member> alike) {
-        Bytes deadline = Container.digits(alike.getFirst().deadline());
+        Bytes deadline = PackedElementReader.digits(alike.getFirst().deadline());
         return Stream.concat(
                         Stream.of(
-                                HPEXPIREAT, key, deadline, FIELDS, Container.digits(alike.size())),
+                                HPEXPIREAT,
+                                key,
+                                deadline,
+                                FIELDS,
+                                PackedElementReader.digits(alike.size())),
                         alike.stream().map(Member::name))
                 .toArray(Bytes[]::new);
     }

@@ -1,18 +1,18 @@
 package dev.olivine.persistence.rdb;
 
-import static dev.olivine.storage.Entry.NO_DEADLINE;
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
-import dev.olivine.storage.Aggregate;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Database;
-import dev.olivine.storage.HashValue;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.ListValue;
-import dev.olivine.storage.Lookup;
-import dev.olivine.storage.SetValue;
-import dev.olivine.storage.SortedSetValue;
-import dev.olivine.storage.Type;
-import dev.olivine.storage.Unit;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.keyspace.CollectionLookup;
+import dev.olivine.storage.keyspace.Database;
+import dev.olivine.storage.keyspace.LockedKeyspace;
+import dev.olivine.storage.value.CollectionValue;
+import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.ListValue;
+import dev.olivine.storage.value.SetValue;
+import dev.olivine.storage.value.SortedSetValue;
 
 import org.jspecify.annotations.Nullable;
 
@@ -23,17 +23,17 @@ import java.io.IOException;
  * elements leaves the key as it was.
  */
 public class KeyBuilder implements ValueSink {
-    private final Unit unit;
+    private final LockedKeyspace locked;
     private final Database db;
     private final Key key;
     private final long deadline;
-    private @Nullable Aggregate collection;
+    private @Nullable CollectionValue collection;
     private boolean isStream;
 
     /** Takes a unit that has the key's shard locked. */
-    public KeyBuilder(Unit unit, int database, Key key, long deadline) {
-        this.unit = unit;
-        this.db = unit.database(database);
+    public KeyBuilder(LockedKeyspace locked, int database, Key key, long deadline) {
+        this.locked = locked;
+        this.db = locked.database(database);
         this.key = key;
         this.deadline = deadline;
     }
@@ -44,8 +44,8 @@ public class KeyBuilder implements ValueSink {
     }
 
     @Override
-    public ElementSink collection(Type type) {
-        Lookup empty = db.overwriting();
+    public ElementSink collection(ValueType type) {
+        CollectionLookup empty = db.overwriting();
         return switch (type) {
             case LIST -> {
                 ListValue list = building(empty.list(key));
@@ -62,7 +62,7 @@ public class KeyBuilder implements ValueSink {
             case HASH -> {
                 HashValue hash = building(empty.hash(key));
                 yield (field, value, _, ends) -> {
-                    if (ends == NO_DEADLINE || !unit.hasPassed(ends)) {
+                    if (ends == NO_DEADLINE || !locked.hasPassed(ends)) {
                         hash.put(field, value, ends);
                     }
                 };
@@ -87,7 +87,7 @@ public class KeyBuilder implements ValueSink {
         }
     }
 
-    private <T extends Aggregate> T building(T empty) {
+    private <T extends CollectionValue> T building(T empty) {
         collection = empty;
         empty.beginFilling();
         return empty;

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Builds a {@link Listpack}. */
+/** Builds a {@link ListpackReader}. */
 final class ListpackWriter {
     private static final int MAX_COPIED_BYTES = 64 * 1024;
 
@@ -46,11 +46,11 @@ final class ListpackWriter {
         }
         int start = size();
         if (length < 1 << 6) {
-            put(Listpack.STRING_6_BITS | length);
+            put(ListpackReader.STRING_6_BITS | length);
         } else if (length < 1 << 12) {
-            element(Listpack.STRING_12_BITS | length >> 8, length, 1);
+            element(ListpackReader.STRING_12_BITS | length >> 8, length, 1);
         } else {
-            element(Listpack.STRING_32_BITS, length, 4);
+            element(ListpackReader.STRING_32_BITS, length, 4);
         }
         if (length > MAX_COPIED_BYTES) {
             parts.add(Bytes.of(Arrays.copyOf(elements, used)));
@@ -68,35 +68,35 @@ final class ListpackWriter {
     void add(long value) {
         int start = size();
         int bits = Long.SIZE + 1 - Long.numberOfLeadingZeros(value < 0 ? ~value : value);
-        if (value >= 0 && value < Listpack.STRING_6_BITS) {
+        if (value >= 0 && value < ListpackReader.STRING_6_BITS) {
             put((int) value);
         } else if (bits <= 13) {
-            element(Listpack.INTEGER_13_BITS | ((int) (value >> 8) & 0x1F), value, 1);
+            element(ListpackReader.INTEGER_13_BITS | ((int) (value >> 8) & 0x1F), value, 1);
         } else if (bits <= 16) {
-            element(Listpack.INTEGER_16_BITS, value, 2);
+            element(ListpackReader.INTEGER_16_BITS, value, 2);
         } else if (bits <= 24) {
-            element(Listpack.INTEGER_24_BITS, value, 3);
+            element(ListpackReader.INTEGER_24_BITS, value, 3);
         } else if (bits <= 32) {
-            element(Listpack.INTEGER_32_BITS, value, 4);
+            element(ListpackReader.INTEGER_32_BITS, value, 4);
         } else {
-            element(Listpack.INTEGER_64_BITS, value, 8);
+            element(ListpackReader.INTEGER_64_BITS, value, 8);
         }
         endElement(start);
     }
 
     /** Writes the listpack as one string, and is then empty again. */
     void writeTo(RdbOutput out) throws IOException {
-        int size = Listpack.HEADER_BYTES + size() + 1;
+        int size = ListpackReader.HEADER_BYTES + size() + 1;
         ByteBuffer header =
-                ByteBuffer.allocate(Listpack.HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        header.putInt(size).putShort((short) Math.min(count, Listpack.UNCOUNTED));
+                ByteBuffer.allocate(ListpackReader.HEADER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        header.putInt(size).putShort((short) Math.min(count, ListpackReader.UNCOUNTED));
         out.length(size);
         out.bytes(Bytes.of(header.array()));
         for (Bytes part : parts) {
             out.bytes(part);
         }
         out.bytes(new Bytes(elements, 0, used));
-        out.unsignedByte(Container.END);
+        out.unsignedByte(PackedElementReader.END);
         used = 0;
         parts.clear();
         bytesInParts = 0;
@@ -112,7 +112,7 @@ final class ListpackWriter {
 
     private void endElement(int start) {
         int size = size() - start;
-        int last = Listpack.trailerBytes(size) - 1;
+        int last = ListpackReader.trailerBytes(size) - 1;
         for (int i = last; i >= 0; i--) {
             put(((size >> (7 * i)) & 0x7F) | (i == last ? 0 : 0x80));
         }

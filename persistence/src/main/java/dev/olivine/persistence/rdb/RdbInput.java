@@ -6,7 +6,7 @@ import com.ning.compress.lzf.impl.VanillaChunkDecoder;
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.protocol.Integers;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 
@@ -133,10 +133,10 @@ final class RdbInput {
         verbatimOffset = ValueSink.NO_OFFSET;
         int first = unsignedByte();
         return switch (first) {
-            case Rdb.INTEGER_8_BITS -> Bytes.of(Integers.toBytes(littleEndian(1)));
-            case Rdb.INTEGER_16_BITS -> Bytes.of(Integers.toBytes(littleEndian(2)));
-            case Rdb.INTEGER_32_BITS -> Bytes.of(Integers.toBytes(littleEndian(4)));
-            case Rdb.COMPRESSED -> compressedString();
+            case RdbFormat.INTEGER_8_BITS -> Bytes.of(Integers.toBytes(littleEndian(1)));
+            case RdbFormat.INTEGER_16_BITS -> Bytes.of(Integers.toBytes(littleEndian(2)));
+            case RdbFormat.INTEGER_32_BITS -> Bytes.of(Integers.toBytes(littleEndian(4)));
+            case RdbFormat.COMPRESSED -> compressedString();
             default -> {
                 long length = length(first);
                 verbatimOffset = offset();
@@ -207,12 +207,12 @@ final class RdbInput {
     }
 
     private long length(int first) throws IOException {
-        if (first < Rdb.LENGTH_14_BITS) {
+        if (first < RdbFormat.LENGTH_14_BITS) {
             return first;
-        } else if (first < Rdb.LENGTH_32_BITS) {
-            return (long) (first - Rdb.LENGTH_14_BITS) << 8 | unsignedByte();
-        } else if (first <= Rdb.LENGTH_64_BITS) {
-            return bigEndian(first == Rdb.LENGTH_32_BITS ? 4 : 8);
+        } else if (first < RdbFormat.LENGTH_32_BITS) {
+            return (long) (first - RdbFormat.LENGTH_14_BITS) << 8 | unsignedByte();
+        } else if (first <= RdbFormat.LENGTH_64_BITS) {
+            return bigEndian(first == RdbFormat.LENGTH_32_BITS ? 4 : 8);
         }
         throw unreadable("a length is malformed");
     }

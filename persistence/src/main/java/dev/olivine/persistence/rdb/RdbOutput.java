@@ -42,11 +42,11 @@ final class RdbOutput {
         if (length >>> 6 == 0) {
             room().put((byte) length);
         } else if (length >>> 14 == 0) {
-            room().putShort((short) (Rdb.LENGTH_14_BITS << 8 | length));
+            room().putShort((short) (RdbFormat.LENGTH_14_BITS << 8 | length));
         } else if (length >>> 32 == 0) {
-            room().put((byte) Rdb.LENGTH_32_BITS).putInt((int) length);
+            room().put((byte) RdbFormat.LENGTH_32_BITS).putInt((int) length);
         } else {
-            room().put((byte) Rdb.LENGTH_64_BITS).putLong(length);
+            room().put((byte) RdbFormat.LENGTH_64_BITS).putLong(length);
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.olivine.persistence.rdb;
 
-import static dev.olivine.storage.Entry.NO_DEADLINE;
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.UnreadableException;
@@ -83,7 +83,7 @@ public final class RdbReader {
     public long read() throws IOException {
         readHeader();
         readRecords(new ValueReader(in, version));
-        if (version >= Rdb.FIRST_VERSION_WITH_CHECKSUM) {
+        if (version >= RdbFormat.FIRST_VERSION_WITH_CHECKSUM) {
             long computed = in.checksum();
             long stored = in.littleEndian(8);
             // The peers store zero under "rdbchecksum no".
@@ -119,34 +119,37 @@ public final class RdbReader {
             throw in.unreadable("this is not an RDB file");
         }
         version = Integer.parseInt(header.replaceAll("\\D", ""));
-        if (!Dialect.isReadable(version)) {
+        if (!RdbDialect.isReadable(version)) {
             throw in.unreadable(
                     "it has RDB version %d, and Olivine reads up to %d, and Valkey's %d"
                             .formatted(
-                                    version, Dialect.LATEST_REDIS_VERSION, Dialect.VALKEY.version));
+                                    version,
+                                    RdbDialect.LATEST_REDIS_VERSION,
+                                    RdbDialect.VALKEY.version));
         }
     }
 
     private void readRecords(ValueReader values) throws IOException {
         int database = 0;
         long deadline = NO_DEADLINE;
-        for (int code = in.unsignedByte(); code != Rdb.END; code = in.unsignedByte()) {
+        for (int code = in.unsignedByte(); code != RdbFormat.END; code = in.unsignedByte()) {
             switch (code) {
-                case Rdb.DEADLINE_MILLIS -> deadline = Math.max(in.littleEndian(8), 0);
-                case Rdb.DEADLINE_SECONDS -> deadline = Math.max(in.littleEndian(4), 0) * 1000;
-                case Rdb.SELECT -> database = database();
-                case Rdb.AUX -> keepNote(in.string(), in.string());
-                case Rdb.LIBRARY -> sink.library(Bytes.of(in.string().toArray()));
-                case Rdb.TABLE_SIZES -> skipLengths(2);
-                case Rdb.SLOT_SIZES -> skipLengths(3);
-                case Rdb.IDLE_TIME -> skipLengths(1);
-                case Rdb.FREQUENCY -> in.unsignedByte();
-                case Rdb.MODULE_AUX -> throw values.moduleData();
-                case Rdb.LIBRARY_PRERELEASE ->
+                case RdbFormat.DEADLINE_MILLIS -> deadline = Math.max(in.littleEndian(8), 0);
+                case RdbFormat.DEADLINE_SECONDS ->
+                        deadline = Math.max(in.littleEndian(4), 0) * 1000;
+                case RdbFormat.SELECT -> database = database();
+                case RdbFormat.AUX -> keepNote(in.string(), in.string());
+                case RdbFormat.LIBRARY -> sink.library(Bytes.of(in.string().toArray()));
+                case RdbFormat.TABLE_SIZES -> skipLengths(2);
+                case RdbFormat.SLOT_SIZES -> skipLengths(3);
+                case RdbFormat.IDLE_TIME -> skipLengths(1);
+                case RdbFormat.FREQUENCY -> in.unsignedByte();
+                case RdbFormat.MODULE_AUX -> throw values.moduleData();
+                case RdbFormat.LIBRARY_PRERELEASE ->
                         throw values.lacking("functions of a release candidate of Redis 7.0");
-                case Rdb.KEY_METADATA_OR_SLOT_IMPORT ->
+                case RdbFormat.KEY_METADATA_OR_SLOT_IMPORT ->
                         throw values.lacking(
-                                version == Dialect.VALKEY.version
+                                version == RdbDialect.VALKEY.version
                                         ? "an unfinished import of cluster slots"
                                         : "a module's metadata for a key");
                 default -> {

@@ -1,8 +1,8 @@
 package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Entry;
-import dev.olivine.storage.Snapshot;
+import dev.olivine.storage.keyspace.Snapshot;
+import dev.olivine.storage.value.Entry;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,7 +16,7 @@ public final class RdbWriter {
     private final ValueWriter values;
     private int database = -1;
 
-    public RdbWriter(OutputStream stream, Dialect dialect) throws IOException {
+    public RdbWriter(OutputStream stream, RdbDialect dialect) throws IOException {
         out = new RdbOutput(stream, BUFFER_BYTES);
         values = new ValueWriter(out, dialect);
         out.bytes(Bytes.of(dialect.header()));
@@ -24,7 +24,7 @@ public final class RdbWriter {
 
     /** Writes a fact about the file. The peers pass over those that they do not know. */
     public void note(String name, long value) throws IOException {
-        out.unsignedByte(Rdb.AUX);
+        out.unsignedByte(RdbFormat.AUX);
         out.string(Bytes.of(name));
         out.string(Bytes.of(Long.toString(value)));
     }
@@ -38,11 +38,11 @@ public final class RdbWriter {
         for (Entry entry : page.entries()) {
             if (database != page.database()) {
                 database = page.database();
-                out.unsignedByte(Rdb.SELECT);
+                out.unsignedByte(RdbFormat.SELECT);
                 out.length(database);
             }
             if (entry.expires()) {
-                out.unsignedByte(Rdb.DEADLINE_MILLIS);
+                out.unsignedByte(RdbFormat.DEADLINE_MILLIS);
                 out.littleEndian(entry.deadline());
             }
             values.write(entry, entry.key());
@@ -50,13 +50,13 @@ public final class RdbWriter {
     }
 
     public void finish() throws IOException {
-        out.unsignedByte(Rdb.END);
+        out.unsignedByte(RdbFormat.END);
         out.finish();
     }
 
     static void writeLibraries(RdbOutput out, List<Bytes> sources) throws IOException {
         for (Bytes source : sources) {
-            out.unsignedByte(Rdb.LIBRARY);
+            out.unsignedByte(RdbFormat.LIBRARY);
             out.string(source);
         }
     }

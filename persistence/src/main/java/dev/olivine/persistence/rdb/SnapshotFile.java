@@ -75,7 +75,7 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
                     end,
                     "commands follow the snapshot, so this is an append-only file. Name it"
                             + " appendonly.aof to load them too, or cut it off at this offset");
-        } else if (version < Rdb.FIRST_VERSION_WITH_CHECKSUM) {
+        } else if (version < RdbFormat.FIRST_VERSION_WITH_CHECKSUM) {
             throw DataException.unreadable(
                     file, end, "bytes follow the end mark, which may be a damaged byte");
         } else if (!TRANSFER_MARK.matcher(start).matches()) {
@@ -102,7 +102,7 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
     }
 
     public static boolean isOurs(Disk disk, Path file) throws IOException {
-        String firstNote = (char) Rdb.AUX + Character.toString(CREATED.length()) + CREATED;
+        String firstNote = (char) RdbFormat.AUX + Character.toString(CREATED.length()) + CREATED;
         return disk.peek(file, 0, HEAD_BYTES).startsWith(firstNote, RdbReader.HEADER_BYTES);
     }
 
@@ -131,7 +131,7 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
                 new RdbInput(Bytes.of(disk.peek(file, 0, HEAD_BYTES)), file.toString(), _ -> {});
         try {
             in.bytes(RdbReader.HEADER_BYTES);
-            while (in.unsignedByte() == Rdb.AUX) {
+            while (in.unsignedByte() == RdbFormat.AUX) {
                 String name = in.string().toString();
                 String value = in.string().toString();
                 if (name.equals(CUT) || name.equals(CREATED)) {

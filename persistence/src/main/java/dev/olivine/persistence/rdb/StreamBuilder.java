@@ -1,10 +1,10 @@
 package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.ConsumerGroup;
-import dev.olivine.storage.Pending;
 import dev.olivine.storage.StreamId;
-import dev.olivine.storage.StreamValue;
+import dev.olivine.storage.value.ConsumerGroup;
+import dev.olivine.storage.value.PendingEntry;
+import dev.olivine.storage.value.StreamValue;
 
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +45,6 @@ final class StreamBuilder implements StreamSink {
     @Override
     public void pending(StreamId id, long deliveredMillis, long deliveries) {
         Objects.requireNonNull(group)
-                .putPending(new Pending(id, reader, deliveredMillis, deliveries));
+                .putPending(new PendingEntry(id, reader, deliveredMillis, deliveries));
     }
 }

@@ -2,7 +2,7 @@ package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
-import dev.olivine.storage.StreamValue;
+import dev.olivine.storage.value.StreamValue;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -52,11 +52,11 @@ final class StreamReader {
             node();
         }
         counters();
-        GroupReader groups = new GroupReader(in, code, sink);
+        ConsumerGroupReader groups = new ConsumerGroupReader(in, code, sink);
         for (long left = in.length(); left != 0; left--) {
             groups.readOne();
         }
-        if (code >= Rdb.STREAM_4) {
+        if (code >= RdbFormat.STREAM_4) {
             idempotence();
         }
     }
@@ -68,7 +68,7 @@ final class StreamReader {
         }
         ByteBuffer id = ByteBuffer.wrap(key.array(), key.offset(), ID_BYTES);
         StreamId base = new StreamId(id.getLong(), id.getLong());
-        Listpack node = new Listpack(in);
+        ListpackReader node = new ListpackReader(in);
         long alive = node.nextInteger();
         node.nextInteger(); // How many are deleted, which their flags say too.
         List<Bytes> names = strings(node, node.nextInteger());
@@ -80,7 +80,7 @@ final class StreamReader {
         node.require(length - before == alive);
     }
 
-    private void entry(Listpack node, StreamId base, List<Bytes> names) throws IOException {
+    private void entry(ListpackReader node, StreamId base, List<Bytes> names) throws IOException {
         int start = node.position();
         long flags = node.nextInteger();
         StreamId id =
@@ -111,7 +111,7 @@ final class StreamReader {
         length++;
     }
 
-    private List<Bytes> strings(Listpack node, long count) throws IOException {
+    private List<Bytes> strings(ListpackReader node, long count) throws IOException {
         List<Bytes> strings = new ArrayList<>();
         while (strings.size() < count) {
             strings.add(node.next());
@@ -138,7 +138,7 @@ final class StreamReader {
         StreamId lastId = shortId(in);
         StreamId maxDeleted = StreamId.MIN;
         long added = announced;
-        if (code >= Rdb.STREAM_2) {
+        if (code >= RdbFormat.STREAM_2) {
             shortId(in); // The first entry's.
             maxDeleted = shortId(in);
             added = in.length();

@@ -1,18 +1,20 @@
 package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.ConsumerGroup;
-import dev.olivine.storage.Pending;
-import dev.olivine.storage.Reader;
-import dev.olivine.storage.StreamCursor;
 import dev.olivine.storage.StreamId;
-import dev.olivine.storage.StreamValue;
+import dev.olivine.storage.value.ConsumerGroup;
+import dev.olivine.storage.value.PendingEntry;
+import dev.olivine.storage.value.StreamConsumer;
+import dev.olivine.storage.value.StreamCursor;
+import dev.olivine.storage.value.StreamValue;
 
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
 
-/** Writes a stream as {@link Rdb#STREAM_3}, a node for each page. See {@link StreamReader}. */
+/**
+ * Writes a stream as {@link RdbFormat#STREAM_3}, a node for each page. See {@link StreamReader}.
+ */
 final class StreamWriter {
     private final RdbOutput out;
     private final ListpackWriter node = new ListpackWriter();
@@ -74,20 +76,21 @@ final class StreamWriter {
         shortId(group.lastDelivered());
         out.length(group.entriesRead());
         out.length(group.pendingCount());
-        for (Iterator<Pending> all = group.pending(StreamId.MIN, StreamId.MAX); all.hasNext(); ) {
-            Pending entry = all.next();
+        for (Iterator<PendingEntry> all = group.pending(StreamId.MIN, StreamId.MAX);
+                all.hasNext(); ) {
+            PendingEntry entry = all.next();
             wideId(entry.id());
             out.littleEndian(entry.deliveredMillis());
             out.length(entry.deliveries());
         }
         out.length(group.readerCount());
         for (int rank = 0; rank < group.readerCount(); rank++) {
-            Reader reader = group.reader(rank);
-            out.string(reader.name());
-            out.littleEndian(reader.seenMillis());
-            out.littleEndian(reader.activeMillis());
-            out.length(group.pendingCount(reader));
-            Iterator<Pending> its = group.pending(reader, StreamId.MIN, StreamId.MAX);
+            StreamConsumer consumer = group.reader(rank);
+            out.string(consumer.name());
+            out.littleEndian(consumer.seenMillis());
+            out.littleEndian(consumer.activeMillis());
+            out.length(group.pendingCount(consumer));
+            Iterator<PendingEntry> its = group.pending(consumer, StreamId.MIN, StreamId.MAX);
             while (its.hasNext()) {
                 wideId(its.next().id());
             }

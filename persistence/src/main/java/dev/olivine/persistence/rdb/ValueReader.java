@@ -16,13 +16,13 @@ final class ValueReader {
 
     ValueReader(RdbInput in, int version) {
         this.in = in;
-        this.valkey = version == Dialect.VALKEY.version;
+        this.valkey = version == RdbDialect.VALKEY.version;
         this.collections = new CollectionReader(in, valkey);
     }
 
     /** Throws unless a code stands for a value. Whatever follows another code is not a key. */
     void checkIsValue(int code) throws UnreadableException {
-        if (code > (valkey ? Rdb.HASH_WITH_DEADLINES : Rdb.ARRAY)) {
+        if (code > (valkey ? RdbFormat.HASH_WITH_DEADLINES : RdbFormat.ARRAY)) {
             throw unknown(code);
         }
     }
@@ -30,14 +30,18 @@ final class ValueReader {
     void read(int code, ValueSink sink) throws IOException {
         checkIsValue(code);
         switch (code) {
-            case Rdb.STRING -> {
+            case RdbFormat.STRING -> {
                 Bytes value = in.string();
                 sink.string(value, in.verbatimOffset());
             }
-            case Rdb.STREAM_1, Rdb.STREAM_2, Rdb.STREAM_3, Rdb.STREAM_4, Rdb.STREAM_5 ->
+            case RdbFormat.STREAM_1,
+                    RdbFormat.STREAM_2,
+                    RdbFormat.STREAM_3,
+                    RdbFormat.STREAM_4,
+                    RdbFormat.STREAM_5 ->
                     new StreamReader(in, code, sink.stream()).read();
-            case Rdb.MODULE, Rdb.MODULE_PRERELEASE -> throw moduleData();
-            case Rdb.ARRAY -> throw lacking("an array of Redis 8.8");
+            case RdbFormat.MODULE, RdbFormat.MODULE_PRERELEASE -> throw moduleData();
+            case RdbFormat.ARRAY -> throw lacking("an array of Redis 8.8");
             default -> {
                 if (!collections.read(code, sink)) {
                     throw unknown(code);

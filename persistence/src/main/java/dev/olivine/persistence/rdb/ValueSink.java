@@ -1,7 +1,7 @@
 package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Type;
+import dev.olivine.storage.ValueType;
 
 import java.io.IOException;
 
@@ -15,7 +15,7 @@ public interface ValueSink {
     /** Takes a string, and where it lies as it is. */
     default void string(Bytes value, long offset) throws IOException {}
 
-    default ElementSink collection(Type type) {
+    default ElementSink collection(ValueType type) {
         return (_, _, _, _) -> {};
     }
 

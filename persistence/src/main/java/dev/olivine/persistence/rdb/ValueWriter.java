@@ -1,14 +1,14 @@
 package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Entry;
-import dev.olivine.storage.HashValue;
-import dev.olivine.storage.ListValue;
-import dev.olivine.storage.Member;
-import dev.olivine.storage.Members;
-import dev.olivine.storage.SetValue;
-import dev.olivine.storage.SortedSetValue;
-import dev.olivine.storage.Type;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.ListValue;
+import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCollection;
+import dev.olivine.storage.value.SetValue;
+import dev.olivine.storage.value.SortedSetValue;
 
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +18,10 @@ import java.util.Iterator;
 /** Writes one value. Collections take their plainest forms, which need no buffer. */
 final class ValueWriter {
     private final RdbOutput out;
-    private final Dialect dialect;
+    private final RdbDialect dialect;
 
     /** The common dialect leaves the deadlines of fields out. */
-    ValueWriter(RdbOutput out, Dialect dialect) {
+    ValueWriter(RdbOutput out, RdbDialect dialect) {
         this.out = out;
         this.dialect = dialect;
     }
@@ -29,29 +29,29 @@ final class ValueWriter {
     /** Writes the code of the value's form, then the key if one is given, then the value. */
     void write(Entry entry, @Nullable Bytes key) throws IOException {
         if (entry.isString()) {
-            begin(Rdb.STRING, key);
+            begin(RdbFormat.STRING, key);
             out.string(entry.value());
             return;
-        } else if (entry.type() == Type.STREAM) {
-            begin(Rdb.STREAM_3, key);
+        } else if (entry.type() == ValueType.STREAM) {
+            begin(RdbFormat.STREAM_3, key);
             new StreamWriter(out).write(entry.stream());
             return;
         }
         switch (entry.collection()) {
             case ListValue list -> {
-                begin(Rdb.LIST, key);
+                begin(RdbFormat.LIST, key);
                 out.length(list.size());
                 for (Iterator<Bytes> all = list.range(0, list.size(), false); all.hasNext(); ) {
                     out.string(all.next());
                 }
             }
-            case SetValue set -> members(Rdb.SET, key, set);
-            case SortedSetValue set -> members(Rdb.SORTED_SET, key, set);
+            case SetValue set -> members(RdbFormat.SET, key, set);
+            case SortedSetValue set -> members(RdbFormat.SORTED_SET, key, set);
             case HashValue hash -> {
-                if (!hash.hasDeadlines() || dialect == Dialect.COMMON) {
-                    members(Rdb.HASH, key, hash);
-                } else if (dialect == Dialect.VALKEY) {
-                    members(Rdb.HASH_WITH_DEADLINES, key, hash);
+                if (!hash.hasDeadlines() || dialect == RdbDialect.COMMON) {
+                    members(RdbFormat.HASH, key, hash);
+                } else if (dialect == RdbDialect.VALKEY) {
+                    members(RdbFormat.HASH_WITH_DEADLINES, key, hash);
                 } else {
                     timedHash(key, hash);
                 }
@@ -66,17 +66,18 @@ final class ValueWriter {
         }
     }
 
-    private void members(int code, @Nullable Bytes key, Members members) throws IOException {
+    private void members(int code, @Nullable Bytes key, MemberCollection members)
+            throws IOException {
         begin(code, key);
         out.length(members.size());
         for (Member member : members) {
             out.string(member.name());
-            if (code == Rdb.SORTED_SET) {
+            if (code == RdbFormat.SORTED_SET) {
                 out.littleEndian(Double.doubleToRawLongBits(member.score()));
-            } else if (code != Rdb.SET) {
+            } else if (code != RdbFormat.SET) {
                 out.string(member.value());
             }
-            if (code == Rdb.HASH_WITH_DEADLINES) {
+            if (code == RdbFormat.HASH_WITH_DEADLINES) {
                 out.littleEndian(member.deadline());
             }
         }
@@ -87,7 +88,7 @@ final class ValueWriter {
         for (Member field : hash) {
             earliest = field.expires() ? Math.min(earliest, field.deadline()) : earliest;
         }
-        begin(Rdb.TIMED_HASH, key);
+        begin(RdbFormat.TIMED_HASH, key);
         out.littleEndian(earliest);
         out.length(hash.size());
         for (Member field : hash) {

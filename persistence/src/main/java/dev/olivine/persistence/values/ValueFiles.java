@@ -4,8 +4,8 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.ReadableFile;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Location;
 import dev.olivine.storage.UnreadableValueException;
+import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueSupplier;
 
 import org.slf4j.Logger;
@@ -89,13 +89,13 @@ public final class ValueFiles implements ValueSupplier {
         }
     }
 
-    boolean holds(Location location) {
+    boolean holds(ValueLocation location) {
         OpenFile open = byNumber.get(number(location.address()));
         return open != null && offset(location.address()) + location.length() <= open.writtenBytes;
     }
 
     @Override
-    public Bytes read(Location location) {
+    public Bytes read(ValueLocation location) {
         OpenFile open = byNumber.get(number(location.address()));
         if (open == null) {
             throw new UnreadableValueException("its file is closed", null);

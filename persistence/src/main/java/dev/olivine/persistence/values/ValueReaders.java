@@ -1,10 +1,10 @@
 package dev.olivine.persistence.values;
 
-import dev.olivine.persistence.log.Fetched;
+import dev.olivine.persistence.log.FetchedValue;
 import dev.olivine.persistence.log.StoredValues;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Location;
 import dev.olivine.storage.UnreadableValueException;
+import dev.olivine.storage.ValueLocation;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -32,17 +32,17 @@ public final class ValueReaders implements StoredValues, AutoCloseable {
     }
 
     @Override
-    public boolean holds(Location location) {
+    public boolean holds(ValueLocation location) {
         return files.holds(location);
     }
 
     @Override
-    public Bytes read(Location location) {
+    public Bytes read(ValueLocation location) {
         return readAll(List.of(location)).getFirst().value();
     }
 
     @Override
-    public List<Fetched> readAll(List<Location> locations) {
+    public List<FetchedValue> readAll(List<ValueLocation> locations) {
         return CompletableFuture.supplyAsync(() -> fetch(locations), readers).join();
     }
 
@@ -64,13 +64,13 @@ public final class ValueReaders implements StoredValues, AutoCloseable {
         files.close();
     }
 
-    private List<Fetched> fetch(List<Location> locations) {
-        List<Fetched> results = new ArrayList<>(locations.size());
-        for (Location location : locations) {
+    private List<FetchedValue> fetch(List<ValueLocation> locations) {
+        List<FetchedValue> results = new ArrayList<>(locations.size());
+        for (ValueLocation location : locations) {
             try {
-                results.add(new Fetched.Read(files.read(location)));
+                results.add(new FetchedValue.Read(files.read(location)));
             } catch (UnreadableValueException e) {
-                results.add(new Fetched.Failed(e));
+                results.add(new FetchedValue.Failed(e));
             }
         }
         return results;

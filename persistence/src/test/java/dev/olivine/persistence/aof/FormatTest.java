@@ -39,12 +39,12 @@ class FormatTest {
         Effects effects = new Effects();
         effects.add(0, Request.of("SET", "k", "v"));
         effects.add(2, Bytes.of("DEL"), Bytes.of("k"));
-        Batch batch = new Batch();
+        FrameBuffer batch = new FrameBuffer();
         batch.add(effects);
-        Frames frames = new Frames(0x0123456789ABCDEFL);
+        FrameFormat frames = new FrameFormat(0x0123456789ABCDEFL);
         Path file = Files.write(directory.resolve("log"), frames.fileHeader());
         try (DiskFile out = new SystemDisk().open(file)) {
-            batch.writeTo(out, Frames.FILE_HEADER_BYTES, frames, 1_800_000_000_000L);
+            batch.writeTo(out, FrameFormat.FILE_HEADER_BYTES, frames, 1_800_000_000_000L);
         }
         assertThat(Files.readString(file, ISO_8859_1)).isEqualTo(VERSION_1);
         assertThat(scan(VERSION_1).goodLength()).isEqualTo(VERSION_1.length());
@@ -52,14 +52,14 @@ class FormatTest {
 
     @Test
     void aCopyOfAFrameInsideATornValueIsNotTakenForOne() throws IOException {
-        PartScan scan = scan(VERSION_1 + "#F:00" + VERSION_1);
+        LogFileScan scan = scan(VERSION_1 + "#F:00" + VERSION_1);
         assertThat(scan.isTorn()).isTrue();
         assertThat(scan.goodLength()).isEqualTo(VERSION_1.length());
     }
 
     @Test
     void commandsThatAnotherServerAppendedAreNotCutOffAsATornTail() throws IOException {
-        PartScan scan = scan(VERSION_1 + "*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n");
+        LogFileScan scan = scan(VERSION_1 + "*2\r\n$3\r\nDEL\r\n$1\r\nk\r\n");
         assertThat(scan.isTorn()).isFalse();
         assertThat(scan.hasBareCommands()).isTrue();
     }
@@ -89,8 +89,8 @@ class FormatTest {
                 .hasMessageContaining("at offset 0");
     }
 
-    private PartScan scan(String content) throws IOException {
+    private LogFileScan scan(String content) throws IOException {
         Path file = Files.writeString(directory.resolve("scanned"), content, ISO_8859_1);
-        return PartScan.ofIncrement(new SystemDisk(), file, content.length(), true, 1024);
+        return LogFileScan.ofIncrement(new SystemDisk(), file, content.length(), true, 1024);
     }
 }

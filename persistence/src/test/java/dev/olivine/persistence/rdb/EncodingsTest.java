@@ -1,13 +1,13 @@
 package dev.olivine.persistence.rdb;
 
-import static dev.olivine.storage.Entry.NO_DEADLINE;
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Type;
+import dev.olivine.storage.ValueType;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -129,13 +129,13 @@ class EncodingsTest {
                     }
 
                     @Override
-                    public ElementSink collection(Type type) {
+                    public ElementSink collection(ValueType type) {
                         text.append(type.label());
                         return (name, value, score, deadline) ->
                                 text.append(' ')
                                         .append(name)
-                                        .append(type == Type.HASH ? "=" + value : "")
-                                        .append(type == Type.SORTED_SET ? ":" + score : "")
+                                        .append(type == ValueType.HASH ? "=" + value : "")
+                                        .append(type == ValueType.SORTED_SET ? ":" + score : "")
                                         .append(deadline == NO_DEADLINE ? "" : "@" + deadline);
                     }
                 };

@@ -1,15 +1,15 @@
 package dev.olivine.persistence.rdb;
 
-import static dev.olivine.storage.Entry.NO_DEADLINE;
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Keyspace;
-import dev.olivine.storage.Snapshot;
-import dev.olivine.storage.Unit;
 import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.LockedKeyspace;
+import dev.olivine.storage.keyspace.Snapshot;
 
 import org.junit.jupiter.api.Test;
 
@@ -69,8 +69,8 @@ class RdbTest {
         writer.writeTo(out);
         out.finish();
 
-        Listpack listpack =
-                new Listpack(new RdbInput(Bytes.of(bytes.toByteArray()), "it", _ -> {}));
+        ListpackReader listpack =
+                new ListpackReader(new RdbInput(Bytes.of(bytes.toByteArray()), "it", _ -> {}));
         for (String element : elements) {
             assertThat(listpack.next()).hasToString(element);
         }
@@ -80,10 +80,10 @@ class RdbTest {
     @Test
     void librariesComeBackFromTheirPayloadUnlessABitHasFlipped() throws IOException {
         List<Bytes> sources = List.of(Bytes.of("#!lua name=a"), Bytes.of("b".repeat(2000)));
-        Bytes payload = Payload.ofLibraries(sources, _ -> {});
-        assertThat(Payload.open(payload).readLibraries(_ -> {})).isEqualTo(sources);
+        Bytes payload = DumpPayload.ofLibraries(sources, _ -> {});
+        assertThat(DumpPayload.open(payload).readLibraries(_ -> {})).isEqualTo(sources);
         payload.array()[5] ^= 1;
-        assertThat(Payload.open(payload)).isNull();
+        assertThat(DumpPayload.open(payload)).isNull();
     }
 
     @Test
@@ -100,15 +100,15 @@ class RdbTest {
 
     private static byte[] write(List<Stored> stored) throws IOException {
         Keyspace keyspace = new Keyspace(3, false, InstantSource.system(), new Random(1));
-        Unit unit = Unit.ignoringExpiry(keyspace, ValueSupplier.NONE);
-        unit.lock(Keyspace.ALL_SHARDS);
+        LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        locked.lock(Keyspace.ALL_SHARDS);
         for (Stored one : stored) {
-            unit.database(one.database())
+            locked.database(one.database())
                     .put(keyspace.key(Bytes.of(one.key())), Bytes.of(one.value()), one.deadline());
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        RdbWriter writer = new RdbWriter(out, Dialect.COMMON);
-        Snapshot snapshot = unit.cut();
+        RdbWriter writer = new RdbWriter(out, RdbDialect.COMMON);
+        Snapshot snapshot = locked.snapshot();
         for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
             writer.write(page);
         }

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.Keyspace;
 import dev.olivine.storage.StreamId;
-import dev.olivine.storage.StreamValue;
-import dev.olivine.storage.Unit;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.LockedKeyspace;
+import dev.olivine.storage.value.StreamValue;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,7 +52,7 @@ class StreamRdbTest {
     @ParameterizedTest
     @CsvSource({"RELEASED, XNACK", "PRODUCER, IDMP"})
     void whatOnlyRedisHasIsRefusedByName(Extra extra, String name) {
-        assertThatThrownBy(() -> parts(Rdb.STREAM_5, encode(Rdb.STREAM_5, extra)))
+        assertThatThrownBy(() -> parts(RdbFormat.STREAM_5, encode(RdbFormat.STREAM_5, extra)))
                 .isInstanceOf(UnreadableException.class)
                 .hasMessageContaining(name);
     }
@@ -69,20 +69,20 @@ class StreamRdbTest {
 
     @Test
     void aStreamThatIsCutShortIsRefused() throws IOException {
-        Bytes whole = encode(Rdb.STREAM_5, Extra.NONE);
+        Bytes whole = encode(RdbFormat.STREAM_5, Extra.NONE);
         for (int length = 0; length < whole.length(); length++) {
             Bytes cut = whole.slice(0, length);
-            assertThatThrownBy(() -> parts(Rdb.STREAM_5, cut))
+            assertThatThrownBy(() -> parts(RdbFormat.STREAM_5, cut))
                     .isInstanceOf(UnreadableException.class);
         }
     }
 
     @Test
     void aChangedByteIsRefusedOrGivesAStreamThatCanBeSavedAndReadAgain() throws IOException {
-        Bytes whole = encode(Rdb.STREAM_3, Extra.NONE);
+        Bytes whole = encode(RdbFormat.STREAM_3, Extra.NONE);
         Keyspace keyspace = new Keyspace(1, false, InstantSource.system(), new Random(1));
-        Unit unit = Unit.ignoringExpiry(keyspace, _ -> Bytes.EMPTY);
-        unit.lock(Keyspace.ALL_SHARDS);
+        LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, _ -> Bytes.EMPTY);
+        locked.lock(Keyspace.ALL_SHARDS);
         Key key = keyspace.key(Bytes.of("s"));
         int refused = 0;
         for (int at = 0; at < whole.length(); at++) {
@@ -91,18 +91,19 @@ class StreamRdbTest {
                 changed[at] = (byte) value;
                 List<String> parts;
                 try {
-                    parts = parts(Rdb.STREAM_3, Bytes.of(changed));
+                    parts = parts(RdbFormat.STREAM_3, Bytes.of(changed));
                 } catch (UnreadableException e) {
                     refused++;
                     continue;
                 }
-                StreamValue stream = unit.database(0).overwriting().stream(key);
-                decode(Rdb.STREAM_3, Bytes.of(changed), new StreamBuilder(stream));
+                StreamValue stream = locked.database(0).overwriting().stream(key);
+                decode(RdbFormat.STREAM_3, Bytes.of(changed), new StreamBuilder(stream));
                 ByteArrayOutputStream saved = new ByteArrayOutputStream();
                 RdbOutput out = new RdbOutput(saved, 64);
                 new StreamWriter(out).write(stream);
                 out.finish();
-                assertThat(parts(Rdb.STREAM_3, Bytes.of(saved.toByteArray()))).isEqualTo(parts);
+                assertThat(parts(RdbFormat.STREAM_3, Bytes.of(saved.toByteArray())))
+                        .isEqualTo(parts);
             }
         }
         assertThat(refused).isGreaterThan(whole.length());
@@ -124,15 +125,15 @@ class StreamRdbTest {
         }
         node.writeTo(out);
         lengths(out, storedLength, 5, 2);
-        if (code >= Rdb.STREAM_2) {
+        if (code >= RdbFormat.STREAM_2) {
             lengths(out, 5, 1, 5, 2, 2);
         }
         lengths(out, 1);
         group(out, code);
-        if (code >= Rdb.STREAM_5) {
+        if (code >= RdbFormat.STREAM_5) {
             lengths(out, extra == Extra.RELEASED ? 1 : 0);
         }
-        if (code >= Rdb.STREAM_4) {
+        if (code >= RdbFormat.STREAM_4) {
             lengths(out, 100, 100, extra == Extra.PRODUCER ? 1 : 0, 0, 0);
         }
         out.finish();
@@ -142,7 +143,7 @@ class StreamRdbTest {
     private static void group(RdbOutput out, int code) throws IOException {
         out.string(Bytes.of("g"));
         lengths(out, 5, 1);
-        if (code >= Rdb.STREAM_2) {
+        if (code >= RdbFormat.STREAM_2) {
             lengths(out, 1);
         }
         lengths(out, 1);
@@ -151,7 +152,7 @@ class StreamRdbTest {
         lengths(out, 3, 1);
         out.string(Bytes.of("c"));
         out.littleEndian(100);
-        if (code >= Rdb.STREAM_3) {
+        if (code >= RdbFormat.STREAM_3) {
             out.littleEndian(90);
         }
         lengths(out, 1);

@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.server.ClusterNode;
-import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.ClusterSettings;
-import dev.olivine.server.settings.CommandLine;
-import dev.olivine.server.settings.Setting;
-import dev.olivine.server.settings.Settings;
-import dev.olivine.server.settings.SettingsException;
+import dev.olivine.server.config.ClusterSettings;
+import dev.olivine.server.config.Setting;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.file.CommandLine;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,16 +42,19 @@ final class ClusterDemo {
     ClusterDemo(List<String> flags, HiddenSecrets secrets, Consumer<String> print)
             throws SettingsException, IOException {
         Settings settings = CommandLine.parse(secrets.reveal(flags));
-        int first = names(flags, Catalog.PORT) ? settings.get(Catalog.PORT) : FIRST_PORT;
+        int first =
+                names(flags, SettingCatalog.PORT) ? settings.get(SettingCatalog.PORT) : FIRST_PORT;
         this.print = print;
         this.flags = flags;
         this.secrets = secrets;
         this.ports = IntStream.range(first, first + ClusterSettings.COPIES).boxed().toList();
         // One refusal, rather than three.
         var _ = CommandLine.parse(secrets.reveal(argumentsOf(first, Path.of("."))));
-        this.temporary = !names(flags, Catalog.DIR);
+        this.temporary = !names(flags, SettingCatalog.DIR);
         this.directory =
-                temporary ? Files.createTempDirectory("olivine-demo") : settings.get(Catalog.DIR);
+                temporary
+                        ? Files.createTempDirectory("olivine-demo")
+                        : settings.get(SettingCatalog.DIR);
     }
 
     /**

@@ -1,13 +1,13 @@
 package dev.olivine.server.daemon;
 
-import static dev.olivine.server.settings.Catalog.CLUSTER;
+import static dev.olivine.server.config.SettingCatalog.CLUSTER;
 
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.server.ClusterNode;
 import dev.olivine.server.Environment;
-import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.ClusterSettings;
-import dev.olivine.server.settings.Settings;
+import dev.olivine.server.config.ClusterSettings;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
 
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +35,7 @@ final class ClusterModule {
             return load().create(settings, environment);
         } else if (isNodeDirectory(settings)) {
             throw new DataException(
-                    settings.get(Catalog.DIR)
+                    settings.get(SettingCatalog.DIR)
                             + " belongs to a node of a cluster. Start it with cluster-enabled yes,"
                             + " or give its data to a single server with olivine restore.");
         }
@@ -56,7 +56,8 @@ final class ClusterModule {
     }
 
     static boolean isNodeDirectory(Settings settings) {
-        return Files.exists(settings.get(Catalog.DIR).resolve(ClusterSettings.DIRECTORY, "node"));
+        return Files.exists(
+                settings.get(SettingCatalog.DIR).resolve(ClusterSettings.DIRECTORY, "node"));
     }
 
     static Path ownJar() throws IOException {

@@ -4,10 +4,10 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.server.ClusterNode;
 import dev.olivine.server.Environment;
 import dev.olivine.server.Server;
-import dev.olivine.server.admin.Lifecycle.Saving;
-import dev.olivine.server.admin.Version;
-import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.Settings;
+import dev.olivine.server.commands.admin.BuildVersion;
+import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
 import dev.olivine.storage.UserData;
 
 import org.jspecify.annotations.Nullable;
@@ -42,7 +42,10 @@ final class Daemon {
         System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "60");
         ignoreHangups();
         Runtime.getRuntime().addShutdownHook(new Thread(this::onSignal, "olivine-signal"));
-        LOG.info("Olivine {} is starting on {}", Version.OLIVINE, settings.get(Catalog.DIR));
+        LOG.info(
+                "Olivine {} is starting on {}",
+                BuildVersion.OLIVINE,
+                settings.get(SettingCatalog.DIR));
         if (!settings.ignored().isEmpty()) {
             LOG.info(
                     "These settings have no effect in Olivine: {}",
@@ -54,7 +57,7 @@ final class Daemon {
                 Server.open(settings, environment, node, its -> pacer.follow(its::heldBytes))) {
             running = server;
             server.serve();
-            if (server.memoryLimit() < settings.get(Catalog.MAXMEMORY)) {
+            if (server.memoryLimit() < settings.get(SettingCatalog.MAXMEMORY)) {
                 LOG.warn(
                         "The Java heap, which is kept within the machine's memory, holds only {} MB"
                                 + " of data. That is the limit, not maxmemory",
@@ -68,7 +71,7 @@ final class Daemon {
             server.awaitStopRequest();
             updatePidFile(false);
         } catch (IOException e) {
-            if (!settings.get(Catalog.LOGFILE).isEmpty()) {
+            if (!settings.get(SettingCatalog.LOGFILE).isEmpty()) {
                 LOG.error("{}", UserData.in(DataException.describe(e)));
             }
             throw e;
@@ -117,10 +120,10 @@ final class Daemon {
 
     /** As in Redis, a pid file that cannot be written stops nothing. */
     private void updatePidFile(boolean exists) {
-        if (settings.get(Catalog.PIDFILE).isEmpty()) {
+        if (settings.get(SettingCatalog.PIDFILE).isEmpty()) {
             return;
         }
-        Path file = settings.path(Catalog.PIDFILE);
+        Path file = settings.path(SettingCatalog.PIDFILE);
         try {
             if (exists) {
                 Files.writeString(file, ProcessHandle.current().pid() + "\n");

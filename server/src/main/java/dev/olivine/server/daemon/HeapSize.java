@@ -1,10 +1,10 @@
 package dev.olivine.server.daemon;
 
-import dev.olivine.server.memory.HeapPlan;
-import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.CommandLine;
-import dev.olivine.server.settings.Settings;
-import dev.olivine.server.settings.SettingsException;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.file.CommandLine;
+import dev.olivine.server.engine.memory.HeapPlan;
 
 import java.util.List;
 
@@ -18,11 +18,13 @@ public final class HeapSize {
     public static void main(String[] args) {
         try {
             Settings settings = CommandLine.parse(List.of(args));
-            long maxmemory = settings.get(Catalog.MAXMEMORY);
+            long maxmemory = settings.get(SettingCatalog.MAXMEMORY);
             if (maxmemory > 0) {
                 long bytes =
                         Math.min(
-                                HeapPlan.forData(maxmemory, settings.get(Catalog.VALUES_ON_DISK))
+                                HeapPlan.forData(
+                                                maxmemory,
+                                                settings.get(SettingCatalog.VALUES_ON_DISK))
                                         .heapBytes(),
                                 Runtime.getRuntime().maxMemory());
                 System.out.println("-Xmx" + Math.ceilDiv(bytes, 1 << 20) + "m");

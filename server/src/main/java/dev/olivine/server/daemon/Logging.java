@@ -5,9 +5,9 @@ import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
 
 import dev.olivine.persistence.disk.RedactedFault;
 import dev.olivine.persistence.disk.SystemDisk;
-import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.LogLevel;
-import dev.olivine.server.settings.Settings;
+import dev.olivine.server.config.LogLevel;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
 import dev.olivine.storage.UserData;
 
 import org.jspecify.annotations.Nullable;
@@ -113,8 +113,8 @@ final class Logging implements ILoggerFactory {
 
     /** Throws if the log's file cannot be written. */
     void follow(Settings settings) throws IOException {
-        if (!settings.get(Catalog.LOGFILE).isEmpty()) {
-            new SystemDisk().createDirectory(settings.get(Catalog.DIR));
+        if (!settings.get(SettingCatalog.LOGFILE).isEmpty()) {
+            new SystemDisk().createDirectory(settings.get(SettingCatalog.DIR));
             append(settings, "");
         }
         this.settings = settings;
@@ -132,7 +132,7 @@ final class Logging implements ILoggerFactory {
 
     private boolean hidesUserData() {
         Settings current = settings;
-        return current != null && current.get(Catalog.HIDE_USER_DATA_FROM_LOG);
+        return current != null && current.get(SettingCatalog.HIDE_USER_DATA_FROM_LOG);
     }
 
     private String format(String pattern, Object @Nullable [] arguments) {
@@ -157,14 +157,14 @@ final class Logging implements ILoggerFactory {
 
     private boolean shows(LogLevel level) {
         Settings current = settings;
-        return current != null && current.get(Catalog.LOGLEVEL).compareTo(level) <= 0;
+        return current != null && current.get(SettingCatalog.LOGLEVEL).compareTo(level) <= 0;
     }
 
     private void write(String entry) {
         Settings current = settings;
         if (current == null) {
             System.err.print(entry);
-        } else if (current.get(Catalog.LOGFILE).isEmpty()) {
+        } else if (current.get(SettingCatalog.LOGFILE).isEmpty()) {
             System.out.print(entry);
         } else {
             try {
@@ -176,7 +176,7 @@ final class Logging implements ILoggerFactory {
     }
 
     private static void append(Settings settings, String text) throws IOException {
-        Path file = settings.path(Catalog.LOGFILE);
+        Path file = settings.path(SettingCatalog.LOGFILE);
         try {
             Files.createFile(file, asFileAttribute(PosixFilePermissions.fromString("rw-------")));
         } catch (FileAlreadyExistsException e) {

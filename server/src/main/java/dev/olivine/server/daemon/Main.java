@@ -2,11 +2,11 @@ package dev.olivine.server.daemon;
 
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.server.Environment;
-import dev.olivine.server.admin.Version;
-import dev.olivine.server.connection.ConnectionCommands;
-import dev.olivine.server.settings.CommandLine;
-import dev.olivine.server.settings.Settings;
-import dev.olivine.server.settings.SettingsException;
+import dev.olivine.server.commands.admin.BuildVersion;
+import dev.olivine.server.commands.connection.ConnectionCommands;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.file.CommandLine;
 import dev.olivine.storage.UserData;
 
 import java.io.IOException;
@@ -46,7 +46,7 @@ public final class Main {
         } else if (asksFor(arguments, "--version", "-v")) {
             System.out.printf(
                     "Olivine %s (answers as Redis %s, on Java %s)%n",
-                    Version.OLIVINE, ConnectionCommands.REDIS_VERSION, Runtime.version());
+                    BuildVersion.OLIVINE, ConnectionCommands.REDIS_VERSION, Runtime.version());
         } else {
             // Not System.exit, which waits for a shutdown hook that may be waiting for this thread.
             Runtime.getRuntime().halt(run(arguments));
@@ -76,8 +76,10 @@ public final class Main {
         try {
             HiddenSecrets secrets = HiddenSecrets.read();
             List<String> arguments = secrets.reveal(shown);
-            if (Tools.areNamedBy(arguments)) {
-                return Tools.run(arguments, Environment.system(), System.out::println) ? 0 : 1;
+            if (ToolCommandLine.areNamedBy(arguments)) {
+                return ToolCommandLine.run(arguments, Environment.system(), System.out::println)
+                        ? 0
+                        : 1;
             } else if (!arguments.isEmpty() && arguments.getFirst().equals("cluster-demo")) {
                 return new ClusterDemo(shown.subList(1, shown.size()), secrets, System.out::println)
                                 .run()

@@ -1,14 +1,14 @@
 package dev.olivine.server.engine;
 
-import dev.olivine.persistence.log.Log;
+import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.persistence.log.StoredValues;
-import dev.olivine.server.feed.Feed;
-import dev.olivine.server.memory.DataLimit;
-import dev.olivine.server.pubsub.Channels;
-import dev.olivine.server.settings.EventClasses;
-import dev.olivine.server.tracking.Tracking;
+import dev.olivine.server.config.EventClasses;
+import dev.olivine.server.engine.memory.DataLimit;
+import dev.olivine.server.events.feed.ChangeFeed;
+import dev.olivine.server.events.pubsub.ChannelRegistry;
+import dev.olivine.server.events.tracking.TrackingTable;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -20,16 +20,16 @@ import java.util.function.Supplier;
  */
 public record Engine(
         Keyspace keyspace,
-        Log log,
+        EffectLog log,
         StoredValues values,
-        Feed feed,
-        Channels channels,
-        Tracking tracking,
+        ChangeFeed feed,
+        ChannelRegistry channels,
+        TrackingTable tracking,
         Supplier<EventClasses> eventClasses,
         DataLimit limit,
         Evictor evictor,
-        Role role,
-        Pause pause,
+        ReplicationRole role,
+        ClientPause pause,
         Losses losses,
         Consumer<Throwable> abort) {
     /** Hears, under its shard's lock, of each key that expires or is evicted. */
@@ -45,22 +45,22 @@ public record Engine(
         long boundless = Long.MAX_VALUE / 4;
         return new Engine(
                 keyspace,
-                Log.NONE,
+                EffectLog.NONE,
                 values,
                 feed,
-                new Channels(Log.NONE),
+                new ChannelRegistry(EffectLog.NONE),
                 tracking,
                 () -> EventClasses.NONE,
                 new DataLimit(keyspace, () -> 0, boundless, boundless, boundless),
                 new Evictor(Evictor.NEVER),
-                new Role(Role.Standing.REPEATER),
-                new Pause(),
+                new ReplicationRole(ReplicationRole.State.REPLAYING),
+                new ClientPause(),
                 losses,
                 abort);
     }
 
     /** The same keyspace, for units that stand otherwise to it. They evict nothing. */
-    public Engine under(Role role, DataLimit limit) {
+    public Engine under(ReplicationRole role, DataLimit limit) {
         return new Engine(
                 keyspace,
                 log,

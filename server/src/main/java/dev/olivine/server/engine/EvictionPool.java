@@ -1,9 +1,9 @@
 package dev.olivine.server.engine;
 
-import dev.olivine.server.settings.EvictionPolicy;
-import dev.olivine.storage.Candidate;
-import dev.olivine.storage.Entry;
-import dev.olivine.storage.Keyspace;
+import dev.olivine.server.config.EvictionPolicy;
+import dev.olivine.storage.keyspace.EvictionCandidate;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.value.Entry;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,7 +20,7 @@ import java.util.function.LongConsumer;
 final class EvictionPool {
     private static final int SIZE = 16;
 
-    private record Ranked(Candidate key, long score) {}
+    private record Ranked(EvictionCandidate key, long score) {}
 
     private static final Comparator<Ranked> BY_SCORE = Comparator.comparingLong(Ranked::score);
 
@@ -48,19 +48,20 @@ final class EvictionPool {
     }
 
     /** Draws the keys for one eviction. */
-    void fill(Work work, int samples) {
+    void fill(UnitOfWork work, int samples) {
         fill(work, samples, samples, _ -> {});
     }
 
     /** Draws at least so many keys, if one pass over the shards has them, and shows each score. */
-    void fill(Work work, int perShard, int wanted, LongConsumer scores) {
+    void fill(UnitOfWork work, int perShard, int wanted, LongConsumer scores) {
         int drawn = 0;
         for (int i = 0; i < Keyspace.SHARDS && (drawn < wanted || pool.size() < SIZE); i++) {
             nextShard = (nextShard + 1) % Keyspace.SHARDS;
             work.begin(1L << nextShard);
             try {
-                for (Candidate key :
-                        work.unit().sample(nextShard, perShard, policy.isVolatile(), databases)) {
+                for (EvictionCandidate key :
+                        work.keyspace()
+                                .sample(nextShard, perShard, policy.isVolatile(), databases)) {
                     Ranked ranked = new Ranked(key, score(key));
                     scores.accept(ranked.score());
                     offer(ranked);
@@ -73,24 +74,24 @@ final class EvictionPool {
     }
 
     /** Evicts the best key and returns the bytes freed, or 0 if it has changed since its draw. */
-    long evictBest(Work work) {
+    long evictBest(UnitOfWork work) {
         Ranked chosen = pool.removeLast();
-        Candidate key = chosen.key();
+        EvictionCandidate key = chosen.key();
         String refusal = work.begin(key.key().shardSet());
         try {
-            Candidate now =
-                    refusal == null && !work.unit().isMirror(key.database())
-                            ? work.unit().describe(key.database(), key.key())
+            EvictionCandidate now =
+                    refusal == null && !work.keyspace().isMirror(key.database())
+                            ? work.keyspace().describe(key.database(), key.key())
                             : null;
             if (now == null
                     || (policy.isVolatile() && now.deadline() == Entry.NO_DEADLINE)
                     || score(now) < chosen.score()) {
                 return 0;
             }
-            work.unit().database(key.database()).evict(key.key());
+            work.keyspace().database(key.database()).evict(key.key());
             work.lost(key.database(), key.key());
-            long freed = Math.max(-work.unit().grownBytes(), 1);
-            work.unit().publishSize();
+            long freed = Math.max(-work.keyspace().grownBytes(), 1);
+            work.keyspace().publishSize();
             return freed;
         } finally {
             work.end();
@@ -101,7 +102,7 @@ final class EvictionPool {
         if (pool.size() == SIZE && candidate.score() <= pool.getFirst().score()) {
             return;
         }
-        Candidate key = candidate.key();
+        EvictionCandidate key = candidate.key();
         pool.removeIf(
                 known ->
                         known.key().database() == key.database()
@@ -113,7 +114,7 @@ final class EvictionPool {
         }
     }
 
-    private long score(Candidate key) {
+    private long score(EvictionCandidate key) {
         return switch (policy) {
             case VOLATILE_LRU, ALLKEYS_LRU -> -key.usedAtMillis();
             case VOLATILE_LFU, ALLKEYS_LFU -> -key.frequency();

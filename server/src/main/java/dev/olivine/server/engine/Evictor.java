@@ -1,6 +1,6 @@
 package dev.olivine.server.engine;
 
-import dev.olivine.server.settings.EvictionPolicy;
+import dev.olivine.server.config.EvictionPolicy;
 
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
@@ -16,7 +16,7 @@ public final class Evictor {
     /** A way to have keys evicted. Its calls take turns. */
     public interface Strategy {
         /** Returns false if no key can go. The work must be idle. */
-        boolean evict(Engine engine, Work work, Rules rules);
+        boolean evict(Engine engine, UnitOfWork work, Rules rules);
     }
 
     private final Supplier<Rules> rules;
@@ -40,7 +40,7 @@ public final class Evictor {
     }
 
     /** Evicts keys if the data is over its limit. Returns false if that does not help. */
-    boolean evict(Engine engine, Work work) {
+    boolean evict(Engine engine, UnitOfWork work) {
         Rules now = rules.get();
         if (now.policy() == EvictionPolicy.NOEVICTION || engine.pause().isOn()) {
             return false;
@@ -53,7 +53,7 @@ public final class Evictor {
         }
     }
 
-    private boolean evictOne(Engine engine, Work work, Rules now) {
+    private boolean evictOne(Engine engine, UnitOfWork work, Rules now) {
         if (pool.policy != now.policy()) {
             pool = new EvictionPool(now.policy(), _ -> true, 0);
         }

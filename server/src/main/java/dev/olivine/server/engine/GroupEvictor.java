@@ -1,6 +1,6 @@
 package dev.olivine.server.engine;
 
-import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +24,7 @@ public final class GroupEvictor {
     public record Survey(long best, long quartile, long keys) {}
 
     private final Engine engine;
-    private final Work work;
+    private final UnitOfWork work;
     private final Evictor.Rules rules;
     private final List<Integer> groups;
     private final EvictionPool pool;
@@ -32,7 +32,7 @@ public final class GroupEvictor {
     /** Takes a work that is idle. */
     public GroupEvictor(
             Engine engine,
-            Work work,
+            UnitOfWork work,
             Evictor.Rules rules,
             List<Integer> groups,
             RandomGenerator random) {
@@ -79,7 +79,7 @@ public final class GroupEvictor {
     private long countKeys() {
         work.begin(Keyspace.ALL_SHARDS);
         try {
-            return groups.stream().mapToLong(group -> work.unit().database(group).size()).sum();
+            return groups.stream().mapToLong(group -> work.keyspace().database(group).size()).sum();
         } finally {
             work.end();
         }

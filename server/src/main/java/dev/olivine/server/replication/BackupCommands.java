@@ -1,21 +1,21 @@
 package dev.olivine.server.replication;
 
-import static dev.olivine.server.command.Command.control;
-import static dev.olivine.server.command.Flag.ALLOW_BUSY;
-import static dev.olivine.server.command.Flag.NO_ASYNC_LOADING;
-import static dev.olivine.server.command.Flag.NO_MULTI;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandFlag.ALLOW_BUSY;
+import static dev.olivine.server.dispatch.api.CommandFlag.NO_ASYNC_LOADING;
+import static dev.olivine.server.dispatch.api.CommandFlag.NO_MULTI;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.persistence.Persistence;
-import dev.olivine.persistence.Transfers;
 import dev.olivine.persistence.disk.DataException;
-import dev.olivine.server.command.Call;
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.Family;
-import dev.olivine.server.session.BackupWish;
-import dev.olivine.server.session.Clients;
+import dev.olivine.persistence.sync.SnapshotTransfers;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.session.ClientRegistry;
+import dev.olivine.server.session.SyncOptions;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -39,18 +39,18 @@ public final class BackupCommands {
     private static final int MAX_BACKUPS = 4;
 
     private final Persistence persistence;
-    private final Clients clients;
+    private final ClientRegistry clients;
     private final ThreadFactory threads;
     private final Semaphore backups = new Semaphore(MAX_BACKUPS);
 
-    public BackupCommands(Persistence persistence, Clients clients, ThreadFactory threads) {
+    public BackupCommands(Persistence persistence, ClientRegistry clients, ThreadFactory threads) {
         this.persistence = persistence;
         this.clients = clients;
         this.threads = threads;
     }
 
-    public Family family() {
-        return new Family(
+    public CommandFamily family() {
+        return new CommandFamily(
                 "server",
                 control("replconf [option value]...")
                         .minArity(1)
@@ -82,16 +82,16 @@ public final class BackupCommands {
         if (call.remaining() % 2 != 0) {
             throw CommandException.syntax();
         }
-        BackupWish wish = call.session().backupWish();
+        SyncOptions wish = call.session().syncOptions();
         while (call.hasNext()) {
             if (call.accept("rdb-only")) {
-                wish = new BackupWish(WaitCommands.nextZeroOrOne(call), wish.onlyFunctions());
+                wish = new SyncOptions(WaitCommands.nextZeroOrOne(call), wish.onlyFunctions());
             } else if (call.accept("rdb-filter-only")) {
                 if (!call.accept("functions")) {
                     throw CommandException.error(
                             "Unsupported rdb-filter-only option: " + call.nextText());
                 }
-                wish = new BackupWish(wish.withoutStream(), true);
+                wish = new SyncOptions(wish.withoutStream(), true);
             } else if (call.accept("capa")) {
                 call.nextBytes(); // What a client can read besides a plain snapshot is never sent.
             } else if (call.accept("listening-port")) {
@@ -100,12 +100,12 @@ public final class BackupCommands {
                 throw CommandException.error("Unrecognized REPLCONF option: " + call.nextText());
             }
         }
-        call.session().setBackupWish(wish);
+        call.session().setSyncOptions(wish);
         call.reply().ok();
     }
 
     private void sync(Call call) {
-        BackupWish wish = call.session().backupWish();
+        SyncOptions wish = call.session().syncOptions();
         if (!wish.withoutStream()) {
             throw CommandException.error(NO_PRIMARY);
         } else if (clients.of(call.session()) == null) {
@@ -140,7 +140,7 @@ public final class BackupCommands {
     }
 
     private void send(boolean onlyFunctions, OutputStream out) throws IOException {
-        Transfers.Backup backup;
+        SnapshotTransfers.Backup backup;
         try {
             backup = persistence.transfers().backUp(onlyFunctions);
         } catch (IOException e) {

@@ -1,11 +1,11 @@
 package dev.olivine.server.replication;
 
-import static dev.olivine.server.command.Command.control;
-import static dev.olivine.server.command.Command.write;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.Command.write;
 
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.Family;
-import dev.olivine.server.transfer.DumpCommands;
+import dev.olivine.server.commands.transfer.DumpCommands;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandFamily;
 
 /**
  * What the peers put in a log or a replication stream for their own purposes. Only a replay and a
@@ -14,8 +14,8 @@ import dev.olivine.server.transfer.DumpCommands;
 public final class PeerOnlyCommands {
     private PeerOnlyCommands() {}
 
-    public static Family family() {
-        return new Family(
+    public static CommandFamily family() {
+        return new CommandFamily(
                 "server",
                 // Before version 7, Redis passes on its cache of scripts. Clients refill Olivine's
                 // when they get NOSCRIPT.

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.protocol.Request;
-import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.Endpoint;
-import dev.olivine.server.settings.Settings;
-import dev.olivine.server.tls.Tls;
+import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.security.tls.TlsService;
 
 import java.io.BufferedInputStream;
 import java.io.Closeable;
@@ -28,16 +28,16 @@ final class PrimarySocket implements Closeable {
 
     private final Socket socket = new Socket();
     private final Settings settings;
-    private final Progress progress;
+    private final ReplicationProgress progress;
     private InputStream in = InputStream.nullInputStream();
     private OutputStream out = OutputStream.nullOutputStream();
 
-    PrimarySocket(Settings settings, Progress progress) {
+    PrimarySocket(Settings settings, ReplicationProgress progress) {
         this.settings = settings;
         this.progress = progress;
     }
 
-    void connect(Endpoint primary, Tls tls) throws IOException {
+    void connect(Endpoint primary, TlsService tls) throws IOException {
         try {
             socket.connect(new InetSocketAddress(primary.host(), primary.port()), timeoutMillis());
         } catch (UnknownHostException e) {
@@ -95,7 +95,8 @@ final class PrimarySocket implements Closeable {
     }
 
     private int timeoutMillis() {
-        return Math.clamp(settings.get(Catalog.REPLICA.timeout) * 1000L, 1, Integer.MAX_VALUE);
+        return Math.clamp(
+                settings.get(SettingCatalog.REPLICA.timeout) * 1000L, 1, Integer.MAX_VALUE);
     }
 
     private final class Watched extends FilterInputStream {

@@ -1,22 +1,22 @@
 package dev.olivine.server.replication;
 
 import dev.olivine.persistence.Persistence;
-import dev.olivine.persistence.Transfers;
-import dev.olivine.server.blocking.ReadyKeys;
-import dev.olivine.server.blocking.Waiter;
-import dev.olivine.server.command.CommandTable;
-import dev.olivine.server.command.Dispatch;
+import dev.olivine.persistence.sync.SnapshotTransfers;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.runner.ServerContext;
 import dev.olivine.server.engine.Engine;
-import dev.olivine.server.engine.Role;
-import dev.olivine.server.engine.Role.Standing;
-import dev.olivine.server.engine.Room;
-import dev.olivine.server.engine.Work;
-import dev.olivine.server.memory.Account;
-import dev.olivine.server.memory.BufferPool;
-import dev.olivine.server.memory.DataLimit;
-import dev.olivine.server.memory.HeapPlan;
-import dev.olivine.server.session.Session;
-import dev.olivine.storage.Keyspace;
+import dev.olivine.server.engine.MemoryReclaimer;
+import dev.olivine.server.engine.ReplicationRole;
+import dev.olivine.server.engine.ReplicationRole.State;
+import dev.olivine.server.engine.UnitOfWork;
+import dev.olivine.server.engine.blocking.BlockedClient;
+import dev.olivine.server.engine.blocking.ReadyKeys;
+import dev.olivine.server.engine.memory.ClientMemoryAccount;
+import dev.olivine.server.engine.memory.ClientMemoryPool;
+import dev.olivine.server.engine.memory.DataLimit;
+import dev.olivine.server.engine.memory.HeapPlan;
+import dev.olivine.server.session.ClientSession;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,22 +25,22 @@ import java.util.function.Supplier;
 
 /** What following a primary does to this server. Call it with no shard locked. */
 public final class Replica {
-    private final Dispatch dispatch;
+    private final ServerContext context;
     private final Engine engine;
     private final Persistence persistence;
-    private final BufferPool buffers;
+    private final ClientMemoryPool buffers;
     private final HeapPlan heap;
     private final Supplier<CommandTable> commands;
 
     /** Takes what makes the table of the commands that a primary may send. */
     public Replica(
-            Dispatch dispatch,
+            ServerContext context,
             Supplier<CommandTable> commands,
             Persistence persistence,
-            BufferPool buffers,
+            ClientMemoryPool buffers,
             HeapPlan heap) {
-        this.dispatch = dispatch;
-        this.engine = dispatch.engine();
+        this.context = context;
+        this.engine = context.engine();
         this.persistence = persistence;
         this.buffers = buffers;
         this.heap = heap;
@@ -51,30 +51,30 @@ public final class Replica {
         return persistence;
     }
 
-    Standing standing() {
-        return engine.role().standing();
+    State state() {
+        return engine.role().state();
     }
 
-    void become(Standing standing) {
-        Work work = new Work(engine);
+    void become(State state) {
+        UnitOfWork work = new UnitOfWork(engine);
         work.begin(Keyspace.ALL_SHARDS);
         try {
-            if (standing() == Standing.PRIMARY && standing != Standing.PRIMARY) {
+            if (state() == State.PRIMARY && state != State.PRIMARY) {
                 // A pop that waits would take what the primary pushes.
-                dispatch.waiters().endAll(Waiter.Ending.DEMOTED);
+                context.blockedClients().endAll(BlockedClient.Ending.DEMOTED);
             }
-            engine.role().become(standing);
+            engine.role().become(state);
         } finally {
             work.end();
         }
     }
 
     /** Replaces the data with a snapshot. If this throws, the data is as it was. */
-    void install(Transfers.Received snapshot) throws IOException {
+    void install(SnapshotTransfers.Received snapshot) throws IOException {
         try {
-            snapshot.install(heap.dataBytes(), () -> become(Standing.LOADING));
+            snapshot.install(heap.dataBytes(), () -> become(State.LOADING));
         } finally {
-            if (standing() == Standing.LOADING) {
+            if (state() == State.LOADING) {
                 endLoading();
             }
         }
@@ -83,7 +83,7 @@ public final class Replica {
     /** Applies a stream from the position reached, until it throws. */
     void apply(
             InputStream stream,
-            Progress progress,
+            ReplicationProgress progress,
             Runnable acknowledge,
             CompletableFuture<?> stopped)
             throws IOException {
@@ -95,24 +95,32 @@ public final class Replica {
                         heap.dataBytes(),
                         heap.ceilingBytes(),
                         heap.maxStringBytes());
-        Dispatch repeating =
-                dispatch.on(engine.under(new Role(Standing.REPEATER), limit), commands.get());
-        Room room = new Room(engine, new Work(engine));
-        try (Share share = new Share(new Account(buffers), heap.bufferBytes());
-                Applier applier =
-                        new Applier(repeating, room, new Session(0, share), progress, stopped)) {
+        ServerContext repeating =
+                context.on(
+                        engine.under(new ReplicationRole(State.REPLAYING), limit), commands.get());
+        MemoryReclaimer reclaimer = new MemoryReclaimer(engine, new UnitOfWork(engine));
+        try (PrimaryMemoryAllowance share =
+                        new PrimaryMemoryAllowance(
+                                new ClientMemoryAccount(buffers), heap.bufferBytes());
+                PrimaryStreamApplier applier =
+                        new PrimaryStreamApplier(
+                                repeating,
+                                reclaimer,
+                                new ClientSession(0, share),
+                                progress,
+                                stopped)) {
             applier.follow(stream, acknowledge);
         }
     }
 
     /** Nobody observed the load, so watchers and blocked readers now hear that all has changed. */
     private void endLoading() {
-        Work work = new Work(engine);
+        UnitOfWork work = new UnitOfWork(engine);
         work.begin(Keyspace.ALL_SHARDS);
         try {
-            engine.role().become(Standing.STALE);
-            ReadyKeys ready = dispatch.waiters().observe(work, Keyspace.ALL_SHARDS);
-            work.unit().announceReplacement();
+            engine.role().become(State.STALE);
+            ReadyKeys ready = context.blockedClients().observe(work, Keyspace.ALL_SHARDS);
+            work.keyspace().announceReplacement();
             if (ready != null) {
                 ready.serve();
             }

@@ -1,22 +1,22 @@
 package dev.olivine.server.replication;
 
-import static dev.olivine.server.command.Command.control;
-import static dev.olivine.server.command.Flag.NOSCRIPT;
-import static dev.olivine.server.command.Flag.NO_ASYNC_LOADING;
-import static dev.olivine.server.command.Flag.STALE;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandFlag.NOSCRIPT;
+import static dev.olivine.server.dispatch.api.CommandFlag.NO_ASYNC_LOADING;
+import static dev.olivine.server.dispatch.api.CommandFlag.STALE;
 
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.NoDisk;
-import dev.olivine.server.command.Call;
-import dev.olivine.server.command.Category;
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.Family;
-import dev.olivine.server.replication.Progress.Phase;
+import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.dispatch.api.AclCategory;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.replication.ReplicationProgress.Phase;
 import dev.olivine.server.session.Reply;
-import dev.olivine.server.settings.Endpoint;
-import dev.olivine.server.settings.SettingsException;
 
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +34,8 @@ public final class ReplicaCommands {
         this.persistence = persistence;
     }
 
-    public Family family() {
-        return new Family(
+    public CommandFamily family() {
+        return new CommandFamily(
                 "server",
                 following("replicaof")
                         .summary("Follows a Redis or Valkey, or with NO ONE takes over from it.")
@@ -49,7 +49,7 @@ public final class ReplicaCommands {
                         .anytime()
                         .fast()
                         .flags(NOSCRIPT)
-                        .in(Category.ADMIN, Category.DANGEROUS)
+                        .in(AclCategory.ADMIN, AclCategory.DANGEROUS)
                         .summary("Says whom the server follows, and how far it has come.")
                         .differs(
                                 "A link that has [stopped](replication.md#when-something-fails) is"

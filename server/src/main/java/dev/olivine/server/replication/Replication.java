@@ -1,16 +1,16 @@
 package dev.olivine.server.replication;
 
-import static dev.olivine.server.settings.Catalog.REPLICA;
+import static dev.olivine.server.config.SettingCatalog.REPLICA;
 
-import dev.olivine.persistence.Transfers;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.NoDisk;
-import dev.olivine.server.engine.Role.Standing;
-import dev.olivine.server.replication.Progress.Phase;
-import dev.olivine.server.settings.Endpoint;
-import dev.olivine.server.settings.Settings;
-import dev.olivine.server.settings.SettingsException;
-import dev.olivine.server.tls.Tls;
+import dev.olivine.persistence.sync.SnapshotTransfers;
+import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.engine.ReplicationRole.State;
+import dev.olivine.server.replication.ReplicationProgress.Phase;
+import dev.olivine.server.security.tls.TlsService;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,15 +38,15 @@ public final class Replication implements AutoCloseable {
                     + " REPLICAOF host port for a full sync, or REPLICAOF NO ONE FORCE to take over"
                     + " without them";
 
-    private final Uplink.Means means;
+    private final PrimaryLink.Means means;
     private final Replica replica;
     private final Settings settings;
-    private final Transfers transfers;
+    private final SnapshotTransfers transfers;
     private final Consumer<Optional<Endpoint>> setPrimary;
-    private final Progress progress = new Progress();
+    private final ReplicationProgress progress = new ReplicationProgress();
 
     // Guarded by this.
-    private @Nullable Uplink uplink;
+    private @Nullable PrimaryLink primaryLink;
 
     /** All since this server was last a primary. Any of them may still be in a settings file. */
     private final Set<String> followed = new HashSet<>();
@@ -59,10 +59,10 @@ public final class Replication implements AutoCloseable {
             Replica replica,
             Settings settings,
             Consumer<Optional<Endpoint>> setPrimary,
-            Tls tls,
+            TlsService tls,
             int ownPort,
             ThreadFactory threads) {
-        this.means = new Uplink.Means(replica, settings, tls, ownPort, threads);
+        this.means = new PrimaryLink.Means(replica, settings, tls, ownPort, threads);
         this.replica = replica;
         this.settings = settings;
         this.transfers = replica.persistence().transfers();
@@ -107,7 +107,7 @@ public final class Replication implements AutoCloseable {
         transfers.forgetTakeOver(primary.text());
         unlink();
         if (progress.phase == Phase.HALTED) {
-            progress.restartAt(Position.NONE); // Only a snapshot gets past the cause.
+            progress.restartAt(StreamPosition.NONE); // Only a snapshot gets past the cause.
         }
         link(primary);
         return true;
@@ -140,10 +140,10 @@ public final class Replication implements AutoCloseable {
             throw e;
         }
         LOG.info("Took over from {} at offset {}", primary, progress.position.offset());
-        progress.restartAt(Position.NONE);
+        progress.restartAt(StreamPosition.NONE);
         progress.phase = Phase.CONNECT;
         followed.clear();
-        replica.become(Standing.PRIMARY);
+        replica.become(State.PRIMARY);
         setPrimary.accept(Optional.empty());
     }
 
@@ -151,7 +151,7 @@ public final class Replication implements AutoCloseable {
         return settings.get(REPLICA.primary).orElse(null);
     }
 
-    Progress progress() {
+    ReplicationProgress progress() {
         return progress;
     }
 
@@ -173,11 +173,12 @@ public final class Replication implements AutoCloseable {
     private void link(Endpoint primary) {
         progress.phase = Phase.CONNECT;
         progress.failure = "";
-        progress.downSince = Progress.NEVER;
+        progress.downSince = ReplicationProgress.NEVER;
         becomeReplicaOf(primary);
-        uplink = new Uplink(primary, means, progress);
+        primaryLink = new PrimaryLink(primary, means, progress);
         following =
-                CompletableFuture.runAsync(uplink, task -> means.threads().newThread(task).start());
+                CompletableFuture.runAsync(
+                        primaryLink, task -> means.threads().newThread(task).start());
     }
 
     /** Does not connect, since a sync would replace the data and no setting asks for that. */
@@ -198,7 +199,7 @@ public final class Replication implements AutoCloseable {
     }
 
     private void becomeReplicaOf(Endpoint primary) {
-        replica.become(Standing.STALE);
+        replica.become(State.STALE);
         setPrimary.accept(Optional.of(primary));
         followed.add(primary.text());
     }
@@ -210,10 +211,10 @@ public final class Replication implements AutoCloseable {
     }
 
     private void unlink() {
-        if (uplink != null) {
-            uplink.stop();
+        if (primaryLink != null) {
+            primaryLink.stop();
             following.join();
-            uplink = null;
+            primaryLink = null;
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.olivine.server.replication;
 
-import static dev.olivine.server.settings.Catalog.REPLICA;
+import static dev.olivine.server.config.SettingCatalog.REPLICA;
 
-import dev.olivine.server.replication.Progress.Phase;
-import dev.olivine.server.settings.Endpoint;
-import dev.olivine.server.settings.Settings;
+import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.replication.ReplicationProgress.Phase;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,11 +17,11 @@ final class ReplicationInfo {
 
     private ReplicationInfo() {}
 
-    static Map<String, Object> fields(Settings settings, Progress progress) {
+    static Map<String, Object> fields(Settings settings, ReplicationProgress progress) {
         Map<String, Object> fields = new LinkedHashMap<>();
         Endpoint primary = settings.get(REPLICA.primary).orElse(null);
         Phase phase = progress.phase;
-        Position position = progress.position;
+        StreamPosition position = progress.position;
         fields.put("role", primary == null ? "master" : "slave");
         if (primary != null) {
             fields.put("master_host", primary.host());
@@ -40,7 +40,8 @@ final class ReplicationInfo {
         return fields;
     }
 
-    private static void addLink(Map<String, Object> fields, Phase phase, Progress progress) {
+    private static void addLink(
+            Map<String, Object> fields, Phase phase, ReplicationProgress progress) {
         boolean up = phase == Phase.CONNECTED;
         fields.put("master_link_status", up ? "up" : "down");
         fields.put("master_link_halted", phase == Phase.HALTED ? 1 : 0);
@@ -58,7 +59,7 @@ final class ReplicationInfo {
     }
 
     private static long secondsSince(long nanos) {
-        return nanos == Progress.NEVER
+        return nanos == ReplicationProgress.NEVER
                 ? -1
                 : TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - nanos);
     }

@@ -1,16 +1,16 @@
 package dev.olivine.server.replication;
 
-import static dev.olivine.server.command.Command.control;
+import static dev.olivine.server.dispatch.api.Command.control;
 
 import dev.olivine.persistence.Persistence;
-import dev.olivine.server.collections.Counts;
-import dev.olivine.server.collections.Timeout;
-import dev.olivine.server.command.Call;
-import dev.olivine.server.command.Category;
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.Family;
-import dev.olivine.server.command.Tip;
+import dev.olivine.server.commands.collections.BlockingTimeout;
+import dev.olivine.server.commands.collections.CountArguments;
+import dev.olivine.server.dispatch.api.AclCategory;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTip;
 import dev.olivine.server.session.Reply;
 
 import java.util.concurrent.CompletableFuture;
@@ -23,8 +23,8 @@ public final class WaitCommands {
         this.persistence = persistence;
     }
 
-    public Family family() {
-        return new Family(
+    public CommandFamily family() {
+        return new CommandFamily(
                 "generic",
                 waiting("wait numreplicas timeout")
                         .arity(3)
@@ -47,7 +47,10 @@ public final class WaitCommands {
     }
 
     private static Command.Builder waiting(String usage) {
-        return control(usage).blocking().in(Category.CONNECTION).tips(Tip.TO_ALL_SHARDS, Tip.LEAST);
+        return control(usage)
+                .blocking()
+                .in(AclCategory.CONNECTION)
+                .tips(CommandTip.TO_ALL_SHARDS, CommandTip.LEAST);
     }
 
     private void awaitReplicas(Call call) {
@@ -58,7 +61,7 @@ public final class WaitCommands {
                             + " replicas are just local and are not propagated.");
         }
         long replicas = call.nextLong();
-        long timeoutMillis = Timeout.nextMillis(call);
+        long timeoutMillis = BlockingTimeout.nextMillis(call);
         CompletableFuture<?> enough =
                 replicas > 0 ? new CompletableFuture<>() : CompletableFuture.completedFuture(true);
         call.answerAfter(enough, timeoutMillis, reply -> reply.integer(0));
@@ -66,8 +69,9 @@ public final class WaitCommands {
 
     private void awaitSync(Call call) {
         boolean local = nextZeroOrOne(call);
-        long replicas = Counts.nextAtLeast(call, 0, "value is out of range, must be positive");
-        long timeoutMillis = Timeout.nextMillis(call);
+        long replicas =
+                CountArguments.nextAtLeast(call, 0, "value is out of range, must be positive");
+        long timeoutMillis = BlockingTimeout.nextMillis(call);
         if (call.isOnReplica()) {
             throw CommandException.error(
                     "WAITAOF cannot be used with replica instances. Please also note that writes to"

@@ -1,25 +1,25 @@
 package dev.olivine.server.scripting;
 
-import static dev.olivine.server.command.Category.SCRIPTING;
-import static dev.olivine.server.command.Command.Scope.EVERY_SHARD;
-import static dev.olivine.server.command.Command.control;
-import static dev.olivine.server.command.Flag.NOSCRIPT;
-import static dev.olivine.server.command.Flag.NO_MANDATORY_KEYS;
-import static dev.olivine.server.command.Flag.READONLY;
-import static dev.olivine.server.command.Flag.SKIP_MONITOR;
-import static dev.olivine.server.command.Flag.STALE;
-import static dev.olivine.server.command.KeyUse.READ;
-import static dev.olivine.server.command.KeyUse.READ_AND_UPDATE;
+import static dev.olivine.server.dispatch.api.AclCategory.SCRIPTING;
+import static dev.olivine.server.dispatch.api.Command.Scope.EVERY_SHARD;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandFlag.NOSCRIPT;
+import static dev.olivine.server.dispatch.api.CommandFlag.NO_MANDATORY_KEYS;
+import static dev.olivine.server.dispatch.api.CommandFlag.READONLY;
+import static dev.olivine.server.dispatch.api.CommandFlag.SKIP_MONITOR;
+import static dev.olivine.server.dispatch.api.CommandFlag.STALE;
+import static dev.olivine.server.dispatch.api.KeyUse.READ;
+import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_UPDATE;
 import static dev.olivine.server.scripting.Script.Kind.FUNCTION;
 import static dev.olivine.server.scripting.Script.Kind.SCRIPT;
 import static dev.olivine.server.scripting.ScriptFlag.NO_WRITES;
 
 import dev.olivine.protocol.Request;
-import dev.olivine.server.command.Call;
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.Family;
-import dev.olivine.server.command.KeySpec;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.storage.Bytes;
 
 import java.util.Locale;
@@ -32,16 +32,16 @@ import java.util.function.BiConsumer;
 final class EvalCommands {
     private final Interpreters interpreters;
     private final ScriptCache cache;
-    private final Libraries libraries;
+    private final CompiledLibraries libraries;
 
-    EvalCommands(Interpreters interpreters, ScriptCache cache, Libraries libraries) {
+    EvalCommands(Interpreters interpreters, ScriptCache cache, CompiledLibraries libraries) {
         this.interpreters = interpreters;
         this.cache = cache;
         this.libraries = libraries;
     }
 
-    Family family() {
-        return new Family(
+    CommandFamily family() {
+        return new CommandFamily(
                 "scripting",
                 declare("eval script", false, "Runs a Lua script", this::eval),
                 declare("eval_ro script", true, "Runs a Lua script", this::eval),

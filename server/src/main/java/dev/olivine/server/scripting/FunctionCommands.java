@@ -1,28 +1,28 @@
 package dev.olivine.server.scripting;
 
-import static dev.olivine.server.command.Category.SCRIPTING;
-import static dev.olivine.server.command.Command.Scope.EVERY_SHARD;
-import static dev.olivine.server.command.Command.control;
-import static dev.olivine.server.command.Flag.ALLOW_BUSY;
-import static dev.olivine.server.command.Flag.NOSCRIPT;
-import static dev.olivine.server.command.Tip.MERGED_SPECIALLY;
-import static dev.olivine.server.command.Tip.NONDETERMINISTIC;
-import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
-import static dev.olivine.server.command.Tip.UNORDERED;
+import static dev.olivine.server.dispatch.api.AclCategory.SCRIPTING;
+import static dev.olivine.server.dispatch.api.Command.Scope.EVERY_SHARD;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandFlag.ALLOW_BUSY;
+import static dev.olivine.server.dispatch.api.CommandFlag.NOSCRIPT;
+import static dev.olivine.server.dispatch.api.CommandTip.MERGED_SPECIALLY;
+import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
+import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
+import static dev.olivine.server.dispatch.api.CommandTip.UNORDERED;
 
-import dev.olivine.persistence.rdb.Payload;
+import dev.olivine.persistence.rdb.DumpPayload;
 import dev.olivine.protocol.Request;
-import dev.olivine.server.command.Call;
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.CommandTable;
-import dev.olivine.server.command.Family;
-import dev.olivine.server.command.Help;
-import dev.olivine.server.scripting.Registrar.Registered;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.HelpCommand;
+import dev.olivine.server.scripting.FunctionRegistrar.Registered;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Glob;
-import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import java.util.Arrays;
 import java.util.List;
@@ -31,17 +31,18 @@ import java.util.Locale;
 /** The subcommands of FUNCTION that change no library. */
 final class FunctionCommands {
     private final Keyspace keyspace;
-    private final Libraries libraries;
-    private final Supervisor supervisor;
+    private final CompiledLibraries libraries;
+    private final BusyScriptWatchdog supervisor;
 
-    FunctionCommands(Keyspace keyspace, Libraries libraries, Supervisor supervisor) {
+    FunctionCommands(
+            Keyspace keyspace, CompiledLibraries libraries, BusyScriptWatchdog supervisor) {
         this.keyspace = keyspace;
         this.libraries = libraries;
         this.supervisor = supervisor;
     }
 
-    Family family(CommandTable table) {
-        return new Family(
+    CommandFamily family(CommandTable table) {
+        return new CommandFamily(
                 "scripting",
                 about("function|list [LIBRARYNAME library-name-pattern] [WITHCODE]")
                         .minArity(2)
@@ -57,19 +58,21 @@ final class FunctionCommands {
                                 call ->
                                         call.reply()
                                                 .bulk(
-                                                        Payload.ofLibraries(
+                                                        DumpPayload.ofLibraries(
                                                                 keyspace.libraries(),
                                                                 call::requireMemory))),
                 about("function|stats")
                         .arity(2)
                         .flags(ALLOW_BUSY)
                         .locksEveryShardIf(
-                                _ -> supervisor.current() == null && !keyspace.monopoly().isHeld())
+                                _ ->
+                                        supervisor.current() == null
+                                                && !keyspace.busyScriptGate().isHeld())
                         .tips(NONDETERMINISTIC, TO_ALL_SHARDS, MERGED_SPECIALLY)
                         .summary("Describes the function that is busy, and counts the rest.")
                         .runs(this::stats),
                 ScriptCommands.kill(Script.Kind.FUNCTION, "function", supervisor),
-                Help.of(table, "function", SCRIPTING));
+                HelpCommand.of(table, "function", SCRIPTING));
     }
 
     private static Command.Builder about(String usage) {
@@ -132,7 +135,7 @@ final class FunctionCommands {
     }
 
     private void stats(Call call) {
-        if (call.unit().holdsEveryShard()) {
+        if (call.keyspace().holdsEveryShard()) {
             libraries.catchUp();
         }
         Reply reply = call.reply();
@@ -149,7 +152,7 @@ final class FunctionCommands {
         reply.field("functions_count", libraries.functionCount());
     }
 
-    private void describe(Run run, Reply reply) {
+    private void describe(ScriptRun run, Reply reply) {
         Request request = run.request;
         reply.map(3);
         reply.field("name", run.script.name());

@@ -1,16 +1,16 @@
 package dev.olivine.server.scripting;
 
-import dev.olivine.server.command.Call;
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.lua.Library;
-import dev.olivine.server.lua.Lua;
-import dev.olivine.server.lua.LuaError;
-import dev.olivine.server.lua.LuaType;
-import dev.olivine.server.lua.Sandbox;
-import dev.olivine.server.lua.libraries.BitLibrary;
-import dev.olivine.server.lua.libraries.JsonLibrary;
-import dev.olivine.server.lua.libraries.MessagePackLibrary;
-import dev.olivine.server.lua.libraries.StructLibrary;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.scripting.lua.Lua;
+import dev.olivine.server.scripting.lua.LuaError;
+import dev.olivine.server.scripting.lua.LuaLibrary;
+import dev.olivine.server.scripting.lua.LuaSandbox;
+import dev.olivine.server.scripting.lua.LuaType;
+import dev.olivine.server.scripting.lua.libraries.BitLibrary;
+import dev.olivine.server.scripting.lua.libraries.JsonLibrary;
+import dev.olivine.server.scripting.lua.libraries.MessagePackLibrary;
+import dev.olivine.server.scripting.lua.libraries.StructLibrary;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 
@@ -26,28 +26,28 @@ final class Interpreter implements AutoCloseable {
     private static final int FIRST_KEY = 3;
 
     final Lua lua;
-    final Sandbox sandbox;
-    private final Supervisor supervisor;
+    final LuaSandbox sandbox;
+    private final BusyScriptWatchdog supervisor;
     private final BooleanSupplier mustStop;
-    private final ToReply.Tags tags;
-    private final WordsGlobal keysGlobal;
-    private final WordsGlobal argumentsGlobal;
+    private final LuaToReply.Tags tags;
+    private final ArgumentTable keysGlobal;
+    private final ArgumentTable argumentsGlobal;
 
-    Interpreter(Lua lua, ServerLibrary server, Supervisor supervisor, long seed) {
+    Interpreter(Lua lua, ServerLibrary server, BusyScriptWatchdog supervisor, long seed) {
         this.lua = lua;
         this.supervisor = supervisor;
         this.mustStop = supervisor::mustStop;
-        List<Library> libraries =
+        List<LuaLibrary> libraries =
                 List.of(
                         server,
                         new JsonLibrary(),
                         new MessagePackLibrary(),
                         new StructLibrary(),
                         new BitLibrary());
-        sandbox = new Sandbox(lua, libraries, seed);
-        tags = new ToReply.Tags(lua);
-        keysGlobal = new WordsGlobal(lua, sandbox, "KEYS");
-        argumentsGlobal = new WordsGlobal(lua, sandbox, "ARGV");
+        sandbox = new LuaSandbox(lua, libraries, seed);
+        tags = new LuaToReply.Tags(lua);
+        keysGlobal = new ArgumentTable(lua, sandbox, "KEYS");
+        argumentsGlobal = new ArgumentTable(lua, sandbox, "ARGV");
     }
 
     static void checkSize(Bytes source) {
@@ -71,7 +71,7 @@ final class Interpreter implements AutoCloseable {
         lua.begin();
         try {
             if (!sandbox.compile(source.toArray(), Shebang.codeStart(source), chunkName)) {
-                throw CommandException.error(errorPrefix + ToReply.line(lua.toText(-1)));
+                throw CommandException.error(errorPrefix + LuaToReply.line(lua.toText(-1)));
             }
             return lua.keep();
         } finally {
@@ -82,7 +82,7 @@ final class Interpreter implements AutoCloseable {
     /** Runs a script on the call's keys and arguments, and replies. It throws only before that. */
     void run(Call call, Script script, int keys, boolean readOnly) {
         call.requireReply();
-        Run run = new Run(call, script, readOnly);
+        ScriptRun run = new ScriptRun(call, script, readOnly);
         Reply reply = call.reply();
         int start = reply.size();
         int database = call.session().database();
@@ -96,11 +96,11 @@ final class Interpreter implements AutoCloseable {
                 keysGlobal.set(run.request, FIRST_KEY, FIRST_KEY + keys);
                 argumentsGlobal.set(run.request, FIRST_KEY + keys, run.request.count());
             } else {
-                WordsGlobal.push(lua, run.request, FIRST_KEY, FIRST_KEY + keys);
-                WordsGlobal.push(lua, run.request, FIRST_KEY + keys, run.request.count());
+                ArgumentTable.push(lua, run.request, FIRST_KEY, FIRST_KEY + keys);
+                ArgumentTable.push(lua, run.request, FIRST_KEY + keys, run.request.count());
             }
             if (lua.run(asGlobals ? 0 : 2, mustStop)) {
-                new ToReply(lua, tags, run).write();
+                new LuaToReply(lua, tags, run).write();
             } else {
                 fail(run);
             }
@@ -119,10 +119,10 @@ final class Interpreter implements AutoCloseable {
     String errorText() {
         if (lua.type(-1) != LuaType.TABLE) {
             return "ERR "
-                    + (lua.isString(-1) ? ToReply.line(lua.toText(-1)) : lua.type(-1).title());
+                    + (lua.isString(-1) ? LuaToReply.line(lua.toText(-1)) : lua.type(-1).title());
         }
         lua.get(-1, "err");
-        String text = lua.isString(-1) ? ToReply.line(lua.toText(-1)) : "ERR unknown error";
+        String text = lua.isString(-1) ? LuaToReply.line(lua.toText(-1)) : "ERR unknown error";
         lua.pop(1);
         return text;
     }
@@ -142,12 +142,12 @@ final class Interpreter implements AutoCloseable {
         }
     }
 
-    private void fail(Run run) {
+    private void fail(ScriptRun run) {
         String where = lua.errorLine().isEmpty() ? "" : " script: on " + lua.errorLine() + ".";
         if (run.isKilled()) {
             run.host.fail("ERR " + run.killMessage() + where);
         } else if (lua.type(-1) == LuaType.TABLE) {
-            ToReply.error(lua, run, lua.top(), errorText() + where);
+            LuaToReply.error(lua, run, lua.top(), errorText() + where);
         } else {
             run.host.fail(errorText() + where);
         }

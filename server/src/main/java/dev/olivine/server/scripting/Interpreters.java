@@ -1,10 +1,10 @@
 package dev.olivine.server.scripting;
 
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.CommandTable;
-import dev.olivine.server.lua.Lua;
-import dev.olivine.server.settings.Catalog;
-import dev.olivine.server.settings.Settings;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.scripting.lua.Lua;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,11 +21,15 @@ final class Interpreters implements AutoCloseable {
     private final Map<Script.Kind, Interpreter> made = new EnumMap<>(Script.Kind.class);
     private final Settings settings;
     private final CommandTable table;
-    private final Supervisor supervisor;
+    private final BusyScriptWatchdog supervisor;
     private final LongSupplier seeds;
     private String failure = "";
 
-    Interpreters(Settings settings, CommandTable table, Supervisor supervisor, LongSupplier seeds) {
+    Interpreters(
+            Settings settings,
+            CommandTable table,
+            BusyScriptWatchdog supervisor,
+            LongSupplier seeds) {
         this.settings = settings;
         this.table = table;
         this.supervisor = supervisor;
@@ -60,7 +64,7 @@ final class Interpreters implements AutoCloseable {
     }
 
     long maxBytes() {
-        return settings.get(Catalog.LUA_MAX_MEMORY);
+        return settings.get(SettingCatalog.LUA_MAX_MEMORY);
     }
 
     @Override

@@ -1,21 +1,21 @@
 package dev.olivine.server.scripting;
 
-import static dev.olivine.server.command.Category.SCRIPTING;
-import static dev.olivine.server.command.Command.Scope.EVERY_SHARD;
-import static dev.olivine.server.command.Command.control;
-import static dev.olivine.server.command.Command.write;
-import static dev.olivine.server.command.Flag.NOSCRIPT;
-import static dev.olivine.server.command.Tip.ALL_SUCCEED;
-import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
+import static dev.olivine.server.dispatch.api.AclCategory.SCRIPTING;
+import static dev.olivine.server.dispatch.api.Command.Scope.EVERY_SHARD;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.Command.write;
+import static dev.olivine.server.dispatch.api.CommandFlag.NOSCRIPT;
+import static dev.olivine.server.dispatch.api.CommandTip.ALL_SUCCEED;
+import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
 
 import dev.olivine.persistence.disk.UnreadableException;
-import dev.olivine.persistence.rdb.Payload;
-import dev.olivine.server.command.Call;
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.Family;
+import dev.olivine.persistence.rdb.DumpPayload;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 
@@ -30,19 +30,19 @@ public final class LibraryCommands {
     private final Keyspace keyspace;
 
     /** Null in a replay, which trusts the log, and so needs no Lua. */
-    private final @Nullable Libraries libraries;
+    private final @Nullable CompiledLibraries libraries;
 
-    LibraryCommands(Keyspace keyspace, @Nullable Libraries libraries) {
+    LibraryCommands(Keyspace keyspace, @Nullable CompiledLibraries libraries) {
         this.keyspace = keyspace;
         this.libraries = libraries;
     }
 
-    public static Family forReplay(Keyspace keyspace) {
+    public static CommandFamily forReplay(Keyspace keyspace) {
         return new LibraryCommands(keyspace, null).family();
     }
 
-    Family family() {
-        return new Family(
+    CommandFamily family() {
+        return new CommandFamily(
                 "scripting",
                 control("function").summary("Manages function libraries.").container(),
                 change("function|load [REPLACE] function-code")
@@ -134,14 +134,14 @@ public final class LibraryCommands {
             next.put(name, source);
         }
         // Neither Redis nor Valkey reads the other's payloads, and both must read the log.
-        Bytes portable = Payload.ofLibraries(sources, call::requireMemory);
+        Bytes portable = DumpPayload.ofLibraries(sources, call::requireMemory);
         store(call, next, true);
         call.logAs(Bytes.of("FUNCTION"), Bytes.of("RESTORE"), portable, policy);
         call.reply().ok();
     }
 
     private static List<Bytes> read(Call call, Bytes bytes) {
-        Payload payload = Payload.open(bytes);
+        DumpPayload payload = DumpPayload.open(bytes);
         if (payload == null) {
             throw CommandException.error("DUMP payload version or checksum are wrong");
         }
@@ -173,6 +173,6 @@ public final class LibraryCommands {
         if (libraries != null) {
             libraries.accept(sources, addsAny);
         }
-        call.unit().setLibraries(sources);
+        call.keyspace().setLibraries(sources);
     }
 }

@@ -1,36 +1,36 @@
 package dev.olivine.server.scripting;
 
-import static dev.olivine.server.command.Category.SCRIPTING;
-import static dev.olivine.server.command.Command.Scope.EVERY_SHARD;
-import static dev.olivine.server.command.Command.control;
-import static dev.olivine.server.command.Flag.ALLOW_BUSY;
-import static dev.olivine.server.command.Flag.NOSCRIPT;
-import static dev.olivine.server.command.Flag.STALE;
-import static dev.olivine.server.command.Tip.ALL_SUCCEED;
-import static dev.olivine.server.command.Tip.ALL_TRUE;
-import static dev.olivine.server.command.Tip.ONE_SUCCEEDS;
-import static dev.olivine.server.command.Tip.TO_ALL_NODES;
-import static dev.olivine.server.command.Tip.TO_ALL_SHARDS;
+import static dev.olivine.server.dispatch.api.AclCategory.SCRIPTING;
+import static dev.olivine.server.dispatch.api.Command.Scope.EVERY_SHARD;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandFlag.ALLOW_BUSY;
+import static dev.olivine.server.dispatch.api.CommandFlag.NOSCRIPT;
+import static dev.olivine.server.dispatch.api.CommandFlag.STALE;
+import static dev.olivine.server.dispatch.api.CommandTip.ALL_SUCCEED;
+import static dev.olivine.server.dispatch.api.CommandTip.ALL_TRUE;
+import static dev.olivine.server.dispatch.api.CommandTip.ONE_SUCCEEDS;
+import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_NODES;
+import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
 
-import dev.olivine.server.command.Call;
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.CommandTable;
-import dev.olivine.server.command.Family;
-import dev.olivine.server.command.Help;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.HelpCommand;
 
 /** SCRIPT, which manages EVAL's cache. */
 final class ScriptCommands {
     private final ScriptCache cache;
-    private final Supervisor supervisor;
+    private final BusyScriptWatchdog supervisor;
 
-    ScriptCommands(ScriptCache cache, Supervisor supervisor) {
+    ScriptCommands(ScriptCache cache, BusyScriptWatchdog supervisor) {
         this.cache = cache;
         this.supervisor = supervisor;
     }
 
-    Family family(CommandTable table) {
-        return new Family(
+    CommandFamily family(CommandTable table) {
+        return new CommandFamily(
                 "scripting",
                 control("script").summary("Manages the script cache.").container(),
                 onCache("script|load script")
@@ -61,10 +61,10 @@ final class ScriptCommands {
                         .summary("Turns the Lua debugger off.")
                         .differs("There is no debugger, so YES and SYNC are errors.")
                         .runs(ScriptCommands::debug),
-                Help.of(table, "script", SCRIPTING));
+                HelpCommand.of(table, "script", SCRIPTING));
     }
 
-    static Command kill(Script.Kind kind, String parent, Supervisor supervisor) {
+    static Command kill(Script.Kind kind, String parent, BusyScriptWatchdog supervisor) {
         return control(parent + "|kill")
                 .arity(2)
                 .flags(NOSCRIPT, ALLOW_BUSY)

@@ -1,12 +1,12 @@
 package dev.olivine.server.scripting;
 
-import static dev.olivine.server.session.Counters.Counter.EVICTED_SCRIPTS;
+import static dev.olivine.server.session.ServerCounters.Counter.EVICTED_SCRIPTS;
 
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.CommandTable;
-import dev.olivine.server.command.Dispatch;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.runner.ServerContext;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Keyspace;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import java.io.IOException;
 import java.util.concurrent.ThreadFactory;
@@ -25,19 +25,19 @@ public final class Scripting implements AutoCloseable {
             int functions) {}
 
     private final Keyspace keyspace;
-    private final Supervisor supervisor;
+    private final BusyScriptWatchdog supervisor;
     private final Interpreters interpreters;
     private final ScriptCache cache;
-    private final Libraries libraries;
+    private final CompiledLibraries libraries;
 
     /** Adds its commands to the dispatch's table. */
-    public Scripting(Dispatch dispatch, ThreadFactory threads, LongSupplier seeds) {
-        CommandTable table = dispatch.table();
-        keyspace = dispatch.engine().keyspace();
-        supervisor = new Supervisor(dispatch.settings(), threads);
-        interpreters = new Interpreters(dispatch.settings(), table, supervisor, seeds);
-        cache = new ScriptCache(interpreters, dispatch.counters().of(EVICTED_SCRIPTS));
-        libraries = new Libraries(keyspace, interpreters);
+    public Scripting(ServerContext context, ThreadFactory threads, LongSupplier seeds) {
+        CommandTable table = context.table();
+        keyspace = context.engine().keyspace();
+        supervisor = new BusyScriptWatchdog(context.settings(), threads);
+        interpreters = new Interpreters(context.settings(), table, supervisor, seeds);
+        cache = new ScriptCache(interpreters, context.counters().of(EVICTED_SCRIPTS));
+        libraries = new CompiledLibraries(keyspace, interpreters);
         table.add(new EvalCommands(interpreters, cache, libraries).family());
         table.add(new ScriptCommands(cache, supervisor).family(table));
         table.add(new LibraryCommands(keyspace, libraries).family());
@@ -70,7 +70,7 @@ public final class Scripting implements AutoCloseable {
      */
     public void prepareToStop(boolean saves) throws IOException {
         supervisor.beginShutdown();
-        Run run = supervisor.awaitBusy();
+        ScriptRun run = supervisor.awaitBusy();
         if (run != null && !supervisor.killForShutdown(run)) {
             if (saves) {
                 throw new IOException(

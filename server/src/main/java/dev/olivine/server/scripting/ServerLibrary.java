@@ -1,13 +1,13 @@
 package dev.olivine.server.scripting;
 
 import dev.olivine.protocol.Request;
-import dev.olivine.server.command.Command;
-import dev.olivine.server.command.CommandException;
-import dev.olivine.server.command.CommandTable;
-import dev.olivine.server.lua.Library;
-import dev.olivine.server.lua.Lua;
-import dev.olivine.server.lua.LuaError;
-import dev.olivine.server.lua.LuaType;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.scripting.lua.Lua;
+import dev.olivine.server.scripting.lua.LuaError;
+import dev.olivine.server.scripting.lua.LuaLibrary;
+import dev.olivine.server.scripting.lua.LuaType;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 
@@ -15,17 +15,17 @@ import java.util.Map;
 import java.util.Objects;
 
 /** The table {@code redis}, which is also named {@code server}. */
-final class ServerLibrary implements Library {
+final class ServerLibrary implements LuaLibrary {
     private static final int REPL_AOF = 1;
     private static final int REPL_ALL = 3;
     private static final Map<String, Integer> TARGETS =
             Map.of("NONE", 0, "AOF", REPL_AOF, "SLAVE", 2, "REPLICA", 2, "ALL", REPL_ALL);
 
     private final CommandTable table;
-    private final Supervisor supervisor;
+    private final BusyScriptWatchdog supervisor;
     private final Script.Kind kind;
 
-    ServerLibrary(CommandTable table, Supervisor supervisor, Script.Kind kind) {
+    ServerLibrary(CommandTable table, BusyScriptWatchdog supervisor, Script.Kind kind) {
         this.table = table;
         this.supervisor = supervisor;
         this.kind = kind;
@@ -33,7 +33,7 @@ final class ServerLibrary implements Library {
 
     /** The table's own errors are tables, like those of commands. */
     static LuaError error(Lua lua, String message) {
-        ToLua.pushTagged(lua, "err", "ERR " + message);
+        ReplyToLua.pushTagged(lua, "err", "ERR " + message);
         return LuaError.onStack();
     }
 
@@ -57,7 +57,7 @@ final class ServerLibrary implements Library {
                     lua.pushNumber(targets);
                     lua.set(-2, "REPL_" + name);
                 });
-        LogAndVersion.addTo(lua);
+        LoadTimeFunctions.addTo(lua);
         if (kind == Script.Kind.SCRIPT) {
             // Effects are what is logged in any case, and no debugger is ever attached.
             lua.define("replicate_commands", self -> answer(self, true));
@@ -66,14 +66,14 @@ final class ServerLibrary implements Library {
         }
     }
 
-    private Run run() {
+    private ScriptRun run() {
         return Objects.requireNonNull(supervisor.current());
     }
 
     /** The command replies at the end of the client's own replies, from where it is taken back. */
     private int call(Lua lua, boolean raises) {
         lua.checkpoint();
-        Run run = run();
+        ScriptRun run = run();
         Reply reply = run.call.reply();
         int start = reply.size();
         int version = reply.version();
@@ -86,7 +86,7 @@ final class ServerLibrary implements Library {
                         lua, "not enough memory for the reply of a command that the script ran");
             }
             lua.setTop(0);
-            ToLua.push(lua, reply.buffer(), start);
+            ReplyToLua.push(lua, reply.buffer(), start);
             if (raises && reply.buffer()[start] == '-') {
                 throw LuaError.onStack();
             }
@@ -97,10 +97,10 @@ final class ServerLibrary implements Library {
         }
     }
 
-    private static void execute(Lua lua, Run run) {
+    private static void execute(Lua lua, ScriptRun run) {
         Request request;
         try {
-            request = ToRequest.of(lua, run);
+            request = LuaToRequest.of(lua, run);
         } catch (CommandException e) {
             run.host.fail(e.reply());
             return;
@@ -122,7 +122,7 @@ final class ServerLibrary implements Library {
 
     private int isPermitted(Lua lua) {
         try {
-            Request request = ToRequest.of(lua, run());
+            Request request = LuaToRequest.of(lua, run());
             Command command = table.find(request);
             if (command == null) {
                 throw error(lua, "Invalid command passed to server.acl_check_cmd()");
@@ -130,7 +130,7 @@ final class ServerLibrary implements Library {
             return answer(
                     lua, command.accepts(request.count()) && run().host.permits(command, request));
         } catch (CommandException e) {
-            ToLua.pushTagged(lua, "err", e.reply());
+            ReplyToLua.pushTagged(lua, "err", e.reply());
             throw LuaError.onStack();
         }
     }
@@ -146,13 +146,13 @@ final class ServerLibrary implements Library {
 
     private static int tagged(Lua lua, String tag) {
         if (lua.top() != 1 || lua.type(1) != LuaType.STRING) {
-            ToLua.pushTagged(lua, "err", "ERR wrong number or type of arguments");
+            ReplyToLua.pushTagged(lua, "err", "ERR wrong number or type of arguments");
         } else if (tag.equals("ok")) {
-            ToLua.pushTagged(lua, tag, lua.toText(1));
+            ReplyToLua.pushTagged(lua, tag, lua.toText(1));
         } else {
-            String text = ToReply.line(lua.toText(1));
+            String text = LuaToReply.line(lua.toText(1));
             text = text.startsWith("-") ? text.substring(1) : text;
-            ToLua.pushTagged(lua, tag, text.contains(" ") ? text : "ERR " + text);
+            ReplyToLua.pushTagged(lua, tag, text.contains(" ") ? text : "ERR " + text);
         }
         return 1;
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.olivine.protocol.InlineSyntax;
 import dev.olivine.protocol.ProtocolException;
-import dev.olivine.server.command.CommandException;
+import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.olivine.server.session;
 
-import dev.olivine.protocol.Allowance;
+import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.protocol.RespWriter;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Entry;
+import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ import java.util.Iterator;
 
 /** A client's replies that are not yet sent. */
 public final class Reply extends RespWriter {
-    Reply(Allowance allowance) {
+    Reply(MemoryAllowance allowance) {
         super(allowance);
     }
 

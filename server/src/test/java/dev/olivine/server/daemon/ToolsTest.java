@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.olivine.server.Environment;
-import dev.olivine.server.settings.SettingsException;
+import dev.olivine.server.config.SettingsException;
 
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,7 +29,7 @@ class ToolsTest {
                 "1800000000000"
             })
     void aTimeIsReadAsPeopleAndLogsWriteIt(String text) throws SettingsException {
-        assertThat(Tools.time(text, ZoneId.of("Europe/Berlin")))
+        assertThat(ToolCommandLine.time(text, ZoneId.of("Europe/Berlin")))
                 .isEqualTo(Instant.ofEpochSecond(1_800_000_000));
     }
 
@@ -42,7 +42,10 @@ class ToolsTest {
         "restore a --until=noon --to b, --until: expected a time"
     })
     void aMistakeInTheArgumentsIsNamed(String line, String message) {
-        assertThatThrownBy(() -> Tools.run(List.of(line.split(" ")), Environment.system(), _ -> {}))
+        assertThatThrownBy(
+                        () ->
+                                ToolCommandLine.run(
+                                        List.of(line.split(" ")), Environment.system(), _ -> {}))
                 .hasMessageStartingWith(message);
     }
 }

@@ -1,0 +1,2 @@
+/** Authenticated connections between nodes, each of which carries one call at a time. */
+package dev.olivine.cluster.bus;

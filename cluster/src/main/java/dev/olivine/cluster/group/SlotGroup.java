@@ -1,0 +1,384 @@
+package dev.olivine.cluster.group;
+
+import dev.olivine.cluster.group.CommitPositions.Fate;
+import dev.olivine.cluster.plan.ClusterMember;
+import dev.olivine.cluster.plan.ClusterPlan;
+import dev.olivine.cluster.raft.ClusterTimeouts;
+import dev.olivine.cluster.raft.ReplicatedStateMachine;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.server.ClusterNode;
+import dev.olivine.server.engine.UnitOfWork;
+import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.LockedKeyspace;
+import dev.olivine.storage.keyspace.Snapshot;
+
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.protocol.Message;
+import org.apache.ratis.server.protocol.TermIndex;
+import org.apache.ratis.statemachine.TransactionContext;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A group's keys on this node: the database of the group's number.
+ *
+ * <p>While the node leads, the database is ahead of the log, and entries only settle what their
+ * clients wait for. If the term ends with effects uncommitted, the database is loaded again from
+ * the snapshot and the log.
+ *
+ * <p>Whether units may use it changes with every shard locked, so it stands still through a unit.
+ */
+public final class SlotGroup extends ReplicatedStateMachine {
+    private static final Logger LOG = LoggerFactory.getLogger(SlotGroup.class);
+
+    private final int number;
+    private final ClusterNode.Host host;
+    private final Keyspace keyspace;
+    private final CommitPositions positions;
+    private final ClusterTimeouts timing;
+    private final Runnable onChange;
+    private final GroupDatabase database;
+
+    /** From an election until an entry of a later term has been applied. */
+    private volatile @Nullable LeaderTerm leadership;
+
+    /** The same, while it takes units. */
+    private volatile @Nullable LeaderTerm serving;
+
+    private volatile long servingChangedNanos;
+
+    /** The last term in which this node has led. It cannot begin again in the same term. */
+    private volatile long ledTerm = -1;
+
+    private volatile boolean crowded;
+    private volatile boolean dropped;
+
+    /** Takes what to tell when it begins or ceases to lead. That must not wait. */
+    public SlotGroup(
+            int number,
+            ClusterNode.Host host,
+            Disk disk,
+            CommitPositions positions,
+            ClusterTimeouts timing,
+            Runnable onChange) {
+        super(disk, host.context().engine().abort());
+        this.number = number;
+        this.host = host;
+        this.keyspace = host.context().engine().keyspace();
+        this.positions = positions;
+        this.timing = timing;
+        this.onChange = onChange;
+        this.database = new GroupDatabase(number, host, disk);
+    }
+
+    public int number() {
+        return number;
+    }
+
+    /** Null unless units may write now. */
+    public @Nullable LeaderTerm serving() {
+        return serving;
+    }
+
+    /** When {@link #serving} last changed, by {@link System#nanoTime}. */
+    public long servingChangedNanos() {
+        return servingChangedNanos;
+    }
+
+    /** Whether this node leads, even if it has paused to hand over. */
+    public boolean leads() {
+        LeaderTerm current = leadership;
+        return current != null && !current.isOver();
+    }
+
+    /** Whether a client that accepts a follower's data may read. */
+    public boolean isReadable() {
+        return database.isReadable();
+    }
+
+    /** Whether another node that keeps this group has no memory to spare. */
+    public boolean isCrowded() {
+        return crowded;
+    }
+
+    public void setCrowded(boolean crowded) {
+        this.crowded = crowded;
+    }
+
+    /** Lets readers in, if this follower has applied what its leader lately said was committed. */
+    public void noteLeaderAt(long commitIndex) {
+        if (!isReadable() && applying.tryLock()) {
+            try {
+                database.setReadable(
+                        leadership == null && !dropped && replica().appliedIndex() >= commitIndex);
+            } finally {
+                applying.unlock();
+            }
+        }
+    }
+
+    /** Makes sure that Ratis and this node agree on whether a leadership is over. */
+    public void checkTerm() {
+        long term = ledTerm;
+        LeaderTerm current = leadership;
+        if (current != null && !replica().leadsIn(current.term)) {
+            current.end();
+        } else if (current == null ? replica().leadsIn(term) : current.isOver()) {
+            // Only a new term can go on. Ratis may have refused to step down before.
+            var _ = replica().transferTo(null);
+        }
+    }
+
+    /** Has another node elected once all is committed, so that no request fails. Waits for that. */
+    public void handOver(ClusterMember next) {
+        LeaderTerm current = serving;
+        if (current == null) {
+            return;
+        }
+        database.locked(work -> serve(work, current, false));
+        long last = current.barrier();
+        current.send();
+        if (positions.fateOf(last).join() == Fate.KEPT) {
+            replica().transferTo(next).exceptionally(_ -> Message.EMPTY).join();
+        }
+        checkTerm();
+        database.locked(work -> serve(work, current, true));
+    }
+
+    /** Writes a snapshot and drops the log behind it. Returns false if now is no time for one. */
+    public boolean compact() throws IOException {
+        try {
+            Optional<TermIndex> at = writeDraft().join();
+            if (at.isPresent()) {
+                publish(at.get());
+            }
+            return at.isPresent();
+        } finally {
+            disk.delete(draftFile());
+        }
+    }
+
+    boolean isLoaded() {
+        return database.isLoaded();
+    }
+
+    /** Returns whether a snapshot that is begun now would hold the log up to an index. */
+    boolean holds(long index) {
+        return serving != null
+                || (isLoaded() && leadership == null && database.wholeAt().getIndex() >= index);
+    }
+
+    /** Empties the database until it is {@linkplain #reload reloaded}. */
+    void unload() {
+        applying.lock();
+        try {
+            var _ = resign(Fate.UNKNOWN);
+            database.unload();
+        } finally {
+            applying.unlock();
+        }
+    }
+
+    /** Loads what is committed, unless it is loaded. Returns false if that does not fit. */
+    boolean reload() throws IOException {
+        applying.lock();
+        try {
+            if (!isLoaded() && !dropped) {
+                rebuildThrough(replica().appliedIndex());
+            }
+            return isLoaded() || dropped;
+        } catch (IOException | RuntimeException e) {
+            unload();
+            if (isBeingReplaced() || !replica().isOpen()) {
+                return true;
+            }
+            throw e;
+        } finally {
+            applying.unlock();
+        }
+    }
+
+    /** Begins to serve if this node was elected while the group was unloaded. */
+    void leadIfElected() {
+        applying.lock();
+        try {
+            leadIfElected(getLastAppliedTermIndex().getTerm());
+        } finally {
+            applying.unlock();
+        }
+    }
+
+    /**
+     * Saves all that the log holds, for a group that has no leader to say what is committed. Its
+     * last entries may well have been acknowledged. Returns false if that does not fit in the heap.
+     */
+    boolean saveWholeLog() throws IOException {
+        applying.lock();
+        long last = replica().lastEntry().getIndex();
+        boolean committed = last <= replica().appliedIndex();
+        try {
+            if (!committed || leadership != null) {
+                unload();
+            }
+            if (committed) {
+                return reload() && compact();
+            } else if (!dropped) {
+                rebuildThrough(last);
+            }
+            Optional<TermIndex> at = writeDraft().join();
+            if (at.isPresent()) {
+                snapshots().publishUnconfirmed(at.get());
+            }
+            return at.isPresent();
+        } finally {
+            try {
+                if (!committed) {
+                    unload();
+                }
+            } finally {
+                applying.unlock();
+            }
+        }
+    }
+
+    /** Empties the database for good, once the seat is closed. */
+    public void drop() {
+        applying.lock();
+        try {
+            dropped = true;
+            unload();
+        } finally {
+            applying.unlock();
+        }
+    }
+
+    @Override
+    public void notifyNotLeader(Collection<TransactionContext> pending) {
+        LeaderTerm current = leadership;
+        if (current != null) {
+            current.end();
+        }
+    }
+
+    @Override
+    protected void restore(@Nullable Path snapshot, TermIndex at) throws IOException {
+        var _ = resign(Fate.UNKNOWN); // A snapshot does not say which writes it holds.
+        database.load(snapshot, at);
+    }
+
+    @Override
+    protected Message apply(TermIndex at, @Nullable ByteString data) throws IOException {
+        LeaderTerm own = leadership;
+        if (own != null && own.term == at.getTerm()) {
+            BatchEntry piece = data == null ? null : BatchEntry.read(data);
+            if (piece != null && piece.term() == own.term && piece.endsBatch()) {
+                own.committed(at);
+            }
+            return Message.EMPTY;
+        } else if (resign(Fate.LOST)) {
+            LOG.info(
+                    "Rebuilding {}, which holds writes that were never committed",
+                    ClusterPlan.nameOf(number));
+            rebuildThrough(at.getIndex() - 1);
+        }
+        database.repeat(at, data);
+        if (data == null) {
+            leadIfElected(at.getTerm());
+        }
+        return Message.EMPTY;
+    }
+
+    private void leadIfElected(long term) {
+        if (!isLoaded() || term <= ledTerm || !replica().leadsIn(term)) {
+            return;
+        }
+        LeaderTerm next = new LeaderTerm(term, replica(), positions, timing, this::withdraw, abort);
+        leadership = next;
+        ledTerm = term;
+        database.setReadable(false);
+        database.locked(work -> serve(work, next, true));
+        next.start();
+        LOG.info("Leading {} in term {}", ClusterPlan.nameOf(number), term);
+    }
+
+    /** Ends any leadership. Returns whether it has left the database ahead of the log. */
+    private boolean resign(Fate ofSent) {
+        LeaderTerm ended = leadership;
+        if (ended == null) {
+            return false;
+        }
+        ended.end();
+        withdraw(ended);
+        boolean ahead = ended.abandon(ofSent);
+        leadership = null;
+        database.setReadable(!ahead);
+        LOG.info("No longer leading {}", ClusterPlan.nameOf(number));
+        return ahead;
+    }
+
+    /** Stops units from using a leadership that is over, and sends its blocked clients on. */
+    @SuppressWarnings("ReferenceEquality")
+    private void withdraw(LeaderTerm ended) {
+        database.locked(
+                work -> {
+                    if (leadership == ended) {
+                        serve(work, ended, false);
+                        host.context().blockedClients().endAll(number, Ending.MOVED);
+                    }
+                });
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void serve(UnitOfWork work, LeaderTerm which, boolean on) {
+        if (on ? !which.isOver() : serving == which) {
+            servingChangedNanos = System.nanoTime();
+            serving = on ? which : null;
+            work.keyspace().mirror(number, !on);
+        }
+        onChange.run();
+    }
+
+    private void rebuildThrough(long index) throws IOException {
+        for (long next = restoreLatest() + 1; isLoaded() && next <= index; next++) {
+            LogEntryProto entry = replica().entry(next);
+            database.repeat(TermIndex.valueOf(entry), BatchEntry.dataOf(entry));
+        }
+    }
+
+    /** Returns the entry that the draft stands at, which for a leader may never be committed. */
+    private CompletableFuture<Optional<TermIndex>> writeDraft() throws IOException {
+        LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        CompletableFuture<Optional<TermIndex>> at;
+        Snapshot cut;
+        applying.lock();
+        locked.lock(Keyspace.ALL_SHARDS);
+        try {
+            LeaderTerm own = serving;
+            if (!isLoaded() || (own == null && leadership != null)) {
+                return CompletableFuture.completedFuture(Optional.empty());
+            }
+            at =
+                    own == null
+                            ? CompletableFuture.completedFuture(Optional.of(database.wholeAt()))
+                            : own.mark();
+            cut = locked.snapshot(number, number + 1);
+        } finally {
+            locked.unlock();
+            applying.unlock();
+        }
+        try (cut) {
+            GroupSnapshotFile.write(disk, draftFile(), cut, locked.now());
+        }
+        return at;
+    }
+}

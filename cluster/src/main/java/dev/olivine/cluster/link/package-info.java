@@ -1,2 +1,0 @@
-/** Authenticated connections between nodes, each of which carries one call at a time. */
-package dev.olivine.cluster.link;

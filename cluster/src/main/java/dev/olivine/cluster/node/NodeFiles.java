@@ -1,0 +1,85 @@
+package dev.olivine.cluster.node;
+
+import dev.olivine.cluster.plan.ClusterMember;
+import dev.olivine.cluster.plan.ClusterPlan;
+import dev.olivine.cluster.plan.PlanText;
+import dev.olivine.cluster.plan.PropertyText;
+import dev.olivine.persistence.disk.AtomicFile;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.server.config.ClusterSettings;
+
+import org.apache.ratis.util.function.CheckedFunction;
+import org.jspecify.annotations.Nullable;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * The layout of a node's directory. Beside the groups' own directories it has two files: {@code
+ * node} says who this is and which seats it has taken, and {@code plan} is the latest that it was a
+ * member of.
+ */
+public record NodeFiles(Disk disk, Path directory) {
+    /** What the file {@code node} holds. */
+    public record Identity(ClusterMember node, SortedSet<Integer> seats) {}
+
+    public Path root() {
+        return directory.resolve(ClusterSettings.DIRECTORY);
+    }
+
+    public Path directoryOf(int group) {
+        return root().resolve(ClusterPlan.nameOf(group));
+    }
+
+    public Path planFile() {
+        return root().resolve("plan");
+    }
+
+    /** Throws if a server is using the directory. */
+    public Closeable lock() throws IOException {
+        return disk.lock(directory.resolve("olivine.lock"));
+    }
+
+    public @Nullable ClusterPlan readPlan() throws IOException {
+        return disk.exists(planFile()) ? read(planFile(), PlanText::read) : null;
+    }
+
+    public @Nullable Identity readIdentity() throws IOException {
+        return disk.exists(nodeFile()) ? read(nodeFile(), NodeFiles::parseIdentity) : null;
+    }
+
+    /** Parses a small file, and names it in any failure. */
+    public <T> T read(Path file, CheckedFunction<byte[], T, IOException> parser)
+            throws IOException {
+        try (InputStream in = disk.read(file, 0)) {
+            return parser.apply(in.readAllBytes());
+        } catch (IOException e) {
+            throw new DataException("Cannot read " + file + ": " + e.getMessage());
+        }
+    }
+
+    Path nodeFile() {
+        return root().resolve("node");
+    }
+
+    void write(Identity identity) throws IOException {
+        PropertyText fields =
+                new PropertyText()
+                        .putMembers("node", List.of(identity.node()))
+                        .put("seats", identity.seats());
+        AtomicFile.write(disk, nodeFile(), out -> out.write(fields.toBytes()));
+    }
+
+    private static Identity parseIdentity(byte[] text) throws IOException {
+        PropertyText fields = new PropertyText(text);
+        SortedSet<Integer> seats = new TreeSet<>();
+        fields.numbers("seats").forEach(group -> seats.add(group.intValue()));
+        return new Identity(fields.member("node"), seats);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.olivine.cluster.raft;
+
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.TermIndex;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Keeps a follower from taking entries faster than it applies them. Ratis holds every entry in
+ * memory until then, and has no limit of its own. One thread at a time may use it.
+ */
+final class FollowerBackpressure {
+    private static final long MAX_UNAPPLIED_BYTES = 16 << 20;
+    private static final int OVERHEAD_BYTES = 1024;
+    private static final Duration POLL = Duration.ofMillis(5);
+
+    private record Delivery(long lastIndex, long bytes) {}
+
+    private final Deque<Delivery> unapplied = new ArrayDeque<>();
+    private long bytes;
+
+    /** Has a server answer a call, as a mere heartbeat if there is no room for its entries. */
+    AppendEntriesReplyProto append(
+            AppendEntriesRequestProto request, RaftServer server, RaftReplica replica)
+            throws IOException {
+        int count = request.getEntriesCount();
+        if (count == 0) {
+            return server.appendEntries(request);
+        } else if (!awaitRoom(replica)) {
+            AppendEntriesReplyProto reply =
+                    server.appendEntries(request.toBuilder().clearEntries().build());
+            // The leader takes all before this index as held here, and sends the rest again.
+            return reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS
+                    ? reply.toBuilder().setNextIndex(request.getEntries(0).getIndex()).build()
+                    : reply;
+        }
+        AppendEntriesReplyProto reply = server.appendEntries(request);
+        if (reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS) {
+            replica.guard().noteAppended(TermIndex.valueOf(request.getEntries(count - 1)));
+            unapplied.add(
+                    new Delivery(
+                            request.getEntries(count - 1).getIndex(),
+                            (long) request.getSerializedSize() + OVERHEAD_BYTES));
+            bytes += unapplied.getLast().bytes();
+        }
+        return reply;
+    }
+
+    private boolean awaitRoom(RaftReplica replica) {
+        for (long polls = ClusterTimeouts.TICK.dividedBy(POLL);
+                polls > 0 && !hasRoom(replica);
+                polls--) {
+            LockSupport.parkNanos(POLL.toNanos());
+        }
+        return hasRoom(replica);
+    }
+
+    private boolean hasRoom(RaftReplica replica) {
+        long applied = replica.appliedIndex();
+        while (!unapplied.isEmpty() && unapplied.getFirst().lastIndex() <= applied) {
+            bytes -= unapplied.remove().bytes();
+        }
+        // What is not committed may need these very entries before it can be applied.
+        return bytes <= MAX_UNAPPLIED_BYTES || applied >= replica.commitIndex();
+    }
+}

@@ -1,0 +1,151 @@
+package dev.olivine.cluster.registry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.olivine.cluster.bus.BusFrame;
+import dev.olivine.cluster.bus.CallRefusedException;
+import dev.olivine.cluster.bus.CallType;
+import dev.olivine.cluster.gossip.Gossip;
+import dev.olivine.cluster.gossip.Topology;
+import dev.olivine.cluster.node.LatestPlan;
+import dev.olivine.cluster.plan.ClusterMember;
+import dev.olivine.cluster.plan.ClusterPlan;
+import dev.olivine.cluster.plan.PlanText;
+import dev.olivine.cluster.raft.ClusterTimeouts;
+import dev.olivine.cluster.raft.RaftReplica;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.function.Supplier;
+
+/**
+ * Changes the plan. Any node works out the next version, and the registry's leader commits it
+ * unless another came first.
+ */
+public final class PlanUpdater {
+    /** What became of a proposal. */
+    public enum Outcome {
+        COMMITTED,
+        NOT_DONE,
+        UNKNOWN
+    }
+
+    private final LatestPlan latestPlan;
+    private final Topology topology;
+    private final Gossip gossip;
+    private final RaftReplica.Site site;
+    private final Supplier<@Nullable PlanRegistry> registry;
+
+    /** Takes what gives this node's copy of the registry, if it has one. */
+    public PlanUpdater(
+            LatestPlan latestPlan,
+            Topology topology,
+            Gossip gossip,
+            RaftReplica.Site site,
+            Supplier<@Nullable PlanRegistry> registry) {
+        this.latestPlan = latestPlan;
+        this.topology = topology;
+        this.gossip = gossip;
+        this.site = site;
+        this.registry = registry;
+    }
+
+    /**
+     * Has a plan committed, and waits a while for every node that is up to have that version.
+     *
+     * @throws CallRefusedException if it was not done, with the reason
+     */
+    public Outcome propose(ClusterPlan next) throws CallRefusedException {
+        ClusterTimeouts timing = site.timing();
+        var _ =
+                topology.heard()
+                        .awaitUntil(
+                                () -> topology.leaderOf(ClusterPlan.REGISTRY) != null,
+                                timing.request());
+        ClusterMember leader = topology.leaderOf(ClusterPlan.REGISTRY);
+        if (leader == null) {
+            throw new CallRefusedException("the cluster's registry has no leader");
+        }
+        Outcome outcome;
+        try {
+            byte[] text = PlanText.write(next);
+            byte[] answer =
+                    leader.equals(latestPlan.self())
+                            ? answer(text)
+                            : site.bus()
+                                    .call(
+                                            leader.address(),
+                                            new BusFrame(CallType.PROPOSE, text),
+                                            timing.call().multipliedBy(2));
+            outcome = Outcome.valueOf(new String(answer, UTF_8));
+        } catch (CallRefusedException e) {
+            throw e;
+        } catch (IOException e) {
+            return Outcome.UNKNOWN;
+        }
+        var _ =
+                topology.heard()
+                        .awaitUntil(
+                                () ->
+                                        next.members().stream()
+                                                .map(topology::statusOf)
+                                                .allMatch(
+                                                        status ->
+                                                                status == null
+                                                                        || status.version()
+                                                                                >= next.version()),
+                                timing.silence());
+        return outcome;
+    }
+
+    /** At the registry's leader. A refusal says that nothing was done. */
+    public byte[] answer(byte[] text) throws IOException {
+        ClusterPlan next = PlanText.read(text);
+        ClusterPlan plan = latestPlan.plan();
+        PlanRegistry own = registry.get();
+        if (plan == null
+                || own == null
+                || !own.replica().leads()
+                || !plan.cluster().equals(next.cluster())) {
+            throw new CallRefusedException(
+                    latestPlan.self() + " does not lead the cluster's registry");
+        }
+        Outcome outcome = Outcome.NOT_DONE;
+        if (next.version() == plan.version() + 1) {
+            for (ClusterMember node : next.members()) {
+                if (!plan.includes(node)) {
+                    requireReachable(node);
+                }
+            }
+            outcome = commit(own, next);
+        }
+        return outcome.name().getBytes(UTF_8);
+    }
+
+    private Outcome commit(PlanRegistry own, ClusterPlan next) throws CallRefusedException {
+        try {
+            return own.propose(next, site.timing().request())
+                    ? Outcome.COMMITTED
+                    : Outcome.NOT_DONE;
+        } catch (CallRefusedException e) {
+            throw e;
+        } catch (IOException e) {
+            return Outcome.UNKNOWN;
+        }
+    }
+
+    /** Groups must not be sent to an address at which the new node is not. */
+    private void requireReachable(ClusterMember node) throws CallRefusedException {
+        ClusterMember there;
+        try {
+            there = gossip.identify(node.address());
+        } catch (IOException e) {
+            throw new CallRefusedException(
+                    latestPlan.self() + " cannot reach " + node + ": " + e.getMessage());
+        }
+        if (!there.equals(node)) {
+            throw new CallRefusedException("another node answers at " + node);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+package dev.olivine.cluster.serve;
+
+import dev.olivine.cluster.bus.CallRefusedException;
+import dev.olivine.cluster.gossip.Topology;
+import dev.olivine.cluster.plan.ClusterPlan;
+import dev.olivine.cluster.registry.PlanUpdater;
+import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.UnlockedStep;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.scripting.Shebang;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.LockedKeyspace;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Function libraries belong to no slot, so they are part of the plan. A command that changes them
+ * is run for its checks and its reply, and undone. Then the registry commits what it made.
+ *
+ * <p>Clients send such a command to every node. So it is no error if it finds its work done.
+ */
+public final class ClusterFunctions {
+    private final Topology topology;
+    private final PlanUpdater registrar;
+    private final Engine engine;
+    private volatile long adoptedVersion;
+
+    public ClusterFunctions(Topology topology, PlanUpdater registrar, Engine engine) {
+        this.topology = topology;
+        this.registrar = registrar;
+        this.engine = engine;
+    }
+
+    /** Gives the keyspace the plan's libraries. No shard may be locked. */
+    public void followPlan() {
+        ClusterPlan plan = topology.plan();
+        if (plan != null && plan.version() > adoptedVersion) {
+            LockedKeyspace locked =
+                    LockedKeyspace.ignoringExpiry(engine.keyspace(), ValueSupplier.NONE);
+            locked.lock(Keyspace.ALL_SHARDS);
+            try {
+                adopt(locked, plan);
+            } finally {
+                locked.unlock();
+            }
+        }
+    }
+
+    /** The version of the plan whose libraries can be called here. */
+    public long adoptedVersion() {
+        return adoptedVersion;
+    }
+
+    /** Runs FUNCTION LOAD, DELETE, FLUSH or RESTORE. */
+    void change(Call call, Consumer<Call> locally) {
+        if (call.unlockedStep() instanceof Proposal made) {
+            made.answer(call.reply());
+            return;
+        }
+        if (call.inTransaction()) {
+            throw CommandException.error(
+                    "in a cluster, libraries cannot be changed inside a transaction");
+        }
+        Reply reply = call.reply();
+        List<Bytes> before = engine.keyspace().libraries();
+        int start = reply.size();
+        try {
+            locally.accept(call);
+        } catch (CommandException refusal) {
+            answerIfDone(call, before, refusal);
+        }
+        List<Bytes> after = engine.keyspace().libraries();
+        call.keyspace().setLibraries(before);
+        call.logNothing();
+        call.runUnlocked(
+                new Proposal(
+                        before, after, Arrays.copyOfRange(reply.buffer(), start, reply.size())));
+        reply.truncate(start);
+    }
+
+    private void adopt(LockedKeyspace locked, ClusterPlan plan) {
+        List<Bytes> before = engine.keyspace().libraries();
+        if (plan.version() > adoptedVersion && !before.equals(plan.libraries())) {
+            // One that is the same object is not compiled again, and keeps its variables.
+            locked.setLibraries(
+                    plan.libraries().stream()
+                            .map(
+                                    source ->
+                                            before.stream()
+                                                    .filter(source::equals)
+                                                    .findAny()
+                                                    .orElse(source))
+                            .toList());
+        }
+        adoptedVersion = Math.max(adoptedVersion, plan.version());
+    }
+
+    private static void answerIfDone(Call call, List<Bytes> libraries, CommandException refusal) {
+        Request request = call.request();
+        call.seek(request.count() - 1);
+        Bytes last = call.nextBytes();
+        if (request.is(1, "delete")) {
+            call.reply().ok();
+        } else if (request.is(1, "load") && request.count() == 3 && libraries.contains(last)) {
+            call.reply().bulk(Shebang.libraryName(last));
+        } else {
+            throw refusal;
+        }
+    }
+
+    /** Even one that changes nothing is committed, since this node's plan may be out of date. */
+    private final class Proposal implements UnlockedStep {
+        private final List<Bytes> before;
+        private final List<Bytes> after;
+        private final byte[] success;
+        private @Nullable String error =
+                "TRYAGAIN The libraries were changed by another client meanwhile";
+
+        Proposal(List<Bytes> before, List<Bytes> after, byte[] success) {
+            this.before = before;
+            this.after = after;
+            this.success = success;
+        }
+
+        @Override
+        public void run() {
+            try {
+                PlanUpdater.Outcome outcome = propose();
+                followPlan();
+                if (outcome != PlanUpdater.Outcome.NOT_DONE) {
+                    error = outcome == PlanUpdater.Outcome.COMMITTED ? null : ClusterLog.UNCERTAIN;
+                }
+            } catch (CallRefusedException e) {
+                error = "ERR The libraries are unchanged: " + e.getMessage();
+            }
+        }
+
+        /** Every other node may be proposing the same, and win a round. */
+        private PlanUpdater.Outcome propose() throws CallRefusedException {
+            for (int round = 0; ; round++) {
+                ClusterPlan plan = topology.plan();
+                if (plan == null) {
+                    throw new CallRefusedException("the cluster's nodes have not yet met");
+                } else if (round > plan.members().size()
+                        || !List.of(before, after).contains(plan.libraries())) {
+                    return PlanUpdater.Outcome.NOT_DONE;
+                }
+                PlanUpdater.Outcome outcome = registrar.propose(plan.withLibraries(after));
+                if (outcome != PlanUpdater.Outcome.NOT_DONE) {
+                    return outcome;
+                }
+            }
+        }
+
+        @Override
+        public void close() {}
+
+        void answer(Reply reply) {
+            if (error != null) {
+                throw new CommandException(error);
+            }
+            reply.encoded(success, 0, success.length);
+        }
+    }
+}

@@ -1,0 +1,300 @@
+package dev.olivine.cluster.serve;
+
+import dev.olivine.cluster.group.CommitPositions;
+import dev.olivine.cluster.group.LeaderTerm;
+import dev.olivine.cluster.group.SlotGroup;
+import dev.olivine.cluster.group.SlotGroups;
+import dev.olivine.cluster.plan.ClusterPlan;
+import dev.olivine.cluster.plan.Slots;
+import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.AclCategory;
+import dev.olivine.server.dispatch.api.ClusterRoute;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFlag;
+import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.server.engine.UnitOfWork;
+import dev.olivine.server.session.ClientFlag;
+import dev.olivine.server.session.ClientSession;
+import dev.olivine.server.session.Transaction;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.keyspace.Database;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One client's route. Every unit on a leader depends on the group's open batch, reads too. So its
+ * reply is sent only if a majority still followed this node after the request had come.
+ */
+public final class SlotRouter implements ClusterRoute {
+    private static final String CROSS_SLOT =
+            "CROSSSLOT Keys in request don't hash to the same slot";
+    private static final String NOT_LOCAL = "Attempted to access a non local key in a cluster node";
+    private static final String READ_ONLY = "READONLY You can't write against a read only replica.";
+
+    /** In place of a slot, for keys that have different ones. */
+    private static final int SEVERAL = -2;
+
+    private final SlotGroups groups;
+    private final Redirects redirects;
+    private final ClientSession session;
+    private final UnitOfWork work;
+    private final ServedGroups served;
+
+    // Of the latest request.
+    private int slot = Slots.NONE;
+    private int group;
+    private boolean mayFollow;
+
+    /** What the unit has read of groups other than its slot's. */
+    private long alsoSeen;
+
+    private boolean scriptKeepsToSlot;
+    private int scriptSlot = Slots.NONE;
+
+    // Of the open transaction, and of the watch.
+    private int queuedSlot = Slots.NONE;
+    private boolean queuedOnlyReads;
+    private int watchedSlot = Slots.NONE;
+
+    public SlotRouter(
+            SlotGroups groups, Redirects redirects, ClientSession session, UnitOfWork work) {
+        this.groups = groups;
+        this.redirects = redirects;
+        this.session = session;
+        this.work = work;
+        this.served = new ServedGroups(groups);
+        session.hideDatabase();
+    }
+
+    @Override
+    public void direct(Command command, Request request) {
+        slot = Slots.NONE;
+        Transaction transaction = session.transaction();
+        if (transaction == null) {
+            queuedSlot = Slots.NONE;
+            queuedOnlyReads = true;
+        } else if (command.name().equals("exec")) {
+            if (!transaction.isDoomed()) {
+                bind(slotOfTransaction(), queuedOnlyReads && watchedSlot == Slots.NONE);
+            }
+            return;
+        }
+        int named = slotOf(command, request);
+        Set<CommandFlag> flags = command.flags();
+        boolean reads = flags.contains(CommandFlag.READONLY);
+        if (!command.hasKeys()) {
+            directKeyless(command, named);
+        } else {
+            bind(named, reads);
+            if (slot != Slots.NONE && !reads) {
+                admitWrite(
+                        groups.get(group),
+                        flags.contains(CommandFlag.DENYOOM) || command.mayWrite());
+            }
+        }
+        if (slot == Slots.NONE && !reads && command.mayWrite()) {
+            groups.all().forEach(any -> admitWrite(any, true)); // The script may pick any.
+        }
+        if (transaction != null) {
+            queuedSlot = merge(queuedSlot, slot);
+            queuedOnlyReads &= reads || !(command.mayWrite() || flags.contains(CommandFlag.WRITE));
+            slot = Slots.NONE; // It is only queued.
+        } else if (slot != Slots.NONE && command.name().equals("watch")) {
+            watchedSlot = session.watch().size() == 0 || isInGroup(watchedSlot) ? slot : SEVERAL;
+        }
+    }
+
+    @Override
+    public @Nullable String begin(long shardSet) {
+        alsoSeen = 0;
+        while (true) {
+            String refusal = work.begin(shardSet);
+            if (slot == Slots.NONE || dependOnLeadership()) {
+                return refusal;
+            } else if (readsFromFollower()) {
+                return READ_ONLY;
+            }
+            work.end();
+            awaitGroup();
+        }
+    }
+
+    @Override
+    public long finish(long position) {
+        long all = groups.positions().join(alsoSeen, position);
+        alsoSeen = 0;
+        return all == 0 ? 0 : CommitPositions.withSlot(all, slot);
+    }
+
+    @Override
+    public void beginScript(boolean oneSlot) {
+        scriptKeepsToSlot = oneSlot;
+        scriptSlot = slot;
+    }
+
+    @Override
+    public void admitInScript(Command command, Request request) {
+        int named = command.hasKeys() ? slotOf(command, request) : Slots.NONE;
+        if (named == Slots.NONE) {
+            return;
+        } else if (named == SEVERAL) {
+            throw CommandException.error(NOT_LOCAL);
+        } else if (slot == Slots.NONE) {
+            // The script has declared no key. It holds every shard, so its first can decide.
+            ClusterPlan plan = redirects.knownPlan();
+            if (plan == null || groups.serving(plan.groupOf(named)) == null) {
+                throw CommandException.error(NOT_LOCAL);
+            }
+            slot = named;
+            group = plan.groupOf(named);
+            var _ = dependOnLeadership();
+        } else if (!isInGroup(named)) {
+            throw CommandException.error(NOT_LOCAL);
+        }
+        scriptSlot = scriptSlot == Slots.NONE ? named : scriptSlot;
+        if (scriptKeepsToSlot && named != scriptSlot) {
+            throw CommandException.error(
+                    "Script attempted to access keys that do not hash to the same slot");
+        }
+        session.select(group);
+    }
+
+    @Override
+    public void admitPattern(String option, Bytes pattern, Bytes source) {
+        if (Slots.ofPattern(pattern) != Slots.of(source)) {
+            throw CommandException.error(
+                    option
+                            + " option of SORT denied in Cluster mode when keys formed by the"
+                            + " pattern may be in different slots.");
+        }
+    }
+
+    @Override
+    public List<Database> databases() {
+        redirects.requireLeaders(); // Or a FLUSHALL on every node could pass a group over.
+        served.requireStillLed();
+        List<Database> led = new ArrayList<>();
+        for (SlotGroup kept : groups.all()) {
+            LeaderTerm leadership = kept.serving();
+            if (leadership != null) {
+                alsoSeen = groups.positions().join(alsoSeen, leadership.barrier());
+                served.add(kept.number());
+                led.add(work.keyspace().database(kept.number()));
+            }
+        }
+        return led;
+    }
+
+    /** Takes the slot of any shard channels that it names. */
+    private void directKeyless(Command command, int channelSlot) {
+        if (channelSlot == SEVERAL) {
+            throw new CommandException(CROSS_SLOT);
+        } else if (channelSlot != Slots.NONE) {
+            // A subscriber may always leave, even if the group has left first.
+            if (groups.get(redirects.plan().groupOf(channelSlot)) == null
+                    && !command.name().equals("sunsubscribe")) {
+                throw new CommandException(redirects.notDone(channelSlot));
+            }
+        } else if (command.scope() == Command.Scope.EVERY_SHARD
+                && !command.categories().contains(AclCategory.SCRIPTING)
+                && (command.flags().contains(CommandFlag.READONLY)
+                        || command.flags().contains(CommandFlag.WRITE))) {
+            redirects.awaitLeaders();
+        }
+    }
+
+    private void bind(int named, boolean onlyReads) {
+        if (named == SEVERAL) {
+            throw new CommandException(CROSS_SLOT);
+        } else if (named != Slots.NONE) {
+            group = redirects.plan().groupOf(named);
+            slot = named;
+            mayFollow = onlyReads;
+            if (groups.serving(group) == null && !readsFromFollower()) {
+                awaitGroup();
+            }
+            session.select(group);
+        }
+    }
+
+    private static void admitWrite(@Nullable SlotGroup kept, boolean grows) {
+        LeaderTerm leadership = kept == null ? null : kept.serving();
+        if (kept != null && leadership != null) {
+            leadership.awaitRoom();
+            if (grows && kept.isCrowded()) {
+                throw new CommandException(
+                        "OOM another node that keeps this slot has no memory left");
+            }
+        }
+    }
+
+    /** A watch tells nothing of another group, whose leader may have changed unnoticed. */
+    private int slotOfTransaction() {
+        if (session.watch().size() == 0) {
+            watchedSlot = Slots.NONE;
+        }
+        if (queuedSlot < 0 || watchedSlot < 0) {
+            return merge(queuedSlot, watchedSlot);
+        }
+        ClusterPlan plan = redirects.plan();
+        return plan.groupOf(queuedSlot) == plan.groupOf(watchedSlot) ? queuedSlot : SEVERAL;
+    }
+
+    private boolean dependOnLeadership() {
+        LeaderTerm leadership = groups.serving(group);
+        if (leadership != null) {
+            served.add(group);
+            work.keyspace().dependOn(CommitPositions.withSlot(leadership.barrier(), slot));
+        }
+        return leadership != null;
+    }
+
+    private boolean readsFromFollower() {
+        SlotGroup kept = groups.get(group);
+        return mayFollow
+                && session.flags().contains(ClientFlag.READONLY)
+                && kept != null
+                && kept.isReadable()
+                && !redirects.isOut(group);
+    }
+
+    private void awaitGroup() {
+        String error = redirects.awaitLeader(slot);
+        if (error != null) {
+            served.remove(group);
+            throw new CommandException(error);
+        }
+    }
+
+    private boolean isInGroup(int other) {
+        return other >= 0 && redirects.plan().groupOf(other) == group;
+    }
+
+    private static int slotOf(Command command, Request request) {
+        int found = Slots.NONE;
+        List<KeySpec> specs = command.keySpecs();
+        for (int i = 0; i < specs.size(); i++) {
+            KeySpec spec = specs.get(i);
+            int end = spec.end(request);
+            for (int word = spec.first(request); word < end; word += spec.step()) {
+                found =
+                        merge(
+                                found,
+                                Slots.of(
+                                        request.data(),
+                                        request.offset(word),
+                                        request.length(word)));
+            }
+        }
+        return found;
+    }
+
+    private static int merge(int one, int other) {
+        return one == Slots.NONE ? other : other == Slots.NONE || other == one ? one : SEVERAL;
+    }
+}

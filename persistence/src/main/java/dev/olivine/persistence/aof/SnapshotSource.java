@@ -1,0 +1,49 @@
+package dev.olivine.persistence.aof;
+
+import dev.olivine.storage.keyspace.Snapshot;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+
+/** What the log needs from the keyspace in order to make a base. */
+public interface SnapshotSource {
+    /** Work to do while no unit runs. */
+    interface Step {
+        void run() throws IOException;
+    }
+
+    /**
+     * A snapshot, and the result of what was done at the same instant.
+     *
+     * @param flushes how often a database had been flushed by then
+     */
+    record Cut<T>(Snapshot snapshot, T result, long timeMillis, long flushes) {}
+
+    /** Runs a step with every shard locked. */
+    void exclusively(Step step) throws IOException;
+
+    /** Takes a snapshot, and does one more thing before any unit runs again. */
+    <T> Cut<T> cutWith(Supplier<T> atTheCut);
+
+    default Snapshot cut(Runnable atTheCut) {
+        return cutWith(
+                        () -> {
+                            atTheCut.run();
+                            return true;
+                        })
+                .snapshot();
+    }
+
+    /**
+     * Writes the latest snapshot, durably and atomically, in a form that both peers load as a base.
+     */
+    void writeBase(Snapshot snapshot, Path file) throws IOException;
+
+    /**
+     * Points the values on disk at the base that the latest snapshot became.
+     *
+     * @param increment an address in the increment that began at the cut
+     */
+    void relocate(Path base, long increment) throws IOException;
+}

@@ -1,0 +1,76 @@
+package dev.olivine.persistence.disk;
+
+import dev.olivine.persistence.aof.LogFiles;
+import dev.olivine.persistence.values.ValueFiles;
+
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.stream.Stream;
+
+/** The data directory, and the names of what is in it. */
+public record DirectoryLayout(
+        Path directory, String dumpName, String logDirectoryName, String logPrefix) {
+    public Path dump() {
+        return directory.resolve(dumpName);
+    }
+
+    public Path logDirectory() {
+        return directory.resolve(logDirectoryName);
+    }
+
+    /** Where Redis kept its log before version 7. */
+    public Path singleLog() {
+        return directory.resolve(logPrefix);
+    }
+
+    public Path knownDumps() {
+        return logDirectory().resolve(logPrefix + ".known-dumps");
+    }
+
+    /** Is there while a restore writes the directory. */
+    public Path unfinishedRestore() {
+        return directory.resolve("olivine.restoring");
+    }
+
+    /** The names in the directory that a start has to look at. */
+    public Stream<String> dataNames() {
+        return Stream.of(
+                        dump(),
+                        logDirectory(),
+                        singleLog(),
+                        unfinishedRestore(),
+                        receivedSnapshot(),
+                        dataBeforeSync())
+                .map(path -> path.getFileName().toString());
+    }
+
+    /** The log's files, for whoever works on them with no server. */
+    public LogFiles logFilesAtRest(Disk disk) {
+        return new LogFiles(
+                disk, new ValueFiles(disk, false), logDirectory(), logPrefix, new SecureRandom());
+    }
+
+    public DirectoryLayout movedTo(Path other) {
+        return new DirectoryLayout(other, dumpName, logDirectoryName, logPrefix);
+    }
+
+    public Path receivedSnapshot() {
+        return directory.resolve("temp-sync.rdb");
+    }
+
+    public Path dataBeforeSync() {
+        return directory.resolve("temp-before-sync.rdb");
+    }
+
+    public Path backup() {
+        return directory.resolve("temp-backup.rdb");
+    }
+
+    public Path formerPrimaries() {
+        return directory.resolve("olivine.former-primaries");
+    }
+
+    public Path lock() {
+        return directory.resolve("olivine.lock");
+    }
+}

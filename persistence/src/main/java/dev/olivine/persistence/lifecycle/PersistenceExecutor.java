@@ -1,0 +1,112 @@
+package dev.olivine.persistence.lifecycle;
+
+import dev.olivine.persistence.aof.SnapshotSource.Step;
+import dev.olivine.persistence.disk.RedactedFault;
+import dev.olivine.persistence.loading.PersistenceHost;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** The one thread that works on the data directory, a step at a time and in order. */
+public final class PersistenceExecutor {
+    private static final Logger LOG = LoggerFactory.getLogger(PersistenceExecutor.class);
+    private static final long TICK_MILLIS = 100;
+
+    private final ScheduledExecutorService thread;
+    private final PersistenceHost host;
+
+    /** Confined to the thread. */
+    private boolean finished;
+
+    public PersistenceExecutor(PersistenceHost host) {
+        this.host = host;
+        this.thread = Executors.newSingleThreadScheduledExecutor(host.threads("keeper"));
+    }
+
+    /** Runs a step when its turn comes. Only the step itself hears if it fails. */
+    public void post(Step step) {
+        var _ = start(step);
+    }
+
+    public CompletableFuture<Boolean> start(Step step) {
+        CompletableFuture<Boolean> result = new CompletableFuture<>();
+        try {
+            thread.execute(() -> run(step, result));
+        } catch (RejectedExecutionException e) {
+            result.completeExceptionally(closed());
+        }
+        return result;
+    }
+
+    /** Runs a step and waits for it. */
+    public void call(Step step) throws IOException {
+        await(start(step));
+    }
+
+    /** Runs a step ten times a second, whether or not it fails. */
+    public void repeat(Step step) {
+        var _ =
+                thread.scheduleWithFixedDelay(
+                        () -> run(step, new CompletableFuture<>()),
+                        TICK_MILLIS,
+                        TICK_MILLIS,
+                        TimeUnit.MILLISECONDS);
+    }
+
+    /** Runs a last step, then a clean-up that runs even after an abort, and ends the thread. */
+    public void finish(Step last, Step cleanUp) throws IOException {
+        try (var _ = thread) {
+            CompletableFuture<Boolean> lastDone = new CompletableFuture<>();
+            CompletableFuture<Boolean> cleanedUp = new CompletableFuture<>();
+            thread.execute(
+                    () -> {
+                        run(last, lastDone);
+                        finished = false;
+                        run(cleanUp, cleanedUp);
+                        finished = true;
+                    });
+            await(lastDone);
+            await(cleanedUp);
+        }
+    }
+
+    /** Waits for a result, whatever interrupts the caller. */
+    public static boolean await(CompletableFuture<Boolean> result) throws IOException {
+        try {
+            return result.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof IOException failure
+                    ? failure
+                    : new IOException(e.getCause());
+        }
+    }
+
+    private void run(Step step, CompletableFuture<Boolean> result) {
+        try {
+            if (finished) {
+                throw closed();
+            }
+            step.run();
+            result.complete(true);
+        } catch (IOException e) {
+            LOG.debug("A step on the data directory failed", new RedactedFault(e));
+            result.completeExceptionally(e);
+        } catch (RuntimeException | Error e) {
+            finished = true; // No later step may write down a keyspace that is in doubt.
+            host.abort(e);
+            result.completeExceptionally(e);
+        }
+    }
+
+    private static IOException closed() {
+        return new IOException("the server is shutting down");
+    }
+}

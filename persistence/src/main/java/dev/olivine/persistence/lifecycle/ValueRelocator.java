@@ -1,0 +1,59 @@
+package dev.olivine.persistence.lifecycle;
+
+import dev.olivine.persistence.aof.SnapshotSource;
+import dev.olivine.persistence.rdb.RdbReader;
+import dev.olivine.persistence.rdb.ValueSink;
+import dev.olivine.persistence.values.ValueFiles;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.LockedKeyspace;
+
+import java.io.IOException;
+import java.util.function.LongPredicate;
+
+/**
+ * Points keys at their values in a new base, as that is read back. Reading it again costs less than
+ * remembering an offset for every key would.
+ *
+ * <p>An address never passes from one key to another: RENAME, COPY and MOVE store the value anew.
+ * So a key whose address is older than the cut has had that value since, and the base holds it.
+ */
+final class ValueRelocator implements RdbReader.Sink {
+    private final Keyspace keyspace;
+    private final LockedKeyspace locked;
+    private final long base;
+    private final LongPredicate isFromBeforeCut;
+    private final SnapshotSource.Step checkWanted;
+
+    /** Takes the addresses of the base, and of the increment that began at its cut. */
+    ValueRelocator(Keyspace keyspace, long base, long increment, SnapshotSource.Step checkWanted) {
+        this.keyspace = keyspace;
+        this.locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        this.base = base;
+        this.isFromBeforeCut = address -> !ValueFiles.inSameFile(address, increment);
+        this.checkWanted = checkWanted;
+    }
+
+    @Override
+    public void expect(long bytes) throws IOException {
+        checkWanted.run();
+    }
+
+    @Override
+    public ValueSink key(int database, Bytes name, long deadline) {
+        return new ValueSink() {
+            @Override
+            public void string(Bytes value, long offset) {
+                Key key = keyspace.key(name);
+                locked.lock(key.shardSet());
+                try {
+                    locked.tiering().relocate(database, key, base + offset, isFromBeforeCut);
+                } finally {
+                    locked.unlock();
+                }
+            }
+        };
+    }
+}

@@ -1,0 +1,185 @@
+package dev.olivine.persistence.loading;
+
+import dev.olivine.persistence.aof.CommandReader;
+import dev.olivine.persistence.aof.FileLoadTarget;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.log.CacheWarmer;
+import dev.olivine.persistence.log.Replayer;
+import dev.olivine.persistence.rdb.ElementSink;
+import dev.olivine.persistence.rdb.KeyBuilder;
+import dev.olivine.persistence.rdb.RdbReader;
+import dev.olivine.persistence.rdb.SnapshotFile;
+import dev.olivine.persistence.rdb.StreamSink;
+import dev.olivine.persistence.rdb.ValueSink;
+import dev.olivine.persistence.values.ValueFiles;
+import dev.olivine.protocol.Integers;
+import dev.olivine.protocol.Request;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueLocation;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.keyspace.BulkLoad;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.LockedKeyspace;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+
+/**
+ * Loads files into the keyspace, and stops before they can exhaust the heap. Values that may be on
+ * disk stay there until they are read.
+ */
+public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
+    private final Disk disk;
+    private final Keyspace keyspace;
+    private final LockedKeyspace locked;
+    private final PersistenceHost host;
+    private final Supplier<Replayer> replayers;
+    private final ValueFiles values;
+    private final long maxBytes;
+    private final List<Bytes> libraries = new ArrayList<>();
+    private Path snapshot = Path.of("");
+    private long snapshotAddress;
+    private @Nullable DecompressedValueFile spill;
+    private @Nullable BulkLoad strings;
+
+    public KeyspaceLoader(
+            Disk disk,
+            ValueFiles values,
+            Keyspace keyspace,
+            PersistenceHost host,
+            Supplier<Replayer> replayers,
+            long maxBytes) {
+        this.values = values;
+        this.disk = disk;
+        this.keyspace = keyspace;
+        this.locked = LockedKeyspace.ignoringExpiry(keyspace, values);
+        this.host = host;
+        this.replayers = replayers;
+        this.maxBytes = maxBytes;
+    }
+
+    @Override
+    public void loadSnapshot(Path file, long length) throws IOException {
+        snapshot = file;
+        snapshotAddress = values.addressOf(file);
+        SnapshotFile read;
+        int cores = Math.min(Runtime.getRuntime().availableProcessors(), Keyspace.SHARDS);
+        try (ExecutorService threads = Executors.newFixedThreadPool(cores, host.threads("load"));
+                BulkLoad bulk = new BulkLoad(keyspace, threads)) {
+            strings = bulk;
+            read = SnapshotFile.read(disk, file, length, keyspace.databases(), this);
+            locked.unlock();
+            bulk.flush();
+            expect(0);
+            if (!libraries.isEmpty()) {
+                relock(Keyspace.ALL_SHARDS);
+                locked.setLibraries(libraries);
+            }
+        } finally {
+            strings = null;
+            locked.unlock();
+            if (spill != null) {
+                spill.close();
+            }
+        }
+        replay(file, read.trailerOffset(), length);
+    }
+
+    @Override
+    public void expect(long bytes) throws DataException {
+        // A string is held twice for a moment: as it was read, and as it is stored.
+        if (locked.usedBytes() + 2 * bytes > maxBytes) {
+            throw new DataException(
+                    "The stored data needs more than the %d MB that this Java heap can load. Nothing was changed; start with a larger maxmemory%s."
+                            .formatted(
+                                    maxBytes >> 20,
+                                    keyspace.valuesOnDisk() ? "" : ", or with values-on-disk"));
+        }
+    }
+
+    @Override
+    public void library(Bytes source) {
+        libraries.add(source);
+    }
+
+    @Override
+    public ValueSink key(int database, Bytes name, long deadline) {
+        Key key = keyspace.key(name);
+        return new KeyBuilder(locked, database, key, deadline) {
+            @Override
+            public void string(Bytes value, long offset) throws IOException {
+                locked.unlock();
+                Objects.requireNonNull(strings)
+                        .add(database, key, value, deadline, addressOf(value, offset));
+            }
+
+            @Override
+            public ElementSink collection(ValueType type) {
+                relock(key.shardSet());
+                return super.collection(type);
+            }
+
+            @Override
+            public StreamSink stream() {
+                relock(key.shardSet());
+                return super.stream();
+            }
+        };
+    }
+
+    private long addressOf(Bytes value, long offset) throws IOException {
+        if (offset != ValueSink.NO_OFFSET) {
+            return snapshotAddress + offset;
+        }
+        return values.isEnabled() && value.length() > Integers.MAX_LENGTH
+                ? spill().add(value)
+                : ValueLocation.NO_ADDRESS;
+    }
+
+    @Override
+    public void replay(Path file, long from, long to) throws IOException {
+        if (from == to) {
+            return;
+        }
+        long address = values.addressOf(file);
+        // As for the peers, each file starts in database 0.
+        Replayer replayer = replayers.get();
+        try (CommandReader commands = new CommandReader(disk, file, from, to, maxBytes / 2)) {
+            CacheWarmer warmer = commands.warmerFor(keyspace);
+            for (Request request = commands.next(); request != null; request = commands.next()) {
+                warmer.before(request, replayer.database());
+                expect(request.size());
+                String error = replayer.replay(request, address + commands.offset());
+                if (error != null) {
+                    throw commands.unreadable(
+                            "the command there, %s, fails with %s"
+                                    .formatted(request.text(0, 32), error));
+                }
+                expect(0);
+            }
+        }
+    }
+
+    /** Holds only what the next step needs, so that a replica answers INFO while it loads. */
+    private void relock(long shardSet) {
+        locked.unlock();
+        locked.lock(shardSet);
+    }
+
+    private DecompressedValueFile spill() throws IOException {
+        if (spill == null) {
+            spill = new DecompressedValueFile(disk, values, snapshot);
+        }
+        return spill;
+    }
+}

@@ -1,0 +1,186 @@
+package dev.olivine.persistence.loading;
+
+import dev.olivine.persistence.aof.FileLoadTarget;
+import dev.olivine.persistence.aof.LogScan;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.lifecycle.Snapshotter;
+import dev.olivine.persistence.loading.DirectoryInventory.DumpOrigin;
+import dev.olivine.storage.keyspace.Snapshot;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Decides which of a directory's logs and dumps a start loads, and loads it. No file is changed.
+ *
+ * <p>The dump that a log came from or wrote is no rival of that log. Any other rivals are each
+ * loaded, and compared. If they hold the same data, or only one holds any, that is the data.
+ * Otherwise no time or setting can say for sure which is wanted, so the start is refused.
+ *
+ * <p>One choice can be made in advance. A peer leaves its log behind when that is switched off, so
+ * {@code appendonly no} chooses a dump over a peer's log, as it does for the peer.
+ */
+public final class StartRule {
+    private static final Logger LOG = LoggerFactory.getLogger(StartRule.class);
+
+    /**
+     * What was decided.
+     *
+     * @param loaded null if the directory holds nothing
+     * @param superseded what holds other data than was loaded, and must be kept out of harm's way
+     */
+    public record Choice(@Nullable DataSource loaded, List<DataSource> superseded) {}
+
+    /**
+     * What came of loading one rival.
+     *
+     * @param data null if it cannot be loaded
+     */
+    private record Trial(DataSource source, @Nullable DataSummary data, String description) {
+        boolean mayHoldData() {
+            return data == null || !data.isEmpty();
+        }
+
+        boolean agreesWith(Trial other) {
+            return data != null && data.equals(other.data);
+        }
+    }
+
+    private final DirectoryInventory found;
+    private final StartOptions options;
+    private final Snapshotter keyspace;
+    private final Supplier<FileLoadTarget> loaders;
+    private final SetAsideFiles setAside;
+
+    public StartRule(
+            DirectoryInventory found,
+            StartOptions options,
+            Snapshotter keyspace,
+            Supplier<FileLoadTarget> loaders,
+            SetAsideFiles setAside) {
+        this.found = found;
+        this.options = options;
+        this.keyspace = keyspace;
+        this.loaders = loaders;
+        this.setAside = setAside;
+    }
+
+    /** Loads the data into the keyspace, or throws why that cannot be done. */
+    public Choice load(long nowMillis) throws IOException {
+        List<DataSource> rivals = new ArrayList<>(found.sources());
+        if (found.dumpOrigin() != DumpOrigin.UNKNOWN) {
+            rivals.remove(found.dump());
+        }
+        if (rivals.isEmpty()) {
+            return new Choice(null, List.of());
+        } else if (rivals.size() == 1) {
+            load(rivals.getFirst());
+            return choose(rivals.getFirst(), rivals);
+        }
+        LOG.info("Comparing {}", rivals.stream().map(DataSource::path).toList());
+        List<Trial> trials = new ArrayList<>();
+        for (DataSource rival : rivals.reversed()) { // The likeliest is left in memory.
+            Trial trial = tryOut(rival, nowMillis);
+            if (isChosenInAdvance(rival) && trial.data() != null && trial.mayHoldData()) {
+                return choose(rival, List.of(rival));
+            }
+            trials.addFirst(trial);
+        }
+        Trial best =
+                trials.stream().filter(Trial::mayHoldData).findFirst().orElse(trials.getFirst());
+        if (best.data() == null
+                || trials.stream()
+                        .anyMatch(other -> other.mayHoldData() && !other.agreesWith(best))) {
+            throw refusal(trials);
+        } else if (!best.equals(trials.getFirst())) {
+            load(best.source());
+        }
+        return choose(
+                best.source(),
+                trials.stream().filter(best::agreesWith).map(Trial::source).toList());
+    }
+
+    private boolean isChosenInAdvance(DataSource source) {
+        LogScan log = found.log();
+        return source.equals(found.dump())
+                && options.log() == LogSetting.OFF
+                && log != null
+                && !log.isOurs();
+    }
+
+    /** Takes all that hold the data which was loaded. */
+    private Choice choose(DataSource loaded, List<DataSource> agreeing) {
+        return new Choice(
+                loaded, rivalsOf(loaded).filter(other -> !agreeing.contains(other)).toList());
+    }
+
+    /** Returns all but the source itself, and for the log's directory, its own dump. */
+    private Stream<DataSource> rivalsOf(DataSource source) {
+        boolean ownsDump =
+                source.equals(found.logDirectory()) && found.dumpOrigin() == DumpOrigin.KNOWN;
+        return found.sources().stream()
+                .filter(
+                        other ->
+                                !other.equals(source) && !(ownsDump && other.equals(found.dump())));
+    }
+
+    private void load(DataSource source) throws IOException {
+        keyspace.startOver();
+        source.load(loaders.get(), options.allowTornTail());
+    }
+
+    private Trial tryOut(DataSource source, long nowMillis) throws IOException {
+        try {
+            load(source);
+        } catch (DataException e) {
+            return new Trial(source, null, "it does not load. " + e.getMessage());
+        }
+        try (Snapshot snapshot = keyspace.cut(() -> {})) {
+            DataSummary data = DataSummary.of(snapshot, nowMillis);
+            return new Trial(source, data, data + " in " + source.describe());
+        }
+    }
+
+    private DataException refusal(List<Trial> trials) throws IOException {
+        StringBuilder text =
+                new StringBuilder(
+                        "%s holds more than one data set, and only you can say which is wanted. Nothing was changed."
+                                .formatted(trials.getFirst().source().path().getParent()));
+        for (Trial trial : trials) {
+            text.append(
+                    "\n  %s: %s"
+                            .formatted(trial.source().path().getFileName(), trial.description()));
+        }
+        for (Trial trial : trials) {
+            List<String> moves = new ArrayList<>();
+            for (DataSource other : rivalsOf(trial.source()).toList()) {
+                moves.add(
+                        "mv %s %s"
+                                .formatted(
+                                        shellWord(other.path()),
+                                        shellWord(
+                                                setAside.nameFor(
+                                                        other.path(), SetAsideFiles.SUPERSEDED))));
+            }
+            text.append(
+                    "\nTo start on %s, first run:\n  %s"
+                            .formatted(
+                                    trial.source().path().getFileName(),
+                                    String.join(" && ", moves)));
+        }
+        return new DataException(text.toString());
+    }
+
+    private static String shellWord(Path path) {
+        String text = path.toAbsolutePath().toString();
+        return text.matches("[\\w/.+-]+") ? text : "'" + text.replace("'", "'\\''") + "'";
+    }
+}

@@ -1,0 +1,114 @@
+package dev.olivine.persistence.rdb;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.StreamId;
+import dev.olivine.storage.value.ConsumerGroup;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Reads the consumer groups of one stream. A group lists its pending entries with their deliveries,
+ * and then each consumer lists the IDs of its own. Everything comes in ascending order.
+ */
+final class ConsumerGroupReader {
+    /** With the array that holds it, and its mark. */
+    private static final int DELIVERY_BYTES = 72;
+
+    /** What a group takes in the heap when it is empty. */
+    private static final int GROUP_BYTES = 2048;
+
+    private static final int CONSUMER_BYTES = 64;
+
+    private record Delivery(StreamId id, long millis, long count) {}
+
+    private final RdbInput in;
+    private final int code;
+    private final StreamSink sink;
+    private @Nullable Bytes lastGroup;
+
+    ConsumerGroupReader(RdbInput in, int code, StreamSink sink) {
+        this.in = in;
+        this.code = code;
+        this.sink = sink;
+    }
+
+    void readOne() throws IOException {
+        Bytes name = nameAfter(lastGroup, GROUP_BYTES);
+        lastGroup = name;
+        StreamId lastDelivered = StreamReader.shortId(in);
+        long entriesRead =
+                code >= RdbFormat.STREAM_2
+                        ? Math.max(in.length(), ConsumerGroup.UNKNOWN)
+                        : StreamSink.NOT_RECORDED;
+        sink.group(name, lastDelivered, entriesRead);
+        List<Delivery> deliveries = deliveries();
+        BitSet owned = new BitSet();
+        Bytes consumer = null;
+        for (long left = in.length(); left != 0; left--) {
+            consumer = nameAfter(consumer, CONSUMER_BYTES);
+            long seen = in.littleEndian(Long.BYTES);
+            long active = code >= RdbFormat.STREAM_3 ? in.littleEndian(Long.BYTES) : seen;
+            sink.consumer(consumer, seen, active);
+            assign(deliveries, owned);
+        }
+        if (code >= RdbFormat.STREAM_5 && in.length() != 0) {
+            throw in.lacking("a stream with entries that XNACK has released");
+        } else if (owned.cardinality() != deliveries.size()) {
+            throw in.unreadable("a pending entry of a stream has no consumer");
+        }
+    }
+
+    private List<Delivery> deliveries() throws IOException {
+        List<Delivery> deliveries = new ArrayList<>();
+        for (long left = in.length(); left != 0; left--) {
+            Delivery next = new Delivery(wideId(), in.littleEndian(Long.BYTES), in.length());
+            if (!deliveries.isEmpty() && !next.id().isAfter(deliveries.getLast().id())) {
+                throw in.unreadable("the pending entry " + next.id() + " is out of order");
+            }
+            deliveries.add(next);
+            if (Integer.bitCount(deliveries.size()) == 1) {
+                in.expect((long) DELIVERY_BYTES * deliveries.size());
+            }
+        }
+        return deliveries;
+    }
+
+    private void assign(List<Delivery> deliveries, BitSet owned) throws IOException {
+        for (long left = in.length(); left != 0; left--) {
+            Delivery wanted = new Delivery(wideId(), 0, 0);
+            int index =
+                    Collections.binarySearch(
+                            deliveries, wanted, Comparator.comparing(Delivery::id));
+            if (index < 0 || owned.get(index)) {
+                throw in.unreadable(
+                        "a consumer has the entry "
+                                + wanted.id()
+                                + ", which its group does not give it");
+            }
+            owned.set(index);
+            in.expect(ConsumerGroup.PENDING_BYTES);
+            Delivery found = deliveries.get(index);
+            sink.pending(found.id(), found.millis(), found.count());
+        }
+    }
+
+    private Bytes nameAfter(@Nullable Bytes previous, int heapBytes) throws IOException {
+        Bytes name = in.string();
+        if (previous != null && name.compareTo(previous) <= 0) {
+            throw in.unreadable("the names of a stream's groups or consumers are out of order");
+        }
+        in.expect(heapBytes);
+        return name;
+    }
+
+    private StreamId wideId() throws IOException {
+        return new StreamId(in.bigEndian(Long.BYTES), in.bigEndian(Long.BYTES));
+    }
+}

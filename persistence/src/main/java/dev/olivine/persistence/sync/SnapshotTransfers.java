@@ -1,0 +1,219 @@
+package dev.olivine.persistence.sync;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.olivine.persistence.aof.SnapshotSource.Step;
+import dev.olivine.persistence.disk.AtomicFile;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.DirectoryLayout;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.FileOutput;
+import dev.olivine.persistence.rdb.RdbDialect;
+import dev.olivine.persistence.rdb.RdbReader;
+import dev.olivine.persistence.rdb.RdbWriter;
+import dev.olivine.storage.keyspace.Keyspace;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Whole data sets on their way in from a primary, or out as a backup. Each passes through a
+ * temporary file, so that a slow network holds up neither clients nor the {@code
+ * PersistenceExecutor}. Call it with no shard locked.
+ */
+public final class SnapshotTransfers {
+    /** Runs a step on the keeper, and waits for it. */
+    public interface StepRunner {
+        void call(Step step) throws IOException;
+    }
+
+    /** An RDB file that has lost its name, and so is gone once it is closed. */
+    public record Backup(InputStream content, long size) implements Closeable {
+        @Override
+        public void close() throws IOException {
+            content.close();
+        }
+    }
+
+    /** A snapshot that has arrived whole, and reads without error. Closing it deletes its file. */
+    public final class Received implements Closeable {
+        private final int streamDatabase;
+
+        private Received(int streamDatabase) {
+            this.streamDatabase = streamDatabase;
+        }
+
+        /** The database that the commands after the snapshot are for, until they select one. */
+        public int streamDatabase() {
+            return streamDatabase;
+        }
+
+        /**
+         * Replaces the data, in memory and on disk. If this throws, both are as they were.
+         *
+         * @param maxBytes the most memory that the new data may take
+         * @param shutOut keeps every unit from reading or writing, until this has returned
+         */
+        public void install(long maxBytes, Runnable shutOut) throws IOException {
+            executor.call(() -> replacement.run(layout.receivedSnapshot(), maxBytes, shutOut));
+        }
+
+        @Override
+        public void close() {
+            replacement.discard(layout.receivedSnapshot());
+        }
+    }
+
+    private final Disk disk;
+    private final DirectoryLayout layout;
+    private final Keyspace keyspace;
+    private final StepRunner executor;
+    private final FullSyncInstaller replacement;
+
+    public SnapshotTransfers(
+            Disk disk,
+            DirectoryLayout layout,
+            Keyspace keyspace,
+            StepRunner executor,
+            FullSyncInstaller replacement) {
+        this.disk = disk;
+        this.layout = layout;
+        this.keyspace = keyspace;
+        this.executor = executor;
+        this.replacement = replacement;
+    }
+
+    /** Stores and verifies a snapshot, on the caller's thread, which must be a platform thread. */
+    public Received receive(AtomicFile.Content snapshot, BooleanSupplier cancelled)
+            throws IOException {
+        replacement.claimDirectory();
+        Path file = layout.receivedSnapshot();
+        try {
+            try (FileOutput out = new FileOutput(disk.create(file))) {
+                snapshot.writeTo(out);
+            }
+            return verify(file, cancelled);
+        } catch (IOException e) {
+            disk.delete(file);
+            throw e;
+        }
+    }
+
+    /** Takes a snapshot of this instant. Read it on a platform thread. */
+    public Backup backUp(boolean onlyFunctions) throws IOException {
+        AtomicReference<Backup> backup = new AtomicReference<>();
+        Path file = layout.backup();
+        executor.call(
+                () -> {
+                    replacement.claimDirectory();
+                    try {
+                        if (onlyFunctions) {
+                            writeFunctions(file);
+                        } else {
+                            replacement.writeCopy(file);
+                        }
+                        long size = disk.size(file);
+                        backup.set(new Backup(disk.read(file, 0), size));
+                    } finally {
+                        disk.delete(file);
+                    }
+                });
+        return Objects.requireNonNull(backup.get());
+    }
+
+    /** Puts the data on disk as far as the settings keep any, and notes whose it was. */
+    public void takeOverFrom(Set<String> primaries) throws IOException {
+        executor.call(
+                () -> {
+                    replacement.secure();
+                    Set<String> names = formerPrimaries();
+                    names.addAll(primaries);
+                    writeFormerPrimaries(names);
+                });
+    }
+
+    public boolean hasTakenOverFrom(String primary) throws IOException {
+        AtomicBoolean found = new AtomicBoolean();
+        executor.call(() -> found.set(formerPrimaries().contains(primary)));
+        return found.get();
+    }
+
+    public void forgetTakeOver(String primary) throws IOException {
+        executor.call(
+                () -> {
+                    Set<String> names = formerPrimaries();
+                    if (names.remove(primary)) {
+                        writeFormerPrimaries(names);
+                    }
+                });
+    }
+
+    public HaltMarker haltMarker() {
+        return new HaltMarker(disk, layout.directory(), executor);
+    }
+
+    private Set<String> formerPrimaries() throws IOException {
+        Set<String> names = new TreeSet<>();
+        if (disk.exists(layout.formerPrimaries())) {
+            try (InputStream in = disk.read(layout.formerPrimaries(), 0)) {
+                new String(in.readAllBytes(), UTF_8).lines().map(String::strip).forEach(names::add);
+            }
+        }
+        return names;
+    }
+
+    private void writeFormerPrimaries(Set<String> names) throws IOException {
+        AtomicFile.write(
+                disk,
+                layout.formerPrimaries(),
+                out -> out.write(String.join("\n", names).getBytes(UTF_8)));
+    }
+
+    private Received verify(Path file, BooleanSupplier cancelled) throws IOException {
+        RdbReader.Sink bounded = RdbReader.Sink.discardingUpTo(replacement.maxStringBytes());
+        RdbReader.Sink sink =
+                new RdbReader.Sink() {
+                    @Override
+                    public void expect(long bytes) throws IOException {
+                        if (cancelled.getAsBoolean()) {
+                            throw new InterruptedIOException("cancelled");
+                        }
+                        bounded.expect(bytes);
+                    }
+                };
+        long size = disk.size(file);
+        try (InputStream in = disk.read(file, 0)) {
+            RdbReader reader = new RdbReader(in, file.toString(), size, keyspace.databases(), sink);
+            long end = reader.read();
+            // A primary that is itself a replica passes its stream on with no SELECT of its own.
+            String database = Objects.requireNonNullElse(reader.note("repl-stream-db"), "0");
+            if (end < size) {
+                throw DataException.unreadable(file, end, "bytes follow the end mark");
+            } else if (!database.matches("\\d{1,9}")
+                    || Integer.parseInt(database) >= keyspace.databases()) {
+                throw DataException.unreadable(
+                        file,
+                        0,
+                        "its stream is in database " + database + ", beyond the setting databases");
+            }
+            return new Received(Integer.parseInt(database));
+        }
+    }
+
+    private void writeFunctions(Path file) throws IOException {
+        try (FileOutput out = new FileOutput(disk.create(file))) {
+            RdbWriter rdb = new RdbWriter(out, RdbDialect.COMMON);
+            rdb.libraries(keyspace.libraries());
+            rdb.finish();
+        }
+    }
+}

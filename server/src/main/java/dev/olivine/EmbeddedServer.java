@@ -1,0 +1,137 @@
+package dev.olivine;
+
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.RedactedFault;
+import dev.olivine.server.Server;
+import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/**
+ * A server, and the thread that plays the daemon's main thread for it: open, serve, wait for a
+ * reason to stop, close. Those steps touch files and executors, which an interrupt would damage, so
+ * a caller's thread only waits for them.
+ */
+final class EmbeddedServer {
+    private static final Logger LOG = LoggerFactory.getLogger(EmbeddedServer.class);
+
+    /** How to open the server. */
+    interface Opener {
+        Server open() throws IOException;
+    }
+
+    private final CompletableFuture<Server> opened = new CompletableFuture<>();
+    private final Thread thread;
+    private final Server server;
+
+    /** Why closing failed, until a caller has been told. Written before the thread ends. */
+    private @Nullable Throwable failure;
+
+    /** Returns once the server is serving. If it throws, nothing is left running. */
+    EmbeddedServer(Opener opener) {
+        thread =
+                Thread.ofPlatform()
+                        .daemon()
+                        .inheritInheritableThreadLocals(false)
+                        .name("olivine-main")
+                        .start(() -> run(opener));
+        try {
+            server = opened.join();
+        } catch (CompletionException e) {
+            awaitEnd();
+            throw failed("Cannot start Olivine", e.getCause());
+        }
+    }
+
+    Server server() {
+        return server;
+    }
+
+    /** Returns whether there is a log, once all acknowledged writes are on the disk. */
+    boolean syncLog(String ifItFails) {
+        try {
+            return server.persistence().sync();
+        } catch (IOException e) {
+            throw failed(ifItFails, e);
+        }
+    }
+
+    /** Returns whether there is a log, once it has been rewritten. */
+    boolean rewriteLog() {
+        try {
+            return server.persistence().rewrite();
+        } catch (IOException e) {
+            throw failed("Cannot merge", e);
+        }
+    }
+
+    synchronized void close() {
+        try {
+            // Inside the gate, so that the closing which a client's SHUTDOWN starts waits for it.
+            server.localClients().call(this::shutDown);
+        } catch (IllegalStateException e) {
+            // It is stopping already, and its thread will tell how that went.
+        }
+        awaitEnd();
+        Throwable untold = failure;
+        failure = null;
+        if (untold != null) {
+            throw failed("Olivine is closed, but its latest writes may not be on the disk", untold);
+        }
+    }
+
+    private boolean shutDown() {
+        try {
+            server.shutDown(Saving.AS_CONFIGURED, false, true);
+            return true;
+        } catch (IOException e) {
+            throw new AssertionError("a forced shutdown does not fail", e);
+        }
+    }
+
+    private void run(Opener opener) {
+        Throwable fault = null;
+        try (Server running = opener.open()) {
+            running.serve();
+            opened.complete(running);
+            running.awaitStopRequest();
+        } catch (IOException | RuntimeException | Error e) {
+            fault = e;
+        }
+        if (fault != null && !opened.completeExceptionally(fault)) {
+            // After a SHUTDOWN, nobody may ever call close to hear of it.
+            LOG.error("Olivine did not close cleanly", new RedactedFault(fault));
+            failure = fault;
+        }
+    }
+
+    private void awaitEnd() {
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static OlivineException failed(String what, @Nullable Throwable cause) {
+        return new OlivineException(what + ": " + describe(cause), cause);
+    }
+
+    private static String describe(@Nullable Throwable cause) {
+        return cause instanceof IOException known
+                ? DataException.describe(known)
+                : String.valueOf(cause);
+    }
+}

@@ -1,0 +1,108 @@
+package dev.olivine;
+
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.NoDisk;
+import dev.olivine.server.Environment;
+import dev.olivine.server.Server;
+import dev.olivine.server.commands.admin.LiveSettings;
+import dev.olivine.server.config.Setting;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.file.NamedValues;
+import dev.olivine.server.engine.memory.HeapPlan;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Turns what a builder was told into a server. */
+final class ServerOpener implements EmbeddedServer.Opener {
+    private static final Logger LOG = LoggerFactory.getLogger(ServerOpener.class);
+    private static final String DAEMON_ONLY =
+            "is for the daemon only; a library leaves the process and its logging (SLF4J) to you";
+    private static final String PLACE = "Olivine.Builder";
+
+    private final Settings settings;
+    private final boolean listens;
+    private final InstantSource clock;
+    private final Disk disk;
+
+    /**
+     * Checks the settings.
+     *
+     * @param given values by their names in lower case
+     * @throws IllegalArgumentException if they cannot be honoured
+     */
+    ServerOpener(Map<String, String> given, InstantSource clock, Disk disk) {
+        boolean hasDirectory = given.containsKey(SettingCatalog.DIR.name());
+        this.settings = parse(given, hasDirectory);
+        this.listens =
+                given.containsKey(SettingCatalog.PORT.name()) || settings.hasTlsPortOrUnixSocket();
+        this.clock = clock;
+        this.disk = hasDirectory ? disk : new NoDisk();
+        for (Setting<?> setting :
+                List.of(SettingCatalog.LOGLEVEL, SettingCatalog.LOGFILE, SettingCatalog.PIDFILE)) {
+            if (given.containsKey(setting.name())) {
+                throw refusal(setting, DAEMON_ONLY);
+            }
+        }
+        if (settings.get(SettingCatalog.CLUSTER.enabled)) {
+            throw refusal(SettingCatalog.CLUSTER.enabled, "is for the daemon only");
+        }
+        Setting<?> unmet = hasDirectory ? null : LiveSettings.needingDirectory(settings);
+        if (unmet != null) {
+            throw refusal(unmet, "needs a data directory; give one with directory(path)");
+        }
+    }
+
+    @Override
+    public Server open() throws IOException {
+        HeapPlan heap =
+                new HeapPlan(
+                        Runtime.getRuntime().maxMemory(),
+                        settings.get(SettingCatalog.VALUES_ON_DISK));
+        if (heap.dataBytes() < settings.get(SettingCatalog.MAXMEMORY)) {
+            LOG.warn(
+                    "The Java heap holds only {} MB of data. That is the limit, not maxmemory",
+                    heap.dataBytes() >> 20);
+        }
+        if (!settings.ignored().isEmpty()) {
+            LOG.info(
+                    "These settings have no effect in Olivine: {}",
+                    String.join(", ", settings.ignored()));
+        }
+        Environment environment =
+                new Environment(clock, new SecureRandom(), disk, heap.heapBytes());
+        Server server =
+                listens
+                        ? Server.open(settings, environment)
+                        : Server.openWithoutSocket(settings, environment);
+        server.forbidChange(SettingCatalog.LOGLEVEL, DAEMON_ONLY);
+        return server;
+    }
+
+    private static Settings parse(Map<String, String> given, boolean hasDirectory) {
+        Map<String, String> values = new LinkedHashMap<>(given);
+        values.putIfAbsent(SettingCatalog.PORT.name(), "0");
+        if (!hasDirectory) {
+            values.putIfAbsent(SettingCatalog.APPENDONLY.name(), "no");
+            values.putIfAbsent(SettingCatalog.SAVE.name(), "");
+        }
+        try {
+            return NamedValues.parse(PLACE, values);
+        } catch (SettingsException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    private static IllegalArgumentException refusal(Setting<?> setting, String reason) {
+        return new IllegalArgumentException(PLACE + ": '" + setting.name() + "' " + reason);
+    }
+}

@@ -1,2 +1,0 @@
-/** The commands about the server: INFO, CONFIG, COMMAND, saving and shutdown. */
-package dev.olivine.server.admin;

@@ -1,2 +1,0 @@
-/** What the commands on hashes, lists, sets and sorted sets have in common. */
-package dev.olivine.server.collections;

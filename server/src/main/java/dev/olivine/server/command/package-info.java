@@ -1,2 +1,0 @@
-/** How commands are declared, looked up, checked and run. */
-package dev.olivine.server.command;

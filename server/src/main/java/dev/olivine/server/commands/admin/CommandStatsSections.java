@@ -1,0 +1,61 @@
+package dev.olivine.server.commands.admin;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.TelemetrySettings;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.telemetry.CommandStats;
+
+import org.HdrHistogram.Histogram;
+
+import java.util.List;
+import java.util.Locale;
+
+/** The sections of INFO that have a line for each command that was used. */
+final class CommandStatsSections {
+    private CommandStatsSections() {}
+
+    static void addCounts(InfoSection section, CommandTable table) {
+        table.totals().forEach((name, totals) -> section.field("cmdstat_" + name, counts(totals)));
+    }
+
+    static void addPercentiles(InfoSection section, CommandTable table, Settings settings) {
+        List<Double> wanted = settings.get(SettingCatalog.WATCH.percentiles);
+        if (wanted.isEmpty() || !settings.get(SettingCatalog.WATCH.latencyTracking)) {
+            return;
+        }
+        table.totals()
+                .forEach(
+                        (name, totals) -> {
+                            Histogram times = totals.times();
+                            if (times != null) {
+                                section.field(
+                                        "latency_percentiles_usec_" + name,
+                                        wanted.stream()
+                                                .map(percentile -> at(percentile, times))
+                                                .collect(joining(",")));
+                            }
+                        });
+    }
+
+    private static String counts(CommandStats.Totals totals) {
+        return String.format(
+                Locale.ROOT,
+                "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+                totals.calls(),
+                totals.nanos() / 1000,
+                totals.nanos() / 1000.0 / Math.max(totals.calls(), 1),
+                totals.rejected(),
+                totals.failed());
+    }
+
+    private static String at(double percentile, Histogram times) {
+        return String.format(
+                Locale.ROOT,
+                "p%s=%.3f",
+                TelemetrySettings.print(percentile),
+                times.getValueAtPercentile(percentile) / 1000.0);
+    }
+}

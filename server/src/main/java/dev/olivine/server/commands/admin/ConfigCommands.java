@@ -1,0 +1,162 @@
+package dev.olivine.server.commands.admin;
+
+import static dev.olivine.server.dispatch.api.Command.Scope.EVERY_SHARD;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandTip.ALL_SUCCEED;
+import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_NODES;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.config.Setting;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.HelpCommand;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Glob;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** CONFIG. Settings are UTF-8 on the wire, as they are in a file. */
+public final class ConfigCommands {
+    private static final Logger LOG = LoggerFactory.getLogger(ConfigCommands.class);
+
+    private final Settings settings;
+    private final LiveSettings live;
+    private final ServerStatistics statistics;
+
+    /** The knobs with no effect that the log has named, at the start or since. */
+    private final Set<String> reported = ConcurrentHashMap.newKeySet();
+
+    public ConfigCommands(Settings settings, LiveSettings live, ServerStatistics statistics) {
+        this.settings = settings;
+        this.live = live;
+        this.statistics = statistics;
+        reported.addAll(settings.ignored());
+    }
+
+    public CommandFamily family(CommandTable table) {
+        return new CommandFamily(
+                "server",
+                control("config").summary("Reads and changes settings.").container(),
+                control("config|get pattern...")
+                        .minArity(3)
+                        .admin()
+                        .anytime()
+                        .summary("Returns the settings whose names match.")
+                        .differs("Patterns find only the settings that have an effect.")
+                        .runs(this::get),
+                control("config|set <name value>...")
+                        .minArity(4)
+                        .admin()
+                        .anytime()
+                        .tips(TO_ALL_NODES, ALL_SUCCEED)
+                        .hides(ConfigCommands::isSecret)
+                        .summary("Changes settings, all or none.")
+                        .differs(
+                                "Setting `appendonly` replies once the switch is on disk, and is"
+                                    + " refused inside MULTI. A tuning knob that means nothing here"
+                                    + " is accepted, and the log says so.")
+                        .runs(this::set),
+                control("config|resetstat")
+                        .arity(2)
+                        .locks(EVERY_SHARD)
+                        .admin()
+                        .anytime()
+                        .tips(TO_ALL_NODES, ALL_SUCCEED)
+                        .summary("Sets INFO's counters back to zero.")
+                        .runs(this::resetStatistics),
+                HelpCommand.of(table, "config"));
+    }
+
+    /** A name that is unknown may be a password's, mistyped, or the rest of one with a space. */
+    private static boolean isSecret(Request request, int word) {
+        if (word <= 2) {
+            return false;
+        }
+        boolean isValue = word % 2 == 1;
+        String name =
+                request.text(isValue ? word - 1 : word, Byte.MAX_VALUE).toLowerCase(Locale.ROOT);
+        return isValue ? !SettingCatalog.hasPublicValue(name) : !SettingCatalog.knows(name);
+    }
+
+    private void get(Call call) {
+        // Names differ by more than letter case, and each keeps the spelling that first found it.
+        Map<String, String> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        while (call.hasNext()) {
+            find(call.nextText(), found);
+        }
+        call.reply().map(found.size());
+        found.forEach(
+                (name, value) -> {
+                    call.reply().bulk(name);
+                    call.reply().bulk(value.getBytes(UTF_8));
+                });
+    }
+
+    private void find(String typed, Map<String, String> found) {
+        String lowerCase = typed.toLowerCase(Locale.ROOT);
+        String knob = settings.showIgnored(lowerCase);
+        if (knob != null) {
+            found.putIfAbsent(typed, knob);
+        }
+        Bytes pattern = Bytes.of(lowerCase);
+        for (Setting<?> setting : SettingCatalog.all()) {
+            Stream.concat(Stream.of(setting.name()), setting.aliases().stream())
+                    .filter(name -> Glob.matches(pattern, Bytes.of(name)))
+                    .map(name -> name.equals(lowerCase) ? typed : name)
+                    .forEach(name -> found.putIfAbsent(name, settings.show(setting)));
+        }
+    }
+
+    private void set(Call call) {
+        List<Map.Entry<String, String>> changes = new ArrayList<>();
+        while (call.hasNext()) {
+            changes.add(Map.entry(nextUtf8(call), nextUtf8(call)));
+        }
+        try {
+            live.change(changes, !call.inTransaction());
+        } catch (SettingsException e) {
+            throw CommandException.error(
+                    Bytes.of(String.valueOf(e.getMessage()).getBytes(UTF_8)).toString());
+        }
+        for (String name : settings.ignored()) {
+            if (reported.add(name)) {
+                LOG.warn("CONFIG SET {} was accepted, but has no effect in Olivine", name);
+            }
+        }
+        call.reply().ok();
+    }
+
+    private static String nextUtf8(Call call) {
+        try {
+            return UTF_8.newDecoder()
+                    .decode(ByteBuffer.wrap(Bytes.of(call.nextText()).array()))
+                    .toString();
+        } catch (CharacterCodingException e) {
+            throw CommandException.error("CONFIG SET failed - names and values must be UTF-8");
+        }
+    }
+
+    private void resetStatistics(Call call) {
+        statistics.reset(call.keyspace());
+        call.reply().ok();
+    }
+}

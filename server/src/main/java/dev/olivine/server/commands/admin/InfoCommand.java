@@ -1,0 +1,352 @@
+package dev.olivine.server.commands.admin;
+
+import static dev.olivine.server.dispatch.api.AclCategory.DANGEROUS;
+import static dev.olivine.server.dispatch.api.Command.Scope.EVERY_SHARD;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandTip.MERGED_SPECIALLY;
+import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
+import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.lifecycle.BackgroundJob;
+import dev.olivine.server.commands.connection.ConnectionCommands;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.engine.ClientPause;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.ExpiryPruner;
+import dev.olivine.server.engine.ReplicationRole;
+import dev.olivine.server.engine.blocking.BlockedClients;
+import dev.olivine.server.engine.memory.ClientMemoryPool;
+import dev.olivine.server.events.pubsub.SubscriptionKind;
+import dev.olivine.server.scripting.Scripting;
+import dev.olivine.server.session.ClientRegistry;
+import dev.olivine.server.session.ServerCounters.Counter;
+import dev.olivine.storage.keyspace.Database;
+import dev.olivine.storage.keyspace.LockedKeyspace;
+
+import org.jspecify.annotations.Nullable;
+
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** INFO and TIME. A field that would mean nothing here is left out, not filled with a zero. */
+public final class InfoCommand {
+    private static final Set<String> EVERY_SECTION = Set.of("all", "everything");
+    private static final Set<String> NOT_BY_DEFAULT = Set.of("commandstats", "latencystats");
+
+    /** What is fixed about a server from its start. */
+    public record Identity(String runId, int port, long startedMillis, InstantSource clock) {}
+
+    private record Part(String title, BiConsumer<InfoSection, LockedKeyspace> writer) {}
+
+    private final Identity identity;
+    private final Settings settings;
+    private final Engine engine;
+    private final Persistence persistence;
+    private final ClientRegistry clients;
+    private final BlockedClients blockedClients;
+    private final ClientMemoryPool buffers;
+    private final ServerStatistics statistics;
+    private final Scripting scripting;
+    private final Supplier<Map<String, Object>> replication;
+
+    /** On a cluster's node, the section on persistence. */
+    private final @Nullable Supplier<Map<String, Object>> raftLogs;
+
+    private final List<Part> parts =
+            List.of(
+                    new Part("Server", this::server),
+                    new Part("Clients", (section, _) -> clients(section)),
+                    new Part("Memory", this::memory),
+                    new Part("Persistence", this::persistence),
+                    new Part("Stats", this::stats),
+                    new Part("Replication", (section, _) -> replication(section)),
+                    new Part("CPU", (section, _) -> ProcessUsage.addCpu(section)),
+                    new Part("Commandstats", (section, _) -> commandstats(section)),
+                    new Part("Errorstats", (section, _) -> errorstats(section)),
+                    new Part("Latencystats", (section, _) -> latencystats(section)),
+                    new Part(
+                            "Cluster",
+                            (section, _) -> section.flag("cluster_enabled", isInCluster())),
+                    new Part("Keyspace", this::keyspace));
+
+    public InfoCommand(
+            Identity identity,
+            Settings settings,
+            Engine engine,
+            Persistence persistence,
+            ClientRegistry clients,
+            BlockedClients blockedClients,
+            ClientMemoryPool buffers,
+            ServerStatistics statistics,
+            Scripting scripting,
+            Supplier<Map<String, Object>> replication,
+            @Nullable Supplier<Map<String, Object>> raftLogs) {
+        this.raftLogs = raftLogs;
+        this.replication = replication;
+        this.identity = identity;
+        this.settings = settings;
+        this.engine = engine;
+        this.persistence = persistence;
+        this.clients = clients;
+        this.blockedClients = blockedClients;
+        this.buffers = buffers;
+        this.statistics = statistics;
+        this.scripting = scripting;
+    }
+
+    public CommandFamily family() {
+        return new CommandFamily(
+                "server",
+                control("info [section...]")
+                        .minArity(1)
+                        .locks(EVERY_SHARD)
+                        .anytime()
+                        .in(DANGEROUS)
+                        .tips(NONDETERMINISTIC, TO_ALL_SHARDS, MERGED_SPECIALLY)
+                        .summary("Describes the server's state.")
+                        .differs(
+                                "`redis_version` is `"
+                                        + ConnectionCommands.REDIS_VERSION
+                                        + "`, beside `olivine_version`. `used_memory` counts keys,"
+                                        + " values and tables, and `maxmemory` is the limit in"
+                                        + " force. Fields about forks, the allocator and features"
+                                        + " that Olivine lacks are left out.")
+                        .runs(this::info),
+                control("time")
+                        .anytime()
+                        .fast()
+                        .tips(NONDETERMINISTIC)
+                        .summary("Returns the server's clock, as seconds and microseconds.")
+                        .runs(this::time));
+    }
+
+    private void time(Call call) {
+        Instant now = identity.clock().instant();
+        call.reply().array(2);
+        call.reply().bulk(Long.toString(now.getEpochSecond()));
+        call.reply().bulk(Long.toString(now.getLong(ChronoField.MICRO_OF_SECOND)));
+    }
+
+    private void info(Call call) {
+        Set<String> wanted = new HashSet<>();
+        while (call.hasNext()) {
+            wanted.add(call.nextText().toLowerCase(Locale.ROOT));
+        }
+        boolean usual = wanted.isEmpty() || wanted.contains("default");
+        boolean all = !Collections.disjoint(wanted, EVERY_SECTION);
+        StringJoiner text = new StringJoiner("\r\n");
+        for (Part part : parts) {
+            String name = part.title().toLowerCase(Locale.ROOT);
+            if (all || wanted.contains(name) || (usual && !NOT_BY_DEFAULT.contains(name))) {
+                InfoSection section = new InfoSection(part.title());
+                part.writer().accept(section, call.keyspace());
+                text.add(section.toString());
+            }
+        }
+        call.reply().verbatim(text.toString());
+    }
+
+    private void server(InfoSection section, LockedKeyspace locked) {
+        long uptimeSeconds = (locked.now() - identity.startedMillis()) / 1000;
+        section.field("redis_version", ConnectionCommands.REDIS_VERSION)
+                .field("olivine_version", BuildVersion.OLIVINE)
+                .field("redis_mode", isInCluster() ? "cluster" : "standalone")
+                .field(
+                        "os",
+                        String.join(
+                                " ",
+                                System.getProperty("os.name"),
+                                System.getProperty("os.version"),
+                                System.getProperty("os.arch")))
+                .field("arch_bits", System.getProperty("sun.arch.data.model"))
+                .field("java_version", Runtime.version())
+                .field("process_id", ProcessHandle.current().pid())
+                .field("run_id", identity.runId())
+                .field("tcp_port", identity.port())
+                .field(
+                        "server_time_usec",
+                        ChronoUnit.MICROS.between(Instant.EPOCH, identity.clock().instant()))
+                .field("uptime_in_seconds", uptimeSeconds)
+                .field("uptime_in_days", uptimeSeconds / 86_400)
+                .field("hz", 1000 / ExpiryPruner.PERIOD.toMillis())
+                .field("config_file", Objects.toString(settings.file(), ""));
+    }
+
+    private void clients(InfoSection section) {
+        List<ClientRegistry.Client> all = clients.all();
+        ClientPause pause = engine.pause();
+        section.field("connected_clients", all.size())
+                .field("maxclients", settings.get(SettingCatalog.MAXCLIENTS))
+                .field("blocked_clients", blockedClients.count())
+                .field("tracking_clients", engine.tracking().totals().clients())
+                .field("paused_reason", pause.isOn() ? "client_pause" : "none")
+                .field(
+                        "paused_actions",
+                        pause.stopsReads() ? "all" : pause.isOn() ? "write" : "none")
+                .field("paused_timeout_milliseconds", pause.millisLeft())
+                .field("total_blocking_keys", blockedClients.countKeys())
+                .field("total_blocking_keys_on_nokey", blockedClients.countKeysWithDependents())
+                .field(
+                        "pubsub_clients",
+                        all.stream().filter(client -> client.session().isSubscribed()).count())
+                .field(
+                        "watching_clients",
+                        all.stream().filter(client -> client.session().watch().size() > 0).count());
+    }
+
+    private void memory(InfoSection section, LockedKeyspace locked) {
+        LockedKeyspace.Cold cold = locked.cold();
+        section.size("used_memory", engine.keyspace().usedBytes())
+                .size("used_memory_peak", statistics.peakMemory());
+        ProcessUsage.addMemory(section);
+        section.size("maxmemory", engine.limit().bytes())
+                .field("maxmemory_policy", settings.show(SettingCatalog.MAXMEMORY_POLICY))
+                .field("mem_clients_normal", buffers.usedBytes())
+                .field("mem_allocator", "jvm")
+                .flag("key_index", engine.keyspace().isIndexed())
+                .field("cold_values", cold.values())
+                .size("cold_values_size", cold.bytes());
+        Scripting.Usage lua = scripting.usage();
+        section.size("used_memory_lua", lua.evalBytes())
+                .field("used_memory_vm_eval", lua.evalBytes())
+                .field("used_memory_scripts_eval", lua.scriptBytes())
+                .field("number_of_cached_scripts", lua.scripts())
+                .field("number_of_functions", lua.functions())
+                .field("number_of_libraries", lua.libraries())
+                .field("used_memory_vm_functions", lua.functionBytes())
+                .size("used_memory_vm_total", lua.evalBytes() + lua.functionBytes())
+                .field("used_memory_functions", lua.libraryBytes())
+                .size("used_memory_scripts", lua.scriptBytes() + lua.libraryBytes());
+    }
+
+    private void persistence(InfoSection section, LockedKeyspace locked) {
+        if (raftLogs != null) {
+            raftLogs.get().forEach(section::field);
+            return;
+        }
+        // Read before the states, so that a job which has just ended shows its result.
+        boolean saveRequested = persistence.saving().isRequested();
+        boolean rewriteRequested = persistence.rewriting().isRequested();
+        BackgroundJob.State save = persistence.saving().state();
+        BackgroundJob.State rewrite = persistence.rewriting().state();
+        Persistence.LogStatus log = persistence.logStatus();
+        section.flag("loading", engine.role().state() == ReplicationRole.State.LOADING)
+                .field(
+                        "rdb_changes_since_last_save",
+                        locked.totals().changes() - persistence.savedChanges())
+                .flag("rdb_bgsave_in_progress", saveRequested)
+                .field("rdb_last_save_time", persistence.savedAtMillis() / 1000)
+                .status("rdb_last_bgsave_status", save.failures() == 0)
+                .field("rdb_last_bgsave_time_sec", Math.floorDiv(save.lastMillis(), 1000))
+                .field("rdb_current_bgsave_time_sec", secondsRunning(save, locked))
+                .field("rdb_saves", persistence.saving().runs())
+                .flag("aof_enabled", log.enabled())
+                .flag("aof_rewrite_in_progress", rewriteRequested && !save.running())
+                .flag("aof_rewrite_scheduled", rewriteRequested && save.running())
+                .field("aof_last_rewrite_time_sec", Math.floorDiv(rewrite.lastMillis(), 1000))
+                .field("aof_current_rewrite_time_sec", secondsRunning(rewrite, locked))
+                .status("aof_last_bgrewrite_status", rewrite.failures() == 0)
+                .field("aof_rewrites", persistence.rewriting().runs())
+                .field("aof_rewrites_consecutive_failures", rewrite.failures())
+                .status("aof_last_write_status", !log.failed());
+        if (log.enabled()) {
+            section.field("aof_current_size", log.size()).field("aof_base_size", log.baseSize());
+        }
+    }
+
+    private static long secondsRunning(BackgroundJob.State job, LockedKeyspace locked) {
+        return job.running() ? (locked.now() - job.startedMillis()) / 1000 : -1;
+    }
+
+    private void stats(InfoSection section, LockedKeyspace locked) {
+        for (Counter counter : Counter.values()) {
+            section.field(counter.name().toLowerCase(Locale.ROOT), statistics.count(counter));
+        }
+        LockedKeyspace.Totals totals = statistics.sinceReset(locked);
+        section.field("total_commands_processed", statistics.commands().calls())
+                .field("instantaneous_ops_per_sec", statistics.commandsPerSecond())
+                .field("expired_keys", totals.expired())
+                .field("expired_fields", totals.expiredFields())
+                .field("evicted_keys", totals.evicted())
+                .field("migrate_cached_sockets", 0) // Each MIGRATE closes its own.
+                .field("keyspace_hits", totals.hits())
+                .field("keyspace_misses", totals.misses())
+                .field("tracking_total_keys", engine.tracking().totals().keys())
+                .field("tracking_total_items", engine.tracking().totals().items())
+                .field("tracking_total_prefixes", engine.tracking().totals().prefixes())
+                .field("pubsub_channels", engine.channels().count(SubscriptionKind.CHANNEL))
+                .field("pubsub_patterns", engine.channels().count(SubscriptionKind.PATTERN))
+                .field(
+                        "pubsubshard_channels",
+                        engine.channels().count(SubscriptionKind.SHARD_CHANNEL));
+    }
+
+    private void replication(InfoSection section) {
+        replication.get().forEach(section::field);
+    }
+
+    private void commandstats(InfoSection section) {
+        CommandStatsSections.addCounts(section, statistics.commands());
+    }
+
+    private void errorstats(InfoSection section) {
+        statistics.errors().forEach((code, n) -> section.field("errorstat_" + code, "count=" + n));
+    }
+
+    private void latencystats(InfoSection section) {
+        CommandStatsSections.addPercentiles(section, statistics.commands(), settings);
+    }
+
+    private boolean isInCluster() {
+        return engine.keyspace().isPartitioned();
+    }
+
+    /** A cluster's node shows the groups that it leads, as one database. */
+    private void keyspace(InfoSection section, LockedKeyspace locked) {
+        List<Database> databases =
+                IntStream.range(0, engine.keyspace().databases())
+                        .filter(index -> !locked.isMirror(index))
+                        .mapToObj(locked::database)
+                        .toList();
+        if (isInCluster()) {
+            addDatabase(section, 0, databases);
+        } else {
+            databases.forEach(db -> addDatabase(section, db.index(), List.of(db)));
+        }
+    }
+
+    private static void addDatabase(InfoSection section, int index, List<Database> parts) {
+        long keys = parts.stream().mapToLong(Database::size).sum();
+        if (keys > 0) {
+            long expiring = parts.stream().mapToLong(Database::expiring).sum();
+            double meanTtl =
+                    parts.stream()
+                            .mapToDouble(
+                                    db ->
+                                            db.meanTtlMillis()
+                                                    * (db.expiring()
+                                                            / (double) Math.max(expiring, 1)))
+                            .sum();
+            section.field(
+                    "db" + index,
+                    "keys=" + keys + ",expires=" + expiring + ",avg_ttl=" + (long) meanTtl);
+        }
+    }
+}

@@ -1,0 +1,205 @@
+package dev.olivine.server.commands.admin;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.aof.FsyncPolicy;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.NoDisk;
+import dev.olivine.persistence.lifecycle.PersistencePolicy;
+import dev.olivine.persistence.loading.LogSetting;
+import dev.olivine.persistence.loading.StartOptions;
+import dev.olivine.server.config.CronSchedule;
+import dev.olivine.server.config.Setting;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.SettingsListener;
+import dev.olivine.server.engine.memory.HeapPlan;
+import dev.olivine.storage.AccessTracking;
+import dev.olivine.storage.CompactLimits;
+import dev.olivine.storage.CompactLimits.Limit;
+import dev.olivine.storage.keyspace.Keyspace;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Changes the settings of a running server, all of one CONFIG SET or none. */
+public final class LiveSettings {
+    private final Settings settings;
+    private final Persistence persistence;
+    private final Keyspace keyspace;
+    private final HeapPlan heap;
+    private final List<SettingsListener> followers = new ArrayList<>();
+
+    /**
+     * Held while the log is switched, which locks every shard. So it is not this object's monitor,
+     * which a CONFIG SET inside EXEC takes with shards locked.
+     */
+    private final Object switching = new Object();
+
+    public LiveSettings(
+            Settings settings, Persistence persistence, Keyspace keyspace, HeapPlan heap) {
+        this.keyspace = keyspace;
+        this.settings = settings;
+        this.persistence = persistence;
+        this.heap = heap;
+        tuneKeyspace();
+    }
+
+    /** Only before the server starts. */
+    public void add(SettingsListener follower) {
+        followers.add(follower);
+    }
+
+    public static PersistencePolicy persistencePolicy(Settings settings) {
+        return new PersistencePolicy(
+                FsyncPolicy.valueOf(settings.get(SettingCatalog.APPENDFSYNC).name()),
+                settings.get(SettingCatalog.AUTO_AOF_REWRITE_PERCENTAGE),
+                settings.get(SettingCatalog.AUTO_AOF_REWRITE_MIN_SIZE),
+                CronSchedule.of(settings.get(SettingCatalog.AOF_REWRITE_CRON)),
+                settings.get(SettingCatalog.AOF_FLUSH_UNDO_TIME),
+                settings.saveRulesWithoutLog().stream()
+                        .filter(_ -> !settings.get(SettingCatalog.CLUSTER.enabled))
+                        .map(
+                                point ->
+                                        new PersistencePolicy.SaveRule(
+                                                point.seconds(), point.changes()))
+                        .toList(),
+                settings.isGiven(SettingCatalog.SAVE),
+                settings.get(SettingCatalog.STOP_WRITES_ON_BGSAVE_ERROR));
+    }
+
+    public static StartOptions startOptions(Settings settings) {
+        LogSetting log;
+        if (settings.get(SettingCatalog.CLUSTER.enabled)) {
+            log = LogSetting.OFF; // Raft's logs take its place.
+        } else if (settings.get(SettingCatalog.APPENDONLY)) {
+            log = LogSetting.ON;
+        } else {
+            log =
+                    settings.isGiven(SettingCatalog.APPENDONLY)
+                            ? LogSetting.OFF
+                            : LogSetting.ON_IF_PRESENT;
+        }
+        return new StartOptions(log, settings.get(SettingCatalog.AOF_LOAD_TRUNCATED));
+    }
+
+    /** Changes a setting that a command of its own has acted on. */
+    public synchronized <T> void record(Setting<T> setting, T value) {
+        settings.put(setting, value);
+    }
+
+    /** A setting whose value asks for a data directory, or null if none does. */
+    public static @Nullable Setting<?> needingDirectory(Settings settings) {
+        if (settings.get(SettingCatalog.APPENDONLY)) {
+            return SettingCatalog.APPENDONLY;
+        } else if (!settings.get(SettingCatalog.SAVE).isEmpty()) {
+            return SettingCatalog.SAVE;
+        }
+        return settings.get(SettingCatalog.AOF_REWRITE_CRON).isEmpty()
+                ? null
+                : SettingCatalog.AOF_REWRITE_CRON;
+    }
+
+    /**
+     * Validates and applies changes.
+     *
+     * @param mayWait whether the caller has no shard locked
+     */
+    void change(List<Map.Entry<String, String>> changes, boolean mayWait) throws SettingsException {
+        Settings wanted = settings.with(changes);
+        // A cluster's node has Raft's logs in place of persistence, and they are always on.
+        boolean inCluster = settings.get(SettingCatalog.CLUSTER.enabled);
+        Setting<?> unmet =
+                persistence.hasDirectory() || inCluster ? null : needingDirectory(wanted);
+        if (unmet != null) {
+            throw Settings.refusal(unmet, NoDisk.REASON);
+        }
+        long maxmemory = wanted.get(SettingCatalog.MAXMEMORY);
+        if (maxmemory > heap.dataBytes() && maxmemory != settings.get(SettingCatalog.MAXMEMORY)) {
+            throw Settings.refusal(
+                    SettingCatalog.MAXMEMORY,
+                    "this Java heap holds at most "
+                            + heap.dataBytes()
+                            + " bytes; restart with the new value");
+        }
+        if (inCluster
+                || changes.stream()
+                        .noneMatch(
+                                change ->
+                                        SettingCatalog.APPENDONLY
+                                                .name()
+                                                .equalsIgnoreCase(change.getKey()))) {
+            adopt(changes);
+        } else if (!mayWait) {
+            throw Settings.refusal(
+                    SettingCatalog.APPENDONLY, "it cannot be changed inside a transaction");
+        } else {
+            synchronized (switching) {
+                var _ = prepare(wanted, changes); // A refusal must come before the switch.
+                switchLog(wanted.get(SettingCatalog.APPENDONLY));
+                adopt(changes);
+            }
+        }
+    }
+
+    private void switchLog(boolean on) throws SettingsException {
+        try {
+            persistence.switchLog(on);
+        } catch (IOException e) {
+            throw Settings.refusal(SettingCatalog.APPENDONLY, DataException.describe(e));
+        }
+    }
+
+    private synchronized void adopt(List<Map.Entry<String, String>> changes)
+            throws SettingsException {
+        Settings wanted = settings.with(changes);
+        prepare(wanted, changes).forEach(Runnable::run);
+        settings.adopt(wanted);
+        persistence.use(persistencePolicy(settings));
+        tuneKeyspace();
+    }
+
+    private List<Runnable> prepare(Settings wanted, List<Map.Entry<String, String>> changes)
+            throws SettingsException {
+        List<Runnable> actions = new ArrayList<>();
+        for (SettingsListener follower : followers) {
+            actions.add(follower.prepare(wanted, Settings.namedIn(changes)));
+        }
+        return actions;
+    }
+
+    private void tuneKeyspace() {
+        int list = settings.get(SettingCatalog.LIST_MAX_LISTPACK_SIZE);
+        Limit usualList = CompactLimits.DEFAULT.list();
+        keyspace.use(
+                new CompactLimits(
+                        limit(
+                                SettingCatalog.HASH_MAX_LISTPACK_ENTRIES,
+                                SettingCatalog.HASH_MAX_LISTPACK_VALUE),
+                        limit(
+                                SettingCatalog.SET_MAX_LISTPACK_ENTRIES,
+                                SettingCatalog.SET_MAX_LISTPACK_VALUE),
+                        settings.get(SettingCatalog.SET_MAX_INTSET_ENTRIES),
+                        limit(
+                                SettingCatalog.ZSET_MAX_LISTPACK_ENTRIES,
+                                SettingCatalog.ZSET_MAX_LISTPACK_VALUE),
+                        list >= 0
+                                ? new Limit(list, usualList.bytes())
+                                : new Limit(usualList.elements(), 2048L << -Math.max(list, -5)),
+                        limit(
+                                SettingCatalog.STREAM_NODE_MAX_ENTRIES,
+                                SettingCatalog.STREAM_NODE_MAX_BYTES)),
+                new AccessTracking(
+                        settings.get(SettingCatalog.MAXMEMORY_POLICY).tracksFrequency(),
+                        settings.get(SettingCatalog.LFU_LOG_FACTOR),
+                        settings.get(SettingCatalog.LFU_DECAY_TIME)));
+    }
+
+    private Limit limit(Setting<Long> elements, Setting<Long> bytes) {
+        return new Limit(settings.get(elements), settings.get(bytes));
+    }
+}

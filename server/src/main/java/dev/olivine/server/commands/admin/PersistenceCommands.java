@@ -1,0 +1,155 @@
+package dev.olivine.server.commands.admin;
+
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandFlag.ALLOW_BUSY;
+import static dev.olivine.server.dispatch.api.CommandFlag.NO_ASYNC_LOADING;
+import static dev.olivine.server.dispatch.api.CommandFlag.NO_MULTI;
+import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.NoDisk;
+import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
+import dev.olivine.server.dispatch.api.AclCategory;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+
+import java.io.IOException;
+
+/** The commands that save, rewrite and shut down. */
+public final class PersistenceCommands {
+    private final Persistence persistence;
+    private final ServerLifecycle lifecycle;
+
+    public PersistenceCommands(Persistence persistence, ServerLifecycle lifecycle) {
+        this.persistence = persistence;
+        this.lifecycle = lifecycle;
+    }
+
+    public CommandFamily family() {
+        return new CommandFamily(
+                "server",
+                control("save")
+                        .admin()
+                        .flags(NO_ASYNC_LOADING, NO_MULTI)
+                        .summary("Writes a snapshot, and replies when it is on disk.")
+                        .differs("Only the caller waits.")
+                        .runs(this::save),
+                control("bgsave [SCHEDULE]")
+                        .minArity(1)
+                        .admin()
+                        .flags(NO_ASYNC_LOADING)
+                        .summary("Starts writing a snapshot.")
+                        .differs(
+                                "During a rewrite it is always scheduled, never refused. There is"
+                                        + " no CANCEL.")
+                        .runs(this::startSave),
+                control("lastsave")
+                        .anytime()
+                        .fast()
+                        .in(AclCategory.ADMIN, AclCategory.DANGEROUS)
+                        .tips(NONDETERMINISTIC)
+                        .summary("Returns the second at which a snapshot was last written.")
+                        .runs(call -> call.reply().integer(persistence.savedAtMillis() / 1000)),
+                control("bgrewriteaof")
+                        .admin()
+                        .flags(NO_ASYNC_LOADING)
+                        .summary("Starts replacing the log with a snapshot.")
+                        .differs(
+                                "An error with `appendonly no`, where it would leave a stale log"
+                                        + " behind.")
+                        .runs(this::startRewrite),
+                control("shutdown [NOSAVE | SAVE] [NOW] [FORCE] [ABORT]")
+                        .minArity(1)
+                        .admin()
+                        .anytime()
+                        .flags(NO_MULTI, ALLOW_BUSY)
+                        .summary("Secures the data and stops the server.")
+                        .differs(
+                                "It waits for clients to take their replies, unless NOW is given."
+                                        + " It cannot be aborted.")
+                        .runs(this::shutDown));
+    }
+
+    private void save(Call call) {
+        requireDirectory();
+        try {
+            if (!persistence.save()) {
+                throw saveInProgress();
+            }
+        } catch (IOException e) {
+            throw CommandException.error("Cannot save: " + DataException.describe(e));
+        }
+        call.reply().ok();
+    }
+
+    private void startSave(Call call) {
+        call.accept("SCHEDULE");
+        call.expectEnd();
+        requireDirectory();
+        boolean later = call.inTransaction() || persistence.rewriting().isRequested();
+        if (!persistence.startSave(!later)) {
+            throw saveInProgress();
+        }
+        call.reply().status("Background saving " + (later ? "scheduled" : "started"));
+    }
+
+    private void startRewrite(Call call) {
+        requireDirectory();
+        boolean later = call.inTransaction() || persistence.saving().isRequested();
+        if (!persistence.logStatus().enabled()) {
+            throw CommandException.error(
+                    "There is no append only file to rewrite. Use BGSAVE, or CONFIG SET appendonly"
+                            + " yes");
+        } else if (!persistence.startRewrite()) {
+            throw CommandException.error(
+                    "Background append only file rewriting already in progress");
+        }
+        call.reply()
+                .status(
+                        "Background append only file rewriting "
+                                + (later ? "scheduled" : "started"));
+    }
+
+    private void shutDown(Call call) {
+        Saving saving = Saving.AS_CONFIGURED;
+        boolean now = false;
+        boolean force = false;
+        if (call.remaining() == 1 && call.accept("ABORT")) {
+            throw CommandException.error("No shutdown in progress.");
+        }
+        while (call.hasNext()) {
+            if (saving != Saving.NOSAVE && call.accept("SAVE")) {
+                saving = Saving.SAVE;
+            } else if (saving != Saving.SAVE && call.accept("NOSAVE")) {
+                saving = Saving.NOSAVE;
+            } else if (call.accept("NOW")) {
+                now = true;
+            } else if (call.accept("FORCE")) {
+                force = true;
+            } else {
+                throw CommandException.syntax();
+            }
+        }
+        if (saving == Saving.SAVE) {
+            requireDirectory();
+        }
+        try {
+            lifecycle.shutDown(saving, now, force);
+        } catch (IOException e) {
+            throw CommandException.error("Errors trying to SHUTDOWN. Check logs.");
+        }
+        call.session().closeWithServer();
+    }
+
+    private void requireDirectory() {
+        if (!persistence.hasDirectory()) {
+            throw CommandException.error(NoDisk.REASON);
+        }
+    }
+
+    private static CommandException saveInProgress() {
+        return CommandException.error("Background save already in progress");
+    }
+}

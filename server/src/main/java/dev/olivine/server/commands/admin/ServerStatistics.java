@@ -1,0 +1,98 @@
+package dev.olivine.server.commands.admin;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.session.ServerCounters;
+import dev.olivine.storage.keyspace.LockedKeyspace;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.function.LongSupplier;
+
+/**
+ * The figures of INFO that need a memory of the past: rates, the peak, and counts since a reset.
+ */
+public final class ServerStatistics {
+    private static final int SAMPLES = 16;
+
+    private record Sample(long nanos, long commands) {}
+
+    private final ServerCounters counters;
+    private final CommandTable table;
+    private final Persistence persistence;
+    private final LongSupplier usedMemory;
+    private final Deque<Sample> samples = new ArrayDeque<>();
+    private LockedKeyspace.Totals atReset = new LockedKeyspace.Totals(0, 0, 0, 0, 0, 0);
+    private long peakMemory;
+
+    public ServerStatistics(
+            ServerCounters counters,
+            CommandTable table,
+            Persistence persistence,
+            LongSupplier usedMemory) {
+        this.persistence = persistence;
+        this.counters = counters;
+        this.table = table;
+        this.usedMemory = usedMemory;
+    }
+
+    /** Call it ten times a second. */
+    public synchronized void sample() {
+        if (samples.size() == SAMPLES) {
+            samples.removeFirst();
+        }
+        samples.addLast(new Sample(System.nanoTime(), table.calls()));
+        peakMemory();
+    }
+
+    /** Every shard must be locked. */
+    public synchronized void reset(LockedKeyspace locked) {
+        counters.reset();
+        table.all().forEach(node -> node.command().stats().reset());
+        persistence.saving().resetRuns();
+        persistence.rewriting().resetRuns();
+        samples.clear();
+        atReset = locked.totals();
+        peakMemory = 0;
+    }
+
+    CommandTable commands() {
+        return table;
+    }
+
+    Map<String, Long> errors() {
+        return counters.errors().byCode();
+    }
+
+    long count(ServerCounters.Counter counter) {
+        return counters.of(counter).sum();
+    }
+
+    /** Every shard must be locked. */
+    synchronized LockedKeyspace.Totals sinceReset(LockedKeyspace locked) {
+        LockedKeyspace.Totals now = locked.totals();
+        return new LockedKeyspace.Totals(
+                now.changes() - atReset.changes(),
+                now.hits() - atReset.hits(),
+                now.misses() - atReset.misses(),
+                now.expired() - atReset.expired(),
+                now.expiredFields() - atReset.expiredFields(),
+                now.evicted() - atReset.evicted());
+    }
+
+    synchronized long peakMemory() {
+        peakMemory = Math.max(peakMemory, usedMemory.getAsLong());
+        return peakMemory;
+    }
+
+    synchronized long commandsPerSecond() {
+        if (samples.size() < 2) {
+            return 0;
+        }
+        Sample first = samples.getFirst();
+        Sample last = samples.getLast();
+        return Math.round(
+                1e9 * (last.commands() - first.commands()) / (last.nanos() - first.nanos()));
+    }
+}

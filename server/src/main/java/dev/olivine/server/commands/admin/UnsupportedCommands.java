@@ -1,0 +1,58 @@
+package dev.olivine.server.commands.admin;
+
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.Command.read;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+
+/** The commands of Valkey and Redis for what Olivine lacks, which say so. */
+public final class UnsupportedCommands {
+
+    private UnsupportedCommands() {}
+
+    public static CommandFamily family() {
+        return new CommandFamily(
+                "server",
+                refused(
+                        control("debug subcommand [argument...]")
+                                .minArity(2)
+                                .admin()
+                                .anytime()
+                                .summary("Reaches into Valkey's internals."),
+                        "DEBUG command not allowed: Olivine has none of its subcommands"),
+                control("module LIST")
+                        .minArity(2)
+                        .summary("Lists the modules, of which there are none.")
+                        .differs("Every other subcommand is an error.")
+                        .runs(UnsupportedCommands::module),
+                read("lolwut [argument...]")
+                        .minArity(1)
+                        .fast()
+                        .summary("Returns the server's version.")
+                        .differs("There is no art.")
+                        .runs(
+                                call ->
+                                        call.reply()
+                                                .verbatim(
+                                                        "Olivine " + BuildVersion.OLIVINE + "\n")));
+    }
+
+    private static Command refused(Command.Builder command, String error) {
+        return command.differs("Always `ERR " + error + "`.")
+                .runs(
+                        _ -> {
+                            throw CommandException.error(error);
+                        });
+    }
+
+    private static void module(Call call) {
+        if (!call.accept("LIST")) {
+            throw CommandException.error("Olivine cannot load modules");
+        }
+        call.expectEnd();
+        call.reply().array(0);
+    }
+}

@@ -1,0 +1,126 @@
+package dev.olivine.server.commands.bitmaps;
+
+import static dev.olivine.server.dispatch.api.AclCategory.BITMAP;
+import static dev.olivine.server.dispatch.api.Command.read;
+import static dev.olivine.server.dispatch.api.Command.write;
+import static dev.olivine.server.dispatch.api.KeyUse.READ;
+import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_UPDATE;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.value.Entry;
+
+import java.util.function.LongSupplier;
+
+/** The commands that set, read, count and find single bits. */
+public final class BitCommands {
+    private static final String NOT_A_BIT = "bit is not an integer or out of range";
+
+    private final BitOffsets addressing;
+
+    /** Takes the length past which a string may not grow. */
+    public BitCommands(LongSupplier maxLength) {
+        this.addressing = new BitOffsets(maxLength);
+    }
+
+    public CommandFamily family() {
+        return new CommandFamily(
+                "bitmap",
+                write("setbit key offset value")
+                        .arity(4)
+                        .key(READ_AND_UPDATE)
+                        .withValue()
+                        .grows()
+                        .in(BITMAP)
+                        .summary(
+                                "Sets or clears a bit and returns the old one. The string grows to"
+                                        + " hold it.")
+                        .runs(this::setBit),
+                read("getbit key offset")
+                        .arity(3)
+                        .key(READ)
+                        .withValue()
+                        .fast()
+                        .in(BITMAP)
+                        .summary("Returns a bit. Past the string's end it is 0.")
+                        .runs(this::getBit),
+                read("bitcount key [start [end [BYTE | BIT]]]")
+                        .minArity(2)
+                        .key(READ)
+                        .withValue()
+                        .in(BITMAP)
+                        .summary("Counts the bits that are set.")
+                        .runs(BitCommands::count),
+                read("bitpos key bit [start [end [BYTE | BIT]]]")
+                        .minArity(3)
+                        .key(READ)
+                        .withValue()
+                        .in(BITMAP)
+                        .summary("Finds the first bit that is set, or the first that is clear.")
+                        .runs(BitCommands::find));
+    }
+
+    private void setBit(Call call) {
+        Key key = call.nextKey();
+        BitField field = addressing.nextBit(call);
+        long bit = call.nextLong(NOT_A_BIT);
+        if (bit != 0 && bit != 1) {
+            throw CommandException.error(NOT_A_BIT);
+        }
+        Bytes value = Entry.valueOrEmpty(call.db().find(key));
+        long old = field.read(value);
+        if (old != bit || field.endByte() > value.length()) {
+            BitOffsets.requireRoom(call, key, field.endByte());
+            call.db().patch(key, (int) field.firstByte(), field.patch(value, bit));
+        }
+        call.reply().integer(old);
+    }
+
+    private void getBit(Call call) {
+        Key key = call.nextKey();
+        BitField field = addressing.nextBit(call);
+        call.reply().integer(field.read(Entry.valueOrEmpty(call.db().read(key))));
+    }
+
+    private static void count(Call call) {
+        Key key = call.nextKey();
+        BitRange span = BitRange.read(call);
+        Bytes value = Entry.valueOrEmpty(call.db().read(key));
+        long first = span.first(value.length());
+        long last = span.last(value.length());
+        call.reply()
+                .integer(
+                        first > last || span.isReversed()
+                                ? 0
+                                : BitReader.count(value, first, last));
+    }
+
+    private static void find(Call call) {
+        Key key = call.nextKey();
+        long bit = call.nextLong();
+        if (bit != 0 && bit != 1) {
+            throw CommandException.error("The bit argument must be 1 or 0.");
+        }
+        BitRange span = BitRange.read(call);
+        Entry entry = call.db().read(key);
+        if (entry == null) {
+            call.reply().integer(bit == 1 ? -1 : 0);
+        } else {
+            call.reply().integer(find(entry.value(), bit == 1, span));
+        }
+    }
+
+    private static long find(Bytes value, boolean one, BitRange span) {
+        long first = span.first(value.length());
+        long last = span.last(value.length());
+        if (first > last) {
+            return -1;
+        }
+        long position = BitReader.find(value, one, first, last);
+        // With no end given, zeros follow the string.
+        return position < 0 && !one && !span.hasEnd() ? last + 1 : position;
+    }
+}

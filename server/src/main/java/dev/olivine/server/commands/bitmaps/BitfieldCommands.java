@@ -1,0 +1,176 @@
+package dev.olivine.server.commands.bitmaps;
+
+import static dev.olivine.server.dispatch.api.AclCategory.BITMAP;
+import static dev.olivine.server.dispatch.api.Command.read;
+import static dev.olivine.server.dispatch.api.Command.write;
+import static dev.olivine.server.dispatch.api.KeyUse.OVERWRITE_OR_SWAP;
+import static dev.olivine.server.dispatch.api.KeyUse.READ;
+import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_UPDATE;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.KeyUse;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.value.Entry;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.OptionalLong;
+import java.util.function.LongSupplier;
+
+/**
+ * BITFIELD and BITFIELD_RO. The operations are read twice: to check them all, and then to run them.
+ * So a refused request changes nothing, and a long one needs no memory of its own.
+ */
+public final class BitfieldCommands {
+    private static final int FIRST_OPERATION = 2;
+
+    private enum Verb {
+        GET,
+        SET,
+        INCRBY
+    }
+
+    private record Operation(Verb verb, BitField field, long operand, BitfieldOverflow overflow) {}
+
+    private final BitOffsets addressing;
+
+    /** Takes the length past which a string may not grow. */
+    public BitfieldCommands(LongSupplier maxLength) {
+        this.addressing = new BitOffsets(maxLength);
+    }
+
+    public CommandFamily family() {
+        return new CommandFamily(
+                "bitmap",
+                write(
+                                "bitfield key [GET encoding offset | SET encoding offset value"
+                                        + " | INCRBY encoding offset increment"
+                                        + " | OVERFLOW <WRAP | SAT | FAIL>]...")
+                        .minArity(2)
+                        .key(OVERWRITE_OR_SWAP)
+                        .keyUse(BitfieldCommands::keyUse)
+                        .withValue()
+                        .grows()
+                        .in(BITMAP)
+                        .summary("Reads, sets and adds to integers of any width inside a string.")
+                        .runs(call -> run(call, true)),
+                read("bitfield_ro key [GET encoding offset]...")
+                        .minArity(2)
+                        .key(READ)
+                        .withValue()
+                        .fast()
+                        .in(BITMAP)
+                        .summary("Reads integers of any width inside a string.")
+                        .runs(call -> run(call, false)));
+    }
+
+    private void run(Call call, boolean mayWrite) {
+        Key key = call.nextKey();
+        int count = 0;
+        int writes = 0;
+        long writtenLength = 0;
+        for (Operation op = next(call, BitfieldOverflow.WRAP);
+                op != null;
+                op = next(call, op.overflow())) {
+            count++;
+            if (op.verb() != Verb.GET) {
+                writes++;
+                writtenLength = Math.max(writtenLength, op.field().endByte());
+            }
+        }
+        if (writes > 0 && !mayWrite) {
+            throw CommandException.error("BITFIELD_RO only supports the GET subcommand");
+        }
+        Bytes value = Entry.valueOrEmpty(writes > 0 ? call.db().find(key) : call.db().read(key));
+        if (writes > 0) {
+            BitOffsets.requireRoom(call, key, writtenLength);
+        }
+        long edits = call.keyspace().edits();
+        call.event(null);
+        if (writes > 1) {
+            // In one step, as the memory was claimed.
+            value = extend(call, key, value, writtenLength);
+        }
+        call.reply().array(count);
+        call.seek(FIRST_OPERATION);
+        for (Operation op = next(call, BitfieldOverflow.WRAP);
+                op != null;
+                op = next(call, op.overflow())) {
+            value = apply(call, key, value, op);
+        }
+        // The string holds every field that was to be written, even if that failed or was a zero.
+        extend(call, key, value, writtenLength);
+        if (call.keyspace().edits() != edits) {
+            call.announce(ValueType.STRING, "setbit", key);
+        }
+    }
+
+    private static Bytes extend(Call call, Key key, Bytes value, long length) {
+        return length > value.length() ? patch(call, key, length, Bytes.EMPTY) : value;
+    }
+
+    /** Runs an operation, and returns the string as it then is. */
+    private static Bytes apply(Call call, Key key, Bytes value, Operation op) {
+        BitField field = op.field();
+        long old = field.read(value);
+        OptionalLong result =
+                switch (op.verb()) {
+                    case GET -> OptionalLong.of(old);
+                    case SET -> op.overflow().set(field, op.operand());
+                    case INCRBY -> op.overflow().add(field, old, op.operand());
+                };
+        if (result.isEmpty()) {
+            call.reply().nil();
+            return value;
+        }
+        long number = result.getAsLong();
+        call.reply().integer(op.verb() == Verb.INCRBY ? number : old);
+        return number == old
+                ? value
+                : patch(call, key, field.firstByte(), field.patch(value, number));
+    }
+
+    private static Bytes patch(Call call, Key key, long offset, Bytes patch) {
+        call.db().patch(key, (int) offset, patch);
+        return Entry.valueOrEmpty(call.db().find(key));
+    }
+
+    /** The next operation, or null after the last. Takes the OVERFLOW that is in force. */
+    private @Nullable Operation next(Call call, BitfieldOverflow inForce) {
+        BitfieldOverflow overflow = inForce;
+        while (call.remaining() >= 2 && call.accept("OVERFLOW")) {
+            overflow = BitfieldOverflow.read(call);
+        }
+        if (!call.hasNext()) {
+            return null;
+        }
+        Verb verb = nextVerb(call);
+        BitField field = addressing.nextField(call);
+        return new Operation(verb, field, verb == Verb.GET ? 0 : call.nextLong(), overflow);
+    }
+
+    private static Verb nextVerb(Call call) {
+        if (call.remaining() >= 3 && call.accept("GET")) {
+            return Verb.GET;
+        } else if (call.remaining() >= 4 && call.accept("SET")) {
+            return Verb.SET;
+        } else if (call.remaining() >= 4 && call.accept("INCRBY")) {
+            return Verb.INCRBY;
+        }
+        throw CommandException.syntax();
+    }
+
+    /** A request only reads if it is nothing but whole GETs and OVERFLOWs. */
+    private static KeyUse keyUse(Request request) {
+        int at = FIRST_OPERATION;
+        while (at < request.count() && (request.is(at, "GET") || request.is(at, "OVERFLOW"))) {
+            at += request.is(at, "GET") ? 3 : 2;
+        }
+        return at == request.count() ? READ : READ_AND_UPDATE;
+    }
+}

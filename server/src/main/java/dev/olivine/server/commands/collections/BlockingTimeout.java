@@ -1,0 +1,54 @@
+package dev.olivine.server.commands.collections;
+
+import dev.olivine.protocol.Doubles;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.storage.Bytes;
+
+import java.util.regex.Pattern;
+
+/** The timeout of a blocking pop: seconds, with any fraction. */
+public final class BlockingTimeout {
+    /** Unlike a score, a timeout may be hexadecimal in Valkey. */
+    private static final Pattern HEX = Pattern.compile("[+-]?0[xX]\\p{XDigit}+(\\.\\p{XDigit}*)?");
+
+    private static final int MAX_HEX_BYTES = 64;
+
+    private BlockingTimeout() {}
+
+    /** Reads it as milliseconds, rounded up, so that a tiny timeout does not become none. */
+    public static long next(Call call) {
+        return millis(call, call.nextBytes());
+    }
+
+    /** The same, of a word that was read before. */
+    public static long millis(Call call, Bytes seconds) {
+        double millis;
+        try {
+            millis = Math.ceil(1000 * parse(seconds));
+        } catch (NumberFormatException e) {
+            throw CommandException.error("timeout is not a float or out of range");
+        }
+        return checked(call, (long) millis);
+    }
+
+    /** Reads one that is given in whole milliseconds, as a stream's is. */
+    public static long nextMillis(Call call) {
+        return checked(call, call.nextLong("timeout is not an integer or out of range"));
+    }
+
+    private static long checked(Call call, long millis) {
+        if (millis < 0) {
+            throw CommandException.error("timeout is negative");
+        } else if (millis > Long.MAX_VALUE - Math.max(call.keyspace().now(), 1)) {
+            throw CommandException.error("timeout is out of range");
+        }
+        return millis;
+    }
+
+    private static double parse(Bytes text) {
+        return text.length() <= MAX_HEX_BYTES && HEX.matcher(text.toString()).matches()
+                ? Double.parseDouble(text + "p0")
+                : Doubles.parse(text.array(), text.offset(), text.length());
+    }
+}

@@ -1,0 +1,139 @@
+package dev.olivine.server.commands.collections;
+
+import dev.olivine.protocol.Doubles;
+import dev.olivine.protocol.Integers;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Glob;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCollection;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+
+/** One call of SCAN, HSCAN, SSCAN or ZSCAN: its options, and its reply. */
+public final class ScanCall {
+    private static final int DEFAULT_COUNT = 10;
+
+    private final Reply reply;
+    private Bytes pattern = Bytes.of("*");
+    private long count = DEFAULT_COUNT;
+    private @Nullable String typeName;
+    private boolean withValues;
+    private int found;
+
+    /** Reads the options for a type of collection, or with null for a database. */
+    public ScanCall(Call call, @Nullable ValueType of) {
+        reply = call.reply();
+        withValues = of == ValueType.HASH || of == ValueType.SORTED_SET;
+        while (call.hasNext()) {
+            if (call.accept("MATCH")) {
+                pattern = call.nextBytes();
+            } else if (call.accept("COUNT")) {
+                count = call.nextLong();
+                if (count < 1) {
+                    throw CommandException.syntax();
+                }
+            } else if (of == null && call.accept("TYPE")) {
+                typeName = nextTypeName(call);
+            } else if (call.accept("NOVALUES")) {
+                leaveValuesOut(of == ValueType.HASH, "NOVALUES option can only be used in HSCAN");
+            } else if (call.accept("NOSCORES")) {
+                leaveValuesOut(
+                        of == ValueType.SORTED_SET, "NOSCORES option can only be used in ZSCAN");
+            } else {
+                throw CommandException.syntax();
+            }
+        }
+    }
+
+    /** Runs HSCAN, SSCAN or ZSCAN. */
+    public static void members(Call call, ValueType type, Function<Key, MemberCollection> lookup) {
+        Key key = call.nextKey();
+        long cursor = nextCursor(call);
+        MemberCollection members = lookup.apply(key);
+        if (members.isEmpty()) {
+            call.seek(call.request().count()); // As in Valkey, the options are then not read.
+        }
+        ScanCall scan = new ScanCall(call, type);
+        scan.reply(() -> members.scan(cursor, scan.count, member -> scan.offer(member, type)));
+    }
+
+    public static long nextCursor(Call call) {
+        try {
+            return Long.parseUnsignedLong(
+                    call.nextText().stripLeading().replaceFirst("^-(?=0+$)", ""));
+        } catch (NumberFormatException e) {
+            throw CommandException.error("invalid cursor");
+        }
+    }
+
+    /** The argument of a TYPE option, in lower case. */
+    public static String nextTypeName(Call call) {
+        String text = call.nextText();
+        String name = text.toLowerCase(Locale.ROOT);
+        if (!name.matches("string|list|set|zset|hash|stream")) {
+            throw CommandException.error("unknown type name '" + text + "'");
+        }
+        return name;
+    }
+
+    public Bytes pattern() {
+        return pattern;
+    }
+
+    public long count() {
+        return count;
+    }
+
+    /** Adds a key to the reply if it is wanted. */
+    public void offer(Bytes key, ValueType type) {
+        if (typeName == null || typeName.equals(type.label())) {
+            var _ = offer(key);
+        }
+    }
+
+    /** Writes the reply of a walk that offers what it finds, and returns the next cursor. */
+    public void reply(LongSupplier walk) {
+        reply.array(2);
+        int start = reply.size();
+        long next = walk.getAsLong();
+        reply.enclose(start, found);
+        int end = reply.size();
+        reply.bulk(Integers.toBytes(next));
+        reply.moveBack(end, start);
+    }
+
+    private void offer(Member member, ValueType type) {
+        if (offer(member.name()) && withValues) {
+            reply.bulk(
+                    type == ValueType.HASH
+                            ? member.value()
+                            : Bytes.of(Doubles.toBytes(member.score())));
+            found++;
+        }
+    }
+
+    private boolean offer(Bytes name) {
+        boolean wanted = Glob.matches(pattern, name);
+        if (wanted) {
+            reply.bulk(name);
+            found++;
+        }
+        return wanted;
+    }
+
+    private void leaveValuesOut(boolean allowed, String error) {
+        if (!allowed) {
+            throw CommandException.error(error);
+        }
+        withValues = false;
+    }
+}

@@ -1,0 +1,2 @@
+/** What the commands on hashes, lists, sets and sorted sets have in common. */
+package dev.olivine.server.commands.collections;

@@ -1,0 +1,238 @@
+package dev.olivine.server.commands.connection;
+
+import static dev.olivine.server.dispatch.api.AclCategory.CONNECTION;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandFlag.NOSCRIPT;
+import static dev.olivine.server.dispatch.api.CommandFlag.NO_MULTI;
+import static dev.olivine.server.dispatch.api.CommandTip.ALL_SUCCEED;
+import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
+import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_NODES;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.HelpCommand;
+import dev.olivine.server.engine.ClientPause;
+import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.server.engine.blocking.BlockedClients;
+import dev.olivine.server.security.acl.Users;
+import dev.olivine.server.session.ClientRegistry;
+import dev.olivine.server.session.ClientRegistry.Client;
+import dev.olivine.server.session.ReplyMode;
+import dev.olivine.storage.Bytes;
+
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** CLIENT. */
+public final class ClientCommands {
+    private static final int MAX_LABEL_BYTES = 1024;
+
+    private final ClientRegistry clients;
+    private final BlockedClients blockedClients;
+    private final ClientPause pause;
+    private final int databases;
+    private final Users users;
+
+    public ClientCommands(
+            ClientRegistry clients,
+            BlockedClients blockedClients,
+            ClientPause pause,
+            int databases,
+            Users users) {
+        this.users = users;
+        this.blockedClients = blockedClients;
+        this.pause = pause;
+        this.clients = clients;
+        this.databases = databases;
+    }
+
+    public CommandFamily family(CommandTable table) {
+        return new CommandFamily(
+                "connection",
+                control("client").summary("Names, lists and closes connections.").container(),
+                own("client|id")
+                        .arity(2)
+                        .summary("Returns the connection's number.")
+                        .runs(call -> call.reply().integer(call.session().id())),
+                own("client|setname name")
+                        .arity(3)
+                        .tips(TO_ALL_NODES, ALL_SUCCEED)
+                        .summary("Names the connection.")
+                        .differs("A name is at most 1,024 bytes.")
+                        .runs(ClientCommands::setName),
+                own("client|getname")
+                        .arity(2)
+                        .summary("Returns the connection's name.")
+                        .runs(ClientCommands::getName),
+                own("client|setinfo <LIB-NAME name | LIB-VER version>")
+                        .arity(4)
+                        .tips(TO_ALL_NODES, ALL_SUCCEED)
+                        .summary("Says which library the client uses.")
+                        .runs(ClientCommands::setInfo),
+                own("client|reply <ON | OFF | SKIP>")
+                        .arity(3)
+                        .flags(NO_MULTI)
+                        .summary("Stops replies, all or the next one. Messages are still sent.")
+                        .differs(
+                                "A silenced EXEC also drops the confirmations of its"
+                                        + " subscriptions.")
+                        .runs(this::reply),
+                control("client|info")
+                        .arity(2)
+                        .anytime()
+                        .flags(NOSCRIPT)
+                        .in(CONNECTION)
+                        .tips(NONDETERMINISTIC)
+                        .summary("Describes the connection.")
+                        .differs(
+                                "`fd` is -1, and fields about Valkey's own buffers and events are"
+                                        + " left out.")
+                        .runs(this::info),
+                control("client|list " + ClientFilter.USAGE)
+                        .minArity(2)
+                        .admin()
+                        .anytime()
+                        .in(CONNECTION)
+                        .tips(NONDETERMINISTIC)
+                        .summary(
+                                "Describes the connections that pass every filter. NOT- before a"
+                                        + " filter reverses it.")
+                        .runs(
+                                call ->
+                                        describe(
+                                                call,
+                                                select(
+                                                        ClientFilter.parse(
+                                                                call, databases, users, false)))),
+                control("client|kill [ip:port] " + ClientFilter.USAGE)
+                        .minArity(3)
+                        .admin()
+                        .anytime()
+                        .in(CONNECTION)
+                        .summary("Closes the connections that pass every filter.")
+                        .runs(this::kill),
+                control("client|unblock id [TIMEOUT | ERROR]")
+                        .minArity(3)
+                        .admin()
+                        .anytime()
+                        .in(CONNECTION)
+                        .summary("Ends a client's blocking command, as a timeout or with an error.")
+                        .runs(this::unblock),
+                HelpCommand.of(table, "client", CONNECTION));
+    }
+
+    private static Command.Builder own(String usage) {
+        return control(usage).ownState().in(CONNECTION);
+    }
+
+    /** Reads text that will be a field of CLIENT LIST, and so must not be able to end one. */
+    static String nextLabel(Call call, String subject) {
+        String label = call.nextText();
+        if (!label.chars().allMatch(c -> c > ' ' && c <= '~')) {
+            throw CommandException.error(
+                    subject + " cannot contain spaces, newlines or special characters.");
+        } else if (label.length() > MAX_LABEL_BYTES) {
+            throw CommandException.error(subject + " cannot be longer than 1024 bytes.");
+        }
+        return label;
+    }
+
+    private static void setName(Call call) {
+        call.session().setName(nextLabel(call, "Client names"));
+        call.reply().ok();
+    }
+
+    private static void getName(Call call) {
+        if (call.session().name().isEmpty()) {
+            call.reply().nil();
+        } else {
+            call.reply().bulk(call.session().name());
+        }
+    }
+
+    private static void setInfo(Call call) {
+        String option = call.nextText();
+        if (option.equalsIgnoreCase("lib-name")) {
+            call.session().setLibraryName(nextLabel(call, option));
+        } else if (option.equalsIgnoreCase("lib-ver")) {
+            call.session().setLibraryVersion(nextLabel(call, option));
+        } else {
+            throw CommandException.error("Unrecognized option '" + option + "'");
+        }
+        call.reply().ok();
+    }
+
+    private void reply(Call call) {
+        ReplyMode silence = call.session().replyMode();
+        if (call.accept("ON")) {
+            silence.replyToAll();
+        } else if (clients.of(call.session()) == null) {
+            throw CommandException.error("in process, every command has its reply");
+        } else if (call.accept("OFF")) {
+            silence.replyToNone();
+        } else if (call.accept("SKIP")) {
+            silence.skipNext();
+        } else {
+            throw CommandException.syntax();
+        }
+        call.reply().ok();
+    }
+
+    private void info(Call call) {
+        Client self = clients.of(call.session());
+        describe(call, self == null ? List.of() : List.of(self));
+    }
+
+    private static void describe(Call call, List<Client> chosen) {
+        call.reply()
+                .verbatim(chosen.stream().map(ClientListLine::of).collect(Collectors.joining()));
+    }
+
+    private void kill(Call call) {
+        boolean byAddress = call.remaining() == 1;
+        List<Client> chosen =
+                select(
+                        byAddress
+                                ? ClientFilter.address(call.nextText())
+                                : ClientFilter.parse(call, databases, users, true));
+        chosen.forEach(client -> close(call, client));
+        if (!byAddress) {
+            call.reply().integer(chosen.size());
+        } else if (chosen.isEmpty()) {
+            throw CommandException.error("No such client");
+        } else {
+            call.reply().ok();
+        }
+    }
+
+    /** The caller's own connection gets its reply first. */
+    static void close(Call call, Client client) {
+        if (client.session().id() == call.session().id()) {
+            call.session().closeAfterReply();
+        } else {
+            client.link().kill();
+        }
+    }
+
+    private void unblock(Call call) {
+        Bytes id = call.nextBytes();
+        Ending ending = Ending.TIMED_OUT;
+        // As in Valkey, a reason with more words after it is ignored.
+        if (call.remaining() == 1 && !call.accept("TIMEOUT")) {
+            if (!call.accept("ERROR")) {
+                throw CommandException.error("CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
+            }
+            ending = Ending.UNBLOCKED;
+        }
+        long client = Call.parseLong(id);
+        call.reply().flag(!pause.hasSleeper(client) && blockedClients.end(client, ending));
+    }
+
+    private List<Client> select(Predicate<Client> filter) {
+        return clients.all().stream().filter(filter).toList();
+    }
+}

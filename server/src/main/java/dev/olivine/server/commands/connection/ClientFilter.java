@@ -1,0 +1,151 @@
+package dev.olivine.server.commands.connection;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.security.acl.Users;
+import dev.olivine.server.session.ClientRegistry.Client;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** The filters of CLIENT LIST and CLIENT KILL. Of a filter given twice, the later one counts. */
+final class ClientFilter {
+    static final String USAGE =
+            "[ID id...] [TYPE type] [ADDR ip:port] [LADDR ip:port] [IP ip] [USER username] [NAME"
+                + " name] [LIB-NAME name] [LIB-VER version] [DB db] [FLAGS flags] [MAXAGE seconds]"
+                + " [IDLE seconds] [SKIPME <YES | NO>]";
+
+    private static final Set<String> OTHER_TYPES = Set.of("master", "primary", "slave", "replica");
+    private static final Set<String> IRREVERSIBLE = Set.of("maxage", "idle", "skipme");
+    private static final String KNOWN_FLAGS = "OSMPxbtRBdcuAUreTIiEN";
+
+    private final Call call;
+    private final int databases;
+    private final Users users;
+    private final Map<String, Set<Long>> ids = new HashMap<>();
+
+    private ClientFilter(Call call, int databases, Users users) {
+        this.users = users;
+        this.call = call;
+        this.databases = databases;
+    }
+
+    /** Reads the rest of the arguments. */
+    static Predicate<Client> parse(
+            Call call, int databases, Users users, boolean skipSelfByDefault) {
+        ClientFilter parser = new ClientFilter(call, databases, users);
+        Map<String, Predicate<Client>> filters = new HashMap<>();
+        filters.put("skipme", parser.skippingSelf(skipSelfByDefault));
+        while (call.hasNext()) {
+            String word = call.nextText().toLowerCase(Locale.ROOT);
+            String name = word.replaceFirst("^not-", "");
+            boolean reversed = !name.equals(word);
+            if (!call.hasNext() || (reversed && IRREVERSIBLE.contains(name))) {
+                throw CommandException.syntax();
+            }
+            Predicate<Client> filter = name.equals("id") ? parser.ids(word) : parser.filter(name);
+            filters.put(word, reversed ? filter.negate() : filter);
+        }
+        return client -> filters.values().stream().allMatch(filter -> filter.test(client));
+    }
+
+    static Predicate<Client> address(String address) {
+        return client -> ClientListLine.address(client.link().remoteAddress()).equals(address);
+    }
+
+    private Predicate<Client> filter(String name) {
+        return switch (name) {
+            case "type" -> type(call.nextText());
+            case "user" -> user(call.nextText());
+            case "addr" -> address(call.nextText());
+            case "laddr" -> having(client -> ClientListLine.address(client.link().localAddress()));
+            case "ip" -> having(client -> ClientListLine.ip(client.link().remoteAddress()));
+            case "name" -> having(client -> client.session().name());
+            case "lib-name" -> having(client -> client.session().libraryName());
+            case "lib-ver" -> having(client -> client.session().libraryVersion());
+            case "flags" -> flags(call.nextText());
+            case "db" -> database();
+            case "maxage" -> atLeast(name, client -> client.link().usage().age());
+            case "idle" -> atLeast(name, client -> client.link().usage().idle());
+            case "skipme" -> skippingSelf(yesOrNo());
+            default -> throw CommandException.syntax();
+        };
+    }
+
+    private Predicate<Client> ids(String word) {
+        Set<Long> wanted = ids.computeIfAbsent(word, _ -> new HashSet<>());
+        while (call.hasNext() && call.request().text(call.position(), 19).matches("-?\\d{1,18}")) {
+            long id = call.nextLong();
+            if (id < 1) {
+                throw CommandException.error("client-id should be greater than 0");
+            }
+            wanted.add(id);
+        }
+        return client -> wanted.contains(client.session().id());
+    }
+
+    private static Predicate<Client> type(String type) {
+        boolean normal = type.equalsIgnoreCase("normal");
+        boolean pubsub = type.equalsIgnoreCase("pubsub");
+        if (!normal && !pubsub && !OTHER_TYPES.contains(type.toLowerCase(Locale.ROOT))) {
+            throw CommandException.error("Unknown client type '" + type + "'");
+        }
+        return client -> client.session().isSubscribed() ? pubsub : normal;
+    }
+
+    private Predicate<Client> user(String user) {
+        if (users.named(user) == null) {
+            throw CommandException.error("No such user '" + user + "'");
+        }
+        return client -> client.session().userName().equals(user);
+    }
+
+    private Predicate<Client> having(Function<Client, String> field) {
+        String wanted = call.nextText();
+        return client -> field.apply(client).equals(wanted);
+    }
+
+    private static Predicate<Client> flags(String wanted) {
+        if (!containsAll(KNOWN_FLAGS, wanted)) {
+            throw CommandException.error("Unknown flags found in the provided filter: " + wanted);
+        }
+        return client -> containsAll(ClientListLine.flags(client), wanted);
+    }
+
+    private static boolean containsAll(String flags, String wanted) {
+        return wanted.chars().allMatch(flag -> flags.indexOf(flag) >= 0);
+    }
+
+    private Predicate<Client> database() {
+        long index = call.nextLong("DB is not an integer or out of range");
+        if (index < 0 || index >= databases) {
+            throw CommandException.error("DB number should be between 0 and " + (databases - 1));
+        }
+        return client -> client.session().shownDatabase() == index;
+    }
+
+    private Predicate<Client> atLeast(String name, Function<Client, Long> seconds) {
+        long least = call.nextLong(name + " is not an integer or out of range");
+        if (least <= 0) {
+            throw CommandException.error(name + " should be greater than 0");
+        }
+        return client -> seconds.apply(client) >= least;
+    }
+
+    private boolean yesOrNo() {
+        boolean yes = call.accept("YES");
+        if (!yes && !call.accept("NO")) {
+            throw CommandException.syntax();
+        }
+        return yes;
+    }
+
+    private Predicate<Client> skippingSelf(boolean skip) {
+        return client -> !skip || client.session().id() != call.session().id();
+    }
+}

@@ -1,0 +1,60 @@
+package dev.olivine.server.commands.connection;
+
+import static dev.olivine.server.dispatch.api.AclCategory.CONNECTION;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandFlag.ALLOW_BUSY;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.session.ClientFlag;
+
+/** The commands that turn one {@link ClientFlag} of a client on or off. */
+public final class ClientFlagCommands {
+    private ClientFlagCommands() {}
+
+    public static CommandFamily family() {
+        return new CommandFamily(
+                "connection",
+                control("client|no-evict <ON | OFF>")
+                        .arity(3)
+                        .admin()
+                        .anytime()
+                        .flags(ALLOW_BUSY)
+                        .in(CONNECTION)
+                        .summary("Exempts the client from eviction.")
+                        .differs("No client is ever evicted. Its own limits still hold.")
+                        .runs(call -> set(call, ClientFlag.NO_EVICT, nextSwitch(call))),
+                control("client|no-touch <ON | OFF>")
+                        .arity(3)
+                        .ownState()
+                        .in(CONNECTION)
+                        .summary("Keeps the client's commands, but TOUCH, from counting as uses.")
+                        .runs(call -> set(call, ClientFlag.NO_TOUCH, nextSwitch(call))),
+                control("readonly")
+                        .anytime()
+                        .fast()
+                        .in(CONNECTION)
+                        .summary("Accepts reads from a cluster's followers.")
+                        .runs(call -> set(call, ClientFlag.READONLY, true)),
+                control("readwrite")
+                        .anytime()
+                        .fast()
+                        .in(CONNECTION)
+                        .summary("Undoes READONLY.")
+                        .runs(call -> set(call, ClientFlag.READONLY, false)));
+    }
+
+    private static boolean nextSwitch(Call call) {
+        boolean on = call.accept("ON");
+        if (!on && !call.accept("OFF")) {
+            throw CommandException.syntax();
+        }
+        return on;
+    }
+
+    private static void set(Call call, ClientFlag preference, boolean on) {
+        call.session().setFlag(preference, on);
+        call.reply().ok();
+    }
+}

@@ -1,0 +1,191 @@
+package dev.olivine.server.commands.connection;
+
+import static dev.olivine.server.dispatch.api.AclCategory.CONNECTION;
+import static dev.olivine.server.dispatch.api.Command.Scope.ENDS_TRANSACTION;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandFlag.ALLOW_BUSY;
+import static dev.olivine.server.dispatch.api.CommandFlag.NO_AUTH;
+import static dev.olivine.server.dispatch.api.CommandTip.ALL_SUCCEED;
+import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.ExtraAccess;
+import dev.olivine.server.dispatch.api.SecretArguments;
+import dev.olivine.server.dispatch.runner.AccessControl;
+import dev.olivine.server.security.acl.Users;
+import dev.olivine.server.session.ClientSession;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+
+/** The commands with which a client sets up, tests and ends its connection. */
+public final class ConnectionCommands {
+    /** Clients choose their features by this, so it names the Redis whose commands we follow. */
+    public static final String REDIS_VERSION = "7.4.0";
+
+    private final AccessControl accessControl;
+
+    public ConnectionCommands(AccessControl accessControl) {
+        this.accessControl = accessControl;
+    }
+
+    public CommandFamily family() {
+        return new CommandFamily(
+                "connection",
+                control("ping [message]")
+                        .minArity(1)
+                        .fast()
+                        .in(CONNECTION)
+                        .tips(TO_ALL_SHARDS, ALL_SUCCEED)
+                        .evenWhenSubscribed()
+                        .summary("Returns PONG, or the message.")
+                        .runs(ConnectionCommands::ping),
+                control("echo message")
+                        .arity(2)
+                        .anytime()
+                        .fast()
+                        .in(CONNECTION)
+                        .summary("Returns the message.")
+                        .runs(call -> call.reply().bulk(call.nextBytes())),
+                control("select index")
+                        .arity(2)
+                        .anytime()
+                        .fast()
+                        .flags(ALLOW_BUSY)
+                        .in(CONNECTION)
+                        .reaches(ExtraAccess.databases(1))
+                        .summary("Changes the connection's database.")
+                        .runs(ConnectionCommands::select),
+                handshake("hello [protover [AUTH username password] [SETNAME name]]")
+                        .minArity(1)
+                        .hides(SecretArguments.after("AUTH", 2, "SETNAME"))
+                        .summary("Chooses RESP2 or RESP3, and describes the server.")
+                        .differs(
+                                "Says `server` `redis` and `version` `"
+                                        + REDIS_VERSION
+                                        + "`, since clients choose features by them.")
+                        .runs(this::hello),
+                handshake("auth [username] password")
+                        .minArity(2)
+                        .summary("Logs in.")
+                        .runs(this::auth),
+                handshake("reset")
+                        .evenWhenSubscribed()
+                        .locks(ENDS_TRANSACTION)
+                        .summary("Makes the connection as it was when new.")
+                        .runs(this::reset),
+                handshake("quit")
+                        .evenWhenSubscribed()
+                        .minArity(1)
+                        .locks(ENDS_TRANSACTION)
+                        .summary("Closes the connection.")
+                        .runs(ConnectionCommands::quit));
+    }
+
+    private static Command.Builder handshake(String usage) {
+        return control(usage).ownState().fast().flags(NO_AUTH).in(CONNECTION);
+    }
+
+    private static void ping(Call call) {
+        if (call.remaining() > 1) {
+            throw CommandException.wrongArity("ping");
+        } else if (call.session().isInSubscribedMode() && !call.inScript()) {
+            call.reply().array(2);
+            call.reply().bulk("pong");
+            call.reply().bulk(call.hasNext() ? call.nextBytes() : Bytes.EMPTY);
+        } else if (call.hasNext()) {
+            call.reply().bulk(call.nextBytes());
+        } else {
+            call.reply().status("PONG");
+        }
+    }
+
+    private static void select(Call call) {
+        call.session().select(call.nextDatabase());
+        call.reply().ok();
+    }
+
+    private void hello(Call call) {
+        ClientSession session = call.session();
+        long version =
+                call.hasNext()
+                        ? call.nextLong("Protocol version is not an integer or out of range")
+                        : call.reply().version();
+        if (version != 2 && version != 3) {
+            throw new CommandException("NOPROTO unsupported protocol version");
+        }
+        String user = null;
+        Bytes password = Bytes.EMPTY;
+        String name = session.name();
+        while (call.hasNext()) {
+            if (call.remaining() >= 3 && call.accept("AUTH")) {
+                user = call.nextText();
+                password = call.nextBytes();
+            } else if (call.remaining() >= 2 && call.accept("SETNAME")) {
+                name = ClientCommands.nextLabel(call, "Client names");
+            } else {
+                throw CommandException.error(
+                        "Syntax error in HELLO option '" + call.nextText() + "'");
+            }
+        }
+        if (user != null) {
+            accessControl.logIn(call, user, password);
+        } else if (!accessControl.isAuthenticated(session)) {
+            throw new CommandException(
+                    "NOAUTH HELLO must be called with the client already authenticated, otherwise"
+                        + " the HELLO <proto> AUTH <user> <pass> option can be used to authenticate"
+                        + " the client and select the RESP protocol version at the same time");
+        }
+        session.setName(name);
+        call.reply().useVersion((int) version);
+        describeServer(call);
+    }
+
+    private static void describeServer(Call call) {
+        Reply reply = call.reply();
+        reply.map(7);
+        reply.field("server", "redis");
+        reply.field("version", REDIS_VERSION);
+        reply.field("proto", reply.version());
+        reply.field("id", call.session().id());
+        reply.field("mode", call.route() == null ? "standalone" : "cluster");
+        reply.field("role", call.isOnReplica() ? "replica" : "master");
+        reply.bulk("modules");
+        reply.array(0);
+    }
+
+    private void auth(Call call) {
+        if (call.remaining() > 2) {
+            throw CommandException.syntax();
+        } else if (call.remaining() == 1
+                && accessControl.users().defaultUser().rights().needsNoPassword()) {
+            throw CommandException.error(
+                    "AUTH <password> called without any password configured for the default user."
+                            + " Are you sure your configuration is correct?");
+        }
+        String user = call.remaining() == 2 ? call.nextText() : Users.DEFAULT;
+        accessControl.logIn(call, user, call.nextBytes());
+        call.reply().ok();
+    }
+
+    private void reset(Call call) {
+        ClientSession session = call.session();
+        session.endTransaction();
+        call.unwatch();
+        session.endSubscriptions();
+        session.flags().forEach(preference -> session.setFlag(preference, false));
+        session.replyMode().replyToAll();
+        session.select(0);
+        session.setName("");
+        accessControl.logOut(session);
+        call.reply().useVersion(2);
+        call.reply().status("RESET");
+    }
+
+    private static void quit(Call call) {
+        call.session().closeAfterReply();
+        call.reply().ok();
+    }
+}

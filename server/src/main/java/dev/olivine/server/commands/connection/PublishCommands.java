@@ -1,0 +1,105 @@
+package dev.olivine.server.commands.connection;
+
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.KeyUse.NOT_A_KEY;
+import static dev.olivine.server.events.pubsub.SubscriptionKind.CHANNEL;
+import static dev.olivine.server.events.pubsub.SubscriptionKind.PATTERN;
+import static dev.olivine.server.events.pubsub.SubscriptionKind.SHARD_CHANNEL;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.ExtraAccess;
+import dev.olivine.server.dispatch.api.HelpCommand;
+import dev.olivine.server.events.pubsub.ChannelRegistry;
+import dev.olivine.server.events.pubsub.SubscriptionKind;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Glob;
+
+import java.util.List;
+
+/** The commands that publish, and that tell who listens. */
+public final class PublishCommands {
+    private final ChannelRegistry channels;
+
+    public PublishCommands(ChannelRegistry channels) {
+        this.channels = channels;
+    }
+
+    public CommandFamily family(CommandTable table) {
+        return new CommandFamily(
+                "pubsub",
+                about("publish channel message")
+                        .arity(3)
+                        .fast()
+                        .reaches(ExtraAccess.FIRST_CHANNEL)
+                        .passedOn()
+                        .summary("Sends a message to a channel, and counts who gets it.")
+                        .runs(call -> publish(call, CHANNEL)),
+                about("spublish shardchannel message")
+                        .arity(3)
+                        .key(NOT_A_KEY)
+                        .fast()
+                        .reaches(ExtraAccess.FIRST_CHANNEL)
+                        .passedOn()
+                        .summary("Sends a message to a shard channel, and counts who gets it.")
+                        .runs(call -> publish(call, SHARD_CHANNEL)),
+                control("pubsub").summary("Describes the subscriptions.").container(),
+                about("pubsub|channels [pattern]")
+                        .minArity(2)
+                        .summary("Returns the channels that have subscribers.")
+                        .runs(call -> names(call, CHANNEL)),
+                about("pubsub|shardchannels [pattern]")
+                        .minArity(2)
+                        .summary("Returns the shard channels that have subscribers.")
+                        .runs(call -> names(call, SHARD_CHANNEL)),
+                about("pubsub|numsub [channel...]")
+                        .minArity(2)
+                        .summary("Counts the subscribers of channels, leaving out patterns.")
+                        .runs(call -> subscribers(call, CHANNEL)),
+                about("pubsub|shardnumsub [shardchannel...]")
+                        .minArity(2)
+                        .summary("Counts the subscribers of shard channels.")
+                        .runs(call -> subscribers(call, SHARD_CHANNEL)),
+                about("pubsub|numpat")
+                        .arity(2)
+                        .summary("Counts the patterns that have subscribers.")
+                        .runs(call -> call.reply().integer(channels.count(PATTERN))),
+                HelpCommand.of(table, "pubsub"));
+    }
+
+    private static Command.Builder about(String usage) {
+        return control(usage).pubsub().anytime();
+    }
+
+    private void publish(Call call, SubscriptionKind kind) {
+        call.reply()
+                .integer(
+                        channels.publish(
+                                kind, call.nextBytes(), call.nextBytes(), call.finalPosition()));
+    }
+
+    private void names(Call call, SubscriptionKind kind) {
+        if (call.remaining() > 1) {
+            throw CommandException.error(
+                    "unknown subcommand or wrong number of arguments for '%s'. Try PUBSUB HELP."
+                            .formatted(call.request().text(1, Integer.MAX_VALUE)));
+        }
+        Bytes pattern = call.hasNext() ? call.nextBytes() : Bytes.of("*");
+        List<Bytes> names =
+                channels.names(kind).stream().filter(name -> Glob.matches(pattern, name)).toList();
+        call.reply().array(names.size());
+        names.forEach(call.reply()::bulk);
+    }
+
+    private void subscribers(Call call, SubscriptionKind kind) {
+        call.reply().array(2 * call.remaining());
+        while (call.hasNext()) {
+            Bytes name = call.nextBytes();
+            call.reply().bulk(name);
+            call.reply().integer(channels.subscribers(kind, name));
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.olivine.server.commands.geo;
+
+import static dev.olivine.server.commands.sortedsets.ScoreCommands.nextScore;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+
+/** A position in degrees, on a spherical Earth. */
+record GeoPoint(double longitude, double latitude) {
+    static final double MAX_LONGITUDE = 180;
+
+    /** Where the Web Mercator map ends. */
+    static final double MAX_LATITUDE = 85.05112878;
+
+    static final double EARTH_RADIUS_METERS = 6372797.560856;
+    static final double RADIANS_PER_DEGREE = Math.PI / 180;
+
+    /** The sine of half a difference in longitude that is only rounding. */
+    private static final double SAME_MERIDIAN = 1e-15;
+
+    /** Reads a longitude and a latitude that are on the map. */
+    static GeoPoint next(Call call) {
+        double longitude = nextScore(call, "value is not a valid float");
+        double latitude = nextScore(call, "value is not a valid float");
+        if (Math.abs(longitude) > MAX_LONGITUDE || Math.abs(latitude) > MAX_LATITUDE) {
+            throw CommandException.error(
+                    "invalid longitude,latitude pair "
+                            + GeoNumbers.sixPlaces(longitude)
+                            + ","
+                            + GeoNumbers.sixPlaces(latitude));
+        }
+        return new GeoPoint(longitude, latitude);
+    }
+
+    /** The middle of the cell that a score names. Any score names one. */
+    static GeoPoint ofScore(double score) {
+        return GeoCell.ofScore(score).middle().onMap();
+    }
+
+    long score() {
+        return GeoCell.around(this, GeoCell.FINEST).firstScore();
+    }
+
+    GeoPoint onMap() {
+        return new GeoPoint(
+                Math.clamp(longitude, -MAX_LONGITUDE, MAX_LONGITUDE),
+                Math.clamp(latitude, -MAX_LATITUDE, MAX_LATITUDE));
+    }
+
+    double longitudeRadians() {
+        return longitude * RADIANS_PER_DEGREE;
+    }
+
+    double latitudeRadians() {
+        return latitude * RADIANS_PER_DEGREE;
+    }
+
+    /** Along a great circle, by the haversine formula. */
+    double metersTo(GeoPoint other) {
+        double across = Math.sin((other.longitudeRadians() - longitudeRadians()) / 2);
+        if (Math.abs(across) <= SAME_MERIDIAN) {
+            return metersToParallelOf(other);
+        }
+        double along = Math.sin((other.latitudeRadians() - latitudeRadians()) / 2);
+        double narrowing = Math.cos(latitudeRadians()) * Math.cos(other.latitudeRadians());
+        // Rounding can take opposite points past 1.
+        double haversine = Math.min(along * along + narrowing * across * across, 1);
+        return 2 * EARTH_RADIUS_METERS * arcSine(Math.sqrt(haversine));
+    }
+
+    /** Due north or south. */
+    double metersToParallelOf(GeoPoint other) {
+        return EARTH_RADIUS_METERS * Math.abs(other.latitudeRadians() - latitudeRadians());
+    }
+
+    /** Math.asin took half of a search's time. Up to about 100 km, its series is as exact. */
+    private static double arcSine(double x) {
+        if (x > 0x1p-7) {
+            return Math.asin(x);
+        }
+        double square = x * x;
+        return x + x * square * (1.0 / 6 + square * (3.0 / 40 + square * (15.0 / 336)));
+    }
+}

@@ -1,0 +1,111 @@
+package dev.olivine.server.commands.hashes;
+
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.Member;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * One change to several fields, which is planned while the reply is written and made afterwards. So
+ * a command that runs out of memory changes nothing, and yet a field that is named twice shows the
+ * second time what the first did to it.
+ */
+final class FieldChange {
+    /** The objects that hold a field's place in the plan. */
+    private static final int PLANNED_BYTES = 192;
+
+    private enum Kind {
+        SET_DEADLINE("hexpire"),
+        PERSIST("hpersist"),
+        EXPIRE_NOW("hexpired"),
+        REMOVE("hdel");
+
+        private final String event;
+
+        Kind(String event) {
+            this.event = event;
+        }
+    }
+
+    private final Call call;
+    private final Key key;
+    private final HashValue hash;
+    private final Kind kind;
+    private final long deadline;
+    private final Map<Bytes, Member> planned = new LinkedHashMap<>();
+
+    private FieldChange(Call call, Key key, HashValue hash, Kind kind, long deadline) {
+        this.call = call;
+        this.key = key;
+        this.hash = hash;
+        this.kind = kind;
+        this.deadline = deadline;
+    }
+
+    /** Gives fields a deadline or none, or removes them if it has passed. */
+    static FieldChange toDeadline(Call call, Key key, HashValue hash, long deadline) {
+        Kind kind =
+                deadline == NO_DEADLINE
+                        ? Kind.PERSIST
+                        : call.keyspace().hasPassed(deadline) ? Kind.EXPIRE_NOW : Kind.SET_DEADLINE;
+        return new FieldChange(call, key, hash, kind, deadline);
+    }
+
+    static FieldChange removal(Call call, Key key, HashValue hash) {
+        return new FieldChange(call, key, hash, Kind.REMOVE, NO_DEADLINE);
+    }
+
+    boolean removes() {
+        return kind == Kind.EXPIRE_NOW || kind == Kind.REMOVE;
+    }
+
+    /** A field as the plan so far leaves it. */
+    @Nullable Member get(Bytes name) {
+        Member field = planned.get(name);
+        if (field == null) {
+            return hash.get(name);
+        }
+        return removes() ? null : new Member(name, field.value(), deadline);
+    }
+
+    /** Adds a field to the plan. Returns false if it has no deadline to lose. */
+    boolean add(Member field) {
+        if (kind == Kind.PERSIST && !field.expires()) {
+            return false;
+        }
+        if (planned.putIfAbsent(field.name(), field) == null) {
+            // A deadline lies in one array with the value, which is therefore copied.
+            call.spend(PLANNED_BYTES + (removes() ? 0L : field.value().length()));
+        }
+        return true;
+    }
+
+    void apply() {
+        call.requireReply();
+        if (planned.isEmpty()) {
+            return;
+        }
+        call.event(kind.event);
+        for (Member field : planned.values()) {
+            switch (kind) {
+                case SET_DEADLINE, PERSIST -> hash.put(field.name(), field.value(), deadline);
+                case EXPIRE_NOW -> hash.expire(field.name());
+                case REMOVE -> hash.remove(field.name());
+            }
+        }
+        FieldLog log = new FieldLog(call, key);
+        switch (kind) {
+            case SET_DEADLINE -> log.expireAt(deadline, planned.keySet());
+            case PERSIST -> log.persist(planned.keySet());
+            case EXPIRE_NOW, REMOVE -> log.remove(planned.keySet());
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package dev.olivine.server.commands.hashes;
+
+import static dev.olivine.server.commands.hashes.HashCommands.hash;
+import static dev.olivine.server.dispatch.api.Command.read;
+import static dev.olivine.server.dispatch.api.Command.write;
+import static dev.olivine.server.dispatch.api.KeyUse.READ;
+import static dev.olivine.server.dispatch.api.KeyUse.UPDATE;
+
+import dev.olivine.server.commands.keys.ExpireConditions;
+import dev.olivine.server.commands.keys.ExpiryOption;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.Member;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+
+/** HEXPIRE, HTTL and their kin, which reply with a number for each field. */
+public final class FieldExpiryCommands {
+    static final String FIELDS = " <FIELDS numfields field...>";
+
+    private static final int NO_FIELD = -2;
+    private static final int NO_TTL = -1;
+    private static final int REFUSED = 0;
+    private static final int CHANGED = 1;
+    private static final int REMOVED = 2;
+
+    private FieldExpiryCommands() {}
+
+    public static CommandFamily family() {
+        return new CommandFamily(
+                "hash",
+                setter("hexpire key seconds", ExpiryOption.EX, "after some seconds"),
+                setter("hpexpire key milliseconds", ExpiryOption.PX, "after some milliseconds"),
+                setter("hexpireat key unix-seconds", ExpiryOption.EXAT, "at a second"),
+                setter("hpexpireat key unix-milliseconds", ExpiryOption.PXAT, "at a millisecond"),
+                getter("httl", ExpiryOption.EX, "the seconds that fields have left"),
+                getter("hpttl", ExpiryOption.PX, "the milliseconds that fields have left"),
+                getter("hexpiretime", ExpiryOption.EXAT, "the second at which each field expires"),
+                getter(
+                        "hpexpiretime",
+                        ExpiryOption.PXAT,
+                        "the millisecond at which each field expires"),
+                hash(write("hpersist key" + FIELDS))
+                        .minArity(5)
+                        .key(UPDATE)
+                        .fast()
+                        .summary("Keeps fields from expiring.")
+                        .runs(FieldExpiryCommands::persist));
+    }
+
+    private static Command setter(String usage, ExpiryOption form, String when) {
+        return hash(write(usage + " [NX | XX | GT | LT]" + FIELDS))
+                .minArity(6)
+                .key(UPDATE)
+                .fast()
+                .summary("Makes fields expire " + when + ".")
+                .runs(call -> expire(call, form));
+    }
+
+    private static Command getter(String name, ExpiryOption form, String what) {
+        return hash(read(name + " key" + FIELDS))
+                .minArity(5)
+                .key(READ)
+                .fast()
+                .summary("Returns " + what + ".")
+                .runs(call -> report(call, form));
+    }
+
+    private static void expire(Call call, ExpiryOption form) {
+        Key key = call.nextKey();
+        Bytes amount = call.nextBytes();
+        ExpireConditions conditions = ExpireConditions.parse(call, FieldList.find(call));
+        FieldList.enter(call, 1);
+        long deadline = form.resolveNotNegative(call, Call.parseLong(amount));
+        FieldChange change =
+                FieldChange.toDeadline(call, key, call.db().changing().hash(key), deadline);
+        int done = change.removes() ? REMOVED : CHANGED;
+        replyForEach(
+                call,
+                change::get,
+                field ->
+                        conditions.allow(field.deadline(), deadline) && change.add(field)
+                                ? done
+                                : REFUSED);
+        change.apply();
+    }
+
+    private static void persist(Call call) {
+        Key key = call.nextKey();
+        FieldList.enter(call, 1);
+        FieldChange change =
+                FieldChange.toDeadline(
+                        call, key, call.db().changing().hash(key), Entry.NO_DEADLINE);
+        replyForEach(call, change::get, field -> change.add(field) ? CHANGED : NO_TTL);
+        change.apply();
+    }
+
+    private static void report(Call call, ExpiryOption form) {
+        Key key = call.nextKey();
+        if (!FieldList.isCounted(call, 1)) {
+            throw CommandException.syntax();
+        }
+        HashValue hash = call.db().reading().hash(key);
+        replyForEach(
+                call,
+                hash::get,
+                field -> field.expires() ? form.express(call, field.deadline()) : NO_TTL);
+    }
+
+    private static void replyForEach(
+            Call call, Function<Bytes, @Nullable Member> lookup, ToLongFunction<Member> answer) {
+        call.reply().array(call.remaining());
+        while (call.hasNext()) {
+            Member field = lookup.apply(call.nextBytes());
+            call.reply().integer(field == null ? NO_FIELD : answer.applyAsLong(field));
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.olivine.server.commands.hashes;
+
+import dev.olivine.server.commands.keys.ExpiryOption;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.value.Entry;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The options of HGETEX or HSETEX. One may be repeated, but not joined by another of its group. */
+final class FieldOptions {
+    private static final List<List<String>> OF_GET =
+            List.of(List.of("EX", "PX", "EXAT", "PXAT", "PERSIST"));
+    private static final List<List<String>> OF_SET =
+            List.of(
+                    List.of("EX", "PX", "EXAT", "PXAT", "KEEPTTL"),
+                    List.of("NX", "XX"),
+                    List.of("FNX", "FXX"));
+
+    private final Map<Integer, String> chosenByGroup = new HashMap<>();
+    private @Nullable ExpiryOption form;
+    private Bytes amount = Bytes.EMPTY;
+
+    private FieldOptions(Call call, List<List<String>> groups, int wordsPerField) {
+        int end = FieldList.find(call);
+        while (call.position() < end) {
+            String option = next(call, groups);
+            for (ExpiryOption each : ExpiryOption.values()) {
+                if (each.name().equals(option)) {
+                    form = each;
+                    amount = call.nextBytes();
+                }
+            }
+        }
+        if (call.position() > end) {
+            throw CommandException.syntax();
+        }
+        FieldList.enter(call, wordsPerField);
+    }
+
+    /** Leaves the cursor at the first field. */
+    static FieldOptions ofGet(Call call) {
+        return new FieldOptions(call, OF_GET, 1);
+    }
+
+    /** Leaves the cursor at the first field. */
+    static FieldOptions ofSet(Call call) {
+        return new FieldOptions(call, OF_SET, 2);
+    }
+
+    boolean has(String option) {
+        return chosenByGroup.containsValue(option);
+    }
+
+    /** Apart from the parsing, because Valkey judges the key before the amount. */
+    long deadline(Call call) {
+        return form == null
+                ? Entry.NO_DEADLINE
+                : form.resolveNotNegative(call, Call.parseLong(amount));
+    }
+
+    private String next(Call call, List<List<String>> groups) {
+        for (int group = 0; group < groups.size(); group++) {
+            for (String option : groups.get(group)) {
+                // Of two EX options, Valkey logs and propagates only the last as PXAT.
+                boolean fits =
+                        option.equals(chosenByGroup.getOrDefault(group, option))
+                                || call.keyspace().isReplaying();
+                if (fits && call.accept(option)) {
+                    chosenByGroup.put(group, option);
+                    return option;
+                }
+            }
+        }
+        throw CommandException.syntax();
+    }
+}

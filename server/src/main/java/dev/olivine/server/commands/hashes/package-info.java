@@ -1,0 +1,2 @@
+/** The commands on hashes. */
+package dev.olivine.server.commands.hashes;

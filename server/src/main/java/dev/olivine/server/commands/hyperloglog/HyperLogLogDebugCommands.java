@@ -1,0 +1,128 @@
+package dev.olivine.server.commands.hyperloglog;
+
+import static dev.olivine.server.dispatch.api.AclCategory.ADMIN;
+import static dev.olivine.server.dispatch.api.AclCategory.DANGEROUS;
+import static dev.olivine.server.dispatch.api.AclCategory.HYPERLOGLOG;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.Command.write;
+import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_RETIME;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandFlag;
+import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.value.Entry;
+
+import java.util.Arrays;
+import java.util.Locale;
+
+/** PFDEBUG and PFSELFTEST, which look inside the encodings. */
+public final class HyperLogLogDebugCommands {
+    private static final int TESTED_ELEMENTS = 1_000_000;
+
+    /** Six times the standard error. */
+    private static final double TOLERANCE = 6 * 1.04 / Math.sqrt(HyperLogLogHeader.REGISTERS);
+
+    private HyperLogLogDebugCommands() {}
+
+    public static CommandFamily family() {
+        return new CommandFamily(
+                "hyperloglog",
+                write("pfdebug <DECODE | ENCODING | GETREG | TODENSE> key")
+                        .arity(3)
+                        .keys(new KeySpec.Range(READ_AND_RETIME, 2, 1, 1))
+                        .withValue()
+                        .grows()
+                        .flags(CommandFlag.ADMIN)
+                        .in(HYPERLOGLOG, ADMIN, DANGEROUS)
+                        .summary("Shows a HyperLogLog's insides. The last two make it dense.")
+                        .differs("No SIMD.")
+                        .runs(HyperLogLogDebugCommands::debug),
+                control("pfselftest")
+                        .flags(CommandFlag.ADMIN)
+                        .in(HYPERLOGLOG, ADMIN, DANGEROUS)
+                        .summary("Checks both encodings and the estimate on a million elements.")
+                        .runs(HyperLogLogDebugCommands::selfTest));
+    }
+
+    private static void debug(Call call) {
+        String action = call.nextText();
+        Key key = call.nextKey();
+        Entry entry = call.db().find(key);
+        if (entry == null) {
+            throw CommandException.error("The specified key does not exist");
+        }
+        Bytes value = HyperLogLogHeader.checked(entry.value());
+        boolean dense = HyperLogLogHeader.isDense(value);
+        switch (action.toLowerCase(Locale.ROOT)) {
+            case "encoding" -> call.reply().status(dense ? "dense" : "sparse");
+            case "decode" -> {
+                if (dense) {
+                    throw CommandException.error("HLL encoding is not sparse");
+                }
+                call.reply().bulk(SparseRegisters.describe(value));
+            }
+            case "todense" -> {
+                makeDense(call, key, value, entry.deadline());
+                call.reply().flag(!dense);
+            }
+            case "getreg" -> {
+                byte[] registers = HyperLogLogHeader.registers(value);
+                makeDense(call, key, value, entry.deadline());
+                call.reply().array(registers.length);
+                for (byte rank : registers) {
+                    call.reply().integer(rank);
+                }
+            }
+            default -> throw CommandException.error("Unknown PFDEBUG subcommand '" + action + "'");
+        }
+    }
+
+    private static void makeDense(Call call, Key key, Bytes value, long deadline) {
+        if (!HyperLogLogHeader.isDense(value)) {
+            call.requireRoomToPatch(key, DenseRegisters.LENGTH);
+            call.requireLogMemory(DenseRegisters.LENGTH);
+            call.event(null);
+            call.putAndLog(
+                    key,
+                    Bytes.of(DenseRegisters.of(value, HyperLogLogHeader.registers(value))),
+                    deadline);
+        }
+    }
+
+    /** Feeds a sketch, which starts sparse and turns dense, and a plain array beside it. */
+    private static void selfTest(Call call) {
+        HyperLogLog sketch =
+                new HyperLogLog(SparseRegisters.EMPTY, HyperLogLogCommands.REPLAY_MAX_SPARSE_BYTES);
+        byte[] expected = new byte[HyperLogLogHeader.REGISTERS];
+        Bytes element = Bytes.of(new byte[Long.BYTES]);
+        long checkpoint = 1;
+        for (long added = 1; added <= TESTED_ELEMENTS; added++) {
+            HyperLogLogHeader.WORDS.set(element.array(), 0, added);
+            RegisterUpdate seen = RegisterUpdate.of(element);
+            sketch.raise(seen.register(), seen.rank());
+            expected[seen.register()] = (byte) Math.max(expected[seen.register()], seen.rank());
+            if (added == checkpoint) {
+                check(
+                        HyperLogLogHeader.registers(HyperLogLogHeader.checked(sketch.edited())),
+                        expected,
+                        added);
+                checkpoint *= 10;
+            }
+        }
+        call.reply().ok();
+    }
+
+    private static void check(byte[] registers, byte[] expected, long added) {
+        if (!Arrays.equals(registers, expected)) {
+            throw CommandException.error("TESTFAILED wrong registers after " + added + " elements");
+        }
+        long estimate = CardinalityEstimator.estimate(registers);
+        if (Math.abs(estimate - added) > TOLERANCE * added) {
+            throw CommandException.error("TESTFAILED counted " + added + " as " + estimate);
+        }
+    }
+}

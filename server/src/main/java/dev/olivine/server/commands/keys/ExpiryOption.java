@@ -1,0 +1,85 @@
+package dev.olivine.server.commands.keys;
+
+import dev.olivine.protocol.Integers;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.engine.UnitOfWork;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+
+import java.util.Locale;
+
+/** The four ways to say when a key expires, named as SET names them. */
+public enum ExpiryOption {
+    EX(1000, true),
+    PX(1, true),
+    EXAT(1000, false),
+    PXAT(1, false);
+
+    private static final Bytes PEXPIREAT = Bytes.of("PEXPIREAT");
+
+    private final int unitMillis;
+    private final boolean relative;
+
+    ExpiryOption(int unitMillis, boolean relative) {
+        this.unitMillis = unitMillis;
+        this.relative = relative;
+    }
+
+    /** Turns an amount into Unix milliseconds, which may be negative. */
+    long resolve(Call call, long amount) {
+        try {
+            return Math.addExact(Math.multiplyExact(amount, unitMillis), origin(call));
+        } catch (ArithmeticException e) {
+            throw invalid(call);
+        }
+    }
+
+    /** Turns an amount that must be above zero into Unix milliseconds. */
+    public long resolvePositive(Call call, long amount) {
+        if (amount <= 0) {
+            throw invalid(call);
+        }
+        return resolve(call, amount);
+    }
+
+    /** The same for a field of a hash, whose amount may be zero. */
+    public long resolveNotNegative(Call call, long amount) {
+        if (amount < 0) {
+            throw invalid(call);
+        }
+        return resolve(call, amount);
+    }
+
+    /** Turns Unix milliseconds back into the nearest amount. */
+    public long express(Call call, long deadline) {
+        long millis = Math.max(deadline - origin(call), 0);
+        return millis / unitMillis + (2 * (millis % unitMillis) >= unitMillis ? 1 : 0);
+    }
+
+    /** Gives an existing key a deadline, or deletes it if that has passed, and logs which. */
+    public static void apply(Call call, Key key, long deadline) {
+        if (call.keyspace().hasPassed(deadline)) {
+            expireNow(call, key);
+        } else {
+            call.setDeadline(key, deadline);
+            call.logAs(PEXPIREAT, key, Bytes.of(Integers.toBytes(deadline)));
+        }
+    }
+
+    /** Deletes a key whose new deadline has passed, if it exists. */
+    public static void expireNow(Call call, Key key) {
+        if (call.db().expireNow(key)) {
+            call.logAs(UnitOfWork.DEL, key);
+        }
+    }
+
+    private long origin(Call call) {
+        return relative ? call.keyspace().now() : 0;
+    }
+
+    private static CommandException invalid(Call call) {
+        String command = call.request().text(0, Integer.MAX_VALUE).toLowerCase(Locale.ROOT);
+        return CommandException.error("invalid expire time in '" + command + "' command");
+    }
+}

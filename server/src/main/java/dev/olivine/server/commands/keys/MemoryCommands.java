@@ -1,0 +1,49 @@
+package dev.olivine.server.commands.keys;
+
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.Command.read;
+import static dev.olivine.server.dispatch.api.KeyUse.INSPECT;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.HelpCommand;
+import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.value.Entry;
+
+/** MEMORY, which tells what a key costs. Asking is no use of the key. */
+public final class MemoryCommands {
+    private MemoryCommands() {}
+
+    public static CommandFamily family(CommandTable table) {
+        return new CommandFamily(
+                "server",
+                control("memory").summary("Tells how memory is used.").container(),
+                read("memory|usage key [SAMPLES count]")
+                        .minArity(3)
+                        .keys(new KeySpec.Range(INSPECT, 2, 1, 1))
+                        .summary("Returns the bytes of heap that a key and its value take.")
+                        .differs("Every element is counted, whatever SAMPLES says.")
+                        .runs(MemoryCommands::usage),
+                HelpCommand.of(table, "memory"));
+    }
+
+    private static void usage(Call call) {
+        Key key = call.nextKey();
+        while (call.hasNext()) {
+            if (!call.accept("SAMPLES") || call.nextLong() < 0) {
+                throw CommandException.syntax();
+            }
+        }
+        // In Valkey, asking about an absent key is no miss.
+        boolean exists = call.keyspace().describe(call.db().index(), key) != null;
+        Entry entry = exists ? call.db().inspect(key) : null;
+        if (entry == null) {
+            call.reply().nil();
+        } else {
+            call.reply().integer(entry.footprintBytes());
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package dev.olivine.server.commands.keys;
+
+import static dev.olivine.server.dispatch.api.AclCategory.KEYSPACE;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.Command.read;
+import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
+import static dev.olivine.server.dispatch.api.KeyUse.INSPECT;
+
+import dev.olivine.protocol.Integers;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.HelpCommand;
+import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.keyspace.EvictionCandidate;
+import dev.olivine.storage.value.Entry;
+
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** OBJECT, which tells how a key is kept. Asking is no use of the key. */
+public final class ObjectCommands {
+    private static final int MAX_EMBEDDED_BYTES = 44;
+    private static final String TAKES_TIME =
+            " Please note that when switching between policies at runtime LRU and LFU data will"
+                    + " take some time to adjust.";
+
+    private ObjectCommands() {}
+
+    public static CommandFamily family(CommandTable table) {
+        return new CommandFamily(
+                "generic",
+                control("object").summary("Tells how a key is kept.").container(),
+                about("encoding")
+                        .summary("Returns the name of a value's form.")
+                        .differs(
+                                "Gives the name of Valkey's nearest form. A string's follows from"
+                                    + " its bytes, and a collection that has grown never changes"
+                                    + " back.")
+                        .runs(ifPresent((call, entry) -> call.reply().bulk(encoding(entry)))),
+                about("refcount")
+                        .summary("Returns 1, since no value is shared.")
+                        .runs(ifPresent((call, _) -> call.reply().integer(1))),
+                about("idletime")
+                        .summary("Returns the seconds since a key was used.")
+                        .runs(ifPresent((call, entry) -> replyUse(call, entry, false))),
+                about("freq")
+                        .summary(
+                                "Returns the logarithmic count of a key's uses, under an LFU"
+                                        + " policy.")
+                        .runs(ifPresent((call, entry) -> replyUse(call, entry, true))),
+                HelpCommand.of(table, "object", KEYSPACE));
+    }
+
+    private static Command.Builder about(String name) {
+        return read("object|" + name + " key")
+                .arity(3)
+                .keys(new KeySpec.Range(INSPECT, 2, 1, 1))
+                .in(KEYSPACE)
+                .tips(NONDETERMINISTIC);
+    }
+
+    private static Consumer<Call> ifPresent(BiConsumer<Call, Entry> body) {
+        return call -> {
+            Entry entry = call.db().inspect(call.nextKey());
+            if (entry == null) {
+                call.reply().nil();
+            } else {
+                body.accept(call, entry);
+            }
+        };
+    }
+
+    private static String encoding(Entry entry) {
+        if (entry.type() == ValueType.STREAM) {
+            return "stream";
+        } else if (!entry.isString()) {
+            return entry.collection().encoding();
+        } else if (entry.length() > MAX_EMBEDDED_BYTES) {
+            return "raw";
+        }
+        Bytes value = entry.value();
+        try {
+            var _ = Integers.parse(value.array(), value.offset(), value.length());
+            return "int";
+        } catch (NumberFormatException e) {
+            return "embstr";
+        }
+    }
+
+    private static void replyUse(Call call, Entry entry, boolean frequency) {
+        if (frequency != call.keyspace().tracksFrequency()) {
+            throw CommandException.error(
+                    (frequency
+                                    ? "An LFU maxmemory policy is not selected, access frequency"
+                                            + " not tracked."
+                                    : "An LFU maxmemory policy is selected, idle time not tracked.")
+                            + TAKES_TIME);
+        }
+        Key key = call.key(entry.key());
+        EvictionCandidate use =
+                Objects.requireNonNull(call.keyspace().describe(call.db().index(), key));
+        call.reply()
+                .integer(
+                        frequency
+                                ? use.frequency()
+                                : (call.keyspace().now() - use.usedAtMillis()) / 1000);
+    }
+}

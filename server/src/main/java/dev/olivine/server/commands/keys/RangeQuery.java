@@ -1,0 +1,114 @@
+package dev.olivine.server.commands.keys;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.commands.collections.ScanCall;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.ExtraAccess;
+import dev.olivine.server.security.acl.SelectorCheck;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.KeyRange;
+import dev.olivine.storage.keyspace.Database;
+import dev.olivine.storage.value.Entry;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Spliterator;
+import java.util.Spliterators;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+
+/** The arguments of KEYRANGE. */
+record RangeQuery(
+        KeyRange range, boolean descending, long limit, @Nullable String type, boolean withValues) {
+    static RangeQuery parse(Call call) {
+        KeyRange range = bound(call.nextBytes(), true).and(bound(call.nextBytes(), false));
+        boolean descending = false;
+        long limit = Long.MAX_VALUE;
+        String type = null;
+        boolean withValues = false;
+        while (call.hasNext()) {
+            if (call.accept("PREFIX")) {
+                range = range.and(KeyRange.startingWith(call.nextBytes()));
+            } else if (call.accept("REV")) {
+                descending = true;
+            } else if (call.accept("LIMIT")) {
+                limit = call.nextLong();
+                if (limit < 0) {
+                    throw CommandException.error("LIMIT can't be negative");
+                }
+            } else if (call.accept("TYPE")) {
+                type = ScanCall.nextTypeName(call);
+            } else if (call.accept("WITHVALUES")) {
+                withValues = true;
+            } else {
+                throw CommandException.syntax();
+            }
+        }
+        return new RangeQuery(range, descending, limit, type, withValues);
+    }
+
+    /** Every key in the range starts with each PREFIX, and with what the two bounds share. */
+    static void showKeys(Request request, SelectorCheck inspection) {
+        Bytes min = keyIn(ExtraAccess.word(request, 1));
+        Bytes max = keyIn(ExtraAccess.word(request, 2));
+        int shared = 0;
+        while (shared < Math.min(min.length(), max.length()) && min.at(shared) == max.at(shared)) {
+            shared++;
+        }
+        Bytes longest = min.slice(0, shared);
+        for (int index = 3; index + 1 < request.count(); index++) {
+            if (request.is(index, "PREFIX")) {
+                Bytes prefix = ExtraAccess.word(request, ++index);
+                longest = prefix.length() > longest.length() ? prefix : longest;
+            } else if (request.is(index, "LIMIT") || request.is(index, "TYPE")) {
+                index++;
+            }
+        }
+        inspection.keysUnder(longest, SelectorCheck.READ);
+    }
+
+    /** Empty for an open bound. */
+    private static Bytes keyIn(Bytes bound) {
+        return bound.slice(Math.min(1, bound.length()), bound.length());
+    }
+
+    Iterator<Entry> run(List<Database> databases) {
+        if (databases.size() == 1) {
+            return matches(databases.getFirst()).iterator();
+        }
+        Comparator<Entry> ascending = Comparator.comparing(Entry::key);
+        return databases.stream()
+                .flatMap(this::matches)
+                .sorted(descending ? ascending.reversed() : ascending)
+                .limit(limit)
+                .iterator();
+    }
+
+    private Stream<Entry> matches(Database db) {
+        Spliterator<Entry> entries =
+                Spliterators.spliteratorUnknownSize(
+                        db.search().range(range, descending), Spliterator.ORDERED);
+        return StreamSupport.stream(entries, false)
+                .filter(entry -> type == null || type.equals(entry.type().label()))
+                .limit(limit);
+    }
+
+    /** The keys that a bound lets through, written as for ZRANGEBYLEX. */
+    private static KeyRange bound(Bytes text, boolean lower) {
+        int kind = text.length() == 0 ? 0 : text.at(0);
+        if ((kind == '-' || kind == '+') && text.length() == 1) {
+            return (kind == '-') == lower ? KeyRange.ALL : KeyRange.NONE;
+        } else if (kind != '[' && kind != '(') {
+            throw CommandException.error("min or max not valid string range item");
+        }
+        Bytes key = text.slice(1, text.length());
+        if (kind == '[') {
+            return lower ? KeyRange.atLeast(key) : KeyRange.atMost(key);
+        }
+        return lower ? KeyRange.above(key) : KeyRange.below(key);
+    }
+}

@@ -1,0 +1,2 @@
+/** The commands on lists. */
+package dev.olivine.server.commands.lists;

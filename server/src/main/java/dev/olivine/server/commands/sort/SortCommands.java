@@ -1,0 +1,176 @@
+package dev.olivine.server.commands.sort;
+
+import static dev.olivine.server.dispatch.api.AclCategory.DANGEROUS;
+import static dev.olivine.server.dispatch.api.AclCategory.LIST;
+import static dev.olivine.server.dispatch.api.AclCategory.SET;
+import static dev.olivine.server.dispatch.api.AclCategory.SORTEDSET;
+import static dev.olivine.server.dispatch.api.Command.read;
+import static dev.olivine.server.dispatch.api.Command.write;
+import static dev.olivine.server.dispatch.api.KeyUse.OVERWRITE;
+import static dev.olivine.server.dispatch.api.KeyUse.READ;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.server.dispatch.runner.DiskValueFetcher;
+import dev.olivine.server.engine.UnitOfWork;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.UnreadableValueException;
+import dev.olivine.storage.WrongTypeException;
+import dev.olivine.storage.value.CollectionValue;
+import dev.olivine.storage.value.ListValue;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** SORT and SORT_RO. */
+public final class SortCommands {
+    private static final String OPTIONS =
+            " key [BY pattern] [LIMIT offset count] [GET pattern]... [ASC | DESC] [ALPHA]";
+
+    /** The objects behind a stored element, in the result and in the list. */
+    private static final int ELEMENT_BYTES = 80;
+
+    /** The shortest reply for an element: RESP3's null. */
+    private static final int MIN_REPLY_BYTES = 3;
+
+    private static final Bytes RPUSH = Bytes.of("RPUSH");
+
+    private SortCommands() {}
+
+    public static CommandFamily family() {
+        return new CommandFamily(
+                "generic",
+                declare(write("sort" + OPTIONS + " [STORE destination]"), true)
+                        .keys(new KeySpec.Found(OVERWRITE, SortKeys::destination))
+                        .grows()
+                        .notifies("sortstore")
+                        .summary(
+                                "Sorts a list, set or sorted set, and returns the result or stores"
+                                        + " it as a list.")
+                        .runs(call -> run(call, true)),
+                declare(read("sort_ro" + OPTIONS), false)
+                        .summary("Sorts as SORT does, but cannot store.")
+                        .runs(call -> run(call, false)));
+    }
+
+    private static Command.Builder declare(Command.Builder command, boolean mayStore) {
+        return command.minArity(2)
+                .key(READ)
+                // This spec stands for the keys that patterns make, which are not in the request.
+                .keys(new KeySpec.Found(READ, _ -> 0))
+                .reaches(SortKeys::showPatterns)
+                .locksEveryShardIf(SortKeys::dependOnElements)
+                .readsValues((call, fetcher) -> nameValues(call, fetcher, mayStore))
+                .in(SET, SORTEDSET, LIST, DANGEROUS)
+                .differs(
+                        "ALPHA compares bytes, whatever the locale. `-OOM` if the work does not fit"
+                                + " in memory.");
+    }
+
+    private static void run(Call call, boolean mayStore) {
+        SortOptions options = new SortOptions(call, mayStore);
+        SortLookups resolver = new SortLookups(call, call.db()::read);
+        List<Bytes> elements =
+                new Sorter(call, options, resolver, resolver.source(options.source)).run();
+        if (options.destination == null) {
+            reply(call, elements, options.gets, resolver);
+        } else {
+            List<Bytes> result = copy(call, elements, options.gets, resolver);
+            if (resolver.hasReadExpiringField()) {
+                logResult(call, options.destination, result);
+            }
+            store(call, options.destination, result);
+        }
+    }
+
+    private static void reply(
+            Call call, List<Bytes> elements, List<SortPattern> gets, SortLookups resolver) {
+        long count = (long) elements.size() * gets.size();
+        call.requireRoomForReply(count * MIN_REPLY_BYTES);
+        // A count that is cut short here belongs to a reply that will overflow.
+        call.reply().array(Math.clamp(count, 0, Integer.MAX_VALUE));
+        for (Bytes element : elements) {
+            for (SortPattern get : gets) {
+                Bytes value = resolver.value(get, element);
+                if (value == null) {
+                    call.reply().nil();
+                } else {
+                    call.reply().bulk(value);
+                }
+            }
+            call.requireReply();
+        }
+    }
+
+    /** The result, apart from the keys that it comes from: the destination may be one of them. */
+    private static List<Bytes> copy(
+            Call call, List<Bytes> elements, List<SortPattern> gets, SortLookups resolver) {
+        call.spend((long) elements.size() * gets.size() * ELEMENT_BYTES);
+        List<Bytes> result = new ArrayList<>();
+        for (Bytes element : elements) {
+            for (SortPattern get : gets) {
+                Bytes value = resolver.value(get, element);
+                call.spend(value == null ? 0 : 2L * value.length());
+                result.add(value == null ? Bytes.EMPTY : Bytes.of(value.toArray()));
+            }
+        }
+        return result;
+    }
+
+    /** Redis would replay the request without the fields whose deadlines have passed by then. */
+    private static void logResult(Call call, Key destination, List<Bytes> result) {
+        call.requireLogMemory(
+                2L * destination.length() + result.stream().mapToLong(Bytes::length).sum());
+        call.logAs(UnitOfWork.DEL, destination);
+        if (!result.isEmpty()) {
+            call.logAs(
+                    Stream.concat(Stream.of(RPUSH, destination), result.stream())
+                            .toArray(Bytes[]::new));
+        }
+    }
+
+    private static void store(Call call, Key destination, List<Bytes> result) {
+        if (result.isEmpty()) {
+            call.db().delete(destination);
+        }
+        ListValue list = call.db().overwriting().list(destination);
+        result.forEach(element -> list.push(false, element));
+        call.reply().integer(result.size());
+    }
+
+    /** Names the weights, and once those are at hand, the strings that GET will return. */
+    private static void nameValues(Call call, DiskValueFetcher fetcher, boolean mayStore) {
+        if (!SortKeys.dependOnElements(call.request())) {
+            return;
+        }
+        SortOptions options = new SortOptions(call, mayStore);
+        SortLookups resolver = new SortLookups(call, call.db()::find);
+        Consumer<Bytes> nameGets =
+                element -> options.gets.forEach(get -> resolver.name(get, element, fetcher));
+        try {
+            CollectionValue source = resolver.source(options.source);
+            Sorter sorter = new Sorter(call, options, resolver, source);
+            if (options.sorts && options.by.namesStrings()) {
+                sorter.visitAll(element -> resolver.name(options.by, element, fetcher));
+            }
+            if (options.gets.stream().noneMatch(SortPattern::namesStrings)) {
+                return;
+            }
+            int kept = options.to(source.size()) - options.from(source.size());
+            // Too many results are refused here too, before each of them is looked up.
+            call.requireRoomForReply((long) kept * options.gets.size() * MIN_REPLY_BYTES);
+            if (kept == source.size()) {
+                sorter.visitAll(nameGets);
+            } else if (fetcher.missingBytes() == 0) {
+                sorter.run().forEach(nameGets);
+            }
+        } catch (WrongTypeException | UnreadableValueException e) {
+            // The command will fail in the same way, and say so.
+        }
+    }
+}

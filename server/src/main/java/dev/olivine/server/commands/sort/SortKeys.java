@@ -1,0 +1,61 @@
+package dev.olivine.server.commands.sort;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.ExtraAccess;
+import dev.olivine.server.security.acl.SelectorCheck;
+import dev.olivine.storage.Bytes;
+
+/** The keys that a SORT touches, from its words alone: they are needed before it can run. */
+final class SortKeys {
+    private static final int FIRST_OPTION = 2;
+    private static final String DENIED =
+            " option of SORT denied due to insufficient ACL permissions.";
+
+    private SortKeys() {}
+
+    /** The index of the key after the last STORE, or 0. */
+    static int destination(Request request) {
+        int found = 0;
+        for (int at = FIRST_OPTION; at + 1 < request.count(); at += words(request, at)) {
+            if (request.is(at, "STORE")) {
+                found = at + 1;
+            }
+        }
+        return found;
+    }
+
+    /** Whether a pattern makes keys out of elements, which may then be in any shard. */
+    static boolean dependOnElements(Request request) {
+        for (int at = FIRST_OPTION; at + 1 < request.count(); at += words(request, at)) {
+            Bytes next = ExtraAccess.word(request, at + 1);
+            if (takesPattern(request, at) && SortPattern.of(next) instanceof SortPattern.OtherKey) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** As in Valkey, a pattern needs the right to read every key. */
+    static void showPatterns(Request request, SelectorCheck inspection) {
+        for (int at = FIRST_OPTION; at + 1 < request.count(); at += words(request, at)) {
+            if (request.is(at, "GET")) {
+                inspection.anyKey("ERR GET" + DENIED);
+            } else if (request.is(at, "BY")
+                    && SortPattern.of(ExtraAccess.word(request, at + 1))
+                            instanceof SortPattern.OtherKey) {
+                inspection.anyKey("ERR BY" + DENIED);
+            }
+        }
+    }
+
+    private static int words(Request request, int option) {
+        if (request.is(option, "LIMIT")) {
+            return 3;
+        }
+        return takesPattern(request, option) || request.is(option, "STORE") ? 2 : 1;
+    }
+
+    private static boolean takesPattern(Request request, int option) {
+        return request.is(option, "BY") || request.is(option, "GET");
+    }
+}

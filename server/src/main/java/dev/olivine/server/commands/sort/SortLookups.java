@@ -1,0 +1,93 @@
+package dev.olivine.server.commands.sort;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.runner.DiskValueFetcher;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.WrongTypeException;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.value.CollectionValue;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.Member;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.Function;
+
+/** Looks up the keys of one SORT. */
+final class SortLookups {
+    private final Call call;
+    private final Function<Key, @Nullable Entry> finder;
+    private long longestName;
+    private boolean readExpiringField;
+
+    /** Takes the way to find a key, which decides whether that counts as a hit or a miss. */
+    SortLookups(Call call, Function<Key, @Nullable Entry> finder) {
+        this.call = call;
+        this.finder = finder;
+    }
+
+    /** The list, set or sorted set to sort. An absent key is an empty list. */
+    CollectionValue source(Key key) {
+        Entry entry = finder.apply(key);
+        if (entry == null) {
+            return call.db().changing().list(key);
+        } else if (entry.type() == ValueType.HASH) {
+            throw new WrongTypeException();
+        }
+        return entry.collection();
+    }
+
+    /** What a pattern gives for an element. Null if that is absent, or of another type. */
+    @Nullable Bytes value(SortPattern pattern, Bytes element) {
+        return switch (pattern) {
+            case SortPattern.Itself _ -> element;
+            case SortPattern.Nothing _ -> null;
+            case SortPattern.OtherKey other -> valueOfOther(other, element);
+        };
+    }
+
+    /** Whether any {@link #value} so far came from a field that has a deadline. */
+    boolean hasReadExpiringField() {
+        return readExpiringField;
+    }
+
+    /** Names the string that a pattern gives for an element, so that it is fetched if on disk. */
+    void name(SortPattern pattern, Bytes element, DiskValueFetcher fetcher) {
+        if (pattern instanceof SortPattern.OtherKey other && other.namesStrings()) {
+            Entry entry = finder.apply(key(other, element));
+            if (entry != null) {
+                fetcher.need(entry);
+            }
+        }
+    }
+
+    private @Nullable Bytes valueOfOther(SortPattern.OtherKey pattern, Bytes element) {
+        Key key = key(pattern, element);
+        Entry entry = finder.apply(key);
+        Bytes field = pattern.field();
+        if (entry == null || entry.type() != (field == null ? ValueType.STRING : ValueType.HASH)) {
+            return null;
+        } else if (field == null) {
+            return entry.value();
+        }
+        // Through the database, so that a field which is due is removed, and that is logged.
+        Member member = call.db().changing().hash(key).get(field);
+        readExpiringField |= member != null && member.expires();
+        return member == null ? null : member.value();
+    }
+
+    private Key key(SortPattern.OtherKey pattern, Bytes element) {
+        long length = pattern.nameLength(element);
+        if (length > Keyspace.MAX_ENTRY_BYTES) {
+            throw CommandException.error("a pattern makes a name that is too long for a key");
+        } else if (length > longestName) {
+            // Each name is garbage before the next is made.
+            call.spend(length - longestName);
+            longestName = length;
+        }
+        return call.key(pattern.name(element));
+    }
+}

@@ -1,0 +1,84 @@
+package dev.olivine.server.commands.sort;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.ClusterRoute;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The arguments of one SORT. Of a repeated option the last counts, but every GET does. */
+final class SortOptions {
+    /** The objects behind a pattern. */
+    private static final int PATTERN_BYTES = 128;
+
+    final Key source;
+    final List<SortPattern> gets = new ArrayList<>();
+    SortPattern by = new SortPattern.Itself();
+
+    /** False once any BY has had no "*", as in "BY nosort". */
+    boolean sorts = true;
+
+    boolean descending;
+    boolean alpha;
+    @Nullable Key destination;
+    private long offset;
+    private long count = -1;
+
+    SortOptions(Call call, boolean mayStore) {
+        source = call.nextKey();
+        while (call.hasNext()) {
+            readOption(call, mayStore);
+        }
+        if (gets.isEmpty()) {
+            gets.add(new SortPattern.Itself());
+        }
+    }
+
+    /** The first rank that LIMIT keeps, of so many. */
+    int from(int size) {
+        return Math.clamp(offset, 0, size);
+    }
+
+    /** The rank after the last. */
+    int to(int size) {
+        return count < 0 ? size : from(size) + (int) Math.min(count, size - from(size));
+    }
+
+    private SortPattern nextPattern(Call call, String option) {
+        Bytes text = call.nextBytes();
+        SortPattern pattern = SortPattern.of(text);
+        ClusterRoute route = call.route();
+        if (route != null && pattern instanceof SortPattern.OtherKey) {
+            route.admitPattern(option, text, source);
+        }
+        return pattern;
+    }
+
+    private void readOption(Call call, boolean mayStore) {
+        if (call.accept("ASC")) {
+            descending = false;
+        } else if (call.accept("DESC")) {
+            descending = true;
+        } else if (call.accept("ALPHA")) {
+            alpha = true;
+        } else if (call.remaining() >= 3 && call.accept("LIMIT")) {
+            offset = call.nextLong();
+            count = call.nextLong();
+        } else if (mayStore && call.accept("STORE")) {
+            destination = call.nextKey();
+        } else if (call.accept("BY")) {
+            by = nextPattern(call, "BY");
+            sorts &= by instanceof SortPattern.OtherKey;
+        } else if (call.accept("GET")) {
+            call.spend(PATTERN_BYTES);
+            gets.add(nextPattern(call, "GET"));
+        } else {
+            throw CommandException.syntax();
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.olivine.server.commands.sort;
+
+import dev.olivine.storage.Bytes;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+
+/**
+ * What BY or GET makes of an element. Its first "*" stands for the element, and the result names a
+ * string; or a hash, if "->" and a field follow.
+ */
+sealed interface SortPattern {
+    /** "#": the element. */
+    record Itself() implements SortPattern {}
+
+    /** A pattern with no "*", which names nothing. */
+    record Nothing() implements SortPattern {}
+
+    record OtherKey(Bytes prefix, Bytes suffix, @Nullable Bytes field) implements SortPattern {
+        long nameLength(Bytes element) {
+            return (long) prefix.length() + element.length() + suffix.length();
+        }
+
+        /**
+         * A new array each time, since the log keeps the name of a key that turns out to be due.
+         */
+        Bytes name(Bytes element) {
+            byte[] name = new byte[(int) nameLength(element)];
+            int at = 0;
+            for (Bytes part : List.of(prefix, element, suffix)) {
+                System.arraycopy(part.array(), part.offset(), name, at, part.length());
+                at += part.length();
+            }
+            return Bytes.of(name);
+        }
+    }
+
+    static SortPattern of(Bytes text) {
+        int length = text.length();
+        int star = 0;
+        while (star < length && text.at(star) != '*') {
+            star++;
+        }
+        if (star == length) {
+            return length == 1 && text.at(0) == '#' ? new Itself() : new Nothing();
+        }
+        Bytes prefix = text.slice(0, star);
+        for (int arrow = star + 1; arrow + 2 < length; arrow++) {
+            if (text.at(arrow) == '-' && text.at(arrow + 1) == '>') {
+                return new OtherKey(
+                        prefix, text.slice(star + 1, arrow), text.slice(arrow + 2, length));
+            }
+        }
+        return new OtherKey(prefix, text.slice(star + 1, length), null);
+    }
+
+    /** Whether it names strings, which may be on disk. */
+    default boolean namesStrings() {
+        return this instanceof OtherKey other && other.field() == null;
+    }
+}

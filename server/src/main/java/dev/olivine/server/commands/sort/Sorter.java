@@ -1,0 +1,141 @@
+package dev.olivine.server.commands.sort;
+
+import dev.olivine.protocol.Doubles;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.value.CollectionValue;
+import dev.olivine.storage.value.ListValue;
+import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCollection;
+import dev.olivine.storage.value.SetValue;
+import dev.olivine.storage.value.SortedSetValue;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Puts a collection's elements in a SORT's order, and cuts them to its LIMIT.
+ *
+ * <p>What STORE keeps depends on the data alone, never on a hash table's order. So the request can
+ * be logged as it came, unless it reads a field that expires.
+ */
+final class Sorter {
+    /** The objects behind an element while it is sorted. Its bytes are not copied. */
+    private static final int ITEM_BYTES = 112;
+
+    private static final int MIN_BATCH = 1024;
+
+    /** An element with what it is sorted by: the text under ALPHA, and otherwise the number. */
+    private record Item(Bytes element, @Nullable Bytes text, double number) {}
+
+    private final Call call;
+    private final SortOptions options;
+    private final SortLookups resolver;
+    private final CollectionValue source;
+
+    Sorter(Call call, SortOptions options, SortLookups resolver, CollectionValue source) {
+        this.call = call;
+        this.options = options;
+        this.resolver = resolver;
+        this.source = source;
+    }
+
+    List<Bytes> run() {
+        int from = options.from(source.size());
+        int to = options.to(source.size());
+        if (options.sorts) {
+            return sorted(options.by, options.alpha, from, to);
+        } else if (source instanceof SetValue && (options.destination != null || call.inScript())) {
+            return sorted(new SortPattern.Itself(), true, from, to);
+        }
+        call.spend((long) ITEM_BYTES * (to - from));
+        List<Bytes> elements = new ArrayList<>(to - from);
+        visit(from, to, options.descending, elements::add);
+        return elements;
+    }
+
+    /** Visits every element, in the collection's own order. */
+    void visitAll(Consumer<Bytes> visitor) {
+        visit(0, source.size(), false, visitor);
+    }
+
+    private List<Bytes> sorted(SortPattern by, boolean alpha, int from, int to) {
+        Comparator<Item> order = options.descending ? order(alpha).reversed() : order(alpha);
+        // Whatever sorts after the limit is dropped along the way, so the first few of very many
+        // take little time and memory.
+        long batch = Math.max(2L * to, MIN_BATCH);
+        call.spend(ITEM_BYTES * Math.min(batch, source.size()));
+        List<Item> items = new ArrayList<>();
+        visitAll(
+                element -> {
+                    Bytes weight = resolver.value(by, element);
+                    items.add(new Item(element, weight, alpha ? 0 : number(weight)));
+                    if (items.size() == batch) {
+                        items.sort(order);
+                        items.subList(to, items.size()).clear();
+                    }
+                });
+        items.sort(order);
+        return items.subList(from, to).stream().map(Item::element).toList();
+    }
+
+    private Comparator<Item> order(boolean alpha) {
+        if (!alpha) {
+            return Comparator.comparingDouble(Item::number).thenComparing(Item::element);
+        }
+        Comparator<Item> byText = (a, b) -> compare(a.text(), b.text());
+        // Among equals a list keeps its own order.
+        return source instanceof ListValue ? byText : byText.thenComparing(Item::element);
+    }
+
+    /** Visits some ranks, which count from the far end if backwards. A set has no far end. */
+    private void visit(int from, int to, boolean backwards, Consumer<Bytes> visitor) {
+        if (from == to) {
+            return;
+        }
+        int low = backwards ? source.size() - to : from;
+        int high = low + (to - from);
+        switch (source) {
+            case ListValue list -> list.range(low, high, backwards).forEachRemaining(visitor);
+            case SortedSetValue ranked ->
+                    ranked.range(low, high, backwards)
+                            .forEachRemaining(member -> visitor.accept(member.name()));
+            case MemberCollection set -> {
+                Iterator<Member> members = set.iterator();
+                for (int rank = 0; rank < to; rank++) {
+                    Bytes name = members.next().name();
+                    if (rank >= from) {
+                        visitor.accept(name);
+                    }
+                }
+            }
+        }
+    }
+
+    private static int compare(@Nullable Bytes a, @Nullable Bytes b) {
+        return a == null || b == null ? Boolean.compare(a != null, b != null) : a.compareTo(b);
+    }
+
+    private static double number(@Nullable Bytes weight) {
+        if (weight == null) {
+            return 0;
+        }
+        // Valkey reads it as a C string, up to a zero byte.
+        int length = 0;
+        while (length < weight.length() && weight.at(length) != 0) {
+            length++;
+        }
+        try {
+            // Adding zero makes minus zero equal to zero.
+            return Doubles.parse(weight.array(), weight.offset(), length) + 0.0;
+        } catch (NumberFormatException e) {
+            throw CommandException.error("One or more scores can't be converted into double");
+        }
+    }
+}

@@ -1,0 +1,226 @@
+package dev.olivine.server.commands.sortedsets;
+
+import static dev.olivine.server.dispatch.api.Command.read;
+import static dev.olivine.server.dispatch.api.Command.write;
+import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
+import static dev.olivine.server.dispatch.api.KeyUse.INSPECT;
+import static dev.olivine.server.dispatch.api.KeyUse.READ;
+import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_UPDATE;
+import static dev.olivine.server.dispatch.api.KeyUse.REMOVE;
+import static dev.olivine.server.dispatch.api.KeyUse.UPDATE;
+
+import dev.olivine.protocol.Doubles;
+import dev.olivine.server.commands.collections.RandomMembers;
+import dev.olivine.server.commands.collections.ScanCall;
+import dev.olivine.server.dispatch.api.AclCategory;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.SortedSetValue;
+
+/** The commands on named members of one sorted set. */
+public final class ScoreCommands {
+    private ScoreCommands() {}
+
+    public static CommandFamily family() {
+        return new CommandFamily(
+                "sorted-set",
+                sorted(write("zadd key [NX | XX] [GT | LT] [CH] [INCR] <score member>..."))
+                        .minArity(4)
+                        .key(UPDATE)
+                        .grows()
+                        .fast()
+                        .summary("Adds members or changes their scores, if any conditions hold.")
+                        .runs(call -> add(call, false)),
+                sorted(write("zincrby key increment member"))
+                        .arity(4)
+                        .key(READ_AND_UPDATE)
+                        .grows()
+                        .fast()
+                        .summary("Adds to a member's score.")
+                        .runs(call -> add(call, true)),
+                sorted(write("zrem key member..."))
+                        .minArity(3)
+                        .key(REMOVE)
+                        .fast()
+                        .summary("Removes members, and counts them.")
+                        .runs(ScoreCommands::remove),
+                sorted(read("zcard key"))
+                        .arity(2)
+                        .key(INSPECT)
+                        .fast()
+                        .summary("Returns a sorted set's size.")
+                        .runs(call -> call.reply().integer(reading(call).size())),
+                sorted(read("zscore key member"))
+                        .arity(3)
+                        .key(READ)
+                        .fast()
+                        .summary("Returns a member's score.")
+                        .runs(call -> replyScore(call, reading(call))),
+                sorted(read("zmscore key member..."))
+                        .minArity(3)
+                        .key(READ)
+                        .fast()
+                        .summary("Returns the scores of some members.")
+                        .runs(ScoreCommands::scores),
+                sorted(read("zrank key member [WITHSCORE]"))
+                        .minArity(3)
+                        .key(READ)
+                        .fast()
+                        .summary("Returns how many members come before one.")
+                        .runs(call -> rank(call, false)),
+                sorted(read("zrevrank key member [WITHSCORE]"))
+                        .minArity(3)
+                        .key(READ)
+                        .fast()
+                        .summary("Returns how many members come after one.")
+                        .runs(call -> rank(call, true)),
+                sorted(read("zrandmember key [count [WITHSCORES]]"))
+                        .minArity(2)
+                        .key(READ)
+                        .tips(NONDETERMINISTIC)
+                        .summary("Returns random members. With a negative count they may repeat.")
+                        .differs(RandomMembers.LIMIT)
+                        .runs(
+                                call ->
+                                        RandomMembers.reply(
+                                                call,
+                                                call.db().reading()::sortedSet,
+                                                "WITHSCORES",
+                                                (reply, member) -> reply.score(member.score()))),
+                sorted(read("zscan key cursor [MATCH pattern] [COUNT count] [NOSCORES]"))
+                        .minArity(3)
+                        .key(READ)
+                        .tips(NONDETERMINISTIC)
+                        .summary("Returns some members with their scores, and a cursor for more.")
+                        .differs("A large set's scores are not padded to 17 digits.")
+                        .runs(
+                                call ->
+                                        ScanCall.members(
+                                                call,
+                                                ValueType.SORTED_SET,
+                                                call.db().reading()::sortedSet)));
+    }
+
+    static Command.Builder sorted(Command.Builder command) {
+        return command.in(AclCategory.SORTEDSET);
+    }
+
+    /** Reads any number, the infinities included. */
+    public static double nextScore(Call call, String error) {
+        Bytes text = call.nextBytes();
+        try {
+            return call.keyspace().isReplaying()
+                    ? Doubles.parseAsRedis(text.array(), text.offset(), text.length())
+                    : Doubles.parse(text.array(), text.offset(), text.length());
+        } catch (NumberFormatException e) {
+            throw CommandException.error(error);
+        }
+    }
+
+    private static SortedSetValue reading(Call call) {
+        return call.db().reading().sortedSet(call.nextKey());
+    }
+
+    private static void add(Call call, boolean increments) {
+        Key key = call.nextKey();
+        ZaddOptions options = ZaddOptions.parse(call, increments);
+        int first = call.position();
+        double[] scores = new double[call.remaining() / 2];
+        int longest = 0;
+        for (int i = 0; i < scores.length; i++) {
+            scores[i] = nextScore(call, "value is not a valid float");
+            longest = Math.max(longest, call.nextBytes().length());
+        }
+        SortedSetValue set = call.db().changing().sortedSet(key);
+        call.event(options.increments() ? "zincr" : "zadd");
+        if (options.increments()) {
+            call.seek(first + 1);
+            increment(call, set, options, scores[0]);
+            return;
+        }
+        set.expect(scores.length, longest);
+        int counted = 0;
+        for (int i = 0; i < scores.length; i++) {
+            call.seek(first + 2 * i + 1);
+            Bytes name = call.nextBytes();
+            Member old = set.get(name);
+            if (options.allow(old, scores[i]) && (old == null || old.score() != scores[i])) {
+                set.add(name, scores[i]);
+                counted += old == null || options.countsChanged() ? 1 : 0;
+            }
+        }
+        call.reply().integer(counted);
+    }
+
+    private static void increment(
+            Call call, SortedSetValue set, ZaddOptions options, double amount) {
+        Bytes name = call.nextBytes();
+        Member old = set.get(name);
+        double score = old == null ? amount : old.score() + amount;
+        if (Double.isNaN(score) && !options.onlyNew()) {
+            throw CommandException.error("resulting score is not a number (NaN)");
+        } else if (!options.allow(old, score)) {
+            call.reply().nil();
+            return;
+        } else if (old == null || old.score() != score) {
+            set.add(name, score);
+        }
+        call.reply().score(score);
+    }
+
+    private static void remove(Call call) {
+        SortedSetValue set = call.db().changing().sortedSet(call.nextKey());
+        call.reply().integer(call.countRest(set::remove));
+    }
+
+    private static void scores(Call call) {
+        SortedSetValue set = reading(call);
+        call.reply().array(call.remaining());
+        while (call.hasNext()) {
+            replyScore(call, set);
+        }
+    }
+
+    private static void replyScore(Call call, SortedSetValue set) {
+        Member member = set.get(call.nextBytes());
+        if (member == null) {
+            call.reply().nil();
+        } else {
+            call.reply().score(member.score());
+        }
+    }
+
+    private static void rank(Call call, boolean reversed) {
+        if (call.remaining() > 3) {
+            throw CommandException.wrongArity(reversed ? "zrevrank" : "zrank");
+        }
+        Key key = call.nextKey();
+        Bytes name = call.nextBytes();
+        boolean withScore = call.accept("WITHSCORE");
+        call.expectEnd();
+        SortedSetValue set = call.db().reading().sortedSet(key);
+        Member member = set.get(name);
+        Reply reply = call.reply();
+        if (member == null && withScore) {
+            reply.nilArray();
+        } else if (member == null) {
+            reply.nil();
+        } else {
+            int rank = set.rank(member);
+            if (withScore) {
+                reply.array(2);
+            }
+            reply.integer(reversed ? set.size() - 1 - rank : rank);
+            if (withScore) {
+                reply.score(member.score());
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.olivine.server.commands.sortedsets;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.SortedSetValue;
+
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A member of a result. */
+record ScoredMember(Bytes name, double score) {
+    /** The objects behind one, in a Java collection and perhaps in a stored set. */
+    static final int HEAP_BYTES = 160;
+
+    static ScoredMember of(Member member) {
+        return new ScoredMember(member.name(), member.score());
+    }
+
+    /**
+     * Makes members the whole of a key, and replies with their number.
+     *
+     * @param expect tells the new set what Valkey knows of it beforehand, which decides its form
+     */
+    static void store(
+            Call call,
+            Key destination,
+            List<ScoredMember> members,
+            Consumer<SortedSetValue> expect) {
+        members.forEach(member -> call.spend(member.name.length()));
+        if (members.isEmpty()) {
+            call.db().delete(destination);
+        }
+        SortedSetValue stored = call.db().overwriting().sortedSet(destination);
+        expect.accept(stored);
+        members.forEach(member -> stored.add(member.name, member.score));
+        call.reply().integer(members.size());
+    }
+
+    void writeTo(Reply reply, boolean withScore) {
+        if (withScore) {
+            reply.pair();
+        }
+        reply.bulk(name);
+        if (withScore) {
+            reply.score(score);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.olivine.server.commands.sortedsets;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.storage.value.Member;
+
+import org.jspecify.annotations.Nullable;
+
+/** The options of ZADD. */
+record ZaddOptions(
+        boolean onlyNew,
+        boolean onlyOld,
+        boolean onlyHigher,
+        boolean onlyLower,
+        boolean countsChanged,
+        boolean increments) {
+    /** Leaves the cursor at the first of one or more pairs. */
+    static ZaddOptions parse(Call call, boolean incrementsAnyway) {
+        boolean nx = false;
+        boolean xx = false;
+        boolean gt = false;
+        boolean lt = false;
+        boolean ch = false;
+        boolean incr = incrementsAnyway;
+        for (int before = -1; before != call.position(); ) {
+            before = call.position();
+            nx |= call.accept("NX");
+            xx |= call.accept("XX");
+            gt |= call.accept("GT");
+            lt |= call.accept("LT");
+            ch |= call.accept("CH");
+            incr |= call.accept("INCR");
+        }
+        if (!call.hasNext() || call.remaining() % 2 != 0) {
+            throw CommandException.syntax();
+        } else if (nx && xx) {
+            throw CommandException.error("XX and NX options at the same time are not compatible");
+        } else if ((gt && lt) || (nx && (gt || lt))) {
+            throw CommandException.error(
+                    "GT, LT, and/or NX options at the same time are not compatible");
+        } else if (incr && call.remaining() > 2) {
+            throw CommandException.error("INCR option supports a single increment-element pair");
+        }
+        return new ZaddOptions(nx, xx, gt, lt, ch, incr);
+    }
+
+    boolean allow(@Nullable Member old, double score) {
+        if (old == null) {
+            return !onlyOld;
+        }
+        return !onlyNew
+                && (!onlyHigher || score > old.score())
+                && (!onlyLower || score < old.score());
+    }
+}

@@ -1,0 +1,83 @@
+package dev.olivine.server.commands.sortedsets;
+
+import static dev.olivine.server.dispatch.api.Command.read;
+import static dev.olivine.server.dispatch.api.Command.write;
+import static dev.olivine.server.dispatch.api.KeyUse.OVERWRITE;
+import static dev.olivine.server.dispatch.api.KeyUse.READ;
+
+import dev.olivine.server.commands.sortedsets.ZsetCombination.Operation;
+import dev.olivine.server.commands.sortedsets.ZsetCombination.Outcome;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Key;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The commands that combine sorted sets. A set counts as one whose scores are all 1. */
+public final class ZsetAlgebraCommands {
+    private static final String WEIGHING = " [WEIGHTS weight...] [AGGREGATE <SUM | MIN | MAX>]";
+
+    private ZsetAlgebraCommands() {}
+
+    public static CommandFamily family() {
+        List<Command> commands = new ArrayList<>();
+        declare(commands, Operation.INTER, WEIGHING, "that are in all of some sorted sets");
+        declare(commands, Operation.UNION, WEIGHING, "that are in any of some sorted sets");
+        declare(
+                commands,
+                Operation.DIFF,
+                "",
+                "of the first of some sorted sets that are in none of the others");
+        commands.add(
+                ScoreCommands.sorted(read("zintercard numkeys key... [LIMIT limit]"))
+                        .minArity(3)
+                        .keys(new KeySpec.Counted(READ, 2, 1))
+                        .summary("Counts the members that are in all of some sorted sets.")
+                        .runs(ZsetAlgebraCommands::count));
+        return new CommandFamily("sorted-set", commands);
+    }
+
+    private static void declare(
+            List<Command> commands, Operation operation, String options, String meaning) {
+        String name = "z" + operation.name().toLowerCase(Locale.ROOT);
+        commands.add(
+                ScoreCommands.sorted(read(name + " numkeys key..." + options + " [WITHSCORES]"))
+                        .minArity(3)
+                        .keys(new KeySpec.Counted(READ, 2, 1))
+                        .summary("Returns the members " + meaning + ".")
+                        .runs(call -> reply(call, operation)));
+        commands.add(
+                ScoreCommands.sorted(write(name + "store destination numkeys key..." + options))
+                        .minArity(4)
+                        .key(OVERWRITE)
+                        .keys(new KeySpec.Counted(READ, 3, 1))
+                        .grows()
+                        .summary("Stores the members " + meaning + ".")
+                        .runs(call -> store(call, operation)));
+    }
+
+    private static void count(Call call) {
+        call.reply().integer(new ZsetCombination(call, Operation.INTER, Outcome.COUNT).count());
+    }
+
+    private static void store(Call call, Operation operation) {
+        Key destination = call.nextKey();
+        List<ScoredMember> members = new ZsetCombination(call, operation, Outcome.STORE).members();
+        int longest = members.stream().mapToInt(member -> member.name().length()).max().orElse(0);
+        ScoredMember.store(call, destination, members, set -> set.expect(members.size(), longest));
+    }
+
+    private static void reply(Call call, Operation operation) {
+        ZsetCombination combination = new ZsetCombination(call, operation, Outcome.REPLY);
+        List<ScoredMember> members = combination.members();
+        Reply reply = call.reply();
+        reply.array(
+                combination.withScores() ? reply.lengthOfPairs(members.size()) : members.size());
+        members.forEach(member -> member.writeTo(reply, combination.withScores()));
+    }
+}

@@ -1,0 +1,182 @@
+package dev.olivine.server.commands.sortedsets;
+
+import dev.olivine.server.commands.collections.CountArguments;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCollection;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * The arguments of a command that combines sorted sets, from {@code numkeys} on, and its result.
+ */
+final class ZsetCombination {
+    enum Operation {
+        INTER,
+        UNION,
+        DIFF
+    }
+
+    /** What becomes of the result. */
+    enum Outcome {
+        REPLY,
+        STORE,
+        COUNT
+    }
+
+    private enum Merge {
+        SUM,
+        MIN,
+        MAX;
+
+        double apply(double total, double score) {
+            return switch (this) {
+                case SUM -> orZero(total + score);
+                case MIN -> score < total ? score : total;
+                case MAX -> score > total ? score : total;
+            };
+        }
+    }
+
+    private record Input(MemberCollection members, double weight) {}
+
+    private static final Comparator<ScoredMember> ORDER =
+            Comparator.<ScoredMember>comparingDouble(member -> member.score() + 0.0)
+                    .thenComparing(ScoredMember::name);
+
+    private final Call call;
+    private final Operation operation;
+    private final List<Input> inputs = new ArrayList<>();
+    private Merge merge = Merge.SUM;
+    private boolean countsInputs;
+    private boolean withScores;
+    private long limit;
+
+    ZsetCombination(Call call, Operation operation, Outcome outcome) {
+        this.call = call;
+        this.operation = operation;
+        long count = call.nextLong();
+        if (count < 1) {
+            String name = call.request().text(0, Integer.MAX_VALUE).toLowerCase(Locale.ROOT);
+            throw CommandException.error(
+                    "at least 1 input key is needed for '" + name + "' command");
+        }
+        CountArguments.nextKeys(call, count)
+                .forEach(key -> inputs.add(new Input(call.db().reading().scored(key), 1)));
+        boolean weighs = operation != Operation.DIFF && outcome != Outcome.COUNT;
+        while (call.hasNext()) {
+            if (weighs && call.remaining() > count && call.accept("WEIGHTS")) {
+                inputs.replaceAll(
+                        input ->
+                                new Input(
+                                        input.members(),
+                                        ScoreCommands.nextScore(
+                                                call, "weight value is not a float")));
+            } else if (weighs && call.accept("AGGREGATE")) {
+                // Only Redis has COUNT, a sum in which every score is 1. It comes in its log and
+                // stream.
+                countsInputs = call.keyspace().isReplaying() && call.accept("COUNT");
+                merge = countsInputs ? Merge.SUM : nextMerge();
+            } else if (outcome == Outcome.REPLY && call.accept("WITHSCORES")) {
+                withScores = true;
+            } else if (outcome == Outcome.COUNT && call.remaining() >= 2 && call.accept("LIMIT")) {
+                limit = CountArguments.nextAtLeast(call, 0, "LIMIT can't be negative");
+            } else {
+                throw CommandException.syntax();
+            }
+        }
+        if (operation != Operation.DIFF) {
+            // The smallest first, which also decides how sums are rounded.
+            inputs.sort(Comparator.comparingInt(input -> input.members().size()));
+        }
+    }
+
+    boolean withScores() {
+        return withScores;
+    }
+
+    /** The size of an intersection, up to any limit. */
+    long count() {
+        long count = 0;
+        for (Member member : inputs.getFirst().members()) {
+            if (common(member) != null && ++count == limit) {
+                break;
+            }
+        }
+        return count;
+    }
+
+    /** The result, in a sorted set's order. */
+    List<ScoredMember> members() {
+        Map<Bytes, ScoredMember> result = new HashMap<>();
+        for (Input input : operation == Operation.UNION ? inputs : inputs.subList(0, 1)) {
+            for (Member member : input.members()) {
+                ScoredMember scored =
+                        operation == Operation.INTER
+                                ? common(member)
+                                : new ScoredMember(member.name(), orZero(weighted(member, input)));
+                if (scored != null) {
+                    call.spend(result.containsKey(scored.name()) ? 0 : ScoredMember.HEAP_BYTES);
+                    result.merge(
+                            scored.name(),
+                            scored,
+                            (a, b) ->
+                                    new ScoredMember(a.name(), merge.apply(a.score(), b.score())));
+                }
+            }
+        }
+        if (operation == Operation.DIFF) {
+            inputs.subList(1, inputs.size()).forEach(input -> subtract(result, input.members()));
+        }
+        return result.values().stream().sorted(ORDER).toList();
+    }
+
+    /** A member of the first input with its merged score, or null unless every input has it. */
+    private @Nullable ScoredMember common(Member member) {
+        double score = orZero(weighted(member, inputs.getFirst()));
+        for (Input input : inputs.subList(1, inputs.size())) {
+            Member same = input.members().get(member.name());
+            if (same == null) {
+                return null;
+            }
+            score = merge.apply(score, weighted(same, input));
+        }
+        return new ScoredMember(member.name(), score);
+    }
+
+    private double weighted(Member member, Input input) {
+        return (countsInputs ? 1 : member.score()) * input.weight();
+    }
+
+    /** Goes through whichever is smaller. */
+    private static void subtract(Map<Bytes, ScoredMember> result, MemberCollection other) {
+        if (other.size() < result.size()) {
+            other.forEach(member -> result.remove(member.name()));
+        } else {
+            result.keySet().removeIf(name -> other.get(name) != null);
+        }
+    }
+
+    private Merge nextMerge() {
+        for (Merge candidate : Merge.values()) {
+            if (call.accept(candidate.name())) {
+                return candidate;
+            }
+        }
+        throw CommandException.syntax();
+    }
+
+    /** Infinity times zero, and the sum of opposite infinities, count as zero. */
+    private static double orZero(double score) {
+        return Double.isNaN(score) ? 0 : score;
+    }
+}

@@ -1,0 +1,2 @@
+/** The commands on sorted sets. */
+package dev.olivine.server.commands.sortedsets;

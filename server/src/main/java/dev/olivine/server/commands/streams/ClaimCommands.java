@@ -1,0 +1,201 @@
+package dev.olivine.server.commands.streams;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTip;
+import dev.olivine.server.dispatch.api.KeyUse;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.StreamId;
+import dev.olivine.storage.value.ConsumerGroup;
+import dev.olivine.storage.value.PendingEntry;
+import dev.olivine.storage.value.StreamCursor;
+import dev.olivine.storage.value.StreamValue;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+
+/** The commands that hand pending entries to another consumer. */
+public final class ClaimCommands {
+    private static final long DEFAULT_COUNT = 100;
+    private static final long MAX_COUNT = Long.MAX_VALUE / 16;
+    private static final String BAD_COUNT = "COUNT must be > 0";
+
+    /** XAUTOCLAIM looks at so many pending entries for each that it may claim. */
+    private static final int LOOKS_PER_CLAIM = 10;
+
+    /** And it passes over so many of deleted consumers, before it returns a cursor. */
+    private static final int MAX_PASSED_OVER = 10_000;
+
+    private final Call call;
+    private final StreamValue stream;
+    private final ConsumerGroup group;
+    private final ClaimOptions options;
+    private final long minIdleMillis;
+    private final ConsumerActivity visit;
+    private final List<StreamId> gone = new ArrayList<>();
+    private int claimed;
+
+    private ClaimCommands(
+            Call call,
+            StreamValue stream,
+            ConsumerGroup group,
+            ClaimOptions options,
+            long minIdleMillis,
+            ConsumerActivity visit) {
+        this.call = call;
+        this.stream = stream;
+        this.group = group;
+        this.options = options;
+        this.minIdleMillis = minIdleMillis;
+        this.visit = visit;
+    }
+
+    public static CommandFamily family() {
+        return new CommandFamily(
+                StreamCommandSupport.GROUP,
+                claimer(
+                                "xclaim",
+                                "entry-id... [IDLE milliseconds] [TIME unix-time-milliseconds]"
+                                        + " [RETRYCOUNT count] [FORCE] [JUSTID] [LASTID last-id]",
+                                KeyUse.UPDATE)
+                        .summary("Gives a consumer those of some pending entries that are idle.")
+                        .runs(ClaimCommands::claimNamed),
+                claimer("xautoclaim", "start-id [COUNT count] [JUSTID]", KeyUse.REMOVE)
+                        .summary("Gives a consumer the next pending entries that are idle.")
+                        .runs(ClaimCommands::claimNext));
+    }
+
+    private static Command.Builder claimer(String name, String rest, KeyUse use) {
+        return StreamCommandSupport.onKey(
+                        Command.write(name + " key group consumer min-idle-time " + rest), use)
+                .minArity(6)
+                .fast()
+                .tips(CommandTip.NONDETERMINISTIC);
+    }
+
+    private static void claimNamed(Call call) {
+        Key key = call.nextKey();
+        StreamValue stream = call.db().reading().stream(key);
+        ConsumerGroup group = StreamCommandSupport.group(stream, key, call.nextBytes(), "");
+        Bytes consumer = call.nextBytes();
+        long minIdle = call.nextLong("Invalid min-idle-time argument for XCLAIM");
+        List<StreamId> ids = leadingIds(call);
+        ClaimOptions options = new ClaimOptions(call);
+        options.parse(call);
+        ConsumerActivity.requireRoom(call, group, consumer, options.force ? ids.size() : 0);
+        ConsumerActivity visit = new ConsumerActivity(call, key, group, consumer, options.now);
+        if (options.lastId.isAfter(group.lastDelivered())) {
+            visit.moveGroupTo(options.lastId, group.entriesRead());
+        }
+        if (ids.isEmpty() && options.laterTime != null) {
+            visit.setActive(options.laterTime);
+        }
+        ClaimCommands claims = new ClaimCommands(call, stream, group, options, minIdle, visit);
+        int start = call.reply().size();
+        ids.forEach(claims::claim);
+        call.reply().enclose(start, claims.claimed);
+        visit.endActively(options.words());
+    }
+
+    private static List<StreamId> leadingIds(Call call) {
+        List<StreamId> ids = new ArrayList<>();
+        while (call.hasNext()) {
+            StreamId id = StreamIdSyntax.exactOrNull(call.nextBytes());
+            if (id == null) {
+                call.seek(call.position() - 1);
+                break;
+            }
+            ids.add(id);
+        }
+        return ids;
+    }
+
+    private static void claimNext(Call call) {
+        Key key = call.nextKey();
+        Bytes groupName = call.nextBytes();
+        Bytes consumer = call.nextBytes();
+        long minIdle = call.nextLong("Invalid min-idle-time argument for XAUTOCLAIM");
+        StreamId from = StreamIdSyntax.start(call.nextBytes());
+        ClaimOptions options = new ClaimOptions(call);
+        long count = DEFAULT_COUNT;
+        while (call.hasNext()) {
+            if (call.accept("JUSTID")) {
+                options.justId = true;
+            } else if (StreamCommandSupport.acceptOption(call, "COUNT")) {
+                count = call.nextLong(BAD_COUNT);
+                if (count < 1 || count > MAX_COUNT) {
+                    throw CommandException.error(BAD_COUNT);
+                }
+            } else {
+                throw CommandException.syntax();
+            }
+        }
+        StreamValue stream = call.db().reading().stream(key);
+        ConsumerGroup group = StreamCommandSupport.group(stream, key, groupName, "");
+        ConsumerActivity.requireRoom(call, group, consumer, 0);
+        call.requireLogMemory(
+                ConsumerActivity.LOGGED_ID_BYTES * Math.min(count, group.pendingCount()));
+        ConsumerActivity visit = new ConsumerActivity(call, key, group, consumer, options.now);
+        new ClaimCommands(call, stream, group, options, minIdle, visit).scan(from, count);
+        visit.endActively(options.words());
+    }
+
+    private void scan(StreamId from, long count) {
+        Reply reply = call.reply();
+        reply.array(3);
+        int start = reply.size();
+        long looks = LOOKS_PER_CLAIM * count;
+        StreamId reach = group.reach(from, looks + MAX_PASSED_OVER);
+        StreamId next = firstPending(from, reach);
+        for (; next != null && looks > 0 && claimed + gone.size() < count; looks--) {
+            claim(next);
+            next = firstPending(next.next(), reach);
+        }
+        reply.enclose(start, claimed);
+        int cursor = reply.size();
+        reply.bulk(StreamIdSyntax.text(next != null ? next : reach != null ? reach : StreamId.MIN));
+        reply.moveBack(cursor, start);
+        reply.bulks(gone.size(), gone.stream().map(StreamIdSyntax::text).iterator());
+    }
+
+    /** The first pending ID from one on, and before another if there is one. */
+    private @Nullable StreamId firstPending(@Nullable StreamId from, @Nullable StreamId until) {
+        StreamId last = until == null ? StreamId.MAX : until.previous();
+        if (from == null || last == null) {
+            return null;
+        }
+        Iterator<PendingEntry> rest = group.pending(from, last);
+        return rest.hasNext() ? rest.next().id() : null;
+    }
+
+    private void claim(StreamId id) {
+        PendingEntry pending = group.pending(id);
+        StreamCursor entry = stream.find(id);
+        if (entry == null) {
+            if (pending != null) {
+                visit.drop(id);
+                gone.add(id);
+            }
+        } else if (pending == null ? options.force : isIdle(pending)) {
+            long before = pending == null ? 1 : pending.deliveries();
+            visit.give(id, options.deliveredMillis, options.deliveriesAfter(before));
+            claimed++;
+            if (options.justId) {
+                call.reply().bulk(StreamIdSyntax.text(id));
+            } else {
+                StreamCommandSupport.replyEntry(call.reply(), entry);
+            }
+        }
+    }
+
+    private boolean isIdle(PendingEntry pending) {
+        return PendingCommands.idleMillis(call, pending.deliveredMillis()) >= minIdleMillis;
+    }
+}

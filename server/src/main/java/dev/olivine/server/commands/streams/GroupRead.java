@@ -1,0 +1,206 @@
+package dev.olivine.server.commands.streams;
+
+import dev.olivine.server.dispatch.api.BlockingRequest;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.StreamId;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.keyspace.CollectionLookup;
+import dev.olivine.storage.value.ConsumerGroup;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.PendingEntry;
+import dev.olivine.storage.value.StreamConsumer;
+import dev.olivine.storage.value.StreamCursor;
+import dev.olivine.storage.value.StreamValue;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+
+/** One XREADGROUP. */
+final class GroupRead {
+    private static final String CONTEXT = " in XREADGROUP with GROUP option";
+    private static final List<Bytes> AS_FIRST_DELIVERY =
+            List.of(
+                    ConsumerActivity.RETRYCOUNT,
+                    Bytes.of("1"),
+                    ConsumerActivity.FORCE,
+                    ConsumerActivity.JUSTID);
+
+    /**
+     * One of the streams.
+     *
+     * @param after what the consumer's pending entries must come after; {@link StreamId#MAX} asks
+     *     for new entries instead
+     */
+    private record Source(Key key, StreamValue stream, ConsumerGroup group, StreamId after) {}
+
+    private final ReadOptions options;
+    private final ReadOptions.Member member;
+
+    GroupRead(ReadOptions options) {
+        this.options = options;
+        this.member = Objects.requireNonNull(options.member());
+    }
+
+    BlockingRequest blockingRequest() {
+        return new BlockingRequest(
+                options.keys(),
+                this::endsWait,
+                call -> attempt(call, call.db().changing()),
+                options.timeoutMillis(),
+                key -> StreamCommandSupport.noKeyOrGroup(key, member.group(), CONTEXT));
+    }
+
+    /** Replies, or returns false if no stream has anything. Either way the consumer is seen. */
+    boolean attempt(Call call, CollectionLookup lookup) {
+        List<Source> sources = new ArrayList<>();
+        for (int i = 0; i < options.keys().size(); i++) {
+            Key key = options.keys().get(i);
+            StreamValue stream = lookup.stream(key);
+            ConsumerGroup group = StreamCommandSupport.group(stream, key, member.group(), CONTEXT);
+            sources.add(new Source(key, stream, group, bound(options.ids().get(i))));
+            ConsumerActivity.requireRoom(call, group, member.consumer(), 0);
+        }
+        StreamReadReply sections = new StreamReadReply(call.reply());
+        List<Source> unserved = new ArrayList<>();
+        for (Source source : sources) {
+            if (!serve(call, source, sections)) {
+                unserved.add(source);
+            }
+        }
+        unserved.forEach(source -> visit(call, source).end(List.of()));
+        return sections.finish();
+    }
+
+    private boolean endsWait(Entry entry) {
+        if (entry.type() != ValueType.STREAM) {
+            return true;
+        }
+        StreamValue stream = entry.stream();
+        ConsumerGroup group = stream.group(member.group());
+        return group == null || hasNews(stream, group);
+    }
+
+    /** A stream's section is written before it changes, so no entry goes to a lost reply. */
+    private boolean serve(Call call, Source source, StreamReadReply sections) {
+        StreamId historyStart = source.after().next();
+        if (historyStart == null && !hasNews(source.stream(), source.group())) {
+            return false;
+        }
+        List<StreamId> ids = new ArrayList<>();
+        try {
+            sections.open(source.key());
+            if (historyStart == null) {
+                replyNews(call, source, ids);
+            } else {
+                replyHistory(call, source, historyStart, ids);
+            }
+            call.requireReply();
+            call.requireLogMemory((long) ConsumerActivity.LOGGED_ID_BYTES * ids.size());
+        } catch (CommandException outOfMemory) {
+            if (sections.isEmpty()) {
+                throw outOfMemory;
+            }
+            // Earlier streams have changed, and their entries must reach the client.
+            sections.discard();
+            return false;
+        }
+        sections.close();
+        if (historyStart == null) {
+            deliver(call, source, ids);
+        } else {
+            redeliver(call, source, ids);
+        }
+        return true;
+    }
+
+    private void replyNews(Call call, Source source, List<StreamId> ids) {
+        StreamId start = Objects.requireNonNull(source.group().lastDelivered().next());
+        StreamCommandSupport.replyEntries(
+                call,
+                source.stream().range(start, StreamId.MAX, false),
+                options.count(),
+                id -> {
+                    call.spend(ConsumerActivity.LOGGED_ID_BYTES);
+                    ids.add(id);
+                });
+        if (options.needsAck()) {
+            ConsumerActivity.requireRoom(call, source.group(), member.consumer(), ids.size());
+        }
+    }
+
+    private void deliver(Call call, Source source, List<StreamId> ids) {
+        ConsumerActivity visit = visit(call, source);
+        StreamId last = source.group().lastDelivered();
+        long entriesRead = source.group().entriesRead();
+        for (StreamId id : ids) {
+            entriesRead = GroupReadCounter.after(source.stream(), entriesRead, last, id);
+            last = id;
+            if (options.needsAck()) {
+                visit.give(id, call.keyspace().now(), 1);
+            }
+        }
+        visit.endActively(AS_FIRST_DELIVERY);
+        visit.moveGroupTo(last, entriesRead);
+    }
+
+    /** Notes the IDs of those entries that the stream still has. */
+    private void replyHistory(Call call, Source source, StreamId start, List<StreamId> ids) {
+        Reply reply = call.reply();
+        StreamConsumer consumer = source.group().reader(member.consumer());
+        Iterator<PendingEntry> history =
+                consumer == null
+                        ? Collections.emptyIterator()
+                        : source.group().pending(consumer, start, StreamId.MAX);
+        int offset = reply.size();
+        int count = 0;
+        for (; count < options.count() && history.hasNext(); count++) {
+            StreamId id = history.next().id();
+            StreamCursor entry = source.stream().find(id);
+            if (entry == null) {
+                reply.array(2);
+                reply.bulk(StreamIdSyntax.text(id));
+                reply.nilArray();
+            } else {
+                StreamCommandSupport.replyEntry(reply, entry);
+                call.spend(ConsumerActivity.LOGGED_ID_BYTES);
+                ids.add(id);
+            }
+            call.requireReply();
+        }
+        reply.enclose(offset, count);
+    }
+
+    private void redeliver(Call call, Source source, List<StreamId> ids) {
+        ConsumerActivity visit = visit(call, source);
+        for (StreamId id : ids) {
+            PendingEntry pending = Objects.requireNonNull(source.group().pending(id));
+            visit.give(id, call.keyspace().now(), pending.deliveries() + 1);
+        }
+        visit.end(List.of());
+    }
+
+    private ConsumerActivity visit(Call call, Source source) {
+        return new ConsumerActivity(
+                call, source.key(), source.group(), member.consumer(), call.keyspace().now());
+    }
+
+    private static boolean hasNews(StreamValue stream, ConsumerGroup group) {
+        return stream.lastEntry().isAfter(group.lastDelivered());
+    }
+
+    private static StreamId bound(Bytes id) {
+        if (StreamIdSyntax.is(id, '$') || StreamIdSyntax.is(id, '+')) {
+            throw CommandException.error(
+                    "The %1$s ID is meaningless in the context of XREADGROUP: you want to read the history of this consumer by specifying a proper ID, or use the > ID to get new messages. The %1$s ID would just return an empty result set."
+                            .formatted(id));
+        }
+        return StreamIdSyntax.is(id, '>') ? StreamId.MAX : StreamIdSyntax.exact(id);
+    }
+}

@@ -1,0 +1,89 @@
+package dev.olivine.server.commands.streams;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.commands.collections.BlockingTimeout;
+import dev.olivine.server.commands.collections.CountArguments;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The arguments of XREAD and XREADGROUP.
+ *
+ * @param member null for XREAD
+ * @param count the most entries from each stream
+ * @param timeoutMillis 0 is never, and {@link #NO_WAIT} at once
+ * @param ids one for each key, as they were written
+ */
+record ReadOptions(
+        @Nullable Member member,
+        long count,
+        long timeoutMillis,
+        boolean needsAck,
+        List<Key> keys,
+        List<Bytes> ids) {
+    static final long NO_WAIT = -1;
+
+    record Member(Bytes group, Bytes consumer) {}
+
+    /** The index of the first key, or 0. A group or a consumer may be named "streams" too. */
+    static int firstKey(Request request) {
+        for (int at = 1; at < request.count() - 1; at++) {
+            if (request.is(at, "STREAMS")) {
+                return at + 1;
+            }
+            at += request.is(at, "GROUP") ? 2 : request.is(at, "NOACK") ? 0 : 1;
+        }
+        return 0;
+    }
+
+    static ReadOptions parse(Call call, boolean inGroup) {
+        Member member = null;
+        long count = 0;
+        long timeout = NO_WAIT;
+        boolean needsAck = true;
+        while (!StreamCommandSupport.acceptOption(call, "STREAMS")) {
+            if (StreamCommandSupport.acceptOption(call, "BLOCK")) {
+                timeout = BlockingTimeout.nextMillis(call);
+            } else if (StreamCommandSupport.acceptOption(call, "COUNT")) {
+                count = call.nextLong();
+            } else if (call.remaining() > 2 && call.accept("GROUP")) {
+                requireGroup(inGroup, "GROUP");
+                member = new Member(call.nextBytes(), call.nextBytes());
+            } else if (call.accept("NOACK")) {
+                requireGroup(inGroup, "NOACK");
+                needsAck = false;
+            } else {
+                throw CommandException.syntax();
+            }
+        }
+        if (call.remaining() % 2 != 0) {
+            throw CommandException.error(
+                    "Unbalanced '%s' list of streams: for each stream key an ID or '%s' must be specified."
+                            .formatted(inGroup ? "xreadgroup" : "xread", inGroup ? ">" : "$"));
+        } else if (inGroup && member == null) {
+            throw CommandException.error("Missing GROUP option for XREADGROUP");
+        }
+        List<Key> keys = CountArguments.nextKeys(call, call.remaining() / 2);
+        List<Bytes> ids = new ArrayList<>(keys.size());
+        while (call.hasNext()) {
+            ids.add(call.nextBytes());
+        }
+        return new ReadOptions(
+                member, count > 0 ? count : Long.MAX_VALUE, timeout, needsAck, keys, ids);
+    }
+
+    private static void requireGroup(boolean inGroup, String option) {
+        if (!inGroup) {
+            throw CommandException.error(
+                    "The %s option is only supported by XREADGROUP. You called XREAD instead."
+                            .formatted(option));
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.olivine.server.commands.streams;
+
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Key;
+
+/** The reply of XREAD and XREADGROUP: a section of entries for each stream that has something. */
+final class StreamReadReply {
+    private final Reply reply;
+    private final int start;
+    private int end;
+    private int count;
+
+    StreamReadReply(Reply reply) {
+        this.reply = reply;
+        start = reply.size();
+        end = start;
+    }
+
+    boolean isEmpty() {
+        return count == 0;
+    }
+
+    /** An array of entries follows. */
+    void open(Key key) {
+        if (reply.version() == 2) {
+            reply.array(2);
+        }
+        reply.bulk(key);
+    }
+
+    void close() {
+        end = reply.size();
+        count++;
+    }
+
+    /** Takes back a section that is open. */
+    void discard() {
+        reply.truncate(end);
+    }
+
+    /** Returns false if there is no section, and so no reply yet. */
+    boolean finish() {
+        if (isEmpty()) {
+            return false;
+        } else if (reply.version() == 2) {
+            reply.array(count);
+        } else {
+            reply.map(count);
+        }
+        reply.moveBack(end, start);
+        return true;
+    }
+}

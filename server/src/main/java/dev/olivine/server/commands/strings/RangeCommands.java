@@ -1,0 +1,108 @@
+package dev.olivine.server.commands.strings;
+
+import static dev.olivine.server.dispatch.api.AclCategory.STRING;
+import static dev.olivine.server.dispatch.api.Command.read;
+import static dev.olivine.server.dispatch.api.Command.write;
+import static dev.olivine.server.dispatch.api.KeyUse.INSERT;
+import static dev.olivine.server.dispatch.api.KeyUse.READ;
+import static dev.olivine.server.dispatch.api.KeyUse.UPDATE;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.value.Entry;
+
+import java.util.function.LongSupplier;
+
+/** The commands on part of a string. */
+public final class RangeCommands {
+    private final LongSupplier maxLength;
+
+    /** Takes the length past which a string may not grow. */
+    public RangeCommands(LongSupplier maxLength) {
+        this.maxLength = maxLength;
+    }
+
+    public CommandFamily family() {
+        return new CommandFamily(
+                "string",
+                read("getrange key start end")
+                        .arity(4)
+                        .key(READ)
+                        .withValue()
+                        .in(STRING)
+                        .summary("Returns part of a string. Negative offsets count from its end.")
+                        .runs(RangeCommands::getRange),
+                read("substr key start end")
+                        .arity(4)
+                        .key(READ)
+                        .withValue()
+                        .in(STRING)
+                        .summary("Returns part of a string, as GETRANGE does.")
+                        .runs(RangeCommands::getRange),
+                write("setrange key offset value")
+                        .arity(4)
+                        .key(UPDATE)
+                        .withValue()
+                        .grows()
+                        .in(STRING)
+                        .summary("Overwrites part of a string, padding it with zeros if need be.")
+                        .runs(this::setRange),
+                write("append key value")
+                        .arity(3)
+                        .key(INSERT)
+                        .withValue()
+                        .grows()
+                        .fast()
+                        .in(STRING)
+                        .summary("Adds to the end of a string.")
+                        .runs(this::append));
+    }
+
+    private static void getRange(Call call) {
+        Key key = call.nextKey();
+        long start = call.nextLong();
+        long end = call.nextLong();
+        Bytes value = Entry.valueOrEmpty(call.db().read(key));
+        long first = Math.max(start < 0 ? value.length() + start : start, 0);
+        long last = Math.min(Math.max(end < 0 ? value.length() + end : end, 0), value.length() - 1);
+        boolean empty = first > last || (start < 0 && start > end);
+        call.reply().bulk(empty ? Bytes.EMPTY : value.slice((int) first, (int) last + 1));
+    }
+
+    private void setRange(Call call) {
+        Key key = call.nextKey();
+        long offset = call.nextLong();
+        Bytes patch = call.nextBytes();
+        if (offset < 0) {
+            throw CommandException.error("offset is out of range");
+        } else if (patch.length() == 0) {
+            call.reply().integer(length(call, key));
+        } else {
+            patch(call, key, offset, patch);
+        }
+    }
+
+    private void append(Call call) {
+        Key key = call.nextKey();
+        patch(call, key, length(call, key), call.nextBytes());
+    }
+
+    private void patch(Call call, Key key, long offset, Bytes patch) {
+        long limit = Math.min(maxLength.getAsLong(), Keyspace.MAX_ENTRY_BYTES - key.length());
+        if (offset > limit - patch.length()) {
+            var _ = length(call, key); // A wrong type is the first error.
+            throw CommandException.error(
+                    "string exceeds maximum allowed size (proto-max-bulk-len)");
+        }
+        call.requireRoomToPatch(key, (int) offset + patch.length());
+        call.reply().integer(call.db().patch(key, (int) offset, patch));
+    }
+
+    private static int length(Call call, Key key) {
+        return Entry.lengthOrZero(call.db().find(key));
+    }
+}

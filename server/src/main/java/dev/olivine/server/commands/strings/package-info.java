@@ -1,0 +1,2 @@
+/** The string commands. */
+package dev.olivine.server.commands.strings;

@@ -1,0 +1,128 @@
+package dev.olivine.server.commands.transaction;
+
+import static dev.olivine.server.dispatch.api.AclCategory.TRANSACTION;
+import static dev.olivine.server.dispatch.api.Command.Scope.ENDS_TRANSACTION;
+import static dev.olivine.server.dispatch.api.Command.Scope.WATCHED;
+import static dev.olivine.server.dispatch.api.Command.control;
+import static dev.olivine.server.dispatch.api.CommandFlag.NOSCRIPT;
+import static dev.olivine.server.dispatch.api.CommandFlag.NO_MULTI;
+import static dev.olivine.server.dispatch.api.CommandFlag.SKIP_COMMANDLOG;
+import static dev.olivine.server.dispatch.api.KeyUse.INSPECT;
+
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.session.ClientSession;
+import dev.olivine.server.session.Transaction;
+import dev.olivine.storage.Key;
+
+/**
+ * Transactions. EXEC is one unit over the shards of every queued command and watched key, so nobody
+ * sees it half done, and its effects reach the log together.
+ */
+public final class TransactionCommands {
+    /** The map entries and objects behind one watched key. */
+    private static final int WATCH_OVERHEAD_BYTES = 320;
+
+    private TransactionCommands() {}
+
+    public static CommandFamily family() {
+        return new CommandFamily(
+                "transactions",
+                step("multi")
+                        .flags(NO_MULTI)
+                        .summary("Queues the commands that follow, until EXEC or DISCARD.")
+                        .runs(TransactionCommands::multi),
+                control("exec")
+                        .locks(ENDS_TRANSACTION)
+                        .anytime()
+                        .flags(NOSCRIPT, SKIP_COMMANDLOG)
+                        .in(TRANSACTION)
+                        .summary(
+                                "Runs the queued commands as one, unless a watched key has"
+                                        + " changed.")
+                        .runs(TransactionCommands::exec),
+                step("discard")
+                        .locks(ENDS_TRANSACTION)
+                        .summary("Drops the queued commands.")
+                        .runs(TransactionCommands::discard),
+                step("watch key...")
+                        .minArity(2)
+                        .allKeys(INSPECT)
+                        .flags(NO_MULTI)
+                        .summary(
+                                "Makes the next EXEC fail if any of these keys changes or expires.")
+                        .runs(TransactionCommands::watch),
+                step("unwatch")
+                        .locks(WATCHED)
+                        .summary("Stops watching keys.")
+                        .runs(TransactionCommands::unwatch));
+    }
+
+    private static Command.Builder step(String usage) {
+        return control(usage).ownState().fast().in(TRANSACTION);
+    }
+
+    private static void multi(Call call) {
+        call.session().beginTransaction();
+        call.reply().ok();
+    }
+
+    private static void exec(Call call) {
+        Transaction transaction = open(call, "EXEC");
+        boolean tripped = call.keyspace().hasChanged(call.session().watch());
+        call.unwatch();
+        try {
+            if (transaction.isDoomed()) {
+                throw new CommandException(
+                        "EXECABORT Transaction discarded because of previous errors.");
+            } else if (tripped) {
+                call.reply().nilArray();
+            } else {
+                call.reply().array(transaction.requests().size());
+                if (call.keyspace().isReplaying()) {
+                    // A primary sends only what succeeded, so a part is a state that it never had.
+                    call.runAllOrNothing(transaction.requests());
+                } else {
+                    transaction.requests().forEach(call::runQueued);
+                }
+            }
+        } finally {
+            call.session().endTransaction();
+        }
+    }
+
+    private static void discard(Call call) {
+        open(call, "DISCARD");
+        call.session().endTransaction();
+        unwatch(call);
+    }
+
+    private static void watch(Call call) {
+        ClientSession session = call.session();
+        while (call.hasNext()) {
+            Key key = call.nextKey();
+            long cost = (long) key.length() + WATCH_OVERHEAD_BYTES;
+            if (!session.chargeWatch(cost)) {
+                throw new CommandException("OOM not enough memory to watch these keys");
+            } else if (!call.db().watch(key, session.watch())) {
+                session.chargeWatch(-cost);
+            }
+        }
+        call.reply().ok();
+    }
+
+    private static void unwatch(Call call) {
+        call.unwatch();
+        call.reply().ok();
+    }
+
+    private static Transaction open(Call call, String command) {
+        Transaction transaction = call.session().transaction();
+        if (transaction == null) {
+            throw CommandException.error(command + " without MULTI");
+        }
+        return transaction;
+    }
+}

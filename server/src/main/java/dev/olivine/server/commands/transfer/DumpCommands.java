@@ -1,0 +1,160 @@
+package dev.olivine.server.commands.transfer;
+
+import static dev.olivine.server.dispatch.api.AclCategory.DANGEROUS;
+import static dev.olivine.server.dispatch.api.AclCategory.KEYSPACE;
+import static dev.olivine.server.dispatch.api.Command.read;
+import static dev.olivine.server.dispatch.api.Command.write;
+import static dev.olivine.server.dispatch.api.KeyUse.OVERWRITE;
+import static dev.olivine.server.dispatch.api.KeyUse.READ;
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
+
+import dev.olivine.persistence.rdb.DumpPayload;
+import dev.olivine.persistence.rdb.FieldDeadlines;
+import dev.olivine.persistence.rdb.KeyBuilder;
+import dev.olivine.persistence.rdb.RdbDialect;
+import dev.olivine.protocol.Integers;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTip;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.value.Entry;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** DUMP and RESTORE. */
+public final class DumpCommands {
+    static final Bytes RESTORE = Bytes.of("RESTORE");
+    static final Bytes REPLACE = Bytes.of("REPLACE");
+    static final String WRONG_ENVELOPE = "DUMP payload version or checksum are wrong";
+
+    private static final Bytes ABSTTL = Bytes.of("ABSTTL");
+
+    private DumpCommands() {}
+
+    public static CommandFamily family() {
+        return new CommandFamily(
+                "generic",
+                read("dump key")
+                        .arity(2)
+                        .key(READ)
+                        .withValue()
+                        .in(KEYSPACE)
+                        .tips(CommandTip.NONDETERMINISTIC)
+                        .summary("Returns a key's value in the form that RESTORE takes.")
+                        .differs(
+                                "Redis can restore it too, unless it is a hash whose fields have"
+                                        + " TTLs. It is not compressed.")
+                        .runs(DumpCommands::dump),
+                write(
+                                "restore key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME"
+                                        + " seconds | FREQ frequency]")
+                        .minArity(4)
+                        .key(OVERWRITE)
+                        .grows()
+                        .in(KEYSPACE, DANGEROUS)
+                        .summary("Makes a key from the result of a DUMP.")
+                        .differs(
+                                "Takes Redis's payloads too. `Bad data format` goes on with the"
+                                        + " offset and the cause.")
+                        .runs(DumpCommands::restore));
+    }
+
+    /** Declares another name for RESTORE, for a replay. */
+    public static Command restoreAs(String name) {
+        return write(name).minArity(4).key(OVERWRITE).grows().runs(DumpCommands::restore);
+    }
+
+    /** Encodes a value, with the memory for that claimed. */
+    static Bytes payload(Call call, Entry entry, RdbDialect forFieldDeadlines) {
+        return DumpPayload.of(
+                entry,
+                forFieldDeadlines,
+                bytes -> {
+                    requireFit(bytes);
+                    call.spend(bytes);
+                });
+    }
+
+    private static void requireFit(long bytes) {
+        if (bytes > Keyspace.MAX_ENTRY_BYTES) {
+            throw CommandException.error("a serialized value cannot be larger than 2 GB");
+        }
+    }
+
+    private static void dump(Call call) {
+        Entry entry = call.db().read(call.nextKey());
+        call.reply().bulkOrNil(entry == null ? null : payload(call, entry, RdbDialect.VALKEY));
+    }
+
+    private static void restore(Call call) {
+        Key key = call.nextKey();
+        Bytes ttl = call.nextBytes();
+        Bytes bytes = call.nextBytes();
+        RestoreOptions options = RestoreOptions.parse(call);
+        if (call.db().find(key) != null && !options.replace()) {
+            throw new CommandException("BUSYKEY Target key name already exists.");
+        }
+        long deadline = options.deadline(ttl, call.keyspace().now());
+        DumpPayload payload = DumpPayload.open(bytes);
+        if (payload == null) {
+            throw CommandException.error(WRONG_ENVELOPE);
+        }
+        PayloadCheck preview = PayloadCheck.of(payload, bytes.length(), call);
+        if (deadline != NO_DEADLINE && call.keyspace().hasPassed(deadline)) {
+            call.deleteAndLog(key);
+        } else {
+            Bytes string = preview.string();
+            Entry entry =
+                    string != null
+                            ? storeString(call, key, string, deadline)
+                            : storeCollection(call, key, payload, preview, deadline);
+            if (entry != null) {
+                options.applyUse(call.keyspace(), entry);
+                call.announce("restore", call.db(), key);
+            }
+        }
+        call.reply().ok();
+    }
+
+    private static @Nullable Entry storeString(Call call, Key key, Bytes value, long deadline) {
+        requireFit((long) key.length() + value.length());
+        call.requireStorable(value.length());
+        call.requireMemory(value.length());
+        call.requireLogMemory(value.length());
+        call.event(null);
+        call.db().delete(key);
+        call.putAndLog(key, value, deadline);
+        return call.db().find(key);
+    }
+
+    /** Logs it encoded anew, so that both peers can replay it whichever of them it came from. */
+    private static @Nullable Entry storeCollection(
+            Call call, Key key, DumpPayload payload, PayloadCheck preview, long deadline) {
+        requireFit(preview.encodedBytes());
+        call.requireMemory(preview.heapBytes());
+        call.requireLogMemory(preview.encodedBytes());
+        call.event(null);
+        call.deleteAndLog(key);
+        try {
+            payload.readValue(
+                    new KeyBuilder(call.keyspace(), call.db().index(), key, deadline), _ -> {});
+        } catch (IOException e) {
+            throw new UncheckedIOException("a payload was good only when it was first read", e);
+        }
+        Entry entry = call.db().find(key);
+        if (entry != null) { // Unless every field has expired.
+            Bytes ends = Bytes.of(Integers.toBytes(Math.max(deadline, 0)));
+            call.logAs(
+                    RESTORE, key, ends, DumpPayload.of(entry, RdbDialect.COMMON, _ -> {}), ABSTTL);
+            FieldDeadlines.asCommands(key, entry, call::logAs);
+        }
+        return entry;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.olivine.server.config;
+
+/**
+ * The value of {@code notify-keyspace-events}: a letter for each class of event that is published,
+ * and for each kind of channel.
+ */
+public record EventClasses(String letters) {
+    public static final EventClasses NONE = new EventClasses("");
+
+    /** What {@code A} stands for. */
+    private static final String ALL = "g$lshzxetd";
+
+    /** In the order in which they are shown. */
+    private static final String KNOWN = ALL + "nKEm";
+
+    public boolean has(char letter) {
+        return letters.indexOf(letter) >= 0;
+    }
+
+    static EventClasses parse(String text) throws SettingsException {
+        String given = text.replace("A", ALL);
+        if (given.chars().anyMatch(letter -> KNOWN.indexOf(letter) < 0)) {
+            throw new SettingsException("Invalid event class character. Use 'Ag$lshzxeKEtmdn'.");
+        }
+        StringBuilder letters = new StringBuilder();
+        KNOWN.chars()
+                .filter(letter -> given.indexOf(letter) >= 0)
+                .forEach(letters::appendCodePoint);
+        return new EventClasses(letters.toString());
+    }
+
+    String print() {
+        return letters.replace(ALL, "A");
+    }
+}

@@ -1,0 +1,10 @@
+package dev.olivine.server.config;
+
+/** How much the server logs, from most to least. */
+public enum LogLevel {
+    DEBUG,
+    VERBOSE,
+    NOTICE,
+    WARNING,
+    NOTHING
+}

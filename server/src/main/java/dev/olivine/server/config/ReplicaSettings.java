@@ -1,0 +1,55 @@
+package dev.olivine.server.config;
+
+import static dev.olivine.server.config.Setting.Access.CHANGEABLE;
+import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
+
+import java.util.Optional;
+
+/** The part of the {@link SettingCatalog} that is about following a primary. */
+public final class ReplicaSettings {
+    public final Setting<Optional<Endpoint>> primary =
+            SettingCatalog.declare(
+                    "replicaof slaveof",
+                    SettingType.endpoint(),
+                    Optional.empty(),
+                    IMMUTABLE,
+                    "The Redis or Valkey to [follow](replication.md). REPLICAOF changes it.");
+    public final Setting<String> user =
+            SettingCatalog.declare(
+                    "masteruser primaryuser",
+                    SettingType.text(),
+                    "",
+                    CHANGEABLE,
+                    "The user to log in to the primary as. Empty is its default user.");
+    public final Setting<String> password =
+            SettingCatalog.declare(
+                    "masterauth primaryauth",
+                    SettingType.password(),
+                    "",
+                    CHANGEABLE,
+                    "That user's password. Empty is none.");
+    public final Setting<Integer> timeout =
+            SettingCatalog.declare(
+                    "repl-timeout",
+                    SettingType.integer(1, Integer.MAX_VALUE),
+                    60,
+                    CHANGEABLE,
+                    "Seconds of silence after which a primary, or the taker of a backup, counts as"
+                            + " gone.");
+    public final Setting<Boolean> readOnly =
+            SettingCatalog.declare(
+                    "replica-read-only slave-read-only",
+                    SettingType.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Refuses clients' writes while following a primary.");
+    public final Setting<Boolean> serveStaleData =
+            SettingCatalog.declare(
+                    "replica-serve-stale-data slave-serve-stale-data",
+                    SettingType.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Serves the data that it has while the link to the primary is down.");
+
+    ReplicaSettings() {}
+}

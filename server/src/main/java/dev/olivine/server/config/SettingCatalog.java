@@ -1,0 +1,480 @@
+package dev.olivine.server.config;
+
+import static dev.olivine.server.config.Setting.Access.CHANGEABLE;
+import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
+import static dev.olivine.server.config.Setting.Access.PROTECTED;
+
+import org.jspecify.annotations.Nullable;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * Every setting that has an effect. A declaration drives parsing, CONFIG, --help and the manual.
+ */
+public final class SettingCatalog {
+    // Filled only while the class initializes, so that no declaration can be left off the list.
+    private static final List<Setting<?>> ALL = new ArrayList<>();
+
+    public static final Setting<Integer> PORT =
+            declare(
+                    "port",
+                    SettingType.integer(0, 65535),
+                    6379,
+                    IMMUTABLE,
+                    "The plain TCP port. 0 is none beside `tls-port` or `unixsocket`, and otherwise"
+                            + " picks a free one.");
+    public static final Setting<List<BindAddress>> BIND =
+            declare(
+                    "bind",
+                    SettingType.addresses(),
+                    List.of(new BindAddress("127.0.0.1", false), new BindAddress("::1", true)),
+                    IMMUTABLE,
+                    "Where to listen. `*` is every IPv4 address and `::*` every IPv6 one. An "
+                            + "address after `-` is skipped if the machine lacks it.");
+    public static final Setting<String> UNIXSOCKET =
+            declare(
+                    "unixsocket",
+                    SettingType.pathOrEmpty(),
+                    "",
+                    IMMUTABLE,
+                    "A [Unix socket](security.md#unix-sockets) to listen on. Empty is none.");
+    public static final Setting<Integer> UNIXSOCKETPERM =
+            declare(
+                    "unixsocketperm",
+                    SettingType.permissions(),
+                    0,
+                    IMMUTABLE,
+                    "That socket's permissions. 0 leaves them to the umask.");
+    public static final Setting<String> UNIXSOCKETGROUP =
+            declare(
+                    "unixsocketgroup",
+                    SettingType.text(),
+                    "",
+                    IMMUTABLE,
+                    "That socket's group. Empty is the process's own.");
+    public static final Setting<Boolean> PROTECTED_MODE =
+            declare(
+                    "protected-mode",
+                    SettingType.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Serves only loopback clients while there is no password.");
+    public static final Setting<Integer> TCP_BACKLOG =
+            declare(
+                    "tcp-backlog",
+                    SettingType.integer(0, Integer.MAX_VALUE),
+                    511,
+                    IMMUTABLE,
+                    "How many connections may wait to be accepted.");
+    public static final Setting<Integer> TCP_KEEPALIVE =
+            declare(
+                    "tcp-keepalive",
+                    SettingType.integer(0, Integer.MAX_VALUE),
+                    300,
+                    CHANGEABLE,
+                    "Seconds of silence before TCP probes a client. 0 sends no probes.");
+    public static final Setting<Integer> TIMEOUT =
+            declare(
+                    "timeout",
+                    SettingType.integer(0, Integer.MAX_VALUE),
+                    0,
+                    CHANGEABLE,
+                    "Seconds after which an idle client is closed. 0 is never.");
+    public static final Setting<Integer> MAXCLIENTS =
+            declare(
+                    "maxclients",
+                    SettingType.integer(1, 0xFFFF_FFFFL),
+                    10_000,
+                    CHANGEABLE,
+                    "How many clients may be connected at once.");
+    public static final Setting<String> REQUIREPASS =
+            declare(
+                    "requirepass",
+                    SettingType.password(),
+                    "",
+                    CHANGEABLE,
+                    "The password of the user `default`. Empty is none.");
+    public static final AclSettings ACL = new AclSettings();
+    public static final TlsSettings TLS = new TlsSettings();
+    public static final ReplicaSettings REPLICA = new ReplicaSettings();
+    public static final ClusterSettings CLUSTER = new ClusterSettings();
+    public static final Setting<Integer> DATABASES =
+            declare(
+                    "databases",
+                    SettingType.integer(1, 4096),
+                    16,
+                    IMMUTABLE,
+                    "How many numbered databases there are.");
+    public static final Setting<Path> DIR =
+            declare(
+                    "dir",
+                    SettingType.directory(),
+                    Path.of("").toAbsolutePath(),
+                    PROTECTED,
+                    "The data directory, created at the start if it is missing.");
+    public static final Setting<String> DBFILENAME =
+            declare(
+                    "dbfilename",
+                    SettingType.fileName(),
+                    "dump.rdb",
+                    PROTECTED,
+                    "The snapshot file in `dir`.");
+    public static final Setting<Boolean> APPENDONLY =
+            declare(
+                    "appendonly",
+                    SettingType.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Keeps every write in the append-only log. If it is not set, it is on, unless"
+                            + " `save` is `\"\"`: [that is a"
+                            + " cache](persistence.md#choosing-what-is-kept).");
+    public static final Setting<AppendFsync> APPENDFSYNC =
+            declare(
+                    "appendfsync",
+                    SettingType.choice(
+                            List.of(AppendFsync.EVERYSEC, AppendFsync.ALWAYS, AppendFsync.NO)),
+                    AppendFsync.EVERYSEC,
+                    CHANGEABLE,
+                    "Forces the log to disk once a second, before each reply, or when the "
+                            + "system chooses.");
+    public static final Setting<String> APPENDFILENAME =
+            declare(
+                    "appendfilename",
+                    SettingType.fileName(),
+                    "appendonly.aof",
+                    IMMUTABLE,
+                    "How the names of the log's files begin.");
+    public static final Setting<String> APPENDDIRNAME =
+            declare(
+                    "appenddirname",
+                    SettingType.fileName(),
+                    "appendonlydir",
+                    IMMUTABLE,
+                    "The log's directory in `dir`.");
+    public static final Setting<Integer> AUTO_AOF_REWRITE_PERCENTAGE =
+            declare(
+                    "auto-aof-rewrite-percentage",
+                    SettingType.integer(0, Integer.MAX_VALUE),
+                    100,
+                    CHANGEABLE,
+                    "Rewrites the log when it has grown by this much since the last rewrite. "
+                            + "0 is never.");
+    public static final Setting<Long> AUTO_AOF_REWRITE_MIN_SIZE =
+            declare(
+                    "auto-aof-rewrite-min-size",
+                    SettingType.size(0),
+                    64L << 20,
+                    CHANGEABLE,
+                    "A smaller log is not rewritten automatically.");
+    public static final Setting<String> AOF_REWRITE_CRON =
+            declare(
+                    "aof-rewrite-cron",
+                    SettingType.cron(),
+                    "",
+                    CHANGEABLE,
+                    "Also rewrites the log at these times, in the JVM's time zone. Empty is"
+                            + " never.");
+    public static final Setting<Integer> AOF_FLUSH_UNDO_TIME =
+            declare(
+                    "aof-flush-undo-time",
+                    SettingType.integer(0, Integer.MAX_VALUE),
+                    86_400,
+                    CHANGEABLE,
+                    "Seconds for which a log that holds a FLUSHALL or FLUSHDB outlives an automatic"
+                            + " rewrite, so that the flush can be undone.");
+    public static final Setting<Boolean> AOF_LOAD_TRUNCATED =
+            declare(
+                    "aof-load-truncated",
+                    SettingType.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Repairs a log whose last write was torn. With `no`, such a log stops the"
+                            + " start.");
+    public static final Setting<List<SavePoint>> SAVE =
+            declare(
+                    "save",
+                    SettingType.savePoints(),
+                    List.of(
+                            new SavePoint(3600, 1),
+                            new SavePoint(300, 100),
+                            new SavePoint(60, 10_000)),
+                    CHANGEABLE,
+                    "Saves the dump when both numbers of a pair are reached, and at shutdown. Empty"
+                            + " is never. If it is not set, the default holds only with `appendonly"
+                            + " no`.");
+    public static final Setting<Boolean> STOP_WRITES_ON_BGSAVE_ERROR =
+            declare(
+                    "stop-writes-on-bgsave-error",
+                    SettingType.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Refuses writes while scheduled snapshots fail.");
+    public static final Setting<Long> MAXMEMORY =
+            declare(
+                    "maxmemory",
+                    SettingType.size(0),
+                    0L,
+                    CHANGEABLE,
+                    "Writes are refused once the data takes this much, unless eviction or"
+                        + " `values-on-disk` can make room. With 0, the limit follows from the JVM"
+                        + " heap.");
+    public static final Setting<EvictionPolicy> MAXMEMORY_POLICY =
+            declare(
+                    "maxmemory-policy",
+                    SettingType.choice(List.of(EvictionPolicy.values())),
+                    EvictionPolicy.NOEVICTION,
+                    CHANGEABLE,
+                    "Which keys are evicted at the limit: the least recently or frequently used,"
+                        + " any, or the nearest to expiry. `volatile` takes only keys with a TTL.");
+    public static final Setting<Integer> MAXMEMORY_SAMPLES =
+            declare(
+                    "maxmemory-samples",
+                    SettingType.integer(1, 64),
+                    5,
+                    CHANGEABLE,
+                    "How many keys are looked at for each that is evicted.");
+    public static final Setting<Integer> LFU_LOG_FACTOR =
+            declare(
+                    "lfu-log-factor",
+                    SettingType.integer(0, Integer.MAX_VALUE),
+                    10,
+                    CHANGEABLE,
+                    "The higher it is, the more uses it takes to raise a key's frequency.");
+    public static final Setting<Integer> LFU_DECAY_TIME =
+            declare(
+                    "lfu-decay-time",
+                    SettingType.integer(0, Integer.MAX_VALUE),
+                    1,
+                    CHANGEABLE,
+                    "Minutes without use for a key's frequency to fall by one. 0 is never.");
+
+    public static final Setting<Boolean> VALUES_ON_DISK =
+            declare(
+                    "values-on-disk",
+                    SettingType.yesOrNo(),
+                    false,
+                    IMMUTABLE,
+                    "At `maxmemory`, drops cold values from memory and reads them back from the"
+                            + " log. It needs `appendonly yes`.");
+    public static final Setting<EventClasses> NOTIFY_KEYSPACE_EVENTS =
+            declare(
+                    "notify-keyspace-events",
+                    SettingType.eventClasses(),
+                    EventClasses.NONE,
+                    CHANGEABLE,
+                    "Which [changes to keys](notifications.md) are published. Empty is none.");
+    public static final Setting<Long> HASH_MAX_LISTPACK_ENTRIES =
+            declare(
+                    "hash-max-listpack-entries hash-max-ziplist-entries",
+                    SettingType.size(0),
+                    512L,
+                    CHANGEABLE,
+                    "The most fields of a packed hash.");
+    public static final Setting<Long> HASH_MAX_LISTPACK_VALUE =
+            declare(
+                    "hash-max-listpack-value hash-max-ziplist-value",
+                    SettingType.size(0),
+                    64L,
+                    CHANGEABLE,
+                    "The longest field or value of a packed hash.");
+    public static final Setting<Long> SET_MAX_LISTPACK_ENTRIES =
+            declare(
+                    "set-max-listpack-entries",
+                    SettingType.size(0),
+                    128L,
+                    CHANGEABLE,
+                    "The most members of a packed set.");
+    public static final Setting<Long> SET_MAX_LISTPACK_VALUE =
+            declare(
+                    "set-max-listpack-value",
+                    SettingType.size(0),
+                    64L,
+                    CHANGEABLE,
+                    "The longest member of a packed set.");
+    public static final Setting<Integer> SET_MAX_INTSET_ENTRIES =
+            declare(
+                    "set-max-intset-entries",
+                    SettingType.integer(0, Integer.MAX_VALUE),
+                    512,
+                    CHANGEABLE,
+                    "The most members of a packed set of integers.");
+    public static final Setting<Long> ZSET_MAX_LISTPACK_ENTRIES =
+            declare(
+                    "zset-max-listpack-entries zset-max-ziplist-entries",
+                    SettingType.size(0),
+                    128L,
+                    CHANGEABLE,
+                    "The most members of a packed sorted set.");
+    public static final Setting<Long> ZSET_MAX_LISTPACK_VALUE =
+            declare(
+                    "zset-max-listpack-value zset-max-ziplist-value",
+                    SettingType.size(0),
+                    64L,
+                    CHANGEABLE,
+                    "The longest member of a packed sorted set.");
+    public static final Setting<Long> STREAM_NODE_MAX_ENTRIES =
+            declare(
+                    "stream-node-max-entries",
+                    SettingType.size(0),
+                    100L,
+                    CHANGEABLE,
+                    "The most entries in a page of a stream. 0 is no limit.");
+    public static final Setting<Long> STREAM_NODE_MAX_BYTES =
+            declare(
+                    "stream-node-max-bytes",
+                    SettingType.size(0),
+                    4096L,
+                    CHANGEABLE,
+                    "The size of a page of a stream, up to 64 KB, which 0 also means.");
+    public static final Setting<Integer> LIST_MAX_LISTPACK_SIZE =
+            declare(
+                    "list-max-listpack-size list-max-ziplist-size",
+                    SettingType.integer(Integer.MIN_VALUE, Integer.MAX_VALUE),
+                    -2,
+                    CHANGEABLE,
+                    "The most elements of a packed list, in 8 KB. -1 to -5 allow 128 elements in 4"
+                            + " to 60 KB.");
+    public static final Setting<Long> HLL_SPARSE_MAX_BYTES =
+            declare(
+                    "hll-sparse-max-bytes",
+                    SettingType.size(0),
+                    3000L,
+                    CHANGEABLE,
+                    "The size past which a sparse HyperLogLog turns into a dense one of 12 KB.");
+    public static final Setting<Long> PROTO_MAX_BULK_LEN =
+            declare(
+                    "proto-max-bulk-len",
+                    SettingType.size(1),
+                    512L << 20,
+                    CHANGEABLE,
+                    "The longest argument or string.");
+    public static final Setting<Long> CLIENT_QUERY_BUFFER_LIMIT =
+            declare(
+                    "client-query-buffer-limit",
+                    SettingType.size(1),
+                    1L << 30,
+                    CHANGEABLE,
+                    "Closes a client whose waiting requests take more than this.");
+    public static final Setting<OutputLimits> CLIENT_OUTPUT_BUFFER_LIMIT =
+            declare(
+                    "client-output-buffer-limit",
+                    SettingType.outputLimits(),
+                    new OutputLimits(
+                            new OutputLimit(0, 0, 0),
+                            new OutputLimit(256L << 20, 64L << 20, 60),
+                            new OutputLimit(32L << 20, 8L << 20, 60)),
+                    CHANGEABLE,
+                    "Closes a client whose unread replies pass the hard size, or stay above the"
+                            + " soft size for the seconds. 0 is no limit. `pubsub` is for"
+                            + " subscribers. `replica` has no effect: Olivine has no replicas.");
+    public static final Setting<Integer> BUSY_REPLY_THRESHOLD =
+            declare(
+                    "busy-reply-threshold lua-time-limit",
+                    SettingType.integer(0, Integer.MAX_VALUE),
+                    5000,
+                    CHANGEABLE,
+                    "Milliseconds after which a script makes other clients get `BUSY`, and can be"
+                            + " killed.");
+    public static final Setting<Long> LUA_MAX_MEMORY =
+            declare(
+                    "lua-max-memory",
+                    SettingType.size(1),
+                    256L << 20,
+                    CHANGEABLE,
+                    "The most memory, outside the heap, of EVAL's interpreter. That of functions"
+                            + " may take as much again.");
+    public static final Setting<Integer> TRACKING_TABLE_MAX_KEYS =
+            declare(
+                    "tracking-table-max-keys",
+                    SettingType.integer(0, Long.MAX_VALUE),
+                    1_000_000,
+                    CHANGEABLE,
+                    "The most keys [tracked for clients' caches](clients.md). 0 leaves it to"
+                            + " memory.");
+    public static final Setting<Integer> SHUTDOWN_TIMEOUT =
+            declare(
+                    "shutdown-timeout",
+                    SettingType.integer(0, Integer.MAX_VALUE),
+                    10,
+                    CHANGEABLE,
+                    "Seconds that clients get to take their last replies at shutdown.");
+    public static final TelemetrySettings WATCH = new TelemetrySettings();
+    public static final Setting<LogLevel> LOGLEVEL =
+            declare(
+                    "loglevel",
+                    SettingType.choice(List.of(LogLevel.values())),
+                    LogLevel.NOTICE,
+                    CHANGEABLE,
+                    "How much the server logs.");
+    public static final Setting<String> LOGFILE =
+            declare(
+                    "logfile",
+                    SettingType.pathOrEmpty(),
+                    "",
+                    IMMUTABLE,
+                    "Where the server logs. Empty is standard output.");
+    public static final Setting<Boolean> HIDE_USER_DATA_FROM_LOG =
+            declare(
+                    "hide-user-data-from-log",
+                    SettingType.yesOrNo(),
+                    true,
+                    CHANGEABLE,
+                    "Keeps keys and arguments out of [the log](security.md#the-log).");
+    public static final Setting<String> PIDFILE =
+            declare(
+                    "pidfile",
+                    SettingType.pathOrEmpty(),
+                    "",
+                    IMMUTABLE,
+                    "Where the server writes its process id. Empty is nowhere.");
+
+    private SettingCatalog() {}
+
+    /** The settings, in the order of the manual. */
+    public static List<Setting<?>> all() {
+        return Collections.unmodifiableList(ALL);
+    }
+
+    /** Whether a name, in lower case, is a setting's or an ignored knob's. */
+    public static boolean knows(String name) {
+        return find(name) != null || IgnoredSettings.contains(name);
+    }
+
+    /** Whether a name is known, and not that of a password or of whom it logs in. */
+    public static boolean hasPublicValue(String name) {
+        return knows(name) && !isPassword(name) && !name.matches("(master|primary)(auth|user)");
+    }
+
+    /** Whether a name is that of a password, or of a line with passwords among its rules. */
+    public static boolean holdsPassword(String name) {
+        return isPassword(name) || name.equals("user");
+    }
+
+    public static boolean isPassword(String name) {
+        Setting<?> setting = find(name);
+        return setting != null && setting.isPassword();
+    }
+
+    /** Finds a setting by a name in lower case. */
+    public static @Nullable Setting<?> find(String name) {
+        for (Setting<?> setting : ALL) {
+            if (setting.name().equals(name) || setting.aliases().contains(name)) {
+                return setting;
+            }
+        }
+        return null;
+    }
+
+    /** The names are the setting's own and then its aliases, with spaces between. */
+    static <T> Setting<T> declare(
+            String names, SettingType<T> type, T defaultValue, Setting.Access access, String doc) {
+        Setting<T> setting =
+                new Setting<>(
+                        ALL.size(), List.of(names.split(" ", -1)), type, defaultValue, access, doc);
+        ALL.add(setting);
+        return setting;
+    }
+}

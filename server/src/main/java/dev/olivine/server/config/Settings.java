@@ -1,0 +1,237 @@
+package dev.olivine.server.config;
+
+import org.jspecify.annotations.Nullable;
+
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The values of one server's settings. Thread-safe.
+ *
+ * <p>A change takes two steps, {@link #with} and {@link #adopt}, so that the server can act on the
+ * new values in between and back out if that fails. Callers must let one change finish before the
+ * next begins, or the later one undoes the earlier.
+ */
+public final class Settings {
+    public static final String VALUES_NEED_LOG =
+            "values-on-disk keeps values in the append-only file, so it needs appendonly yes";
+
+    private final @Nullable Path file;
+    private final List<UserLine> users;
+
+    // These three are replaced, never written, once other threads can see them.
+    private volatile Object[] values;
+    private volatile Map<String, String> ignored;
+    private volatile Set<Setting<?>> given;
+
+    public Settings(
+            @Nullable Path file,
+            List<UserLine> users,
+            Map<String, String> ignored,
+            Set<Setting<?>> given,
+            Object[] values) {
+        this.file = file;
+        this.users = List.copyOf(users);
+        this.ignored = new LinkedHashMap<>(ignored);
+        this.given = Set.copyOf(given);
+        this.values = values;
+        // Redis's default rules stand in for the log, so they rest while it is on.
+        values[SettingCatalog.SAVE.index] =
+                get(SettingCatalog.APPENDONLY) && !isGiven(SettingCatalog.SAVE)
+                        ? List.of()
+                        : saveRulesWithoutLog();
+    }
+
+    public static Settings defaults() {
+        return new Settings(null, List.of(), Map.of(), Set.of(), defaultValues());
+    }
+
+    public <T> T get(Setting<T> setting) {
+        return valueIn(values, setting);
+    }
+
+    /** Whether a file, a flag or CONFIG SET has named a setting, even to give its default. */
+    public boolean isGiven(Setting<?> setting) {
+        return given.contains(setting);
+    }
+
+    /** The value that {@code save} has, or would have, while {@code appendonly} is off. */
+    public List<SavePoint> saveRulesWithoutLog() {
+        return isGiven(SettingCatalog.SAVE)
+                ? get(SettingCatalog.SAVE)
+                : SettingCatalog.SAVE.defaultValue;
+    }
+
+    /** The file that a setting names. As in Redis, a relative path starts at {@code dir}. */
+    public Path path(Setting<String> setting) {
+        return get(SettingCatalog.DIR).resolve(get(setting));
+    }
+
+    public boolean hasTlsPortOrUnixSocket() {
+        return get(SettingCatalog.TLS.port) != 0 || !get(SettingCatalog.UNIXSOCKET).isEmpty();
+    }
+
+    /** The settings with an effect that one CONFIG SET names. */
+    public static Set<Setting<?>> namedIn(List<Map.Entry<String, String>> changes) {
+        Set<Setting<?>> named = new HashSet<>();
+        for (Map.Entry<String, String> change : changes) {
+            Setting<?> setting = SettingCatalog.find(change.getKey().toLowerCase(Locale.ROOT));
+            if (setting != null) {
+                named.add(setting);
+            }
+        }
+        return named;
+    }
+
+    /** The value as CONFIG GET prints it. */
+    public String show(Setting<?> setting) {
+        return print(values, setting);
+    }
+
+    /**
+     * What CONFIG GET prints for the exact name, in lower case, of a knob that has no effect: what
+     * it was given, or else Valkey's default if that is known here. Null for any other name.
+     */
+    public @Nullable String showIgnored(String name) {
+        String given = ignored.get(name);
+        return given == null ? IgnoredSettings.valkeyDefault(name) : given;
+    }
+
+    /** The absolute path of the file named at the start, if there was one. */
+    public @Nullable Path file() {
+        return file;
+    }
+
+    /** The {@code user} lines that the server started with. */
+    public List<UserLine> users() {
+        return users;
+    }
+
+    /** The names given so far that have no effect, each once, in the order given. */
+    public List<String> ignored() {
+        return List.copyOf(ignored.keySet());
+    }
+
+    /**
+     * Returns a copy with the changes of one CONFIG SET, and leaves these settings alone.
+     *
+     * @throws SettingsException with the text of the error reply, less its "ERR "
+     */
+    public Settings with(List<Map.Entry<String, String>> changes) throws SettingsException {
+        // Valkey reports a bad name ahead of a bad value that comes before it.
+        Set<String> seen = new HashSet<>();
+        for (Map.Entry<String, String> change : changes) {
+            if (!seen.add(changeableName(change.getKey()))) {
+                throw refusal(change.getKey(), "duplicate parameter");
+            }
+        }
+        Object[] changed = values.clone();
+        Map<String, String> knobs = new LinkedHashMap<>(ignored);
+        for (Map.Entry<String, String> change : changes) {
+            String name = change.getKey().toLowerCase(Locale.ROOT);
+            if (IgnoredSettings.contains(name)) {
+                knobs.put(name, IgnoredSettings.check(name, change.getValue()));
+            } else {
+                apply(changed, name, change.getValue());
+            }
+        }
+        Set<Setting<?>> named = namedIn(changes);
+        named.addAll(given);
+        Settings result = new Settings(file, users, knobs, named, changed);
+        if (result.lacksLogForValues()) {
+            throw refusal(SettingCatalog.APPENDONLY, VALUES_NEED_LOG);
+        }
+        ClusterSettings.Conflict conflict = SettingCatalog.CLUSTER.conflictIn(result);
+        if (conflict != null) {
+            throw refusal(conflict.name(), conflict.reason());
+        }
+        return result;
+    }
+
+    /** Changes one value, also one that CONFIG SET may not. It counts as a whole change. */
+    public <T> void put(Setting<T> setting, T value) {
+        Object[] changed = values.clone();
+        changed[setting.index] = value;
+        values = changed;
+    }
+
+    /** Takes all the values of another instance at once. */
+    public void adopt(Settings other) {
+        values = other.values;
+        ignored = other.ignored;
+        given = other.given;
+    }
+
+    /** The error for a CONFIG SET that was valid but could not be carried out. */
+    public static SettingsException refusal(Setting<?> setting, String reason) {
+        return refusal(setting.name(), reason);
+    }
+
+    static SettingsException refusal(String name, String reason) {
+        return new SettingsException(
+                "CONFIG SET failed (possibly related to argument '" + name + "') - " + reason);
+    }
+
+    public boolean lacksLogForValues() {
+        return get(SettingCatalog.VALUES_ON_DISK) && !get(SettingCatalog.APPENDONLY);
+    }
+
+    public static Object[] defaultValues() {
+        return SettingCatalog.all().stream().map(setting -> setting.defaultValue).toArray();
+    }
+
+    public static <T> void parseInto(Object[] values, Setting<T> setting, String text)
+            throws SettingsException {
+        values[setting.index] = setting.type.parse(text, valueIn(values, setting));
+    }
+
+    public static <T> String print(Object[] values, Setting<T> setting) {
+        return setting.type.printer().apply(valueIn(values, setting));
+    }
+
+    @SuppressWarnings("unchecked") // A slot holds only its setting's default or parsed value.
+    private static <T> T valueIn(Object[] values, Setting<T> setting) {
+        return (T) values[setting.index];
+    }
+
+    private static String changeableName(String typed) throws SettingsException {
+        String name = typed.toLowerCase(Locale.ROOT);
+        Setting<?> setting = SettingCatalog.find(name);
+        if (setting != null) {
+            return switch (setting.access) {
+                case CHANGEABLE -> setting.name();
+                case IMMUTABLE -> throw refusal(typed, "can't set immutable config");
+                case PROTECTED -> throw refusal(typed, "can't set protected config");
+            };
+        }
+        if (IgnoredSettings.contains(name)) {
+            return name;
+        }
+        UnsupportedSetting feature = UnsupportedSetting.find(name);
+        if (feature == null || feature.fileOnly()) {
+            throw new SettingsException(
+                    "Unknown option or number of arguments for CONFIG SET - '" + typed + "'");
+        }
+        return feature.names().getFirst();
+    }
+
+    private static void apply(Object[] values, String name, String text) throws SettingsException {
+        UnsupportedSetting feature = UnsupportedSetting.find(name);
+        if (feature != null && !feature.isOff(text)) {
+            throw refusal(name, feature.reason());
+        }
+        Setting<?> setting = SettingCatalog.find(name);
+        if (setting != null) {
+            try {
+                parseInto(values, setting, text);
+            } catch (SettingsException e) {
+                throw refusal(setting, String.valueOf(e.getMessage()));
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.olivine.server.config;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/**
+ * A feature of Valkey or Redis that Olivine lacks, and that somebody who asks for it relies on.
+ *
+ * @param names the setting's name, then its aliases
+ * @param lack what Olivine cannot do
+ * @param off the values that ask for nothing
+ * @param fileOnly whether it is a directive that CONFIG does not know, and whose lines add up
+ */
+public record UnsupportedSetting(
+        List<String> names, String lack, List<String> off, boolean fileOnly) {
+    private static final List<UnsupportedSetting> ALL =
+            List.of(
+                    setting("rdma-port", "has no RDMA", "0"),
+                    setting("socket-mark-id", "cannot mark sockets for a firewall", "0"),
+                    setting(
+                            "bind-source-addr",
+                            "cannot choose the address that it connects from",
+                            ""),
+                    setting("hash-seed", "cannot make SCAN's cursors valid on another server", ""),
+                    setting("aof-disable-auto-gc", "deletes the log's files after a rewrite", "no"),
+                    setting("client-default-resp", "starts every connection in RESP2", "2"),
+                    directive("rename-command", "cannot rename or disable commands"),
+                    directive("loadmodule", "cannot load modules"),
+                    directive("sentinel", "is not a sentinel"),
+                    setting(
+                            "min-replicas-to-write min-slaves-to-write",
+                            "cannot be a primary",
+                            "0"),
+                    setting("import-mode", "cannot suspend expiry", "no"),
+                    setting("daemonize", "stays in the foreground", "no"),
+                    setting("supervised", "does not signal a supervisor", "no"),
+                    setting("syslog-enabled", "does not log to syslog", "no"),
+                    setting("maxmemory-clients", "does not evict clients", "0", "0%"),
+                    setting("aof-timestamp-enabled", "writes no timestamps to the log", "no"),
+                    setting("shutdown-on-sigint", "has one way to stop on a signal", "default"),
+                    setting("shutdown-on-sigterm", "has one way to stop on a signal", "default"));
+
+    static List<UnsupportedSetting> all() {
+        return ALL;
+    }
+
+    public static Stream<String> allNames() {
+        return ALL.stream().flatMap(feature -> feature.names.stream());
+    }
+
+    public static @Nullable UnsupportedSetting find(String name) {
+        return ALL.stream().filter(feature -> feature.names.contains(name)).findAny().orElse(null);
+    }
+
+    public boolean isOff(String value) {
+        return off.contains(value.toLowerCase(Locale.ROOT));
+    }
+
+    public String reason() {
+        return "Olivine " + lack;
+    }
+
+    public String remedy() {
+        return fileOnly ? "remove it" : "remove it or set it to \"" + off.getFirst() + "\"";
+    }
+
+    private static UnsupportedSetting setting(String names, String lack, String... off) {
+        return new UnsupportedSetting(List.of(names.split(" ", -1)), lack, List.of(off), false);
+    }
+
+    private static UnsupportedSetting directive(String name, String lack, String... off) {
+        return new UnsupportedSetting(List.of(name), lack, List.of(off), true);
+    }
+}

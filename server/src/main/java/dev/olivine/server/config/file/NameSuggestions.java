@@ -1,0 +1,42 @@
+package dev.olivine.server.config.file;
+
+import static java.util.Comparator.comparingInt;
+
+import dev.olivine.server.config.IgnoredSettings;
+import dev.olivine.server.config.Setting;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.UnsupportedSetting;
+
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds the name that a typo was meant to be. */
+final class NameSuggestions {
+    private NameSuggestions() {}
+
+    /** Among equally near names, one that has an effect wins. */
+    static String nearest(String typo) {
+        return Stream.of(
+                        SettingCatalog.all().stream().map(Setting::name),
+                        Stream.of("include"),
+                        UnsupportedSetting.allNames(),
+                        IgnoredSettings.names())
+                .flatMap(names -> names)
+                .min(comparingInt(name -> editDistance(typo, name)))
+                .orElseThrow();
+    }
+
+    private static int editDistance(String from, String to) {
+        int[] row = IntStream.rangeClosed(0, to.length()).toArray();
+        for (int i = 1; i <= from.length(); i++) {
+            int diagonal = row[0];
+            row[0] = i;
+            for (int j = 1; j <= to.length(); j++) {
+                int replace = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
+                diagonal = row[j];
+                row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
+            }
+        }
+        return row[to.length()];
+    }
+}

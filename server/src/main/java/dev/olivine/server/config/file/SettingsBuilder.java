@@ -1,0 +1,162 @@
+package dev.olivine.server.config.file;
+
+import dev.olivine.server.config.ClusterSettings;
+import dev.olivine.server.config.Directive;
+import dev.olivine.server.config.IgnoredSettings;
+import dev.olivine.server.config.Setting;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.UnsupportedSetting;
+import dev.olivine.server.config.UserLine;
+
+import org.jspecify.annotations.Nullable;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The settings at the start, while directives are laid over the defaults one by one. */
+final class SettingsBuilder {
+    private final Object[] values = Settings.defaultValues();
+    private final Map<String, String> ignored = new LinkedHashMap<>();
+
+    private final Set<Setting<?>> given = new HashSet<>();
+    private final List<UserLine> users = new ArrayList<>();
+
+    // Held until the end, so that --daemonize no can rescue a file that says yes.
+    private final Map<UnsupportedSetting, Directive> unmet = new LinkedHashMap<>();
+
+    // Also held until the end, so that a later line or a flag can give the missing value.
+    private final Map<Setting<?>, Directive> emptyProtections = new LinkedHashMap<>();
+
+    private boolean addToSave;
+
+    void apply(Directive directive) throws SettingsException {
+        String name = directive.name();
+        Setting<?> setting = SettingCatalog.find(name);
+        UnsupportedSetting feature = UnsupportedSetting.find(name);
+        if (setting != null) {
+            if (!directive.isUnset()) {
+                set(setting, directive);
+            }
+            noteEmptyProtection(setting, directive);
+        } else if (name.equals("user")) {
+            users.add(UserLine.of(directive));
+        } else if (directive.isUnset()) {
+            return;
+        } else if (feature != null) {
+            ask(feature, directive);
+        } else if (IgnoredSettings.contains(name)) {
+            ignored.put(name, IgnoredSettings.check(directive));
+        } else {
+            throw directive.error(
+                    "unknown setting '"
+                            + name
+                            + "'; the nearest is '"
+                            + NameSuggestions.nearest(name)
+                            + "'");
+        }
+    }
+
+    /** Makes the next {@code save} replace the schedule, as a flag must do to the file's. */
+    void beginFlags() {
+        addToSave = false;
+    }
+
+    /** The settings as they stand, whether or not a server could start with them. */
+    Settings soFar(@Nullable Path file) {
+        Settings settings = new Settings(file, users, ignored, given, values.clone());
+        if (asksForCache(settings)) {
+            settings.put(SettingCatalog.APPENDONLY, false);
+        }
+        return settings;
+    }
+
+    Settings finish(@Nullable Path file) throws SettingsException {
+        if (!unmet.isEmpty()) {
+            List<String> problems =
+                    unmet.entrySet().stream().map(e -> explain(e.getKey(), e.getValue())).toList();
+            throw new SettingsException(String.join("\n", problems));
+        }
+        if (!emptyProtections.isEmpty()) {
+            Directive first = emptyProtections.values().iterator().next();
+            throw first.error(
+                    "'%s' comes from a variable that is empty or unset; set the variable, or to go without, write %<s = \"\" or add --%<s ''"
+                            .formatted(first.name()));
+        }
+        Settings settings = soFar(file);
+        if (settings.lacksLogForValues()) {
+            throw new SettingsException(Settings.VALUES_NEED_LOG);
+        }
+        ClusterSettings.Conflict conflict = SettingCatalog.CLUSTER.conflictIn(settings);
+        if (conflict != null) {
+            throw new SettingsException(
+                    "cannot honour '" + conflict.name() + "', because " + conflict.reason());
+        }
+        return settings;
+    }
+
+    /** In Redis, whose log is off by default, {@code save ""} alone keeps nothing on disk. */
+    private static boolean asksForCache(Settings settings) {
+        boolean needsLog =
+                settings.get(SettingCatalog.VALUES_ON_DISK)
+                        || settings.get(SettingCatalog.CLUSTER.enabled);
+        return settings.saveRulesWithoutLog().isEmpty()
+                && !settings.isGiven(SettingCatalog.APPENDONLY)
+                && !needsLog;
+    }
+
+    private void set(Setting<?> setting, Directive directive) throws SettingsException {
+        given.add(setting);
+        String text = setting.type.manyWords() ? directive.text() : directive.onlyWord();
+        if (setting.defaultValue instanceof Boolean) {
+            text = directive.keyword();
+        } else if (setting.equals(SettingCatalog.SAVE)) {
+            if (addToSave && !text.isEmpty()) {
+                text = (Settings.print(values, setting) + " " + text).strip();
+            }
+            addToSave = true;
+        }
+        try {
+            Settings.parseInto(values, setting, text);
+        } catch (SettingsException e) {
+            String reason = String.valueOf(e.getMessage());
+            String allowed = setting.type.allowed();
+            String hint = reason.endsWith(allowed) ? "" : " (allowed: " + allowed + ")";
+            throw directive.error("bad value for '" + setting.name() + "'" + hint + ": " + reason);
+        }
+    }
+
+    /**
+     * An empty password, aclfile or save turns a protection off, which a variable does by accident.
+     */
+    private void noteEmptyProtection(Setting<?> setting, Directive directive) {
+        if ((setting.isPassword()
+                        || setting.equals(SettingCatalog.ACL.file)
+                        || (setting.equals(SettingCatalog.SAVE) && !directive.isUnset()))
+                && directive.fromVariable()
+                && Settings.print(values, setting).isEmpty()) {
+            emptyProtections.put(setting, directive);
+        } else {
+            emptyProtections.remove(setting);
+        }
+    }
+
+    private void ask(UnsupportedSetting feature, Directive directive) {
+        if (!feature.isOff(directive.keyword())) {
+            unmet.putIfAbsent(feature, directive);
+        } else if (!feature.fileOnly()) {
+            unmet.remove(feature);
+        }
+    }
+
+    private static String explain(UnsupportedSetting feature, Directive directive) {
+        return "%s: cannot honour '%s', because %s; %s"
+                .formatted(directive.place(), directive.name(), feature.reason(), feature.remedy());
+    }
+}

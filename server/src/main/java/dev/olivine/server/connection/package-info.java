@@ -1,2 +1,0 @@
-/** The commands about connections: PING, HELLO, AUTH, CLIENT and their like. */
-package dev.olivine.server.connection;

@@ -1,2 +1,0 @@
-/** The commands that show what is slow or large: SLOWLOG, COMMANDLOG and LATENCY. */
-package dev.olivine.server.diagnostics;

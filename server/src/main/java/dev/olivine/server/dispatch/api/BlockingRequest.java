@@ -1,0 +1,50 @@
+package dev.olivine.server.dispatch.api;
+
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.value.Entry;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * What a blocking command wants. Its keys and its attempt may point into the request.
+ *
+ * @param keys those to wait for, which the command has declared
+ * @param isReady whether the attempt would reply, now that one of the keys holds this
+ * @param attempt does the command's work, replies and logs; or returns false, having done nothing.
+ *     After a wait it runs on a writer's thread, with a call that has no arguments to read.
+ * @param timeoutMillis 0 is never
+ * @param ifLost the error for a key that expires or is evicted, if the wait depends on its keys.
+ *     Then the attempt is also made when a key is deleted, and must fail.
+ */
+public record BlockingRequest(
+        List<Key> keys,
+        Predicate<Entry> isReady,
+        Predicate<Call> attempt,
+        long timeoutMillis,
+        @Nullable Function<Key, String> ifLost,
+        @Nullable Event event) {
+    /** Something other than a key to wait for, and the reply for when it or the timeout comes. */
+    public record Event(CompletableFuture<?> happened, Consumer<Reply> answer) {}
+
+    public BlockingRequest(
+            List<Key> keys,
+            Predicate<Entry> isReady,
+            Predicate<Call> attempt,
+            long timeoutMillis,
+            @Nullable Function<Key, String> ifLost) {
+        this(keys, isReady, attempt, timeoutMillis, ifLost, null);
+    }
+
+    /** One that goes on whatever becomes of its keys. */
+    public BlockingRequest(
+            List<Key> keys, Predicate<Entry> isReady, Predicate<Call> attempt, long timeoutMillis) {
+        this(keys, isReady, attempt, timeoutMillis, null);
+    }
+}

@@ -1,0 +1,146 @@
+package dev.olivine.server.dispatch.api;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.telemetry.CommandStats;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A server's commands, found by name in any letter case without allocating. */
+public final class CommandTable {
+    private static final int SLOTS = 1024;
+    private static final int MAX_NAME_BYTES = 32;
+
+    /** How much of a client's text an error quotes. */
+    private static final int QUOTED_BYTES = 128;
+
+    /** A command, the word that selects it, and its subcommands. */
+    public record Node(String word, Command command, String group, List<Node> children) {}
+
+    private final @Nullable Node[] slots = new Node[SLOTS];
+    private final ShortNameIndex shortNames = new ShortNameIndex();
+    private final Map<String, Node> byName = new HashMap<>(SLOTS);
+
+    /** Adds commands, each after its parent. Only before the server starts. */
+    public void add(CommandFamily family) {
+        for (Command command : family.commands()) {
+            int bar = command.name().indexOf('|');
+            Node node =
+                    new Node(
+                            command.name().substring(bar + 1),
+                            command,
+                            family.group(),
+                            new ArrayList<>());
+            Node parent = bar < 0 ? null : byName.get(command.name().substring(0, bar));
+            if (byName.put(command.name(), node) != null || (bar >= 0 && parent == null)) {
+                throw new IllegalArgumentException("misplaced command: " + command.name());
+            } else if (parent != null) {
+                parent.children().add(node);
+                shortNames.put(parent.word(), null);
+            } else {
+                int slot = slot(node.word().getBytes(ISO_8859_1), 0, node.word().length());
+                while (slots[slot] != null) {
+                    slot = (slot + 1) % SLOTS;
+                }
+                slots[slot] = node;
+                shortNames.put(node.word(), command);
+            }
+        }
+    }
+
+    /** Commands and subcommands, by name. */
+    public Collection<Node> all() {
+        return new TreeMap<>(byName).values();
+    }
+
+    /** The figures of the commands that have been used, by name. */
+    public Map<String, CommandStats.Totals> totals() {
+        Map<String, CommandStats.Totals> totals = new TreeMap<>();
+        byName.forEach((name, node) -> totals.put(name, node.command().stats.totals()));
+        totals.values().removeIf(CommandStats.Totals::isEmpty);
+        return totals;
+    }
+
+    /** The calls of all commands. */
+    public long calls() {
+        return byName.values().stream().mapToLong(node -> node.command().stats.calls()).sum();
+    }
+
+    public List<Node> topLevel() {
+        return all().stream().filter(node -> node.word().equals(node.command().name())).toList();
+    }
+
+    /** Finds "get" or "config|get". */
+    public @Nullable Node named(String name) {
+        return byName.get(name.toLowerCase(Locale.ROOT));
+    }
+
+    /** The command or subcommand that a request asks for, or null if there is none. */
+    public @Nullable Command find(Request request) {
+        Command command = shortNames.find(request);
+        return command != null ? command : search(request);
+    }
+
+    private @Nullable Command search(Request request) {
+        Node node = findTopLevel(request);
+        if (node == null) {
+            return null;
+        } else if (node.children().isEmpty() || request.count() == 1) {
+            return node.command();
+        }
+        for (Node child : node.children()) {
+            if (request.is(1, child.word())) {
+                return child.command();
+            }
+        }
+        return null;
+    }
+
+    /** The error for a request that {@link #find} has no command for. */
+    public CommandException unknown(Request request) {
+        Node parent = findTopLevel(request);
+        if (parent != null) {
+            return CommandException.error(
+                    "unknown subcommand '%s'. Try %s HELP."
+                            .formatted(
+                                    request.text(1, QUOTED_BYTES),
+                                    parent.word().toUpperCase(Locale.ROOT)));
+        }
+        StringBuilder arguments = new StringBuilder();
+        for (int i = 1; i < request.count() && arguments.length() < QUOTED_BYTES; i++) {
+            String argument = request.text(i, QUOTED_BYTES - arguments.length());
+            arguments.append('\'').append(argument).append("' ");
+        }
+        return CommandException.error(
+                "unknown command '%s', with args beginning with: %s"
+                        .formatted(request.text(0, QUOTED_BYTES), arguments));
+    }
+
+    private @Nullable Node findTopLevel(Request request) {
+        for (int slot = slot(request.data(), request.offset(0), request.length(0));
+                ;
+                slot = (slot + 1) % SLOTS) {
+            Node node = slots[slot];
+            if (node == null || request.is(0, node.word())) {
+                return node;
+            }
+        }
+    }
+
+    private static int slot(byte[] data, int start, int length) {
+        int hash = 0;
+        for (int i = Math.min(length, MAX_NAME_BYTES) - 1; i >= 0; i--) {
+            hash = 31 * hash + (data[start + i] | 0x20);
+        }
+        return hash & (SLOTS - 1);
+    }
+}

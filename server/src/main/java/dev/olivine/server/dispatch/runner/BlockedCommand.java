@@ -1,0 +1,194 @@
+package dev.olivine.server.dispatch.runner;
+
+import dev.olivine.persistence.log.EffectLog;
+import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.BlockingRequest;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.engine.UnitOfWork;
+import dev.olivine.server.engine.blocking.BlockedClient;
+import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.server.events.tracking.TrackedClient;
+import dev.olivine.server.session.ClientSession;
+import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Key;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Objects;
+
+/**
+ * A command from when it blocks until its client has the reply.
+ *
+ * <p>The writer that serves it cannot use the client's session, whose thread may be sending earlier
+ * replies or messages just then. It gets a stand-in, with the same database and protocol.
+ */
+public final class BlockedCommand {
+    /** The stand-in, the waiter, its timeout, and the thread that watches for a disconnect. */
+    private static final int WAIT_BYTES = 2048;
+
+    /** A line and a place in it. */
+    private static final int KEY_BYTES = 384;
+
+    private final ServerContext context;
+    private final ErrorReplies errorReplies;
+    private final Command command;
+    private final Request request;
+    private final BlockingRequest blockingRequest;
+    private final ClientSession session;
+    private final ClientSession standIn;
+    private final long shardSet;
+    private final long seenPosition;
+    private final BlockedClient blockedClient;
+
+    /** Null unless the client may cache the reply. */
+    private final @Nullable TrackedClient tracker;
+
+    /** Begins to wait, in the unit that found nothing. The {@link #cost} must be reserved. */
+    BlockedCommand(
+            ServerContext context,
+            Command command,
+            Request request,
+            BlockingRequest blockingRequest,
+            ClientSession session,
+            long shardSet,
+            long seenPosition) {
+        this.context = context;
+        this.errorReplies = new ErrorReplies(context);
+        this.command = command;
+        this.request = request;
+        this.blockingRequest = blockingRequest;
+        this.session = session;
+        this.shardSet = shardSet;
+        this.seenPosition = seenPosition;
+        TrackedClient current = session.tracker();
+        tracker = command.reads && current != null && current.remembersReads() ? current : null;
+        standIn = new ClientSession(session.id(), session.allowance());
+        standIn.select(session.database());
+        standIn.reply().useVersion(session.reply().version());
+        BlockedClient.Order order =
+                new BlockedClient.Order(
+                        session.id(),
+                        session.database(),
+                        blockingRequest.keys(),
+                        shardSet,
+                        blockingRequest.isReady(),
+                        blockingRequest.ifLost(),
+                        session.linkCheck(),
+                        this::serve);
+        blockedClient = context.blockedClients().enter(order, blockingRequest.timeoutMillis());
+        session.setBlockedClient(blockedClient);
+        if (blockingRequest.event() != null) {
+            var _ =
+                    blockingRequest
+                            .event()
+                            .happened()
+                            .whenComplete((_, _) -> blockedClient.end(Ending.TIMED_OUT));
+        }
+    }
+
+    public static long cost(BlockingRequest blockingRequest) {
+        long bytes = WAIT_BYTES;
+        for (Key key : blockingRequest.keys()) {
+            bytes += (long) key.length() + KEY_BYTES;
+        }
+        return bytes;
+    }
+
+    /**
+     * Waits until the log has what the command saw. If that is lost, its keys may have their
+     * elements back with no write to say so. So the wait ends, and the reply becomes the log's
+     * error.
+     */
+    void awaitLog() {
+        EffectLog log = context.engine().log();
+        log.await(seenPosition);
+        if (!log.isKept(seenPosition)) {
+            blockedClient.end(Ending.TIMED_OUT);
+        }
+    }
+
+    /** Waits for the end and adds the reply. Returns the log position that this depends on. */
+    long finish(UnitOfWork work) {
+        Ending ending = blockedClient.await();
+        long position = seenPosition;
+        if (ending != Ending.SERVED) {
+            work.begin(shardSet);
+            try {
+                context.blockedClients().leave(blockedClient);
+            } finally {
+                position = work.end();
+            }
+        }
+        session.setBlockedClient(null);
+        session.allowance().release(cost(blockingRequest));
+        if (tracker != null) {
+            // The write that ended the wait has used up the tracking of its key.
+            tracker.outdate(blockingRequest.keys());
+        }
+        Reply reply = session.reply();
+        switch (ending) {
+            case SERVED -> {
+                int size = standIn.reply().size();
+                reply.encoded(standIn.reply().detach(), 0, size);
+                work.noteLogged(blockedClient.servedPosition());
+                return blockedClient.servedPosition();
+            }
+            case TIMED_OUT -> {
+                if (blockingRequest.event() == null) {
+                    reply.nilArray();
+                } else {
+                    blockingRequest.event().answer().accept(reply);
+                }
+            }
+            case DEMOTED -> {
+                errorReplies.error(
+                        "UNBLOCKED force unblock from blocking operation, instance state changed"
+                                + " (master -> replica?)",
+                        reply);
+                session.closeAfterReply();
+            }
+            case MOVED -> {
+                errorReplies.error(
+                        Objects.requireNonNull(context.engine().log().describeLoss(seenPosition)),
+                        reply);
+                return 0;
+            }
+            case UNBLOCKED ->
+                    errorReplies.error("UNBLOCKED client unblocked via CLIENT UNBLOCK", reply);
+            case KEY_LOST -> {
+                errorReplies.error(blockedClient.loss(), reply);
+                return position;
+            }
+            case ABANDONED -> {
+                session.closeAfterReply();
+                return 0;
+            }
+        }
+        return seenPosition;
+    }
+
+    void abandon(UnitOfWork work) {
+        blockedClient.end(Ending.ABANDONED);
+        var _ = finish(work);
+    }
+
+    private void serve(UnitOfWork work) {
+        Call call = new Call(context.engine().keyspace(), standIn, work, _ -> {});
+        long edits = work.keyspace().edits();
+        try {
+            if (session.isRestricted()) {
+                context.accessControl()
+                        .check(session, command, request); // Its rules may have changed.
+            }
+            call.event(command.event);
+            if (!blockingRequest.attempt().test(call)) {
+                throw new IllegalStateException("a key that was ready gave nothing");
+            }
+        } catch (RuntimeException | Error e) {
+            standIn.reply().truncate(0);
+            errorReplies.answer(command, e, work.keyspace().edits() != edits, standIn.reply());
+        }
+        work.settleClaims();
+    }
+}

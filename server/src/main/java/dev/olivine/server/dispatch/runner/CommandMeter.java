@@ -1,0 +1,178 @@
+package dev.olivine.server.dispatch.runner;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandFlag;
+import dev.olivine.server.events.pubsub.ChannelRegistry;
+import dev.olivine.server.session.ClientSession;
+import dev.olivine.server.session.Reply;
+import dev.olivine.server.telemetry.CoarseClock;
+import dev.olivine.server.telemetry.CommandLog;
+import dev.olivine.server.telemetry.LatencyEvent;
+import dev.olivine.server.telemetry.Telemetry;
+import dev.olivine.server.telemetry.UntimedCalls;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Counts and times one client's commands, and shows them to logs and monitors.
+ *
+ * <p>The usual call of a {@linkplain CommandStats hot} command reads no clock and writes nothing
+ * shared. Commands nest, in EXEC and in scripts, so what is known of a call's start stays with the
+ * caller.
+ */
+final class CommandMeter {
+    private static final long UNTIMED = Long.MIN_VALUE;
+
+    /** The gaps are random, so that no pattern in a pipeline can hide a command. */
+    private static final int MEAN_CALLS_PER_SAMPLE = 128;
+
+    private record Waiting(Command command, Request request, long nanos) {}
+
+    private final Telemetry telemetry;
+    private final CoarseClock coarseClock;
+    private final ChannelRegistry channels;
+    private final ClientSession session;
+    private final Call call;
+    private final UntimedCalls untimed = new UntimedCalls();
+    private int untilSample = nextGap();
+    private long firstUnitNanos;
+    private @Nullable Waiting waiting;
+    private @Nullable String address;
+
+    CommandMeter(ServerContext context, ClientSession session, Call call) {
+        this.telemetry = context.telemetry();
+        this.coarseClock = telemetry.coarseClock();
+        this.channels = context.engine().channels();
+        this.session = session;
+        this.call = call;
+    }
+
+    /** Comes before {@link #begin}. */
+    CoarseClock.Beat beat() {
+        return coarseClock.latest();
+    }
+
+    /** Returns what {@link #end} needs to know of the start. */
+    long begin(Command command, Request request) {
+        if (command.runsScript && channels.hasMonitors()) {
+            show(command, request); // Ahead of the commands that it runs.
+        }
+        return command.stats.isHot() && --untilSample > 0 ? UNTIMED : beginTimed();
+    }
+
+    void end(
+            Command command, Request request, CoarseClock.Beat beat, long started, int replyStart) {
+        if (call.unlockedStep() != null) {
+            // Its two units are one call, which ends with the reply.
+            if (session.reply().size() == replyStart) {
+                firstUnitNanos = started == UNTIMED ? 0 : System.nanoTime() - started;
+                return;
+            }
+            started -= started == UNTIMED ? 0 : firstUnitNanos;
+        }
+        long nanos = 0;
+        if (started == UNTIMED && !beat.isOver()) {
+            untimed.add(command.stats);
+        } else {
+            nanos = endTimed(command, beat, started);
+        }
+        int replyBytes = inspectReply(command, replyStart);
+        if (command.blocks && call.isBlocking()) {
+            waiting = new Waiting(command, request, nanos);
+        } else if (nanos > 0 || Math.max(request.size(), replyBytes) >= telemetry.largeBytes()) {
+            log(command, request, nanos, replyBytes);
+        }
+        if (channels.hasMonitors() && !command.runsScript) {
+            show(command, request);
+        }
+    }
+
+    /** Logs the command that blocked, now that it has its reply. The wait is not its time. */
+    void endWait(int replyStart) {
+        Waiting over = waiting;
+        waiting = null;
+        if (over != null) {
+            int replyBytes = inspectReply(over.command(), replyStart);
+            log(over.command(), over.request(), over.nanos(), replyBytes);
+        }
+    }
+
+    /** Lets others see all the calls so far. */
+    void publish() {
+        untimed.publish();
+    }
+
+    private long beginTimed() {
+        if (untilSample <= 0) {
+            untilSample = nextGap();
+        }
+        publish(); // It may be INFO.
+        return System.nanoTime();
+    }
+
+    /** Returns the call's time, or 0 if that is unknown but short. */
+    private long endTimed(Command command, CoarseClock.Beat beat, long started) {
+        long now = System.nanoTime();
+        long nanos = started == UNTIMED ? beat.leastNanosUntil(now) : Math.max(now - started, 1);
+        if (started == UNTIMED && !telemetry.isLong(nanos)) {
+            untimed.add(command.stats);
+            return 0;
+        }
+        telemetry.addTimed(command.stats, nanos, now);
+        telemetry
+                .spikes()
+                .note(command.isFast ? LatencyEvent.FAST_COMMAND : LatencyEvent.COMMAND, nanos);
+        return nanos;
+    }
+
+    /** Counts a reply that is an error, and returns the size of any. */
+    private int inspectReply(Command command, int start) {
+        Reply reply = session.reply();
+        int bytes = reply.size() - start;
+        if (bytes > 0 && reply.buffer()[start] == '-') {
+            command.stats.fail();
+        }
+        return bytes;
+    }
+
+    private void log(Command command, Request request, long nanos, int replyBytes) {
+        offer(telemetry.slow(), TimeUnit.NANOSECONDS.toMicros(nanos), command, request);
+        offer(telemetry.largeRequests(), request.size(), command, request);
+        offer(telemetry.largeReplies(), replyBytes, command, request);
+    }
+
+    private void offer(CommandLog log, long value, Command command, Request request) {
+        if (log.wants(value) && !command.flags().contains(CommandFlag.SKIP_COMMANDLOG)) {
+            log.add(value, RedactedRequest.forLog(command, request), address(), session.name());
+        }
+    }
+
+    /** With the shards still locked, so that the lines of one key are in the order of execution. */
+    private void show(Command command, Request request) {
+        if (!command.flags().contains(CommandFlag.ADMIN)) {
+            channels.showMonitors(
+                    RedactedRequest.forMonitor(
+                            command,
+                            request,
+                            telemetry.clock().instant(),
+                            session.shownDatabase(),
+                            call.inScript() ? "lua" : address()));
+        }
+    }
+
+    private String address() {
+        if (address == null) {
+            address = telemetry.addressOf(session);
+        }
+        return address;
+    }
+
+    private static int nextGap() {
+        return ThreadLocalRandom.current().nextInt(1, 2 * MEAN_CALLS_PER_SAMPLE);
+    }
+}

@@ -1,0 +1,145 @@
+package dev.olivine.server.dispatch.runner;
+
+import dev.olivine.protocol.ProtocolException;
+import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.engine.MemoryReclaimer;
+import dev.olivine.server.engine.UnitOfWork;
+import dev.olivine.server.session.Transaction;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Objects;
+
+/**
+ * Begins a unit whose values may be on disk: lock, see what is missing, unlock, fetch, lock again.
+ *
+ * <p>A fetch goes through another thread, which costs more than a read from the page cache. So it
+ * takes along what the requests that wait behind this one will need.
+ */
+final class DiskValuePreloader {
+    /** Values that keep changing and leaving memory are in the end read under the locks. */
+    private static final int MAX_FETCHES = 3;
+
+    private static final int MAX_REQUESTS_AHEAD = 64;
+
+    private final CommandTable table;
+    private final Call call;
+    private final UnitOfWork work;
+    private final DiskValueFetcher fetcher;
+    private final MemoryReclaimer reclaimer;
+
+    /** How many of the coming requests the last fetch was for. */
+    private int fetchedAhead;
+
+    DiskValuePreloader(
+            CommandTable table,
+            Call call,
+            UnitOfWork work,
+            DiskValueFetcher fetcher,
+            MemoryReclaimer reclaimer) {
+        this.table = table;
+        this.call = call;
+        this.work = work;
+        this.fetcher = fetcher;
+        this.reclaimer = reclaimer;
+    }
+
+    /**
+     * As {@link UnitOfWork#begin}, for the request that the call has read. Throws with no lock
+     * held.
+     */
+    @Nullable String begin(
+            Command command,
+            long shardSet,
+            @Nullable Transaction transaction,
+            @Nullable RequestReader pipeline) {
+        Request request = call.request();
+        for (int fetches = 0; ; fetches++) {
+            // Values that earlier reads brought back into memory may have taken it past the limit.
+            reclaimer.make(0);
+            String refusal = work.begin(shardSet);
+            if (transaction == null) {
+                name(command);
+            } else {
+                nameQueued(transaction);
+            }
+            call.read(request);
+            if (fetcher.missingBytes() == 0 || fetches == MAX_FETCHES) {
+                fetcher.forgetMissing();
+                return refusal;
+            }
+            work.end();
+            if (fetchedAhead == 0 && pipeline != null) {
+                nameAhead(pipeline.ahead());
+                call.read(request);
+            }
+            fetcher.fetch();
+        }
+    }
+
+    /** Ends a request, whether or not it began here. */
+    void finish() {
+        if (fetchedAhead > 0 && !fetcher.holdsMuch()) {
+            fetchedAhead--;
+        } else {
+            fetchedAhead = 0;
+            fetcher.clear();
+        }
+    }
+
+    private void nameQueued(Transaction transaction) {
+        for (Request queued : transaction.requests()) {
+            call.read(queued);
+            name(Objects.requireNonNull(table.find(queued)));
+        }
+    }
+
+    private void nameAhead(RequestReader ahead) {
+        while (fetchedAhead < MAX_REQUESTS_AHEAD
+                && fetcher.missingBytes() < DiskValueFetcher.MAX_BYTES_AHEAD) {
+            Request request = nextOrNull(ahead);
+            if (request == null) {
+                return;
+            }
+            Command command = table.find(request);
+            fetchedAhead++;
+            if (command != null && command.accepts(request.count())) {
+                call.read(request);
+                work.begin(call.shardSet(command.valueKeys));
+                nameKeys(command, false);
+                work.end();
+            }
+        }
+    }
+
+    private static @Nullable Request nextOrNull(RequestReader ahead) {
+        try {
+            return ahead.next();
+        } catch (ProtocolException e) {
+            return null; // The connection's own reader will come to it.
+        }
+    }
+
+    private void name(Command command) {
+        nameKeys(command, true);
+        try {
+            command.otherValues.accept(call, fetcher);
+        } catch (CommandException e) {
+            // The command will fail in the same way, and say so.
+        }
+    }
+
+    private void nameKeys(Command command, boolean now) {
+        if (command.valueKeys.length > 0 && command.readsValuesIf.test(call.request())) {
+            int database = call.session().database();
+            call.forEachKey(
+                    command.valueKeys,
+                    key -> fetcher.need(work.keyspace().tiering(), database, key, now));
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package dev.olivine.server.engine;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * CLIENT PAUSE. It begins with every shard locked, and units look at it under their own locks, so
+ * none that it stops is still running when the client has its reply. Its times are real ones.
+ */
+public final class ClientPause {
+    private static final long NANOS_PER_MILLI = 1_000_000;
+
+    /** Longer than any server runs, and short enough not to overflow in nanoseconds. */
+    private static final long MAX_MILLIS = 100L * 365 * 24 * 3600 * 1000;
+
+    private final Map<Long, Runnable> sleepers = new HashMap<>();
+    private volatile boolean begun;
+    private boolean stopsAll;
+    private long endNanos;
+
+    /** As in Valkey, a second pause can lengthen the first and widen it, and no more. */
+    public synchronized void begin(long millis, boolean all) {
+        long left = millisLeft();
+        stopsAll = all || (stopsAll && left > 0);
+        endNanos = System.nanoTime() + Math.clamp(millis, left, MAX_MILLIS) * NANOS_PER_MILLI;
+        begun = true;
+    }
+
+    public void end() {
+        List<Runnable> woken;
+        synchronized (this) {
+            begun = false;
+            woken = List.copyOf(sleepers.values());
+        }
+        woken.forEach(Runnable::run);
+    }
+
+    /** Whether the data must stand still. With no pause it costs one read. */
+    public boolean isOn() {
+        return begun && millisLeft() > 0;
+    }
+
+    public synchronized boolean stopsReads() {
+        return isOn() && stopsAll;
+    }
+
+    public synchronized long millisLeft() {
+        long left = begun ? Math.ceilDiv(endNanos - System.nanoTime(), NANOS_PER_MILLI) : 0;
+        begun = left > 0;
+        return Math.max(left, 0);
+    }
+
+    /** Has a client woken if the pause is ended early. Returns false if it is over already. */
+    public synchronized boolean addSleeper(long client, Runnable wake) {
+        sleepers.put(client, wake);
+        return isOn();
+    }
+
+    public synchronized void removeSleeper(long client) {
+        sleepers.remove(client);
+    }
+
+    public synchronized boolean hasSleeper(long client) {
+        return sleepers.containsKey(client);
+    }
+}

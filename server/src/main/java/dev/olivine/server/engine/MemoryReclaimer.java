@@ -1,0 +1,34 @@
+package dev.olivine.server.engine;
+
+import dev.olivine.storage.keyspace.Keyspace;
+
+/**
+ * Makes room under {@code maxmemory}: first by dropping values that are on disk, then by eviction.
+ * Whoever needs the room does the work, with no shard locked, so writers cannot outrun it.
+ */
+public final class MemoryReclaimer {
+    private final Engine engine;
+    private final UnitOfWork work;
+    private final ValueOffloader offloader;
+
+    /** Takes its user's work, which must be idle during each call. */
+    public MemoryReclaimer(Engine engine, UnitOfWork work) {
+        this.engine = engine;
+        this.work = work;
+        this.offloader = new ValueOffloader(engine, work);
+    }
+
+    /** Whether a command that stores about this much may start, after any room is made for it. */
+    public boolean make(long bytes) {
+        while (!engine.limit().admits(bytes)) {
+            if (!offloader.dropSome()
+                    && !(engine.limit().isExceeded() && engine.evictor().evict(engine, work))) {
+                // Others may have made the room. With every shard locked, all of that is counted.
+                work.begin(Keyspace.ALL_SHARDS);
+                work.end();
+                return engine.limit().admits(bytes);
+            }
+        }
+        return true;
+    }
+}

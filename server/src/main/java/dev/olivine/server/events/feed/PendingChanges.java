@@ -1,0 +1,101 @@
+package dev.olivine.server.events.feed;
+
+import dev.olivine.server.events.feed.KeyChange.Kind;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.keyspace.ChangeObserver;
+import dev.olivine.storage.value.Entry;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The changes of one unit, sorted by who wants them. */
+public final class PendingChanges implements ChangeObserver {
+    /** The objects around a change's key and value. */
+    private static final int OVERHEAD_BYTES = 160;
+
+    private static final class Share {
+        final List<KeyChange> changes = new ArrayList<>();
+        long bytes;
+    }
+
+    private final List<FeedSubscription> subscriptions;
+    private final Map<FeedSubscription, Share> shares = new HashMap<>();
+
+    private int lastEditedDatabase;
+    private @Nullable Bytes lastEdited;
+
+    PendingChanges(List<FeedSubscription> subscriptions) {
+        this.subscriptions = subscriptions;
+    }
+
+    @Override
+    public void written(int database, Entry entry, boolean created) {
+        if (entry.isString()) {
+            add(database, Kind.PUT, entry.key(), entry.value());
+        } else {
+            edited(database, entry.key());
+        }
+    }
+
+    @Override
+    public void fieldsExpired(int database, Key key) {
+        edited(database, key);
+    }
+
+    @Override
+    public void removed(int database, Key key, Removal why) {
+        add(database, why == Removal.EXPIRED ? Kind.EXPIRE : Kind.DELETE, key, null);
+    }
+
+    @Override
+    public void replaced(int database) {
+        add(database, Kind.RESET, null, null);
+    }
+
+    boolean isEmpty() {
+        return shares.isEmpty();
+    }
+
+    void deliver(long batch, long logPosition) {
+        shares.forEach(
+                (subscription, share) ->
+                        subscription.offer(
+                                new ChangeBatch(batch, share.changes, logPosition, share.bytes)));
+    }
+
+    /** A run of changes to one collection's elements is one change. */
+    private void edited(int database, Bytes key) {
+        if (database != lastEditedDatabase || !key.equals(lastEdited)) {
+            add(database, Kind.PUT, key, null);
+            lastEditedDatabase = database;
+            lastEdited = copy(key);
+        }
+    }
+
+    private void add(int database, Kind kind, @Nullable Bytes key, @Nullable Bytes value) {
+        lastEdited = null;
+        for (FeedSubscription subscription : subscriptions) {
+            if (subscription.wants(database, key)) {
+                Share share = shares.computeIfAbsent(subscription, _ -> new Share());
+                share.bytes += OVERHEAD_BYTES + length(key) + length(value);
+                // Past the capacity the share will be refused, so nothing more need be copied.
+                if (share.bytes <= subscription.capacityBytes()) {
+                    share.changes.add(new KeyChange(kind, copy(key), copy(value)));
+                }
+            }
+        }
+    }
+
+    private static long length(@Nullable Bytes bytes) {
+        return bytes == null ? 0 : bytes.length();
+    }
+
+    private static @Nullable Bytes copy(@Nullable Bytes bytes) {
+        return bytes == null ? null : Bytes.of(bytes.toArray());
+    }
+}

@@ -1,0 +1,86 @@
+package dev.olivine.server.events.tracking;
+
+import dev.olivine.server.events.tracking.TrackingTable.Broadcast;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.keyspace.ChangeObserver;
+import dev.olivine.storage.value.Entry;
+
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Turns what one unit changes into invalidations. A broadcast gathers a prefix's keys. */
+public final class Invalidator implements ChangeObserver {
+    private static final int MAX_BROADCAST_KEYS = 1024;
+    private static final long NOBODY = 0;
+
+    private final TrackingTable tracking;
+    private final Map<Broadcast, Set<Bytes>> broadcasts = new LinkedHashMap<>();
+    private long writer;
+    private boolean flushed;
+
+    /** Takes the client whose unit it is, or 0. */
+    public Invalidator(TrackingTable tracking, long writer) {
+        this.tracking = tracking;
+        this.writer = writer;
+    }
+
+    /** What follows is done for blocked clients, so NOLOOP must not hide it from the writer. */
+    public void endClientAttribution() {
+        writer = NOBODY;
+    }
+
+    /** Comes before the unit unlocks. */
+    public void finish() {
+        broadcasts.forEach(tracking::send);
+        if (flushed) {
+            tracking.announceFlush();
+        }
+    }
+
+    @Override
+    public void written(int database, Entry entry, boolean created) {
+        changed(entry.key(), writer);
+    }
+
+    @Override
+    public void removed(int database, Key key, Removal why) {
+        changed(key, why == Removal.EXPIRED || why == Removal.EVICTED ? NOBODY : writer);
+    }
+
+    @Override
+    public void deadlineChanged(int database, Key key, boolean expires) {
+        changed(key, writer);
+    }
+
+    @Override
+    public void fieldsExpired(int database, Key key) {
+        changed(key, NOBODY);
+    }
+
+    @Override
+    public void replaced(int database) {
+        flushed();
+    }
+
+    @Override
+    public void flushed() {
+        flushed = true;
+        tracking.forgetAll();
+    }
+
+    private void changed(Bytes key, long by) {
+        for (Broadcast broadcast : tracking.changed(key, by)) {
+            if (broadcast.tracker().hearsOf(by)) {
+                Set<Bytes> keys = broadcasts.computeIfAbsent(broadcast, _ -> new LinkedHashSet<>());
+                keys.add(Bytes.of(key.toArray()));
+                if (keys.size() == MAX_BROADCAST_KEYS) {
+                    tracking.send(broadcast, keys);
+                    broadcasts.remove(broadcast);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,170 @@
+package dev.olivine.server.frontend.embedded;
+
+import dev.olivine.persistence.log.EffectLog;
+import dev.olivine.protocol.Request;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.runner.RequestProcessor;
+import dev.olivine.server.dispatch.runner.RequestProcessor.OnLoss;
+import dev.olivine.server.dispatch.runner.ServerContext;
+import dev.olivine.server.engine.memory.ClientMemoryAccount;
+import dev.olivine.server.session.ClientSession;
+import dev.olivine.server.session.Reply;
+import dev.olivine.server.session.Transaction;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * A client with no socket, for one thread at a time. It needs no password, and is otherwise held to
+ * a connection's rules: the same limits on size and memory, and no reply until the log has what the
+ * reply shows. Where a connection would be closed for a request or reply that is too large, it gets
+ * an error and goes on.
+ */
+public final class LocalClient implements AutoCloseable {
+    private static final String LOST =
+            "MISCONF Errors writing to the AOF file: the write was undone";
+
+    /** The most that RESP puts around a word. */
+    private static final int FRAMING_BYTES = 16;
+
+    /** A request is one array. */
+    private static final long MAX_REQUEST_BYTES = Integer.MAX_VALUE - 64;
+
+    private final ServerContext context;
+    private final InFlightCalls gate;
+    private final ClientMemoryAccount account;
+    private final ClientSession session;
+    private final RequestProcessor processor;
+    private volatile boolean refusesToWait;
+
+    LocalClient(ServerContext context, InFlightCalls gate, long id, ClientMemoryAccount account) {
+        this.context = context;
+        this.gate = gate;
+        this.account = account;
+        this.session = new ClientSession(id, account);
+        this.processor = context.newExecutor(session);
+    }
+
+    /**
+     * Runs a command.
+     *
+     * @return a String for a status, a byte[] for a string, a Long, a List of these, an {@link
+     *     ErrorReply}, or null for a nil and for SHUTDOWN, which has no reply
+     * @throws IllegalStateException if this client has ended, or the server is stopping
+     */
+    public @Nullable Object execute(List<byte[]> words) {
+        if (words.isEmpty()) {
+            throw new IllegalArgumentException("a command needs at least its name");
+        }
+        return gate.<@Nullable Object>call(() -> admit(words));
+    }
+
+    /** Whether it has ended, by {@link #close} or by a command such as QUIT. */
+    public boolean isClosed() {
+        return session.isClosing();
+    }
+
+    /**
+     * Makes a blocking command throw, whether it waits now or comes later. Unlike the other
+     * methods, it may be called while another thread is in {@link #execute}.
+     */
+    public void stopWaiting() {
+        refusesToWait = true;
+        session.abandonWait();
+    }
+
+    /** Drops any transaction and watch. It works also after the server has closed. */
+    @Override
+    public void close() {
+        session.closeAfterReply();
+        processor.reset();
+        account.close();
+    }
+
+    private @Nullable Object admit(List<byte[]> words) {
+        if (isClosed()) {
+            throw new IllegalStateException("this session is closed");
+        }
+        Settings settings = context.settings();
+        long size = 0;
+        for (byte[] word : words) {
+            if (word.length > settings.get(SettingCatalog.PROTO_MAX_BULK_LEN)) {
+                return refuse("ERR argument is larger than proto-max-bulk-len");
+            }
+            size += (long) word.length + FRAMING_BYTES;
+        }
+        if (size
+                > Math.min(
+                        settings.get(SettingCatalog.CLIENT_QUERY_BUFFER_LIMIT),
+                        MAX_REQUEST_BYTES)) {
+            return refuse("ERR request is larger than client-query-buffer-limit");
+        }
+        long cost = 2 * size; // The log holds a copy for a moment.
+        if (!account.reserve(cost)) {
+            return refuse("OOM not enough memory to receive this request");
+        }
+        try {
+            return run(Request.of(words));
+        } finally {
+            session.reply().clear();
+            account.release(cost);
+        }
+    }
+
+    private @Nullable Object run(Request request) {
+        EffectLog log = context.engine().log();
+        Reply reply = session.reply();
+        // Each time, since RESET and AUTH change them.
+        session.setUser(null);
+        session.setAuthenticated(true);
+        long position = processor.execute(request);
+        while (session.blockedClient() != null) {
+            position = block();
+        }
+        log.await(position);
+        while (!log.isKept(position) && processor.onLoss() != OnLoss.KEEP) {
+            if (processor.onLoss() == OnLoss.FAIL) {
+                return new ErrorReply(Objects.requireNonNullElse(log.refusal(), LOST));
+            }
+            reply.truncate(0);
+            position = processor.retry(request, session.database());
+            log.await(position);
+        }
+        long limit =
+                context.settings()
+                        .get(SettingCatalog.CLIENT_OUTPUT_BUFFER_LIMIT)
+                        .normal()
+                        .hardBytes();
+        if (reply.overflowed()) {
+            return refuse(processor.overflowError());
+        } else if (limit > 0 && reply.size() >= limit) {
+            return refuse("ERR the command ran, but its reply passes client-output-buffer-limit");
+        }
+        return reply.size() == 0 ? null : new ReplyDecoder(reply.buffer()).next();
+    }
+
+    private long block() {
+        if (refusesToWait) {
+            session.abandonWait();
+        }
+        processor.prepareToWait();
+        long position = processor.resume();
+        if (isClosed()) {
+            throw new IllegalStateException("Olivine or this session was closed while it waited");
+        }
+        return position;
+    }
+
+    /** As with any request that is turned away, a transaction cannot go on without it. */
+    private ErrorReply refuse(String error) {
+        Transaction transaction = session.transaction();
+        if (transaction != null) {
+            transaction.doom();
+        }
+        context.counters().countError(error);
+        return new ErrorReply(error);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.olivine.server.frontend.embedded;
+
+import dev.olivine.server.dispatch.runner.ServerContext;
+import dev.olivine.server.engine.SlowTaskExecutor;
+import dev.olivine.server.engine.memory.ClientMemoryAccount;
+import dev.olivine.server.engine.memory.ClientMemoryPool;
+import dev.olivine.server.events.feed.ChangeFeed;
+import dev.olivine.server.session.ClientRegistry;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.Supplier;
+
+/**
+ * The way into a server from its own process. Once the server is stopping, every call throws {@code
+ * IllegalStateException}.
+ */
+public final class LocalClients {
+    private final ServerContext context;
+    private final ClientRegistry clients;
+    private final ClientMemoryPool pool;
+    private final SnapshotCursors readings;
+    private final InFlightCalls gate = new InFlightCalls();
+
+    public LocalClients(
+            ServerContext context,
+            ClientRegistry clients,
+            ClientMemoryPool pool,
+            SlowTaskExecutor slowTasks) {
+        this.readings = new SnapshotCursors(context.engine(), slowTasks);
+        this.context = context;
+        this.clients = clients;
+        this.pool = pool;
+    }
+
+    /** Makes a client. It is no connection, so CLIENT LIST and maxclients do not count it. */
+    public LocalClient open() {
+        return call(
+                () ->
+                        new LocalClient(
+                                context, gate, clients.nextId(), new ClientMemoryAccount(pool)));
+    }
+
+    /** Runs work on the caller's thread, and keeps the server from closing until it returns. */
+    public <T extends @Nullable Object> T call(Supplier<T> work) {
+        return gate.call(work);
+    }
+
+    /** Use it only inside {@link #call}. */
+    public SnapshotCursors readings() {
+        return readings;
+    }
+
+    /** Use it only inside {@link #call}. */
+    public ChangeFeed feed() {
+        return context.engine().feed();
+    }
+
+    /** Refuses later calls. */
+    public void refuse() {
+        gate.shut();
+    }
+
+    /** Refuses later calls, and fails those in flight. */
+    public void abort(Throwable cause) {
+        gate.abort(cause);
+    }
+
+    /** Refuses later calls, and waits for those in flight. */
+    public void close() {
+        gate.shut();
+        gate.awaitEmpty();
+    }
+}

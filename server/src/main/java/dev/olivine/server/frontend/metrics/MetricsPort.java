@@ -1,0 +1,146 @@
+package dev.olivine.server.frontend.metrics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import com.sun.net.httpserver.HttpServer;
+
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.runner.ServerContext;
+import dev.olivine.server.frontend.embedded.LocalClients;
+import dev.olivine.server.telemetry.Readiness;
+
+import io.prometheus.metrics.core.metrics.GaugeWithCallback;
+import io.prometheus.metrics.exporter.httpserver.MetricsHandler;
+import io.prometheus.metrics.instrumentation.jvm.JvmBufferPoolMetrics;
+import io.prometheus.metrics.instrumentation.jvm.JvmGarbageCollectorMetrics;
+import io.prometheus.metrics.instrumentation.jvm.JvmMemoryMetrics;
+import io.prometheus.metrics.instrumentation.jvm.JvmRuntimeInfoMetric;
+import io.prometheus.metrics.instrumentation.jvm.ProcessMetrics;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+
+import java.io.IOException;
+import java.net.HttpURLConnection;
+import java.net.InetSocketAddress;
+import java.util.Locale;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+
+/** Serves /metrics, /health and /ready. The last two take no lock, so nothing can stall them. */
+public final class MetricsPort implements AutoCloseable {
+    private static final int MAX_SCRAPES_AT_ONCE = 4;
+
+    private final Supplier<Readiness> phase;
+    private final HttpServer http;
+    private final HttpHandler metrics;
+    private final Semaphore scrapes = new Semaphore(MAX_SCRAPES_AT_ONCE);
+    private final ExecutorService threads =
+            Executors.newThreadPerTaskExecutor(Thread.ofVirtual().name("olivine-http").factory());
+
+    /** Binds the port, and serves. */
+    public MetricsPort(ServerContext context, LocalClients clients, Supplier<Readiness> phase)
+            throws IOException {
+        this.phase = phase;
+        metrics = new MetricsHandler(registry(context, clients));
+        http = bind(context.settings());
+        http.createContext("/", this::answer);
+        http.setExecutor(threads);
+        http.start();
+    }
+
+    @Override
+    public void close() {
+        http.stop(0);
+        threads.close();
+    }
+
+    private static HttpServer bind(Settings settings) throws IOException {
+        String host = settings.get(SettingCatalog.WATCH.metricsBind);
+        int port = settings.get(SettingCatalog.WATCH.metricsPort);
+        try {
+            return HttpServer.create(
+                    host.equals("*")
+                            ? new InetSocketAddress(port)
+                            : new InetSocketAddress(host, port),
+                    0);
+        } catch (IOException e) {
+            throw new IOException(
+                    "Cannot listen on %s port %d: %s. Check the settings metrics-bind and metrics-port."
+                            .formatted(host, port, e.getMessage()),
+                    e);
+        }
+    }
+
+    private PrometheusRegistry registry(ServerContext context, LocalClients clients) {
+        PrometheusRegistry registry = new PrometheusRegistry();
+        // Not the metrics of threads, which stop the JVM to look for deadlocks.
+        JvmBufferPoolMetrics.builder().register(registry);
+        JvmGarbageCollectorMetrics.builder().register(registry);
+        JvmMemoryMetrics.builder().register(registry);
+        JvmRuntimeInfoMetric.builder().register(registry);
+        ProcessMetrics.builder().register(registry);
+        GaugeWithCallback.builder()
+                .name("olivine_ready")
+                .help("1 while current data is served, as /ready says.")
+                .callback(out -> out.call(phase.get() == Readiness.READY ? 1 : 0))
+                .register(registry);
+        GaugeWithCallback.builder()
+                .name("olivine_aof_queue_bytes")
+                .help("Writes that wait for the log's thread. At 8 MiB, writers wait.")
+                .callback(out -> out.call((double) context.engine().log().queuedBytes()))
+                .register(registry);
+        context.telemetry().spikes().tell(new EventMetrics(registry));
+        registry.register(new CommandMetrics(context.table(), context.counters()));
+        registry.register(new InfoMetrics(clients, phase, threads));
+        return registry;
+    }
+
+    private void answer(HttpExchange exchange) throws IOException {
+        Readiness now = phase.get();
+        String word = now.name().toLowerCase(Locale.ROOT);
+        switch (String.valueOf(exchange.getRequestURI().getPath())) {
+            case "/metrics" -> scrape(exchange);
+            case "/health" -> say(exchange, HttpURLConnection.HTTP_OK, word);
+            case "/ready" ->
+                    say(
+                            exchange,
+                            now == Readiness.READY
+                                    ? HttpURLConnection.HTTP_OK
+                                    : HttpURLConnection.HTTP_UNAVAILABLE,
+                            word);
+            default ->
+                    say(
+                            exchange,
+                            HttpURLConnection.HTTP_NOT_FOUND,
+                            "try /metrics, /health or /ready");
+        }
+    }
+
+    private void scrape(HttpExchange exchange) throws IOException {
+        if (!scrapes.tryAcquire()) {
+            say(exchange, HttpURLConnection.HTTP_UNAVAILABLE, "too many scrapes at once");
+            return;
+        }
+        try {
+            metrics.handle(exchange);
+        } finally {
+            scrapes.release();
+        }
+    }
+
+    private static void say(HttpExchange exchange, int status, String line) throws IOException {
+        try (exchange) {
+            byte[] body = (line + "\n").getBytes(UTF_8);
+            boolean headOnly = exchange.getRequestMethod().equals("HEAD");
+            exchange.getResponseHeaders().set("Content-Type", "text/plain; charset=utf-8");
+            exchange.sendResponseHeaders(status, headOnly ? -1 : body.length);
+            if (!headOnly) {
+                exchange.getResponseBody().write(body);
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package dev.olivine.server.frontend.network;
+
+import dev.olivine.server.config.OutputLimit;
+import dev.olivine.server.config.OutputLimits;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.engine.memory.ClientMemoryAccount;
+import dev.olivine.server.events.pubsub.Subscriber;
+import dev.olivine.server.session.ClientSession;
+
+/** Judges the replies and messages that one client has left unread. */
+final class OutputLimitCheck {
+    /** With no output limit set, a client's requests wait once this much is unread. */
+    private static final long PAUSE_BYTES = 16 * 1024 * 1024;
+
+    private static final long NEVER = Long.MAX_VALUE;
+
+    private final Settings settings;
+    private final ClientSession session;
+    private final ConnectionOutput output;
+    private final ClientMemoryAccount account;
+    private long overSoftLimitSince = NEVER;
+
+    OutputLimitCheck(
+            Settings settings,
+            ClientSession session,
+            ConnectionOutput output,
+            ClientMemoryAccount account) {
+        this.session = session;
+        this.settings = settings;
+        this.output = output;
+        this.account = account;
+    }
+
+    /** What has yet to reach the socket, apart from the buffer of replies. */
+    long unsentBytes() {
+        Subscriber subscriber = session.subscriber();
+        return output.backlogBytes() + (subscriber == null ? 0 : subscriber.pushQueue().bytes());
+    }
+
+    /** Whether a publisher found no room for a message. */
+    boolean hasMissedMessage() {
+        Subscriber subscriber = session.subscriber();
+        return subscriber != null && subscriber.pushQueue().hasOverflowed();
+    }
+
+    /** Publishers cannot be paused, so a stalled subscriber goes where others would be. */
+    boolean admitsMessage(long bytes) {
+        return !wouldPassHardLimit(bytes)
+                && (output.backlogBytes() == 0 || account.hasRoomForBacklog());
+    }
+
+    boolean wouldPassHardLimit(long moreBytes) {
+        long limit = limit().hardBytes();
+        return limit > 0 && unsentBytes() + moreBytes >= limit;
+    }
+
+    /** For the janitor, each tick. */
+    boolean hasStayedOverSoftLimit(long now) {
+        OutputLimit limit = limit();
+        boolean over = limit.softBytes() > 0 && unsentBytes() >= limit.softBytes();
+        overSoftLimitSince = over ? Math.min(overSoftLimitSince, now) : NEVER;
+        return over && (now - overSoftLimitSince) / 1000 >= limit.softSeconds();
+    }
+
+    /** Whether the client's requests must wait until it has read its backlog. */
+    boolean isCongested(boolean authenticated) {
+        long backlog = output.backlogBytes();
+        if (backlog == 0) {
+            return false;
+        }
+        OutputLimit limit = limit();
+        boolean limited = limit.hardBytes() > 0 || limit.softBytes() >= backlog;
+        return !authenticated
+                || !account.hasRoomForBacklog()
+                || (!limited && backlog > PAUSE_BYTES);
+    }
+
+    private OutputLimit limit() {
+        OutputLimits limits = settings.get(SettingCatalog.CLIENT_OUTPUT_BUFFER_LIMIT);
+        return session.isListening() ? limits.pubsub() : limits.normal();
+    }
+}

@@ -1,0 +1,158 @@
+package dev.olivine.server.frontend.network;
+
+import dev.olivine.persistence.log.CacheWarmer;
+import dev.olivine.protocol.ProtocolException;
+import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.dispatch.runner.RequestProcessor;
+import dev.olivine.server.dispatch.runner.ServerContext;
+import dev.olivine.server.engine.blocking.BlockedClient;
+import dev.olivine.server.engine.memory.ClientMemoryAccount;
+import dev.olivine.server.events.pubsub.Subscriber;
+import dev.olivine.server.session.ClientSession;
+import dev.olivine.server.session.Reply;
+import dev.olivine.server.session.ServerCounters;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+
+/** Turns the requests that one connection has received, and its messages, into replies to send. */
+final class RequestPipeline {
+    private static final int FLUSH_BYTES = 64 * 1024;
+
+    /** The client has more to take than its limit allows. */
+    static final class TooMuchOutput extends IOException {}
+
+    private final ClientSession session;
+    private final RequestProcessor processor;
+    private final RequestReader reader;
+    private final ConnectionInput input;
+    private final BooleanSupplier killed;
+    private final ServerCounters counters;
+    private final HeldReplies held;
+    private final CacheWarmer warmer;
+
+    RequestPipeline(
+            ServerContext context,
+            ClientSession session,
+            ClientMemoryAccount account,
+            RequestProcessor processor,
+            RequestReader reader,
+            ConnectionInput input,
+            BooleanSupplier killed) {
+        this.session = session;
+        this.processor = processor;
+        this.reader = reader;
+        this.input = input;
+        this.killed = killed;
+        this.counters = context.counters();
+        this.held = new HeldReplies(context.engine().log(), processor, session, account);
+        this.warmer = new CacheWarmer(reader, context.engine().keyspace());
+        processor.lookAheadIn(reader);
+    }
+
+    /**
+     * Runs requests until it is time to flush, and waits for the log. Returns true if more input is
+     * needed.
+     */
+    boolean run() throws IOException {
+        boolean needsInput = runUntilFull();
+        processor.publishCounts();
+        held.release();
+        return needsInput;
+    }
+
+    private boolean runUntilFull() throws IOException {
+        Reply reply = session.reply();
+        while (reply.size() < FLUSH_BYTES && !held.isFull() && !session.isClosing()) {
+            if (killed.getAsBoolean()) {
+                throw new IOException("closed by the server");
+            }
+            BlockedClient blockedClient = session.blockedClient();
+            // What serving a blocked request has invalidated is told after its reply.
+            boolean replyFirst =
+                    blockedClient != null
+                            && session.tracker() != null
+                            && !blockedClient.isWaiting();
+            if (!replyFirst && !deliverMessages()) {
+                return false;
+            } else if (blockedClient != null) {
+                if (!replyFirst && !blockedClient.isOver()) {
+                    return false;
+                }
+                input.endReadAhead();
+                int start = reply.size();
+                long position = processor.resume();
+                if (!beginsToWait()) {
+                    conclude(null, start, position);
+                }
+                continue;
+            }
+            try {
+                Request request = reader.next();
+                if (request == null) {
+                    return true;
+                }
+                warmer.before(request, session.database());
+                int start = reply.size();
+                long position = processor.execute(request);
+                if (beginsToWait()) {
+                    return false;
+                }
+                conclude(request, start, position);
+            } catch (ProtocolException e) {
+                refuse(e.reply());
+            }
+        }
+        return false;
+    }
+
+    private boolean beginsToWait() {
+        BlockedClient blockedClient = session.blockedClient();
+        if (blockedClient != null) {
+            input.beginReadAhead();
+            blockedClient.whenOver(input::wake);
+        }
+        return blockedClient != null;
+    }
+
+    /** Deals with the reply that starts at an offset and has just ended. */
+    private void conclude(@Nullable Request request, int start, long position) {
+        Reply reply = session.reply();
+        if (session.replyMode().swallowsReply()) {
+            reply.truncate(start);
+            held.holdFor(position);
+            return;
+        } else if (reply.overflowed()) {
+            reply.truncate(start);
+            refuse(processor.overflowError());
+        }
+        held.hold(request, start, position);
+    }
+
+    /** Adds the messages that must go before the next reply. Returns false if more are left. */
+    boolean deliverMessages() throws IOException {
+        Subscriber subscriber = session.subscriber();
+        if (subscriber == null) {
+            return true;
+        }
+        Reply reply = session.reply();
+        if (!subscriber.isListening() && reply.version() == 2) {
+            // What a transaction's brief subscription caught would be taken for a reply.
+            subscriber.pushQueue().discard();
+        }
+        boolean done = subscriber.pushQueue().deliver(reply, FLUSH_BYTES);
+        if (reply.overflowed() || subscriber.pushQueue().hasOverflowed()) {
+            throw new TooMuchOutput();
+        }
+        return done;
+    }
+
+    void refuse(String error) {
+        counters.countError(error);
+        session.reply().error(error);
+        session.closeAfterReply();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.olivine.server.frontend.network;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.Socket;
+import java.net.SocketAddress;
+
+/** A TCP connection. Its streams are the socket's own. */
+public class TcpClientSocket implements ClientSocket {
+    private final Socket socket;
+
+    public TcpClientSocket(Socket socket) {
+        this.socket = socket;
+    }
+
+    @Override
+    public InputStream input() throws IOException {
+        return socket.getInputStream();
+    }
+
+    @Override
+    public OutputStream output() throws IOException {
+        return socket.getOutputStream();
+    }
+
+    @Override
+    public void shutdownInput() throws IOException {
+        socket.shutdownInput();
+    }
+
+    @Override
+    public void shutdownOutput() throws IOException {
+        socket.shutdownOutput();
+    }
+
+    @Override
+    public SocketAddress remoteAddress() {
+        return socket.getRemoteSocketAddress();
+    }
+
+    @Override
+    public SocketAddress localAddress() {
+        return socket.getLocalSocketAddress();
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+
+    final boolean isClosed() {
+        return socket.isClosed();
+    }
+}

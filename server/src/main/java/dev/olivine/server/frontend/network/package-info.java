@@ -1,0 +1,2 @@
+/** Sockets: a virtual thread for each connection, and more for one that stalls. */
+package dev.olivine.server.frontend.network;

@@ -1,2 +1,0 @@
-/** The commands on places: members of a sorted set whose scores are positions on the Earth. */
-package dev.olivine.server.geo;

@@ -1,2 +1,0 @@
-/** The commands on hashes. */
-package dev.olivine.server.hashes;

@@ -1,2 +1,0 @@
-/** The commands on lists. */
-package dev.olivine.server.lists;

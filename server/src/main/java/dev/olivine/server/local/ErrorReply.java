@@ -1,4 +1,0 @@
-package dev.olivine.server.local;
-
-/** An error as a client would get it. The text starts with its code, such as {@code ERR}. */
-public record ErrorReply(String text) {}

@@ -1,2 +1,0 @@
-/** Sockets: a virtual thread for each connection, and more for one that stalls. */
-package dev.olivine.server.network;

@@ -1,2 +1,0 @@
-/** Keyspace notifications: the changes that units make, as messages on channels. */
-package dev.olivine.server.notifications;

@@ -1,2 +1,0 @@
-/** Who listens to which channels, and the messages on their way to them. */
-package dev.olivine.server.pubsub;

@@ -1,0 +1,147 @@
+package dev.olivine.server.scripting;
+
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.scripting.FunctionRegistrar.Registered;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.UserData;
+import dev.olivine.storage.keyspace.Keyspace;
+
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * The compiled form of the keyspace's libraries. Their sources are the truth: when loading, replay
+ * or a failed log has changed those, this catches up at its next use.
+ */
+final class CompiledLibraries {
+    private static final Logger LOG = LoggerFactory.getLogger(CompiledLibraries.class);
+    private static final Duration LOAD_LIMIT = Duration.ofMillis(500);
+
+    /** A library that loaded once must not be lost to a busy machine. */
+    private static final Duration RELOAD_LIMIT = Duration.ofSeconds(10);
+
+    private final Keyspace keyspace;
+    private final Interpreters interpreters;
+    private @Nullable FunctionRegistrar registrar;
+    private List<Bytes> sources = List.of();
+
+    /** By identity: a library that is loaded again starts with fresh variables. */
+    private IdentityHashMap<Bytes, List<Registered>> compiled = new IdentityHashMap<>();
+
+    private volatile Map<String, Script> functions = Map.of();
+
+    CompiledLibraries(Keyspace keyspace, Interpreters interpreters) {
+        this.keyspace = keyspace;
+        this.interpreters = interpreters;
+    }
+
+    Script function(String name) {
+        catchUp();
+        Script function = functions.get(name.toLowerCase(Locale.ROOT));
+        if (function == null) {
+            throw CommandException.error("Function not found");
+        }
+        return function;
+    }
+
+    List<Registered> functionsOf(Bytes source) {
+        catchUp();
+        return compiled.getOrDefault(source, List.of());
+    }
+
+    /** As of the last {@link #catchUp}. It needs no lock. */
+    int functionCount() {
+        return functions.size();
+    }
+
+    /** Takes the sources that a command is about to store, or throws and changes nothing. */
+    void accept(List<Bytes> next, boolean addsAny) {
+        if (addsAny) {
+            catchUp();
+            compile(next, true);
+        } else if (next.isEmpty()) {
+            compiled = new IdentityHashMap<>();
+            functions = Map.of();
+            sources = List.of();
+            registrar = null;
+            interpreters.discard(Script.Kind.FUNCTION);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    void catchUp() {
+        List<Bytes> stored = keyspace.libraries();
+        if (stored != sources) {
+            compile(stored, false);
+        }
+    }
+
+    private void compile(List<Bytes> next, boolean strict) {
+        IdentityHashMap<Bytes, List<Registered>> made = new IdentityHashMap<>();
+        Map<String, Script> named = new HashMap<>();
+        IdentityHashMap<Bytes, List<Registered>> before = compiled;
+        try {
+            for (Bytes source : next) {
+                List<Registered> library =
+                        before.containsKey(source) ? before.get(source) : load(source, strict);
+                made.put(source, library);
+                for (Registered function : library) {
+                    String name = function.script().name();
+                    if (named.putIfAbsent(name.toLowerCase(Locale.ROOT), function.script()) != null
+                            && strict) {
+                        throw CommandException.error("Function " + name + " already exists");
+                    }
+                }
+            }
+        } catch (CommandException e) {
+            dropAllBut(made, before);
+            throw e;
+        }
+        dropAllBut(before, made);
+        compiled = made;
+        functions = named;
+        sources = next;
+    }
+
+    private List<Registered> load(Bytes source, boolean strict) {
+        FunctionRegistrar loader = registrar();
+        try {
+            return loader.load(source, strict ? LOAD_LIMIT : RELOAD_LIMIT);
+        } catch (CommandException e) {
+            if (strict) {
+                throw e;
+            }
+            LOG.error(
+                    "The library {} has no functions: {}",
+                    Shebang.libraryName(source),
+                    UserData.of(e.reply()));
+            return List.of();
+        }
+    }
+
+    private void dropAllBut(
+            IdentityHashMap<Bytes, List<Registered>> old,
+            IdentityHashMap<Bytes, List<Registered>> kept) {
+        old.forEach(
+                (source, library) -> {
+                    if (!kept.containsKey(source)) {
+                        registrar().drop(library);
+                    }
+                });
+    }
+
+    private FunctionRegistrar registrar() {
+        if (registrar == null) {
+            registrar = new FunctionRegistrar(interpreters.of(Script.Kind.FUNCTION));
+        }
+        return registrar;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.olivine.server.scripting;
+
+import static dev.olivine.server.scripting.ScriptFlag.ALLOW_OOM;
+import static dev.olivine.server.scripting.ScriptFlag.NO_WRITES;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.ClusterRoute;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandFlag;
+import dev.olivine.server.dispatch.runner.ScriptHost;
+
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** One run of a script: what it may do, and whether it can still be killed. */
+final class ScriptRun implements ScriptHost.Rules {
+    /** The objects around one effect. */
+    private static final int EFFECT_BYTES = 96;
+
+    private static final int CLAIM_BYTES = 64 * 1024;
+
+    private enum State {
+        CLEAN,
+        WRITING,
+        KILLED
+    }
+
+    final Call call;
+    final ScriptHost host;
+    final Script script;
+    final Request request;
+
+    /** Completed with true when others begin to be told BUSY, or false if it ends before. */
+    final CompletableFuture<Boolean> busy = new CompletableFuture<>();
+
+    /** The version of RESP in which its commands reply. */
+    int protocol = 2;
+
+    private final boolean readOnly;
+    private final AtomicReference<State> state = new AtomicReference<>(State.CLEAN);
+    private long unclaimedBytes;
+
+    /** Throws if a script with these flags may not start now. */
+    ScriptRun(Call call, Script script, boolean readOnlyCommand) {
+        this.call = call;
+        this.host = call.scriptHost();
+        this.script = script;
+        this.request = call.request();
+        this.readOnly = readOnlyCommand || script.has(NO_WRITES);
+        ClusterRoute route = call.route();
+        if (route != null) {
+            if (script.has(ScriptFlag.NO_CLUSTER)) {
+                throw CommandException.error(
+                        "Can not run script on cluster, 'no-cluster' flag is set.");
+            }
+            route.beginScript(
+                    script.flags() != null && !script.has(ScriptFlag.ALLOW_CROSS_SLOT_KEYS));
+        }
+        if (!script.has(ScriptFlag.ALLOW_STALE)) {
+            host.requireFresh();
+        }
+        if (script.flags() != null && !script.has(NO_WRITES)) {
+            if (readOnlyCommand) {
+                throw CommandException.error(
+                        "Can not execute a script with write flag using *_ro command.");
+            }
+            host.requireWritable(!script.has(ALLOW_OOM));
+        }
+    }
+
+    @Override
+    public void admit(Command command, Request asked) {
+        Set<CommandFlag> flags = command.flags();
+        if (flags.contains(CommandFlag.NOSCRIPT) || flags.contains(CommandFlag.NO_MULTI)) {
+            throw CommandException.error("This Valkey command is not allowed from script");
+        }
+        boolean writes = flags.contains(CommandFlag.WRITE);
+        if (readOnly && command.isPassedOn(asked)) {
+            throw CommandException.error("Write commands are not allowed from read-only scripts.");
+        } else if (writes) {
+            // A script that has begun to write is not stopped half-way by maxmemory.
+            host.requireWritable(
+                    flags.contains(CommandFlag.DENYOOM) && script.flags() == null && !hasWritten());
+            claim(asked.size() + EFFECT_BYTES);
+            if (!hasWritten() && !state.compareAndSet(State.CLEAN, State.WRITING)) {
+                throw CommandException.error(killMessage());
+            }
+        }
+    }
+
+    boolean hasWritten() {
+        return state.get() == State.WRITING;
+    }
+
+    /** Any thread may call it. Returns false if the script has written. */
+    boolean kill() {
+        return state.compareAndExchange(State.CLEAN, State.KILLED) != State.WRITING;
+    }
+
+    boolean isKilled() {
+        return state.get() == State.KILLED;
+    }
+
+    String killMessage() {
+        return "Script killed by user with " + script.kind() + " KILL.";
+    }
+
+    /** Its effects wait in memory until it ends, and a loop can make any number of them. */
+    private void claim(long bytes) {
+        if (unclaimedBytes + bytes >= CLAIM_BYTES) {
+            call.requireLogMemory(unclaimedBytes + bytes);
+            unclaimedBytes = 0;
+        } else {
+            unclaimedBytes += bytes;
+        }
+    }
+}

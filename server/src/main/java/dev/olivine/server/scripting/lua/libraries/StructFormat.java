@@ -1,0 +1,120 @@
+package dev.olivine.server.scripting.lua.libraries;
+
+import dev.olivine.server.scripting.lua.LuaError;
+
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+
+/** A cursor over the fields of a format, with the sizes that they have on x86-64. */
+final class StructFormat {
+    enum Kind {
+        SIGNED,
+        UNSIGNED,
+        FLOAT,
+        DOUBLE,
+        PADDING,
+
+        /** So many bytes. With a size of 0, the data says how many. */
+        CHARACTERS,
+
+        /** Bytes up to a NUL. */
+        STRING,
+
+        /** A space, a byte order or an alignment, which the cursor has applied. */
+        SETTING,
+
+        INVALID
+    }
+
+    private static final int MAX_INTEGER_BYTES = 32;
+
+    Kind kind = Kind.SETTING;
+    int size;
+    ByteOrder order = ByteOrder.LITTLE_ENDIAN;
+
+    private final MemorySegment text;
+    private long at;
+    private int letter;
+    private int alignment = 1;
+
+    StructFormat(MemorySegment text) {
+        this.text = text;
+    }
+
+    /** Moves to the next field. Returns false at the end, or at a NUL. */
+    boolean next() {
+        letter = FixedWidthIntegers.at(text, at++);
+        Kind whole = letter >= 'a' ? Kind.SIGNED : Kind.UNSIGNED;
+        switch (letter) {
+            case 'b', 'B' -> field(whole, Byte.BYTES);
+            case 'h', 'H' -> field(whole, Short.BYTES);
+            case 'i', 'I' -> field(whole, integerSize());
+            case 'l', 'L', 'T' -> field(whole, Long.BYTES);
+            case 'f' -> field(Kind.FLOAT, Float.BYTES);
+            case 'd' -> field(Kind.DOUBLE, Double.BYTES);
+            case 'x' -> field(Kind.PADDING, 1);
+            case 'c' -> field(Kind.CHARACTERS, number(1));
+            case 's' -> field(Kind.STRING, 0);
+            case ' ', '<', '>', '!' -> applySetting();
+            default -> field(Kind.INVALID, 0);
+        }
+        return letter != 0;
+    }
+
+    /** The bytes to skip at an offset before this field. */
+    int gapAt(long offset) {
+        int unit = Math.min(size, alignment);
+        return kind == Kind.CHARACTERS || unit == 0
+                ? 0
+                : (int) (unit - (offset & (unit - 1))) & (unit - 1);
+    }
+
+    boolean isLetterOrDigit() {
+        return letter < 0x80 && Character.isLetterOrDigit(letter);
+    }
+
+    /** What is wrong with an invalid field. */
+    LuaError problem() {
+        return letter == '!'
+                ? LuaError.of("alignment " + alignment + " is not a power of 2")
+                : LuaError.argument(1, "invalid format option '" + (char) letter + "'");
+    }
+
+    private void field(Kind kind, int size) {
+        this.kind = kind;
+        this.size = size;
+    }
+
+    private void applySetting() {
+        field(Kind.SETTING, 0);
+        if (letter == '!') {
+            alignment = number(Double.BYTES);
+            kind = Integer.bitCount(alignment) == 1 ? Kind.SETTING : Kind.INVALID;
+        } else if (letter != ' ') {
+            order = letter == '>' ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
+        }
+    }
+
+    private int integerSize() {
+        int bytes = number(Integer.BYTES);
+        if (bytes > MAX_INTEGER_BYTES) {
+            throw LuaError.of(
+                    "integral size " + bytes + " is larger than limit of " + MAX_INTEGER_BYTES);
+        }
+        return bytes;
+    }
+
+    private int number(int ifAbsent) {
+        long start = at;
+        long value = 0;
+        for (int c = FixedWidthIntegers.at(text, at);
+                c >= '0' && c <= '9';
+                c = FixedWidthIntegers.at(text, ++at)) {
+            value = 10 * value + c - '0';
+            if (value > Integer.MAX_VALUE) {
+                throw LuaError.of("integral size overflow");
+            }
+        }
+        return at == start ? ifAbsent : (int) value;
+    }
+}

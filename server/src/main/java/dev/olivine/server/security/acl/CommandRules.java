@@ -1,0 +1,138 @@
+package dev.olivine.server.security.acl;
+
+import static java.util.stream.Collectors.joining;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Which commands a selector allows. A command answers to a few names: its own, its parent's and its
+ * categories'. Of the rules for those, the one given last decides.
+ */
+final class CommandRules {
+    private static final String UNKNOWN = "Unknown command or category name in ACL";
+
+    private record Rule(String name, boolean allows, long order) {}
+
+    private final Map<String, Rule> rules = new HashMap<>();
+
+    /** The same names in order, so that a command's are found without a search. */
+    private final TreeMap<String, Rule> withBar = new TreeMap<>();
+
+    private boolean allowsTheRest;
+    private boolean hasFirstArguments;
+    private long lastOrder;
+
+    CommandRules copy() {
+        CommandRules copy = new CommandRules();
+        copy.rules.putAll(rules);
+        copy.withBar.putAll(withBar);
+        copy.allowsTheRest = allowsTheRest;
+        copy.hasFirstArguments = hasFirstArguments;
+        copy.lastOrder = lastOrder;
+        return copy;
+    }
+
+    void reset(boolean allowsAll) {
+        rules.clear();
+        withBar.clear();
+        allowsTheRest = allowsAll;
+        hasFirstArguments = false;
+    }
+
+    /** Takes a rule that starts with + or -. */
+    void add(String text, RuleVocabulary vocabulary) throws RuleException {
+        Rule rule = new Rule(lowerCase(text.substring(1)), text.startsWith("+"), ++lastOrder);
+        if (!vocabulary.knows(rule.name)) {
+            checkFirstArgument(rule, vocabulary);
+            hasFirstArguments = true;
+        }
+        // '}' follows '|', so these are the rules for its subcommands and first arguments.
+        Map<String, Rule> overruled = withBar.subMap(rule.name + "|", rule.name + "}");
+        overruled.keySet().forEach(rules::remove);
+        overruled.clear();
+        rules.put(rule.name, rule);
+        if (rule.name.contains("|")) {
+            withBar.put(rule.name, rule);
+        }
+    }
+
+    boolean allowsAll() {
+        return allowsTheRest && rules.values().stream().allMatch(Rule::allows);
+    }
+
+    boolean allows(AccessRequest attempt) {
+        Rule last = lastFor(attempt.names());
+        boolean allowed = allows(last);
+        if (allowed && !isDeniedWithCounterparts(attempt)) {
+            return true;
+        } else if (!hasFirstArguments) {
+            return false;
+        }
+        Rule rule = rules.get(attempt.names().getFirst() + "|" + lowerCase(attempt.word(1)));
+        return rule != null && (last == null || allowed || rule.order > last.order);
+    }
+
+    private boolean allows(@Nullable Rule last) {
+        return last == null ? allowsTheRest : last.allows;
+    }
+
+    /** It is worked out at each request, so the rules print and load exactly as they were given. */
+    private boolean isDeniedWithCounterparts(AccessRequest attempt) {
+        if (attempt.counterparts().isEmpty()) {
+            return false;
+        }
+        Rule own = rules.get(attempt.names().getFirst());
+        return (own == null || !own.allows)
+                && attempt.counterparts().stream().noneMatch(names -> allows(lastFor(names)));
+    }
+
+    private @Nullable Rule lastFor(List<String> names) {
+        Rule last = null;
+        for (int i = 0; i < names.size(); i++) {
+            Rule rule = rules.get(names.get(i));
+            if (rule != null && (last == null || rule.order > last.order)) {
+                last = rule;
+            }
+        }
+        return last;
+    }
+
+    @Override
+    public String toString() {
+        return rules.values().stream()
+                .sorted(Comparator.comparingLong(Rule::order))
+                .map(rule -> (rule.allows ? " +" : " -") + rule.name)
+                .collect(joining("", allowsTheRest ? "+@all" : "-@all", ""));
+    }
+
+    private static void checkFirstArgument(Rule rule, RuleVocabulary vocabulary)
+            throws RuleException {
+        int bar = rule.name.lastIndexOf('|');
+        String command = rule.name.substring(0, Math.max(bar, 0));
+        if (!rule.allows || command.startsWith("@") || !vocabulary.knows(command)) {
+            throw new RuleException(UNKNOWN);
+        } else if (command.contains("|")) {
+            throw new RuleException("Allowing first-arg of a subcommand is not supported");
+        } else if (rule.name.endsWith("|")
+                || rule.name.length() - bar > AccessRequest.MAX_ARGUMENT_BYTES) {
+            throw RuleException.syntax();
+        } else if (vocabulary.hasSubcommands(command)) {
+            throw new RuleException(UNKNOWN);
+        }
+    }
+
+    /** Each character is a byte, so only ASCII has a case. */
+    private static String lowerCase(String text) {
+        char[] bytes = text.toCharArray();
+        for (int i = 0; i < bytes.length; i++) {
+            bytes[i] = bytes[i] < 0x80 ? Character.toLowerCase(bytes[i]) : bytes[i];
+        }
+        return new String(bytes);
+    }
+}

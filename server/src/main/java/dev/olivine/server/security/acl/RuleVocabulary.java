@@ -1,0 +1,9 @@
+package dev.olivine.server.security.acl;
+
+/** The names that a rule may use, in lower case. */
+public interface RuleVocabulary {
+    /** Takes "get", "config|get" or "@read". */
+    boolean knows(String name);
+
+    boolean hasSubcommands(String command);
+}

@@ -1,0 +1,56 @@
+package dev.olivine.server.session;
+
+import dev.olivine.server.engine.memory.ClientMemoryAccount;
+import dev.olivine.server.events.pubsub.ChannelRegistry;
+import dev.olivine.server.events.pubsub.Subscriber;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The clients that are connected now. */
+public final class ClientRegistry {
+    /** A session, its connection and its memory. */
+    public record Client(
+            ClientSession session, ClientConnection link, ClientMemoryAccount account) {
+        /** Its subscriber, made at the first use. */
+        public Subscriber subscriberOf(ChannelRegistry channels) {
+            return session.subscriberOr(() -> channels.newSubscriber(account, link));
+        }
+    }
+
+    private final AtomicLong lastId = new AtomicLong();
+    private final Map<Long, Client> byId = new ConcurrentHashMap<>();
+
+    public long nextId() {
+        return lastId.incrementAndGet();
+    }
+
+    /** Returns false, and adds nothing, if there are {@code max} clients already. */
+    public synchronized boolean add(Client client, int max) {
+        return byId.size() < max && byId.putIfAbsent(client.session().id(), client) == null;
+    }
+
+    public void remove(ClientSession session) {
+        byId.remove(session.id());
+    }
+
+    public @Nullable Client of(ClientSession session) {
+        return withId(session.id());
+    }
+
+    public @Nullable Client withId(long id) {
+        return byId.get(id);
+    }
+
+    /** Oldest first. */
+    public List<Client> all() {
+        return byId.values().stream()
+                .sorted(Comparator.comparingLong(client -> client.session().id()))
+                .toList();
+    }
+}

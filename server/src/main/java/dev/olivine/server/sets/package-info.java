@@ -1,2 +1,0 @@
-/** The commands on sets. */
-package dev.olivine.server.sets;

@@ -1,2 +1,0 @@
-/** SORT and SORT_RO. */
-package dev.olivine.server.sort;

@@ -1,2 +1,0 @@
-/** The commands on sorted sets. */
-package dev.olivine.server.sortedsets;

@@ -1,2 +1,0 @@
-/** The commands of streams and their consumer groups. */
-package dev.olivine.server.streams;

@@ -1,2 +1,0 @@
-/** The string commands. */
-package dev.olivine.server.strings;

@@ -1,2 +1,0 @@
-/** MULTI, EXEC and WATCH. */
-package dev.olivine.server.transaction;

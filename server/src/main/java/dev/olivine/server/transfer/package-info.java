@@ -1,2 +1,0 @@
-/** Moving keys between servers: DUMP, RESTORE and MIGRATE. */
-package dev.olivine.server.transfer;

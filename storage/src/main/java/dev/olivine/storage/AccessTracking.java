@@ -1,0 +1,66 @@
+package dev.olivine.storage;
+
+import java.util.random.RandomGenerator;
+
+/**
+ * What the 32 bits that each entry keeps about its use mean. They are the time of its last use, in
+ * eighths of a second; or, when frequency is tracked, that time in minutes above a logarithmic
+ * count of 8 bits that decays. After a switch, an entry's bits are wrong until it is next used.
+ *
+ * @param logFactor how much less likely each step of the count is than the one before
+ * @param decayMinutes how long the count takes to fall by one, or 0 for never
+ */
+public record AccessTracking(boolean tracksFrequency, int logFactor, int decayMinutes) {
+    public static final AccessTracking RECENCY = new AccessTracking(false, 0, 0);
+
+    private static final int TICK_MILLIS = 125;
+    private static final int MINUTE_MILLIS = 60_000;
+    private static final int MINUTES_MASK = 0xFF_FFFF;
+    private static final int MAX_COUNT = 0xFF;
+
+    /** Half of what the ticks can tell apart, which leaves a key four more years to be idle in. */
+    private static final long MAX_IDLE_SECONDS = (1L << 30) * TICK_MILLIS / 1000;
+
+    /** A new key must outlast some that were never read. */
+    private static final int FIRST_COUNT = 5;
+
+    public static int idle(long seconds, long now) {
+        return ticks(now - Math.min(seconds, MAX_IDLE_SECONDS) * 1000);
+    }
+
+    public static int counted(int count, long now) {
+        return minutes(now) << 8 | count;
+    }
+
+    public int born(long now) {
+        return tracksFrequency ? counted(FIRST_COUNT, now) : ticks(now);
+    }
+
+    public int used(int stamp, long now, RandomGenerator dice) {
+        if (!tracksFrequency) {
+            return ticks(now);
+        }
+        int count = frequency(stamp, now);
+        long odds = Math.max(count - FIRST_COUNT, 0L) * logFactor + 1;
+        return minutes(now) << 8
+                | (count < MAX_COUNT && dice.nextLong(odds) == 0 ? count + 1 : count);
+    }
+
+    public long usedAtMillis(int stamp, long now) {
+        return (now / TICK_MILLIS - Math.max(ticks(now) - stamp, 0)) * TICK_MILLIS;
+    }
+
+    public int frequency(int stamp, long now) {
+        int idleMinutes = (minutes(now) - (stamp >>> 8)) & MINUTES_MASK;
+        return Math.max(
+                (stamp & MAX_COUNT) - (decayMinutes == 0 ? 0 : idleMinutes / decayMinutes), 0);
+    }
+
+    private static int ticks(long now) {
+        return (int) (now / TICK_MILLIS);
+    }
+
+    private static int minutes(long now) {
+        return (int) (now / MINUTE_MILLIS) & MINUTES_MASK;
+    }
+}

@@ -1,0 +1,65 @@
+package dev.olivine.storage.keyspace;
+
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.table.CompactCollection;
+import dev.olivine.storage.value.CollectionValue;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.ListValue;
+import dev.olivine.storage.value.MemberCollection;
+import dev.olivine.storage.value.SetValue;
+import dev.olivine.storage.value.SortedSetValue;
+import dev.olivine.storage.value.StreamValue;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.Function;
+
+/**
+ * One way to come by a database's collections. A key of another type throws {@code
+ * WrongTypeException}.
+ */
+public final class CollectionLookup {
+    private final Database db;
+    private final Function<Key, @Nullable Entry> finder;
+
+    CollectionLookup(Database db, Function<Key, @Nullable Entry> finder) {
+        this.db = db;
+        this.finder = finder;
+    }
+
+    public ListValue list(Key key) {
+        return new ListValue(source(key, finder.apply(key), ValueType.LIST));
+    }
+
+    public SetValue set(Key key) {
+        return new SetValue(source(key, finder.apply(key), ValueType.SET));
+    }
+
+    public SortedSetValue sortedSet(Key key) {
+        return new SortedSetValue(source(key, finder.apply(key), ValueType.SORTED_SET));
+    }
+
+    public HashValue hash(Key key) {
+        return new HashValue(source(key, finder.apply(key), ValueType.HASH));
+    }
+
+    public StreamValue stream(Key key) {
+        return new StreamValue(source(key, finder.apply(key), ValueType.STREAM));
+    }
+
+    /** A sorted set, or a set, whose members count as having a score of 1. */
+    public MemberCollection scored(Key key) {
+        Entry entry = finder.apply(key);
+        return entry != null && entry.type() == ValueType.SET
+                ? new SetValue(source(key, entry, ValueType.SET))
+                : new SortedSetValue(source(key, entry, ValueType.SORTED_SET));
+    }
+
+    private CollectionValue.Source source(Key key, @Nullable Entry entry, ValueType type) {
+        return entry == null
+                ? new CollectionValue.Source(db, key, CompactCollection.EMPTY, null)
+                : entry.source(db, key, type);
+    }
+}

@@ -1,0 +1,463 @@
+package dev.olivine.storage.keyspace;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.CompactLimits;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.keyspace.ChangeObserver.Removal;
+import dev.olivine.storage.table.CompactCollection;
+import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.LargeMemberTable;
+import dev.olivine.storage.value.LargeValue;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.random.RandomGenerator;
+
+/**
+ * One database as a {@link LockedKeyspace} sees it, and the gateway for every change.
+ *
+ * <p>Expiry on access, snapshot capture, memory accounting, key order, WATCH and observers all
+ * happen below these methods, so a command cannot forget one. A method that takes a key needs that
+ * key's shard locked; the others need every shard.
+ */
+public final class Database {
+    private final LockedKeyspace locked;
+    private final int index;
+    private final CollectionEdits edits;
+    private final StreamEdits streamEdits;
+    private final CollectionLookup reading = new CollectionLookup(this, this::read);
+    private final CollectionLookup changing = new CollectionLookup(this, this::find);
+
+    Database(LockedKeyspace locked, int index) {
+        this.locked = locked;
+        this.index = index;
+        this.edits = new CollectionEdits(locked, this);
+        this.streamEdits = new StreamEdits(locked, this);
+    }
+
+    public int index() {
+        return index;
+    }
+
+    /** Whether a command that only reads may tidy what it reads, which has to be logged. */
+    public boolean readsMayWrite() {
+        return locked.removesDueKeys(index) || locked.isReplaying();
+    }
+
+    /** Looks a key up for a client to read, which counts as a hit or a miss, and as a use. */
+    public @Nullable Entry read(Key key) {
+        return used(key, inspect(key));
+    }
+
+    /** As {@link #read}, but it is no use of the key. */
+    public @Nullable Entry inspect(Key key) {
+        Shard shard = locked.shard(key);
+        Entry entry = alive(shard, key);
+        if (entry != null) {
+            shard.hits++;
+        } else {
+            shard.misses++;
+            locked.observers.missed(index, key);
+        }
+        return entry;
+    }
+
+    /** Looks a key up on the way to changing it. */
+    public @Nullable Entry find(Key key) {
+        return used(key, alive(locked.shard(key), key));
+    }
+
+    /** Collections for a client to {@link #read}. */
+    public CollectionLookup reading() {
+        return reading;
+    }
+
+    /** Collections to change. */
+    public CollectionLookup changing() {
+        return changing;
+    }
+
+    /** Empty collections, whose first element takes the place of whatever the key holds. */
+    public CollectionLookup overwriting() {
+        return new CollectionLookup(this, _ -> null);
+    }
+
+    /** Stores a copy of a string, in place of any other value. */
+    public Entry put(Key key, Bytes value, long deadline) {
+        if (locked.undoLog != null) {
+            KeyTable old = locked.shard(key).table(index);
+            locked.undoLog.beforeWrite(
+                    this, key, old, old != null && old.holdsString(key, value.length()));
+        }
+        KeyTable table = tableToWrite(key);
+        long before = table.heapBytes();
+        int size = table.size();
+        byte[] packed =
+                locked.keyspace.files(value)
+                        ? table.put(
+                                key,
+                                EntryLayout.filed(key, value, deadline, locked.addressOf(value)))
+                        : table.put(key, value, deadline);
+        return written(key, table, packed, table.heapBytes() - before, table.size() > size);
+    }
+
+    /**
+     * Stores another key's value and deadline. A large collection's pages are shared, not copied.
+     */
+    public void putCopy(Key key, Entry original) {
+        ValueType type = original.type();
+        long deadline = original.deadline();
+        if (type == ValueType.STRING) {
+            put(key, original.value(), deadline);
+        } else if (original.body != null) {
+            LargeValue copy = original.body.fork();
+            write(key, table -> table.put(key, type, copy, deadline));
+        } else {
+            CompactCollection pack = new CompactCollection(EntryLayout.value(original.packed));
+            write(key, table -> table.put(key, EntryLayout.small(key, type, pack, deadline)));
+        }
+    }
+
+    /**
+     * Gives the value and deadline of a key that has just been looked up to another, and removes
+     * it.
+     *
+     * <p>It is not looked up again. That could log the expiry of more fields, or of the whole key,
+     * ahead of the command that still found them.
+     */
+    public void move(Key from, Entry entry, Database target, Key to) {
+        LargeValue body = entry.body;
+        if (body == null) {
+            target.putCopy(to, entry);
+        } else {
+            KeyTable table = tableOf(locked.shard(from));
+            table.releaseBody(from);
+            LargeValueTable.Holder old = table.largeValues().of(entry.packed);
+            Entry moved =
+                    target.write(to, its -> its.put(to, entry.type(), body, entry.deadline()));
+            target.tableOf(locked.shard(to)).largeValues().of(moved.packed).charge = old.charge;
+            old.charge = null;
+        }
+        remove(from, Removal.DELETED);
+    }
+
+    /**
+     * Writes into a string at an offset, making the key and padding with zeros if need be.
+     *
+     * @return the string's new length
+     */
+    public int patch(Key key, int offset, Bytes patch) {
+        if (locked.undoLog != null) {
+            KeyTable table = locked.shard(key).table(index);
+            locked.undoLog.beforePatch(this, key, table, offset, offset + patch.length());
+        }
+        return store(key, table -> table.patch(key, offset, patch, locked.values)).length();
+    }
+
+    /** The bytes that a {@link #patch} which ends at {@code end} would allocate. */
+    public long patchCost(Key key, int end) {
+        Shard shard = locked.shard(key);
+        return alive(shard, key) == null ? end : tableOf(shard).patchCost(key, end);
+    }
+
+    /** The bytes that {@link #setDeadline} would allocate, because someone needs the old entry. */
+    public long editCost(Key key) {
+        KeyTable table = locked.shard(key).table(index);
+        return table == null ? 0 : table.editCost(key);
+    }
+
+    /** Gives a key a deadline, or none. Returns false if there is no such key. */
+    public boolean setDeadline(Key key, long deadline) {
+        Shard shard = locked.shard(key);
+        Entry entry = alive(shard, key);
+        if (entry == null) {
+            return false;
+        } else if (locked.undoLog != null) {
+            locked.undoLog.beforeSetDeadline(this, key, entry.deadline());
+        }
+        KeyTable table = tableOf(shard);
+        long before = table.heapBytes();
+        table.setDeadline(key, deadline);
+        changed(shard, key, table.heapBytes() - before);
+        locked.edits++;
+        locked.observers.deadlineChanged(index, key, deadline != Entry.NO_DEADLINE);
+        return true;
+    }
+
+    /** Returns false if there is no such key. */
+    public boolean delete(Key key) {
+        return delete(key, Removal.DELETED);
+    }
+
+    /**
+     * Deletes a key that was given a deadline in the past. Returns false if there is no such key.
+     */
+    public boolean expireNow(Key key) {
+        boolean expired = delete(key, Removal.EXPIRED);
+        locked.shard(key).expired += expired ? 1 : 0;
+        return expired;
+    }
+
+    /** Deletes a key to make room. Returns false if there is no such key. */
+    public boolean evict(Key key) {
+        boolean evicted = delete(key, Removal.EVICTED);
+        locked.shard(key).evicted += evicted ? 1 : 0;
+        return evicted;
+    }
+
+    /** Adds a key to a watch. Returns false if it was there already. */
+    public boolean watch(Key key, WatchedKeys watch) {
+        Entry entry = alive(locked.shard(key), key);
+        Shard.Address address = new Shard.Address(index, key.copy());
+        if (!watch.addresses.add(address)) {
+            return false;
+        }
+        locked.shard(key).watch(address, watch);
+        watch.shardSet |= key.shardSet();
+        if (entry != null && entry.expires()) {
+            watch.earliestDeadline = Math.min(watch.earliestDeadline, entry.deadline());
+        }
+        return true;
+    }
+
+    /** Removes every key, in a time that does not depend on their number. */
+    public void clear() {
+        locked.observers.flushed();
+        if (size() > 0) {
+            locked.allShards()[0].flushes++;
+            locked.observers.replaced(index);
+        }
+        for (Shard shard : locked.allShards()) {
+            KeyTable table = shard.table(index);
+            if (table != null) {
+                if (locked.undoLog != null) {
+                    locked.undoLog.beforeClear(this, table);
+                }
+                shard.touchAll(index, key -> table.find(key) != null);
+                shard.changes += table.size();
+                locked.edits += table.size();
+                drop(shard, table);
+            }
+        }
+    }
+
+    /** Exchanges the contents of this database and another. */
+    public void swapWith(int other) {
+        if (other == index) {
+            return;
+        } else if (locked.undoLog != null) {
+            locked.undoLog.beforeWholeDatabase(() -> swapWith(other));
+        }
+        for (Shard shard : locked.allShards()) {
+            shard.swap(index, other);
+        }
+        locked.allShards()[0].changes++;
+        locked.edits++;
+        locked.observers.replaced(index);
+        locked.observers.replaced(other);
+    }
+
+    /** The number of keys, with those that are due but not yet removed. */
+    public long size() {
+        return sum(KeyTable::size);
+    }
+
+    /** The number of keys that have a deadline. */
+    public long expiring() {
+        return sum(table -> table.deadlines.count());
+    }
+
+    /** The mean time to live of the keys that have one, to within a second. */
+    public long meanTtlMillis() {
+        long expiring = expiring();
+        double meanSeconds =
+                sum(table -> table.deadlines.sumSeconds()) / (double) Math.max(expiring, 1);
+        return Math.max((long) (meanSeconds * 1000) - locked.now(), 0);
+    }
+
+    public KeySearch search() {
+        return new KeySearch(locked, index);
+    }
+
+    public CollectionEdits edits() {
+        return edits;
+    }
+
+    public StreamEdits streamEdits() {
+        return streamEdits;
+    }
+
+    public CompactLimits packing() {
+        return locked.keyspace.packing;
+    }
+
+    public Key hashed(Bytes name) {
+        return locked.keyspace.key(name);
+    }
+
+    public RandomGenerator dice(Key key) {
+        return locked.shard(key).dice;
+    }
+
+    public boolean isDue(byte[] packed) {
+        return locked.isDue(packed);
+    }
+
+    /** Returns how many keys it removed. */
+    int removeDueSample(KeyTable table) {
+        List<byte[]> due = new ArrayList<>();
+        table.deadlines.sampleDue(locked.dueBefore(), due);
+        due.forEach(packed -> expire(hashed(EntryLayout.key(packed))));
+        return due.size();
+    }
+
+    /** Looks a key up, once it or a sample of its fields has been removed if due. */
+    @Nullable Entry alive(Shard shard, Key key) {
+        KeyTable table = shard.table(index);
+        byte[] packed = table == null ? null : table.find(key);
+        if (table == null || packed == null) {
+            return null;
+        } else if (locked.isDue(packed)) {
+            if (locked.removesDueKeys(index)) {
+                expire(key);
+            }
+            return null;
+        }
+        LargeValue body = table.bodyOf(packed);
+        if (body instanceof LargeMemberTable fields) {
+            edits.expireFields(key, fields);
+            if (fields.size() == 0) {
+                return null;
+            }
+        }
+        return new Entry(packed, body, locked.values);
+    }
+
+    /** Has a table store an entry for a key. */
+    Entry write(Key key, Function<KeyTable, byte[]> store) {
+        saveForUndo(key);
+        return store(key, store);
+    }
+
+    /** Comes before a key's entry is replaced or removed, or its large collection is changed. */
+    void saveForUndo(Key key) {
+        if (locked.undoLog != null) {
+            locked.undoLog.beforeWrite(this, key, locked.shard(key).table(index), false);
+        }
+    }
+
+    private Entry store(Key key, Function<KeyTable, byte[]> store) {
+        KeyTable table = tableToWrite(key);
+        long before = table.heapBytes();
+        int size = table.size();
+        byte[] packed = store.apply(table);
+        return written(key, table, packed, table.heapBytes() - before, table.size() > size);
+    }
+
+    Entry written(Key key, KeyTable table, byte[] packed, long grownBytes, boolean created) {
+        Shard shard = locked.shard(key);
+        changed(shard, key, grownBytes);
+        locked.edits++;
+        locked.noteUse(shard, packed, created);
+        Entry entry = new Entry(packed, table.bodyOf(packed), locked.values);
+        locked.observers.written(index, entry, created);
+        return entry;
+    }
+
+    void emptied(Key key, ValueType type) {
+        locked.edits++;
+        locked.observers.drained(index, key, type);
+        remove(key, Removal.EMPTIED);
+    }
+
+    void fieldsExpired(Key key, List<Bytes> fields, boolean wereTheLast) {
+        changed(locked.shard(key), key, 0);
+        locked.shard(key).expiredFields += fields.size();
+        locked.listener.fieldsExpired(index, key, fields);
+        locked.observers.fieldsExpired(index, key);
+        if (wereTheLast) {
+            remove(key, Removal.EMPTIED);
+        }
+    }
+
+    private @Nullable Entry used(Key key, @Nullable Entry entry) {
+        if (entry != null) {
+            locked.noteUse(locked.shard(key), entry.packed, false);
+        }
+        return entry;
+    }
+
+    private boolean delete(Key key, Removal why) {
+        if (alive(locked.shard(key), key) == null) {
+            return false;
+        }
+        remove(key, why);
+        locked.edits++;
+        return true;
+    }
+
+    /** The table for a key that is about to be written, after any due entry has left it. */
+    private KeyTable tableToWrite(Key key) {
+        Shard shard = locked.shard(key);
+        KeyTable table = shard.table(index);
+        if (table != null && table.deadlines.count() > 0 && alive(shard, key) == null) {
+            table = shard.table(index);
+        }
+        if (table == null) {
+            table = shard.newTable(index, locked.keyspace.valuesOnDisk());
+            locked.grownBytes += table.heapBytes();
+        }
+        return table;
+    }
+
+    private void expire(Key key) {
+        locked.shard(key).expired++;
+        locked.listener.expired(index, key);
+        remove(key, Removal.EXPIRED);
+    }
+
+    private void remove(Key key, Removal why) {
+        saveForUndo(key);
+        Shard shard = locked.shard(key);
+        KeyTable table = tableOf(shard);
+        long before = table.heapBytes();
+        table.remove(key);
+        changed(shard, key, table.heapBytes() - before);
+        if (table.size() == 0) {
+            drop(shard, table);
+        }
+        locked.observers.removed(index, key, why);
+    }
+
+    private void drop(Shard shard, KeyTable table) {
+        locked.grownBytes -= table.heapBytes();
+        shard.dropTable(index);
+        table.discard();
+    }
+
+    private void changed(Shard shard, Key key, long grownBytes) {
+        locked.grownBytes += grownBytes;
+        shard.changes++;
+        shard.touch(index, key);
+    }
+
+    private KeyTable tableOf(Shard shard) {
+        return Objects.requireNonNull(shard.table(index));
+    }
+
+    private long sum(ToLongFunction<KeyTable> measure) {
+        long sum = 0;
+        for (Shard shard : locked.allShards()) {
+            KeyTable table = shard.table(index);
+            sum += table == null ? 0 : measure.applyAsLong(table);
+        }
+        return sum;
+    }
+}

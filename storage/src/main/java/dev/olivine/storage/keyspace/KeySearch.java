@@ -1,0 +1,205 @@
+package dev.olivine.storage.keyspace;
+
+import static dev.olivine.storage.keyspace.KeyTable.END;
+import static dev.olivine.storage.keyspace.KeyTable.POSITION_BITS;
+
+import dev.olivine.storage.KeyRange;
+import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.table.BTreeCursor;
+import dev.olivine.storage.table.BTreeNode;
+import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.TableSegment;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.LargeMemberTable;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Finds a database's live keys without knowing their names. Every shard must be locked, and the
+ * database must not change while a result is in use.
+ *
+ * <p>Ranges need the key index. If {@link Keyspace#buildIndex} has not built it, they do so here,
+ * with every other client waiting.
+ */
+public final class KeySearch {
+    /** Every cursor fits in so many bits. */
+    public static final int CURSOR_BITS =
+            POSITION_BITS + Integer.numberOfTrailingZeros(Keyspace.SHARDS);
+
+    private static final int SCAN_STEP_SLOTS = 8;
+
+    /** Bounds a SCAN call over slots that are empty or hold due keys. */
+    private static final int SCAN_STEPS_PER_KEY = 10;
+
+    /** The most keys that a scan of a range looks at for each that it finds. */
+    private static final int MAX_WASTE = 16;
+
+    private static final int RANDOM_KEY_DRAWS = 100;
+
+    private final LockedKeyspace locked;
+    private final int database;
+    private final Shard[] shards;
+    private long visited;
+
+    KeySearch(LockedKeyspace locked, int database) {
+        this.locked = locked;
+        this.database = database;
+        this.shards = locked.allShards();
+    }
+
+    /** The entries in a range, in the order of their keys. */
+    public Iterator<Entry> range(KeyRange range, boolean descending) {
+        locked.completeIndex();
+        List<BTreeNode> roots = new ArrayList<>();
+        for (Shard shard : shards) {
+            KeyTable table = shard.table(database);
+            if (table != null) {
+                roots.add(table.order().root());
+            }
+        }
+        return new OrderedMerge(roots, range, descending, this::isGone, locked.values);
+    }
+
+    /** Freezes the database. The view reads values on disk from the source given. */
+    public OrderedSnapshot view(ValueSupplier values) {
+        locked.completeIndex();
+        return new OrderedSnapshot(locked, database, values);
+    }
+
+    /**
+     * Visits about {@code count} keys from a cursor on. A walk from 0 back to 0 meets every key in
+     * the range that exists throughout exactly once, and may meet keys outside it.
+     *
+     * @return the next cursor: a shard and a position in it, or 0 at the end
+     */
+    public long scan(long cursor, long count, KeyRange range, Consumer<Entry> visitor) {
+        boolean narrowed = !range.equals(KeyRange.ALL);
+        if (narrowed) {
+            locked.completeIndex();
+        }
+        TableSegment.Visitor slots = (segment, slot) -> visit(segment.entry(slot), visitor);
+        visited = 0;
+        long at = cursor;
+        long steps = 0;
+        while (at >>> POSITION_BITS < shards.length) {
+            KeyTable table = shards[(int) (at >>> POSITION_BITS)].table(database);
+            int position = (int) at & (END - 1);
+            BTreeCursor walk =
+                    narrowed && table != null
+                            ? BTreeCursor.of(table.order().root(), range, false)
+                            : null;
+            if (table == null || (walk != null && walk.remaining() == 0)) {
+                at += END - position;
+            } else if (visited >= count || steps++ / SCAN_STEPS_PER_KEY >= count) {
+                return at;
+            } else if (walk != null && walk.remaining() < table.size() / MAX_WASTE) {
+                at += scanSparse(walk, position, count - visited, visitor) - position;
+            } else {
+                int reach = Math.clamp(count - visited, SCAN_STEP_SLOTS, TableSegment.MAX_SLOTS);
+                at += table.visit(position, reach, slots) - position;
+            }
+        }
+        return 0;
+    }
+
+    /** Draws a key of any of some databases, or returns null if they have none. */
+    public static @Nullable Entry random(List<Database> databases) {
+        Entry chosen = null;
+        long total = 0;
+        for (Database db : databases) {
+            KeySearch search = db.search();
+            Entry entry = search.random();
+            if (entry != null) {
+                total += db.size();
+                chosen =
+                        chosen == null || search.locked.keyspace.random.nextLong(total) < db.size()
+                                ? entry
+                                : chosen;
+            }
+        }
+        return chosen;
+    }
+
+    /** Draws a key, or returns null if there is none. */
+    public @Nullable Entry random() {
+        long size = locked.database(database).size();
+        for (int draw = 0; draw < RANDOM_KEY_DRAWS && size > 0; draw++) {
+            byte[] packed = draw(locked.keyspace.random.nextLong(size));
+            if (!isGone(packed)) {
+                return locked.entry(packed);
+            }
+        }
+        // Nearly every key is due, so take the first that is not.
+        List<Entry> found = new ArrayList<>();
+        long cursor = 0;
+        do {
+            cursor = scan(cursor, SCAN_STEP_SLOTS, KeyRange.ALL, found::add);
+        } while (cursor != 0 && found.isEmpty());
+        return found.isEmpty() ? null : found.getFirst();
+    }
+
+    /**
+     * A cursor is a number, so it cannot name a place in the order. Instead each call goes through
+     * all of a table's keys in the range, and takes those in the next share of the positions.
+     */
+    private int scanSparse(BTreeCursor walk, int from, long wanted, Consumer<Entry> visitor) {
+        long shares = Math.clamp(walk.remaining() / wanted, 1, MAX_WASTE);
+        int to = (int) Math.min(from + Math.ceilDiv(END, shares), END);
+        for (; walk.remaining() > 0; walk.advance()) {
+            int position = locked.keyspace.key(EntryLayout.key(walk.current())).position();
+            if (position >= from && position < to) {
+                visit(walk.current(), visitor);
+            }
+        }
+        return to;
+    }
+
+    private void visit(byte[] packed, Consumer<Entry> visitor) {
+        if (!isGone(packed)) {
+            visitor.accept(locked.entry(packed));
+            visited++;
+        }
+    }
+
+    /** Whether a key is due, or is a hash whose fields all are. */
+    private boolean isGone(byte[] packed) {
+        if (locked.isDue(packed)) {
+            return true;
+        } else if (EntryLayout.type(packed) != ValueType.HASH) {
+            return false;
+        }
+        KeyTable table =
+                shards[locked.keyspace.key(EntryLayout.key(packed)).shard()].table(database);
+        if (table == null
+                || !(table.bodyOf(packed) instanceof LargeMemberTable fields)
+                || fields.deadlines.count() < fields.size()) {
+            return false;
+        }
+        for (Iterator<byte[]> each = fields.iterator(); each.hasNext(); ) {
+            if (!locked.isDue(each.next())) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private byte[] draw(long rank) {
+        long rest = rank;
+        for (Shard shard : shards) {
+            KeyTable table = shard.table(database);
+            if (table != null) {
+                if (rest < table.size()) {
+                    return table.directory.random(locked.keyspace.random);
+                }
+                rest -= table.size();
+            }
+        }
+        throw new IllegalArgumentException("no key has rank " + rank);
+    }
+}

@@ -1,0 +1,222 @@
+package dev.olivine.storage.keyspace;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+
+import dev.olivine.storage.AccessTracking;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.CompactLimits;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.table.EntryLayout;
+
+import java.time.InstantSource;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
+
+/** All the databases of one server. Reach their keys through a {@link LockedKeyspace}. */
+public final class Keyspace {
+    /** As many as a {@code long} has bits, so that a set of shards is one word. */
+    public static final int SHARDS = Long.SIZE;
+
+    public static final long ALL_SHARDS = -1L;
+
+    /** The most that a key and its value can take together. */
+    public static final int MAX_ENTRY_BYTES = EntryLayout.MAX_BYTES;
+
+    private static final int EMPTY_SHARD_BYTES = 192;
+
+    final Shard[] shards = new Shard[SHARDS];
+    final BusyScriptGate busyScriptGate = new BusyScriptGate();
+    final InstantSource clock;
+
+    /**
+     * How long a key outlasts its deadline. The system's milliseconds are rounded down, so as in
+     * Redis a key gets one more, and never less than its TTL. A clock that a test moves is taken at
+     * its word.
+     */
+    final int graceMillis;
+
+    /** Used only with every shard locked. */
+    final RandomGenerator random;
+
+    final AtomicLong usedBytes;
+    final AtomicLong retainedBytes = new AtomicLong();
+    final AtomicLong pinnedBytes = new AtomicLong();
+
+    final AtomicInteger openViews = new AtomicInteger();
+    volatile CompactLimits packing = CompactLimits.DEFAULT;
+    volatile AccessTracking usage = AccessTracking.RECENCY;
+
+    /** A recent reading of the clock, since a use is not worth one of its own. */
+    volatile long roughNow;
+
+    /** Set once every table has its keys in order. */
+    volatile boolean indexed;
+
+    /** Set only with every shard locked. */
+    volatile boolean snapshotOpen;
+
+    /** Set only with every shard locked. */
+    volatile List<Bytes> libraries = List.of();
+
+    /** Completed, and replaced, each time that the snapshot lets go of something. */
+    private volatile CompletableFuture<Boolean> released = new CompletableFuture<>();
+
+    /** See {@link LockedKeyspace#mirror}. Changed only with every shard locked. */
+    final boolean[] mirrored;
+
+    private boolean partitioned;
+    private final int databases;
+    private final boolean valuesOnDisk;
+    private final Hasher64 hasher;
+
+    /**
+     * Makes an empty keyspace.
+     *
+     * @param valuesOnDisk whether long values are kept so that they can leave memory
+     * @param seeds seeds the hash, so clients must not be able to guess it
+     */
+    public Keyspace(
+            int databases, boolean valuesOnDisk, InstantSource clock, RandomGenerator seeds) {
+        this.databases = databases;
+        this.mirrored = new boolean[databases];
+        this.valuesOnDisk = valuesOnDisk;
+        this.clock = clock;
+        this.roughNow = clock.millis();
+        this.graceMillis = clock.equals(InstantSource.system()) ? 1 : 0;
+        // Polymur has a proven bound on collisions for any keys chosen without knowing the seed.
+        this.hasher = Hashing.polymurHash2_0(seeds.nextLong(), seeds.nextLong());
+        this.random = new SplittableRandom(seeds.nextLong());
+        this.usedBytes = new AtomicLong(SHARDS * (EMPTY_SHARD_BYTES + 4L * databases));
+        Arrays.setAll(shards, _ -> new Shard(databases, new SplittableRandom(random.nextLong())));
+    }
+
+    public BusyScriptGate busyScriptGate() {
+        return busyScriptGate;
+    }
+
+    public int databases() {
+        return databases;
+    }
+
+    /**
+     * Makes the databases the parts of the only one that clients see, as on a cluster's node. Each
+     * begins as a {@linkplain LockedKeyspace#mirror mirror}. Only before the first unit.
+     */
+    public void partition() {
+        partitioned = true;
+        Arrays.fill(mirrored, true);
+    }
+
+    public boolean isPartitioned() {
+        return partitioned;
+    }
+
+    public boolean valuesOnDisk() {
+        return valuesOnDisk;
+    }
+
+    /** Whether a string is kept so that it can leave memory. */
+    boolean files(Bytes value) {
+        return valuesOnDisk && value.length() >= EntryLayout.MIN_FILED_VALUE;
+    }
+
+    /** Reads the clock, for uses of keys to go by. Call it several times a second. */
+    public long tick() {
+        long now = clock.millis();
+        roughNow = now;
+        return now;
+    }
+
+    public void use(CompactLimits packing, AccessTracking usage) {
+        this.packing = packing;
+        this.usage = usage;
+    }
+
+    /** The source of each function library. A change makes a new list. */
+    public List<Bytes> libraries() {
+        return libraries;
+    }
+
+    public boolean isIndexed() {
+        return indexed;
+    }
+
+    /**
+     * Puts every table's keys in order, and keeps them so from then on. It locks one shard at a
+     * time, and leaves it as soon as somebody waits for it. Lock no shard first.
+     */
+    public void buildIndex() {
+        LockedKeyspace locked = LockedKeyspace.ignoringExpiry(this, ValueSupplier.NONE);
+        long unfinished = indexed ? 0 : ALL_SHARDS;
+        for (int shard = 0; unfinished != 0; shard = (shard + 1) % SHARDS) {
+            if ((unfinished & (1L << shard)) != 0) {
+                locked.lock(1L << shard);
+                try {
+                    unfinished &= locked.buildIndex(shard, true) ? ~(1L << shard) : ALL_SHARDS;
+                } finally {
+                    locked.unlock();
+                }
+            }
+        }
+        indexed = true;
+    }
+
+    public long hash(byte[] array, int offset, int length) {
+        return hasher.hashBytesToLong(array, offset, length);
+    }
+
+    public Key key(Bytes bytes) {
+        long hash = hash(bytes.array(), bytes.offset(), bytes.length());
+        return new Key(bytes.array(), bytes.offset(), bytes.length(), hash);
+    }
+
+    /**
+     * An estimate of the heap that keys, values and tables take. Unless every shard is locked, it
+     * may lag by a thousandth, and at most a megabyte.
+     */
+    public long usedBytes() {
+        return usedBytes.get();
+    }
+
+    /** An estimate of the heap taken by old values that an open snapshot has yet to read. */
+    public long retainedBytes() {
+        return retainedBytes.get();
+    }
+
+    public boolean hasViews() {
+        return openViews.get() > 0;
+    }
+
+    /**
+     * An estimate of the heap taken by old values that only open {@link OrderedSnapshot}s still
+     * show.
+     */
+    public long pinnedBytes() {
+        return pinnedBytes.get();
+    }
+
+    /** Waits while a snapshot retains old values and a condition holds. Lock no shard first. */
+    public void awaitSnapshotWhile(BooleanSupplier crowded) {
+        for (var next = released; retainedBytes() > 0 && crowded.getAsBoolean(); next = released) {
+            next.join();
+        }
+    }
+
+    /** For the snapshot's thread. */
+    void release(long bytes) {
+        if (bytes > 0) {
+            retainedBytes.addAndGet(-bytes);
+            CompletableFuture<Boolean> waitedFor = released;
+            released = new CompletableFuture<>();
+            waitedFor.complete(true);
+        }
+    }
+}

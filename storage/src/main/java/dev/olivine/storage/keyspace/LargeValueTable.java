@@ -1,0 +1,127 @@
+package dev.olivine.storage.keyspace;
+
+import static dev.olivine.storage.table.TableSegment.NEVER;
+
+import dev.olivine.storage.Key;
+import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.value.LargeMemberTable;
+import dev.olivine.storage.value.LargeValue;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
+
+/**
+ * The large collections of one table. Each one's entry holds a number that finds it here, so that
+ * every entry is still one array.
+ */
+final class LargeValueTable {
+    private static final int HOLDER_BYTES = 128;
+
+    /** One collection in its table. */
+    static final class Holder {
+        final int number;
+        final Key key;
+        final LargeValue body;
+
+        /** Of the latest fork that a snapshot took. */
+        @Nullable SnapshotMemoryCharge charge;
+
+        private long countedBytes;
+
+        /** No field has a deadline before this. */
+        private long earliest = NEVER;
+
+        private Holder(int number, Key key, LargeValue body) {
+            this.number = number;
+            this.key = key;
+            this.body = body;
+        }
+    }
+
+    private @Nullable Holder[] holders = new Holder[1];
+    private int numbersUsed;
+    private final Deque<Integer> freeNumbers = new ArrayDeque<>();
+
+    /** The hashes that have fields with deadlines. */
+    private final NavigableSet<Holder> expiring =
+            new TreeSet<>(
+                    Comparator.<Holder>comparingLong(holder -> holder.earliest)
+                            .thenComparingInt(holder -> holder.number));
+
+    private long heapBytes;
+
+    long heapBytes() {
+        return heapBytes;
+    }
+
+    int withFieldDeadlines() {
+        return expiring.size();
+    }
+
+    Holder of(byte[] packed) {
+        return Objects.requireNonNull(holders[EntryLayout.bodyNumber(packed)]);
+    }
+
+    /** For a caller that holds no lock. */
+    @Nullable LargeValue guess(int number) {
+        @Nullable Holder[] seen = holders;
+        Holder holder = seen == null ? null : seen[number & (seen.length - 1)];
+        return holder == null ? null : holder.body;
+    }
+
+    Holder add(Key key, LargeValue body) {
+        int number = freeNumbers.isEmpty() ? numbersUsed++ : freeNumbers.pop();
+        if (number == holders.length) {
+            holders = Arrays.copyOf(holders, 2 * number);
+        }
+        Holder holder = new Holder(number, key.copy(), body);
+        holders[number] = holder;
+        update(holder);
+        return holder;
+    }
+
+    void remove(Holder holder) {
+        holders[holder.number] = null;
+        freeNumbers.push(holder.number);
+        expiring.remove(holder);
+        heapBytes -= holder.countedBytes;
+        if (holder.charge != null) {
+            holder.charge.chargeAll();
+        }
+    }
+
+    /** Takes note of a change to a body. */
+    void update(Holder holder) {
+        long bytes = HOLDER_BYTES + holder.key.length() + holder.body.heapBytes();
+        heapBytes += bytes - holder.countedBytes;
+        holder.countedBytes = bytes;
+        long earliest =
+                holder.body instanceof LargeMemberTable fields
+                        ? fields.deadlines.earliest()
+                        : NEVER;
+        if (earliest != holder.earliest) {
+            expiring.remove(holder);
+            holder.earliest = earliest;
+            if (earliest != NEVER) {
+                expiring.add(holder);
+            }
+        }
+        if (holder.charge != null) {
+            holder.charge.charge();
+        }
+    }
+
+    /** A hash that may have a field whose deadline is before a time, or null if none has. */
+    @Nullable Key dueBefore(long time) {
+        return expiring.isEmpty() || expiring.first().earliest >= time
+                ? null
+                : expiring.first().key;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.olivine.storage.keyspace;
+
+import dev.olivine.storage.Key;
+import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PrefetchBatch;
+import dev.olivine.storage.value.LargeMemberTable;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings the entries of some keys into the processor's cache, ahead of the commands that want them.
+ *
+ * <p>In a large table a lookup is a chain of cache misses, and one lookup at a time waits for each.
+ * A {@link PrefetchBatch} lets a pipeline's overlap: first those of its keys, and then, for keys
+ * that are large collections, those of the members that it seems to name.
+ */
+public final class Prefetcher {
+    public static final int BATCH = PrefetchBatch.MAX_LOOKUPS;
+
+    private static final int ABSENT = -1;
+
+    private final Keyspace keyspace;
+    private final long[] hashes = new long[BATCH];
+
+    /** For each key, the offset and length of the two words after it. */
+    private final int[] following = new int[4 * BATCH];
+
+    private int count;
+
+    /** Gives the reads a use, or the compiler would drop them. */
+    int digest;
+
+    public Prefetcher(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    /** Adds a key by its hash, of at most {@link #BATCH} between fetches. */
+    public void add(long hash) {
+        following[4 * count] = ABSENT;
+        following[4 * count + 2] = ABSENT;
+        hashes[count++] = hash;
+    }
+
+    /**
+     * Adds the first or second word after the latest key, as a range of the array given to fetch.
+     */
+    public void addFollowing(int distance, int offset, int length) {
+        int at = 4 * (count - 1) + 2 * (distance - 1);
+        following[at] = offset;
+        following[at + 1] = length;
+    }
+
+    /** Returns whether there was more than one thing to fetch, so that misses could overlap. */
+    public boolean fetch(int database, byte[] words) {
+        PrefetchBatch keys = new PrefetchBatch();
+        boolean several = false;
+        for (int i = 0; i < count; i++) {
+            several |= hashes[i] != hashes[0];
+            KeyTable table = tableOf(i, database);
+            keys.add(table == null ? null : table.directory, hashes[i]);
+        }
+        digest = keys.run();
+        PrefetchBatch members = null;
+        for (int i = 0; i < count; i++) {
+            byte[] entry = keys.entry(i);
+            KeyTable table =
+                    entry != null && EntryLayout.hasBody(entry) ? tableOf(i, database) : null;
+            if (entry != null
+                    && table != null
+                    && table.guessBody(entry) instanceof LargeMemberTable body) {
+                // A sorted set's member comes after its score, if there is one.
+                int at = 4 * i + (body.tree != null && following[4 * i + 2] != ABSENT ? 2 : 0);
+                if (following[at] != ABSENT) {
+                    members = members == null ? new PrefetchBatch() : members;
+                    members.add(
+                            body.directory, keyspace.hash(words, following[at], following[at + 1]));
+                }
+            }
+        }
+        digest += members == null ? 0 : members.run();
+        count = 0;
+        return several || members != null;
+    }
+
+    private @Nullable KeyTable tableOf(int index, int database) {
+        return keyspace.shards[Key.shard(hashes[index])].table(database);
+    }
+}

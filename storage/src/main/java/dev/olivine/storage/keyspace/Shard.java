@@ -1,0 +1,149 @@
+package dev.olivine.storage.keyspace;
+
+import dev.olivine.storage.Key;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.random.RandomGenerator;
+
+/** The keys, in every database, whose hash picks this stripe. Its lock guards all of its state. */
+final class Shard {
+    /** A key in a database, hashed by the keyspace's seed, which clients cannot aim at. */
+    record Address(int database, Key key) {
+        @Override
+        public int hashCode() {
+            return Long.hashCode(key.hash()) + database;
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Address that
+                    && database == that.database
+                    && key.equals(that.key);
+        }
+    }
+
+    final ShardLock lock = new ShardLock();
+    final RandomGenerator dice;
+    private final @Nullable KeyTable[] tables;
+    private final Map<Address, Set<WatchedKeys>> watches = new HashMap<>();
+
+    /** Where the log stood after the last unit that changed this shard. */
+    long logPosition;
+
+    /** Growth that {@link Keyspace#usedBytes} does not count yet. */
+    long unpublishedBytes;
+
+    /** Whether new tables keep their keys in order. */
+    boolean indexed;
+
+    long changes;
+    long flushes;
+    long hits;
+    long misses;
+    long expired;
+    long expiredFields;
+    long evicted;
+
+    Shard(int databases, RandomGenerator dice) {
+        this.dice = dice;
+        tables = new KeyTable[databases];
+    }
+
+    /** A database's table, or null while it has no key here. */
+    @Nullable KeyTable table(int database) {
+        return tables[database];
+    }
+
+    /** The table that was this database's at the latest cut, if it is still here. */
+    @Nullable KeyTable tableAtCut(int database) {
+        for (int i = 0; i < tables.length; i++) {
+            KeyTable table = tables[(database + i) % tables.length];
+            if (table != null && table.databaseAtCut == database) {
+                return table;
+            }
+        }
+        return null;
+    }
+
+    KeyTable newTable(int database, boolean valuesOnDisk) {
+        KeyTable table = new KeyTable(valuesOnDisk);
+        if (indexed) {
+            table.order();
+        }
+        tables[database] = table;
+        return table;
+    }
+
+    void dropTable(int database) {
+        tables[database] = null;
+    }
+
+    void swap(int first, int second) {
+        KeyTable mine = tables[first];
+        KeyTable theirs = tables[second];
+        Predicate<Key> inEither =
+                key ->
+                        (mine != null && mine.find(key) != null)
+                                || (theirs != null && theirs.find(key) != null);
+        touchAll(first, inEither);
+        touchAll(second, inEither);
+        tables[first] = theirs;
+        tables[second] = mine;
+    }
+
+    /**
+     * Draws keys from one of its tables, each as likely as it has keys to draw. Returns its
+     * database.
+     */
+    int sample(int count, boolean onlyExpiring, IntPredicate databases, List<byte[]> found) {
+        int chosen = 0;
+        long total = 0;
+        for (int database = 0; database < tables.length; database++) {
+            KeyTable table =
+                    tables[database] != null && databases.test(database) ? tables[database] : null;
+            int weight = table == null ? 0 : onlyExpiring ? table.deadlines.count() : table.size();
+            total += weight;
+            chosen = weight > 0 && dice.nextLong(total) < weight ? database : chosen;
+        }
+        KeyTable table = tables[chosen];
+        if (table != null && total > 0) {
+            table.directory.sample(dice, count, onlyExpiring, found);
+        }
+        return chosen;
+    }
+
+    void watch(Address address, WatchedKeys watch) {
+        watches.computeIfAbsent(address, _ -> new HashSet<>()).add(watch);
+    }
+
+    void unwatch(Address address, WatchedKeys watch) {
+        Set<WatchedKeys> watching = watches.get(address);
+        if (watching != null && watching.remove(watch) && watching.isEmpty()) {
+            watches.remove(address);
+        }
+    }
+
+    void touch(int database, Key key) {
+        if (!watches.isEmpty()) {
+            watches.getOrDefault(new Address(database, key), Set.of()).forEach(WatchedKeys::trip);
+        }
+    }
+
+    /** Trips the watches on the keys of a database that pass a test. */
+    void touchAll(int database, Predicate<Key> affected) {
+        watches.forEach(
+                (address, watching) -> {
+                    if (address.database() == database && affected.test(address.key())) {
+                        watching.forEach(WatchedKeys::trip);
+                    }
+                });
+    }
+}

@@ -1,0 +1,98 @@
+package dev.olivine.storage.keyspace;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.value.Entry;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * The whole keyspace as it was at one instant, read a page at a time while writers go on.
+ *
+ * <p>A keyspace has at most one open snapshot. Read it from one thread, with no shard locked.
+ */
+public final class Snapshot implements AutoCloseable {
+    /** Some entries of one database, in no order. */
+    public record Page(int database, List<Entry> entries) {}
+
+    private final Queue<TableCapture> captures = new ArrayDeque<>();
+
+    /**
+     * These come first. What writers hand over must not outlive a collection, or it would stay on
+     * the heap until all of that is marked.
+     */
+    private final Queue<TableCapture> laden = new ConcurrentLinkedQueue<>();
+
+    private final Keyspace keyspace;
+    private final List<Bytes> libraries;
+    private @Nullable TableCapture lastRead;
+    private boolean hasFieldDeadlines;
+
+    Snapshot(LockedKeyspace locked, int from, int to) {
+        keyspace = locked.keyspace;
+        if (keyspace.snapshotOpen) {
+            throw new IllegalStateException("another snapshot is open");
+        }
+        keyspace.snapshotOpen = true;
+        libraries = keyspace.libraries;
+        for (Shard shard : keyspace.shards) {
+            for (int database = from; database < to; database++) {
+                KeyTable table = shard.table(database);
+                if (table != null) {
+                    captures.add(new TableCapture(locked, shard, table, database, laden));
+                    hasFieldDeadlines |= table.hasFieldDeadlines();
+                }
+            }
+        }
+    }
+
+    /** The source of each function library. */
+    public List<Bytes> libraries() {
+        return libraries;
+    }
+
+    /** Whether any field of a hash has a deadline. */
+    public boolean hasFieldDeadlines() {
+        return hasFieldDeadlines;
+    }
+
+    /** Returns the next page, or null after the last. The page before must have been read. */
+    public @Nullable Page next() {
+        endPage();
+        lastRead = laden.poll();
+        if (lastRead != null) {
+            return lastRead.handedOver();
+        }
+        lastRead = captures.peek();
+        if (lastRead == null) {
+            return null;
+        }
+        Page page = lastRead.nextPage();
+        if (lastRead.isDone()) {
+            captures.remove();
+        }
+        return page;
+    }
+
+    @Override
+    public void close() {
+        endPage();
+        for (TableCapture capture = captures.poll(); capture != null; capture = captures.poll()) {
+            while (!capture.isDone()) {
+                capture.skipPage();
+            }
+        }
+        keyspace.snapshotOpen = false;
+    }
+
+    private void endPage() {
+        if (lastRead != null) {
+            lastRead.endPage();
+            lastRead = null;
+        }
+    }
+}

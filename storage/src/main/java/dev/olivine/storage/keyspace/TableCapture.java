@@ -1,0 +1,158 @@
+package dev.olivine.storage.keyspace;
+
+import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.TableSegment;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.LargeValue;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+
+/**
+ * One table's part of a {@link Snapshot}.
+ *
+ * <p>The table and each of its entries have a parity bit. The cut flips the table's, and from then
+ * on an entry whose bit differs is <em>owed</em>: it is as it was at the cut, and the snapshot does
+ * not have it yet. Whoever comes to it first, the walker or a writer, hands it over and flips its
+ * bit. New entries are born with the table's parity. So each entry of the cut is taken exactly
+ * once, and nothing later is.
+ */
+final class TableCapture {
+    private static final int PAGE_BYTES = 64 * 1024;
+    private static final int SLOTS_PER_STEP = 128;
+    private static final int STEPS_PER_PAGE = 8;
+
+    private final Shard shard;
+    private final KeyTable table;
+    private final int database;
+    private final Keyspace keyspace;
+    private final ValueSupplier values;
+    private final Queue<TableCapture> laden;
+    private List<Entry> taken = new ArrayList<>();
+    private List<SnapshotMemoryCharge> loans = new ArrayList<>();
+
+    /** Those of the page that is being read. */
+    private List<SnapshotMemoryCharge> loansOut = List.of();
+
+    private long handedOverBytes;
+    private long tableBytes;
+    private int position;
+    private long pageBytes;
+
+    /** Gives the touches a use, or the compiler would drop them. */
+    int touched;
+
+    private final TableSegment.Visitor toucher =
+            (segment, slot) -> touched += segment.entry(slot)[0];
+
+    /**
+     * Begins the capture. The caller holds the shard's lock.
+     *
+     * @param laden where it puts itself when a writer has handed something over
+     */
+    TableCapture(
+            LockedKeyspace locked,
+            Shard shard,
+            KeyTable table,
+            int database,
+            Queue<TableCapture> laden) {
+        this.laden = laden;
+        this.shard = shard;
+        this.table = table;
+        this.database = database;
+        this.keyspace = locked.keyspace;
+        this.values = locked.values;
+        table.startCapture(this, database);
+    }
+
+    /** Takes an owed entry that nobody will change again. */
+    void handOver(byte[] packed) {
+        if (handedOverBytes == 0) {
+            laden.add(this);
+        }
+        take(packed);
+        handedOverBytes += EntryLayout.heapBytes(packed);
+        keyspace.retainedBytes.addAndGet(EntryLayout.heapBytes(packed));
+    }
+
+    void retainTable() {
+        tableBytes = table.heapBytes();
+        keyspace.retainedBytes.addAndGet(tableBytes);
+    }
+
+    boolean isDone() {
+        return position == KeyTable.END;
+    }
+
+    /** Returns what writers have handed over, and the next stretch of the table. */
+    Snapshot.Page nextPage() {
+        return advance(this::copyIfOwed, STEPS_PER_PAGE);
+    }
+
+    /** Returns only what writers have handed over. */
+    Snapshot.Page handedOver() {
+        return advance(this::copyIfOwed, 0);
+    }
+
+    /** Lets go of the collections of the last page, which has been read. */
+    void endPage() {
+        loansOut.forEach(SnapshotMemoryCharge::end);
+        loansOut = List.of();
+    }
+
+    /** Passes over the next stretch, so that its entries' bits are ready for another cut. */
+    void skipPage() {
+        advance(table::settle, STEPS_PER_PAGE);
+        endPage();
+    }
+
+    private Snapshot.Page advance(TableSegment.Visitor visitor, int steps) {
+        keyspace.busyScriptGate.lock(shard, false);
+        try {
+            pageBytes = 0;
+            for (int step = 0; step < steps && !isDone(); step++) {
+                // A pass that only touches the entries lets their cache misses overlap.
+                table.visit(position, SLOTS_PER_STEP, toucher);
+                int next = table.visit(position, SLOTS_PER_STEP, visitor);
+                if (pageBytes >= PAGE_BYTES) {
+                    break; // The step may have left entries out, so the next page repeats it.
+                }
+                position = next;
+            }
+            keyspace.release(handedOverBytes + (isDone() ? tableBytes : 0));
+            handedOverBytes = 0;
+            if (isDone()) {
+                tableBytes = 0;
+                table.endCapture();
+            }
+            Snapshot.Page page = new Snapshot.Page(database, taken);
+            taken = new ArrayList<>();
+            loansOut = loans;
+            loans = new ArrayList<>();
+            return page;
+        } finally {
+            shard.lock.unlock();
+        }
+    }
+
+    private void copyIfOwed(TableSegment segment, int slot) {
+        if (pageBytes < PAGE_BYTES && table.settle(segment, slot)) {
+            Entry copy = take(segment.entry(slot).clone());
+            pageBytes += copy.key().length() + copy.heapBytes();
+        }
+    }
+
+    private Entry take(byte[] packed) {
+        LargeValue fork = null;
+        if (EntryLayout.hasBody(packed)) {
+            LargeValueTable.Holder holder = table.largeValues().of(packed);
+            fork = holder.body.forkToRead();
+            holder.charge = new SnapshotMemoryCharge(keyspace, holder.body);
+            loans.add(holder.charge);
+        }
+        taken.add(new Entry(packed, fork, values));
+        return taken.getLast();
+    }
+}

@@ -1,0 +1,127 @@
+package dev.olivine.storage.keyspace;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.TableSegment;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.LargeValue;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The steps that take a unit's changes back. {@link Database} adds one before each change.
+ *
+ * <p>It is kept for every transaction of a primary's and almost never used, so recording is cheap
+ * and undoing may be slow. A replaced entry or a flushed table is only held on to, and of a patched
+ * string only the overwritten bytes are copied. A change to a few elements of a large collection is
+ * undone by its inverse. For any other the collection is forked, once.
+ */
+final class UndoLog {
+    private final List<Runnable> steps = new ArrayList<>();
+
+    /** The keys that some step restores whole, so that their later changes need no step. */
+    private final Set<Shard.Address> saved = new HashSet<>();
+
+    /**
+     * Comes before a change that may leave nothing of a key as it was.
+     *
+     * @param overwrites whether the change may write into the entry's own array
+     */
+    void beforeWrite(Database db, Key name, @Nullable KeyTable table, boolean overwrites) {
+        Key key = name.copy();
+        if (!saved.add(new Shard.Address(db.index(), key))) {
+            return;
+        }
+        byte[] packed = table == null ? null : table.find(key);
+        if (table == null || packed == null) {
+            steps.add(() -> db.delete(key));
+        } else {
+            steps.add(restoring(db, key, table, overwrites ? packed.clone() : packed));
+        }
+    }
+
+    /** Comes before {@link KeyTable#patch} writes from one offset up to another. */
+    void beforePatch(Database db, Key name, @Nullable KeyTable table, int from, int to) {
+        byte[] packed = table == null ? null : table.find(name);
+        if (packed == null || !EntryLayout.canPatch(packed, to)) {
+            beforeWrite(db, name, table, false);
+            return;
+        } else if (isSaved(db, name)) {
+            return;
+        }
+        Key key = name.copy();
+        int length = EntryLayout.valueLength(packed);
+        int start = Math.min(from, length);
+        Bytes old =
+                Bytes.of(EntryLayout.value(packed).slice(start, Math.min(to, length)).toArray());
+        steps.add(
+                () -> {
+                    db.patch(key, start, old);
+                    Entry grown = db.find(key);
+                    if (grown != null && grown.length() > length) {
+                        db.put(key, grown.value().slice(0, length), grown.deadline());
+                    }
+                });
+    }
+
+    void beforeSetDeadline(Database db, Key name, long oldDeadline) {
+        if (!isSaved(db, name)) {
+            Key key = name.copy();
+            steps.add(() -> db.setDeadline(key, oldDeadline));
+        }
+    }
+
+    /** Comes before a table is dropped with its keys in it. */
+    void beforeClear(Database db, KeyTable table) {
+        // A snapshot or a view may go on reading the table, so it cannot simply be put back.
+        TableSegment.Visitor restore =
+                (segment, slot) -> {
+                    byte[] packed = segment.entry(slot);
+                    restoring(db, db.hashed(EntryLayout.key(packed)), table, packed).run();
+                };
+        beforeWholeDatabase(
+                () -> {
+                    for (int at = 0; at < KeyTable.END; ) {
+                        at = table.visit(at, Integer.MAX_VALUE, restore);
+                    }
+                });
+    }
+
+    /** Takes the step that undoes a change that is not to one key. */
+    void beforeWholeDatabase(Runnable step) {
+        saved.clear(); // The same names now stand for other keys.
+        steps.add(step);
+    }
+
+    /** Whether an earlier step restores a key whole. If so, no other step may be added for it. */
+    boolean isSaved(Database db, Key key) {
+        return saved.contains(new Shard.Address(db.index(), key));
+    }
+
+    void add(Runnable step) {
+        steps.add(step);
+    }
+
+    void undo() {
+        steps.reversed().forEach(Runnable::run);
+    }
+
+    private static Runnable restoring(Database db, Key key, KeyTable table, byte[] packed) {
+        LargeValue body = table.bodyOf(packed);
+        if (body == null) {
+            // The array itself may have been handed to a snapshot, and then must never change.
+            return () -> db.write(key, its -> its.put(key, packed.clone()));
+        }
+        LargeValue fork = body.fork();
+        ValueType type = EntryLayout.type(packed);
+        long deadline = EntryLayout.deadline(packed);
+        return () -> db.write(key, its -> its.put(key, type, fork, deadline));
+    }
+}

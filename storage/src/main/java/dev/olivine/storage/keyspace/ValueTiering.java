@@ -1,0 +1,172 @@
+package dev.olivine.storage.keyspace;
+
+import static dev.olivine.storage.ValueLocation.NO_ADDRESS;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueLocation;
+import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.TableSegment;
+import dev.olivine.storage.value.Entry;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.LongPredicate;
+
+/**
+ * Moves values out of memory and back, for a {@link LockedKeyspace}. No key's value or deadline
+ * changes, so snapshots, watches and observers hear nothing of it.
+ */
+public final class ValueTiering {
+    /** The disk, as far as dropping values depends on it. */
+    public interface Backing {
+        /** Whether a value that was given this location can be read back yet, and so is dropped. */
+        boolean holds(ValueLocation location);
+
+        /** Has a value written that is not on disk, and {@link Entry#locate}d. */
+        void write(int database, Entry entry);
+    }
+
+    private final LockedKeyspace locked;
+
+    ValueTiering(LockedKeyspace locked) {
+        this.locked = locked;
+    }
+
+    /**
+     * Notes that a key's value is about to be read.
+     *
+     * @return where it is, if the key is alive and the value is not in memory
+     */
+    public @Nullable ValueLocation use(int database, Key key) {
+        KeyTable table = locked.shard(key).table(database);
+        if (table == null) {
+            return null;
+        }
+        TableSegment segment = table.segmentOf(key);
+        int slot = segment.find(key);
+        if (slot < 0 || locked.isDue(segment.entry(slot))) {
+            return null;
+        } else if (EntryLayout.isCold(segment.entry(slot))) {
+            return EntryLayout.location(segment.entry(slot));
+        }
+        segment.setUsed(slot);
+        return null;
+    }
+
+    /**
+     * Offers the value that was read from the location which {@link #use} has just returned.
+     *
+     * <p>Unless there is room, it comes back into memory only at its second reading between two
+     * moves of the sweep. So a scan, or reads spread over far more than fits, push out no hot
+     * value.
+     */
+    public void offer(int database, Key key, Bytes value, boolean hasRoom) {
+        KeyTable table = locked.shard(key).table(database);
+        if (table == null || table.clockHand == null) {
+            return;
+        }
+        TableSegment segment = table.segmentOf(key);
+        int slot = segment.find(key);
+        byte[] cold = segment.entry(slot);
+        if (hasRoom || EntryLayout.turnOfLastRead(cold) == table.clockHand.turn()) {
+            exchange(table, segment, slot, EntryLayout.warmed(cold, value));
+            segment.setUsed(slot);
+        } else {
+            EntryLayout.setTurnOfLastRead(cold, table.clockHand.turn());
+        }
+    }
+
+    /**
+     * Drops about this many bytes of unused values from each table of a locked shard.
+     *
+     * @param evenUsed whether to drop values that are in use too
+     * @return whether the shard had any value in memory that could be dropped, now or later
+     */
+    public boolean cool(int shardIndex, long wantedBytes, boolean evenUsed, Backing backing) {
+        Shard shard = locked.shard(shardIndex);
+        boolean hadWarm = false;
+        for (int index = 0; index < locked.keyspace.databases(); index++) {
+            int database = index;
+            KeyTable table = shard.table(database);
+            if (table != null && table.clockHand != null && table.clockHand.hasWarm()) {
+                hadWarm = true;
+                table.clockHand.advance(
+                        table,
+                        wantedBytes,
+                        evenUsed,
+                        (segment, slot) -> cool(database, table, segment, slot, backing));
+            }
+        }
+        return hadWarm;
+    }
+
+    /**
+     * Drops the value of the key with a hash, unless it has been used.
+     *
+     * @return false if the disk does not hold it yet
+     */
+    public boolean coolFresh(int database, long hash, Backing backing) {
+        KeyTable table = locked.shard(Key.shard(hash)).table(database);
+        if (table == null) {
+            return true;
+        }
+        TableSegment segment = table.directory.at(Key.position(hash));
+        int slot = segment.firstAt(Key.position(hash));
+        return slot < 0
+                || !segment.isWarm(slot)
+                || segment.isUsed(slot)
+                || cool(database, table, segment, slot, backing) > 0;
+    }
+
+    /**
+     * Gives a value that the latest snapshot holds its address in that snapshot's file.
+     *
+     * @param database the key's database at the cut. SWAPDB may have moved it since.
+     * @param isFromBeforeCut tells by its address whether the key still has that value
+     */
+    public void relocate(int database, Key key, long address, LongPredicate isFromBeforeCut) {
+        KeyTable table = locked.shard(key).tableAtCut(database);
+        if (table == null) {
+            return;
+        }
+        TableSegment segment = table.segmentOf(key);
+        int slot = segment.find(key);
+        long old = slot < 0 ? NO_ADDRESS : EntryLayout.address(segment.entry(slot));
+        if (old != NO_ADDRESS && isFromBeforeCut.test(old)) {
+            // A view reads the address of a cold entry only, and keeps the old file open for it.
+            byte[] packed = segment.entry(slot);
+            EntryLayout.setAddress(
+                    EntryLayout.isCold(packed) ? table.unshared(segment, slot) : packed, address);
+        }
+    }
+
+    private long cool(
+            int database, KeyTable table, TableSegment segment, int slot, Backing backing) {
+        byte[] packed = segment.entry(slot);
+        if (EntryLayout.address(packed) == NO_ADDRESS) {
+            if (!EntryLayout.isFiled(packed)) {
+                byte[] filed =
+                        EntryLayout.filed(
+                                EntryLayout.key(packed),
+                                EntryLayout.value(packed),
+                                EntryLayout.deadline(packed),
+                                NO_ADDRESS);
+                exchange(table, segment, slot, filed);
+            }
+            backing.write(database, locked.entry(segment.entry(slot)));
+        } else if (backing.holds(EntryLayout.location(packed))) {
+            exchange(table, segment, slot, EntryLayout.cooled(packed));
+        } else {
+            return 0;
+        }
+        return EntryLayout.valueLength(packed);
+    }
+
+    private void exchange(KeyTable table, TableSegment segment, int slot, byte[] packed) {
+        locked.grownBytes +=
+                EntryLayout.heapBytes(packed) - EntryLayout.heapBytes(segment.entry(slot));
+        locked.publishSize(); // Whoever makes room goes on until the count shows it.
+        table.exchange(segment, slot, packed);
+    }
+}

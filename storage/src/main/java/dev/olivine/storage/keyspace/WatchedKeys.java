@@ -1,0 +1,30 @@
+package dev.olivine.storage.keyspace;
+
+import dev.olivine.storage.table.TableSegment;
+
+import java.util.HashSet;
+import java.util.Set;
+
+/** A set of keys, and whether any has changed since it joined. It belongs to one client. */
+public final class WatchedKeys {
+    Set<Shard.Address> addresses = new HashSet<>();
+    long shardSet;
+
+    /** A key counts as changed once its deadline passes, whether or not it is removed yet. */
+    long earliestDeadline = TableSegment.NEVER;
+
+    volatile boolean tripped;
+
+    /** The shards that a unit must lock to check or clear this watch. */
+    public long shardSet() {
+        return shardSet;
+    }
+
+    public int size() {
+        return addresses.size();
+    }
+
+    void trip() {
+        tripped = true;
+    }
+}

@@ -1,0 +1,102 @@
+package dev.olivine.storage.table;
+
+import static dev.olivine.storage.table.TableSegment.NEVER;
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
+
+import dev.olivine.storage.keyspace.KeyTable;
+
+import java.util.List;
+
+/**
+ * What one table or hash knows of its entries' deadlines, and how far the pruner has come in it.
+ */
+public final class DeadlineIndex {
+    /** Caps a deadline in {@link #sumSeconds}, which then cannot overflow. */
+    private static final long FAR_FUTURE_SECONDS = 1L << 33;
+
+    private static final int DUE_PER_SAMPLE = 128;
+    private static final int SEGMENTS_PER_SAMPLE = 64;
+
+    private final SegmentDirectory directory;
+    private int count;
+    private long sumSeconds;
+
+    /** No key has a deadline before this. */
+    private long earliest = NEVER;
+
+    private int pruneAt;
+
+    /** What {@link #earliest} will be when the pruner's pass reaches the end. */
+    private long earliestAfterPass = NEVER;
+
+    public DeadlineIndex(SegmentDirectory directory) {
+        this.directory = directory;
+    }
+
+    public DeadlineIndex copyFor(SegmentDirectory other) {
+        DeadlineIndex copy = new DeadlineIndex(other);
+        copy.count = count;
+        copy.sumSeconds = sumSeconds;
+        copy.earliest = earliest;
+        return copy;
+    }
+
+    /** No deadline is before this. It is NEVER only if there is none, however late they are. */
+    public long earliest() {
+        return count == 0 ? NEVER : Math.min(earliest, NEVER - 1);
+    }
+
+    public int count() {
+        return count;
+    }
+
+    public long sumSeconds() {
+        return sumSeconds;
+    }
+
+    public void add(long deadline) {
+        if (deadline != NO_DEADLINE) {
+            count++;
+            sumSeconds += cappedSeconds(deadline);
+            earliest = Math.min(earliest, deadline);
+            earliestAfterPass = Math.min(earliestAfterPass, deadline);
+        }
+    }
+
+    public void remove(long deadline) {
+        if (deadline != NO_DEADLINE) {
+            count--;
+            sumSeconds -= cappedSeconds(deadline);
+        }
+    }
+
+    /** False only if no key is due. */
+    public boolean mayHaveDue(long now) {
+        return earliest < now;
+    }
+
+    /** Draws the next sample of due entries. The caller must remove them all. */
+    public void sampleDue(long now, List<byte[]> due) {
+        if (pruneAt == 0) {
+            earliestAfterPass = NEVER;
+        }
+        for (int i = 0; i < SEGMENTS_PER_SAMPLE && due.size() < DUE_PER_SAMPLE; i++) {
+            TableSegment segment = directory.at(pruneAt);
+            if (segment.earliest() < now) {
+                segment = directory.ownedAt(pruneAt);
+                segment.collectDue(now, due);
+            }
+            earliestAfterPass = Math.min(earliestAfterPass, segment.earliest());
+            pruneAt = (pruneAt & -segment.span()) + segment.span();
+            if (pruneAt == KeyTable.END) {
+                earliest = earliestAfterPass;
+                pruneAt = 0;
+                return;
+            }
+        }
+    }
+
+    private static long cappedSeconds(long deadline) {
+        return Math.min(Math.ceilDiv(deadline, 1000), FAR_FUTURE_SECONDS);
+    }
+}

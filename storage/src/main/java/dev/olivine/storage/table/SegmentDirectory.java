@@ -1,0 +1,189 @@
+package dev.olivine.storage.table;
+
+import static dev.olivine.storage.keyspace.KeyTable.POSITION_BITS;
+import static dev.olivine.storage.table.TableSegment.MAX_SLOTS;
+import static dev.olivine.storage.table.TableSegment.MIN_SLOTS;
+
+import dev.olivine.storage.keyspace.KeyTable;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/**
+ * Finds the segment for a position, by extendible hashing.
+ *
+ * <p>A full segment doubles, or at its largest splits in two; a sparse one halves, or merges with
+ * its twin. No step moves more than one segment's entries, so a table of any size never pauses.
+ */
+public final class SegmentDirectory {
+    private static final int EXACT_DRAWS = 64;
+
+    private CopyOnWriteToken owner;
+    private TableSegment[] segments;
+    private int shift = POSITION_BITS;
+    private long segmentBytes;
+
+    public SegmentDirectory(CopyOnWriteToken owner) {
+        this.owner = owner;
+        this.segments = new TableSegment[] {new TableSegment(owner, 0, MIN_SLOTS)};
+        this.segmentBytes = segments[0].heapBytes();
+    }
+
+    /** A directory that shares every segment. This one must have passed to a new owner first. */
+    public SegmentDirectory copyFor(CopyOnWriteToken other) {
+        SegmentDirectory copy = new SegmentDirectory(other);
+        copy.segments = segments.clone();
+        copy.shift = shift;
+        copy.segmentBytes = segmentBytes;
+        return copy;
+    }
+
+    public void passTo(CopyOnWriteToken next) {
+        owner = next;
+    }
+
+    public TableSegment at(int position) {
+        return segments[position >>> shift];
+    }
+
+    /** Like {@link #at}, for a caller that will change the segment. */
+    @SuppressWarnings("ReferenceEquality")
+    public TableSegment ownedAt(int position) {
+        TableSegment segment = at(position);
+        if (segment.owner != owner) {
+            segmentBytes -= segment.heapBytes();
+            owner.shedBytes += segment.heapBytes();
+            install(position, segment.copyFor(owner));
+        }
+        return at(position);
+    }
+
+    /** Draws an entry from a directory that has one. */
+    public byte[] random(RandomGenerator dice) {
+        for (int draw = 0; ; draw++) {
+            int position = dice.nextInt(KeyTable.END);
+            TableSegment segment = at(position);
+            // Each slot has the same chance if a segment counts for its first place alone, and as
+            // if it had
+            // the largest size. After many removals that would take long, and near enough will do.
+            boolean exact = segment.depth > 0 && draw < EXACT_DRAWS;
+            int slot = dice.nextInt(exact ? MAX_SLOTS : segment.slots());
+            boolean counts = !exact || (position & (segment.span() - 1)) >>> shift == 0;
+            if (counts && slot < segment.slots() && segment.isOccupied(slot)) {
+                return segment.entry(slot);
+            }
+        }
+    }
+
+    /**
+     * Collects up to so many entries from a random place on, perhaps only those with a deadline.
+     */
+    public void sample(RandomGenerator dice, int count, boolean onlyExpiring, List<byte[]> found) {
+        int position = dice.nextInt(KeyTable.END);
+        for (int covered = 0; covered < KeyTable.END && found.size() < count; ) {
+            TableSegment segment = at(position);
+            int slots =
+                    onlyExpiring && segment.earliest() == TableSegment.NEVER ? 0 : segment.slots();
+            for (int i = 0, start = dice.nextInt(MAX_SLOTS);
+                    i < slots && found.size() < count;
+                    i++) {
+                int slot = (start + i) & (slots - 1);
+                if (onlyExpiring ? segment.expires(slot) : segment.isOccupied(slot)) {
+                    found.add(segment.entry(slot));
+                }
+            }
+            covered += segment.span();
+            position = ((position & -segment.span()) + segment.span()) & (KeyTable.END - 1);
+        }
+    }
+
+    /** Like {@link #at}, for a caller that holds no lock. */
+    @Nullable TableSegment guess(int position) {
+        TableSegment[] seen = segments;
+        return seen[(position >>> shift) & (seen.length - 1)];
+    }
+
+    public long heapBytes() {
+        return segmentBytes + 4L * segments.length;
+    }
+
+    /** The segment for a position, grown if need be so that one more entry fits. */
+    public TableSegment withRoomAt(int position) {
+        TableSegment segment = ownedAt(position);
+        while (segment.isFull()) {
+            if (segment.slots() < MAX_SLOTS) {
+                rebuild(position, segment.depth, 2 * segment.slots(), segment);
+            } else {
+                split(position, segment);
+            }
+            segment = at(position);
+        }
+        return segment;
+    }
+
+    /** Gives back room after an entry at this position was removed. */
+    public void shrinkAt(int position) {
+        TableSegment segment = at(position);
+        if (segment.size() > segment.slots() / 8) {
+            return;
+        }
+        while (segment.depth > 0) {
+            TableSegment twin = at(position ^ segment.span());
+            int size = segment.size() + twin.size();
+            if (twin.depth != segment.depth || size > MAX_SLOTS / 4) {
+                break;
+            }
+            rebuild(position, segment.depth - 1, slotsFor(size), segment, twin);
+            segment = at(position);
+        }
+        if (slotsFor(segment.size()) < segment.slots()) {
+            rebuild(position, segment.depth, slotsFor(segment.size()), segment);
+        }
+    }
+
+    private static int slotsFor(int size) {
+        return Math.clamp(4L * Integer.highestOneBit(size), MIN_SLOTS, MAX_SLOTS);
+    }
+
+    private void rebuild(int position, int depth, int slots, TableSegment... sources) {
+        TableSegment merged = new TableSegment(owner, depth, slots);
+        for (TableSegment source : sources) {
+            moveEntries(source, merged, merged);
+        }
+        install(position, merged);
+    }
+
+    private void split(int position, TableSegment segment) {
+        if (segment.depth == POSITION_BITS - shift) {
+            TableSegment[] doubled = new TableSegment[2 * segments.length];
+            Arrays.setAll(doubled, index -> segments[index / 2]);
+            segments = doubled;
+            shift--;
+        }
+        // The copy dies young. The old arrays would lie about until the whole heap is marked.
+        TableSegment copy = segment.copyFor(owner);
+        TableSegment low = segment.recycle();
+        TableSegment high = new TableSegment(owner, segment.depth + 1, MAX_SLOTS);
+        moveEntries(copy, low, high);
+        install(position & ~low.span(), low);
+        install(position | low.span(), high);
+    }
+
+    private void moveEntries(TableSegment source, TableSegment low, TableSegment high) {
+        for (int slot = 0; slot < source.slots(); slot++) {
+            if (source.isOccupied(slot)) {
+                source.copyTo((source.position(slot) & low.span()) == 0 ? low : high, slot);
+            }
+        }
+        segmentBytes -= source.heapBytes();
+    }
+
+    private void install(int position, TableSegment segment) {
+        int first = (position & -segment.span()) >>> shift;
+        Arrays.fill(segments, first, first + (segment.span() >>> shift), segment);
+        segmentBytes += segment.heapBytes();
+    }
+}

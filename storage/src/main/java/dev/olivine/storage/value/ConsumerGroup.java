@@ -1,0 +1,145 @@
+package dev.olivine.storage.value;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.StreamId;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Iterator;
+
+/**
+ * A consumer group as one command sees it. It is good for as long as its {@link StreamValue}, and
+ * its iterators until it changes.
+ *
+ * <p>As in Valkey, a change to a group does not trip a WATCH, and implies no keyspace event.
+ */
+public final class ConsumerGroup {
+    /** In place of a number of entries that were read. */
+    public static final long UNKNOWN = -1;
+
+    /** What a pending entry takes in the heap. */
+    public static final int PENDING_BYTES = PendingList.ENTRY_BYTES;
+
+    private final StreamValue stream;
+    private final ConsumerGroupState body;
+
+    ConsumerGroup(StreamValue stream, ConsumerGroupState body) {
+        this.stream = stream;
+        this.body = body;
+    }
+
+    public Bytes name() {
+        return body.name;
+    }
+
+    public StreamId lastDelivered() {
+        return body.lastDelivered;
+    }
+
+    /** How many entries the stream has ever had up to the last delivered, or {@link #UNKNOWN}. */
+    public long entriesRead() {
+        return body.entriesRead;
+    }
+
+    public int readerCount() {
+        return body.consumers.size();
+    }
+
+    /** The consumer at a place in the order of their names. */
+    public StreamConsumer reader(int rank) {
+        return body.consumers.get(rank);
+    }
+
+    public @Nullable StreamConsumer reader(Bytes name) {
+        return body.consumers.named(name);
+    }
+
+    public StreamConsumer readerOf(PendingEntry entry) {
+        return body.consumers.numbered(entry.reader());
+    }
+
+    public int pendingCount() {
+        return body.pending.size();
+    }
+
+    public int pendingCount(StreamConsumer consumer) {
+        return body.pending.sizeOf(consumer.number());
+    }
+
+    public @Nullable PendingEntry pending(StreamId id) {
+        return body.pending.find(id);
+    }
+
+    /** The pending entries from one ID up to and including another. */
+    public Iterator<PendingEntry> pending(StreamId low, StreamId high) {
+        return body.pending.range(low, high);
+    }
+
+    public Iterator<PendingEntry> pending(StreamConsumer consumer, StreamId low, StreamId high) {
+        return body.pending.range(consumer.number(), low, high);
+    }
+
+    public Iterator<PendingEntry> pendingBackwards() {
+        return body.pending.backwards();
+    }
+
+    /**
+     * How far a walk over the pending entries gets in so many steps, or null if it gets to the end.
+     * Those of a deleted consumer may still take a step each.
+     */
+    public @Nullable StreamId reach(StreamId from, long steps) {
+        return body.pending.ahead(from, steps);
+    }
+
+    public void moveTo(StreamId lastDelivered, long entriesRead) {
+        long before = begin();
+        body.lastDelivered = lastDelivered;
+        body.entriesRead = entriesRead;
+        end(before);
+    }
+
+    /** Adds a consumer, or changes its times. */
+    public StreamConsumer putReader(Bytes name, long seenMillis, long activeMillis) {
+        long before = begin();
+        StreamConsumer consumer = body.consumers.put(name, seenMillis, activeMillis);
+        body.pending.sweep();
+        end(before);
+        return consumer;
+    }
+
+    /** Removes a consumer with its pending entries, in a time that their number does not affect. */
+    public void removeReader(StreamConsumer consumer) {
+        long before = begin();
+        body.consumers.remove(consumer);
+        body.pending.abandon(consumer.number());
+        body.pending.sweep();
+        end(before);
+    }
+
+    /** Adds a pending entry, or puts it in place of the one with its ID. */
+    public void putPending(PendingEntry entry) {
+        long before = begin();
+        body.pending.put(entry);
+        end(before);
+    }
+
+    /** Returns false if the entry was not pending. */
+    public boolean acknowledge(StreamId id) {
+        if (pending(id) == null) {
+            return false;
+        }
+        long before = begin();
+        body.pending.remove(id);
+        end(before);
+        return true;
+    }
+
+    private long begin() {
+        stream.beginEdit();
+        return body.heapBytes();
+    }
+
+    private void end(long bytesBefore) {
+        stream.endGroupEdit(body.heapBytes() - bytesBefore);
+    }
+}

@@ -1,0 +1,155 @@
+package dev.olivine.storage.value;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.UnreadableValueException;
+import dev.olivine.storage.ValueLocation;
+import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.WrongTypeException;
+import dev.olivine.storage.keyspace.Database;
+import dev.olivine.storage.table.CompactCollection;
+import dev.olivine.storage.table.EntryLayout;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A key with its value and deadline. Asking for a value of another type than it has throws {@link
+ * WrongTypeException}.
+ *
+ * <p>One from a {@link Database} is good until that key next changes or the unit unlocks. One from
+ * a {@code Snapshot} or a {@code OrderedSnapshot} never changes. Those from a view or a {@code
+ * KeySearch} do not show the elements of a collection.
+ */
+public final class Entry {
+    /** The deadline of a key that does not expire. Real deadlines are not negative. */
+    public static final long NO_DEADLINE = -1;
+
+    public final byte[] packed;
+    public final @Nullable LargeValue body;
+    private final ValueSupplier values;
+
+    public Entry(byte[] packed, ValueSupplier values) {
+        this(packed, null, values);
+    }
+
+    public Entry(byte[] packed, @Nullable LargeValue body, ValueSupplier values) {
+        this.packed = packed;
+        this.body = body;
+        this.values = values;
+    }
+
+    /** The value of a key that may be absent, which many commands take to be the empty string. */
+    public static Bytes valueOrEmpty(@Nullable Entry entry) {
+        return entry == null ? Bytes.EMPTY : entry.value();
+    }
+
+    /** The length of {@link #valueOrEmpty}, which is known without reading it. */
+    public static int lengthOrZero(@Nullable Entry entry) {
+        return entry == null ? 0 : entry.length();
+    }
+
+    public Bytes key() {
+        return EntryLayout.key(packed);
+    }
+
+    public ValueType type() {
+        return EntryLayout.type(packed);
+    }
+
+    public boolean isString() {
+        return EntryLayout.isString(packed);
+    }
+
+    /**
+     * A string's value, from memory or from disk. Ask for it before changing anything.
+     *
+     * @throws UnreadableValueException if it is on disk and cannot be read
+     */
+    public Bytes value() {
+        requireString();
+        return EntryLayout.isCold(packed) ? coldValue() : EntryLayout.value(packed);
+    }
+
+    /** A string's length. */
+    public int length() {
+        requireString();
+        return EntryLayout.valueLength(packed);
+    }
+
+    /** A list, set, sorted set or hash, only to be read from end to end. */
+    public CollectionValue collection() {
+        CollectionValue.Source source = source(null, null, type());
+        return switch (type()) {
+            case STRING, STREAM -> throw new WrongTypeException();
+            case LIST -> new ListValue(source);
+            case SET -> new SetValue(source);
+            case SORTED_SET -> new SortedSetValue(source);
+            case HASH -> new HashValue(source);
+        };
+    }
+
+    /** A stream, only to be read. */
+    public StreamValue stream() {
+        return new StreamValue(source(null, null, ValueType.STREAM));
+    }
+
+    /** About what a copy of the value would take. */
+    public long heapBytes() {
+        return body == null ? EntryLayout.valueLength(packed) : body.heapBytes();
+    }
+
+    /** What the entry and its pages take in the heap now. */
+    public long footprintBytes() {
+        return EntryLayout.heapBytes(packed) + (body == null ? 0 : body.heapBytes());
+    }
+
+    /** When the key expires, in Unix milliseconds, or {@link #NO_DEADLINE}. */
+    public long deadline() {
+        return EntryLayout.deadline(packed);
+    }
+
+    public boolean expires() {
+        return deadline() != NO_DEADLINE;
+    }
+
+    /** Where the value is, if it is not in memory. */
+    public @Nullable ValueLocation coldLocation() {
+        return EntryLayout.isCold(packed) ? EntryLayout.location(packed) : null;
+    }
+
+    /** Records where the log has put this value, so that it can leave memory without a write. */
+    public void locate(long address) {
+        if (EntryLayout.isFiled(packed)) {
+            EntryLayout.setAddress(packed, address);
+        }
+    }
+
+    public CollectionValue.Source source(
+            @Nullable Database db, @Nullable Key key, ValueType wanted) {
+        if (type() != wanted) {
+            throw new WrongTypeException();
+        } else if (EntryLayout.hasBody(packed) && body == null) {
+            throw new IllegalStateException("this entry does not show its elements");
+        }
+        CompactCollection pack =
+                body == null
+                        ? new CompactCollection(EntryLayout.value(packed))
+                        : CompactCollection.EMPTY;
+        return new CollectionValue.Source(db, key, pack, body);
+    }
+
+    private void requireString() {
+        if (!isString()) {
+            throw new WrongTypeException();
+        }
+    }
+
+    private Bytes coldValue() {
+        try {
+            return values.read(EntryLayout.location(packed));
+        } catch (UnreadableValueException e) {
+            throw e.of(key());
+        }
+    }
+}

@@ -1,0 +1,304 @@
+package dev.olivine.storage.value;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.table.CopyOnWriteToken;
+
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+
+/** A long list: a row of {@link ListPage}s, none empty, with room to grow at both ends. */
+final class LargeList implements LargeValue {
+    private static final int MIN_ROW = 4;
+
+    /** An element's page in the row, and its index there. */
+    private record Place(int page, int index) {}
+
+    private CopyOnWriteToken owner = new CopyOnWriteToken();
+    private ListPage[] row = new ListPage[MIN_ROW];
+    private int first = MIN_ROW / 2;
+    private int end = first;
+    private int size;
+    private long pageBytes;
+
+    @Override
+    public int size() {
+        return size;
+    }
+
+    @Override
+    public long heapBytes() {
+        return 80 + 4L * row.length + pageBytes;
+    }
+
+    @Override
+    public long shedBytes() {
+        return owner.shedBytes;
+    }
+
+    @Override
+    public LargeList fork() {
+        owner = owner.successor();
+        LargeList copy = new LargeList();
+        copy.row = row.clone();
+        copy.first = first;
+        copy.end = end;
+        copy.size = size;
+        copy.pageBytes = pageBytes;
+        return copy;
+    }
+
+    void set(int index, Bytes element) {
+        Place place = find(index);
+        ListPage page = open(place.page());
+        owner.shedBytes += page.get(place.index()).length();
+        page.set(place.index(), element);
+        count(page, 1);
+    }
+
+    /** Inserts a copy of an element so that it has this index. */
+    void insert(int index, Bytes element) {
+        if (size == 0 || (index == size && row[end - 1].isFull())) {
+            addPage(end, new ListPage(owner));
+            trim(end - 2);
+        } else if (index == 0 && row[first].isFull()) {
+            addPage(first, new ListPage(owner));
+            trim(first + 1);
+        }
+        if (index == size) {
+            insertAt(end - 1, row[end - 1].size(), element);
+        } else if (index == 0) {
+            insertAt(first, 0, element);
+        } else {
+            if (row[find(index).page()].isFull()) {
+                split(find(index).page());
+            }
+            Place place = find(index);
+            insertAt(place.page(), place.index(), element);
+        }
+    }
+
+    /** Removes the elements from one end. */
+    void drop(boolean fromHead, int count) {
+        for (int left = count; left > 0; ) {
+            int at = fromHead ? first : end - 1;
+            int taken = Math.min(left, row[at].size());
+            if (taken == row[at].size()) {
+                owner.shedBytes += row[at].longBytes();
+                retire(row[at]);
+                closeGap(at, at + 1);
+            } else {
+                ListPage page = open(at);
+                long before = page.longBytes();
+                page.drop(fromHead, taken);
+                owner.shedBytes += before - page.longBytes();
+                count(page, 1);
+            }
+            left -= taken;
+        }
+    }
+
+    /** Removes up to so many equal elements, nearest to one end first, and returns how many. */
+    int remove(Bytes element, boolean fromHead, long limit) {
+        int before = size;
+        int step = fromHead ? 1 : -1;
+        int at = fromHead ? first : end - 1;
+        int kept = at;
+        for (; at >= first && at < end && before - size < limit; at += step) {
+            ListPage page = without(row[at], element, fromHead, limit - (before - size));
+            ListPage previous = kept == (fromHead ? first : end - 1) ? null : row[kept - step];
+            if (page.size() == 0) {
+                retire(page);
+            } else if (previous != null && previous.size() + page.size() <= ListPage.SLOTS / 2) {
+                row[kept - step] = fromHead ? joined(previous, page) : joined(page, previous);
+            } else {
+                row[kept] = page;
+                kept += step;
+            }
+        }
+        closeGap(fromHead ? kept : at + 1, fromHead ? at : kept + 1);
+        return before - size;
+    }
+
+    Bytes get(int index) {
+        Place place = find(index);
+        return row[place.page()].get(place.index());
+    }
+
+    /** The elements from an index on, or back from it. */
+    Iterator<Bytes> iterator(int index, int count, boolean backwards) {
+        Place start = count == 0 ? new Place(first, 0) : find(index);
+        return new Iterator<>() {
+            private int page = start.page();
+            private int at = start.index();
+            private int left = count;
+
+            @Override
+            public boolean hasNext() {
+                return left > 0;
+            }
+
+            @Override
+            public Bytes next() {
+                if (left-- <= 0) {
+                    throw new NoSuchElementException();
+                } else if (at == row[page].size()) {
+                    page++;
+                    at = 0;
+                } else if (at < 0) {
+                    at = row[--page].size() - 1;
+                }
+                return row[page].get(backwards ? at-- : at++);
+            }
+        };
+    }
+
+    private Place find(int index) {
+        boolean fromHead = index < size / 2;
+        int page = fromHead ? first : end - 1;
+        int rest = fromHead ? index : size - 1 - index;
+        for (; rest >= row[page].size(); page += fromHead ? 1 : -1) {
+            rest -= row[page].size();
+        }
+        return new Place(page, fromHead ? rest : row[page].size() - 1 - rest);
+    }
+
+    private void insertAt(int at, int index, Bytes element) {
+        ListPage page = open(at);
+        page.insert(index, element);
+        count(page, 1);
+    }
+
+    /** For a page that is no longer at an end. */
+    @SuppressWarnings("ReferenceEquality")
+    private void trim(int at) {
+        if (at >= first && row[at].owner == owner) {
+            ListPage page = open(at);
+            page.trim();
+            count(page, 1);
+        }
+    }
+
+    private void split(int at) {
+        ListPage full = row[at];
+        retire(full);
+        row[at] = copied(full, 0, ListPage.SLOTS / 2);
+        count(row[at], 1);
+        addPage(at + 1, copied(full, ListPage.SLOTS / 2, ListPage.SLOTS));
+    }
+
+    /** What takes a page's place once up to so many equal elements have left it. */
+    private ListPage without(ListPage page, Bytes element, boolean fromHead, long limit) {
+        int matches = 0;
+        int reach = -1;
+        for (int i = 0; i < page.size() && matches < limit; i++) {
+            int index = fromHead ? i : page.size() - 1 - i;
+            if (page.get(index).equals(element)) {
+                matches++;
+                reach = index;
+            }
+        }
+        if (matches == 0) {
+            return page;
+        }
+        ListPage rest = new ListPage(owner);
+        for (int i = 0; i < page.size(); i++) {
+            if ((fromHead ? i > reach : i < reach) || !page.get(i).equals(element)) {
+                rest.take(page, i);
+            }
+        }
+        rest.trim();
+        owner.shedBytes += page.longBytes() - rest.longBytes();
+        retire(page);
+        count(rest, 1);
+        return rest;
+    }
+
+    private ListPage joined(ListPage left, ListPage right) {
+        ListPage page = copied(left, 0, left.size());
+        for (int i = 0; i < right.size(); i++) {
+            page.take(right, i);
+        }
+        retire(left);
+        retire(right);
+        count(page, 1);
+        return page;
+    }
+
+    private ListPage copied(ListPage page, int from, int to) {
+        ListPage copy = new ListPage(owner);
+        for (int i = from; i < to; i++) {
+            copy.take(page, i);
+        }
+        copy.trim();
+        return copy;
+    }
+
+    /** Adds a page before the one at an index of the row. */
+    private void addPage(int before, ListPage page) {
+        int offset = before - first;
+        if (offset == 0 ? first == 0 : end == row.length) {
+            centreRow();
+        }
+        if (offset == 0) {
+            first--;
+        } else {
+            int at = first + offset;
+            System.arraycopy(row, at, row, at + 1, end++ - at);
+        }
+        row[first + offset] = page;
+        count(page, 1);
+    }
+
+    /** Takes a stretch out of the row, by moving the shorter side. */
+    private void closeGap(int from, int to) {
+        int gap = to - from;
+        if (from - first < end - to) {
+            System.arraycopy(row, first, row, first + gap, from - first);
+            Arrays.fill(row, first, first + gap, null);
+            first += gap;
+        } else {
+            System.arraycopy(row, to, row, from, end - to);
+            Arrays.fill(row, end - gap, end, null);
+            end -= gap;
+        }
+        if (row.length > 8 * (end - first + MIN_ROW)) {
+            centreRow();
+        }
+    }
+
+    private void centreRow() {
+        int pages = end - first;
+        ListPage[] centred = new ListPage[2 * pages + MIN_ROW];
+        System.arraycopy(row, first, centred, (centred.length - pages) / 2, pages);
+        row = centred;
+        first = (centred.length - pages) / 2;
+        end = first + pages;
+    }
+
+    /** The page at an index of the row, to be changed and then {@link #count}ed again. */
+    @SuppressWarnings("ReferenceEquality")
+    private ListPage open(int at) {
+        ListPage page = row[at];
+        if (page.owner == owner) {
+            count(page, -1);
+        } else {
+            retire(page);
+            row[at] = copied(page, 0, page.size());
+        }
+        return row[at];
+    }
+
+    /** For a page that leaves the row, though its long elements may stay. */
+    @SuppressWarnings("ReferenceEquality")
+    private void retire(ListPage page) {
+        count(page, -1);
+        owner.shedBytes += page.owner == owner ? 0 : page.ownBytes();
+    }
+
+    /** Adds a page to the totals, or with -1 takes it off. */
+    private void count(ListPage page, int sign) {
+        size += sign * page.size();
+        pageBytes += sign * (page.ownBytes() + page.longBytes());
+    }
+}

@@ -1,0 +1,178 @@
+package dev.olivine.storage.value;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.table.CopyOnWriteToken;
+import dev.olivine.storage.table.EntryLayout;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Arrays;
+
+/**
+ * A stretch of a long list: a ring of slots. Short elements lie together in one array, which spares
+ * the collector an object for each. That array is only appended to or replaced, so an element that
+ * has been handed out never changes.
+ */
+final class ListPage {
+    static final int SLOTS = 128;
+
+    private static final int LENGTH_BITS = 8;
+    private static final int LENGTH_MASK = (1 << LENGTH_BITS) - 1;
+    private static final int MAX_SHORT_BYTES = 128;
+    private static final int MIN_SPARE_BYTES = 64;
+    private static final int FIXED_BYTES = 72 + Integer.BYTES * SLOTS;
+    private static final byte[] NOTHING = {};
+
+    final CopyOnWriteToken owner;
+
+    /** For each short element, its offset and then its length. */
+    private final int[] spans = new int[SLOTS];
+
+    private byte[] text = NOTHING;
+    private int textEnd;
+    private int liveTextBytes;
+    private byte @Nullable [] @Nullable [] longElements;
+    private long longBytes;
+    private int head;
+    private int size;
+
+    ListPage(CopyOnWriteToken owner) {
+        this.owner = owner;
+    }
+
+    int size() {
+        return size;
+    }
+
+    boolean isFull() {
+        return size == SLOTS;
+    }
+
+    /** What it takes apart from its long elements, which its copies share. */
+    long ownBytes() {
+        return FIXED_BYTES + EntryLayout.heapBytes(text) + (longElements == null ? 0 : 4 * SLOTS);
+    }
+
+    long longBytes() {
+        return longBytes;
+    }
+
+    Bytes get(int index) {
+        int slot = slot(index);
+        byte[] element = longAt(slot);
+        int span = spans[slot];
+        return new Bytes(
+                element == null ? text : element,
+                element == null ? span >>> LENGTH_BITS : 0,
+                element == null ? span & LENGTH_MASK : element.length);
+    }
+
+    /** Inserts a copy of an element so that it has this index. */
+    void insert(int index, Bytes element) {
+        if (index == 0) {
+            head = slot(-1);
+        } else {
+            for (int i = size; i > index; i--) {
+                move(slot(i - 1), slot(i));
+            }
+        }
+        size++;
+        fill(slot(index), element);
+    }
+
+    void set(int index, Bytes element) {
+        vacate(slot(index));
+        fill(slot(index), element);
+    }
+
+    /** Appends an element of another page. A long one is shared. */
+    void take(ListPage other, int index) {
+        byte[] element = other.longAt(other.slot(index));
+        if (element == null) {
+            insert(size, other.get(index));
+        } else {
+            fillLong(slot(size++), element);
+        }
+    }
+
+    void drop(boolean fromHead, int count) {
+        for (int i = 0; i < count; i++) {
+            vacate(slot(fromHead ? i : size - 1 - i));
+        }
+        head = fromHead ? slot(count) : head;
+        size -= count;
+    }
+
+    /** Gives up the room that it keeps for more elements. */
+    void trim() {
+        if (text.length - liveTextBytes > MIN_SPARE_BYTES + liveTextBytes / 8) {
+            repack(liveTextBytes);
+        }
+    }
+
+    private int slot(int index) {
+        return (head + index) & (SLOTS - 1);
+    }
+
+    private byte @Nullable [] longAt(int slot) {
+        return longElements == null ? null : longElements[slot];
+    }
+
+    private void fill(int slot, Bytes element) {
+        int length = element.length();
+        if (length > MAX_SHORT_BYTES) {
+            fillLong(slot, element.toArray());
+            return;
+        } else if (length > text.length - textEnd) {
+            repack(2 * liveTextBytes + length + MIN_SPARE_BYTES);
+        }
+        element.copyTo(text, textEnd);
+        spans[slot] = textEnd << LENGTH_BITS | length;
+        textEnd += length;
+        liveTextBytes += length;
+    }
+
+    private void fillLong(int slot, byte[] element) {
+        if (longElements == null) {
+            longElements = new byte[SLOTS][];
+        }
+        longElements[slot] = element;
+        longBytes += EntryLayout.heapBytes(element);
+    }
+
+    private void vacate(int slot) {
+        liveTextBytes -= spans[slot] & LENGTH_MASK;
+        spans[slot] = 0;
+        byte[] element = longAt(slot);
+        if (longElements != null && element != null) {
+            longBytes -= EntryLayout.heapBytes(element);
+            longElements[slot] = null;
+        }
+    }
+
+    private void move(int from, int toVacant) {
+        spans[toVacant] = spans[from];
+        spans[from] = 0;
+        if (longElements != null) {
+            longElements[toVacant] = longElements[from];
+            longElements[from] = null;
+        }
+    }
+
+    private void repack(int capacity) {
+        if (liveTextBytes == textEnd) {
+            text = Arrays.copyOf(text, capacity);
+            return;
+        }
+        byte[] packed = new byte[capacity];
+        textEnd = 0;
+        for (int i = 0; i < size; i++) {
+            int slot = slot(i);
+            int length = spans[slot] & LENGTH_MASK;
+            System.arraycopy(text, spans[slot] >>> LENGTH_BITS, packed, textEnd, length);
+            spans[slot] = textEnd << LENGTH_BITS | length;
+            textEnd += length;
+        }
+        text = packed;
+    }
+}

@@ -1,0 +1,26 @@
+package dev.olivine.storage.value;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.table.EntryLayout;
+
+/**
+ * A field of a hash, or a member of a set or sorted set. Its bytes never change.
+ *
+ * @param value a field's value
+ * @param deadline a field's, or {@link Entry#NO_DEADLINE}
+ */
+public record Member(Bytes name, Bytes value, long deadline) {
+    static Member of(byte[] packed) {
+        return new Member(
+                EntryLayout.key(packed), EntryLayout.value(packed), EntryLayout.deadline(packed));
+    }
+
+    /** The score of a sorted set's member. A set's member counts as 1. */
+    public double score() {
+        return value.length() == 0 ? 1 : ScoreEncoding.decode(value);
+    }
+
+    public boolean expires() {
+        return deadline != Entry.NO_DEADLINE;
+    }
+}

@@ -1,0 +1,306 @@
+package dev.olivine.storage.value;
+
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.keyspace.KeyTable;
+import dev.olivine.storage.table.CompactCollection;
+import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.SegmentDirectory;
+import dev.olivine.storage.table.TableSegment;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+
+/**
+ * What hashes, sets and sorted sets have in common: members that are found by name. A field that is
+ * due is never shown, though it counts in the size until it is removed.
+ */
+public abstract sealed class MemberCollection extends CollectionValue implements Iterable<Member>
+        permits HashValue, SetValue, SortedSetValue {
+    private static final int SCAN_STEP_SLOTS = 8;
+    private static final int SCAN_STEPS_PER_MEMBER = 10;
+    private static final int DRAWS_AMONG_DUE_FIELDS = 100;
+
+    /** The strings that a member takes in a pack: its name, and perhaps its value. */
+    private final int stride;
+
+    MemberCollection(Source source, ValueType type) {
+        super(source, type);
+        this.stride = type == ValueType.SET ? 1 : 2;
+    }
+
+    @Override
+    public final int size() {
+        return paged == null ? pack.count() / stride : paged.size();
+    }
+
+    public @Nullable Member get(Bytes name) {
+        if (paged instanceof LargeMemberTable dictionary) {
+            byte[] packed = dictionary.find(hashed(name));
+            return packed == null || isDue(packed) ? null : Member.of(packed);
+        }
+        int place = find(name);
+        return place < 0 ? null : memberAt(place);
+    }
+
+    /** Returns whether the member was there. */
+    public boolean remove(Bytes name) {
+        if (paged instanceof LargeMemberTable dictionary) {
+            Key key = hashed(name);
+            byte[] packed = dictionary.find(key);
+            if (packed == null || isDue(packed)) {
+                return false;
+            }
+            if (beginSmallEdit()) {
+                undoByPutting(packed);
+            }
+            dictionary.remove(key);
+            endEdit();
+            return true;
+        }
+        int place = find(name);
+        if (place >= 0) {
+            splice(place, stride);
+        }
+        return place >= 0;
+    }
+
+    /** Every member. The collection must not change meanwhile. */
+    @Override
+    public Iterator<Member> iterator() {
+        return paged instanceof LargeMemberTable dictionary
+                ? live(dictionary.iterator())
+                : packed().iterator();
+    }
+
+    /**
+     * Visits about {@code count} members from a cursor on, or all of a small collection. A walk
+     * from 0 back to 0 meets every member that is there throughout.
+     *
+     * @return the next cursor, or 0 at the end
+     */
+    public final long scan(long cursor, long count, Consumer<Member> visitor) {
+        if (!(paged instanceof LargeMemberTable dictionary)) {
+            forEach(visitor);
+            return 0;
+        }
+        long[] visited = {0};
+        TableSegment.Visitor slots =
+                (segment, slot) -> {
+                    if (!isDue(segment.entry(slot))) {
+                        visitor.accept(Member.of(segment.entry(slot)));
+                        visited[0]++;
+                    }
+                };
+        int at = (int) cursor & (KeyTable.END - 1);
+        for (long step = 0; visited[0] < count && step / SCAN_STEPS_PER_MEMBER < count; step++) {
+            int reach = Math.clamp(count - visited[0], SCAN_STEP_SLOTS, TableSegment.MAX_SLOTS);
+            at = dictionary.directory.at(at).visit(at, reach, slots);
+            if (at == KeyTable.END) {
+                return 0;
+            }
+        }
+        return at;
+    }
+
+    /** Draws a member, each as likely as the next, or returns null if there is none. */
+    public final @Nullable Member random() {
+        if (paged == null) {
+            return isEmpty() ? null : memberAt(pack.placeOf(stride * dice().nextInt(size())));
+        }
+        Iterator<Member> draws = draws();
+        return draws.hasNext() ? draws.next() : null;
+    }
+
+    /** Draws without end, unless there is no member. The collection must not change meanwhile. */
+    public final Iterator<Member> draws() {
+        RandomGenerator dice = dice();
+        return new Iterator<>() {
+            // Once set, every member: a pack is slow to index, and due fields may be most.
+            private @Nullable List<Member> listed = paged == null ? packed() : null;
+
+            private @Nullable Member next;
+
+            @Override
+            public boolean hasNext() {
+                if (next == null && listed == null) {
+                    next = drawFromPages(dice);
+                }
+                if (next == null && listed == null) {
+                    listed = new ArrayList<>();
+                    iterator().forEachRemaining(listed::add);
+                }
+                if (next == null && listed != null && !listed.isEmpty()) {
+                    next = listed.get(dice.nextInt(listed.size()));
+                }
+                return next != null;
+            }
+
+            @Override
+            public Member next() {
+                Member member = hasNext() ? next : null;
+                if (member == null) {
+                    throw new NoSuchElementException();
+                }
+                next = null;
+                return member;
+            }
+        };
+    }
+
+    /** The randomness of the collection's shard. */
+    public final RandomGenerator dice() {
+        return db().dice(key());
+    }
+
+    /** Whether the pack may hold this many members, with this one among them. */
+    abstract boolean packs(int size, Bytes name, Bytes value);
+
+    /** The place in the pack before which a member belongs, where it now has a place or -1. */
+    abstract int placeFor(int former, Bytes name, Bytes value);
+
+    /** A member's place in the pack, or -1. */
+    int find(Bytes name) {
+        return pack.find(name, stride == 2);
+    }
+
+    /** Has a rollback put a member back, given its entry in the dictionary. */
+    final void undoByPutting(byte[] packed) {
+        undoWith(
+                LargeMemberTable.class,
+                body ->
+                        body.put(
+                                hashed(EntryLayout.key(packed)),
+                                EntryLayout.value(packed),
+                                EntryLayout.deadline(packed)));
+    }
+
+    private void undoWrite(Key name, byte @Nullable [] replaced) {
+        if (replaced != null) {
+            undoByPutting(replaced);
+        } else {
+            Key added = name.copy();
+            undoWith(LargeMemberTable.class, body -> body.remove(added));
+        }
+    }
+
+    /** Adds a member or replaces its value, and returns whether it is new. */
+    final boolean write(Bytes name, Bytes value, long deadline) {
+        if (paged instanceof LargeMemberTable dictionary) {
+            Key key = hashed(name);
+            if (beginSmallEdit()) {
+                undoWrite(key, dictionary.find(key));
+            }
+            boolean added = dictionary.put(key, value, deadline);
+            endEdit();
+            return added;
+        }
+        int former = find(name);
+        long bytes =
+                (long) pack.bytes().length()
+                        + CompactCollection.sizeOf(name)
+                        + CompactCollection.sizeOf(value);
+        if (deadline == NO_DEADLINE
+                && bytes <= CompactCollection.MAX_BYTES
+                && packs(size() + (former < 0 ? 1 : 0), name, value)) {
+            repack(former, name, value);
+        } else {
+            LargeMemberTable dictionary = new LargeMemberTable(this instanceof SortedSetValue);
+            packed().forEach(
+                            each -> dictionary.put(hashed(each.name()), each.value(), NO_DEADLINE));
+            dictionary.put(hashed(name), value, deadline);
+            store(dictionary);
+        }
+        return former < 0;
+    }
+
+    /** The members of the pack, from one rank up to but not including another. */
+    public final List<Member> packed(int from, int to) {
+        List<Member> members = new ArrayList<>(to - from);
+        int at = pack.placeOf(from * stride);
+        for (; members.size() < to - from; at = pack.skip(at, stride)) {
+            members.add(memberAt(at));
+        }
+        return members;
+    }
+
+    final Key hashed(Bytes name) {
+        return db().hashed(name);
+    }
+
+    final boolean isDue(byte[] packed) {
+        return isAttached() && db().isDue(packed);
+    }
+
+    /** Returns null if it met only fields that are due. */
+    private @Nullable Member drawFromPages(RandomGenerator dice) {
+        SegmentDirectory directory = ((LargeMemberTable) Objects.requireNonNull(paged)).directory;
+        for (int draw = 0; draw < DRAWS_AMONG_DUE_FIELDS; draw++) {
+            byte[] packed = directory.random(dice);
+            if (!isDue(packed)) {
+                return Member.of(packed);
+            }
+        }
+        return null;
+    }
+
+    private Member memberAt(int place) {
+        Bytes value = stride == 1 ? Bytes.EMPTY : pack.stringAt(pack.after(place));
+        return new Member(pack.stringAt(place), value, NO_DEADLINE);
+    }
+
+    private List<Member> packed() {
+        return packed(0, size());
+    }
+
+    private void repack(int former, Bytes name, Bytes value) {
+        Bytes[] strings = stride == 1 ? new Bytes[] {name} : new Bytes[] {name, value};
+        int place = placeFor(former, name, value);
+        if (former < 0) {
+            splice(place, 0, strings);
+            return;
+        }
+        int next = pack.skip(former, stride);
+        if (place == former || place == next) {
+            splice(former, stride, strings);
+        } else {
+            pack = pack.without(former, stride);
+            splice(place < former ? place : place - (next - former), 0, strings);
+        }
+    }
+
+    private Iterator<Member> live(Iterator<byte[]> entries) {
+        return new Iterator<>() {
+            private @Nullable Member next;
+
+            @Override
+            public boolean hasNext() {
+                while (next == null && entries.hasNext()) {
+                    byte[] packed = entries.next();
+                    next = isDue(packed) ? null : Member.of(packed);
+                }
+                return next != null;
+            }
+
+            @Override
+            public Member next() {
+                Member member = hasNext() ? next : null;
+                if (member == null) {
+                    throw new NoSuchElementException();
+                }
+                next = null;
+                return member;
+            }
+        };
+    }
+}

@@ -1,0 +1,10 @@
+package dev.olivine.storage.value;
+
+import dev.olivine.storage.StreamId;
+
+/**
+ * An entry that a consumer has been given, and has not acknowledged.
+ *
+ * @param reader the consumer's {@link StreamConsumer#number}
+ */
+public record PendingEntry(StreamId id, long reader, long deliveredMillis, long deliveries) {}

@@ -1,0 +1,127 @@
+package dev.olivine.storage.value;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.table.CopyOnWriteToken;
+import dev.olivine.storage.table.CountedBTree;
+import dev.olivine.storage.table.EntryComparator;
+import dev.olivine.storage.table.EntryComparator.Probe;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Objects;
+
+/** The consumers of one group, by name and by number. A record is three numbers and the name. */
+final class StreamConsumers {
+    private static final int NUMBER = 0;
+    private static final int SEEN = 1;
+    private static final int ACTIVE = 2;
+    private static final int NAME_AT = 3 * Long.BYTES;
+
+    /** Its array's header, and its places in the trees. */
+    private static final int RECORD_OVERHEAD_BYTES = 40;
+
+    private static final EntryComparator BY_NAME =
+            StreamRecords.orderedBy(record -> probe(nameOf(record)));
+    private static final EntryComparator BY_NUMBER =
+            StreamRecords.orderedBy(record -> probe(StreamRecords.get(record, NUMBER)));
+
+    private final CountedBTree byName;
+    private final CountedBTree byNumber;
+    private CopyOnWriteToken owner;
+    private long numbersUsed;
+    private long recordBytes;
+
+    StreamConsumers(CopyOnWriteToken owner) {
+        this(owner, new CountedBTree(BY_NAME, owner), new CountedBTree(BY_NUMBER, owner));
+    }
+
+    private StreamConsumers(CopyOnWriteToken owner, CountedBTree byName, CountedBTree byNumber) {
+        this.owner = owner;
+        this.byName = byName;
+        this.byNumber = byNumber;
+    }
+
+    StreamConsumers fork(CopyOnWriteToken keeper, CopyOnWriteToken taker) {
+        owner = keeper;
+        StreamConsumers copy =
+                new StreamConsumers(
+                        taker,
+                        StreamRecords.fork(byName, keeper, taker),
+                        StreamRecords.fork(byNumber, keeper, taker));
+        copy.numbersUsed = numbersUsed;
+        copy.recordBytes = recordBytes;
+        return copy;
+    }
+
+    int size() {
+        return byName.root().size();
+    }
+
+    long heapBytes() {
+        return 2L * StreamRecords.TREE_BYTES + recordBytes;
+    }
+
+    @Nullable StreamConsumer named(Bytes name) {
+        byte[] record = StreamRecords.find(byName, probe(name));
+        return record == null ? null : decode(record);
+    }
+
+    StreamConsumer numbered(long number) {
+        return decode(Objects.requireNonNull(StreamRecords.find(byNumber, probe(number))));
+    }
+
+    /** In the order of their names. */
+    StreamConsumer get(int rank) {
+        return decode(StreamRecords.at(byName, rank));
+    }
+
+    /** Adds a consumer, or changes its times. */
+    StreamConsumer put(Bytes name, long seenMillis, long activeMillis) {
+        byte[] old = StreamRecords.find(byName, probe(name));
+        byte[] record = new byte[NAME_AT + name.length()];
+        StreamRecords.set(
+                record, NUMBER, old == null ? numbersUsed++ : StreamRecords.get(old, NUMBER));
+        StreamRecords.set(record, SEEN, seenMillis);
+        StreamRecords.set(record, ACTIVE, activeMillis);
+        name.copyTo(record, NAME_AT);
+        byName.put(record);
+        byNumber.put(record);
+        if (old == null) {
+            recordBytes += bytesOf(name);
+        } else {
+            owner.shedBytes += bytesOf(name);
+        }
+        return decode(record);
+    }
+
+    void remove(StreamConsumer consumer) {
+        byName.remove(probe(consumer.name()));
+        byNumber.remove(probe(consumer.number()));
+        recordBytes -= bytesOf(consumer.name());
+        owner.shedBytes += bytesOf(consumer.name());
+    }
+
+    private static long bytesOf(Bytes name) {
+        return (long) RECORD_OVERHEAD_BYTES + NAME_AT + name.length();
+    }
+
+    private static StreamConsumer decode(byte[] record) {
+        return new StreamConsumer(
+                nameOf(record),
+                StreamRecords.get(record, NUMBER),
+                StreamRecords.get(record, SEEN),
+                StreamRecords.get(record, ACTIVE));
+    }
+
+    private static Bytes nameOf(byte[] record) {
+        return new Bytes(record, NAME_AT, record.length - NAME_AT);
+    }
+
+    private static Probe probe(Bytes name) {
+        return record -> nameOf(record).compareTo(name);
+    }
+
+    private static Probe probe(long number) {
+        return record -> Long.compare(StreamRecords.get(record, NUMBER), number);
+    }
+}

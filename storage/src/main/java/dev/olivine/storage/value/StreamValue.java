@@ -1,0 +1,248 @@
+package dev.olivine.storage.value;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.StreamId;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.keyspace.Database;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * A stream as one command sees it. It is good until its key changes by other means.
+ *
+ * <p>An absent key reads as an empty stream, and the first change makes it. But unlike an {@link
+ * CollectionValue}, a stream outlives its last entry.
+ */
+public final class StreamValue {
+    /** The most that the names and values of one entry take together, as in Valkey. */
+    public static final int MAX_ENTRY_BYTES = 1 << 30;
+
+    private final @Nullable Database db;
+    private final @Nullable Key key;
+    private final LargeStream body;
+    private boolean exists;
+
+    public StreamValue(CollectionValue.Source source) {
+        db = source.db();
+        key = source.key();
+        exists = source.paged() != null;
+        body = source.paged() instanceof LargeStream stored ? stored : new LargeStream();
+    }
+
+    public boolean exists() {
+        return exists;
+    }
+
+    public long length() {
+        return body.entries.length();
+    }
+
+    /** The ID of the first entry, or {@link StreamId#MIN} if there is none. */
+    public StreamId firstEntry() {
+        return body.entries.first();
+    }
+
+    /** The same for the last. */
+    public StreamId lastEntry() {
+        return body.entries.last();
+    }
+
+    /** What the next entry's ID must be above, whether or not an entry still has it. */
+    public StreamId lastId() {
+        return body.lastId;
+    }
+
+    /** The highest ID that was deleted, other than by trimming. */
+    public StreamId maxDeletedId() {
+        return body.maxDeletedId;
+    }
+
+    public long entriesAdded() {
+        return body.entriesAdded;
+    }
+
+    /** Whether an entry from this ID on has been deleted, and the stream is not empty. */
+    public boolean hasGapFrom(StreamId id) {
+        StreamId gap = maxDeletedId();
+        return length() > 0 && !gap.equals(StreamId.MIN) && !gap.isBefore(id);
+    }
+
+    /**
+     * How many entries the stream has ever had up to an ID. It is known only near the ends, and
+     * otherwise {@link ConsumerGroup#UNKNOWN}.
+     */
+    public long ordinal(StreamId id) {
+        long added = entriesAdded();
+        if (added == 0 || id.equals(lastId())) {
+            return added;
+        } else if (id.isAfter(lastId())) {
+            return ConsumerGroup.UNKNOWN;
+        }
+        long gone = added - length();
+        if (length() == 0) {
+            return gone;
+        }
+        boolean hasGapAhead = !id.equals(StreamId.MIN) && id.isBefore(maxDeletedId());
+        if (hasGapAhead || hasGapFrom(firstEntry()) || id.isAfter(firstEntry())) {
+            return ConsumerGroup.UNKNOWN;
+        }
+        return id.equals(firstEntry()) ? gone + 1 : gone;
+    }
+
+    /** The entries from one ID up to and including another, from either end of those. */
+    public StreamCursor range(StreamId low, StreamId high, boolean backwards) {
+        return body.entries.range(low, high, backwards);
+    }
+
+    /** A cursor that stands on an entry, or null if there is no such entry. */
+    public @Nullable StreamCursor find(StreamId id) {
+        StreamCursor cursor = range(id, id, false);
+        return cursor.next() ? cursor : null;
+    }
+
+    public int pageCount() {
+        return body.entries.pageCount();
+    }
+
+    /** The entries of one page, which has at least one. */
+    public StreamCursor page(int index) {
+        return body.entries.page(index);
+    }
+
+    /** The most entries that a page takes now, or 0 if only their size counts. */
+    public long entriesPerPage() {
+        return db().packing().stream().elements();
+    }
+
+    /**
+     * How many of the first entries could go.
+     *
+     * @param keep so many must stay
+     * @param below entries from this ID on must stay
+     * @param wholePages whether an entry goes only with all of its page
+     * @param limit the most that may go
+     */
+    public long excess(long keep, @Nullable StreamId below, boolean wholePages, long limit) {
+        return body.entries.excess(keep, below, wholePages, limit);
+    }
+
+    public int groupCount() {
+        return body.groups.size();
+    }
+
+    /** In the order of their names. */
+    public Iterable<ConsumerGroup> groups() {
+        return () ->
+                body.groups.values().stream().map(each -> new ConsumerGroup(this, each)).iterator();
+    }
+
+    public @Nullable ConsumerGroup group(Bytes name) {
+        ConsumerGroupState group = body.groups.get(name);
+        return group == null ? null : new ConsumerGroup(this, group);
+    }
+
+    /** Adds an entry with an ID above {@link #lastId}. It takes names and values in turns. */
+    public void append(StreamId id, List<Bytes> fields) {
+        beginEdit();
+        body.entries.append(id, fields, db().packing().stream());
+        body.lastId = id;
+        body.entriesAdded += body.entriesAdded < Long.MAX_VALUE ? 1 : 0;
+        endEdit();
+    }
+
+    /** Returns false if there is no such entry. */
+    public boolean delete(StreamId id) {
+        if (find(id) == null) {
+            return false;
+        }
+        beginEdit();
+        body.entries.remove(id);
+        if (id.isAfter(body.maxDeletedId)) {
+            body.maxDeletedId = id;
+        }
+        endEdit();
+        return true;
+    }
+
+    /** Removes so many of the first entries. */
+    public void trim(long count) {
+        if (count > 0) {
+            beginEdit();
+            body.entries.dropFirst(count);
+            endEdit();
+        }
+    }
+
+    /** Takes a last ID that no entry is above. Like a change to a group, it trips no WATCH. */
+    public void setCounters(StreamId lastId, long entriesAdded, StreamId maxDeletedId) {
+        beginEdit();
+        if (lastId.isBefore(body.lastId)) {
+            body.entries.forgetRemoved();
+        }
+        body.lastId = lastId;
+        body.entriesAdded = entriesAdded;
+        body.maxDeletedId = maxDeletedId;
+        endGroupEdit(0);
+    }
+
+    /** Takes a name that no group has. */
+    public ConsumerGroup createGroup(Bytes name, StreamId lastDelivered, long entriesRead) {
+        beginEdit();
+        ConsumerGroupState group = new ConsumerGroupState(name, body.owner);
+        group.lastDelivered = lastDelivered;
+        group.entriesRead = entriesRead;
+        body.groups.put(group.name, group);
+        endGroupEdit(group.heapBytes());
+        return new ConsumerGroup(this, group);
+    }
+
+    /** Returns false if there is no such group. Observers hear of it, for its blocked readers. */
+    public boolean destroyGroup(Bytes name) {
+        ConsumerGroupState group = body.groups.get(name);
+        if (group == null) {
+            return false;
+        }
+        beginEdit();
+        body.groups.remove(name);
+        body.groupBytes -= group.heapBytes();
+        body.owner.shedBytes += group.heapBytes();
+        endEdit();
+        return true;
+    }
+
+    void beginEdit() {
+        if (exists) {
+            db().edits().begin(key());
+        }
+    }
+
+    void endGroupEdit(long grownBytes) {
+        body.groupBytes += grownBytes;
+        if (exists) {
+            db().streamEdits().end(key(), false);
+        } else {
+            endEdit();
+        }
+    }
+
+    private void endEdit() {
+        if (exists) {
+            db().streamEdits().end(key(), true);
+        } else {
+            db().edits().store(key(), ValueType.STREAM, body, false);
+            exists = true;
+        }
+    }
+
+    private Database db() {
+        return Objects.requireNonNull(db, "a snapshot cannot change");
+    }
+
+    private Key key() {
+        return Objects.requireNonNull(key);
+    }
+}

@@ -1,0 +1,60 @@
+package dev.olivine.storage.keyspace;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueLocation;
+import dev.olivine.storage.value.Entry;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.concurrent.ForkJoinPool;
+
+class BulkLoadTest {
+    private static final int KEYS = 60_000;
+
+    private final TestKeyspace store = new TestKeyspace(1);
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void itLeavesWhatPuttingOneAtATimeDoes(boolean callerHoldsTheShards) {
+        TestKeyspace expected = new TestKeyspace(1);
+        if (!callerHoldsTheShards) {
+            store.locked.unlock();
+        }
+        try (BulkLoad load = new BulkLoad(store.keyspace, ForkJoinPool.commonPool())) {
+            for (int i = 0; i < KEYS; i++) {
+                Key key = store.key("k" + i % 25_000);
+                long deadline = i % 5 == 0 ? store.now() + 1 + i : Entry.NO_DEADLINE;
+                load.add(2 * i / KEYS, key, Bytes.of("v" + i), deadline, ValueLocation.NO_ADDRESS);
+                expected.locked.database(2 * i / KEYS).put(key, Bytes.of("v" + i), deadline);
+            }
+            load.flush();
+        }
+        store.advance(0);
+        expected.advance(0);
+
+        assertThat(store.keyspace.usedBytes()).isEqualTo(expected.keyspace.usedBytes());
+        for (int i = 0; i < KEYS; i++) {
+            Key key = store.key("k" + i % 25_000);
+            Entry entry = store.locked.database(2 * i / KEYS).find(key);
+            Entry wanted = expected.locked.database(2 * i / KEYS).find(key);
+            assertThat(entry.value()).isEqualTo(wanted.value());
+            assertThat(entry.deadline()).isEqualTo(wanted.deadline());
+        }
+    }
+
+    @Test
+    void stringsCountAsUsedWhileTheyWaitAndNotOnceTheyAreAbandoned() {
+        long empty = store.keyspace.usedBytes();
+        try (BulkLoad load = new BulkLoad(store.keyspace, Runnable::run)) {
+            Bytes value = Bytes.of(new byte[1000]);
+            load.add(0, store.key("k"), value, Entry.NO_DEADLINE, ValueLocation.NO_ADDRESS);
+            assertThat(store.keyspace.usedBytes()).isGreaterThan(empty + 1000);
+        }
+        assertThat(store.keyspace.usedBytes()).isEqualTo(empty);
+    }
+}

@@ -1,0 +1,130 @@
+package dev.olivine.storage.keyspace;
+
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.sun.management.ThreadMXBean;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.SetValue;
+import dev.olivine.storage.value.SortedSetValue;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+import java.lang.management.ManagementFactory;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+class LargeCollectionTest {
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+    private final TestKeyspace store = new TestKeyspace(1);
+    private final Key key = store.key("k");
+
+    /** What a write allocates stands in for how long it takes. */
+    @ParameterizedTest
+    @EnumSource(names = {"LIST", "HASH", "SORTED_SET"})
+    void noWriteCopiesTheCollectionNotToGrowAndNotForASnapshot(ValueType type) {
+        // The first additions load classes.
+        IntStream.range(0, 2000).forEach(i -> add(type, key, i));
+        long most =
+                IntStream.range(2000, 300_000)
+                        .mapToLong(i -> add(type, key, i))
+                        .max()
+                        .orElseThrow();
+        try (Snapshot snapshot = store.locked.snapshot()) {
+            most = Math.max(most, add(type, key, 300_000));
+            assertThat(store.keyspace.retainedBytes()).isBetween(1L, 100_000L);
+            assertThat(snapshot.next().entries().getFirst().collection().size()).isEqualTo(300_000);
+        }
+        assertThat(store.locked.usedBytes()).isGreaterThan(5_000_000);
+        assertThat(most).isBetween(1L, 200_000L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"LIST,1", "SET,1", "HASH,1", "SORTED_SET,1", "HASH,30000", "SORTED_SET,1000"})
+    void theSizeEstimateIsCloseToTheRealHeap(ValueType type, int keys) {
+        long heapBefore = TestKeyspace.liveHeap();
+        long estimateBefore = store.locked.usedBytes();
+        for (int i = 0; i < 300_000; i++) {
+            add(type, store.key("k" + i % keys), i);
+        }
+        long grown = TestKeyspace.liveHeap() - heapBefore;
+        assertThat(store.locked.usedBytes() - estimateBefore)
+                .isCloseTo(grown, withinPercentage(10));
+    }
+
+    @Test
+    void aCollectionThatIsRenamedDuringASnapshotIsStillSharedWithIt() {
+        IntStream.range(0, 20_000).forEach(i -> add(ValueType.SORTED_SET, key, i));
+        Key renamed = store.key("renamed");
+        try (Snapshot snapshot = store.locked.snapshot()) {
+            store.db().move(key, store.db().find(key), store.db(), renamed);
+            long atRename = store.keyspace.retainedBytes();
+            add(ValueType.SORTED_SET, renamed, 20_000);
+            assertThat(store.keyspace.retainedBytes()).isBetween(atRename + 1, 10_000L);
+            Entry taken = snapshot.next().entries().getFirst();
+            assertThat(taken.key()).isEqualTo(key);
+            assertThat((SortedSetValue) taken.collection()).hasSize(20_000);
+        }
+        assertThat(store.keyspace.retainedBytes()).isZero();
+    }
+
+    @Test
+    void everyMemberIsAsLikelyAsTheNextAlsoWhileSegmentsDifferInSize() {
+        int size = 3050;
+        for (int i = 0; i < size; i++) {
+            add(ValueType.SET, key, i);
+        }
+        SetValue set = store.db().reading().set(key);
+        Map<Bytes, Integer> counts = new HashMap<>();
+        for (int i = 0; i < 200 * size; i++) {
+            counts.merge(set.random().name(), 1, Integer::sum);
+        }
+        double chiSquare =
+                counts.values().stream()
+                        .mapToDouble(count -> (count - 200.0) * (count - 200.0) / 200)
+                        .sum();
+        assertThat(counts).hasSize(size);
+        assertThat(chiSquare).isLessThan(size * 1.15);
+    }
+
+    @Test
+    void thePrunerFindsAFewDueFieldsAndTakesTheKeyWithTheLast() {
+        HashValue hash = store.db().changing().hash(key);
+        for (int i = 0; i < 5000; i++) {
+            hash.put(Bytes.of("f" + i), Bytes.EMPTY, store.now() + (i < 10 ? 5 : 1000));
+        }
+        store.advance(5);
+        store.prune();
+        assertThat(store.locked.totals().expiredFields()).isEqualTo(10);
+        store.advance(995);
+        store.prune();
+        assertThat(store.db().size()).isZero();
+        assertThat(store.locked.usedBytes()).isEqualTo(new TestKeyspace(1).locked.usedBytes());
+    }
+
+    /** Returns the bytes that it allocated. */
+    private long add(ValueType type, Key to, int number) {
+        long before = THREADS.getCurrentThreadAllocatedBytes();
+        Bytes name = Bytes.of("member:" + number);
+        CollectionLookup lookup = store.db().changing();
+        switch (type) {
+            case LIST -> lookup.list(to).push(number % 2 == 0, name);
+            case SET -> lookup.set(to).add(name);
+            case HASH -> lookup.hash(to).put(name, name, NO_DEADLINE);
+            default -> lookup.sortedSet(to).put(name, name.hashCode() % 1000);
+        }
+        return THREADS.getCurrentThreadAllocatedBytes() - before;
+    }
+}

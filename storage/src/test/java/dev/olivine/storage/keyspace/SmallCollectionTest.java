@@ -1,0 +1,99 @@
+package dev.olivine.storage.keyspace;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.CompactLimits;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.SetValue;
+import dev.olivine.storage.value.SortedSetValue;
+
+import org.junit.jupiter.api.Test;
+
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.stream.IntStream;
+
+class SmallCollectionTest {
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+    private final TestKeyspace store = new TestKeyspace(1);
+    private final Key key = store.key("k");
+
+    @Test
+    void integersOfEveryLengthAndSignAreKeptInOrderAndFound() {
+        List<String> ordered =
+                List.of("" + Long.MIN_VALUE, "-100", "-9", "0", "7", "45", "" + Long.MAX_VALUE);
+        IntStream.of(3, 6, 0, 5, 1, 4, 2).forEach(i -> add(ordered.get(i)));
+        assertThat(members()).isEqualTo(ordered);
+        assertThat(set().encoding()).isEqualTo("intset");
+        assertThat(ordered).allMatch(this::has);
+        assertThat(List.of("", "-", "-0", "07", "4", "46", "9223372036854775808", "x"))
+                .noneMatch(this::has);
+    }
+
+    @Test
+    void aSetThatOnceHeldAWordKeepsTheOrderOfArrival() {
+        List.of("3", "a", "1").forEach(this::add);
+        set().remove(Bytes.of("a"));
+        add("2");
+        assertThat(members()).containsExactly("3", "1", "2");
+        assertThat(set().encoding()).isEqualTo("listpack");
+        assertThat(members()).allMatch(this::has);
+    }
+
+    @Test
+    void emptyAndLongNamesAreFoundAndValuesAreNotTakenForNames() {
+        store.keyspace.packing = limits(1000);
+        HashValue hash = store.db().changing().hash(key);
+        List<String> names = List.of("", "\0", "n".repeat(254), "n".repeat(255), "n".repeat(256));
+        names.forEach(name -> hash.put(Bytes.of(name), Bytes.of("v" + name), Entry.NO_DEADLINE));
+        assertThat(hash.encoding()).isEqualTo("listpack");
+        for (String name : names) {
+            assertThat(hash.get(Bytes.of(name)).value()).hasToString("v" + name);
+            assertThat(hash.get(Bytes.of("v" + name))).isNull();
+        }
+    }
+
+    /** What a query allocates stands in for how long it takes. */
+    @Test
+    void aQueryOfASortedSetUnpacksOnlyTheMembersThatItReturns() {
+        SortedSetValue scores = store.db().changing().sortedSet(key);
+        IntStream.range(0, 128).forEach(i -> scores.add(Bytes.of("m" + i), i));
+        long least = Long.MAX_VALUE;
+        for (int round = 0; round < 2; round++) {
+            long before = THREADS.getCurrentThreadAllocatedBytes();
+            Member last = scores.range(127, 128, false).next();
+            int rank = scores.rank(last);
+            least = Math.min(least, THREADS.getCurrentThreadAllocatedBytes() - before);
+            assertThat(rank).isEqualTo(127);
+        }
+        assertThat(least).isBetween(1L, 1000L);
+    }
+
+    private static CompactLimits limits(int bytes) {
+        CompactLimits.Limit limit = new CompactLimits.Limit(128, bytes);
+        return new CompactLimits(limit, limit, 512, limit, limit, limit);
+    }
+
+    private SetValue set() {
+        return store.db().changing().set(key);
+    }
+
+    private void add(String member) {
+        assertThat(set().add(Bytes.of(member))).isTrue();
+    }
+
+    private boolean has(String member) {
+        return set().get(Bytes.of(member)) != null;
+    }
+
+    private List<String> members() {
+        return set().packed(0, set().size()).stream().map(each -> each.name().toString()).toList();
+    }
+}

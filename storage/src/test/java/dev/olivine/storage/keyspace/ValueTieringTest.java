@@ -1,0 +1,89 @@
+package dev.olivine.storage.keyspace;
+
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.KeyRange;
+import dev.olivine.storage.table.EntryLayout;
+
+import org.junit.jupiter.api.Test;
+
+import java.util.List;
+
+class ValueTieringTest {
+    private static final Bytes VALUE = Bytes.of("v".repeat(1000));
+
+    private final TestKeyspace store = new TestKeyspace(1, true);
+    private final ValueTiering tiering = store.locked.tiering();
+    private final Key key = store.key("k");
+
+    @Test
+    void aValueThatIsInUseOutlastsTheRest() {
+        List<String> names = store.namesInOneShard(100);
+        names.forEach(name -> store.db().put(store.key(name), VALUE, NO_DEADLINE));
+        long before = store.locked.usedBytes();
+        Key hot = store.key(names.getFirst());
+        for (int lap = 0; lap < 3; lap++) {
+            assertThat(tiering.use(0, hot)).isNull();
+            store.cool(Long.MAX_VALUE);
+        }
+        assertThat(store.locked.cold().bytes()).isEqualTo(99_000);
+        assertThat(before - store.locked.usedBytes()).isEqualTo(99_000);
+    }
+
+    @Test
+    void withoutRoomAValueComesBackOnlyAtItsSecondReading() {
+        putCold();
+        tiering.offer(0, key, VALUE, false);
+        assertThat(tiering.use(0, key)).isNotNull();
+        tiering.offer(0, key, VALUE, false);
+        assertThat(tiering.use(0, key)).isNull();
+        assertThat(store.db().find(key).value()).isEqualTo(VALUE);
+    }
+
+    @Test
+    void movingAValueTripsNoWatch() {
+        store.db().put(key, VALUE, NO_DEADLINE);
+        WatchedKeys watch = new WatchedKeys();
+        store.db().watch(key, watch);
+        store.cool(Long.MAX_VALUE);
+        store.cool(Long.MAX_VALUE);
+        assertThat(tiering.use(0, key)).isNotNull();
+        tiering.offer(0, key, VALUE, true);
+        assertThat(store.locked.hasChanged(watch)).isFalse();
+    }
+
+    @Test
+    void relocationFollowsASwappedDatabaseAndLeavesAViewItsOldAddress() {
+        putCold();
+        long old = tiering.use(0, key).address();
+        store.locked.snapshot().close();
+        try (OrderedSnapshot view = store.db().search().view(store)) {
+            store.db().swapWith(1);
+            long moved = store.store(VALUE);
+            tiering.relocate(0, key, moved, address -> address == old);
+            assertThat(tiering.use(1, key).address()).isEqualTo(moved);
+            assertThat(view.entries(KeyRange.ALL, false).next().coldLocation().address())
+                    .isEqualTo(old);
+        }
+    }
+
+    @Test
+    void aValueThatGrowsLongInPlaceCanLeaveMemory() {
+        Key longKey = store.key("k".repeat(300));
+        for (int length = 0; length < EntryLayout.MIN_FILED_VALUE; length++) {
+            store.db().patch(longKey, length, Bytes.of("x"));
+        }
+        store.cool(Long.MAX_VALUE);
+        store.cool(Long.MAX_VALUE);
+        assertThat(store.locked.cold().values()).isOne();
+    }
+
+    private void putCold() {
+        store.locked.loadFrom(VALUE.array(), store.store(VALUE));
+        store.db().put(key, VALUE, NO_DEADLINE);
+    }
+}
