@@ -135,6 +135,13 @@
       <version>1.0.1</version>
     </dependency>
     <dependency>
+      <!-- For @GuardedBy, which Error Prone checks. Nothing needs it at run time. -->
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>2.53.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <version>${junit.version}</version>

@@ -3,11 +3,14 @@ package dev.olivine.server;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import com.tngtech.archunit.core.domain.Dependency;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
@@ -17,6 +20,8 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import org.junit.jupiter.api.Test;
 
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.Stream;
 
 class ArchitectureTest {
     private static final JavaClasses CLASSES =
@@ -24,25 +29,85 @@ class ArchitectureTest {
                     .withImportOption(new ImportOption.DoNotIncludeTests())
                     .importPackages("dev.olivine");
 
+    /**
+     * The packages below {@code dev.olivine}, lowest first. One that is not listed belongs to the
+     * nearest that contains it.
+     */
+    private static final List<String> LAYERS =
+            List.of(
+                    "protocol",
+                    "storage",
+                    "storage.table",
+                    "storage.value",
+                    "storage.keyspace",
+                    "persistence.disk",
+                    "persistence.log",
+                    "persistence.rdb",
+                    "persistence.values",
+                    "persistence.aof",
+                    "persistence.loading",
+                    "persistence.lifecycle",
+                    "persistence.sync",
+                    "persistence.tools",
+                    "persistence",
+                    "server.config",
+                    "server.security",
+                    "server.events",
+                    "server.engine",
+                    "server.session",
+                    "server.telemetry",
+                    "server.dispatch.api",
+                    "server.dispatch.runner",
+                    "server.commands",
+                    "server.scripting",
+                    "server.frontend",
+                    "server.replication",
+                    "server",
+                    "server.daemon");
+
     @Test
-    void aModuleUsesOnlyThoseBelowIt() {
-        layeredArchitecture()
-                .consideringOnlyDependenciesInLayers()
-                .layer("protocol")
-                .definedBy("dev.olivine.protocol..")
-                .layer("storage")
-                .definedBy("dev.olivine.storage..")
-                .layer("persistence")
-                .definedBy("dev.olivine.persistence..")
-                .layer("server")
-                .definedBy("dev.olivine.server..")
-                .whereLayer("protocol")
-                .mayNotAccessAnyLayer()
-                .whereLayer("storage")
-                .mayNotAccessAnyLayer()
-                .whereLayer("persistence")
-                .mayOnlyAccessLayers("protocol", "storage")
+    void aLayerUsesOnlyThoseBeforeIt() {
+        assertThat(CLASSES.stream().flatMap(type -> type.getDirectDependenciesFromSelf().stream()))
+                .filteredOn(use -> layerOf(use.getTargetClass()) > layerOf(use.getOriginClass()))
+                .map(Dependency::getDescription)
+                .isEmpty();
+    }
+
+    @Test
+    void storageKnowsNothingOfTheProtocol() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.olivine.storage..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.olivine.protocol..")
                 .check(CLASSES);
+    }
+
+    @Test
+    void eachPackageBelongsToAListedArea() {
+        assertThat(CLASSES.stream().map(JavaClass::getPackageName).distinct())
+                .filteredOn(
+                        name -> name.matches("dev\\.olivine\\.(storage|persistence|server)\\.\\w+"))
+                .isNotEmpty()
+                .allMatch(
+                        name ->
+                                LAYERS.stream()
+                                        .anyMatch(
+                                                layer ->
+                                                        ("dev.olivine." + layer).startsWith(name)));
+    }
+
+    @Test
+    void noPackageHasMoreThanThirtyClasses() {
+        assertThat(topLevelClasses().collect(groupingBy(JavaClass::getPackageName, counting())))
+                .allSatisfy(
+                        (name, classes) -> assertThat(classes).as(name).isLessThanOrEqualTo(30));
+    }
+
+    @Test
+    void noClassNameIsUsedTwice() {
+        assertThat(topLevelClasses().map(JavaClass::getSimpleName)).doesNotHaveDuplicates();
     }
 
     @Test
@@ -85,10 +150,12 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        "dev.olivine.server", "dev.olivine.server.network", "dev.olivine.cluster..")
+                        "dev.olivine.server",
+                        "dev.olivine.server.frontend.network",
+                        "dev.olivine.cluster..")
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("dev.olivine.server.network")
+                .resideInAPackage("dev.olivine.server.frontend.network")
                 .check(CLASSES);
         noClasses()
                 .should()
@@ -128,5 +195,30 @@ class ArchitectureTest {
                 .orShould()
                 .callMethod(Runtime.class, "halt", int.class)
                 .check(CLASSES);
+    }
+
+    private static Stream<JavaClass> topLevelClasses() {
+        return CLASSES.stream()
+                .filter(
+                        type ->
+                                type.isTopLevelClass()
+                                        && !type.getSimpleName().equals("package-info"));
+    }
+
+    /** Puts other libraries below every layer, and the embedded API above. */
+    private static int layerOf(JavaClass type) {
+        String name = type.getBaseComponentType().getPackageName();
+        if (!name.startsWith("dev.olivine")) {
+            return -1;
+        }
+        for (;
+                name.length() > "dev.olivine".length();
+                name = name.substring(0, name.lastIndexOf('.'))) {
+            int layer = LAYERS.indexOf(name.substring("dev.olivine.".length()));
+            if (layer >= 0) {
+                return layer;
+            }
+        }
+        return LAYERS.size();
     }
 }

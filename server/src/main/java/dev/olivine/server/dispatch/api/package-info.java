@@ -1,2 +1,5 @@
-/** How commands are declared, looked up, checked and run. */
+/** What a command may use: its declaration, its arguments, its database and its reply. */
+@NullMarked
 package dev.olivine.server.dispatch.api;
+
+import org.jspecify.annotations.NullMarked;
