@@ -19,11 +19,11 @@ import java.util.function.LongSupplier;
 public final class BitCommands {
     private static final String NOT_A_BIT = "bit is not an integer or out of range";
 
-    private final BitOffsets addressing;
+    private final BitOffsets offsets;
 
-    /** Takes the length past which a string may not grow. */
+    /** Creates the commands. {@code maxLength} supplies the longest string allowed, in bytes. */
     public BitCommands(LongSupplier maxLength) {
-        this.addressing = new BitOffsets(maxLength);
+        this.offsets = new BitOffsets(maxLength);
     }
 
     public CommandFamily family() {
@@ -65,7 +65,7 @@ public final class BitCommands {
 
     private void setBit(Call call) {
         Key key = call.nextKey();
-        BitField field = addressing.nextBit(call);
+        BitField field = offsets.nextBit(call);
         long bit = call.nextLong(NOT_A_BIT);
         if (bit != 0 && bit != 1) {
             throw CommandException.error(NOT_A_BIT);
@@ -73,7 +73,7 @@ public final class BitCommands {
         Bytes value = Entry.valueOrEmpty(call.db().find(key));
         long old = field.read(value);
         if (old != bit || field.endByte() > value.length()) {
-            BitOffsets.requireRoom(call, key, field.endByte());
+            BitOffsets.reserveLength(call, key, field.endByte());
             call.db().patch(key, (int) field.firstByte(), field.patch(value, bit));
         }
         call.reply().integer(old);
@@ -81,19 +81,19 @@ public final class BitCommands {
 
     private void getBit(Call call) {
         Key key = call.nextKey();
-        BitField field = addressing.nextBit(call);
+        BitField field = offsets.nextBit(call);
         call.reply().integer(field.read(Entry.valueOrEmpty(call.db().read(key))));
     }
 
     private static void count(Call call) {
         Key key = call.nextKey();
-        BitRange span = BitRange.read(call);
+        BitRange range = BitRange.read(call);
         Bytes value = Entry.valueOrEmpty(call.db().read(key));
-        long first = span.first(value.length());
-        long last = span.last(value.length());
+        long first = range.first(value.length());
+        long last = range.last(value.length());
         call.reply()
                 .integer(
-                        first > last || span.isReversed()
+                        first > last || range.isReversed()
                                 ? 0
                                 : BitReader.count(value, first, last));
     }
@@ -104,23 +104,23 @@ public final class BitCommands {
         if (bit != 0 && bit != 1) {
             throw CommandException.error("The bit argument must be 1 or 0.");
         }
-        BitRange span = BitRange.read(call);
+        BitRange range = BitRange.read(call);
         Entry entry = call.db().read(key);
         if (entry == null) {
             call.reply().integer(bit == 1 ? -1 : 0);
         } else {
-            call.reply().integer(find(entry.value(), bit == 1, span));
+            call.reply().integer(find(entry.value(), bit == 1, range));
         }
     }
 
-    private static long find(Bytes value, boolean one, BitRange span) {
-        long first = span.first(value.length());
-        long last = span.last(value.length());
+    private static long find(Bytes value, boolean one, BitRange range) {
+        long first = range.first(value.length());
+        long last = range.last(value.length());
         if (first > last) {
             return -1;
         }
         long position = BitReader.find(value, one, first, last);
-        // With no end given, zeros follow the string.
-        return position < 0 && !one && !span.hasEnd() ? last + 1 : position;
+        // Without an explicit end, BITPOS treats the string as padded with zeros.
+        return position < 0 && !one && !range.hasEnd() ? last + 1 : position;
     }
 }

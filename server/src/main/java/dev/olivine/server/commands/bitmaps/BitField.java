@@ -2,7 +2,7 @@ package dev.olivine.server.commands.bitmaps;
 
 import dev.olivine.storage.Bytes;
 
-/** An integer of 1 to 64 bits, at any bit of a string. One of 64 bits is signed. */
+/** An integer of 1 to 64 bits at any bit offset in a string. A 64-bit field is always signed. */
 record BitField(boolean signed, int width, long offset) {
     static BitField bit(long offset) {
         return new BitField(false, 1, offset);
@@ -16,7 +16,7 @@ record BitField(boolean signed, int width, long offset) {
         return signed ? ~max() : 0;
     }
 
-    /** What it holds once it has taken the low bits of a number. */
+    /** Returns the value that the field holds after a number is truncated to its width. */
     long wrap(long number) {
         return fromHighBits(number << (Long.SIZE - width));
     }
@@ -25,7 +25,7 @@ record BitField(boolean signed, int width, long offset) {
         return offset / Byte.SIZE;
     }
 
-    /** The length of the shortest string that has all of it. */
+    /** Returns the length of the shortest string that contains the whole field. */
     long endByte() {
         return firstByte() + Math.ceilDiv(skipped() + width, Byte.SIZE);
     }
@@ -36,7 +36,7 @@ record BitField(boolean signed, int width, long offset) {
         return fromHighBits(head << skipped() | tail >>> (Byte.SIZE - skipped()));
     }
 
-    /** The bytes of a string that it lies in, as they are with a number written to it. */
+    /** Returns the bytes that the field overlaps, with {@code number} written into the field. */
     Bytes patch(Bytes value, long number) {
         byte[] patch = new byte[(int) (endByte() - firstByte())];
         long ones = -1L >>> (Long.SIZE - width);
@@ -49,7 +49,7 @@ record BitField(boolean signed, int width, long offset) {
         return Bytes.of(patch);
     }
 
-    /** The bits of its first byte that come before it. */
+    /** Returns the number of bits before the field in its first byte. */
     private int skipped() {
         return (int) (offset % Byte.SIZE);
     }

@@ -22,7 +22,7 @@ final class BitOffsets {
         return BitField.bit(checkOffset(numberOrMinusOne(call.nextBytes(), 0)));
     }
 
-    /** Reads a type such as {@code i8}, and an offset in bits or, after a "#", in such fields. */
+    /** Reads a type such as {@code i8}, and an offset in bits or, after a "#", in field widths. */
     BitField nextField(Call call) {
         Bytes type = call.nextBytes();
         boolean signed = startsWith(type, 'i');
@@ -43,13 +43,15 @@ final class BitOffsets {
         return new BitField(signed, (int) width, checkOffset(offset));
     }
 
-    /** Makes sure that a key's string can be written up to a length, before anything changes. */
-    static void requireRoom(Call call, Key key, long length) {
+    /**
+     * Checks the size limit and reserves memory for a string to grow. Call it before any change.
+     */
+    static void reserveLength(Call call, Key key, long length) {
         requireFit(key, length);
         call.requireRoomToPatch(key, (int) length);
     }
 
-    /** Refuses a length that no entry with this key can hold. */
+    /** Throws if a string of this length would exceed the largest entry, together with its key. */
     static void requireFit(Key key, long length) {
         if (length > Keyspace.MAX_ENTRY_BYTES - key.length()) {
             throw CommandException.error(

@@ -30,17 +30,17 @@ record BitRange(long start, long end, int unit, boolean hasEnd) {
         return new BitRange(start, call.nextLong(), inBits ? 1 : Byte.SIZE, true);
     }
 
-    /** Its first bit in a string of this many bytes. */
+    /** Returns the range's first bit in a string of {@code length} bytes. */
     long first(int length) {
         return Math.min(resolve(start, length), units(length)) * unit;
     }
 
-    /** Its last bit, which is before the first if it has none. */
+    /** Returns the range's last bit, which is less than the first if the range is empty. */
     long last(int length) {
         return (Math.min(resolve(end, length), units(length) - 1) + 1) * unit - 1;
     }
 
-    /** Whether it runs backwards from the end, even if both offsets are before the string. */
+    /** Returns whether both offsets are negative and reversed. Clamping them could hide that. */
     boolean isReversed() {
         return start < 0 && start > end;
     }

@@ -6,15 +6,15 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Reads a string's bits 64 at a time. Past its end they are zeros. */
+/** Reads a string's bits 64 at a time. Bits past the end of the string read as zero. */
 final class BitReader {
-    /** Big-endian, so that a word's bits are in the string's order. */
+    /** A big-endian view, so that the bits of a long are in the same order as in the string. */
     static final VarHandle WORDS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private BitReader() {}
 
-    /** The eight bytes from an index on. */
+    /** Returns the eight bytes that start at {@code index}. */
     static long word(Bytes value, long index) {
         if (index <= value.length() - Long.BYTES) {
             return (long) WORDS.get(value.array(), value.offset() + (int) index);
@@ -30,7 +30,9 @@ final class BitReader {
         return index < value.length() ? value.at((int) index) : 0;
     }
 
-    /** The number of ones from bit {@code first} to bit {@code last}, which is in the string. */
+    /**
+     * Counts the ones from {@code first} to {@code last} inclusive, which must be in the string.
+     */
     static long count(Bytes value, long first, long last) {
         int from = wordIndex(first);
         int to = wordIndex(last);
@@ -41,7 +43,7 @@ final class BitReader {
         return count - Long.bitCount(word(value, from) & ~onwardsFrom(first));
     }
 
-    /** The first one, or the first zero, from bit {@code first} to bit {@code last}; or -1. */
+    /** Returns the first one or zero bit from {@code first} to {@code last} inclusive, or -1. */
     static long find(Bytes value, boolean one, long first, long last) {
         long flip = one ? 0 : -1;
         int index = wordIndex(first);
@@ -55,7 +57,7 @@ final class BitReader {
         return position <= last ? position : -1;
     }
 
-    /** The index of the first byte of the word that holds a bit. */
+    /** Returns the index of the first byte of the 64-bit word that holds a bit. */
     private static int wordIndex(long bit) {
         return (int) (bit / Long.SIZE) * Long.BYTES;
     }

@@ -23,8 +23,10 @@ import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 
 /**
- * BITFIELD and BITFIELD_RO. The operations are read twice: to check them all, and then to run them.
- * So a refused request changes nothing, and a long one needs no memory of its own.
+ * BITFIELD and BITFIELD_RO.
+ *
+ * <p>The operations are parsed twice: once to validate them all, and again to run them. A rejected
+ * request therefore changes nothing, and a long request needs no list of parsed operations.
  */
 public final class BitfieldCommands {
     private static final int FIRST_OPERATION = 2;
@@ -37,11 +39,11 @@ public final class BitfieldCommands {
 
     private record Operation(Verb verb, BitField field, long operand, BitfieldOverflow overflow) {}
 
-    private final BitOffsets addressing;
+    private final BitOffsets offsets;
 
-    /** Takes the length past which a string may not grow. */
+    /** Creates the commands. {@code maxLength} supplies the longest string allowed, in bytes. */
     public BitfieldCommands(LongSupplier maxLength) {
-        this.addressing = new BitOffsets(maxLength);
+        this.offsets = new BitOffsets(maxLength);
     }
 
     public CommandFamily family() {
@@ -88,12 +90,12 @@ public final class BitfieldCommands {
         }
         Bytes value = Entry.valueOrEmpty(writes > 0 ? call.db().find(key) : call.db().read(key));
         if (writes > 0) {
-            BitOffsets.requireRoom(call, key, writtenLength);
+            BitOffsets.reserveLength(call, key, writtenLength);
         }
         long edits = call.keyspace().edits();
         call.event(null);
         if (writes > 1) {
-            // In one step, as the memory was claimed.
+            // Grow the string once, because memory was reserved for only one reallocation.
             value = extend(call, key, value, writtenLength);
         }
         call.reply().array(count);
@@ -103,7 +105,8 @@ public final class BitfieldCommands {
                 op = next(call, op.overflow())) {
             value = apply(call, key, value, op);
         }
-        // The string holds every field that was to be written, even if that failed or was a zero.
+        // As in Valkey, the string grows to cover every written field, even if the write overflowed
+        // or changed nothing.
         extend(call, key, value, writtenLength);
         if (call.keyspace().edits() != edits) {
             call.announce(ValueType.STRING, "setbit", key);
@@ -114,7 +117,7 @@ public final class BitfieldCommands {
         return length > value.length() ? patch(call, key, length, Bytes.EMPTY) : value;
     }
 
-    /** Runs an operation, and returns the string as it then is. */
+    /** Runs one operation, and returns the resulting string. */
     private static Bytes apply(Call call, Key key, Bytes value, Operation op) {
         BitField field = op.field();
         long old = field.read(value);
@@ -140,7 +143,9 @@ public final class BitfieldCommands {
         return Entry.valueOrEmpty(call.db().find(key));
     }
 
-    /** The next operation, or null after the last. Takes the OVERFLOW that is in force. */
+    /**
+     * Returns the next operation, or null at the end. {@code inForce} is the current OVERFLOW mode.
+     */
     private @Nullable Operation next(Call call, BitfieldOverflow inForce) {
         BitfieldOverflow overflow = inForce;
         while (call.remaining() >= 2 && call.accept("OVERFLOW")) {
@@ -150,7 +155,7 @@ public final class BitfieldCommands {
             return null;
         }
         Verb verb = nextVerb(call);
-        BitField field = addressing.nextField(call);
+        BitField field = offsets.nextField(call);
         return new Operation(verb, field, verb == Verb.GET ? 0 : call.nextLong(), overflow);
     }
 
@@ -165,7 +170,7 @@ public final class BitfieldCommands {
         throw CommandException.syntax();
     }
 
-    /** A request only reads if it is nothing but whole GETs and OVERFLOWs. */
+    /** Treats a request as read-only if it consists only of complete GETs and OVERFLOWs. */
     private static KeyUse keyUse(Request request) {
         int at = FIRST_OPERATION;
         while (at < request.count() && (request.is(at, "GET") || request.is(at, "OVERFLOW"))) {

@@ -5,7 +5,7 @@ import dev.olivine.server.dispatch.api.CommandException;
 
 import java.util.OptionalLong;
 
-/** What BITFIELD does with a number that its field cannot hold. An empty result is a refusal. */
+/** BITFIELD's overflow modes. An empty result means that FAIL rejected the write. */
 enum BitfieldOverflow {
     WRAP,
     SAT,

@@ -13,7 +13,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
-/** BITOP. */
+/** BITOP, which combines strings bit by bit. */
 public final class BitopCommand {
     private enum Operator {
         AND,
@@ -29,8 +29,8 @@ public final class BitopCommand {
             return compareTo(NOT) > 0;
         }
 
-        /** Whether it sets the first source against the union of the others. */
-        boolean contrasts() {
+        /** Returns whether the operator combines the first source with the union of the others. */
+        boolean comparesFirstWithRest() {
             return this == DIFF || this == DIFF1 || this == ANDOR;
         }
 
@@ -73,7 +73,7 @@ public final class BitopCommand {
         Key destination = call.nextKey();
         if (operator == Operator.NOT && call.remaining() != 1) {
             throw CommandException.error("BITOP NOT must be called with a single source key.");
-        } else if (operator.contrasts() && call.remaining() < 2) {
+        } else if (operator.comparesFirstWithRest() && call.remaining() < 2) {
             throw CommandException.error(
                     "BITOP " + operator + " must be called with at least two source keys.");
         }
@@ -85,12 +85,13 @@ public final class BitopCommand {
         if (length == 0) {
             call.deleteAndLog(destination);
         } else {
-            // The result is made apart, since the destination may be a source, and then copied.
+            // The destination may also be a source, so the result is built in a separate array and
+            // then copied. That takes twice its length.
             BitOffsets.requireFit(destination, length);
             call.requireMemory(2L * length);
             call.seek(firstSource);
             if (operator.isOnlyInRedis()) {
-                // Logged by its result, which Valkey can replay too.
+                // Valkey could not replay this operator, so log the result instead.
                 call.requireLogMemory(length);
                 call.putAndLog(destination, combine(call, operator, length), Entry.NO_DEADLINE);
             } else {
@@ -101,16 +102,16 @@ public final class BitopCommand {
     }
 
     private static Bytes combine(Call call, Operator operator, int length) {
-        // Whole words, so that the last needs no care.
+        // Round up to whole words, so that the last one needs no special case.
         byte[] result = new byte[Math.ceilDiv(length, Long.BYTES) * Long.BYTES];
-        if (operator.contrasts()) {
+        if (operator.comparesFirstWithRest()) {
             Bytes first = nextSource(call);
             while (call.hasNext()) {
                 merge(result, Operator.OR, nextSource(call));
             }
             merge(result, operator, first);
         } else if (operator == Operator.ONE) {
-            keepLoneBits(call, result);
+            keepBitsSetOnce(call, result);
         } else {
             merge(result, operator == Operator.NOT ? operator : Operator.OR, nextSource(call));
             while (call.hasNext()) {
@@ -128,7 +129,7 @@ public final class BitopCommand {
         }
     }
 
-    private static void keepLoneBits(Call call, byte[] result) {
+    private static void keepBitsSetOnce(Call call, byte[] result) {
         long[] seen = new long[result.length / Long.BYTES];
         while (call.hasNext()) {
             Bytes source = nextSource(call);

@@ -7,7 +7,7 @@ import dev.olivine.storage.Bytes;
 
 import java.util.regex.Pattern;
 
-/** The timeout of a blocking pop: seconds, with any fraction. */
+/** Parses the timeout of a blocking command. A result of 0 means to wait forever. */
 public final class BlockingTimeout {
     /** Unlike a score, a timeout may be hexadecimal in Valkey. */
     private static final Pattern HEX = Pattern.compile("[+-]?0[xX]\\p{XDigit}+(\\.\\p{XDigit}*)?");
@@ -16,12 +16,15 @@ public final class BlockingTimeout {
 
     private BlockingTimeout() {}
 
-    /** Reads it as milliseconds, rounded up, so that a tiny timeout does not become none. */
+    /**
+     * Reads a timeout in seconds, which may have a fraction, and returns milliseconds. It rounds
+     * up, so that a tiny timeout does not become 0 and wait forever.
+     */
     public static long next(Call call) {
         return millis(call, call.nextBytes());
     }
 
-    /** The same, of a word that was read before. */
+    /** Like {@link #next}, but parses an argument that has already been read. */
     public static long millis(Call call, Bytes seconds) {
         double millis;
         try {
@@ -32,7 +35,7 @@ public final class BlockingTimeout {
         return checked(call, (long) millis);
     }
 
-    /** Reads one that is given in whole milliseconds, as a stream's is. */
+    /** Reads a timeout in whole milliseconds, as XREAD's BLOCK option gives it. */
     public static long nextMillis(Call call) {
         return checked(call, call.nextLong("timeout is not an integer or out of range"));
     }

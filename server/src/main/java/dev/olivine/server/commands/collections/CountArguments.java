@@ -7,7 +7,7 @@ import dev.olivine.storage.Key;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reads arguments that say how many, with Valkey's errors. */
+/** Reads count arguments, and rejects bad ones with Valkey's error messages. */
 public final class CountArguments {
     private CountArguments() {}
 
@@ -19,12 +19,14 @@ public final class CountArguments {
         return count;
     }
 
-    /** The count of a pop. */
+    /** Reads a count that may be zero, such as LPOP's. */
     public static long nextNotNegative(Call call) {
         return nextAtLeast(call, 0, "value is out of range, must be positive");
     }
 
-    /** A count whose sign says from which end, so that it must have an opposite. */
+    /**
+     * Reads a count whose sign gives a direction. It rejects the one long that cannot be negated.
+     */
     public static long nextSigned(Call call) {
         long count = call.nextLong();
         if (count == Long.MIN_VALUE) {

@@ -1,10 +1,10 @@
 package dev.olivine.server.commands.collections;
 
-/** The indexes or ranks from one up to but not including another. */
+/** A range of list indexes or sorted-set ranks, {@code from} inclusive and {@code to} exclusive. */
 public record IndexRange(int from, int to) {
     public static final IndexRange EMPTY = new IndexRange(0, 0);
 
-    /** From Redis's two indexes, which are both included, and count from the end if negative. */
+    /** Converts Redis's inclusive start and stop, which count from the end if negative. */
     public static IndexRange ofIndexes(long start, long stop, int size) {
         long first = Math.max(start < 0 ? size + start : start, 0);
         long last = Math.min(stop < 0 ? size + stop : stop, size - 1L);

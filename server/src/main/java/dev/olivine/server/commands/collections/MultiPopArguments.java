@@ -9,10 +9,12 @@ import java.util.List;
 /**
  * The arguments of LMPOP, ZMPOP and their blocking forms, from {@code numkeys} on.
  *
- * @param fromFirst whether to pop from the head, or the lowest scores
+ * @param fromFirst whether to pop a list's head or the lowest scores, rather than the other end
  */
 public record MultiPopArguments(List<Key> keys, boolean fromFirst, long count) {
-    /** Takes the words for the two ends. */
+    /**
+     * Parses the arguments. {@code first} and {@code last} name the ends, such as LEFT and RIGHT.
+     */
     public static MultiPopArguments parse(Call call, String first, String last) {
         List<Key> keys =
                 CountArguments.nextKeys(

@@ -20,16 +20,14 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** SRANDMEMBER, HRANDFIELD and ZRANDMEMBER, and the choice that SPOP makes. */
+/** Picks random members for SRANDMEMBER, HRANDFIELD, ZRANDMEMBER and SPOP. */
 public final class RandomMembers {
-    /**
-     * With repeats, the work does not depend on the collection's size, so it needs its own bound.
-     */
+    /** The limit on a negative count, which the collection's size does not bound. */
     private static final int MAX_WITH_REPEATS = 10_000_000;
 
     public static final String LIMIT = "A negative count is at most 10 million.";
 
-    // The objects behind a member that is held for a moment, in a map or in a list.
+    // Estimated heap overhead for each member that is held temporarily in a map or in a list.
     private static final int DRAWN_BYTES = 128;
     private static final int LISTED_BYTES = 80;
 
@@ -38,9 +36,10 @@ public final class RandomMembers {
     private RandomMembers() {}
 
     /**
-     * Runs one of the three commands.
+     * Runs SRANDMEMBER, HRANDFIELD or ZRANDMEMBER.
      *
-     * @param option the word that asks for values too, and {@code value} how to write one
+     * @param option the keyword that asks for values too, or null if the command has none
+     * @param value writes a member's value or score to the reply
      */
     public static void reply(
             Call call,
@@ -83,7 +82,7 @@ public final class RandomMembers {
         reply.enclose(start, withValues ? reply.lengthOfPairs(written) : written);
     }
 
-    /** Up to so many members, each as likely as the next. */
+    /** Returns up to {@code count} distinct members, chosen uniformly. */
     public static List<Member> distinct(Call call, MemberCollection members, long count) {
         int wanted = (int) Math.min(count, members.size());
 
@@ -91,7 +90,8 @@ public final class RandomMembers {
             call.spend((long) DRAWN_BYTES * wanted);
             Map<Bytes, Member> drawn = LinkedHashMap.newLinkedHashMap(wanted);
             Iterator<Member> draws = members.draws();
-            // The bound is met only by a hash with few fields that are not due.
+            // Only a hash whose fields have mostly expired runs out of attempts. It falls back to
+            // the shuffle below.
             for (long left = 100 + 4L * wanted;
                     left > 0 && drawn.size() < wanted && draws.hasNext();
                     left--) {

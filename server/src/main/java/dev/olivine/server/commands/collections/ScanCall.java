@@ -18,7 +18,7 @@ import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 
-/** One call of SCAN, HSCAN, SSCAN or ZSCAN: its options, and its reply. */
+/** Parses the options of one SCAN, HSCAN, SSCAN or ZSCAN, and builds its reply. */
 public final class ScanCall {
     private static final int DEFAULT_COUNT = 10;
 
@@ -29,7 +29,7 @@ public final class ScanCall {
     private boolean withValues;
     private int found;
 
-    /** Reads the options for a type of collection, or with null for a database. */
+    /** Reads the options. {@code of} is the type of collection scanned, or null for SCAN itself. */
     public ScanCall(Call call, @Nullable ValueType of) {
         reply = call.reply();
         withValues = of == ValueType.HASH || of == ValueType.SORTED_SET;
@@ -60,7 +60,7 @@ public final class ScanCall {
         long cursor = nextCursor(call);
         MemberCollection members = lookup.apply(key);
         if (members.isEmpty()) {
-            call.seek(call.request().count()); // As in Valkey, the options are then not read.
+            call.seek(call.request().count()); // Valkey ignores the options in this case.
         }
         ScanCall scan = new ScanCall(call, type);
         scan.reply(() -> members.scan(cursor, scan.count, member -> scan.offer(member, type)));
@@ -75,7 +75,7 @@ public final class ScanCall {
         }
     }
 
-    /** The argument of a TYPE option, in lower case. */
+    /** Reads the argument of a TYPE option, and returns it in lower case. */
     public static String nextTypeName(Call call) {
         String text = call.nextText();
         String name = text.toLowerCase(Locale.ROOT);
@@ -93,14 +93,19 @@ public final class ScanCall {
         return count;
     }
 
-    /** Adds a key to the reply if it is wanted. */
+    /** Adds a key to the reply if it passes the MATCH and TYPE filters. */
     public void offer(Bytes key, ValueType type) {
         if (typeName == null || typeName.equals(type.label())) {
             var _ = offer(key);
         }
     }
 
-    /** Writes the reply of a walk that offers what it finds, and returns the next cursor. */
+    /**
+     * Writes the whole reply.
+     *
+     * @param walk calls {@link #offer(Bytes, ValueType)} for each key that it finds, and returns
+     *     the next cursor
+     */
     public void reply(LongSupplier walk) {
         reply.array(2);
         int start = reply.size();

@@ -1,2 +1,2 @@
-/** What the commands on hashes, lists, sets and sorted sets have in common. */
+/** Argument parsing and reply building shared by the commands on collections. */
 package dev.olivine.server.commands.collections;

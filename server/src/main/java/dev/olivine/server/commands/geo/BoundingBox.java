@@ -1,8 +1,8 @@
 package dev.olivine.server.commands.geo;
 
-/** Two meridians and two parallels, in degrees. They may lie off the map. */
+/** A rectangle of longitudes and latitudes, in degrees. It may extend beyond the map's edges. */
 record BoundingBox(double west, double south, double east, double north) {
-    /** Those of all that is within so many meters east or west, and north or south, of a point. */
+    /** Returns the box that extends the given distances east-west and north-south from a point. */
     static BoundingBox around(GeoPoint center, double acrossMeters, double alongMeters) {
         double along = alongMeters / GeoPoint.EARTH_RADIUS_METERS / GeoPoint.RADIANS_PER_DEGREE;
         // A degree of longitude is shortest on the edge that is nearer to a pole.

@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The cells that a search reads: the one around its center, and those of the eight neighbors that
- * the shape reaches into.
+ * Chooses the cells that a search reads: the one that contains its center, and those of the eight
+ * neighbors that the shape overlaps.
  *
- * <p>An unsorted reply is in the order of these cells, and COUNT ANY takes its start. So their size
- * and order are the peers'.
+ * <p>An unsorted reply follows the order of these cells, and COUNT ANY returns the first matches in
+ * that order. The cells' size and order therefore match Valkey's and Redis's.
  */
 final class CoveringCells {
     /** Half the equator on the Web Mercator map. */
@@ -41,7 +41,8 @@ final class CoveringCells {
         List<GeoCell> cells = new ArrayList<>(STEPS.size());
         for (Step step : STEPS) {
             GeoCell cell = middle.moved(step.east, step.north);
-            // In the coarsest grid each neighbor lies on both sides.
+            // The coarsest grid wraps after two cells, so each neighbor lies on both sides and none
+            // can be skipped.
             if ((middle.level() == 1 || !isBeyond(step, own, wanted)) && !cells.contains(cell)) {
                 cells.add(cell);
             }
@@ -49,7 +50,7 @@ final class CoveringCells {
         return cells;
     }
 
-    /** The finest grid whose cells are likely to be wider than the shape's reach. */
+    /** Returns the finest grid level whose cells are likely to be wider than the shape's radius. */
     private static int level(double reachMeters, double latitude) {
         if (reachMeters == 0) {
             return GeoCell.FINEST;

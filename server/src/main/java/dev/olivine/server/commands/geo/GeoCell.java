@@ -4,11 +4,12 @@ import static dev.olivine.server.commands.geo.GeoPoint.MAX_LATITUDE;
 import static dev.olivine.server.commands.geo.GeoPoint.MAX_LONGITUDE;
 
 /**
- * One square of a grid that halves the map so many times each way, counted from the south-west.
+ * One cell of a geohash grid that has 2<sup>level</sup> columns and rows, counted from the
+ * south-west.
  *
- * <p>A score is the column and row in the finest grid, with their bits in turns. So the places in
- * any cell are one range of scores. As in the peers, the very east and north edges lie in a column
- * and a row of their own, just off the grid.
+ * <p>A member's score is its column and row in the finest grid, with their bits interleaved, so the
+ * members in any cell form one range of scores. As in Valkey and Redis, points on the very east and
+ * north edges fall in an extra column and row, just outside the grid.
  */
 record GeoCell(long column, long row, int level) {
     static final int FINEST = 26;
@@ -21,15 +22,13 @@ record GeoCell(long column, long row, int level) {
         return around(point, level, MAX_LATITUDE);
     }
 
-    /** Takes a score that ZADD made up as the peers do on x86-64: as an unsigned number. */
+    /** Decodes a score. One set by ZADD may be any double, and is cast as Valkey does on x86-64. */
     static GeoCell ofScore(double score) {
         long bits = score < 0x1p63 ? (long) score : score < 0x1p64 ? (long) (score - 0x1p64) : 0;
         return new GeoCell(Long.compress(bits, COLUMN_BITS), Long.compress(bits, ROW_BITS), FINEST);
     }
 
-    /**
-     * The standard geohash, whose grid reaches the poles. Ten characters count, and a 0 follows.
-     */
+    /** Returns the standard geohash, whose grid reaches the poles: ten characters and a final 0. */
     static String geohash(GeoPoint point) {
         long bits = around(point, FINEST, 90).firstScore();
         StringBuilder text = new StringBuilder();
@@ -43,12 +42,12 @@ record GeoCell(long column, long row, int level) {
         return (Long.expand(column, COLUMN_BITS) | Long.expand(row, ROW_BITS)) << scoreBits();
     }
 
-    /** The first score after those of this cell. */
+    /** Returns the exclusive end of this cell's range of scores. */
     long endScore() {
         return firstScore() + (1L << scoreBits());
     }
 
-    /** The cell so many steps east and north. The grid wraps round both ways. */
+    /** Returns the cell that is some steps east and north. The grid wraps in both directions. */
     GeoCell moved(int east, int north) {
         long last = (1L << level) - 1;
         return new GeoCell(

@@ -18,7 +18,7 @@ import dev.olivine.storage.value.SortedSetValue;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** The commands on named places. */
+/** GEOADD, GEOPOS, GEOHASH and GEODIST. */
 public final class GeoCommands {
     private static final int WORDS_PER_PLACE = 3;
 

@@ -9,11 +9,11 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 
-/** Finds the places that a query asks for, and holds no more than about twice its COUNT. */
+/** Finds the members that match a geo search, holding at most about twice COUNT at a time. */
 final class GeoMatches {
     record Hit(Member member, double meters) {}
 
-    /** A hit with its member, and perhaps its copy in a stored set. */
+    /** Estimated heap bytes for each hit, including its copy in a stored set. */
     private static final int HIT_BYTES = 200;
 
     private static final int MIN_BATCH = 64;
@@ -65,7 +65,7 @@ final class GeoMatches {
         }
     }
 
-    /** The sort is stable, so places that are equally far stay in the order they were found. */
+    /** Sorts the hits and keeps COUNT. The sort is stable, so ties stay in the order found. */
     private void keepBest() {
         switch (query.order) {
             case NEAREST_FIRST -> hits.sort(NEAREST_FIRST);

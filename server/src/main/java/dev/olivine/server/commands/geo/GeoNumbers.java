@@ -27,19 +27,19 @@ final class GeoNumbers {
         throw CommandException.error("unsupported unit provided. please use M, KM, FT, MI");
     }
 
-    /** A string with four decimals, in both versions of the protocol. */
+    /** Writes a distance as a string with four decimals, in both RESP2 and RESP3. */
     static void writeDistance(Reply reply, double distance) {
         reply.bulk(BigDecimal.valueOf((long) Math.rint(distance * 10_000), 4).toPlainString());
     }
 
-    /** Two numbers with up to 17 decimals. */
+    /** Writes a longitude and a latitude, each with up to 17 decimals. */
     static void writePoint(Reply reply, GeoPoint point) {
         reply.array(2);
         reply.decimal(coordinate(point.longitude()));
         reply.decimal(coordinate(point.latitude()));
     }
 
-    /** As C's {@code %f}. */
+    /** Formats a number as C's {@code %f} does. */
     static String sixPlaces(double value) {
         String digits =
                 Double.isInfinite(value)
@@ -54,12 +54,13 @@ final class GeoNumbers {
     private static String coordinate(double degrees) {
         int whole = (int) Math.abs(degrees);
         double fraction = Math.abs(degrees) - whole;
-        // The product has more digits than a double, and the fused one gives those that were lost.
+        // The product has more digits than a double holds. The fused multiply-add recovers those
+        // lost to rounding.
         double scaled = Math.rint(fraction * DECIMALS);
         long decimals = (long) scaled + (long) Math.rint(Math.fma(fraction, DECIMALS, -scaled));
         StringBuilder text = new StringBuilder(degrees < 0 ? "-" : "").append(whole);
         int point = text.length();
-        // The added 1 keeps the leading zeros, and gives its place to the point.
+        // Adding 10^17 keeps the leading zeros. The decimal point then overwrites its leading 1.
         text.append((long) DECIMALS + decimals).setCharAt(point, '.');
         int end = text.length();
         while (text.charAt(end - 1) == '0') {

@@ -9,13 +9,13 @@ import dev.olivine.server.dispatch.api.CommandException;
 record GeoPoint(double longitude, double latitude) {
     static final double MAX_LONGITUDE = 180;
 
-    /** Where the Web Mercator map ends. */
+    /** The latitude at which the Web Mercator map ends. */
     static final double MAX_LATITUDE = 85.05112878;
 
     static final double EARTH_RADIUS_METERS = 6372797.560856;
     static final double RADIANS_PER_DEGREE = Math.PI / 180;
 
-    /** The sine of half a difference in longitude that is only rounding. */
+    /** Longitudes count as equal if the sine of half their difference is no more than this. */
     private static final double SAME_MERIDIAN = 1e-15;
 
     /** Reads a longitude and a latitude that are on the map. */
@@ -32,7 +32,7 @@ record GeoPoint(double longitude, double latitude) {
         return new GeoPoint(longitude, latitude);
     }
 
-    /** The middle of the cell that a score names. Any score names one. */
+    /** Returns the center of the cell that a score encodes. Every score decodes to some cell. */
     static GeoPoint ofScore(double score) {
         return GeoCell.ofScore(score).middle().onMap();
     }
@@ -55,7 +55,7 @@ record GeoPoint(double longitude, double latitude) {
         return latitude * RADIANS_PER_DEGREE;
     }
 
-    /** Along a great circle, by the haversine formula. */
+    /** Returns the great-circle distance, by the haversine formula. */
     double metersTo(GeoPoint other) {
         double across = Math.sin((other.longitudeRadians() - longitudeRadians()) / 2);
         if (Math.abs(across) <= SAME_MERIDIAN) {
@@ -63,17 +63,20 @@ record GeoPoint(double longitude, double latitude) {
         }
         double along = Math.sin((other.latitudeRadians() - latitudeRadians()) / 2);
         double narrowing = Math.cos(latitudeRadians()) * Math.cos(other.latitudeRadians());
-        // Rounding can take opposite points past 1.
+        // For antipodal points, rounding can push the sum above 1.
         double haversine = Math.min(along * along + narrowing * across * across, 1);
         return 2 * EARTH_RADIUS_METERS * arcSine(Math.sqrt(haversine));
     }
 
-    /** Due north or south. */
+    /** Returns the distance due north or south to the other point's latitude. */
     double metersToParallelOf(GeoPoint other) {
         return EARTH_RADIUS_METERS * Math.abs(other.latitudeRadians() - latitudeRadians());
     }
 
-    /** Math.asin took half of a search's time. Up to about 100 km, its series is as exact. */
+    /**
+     * Computes the arcsine. {@code Math.asin} took half of a search's time, so distances up to
+     * about 100 km use the Taylor series, which is just as precise there.
+     */
     private static double arcSine(double x) {
         if (x > 0x1p-7) {
             return Math.asin(x);

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 
-/** The arguments of a search, in the older forms and the newer. */
+/** The arguments of GEOSEARCH, GEORADIUS and their variants. */
 final class GeoQuery {
     enum Order {
         NONE,
@@ -29,16 +29,16 @@ final class GeoQuery {
         POSITION
     }
 
-    private enum Outline {
+    private enum ShapeKind {
         CIRCLE,
         BOX,
         POLYGON
     }
 
-    /** How much of a name an error repeats. As in Valkey, it also stops at a NUL. */
+    /** The most bytes of a name that an error quotes. As in Valkey, a NUL also ends the quote. */
     private static final int MAX_QUOTED_BYTES = 1024;
 
-    /** A point, and its place in a list. */
+    /** Estimated heap bytes for each vertex of a polygon. */
     private static final int CORNER_BYTES = 40;
 
     final SortedSetValue places;
@@ -56,7 +56,7 @@ final class GeoQuery {
     private boolean counted;
     private @Nullable Origin origin;
     private GeoPoint center = new GeoPoint(0, 0);
-    private @Nullable Outline outline;
+    private @Nullable ShapeKind shapeKind;
     private @Nullable Function<GeoPoint, GeoShape> shapeAround;
 
     /** Reads the source key. */
@@ -65,7 +65,7 @@ final class GeoQuery {
         places = call.db().reading().sortedSet(call.nextKey());
     }
 
-    /** Reads GEORADIUS or one of its kin. */
+    /** Parses GEORADIUS, GEORADIUSBYMEMBER or their read-only forms. */
     static GeoQuery ofRadius(Call call, boolean byMember, boolean mayStore) {
         GeoQuery query = new GeoQuery(call);
         if (byMember) {
@@ -74,7 +74,7 @@ final class GeoQuery {
             query.center = GeoPoint.next(call);
         }
         if (byMember && query.places.isEmpty()) {
-            // The peers do not look at the radius then.
+            // Valkey and Redis do not validate the radius and unit if the key is missing.
             call.seek(call.position() + 2);
         } else {
             query.readCircle();
@@ -95,20 +95,20 @@ final class GeoQuery {
         while (call.hasNext()) {
             if (destination != null && call.accept("STOREDIST")) {
                 query.storesDistance = true;
-            } else if (!query.acceptOption() && !query.acceptOrigin() && !query.acceptOutline()) {
+            } else if (!query.acceptOption() && !query.acceptOrigin() && !query.acceptShape()) {
                 throw CommandException.syntax();
             }
         }
         query.refuseDetailsIn("GEOSEARCHSTORE");
-        if (query.origin == null && query.outline != Outline.POLYGON) {
+        if (query.origin == null && query.shapeKind != ShapeKind.POLYGON) {
             throw query.lacks("FROMMEMBER or FROMLONLAT");
-        } else if (query.outline == null) {
+        } else if (query.shapeKind == null) {
             throw query.lacks("BYRADIUS, BYBOX and BYPOLYGON");
         }
         return query.finished();
     }
 
-    /** Only a search among some places has one. */
+    /** Returns the region to search. It may be called only if {@link #places} is not empty. */
     GeoShape shape() {
         return Objects.requireNonNull(shapeAround).apply(center);
     }
@@ -147,7 +147,7 @@ final class GeoQuery {
     }
 
     private boolean acceptOrigin() {
-        if (outline == Outline.POLYGON) {
+        if (shapeKind == ShapeKind.POLYGON) {
             return false;
         } else if (origin != Origin.POSITION && accept("FROMMEMBER", 1)) {
             origin = Origin.MEMBER;
@@ -161,12 +161,12 @@ final class GeoQuery {
         return false;
     }
 
-    private boolean acceptOutline() {
-        if (acceptOutline(Outline.CIRCLE, "BYRADIUS", 2)) {
+    private boolean acceptShape() {
+        if (acceptShape(ShapeKind.CIRCLE, "BYRADIUS", 2)) {
             readCircle();
-        } else if (acceptOutline(Outline.BOX, "BYBOX", 3)) {
+        } else if (acceptShape(ShapeKind.BOX, "BYBOX", 3)) {
             readBox();
-        } else if (origin == null && acceptOutline(Outline.POLYGON, "BYPOLYGON", 2)) {
+        } else if (origin == null && acceptShape(ShapeKind.POLYGON, "BYPOLYGON", 2)) {
             readPolygon();
         } else {
             return false;
@@ -174,10 +174,12 @@ final class GeoQuery {
         return true;
     }
 
-    /** One kind may be given again, but not another. */
-    private boolean acceptOutline(Outline kind, String keyword, int arguments) {
-        boolean found = (outline == null || outline == kind) && accept(keyword, arguments);
-        outline = found ? kind : outline;
+    /**
+     * Consumes a shape keyword. The same kind of shape may be repeated, but kinds cannot be mixed.
+     */
+    private boolean acceptShape(ShapeKind kind, String keyword, int arguments) {
+        boolean found = (shapeKind == null || shapeKind == kind) && accept(keyword, arguments);
+        shapeKind = found ? kind : shapeKind;
         return found;
     }
 

@@ -40,7 +40,7 @@ public final class GeoSearchCommands {
     private static final Bytes ZADD = Bytes.of("ZADD");
     private static final int MEMBERS_PER_ZADD = 1024;
 
-    /** A score, and the framing of it and a name. */
+    /** Estimated log bytes for each member besides its name: the score and the RESP framing. */
     private static final int LOGGED_BYTES_PER_MEMBER = 48;
 
     private GeoSearchCommands() {}
@@ -97,7 +97,10 @@ public final class GeoSearchCommands {
                 OVERWRITE, keyword, firstOption, words -> keyAfter(keyword, words, firstOption));
     }
 
-    /** The index of the key after the last such option, or 0. A key may be named like an option. */
+    /**
+     * Returns the index of the key after the last {@code keyword}, or 0. Keys may look like
+     * options.
+     */
     private static int keyAfter(String keyword, Request request, int firstOption) {
         int found = 0;
         for (int at = firstOption; at + 1 < request.count(); at++) {
@@ -140,8 +143,8 @@ public final class GeoSearchCommands {
     }
 
     /**
-     * The result is logged, not the search: another machine's sines may differ in the last bit, and
-     * Redis knows no polygons.
+     * Stores the hits. The result is logged instead of the search, because another machine's
+     * trigonometry may differ in the last bit, and because Redis cannot replay BYPOLYGON.
      */
     private static void store(Call call, GeoQuery query, Key destination, List<Hit> hits) {
         long nameBytes = hits.stream().mapToLong(hit -> hit.member().name().length()).sum();

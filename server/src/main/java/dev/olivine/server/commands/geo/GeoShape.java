@@ -6,18 +6,18 @@ import java.util.stream.Stream;
 
 /** The region of a search. */
 sealed interface GeoShape {
-    /** As {@link #metersIfInside}'s answer for a point that is not. */
+    /** What {@link #metersIfInside} returns for a point outside the shape. */
     double OUTSIDE = -1;
 
-    /** Where distances are measured from. */
+    /** Returns the point from which distances are measured. */
     GeoPoint center();
 
     BoundingBox bounds();
 
-    /** The distance from the center to the farthest part. */
+    /** Returns the distance from the center to the farthest point of the shape. */
     double reachMeters();
 
-    /** A point's distance from the center, or {@link #OUTSIDE}. */
+    /** Returns a point's distance from the center, or {@link #OUTSIDE}. */
     double metersIfInside(GeoPoint point);
 
     record Circle(GeoPoint center, double reachMeters) implements GeoShape {
@@ -28,7 +28,8 @@ sealed interface GeoShape {
 
         @Override
         public double metersIfInside(GeoPoint point) {
-            // Most of a cover is outside, and this needs no sines. The meter allows for rounding.
+            // Most candidates are outside, and this test rejects many without trigonometry. The
+            // extra meter allows for rounding.
             if (center.metersToParallelOf(point) > reachMeters + 1) {
                 return OUTSIDE;
             }
@@ -37,7 +38,7 @@ sealed interface GeoShape {
         }
     }
 
-    /** Its width is measured at each point's own latitude. */
+    /** A rectangle whose width is measured at the latitude of the point being tested. */
     record Box(GeoPoint center, double halfWidthMeters, double halfHeightMeters)
             implements GeoShape {
         @Override
@@ -60,7 +61,7 @@ sealed interface GeoShape {
         }
     }
 
-    /** Its sides are straight on a plain grid of degrees, so it never crosses the date line. */
+    /** A polygon whose sides are straight in degrees, so it never crosses the date line. */
     record Polygon(List<GeoPoint> corners, GeoPoint center, BoundingBox bounds)
             implements GeoShape {
         static Polygon of(List<GeoPoint> corners) {
@@ -114,7 +115,7 @@ sealed interface GeoShape {
             return point.longitude() < from.longitude() + run * climbed / rise;
         }
 
-        /** The direction of the sum of the corners, as unit vectors from the Earth's middle. */
+        /** Returns the centroid: the direction of the sum of the corners' unit vectors. */
         private static GeoPoint mean(List<GeoPoint> corners) {
             double x = 0;
             double y = 0;

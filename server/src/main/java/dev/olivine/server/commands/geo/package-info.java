@@ -1,2 +1,5 @@
-/** The commands on places: members of a sorted set whose scores are positions on the Earth. */
+/**
+ * The geo commands. They work on a sorted set whose members are places, and whose scores are
+ * geohashes.
+ */
 package dev.olivine.server.commands.geo;

@@ -19,12 +19,12 @@ import dev.olivine.storage.value.Member;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The commands that read or write fields and settle how long they live, in one step. */
+/** HGETEX, HGETDEL and HSETEX, which access fields and change their lifetime in one step. */
 public final class FieldAccessCommands {
     private static final String DEADLINE =
             "EX seconds | PX milliseconds | EXAT unix-seconds | PXAT unix-milliseconds";
 
-    /** The objects that hold an argument until it is logged. */
+    /** Estimated heap overhead for each argument that is held until it is logged. */
     private static final int WORD_BYTES = 48;
 
     private FieldAccessCommands() {}
@@ -71,7 +71,7 @@ public final class FieldAccessCommands {
 
     private static void getAndRemove(Call call) {
         Key key = call.nextKey();
-        FieldList.enter(call, 1);
+        FieldList.consumeHeader(call, 1);
         replyAndApply(call, FieldChange.removal(call, key, call.db().changing().hash(key)));
     }
 
@@ -137,10 +137,11 @@ public final class FieldAccessCommands {
             List<Bytes> pairs,
             List<Bytes> fields,
             long deadline) {
-        // The key and the fields are logged twice.
+        // The log repeats the key and the field names, because it gets two commands.
         call.requireLogMemory(key.length() + fields.stream().mapToLong(Bytes::length).sum());
         boolean passed = call.keyspace().hasPassed(deadline);
-        // Fields that are stillborn are stored too, since subscribers hear of every step.
+        // Fields whose deadline has already passed are still stored first, so that subscribers get
+        // each keyspace event that Valkey sends.
         putAll(hash, pairs, passed ? NO_DEADLINE : deadline);
         call.announce(ValueType.HASH, "hexpire", key);
         FieldLog log = new FieldLog(call, key);

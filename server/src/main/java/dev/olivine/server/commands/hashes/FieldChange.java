@@ -14,12 +14,14 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * One change to several fields, which is planned while the reply is written and made afterwards. So
- * a command that runs out of memory changes nothing, and yet a field that is named twice shows the
- * second time what the first did to it.
+ * One change to several fields of a hash, which is planned first and applied afterwards.
+ *
+ * <p>The command plans the change while it writes the reply, so one that runs out of memory has
+ * changed nothing. It reads fields through {@link #get}, so a field that is named twice still shows
+ * the effect of its first mention.
  */
 final class FieldChange {
-    /** The objects that hold a field's place in the plan. */
+    /** Estimated heap overhead for each field in the plan. */
     private static final int PLANNED_BYTES = 192;
 
     private enum Kind {
@@ -50,7 +52,10 @@ final class FieldChange {
         this.deadline = deadline;
     }
 
-    /** Gives fields a deadline or none, or removes them if it has passed. */
+    /**
+     * Starts a change that sets or clears fields' deadlines, or removes them if the time has
+     * passed.
+     */
     static FieldChange toDeadline(Call call, Key key, HashValue hash, long deadline) {
         Kind kind =
                 deadline == NO_DEADLINE
@@ -67,7 +72,7 @@ final class FieldChange {
         return kind == Kind.EXPIRE_NOW || kind == Kind.REMOVE;
     }
 
-    /** A field as the plan so far leaves it. */
+    /** Returns a field as it would be after the changes planned so far. */
     @Nullable Member get(Bytes name) {
         Member field = planned.get(name);
         if (field == null) {
@@ -76,13 +81,14 @@ final class FieldChange {
         return removes() ? null : new Member(name, field.value(), deadline);
     }
 
-    /** Adds a field to the plan. Returns false if it has no deadline to lose. */
+    /** Adds a field to the plan. Returns false if it is to be persisted but has no deadline. */
     boolean add(Member field) {
         if (kind == Kind.PERSIST && !field.expires()) {
             return false;
         }
         if (planned.putIfAbsent(field.name(), field) == null) {
-            // A deadline lies in one array with the value, which is therefore copied.
+            // A field's deadline is stored in the same array as its value, so changing it copies
+            // the value.
             call.spend(PLANNED_BYTES + (removes() ? 0L : field.value().length()));
         }
         return true;

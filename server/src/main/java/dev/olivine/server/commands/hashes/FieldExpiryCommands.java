@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
-/** HEXPIRE, HTTL and their kin, which reply with a number for each field. */
+/** HEXPIRE, HTTL, HPERSIST and their variants, which reply with a number for each field. */
 public final class FieldExpiryCommands {
     static final String FIELDS = " <FIELDS numfields field...>";
 
@@ -57,30 +57,30 @@ public final class FieldExpiryCommands {
                         .runs(FieldExpiryCommands::persist));
     }
 
-    private static Command setter(String usage, ExpiryOption form, String when) {
+    private static Command setter(String usage, ExpiryOption expiry, String when) {
         return hash(write(usage + " [NX | XX | GT | LT]" + FIELDS))
                 .minArity(6)
                 .key(UPDATE)
                 .fast()
                 .summary("Makes fields expire " + when + ".")
-                .runs(call -> expire(call, form));
+                .runs(call -> expire(call, expiry));
     }
 
-    private static Command getter(String name, ExpiryOption form, String what) {
+    private static Command getter(String name, ExpiryOption expiry, String what) {
         return hash(read(name + " key" + FIELDS))
                 .minArity(5)
                 .key(READ)
                 .fast()
                 .summary("Returns " + what + ".")
-                .runs(call -> report(call, form));
+                .runs(call -> report(call, expiry));
     }
 
-    private static void expire(Call call, ExpiryOption form) {
+    private static void expire(Call call, ExpiryOption expiry) {
         Key key = call.nextKey();
         Bytes amount = call.nextBytes();
         ExpireConditions conditions = ExpireConditions.parse(call, FieldList.find(call));
-        FieldList.enter(call, 1);
-        long deadline = form.resolveNotNegative(call, Call.parseLong(amount));
+        FieldList.consumeHeader(call, 1);
+        long deadline = expiry.resolveNotNegative(call, Call.parseLong(amount));
         FieldChange change =
                 FieldChange.toDeadline(call, key, call.db().changing().hash(key), deadline);
         int done = change.removes() ? REMOVED : CHANGED;
@@ -96,7 +96,7 @@ public final class FieldExpiryCommands {
 
     private static void persist(Call call) {
         Key key = call.nextKey();
-        FieldList.enter(call, 1);
+        FieldList.consumeHeader(call, 1);
         FieldChange change =
                 FieldChange.toDeadline(
                         call, key, call.db().changing().hash(key), Entry.NO_DEADLINE);
@@ -104,16 +104,16 @@ public final class FieldExpiryCommands {
         change.apply();
     }
 
-    private static void report(Call call, ExpiryOption form) {
+    private static void report(Call call, ExpiryOption expiry) {
         Key key = call.nextKey();
-        if (!FieldList.isCounted(call, 1)) {
+        if (!FieldList.tryConsumeHeader(call, 1)) {
             throw CommandException.syntax();
         }
         HashValue hash = call.db().reading().hash(key);
         replyForEach(
                 call,
                 hash::get,
-                field -> field.expires() ? form.express(call, field.deadline()) : NO_TTL);
+                field -> field.expires() ? expiry.fromDeadline(call, field.deadline()) : NO_TTL);
     }
 
     private static void replyForEach(

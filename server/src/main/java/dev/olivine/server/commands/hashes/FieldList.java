@@ -7,7 +7,7 @@ import dev.olivine.server.dispatch.api.CommandException;
 final class FieldList {
     private FieldList() {}
 
-    /** The position of the keyword, from the cursor on. It is found before any option is read. */
+    /** Returns the index of the FIELDS keyword, which marks where the options end. */
     static int find(Call call) {
         for (int at = call.position(); at < call.request().count() - 1; at++) {
             if (call.request().is(at, "FIELDS")) {
@@ -17,16 +17,17 @@ final class FieldList {
         throw miscounted();
     }
 
-    /** Steps over the keyword and the count, which must be that of the fields that follow. */
-    static void enter(Call call, int wordsPerField) {
-        if (!isCounted(call, wordsPerField)) {
+    /** Consumes {@code FIELDS numfields}, and throws unless that many fields follow. */
+    static void consumeHeader(Call call, int wordsPerField) {
+        if (!tryConsumeHeader(call, wordsPerField)) {
             throw miscounted();
         }
     }
 
-    /** As {@link #enter}, for a command with an error of its own. */
-    static boolean isCounted(Call call, int wordsPerField) {
-        // Where no option can come first, Valkey takes any word for the keyword.
+    /** Like {@link #consumeHeader}, but returns false so that the caller can choose the error. */
+    static boolean tryConsumeHeader(Call call, int wordsPerField) {
+        // The keyword is skipped unchecked, because Valkey accepts any word here in commands that
+        // have no options.
         call.seek(call.position() + 1);
         long count = call.nextLong();
         return count > 0

@@ -10,10 +10,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Logs what was done to fields, in forms that depend on no clock and that Valkey and Redis replay.
+ * Logs changes to hash fields as commands that do not depend on the clock, and that both Valkey and
+ * Redis can replay.
  *
- * <p>By the time of a replay, a field's deadline of the moment has often passed. Redis then drops
- * the field if HPERSIST or HINCRBY names it, so neither may be logged for a field in that state.
+ * <p>By the time a log is replayed, the deadline that a field had when the command ran has often
+ * passed. Redis then drops the field as soon as HPERSIST or HINCRBY names it. So HINCRBY is never
+ * logged for a field with a deadline, and HPERSIST is preceded by a deadline far in the future.
  */
 record FieldLog(Call call, Key key) {
     private static final Bytes HSET = Bytes.of("HSET");
@@ -27,19 +29,20 @@ record FieldLog(Call call, Key key) {
     /** The latest deadline that Redis accepts, which is in the year 4199. */
     private static final long LATEST_IN_REDIS = (1L << 46) - 1;
 
-    /** Takes fields and values in turns. */
+    /** Logs an HSET of alternating fields and values. */
     void set(List<Bytes> pairs) {
         log(pairs, HSET, key);
     }
 
-    /** An HSET would need an HPEXPIREAT, and so a copy of the key, for each field. */
+    /** Logs HSETEX KEEPTTL. With HSET, each field would need an HPEXPIREAT that repeats the key. */
     void setKeepingDeadlines(List<Bytes> pairs) {
         log(pairs, HSETEX, key, KEEPTTL, FIELDS, number(pairs.size() / 2));
     }
 
     void expireAt(long deadline, Collection<Bytes> fields) {
         if (deadline > LATEST_IN_REDIS) {
-            // Redis skips the command below, and would go by the deadline that it replaces.
+            // Redis rejects the later deadline below, and would keep the field's old one. Give it
+            // the latest that it accepts.
             expireAt(LATEST_IN_REDIS, fields);
         }
         log(fields, HPEXPIREAT, key, number(deadline), FIELDS, number(fields.size()));

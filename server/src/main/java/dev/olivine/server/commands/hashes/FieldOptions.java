@@ -12,7 +12,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The options of HGETEX or HSETEX. One may be repeated, but not joined by another of its group. */
+/**
+ * The options of HGETEX or HSETEX. An option may be repeated, but options in the same group exclude
+ * each other.
+ */
 final class FieldOptions {
     private static final List<List<String>> OF_GET =
             List.of(List.of("EX", "PX", "EXAT", "PXAT", "PERSIST"));
@@ -23,7 +26,7 @@ final class FieldOptions {
                     List.of("FNX", "FXX"));
 
     private final Map<Integer, String> chosenByGroup = new HashMap<>();
-    private @Nullable ExpiryOption form;
+    private @Nullable ExpiryOption expiry;
     private Bytes amount = Bytes.EMPTY;
 
     private FieldOptions(Call call, List<List<String>> groups, int wordsPerField) {
@@ -32,7 +35,7 @@ final class FieldOptions {
             String option = next(call, groups);
             for (ExpiryOption each : ExpiryOption.values()) {
                 if (each.name().equals(option)) {
-                    form = each;
+                    expiry = each;
                     amount = call.nextBytes();
                 }
             }
@@ -40,15 +43,15 @@ final class FieldOptions {
         if (call.position() > end) {
             throw CommandException.syntax();
         }
-        FieldList.enter(call, wordsPerField);
+        FieldList.consumeHeader(call, wordsPerField);
     }
 
-    /** Leaves the cursor at the first field. */
+    /** Reads HGETEX's arguments up to the first field. */
     static FieldOptions ofGet(Call call) {
         return new FieldOptions(call, OF_GET, 1);
     }
 
-    /** Leaves the cursor at the first field. */
+    /** Reads HSETEX's arguments up to the first field. */
     static FieldOptions ofSet(Call call) {
         return new FieldOptions(call, OF_SET, 2);
     }
@@ -57,17 +60,20 @@ final class FieldOptions {
         return chosenByGroup.containsValue(option);
     }
 
-    /** Apart from the parsing, because Valkey judges the key before the amount. */
+    /**
+     * Returns the deadline. It is validated only now, because Valkey checks the key's type first.
+     */
     long deadline(Call call) {
-        return form == null
+        return expiry == null
                 ? Entry.NO_DEADLINE
-                : form.resolveNotNegative(call, Call.parseLong(amount));
+                : expiry.resolveNotNegative(call, Call.parseLong(amount));
     }
 
     private String next(Call call, List<List<String>> groups) {
         for (int group = 0; group < groups.size(); group++) {
             for (String option : groups.get(group)) {
-                // Of two EX options, Valkey logs and propagates only the last as PXAT.
+                // Given EX twice, Valkey rewrites only the last as PXAT in its log and replication
+                // stream, so a replay must accept a mix.
                 boolean fits =
                         option.equals(chosenByGroup.getOrDefault(group, option))
                                 || call.keyspace().isReplaying();

@@ -110,13 +110,13 @@ public final class HashCommands {
                         .fast()
                         .summary("Returns the number of fields.")
                         .runs(call -> call.reply().integer(reading(call).size())),
-                whole("hkeys")
+                wholeHashReader("hkeys")
                         .summary("Returns every field.")
                         .runs(call -> replyAll(call, Member::name)),
-                whole("hvals")
+                wholeHashReader("hvals")
                         .summary("Returns every value.")
                         .runs(call -> replyAll(call, Member::value)),
-                whole("hgetall")
+                wholeHashReader("hgetall")
                         .summary("Returns every field with its value.")
                         .runs(HashCommands::getAll),
                 hash(read("hrandfield key [count [WITHVALUES]]"))
@@ -151,7 +151,7 @@ public final class HashCommands {
         return hash(write(usage)).grows().fast();
     }
 
-    private static Command.Builder whole(String name) {
+    private static Command.Builder wholeHashReader(String name) {
         return hash(read(name + " key")).arity(2).key(READ).tips(UNORDERED);
     }
 
@@ -206,7 +206,7 @@ public final class HashCommands {
         Key key = call.nextKey();
         Bytes field = call.nextBytes();
         Bytes amount = call.nextBytes();
-        // The amount is judged first, and by itself.
+        // Valkey validates the increment before it looks up the key.
         sum(ZERO, amount, "value is not a valid float", "value is NaN or Infinity");
         HashValue hash = call.db().changing().hash(key);
         Member old = hash.get(field);
@@ -245,7 +245,7 @@ public final class HashCommands {
         call.reply().integer(call.countRest(hash::remove));
     }
 
-    /** Replies with the value of each remaining argument. */
+    /** Replies with the value of each field that the remaining arguments name. */
     static void replyValues(Call call, HashValue hash) {
         call.reply().array(call.remaining());
         while (call.hasNext()) {

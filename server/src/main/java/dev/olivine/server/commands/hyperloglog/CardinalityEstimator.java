@@ -4,8 +4,10 @@ import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.MAX_RANK
 import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.REGISTERS;
 
 /**
- * Otmar Ertl's improved raw estimator, which the peers use too. It needs only how many registers
- * hold each rank; two series correct for those that are still empty and those that are full.
+ * Estimates cardinality by Otmar Ertl's improved raw estimator, as Valkey and Redis do.
+ *
+ * <p>It needs only a histogram of the registers' ranks. The series {@link #sigma} and {@link #tau}
+ * correct for registers that are still empty and for those that are saturated.
  */
 final class CardinalityEstimator {
     /** 1 / (2 ln 2). */
@@ -15,7 +17,7 @@ final class CardinalityEstimator {
 
     private CardinalityEstimator() {}
 
-    /** Takes one register to a byte. */
+    /** Returns the estimate for unpacked registers, one in each byte. */
     static long estimate(byte[] registers) {
         int[] counts = countRanks(registers);
         double weight = REGISTERS * tau(1 - counts[MAX_RANK] / (double) REGISTERS);
@@ -26,7 +28,10 @@ final class CardinalityEstimator {
         return Math.round(ALPHA * REGISTERS * REGISTERS / weight);
     }
 
-    /** Neighbors are often equal, so they are counted apart: an increment waits for the last. */
+    /**
+     * Returns the histogram of ranks. Adjacent registers are often equal, and increments of one
+     * counter cannot overlap in the CPU, so four histograms are filled and then summed.
+     */
     private static int[] countRanks(byte[] registers) {
         int[] counts = new int[4 * RANKS];
         for (int i = 0; i < REGISTERS; i += 4) {
@@ -41,7 +46,7 @@ final class CardinalityEstimator {
         return counts;
     }
 
-    /** x plus the sum over k from 1 of x^(2^k) 2^(k-1). */
+    /** Returns x + the sum over k &ge; 1 of x^(2^k) * 2^(k-1). */
     private static double sigma(double x) {
         if (x == 1) {
             return Double.POSITIVE_INFINITY;
@@ -54,7 +59,7 @@ final class CardinalityEstimator {
         return sum;
     }
 
-    /** A third of: 1 - x, less the sum over k from 1 of (1 - x^(2^-k))^2 2^-k. */
+    /** Returns (1 - x - the sum over k &ge; 1 of (1 - x^(2^-k))^2 * 2^-k) / 3. */
     private static double tau(double x) {
         if (x == 0) {
             return 0;

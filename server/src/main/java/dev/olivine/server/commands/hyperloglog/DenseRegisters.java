@@ -9,7 +9,7 @@ import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.WORDS;
 import dev.olivine.storage.Bytes;
 
 /**
- * The dense encoding: each three bytes are a number, lowest byte first, of four 6-bit registers.
+ * The dense HyperLogLog encoding, which packs four 6-bit registers into three little-endian bytes.
  */
 final class DenseRegisters {
     static final int ENCODING = 0;
@@ -23,7 +23,7 @@ final class DenseRegisters {
 
     private DenseRegisters() {}
 
-    /** A string of these registers, with the rest of another's header. */
+    /** Encodes unpacked registers as a dense string, copying the rest of an existing header. */
     static byte[] of(Bytes header, byte[] registers) {
         byte[] dense = new byte[LENGTH];
         System.arraycopy(header.array(), header.offset(), dense, 0, HEADER_BYTES);
@@ -42,22 +42,25 @@ final class DenseRegisters {
         return group(value, register) >>> shift(register) & MASK;
     }
 
-    /** Where the bytes start that hold a register. */
+    /** Returns the offset of the three-byte group that holds a register. */
     static int groupAt(int register) {
         return HEADER_BYTES + register / GROUP_REGISTERS * GROUP_BYTES;
     }
 
-    /** Writes to a target what those bytes become with a new rank. */
+    /**
+     * Writes a register's three-byte group to {@code target}, with the register set to a new rank.
+     */
     static void writeGroup(Bytes value, int register, int rank, byte[] target, int at) {
         int shift = shift(register);
         put(target, at, (group(value, register) & ~(MASK << shift)) | rank << shift);
     }
 
-    /** See {@link HyperLogLogHeader#raise}. A rank that no hash could have is damage. */
+    /** Implements {@link HyperLogLogHeader#raise}. An impossible rank is reported as corruption. */
     static void raise(byte[] registers, Bytes value) {
         long excess = 0;
         for (int first = 0; first < REGISTERS; first += Long.BYTES) {
-            // Eight at a time. The word ends with their six bytes, so it stays inside the string.
+            // Take the maximum of eight registers at once. The load ends with their six bytes, so
+            // it never reads past the string.
             long packed = (long) WORDS.get(value.array(), value.offset() + groupAt(first) - 2);
             long ranks = Long.expand(packed >>> 16, MASK * EACH_BYTE);
             long old = (long) WORDS.get(registers, first);

@@ -4,14 +4,16 @@ import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
 
-/** A copy of a HyperLogLog to edit. A sparse one turns dense when it must. */
+/**
+ * A mutable copy of a HyperLogLog. It turns from sparse to dense when a rank or its size demands.
+ */
 final class HyperLogLog {
     private final long maxSparseBytes;
     private @Nullable SparseRegisters sparse;
     private Bytes dense = Bytes.EMPTY;
     private int longestSparse;
 
-    /** Copies a {@link HyperLogLogHeader#checked} string. */
+    /** Copies a string that has passed {@link HyperLogLogHeader#checked}. */
     HyperLogLog(Bytes value, long maxSparseBytes) {
         this.maxSparseBytes = maxSparseBytes;
         if (HyperLogLogHeader.isDense(value)) {
@@ -53,12 +55,12 @@ final class HyperLogLog {
         }
     }
 
-    /** Whether the edits so far might have given other bytes under another limit. */
+    /** Returns whether another sparse size limit might have led to a different encoding. */
     boolean differsUnder(long otherLimit) {
         return otherLimit != maxSparseBytes && longestSparse > Math.min(otherLimit, maxSparseBytes);
     }
 
-    /** The string, with its cached estimate marked as out of date. */
+    /** Returns the edited string, with its cached estimate marked as stale. */
     Bytes edited() {
         Bytes value = sparse == null ? dense : sparse.value();
         value.array()[HyperLogLogHeader.STALE_AT] |= (byte) HyperLogLogHeader.STALE_BIT;

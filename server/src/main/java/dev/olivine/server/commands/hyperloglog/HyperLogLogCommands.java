@@ -21,7 +21,7 @@ import java.util.function.LongSupplier;
 
 /** PFADD, PFCOUNT and PFMERGE. */
 public final class HyperLogLogCommands {
-    /** The limit under which a log is replayed, here and by a peer with its default settings. */
+    /** The {@code hll-sparse-max-bytes} that replay uses, and the default in Valkey and Redis. */
     public static final long REPLAY_MAX_SPARSE_BYTES = 3000;
 
     private static final Bytes SETRANGE = Bytes.of("SETRANGE");
@@ -76,33 +76,34 @@ public final class HyperLogLogCommands {
         if (HyperLogLogHeader.isDense(value) && addInPlace(call, key, value)) {
             return;
         }
-        HyperLogLog sketch = new HyperLogLog(value, maxSparseBytes.getAsLong());
+        HyperLogLog hll = new HyperLogLog(value, maxSparseBytes.getAsLong());
         boolean changed = entry == null;
         while (call.hasNext()) {
-            RegisterUpdate seen = RegisterUpdate.of(call.nextBytes());
-            changed |= sketch.raise(seen.register(), seen.rank());
+            RegisterUpdate update = RegisterUpdate.of(call.nextBytes());
+            changed |= hll.raise(update.register(), update.rank());
         }
         if (changed) {
-            store(call, key, entry, sketch);
+            store(call, key, entry, hll);
         }
         call.reply().flag(changed);
     }
 
     /**
-     * Spares the copy of 12 KB in the usual case, where one patch at most is needed. Otherwise it
-     * does nothing and returns false, for a watcher must not see half of a command.
+     * Runs PFADD on a dense value without copying its 12 KB, if at most one patch is needed.
+     * Otherwise it changes nothing and returns false, because change observers must not see a
+     * half-done command.
      */
     private static boolean addInPlace(Call call, Key key, Bytes value) {
         int first = call.position();
         RegisterUpdate rising = null;
         while (call.hasNext()) {
-            RegisterUpdate seen = RegisterUpdate.of(call.nextBytes());
-            if (DenseRegisters.rank(value, seen.register()) < seen.rank()) {
+            RegisterUpdate update = RegisterUpdate.of(call.nextBytes());
+            if (DenseRegisters.rank(value, update.register()) < update.rank()) {
                 if (rising != null || HyperLogLogHeader.cachedEstimate(value) >= 0) {
                     call.seek(first);
                     return false;
                 }
-                rising = seen;
+                rising = update;
             }
         }
         if (rising != null) {
@@ -118,7 +119,7 @@ public final class HyperLogLogCommands {
     private static void count(Call call) {
         if (call.remaining() > 1) {
             byte[] union = new byte[HyperLogLogHeader.REGISTERS];
-            raiseToRest(call, union);
+            mergeRemainingKeys(call, union);
             call.reply().integer(CardinalityEstimator.estimate(union));
             return;
         }
@@ -128,7 +129,8 @@ public final class HyperLogLogCommands {
         long estimate = HyperLogLogHeader.cachedEstimate(value);
         if (entry != null && estimate < 0) {
             estimate = CardinalityEstimator.estimate(HyperLogLogHeader.registers(value));
-            // A read makes no room in memory, so it must not bring a value back from disk.
+            // A read command does not evict, so it must not pull a value from disk back into memory
+            // by writing to it.
             if (entry.coldLocation() == null && call.db().readsMayWrite()) {
                 cache(call, key, estimate);
             }
@@ -146,24 +148,24 @@ public final class HyperLogLogCommands {
 
     private void merge(Call call) {
         byte[] union = new byte[HyperLogLogHeader.REGISTERS];
-        boolean anyDense = raiseToRest(call, union);
+        boolean anyDense = mergeRemainingKeys(call, union);
         call.seek(1);
         Key key = call.nextKey();
         Entry entry = call.db().find(key);
         Bytes value = valueOf(entry);
         Bytes start = anyDense ? Bytes.of(DenseRegisters.of(value, union)) : value;
-        HyperLogLog sketch = new HyperLogLog(start, maxSparseBytes.getAsLong());
+        HyperLogLog hll = new HyperLogLog(start, maxSparseBytes.getAsLong());
         for (int register = 0; !anyDense && register < HyperLogLogHeader.REGISTERS; register++) {
             if (union[register] > 0) {
-                sketch.raise(register, union[register]);
+                hll.raise(register, union[register]);
             }
         }
-        store(call, key, entry, sketch);
+        store(call, key, entry, hll);
         call.reply().ok();
     }
 
-    /** Raises registers to those of each remaining key. Returns whether any of them is dense. */
-    private static boolean raiseToRest(Call call, byte[] registers) {
+    /** Merges each remaining key into {@code registers}. Returns whether any of them is dense. */
+    private static boolean mergeRemainingKeys(Call call, byte[] registers) {
         boolean anyDense = false;
         while (call.hasNext()) {
             Bytes value = valueOf(call.db().read(call.nextKey()));
@@ -173,11 +175,11 @@ public final class HyperLogLogCommands {
         return anyDense;
     }
 
-    private static void store(Call call, Key key, @Nullable Entry old, HyperLogLog sketch) {
-        Bytes value = sketch.edited();
+    private static void store(Call call, Key key, @Nullable Entry old, HyperLogLog hll) {
+        Bytes value = hll.edited();
         long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();
         call.requireRoomToPatch(key, value.length());
-        if (sketch.differsUnder(REPLAY_MAX_SPARSE_BYTES)) {
+        if (hll.differsUnder(REPLAY_MAX_SPARSE_BYTES)) {
             call.requireLogMemory(value.length());
             call.putAndLog(key, value, deadline);
         } else {

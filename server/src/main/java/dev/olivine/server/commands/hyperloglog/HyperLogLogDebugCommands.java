@@ -93,21 +93,24 @@ public final class HyperLogLogDebugCommands {
         }
     }
 
-    /** Feeds a sketch, which starts sparse and turns dense, and a plain array beside it. */
+    /**
+     * Compares a HyperLogLog, as it grows from sparse to dense, with a plain array of registers.
+     */
     private static void selfTest(Call call) {
-        HyperLogLog sketch =
+        HyperLogLog hll =
                 new HyperLogLog(SparseRegisters.EMPTY, HyperLogLogCommands.REPLAY_MAX_SPARSE_BYTES);
         byte[] expected = new byte[HyperLogLogHeader.REGISTERS];
         Bytes element = Bytes.of(new byte[Long.BYTES]);
         long checkpoint = 1;
         for (long added = 1; added <= TESTED_ELEMENTS; added++) {
             HyperLogLogHeader.WORDS.set(element.array(), 0, added);
-            RegisterUpdate seen = RegisterUpdate.of(element);
-            sketch.raise(seen.register(), seen.rank());
-            expected[seen.register()] = (byte) Math.max(expected[seen.register()], seen.rank());
+            RegisterUpdate update = RegisterUpdate.of(element);
+            hll.raise(update.register(), update.rank());
+            expected[update.register()] =
+                    (byte) Math.max(expected[update.register()], update.rank());
             if (added == checkpoint) {
                 check(
-                        HyperLogLogHeader.registers(HyperLogLogHeader.checked(sketch.edited())),
+                        HyperLogLogHeader.registers(HyperLogLogHeader.checked(hll.edited())),
                         expected,
                         added);
                 checkpoint *= 10;

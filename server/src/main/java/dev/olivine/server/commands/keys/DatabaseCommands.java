@@ -22,7 +22,7 @@ import java.util.List;
 public final class DatabaseCommands {
     private DatabaseCommands() {}
 
-    /** Declares the commands, with what to do after FLUSHALL. */
+    /** Declares the commands. {@code afterFlushAll} runs after each FLUSHALL. */
     public static CommandFamily family(Runnable afterFlushAll) {
         return new CommandFamily(
                 "server",
@@ -45,7 +45,7 @@ public final class DatabaseCommands {
                         .summary("Deletes every key in the database.")
                         .runs(call -> flush(call, () -> call.db().clear())),
                 flush("flushall")
-                        .reaches((_, inspection) -> inspection.everyDatabase())
+                        .reaches((_, check) -> check.everyDatabase())
                         .summary("Deletes every key in every database.")
                         .differs(
                                 "With a `save` schedule, the empty snapshot is written just after"
@@ -69,7 +69,9 @@ public final class DatabaseCommands {
                 .tips(TO_ALL_SHARDS, ALL_SUCCEED);
     }
 
-    /** The two modes are one here: the keys go at once, and the collector frees them later. */
+    /**
+     * Treats ASYNC and SYNC alike: the keys vanish at once, and the garbage collector frees them.
+     */
     private static void flush(Call call, Runnable clear) {
         var _ = call.accept("ASYNC") || call.accept("SYNC");
         call.expectEnd();

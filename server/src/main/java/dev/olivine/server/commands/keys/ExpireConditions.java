@@ -4,9 +4,9 @@ import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.value.Entry;
 
-/** The options that make a new deadline depend on the old one. */
+/** The NX, XX, GT and LT options, which make a new deadline conditional on the old one. */
 public record ExpireConditions(boolean nx, boolean xx, boolean gt, boolean lt) {
-    /** Reads the words up to a position. */
+    /** Reads options up to, but not including, the argument at index {@code end}. */
     public static ExpireConditions parse(Call call, int end) {
         boolean nx = false;
         boolean xx = false;
@@ -34,7 +34,7 @@ public record ExpireConditions(boolean nx, boolean xx, boolean gt, boolean lt) {
         return new ExpireConditions(nx, xx, gt, lt);
     }
 
-    /** What does not expire counts as having the latest deadline of all. */
+    /** Returns whether {@code deadline} may replace {@code old}. No deadline counts as infinity. */
     public boolean allow(long old, long deadline) {
         if (old == Entry.NO_DEADLINE) {
             return !xx && !gt;

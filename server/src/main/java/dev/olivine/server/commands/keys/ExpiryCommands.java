@@ -14,7 +14,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
-/** EXPIRE, TTL and their kin. */
+/** EXPIRE, TTL, PERSIST and their variants. */
 public final class ExpiryCommands {
     private static final int NO_KEY = -2;
     private static final int NO_TTL = -1;
@@ -63,25 +63,25 @@ public final class ExpiryCommands {
                         .runs(ExpiryCommands::persist));
     }
 
-    private static Command setter(String usage, ExpiryOption form, String summary) {
+    private static Command setter(String usage, ExpiryOption expiry, String summary) {
         return write(usage + " [NX | XX | GT | LT]")
                 .minArity(3)
                 .key(UPDATE)
                 .fast()
                 .in(KEYSPACE)
                 .summary(summary)
-                .runs(call -> expire(call, form));
+                .runs(call -> expire(call, expiry));
     }
 
     private static Command.Builder getter(String usage) {
         return read(usage).arity(2).key(READ).fast().in(KEYSPACE);
     }
 
-    private static void expire(Call call, ExpiryOption form) {
+    private static void expire(Call call, ExpiryOption expiry) {
         Key key = call.nextKey();
         Bytes amount = call.nextBytes();
         ExpireConditions conditions = ExpireConditions.parse(call, call.request().count());
-        long deadline = form.resolve(call, Call.parseLong(amount));
+        long deadline = expiry.resolve(call, Call.parseLong(amount));
         Entry entry = call.db().find(key);
         boolean applies = entry != null && conditions.allow(entry.deadline(), deadline);
         if (applies) {
@@ -90,12 +90,14 @@ public final class ExpiryCommands {
         call.reply().flag(applies);
     }
 
-    private static void report(Call call, ExpiryOption form) {
+    private static void report(Call call, ExpiryOption expiry) {
         Entry entry = call.db().inspect(call.nextKey());
         if (entry == null) {
             call.reply().integer(NO_KEY);
         } else {
-            call.reply().integer(entry.expires() ? form.express(call, entry.deadline()) : NO_TTL);
+            call.reply()
+                    .integer(
+                            entry.expires() ? expiry.fromDeadline(call, entry.deadline()) : NO_TTL);
         }
     }
 

@@ -26,7 +26,9 @@ public enum ExpiryOption {
         this.relative = relative;
     }
 
-    /** Turns an amount into Unix milliseconds, which may be negative. */
+    /**
+     * Converts seconds or milliseconds to a deadline in Unix milliseconds, which may be negative.
+     */
     long resolve(Call call, long amount) {
         try {
             return Math.addExact(Math.multiplyExact(amount, unitMillis), origin(call));
@@ -35,7 +37,7 @@ public enum ExpiryOption {
         }
     }
 
-    /** Turns an amount that must be above zero into Unix milliseconds. */
+    /** Like {@link #resolve}, but rejects an amount of zero or less, as SET does. */
     public long resolvePositive(Call call, long amount) {
         if (amount <= 0) {
             throw invalid(call);
@@ -43,7 +45,7 @@ public enum ExpiryOption {
         return resolve(call, amount);
     }
 
-    /** The same for a field of a hash, whose amount may be zero. */
+    /** Like {@link #resolve}, but rejects a negative amount, as the hash field commands do. */
     public long resolveNotNegative(Call call, long amount) {
         if (amount < 0) {
             throw invalid(call);
@@ -51,13 +53,15 @@ public enum ExpiryOption {
         return resolve(call, amount);
     }
 
-    /** Turns Unix milliseconds back into the nearest amount. */
-    public long express(Call call, long deadline) {
+    /** Converts a deadline in Unix milliseconds back to this option's unit, rounded to nearest. */
+    public long fromDeadline(Call call, long deadline) {
         long millis = Math.max(deadline - origin(call), 0);
         return millis / unitMillis + (2 * (millis % unitMillis) >= unitMillis ? 1 : 0);
     }
 
-    /** Gives an existing key a deadline, or deletes it if that has passed, and logs which. */
+    /**
+     * Sets an existing key's deadline, or deletes the key if the deadline has passed, and logs it.
+     */
     public static void apply(Call call, Key key, long deadline) {
         if (call.keyspace().hasPassed(deadline)) {
             expireNow(call, key);

@@ -11,12 +11,14 @@ import java.util.Map;
 import java.util.function.ToLongBiFunction;
 
 /**
- * SCAN on a cluster's node, which walks the groups that it leads in turn.
+ * Runs SCAN on a cluster node, by scanning each slot group that the node leads in turn.
  *
- * <p>From its low bits up, a cursor holds a position in a group, that group's number, and a tag for
- * the set of groups that the walk began with. A walk cannot go on over another set, or on another
- * node, without missing keys, so such a cursor is refused. It has 53 bits, which is what clients in
- * JavaScript and Lua can keep in a number.
+ * <p>From its low bits up, a cursor holds a position within a group, that group's number, and a tag
+ * that identifies the set of groups with which the scan began. A scan cannot continue over a
+ * different set, or on another node, without missing keys, so a cursor with the wrong tag is
+ * refused. A cursor has 53 bits, the most that a JavaScript or Lua number holds exactly.
+ *
+ * <p>The mutable fields are guarded by the locks of all shards, which SCAN holds while it runs.
  */
 final class GroupScan {
     private static final int GROUP_BITS = Integer.numberOfTrailingZeros(ClusterSettings.MAX_GROUPS);
@@ -24,27 +26,33 @@ final class GroupScan {
     private static final int TAGS = 1 << (53 - TAG_SHIFT);
     private static final int MAX_KNOWN_SETS = 64;
 
-    /** The sets of groups that have been walked. Guarded by the locks of all shards. */
+    /**
+     * The number given to each set of groups that has been scanned, from which its tag is derived.
+     */
     private final Map<List<Integer>, Long> numbers = new HashMap<>();
 
     private long nextNumber;
 
     /**
-     * Takes one step of a walk, and returns the next cursor.
+     * Runs one SCAN call, and returns the next cursor.
      *
-     * @param salt differs from one process to the next, as the order of keys does
-     * @param step scans a group from a cursor of its own, and returns the next
+     * @param ledGroups the groups that this node leads
+     * @param salt a number that differs between processes, as the order of keys does
+     * @param step scans one group from a cursor within it, and returns that group's next cursor
      */
     long advance(
-            List<Database> led, long cursor, long salt, ToLongBiFunction<Database, Long> step) {
-        long tag = Math.floorMod(salt + numberOf(led), TAGS);
+            List<Database> ledGroups,
+            long cursor,
+            long salt,
+            ToLongBiFunction<Database, Long> step) {
+        long tag = Math.floorMod(salt + numberOf(ledGroups), TAGS);
         if (cursor != 0 && cursor >>> TAG_SHIFT != tag) {
             throw CommandException.error(
                     "invalid cursor: this node does not lead the slots that the scan began with."
                             + " Read CLUSTER SLOTS again, and start over on every primary");
         }
         long position = cursor & ((1L << TAG_SHIFT) - 1);
-        for (Database db : led) {
+        for (Database db : ledGroups) {
             long start = (long) db.index() << KeySearch.CURSOR_BITS;
             if (db.index() >= position >>> KeySearch.CURSOR_BITS) {
                 long next = step.applyAsLong(db, Math.max(position - start, 0));
@@ -56,8 +64,8 @@ final class GroupScan {
         return 0;
     }
 
-    private long numberOf(List<Database> led) {
-        List<Integer> set = led.stream().map(Database::index).toList();
+    private long numberOf(List<Database> ledGroups) {
+        List<Integer> set = ledGroups.stream().map(Database::index).toList();
         if (numbers.size() == MAX_KNOWN_SETS && !numbers.containsKey(set)) {
             numbers.clear();
         }

@@ -80,7 +80,7 @@ public final class KeyCommands {
                         .key(OVERWRITE)
                         .grows()
                         .in(KEYSPACE)
-                        .reaches(KeyCommands::showCopyTargets)
+                        .reaches(KeyCommands::checkCopyTargets)
                         .summary("Copies a key, with its expiry.")
                         .runs(KeyCommands::copy),
                 write("move key db")
@@ -133,7 +133,7 @@ public final class KeyCommands {
         }
         boolean renamed =
                 !from.equals(to)
-                        && place(
+                        && storeUnlessTaken(
                                 call,
                                 entry,
                                 call.db(),
@@ -147,10 +147,10 @@ public final class KeyCommands {
         return renamed;
     }
 
-    private static void showCopyTargets(Request request, SelectorCheck inspection) {
+    private static void checkCopyTargets(Request request, SelectorCheck check) {
         for (int index = 3; index + 1 < request.count(); index++) {
             if (request.is(index, "DB")) {
-                inspection.database(ExtraAccess.number(request, index + 1));
+                check.database(ExtraAccess.number(request, index + 1));
             }
         }
     }
@@ -175,11 +175,13 @@ public final class KeyCommands {
         }
         Entry entry = source.read(from);
         Database into = target;
-        // Pages that two collections share are counted for both.
+        // The copy shares its pages with the original at first, but the memory accounting counts
+        // them for both.
         call.spend(entry == null || entry.isString() ? 0 : entry.heapBytes());
         boolean copied =
                 entry != null
-                        && place(call, entry, target, to, replace, () -> into.putCopy(to, entry));
+                        && storeUnlessTaken(
+                                call, entry, target, to, replace, () -> into.putCopy(to, entry));
         if (copied) {
             call.announce("copy_to", target, to);
         }
@@ -196,7 +198,7 @@ public final class KeyCommands {
         Entry entry = source.find(key);
         boolean moved =
                 entry != null
-                        && place(
+                        && storeUnlessTaken(
                                 call,
                                 entry,
                                 target,
@@ -210,8 +212,10 @@ public final class KeyCommands {
         call.reply().flag(moved);
     }
 
-    /** Stores an entry's value and deadline under a key, unless that is taken and must be kept. */
-    private static boolean place(
+    /**
+     * Runs {@code store} unless the target key exists and may not be replaced. Returns true if so.
+     */
+    private static boolean storeUnlessTaken(
             Call call, Entry entry, Database target, Key key, boolean replace, Runnable store) {
         boolean taken = target.find(key) != null;
         if (taken && !replace) {

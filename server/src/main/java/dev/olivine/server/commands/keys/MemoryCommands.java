@@ -13,7 +13,7 @@ import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
-/** MEMORY, which tells what a key costs. Asking is no use of the key. */
+/** MEMORY and MEMORY USAGE. Neither counts as an access of the key for eviction. */
 public final class MemoryCommands {
     private MemoryCommands() {}
 
@@ -37,7 +37,7 @@ public final class MemoryCommands {
                 throw CommandException.syntax();
             }
         }
-        // In Valkey, asking about an absent key is no miss.
+        // Valkey does not count a missing key here in keyspace_misses, and inspect() would.
         boolean exists = call.keyspace().describe(call.db().index(), key) != null;
         Entry entry = exists ? call.db().inspect(key) : null;
         if (entry == null) {

@@ -24,10 +24,10 @@ import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** OBJECT, which tells how a key is kept. Asking is no use of the key. */
+/** OBJECT, which describes how a key is stored. It does not count as an access for eviction. */
 public final class ObjectCommands {
     private static final int MAX_EMBEDDED_BYTES = 44;
-    private static final String TAKES_TIME =
+    private static final String POLICY_SWITCH_NOTE =
             " Please note that when switching between policies at runtime LRU and LFU data will"
                     + " take some time to adjust.";
 
@@ -37,28 +37,28 @@ public final class ObjectCommands {
         return new CommandFamily(
                 "generic",
                 control("object").summary("Tells how a key is kept.").container(),
-                about("encoding")
+                subcommand("encoding")
                         .summary("Returns the name of a value's form.")
                         .differs(
                                 "Gives the name of Valkey's nearest form. A string's follows from"
                                     + " its bytes, and a collection that has grown never changes"
                                     + " back.")
                         .runs(ifPresent((call, entry) -> call.reply().bulk(encoding(entry)))),
-                about("refcount")
+                subcommand("refcount")
                         .summary("Returns 1, since no value is shared.")
                         .runs(ifPresent((call, _) -> call.reply().integer(1))),
-                about("idletime")
+                subcommand("idletime")
                         .summary("Returns the seconds since a key was used.")
-                        .runs(ifPresent((call, entry) -> replyUse(call, entry, false))),
-                about("freq")
+                        .runs(ifPresent((call, entry) -> replyAccessStat(call, entry, false))),
+                subcommand("freq")
                         .summary(
                                 "Returns the logarithmic count of a key's uses, under an LFU"
                                         + " policy.")
-                        .runs(ifPresent((call, entry) -> replyUse(call, entry, true))),
+                        .runs(ifPresent((call, entry) -> replyAccessStat(call, entry, true))),
                 HelpCommand.of(table, "object", KEYSPACE));
     }
 
-    private static Command.Builder about(String name) {
+    private static Command.Builder subcommand(String name) {
         return read("object|" + name + " key")
                 .arity(3)
                 .keys(new KeySpec.Range(INSPECT, 2, 1, 1))
@@ -94,14 +94,14 @@ public final class ObjectCommands {
         }
     }
 
-    private static void replyUse(Call call, Entry entry, boolean frequency) {
+    private static void replyAccessStat(Call call, Entry entry, boolean frequency) {
         if (frequency != call.keyspace().tracksFrequency()) {
             throw CommandException.error(
                     (frequency
                                     ? "An LFU maxmemory policy is not selected, access frequency"
                                             + " not tracked."
                                     : "An LFU maxmemory policy is selected, idle time not tracked.")
-                            + TAKES_TIME);
+                            + POLICY_SWITCH_NOTE);
         }
         Key key = call.key(entry.key());
         EvictionCandidate use =

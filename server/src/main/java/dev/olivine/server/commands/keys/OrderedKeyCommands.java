@@ -36,7 +36,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** The commands that Valkey lacks: keys in order, deleting by prefix, and purging on demand. */
+/** Olivine's own key commands: KEYRANGE, DELPREFIX and PURGEEXPIRED. */
 public final class OrderedKeyCommands {
     private static final String OWN = "Olivine's own.";
     private static final int KEYS_PER_DEL = 512;
@@ -47,7 +47,10 @@ public final class OrderedKeyCommands {
         this.slowTasks = slowTasks;
     }
 
-    /** Takes a table that has the commands which these are denied with. */
+    /**
+     * Declares the commands. The table must already hold KEYS, SCAN, FLUSHDB and FLUSHALL, because
+     * an ACL rule that denies those denies their counterparts here too.
+     */
     public CommandFamily family(CommandTable table) {
         return new CommandFamily(
                 "generic",
@@ -56,10 +59,10 @@ public final class OrderedKeyCommands {
                         .minArity(3)
                         .locks(EVERY_SHARD)
                         .prepares(_ -> slowTasks.buildIndex())
-                        .readsValues(OrderedKeyCommands::nameValues)
+                        .readsValues(OrderedKeyCommands::requestValues)
                         .in(KEYSPACE)
                         .tips(TO_ALL_SHARDS, MERGED_SPECIALLY)
-                        .reaches(RangeQuery::showKeys)
+                        .reaches(RangeQuery::checkKeys)
                         .deniedWith(named(table, "keys", "scan"))
                         .summary("Returns the keys between two bounds, in order.")
                         .differs(OWN)
@@ -70,7 +73,7 @@ public final class OrderedKeyCommands {
                         .prepares(_ -> slowTasks.buildIndex())
                         .in(KEYSPACE, DANGEROUS)
                         .tips(TO_ALL_SHARDS, SUMMED)
-                        .reaches(OrderedKeyCommands::showPrefix)
+                        .reaches(OrderedKeyCommands::checkPrefix)
                         .deniedWith(named(table, "flushdb", "flushall"))
                         .summary("Deletes every key that starts with a prefix, and counts them.")
                         .differs(OWN)
@@ -80,7 +83,7 @@ public final class OrderedKeyCommands {
                         .flags(NO_MULTI, NOSCRIPT)
                         .in(KEYSPACE)
                         .tips(NONDETERMINISTIC, TO_ALL_SHARDS, SUMMED)
-                        .reaches(OrderedKeyCommands::showEverything)
+                        .reaches(OrderedKeyCommands::checkAllKeys)
                         .summary("Removes the due keys of every database, and counts them.")
                         .differs(OWN)
                         .runs(this::purge));
@@ -92,13 +95,13 @@ public final class OrderedKeyCommands {
                 .toList();
     }
 
-    private static void showPrefix(Request request, SelectorCheck inspection) {
-        inspection.keysUnder(ExtraAccess.word(request, 1), SelectorCheck.WRITE);
+    private static void checkPrefix(Request request, SelectorCheck check) {
+        check.keysUnder(ExtraAccess.word(request, 1), SelectorCheck.WRITE);
     }
 
-    private static void showEverything(Request request, SelectorCheck inspection) {
-        inspection.everyDatabase();
-        inspection.keysUnder(Bytes.EMPTY, SelectorCheck.WRITE);
+    private static void checkAllKeys(Request request, SelectorCheck check) {
+        check.everyDatabase();
+        check.keysUnder(Bytes.EMPTY, SelectorCheck.WRITE);
     }
 
     private static void range(Call call) {
@@ -121,7 +124,7 @@ public final class OrderedKeyCommands {
         reply.enclose(start, query.withValues() ? reply.lengthOfPairs(count) : count);
     }
 
-    private static void nameValues(Call call, DiskValueFetcher fetcher) {
+    private static void requestValues(Call call, DiskValueFetcher fetcher) {
         RangeQuery query = RangeQuery.parse(call);
         if (query.withValues()) {
             Iterator<Entry> entries = query.run(call.databases());
@@ -131,7 +134,9 @@ public final class OrderedKeyCommands {
         }
     }
 
-    /** Logs DELs, which other servers can replay, and which spare a replay the index. */
+    /**
+     * Runs DELPREFIX. It is logged as DELs, which Valkey can replay and which need no key index.
+     */
     private static void deletePrefix(Call call) {
         Bytes prefix = call.nextBytes();
         if (prefix.length() == 0) {

@@ -51,8 +51,11 @@ record RangeQuery(
         return new RangeQuery(range, descending, limit, type, withValues);
     }
 
-    /** Every key in the range starts with each PREFIX, and with what the two bounds share. */
-    static void showKeys(Request request, SelectorCheck inspection) {
+    /**
+     * Reports to the ACL check the longest prefix that every key in the range must have. That is
+     * either a PREFIX option or the common prefix of the two bounds.
+     */
+    static void checkKeys(Request request, SelectorCheck check) {
         Bytes min = keyIn(ExtraAccess.word(request, 1));
         Bytes max = keyIn(ExtraAccess.word(request, 2));
         int shared = 0;
@@ -68,10 +71,10 @@ record RangeQuery(
                 index++;
             }
         }
-        inspection.keysUnder(longest, SelectorCheck.READ);
+        check.keysUnder(longest, SelectorCheck.READ);
     }
 
-    /** Empty for an open bound. */
+    /** Returns a bound without its first character, so "-" and "+" give an empty key. */
     private static Bytes keyIn(Bytes bound) {
         return bound.slice(Math.min(1, bound.length()), bound.length());
     }
@@ -97,7 +100,7 @@ record RangeQuery(
                 .limit(limit);
     }
 
-    /** The keys that a bound lets through, written as for ZRANGEBYLEX. */
+    /** Parses a bound in ZRANGEBYLEX's syntax into the range of keys that it admits. */
     private static KeyRange bound(Bytes text, boolean lower) {
         int kind = text.length() == 0 ? 0 : text.at(0);
         if ((kind == '-' || kind == '+') && text.length() == 1) {

@@ -72,7 +72,7 @@ public final class BlockingListCommands {
                 call,
                 keys,
                 BlockingTimeout.next(call),
-                now -> ListPopCommands.popOne(now, keys, fromHead))) {
+                attempt -> ListPopCommands.popOne(attempt, keys, fromHead))) {
             call.reply().nilArray();
         }
     }
@@ -84,7 +84,7 @@ public final class BlockingListCommands {
                 call,
                 pop.keys(),
                 BlockingTimeout.millis(call, timeout),
-                now -> ListPopCommands.popMany(now, pop))) {
+                attempt -> ListPopCommands.popMany(attempt, pop))) {
             call.reply().nilArray();
         }
     }
@@ -94,7 +94,7 @@ public final class BlockingListCommands {
                 call,
                 List.of(from),
                 BlockingTimeout.next(call),
-                now -> ListPopCommands.move(now, from, to, fromHead, toHead))) {
+                attempt -> ListPopCommands.move(attempt, from, to, fromHead, toHead))) {
             call.reply().nil();
         }
     }

@@ -162,7 +162,8 @@ public final class ListCommands {
         if (kept.size() < list.size()) {
             list.trim(kept.from(), list.size() - kept.to());
         } else if (!list.isEmpty()) {
-            // As in Valkey, subscribers hear of a trim that no WATCH notices.
+            // A trim that removes nothing does not trip WATCH, but Valkey still sends the keyspace
+            // event.
             call.announce(ValueType.LIST, "ltrim", key);
         }
         call.reply().ok();
@@ -183,8 +184,8 @@ public final class ListCommands {
         long start = call.nextLong();
         long stop = call.nextLong();
         ListValue list = call.db().reading().list(key);
-        IndexRange span = IndexRange.ofIndexes(start, stop, list.size());
-        call.reply().bulks(span.size(), list.range(span.from(), span.to(), false));
+        IndexRange indexes = IndexRange.ofIndexes(start, stop, list.size());
+        call.reply().bulks(indexes.size(), list.range(indexes.from(), indexes.to(), false));
     }
 
     private static void find(Call call) {
@@ -222,7 +223,7 @@ public final class ListCommands {
         }
     }
 
-    /** A count or a length of 0 is no limit. Returns how many indexes it wrote. */
+    /** Writes LPOS's matches and returns their number. A count or maxLength of 0 means no limit. */
     private static int writeIndexes(
             Reply reply, ListValue list, Bytes wanted, long rank, long count, long maxLength) {
         Iterator<Bytes> elements = list.range(0, list.size(), rank < 0);
@@ -239,7 +240,7 @@ public final class ListCommands {
         return found;
     }
 
-    /** Returns -1 for an index that is out of range. */
+    /** Reads an index, which counts from the tail if negative. Returns -1 if it is out of range. */
     private static int nextIndex(Call call, ListValue list) {
         long given = call.nextLong();
         long index = given < 0 ? list.size() + given : given;

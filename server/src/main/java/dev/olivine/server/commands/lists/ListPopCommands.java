@@ -18,9 +18,7 @@ import dev.olivine.storage.value.ListValue;
 
 import java.util.List;
 
-/**
- * The commands that take elements off a list's ends. Their blocking forms use the public methods.
- */
+/** The commands that pop from a list. {@link BlockingListCommands} reuses the pops defined here. */
 public final class ListPopCommands {
     private static final Bytes LPOP = Bytes.of("LPOP");
     private static final Bytes RPOP = Bytes.of("RPOP");
@@ -54,8 +52,8 @@ public final class ListPopCommands {
                         .runs(ListPopCommands::moveTailToHead));
     }
 
-    /** Reads LEFT or RIGHT. */
-    public static boolean nextIsHead(Call call) {
+    /** Reads LEFT or RIGHT, and returns true for LEFT. */
+    static boolean nextIsHead(Call call) {
         boolean head = call.accept("LEFT");
         if (!head && !call.accept("RIGHT")) {
             throw CommandException.syntax();
@@ -64,19 +62,20 @@ public final class ListPopCommands {
     }
 
     /**
-     * Replies as BLPOP does, and logs a plain pop. Returns false, with no reply, if all are empty.
+     * Pops from the first non-empty list, replies as BLPOP does, and logs an LPOP or RPOP. Returns
+     * false, without replying, if every list is empty.
      */
-    public static boolean popOne(Call call, List<Key> keys, boolean fromHead) {
+    static boolean popOne(Call call, List<Key> keys, boolean fromHead) {
         return popFirst(call, new MultiPopArguments(keys, fromHead, 1), false);
     }
 
-    /** The same for LMPOP. */
-    public static boolean popMany(Call call, MultiPopArguments pop) {
+    /** Like {@link #popOne}, but pops several elements and replies as LMPOP does. */
+    static boolean popMany(Call call, MultiPopArguments pop) {
         return popFirst(call, pop, true);
     }
 
-    /** The same for LMOVE. */
-    public static boolean move(Call call, Key from, Key to, boolean fromHead, boolean toHead) {
+    /** Runs and logs an LMOVE. Returns false, without replying, if the source is empty. */
+    static boolean move(Call call, Key from, Key to, boolean fromHead, boolean toHead) {
         ListValue source = call.db().changing().list(from);
         if (source.isEmpty()) {
             return false;
@@ -86,7 +85,7 @@ public final class ListPopCommands {
         call.spend(element.length());
         call.reply().bulk(element);
         call.requireReply();
-        // Pushed first, so that a list which is rotated is never empty, and keeps its deadline.
+        // Push before popping, so that a list rotated onto itself is never empty and keeps its TTL.
         call.event(toHead ? "lpush" : "rpush");
         target.push(toHead, element);
         drop(call, source, fromHead, 1);
@@ -156,7 +155,9 @@ public final class ListPopCommands {
         return false;
     }
 
-    /** Replies with elements, removes them, and returns how many they were. */
+    /**
+     * Writes up to {@code wanted} elements to the reply, removes them, and returns their number.
+     */
     private static int take(
             Call call, ListValue list, boolean fromHead, long wanted, boolean asArray) {
         int count = (int) Math.min(wanted, list.size());

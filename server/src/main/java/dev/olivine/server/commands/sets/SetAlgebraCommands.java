@@ -26,12 +26,14 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** The commands that combine sets. */
+/** SINTER, SUNION, SDIFF, their STORE forms, and SINTERCARD. */
 public final class SetAlgebraCommands {
-    /** The objects behind a member of a result, in a Java set and perhaps in the stored one. */
+    /** Estimated heap overhead for each member of a result, in a Java set and in the stored set. */
     private static final int MEMBER_BYTES = 128;
 
-    /** Up to so many, asking each set about each member costs no more than the other way. */
+    /**
+     * With up to this many sets, SDIFF probes each for each member instead of building a result.
+     */
     private static final int FEW_SETS = 8;
 
     private enum Operation {
@@ -88,7 +90,7 @@ public final class SetAlgebraCommands {
         SetValue.arrange(result).forEach(call.reply()::bulk);
     }
 
-    /** Replies with some members of one set, which needs no memory for a result. */
+    /** Writes an intersection or difference straight to the reply, with no intermediate set. */
     private static void filter(Call call, boolean common) {
         List<SetValue> sets = sets(call, CountArguments.nextKeys(call, call.remaining()));
         if (common) {
@@ -165,7 +167,7 @@ public final class SetAlgebraCommands {
         return result;
     }
 
-    /** Goes through whichever is smaller. */
+    /** Removes {@code other}'s members from the result, iterating over whichever is smaller. */
     private static void subtract(Set<Bytes> result, SetValue other) {
         if (other.size() < result.size()) {
             other.forEach(member -> result.remove(member.name()));

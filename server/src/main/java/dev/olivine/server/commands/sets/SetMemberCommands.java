@@ -32,11 +32,13 @@ public final class SetMemberCommands {
     private static final Bytes SREM = Bytes.of("SREM");
     private static final Bytes DEL = Bytes.of("DEL");
 
-    /** A replay limits the words of a record, as a server does those of a request. */
+    /** SPOP is logged as SREMs of this size, because replay limits the arguments of a command. */
     private static final int MEMBERS_PER_RECORD = 1024;
 
-    /** Small pops make room, so they must go on when memory is short. */
-    private static final int MAX_UNCLAIMED_LOG_BYTES = 64 * 1024;
+    /**
+     * A pop that logs no more than this reserves no log memory, so it works when memory is full.
+     */
+    private static final int MAX_UNRESERVED_LOG_BYTES = 64 * 1024;
 
     private SetMemberCommands() {}
 
@@ -191,7 +193,7 @@ public final class SetMemberCommands {
         for (Bytes member : members) {
             bytes += member.length();
         }
-        if (bytes > MAX_UNCLAIMED_LOG_BYTES) {
+        if (bytes > MAX_UNRESERVED_LOG_BYTES) {
             call.requireLogMemory(bytes);
         }
         members.forEach(set::remove);

@@ -58,7 +58,7 @@ public final class BlockingZsetCommands {
                 call,
                 keys,
                 BlockingTimeout.next(call),
-                now -> ZsetPopCommands.popOne(now, keys, lowest));
+                attempt -> ZsetPopCommands.popOne(attempt, keys, lowest));
     }
 
     private static void popMany(Call call) {
@@ -68,7 +68,7 @@ public final class BlockingZsetCommands {
                 call,
                 pop.keys(),
                 BlockingTimeout.millis(call, timeout),
-                now -> ZsetPopCommands.popMany(now, pop));
+                attempt -> ZsetPopCommands.popMany(attempt, pop));
     }
 
     private static void tryOrBlock(

@@ -7,44 +7,45 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.SortedSetValue;
 
-/** The three ways to give a range of a sorted set. Each comes down to a span of ranks. */
+/** The three ways to bound a range of a sorted set. Each resolves to a range of ranks. */
 enum RangeBounds {
     RANK,
     SCORE,
     LEX;
 
-    /** The members between two bounds that have been read. */
+    /** A parsed pair of bounds, which resolves to ranks once the sorted set is known. */
     interface Range {
         IndexRange in(SortedSetValue set);
     }
 
-    /** How many members come before a bound. */
-    private interface Cut {
+    /** One parsed bound, which resolves to the number of members that come before it. */
+    private interface Bound {
         int in(SortedSetValue set);
     }
 
     /**
-     * Reads two bounds.
+     * Parses two bounds.
      *
-     * @param reversed whether the higher one comes first, or ranks count from the highest score
+     * @param reversed whether the higher bound comes first or, for ranks, whether they count from
+     *     the highest score
      */
     Range parse(Call call, Bytes first, Bytes second, boolean reversed) {
         if (this == RANK) {
             long start = Call.parseLong(first);
             long stop = Call.parseLong(second);
             return set -> {
-                IndexRange span = IndexRange.ofIndexes(start, stop, set.size());
+                IndexRange ranks = IndexRange.ofIndexes(start, stop, set.size());
                 return reversed
-                        ? new IndexRange(set.size() - span.to(), set.size() - span.from())
-                        : span;
+                        ? new IndexRange(set.size() - ranks.to(), set.size() - ranks.from())
+                        : ranks;
             };
         }
-        Cut low = cut(call, reversed ? second : first, false);
-        Cut high = cut(call, reversed ? first : second, true);
+        Bound low = parseBound(call, reversed ? second : first, false);
+        Bound high = parseBound(call, reversed ? first : second, true);
         return set -> IndexRange.between(low.in(set), high.in(set));
     }
 
-    private Cut cut(Call call, Bytes text, boolean upper) {
+    private Bound parseBound(Call call, Bytes text, boolean upper) {
         int sign = text.length() == 0 ? 0 : text.at(0);
         boolean open = sign == '(';
         if (this == SCORE) {
@@ -60,7 +61,8 @@ enum RangeBounds {
 
     private static double score(Call call, Bytes text) {
         try {
-            // Redis takes a hexadecimal bound, which Valkey refuses, and logs it as it came.
+            // Redis accepts a hexadecimal bound, which Valkey refuses, and writes it unchanged to
+            // its log.
             return call.keyspace().isReplaying() && text.toString().matches("[-+]?0[xX].+")
                     ? Doubles.parseAsRedis(text.array(), text.offset(), text.length())
                     : Doubles.parseBound(text.array(), text.offset(), text.length());

@@ -94,27 +94,27 @@ public final class RankCommands {
     }
 
     private static void range(Call call, @Nullable RangeBounds bounds, boolean reversed) {
-        ZrangeArguments selection = ZrangeArguments.parse(call, bounds, reversed, false);
-        SortedSetValue set = call.db().reading().sortedSet(selection.key());
-        IndexRange span = selection.in(set);
+        ZrangeArguments arguments = ZrangeArguments.parse(call, bounds, reversed, false);
+        SortedSetValue set = call.db().reading().sortedSet(arguments.key());
+        IndexRange ranks = arguments.in(set);
         Reply reply = call.reply();
-        reply.array(selection.withScores() ? reply.lengthOfPairs(span.size()) : span.size());
-        Iterator<Member> members = set.range(span.from(), span.to(), selection.reversed());
+        reply.array(arguments.withScores() ? reply.lengthOfPairs(ranks.size()) : ranks.size());
+        Iterator<Member> members = set.range(ranks.from(), ranks.to(), arguments.reversed());
         while (members.hasNext()) {
-            ScoredMember.of(members.next()).writeTo(reply, selection.withScores());
+            ScoredMember.of(members.next()).writeTo(reply, arguments.withScores());
         }
     }
 
     private static void store(Call call) {
         Key destination = call.nextKey();
-        ZrangeArguments selection = ZrangeArguments.parse(call, null, false, true);
-        SortedSetValue set = call.db().reading().sortedSet(selection.key());
-        IndexRange span = selection.in(set);
-        call.spend((long) ScoredMember.HEAP_BYTES * span.size());
-        List<ScoredMember> members = new ArrayList<>(span.size());
-        set.range(span.from(), span.to(), selection.reversed())
+        ZrangeArguments arguments = ZrangeArguments.parse(call, null, false, true);
+        SortedSetValue set = call.db().reading().sortedSet(arguments.key());
+        IndexRange ranks = arguments.in(set);
+        call.spend((long) ScoredMember.HEAP_BYTES * ranks.size());
+        List<ScoredMember> members = new ArrayList<>(ranks.size());
+        set.range(ranks.from(), ranks.to(), arguments.reversed())
                 .forEachRemaining(member -> members.add(ScoredMember.of(member)));
-        int known = selection.bounds() == RangeBounds.RANK ? span.size() : 0;
+        int known = arguments.bounds() == RangeBounds.RANK ? ranks.size() : 0;
         ScoredMember.store(call, destination, members, stored -> stored.expect(known, 0));
     }
 
@@ -128,8 +128,8 @@ public final class RankCommands {
         Key key = call.nextKey();
         RangeBounds.Range range = bounds.parse(call, call.nextBytes(), call.nextBytes(), false);
         SortedSetValue set = call.db().changing().sortedSet(key);
-        IndexRange span = range.in(set);
-        set.removeRange(span.from(), span.to());
-        call.reply().integer(span.size());
+        IndexRange ranks = range.in(set);
+        set.removeRange(ranks.from(), ranks.to());
+        call.reply().integer(ranks.size());
     }
 }

@@ -112,7 +112,7 @@ public final class ScoreCommands {
         return command.in(AclCategory.SORTEDSET);
     }
 
-    /** Reads any number, the infinities included. */
+    /** Reads a floating-point argument, which may be infinite, or fails with {@code error}. */
     public static double nextScore(Call call, String error) {
         Bytes text = call.nextBytes();
         try {

@@ -10,9 +10,9 @@ import dev.olivine.storage.value.SortedSetValue;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** A member of a result. */
+/** A member and its score in the result of a sorted-set command. */
 record ScoredMember(Bytes name, double score) {
-    /** The objects behind one, in a Java collection and perhaps in a stored set. */
+    /** Estimated heap overhead for each member, in a Java collection and in the stored set. */
     static final int HEAP_BYTES = 160;
 
     static ScoredMember of(Member member) {
@@ -20,9 +20,10 @@ record ScoredMember(Bytes name, double score) {
     }
 
     /**
-     * Makes members the whole of a key, and replies with their number.
+     * Replaces the destination key with a sorted set of these members, and replies with their
+     * number.
      *
-     * @param expect tells the new set what Valkey knows of it beforehand, which decides its form
+     * @param expect gives the new set the size hint that Valkey would, which decides its encoding
      */
     static void store(
             Call call,

@@ -14,7 +14,7 @@ record ZaddOptions(
         boolean onlyLower,
         boolean countsChanged,
         boolean increments) {
-    /** Leaves the cursor at the first of one or more pairs. */
+    /** Reads the options, and checks that one or more score-member pairs follow. */
     static ZaddOptions parse(Call call, boolean incrementsAnyway) {
         boolean nx = false;
         boolean xx = false;

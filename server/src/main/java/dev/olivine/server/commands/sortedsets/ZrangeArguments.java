@@ -9,7 +9,7 @@ import dev.olivine.storage.value.SortedSetValue;
 
 import org.jspecify.annotations.Nullable;
 
-/** The arguments of ZRANGE and its kin, from the key on. */
+/** The arguments of ZRANGE and its variants, from the key on. */
 record ZrangeArguments(
         Key key,
         RangeBounds bounds,
@@ -19,9 +19,10 @@ record ZrangeArguments(
         long limit,
         boolean withScores) {
     /**
-     * Reads them.
+     * Parses the arguments.
      *
-     * @param fixed the bounds of an older command, which takes neither BYSCORE, BYLEX nor REV
+     * @param fixed the kind of bounds that an older command such as ZRANGEBYSCORE implies, or null
+     *     if the BYSCORE, BYLEX and REV options are allowed
      */
     static ZrangeArguments parse(
             Call call, @Nullable RangeBounds fixed, boolean fixedReversed, boolean stores) {
@@ -69,12 +70,12 @@ record ZrangeArguments(
     }
 
     IndexRange in(SortedSetValue set) {
-        IndexRange span = range.in(set);
-        if (offset < 0 || offset >= span.size()) {
+        IndexRange ranks = range.in(set);
+        if (offset < 0 || offset >= ranks.size()) {
             return IndexRange.EMPTY;
         }
-        int count = (int) Math.min(span.size() - offset, limit < 0 ? Long.MAX_VALUE : limit);
-        int from = reversed ? span.to() - (int) offset - count : span.from() + (int) offset;
+        int count = (int) Math.min(ranks.size() - offset, limit < 0 ? Long.MAX_VALUE : limit);
+        int from = reversed ? ranks.to() - (int) offset - count : ranks.from() + (int) offset;
         return new IndexRange(from, from + count);
     }
 }

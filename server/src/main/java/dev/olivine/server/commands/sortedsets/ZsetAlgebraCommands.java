@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** The commands that combine sorted sets. A set counts as one whose scores are all 1. */
+/** ZINTER, ZUNION, ZDIFF and their variants. A plain set is read as if every score were 1. */
 public final class ZsetAlgebraCommands {
     private static final String WEIGHING = " [WEIGHTS weight...] [AGGREGATE <SUM | MIN | MAX>]";
 

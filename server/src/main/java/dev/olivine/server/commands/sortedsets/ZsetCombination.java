@@ -16,9 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/**
- * The arguments of a command that combines sorted sets, from {@code numkeys} on, and its result.
- */
+/** Parses a ZINTER, ZUNION or ZDIFF from {@code numkeys} on, and computes its result. */
 final class ZsetCombination {
     enum Operation {
         INTER,
@@ -26,14 +24,14 @@ final class ZsetCombination {
         DIFF
     }
 
-    /** What becomes of the result. */
+    /** What the command does with the result, which decides the options that it accepts. */
     enum Outcome {
         REPLY,
         STORE,
         COUNT
     }
 
-    private enum Merge {
+    private enum Aggregate {
         SUM,
         MIN,
         MAX;
@@ -56,7 +54,7 @@ final class ZsetCombination {
     private final Call call;
     private final Operation operation;
     private final List<Input> inputs = new ArrayList<>();
-    private Merge merge = Merge.SUM;
+    private Aggregate merge = Aggregate.SUM;
     private boolean countsInputs;
     private boolean withScores;
     private long limit;
@@ -82,10 +80,10 @@ final class ZsetCombination {
                                         ScoreCommands.nextScore(
                                                 call, "weight value is not a float")));
             } else if (weighs && call.accept("AGGREGATE")) {
-                // Only Redis has COUNT, a sum in which every score is 1. It comes in its log and
-                // stream.
+                // AGGREGATE COUNT, a sum in which every score is 1, exists only in Redis. It is
+                // accepted only from a log or a replication stream.
                 countsInputs = call.keyspace().isReplaying() && call.accept("COUNT");
-                merge = countsInputs ? Merge.SUM : nextMerge();
+                merge = countsInputs ? Aggregate.SUM : nextAggregate();
             } else if (outcome == Outcome.REPLY && call.accept("WITHSCORES")) {
                 withScores = true;
             } else if (outcome == Outcome.COUNT && call.remaining() >= 2 && call.accept("LIMIT")) {
@@ -95,7 +93,7 @@ final class ZsetCombination {
             }
         }
         if (operation != Operation.DIFF) {
-            // The smallest first, which also decides how sums are rounded.
+            // Valkey also takes the smallest input first, and the order affects how sums round.
             inputs.sort(Comparator.comparingInt(input -> input.members().size()));
         }
     }
@@ -104,7 +102,7 @@ final class ZsetCombination {
         return withScores;
     }
 
-    /** The size of an intersection, up to any limit. */
+    /** Returns the size of the intersection, counting no further than LIMIT. */
     long count() {
         long count = 0;
         for (Member member : inputs.getFirst().members()) {
@@ -115,7 +113,7 @@ final class ZsetCombination {
         return count;
     }
 
-    /** The result, in a sorted set's order. */
+    /** Returns the result, ordered by score and then by name. */
     List<ScoredMember> members() {
         Map<Bytes, ScoredMember> result = new HashMap<>();
         for (Input input : operation == Operation.UNION ? inputs : inputs.subList(0, 1)) {
@@ -140,7 +138,9 @@ final class ZsetCombination {
         return result.values().stream().sorted(ORDER).toList();
     }
 
-    /** A member of the first input with its merged score, or null unless every input has it. */
+    /**
+     * Returns a member of the first input with its aggregate score, or null if any input lacks it.
+     */
     private @Nullable ScoredMember common(Member member) {
         double score = orZero(weighted(member, inputs.getFirst()));
         for (Input input : inputs.subList(1, inputs.size())) {
@@ -157,7 +157,7 @@ final class ZsetCombination {
         return (countsInputs ? 1 : member.score()) * input.weight();
     }
 
-    /** Goes through whichever is smaller. */
+    /** Removes {@code other}'s members from the result, iterating over whichever is smaller. */
     private static void subtract(Map<Bytes, ScoredMember> result, MemberCollection other) {
         if (other.size() < result.size()) {
             other.forEach(member -> result.remove(member.name()));
@@ -166,8 +166,8 @@ final class ZsetCombination {
         }
     }
 
-    private Merge nextMerge() {
-        for (Merge candidate : Merge.values()) {
+    private Aggregate nextAggregate() {
+        for (Aggregate candidate : Aggregate.values()) {
             if (call.accept(candidate.name())) {
                 return candidate;
             }

@@ -20,10 +20,7 @@ import dev.olivine.storage.value.SortedSetValue;
 import java.util.Iterator;
 import java.util.List;
 
-/**
- * The commands that take members off a sorted set's ends. Their blocking forms use the public
- * methods.
- */
+/** The commands that pop from a sorted set. {@link BlockingZsetCommands} reuses these pops. */
 public final class ZsetPopCommands {
     private static final Bytes ZPOPMIN = Bytes.of("ZPOPMIN");
     private static final Bytes ZPOPMAX = Bytes.of("ZPOPMAX");
@@ -47,15 +44,15 @@ public final class ZsetPopCommands {
     }
 
     /**
-     * Replies as BZPOPMIN does, and logs a plain pop. Returns false, with no reply, if all are
-     * empty.
+     * Pops from the first non-empty sorted set, replies as BZPOPMIN does, and logs a ZPOPMIN or
+     * ZPOPMAX. Returns false, without replying, if every sorted set is empty.
      */
-    public static boolean popOne(Call call, List<Key> keys, boolean lowest) {
+    static boolean popOne(Call call, List<Key> keys, boolean lowest) {
         return popFirst(call, new MultiPopArguments(keys, lowest, 1), false);
     }
 
-    /** The same for ZMPOP. */
-    public static boolean popMany(Call call, MultiPopArguments pop) {
+    /** Like {@link #popOne}, but pops several members and replies as ZMPOP does. */
+    static boolean popMany(Call call, MultiPopArguments pop) {
         return popFirst(call, pop, true);
     }
 

@@ -21,25 +21,25 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 
-/** The commands that hand pending entries to another consumer. */
+/** XCLAIM and XAUTOCLAIM, which transfer pending entries to another consumer. */
 public final class ClaimCommands {
     private static final long DEFAULT_COUNT = 100;
     private static final long MAX_COUNT = Long.MAX_VALUE / 16;
     private static final String BAD_COUNT = "COUNT must be > 0";
 
-    /** XAUTOCLAIM looks at so many pending entries for each that it may claim. */
-    private static final int LOOKS_PER_CLAIM = 10;
+    /** XAUTOCLAIM examines at most this many pending entries for each one that COUNT allows. */
+    private static final int ATTEMPTS_PER_CLAIM = 10;
 
-    /** And it passes over so many of deleted consumers, before it returns a cursor. */
-    private static final int MAX_PASSED_OVER = 10_000;
+    /** XAUTOCLAIM also skips at most this many entries of deleted consumers in one call. */
+    private static final int MAX_SKIPPED = 10_000;
 
     private final Call call;
     private final StreamValue stream;
     private final ConsumerGroup group;
     private final ClaimOptions options;
     private final long minIdleMillis;
-    private final ConsumerActivity visit;
-    private final List<StreamId> gone = new ArrayList<>();
+    private final ConsumerActivity activity;
+    private final List<StreamId> deletedIds = new ArrayList<>();
     private int claimed;
 
     private ClaimCommands(
@@ -48,13 +48,13 @@ public final class ClaimCommands {
             ConsumerGroup group,
             ClaimOptions options,
             long minIdleMillis,
-            ConsumerActivity visit) {
+            ConsumerActivity activity) {
         this.call = call;
         this.stream = stream;
         this.group = group;
         this.options = options;
         this.minIdleMillis = minIdleMillis;
-        this.visit = visit;
+        this.activity = activity;
     }
 
     public static CommandFamily family() {
@@ -89,19 +89,19 @@ public final class ClaimCommands {
         List<StreamId> ids = leadingIds(call);
         ClaimOptions options = new ClaimOptions(call);
         options.parse(call);
-        ConsumerActivity.requireRoom(call, group, consumer, options.force ? ids.size() : 0);
-        ConsumerActivity visit = new ConsumerActivity(call, key, group, consumer, options.now);
+        ConsumerActivity.reserveMemory(call, group, consumer, options.force ? ids.size() : 0);
+        ConsumerActivity activity = new ConsumerActivity(call, key, group, consumer, options.now);
         if (options.lastId.isAfter(group.lastDelivered())) {
-            visit.moveGroupTo(options.lastId, group.entriesRead());
+            activity.moveGroupTo(options.lastId, group.entriesRead());
         }
-        if (ids.isEmpty() && options.laterTime != null) {
-            visit.setActive(options.laterTime);
+        if (ids.isEmpty() && options.replayedActiveMillis != null) {
+            activity.setActive(options.replayedActiveMillis);
         }
-        ClaimCommands claims = new ClaimCommands(call, stream, group, options, minIdle, visit);
+        ClaimCommands claims = new ClaimCommands(call, stream, group, options, minIdle, activity);
         int start = call.reply().size();
         ids.forEach(claims::claim);
         call.reply().enclose(start, claims.claimed);
-        visit.endActively(options.words());
+        activity.endAndMarkActive(options.words());
     }
 
     private static List<StreamId> leadingIds(Call call) {
@@ -139,22 +139,22 @@ public final class ClaimCommands {
         }
         StreamValue stream = call.db().reading().stream(key);
         ConsumerGroup group = StreamCommandSupport.group(stream, key, groupName, "");
-        ConsumerActivity.requireRoom(call, group, consumer, 0);
+        ConsumerActivity.reserveMemory(call, group, consumer, 0);
         call.requireLogMemory(
                 ConsumerActivity.LOGGED_ID_BYTES * Math.min(count, group.pendingCount()));
-        ConsumerActivity visit = new ConsumerActivity(call, key, group, consumer, options.now);
-        new ClaimCommands(call, stream, group, options, minIdle, visit).scan(from, count);
-        visit.endActively(options.words());
+        ConsumerActivity activity = new ConsumerActivity(call, key, group, consumer, options.now);
+        new ClaimCommands(call, stream, group, options, minIdle, activity).scan(from, count);
+        activity.endAndMarkActive(options.words());
     }
 
     private void scan(StreamId from, long count) {
         Reply reply = call.reply();
         reply.array(3);
         int start = reply.size();
-        long looks = LOOKS_PER_CLAIM * count;
-        StreamId reach = group.reach(from, looks + MAX_PASSED_OVER);
+        long attempts = ATTEMPTS_PER_CLAIM * count;
+        StreamId reach = group.reach(from, attempts + MAX_SKIPPED);
         StreamId next = firstPending(from, reach);
-        for (; next != null && looks > 0 && claimed + gone.size() < count; looks--) {
+        for (; next != null && attempts > 0 && claimed + deletedIds.size() < count; attempts--) {
             claim(next);
             next = firstPending(next.next(), reach);
         }
@@ -162,10 +162,12 @@ public final class ClaimCommands {
         int cursor = reply.size();
         reply.bulk(StreamIdSyntax.text(next != null ? next : reach != null ? reach : StreamId.MIN));
         reply.moveBack(cursor, start);
-        reply.bulks(gone.size(), gone.stream().map(StreamIdSyntax::text).iterator());
+        reply.bulks(deletedIds.size(), deletedIds.stream().map(StreamIdSyntax::text).iterator());
     }
 
-    /** The first pending ID from one on, and before another if there is one. */
+    /**
+     * Returns the first pending ID from {@code from} inclusive to {@code until} exclusive, or null.
+     */
     private @Nullable StreamId firstPending(@Nullable StreamId from, @Nullable StreamId until) {
         StreamId last = until == null ? StreamId.MAX : until.previous();
         if (from == null || last == null) {
@@ -180,12 +182,12 @@ public final class ClaimCommands {
         StreamCursor entry = stream.find(id);
         if (entry == null) {
             if (pending != null) {
-                visit.drop(id);
-                gone.add(id);
+                activity.drop(id);
+                deletedIds.add(id);
             }
         } else if (pending == null ? options.force : isIdle(pending)) {
             long before = pending == null ? 1 : pending.deliveries();
-            visit.give(id, options.deliveredMillis, options.deliveriesAfter(before));
+            activity.assign(id, options.deliveredMillis, options.deliveriesAfter(before));
             claimed++;
             if (options.justId) {
                 call.reply().bulk(StreamIdSyntax.text(id));

@@ -10,11 +10,11 @@ import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 
-/** How XCLAIM and XAUTOCLAIM hand a pending entry over. */
+/** The options of XCLAIM and XAUTOCLAIM. */
 final class ClaimOptions {
-    private static final long COUNT_ON = -1;
+    private static final long NOT_GIVEN = -1;
 
-    /** When the command runs, or in a replay when it ran. See {@link ConsumerActivity}. */
+    /** The current time or, in a replay, the time of the original. See {@link ConsumerActivity}. */
     long now;
 
     long deliveredMillis;
@@ -22,17 +22,17 @@ final class ClaimOptions {
     boolean justId;
     StreamId lastId = StreamId.MIN;
 
-    /** The last TIME in a replay, as it was given, if there was more than one. */
-    @Nullable Long laterTime;
+    /** In a replay with several TIME options, the last: the time when the consumer was active. */
+    @Nullable Long replayedActiveMillis;
 
-    private long deliveries = COUNT_ON;
+    private long deliveries = NOT_GIVEN;
 
     ClaimOptions(Call call) {
         now = call.keyspace().now();
         deliveredMillis = now;
     }
 
-    /** Reads the rest of an XCLAIM. */
+    /** Reads XCLAIM's options, which follow its IDs. */
     void parse(Call call) {
         boolean timed = false;
         while (call.hasNext()) {
@@ -45,7 +45,7 @@ final class ClaimOptions {
             } else if (StreamCommandSupport.acceptOption(call, "TIME")) {
                 deliveredMillis = number(call, "TIME");
                 if (call.keyspace().isReplaying()) {
-                    laterTime = timed ? deliveredMillis : null;
+                    replayedActiveMillis = timed ? deliveredMillis : null;
                     now = timed ? now : deliveredMillis;
                 }
                 timed = true;
@@ -65,12 +65,14 @@ final class ClaimOptions {
         }
     }
 
-    /** What an entry's count of deliveries becomes. */
+    /** Returns an entry's delivery count after the claim. */
     long deliveriesAfter(long before) {
         return deliveries >= 0 ? deliveries : before + (justId ? 0 : 1);
     }
 
-    /** The options that do the same in the log, after the TIME at which the command ran. */
+    /**
+     * Returns the XCLAIM options that reproduce this claim in the log, apart from the first TIME.
+     */
     List<Bytes> words() {
         List<Bytes> words = new ArrayList<>();
         if (deliveredMillis != now) {

@@ -13,15 +13,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What one command does to a group on behalf of one consumer, and how that is logged.
+ * Applies and logs what one command does to a consumer group on behalf of one consumer.
  *
- * <p>The log has only commands that Valkey can replay, and none of those sets a consumer's times.
- * But XCLAIM takes any number of TIME options and heeds the last. So in a replay the first is the
- * time at which the command ran; and in an XCLAIM of no entries, the last is when the consumer was
- * active.
+ * <p>The log holds only commands that Valkey can replay, and none of those sets a consumer's seen
+ * time or active time. However, XCLAIM accepts any number of TIME options and Valkey uses only the
+ * last, so the extra ones can carry those times. In a replay, the first TIME is when the original
+ * command ran. In an XCLAIM with no IDs, the last TIME is when the consumer was last active.
  */
 final class ConsumerActivity {
-    /** An ID as a word of the log, with the objects that hold it until then. */
+    /** Estimated heap bytes for each ID that is held until it is logged. */
     static final int LOGGED_ID_BYTES = 64;
 
     static final Bytes FORCE = Bytes.of("FORCE");
@@ -29,7 +29,7 @@ final class ConsumerActivity {
     static final Bytes RETRYCOUNT = Bytes.of("RETRYCOUNT");
     static final Bytes TIME = Bytes.of("TIME");
 
-    private static final int READER_BYTES = 64;
+    private static final int CONSUMER_BYTES = 64;
     private static final Bytes XACK = Bytes.of("XACK");
     private static final Bytes XCLAIM = Bytes.of("XCLAIM");
     private static final Bytes XGROUP = Bytes.of("XGROUP");
@@ -41,12 +41,12 @@ final class ConsumerActivity {
     private final Key key;
     private final ConsumerGroup group;
     private final long now;
-    private final List<Bytes> given = new ArrayList<>();
+    private final List<Bytes> assigned = new ArrayList<>();
     private final List<Bytes> dropped = new ArrayList<>();
     private StreamConsumer consumer;
     private boolean timesChanged;
 
-    /** Notes that the consumer was seen, and makes it if need be. */
+    /** Updates the consumer's seen time, and creates the consumer if it does not exist. */
     ConsumerActivity(Call call, Key key, ConsumerGroup group, Bytes name, long now) {
         this.call = call;
         this.key = key;
@@ -61,19 +61,19 @@ final class ConsumerActivity {
         }
     }
 
-    /** Makes sure, before any change, of the memory that a visit adds to a group. */
-    static void requireRoom(Call call, ConsumerGroup group, Bytes name, long newlyPending) {
-        long forReader = group.reader(name) == null ? (long) READER_BYTES + name.length() : 0;
-        call.requireMemory(forReader + newlyPending * ConsumerGroup.PENDING_BYTES);
+    /** Reserves memory for a new consumer and new pending entries. Call it before any change. */
+    static void reserveMemory(Call call, ConsumerGroup group, Bytes name, long newlyPending) {
+        long consumerBytes = group.reader(name) == null ? (long) CONSUMER_BYTES + name.length() : 0;
+        call.requireMemory(consumerBytes + newlyPending * ConsumerGroup.PENDING_BYTES);
     }
 
-    /** Makes an entry pending for this consumer, whoever had it. */
-    void give(StreamId id, long deliveredMillis, long deliveries) {
+    /** Makes an entry pending for this consumer, taking it from any previous owner. */
+    void assign(StreamId id, long deliveredMillis, long deliveries) {
         group.putPending(new PendingEntry(id, consumer.number(), deliveredMillis, deliveries));
-        given.add(StreamIdSyntax.text(id));
+        assigned.add(StreamIdSyntax.text(id));
     }
 
-    /** Gives up on a pending entry that the stream no longer has. */
+    /** Removes a pending entry whose stream entry has been deleted. */
     void drop(StreamId id) {
         group.acknowledge(id);
         dropped.add(StreamIdSyntax.text(id));
@@ -98,23 +98,25 @@ final class ConsumerActivity {
         }
     }
 
-    /** As {@link #end}, for a command that makes the consumer active if it gives it anything. */
-    void endActively(List<Bytes> options) {
-        if (!given.isEmpty()) {
+    /**
+     * Like {@link #end}, but first updates the consumer's active time if it was assigned any entry.
+     */
+    void endAndMarkActive(List<Bytes> options) {
+        if (!assigned.isEmpty()) {
             setActive(now);
         }
         end(options);
     }
 
-    /** Logs the visit. It takes the options with which XCLAIM would give what was given. */
+    /** Logs the changes. {@code options} are the XCLAIM options that reproduce the assignments. */
     void end(List<Bytes> options) {
         if (!dropped.isEmpty()) {
             log(List.of(XACK, key, group.name()), dropped, List.of());
         }
-        if (!given.isEmpty()) {
-            logClaim(given, options);
+        if (!assigned.isEmpty()) {
+            logClaim(assigned, options);
         }
-        if (given.isEmpty() ? timesChanged : consumer.activeMillis() != now) {
+        if (assigned.isEmpty() ? timesChanged : consumer.activeMillis() != now) {
             logClaim(
                     List.of(), List.of(TIME, StreamCommandSupport.number(consumer.activeMillis())));
         }
@@ -126,7 +128,7 @@ final class ConsumerActivity {
         log(List.of(XCLAIM, key, group.name(), consumer.name(), ANY_IDLE_TIME), ids, tail);
     }
 
-    /** The stored names of groups and consumers can be logged, as they are never edited. */
+    /** Logs one command. Stored group and consumer names are immutable, so they need no copy. */
     private void log(List<Bytes> head, List<Bytes> ids, List<Bytes> tail) {
         List<Bytes> words = new ArrayList<>(head.size() + ids.size() + tail.size());
         words.addAll(head);

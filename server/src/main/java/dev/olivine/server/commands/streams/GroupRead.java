@@ -22,7 +22,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 
-/** One XREADGROUP. */
+/** Runs one XREADGROUP, both at first and each time that a blocked client is woken. */
 final class GroupRead {
     private static final String CONTEXT = " in XREADGROUP with GROUP option";
     private static final List<Bytes> AS_FIRST_DELIVERY =
@@ -33,10 +33,10 @@ final class GroupRead {
                     ConsumerActivity.JUSTID);
 
     /**
-     * One of the streams.
+     * One stream that the command reads.
      *
-     * @param after what the consumer's pending entries must come after; {@link StreamId#MAX} asks
-     *     for new entries instead
+     * @param after the ID after which to re-read the consumer's pending entries, or {@link
+     *     StreamId#MAX} to read new entries
      */
     private record Source(Key key, StreamValue stream, ConsumerGroup group, StreamId after) {}
 
@@ -57,7 +57,7 @@ final class GroupRead {
                 key -> StreamCommandSupport.noKeyOrGroup(key, member.group(), CONTEXT));
     }
 
-    /** Replies, or returns false if no stream has anything. Either way the consumer is seen. */
+    /** Replies, or returns false if there is nothing to read. It always updates the seen time. */
     boolean attempt(Call call, CollectionLookup lookup) {
         List<Source> sources = new ArrayList<>();
         for (int i = 0; i < options.keys().size(); i++) {
@@ -65,7 +65,7 @@ final class GroupRead {
             StreamValue stream = lookup.stream(key);
             ConsumerGroup group = StreamCommandSupport.group(stream, key, member.group(), CONTEXT);
             sources.add(new Source(key, stream, group, bound(options.ids().get(i))));
-            ConsumerActivity.requireRoom(call, group, member.consumer(), 0);
+            ConsumerActivity.reserveMemory(call, group, member.consumer(), 0);
         }
         StreamReadReply sections = new StreamReadReply(call.reply());
         List<Source> unserved = new ArrayList<>();
@@ -74,7 +74,7 @@ final class GroupRead {
                 unserved.add(source);
             }
         }
-        unserved.forEach(source -> visit(call, source).end(List.of()));
+        unserved.forEach(source -> activity(call, source).end(List.of()));
         return sections.finish();
     }
 
@@ -84,20 +84,24 @@ final class GroupRead {
         }
         StreamValue stream = entry.stream();
         ConsumerGroup group = stream.group(member.group());
-        return group == null || hasNews(stream, group);
+        return group == null || hasNewEntries(stream, group);
     }
 
-    /** A stream's section is written before it changes, so no entry goes to a lost reply. */
+    /**
+     * Reads one stream, and returns whether it added a section to the reply. The reply is written
+     * before the group changes, so that running out of memory cannot mark unsent entries as
+     * delivered.
+     */
     private boolean serve(Call call, Source source, StreamReadReply sections) {
         StreamId historyStart = source.after().next();
-        if (historyStart == null && !hasNews(source.stream(), source.group())) {
+        if (historyStart == null && !hasNewEntries(source.stream(), source.group())) {
             return false;
         }
         List<StreamId> ids = new ArrayList<>();
         try {
             sections.open(source.key());
             if (historyStart == null) {
-                replyNews(call, source, ids);
+                replyNewEntries(call, source, ids);
             } else {
                 replyHistory(call, source, historyStart, ids);
             }
@@ -107,7 +111,8 @@ final class GroupRead {
             if (sections.isEmpty()) {
                 throw outOfMemory;
             }
-            // Earlier streams have changed, and their entries must reach the client.
+            // Entries of earlier streams are already marked as delivered, so reply with those
+            // instead of an error.
             sections.discard();
             return false;
         }
@@ -120,7 +125,7 @@ final class GroupRead {
         return true;
     }
 
-    private void replyNews(Call call, Source source, List<StreamId> ids) {
+    private void replyNewEntries(Call call, Source source, List<StreamId> ids) {
         StreamId start = Objects.requireNonNull(source.group().lastDelivered().next());
         StreamCommandSupport.replyEntries(
                 call,
@@ -131,26 +136,26 @@ final class GroupRead {
                     ids.add(id);
                 });
         if (options.needsAck()) {
-            ConsumerActivity.requireRoom(call, source.group(), member.consumer(), ids.size());
+            ConsumerActivity.reserveMemory(call, source.group(), member.consumer(), ids.size());
         }
     }
 
     private void deliver(Call call, Source source, List<StreamId> ids) {
-        ConsumerActivity visit = visit(call, source);
+        ConsumerActivity activity = activity(call, source);
         StreamId last = source.group().lastDelivered();
         long entriesRead = source.group().entriesRead();
         for (StreamId id : ids) {
             entriesRead = GroupReadCounter.after(source.stream(), entriesRead, last, id);
             last = id;
             if (options.needsAck()) {
-                visit.give(id, call.keyspace().now(), 1);
+                activity.assign(id, call.keyspace().now(), 1);
             }
         }
-        visit.endActively(AS_FIRST_DELIVERY);
-        visit.moveGroupTo(last, entriesRead);
+        activity.endAndMarkActive(AS_FIRST_DELIVERY);
+        activity.moveGroupTo(last, entriesRead);
     }
 
-    /** Notes the IDs of those entries that the stream still has. */
+    /** Writes the consumer's pending entries, and adds those that still exist to {@code ids}. */
     private void replyHistory(Call call, Source source, StreamId start, List<StreamId> ids) {
         Reply reply = call.reply();
         StreamConsumer consumer = source.group().reader(member.consumer());
@@ -178,20 +183,20 @@ final class GroupRead {
     }
 
     private void redeliver(Call call, Source source, List<StreamId> ids) {
-        ConsumerActivity visit = visit(call, source);
+        ConsumerActivity activity = activity(call, source);
         for (StreamId id : ids) {
             PendingEntry pending = Objects.requireNonNull(source.group().pending(id));
-            visit.give(id, call.keyspace().now(), pending.deliveries() + 1);
+            activity.assign(id, call.keyspace().now(), pending.deliveries() + 1);
         }
-        visit.end(List.of());
+        activity.end(List.of());
     }
 
-    private ConsumerActivity visit(Call call, Source source) {
+    private ConsumerActivity activity(Call call, Source source) {
         return new ConsumerActivity(
                 call, source.key(), source.group(), member.consumer(), call.keyspace().now());
     }
 
-    private static boolean hasNews(StreamValue stream, ConsumerGroup group) {
+    private static boolean hasNewEntries(StreamValue stream, ConsumerGroup group) {
         return stream.lastEntry().isAfter(group.lastDelivered());
     }
 

@@ -9,13 +9,14 @@ import dev.olivine.storage.value.StreamValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a group has read, as a number of entries. A stream counts only how many it has ever had
- * and the highest ID that was deleted, so a gap ahead of the group can make that unknown.
+ * Computes a consumer group's {@code entries-read} and {@code lag}. A stream records only how many
+ * entries were ever added and the highest deleted ID, so a deletion ahead of the group can make
+ * both unknown.
  */
 final class GroupReadCounter {
     private GroupReadCounter() {}
 
-    /** What a group's count of entries read becomes when it is given the next one. */
+    /** Returns a group's {@code entries-read} after the entry {@code given} is delivered to it. */
     static long after(StreamValue stream, long entriesRead, StreamId previous, StreamId given) {
         boolean skipsNone = !previous.isBefore(stream.firstEntry()) && !stream.hasGapFrom(previous);
         return entriesRead != UNKNOWN && skipsNone
@@ -23,7 +24,7 @@ final class GroupReadCounter {
                 : stream.ordinal(given);
     }
 
-    /** How many entries a group has yet to be given, or null if that is unknown. */
+    /** Returns how many entries have yet to be delivered to a group, or null if that is unknown. */
     static @Nullable Long lag(StreamValue stream, ConsumerGroup group) {
         long read = group.entriesRead();
         if (read == UNKNOWN

@@ -12,15 +12,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * What a trim or a deletion in Redis 8 does about entries that consumer groups still want. Valkey
- * has no such option, so only a replay of what Redis wrote takes one.
+ * Redis 8's options for trimming or deleting entries that a consumer group has not yet read or
+ * acknowledged. Valkey lacks them, so they are accepted only when replaying what Redis wrote.
  */
 enum GroupReferencePolicy {
-    /** They go, and stay pending. */
+    /** Deletes the entries, and leaves them in the groups' pending lists. */
     KEEPREF,
-    /** They go, and are no longer pending. */
+    /** Deletes the entries, and removes them from the groups' pending lists. */
     DELREF,
-    /** They stay, and later ones go instead. */
+    /** Deletes only entries that every group has read and acknowledged. */
     ACKED;
 
     static @Nullable GroupReferencePolicy accept(Call call) {
@@ -34,28 +34,28 @@ enum GroupReferencePolicy {
 
     /** Trims exactly, an entry at a time, and returns how many it removed. */
     long trim(StreamValue stream, long keep, @Nullable StreamId below) {
-        List<StreamId> going = new ArrayList<>();
+        List<StreamId> toDelete = new ArrayList<>();
         StreamCursor entries = stream.range(StreamId.MIN, StreamId.MAX, false);
-        while (stream.length() - going.size() > keep
+        while (stream.length() - toDelete.size() > keep
                 && entries.next()
                 && (below == null || entries.id().isBefore(below))) {
-            if (releases(stream, entries.id())) {
-                going.add(entries.id());
+            if (allowsDeleting(stream, entries.id())) {
+                toDelete.add(entries.id());
             }
         }
-        if (!going.isEmpty()) {
+        if (!toDelete.isEmpty()) {
             StreamId maxDeleted = stream.maxDeletedId();
-            for (StreamId id : going) {
+            for (StreamId id : toDelete) {
                 delete(stream, id);
             }
             stream.setCounters(stream.lastId(), stream.entriesAdded(), maxDeleted);
         }
-        return going.size();
+        return toDelete.size();
     }
 
-    /** Whether an entry may go. */
-    boolean releases(StreamValue stream, StreamId id) {
-        return this != ACKED || !isWanted(stream, id);
+    /** Returns whether this policy allows the entry to be deleted. */
+    boolean allowsDeleting(StreamValue stream, StreamId id) {
+        return this != ACKED || !isUnacknowledged(stream, id);
     }
 
     void delete(StreamValue stream, StreamId id) {
@@ -65,7 +65,7 @@ enum GroupReferencePolicy {
         }
     }
 
-    private static boolean isWanted(StreamValue stream, StreamId id) {
+    private static boolean isUnacknowledged(StreamValue stream, StreamId id) {
         for (ConsumerGroup group : stream.groups()) {
             if (id.isAfter(group.lastDelivered()) || group.pending(id) != null) {
                 return true;

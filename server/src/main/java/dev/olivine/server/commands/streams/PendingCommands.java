@@ -21,7 +21,9 @@ import java.util.Iterator;
 
 /** The commands that list and acknowledge a group's pending entries. */
 public final class PendingCommands {
-    /** The words of IDLE, its value, a range, a count and a consumer. */
+    /**
+     * The most arguments that follow XPENDING's group: IDLE, its value, two IDs, count, consumer.
+     */
     private static final int MAX_LISTING_WORDS = 6;
 
     private PendingCommands() {}
@@ -45,7 +47,7 @@ public final class PendingCommands {
                         .runs(PendingCommands::pending));
     }
 
-    /** A clock that was set back makes no time negative. */
+    /** Returns the time elapsed since a moment, or 0 if the clock has been set back before it. */
     static long idleMillis(Call call, long since) {
         return Math.max(call.keyspace().now() - since, 0);
     }
@@ -67,11 +69,11 @@ public final class PendingCommands {
         if (call.hasNext()) {
             list(call, key, name);
         } else {
-            sumUp(call.reply(), group(call, key, name));
+            summarize(call.reply(), group(call, key, name));
         }
     }
 
-    private static void sumUp(Reply reply, ConsumerGroup group) {
+    private static void summarize(Reply reply, ConsumerGroup group) {
         reply.array(4);
         reply.integer(group.pendingCount());
         if (group.pendingCount() == 0) {

@@ -16,11 +16,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** One XREAD. */
+/** Runs one XREAD, both at first and each time that a blocked client is woken. */
 final class PlainRead {
     private final ReadOptions options;
 
-    /** For each key, what its entries must come after. Null stands for "+", which moves. */
+    /**
+     * For each key, the ID to read after. Null stands for "+", the last entry at the time of
+     * reading.
+     */
     private final List<@Nullable StreamId> bounds = new ArrayList<>();
 
     PlainRead(Call call, ReadOptions options) {
@@ -58,7 +61,7 @@ final class PlainRead {
                 options.timeoutMillis());
     }
 
-    /** Replies, or returns false if no stream has anything. */
+    /** Replies, or returns false if there is nothing to read. */
     boolean attempt(Call call) {
         StreamReadReply sections = new StreamReadReply(call.reply());
         for (int i = 0; i < bounds.size(); i++) {
@@ -75,7 +78,7 @@ final class PlainRead {
         return sections.finish();
     }
 
-    /** Where to read from, or null if no entry lies beyond. */
+    /** Returns the ID to start reading at, or null if no entry follows the bound. */
     private static @Nullable StreamId start(StreamValue stream, @Nullable StreamId bound) {
         StreamId start = bound == null ? stream.lastId() : bound.next();
         return start == null || stream.length() == 0 || start.isAfter(stream.lastEntry())

@@ -16,10 +16,10 @@ import java.util.List;
 /**
  * The arguments of XREAD and XREADGROUP.
  *
- * @param member null for XREAD
- * @param count the most entries from each stream
- * @param timeoutMillis 0 is never, and {@link #NO_WAIT} at once
- * @param ids one for each key, as they were written
+ * @param member the group and consumer, or null for XREAD
+ * @param count the most entries to return from each stream
+ * @param timeoutMillis how long to block: 0 for ever, or {@link #NO_WAIT} for not at all
+ * @param ids the unparsed ID for each key
  */
 record ReadOptions(
         @Nullable Member member,
@@ -32,7 +32,9 @@ record ReadOptions(
 
     record Member(Bytes group, Bytes consumer) {}
 
-    /** The index of the first key, or 0. A group or a consumer may be named "streams" too. */
+    /**
+     * Returns the index of the first key, or 0. It skips option values, which may be "streams" too.
+     */
     static int firstKey(Request request) {
         for (int at = 1; at < request.count() - 1; at++) {
             if (request.is(at, "STREAMS")) {

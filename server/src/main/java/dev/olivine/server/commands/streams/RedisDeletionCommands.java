@@ -14,7 +14,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Two commands of Redis 8 that Valkey lacks. They are here only to replay what Redis wrote. */
+/**
+ * XDELEX and XACKDEL from Redis 8. They exist only so that Redis's log or stream can be replayed.
+ */
 public final class RedisDeletionCommands {
     private RedisDeletionCommands() {}
 
@@ -58,7 +60,7 @@ public final class RedisDeletionCommands {
             }
         }
         for (StreamId id : ids) {
-            if (stream.exists() && proceeds.test(id) && references.releases(stream, id)) {
+            if (stream.exists() && proceeds.test(id) && references.allowsDeleting(stream, id)) {
                 references.delete(stream, id);
             }
         }

@@ -15,7 +15,7 @@ import dev.olivine.storage.value.StreamValue;
 import java.util.Arrays;
 import java.util.List;
 
-/** XADD. */
+/** XADD, which appends an entry to a stream and may trim it. */
 public final class StreamAddCommand {
     private static final Bytes XADD = Bytes.of("XADD");
     private static final Bytes MAXLEN = Bytes.of("MAXLEN");
@@ -52,19 +52,21 @@ public final class StreamAddCommand {
                 break;
             }
         }
-        Wanted wanted = call.hasNext() ? Wanted.parse(call.nextBytes()) : Wanted.ANY;
+        RequestedId requested =
+                call.hasNext() ? RequestedId.parse(call.nextBytes()) : RequestedId.ANY;
         trim.check(call, false);
         List<Bytes> fields = fields(call);
-        if (wanted.hasSequence() && wanted.id().equals(StreamId.MIN)) {
+        if (requested.hasSequence() && requested.id().equals(StreamId.MIN)) {
             throw CommandException.error("The ID specified in XADD must be greater than 0-0");
         }
         StreamValue stream = call.db().changing().stream(key);
-        // Redis logs a repeat that it has dropped too, which is how an ID can be left open.
-        if ((!mayCreate && !stream.exists()) || (idempotent && !wanted.hasSequence())) {
+        // Redis also logs an idempotent XADD that it dropped as a duplicate. Only such a command
+        // still has "*" in its ID.
+        if ((!mayCreate && !stream.exists()) || (idempotent && !requested.hasSequence())) {
             call.reply().nil();
             return;
         }
-        StreamId id = wanted.after(stream.lastId(), call);
+        StreamId id = requested.after(stream.lastId(), call);
         stream.append(id, fields);
         long trimmed = 0;
         if (trim.hasRule()) {
@@ -73,7 +75,7 @@ public final class StreamAddCommand {
         }
         Bytes text = StreamIdSyntax.text(id);
         call.reply().bulk(text);
-        if (!wanted.hasSequence() || trim.isApproximate()) {
+        if (!requested.hasSequence() || trim.isApproximate()) {
             List<Bytes> head =
                     trimmed == 0
                             ? List.of(XADD, key, text)
@@ -87,7 +89,7 @@ public final class StreamAddCommand {
         }
     }
 
-    /** Steps over Redis's options against repeats, which have done their work by now. */
+    /** Skips Redis's IDMP or IDMPAUTO option, since Redis has already detected any duplicate. */
     private static boolean acceptIdempotence(Call call) {
         int words = call.accept("IDMP") ? 2 : call.accept("IDMPAUTO") ? 1 : 0;
         call.seek(call.position() + words);
@@ -118,18 +120,18 @@ public final class StreamAddCommand {
         call.logAs(words);
     }
 
-    /** As much of an ID as a request gives. */
-    private record Wanted(StreamId id, boolean hasMillis, boolean hasSequence) {
-        static final Wanted ANY = new Wanted(StreamId.MIN, false, false);
+    /** The ID argument of XADD, which may leave the sequence, or both parts, to be generated. */
+    private record RequestedId(StreamId id, boolean hasMillis, boolean hasSequence) {
+        static final RequestedId ANY = new RequestedId(StreamId.MIN, false, false);
 
-        static Wanted parse(Bytes text) {
+        static RequestedId parse(Bytes text) {
             int last = text.length() - 1;
             if (StreamIdSyntax.is(text, '*')) {
                 return ANY;
             } else if (last < 1 || text.at(last) != '*' || text.at(last - 1) != '-') {
-                return new Wanted(StreamIdSyntax.exact(text), true, true);
+                return new RequestedId(StreamIdSyntax.exact(text), true, true);
             }
-            return new Wanted(
+            return new RequestedId(
                     StreamIdSyntax.exact(Bytes.of(text.slice(0, last) + "0")), true, false);
         }
 

@@ -18,18 +18,18 @@ import dev.olivine.storage.value.StreamValue;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** What the families of stream commands share. */
+/** Declarations, lookups and reply formats that the stream commands share. */
 final class StreamCommandSupport {
     static final String GROUP = "stream";
 
     private StreamCommandSupport() {}
 
-    /** Declares a command whose first argument is a stream. */
+    /** Declares that a command's first argument is the key of a stream. */
     static Command.Builder onKey(Command.Builder command, KeyUse use) {
         return command.key(use).in(AclCategory.STREAM);
     }
 
-    /** The same for a subcommand. */
+    /** Declares that the first argument after a subcommand is the key of a stream. */
     static Command.Builder onSubcommandKey(Command.Builder command, KeyUse use) {
         return command.keys(new KeySpec.Range(use, 2, 1, 1)).in(AclCategory.STREAM);
     }
@@ -41,7 +41,7 @@ final class StreamCommandSupport {
         return stream;
     }
 
-    /** A group, or the error of a command that does not tell a missing key from a missing group. */
+    /** Returns a group, or throws the NOGROUP error that covers both a missing key and group. */
     static ConsumerGroup group(StreamValue stream, Key key, Bytes name, String context) {
         ConsumerGroup group = stream.group(name);
         if (group == null) {
@@ -55,7 +55,7 @@ final class StreamCommandSupport {
                 .formatted(quoted(key), quoted(group), context);
     }
 
-    /** A group of a stream that exists. */
+    /** Returns a group of a stream that is known to exist, or throws NOGROUP. */
     static ConsumerGroup groupOfExisting(StreamValue stream, Key key, Bytes name) {
         ConsumerGroup group = stream.group(name);
         if (group == null) {
@@ -66,7 +66,7 @@ final class StreamCommandSupport {
         return group;
     }
 
-    /** As much of a client's word as an error shows. */
+    /** Returns an argument, shortened for use in an error message. */
     static String quoted(Bytes word) {
         return word.slice(0, Math.min(word.length(), 1024)).toString();
     }
@@ -78,7 +78,7 @@ final class StreamCommandSupport {
                         .formatted(call.nextText(), container));
     }
 
-    /** Steps over the next word if it is this keyword, and another word follows it. */
+    /** Consumes the next argument if it is this keyword and a value follows it. */
     static boolean acceptOption(Call call, String keyword) {
         return call.remaining() > 1 && call.accept(keyword);
     }
@@ -94,12 +94,12 @@ final class StreamCommandSupport {
         reply.bulks(fields.size(), fields.iterator());
     }
 
-    /** Replies with an array of up to so many entries. */
+    /** Replies with an array of up to {@code most} entries. */
     static void replyEntries(Call call, StreamCursor entries, long most) {
         replyEntries(call, entries, most, _ -> {});
     }
 
-    /** The same, and tells of each. */
+    /** Replies with an array of up to {@code most} entries, and passes each ID to the listener. */
     static void replyEntries(
             Call call, StreamCursor entries, long most, Consumer<StreamId> listener) {
         Reply reply = call.reply();

@@ -12,29 +12,29 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The ways to write an entry's ID. */
+/** Parses and formats stream entry IDs. */
 final class StreamIdSyntax {
     private static final int MAX_BYTES = 127;
 
-    /** So many digits cannot overflow. */
+    /** A number with at most this many digits cannot overflow a long. */
     private static final int SAFE_DIGITS = 18;
 
-    /** What C's strtoull takes, as Valkey does. */
+    /** The syntax of C's strtoull, which Valkey uses to parse IDs. */
     private static final Pattern LENIENT = Pattern.compile("\\s*[+-]?\\d+");
 
     private StreamIdSyntax() {}
 
-    /** Reads "millis-sequence", or "millis" for its first ID. */
+    /** Parses "millis-sequence", or "millis" with a sequence of 0. */
     static StreamId exact(Bytes text) {
         return required(parse(text, 0));
     }
 
-    /** As {@link #exact}, but null if it is no ID. */
+    /** Like {@link #exact}, but returns null instead of throwing. */
     static @Nullable StreamId exactOrNull(Bytes text) {
         return parse(text, 0);
     }
 
-    /** Reads every remaining word. */
+    /** Parses every remaining argument as an exact ID. */
     static List<StreamId> rest(Call call) {
         List<StreamId> ids = new ArrayList<>(call.remaining());
         while (call.hasNext()) {
@@ -43,7 +43,7 @@ final class StreamIdSyntax {
         return ids;
     }
 
-    /** As {@link #exact}, or "-" or "+" for the lowest or highest that there can be. */
+    /** Parses an ID, or "-" or "+" for the lowest or highest possible ID. */
     static StreamId orExtreme(Bytes text, long missingSequence) {
         if (is(text, '-')) {
             return StreamId.MIN;
@@ -51,14 +51,16 @@ final class StreamIdSyntax {
         return is(text, '+') ? StreamId.MAX : required(parse(text, missingSequence));
     }
 
-    /** The first ID in a range. A bracket leaves out the one that is written. */
+    /**
+     * Parses the start of a range, which a leading "(" makes exclusive, and returns its first ID.
+     */
     static StreamId start(Bytes text) {
         return isExclusive(text)
                 ? inInterval(exact(text.slice(1, text.length())).next(), "start")
                 : orExtreme(text, 0);
     }
 
-    /** The last. */
+    /** Parses the end of a range, which a leading "(" makes exclusive, and returns its last ID. */
     static StreamId end(Bytes text) {
         return isExclusive(text)
                 ? inInterval(required(parse(text.slice(1, text.length()), -1)).previous(), "end")

@@ -29,7 +29,7 @@ import java.util.Iterator;
 public final class StreamInfoCommands {
     private static final long DEFAULT_COUNT = 10;
 
-    /** Of the fields that describe any stream. */
+    /** The number of fields that {@link #counters} writes. */
     private static final int COUNTERS = 7;
 
     private StreamInfoCommands() {}
@@ -109,7 +109,10 @@ public final class StreamInfoCommands {
         }
     }
 
-    /** The two fields about the pending entries of one consumer, or else of all. */
+    /**
+     * Writes {@code pel-count} and {@code pending} for one consumer, or for the group if it is
+     * null.
+     */
     private static void pending(
             Call call, ConsumerGroup group, @Nullable StreamConsumer consumer, long most) {
         Reply reply = call.reply();

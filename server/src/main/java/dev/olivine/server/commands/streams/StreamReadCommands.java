@@ -14,7 +14,7 @@ import dev.olivine.server.dispatch.api.KeyUse;
 
 import java.util.function.Supplier;
 
-/** The commands that read what is new in several streams, and may wait for it. */
+/** XREAD and XREADGROUP, which read from several streams and may block. */
 public final class StreamReadCommands {
     private static final String STREAMS = "STREAMS key... entry-id...";
 
@@ -27,7 +27,7 @@ public final class StreamReadCommands {
                         .minArity(4)
                         .summary(
                                 "Returns the entries after an ID in each stream, or waits for one.")
-                        .runs(StreamReadCommands::readAlone),
+                        .runs(StreamReadCommands::readWithoutGroup),
                 reader(
                                 write(
                                         "xreadgroup GROUP group consumer [COUNT count] [BLOCK"
@@ -49,7 +49,7 @@ public final class StreamReadCommands {
                 .blocking();
     }
 
-    private static void readAlone(Call call) {
+    private static void readWithoutGroup(Call call) {
         ReadOptions options = ReadOptions.parse(call, false);
         PlainRead read = new PlainRead(call, options);
         if (!read.attempt(call)) {
@@ -65,20 +65,24 @@ public final class StreamReadCommands {
         }
     }
 
-    /** Comes after an attempt that found nothing, so the wish's own finds nothing too. */
+    /**
+     * Blocks the client, or replies nil if it may not block. The caller has just found nothing to
+     * read under the same locks, so the first attempt in {@code tryOrBlock} finds nothing either.
+     */
     private static void waitOrGiveUp(
-            Call call, ReadOptions options, Supplier<BlockingRequest> wish) {
+            Call call, ReadOptions options, Supplier<BlockingRequest> blockingRequest) {
         if (options.timeoutMillis() == ReadOptions.NO_WAIT) {
             call.reply().nilArray();
             return;
         }
         try {
-            if (!call.tryOrBlock(wish.get())) {
+            if (!call.tryOrBlock(blockingRequest.get())) {
                 call.reply().nilArray();
             }
-        } catch (CommandException noRoom) {
-            // It must not be thrown on, since a consumer may have been seen by now.
-            call.reply().error(noRoom.reply());
+        } catch (CommandException outOfMemory) {
+            // Reply instead of rethrowing: a command must not throw after a change, and the
+            // consumer's seen time may have changed.
+            call.reply().error(outOfMemory.reply());
         }
     }
 }

@@ -20,7 +20,7 @@ final class StreamReadReply {
         return count == 0;
     }
 
-    /** An array of entries follows. */
+    /** Starts a stream's section. The caller writes the array of entries next. */
     void open(Key key) {
         if (reply.version() == 2) {
             reply.array(2);
@@ -33,12 +33,12 @@ final class StreamReadReply {
         count++;
     }
 
-    /** Takes back a section that is open. */
+    /** Removes the unfinished section from the reply. */
     void discard() {
         reply.truncate(end);
     }
 
-    /** Returns false if there is no section, and so no reply yet. */
+    /** Completes the reply. Returns false, having written nothing, if there are no sections. */
     boolean finish() {
         if (isEmpty()) {
             return false;

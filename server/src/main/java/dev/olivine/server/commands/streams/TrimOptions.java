@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The options of XADD and XTRIM that say which entries to remove. */
 final class TrimOptions {
-    /** Without LIMIT, an approximate trim removes so many pages' worth of entries at most. */
+    /** Without LIMIT, an approximate trim removes at most this many pages of entries. */
     private static final long DEFAULT_LIMIT_PAGES = 100;
 
     private static final long USUAL_ENTRIES_PER_PAGE = 100;
@@ -22,7 +22,7 @@ final class TrimOptions {
     private long limit = NOT_GIVEN;
     private GroupReferencePolicy references = GroupReferencePolicy.KEEPREF;
 
-    /** Reads one option, or returns false if the next word begins none. */
+    /** Reads one trim option, or returns false if the next argument is not one. */
     boolean accept(Call call) {
         if (StreamCommandSupport.acceptOption(call, "MAXLEN")) {
             beginRule(call);
@@ -41,14 +41,15 @@ final class TrimOptions {
         return true;
     }
 
-    /** Comes after the last option. */
+    /** Validates the combination of options. Call it after the last one has been read. */
     void check(Call call, boolean needsRule) {
         if (limit > 0 && !hasRule()) {
             throw syntax("LIMIT cannot be used without specifying a trimming strategy");
         } else if (needsRule && !hasRule()) {
             throw syntax("XTRIM must be called with a trimming strategy");
         } else if (call.keyspace().isReplaying()) {
-            // Valkey and Redis log the exact bound that they came to, and leave the LIMIT in.
+            // Valkey and Redis log the exact threshold that the trim reached but keep the LIMIT, so
+            // ignore it.
             limit = 0;
         } else if (limit != NOT_GIVEN && !approximate) {
             throw syntax("LIMIT cannot be used without the special ~ option");
@@ -59,12 +60,15 @@ final class TrimOptions {
         return maxLength != NOT_GIVEN || minId != null;
     }
 
-    /** Whether what it removes depends on where pages end, which a restart may change. */
+    /**
+     * Returns whether "~" was given. The result then depends on page layout, which replay may
+     * alter.
+     */
     boolean isApproximate() {
         return approximate;
     }
 
-    /** Returns how many entries it removed. */
+    /** Trims the stream, and returns the number of entries removed. */
     long apply(StreamValue stream) {
         long keep = Math.max(maxLength, 0);
         if (references != GroupReferencePolicy.KEEPREF) {

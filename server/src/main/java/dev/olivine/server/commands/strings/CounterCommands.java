@@ -15,7 +15,10 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
-/** The commands that treat a string as a number. An absent key is 0, and expiry is kept. */
+/**
+ * INCR, DECR and the other commands that treat a string as a number. A missing key counts as 0, and
+ * an existing key keeps its TTL.
+ */
 public final class CounterCommands {
     private static final Bytes ZERO = Bytes.of("0");
 
@@ -83,7 +86,8 @@ public final class CounterCommands {
         Key key = call.nextKey();
         Entry entry = call.db().find(key);
         Bytes sum = sum(entry == null ? ZERO : entry.value(), call.nextBytes());
-        // A few bytes such as 1e4000 make a long value, in the keyspace and again in the log.
+        // A short argument such as 1e4000 expands to a long value, both in the keyspace and in the
+        // log.
         call.requireMemory(sum.length());
         call.requireLogMemory(sum.length());
         call.putAndLog(key, sum, entry == null ? NO_DEADLINE : entry.deadline());

@@ -126,7 +126,7 @@ public final class GetCommands {
 
     private static void getAndExpire(Call call) {
         Key key = call.nextKey();
-        SetOptions options = SetOptions.parse(call, SetOptions.Of.GETEX);
+        SetOptions options = SetOptions.parse(call, SetOptions.Variant.GETEX);
         Entry entry = call.db().read(key);
         call.replyBeforeChange(entry);
         if (entry != null && options.deadline() != NO_DEADLINE) {

@@ -16,14 +16,17 @@ import dev.olivine.storage.value.Entry;
 import java.util.List;
 import java.util.function.LongSupplier;
 
-/** LCS. */
+/** LCS, which finds the longest common subsequence of two strings. */
 public final class LcsCommand {
     private static final long MAX_CELLS = 1L << 32;
 
     private final LongSupplier maxTableBytes;
 
     /**
-     * Takes the limit that Redis puts on its table of four bytes a cell. Here it bounds the time.
+     * Creates the command.
+     *
+     * @param maxTableBytes the limit that Redis puts on its table of four bytes a cell. The table
+     *     here is far smaller, so the limit serves to bound the running time.
      */
     public LcsCommand(LongSupplier maxTableBytes) {
         this.maxTableBytes = maxTableBytes;
@@ -81,7 +84,7 @@ public final class LcsCommand {
             throw CommandException.error(
                     "Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
         }
-        call.requireMemory(LongestCommonSubsequence.cost(a.length(), b.length()));
+        call.requireMemory(LongestCommonSubsequence.requiredBytes(a.length(), b.length()));
         return new LongestCommonSubsequence(a, b);
     }
 

@@ -6,10 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A longest common subsequence of two strings, with ties broken as Redis breaks them.
+ * Computes a longest common subsequence of two strings, and breaks ties as Redis does.
  *
- * <p>The usual table of lengths is kept two rows at a time. For the walk back, each cell leaves one
- * bit: whether the cell above was longer than the one to its left.
+ * <p>Only two rows of the usual dynamic-programming table are kept. For backtracking, each cell
+ * records one bit: whether the cell above it held a greater length than the cell to its left.
  */
 final class LongestCommonSubsequence {
     /** A stretch of the subsequence that is contiguous in both strings. */
@@ -35,8 +35,8 @@ final class LongestCommonSubsequence {
         this.length = above[b.length()];
     }
 
-    /** The memory that comparing strings of these lengths takes. */
-    static long cost(long aLength, long bLength) {
+    /** Returns the bytes of memory needed to compare strings of these lengths. */
+    static long requiredBytes(long aLength, long bLength) {
         return aLength * bLength / Byte.SIZE + 2 * Integer.BYTES * bLength;
     }
 
@@ -44,7 +44,7 @@ final class LongestCommonSubsequence {
         return length;
     }
 
-    /** The runs that make up the subsequence, last first. */
+    /** Returns the runs that make up the subsequence, last first. */
     List<Run> runs() {
         List<Run> runs = new ArrayList<>();
         int i = a.length() - 1;

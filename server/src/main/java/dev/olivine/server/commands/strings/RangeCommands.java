@@ -17,11 +17,11 @@ import dev.olivine.storage.value.Entry;
 
 import java.util.function.LongSupplier;
 
-/** The commands on part of a string. */
+/** The commands that read or write part of a string: GETRANGE, SUBSTR, SETRANGE and APPEND. */
 public final class RangeCommands {
     private final LongSupplier maxLength;
 
-    /** Takes the length past which a string may not grow. */
+    /** Creates the commands. {@code maxLength} supplies the longest string allowed, in bytes. */
     public RangeCommands(LongSupplier maxLength) {
         this.maxLength = maxLength;
     }
@@ -94,7 +94,7 @@ public final class RangeCommands {
     private void patch(Call call, Key key, long offset, Bytes patch) {
         long limit = Math.min(maxLength.getAsLong(), Keyspace.MAX_ENTRY_BYTES - key.length());
         if (offset > limit - patch.length()) {
-            var _ = length(call, key); // A wrong type is the first error.
+            var _ = length(call, key); // Throws WRONGTYPE, which Valkey reports first.
             throw CommandException.error(
                     "string exceeds maximum allowed size (proto-max-bulk-len)");
         }

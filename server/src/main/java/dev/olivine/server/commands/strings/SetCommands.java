@@ -28,7 +28,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** The commands that store whole strings. */
+/** SET, MSET and the other commands that store whole strings. */
 public final class SetCommands {
     static final String EXPIRY_USAGE =
             "EX seconds | PX milliseconds | EXAT unix-seconds | PXAT unix-milliseconds";
@@ -131,7 +131,7 @@ public final class SetCommands {
     }
 
     private static void setWithOptions(Call call, Key key, Bytes value) {
-        SetOptions options = SetOptions.parse(call, SetOptions.Of.SET);
+        SetOptions options = SetOptions.parse(call, SetOptions.Variant.SET);
         Entry old = options.returnsOld() ? call.db().read(key) : call.db().find(key);
         boolean allowed = options.allows(old);
         if (options.returnsOld()) {
@@ -146,9 +146,9 @@ public final class SetCommands {
         }
     }
 
-    private static void setExpiring(Call call, ExpiryOption form) {
+    private static void setExpiring(Call call, ExpiryOption expiry) {
         Key key = call.nextKey();
-        long deadline = form.resolvePositive(call, call.nextLong());
+        long deadline = expiry.resolvePositive(call, call.nextLong());
         call.putAndLog(key, call.nextBytes(), deadline);
         call.announce("expire", call.db(), key);
         call.reply().ok();
@@ -185,7 +185,7 @@ public final class SetCommands {
         }
         int first = call.position();
         call.seek(first + 2 * (int) pairs);
-        SetOptions options = SetOptions.parse(call, SetOptions.Of.MSETEX);
+        SetOptions options = SetOptions.parse(call, SetOptions.Variant.MSETEX);
         call.seek(first);
         boolean allowed = allPairs(call, (int) pairs, options::allows);
         for (int i = 0; allowed && i < pairs; i++) {
@@ -213,7 +213,7 @@ public final class SetCommands {
         }
     }
 
-    /** Tests the keys of the next pairs, and leaves the cursor where it was. */
+    /** Tests the keys of the next key-value pairs, without consuming the arguments. */
     private static boolean allPairs(Call call, int pairs, Predicate<@Nullable Entry> test) {
         int first = call.position();
         boolean all = true;

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.HexFormat;
 
-/** What must hold of a key for a write to go ahead, named as SET names it. */
+/** A condition that a key must meet for a write to go ahead. The names are SET's options. */
 enum SetCondition {
     NX,
     XX,
@@ -21,7 +21,7 @@ enum SetCondition {
 
     private static final int DIGEST_DIGITS = 16;
 
-    /** Whether the keyword is followed by a value or a digest. */
+    /** Returns whether the option takes a value or a digest to compare with. */
     boolean compares() {
         return this != NX && this != XX;
     }
@@ -37,7 +37,7 @@ enum SetCondition {
         };
     }
 
-    /** A value's 64-bit XXH3, in hexadecimal. */
+    /** Returns the 64-bit XXH3 hash of a value, in hexadecimal. */
     static String digest(Bytes value) {
         return HexFormat.of()
                 .toHexDigits(

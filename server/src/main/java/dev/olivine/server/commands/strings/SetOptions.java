@@ -13,15 +13,15 @@ import org.jspecify.annotations.Nullable;
 import java.util.List;
 
 /**
- * The options that SET, MSETEX and GETEX share. An option may be repeated, and its last value
- * counts, but it may not meet a rival.
+ * The options that SET, MSETEX and GETEX share. An option may be repeated, in which case its last
+ * value counts. Options that exclude each other, such as EX and PX, are a syntax error.
  */
 final class SetOptions {
-    private static final List<ExpiryOption> FORMS = List.of(ExpiryOption.values());
+    private static final List<ExpiryOption> EXPIRY_OPTIONS = List.of(ExpiryOption.values());
     private static final List<SetCondition> CONDITIONS = List.of(SetCondition.values());
 
-    /** The commands differ in which options they take. */
-    enum Of {
+    /** The command being parsed, which decides the options that are allowed. */
+    enum Variant {
         SET,
         MSETEX,
         GETEX
@@ -29,31 +29,31 @@ final class SetOptions {
 
     private @Nullable SetCondition condition;
     private Bytes operand = Bytes.EMPTY;
-    private @Nullable ExpiryOption form;
+    private @Nullable ExpiryOption expiry;
     private Bytes amount = Bytes.EMPTY;
     private long deadline = NO_DEADLINE;
     private boolean returnsOld;
 
-    /** KEEPTTL, or for GETEX, PERSIST. */
-    private boolean otherTtl;
+    /** Whether KEEPTTL was given or, for GETEX, PERSIST. */
+    private boolean keepTtlOrPersist;
 
     private SetOptions() {}
 
     /** Reads the rest of the arguments. */
-    static SetOptions parse(Call call, Of command) {
+    static SetOptions parse(Call call, Variant command) {
         SetOptions options = new SetOptions();
         while (call.hasNext()) {
             if (!options.acceptDeadline(call)
                     && !options.acceptCondition(call, command)
-                    && !options.acceptSwitch(call, command)) {
+                    && !options.acceptFlag(call, command)) {
                 throw CommandException.syntax();
             }
         }
-        if (options.form != null) {
-            if (options.otherTtl) {
+        if (options.expiry != null) {
+            if (options.keepTtlOrPersist) {
                 throw CommandException.syntax();
             }
-            options.deadline = options.form.resolvePositive(call, Call.parseLong(options.amount));
+            options.deadline = options.expiry.resolvePositive(call, Call.parseLong(options.amount));
         }
         return options;
     }
@@ -67,25 +67,26 @@ final class SetOptions {
     }
 
     boolean persists() {
-        return otherTtl;
+        return keepTtlOrPersist;
     }
 
-    /** The deadline that was given, or none. */
+    /** Returns the deadline in Unix milliseconds, or {@code NO_DEADLINE} if none was given. */
     long deadline() {
         return deadline;
     }
 
-    /** The deadline of a value that replaces this entry. */
+    /** Returns the deadline for the value that replaces {@code old}, honoring KEEPTTL. */
     long deadlineAfter(@Nullable Entry old) {
-        return otherTtl && old != null ? old.deadline() : deadline;
+        return keepTtlOrPersist && old != null ? old.deadline() : deadline;
     }
 
     private boolean acceptDeadline(Call call) {
-        for (ExpiryOption candidate : FORMS) {
-            // Of two EX options, the peers log and propagate only the last as PXAT.
-            boolean fits = form == null || form == candidate || call.keyspace().isReplaying();
+        for (ExpiryOption candidate : EXPIRY_OPTIONS) {
+            // Given EX twice, Valkey and Redis rewrite only the last as PXAT in their log and
+            // replication stream, so a replay must accept a mix.
+            boolean fits = expiry == null || expiry == candidate || call.keyspace().isReplaying();
             if (fits && call.accept(candidate.name())) {
-                form = candidate;
+                expiry = candidate;
                 amount = call.nextBytes();
                 return true;
             }
@@ -93,11 +94,12 @@ final class SetOptions {
         return false;
     }
 
-    private boolean acceptCondition(Call call, Of command) {
+    private boolean acceptCondition(Call call, Variant command) {
         for (SetCondition candidate : CONDITIONS) {
-            boolean offered = command == Of.SET || (command == Of.MSETEX && !candidate.compares());
-            // Valkey takes IFEQ only once; Redis, whose the other comparisons are, takes them
-            // again.
+            boolean offered =
+                    command == Variant.SET || (command == Variant.MSETEX && !candidate.compares());
+            // Valkey rejects a repeated IFEQ. The other comparisons come from Redis, which lets
+            // them repeat.
             boolean free =
                     condition == null || (condition == candidate && candidate != SetCondition.IFEQ);
             if (offered && free && call.accept(candidate.name())) {
@@ -109,10 +111,10 @@ final class SetOptions {
         return false;
     }
 
-    private boolean acceptSwitch(Call call, Of command) {
-        if (call.accept(command == Of.GETEX ? "PERSIST" : "KEEPTTL")) {
-            otherTtl = true;
-        } else if (command == Of.SET && call.accept("GET")) {
+    private boolean acceptFlag(Call call, Variant command) {
+        if (call.accept(command == Variant.GETEX ? "PERSIST" : "KEEPTTL")) {
+            keepTtlOrPersist = true;
+        } else if (command == Variant.SET && call.accept("GET")) {
             returnsOld = true;
         } else {
             return false;
