@@ -53,7 +53,7 @@ record ReplayHost(
                         keyspace,
                         EffectLog.NONE,
                         values,
-                        new ChangeFeed(EffectLog.NONE),
+                        new ChangeFeed(keyspace, EffectLog.NONE),
                         new ChannelRegistry(EffectLog.NONE),
                         new TrackingTable(() -> 0, 0),
                         () -> EventClasses.NONE,

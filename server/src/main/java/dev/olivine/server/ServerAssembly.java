@@ -139,7 +139,7 @@ final class ServerAssembly {
                         keyspace,
                         log,
                         persistence.values(),
-                        new ChangeFeed(log),
+                        new ChangeFeed(keyspace, log),
                         new ChannelRegistry(log),
                         new TrackingTable(
                                 () -> settings.get(SettingCatalog.TRACKING_TABLE_MAX_KEYS),

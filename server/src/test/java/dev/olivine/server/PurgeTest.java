@@ -43,7 +43,7 @@ class PurgeTest {
                                 keyspace,
                                 EffectLog.NONE,
                                 null,
-                                new ChangeFeed(EffectLog.NONE),
+                                new ChangeFeed(keyspace, EffectLog.NONE),
                                 new ChannelRegistry(EffectLog.NONE),
                                 new TrackingTable(() -> 0, 0),
                                 () -> EventClasses.NONE,

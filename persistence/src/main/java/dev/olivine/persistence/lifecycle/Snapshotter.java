@@ -89,6 +89,7 @@ public final class Snapshotter implements SnapshotSource {
             locked.setLibraries(List.of());
             locked.stamp(0);
             locked.publishSize();
+            locked.commitChanges();
             load.run();
             repeatedFlushes += locked.flushes() - flushes;
         } finally {

@@ -2,7 +2,6 @@ package dev.olivine.server.engine;
 
 import dev.olivine.persistence.log.Effects;
 import dev.olivine.protocol.Request;
-import dev.olivine.server.events.feed.PendingChanges;
 import dev.olivine.server.events.keyspace.KeyspaceNotifier;
 import dev.olivine.server.events.pubsub.PushMessage;
 import dev.olivine.server.events.tracking.Invalidator;
@@ -37,7 +36,6 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     private boolean frozen;
     private long claimedBytes;
     private long claimedToTheEnd;
-    private @Nullable PendingChanges draft;
     private @Nullable KeyspaceNotifier notifier;
     private @Nullable Invalidator invalidator;
     private @Nullable RecentValueKeys freshValues;
@@ -135,11 +133,6 @@ public final class UnitOfWork implements ExpiryMode.Listener {
                         ? ExpiryMode.HIDE
                         : state.expiry);
         followTracking();
-        PendingChanges wanted = engine.feed().draft();
-        if (wanted != null) {
-            draft = wanted;
-            keyspace.observe(wanted);
-        }
         if (engine.channels().hasSubscribers()
                 && !engine.eventClasses().get().letters().isEmpty()) {
             notifier =
@@ -219,7 +212,6 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     public void rollBack() {
         keyspace.rollBack();
         effects.clear();
-        draft = null;
         if (finalPosition != null) {
             finalPosition.complete(PushMessage.WITHDRAWN);
             finalPosition = null;
@@ -231,7 +223,6 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         try {
             if (engine.keyspace().busyScriptGate().isAbandoned()) {
                 effects.clear();
-                draft = null;
             }
             // Appended under the locks: a key's writers must reach the log in the order they ran.
             if (effects.size() > 0) {
@@ -239,10 +230,6 @@ public final class UnitOfWork implements ExpiryMode.Listener {
                 lastLogged = engine.log().append(effects);
                 keyspace.stamp(lastLogged);
                 effects.clear();
-            }
-            if (draft != null) {
-                engine.feed().publish(draft, keyspace.logPosition());
-                draft = null;
             }
             if (notifier != null) {
                 notifier = null;

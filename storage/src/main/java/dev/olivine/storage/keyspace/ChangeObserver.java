@@ -1,10 +1,16 @@
 package dev.olivine.storage.keyspace;
 
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.Entry;
 
-/** Hears of what a unit does, as it happens. What it is shown lasts only for the call. */
+import java.util.List;
+
+/**
+ * Hears of what one unit does, as it happens. The keys and entries that it is shown are valid only
+ * during the call. To hear of every unit, register a {@link ChangeListener}.
+ */
 public interface ChangeObserver {
     /** Why a key is gone. */
     enum Removal {
@@ -26,14 +32,28 @@ public interface ChangeObserver {
 
     default void removed(int database, Key key, Removal why) {}
 
-    default void deadlineChanged(int database, Key key, boolean expires) {}
+    default void deadlineChanged(int database, Key key, long deadline) {}
 
-    default void fieldsExpired(int database, Key key) {}
+    default void fieldsExpired(int database, Key key, List<Bytes> fields) {}
 
     /** A client asked to read a key that is absent. */
     default void missed(int database, Key key) {}
 
-    /** The database was emptied, or exchanged for another. */
+    /** A database that has keys is being emptied. */
+    default void cleared(int database) {
+        replaced(database);
+    }
+
+    /** Two databases have exchanged their contents. */
+    default void swapped(int database, int other) {
+        replaced(database);
+        replaced(other);
+    }
+
+    /**
+     * Any key of the database may have changed. This stands for {@link #cleared} and {@link
+     * #swapped}, and also follows a full sync, for observers that did not hear the load.
+     */
     default void replaced(int database) {}
 
     /** A database is to be emptied, whether it has keys or not. */

@@ -1,5 +1,6 @@
 package dev.olivine.storage.keyspace;
 
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.Entry;
@@ -7,9 +8,35 @@ import dev.olivine.storage.value.Entry;
 import java.util.ArrayList;
 import java.util.List;
 
-/** All that observe one unit. Mostly there is none, and telling them costs a comparison. */
+/** All the observers of one unit. Mostly there is none, and telling them costs a comparison. */
 final class ChangeObservers implements ChangeObserver {
     private final List<ChangeObserver> all = new ArrayList<>();
+
+    /** Those among them that belong to a {@link ChangeListener}. */
+    private final List<ChangeListener.Collector> collectors = new ArrayList<>();
+
+    void addCollectors(ChangeListener[] listeners, boolean loading) {
+        for (ChangeListener listener : listeners) {
+            ChangeListener.Collector collector = listener.beginUnit(loading);
+            if (collector != null) {
+                collectors.add(collector);
+                all.add(collector);
+            }
+        }
+    }
+
+    boolean hasCollectors() {
+        return !collectors.isEmpty();
+    }
+
+    /** Commits the collectors and removes them. The other observers stay. */
+    void commit(long logPosition) {
+        for (int i = 0; i < collectors.size(); i++) {
+            all.remove(collectors.get(i));
+            collectors.get(i).commit(logPosition);
+        }
+        collectors.clear();
+    }
 
     void add(ChangeObserver observer) {
         all.add(observer);
@@ -18,6 +45,7 @@ final class ChangeObservers implements ChangeObserver {
     void clear() {
         if (!all.isEmpty()) {
             all.clear();
+            collectors.clear();
         }
     }
 
@@ -46,18 +74,28 @@ final class ChangeObservers implements ChangeObserver {
     }
 
     @Override
-    public void deadlineChanged(int database, Key key, boolean expires) {
-        all.forEach(observer -> observer.deadlineChanged(database, key, expires));
+    public void deadlineChanged(int database, Key key, long deadline) {
+        all.forEach(observer -> observer.deadlineChanged(database, key, deadline));
     }
 
     @Override
-    public void fieldsExpired(int database, Key key) {
-        all.forEach(observer -> observer.fieldsExpired(database, key));
+    public void fieldsExpired(int database, Key key, List<Bytes> fields) {
+        all.forEach(observer -> observer.fieldsExpired(database, key, fields));
     }
 
     @Override
     public void flushed() {
         all.forEach(ChangeObserver::flushed);
+    }
+
+    @Override
+    public void cleared(int database) {
+        all.forEach(observer -> observer.cleared(database));
+    }
+
+    @Override
+    public void swapped(int database, int other) {
+        all.forEach(observer -> observer.swapped(database, other));
     }
 
     @Override

@@ -187,7 +187,7 @@ public final class Database {
         table.setDeadline(key, deadline);
         changed(shard, key, table.heapBytes() - before);
         locked.edits++;
-        locked.observers.deadlineChanged(index, key, deadline != Entry.NO_DEADLINE);
+        locked.observers.deadlineChanged(index, key, deadline);
         return true;
     }
 
@@ -232,7 +232,7 @@ public final class Database {
         locked.observers.flushed();
         if (size() > 0) {
             locked.allShards()[0].flushes++;
-            locked.observers.replaced(index);
+            locked.observers.cleared(index);
         }
         for (Shard shard : locked.allShards()) {
             KeyTable table = shard.table(index);
@@ -260,8 +260,7 @@ public final class Database {
         }
         locked.allShards()[0].changes++;
         locked.edits++;
-        locked.observers.replaced(index);
-        locked.observers.replaced(other);
+        locked.observers.swapped(index, other);
     }
 
     /** The number of keys, with those that are due but not yet removed. */
@@ -381,7 +380,7 @@ public final class Database {
         changed(locked.shard(key), key, 0);
         locked.shard(key).expiredFields += fields.size();
         locked.listener.fieldsExpired(index, key, fields);
-        locked.observers.fieldsExpired(index, key);
+        locked.observers.fieldsExpired(index, key, fields);
         if (wereTheLast) {
             remove(key, Removal.EMPTIED);
         }

@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
 /** All the databases of one server. Reach their keys through a {@link LockedKeyspace}. */
 public final class Keyspace {
@@ -72,6 +73,11 @@ public final class Keyspace {
     /** See {@link LockedKeyspace#mirror}. Changed only with every shard locked. */
     final boolean[] mirrored;
 
+    /**
+     * Replaced whole under this object's monitor, so that a unit reads it once and with no lock.
+     */
+    volatile ChangeListener[] changeListeners = {};
+
     private boolean partitioned;
     private final int databases;
     private final boolean valuesOnDisk;
@@ -100,6 +106,24 @@ public final class Keyspace {
 
     public BusyScriptGate busyScriptGate() {
         return busyScriptGate;
+    }
+
+    /**
+     * Has a listener hear of every unit that locks its shards from now on. To hear of the stored
+     * data too, add it before the data is loaded.
+     */
+    public synchronized void addChangeListener(ChangeListener listener) {
+        changeListeners =
+                Stream.concat(Arrays.stream(changeListeners), Stream.of(listener))
+                        .toArray(ChangeListener[]::new);
+    }
+
+    /** Units that are running may still commit to the listener. */
+    public synchronized void removeChangeListener(ChangeListener listener) {
+        changeListeners =
+                Arrays.stream(changeListeners)
+                        .filter(other -> !other.equals(listener))
+                        .toArray(ChangeListener[]::new);
     }
 
     public int databases() {

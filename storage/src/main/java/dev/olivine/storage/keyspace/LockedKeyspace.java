@@ -46,6 +46,7 @@ public final class LockedKeyspace {
     private ExpiryMode expiry = ExpiryMode.REMOVE;
     private boolean waitsForMonopoly = true;
     private boolean ignoresUses;
+    private boolean loadsStoredData;
     private long held;
     private long now = UNREAD;
     private long logPosition;
@@ -72,6 +73,7 @@ public final class LockedKeyspace {
     public static LockedKeyspace ignoringExpiry(Keyspace keyspace, ValueSupplier values) {
         LockedKeyspace locked = new LockedKeyspace(keyspace, (_, _) -> {}, values);
         locked.useExpiry(ExpiryMode.IGNORE);
+        locked.loadsStoredData = true;
         return locked;
     }
 
@@ -87,6 +89,7 @@ public final class LockedKeyspace {
         }
         held = shardSet;
         now = UNREAD;
+        beginCollecting();
         if (holdsEveryShard()) {
             for (Shard shard : keyspace.shards) {
                 publish(shard);
@@ -145,7 +148,35 @@ public final class LockedKeyspace {
         }
     }
 
+    /**
+     * Commits the changes so far to the {@link ChangeListener}s now, rather than at {@link
+     * #unlock}. Call it before another unit runs under this one's locks, or they would hear the two
+     * in the wrong order.
+     */
+    public void commitChanges() {
+        observers.commit(logPosition);
+        beginCollecting();
+    }
+
+    private void beginCollecting() {
+        ChangeListener[] listeners = keyspace.changeListeners;
+        if (listeners.length > 0 && held != 0) {
+            observers.addCollectors(listeners, loadsStoredData);
+        }
+    }
+
+    /** Commits the unit's changes to the {@link ChangeListener}s, and releases its shards. */
     public void unlock() {
+        try {
+            if (observers.hasCollectors() && !keyspace.busyScriptGate.isAbandoned()) {
+                observers.commit(logPosition);
+            }
+        } finally {
+            release();
+        }
+    }
+
+    private void release() {
         observers.clear();
         if (undoLog != null) {
             undoLog = null;
@@ -164,12 +195,16 @@ public final class LockedKeyspace {
         undoLog = new UndoLog();
     }
 
-    /** Puts the data back as it was at {@link #allowRollBack}. Observers hear nothing more. */
+    /**
+     * Puts the data back as it was at {@link #allowRollBack}. Observers hear nothing more, and no
+     * {@link ChangeListener} gets a commit of what was undone.
+     */
     public void rollBack() {
         UndoLog changes = Objects.requireNonNull(undoLog);
         undoLog = null;
         observers.clear();
         changes.undo();
+        beginCollecting();
     }
 
     @SuppressWarnings("ReferenceEquality")
@@ -189,6 +224,7 @@ public final class LockedKeyspace {
      * on disk, one that is stored from this array stays there.
      */
     public void loadFrom(byte[] array, long address) {
+        loadsStoredData = true;
         loading = array;
         loadingAddress = address;
     }

@@ -1,50 +1,70 @@
 package dev.olivine.server.events.feed;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.storage.KeyRange;
+import dev.olivine.storage.keyspace.ChangeListener;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** The subscriptions of one server. While there is none, a unit pays one read for it. */
+/**
+ * The embedded API's subscriptions to key changes. The feed listens to the keyspace only while it
+ * has a subscription, so until then it costs a unit nothing.
+ */
 public final class ChangeFeed {
+    private final Keyspace keyspace;
     private final EffectLog log;
+    private final ChangeListener listener = this::beginUnit;
+
+    /** Changed only under this object's monitor. */
     private final List<FeedSubscription> subscriptions = new CopyOnWriteArrayList<>();
+
+    @GuardedBy("this")
     private long lastBatch;
 
-    public ChangeFeed(EffectLog log) {
+    public ChangeFeed(Keyspace keyspace, EffectLog log) {
+        this.keyspace = keyspace;
         this.log = log;
     }
 
     /** Follows a range of one database, from the next unit that begins. */
-    public FeedSubscription subscribe(int database, KeyRange range, long capacityBytes) {
+    public synchronized FeedSubscription subscribe(
+            int database, KeyRange range, long capacityBytes) {
         FeedSubscription subscription =
-                new FeedSubscription(log, database, range, capacityBytes, subscriptions::remove);
+                new FeedSubscription(log, database, range, capacityBytes, this::unsubscribe);
         subscriptions.add(subscription);
-        return subscription;
-    }
-
-    /** Something to collect a unit's changes in, or null if nobody wants any. */
-    public @Nullable PendingChanges draft() {
-        return subscriptions.isEmpty() ? null : new PendingChanges(subscriptions);
-    }
-
-    /**
-     * Queues a unit's changes. Its shards must be locked still, so that the changes to a key are
-     * queued in the order in which they were made.
-     */
-    public void publish(PendingChanges draft, long logPosition) {
-        if (!draft.isEmpty()) {
-            synchronized (this) {
-                draft.deliver(++lastBatch, logPosition);
-            }
+        if (subscriptions.size() == 1) {
+            keyspace.addChangeListener(listener);
         }
+        return subscription;
     }
 
     /** Ends every subscription. What each has queued can still be taken. */
     public void close() {
         subscriptions.forEach(FeedSubscription::end);
+    }
+
+    /** Numbers and queues a unit's changes in one step, so that all subscriptions see one order. */
+    synchronized void publish(PendingChanges changes, long logPosition) {
+        changes.deliver(++lastBatch, logPosition);
+    }
+
+    private synchronized void unsubscribe(FeedSubscription subscription) {
+        if (subscriptions.remove(subscription) && subscriptions.isEmpty()) {
+            keyspace.removeChangeListener(listener);
+        }
+    }
+
+    /**
+     * Watchers skip loads. After a full sync they get one reset, and a reload after a failed write
+     * only takes back changes that they were never given.
+     */
+    private ChangeListener.@Nullable Collector beginUnit(boolean loading) {
+        return loading ? null : new PendingChanges(this, subscriptions);
     }
 }

@@ -3,7 +3,7 @@ package dev.olivine.server.events.feed;
 import dev.olivine.server.events.feed.KeyChange.Kind;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.keyspace.ChangeObserver;
+import dev.olivine.storage.keyspace.ChangeListener;
 import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The changes of one unit, sorted by who wants them. */
-public final class PendingChanges implements ChangeObserver {
+final class PendingChanges implements ChangeListener.Collector {
     /** The objects around a change's key and value. */
     private static final int OVERHEAD_BYTES = 160;
 
@@ -23,13 +23,15 @@ public final class PendingChanges implements ChangeObserver {
         long bytes;
     }
 
+    private final ChangeFeed feed;
     private final List<FeedSubscription> subscriptions;
     private final Map<FeedSubscription, Share> shares = new HashMap<>();
 
     private int lastEditedDatabase;
     private @Nullable Bytes lastEdited;
 
-    PendingChanges(List<FeedSubscription> subscriptions) {
+    PendingChanges(ChangeFeed feed, List<FeedSubscription> subscriptions) {
+        this.feed = feed;
         this.subscriptions = subscriptions;
     }
 
@@ -43,7 +45,7 @@ public final class PendingChanges implements ChangeObserver {
     }
 
     @Override
-    public void fieldsExpired(int database, Key key) {
+    public void fieldsExpired(int database, Key key, List<Bytes> fields) {
         edited(database, key);
     }
 
@@ -57,8 +59,11 @@ public final class PendingChanges implements ChangeObserver {
         add(database, Kind.RESET, null, null);
     }
 
-    boolean isEmpty() {
-        return shares.isEmpty();
+    @Override
+    public void commit(long logPosition) {
+        if (!shares.isEmpty()) {
+            feed.publish(this, logPosition);
+        }
     }
 
     void deliver(long batch, long logPosition) {

@@ -11,6 +11,7 @@ import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -88,12 +89,12 @@ public final class KeyspaceNotifier implements ChangeObserver {
     }
 
     @Override
-    public void deadlineChanged(int database, Key key, boolean expires) {
-        ifNamed(database, key, expires ? "expire" : "persist");
+    public void deadlineChanged(int database, Key key, long deadline) {
+        ifNamed(database, key, deadline != Entry.NO_DEADLINE ? "expire" : "persist");
     }
 
     @Override
-    public void fieldsExpired(int database, Key key) {
+    public void fieldsExpired(int database, Key key, List<Bytes> fields) {
         add('x', database, key, "hexpired");
     }
 

@@ -8,6 +8,7 @@ import dev.olivine.storage.value.Entry;
 
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -51,12 +52,12 @@ public final class Invalidator implements ChangeObserver {
     }
 
     @Override
-    public void deadlineChanged(int database, Key key, boolean expires) {
+    public void deadlineChanged(int database, Key key, long deadline) {
         changed(key, writer);
     }
 
     @Override
-    public void fieldsExpired(int database, Key key) {
+    public void fieldsExpired(int database, Key key, List<Bytes> fields) {
         changed(key, NOBODY);
     }
 
