@@ -41,7 +41,7 @@ final class TelemetryServices {
 
     /** Comes before the data loads. */
     void open(LocalClients clients, Supplier<Readiness> phase) throws IOException {
-        if (context.settings().get(SettingCatalog.WATCH.metricsPort) != 0) {
+        if (context.settings().get(SettingCatalog.TELEMETRY.metricsPort) != 0) {
             try {
                 port = new MetricsPort(context, clients, phase);
             } catch (NoClassDefFoundError e) {

@@ -65,7 +65,7 @@ public record NodeAddress(Endpoint address, Setting<Integer> port, boolean usesT
      */
     public void protectLogins(Users users) throws IOException {
         if (!usesTls && secret.isEmpty()) {
-            users.keepOpen(
+            users.keepDefaultUnrestricted(
                     "This cluster has no secret, so anybody could join it as a node and get past a"
                         + " password or rules for the user default. Start every node with the same"
                         + " cluster-secret, or with tls-cluster yes.");

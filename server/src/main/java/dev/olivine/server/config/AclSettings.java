@@ -7,7 +7,7 @@ import java.util.List;
 
 /** The part of the {@link SettingCatalog} that is about ACL users. */
 public final class AclSettings {
-    /** The channels that a new user has. */
+    /** The channel permissions that a new user starts with. */
     public enum Channels {
         ALLCHANNELS,
         RESETCHANNELS

@@ -25,8 +25,11 @@ public final class ClusterSettings {
     public static final int MAX_NODES = 256;
     private static final int MAX_PORT = 65_535 - RAFT_PORT_OFFSET;
 
-    /** Ignored knobs that would mislead in a cluster, each with the value that asks for nothing. */
-    private static final String UNMET_KNOBS =
+    /**
+     * Settings that a single server ignores but a cluster refuses, because ignoring them would
+     * mislead. Each is listed with the one value that is accepted.
+     */
+    private static final String REFUSED_IN_CLUSTER =
             """
             cluster-port=0 cluster-announce-bus-port=0 cluster-announce-tls-port=0
             cluster-announce-client-port=0 cluster-announce-client-tls-port=0
@@ -35,7 +38,9 @@ public final class ClusterSettings {
             cluster-slave-no-failover=no cluster-slot-stats-enabled=no\
             """;
 
-    /** A setting that rules a cluster out, or that a single server would ignore. */
+    /**
+     * A setting that cannot be combined with the value of {@code cluster-enabled}, and the reason.
+     */
     public record Conflict(String name, String reason) {}
 
     public final Setting<Boolean> enabled =
@@ -123,7 +128,7 @@ public final class ClusterSettings {
         return node;
     }
 
-    /** As the setting is written. */
+    /** Formats nodes as the value of {@code cluster-nodes}. */
     public static String text(List<Endpoint> nodes) {
         return nodes.stream().map(Endpoint::toString).collect(joining(","));
     }
@@ -138,38 +143,38 @@ public final class ClusterSettings {
                     nodes.name(),
                     "a cluster needs a list of at least three nodes, as host:port,host:port,...");
         } else if (settings.get(SettingCatalog.VALUES_ON_DISK)) {
-            return unmet(SettingCatalog.VALUES_ON_DISK, "keeps every value in memory");
+            return conflict(SettingCatalog.VALUES_ON_DISK, "keeps every value in memory");
         } else if (!settings.get(SettingCatalog.APPENDONLY)) {
-            return unmet(SettingCatalog.APPENDONLY, "logs every write");
+            return conflict(SettingCatalog.APPENDONLY, "logs every write");
         } else if (settings.get(SettingCatalog.REPLICA.primary).isPresent()) {
-            return unmet(SettingCatalog.REPLICA.primary, "cannot follow a primary");
+            return conflict(SettingCatalog.REPLICA.primary, "cannot follow a primary");
         } else if (!settings.get(SettingCatalog.AOF_REWRITE_CRON).isEmpty()) {
-            return unmet(SettingCatalog.AOF_REWRITE_CRON, "compacts its logs only by size");
-        } else if (asksFor(settings, SettingCatalog.AOF_FLUSH_UNDO_TIME, 0)) {
-            return unmet(SettingCatalog.AOF_FLUSH_UNDO_TIME, "cannot undo a flush");
-        } else if (asksFor(settings, SettingCatalog.DATABASES, 1)) {
-            return unmet(SettingCatalog.DATABASES, "has only database 0");
+            return conflict(SettingCatalog.AOF_REWRITE_CRON, "compacts its logs only by size");
+        } else if (isTurnedOn(settings, SettingCatalog.AOF_FLUSH_UNDO_TIME, 0)) {
+            return conflict(SettingCatalog.AOF_FLUSH_UNDO_TIME, "cannot undo a flush");
+        } else if (isTurnedOn(settings, SettingCatalog.DATABASES, 1)) {
+            return conflict(SettingCatalog.DATABASES, "has only database 0");
         }
-        for (String knob : UNMET_KNOBS.split("\\s+", -1)) {
-            String name = knob.substring(0, knob.indexOf('='));
+        for (String accepted : REFUSED_IN_CLUSTER.split("\\s+", -1)) {
+            String name = accepted.substring(0, accepted.indexOf('='));
             String given = settings.showIgnored(name);
-            if (given != null && !knob.equals(name + "=" + given)) {
+            if (given != null && !accepted.equals(name + "=" + given)) {
                 return new Conflict(name, "Olivine's cluster has no such feature");
             }
         }
         return null;
     }
 
-    private static boolean asksFor(Settings settings, Setting<Integer> setting, int nothing) {
+    private static boolean isTurnedOn(Settings settings, Setting<Integer> setting, int offValue) {
         int value = settings.get(setting);
-        return value != nothing && value != setting.defaultValue;
+        return value != offValue && value != setting.defaultValue;
     }
 
-    private static Conflict unmet(Setting<?> setting, String fact) {
+    private static Conflict conflict(Setting<?> setting, String fact) {
         return new Conflict(setting.name(), "a cluster " + fact);
     }
 
-    /** Sorts them, so that lists in any order are the same. */
+    /** Parses and sorts the nodes, so that two lists in different orders compare equal. */
     private static List<Endpoint> parseNodes(String text) throws SettingsException {
         SortedSet<Endpoint> nodes = new TreeSet<>();
         for (String word : text.split("[\\s,]+", -1)) {

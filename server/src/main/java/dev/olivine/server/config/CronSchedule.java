@@ -28,7 +28,9 @@ public record CronSchedule(String text, ZoneId zone) implements Schedule {
         return text.isEmpty() ? NEVER : new CronSchedule(text, ZoneId.systemDefault());
     }
 
-    /** Returns the text if it is an expression, and some time matches it. */
+    /**
+     * Returns the text if it is a valid expression that matches at least one date, or else throws.
+     */
     static String check(String text) throws SettingsException {
         long first;
         try {

@@ -4,14 +4,18 @@ import java.util.List;
 import java.util.Locale;
 
 /**
- * A name with its value, from either syntax or from a flag.
+ * One setting's name and value, from a redis.conf line, a HOCON field or a command-line flag.
  *
- * @param place the file and line, or the flag
- * @param name in lower case
- * @param fromVariable whether the value has a {@code ${...}}. An unset one gives no words.
+ * @param place the file and line, or the flag, for error messages
+ * @param name the name, in lower case
+ * @param fromVariable whether the value contains a {@code ${...}} substitution. If its variable is
+ *     unset, {@code words} is empty.
  */
 public record Directive(String place, String name, List<String> words, boolean fromVariable) {
-    /** A regular expression for a name. What fails it is not echoed, since it may hold a value. */
+    /**
+     * The regular expression for a setting's name. Text that does not match is never repeated in an
+     * error, because it may contain a password.
+     */
     public static final String NAME = "[\\w.-]{1,64}";
 
     /** Takes directives in the order in which they were written. */
@@ -33,12 +37,15 @@ public record Directive(String place, String name, List<String> words, boolean f
         return fromVariable && words.isEmpty();
     }
 
-    /** The words with single spaces between, whether they came apart or in one pair of quotes. */
+    /**
+     * Returns the words joined by single spaces, whether or not they were written in one quoted
+     * string.
+     */
     public String text() {
-        return spaced(String.join(" ", words));
+        return normalizeSpaces(String.join(" ", words));
     }
 
-    public static String spaced(String text) {
+    public static String normalizeSpaces(String text) {
         return text.strip().replaceAll("\\s+", " ");
     }
 

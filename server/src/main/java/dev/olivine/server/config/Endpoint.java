@@ -5,12 +5,15 @@ import java.util.Optional;
 
 /** Where another server listens. */
 public record Endpoint(String host, int port) implements Comparable<Endpoint> {
-    /** A name or a literal address, which can so be shown in any line of text. */
+    /**
+     * Matches a host name or a literal address. It excludes spaces and line breaks, so a host is
+     * safe to print in INFO and the log.
+     */
     private static final String HOST = "[\\w.:%-]{1,255}";
 
     private static final int MAX_PORT = 65_535;
 
-    /** Reads a host and a port. No words, or "no one", are no server. */
+    /** Parses a host and a port. Returns empty for no words, and for "no one". */
     public static Optional<Endpoint> parse(List<String> words) throws SettingsException {
         if (words.isEmpty() || String.join(" ", words).equalsIgnoreCase("no one")) {
             return Optional.empty();
@@ -25,7 +28,7 @@ public record Endpoint(String host, int port) implements Comparable<Endpoint> {
         return Optional.of(new Endpoint(words.getFirst(), Integer.parseInt(words.getLast())));
     }
 
-    /** As {@link #parse} reads it. */
+    /** Formats this endpoint in the form that {@link #parse} reads. */
     public String text() {
         return host + " " + port;
     }

@@ -7,10 +7,10 @@ package dev.olivine.server.config;
 public record EventClasses(String letters) {
     public static final EventClasses NONE = new EventClasses("");
 
-    /** What {@code A} stands for. */
+    /** The classes that the letter {@code A} abbreviates. */
     private static final String ALL = "g$lshzxetd";
 
-    /** In the order in which they are shown. */
+    /** Every valid letter, in the order in which CONFIG GET prints them. */
     private static final String KNOWN = ALL + "nKEm";
 
     public boolean has(char letter) {

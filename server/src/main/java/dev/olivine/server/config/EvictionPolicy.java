@@ -11,7 +11,7 @@ public enum EvictionPolicy {
     ALLKEYS_RANDOM,
     NOEVICTION;
 
-    /** Whether it takes only keys that have a TTL. */
+    /** Whether the policy evicts only keys that have a TTL. */
     public boolean isVolatile() {
         return name().startsWith("VOLATILE");
     }

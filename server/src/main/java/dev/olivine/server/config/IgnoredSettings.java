@@ -8,11 +8,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Names from Valkey and Redis that are accepted and have no effect.
+ * Settings of Valkey and Redis that are accepted and have no effect.
  *
- * <p>A name belongs here if nobody is less safe for its being ignored: it tunes machinery that
- * Olivine lacks, permits something that Olivine does not offer, or matters only once a feature in
- * {@link UnsupportedSetting} is switched on.
+ * <p>A setting belongs here only if ignoring it puts no data or access rule at risk: it tunes
+ * machinery that Olivine lacks, permits something that Olivine does not offer, or matters only once
+ * a feature in {@link UnsupportedSetting} is switched on.
  */
 public final class IgnoredSettings {
     private static final List<String> SWITCHES =
@@ -92,7 +92,10 @@ public final class IgnoredSettings {
                     tls-dh-params-file
                     """);
 
-    /** Valkey's defaults for the knobs that tools read first, so as to put them back afterwards. */
+    /**
+     * Valkey's defaults for the ignored settings that tools read with CONFIG GET in order to
+     * restore them later.
+     */
     private static final List<String> DEFAULTS =
             split(
                     """
@@ -127,8 +130,8 @@ public final class IgnoredSettings {
     }
 
     /**
-     * Returns a directive's value. It is not used, but one of the wrong kind is a mistake that may
-     * hide another.
+     * Validates a directive and returns its value. The value has no effect, but one of the wrong
+     * type is still refused, because it suggests a mistake in the file.
      */
     public static String check(Directive directive) throws SettingsException {
         String name = directive.name();
@@ -144,7 +147,9 @@ public final class IgnoredSettings {
         return SWITCHES.contains(name) ? directive.keyword() : directive.text();
     }
 
-    /** As {@link #check(Directive)}, for CONFIG SET and in its words. */
+    /**
+     * Validates a value like {@link #check(Directive)}, but with the error messages of CONFIG SET.
+     */
     static String check(String name, String value) throws SettingsException {
         String keyword = value.toLowerCase(Locale.ROOT);
         if (SWITCHES.contains(name) && !List.of("yes", "no").contains(keyword)) {

@@ -5,7 +5,10 @@ import java.util.Locale;
 
 /** The output limit of each class of client. */
 public record OutputLimits(OutputLimit normal, OutputLimit replica, OutputLimit pubsub) {
-    /** Reads groups of class, hard size, soft size and seconds. A class not named is kept. */
+    /**
+     * Returns these limits with those in {@code words} applied. The words come in groups of four:
+     * class, hard size, soft size and seconds.
+     */
     OutputLimits merge(List<String> words) throws SettingsException {
         if (words.size() % 4 != 0) {
             throw invalid("Wrong number of arguments");
@@ -17,7 +20,10 @@ public record OutputLimits(OutputLimit normal, OutputLimit replica, OutputLimit 
         return merged;
     }
 
-    /** Clients that parse CONFIG GET know the replica class by its old name. */
+    /**
+     * Formats the limits for CONFIG GET. It says "slave" because clients that parse the reply
+     * expect that.
+     */
     String text() {
         return "normal " + normal.text() + " slave " + replica.text() + " pubsub " + pubsub.text();
     }

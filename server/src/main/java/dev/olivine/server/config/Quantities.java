@@ -6,7 +6,7 @@ import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Counts and sizes as Redis spells them. */
+/** Parses counts and sizes in Redis's notation. */
 final class Quantities {
     private static final Pattern COUNT = Pattern.compile("[0-9]{1,18}");
     private static final Pattern SIZE = Pattern.compile("([0-9]{1,20})([kmg]?)(b?)");

@@ -3,7 +3,10 @@ package dev.olivine.server.config;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A snapshot is due when both this many seconds and this many changes have followed the last. */
+/**
+ * One rule of {@code save}: a snapshot is due once this many seconds have passed and this many
+ * changes have been made since the last one.
+ */
 public record SavePoint(long seconds, long changes) {
     static List<SavePoint> parse(List<String> words) throws SettingsException {
         List<SavePoint> points = new ArrayList<>();

@@ -13,7 +13,10 @@ public final class Setting<T> {
         PROTECTED
     }
 
-    /** Its place in {@link SettingCatalog#all}, and in the values of every {@link Settings}. */
+    /**
+     * This setting's index in {@link SettingCatalog#all}, and in the value array of every {@link
+     * Settings}.
+     */
     final int index;
 
     public final SettingType<T> type;
@@ -57,7 +60,10 @@ public final class Setting<T> {
         return type.allowed().equals(SettingType.PASSWORD);
     }
 
-    /** The default as a user would write it on any machine. */
+    /**
+     * Returns the default as a user would write it. A directory is shown as ".", so that the text
+     * is the same on every machine.
+     */
     public String defaultText() {
         if (type.printer().apply(defaultValue).isEmpty()) {
             return "\"\"";
@@ -65,7 +71,7 @@ public final class Setting<T> {
         return defaultValue instanceof Path ? "." : asWritten(defaultValue);
     }
 
-    /** A value as a user would write it. */
+    /** Formats a value as a user would write it, with "mb" or "gb" where a size allows. */
     public String asWritten(T value) {
         return switch (value) {
             case Long bytes when bytes > 0 && bytes % (1 << 30) == 0 -> (bytes >> 30) + "gb";

@@ -12,7 +12,12 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * Every setting that has an effect. A declaration drives parsing, CONFIG, --help and the manual.
+ * Declares every setting that has an effect. One declaration drives parsing, CONFIG, --help and the
+ * manual.
+ *
+ * <p>To add a setting, add a {@link #declare} call here or in one of the groups, such as {@link
+ * TlsSettings}. The order of the calls is the order of the manual. Read the value with {@link
+ * Settings#get}, and implement {@link SettingsListener} if a change must be acted on at once.
  */
 public final class SettingCatalog {
     // Filled only while the class initializes, so that no declaration can be left off the list.
@@ -401,7 +406,7 @@ public final class SettingCatalog {
                     10,
                     CHANGEABLE,
                     "Seconds that clients get to take their last replies at shutdown.");
-    public static final TelemetrySettings WATCH = new TelemetrySettings();
+    public static final TelemetrySettings TELEMETRY = new TelemetrySettings();
     public static final Setting<LogLevel> LOGLEVEL =
             declare(
                     "loglevel",
@@ -438,17 +443,26 @@ public final class SettingCatalog {
         return Collections.unmodifiableList(ALL);
     }
 
-    /** Whether a name, in lower case, is a setting's or an ignored knob's. */
+    /**
+     * Whether a lower-case name is that of a declared setting or one of the {@link
+     * IgnoredSettings}.
+     */
     public static boolean knows(String name) {
         return find(name) != null || IgnoredSettings.contains(name);
     }
 
-    /** Whether a name is known, and not that of a password or of whom it logs in. */
+    /**
+     * Whether a setting's value may be shown in logs: its name is known, and it is neither a
+     * password nor the user name for the primary.
+     */
     public static boolean hasPublicValue(String name) {
         return knows(name) && !isPassword(name) && !name.matches("(master|primary)(auth|user)");
     }
 
-    /** Whether a name is that of a password, or of a line with passwords among its rules. */
+    /**
+     * Whether the name is that of a password, or is {@code user}, whose rules can contain
+     * passwords.
+     */
     public static boolean holdsPassword(String name) {
         return isPassword(name) || name.equals("user");
     }
@@ -468,7 +482,11 @@ public final class SettingCatalog {
         return null;
     }
 
-    /** The names are the setting's own and then its aliases, with spaces between. */
+    /**
+     * Declares a setting and adds it to the catalog.
+     *
+     * @param names the setting's name and then its aliases, separated by spaces
+     */
     static <T> Setting<T> declare(
             String names, SettingType<T> type, T defaultValue, Setting.Access access, String doc) {
         Setting<T> setting =

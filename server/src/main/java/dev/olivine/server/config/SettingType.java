@@ -13,9 +13,10 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * How a setting's value is read and printed. A parser refuses in the words of Valkey's CONFIG SET.
+ * How a setting's value is parsed and printed. Parsers throw the error messages of Valkey's CONFIG
+ * SET.
  *
- * @param allowed the values that it takes, for the manual and for errors at the start
+ * @param allowed a description of the valid values, for the manual and for errors at startup
  * @param manyWords whether a value is a list of words rather than one
  */
 public record SettingType<T>(
@@ -24,7 +25,10 @@ public record SettingType<T>(
     static final String PASSWORD = "a password";
 
     interface Parser<T> {
-        /** The current value is for types in which a text changes only a part. */
+        /**
+         * Parses a value. {@code current} is for types such as {@link OutputLimits}, where the text
+         * replaces only a part of the value.
+         */
         T parse(String text, T current) throws SettingsException;
     }
 
@@ -45,7 +49,10 @@ public record SettingType<T>(
                 "yes or no", false, (text, _) -> parseYesOrNo(text), on -> on ? "yes" : "no");
     }
 
-    /** A maximum beyond an {@code int} is there to match Valkey's range; such values saturate. */
+    /**
+     * An integer in a range. {@code max} may exceed an {@code int} to match Valkey's range; larger
+     * values are clamped to {@link Integer#MAX_VALUE}.
+     */
     static SettingType<Integer> integer(int min, long max) {
         return new SettingType<>(
                 max >= Integer.MAX_VALUE ? min + " or more" : min + " to " + max,

@@ -24,7 +24,7 @@ public final class Settings {
     private final @Nullable Path file;
     private final List<UserLine> users;
 
-    // These three are replaced, never written, once other threads can see them.
+    // // Copy-on-write: a change replaces these three objects, so readers need no lock.
     private volatile Object[] values;
     private volatile Map<String, String> ignored;
     private volatile Set<Setting<?>> given;
@@ -40,9 +40,9 @@ public final class Settings {
         this.ignored = new LinkedHashMap<>(ignored);
         this.given = Set.copyOf(given);
         this.values = values;
-        // Redis's default rules stand in for the log, so they rest while it is on.
+        // // Unless "save" is set explicitly, its default rules apply only while appendonly is off.
         values[SettingCatalog.SAVE.index] =
-                get(SettingCatalog.APPENDONLY) && !isGiven(SettingCatalog.SAVE)
+                get(SettingCatalog.APPENDONLY) && !isExplicit(SettingCatalog.SAVE)
                         ? List.of()
                         : saveRulesWithoutLog();
     }
@@ -55,14 +55,16 @@ public final class Settings {
         return valueIn(values, setting);
     }
 
-    /** Whether a file, a flag or CONFIG SET has named a setting, even to give its default. */
-    public boolean isGiven(Setting<?> setting) {
+    /**
+     * Whether a file, a flag or CONFIG SET has set this setting explicitly, even if to its default.
+     */
+    public boolean isExplicit(Setting<?> setting) {
         return given.contains(setting);
     }
 
     /** The value that {@code save} has, or would have, while {@code appendonly} is off. */
     public List<SavePoint> saveRulesWithoutLog() {
-        return isGiven(SettingCatalog.SAVE)
+        return isExplicit(SettingCatalog.SAVE)
                 ? get(SettingCatalog.SAVE)
                 : SettingCatalog.SAVE.defaultValue;
     }
@@ -76,7 +78,10 @@ public final class Settings {
         return get(SettingCatalog.TLS.port) != 0 || !get(SettingCatalog.UNIXSOCKET).isEmpty();
     }
 
-    /** The settings with an effect that one CONFIG SET names. */
+    /**
+     * Returns the declared settings that one CONFIG SET names. Ignored and unknown names are left
+     * out.
+     */
     public static Set<Setting<?>> namedIn(List<Map.Entry<String, String>> changes) {
         Set<Setting<?>> named = new HashSet<>();
         for (Map.Entry<String, String> change : changes) {
@@ -94,8 +99,10 @@ public final class Settings {
     }
 
     /**
-     * What CONFIG GET prints for the exact name, in lower case, of a knob that has no effect: what
-     * it was given, or else Valkey's default if that is known here. Null for any other name.
+     * Returns what CONFIG GET prints for one of the {@link IgnoredSettings}: the value that it was
+     * given, or else Valkey's default if that is listed. Otherwise returns null.
+     *
+     * @param name the exact name, in lower case
      */
     public @Nullable String showIgnored(String name) {
         String given = ignored.get(name);
@@ -112,7 +119,10 @@ public final class Settings {
         return users;
     }
 
-    /** The names given so far that have no effect, each once, in the order given. */
+    /**
+     * Returns the names of the ignored settings that have been set, in the order in which they were
+     * first set.
+     */
     public List<String> ignored() {
         return List.copyOf(ignored.keySet());
     }
@@ -131,18 +141,18 @@ public final class Settings {
             }
         }
         Object[] changed = values.clone();
-        Map<String, String> knobs = new LinkedHashMap<>(ignored);
+        Map<String, String> changedIgnored = new LinkedHashMap<>(ignored);
         for (Map.Entry<String, String> change : changes) {
             String name = change.getKey().toLowerCase(Locale.ROOT);
             if (IgnoredSettings.contains(name)) {
-                knobs.put(name, IgnoredSettings.check(name, change.getValue()));
+                changedIgnored.put(name, IgnoredSettings.check(name, change.getValue()));
             } else {
                 apply(changed, name, change.getValue());
             }
         }
         Set<Setting<?>> named = namedIn(changes);
         named.addAll(given);
-        Settings result = new Settings(file, users, knobs, named, changed);
+        Settings result = new Settings(file, users, changedIgnored, named, changed);
         if (result.lacksLogForValues()) {
             throw refusal(SettingCatalog.APPENDONLY, VALUES_NEED_LOG);
         }
@@ -153,14 +163,19 @@ public final class Settings {
         return result;
     }
 
-    /** Changes one value, also one that CONFIG SET may not. It counts as a whole change. */
+    /**
+     * Changes one value, even one that CONFIG SET may not change. Like {@link #adopt}, it must not
+     * run concurrently with another change.
+     */
     public <T> void put(Setting<T> setting, T value) {
         Object[] changed = values.clone();
         changed[setting.index] = value;
         values = changed;
     }
 
-    /** Takes all the values of another instance at once. */
+    /**
+     * Replaces all values with those of another instance, usually one returned by {@link #with}.
+     */
     public void adopt(Settings other) {
         values = other.values;
         ignored = other.ignored;

@@ -1,12 +1,14 @@
 package dev.olivine.server.config;
 
-/** A setting that cannot be used. The message is complete, and fit for a user or a client. */
+/**
+ * Thrown when a setting cannot be used. The message can be shown to a user or a client as it is.
+ */
 public final class SettingsException extends Exception {
     public SettingsException(String message) {
         super(message);
     }
 
-    /** A problem at a place, which is a file with its line, or a flag. */
+    /** Reports a problem at {@code place}, which is a file and line or a command-line flag. */
     public SettingsException(String place, String problem) {
         super(place + ": " + problem);
     }

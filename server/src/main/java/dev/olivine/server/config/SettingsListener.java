@@ -2,13 +2,17 @@ package dev.olivine.server.config;
 
 import java.util.Set;
 
-/** A part of the server that must agree to a CONFIG SET, and then act on it. */
+/**
+ * A part of the server that validates a CONFIG SET and then applies it. Every listener is prepared
+ * before any change is applied, so a refusal changes nothing.
+ */
 public interface SettingsListener {
     /**
-     * Does all that can fail, and changes nothing yet.
+     * Does everything that can fail, without changing any state.
      *
-     * @param named the settings that the request names, changed or not
-     * @return what puts the change into effect
+     * @param wanted the settings as they will be after the change
+     * @param named the settings that the request names, whether or not their values change
+     * @return the action that applies the change, which must not fail
      */
     Runnable prepare(Settings wanted, Set<Setting<?>> named) throws SettingsException;
 }

@@ -9,9 +9,11 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The part of the {@link SettingCatalog} that is about watching a server. */
+/** The part of the {@link SettingCatalog} that is about command logs, latency and metrics. */
 public final class TelemetrySettings {
-    /** What a command log takes, and how many entries it keeps. */
+    /**
+     * The two settings of a command log: the threshold for an entry, and how many entries are kept.
+     */
     public record LogLimits(Setting<Integer> threshold, Setting<Integer> length) {}
 
     public final LogLimits slow =
@@ -80,17 +82,18 @@ public final class TelemetrySettings {
 
     TelemetrySettings() {}
 
-    /** A percentile with no needless digit. */
+    /** Formats a percentile without trailing zeros. */
     public static String print(double percentile) {
         return BigDecimal.valueOf(percentile).stripTrailingZeros().toPlainString();
     }
 
-    private static LogLimits log(String threshold, int usual, String doc, String length) {
+    private static LogLimits log(
+            String threshold, int defaultThreshold, String doc, String length) {
         return new LogLimits(
                 SettingCatalog.declare(
                         threshold,
                         SettingType.integer(-1, Long.MAX_VALUE),
-                        usual,
+                        defaultThreshold,
                         CHANGEABLE,
                         doc + " -1 is never."),
                 SettingCatalog.declare(

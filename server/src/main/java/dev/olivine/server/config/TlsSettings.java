@@ -26,7 +26,11 @@ public final class TlsSettings {
                     IMMUTABLE,
                     "The port for [TLS](security.md#tls). 0 is none.");
     public final Setting<Boolean> replication =
-            live("tls-replication", SettingType.yesOrNo(), false, "Connects to a primary by TLS.");
+            changeable(
+                    "tls-replication",
+                    SettingType.yesOrNo(),
+                    false,
+                    "Connects to a primary by TLS.");
     public final Setting<Boolean> cluster =
             SettingCatalog.declare(
                     "tls-cluster",
@@ -47,38 +51,38 @@ public final class TlsSettings {
     public final Setting<String> caCertDir =
             path("tls-ca-cert-dir", "A directory of more such files.");
     public final Setting<ClientAuth> authClients =
-            live(
+            changeable(
                     "tls-auth-clients",
                     SettingType.choice(List.of(ClientAuth.values())),
                     ClientAuth.YES,
                     "Whether a client must show a certificate. `optional` checks one if it does.");
     public final Setting<String> protocols =
-            live(
+            changeable(
                     "tls-protocols",
                     SettingType.words(),
                     "",
                     "`TLSv1.2` or `TLSv1.3`. Empty is both.");
     public final Setting<String> ciphers =
-            live(
+            changeable(
                     "tls-ciphers",
                     SettingType.text(),
                     "",
                     "The suites of TLS 1.2, in OpenSSL's notation. Empty is all that Java"
                             + " enables.");
     public final Setting<String> ciphersuites =
-            live(
+            changeable(
                     "tls-ciphersuites",
                     SettingType.text(),
                     "",
                     "The suites of TLS 1.3, with colons between. Empty is all.");
     public final Setting<Boolean> preferServerCiphers =
-            live(
+            changeable(
                     "tls-prefer-server-ciphers",
                     SettingType.yesOrNo(),
                     false,
                     "Picks a suite in the server's order, not the client's.");
     public final Setting<Boolean> sessionCaching =
-            live(
+            changeable(
                     "tls-session-caching",
                     SettingType.yesOrNo(),
                     true,
@@ -110,18 +114,22 @@ public final class TlsSettings {
         return new Identity(
                 path(prefix + "cert-file", doc),
                 path(prefix + "key-file", "That certificate's private key, in PEM."),
-                live(prefix + "key-file-pass", SettingType.password(), "", "That key's password."));
+                changeable(
+                        prefix + "key-file-pass",
+                        SettingType.password(),
+                        "",
+                        "That key's password."));
     }
 
     private static Setting<String> path(String name, String doc) {
-        return live(name, SettingType.pathOrEmpty(), "", doc);
+        return changeable(name, SettingType.pathOrEmpty(), "", doc);
     }
 
     private static Setting<Integer> count(String name, int defaultValue, String doc) {
-        return live(name, SettingType.integer(0, Integer.MAX_VALUE), defaultValue, doc);
+        return changeable(name, SettingType.integer(0, Integer.MAX_VALUE), defaultValue, doc);
     }
 
-    private static <T> Setting<T> live(
+    private static <T> Setting<T> changeable(
             String name, SettingType<T> type, T defaultValue, String doc) {
         return SettingCatalog.declare(name, type, defaultValue, CHANGEABLE, doc);
     }

@@ -7,15 +7,17 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
- * A feature of Valkey or Redis that Olivine lacks, and that somebody who asks for it relies on.
+ * A setting for a feature of Valkey or Redis that Olivine lacks. Turning it on is an error, because
+ * whoever does so depends on the feature. Compare {@link IgnoredSettings}.
  *
  * @param names the setting's name, then its aliases
- * @param lack what Olivine cannot do
- * @param off the values that ask for nothing
- * @param fileOnly whether it is a directive that CONFIG does not know, and whose lines add up
+ * @param limitation what Olivine cannot do, as the rest of a sentence that begins "Olivine"
+ * @param offValues the values that turn the feature off, and so are accepted
+ * @param fileOnly whether it is a repeatable directive that CONFIG does not know, such as {@code
+ *     loadmodule}
  */
 public record UnsupportedSetting(
-        List<String> names, String lack, List<String> off, boolean fileOnly) {
+        List<String> names, String limitation, List<String> offValues, boolean fileOnly) {
     private static final List<UnsupportedSetting> ALL =
             List.of(
                     setting("rdma-port", "has no RDMA", "0"),
@@ -56,22 +58,25 @@ public record UnsupportedSetting(
     }
 
     public boolean isOff(String value) {
-        return off.contains(value.toLowerCase(Locale.ROOT));
+        return offValues.contains(value.toLowerCase(Locale.ROOT));
     }
 
     public String reason() {
-        return "Olivine " + lack;
+        return "Olivine " + limitation;
     }
 
     public String remedy() {
-        return fileOnly ? "remove it" : "remove it or set it to \"" + off.getFirst() + "\"";
+        return fileOnly ? "remove it" : "remove it or set it to \"" + offValues.getFirst() + "\"";
     }
 
-    private static UnsupportedSetting setting(String names, String lack, String... off) {
-        return new UnsupportedSetting(List.of(names.split(" ", -1)), lack, List.of(off), false);
+    private static UnsupportedSetting setting(
+            String names, String limitation, String... offValues) {
+        return new UnsupportedSetting(
+                List.of(names.split(" ", -1)), limitation, List.of(offValues), false);
     }
 
-    private static UnsupportedSetting directive(String name, String lack, String... off) {
-        return new UnsupportedSetting(List.of(name), lack, List.of(off), true);
+    private static UnsupportedSetting directive(
+            String name, String limitation, String... offValues) {
+        return new UnsupportedSetting(List.of(name), limitation, List.of(offValues), true);
     }
 }

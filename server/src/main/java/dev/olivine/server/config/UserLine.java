@@ -6,13 +6,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.List;
 
 /**
- * An ACL user as a file or a flag gives it. In the name and the rules, each character is a byte.
+ * An ACL user as declared in a file or by a flag. The name and the rules are binary strings: each
+ * character stands for one byte (ISO-8859-1).
  *
- * @param place the file and line, or the flag
+ * @param place the file and line, or the flag, for error messages
  */
 public record UserLine(String place, String name, List<String> rules) {
     public static UserLine of(Directive directive) throws SettingsException {
-        // HOCON and a program give the whole line as one text.
+        // // HOCON and the embedded API pass the whole line as a single word.
         List<String> words =
                 directive.words().size() == 1
                         ? List.of(directive.text().split(" ", -1))

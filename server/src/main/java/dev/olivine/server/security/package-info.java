@@ -1,2 +1,4 @@
-/** Who may connect, and what they may do. */
+/**
+ * Authentication, authorization and encryption: ACL users in {@code acl}, and TLS in {@code tls}.
+ */
 package dev.olivine.server.security;

@@ -1,5 +1,7 @@
 package dev.olivine.server.telemetry;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -7,16 +9,21 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
 /**
- * A coarse clock that costs a field read, by which a slow call of a hot command is noticed.
+ * A coarse clock that costs one field read. It detects slow calls of hot commands, most of whose
+ * calls are not timed (see {@link CommandStats}).
  *
- * <p>A thread beats for one spell from when a command turns hot, and then cools them all. So an
- * idle server has no such thread awake.
+ * <p>A caller notes the current {@link Tick} before it runs a command. If that tick has ended when
+ * the command returns, the call may have been slow, and the tick's end gives a lower bound on its
+ * duration.
+ *
+ * <p>The ticking thread starts when a command turns hot and runs for {@link #WINDOW_NANOS}. It then
+ * returns every command to being timed and stops, so an idle server uses no CPU here.
  */
 public final class CoarseClock {
-    static final long SPELL_NANOS = 100_000_000;
+    static final long WINDOW_NANOS = 100_000_000;
 
-    /** A stretch of time. */
-    public static final class Beat {
+    /** The interval between two advances of the clock. */
+    public static final class Tick {
         private static final long NOT_YET = Long.MIN_VALUE;
 
         private volatile long endNanos = NOT_YET;
@@ -25,47 +32,53 @@ public final class CoarseClock {
             return endNanos != NOT_YET;
         }
 
-        /** The least that a call has taken which began during this beat. A late beat adds none. */
+        /**
+         * Returns a lower bound on the duration of a call that began during this tick. It is
+         * measured from the tick's end, so a late tick never makes a call look slow.
+         */
         public long leastNanosUntil(long now) {
             return isOver() ? Math.max(now - endNanos, 0) : 0;
         }
     }
 
     private final Executor thread;
-    private final Supplier<TelemetryThresholds> rules;
-    private volatile Beat latest = new Beat();
+    private final Supplier<TelemetryThresholds> thresholds;
+    private volatile Tick latest = new Tick();
     private volatile boolean closed;
 
-    // Guarded by this.
+    @GuardedBy("this")
     private final List<CommandStats> hot = new ArrayList<>();
-    private boolean beating;
 
-    CoarseClock(Executor thread, Supplier<TelemetryThresholds> rules) {
+    @GuardedBy("this")
+    private boolean ticking;
+
+    CoarseClock(Executor thread, Supplier<TelemetryThresholds> thresholds) {
         this.thread = thread;
-        this.rules = rules;
+        this.thresholds = thresholds;
     }
 
     /**
-     * Read it before {@link CommandStats#isHot}: then a beat is sure to follow any untimed start.
+     * Returns the current tick. Call this before {@link CommandStats#isHot}: that order guarantees
+     * that the tick ends some time after any untimed call starts.
      */
-    public Beat latest() {
+    public Tick latest() {
         return latest;
     }
 
-    synchronized void heat(CommandStats stats) {
-        if (closed || stats.isHot() || rules.get().timesEveryCall()) {
+    synchronized void markHot(CommandStats stats) {
+        if (closed || stats.isHot() || thresholds.get().timesEveryCall()) {
             return;
         }
         hot.add(stats);
-        stats.heat();
-        if (!beating) {
-            beating = true;
-            thread.execute(this::beatForASpell);
+        stats.markHot();
+        if (!ticking) {
+            ticking = true;
+            thread.execute(this::tickForOneWindow);
         }
     }
 
-    synchronized void coolAll() {
-        hot.forEach(stats -> stats.cool(rules.get().keepsTimes()));
+    synchronized void clearHotCommands() {
+        hot.forEach(stats -> stats.clearHot(thresholds.get().keepsTimes()));
         hot.clear();
     }
 
@@ -73,23 +86,23 @@ public final class CoarseClock {
         closed = true;
     }
 
-    private void beatForASpell() {
+    private void tickForOneWindow() {
         long started = System.nanoTime();
         do {
-            LockSupport.parkNanos(rules.get().beatNanos());
-            beat();
-        } while (!closed && System.nanoTime() - started < SPELL_NANOS);
+            LockSupport.parkNanos(thresholds.get().tickNanos());
+            tick();
+        } while (!closed && System.nanoTime() - started < WINDOW_NANOS);
         synchronized (this) {
-            coolAll();
-            beating = false;
+            clearHotCommands();
+            ticking = false;
         }
-        beat();
+        tick();
     }
 
-    private void beat() {
-        Beat ending = latest;
-        latest = new Beat();
-        // Read only now, so that whoever saw the old beat began before this time.
+    private void tick() {
+        Tick ending = latest;
+        latest = new Tick();
+        // // The time is read after the swap, so every call that saw the old tick began before it.
         ending.endNanos = System.nanoTime();
     }
 }

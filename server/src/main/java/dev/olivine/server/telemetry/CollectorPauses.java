@@ -11,11 +11,17 @@ import javax.management.NotificationEmitter;
 import javax.management.NotificationListener;
 import javax.management.openmbean.CompositeData;
 
-/** Notes the pauses of the JVM's collector. JMX is slow to load, so make one only when wanted. */
+/**
+ * Records the JVM's garbage collection pauses as latency events. JMX is slow to load, so create
+ * this only when it is needed.
+ */
 public final class CollectorPauses implements AutoCloseable {
     private final NotificationListener listener;
 
-    /** ZGC and Shenandoah also report whole cycles, during which the program runs on. */
+    /**
+     * The collectors that report pauses. Those named "Cycles" (ZGC, Shenandoah) report concurrent
+     * work, and are left out.
+     */
     private final List<NotificationEmitter> collectors =
             ManagementFactory.getGarbageCollectorMXBeans().stream()
                     .filter(collector -> !collector.getName().endsWith("Cycles"))

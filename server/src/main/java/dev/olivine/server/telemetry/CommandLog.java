@@ -1,5 +1,7 @@
 package dev.olivine.server.telemetry;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.TelemetrySettings.LogLimits;
 
@@ -8,15 +10,18 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** The latest commands that passed a threshold of time or size. */
+/** The latest commands that passed a threshold of time or size, for SLOWLOG and COMMANDLOG. */
 public final class CommandLog {
-    /** Whatever its length is set to. */
+    /** The limit on a log's memory, whatever its configured length. */
     private static final long MAX_BYTES = 4 << 20;
 
     private static final int ENTRY_BYTES = 192;
     private static final int WORD_BYTES = 48;
 
-    /** A command, and its value in the log's unit. */
+    /**
+     * A logged command. {@code value} is in microseconds for the slow log, and in bytes for the
+     * others.
+     */
     public record Entry(
             long id, long seconds, long value, List<String> words, String address, String client) {
         private long bytes() {
@@ -30,9 +35,13 @@ public final class CommandLog {
     private final LogLimits limits;
     private final InstantSource clock;
 
-    // Guarded by this.
+    @GuardedBy("this")
     private final Deque<Entry> newestFirst = new ArrayDeque<>();
+
+    @GuardedBy("this")
     private long nextId;
+
+    @GuardedBy("this")
     private long bytes;
 
     CommandLog(Settings settings, LogLimits limits, InstantSource clock) {
@@ -68,6 +77,7 @@ public final class CommandLog {
         bytes = 0;
     }
 
+    @GuardedBy("this")
     private void trim() {
         while (bytes > MAX_BYTES || newestFirst.size() > settings.get(limits.length())) {
             bytes -= newestFirst.removeLast().bytes();

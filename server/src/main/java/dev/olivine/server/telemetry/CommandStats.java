@@ -1,19 +1,22 @@
 package dev.olivine.server.telemetry;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * One command's calls and times, from all clients.
+ * One command's call counts and times, from all clients.
  *
- * <p>Timing a call costs a sixth of what a quick one does. So a command that is called very often
- * turns <em>hot</em> for a while: its calls are still all counted, but only samples are timed, and
- * each sample stands for the untimed calls since the last.
+ * <p>Reading the clock adds about a sixth to the cost of a quick command. So a command that is
+ * called very often is marked <em>hot</em> for a while: all its calls are still counted, but only
+ * samples are timed. The untimed calls since the previous sample are recorded with that sample's
+ * duration. {@link CoarseClock} catches the slow calls among the untimed ones.
  */
 public final class CommandStats {
-    /** How many calls in one {@link CoarseClock#SPELL_NANOS} make a command hot. */
+    /** How many calls within {@link CoarseClock#WINDOW_NANOS} make a command hot. */
     static final int HOT_CALLS = 200;
 
     private static final long FINEST_NANOS = 16;
@@ -21,9 +24,9 @@ public final class CommandStats {
     private static final int DIGITS = 2;
 
     /**
-     * A tally at one moment.
+     * A copy of the statistics at one moment.
      *
-     * @param times in nanoseconds; null if none was kept
+     * @param times a histogram in nanoseconds, or null if none was kept
      */
     public record Totals(
             long calls, long nanos, long rejected, long failed, @Nullable Histogram times) {
@@ -37,14 +40,26 @@ public final class CommandStats {
     private final LongAdder failed = new LongAdder();
     private volatile boolean hot;
 
-    // Guarded by this.
+    @GuardedBy("this")
     private long timed;
-    private long represented;
+
+    @GuardedBy("this")
+    private long estimatedCalls;
+
+    @GuardedBy("this")
     private long nanos;
+
+    @GuardedBy("this")
     private long lastSampleNanos;
+
+    @GuardedBy("this")
     private @Nullable Histogram times;
-    private long spellStart;
-    private int timedInSpell;
+
+    @GuardedBy("this")
+    private long windowStartNanos;
+
+    @GuardedBy("this")
+    private int timedInWindow;
 
     public boolean isHot() {
         return hot;
@@ -59,7 +74,7 @@ public final class CommandStats {
         rejected.increment();
     }
 
-    /** Notes that a call, which is counted apart, ended in an error. */
+    /** Counts an error reply. The call itself is counted separately. */
     public void fail() {
         failed.increment();
     }
@@ -70,7 +85,7 @@ public final class CommandStats {
 
     public synchronized Totals totals() {
         if (!hot) {
-            representUntimed(times != null); // Clients may publish calls after a spell has ended.
+            estimateUntimed(times != null); // Clients may publish calls late.
         }
         return new Totals(
                 calls(), nanos, rejected.sum(), failed.sum(), times == null ? null : times.copy());
@@ -81,7 +96,7 @@ public final class CommandStats {
         rejected.reset();
         failed.reset();
         timed = 0;
-        represented = 0;
+        estimatedCalls = 0;
         nanos = 0;
         times = null;
     }
@@ -89,9 +104,9 @@ public final class CommandStats {
     /**
      * Counts a timed call.
      *
-     * @param typical whether it may stand for untimed calls, which a long one may not: those are
-     *     all noticed, and stand for themselves
-     * @return whether the command should turn hot
+     * @param typical whether its duration may be used as the estimate for untimed calls. A long
+     *     call may not, because every long call is detected and recorded by itself.
+     * @return whether the command should be marked hot
      */
     synchronized boolean add(long duration, long now, boolean typical, boolean keepsTimes) {
         timed++;
@@ -99,34 +114,36 @@ public final class CommandStats {
         if (typical) {
             lastSampleNanos = duration;
             if (hot) {
-                representUntimed(keepsTimes);
+                estimateUntimed(keepsTimes);
             }
         }
-        if (timedInSpell == 0 || now - spellStart > CoarseClock.SPELL_NANOS) {
-            spellStart = now;
-            timedInSpell = 0;
+        if (timedInWindow == 0 || now - windowStartNanos > CoarseClock.WINDOW_NANOS) {
+            windowStartNanos = now;
+            timedInWindow = 0;
         }
-        return ++timedInSpell >= HOT_CALLS && !hot;
+        return ++timedInWindow >= HOT_CALLS && !hot;
     }
 
-    void heat() {
+    void markHot() {
         hot = true;
     }
 
-    synchronized void cool(boolean keepsTimes) {
+    synchronized void clearHot(boolean keepsTimes) {
         hot = false;
-        timedInSpell = 0;
-        representUntimed(keepsTimes);
+        timedInWindow = 0;
+        estimateUntimed(keepsTimes);
     }
 
-    private void representUntimed(boolean keepsTimes) {
-        long calls = untimed.sum() - represented;
+    @GuardedBy("this")
+    private void estimateUntimed(boolean keepsTimes) {
+        long calls = untimed.sum() - estimatedCalls;
         if (calls > 0) {
-            represented += calls;
+            estimatedCalls += calls;
             record(lastSampleNanos, calls, keepsTimes);
         }
     }
 
+    @GuardedBy("this")
     private void record(long duration, long calls, boolean keepsTimes) {
         nanos += duration * calls;
         if (keepsTimes) {

@@ -24,12 +24,12 @@ public enum LatencyEvent {
         this.advice = advice;
     }
 
-    /** Its name in LATENCY. */
+    /** Returns the event's name in the LATENCY commands. */
     public String label() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** What to do about its spikes. */
+    /** Returns the advice that LATENCY DOCTOR gives for this event. */
     public String advice() {
         return advice;
     }

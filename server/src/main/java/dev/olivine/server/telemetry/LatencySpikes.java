@@ -1,5 +1,7 @@
 package dev.olivine.server.telemetry;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 
@@ -46,7 +48,10 @@ public final class LatencySpikes {
 
     private final Settings settings;
     private final InstantSource clock;
+
+    @GuardedBy("this")
     private final Map<LatencyEvent, History> histories = new EnumMap<>(LatencyEvent.class);
+
     private volatile @Nullable ObjLongConsumer<LatencyEvent> listener;
 
     LatencySpikes(Settings settings, InstantSource clock) {
@@ -54,22 +59,25 @@ public final class LatencySpikes {
         this.clock = clock;
     }
 
-    /** Has someone hear the nanoseconds of all that is noted, however short. */
-    public void tell(ObjLongConsumer<LatencyEvent> listener) {
+    /**
+     * Sets the listener that receives every event's duration in nanoseconds, even below the
+     * threshold.
+     */
+    public void setListener(ObjLongConsumer<LatencyEvent> listener) {
         this.listener = listener;
     }
 
-    /** Whether noting an event can have any effect. */
+    /** Whether anything uses the events. If not, callers need not measure them. */
     public boolean isWatched() {
-        return listener != null || settings.get(SettingCatalog.WATCH.latencyThreshold) > 0;
+        return listener != null || settings.get(SettingCatalog.TELEMETRY.latencyThreshold) > 0;
     }
 
     public void note(LatencyEvent event, long nanos) {
-        ObjLongConsumer<LatencyEvent> told = listener;
-        if (told != null) {
-            told.accept(event, nanos);
+        ObjLongConsumer<LatencyEvent> current = listener;
+        if (current != null) {
+            current.accept(event, nanos);
         }
-        int threshold = settings.get(SettingCatalog.WATCH.latencyThreshold);
+        int threshold = settings.get(SettingCatalog.TELEMETRY.latencyThreshold);
         long millis = TimeUnit.NANOSECONDS.toMillis(nanos);
         if (threshold > 0 && millis >= threshold) {
             add(event, millis);
@@ -81,8 +89,8 @@ public final class LatencySpikes {
         return new EnumMap<>(histories);
     }
 
-    /** Returns whether there was anything to forget. */
-    public synchronized boolean forget(LatencyEvent event) {
+    /** Deletes an event's history, and returns whether it had one. */
+    public synchronized boolean reset(LatencyEvent event) {
         return histories.remove(event) != null;
     }
 

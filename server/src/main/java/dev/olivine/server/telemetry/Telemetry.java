@@ -1,6 +1,6 @@
 package dev.olivine.server.telemetry;
 
-import static dev.olivine.server.config.SettingCatalog.WATCH;
+import static dev.olivine.server.config.SettingCatalog.TELEMETRY;
 
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.Settings;
@@ -13,7 +13,10 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 
-/** What one server's clients report to, apart from each command's own {@link CommandStats}. */
+/**
+ * One server's command logs, latency events and coarse clock. Counts and times are kept separately,
+ * in each command's {@link CommandStats}.
+ */
 public final class Telemetry implements SettingsListener {
     private final InstantSource clock;
     private final Function<ClientSession, String> addresses;
@@ -22,25 +25,30 @@ public final class Telemetry implements SettingsListener {
     private final CommandLog largeRequests;
     private final CommandLog largeReplies;
     private final LatencySpikes spikes;
-    private volatile TelemetryThresholds rules;
+    private volatile TelemetryThresholds thresholds;
 
-    /** Takes a thread for the pulse alone, and what gives a client's address. */
+    /**
+     * Creates the telemetry of one server.
+     *
+     * @param clockThread runs the {@link CoarseClock} and nothing else
+     * @param addresses returns a client's address, for the command logs
+     */
     public Telemetry(
             Settings settings,
             InstantSource clock,
-            Executor pulseThread,
+            Executor clockThread,
             Function<ClientSession, String> addresses) {
         this.clock = clock;
         this.addresses = addresses;
-        rules = TelemetryThresholds.of(settings);
-        coarseClock = new CoarseClock(pulseThread, () -> rules);
-        slow = new CommandLog(settings, WATCH.slow, clock);
-        largeRequests = new CommandLog(settings, WATCH.largeRequest, clock);
-        largeReplies = new CommandLog(settings, WATCH.largeReply, clock);
+        thresholds = TelemetryThresholds.of(settings);
+        coarseClock = new CoarseClock(clockThread, () -> thresholds);
+        slow = new CommandLog(settings, TELEMETRY.slow, clock);
+        largeRequests = new CommandLog(settings, TELEMETRY.largeRequest, clock);
+        largeReplies = new CommandLog(settings, TELEMETRY.largeReply, clock);
         spikes = new LatencySpikes(settings, clock);
     }
 
-    /** Instruments that nobody will read, and that start no thread. */
+    /** Returns an instance that nobody will read, and that starts no thread. */
     public static Telemetry unread(Settings settings) {
         return new Telemetry(settings, () -> Instant.EPOCH, _ -> {}, _ -> "");
     }
@@ -57,7 +65,7 @@ public final class Telemetry implements SettingsListener {
         return coarseClock;
     }
 
-    /** Its values are microseconds. */
+    /** Returns the slow log, whose values are microseconds. */
     public CommandLog slow() {
         return slow;
     }
@@ -74,33 +82,36 @@ public final class Telemetry implements SettingsListener {
         return spikes;
     }
 
-    /** No log wants a smaller request or reply. */
+    /** Returns the size below which no request or reply is logged. */
     public long largeBytes() {
-        return rules.largeBytes();
+        return thresholds.largeBytes();
     }
 
-    /** Counts a call that was timed by the clock. */
+    /** Counts a call that was timed exactly, and marks the command hot if it is called often. */
     public void addTimed(CommandStats stats, long nanos, long now) {
-        TelemetryThresholds current = rules;
-        if (stats.add(nanos, now, nanos < current.beatNanos(), current.keepsTimes())) {
-            coarseClock.heat(stats);
+        TelemetryThresholds current = thresholds;
+        if (stats.add(nanos, now, nanos < current.tickNanos(), current.keepsTimes())) {
+            coarseClock.markHot(stats);
         }
     }
 
-    /** Whether the pulse's measure of a call is long enough to be used. */
+    /**
+     * Whether a duration from the {@link CoarseClock} is long enough for the call to be recorded by
+     * itself.
+     */
     public boolean isLong(long nanos) {
-        return nanos >= rules.beatNanos();
+        return nanos >= thresholds.tickNanos();
     }
 
     @Override
     public Runnable prepare(Settings wanted, Set<Setting<?>> named) {
         return () -> {
-            rules = TelemetryThresholds.of(wanted);
-            coarseClock.coolAll();
+            thresholds = TelemetryThresholds.of(wanted);
+            coarseClock.clearHotCommands();
         };
     }
 
-    /** Lets the pulse's thread end, and gives it no more to do. */
+    /** Stops the coarse clock's thread for good. */
     public void close() {
         coarseClock.close();
     }

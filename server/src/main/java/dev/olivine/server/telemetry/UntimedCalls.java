@@ -1,18 +1,24 @@
 package dev.olivine.server.telemetry;
 
-/** One client's calls that its commands' tallies have yet to hear of. One thread may use it. */
+/**
+ * Counts one client's untimed calls locally and adds them to the shared {@link CommandStats} in
+ * batches, to avoid contention. Not thread-safe.
+ */
 public final class UntimedCalls {
-    /** A pipeline seldom mixes more hot commands. If it does, it publishes more often. */
+    /**
+     * A pipeline seldom mixes more hot commands than this. One that does is only published more
+     * often.
+     */
     private static final int SLOTS = 8;
 
-    private final CommandStats[] tallies = new CommandStats[SLOTS];
+    private final CommandStats[] commands = new CommandStats[SLOTS];
     private final int[] counts = new int[SLOTS];
     private int used;
 
     @SuppressWarnings("ReferenceEquality")
     public void add(CommandStats stats) {
         for (int slot = 0; slot < used; slot++) {
-            if (tallies[slot] == stats) {
+            if (commands[slot] == stats) {
                 counts[slot]++;
                 return;
             }
@@ -20,8 +26,8 @@ public final class UntimedCalls {
         if (used == SLOTS) {
             publish();
         }
-        if (tallies[used] != stats) { // Spares a write barrier when the command repeats.
-            tallies[used] = stats;
+        if (commands[used] != stats) { // Spares a write barrier when the command repeats.
+            commands[used] = stats;
         }
         counts[used++] = 1;
     }
@@ -29,7 +35,7 @@ public final class UntimedCalls {
     public void publish() {
         while (used > 0) {
             used--;
-            tallies[used].addUntimed(counts[used]);
+            commands[used].addUntimed(counts[used]);
         }
     }
 }

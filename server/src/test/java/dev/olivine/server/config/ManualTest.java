@@ -100,8 +100,8 @@ class ManualTest {
                                 u ->
                                         row(
                                                 codes(u.names()),
-                                                u.off().isEmpty() ? "never" : codes(u.off()),
-                                                u.lack()))
+                                                u.offValues().isEmpty() ? "never" : codes(u.offValues()),
+                                                u.limitation()))
                         .collect(joining());
     }
 

@@ -49,12 +49,12 @@ class SamplingTest {
     void theEndOfASpellIsSeenByCallsInFlightAndLeavesNoCallOut() {
         heat();
         stats.addUntimed(7);
-        CoarseClock.Beat beat = telemetry.coarseClock().latest();
-        assertThat(beat.isOver()).isFalse();
+        CoarseClock.Tick tick = telemetry.coarseClock().latest();
+        assertThat(tick.isOver()).isFalse();
         long before = System.nanoTime();
         spells.getFirst().run();
         long now = System.nanoTime();
-        assertThat(beat.leastNanosUntil(now)).isBetween(1L, now - before);
+        assertThat(tick.leastNanosUntil(now)).isBetween(1L, now - before);
         assertThat(stats.isHot()).isFalse();
         stats.addUntimed(2);
         assertThat(stats.totals().times().getTotalCount()).isEqualTo(CommandStats.HOT_CALLS + 9);

@@ -22,8 +22,8 @@ final class CommandStatsSections {
     }
 
     static void addPercentiles(InfoSection section, CommandTable table, Settings settings) {
-        List<Double> wanted = settings.get(SettingCatalog.WATCH.percentiles);
-        if (wanted.isEmpty() || !settings.get(SettingCatalog.WATCH.latencyTracking)) {
+        List<Double> wanted = settings.get(SettingCatalog.TELEMETRY.percentiles);
+        if (wanted.isEmpty() || !settings.get(SettingCatalog.TELEMETRY.latencyTracking)) {
             return;
         }
         table.totals()

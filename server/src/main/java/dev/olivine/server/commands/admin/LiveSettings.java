@@ -68,7 +68,7 @@ public final class LiveSettings {
                                         new PersistencePolicy.SaveRule(
                                                 point.seconds(), point.changes()))
                         .toList(),
-                settings.isGiven(SettingCatalog.SAVE),
+                settings.isExplicit(SettingCatalog.SAVE),
                 settings.get(SettingCatalog.STOP_WRITES_ON_BGSAVE_ERROR));
     }
 
@@ -80,7 +80,7 @@ public final class LiveSettings {
             log = LogSetting.ON;
         } else {
             log =
-                    settings.isGiven(SettingCatalog.APPENDONLY)
+                    settings.isExplicit(SettingCatalog.APPENDONLY)
                             ? LogSetting.OFF
                             : LogSetting.ON_IF_PRESENT;
         }

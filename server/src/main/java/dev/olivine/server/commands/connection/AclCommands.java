@@ -217,7 +217,7 @@ public final class AclCommands {
         if (denial == null) {
             call.reply().ok();
         } else {
-            call.reply().bulk(denial.detailed(name));
+            call.reply().bulk(denial.detailedMessage(name));
         }
     }
 

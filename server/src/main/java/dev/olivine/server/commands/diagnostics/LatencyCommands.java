@@ -125,7 +125,7 @@ public final class LatencyCommands {
     }
 
     private void doctor(Call call) {
-        int threshold = settings.get(SettingCatalog.WATCH.latencyThreshold);
+        int threshold = settings.get(SettingCatalog.TELEMETRY.latencyThreshold);
         call.reply().verbatim(SpikeReports.diagnosis(spikes.histories(), threshold));
     }
 
@@ -138,7 +138,7 @@ public final class LatencyCommands {
                 events.add(event);
             }
         }
-        call.reply().integer(events.stream().filter(spikes::forget).count());
+        call.reply().integer(events.stream().filter(spikes::reset).count());
     }
 
     private void histograms(Call call) {

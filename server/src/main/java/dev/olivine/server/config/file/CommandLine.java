@@ -19,17 +19,20 @@ public final class CommandLine {
 
     private CommandLine() {}
 
-    /** Reads the file, if one is named, and then the flags over it. Nothing on disk is changed. */
+    /**
+     * Reads the file, if one is named, and then the flags, which override it. Nothing on disk is
+     * changed.
+     */
     public static Settings parse(List<String> args) throws SettingsException {
-        SettingsBuilder draft = new SettingsBuilder();
-        SettingsFileLoader loader = new SettingsFileLoader(draft::apply);
+        SettingsBuilder builder = new SettingsBuilder();
+        SettingsFileLoader loader = new SettingsFileLoader(builder::apply);
         Path file = null;
         int at = 0;
         if (!args.isEmpty() && !args.getFirst().startsWith("-")) {
             file = SettingsFileLoader.path(args.get(at++), "argument 1");
             loader.load(file);
         }
-        draft.beginFlags();
+        builder.beginFlags();
         while (at < args.size()) {
             Matcher flag = FLAG.matcher(args.get(at++));
             if (!flag.matches()) {
@@ -44,10 +47,10 @@ public final class CommandLine {
             }
             loader.acceptFlag(new Directive("--" + flag.group(1), flag.group(1), words));
         }
-        return draft.finish(file == null ? null : file.toAbsolutePath().normalize());
+        return builder.finish(file == null ? null : file.toAbsolutePath().normalize());
     }
 
-    /** Each setting as a flag with its default, one to a line. */
+    /** Lists each setting as a flag with its default, one per line, for --help. */
     public static String describe() {
         StringBuilder text = new StringBuilder();
         for (Setting<?> setting : SettingCatalog.all()) {

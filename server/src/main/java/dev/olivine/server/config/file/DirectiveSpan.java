@@ -1,8 +1,8 @@
 package dev.olivine.server.config.file;
 
 /**
- * Where a name and its value stand in a file's text, less the space and comments around them.
+ * The offsets of one directive in a file's text, without the white space and comments around it.
  *
- * @param name in lower case
+ * @param name the directive's name, in lower case
  */
 record DirectiveSpan(String name, int start, int end) {}

@@ -21,11 +21,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Reads HOCON.
+ * Reads a settings file in HOCON.
  *
- * <p>The text is cut into fields here, and typesafe config reads the value of each. Given the whole
- * file, it would merge repeated {@code save} lines, lose the order of names that differ in case,
- * skip a missing include or fetch one from a URL, and drop the end of {@code a#b} without a trace.
+ * <p>This class splits the text into fields itself, and uses Typesafe Config only to parse each
+ * field's value. Given the whole file, that library would merge repeated {@code save} lines, lose
+ * the order of names that differ in case, skip a missing include or fetch one from a URL, and
+ * silently read {@code a#b} as {@code a}.
  */
 final class HoconSyntax {
     private static final int MAX_LIST_DEPTH = 2;
@@ -44,11 +45,14 @@ final class HoconSyntax {
             Pattern.compile("(?i)include\\h+(?:required\\(\\h*)?(?:file\\(\\h*)?(\".*\")[\\h)]*");
 
     /** Lines that could be of either syntax, such as a password that begins with "=". */
-    private static final Pattern UNDECIDED =
+    private static final Pattern AMBIGUOUS_LINE =
             Pattern.compile("(?is)|#.*|include\\h+\".*|[\\w-]+pass\\h+[=:][^\\h\"].*");
 
-    /** The second colon keeps {@code bind ::1} out. */
-    private static final Pattern OPENING =
+    /**
+     * Matches the start of a line that can only be HOCON. The lookahead for a second colon excludes
+     * {@code bind ::1}.
+     */
+    private static final Pattern HOCON_LINE_START =
             Pattern.compile(
                     "(?i)\\{|//|include\\h+\\w+\\(|\"?"
                             + Directive.NAME
@@ -57,10 +61,11 @@ final class HoconSyntax {
     private final Path file;
     private final String text;
     private final List<DirectiveSpan> fields = new ArrayList<>();
-    private Config earlier = ConfigFactory.empty();
+    private Config earlierFields = ConfigFactory.empty();
     private int end;
 
-    // The offsets of the field that is being read, less the space around it. -1 until it begins.
+    // // The offsets of the field being read, without surrounding space. fieldStart is -1 between
+    // fields.
     private int fieldStart = -1;
     private int fieldEnd;
 
@@ -74,9 +79,9 @@ final class HoconSyntax {
     static boolean isUsedIn(String text) {
         return text.lines()
                 .map(HoconSyntax::trim)
-                .filter(line -> !UNDECIDED.matcher(line).matches())
+                .filter(line -> !AMBIGUOUS_LINE.matcher(line).matches())
                 .limit(1)
-                .anyMatch(line -> OPENING.matcher(line).lookingAt());
+                .anyMatch(line -> HOCON_LINE_START.matcher(line).lookingAt());
     }
 
     /** The assignments that {@link #read} found. */
@@ -84,7 +89,10 @@ final class HoconSyntax {
         return fields;
     }
 
-    /** Where another field could follow those: at the closing brace, if there is one. */
+    /**
+     * Returns the offset at which to append a field: that of the closing brace, or else the end of
+     * the text.
+     */
     int end() {
         return end;
     }
@@ -102,7 +110,7 @@ final class HoconSyntax {
             line += (int) token.chars().filter(c -> c == '\n').count();
             String place = file + ":" + fieldLine;
             if (comment) {
-                checkNotCut(field, place);
+                checkCommentIsSeparate(field, place);
             }
             if (token.equals("{")) {
                 if (rootBraces++ > 0 || !trim(field).isEmpty()) {
@@ -149,7 +157,8 @@ final class HoconSyntax {
         }
     }
 
-    private static void checkNotCut(CharSequence field, String place) throws SettingsException {
+    private static void checkCommentIsSeparate(CharSequence field, String place)
+            throws SettingsException {
         if (!field.isEmpty() && " \t\n\"[],}".indexOf(field.charAt(field.length() - 1)) < 0) {
             throw new SettingsException(
                     place,
@@ -183,7 +192,7 @@ final class HoconSyntax {
         }
     }
 
-    /** A bare password is taken only where HOCON would keep all of what follows the "=". */
+    /** Refuses an unquoted password unless HOCON would read everything after the "=" literally. */
     private static void checkPassword(String source, boolean endsLine, String place)
             throws SettingsException {
         if (QUOTED_VARIABLE.matcher(source).matches()) {
@@ -218,7 +227,7 @@ final class HoconSyntax {
         try {
             Config field = ConfigFactory.parseString(key + " = " + source);
             fromVariable = !field.isResolved();
-            ConfigValue value = field.withFallback(earlier).resolve().root().get(key);
+            ConfigValue value = field.withFallback(earlierFields).resolve().root().get(key);
             if (value == null) {
                 sink.accept(new Directive(place, name, List.of(), true));
                 return;
@@ -237,7 +246,11 @@ final class HoconSyntax {
         String joined = String.join(" ", words);
         checkLimits(joined, 0, place);
         sink.accept(new Directive(place, name, words, fromVariable));
-        earlier = earlier.root().withValue(name, ConfigValueFactory.fromAnyRef(joined)).toConfig();
+        earlierFields =
+                earlierFields
+                        .root()
+                        .withValue(name, ConfigValueFactory.fromAnyRef(joined))
+                        .toConfig();
     }
 
     private static void addWords(ConfigValue value, List<String> words, String place)

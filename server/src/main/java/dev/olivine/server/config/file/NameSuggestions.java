@@ -10,11 +10,13 @@ import dev.olivine.server.config.UnsupportedSetting;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Finds the name that a typo was meant to be. */
+/** Suggests the setting that a misspelled name was probably meant to be. */
 final class NameSuggestions {
     private NameSuggestions() {}
 
-    /** Among equally near names, one that has an effect wins. */
+    /**
+     * Returns the name with the smallest edit distance. A setting that has an effect wins a tie.
+     */
     static String nearest(String typo) {
         return Stream.of(
                         SettingCatalog.all().stream().map(Setting::name),

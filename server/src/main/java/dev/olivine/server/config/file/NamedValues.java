@@ -7,21 +7,24 @@ import dev.olivine.server.config.SettingsException;
 import java.util.List;
 import java.util.Map;
 
-/** Reads settings that a program gives by name, under the rules for the daemon's flags. */
+/**
+ * Reads settings from a map, as the embedded API supplies them, under the same rules as
+ * command-line flags.
+ */
 public final class NamedValues {
     private NamedValues() {}
 
     /**
-     * Lays values over the defaults.
+     * Returns the defaults overridden by {@code values}.
      *
-     * @param place where they came from, for the start of an error's message
+     * @param place where the values came from; error messages begin with it
      */
     public static Settings parse(String place, Map<String, String> values)
             throws SettingsException {
-        SettingsBuilder draft = new SettingsBuilder();
+        SettingsBuilder builder = new SettingsBuilder();
         for (Map.Entry<String, String> value : values.entrySet()) {
-            draft.apply(new Directive(place, value.getKey(), List.of(value.getValue())));
+            builder.apply(new Directive(place, value.getKey(), List.of(value.getValue())));
         }
-        return draft.finish(null);
+        return builder.finish(null);
     }
 }

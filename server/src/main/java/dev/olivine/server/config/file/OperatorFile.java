@@ -14,15 +14,19 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** A file that is the operator's, and may hold passwords, but that the server also writes. */
+/**
+ * Writes files that an operator owns and that may hold passwords: the settings file and the
+ * aclfile.
+ */
 public final class OperatorFile {
     private OperatorFile() {}
 
     /**
-     * Replaces it in one step. It keeps its permissions, and its owners as far as this process may
-     * give files away. A link to it stays a link. A new file is private.
+     * Replaces a file atomically. The file keeps its permissions, and its owner and group if this
+     * process may set them. A symbolic link to it stays a link. A new file gets mode 600.
      *
-     * @param addsPasswords takes away the permissions of everybody outside its owner and group
+     * @param addsPasswords whether to remove the permissions of everyone but the owner and the
+     *     group
      */
     public static void replace(Path named, byte[] content, boolean addsPasswords)
             throws IOException {
@@ -37,7 +41,7 @@ public final class OperatorFile {
                                     AtomicFile.temporary(file), PosixFileAttributeView.class);
                     next.setPermissions(PosixFilePermissions.fromString("rw-------"));
                     if (exists) {
-                        imitate(
+                        copyOwnerAndPermissions(
                                 Files.readAttributes(file, PosixFileAttributes.class),
                                 next,
                                 addsPasswords);
@@ -46,7 +50,7 @@ public final class OperatorFile {
                 });
     }
 
-    private static void imitate(
+    private static void copyOwnerAndPermissions(
             PosixFileAttributes old, PosixFileAttributeView next, boolean addsPasswords)
             throws IOException {
         Set<PosixFilePermission> permissions = EnumSet.noneOf(PosixFilePermission.class);
@@ -57,14 +61,15 @@ public final class OperatorFile {
         try {
             next.setGroup(old.group());
         } catch (FileSystemException notInThatGroup) {
-            // These were not meant for the process's own group.
+            // // The file now has this process's group, which must not inherit the old group's
+            // access.
             permissions.removeAll(PosixFilePermissions.fromString("---rwx---"));
         }
         next.setPermissions(permissions);
         try {
             next.setOwner(old.owner());
         } catch (FileSystemException notRoot) {
-            // The file becomes the process's own, which could read and replace it anyway.
+            // // This process stays the owner. It could already read and replace the file.
         }
     }
 }

@@ -35,7 +35,10 @@ final class PathWildcards {
         return matches.stream().filter(PathWildcards::isPresent).sorted().toList();
     }
 
-    /** A path that we may not look at counts, so that it ends in an error and is not skipped. */
+    /**
+     * Treats an inaccessible path as present, so that reading it fails instead of being skipped
+     * silently.
+     */
     private static boolean isPresent(Path path) {
         Path parent = path.getParent();
         return !Files.notExists(path) && (parent == null || !Files.isRegularFile(parent));

@@ -27,7 +27,7 @@ final class RedisSyntax {
         }
     }
 
-    /** The fields of a text whose lines end in LF. */
+    /** Returns the position of each directive in a text whose lines end in LF. */
     static List<DirectiveSpan> fields(String text) throws SettingsException {
         List<DirectiveSpan> fields = new ArrayList<>();
         int lineStart = 0;

@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The settings at the start, while directives are laid over the defaults one by one. */
+/** Builds the settings at startup by applying directives, one at a time, over the defaults. */
 final class SettingsBuilder {
     private final Object[] values = Settings.defaultValues();
     private final Map<String, String> ignored = new LinkedHashMap<>();
@@ -28,10 +28,11 @@ final class SettingsBuilder {
     private final Set<Setting<?>> given = new HashSet<>();
     private final List<UserLine> users = new ArrayList<>();
 
-    // Held until the end, so that --daemonize no can rescue a file that says yes.
-    private final Map<UnsupportedSetting, Directive> unmet = new LinkedHashMap<>();
+    // // Reported only by finish(), so that "--daemonize no" can override a file that says yes.
+    private final Map<UnsupportedSetting, Directive> unsupported = new LinkedHashMap<>();
 
-    // Also held until the end, so that a later line or a flag can give the missing value.
+    // // Also reported only by finish(), so that a later line or a flag can supply the missing
+    // value.
     private final Map<Setting<?>, Directive> emptyProtections = new LinkedHashMap<>();
 
     private boolean addToSave;
@@ -50,7 +51,7 @@ final class SettingsBuilder {
         } else if (directive.isUnset()) {
             return;
         } else if (feature != null) {
-            ask(feature, directive);
+            noteUnsupported(feature, directive);
         } else if (IgnoredSettings.contains(name)) {
             ignored.put(name, IgnoredSettings.check(directive));
         } else {
@@ -63,13 +64,16 @@ final class SettingsBuilder {
         }
     }
 
-    /** Makes the next {@code save} replace the schedule, as a flag must do to the file's. */
+    /**
+     * Marks the end of the file's directives. {@code save} lines accumulate, but the first {@code
+     * --save} flag replaces the file's.
+     */
     void beginFlags() {
         addToSave = false;
     }
 
-    /** The settings as they stand, whether or not a server could start with them. */
-    Settings soFar(@Nullable Path file) {
+    /** Returns the settings so far, without checking that a server could start with them. */
+    Settings buildUnchecked(@Nullable Path file) {
         Settings settings = new Settings(file, users, ignored, given, values.clone());
         if (asksForCache(settings)) {
             settings.put(SettingCatalog.APPENDONLY, false);
@@ -78,9 +82,11 @@ final class SettingsBuilder {
     }
 
     Settings finish(@Nullable Path file) throws SettingsException {
-        if (!unmet.isEmpty()) {
+        if (!unsupported.isEmpty()) {
             List<String> problems =
-                    unmet.entrySet().stream().map(e -> explain(e.getKey(), e.getValue())).toList();
+                    unsupported.entrySet().stream()
+                            .map(e -> explain(e.getKey(), e.getValue()))
+                            .toList();
             throw new SettingsException(String.join("\n", problems));
         }
         if (!emptyProtections.isEmpty()) {
@@ -89,7 +95,7 @@ final class SettingsBuilder {
                     "'%s' comes from a variable that is empty or unset; set the variable, or to go without, write %<s = \"\" or add --%<s ''"
                             .formatted(first.name()));
         }
-        Settings settings = soFar(file);
+        Settings settings = buildUnchecked(file);
         if (settings.lacksLogForValues()) {
             throw new SettingsException(Settings.VALUES_NEED_LOG);
         }
@@ -101,13 +107,16 @@ final class SettingsBuilder {
         return settings;
     }
 
-    /** In Redis, whose log is off by default, {@code save ""} alone keeps nothing on disk. */
+    /**
+     * Whether {@code appendonly} should default to off. In Redis, {@code save ""} alone means that
+     * nothing is kept on disk, and a file from Redis must mean the same here.
+     */
     private static boolean asksForCache(Settings settings) {
         boolean needsLog =
                 settings.get(SettingCatalog.VALUES_ON_DISK)
                         || settings.get(SettingCatalog.CLUSTER.enabled);
         return settings.saveRulesWithoutLog().isEmpty()
-                && !settings.isGiven(SettingCatalog.APPENDONLY)
+                && !settings.isExplicit(SettingCatalog.APPENDONLY)
                 && !needsLog;
     }
 
@@ -133,7 +142,8 @@ final class SettingsBuilder {
     }
 
     /**
-     * An empty password, aclfile or save turns a protection off, which a variable does by accident.
+     * Records a password, aclfile or {@code save} that is empty because of a variable. That would
+     * turn off a protection, most likely by accident.
      */
     private void noteEmptyProtection(Setting<?> setting, Directive directive) {
         if ((setting.isPassword()
@@ -147,11 +157,11 @@ final class SettingsBuilder {
         }
     }
 
-    private void ask(UnsupportedSetting feature, Directive directive) {
+    private void noteUnsupported(UnsupportedSetting feature, Directive directive) {
         if (!feature.isOff(directive.keyword())) {
-            unmet.putIfAbsent(feature, directive);
+            unsupported.putIfAbsent(feature, directive);
         } else if (!feature.fileOnly()) {
-            unmet.remove(feature);
+            unsupported.remove(feature);
         }
     }
 

@@ -11,7 +11,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** The text of a settings file of either syntax, edited so that all else stays as it was. */
+/**
+ * The text of a settings file in either syntax. Edits leave the comments and all other lines as
+ * they were.
+ */
 final class SettingsDocument {
     private static final String HEADING = "# Added by CONFIG REWRITE\n";
     private static final Pattern BARE_IN_HOCON = Pattern.compile("[a-z][a-z-]*|[0-9]+([mg]b)?");
@@ -101,7 +104,7 @@ final class SettingsDocument {
                         && !line.value().equals("null")
                         && !SettingCatalog.isPassword(line.name());
         String text = bare ? line.value() : ConfigUtil.quoteString(line.value());
-        // A password that looks like a variable is refused otherwise.
+        // // Escape "${", because HoconSyntax refuses a quoted password that looks like a variable.
         return SettingCatalog.holdsPassword(line.name()) ? text.replace("${", "\\u0024{") : text;
     }
 
@@ -113,7 +116,10 @@ final class SettingsDocument {
                 .collect(joining(" "));
     }
 
-    /** Only quotes make sure that a file's first line does not pass for HOCON. */
+    /**
+     * Whether a word can be written without quotes. It cannot if its line would make the file look
+     * like HOCON.
+     */
     private static boolean isBare(String word, Line line) {
         return BARE_IN_REDIS.matcher(word).matches()
                 && !SettingCatalog.isPassword(line.name())

@@ -23,11 +23,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Makes a settings file say what the server now has.
+ * Implements CONFIG REWRITE: edits a settings file to match the running server.
  *
- * <p>The file is read as a start would read it, and only settings that then differ are edited. So a
- * value from the environment or from an included file is not copied in. The new text is read in the
- * same way before it is written, and a text that gives other settings never is.
+ * <p>The file is loaded as it would be at startup, and only the settings that then differ from the
+ * server's are edited. A value that comes from the environment or from an included file is
+ * therefore not copied in. The edited text is loaded in the same way, and is written only if it
+ * yields the server's settings.
  */
 public final class SettingsFileRewrite {
     /** In HOCON, one edit can change the settings that refer to it. */
@@ -46,10 +47,10 @@ public final class SettingsFileRewrite {
     }
 
     /**
-     * Rewrites a file. Callers must take turns.
+     * Rewrites a file. Calls must not run concurrently.
      *
-     * @param directives for names that are not settings, such as "user", the values that replace
-     *     all of their lines
+     * @param directives for each directive that is not a setting, such as "user", the values that
+     *     replace all of its lines
      */
     public static void rewrite(Path file, Settings live, Map<String, List<String>> directives)
             throws IOException, SettingsException {
@@ -63,8 +64,8 @@ public final class SettingsFileRewrite {
         for (Map.Entry<String, List<String>> directive : directives.entrySet()) {
             rewrite.replaceAll(directive.getKey(), directive.getValue());
         }
-        rewrite.settle();
-        byte[] after = inStyleOf(before, document.text());
+        rewrite.editUntilEqual();
+        byte[] after = encodeLike(before, document.text());
         if (after.length > SettingsFileLoader.MAX_FILE_BYTES) {
             throw new SettingsException(file.toString(), "it would pass the limit of 1 MiB");
         } else if (!Arrays.equals(before, after)) {
@@ -85,11 +86,12 @@ public final class SettingsFileRewrite {
                 List.of(name), values.stream().map(text -> new Line(name, text, true)).toList());
     }
 
-    private void settle() throws SettingsException {
+    private void editUntilEqual() throws SettingsException {
         for (Line line : differences()) {
             Setting<?> setting = SettingCatalog.find(line.name());
             List<String> aliases = setting == null ? List.of() : setting.aliases();
-            // No server reads "replicaof" with an empty value but this one.
+            // // Drop the line, because Redis and Valkey cannot read "replicaof" with an empty
+            // value.
             boolean absent = setting != null && wanted.get(setting).equals(Optional.empty());
             document.replace(
                     Stream.concat(Stream.of(line.name()), aliases.stream()).toList(),
@@ -113,9 +115,9 @@ public final class SettingsFileRewrite {
     }
 
     private List<Line> differences() throws SettingsException {
-        SettingsBuilder draft = new SettingsBuilder();
-        read(draft::apply);
-        Settings found = draft.soFar(file);
+        SettingsBuilder builder = new SettingsBuilder();
+        read(builder::apply);
+        Settings found = builder.buildUnchecked(file);
         List<Line> lines = new ArrayList<>();
         for (Setting<?> setting : SettingCatalog.all()) {
             Line line = line(setting, wanted);
@@ -123,10 +125,10 @@ public final class SettingsFileRewrite {
                 lines.add(line);
             }
         }
-        for (String knob : wanted.ignored()) {
-            String value = Directive.spaced(String.valueOf(wanted.showIgnored(knob)));
-            if (!value.equals(found.showIgnored(knob))) {
-                lines.add(new Line(knob, value, false));
+        for (String name : wanted.ignored()) {
+            String value = Directive.normalizeSpaces(String.valueOf(wanted.showIgnored(name)));
+            if (!value.equals(found.showIgnored(name))) {
+                lines.add(new Line(name, value, false));
             }
         }
         return lines;
@@ -142,12 +144,15 @@ public final class SettingsFileRewrite {
         boolean manyWords = setting.type.manyWords();
         return new Line(
                 setting.name(),
-                manyWords ? Directive.spaced(text) : text,
+                manyWords ? Directive.normalizeSpaces(text) : text,
                 manyWords && !(value instanceof String));
     }
 
-    /** Gives back what reading dropped: a byte order mark, line ends, comments not in UTF-8. */
-    private static byte[] inStyleOf(byte[] original, String text) {
+    /**
+     * Encodes the text and restores what reading it lost: the byte order mark, CRLF line ends, and
+     * comments that are not UTF-8.
+     */
+    private static byte[] encodeLike(byte[] original, String text) {
         String raw = new String(original, ISO_8859_1);
         Map<String, String> rawLines = new HashMap<>();
         raw.lines()

@@ -37,7 +37,7 @@ public final class RequiredPermissions {
             }
 
             @Override
-            public List<List<String>> counterparts() {
+            public List<List<String>> equivalentCommands() {
                 return counterparts;
             }
 
@@ -52,7 +52,7 @@ public final class RequiredPermissions {
             }
 
             @Override
-            public void show(SelectorCheck inspection) {
+            public void reportAccesses(SelectorCheck inspection) {
                 showKeys(request, inspection);
                 command.reach.show(request, inspection);
                 if (usesSelectedDatabase) {

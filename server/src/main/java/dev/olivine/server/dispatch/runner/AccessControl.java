@@ -106,7 +106,7 @@ public final class AccessControl {
 
     /** Why a user could not make a request in a database, or null. It leaves no trace. */
     public @Nullable Denial judge(User user, Command command, Request request, int database) {
-        return users.judge(
+        return users.findDenial(
                 user,
                 needs.computeIfAbsent(command, RequiredPermissions::new).of(request, database));
     }
@@ -120,7 +120,7 @@ public final class AccessControl {
                         : transaction.selected();
         Denial denial = refuse(session, command, request, database, contextOf(session));
         if (denial != null) {
-            throw error(denial, "NOPERM " + denial.brief(session.userName()));
+            throw error(denial, "NOPERM " + denial.briefMessage(session.userName()));
         } else if (transaction != null && command.name().equals("select")) {
             transaction.select(Math.clamp(ExtraAccess.number(request, 1), -1, Integer.MAX_VALUE));
         }
@@ -136,8 +136,8 @@ public final class AccessControl {
         }
         String usual =
                 scripted
-                        ? "ERR ACL failure in script: " + denial.brief(session.userName())
-                        : "NOPERM " + denial.sinceQueued();
+                        ? "ERR ACL failure in script: " + denial.briefMessage(session.userName())
+                        : "NOPERM " + denial.execMessage();
         return error(denial, usual).reply();
     }
 

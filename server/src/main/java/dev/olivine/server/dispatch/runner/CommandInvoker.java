@@ -40,7 +40,7 @@ final class CommandInvoker {
         int replyStart = reply.size();
         long edits = work.keyspace().edits();
         Request request = call.request();
-        CoarseClock.Beat beat = meter.beat();
+        CoarseClock.Tick tick = meter.tick();
         long started = meter.begin(command, request);
         try {
             if (session.tracker() == null && !session.isNoTouch()) {
@@ -54,7 +54,7 @@ final class CommandInvoker {
             }
             errorReplies.answer(command, e, work.keyspace().edits() != edits, reply);
         }
-        meter.end(command, request, beat, started, replyStart);
+        meter.end(command, request, tick, started, replyStart);
         session.countCommand();
     }
 

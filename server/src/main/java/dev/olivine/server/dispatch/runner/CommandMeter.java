@@ -53,7 +53,7 @@ final class CommandMeter {
     }
 
     /** Comes before {@link #begin}. */
-    CoarseClock.Beat beat() {
+    CoarseClock.Tick tick() {
         return coarseClock.latest();
     }
 
@@ -66,7 +66,7 @@ final class CommandMeter {
     }
 
     void end(
-            Command command, Request request, CoarseClock.Beat beat, long started, int replyStart) {
+            Command command, Request request, CoarseClock.Tick tick, long started, int replyStart) {
         if (call.unlockedStep() != null) {
             // Its two units are one call, which ends with the reply.
             if (session.reply().size() == replyStart) {
@@ -76,10 +76,10 @@ final class CommandMeter {
             started -= started == UNTIMED ? 0 : firstUnitNanos;
         }
         long nanos = 0;
-        if (started == UNTIMED && !beat.isOver()) {
+        if (started == UNTIMED && !tick.isOver()) {
             untimed.add(command.stats);
         } else {
-            nanos = endTimed(command, beat, started);
+            nanos = endTimed(command, tick, started);
         }
         int replyBytes = inspectReply(command, replyStart);
         if (command.blocks && call.isBlocking()) {
@@ -116,9 +116,9 @@ final class CommandMeter {
     }
 
     /** Returns the call's time, or 0 if that is unknown but short. */
-    private long endTimed(Command command, CoarseClock.Beat beat, long started) {
+    private long endTimed(Command command, CoarseClock.Tick tick, long started) {
         long now = System.nanoTime();
-        long nanos = started == UNTIMED ? beat.leastNanosUntil(now) : Math.max(now - started, 1);
+        long nanos = started == UNTIMED ? tick.leastNanosUntil(now) : Math.max(now - started, 1);
         if (started == UNTIMED && !telemetry.isLong(nanos)) {
             untimed.add(command.stats);
             return 0;

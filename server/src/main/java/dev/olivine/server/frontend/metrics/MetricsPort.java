@@ -59,8 +59,8 @@ public final class MetricsPort implements AutoCloseable {
     }
 
     private static HttpServer bind(Settings settings) throws IOException {
-        String host = settings.get(SettingCatalog.WATCH.metricsBind);
-        int port = settings.get(SettingCatalog.WATCH.metricsPort);
+        String host = settings.get(SettingCatalog.TELEMETRY.metricsBind);
+        int port = settings.get(SettingCatalog.TELEMETRY.metricsPort);
         try {
             return HttpServer.create(
                     host.equals("*")
@@ -93,7 +93,7 @@ public final class MetricsPort implements AutoCloseable {
                 .help("Writes that wait for the log's thread. At 8 MiB, writers wait.")
                 .callback(out -> out.call((double) context.engine().log().queuedBytes()))
                 .register(registry);
-        context.telemetry().spikes().tell(new EventMetrics(registry));
+        context.telemetry().spikes().setListener(new EventMetrics(registry));
         registry.register(new CommandMetrics(context.table(), context.counters()));
         registry.register(new InfoMetrics(clients, phase, threads));
         return registry;

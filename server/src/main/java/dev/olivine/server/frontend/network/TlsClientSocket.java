@@ -103,7 +103,7 @@ final class TlsClientSocket extends TcpClientSocket {
         engine.beginHandshake();
         while (engine.getHandshakeStatus() != NOT_HANDSHAKING) {
             if (engine.getHandshakeStatus() == NEED_TASK) {
-                tls.compute(this::runTask);
+                tls.runHandshakeTask(this::runTask);
             } else if (engine.getHandshakeStatus() == NEED_WRAP) {
                 output.sendPending();
             } else if (!input.unwrap(input.plain) && !input.receive()) {

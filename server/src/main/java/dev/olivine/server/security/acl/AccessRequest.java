@@ -2,23 +2,35 @@ package dev.olivine.server.security.acl;
 
 import java.util.List;
 
-/** A request, as rules see it. */
+/** A request in the form that ACL rules are checked against. */
 public interface AccessRequest {
-    /** No rule names a first argument this long, so no more of one need be read. */
+    /**
+     * The longest first argument that a rule such as {@code +select|0} can name. No more than this
+     * of an argument is ever compared.
+     */
     int MAX_ARGUMENT_BYTES = 1024;
 
-    /** The command's name, then its parent's and its categories', as rules spell them. */
+    /**
+     * Returns the names by which a rule can match the command: its own, its parent's, then its
+     * categories'.
+     */
     List<String> names();
 
-    /** The {@link #names} of each command that gives the same power. Most commands have none. */
-    List<List<String>> counterparts();
+    /**
+     * Returns the {@link #names} of each other command that grants the same ability. Most commands
+     * have none.
+     */
+    List<List<String>> equivalentCommands();
 
-    /** Whether every user may run the command, as AUTH. */
+    /** Whether every user may run the command regardless of rules, as with AUTH. */
     boolean isForEveryone();
 
-    /** As it was sent, the command first. Empty past the end. */
+    /**
+     * Returns an argument as it was sent, where 0 is the command. Returns "" for an index past the
+     * end.
+     */
     String word(int index);
 
-    /** Shows every database, key and channel that the request would reach. */
-    void show(SelectorCheck inspection);
+    /** Reports to {@code check} every database, key and channel that the request would access. */
+    void reportAccesses(SelectorCheck check);
 }

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Which commands a selector allows. A command answers to a few names: its own, its parent's and its
- * categories'. Of the rules for those, the one given last decides.
+ * Which commands a selector allows. A rule can match a command by its name, its parent's name or
+ * one of its categories. Of the rules that match, the one added last decides.
  */
 final class CommandRules {
     private static final String UNKNOWN = "Unknown command or category name in ACL";
@@ -21,18 +21,18 @@ final class CommandRules {
 
     private final Map<String, Rule> rules = new HashMap<>();
 
-    /** The same names in order, so that a command's are found without a search. */
-    private final TreeMap<String, Rule> withBar = new TreeMap<>();
+    /** The rules whose names contain "|", sorted so that all those of one command form a range. */
+    private final TreeMap<String, Rule> subcommandRules = new TreeMap<>();
 
-    private boolean allowsTheRest;
+    private boolean allowsByDefault;
     private boolean hasFirstArguments;
     private long lastOrder;
 
     CommandRules copy() {
         CommandRules copy = new CommandRules();
         copy.rules.putAll(rules);
-        copy.withBar.putAll(withBar);
-        copy.allowsTheRest = allowsTheRest;
+        copy.subcommandRules.putAll(subcommandRules);
+        copy.allowsByDefault = allowsByDefault;
         copy.hasFirstArguments = hasFirstArguments;
         copy.lastOrder = lastOrder;
         return copy;
@@ -40,12 +40,12 @@ final class CommandRules {
 
     void reset(boolean allowsAll) {
         rules.clear();
-        withBar.clear();
-        allowsTheRest = allowsAll;
+        subcommandRules.clear();
+        allowsByDefault = allowsAll;
         hasFirstArguments = false;
     }
 
-    /** Takes a rule that starts with + or -. */
+    /** Adds a rule that starts with + or -. */
     void add(String text, RuleVocabulary vocabulary) throws RuleException {
         Rule rule = new Rule(lowerCase(text.substring(1)), text.startsWith("+"), ++lastOrder);
         if (!vocabulary.knows(rule.name)) {
@@ -53,43 +53,47 @@ final class CommandRules {
             hasFirstArguments = true;
         }
         // '}' follows '|', so these are the rules for its subcommands and first arguments.
-        Map<String, Rule> overruled = withBar.subMap(rule.name + "|", rule.name + "}");
+        Map<String, Rule> overruled = subcommandRules.subMap(rule.name + "|", rule.name + "}");
         overruled.keySet().forEach(rules::remove);
         overruled.clear();
         rules.put(rule.name, rule);
         if (rule.name.contains("|")) {
-            withBar.put(rule.name, rule);
+            subcommandRules.put(rule.name, rule);
         }
     }
 
     boolean allowsAll() {
-        return allowsTheRest && rules.values().stream().allMatch(Rule::allows);
+        return allowsByDefault && rules.values().stream().allMatch(Rule::allows);
     }
 
-    boolean allows(AccessRequest attempt) {
-        Rule last = lastFor(attempt.names());
+    boolean allows(AccessRequest request) {
+        Rule last = lastFor(request.names());
         boolean allowed = allows(last);
-        if (allowed && !isDeniedWithCounterparts(attempt)) {
+        if (allowed && !areEquivalentsDenied(request)) {
             return true;
         } else if (!hasFirstArguments) {
             return false;
         }
-        Rule rule = rules.get(attempt.names().getFirst() + "|" + lowerCase(attempt.word(1)));
+        Rule rule = rules.get(request.names().getFirst() + "|" + lowerCase(request.word(1)));
         return rule != null && (last == null || allowed || rule.order > last.order);
     }
 
     private boolean allows(@Nullable Rule last) {
-        return last == null ? allowsTheRest : last.allows;
+        return last == null ? allowsByDefault : last.allows;
     }
 
-    /** It is worked out at each request, so the rules print and load exactly as they were given. */
-    private boolean isDeniedWithCounterparts(AccessRequest attempt) {
-        if (attempt.counterparts().isEmpty()) {
+    /**
+     * Whether the command is denied because all of its equivalent commands are, and no rule allows
+     * it by name. This is computed for each request instead of being stored as a rule, so that
+     * rules are printed and saved exactly as they were given.
+     */
+    private boolean areEquivalentsDenied(AccessRequest request) {
+        if (request.equivalentCommands().isEmpty()) {
             return false;
         }
-        Rule own = rules.get(attempt.names().getFirst());
+        Rule own = rules.get(request.names().getFirst());
         return (own == null || !own.allows)
-                && attempt.counterparts().stream().noneMatch(names -> allows(lastFor(names)));
+                && request.equivalentCommands().stream().noneMatch(names -> allows(lastFor(names)));
     }
 
     private @Nullable Rule lastFor(List<String> names) {
@@ -108,7 +112,7 @@ final class CommandRules {
         return rules.values().stream()
                 .sorted(Comparator.comparingLong(Rule::order))
                 .map(rule -> (rule.allows ? " +" : " -") + rule.name)
-                .collect(joining("", allowsTheRest ? "+@all" : "-@all", ""));
+                .collect(joining("", allowsByDefault ? "+@all" : "-@all", ""));
     }
 
     private static void checkFirstArgument(Rule rule, RuleVocabulary vocabulary)
@@ -127,7 +131,7 @@ final class CommandRules {
         }
     }
 
-    /** Each character is a byte, so only ASCII has a case. */
+    /** Lower-cases ASCII only, because each character stands for one byte of a binary string. */
     private static String lowerCase(String text) {
         char[] bytes = text.toCharArray();
         for (int i = 0; i < bytes.length; i++) {

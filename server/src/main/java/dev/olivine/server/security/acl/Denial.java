@@ -4,7 +4,7 @@ package dev.olivine.server.security.acl;
  * Why a user may not do something.
  *
  * @param object the database, command, key or channel, as ACL LOG names it
- * @param reply the error, if it is not the usual one for the reason; or else empty
+ * @param reply a specific error message, or "" to use the usual one for the reason
  */
 public record Denial(Reason reason, String object, String reply) {
     /** The first four are in the order in which a selector checks them. */
@@ -17,24 +17,24 @@ public record Denial(Reason reason, String object, String reply) {
         TLS_CERT
     }
 
-    /** How much of a client's text is kept. */
+    /** The most bytes of a user name, key or channel that a denial keeps. */
     static final int MAX_TEXT_BYTES = 1024;
 
     public Denial(Reason reason, String object) {
         this(reason, object, "");
     }
 
-    /** For the client itself, which is not told the key or channel. */
-    public String brief(String user) {
+    /** Returns the error message for the denied client, which does not name the key or channel. */
+    public String briefMessage(String user) {
         return switch (reason) {
             case DATABASE -> "No permissions to access database";
             case KEY -> "No permissions to access a key";
             case CHANNEL -> "No permissions to access a channel";
-            default -> detailed(user);
+            default -> detailedMessage(user);
         };
     }
 
-    public String detailed(String user) {
+    public String detailedMessage(String user) {
         String action =
                 switch (reason) {
                     case DATABASE -> "access database " + object;
@@ -45,8 +45,11 @@ public record Denial(Reason reason, String object, String reply) {
         return "User " + user + " has no permissions to " + action;
     }
 
-    /** For a command that was allowed when it was queued. */
-    public String sinceQueued() {
+    /**
+     * Returns the error message for a command that was allowed when MULTI queued it, but is denied
+     * at EXEC.
+     */
+    public String execMessage() {
         return "ACLs rules changed between the moment the transaction was accumulated and the EXEC"
                 + " call. This command is no longer allowed for the following reason: no permission"
                 + switch (reason) {

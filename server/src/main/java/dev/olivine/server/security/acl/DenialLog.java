@@ -1,5 +1,7 @@
 package dev.olivine.server.security.acl;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 
@@ -8,7 +10,10 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 
-/** ACL LOG: the latest denials, newest first. One that repeats is counted, not added. */
+/**
+ * The entries of ACL LOG, newest first. A denial that repeats a recent one increments that entry's
+ * count.
+ */
 public final class DenialLog {
     private static final int GROUPED_ENTRIES = 10;
     private static final long GROUPED_MILLIS = 60_000;
@@ -20,7 +25,7 @@ public final class DenialLog {
         LUA
     }
 
-    /** What makes two denials the same. */
+    /** The fields that must be equal for two denials to share an entry. */
     public record Event(Denial denial, Context context, String user) {}
 
     /** An event, with the client that it last happened to. */
@@ -29,7 +34,11 @@ public final class DenialLog {
 
     private final Settings settings;
     private final InstantSource clock;
+
+    @GuardedBy("this")
     private final Deque<Entry> entries = new ArrayDeque<>();
+
+    @GuardedBy("this")
     private long nextId;
 
     public DenialLog(Settings settings, InstantSource clock) {

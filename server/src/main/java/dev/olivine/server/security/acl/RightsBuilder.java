@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** A copy of one user's rights, while rules are applied to it. */
+/**
+ * Applies ACL rules to a mutable copy of one user's rights, and builds the resulting {@link
+ * UserRights}.
+ */
 final class RightsBuilder {
     private static final int MAX_SELECTORS = 1024;
 
@@ -21,7 +24,10 @@ final class RightsBuilder {
     private boolean needsNoPassword;
     private boolean sanitizes;
 
-    /** Takes whether a new selector starts with every channel. */
+    /**
+     * Starts from existing rights. {@code allChannels} says whether a new selector may use every
+     * channel.
+     */
     RightsBuilder(UserRights from, RuleVocabulary vocabulary, boolean allChannels) {
         this.vocabulary = vocabulary;
         this.allChannels = allChannels;
@@ -33,7 +39,7 @@ final class RightsBuilder {
             try {
                 applyRule(rule);
             } catch (RuleException e) {
-                throw e.in(rule);
+                throw e.withRule(rule);
             }
         }
         return new UserRights(
@@ -55,7 +61,7 @@ final class RightsBuilder {
         selectors.set(0, new Selector(selectors.getFirst()));
     }
 
-    /** A selector may come as several words, from one that opens it to one that closes it. */
+    /** Joins the words from an opening parenthesis to its closing one into a single rule. */
     private static List<String> joinSelectors(List<String> words) throws RuleException {
         List<String> rules = new ArrayList<>();
         for (Iterator<String> rest = words.iterator(); rest.hasNext(); ) {
@@ -124,7 +130,7 @@ final class RightsBuilder {
         }
         Selector selector = new Selector(allChannels);
         for (String rule : Users.words(rules)) {
-            // Written out and read back, it would end the selector early.
+            // // Once saved and loaded again, this parenthesis would end the selector early.
             if (rule.endsWith(")")) {
                 throw RuleException.syntax();
             }

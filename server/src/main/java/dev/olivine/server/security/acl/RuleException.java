@@ -1,6 +1,6 @@
 package dev.olivine.server.security.acl;
 
-/** A user's name or rules cannot be taken. No message holds a password. */
+/** Thrown when a user's name or rules are invalid. The message never contains a password. */
 public final class RuleException extends Exception {
     private final String reason;
     private final String rule;
@@ -26,15 +26,18 @@ public final class RuleException extends Exception {
                 "Unmatched parenthesis in acl selector");
     }
 
-    /** The same, with the rule that caused it. */
-    RuleException in(String cause) {
+    /** Returns a copy whose message names the rule that caused the error. */
+    RuleException withRule(String cause) {
         String shown = redact(cause);
         return new RuleException(
                 "Error in ACL SETUSER modifier '" + shown + "': " + reason, shown, reason);
     }
 
-    /** For the log. What does not look like a rule may be the second word of a password. */
-    String forFile() {
+    /**
+     * Returns the message for an error in a file. A word that does not look like a rule is left
+     * out, because it may be the second word of a password.
+     */
+    String fileMessage() {
         if (rule.isEmpty()) {
             return reason;
         } else if (rule.matches("[-+~%&(><#!][ -~]*")) {

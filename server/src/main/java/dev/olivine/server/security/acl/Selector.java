@@ -25,7 +25,10 @@ import java.util.stream.Stream;
  * allows all of it. A selector is changed only before its {@link UserRights} are made.
  */
 public final class Selector {
-    /** In UTF-8. Pasted between two rules, it would make the second a part of the first. */
+    /**
+     * The UTF-8 bytes of a no-break space. It is refused because, pasted between two rules, it
+     * would silently join them into one.
+     */
     static final String NO_BREAK_SPACE = "\u00C2\u00A0";
 
     private static final Pattern KEY_RULE = Pattern.compile("(?is)(?:%(RW?|WR?))?~(.*)");
@@ -37,10 +40,10 @@ public final class Selector {
     private boolean allKeys;
     private boolean allChannels;
 
-    /** In order, or null for all. */
+    /** The allowed databases, sorted, or null if all are allowed. */
     private int @Nullable [] databases;
 
-    /** Allows no command and no key. */
+    /** Creates a selector that allows no command and no key. */
     Selector(boolean allChannels) {
         this.commands = new CommandRules();
         this.allChannels = allChannels;
@@ -62,7 +65,9 @@ public final class Selector {
         return selector;
     }
 
-    /** Whether a text would not stay one word in a file. */
+    /**
+     * Whether the text contains a character that would split or end it when it is saved in a file.
+     */
     static boolean hasSpaceOrNull(String text) {
         return UNSAFE.matcher(text).find();
     }
@@ -135,7 +140,7 @@ public final class Selector {
                         .collect(joining(",", "db=", ""));
     }
 
-    /** The rules that make it, whatever {@code acl-pubsub-default} is. */
+    /** Returns the rules that recreate this selector, whatever {@code acl-pubsub-default} is. */
     @Override
     public String toString() {
         return Stream.of(
@@ -152,8 +157,8 @@ public final class Selector {
         return allKeys && allChannels && databases == null && commands.allowsAll();
     }
 
-    boolean allowsCommand(AccessRequest attempt) {
-        return commands.allows(attempt);
+    boolean allowsCommand(AccessRequest request) {
+        return commands.allows(request);
     }
 
     boolean allowsDatabase(int index) {
@@ -168,7 +173,10 @@ public final class Selector {
         return hasPattern(prefix, permissions, true);
     }
 
-    /** A subscriber's pattern must be one of the allowed ones, letter for letter. */
+    /**
+     * Whether a channel is allowed. A PSUBSCRIBE pattern must equal one of the allowed patterns
+     * exactly.
+     */
     boolean allowsChannel(Bytes name, boolean isPattern) {
         return allChannels
                 || (isPattern
@@ -194,7 +202,7 @@ public final class Selector {
         return pattern.length() == 1 && pattern.at(0) == '*';
     }
 
-    /** Whether it is sure to match whatever follows a text that it matches. */
+    /** Whether a pattern that matches a prefix is certain to match every key with that prefix. */
     private static boolean isOpenEnded(Bytes pattern) {
         String text = pattern.toString();
         return text.endsWith("*") && !text.endsWith("\\*") && !text.contains("[");

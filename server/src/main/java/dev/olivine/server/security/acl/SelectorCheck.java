@@ -5,30 +5,39 @@ import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
 
-/** One selector's look at one request, which shows it everything that it would reach. */
+/**
+ * Checks one request against one selector. The request reports each database, key and channel that
+ * it would access by calling this object, which remembers the denial to report.
+ */
 public final class SelectorCheck {
-    /** As the permissions that a key needs: either will do, since no data is read or changed. */
+    /**
+     * The permission for a key whose value is neither read nor changed: {@link #READ} or {@link
+     * #WRITE} suffices.
+     */
     public static final int EITHER = 0;
 
     public static final int READ = 1;
     public static final int WRITE = 2;
 
     private final Selector selector;
-    private final AccessRequest attempt;
+    private final AccessRequest request;
     private final int databases;
     private @Nullable Denial denial;
     private int passed;
 
-    SelectorCheck(Selector selector, AccessRequest attempt, int databases) {
+    SelectorCheck(Selector selector, AccessRequest request, int databases) {
         this.selector = selector;
-        this.attempt = attempt;
+        this.request = request;
         this.databases = databases;
-        if (!attempt.isForEveryone() && !selector.allowsCommand(attempt)) {
-            denial = new Denial(Reason.COMMAND, attempt.names().getFirst());
+        if (!request.isForEveryone() && !selector.allowsCommand(request)) {
+            denial = new Denial(Reason.COMMAND, request.names().getFirst());
         }
     }
 
-    /** A database that an argument names. One that does not exist is left to the command. */
+    /**
+     * Checks a database that an argument names. An index out of range is left for the command to
+     * refuse.
+     */
     public void database(long index) {
         if (index >= 0 && index < databases && !selector.allowsDatabase((int) index)) {
             deny(new Denial(Reason.DATABASE, Long.toString(index)));
@@ -37,7 +46,7 @@ public final class SelectorCheck {
 
     public void selectedDatabase(int index) {
         if (!selector.allowsDatabase(index)) {
-            deny(new Denial(Reason.DATABASE, attempt.word(0)));
+            deny(new Denial(Reason.DATABASE, request.word(0)));
         }
     }
 
@@ -48,27 +57,30 @@ public final class SelectorCheck {
     }
 
     public void key(Bytes key, int permissions) {
-        if (denial == null && !pass(selector.allowsKey(key, permissions))) {
+        if (denial == null && !countIfAllowed(selector.allowsKey(key, permissions))) {
             deny(new Denial(Reason.KEY, shorten(key)));
         }
     }
 
-    /** Every key that starts with a prefix, whether or not there is one now. */
+    /** Checks access to every key that starts with a prefix, whether or not one exists now. */
     public void keysUnder(Bytes prefix, int permissions) {
-        if (denial == null && !pass(selector.allowsKeysUnder(prefix, permissions))) {
+        if (denial == null && !countIfAllowed(selector.allowsKeysUnder(prefix, permissions))) {
             deny(new Denial(Reason.KEY, shorten(prefix) + "*"));
         }
     }
 
-    /** Reads keys that cannot be known beforehand, and has an error of its own for that. */
+    /**
+     * Checks read access to all keys, for a command whose keys are not known in advance. {@code
+     * reply} is the error if it is denied.
+     */
     public void anyKey(String reply) {
-        if (denial == null && !pass(selector.allowsKeysUnder(Bytes.EMPTY, READ))) {
+        if (denial == null && !countIfAllowed(selector.allowsKeysUnder(Bytes.EMPTY, READ))) {
             deny(new Denial(Reason.KEY, "*", reply));
         }
     }
 
     public void channel(Bytes name, boolean isPattern) {
-        if (denial == null && !pass(selector.allowsChannel(name, isPattern))) {
+        if (denial == null && !countIfAllowed(selector.allowsChannel(name, isPattern))) {
             deny(new Denial(Reason.CHANNEL, shorten(name)));
         }
     }
@@ -77,7 +89,10 @@ public final class SelectorCheck {
         return denial;
     }
 
-    /** Of two selectors that refuse, the one that got further has the more useful reason. */
+    /**
+     * Whether this check passed more steps than another. If every selector denies a request, the
+     * furthest one gives the most useful reason.
+     */
     boolean gotFurtherThan(SelectorCheck other) {
         if (denial == null || other.denial == null) {
             return other.denial != null;
@@ -86,7 +101,7 @@ public final class SelectorCheck {
         return order > 0 || (order == 0 && passed > other.passed);
     }
 
-    private boolean pass(boolean allowed) {
+    private boolean countIfAllowed(boolean allowed) {
         passed += allowed ? 1 : 0;
         return allowed;
     }

@@ -1,6 +1,9 @@
 package dev.olivine.server.security.acl;
 
-/** A name with its current rights. Its clients hold it, so a change reaches their next request. */
+/**
+ * An ACL user and its current rights. Sessions refer to this object, so a change applies to their
+ * next request.
+ */
 public final class User {
     private final String name;
     private volatile UserRights rights;
@@ -21,7 +24,7 @@ public final class User {
         return rights;
     }
 
-    /** Whether no request of this user needs to be looked at. */
+    /** Whether the user may do everything, so that its requests need no check. */
     public boolean isUnrestricted() {
         return unrestricted;
     }
@@ -35,14 +38,17 @@ public final class User {
         return "user " + name + " " + rights.rules();
     }
 
-    void grant(UserRights next) {
+    void setRights(UserRights next) {
         rights = next;
         unrestricted = next.allowEverything();
     }
 
-    /** A client that logs in just as the others are closed is left with no rights. */
+    /**
+     * Marks the user as deleted. Its rights are revoked too, in case a client logs in while the
+     * user's other clients are being closed.
+     */
     void remove() {
-        grant(UserRights.none(false));
+        setRights(UserRights.none(false));
         removed = true;
     }
 }

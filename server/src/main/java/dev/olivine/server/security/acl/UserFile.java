@@ -3,6 +3,8 @@ package dev.olivine.server.security.acl;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.UserLine;
@@ -20,7 +22,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Where users are kept between runs: the {@code aclfile}, or else the settings' own lines. */
+/**
+ * Loads and saves users: in the {@code aclfile} if there is one, and otherwise as {@code user}
+ * lines of the settings file.
+ */
 public final class UserFile {
     private static final Logger LOG = LoggerFactory.getLogger(UserFile.class);
 
@@ -33,7 +38,8 @@ public final class UserFile {
     private final Users users;
     private final RuleVocabulary vocabulary;
 
-    /** The users that the settings file gives, while that is known. */
+    /** The users as the settings file declares them, or null if that is not known. */
+    @GuardedBy("this")
     private @Nullable List<String> fromSettingsFile;
 
     public UserFile(Settings settings, Users users, RuleVocabulary vocabulary) {
@@ -46,7 +52,7 @@ public final class UserFile {
         return !settings.get(SettingCatalog.ACL.file).isEmpty();
     }
 
-    /** Replaces every user, or none. */
+    /** Replaces all users with those that are configured. If it fails, no user is changed. */
     public synchronized void load() throws IOException {
         if (hasAclfile() && !settings.users().isEmpty()) {
             throw new IOException(
@@ -54,7 +60,7 @@ public final class UserFile {
                             + ": users come from the aclfile or from the settings, not from both");
         } else if (hasAclfile() || !settings.users().isEmpty()) {
             users.replace(hasAclfile() ? read() : settings.users(), vocabulary);
-            if (users.overruleRequirepass()) {
+            if (users.isRequirepassOverridden()) {
                 LOG.warn(
                         "requirepass has no effect, because the rules of the user default replace"
                                 + " it");
@@ -75,7 +81,10 @@ public final class UserFile {
         OperatorFile.replace(settings.path(SettingCatalog.ACL.file), text, true);
     }
 
-    /** For CONFIG REWRITE: the values of all {@code user} lines, unless the file's still hold. */
+    /**
+     * Returns the {@code user} lines for CONFIG REWRITE to write, or an empty map if the file needs
+     * no change.
+     */
     public synchronized Map<String, List<String>> changedDirectives() {
         List<String> values = directiveValues();
         if (hasAclfile() || values.equals(fromSettingsFile)) {
@@ -85,7 +94,10 @@ public final class UserFile {
         return Map.of("user", values);
     }
 
-    /** A line for the default user overrides {@code requirepass}, so none is added without need. */
+    /**
+     * Returns the value of each {@code user} line. The default user is left out where possible,
+     * because its line would override {@code requirepass}.
+     */
     private List<String> directiveValues() {
         boolean hasDefaultLine =
                 settings.users().stream().anyMatch(line -> line.name().equals(Users.DEFAULT));

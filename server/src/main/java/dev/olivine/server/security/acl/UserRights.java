@@ -12,10 +12,10 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /**
- * All that one user is at one moment. It never changes, so a check takes no lock.
+ * A user's flags, passwords and selectors. It is immutable, so a permission check takes no lock.
  *
  * @param passwords SHA-256 hashes, in hexadecimal
- * @param selectors the user's own rules, and then those in parentheses
+ * @param selectors the root selector, and then those that were given in parentheses
  */
 public record UserRights(
         boolean enabled,
@@ -23,12 +23,12 @@ public record UserRights(
         boolean sanitizes,
         List<String> passwords,
         List<Selector> selectors) {
-    /** A new user's. */
+    /** Returns the rights of a new user, who is disabled and may run nothing. */
     static UserRights none(boolean allChannels) {
         return new UserRights(false, false, true, List.of(), List.of(new Selector(allChannels)));
     }
 
-    /** The default user's, before any rule. */
+    /** Returns the rights of the default user before any rule is applied. */
     static UserRights all() {
         return new UserRights(true, true, true, List.of(), List.of(Selector.everything()));
     }
@@ -43,7 +43,7 @@ public record UserRights(
         }
     }
 
-    /** With only this password, or with none if it is empty. */
+    /** Returns a copy with only this password, or with {@code nopass} if it is empty. */
     UserRights withPassword(Bytes password) {
         boolean none = password.length() == 0;
         return new UserRights(
@@ -54,30 +54,30 @@ public record UserRights(
         return selectors.stream().anyMatch(Selector::allowsEverything);
     }
 
-    /** Whether anybody can have them without a password, and they forbid nothing. */
+    /** Whether the user is enabled, needs no password and may do everything. */
     boolean areOpenToAll() {
         return enabled && needsNoPassword && allowEverything();
     }
 
-    boolean admits(Bytes password) {
+    boolean acceptsPassword(Bytes password) {
         byte[] given = Bytes.of(hash(password)).toArray();
-        boolean right = needsNoPassword;
+        boolean matches = needsNoPassword;
         for (String known : passwords) {
-            right |= MessageDigest.isEqual(given, Bytes.of(known).toArray());
+            matches |= MessageDigest.isEqual(given, Bytes.of(known).toArray());
         }
-        return enabled && right;
+        return enabled && matches;
     }
 
-    /** Null if a selector allows the request. */
-    @Nullable Denial judge(AccessRequest attempt, int databases) {
+    /** Returns why the request is denied, or null if any selector allows it. */
+    @Nullable Denial findDenial(AccessRequest request, int databases) {
         SelectorCheck furthest = null;
         for (int i = 0; i < selectors.size(); i++) {
-            SelectorCheck inspection = new SelectorCheck(selectors.get(i), attempt, databases);
-            attempt.show(inspection);
-            if (inspection.denial() == null) {
+            SelectorCheck check = new SelectorCheck(selectors.get(i), request, databases);
+            request.reportAccesses(check);
+            if (check.denial() == null) {
                 return null;
-            } else if (furthest == null || inspection.gotFurtherThan(furthest)) {
-                furthest = inspection;
+            } else if (furthest == null || check.gotFurtherThan(furthest)) {
+                furthest = check;
             }
         }
         return furthest == null ? null : furthest.denial();
@@ -96,7 +96,7 @@ public record UserRights(
         return flags;
     }
 
-    /** The rules that make these rights out of a new user's. */
+    /** Returns the rules that turn a new user's rights into these. */
     public String rules() {
         StringJoiner rules = new StringJoiner(" ");
         flags().forEach(rules::add);

@@ -2,6 +2,8 @@ package dev.olivine.server.security.acl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.server.config.AclSettings.Channels;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
@@ -22,13 +24,13 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
- * One server's users. Changes take turns, and lookups take no lock. In names and rules each
- * character is a byte.
+ * One server's ACL users. Changes are serialized by this object's monitor, and lookups take no
+ * lock. Names and rules are binary strings: each character stands for one byte (ISO-8859-1).
  */
 public final class Users implements SettingsListener {
     public static final String DEFAULT = "default";
 
-    /** For all users together, as ACL LIST prints them. */
+    /** The limit on the size of all users together, as ACL LIST prints them. */
     public static final int MAX_BYTES = 4 << 20;
 
     public static final String TOO_LARGE = "All users together can have at most 4 MiB of rules";
@@ -36,10 +38,13 @@ public final class Users implements SettingsListener {
     private final Settings settings;
     private final Map<String, User> byName = new ConcurrentSkipListMap<>();
     private final User defaultUser;
-    private long bytes;
+
+    @GuardedBy("this")
+    private long totalBytes;
 
     /** Why the default user must keep every right and no password, or null if it need not. */
-    private @Nullable String whyKeptOpen;
+    @GuardedBy("this")
+    private @Nullable String unrestrictedDefaultReason;
 
     public Users(Settings settings) {
         this.settings = settings;
@@ -58,23 +63,23 @@ public final class Users implements SettingsListener {
     }
 
     /**
-     * Refuses, from now on, every change that would make clients log in to have all rights.
+     * From now on, refuses every change that would restrict the default user or give it a password.
      *
-     * @param reason for the refusals
-     * @throws IOException with that reason, if clients must log in already
+     * @param reason the error message for such a change
+     * @throws IOException with that message, if the default user is already restricted
      */
-    public synchronized void keepOpen(String reason) throws IOException {
+    public synchronized void keepDefaultUnrestricted(String reason) throws IOException {
         if (!defaultUser.rights().areOpenToAll()) {
             throw new IOException(reason);
         }
-        whyKeptOpen = reason;
+        unrestrictedDefaultReason = reason;
     }
 
     public @Nullable User named(String name) {
         return byName.get(name);
     }
 
-    /** By name, as of one moment. */
+    /** Returns a consistent copy of every user's ACL LIST line, sorted by name. */
     public synchronized List<String> lines() {
         return byName.values().stream().map(User::line).toList();
     }
@@ -84,53 +89,63 @@ public final class Users implements SettingsListener {
         return new User(DEFAULT, UserRights.all().withPassword(requirepass(settings))).line();
     }
 
-    /** Whether {@code requirepass} is set, and is not accepted. */
-    boolean overruleRequirepass() {
+    /**
+     * Whether {@code requirepass} is set, but the default user's own rules do not accept that
+     * password.
+     */
+    boolean isRequirepassOverridden() {
         Bytes password = requirepass(settings);
-        return password.length() > 0 && !defaultUser.rights().admits(password);
+        return password.length() > 0 && !defaultUser.rights().acceptsPassword(password);
     }
 
     public synchronized List<String> names() {
         return List.copyOf(byName.keySet());
     }
 
-    /** Null if the user is unknown or off, or the password is wrong. Each takes as long. */
+    /**
+     * Returns the user, or null if it is unknown or disabled or the password is wrong. The password
+     * is hashed in every case, so that timing does not reveal which users exist.
+     */
     public @Nullable User logIn(String name, Bytes password) {
         User user = named(name);
-        return (user == null ? defaultUser : user).rights().admits(password) ? user : null;
+        return (user == null ? defaultUser : user).rights().acceptsPassword(password) ? user : null;
     }
 
-    /** Null if the user may make the request. */
-    public @Nullable Denial judge(User user, AccessRequest attempt) {
-        return user.rights().judge(attempt, settings.get(SettingCatalog.DATABASES));
+    /** Returns why the user may not make the request, or null if it may. */
+    public @Nullable Denial findDenial(User user, AccessRequest request) {
+        return user.rights().findDenial(request, settings.get(SettingCatalog.DATABASES));
     }
 
-    /** Makes or changes a user, by all of the rules or none. */
+    /** Creates or changes a user. If any rule is invalid, none is applied. */
     public synchronized void set(String name, List<String> rules, RuleVocabulary vocabulary)
             throws RuleException {
         User user = named(name);
-        UserRights rights = revise(name, user == null ? null : user.rights(), rules, vocabulary);
+        UserRights rights =
+                applyRules(name, user == null ? null : user.rights(), rules, vocabulary);
         long growth = size(name, rights) - (user == null ? 0 : size(name, user.rights()));
-        if (bytes + growth > MAX_BYTES) {
+        if (totalBytes + growth > MAX_BYTES) {
             throw new RuleException(TOO_LARGE);
         }
-        bytes += growth;
-        grant(name, rights);
+        totalBytes += growth;
+        setRights(name, rights);
     }
 
-    /** Returns false if there is no such user. It must not be the default one. */
+    /**
+     * Deletes a user, which must not be the default one. Returns false if there is no such user.
+     */
     public synchronized boolean remove(String name) {
         User user = byName.remove(name);
         if (user != null) {
-            bytes -= size(name, user.rights());
+            totalBytes -= size(name, user.rights());
             user.remove();
         }
         return user != null;
     }
 
     /**
-     * Replaces every user, or none if a line is wrong. If no line is about the default user, that
-     * one has every right. Unless a line gives it other passwords, it needs {@code requirepass}.
+     * Replaces all users, or changes nothing if a line is invalid. The default user gets every
+     * right if no line declares it, and needs {@code requirepass} unless its line gives it
+     * passwords.
      */
     synchronized void replace(List<UserLine> lines, RuleVocabulary vocabulary) throws IOException {
         Map<String, UserRights> next = new HashMap<>();
@@ -142,7 +157,7 @@ public final class Users implements SettingsListener {
                             "The password after '>' is empty, as an unset variable leaves it. Give"
                                     + " one, or write nopass");
                 }
-                UserRights rights = revise(line.name(), null, line.rules(), vocabulary);
+                UserRights rights = applyRules(line.name(), null, line.rules(), vocabulary);
                 total += size(line.name(), rights);
                 if (next.put(line.name(), rights) != null) {
                     throw new RuleException("Duplicate user '" + line.name() + "' found");
@@ -150,10 +165,11 @@ public final class Users implements SettingsListener {
                     throw new RuleException(TOO_LARGE);
                 }
             } catch (RuleException e) {
-                throw new IOException(line.place() + ": " + e.forFile(), e);
+                throw new IOException(line.place() + ": " + e.fileMessage(), e);
             }
         }
-        // ACL SAVE writes nopass, and a requirepass that is set later must still close the server.
+        // // ACL SAVE writes "nopass", which must not disable a requirepass that is configured
+        // later.
         UserRights ofDefault = next.getOrDefault(DEFAULT, UserRights.all());
         next.put(
                 DEFAULT,
@@ -161,19 +177,19 @@ public final class Users implements SettingsListener {
                         ? ofDefault.withPassword(requirepass(settings))
                         : ofDefault);
         names().stream().filter(name -> !next.containsKey(name)).forEach(this::remove);
-        next.forEach(this::grant);
-        bytes = total;
+        next.forEach(this::setRights);
+        totalBytes = total;
     }
 
     /** Setting {@code requirepass} replaces the default user's passwords. */
     @Override
     public synchronized Runnable prepare(Settings wanted, Set<Setting<?>> named)
             throws SettingsException {
-        if (whyKeptOpen != null && requirepass(wanted).length() > 0) {
-            throw Settings.refusal(SettingCatalog.REQUIREPASS, whyKeptOpen);
+        if (unrestrictedDefaultReason != null && requirepass(wanted).length() > 0) {
+            throw Settings.refusal(SettingCatalog.REQUIREPASS, unrestrictedDefaultReason);
         }
         return named.contains(SettingCatalog.REQUIREPASS)
-                ? () -> require(requirepass(wanted))
+                ? () -> setDefaultPassword(requirepass(wanted))
                 : () -> {};
     }
 
@@ -181,11 +197,12 @@ public final class Users implements SettingsListener {
         return Arrays.stream(text.split("\\s+", -1)).filter(word -> !word.isEmpty()).toList();
     }
 
-    private synchronized void require(Bytes password) {
-        defaultUser.grant(defaultUser.rights().withPassword(password));
+    private synchronized void setDefaultPassword(Bytes password) {
+        defaultUser.setRights(defaultUser.rights().withPassword(password));
     }
 
-    private UserRights revise(
+    @GuardedBy("this")
+    private UserRights applyRules(
             String name,
             @Nullable UserRights current,
             List<String> rules,
@@ -200,14 +217,14 @@ public final class Users implements SettingsListener {
                 settings.get(SettingCatalog.ACL.pubsubDefault) == Channels.ALLCHANNELS;
         UserRights from = current == null ? UserRights.none(allChannels) : current;
         UserRights revised = new RightsBuilder(from, vocabulary, allChannels).apply(rules);
-        if (whyKeptOpen != null && name.equals(DEFAULT) && !revised.areOpenToAll()) {
-            throw new RuleException(whyKeptOpen);
+        if (unrestrictedDefaultReason != null && name.equals(DEFAULT) && !revised.areOpenToAll()) {
+            throw new RuleException(unrestrictedDefaultReason);
         }
         return revised;
     }
 
-    private void grant(String name, UserRights rights) {
-        byName.computeIfAbsent(name, _ -> new User(name, rights)).grant(rights);
+    private void setRights(String name, UserRights rights) {
+        byName.computeIfAbsent(name, _ -> new User(name, rights)).setRights(rights);
     }
 
     private static long size(String name, UserRights rights) {

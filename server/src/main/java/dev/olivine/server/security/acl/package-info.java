@@ -1,4 +1,5 @@
 /**
- * ACL users: their rules as text and as a judge of requests, their file, and the log of denials.
+ * ACL users: parsing and printing their rules, checking requests against them, the aclfile, and ACL
+ * LOG.
  */
 package dev.olivine.server.security.acl;

@@ -4,19 +4,23 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.olivine.server.config.AclSettings.CertificateField;
 
+import java.net.URI;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.util.Collection;
 import java.util.List;
 
-/** Reads whom a certificate is for. */
+/** Reads a client certificate's common name or URIs, which can name an ACL user. */
 public final class CertificateSubjects {
     private static final String COMMON_NAME = "550403";
     private static final int URI = 6;
 
     private CertificateSubjects() {}
 
-    /** The names in one field, with a character for each byte. None if it cannot be read. */
+    /**
+     * Returns the names in one field, with one character for each byte, or an empty list if the
+     * field cannot be read.
+     */
     public static List<String> names(X509Certificate certificate, CertificateField field) {
         try {
             return field == CertificateField.CN ? commonName(certificate) : uris(certificate);

@@ -12,7 +12,10 @@ import java.util.regex.Pattern;
 
 /** Chooses among the cipher suites that the JDK enables, by lists in OpenSSL's notation. */
 final class CipherSuites {
-    /** What each of OpenSSL's groups finds in a suite's standard name. */
+    /**
+     * Maps a pattern for the name of an OpenSSL group to a pattern that finds its suites by their
+     * standard names.
+     */
     private static final Map<String, String> GROUPS =
             Map.ofEntries(
                     Map.entry("DEFAULT|ALL|HIGH", "_WITH_"),
@@ -33,22 +36,32 @@ final class CipherSuites {
                     Map.entry("SHA384", "_CBC_SHA384"),
                     Map.entry("TLSv1\\.2", "_SHA\\d+$"));
 
-    /** Groups of which the JDK enables nothing. A name with a dash is that of a single suite. */
+    /**
+     * Matches the OpenSSL groups of which the JDK enables no suite, and the names of single suites,
+     * which contain a dash.
+     */
     private static final String ABSENT =
             "MEDIUM|LOW|EXP(ORT)?|[ae]?NULL|ADH|AECDH|3?DES|RC[24]|MD5|IDEA|SEED|k?(PSK|SRP)"
                     + "|(CAMELLIA|ARIA)\\d*|AESCCM8?|SSLv2|[\\w]+-[\\w-]+";
 
     private CipherSuites() {}
 
-    /** The suites of TLS 1.3 in a list of standard names, or all if it is empty. */
-    static List<String> modern(String list, List<String> enabled) {
-        List<String> all = enabled.stream().filter(suite -> !isClassic(suite)).toList();
+    /**
+     * Returns the enabled TLS 1.3 suites that a list of standard names selects. An empty list
+     * selects all.
+     */
+    static List<String> forTls13(String list, List<String> enabled) {
+        List<String> all = enabled.stream().filter(suite -> !isTls12(suite)).toList();
         return list.isEmpty() ? all : terms(list).stream().filter(all::contains).toList();
     }
 
-    /** The suites of TLS 1.2 that a cipher list leaves, or all if it is empty. */
-    static List<String> classic(String list, List<String> enabled) throws GeneralSecurityException {
-        List<String> all = enabled.stream().filter(CipherSuites::isClassic).toList();
+    /**
+     * Returns the enabled TLS 1.2 suites that an OpenSSL cipher list selects. An empty list selects
+     * all.
+     */
+    static List<String> forTls12(String list, List<String> enabled)
+            throws GeneralSecurityException {
+        List<String> all = enabled.stream().filter(CipherSuites::isTls12).toList();
         Set<String> chosen = new LinkedHashSet<>(list.isEmpty() ? all : List.of());
         List<String> banned = new ArrayList<>();
         for (String term : terms(list)) {
@@ -106,7 +119,7 @@ final class CipherSuites {
                 .replace('_', '-');
     }
 
-    private static boolean isClassic(String suite) {
+    private static boolean isTls12(String suite) {
         return suite.contains("_WITH_");
     }
 

@@ -20,7 +20,10 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 
-/** What one end of a connection shows, and whom it trusts. */
+/**
+ * The certificate chain and private key that one end of a connection presents, and the authorities
+ * that it trusts.
+ */
 final class TlsCredentials {
     private static final char[] NO_PASSWORD = {};
 
@@ -53,7 +56,7 @@ final class TlsCredentials {
         return authorities.isEmpty();
     }
 
-    /** Each context has its own sessions and ticket keys. */
+    /** Returns a new context, which has its own session cache and ticket keys. */
     SSLContext newContext() {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
@@ -77,7 +80,10 @@ final class TlsCredentials {
         }
     }
 
-    /** The first and then its issuers. As in OpenSSL, a lone one finds them among the trusted. */
+    /**
+     * Returns the file's first certificate followed by its issuers. As in OpenSSL, if the file has
+     * only one certificate, its issuers are looked up among the trusted authorities.
+     */
     private List<X509Certificate> chain(List<X509Certificate> inFile) {
         List<X509Certificate> issuers = inFile.size() == 1 ? authorities : inFile;
         List<X509Certificate> chain = new ArrayList<>(List.of(inFile.getFirst()));
@@ -107,7 +113,7 @@ final class TlsCredentials {
             throws GeneralSecurityException, IOException {
         KeyStore store = emptyStore();
         store.setKeyEntry("key", key, NO_PASSWORD, chain.toArray(X509Certificate[]::new));
-        // The other kind would decrypt the key again for each handshake.
+        // // The PKIX key manager would decrypt the key again for each handshake.
         KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
         factory.init(store, NO_PASSWORD);
         return factory.getKeyManagers();

@@ -17,7 +17,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What the files that the settings name held at one moment. Equal if none has changed. */
+/**
+ * The contents of the certificate and key files at one moment. Two instances are equal if no file
+ * changed between them.
+ */
 record TlsFileContents(Map<Setting<String>, String> texts) {
     private static final int MAX_BYTES = 4 << 20;
 

@@ -18,16 +18,19 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 
-/** The TLS settings and files of one moment, checked and ready for use. */
+/**
+ * An immutable, validated TLS configuration, built from the settings and files as they were at one
+ * moment.
+ */
 final class TlsProfile {
-    private static final String CLASSIC = "TLSv1.2";
-    private static final String MODERN = "TLSv1.3";
+    private static final String TLS_1_2 = "TLSv1.2";
+    private static final String TLS_1_3 = "TLSv1.3";
 
     final TlsFileContents sources;
     private final TlsCredentials server;
     private final TlsCredentials client;
     private final SSLContext context;
-    private final boolean resumes;
+    private final boolean resumesSessions;
     private final SSLParameters parameters = new SSLParameters();
 
     TlsProfile(Settings settings, TlsFileContents sources) throws TlsException {
@@ -45,7 +48,7 @@ final class TlsProfile {
         }
 
         context = server.newContext();
-        resumes = settings.get(TLS.sessionCaching);
+        resumesSessions = settings.get(TLS.sessionCaching);
         context.getServerSessionContext().setSessionCacheSize(settings.get(TLS.sessionCacheSize));
         context.getServerSessionContext().setSessionTimeout(settings.get(TLS.sessionCacheTimeout));
         List<String> protocols = protocols(settings.get(TLS.protocols));
@@ -60,14 +63,18 @@ final class TlsProfile {
     }
 
     SSLEngine newServerEngine() {
-        // The JDK always gives tickets, but no other context can read them.
-        SSLEngine engine = (resumes ? context : server.newContext()).createSSLEngine();
+        // // The JDK always issues session tickets. To disable resumption, each connection gets a
+        // context of its own, whose tickets no other context can read.
+        SSLEngine engine = (resumesSessions ? context : server.newContext()).createSSLEngine();
         engine.setUseClientMode(false);
         engine.setSSLParameters(parameters);
         return engine;
     }
 
-    /** One that insists on a certificate, whatever clients are asked for. */
+    /**
+     * Wraps an accepted socket. The peer must present a certificate, whatever {@code
+     * tls-auth-clients} says.
+     */
     SSLSocket newServerSocket(Socket plain) throws IOException {
         SSLSocket socket = (SSLSocket) context.getSocketFactory().createSocket(plain, null, true);
         socket.setSSLParameters(parameters);
@@ -89,7 +96,7 @@ final class TlsProfile {
     private static List<String> protocols(String setting) throws TlsException {
         List<String> words = List.of(setting.toLowerCase(Locale.ROOT).strip().split(" +", -1));
         List<String> chosen =
-                Stream.of(MODERN, CLASSIC)
+                Stream.of(TLS_1_3, TLS_1_2)
                         .filter(
                                 p ->
                                         setting.isEmpty()
@@ -105,13 +112,13 @@ final class TlsProfile {
     private List<String> suites(Settings settings, List<String> protocols) throws TlsException {
         List<String> enabled = List.of(context.getDefaultSSLParameters().getCipherSuites());
         List<String> suites = new ArrayList<>();
-        if (protocols.contains(MODERN)
-                && !suites.addAll(CipherSuites.modern(settings.get(TLS.ciphersuites), enabled))) {
+        if (protocols.contains(TLS_1_3)
+                && !suites.addAll(CipherSuites.forTls13(settings.get(TLS.ciphersuites), enabled))) {
             throw new TlsException(TLS.ciphersuites, "it names no suite that Java enables");
         }
         try {
-            if (protocols.contains(CLASSIC)
-                    && !suites.addAll(CipherSuites.classic(settings.get(TLS.ciphers), enabled))) {
+            if (protocols.contains(TLS_1_2)
+                    && !suites.addAll(CipherSuites.forTls12(settings.get(TLS.ciphers), enabled))) {
                 throw new TlsException(TLS.ciphers, "it leaves no suite that Java enables");
             }
         } catch (GeneralSecurityException e) {

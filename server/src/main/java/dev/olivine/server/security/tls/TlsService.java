@@ -26,8 +26,9 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSocket;
 
 /**
- * One server's TLS. A reload affects only later connections, and one that fails changes nothing.
- * While TLS is off, this loads none of the JDK's and starts no thread.
+ * Provides TLS for one server's connections, and reloads its certificates. A reload affects only
+ * later connections, and one that fails changes nothing. While TLS is off, this class loads none of
+ * the JDK's TLS classes and starts no thread.
  */
 public final class TlsService implements SettingsListener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TlsService.class);
@@ -35,7 +36,7 @@ public final class TlsService implements SettingsListener, AutoCloseable {
     private final Settings settings;
     private final ExecutorService workers;
     private final AtomicReference<@Nullable TlsProfile> profile = new AtomicReference<>();
-    private long lookedNanos = System.nanoTime();
+    private long lastCheckNanos = System.nanoTime();
 
     public TlsService(Settings settings, ThreadFactory threads) {
         this.settings = settings;
@@ -53,10 +54,10 @@ public final class TlsService implements SettingsListener, AutoCloseable {
     }
 
     /**
-     * Does a handshake's arithmetic, and waits for it. Virtual threads are not time-sliced, so on
-     * their own threads a burst of new clients would hold up all the others.
+     * Runs a CPU-heavy step of a handshake on a platform thread, and waits for it. Virtual threads
+     * are not time-sliced, so a burst of handshakes on the carriers would stall every other client.
      */
-    public void compute(Runnable task) {
+    public void runHandshakeTask(Runnable task) {
         CompletableFuture.runAsync(task, workers).join();
     }
 
@@ -72,7 +73,10 @@ public final class TlsService implements SettingsListener, AutoCloseable {
         return settings.get(TLS.replication) ? secure(connected, host) : connected;
     }
 
-    /** The same for MIGRATE's target, which as in Redis goes by {@code tls-cluster}. */
+    /**
+     * Like {@link #secureForReplication}, but for MIGRATE's target, for which {@code tls-cluster}
+     * decides, as in Redis.
+     */
     public Socket secureForMigration(Socket connected, String host) throws IOException {
         return settings.get(TLS.cluster) ? secure(connected, host) : connected;
     }
@@ -114,14 +118,17 @@ public final class TlsService implements SettingsListener, AutoCloseable {
         }
     }
 
-    /** Reloads if it is time to look, and the files have changed. Call it from one thread. */
+    /**
+     * Reloads the certificates if {@code tls-auto-reload-interval} has passed and the files have
+     * changed. Only one thread may call this.
+     */
     public void reloadIfDue() {
         long interval = Duration.ofSeconds(settings.get(TLS.autoReloadInterval)).toNanos();
         TlsProfile last = profile.get();
-        if (interval == 0 || last == null || System.nanoTime() - lookedNanos < interval) {
+        if (interval == 0 || last == null || System.nanoTime() - lastCheckNanos < interval) {
             return;
         }
-        lookedNanos = System.nanoTime();
+        lastCheckNanos = System.nanoTime();
         try {
             TlsFileContents sources = TlsFileContents.read(settings);
             if (!sources.equals(last.sources)
