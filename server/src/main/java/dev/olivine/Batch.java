@@ -3,6 +3,8 @@ package dev.olivine;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import org.jspecify.annotations.Nullable;
 
 import java.time.Duration;
@@ -33,19 +35,23 @@ public final class Batch implements Store, AutoCloseable {
 
     private static final int BYTES_PER_KEY = 128;
 
-    private final EmbeddedServer instance;
+    private final EmbeddedServer embedded;
     private final Session session;
     private final InstantSource clock;
     private final boolean readOnly;
 
-    /** By key, with one character for each byte. */
+    /** The pending changes by key. A key is a binary string, with one character for each byte. */
+    @GuardedBy("this")
     private final Map<String, BatchChange> changes = new LinkedHashMap<>();
 
+    @GuardedBy("this")
     private long bytes;
+
+    @GuardedBy("this")
     private boolean ended;
 
-    Batch(EmbeddedServer instance, Session session, InstantSource clock, boolean readOnly) {
-        this.instance = instance;
+    Batch(EmbeddedServer embedded, Session session, InstantSource clock, boolean readOnly) {
+        this.embedded = embedded;
         this.session = session;
         this.clock = clock;
         this.readOnly = readOnly;
@@ -141,7 +147,7 @@ public final class Batch implements Store, AutoCloseable {
         requireOpen();
         try {
             // One call, so that a close cannot come between the writes and their sync.
-            instance.server().localClients().call(this::apply);
+            embedded.server().localClients().call(this::apply);
         } finally {
             rollback();
         }
@@ -160,7 +166,7 @@ public final class Batch implements Store, AutoCloseable {
         rollback();
     }
 
-    private boolean apply() {
+    private synchronized boolean apply() {
         long now = clock.millis();
         session.execute("MULTI");
         changes.forEach((key, change) -> change.send(session, key.getBytes(ISO_8859_1), now));
@@ -175,26 +181,34 @@ public final class Batch implements Store, AutoCloseable {
             }
         }
         return !changes.isEmpty()
-                && instance.syncLog("The batch was applied, but a power cut could undo it");
+                && embedded.syncLog("The batch was applied, but a power cut could undo it");
     }
 
+    @GuardedBy("this")
     private void put(byte[] key, byte[] value, long deadline) {
-        requireRoom(key, value); // Before the copy, which for a huge value could exhaust the heap.
+        checkedSizeWith(
+                key, value); // Before the copy, which for a huge value could exhaust the heap.
         record(key, new BatchChange(value.clone(), deadline));
     }
 
+    @GuardedBy("this")
     private void setDeadline(byte[] key, long deadline) {
         BatchChange earlier = changeTo(key);
         record(key, new BatchChange(earlier == null ? null : earlier.value, deadline));
     }
 
+    @GuardedBy("this")
     private void record(byte[] key, BatchChange change) {
-        bytes = requireRoom(key, change.value);
+        bytes = checkedSizeWith(key, change.value);
         changes.put(new String(key, ISO_8859_1), change);
     }
 
-    /** Returns the size that the batch would have with this value for a key. */
-    private long requireRoom(byte[] key, byte @Nullable [] value) {
+    /**
+     * Returns the size that the batch would have with this value for a key, or throws if that is
+     * over the limit.
+     */
+    @GuardedBy("this")
+    private long checkedSizeWith(byte[] key, byte @Nullable [] value) {
         BatchChange earlier = changeTo(key);
         long after = bytes + size(key, value) - (earlier == null ? 0 : size(key, earlier.value));
         if (after > MAX_BYTES) {
@@ -210,17 +224,22 @@ public final class Batch implements Store, AutoCloseable {
         return (long) BYTES_PER_KEY + key.length + (value == null ? 0 : value.length);
     }
 
+    @GuardedBy("this")
     private @Nullable BatchChange changeTo(byte[] key) {
         requireOpen();
         return changes.get(new String(key, ISO_8859_1));
     }
 
-    /** Watches before the read, so that no change can slip in between the two. */
+    /**
+     * Watches a key and returns the session to read it with. Watching first means that no change
+     * can be missed.
+     */
     private Session watching(byte[] key) {
         session.execute("WATCH", key);
         return session;
     }
 
+    @GuardedBy("this")
     private void requireWritable() {
         requireOpen();
         if (readOnly) {
@@ -229,6 +248,7 @@ public final class Batch implements Store, AutoCloseable {
         }
     }
 
+    @GuardedBy("this")
     private void requireOpen() {
         if (ended) {
             throw new IllegalStateException("This batch has ended. Begin a new one");

@@ -7,13 +7,13 @@ final class BatchChange {
     /** The deadline of a key that does not expire. */
     static final long NEVER = Long.MAX_VALUE;
 
-    /** As far as anyone can see, a deleted key is one whose deadline has passed. */
+    /** A deletion, represented as a deadline that has always passed. */
     static final BatchChange DELETE = new BatchChange(null, Long.MIN_VALUE);
 
     /** The new value, or null to keep the store's. */
     final byte @Nullable [] value;
 
-    /** In Unix milliseconds. */
+    /** When the key expires, in Unix milliseconds. */
     final long deadline;
 
     BatchChange(byte @Nullable [] value, long deadline) {

@@ -2,6 +2,8 @@ package dev.olivine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.server.frontend.embedded.LocalClients;
 import dev.olivine.server.frontend.embedded.SnapshotCursor;
 import dev.olivine.storage.Bytes;
@@ -21,25 +23,31 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
 /**
- * The keys of a {@link Query}, in order, as they were when the cursor was opened. Writers go on,
- * and nothing that they do, expiry included, shows in it.
+ * The keys of a {@link Query}, in order, as they were when the cursor was opened. It does not block
+ * writers, and does not see their changes or later expiry.
  *
- * <p>It has one position, which {@link #next}, its iterators and its streams all move. Until it is
- * closed it keeps the values that were overwritten or deleted since it was opened. One that is
- * dropped unclosed lets go of them only when the collector finds it.
+ * <p>It has one position, which {@link #next}, its iterators and its streams all advance. Until it
+ * is closed, it keeps the values that were overwritten or deleted since it was opened. If it is
+ * never closed, they are released only after it has been garbage collected.
  */
 public final class Cursor implements Iterable<Item>, AutoCloseable {
     private final LocalClients clients;
     private final Query.Plan plan;
-    private final SnapshotCursor reading;
+    private final SnapshotCursor snapshot;
+
+    @GuardedBy("this")
     private @Nullable Item peeked;
+
+    @GuardedBy("this")
     private @Nullable OlivineException failure;
+
+    @GuardedBy("this")
     private boolean closed;
 
     Cursor(LocalClients clients, Query.Plan plan) {
         this.clients = clients;
         this.plan = plan;
-        this.reading = clients.call(() -> clients.readings().open(0));
+        this.snapshot = clients.call(() -> clients.cursors().open(0));
         rewind();
     }
 
@@ -100,17 +108,18 @@ public final class Cursor implements Iterable<Item>, AutoCloseable {
         return StreamSupport.stream(items, false).onClose(this::close);
     }
 
-    /** Lets go of the old values. It works also after the store has closed. */
+    /** Releases the old values. It may be called after the store has closed. */
     @Override
     public synchronized void close() {
         closed = true;
         peeked = null;
-        reading.close();
+        snapshot.close();
     }
 
+    @GuardedBy("this")
     private void moveTo(KeyRange rest) {
         requireOpen();
-        reading.start(plan.range().and(rest), plan.descending(), plan.wanted(), plan.withValues());
+        snapshot.start(plan.range().and(rest), plan.descending(), plan.wanted(), plan.withValues());
         peeked = null;
         failure = null;
     }
@@ -121,7 +130,7 @@ public final class Cursor implements Iterable<Item>, AutoCloseable {
             if (failure != null) {
                 throw failure;
             }
-            Entry entry = clients.<@Nullable Entry>call(reading::next);
+            Entry entry = clients.<@Nullable Entry>call(snapshot::next);
             if (entry == null) {
                 break;
             }
@@ -130,6 +139,7 @@ public final class Cursor implements Iterable<Item>, AutoCloseable {
         return peeked;
     }
 
+    @GuardedBy("this")
     private void take(Entry entry) {
         byte[] key = entry.key().toArray();
         try {
@@ -150,6 +160,7 @@ public final class Cursor implements Iterable<Item>, AutoCloseable {
         }
     }
 
+    @GuardedBy("this")
     private void requireOpen() {
         if (closed) {
             throw new IllegalStateException("This cursor is closed");

@@ -6,12 +6,18 @@ import java.time.Duration;
 
 /** Converts between durations and the milliseconds that commands take and give. */
 final class Durations {
-    /** Leaves room to add the time of day. It is over a hundred million years. */
+    /**
+     * The longest duration accepted, over a hundred million years. The current time can be added to
+     * it without overflow.
+     */
     private static final Duration LONGEST = Duration.ofMillis(Long.MAX_VALUE / 2);
 
     private Durations() {}
 
-    /** Rounds up, so that a short time does not become none. A negative time is none. */
+    /**
+     * Converts to milliseconds, rounding up so that a short duration does not become 0. A negative
+     * one gives 0.
+     */
     static long millis(Duration time) {
         if (time.compareTo(LONGEST) > 0) {
             throw new IllegalArgumentException(

@@ -14,9 +14,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /**
- * A server, and the thread that plays the daemon's main thread for it: open, serve, wait for a
- * reason to stop, close. Those steps touch files and executors, which an interrupt would damage, so
- * a caller's thread only waits for them.
+ * Runs a server on a thread of its own, which does what the daemon's main thread does: open, serve,
+ * wait for a stop request, close. An interrupt during those steps would damage files and executors,
+ * so the application's threads only wait for them.
  */
 final class EmbeddedServer {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedServer.class);
@@ -30,7 +30,10 @@ final class EmbeddedServer {
     private final Thread thread;
     private final Server server;
 
-    /** Why closing failed, until a caller has been told. Written before the thread ends. */
+    /**
+     * Why closing failed, until {@link #close} has thrown it. It is written before {@link #thread}
+     * ends.
+     */
     private @Nullable Throwable failure;
 
     /** Returns once the server is serving. If it throws, nothing is left running. */
@@ -53,7 +56,7 @@ final class EmbeddedServer {
         return server;
     }
 
-    /** Returns whether there is a log, once all acknowledged writes are on the disk. */
+    /** Syncs all acknowledged writes to disk. Returns false if there is no log. */
     boolean syncLog(String ifItFails) {
         try {
             return server.persistence().sync();
@@ -62,7 +65,7 @@ final class EmbeddedServer {
         }
     }
 
-    /** Returns whether there is a log, once it has been rewritten. */
+    /** Rewrites the log and waits for that. Returns false if there is no log. */
     boolean rewriteLog() {
         try {
             return server.persistence().rewrite();
@@ -73,16 +76,18 @@ final class EmbeddedServer {
 
     synchronized void close() {
         try {
-            // Inside the gate, so that the closing which a client's SHUTDOWN starts waits for it.
+            // // Run as an in-flight call, so that a close started by a client's SHUTDOWN waits for
+            // it.
             server.localClients().call(this::shutDown);
         } catch (IllegalStateException e) {
-            // It is stopping already, and its thread will tell how that went.
+            // // The server is already stopping, and its thread will record any failure.
         }
         awaitEnd();
-        Throwable untold = failure;
+        Throwable unreported = failure;
         failure = null;
-        if (untold != null) {
-            throw failed("Olivine is closed, but its latest writes may not be on the disk", untold);
+        if (unreported != null) {
+            throw failed(
+                    "Olivine is closed, but its latest writes may not be on the disk", unreported);
         }
     }
 
@@ -105,7 +110,7 @@ final class EmbeddedServer {
             fault = e;
         }
         if (fault != null && !opened.completeExceptionally(fault)) {
-            // After a SHUTDOWN, nobody may ever call close to hear of it.
+            // // Log it too, because after a SHUTDOWN the application may never call close().
             LOG.error("Olivine did not close cleanly", new RedactedFault(fault));
             failure = fault;
         }

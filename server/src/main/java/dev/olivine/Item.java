@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.time.Instant;
 
-/** A key that a {@link Cursor} has come to. Its arrays are the caller's to keep. */
+/** A key returned by a {@link Cursor}. Its arrays are copies, which the caller may keep. */
 public final class Item {
     private final byte[] key;
     private final String type;

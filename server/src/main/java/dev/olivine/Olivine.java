@@ -57,13 +57,13 @@ public final class Olivine implements Store, AutoCloseable {
 
     private static final long WATCHER_BYTES = 16L << 20;
 
-    private final EmbeddedServer instance;
+    private final EmbeddedServer embedded;
     private final LocalClients clients;
     private final InstantSource clock;
 
-    private Olivine(EmbeddedServer instance, InstantSource clock) {
-        this.instance = instance;
-        this.clients = instance.server().localClients();
+    private Olivine(EmbeddedServer embedded, InstantSource clock) {
+        this.embedded = embedded;
+        this.clients = embedded.server().localClients();
         this.clock = clock;
     }
 
@@ -77,7 +77,7 @@ public final class Olivine implements Store, AutoCloseable {
         return builder().directory(directory).start();
     }
 
-    /** Begins a store that, unless told more, has no directory and no socket. */
+    /** Returns a builder. By default the store has no directory and no socket. */
     public static Builder builder() {
         return new Builder();
     }
@@ -129,20 +129,29 @@ public final class Olivine implements Store, AutoCloseable {
 
     /** Begins a batch. Close it, or it keeps watching the keys that it read. */
     public Batch batch() {
-        return new Batch(instance, session(), clock, false);
+        return new Batch(embedded, session(), clock, false);
     }
 
-    /** Begins a batch that refuses writes. Its commit tells whether its reads belong together. */
+    /**
+     * Begins a batch that refuses writes. Its commit succeeds only if none of the keys that it read
+     * has changed.
+     */
     public Batch readOnlyBatch() {
-        return new Batch(instance, session(), clock, true);
+        return new Batch(embedded, session(), clock, true);
     }
 
-    /** Begins to describe a {@link Cursor}. The first one that is opened puts the keys in order. */
+    /**
+     * Begins a query for a {@link Cursor}. Opening the store's first cursor builds an ordered index
+     * of the keys.
+     */
     public Query query() {
         return new Query(clients);
     }
 
-    /** Watches the keys that start with a prefix, or with an empty one all, with room for 16 MB. */
+    /**
+     * Watches the keys that start with a prefix, with a buffer of 16 MB. An empty prefix matches
+     * every key.
+     */
     public Watcher watch(byte[] prefix) {
         return watch(prefix, WATCHER_BYTES);
     }
@@ -155,8 +164,8 @@ public final class Olivine implements Store, AutoCloseable {
     /**
      * Watches the keys that start with a prefix.
      *
-     * @param capacityBytes the room for events that are not yet taken. Each takes its key, its
-     *     value and 160 bytes.
+     * @param capacityBytes the size of the buffer for events that have not been taken. An event
+     *     uses 160 bytes plus its key and value.
      */
     public Watcher watch(byte[] prefix, long capacityBytes) {
         if (capacityBytes <= 0) {
@@ -212,7 +221,7 @@ public final class Olivine implements Store, AutoCloseable {
      * @throws OlivineException if the store has no log, or the rewrite fails
      */
     public void merge() {
-        requireLog("merge", clients.call(instance::rewriteLog));
+        requireLog("merge", clients.call(embedded::rewriteLog));
     }
 
     /**
@@ -221,7 +230,7 @@ public final class Olivine implements Store, AutoCloseable {
      * @throws OlivineException if the store has no log, or the disk fails
      */
     public void sync() {
-        requireLog("sync", clients.call(() -> instance.syncLog("Cannot sync")));
+        requireLog("sync", clients.call(() -> embedded.syncLog("Cannot sync")));
     }
 
     /** Returns the store's size. */
@@ -236,7 +245,7 @@ public final class Olivine implements Store, AutoCloseable {
      * @throws IllegalStateException if it was given none
      */
     public int port() {
-        int port = instance.server().port();
+        int port = embedded.server().port();
         if (port == 0) {
             throw new IllegalStateException(
                     "This Olivine has no socket for plain TCP. Give its builder a port, or 0 for a"
@@ -253,7 +262,7 @@ public final class Olivine implements Store, AutoCloseable {
      */
     @Override
     public void close() {
-        instance.close();
+        embedded.close();
     }
 
     private @Nullable Object run(String command, Object... arguments) {
@@ -293,7 +302,9 @@ public final class Olivine implements Store, AutoCloseable {
         }
     }
 
-    /** Describes a store. It is for one thread, and may start many. */
+    /**
+     * Configures and starts a store. A builder is not thread-safe, and may start several stores.
+     */
     public static final class Builder {
         private final Map<String, String> settings = new LinkedHashMap<>();
         private InstantSource clock = InstantSource.system();

@@ -27,7 +27,7 @@ import java.util.function.Predicate;
  * }
  */
 public final class Query {
-    /** A query as it stood when a cursor was opened. */
+    /** The state of a query when a cursor was opened. */
     record Plan(
             KeyRange range,
             Predicate<Bytes> wanted,

@@ -22,7 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Turns what a builder was told into a server. */
+/** Validates the settings of an {@link Olivine.Builder}, and opens a server with them. */
 final class ServerOpener implements EmbeddedServer.Opener {
     private static final Logger LOG = LoggerFactory.getLogger(ServerOpener.class);
     private static final String DAEMON_ONLY =
@@ -56,9 +56,9 @@ final class ServerOpener implements EmbeddedServer.Opener {
         if (settings.get(SettingCatalog.CLUSTER.enabled)) {
             throw refusal(SettingCatalog.CLUSTER.enabled, "is for the daemon only");
         }
-        Setting<?> unmet = hasDirectory ? null : LiveSettings.needingDirectory(settings);
-        if (unmet != null) {
-            throw refusal(unmet, "needs a data directory; give one with directory(path)");
+        Setting<?> needsDirectory = hasDirectory ? null : LiveSettings.needingDirectory(settings);
+        if (needsDirectory != null) {
+            throw refusal(needsDirectory, "needs a data directory; give one with directory(path)");
         }
     }
 

@@ -14,7 +14,7 @@ import java.util.Objects;
 
 /**
  * A connection without a socket: it runs any command, and remembers SELECT, WATCH and MULTI until
- * it is closed. It needs no password. Calls from several threads take turns.
+ * it is closed. It needs no password. Calls from several threads run one at a time.
  */
 public final class Session implements AutoCloseable {
     private final LocalClient client;

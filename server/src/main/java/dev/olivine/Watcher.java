@@ -12,11 +12,12 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The changes to the keys under a prefix, by this program or by any client, in the order in which
- * they were made. They come a batch at a time, and only once the log has them.
+ * Receives the changes to the keys under a prefix, made by this program or by any client, in the
+ * order in which they were made. They arrive one batch at a time, and only once they are in the
+ * log.
  *
- * <p>No writer waits for a watcher. A batch that does not fit beside those not yet taken is
- * dropped, and an {@link Event.Kind#OVERFLOW} marks the gap. It is thread-safe.
+ * <p>No writer waits for a watcher. A batch that does not fit in the buffer is dropped, and an
+ * {@link Event.Kind#OVERFLOW} marks the gap. It is thread-safe.
  */
 public final class Watcher implements AutoCloseable {
     private final FeedSubscription subscription;
@@ -26,17 +27,18 @@ public final class Watcher implements AutoCloseable {
     }
 
     /**
-     * Returns the events of the next batch, or none if the time runs out or the watcher has ended.
+     * Returns the events of the next batch, or an empty list if the time runs out or the watcher
+     * has ended.
      *
-     * @throws InterruptedException which affects nobody else, and loses no event
+     * @throws InterruptedException if the thread is interrupted; no event is lost, and other
+     *     threads are not affected
      */
     public List<Event> poll(Duration timeout) throws InterruptedException {
-        ChangeBatch delivery =
-                subscription.poll(Math.max(TimeUnit.NANOSECONDS.convert(timeout), 0));
-        if (delivery == null) {
+        ChangeBatch next = subscription.poll(Math.max(TimeUnit.NANOSECONDS.convert(timeout), 0));
+        if (next == null) {
             return List.of();
         }
-        return delivery.changes().stream().map(change -> event(change, delivery.batch())).toList();
+        return next.changes().stream().map(change -> event(change, next.batch())).toList();
     }
 
     /** Waits for the events of the next batch. It returns none only when the watcher has ended. */

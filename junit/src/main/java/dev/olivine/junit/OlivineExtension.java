@@ -2,6 +2,8 @@ package dev.olivine.junit;
 
 import static org.junit.platform.commons.support.AnnotationSupport.findAnnotation;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.Olivine;
 
 import org.jspecify.annotations.Nullable;
@@ -18,8 +20,9 @@ import java.util.List;
 
 /** Ties a server's life to the class or method that has the nearest {@link OlivineTest}. */
 final class OlivineExtension implements BeforeAllCallback, BeforeEachCallback, ParameterResolver {
-    /** JUnit closes what is in a context's store when that context ends. */
-    private static final class Slot implements AutoCloseable {
+    /** Holds a lazily started server. JUnit closes it when the context that stores it ends. */
+    private static final class ServerHolder implements AutoCloseable {
+        @GuardedBy("this")
         private @Nullable OlivineServer server;
 
         synchronized OlivineServer server(OlivineTest annotation) {
@@ -62,7 +65,9 @@ final class OlivineExtension implements BeforeAllCallback, BeforeEachCallback, P
                 : type == Olivine.class ? server.store() : server;
     }
 
-    /** Lets a constructor have the server of the method that its instance is made for. */
+    /**
+     * Lets a test's constructor receive the server of the method that the instance is created for.
+     */
     @Override
     public ExtensionContextScope getTestInstantiationExtensionContextScope(ExtensionContext root) {
         return ExtensionContextScope.TEST_METHOD;
@@ -79,17 +84,17 @@ final class OlivineExtension implements BeforeAllCallback, BeforeEachCallback, P
         boolean classRun =
                 context.getTestMethod().isEmpty()
                         && parent.getElement().equals(context.getElement());
-        return annotation == null || classRun ? server(parent) : slot(context).server(annotation);
+        return annotation == null || classRun ? server(parent) : holder(context).server(annotation);
     }
 
-    private synchronized Slot slot(ExtensionContext owner) {
-        // A store also shows its ancestors' values, so the namespace tells the owners apart.
+    private synchronized ServerHolder holder(ExtensionContext owner) {
+        // // A store also returns its ancestors' values, so each owner needs its own namespace.
         Store store = owner.getStore(Namespace.create(OlivineExtension.class, owner.getUniqueId()));
-        Slot slot = store.get(Slot.class, Slot.class);
-        if (slot == null) {
-            slot = new Slot();
-            store.put(Slot.class, slot);
+        ServerHolder holder = store.get(ServerHolder.class, ServerHolder.class);
+        if (holder == null) {
+            holder = new ServerHolder();
+            store.put(ServerHolder.class, holder);
         }
-        return slot;
+        return holder;
     }
 }

@@ -19,8 +19,8 @@ public final class OlivineServer {
     private final TestClock clock;
     private final Olivine.Builder builder;
     private final int port;
-    private final Map<String, String> firstSettings;
-    private final List<String> firstUsers;
+    private final Map<String, String> initialSettings;
+    private final List<String> initialUsers;
     private volatile Olivine store;
 
     OlivineServer(List<String> settings, boolean ticking) {
@@ -39,8 +39,8 @@ public final class OlivineServer {
         }
         store = builder.start();
         port = store.port();
-        firstSettings = settings();
-        firstUsers = texts("ACL", "LIST");
+        initialSettings = settings();
+        initialUsers = texts("ACL", "LIST");
     }
 
     /** Returns the loopback address that the server listens on. */
@@ -55,7 +55,7 @@ public final class OlivineServer {
 
     /** Returns {@code redis://host:port}, with the password if the annotation sets one. */
     public URI uri() {
-        String password = firstSettings.getOrDefault("requirepass", "");
+        String password = initialSettings.getOrDefault("requirepass", "");
         String login =
                 password.isEmpty()
                         ? ""
@@ -73,7 +73,10 @@ public final class OlivineServer {
         return store;
     }
 
-    /** Undoes what a test did, and keeps the connections that were made for all tests. */
+    /**
+     * Undoes a test's changes to data, settings, users and the clock. Connections that the tests
+     * share stay open.
+     */
     synchronized void reset() {
         try {
             store.execute("PING");
@@ -82,9 +85,9 @@ public final class OlivineServer {
             store = builder.port(port).start();
         }
         Map<String, String> now = settings();
-        firstSettings.forEach(
+        initialSettings.forEach(
                 (name, value) -> {
-                    // The setting says 0 at first, and the port's number after a restart.
+                    // // Skip "port": it is 0 at first, and the actual port after a restart.
                     if (!name.equals("port") && !value.equals(now.get(name))) {
                         store.execute("CONFIG", "SET", name, value);
                     }
@@ -102,7 +105,7 @@ public final class OlivineServer {
     private void restoreUsers() {
         List<String> now = texts("ACL", "LIST");
         List<String> added = new ArrayList<>(texts("ACL", "USERS"));
-        for (String line : firstUsers) {
+        for (String line : initialUsers) {
             String[] words = line.split(" ", 3);
             added.remove(words[1]);
             if (!now.contains(line)) {

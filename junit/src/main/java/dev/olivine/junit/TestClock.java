@@ -9,12 +9,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * The server's clock. Each test finds it at the real time, where it stands still unless {@link
- * OlivineTest#ticking} is set. It is a thread-safe {@link Clock} in UTC, so the code under test can
- * share it.
+ * The server's clock. It is set to the real time before each test, and then stands still unless
+ * {@link OlivineTest#ticking} is set. It is a thread-safe {@link Clock} in UTC, so the code under
+ * test can share it.
  */
 public final class TestClock extends Clock {
-    /** The time, at the moment when {@code System.nanoTime} had some value. */
+    /** The clock's time, and the value of {@code System.nanoTime} at that time. */
     private record Reading(Instant time, long nanos) {
         static Reading now() {
             return new Reading(

@@ -224,7 +224,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
 
     /** Where clients can connect, in words. */
     public String places() {
-        return Objects.requireNonNull(network).listeners().places();
+        return Objects.requireNonNull(network).listeners().describeAddresses();
     }
 
     /** The plain TCP port, or 0 if there is none. */
@@ -289,7 +289,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
                 throw e;
             }
         }
-        localClients.refuse();
+        localClients.refuseNewCalls();
         stop.complete(new Stop(save, now ? Duration.ZERO : grace()));
     }
 
@@ -303,7 +303,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     public void close() throws IOException {
         stop.complete(new Stop(persistence::savesAtShutdown, grace()));
         Stop how = stop.join();
-        localClients.refuse();
+        localClients.refuseNewCalls();
         scripting.stop();
         if (cluster != null && !aborted) {
             cluster.leave();
@@ -357,7 +357,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         every(tick, statistics::sample);
         every(tick, telemetryServices::followSettings);
         every(tick, tls::reloadIfDue);
-        every(tick, localClients.readings()::closeDropped);
+        every(tick, localClients.cursors()::closeDropped);
         if (network != null) {
             ConnectionManager connections = network.connections();
             connections.inspect();

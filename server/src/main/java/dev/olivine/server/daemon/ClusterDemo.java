@@ -38,19 +38,24 @@ final class ClusterDemo {
     private final boolean temporary;
     private final List<Process> nodes = new CopyOnWriteArrayList<>();
 
-    /** Takes settings for every node, of which {@code port} is the first's. */
+    /**
+     * Prepares the demo. {@code flags} apply to every node, except that {@code port} is that of the
+     * first.
+     */
     ClusterDemo(List<String> flags, HiddenSecrets secrets, Consumer<String> print)
             throws SettingsException, IOException {
         Settings settings = CommandLine.parse(secrets.reveal(flags));
         int first =
-                names(flags, SettingCatalog.PORT) ? settings.get(SettingCatalog.PORT) : FIRST_PORT;
+                hasFlag(flags, SettingCatalog.PORT)
+                        ? settings.get(SettingCatalog.PORT)
+                        : FIRST_PORT;
         this.print = print;
         this.flags = flags;
         this.secrets = secrets;
         this.ports = IntStream.range(first, first + ClusterSettings.COPIES).boxed().toList();
-        // One refusal, rather than three.
+        // // Validate the arguments here, so that an error is printed once and not by each node.
         var _ = CommandLine.parse(secrets.reveal(argumentsOf(first, Path.of("."))));
-        this.temporary = !names(flags, SettingCatalog.DIR);
+        this.temporary = !hasFlag(flags, SettingCatalog.DIR);
         this.directory =
                 temporary
                         ? Files.createTempDirectory("olivine-demo")
@@ -86,7 +91,10 @@ final class ClusterDemo {
         }
     }
 
-    /** Returns whether the node came to serve. A node that ends before then ends the others. */
+    /**
+     * Starts a node. The future says whether it began to serve; if it exits before that, the others
+     * are stopped.
+     */
     private CompletableFuture<Boolean> start(int port) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -151,7 +159,7 @@ final class ClusterDemo {
         }
     }
 
-    private static boolean names(List<String> flags, Setting<?> setting) {
+    private static boolean hasFlag(List<String> flags, Setting<?> setting) {
         return flags.stream().anyMatch(flag -> flag.matches("(?is)--" + setting.name() + "(=.*)?"));
     }
 }

@@ -28,7 +28,7 @@ final class ClusterModule {
 
     private ClusterModule() {}
 
-    /** The node that the settings ask for, or null for a single server. */
+    /** Returns the cluster node that the settings ask for, or null for a single server. */
     static @Nullable ClusterNode nodeFor(Settings settings, Environment environment)
             throws IOException {
         if (settings.get(CLUSTER.enabled)) {
@@ -50,7 +50,7 @@ final class ClusterModule {
         ClassLoader loader =
                 new URLClassLoader(
                         new URL[] {jar.toUri().toURL()}, ClusterModule.class.getClassLoader());
-        // Ratis finds its own parts through this one, which every later thread inherits.
+        // // Ratis loads classes through the context class loader, which later threads inherit.
         Thread.currentThread().setContextClassLoader(loader);
         return ServiceLoader.load(ClusterNode.Factory.class, loader).findFirst().orElseThrow();
     }

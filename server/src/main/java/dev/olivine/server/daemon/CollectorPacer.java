@@ -5,22 +5,30 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
 /**
- * Tells the garbage collector when to mark the heap, which is also when it gives memory back.
+ * Decides when G1 starts a concurrent marking cycle, which is also when it returns memory to the
+ * system.
  *
- * <p>G1 cannot tell new data from garbage. Left to itself it marks a growing keyspace again and
- * again to no avail, keeps room for two thirds as much again, and never notices a FLUSHALL. The
- * server knows what it holds, so whatever else fills the heap is probably garbage.
+ * <p>G1 cannot tell new data from garbage. On its own it marks a growing keyspace again and again
+ * without freeing anything, keeps about two thirds more heap than it needs, and never notices a
+ * FLUSHALL. The server knows how much data it holds, so the rest of the used heap is probably
+ * garbage, and this class starts a cycle when there is enough of it.
  *
- * <p>The launcher turns this on, with the flags that turn G1's own trigger off and make {@link
- * System#gc} concurrent. It decides nothing about data: that goes by estimates alone.
+ * <p>The launcher enables this class, together with the flags that turn off G1's own trigger and
+ * make {@link System#gc} concurrent. It has no part in eviction or {@code maxmemory}, which use the
+ * server's estimates alone.
  */
 final class CollectorPacer {
     private static final long PERIOD_NANOS = 50_000_000;
 
-    /** Less garbage is not worth a marking. It is more than the young generation holds. */
+    /**
+     * The least garbage that is worth a marking cycle. It exceeds the size of the young generation.
+     */
     private static final long MIN_GARBAGE_BYTES = 40L << 20;
 
-    /** The first collection after a marking only prepares. */
+    /**
+     * How many collections in a row may free nothing. The first one after a cycle only prepares for
+     * compaction.
+     */
     private static final int MAX_FRUITLESS_COLLECTIONS = 3;
 
     private static final int BALLAST_BYTES = 16 * 1024;
@@ -29,23 +37,32 @@ final class CollectorPacer {
     private final long maxHeapBytes;
     private volatile LongSupplier heldBytes = () -> 0;
 
-    /** The least that the heap has had beyond what is held, since it was last marked. */
+    /**
+     * The smallest excess of used heap over held bytes since the last cycle. It is taken to be live
+     * objects that the server does not count.
+     */
     private long unexplainedBytes = Long.MAX_VALUE;
 
-    /** What was held when the marking that has just ended began, or else 0. */
+    /** The held bytes at the start of the cycle that has just ended, or 0 if none has. */
     private long heldAtMarking;
 
-    /** The size at which the heap was last asked to shrink, as long as it stays so, or else 0. */
+    /**
+     * The committed size at which the last attempt to shrink the heap was made, or 0 once the size
+     * has changed.
+     */
     private long unshrunkBytes;
 
-    /** Gives the allocations a use, or the compiler would drop them. */
+    /**
+     * Receives the allocations that force a young collection, so that the compiler cannot remove
+     * them.
+     */
     Object ballast = this;
 
     CollectorPacer(long maxHeapBytes) {
         this.maxHeapBytes = maxHeapBytes;
     }
 
-    /** Begins to pace the collector, if the launcher asked for that. */
+    /** Creates a pacer, and starts its thread if the launcher enabled it. */
     static CollectorPacer start() {
         CollectorPacer pacer = new CollectorPacer(Runtime.getRuntime().maxMemory());
         if (Boolean.getBoolean("olivine.pacesCollector")) {
@@ -54,18 +71,18 @@ final class CollectorPacer {
         return pacer;
     }
 
-    /** Takes an estimate of the heap that is in real use. */
-    void follow(LongSupplier heldBytes) {
+    /** Sets the source of the server's estimate of its live heap. */
+    void setHeldBytes(LongSupplier heldBytes) {
         this.heldBytes = heldBytes;
     }
 
-    /** Takes a reading, and says whether to mark now. */
+    /** Records one measurement of the heap, and returns whether to start a marking cycle now. */
     boolean isDue(long held, long usedHeap, long committedHeap) {
-        // What is deleted during a marking survives it, and is garbage all the same.
+        // // Data deleted during a cycle survives that cycle, but must still count as garbage.
         long explained = Math.max(held, heldAtMarking);
         unexplainedBytes = Math.min(unexplainedBytes, Math.max(usedHeap - explained, 0));
         long live = held + unexplainedBytes;
-        // Marking takes time, for which there must still be room.
+        // // Start early enough that the heap does not fill while the cycle runs.
         long allowed = Math.min(Math.max(live / 2, MIN_GARBAGE_BYTES), (maxHeapBytes - live) / 3);
         boolean due =
                 mayShrink(committedHeap, committedHeap - usedHeap, live)
@@ -77,14 +94,17 @@ final class CollectorPacer {
         return due;
     }
 
-    /** Flags such as -Xms can forbid it, so each size gets one try. */
+    /**
+     * Whether a cycle might shrink the heap. Flags such as -Xms can prevent that, so it is tried
+     * only once at each size.
+     */
     private boolean mayShrink(long committedHeap, long free, long live) {
         if (committedHeap == unshrunkBytes) {
             return false;
         }
-        boolean roomy = free > Math.max(live, MIN_GARBAGE_BYTES);
-        unshrunkBytes = roomy ? committedHeap : 0;
-        return roomy;
+        boolean mostlyFree = free > Math.max(live, MIN_GARBAGE_BYTES);
+        unshrunkBytes = mostlyFree ? committedHeap : 0;
+        return mostlyFree;
     }
 
     private void run() {
@@ -97,8 +117,9 @@ final class CollectorPacer {
     }
 
     /**
-     * Marking frees only the regions that are wholly dead. The others are compacted a few at a time
-     * by the young collections that follow, of which an idle server has none.
+     * Runs a marking cycle and the collections that complete it. Marking frees only regions that
+     * are entirely garbage. The rest are compacted a few at a time by later young collections,
+     * which an idle server must force.
      */
     private void mark() {
         System.gc();
@@ -106,7 +127,7 @@ final class CollectorPacer {
         for (int fruitless = 0; fruitless < MAX_FRUITLESS_COLLECTIONS; ) {
             WeakReference<Object> witness = new WeakReference<>(new Object());
             LockSupport.parkNanos(PERIOD_NANOS);
-            // A collection on the heels of one that came by itself would double a client's wait.
+            // // Skip this if a collection has just run by itself: a second would double the pause.
             if (usedHeap() >= lowest) {
                 provokeCollection(witness);
             }
@@ -116,9 +137,9 @@ final class CollectorPacer {
         }
     }
 
-    /** Does nothing if a collection has cleared the witness already. */
+    /** Allocates until a young collection runs, which shows as {@code witness} being cleared. */
     private void provokeCollection(WeakReference<Object> witness) {
-        // A witness that is promoted at once is never cleared.
+        // // The loop is bounded because a witness that was promoted is never cleared.
         for (int i = 0; i < MAX_BALLAST_PIECES && !witness.refersTo(null); i++) {
             ballast = new byte[BALLAST_BYTES];
         }

@@ -36,7 +36,7 @@ final class Daemon {
 
     /** Returns once the data is safe and the server has stopped. */
     void run() throws IOException {
-        // The JDK's HTTP server takes its limits only for the whole JVM.
+        // // The JDK's HTTP server can be given limits only through system properties.
         System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "128");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "60");
@@ -54,7 +54,8 @@ final class Daemon {
         Environment environment = Environment.system();
         ClusterNode node = ClusterModule.nodeFor(settings, environment);
         try (Server server =
-                Server.open(settings, environment, node, its -> pacer.follow(its::heldBytes))) {
+                Server.open(
+                        settings, environment, node, its -> pacer.setHeldBytes(its::heldBytes))) {
             running = server;
             server.serve();
             if (server.memoryLimit() < settings.get(SettingCatalog.MAXMEMORY)) {
@@ -80,8 +81,9 @@ final class Daemon {
     }
 
     /**
-     * The JVM takes SIGHUP for a request to stop. Redis ignores it, so log rotation scripts send it
-     * freely. The only API is {@code sun.misc.Signal}, whose direct use javac always warns about.
+     * Ignores SIGHUP, on which the JVM would exit. Redis ignores it, so log rotation scripts send
+     * it freely. The only API is {@code sun.misc.Signal}, which is called by reflection because
+     * javac always warns about it.
      */
     private static void ignoreHangups() {
         try {
@@ -97,13 +99,16 @@ final class Daemon {
         }
     }
 
-    /** The JVM ends when this returns, with the signal's status. So it leaves ending to main. */
+    /**
+     * The shutdown hook. It never returns, because the JVM would then exit with the signal's
+     * status; the main thread ends the process once the server has stopped.
+     */
     private void onSignal() {
         LOG.info("Shutting down on a signal");
         Server server = running;
         if (server == null) {
-            Runtime.getRuntime()
-                    .halt(0); // Nothing was served, and every step of a start can be cut off.
+            // Nothing has been served yet, and startup is safe to interrupt at any step.
+            Runtime.getRuntime().halt(0);
             return;
         }
         while (true) {
@@ -118,7 +123,7 @@ final class Daemon {
         }
     }
 
-    /** As in Redis, a pid file that cannot be written stops nothing. */
+    /** Writes or deletes the pid file. As in Redis, a failure is only logged. */
     private void updatePidFile(boolean exists) {
         if (settings.get(SettingCatalog.PIDFILE).isEmpty()) {
             return;

@@ -9,8 +9,9 @@ import dev.olivine.server.engine.memory.HeapPlan;
 import java.util.List;
 
 /**
- * For the launcher: prints the JVM flag for the heap that the arguments' maxmemory needs, if any.
- * It asks for no more than this JVM has, which the launcher sets to what the machine can spare.
+ * Run by the launcher to print the -Xmx flag that {@code maxmemory} needs, if that is set. The
+ * result is capped at this JVM's own maximum heap, which the launcher sets to what the machine can
+ * spare.
  */
 public final class HeapSize {
     private HeapSize() {}

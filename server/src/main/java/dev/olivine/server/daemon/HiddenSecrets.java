@@ -11,9 +11,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The passwords that {@code hide-secrets.bash} took out of the arguments, so that {@code ps} does
- * not show them. The argument that ends in {@code (secret-N)} stands for line N, in which line ends
- * and backslashes are escaped.
+ * The passwords that {@code hide-secrets.bash} removed from the arguments, so that {@code ps} does
+ * not show them. An argument that ends in {@code (secret-N)} is a placeholder for line N of a pipe.
+ * In those lines, line breaks and backslashes are escaped.
  */
 final class HiddenSecrets {
     private static final String FILE_VARIABLE = "OLIVINE_SECRETS";
@@ -42,7 +42,8 @@ final class HiddenSecrets {
             if (placeholder.matches()) {
                 int line = Integer.parseInt(placeholder.group(1));
                 if (line >= lines.size()) {
-                    // Otherwise a command that was copied from ps would make this the password.
+                    // // A command copied from ps must not make the placeholder itself the
+                    // password.
                     throw new IOException(
                             typed[i] + " is what ps shows for a password. Give the real one.");
                 }

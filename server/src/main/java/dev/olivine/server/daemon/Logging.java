@@ -34,20 +34,23 @@ import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 
 /**
- * The daemon's log. It follows {@code loglevel} as that changes, and opens {@code logfile} anew for
- * each line, as Redis does, so that the file can be rotated with no signal.
+ * The daemon's SLF4J logger factory. It applies changes to {@code loglevel} at once. Like Redis, it
+ * reopens {@code logfile} for each line, so that the file can be rotated without a signal.
  */
 final class Logging implements ILoggerFactory {
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSXXX")
                     .withZone(ZoneId.systemDefault());
 
-    private final class Source extends LegacyAbstractLogger {
-        /** Whether its notices and warnings are routine, and so are shown as details. */
-        private final boolean chatty;
+    private final class DaemonLogger extends LegacyAbstractLogger {
+        /**
+         * Whether this is a library's logger, whose routine notices and warnings are shown only at
+         * more verbose levels.
+         */
+        private final boolean demoted;
 
-        Source(boolean chatty) {
-            this.chatty = chatty;
+        DaemonLogger(boolean demoted) {
+            this.demoted = demoted;
         }
 
         @Override
@@ -57,22 +60,22 @@ final class Logging implements ILoggerFactory {
 
         @Override
         public boolean isDebugEnabled() {
-            return !chatty && shows(LogLevel.VERBOSE);
+            return !demoted && isEnabled(LogLevel.VERBOSE);
         }
 
         @Override
         public boolean isInfoEnabled() {
-            return shows(chatty ? LogLevel.DEBUG : LogLevel.NOTICE);
+            return isEnabled(demoted ? LogLevel.DEBUG : LogLevel.NOTICE);
         }
 
         @Override
         public boolean isWarnEnabled() {
-            return shows(chatty ? LogLevel.VERBOSE : LogLevel.WARNING);
+            return isEnabled(demoted ? LogLevel.VERBOSE : LogLevel.WARNING);
         }
 
         @Override
         public boolean isErrorEnabled() {
-            return settings == null || shows(LogLevel.WARNING);
+            return settings == null || isEnabled(LogLevel.WARNING);
         }
 
         @Override
@@ -84,8 +87,9 @@ final class Logging implements ILoggerFactory {
         protected void handleNormalizedLoggingCall(
                 Level level, Marker marker, String pattern, Object[] arguments, Throwable cause) {
             String message = format(pattern, arguments);
-            if (chatty && hidesUserData()) {
-                // Ratis logs the exceptions of Olivine's state machine as they are.
+            if (demoted && hidesUserData()) {
+                // // Ratis logs exceptions from Olivine's state machine, which may contain user
+                // data.
                 log(
                         level,
                         UserData.in(message).redacted(),
@@ -101,18 +105,21 @@ final class Logging implements ILoggerFactory {
         }
     }
 
-    /** Until there are settings, as in a tool, only errors are shown, on standard error. */
+    /**
+     * Null until {@link #configure} is called, and always in the offline tools. Until then only
+     * errors are logged, to standard error.
+     */
     private volatile @Nullable Settings settings;
 
-    /** Must come before the first logger. */
+    /** Makes this SLF4J's backend. It must be called before any logger is created. */
     static Logging install() {
         System.setProperty("slf4j.provider", LogBackend.class.getName());
         System.setProperty("slf4j.internal.verbosity", "WARN");
         return (Logging) LoggerFactory.getILoggerFactory();
     }
 
-    /** Throws if the log's file cannot be written. */
-    void follow(Settings settings) throws IOException {
+    /** Starts logging as the settings say, or throws if the log file cannot be written. */
+    void configure(Settings settings) throws IOException {
         if (!settings.get(SettingCatalog.LOGFILE).isEmpty()) {
             new SystemDisk().createDirectory(settings.get(SettingCatalog.DIR));
             append(settings, "");
@@ -122,10 +129,13 @@ final class Logging implements ILoggerFactory {
 
     @Override
     public Logger getLogger(String name) {
-        return new Source(name.startsWith("org.apache.ratis"));
+        return new DaemonLogger(name.startsWith("org.apache.ratis"));
     }
 
-    /** The text as {@code hide-user-data-from-log} wants it. A tool has no log, and shows all. */
+    /**
+     * Returns the text, redacted if {@code hide-user-data-from-log} is on. The offline tools show
+     * everything.
+     */
     String show(UserData text) {
         return hidesUserData() ? text.redacted() : text.whole();
     }
@@ -155,7 +165,7 @@ final class Logging implements ILoggerFactory {
         write(entry.toString());
     }
 
-    private boolean shows(LogLevel level) {
+    private boolean isEnabled(LogLevel level) {
         Settings current = settings;
         return current != null && current.get(SettingCatalog.LOGLEVEL).compareTo(level) <= 0;
     }

@@ -54,14 +54,15 @@ public final class Main {
     }
 
     /**
-     * Leaves a core to the threads that poll sockets, write the log and collect garbage, and to any
-     * local client. A carrier that has to share its core is preempted with locks held.
+     * Leaves one core for the threads that poll sockets, write the log and collect garbage, and for
+     * any local client. A carrier thread that shares its core can be preempted while it holds shard
+     * locks.
      */
     private static void spareOneCore() {
         int carriers = Math.max(Runtime.getRuntime().availableProcessors() - 1, 1);
         Properties jvm = System.getProperties();
         jvm.putIfAbsent("jdk.virtualThreadScheduler.parallelism", "" + carriers);
-        // The JDK wants a power of two, and by itself takes at most 32.
+        // // The JDK requires a power of two, and its own default is at most 32.
         jvm.putIfAbsent("jdk.readPollers", "" + Math.min(Integer.highestOneBit(carriers), 32));
     }
 
@@ -76,7 +77,7 @@ public final class Main {
         try {
             HiddenSecrets secrets = HiddenSecrets.read();
             List<String> arguments = secrets.reveal(shown);
-            if (ToolCommandLine.areNamedBy(arguments)) {
+            if (ToolCommandLine.namesATool(arguments)) {
                 return ToolCommandLine.run(arguments, Environment.system(), System.out::println)
                         ? 0
                         : 1;
@@ -87,7 +88,7 @@ public final class Main {
                         : 1;
             }
             Settings settings = CommandLine.parse(arguments);
-            logging.follow(settings);
+            logging.configure(settings);
             new Daemon(settings, pacer).run();
             return 0;
         } catch (SettingsException e) {

@@ -35,7 +35,10 @@ final class ToolCommandLine {
 
     private static final String LAST_FLUSH = "last-flush";
 
-    /** As seconds this is in the year 5138, and as milliseconds in 1973. */
+    /**
+     * Unix times from this value up are read as milliseconds. It is in the year 5138 as seconds,
+     * and in 1973 as milliseconds.
+     */
     private static final long FIRST_MILLIS = 100_000_000_000L;
 
     private final List<String> rest;
@@ -44,11 +47,14 @@ final class ToolCommandLine {
         rest = new ArrayList<>(arguments);
     }
 
-    static boolean areNamedBy(List<String> arguments) {
+    static boolean namesATool(List<String> arguments) {
         return !arguments.isEmpty() && List.of("check", "restore").contains(arguments.getFirst());
     }
 
-    /** Returns whether all is well. */
+    /**
+     * Runs the tool that the first argument names. Returns false if {@code check} found a problem
+     * that remains.
+     */
     static boolean run(List<String> arguments, Environment environment, Consumer<String> report)
             throws SettingsException, IOException {
         ToolCommandLine tools = new ToolCommandLine(arguments);

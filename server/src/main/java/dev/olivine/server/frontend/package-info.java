@@ -1,2 +1,2 @@
-/** The ways into a server: sockets, the embedded API and the metrics port. */
+/** The server's entry points: sockets, the embedded API and the metrics port. */
 package dev.olivine.server.frontend;

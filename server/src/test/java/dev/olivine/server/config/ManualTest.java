@@ -100,7 +100,9 @@ class ManualTest {
                                 u ->
                                         row(
                                                 codes(u.names()),
-                                                u.offValues().isEmpty() ? "never" : codes(u.offValues()),
+                                                u.offValues().isEmpty()
+                                                        ? "never"
+                                                        : codes(u.offValues()),
                                                 u.limitation()))
                         .collect(joining());
     }

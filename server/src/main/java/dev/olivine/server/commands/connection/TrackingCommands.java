@@ -166,7 +166,7 @@ public final class TrackingCommands {
             tracker = tracking.start(session.id(), options, this::mailboxOf);
             session.beginTracking(tracker);
         }
-        tracker.use(options);
+        tracker.setOptions(options);
         for (Bytes prefix : prefixes) {
             tracking.addPrefix(tracker, prefix);
         }
@@ -233,7 +233,7 @@ public final class TrackingCommands {
                     "CLIENT CACHING %s is only valid when tracking is enabled in %s mode."
                             .formatted(yes ? "YES" : "NO", needed));
         }
-        tracker.makeException();
+        tracker.overrideCachingOnce();
         call.reply().ok();
     }
 
@@ -259,7 +259,7 @@ public final class TrackingCommands {
         if (mode != Mode.READS) {
             flags.add(mode.name().toLowerCase(Locale.ROOT));
         }
-        if (tracker.hasException()) {
+        if (tracker.hasCachingOverride()) {
             flags.add(mode == Mode.OPTIN ? "caching-yes" : "caching-no");
         }
         if (tracker.options().noLoop()) {

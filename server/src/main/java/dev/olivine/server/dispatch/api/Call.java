@@ -221,7 +221,7 @@ public final class Call extends Arguments {
     public void announce(String name, Database db, Key key) {
         KeyspaceNotifier notifier = work.notifier();
         if (notifier != null) {
-            notifier.generic(db.index(), key, name);
+            notifier.publishGeneric(db.index(), key, name);
         }
     }
 
@@ -229,7 +229,7 @@ public final class Call extends Arguments {
     public void announce(ValueType type, String name, Key key) {
         KeyspaceNotifier notifier = work.notifier();
         if (notifier != null) {
-            notifier.typed(type, session.database(), key, name);
+            notifier.publishTyped(type, session.database(), key, name);
         }
     }
 

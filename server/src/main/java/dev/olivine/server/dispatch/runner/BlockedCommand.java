@@ -124,7 +124,7 @@ public final class BlockedCommand {
         session.allowance().release(cost(blockingRequest));
         if (tracker != null) {
             // The write that ended the wait has used up the tracking of its key.
-            tracker.outdate(blockingRequest.keys());
+            tracker.invalidateNow(blockingRequest.keys());
         }
         Reply reply = session.reply();
         switch (ending) {

@@ -155,7 +155,7 @@ final class CommandMeter {
     /** With the shards still locked, so that the lines of one key are in the order of execution. */
     private void show(Command command, Request request) {
         if (!command.flags().contains(CommandFlag.ADMIN)) {
-            channels.showMonitors(
+            channels.publishToMonitors(
                     RedactedRequest.forMonitor(
                             command,
                             request,

@@ -3,10 +3,11 @@ package dev.olivine.server.events.feed;
 import java.util.List;
 
 /**
- * What one unit changed in one subscription's range, or a lone overflow in place of that.
+ * The changes that one unit of work made in one subscription's range, or a marker that changes were
+ * dropped.
  *
- * @param batch numbers the unit, the same for every subscription
- * @param bytes what it counts against the subscription's capacity
+ * @param batch the sequence number of the unit of work, which is the same for every subscription
+ * @param bytes the size charged against the subscription's capacity; 0 for the overflow marker
  */
 public record ChangeBatch(long batch, List<KeyChange> changes, long logPosition, long bytes) {
     static ChangeBatch overflow(long batch) {

@@ -32,7 +32,7 @@ public final class ChangeFeed {
         this.log = log;
     }
 
-    /** Follows a range of one database, from the next unit that begins. */
+    /** Subscribes to a key range of one database, starting with the next unit of work. */
     public synchronized FeedSubscription subscribe(
             int database, KeyRange range, long capacityBytes) {
         FeedSubscription subscription =
@@ -44,7 +44,7 @@ public final class ChangeFeed {
         return subscription;
     }
 
-    /** Ends every subscription. What each has queued can still be taken. */
+    /** Ends every subscription. Changes that are already queued can still be polled. */
     public void close() {
         subscriptions.forEach(FeedSubscription::end);
     }

@@ -1,5 +1,7 @@
 package dev.olivine.server.events.feed;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.KeyRange;
@@ -13,8 +15,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
 /**
- * A bounded queue of the changes to a range of keys. Writers never wait for it: a unit that does
- * not fit is dropped whole, and one overflow mark stands for each run of such units.
+ * A bounded queue of the changes to a range of keys. Writers never wait for it: a batch that does
+ * not fit is dropped whole, and one overflow marker replaces each run of dropped batches.
  */
 public final class FeedSubscription {
     private final EffectLog log;
@@ -25,9 +27,13 @@ public final class FeedSubscription {
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition arrived = lock.newCondition();
 
-    // Guarded by the lock.
+    @GuardedBy("lock")
     private final Deque<ChangeBatch> queue = new ArrayDeque<>();
+
+    @GuardedBy("lock")
     private long queuedBytes;
+
+    @GuardedBy("lock")
     private boolean ended;
 
     FeedSubscription(
@@ -44,10 +50,10 @@ public final class FeedSubscription {
     }
 
     /**
-     * Takes the next unit's changes, once the log has them: as with a reply, nobody sees what a
-     * crash could take back.
+     * Takes the next batch, after waiting for the log to write it. As with a reply, nobody sees a
+     * change that a crash could undo.
      *
-     * @return null if none came in time, or the subscription {@link #isOver}
+     * @return null if the timeout passed, or the subscription {@link #isOver}
      */
     public @Nullable ChangeBatch poll(long timeoutNanos) throws InterruptedException {
         long started = System.nanoTime();
@@ -63,7 +69,7 @@ public final class FeedSubscription {
         }
     }
 
-    /** Whether it has ended, and all that it had queued is taken. */
+    /** Whether the subscription has ended and its queue is empty. */
     public boolean isOver() {
         lock.lock();
         try {
@@ -73,7 +79,7 @@ public final class FeedSubscription {
         }
     }
 
-    /** Queues nothing more, and wakes those who wait. */
+    /** Stops queueing changes, and wakes the threads that wait in {@link #poll}. */
     public void end() {
         onEnd.accept(this);
         lock.lock();
@@ -89,21 +95,21 @@ public final class FeedSubscription {
         return capacityBytes;
     }
 
-    /** Takes null for a change to the whole database. */
+    /** Whether a change is in this subscription's range. A null key means the whole database. */
     boolean wants(int changedDatabase, @Nullable Bytes key) {
         return changedDatabase == database && (key == null || range.contains(key));
     }
 
-    void offer(ChangeBatch delivery) {
+    void offer(ChangeBatch batch) {
         lock.lock();
         try {
             if (ended) {
                 return;
-            } else if (delivery.bytes() <= capacityBytes - queuedBytes) {
-                queue.add(delivery);
-                queuedBytes += delivery.bytes();
+            } else if (batch.bytes() <= capacityBytes - queuedBytes) {
+                queue.add(batch);
+                queuedBytes += batch.bytes();
             } else if (queue.isEmpty() || !queue.getLast().isOverflow()) {
-                queue.add(ChangeBatch.overflow(delivery.batch()));
+                queue.add(ChangeBatch.overflow(batch.batch()));
             }
             arrived.signal();
         } finally {

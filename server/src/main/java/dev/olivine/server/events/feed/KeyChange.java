@@ -5,8 +5,10 @@ import dev.olivine.storage.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One change, with bytes of its own. Only a string's put has a value, and only a key's change a
- * key.
+ * One change to the keyspace. The key and value are copies.
+ *
+ * @param key null for {@code RESET} and {@code OVERFLOW}
+ * @param value the new value if a string was written, and otherwise null
  */
 public record KeyChange(Kind kind, @Nullable Bytes key, @Nullable Bytes value) {
     /** What happened. */
@@ -15,7 +17,7 @@ public record KeyChange(Kind kind, @Nullable Bytes key, @Nullable Bytes value) {
         DELETE,
         EXPIRE,
 
-        /** The database was emptied or exchanged. */
+        /** The database was flushed or swapped. */
         RESET,
 
         /** Changes were dropped here. */

@@ -13,19 +13,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The changes of one unit, sorted by who wants them. */
+/** Collects the changes of one unit of work, separately for each subscription that wants them. */
 final class PendingChanges implements ChangeListener.Collector {
-    /** The objects around a change's key and value. */
+    /** The estimated size of a change's objects, apart from its key and value. */
     private static final int OVERHEAD_BYTES = 160;
 
-    private static final class Share {
+    private static final class Collected {
         final List<KeyChange> changes = new ArrayList<>();
         long bytes;
     }
 
     private final ChangeFeed feed;
     private final List<FeedSubscription> subscriptions;
-    private final Map<FeedSubscription, Share> shares = new HashMap<>();
+    private final Map<FeedSubscription, Collected> bySubscription = new HashMap<>();
 
     private int lastEditedDatabase;
     private @Nullable Bytes lastEdited;
@@ -61,19 +61,20 @@ final class PendingChanges implements ChangeListener.Collector {
 
     @Override
     public void commit(long logPosition) {
-        if (!shares.isEmpty()) {
+        if (!bySubscription.isEmpty()) {
             feed.publish(this, logPosition);
         }
     }
 
     void deliver(long batch, long logPosition) {
-        shares.forEach(
-                (subscription, share) ->
+        bySubscription.forEach(
+                (subscription, collected) ->
                         subscription.offer(
-                                new ChangeBatch(batch, share.changes, logPosition, share.bytes)));
+                                new ChangeBatch(
+                                        batch, collected.changes, logPosition, collected.bytes)));
     }
 
-    /** A run of changes to one collection's elements is one change. */
+    /** Records an edit of a collection. Consecutive edits of the same key count as one change. */
     private void edited(int database, Bytes key) {
         if (database != lastEditedDatabase || !key.equals(lastEdited)) {
             add(database, Kind.PUT, key, null);
@@ -86,11 +87,13 @@ final class PendingChanges implements ChangeListener.Collector {
         lastEdited = null;
         for (FeedSubscription subscription : subscriptions) {
             if (subscription.wants(database, key)) {
-                Share share = shares.computeIfAbsent(subscription, _ -> new Share());
-                share.bytes += OVERHEAD_BYTES + length(key) + length(value);
-                // Past the capacity the share will be refused, so nothing more need be copied.
-                if (share.bytes <= subscription.capacityBytes()) {
-                    share.changes.add(new KeyChange(kind, copy(key), copy(value)));
+                Collected collected =
+                        bySubscription.computeIfAbsent(subscription, _ -> new Collected());
+                collected.bytes += OVERHEAD_BYTES + length(key) + length(value);
+                // // A batch over the capacity will be dropped, so there is no point in copying
+                // more.
+                if (collected.bytes <= subscription.capacityBytes()) {
+                    collected.changes.add(new KeyChange(kind, copy(key), copy(value)));
                 }
             }
         }

@@ -1,2 +1,2 @@
-/** Carries the changes that units make to those who watch a range of keys in process. */
+/** Delivers key changes to watchers in the same process, for the embedded API. */
 package dev.olivine.server.events.feed;

@@ -16,16 +16,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
- * Turns what one unit does into Redis's events.
+ * Publishes Redis's keyspace notifications for the changes of one unit of work.
  *
- * <p>The gateway says which keys change, so no command can forget one. The command only gives the
- * change a name, by default its own; the class follows from the key's type. Events such as "del",
- * "expire", "new" and "expired" need nothing from the command.
+ * <p>Storage reports every changed key to this observer, so no command can forget one. A command
+ * supplies only the event's name, which defaults to the command's own; the event's class follows
+ * from the key's type. Events such as "del", "expire", "new" and "expired" need nothing from the
+ * command.
  */
 public final class KeyspaceNotifier implements ChangeObserver {
     private static final char GENERIC = 'g';
 
-    /** A key's bytes are one character each. */
+    /** One notification. The key is a binary string, with one character for each byte. */
     private record Event(int database, String key, String name) {}
 
     private final EventClasses wanted;
@@ -34,10 +35,18 @@ public final class KeyspaceNotifier implements ChangeObserver {
     private final Supplier<CompletableFuture<Long>> logPosition;
     private @Nullable String name;
 
-    /** The last change to a collection under this name. Its other elements add no event. */
+    /**
+     * The last event for a collection, so that changing many of its elements publishes only one.
+     */
     private @Nullable Event lastEdit;
 
-    /** Takes what gives the position that the unit will end at, for which its events wait. */
+    /**
+     * Creates the notifier for one unit of work.
+     *
+     * @param hidesDatabase whether channel names show database 0 instead of the actual one
+     * @param logPosition supplies the log position at which the unit will end. Its events are not
+     *     sent before the log has reached it.
+     */
     public KeyspaceNotifier(
             EventClasses wanted,
             ChannelRegistry channels,
@@ -49,26 +58,29 @@ public final class KeyspaceNotifier implements ChangeObserver {
         this.channels = channels;
     }
 
-    /** Names the changes that follow. With null, writes, deletions and deadlines are no events. */
+    /**
+     * Sets the event name for the changes that follow. Null suppresses the events for writes,
+     * deletions and TTL changes.
+     */
     public void name(@Nullable String name) {
         this.name = name;
         lastEdit = null;
     }
 
-    /** Adds an event that is of no type. */
-    public void generic(int database, Bytes key, String eventName) {
+    /** Publishes an event of the generic class, or of the new-key class for "new". */
+    public void publishGeneric(int database, Bytes key, String eventName) {
         add(eventName.equals("new") ? 'n' : GENERIC, database, key, eventName);
     }
 
-    /** Adds an event of a type's class. */
-    public void typed(ValueType type, int database, Bytes key, String eventName) {
+    /** Publishes an event of the class that belongs to a value type. */
+    public void publishTyped(ValueType type, int database, Bytes key, String eventName) {
         add(letter(type), database, key, eventName);
     }
 
     @Override
     public void written(int database, Entry entry, boolean created) {
         if (created) {
-            generic(database, entry.key(), "new");
+            publishGeneric(database, entry.key(), "new");
         }
         edited(database, entry.key(), entry.type());
     }
@@ -83,7 +95,7 @@ public final class KeyspaceNotifier implements ChangeObserver {
         switch (why) {
             case EXPIRED -> add('x', database, key, "expired");
             case EVICTED -> add('e', database, key, "evicted");
-            case EMPTIED -> generic(database, key, "del");
+            case EMPTIED -> publishGeneric(database, key, "del");
             case DELETED -> ifNamed(database, key, "del");
         }
     }
@@ -130,7 +142,7 @@ public final class KeyspaceNotifier implements ChangeObserver {
 
     private void ifNamed(int database, Key key, String eventName) {
         if (name != null) {
-            generic(database, key, eventName);
+            publishGeneric(database, key, eventName);
         }
     }
 

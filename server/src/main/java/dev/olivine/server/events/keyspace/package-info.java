@@ -1,2 +1,2 @@
-/** Keyspace notifications: the changes that units make, as messages on channels. */
+/** Keyspace notifications: publishes changes to keys as pub/sub messages. */
 package dev.olivine.server.events.keyspace;

@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A message as one kind of subscription gets it. Its subscribers share it.
+ * A published message. All subscribers to the same channel or pattern share one instance.
  *
- * @param logPosition what the log must keep before it is sent
+ * @param logPosition the position that the log must reach before the message is sent
  */
 record ChannelMessage(
         SubscriptionKind kind,

@@ -1,5 +1,7 @@
 package dev.olivine.server.events.pubsub;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.storage.Bytes;
@@ -14,17 +16,27 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The subscriptions of one server.
+ * One server's pub/sub subscriptions and monitors.
  *
- * <p>A publisher only queues and signals, so any thread may publish, with shards locked or not. It
- * does so under this object's monitor, and so all subscribers get their messages in the same order.
+ * <p>Publishing only adds to each subscriber's {@link PushQueue} and never writes to a socket, so
+ * any thread may publish, even with shards locked. It happens under this object's monitor, so all
+ * subscribers receive messages in the same order.
  */
 public final class ChannelRegistry {
     private final EffectLog log;
+
+    @GuardedBy("this")
     private final Map<Bytes, Set<PushQueue>> channels = new HashMap<>();
+
+    @GuardedBy("this")
     private final Map<Bytes, Set<PushQueue>> patterns = new LinkedHashMap<>();
+
+    @GuardedBy("this")
     private final Map<Bytes, Set<PushQueue>> shardChannels = new HashMap<>();
+
+    @GuardedBy("this")
     private final Set<PushQueue> monitors = new LinkedHashSet<>();
+
     private volatile boolean hasSubscribers;
     private volatile boolean hasMonitors;
 
@@ -36,14 +48,14 @@ public final class ChannelRegistry {
         return new Subscriber(this, allowance, new PushQueue(log, allowance, recipient));
     }
 
-    /** Whether anyone has a channel or a pattern. It costs one read. */
+    /** Whether any client subscribes to a channel or a pattern. It takes no lock. */
     public boolean hasSubscribers() {
         return hasSubscribers;
     }
 
     /**
-     * Queues a copy of a message. It is sent once the log has kept the position that its unit ends
-     * at, and never if that is lost.
+     * Queues a copy of a message for each subscriber. It is sent once the log has reached {@code
+     * logPosition}, and never if that write is lost.
      *
      * @return how many subscriptions it reached
      */
@@ -68,7 +80,7 @@ public final class ChannelRegistry {
         return hasMonitors;
     }
 
-    public synchronized void showMonitors(String line) {
+    public synchronized void publishToMonitors(String line) {
         var _ = offer(new MonitorLine(line), monitors);
     }
 
@@ -77,12 +89,12 @@ public final class ChannelRegistry {
         hasMonitors = !monitors.isEmpty();
     }
 
-    /** The names that have a subscriber. */
+    /** Returns the channels or patterns that have a subscriber. */
     public synchronized List<Bytes> names(SubscriptionKind kind) {
         return List.copyOf(of(kind).keySet());
     }
 
-    /** How many names have a subscriber. */
+    /** Returns how many channels or patterns have a subscriber. */
     public synchronized int count(SubscriptionKind kind) {
         return of(kind).size();
     }
@@ -93,14 +105,14 @@ public final class ChannelRegistry {
 
     synchronized void add(SubscriptionKind kind, Bytes name, PushQueue pushQueue) {
         of(kind).computeIfAbsent(name, _ -> new LinkedHashSet<>(2)).add(pushQueue);
-        noteChange();
+        updateHasSubscribers();
     }
 
     synchronized void remove(SubscriptionKind kind, Bytes name, PushQueue pushQueue) {
-        Set<PushQueue> mailboxes = of(kind).get(name);
-        if (mailboxes != null && mailboxes.remove(pushQueue) && mailboxes.isEmpty()) {
+        Set<PushQueue> queues = of(kind).get(name);
+        if (queues != null && queues.remove(pushQueue) && queues.isEmpty()) {
             of(kind).remove(name);
-            noteChange();
+            updateHasSubscribers();
         }
     }
 
@@ -116,17 +128,19 @@ public final class ChannelRegistry {
         return reached;
     }
 
-    private static int offer(PushMessage message, Set<PushQueue> mailboxes) {
-        for (PushQueue pushQueue : mailboxes) {
+    private static int offer(PushMessage message, Set<PushQueue> queues) {
+        for (PushQueue pushQueue : queues) {
             pushQueue.offer(message);
         }
-        return mailboxes.size();
+        return queues.size();
     }
 
-    private void noteChange() {
+    @GuardedBy("this")
+    private void updateHasSubscribers() {
         hasSubscribers = !channels.isEmpty() || !patterns.isEmpty();
     }
 
+    @GuardedBy("this")
     private Map<Bytes, Set<PushQueue>> of(SubscriptionKind kind) {
         return switch (kind) {
             case CHANNEL -> channels;

@@ -4,7 +4,9 @@ import dev.olivine.protocol.RespWriter;
 
 import java.util.concurrent.CompletableFuture;
 
-/** A line for monitors. It shows a request and no result, so it does not wait for the log. */
+/**
+ * A line of MONITOR's output. It shows a request and no result, so it need not wait for the log.
+ */
 record MonitorLine(String text) implements PushMessage {
     @Override
     public CompletableFuture<Long> logPosition() {

@@ -4,15 +4,20 @@ import dev.olivine.protocol.RespWriter;
 
 import java.util.concurrent.CompletableFuture;
 
-/** What a {@link PushQueue} holds. Its recipients share it. */
+/**
+ * A message that is sent to a client without a request. Several {@link PushQueue}s may share one.
+ */
 public interface PushMessage {
-    /** About what RESP puts around the words, and what the objects take meanwhile. */
+    /** The estimated size of a message's RESP framing and objects. */
     int OVERHEAD_BYTES = 128;
 
-    /** The log position of mail whose unit was rolled back. It is never sent. */
+    /**
+     * The log position of a message whose unit of work was rolled back. Such a message is never
+     * sent.
+     */
     long WITHDRAWN = Long.MIN_VALUE;
 
-    /** What the log must keep before it is sent. */
+    /** Returns the position that the log must reach before this message is sent. */
     CompletableFuture<Long> logPosition();
 
     long bytes();

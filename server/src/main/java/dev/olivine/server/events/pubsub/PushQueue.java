@@ -9,8 +9,11 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The messages that wait for one subscriber's thread. Publishers add to it one at a time, and never
- * wait for it: a message that does not fit makes it overflow, and the subscriber is dropped.
+ * The messages that wait to be sent to one client. Publishers add to it under its monitor, and the
+ * client's thread takes from it without a lock.
+ *
+ * <p>A publisher never waits for the client. If a message does not fit, the queue is marked as
+ * overflowed and the client is disconnected.
  */
 public final class PushQueue {
     private final EffectLog log;
@@ -20,7 +23,7 @@ public final class PushQueue {
     private final AtomicLong bytes = new AtomicLong();
     private volatile boolean overflowed;
 
-    /** What is left of the batch that is being delivered. Only the subscriber's thread uses it. */
+    /** The bytes left in the batch being delivered. Only the subscriber's thread uses this. */
     private long batchBytes;
 
     PushQueue(EffectLog log, MemoryAllowance allowance, PushRecipient recipient) {
@@ -43,10 +46,11 @@ public final class PushQueue {
     }
 
     /**
-     * Writes a batch of messages, each once the log has what it tells of. No shard may be locked. A
-     * batch is what had arrived when it began, so that a flood cannot keep requests from running.
+     * Writes a batch of messages to {@code out}, waiting for the log before each, so no shard may
+     * be locked. A batch is the messages that were queued when it began, so that a flood of
+     * messages cannot starve the client's requests.
      *
-     * @return false if the buffer reached its size first. The next call goes on with the batch.
+     * @return false if the buffer filled first. The next call then continues the same batch.
      */
     public boolean deliver(RespWriter out, int maxBufferBytes) {
         if (batchBytes == 0) {
@@ -60,7 +64,7 @@ public final class PushQueue {
                 continue;
             }
             log.await(position);
-            // After a gap, the subscriber must see nothing but the end of its connection.
+            // // After an overflow, send nothing more: the client must not see a stream with a gap.
             if (log.isKept(position) && !overflowed) {
                 message.writeTo(out);
             }
@@ -68,7 +72,7 @@ public final class PushQueue {
         return batchBytes == 0;
     }
 
-    /** Forgets what has arrived. Only the subscriber's thread may call it. */
+    /** Drops the queued messages. Only the subscriber's thread may call this. */
     public void discard() {
         batchBytes = 0;
         while (bytes.get() > 0) {
@@ -76,7 +80,10 @@ public final class PushQueue {
         }
     }
 
-    /** Any thread may call it, with shards locked or not. */
+    /**
+     * Queues a message, or marks the queue as overflowed. Any thread may call this, even with
+     * shards locked.
+     */
     public synchronized void offer(PushMessage message) {
         long size = message.bytes();
         if (overflowed) {

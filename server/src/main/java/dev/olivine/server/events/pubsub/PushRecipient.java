@@ -1,10 +1,13 @@
 package dev.olivine.server.events.pubsub;
 
-/** A subscriber's connection, as publishers see it. They may hold shards, so nothing here waits. */
+/**
+ * The connection behind a {@link PushQueue}. Publishers call it while they hold shard locks, so no
+ * method may block.
+ */
 public interface PushRecipient {
     /** Whether this much more output would stay within its limits. */
     boolean hasRoomFor(long bytes);
 
-    /** Makes the connection's thread, if it waits, look at why. */
+    /** Wakes the connection's thread, if it is waiting, to check the queue. */
     void wake();
 }

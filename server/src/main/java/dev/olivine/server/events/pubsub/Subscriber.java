@@ -1,5 +1,7 @@
 package dev.olivine.server.events.pubsub;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.storage.Bytes;
 
@@ -10,20 +12,27 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/** One client's subscriptions and its mailbox. Any thread may count or {@link #close} them. */
+/**
+ * One client's subscriptions and its {@link PushQueue}. Any thread may count the subscriptions or
+ * {@link #close} them.
+ */
 public final class Subscriber {
-    /** The map entries and objects behind one subscription. */
+    /** The estimated size of one subscription's map entries and objects. */
     private static final int SUBSCRIPTION_BYTES = 384;
 
     private final ChannelRegistry channels;
     private final MemoryAllowance allowance;
     private final PushQueue pushQueue;
 
-    // Changed under this object's monitor, which is taken before the lock of Channels.
+    // // Lock order: this object's monitor, then the ChannelRegistry's.
+    @GuardedBy("this")
     private final Map<SubscriptionKind, Set<Bytes>> names = new EnumMap<>(SubscriptionKind.class);
+
     private volatile int total;
     private volatile boolean monitors;
     private volatile boolean tracked;
+
+    @GuardedBy("this")
     private boolean closed;
 
     Subscriber(ChannelRegistry channels, MemoryAllowance allowance, PushQueue pushQueue) {
@@ -47,8 +56,11 @@ public final class Subscriber {
         return monitors;
     }
 
-    /** Whether its mailbox may fill while its client sends nothing. */
-    public boolean expectsMail() {
+    /**
+     * Whether messages can arrive while the client is idle, so that its thread must wait for them
+     * as well as for input.
+     */
+    public boolean expectsMessages() {
         return tracked || isListening();
     }
 
@@ -56,12 +68,15 @@ public final class Subscriber {
         tracked = true;
     }
 
-    /** Whether it has asked for more than replies in a way that RESP2 allows. */
+    /**
+     * Whether the client is subscribed or monitoring. Only then can a RESP2 client receive pushed
+     * messages.
+     */
     public boolean isListening() {
         return isSubscribed() || monitors;
     }
 
-    /** Has it sent a line for each command, until it is closed. */
+    /** Makes the client a monitor until it is closed. */
     public synchronized void monitor() {
         if (!closed) {
             monitors = true;
@@ -73,12 +88,12 @@ public final class Subscriber {
         return of(kind).size();
     }
 
-    /** Oldest first. */
+    /** Returns the client's channels or patterns, oldest first. */
     public synchronized List<Bytes> names(SubscriptionKind kind) {
         return List.copyOf(of(kind));
     }
 
-    /** Subscribes, unless it has already. Returns false if there is no memory for that. */
+    /** Subscribes, unless already subscribed. Returns false if there is not enough memory. */
     public synchronized boolean add(SubscriptionKind kind, Bytes name) {
         if (closed || of(kind).contains(name)) {
             return true;
@@ -92,7 +107,7 @@ public final class Subscriber {
         return true;
     }
 
-    /** Once this returns, the subscription adds nothing more to the mailbox. */
+    /** Unsubscribes. Once this returns, the subscription adds no more messages to the queue. */
     public synchronized void remove(SubscriptionKind kind, Bytes name) {
         if (of(kind).remove(name)) {
             channels.remove(kind, name, pushQueue);
@@ -104,7 +119,7 @@ public final class Subscriber {
         }
     }
 
-    /** Ends every subscription, for good. */
+    /** Ends every subscription, and ignores later ones. */
     public synchronized void close() {
         closed = true;
         if (monitors) {
@@ -116,6 +131,7 @@ public final class Subscriber {
         }
     }
 
+    @GuardedBy("this")
     private Set<Bytes> of(SubscriptionKind kind) {
         return Objects.requireNonNull(names.get(kind));
     }

@@ -1,6 +1,6 @@
 package dev.olivine.server.events.pubsub;
 
-/** The three kinds of subscription. Each has names of its own. */
+/** The three kinds of subscription. Each has its own namespace. */
 public enum SubscriptionKind {
     CHANNEL(""),
 

@@ -1,2 +1,2 @@
-/** Who listens to which channels, and the messages on their way to them. */
+/** Pub/sub and MONITOR: who is subscribed to what, and each client's queue of pushed messages. */
 package dev.olivine.server.events.pubsub;

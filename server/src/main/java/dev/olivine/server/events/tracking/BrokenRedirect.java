@@ -5,7 +5,9 @@ import dev.olivine.server.events.pubsub.PushMessage;
 
 import java.util.concurrent.CompletableFuture;
 
-/** Tells a client that the connection which got its invalidations is gone. */
+/**
+ * Tells a tracking client that the connection to which it redirected its invalidations has closed.
+ */
 record BrokenRedirect(long redirect) implements PushMessage {
     @Override
     public CompletableFuture<Long> logPosition() {

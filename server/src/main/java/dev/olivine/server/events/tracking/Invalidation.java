@@ -12,15 +12,16 @@ import java.util.concurrent.CompletableFuture;
 /**
  * Tells a client to drop keys from its cache.
  *
- * @param keys null for all of them
- * @param redirected only then can RESP2 carry it, to a subscriber
+ * @param keys the keys, or null for all
+ * @param redirected whether it goes to another connection than the tracking one. RESP2 can carry it
+ *     only then, as a pub/sub message.
  */
 record Invalidation(@Nullable List<Bytes> keys, boolean redirected) implements PushMessage {
     private static final int KEY_BYTES = 48;
 
     /**
-     * It waits for nothing. Were it dropped with a write that the disk lost, the client would keep
-     * a key that is no longer tracked.
+     * An invalidation does not wait for the log. If it were dropped along with a write that the
+     * disk lost, the client would go on caching a key that is no longer tracked.
      */
     @Override
     public CompletableFuture<Long> logPosition() {

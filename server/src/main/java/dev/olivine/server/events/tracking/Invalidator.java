@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Turns what one unit changes into invalidations. A broadcast gathers a prefix's keys. */
+/**
+ * Sends the invalidations for the changes of one unit of work. In BCAST mode, the keys under one
+ * prefix are collected into one message.
+ */
 public final class Invalidator implements ChangeObserver {
     private static final int MAX_BROADCAST_KEYS = 1024;
     private static final long NOBODY = 0;
@@ -22,18 +25,26 @@ public final class Invalidator implements ChangeObserver {
     private long writer;
     private boolean flushed;
 
-    /** Takes the client whose unit it is, or 0. */
+    /**
+     * Creates the invalidator for a unit of work. {@code writer} is the id of the client that runs
+     * it, or 0 if there is none.
+     */
     public Invalidator(TrackingTable tracking, long writer) {
         this.tracking = tracking;
         this.writer = writer;
     }
 
-    /** What follows is done for blocked clients, so NOLOOP must not hide it from the writer. */
+    /**
+     * Stops attributing changes to the client. Later ones are made on behalf of blocked clients, so
+     * NOLOOP must not hide them.
+     */
     public void endClientAttribution() {
         writer = NOBODY;
     }
 
-    /** Comes before the unit unlocks. */
+    /**
+     * Sends the collected broadcasts. Call this before the unit of work releases its shard locks.
+     */
     public void finish() {
         broadcasts.forEach(tracking::send);
         if (flushed) {
@@ -74,7 +85,7 @@ public final class Invalidator implements ChangeObserver {
 
     private void changed(Bytes key, long by) {
         for (Broadcast broadcast : tracking.changed(key, by)) {
-            if (broadcast.tracker().hearsOf(by)) {
+            if (broadcast.tracker().isNotifiedOf(by)) {
                 Set<Bytes> keys = broadcasts.computeIfAbsent(broadcast, _ -> new LinkedHashSet<>());
                 keys.add(Bytes.of(key.toArray()));
                 if (keys.size() == MAX_BROADCAST_KEYS) {

@@ -13,39 +13,39 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongFunction;
 
-/** One client that has tracking on. */
+/** The state of one client that has CLIENT TRACKING on. */
 public final class TrackedClient {
     final long client;
 
-    // Guarded by the monitor of Tracking.
+    // // The TrackingTable's monitor guards these two. Only that class uses them.
     Set<Bytes> keys = new HashSet<>();
     final NavigableSet<Bytes> prefixes = new TreeSet<>();
 
     private final TrackingTable tracking;
-    private final LongFunction<@Nullable PushQueue> mailboxes;
+    private final LongFunction<@Nullable PushQueue> pushQueues;
     private volatile TrackingOptions options;
     private volatile boolean redirectIsBroken;
 
-    /** How many requests CLIENT CACHING still covers, with the one that is running. */
+    /** How many requests CLIENT CACHING still applies to, counting the current one. */
     private int cachingRequests;
 
     TrackedClient(
             TrackingTable tracking,
             long client,
             TrackingOptions options,
-            LongFunction<@Nullable PushQueue> mailboxes) {
+            LongFunction<@Nullable PushQueue> pushQueues) {
         this.tracking = tracking;
         this.client = client;
         this.options = options;
-        this.mailboxes = mailboxes;
+        this.pushQueues = pushQueues;
     }
 
     public TrackingOptions options() {
         return options;
     }
 
-    /** Keeps the keys and prefixes that it has. */
-    public void use(TrackingOptions changed) {
+    /** Changes the options, and keeps the tracked keys and prefixes. */
+    public void setOptions(TrackingOptions changed) {
         options = changed;
         redirectIsBroken = false;
     }
@@ -54,16 +54,18 @@ public final class TrackedClient {
         return redirectIsBroken;
     }
 
-    /** Makes the next request, or transaction, the exception to the client's mode. */
-    public void makeException() {
+    /**
+     * Handles CLIENT CACHING: the next request or transaction is the exception to OPTIN or OPTOUT.
+     */
+    public void overrideCachingOnce() {
         cachingRequests = 2;
     }
 
-    public boolean hasException() {
+    public boolean hasCachingOverride() {
         return cachingRequests > 0;
     }
 
-    /** Comes after each request that leaves the client outside MULTI. */
+    /** Call this after each request that leaves the client outside MULTI. */
     public void endRequest() {
         cachingRequests = Math.max(cachingRequests - 1, 0);
     }
@@ -71,7 +73,8 @@ public final class TrackedClient {
     /** Whether the keys that the client reads now are to be remembered. */
     public boolean remembersReads() {
         Mode mode = options.mode();
-        return mode != Mode.BCAST && (mode == Mode.READS || (mode == Mode.OPTIN) == hasException());
+        return mode != Mode.BCAST
+                && (mode == Mode.READS || (mode == Mode.OPTIN) == hasCachingOverride());
     }
 
     /** Notes a key that the client has read. Its shard must still be locked. */
@@ -79,30 +82,39 @@ public final class TrackedClient {
         tracking.remember(this, key);
     }
 
-    /** Has the client drop keys whose next change it might not hear of. */
-    public void outdate(List<? extends Bytes> read) {
+    /**
+     * Invalidates keys that the client has just read, because it might not be told of their next
+     * change.
+     */
+    public void invalidateNow(List<? extends Bytes> read) {
         invalidate(read.stream().map(key -> Bytes.of(key.toArray())).toList());
     }
 
-    /** Ends the tracking for good. */
+    /** Turns tracking off. This object cannot be used again. */
     public void stop() {
         tracking.stop(this);
     }
 
-    /** Whether it hears of a write by a client, or with 0 of one that no client asked for. */
-    boolean hearsOf(long writer) {
+    /**
+     * Whether this client is told of a write by the client {@code writer}, which is 0 for expiry
+     * and eviction.
+     */
+    boolean isNotifiedOf(long writer) {
         return writer != client || !options.noLoop();
     }
 
-    /** Takes keys that stand still, or null for all keys. */
+    /**
+     * Queues an invalidation of these keys, whose bytes must not change afterwards, or of all keys
+     * if null.
+     */
     void invalidate(@Nullable List<Bytes> changed) {
         long redirect = options.redirect();
-        PushQueue target = mailboxes.apply(redirect == 0 ? client : redirect);
+        PushQueue target = pushQueues.apply(redirect == 0 ? client : redirect);
         if (target != null) {
             target.offer(new Invalidation(changed, redirect != 0));
         } else if (redirect != 0) {
             redirectIsBroken = true;
-            PushQueue own = mailboxes.apply(client);
+            PushQueue own = pushQueues.apply(client);
             if (own != null) {
                 own.offer(new BrokenRedirect(redirect));
             }

@@ -1,13 +1,14 @@
 package dev.olivine.server.events.tracking;
 
 /**
- * How one client is tracked.
+ * The options of CLIENT TRACKING.
  *
- * @param redirect the client that gets its invalidations, or 0 for itself
- * @param noLoop whether it is spared news of its own writes
+ * @param redirect the id of the client that receives the invalidations, or 0 for the tracking
+ *     client itself
+ * @param noLoop whether the client's own writes send it no invalidations
  */
 public record TrackingOptions(Mode mode, long redirect, boolean noLoop) {
-    /** Which keys the client hears of. */
+    /** Which keys the client receives invalidations for. */
     public enum Mode {
         /** Those that it has read. */
         READS,

@@ -1,5 +1,7 @@
 package dev.olivine.server.events.tracking;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.server.events.pubsub.PushQueue;
 import dev.olivine.storage.Bytes;
 
@@ -20,59 +22,75 @@ import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
 
 /**
- * Which clients may have cached which keys, in whatever database.
+ * Records which clients may have cached which keys. As in Redis, it does not distinguish databases.
  *
- * <p>A read is noted, and a change is reported, under the key's shard lock, so no change slips
- * between a read and its note. An invalidation goes to a mailbox that its client's own thread
- * empties between requests, so it cannot overtake the reply that it is about.
+ * <p>Both a read and a change are reported here under the key's shard lock, so no change can fall
+ * between a read and its record. An invalidation goes to the client's {@link PushQueue}, which the
+ * client's own thread empties between requests, so it cannot overtake the reply that it
+ * invalidates.
  */
 public final class TrackingTable {
-    /** The sizes that INFO gives. */
+    /** The sizes that INFO reports. */
     public record Totals(int clients, int keys, long items, int prefixes) {}
 
     /** One client's interest in one prefix. */
     record Broadcast(TrackedClient tracker, Bytes prefix) {}
 
-    /** The map entries and objects behind one client's interest in a key or a prefix. */
+    /** The estimated size of the map entries and objects for one client's key or prefix. */
     private static final int ITEM_BYTES = 320;
 
     private final LongSupplier maxKeys;
     private final long maxBytes;
+
+    @GuardedBy("this")
     private final Set<TrackedClient> trackers = new LinkedHashSet<>();
 
-    /** Oldest first. */
+    /** The clients that have read each key, oldest key first. */
+    @GuardedBy("this")
     private SequencedMap<Bytes, Set<TrackedClient>> byKey = new LinkedHashMap<>();
 
+    @GuardedBy("this")
     private final Map<Bytes, Set<TrackedClient>> byPrefix = new HashMap<>();
 
     /** How many prefixes have each length. A key is looked up at those lengths only. */
+    @GuardedBy("this")
     private final NavigableMap<Integer, Integer> prefixLengths = new TreeMap<>();
 
+    @GuardedBy("this")
     private long items;
+
+    @GuardedBy("this")
     private long keyBytes;
+
+    @GuardedBy("this")
     private long prefixBytes;
+
     private volatile boolean inUse;
 
     /**
-     * Makes an empty table.
+     * Creates an empty table.
      *
-     * @param maxKeys 0 is no limit
-     * @param maxBytes for the keys, and as much again for the prefixes
+     * @param maxKeys the limit on tracked keys, or 0 for none
+     * @param maxBytes the limit on memory for keys, and separately for prefixes
      */
     public TrackingTable(LongSupplier maxKeys, long maxBytes) {
         this.maxKeys = maxKeys;
         this.maxBytes = maxBytes;
     }
 
-    /** Whether any client is tracked. It costs one read. */
+    /** Whether any client has tracking on. It takes no lock. */
     public boolean isInUse() {
         return inUse;
     }
 
-    /** Takes what finds a client's mailbox by its id, unless that client is gone. */
+    /**
+     * Turns tracking on for a client.
+     *
+     * @param pushQueues finds a client's queue by its id, and returns null if the client has gone
+     */
     public synchronized TrackedClient start(
-            long client, TrackingOptions options, LongFunction<@Nullable PushQueue> mailboxes) {
-        TrackedClient tracker = new TrackedClient(this, client, options, mailboxes);
+            long client, TrackingOptions options, LongFunction<@Nullable PushQueue> pushQueues) {
+        TrackedClient tracker = new TrackedClient(this, client, options, pushQueues);
         trackers.add(tracker);
         inUse = true;
         return tracker;
@@ -91,12 +109,15 @@ public final class TrackingTable {
         }
     }
 
-    /** In the order of their bytes. */
+    /** Returns a client's prefixes, sorted. */
     public synchronized List<Bytes> prefixes(TrackedClient tracker) {
         return List.copyOf(tracker.prefixes);
     }
 
-    /** Invalidates the oldest keys until the table is within its bytes, and any limit of keys. */
+    /**
+     * Invalidates the oldest keys until the table fits its memory limit and, unless {@code limit}
+     * is 0, has at most that many keys.
+     */
     public synchronized void trim(long limit) {
         while (keyBytes > maxBytes || (limit > 0 && byKey.size() > limit)) {
             invalidate(byKey.firstEntry().getKey(), 0);
@@ -124,12 +145,12 @@ public final class TrackingTable {
         }
         inUse = !trackers.isEmpty();
         for (Bytes key : tracker.keys) {
-            leave(byKey, key, tracker);
+            removeClient(byKey, key, tracker);
             items--;
             keyBytes -= cost(key);
         }
         for (Bytes prefix : tracker.prefixes) {
-            leave(byPrefix, prefix, tracker);
+            removeClient(byPrefix, prefix, tracker);
             prefixLengths.computeIfPresent(prefix.length(), (_, n) -> n == 1 ? null : n - 1);
             prefixBytes -= cost(prefix);
         }
@@ -138,7 +159,10 @@ public final class TrackingTable {
         }
     }
 
-    /** Tells those who read a changed key, and returns those who have a prefix of it. */
+    /**
+     * Invalidates a changed key for the clients that read it, and returns the BCAST registrations
+     * whose prefix matches it.
+     */
     synchronized List<Broadcast> changed(Bytes key, long writer) {
         Bytes copy = Bytes.of(key.toArray());
         invalidate(copy, writer);
@@ -158,7 +182,7 @@ public final class TrackingTable {
         }
     }
 
-    /** New tables, since a map never shrinks its own. */
+    /** Forgets every tracked key. The maps are replaced because clearing one does not shrink it. */
     synchronized void forgetAll() {
         byKey = new LinkedHashMap<>();
         trackers.forEach(tracker -> tracker.keys = new HashSet<>());
@@ -170,19 +194,20 @@ public final class TrackingTable {
         trackers.forEach(tracker -> tracker.invalidate(null));
     }
 
+    @GuardedBy("this")
     private void invalidate(Bytes key, long writer) {
         Set<TrackedClient> readers = byKey.remove(key);
         for (TrackedClient reader : readers == null ? Set.<TrackedClient>of() : readers) {
             reader.keys.remove(key);
             items--;
             keyBytes -= cost(key);
-            if (reader.hearsOf(writer)) {
+            if (reader.isNotifiedOf(writer)) {
                 reader.invalidate(List.of(key));
             }
         }
     }
 
-    private static void leave(
+    private static void removeClient(
             Map<Bytes, Set<TrackedClient>> table, Bytes name, TrackedClient tracker) {
         table.computeIfPresent(name, (_, all) -> all.remove(tracker) && all.isEmpty() ? null : all);
     }

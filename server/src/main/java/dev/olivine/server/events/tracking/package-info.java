@@ -1,2 +1,2 @@
-/** Client-side caching: who may have cached which keys, and telling them when those change. */
+/** Client-side caching: tracks which clients have read which keys, and sends them invalidations. */
 package dev.olivine.server.events.tracking;

@@ -6,10 +6,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
-/** Counts the calls in flight, so that the server is never closed under one. */
+/** Counts the embedded calls in flight, so that the server is never closed during one. */
 final class InFlightCalls {
-    /** The sign bit of the count. */
-    private static final long SHUT = Long.MIN_VALUE;
+    /** The sign bit of {@link #calls}, which is set once new calls are refused. */
+    private static final long REFUSING = Long.MIN_VALUE;
 
     private final AtomicLong calls = new AtomicLong();
     private final CompletableFuture<Boolean> emptied = new CompletableFuture<>();
@@ -22,30 +22,30 @@ final class InFlightCalls {
             }
             T result = work.get();
             if (fault != null) {
-                throw refusal(); // The result may come from a keyspace that is in doubt.
+                throw refusal(); // After a fault, the result cannot be trusted.
             }
             return result;
         } finally {
-            if (calls.decrementAndGet() == SHUT) {
+            if (calls.decrementAndGet() == REFUSING) {
                 emptied.complete(true);
             }
         }
     }
 
     /** Refuses later calls. */
-    void shut() {
-        if ((calls.getAndUpdate(count -> count | SHUT) & ~SHUT) == 0) {
+    void refuseNewCalls() {
+        if ((calls.getAndUpdate(count -> count | REFUSING) & ~REFUSING) == 0) {
             emptied.complete(true);
         }
     }
 
-    /** Refuses later calls, and withholds the results of those in flight. */
+    /** Refuses later calls, and makes those in flight throw instead of returning a result. */
     void abort(Throwable cause) {
         fault = cause;
-        shut();
+        refuseNewCalls();
     }
 
-    /** Waits, once the gate is shut, for the calls that passed it. */
+    /** Waits for the calls that began before {@link #refuseNewCalls}. */
     void awaitEmpty() {
         emptied.join();
     }

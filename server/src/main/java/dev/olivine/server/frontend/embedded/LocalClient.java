@@ -18,31 +18,32 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * A client with no socket, for one thread at a time. It needs no password, and is otherwise held to
- * a connection's rules: the same limits on size and memory, and no reply until the log has what the
- * reply shows. Where a connection would be closed for a request or reply that is too large, it gets
- * an error and goes on.
+ * A client with no socket, for one thread at a time. It needs no password, but otherwise follows
+ * the rules for a connection: the same limits on size and memory, and no reply until the log has
+ * the writes that the reply shows. Where a connection would be closed for too large a request or
+ * reply, this client gets an error and stays usable.
  */
 public final class LocalClient implements AutoCloseable {
     private static final String LOST =
             "MISCONF Errors writing to the AOF file: the write was undone";
 
-    /** The most that RESP puts around a word. */
+    /** The most bytes of RESP framing around one argument. */
     private static final int FRAMING_BYTES = 16;
 
-    /** A request is one array. */
+    /** A request must fit in one Java array. */
     private static final long MAX_REQUEST_BYTES = Integer.MAX_VALUE - 64;
 
     private final ServerContext context;
-    private final InFlightCalls gate;
+    private final InFlightCalls inFlight;
     private final ClientMemoryAccount account;
     private final ClientSession session;
     private final RequestProcessor processor;
     private volatile boolean refusesToWait;
 
-    LocalClient(ServerContext context, InFlightCalls gate, long id, ClientMemoryAccount account) {
+    LocalClient(
+            ServerContext context, InFlightCalls inFlight, long id, ClientMemoryAccount account) {
         this.context = context;
-        this.gate = gate;
+        this.inFlight = inFlight;
         this.account = account;
         this.session = new ClientSession(id, account);
         this.processor = context.newExecutor(session);
@@ -59,7 +60,7 @@ public final class LocalClient implements AutoCloseable {
         if (words.isEmpty()) {
             throw new IllegalArgumentException("a command needs at least its name");
         }
-        return gate.<@Nullable Object>call(() -> admit(words));
+        return inFlight.<@Nullable Object>call(() -> admit(words));
     }
 
     /** Whether it has ended, by {@link #close} or by a command such as QUIT. */
@@ -76,7 +77,9 @@ public final class LocalClient implements AutoCloseable {
         session.abandonWait();
     }
 
-    /** Drops any transaction and watch. It works also after the server has closed. */
+    /**
+     * Discards any open transaction and watched keys. It may be called after the server has closed.
+     */
     @Override
     public void close() {
         session.closeAfterReply();
@@ -117,7 +120,7 @@ public final class LocalClient implements AutoCloseable {
     private @Nullable Object run(Request request) {
         EffectLog log = context.engine().log();
         Reply reply = session.reply();
-        // Each time, since RESET and AUTH change them.
+        // // Set before every command, because RESET and AUTH change them.
         session.setUser(null);
         session.setAuthenticated(true);
         long position = processor.execute(request);
@@ -158,7 +161,10 @@ public final class LocalClient implements AutoCloseable {
         return position;
     }
 
-    /** As with any request that is turned away, a transaction cannot go on without it. */
+    /**
+     * Returns an error for a request that is refused. An open transaction then fails at EXEC, as it
+     * does on a connection.
+     */
     private ErrorReply refuse(String error) {
         Transaction transaction = session.transaction();
         if (transaction != null) {

@@ -12,22 +12,22 @@ import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
 
 /**
- * The way into a server from its own process. Once the server is stopping, every call throws {@code
- * IllegalStateException}.
+ * The entry point for clients in the server's own process. Once the server is stopping, every call
+ * throws {@code IllegalStateException}.
  */
 public final class LocalClients {
     private final ServerContext context;
     private final ClientRegistry clients;
     private final ClientMemoryPool pool;
-    private final SnapshotCursors readings;
-    private final InFlightCalls gate = new InFlightCalls();
+    private final SnapshotCursors cursors;
+    private final InFlightCalls inFlight = new InFlightCalls();
 
     public LocalClients(
             ServerContext context,
             ClientRegistry clients,
             ClientMemoryPool pool,
             SlowTaskExecutor slowTasks) {
-        this.readings = new SnapshotCursors(context.engine(), slowTasks);
+        this.cursors = new SnapshotCursors(context.engine(), slowTasks);
         this.context = context;
         this.clients = clients;
         this.pool = pool;
@@ -38,37 +38,40 @@ public final class LocalClients {
         return call(
                 () ->
                         new LocalClient(
-                                context, gate, clients.nextId(), new ClientMemoryAccount(pool)));
+                                context,
+                                inFlight,
+                                clients.nextId(),
+                                new ClientMemoryAccount(pool)));
     }
 
     /** Runs work on the caller's thread, and keeps the server from closing until it returns. */
     public <T extends @Nullable Object> T call(Supplier<T> work) {
-        return gate.call(work);
+        return inFlight.call(work);
     }
 
-    /** Use it only inside {@link #call}. */
-    public SnapshotCursors readings() {
-        return readings;
+    /** Returns the source of cursors, which may be used only inside {@link #call}. */
+    public SnapshotCursors cursors() {
+        return cursors;
     }
 
-    /** Use it only inside {@link #call}. */
+    /** Returns the change feed, which may be used only inside {@link #call}. */
     public ChangeFeed feed() {
         return context.engine().feed();
     }
 
     /** Refuses later calls. */
-    public void refuse() {
-        gate.shut();
+    public void refuseNewCalls() {
+        inFlight.refuseNewCalls();
     }
 
     /** Refuses later calls, and fails those in flight. */
     public void abort(Throwable cause) {
-        gate.abort(cause);
+        inFlight.abort(cause);
     }
 
     /** Refuses later calls, and waits for those in flight. */
     public void close() {
-        gate.shut();
-        gate.awaitEmpty();
+        inFlight.refuseNewCalls();
+        inFlight.awaitEmpty();
     }
 }

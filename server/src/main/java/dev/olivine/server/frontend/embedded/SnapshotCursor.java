@@ -22,8 +22,9 @@ import java.util.Queue;
 import java.util.function.Predicate;
 
 /**
- * One thread's walk over a database as it was at one instant. Values on disk are fetched some at a
- * time, and never come back into the keyspace, so a walk pushes out nothing that is hot.
+ * Iterates over a snapshot of one database, for one thread at a time. Values on disk are read in
+ * batches and are not put back into the keyspace, so iterating does not push hot values out of
+ * memory.
  */
 public final class SnapshotCursor implements AutoCloseable {
     private static final int MAX_ENTRIES_AHEAD = 64;
@@ -33,26 +34,32 @@ public final class SnapshotCursor implements AutoCloseable {
     private final SnapshotCursors.Lease lease;
     private final Queue<Entry> ahead = new ArrayDeque<>();
 
-    /** The view refers to this and not to the reading, which could otherwise never be dropped. */
+    /**
+     * The values read from disk for the current batch. The snapshot refers to this map and not to
+     * the cursor, which could otherwise never be garbage collected.
+     */
     private final Map<ValueLocation, FetchedValue> fetched = new HashMap<>();
 
     private Iterator<Entry> entries = Collections.emptyIterator();
     private Predicate<Bytes> wanted = _ -> true;
     private boolean withValues;
 
-    /** Every shard must be locked. */
-    SnapshotCursor(SnapshotCursors readings, Database database, StoredValues values) {
+    /** Takes the snapshot. The caller must hold every shard lock. */
+    SnapshotCursor(SnapshotCursors cursors, Database database, StoredValues values) {
         Map<ValueLocation, FetchedValue> known = fetched;
         this.values = values;
         this.lease =
-                readings
+                cursors
                 .new Lease(
                         this,
                         database.search().view(at -> Objects.requireNonNull(known.get(at)).value()),
                         values.pin());
     }
 
-    /** Starts at one end of a range, for the keys that pass a test. */
+    /**
+     * Positions the cursor at one end of a range. It will return only the keys that {@code wanted}
+     * accepts.
+     */
     public void start(
             KeyRange range, boolean descending, Predicate<Bytes> wanted, boolean withValues) {
         this.entries = lease.view().entries(range, descending);
@@ -61,7 +68,10 @@ public final class SnapshotCursor implements AutoCloseable {
         ahead.clear();
     }
 
-    /** Returns null at the end. An entry's value can be asked for until the next call. */
+    /**
+     * Returns the next entry, or null at the end. The entry's value is readable until the next
+     * call.
+     */
     public @Nullable Entry next() {
         if (ahead.isEmpty()) {
             readAhead();

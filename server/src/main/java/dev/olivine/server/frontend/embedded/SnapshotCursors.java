@@ -14,18 +14,18 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Opens {@link SnapshotCursor}s, and closes those that their users have dropped, since each holds
- * old values in memory and old files on disk. A {@code Cleaner} would do that on a thread that
- * outlives the server.
+ * Opens {@link SnapshotCursor}s, and releases those that were garbage collected without being
+ * closed, since each holds old values in memory and old files on disk. A {@code Cleaner} is not
+ * used because its thread would outlive the server.
  */
 public final class SnapshotCursors {
-    /** What one reading holds. */
+    /** The snapshot and log files that one cursor holds. */
     final class Lease extends PhantomReference<SnapshotCursor> {
         private final OrderedSnapshot view;
         private final StoredValues.Pin pin;
 
-        Lease(SnapshotCursor reading, OrderedSnapshot view, StoredValues.Pin pin) {
-            super(reading, dropped);
+        Lease(SnapshotCursor cursor, OrderedSnapshot view, StoredValues.Pin pin) {
+            super(cursor, dropped);
             this.view = view;
             this.pin = pin;
             leases.add(this);
@@ -53,12 +53,15 @@ public final class SnapshotCursors {
         this.slowTasks = slowTasks;
     }
 
-    /** Freezes a database, and returns once the log has all that the reading shows. */
+    /**
+     * Takes a snapshot of a database, and returns once the log has every write that the snapshot
+     * shows.
+     */
     public SnapshotCursor open(int database) {
         slowTasks.buildIndex();
         UnitOfWork work = new UnitOfWork(engine);
         while (true) {
-            SnapshotCursor reading;
+            SnapshotCursor cursor;
             long position;
             engine.role().awaitLoaded();
             work.begin(Keyspace.ALL_SHARDS);
@@ -66,7 +69,7 @@ public final class SnapshotCursors {
                 if (engine.role().state() == ReplicationRole.State.LOADING) {
                     continue;
                 }
-                reading =
+                cursor =
                         new SnapshotCursor(
                                 this, work.keyspace().database(database), engine.values());
             } finally {
@@ -74,13 +77,13 @@ public final class SnapshotCursors {
             }
             engine.log().await(position);
             if (engine.log().isKept(position)) {
-                return reading;
+                return cursor;
             }
-            reading.close();
+            cursor.close();
         }
     }
 
-    /** For the server's timer. */
+    /** Releases what garbage-collected cursors held. The server's timer calls this. */
     public void closeDropped() {
         while (dropped.poll() instanceof Lease lease) {
             lease.end();

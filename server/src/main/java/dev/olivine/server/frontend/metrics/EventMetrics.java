@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.ObjLongConsumer;
 
-/** A histogram for each event that is not a command. */
+/** A Prometheus histogram for each {@link LatencyEvent} other than those for commands. */
 final class EventMetrics implements ObjLongConsumer<LatencyEvent> {
     private static final double[] BOUNDS = {
         0.0001, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10

@@ -2,6 +2,8 @@ package dev.olivine.server.frontend.metrics;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.server.frontend.embedded.LocalClient;
 import dev.olivine.server.frontend.embedded.LocalClients;
 import dev.olivine.server.telemetry.Readiness;
@@ -27,11 +29,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The metrics that are fields of INFO. They come from running it, so the two always agree, and are
- * left out when it does not answer: while data loads, a script is busy or the disk has stalled.
+ * The metrics that are fields of INFO. They are read by running INFO, so the two always agree. They
+ * are left out when INFO does not answer: while data loads, a script is busy or the disk has
+ * stalled.
  */
 final class InfoMetrics implements MultiCollector {
-    /** Each line has a metric, which is a counter if it ends in _total, and its field. */
+    /**
+     * Each line has a metric's name and its INFO field. A name that ends in _total is a counter.
+     */
     private static final String FIELDS =
             """
             uptime_seconds uptime_in_seconds
@@ -69,24 +74,28 @@ final class InfoMetrics implements MultiCollector {
     private static final Pattern DATABASE =
             Pattern.compile("(?m)^db(\\d+):keys=(\\d+),expires=(\\d+)");
 
-    private static final long PATIENCE_SECONDS = 1;
+    private static final long TIMEOUT_SECONDS = 1;
 
     private final LocalClients clients;
-    private final Supplier<Readiness> phase;
+    private final Supplier<Readiness> readiness;
     private final Executor threads;
+
+    @GuardedBy("this")
     private CompletableFuture<String> latest = CompletableFuture.completedFuture("");
 
-    InfoMetrics(LocalClients clients, Supplier<Readiness> phase, Executor threads) {
+    InfoMetrics(LocalClients clients, Supplier<Readiness> readiness, Executor threads) {
         this.clients = clients;
-        this.phase = phase;
+        this.readiness = readiness;
         this.threads = threads;
     }
 
     @Override
     public MetricSnapshots collect() {
         String info =
-                phase.get().answersCommands()
-                        ? ask().completeOnTimeout("", PATIENCE_SECONDS, TimeUnit.SECONDS).join()
+                readiness.get().answersCommands()
+                        ? requestInfo()
+                                .completeOnTimeout("", TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                                .join()
                         : "";
         Map<String, String> values = new HashMap<>();
         info.lines()
@@ -106,8 +115,8 @@ final class InfoMetrics implements MultiCollector {
         return new MetricSnapshots(metrics);
     }
 
-    /** Scrapes share a run that is under way, so that a stall holds only one thread. */
-    private synchronized CompletableFuture<String> ask() {
+    /** Runs INFO. Concurrent scrapes share one run, so that a stall holds only one thread. */
+    private synchronized CompletableFuture<String> requestInfo() {
         if (latest.isDone()) {
             latest = CompletableFuture.supplyAsync(this::info, threads);
         }

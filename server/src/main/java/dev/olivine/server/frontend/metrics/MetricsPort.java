@@ -34,7 +34,7 @@ import java.util.function.Supplier;
 public final class MetricsPort implements AutoCloseable {
     private static final int MAX_SCRAPES_AT_ONCE = 4;
 
-    private final Supplier<Readiness> phase;
+    private final Supplier<Readiness> readiness;
     private final HttpServer http;
     private final HttpHandler metrics;
     private final Semaphore scrapes = new Semaphore(MAX_SCRAPES_AT_ONCE);
@@ -42,12 +42,12 @@ public final class MetricsPort implements AutoCloseable {
             Executors.newThreadPerTaskExecutor(Thread.ofVirtual().name("olivine-http").factory());
 
     /** Binds the port, and serves. */
-    public MetricsPort(ServerContext context, LocalClients clients, Supplier<Readiness> phase)
+    public MetricsPort(ServerContext context, LocalClients clients, Supplier<Readiness> readiness)
             throws IOException {
-        this.phase = phase;
+        this.readiness = readiness;
         metrics = new MetricsHandler(registry(context, clients));
         http = bind(context.settings());
-        http.createContext("/", this::answer);
+        http.createContext("/", this::handle);
         http.setExecutor(threads);
         http.start();
     }
@@ -77,7 +77,7 @@ public final class MetricsPort implements AutoCloseable {
 
     private PrometheusRegistry registry(ServerContext context, LocalClients clients) {
         PrometheusRegistry registry = new PrometheusRegistry();
-        // Not the metrics of threads, which stop the JVM to look for deadlocks.
+        // // The thread metrics are left out, because they pause the JVM to look for deadlocks.
         JvmBufferPoolMetrics.builder().register(registry);
         JvmGarbageCollectorMetrics.builder().register(registry);
         JvmMemoryMetrics.builder().register(registry);
@@ -86,7 +86,7 @@ public final class MetricsPort implements AutoCloseable {
         GaugeWithCallback.builder()
                 .name("olivine_ready")
                 .help("1 while current data is served, as /ready says.")
-                .callback(out -> out.call(phase.get() == Readiness.READY ? 1 : 0))
+                .callback(out -> out.call(readiness.get() == Readiness.READY ? 1 : 0))
                 .register(registry);
         GaugeWithCallback.builder()
                 .name("olivine_aof_queue_bytes")
@@ -95,25 +95,25 @@ public final class MetricsPort implements AutoCloseable {
                 .register(registry);
         context.telemetry().spikes().setListener(new EventMetrics(registry));
         registry.register(new CommandMetrics(context.table(), context.counters()));
-        registry.register(new InfoMetrics(clients, phase, threads));
+        registry.register(new InfoMetrics(clients, readiness, threads));
         return registry;
     }
 
-    private void answer(HttpExchange exchange) throws IOException {
-        Readiness now = phase.get();
+    private void handle(HttpExchange exchange) throws IOException {
+        Readiness now = readiness.get();
         String word = now.name().toLowerCase(Locale.ROOT);
         switch (String.valueOf(exchange.getRequestURI().getPath())) {
             case "/metrics" -> scrape(exchange);
-            case "/health" -> say(exchange, HttpURLConnection.HTTP_OK, word);
+            case "/health" -> sendText(exchange, HttpURLConnection.HTTP_OK, word);
             case "/ready" ->
-                    say(
+                    sendText(
                             exchange,
                             now == Readiness.READY
                                     ? HttpURLConnection.HTTP_OK
                                     : HttpURLConnection.HTTP_UNAVAILABLE,
                             word);
             default ->
-                    say(
+                    sendText(
                             exchange,
                             HttpURLConnection.HTTP_NOT_FOUND,
                             "try /metrics, /health or /ready");
@@ -122,7 +122,7 @@ public final class MetricsPort implements AutoCloseable {
 
     private void scrape(HttpExchange exchange) throws IOException {
         if (!scrapes.tryAcquire()) {
-            say(exchange, HttpURLConnection.HTTP_UNAVAILABLE, "too many scrapes at once");
+            sendText(exchange, HttpURLConnection.HTTP_UNAVAILABLE, "too many scrapes at once");
             return;
         }
         try {
@@ -132,7 +132,8 @@ public final class MetricsPort implements AutoCloseable {
         }
     }
 
-    private static void say(HttpExchange exchange, int status, String line) throws IOException {
+    private static void sendText(HttpExchange exchange, int status, String line)
+            throws IOException {
         try (exchange) {
             byte[] body = (line + "\n").getBytes(UTF_8);
             boolean headOnly = exchange.getRequestMethod().equals("HEAD");

@@ -11,21 +11,24 @@ import java.security.cert.X509Certificate;
 import java.util.Optional;
 
 /**
- * What carries one client's bytes. One thread may read while another writes, and any thread may
- * close it, shut its input or ask what is available without ever waiting for those two.
+ * One client's socket: TCP, TLS or Unix. One thread may read while another writes. Any thread may
+ * close it, shut down its input or ask what is available, and those calls never wait for the reader
+ * or the writer.
  */
 public interface ClientSocket extends Closeable {
     /**
-     * Does what must come before the first request, on the client's own thread.
+     * Performs any handshake, on the client's own thread, before the first request is read.
      *
-     * @return the certificate that the client proved to be its own
+     * @return the client's verified certificate, if it presented one
      */
     default Optional<X509Certificate> handshake(ClientMemoryAccount account) throws IOException {
         return Optional.empty();
     }
 
-    /** Tells a client that will get no thread why not, if that can be done at once. */
-    default void turnAway(byte[] reply) throws IOException {
+    /**
+     * Sends an error to a client that will not be served, if that is possible without a handshake.
+     */
+    default void sendRejection(byte[] reply) throws IOException {
         output().write(reply);
     }
 

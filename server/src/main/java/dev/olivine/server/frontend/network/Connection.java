@@ -33,25 +33,42 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * One client, served by one virtual thread: run every request that has arrived, wait for the log,
- * send the replies, read again. {@link ConnectionOutput} tells what happens when the client stops
- * reading.
+ * One client's connection, served by one virtual thread.
+ *
+ * <p>The thread loops in {@link #serveRequests}: run every request that has arrived and wait for
+ * the log ({@link RequestPipeline}), send the replies ({@link ConnectionOutput}), let other threads
+ * run ({@link SchedulerFairness}), and block in a read ({@link ConnectionInput}).
+ *
+ * <p>Blocking I/O needs a second thread in three cases. {@link ConnectionInput} reads ahead while
+ * the serving thread waits for something other than input. {@link ConnectionOutput} hands the
+ * connection to a new serving thread when a write stalls. {@link PushSender} sends a message that
+ * arrives during a plain read. There is only ever one serving thread at a time.
+ *
+ * <p>Other threads call in without a lock, and share only volatile fields with the serving thread:
+ * the timer calls {@link #inspect}, shutdown calls {@link #drain}, publishers call {@link #wake},
+ * and anyone may call {@link #kill}. A connection is stopped by closing its socket, never by an
+ * interrupt.
  */
 final class Connection implements ClientConnection, RequestLimits {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
-    /** How long a client that has had its last reply may go on sending. */
+    /**
+     * How long input is still read and discarded after the last reply, before the socket is closed.
+     */
     private static final long LINGER_MILLIS = 1_000;
 
-    /** How long a client may neither read nor be read from, with every buffer full. */
-    private static final long JAMMED_MILLIS = 10_000;
+    /**
+     * How long a client may go without reading replies while both its input and output buffers are
+     * full.
+     */
+    private static final long DEADLOCK_MILLIS = 10_000;
 
     private static final long HANDSHAKE_MILLIS = 10_000;
     private static final long MAX_INPUT_BYTES_BEFORE_AUTH = 256 * 1024;
     private static final long NEVER = Long.MAX_VALUE;
 
     private final ClientSocket clientSocket;
-    private final ConnectionManager owner;
+    private final ConnectionManager manager;
     private final Settings settings;
     private final ServerCounters counters;
     private final ClientSession session;
@@ -61,34 +78,34 @@ final class Connection implements ClientConnection, RequestLimits {
 
     private final ConnectionInput input;
     private final ConnectionOutput output;
-    private final OutputLimitCheck outputRules;
+    private final OutputLimitCheck outputLimits;
     private final RequestPipeline requests;
-    private final PushSender pushSender = new PushSender(this::sendMail);
+    private final PushSender pushSender = new PushSender(this::sendPushedMessages);
     private final long openedAt;
     private long received;
     private long sent;
 
-    // Times are those of Connections.now().
+    // // Times are in milliseconds, from ConnectionManager.now().
     private volatile long activeAt;
     private volatile boolean working;
     private volatile long closeAt = NEVER;
 
-    /** At shutdown, how many bytes of input are still served. */
-    private volatile long lastInput = NEVER;
+    /** At shutdown, the total number of input bytes up to which requests are still served. */
+    private volatile long inputLimitBytes = NEVER;
 
-    private boolean greeted;
+    private boolean handshakeDone;
     private volatile boolean killed;
     private final AtomicBoolean dropped = new AtomicBoolean();
 
     Connection(
             ClientSocket clientSocket,
-            ConnectionManager owner,
+            ConnectionManager manager,
             ServerContext context,
             ClientSession session,
             ClientMemoryAccount account)
             throws IOException {
         this.clientSocket = clientSocket;
-        this.owner = owner;
+        this.manager = manager;
         this.settings = context.settings();
         this.counters = context.counters();
         this.session = session;
@@ -100,12 +117,12 @@ final class Connection implements ClientConnection, RequestLimits {
                 new ConnectionInput(
                         clientSocket.input(), account, this::maxRequestBytes, session::abandonWait);
         this.output = new ConnectionOutput(clientSocket.output(), account, this::noteSent);
-        this.outputRules = new OutputLimitCheck(settings, session, output, account);
+        this.outputLimits = new OutputLimitCheck(settings, session, output, account);
         this.requests =
                 new RequestPipeline(
                         context, session, account, processor, reader, input, () -> killed);
-        session.checkLinkWith(input::catchUp);
-        this.openedAt = owner.now();
+        session.checkLinkWith(input::checkForDisconnect);
+        this.openedAt = manager.now();
         this.activeAt = openedAt;
     }
 
@@ -114,14 +131,14 @@ final class Connection implements ClientConnection, RequestLimits {
     }
 
     /**
-     * Lets the client have the replies to what it has sent so far, and no more. Call it again and
-     * again until the connection ends: a thread that waits for input is woken only when none is
-     * left.
+     * At shutdown, lets the client have the replies to the requests that it has sent so far, and no
+     * more. Call this repeatedly until the connection ends, because a thread that waits for input
+     * can be woken only once no input is unread.
      */
     void drain() {
         try {
             int unread = clientSocket.input().available();
-            lastInput = Math.min(lastInput, received + input.spoolBytes() + unread);
+            inputLimitBytes = Math.min(inputLimitBytes, received + input.spoolBytes() + unread);
             if (unread == 0 && !session.isClosing()) {
                 clientSocket.shutdownInput();
             }
@@ -130,13 +147,16 @@ final class Connection implements ClientConnection, RequestLimits {
         }
     }
 
-    /** For the janitor, each tick. */
+    /**
+     * Checks for a stalled write, timeouts and exceeded limits. The timer thread calls this on
+     * every tick.
+     */
     void inspect(long now) {
         if (output.takeOver()) {
             session.reply().detach();
             start();
         }
-        input.lookForRoom();
+        input.recheckMemory();
         long idleMillis = now - activeAt;
         long timeoutMillis = settings.get(SettingCatalog.TIMEOUT) * 1000L;
         if (now >= closeAt
@@ -146,16 +166,16 @@ final class Connection implements ClientConnection, RequestLimits {
                         && timeoutMillis > 0
                         && idleMillis > timeoutMillis + ConnectionManager.TICK_MILLIS)) {
             kill();
-        } else if (idleMillis > JAMMED_MILLIS && input.isJammed()) {
+        } else if (idleMillis > DEADLOCK_MILLIS && input.isFullWithInputPending()) {
             drop(
                     CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS,
                     "it sends requests and reads no replies");
         } else if (input.isFull() && session.isBlocked()) {
-            // Nobody would see it disconnect, and it would swallow an element.
+            // // A disconnect would now go unnoticed, and an element popped for it would be lost.
             drop(CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS, "it sent too much while it was blocked");
-        } else if (outputRules.hasMissedMessage()) {
+        } else if (outputLimits.hasMissedMessage()) {
             dropForOutput();
-        } else if (outputRules.hasStayedOverSoftLimit(now)) {
+        } else if (outputLimits.hasStayedOverSoftLimit(now)) {
             drop(
                     CLIENT_OUTPUT_BUFFER_LIMIT_DISCONNECTIONS,
                     "it stayed over client-output-buffer-limit");
@@ -163,41 +183,44 @@ final class Connection implements ClientConnection, RequestLimits {
     }
 
     private void serve() {
-        boolean ours = true;
+        boolean stillServing = true;
         try {
-            if (!greeted) {
-                greet();
+            if (!handshakeDone) {
+                handshake();
             }
-            ours = converse();
-        } catch (RequestPipeline.TooMuchOutput e) {
+            stillServing = serveRequests();
+        } catch (RequestPipeline.OutputLimitException e) {
             dropForOutput();
         } catch (IOException e) {
             LOG.debug("Lost client {}: {}", session.id(), e.getMessage());
         } finally {
-            if (ours) {
+            if (stillServing) {
                 if (session.outlastsServer()) {
-                    owner.closeLast(clientSocket);
+                    manager.closeAfterShutdown(clientSocket);
                 } else {
                     kill();
                 }
                 session.endSubscriptions();
                 processor.reset();
                 account.close();
-                owner.ended(this);
+                manager.ended(this);
             }
         }
     }
 
-    private void greet() throws IOException {
+    private void handshake() throws IOException {
         closeAt = openedAt + HANDSHAKE_MILLIS;
         Optional<X509Certificate> certificate = clientSocket.handshake(account);
         closeAt = NEVER;
-        greeted = true;
-        owner.receive(clientSocket, session, certificate);
+        handshakeDone = true;
+        manager.afterHandshake(clientSocket, session, certificate);
     }
 
-    /** Serves until the client is done. Returns false if another thread has taken over. */
-    private boolean converse() throws IOException {
+    /**
+     * The serving loop. Returns true when the client is done, and false if another thread has taken
+     * over.
+     */
+    private boolean serveRequests() throws IOException {
         while (true) {
             working = true;
             boolean needsInput = requests.run();
@@ -207,11 +230,11 @@ final class Connection implements ClientConnection, RequestLimits {
             }
             if (session.outlastsServer()) {
                 return true;
-            } else if (session.isClosing() || (needsInput && received >= lastInput)) {
-                sendDownload();
-                linger();
+            } else if (session.isClosing() || (needsInput && received >= inputLimitBytes)) {
+                sendStreamedReply();
+                closeGracefully();
                 return true;
-            } else if (outputRules.isCongested(authenticated())) {
+            } else if (outputLimits.isCongested(authenticated())) {
                 input.beginReadAhead();
                 output.awaitDrained();
                 if (session.blockedClient() == null) {
@@ -219,26 +242,27 @@ final class Connection implements ClientConnection, RequestLimits {
                 }
             }
             Subscriber subscriber = session.subscriber();
-            // Many publishers would outrun a subscriber that sent only one buffer in its turn.
+            // // Do not yield in mid-batch: many publishers would outrun one buffer for each turn.
             if (subscriber == null || !subscriber.pushQueue().isMidBatch()) {
-                owner.giveWay(session);
+                manager.yieldIfNeeded(session);
             }
             BlockedClient blockedClient = session.blockedClient();
             if (blockedClient != null) {
-                awaitOutcome(blockedClient, subscriber);
+                awaitUnblocked(blockedClient, subscriber);
             }
             if (needsInput && awaitInput(subscriber) && !fill()) {
-                linger(); // A TLS client waits to be told that the output has ended too.
+                closeGracefully(); // A TLS client waits to be told that the output has ended too.
                 return true;
             }
         }
     }
 
-    /** Waits until a blocked request is over, or there are messages to send meanwhile. */
-    private void awaitOutcome(BlockedClient blockedClient, @Nullable Subscriber subscriber) {
+    /** Waits until a blocked request has finished, or there are pushed messages to send. */
+    private void awaitUnblocked(BlockedClient blockedClient, @Nullable Subscriber subscriber) {
         if (!blockedClient.isOver()) {
             processor.prepareToWait();
-            if (!input.awaitUnlessEnded(() -> blockedClient.isOver() || hasMail(subscriber))) {
+            if (!input.awaitUnlessEnded(
+                    () -> blockedClient.isOver() || hasPushedMessages(subscriber))) {
                 session.abandonWait();
                 var _ = blockedClient.await(); // A writer may have won, and not yet be done.
             }
@@ -248,37 +272,37 @@ final class Connection implements ClientConnection, RequestLimits {
         }
     }
 
-    /** Returns false if a message came first. */
+    /** Returns whether to read from the socket now, or false if a pushed message arrived first. */
     private boolean awaitInput(@Nullable Subscriber subscriber) {
-        if (subscriber == null || !subscriber.expectsMail()) {
+        if (subscriber == null || !subscriber.expectsMessages()) {
             return true;
         }
-        return input.awaitInputOr(() -> hasMail(subscriber));
+        return input.awaitInputOr(() -> hasPushedMessages(subscriber));
     }
 
-    private static boolean hasMail(@Nullable Subscriber subscriber) {
+    private static boolean hasPushedMessages(@Nullable Subscriber subscriber) {
         return subscriber != null
                 && (subscriber.pushQueue().bytes() > 0 || subscriber.pushQueue().hasOverflowed());
     }
 
-    /** Returns false if another thread has taken over. */
+    /** Sends the buffered replies. Returns false if another thread has taken over. */
     private boolean flush() throws IOException {
         Reply reply = session.reply();
-        if (reply.overflowed() || outputRules.wouldPassHardLimit(reply.size())) {
-            throw new RequestPipeline.TooMuchOutput();
+        if (reply.overflowed() || outputLimits.wouldPassHardLimit(reply.size())) {
+            throw new RequestPipeline.OutputLimitException();
         }
         return output.send(reply);
     }
 
-    private void sendDownload() throws IOException {
+    private void sendStreamedReply() throws IOException {
         StreamedReply download = session.download();
         if (download != null) {
             output.awaitDrained();
             working = true;
-            long patienceMillis = settings.get(SettingCatalog.REPLICA.timeout) * 1000L;
+            long timeoutMillis = settings.get(SettingCatalog.REPLICA.timeout) * 1000L;
             download.writeTo(
                     output.direct(
-                            writing -> closeAt = writing ? owner.now() + patienceMillis : NEVER));
+                            writing -> closeAt = writing ? manager.now() + timeoutMillis : NEVER));
             working = false;
         }
     }
@@ -289,8 +313,8 @@ final class Connection implements ClientConnection, RequestLimits {
         }
         pushSender.beforeRead();
         try {
-            if (hasMail(session.subscriber())) {
-                pushSender.call();
+            if (hasPushedMessages(session.subscriber())) {
+                pushSender.sendIfReading();
             }
             return reader.fill(input);
         } finally {
@@ -298,18 +322,18 @@ final class Connection implements ClientConnection, RequestLimits {
         }
     }
 
-    /** For the courier. */
-    private void sendMail() throws IOException {
+    /** Sends the queued messages on the {@link PushSender}'s thread. */
+    private void sendPushedMessages() throws IOException {
         output.awaitDrained();
         Reply reply = session.reply();
-        while (hasMail(session.subscriber())) {
+        while (hasPushedMessages(session.subscriber())) {
             requests.deliverMessages();
             output.direct(_ -> {}).write(reply.buffer(), 0, reply.size());
             reply.clear();
         }
     }
 
-    /** Returns false at the end of the input. */
+    /** Reads more input into the request buffer. Returns false at the end of the input. */
     private boolean fill() throws IOException {
         try {
             int count = read();
@@ -327,16 +351,18 @@ final class Connection implements ClientConnection, RequestLimits {
     }
 
     /**
-     * Closing a socket with unread input resets it, which can destroy replies still on their way.
+     * Ends the connection gracefully: sends the remaining replies, shuts down the output and
+     * discards the input. Closing a socket with unread input would reset it, which can destroy
+     * replies that are still in transit.
      */
-    private void linger() throws IOException {
+    private void closeGracefully() throws IOException {
         session.closeAfterReply();
         session.endSubscriptions();
         processor.reset();
         output.whenDrained(
                 () -> {
-                    owner.forget(session);
-                    closeAt = owner.now() + LINGER_MILLIS;
+                    manager.unregister(session);
+                    closeAt = manager.now() + LINGER_MILLIS;
                     Sockets.close(clientSocket::shutdownOutput);
                 });
         input.transferTo(OutputStream.nullOutputStream());
@@ -348,7 +374,7 @@ final class Connection implements ClientConnection, RequestLimits {
     }
 
     private void drop(ServerCounters.Counter reason, String why) {
-        // The janitor and the client's own thread may both find a reason.
+        // // The timer thread and the client's own thread may both get here.
         if (!killed && !dropped.getAndSet(true)) {
             counters.of(reason).increment();
             LOG.warn("Closing client {} at {}: {}", session.id(), remoteAddress(), why);
@@ -363,7 +389,7 @@ final class Connection implements ClientConnection, RequestLimits {
     }
 
     private void noteActive() {
-        long now = owner.now();
+        long now = manager.now();
         if (activeAt != now) {
             activeAt = now;
         }
@@ -372,9 +398,10 @@ final class Connection implements ClientConnection, RequestLimits {
     @Override
     public void kill() {
         killed = true;
-        owner.forget(session);
+        manager.unregister(session);
         Sockets.close(clientSocket);
-        // Not left to the client's own thread: whoever killed it may push or publish next.
+        // // Done here and not on the client's thread: the caller may push or publish next, and a
+        // killed client must not receive that.
         session.abandonWait();
         Subscriber subscriber = session.subscriber();
         if (subscriber != null) {
@@ -384,13 +411,13 @@ final class Connection implements ClientConnection, RequestLimits {
 
     @Override
     public boolean hasRoomFor(long bytes) {
-        return outputRules.admitsMessage(bytes);
+        return outputLimits.admitsMessage(bytes);
     }
 
     @Override
     public void wake() {
         input.wake();
-        pushSender.call();
+        pushSender.sendIfReading();
     }
 
     @Override
@@ -405,14 +432,14 @@ final class Connection implements ClientConnection, RequestLimits {
 
     @Override
     public Usage usage() {
-        long now = owner.now();
+        long now = manager.now();
         int buffered = reader.buffered();
         return new Usage(
                 (now - openedAt) / 1000,
                 (now - activeAt) / 1000,
                 buffered + input.spoolBytes(),
                 reader.capacity() - buffered,
-                outputRules.unsentBytes(),
+                outputLimits.unsentBytes(),
                 received,
                 sent);
     }

@@ -1,5 +1,7 @@
 package dev.olivine.server.frontend.network;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 
 import org.jspecify.annotations.Nullable;
@@ -16,27 +18,46 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
- * A connection's input. Reads go straight to the socket, except that while the serving thread has
- * to wait for something else, a second thread can read ahead into a bounded spool. That lets a
- * client finish writing its pipeline and turn to its replies, and lets the serving thread be woken
- * by something other than input.
+ * A connection's input.
+ *
+ * <p>Normally the serving thread reads the socket directly. But a thread can wait for only one
+ * thing, and a blocking read can be woken only by input. So while the serving thread waits for
+ * something else, a second virtual thread reads ahead into a bounded queue, the spool. That happens
+ * in three cases:
+ *
+ * <ul>
+ *   <li>The client is blocked, as in BLPOP. Only a read can detect that it has disconnected.
+ *   <li>The client is a subscriber, whose thread must wake for a message as well as for a request.
+ *   <li>The client's replies have backed up. It may not read them until it has written its whole
+ *       pipeline.
+ * </ul>
+ *
+ * <p>The two threads never read the socket at once. {@link #read} returns what is spooled, and uses
+ * the socket again only after the read-ahead thread has ended. That thread pauses when the spool
+ * reaches {@code client-query-buffer-limit} or memory for clients runs short.
  */
 final class ConnectionInput extends InputStream {
     private static final int READ_BYTES = 16 * 1024;
 
-    /** An idle subscriber holds a buffer of this size for as long as it listens. */
+    /**
+     * The initial size of the read-ahead buffer. It is small because every idle subscriber holds
+     * one.
+     */
     private static final int FIRST_READ_BYTES = 256;
 
-    /** Spooled even when memory is short: a disconnect shows only after all that was sent. */
+    /**
+     * This much is spooled even when memory is short, because a disconnect is seen only after all
+     * earlier input has been read.
+     */
     private static final int MIN_SPOOL_BYTES = 4 * 1024;
 
     private static final int CHUNK_OVERHEAD_BYTES = 32;
 
     /**
-     * How long a writer waits for a thread that gets no turn, before it takes the client to be
-     * there.
+     * How long {@link #checkForDisconnect} waits for the read-ahead thread before it assumes that
+     * the client is still connected.
      */
-    private static final long CATCH_UP_NANOS = 50_000_000;
+    private static final long DISCONNECT_CHECK_NANOS = 50_000_000;
 
     private final InputStream in;
     private final ClientMemoryAccount account;
@@ -44,22 +65,34 @@ final class ConnectionInput extends InputStream {
     private final Runnable onEnd;
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition changed = lock.newCondition();
+
+    @GuardedBy("lock")
     private final Queue<byte[]> spool = new ArrayDeque<>();
+
+    @GuardedBy("lock")
     private int headOffset;
-    private boolean wanted;
+
+    @GuardedBy("lock")
+    private boolean readAheadWanted;
+
+    @GuardedBy("lock")
     private boolean spooling;
+
     private volatile boolean ended;
 
-    /** The thread that reads ahead, while it is in a read. */
+    /** The read-ahead thread while it is in a socket read, and otherwise null. */
     private volatile @Nullable Thread readingThread;
 
     private volatile long spoolBytes;
     private volatile boolean full;
 
-    /** Whether there may be a spool. Only the serving thread uses it. */
-    private boolean engaged;
+    /** Whether the spool may hold data or be about to. Only the serving thread uses this. */
+    private boolean mayHaveSpool;
 
-    /** Takes what to run as soon as reading ahead meets the end of the input. */
+    /**
+     * Wraps a socket's input. {@code onEnd} runs on the read-ahead thread as soon as that reaches
+     * the end of the input.
+     */
     ConnectionInput(
             InputStream in,
             ClientMemoryAccount account,
@@ -71,29 +104,29 @@ final class ConnectionInput extends InputStream {
         this.maxSpoolBytes = maxSpoolBytes;
     }
 
-    /** Keeps reading on another thread, while this one waits for something else. */
+    /** Starts reading ahead, so that the calling thread can wait for something else. */
     void beginReadAhead() {
-        engaged = true;
-        setWanted(true);
+        mayHaveSpool = true;
+        setReadAheadWanted(true);
     }
 
     void endReadAhead() {
-        setWanted(false);
+        setReadAheadWanted(false);
     }
 
     /**
-     * Returns once the socket has been read since this call, so that a disconnect which had arrived
-     * has been seen. It is for a writer that is about to hand a blocked client an element.
+     * Returns once the socket has been read again, so that a disconnect that had already arrived
+     * has been seen. A writer calls this before it hands an element to a blocked client.
      *
-     * <p>A socket cannot be polled, and the thread that is parked in its read may learn of the end
-     * only after the writer has run. But woken for no reason, it tries the read again before it
-     * parks.
+     * <p>A blocking socket cannot be polled, and the thread parked in its read might learn of the
+     * disconnect only after the writer has run. But a thread that is unparked spuriously retries
+     * the read before it parks again, so this method unparks it and waits for it to park.
      */
-    @SuppressWarnings("ThreadPriorityCheck") // Without the yield it would only take its patience.
-    void catchUp() {
+    @SuppressWarnings("ThreadPriorityCheck") // Without the yield, it would only time out.
+    void checkForDisconnect() {
         long started = System.nanoTime();
         LockSupport.unpark(readingThread);
-        while (!ended && !full && System.nanoTime() - started < CATCH_UP_NANOS) {
+        while (!ended && !full && System.nanoTime() - started < DISCONNECT_CHECK_NANOS) {
             Thread reader = readingThread;
             if (reader != null
                     && reader.getState() == Thread.State.WAITING
@@ -105,12 +138,13 @@ final class ConnectionInput extends InputStream {
     }
 
     /**
-     * Waits for input, or until a {@link #wake} finds that there is other work.
+     * Waits for input, or until {@code otherWork} is true after a {@link #wake}.
      *
-     * @return whether to read now, which will not wait. The end of the input comes after that work.
+     * @return true if a read will not block, and false if there is other work. Other work takes
+     *     priority over the end of the input.
      */
     boolean awaitInputOr(BooleanSupplier otherWork) {
-        engaged = true;
+        mayHaveSpool = true;
         lock.lock();
         try {
             if (spool.isEmpty()) {
@@ -131,7 +165,7 @@ final class ConnectionInput extends InputStream {
     }
 
     /**
-     * Waits until a {@link #wake} finds a condition true, and leaves any input in the spool.
+     * Waits until a condition is true after a {@link #wake}, and leaves any input in the spool.
      *
      * @return false if the input ended first
      */
@@ -147,7 +181,7 @@ final class ConnectionInput extends InputStream {
         }
     }
 
-    /** Makes whoever waits here look again. Any thread may call it. */
+    /** Makes the waiting threads check their conditions again. Any thread may call this. */
     void wake() {
         lock.lock();
         try {
@@ -161,8 +195,11 @@ final class ConnectionInput extends InputStream {
         return spoolBytes;
     }
 
-    /** For the janitor, each tick: other clients give memory back without telling this one. */
-    void lookForRoom() {
+    /**
+     * Lets a paused read-ahead check for memory again. It is called on every timer tick, because
+     * other clients free memory without notifying this one.
+     */
+    void recheckMemory() {
         if (full) {
             wake();
         }
@@ -173,8 +210,8 @@ final class ConnectionInput extends InputStream {
         return full;
     }
 
-    /** Whether the client has sent more, and reading ahead has stopped at its limit. */
-    boolean isJammed() {
+    /** Whether reading ahead has stopped at its limit while the client has sent still more. */
+    boolean isFullWithInputPending() {
         try {
             return full && in.available() > 0;
         } catch (IOException e) {
@@ -190,7 +227,7 @@ final class ConnectionInput extends InputStream {
 
     @Override
     public int read(byte[] target, int offset, int length) throws IOException {
-        int count = engaged ? readSpool(target, offset, length) : 0;
+        int count = mayHaveSpool ? readSpool(target, offset, length) : 0;
         // If the other thread met the end of the stream or an error, this read meets it again.
         return count > 0 ? count : in.read(target, offset, length);
     }
@@ -203,7 +240,7 @@ final class ConnectionInput extends InputStream {
             }
             byte[] head = spool.peek();
             if (head == null) {
-                engaged = false;
+                mayHaveSpool = false;
                 return 0;
             }
             int count = Math.min(length, head.length - headOffset);
@@ -212,7 +249,7 @@ final class ConnectionInput extends InputStream {
             if (headOffset == head.length) {
                 headOffset = 0;
                 spool.remove();
-                count(-head.length, -CHUNK_OVERHEAD_BYTES);
+                addToSize(-head.length, -CHUNK_OVERHEAD_BYTES);
             }
             return count;
         } finally {
@@ -220,11 +257,11 @@ final class ConnectionInput extends InputStream {
         }
     }
 
-    private void setWanted(boolean wanted) {
+    private void setReadAheadWanted(boolean readAheadWanted) {
         lock.lock();
         try {
-            this.wanted = wanted;
-            if (wanted) {
+            this.readAheadWanted = readAheadWanted;
+            if (readAheadWanted) {
                 startSpooling();
             }
             changed.signalAll();
@@ -233,14 +270,15 @@ final class ConnectionInput extends InputStream {
         }
     }
 
+    @GuardedBy("lock")
     private void startSpooling() {
         if (!spooling && !ended) {
             spooling = true;
-            Thread.ofVirtual().name("olivine-read-ahead").start(this::spool);
+            Thread.ofVirtual().name("olivine-read-ahead").start(this::readAhead);
         }
     }
 
-    private void spool() {
+    private void readAhead() {
         byte[] buffer = new byte[FIRST_READ_BYTES];
         int count = 0;
         while (store(buffer, count)) {
@@ -260,17 +298,20 @@ final class ConnectionInput extends InputStream {
         }
     }
 
-    /** Adds what was read, waits for room, and says whether to read again. */
+    /**
+     * Adds what was read to the spool, waits until the spool has space, and returns whether to read
+     * again.
+     */
     private boolean store(byte[] buffer, int count) {
         lock.lock();
         try {
             if (count > 0) {
                 spool.add(Arrays.copyOf(buffer, count));
-                count(count, CHUNK_OVERHEAD_BYTES);
+                addToSize(count, CHUNK_OVERHEAD_BYTES);
                 changed.signalAll();
             }
             while (count >= 0
-                    && wanted
+                    && readAheadWanted
                     && spoolBytes >= MIN_SPOOL_BYTES
                     && (spoolBytes >= maxSpoolBytes.getAsLong() || !account.hasRoomForBacklog())) {
                 full = true;
@@ -278,8 +319,8 @@ final class ConnectionInput extends InputStream {
             }
             full = false;
             ended = count < 0;
-            // With nothing spooled, the serving thread may be counting on this one to read.
-            spooling = !ended && (wanted || spool.isEmpty());
+            // // If the spool is empty, the serving thread may be waiting for this one to read.
+            spooling = !ended && (readAheadWanted || spool.isEmpty());
             changed.signalAll();
             return spooling;
         } finally {
@@ -287,8 +328,9 @@ final class ConnectionInput extends InputStream {
         }
     }
 
+    @GuardedBy("lock")
     @SuppressWarnings("NonAtomicVolatileUpdate") // Written only under the lock.
-    private void count(int bytes, int overhead) {
+    private void addToSize(int bytes, int overhead) {
         spoolBytes += bytes;
         account.charge((long) bytes + overhead);
     }

@@ -28,14 +28,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
 
-/** Admits connections, keeps watch over them, and ends them all at shutdown. */
+/**
+ * Admits connections, checks them periodically for timeouts and limits, and closes them all at
+ * shutdown.
+ */
 public final class ConnectionManager {
     /** How often {@link #inspect} must be called. */
     public static final long TICK_MILLIS = 100;
 
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionManager.class);
 
-    /** What an idle connection takes of the heap: its objects, first buffers and stack. */
+    /** The heap that an idle connection uses: its objects, initial buffers and stack. */
     private static final int CONNECTION_BYTES = 6 * 1024;
 
     private static final String FULL = "-ERR max number of clients reached\r\n";
@@ -50,8 +53,8 @@ public final class ConnectionManager {
     private final ClientMemoryPool pool;
 
     /**
-     * Those whose threads have not ended, which includes some that {@link ClientRegistry} has
-     * dropped.
+     * The connections whose threads have not ended, including some that {@link ClientRegistry} no
+     * longer lists.
      */
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
 
@@ -73,12 +76,12 @@ public final class ConnectionManager {
         this.pool = pool;
     }
 
-    /** Serves a client, or tells it why not and closes it. */
+    /** Starts serving a client, or sends it an error and closes it. */
     public void admit(ClientSocket clientSocket) {
         try {
             if (!open(clientSocket)) {
                 context.counters().of(REJECTED_CONNECTIONS).increment();
-                clientSocket.turnAway(FULL.getBytes(US_ASCII));
+                clientSocket.sendRejection(FULL.getBytes(US_ASCII));
                 Sockets.close(clientSocket);
             }
         } catch (IOException e) {
@@ -87,7 +90,10 @@ public final class ConnectionManager {
         }
     }
 
-    /** The janitor's round: stalled writes, timeouts and limits. Call it from one thread. */
+    /**
+     * Advances the clock, and checks every connection for stalled writes, timeouts and limits. Only
+     * the timer thread may call this.
+     */
     public void inspect() {
         now = Duration.ofNanos(System.nanoTime() - startNanos).toMillis();
         for (Connection connection : open) {
@@ -95,7 +101,10 @@ public final class ConnectionManager {
         }
     }
 
-    /** Gives clients this long to take their last replies, and returns when all have ended. */
+    /**
+     * Gives clients {@code grace} to receive their last replies, kills the rest, and returns when
+     * all have ended.
+     */
     public void drain(Duration grace) {
         long started = System.nanoTime();
         while (!open.isEmpty()) {
@@ -119,20 +128,20 @@ public final class ConnectionManager {
         open.forEach(Connection::kill);
     }
 
-    /** Milliseconds since the start, as of the last round. */
+    /** Returns the milliseconds since startup, as of the last {@link #inspect}. */
     long now() {
         return now;
     }
 
-    void giveWay(ClientSession session) {
-        fairness.giveWay(session.id());
+    void yieldIfNeeded(ClientSession session) {
+        fairness.yieldIfNeeded(session.id());
     }
 
-    void forget(ClientSession session) {
+    void unregister(ClientSession session) {
         clients.remove(session);
     }
 
-    void closeLast(ClientSocket clientSocket) {
+    void closeAfterShutdown(ClientSocket clientSocket) {
         lastToClose.add(clientSocket);
     }
 
@@ -140,14 +149,17 @@ public final class ConnectionManager {
         open.remove(connection);
     }
 
-    /** Decides about a client whose handshake is done, before any of its requests is read. */
-    void receive(
+    /**
+     * Applies protected mode and certificate login to a client whose handshake is done, before its
+     * first request is read.
+     */
+    void afterHandshake(
             ClientSocket clientSocket,
             ClientSession session,
             Optional<X509Certificate> certificate) {
         CertificateField field = settings.get(SettingCatalog.ACL.certificateField);
-        context.accessControl()
-                .logOut(session); // The password may have changed during the handshake.
+        // The password may have changed during the handshake.
+        context.accessControl().logOut(session);
         if (isProtectedFrom(clientSocket)) {
             context.counters().of(REJECTED_CONNECTIONS).increment();
             session.reply().error(PROTECTED);
@@ -166,7 +178,10 @@ public final class ConnectionManager {
                 && !remote.getAddress().isLoopbackAddress();
     }
 
-    /** Returns false if there is no room for another client. */
+    /**
+     * Registers and starts a connection. Returns false if {@code maxclients} or memory does not
+     * allow it.
+     */
     private boolean open(ClientSocket clientSocket) throws IOException {
         ClientMemoryAccount account = new ClientMemoryAccount(pool);
         ClientSession session = new ClientSession(clients.nextId(), account);

@@ -1,5 +1,7 @@
 package dev.olivine.server.frontend.network;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.protocol.RespWriter;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 
@@ -18,24 +20,28 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
 /**
- * A connection's replies on their way to the socket, in order.
+ * Writes a connection's replies to its socket, in order.
  *
- * <p>The thread that serves a connection normally writes them itself. But a client may send a long
- * pipeline before it reads anything, and a thread that is blocked in a write would never read the
- * rest. So when the janitor finds the same write still going a tick later, it {@link #takeOver
- * takes the connection over} for a new thread. The stalled thread stays on as the writer of a
- * backlog, and ends when that is empty.
+ * <p>Normally the serving thread writes them itself, with no lock and no copy. But a client may
+ * send a long pipeline before it reads anything, and a thread that is blocked in a write would
+ * never read the rest: both ends would wait forever.
+ *
+ * <p>So each direct write publishes a number in {@link #state}. If the timer finds the same number
+ * on two consecutive ticks, it calls {@link #takeOver} and starts a new serving thread, whose
+ * replies go to a backlog. The stalled thread becomes the backlog's writer, and ends when the
+ * backlog is empty; direct writes then resume. A compare-and-set on {@link #state} decides the race
+ * between a write that finishes and the takeover.
  */
 final class ConnectionOutput {
     private static final long IDLE = 0;
     private static final long TAKEN_OVER = -1;
 
-    /** A long write goes in slices, so that progress shows. */
+    /** A long write is split into slices of this size, so that a slow client counts as active. */
     private static final int SLICE_BYTES = 128 * 1024;
 
     private static final int CHUNK_OVERHEAD_BYTES = 64;
 
-    /** Told of each slice that the socket has taken. */
+    /** Is told of each slice that has been written to the socket. */
     interface Progress {
         void sent(int bytes);
     }
@@ -58,13 +64,18 @@ final class ConnectionOutput {
     private int directLength;
     private int directCapacity;
 
-    /** The state at the janitor's last look. */
-    private long seen;
+    /** The value of {@link #state} at the previous tick. Only the timer thread uses this. */
+    private long stateAtLastTick;
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition drained = lock.newCondition();
+
+    @GuardedBy("lock")
     private final Queue<Chunk> backlog = new ArrayDeque<>();
+
     private final AtomicLong backlogBytes = new AtomicLong();
+
+    @GuardedBy("lock")
     private @Nullable Runnable whenDrained;
 
     ConnectionOutput(OutputStream out, ClientMemoryAccount account, Progress progress) {
@@ -73,7 +84,7 @@ final class ConnectionOutput {
         this.progress = progress;
     }
 
-    /** The bytes that a stalled client has yet to take. */
+    /** Returns the bytes that are waiting for a stalled client. */
     long backlogBytes() {
         return backlogBytes.get();
     }
@@ -81,7 +92,8 @@ final class ConnectionOutput {
     /**
      * Sends and empties a buffer of replies.
      *
-     * @return false if the connection was taken over. The caller must then leave it alone.
+     * @return false if another thread took the connection over during the write. The caller must
+     *     then stop serving it.
      */
     boolean send(RespWriter replies) throws IOException {
         if (state.get() == TAKEN_OVER && enqueue(replies)) {
@@ -91,10 +103,10 @@ final class ConnectionOutput {
         int length = replies.size();
         directLength = length;
         directCapacity = bytes.length;
-        long ticket = ++writes;
-        state.set(ticket);
+        long writeNumber = ++writes;
+        state.set(writeNumber);
         boolean written = write(bytes, length);
-        if (!state.compareAndSet(ticket, IDLE)) {
+        if (!state.compareAndSet(writeNumber, IDLE)) {
             drain(new Chunk(bytes, length), written);
             return false;
         } else if (!written) {
@@ -105,19 +117,20 @@ final class ConnectionOutput {
     }
 
     /**
-     * For the janitor, each tick. If this returns true, a new thread must serve the connection, and
-     * must first detach the buffer that is being written.
+     * Switches to the backlog if a write has been stalled since the previous tick. If this returns
+     * true, the caller must detach the buffer that is being written, and start a new serving
+     * thread.
      */
     boolean takeOver() {
-        long ticket = state.get();
-        boolean stalled = ticket > IDLE && ticket == seen;
-        seen = ticket;
+        long writeNumber = state.get();
+        boolean stalled = writeNumber > IDLE && writeNumber == stateAtLastTick;
+        stateAtLastTick = writeNumber;
         if (!stalled) {
             return false;
         }
         lock.lock();
         try {
-            if (!state.compareAndSet(ticket, TAKEN_OVER)) {
+            if (!state.compareAndSet(writeNumber, TAKEN_OVER)) {
                 return false;
             }
             backlogBytes.set(directLength);
@@ -128,7 +141,10 @@ final class ConnectionOutput {
         }
     }
 
-    /** A stream past the backlog, which must be empty. It tells when each write starts and ends. */
+    /**
+     * Returns a stream that bypasses the backlog, which must be empty. {@code writing} is called
+     * with true before each write, and with false after it.
+     */
     OutputStream direct(Consumer<Boolean> writing) {
         return new FilterOutputStream(out) {
             @Override
@@ -167,7 +183,10 @@ final class ConnectionOutput {
         }
     }
 
-    /** Returns false if the backlog has just ended. */
+    /**
+     * Moves the replies to the backlog. Returns false if the backlog has just drained, so that they
+     * must be written directly.
+     */
     private boolean enqueue(RespWriter replies) {
         lock.lock();
         try {
@@ -197,7 +216,7 @@ final class ConnectionOutput {
         }
     }
 
-    /** Takes leave of a chunk, and returns the next one or ends the backlog. */
+    /** Releases a written chunk and returns the next. If there is none, direct writes resume. */
     private @Nullable Chunk next(Chunk done) {
         lock.lock();
         try {
@@ -217,7 +236,7 @@ final class ConnectionOutput {
         }
     }
 
-    /** Returns false, with the socket closed, if the client is gone. */
+    /** Writes to the socket. If that fails, closes it and returns false. */
     private boolean write(byte[] bytes, int length) {
         try {
             for (int done = 0; done < length; ) {

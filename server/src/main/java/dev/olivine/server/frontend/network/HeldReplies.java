@@ -16,28 +16,33 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * The replies in a connection's buffer that may not be sent until the log has caught up, so that
- * nobody sees what a crash could take back. One wait covers them all.
+ * Holds back the replies in a connection's buffer until the log has the writes that they show, so
+ * that no client sees what a crash could undo.
  *
- * <p>If the disk fails first, the keyspace is rewound, and the replies are corrected to match: a
- * write's becomes an error, and a read is run again.
+ * <p>Replies are written to the buffer as requests run. For each one that depends on a log position
+ * not yet reached, this class records its byte range and that position. {@link #release} then waits
+ * once for the whole pipeline, which lets many writes share one system call or fsync.
+ *
+ * <p>If the log fails instead, the keyspace is rolled back, and the buffer is corrected to match: a
+ * write's reply becomes an error, and a read is run again. Only the serving thread uses this class.
  */
 final class HeldReplies {
-    private static final int MAX_MARKS = 512;
-    private static final int MARK_BYTES = 56;
+    private static final int MAX_HELD = 512;
+    private static final int HELD_REPLY_BYTES = 56;
     private static final byte[] NO_REQUEST = {};
     private static final String LOST =
             "MISCONF Errors writing to the AOF file: the write was undone";
 
-    /** Mutable and reused, as there is one for every logged write. */
-    private static final class Mark {
+    /** One held reply. Instances are mutable and reused, because every logged write needs one. */
+    private static final class HeldReply {
         long position;
         int start;
         int end;
         boolean fails;
         boolean retries;
 
-        // A read to run again. Its bytes stay put, because input is read only after a flush.
+        // // The request, if it may be run again. Its bytes are not copied, because the input
+        // buffer is refilled only after a flush.
         byte[] request = NO_REQUEST;
         int requestStart;
         int requestSize;
@@ -49,9 +54,9 @@ final class HeldReplies {
     private final RequestProcessor processor;
     private final ClientSession session;
     private final ClientMemoryAccount account;
-    private List<Mark> marks = new ArrayList<>();
+    private List<HeldReply> replies = new ArrayList<>();
     private int count;
-    private long highest;
+    private long highestPosition;
 
     HeldReplies(
             EffectLog log,
@@ -64,106 +69,110 @@ final class HeldReplies {
         this.session = session;
     }
 
-    /** Whether so many are held that they should be released before any more are. */
+    /** Whether {@link #release} must be called before another reply is held. */
     boolean isFull() {
-        return count == MAX_MARKS;
+        return count == MAX_HELD;
     }
 
     /**
-     * Notes the reply that starts at an offset and has just ended, if its position is not safe.
+     * Holds the reply from {@code start} to the end of the buffer, unless the log has already
+     * reached its position.
      *
-     * @param request null if it had blocked, and so is never run again
+     * @param request null for a request that had blocked, which is never run again
      */
     void hold(@Nullable Request request, int start, long position) {
         if (log.isKept(position)) {
             return;
         }
-        if (count == marks.size()) {
-            marks.add(new Mark());
-            account.charge(MARK_BYTES);
+        if (count == replies.size()) {
+            replies.add(new HeldReply());
+            account.charge(HELD_REPLY_BYTES);
         }
-        Mark mark = marks.get(count++);
+        HeldReply held = replies.get(count++);
         OnLoss onLoss = processor.onLoss();
-        mark.position = position;
-        mark.start = start;
-        mark.end = session.reply().size();
-        mark.fails = onLoss == OnLoss.FAIL;
-        mark.retries = onLoss == OnLoss.RETRY;
-        if (mark.retries) {
-            mark.request = Objects.requireNonNull(request).data();
-            mark.requestStart = request.start();
-            mark.requestSize = request.size();
-            mark.database = session.database();
-            mark.version = session.reply().version();
+        held.position = position;
+        held.start = start;
+        held.end = session.reply().size();
+        held.fails = onLoss == OnLoss.FAIL;
+        held.retries = onLoss == OnLoss.RETRY;
+        if (held.retries) {
+            held.request = Objects.requireNonNull(request).data();
+            held.requestStart = request.start();
+            held.requestSize = request.size();
+            held.database = session.database();
+            held.version = session.reply().version();
         }
-        highest = Math.max(highest, position);
+        highestPosition = Math.max(highestPosition, position);
     }
 
-    /** For a request with no reply. Only a wait makes the log write what it has queued. */
+    /**
+     * Makes {@link #release} wait for a request whose reply was suppressed. The log writes its
+     * queue only when someone waits for it.
+     */
     void holdFor(long position) {
-        highest = Math.max(highest, position);
+        highestPosition = Math.max(highestPosition, position);
     }
 
     /** Waits until every reply in the buffer may be sent. */
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
     void release() {
-        if (highest == 0) {
+        if (highestPosition == 0) {
             return;
         }
-        if (!log.isKept(highest)) {
-            // Other connections that are ready to run add to the batch before anyone asks for it.
+        if (!log.isKept(highestPosition)) {
+            // // Let other runnable connections add their writes to the log's batch first.
             Thread.yield();
-            log.await(highest);
+            log.await(highestPosition);
         }
         boolean anyLost = false;
         for (int i = 0; i < count; i++) {
-            long position = marks.get(i).position;
+            long position = replies.get(i).position;
             if (!log.isKept(position)) {
                 log.await(position); // Each group of a cluster has a log of its own.
                 anyLost |= !log.isKept(position);
             }
         }
         if (anyLost) {
-            correct();
+            replaceLostReplies();
         }
         for (int i = 0; i < count; i++) {
-            marks.get(i).request = NO_REQUEST;
+            replies.get(i).request = NO_REQUEST;
         }
         count = 0;
-        highest = 0;
+        highestPosition = 0;
         if (!account.isPlentiful()) {
-            account.release((long) marks.size() * MARK_BYTES);
-            marks = new ArrayList<>();
+            account.release((long) replies.size() * HELD_REPLY_BYTES);
+            replies = new ArrayList<>();
         }
     }
 
-    private void correct() {
+    private void replaceLostReplies() {
         Reply reply = session.reply();
         byte[] written = Arrays.copyOf(reply.buffer(), reply.size());
         reply.truncate(0);
         int copied = 0;
-        for (Mark mark : marks.subList(0, count)) {
-            if ((mark.fails || mark.retries) && !log.isKept(mark.position)) {
-                reply.encoded(written, copied, mark.start - copied);
-                copied = mark.end;
-                if (mark.retries) {
-                    retry(mark, reply);
+        for (HeldReply held : replies.subList(0, count)) {
+            if ((held.fails || held.retries) && !log.isKept(held.position)) {
+                reply.encoded(written, copied, held.start - copied);
+                copied = held.end;
+                if (held.retries) {
+                    retry(held, reply);
                 } else {
-                    reply.error(Objects.requireNonNullElse(log.describeLoss(mark.position), LOST));
+                    reply.error(Objects.requireNonNullElse(log.describeLoss(held.position), LOST));
                 }
             }
         }
         reply.encoded(written, copied, written.length - copied);
     }
 
-    private void retry(Mark mark, Reply reply) {
-        Request request = Request.decode(mark.request, mark.requestStart, mark.requestSize);
+    private void retry(HeldReply held, Reply reply) {
+        Request request = Request.decode(held.request, held.requestStart, held.requestSize);
         int start = reply.size();
         int version = reply.version();
-        reply.useVersion(mark.version);
+        reply.useVersion(held.version);
         while (!reply.overflowed()) {
             reply.truncate(start);
-            long position = processor.retry(request, mark.database);
+            long position = processor.retry(request, held.database);
             log.await(position);
             if (log.isKept(position)) {
                 break;

@@ -22,48 +22,49 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
-/** Every way in that the settings ask for: a plain port, a TLS port and a Unix socket. */
+/** The listening sockets that the settings ask for: a plain port, a TLS port and a Unix socket. */
 public final class Listeners implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(100);
 
-    /** Waits for the next client. Null for one that is not to be served. */
-    private interface Source {
+    /** Waits for the next client. It returns null for one that must not be served. */
+    private interface Acceptor {
         @Nullable ClientSocket accept() throws IOException;
     }
 
-    private interface Wiring {
+    private interface SocketWrapper {
         ClientSocket of(Socket socket) throws IOException;
     }
 
     private final Settings settings;
     private final ExecutorService acceptors =
             Executors.newThreadPerTaskExecutor(Thread.ofVirtual().name("olivine-accept").factory());
-    private final StringJoiner places = new StringJoiner(" and ");
+    private final StringJoiner describeAddresses = new StringJoiner(" and ");
     private final List<Closeable> bound = new ArrayList<>();
     private @Nullable TcpListener plain;
     private @Nullable TcpListener secure;
     private @Nullable UnixListener unix;
     private volatile boolean closed;
 
-    /** Binds, so that clients can connect. Nobody is served until {@link #accept}. */
+    /**
+     * Binds the sockets, so that clients can connect. None is served until {@link #accept} is
+     * called.
+     */
     public Listeners(Settings settings) throws IOException {
         this.settings = settings;
         boolean hasTls = settings.get(SettingCatalog.TLS.port) != 0;
         try {
             if (hasTls) {
-                secure =
-                        bind(
-                                SettingCatalog.TLS
-                                        .port); // First, or a free plain port might be this one.
+                // Bound first, so that "port 0" cannot pick this port.
+                secure = bind(SettingCatalog.TLS.port);
             }
-            // Beside another way in, port 0 means what it does in Redis: no plain port.
+            // // With a TLS port or a Unix socket, port 0 means no plain port, as in Redis.
             if (settings.get(SettingCatalog.PORT) != 0 || !settings.hasTlsPortOrUnixSocket()) {
                 plain = bind(SettingCatalog.PORT);
-                places.add("port " + plain.port());
+                describeAddresses.add("port " + plain.port());
             }
             if (hasTls) {
-                places.add("TLS port " + settings.get(SettingCatalog.TLS.port));
+                describeAddresses.add("TLS port " + settings.get(SettingCatalog.TLS.port));
             }
             if (!settings.get(SettingCatalog.UNIXSOCKET).isEmpty()) {
                 unix =
@@ -73,7 +74,7 @@ public final class Listeners implements AutoCloseable {
                                 settings.get(SettingCatalog.UNIXSOCKETGROUP),
                                 settings.get(SettingCatalog.TCP_BACKLOG));
                 bound.add(unix);
-                places.add(settings.path(SettingCatalog.UNIXSOCKET).toString());
+                describeAddresses.add(settings.path(SettingCatalog.UNIXSOCKET).toString());
             }
         } catch (IOException e) {
             close();
@@ -86,21 +87,21 @@ public final class Listeners implements AutoCloseable {
         return plain == null ? 0 : plain.port();
     }
 
-    /** Where clients can connect, in words. */
-    public String places() {
-        return places.toString();
+    /** Describes where clients can connect, for the log. */
+    public String describeAddresses() {
+        return describeAddresses.toString();
     }
 
     public void accept(TlsService tls, Consumer<ClientSocket> handler) {
         acceptTcp(plain, TcpClientSocket::new, handler);
         acceptTcp(secure, socket -> new TlsClientSocket(socket, tls), handler);
         if (unix != null) {
-            Source source = unix::accept;
-            acceptors.execute(() -> acceptAll(source, handler));
+            Acceptor acceptor = unix::accept;
+            acceptors.execute(() -> acceptAll(acceptor, handler));
         }
     }
 
-    /** Returns when no more clients will be handed over. */
+    /** Closes the sockets, and returns once no more clients will be passed to the handler. */
     @Override
     public void close() {
         closed = true;
@@ -115,20 +116,21 @@ public final class Listeners implements AutoCloseable {
     }
 
     private void acceptTcp(
-            @Nullable TcpListener listener, Wiring wiring, Consumer<ClientSocket> handler) {
+            @Nullable TcpListener listener, SocketWrapper wrapper, Consumer<ClientSocket> handler) {
         if (listener != null) {
             for (ServerSocket socket : listener.sockets()) {
-                Source source = () -> wire(listener, socket.accept(), wiring);
-                acceptors.execute(() -> acceptAll(source, handler));
+                Acceptor acceptor = () -> setUp(listener, socket.accept(), wrapper);
+                acceptors.execute(() -> acceptAll(acceptor, handler));
             }
         }
     }
 
-    private @Nullable ClientSocket wire(TcpListener listener, Socket client, Wiring wiring) {
+    private @Nullable ClientSocket setUp(
+            TcpListener listener, Socket client, SocketWrapper wrapper) {
         try {
             if (listener.serves(client)) {
                 Sockets.configure(client, settings.get(SettingCatalog.TCP_KEEPALIVE));
-                return wiring.of(client);
+                return wrapper.of(client);
             }
         } catch (IOException e) {
             LOG.debug("Lost a new client: {}", e.getMessage());
@@ -137,11 +139,11 @@ public final class Listeners implements AutoCloseable {
         return null;
     }
 
-    private void acceptAll(Source source, Consumer<ClientSocket> handler) {
+    private void acceptAll(Acceptor acceptor, Consumer<ClientSocket> handler) {
         boolean failing = false;
         while (!closed) {
             try {
-                ClientSocket clientSocket = source.accept();
+                ClientSocket clientSocket = acceptor.accept();
                 if (clientSocket != null) {
                     handler.accept(clientSocket);
                 }

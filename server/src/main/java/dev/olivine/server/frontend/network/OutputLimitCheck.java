@@ -8,9 +8,15 @@ import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.events.pubsub.Subscriber;
 import dev.olivine.server.session.ClientSession;
 
-/** Judges the replies and messages that one client has left unread. */
+/**
+ * Checks a client's unsent replies and messages against {@code client-output-buffer-limit} and the
+ * memory for clients.
+ */
 final class OutputLimitCheck {
-    /** With no output limit set, a client's requests wait once this much is unread. */
+    /**
+     * If no output limit applies, a client's requests are paused once its backlog is larger than
+     * this.
+     */
     private static final long PAUSE_BYTES = 16 * 1024 * 1024;
 
     private static final long NEVER = Long.MAX_VALUE;
@@ -32,19 +38,22 @@ final class OutputLimitCheck {
         this.account = account;
     }
 
-    /** What has yet to reach the socket, apart from the buffer of replies. */
+    /** Returns the bytes in the backlog and the push queue. The reply buffer is not counted. */
     long unsentBytes() {
         Subscriber subscriber = session.subscriber();
         return output.backlogBytes() + (subscriber == null ? 0 : subscriber.pushQueue().bytes());
     }
 
-    /** Whether a publisher found no room for a message. */
+    /** Whether a pushed message was dropped because it did not fit. */
     boolean hasMissedMessage() {
         Subscriber subscriber = session.subscriber();
         return subscriber != null && subscriber.pushQueue().hasOverflowed();
     }
 
-    /** Publishers cannot be paused, so a stalled subscriber goes where others would be. */
+    /**
+     * Whether a pushed message fits. Publishers cannot be paused, so a stalled subscriber is
+     * disconnected where another client would have its requests paused.
+     */
     boolean admitsMessage(long bytes) {
         return !wouldPassHardLimit(bytes)
                 && (output.backlogBytes() == 0 || account.hasRoomForBacklog());
@@ -55,7 +64,10 @@ final class OutputLimitCheck {
         return limit > 0 && unsentBytes() + moreBytes >= limit;
     }
 
-    /** For the janitor, each tick. */
+    /**
+     * Whether the output has been over the soft limit for too long. The timer thread calls this on
+     * every tick.
+     */
     boolean hasStayedOverSoftLimit(long now) {
         OutputLimit limit = limit();
         boolean over = limit.softBytes() > 0 && unsentBytes() >= limit.softBytes();

@@ -5,57 +5,63 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Sends mail for a connection that expected none, and whose thread is therefore in a read of the
- * socket, from which nothing can wake it. That happens only when another client has redirected its
- * invalidations here. From its next request on, the connection waits for mail itself.
+ * Sends pushed messages for a connection that did not expect any, and whose thread is therefore in
+ * a socket read that nothing can wake.
+ *
+ * <p>That happens only when another client has redirected its invalidations to this one. A
+ * temporary thread then writes the messages, and a semaphore keeps the serving thread from the
+ * output meanwhile. From its next request on, the connection waits for messages itself.
  */
 final class PushSender {
-    /** Sends what the mailbox holds. */
-    interface Errand {
+    /** Sends the messages in the connection's push queue. */
+    interface SendAction {
         void run() throws IOException;
     }
 
-    private final Errand errand;
+    private final SendAction action;
     private final Semaphore output = new Semaphore(1);
-    private final AtomicBoolean called = new AtomicBoolean();
+    private final AtomicBoolean scheduled = new AtomicBoolean();
     private volatile boolean reading;
-    private volatile boolean everCalled;
+    private volatile boolean everScheduled;
 
-    PushSender(Errand errand) {
-        this.errand = errand;
+    PushSender(SendAction action) {
+        this.action = action;
     }
 
-    /** For the connection's thread, which must then look once more for mail. */
+    /**
+     * Called by the serving thread before it blocks in a read. It must then check the queue once
+     * more, in case a message arrived just before.
+     */
     void beforeRead() {
         reading = true;
     }
 
-    /** For the connection's thread, before it touches its output again. */
+    /** Called by the serving thread after the read. Waits for any send in progress. */
     void afterRead() {
         reading = false;
-        if (everCalled) {
+        if (everScheduled) {
             output.acquireUninterruptibly();
             output.release();
         }
     }
 
-    /** For whoever has brought mail. It does not wait. */
-    void call() {
-        if (reading && !called.getAndSet(true)) {
-            everCalled = true;
-            Thread.ofVirtual().name("olivine-courier").start(this::run);
+    /** Starts a sending thread if the serving thread is in a read. It never blocks. */
+    void sendIfReading() {
+        if (reading && !scheduled.getAndSet(true)) {
+            everScheduled = true;
+            Thread.ofVirtual().name("olivine-push").start(this::run);
         }
     }
 
     private void run() {
         output.acquireUninterruptibly();
         try {
-            called.set(false);
+            scheduled.set(false);
             if (reading) {
-                errand.run();
+                action.run();
             }
         } catch (IOException e) {
-            // The connection's own thread meets the same end in its read.
+            // // The serving thread's read fails in the same way, and closes the connection.
         } finally {
             output.release();
         }

@@ -18,12 +18,15 @@ import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
 
-/** Turns the requests that one connection has received, and its messages, into replies to send. */
+/**
+ * Runs the requests that one connection has received, and puts their replies and any pushed
+ * messages into its reply buffer.
+ */
 final class RequestPipeline {
     private static final int FLUSH_BYTES = 64 * 1024;
 
-    /** The client has more to take than its limit allows. */
-    static final class TooMuchOutput extends IOException {}
+    /** Thrown when the client's unsent output exceeds its limit. */
+    static final class OutputLimitException extends IOException {}
 
     private final ClientSession session;
     private final RequestProcessor processor;
@@ -71,7 +74,7 @@ final class RequestPipeline {
                 throw new IOException("closed by the server");
             }
             BlockedClient blockedClient = session.blockedClient();
-            // What serving a blocked request has invalidated is told after its reply.
+            // // Send a blocked request's reply before the invalidations that serving it caused.
             boolean replyFirst =
                     blockedClient != null
                             && session.tracker() != null
@@ -85,8 +88,8 @@ final class RequestPipeline {
                 input.endReadAhead();
                 int start = reply.size();
                 long position = processor.resume();
-                if (!beginsToWait()) {
-                    conclude(null, start, position);
+                if (!startWaitingIfBlocked()) {
+                    finishReply(null, start, position);
                 }
                 continue;
             }
@@ -98,10 +101,10 @@ final class RequestPipeline {
                 warmer.before(request, session.database());
                 int start = reply.size();
                 long position = processor.execute(request);
-                if (beginsToWait()) {
+                if (startWaitingIfBlocked()) {
                     return false;
                 }
-                conclude(request, start, position);
+                finishReply(request, start, position);
             } catch (ProtocolException e) {
                 refuse(e.reply());
             }
@@ -109,7 +112,7 @@ final class RequestPipeline {
         return false;
     }
 
-    private boolean beginsToWait() {
+    private boolean startWaitingIfBlocked() {
         BlockedClient blockedClient = session.blockedClient();
         if (blockedClient != null) {
             input.beginReadAhead();
@@ -118,8 +121,8 @@ final class RequestPipeline {
         return blockedClient != null;
     }
 
-    /** Deals with the reply that starts at an offset and has just ended. */
-    private void conclude(@Nullable Request request, int start, long position) {
+    /** Suppresses, replaces or holds the reply from {@code start} to the end of the buffer. */
+    private void finishReply(@Nullable Request request, int start, long position) {
         Reply reply = session.reply();
         if (session.replyMode().swallowsReply()) {
             reply.truncate(start);
@@ -140,12 +143,13 @@ final class RequestPipeline {
         }
         Reply reply = session.reply();
         if (!subscriber.isListening() && reply.version() == 2) {
-            // What a transaction's brief subscription caught would be taken for a reply.
+            // // Drop messages from a subscription that began and ended inside MULTI: a RESP2
+            // client would take them for replies.
             subscriber.pushQueue().discard();
         }
         boolean done = subscriber.pushQueue().deliver(reply, FLUSH_BYTES);
         if (reply.overflowed() || subscriber.pushQueue().hasOverflowed()) {
-            throw new TooMuchOutput();
+            throw new OutputLimitException();
         }
         return done;
     }

@@ -10,18 +10,19 @@ import java.util.concurrent.atomic.AtomicReference;
 /**
  * Keeps busy connections from starving other virtual threads.
  *
- * <p>Virtual threads are not time-sliced, and a carrier takes those that a platform thread has
- * woken (the log's writer, say, or a pruner that held a shard) only when its own queue is empty.
- * Under load it never is: a client keeps its socket full, or the poller keeps finding input.
- * Yielding alone does not help, since a thread that yields goes back into that queue.
+ * <p>Virtual threads are not time-sliced. A virtual thread that a platform thread wakes (the log's
+ * writer, for example) goes into the scheduler's shared queue, which a carrier looks at only when
+ * its own queue is empty. Under load that never happens, because some client always has input.
+ * Yielding does not help, since a thread that yields goes back into its carrier's own queue.
  *
- * <p>So every few milliseconds of activity, a probe is started from a platform thread. If it has
- * not run soon after, connections stop between rounds until it has. That empties the carriers'
- * queues. While a carrier is free, nobody waits.
+ * <p>So every few milliseconds of activity, a platform thread starts a probe: a virtual thread that
+ * goes through the shared queue too. If the probe has not run soon after, connections wait for it
+ * between batches of requests. That empties the carriers' own queues, and the starved threads run.
+ * While a carrier is idle, the probe runs at once and nobody waits.
  */
 final class SchedulerFairness implements AutoCloseable {
     private static final long PROBE_EVERY_NANOS = 4_000_000;
-    private static final long PATIENCE_NANOS = 2_000_000;
+    private static final long PROBE_LATE_NANOS = 2_000_000;
     private static final long PAUSE_MICROS = 20;
 
     private static final class Probe {
@@ -34,38 +35,37 @@ final class SchedulerFairness implements AutoCloseable {
         }
     }
 
-    private final ScheduledExecutorService outside;
+    private final ScheduledExecutorService platformThread;
     private final AtomicReference<Probe> latest =
             new AtomicReference<>(new Probe(System.nanoTime()));
 
-    /** A hint, so it needs no synchronization. */
+    /** The last client to call {@link #yieldIfNeeded}. It is only a hint, so races are harmless. */
     private long lastClient;
 
     SchedulerFairness(ThreadFactory threads) {
-        outside = Executors.newSingleThreadScheduledExecutor(threads);
+        platformThread = Executors.newSingleThreadScheduledExecutor(threads);
         latest.get().ran.complete(true);
     }
 
-    /** For a connection between two rounds of requests: lets the others have theirs. */
+    /** Lets other threads run. A connection calls this between two batches of requests. */
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
-    void giveWay(long client) {
+    void yieldIfNeeded(long client) {
         if (lastClient != client) {
             lastClient = client;
-            // By the time the others have run, the next request is often there, and reading it need
-            // not
-            // park. A lone client would only be delayed.
+            // // After the others have run, this client's next request has often arrived, so its
+            // read need not park. With only one client, yielding would just add delay.
             Thread.yield();
         }
         Probe probe = latest.get();
         long now = System.nanoTime();
         long age = now - probe.startedNanos;
-        if (age > PATIENCE_NANOS && !probe.ran.isDone()) {
+        if (age > PROBE_LATE_NANOS && !probe.ran.isDone()) {
             probe.late = true;
             probe.ran.join();
         } else if (age > PROBE_EVERY_NANOS) {
             Probe next = new Probe(now);
             if (latest.compareAndSet(probe, next)) {
-                outside.execute(
+                platformThread.execute(
                         () -> Thread.ofVirtual().name("olivine-probe").start(() -> run(next)));
             }
         }
@@ -73,20 +73,20 @@ final class SchedulerFairness implements AutoCloseable {
 
     private void run(Probe probe) {
         if (probe.late) {
-            // The carrier may have taken this thread ahead of the others that wait. Parking lets it
-            // find them. It is not a timed park, which can hang before JDK 25.0.3.
+            // // The probe may have run ahead of other starved threads, so park briefly to let the
+            // carrier reach them. A timed park is avoided because it can hang before JDK 25.0.3.
             CompletableFuture<Boolean> paused = new CompletableFuture<>();
             var _ =
-                    outside.schedule(
+                    platformThread.schedule(
                             () -> paused.complete(true), PAUSE_MICROS, TimeUnit.MICROSECONDS);
             paused.join();
         }
         probe.ran.complete(true);
     }
 
-    /** Call it when no connection is left. */
+    /** Stops the platform thread. Call this only when no connection is left. */
     @Override
     public void close() {
-        outside.close();
+        platformThread.close();
     }
 }

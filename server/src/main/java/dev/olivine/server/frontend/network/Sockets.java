@@ -14,12 +14,15 @@ final class Sockets {
     private static final Logger LOG = LoggerFactory.getLogger(Sockets.class);
     private static final int KEEPALIVE_PROBES = 3;
 
-    /** Linux takes no more. */
+    /** The largest keepalive time that Linux accepts. */
     private static final int MAX_KEEPALIVE_SECONDS = 32_767;
 
     private Sockets() {}
 
-    /** As in Redis, a dead peer is given up after twice the keepalive time. */
+    /**
+     * Sets a client socket's options. As in Redis, a dead peer is dropped after twice the keepalive
+     * time.
+     */
     static void configure(Socket socket, int keepaliveSeconds) throws IOException {
         socket.setTcpNoDelay(true);
         if (keepaliveSeconds > 0) {
@@ -33,7 +36,10 @@ final class Sockets {
         }
     }
 
-    /** Closes a socket, or half of one, that there is nothing more to do with if that fails. */
+    /**
+     * Closes a socket or one direction of it. A failure is only logged, since nothing more can be
+     * done about it.
+     */
     static void close(Closeable socket) {
         try {
             socket.close();

@@ -25,7 +25,7 @@ public final class TcpListener implements Closeable {
     private final Setting<Integer> setting;
     private int port;
 
-    /** Binds the port that lies so far above the one that a setting gives. */
+    /** Binds the port that is {@code offset} above the value of {@code setting}. */
     public TcpListener(Settings settings, Setting<Integer> setting, int offset) throws IOException {
         this.setting = setting;
         this.port = settings.get(setting) + offset;
@@ -60,7 +60,7 @@ public final class TcpListener implements Closeable {
         sockets.forEach(Sockets::close);
     }
 
-    /** The addresses that the setting bind stands for on this machine. */
+    /** Resolves the value of {@code bind}, skipping optional addresses that this machine lacks. */
     public static List<InetAddress> resolve(List<BindAddress> addresses) throws IOException {
         List<InetAddress> resolved = new ArrayList<>();
         for (BindAddress wanted : addresses) {
@@ -101,7 +101,10 @@ public final class TcpListener implements Closeable {
         port = socket.getLocalPort();
     }
 
-    /** Whether the setting names an address. A wildcard stands for those of its own family. */
+    /**
+     * Whether {@code local} is one of the wanted addresses. A wildcard covers only its own family,
+     * IPv4 or IPv6.
+     */
     public static boolean covers(List<InetAddress> wanted, InetAddress local) {
         return wanted.stream()
                 .anyMatch(

@@ -4,6 +4,8 @@ import static javax.net.ssl.SSLEngineResult.HandshakeStatus.NEED_TASK;
 import static javax.net.ssl.SSLEngineResult.HandshakeStatus.NEED_WRAP;
 import static javax.net.ssl.SSLEngineResult.HandshakeStatus.NOT_HANDSHAKING;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.security.tls.TlsService;
 
@@ -29,13 +31,13 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 /**
  * TLS over a TCP connection.
  *
- * <p>An {@code SSLSocket} would not keep {@link ClientSocket}'s promise: its close waits for a
- * stalled write, and the end of its input can end its output. It also does its handshake on the
- * caller's thread. So this moves the bytes between an engine and the socket, and closes only the
- * socket.
+ * <p>It uses an {@code SSLEngine} because an {@code SSLSocket} would break {@link ClientSocket}'s
+ * contract: its close waits for a stalled write, and the end of its input can end its output. It
+ * would also compute its handshake on a carrier thread. This class moves the bytes between the
+ * engine and the socket, and closing it closes only the socket.
  */
 final class TlsClientSocket extends TcpClientSocket {
-    /** What an engine with its session and ciphers takes of the heap. */
+    /** The heap that an engine uses, with its session and ciphers. */
     private static final int ENGINE_BYTES = 12 * 1024;
 
     private static final int FIRST_READ_BYTES = 2048;
@@ -65,7 +67,8 @@ final class TlsClientSocket extends TcpClientSocket {
         try {
             negotiate();
         } catch (SSLException e) {
-            // The alert says why. A close with input unread could destroy it on its way.
+            // // Send the alert, then drain the input: closing with unread input could lose the
+            // alert.
             shutdownOutput();
             rawIn.transferTo(OutputStream.nullOutputStream());
             throw e;
@@ -78,8 +81,8 @@ final class TlsClientSocket extends TcpClientSocket {
     }
 
     @Override
-    public void turnAway(byte[] reply) {
-        // It could be read only after a handshake.
+    public void sendRejection(byte[] reply) {
+        // // Send nothing: the client could read the reply only after a handshake.
     }
 
     @Override
@@ -122,18 +125,22 @@ final class TlsClientSocket extends TcpClientSocket {
         }
     }
 
-    /** Replaces a buffer with an empty one, and accounts for the difference. */
+    /**
+     * Returns a larger, empty buffer, and charges the difference to the client's memory account.
+     */
     private ByteBuffer enlarge(ByteBuffer old, int capacity) {
         Objects.requireNonNull(account).charge((long) capacity - old.capacity());
         return ByteBuffer.allocate(capacity);
     }
 
-    /** Its readers take turns, by {@link ConnectionInput}'s lock. */
+    /**
+     * The decrypted input. {@link ConnectionInput} ensures that only one thread reads it at a time.
+     */
     private final class Input extends InputStream {
-        /** Records that have arrived. */
-        private ByteBuffer sealed = ByteBuffer.allocate(0);
+        /** The records that have been received and not yet decrypted. */
+        private ByteBuffer encrypted = ByteBuffer.allocate(0);
 
-        /** The rest of a record that did not fit where the reader wanted it. */
+        /** The decrypted rest of a record that did not fit in the caller's array. */
         private ByteBuffer plain = ByteBuffer.allocate(0);
 
         private volatile int buffered;
@@ -153,35 +160,35 @@ final class TlsClientSocket extends TcpClientSocket {
                     plain.get(bytes, target.position(), count);
                     target.position(target.position() + count);
                 } else if (unwrap(target)) {
-                    answer();
+                    handleControlRecord();
                 } else if (target.position() > offset) {
                     break;
                 } else if (!receive()) {
                     return -1;
                 }
             }
-            buffered = plain.remaining() + sealed.remaining();
+            buffered = plain.remaining() + encrypted.remaining();
             return target.position() - offset;
         }
 
-        /** Counts a record's overhead too. */
+        /** Returns an upper bound, because it counts encrypted bytes. */
         @Override
         public int available() throws IOException {
             return buffered + rawIn.available();
         }
 
-        /** Opens one record. Returns false if no whole one is here. */
+        /** Decrypts one record. Returns false if no complete record is buffered. */
         boolean unwrap(ByteBuffer target) throws SSLException {
-            if (!sealed.hasRemaining()) {
+            if (!encrypted.hasRemaining()) {
                 return false;
             }
-            SSLEngineResult result = engine.unwrap(sealed, target);
+            SSLEngineResult result = engine.unwrap(encrypted, target);
             if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
                 // Nothing is compressed, so a record is never smaller than its content.
-                if (plain.capacity() < sealed.capacity()) {
-                    plain = enlarge(plain, sealed.capacity());
+                if (plain.capacity() < encrypted.capacity()) {
+                    plain = enlarge(plain, encrypted.capacity());
                 }
-                result = engine.unwrap(sealed, plain.clear());
+                result = engine.unwrap(encrypted, plain.clear());
                 plain.flip();
             }
             return result.getStatus() == SSLEngineResult.Status.OK;
@@ -194,29 +201,29 @@ final class TlsClientSocket extends TcpClientSocket {
             }
             buffered = 0;
             int most = engine.getSession().getPacketBufferSize();
-            if (sealed.limit() == sealed.capacity() && sealed.capacity() < most) {
-                int capacity = sealed.capacity() == 0 ? FIRST_READ_BYTES : most;
-                sealed = enlarge(sealed, capacity).put(sealed);
-            } else if (!sealed.compact().hasRemaining()) {
+            if (encrypted.limit() == encrypted.capacity() && encrypted.capacity() < most) {
+                int capacity = encrypted.capacity() == 0 ? FIRST_READ_BYTES : most;
+                encrypted = enlarge(encrypted, capacity).put(encrypted);
+            } else if (!encrypted.compact().hasRemaining()) {
                 throw new SSLException("a record is too large");
             }
             int count = 0;
             try {
-                count = rawIn.read(sealed.array(), sealed.position(), sealed.remaining());
+                count = rawIn.read(encrypted.array(), encrypted.position(), encrypted.remaining());
             } finally {
-                sealed.position(sealed.position() + Math.max(count, 0)).flip();
+                encrypted.position(encrypted.position() + Math.max(count, 0)).flip();
             }
             return count >= 0;
         }
 
-        /** Deals with a record that was not data, such as TLS 1.3's call for new keys. */
-        private void answer() throws IOException {
+        /** Responds to a record that was not data, such as a TLS 1.3 key update. */
+        private void handleControlRecord() throws IOException {
             SSLEngineResult.HandshakeStatus status = engine.getHandshakeStatus();
             if (status == NEED_WRAP) {
                 output.sendPending();
             } else if (status == NEED_TASK && engine.getSession().getProtocol().equals("TLSv1.3")) {
                 runTask();
-                answer();
+                handleControlRecord();
             } else if (status == NEED_TASK) {
                 close();
                 throw new SSLException("the client asked to renegotiate");
@@ -230,10 +237,13 @@ final class TlsClientSocket extends TcpClientSocket {
     }
 
     private final class Output extends OutputStream {
-        /** Held from a record's sealing to its sending, since records are numbered. */
+        /**
+         * Held from encrypting a record until it is sent, because records must be sent in sequence.
+         */
         private final ReentrantLock lock = new ReentrantLock();
 
-        private ByteBuffer sealed = ByteBuffer.allocate(0);
+        @GuardedBy("lock")
+        private ByteBuffer encrypted = ByteBuffer.allocate(0);
 
         @Override
         public void write(int b) throws IOException {
@@ -250,7 +260,7 @@ final class TlsClientSocket extends TcpClientSocket {
             }
         }
 
-        /** Sends what the engine has to say of its own. */
+        /** Sends the engine's own pending records, such as handshake messages and alerts. */
         void sendPending() throws IOException {
             boolean sent = true;
             while (sent && engine.getHandshakeStatus() == NEED_WRAP) {
@@ -258,17 +268,17 @@ final class TlsClientSocket extends TcpClientSocket {
             }
         }
 
-        /** Sends one record. Returns false if the engine made none. */
+        /** Encrypts and sends one record. Returns false if the engine produced none. */
         private boolean send(ByteBuffer source) throws IOException {
             lock.lock();
             try {
-                SSLEngineResult result = engine.wrap(source, sealed.clear());
+                SSLEngineResult result = engine.wrap(source, encrypted.clear());
                 if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
-                    sealed = enlarge(sealed, engine.getSession().getPacketBufferSize());
-                    engine.wrap(source, sealed);
+                    encrypted = enlarge(encrypted, engine.getSession().getPacketBufferSize());
+                    engine.wrap(source, encrypted);
                 }
-                rawOut.write(sealed.array(), 0, sealed.position());
-                return sealed.position() > 0;
+                rawOut.write(encrypted.array(), 0, encrypted.position());
+                return encrypted.position() > 0;
             } finally {
                 lock.unlock();
             }

@@ -7,7 +7,7 @@ import java.net.SocketAddress;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 
-/** A connection to the Unix socket. As in Redis, both of its ends go by that socket's path. */
+/** A connection to the Unix socket. As in Redis, the socket's path is the address of both ends. */
 record UnixClientSocket(SocketChannel channel, SocketAddress localAddress) implements ClientSocket {
     @Override
     public InputStream input() {

@@ -16,7 +16,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.GroupPrincipal;
 import java.nio.file.attribute.UserPrincipalNotFoundException;
 
-/** The Unix socket, and its file, which goes when it is closed. */
+/** Listens on a Unix socket, and deletes the socket's file when it is closed. */
 final class UnixListener implements Closeable {
     private static final int FILE_TYPE_MASK = 0xF000;
     private static final int SOCKET_FILE = 0xC000;
@@ -65,7 +65,8 @@ final class UnixListener implements Closeable {
 
     @Override
     public void close() throws IOException {
-        // The file goes first: once nobody answers, another server may put its own there.
+        // // Delete the file first: once the channel is closed, another server may replace the
+        // file.
         try (channel) {
             if (bound) {
                 bound = false;
@@ -84,7 +85,10 @@ final class UnixListener implements Closeable {
         }
     }
 
-    /** Deletes what a killed server left, and nothing else. */
+    /**
+     * Deletes a socket file that a killed server left behind. Any other file at the path is an
+     * error.
+     */
     private void removeStale() throws IOException {
         if (!Files.exists(file, NOFOLLOW_LINKS)) {
             return;
@@ -103,7 +107,10 @@ final class UnixListener implements Closeable {
         throw new IOException("another server is listening there");
     }
 
-    /** Java binds and listens in one step, so these came in before the file had its permissions. */
+    /**
+     * Closes the clients that connected before the file had its permissions. Java binds and listens
+     * in one step, so they cannot be kept out.
+     */
     private void dropEarlyClients() throws IOException {
         channel.configureBlocking(false);
         for (SocketChannel early = channel.accept(); early != null; early = channel.accept()) {
