@@ -105,7 +105,7 @@ public final class OfflineTools {
             report.accept(
                     "Loaded: %d MB of memory, %d function libraries"
                             .formatted(
-                                    Math.ceilDiv(locked.usedBytes(), 1 << 20),
+                                    Math.ceilDiv(locked.memory().usedBytes(), 1 << 20),
                                     keyspace.libraries().size()));
         } finally {
             locked.unlock();

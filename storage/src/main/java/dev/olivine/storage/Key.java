@@ -1,13 +1,19 @@
 package dev.olivine.storage;
 
-import dev.olivine.storage.keyspace.KeyTable;
-import dev.olivine.storage.keyspace.Keyspace;
-
-/** A key's bytes with their hash, which is seeded for one {@link Keyspace}. */
+/** A key's bytes with their hash, which is seeded for one {@code Keyspace}. */
 public final class Key extends Bytes {
+    /** The number of shards: one for each bit of a {@code long}, so a set of shards is one word. */
+    public static final int SHARDS = Long.SIZE;
+
+    /** How many of a hash's top bits make up the key's {@link #position}. */
+    public static final int POSITION_BITS = 27;
+
+    /** The position after the last. */
+    public static final int END_POSITION = 1 << POSITION_BITS;
+
     private final long hash;
 
-    /** Takes the {@link Keyspace#hash} of the range. */
+    /** Takes the {@code Keyspace.hash} of the range. */
     public Key(byte[] array, int offset, int length, long hash) {
         super(array, offset, length);
         this.hash = hash;
@@ -27,7 +33,7 @@ public final class Key extends Bytes {
     }
 
     public static int shard(long hash) {
-        return (int) hash & (Keyspace.SHARDS - 1);
+        return (int) hash & (SHARDS - 1);
     }
 
     /** The key's place in its table. These bits are independent of those that pick the shard. */
@@ -36,7 +42,7 @@ public final class Key extends Bytes {
     }
 
     public static int position(long hash) {
-        return (int) (hash >>> (Long.SIZE - KeyTable.POSITION_BITS));
+        return (int) (hash >>> (Long.SIZE - POSITION_BITS));
     }
 
     public long hash() {

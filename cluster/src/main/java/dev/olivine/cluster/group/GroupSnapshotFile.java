@@ -52,7 +52,7 @@ final class GroupSnapshotFile {
                     @Override
                     public void expect(long bytes) throws HeapFullException {
                         // A string is held twice for a moment: as it was read, and as it is stored.
-                        if (locked.usedBytes() + 2 * bytes > maxBytes) {
+                        if (locked.memory().usedBytes() + 2 * bytes > maxBytes) {
                             throw new HeapFullException(maxBytes);
                         }
                     }

@@ -343,7 +343,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
         if (on ? !which.isOver() : serving == which) {
             servingChangedNanos = System.nanoTime();
             serving = on ? which : null;
-            work.keyspace().mirror(number, !on);
+            work.keyspace().database(number).setMirror(!on);
         }
         onChange.run();
     }
@@ -371,7 +371,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
                     own == null
                             ? CompletableFuture.completedFuture(Optional.of(database.wholeAt()))
                             : own.mark();
-            cut = locked.snapshot(number, number + 1);
+            cut = locked.whole().snapshot(number, number + 1);
         } finally {
             locked.unlock();
             applying.unlock();

@@ -53,7 +53,7 @@ public final class StoredGroup implements AutoCloseable {
 
     /** Writes its keys, unless they need another dialect. Returns whether it has. */
     public boolean writeTo(RdbWriter rdb, RdbDialect dialect) throws IOException {
-        try (Snapshot cut = locked(() -> locked.snapshot(0, 1))) {
+        try (Snapshot cut = locked(() -> locked.whole().snapshot(0, 1))) {
             if (cut.hasFieldDeadlines() && dialect == RdbDialect.COMMON) {
                 return false;
             }

@@ -79,7 +79,7 @@ public final class ClusterFunctions {
             answerIfDone(call, before, refusal);
         }
         List<Bytes> after = engine.keyspace().libraries();
-        call.keyspace().setLibraries(before);
+        call.keyspace().whole().setLibraries(before);
         call.logNothing();
         call.runUnlocked(
                 new Proposal(
@@ -91,15 +91,16 @@ public final class ClusterFunctions {
         List<Bytes> before = engine.keyspace().libraries();
         if (plan.version() > adoptedVersion && !before.equals(plan.libraries())) {
             // One that is the same object is not compiled again, and keeps its variables.
-            locked.setLibraries(
-                    plan.libraries().stream()
-                            .map(
-                                    source ->
-                                            before.stream()
-                                                    .filter(source::equals)
-                                                    .findAny()
-                                                    .orElse(source))
-                            .toList());
+            locked.whole()
+                    .setLibraries(
+                            plan.libraries().stream()
+                                    .map(
+                                            source ->
+                                                    before.stream()
+                                                            .filter(source::equals)
+                                                            .findAny()
+                                                            .orElse(source))
+                                    .toList());
         }
         adoptedVersion = Math.max(adoptedVersion, plan.version());
     }

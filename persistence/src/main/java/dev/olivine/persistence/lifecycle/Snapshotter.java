@@ -14,6 +14,7 @@ import dev.olivine.persistence.rdb.SnapshotFile;
 import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.storage.UnreadableValueException;
 import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.KeyspaceTotals;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.keyspace.Snapshot;
 
@@ -73,10 +74,11 @@ public final class Snapshotter implements SnapshotSource {
         return locked(
                 () -> {
                     logPosition = locked.logPosition();
-                    changesAtCut = locked.totals().changes();
+                    changesAtCut = KeyspaceTotals.of(locked).changes();
                     cutMillis = clock.millis();
-                    flushesAtCut = locked.flushes() - repeatedFlushes;
-                    return new Cut<>(locked.snapshot(), atTheCut.get(), cutMillis, flushesAtCut);
+                    flushesAtCut = locked.whole().flushes() - repeatedFlushes;
+                    return new Cut<>(
+                            locked.whole().snapshot(), atTheCut.get(), cutMillis, flushesAtCut);
                 });
     }
 
@@ -84,14 +86,14 @@ public final class Snapshotter implements SnapshotSource {
     public void refill(Runnable load) {
         locked.lock(Keyspace.ALL_SHARDS);
         try {
-            long flushes = locked.flushes();
-            locked.clearAll();
-            locked.setLibraries(List.of());
+            long flushes = locked.whole().flushes();
+            locked.whole().clear();
+            locked.whole().setLibraries(List.of());
             locked.stamp(0);
-            locked.publishSize();
+            locked.memory().publish();
             locked.commitChanges();
             load.run();
-            repeatedFlushes += locked.flushes() - flushes;
+            repeatedFlushes += locked.whole().flushes() - flushes;
         } finally {
             locked.unlock();
         }
@@ -100,27 +102,27 @@ public final class Snapshotter implements SnapshotSource {
     /** Forgets all that was loaded so far, before the server has begun to serve. */
     public void startOver() {
         refill(() -> {});
-        repeatedFlushes = locked(locked::flushes);
+        repeatedFlushes = locked(locked.whole()::flushes);
         values.retireAllBut(List.of());
     }
 
     /** The keyspace's count of changes. */
     long changes() {
-        return locked(() -> locked.totals().changes());
+        return locked(() -> KeyspaceTotals.of(locked).changes());
     }
 
     /** At least the size that a snapshot would have, and with long values not much more. */
     long liveBytes() {
-        return locked(() -> locked.usedBytes() + locked.cold().bytes());
+        return locked(() -> locked.memory().usedBytes() + locked.tiering().cold().bytes());
     }
 
     /** At most what the heap will hold once values have new addresses, which views must not see. */
     long heapBytesAfterRelocation() {
         return locked(
                 () ->
-                        locked.usedBytes()
+                        locked.memory().usedBytes()
                                 + keyspace.pinnedBytes()
-                                + (keyspace.hasViews() ? locked.cold().heapBytes() : 0));
+                                + (keyspace.hasViews() ? locked.tiering().cold().heapBytes() : 0));
     }
 
     /** The count of changes at the latest cut. */

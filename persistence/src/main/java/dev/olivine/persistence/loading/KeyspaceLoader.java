@@ -83,7 +83,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
             expect(0);
             if (!libraries.isEmpty()) {
                 relock(Keyspace.ALL_SHARDS);
-                locked.setLibraries(libraries);
+                locked.whole().setLibraries(libraries);
             }
         } finally {
             strings = null;
@@ -98,7 +98,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
     @Override
     public void expect(long bytes) throws DataException {
         // A string is held twice for a moment: as it was read, and as it is stored.
-        if (locked.usedBytes() + 2 * bytes > maxBytes) {
+        if (locked.memory().usedBytes() + 2 * bytes > maxBytes) {
             throw new DataException(
                     "The stored data needs more than the %d MB that this Java heap can load. Nothing was changed; start with a larger maxmemory%s."
                             .formatted(

@@ -108,7 +108,7 @@ class RdbTest {
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         RdbWriter writer = new RdbWriter(out, RdbDialect.COMMON);
-        Snapshot snapshot = locked.snapshot();
+        Snapshot snapshot = locked.whole().snapshot();
         for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
             writer.write(page);
         }

@@ -2,6 +2,7 @@ package dev.olivine.server.engine;
 
 import dev.olivine.server.config.EvictionPolicy;
 import dev.olivine.storage.keyspace.EvictionCandidate;
+import dev.olivine.storage.keyspace.KeySampler;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.value.Entry;
 
@@ -60,8 +61,12 @@ final class EvictionPool {
             work.begin(1L << nextShard);
             try {
                 for (EvictionCandidate key :
-                        work.keyspace()
-                                .sample(nextShard, perShard, policy.isVolatile(), databases)) {
+                        KeySampler.drawForEviction(
+                                work.keyspace(),
+                                nextShard,
+                                perShard,
+                                policy.isVolatile(),
+                                databases)) {
                     Ranked ranked = new Ranked(key, score(key));
                     scores.accept(ranked.score());
                     offer(ranked);
@@ -80,8 +85,11 @@ final class EvictionPool {
         String refusal = work.begin(key.key().shardSet());
         try {
             EvictionCandidate now =
-                    refusal == null && !work.keyspace().isMirror(key.database())
-                            ? work.keyspace().describe(key.database(), key.key())
+                    refusal == null && !work.keyspace().database(key.database()).isMirror()
+                            ? work.keyspace()
+                                    .database(key.database())
+                                    .accessHistory()
+                                    .describe(key.key())
                             : null;
             if (now == null
                     || (policy.isVolatile() && now.deadline() == Entry.NO_DEADLINE)
@@ -90,8 +98,8 @@ final class EvictionPool {
             }
             work.keyspace().database(key.database()).evict(key.key());
             work.lost(key.database(), key.key());
-            long freed = Math.max(-work.keyspace().grownBytes(), 1);
-            work.keyspace().publishSize();
+            long freed = Math.max(-work.keyspace().memory().grownBytes(), 1);
+            work.keyspace().memory().publish();
             return freed;
         } finally {
             work.end();

@@ -1,5 +1,6 @@
 package dev.olivine.server.engine;
 
+import dev.olivine.storage.keyspace.KeySampler;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import java.time.Duration;
@@ -52,7 +53,7 @@ public final class ExpiryPruner {
         engine.log().awaitRoom();
         work.begin(1L << shard);
         try {
-            return work.keyspace().prune(shard, dueAt);
+            return KeySampler.removeExpired(work.keyspace(), shard, dueAt);
         } finally {
             work.end();
         }

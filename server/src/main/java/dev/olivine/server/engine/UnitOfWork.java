@@ -199,7 +199,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     /** Gives up the claims so far, now that what they were for is stored or dropped. */
     public void settleClaims() {
         if (claimedBytes > 0) {
-            keyspace.publishSize();
+            keyspace.memory().publish();
             engine.limit().unclaim(claimedBytes);
             claimedBytes = 0;
         }

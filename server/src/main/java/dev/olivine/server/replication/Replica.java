@@ -120,7 +120,7 @@ public final class Replica {
         try {
             engine.role().become(State.STALE);
             ReadyKeys ready = context.blockedClients().observe(work, Keyspace.ALL_SHARDS);
-            work.keyspace().announceReplacement();
+            work.keyspace().whole().announceReplacement();
             if (ready != null) {
                 ready.serve();
             }

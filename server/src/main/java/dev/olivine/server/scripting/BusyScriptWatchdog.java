@@ -4,6 +4,7 @@ import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.storage.keyspace.BusyScriptGate;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 
 import org.jspecify.annotations.Nullable;
@@ -86,7 +87,7 @@ final class BusyScriptWatchdog implements AutoCloseable {
             return;
         }
         synchronized (run) {
-            run.call.keyspace().endBusyScript(abandoned);
+            BusyScriptGate.open(run.call.keyspace(), abandoned);
         }
         if (abandoned) {
             LOG.warn(
@@ -185,7 +186,7 @@ final class BusyScriptWatchdog implements AutoCloseable {
                         + " killed",
                 run.script.name(),
                 elapsedMillis());
-        run.call.keyspace().beginBusyScript(busy(run));
+        BusyScriptGate.close(run.call.keyspace(), busy(run));
         run.busy.complete(true);
     }
 

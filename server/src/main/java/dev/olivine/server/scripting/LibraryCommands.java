@@ -173,6 +173,6 @@ public final class LibraryCommands {
         if (libraries != null) {
             libraries.accept(sources, addsAny);
         }
-        call.keyspace().setLibraries(sources);
+        call.keyspace().whole().setLibraries(sources);
     }
 }

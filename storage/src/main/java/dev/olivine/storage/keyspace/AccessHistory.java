@@ -1,22 +1,56 @@
 package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.AccessTracking;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.value.Entry;
 
-/** Gives a key the history of use that it had on another server, if that kind is being tracked. */
-public final class AccessHistory {
-    private AccessHistory() {}
+import org.jspecify.annotations.Nullable;
 
-    public static void setIdle(LockedKeyspace locked, Entry entry, long seconds) {
-        if (!locked.tracksFrequency()) {
+/** Reads and sets when, or how often, the keys of one database were used. */
+public final class AccessHistory {
+    private final LockedKeyspace locked;
+    private final int database;
+
+    AccessHistory(LockedKeyspace locked, int database) {
+        this.locked = locked;
+        this.database = database;
+    }
+
+    /** Returns whether keys record how often they are used, instead of when they last were. */
+    public boolean tracksFrequency() {
+        return locked.keyspace.usage.tracksFrequency();
+    }
+
+    /** Returns a key's history, or null if it is absent. This does not count as a use. */
+    public @Nullable EvictionCandidate describe(Key key) {
+        Entry entry = locked.database(database).alive(locked.shard(key), key);
+        return entry == null ? null : describe(entry.packed);
+    }
+
+    /** Gives a key the idle time that it had on another server, unless frequency is tracked. */
+    public void setIdle(Entry entry, long seconds) {
+        if (!tracksFrequency()) {
             EntryLayout.setUse(entry.packed, AccessTracking.idle(seconds, locked.now()));
         }
     }
 
-    public static void setFrequency(LockedKeyspace locked, Entry entry, int count) {
-        if (locked.tracksFrequency()) {
+    /** Gives a key the frequency that it had on another server, if frequency is tracked. */
+    public void setFrequency(Entry entry, int count) {
+        if (tracksFrequency()) {
             EntryLayout.setUse(entry.packed, AccessTracking.counted(count, locked.now()));
         }
+    }
+
+    EvictionCandidate describe(byte[] packed) {
+        int use = EntryLayout.use(packed);
+        AccessTracking usage = locked.keyspace.usage;
+        return new EvictionCandidate(
+                database,
+                locked.keyspace.key(Bytes.of(EntryLayout.key(packed).toArray())),
+                EntryLayout.deadline(packed),
+                usage.usedAtMillis(use, locked.now()),
+                usage.frequency(use, locked.now()));
     }
 }

@@ -99,7 +99,7 @@ public final class BulkLoad implements AutoCloseable {
         LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
         locked.lock(1L << shard);
         try {
-            locked.grownBytes -= row.heapBytes;
+            locked.memory.grownBytes -= row.heapBytes;
             row.heapBytes = 0;
             Database db = locked.database(database);
             for (int i = 0; i < row.size; i++) {

@@ -47,24 +47,34 @@ public final class BusyScriptGate {
         }
     }
 
-    void begin(Shard[] locked, RuntimeException forOthers) {
-        ended = new CompletableFuture<>();
-        refusal = forOthers;
-        for (Shard shard : locked) {
+    /**
+     * Trades the locks of every shard for the gate. The script goes on using the keyspace as
+     * before.
+     *
+     * @param refusal what is thrown at the threads that do not wait
+     */
+    public static void close(LockedKeyspace locked, RuntimeException refusal) {
+        Shard[] shards = locked.allShards();
+        BusyScriptGate gate = locked.keyspace.busyScriptGate;
+        gate.ended = new CompletableFuture<>();
+        gate.refusal = refusal;
+        for (Shard shard : shards) {
             shard.lock.unlock();
         }
     }
 
-    void end(Shard[] shards, boolean halfWay) {
-        for (Shard shard : shards) {
+    /** Takes the locks back. See {@link #isAbandoned} for a script that stops half-way. */
+    public static void open(LockedKeyspace locked, boolean halfWay) {
+        BusyScriptGate gate = locked.keyspace.busyScriptGate;
+        for (Shard shard : locked.allShards()) {
             shard.lock.lock();
         }
         if (halfWay) {
-            abandoned = true;
+            gate.abandoned = true;
         } else {
-            refusal = null;
+            gate.refusal = null;
         }
-        ended.complete(true);
+        gate.ended.complete(true);
     }
 
     private void awaitEnd(Shard shard, boolean givesUp) {

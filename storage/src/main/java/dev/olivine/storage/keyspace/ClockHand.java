@@ -1,5 +1,6 @@
 package dev.olivine.storage.keyspace;
 
+import dev.olivine.storage.Key;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.TableSegment;
 
@@ -73,7 +74,7 @@ final class ClockHand {
         turn = turn % TURNS + 1;
         for (int step = 0; step < MAX_STEPS && taken < wantedBytes; step++) {
             hand = table.visit(hand, SLOTS_PER_STEP, visitor);
-            if (hand == KeyTable.END) {
+            if (hand == Key.END_POSITION) {
                 hand = 0;
 
                 return;

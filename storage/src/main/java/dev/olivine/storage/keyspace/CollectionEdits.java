@@ -3,10 +3,12 @@ package dev.olivine.storage.keyspace;
 import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.table.CompactCollection;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.value.CollectionStore;
 import dev.olivine.storage.value.LargeMemberTable;
 import dev.olivine.storage.value.LargeValue;
 
@@ -14,9 +16,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 
 /** The part of a {@link Database}'s gateway that changes to collections go through. */
-public final class CollectionEdits {
+final class CollectionEdits implements CollectionStore {
     private final LockedKeyspace locked;
     private final Database db;
 
@@ -25,12 +28,8 @@ public final class CollectionEdits {
         this.db = db;
     }
 
-    /**
-     * Stores a small collection, whose pack has the {@link EntryLayout#marginFor} its key.
-     *
-     * @param existed false if it takes the place of whatever the key held, deadline and all
-     */
-    public void store(Key key, ValueType type, CompactCollection pack, boolean existed) {
+    @Override
+    public void put(Key key, ValueType type, CompactCollection pack, boolean existed) {
         if (pack.count() == 0) {
             db.emptied(key, type);
         } else {
@@ -39,51 +38,86 @@ public final class CollectionEdits {
         }
     }
 
-    /** The same for a large one. */
-    public void store(Key key, ValueType type, LargeValue body, boolean existed) {
+    @Override
+    public void put(Key key, ValueType type, LargeValue body, boolean existed) {
         long deadline = deadlineOf(key, existed);
         db.write(key, table -> table.put(key, type, body, deadline));
     }
 
-    /** Comes before a change to a large collection's body. */
-    public void begin(Key key) {
+    @Override
+    public void beginEdit(Key key) {
         db.saveForUndo(key);
         tableOf(key).releaseBody(key);
     }
 
-    /** See {@code CollectionValue.beginSmallEdit}. */
-    public boolean beginSmall(Key key) {
+    @Override
+    public boolean beginSmallEdit(Key key) {
         tableOf(key).releaseBody(key);
         return locked.undoLog != null && !locked.undoLog.isSaved(db, key);
     }
 
+    @Override
     public void undoWith(Key name, ValueType type, Consumer<LargeValue> inverse) {
         Key key = name.copy();
         Runnable step =
                 () -> {
-                    begin(key);
+                    beginEdit(key);
                     KeyTable table = tableOf(key);
                     inverse.accept(
                             table.largeValues().of(Objects.requireNonNull(table.find(key))).body);
-                    end(key, type);
+                    endEdit(key, type);
                 };
         Objects.requireNonNull(locked.undoLog).add(step);
     }
 
-    /** Comes after a change to a large collection's body. */
-    public void end(Key key, ValueType type) {
+    @Override
+    public void endEdit(Key key, ValueType type) {
         KeyTable table = tableOf(key);
         byte[] packed = Objects.requireNonNull(table.find(key));
         long grown = update(table, packed);
         if (table.largeValues().of(packed).body.size() == 0) {
-            locked.grownBytes += grown;
+            locked.memory.grownBytes += grown;
             db.emptied(key, type);
         } else {
             db.written(key, table, packed, grown, false);
         }
     }
 
-    /** Removes a field if it is due, and returns whether it did. */
+    @Override
+    public void endEditKeepingKey(Key key, boolean observed) {
+        KeyTable table = tableOf(key);
+        byte[] packed = Objects.requireNonNull(table.find(key));
+        long grown = update(table, packed);
+        if (observed) {
+            db.written(key, table, packed, grown, false);
+        } else {
+            locked.memory.grownBytes += grown;
+            locked.edits++;
+            locked.shard(key).changes++;
+        }
+    }
+
+    @Override
+    public boolean isDue(byte[] packed) {
+        return locked.isDue(packed);
+    }
+
+    @Override
+    public CompactLimits compactLimits() {
+        return locked.keyspace.packing;
+    }
+
+    @Override
+    public Key hashed(Bytes name) {
+        return db.hashed(name);
+    }
+
+    @Override
+    public RandomGenerator random(Key key) {
+        return locked.shard(key).dice;
+    }
+
+    @Override
     public boolean expireField(Key key, LargeMemberTable fields, Bytes name) {
         if (!hasDueFields(fields)) {
             return false;
@@ -92,7 +126,7 @@ public final class CollectionEdits {
         if (field == null || !locked.isDue(field)) {
             return false;
         }
-        begin(key);
+        beginEdit(key);
         expire(key, fields, List.of(field));
         return true;
     }
@@ -101,12 +135,13 @@ public final class CollectionEdits {
     void expireFields(Key key, LargeMemberTable fields) {
         if (hasDueFields(fields)) {
             List<byte[]> due = new ArrayList<>();
-            begin(key);
+            beginEdit(key);
             fields.deadlines.sampleDue(locked.dueBefore(), due);
             expire(key, fields, due);
         }
     }
 
+    @Override
     public void countExpiredField(Key key) {
         locked.shard(key).expiredFields++;
     }
@@ -121,7 +156,7 @@ public final class CollectionEdits {
         List<Bytes> names = due.stream().map(EntryLayout::key).toList();
         names.forEach(name -> fields.remove(db.hashed(name)));
         KeyTable table = tableOf(key);
-        locked.grownBytes += update(table, Objects.requireNonNull(table.find(key)));
+        locked.memory.grownBytes += update(table, Objects.requireNonNull(table.find(key)));
         if (!names.isEmpty()) {
             db.fieldsExpired(key, names, fields.size() == 0);
         }

@@ -59,7 +59,7 @@ public final class CollectionLookup {
 
     private CollectionValue.Source source(Key key, @Nullable Entry entry, ValueType type) {
         return entry == null
-                ? new CollectionValue.Source(db, key, CompactCollection.EMPTY, null)
-                : entry.source(db, key, type);
+                ? new CollectionValue.Source(db.edits(), key, CompactCollection.EMPTY, null)
+                : entry.source(db.edits(), key, type);
     }
 }

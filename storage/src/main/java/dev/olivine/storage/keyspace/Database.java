@@ -1,7 +1,6 @@
 package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.keyspace.ChangeObserver.Removal;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import java.util.random.RandomGenerator;
 
 /**
  * One database as a {@link LockedKeyspace} sees it, and the gateway for every change.
@@ -31,7 +29,7 @@ public final class Database {
     private final LockedKeyspace locked;
     private final int index;
     private final CollectionEdits edits;
-    private final StreamEdits streamEdits;
+
     private final CollectionLookup reading = new CollectionLookup(this, this::read);
     private final CollectionLookup changing = new CollectionLookup(this, this::find);
 
@@ -39,7 +37,6 @@ public final class Database {
         this.locked = locked;
         this.index = index;
         this.edits = new CollectionEdits(locked, this);
-        this.streamEdits = new StreamEdits(locked, this);
     }
 
     public int index() {
@@ -103,7 +100,8 @@ public final class Database {
                 locked.keyspace.files(value)
                         ? table.put(
                                 key,
-                                EntryLayout.filed(key, value, deadline, locked.addressOf(value)))
+                                EntryLayout.filed(
+                                        key, value, deadline, locked.tiering().addressOf(value)))
                         : table.put(key, value, deadline);
         return written(key, table, packed, table.heapBytes() - before, table.size() > size);
     }
@@ -285,28 +283,35 @@ public final class Database {
         return new KeySearch(locked, index);
     }
 
-    public CollectionEdits edits() {
+    public AccessHistory accessHistory() {
+        return new AccessHistory(locked, index);
+    }
+
+    /**
+     * Returns whether this database is a {@linkplain #setMirror mirror}. Any locked shard will do.
+     */
+    public boolean isMirror() {
+        return locked.isMirror(index);
+    }
+
+    /**
+     * Sets whether this database is a mirror, which only repeats what another server decides. A
+     * mirror's expired keys are hidden but stay, and none of its keys is evicted. Every WATCH on
+     * the database trips.
+     */
+    public void setMirror(boolean mirrored) {
+        for (Shard shard : locked.allShards()) {
+            shard.touchAll(index, _ -> true);
+        }
+        locked.keyspace.mirrored[index] = mirrored;
+    }
+
+    CollectionEdits edits() {
         return edits;
-    }
-
-    public StreamEdits streamEdits() {
-        return streamEdits;
-    }
-
-    public CompactLimits packing() {
-        return locked.keyspace.packing;
     }
 
     public Key hashed(Bytes name) {
         return locked.keyspace.key(name);
-    }
-
-    public RandomGenerator dice(Key key) {
-        return locked.shard(key).dice;
-    }
-
-    public boolean isDue(byte[] packed) {
-        return locked.isDue(packed);
     }
 
     /** Returns how many keys it removed. */
@@ -411,7 +416,7 @@ public final class Database {
         }
         if (table == null) {
             table = shard.newTable(index, locked.keyspace.valuesOnDisk());
-            locked.grownBytes += table.heapBytes();
+            locked.memory.grownBytes += table.heapBytes();
         }
         return table;
     }
@@ -436,13 +441,13 @@ public final class Database {
     }
 
     private void drop(Shard shard, KeyTable table) {
-        locked.grownBytes -= table.heapBytes();
+        locked.memory.grownBytes -= table.heapBytes();
         shard.dropTable(index);
         table.discard();
     }
 
     private void changed(Shard shard, Key key, long grownBytes) {
-        locked.grownBytes += grownBytes;
+        locked.memory.grownBytes += grownBytes;
         shard.changes++;
         shard.touch(index, key);
     }

@@ -1,8 +1,8 @@
 package dev.olivine.storage.keyspace;
 
-import static dev.olivine.storage.keyspace.KeyTable.END;
-import static dev.olivine.storage.keyspace.KeyTable.POSITION_BITS;
+import static dev.olivine.storage.Key.POSITION_BITS;
 
+import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyRange;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.ValueType;
@@ -55,7 +55,7 @@ public final class KeySearch {
 
     /** The entries in a range, in the order of their keys. */
     public Iterator<Entry> range(KeyRange range, boolean descending) {
-        locked.completeIndex();
+        KeyIndexBuilder.complete(locked);
         List<BTreeNode> roots = new ArrayList<>();
         for (Shard shard : shards) {
             KeyTable table = shard.table(database);
@@ -68,7 +68,7 @@ public final class KeySearch {
 
     /** Freezes the database. The view reads values on disk from the source given. */
     public OrderedSnapshot view(ValueSupplier values) {
-        locked.completeIndex();
+        KeyIndexBuilder.complete(locked);
         return new OrderedSnapshot(locked, database, values);
     }
 
@@ -81,7 +81,7 @@ public final class KeySearch {
     public long scan(long cursor, long count, KeyRange range, Consumer<Entry> visitor) {
         boolean narrowed = !range.equals(KeyRange.ALL);
         if (narrowed) {
-            locked.completeIndex();
+            KeyIndexBuilder.complete(locked);
         }
         TableSegment.Visitor slots = (segment, slot) -> visit(segment.entry(slot), visitor);
         visited = 0;
@@ -89,13 +89,13 @@ public final class KeySearch {
         long steps = 0;
         while (at >>> POSITION_BITS < shards.length) {
             KeyTable table = shards[(int) (at >>> POSITION_BITS)].table(database);
-            int position = (int) at & (END - 1);
+            int position = (int) at & (Key.END_POSITION - 1);
             BTreeCursor walk =
                     narrowed && table != null
                             ? BTreeCursor.of(table.order().root(), range, false)
                             : null;
             if (table == null || (walk != null && walk.remaining() == 0)) {
-                at += END - position;
+                at += Key.END_POSITION - position;
             } else if (visited >= count || steps++ / SCAN_STEPS_PER_KEY >= count) {
                 return at;
             } else if (walk != null && walk.remaining() < table.size() / MAX_WASTE) {
@@ -150,7 +150,7 @@ public final class KeySearch {
      */
     private int scanSparse(BTreeCursor walk, int from, long wanted, Consumer<Entry> visitor) {
         long shares = Math.clamp(walk.remaining() / wanted, 1, MAX_WASTE);
-        int to = (int) Math.min(from + Math.ceilDiv(END, shares), END);
+        int to = (int) Math.min(from + Math.ceilDiv(Key.END_POSITION, shares), Key.END_POSITION);
         for (; walk.remaining() > 0; walk.advance()) {
             int position = locked.keyspace.key(EntryLayout.key(walk.current())).position();
             if (position >= from && position < to) {

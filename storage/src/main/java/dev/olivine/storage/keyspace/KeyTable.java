@@ -23,11 +23,7 @@ import org.jspecify.annotations.Nullable;
  * merges, so a position serves as a cursor that SCAN, the pruner and a snapshot can put down and
  * pick up again without missing a key.
  */
-public final class KeyTable {
-    public static final int POSITION_BITS = 27;
-
-    /** The position after the last. */
-    public static final int END = 1 << POSITION_BITS;
+final class KeyTable {
 
     final SegmentDirectory directory = new SegmentDirectory(new CopyOnWriteToken());
     final DeadlineIndex deadlines = new DeadlineIndex(directory);

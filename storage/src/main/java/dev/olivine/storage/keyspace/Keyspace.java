@@ -7,7 +7,6 @@ import dev.olivine.storage.AccessTracking;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.EntryLayout;
 
 import java.time.InstantSource;
@@ -23,8 +22,8 @@ import java.util.stream.Stream;
 
 /** All the databases of one server. Reach their keys through a {@link LockedKeyspace}. */
 public final class Keyspace {
-    /** As many as a {@code long} has bits, so that a set of shards is one word. */
-    public static final int SHARDS = Long.SIZE;
+
+    public static final int SHARDS = Key.SHARDS;
 
     public static final long ALL_SHARDS = -1L;
 
@@ -70,7 +69,7 @@ public final class Keyspace {
     /** Completed, and replaced, each time that the snapshot lets go of something. */
     private volatile CompletableFuture<Boolean> released = new CompletableFuture<>();
 
-    /** See {@link LockedKeyspace#mirror}. Changed only with every shard locked. */
+    /** See {@link Database#setMirror}. Changed only with every shard locked. */
     final boolean[] mirrored;
 
     /**
@@ -132,7 +131,7 @@ public final class Keyspace {
 
     /**
      * Makes the databases the parts of the only one that clients see, as on a cluster's node. Each
-     * begins as a {@linkplain LockedKeyspace#mirror mirror}. Only before the first unit.
+     * begins as a {@linkplain Database#setMirror mirror}. Only before the first unit.
      */
     public void partition() {
         partitioned = true;
@@ -178,19 +177,7 @@ public final class Keyspace {
      * time, and leaves it as soon as somebody waits for it. Lock no shard first.
      */
     public void buildIndex() {
-        LockedKeyspace locked = LockedKeyspace.ignoringExpiry(this, ValueSupplier.NONE);
-        long unfinished = indexed ? 0 : ALL_SHARDS;
-        for (int shard = 0; unfinished != 0; shard = (shard + 1) % SHARDS) {
-            if ((unfinished & (1L << shard)) != 0) {
-                locked.lock(1L << shard);
-                try {
-                    unfinished &= locked.buildIndex(shard, true) ? ~(1L << shard) : ALL_SHARDS;
-                } finally {
-                    locked.unlock();
-                }
-            }
-        }
-        indexed = true;
+        KeyIndexBuilder.buildYielding(this);
     }
 
     public long hash(byte[] array, int offset, int length) {

@@ -70,11 +70,11 @@ final class OrderedKeyIndex {
 
     /** Makes an order that is complete for an empty table, and otherwise has yet to be built. */
     OrderedKeyIndex(boolean empty) {
-        builtTo = empty ? KeyTable.END : 0;
+        builtTo = empty ? Key.END_POSITION : 0;
     }
 
     boolean isBuilt() {
-        return builtTo == KeyTable.END;
+        return builtTo == Key.END_POSITION;
     }
 
     void buildStep(KeyTable table) {

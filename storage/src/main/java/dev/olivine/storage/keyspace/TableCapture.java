@@ -1,5 +1,6 @@
 package dev.olivine.storage.keyspace;
 
+import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.TableSegment;
@@ -83,7 +84,7 @@ final class TableCapture {
     }
 
     boolean isDone() {
-        return position == KeyTable.END;
+        return position == Key.END_POSITION;
     }
 
     /** Returns what writers have handed over, and the next stretch of the table. */

@@ -88,7 +88,7 @@ final class UndoLog {
                 };
         beforeWholeDatabase(
                 () -> {
-                    for (int at = 0; at < KeyTable.END; ) {
+                    for (int at = 0; at < Key.END_POSITION; ) {
                         at = table.visit(at, Integer.MAX_VALUE, restore);
                     }
                 });

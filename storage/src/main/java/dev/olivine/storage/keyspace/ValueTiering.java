@@ -27,7 +27,12 @@ public final class ValueTiering {
         void write(int database, Entry entry);
     }
 
+    /** The number of values that are only on disk, their total length, and their entries' heap. */
+    public record ColdTotals(long values, long bytes, long heapBytes) {}
+
     private final LockedKeyspace locked;
+    private byte @Nullable [] loading;
+    private long loadingAddress;
 
     ValueTiering(LockedKeyspace locked) {
         this.locked = locked;
@@ -141,6 +146,40 @@ public final class ValueTiering {
         }
     }
 
+    /** Counts the values that are only on disk. Every shard must be locked. */
+    public ColdTotals cold() {
+        long values = 0;
+        long bytes = 0;
+        long heapBytes = 0;
+        for (Shard shard : locked.allShards()) {
+            for (int index = 0; index < locked.keyspace.databases(); index++) {
+                KeyTable table = shard.table(index);
+                if (table != null && table.clockHand != null) {
+                    values += table.clockHand.cold();
+                    bytes += table.clockHand.coldBytes();
+                    heapBytes += table.clockHand.coldHeapBytes();
+                }
+            }
+        }
+        return new ColdTotals(values, bytes, heapBytes);
+    }
+
+    /**
+     * Declares that an array was read from disk, with its first byte at an address. If values may
+     * be on disk, a value that is stored from this array stays there and takes no memory.
+     */
+    public void loadFrom(byte[] array, long address) {
+        locked.loadsStoredData = true;
+        loading = array;
+        loadingAddress = address;
+    }
+
+    /** Returns where a value already lies on disk, if it is part of the array being loaded. */
+    @SuppressWarnings("ReferenceEquality")
+    long addressOf(Bytes value) {
+        return value.array() == loading ? loadingAddress + value.offset() : NO_ADDRESS;
+    }
+
     private long cool(
             int database, KeyTable table, TableSegment segment, int slot, Backing backing) {
         byte[] packed = segment.entry(slot);
@@ -164,9 +203,9 @@ public final class ValueTiering {
     }
 
     private void exchange(KeyTable table, TableSegment segment, int slot, byte[] packed) {
-        locked.grownBytes +=
+        locked.memory.grownBytes +=
                 EntryLayout.heapBytes(packed) - EntryLayout.heapBytes(segment.entry(slot));
-        locked.publishSize(); // Whoever makes room goes on until the count shows it.
+        locked.memory().publish(); // Whoever makes room goes on until the count shows it.
         table.exchange(segment, slot, packed);
     }
 }

@@ -24,6 +24,27 @@ public final class WatchedKeys {
         return addresses.size();
     }
 
+    /**
+     * Returns whether a watched key has changed or expired. The {@link #shardSet} must be locked.
+     */
+    public boolean hasChanged(LockedKeyspace locked) {
+        return tripped
+                || (earliestDeadline != TableSegment.NEVER
+                        && earliestDeadline < locked.dueBefore());
+    }
+
+    /** Stops watching every key. The {@link #shardSet} must be locked. */
+    public void clear(LockedKeyspace locked) {
+        if (addresses.isEmpty()) {
+            return;
+        }
+        addresses.forEach(address -> locked.shard(address.key()).unwatch(address, this));
+        addresses = new HashSet<>(); // Clearing the set would keep its large table.
+        shardSet = 0;
+        earliestDeadline = TableSegment.NEVER;
+        tripped = false;
+    }
+
     void trip() {
         tripped = true;
     }

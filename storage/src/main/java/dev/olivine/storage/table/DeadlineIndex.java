@@ -1,9 +1,9 @@
 package dev.olivine.storage.table;
 
+import static dev.olivine.storage.table.EntryLayout.NO_DEADLINE;
 import static dev.olivine.storage.table.TableSegment.NEVER;
-import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
-import dev.olivine.storage.keyspace.KeyTable;
+import dev.olivine.storage.Key;
 
 import java.util.List;
 
@@ -88,7 +88,7 @@ public final class DeadlineIndex {
             }
             earliestAfterPass = Math.min(earliestAfterPass, segment.earliest());
             pruneAt = (pruneAt & -segment.span()) + segment.span();
-            if (pruneAt == KeyTable.END) {
+            if (pruneAt == Key.END_POSITION) {
                 earliest = earliestAfterPass;
                 pruneAt = 0;
                 return;

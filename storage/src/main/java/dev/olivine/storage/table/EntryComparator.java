@@ -1,7 +1,6 @@
 package dev.olivine.storage.table;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.value.Entry;
 
 /** How the entries of a {@link CountedBTree} compare. */
 public interface EntryComparator {
@@ -16,7 +15,8 @@ public interface EntryComparator {
                 // A bound outlives the entry that it came from, so must not hold its value.
                 @Override
                 public byte[] boundFor(byte[] packed) {
-                    return EntryLayout.blank(EntryLayout.key(packed), 0, 0, Entry.NO_DEADLINE);
+                    return EntryLayout.blank(
+                            EntryLayout.key(packed), 0, 0, EntryLayout.NO_DEADLINE);
                 }
             };
 

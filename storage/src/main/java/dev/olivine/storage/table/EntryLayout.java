@@ -1,7 +1,5 @@
 package dev.olivine.storage.table;
 
-import static dev.olivine.storage.value.Entry.NO_DEADLINE;
-
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueType;
@@ -35,6 +33,9 @@ import java.util.List;
  * entry is <em>cold</em> if the array ends after the key.
  */
 public final class EntryLayout {
+    /** The deadline of an entry that does not expire. Real deadlines are not negative. */
+    public static final long NO_DEADLINE = -1;
+
     private static final byte PLAIN = 6;
     private static final byte TIMED = 14;
     private static final byte WIDE = 22;

@@ -1,10 +1,10 @@
 package dev.olivine.storage.table;
 
-import static dev.olivine.storage.keyspace.KeyTable.POSITION_BITS;
+import static dev.olivine.storage.Key.POSITION_BITS;
 import static dev.olivine.storage.table.TableSegment.MAX_SLOTS;
 import static dev.olivine.storage.table.TableSegment.MIN_SLOTS;
 
-import dev.olivine.storage.keyspace.KeyTable;
+import dev.olivine.storage.Key;
 
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +64,7 @@ public final class SegmentDirectory {
     /** Draws an entry from a directory that has one. */
     public byte[] random(RandomGenerator dice) {
         for (int draw = 0; ; draw++) {
-            int position = dice.nextInt(KeyTable.END);
+            int position = dice.nextInt(Key.END_POSITION);
             TableSegment segment = at(position);
             // Each slot has the same chance if a segment counts for its first place alone, and as
             // if it had
@@ -82,8 +82,8 @@ public final class SegmentDirectory {
      * Collects up to so many entries from a random place on, perhaps only those with a deadline.
      */
     public void sample(RandomGenerator dice, int count, boolean onlyExpiring, List<byte[]> found) {
-        int position = dice.nextInt(KeyTable.END);
-        for (int covered = 0; covered < KeyTable.END && found.size() < count; ) {
+        int position = dice.nextInt(Key.END_POSITION);
+        for (int covered = 0; covered < Key.END_POSITION && found.size() < count; ) {
             TableSegment segment = at(position);
             int slots =
                     onlyExpiring && segment.earliest() == TableSegment.NEVER ? 0 : segment.slots();
@@ -96,7 +96,7 @@ public final class SegmentDirectory {
                 }
             }
             covered += segment.span();
-            position = ((position & -segment.span()) + segment.span()) & (KeyTable.END - 1);
+            position = ((position & -segment.span()) + segment.span()) & (Key.END_POSITION - 1);
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.olivine.storage.table;
 
-import static dev.olivine.storage.keyspace.KeyTable.POSITION_BITS;
-import static dev.olivine.storage.value.Entry.NO_DEADLINE;
+import static dev.olivine.storage.Key.POSITION_BITS;
+import static dev.olivine.storage.table.EntryLayout.NO_DEADLINE;
 
 import dev.olivine.storage.Key;
 

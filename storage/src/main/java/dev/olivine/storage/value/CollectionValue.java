@@ -3,7 +3,6 @@ package dev.olivine.storage.value;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.keyspace.Database;
 import dev.olivine.storage.table.CompactCollection;
 import dev.olivine.storage.table.EntryLayout;
 
@@ -23,15 +22,15 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     /**
      * Where a collection is, and what it held when it was looked up.
      *
-     * @param db null for a snapshot's, which can only be read
+     * @param store null for a snapshot's, which can only be read
      */
     public record Source(
-            @Nullable Database db,
+            @Nullable CollectionStore store,
             @Nullable Key key,
             CompactCollection pack,
             @Nullable LargeValue paged) {}
 
-    private final @Nullable Database db;
+    private final @Nullable CollectionStore store;
     private final @Nullable Key key;
     private final ValueType type;
 
@@ -44,7 +43,7 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     private boolean filling;
 
     CollectionValue(Source source, ValueType type) {
-        this.db = source.db();
+        this.store = source.store();
         this.key = source.key();
         this.pack = source.pack();
         this.paged = source.paged();
@@ -79,17 +78,17 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     public final void endFilling() {
         if (filling && !isEmpty()) {
             pack = pack.withMargin(EntryLayout.marginFor(key()));
-            db().edits().store(key(), type, pack, false);
+            store().put(key(), type, pack, false);
         }
         filling = false;
     }
 
     final boolean isAttached() {
-        return db != null;
+        return store != null;
     }
 
-    final Database db() {
-        return Objects.requireNonNull(db, "a snapshot cannot change");
+    final CollectionStore store() {
+        return Objects.requireNonNull(store, "a snapshot cannot change");
     }
 
     final Key key() {
@@ -104,21 +103,21 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
         }
         boolean existed = !isEmpty();
         pack = pack.splice(place, removed, added, EntryLayout.marginFor(key()));
-        db().edits().store(key(), type, pack, existed);
+        store().put(key(), type, pack, existed);
     }
 
     /** Makes this the collection's body, in place of its pack. */
-    final void store(LargeValue body) {
+    final void becomeLarge(LargeValue body) {
         boolean existed = !isEmpty() && !filling;
         filling = false;
         pack = CompactCollection.EMPTY;
         paged = body;
-        db().edits().store(key(), type, body, existed);
+        store().put(key(), type, body, existed);
     }
 
     /** Comes before each change to the paged body. */
     final void beginEdit() {
-        db().edits().begin(key());
+        store().beginEdit(key());
     }
 
     /**
@@ -128,16 +127,16 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
      * @return whether the caller must pass the change's inverse to {@link #undoWith}
      */
     final boolean beginSmallEdit() {
-        return db().edits().beginSmall(key());
+        return store().beginSmallEdit(key());
     }
 
     /** The inverse is given the key's body as the change left it, which may be a fork by then. */
     final <B extends LargeValue> void undoWith(Class<B> kind, Consumer<B> inverse) {
-        db().edits().undoWith(key(), type, body -> inverse.accept(kind.cast(body)));
+        store().undoWith(key(), type, body -> inverse.accept(kind.cast(body)));
     }
 
     final void endEdit() {
-        db().edits().end(key(), type);
+        store().endEdit(key(), type);
         if (isEmpty()) {
             paged = null;
         }

@@ -7,7 +7,6 @@ import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.WrongTypeException;
-import dev.olivine.storage.keyspace.Database;
 import dev.olivine.storage.table.CompactCollection;
 import dev.olivine.storage.table.EntryLayout;
 
@@ -17,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  * A key with its value and deadline. Asking for a value of another type than it has throws {@link
  * WrongTypeException}.
  *
- * <p>One from a {@link Database} is good until that key next changes or the unit unlocks. One from
+ * <p>One from a {@code Database} is good until that key next changes or the unit unlocks. One from
  * a {@code Snapshot} or a {@code OrderedSnapshot} never changes. Those from a view or a {@code
  * KeySearch} do not show the elements of a collection.
  */
 public final class Entry {
     /** The deadline of a key that does not expire. Real deadlines are not negative. */
-    public static final long NO_DEADLINE = -1;
+    public static final long NO_DEADLINE = EntryLayout.NO_DEADLINE;
 
     public final byte[] packed;
     public final @Nullable LargeValue body;
@@ -126,7 +125,7 @@ public final class Entry {
     }
 
     public CollectionValue.Source source(
-            @Nullable Database db, @Nullable Key key, ValueType wanted) {
+            @Nullable CollectionStore store, @Nullable Key key, ValueType wanted) {
         if (type() != wanted) {
             throw new WrongTypeException();
         } else if (EntryLayout.hasBody(packed) && body == null) {
@@ -136,7 +135,7 @@ public final class Entry {
                 body == null
                         ? new CompactCollection(EntryLayout.value(packed))
                         : CompactCollection.EMPTY;
-        return new CollectionValue.Source(db, key, pack, body);
+        return new CollectionValue.Source(store, key, pack, body);
     }
 
     private void requireString() {

@@ -38,7 +38,7 @@ public final class HashValue extends MemberCollection {
     /** Removes a field whose new deadline has passed already, which counts as its expiry. */
     public void expire(Bytes field) {
         if (remove(field)) {
-            db().edits().countExpiredField(key());
+            store().countExpiredField(key());
         }
     }
 
@@ -50,7 +50,7 @@ public final class HashValue extends MemberCollection {
 
     @Override
     boolean packs(int size, Bytes field, Bytes value) {
-        CompactLimits.Limit limit = db().packing().hash();
+        CompactLimits.Limit limit = store().compactLimits().hash();
         return size <= limit.elements()
                 && Math.max(field.length(), value.length()) <= limit.bytes();
     }
@@ -62,8 +62,7 @@ public final class HashValue extends MemberCollection {
 
     /** A replay takes a due field to be alive, so its removal is logged before it is touched. */
     private void expireIfDue(Bytes field) {
-        if (paged instanceof LargeMemberTable fields
-                && db().edits().expireField(key(), fields, field)) {
+        if (paged instanceof LargeMemberTable fields && store().expireField(key(), fields, field)) {
             paged = fields.size() == 0 ? null : fields;
         }
     }

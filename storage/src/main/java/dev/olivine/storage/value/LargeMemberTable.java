@@ -2,7 +2,6 @@ package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.keyspace.KeyTable;
 import dev.olivine.storage.table.BTreeCursor;
 import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.CopyOnWriteToken;
@@ -144,7 +143,7 @@ public final class LargeMemberTable implements LargeValue {
 
             @Override
             public boolean hasNext() {
-                while (ahead.isEmpty() && position < KeyTable.END) {
+                while (ahead.isEmpty() && position < Key.END_POSITION) {
                     position = directory.at(position).visit(position, SLOTS_PER_STEP, collector);
                 }
                 return !ahead.isEmpty();

@@ -131,7 +131,7 @@ public final class ListValue extends CollectionValue {
     }
 
     private void packOrPage(int index, int removed, Bytes element) {
-        CompactLimits.Limit limit = db().packing().list();
+        CompactLimits.Limit limit = store().compactLimits().list();
         int bytes = pack.bytes().length() + CompactCollection.sizeOf(element);
         if (size() - removed < limit.elements()
                 && bytes <= Math.min(limit.bytes(), CompactCollection.MAX_BYTES)) {
@@ -143,6 +143,6 @@ public final class ListValue extends CollectionValue {
         elements.add(index, element);
         LargeList list = new LargeList();
         elements.forEach(each -> list.insert(list.size(), each));
-        store(list);
+        becomeLarge(list);
     }
 }

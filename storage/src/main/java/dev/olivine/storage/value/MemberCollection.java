@@ -5,7 +5,6 @@ import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.keyspace.KeyTable;
 import dev.olivine.storage.table.CompactCollection;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.SegmentDirectory;
@@ -102,11 +101,11 @@ public abstract sealed class MemberCollection extends CollectionValue implements
                         visited[0]++;
                     }
                 };
-        int at = (int) cursor & (KeyTable.END - 1);
+        int at = (int) cursor & (Key.END_POSITION - 1);
         for (long step = 0; visited[0] < count && step / SCAN_STEPS_PER_MEMBER < count; step++) {
             int reach = Math.clamp(count - visited[0], SCAN_STEP_SLOTS, TableSegment.MAX_SLOTS);
             at = dictionary.directory.at(at).visit(at, reach, slots);
-            if (at == KeyTable.END) {
+            if (at == Key.END_POSITION) {
                 return 0;
             }
         }
@@ -160,7 +159,7 @@ public abstract sealed class MemberCollection extends CollectionValue implements
 
     /** The randomness of the collection's shard. */
     public final RandomGenerator dice() {
-        return db().dice(key());
+        return store().random(key());
     }
 
     /** Whether the pack may hold this many members, with this one among them. */
@@ -219,7 +218,7 @@ public abstract sealed class MemberCollection extends CollectionValue implements
             packed().forEach(
                             each -> dictionary.put(hashed(each.name()), each.value(), NO_DEADLINE));
             dictionary.put(hashed(name), value, deadline);
-            store(dictionary);
+            becomeLarge(dictionary);
         }
         return former < 0;
     }
@@ -235,11 +234,11 @@ public abstract sealed class MemberCollection extends CollectionValue implements
     }
 
     final Key hashed(Bytes name) {
-        return db().hashed(name);
+        return store().hashed(name);
     }
 
     final boolean isDue(byte[] packed) {
-        return isAttached() && db().isDue(packed);
+        return isAttached() && store().isDue(packed);
     }
 
     /** Returns null if it met only fields that are due. */

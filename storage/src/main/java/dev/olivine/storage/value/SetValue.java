@@ -44,7 +44,7 @@ public final class SetValue extends MemberCollection {
 
     @Override
     boolean packs(int size, Bytes member, Bytes value) {
-        CompactLimits packing = db().packing();
+        CompactLimits packing = store().compactLimits();
         if (!pack.isMarked()) {
             return size <= packing.integerSet();
         }

@@ -148,7 +148,7 @@ public final class SortedSetValue extends MemberCollection {
     }
 
     private boolean fitsPack(int members, int nameLength) {
-        CompactLimits.Limit limit = db().packing().sortedSet();
+        CompactLimits.Limit limit = store().compactLimits().sortedSet();
         return !expectsPages && members <= limit.elements() && nameLength <= limit.bytes();
     }
 

@@ -4,7 +4,6 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.keyspace.Database;
 
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +20,13 @@ public final class StreamValue {
     /** The most that the names and values of one entry take together, as in Valkey. */
     public static final int MAX_ENTRY_BYTES = 1 << 30;
 
-    private final @Nullable Database db;
+    private final @Nullable CollectionStore store;
     private final @Nullable Key key;
     private final LargeStream body;
     private boolean exists;
 
     public StreamValue(CollectionValue.Source source) {
-        db = source.db();
+        store = source.store();
         key = source.key();
         exists = source.paged() != null;
         body = source.paged() instanceof LargeStream stored ? stored : new LargeStream();
@@ -115,7 +114,7 @@ public final class StreamValue {
 
     /** The most entries that a page takes now, or 0 if only their size counts. */
     public long entriesPerPage() {
-        return db().packing().stream().elements();
+        return store().compactLimits().stream().elements();
     }
 
     /**
@@ -148,7 +147,7 @@ public final class StreamValue {
     /** Adds an entry with an ID above {@link #lastId}. It takes names and values in turns. */
     public void append(StreamId id, List<Bytes> fields) {
         beginEdit();
-        body.entries.append(id, fields, db().packing().stream());
+        body.entries.append(id, fields, store().compactLimits().stream());
         body.lastId = id;
         body.entriesAdded += body.entriesAdded < Long.MAX_VALUE ? 1 : 0;
         endEdit();
@@ -216,14 +215,14 @@ public final class StreamValue {
 
     void beginEdit() {
         if (exists) {
-            db().edits().begin(key());
+            store().beginEdit(key());
         }
     }
 
     void endGroupEdit(long grownBytes) {
         body.groupBytes += grownBytes;
         if (exists) {
-            db().streamEdits().end(key(), false);
+            store().endEditKeepingKey(key(), false);
         } else {
             endEdit();
         }
@@ -231,15 +230,15 @@ public final class StreamValue {
 
     private void endEdit() {
         if (exists) {
-            db().streamEdits().end(key(), true);
+            store().endEditKeepingKey(key(), true);
         } else {
-            db().edits().store(key(), ValueType.STREAM, body, false);
+            store().put(key(), ValueType.STREAM, body, false);
             exists = true;
         }
     }
 
-    private Database db() {
-        return Objects.requireNonNull(db, "a snapshot cannot change");
+    private CollectionStore store() {
+        return Objects.requireNonNull(store, "a snapshot cannot change");
     }
 
     private Key key() {

@@ -56,7 +56,7 @@ class CollectionModelTest {
                     .filter(key -> !expected(key).isEmpty())
                     .forEach(key -> atCut.put(key, expected(key)));
             Map<String, List<String>> taken = new HashMap<>();
-            try (Snapshot snapshot = store.locked.snapshot()) {
+            try (Snapshot snapshot = store.locked.whole().snapshot()) {
                 work(random.nextInt(2) * 100);
                 for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
                     work(150);
@@ -81,7 +81,8 @@ class CollectionModelTest {
         }
         assertThat(largest).isGreaterThan(1500);
         KEYS.forEach(key -> store.db().delete(store.key(key)));
-        assertThat(store.locked.usedBytes()).isEqualTo(new TestKeyspace(seed).locked.usedBytes());
+        assertThat(store.locked.memory().usedBytes())
+                .isEqualTo(new TestKeyspace(seed).locked.memory().usedBytes());
     }
 
     private void work(int steps) {

@@ -64,9 +64,9 @@ class DatabaseTest {
         store.put("k", store.now() + 10);
         store.db().watch(store.key("k"), watch);
         store.locked.database(1).put(store.key("k"), Bytes.EMPTY, NO_DEADLINE);
-        assertThat(store.locked.hasChanged(watch)).isFalse();
+        assertThat(watch.hasChanged(store.locked)).isFalse();
         store.advance(11);
-        assertThat(store.locked.hasChanged(watch)).isTrue();
+        assertThat(watch.hasChanged(store.locked)).isTrue();
     }
 
     @Test
@@ -95,7 +95,7 @@ class DatabaseTest {
         Key key = store.key("k");
         store.db().put(key, Bytes.of(new byte[10_000]), NO_DEADLINE);
         assertThat(store.db().editCost(key)).isZero();
-        try (Snapshot _ = store.locked.snapshot()) {
+        try (Snapshot _ = store.locked.whole().snapshot()) {
             assertThat(store.db().patchCost(key, 1))
                     .isEqualTo(store.db().editCost(key))
                     .isGreaterThan(10_000);
@@ -106,9 +106,9 @@ class DatabaseTest {
 
     @Test
     void theSizeEstimateIsCloseToTheRealHeap() {
-        store.locked.completeIndex();
+        KeyIndexBuilder.complete(store.locked);
         long heapBefore = TestKeyspace.liveHeap();
-        long estimateBefore = store.locked.usedBytes();
+        long estimateBefore = store.locked.memory().usedBytes();
         for (int i = 0; i < 400_000; i++) {
             store.db()
                     .put(
@@ -117,7 +117,7 @@ class DatabaseTest {
                             i % 3 == 0 ? Long.MAX_VALUE : NO_DEADLINE);
         }
         long grown = TestKeyspace.liveHeap() - heapBefore;
-        assertThat(store.locked.usedBytes() - estimateBefore)
+        assertThat(store.locked.memory().usedBytes() - estimateBefore)
                 .isCloseTo(grown, withinPercentage(10));
     }
 }

@@ -50,7 +50,7 @@ class KeyspaceModelTest {
             List<Map<String, Value>> atCut = model.stream().map(Map::copyOf).toList();
             List<Map<String, Value>> taken = maps();
             boolean abandoned = round % 5 == 1;
-            try (Snapshot snapshot = store.locked.snapshot()) {
+            try (Snapshot snapshot = store.locked.whole().snapshot()) {
                 for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
                     for (Entry entry : page.entries()) {
                         assertThat(
@@ -70,8 +70,9 @@ class KeyspaceModelTest {
             }
             assertThat(store.keyspace.retainedBytes()).isZero();
         }
-        store.locked.clearAll();
-        assertThat(store.locked.usedBytes()).isEqualTo(new TestKeyspace(seed).locked.usedBytes());
+        store.locked.whole().clear();
+        assertThat(store.locked.memory().usedBytes())
+                .isEqualTo(new TestKeyspace(seed).locked.memory().usedBytes());
     }
 
     @ParameterizedTest
@@ -128,8 +129,9 @@ class KeyspaceModelTest {
         }
         assertThat(mostPinned).isPositive();
         assertThat(store.keyspace.pinnedBytes()).isZero();
-        store.locked.clearAll();
-        assertThat(store.locked.usedBytes()).isEqualTo(new TestKeyspace(seed).locked.usedBytes());
+        store.locked.whole().clear();
+        assertThat(store.locked.memory().usedBytes())
+                .isEqualTo(new TestKeyspace(seed).locked.memory().usedBytes());
     }
 
     private static List<Map<String, Value>> maps() {

@@ -42,12 +42,12 @@ class LargeCollectionTest {
                         .mapToLong(i -> add(type, key, i))
                         .max()
                         .orElseThrow();
-        try (Snapshot snapshot = store.locked.snapshot()) {
+        try (Snapshot snapshot = store.locked.whole().snapshot()) {
             most = Math.max(most, add(type, key, 300_000));
             assertThat(store.keyspace.retainedBytes()).isBetween(1L, 100_000L);
             assertThat(snapshot.next().entries().getFirst().collection().size()).isEqualTo(300_000);
         }
-        assertThat(store.locked.usedBytes()).isGreaterThan(5_000_000);
+        assertThat(store.locked.memory().usedBytes()).isGreaterThan(5_000_000);
         assertThat(most).isBetween(1L, 200_000L);
     }
 
@@ -55,12 +55,12 @@ class LargeCollectionTest {
     @CsvSource({"LIST,1", "SET,1", "HASH,1", "SORTED_SET,1", "HASH,30000", "SORTED_SET,1000"})
     void theSizeEstimateIsCloseToTheRealHeap(ValueType type, int keys) {
         long heapBefore = TestKeyspace.liveHeap();
-        long estimateBefore = store.locked.usedBytes();
+        long estimateBefore = store.locked.memory().usedBytes();
         for (int i = 0; i < 300_000; i++) {
             add(type, store.key("k" + i % keys), i);
         }
         long grown = TestKeyspace.liveHeap() - heapBefore;
-        assertThat(store.locked.usedBytes() - estimateBefore)
+        assertThat(store.locked.memory().usedBytes() - estimateBefore)
                 .isCloseTo(grown, withinPercentage(10));
     }
 
@@ -68,7 +68,7 @@ class LargeCollectionTest {
     void aCollectionThatIsRenamedDuringASnapshotIsStillSharedWithIt() {
         IntStream.range(0, 20_000).forEach(i -> add(ValueType.SORTED_SET, key, i));
         Key renamed = store.key("renamed");
-        try (Snapshot snapshot = store.locked.snapshot()) {
+        try (Snapshot snapshot = store.locked.whole().snapshot()) {
             store.db().move(key, store.db().find(key), store.db(), renamed);
             long atRename = store.keyspace.retainedBytes();
             add(ValueType.SORTED_SET, renamed, 20_000);
@@ -107,11 +107,12 @@ class LargeCollectionTest {
         }
         store.advance(5);
         store.prune();
-        assertThat(store.locked.totals().expiredFields()).isEqualTo(10);
+        assertThat(KeyspaceTotals.of(store.locked).expiredFields()).isEqualTo(10);
         store.advance(995);
         store.prune();
         assertThat(store.db().size()).isZero();
-        assertThat(store.locked.usedBytes()).isEqualTo(new TestKeyspace(1).locked.usedBytes());
+        assertThat(store.locked.memory().usedBytes())
+                .isEqualTo(new TestKeyspace(1).locked.memory().usedBytes());
     }
 
     /** Returns the bytes that it allocated. */

@@ -149,11 +149,11 @@ class OrderTest {
     @Test
     void onlyAnOrderedQueryCostsMemory() {
         IntStream.range(0, 1000).forEach(i -> store.put("k" + i, NO_DEADLINE));
-        long before = store.locked.usedBytes();
+        long before = store.locked.memory().usedBytes();
         store.db().search().scan(0, Long.MAX_VALUE, KeyRange.ALL, _ -> {});
-        assertThat(store.locked.usedBytes()).isEqualTo(before);
+        assertThat(store.locked.memory().usedBytes()).isEqualTo(before);
         store.db().search().range(KeyRange.ALL, false);
-        assertThat(store.locked.usedBytes()).isEqualTo(before + 8 * 1000);
+        assertThat(store.locked.memory().usedBytes()).isEqualTo(before + 8 * 1000);
     }
 
     @ParameterizedTest

@@ -54,14 +54,14 @@ class StreamModelTest {
                         usual.list(),
                         new CompactLimits.Limit(entriesPerPage, 4096)),
                 new AccessTracking(false, 10, 1));
-        long whenEmpty = store.locked.usedBytes();
+        long whenEmpty = store.locked.memory().usedBytes();
         List<Key> keys = List.of(store.key("0"), store.key("1"));
         Model[] models = {new Model(), new Model()};
         keys.forEach(key -> store.db().changing().stream(key).createGroup(GROUP, StreamId.MIN, 0));
 
         for (int round = 0; round < 25; round++) {
             Model[] atCut = {models[0].copy(), models[1].copy()};
-            try (Snapshot snapshot = store.locked.snapshot()) {
+            try (Snapshot snapshot = store.locked.whole().snapshot()) {
                 for (int step = 0; step < 600; step++) {
                     int which = random.nextInt(2);
                     if (random.nextInt(300) == 0) {
@@ -84,7 +84,7 @@ class StreamModelTest {
         }
 
         keys.forEach(store.db()::delete);
-        assertThat(store.locked.usedBytes()).isEqualTo(whenEmpty);
+        assertThat(store.locked.memory().usedBytes()).isEqualTo(whenEmpty);
         assertThat(store.keyspace.retainedBytes()).isZero();
     }
 
@@ -103,9 +103,9 @@ class StreamModelTest {
             }
         }
 
-        assertThat((double) store.locked.usedBytes() / (TestKeyspace.liveHeap() - before))
+        assertThat((double) store.locked.memory().usedBytes() / (TestKeyspace.liveHeap() - before))
                 .isBetween(0.85, 1.2);
-        try (Snapshot _ = store.locked.snapshot()) {
+        try (Snapshot _ = store.locked.whole().snapshot()) {
             stream.append(new StreamId(300_001, 0), fields);
             stream.delete(new StreamId(150_000, 0));
             stream.trim(1);

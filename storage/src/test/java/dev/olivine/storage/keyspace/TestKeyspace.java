@@ -101,7 +101,7 @@ final class TestKeyspace implements ValueSupplier, ValueTiering.Backing {
     int prune() {
         int samples = 0;
         for (int shard = 0; shard < Keyspace.SHARDS; shard++) {
-            while (locked.prune(shard, now) >= 0) {
+            while (KeySampler.removeExpired(locked, shard, now) >= 0) {
                 samples++;
             }
         }

@@ -19,7 +19,7 @@ class UndoLogTest {
         TestKeyspace store = new TestKeyspace(1);
         store.put("k", NO_DEADLINE);
         List<String> saved = new ArrayList<>();
-        try (Snapshot snapshot = store.locked.snapshot()) {
+        try (Snapshot snapshot = store.locked.whole().snapshot()) {
             store.locked.allowRollBack();
             if (flushes) {
                 store.db().clear();

@@ -24,14 +24,14 @@ class ValueTieringTest {
     void aValueThatIsInUseOutlastsTheRest() {
         List<String> names = store.namesInOneShard(100);
         names.forEach(name -> store.db().put(store.key(name), VALUE, NO_DEADLINE));
-        long before = store.locked.usedBytes();
+        long before = store.locked.memory().usedBytes();
         Key hot = store.key(names.getFirst());
         for (int lap = 0; lap < 3; lap++) {
             assertThat(tiering.use(0, hot)).isNull();
             store.cool(Long.MAX_VALUE);
         }
-        assertThat(store.locked.cold().bytes()).isEqualTo(99_000);
-        assertThat(before - store.locked.usedBytes()).isEqualTo(99_000);
+        assertThat(store.locked.tiering().cold().bytes()).isEqualTo(99_000);
+        assertThat(before - store.locked.memory().usedBytes()).isEqualTo(99_000);
     }
 
     @Test
@@ -53,14 +53,14 @@ class ValueTieringTest {
         store.cool(Long.MAX_VALUE);
         assertThat(tiering.use(0, key)).isNotNull();
         tiering.offer(0, key, VALUE, true);
-        assertThat(store.locked.hasChanged(watch)).isFalse();
+        assertThat(watch.hasChanged(store.locked)).isFalse();
     }
 
     @Test
     void relocationFollowsASwappedDatabaseAndLeavesAViewItsOldAddress() {
         putCold();
         long old = tiering.use(0, key).address();
-        store.locked.snapshot().close();
+        store.locked.whole().snapshot().close();
         try (OrderedSnapshot view = store.db().search().view(store)) {
             store.db().swapWith(1);
             long moved = store.store(VALUE);
@@ -79,11 +79,11 @@ class ValueTieringTest {
         }
         store.cool(Long.MAX_VALUE);
         store.cool(Long.MAX_VALUE);
-        assertThat(store.locked.cold().values()).isOne();
+        assertThat(store.locked.tiering().cold().values()).isOne();
     }
 
     private void putCold() {
-        store.locked.loadFrom(VALUE.array(), store.store(VALUE));
+        store.locked.tiering().loadFrom(VALUE.array(), store.store(VALUE));
         store.db().put(key, VALUE, NO_DEADLINE);
     }
 }

@@ -25,7 +25,9 @@ import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ServerCounters.Counter;
 import dev.olivine.storage.keyspace.Database;
+import dev.olivine.storage.keyspace.KeyspaceTotals;
 import dev.olivine.storage.keyspace.LockedKeyspace;
+import dev.olivine.storage.keyspace.ValueTiering;
 
 import org.jspecify.annotations.Nullable;
 
@@ -212,7 +214,7 @@ public final class InfoCommand {
     }
 
     private void memory(InfoSection section, LockedKeyspace locked) {
-        LockedKeyspace.Cold cold = locked.cold();
+        ValueTiering.ColdTotals cold = locked.tiering().cold();
         section.size("used_memory", engine.keyspace().usedBytes())
                 .size("used_memory_peak", statistics.peakMemory());
         ProcessUsage.addMemory(section);
@@ -250,7 +252,7 @@ public final class InfoCommand {
         section.flag("loading", engine.role().state() == ReplicationRole.State.LOADING)
                 .field(
                         "rdb_changes_since_last_save",
-                        locked.totals().changes() - persistence.savedChanges())
+                        KeyspaceTotals.of(locked).changes() - persistence.savedChanges())
                 .flag("rdb_bgsave_in_progress", saveRequested)
                 .field("rdb_last_save_time", persistence.savedAtMillis() / 1000)
                 .status("rdb_last_bgsave_status", save.failures() == 0)
@@ -279,7 +281,7 @@ public final class InfoCommand {
         for (Counter counter : Counter.values()) {
             section.field(counter.name().toLowerCase(Locale.ROOT), statistics.count(counter));
         }
-        LockedKeyspace.Totals totals = statistics.sinceReset(locked);
+        KeyspaceTotals totals = statistics.sinceReset(locked);
         section.field("total_commands_processed", statistics.commands().calls())
                 .field("instantaneous_ops_per_sec", statistics.commandsPerSecond())
                 .field("expired_keys", totals.expired())
@@ -322,7 +324,7 @@ public final class InfoCommand {
     private void keyspace(InfoSection section, LockedKeyspace locked) {
         List<Database> databases =
                 IntStream.range(0, engine.keyspace().databases())
-                        .filter(index -> !locked.isMirror(index))
+                        .filter(index -> !locked.database(index).isMirror())
                         .mapToObj(locked::database)
                         .toList();
         if (isInCluster()) {

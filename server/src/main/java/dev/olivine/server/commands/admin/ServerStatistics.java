@@ -3,6 +3,7 @@ package dev.olivine.server.commands.admin;
 import dev.olivine.persistence.Persistence;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.session.ServerCounters;
+import dev.olivine.storage.keyspace.KeyspaceTotals;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 
 import java.util.ArrayDeque;
@@ -23,7 +24,7 @@ public final class ServerStatistics {
     private final Persistence persistence;
     private final LongSupplier usedMemory;
     private final Deque<Sample> samples = new ArrayDeque<>();
-    private LockedKeyspace.Totals atReset = new LockedKeyspace.Totals(0, 0, 0, 0, 0, 0);
+    private KeyspaceTotals atReset = new KeyspaceTotals(0, 0, 0, 0, 0, 0);
     private long peakMemory;
 
     public ServerStatistics(
@@ -53,7 +54,7 @@ public final class ServerStatistics {
         persistence.saving().resetRuns();
         persistence.rewriting().resetRuns();
         samples.clear();
-        atReset = locked.totals();
+        atReset = KeyspaceTotals.of(locked);
         peakMemory = 0;
     }
 
@@ -70,9 +71,9 @@ public final class ServerStatistics {
     }
 
     /** Every shard must be locked. */
-    synchronized LockedKeyspace.Totals sinceReset(LockedKeyspace locked) {
-        LockedKeyspace.Totals now = locked.totals();
-        return new LockedKeyspace.Totals(
+    synchronized KeyspaceTotals sinceReset(LockedKeyspace locked) {
+        KeyspaceTotals now = KeyspaceTotals.of(locked);
+        return new KeyspaceTotals(
                 now.changes() - atReset.changes(),
                 now.hits() - atReset.hits(),
                 now.misses() - atReset.misses(),

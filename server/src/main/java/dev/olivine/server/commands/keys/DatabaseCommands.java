@@ -52,7 +52,7 @@ public final class DatabaseCommands {
                                         + " the reply.")
                         .runs(
                                 call -> {
-                                    flush(call, call.keyspace()::clearAll);
+                                    flush(call, call.keyspace().whole()::clear);
                                     afterFlushAll.run();
                                 }));
     }

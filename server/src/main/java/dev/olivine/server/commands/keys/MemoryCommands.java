@@ -38,7 +38,7 @@ public final class MemoryCommands {
             }
         }
         // Valkey does not count a missing key here in keyspace_misses, and inspect() would.
-        boolean exists = call.keyspace().describe(call.db().index(), key) != null;
+        boolean exists = call.db().accessHistory().describe(key) != null;
         Entry entry = exists ? call.db().inspect(key) : null;
         if (entry == null) {
             call.reply().nil();

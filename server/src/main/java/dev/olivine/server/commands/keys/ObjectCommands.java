@@ -95,7 +95,7 @@ public final class ObjectCommands {
     }
 
     private static void replyAccessStat(Call call, Entry entry, boolean frequency) {
-        if (frequency != call.keyspace().tracksFrequency()) {
+        if (frequency != call.db().accessHistory().tracksFrequency()) {
             throw CommandException.error(
                     (frequency
                                     ? "An LFU maxmemory policy is not selected, access frequency"
@@ -104,8 +104,7 @@ public final class ObjectCommands {
                             + POLICY_SWITCH_NOTE);
         }
         Key key = call.key(entry.key());
-        EvictionCandidate use =
-                Objects.requireNonNull(call.keyspace().describe(call.db().index(), key));
+        EvictionCandidate use = Objects.requireNonNull(call.db().accessHistory().describe(key));
         call.reply()
                 .integer(
                         frequency

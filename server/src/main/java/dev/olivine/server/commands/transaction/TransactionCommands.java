@@ -71,7 +71,7 @@ public final class TransactionCommands {
 
     private static void exec(Call call) {
         Transaction transaction = open(call, "EXEC");
-        boolean tripped = call.keyspace().hasChanged(call.session().watch());
+        boolean tripped = call.session().watch().hasChanged(call.keyspace());
         call.unwatch();
         try {
             if (transaction.isDoomed()) {

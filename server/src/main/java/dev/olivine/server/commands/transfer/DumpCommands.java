@@ -116,7 +116,7 @@ public final class DumpCommands {
                             ? storeString(call, key, string, deadline)
                             : storeCollection(call, key, payload, preview, deadline);
             if (entry != null) {
-                options.applyUse(call.keyspace(), entry);
+                options.applyUse(call.db().accessHistory(), entry);
                 call.announce("restore", call.db(), key);
             }
         }

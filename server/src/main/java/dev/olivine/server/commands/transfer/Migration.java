@@ -116,7 +116,7 @@ final class Migration implements UnlockedStep {
                         .mapToLong(WatchedKeys::shardSet)
                         .reduce(0, (a, b) -> a | b));
         try {
-            watches.values().forEach(work.keyspace()::unwatch);
+            watches.values().forEach(watch -> watch.clear(work.keyspace()));
             ours.forEach(departures::remove);
         } finally {
             work.end();
@@ -128,7 +128,7 @@ final class Migration implements UnlockedStep {
         List<MigratedKey> again = new ArrayList<>();
         for (MigratedKey migratedKey : parcels.stream().filter(MigratedKey::hasArrived).toList()) {
             WatchedKeys watch = watches.get(migratedKey.key);
-            if (watch != null && call.keyspace().hasChanged(watch)) {
+            if (watch != null && watch.hasChanged(call.keyspace())) {
                 again.add(
                         MigratedKey.of(
                                 call, migratedKey.key, call.db().find(migratedKey.key), true));

@@ -7,7 +7,6 @@ import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.keyspace.AccessHistory;
-import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.value.Entry;
 
 /** The options of RESTORE. A number that was not given is negative. */
@@ -51,11 +50,11 @@ record RestoreOptions(boolean replace, boolean absolute, long idleSeconds, long 
         return millis == 0 ? NO_DEADLINE : absolute ? millis : now + millis;
     }
 
-    void applyUse(LockedKeyspace locked, Entry entry) {
+    void applyUse(AccessHistory history, Entry entry) {
         if (idleSeconds >= 0) {
-            AccessHistory.setIdle(locked, entry, idleSeconds);
+            history.setIdle(entry, idleSeconds);
         } else if (frequency >= 0) {
-            AccessHistory.setFrequency(locked, entry, (int) frequency);
+            history.setFrequency(entry, (int) frequency);
         }
     }
 }

@@ -381,7 +381,7 @@ public final class Call extends Arguments {
 
     /** Ends the client's watch. Its shards must be locked. */
     public void unwatch() {
-        keyspace().unwatch(session.watch());
+        session.watch().clear(keyspace());
         session.chargeWatch(-session.watchBytes());
     }
 }

@@ -95,7 +95,7 @@ final class CommandInvoker {
         call.read(request);
         // A transaction is admitted by the size of its requests, and what they build can be far
         // larger.
-        if (command.grows && engine.limit().isOverCeiling(work.keyspace().usedBytes())) {
+        if (command.grows && engine.limit().isOverCeiling(work.keyspace().memory().usedBytes())) {
             error(CommandException.outOfMemory().reply());
         } else {
             run(command);

@@ -42,7 +42,7 @@ public final class LogReplayer implements Replayer {
         }
         Reply reply = session.reply();
         reply.clear();
-        processor.locked().loadFrom(request.data(), address - request.start());
+        processor.locked().tiering().loadFrom(request.data(), address - request.start());
         processor.execute(RedisArgumentOrder.inUsualOrder(request));
         return reply.size() > 0 && reply.buffer()[0] == '-'
                 ? ErrorRedaction.withoutArguments(

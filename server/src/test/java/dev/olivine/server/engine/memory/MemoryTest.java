@@ -52,10 +52,10 @@ class MemoryTest {
         locked.lock(Keyspace.ALL_SHARDS);
         locked.database(0)
                 .put(keyspace.key(Bytes.of("k")), Bytes.of(new byte[2 * MB]), Entry.NO_DEADLINE);
-        locked.publishSize();
+        locked.memory().publish();
         assertThat(limit.admits(1)).isFalse();
-        Snapshot snapshot = locked.snapshot();
-        locked.clearAll();
+        Snapshot snapshot = locked.whole().snapshot();
+        locked.whole().clear();
         locked.unlock();
 
         FutureTask<Boolean> admitted =

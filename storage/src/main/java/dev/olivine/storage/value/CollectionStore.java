@@ -1,0 +1,75 @@
+package dev.olivine.storage.value;
+
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.CompactLimits;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.table.CompactCollection;
+
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+
+/**
+ * The database as a collection sees it: where the collection reports its edits, and where it gets
+ * its settings. The caller of each method holds the lock of the key's shard.
+ *
+ * <p>A compact collection is replaced whole by each edit. A large one is edited in place, between
+ * {@link #beginEdit} and {@link #endEdit}, so that the database can first save it for a snapshot or
+ * a rollback, and afterwards count its new size and tell the observers.
+ *
+ * <p>Keep this to one implementation: the JIT then inlines its calls, which every edit makes.
+ */
+public interface CollectionStore {
+    /**
+     * Stores a compact collection, or removes the key if it is empty. Its array must have the
+     * {@code EntryLayout.marginFor} its key.
+     *
+     * @param existed false if it takes the place of whatever the key held, deadline and all
+     */
+    void put(Key key, ValueType type, CompactCollection compact, boolean existed);
+
+    /** Stores a large value. {@code existed} means what it does for a compact collection. */
+    void put(Key key, ValueType type, LargeValue body, boolean existed);
+
+    /** Must be called before a large value is changed. */
+    void beginEdit(Key key);
+
+    /**
+     * Replaces {@link #beginEdit} for a change to a few elements. If the change may be rolled back,
+     * this saves forking the value, and copying the pages that the change touches.
+     *
+     * @return whether the caller must pass the change's inverse to {@link #undoWith}
+     */
+    boolean beginSmallEdit(Key key);
+
+    /** Records a change's inverse. It is given the key's value, which may be a fork by then. */
+    void undoWith(Key key, ValueType type, Consumer<LargeValue> inverse);
+
+    /** Must be called after a large collection was changed. Removes the key if it is now empty. */
+    void endEdit(Key key, ValueType type);
+
+    /**
+     * Replaces {@link #endEdit} for a value that may be empty, as a stream may.
+     *
+     * @param observed false for bookkeeping, which trips no WATCH and reaches no observer
+     */
+    void endEditKeepingKey(Key key, boolean observed);
+
+    /** Removes a hash's field if its deadline has passed, and returns whether it did. */
+    boolean expireField(Key key, LargeMemberTable fields, Bytes name);
+
+    /** Counts a field that the caller has removed as expired, for INFO. */
+    void countExpiredField(Key key);
+
+    /** Returns whether the deadline of a member's entry has passed. */
+    boolean isDue(byte[] packed);
+
+    /** Returns the sizes at which compact collections become large ones. */
+    CompactLimits compactLimits();
+
+    /** Hashes a member's name with the keyspace's seed. */
+    Key hashed(Bytes name);
+
+    /** Returns the random generator of the key's shard. */
+    RandomGenerator random(Key key);
+}
