@@ -76,11 +76,11 @@ final class EmbeddedServer {
 
     synchronized void close() {
         try {
-            // // Run as an in-flight call, so that a close started by a client's SHUTDOWN waits for
+            // Run as an in-flight call, so that a close started by a client's SHUTDOWN waits for
             // it.
             server.localClients().call(this::shutDown);
         } catch (IllegalStateException e) {
-            // // The server is already stopping, and its thread will record any failure.
+            // The server is already stopping, and its thread will record any failure.
         }
         awaitEnd();
         Throwable unreported = failure;
@@ -110,7 +110,7 @@ final class EmbeddedServer {
             fault = e;
         }
         if (fault != null && !opened.completeExceptionally(fault)) {
-            // // Log it too, because after a SHUTDOWN the application may never call close().
+            // Log it too, because after a SHUTDOWN the application may never call close().
             LOG.error("Olivine did not close cleanly", new RedactedFault(fault));
             failure = fault;
         }

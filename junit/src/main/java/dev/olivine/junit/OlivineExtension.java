@@ -88,7 +88,7 @@ final class OlivineExtension implements BeforeAllCallback, BeforeEachCallback, P
     }
 
     private synchronized ServerHolder holder(ExtensionContext owner) {
-        // // A store also returns its ancestors' values, so each owner needs its own namespace.
+        // A store also returns its ancestors' values, so each owner needs its own namespace.
         Store store = owner.getStore(Namespace.create(OlivineExtension.class, owner.getUniqueId()));
         ServerHolder holder = store.get(ServerHolder.class, ServerHolder.class);
         if (holder == null) {

@@ -87,7 +87,7 @@ public final class OlivineServer {
         Map<String, String> now = settings();
         initialSettings.forEach(
                 (name, value) -> {
-                    // // Skip "port": it is 0 at first, and the actual port after a restart.
+                    // Skip "port": it is 0 at first, and the actual port after a restart.
                     if (!name.equals("port") && !value.equals(now.get(name))) {
                         store.execute("CONFIG", "SET", name, value);
                     }

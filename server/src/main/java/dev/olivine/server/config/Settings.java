@@ -24,7 +24,7 @@ public final class Settings {
     private final @Nullable Path file;
     private final List<UserLine> users;
 
-    // // Copy-on-write: a change replaces these three objects, so readers need no lock.
+    // Copy-on-write: a change replaces these three objects, so readers need no lock.
     private volatile Object[] values;
     private volatile Map<String, String> ignored;
     private volatile Set<Setting<?>> given;
@@ -40,7 +40,7 @@ public final class Settings {
         this.ignored = new LinkedHashMap<>(ignored);
         this.given = Set.copyOf(given);
         this.values = values;
-        // // Unless "save" is set explicitly, its default rules apply only while appendonly is off.
+        // Unless "save" is set explicitly, its default rules apply only while appendonly is off.
         values[SettingCatalog.SAVE.index] =
                 get(SettingCatalog.APPENDONLY) && !isExplicit(SettingCatalog.SAVE)
                         ? List.of()

@@ -13,7 +13,7 @@ import java.util.List;
  */
 public record UserLine(String place, String name, List<String> rules) {
     public static UserLine of(Directive directive) throws SettingsException {
-        // // HOCON and the embedded API pass the whole line as a single word.
+        // HOCON and the embedded API pass the whole line as a single word.
         List<String> words =
                 directive.words().size() == 1
                         ? List.of(directive.text().split(" ", -1))

@@ -53,7 +53,7 @@ final class ClusterDemo {
         this.flags = flags;
         this.secrets = secrets;
         this.ports = IntStream.range(first, first + ClusterSettings.COPIES).boxed().toList();
-        // // Validate the arguments here, so that an error is printed once and not by each node.
+        // Validate the arguments here, so that an error is printed once and not by each node.
         var _ = CommandLine.parse(secrets.reveal(argumentsOf(first, Path.of("."))));
         this.temporary = !hasFlag(flags, SettingCatalog.DIR);
         this.directory =

@@ -50,7 +50,7 @@ final class ClusterModule {
         ClassLoader loader =
                 new URLClassLoader(
                         new URL[] {jar.toUri().toURL()}, ClusterModule.class.getClassLoader());
-        // // Ratis loads classes through the context class loader, which later threads inherit.
+        // Ratis loads classes through the context class loader, which later threads inherit.
         Thread.currentThread().setContextClassLoader(loader);
         return ServiceLoader.load(ClusterNode.Factory.class, loader).findFirst().orElseThrow();
     }

@@ -78,11 +78,11 @@ final class CollectorPacer {
 
     /** Records one measurement of the heap, and returns whether to start a marking cycle now. */
     boolean isDue(long held, long usedHeap, long committedHeap) {
-        // // Data deleted during a cycle survives that cycle, but must still count as garbage.
+        // Data deleted during a cycle survives that cycle, but must still count as garbage.
         long explained = Math.max(held, heldAtMarking);
         unexplainedBytes = Math.min(unexplainedBytes, Math.max(usedHeap - explained, 0));
         long live = held + unexplainedBytes;
-        // // Start early enough that the heap does not fill while the cycle runs.
+        // Start early enough that the heap does not fill while the cycle runs.
         long allowed = Math.min(Math.max(live / 2, MIN_GARBAGE_BYTES), (maxHeapBytes - live) / 3);
         boolean due =
                 mayShrink(committedHeap, committedHeap - usedHeap, live)
@@ -127,7 +127,7 @@ final class CollectorPacer {
         for (int fruitless = 0; fruitless < MAX_FRUITLESS_COLLECTIONS; ) {
             WeakReference<Object> witness = new WeakReference<>(new Object());
             LockSupport.parkNanos(PERIOD_NANOS);
-            // // Skip this if a collection has just run by itself: a second would double the pause.
+            // Skip this if a collection has just run by itself: a second would double the pause.
             if (usedHeap() >= lowest) {
                 provokeCollection(witness);
             }
@@ -139,7 +139,7 @@ final class CollectorPacer {
 
     /** Allocates until a young collection runs, which shows as {@code witness} being cleared. */
     private void provokeCollection(WeakReference<Object> witness) {
-        // // The loop is bounded because a witness that was promoted is never cleared.
+        // The loop is bounded because a witness that was promoted is never cleared.
         for (int i = 0; i < MAX_BALLAST_PIECES && !witness.refersTo(null); i++) {
             ballast = new byte[BALLAST_BYTES];
         }

@@ -36,7 +36,7 @@ final class Daemon {
 
     /** Returns once the data is safe and the server has stopped. */
     void run() throws IOException {
-        // // The JDK's HTTP server can be given limits only through system properties.
+        // The JDK's HTTP server can be given limits only through system properties.
         System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "128");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "60");

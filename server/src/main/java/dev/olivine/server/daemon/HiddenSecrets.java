@@ -42,8 +42,7 @@ final class HiddenSecrets {
             if (placeholder.matches()) {
                 int line = Integer.parseInt(placeholder.group(1));
                 if (line >= lines.size()) {
-                    // // A command copied from ps must not make the placeholder itself the
-                    // password.
+                    // A command copied from ps must not make the placeholder itself the password.
                     throw new IOException(
                             typed[i] + " is what ps shows for a password. Give the real one.");
                 }

@@ -88,8 +88,7 @@ final class Logging implements ILoggerFactory {
                 Level level, Marker marker, String pattern, Object[] arguments, Throwable cause) {
             String message = format(pattern, arguments);
             if (demoted && hidesUserData()) {
-                // // Ratis logs exceptions from Olivine's state machine, which may contain user
-                // data.
+                // Ratis logs exceptions from Olivine's state machine, which may contain user data.
                 log(
                         level,
                         UserData.in(message).redacted(),

@@ -62,7 +62,7 @@ public final class Main {
         int carriers = Math.max(Runtime.getRuntime().availableProcessors() - 1, 1);
         Properties jvm = System.getProperties();
         jvm.putIfAbsent("jdk.virtualThreadScheduler.parallelism", "" + carriers);
-        // // The JDK requires a power of two, and its own default is at most 32.
+        // The JDK requires a power of two, and its own default is at most 32.
         jvm.putIfAbsent("jdk.readPollers", "" + Math.min(Integer.highestOneBit(carriers), 32));
     }
 

@@ -102,7 +102,7 @@ public final class CoarseClock {
     private void tick() {
         Tick ending = latest;
         latest = new Tick();
-        // // The time is read after the swap, so every call that saw the old tick began before it.
+        // The time is read after the swap, so every call that saw the old tick began before it.
         ending.endNanos = System.nanoTime();
     }
 }

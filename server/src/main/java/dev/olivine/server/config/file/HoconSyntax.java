@@ -64,7 +64,7 @@ final class HoconSyntax {
     private Config earlierFields = ConfigFactory.empty();
     private int end;
 
-    // // The offsets of the field being read, without surrounding space. fieldStart is -1 between
+    // The offsets of the field being read, without surrounding space. fieldStart is -1 between
     // fields.
     private int fieldStart = -1;
     private int fieldEnd;

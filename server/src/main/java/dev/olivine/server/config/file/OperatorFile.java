@@ -61,15 +61,14 @@ public final class OperatorFile {
         try {
             next.setGroup(old.group());
         } catch (FileSystemException notInThatGroup) {
-            // // The file now has this process's group, which must not inherit the old group's
-            // access.
+            // The file now has this process's group, which must not inherit the old group's access.
             permissions.removeAll(PosixFilePermissions.fromString("---rwx---"));
         }
         next.setPermissions(permissions);
         try {
             next.setOwner(old.owner());
         } catch (FileSystemException notRoot) {
-            // // This process stays the owner. It could already read and replace the file.
+            // This process stays the owner. It could already read and replace the file.
         }
     }
 }

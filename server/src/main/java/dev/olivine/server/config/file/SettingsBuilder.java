@@ -28,11 +28,10 @@ final class SettingsBuilder {
     private final Set<Setting<?>> given = new HashSet<>();
     private final List<UserLine> users = new ArrayList<>();
 
-    // // Reported only by finish(), so that "--daemonize no" can override a file that says yes.
+    // Reported only by finish(), so that "--daemonize no" can override a file that says yes.
     private final Map<UnsupportedSetting, Directive> unsupported = new LinkedHashMap<>();
 
-    // // Also reported only by finish(), so that a later line or a flag can supply the missing
-    // value.
+    // Also reported only by finish(), so that a later line or a flag can supply the missing value.
     private final Map<Setting<?>, Directive> emptyProtections = new LinkedHashMap<>();
 
     private boolean addToSave;

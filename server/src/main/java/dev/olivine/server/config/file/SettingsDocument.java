@@ -104,7 +104,7 @@ final class SettingsDocument {
                         && !line.value().equals("null")
                         && !SettingCatalog.isPassword(line.name());
         String text = bare ? line.value() : ConfigUtil.quoteString(line.value());
-        // // Escape "${", because HoconSyntax refuses a quoted password that looks like a variable.
+        // Escape "${", because HoconSyntax refuses a quoted password that looks like a variable.
         return SettingCatalog.holdsPassword(line.name()) ? text.replace("${", "\\u0024{") : text;
     }
 

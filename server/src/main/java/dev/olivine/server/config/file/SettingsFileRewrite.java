@@ -90,8 +90,7 @@ public final class SettingsFileRewrite {
         for (Line line : differences()) {
             Setting<?> setting = SettingCatalog.find(line.name());
             List<String> aliases = setting == null ? List.of() : setting.aliases();
-            // // Drop the line, because Redis and Valkey cannot read "replicaof" with an empty
-            // value.
+            // Drop the line, because Redis and Valkey cannot read "replicaof" with an empty value.
             boolean absent = setting != null && wanted.get(setting).equals(Optional.empty());
             document.replace(
                     Stream.concat(Stream.of(line.name()), aliases.stream()).toList(),

@@ -90,8 +90,7 @@ final class PendingChanges implements ChangeListener.Collector {
                 Collected collected =
                         bySubscription.computeIfAbsent(subscription, _ -> new Collected());
                 collected.bytes += OVERHEAD_BYTES + length(key) + length(value);
-                // // A batch over the capacity will be dropped, so there is no point in copying
-                // more.
+                // A batch over the capacity will be dropped, so there is no point in copying more.
                 if (collected.bytes <= subscription.capacityBytes()) {
                     collected.changes.add(new KeyChange(kind, copy(key), copy(value)));
                 }

@@ -64,7 +64,7 @@ public final class PushQueue {
                 continue;
             }
             log.await(position);
-            // // After an overflow, send nothing more: the client must not see a stream with a gap.
+            // After an overflow, send nothing more: the client must not see a stream with a gap.
             if (log.isKept(position) && !overflowed) {
                 message.writeTo(out);
             }

@@ -24,7 +24,7 @@ public final class Subscriber {
     private final MemoryAllowance allowance;
     private final PushQueue pushQueue;
 
-    // // Lock order: this object's monitor, then the ChannelRegistry's.
+    // Lock order: this object's monitor, then the ChannelRegistry's.
     @GuardedBy("this")
     private final Map<SubscriptionKind, Set<Bytes>> names = new EnumMap<>(SubscriptionKind.class);
 

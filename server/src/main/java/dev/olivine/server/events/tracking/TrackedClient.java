@@ -17,7 +17,7 @@ import java.util.function.LongFunction;
 public final class TrackedClient {
     final long client;
 
-    // // The TrackingTable's monitor guards these two. Only that class uses them.
+    // The TrackingTable's monitor guards these two. Only that class uses them.
     Set<Bytes> keys = new HashSet<>();
     final NavigableSet<Bytes> prefixes = new TreeSet<>();
 

@@ -120,7 +120,7 @@ public final class LocalClient implements AutoCloseable {
     private @Nullable Object run(Request request) {
         EffectLog log = context.engine().log();
         Reply reply = session.reply();
-        // // Set before every command, because RESET and AUTH change them.
+        // Set before every command, because RESET and AUTH change them.
         session.setUser(null);
         session.setAuthenticated(true);
         long position = processor.execute(request);

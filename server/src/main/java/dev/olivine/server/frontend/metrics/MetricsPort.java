@@ -77,7 +77,7 @@ public final class MetricsPort implements AutoCloseable {
 
     private PrometheusRegistry registry(ServerContext context, LocalClients clients) {
         PrometheusRegistry registry = new PrometheusRegistry();
-        // // The thread metrics are left out, because they pause the JVM to look for deadlocks.
+        // The thread metrics are left out, because they pause the JVM to look for deadlocks.
         JvmBufferPoolMetrics.builder().register(registry);
         JvmGarbageCollectorMetrics.builder().register(registry);
         JvmMemoryMetrics.builder().register(registry);

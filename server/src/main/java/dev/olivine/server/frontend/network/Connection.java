@@ -85,7 +85,7 @@ final class Connection implements ClientConnection, RequestLimits {
     private long received;
     private long sent;
 
-    // // Times are in milliseconds, from ConnectionManager.now().
+    // Times are in milliseconds, from ConnectionManager.now().
     private volatile long activeAt;
     private volatile boolean working;
     private volatile long closeAt = NEVER;
@@ -171,7 +171,7 @@ final class Connection implements ClientConnection, RequestLimits {
                     CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS,
                     "it sends requests and reads no replies");
         } else if (input.isFull() && session.isBlocked()) {
-            // // A disconnect would now go unnoticed, and an element popped for it would be lost.
+            // A disconnect would now go unnoticed, and an element popped for it would be lost.
             drop(CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS, "it sent too much while it was blocked");
         } else if (outputLimits.hasMissedMessage()) {
             dropForOutput();
@@ -242,7 +242,7 @@ final class Connection implements ClientConnection, RequestLimits {
                 }
             }
             Subscriber subscriber = session.subscriber();
-            // // Do not yield in mid-batch: many publishers would outrun one buffer for each turn.
+            // Do not yield in mid-batch: many publishers would outrun one buffer for each turn.
             if (subscriber == null || !subscriber.pushQueue().isMidBatch()) {
                 manager.yieldIfNeeded(session);
             }
@@ -374,7 +374,7 @@ final class Connection implements ClientConnection, RequestLimits {
     }
 
     private void drop(ServerCounters.Counter reason, String why) {
-        // // The timer thread and the client's own thread may both get here.
+        // The timer thread and the client's own thread may both get here.
         if (!killed && !dropped.getAndSet(true)) {
             counters.of(reason).increment();
             LOG.warn("Closing client {} at {}: {}", session.id(), remoteAddress(), why);
@@ -400,7 +400,7 @@ final class Connection implements ClientConnection, RequestLimits {
         killed = true;
         manager.unregister(session);
         Sockets.close(clientSocket);
-        // // Done here and not on the client's thread: the caller may push or publish next, and a
+        // Done here and not on the client's thread: the caller may push or publish next, and a
         // killed client must not receive that.
         session.abandonWait();
         Subscriber subscriber = session.subscriber();

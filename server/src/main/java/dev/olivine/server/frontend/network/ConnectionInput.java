@@ -319,7 +319,7 @@ final class ConnectionInput extends InputStream {
             }
             full = false;
             ended = count < 0;
-            // // If the spool is empty, the serving thread may be waiting for this one to read.
+            // If the spool is empty, the serving thread may be waiting for this one to read.
             spooling = !ended && (readAheadWanted || spool.isEmpty());
             changed.signalAll();
             return spooling;

@@ -41,8 +41,8 @@ final class HeldReplies {
         boolean fails;
         boolean retries;
 
-        // // The request, if it may be run again. Its bytes are not copied, because the input
-        // buffer is refilled only after a flush.
+        // The request, if it may be run again. Its bytes are not copied, because the input buffer
+        // is refilled only after a flush.
         byte[] request = NO_REQUEST;
         int requestStart;
         int requestSize;
@@ -120,7 +120,7 @@ final class HeldReplies {
             return;
         }
         if (!log.isKept(highestPosition)) {
-            // // Let other runnable connections add their writes to the log's batch first.
+            // Let other runnable connections add their writes to the log's batch first.
             Thread.yield();
             log.await(highestPosition);
         }

@@ -58,7 +58,7 @@ public final class Listeners implements AutoCloseable {
                 // Bound first, so that "port 0" cannot pick this port.
                 secure = bind(SettingCatalog.TLS.port);
             }
-            // // With a TLS port or a Unix socket, port 0 means no plain port, as in Redis.
+            // With a TLS port or a Unix socket, port 0 means no plain port, as in Redis.
             if (settings.get(SettingCatalog.PORT) != 0 || !settings.hasTlsPortOrUnixSocket()) {
                 plain = bind(SettingCatalog.PORT);
                 describeAddresses.add("port " + plain.port());

@@ -61,7 +61,7 @@ final class PushSender {
                 action.run();
             }
         } catch (IOException e) {
-            // // The serving thread's read fails in the same way, and closes the connection.
+            // The serving thread's read fails in the same way, and closes the connection.
         } finally {
             output.release();
         }

@@ -74,7 +74,7 @@ final class RequestPipeline {
                 throw new IOException("closed by the server");
             }
             BlockedClient blockedClient = session.blockedClient();
-            // // Send a blocked request's reply before the invalidations that serving it caused.
+            // Send a blocked request's reply before the invalidations that serving it caused.
             boolean replyFirst =
                     blockedClient != null
                             && session.tracker() != null
@@ -143,8 +143,8 @@ final class RequestPipeline {
         }
         Reply reply = session.reply();
         if (!subscriber.isListening() && reply.version() == 2) {
-            // // Drop messages from a subscription that began and ended inside MULTI: a RESP2
-            // client would take them for replies.
+            // Drop messages from a subscription that began and ended inside MULTI: a RESP2 client
+            // would take them for replies.
             subscriber.pushQueue().discard();
         }
         boolean done = subscriber.pushQueue().deliver(reply, FLUSH_BYTES);

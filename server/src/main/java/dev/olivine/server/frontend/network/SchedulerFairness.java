@@ -52,8 +52,8 @@ final class SchedulerFairness implements AutoCloseable {
     void yieldIfNeeded(long client) {
         if (lastClient != client) {
             lastClient = client;
-            // // After the others have run, this client's next request has often arrived, so its
-            // read need not park. With only one client, yielding would just add delay.
+            // After the others have run, this client's next request has often arrived, so its read
+            // need not park. With only one client, yielding would just add delay.
             Thread.yield();
         }
         Probe probe = latest.get();
@@ -73,7 +73,7 @@ final class SchedulerFairness implements AutoCloseable {
 
     private void run(Probe probe) {
         if (probe.late) {
-            // // The probe may have run ahead of other starved threads, so park briefly to let the
+            // The probe may have run ahead of other starved threads, so park briefly to let the
             // carrier reach them. A timed park is avoided because it can hang before JDK 25.0.3.
             CompletableFuture<Boolean> paused = new CompletableFuture<>();
             var _ =

@@ -67,8 +67,7 @@ final class TlsClientSocket extends TcpClientSocket {
         try {
             negotiate();
         } catch (SSLException e) {
-            // // Send the alert, then drain the input: closing with unread input could lose the
-            // alert.
+            // Send the alert, then drain the input: closing with unread input could lose the alert.
             shutdownOutput();
             rawIn.transferTo(OutputStream.nullOutputStream());
             throw e;
@@ -82,7 +81,7 @@ final class TlsClientSocket extends TcpClientSocket {
 
     @Override
     public void sendRejection(byte[] reply) {
-        // // Send nothing: the client could read the reply only after a handshake.
+        // Send nothing: the client could read the reply only after a handshake.
     }
 
     @Override

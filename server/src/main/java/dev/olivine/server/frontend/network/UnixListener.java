@@ -65,8 +65,7 @@ final class UnixListener implements Closeable {
 
     @Override
     public void close() throws IOException {
-        // // Delete the file first: once the channel is closed, another server may replace the
-        // file.
+        // Delete the file first: once the channel is closed, another server may replace the file.
         try (channel) {
             if (bound) {
                 bound = false;

@@ -130,7 +130,7 @@ final class RightsBuilder {
         }
         Selector selector = new Selector(allChannels);
         for (String rule : Users.words(rules)) {
-            // // Once saved and loaded again, this parenthesis would end the selector early.
+            // Once saved and loaded again, this parenthesis would end the selector early.
             if (rule.endsWith(")")) {
                 throw RuleException.syntax();
             }

@@ -168,8 +168,7 @@ public final class Users implements SettingsListener {
                 throw new IOException(line.place() + ": " + e.fileMessage(), e);
             }
         }
-        // // ACL SAVE writes "nopass", which must not disable a requirepass that is configured
-        // later.
+        // ACL SAVE writes "nopass", which must not disable a requirepass that is configured later.
         UserRights ofDefault = next.getOrDefault(DEFAULT, UserRights.all());
         next.put(
                 DEFAULT,

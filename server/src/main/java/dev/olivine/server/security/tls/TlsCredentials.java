@@ -113,7 +113,7 @@ final class TlsCredentials {
             throws GeneralSecurityException, IOException {
         KeyStore store = emptyStore();
         store.setKeyEntry("key", key, NO_PASSWORD, chain.toArray(X509Certificate[]::new));
-        // // The PKIX key manager would decrypt the key again for each handshake.
+        // The PKIX key manager would decrypt the key again for each handshake.
         KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
         factory.init(store, NO_PASSWORD);
         return factory.getKeyManagers();

@@ -63,7 +63,7 @@ final class TlsProfile {
     }
 
     SSLEngine newServerEngine() {
-        // // The JDK always issues session tickets. To disable resumption, each connection gets a
+        // The JDK always issues session tickets. To disable resumption, each connection gets a
         // context of its own, whose tickets no other context can read.
         SSLEngine engine = (resumesSessions ? context : server.newContext()).createSSLEngine();
         engine.setUseClientMode(false);
