@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 
 /**
  * A key-value store in this JVM, on the same engine and files as the daemon.
@@ -39,22 +38,6 @@ import java.util.Set;
  * disk fails, and throws {@link IllegalStateException} once the store is closed.
  */
 public final class Olivine implements Store, AutoCloseable {
-    /** The commands whose whole effect is on the state of their connection. */
-    private static final Set<String> STATEFUL =
-            Set.of(
-                    "AUTH",
-                    "DISCARD",
-                    "EXEC",
-                    "HELLO",
-                    "MULTI",
-                    "QUIT",
-                    "RESET",
-                    "SELECT",
-                    "UNWATCH",
-                    "WATCH",
-                    "CLIENT SETNAME",
-                    "CLIENT SETINFO");
-
     private static final long WATCHER_BYTES = 16L << 20;
 
     private final EmbeddedServer embedded;
@@ -183,15 +166,15 @@ public final class Olivine implements Store, AutoCloseable {
      *     would end with this call. Those need a {@link #session}.
      */
     public @Nullable Object execute(String command, Object... arguments) {
-        refuseStateful(command, arguments);
-        return run(command, arguments);
+        try (Session session = session()) {
+            return session.executeOnce(command, arguments, false);
+        }
     }
 
     /** As {@link #execute}, but every string in the reply is a {@code String}, read as UTF-8. */
     public @Nullable Object executeText(String command, Object... arguments) {
-        refuseStateful(command, arguments);
         try (Session session = session()) {
-            return session.executeText(command, arguments);
+            return session.executeOnce(command, arguments, true);
         }
     }
 
@@ -274,22 +257,6 @@ public final class Olivine implements Store, AutoCloseable {
     private long integer(String command, Object... arguments) {
         try (Session session = session()) {
             return session.integer(command, arguments);
-        }
-    }
-
-    private static void refuseStateful(String command, Object[] arguments) {
-        String name = command.toUpperCase(Locale.ROOT);
-        if (name.equals("CLIENT") && arguments.length > 0) {
-            name +=
-                    " "
-                            + (arguments[0] instanceof byte[] bytes
-                                            ? new String(bytes, UTF_8)
-                                            : String.valueOf(arguments[0]))
-                                    .toUpperCase(Locale.ROOT);
-        }
-        if (STATEFUL.contains(name)) {
-            throw new IllegalArgumentException(
-                    name + " would not outlast this call. Run it in a session()");
         }
     }
 

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 
 /**
  * A connection without a socket: it runs any command, and remembers SELECT, WATCH and MULTI until
@@ -35,12 +36,12 @@ public final class Session implements AutoCloseable {
      * @throws IllegalStateException if this session or its store is closed
      */
     public @Nullable Object execute(String command, Object... arguments) {
-        return run(command, arguments, false);
+        return run(client::execute, command, arguments, false);
     }
 
     /** As {@link #execute}, but every string in the reply is a {@code String}, read as UTF-8. */
     public @Nullable Object executeText(String command, Object... arguments) {
-        return run(command, arguments, true);
+        return run(client::execute, command, arguments, true);
     }
 
     /**
@@ -55,18 +56,27 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** Runs the only command of this session, and refuses one that only affects later ones. */
+    @Nullable Object executeOnce(String command, Object[] arguments, boolean asText) {
+        return run(client::executeOnce, command, arguments, asText);
+    }
+
     /** Runs a command whose reply is an integer. */
     long integer(String command, Object... arguments) {
         return (Long) Objects.requireNonNull(execute(command, arguments));
     }
 
-    private synchronized @Nullable Object run(String command, Object[] arguments, boolean asText) {
+    private synchronized @Nullable Object run(
+            Function<List<byte[]>, @Nullable Object> execute,
+            String command,
+            Object[] arguments,
+            boolean asText) {
         List<byte[]> words = new ArrayList<>(1 + arguments.length);
         words.add(command.getBytes(UTF_8));
         for (Object argument : arguments) {
             words.add(encode(argument));
         }
-        Object reply = convert(client.execute(words), asText);
+        Object reply = convert(execute.apply(words), asText);
         if (reply instanceof OlivineException error) {
             throw error;
         }

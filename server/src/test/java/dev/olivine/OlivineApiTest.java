@@ -115,7 +115,20 @@ class OlivineApiTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"multi, ''", "WATCH, k", "Select, 1", "client, setname"})
+    @CsvSource({
+        "multi, ''",
+        "EXEC, ''",
+        "discard, ''",
+        "WATCH, k",
+        "unwatch, ''",
+        "Select, 1",
+        "auth, secret",
+        "hello, 3",
+        "reset, ''",
+        "quit, ''",
+        "client, setname",
+        "CLIENT, SETINFO"
+    })
     void aCommandThatWouldNotLastIsRefusedOutsideASession(String command, String argument) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> db.execute(command, argument))

@@ -51,13 +51,13 @@ public final class Setting<T> {
     }
 
     /** Whether CONFIG SET may change it. */
-    public boolean changeable() {
+    boolean changeable() {
         return access == Access.CHANGEABLE;
     }
 
     /** Whether its value must be kept out of logs. */
     public boolean isPassword() {
-        return type.allowed().equals(SettingType.PASSWORD);
+        return type.equals(SettingType.password());
     }
 
     /**

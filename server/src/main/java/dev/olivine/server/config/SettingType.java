@@ -22,7 +22,8 @@ import java.util.function.Function;
 public record SettingType<T>(
         String allowed, boolean manyWords, Parser<T> parser, Function<T, String> printer) {
     public static final int MAX_VALUE_LENGTH = 4096;
-    static final String PASSWORD = "a password";
+    private static final SettingType<String> PASSWORD =
+            new SettingType<>("a password", false, (text, _) -> text, text -> text);
 
     interface Parser<T> {
         /**
@@ -96,7 +97,7 @@ public record SettingType<T>(
     }
 
     static SettingType<String> password() {
-        return new SettingType<>(PASSWORD, false, (text, _) -> text, text -> text);
+        return PASSWORD;
     }
 
     static SettingType<String> words() {

@@ -65,7 +65,7 @@ public final class CommandStats {
         return hot;
     }
 
-    public void addUntimed(int calls) {
+    void addUntimed(int calls) {
         untimed.add(calls);
     }
 

@@ -59,6 +59,7 @@ public final class ClientCommands {
                         .summary("Returns the connection's number.")
                         .runs(call -> call.reply().integer(call.session().id())),
                 own("client|setname name")
+                        .needsSession()
                         .arity(3)
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Names the connection.")
@@ -69,6 +70,7 @@ public final class ClientCommands {
                         .summary("Returns the connection's name.")
                         .runs(ClientCommands::getName),
                 own("client|setinfo <LIB-NAME name | LIB-VER version>")
+                        .needsSession()
                         .arity(4)
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Says which library the client uses.")

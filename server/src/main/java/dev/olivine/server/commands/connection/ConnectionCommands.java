@@ -50,6 +50,7 @@ public final class ConnectionCommands {
                         .summary("Returns the message.")
                         .runs(call -> call.reply().bulk(call.nextBytes())),
                 control("select index")
+                        .needsSession()
                         .arity(2)
                         .anytime()
                         .fast()
@@ -85,7 +86,7 @@ public final class ConnectionCommands {
     }
 
     private static Command.Builder handshake(String usage) {
-        return control(usage).ownState().fast().flags(NO_AUTH).in(CONNECTION);
+        return control(usage).ownState().needsSession().fast().flags(NO_AUTH).in(CONNECTION);
     }
 
     private static void ping(Call call) {

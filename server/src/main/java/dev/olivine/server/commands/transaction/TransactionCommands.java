@@ -35,6 +35,7 @@ public final class TransactionCommands {
                         .summary("Queues the commands that follow, until EXEC or DISCARD.")
                         .runs(TransactionCommands::multi),
                 control("exec")
+                        .needsSession()
                         .locks(ENDS_TRANSACTION)
                         .anytime()
                         .flags(NOSCRIPT, SKIP_COMMANDLOG)
@@ -61,7 +62,7 @@ public final class TransactionCommands {
     }
 
     private static Command.Builder step(String usage) {
-        return control(usage).ownState().fast().in(TRANSACTION);
+        return control(usage).ownState().needsSession().fast().in(TRANSACTION);
     }
 
     private static void multi(Call call) {

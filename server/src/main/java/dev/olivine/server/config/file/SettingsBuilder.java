@@ -134,8 +134,9 @@ final class SettingsBuilder {
             Settings.parseInto(values, setting, text);
         } catch (SettingsException e) {
             String reason = String.valueOf(e.getMessage());
-            String allowed = setting.type.allowed();
-            String hint = reason.endsWith(allowed) ? "" : " (allowed: " + allowed + ")";
+            // The parser of a choice lists the allowed values itself.
+            boolean isChoice = setting.defaultValue instanceof Enum;
+            String hint = isChoice ? "" : " (allowed: " + setting.type.allowed() + ")";
             throw directive.error("bad value for '" + setting.name() + "'" + hint + ": " + reason);
         }
     }

@@ -59,6 +59,7 @@ public final class Command {
     public final boolean blocks;
     final boolean isSubcommand;
     public final boolean runsWhenSubscribed;
+    public final boolean needsSession;
     public final boolean isFast;
 
     /** Monitors are shown it as it begins, ahead of the commands that it runs. */
@@ -92,6 +93,7 @@ public final class Command {
         this.name = declared.name;
         this.arity = declared.arity;
         this.runsWhenSubscribed = declared.runsWhenSubscribed;
+        this.needsSession = declared.needsSession;
         this.isSubcommand = name.contains("|");
         this.flags = Collections.unmodifiableSet(declared.flags);
         this.writes = flags.contains(CommandFlag.WRITE);
@@ -224,6 +226,7 @@ public final class Command {
         private Predicate<Request> isPassedOn = _ -> false;
         private int arity = 1;
         private boolean runsWhenSubscribed;
+        private boolean needsSession;
         private boolean mayWrite;
         private String summary = "";
         private String difference = "";
@@ -378,6 +381,15 @@ public final class Command {
         /** It changes only the client's own state. */
         public Builder ownState() {
             return anytime().flags(CommandFlag.NOSCRIPT, CommandFlag.ALLOW_BUSY);
+        }
+
+        /**
+         * Its only effect is on later commands of the same client, so the embedded API refuses it
+         * outside a session.
+         */
+        public Builder needsSession() {
+            needsSession = true;
+            return this;
         }
 
         public Builder admin() {

@@ -4,6 +4,7 @@ import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.runner.RequestProcessor;
 import dev.olivine.server.dispatch.runner.RequestProcessor.OnLoss;
 import dev.olivine.server.dispatch.runner.ServerContext;
@@ -15,6 +16,7 @@ import dev.olivine.server.session.Transaction;
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 
 /**
@@ -57,10 +59,23 @@ public final class LocalClient implements AutoCloseable {
      * @throws IllegalStateException if this client has ended, or the server is stopping
      */
     public @Nullable Object execute(List<byte[]> words) {
+        return execute(words, false);
+    }
+
+    /**
+     * Like {@link #execute(List)}, for a client that will be closed after this one command.
+     *
+     * @throws IllegalArgumentException if the command only affects later ones, as MULTI does
+     */
+    public @Nullable Object executeOnce(List<byte[]> words) {
+        return execute(words, true);
+    }
+
+    private @Nullable Object execute(List<byte[]> words, boolean once) {
         if (words.isEmpty()) {
             throw new IllegalArgumentException("a command needs at least its name");
         }
-        return inFlight.<@Nullable Object>call(() -> admit(words));
+        return inFlight.<@Nullable Object>call(() -> admit(words, once));
     }
 
     /** Whether it has ended, by {@link #close} or by a command such as QUIT. */
@@ -87,7 +102,7 @@ public final class LocalClient implements AutoCloseable {
         account.close();
     }
 
-    private @Nullable Object admit(List<byte[]> words) {
+    private @Nullable Object admit(List<byte[]> words, boolean once) {
         if (isClosed()) {
             throw new IllegalStateException("this session is closed");
         }
@@ -110,10 +125,23 @@ public final class LocalClient implements AutoCloseable {
             return refuse("OOM not enough memory to receive this request");
         }
         try {
-            return run(Request.of(words));
+            Request request = Request.of(words);
+            if (once) {
+                refuseIfNeedsSession(request);
+            }
+            return run(request);
         } finally {
             session.reply().clear();
             account.release(cost);
+        }
+    }
+
+    private void refuseIfNeedsSession(Request request) {
+        Command command = context.table().find(request);
+        if (command != null && command.needsSession) {
+            throw new IllegalArgumentException(
+                    command.name().replace('|', ' ').toUpperCase(Locale.ROOT)
+                            + " would not outlast this call. Run it in a session()");
         }
     }
 
