@@ -5,17 +5,17 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The decimal that a double prints as: {@code value} times ten to the {@code scale}.
+ * The digits that a double prints as, meaning {@code value} times ten to the {@code scale}.
  *
- * <p>It is found by Loitsch's Grisu2, as in Valkey. That always reads back as the same double, but
- * now and then is not the shortest or nearest decimal that does, which Java would print. So Java's
- * digits would make replies differ from Valkey's.
+ * <p>They are computed with Loitsch's Grisu2, as in Valkey. Its result always parses back to the
+ * same double, but is not always the shortest or nearest such decimal, which is what Java prints.
+ * Using Java's digits would therefore make some replies differ from Valkey's.
  */
 record DecimalDigits(long value, int scale) {
     private static final int FRACTION_BITS = 52;
     private static final long HIDDEN_BIT = 1L << FRACTION_BITS;
 
-    /** Scaled numbers have at most this many bits after the point, so that ten times one fits. */
+    /** The most fraction bits in a scaled number, so that multiplying it by ten cannot overflow. */
     private static final int MAX_POINT = 60;
 
     private static final int FIRST_POWER = -348;
@@ -34,18 +34,20 @@ record DecimalDigits(long value, int scale) {
             return new Power(decimal, bits, excess - lift);
         }
 
-        /** The rounded upper half of the product with an unsigned number. */
+        /** Returns the rounded upper 64 bits of this power times an unsigned number. */
         long times(long number) {
             return Math.unsignedMultiplyHigh(bits, number) + ((bits * number) >>> 63);
         }
 
-        /** The bits after the point in the product with a number of this binary exponent. */
+        /**
+         * Returns the fraction bits in this power's product with a number of this binary exponent.
+         */
         int point(int exponent) {
             return -(exponent + binary + Long.SIZE);
         }
     }
 
-    /** The digits of a finite double above zero. */
+    /** Returns the digits of a positive, finite double. */
     static DecimalDigits of(double number) {
         long raw = Double.doubleToRawLongBits(number);
         int biased = (int) (raw >>> FRACTION_BITS);
@@ -56,11 +58,11 @@ record DecimalDigits(long value, int scale) {
         long halfGap = 1L << (shift - 1);
 
         Power power = powerFor(exponent);
-        // Whatever lies between the two reads back as the number. Each is moved inwards by the
-        // error of its product, and below a power of two the doubles are twice as dense.
+        // Every decimal between low and high parses back to this double. Each bound moves inwards
+        // by one to cover rounding error. Below a power of two, the gap between doubles is halved.
         long high = power.times(middle + halfGap) - 1;
         long low = power.times(middle - (mantissa == HIDDEN_BIT ? halfGap / 2 : halfGap)) + 1;
-        return cut(
+        return generateDigits(
                 high,
                 high - low,
                 high - power.times(middle),
@@ -68,9 +70,9 @@ record DecimalDigits(long value, int scale) {
                 -power.decimal());
     }
 
-    /** The least power that leaves no more than MAX_POINT bits after the point. */
+    /** Returns the smallest cached power that leaves at most {@link #MAX_POINT} fraction bits. */
     private static Power powerFor(int exponent) {
-        // 0.3 is near enough to the logarithm of two for a start that is never too high.
+        // 0.3 approximates log10(2) closely enough that the first guess is never too high.
         int index = (-(exponent + 80) * 3 / 10 - FIRST_POWER) / POWER_STEP;
         while (POWERS.get(index).point(exponent) > MAX_POINT) {
             index++;
@@ -79,10 +81,11 @@ record DecimalDigits(long value, int scale) {
     }
 
     /**
-     * Takes digits of the unsigned fixed-point number {@code high} until what is left of it is
-     * within {@code slack}. The number to print lies {@code distance} below it.
+     * Generates digits of the unsigned fixed-point number {@code high} until the remainder is
+     * within {@code slack}. The number being printed is {@code distance} below {@code high}.
      */
-    private static DecimalDigits cut(long high, long slack, long distance, int point, int scale) {
+    private static DecimalDigits generateDigits(
+            long high, long slack, long distance, int point, int scale) {
         long one = 1L << point;
         long digits = high >>> point;
         long rest = high & (one - 1);
@@ -109,7 +112,7 @@ record DecimalDigits(long value, int scale) {
                 digits - steps(rest, one, slack * factor, distance * factor), scale - places);
     }
 
-    /** By how many units the last digit can go down to come nearer, and stay within the slack. */
+    /** Returns how far to lower the last digit to get nearest to the number, within the slack. */
     private static int steps(long rest, long unit, long slack, long distance) {
         int steps = 0;
         for (long at = rest;

@@ -10,11 +10,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The numbers of INCRBYFLOAT.
+ * The arithmetic of INCRBYFLOAT and HINCRBYFLOAT.
  *
- * <p>They have the spellings and the range of the C {@code long double} that Redis uses, and print
- * with its 17 decimal places, but are added in decimal: 0.1 + 0.2 is 0.3 on every machine. The
- * range keeps each number under 10,000 digits, whatever exponent is sent.
+ * <p>Numbers have the syntax and range of the C {@code long double} that Redis uses, and print with
+ * its 17 decimal places. They are added in decimal, so 0.1 + 0.2 is 0.3 on every machine. The range
+ * keeps each number under 10,000 digits, whatever exponent a client sends.
  */
 public final class Decimals {
     private static final int MAX_LENGTH = 5 * 1024 - 1;
@@ -22,7 +22,7 @@ public final class Decimals {
     private static final BigDecimal LARGEST = new BigDecimal("1.18973149535723176502e4932");
     private static final BigDecimal SMALLEST = new BigDecimal("1.83e-4951");
 
-    /** Further from zero than any exponent that a mantissa of MAX_LENGTH can bring into range. */
+    /** Exponents are clamped to this, since no mantissa of MAX_LENGTH could offset a larger one. */
     private static final BigInteger MAX_EXPONENT = BigInteger.valueOf(40_000);
 
     private static final Pattern INFINITY = Pattern.compile("(?i)[+-]?inf(inity)?");

@@ -2,7 +2,7 @@ package dev.olivine.protocol;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-/** Reads a decimal as the nearest double, in one pass and in bounded memory. */
+/** Parses a decimal to the nearest double, in linear time and bounded memory. */
 final class DoubleSyntax {
     /** This many digits always fit a double's 53 bits. */
     private static final int EXACT_DIGITS = 15;
@@ -13,16 +13,19 @@ final class DoubleSyntax {
         1e17, 1e18, 1e19, 1e20, 1e21, 1e22
     };
 
-    /** No point halfway between two doubles has more digits, so later ones can only break a tie. */
+    /** No midpoint between two doubles has more digits, so any later digits only break a tie. */
     private static final int DECISIVE_DIGITS = 768;
 
-    /** Further from zero than any exponent that an array's worth of digits brings into range. */
+    /** Exponents are clamped to this, since no mantissa in an array could offset a larger one. */
     private static final long MAX_EXPONENT = 1L << 32;
 
     private DoubleSyntax() {}
 
     /**
-     * @param inRangeOnly whether to refuse a number that rounds to an infinity or to zero
+     * Parses {@code text[start, end)}.
+     *
+     * @param inRangeOnly whether to reject a number that overflows to infinity or underflows to
+     *     zero
      */
     static double read(byte[] text, int start, int end, boolean inRangeOnly) {
         int from = afterSign(text, start, end);
@@ -58,7 +61,7 @@ final class DoubleSyntax {
             return 0;
         }
         if (significant <= EXACT_DIGITS && Math.abs(scale) < EXACT_POWERS.length) {
-            // Both operands are exact, so the one rounding is the right one.
+            // Both operands are exact, so a single operation gives the correctly rounded result.
             double power = EXACT_POWERS[(int) Math.abs(scale)];
             return scale < 0 ? (double) digits / power : (double) digits * power;
         }
@@ -69,7 +72,7 @@ final class DoubleSyntax {
         return value;
     }
 
-    /** Rounds "0." and the significant digits of a range, times ten to the {@code exponent}. */
+    /** Returns the double nearest to 0.DIGITS times ten to the {@code exponent}. */
     private static double nearest(byte[] text, int start, int end, long exponent) {
         StringBuilder digits = new StringBuilder();
         for (int at = start; at < end && digits.length() <= DECISIVE_DIGITS; at++) {

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
-/** The scores of sorted sets, read and printed as Valkey does. */
+/** Parses and prints sorted-set scores as Valkey does. */
 public final class Doubles {
-    /** Room for the longest text of a double, such as "-1234567890123456700000000". */
+    /** Enough bytes for the longest text of a double, such as "-1234567890123456700000000". */
     public static final int MAX_LENGTH = 32;
 
     /** Whole numbers up to this size print with all their digits. */
@@ -25,9 +25,8 @@ public final class Doubles {
     }
 
     /**
-     * Reads one end of a range of scores, after any "(". Unlike a score it may be empty, which is
-     * zero; out of range, which is an infinity or zero; or cut short by a zero byte, as C's strings
-     * are.
+     * Parses a score bound, after any "(". Unlike a score, it may be empty, which means zero, or
+     * out of range, which means infinity or zero. Like a C string, it ends at the first NUL.
      *
      * @throws NumberFormatException if it is not a number
      */
@@ -40,8 +39,8 @@ public final class Doubles {
     }
 
     /**
-     * Reads a score that Redis has accepted. Unlike Valkey, it takes hexadecimal, and some numbers
-     * that round to zero.
+     * Parses a score from Redis's log or stream. Unlike Valkey, Redis accepts hexadecimal, and some
+     * numbers that round to zero.
      *
      * @throws NumberFormatException if it is not a number
      */
@@ -86,14 +85,14 @@ public final class Doubles {
         return layOut(target, at, Integers.write(digits.value(), target, at), digits.scale());
     }
 
-    /** Whether a value prints as a long does. Compared by bits, which leaves out minus zero. */
+    /** Returns whether a value prints as a long. Comparing bits excludes negative zero. */
     private static boolean isWhole(double value) {
         return Math.abs(value) <= LARGEST_WHOLE
                 && Double.doubleToRawLongBits((double) (long) value)
                         == Double.doubleToRawLongBits(value);
     }
 
-    /** Turns digits that stand for themselves times ten to the {@code scale} into a number. */
+    /** Formats the digits in {@code text[start, end)}, times ten to the {@code scale}, in place. */
     private static int layOut(byte[] text, int start, int end, int scale) {
         int whole = end - start + scale;
         int exponent = whole - 1;

@@ -7,7 +7,7 @@ import java.util.HexFormat;
 import java.util.List;
 
 /**
- * The words of an inline command, a redis.conf line or a manifest line.
+ * Splits and quotes the words of an inline command, a redis.conf line or a manifest line.
  *
  * <p>White space separates words. Double quotes allow {@code \n}, {@code \r}, {@code \t}, {@code
  * \b}, {@code \a} and {@code \xHH}; single quotes allow only {@code \'}. Quoted and bare text that

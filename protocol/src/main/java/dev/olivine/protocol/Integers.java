@@ -1,6 +1,6 @@
 package dev.olivine.protocol;
 
-/** 64-bit integers in Redis's one spelling: no plus sign, spaces, leading zeros or "-0". */
+/** Parses and prints longs in Redis's strict form: no plus sign, spaces, leading zeros or "-0". */
 public final class Integers {
     /** The length of {@code Long.MIN_VALUE} in decimal. */
     public static final int MAX_LENGTH = 20;
@@ -24,7 +24,7 @@ public final class Integers {
         if (at == end || text[at] == '0') {
             throw new NumberFormatException();
         }
-        // Summed below zero, where there is room for Long.MIN_VALUE.
+        // Accumulate as a negative number, because Long.MIN_VALUE has no positive counterpart.
         long sum = 0;
         for (; at < end; at++) {
             int digit = text[at] - '0';
@@ -42,7 +42,7 @@ public final class Integers {
         return negative ? sum : -sum;
     }
 
-    /** The number of bytes that {@link #write} takes for a value. */
+    /** Returns the number of bytes that {@link #write} takes for a value. */
     public static int length(long value) {
         long negated = value < 0 ? value : -value;
         int digits = 1;

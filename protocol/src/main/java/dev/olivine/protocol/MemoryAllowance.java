@@ -1,6 +1,8 @@
 package dev.olivine.protocol;
 
-/** The memory that buffers may grow into. A buffer asks first, and gives back what it drops. */
+/**
+ * A memory budget for buffers. A buffer reserves bytes before it grows, and releases them after.
+ */
 public interface MemoryAllowance {
     /** Grants every request. */
     MemoryAllowance UNLIMITED =
@@ -19,10 +21,10 @@ public interface MemoryAllowance {
                 public void release(long bytes) {}
             };
 
-    /** Asks for memory without which the work fails. */
+    /** Reserves memory, or returns false if the budget does not have that much. */
     boolean reserve(long bytes);
 
-    /** Whether a buffer may be larger than it has to be, for speed. */
+    /** Returns whether there is enough memory for buffers to be larger than needed, for speed. */
     boolean isPlentiful();
 
     void release(long bytes);

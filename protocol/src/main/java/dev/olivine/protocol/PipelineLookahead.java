@@ -1,21 +1,24 @@
 package dev.olivine.protocol;
 
 /**
- * Skims buffered requests for their first arguments, which are usually keys. It checks nothing, so
- * what it finds is only a hint; on bad input it stops or finds nonsense, within the buffer.
+ * Finds the first arguments of buffered requests, which are usually keys, so that the server can
+ * prefetch them.
+ *
+ * <p>It validates nothing, so its results are only hints. On malformed input it stops or reports
+ * meaningless ranges, but it never reads outside the buffer.
  */
 public final class PipelineLookahead {
-    /** Longer arguments are not worth a hint. */
+    /**
+     * An argument longer than this is not worth prefetching, and ends the hints for its request.
+     */
     public static final int MAX_ARGUMENT_BYTES = 256;
 
-    /** The index of the last word of a request that is shown. */
+    /** The index of the last word of each request that the visitor receives. */
     public static final int LAST_WORD = 3;
 
     private static final int MAX_DIGITS = 6;
 
-    /**
-     * Takes a request's words from index 1 on, up to one that is too long, as ranges of the buffer.
-     */
+    /** Receives a request's words from index 1 to {@link #LAST_WORD}, as ranges of the buffer. */
     public interface Visitor {
         void accept(int word, byte[] buffer, int offset, int length);
     }
@@ -30,17 +33,17 @@ public final class PipelineLookahead {
         this.end = end;
     }
 
-    /** Visits up to {@code max} requests, and returns how many it passed whole. */
-    static int skim(byte[] buffer, int start, int end, int max, Visitor visitor) {
+    /** Visits up to {@code max} requests, and returns how many of them were complete. */
+    static int scan(byte[] buffer, int start, int end, int max, Visitor visitor) {
         PipelineLookahead lookahead = new PipelineLookahead(buffer, start, end);
         int requests = 0;
-        while (requests < max && lookahead.skimRequest(visitor)) {
+        while (requests < max && lookahead.scanRequest(visitor)) {
             requests++;
         }
         return requests;
     }
 
-    private boolean skimRequest(Visitor visitor) {
+    private boolean scanRequest(Visitor visitor) {
         int words = number('*');
         int lastShown = LAST_WORD;
         for (int word = 0; word < words; word++) {

@@ -1,6 +1,6 @@
 package dev.olivine.protocol;
 
-/** Input that cannot be taken as a request. Nothing after it on the same stream can be read. */
+/** Thrown when input cannot be read as a request. The rest of the stream is then unreadable. */
 public final class ProtocolException extends Exception {
     private final String reply;
 
@@ -17,7 +17,7 @@ public final class ProtocolException extends Exception {
         return new ProtocolException("OOM not enough memory to receive this request");
     }
 
-    /** The error reply that tells the sender why. */
+    /** Returns the error reply to send before closing the connection. */
     public String reply() {
         return reply;
     }

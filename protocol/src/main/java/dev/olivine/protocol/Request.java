@@ -7,11 +7,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * A command and its arguments, as a view of their RESP encoding.
+ * A command and its arguments, as a view of their RESP encoding. Each of them is called a word, and
+ * word 0 is the command's name.
  *
- * <p>A request from a {@link RequestReader} points into the reader's buffer and lasts until the
- * reader is next used; {@link #copy} keeps it. Text is ISO-8859-1 throughout the protocol, so that
- * any bytes survive the trip through a {@code String}.
+ * <p>A request from a {@link RequestReader} points into the reader's buffer and is valid only until
+ * the reader is next used; call {@link #copy} to keep it. Text is ISO-8859-1 throughout the
+ * protocol, so that any bytes survive conversion to a {@code String} and back.
  */
 public final class Request {
     private byte[] data;
@@ -19,7 +20,7 @@ public final class Request {
     private int size;
     private int count;
 
-    /** Each argument's offset from {@code start}, then its length. */
+    /** Two ints for each word: its offset from {@code start}, and its length. */
     private int[] bounds;
 
     Request(byte[] data, int[] bounds) {
@@ -43,14 +44,14 @@ public final class Request {
         return builder.build();
     }
 
-    /** Reads back the encoding of a request that was once whole. */
+    /** Parses a copy of bytes that are known to hold one complete request. */
     public static Request decode(byte[] data, int offset, int length) {
         return RequestReader.decode(Arrays.copyOfRange(data, offset, offset + length));
     }
 
     @SuppressWarnings("ReferenceEquality")
-    void point(byte[] data, int start, int size, int[] bounds, int count) {
-        // Storing a reference costs a garbage collector's barrier, and these seldom change.
+    void setView(byte[] data, int start, int size, int[] bounds, int count) {
+        // Storing a reference costs a GC write barrier, and these two seldom change.
         if (this.data != data || this.bounds != bounds) {
             this.data = data;
             this.bounds = bounds;
@@ -60,27 +61,27 @@ public final class Request {
         this.count = count;
     }
 
-    /** The number of words, the command's name included. */
+    /** Returns the number of words, including the command's name. */
     public int count() {
         return count;
     }
 
-    /** The array that holds the encoding, and so every word. */
+    /** Returns the array that holds the encoding, and therefore every word. */
     public byte[] data() {
         return data;
     }
 
-    /** Where the encoding starts in {@link #data}. */
+    /** Returns the offset of the encoding in {@link #data}. */
     public int start() {
         return start;
     }
 
-    /** The encoding's length. */
+    /** Returns the length of the encoding in bytes. */
     public int size() {
         return size;
     }
 
-    /** Where a word starts in {@link #data}. */
+    /** Returns the offset of a word in {@link #data}. */
     public int offset(int index) {
         return start + bounds[2 * index];
     }
@@ -89,12 +90,12 @@ public final class Request {
         return bounds[2 * index + 1];
     }
 
-    /** A word as text, cut after {@code maxLength} bytes. */
+    /** Returns a word as text, truncated to {@code maxLength} bytes. */
     public String text(int index, int maxLength) {
         return new String(data, offset(index), Math.min(length(index), maxLength), ISO_8859_1);
     }
 
-    /** Whether a word is the given ASCII keyword, in any letter case. */
+    /** Returns whether a word equals an ASCII keyword, ignoring case. */
     public boolean is(int index, String keyword) {
         if (length(index) != keyword.length()) {
             return false;
@@ -112,7 +113,7 @@ public final class Request {
         return c >= 'A' && c <= 'Z' ? c | 0x20 : c;
     }
 
-    /** The request that is made of the words from an index on. */
+    /** Returns a new request that consists of the words from index {@code first} on. */
     public Request from(int first) {
         return of(
                 IntStream.range(first, count)
@@ -120,7 +121,7 @@ public final class Request {
                         .toList());
     }
 
-    /** A request with its own bytes. */
+    /** Returns a copy that does not share the reader's buffer. */
     public Request copy() {
         Request copy =
                 new Request(

@@ -1,20 +1,25 @@
 package dev.olivine.protocol;
 
-/** Lays out a request's encoding, for a caller that copies each word straight into its place. */
+/**
+ * Builds a request's RESP encoding in one array, into which the caller copies each word directly.
+ */
 public final class RequestBuilder {
     private final byte[] data;
     private final int[] bounds;
     private int words;
     private int at;
 
-    /** Takes the sum of {@link #sizeOf} each word. */
+    /**
+     * Starts a request of {@code count} words. {@code wordBytes} is the sum of their {@link
+     * #sizeOf}.
+     */
     public RequestBuilder(int count, int wordBytes) {
         data = new byte[Math.addExact(lineBytes(count), wordBytes)];
         bounds = new int[2 * count];
         putLine('*', count);
     }
 
-    /** What a word of this length takes in an encoding. */
+    /** Returns the encoded size of a word of this length. */
     public static int sizeOf(int length) {
         return Math.addExact(lineBytes(length) + 2, length);
     }
@@ -39,7 +44,7 @@ public final class RequestBuilder {
 
     public Request build() {
         Request request = new Request(data, bounds);
-        request.point(data, 0, at, bounds, words);
+        request.setView(data, 0, at, bounds, words);
         return request;
     }
 

@@ -1,8 +1,8 @@
 package dev.olivine.protocol;
 
-/** How large a request may be. The reader asks as it goes, so a change applies at once. */
+/** The size limits on requests. The reader consults them as it parses, so changes apply at once. */
 public interface RequestLimits {
-    /** Only the limits of the platform's arrays. */
+    /** No limits other than the maximum size of a Java array. */
     RequestLimits NONE =
             new RequestLimits() {
                 @Override
@@ -25,6 +25,6 @@ public interface RequestLimits {
 
     long maxRequestBytes();
 
-    /** Until a sender is, its requests are held to ten words of 16 KB: enough to log in. */
+    /** Returns whether the client has logged in. Until then it may send only ten words of 16 KB. */
     boolean authenticated();
 }

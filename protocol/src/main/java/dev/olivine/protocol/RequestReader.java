@@ -10,12 +10,14 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Parses requests in place from one buffer.
+ * Parses RESP requests in place from one buffer. It is not thread-safe.
  *
- * <p>Parsing and reading are separate calls, so that the caller knows when it is about to wait for
- * input and can flush its replies first. {@link #next} resumes where it ran out of bytes, which
- * keeps a request that arrives in many pieces linear. The buffer grows only when bytes that have
- * arrived fill it, never because a size was announced.
+ * <p>Parsing ({@link #next}) and reading ({@link #fill}) are separate calls, so the caller knows
+ * when it is about to block and can flush its replies first. Parsing resumes where it ran out of
+ * bytes, so a request that arrives in many pieces still takes linear time.
+ *
+ * <p>The buffer grows only when received bytes fill it, never because of a declared length, so a
+ * client cannot claim memory without sending data. Growth is charged to a {@link MemoryAllowance}.
  */
 public final class RequestReader {
     /** The longest inline command or length line. */
@@ -27,15 +29,17 @@ public final class RequestReader {
     private static final int INITIAL_BYTES = 1024;
     private static final int INITIAL_WORDS = 16;
 
-    /** The size that a pipeline grows the buffer to, and the most that is kept between requests. */
+    /**
+     * The size to which pipelining may grow the buffer, and the most that is kept between requests.
+     */
     private static final int WORKING_BYTES = 64 * 1024;
 
     private static final int WORKING_WORDS = 1024;
 
-    /** A byte of a request is charged twice: the log holds a copy of it for a moment. */
+    /** Each byte of a request is charged twice, because the log briefly holds a copy. */
     private static final int COST_PER_BYTE = 2;
 
-    /** Covers a word's bounds, and the objects that a command makes of it. */
+    /** The charge for each word, which covers its bounds and the objects that a command creates. */
     private static final int COST_PER_WORD = 64;
 
     private static final long INCOMPLETE = Long.MIN_VALUE;
@@ -52,7 +56,7 @@ public final class RequestReader {
     private int cursor;
     private int end;
 
-    /** How many bytes after the cursor are known to hold no end of line. */
+    /** How many bytes after the cursor have already been searched for a newline. */
     private int searched;
 
     private int wordsExpected;
@@ -67,12 +71,12 @@ public final class RequestReader {
         this.fromLog = fromLog;
     }
 
-    /** A reader for a client, which may also send inline commands. */
+    /** Returns a reader for a client, which may also send inline commands. */
     public static RequestReader forClient(RequestLimits limits, MemoryAllowance allowance) {
         return new RequestReader(limits, allowance, false);
     }
 
-    /** A reader for an append-only file, in which lines that start with '#' are skipped. */
+    /** Returns a reader for an append-only file, which skips lines that start with '#'. */
     public static RequestReader forLog() {
         return new RequestReader(RequestLimits.NONE, MemoryAllowance.UNLIMITED, true);
     }
@@ -117,7 +121,7 @@ public final class RequestReader {
                 return null;
             }
         }
-        request.point(buffer, start, cursor - start, bounds, wordsRead);
+        request.setView(buffer, start, cursor - start, bounds, wordsRead);
         start = cursor;
         wordsExpected = 0;
         wordsRead = 0;
@@ -133,21 +137,24 @@ public final class RequestReader {
     }
 
     /**
-     * Shows the first arguments of up to {@code max} requests that {@link #next} has yet to return.
+     * Passes the visitor the first arguments of up to {@code max} buffered requests, without
+     * consuming them.
      *
-     * @return how many whole requests it saw
+     * @return the number of complete requests seen
      */
     public int lookAhead(int max, PipelineLookahead.Visitor visitor) {
         return PipelineLookahead.skim(buffer, start, end, max, visitor);
     }
 
-    /** Whether a request lies in this reader's buffer, as all but inline ones do. */
+    /** Returns whether a request points into this reader's buffer. Inline requests do not. */
     @SuppressWarnings("ReferenceEquality")
     public boolean holds(Request other) {
         return other == request;
     }
 
-    /** A second reader of what {@link #next} has yet to return. Never fill it. */
+    /**
+     * Returns a reader that peeks at the unconsumed requests. It shares the buffer: never fill it.
+     */
     public RequestReader ahead() {
         RequestReader ahead = forClient(RequestLimits.NONE, MemoryAllowance.UNLIMITED);
         ahead.buffer = buffer;
@@ -157,7 +164,7 @@ public final class RequestReader {
         return ahead;
     }
 
-    /** The bytes received that are not yet part of a returned request. */
+    /** Returns the number of bytes received but not yet returned as a request. */
     public int buffered() {
         return end - start;
     }
@@ -166,7 +173,7 @@ public final class RequestReader {
         return buffer.length;
     }
 
-    /** Where in the stream the latest request began. */
+    /** Returns the offset in the stream at which the latest request began. */
     public long requestOffset() {
         return requestOffset;
     }
@@ -309,7 +316,7 @@ public final class RequestReader {
                 && bounds.length > 2 * (allowance.isPlentiful() ? WORKING_WORDS : INITIAL_WORDS)) {
             allowance.release((long) (bounds.length / 2 - INITIAL_WORDS) * COST_PER_WORD);
             bounds = new int[2 * INITIAL_WORDS];
-            request.point(buffer, 0, 0, bounds, 0);
+            request.setView(buffer, 0, 0, bounds, 0);
         }
         if (pending == buffer.length) {
             growForRequest();
@@ -341,7 +348,8 @@ public final class RequestReader {
         }
         long size = 2L * buffer.length;
         if (bulkLength > WORKING_BYTES && wordsExpected - wordsRead <= 4) {
-            // A large value near the request's end: doubling past it would waste up to its size.
+            // A large value is near the end of the request, and doubling could waste as much as its
+            // size.
             size = Math.min(size, (long) cursor + bulkLength + INITIAL_BYTES);
         }
         size = Math.min(size, limit);
@@ -354,7 +362,7 @@ public final class RequestReader {
     private void moveTo(byte[] target) {
         System.arraycopy(buffer, start, target, 0, end - start);
         buffer = target;
-        request.point(buffer, 0, 0, bounds, 0);
+        request.setView(buffer, 0, 0, bounds, 0);
         streamOffset += start;
         cursor -= start;
         end -= start;

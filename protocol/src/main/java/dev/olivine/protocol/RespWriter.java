@@ -27,7 +27,7 @@ public class RespWriter {
         this.allowance = allowance;
     }
 
-    /** The protocol version: 2 or 3. */
+    /** Returns the protocol version, 2 or 3. */
     public final int version() {
         return version;
     }
@@ -58,7 +58,7 @@ public class RespWriter {
         header(':', value);
     }
 
-    /** Writes 1 or 0, as Redis answers a question in both protocol versions. */
+    /** Writes a boolean as the integer 1 or 0, as Redis does in both protocol versions. */
     public final void flag(boolean value) {
         integer(value ? 1 : 0);
     }
@@ -84,7 +84,8 @@ public class RespWriter {
             buffer[size] = ',';
             endLine(Doubles.write(value, buffer, size + 1));
         } else {
-            // The length goes first, so the text is printed beyond where any header could reach.
+            // The length prefix is not known yet, so print the text past the longest header and
+            // then move it back.
             int text = size + MAX_HEADER_BYTES;
             int length = Doubles.write(value, buffer, text) - text;
             putHeader('$', length);
@@ -93,7 +94,7 @@ public class RespWriter {
         }
     }
 
-    /** As {@link #score}, for a number that is already printed. */
+    /** Like {@link #score}, for a number that is already formatted. */
     public final void decimal(String digits) {
         if (version == 3) {
             line(',', digits);
@@ -108,12 +109,12 @@ public class RespWriter {
         blob(version == 3 ? '=' : '$', bytes, 0, bytes.length);
     }
 
-    /** Writes the absence of a string. */
+    /** Writes a null in place of a bulk string. */
     public final void nil() {
         absent('$');
     }
 
-    /** Writes the absence of an array. */
+    /** Writes a null in place of an array. */
     public final void nilArray() {
         absent('*');
     }
@@ -123,7 +124,9 @@ public class RespWriter {
         header('*', count);
     }
 
-    /** Makes an array of the {@code count} values that were written from an offset on. */
+    /**
+     * Inserts an array header before the {@code count} values written since offset {@code start}.
+     */
     public final void enclose(int start, int count) {
         int end = size;
         array(count);
@@ -137,7 +140,7 @@ public class RespWriter {
         }
     }
 
-    /** The length of an array of this many {@link #pair}s. */
+    /** Returns the length to declare for an array of this many {@link #pair}s. */
     public final int lengthOfPairs(int pairs) {
         return version == 3 ? pairs : 2 * pairs;
     }
@@ -147,12 +150,12 @@ public class RespWriter {
         header(version == 3 ? '~' : '*', count);
     }
 
-    /** Starts a map; its keys and values follow in turns. */
+    /** Starts a map; its keys and values follow alternately. */
     public final void map(int pairs) {
         header(version == 3 ? '%' : '*', version == 3 ? pairs : 2L * pairs);
     }
 
-    /** Starts what a client is sent unasked, such as a published message; its elements follow. */
+    /** Starts a push message, such as a published message; its elements follow. */
     public final void push(int count) {
         header(version == 3 ? '>' : '*', count);
     }
@@ -166,8 +169,8 @@ public class RespWriter {
     }
 
     /**
-     * Moves what was written after offset {@code from} back to offset {@code to}. It lets a count
-     * or a cursor that is known only at the end go in front.
+     * Moves everything written since offset {@code from} to offset {@code to}, in front of the
+     * bytes in between. This lets a count or a cursor that is known only at the end come first.
      */
     public final void moveBack(int from, int to) {
         byte[] moved = Arrays.copyOfRange(buffer, from, size);
@@ -175,7 +178,7 @@ public class RespWriter {
         System.arraycopy(moved, 0, buffer, to, moved.length);
     }
 
-    /** The array whose first {@link #size} bytes are what was written. */
+    /** Returns the internal array, whose first {@link #size} bytes are the output. */
     public final byte[] buffer() {
         return buffer;
     }
@@ -184,18 +187,18 @@ public class RespWriter {
         return size;
     }
 
-    /** Whether something was dropped since the last {@link #truncate}. */
+    /** Returns whether any output was dropped since the last {@link #truncate}. */
     public final boolean overflowed() {
         return overflowed;
     }
 
-    /** Takes back everything after the first {@code size} bytes. */
+    /** Discards everything after the first {@code size} bytes, and clears {@link #overflowed}. */
     public final void truncate(int size) {
         this.size = size;
         overflowed = false;
     }
 
-    /** Empties the buffer, and lets go of it if it is too large to keep. */
+    /** Empties the buffer, and replaces it with a small one if it has grown too large to keep. */
     public final void clear() {
         if (buffer.length > (allowance.isPlentiful() ? KEPT_BYTES : INITIAL_BYTES)) {
             detach();
@@ -203,7 +206,7 @@ public class RespWriter {
         truncate(0);
     }
 
-    /** Gives the buffer to the caller, no longer counted in the allowance, and starts anew. */
+    /** Hands the buffer to the caller, releases it from the allowance, and starts an empty one. */
     public final byte[] detach() {
         byte[] detached = buffer;
         allowance.release(detached.length - INITIAL_BYTES);

@@ -1,2 +1,4 @@
-/** RESP2 and RESP3 as bytes: requests in, replies out, and the number formats that Redis uses. */
+/**
+ * The RESP2 and RESP3 wire format: parsing requests, encoding replies, and Redis's number syntax.
+ */
 package dev.olivine.protocol;

@@ -252,7 +252,7 @@ final class ServerAssembly {
                                 context.blockedClients(),
                                 buffers,
                                 statistics,
-                                scripting,
+                                scripting::usage,
                                 cluster == null ? replication::info : cluster::replicationInfo,
                                 cluster == null ? null : cluster::persistenceInfo)
                         .family());

@@ -6,13 +6,17 @@ import dev.olivine.server.scripting.lua.LuaSandbox;
 import dev.olivine.server.scripting.lua.LuaType;
 
 /**
- * KEYS or ARGV. Each block of Lua's memory costs two calls into Java, so a small table is filled
- * again for the next script, unless the last one has left a trace in it.
+ * The KEYS or ARGV global of an EVAL script.
+ *
+ * <p>Each Lua allocation costs two upcalls into Java. A small table is therefore refilled for the
+ * next script instead of replaced, unless the last script changed it in a way that would show.
  */
 final class ArgumentTable {
     private static final int REUSED_WORDS = 16;
 
-    /** A script can also make a table large and then empty it, which does not show. */
+    /**
+     * Limits reuse, because a script can grow a table and empty it again without being detected.
+     */
     private static final int MAX_USES = 64;
 
     private final Lua lua;
@@ -30,7 +34,7 @@ final class ArgumentTable {
         table = lua.keep();
     }
 
-    /** Pushes a new table of some of a request's words. */
+    /** Pushes a new table of the request's words from {@code first} up to {@code end}. */
     static void push(Lua lua, Request request, int first, int end) {
         lua.newTable(Math.max(end - first, REUSED_WORDS), 0);
         fill(lua, request, first, end);
@@ -47,7 +51,7 @@ final class ArgumentTable {
         words = end - first;
     }
 
-    /** Lets the words be collected. */
+    /** Drops the table, so that Lua can collect its contents. */
     void release() {
         lua.pushBoolean(false);
         popIntoPlace();
@@ -61,7 +65,9 @@ final class ArgumentTable {
         }
     }
 
-    /** Returns whether the table is then just as a new one, in the order of pairs too. */
+    /**
+     * Refills the table, and returns whether it now looks like a new one, even to {@code pairs}.
+     */
     private boolean refill(Request request, int first, int end) {
         int top = lua.top();
         lua.pushKept(table);

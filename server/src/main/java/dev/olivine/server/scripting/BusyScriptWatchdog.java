@@ -18,25 +18,39 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /**
- * Watches the script that is running. Past {@code busy-reply-threshold} the script trades its locks
- * for a {@link dev.olivine.storage.keyspace.BusyScriptGate}, so that other clients are told BUSY
- * and can kill it.
+ * Tracks the running script, and handles {@code busy-reply-threshold}, SCRIPT KILL and shutdown.
+ *
+ * <p>A script starts with every shard locked, so other clients simply wait. Its thread polls {@link
+ * #mustStop}. Once the threshold has passed the script becomes <em>busy</em>: it exchanges its
+ * locks for the {@link dev.olivine.storage.keyspace.BusyScriptGate}, so that other clients get a
+ * BUSY error and can kill it.
+ *
+ * <p>Only a script that has not written can be killed. A shutdown without a save may also
+ * <em>abandon</em> one that has, in which case none of its writes is kept.
+ *
+ * <p>Other threads read the volatile and atomic fields. The plain fields belong to the script's
+ * thread. The monitor of a {@link ScriptRun} keeps it from ending while FUNCTION STATS reads it.
  */
 final class BusyScriptWatchdog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BusyScriptWatchdog.class);
 
     private final Settings settings;
-    private final ExtraCarrier carriers;
+    private final ExtraCarrier extraCarrier;
     private volatile @Nullable ScriptRun current;
     private volatile boolean stopping;
 
     /** The shutdowns that have begun and not failed. */
     private final AtomicInteger shutdowns = new AtomicInteger();
 
-    /** A shutdown has met a busy script. Its client may well send the same again. */
+    /**
+     * Set once a shutdown meets a busy script. No new script starts, since its client may retry.
+     */
     private volatile boolean refusing;
 
-    /** Reading the clock costs as much as a command, so it starts at the script's first pause. */
+    /**
+     * When the script first polled. A clock read costs as much as a command, so short scripts skip
+     * it.
+     */
     private volatile long startedNanos;
 
     private boolean timed;
@@ -44,7 +58,7 @@ final class BusyScriptWatchdog implements AutoCloseable {
 
     BusyScriptWatchdog(Settings settings, ThreadFactory threads) {
         this.settings = settings;
-        this.carriers = new ExtraCarrier(threads, () -> current);
+        this.extraCarrier = new ExtraCarrier(threads, () -> current);
     }
 
     @Nullable ScriptRun current() {
@@ -55,17 +69,17 @@ final class BusyScriptWatchdog implements AutoCloseable {
         return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startedNanos);
     }
 
-    /** Throws if the script may not start. */
+    /** Registers a script as running, or throws if a shutdown forbids it to start. */
     void begin(ScriptRun run) {
         if (refusing && shutdowns.get() > 0) {
             throw CommandException.error("the server is shutting down, and starts no script");
         }
-        carriers.watch();
+        extraCarrier.watch();
         timed = false;
         current = run;
     }
 
-    /** For the script's thread, often. */
+    /** Returns whether the running script must stop. The script's own thread polls this. */
     boolean mustStop() {
         ScriptRun run = Objects.requireNonNull(current);
         if (!timed) {
@@ -99,7 +113,10 @@ final class BusyScriptWatchdog implements AutoCloseable {
         }
     }
 
-    /** SCRIPT KILL and FUNCTION KILL. As in Valkey, a script has its time before it is killed. */
+    /**
+     * Runs SCRIPT KILL or FUNCTION KILL. As in Valkey, it first waits for the script to become
+     * busy.
+     */
     void kill(Call call, Script.Kind kind) {
         ScriptRun run = awaitBusy();
         if (run == null && !call.inTransaction()) {
@@ -118,7 +135,10 @@ final class BusyScriptWatchdog implements AutoCloseable {
         call.reply().ok();
     }
 
-    /** Shows the function that is busy, while its request stands still. False if there is none. */
+    /**
+     * Passes the busy function to a viewer, during which it cannot end. Returns false if there is
+     * none.
+     */
     boolean describeBusyFunction(Consumer<ScriptRun> viewer) {
         ScriptRun run = awaitBusy();
         if (run == null) {
@@ -135,7 +155,7 @@ final class BusyScriptWatchdog implements AutoCloseable {
         }
     }
 
-    /** Waits until the running script is busy, and returns it. Null if it ends before. */
+    /** Waits until the running script is busy, and returns it. Returns null if it ends first. */
     @Nullable ScriptRun awaitBusy() {
         ScriptRun run = current;
         return run != null && run.busy.join() ? run : null;
@@ -152,13 +172,15 @@ final class BusyScriptWatchdog implements AutoCloseable {
         }
     }
 
-    /** Returns false if the script has written. */
+    /**
+     * Kills a busy script and refuses new ones. Returns false if the script has already written.
+     */
     boolean killForShutdown(ScriptRun run) {
         refusing = true;
         return run.kill();
     }
 
-    /** From now on, a script ends when it becomes busy, whatever it has written. */
+    /** From now on, ends any script that becomes busy, even if it has written. */
     void stop() {
         beginShutdown();
         stopping = true;
@@ -166,10 +188,13 @@ final class BusyScriptWatchdog implements AutoCloseable {
 
     @Override
     public void close() {
-        carriers.close();
+        extraCarrier.close();
     }
 
-    /** A script may hold its locks and not yet run, as while Lua is first loaded. */
+    /**
+     * Waits for a script that holds the shard locks but has not started, as while Lua first loads.
+     * Returns it if it becomes busy, and otherwise null.
+     */
     private @Nullable ScriptRun awaitStarting(LockedKeyspace idle) {
         try {
             idle.lock(1);

@@ -18,14 +18,19 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * The compiled form of the keyspace's libraries. Their sources are the truth: when loading, replay
- * or a failed log has changed those, this catches up at its next use.
+ * Caches the compiled form of the function libraries.
+ *
+ * <p>The sources in the keyspace are authoritative. Loading, replay or recovery from a failed log
+ * write may change them without telling this class, so each use first recompiles what has changed.
+ *
+ * <p>The locks of all shards guard the fields. Only {@link #functionCount} may be called without
+ * them.
  */
 final class CompiledLibraries {
     private static final Logger LOG = LoggerFactory.getLogger(CompiledLibraries.class);
     private static final Duration LOAD_LIMIT = Duration.ofMillis(500);
 
-    /** A library that loaded once must not be lost to a busy machine. */
+    /** Recompiling gets more time, so that a loaded machine cannot cost a library its functions. */
     private static final Duration RELOAD_LIMIT = Duration.ofSeconds(10);
 
     private final Keyspace keyspace;
@@ -33,7 +38,9 @@ final class CompiledLibraries {
     private @Nullable FunctionRegistrar registrar;
     private List<Bytes> sources = List.of();
 
-    /** By identity: a library that is loaded again starts with fresh variables. */
+    /**
+     * Keyed by the source's identity, so that a library that is loaded again gets fresh variables.
+     */
     private IdentityHashMap<Bytes, List<Registered>> compiled = new IdentityHashMap<>();
 
     private volatile Map<String, Script> functions = Map.of();
@@ -44,7 +51,7 @@ final class CompiledLibraries {
     }
 
     Script function(String name) {
-        catchUp();
+        refresh();
         Script function = functions.get(name.toLowerCase(Locale.ROOT));
         if (function == null) {
             throw CommandException.error("Function not found");
@@ -53,19 +60,19 @@ final class CompiledLibraries {
     }
 
     List<Registered> functionsOf(Bytes source) {
-        catchUp();
+        refresh();
         return compiled.getOrDefault(source, List.of());
     }
 
-    /** As of the last {@link #catchUp}. It needs no lock. */
+    /** Returns the number of functions as of the last {@link #refresh}. It needs no lock. */
     int functionCount() {
         return functions.size();
     }
 
-    /** Takes the sources that a command is about to store, or throws and changes nothing. */
+    /** Compiles the sources that a command is about to store, or throws and changes nothing. */
     void accept(List<Bytes> next, boolean addsAny) {
         if (addsAny) {
-            catchUp();
+            refresh();
             compile(next, true);
         } else if (next.isEmpty()) {
             compiled = new IdentityHashMap<>();
@@ -77,7 +84,7 @@ final class CompiledLibraries {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    void catchUp() {
+    void refresh() {
         List<Bytes> stored = keyspace.libraries();
         if (stored != sources) {
             compile(stored, false);

@@ -20,14 +20,17 @@ import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.server.dispatch.api.KeyUse;
 import dev.olivine.storage.Bytes;
 
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 
 /**
- * The commands that run a script. They lock every shard: scripts touch keys that they do not name.
+ * EVAL, EVALSHA, FCALL and their read-only forms. They lock every shard, because a script may touch
+ * keys that it does not declare.
  */
 final class EvalCommands {
     private final Interpreters interpreters;
@@ -43,19 +46,27 @@ final class EvalCommands {
     CommandFamily family() {
         return new CommandFamily(
                 "scripting",
-                declare("eval script", false, "Runs a Lua script", this::eval),
-                declare("eval_ro script", true, "Runs a Lua script", this::eval),
-                declare("evalsha sha1", false, "Runs a cached script", this::evalSha),
-                declare("evalsha_ro sha1", true, "Runs a cached script", this::evalSha),
-                declare("fcall function", false, "Runs a library's function", this::function),
-                declare("fcall_ro function", true, "Runs a library's function", this::function));
+                writing("eval script", "Runs a Lua script", this::eval, this::sourceMayWrite),
+                readOnly("eval_ro script", "Runs a Lua script", this::eval),
+                writing(
+                        "evalsha sha1",
+                        "Runs a cached script",
+                        this::evalSha,
+                        this::cachedMayWrite),
+                readOnly("evalsha_ro sha1", "Runs a cached script", this::evalSha),
+                writing(
+                        "fcall function",
+                        "Runs a library's function",
+                        this::function,
+                        this::functionMayWrite),
+                readOnly("fcall_ro function", "Runs a library's function", this::function));
     }
 
     static CommandException noScript() {
         return new CommandException("NOSCRIPT No matching script.");
     }
 
-    /** The next argument in lower case, or empty if it is too long or short to be a SHA-1. */
+    /** Reads a SHA-1 argument and returns it in lower case, or "" if it has the wrong length. */
     static String nextSha(Call call) {
         int index = call.position();
         return call.nextBytes().length() == Sha1.HEX_LENGTH
@@ -63,37 +74,60 @@ final class EvalCommands {
                 : "";
     }
 
-    private Command declare(
-            String usage, boolean readOnly, String summary, BiConsumer<Call, Boolean> body) {
-        Command.Builder command =
-                control(usage + " numkeys [key...] [arg...]")
-                        .minArity(3)
-                        .keys(new KeySpec.Counted(readOnly ? READ : READ_AND_UPDATE, 3, 1))
-                        .withValue()
-                        .locks(EVERY_SHARD)
-                        .flags(NOSCRIPT, STALE, SKIP_MONITOR, NO_MANDATORY_KEYS)
-                        .in(SCRIPTING)
-                        .summary(summary + (readOnly ? ", which may not write." : "."));
-        return (readOnly ? command.flags(READONLY) : command.mayWrite(this::mayWrite))
-                .runs(call -> body.accept(call, readOnly));
+    /**
+     * Declares a command whose script may write.
+     *
+     * @param mayWrite whether a request's script lacks the no-writes flag. An unknown or invalid
+     *     script counts as writing, since an earlier command of the transaction may yet load it.
+     */
+    private static Command writing(
+            String usage,
+            String summary,
+            BiConsumer<Call, Boolean> body,
+            Predicate<Request> mayWrite) {
+        return declare(usage, READ_AND_UPDATE)
+                .summary(summary + ".")
+                .mayWrite(mayWrite)
+                .runs(call -> body.accept(call, false));
     }
 
-    /** One that is unknown counts as writing: an earlier command may yet load it. */
-    private boolean mayWrite(Request request) {
+    private static Command readOnly(String usage, String summary, BiConsumer<Call, Boolean> body) {
+        return declare(usage, READ)
+                .summary(summary + ", which may not write.")
+                .flags(READONLY)
+                .runs(call -> body.accept(call, true));
+    }
+
+    private static Command.Builder declare(String usage, KeyUse keyUse) {
+        return control(usage + " numkeys [key...] [arg...]")
+                .minArity(3)
+                .keys(new KeySpec.Counted(keyUse, 3, 1))
+                .withValue()
+                .locks(EVERY_SHARD)
+                .flags(NOSCRIPT, STALE, SKIP_MONITOR, NO_MANDATORY_KEYS)
+                .in(SCRIPTING);
+    }
+
+    private boolean sourceMayWrite(Request request) {
         try {
-            if (request.is(0, "eval")) {
-                Set<ScriptFlag> flags =
-                        Shebang.flags(
-                                new Bytes(request.data(), request.offset(1), request.length(1)));
-                return flags == null || !flags.contains(NO_WRITES);
-            }
-            String name = request.text(1, request.length(1)).toLowerCase(Locale.ROOT);
-            if (request.is(0, "fcall")) {
-                return !libraries.function(name).has(NO_WRITES);
-            }
-            ScriptCache.Cached cached = cache.find(name);
-            return cached == null || !cached.script().has(NO_WRITES);
-        } catch (CommandException e) {
+            Set<ScriptFlag> flags =
+                    Shebang.flags(new Bytes(request.data(), request.offset(1), request.length(1)));
+            return flags == null || !flags.contains(NO_WRITES);
+        } catch (CommandException invalidShebang) {
+            return true;
+        }
+    }
+
+    private boolean cachedMayWrite(Request request) {
+        ScriptCache.Cached cached =
+                cache.find(request.text(1, request.length(1)).toLowerCase(Locale.ROOT));
+        return cached == null || !cached.script().has(NO_WRITES);
+    }
+
+    private boolean functionMayWrite(Request request) {
+        try {
+            return !libraries.function(request.text(1, request.length(1))).has(NO_WRITES);
+        } catch (CommandException notFound) {
             return true;
         }
     }

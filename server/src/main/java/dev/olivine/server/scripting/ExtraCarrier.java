@@ -12,8 +12,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * Lends the JVM's virtual threads one more carrier while a script runs long. Native code keeps its
- * carrier, and if that is the only one, nobody could be told BUSY or send SCRIPT KILL.
+ * Adds a carrier thread to the JVM's virtual-thread scheduler while a script runs for long.
+ *
+ * <p>Native code pins its carrier. If that were the only one, no other client could be told BUSY or
+ * send SCRIPT KILL. A timer adds a carrier when it sees the same script on two ticks in a row, and
+ * removes it afterwards. Until {@link #close}, only the timer's thread touches the plain fields.
  */
 final class ExtraCarrier implements AutoCloseable {
     private static final long TICK_MILLIS = 50;
@@ -22,14 +25,16 @@ final class ExtraCarrier implements AutoCloseable {
     private final Supplier<@Nullable ScriptRun> running;
     private volatile @Nullable ScheduledExecutorService timer;
     private @Nullable ScriptRun seen;
-    private boolean lent;
+    private boolean added;
 
     ExtraCarrier(ThreadFactory threads, Supplier<@Nullable ScriptRun> running) {
         this.threads = threads;
         this.running = running;
     }
 
-    /** Starts to watch, unless it does. Only one thread at a time calls it. */
+    /**
+     * Starts the timer if it is not running. Callers hold every shard lock, so they cannot race.
+     */
     void watch() {
         if (timer == null) {
             ScheduledExecutorService started = Executors.newSingleThreadScheduledExecutor(threads);
@@ -45,31 +50,31 @@ final class ExtraCarrier implements AutoCloseable {
         ScheduledExecutorService started = timer;
         if (started != null) {
             started.close();
-            lend(false);
+            setAdded(false);
         }
     }
 
     @SuppressWarnings("ReferenceEquality")
     private void tick() {
         ScriptRun run = running.get();
-        lend(run != null && run == seen);
+        setAdded(run != null && run == seen);
         seen = run;
-        if (lent) {
-            // The scheduler makes a carrier only when a task comes to an empty queue. Which queue
-            // that is depends on the thread that brings it.
+        if (added) {
+            // The scheduler starts a carrier only when a task arrives in an empty queue. The
+            // submitting thread determines the queue, so submit from a new thread each time.
             threads.newThread(() -> Thread.startVirtualThread(() -> {})).start();
         }
     }
 
-    private void lend(boolean wanted) {
-        if (wanted != lent) {
+    private void setAdded(boolean wanted) {
+        if (wanted != added) {
             var scheduler = ManagementFactory.getPlatformMXBean(VirtualThreadSchedulerMXBean.class);
             // The scheduler is shared by all the servers in this JVM.
             synchronized (ExtraCarrier.class) {
                 scheduler.setParallelism(
                         Math.max(1, scheduler.getParallelism() + (wanted ? 1 : -1)));
             }
-            lent = wanted;
+            added = wanted;
         }
     }
 }

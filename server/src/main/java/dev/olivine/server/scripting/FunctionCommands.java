@@ -32,25 +32,24 @@ import java.util.Locale;
 final class FunctionCommands {
     private final Keyspace keyspace;
     private final CompiledLibraries libraries;
-    private final BusyScriptWatchdog supervisor;
+    private final BusyScriptWatchdog watchdog;
 
-    FunctionCommands(
-            Keyspace keyspace, CompiledLibraries libraries, BusyScriptWatchdog supervisor) {
+    FunctionCommands(Keyspace keyspace, CompiledLibraries libraries, BusyScriptWatchdog watchdog) {
         this.keyspace = keyspace;
         this.libraries = libraries;
-        this.supervisor = supervisor;
+        this.watchdog = watchdog;
     }
 
     CommandFamily family(CommandTable table) {
         return new CommandFamily(
                 "scripting",
-                about("function|list [LIBRARYNAME library-name-pattern] [WITHCODE]")
+                declare("function|list [LIBRARYNAME library-name-pattern] [WITHCODE]")
                         .minArity(2)
                         .locks(EVERY_SHARD)
                         .tips(UNORDERED)
                         .summary("Describes libraries and their functions.")
                         .runs(this::list),
-                about("function|dump")
+                declare("function|dump")
                         .arity(2)
                         .locks(EVERY_SHARD)
                         .summary("Returns every library, for FUNCTION RESTORE.")
@@ -61,21 +60,21 @@ final class FunctionCommands {
                                                         DumpPayload.ofLibraries(
                                                                 keyspace.libraries(),
                                                                 call::requireMemory))),
-                about("function|stats")
+                declare("function|stats")
                         .arity(2)
                         .flags(ALLOW_BUSY)
                         .locksEveryShardIf(
                                 _ ->
-                                        supervisor.current() == null
+                                        watchdog.current() == null
                                                 && !keyspace.busyScriptGate().isHeld())
                         .tips(NONDETERMINISTIC, TO_ALL_SHARDS, MERGED_SPECIALLY)
                         .summary("Describes the function that is busy, and counts the rest.")
                         .runs(this::stats),
-                ScriptCommands.kill(Script.Kind.FUNCTION, "function", supervisor),
+                ScriptCommands.kill(Script.Kind.FUNCTION, "function", watchdog),
                 HelpCommand.of(table, "function", SCRIPTING));
     }
 
-    private static Command.Builder about(String usage) {
+    private static Command.Builder declare(String usage) {
         return control(usage).flags(NOSCRIPT).in(SCRIPTING);
     }
 
@@ -93,11 +92,14 @@ final class FunctionCommands {
                 throw CommandException.error("library name argument was not given");
             }
         }
-        libraries.catchUp();
-        Bytes wanted = folded(pattern == null ? "*" : pattern);
+        libraries.refresh();
+        Bytes wanted = lowerCase(pattern == null ? "*" : pattern);
         List<Bytes> sources =
                 keyspace.libraries().stream()
-                        .filter(source -> Glob.matches(wanted, folded(Shebang.libraryName(source))))
+                        .filter(
+                                source ->
+                                        Glob.matches(
+                                                wanted, lowerCase(Shebang.libraryName(source))))
                         .toList();
         Reply reply = call.reply();
         reply.array(sources.size());
@@ -116,7 +118,7 @@ final class FunctionCommands {
         }
     }
 
-    private static Bytes folded(String name) {
+    private static Bytes lowerCase(String name) {
         return Bytes.of(name.toLowerCase(Locale.ROOT));
     }
 
@@ -136,12 +138,12 @@ final class FunctionCommands {
 
     private void stats(Call call) {
         if (call.keyspace().holdsEveryShard()) {
-            libraries.catchUp();
+            libraries.refresh();
         }
         Reply reply = call.reply();
         reply.map(2);
         reply.bulk("running_script");
-        if (!supervisor.describeBusyFunction(run -> describe(run, reply))) {
+        if (!watchdog.describeBusyFunction(run -> describe(run, reply))) {
             reply.nil();
         }
         reply.bulk("engines");
@@ -161,6 +163,6 @@ final class FunctionCommands {
         for (int word = 0; word < request.count(); word++) {
             reply.bulk(request.data(), request.offset(word), request.length(word));
         }
-        reply.field("duration_ms", supervisor.elapsedMillis());
+        reply.field("duration_ms", watchdog.elapsedMillis());
     }
 }

@@ -19,7 +19,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Runs a library's source, which sees only a small {@code redis} table, and notes its functions.
+ * Loads a function library: runs its source with only a minimal {@code redis} table in scope, and
+ * collects the functions that it registers.
  */
 final class FunctionRegistrar {
     private static final int MAX_FUNCTIONS = 10_000;
@@ -42,7 +43,9 @@ final class FunctionRegistrar {
         loadingGlobals = interpreter.sandbox.globalsOfOnly("redis");
     }
 
-    /** The caller must {@link #drop} what this returns. */
+    /**
+     * Runs a library's source, and returns its functions. The caller must later {@link #drop} them.
+     */
     List<Registered> load(Bytes source, Duration limit) {
         int chunk = interpreter.compile(source, "user_function", "Error compiling function: ");
         long deadline = System.nanoTime() + limit.toNanos();
@@ -84,7 +87,7 @@ final class FunctionRegistrar {
             throw error(
                     lua, "server.register_function can only be called on FUNCTION LOAD command");
         } else if (lua.top() == 1) {
-            spreadNamedArguments();
+            unpackNamedArguments();
         } else if (lua.top() != 2) {
             throw error(lua, "wrong number of arguments to server.register_function");
         } else if (!lua.isString(1)) {
@@ -108,8 +111,10 @@ final class FunctionRegistrar {
         return 0;
     }
 
-    /** Leaves the name, the callback, the description and the flags at 1 to 4. */
-    private void spreadNamedArguments() {
+    /**
+     * Unpacks the table argument into stack slots 1 to 4: name, callback, description and flags.
+     */
+    private void unpackNamedArguments() {
         if (lua.type(1) != LuaType.TABLE) {
             throw error(
                     lua,
@@ -128,7 +133,7 @@ final class FunctionRegistrar {
                         lua,
                         "named argument key given to server.register_function is not a string");
             }
-            lua.replace(place(lua.toText(-2).toLowerCase(Locale.ROOT)));
+            lua.replace(slot(lua.toText(-2).toLowerCase(Locale.ROOT)));
         }
         if (lua.isNil(1)) {
             throw error(lua, "server.register_function must get a function name argument");
@@ -137,8 +142,10 @@ final class FunctionRegistrar {
         }
     }
 
-    /** Checks the argument on top of the stack, and says where it belongs. */
-    private int place(String name) {
+    /**
+     * Type-checks the named argument on top of the stack, and returns the slot that it belongs in.
+     */
+    private int slot(String name) {
         String given = name + " argument given to server.register_function must be a ";
         return switch (name) {
             case "function_name" -> require(lua.isString(-1), given + "string", 1);
@@ -154,11 +161,11 @@ final class FunctionRegistrar {
         };
     }
 
-    private int require(boolean valid, String problem, int place) {
+    private int require(boolean valid, String problem, int slot) {
         if (!valid) {
             throw error(lua, problem);
         }
-        return place;
+        return slot;
     }
 
     private String text(int index) {

@@ -17,26 +17,30 @@ import dev.olivine.storage.Bytes;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** A sandboxed Lua that runs scripts for clients. EVAL has one, and functions have another. */
+/**
+ * A sandboxed Lua state that runs clients' scripts. EVAL has one, and functions have another.
+ *
+ * <p>It is not thread-safe: callers hold the locks of all shards, or the busy-script gate.
+ */
 final class Interpreter implements AutoCloseable {
     private static final int MAX_SOURCE_BYTES = 4 << 20;
     private static final int MAX_KEPT_BYTES = 16 * 1024;
 
-    /** Where the keys begin, after the script and their number. */
+    /** The index of the first key in a request, after the command, the script and numkeys. */
     private static final int FIRST_KEY = 3;
 
     final Lua lua;
     final LuaSandbox sandbox;
-    private final BusyScriptWatchdog supervisor;
+    private final BusyScriptWatchdog watchdog;
     private final BooleanSupplier mustStop;
     private final LuaToReply.Tags tags;
     private final ArgumentTable keysGlobal;
     private final ArgumentTable argumentsGlobal;
 
-    Interpreter(Lua lua, ServerLibrary server, BusyScriptWatchdog supervisor, long seed) {
+    Interpreter(Lua lua, ServerLibrary server, BusyScriptWatchdog watchdog, long seed) {
         this.lua = lua;
-        this.supervisor = supervisor;
-        this.mustStop = supervisor::mustStop;
+        this.watchdog = watchdog;
+        this.mustStop = watchdog::mustStop;
         List<LuaLibrary> libraries =
                 List.of(
                         server,
@@ -56,7 +60,7 @@ final class Interpreter implements AutoCloseable {
         }
     }
 
-    /** Reads how many of the remaining arguments are keys. */
+    /** Validates numkeys against the number of remaining arguments, and returns it. */
     static int keyCount(Call call, long count) {
         if (count > call.remaining()) {
             throw CommandException.error("Number of keys can't be greater than number of args");
@@ -66,7 +70,7 @@ final class Interpreter implements AutoCloseable {
         return (int) count;
     }
 
-    /** Returns the number under which the compiled source is kept. */
+    /** Compiles a source, and returns the function's reference for {@link Lua#pushKept}. */
     int compile(Bytes source, String chunkName, String errorPrefix) {
         lua.begin();
         try {
@@ -79,7 +83,10 @@ final class Interpreter implements AutoCloseable {
         }
     }
 
-    /** Runs a script on the call's keys and arguments, and replies. It throws only before that. */
+    /**
+     * Runs a script and writes its reply. Once the script starts, errors are replies, not
+     * exceptions.
+     */
     void run(Call call, Script script, int keys, boolean readOnly) {
         call.requireReply();
         ScriptRun run = new ScriptRun(call, script, readOnly);
@@ -88,7 +95,7 @@ final class Interpreter implements AutoCloseable {
         int database = call.session().database();
         lua.begin();
         long bytesBefore = lua.usedBytes();
-        supervisor.begin(run);
+        watchdog.begin(run);
         try {
             lua.pushKept(script.kept());
             boolean asGlobals = script.kind() == Script.Kind.SCRIPT;
@@ -110,12 +117,12 @@ final class Interpreter implements AutoCloseable {
         } finally {
             call.session().select(database);
             lua.finish();
-            forget(script, bytesBefore);
-            supervisor.end(run);
+            resetAfter(script, bytesBefore);
+            watchdog.end(run);
         }
     }
 
-    /** The message of the error on top of the stack, with its code. */
+    /** Returns the error on top of the stack as the text of an error reply, including its code. */
     String errorText() {
         if (lua.type(-1) != LuaType.TABLE) {
             return "ERR "
@@ -132,10 +139,12 @@ final class Interpreter implements AutoCloseable {
         lua.close();
     }
 
-    /** Takes the memory that was in use before the script. */
-    private void forget(Script script, long bytesBefore) {
+    /**
+     * Resets the sandbox. {@code bytesBefore} is the memory that Lua used before the script ran.
+     */
+    private void resetAfter(Script script, long bytesBefore) {
         sandbox.reset();
-        // What the script was given, or has put there, must not count against the next one.
+        // Large KEYS or ARGV tables must not count against the next script's memory limit.
         if (script.kind() == Script.Kind.SCRIPT && lua.usedBytes() - bytesBefore > MAX_KEPT_BYTES) {
             keysGlobal.release();
             argumentsGlobal.release();

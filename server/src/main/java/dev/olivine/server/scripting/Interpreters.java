@@ -14,25 +14,25 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongSupplier;
 
-/** Makes each interpreter when it is first needed. Until then, no native code is loaded. */
+/** Creates each interpreter on first use, so a server that runs no script loads no native code. */
 final class Interpreters implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Interpreters.class);
 
     private final Map<Script.Kind, Interpreter> made = new EnumMap<>(Script.Kind.class);
     private final Settings settings;
     private final CommandTable table;
-    private final BusyScriptWatchdog supervisor;
+    private final BusyScriptWatchdog watchdog;
     private final LongSupplier seeds;
     private String failure = "";
 
     Interpreters(
             Settings settings,
             CommandTable table,
-            BusyScriptWatchdog supervisor,
+            BusyScriptWatchdog watchdog,
             LongSupplier seeds) {
         this.settings = settings;
         this.table = table;
-        this.supervisor = supervisor;
+        this.watchdog = watchdog;
         this.seeds = seeds;
     }
 
@@ -42,15 +42,15 @@ final class Interpreters implements AutoCloseable {
             interpreter =
                     new Interpreter(
                             open(),
-                            new ServerLibrary(table, supervisor, kind),
-                            supervisor,
+                            new ServerLibrary(table, watchdog, kind),
+                            watchdog,
                             seeds.getAsLong());
             made.put(kind, interpreter);
         }
         return interpreter;
     }
 
-    /** Frees an interpreter and all that it keeps. */
+    /** Closes an interpreter, which frees everything compiled in it. */
     void discard(Script.Kind kind) {
         Interpreter interpreter = made.remove(kind);
         if (interpreter != null) {

@@ -25,11 +25,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The subcommands of FUNCTION that change which sources the keyspace has. */
+/** FUNCTION LOAD, DELETE, FLUSH and RESTORE, which change the library sources in the keyspace. */
 public final class LibraryCommands {
     private final Keyspace keyspace;
 
-    /** Null in a replay, which trusts the log, and so needs no Lua. */
+    /** Null during replay, which trusts the log and so does not need Lua. */
     private final @Nullable CompiledLibraries libraries;
 
     LibraryCommands(Keyspace keyspace, @Nullable CompiledLibraries libraries) {

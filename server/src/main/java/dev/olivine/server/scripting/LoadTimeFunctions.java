@@ -12,7 +12,7 @@ import org.slf4j.event.Level;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** The part of the {@code redis} table that a library has while it loads, too. */
+/** The members of the {@code redis} table that are also available while a library is loading. */
 final class LoadTimeFunctions {
     private static final Logger LOG = LoggerFactory.getLogger("dev.olivine.script");
     private static final List<String> NAMES = List.of("DEBUG", "VERBOSE", "NOTICE", "WARNING");
@@ -20,12 +20,12 @@ final class LoadTimeFunctions {
             List.of(Level.TRACE, Level.DEBUG, Level.INFO, Level.WARN);
     private static final int MAX_LINE_BYTES = 1024;
 
-    /** The Valkey whose scripting this is. */
+    /** The version of Valkey whose scripting API this follows. */
     private static final String VALKEY_VERSION = "9.1.0";
 
     private LoadTimeFunctions() {}
 
-    /** Adds to the table on top of the stack. */
+    /** Adds the members to the table on top of the stack. */
     static void addTo(Lua lua) {
         lua.define("log", LoadTimeFunctions::log);
         for (int level = 0; level < NAMES.size(); level++) {
@@ -65,7 +65,8 @@ final class LoadTimeFunctions {
                     line.add(new String(lua.toBytes(i, MAX_LINE_BYTES - line.length()), UTF_8));
                 }
             }
-            // A script must not forge a line of the log, or steer a terminal.
+            // Remove control characters, so that a script cannot forge a log line or send terminal
+            // escapes.
             LOG.atLevel(LEVELS.get(level)).log("{}", line.toString().replaceAll("\\p{Cc}", " "));
         }
         return 0;

@@ -18,13 +18,13 @@ final class LuaToReply {
     private static final int SLOTS_PER_LEVEL = 6;
     private static final int CHECK_EVERY_VALUES = 4096;
 
-    /** Strings this short are not worth a claim on the heap. */
-    private static final int FREE_BYTES = 64 * 1024;
+    /** Strings up to this size are copied without reserving memory. */
+    private static final int MAX_UNRESERVED_BYTES = 64 * 1024;
 
-    /** How often a text is copied on its way into the reply. */
+    /** How many copies of a big number or verbatim string are made on its way into the reply. */
     private static final int TEXT_COPIES = 5;
 
-    /** The fields that make a table something other than an array, as kept strings. */
+    /** References to the field names that mark a table as something other than an array. */
     record Tags(int err, int ok, int real, int bigNumber, int verbatim, int map, int set) {
         Tags(Lua lua) {
             this(
@@ -46,7 +46,10 @@ final class LuaToReply {
     private int depth;
     private int values;
 
-    /** Set at the limit of depth. A table that holds itself twice would otherwise never end. */
+    /**
+     * Stays set once the depth limit is hit, or a table that holds itself twice would take 2^256
+     * steps.
+     */
     private boolean tooDeep;
 
     LuaToReply(Lua lua, Tags tags, ScriptRun run) {
@@ -57,7 +60,9 @@ final class LuaToReply {
         this.start = reply.size();
     }
 
-    /** Replies with the error that a table holds as its text, and counts it unless that is done. */
+    /**
+     * Replies with an error table's text, and counts it in the error statistics if it is not yet.
+     */
     static void error(Lua lua, ScriptRun run, int table, String text) {
         lua.get(table, ReplyToLua.COUNTED);
         if (lua.toBoolean(-1)) {
@@ -67,7 +72,10 @@ final class LuaToReply {
         }
     }
 
-    /** An error or a status is a line of C text: it ends at a NUL, and not in a line's end. */
+    /**
+     * Trims an error or status as Valkey does: it cuts at the first NUL and drops trailing
+     * newlines.
+     */
     static String line(String text) {
         int end = text.indexOf(0) < 0 ? text.length() : text.indexOf(0);
         while (end > 0 && (text.charAt(end - 1) == '\r' || text.charAt(end - 1) == '\n')) {
@@ -86,7 +94,8 @@ final class LuaToReply {
             default -> reply.nil();
         }
         lua.pop(1);
-        // One string or table may be in the result any number of times.
+        // The same string or table may appear many times, so the reply can be far larger than Lua's
+        // memory.
         if (reply.overflowed() || reply.size() - start > lua.maxBytes()) {
             throw tooLarge();
         } else if (++values % CHECK_EVERY_VALUES == 0) {
@@ -94,10 +103,10 @@ final class LuaToReply {
         }
     }
 
-    /** The string on top of the stack, if Java's heap has room for so many copies of it. */
+    /** Returns the string on top of the stack, after reserving heap for this many copies of it. */
     private byte[] bytes(int copies) {
         long length = lua.length(-1);
-        if (length > FREE_BYTES) {
+        if (length > MAX_UNRESERVED_BYTES) {
             try {
                 run.call.requireRoomForReply(copies * length);
             } catch (CommandException e) {
@@ -115,7 +124,7 @@ final class LuaToReply {
         return LuaError.plain("not enough memory for the script's reply");
     }
 
-    /** What does not fit is the least number, as in Valkey on x86. */
+    /** Casts to a long. A number out of range becomes Long.MIN_VALUE, as in Valkey on x86. */
     private static long truncate(double number) {
         return Math.abs(number) < 0x1p63 ? (long) number : Long.MIN_VALUE;
     }
@@ -158,7 +167,7 @@ final class LuaToReply {
         lua.setTop(table);
     }
 
-    /** Leaves the field, alone, above the table. */
+    /** Returns whether a field has this type, leaving it as the only value above the table. */
     private boolean has(int table, int tag, LuaType type) {
         lua.setTop(table);
         lua.pushKept(tag);
@@ -167,7 +176,7 @@ final class LuaToReply {
     }
 
     private void array(int table) {
-        // The length is that of the array, unless a nil comes before its end.
+        // As in Valkey, the array ends at its first nil.
         int length = lua.length(table);
         int count = 0;
         for (; count < length; count++) {
@@ -226,7 +235,7 @@ final class LuaToReply {
         text("=" + (text.length() + "txt:".length()) + "\r\n" + "%-3.3s:".formatted(format), text);
     }
 
-    /** A value that RESP2 has only a string for. */
+    /** Writes a RESP3 type that RESP2 represents as a bulk string. */
     private void text(String resp3Prefix, String text) {
         if (reply.version() == 3) {
             encoded(resp3Prefix + text);

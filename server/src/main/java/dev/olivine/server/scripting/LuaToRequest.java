@@ -14,17 +14,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the arguments of redis.call into a request. */
 final class LuaToRequest {
-    /** Up to here, Valkey writes a whole number with all its digits. */
+    /** Valkey prints whole numbers up to this size with all their digits. */
     private static final double MAX_INTEGER = 0x1p62;
 
-    /** Requests this small are not worth a claim on the heap. */
-    private static final int FREE_BYTES = 64 * 1024;
+    /** Requests up to this size are built without reserving memory. */
+    private static final int MAX_UNRESERVED_BYTES = 64 * 1024;
 
     private static final int MAX_BYTES = Integer.MAX_VALUE - 64;
 
     private LuaToRequest() {}
 
-    /** The request has bytes of its own, since the log may hold it until the script ends. */
+    /**
+     * Builds a request from the stack. It copies the bytes, as the log may hold them until the end.
+     */
     static Request of(Lua lua, ScriptRun run) {
         int count = lua.top();
         if (count == 0) {
@@ -44,8 +46,9 @@ final class LuaToRequest {
             bytes += RequestBuilder.sizeOf(length);
             longest = Math.max(longest, length);
         }
-        // One string may be given any number of times.
-        if (bytes > FREE_BYTES) {
+        // The same string may be passed many times, so the request can be far larger than Lua's
+        // memory.
+        if (bytes > MAX_UNRESERVED_BYTES) {
             lua.requireMemory(bytes - longest);
             run.call.requireMemory(2 * bytes);
         }
@@ -64,7 +67,7 @@ final class LuaToRequest {
         return request.build();
     }
 
-    /** Unlike tostring, it keeps every digit. */
+    /** Formats a number at full precision, which Lua's tostring does not. */
     private static byte[] digits(double number) {
         if (Math.abs(number) <= MAX_INTEGER && number == Math.rint(number)) {
             return Integers.toBytes((long) number);

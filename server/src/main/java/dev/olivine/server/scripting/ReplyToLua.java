@@ -8,7 +8,7 @@ import dev.olivine.server.scripting.lua.Lua;
 
 /** Turns a command's reply into a Lua value. */
 final class ReplyToLua {
-    /** Marks an error that the statistics have counted, as in Valkey. */
+    /** The field that marks an error as already counted in the statistics. The name is Valkey's. */
     static final String COUNTED = "ignore_error_stats_update";
 
     private static final int FORMAT_BYTES = "txt".length();

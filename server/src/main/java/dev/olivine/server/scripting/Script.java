@@ -5,14 +5,14 @@ import org.jspecify.annotations.Nullable;
 import java.util.Set;
 
 /**
- * An EVAL's script or a library's function, compiled.
+ * A compiled EVAL script or library function.
  *
- * @param name its SHA-1, or the function's name
- * @param kept the number under which its interpreter keeps it
- * @param flags null for a script with no shebang, which is judged command by command
+ * @param name the script's SHA-1, or the function's name
+ * @param kept the reference under which its interpreter keeps the compiled function
+ * @param flags null for a script with no shebang, whose commands are then checked one by one
  */
 record Script(Kind kind, String name, int kept, @Nullable Set<ScriptFlag> flags) {
-    /** The names are those of the commands that kill them. */
+    /** The names match the commands SCRIPT KILL and FUNCTION KILL, and appear in error messages. */
     enum Kind {
         SCRIPT,
         FUNCTION

@@ -11,14 +11,17 @@ import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * The scripts that EVALSHA knows. As in Valkey, 500 of those that came by EVAL are kept. All
- * together may take a quarter of Lua's memory; past that the least recently used go, EVAL's first.
+ * The compiled scripts that EVALSHA can run. The locks of all shards guard it.
+ *
+ * <p>As in Valkey, at most 500 scripts that arrived by EVAL are kept. The whole cache may take a
+ * quarter of Lua's memory limit. Beyond that the least recently used scripts are evicted, those
+ * from EVAL before those from SCRIPT LOAD.
  */
 final class ScriptCache {
     private static final int MAX_EVALUATED = 500;
 
     record Cached(Script script, Bytes source) {
-        /** An estimate of the source and of its compiled form. */
+        /** Estimates the memory that the source and its compiled form take. */
         long bytes() {
             return 512 + 4L * source.length();
         }
@@ -43,13 +46,15 @@ final class ScriptCache {
         return bytes;
     }
 
-    /** Takes lower case. */
+    /** Returns the script with this lower-case SHA-1, or null. */
     @Nullable Cached find(String sha) {
         Cached cached = loaded.get(sha);
         return cached == null ? evaluated.get(sha) : cached;
     }
 
-    /** Finds or compiles a script. Takes whether it comes by SCRIPT LOAD. */
+    /**
+     * Returns a cached script, compiling it if necessary. {@code byLoad} is true for SCRIPT LOAD.
+     */
     Script add(Bytes source, boolean byLoad) {
         Interpreter.checkSize(source);
         String sha = Sha1.hex(source);
@@ -64,7 +69,7 @@ final class ScriptCache {
                                     "user_script",
                                     "Error compiling script (new function): ");
             cached = new Cached(new Script(SCRIPT, sha, kept, flags), Bytes.of(source.toArray()));
-            makeRoom(cached.bytes(), byLoad ? 0 : 1);
+            evictFor(cached.bytes(), byLoad ? 0 : 1);
             bytes += cached.bytes();
             (byLoad ? loaded : evaluated).put(sha, cached);
         } else if (byLoad && evaluated.remove(sha) != null) {
@@ -80,7 +85,7 @@ final class ScriptCache {
         interpreters.discard(SCRIPT);
     }
 
-    private void makeRoom(long moreBytes, int moreEvaluated) {
+    private void evictFor(long moreBytes, int moreEvaluated) {
         while (evaluated.size() + moreEvaluated > MAX_EVALUATED
                 || (size() > 0 && bytes + moreBytes > interpreters.maxBytes() / 4)) {
             Cached oldest = (evaluated.isEmpty() ? loaded : evaluated).pollFirstEntry().getValue();

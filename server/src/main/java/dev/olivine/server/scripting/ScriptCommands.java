@@ -22,11 +22,11 @@ import dev.olivine.server.dispatch.api.HelpCommand;
 /** SCRIPT, which manages EVAL's cache. */
 final class ScriptCommands {
     private final ScriptCache cache;
-    private final BusyScriptWatchdog supervisor;
+    private final BusyScriptWatchdog watchdog;
 
-    ScriptCommands(ScriptCache cache, BusyScriptWatchdog supervisor) {
+    ScriptCommands(ScriptCache cache, BusyScriptWatchdog watchdog) {
         this.cache = cache;
-        this.supervisor = supervisor;
+        this.watchdog = watchdog;
     }
 
     CommandFamily family(CommandTable table) {
@@ -53,7 +53,7 @@ final class ScriptCommands {
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Empties the script cache.")
                         .runs(this::flush),
-                kill(Script.Kind.SCRIPT, "script", supervisor),
+                kill(Script.Kind.SCRIPT, "script", watchdog),
                 control("script|debug YES | SYNC | NO")
                         .minArity(3)
                         .flags(NOSCRIPT)
@@ -64,14 +64,14 @@ final class ScriptCommands {
                 HelpCommand.of(table, "script", SCRIPTING));
     }
 
-    static Command kill(Script.Kind kind, String parent, BusyScriptWatchdog supervisor) {
+    static Command kill(Script.Kind kind, String parent, BusyScriptWatchdog watchdog) {
         return control(parent + "|kill")
                 .arity(2)
                 .flags(NOSCRIPT, ALLOW_BUSY)
                 .in(SCRIPTING)
                 .tips(TO_ALL_SHARDS, ONE_SUCCEEDS)
                 .summary("Stops a busy " + parent + " that has not written.")
-                .runs(call -> supervisor.kill(call, kind));
+                .runs(call -> watchdog.kill(call, kind));
     }
 
     private static Command.Builder onCache(String usage) {

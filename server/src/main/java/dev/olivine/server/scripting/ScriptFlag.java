@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.Locale;
 
-/** What a script declares about itself, in the order in which FUNCTION LIST gives it. */
+/** A flag that a script or function declares. FUNCTION LIST reports them in this order. */
 enum ScriptFlag {
     NO_WRITES,
     ALLOW_OOM,

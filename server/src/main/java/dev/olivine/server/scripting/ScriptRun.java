@@ -15,12 +15,18 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** One run of a script: what it may do, and whether it can still be killed. */
+/**
+ * One execution of a script. It decides which commands the script may run, and whether it can be
+ * killed.
+ *
+ * <p>The script's first write and a kill from another thread race on one atomic state. Whichever
+ * comes first wins, so a killed script has never written.
+ */
 final class ScriptRun implements ScriptHost.Rules {
-    /** The objects around one effect. */
+    /** Estimated heap overhead for each effect that waits to be logged. */
     private static final int EFFECT_BYTES = 96;
 
-    private static final int CLAIM_BYTES = 64 * 1024;
+    private static final int RESERVE_BATCH_BYTES = 64 * 1024;
 
     private enum State {
         CLEAN,
@@ -33,15 +39,17 @@ final class ScriptRun implements ScriptHost.Rules {
     final Script script;
     final Request request;
 
-    /** Completed with true when others begin to be told BUSY, or false if it ends before. */
+    /**
+     * Completes with true when other clients start to get BUSY, or false if the script ends first.
+     */
     final CompletableFuture<Boolean> busy = new CompletableFuture<>();
 
-    /** The version of RESP in which its commands reply. */
+    /** The RESP version in which commands reply to the script, as set by {@code redis.setresp}. */
     int protocol = 2;
 
     private final boolean readOnly;
     private final AtomicReference<State> state = new AtomicReference<>(State.CLEAN);
-    private long unclaimedBytes;
+    private long unreservedBytes;
 
     /** Throws if a script with these flags may not start now. */
     ScriptRun(Call call, Script script, boolean readOnlyCommand) {
@@ -84,7 +92,7 @@ final class ScriptRun implements ScriptHost.Rules {
             // A script that has begun to write is not stopped half-way by maxmemory.
             host.requireWritable(
                     flags.contains(CommandFlag.DENYOOM) && script.flags() == null && !hasWritten());
-            claim(asked.size() + EFFECT_BYTES);
+            reserveLogMemory(asked.size() + EFFECT_BYTES);
             if (!hasWritten() && !state.compareAndSet(State.CLEAN, State.WRITING)) {
                 throw CommandException.error(killMessage());
             }
@@ -95,7 +103,7 @@ final class ScriptRun implements ScriptHost.Rules {
         return state.get() == State.WRITING;
     }
 
-    /** Any thread may call it. Returns false if the script has written. */
+    /** Kills the script, or returns false if it has already written. Any thread may call this. */
     boolean kill() {
         return state.compareAndExchange(State.CLEAN, State.KILLED) != State.WRITING;
     }
@@ -108,13 +116,13 @@ final class ScriptRun implements ScriptHost.Rules {
         return "Script killed by user with " + script.kind() + " KILL.";
     }
 
-    /** Its effects wait in memory until it ends, and a loop can make any number of them. */
-    private void claim(long bytes) {
-        if (unclaimedBytes + bytes >= CLAIM_BYTES) {
-            call.requireLogMemory(unclaimedBytes + bytes);
-            unclaimedBytes = 0;
+    /** Reserves log memory in batches, since a script's effects pile up in memory until it ends. */
+    private void reserveLogMemory(long bytes) {
+        if (unreservedBytes + bytes >= RESERVE_BATCH_BYTES) {
+            call.requireLogMemory(unreservedBytes + bytes);
+            unreservedBytes = 0;
         } else {
-            unclaimedBytes += bytes;
+            unreservedBytes += bytes;
         }
     }
 }

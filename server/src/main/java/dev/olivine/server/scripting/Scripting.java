@@ -2,6 +2,7 @@ package dev.olivine.server.scripting;
 
 import static dev.olivine.server.session.ServerCounters.Counter.EVICTED_SCRIPTS;
 
+import dev.olivine.server.commands.admin.ScriptingUsage;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.runner.ServerContext;
@@ -12,46 +13,36 @@ import java.io.IOException;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.LongSupplier;
 
-/** One server's scripts and functions. */
+/** The entry point to one server's scripting: it creates the parts and registers their commands. */
 public final class Scripting implements AutoCloseable {
-    /** For INFO. The interpreters' bytes are native memory. */
-    public record Usage(
-            long evalBytes,
-            long functionBytes,
-            int scripts,
-            long scriptBytes,
-            int libraries,
-            long libraryBytes,
-            int functions) {}
-
     private final Keyspace keyspace;
-    private final BusyScriptWatchdog supervisor;
+    private final BusyScriptWatchdog watchdog;
     private final Interpreters interpreters;
     private final ScriptCache cache;
     private final CompiledLibraries libraries;
 
-    /** Adds its commands to the dispatch's table. */
+    /** Creates the scripting parts, and adds their commands to the context's command table. */
     public Scripting(ServerContext context, ThreadFactory threads, LongSupplier seeds) {
         CommandTable table = context.table();
         keyspace = context.engine().keyspace();
-        supervisor = new BusyScriptWatchdog(context.settings(), threads);
-        interpreters = new Interpreters(context.settings(), table, supervisor, seeds);
+        watchdog = new BusyScriptWatchdog(context.settings(), threads);
+        interpreters = new Interpreters(context.settings(), table, watchdog, seeds);
         cache = new ScriptCache(interpreters, context.counters().of(EVICTED_SCRIPTS));
         libraries = new CompiledLibraries(keyspace, interpreters);
         table.add(new EvalCommands(interpreters, cache, libraries).family());
-        table.add(new ScriptCommands(cache, supervisor).family(table));
+        table.add(new ScriptCommands(cache, watchdog).family(table));
         table.add(new LibraryCommands(keyspace, libraries).family());
-        table.add(new FunctionCommands(keyspace, libraries, supervisor).family(table));
+        table.add(new FunctionCommands(keyspace, libraries, watchdog).family(table));
     }
 
-    /** Every shard must be locked. */
-    public Usage usage() {
+    /** Returns the figures for INFO. The caller must hold the locks of all shards. */
+    public ScriptingUsage usage() {
         try {
-            libraries.catchUp();
+            libraries.refresh();
         } catch (CommandException e) {
             // Without Lua, the libraries are kept but have no functions.
         }
-        return new Usage(
+        return new ScriptingUsage(
                 interpreters.usedBytes(Script.Kind.SCRIPT),
                 interpreters.usedBytes(Script.Kind.FUNCTION),
                 cache.size(),
@@ -62,38 +53,39 @@ public final class Scripting implements AutoCloseable {
     }
 
     /**
-     * Before a shutdown, waits for the running script, and ends it if it becomes busy. So it does
-     * with later ones, until {@link #resume}.
+     * Waits for the running script before a shutdown, and ends it if it becomes busy. Later scripts
+     * are treated the same way until {@link #resume}.
      *
-     * @param saves whether a snapshot is to be saved
-     * @throws IOException if so and the script has written: the snapshot would hold half its writes
+     * @param saves whether the shutdown will save a snapshot
+     * @throws IOException if it will and the script has written, because the snapshot would hold
+     *     half of its writes
      */
     public void prepareToStop(boolean saves) throws IOException {
-        supervisor.beginShutdown();
-        ScriptRun run = supervisor.awaitBusy();
-        if (run != null && !supervisor.killForShutdown(run)) {
+        watchdog.beginShutdown();
+        ScriptRun run = watchdog.awaitBusy();
+        if (run != null && !watchdog.killForShutdown(run)) {
             if (saves) {
                 throw new IOException(
                         "a busy script has written; wait for it, or use SHUTDOWN NOSAVE");
             }
-            supervisor.stop();
+            watchdog.stop();
         }
     }
 
-    /** Follows {@link #prepareToStop} if the shutdown fails. */
+    /** Undoes {@link #prepareToStop} after a failed shutdown. */
     public void resume() {
-        supervisor.cancelShutdown();
+        watchdog.cancelShutdown();
     }
 
-    /** From now on a script that is busy is ended, and what it has written is never kept. */
+    /** From now on, ends any script that becomes busy and discards its writes. */
     public void stop() {
-        supervisor.stop();
+        watchdog.stop();
     }
 
-    /** Frees the native memory. No client may be left. */
+    /** Frees the native memory. Call it only after every client has gone. */
     @Override
     public void close() {
-        supervisor.close();
+        watchdog.close();
         interpreters.close();
     }
 }

@@ -22,16 +22,16 @@ final class ServerLibrary implements LuaLibrary {
             Map.of("NONE", 0, "AOF", REPL_AOF, "SLAVE", 2, "REPLICA", 2, "ALL", REPL_ALL);
 
     private final CommandTable table;
-    private final BusyScriptWatchdog supervisor;
+    private final BusyScriptWatchdog watchdog;
     private final Script.Kind kind;
 
-    ServerLibrary(CommandTable table, BusyScriptWatchdog supervisor, Script.Kind kind) {
+    ServerLibrary(CommandTable table, BusyScriptWatchdog watchdog, Script.Kind kind) {
         this.table = table;
-        this.supervisor = supervisor;
+        this.watchdog = watchdog;
         this.kind = kind;
     }
 
-    /** The table's own errors are tables, like those of commands. */
+    /** Returns an error to throw. It is raised as a table with an "err" field, like a command's. */
     static LuaError error(Lua lua, String message) {
         ReplyToLua.pushTagged(lua, "err", "ERR " + message);
         return LuaError.onStack();
@@ -59,7 +59,8 @@ final class ServerLibrary implements LuaLibrary {
                 });
         LoadTimeFunctions.addTo(lua);
         if (kind == Script.Kind.SCRIPT) {
-            // Effects are what is logged in any case, and no debugger is ever attached.
+            // These exist only for compatibility: effects are always what is logged, and there is
+            // no debugger.
             lua.define("replicate_commands", self -> answer(self, true));
             lua.define("breakpoint", self -> answer(self, false));
             lua.define("debug", _ -> 0);
@@ -67,10 +68,13 @@ final class ServerLibrary implements LuaLibrary {
     }
 
     private ScriptRun run() {
-        return Objects.requireNonNull(supervisor.current());
+        return Objects.requireNonNull(watchdog.current());
     }
 
-    /** The command replies at the end of the client's own replies, from where it is taken back. */
+    /**
+     * Runs {@code redis.call} or {@code redis.pcall}. The command writes its reply at the end of
+     * the client's reply buffer, where it is converted to a Lua value and then removed.
+     */
     private int call(Lua lua, boolean raises) {
         lua.checkpoint();
         ScriptRun run = run();
@@ -158,8 +162,8 @@ final class ServerLibrary implements LuaLibrary {
     }
 
     /**
-     * It changes nothing: the log is what a restart and values on disk read, so it gets every
-     * write.
+     * Validates {@code redis.set_repl} and ignores it. Restarts and values on disk both depend on
+     * the log, so it must get every write.
      */
     private static int setTargets(Lua lua) {
         if (lua.top() != 1) {

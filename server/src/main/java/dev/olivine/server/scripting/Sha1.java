@@ -7,7 +7,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
-/** The name by which a script is known. */
+/** Computes the SHA-1 that identifies a script. */
 final class Sha1 {
     static final int HEX_LENGTH = 40;
 

@@ -21,12 +21,12 @@ public final class Shebang {
 
     private Shebang() {}
 
-    /** Where the Lua begins. It takes the line's end along, so that lines keep their numbers. */
+    /** Returns where the Lua code starts. That includes the newline, so line numbers stay right. */
     static int codeStart(Bytes source) {
         return isPresent(source) ? lineEnd(source) : 0;
     }
 
-    /** A script's flags, or null if it has no such line. */
+    /** Returns a script's flags, or null if it has no shebang. */
     static @Nullable Set<ScriptFlag> flags(Bytes source) {
         if (!isPresent(source)) {
             return null;

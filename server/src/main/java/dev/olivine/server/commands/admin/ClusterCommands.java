@@ -13,9 +13,11 @@ import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.HelpCommand;
 import dev.olivine.server.dispatch.api.KeyUse;
 
-/** The commands that only a cluster's node answers. The node gives them their bodies. */
+/**
+ * Declares the cluster commands, which fail on a single server. A cluster node replaces the bodies.
+ */
 public final class ClusterCommands {
-    /** Clients look for these very words, to tell a single server from a cluster. */
+    /** Clients match this exact text to tell a single server from a cluster. */
     private static final String NO_CLUSTER = "This instance has cluster support disabled";
 
     private ClusterCommands() {}

@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 
-/** COMMAND. */
+/** COMMAND, which describes the command table to clients. */
 public final class CommandCommands {
     private final CommandTable table;
 
@@ -35,37 +35,37 @@ public final class CommandCommands {
     public CommandFamily family() {
         return new CommandFamily(
                 "server",
-                about("command")
+                declare("command")
                         .minArity(1)
                         .tips(UNORDERED)
                         .summary("Describes every command's arity, flags and keys.")
                         .runs(this::info),
-                about("command|info [name...]")
+                declare("command|info [name...]")
                         .minArity(2)
                         .tips(UNORDERED)
                         .summary("Describes commands' arity, flags and keys.")
                         .runs(this::info),
-                about("command|count")
+                declare("command|count")
                         .arity(2)
                         .summary("Returns the number of commands.")
                         .runs(call -> call.reply().integer(table.topLevel().size())),
-                about("command|docs [name...]")
+                declare("command|docs [name...]")
                         .minArity(2)
                         .tips(UNORDERED)
                         .summary("Describes what commands do, and their arguments.")
                         .differs("Has no `since`, `complexity` or `history`.")
                         .runs(this::docs),
-                about("command|list [FILTERBY <MODULE name | ACLCAT category | PATTERN pattern>]")
+                declare("command|list [FILTERBY <MODULE name | ACLCAT category | PATTERN pattern>]")
                         .minArity(2)
                         .tips(UNORDERED)
                         .summary("Returns the names of commands.")
                         .runs(this::list),
-                about("command|getkeys command [argument...]")
+                declare("command|getkeys command [argument...]")
                         .minArity(3)
                         .summary("Picks out the keys of a request.")
                         .hides(SecretArguments.from(3))
                         .runs(call -> keys(call, false)),
-                about("command|getkeysandflags command [argument...]")
+                declare("command|getkeysandflags command [argument...]")
                         .minArity(3)
                         .summary(
                                 "Picks out the keys of a request, and says what it does with each.")
@@ -74,7 +74,7 @@ public final class CommandCommands {
                 HelpCommand.of(table, "command", CONNECTION));
     }
 
-    private static Command.Builder about(String usage) {
+    private static Command.Builder declare(String usage) {
         return control(usage).anytime().in(CONNECTION);
     }
 

@@ -9,7 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A command in the shape of COMMAND DOCS, from which the CLIs make their help and hints. */
+/**
+ * Writes the reply of COMMAND DOCS, from which redis-cli and valkey-cli build their help and hints.
+ */
 final class CommandDocs {
     private final Reply reply;
     private final Node node;

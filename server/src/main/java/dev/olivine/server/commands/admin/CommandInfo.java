@@ -8,7 +8,7 @@ import dev.olivine.server.session.Reply;
 import java.util.List;
 import java.util.Locale;
 
-/** A command in the shape of COMMAND INFO. */
+/** Writes the reply of COMMAND INFO. */
 final class CommandInfo {
     private CommandInfo() {}
 
@@ -45,7 +45,7 @@ final class CommandInfo {
         return command.categories().stream().map(category -> "@" + lowerCase(category)).toList();
     }
 
-    /** The first key, the last and the step, for clients from before key specs. */
+    /** Writes the first key, last key and step, for clients that predate key specs. */
     private static void writeKeyRange(Reply reply, List<KeySpec> all) {
         List<KeySpec> specs = all.stream().filter(KeySpec.Range.class::isInstance).toList();
         if (!specs.isEmpty() && specs.getLast() instanceof KeySpec.Range last) {
@@ -112,7 +112,7 @@ final class CommandInfo {
         reply.field("limit", limit);
     }
 
-    /** Counted from the first key, or if negative, from the end of the request. */
+    /** Returns the last key's position relative to the first key or, if negative, to the end. */
     private static long lastKey(KeySpec.Range range) {
         return (range.count() - 1L) * (range.count() <= KeySpec.ALL ? 1 : range.step());
     }

@@ -34,7 +34,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** CONFIG. Settings are UTF-8 on the wire, as they are in a file. */
+/** CONFIG GET, SET and RESETSTAT. Settings are UTF-8 on the wire, as they are in a file. */
 public final class ConfigCommands {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigCommands.class);
 
@@ -42,7 +42,7 @@ public final class ConfigCommands {
     private final LiveSettings live;
     private final ServerStatistics statistics;
 
-    /** The knobs with no effect that the log has named, at the start or since. */
+    /** The ignored settings that have already been warned about, so that each is logged once. */
     private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
     public ConfigCommands(Settings settings, LiveSettings live, ServerStatistics statistics) {
@@ -86,7 +86,10 @@ public final class ConfigCommands {
                 HelpCommand.of(table, "config"));
     }
 
-    /** A name that is unknown may be a password's, mistyped, or the rest of one with a space. */
+    /**
+     * Returns whether an argument of CONFIG SET must be redacted. An unknown name counts as secret:
+     * it may be a mistyped password setting, or the second half of a password with a space.
+     */
     private static boolean isSecret(Request request, int word) {
         if (word <= 2) {
             return false;
@@ -98,7 +101,7 @@ public final class ConfigCommands {
     }
 
     private void get(Call call) {
-        // Names differ by more than letter case, and each keeps the spelling that first found it.
+        // Each setting appears once, in the letter case of the first argument that matched it.
         Map<String, String> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         while (call.hasNext()) {
             find(call.nextText(), found);
@@ -113,9 +116,9 @@ public final class ConfigCommands {
 
     private void find(String typed, Map<String, String> found) {
         String lowerCase = typed.toLowerCase(Locale.ROOT);
-        String knob = settings.showIgnored(lowerCase);
-        if (knob != null) {
-            found.putIfAbsent(typed, knob);
+        String ignoredValue = settings.showIgnored(lowerCase);
+        if (ignoredValue != null) {
+            found.putIfAbsent(typed, ignoredValue);
         }
         Bytes pattern = Bytes.of(lowerCase);
         for (Setting<?> setting : SettingCatalog.all()) {

@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** CONFIG REWRITE. */
+/** CONFIG REWRITE, which saves the current settings to the configuration file. */
 public final class ConfigRewriteCommand {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigRewriteCommand.class);
 
@@ -32,7 +32,8 @@ public final class ConfigRewriteCommand {
     private final Supplier<Map<String, List<String>>> directives;
 
     /**
-     * Takes what gives the lines that are not settings, as {@link SettingsFileRewrite} wants them.
+     * Creates the command. {@code directives} supplies the file's lines that are not settings, in
+     * the form that {@link SettingsFileRewrite} takes.
      */
     public ConfigRewriteCommand(Settings settings, Supplier<Map<String, List<String>>> directives) {
         this.settings = settings;

@@ -21,7 +21,6 @@ import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
 import dev.olivine.server.events.pubsub.SubscriptionKind;
-import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ServerCounters.Counter;
 import dev.olivine.storage.keyspace.Database;
@@ -47,12 +46,12 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** INFO and TIME. A field that would mean nothing here is left out, not filled with a zero. */
+/** INFO and TIME. INFO omits fields that mean nothing in Olivine, rather than reporting zero. */
 public final class InfoCommand {
     private static final Set<String> EVERY_SECTION = Set.of("all", "everything");
     private static final Set<String> NOT_BY_DEFAULT = Set.of("commandstats", "latencystats");
 
-    /** What is fixed about a server from its start. */
+    /** The facts about a server that never change after it starts. */
     public record Identity(String runId, int port, long startedMillis, InstantSource clock) {}
 
     private record Part(String title, BiConsumer<InfoSection, LockedKeyspace> writer) {}
@@ -65,10 +64,10 @@ public final class InfoCommand {
     private final BlockedClients blockedClients;
     private final ClientMemoryPool buffers;
     private final ServerStatistics statistics;
-    private final Scripting scripting;
+    private final Supplier<ScriptingUsage> scripting;
     private final Supplier<Map<String, Object>> replication;
 
-    /** On a cluster's node, the section on persistence. */
+    /** Supplies the Persistence section on a cluster node. It is null on a single server. */
     private final @Nullable Supplier<Map<String, Object>> raftLogs;
 
     private final List<Part> parts =
@@ -97,7 +96,7 @@ public final class InfoCommand {
             BlockedClients blockedClients,
             ClientMemoryPool buffers,
             ServerStatistics statistics,
-            Scripting scripting,
+            Supplier<ScriptingUsage> scripting,
             Supplier<Map<String, Object>> replication,
             @Nullable Supplier<Map<String, Object>> raftLogs) {
         this.raftLogs = raftLogs;
@@ -151,12 +150,12 @@ public final class InfoCommand {
         while (call.hasNext()) {
             wanted.add(call.nextText().toLowerCase(Locale.ROOT));
         }
-        boolean usual = wanted.isEmpty() || wanted.contains("default");
+        boolean defaults = wanted.isEmpty() || wanted.contains("default");
         boolean all = !Collections.disjoint(wanted, EVERY_SECTION);
         StringJoiner text = new StringJoiner("\r\n");
         for (Part part : parts) {
             String name = part.title().toLowerCase(Locale.ROOT);
-            if (all || wanted.contains(name) || (usual && !NOT_BY_DEFAULT.contains(name))) {
+            if (all || wanted.contains(name) || (defaults && !NOT_BY_DEFAULT.contains(name))) {
                 InfoSection section = new InfoSection(part.title());
                 part.writer().accept(section, call.keyspace());
                 text.add(section.toString());
@@ -225,7 +224,7 @@ public final class InfoCommand {
                 .flag("key_index", engine.keyspace().isIndexed())
                 .field("cold_values", cold.values())
                 .size("cold_values_size", cold.bytes());
-        Scripting.Usage lua = scripting.usage();
+        ScriptingUsage lua = scripting.get();
         section.size("used_memory_lua", lua.evalBytes())
                 .field("used_memory_vm_eval", lua.evalBytes())
                 .field("used_memory_scripts_eval", lua.scriptBytes())
@@ -243,7 +242,8 @@ public final class InfoCommand {
             raftLogs.get().forEach(section::field);
             return;
         }
-        // Read before the states, so that a job which has just ended shows its result.
+        // Read these before the states, so that a job that is no longer requested always shows its
+        // result.
         boolean saveRequested = persistence.saving().isRequested();
         boolean rewriteRequested = persistence.rewriting().isRequested();
         BackgroundJob.State save = persistence.saving().state();
@@ -287,7 +287,7 @@ public final class InfoCommand {
                 .field("expired_keys", totals.expired())
                 .field("expired_fields", totals.expiredFields())
                 .field("evicted_keys", totals.evicted())
-                .field("migrate_cached_sockets", 0) // Each MIGRATE closes its own.
+                .field("migrate_cached_sockets", 0) // MIGRATE never caches one.
                 .field("keyspace_hits", totals.hits())
                 .field("keyspace_misses", totals.misses())
                 .field("tracking_total_keys", engine.tracking().totals().keys())
@@ -320,7 +320,7 @@ public final class InfoCommand {
         return engine.keyspace().isPartitioned();
     }
 
-    /** A cluster's node shows the groups that it leads, as one database. */
+    /** Writes the Keyspace section. A cluster node reports the slot groups that it leads as db0. */
     private void keyspace(InfoSection section, LockedKeyspace locked) {
         List<Database> databases =
                 IntStream.range(0, engine.keyspace().databases())

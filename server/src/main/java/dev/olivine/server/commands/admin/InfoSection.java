@@ -16,7 +16,7 @@ final class InfoSection {
         text = new StringBuilder("# ").append(title).append("\r\n");
     }
 
-    /** Adds a line. A value, such as a path, cannot break it in two. */
+    /** Adds a field. Line breaks in the value, which may be a path, become spaces. */
     InfoSection field(String name, Object value) {
         String oneLine = value.toString().replace('\r', ' ').replace('\n', ' ');
         text.append(name).append(':').append(Bytes.of(oneLine.getBytes(UTF_8))).append("\r\n");
@@ -31,7 +31,7 @@ final class InfoSection {
         return field(name, ok ? "ok" : "err");
     }
 
-    /** Adds a size, and then the same for people to read. */
+    /** Adds a size in bytes, followed by its {@code _human} form. */
     InfoSection size(String name, long bytes) {
         int power =
                 Math.min(

@@ -26,19 +26,28 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Changes the settings of a running server, all of one CONFIG SET or none. */
+/**
+ * Applies CONFIG SET to a running server, so that either all of its changes take effect or none do.
+ *
+ * <p>A change has two phases. First every {@link SettingsListener} prepares, and any may refuse.
+ * Then the prepared actions run and the new values are published. This object's monitor is held
+ * throughout.
+ *
+ * <p>Changing {@code appendonly} also locks every shard. The lock order is {@link #logSwitchLock},
+ * then the shards, then this object's monitor.
+ */
 public final class LiveSettings {
     private final Settings settings;
     private final Persistence persistence;
     private final Keyspace keyspace;
     private final HeapPlan heap;
-    private final List<SettingsListener> followers = new ArrayList<>();
+    private final List<SettingsListener> listeners = new ArrayList<>();
 
     /**
-     * Held while the log is switched, which locks every shard. So it is not this object's monitor,
-     * which a CONFIG SET inside EXEC takes with shards locked.
+     * Serializes changes of {@code appendonly}. Using this object's monitor would deadlock with a
+     * CONFIG SET inside EXEC, which takes the monitor while it holds shard locks.
      */
-    private final Object switching = new Object();
+    private final Object logSwitchLock = new Object();
 
     public LiveSettings(
             Settings settings, Persistence persistence, Keyspace keyspace, HeapPlan heap) {
@@ -49,9 +58,11 @@ public final class LiveSettings {
         tuneKeyspace();
     }
 
-    /** Only before the server starts. */
-    public void add(SettingsListener follower) {
-        followers.add(follower);
+    /**
+     * Adds a listener. Call it only before the server starts, because the list is not synchronized.
+     */
+    public void add(SettingsListener listener) {
+        listeners.add(listener);
     }
 
     public static PersistencePolicy persistencePolicy(Settings settings) {
@@ -75,7 +86,7 @@ public final class LiveSettings {
     public static StartOptions startOptions(Settings settings) {
         LogSetting log;
         if (settings.get(SettingCatalog.CLUSTER.enabled)) {
-            log = LogSetting.OFF; // Raft's logs take its place.
+            log = LogSetting.OFF; // The Raft logs replace the append-only file.
         } else if (settings.get(SettingCatalog.APPENDONLY)) {
             log = LogSetting.ON;
         } else {
@@ -87,12 +98,12 @@ public final class LiveSettings {
         return new StartOptions(log, settings.get(SettingCatalog.AOF_LOAD_TRUNCATED));
     }
 
-    /** Changes a setting that a command of its own has acted on. */
+    /** Records a setting that another command, such as REPLICAOF, has already put into effect. */
     public synchronized <T> void record(Setting<T> setting, T value) {
         settings.put(setting, value);
     }
 
-    /** A setting whose value asks for a data directory, or null if none does. */
+    /** Returns a setting whose value requires a data directory, or null if there is none. */
     public static @Nullable Setting<?> needingDirectory(Settings settings) {
         if (settings.get(SettingCatalog.APPENDONLY)) {
             return SettingCatalog.APPENDONLY;
@@ -111,7 +122,7 @@ public final class LiveSettings {
      */
     void change(List<Map.Entry<String, String>> changes, boolean mayWait) throws SettingsException {
         Settings wanted = settings.with(changes);
-        // A cluster's node has Raft's logs in place of persistence, and they are always on.
+        // A cluster node persists through its Raft logs, which are always on.
         boolean inCluster = settings.get(SettingCatalog.CLUSTER.enabled);
         Setting<?> unmet =
                 persistence.hasDirectory() || inCluster ? null : needingDirectory(wanted);
@@ -138,8 +149,8 @@ public final class LiveSettings {
             throw Settings.refusal(
                     SettingCatalog.APPENDONLY, "it cannot be changed inside a transaction");
         } else {
-            synchronized (switching) {
-                var _ = prepare(wanted, changes); // A refusal must come before the switch.
+            synchronized (logSwitchLock) {
+                var _ = prepare(wanted, changes); // Any refusal must precede the switch.
                 switchLog(wanted.get(SettingCatalog.APPENDONLY));
                 adopt(changes);
             }
@@ -166,15 +177,15 @@ public final class LiveSettings {
     private List<Runnable> prepare(Settings wanted, List<Map.Entry<String, String>> changes)
             throws SettingsException {
         List<Runnable> actions = new ArrayList<>();
-        for (SettingsListener follower : followers) {
-            actions.add(follower.prepare(wanted, Settings.namedIn(changes)));
+        for (SettingsListener listener : listeners) {
+            actions.add(listener.prepare(wanted, Settings.namedIn(changes)));
         }
         return actions;
     }
 
     private void tuneKeyspace() {
         int list = settings.get(SettingCatalog.LIST_MAX_LISTPACK_SIZE);
-        Limit usualList = CompactLimits.DEFAULT.list();
+        Limit defaultList = CompactLimits.DEFAULT.list();
         keyspace.use(
                 new CompactLimits(
                         limit(
@@ -188,8 +199,8 @@ public final class LiveSettings {
                                 SettingCatalog.ZSET_MAX_LISTPACK_ENTRIES,
                                 SettingCatalog.ZSET_MAX_LISTPACK_VALUE),
                         list >= 0
-                                ? new Limit(list, usualList.bytes())
-                                : new Limit(usualList.elements(), 2048L << -Math.max(list, -5)),
+                                ? new Limit(list, defaultList.bytes())
+                                : new Limit(defaultList.elements(), 2048L << -Math.max(list, -5)),
                         limit(
                                 SettingCatalog.STREAM_NODE_MAX_ENTRIES,
                                 SettingCatalog.STREAM_NODE_MAX_BYTES)),

@@ -9,13 +9,17 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What Linux says that this process uses. On other systems these fields are left out of INFO. */
+/**
+ * Reads this process's memory and CPU use from /proc. Where that is missing, INFO omits the fields.
+ */
 final class ProcessUsage {
     private static final double TICKS_PER_SECOND = 100;
     private static final Pattern RESIDENT = Pattern.compile("VmRSS:\\s+(\\d+) kB");
     private static final Pattern SYSTEM_MEMORY = Pattern.compile("MemTotal:\\s+(\\d+) kB");
 
-    /** Fields 14 and 15. The second field is a name in parentheses. */
+    /**
+     * Matches utime and stime, fields 14 and 15. Field 2 is in parentheses and may contain spaces.
+     */
     private static final Pattern TIMES = Pattern.compile("(?s).*\\)(?: \\S+){11} (\\d+) (\\d+) ");
 
     private ProcessUsage() {}

@@ -2,25 +2,26 @@ package dev.olivine.server.commands.admin;
 
 import java.io.IOException;
 
-/** How a server is asked to stop. */
+/** Lets the SHUTDOWN command stop the server. */
 public interface ServerLifecycle {
     /** Whether a shutdown saves a snapshot. */
     enum Saving {
-        /** If the log is off and there is a save schedule. */
+        /** Saves if {@code appendonly} is off and there is a {@code save} schedule. */
         AS_CONFIGURED,
         SAVE,
         NOSAVE
     }
 
     /**
-     * Secures the data, and then lets the server stop.
+     * Makes the data durable, and then lets the server stop.
      *
-     * @param now whether to close clients without waiting for them to take their replies
-     * @param force whether to stop even if the data cannot be secured
-     * @throws IOException if it cannot be. The server goes on.
+     * @param now whether to close clients without waiting for them to read their replies
+     * @param force whether to stop even if the data cannot be made durable
+     * @throws IOException if the data cannot be made durable, in which case the server keeps
+     *     running
      */
     void shutDown(Saving saving, boolean now, boolean force) throws IOException;
 
-    /** Whether it is past the point where a shutdown can fail. Any thread may ask. */
+    /** Returns whether a shutdown has passed the point where it could fail. It is thread-safe. */
     boolean isStopping();
 }

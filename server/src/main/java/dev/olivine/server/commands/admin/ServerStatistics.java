@@ -1,5 +1,7 @@
 package dev.olivine.server.commands.admin;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.persistence.Persistence;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.session.ServerCounters;
@@ -11,9 +13,7 @@ import java.util.Deque;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
-/**
- * The figures of INFO that need a memory of the past: rates, the peak, and counts since a reset.
- */
+/** Keeps the history behind INFO's command rate, peak memory, and counts since CONFIG RESETSTAT. */
 public final class ServerStatistics {
     private static final int SAMPLES = 16;
 
@@ -23,8 +23,14 @@ public final class ServerStatistics {
     private final CommandTable table;
     private final Persistence persistence;
     private final LongSupplier usedMemory;
+
+    @GuardedBy("this")
     private final Deque<Sample> samples = new ArrayDeque<>();
+
+    @GuardedBy("this")
     private KeyspaceTotals atReset = new KeyspaceTotals(0, 0, 0, 0, 0, 0);
+
+    @GuardedBy("this")
     private long peakMemory;
 
     public ServerStatistics(
@@ -38,7 +44,7 @@ public final class ServerStatistics {
         this.usedMemory = usedMemory;
     }
 
-    /** Call it ten times a second. */
+    /** Samples the command count and the memory in use. Call it ten times a second. */
     public synchronized void sample() {
         if (samples.size() == SAMPLES) {
             samples.removeFirst();
@@ -47,7 +53,7 @@ public final class ServerStatistics {
         peakMemory();
     }
 
-    /** Every shard must be locked. */
+    /** Resets every statistic. The caller must hold the locks of all shards. */
     public synchronized void reset(LockedKeyspace locked) {
         counters.reset();
         table.all().forEach(node -> node.command().stats().reset());
@@ -70,7 +76,7 @@ public final class ServerStatistics {
         return counters.of(counter).sum();
     }
 
-    /** Every shard must be locked. */
+    /** Returns the keyspace totals since the last reset. The caller must hold all shard locks. */
     synchronized KeyspaceTotals sinceReset(LockedKeyspace locked) {
         KeyspaceTotals now = KeyspaceTotals.of(locked);
         return new KeyspaceTotals(

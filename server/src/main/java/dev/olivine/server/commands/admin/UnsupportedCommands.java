@@ -8,7 +8,9 @@ import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 
-/** The commands of Valkey and Redis for what Olivine lacks, which say so. */
+/**
+ * DEBUG, MODULE and LOLWUT, which reply that Olivine lacks the feature instead of being unknown.
+ */
 public final class UnsupportedCommands {
 
     private UnsupportedCommands() {}

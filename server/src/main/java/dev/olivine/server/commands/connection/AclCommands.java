@@ -37,11 +37,11 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
-/** ACL. */
+/** ACL, which manages users and their permissions. */
 public final class AclCommands {
-    private static final int USUAL_PASSWORD_BITS = 256;
+    private static final int DEFAULT_PASSWORD_BITS = 256;
     private static final int MAX_PASSWORD_BITS = 4096;
-    private static final int USUAL_LOG_ENTRIES = 10;
+    private static final int DEFAULT_LOG_ENTRIES = 10;
     private static final int QUOTED_BYTES = 128;
 
     private final AccessControl accessControl;
@@ -93,15 +93,15 @@ public final class AclCommands {
                         .arity(2)
                         .summary("Returns the names of the users.")
                         .runs(call -> AclReplies.texts(call.reply(), users.names())),
-                harmless("acl|whoami")
+                unprivileged("acl|whoami")
                         .arity(2)
                         .summary("Returns the name of the connection's user.")
                         .runs(call -> call.reply().bulk(call.session().userName())),
-                harmless("acl|cat [category]")
+                unprivileged("acl|cat [category]")
                         .minArity(2)
                         .summary("Returns the categories, or the commands in one.")
                         .runs(this::categories),
-                harmless("acl|genpass [bits]")
+                unprivileged("acl|genpass [bits]")
                         .minArity(2)
                         .summary("Returns a random password.")
                         .runs(this::generatePassword),
@@ -126,12 +126,12 @@ public final class AclCommands {
                 HelpCommand.of(table, "acl"));
     }
 
-    private static Command.Builder harmless(String usage) {
+    private static Command.Builder unprivileged(String usage) {
         return control(usage).anytime().flags(NOSCRIPT);
     }
 
     private static Command.Builder admin(String usage) {
-        return harmless(usage).admin();
+        return unprivileged(usage).admin();
     }
 
     private static Command.Builder change(String usage) {
@@ -187,7 +187,7 @@ public final class AclCommands {
 
     private void generatePassword(Call call) {
         expectAtMostOne(call);
-        long bits = call.hasNext() ? call.nextLong() : USUAL_PASSWORD_BITS;
+        long bits = call.hasNext() ? call.nextLong() : DEFAULT_PASSWORD_BITS;
         if (bits <= 0 || bits > MAX_PASSWORD_BITS) {
             throw CommandException.error(
                     "ACL GENPASS argument must be the number of bits for the output password, a"
@@ -227,7 +227,7 @@ public final class AclCommands {
             accessControl.log().clear();
             call.reply().ok();
         } else {
-            long count = call.hasNext() ? Math.max(call.nextLong(), 0) : USUAL_LOG_ENTRIES;
+            long count = call.hasNext() ? Math.max(call.nextLong(), 0) : DEFAULT_LOG_ENTRIES;
             AclReplies.denials(
                     call.reply(), accessControl.log().latest(count), call.keyspace().now());
         }
@@ -262,7 +262,10 @@ public final class AclCommands {
         }
     }
 
-    /** The others meet the new rules at their next request, but a subscriber need send none. */
+    /**
+     * Closes clients whose user is gone or may no longer use a subscribed channel. Other changes
+     * are enforced at the next request, but a subscriber may never send one.
+     */
     private void closeClientsWithoutRights(Call call) {
         for (ClientRegistry.Client client : clients.all()) {
             if (hasLostRights(client.session())) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.Locale;
 
-/** Users and denials, as ACL returns them. */
+/** Writes the replies of the ACL subcommands. */
 final class AclReplies {
     private static final int SELECTOR_FIELDS = 4;
 

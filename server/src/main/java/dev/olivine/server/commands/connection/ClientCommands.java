@@ -27,7 +27,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** CLIENT. */
+/** The subcommands of CLIENT that identify, list, kill and unblock connections. */
 public final class ClientCommands {
     private static final int MAX_LABEL_BYTES = 1024;
 
@@ -54,28 +54,28 @@ public final class ClientCommands {
         return new CommandFamily(
                 "connection",
                 control("client").summary("Names, lists and closes connections.").container(),
-                own("client|id")
+                onOwnConnection("client|id")
                         .arity(2)
                         .summary("Returns the connection's number.")
                         .runs(call -> call.reply().integer(call.session().id())),
-                own("client|setname name")
+                onOwnConnection("client|setname name")
                         .needsSession()
                         .arity(3)
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Names the connection.")
                         .differs("A name is at most 1,024 bytes.")
                         .runs(ClientCommands::setName),
-                own("client|getname")
+                onOwnConnection("client|getname")
                         .arity(2)
                         .summary("Returns the connection's name.")
                         .runs(ClientCommands::getName),
-                own("client|setinfo <LIB-NAME name | LIB-VER version>")
+                onOwnConnection("client|setinfo <LIB-NAME name | LIB-VER version>")
                         .needsSession()
                         .arity(4)
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Says which library the client uses.")
                         .runs(ClientCommands::setInfo),
-                own("client|reply <ON | OFF | SKIP>")
+                onOwnConnection("client|reply <ON | OFF | SKIP>")
                         .arity(3)
                         .flags(NO_MULTI)
                         .summary("Stops replies, all or the next one. Messages are still sent.")
@@ -127,11 +127,11 @@ public final class ClientCommands {
                 HelpCommand.of(table, "client", CONNECTION));
     }
 
-    private static Command.Builder own(String usage) {
+    private static Command.Builder onOwnConnection(String usage) {
         return control(usage).ownState().in(CONNECTION);
     }
 
-    /** Reads text that will be a field of CLIENT LIST, and so must not be able to end one. */
+    /** Reads text for a field of CLIENT LIST, rejecting characters that could end the field. */
     static String nextLabel(Call call, String subject) {
         String label = call.nextText();
         if (!label.chars().allMatch(c -> c > ' ' && c <= '~')) {
@@ -169,15 +169,15 @@ public final class ClientCommands {
     }
 
     private void reply(Call call) {
-        ReplyMode silence = call.session().replyMode();
+        ReplyMode replyMode = call.session().replyMode();
         if (call.accept("ON")) {
-            silence.replyToAll();
+            replyMode.replyToAll();
         } else if (clients.of(call.session()) == null) {
             throw CommandException.error("in process, every command has its reply");
         } else if (call.accept("OFF")) {
-            silence.replyToNone();
+            replyMode.replyToNone();
         } else if (call.accept("SKIP")) {
-            silence.skipNext();
+            replyMode.skipNext();
         } else {
             throw CommandException.syntax();
         }
@@ -211,7 +211,7 @@ public final class ClientCommands {
         }
     }
 
-    /** The caller's own connection gets its reply first. */
+    /** Closes a client. The caller's own connection is closed only after its reply is sent. */
     static void close(Call call, Client client) {
         if (client.session().id() == call.session().id()) {
             call.session().closeAfterReply();

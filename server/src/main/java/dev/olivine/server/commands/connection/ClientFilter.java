@@ -13,7 +13,9 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** The filters of CLIENT LIST and CLIENT KILL. Of a filter given twice, the later one counts. */
+/**
+ * Parses the filters of CLIENT LIST and CLIENT KILL. If a filter is repeated, the last one wins.
+ */
 final class ClientFilter {
     static final String USAGE =
             "[ID id...] [TYPE type] [ADDR ip:port] [LADDR ip:port] [IP ip] [USER username] [NAME"
@@ -21,7 +23,7 @@ final class ClientFilter {
                 + " [IDLE seconds] [SKIPME <YES | NO>]";
 
     private static final Set<String> OTHER_TYPES = Set.of("master", "primary", "slave", "replica");
-    private static final Set<String> IRREVERSIBLE = Set.of("maxage", "idle", "skipme");
+    private static final Set<String> NOT_NEGATABLE = Set.of("maxage", "idle", "skipme");
     private static final String KNOWN_FLAGS = "OSMPxbtRBdcuAUreTIiEN";
 
     private final Call call;
@@ -35,7 +37,7 @@ final class ClientFilter {
         this.databases = databases;
     }
 
-    /** Reads the rest of the arguments. */
+    /** Reads the remaining arguments, and returns a predicate that applies all of their filters. */
     static Predicate<Client> parse(
             Call call, int databases, Users users, boolean skipSelfByDefault) {
         ClientFilter parser = new ClientFilter(call, databases, users);
@@ -44,12 +46,12 @@ final class ClientFilter {
         while (call.hasNext()) {
             String word = call.nextText().toLowerCase(Locale.ROOT);
             String name = word.replaceFirst("^not-", "");
-            boolean reversed = !name.equals(word);
-            if (!call.hasNext() || (reversed && IRREVERSIBLE.contains(name))) {
+            boolean negated = !name.equals(word);
+            if (!call.hasNext() || (negated && NOT_NEGATABLE.contains(name))) {
                 throw CommandException.syntax();
             }
             Predicate<Client> filter = name.equals("id") ? parser.ids(word) : parser.filter(name);
-            filters.put(word, reversed ? filter.negate() : filter);
+            filters.put(word, negated ? filter.negate() : filter);
         }
         return client -> filters.values().stream().allMatch(filter -> filter.test(client));
     }

@@ -53,8 +53,8 @@ public final class ClientFlagCommands {
         return on;
     }
 
-    private static void set(Call call, ClientFlag preference, boolean on) {
-        call.session().setFlag(preference, on);
+    private static void set(Call call, ClientFlag flag, boolean on) {
+        call.session().setFlag(flag, on);
         call.reply().ok();
     }
 }

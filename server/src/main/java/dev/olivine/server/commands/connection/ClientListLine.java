@@ -23,13 +23,13 @@ import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** A client as a line of CLIENT LIST. */
+/** Formats a client as a line of CLIENT LIST. */
 public final class ClientListLine {
     private static final Pattern ZERO_GROUPS = Pattern.compile("(^|:)0(:0)+(:|$)");
 
     private ClientListLine() {}
 
-    /** Without the line's end. Empty for a client that has no connection. */
+    /** Returns a session's line without the newline, or "" if the session has no connection. */
     public static String of(ClientRegistry clients, ClientSession session) {
         Client client = clients.of(session);
         return client == null ? "" : of(client).stripTrailing();
@@ -112,7 +112,7 @@ public final class ClientListLine {
         return (ip.contains(":") ? "[" + ip + "]" : ip) + ":" + inet.getPort();
     }
 
-    /** The JDK spells out IPv6's zeros, where Redis and its clients write "::1". */
+    /** Formats an IP address. The JDK writes every zero in IPv6, where Redis writes "::1". */
     static String ip(SocketAddress address) {
         if (!(address instanceof InetSocketAddress inet)) {
             return "";

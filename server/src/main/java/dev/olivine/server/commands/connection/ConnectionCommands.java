@@ -22,7 +22,9 @@ import dev.olivine.storage.Bytes;
 
 /** The commands with which a client sets up, tests and ends its connection. */
 public final class ConnectionCommands {
-    /** Clients choose their features by this, so it names the Redis whose commands we follow. */
+    /**
+     * The Redis version to report. Clients choose features by it, so it must match our commands.
+     */
     public static final String REDIS_VERSION = "7.4.0";
 
     private final AccessControl accessControl;
@@ -176,7 +178,7 @@ public final class ConnectionCommands {
         session.endTransaction();
         call.unwatch();
         session.endSubscriptions();
-        session.flags().forEach(preference -> session.setFlag(preference, false));
+        session.flags().forEach(flag -> session.setFlag(flag, false));
         session.replyMode().replyToAll();
         session.select(0);
         session.setName("");

@@ -9,7 +9,7 @@ import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.events.pubsub.Subscriber;
 import dev.olivine.server.session.ClientRegistry;
 
-/** MONITOR. A monitor gets its lines as a subscriber gets messages, under the same limits. */
+/** MONITOR. Its lines are delivered like pub/sub messages, under the same output limits. */
 public final class MonitorCommand {
     private final ChannelRegistry channels;
     private final ClientRegistry clients;

@@ -20,7 +20,7 @@ import dev.olivine.storage.Glob;
 
 import java.util.List;
 
-/** The commands that publish, and that tell who listens. */
+/** PUBLISH, SPUBLISH and PUBSUB. */
 public final class PublishCommands {
     private final ChannelRegistry channels;
 
@@ -31,14 +31,14 @@ public final class PublishCommands {
     public CommandFamily family(CommandTable table) {
         return new CommandFamily(
                 "pubsub",
-                about("publish channel message")
+                declare("publish channel message")
                         .arity(3)
                         .fast()
                         .reaches(ExtraAccess.FIRST_CHANNEL)
                         .passedOn()
                         .summary("Sends a message to a channel, and counts who gets it.")
                         .runs(call -> publish(call, CHANNEL)),
-                about("spublish shardchannel message")
+                declare("spublish shardchannel message")
                         .arity(3)
                         .key(NOT_A_KEY)
                         .fast()
@@ -47,30 +47,30 @@ public final class PublishCommands {
                         .summary("Sends a message to a shard channel, and counts who gets it.")
                         .runs(call -> publish(call, SHARD_CHANNEL)),
                 control("pubsub").summary("Describes the subscriptions.").container(),
-                about("pubsub|channels [pattern]")
+                declare("pubsub|channels [pattern]")
                         .minArity(2)
                         .summary("Returns the channels that have subscribers.")
                         .runs(call -> names(call, CHANNEL)),
-                about("pubsub|shardchannels [pattern]")
+                declare("pubsub|shardchannels [pattern]")
                         .minArity(2)
                         .summary("Returns the shard channels that have subscribers.")
                         .runs(call -> names(call, SHARD_CHANNEL)),
-                about("pubsub|numsub [channel...]")
+                declare("pubsub|numsub [channel...]")
                         .minArity(2)
                         .summary("Counts the subscribers of channels, leaving out patterns.")
                         .runs(call -> subscribers(call, CHANNEL)),
-                about("pubsub|shardnumsub [shardchannel...]")
+                declare("pubsub|shardnumsub [shardchannel...]")
                         .minArity(2)
                         .summary("Counts the subscribers of shard channels.")
                         .runs(call -> subscribers(call, SHARD_CHANNEL)),
-                about("pubsub|numpat")
+                declare("pubsub|numpat")
                         .arity(2)
                         .summary("Counts the patterns that have subscribers.")
                         .runs(call -> call.reply().integer(channels.count(PATTERN))),
                 HelpCommand.of(table, "pubsub"));
     }
 
-    private static Command.Builder about(String usage) {
+    private static Command.Builder declare(String usage) {
         return control(usage).pubsub().anytime();
     }
 

@@ -84,7 +84,8 @@ public final class SubscribeCommands {
                 added.forEach(undone -> subscriber.remove(kind, undone));
                 throw new CommandException("OOM not enough memory for these subscriptions");
             } else if (!call.session().mayHear(kind, name)) {
-                // The right went just now, and whoever took it may not have seen this subscription.
+                // The permission was revoked after this command's ACL check, and the revoking
+                // command may have missed this subscription.
                 subscriber.close();
                 call.session().closeAfterReply();
                 return;
@@ -104,7 +105,8 @@ public final class SubscribeCommands {
         for (Bytes name : names) {
             subscriber.remove(kind, name);
             if (!call.inTransaction()) {
-                // A client takes the confirmation to mean that the channel's messages are over.
+                // Send the queued messages first, because a client expects none after the
+                // confirmation.
                 subscriber.pushQueue().deliver(call.reply(), Integer.MAX_VALUE);
             }
             confirm(call.reply(), kind.unsubscribe(), name, count(subscriber, kind));
@@ -130,7 +132,9 @@ public final class SubscribeCommands {
         return subscriber;
     }
 
-    /** Channels and patterns are counted together, and shard channels apart. */
+    /**
+     * Returns the count for a confirmation. Shard channels are counted apart from the other kinds.
+     */
     private static int count(Subscriber subscriber, SubscriptionKind kind) {
         return kind == SHARD_CHANNEL
                 ? subscriber.count(SHARD_CHANNEL)

@@ -51,35 +51,36 @@ public final class TrackingCommands {
     public CommandFamily family() {
         return new CommandFamily(
                 "connection",
-                own("client|tracking <ON | OFF> [REDIRECT id] [PREFIX prefix [PREFIX prefix ...]]"
-                                + " [BCAST] [OPTIN] [OPTOUT] [NOLOOP]")
+                subcommand(
+                                "client|tracking <ON | OFF> [REDIRECT id] [PREFIX prefix [PREFIX"
+                                    + " prefix ...]] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]")
                         .minArity(3)
                         .summary("Has the client told when keys that it may have cached change.")
                         .differs("SWAPDB invalidates every key.")
                         .runs(this::tracking),
-                own("client|caching <YES | NO>")
+                subcommand("client|caching <YES | NO>")
                         .flags(ALLOW_BUSY)
                         .arity(3)
                         .summary("Says whether the keys of the next command are tracked.")
                         .runs(TrackingCommands::caching),
-                own("client|getredir")
+                subcommand("client|getredir")
                         .flags(ALLOW_BUSY)
                         .arity(2)
                         .summary("Returns the client that gets this one's invalidations.")
                         .runs(call -> call.reply().integer(redirect(call.session()))),
-                own("client|trackinginfo")
+                subcommand("client|trackinginfo")
                         .arity(2)
                         .summary("Describes how the client is tracked.")
                         .runs(this::info));
     }
 
-    /** 0 if invalidations come to the client itself, and -1 if it is not tracked. */
+    /** Returns the REDIRECT target's ID, 0 if there is none, or -1 if tracking is off. */
     static long redirect(ClientSession session) {
         TrackedClient tracker = session.tracker();
         return tracker == null ? -1 : tracker.options().redirect();
     }
 
-    private static Command.Builder own(String usage) {
+    private static Command.Builder subcommand(String usage) {
         return control(usage).anytime().flags(NOSCRIPT).in(CONNECTION);
     }
 
@@ -158,12 +159,12 @@ public final class TrackingCommands {
         requireNoOverlap(tracker == null ? List.of() : tracking.prefixes(tracker), asked);
         List<Bytes> prefixes =
                 options.mode() == Mode.BCAST && asked.isEmpty() ? List.of(Bytes.EMPTY) : asked;
-        if (mailboxOf(session.id()) == null) {
+        if (pushQueueOf(session.id()) == null) {
             throw CommandException.error("CLIENT TRACKING needs a connection");
         } else if (!tracking.hasRoomFor(prefixes)) {
             throw new CommandException("OOM not enough memory to track these prefixes");
         } else if (tracker == null) {
-            tracker = tracking.start(session.id(), options, this::mailboxOf);
+            tracker = tracking.start(session.id(), options, this::pushQueueOf);
             session.beginTracking(tracker);
         }
         tracker.setOptions(options);
@@ -187,7 +188,10 @@ public final class TrackingCommands {
         }
     }
 
-    /** Among prefixes that do not overlap each other, only a neighbour can overlap another. */
+    /**
+     * Returns a member that overlaps the prefix, or null. The members never overlap each other, so
+     * only the two neighbors in sort order need checking.
+     */
     private static @Nullable Bytes overlapping(NavigableSet<Bytes> prefixes, Bytes prefix) {
         Bytes below = prefixes.floor(prefix);
         Bytes above = prefixes.ceiling(prefix);
@@ -207,7 +211,7 @@ public final class TrackingCommands {
                         .formatted(prefix, kind, other));
     }
 
-    private @Nullable PushQueue mailboxOf(long id) {
+    private @Nullable PushQueue pushQueueOf(long id) {
         ClientRegistry.Client client = clients.withId(id);
         if (client == null || client.session().isClosing()) {
             return null;

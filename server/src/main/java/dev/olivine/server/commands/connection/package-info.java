@@ -1,2 +1,2 @@
-/** The commands about connections: PING, HELLO, AUTH, CLIENT and their like. */
+/** The commands that act on connections: PING, HELLO, AUTH, CLIENT, ACL, MONITOR and pub/sub. */
 package dev.olivine.server.commands.connection;

@@ -30,9 +30,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** LATENCY. */
+/** LATENCY, which reports latency spikes and each command's latency histogram. */
 public final class LatencyCommands {
-    /** Valkey's first bucket. Each of the others ends at twice the one before. */
+    /** The upper bound of Valkey's first histogram bucket. Each later bound is twice the last. */
     private static final long FIRST_BUCKET_NANOS = 1024;
 
     private final LatencySpikes spikes;

@@ -25,7 +25,7 @@ import java.util.List;
 public final class SlowLogCommands {
     private static final String TYPES = "<SLOW|LARGE-REQUEST|LARGE-REPLY>";
     private static final String BAD_COUNT = "count should be greater than or equal to -1";
-    private static final int USUAL_COUNT = 10;
+    private static final int DEFAULT_COUNT = 10;
 
     private final Telemetry telemetry;
 
@@ -71,7 +71,7 @@ public final class SlowLogCommands {
         return onLog(usage).tips(TO_ALL_NODES, ALL_SUCCEED).summary("Empties the log.");
     }
 
-    /** Unlike other commands for administrators, these may be in scripts. */
+    /** Declares a subcommand. Unlike other admin commands, these are allowed in scripts. */
     private static Command.Builder onLog(String usage) {
         return control(usage).flags(CommandFlag.ADMIN).anytime().in(AclCategory.ADMIN, DANGEROUS);
     }
@@ -83,7 +83,7 @@ public final class SlowLogCommands {
                             + call.request().text(1, Byte.MAX_VALUE)
                             + "'. Try SLOWLOG HELP.");
         }
-        long count = call.hasNext() ? nextCount(call) : USUAL_COUNT;
+        long count = call.hasNext() ? nextCount(call) : DEFAULT_COUNT;
         list(telemetry.slow().newest(count), call.reply());
     }
 

@@ -8,7 +8,7 @@ import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 
-/** Spikes, for people to read. */
+/** Formats latency spikes as text for LATENCY GRAPH and LATENCY DOCTOR. */
 final class SpikeReports {
     private static final int PAGE_WIDTH = 80;
     private static final int BAR_WIDTH = 50;

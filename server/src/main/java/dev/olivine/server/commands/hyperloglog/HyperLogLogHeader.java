@@ -8,14 +8,16 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * What both encodings share: "HYLL", a byte that names the encoding, three spare ones, and the last
- * estimate in eight, lowest first. That number's top bit says that it is out of date.
+ * The 16-byte header that both encodings share, and the operations that dispatch on it.
+ *
+ * <p>The header is "HYLL", one byte for the encoding, three unused bytes, and the cached estimate
+ * as a little-endian long. The top bit of the estimate marks it as stale.
  */
 final class HyperLogLogHeader {
     static final int INDEX_BITS = 14;
     static final int REGISTERS = 1 << INDEX_BITS;
 
-    /** One more than the bits of a hash that are not the index. */
+    /** The highest possible rank: one more than the hash bits that remain after the index. */
     static final int MAX_RANK = Long.SIZE - INDEX_BITS + 1;
 
     static final int ENCODING_AT = 4;
@@ -27,7 +29,7 @@ final class HyperLogLogHeader {
     static final VarHandle WORDS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-    /** A number times this is that number in each byte of a word. */
+    /** Multiplying a byte by this repeats it in all eight bytes of a long. */
     static final long EACH_BYTE = 0x0101_0101_0101_0101L;
 
     static final long TOP_BITS = EACH_BYTE << 7;
@@ -36,7 +38,9 @@ final class HyperLogLogHeader {
 
     private HyperLogLogHeader() {}
 
-    /** Returns a string that is a HyperLogLog, as far as can be told without a dense one's body. */
+    /**
+     * Returns the string if it is a valid HyperLogLog, or throws. Dense registers are not checked.
+     */
     static Bytes checked(Bytes value) {
         if (value.length() < HEADER_BYTES
                 || !value.slice(0, ENCODING_AT).equals(MAGIC)
@@ -54,12 +58,12 @@ final class HyperLogLogHeader {
         return value.at(ENCODING_AT) == DenseRegisters.ENCODING;
     }
 
-    /** The estimate in the header, which is negative if it is out of date. */
+    /** Returns the cached estimate, which is negative if it is stale. */
     static long cachedEstimate(Bytes value) {
         return (long) WORDS.get(value.array(), value.offset() + ESTIMATE_AT);
     }
 
-    /** Raises each register, one to a byte, to its rank in a {@link #checked} string. */
+    /** Raises each unpacked register to at least its rank in a {@link #checked} string. */
     static void raise(byte[] registers, Bytes value) {
         if (isDense(value)) {
             DenseRegisters.raise(registers, value);

@@ -3,8 +3,9 @@ package dev.olivine.server.commands.hyperloglog;
 import dev.olivine.storage.Bytes;
 
 /**
- * All that is kept of an element. The low bits of its hash pick a register, and its rank is the
- * place of the lowest set bit among the rest. A register holds the highest rank that it has seen.
+ * What adding one element does to a HyperLogLog. The low bits of the element's hash choose a
+ * register, and the position of the lowest set bit among the rest is the rank. A register keeps the
+ * highest rank that it has seen.
  */
 record RegisterUpdate(int register, int rank) {
     // The format fixes the hash: Austin Appleby's MurmurHash64A, with this seed.

@@ -9,17 +9,20 @@ import java.util.Arrays;
 import java.util.StringJoiner;
 
 /**
- * The sparse encoding, and a copy of such a string to edit. It is a row of runs of equal registers,
- * in which each number is one less than it means:
+ * The sparse HyperLogLog encoding. An instance is a mutable copy of one such string.
+ *
+ * <p>The string is a sequence of runs of equal registers. Each length (l) and rank (r) is stored
+ * minus one:
  *
  * <pre>
  * 00llllll            up to 64 zeros
  * 01llllll llllllll   up to 16,384 zeros
- * 1rrrrrll            up to 4 of a rank up to 32
+ * 1rrrrrll            up to 4 registers with a rank of up to 32
  * </pre>
  *
- * <p>The same registers can be spelt in many ways. To give the peers' bytes, an edit splits one run
- * and then joins only what they would, in a short window from the run before it.
+ * <p>The same registers can be encoded in many ways. To produce the same bytes as Valkey and Redis,
+ * an edit splits one run and then merges neighbors only where they would: within a short window
+ * that starts at the preceding run.
  */
 final class SparseRegisters {
     static final int ENCODING = 1;
@@ -32,32 +35,32 @@ final class SparseRegisters {
     private static final int MAX_NARROW_RUN = 64;
     private static final int JOIN_STEPS = 5;
 
-    /** A wide run on each side of one register. */
+    /** The most that one run can split into: a two-byte run on each side of one register. */
     private static final int MAX_SPLIT_BYTES = 5;
 
     private final byte[] split = new byte[MAX_SPLIT_BYTES];
     private byte[] bytes;
     private int length;
 
-    // A run that the last edit left alone, from which a later register is sought. A merge goes up
-    // through the registers, and would otherwise be quadratic.
+    // The next seek resumes from this run, which the last edit did not move. PFMERGE visits the
+    // registers in ascending order, and would otherwise take quadratic time.
     private int markAt = HEADER_BYTES;
     private int markRegister;
     private int lastRegister;
 
-    // What the last seek found.
+    // The run that the last seek found, and the one before it.
     private int runAt;
     private int runRegister;
     private int previousAt;
 
-    /** Copies a string that {@link #isWhole}. */
+    /** Copies a string that has passed {@link #isWhole}. */
     SparseRegisters(Bytes value) {
         length = value.length();
         bytes = new byte[length + MAX_SPLIT_BYTES];
         System.arraycopy(value.array(), value.offset(), bytes, 0, length);
     }
 
-    /** Whether its runs cover every register, and no more. */
+    /** Returns whether a string's runs cover exactly all the registers. */
     static boolean isWhole(Bytes value) {
         byte[] array = value.array();
         int end = value.offset() + value.length();
@@ -75,7 +78,7 @@ final class SparseRegisters {
         return at == end && covered == REGISTERS;
     }
 
-    /** See {@link HyperLogLogHeader#raise}. */
+    /** Implements {@link HyperLogLogHeader#raise}. */
     static void raise(byte[] registers, Bytes value) {
         byte[] array = value.array();
         int at = value.offset() + HEADER_BYTES;
@@ -89,7 +92,7 @@ final class SparseRegisters {
         }
     }
 
-    /** The runs, in the notation of PFDEBUG DECODE. */
+    /** Returns the runs in the notation of PFDEBUG DECODE. */
     static String describe(Bytes value) {
         byte[] array = value.toArray();
         StringJoiner runs = new StringJoiner(" ");
@@ -121,7 +124,7 @@ final class SparseRegisters {
             markRegister = beforeFirst;
             int eight = spanOfWord(bytes, at, length);
             if (eight > 0 && first + eight <= register) {
-                // On to the last of them, which is then passed as any other run is.
+                // Skip seven one-byte runs at once. The code below passes the eighth as usual.
                 at += Long.BYTES - 1;
                 first += eight - span(bytes, at);
             }
@@ -137,16 +140,16 @@ final class SparseRegisters {
     }
 
     /**
-     * Gives the register that was just sought a rank of at most {@link #MAX_RANK}.
+     * Sets the register of the last {@link #seek} to a rank of at most {@link #MAX_RANK}.
      *
-     * @return the length that the string grew to before any runs were joined, or 0 if it did not
+     * @return the string's length before runs were merged if it grew, and otherwise 0
      */
     int set(int rank) {
         int oldRank = rank(bytes[runAt]);
         int leading = lastRegister - runRegister;
-        int size = spell(0, oldRank, leading);
-        size = spell(size, rank, 1);
-        size = spell(size, oldRank, span(bytes, runAt) - leading - 1);
+        int size = appendRun(0, oldRank, leading);
+        size = appendRun(size, rank, 1);
+        size = appendRun(size, oldRank, span(bytes, runAt) - leading - 1);
         int growth = size - width(bytes[runAt]);
         shift(runAt + width(bytes[runAt]), growth);
         System.arraycopy(split, 0, bytes, runAt, size);
@@ -170,7 +173,7 @@ final class SparseRegisters {
         }
     }
 
-    /** Moves everything from an index on. */
+    /** Moves the bytes from an index to the end by a distance, which may be negative. */
     private void shift(int from, int distance) {
         if (length + distance > bytes.length) {
             bytes = Arrays.copyOf(bytes, 2 * length);
@@ -179,8 +182,8 @@ final class SparseRegisters {
         length += distance;
     }
 
-    /** Adds a run to the split, unless it is empty, and returns the split's new size. */
-    private int spell(int size, int rank, int span) {
+    /** Appends a run to {@link #split} unless the run is empty, and returns the new size. */
+    private int appendRun(int size, int rank, int span) {
         if (span == 0) {
             return size;
         } else if (span > MAX_NARROW_RUN) {
@@ -204,7 +207,9 @@ final class SparseRegisters {
         return run >= WIDE ? 2 : 1;
     }
 
-    /** The registers of the next eight bytes if each is a run of its own, and otherwise 0. */
+    /**
+     * Returns how many registers the next eight bytes cover if all are one-byte runs, or else 0.
+     */
     private static int spanOfWord(byte[] array, int at, int end) {
         if (end - at < Long.BYTES) {
             return 0;
@@ -214,7 +219,7 @@ final class SparseRegisters {
             return 0;
         }
         long ranks = ((runs & HyperLogLogHeader.TOP_BITS) >>> 7) * (0x100 - MAX_RANKED_RUN);
-        // Each product adds up four of the spans, which fit in its top byte.
+        // Each multiplication sums four run lengths into the top byte of its product.
         long spans = runs & ~ranks;
         int each = (int) HyperLogLogHeader.EACH_BYTE;
         return (((int) spans * each) >>> 24) + (((int) (spans >>> 32) * each) >>> 24) + Long.BYTES;

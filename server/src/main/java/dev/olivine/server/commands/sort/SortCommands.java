@@ -32,7 +32,7 @@ public final class SortCommands {
     private static final String OPTIONS =
             " key [BY pattern] [LIMIT offset count] [GET pattern]... [ASC | DESC] [ALPHA]";
 
-    /** The objects behind a stored element, in the result and in the list. */
+    /** Estimated heap overhead for each element that STORE keeps, in the result and in the list. */
     private static final int ELEMENT_BYTES = 80;
 
     /** The shortest reply for an element: RESP3's null. */
@@ -63,9 +63,9 @@ public final class SortCommands {
                 .key(READ)
                 // This spec stands for the keys that patterns make, which are not in the request.
                 .keys(new KeySpec.Found(READ, _ -> 0))
-                .reaches(SortKeys::showPatterns)
+                .reaches(SortKeys::checkPatterns)
                 .locksEveryShardIf(SortKeys::dependOnElements)
-                .readsValues((call, fetcher) -> nameValues(call, fetcher, mayStore))
+                .readsValues((call, fetcher) -> requestValues(call, fetcher, mayStore))
                 .in(SET, SORTEDSET, LIST, DANGEROUS)
                 .differs(
                         "ALPHA compares bytes, whatever the locale. `-OOM` if the work does not fit"
@@ -74,14 +74,14 @@ public final class SortCommands {
 
     private static void run(Call call, boolean mayStore) {
         SortOptions options = new SortOptions(call, mayStore);
-        SortLookups resolver = new SortLookups(call, call.db()::read);
+        SortLookups lookups = new SortLookups(call, call.db()::read);
         List<Bytes> elements =
-                new Sorter(call, options, resolver, resolver.source(options.source)).run();
+                new Sorter(call, options, lookups, lookups.source(options.source)).run();
         if (options.destination == null) {
-            reply(call, elements, options.gets, resolver);
+            reply(call, elements, options.gets, lookups);
         } else {
-            List<Bytes> result = copy(call, elements, options.gets, resolver);
-            if (resolver.hasReadExpiringField()) {
+            List<Bytes> result = copy(call, elements, options.gets, lookups);
+            if (lookups.hasReadExpiringField()) {
                 logResult(call, options.destination, result);
             }
             store(call, options.destination, result);
@@ -89,14 +89,14 @@ public final class SortCommands {
     }
 
     private static void reply(
-            Call call, List<Bytes> elements, List<SortPattern> gets, SortLookups resolver) {
+            Call call, List<Bytes> elements, List<SortPattern> gets, SortLookups lookups) {
         long count = (long) elements.size() * gets.size();
         call.requireRoomForReply(count * MIN_REPLY_BYTES);
-        // A count that is cut short here belongs to a reply that will overflow.
+        // If the count is clamped, the reply overflows and is discarded anyway.
         call.reply().array(Math.clamp(count, 0, Integer.MAX_VALUE));
         for (Bytes element : elements) {
             for (SortPattern get : gets) {
-                Bytes value = resolver.value(get, element);
+                Bytes value = lookups.value(get, element);
                 if (value == null) {
                     call.reply().nil();
                 } else {
@@ -107,14 +107,17 @@ public final class SortCommands {
         }
     }
 
-    /** The result, apart from the keys that it comes from: the destination may be one of them. */
+    /**
+     * Copies the result out of the keys that it came from, since the destination may be one of
+     * them.
+     */
     private static List<Bytes> copy(
-            Call call, List<Bytes> elements, List<SortPattern> gets, SortLookups resolver) {
+            Call call, List<Bytes> elements, List<SortPattern> gets, SortLookups lookups) {
         call.spend((long) elements.size() * gets.size() * ELEMENT_BYTES);
         List<Bytes> result = new ArrayList<>();
         for (Bytes element : elements) {
             for (SortPattern get : gets) {
-                Bytes value = resolver.value(get, element);
+                Bytes value = lookups.value(get, element);
                 call.spend(value == null ? 0 : 2L * value.length());
                 result.add(value == null ? Bytes.EMPTY : Bytes.of(value.toArray()));
             }
@@ -122,7 +125,9 @@ public final class SortCommands {
         return result;
     }
 
-    /** Redis would replay the request without the fields whose deadlines have passed by then. */
+    /**
+     * Logs the result instead of the request, which Redis would replay without expired hash fields.
+     */
     private static void logResult(Call call, Key destination, List<Bytes> result) {
         call.requireLogMemory(
                 2L * destination.length() + result.stream().mapToLong(Bytes::length).sum());
@@ -143,34 +148,34 @@ public final class SortCommands {
         call.reply().integer(result.size());
     }
 
-    /** Names the weights, and once those are at hand, the strings that GET will return. */
-    private static void nameValues(Call call, DiskValueFetcher fetcher, boolean mayStore) {
+    /** Requests the on-disk strings that SORT needs: first BY's weights, and then GET's values. */
+    private static void requestValues(Call call, DiskValueFetcher fetcher, boolean mayStore) {
         if (!SortKeys.dependOnElements(call.request())) {
             return;
         }
         SortOptions options = new SortOptions(call, mayStore);
-        SortLookups resolver = new SortLookups(call, call.db()::find);
-        Consumer<Bytes> nameGets =
-                element -> options.gets.forEach(get -> resolver.name(get, element, fetcher));
+        SortLookups lookups = new SortLookups(call, call.db()::find);
+        Consumer<Bytes> requestGets =
+                element -> options.gets.forEach(get -> lookups.name(get, element, fetcher));
         try {
-            CollectionValue source = resolver.source(options.source);
-            Sorter sorter = new Sorter(call, options, resolver, source);
+            CollectionValue source = lookups.source(options.source);
+            Sorter sorter = new Sorter(call, options, lookups, source);
             if (options.sorts && options.by.namesStrings()) {
-                sorter.visitAll(element -> resolver.name(options.by, element, fetcher));
+                sorter.visitAll(element -> lookups.name(options.by, element, fetcher));
             }
             if (options.gets.stream().noneMatch(SortPattern::namesStrings)) {
                 return;
             }
             int kept = options.to(source.size()) - options.from(source.size());
-            // Too many results are refused here too, before each of them is looked up.
+            // Reject an oversized result now, before looking up every element.
             call.requireRoomForReply((long) kept * options.gets.size() * MIN_REPLY_BYTES);
             if (kept == source.size()) {
-                sorter.visitAll(nameGets);
+                sorter.visitAll(requestGets);
             } else if (fetcher.missingBytes() == 0) {
-                sorter.run().forEach(nameGets);
+                sorter.run().forEach(requestGets);
             }
         } catch (WrongTypeException | UnreadableValueException e) {
-            // The command will fail in the same way, and say so.
+            // The command itself will hit the same error and report it.
         }
     }
 }

@@ -5,7 +5,7 @@ import dev.olivine.server.dispatch.api.ExtraAccess;
 import dev.olivine.server.security.acl.SelectorCheck;
 import dev.olivine.storage.Bytes;
 
-/** The keys that a SORT touches, from its words alone: they are needed before it can run. */
+/** Finds the keys that a SORT touches from its arguments alone, for locking and the ACL check. */
 final class SortKeys {
     private static final int FIRST_OPTION = 2;
     private static final String DENIED =
@@ -13,7 +13,7 @@ final class SortKeys {
 
     private SortKeys() {}
 
-    /** The index of the key after the last STORE, or 0. */
+    /** Returns the index of the key after the last STORE, or 0. */
     static int destination(Request request) {
         int found = 0;
         for (int at = FIRST_OPTION; at + 1 < request.count(); at += words(request, at)) {
@@ -24,7 +24,7 @@ final class SortKeys {
         return found;
     }
 
-    /** Whether a pattern makes keys out of elements, which may then be in any shard. */
+    /** Returns whether a pattern builds key names from elements. Those keys may be in any shard. */
     static boolean dependOnElements(Request request) {
         for (int at = FIRST_OPTION; at + 1 < request.count(); at += words(request, at)) {
             Bytes next = ExtraAccess.word(request, at + 1);
@@ -35,15 +35,15 @@ final class SortKeys {
         return false;
     }
 
-    /** As in Valkey, a pattern needs the right to read every key. */
-    static void showPatterns(Request request, SelectorCheck inspection) {
+    /** Requires permission to read every key if a pattern is used, as Valkey does. */
+    static void checkPatterns(Request request, SelectorCheck check) {
         for (int at = FIRST_OPTION; at + 1 < request.count(); at += words(request, at)) {
             if (request.is(at, "GET")) {
-                inspection.anyKey("ERR GET" + DENIED);
+                check.anyKey("ERR GET" + DENIED);
             } else if (request.is(at, "BY")
                     && SortPattern.of(ExtraAccess.word(request, at + 1))
                             instanceof SortPattern.OtherKey) {
-                inspection.anyKey("ERR BY" + DENIED);
+                check.anyKey("ERR BY" + DENIED);
             }
         }
     }

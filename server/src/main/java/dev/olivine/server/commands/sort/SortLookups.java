@@ -23,13 +23,15 @@ final class SortLookups {
     private long longestName;
     private boolean readExpiringField;
 
-    /** Takes the way to find a key, which decides whether that counts as a hit or a miss. */
+    /**
+     * Creates the lookups. {@code finder} decides whether they count as keyspace hits and misses.
+     */
     SortLookups(Call call, Function<Key, @Nullable Entry> finder) {
         this.call = call;
         this.finder = finder;
     }
 
-    /** The list, set or sorted set to sort. An absent key is an empty list. */
+    /** Returns the list, set or sorted set to sort. A missing key is an empty list. */
     CollectionValue source(Key key) {
         Entry entry = finder.apply(key);
         if (entry == null) {
@@ -40,7 +42,7 @@ final class SortLookups {
         return entry.collection();
     }
 
-    /** What a pattern gives for an element. Null if that is absent, or of another type. */
+    /** Returns a pattern's value for an element, or null if it is missing or has the wrong type. */
     @Nullable Bytes value(SortPattern pattern, Bytes element) {
         return switch (pattern) {
             case SortPattern.Itself _ -> element;
@@ -49,12 +51,12 @@ final class SortLookups {
         };
     }
 
-    /** Whether any {@link #value} so far came from a field that has a deadline. */
+    /** Returns whether any {@link #value} so far came from a hash field that has a deadline. */
     boolean hasReadExpiringField() {
         return readExpiringField;
     }
 
-    /** Names the string that a pattern gives for an element, so that it is fetched if on disk. */
+    /** Asks the fetcher for the string that a pattern refers to, in case it is on disk. */
     void name(SortPattern pattern, Bytes element, DiskValueFetcher fetcher) {
         if (pattern instanceof SortPattern.OtherKey other && other.namesStrings()) {
             Entry entry = finder.apply(key(other, element));
@@ -73,7 +75,7 @@ final class SortLookups {
         } else if (field == null) {
             return entry.value();
         }
-        // Through the database, so that a field which is due is removed, and that is logged.
+        // Read through the database, so that an expired field is removed and the removal is logged.
         Member member = call.db().changing().hash(key).get(field);
         readExpiringField |= member != null && member.expires();
         return member == null ? null : member.value();
@@ -84,7 +86,7 @@ final class SortLookups {
         if (length > Keyspace.MAX_ENTRY_BYTES) {
             throw CommandException.error("a pattern makes a name that is too long for a key");
         } else if (length > longestName) {
-            // Each name is garbage before the next is made.
+            // Only one name is live at a time, so charge for the longest.
             call.spend(length - longestName);
             longestName = length;
         }

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The arguments of one SORT. Of a repeated option the last counts, but every GET does. */
+/** The arguments of one SORT. GET options accumulate; for any other option the last one wins. */
 final class SortOptions {
-    /** The objects behind a pattern. */
+    /** Estimated heap overhead for each GET pattern. */
     private static final int PATTERN_BYTES = 128;
 
     final Key source;
@@ -39,12 +39,12 @@ final class SortOptions {
         }
     }
 
-    /** The first rank that LIMIT keeps, of so many. */
+    /** Returns the first index that LIMIT keeps in a collection of this size. */
     int from(int size) {
         return Math.clamp(offset, 0, size);
     }
 
-    /** The rank after the last. */
+    /** Returns the index after the last that LIMIT keeps. */
     int to(int size) {
         return count < 0 ? size : from(size) + (int) Math.min(count, size - from(size));
     }

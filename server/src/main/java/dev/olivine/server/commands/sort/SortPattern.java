@@ -7,14 +7,14 @@ import org.jspecify.annotations.Nullable;
 import java.util.List;
 
 /**
- * What BY or GET makes of an element. Its first "*" stands for the element, and the result names a
- * string; or a hash, if "->" and a field follow.
+ * A BY or GET pattern. The element replaces its first "*" to give the key of a string or, if "->"
+ * and a field name follow, the key of a hash.
  */
 sealed interface SortPattern {
-    /** "#": the element. */
+    /** The pattern "#", which stands for the element itself. */
     record Itself() implements SortPattern {}
 
-    /** A pattern with no "*", which names nothing. */
+    /** A pattern with no "*", which refers to no key. */
     record Nothing() implements SortPattern {}
 
     record OtherKey(Bytes prefix, Bytes suffix, @Nullable Bytes field) implements SortPattern {
@@ -23,7 +23,8 @@ sealed interface SortPattern {
         }
 
         /**
-         * A new array each time, since the log keeps the name of a key that turns out to be due.
+         * Builds the key in a new array, because the log keeps it if the key turns out to have
+         * expired.
          */
         Bytes name(Bytes element) {
             byte[] name = new byte[(int) nameLength(element)];
@@ -55,7 +56,7 @@ sealed interface SortPattern {
         return new OtherKey(prefix, text.slice(star + 1, length), null);
     }
 
-    /** Whether it names strings, which may be on disk. */
+    /** Returns whether the pattern refers to strings, which may be on disk. */
     default boolean namesStrings() {
         return this instanceof OtherKey other && other.field() == null;
     }

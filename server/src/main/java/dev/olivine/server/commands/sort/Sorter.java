@@ -20,29 +20,33 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Puts a collection's elements in a SORT's order, and cuts them to its LIMIT.
+ * Sorts a collection's elements for SORT, and applies its LIMIT.
  *
- * <p>What STORE keeps depends on the data alone, never on a hash table's order. So the request can
- * be logged as it came, unless it reads a field that expires.
+ * <p>The result of STORE depends only on the data, never on a hash table's iteration order. The
+ * request can therefore be logged unchanged, unless it reads a hash field that expires.
  */
 final class Sorter {
-    /** The objects behind an element while it is sorted. Its bytes are not copied. */
+    /**
+     * Estimated heap overhead for each element being sorted. The element's bytes are not copied.
+     */
     private static final int ITEM_BYTES = 112;
 
     private static final int MIN_BATCH = 1024;
 
-    /** An element with what it is sorted by: the text under ALPHA, and otherwise the number. */
+    /**
+     * An element and its sort key, which is {@code text} with ALPHA and otherwise {@code number}.
+     */
     private record Item(Bytes element, @Nullable Bytes text, double number) {}
 
     private final Call call;
     private final SortOptions options;
-    private final SortLookups resolver;
+    private final SortLookups lookups;
     private final CollectionValue source;
 
-    Sorter(Call call, SortOptions options, SortLookups resolver, CollectionValue source) {
+    Sorter(Call call, SortOptions options, SortLookups lookups, CollectionValue source) {
         this.call = call;
         this.options = options;
-        this.resolver = resolver;
+        this.lookups = lookups;
         this.source = source;
     }
 
@@ -67,14 +71,14 @@ final class Sorter {
 
     private List<Bytes> sorted(SortPattern by, boolean alpha, int from, int to) {
         Comparator<Item> order = options.descending ? order(alpha).reversed() : order(alpha);
-        // Whatever sorts after the limit is dropped along the way, so the first few of very many
-        // take little time and memory.
+        // Elements beyond the LIMIT are dropped in batches, so taking the first few of a large
+        // collection needs little time and memory.
         long batch = Math.max(2L * to, MIN_BATCH);
         call.spend(ITEM_BYTES * Math.min(batch, source.size()));
         List<Item> items = new ArrayList<>();
         visitAll(
                 element -> {
-                    Bytes weight = resolver.value(by, element);
+                    Bytes weight = lookups.value(by, element);
                     items.add(new Item(element, weight, alpha ? 0 : number(weight)));
                     if (items.size() == batch) {
                         items.sort(order);
@@ -90,11 +94,13 @@ final class Sorter {
             return Comparator.comparingDouble(Item::number).thenComparing(Item::element);
         }
         Comparator<Item> byText = (a, b) -> compare(a.text(), b.text());
-        // Among equals a list keeps its own order.
+        // The sort is stable, so a list's ties keep their order. Other types break ties by element.
         return source instanceof ListValue ? byText : byText.thenComparing(Item::element);
     }
 
-    /** Visits some ranks, which count from the far end if backwards. A set has no far end. */
+    /**
+     * Visits a range of indexes, counted from the end if {@code backwards}, which a set ignores.
+     */
     private void visit(int from, int to, boolean backwards, Consumer<Bytes> visitor) {
         if (from == to) {
             return;
@@ -126,7 +132,7 @@ final class Sorter {
         if (weight == null) {
             return 0;
         }
-        // Valkey reads it as a C string, up to a zero byte.
+        // Valkey parses the weight as a C string, which ends at the first NUL.
         int length = 0;
         while (length < weight.length() && weight.at(length) != 0) {
             length++;

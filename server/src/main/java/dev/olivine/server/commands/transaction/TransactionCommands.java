@@ -18,11 +18,13 @@ import dev.olivine.server.session.Transaction;
 import dev.olivine.storage.Key;
 
 /**
- * Transactions. EXEC is one unit over the shards of every queued command and watched key, so nobody
- * sees it half done, and its effects reach the log together.
+ * MULTI, EXEC, DISCARD, WATCH and UNWATCH.
+ *
+ * <p>EXEC runs as one unit of work, holding the shard locks of every queued command and watched
+ * key. No client can see it half done, and its effects reach the log together.
  */
 public final class TransactionCommands {
-    /** The map entries and objects behind one watched key. */
+    /** Estimated heap overhead for each watched key. */
     private static final int WATCH_OVERHEAD_BYTES = 320;
 
     private TransactionCommands() {}
@@ -72,18 +74,19 @@ public final class TransactionCommands {
 
     private static void exec(Call call) {
         Transaction transaction = open(call, "EXEC");
-        boolean tripped = call.session().watch().hasChanged(call.keyspace());
+        boolean watchedKeyChanged = call.session().watch().hasChanged(call.keyspace());
         call.unwatch();
         try {
             if (transaction.isDoomed()) {
                 throw new CommandException(
                         "EXECABORT Transaction discarded because of previous errors.");
-            } else if (tripped) {
+            } else if (watchedKeyChanged) {
                 call.reply().nilArray();
             } else {
                 call.reply().array(transaction.requests().size());
                 if (call.keyspace().isReplaying()) {
-                    // A primary sends only what succeeded, so a part is a state that it never had.
+                    // A primary sends only commands that succeeded, so applying just some of them
+                    // would create a state that the primary never had.
                     call.runAllOrNothing(transaction.requests());
                 } else {
                     transaction.requests().forEach(call::runQueued);

@@ -32,7 +32,6 @@ import java.io.UncheckedIOException;
 public final class DumpCommands {
     static final Bytes RESTORE = Bytes.of("RESTORE");
     static final Bytes REPLACE = Bytes.of("REPLACE");
-    static final String WRONG_ENVELOPE = "DUMP payload version or checksum are wrong";
 
     private static final Bytes ABSTTL = Bytes.of("ABSTTL");
 
@@ -66,12 +65,14 @@ public final class DumpCommands {
                         .runs(DumpCommands::restore));
     }
 
-    /** Declares another name for RESTORE, for a replay. */
+    /**
+     * Declares an alias of RESTORE, so that a log or stream that uses the alias can be replayed.
+     */
     public static Command restoreAs(String name) {
         return write(name).minArity(4).key(OVERWRITE).grows().runs(DumpCommands::restore);
     }
 
-    /** Encodes a value, with the memory for that claimed. */
+    /** Serializes a value, and charges the command for the memory that takes. */
     static Bytes payload(Call call, Entry entry, RdbDialect forFieldDeadlines) {
         return DumpPayload.of(
                 entry,
@@ -104,19 +105,19 @@ public final class DumpCommands {
         long deadline = options.deadline(ttl, call.keyspace().now());
         DumpPayload payload = DumpPayload.open(bytes);
         if (payload == null) {
-            throw CommandException.error(WRONG_ENVELOPE);
+            throw CommandException.error("DUMP payload version or checksum are wrong");
         }
-        PayloadCheck preview = PayloadCheck.of(payload, bytes.length(), call);
+        PayloadCheck check = PayloadCheck.of(payload, bytes.length(), call);
         if (deadline != NO_DEADLINE && call.keyspace().hasPassed(deadline)) {
             call.deleteAndLog(key);
         } else {
-            Bytes string = preview.string();
+            Bytes string = check.string();
             Entry entry =
                     string != null
                             ? storeString(call, key, string, deadline)
-                            : storeCollection(call, key, payload, preview, deadline);
+                            : storeCollection(call, key, payload, check, deadline);
             if (entry != null) {
-                options.applyUse(call.db().accessHistory(), entry);
+                options.applyAccessHistory(call.db().accessHistory(), entry);
                 call.announce("restore", call.db(), key);
             }
         }
@@ -134,12 +135,14 @@ public final class DumpCommands {
         return call.db().find(key);
     }
 
-    /** Logs it encoded anew, so that both peers can replay it whichever of them it came from. */
+    /**
+     * Stores a collection. It is logged re-encoded, in a form that both Valkey and Redis can load.
+     */
     private static @Nullable Entry storeCollection(
-            Call call, Key key, DumpPayload payload, PayloadCheck preview, long deadline) {
-        requireFit(preview.encodedBytes());
-        call.requireMemory(preview.heapBytes());
-        call.requireLogMemory(preview.encodedBytes());
+            Call call, Key key, DumpPayload payload, PayloadCheck check, long deadline) {
+        requireFit(check.encodedBytes());
+        call.requireMemory(check.heapBytes());
+        call.requireLogMemory(check.encodedBytes());
         call.event(null);
         call.deleteAndLog(key);
         try {
@@ -149,7 +152,7 @@ public final class DumpCommands {
             throw new UncheckedIOException("a payload was good only when it was first read", e);
         }
         Entry entry = call.db().find(key);
-        if (entry != null) { // Unless every field has expired.
+        if (entry != null) { // There is no entry if every field of a hash had expired.
             Bytes ends = Bytes.of(Integers.toBytes(Math.max(deadline, 0)));
             call.logAs(
                     RESTORE, key, ends, DumpPayload.of(entry, RdbDialect.COMMON, _ -> {}), ABSTTL);

@@ -24,17 +24,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.BooleanSupplier;
 
-/** MIGRATE. A {@link Migration} does the work. */
+/** Declares MIGRATE and serializes its keys. A {@link Migration} then sends and deletes them. */
 public final class MigrateCommand {
     private final Engine engine;
     private final TlsService tls;
     private final ThreadFactory threads;
     private final BooleanSupplier stopping;
 
-    /** A key joins and leaves with its shard locked. */
-    private final Set<Migration.Departure> departures = ConcurrentHashMap.newKeySet();
+    /** The keys that any MIGRATE is moving. A key is added and removed under its shard's lock. */
+    private final Set<Migration.MovingKey> movingKeys = ConcurrentHashMap.newKeySet();
 
-    /** Takes what says that the server is stopping. */
+    /** Creates the command. {@code stopping} lets a transfer give up when the server shuts down. */
     public MigrateCommand(
             Engine engine, TlsService tls, ThreadFactory threads, BooleanSupplier stopping) {
         this.engine = engine;
@@ -80,24 +80,25 @@ public final class MigrateCommand {
 
     private void run(Call call) {
         if (call.unlockedStep() instanceof Migration sent) {
-            // Held only if a shutdown has cut a script short, whose writes must not be sent.
+            // The gate is held here only if a shutdown has aborted a script, whose partial writes
+            // must not be sent.
             engine.keyspace().busyScriptGate().refuseIfHeld();
             sent.finish(call);
             return;
         }
         MigrateOptions options = MigrateOptions.parse(call);
-        List<MigratedKey> parcels = new ArrayList<>();
+        List<MigratedKey> migratedKeys = new ArrayList<>();
         for (Key key : options.keys()) {
             if (!options.copy()
-                    && departures.contains(new Migration.Departure(call.db().index(), key))) {
+                    && movingKeys.contains(new Migration.MovingKey(call.db().index(), key))) {
                 throw new CommandException("TRYAGAIN another MIGRATE is moving one of these keys");
             }
             Entry entry = call.db().read(key);
             if (entry != null) {
-                parcels.add(MigratedKey.of(call, key, entry, options.replace()));
+                migratedKeys.add(MigratedKey.of(call, key, entry, options.replace()));
             }
         }
-        if (parcels.isEmpty()) {
+        if (migratedKeys.isEmpty()) {
             call.reply().status("NOKEY");
             return;
         }
@@ -106,13 +107,13 @@ public final class MigrateCommand {
                         engine,
                         options,
                         new MigrationTarget(options, tls, threads, stopping),
-                        departures,
+                        movingKeys,
                         call.session().allowance(),
-                        parcels);
+                        migratedKeys);
         if (call.inTransaction()) {
             migration.runLocked(call);
         } else {
-            migration.depart(call);
+            migration.prepareToUnlock(call);
             call.runUnlocked(migration);
         }
     }

@@ -74,7 +74,7 @@ record MigrateOptions(
                 keys.stream().distinct().toList());
     }
 
-    /** The index of the word after KEYS, or 0. */
+    /** Returns the index of the argument after KEYS, or 0. */
     static int firstListedKey(Request request) {
         for (int i = FIRST_OPTION; i < request.count(); i++) {
             if (request.is(i, "KEYS")) {

@@ -15,18 +15,25 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The state of one key at one moment, as the request that gives it to another server. */
+/** One key's state at one moment, held as the RESTORE or DEL that reproduces it on the target. */
 final class MigratedKey {
     final Key key;
     final List<Bytes> request;
 
-    /** The same for Redis, if it needs another payload than Valkey. */
+    /** The request to send to Redis, or null if Redis can load the same payload as Valkey. */
     final @Nullable List<Bytes> requestForRedis;
 
-    /** The target's reply, with its type's character. */
+    /** The target's reply line, including its RESP type character, or null if none has come. */
     volatile @Nullable String reply;
 
-    private MigratedKey(Key key, List<Bytes> request, @Nullable List<Bytes> requestForRedis) {
+    private final boolean isDeletion;
+
+    private MigratedKey(
+            Key key,
+            boolean isDeletion,
+            List<Bytes> request,
+            @Nullable List<Bytes> requestForRedis) {
+        this.isDeletion = isDeletion;
         this.key = key;
         this.request = request;
         this.requestForRedis = requestForRedis;
@@ -34,7 +41,7 @@ final class MigratedKey {
 
     static MigratedKey of(Call call, Key key, @Nullable Entry entry, boolean replace) {
         if (entry == null) {
-            return new MigratedKey(key, List.of(UnitOfWork.DEL, key), null);
+            return new MigratedKey(key, true, List.of(UnitOfWork.DEL, key), null);
         }
         long ttl = entry.expires() ? Math.max(entry.deadline() - call.keyspace().now(), 1) : 0;
         Function<RdbDialect, List<Bytes>> restore =
@@ -48,17 +55,25 @@ final class MigratedKey {
                                 .subList(0, replace ? 5 : 4);
         return new MigratedKey(
                 key,
+                false,
                 restore.apply(RdbDialect.VALKEY),
                 FieldDeadlines.areIn(entry) ? restore.apply(RdbDialect.REDIS) : null);
     }
 
-    /** Whether the target has said that it now has this state. */
+    /** Returns whether the target has acknowledged the request. */
     boolean hasArrived() {
         String line = reply;
-        return line != null
-                && (request.getFirst().equals(UnitOfWork.DEL)
-                        ? line.startsWith(":")
-                        : line.equals("+OK"));
+        return line != null && (isDeletion ? line.startsWith(":") : line.equals("+OK"));
+    }
+
+    /**
+     * Returns whether to retry with {@link #requestForRedis}. Redis rejects Valkey's payload with
+     * the generic code ERR. Codes such as BUSYKEY, OOM and NOPERM have nothing to do with the
+     * payload.
+     */
+    boolean needsRetryForRedis() {
+        String line = reply;
+        return requestForRedis != null && line != null && line.startsWith("-ERR ");
     }
 
     long bytes() {

@@ -19,79 +19,82 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * One MIGRATE.
+ * Carries out one MIGRATE without stalling other clients.
  *
- * <p>The keys are encoded and watched, sent with no shard locked, and then deleted. One that was
- * written to meanwhile is sent again as it is now, and this time its shard stays locked, so that a
- * busy key moves too and no write is lost. Inside a transaction, locks cannot be let go at all.
- * Whenever shards are locked, the target has only {@link #LOCKED_MILLIS}.
+ * <p>The keys are serialized and watched under their shard locks, sent with no lock held, and
+ * deleted once the locks are taken again. A key that was written in between is sent a second time
+ * with its shard locked, so that even a busy key moves and no write is lost.
+ *
+ * <p>Inside a transaction the locks cannot be released at all. Whenever a shard is locked, the
+ * target gets only {@link #LOCKED_MILLIS} to answer.
  */
 final class Migration implements UnlockedStep {
     /**
-     * A key that is being moved. Two moves of one key would take each other's deletion for a
-     * client's.
+     * A key that is being moved. A second MIGRATE of it is refused, because each would mistake the
+     * other's deletion for a client's.
      */
-    record Departure(int database, Bytes key) {}
+    record MovingKey(int database, Bytes key) {}
 
     static final long LOCKED_MILLIS = 1000;
 
     private final Engine engine;
     private final MigrateOptions options;
     private final MigrationTarget target;
-    private final Set<Departure> departures;
+    private final Set<MovingKey> movingKeys;
     private final MemoryAllowance allowance;
-    private final List<MigratedKey> parcels;
-    private final List<Departure> ours = new ArrayList<>();
+    private final List<MigratedKey> migratedKeys;
+    private final List<MovingKey> ownMovingKeys = new ArrayList<>();
     private final Map<Key, WatchedKeys> watches = new HashMap<>();
     private long reservedBytes;
     private @Nullable String error;
 
-    /** Takes the departures of the whole server. */
+    /** Creates a migration. {@code movingKeys} is shared by all migrations on this server. */
     Migration(
             Engine engine,
             MigrateOptions options,
             MigrationTarget target,
-            Set<Departure> departures,
+            Set<MovingKey> movingKeys,
             MemoryAllowance allowance,
-            List<MigratedKey> parcels) {
+            List<MigratedKey> migratedKeys) {
         this.engine = engine;
         this.options = options;
         this.target = target;
-        this.departures = departures;
+        this.movingKeys = movingKeys;
         this.allowance = allowance;
-        this.parcels = parcels;
+        this.migratedKeys = migratedKeys;
     }
 
-    /** Does it all in the unit that is running. */
+    /** Sends and deletes the keys without releasing the shard locks. */
     void runLocked(Call call) {
         try (target) {
-            error = target.send(parcels, LOCKED_MILLIS);
+            error = target.send(migratedKeys, LOCKED_MILLIS);
         }
         finish(call);
     }
 
-    /** Prepares to let go of the shards. */
-    void depart(Call call) {
-        long bytes = parcels.stream().mapToLong(MigratedKey::bytes).sum();
+    /** Reserves memory and watches the keys, before the shard locks are released. */
+    void prepareToUnlock(Call call) {
+        long bytes = migratedKeys.stream().mapToLong(MigratedKey::bytes).sum();
         if (!allowance.reserve(bytes)) {
             throw new CommandException("OOM not enough memory to send these keys");
         }
         reservedBytes = bytes;
-        for (MigratedKey migratedKey : options.copy() ? List.<MigratedKey>of() : parcels) {
+        for (MigratedKey migratedKey : options.copy() ? List.<MigratedKey>of() : migratedKeys) {
             WatchedKeys watch = new WatchedKeys();
             call.db().watch(migratedKey.key, watch);
             watches.put(migratedKey.key, watch);
-            ours.add(new Departure(call.db().index(), Bytes.of(migratedKey.key.toArray())));
+            ownMovingKeys.add(
+                    new MovingKey(call.db().index(), Bytes.of(migratedKey.key.toArray())));
         }
-        departures.addAll(ours);
+        movingKeys.addAll(ownMovingKeys);
     }
 
     @Override
     public void run() {
-        error = target.send(parcels, Long.MAX_VALUE);
+        error = target.send(migratedKeys, Long.MAX_VALUE);
     }
 
-    /** Deletes what has moved, and replies. */
+    /** Deletes the keys that the target has accepted, and replies. */
     void finish(Call call) {
         long edits = call.keyspace().edits();
         if (!options.copy()) {
@@ -117,7 +120,7 @@ final class Migration implements UnlockedStep {
                         .reduce(0, (a, b) -> a | b));
         try {
             watches.values().forEach(watch -> watch.clear(work.keyspace()));
-            ours.forEach(departures::remove);
+            ownMovingKeys.forEach(movingKeys::remove);
         } finally {
             work.end();
         }
@@ -126,7 +129,8 @@ final class Migration implements UnlockedStep {
     private void deleteWhatArrived(Call call) {
         List<MigratedKey> current = new ArrayList<>();
         List<MigratedKey> again = new ArrayList<>();
-        for (MigratedKey migratedKey : parcels.stream().filter(MigratedKey::hasArrived).toList()) {
+        for (MigratedKey migratedKey :
+                migratedKeys.stream().filter(MigratedKey::hasArrived).toList()) {
             WatchedKeys watch = watches.get(migratedKey.key);
             if (watch != null && watch.hasChanged(call.keyspace())) {
                 again.add(

@@ -31,14 +31,15 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The server that a MIGRATE sends to. Resolving a name and writing to a socket have no timeout of
- * their own, so another thread does all the I/O, and the caller gives up on it by closing the
- * socket.
+ * The connection to the server that a MIGRATE sends to.
+ *
+ * <p>Name resolution and socket writes have no timeout of their own. Another thread therefore does
+ * all the I/O, and the calling thread enforces the timeouts by closing the socket.
  */
 final class MigrationTarget implements AutoCloseable {
     private static final int CHUNK_BYTES = 64 * 1024;
     private static final int MAX_REPLY_BYTES = 4096;
-    private static final long NANOS_BETWEEN_LOOKS = MILLISECONDS.toNanos(100);
+    private static final long POLL_NANOS = MILLISECONDS.toNanos(100);
     private static final Bytes AUTH = Bytes.of("AUTH");
     private static final Bytes SELECT = Bytes.of("SELECT");
 
@@ -48,8 +49,8 @@ final class MigrationTarget implements AutoCloseable {
     private final BooleanSupplier stopping;
     private final Socket socket = new Socket(Proxy.NO_PROXY);
 
-    /** The socket, or the TLS on top of it. Only closing the plain one ends a stalled write. */
-    private volatile Socket wire = socket;
+    /** The plain socket or its TLS wrapper. Only closing the plain one ends a stalled write. */
+    private volatile Socket transport = socket;
 
     private volatile long progressNanos;
     private volatile boolean reading;
@@ -66,15 +67,17 @@ final class MigrationTarget implements AutoCloseable {
     }
 
     /**
-     * Sends parcels and notes their replies. It gives up when the target has been silent for the
-     * request's timeout, after a time in all, or when this server stops.
+     * Sends keys, and records the target's reply in each. It gives up if the target makes no
+     * progress for the request's timeout, if {@code limitMillis} pass in total, or if this server
+     * stops.
      *
-     * @return the error for the client, or null if every parcel has arrived
+     * @return the error for the client, or null if the target accepted every key
      */
-    @Nullable String send(List<MigratedKey> parcels, long limitMillis) {
+    @Nullable String send(List<MigratedKey> migratedKeys, long limitMillis) {
         long start = System.nanoTime();
         progressNanos = start;
-        FutureTask<@Nullable String> refusal = new FutureTask<>(() -> converse(parcels));
+        FutureTask<@Nullable String> refusal =
+                new FutureTask<>(() -> sendAndAwaitReplies(migratedKeys));
         threads.newThread(refusal).start();
         while (true) {
             long now = System.nanoTime();
@@ -84,7 +87,7 @@ final class MigrationTarget implements AutoCloseable {
                                     - Math.max(now - progressNanos, 0),
                             MILLISECONDS.toNanos(limitMillis) - (now - start));
             try {
-                String line = refusal.get(Math.min(left, NANOS_BETWEEN_LOOKS), NANOSECONDS);
+                String line = refusal.get(Math.min(left, POLL_NANOS), NANOSECONDS);
                 return line == null
                         ? null
                         : "ERR Target instance replied with error: " + line.replaceFirst("^-", "");
@@ -106,7 +109,7 @@ final class MigrationTarget implements AutoCloseable {
         try {
             socket.close();
         } catch (IOException _) {
-            // Nothing more is wanted of it.
+            // The connection is being abandoned, so a failure to close it changes nothing.
         }
     }
 
@@ -116,40 +119,35 @@ final class MigrationTarget implements AutoCloseable {
                 .formatted(reading ? "reading" : "writing");
     }
 
-    /** Returns the first reply that is not a success. */
-    private @Nullable String converse(List<MigratedKey> parcels) throws IOException {
+    /** Connects if necessary and sends the keys. Returns the first error reply, or null. */
+    private @Nullable String sendAndAwaitReplies(List<MigratedKey> migratedKeys)
+            throws IOException {
         if (!socket.isConnected()) {
-            // Answered before any key is sent, which would otherwise land in the wrong database.
+            // Wait for AUTH and SELECT to succeed, or the keys could land in the wrong database.
             for (String reply : exchange(connect())) {
                 if (!reply.equals("+OK")) {
                     return reply;
                 }
             }
         }
-        deliver(parcels, migratedKey -> migratedKey.request);
+        deliver(migratedKeys, migratedKey -> migratedKey.request);
         deliver(
-                parcels.stream()
-                        .filter(
-                                migratedKey ->
-                                        migratedKey.requestForRedis != null
-                                                && ("-ERR " + DumpCommands.WRONG_ENVELOPE)
-                                                        .equals(migratedKey.reply))
-                        .toList(),
+                migratedKeys.stream().filter(MigratedKey::needsRetryForRedis).toList(),
                 migratedKey -> Objects.requireNonNull(migratedKey.requestForRedis));
-        return parcels.stream()
+        return migratedKeys.stream()
                 .filter(migratedKey -> !migratedKey.hasArrived())
                 .findFirst()
                 .map(migratedKey -> migratedKey.reply)
                 .orElse(null);
     }
 
-    /** Returns the requests that open the conversation. */
+    /** Opens the connection, and returns the AUTH and SELECT requests to send first. */
     private List<List<Bytes>> connect() throws IOException {
         socket.connect(new InetSocketAddress(options.host(), Integer.parseInt(options.port())));
         socket.setTcpNoDelay(true);
-        // Each MIGRATE has a connection of its own, and a reset leaves no port waiting.
+        // Each MIGRATE opens a connection. Closing it with a reset leaves no port in TIME_WAIT.
         socket.setSoLinger(true, 0);
-        wire = tls.secureForMigration(socket, options.host());
+        transport = tls.secureForMigration(socket, options.host());
         List<Bytes> select = List.of(SELECT, Bytes.of(Integers.toBytes(options.database())));
         return options.credentials().isEmpty()
                 ? List.of(select)
@@ -167,18 +165,18 @@ final class MigrationTarget implements AutoCloseable {
         return replies;
     }
 
-    private void deliver(List<MigratedKey> parcels, Function<MigratedKey, List<Bytes>> request)
+    private void deliver(List<MigratedKey> migratedKeys, Function<MigratedKey, List<Bytes>> request)
             throws IOException {
-        InputStream in = write(parcels.stream().map(request).toList());
-        for (MigratedKey migratedKey : parcels) {
+        InputStream in = write(migratedKeys.stream().map(request).toList());
+        for (MigratedKey migratedKey : migratedKeys) {
             migratedKey.reply = readLine(in);
         }
     }
 
-    /** Returns where the replies will come from. */
+    /** Writes requests, and returns the stream from which to read their replies. */
     private InputStream write(List<List<Bytes>> requests) throws IOException {
         reading = false;
-        OutputStream out = new BufferedOutputStream(wire.getOutputStream(), CHUNK_BYTES);
+        OutputStream out = new BufferedOutputStream(transport.getOutputStream(), CHUNK_BYTES);
         for (List<Bytes> words : requests) {
             out.write(("*" + words.size() + "\r\n").getBytes(US_ASCII));
             for (Bytes word : words) {
@@ -195,7 +193,7 @@ final class MigrationTarget implements AutoCloseable {
         }
         out.flush();
         reading = true;
-        return new BufferedInputStream(wire.getInputStream());
+        return new BufferedInputStream(transport.getInputStream());
     }
 
     private String readLine(InputStream in) throws IOException {

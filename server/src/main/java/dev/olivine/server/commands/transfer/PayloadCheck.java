@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** A first reading of a payload, which finds any fault and sizes the value before a key changes. */
+/** Reads a DUMP payload once without storing it, to validate and size it before any key changes. */
 final class PayloadCheck implements ValueSink {
     /**
-     * At most what an element takes beyond its bytes in the payload: in the heap, and encoded
-     * plainly.
+     * Upper bounds on each element's overhead beyond its payload bytes: on the heap, and
+     * re-encoded.
      */
     private static final int HEAP_BYTES_PER_ELEMENT = 80;
 
@@ -34,13 +34,13 @@ final class PayloadCheck implements ValueSink {
     }
 
     static PayloadCheck of(DumpPayload payload, int payloadBytes, Call call) {
-        PayloadCheck preview = new PayloadCheck(payloadBytes);
+        PayloadCheck check = new PayloadCheck(payloadBytes);
         try {
             payload.readValue(
-                    preview,
+                    check,
                     bytes -> {
                         call.spend(bytes);
-                        preview.unpackedBytes += bytes;
+                        check.unpackedBytes += bytes;
                     });
         } catch (UnreadableException e) {
             throw CommandException.error(
@@ -48,13 +48,13 @@ final class PayloadCheck implements ValueSink {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        if (preview.needsElements && preview.elements == 0) {
+        if (check.needsElements && check.elements == 0) {
             throw CommandException.error("Bad data format at offset 1: the collection is empty");
         }
-        return preview;
+        return check;
     }
 
-    /** The value, if it is a string. */
+    /** Returns the value if it is a string, and otherwise null. */
     @Nullable Bytes string() {
         return string;
     }

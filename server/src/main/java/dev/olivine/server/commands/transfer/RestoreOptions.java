@@ -50,7 +50,7 @@ record RestoreOptions(boolean replace, boolean absolute, long idleSeconds, long 
         return millis == 0 ? NO_DEADLINE : absolute ? millis : now + millis;
     }
 
-    void applyUse(AccessHistory history, Entry entry) {
+    void applyAccessHistory(AccessHistory history, Entry entry) {
         if (idleSeconds >= 0) {
             history.setIdle(entry, idleSeconds);
         } else if (frequency >= 0) {

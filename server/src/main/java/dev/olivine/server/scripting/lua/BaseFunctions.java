@@ -7,7 +7,7 @@ final class BaseFunctions {
     private static final int MAX_RESULTS = 8000;
     private static final int CHECK_EVERY = 4096;
 
-    /** The kept table whose keys are the read-only tables. */
+    /** A reference to the table whose keys are the read-only proxy tables. */
     private final int proxies;
 
     BaseFunctions(int proxies) {

@@ -1,12 +1,12 @@
 package dev.olivine.server.scripting.lua;
 
 /**
- * Finds out whether the thread's own stack has room left. An overflow inside a call from Lua, such
- * as to the allocator, could not be caught, and would end the JVM. How much a level of recursion
- * takes depends on what has been compiled, so no count of levels can rule that out.
+ * Checks that the Java thread's stack has space left. An overflow inside an upcall from Lua, such
+ * as to the allocator, cannot be caught and would crash the JVM. Frame sizes depend on what the JIT
+ * has compiled, so a fixed depth limit would not be enough.
  */
 final class JavaStackCheck {
-    /** At least 32 KB, even in the smallest frames. */
+    /** Enough frames to take at least 32 KB, even when fully compiled. */
     private static final int FRAMES = 2048;
 
     private JavaStackCheck() {}

@@ -32,7 +32,7 @@ import java.util.function.LongSupplier;
  * hook of every instruction, so that no script can catch the error and go on.
  */
 public final class Lua extends LuaStack implements AutoCloseable {
-    /** As a number of results: however many there are. */
+    /** A result count that means all of them, like LUA_MULTRET. */
     public static final int ALL_RESULTS = -1;
 
     private static final Logger LOG = LoggerFactory.getLogger(Lua.class);
@@ -89,12 +89,12 @@ public final class Lua extends LuaStack implements AutoCloseable {
         return new Lua(new LuaAllocator(maxBytes), Arena.ofShared());
     }
 
-    /** The index of a value that was given to {@link #pushFunction(LuaFunction, int)}, from 1. */
+    /** Returns the stack index of an upvalue of the running function, counting from 1. */
     public static int upvalue(int number) {
         return LuaCApi.GLOBALS - 1 - number;
     }
 
-    /** Native memory in use, garbage included. Other threads may see it late. */
+    /** Returns the native memory in use, garbage included. Other threads may see a stale value. */
     public long usedBytes() {
         return heap.used();
     }
@@ -103,12 +103,14 @@ public final class Lua extends LuaStack implements AutoCloseable {
         return heap.limit();
     }
 
-    /** The object is kept until the interpreter closes, so do not make one for each call. */
+    /**
+     * Pushes a Java function. It is kept until the interpreter closes, so do not push one per call.
+     */
     public void pushFunction(LuaFunction function) {
         pushFunction(function, 0);
     }
 
-    /** The same, and pops some values that it then finds at {@link #upvalue}. */
+    /** Pushes a Java function, after popping the values that become its {@link #upvalue}s. */
     public void pushFunction(LuaFunction function, int upvalues) {
         if (numbers.putIfAbsent(function, functions.size()) == null) {
             functions.add(function);
@@ -124,7 +126,7 @@ public final class Lua extends LuaStack implements AutoCloseable {
         set(-2, name);
     }
 
-    /** Pushes the function that some source is, or else returns false and pushes why not. */
+    /** Compiles source and pushes the function, or pushes an error message and returns false. */
     boolean compile(byte[] source, int from, String name) {
         try (Arena temporary = Arena.ofConfined()) {
             // Lua trusts bytecode, which it knows by the first byte.
@@ -155,7 +157,7 @@ public final class Lua extends LuaStack implements AutoCloseable {
         return stopped;
     }
 
-    /** Where the error that {@link #run} left was raised, as "@user_script:3", or empty. */
+    /** Returns where the last {@link #run} failed, such as "@user_script:3", or "". */
     public String errorLine() {
         return errorLine;
     }
@@ -177,7 +179,7 @@ public final class Lua extends LuaStack implements AutoCloseable {
         heap.collect();
     }
 
-    /** For a Java function: as lua_pcall. Returns false and leaves the error if there is one. */
+    /** Calls a function from Java as lua_pcall does. On an error it pushes it and returns false. */
     public boolean tryCall(int arguments, int results) {
         boolean succeeded = protect(arguments, results, 0);
         if (!succeeded) {
@@ -186,7 +188,7 @@ public final class Lua extends LuaStack implements AutoCloseable {
         return succeeded;
     }
 
-    /** For a Java function: as lua_call. */
+    /** Calls a function from Java as lua_call does. */
     public void call(int arguments, int results) {
         if (!tryCall(arguments, results)) {
             throw LuaError.onStack();
@@ -267,7 +269,7 @@ public final class Lua extends LuaStack implements AutoCloseable {
         }
     }
 
-    /** Takes null if the error is on the stack. */
+    /** Raises an error in Lua. The message is null if the error is already on the stack. */
     private int raise(@Nullable String message) {
         if (message != null) {
             setTop(0);

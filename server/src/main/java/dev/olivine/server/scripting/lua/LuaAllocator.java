@@ -17,7 +17,7 @@ import java.util.function.LongSupplier;
  * an eighth is in use, each step is made a whole collection.
  */
 final class LuaAllocator {
-    /** So that any string fits in a Java array. */
+    /** The largest block, chosen so that any Lua string fits in a Java array. */
     private static final long MAX_BLOCK_BYTES = 1L << 30;
 
     private static final int SLOT_BYTES = 16;
@@ -51,7 +51,7 @@ final class LuaAllocator {
         return mainState;
     }
 
-    /** A lua_Alloc. */
+    /** Returns the address of a lua_Alloc that calls this object. */
     private long allocator(Arena arena) {
         return LuaCApi.callback(
                 MethodHandles.lookup(),
@@ -61,7 +61,7 @@ final class LuaAllocator {
                 arena);
     }
 
-    /** Comes after Lua has freed all its blocks. */
+    /** Frees the cached blocks. Call it after Lua has freed all of its own. */
     void close() {
         spare.freeAll();
     }
@@ -91,7 +91,7 @@ final class LuaAllocator {
         usedAfterCollection = used;
     }
 
-    /** Says whether a longjmp would be safe from now on. */
+    /** Sets whether an allocation may fail, which is safe only where Lua may longjmp. */
     void mayRefuse(boolean safe) {
         refusing = safe;
     }

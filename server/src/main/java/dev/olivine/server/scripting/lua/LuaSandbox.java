@@ -20,7 +20,7 @@ public final class LuaSandbox {
     private final int sealer;
     private final int indexName;
 
-    /** Takes an interpreter that is new. */
+    /** Sets up the sandbox in a newly opened interpreter. */
     public LuaSandbox(Lua lua, List<LuaLibrary> libraries, long seed) {
         this.lua = lua;
         this.libraries = libraries;
@@ -52,8 +52,7 @@ public final class LuaSandbox {
     }
 
     /**
-     * Pushes the function that some source is, from an offset on. Or returns false and pushes why
-     * it is none.
+     * Compiles source from an offset and pushes the function, or pushes an error and returns false.
      */
     public boolean compile(byte[] source, int from, String name) {
         boolean compiled = lua.compile(source, from, "@" + name);
@@ -73,7 +72,9 @@ public final class LuaSandbox {
         lua.pop(2);
     }
 
-    /** Pops a library, and returns kept globals that hold nothing else, for {@link #expose}. */
+    /**
+     * Pops a library, and returns a reference to globals that hold only it, for {@link #expose}.
+     */
     public int globalsOfOnly(String name) {
         lua.pushKept(sealer);
         lua.newTable(0, 1);

@@ -114,7 +114,7 @@ public sealed class LuaStack permits Lua {
         return toBytes(index, Integer.MAX_VALUE);
     }
 
-    /** The same, cut to a length. */
+    /** Like {@link #toBytes(int)}, but truncated to {@code maxBytes}. */
     public final byte[] toBytes(int index, int maxBytes) {
         LuaType type = type(index);
         if (type == LuaType.NUMBER) {
@@ -140,7 +140,9 @@ public sealed class LuaStack permits Lua {
         MemorySegment.copy(MEMORY, JAVA_BYTE, address, target, offset, length);
     }
 
-    /** A name or a message. It is cut at 1 MB, for Lua may hold more than Java's heap can. */
+    /**
+     * Returns a string as text, truncated at 1 MB because Lua may hold more than Java's heap can.
+     */
     public final String toText(int index) {
         return new String(toBytes(index, MAX_TEXT_BYTES), ISO_8859_1);
     }
@@ -154,7 +156,7 @@ public sealed class LuaStack permits Lua {
         return MEMORY.asSlice(address, MEMORY.get(JAVA_LONG_UNALIGNED, lengthCell));
     }
 
-    /** The # of a table or a string, and of nothing else. */
+    /** Returns the length of a value, which must be a table or a string. */
     public final int length(int index) {
         return (int) LuaCApi.LENGTH.call(state, index);
     }
@@ -274,7 +276,9 @@ public sealed class LuaStack permits Lua {
         return found;
     }
 
-    /** Pops a value, and keeps it under the number that this returns. */
+    /**
+     * Pops a value into the registry, and returns a reference for {@link #pushKept}, like luaL_ref.
+     */
     public final int keep() {
         return LuaCApi.REF.call(state, LuaCApi.REGISTRY);
     }
@@ -293,7 +297,7 @@ public sealed class LuaStack permits Lua {
         return keep();
     }
 
-    /** What an index becomes after one more push. */
+    /** Returns the index that refers to the same slot after one more push. */
     private static int below(int index) {
         return index < 0 && index > LuaCApi.REGISTRY ? index - 1 : index;
     }

@@ -16,7 +16,7 @@ final class PatternMatcher {
     private static final int MAX_DEPTH = 200;
     private static final int CHECK_EVERY_STEPS = 1 << 16;
 
-    // As a capture's end.
+    // Special values for a capture's end offset.
     private static final int OPEN = -1;
     private static final int POSITION = -2;
 
@@ -224,7 +224,7 @@ final class PatternMatcher {
         return offset < length && pattern.accepts(item, end, at(offset));
     }
 
-    /** Beyond either end there is NUL. */
+    /** Returns the byte at an offset, or NUL beyond either end of the string. */
     private int at(int offset) {
         return offset >= 0 && offset < length ? subject.get(JAVA_BYTE, offset) & 0xFF : 0;
     }

@@ -23,7 +23,7 @@ final class JsonDecoder {
         do {
             pace.step(lua);
             if (pushOrOpen()) {
-                fileAway();
+                storeInParent();
             }
             if (nesting.depth() > 0 && !nesting.inArray()) {
                 pushKey();
@@ -59,7 +59,7 @@ final class JsonDecoder {
     }
 
     /** Puts a finished value into its table, and closes tables until one has another entry. */
-    private void fileAway() {
+    private void storeInParent() {
         for (; nesting.depth() > 0; nesting.close()) {
             boolean inArray = nesting.inArray();
             if (inArray) {

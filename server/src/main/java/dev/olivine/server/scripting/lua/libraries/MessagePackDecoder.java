@@ -39,13 +39,13 @@ final class MessagePackDecoder {
         do {
             pace.step(lua);
             if (pushOrOpen((int) take(1))) {
-                fileAway();
+                storeInParent();
             }
         } while (nesting.depth() > 0);
     }
 
     /** Puts a finished value into its table, which may finish that. A key waits for its value. */
-    private void fileAway() {
+    private void storeInParent() {
         while (nesting.depth() > 0) {
             long count = nesting.count();
             if (nesting.inArray()) {

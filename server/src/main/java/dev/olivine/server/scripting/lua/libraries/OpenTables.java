@@ -14,7 +14,9 @@ final class OpenTables {
         return depth;
     }
 
-    /** Takes how many values it has, where the format says so beforehand. */
+    /**
+     * Opens a table. {@code size} is its number of values, if the format declares that up front.
+     */
     void open(boolean isArray, long size) {
         depth++;
         innermost += LONGS_PER_TABLE;

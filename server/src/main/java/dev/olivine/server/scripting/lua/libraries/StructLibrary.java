@@ -110,7 +110,7 @@ public final class StructLibrary implements LuaLibrary {
         }
     }
 
-    /** The result before a "c0" is its size, and no result any more. */
+    /** Pops the previous result, which a "c0" field consumes as its size. */
     private static long popSize(Lua lua, int arguments) {
         if (lua.top() == arguments || !lua.isNumber(-1)) {
             throw LuaError.of("format 'c0' needs a previous size");
