@@ -143,7 +143,7 @@ public final class RequestReader {
      * @return the number of complete requests seen
      */
     public int lookAhead(int max, PipelineLookahead.Visitor visitor) {
-        return PipelineLookahead.skim(buffer, start, end, max, visitor);
+        return PipelineLookahead.scan(buffer, start, end, max, visitor);
     }
 
     /** Returns whether a request points into this reader's buffer. Inline requests do not. */
@@ -155,7 +155,7 @@ public final class RequestReader {
     /**
      * Returns a reader that peeks at the unconsumed requests. It shares the buffer: never fill it.
      */
-    public RequestReader ahead() {
+    public RequestReader peekingReader() {
         RequestReader ahead = forClient(RequestLimits.NONE, MemoryAllowance.UNLIMITED);
         ahead.buffer = buffer;
         ahead.start = start;

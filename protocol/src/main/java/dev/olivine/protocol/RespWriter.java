@@ -127,7 +127,7 @@ public class RespWriter {
     /**
      * Inserts an array header before the {@code count} values written since offset {@code start}.
      */
-    public final void enclose(int start, int count) {
+    public final void wrapInArray(int start, int count) {
         int end = size;
         array(count);
         moveBack(end, start);

@@ -37,7 +37,7 @@ class LookaheadTest {
     void itFindsTheFirstArgumentsOfWholeRequests() {
         List<String> found = new ArrayList<>();
         int requests =
-                PipelineLookahead.skim(
+                PipelineLookahead.scan(
                         PIPELINE.getBytes(ISO_8859_1),
                         0,
                         PIPELINE.length(),
@@ -60,7 +60,7 @@ class LookaheadTest {
                             .getBytes(ISO_8859_1);
             bytes[random.nextInt(bytes.length)] = (byte) "*$\r\n-09x".charAt(random.nextInt(8));
             List<Integer> ends = new ArrayList<>();
-            PipelineLookahead.skim(
+            PipelineLookahead.scan(
                     bytes, 0, bytes.length, 2, (_, _, offset, length) -> ends.add(offset + length));
             assertThat(ends)
                     .hasSizeLessThanOrEqualTo(2 * PipelineLookahead.LAST_WORD)

@@ -46,7 +46,7 @@ class RespWriterTest {
         int start = writer.size();
         writer.integer(-1);
         writer.bulk("x");
-        writer.enclose(start, 2);
+        writer.wrapInArray(start, 2);
         assertThat(written()).isEqualTo("+OK\r\n*2\r\n:-1\r\n$1\r\nx\r\n");
     }
 

@@ -5,10 +5,10 @@ import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.server.commands.admin.ClusterCommands;
-import dev.olivine.server.commands.admin.CommandCommands;
 import dev.olivine.server.commands.admin.ConfigCommands;
 import dev.olivine.server.commands.admin.ConfigRewriteCommand;
 import dev.olivine.server.commands.admin.InfoCommand;
+import dev.olivine.server.commands.admin.IntrospectionCommands;
 import dev.olivine.server.commands.admin.LiveSettings;
 import dev.olivine.server.commands.admin.MemoryReportCommands;
 import dev.olivine.server.commands.admin.PersistenceCommands;
@@ -240,7 +240,7 @@ final class ServerAssembly {
         table.add(ClusterCommands.family(table));
         table.add(new SubscribeCommands(engine.channels(), clients).family());
         table.add(new PublishCommands(engine.channels()).family(table));
-        table.add(new CommandCommands(table).family());
+        table.add(new IntrospectionCommands(table).family());
         table.add(new ConfigCommands(settings, live, statistics).family(table));
         table.add(
                 new InfoCommand(

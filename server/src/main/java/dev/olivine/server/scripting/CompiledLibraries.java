@@ -34,7 +34,7 @@ final class CompiledLibraries {
     private static final Duration RELOAD_LIMIT = Duration.ofSeconds(10);
 
     private final Keyspace keyspace;
-    private final Interpreters interpreters;
+    private final LazyInterpreters interpreters;
     private @Nullable FunctionRegistrar registrar;
     private List<Bytes> sources = List.of();
 
@@ -45,7 +45,7 @@ final class CompiledLibraries {
 
     private volatile Map<String, Script> functions = Map.of();
 
-    CompiledLibraries(Keyspace keyspace, Interpreters interpreters) {
+    CompiledLibraries(Keyspace keyspace, LazyInterpreters interpreters) {
         this.keyspace = keyspace;
         this.interpreters = interpreters;
     }

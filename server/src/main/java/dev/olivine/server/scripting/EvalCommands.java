@@ -33,11 +33,11 @@ import java.util.function.Predicate;
  * keys that it does not declare.
  */
 final class EvalCommands {
-    private final Interpreters interpreters;
+    private final LazyInterpreters interpreters;
     private final ScriptCache cache;
     private final CompiledLibraries libraries;
 
-    EvalCommands(Interpreters interpreters, ScriptCache cache, CompiledLibraries libraries) {
+    EvalCommands(LazyInterpreters interpreters, ScriptCache cache, CompiledLibraries libraries) {
         this.interpreters = interpreters;
         this.cache = cache;
         this.libraries = libraries;

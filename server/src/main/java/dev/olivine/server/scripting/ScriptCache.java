@@ -27,13 +27,13 @@ final class ScriptCache {
         }
     }
 
-    private final Interpreters interpreters;
+    private final LazyInterpreters interpreters;
     private final LongAdder evictions;
     private final LinkedHashMap<String, Cached> evaluated = new LinkedHashMap<>(16, 0.75f, true);
     private final LinkedHashMap<String, Cached> loaded = new LinkedHashMap<>(16, 0.75f, true);
     private long bytes;
 
-    ScriptCache(Interpreters interpreters, LongAdder evictions) {
+    ScriptCache(LazyInterpreters interpreters, LongAdder evictions) {
         this.interpreters = interpreters;
         this.evictions = evictions;
     }

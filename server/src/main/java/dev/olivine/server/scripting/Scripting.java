@@ -17,7 +17,7 @@ import java.util.function.LongSupplier;
 public final class Scripting implements AutoCloseable {
     private final Keyspace keyspace;
     private final BusyScriptWatchdog watchdog;
-    private final Interpreters interpreters;
+    private final LazyInterpreters interpreters;
     private final ScriptCache cache;
     private final CompiledLibraries libraries;
 
@@ -26,7 +26,7 @@ public final class Scripting implements AutoCloseable {
         CommandTable table = context.table();
         keyspace = context.engine().keyspace();
         watchdog = new BusyScriptWatchdog(context.settings(), threads);
-        interpreters = new Interpreters(context.settings(), table, watchdog, seeds);
+        interpreters = new LazyInterpreters(context.settings(), table, watchdog, seeds);
         cache = new ScriptCache(interpreters, context.counters().of(EVICTED_SCRIPTS));
         libraries = new CompiledLibraries(keyspace, interpreters);
         table.add(new EvalCommands(interpreters, cache, libraries).family());

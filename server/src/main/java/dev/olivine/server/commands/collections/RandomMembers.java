@@ -79,7 +79,7 @@ public final class RandomMembers {
             call.requireReply();
             written++;
         }
-        reply.enclose(start, withValues ? reply.lengthOfPairs(written) : written);
+        reply.wrapInArray(start, withValues ? reply.lengthOfPairs(written) : written);
     }
 
     /** Returns up to {@code count} distinct members, chosen uniformly. */

@@ -110,7 +110,7 @@ public final class ScanCall {
         reply.array(2);
         int start = reply.size();
         long next = walk.getAsLong();
-        reply.enclose(start, found);
+        reply.wrapInArray(start, found);
         int end = reply.size();
         reply.bulk(Integers.toBytes(next));
         reply.moveBack(end, start);

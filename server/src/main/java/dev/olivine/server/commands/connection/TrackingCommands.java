@@ -53,7 +53,7 @@ public final class TrackingCommands {
                 "connection",
                 subcommand(
                                 "client|tracking <ON | OFF> [REDIRECT id] [PREFIX prefix [PREFIX"
-                                    + " prefix ...]] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]")
+                                        + " prefix ...]] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]")
                         .minArity(3)
                         .summary("Has the client told when keys that it may have cached change.")
                         .differs("SWAPDB invalidates every key.")

@@ -1,6 +1,6 @@
 package dev.olivine.server.commands.geo;
 
-import static dev.olivine.server.commands.sortedsets.ScoreCommands.nextScore;
+import static dev.olivine.server.commands.sortedsets.ZsetMemberCommands.nextScore;
 
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;

@@ -71,7 +71,7 @@ public final class FieldAccessCommands {
 
     private static void getAndRemove(Call call) {
         Key key = call.nextKey();
-        FieldList.consumeHeader(call, 1);
+        FieldsClause.consumeHeader(call, 1);
         replyAndApply(call, FieldChange.removal(call, key, call.db().changing().hash(key)));
     }
 
@@ -115,10 +115,10 @@ public final class FieldAccessCommands {
                 hash.put(
                         pairs.get(i), pairs.get(i + 1), old == null ? NO_DEADLINE : old.deadline());
             }
-            new FieldLog(call, key).setKeepingDeadlines(pairs);
+            new FieldEffectLog(call, key).setKeepingDeadlines(pairs);
         } else if (allowed) {
             putAll(hash, pairs, NO_DEADLINE);
-            new FieldLog(call, key).set(pairs);
+            new FieldEffectLog(call, key).set(pairs);
         }
         call.reply().flag(allowed);
     }
@@ -144,7 +144,7 @@ public final class FieldAccessCommands {
         // each keyspace event that Valkey sends.
         putAll(hash, pairs, passed ? NO_DEADLINE : deadline);
         call.announce(ValueType.HASH, "hexpire", key);
-        FieldLog log = new FieldLog(call, key);
+        FieldEffectLog log = new FieldEffectLog(call, key);
         log.set(pairs);
         if (passed) {
             call.event("hexpired");

@@ -107,7 +107,7 @@ final class FieldChange {
                 case REMOVE -> hash.remove(field.name());
             }
         }
-        FieldLog log = new FieldLog(call, key);
+        FieldEffectLog log = new FieldEffectLog(call, key);
         switch (kind) {
             case SET_DEADLINE -> log.expireAt(deadline, planned.keySet());
             case PERSIST -> log.persist(planned.keySet());

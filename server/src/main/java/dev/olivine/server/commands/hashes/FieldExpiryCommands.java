@@ -78,8 +78,8 @@ public final class FieldExpiryCommands {
     private static void expire(Call call, ExpiryOption expiry) {
         Key key = call.nextKey();
         Bytes amount = call.nextBytes();
-        ExpireConditions conditions = ExpireConditions.parse(call, FieldList.find(call));
-        FieldList.consumeHeader(call, 1);
+        ExpireConditions conditions = ExpireConditions.parse(call, FieldsClause.find(call));
+        FieldsClause.consumeHeader(call, 1);
         long deadline = expiry.resolveNotNegative(call, Call.parseLong(amount));
         FieldChange change =
                 FieldChange.toDeadline(call, key, call.db().changing().hash(key), deadline);
@@ -96,7 +96,7 @@ public final class FieldExpiryCommands {
 
     private static void persist(Call call) {
         Key key = call.nextKey();
-        FieldList.consumeHeader(call, 1);
+        FieldsClause.consumeHeader(call, 1);
         FieldChange change =
                 FieldChange.toDeadline(
                         call, key, call.db().changing().hash(key), Entry.NO_DEADLINE);
@@ -106,7 +106,7 @@ public final class FieldExpiryCommands {
 
     private static void report(Call call, ExpiryOption expiry) {
         Key key = call.nextKey();
-        if (!FieldList.tryConsumeHeader(call, 1)) {
+        if (!FieldsClause.tryConsumeHeader(call, 1)) {
             throw CommandException.syntax();
         }
         HashValue hash = call.db().reading().hash(key);

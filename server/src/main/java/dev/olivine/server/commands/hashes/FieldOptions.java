@@ -30,7 +30,7 @@ final class FieldOptions {
     private Bytes amount = Bytes.EMPTY;
 
     private FieldOptions(Call call, List<List<String>> groups, int wordsPerField) {
-        int end = FieldList.find(call);
+        int end = FieldsClause.find(call);
         while (call.position() < end) {
             String option = next(call, groups);
             for (ExpiryOption each : ExpiryOption.values()) {
@@ -43,7 +43,7 @@ final class FieldOptions {
         if (call.position() > end) {
             throw CommandException.syntax();
         }
-        FieldList.consumeHeader(call, wordsPerField);
+        FieldsClause.consumeHeader(call, wordsPerField);
     }
 
     /** Reads HGETEX's arguments up to the first field. */

@@ -197,7 +197,7 @@ public final class HashCommands {
         long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();
         hash.put(field, digits, deadline);
         if (deadline != Entry.NO_DEADLINE) {
-            new FieldLog(call, key).setKeepingDeadlines(List.of(field, digits));
+            new FieldEffectLog(call, key).setKeepingDeadlines(List.of(field, digits));
         }
         call.reply().integer(sum);
     }
@@ -220,7 +220,7 @@ public final class HashCommands {
         call.requireLogMemory(sum.length());
         long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();
         hash.put(field, sum, deadline);
-        FieldLog log = new FieldLog(call, key);
+        FieldEffectLog log = new FieldEffectLog(call, key);
         log.set(List.of(field, sum));
         if (deadline != Entry.NO_DEADLINE) {
             log.expireAt(deadline, List.of(field));

@@ -62,7 +62,7 @@ public final class OrderedKeyCommands {
                         .readsValues(OrderedKeyCommands::requestValues)
                         .in(KEYSPACE)
                         .tips(TO_ALL_SHARDS, MERGED_SPECIALLY)
-                        .reaches(RangeQuery::checkKeys)
+                        .reaches(KeyRangeQuery::checkKeys)
                         .deniedWith(named(table, "keys", "scan"))
                         .summary("Returns the keys between two bounds, in order.")
                         .differs(OWN)
@@ -105,7 +105,7 @@ public final class OrderedKeyCommands {
     }
 
     private static void range(Call call) {
-        RangeQuery query = RangeQuery.parse(call);
+        KeyRangeQuery query = KeyRangeQuery.parse(call);
         Reply reply = call.reply();
         int start = reply.size();
         int count = 0;
@@ -121,11 +121,11 @@ public final class OrderedKeyCommands {
                 reply.bulk(entry.key());
             }
         }
-        reply.enclose(start, query.withValues() ? reply.lengthOfPairs(count) : count);
+        reply.wrapInArray(start, query.withValues() ? reply.lengthOfPairs(count) : count);
     }
 
     private static void requestValues(Call call, DiskValueFetcher fetcher) {
-        RangeQuery query = RangeQuery.parse(call);
+        KeyRangeQuery query = KeyRangeQuery.parse(call);
         if (query.withValues()) {
             Iterator<Entry> entries = query.run(call.databases());
             while (entries.hasNext() && !fetcher.isOverdrawn()) {

@@ -30,7 +30,7 @@ import java.util.function.Consumer;
 public final class ScanCommands {
 
     private final SlowTaskExecutor slowTasks;
-    private final GroupScan groupScan = new GroupScan();
+    private final SlotGroupScan groupScan = new SlotGroupScan();
 
     public ScanCommands(SlowTaskExecutor slowTasks) {
         this.slowTasks = slowTasks;
@@ -105,7 +105,7 @@ public final class ScanCommands {
         for (Database db : call.databases()) {
             db.search().scan(0, Long.MAX_VALUE, rangeOf(pattern), matcher);
         }
-        reply.enclose(start, found[0]);
+        reply.wrapInArray(start, found[0]);
     }
 
     private void scan(Call call) {

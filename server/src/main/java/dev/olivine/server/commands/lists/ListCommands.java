@@ -217,7 +217,7 @@ public final class ListCommands {
         int start = reply.size();
         int found = writeIndexes(reply, list, wanted, rank, Math.abs(count), maxLength);
         if (count >= 0) {
-            reply.enclose(start, found);
+            reply.wrapInArray(start, found);
         } else if (found == 0) {
             reply.nil();
         }

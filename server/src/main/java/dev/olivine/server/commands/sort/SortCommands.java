@@ -76,7 +76,7 @@ public final class SortCommands {
         SortOptions options = new SortOptions(call, mayStore);
         SortLookups lookups = new SortLookups(call, call.db()::read);
         List<Bytes> elements =
-                new Sorter(call, options, lookups, lookups.source(options.source)).run();
+                new ElementSorter(call, options, lookups, lookups.source(options.source)).run();
         if (options.destination == null) {
             reply(call, elements, options.gets, lookups);
         } else {
@@ -159,7 +159,7 @@ public final class SortCommands {
                 element -> options.gets.forEach(get -> lookups.name(get, element, fetcher));
         try {
             CollectionValue source = lookups.source(options.source);
-            Sorter sorter = new Sorter(call, options, lookups, source);
+            ElementSorter sorter = new ElementSorter(call, options, lookups, source);
             if (options.sorts && options.by.namesStrings()) {
                 sorter.visitAll(element -> lookups.name(options.by, element, fetcher));
             }

@@ -42,7 +42,7 @@ public final class BlockingZsetCommands {
     }
 
     private static Command.Builder blocking(String usage) {
-        return ScoreCommands.sorted(write(usage)).blocking();
+        return ZsetMemberCommands.sorted(write(usage)).blocking();
     }
 
     private static Command.Builder popper(String name) {

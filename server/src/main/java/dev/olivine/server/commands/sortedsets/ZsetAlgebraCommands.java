@@ -34,7 +34,7 @@ public final class ZsetAlgebraCommands {
                 "",
                 "of the first of some sorted sets that are in none of the others");
         commands.add(
-                ScoreCommands.sorted(read("zintercard numkeys key... [LIMIT limit]"))
+                ZsetMemberCommands.sorted(read("zintercard numkeys key... [LIMIT limit]"))
                         .minArity(3)
                         .keys(new KeySpec.Counted(READ, 2, 1))
                         .summary("Counts the members that are in all of some sorted sets.")
@@ -46,13 +46,15 @@ public final class ZsetAlgebraCommands {
             List<Command> commands, Operation operation, String options, String meaning) {
         String name = "z" + operation.name().toLowerCase(Locale.ROOT);
         commands.add(
-                ScoreCommands.sorted(read(name + " numkeys key..." + options + " [WITHSCORES]"))
+                ZsetMemberCommands.sorted(
+                                read(name + " numkeys key..." + options + " [WITHSCORES]"))
                         .minArity(3)
                         .keys(new KeySpec.Counted(READ, 2, 1))
                         .summary("Returns the members " + meaning + ".")
                         .runs(call -> reply(call, operation)));
         commands.add(
-                ScoreCommands.sorted(write(name + "store destination numkeys key..." + options))
+                ZsetMemberCommands.sorted(
+                                write(name + "store destination numkeys key..." + options))
                         .minArity(4)
                         .key(OVERWRITE)
                         .keys(new KeySpec.Counted(READ, 3, 1))

@@ -77,7 +77,7 @@ final class ZsetCombination {
                         input ->
                                 new Input(
                                         input.members(),
-                                        ScoreCommands.nextScore(
+                                        ZsetMemberCommands.nextScore(
                                                 call, "weight value is not a float")));
             } else if (weighs && call.accept("AGGREGATE")) {
                 // AGGREGATE COUNT, a sum in which every score is 1, exists only in Redis. It is

@@ -36,7 +36,7 @@ public final class ZsetPopCommands {
                 popper("zpopmax")
                         .summary("Removes and returns the members with the highest scores.")
                         .runs(call -> pop(call, false)),
-                ScoreCommands.sorted(write("zmpop numkeys key... <MIN | MAX> [COUNT count]"))
+                ZsetMemberCommands.sorted(write("zmpop numkeys key... <MIN | MAX> [COUNT count]"))
                         .minArity(4)
                         .keys(new KeySpec.Counted(READ_AND_DELETE, 2, 1))
                         .summary("Pops from the first of some sorted sets that has members.")
@@ -57,7 +57,7 @@ public final class ZsetPopCommands {
     }
 
     private static Command.Builder popper(String name) {
-        return ScoreCommands.sorted(write(name + " key [count]"))
+        return ZsetMemberCommands.sorted(write(name + " key [count]"))
                 .minArity(2)
                 .key(READ_AND_DELETE)
                 .fast();

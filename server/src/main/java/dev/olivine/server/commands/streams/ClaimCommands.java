@@ -100,7 +100,7 @@ public final class ClaimCommands {
         ClaimCommands claims = new ClaimCommands(call, stream, group, options, minIdle, activity);
         int start = call.reply().size();
         ids.forEach(claims::claim);
-        call.reply().enclose(start, claims.claimed);
+        call.reply().wrapInArray(start, claims.claimed);
         activity.endAndMarkActive(options.words());
     }
 
@@ -158,7 +158,7 @@ public final class ClaimCommands {
             claim(next);
             next = firstPending(next.next(), reach);
         }
-        reply.enclose(start, claimed);
+        reply.wrapInArray(start, claimed);
         int cursor = reply.size();
         reply.bulk(StreamIdSyntax.text(next != null ? next : reach != null ? reach : StreamId.MIN));
         reply.moveBack(cursor, start);

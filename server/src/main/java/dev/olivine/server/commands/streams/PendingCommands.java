@@ -96,7 +96,7 @@ public final class PendingCommands {
                 busy++;
             }
         }
-        reply.enclose(start, busy);
+        reply.wrapInArray(start, busy);
     }
 
     private static void list(Call call, Key key, Bytes groupName) {
@@ -136,7 +136,7 @@ public final class PendingCommands {
                 count++;
             }
         }
-        reply.enclose(start, count);
+        reply.wrapInArray(start, count);
     }
 
     private static ConsumerGroup group(Call call, Key key, Bytes name) {

@@ -22,7 +22,7 @@ import java.util.List;
  * @param ids the unparsed ID for each key
  */
 record ReadOptions(
-        @Nullable Member member,
+        @Nullable ConsumerName member,
         long count,
         long timeoutMillis,
         boolean needsAck,
@@ -30,7 +30,7 @@ record ReadOptions(
         List<Bytes> ids) {
     static final long NO_WAIT = -1;
 
-    record Member(Bytes group, Bytes consumer) {}
+    record ConsumerName(Bytes group, Bytes consumer) {}
 
     /**
      * Returns the index of the first key, or 0. It skips option values, which may be "streams" too.
@@ -46,7 +46,7 @@ record ReadOptions(
     }
 
     static ReadOptions parse(Call call, boolean inGroup) {
-        Member member = null;
+        ConsumerName member = null;
         long count = 0;
         long timeout = NO_WAIT;
         boolean needsAck = true;
@@ -57,7 +57,7 @@ record ReadOptions(
                 count = call.nextLong();
             } else if (call.remaining() > 2 && call.accept("GROUP")) {
                 requireGroup(inGroup, "GROUP");
-                member = new Member(call.nextBytes(), call.nextBytes());
+                member = new ConsumerName(call.nextBytes(), call.nextBytes());
             } else if (call.accept("NOACK")) {
                 requireGroup(inGroup, "NOACK");
                 needsAck = false;

@@ -110,6 +110,6 @@ final class StreamCommandSupport {
             call.requireReply();
             listener.accept(entries.id());
         }
-        reply.enclose(start, count);
+        reply.wrapInArray(start, count);
     }
 }

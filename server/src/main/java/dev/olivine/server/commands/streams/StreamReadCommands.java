@@ -51,7 +51,7 @@ public final class StreamReadCommands {
 
     private static void readWithoutGroup(Call call) {
         ReadOptions options = ReadOptions.parse(call, false);
-        PlainRead read = new PlainRead(call, options);
+        StreamRead read = new StreamRead(call, options);
         if (!read.attempt(call)) {
             waitOrGiveUp(call, options, read::blockingRequest);
         }
@@ -59,7 +59,7 @@ public final class StreamReadCommands {
 
     private static void readInGroup(Call call) {
         ReadOptions options = ReadOptions.parse(call, true);
-        GroupRead read = new GroupRead(options);
+        ConsumerGroupRead read = new ConsumerGroupRead(options);
         if (!read.attempt(call, call.db().reading())) {
             waitOrGiveUp(call, options, read::blockingRequest);
         }

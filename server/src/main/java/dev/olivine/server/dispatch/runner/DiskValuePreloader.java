@@ -75,7 +75,7 @@ final class DiskValuePreloader {
             }
             work.end();
             if (fetchedAhead == 0 && pipeline != null) {
-                nameAhead(pipeline.ahead());
+                nameAhead(pipeline.peekingReader());
                 call.read(request);
             }
             fetcher.fetch();

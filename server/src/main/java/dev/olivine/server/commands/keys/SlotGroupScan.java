@@ -20,7 +20,7 @@ import java.util.function.ToLongBiFunction;
  *
  * <p>The mutable fields are guarded by the locks of all shards, which SCAN holds while it runs.
  */
-final class GroupScan {
+final class SlotGroupScan {
     private static final int GROUP_BITS = Integer.numberOfTrailingZeros(ClusterSettings.MAX_GROUPS);
     private static final int TAG_SHIFT = KeySearch.CURSOR_BITS + GROUP_BITS;
     private static final int TAGS = 1 << (53 - TAG_SHIFT);

@@ -18,11 +18,11 @@ import dev.olivine.storage.value.Entry;
 import java.util.function.LongSupplier;
 
 /** The commands that read or write part of a string: GETRANGE, SUBSTR, SETRANGE and APPEND. */
-public final class RangeCommands {
+public final class SubstringCommands {
     private final LongSupplier maxLength;
 
     /** Creates the commands. {@code maxLength} supplies the longest string allowed, in bytes. */
-    public RangeCommands(LongSupplier maxLength) {
+    public SubstringCommands(LongSupplier maxLength) {
         this.maxLength = maxLength;
     }
 
@@ -35,14 +35,14 @@ public final class RangeCommands {
                         .withValue()
                         .in(STRING)
                         .summary("Returns part of a string. Negative offsets count from its end.")
-                        .runs(RangeCommands::getRange),
+                        .runs(SubstringCommands::getRange),
                 read("substr key start end")
                         .arity(4)
                         .key(READ)
                         .withValue()
                         .in(STRING)
                         .summary("Returns part of a string, as GETRANGE does.")
-                        .runs(RangeCommands::getRange),
+                        .runs(SubstringCommands::getRange),
                 write("setrange key offset value")
                         .arity(4)
                         .key(UPDATE)

@@ -4,8 +4,8 @@ import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 
 /** Reads the {@code FIELDS numfields} that ends a command's options, with Valkey's errors. */
-final class FieldList {
-    private FieldList() {}
+final class FieldsClause {
+    private FieldsClause() {}
 
     /** Returns the index of the FIELDS keyword, which marks where the options end. */
     static int find(Call call) {

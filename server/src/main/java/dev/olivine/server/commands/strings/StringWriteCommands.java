@@ -29,7 +29,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** SET, MSET and the other commands that store whole strings. */
-public final class SetCommands {
+public final class StringWriteCommands {
     static final String EXPIRY_USAGE =
             "EX seconds | PX milliseconds | EXAT unix-seconds | PXAT unix-milliseconds";
     static final String COMPARISON_USAGE = "IFEQ value | IFNE value | IFDEQ digest | IFDNE digest";
@@ -37,7 +37,7 @@ public final class SetCommands {
     private static final List<String> OPTIONS_THAT_READ =
             List.of("GET", "IFEQ", "IFNE", "IFDEQ", "IFDNE");
 
-    private SetCommands() {}
+    private StringWriteCommands() {}
 
     public static CommandFamily family() {
         return new CommandFamily(
@@ -50,11 +50,11 @@ public final class SetCommands {
                                         + " | KEEPTTL]")
                         .minArity(3)
                         .key(OVERWRITE_OR_SWAP)
-                        .keyUse(SetCommands::keyUse)
-                        .withValueIf(SetCommands::readsOldValue)
+                        .keyUse(StringWriteCommands::keyUse)
+                        .withValueIf(StringWriteCommands::readsOldValue)
                         .summary("Stores a string, if any condition holds.")
                         .differs("Adds IFNE, IFDEQ and IFDNE from Redis 8.")
-                        .runs(SetCommands::set),
+                        .runs(StringWriteCommands::set),
                 store("setnx key value")
                         .arity(3)
                         .key(CREATE)
@@ -77,13 +77,13 @@ public final class SetCommands {
                         .withValue()
                         .fast()
                         .summary("Stores a string and returns the one before.")
-                        .runs(SetCommands::getSet),
+                        .runs(StringWriteCommands::getSet),
                 store("mset <key value>...")
                         .minArity(3)
                         .keyValuePairs(OVERWRITE)
                         .tips(TO_EACH_KEY, ALL_SUCCEED)
                         .summary("Stores several strings at once.")
-                        .runs(SetCommands::setMany),
+                        .runs(StringWriteCommands::setMany),
                 store("msetnx <key value>...")
                         .minArity(3)
                         .keyValuePairs(CREATE)
@@ -96,7 +96,7 @@ public final class SetCommands {
                         .summary(
                                 "Stores several strings with one expiry, if any condition holds of"
                                         + " all.")
-                        .runs(SetCommands::setManyWithOptions));
+                        .runs(StringWriteCommands::setManyWithOptions));
     }
 
     private static Command.Builder store(String usage) {

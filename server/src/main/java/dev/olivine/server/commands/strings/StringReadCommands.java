@@ -21,10 +21,10 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
 /** The commands that read whole strings, some of which then delete or expire them. */
-public final class GetCommands {
+public final class StringReadCommands {
     private static final Bytes PERSIST = Bytes.of("PERSIST");
 
-    private GetCommands() {}
+    private StringReadCommands() {}
 
     public static CommandFamily family() {
         return new CommandFamily(
@@ -45,14 +45,14 @@ public final class GetCommands {
                         .in(STRING)
                         .tips(TO_EACH_KEY)
                         .summary("Returns several strings as of one moment.")
-                        .runs(GetCommands::getMany),
+                        .runs(StringReadCommands::getMany),
                 read("strlen key")
                         .arity(2)
                         .key(INSPECT)
                         .fast()
                         .in(STRING)
                         .summary("Returns the length of a string.")
-                        .runs(GetCommands::length),
+                        .runs(StringReadCommands::length),
                 read("digest key")
                         .arity(2)
                         .key(READ)
@@ -61,15 +61,15 @@ public final class GetCommands {
                         .in(STRING)
                         .summary("Returns the XXH3 hash of a string.")
                         .differs("From Redis 8.")
-                        .runs(GetCommands::digest),
-                write("getex key [" + SetCommands.EXPIRY_USAGE + " | PERSIST]")
+                        .runs(StringReadCommands::digest),
+                write("getex key [" + StringWriteCommands.EXPIRY_USAGE + " | PERSIST]")
                         .minArity(2)
                         .key(READ_AND_UPDATE)
                         .withValue()
                         .fast()
                         .in(STRING)
                         .summary("Returns a string and changes its expiry.")
-                        .runs(GetCommands::getAndExpire),
+                        .runs(StringReadCommands::getAndExpire),
                 write("getdel key")
                         .arity(2)
                         .key(READ_AND_DELETE)
@@ -77,7 +77,7 @@ public final class GetCommands {
                         .fast()
                         .in(STRING)
                         .summary("Returns a string and deletes its key.")
-                        .runs(GetCommands::getAndDelete),
+                        .runs(StringReadCommands::getAndDelete),
                 write("delifeq key value")
                         .arity(3)
                         .key(DELETE)
@@ -92,7 +92,7 @@ public final class GetCommands {
                                                 call.nextKey(),
                                                 SetCondition.IFEQ,
                                                 call.nextBytes())),
-                write("delex key [" + SetCommands.COMPARISON_USAGE + "]")
+                write("delex key [" + StringWriteCommands.COMPARISON_USAGE + "]")
                         .minArity(2)
                         .key(DELETE_OR_COMPARE)
                         .withValueIf(request -> request.count() > 2)
@@ -101,7 +101,7 @@ public final class GetCommands {
                         .in(STRING)
                         .summary("Deletes a key, if any condition holds.")
                         .differs("From Redis 8.")
-                        .runs(GetCommands::deleteWithOptions));
+                        .runs(StringReadCommands::deleteWithOptions));
     }
 
     private static void getMany(Call call) {

@@ -14,8 +14,8 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
 /** MEMORY and MEMORY USAGE. Neither counts as an access of the key for eviction. */
-public final class MemoryCommands {
-    private MemoryCommands() {}
+public final class MemoryUsageCommands {
+    private MemoryUsageCommands() {}
 
     public static CommandFamily family(CommandTable table) {
         return new CommandFamily(
@@ -26,7 +26,7 @@ public final class MemoryCommands {
                         .keys(new KeySpec.Range(INSPECT, 2, 1, 1))
                         .summary("Returns the bytes of heap that a key and its value take.")
                         .differs("Every element is counted, whatever SAMPLES says.")
-                        .runs(MemoryCommands::usage),
+                        .runs(MemoryUsageCommands::usage),
                 HelpCommand.of(table, "memory"));
     }
 

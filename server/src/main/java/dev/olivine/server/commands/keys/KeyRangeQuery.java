@@ -22,9 +22,9 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 
 /** The arguments of KEYRANGE. */
-record RangeQuery(
+record KeyRangeQuery(
         KeyRange range, boolean descending, long limit, @Nullable String type, boolean withValues) {
-    static RangeQuery parse(Call call) {
+    static KeyRangeQuery parse(Call call) {
         KeyRange range = bound(call.nextBytes(), true).and(bound(call.nextBytes(), false));
         boolean descending = false;
         long limit = Long.MAX_VALUE;
@@ -48,7 +48,7 @@ record RangeQuery(
                 throw CommandException.syntax();
             }
         }
-        return new RangeQuery(range, descending, limit, type, withValues);
+        return new KeyRangeQuery(range, descending, limit, type, withValues);
     }
 
     /**

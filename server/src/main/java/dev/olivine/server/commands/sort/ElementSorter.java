@@ -25,7 +25,7 @@ import java.util.function.Consumer;
  * <p>The result of STORE depends only on the data, never on a hash table's iteration order. The
  * request can therefore be logged unchanged, unless it reads a hash field that expires.
  */
-final class Sorter {
+final class ElementSorter {
     /**
      * Estimated heap overhead for each element being sorted. The element's bytes are not copied.
      */
@@ -43,7 +43,7 @@ final class Sorter {
     private final SortLookups lookups;
     private final CollectionValue source;
 
-    Sorter(Call call, SortOptions options, SortLookups lookups, CollectionValue source) {
+    ElementSorter(Call call, SortOptions options, SortLookups lookups, CollectionValue source) {
         this.call = call;
         this.options = options;
         this.lookups = lookups;

@@ -22,12 +22,12 @@ import java.util.Iterator;
 import java.util.List;
 
 /** The commands that read, count, store or remove a range of a sorted set. */
-public final class RankCommands {
+public final class ZsetRangeCommands {
     private static final String ANY_RANGE = "[BYSCORE | BYLEX] [REV] [LIMIT offset count]";
     private static final String NEGATIVE_OFFSET =
             "A negative offset selects nothing from a large set either.";
 
-    private RankCommands() {}
+    private ZsetRangeCommands() {}
 
     public static CommandFamily family() {
         return new CommandFamily(
@@ -55,7 +55,7 @@ public final class RankCommands {
                         .summary("Returns the members between two names, from the highest.")
                         .differs(NEGATIVE_OFFSET)
                         .runs(call -> range(call, RangeBounds.LEX, true)),
-                ScoreCommands.sorted(
+                ZsetMemberCommands.sorted(
                                 write("zrangestore destination source start stop " + ANY_RANGE))
                         .minArity(5)
                         .key(OVERWRITE)
@@ -63,7 +63,7 @@ public final class RankCommands {
                         .grows()
                         .summary("Stores the members between two ranks, scores or names.")
                         .differs(NEGATIVE_OFFSET)
-                        .runs(RankCommands::store),
+                        .runs(ZsetRangeCommands::store),
                 reader("zcount key min max")
                         .arity(4)
                         .fast()
@@ -86,11 +86,11 @@ public final class RankCommands {
     }
 
     private static Command.Builder reader(String usage) {
-        return ScoreCommands.sorted(read(usage)).minArity(4).key(READ);
+        return ZsetMemberCommands.sorted(read(usage)).minArity(4).key(READ);
     }
 
     private static Command.Builder remover(String usage) {
-        return ScoreCommands.sorted(write(usage)).arity(4).key(REMOVE);
+        return ZsetMemberCommands.sorted(write(usage)).arity(4).key(REMOVE);
     }
 
     private static void range(Call call, @Nullable RangeBounds bounds, boolean reversed) {

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * passed. Redis then drops the field as soon as HPERSIST or HINCRBY names it. So HINCRBY is never
  * logged for a field with a deadline, and HPERSIST is preceded by a deadline far in the future.
  */
-record FieldLog(Call call, Key key) {
+record FieldEffectLog(Call call, Key key) {
     private static final Bytes HSET = Bytes.of("HSET");
     private static final Bytes HSETEX = Bytes.of("HSETEX");
     private static final Bytes HDEL = Bytes.of("HDEL");

@@ -15,8 +15,8 @@ import java.util.Objects;
 import java.util.function.LongSupplier;
 
 /** Creates each interpreter on first use, so a server that runs no script loads no native code. */
-final class Interpreters implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Interpreters.class);
+final class LazyInterpreters implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LazyInterpreters.class);
 
     private final Map<Script.Kind, Interpreter> made = new EnumMap<>(Script.Kind.class);
     private final Settings settings;
@@ -25,7 +25,7 @@ final class Interpreters implements AutoCloseable {
     private final LongSupplier seeds;
     private String failure = "";
 
-    Interpreters(
+    LazyInterpreters(
             Settings settings,
             CommandTable table,
             BusyScriptWatchdog watchdog,

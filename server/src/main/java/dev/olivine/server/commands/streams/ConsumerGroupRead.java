@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** Runs one XREADGROUP, both at first and each time that a blocked client is woken. */
-final class GroupRead {
+final class ConsumerGroupRead {
     private static final String CONTEXT = " in XREADGROUP with GROUP option";
     private static final List<Bytes> AS_FIRST_DELIVERY =
             List.of(
@@ -41,9 +41,9 @@ final class GroupRead {
     private record Source(Key key, StreamValue stream, ConsumerGroup group, StreamId after) {}
 
     private final ReadOptions options;
-    private final ReadOptions.Member member;
+    private final ReadOptions.ConsumerName member;
 
-    GroupRead(ReadOptions options) {
+    ConsumerGroupRead(ReadOptions options) {
         this.options = options;
         this.member = Objects.requireNonNull(options.member());
     }
@@ -179,7 +179,7 @@ final class GroupRead {
             }
             call.requireReply();
         }
-        reply.enclose(offset, count);
+        reply.wrapInArray(offset, count);
     }
 
     private void redeliver(Call call, Source source, List<StreamId> ids) {

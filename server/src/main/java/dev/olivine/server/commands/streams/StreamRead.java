@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs one XREAD, both at first and each time that a blocked client is woken. */
-final class PlainRead {
+final class StreamRead {
     private final ReadOptions options;
 
     /**
@@ -26,7 +26,7 @@ final class PlainRead {
      */
     private final List<@Nullable StreamId> bounds = new ArrayList<>();
 
-    PlainRead(Call call, ReadOptions options) {
+    StreamRead(Call call, ReadOptions options) {
         this.options = options;
         for (int i = 0; i < options.keys().size(); i++) {
             StreamValue stream = call.db().reading().stream(options.keys().get(i));

@@ -25,8 +25,8 @@ import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.SortedSetValue;
 
 /** The commands on named members of one sorted set. */
-public final class ScoreCommands {
-    private ScoreCommands() {}
+public final class ZsetMemberCommands {
+    private ZsetMemberCommands() {}
 
     public static CommandFamily family() {
         return new CommandFamily(
@@ -50,7 +50,7 @@ public final class ScoreCommands {
                         .key(REMOVE)
                         .fast()
                         .summary("Removes members, and counts them.")
-                        .runs(ScoreCommands::remove),
+                        .runs(ZsetMemberCommands::remove),
                 sorted(read("zcard key"))
                         .arity(2)
                         .key(INSPECT)
@@ -68,7 +68,7 @@ public final class ScoreCommands {
                         .key(READ)
                         .fast()
                         .summary("Returns the scores of some members.")
-                        .runs(ScoreCommands::scores),
+                        .runs(ZsetMemberCommands::scores),
                 sorted(read("zrank key member [WITHSCORE]"))
                         .minArity(3)
                         .key(READ)

@@ -25,10 +25,10 @@ import java.util.Locale;
 import java.util.function.Predicate;
 
 /** COMMAND, which describes the command table to clients. */
-public final class CommandCommands {
+public final class IntrospectionCommands {
     private final CommandTable table;
 
-    public CommandCommands(CommandTable table) {
+    public IntrospectionCommands(CommandTable table) {
         this.table = table;
     }
 
@@ -156,6 +156,6 @@ public final class CommandCommands {
                 }
             }
         }
-        reply.enclose(start, count);
+        reply.wrapInArray(start, count);
     }
 }
