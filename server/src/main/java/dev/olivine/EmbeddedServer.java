@@ -68,7 +68,7 @@ final class EmbeddedServer {
     /** Rewrites the log and waits for that. Returns false if there is no log. */
     boolean rewriteLog() {
         try {
-            return server.persistence().rewrite();
+            return server.persistence().rewrites().rewrite();
         } catch (IOException e) {
             throw failed("Cannot merge", e);
         }

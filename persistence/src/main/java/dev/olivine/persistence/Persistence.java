@@ -1,28 +1,27 @@
 package dev.olivine.persistence;
 
 import dev.olivine.persistence.aof.AppendOnlyLog;
+import dev.olivine.persistence.aof.FileLoadTarget;
 import dev.olivine.persistence.aof.IncrementFile;
 import dev.olivine.persistence.aof.LogFiles;
 import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.aof.LogWriter;
-import dev.olivine.persistence.aof.SnapshotSource.Step;
-import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.NoDisk;
-import dev.olivine.persistence.lifecycle.BackgroundJob;
 import dev.olivine.persistence.lifecycle.DataDirectory;
+import dev.olivine.persistence.lifecycle.LogSupervisor;
 import dev.olivine.persistence.lifecycle.PersistenceExecutor;
 import dev.olivine.persistence.lifecycle.PersistencePolicy;
 import dev.olivine.persistence.lifecycle.RewriteScheduler;
 import dev.olivine.persistence.lifecycle.SaveScheduler;
-import dev.olivine.persistence.lifecycle.ScheduleTimer;
 import dev.olivine.persistence.lifecycle.Snapshotter;
 import dev.olivine.persistence.loading.KeyspaceLoader;
 import dev.olivine.persistence.loading.LogSetting;
 import dev.olivine.persistence.loading.PersistenceHost;
 import dev.olivine.persistence.loading.StartOptions;
 import dev.olivine.persistence.log.EffectLog;
+import dev.olivine.persistence.log.EffectSubscription;
 import dev.olivine.persistence.log.StoredValues;
 import dev.olivine.persistence.sync.FullSyncInstaller;
 import dev.olivine.persistence.sync.SnapshotTransfers;
@@ -30,19 +29,16 @@ import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.persistence.values.ValueReaders;
 import dev.olivine.storage.keyspace.Keyspace;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
 /**
- * Keeps a keyspace on disk.
+ * Keeps a keyspace on disk. This class joins the module's parts, and is the server's way to them.
  *
  * <p>Everything that changes the directory, other than appending, runs on one thread, the {@link
  * PersistenceExecutor}: loading, saving, rewriting, switching the log and repairing it. So none of
@@ -50,28 +46,22 @@ import java.util.random.RandomGenerator;
  * IOException} wait for that thread, and must be called with no shard locked.
  */
 public final class Persistence {
-    private static final Logger LOG = LoggerFactory.getLogger(Persistence.class);
-    private static final int TICKS_BETWEEN_HEALS = 10;
-
     /** The log's part of INFO. */
     public record LogStatus(boolean enabled, boolean failed, long size, long baseSize) {}
 
     private final Disk disk;
-    private final Keyspace keyspace;
-    private final InstantSource clock;
-    private final PersistenceHost host;
     private final LogQueue queue;
-    private final ValueFiles valueFiles;
+    private final InstantSource clock;
     private final ValueReaders valueReaders;
+    private final Supplier<FileLoadTarget> loaders;
     private final Snapshotter snapshotter;
     private final DataDirectory directory;
     private final PersistenceExecutor executor;
+    private final LogSupervisor supervisor;
     private final SaveScheduler saves;
     private final RewriteScheduler rewrites;
     private final SnapshotTransfers transfers;
     private volatile PersistencePolicy policy;
-
-    private long failedTicks;
 
     public Persistence(
             Keyspace keyspace,
@@ -82,58 +72,64 @@ public final class Persistence {
             RandomGenerator salts,
             PersistenceHost host) {
         this.disk = disk;
-        this.keyspace = keyspace;
         this.policy = policy;
         this.clock = clock;
-        this.host = host;
-        this.executor = new PersistenceExecutor(host);
+        long maxBytes = host.maxLoadBytes();
+        ValueFiles values = new ValueFiles(disk, keyspace.valuesOnDisk());
+        LongFunction<KeyspaceLoader> boundedLoaders =
+                limit ->
+                        new KeyspaceLoader(
+                                disk,
+                                values,
+                                keyspace,
+                                host,
+                                () -> host.newReplayer(values()),
+                                limit);
+        LogFiles logFiles =
+                new LogFiles(disk, values, layout.logDirectory(), layout.logPrefix(), salts);
 
-        this.queue = LogQueue.of(keyspace);
-        this.valueFiles = new ValueFiles(disk, keyspace.valuesOnDisk());
-        this.valueReaders = new ValueReaders(valueFiles, host.threads("reader"));
-        this.snapshotter = new Snapshotter(disk, valueFiles, keyspace, queue, clock);
-        this.directory =
+        loaders = () -> boundedLoaders.apply(maxBytes);
+        executor = new PersistenceExecutor(host, this::rewindIfBroken);
+        queue = LogQueue.of(keyspace);
+        valueReaders = new ValueReaders(values, host.threads("reader"));
+        snapshotter = new Snapshotter(disk, values, keyspace, queue, clock);
+        directory =
                 new DataDirectory(
                         disk,
                         layout,
-                        new LogFiles(
-                                disk, valueFiles, layout.logDirectory(), layout.logPrefix(), salts),
+                        logFiles,
                         snapshotter,
-                        this::startWriter,
+                        file -> startWriter(file, host),
                         clock,
-                        host.maxLoadBytes() / 2);
-        this.saves =
+                        maxBytes / 2);
+        supervisor = new LogSupervisor(directory, queue, snapshotter, loaders, host);
+        saves =
                 new SaveScheduler(
-                        new BackgroundJob("Saving " + layout.dumpName(), clock),
+                        layout.dumpName(),
+                        executor,
                         directory,
                         snapshotter,
                         queue,
                         () -> this.policy,
                         clock);
-        this.rewrites =
+        rewrites =
                 new RewriteScheduler(
-                        new BackgroundJob("Rewriting the append-only file", clock),
-                        new ScheduleTimer(clock),
-                        directory,
-                        snapshotter,
-                        keyspace.valuesOnDisk(),
-                        host.maxLoadBytes());
-        this.transfers =
-                new SnapshotTransfers(
+                        executor, clock, directory, snapshotter, keyspace.valuesOnDisk(), maxBytes);
+        rewrites.follow(policy.rewriteSchedule());
+        FullSyncInstaller installer =
+                new FullSyncInstaller(
                         disk,
                         layout,
-                        keyspace,
-                        step -> executor.call(afterRewind(step)),
-                        new FullSyncInstaller(
-                                disk,
-                                layout,
-                                directory,
-                                snapshotter,
-                                saves,
-                                rewrites,
-                                this::newLoader,
-                                host));
-        rewrites.timer.follow(policy.rewriteSchedule());
+                        directory,
+                        snapshotter,
+                        saves,
+                        rewrites,
+                        boundedLoaders,
+                        host,
+                        queue.publisher());
+        transfers =
+                new SnapshotTransfers(
+                        disk, layout, keyspace, executor, queue.publisher(), installer);
     }
 
     /** Loads the directory. If this throws, everything is closed again. */
@@ -144,8 +140,7 @@ public final class Persistence {
             return;
         }
         try {
-            executor.call(
-                    () -> saves.noteLoaded(directory.open(this::newLoader, options, savesDumps)));
+            executor.call(() -> saves.noteLoaded(directory.open(loaders, options, savesDumps)));
         } catch (IOException e) {
             try {
                 executor.finish(() -> {}, this::closeFiles);
@@ -154,15 +149,15 @@ public final class Persistence {
             }
             throw e;
         }
-        executor.repeat(afterRewind(this::tick));
+        executor.repeat(this::tick);
     }
 
     /** Loads the directory as {@link #open} would, but changes nothing, and closes again. */
     public void rehearse(StartOptions options) throws IOException {
-        executor.finish(() -> directory.rehearse(this::newLoader, options), this::closeFiles);
+        executor.finish(() -> directory.rehearse(loaders, options), this::closeFiles);
     }
 
-    /** False on a {@link NoDisk}, where whatever needs a file fails. */
+    /** Returns false on a {@link NoDisk}, where whatever needs a file fails. */
     public boolean hasDirectory() {
         return !(disk instanceof NoDisk);
     }
@@ -171,82 +166,37 @@ public final class Persistence {
         return queue;
     }
 
-    public SnapshotTransfers transfers() {
-        return transfers;
-    }
-
     public StoredValues values() {
         return valueReaders;
     }
 
+    public SaveScheduler saves() {
+        return saves;
+    }
+
+    public RewriteScheduler rewrites() {
+        return rewrites;
+    }
+
+    public SnapshotTransfers transfers() {
+        return transfers;
+    }
+
     public void use(PersistencePolicy policy) {
         this.policy = policy;
-        rewrites.timer.follow(policy.rewriteSchedule());
+        rewrites.follow(policy.rewriteSchedule());
         saves.updateRefusal();
     }
 
     /** Switches the log on or off, and returns when the directory is whole that way. */
     public void switchLog(boolean on) throws IOException {
-        executor.call(afterRewind(() -> directory.switchLog(on)));
+        executor.call(() -> directory.switchLog(on));
         saves.updateRefusal();
-    }
-
-    /** Saves a snapshot. Returns false if a save is in progress already. */
-    public boolean save() throws IOException {
-        boolean claimed = saves.job.request();
-        if (claimed) {
-            executor.call(afterRewind(() -> saves.run(() -> {})));
-        }
-        return claimed;
-    }
-
-    /**
-     * Starts a save. Returns false if one is in progress already.
-     *
-     * @param awaitCut whether to return only once the snapshot's instant has passed
-     */
-    public boolean startSave(boolean awaitCut) {
-        boolean claimed = saves.job.request();
-        if (claimed) {
-            CompletableFuture<Boolean> cut = new CompletableFuture<>();
-            CompletableFuture<?> done =
-                    executor.start(afterRewind(() -> saves.run(() -> cut.complete(true))));
-            if (awaitCut) {
-                CompletableFuture.anyOf(cut, done.exceptionally(_ -> null)).join();
-            }
-        }
-        return claimed;
-    }
-
-    /** Starts a rewrite. Returns false if one is in progress already. */
-    public boolean startRewrite() {
-        boolean claimed = rewrites.job.request();
-        if (claimed) {
-            executor.post(afterRewind(rewrites::run));
-        }
-        return claimed;
-    }
-
-    /**
-     * Waits for a rewrite that begins after this call, behind any that is running. Returns false if
-     * the log is off.
-     */
-    public boolean rewrite() throws IOException {
-        AtomicBoolean logIsOn = new AtomicBoolean();
-        executor.call(
-                afterRewind(
-                        () -> {
-                            if (directory.log() != null) {
-                                logIsOn.set(true);
-                                rewrites.run();
-                            }
-                        }));
-        return logIsOn.get();
     }
 
     /**
      * Waits until every write that was acknowledged before this call is on the disk. It does not
-     * need the keeper, so a rewrite is not in its way. Returns false if the log is off.
+     * use the executor, so a rewrite does not delay it. Returns false if the log is off.
      */
     public boolean sync() throws IOException {
         return PersistenceExecutor.await(requestSync());
@@ -258,33 +208,10 @@ public final class Persistence {
         return log == null ? CompletableFuture.completedFuture(false) : log.requestSync();
     }
 
-    /** Whether the log is on, and a power cut would leave it with all up to a position. */
+    /** Returns whether the log is on, and a power cut would leave it with all up to a position. */
     public boolean isSynced(long position) {
         AppendOnlyLog log = directory.log();
         return log != null && position <= log.syncedPosition();
-    }
-
-    /** Everything was deleted, so a save schedule should not wait to replace the old dump. */
-    public void noteFlushAll() {
-        saves.noteFlushAll();
-    }
-
-    public BackgroundJob saving() {
-        return saves.job;
-    }
-
-    public BackgroundJob rewriting() {
-        return rewrites.job;
-    }
-
-    /** When the last save succeeded, or else when the directory was opened. */
-    public long savedAtMillis() {
-        return saves.savedAtMillis();
-    }
-
-    /** The keyspace's count of changes at that time. */
-    public long savedChanges() {
-        return saves.savedChanges();
     }
 
     public LogStatus logStatus() {
@@ -294,26 +221,23 @@ public final class Persistence {
                 : new LogStatus(true, log.hasFailed(), log.size(), log.baseSize());
     }
 
-    /** Whether a shutdown that is not told otherwise saves a snapshot. */
-    public boolean savesAtShutdown() {
-        return saves.areScheduled();
-    }
-
     /**
      * Cancels any background work, and puts all the data so far on the disk or throws.
      *
      * @param save whether to save a snapshot. It is asked once any switch of the log has ended.
      */
     public void secure(BooleanSupplier save) throws IOException {
-        executor.call(securing(save, true));
+        snapshotter.cancel(true);
+        executor.call(() -> syncAndSave(save));
     }
 
-    /** Secures what changed since {@link #secure}, and closes. No unit may be running. */
+    /** Writes what changed since {@link #secure}, and closes. No unit may be running. */
     public void close(BooleanSupplier save) throws IOException {
-        Step securing = securing(save, false);
+        snapshotter.cancel(true);
         executor.finish(
                 () -> {
-                    securing.run();
+                    rewindIfBroken();
+                    syncAndSave(() -> save.getAsBoolean() && saves.unsavedChanges() != 0);
                     if (saves.unsavedChanges() != 0) {
                         directory.markDumpOutgrown();
                     }
@@ -321,44 +245,36 @@ public final class Persistence {
                 this::closeFiles);
     }
 
+    private void syncAndSave(BooleanSupplier save) throws IOException {
+        snapshotter.cancel(false);
+        AppendOnlyLog log = directory.log();
+        if (log != null) {
+            log.sync();
+        }
+        if (save.getAsBoolean()) {
+            saves.run(() -> {});
+        }
+    }
+
     private void closeFiles() throws IOException {
+        queue.publisher().endAll(EffectSubscription.Ending.CLOSED);
         try (valueReaders) {
             directory.close();
         }
     }
 
-    private Step securing(BooleanSupplier save, boolean evenIfUnchanged) {
-        snapshotter.cancel(true);
-        return afterRewind(
-                () -> {
-                    snapshotter.cancel(false);
-                    AppendOnlyLog log = directory.log();
-                    if (log != null) {
-                        log.sync();
-                    }
-                    if (save.getAsBoolean() && (evenIfUnchanged || saves.unsavedChanges() != 0)) {
-                        saves.run(() -> {});
-                    }
-                });
-    }
-
-    private LogWriter startWriter(IncrementFile file) {
+    private LogWriter startWriter(IncrementFile file, PersistenceHost host) {
         return new LogWriter(
                 queue,
                 file,
                 () -> policy.fsync(),
                 clock,
                 host::threads,
-                () -> executor.post(this::rewind));
+                () -> executor.post(this::rewindIfBroken));
     }
 
-    private KeyspaceLoader newLoader() {
-        return newLoader(host.maxLoadBytes());
-    }
-
-    private KeyspaceLoader newLoader(long maxBytes) {
-        return new KeyspaceLoader(
-                disk, valueFiles, keyspace, host, () -> host.newReplayer(valueReaders), maxBytes);
+    private void rewindIfBroken() {
+        supervisor.rewindIfBroken();
     }
 
     private void tick() throws IOException {
@@ -367,49 +283,11 @@ public final class Persistence {
         if (log != null) {
             log.forgetFlushesUpTo(clock.millis() - policy.flushUndoSeconds() * 1000L);
         }
-        if (log == null || !log.hasFailed()) {
+        if (log != null && log.hasFailed()) {
+            supervisor.tryToResume(log);
+        } else {
             saves.runIfDue();
             rewrites.runIfDue(policy);
-        } else if (failedTicks++ % TICKS_BETWEEN_HEALS == 0) {
-            log.heal();
-            failedTicks = 0;
-            LOG.warn("The append-only file can be written again, and writes are accepted");
         }
-    }
-
-    private Step afterRewind(Step step) {
-        return () -> {
-            rewind();
-            step.run();
-        };
-    }
-
-    /**
-     * After a failed write, memory holds changes that the log does not. Loading the log again takes
-     * them back, whatever they were, so that the error that their clients get is the truth and
-     * reads can go on.
-     */
-    private void rewind() {
-        AppendOnlyLog log = directory.log();
-        if (log == null || !queue.isBroken()) {
-            return;
-        }
-        LOG.warn("Taking back the writes that the log lacks. Writes are refused until it has room");
-        try {
-            log.trim();
-        } catch (IOException e) {
-            LOG.error("Cannot cut the failed frame off yet: {}", DataException.describe(e));
-        }
-        snapshotter.refill(
-                () -> {
-                    try {
-                        log.reload(newLoader());
-                    } catch (IOException e) {
-                        host.abort(e); // Before any unit can see the half-loaded keyspace.
-                        throw new UncheckedIOException(e);
-                    } finally {
-                        queue.discardUnwritten();
-                    }
-                });
     }
 }

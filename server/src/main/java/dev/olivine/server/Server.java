@@ -275,7 +275,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         }
         BooleanSupplier save =
                 saving == Saving.AS_CONFIGURED
-                        ? persistence::savesAtShutdown
+                        ? persistence.saves()::areScheduled
                         : () -> saving == Saving.SAVE;
         try {
             scripting.prepareToStop(save.getAsBoolean());
@@ -301,7 +301,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
      */
     @Override
     public void close() throws IOException {
-        stop.complete(new Stop(persistence::savesAtShutdown, grace()));
+        stop.complete(new Stop(persistence.saves()::areScheduled, grace()));
         Stop how = stop.join();
         localClients.refuseNewCalls();
         scripting.stop();

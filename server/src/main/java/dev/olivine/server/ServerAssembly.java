@@ -173,7 +173,7 @@ final class ServerAssembly {
                         slowTasks,
                         () -> settings.get(SettingCatalog.PROTO_MAX_BULK_LEN),
                         () -> settings.get(SettingCatalog.HLL_SPARSE_MAX_BYTES),
-                        persistence::noteFlushAll);
+                        persistence.saves()::noteFlushAll);
         statistics = new ServerStatistics(counters, table, persistence, keyspace::usedBytes);
         pulseThread = Executors.newSingleThreadExecutor(threads.named("pulse"));
         Telemetry telemetry =
@@ -290,7 +290,7 @@ final class ServerAssembly {
                         slowTasks,
                         () -> Long.MAX_VALUE,
                         () -> settings.get(SettingCatalog.HLL_SPARSE_MAX_BYTES),
-                        persistence::noteFlushAll);
+                        persistence.saves()::noteFlushAll);
         table.add(LibraryCommands.forReplay(engine.keyspace()));
         table.add(RedisDeletionCommands.family());
         table.add(PeerOnlyCommands.family());

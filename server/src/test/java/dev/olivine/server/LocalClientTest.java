@@ -84,7 +84,7 @@ class LocalClientTest {
         try (TestServer server = new TestServer(disk, "--appendfsync", "no")) {
             Persistence persistence = server.server.persistence();
             stall.at("write", "2.base.rdb");
-            Future<Object> rewrite = untilItWaits(persistence::rewrite);
+            Future<Object> rewrite = untilItWaits(persistence.rewrites()::rewrite);
             stall.reached.join();
             call(server, "SET k v");
             assertThat(persistence.sync()).isTrue();
@@ -93,7 +93,7 @@ class LocalClientTest {
                     assertThat(restarted.client.call("GET k")).isEqualTo("v");
                 }
             }
-            Future<Object> second = untilItWaits(persistence::rewrite);
+            Future<Object> second = untilItWaits(persistence.rewrites()::rewrite);
             stall.succeeds.complete(true);
             assertThat(List.of(rewrite.get(), second.get())).containsOnly(true);
             assertThat(disk.list(TestServer.LOG_DIRECTORY)).contains("appendonly.aof.3.base.rdb");

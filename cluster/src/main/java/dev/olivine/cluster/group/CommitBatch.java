@@ -1,9 +1,7 @@
 package dev.olivine.cluster.group;
 
+import dev.olivine.persistence.log.EffectEncoder;
 import dev.olivine.persistence.log.Effects;
-import dev.olivine.protocol.Integers;
-import dev.olivine.storage.Bytes;
-import dev.olivine.storage.value.Entry;
 
 import org.apache.ratis.server.protocol.TermIndex;
 
@@ -11,7 +9,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,16 +17,11 @@ import java.util.concurrent.atomic.AtomicInteger;
  * The effects of whole units, as RESP, which are committed all or none. One without any is a
  * barrier: its commit shows that this node still led after the reads that wait for it had run.
  */
-final class CommitBatch {
+final class CommitBatch extends EffectEncoder {
     /** Well under Ratis's limit, so that a large value does not hold heartbeats up. */
     static final int PIECE_BYTES = 1 << 20;
 
     private static final int LEAST_BYTES = 256;
-    private static final Bytes MULTI = Bytes.of("*1\r\n$5\r\nMULTI\r\n");
-    private static final Bytes EXEC = Bytes.of("*1\r\n$4\r\nEXEC\r\n");
-    private static final Bytes SET = Bytes.of("SET");
-    private static final Bytes PXAT = Bytes.of("PXAT");
-    private static final Bytes NEWLINE = Bytes.of("\r\n");
 
     final long position;
 
@@ -43,15 +35,14 @@ final class CommitBatch {
     boolean sent;
 
     private final Deque<ByteBuffer> pieces = new ArrayDeque<>();
-    private final byte[] header = new byte[Integers.MAX_LENGTH + 1];
-    private byte[] open;
-    private int end = BatchEntry.HEADER_BYTES;
+
     private volatile long bytes;
 
     /** Takes a guess at its size. */
     CommitBatch(long position, long likelyBytes) {
         this.position = position;
-        this.open = new byte[Math.clamp(likelyBytes + likelyBytes / 4, LEAST_BYTES, PIECE_BYTES)];
+        this.buffer = new byte[Math.clamp(likelyBytes + likelyBytes / 4, LEAST_BYTES, PIECE_BYTES)];
+        this.filled = BatchEntry.HEADER_BYTES;
     }
 
     long bytes() {
@@ -59,86 +50,45 @@ final class CommitBatch {
     }
 
     /** Adds those effects of a unit that are in one database. */
-    void add(Effects effects, int database) {
-        boolean several = effects.size() > 1;
-        if (several) {
-            put(MULTI);
-        }
-        for (int i = 0; i < effects.size(); i++) {
-            if (effects.get(i).database() == database) {
-                put(effects.get(i));
-            }
-        }
-        if (several) {
-            put(EXEC);
-        }
-        bytes = (long) pieces.size() * PIECE_BYTES + end - BatchEntry.HEADER_BYTES;
+    void add(Effects effects, int groupDatabase) {
+        database = groupDatabase;
+        putUnit(effects);
+        bytes = (long) pieces.size() * PIECE_BYTES + filled - BatchEntry.HEADER_BYTES;
     }
 
     /** Ends the batch, and returns its pieces, each with room for its header. */
     Deque<ByteBuffer> pieces() {
         // Ratis keeps the array in its cache, and counts only the part that is used.
         pieces.add(
-                ByteBuffer.wrap(end < open.length / 2 ? Arrays.copyOf(open, end) : open, 0, end));
+                ByteBuffer.wrap(
+                        filled < buffer.length / 2 ? Arrays.copyOf(buffer, filled) : buffer,
+                        0,
+                        filled));
         return pieces;
     }
 
-    private void put(Effects.Effect effect) {
-        switch (effect) {
-            case Effects.Encoded encoded -> put(encoded.resp());
-            case Effects.Command command -> putCommand(command.words());
-            case Effects.Set set ->
-                    putCommand(
-                            set.deadline() == Entry.NO_DEADLINE
-                                    ? List.of(SET, set.key(), set.value())
-                                    : List.of(
-                                            SET,
-                                            set.key(),
-                                            set.value(),
-                                            PXAT,
-                                            Bytes.of(Integers.toBytes(set.deadline()))));
-        }
+    @Override
+    protected boolean includes(int index) {
+        return index == database;
     }
 
-    private void putCommand(List<Bytes> words) {
-        putLength('*', words.size());
-        for (Bytes word : words) {
-            putLength('$', word.length());
-            put(word);
-            put(NEWLINE);
-        }
-    }
+    /** A group's log is all of one database, and so never selects one. */
+    @Override
+    protected void select(int index) {}
 
-    private void putLength(char type, int length) {
-        header[0] = (byte) type;
-        put(new Bytes(header, 0, Integers.write(length, header, 1)));
-        put(NEWLINE);
-    }
-
-    private void put(Bytes more) {
-        for (int done = 0; done < more.length(); ) {
-            if (end == open.length) {
-                grow(more.length() - done);
-            }
-            int count = Math.min(more.length() - done, open.length - end);
-            System.arraycopy(more.array(), more.offset() + done, open, end, count);
-            end += count;
-            done += count;
-        }
-    }
-
-    private void grow(int wanted) {
-        if (end == PIECE_BYTES) {
-            pieces.add(ByteBuffer.wrap(open));
-            open = new byte[PIECE_BYTES];
-            end = BatchEntry.HEADER_BYTES;
+    @Override
+    protected void makeRoom(int wanted) {
+        if (filled == PIECE_BYTES) {
+            pieces.add(ByteBuffer.wrap(buffer));
+            buffer = new byte[PIECE_BYTES];
+            filled = BatchEntry.HEADER_BYTES;
         } else {
-            open =
+            buffer =
                     Arrays.copyOf(
-                            open,
+                            buffer,
                             Math.clamp(
-                                    (long) end + wanted,
-                                    Math.min(2 * end, PIECE_BYTES),
+                                    (long) filled + wanted,
+                                    Math.min(2 * filled, PIECE_BYTES),
                                     PIECE_BYTES));
         }
     }

@@ -69,7 +69,7 @@ final class AppendLane {
     private boolean moveUpTo(long position, FrameBuffer target) {
         long from = next == 0 ? 0 : units[next - 2];
         if (next > 0) {
-            target.select((int) units[next - 1]);
+            target.continueIn((int) units[next - 1]);
         }
         while (next < length && position() <= position) {
             next += FIELDS;

@@ -3,6 +3,7 @@ package dev.olivine.persistence.aof;
 import dev.olivine.persistence.aof.LogEnvironment.FlushPurge;
 import dev.olivine.persistence.aof.Manifest.Part;
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.storage.keyspace.Snapshot;
 
 import org.jspecify.annotations.Nullable;
@@ -62,8 +63,7 @@ public final class AppendOnlyLog {
      * @param beforeCommit runs when the base is written, and the new log is about to take effect
      */
     public static AppendOnlyLog replace(
-            LogEnvironment environment, LogScan foreign, SnapshotSource.Step beforeCommit)
-            throws IOException {
+            LogEnvironment environment, LogScan foreign, IoStep beforeCommit) throws IOException {
         LogFiles files = environment.files();
         Manifest manifest = files.newManifest(foreign.manifest().highestSequence() + 1);
         try {
@@ -81,7 +81,7 @@ public final class AppendOnlyLog {
      *
      * @param beforeCommit as for {@link #replace}
      */
-    public static AppendOnlyLog begin(LogEnvironment environment, SnapshotSource.Step beforeCommit)
+    public static AppendOnlyLog begin(LogEnvironment environment, IoStep beforeCommit)
             throws IOException {
         LogFiles files = environment.files();
         Manifest manifest = files.newManifest(1);
@@ -90,10 +90,7 @@ public final class AppendOnlyLog {
     }
 
     private static AppendOnlyLog begin(
-            LogEnvironment environment,
-            Manifest manifest,
-            SnapshotSource.Step beforeCommit,
-            SnapshotSource.Step commit)
+            LogEnvironment environment, Manifest manifest, IoStep beforeCommit, IoStep commit)
             throws IOException {
         LogFiles files = environment.files();
         SnapshotSource snapshots = environment.snapshots();
@@ -115,7 +112,7 @@ public final class AppendOnlyLog {
         }
     }
 
-    private void activate(SnapshotSource.Step commit) throws IOException {
+    private void activate(IoStep commit) throws IOException {
         writer.drain();
         writer.sync();
         commit.run();

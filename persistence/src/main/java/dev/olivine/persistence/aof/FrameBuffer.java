@@ -1,8 +1,8 @@
 package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.disk.DiskFile;
+import dev.olivine.persistence.log.EffectEncoder;
 import dev.olivine.persistence.log.Effects;
-import dev.olivine.protocol.Integers;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.Entry;
 
@@ -12,43 +12,42 @@ import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
- * Whole units as RESP, on their way to becoming one frame.
+ * Whole units as RESP, which will become one frame. Each frame selects its database afresh, so that
+ * it can be read without those before it.
  *
- * <p>The bytes lie in chunks, so a batch of any size needs no large array. The first chunk leaves
- * room for the frame's line, so a small batch takes one system call.
+ * <p>The bytes lie in chunks, so a frame of any size needs no large array. The first chunk leaves
+ * room for the frame's line, so a small frame takes one system call.
  */
-final class FrameBuffer {
+final class FrameBuffer extends EffectEncoder {
     private static final int CHUNK_BYTES = 128 * 1024;
-    private static final byte[] MOVED = {};
-    private static final Bytes MULTI = Bytes.of("*1\r\n$5\r\nMULTI\r\n");
-    private static final Bytes EXEC = Bytes.of("*1\r\n$4\r\nEXEC\r\n");
-    private static final Bytes SET = Bytes.of("*3\r\n$3\r\nSET\r\n");
-    private static final Bytes TIMED_SET = Bytes.of("*5\r\n$3\r\nSET\r\n");
-    private static final Bytes PXAT = Bytes.of("PXAT");
-    private static final Bytes SELECT = Bytes.of("SELECT");
-    private static final Bytes NEWLINE = Bytes.of("\r\n");
+    private static final byte[] NO_CHUNK = {};
 
     private final List<byte[]> chunks = new ArrayList<>();
-    private final byte[] header = new byte[Integers.MAX_LENGTH + 1];
-    private long end = FrameFormat.LINE_BYTES;
 
-    /** Each frame selects its database afresh, and so can be read without those before it. */
-    private int database = -1;
+    /** The index of the chunk that is being filled, or -1 before the first byte. */
+    private int openChunk = -1;
+
+    /**
+     * The frame's length, with its line. It is one field that changes once for each unit, because
+     * the writer's thread reads it with no lock.
+     */
+    private long end = FrameFormat.LINE_BYTES;
 
     /** Where the frame will start. Frames are written in order, so that is known in advance. */
     long address;
 
     static FrameBuffer of(String annotation) {
-        FrameBuffer batch = new FrameBuffer();
-        batch.put(Bytes.of(annotation));
-        return batch;
+        FrameBuffer frame = new FrameBuffer();
+        frame.put(Bytes.of(annotation));
+        frame.updateEnd();
+        return frame;
     }
 
     long size() {
         return end - FrameFormat.LINE_BYTES;
     }
 
-    /** Where the frame after this one will start. An empty batch is not written. */
+    /** Where the frame after this one will start. An empty frame is not written. */
     long endAddress() {
         return size() == 0 ? address : address + end;
     }
@@ -72,29 +71,22 @@ final class FrameBuffer {
             target.put(new Bytes(chunks.get(chunk), offset, count));
             at += count;
             if (count == CHUNK_BYTES) {
-                chunks.set(chunk, MOVED);
+                chunks.set(chunk, NO_CHUNK);
             }
         }
         target.database = selected;
+        target.updateEnd();
     }
 
     void add(Effects effects) {
-        boolean several = effects.size() > 1;
-        if (several) {
-            select(effects.get(0).database());
-            put(MULTI);
-        }
-        for (int i = 0; i < effects.size(); i++) {
-            select(effects.get(i).database());
-            switch (effects.get(i)) {
-                case Effects.Encoded encoded -> put(encoded.resp());
-                case Effects.Command command -> putCommand(command.words());
-                case Effects.Set set -> putSet(set);
-            }
-        }
-        if (several) {
-            put(EXEC);
-        }
+        putUnit(effects);
+        updateEnd();
+    }
+
+    /** Selects the database that the units which are moved here next begin in. */
+    void continueIn(int index) {
+        select(index);
+        updateEnd();
     }
 
     /** Writes the frame at an offset, and returns the offset after it. */
@@ -119,7 +111,29 @@ final class FrameBuffer {
             chunks.removeLast();
         }
         end = FrameFormat.LINE_BYTES;
-        database = -1;
+        database = NO_DATABASE;
+        openChunk = -1;
+        buffer = NO_CHUNK;
+        filled = 0;
+    }
+
+    @Override
+    protected void makeRoom(int wantedBytes) {
+        buffer = chunk(++openChunk);
+        filled = openChunk == 0 ? FrameFormat.LINE_BYTES : 0;
+    }
+
+    @Override
+    protected void valueEncoded(Entry entry, long bytesBack) {
+        entry.locate(address + nextOffset() - bytesBack);
+    }
+
+    private void updateEnd() {
+        end = nextOffset();
+    }
+
+    private long nextOffset() {
+        return openChunk < 0 ? FrameFormat.LINE_BYTES : (long) openChunk * CHUNK_BYTES + filled;
     }
 
     private byte[] chunk(int index) {
@@ -131,69 +145,5 @@ final class FrameBuffer {
 
     private int used(int chunk) {
         return (int) Math.min(end - (long) chunk * CHUNK_BYTES, CHUNK_BYTES);
-    }
-
-    void select(int index) {
-        if (database != index) {
-            database = index;
-            putCommand(List.of(SELECT, Bytes.of(Integers.toBytes(index))));
-        }
-    }
-
-    private void putCommand(List<Bytes> words) {
-        putHeader('*', words.size());
-        words.forEach(this::putWord);
-    }
-
-    private void putSet(Effects.Set set) {
-        boolean expires = set.deadline() != Entry.NO_DEADLINE;
-        put(expires ? TIMED_SET : SET);
-        putWord(set.key());
-        putWord(set.value());
-        set.entry().locate(address + end - NEWLINE.length() - set.value().length());
-        if (expires) {
-            putWord(PXAT);
-            putWord(Bytes.of(Integers.toBytes(set.deadline())));
-        }
-    }
-
-    private void putWord(Bytes word) {
-        int at = (int) (end % CHUNK_BYTES);
-        if (at == 0 || word.length() > CHUNK_BYTES - at - header.length - 2 * NEWLINE.length()) {
-            putHeader('$', word.length());
-            put(word);
-            put(NEWLINE);
-            return;
-        }
-        // Nearly every word fits in the chunk that is open, and is spared five small copies.
-        byte[] chunk = chunks.get((int) (end / CHUNK_BYTES));
-        chunk[at] = '$';
-        int text = endLine(chunk, Integers.write(word.length(), chunk, at + 1));
-        System.arraycopy(word.array(), word.offset(), chunk, text, word.length());
-        end += endLine(chunk, text + word.length()) - at;
-    }
-
-    private static int endLine(byte[] chunk, int at) {
-        chunk[at] = '\r';
-        chunk[at + 1] = '\n';
-        return at + 2;
-    }
-
-    private void putHeader(char type, int number) {
-        header[0] = (byte) type;
-        put(new Bytes(header, 0, Integers.write(number, header, 1)));
-        put(NEWLINE);
-    }
-
-    private void put(Bytes bytes) {
-        int done = 0;
-        while (done < bytes.length()) {
-            int chunk = (int) (end / CHUNK_BYTES);
-            int at = (int) (end % CHUNK_BYTES);
-            int count = Math.min(bytes.length() - done, CHUNK_BYTES - at);
-            System.arraycopy(bytes.array(), bytes.offset() + done, chunk(chunk), at, count);
-            done += count;
-            end += count;
-        }
     }
 }

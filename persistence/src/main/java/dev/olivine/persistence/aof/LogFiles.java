@@ -3,6 +3,7 @@ package dev.olivine.persistence.aof;
 import dev.olivine.persistence.aof.Manifest.Part;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.DiskFile;
 import dev.olivine.persistence.values.ValueFiles;
@@ -14,6 +15,7 @@ import org.slf4j.LoggerFactory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -54,6 +56,16 @@ public final class LogFiles {
         this.partName =
                 Pattern.compile(
                         Pattern.quote(prefix) + "\\.\\d+\\.(base\\.(rdb|aof)|incr\\.aof|synced)");
+    }
+
+    /** Returns the log's files for a tool that works on them with no server. */
+    public static LogFiles offline(Disk disk, DirectoryLayout layout) {
+        return new LogFiles(
+                disk,
+                new ValueFiles(disk, false),
+                layout.logDirectory(),
+                layout.logPrefix(),
+                new SecureRandom());
     }
 
     /**

@@ -1,6 +1,7 @@
 package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.log.EffectLog;
+import dev.olivine.persistence.log.EffectPublisher;
 import dev.olivine.persistence.log.Effects;
 import dev.olivine.storage.keyspace.Keyspace;
 
@@ -40,6 +41,7 @@ public final class LogQueue implements EffectLog {
         ON
     }
 
+    private final EffectPublisher publisher = new EffectPublisher(this, this::enqueue);
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition workArrived = lock.newCondition();
     private final Condition progressed = lock.newCondition();
@@ -121,11 +123,21 @@ public final class LogQueue implements EffectLog {
 
     @Override
     public boolean wantsEffects() {
-        return mode != Mode.OFF;
+        return mode != Mode.OFF || publisher.hasSubscriptions();
     }
 
     @Override
     public long append(Effects effects) {
+        return publisher.hasSubscriptions()
+                ? publisher.appendAndPublish(effects)
+                : enqueue(effects);
+    }
+
+    public EffectPublisher publisher() {
+        return publisher;
+    }
+
+    private long enqueue(Effects effects) {
         return switch (mode) {
             case OFF -> 0;
             case PROVISIONAL -> {

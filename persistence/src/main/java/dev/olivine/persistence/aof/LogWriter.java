@@ -1,6 +1,7 @@
 package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.persistence.log.EffectLog;
 
 import org.jspecify.annotations.Nullable;
@@ -318,11 +319,7 @@ public final class LogWriter {
         }
     }
 
-    private interface Syncing {
-        void run() throws IOException;
-    }
-
-    private void distrustOnFailure(Syncing action) throws IOException {
+    private void distrustOnFailure(IoStep action) throws IOException {
         try {
             action.run();
         } catch (IOException e) {

@@ -1,5 +1,6 @@
 package dev.olivine.persistence.aof;
 
+import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.storage.keyspace.Snapshot;
 
 import java.io.IOException;
@@ -8,10 +9,6 @@ import java.util.function.Supplier;
 
 /** What the log needs from the keyspace in order to make a base. */
 public interface SnapshotSource {
-    /** Work to do while no unit runs. */
-    interface Step {
-        void run() throws IOException;
-    }
 
     /**
      * A snapshot, and the result of what was done at the same instant.
@@ -21,7 +18,7 @@ public interface SnapshotSource {
     record Cut<T>(Snapshot snapshot, T result, long timeMillis, long flushes) {}
 
     /** Runs a step with every shard locked. */
-    void exclusively(Step step) throws IOException;
+    void exclusively(IoStep step) throws IOException;
 
     /** Takes a snapshot, and does one more thing before any unit runs again. */
     <T> Cut<T> cutWith(Supplier<T> atTheCut);

@@ -1,10 +1,7 @@
 package dev.olivine.persistence.disk;
 
-import dev.olivine.persistence.aof.LogFiles;
-import dev.olivine.persistence.values.ValueFiles;
 
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.stream.Stream;
 
 /** The data directory, and the names of what is in it. */
@@ -42,12 +39,6 @@ public record DirectoryLayout(
                         receivedSnapshot(),
                         dataBeforeSync())
                 .map(path -> path.getFileName().toString());
-    }
-
-    /** The log's files, for whoever works on them with no server. */
-    public LogFiles logFilesAtRest(Disk disk) {
-        return new LogFiles(
-                disk, new ValueFiles(disk, false), logDirectory(), logPrefix, new SecureRandom());
     }
 
     public DirectoryLayout movedTo(Path other) {

@@ -1,7 +1,7 @@
 package dev.olivine.persistence.lifecycle;
 
-import dev.olivine.persistence.aof.SnapshotSource;
 import dev.olivine.persistence.disk.DataException;
+import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.storage.UserData;
 
 import org.slf4j.Logger;
@@ -41,7 +41,7 @@ public final class BackgroundJob {
     private volatile State state = new State(-1, -1, 0);
     private long retryAtMillis;
 
-    public BackgroundJob(String name, InstantSource clock) {
+    BackgroundJob(String name, InstantSource clock) {
         this.name = name;
         this.clock = clock;
     }
@@ -65,7 +65,7 @@ public final class BackgroundJob {
     }
 
     /** Claims the next run. Returns false if one is requested already. */
-    public boolean request() {
+    boolean request() {
         return requested.compareAndSet(false, true);
     }
 
@@ -75,7 +75,7 @@ public final class BackgroundJob {
     }
 
     /** Does a run, and gives up any claim on it. */
-    void run(SnapshotSource.Step work) throws IOException {
+    void run(IoStep work) throws IOException {
         requested.set(true); // A run that was ahead in the queue has given up this one's claim.
         State before = state;
         long started = clock.millis();

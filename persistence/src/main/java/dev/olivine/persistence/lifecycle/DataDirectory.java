@@ -8,12 +8,12 @@ import dev.olivine.persistence.aof.LogEnvironment;
 import dev.olivine.persistence.aof.LogFiles;
 import dev.olivine.persistence.aof.LogScan;
 import dev.olivine.persistence.aof.LogWriter;
-import dev.olivine.persistence.aof.SnapshotSource;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.DirectoryLock;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.persistence.loading.DataSource;
 import dev.olivine.persistence.loading.DirectoryInventory;
 import dev.olivine.persistence.loading.DirectoryInventory.DumpOrigin;
@@ -258,7 +258,7 @@ public final class DataDirectory {
         LOG.info("The import is complete. The original is now {}", archive.finish());
     }
 
-    private void beginLog(SnapshotSource.Step lastCheck) throws IOException {
+    private void beginLog(IoStep lastCheck) throws IOException {
         claim();
         if (logFiles.isActive()) {
             if (ownsManifest) {

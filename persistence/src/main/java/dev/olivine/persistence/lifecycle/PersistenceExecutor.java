@@ -1,6 +1,6 @@
 package dev.olivine.persistence.lifecycle;
 
-import dev.olivine.persistence.aof.SnapshotSource.Step;
+import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.persistence.disk.RedactedFault;
 import dev.olivine.persistence.loading.PersistenceHost;
 
@@ -15,31 +15,43 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** The one thread that works on the data directory, a step at a time and in order. */
+/**
+ * The one thread that works on the data directory, a step at a time and in order.
+ *
+ * <p>A step that fails with an {@link IOException} fails alone. Any other failure aborts the
+ * server, and no later step runs, because the keyspace may then differ from the log.
+ */
 public final class PersistenceExecutor {
     private static final Logger LOG = LoggerFactory.getLogger(PersistenceExecutor.class);
     private static final long TICK_MILLIS = 100;
 
     private final ScheduledExecutorService thread;
     private final PersistenceHost host;
+    private final Runnable beforeEachStep;
 
-    /** Confined to the thread. */
+    /** Only the executor's thread uses it. */
     private boolean finished;
 
-    public PersistenceExecutor(PersistenceHost host) {
+    /**
+     * Makes an executor whose thread starts with its first step.
+     *
+     * @param beforeEachStep runs ahead of every step, except the two that {@link #finish} takes
+     */
+    public PersistenceExecutor(PersistenceHost host, Runnable beforeEachStep) {
+        this.beforeEachStep = beforeEachStep;
         this.host = host;
         this.thread = Executors.newSingleThreadScheduledExecutor(host.threads("keeper"));
     }
 
     /** Runs a step when its turn comes. Only the step itself hears if it fails. */
-    public void post(Step step) {
+    public void post(IoStep step) {
         var _ = start(step);
     }
 
-    public CompletableFuture<Boolean> start(Step step) {
+    CompletableFuture<Boolean> start(IoStep step) {
         CompletableFuture<Boolean> result = new CompletableFuture<>();
         try {
-            thread.execute(() -> run(step, result));
+            thread.execute(() -> run(prepared(step), result));
         } catch (RejectedExecutionException e) {
             result.completeExceptionally(closed());
         }
@@ -47,22 +59,22 @@ public final class PersistenceExecutor {
     }
 
     /** Runs a step and waits for it. */
-    public void call(Step step) throws IOException {
+    public void call(IoStep step) throws IOException {
         await(start(step));
     }
 
     /** Runs a step ten times a second, whether or not it fails. */
-    public void repeat(Step step) {
+    public void repeat(IoStep step) {
         var _ =
                 thread.scheduleWithFixedDelay(
-                        () -> run(step, new CompletableFuture<>()),
+                        () -> run(prepared(step), new CompletableFuture<>()),
                         TICK_MILLIS,
                         TICK_MILLIS,
                         TimeUnit.MILLISECONDS);
     }
 
     /** Runs a last step, then a clean-up that runs even after an abort, and ends the thread. */
-    public void finish(Step last, Step cleanUp) throws IOException {
+    public void finish(IoStep last, IoStep cleanUp) throws IOException {
         try (var _ = thread) {
             CompletableFuture<Boolean> lastDone = new CompletableFuture<>();
             CompletableFuture<Boolean> cleanedUp = new CompletableFuture<>();
@@ -89,7 +101,14 @@ public final class PersistenceExecutor {
         }
     }
 
-    private void run(Step step, CompletableFuture<Boolean> result) {
+    private IoStep prepared(IoStep step) {
+        return () -> {
+            beforeEachStep.run();
+            step.run();
+        };
+    }
+
+    private void run(IoStep step, CompletableFuture<Boolean> result) {
         try {
             if (finished) {
                 throw closed();

@@ -4,29 +4,69 @@ import dev.olivine.persistence.aof.AppendOnlyLog;
 import dev.olivine.persistence.disk.DataException;
 
 import java.io.IOException;
+import java.time.InstantSource;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** When the log is rewritten. It runs on the {@link PersistenceExecutor}. */
+/**
+ * Decides when the log is rewritten. The rewrites themselves, {@link #run} and {@link #runIfDue},
+ * are for the {@link PersistenceExecutor}'s thread. Any other thread may call the rest.
+ */
 public final class RewriteScheduler {
-    public final BackgroundJob job;
-    public final ScheduleTimer timer;
+    private final BackgroundJob job;
+    private final ScheduleTimer timer;
+    private final PersistenceExecutor executor;
     private final DataDirectory directory;
     private final Snapshotter snapshotter;
     private final boolean valuesOnDisk;
     private final long maxHeapBytes;
 
     public RewriteScheduler(
-            BackgroundJob job,
-            ScheduleTimer timer,
+            PersistenceExecutor executor,
+            InstantSource clock,
             DataDirectory directory,
             Snapshotter snapshotter,
             boolean valuesOnDisk,
             long maxHeapBytes) {
-        this.job = job;
-        this.timer = timer;
+        this.job = new BackgroundJob("Rewriting the append-only file", clock);
+        this.timer = new ScheduleTimer(clock);
+        this.executor = executor;
         this.directory = directory;
         this.snapshotter = snapshotter;
         this.valuesOnDisk = valuesOnDisk;
         this.maxHeapBytes = maxHeapBytes;
+    }
+
+    public BackgroundJob job() {
+        return job;
+    }
+
+    public void follow(Schedule schedule) {
+        timer.follow(schedule);
+    }
+
+    /** Starts a rewrite. Returns false if one is in progress already. */
+    public boolean start() {
+        boolean claimed = job.request();
+        if (claimed) {
+            executor.post(this::run);
+        }
+        return claimed;
+    }
+
+    /**
+     * Waits for a rewrite that begins after this call, behind any that is running. Returns false if
+     * the log is off.
+     */
+    public boolean rewrite() throws IOException {
+        AtomicBoolean logIsOn = new AtomicBoolean();
+        executor.call(
+                () -> {
+                    if (directory.log() != null) {
+                        logIsOn.set(true);
+                        run();
+                    }
+                });
+        return logIsOn.get();
     }
 
     public void runIfDue(PersistencePolicy policy) throws IOException {

@@ -4,11 +4,13 @@ import dev.olivine.persistence.aof.LogQueue;
 
 import java.io.IOException;
 import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
- * When the dump is written, and what its failure means for writes. It runs on the {@link
- * PersistenceExecutor}.
+ * Decides when the dump is written, and refuses writes while that fails. The saves themselves,
+ * {@link #run} and {@link #runIfDue}, are for the {@link PersistenceExecutor}'s thread. Any thread
+ * may call the rest.
  */
 public final class SaveScheduler {
     private static final String REFUSAL =
@@ -16,7 +18,8 @@ public final class SaveScheduler {
                     + " persist to disk. Writes are refused until a save succeeds (see"
                     + " stop-writes-on-bgsave-error); the log has the cause.";
 
-    public final BackgroundJob job;
+    private final BackgroundJob job;
+    private final PersistenceExecutor executor;
     private final DataDirectory directory;
     private final Snapshotter snapshotter;
     private final LogQueue queue;
@@ -30,13 +33,15 @@ public final class SaveScheduler {
     private volatile boolean behindLoadedLog;
 
     public SaveScheduler(
-            BackgroundJob job,
+            String dumpName,
+            PersistenceExecutor executor,
             DataDirectory directory,
             Snapshotter snapshotter,
             LogQueue queue,
             Supplier<PersistencePolicy> policy,
             InstantSource clock) {
-        this.job = job;
+        this.job = new BackgroundJob("Saving " + dumpName, clock);
+        this.executor = executor;
         this.directory = directory;
         this.snapshotter = snapshotter;
         this.queue = queue;
@@ -44,10 +49,42 @@ public final class SaveScheduler {
         this.clock = clock;
     }
 
+    public BackgroundJob job() {
+        return job;
+    }
+
+    /** Saves a snapshot and waits for that. Returns false if a save is in progress already. */
+    public boolean save() throws IOException {
+        boolean claimed = job.request();
+        if (claimed) {
+            executor.call(() -> run(() -> {}));
+        }
+        return claimed;
+    }
+
+    /**
+     * Starts a save. Returns false if one is in progress already.
+     *
+     * @param awaitSnapshot whether to return only once the snapshot has been taken
+     */
+    public boolean start(boolean awaitSnapshot) {
+        boolean claimed = job.request();
+        if (claimed) {
+            CompletableFuture<Boolean> taken = new CompletableFuture<>();
+            CompletableFuture<?> done = executor.start(() -> run(() -> taken.complete(true)));
+            if (awaitSnapshot) {
+                CompletableFuture.anyOf(taken, done.exceptionally(_ -> null)).join();
+            }
+        }
+        return claimed;
+    }
+
+    /** Returns when the last save succeeded, or else when the directory was opened. */
     public long savedAtMillis() {
         return savedAtMillis;
     }
 
+    /** Returns the keyspace's count of changes at {@link #savedAtMillis}. */
     public long savedChanges() {
         return savedChanges;
     }
@@ -67,6 +104,7 @@ public final class SaveScheduler {
         behindLoadedLog = fromLog;
     }
 
+    /** Everything was deleted, so the schedule should not wait to replace the old dump. */
     public void noteFlushAll() {
         flushed = true;
     }
@@ -105,7 +143,7 @@ public final class SaveScheduler {
         }
     }
 
-    /** Any thread may call it. */
+    /** Refuses writes, or stops that, as the settings and the last save require. */
     public synchronized void updateRefusal() {
         boolean refuse =
                 policy.get().stopWritesOnSaveError()

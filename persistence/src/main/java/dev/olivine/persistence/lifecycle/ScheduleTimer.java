@@ -1,20 +1,28 @@
 package dev.olivine.persistence.lifecycle;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import java.time.InstantSource;
 
 /** Follows a schedule on a clock. Times that pass before a {@link #reset} count as one. */
-public final class ScheduleTimer {
+final class ScheduleTimer {
     private final InstantSource clock;
+
+    @GuardedBy("this")
     private Schedule schedule = Schedule.NEVER;
+
+    @GuardedBy("this")
     private long setAtMillis;
+
+    @GuardedBy("this")
     private long dueAtMillis = Long.MAX_VALUE;
 
-    public ScheduleTimer(InstantSource clock) {
+    ScheduleTimer(InstantSource clock) {
         this.clock = clock;
     }
 
     /** Follows another schedule from now on. An equal one changes nothing. */
-    public synchronized void follow(Schedule schedule) {
+    synchronized void follow(Schedule schedule) {
         if (!schedule.equals(this.schedule)) {
             this.schedule = schedule;
             reset();

@@ -6,6 +6,8 @@ import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.AtomicFile.BeforeRename;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.IoStep;
+import dev.olivine.persistence.loading.TrialKeyspace;
 import dev.olivine.persistence.rdb.DeadlineTrailer;
 import dev.olivine.persistence.rdb.RdbDialect;
 import dev.olivine.persistence.rdb.RdbReader;
@@ -29,7 +31,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Cuts the keyspace and writes the cuts to files, for saves and for the log's bases. */
-public final class Snapshotter implements SnapshotSource {
+public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     private static final long TURN_NANOS = 750_000;
     private static final long MAX_PILE_BYTES = 256 * 1024;
 
@@ -60,7 +62,7 @@ public final class Snapshotter implements SnapshotSource {
     }
 
     @Override
-    public void exclusively(Step step) throws IOException {
+    public void exclusively(IoStep step) throws IOException {
         locked.lock(Keyspace.ALL_SHARDS);
         try {
             step.run();
@@ -99,7 +101,12 @@ public final class Snapshotter implements SnapshotSource {
         }
     }
 
-    /** Forgets all that was loaded so far, before the server has begun to serve. */
+    @Override
+    public Snapshot takeSnapshot() {
+        return cut(() -> {});
+    }
+
+    @Override
     public void startOver() {
         refill(() -> {});
         repeatedFlushes = locked(locked.whole()::flushes);

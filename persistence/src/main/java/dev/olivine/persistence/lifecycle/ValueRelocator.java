@@ -1,6 +1,6 @@
 package dev.olivine.persistence.lifecycle;
 
-import dev.olivine.persistence.aof.SnapshotSource;
+import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.persistence.values.ValueFiles;
@@ -25,10 +25,10 @@ final class ValueRelocator implements RdbReader.Sink {
     private final LockedKeyspace locked;
     private final long base;
     private final LongPredicate isFromBeforeCut;
-    private final SnapshotSource.Step checkWanted;
+    private final IoStep checkWanted;
 
     /** Takes the addresses of the base, and of the increment that began at its cut. */
-    ValueRelocator(Keyspace keyspace, long base, long increment, SnapshotSource.Step checkWanted) {
+    ValueRelocator(Keyspace keyspace, long base, long increment, IoStep checkWanted) {
         this.keyspace = keyspace;
         this.locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
         this.base = base;

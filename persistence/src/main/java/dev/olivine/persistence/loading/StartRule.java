@@ -3,7 +3,6 @@ package dev.olivine.persistence.loading;
 import dev.olivine.persistence.aof.FileLoadTarget;
 import dev.olivine.persistence.aof.LogScan;
 import dev.olivine.persistence.disk.DataException;
-import dev.olivine.persistence.lifecycle.Snapshotter;
 import dev.olivine.persistence.loading.DirectoryInventory.DumpOrigin;
 import dev.olivine.storage.keyspace.Snapshot;
 
@@ -56,14 +55,14 @@ public final class StartRule {
 
     private final DirectoryInventory found;
     private final StartOptions options;
-    private final Snapshotter keyspace;
+    private final TrialKeyspace keyspace;
     private final Supplier<FileLoadTarget> loaders;
     private final SetAsideFiles setAside;
 
     public StartRule(
             DirectoryInventory found,
             StartOptions options,
-            Snapshotter keyspace,
+            TrialKeyspace keyspace,
             Supplier<FileLoadTarget> loaders,
             SetAsideFiles setAside) {
         this.found = found;
@@ -143,7 +142,7 @@ public final class StartRule {
         } catch (DataException e) {
             return new Trial(source, null, "it does not load. " + e.getMessage());
         }
-        try (Snapshot snapshot = keyspace.cut(() -> {})) {
+        try (Snapshot snapshot = keyspace.takeSnapshot()) {
             DataSummary data = DataSummary.of(snapshot, nowMillis);
             return new Trial(source, data, data + " in " + source.describe());
         }

@@ -11,6 +11,8 @@ import dev.olivine.persistence.lifecycle.SaveScheduler;
 import dev.olivine.persistence.lifecycle.Snapshotter;
 import dev.olivine.persistence.loading.KeyspaceLoader;
 import dev.olivine.persistence.loading.PersistenceHost;
+import dev.olivine.persistence.log.EffectPublisher;
+import dev.olivine.persistence.log.EffectSubscription;
 import dev.olivine.storage.UserData;
 import dev.olivine.storage.keyspace.Snapshot;
 
@@ -43,6 +45,7 @@ public final class FullSyncInstaller {
     private final RewriteScheduler rewrites;
     private final LongFunction<KeyspaceLoader> loaders;
     private final PersistenceHost host;
+    private final EffectPublisher publisher;
 
     /** Takes what makes a loader that stops at so many bytes of memory. */
     public FullSyncInstaller(
@@ -53,7 +56,9 @@ public final class FullSyncInstaller {
             SaveScheduler saves,
             RewriteScheduler rewrites,
             LongFunction<KeyspaceLoader> loaders,
-            PersistenceHost host) {
+            PersistenceHost host,
+            EffectPublisher publisher) {
+        this.publisher = publisher;
         this.disk = disk;
         this.layout = layout;
         this.directory = directory;
@@ -79,7 +84,7 @@ public final class FullSyncInstaller {
         }
         shutOut.run();
         if (log == null) {
-            writeCopy(layout.dataBeforeSync());
+            writeCopy(layout.dataBeforeSync(), () -> {});
         } else {
             log.sync();
         }
@@ -94,12 +99,13 @@ public final class FullSyncInstaller {
             restore(log);
             throw e;
         } finally {
+            publisher.endAll(EffectSubscription.Ending.DATA_REPLACED);
             discard(layout.dataBeforeSync());
         }
     }
 
-    void writeCopy(Path file) throws IOException {
-        try (Snapshot snapshot = snapshotter.cut(() -> {})) {
+    void writeCopy(Path file, Runnable whileLocked) throws IOException {
+        try (Snapshot snapshot = snapshotter.cut(whileLocked)) {
             snapshotter.writeDump(snapshot, file, AtomicFile.BeforeRename.NOTHING);
         }
     }

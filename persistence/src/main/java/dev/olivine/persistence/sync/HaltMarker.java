@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.lifecycle.PersistenceExecutor;
 
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +23,9 @@ public final class HaltMarker {
 
     private final Disk disk;
     private final Path directory;
-    private final SnapshotTransfers.StepRunner executor;
+    private final PersistenceExecutor executor;
 
-    HaltMarker(Disk disk, Path directory, SnapshotTransfers.StepRunner executor) {
+    HaltMarker(Disk disk, Path directory, PersistenceExecutor executor) {
         this.disk = disk;
         this.directory = directory;
         this.executor = executor;

@@ -2,16 +2,21 @@ package dev.olivine.persistence.sync;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.persistence.aof.SnapshotSource.Step;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.FileOutput;
+import dev.olivine.persistence.disk.IoStep;
+import dev.olivine.persistence.lifecycle.PersistenceExecutor;
+import dev.olivine.persistence.log.EffectPublisher;
+import dev.olivine.persistence.log.EffectSubscription;
 import dev.olivine.persistence.rdb.RdbDialect;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.RdbWriter;
 import dev.olivine.storage.keyspace.Keyspace;
+
+import org.jspecify.annotations.Nullable;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -19,6 +24,7 @@ import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -31,9 +37,15 @@ import java.util.function.BooleanSupplier;
  * PersistenceExecutor}. Call it with no shard locked.
  */
 public final class SnapshotTransfers {
-    /** Runs a step on the keeper, and waits for it. */
-    public interface StepRunner {
-        void call(Step step) throws IOException;
+    /** A snapshot, and the effects of every unit after it. Closing it closes both. */
+    public record BackupWithEffects(Backup snapshot, EffectSubscription effects)
+            implements Closeable {
+        @Override
+        public void close() throws IOException {
+            try (effects) {
+                snapshot.close();
+            }
+        }
     }
 
     /** An RDB file that has lost its name, and so is gone once it is closed. */
@@ -64,38 +76,41 @@ public final class SnapshotTransfers {
          * @param shutOut keeps every unit from reading or writing, until this has returned
          */
         public void install(long maxBytes, Runnable shutOut) throws IOException {
-            executor.call(() -> replacement.run(layout.receivedSnapshot(), maxBytes, shutOut));
+            executor.call(() -> installer.run(layout.receivedSnapshot(), maxBytes, shutOut));
         }
 
         @Override
         public void close() {
-            replacement.discard(layout.receivedSnapshot());
+            installer.discard(layout.receivedSnapshot());
         }
     }
 
     private final Disk disk;
     private final DirectoryLayout layout;
     private final Keyspace keyspace;
-    private final StepRunner executor;
-    private final FullSyncInstaller replacement;
+    private final PersistenceExecutor executor;
+    private final EffectPublisher publisher;
+    private final FullSyncInstaller installer;
 
     public SnapshotTransfers(
             Disk disk,
             DirectoryLayout layout,
             Keyspace keyspace,
-            StepRunner executor,
-            FullSyncInstaller replacement) {
+            PersistenceExecutor executor,
+            EffectPublisher publisher,
+            FullSyncInstaller installer) {
         this.disk = disk;
         this.layout = layout;
         this.keyspace = keyspace;
         this.executor = executor;
-        this.replacement = replacement;
+        this.publisher = publisher;
+        this.installer = installer;
     }
 
     /** Stores and verifies a snapshot, on the caller's thread, which must be a platform thread. */
     public Received receive(AtomicFile.Content snapshot, BooleanSupplier cancelled)
             throws IOException {
-        replacement.claimDirectory();
+        installer.claimDirectory();
         Path file = layout.receivedSnapshot();
         try {
             try (FileOutput out = new FileOutput(disk.create(file))) {
@@ -110,17 +125,39 @@ public final class SnapshotTransfers {
 
     /** Takes a snapshot of this instant. Read it on a platform thread. */
     public Backup backUp(boolean onlyFunctions) throws IOException {
+        Path file = layout.backup();
+        return backUp(
+                onlyFunctions
+                        ? () -> writeFunctions(file)
+                        : () -> installer.writeCopy(file, () -> {}));
+    }
+
+    /**
+     * Takes a snapshot, and subscribes to the committed effects from the same instant on.
+     *
+     * @param capacityBytes how much may wait for the reader before the subscription ends
+     */
+    public BackupWithEffects backUpAndSubscribe(int capacityBytes) throws IOException {
+        AtomicReference<@Nullable EffectSubscription> effects = new AtomicReference<>();
+        EffectSubscription.checkCapacity(capacityBytes);
+        Runnable subscribe = () -> effects.set(publisher.subscribe(capacityBytes));
+        try {
+            Backup snapshot = backUp(() -> installer.writeCopy(layout.backup(), subscribe));
+            return new BackupWithEffects(snapshot, Objects.requireNonNull(effects.get()));
+        } catch (IOException e) {
+            Optional.ofNullable(effects.get()).ifPresent(EffectSubscription::close);
+            throw e;
+        }
+    }
+
+    private Backup backUp(IoStep writeFile) throws IOException {
         AtomicReference<Backup> backup = new AtomicReference<>();
         Path file = layout.backup();
         executor.call(
                 () -> {
-                    replacement.claimDirectory();
+                    installer.claimDirectory();
                     try {
-                        if (onlyFunctions) {
-                            writeFunctions(file);
-                        } else {
-                            replacement.writeCopy(file);
-                        }
+                        writeFile.run();
                         long size = disk.size(file);
                         backup.set(new Backup(disk.read(file, 0), size));
                     } finally {
@@ -134,7 +171,7 @@ public final class SnapshotTransfers {
     public void takeOverFrom(Set<String> primaries) throws IOException {
         executor.call(
                 () -> {
-                    replacement.secure();
+                    installer.secure();
                     Set<String> names = formerPrimaries();
                     names.addAll(primaries);
                     writeFormerPrimaries(names);
@@ -179,7 +216,7 @@ public final class SnapshotTransfers {
     }
 
     private Received verify(Path file, BooleanSupplier cancelled) throws IOException {
-        RdbReader.Sink bounded = RdbReader.Sink.discardingUpTo(replacement.maxStringBytes());
+        RdbReader.Sink bounded = RdbReader.Sink.discardingUpTo(installer.maxStringBytes());
         RdbReader.Sink sink =
                 new RdbReader.Sink() {
                     @Override

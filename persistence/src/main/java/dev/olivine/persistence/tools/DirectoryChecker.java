@@ -42,7 +42,7 @@ public final class DirectoryChecker {
             Disk disk, DirectoryLayout layout, long maxBytes, Consumer<String> report) {
         this.disk = disk;
         this.layout = layout;
-        this.files = layout.logFilesAtRest(disk);
+        this.files = LogFiles.offline(disk, layout);
         this.maxBytes = maxBytes;
         this.report = report;
     }

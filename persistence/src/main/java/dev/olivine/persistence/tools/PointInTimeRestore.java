@@ -38,7 +38,7 @@ public final class PointInTimeRestore {
         if (!disk.list(target).isEmpty()) {
             throw new DataException(target + " is not empty. Name a new directory.");
         }
-        LogFiles files = source.logFilesAtRest(disk);
+        LogFiles files = LogFiles.offline(disk, source);
         LogScan log = DirectoryInventory.require(disk, source, files, maxBytes).log();
         if (log == null) {
             throw new DataException(
@@ -109,7 +109,7 @@ public final class PointInTimeRestore {
                 AtomicFile.write(disk, target.formerPrimaries(), in::transferTo);
             }
         }
-        history.copy(end, target.logFilesAtRest(disk), target.singleLog());
+        history.copy(end, LogFiles.offline(disk, target), target.singleLog());
         if (disk.exists(target.logDirectory())) {
             KnownDumps.write(disk, target, List.of());
         }

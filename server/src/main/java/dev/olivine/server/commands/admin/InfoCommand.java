@@ -244,28 +244,28 @@ public final class InfoCommand {
         }
         // Read these before the states, so that a job that is no longer requested always shows its
         // result.
-        boolean saveRequested = persistence.saving().isRequested();
-        boolean rewriteRequested = persistence.rewriting().isRequested();
-        BackgroundJob.State save = persistence.saving().state();
-        BackgroundJob.State rewrite = persistence.rewriting().state();
+        boolean saveRequested = persistence.saves().job().isRequested();
+        boolean rewriteRequested = persistence.rewrites().job().isRequested();
+        BackgroundJob.State save = persistence.saves().job().state();
+        BackgroundJob.State rewrite = persistence.rewrites().job().state();
         Persistence.LogStatus log = persistence.logStatus();
         section.flag("loading", engine.role().state() == ReplicationRole.State.LOADING)
                 .field(
                         "rdb_changes_since_last_save",
-                        KeyspaceTotals.of(locked).changes() - persistence.savedChanges())
+                        KeyspaceTotals.of(locked).changes() - persistence.saves().savedChanges())
                 .flag("rdb_bgsave_in_progress", saveRequested)
-                .field("rdb_last_save_time", persistence.savedAtMillis() / 1000)
+                .field("rdb_last_save_time", persistence.saves().savedAtMillis() / 1000)
                 .status("rdb_last_bgsave_status", save.failures() == 0)
                 .field("rdb_last_bgsave_time_sec", Math.floorDiv(save.lastMillis(), 1000))
                 .field("rdb_current_bgsave_time_sec", secondsRunning(save, locked))
-                .field("rdb_saves", persistence.saving().runs())
+                .field("rdb_saves", persistence.saves().job().runs())
                 .flag("aof_enabled", log.enabled())
                 .flag("aof_rewrite_in_progress", rewriteRequested && !save.running())
                 .flag("aof_rewrite_scheduled", rewriteRequested && save.running())
                 .field("aof_last_rewrite_time_sec", Math.floorDiv(rewrite.lastMillis(), 1000))
                 .field("aof_current_rewrite_time_sec", secondsRunning(rewrite, locked))
                 .status("aof_last_bgrewrite_status", rewrite.failures() == 0)
-                .field("aof_rewrites", persistence.rewriting().runs())
+                .field("aof_rewrites", persistence.rewrites().job().runs())
                 .field("aof_rewrites_consecutive_failures", rewrite.failures())
                 .status("aof_last_write_status", !log.failed());
         if (log.enabled()) {

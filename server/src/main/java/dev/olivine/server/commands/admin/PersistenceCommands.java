@@ -51,7 +51,12 @@ public final class PersistenceCommands {
                         .in(AclCategory.ADMIN, AclCategory.DANGEROUS)
                         .tips(NONDETERMINISTIC)
                         .summary("Returns the second at which a snapshot was last written.")
-                        .runs(call -> call.reply().integer(persistence.savedAtMillis() / 1000)),
+                        .runs(
+                                call ->
+                                        call.reply()
+                                                .integer(
+                                                        persistence.saves().savedAtMillis()
+                                                                / 1000)),
                 control("bgrewriteaof")
                         .admin()
                         .flags(NO_ASYNC_LOADING)
@@ -75,7 +80,7 @@ public final class PersistenceCommands {
     private void save(Call call) {
         requireDirectory();
         try {
-            if (!persistence.save()) {
+            if (!persistence.saves().save()) {
                 throw saveInProgress();
             }
         } catch (IOException e) {
@@ -88,8 +93,8 @@ public final class PersistenceCommands {
         call.accept("SCHEDULE");
         call.expectEnd();
         requireDirectory();
-        boolean later = call.inTransaction() || persistence.rewriting().isRequested();
-        if (!persistence.startSave(!later)) {
+        boolean later = call.inTransaction() || persistence.rewrites().job().isRequested();
+        if (!persistence.saves().start(!later)) {
             throw saveInProgress();
         }
         call.reply().status("Background saving " + (later ? "scheduled" : "started"));
@@ -97,12 +102,12 @@ public final class PersistenceCommands {
 
     private void startRewrite(Call call) {
         requireDirectory();
-        boolean later = call.inTransaction() || persistence.saving().isRequested();
+        boolean later = call.inTransaction() || persistence.saves().job().isRequested();
         if (!persistence.logStatus().enabled()) {
             throw CommandException.error(
                     "There is no append only file to rewrite. Use BGSAVE, or CONFIG SET appendonly"
                             + " yes");
-        } else if (!persistence.startRewrite()) {
+        } else if (!persistence.rewrites().start()) {
             throw CommandException.error(
                     "Background append only file rewriting already in progress");
         }

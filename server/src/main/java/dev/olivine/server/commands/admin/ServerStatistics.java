@@ -57,8 +57,8 @@ public final class ServerStatistics {
     public synchronized void reset(LockedKeyspace locked) {
         counters.reset();
         table.all().forEach(node -> node.command().stats().reset());
-        persistence.saving().resetRuns();
-        persistence.rewriting().resetRuns();
+        persistence.saves().job().resetRuns();
+        persistence.rewrites().job().resetRuns();
         samples.clear();
         atReset = KeyspaceTotals.of(locked);
         peakMemory = 0;
