@@ -237,6 +237,11 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     }
 
     /** Use it only inside {@link LocalClients#call}, so that it cannot be closed meanwhile. */
+    /** Returns the keyspace, for adding a listener to its changes. */
+    public Keyspace keyspace() {
+        return engine.keyspace();
+    }
+
     public Persistence persistence() {
         return persistence;
     }

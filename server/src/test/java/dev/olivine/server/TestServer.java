@@ -30,7 +30,13 @@ final class TestServer implements AutoCloseable {
     }
 
     TestServer(MemoryDisk disk, AtomicLong nowMillis, String... flags) throws IOException {
-        server = open(disk, nowMillis, HEAP_BYTES, flags);
+        this(disk, nowMillis, _ -> {}, flags);
+    }
+
+    /** Takes what to do with the server before it loads its directory. */
+    TestServer(MemoryDisk disk, AtomicLong nowMillis, Consumer<Server> beforeLoad, String... flags)
+            throws IOException {
+        server = open(disk, nowMillis, HEAP_BYTES, beforeLoad, flags);
         client = newClient();
     }
 
@@ -41,11 +47,15 @@ final class TestServer implements AutoCloseable {
 
     static Server openWithHeap(MemoryDisk disk, long heapBytes, String... flags)
             throws IOException {
-        return open(disk, new AtomicLong(START_MILLIS), heapBytes, flags);
+        return open(disk, new AtomicLong(START_MILLIS), heapBytes, _ -> {}, flags);
     }
 
     private static Server open(
-            MemoryDisk disk, AtomicLong nowMillis, long heapBytes, String... flags)
+            MemoryDisk disk,
+            AtomicLong nowMillis,
+            long heapBytes,
+            Consumer<Server> beforeLoad,
+            String... flags)
             throws IOException {
         List<String> arguments =
                 new ArrayList<>(
@@ -64,7 +74,8 @@ final class TestServer implements AutoCloseable {
                         disk,
                         heapBytes);
         try {
-            Server server = Server.open(CommandLine.parse(arguments), environment);
+            Server server =
+                    Server.open(CommandLine.parse(arguments), environment, null, beforeLoad);
             server.serve();
             return server;
         } catch (SettingsException e) {

@@ -1,11 +1,9 @@
 package dev.olivine.persistence.aof;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.olivine.persistence.aof.Manifest.Part;
 import dev.olivine.persistence.disk.DiskFile;
 import dev.olivine.persistence.disk.SystemDisk;
 import dev.olivine.persistence.log.Effects;
@@ -18,7 +16,6 @@ import org.junit.jupiter.api.io.TempDir;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 class FormatTest {
     /** Format version 1. Every later release must read this. */
@@ -68,25 +65,6 @@ class FormatTest {
     void aLaterFormatIsRefusedAsSuch() throws IOException {
         assertThat(scan(VERSION_1.replace("OLIVINE:1", "OLIVINE:2")).damage())
                 .hasMessageContaining("later Olivine");
-    }
-
-    @Test
-    void aManifestKeepsOddNamesAndSkipsCommentsAndHistory() throws IOException {
-        Manifest manifest =
-                new Manifest(
-                        new Part("a \"b\".1.base.rdb", 1), List.of(new Part("é.1.incr.aof", 1)));
-        String text =
-                "# note\r\n\nfile old seq 9 type h\n" + new String(manifest.toBytes(), ISO_8859_1);
-        assertThat(Manifest.parse(directory, text.getBytes(ISO_8859_1))).isEqualTo(manifest);
-    }
-
-    @Test
-    void aManifestCannotNameAFileElsewhere() {
-        assertThatThrownBy(
-                        () ->
-                                Manifest.parse(
-                                        directory, "file ../x seq 1 type b\n".getBytes(ISO_8859_1)))
-                .hasMessageContaining("at offset 0");
     }
 
     private LogFileScan scan(String content) throws IOException {

@@ -27,6 +27,12 @@ public interface ChangeObserver {
      */
     default void written(int database, Entry entry, boolean created) {}
 
+    /**
+     * A key changed in a way that WATCH and clients' caches ignore, as a stream does when only its
+     * consumer groups change.
+     */
+    default void metadataChanged(int database, Entry entry) {}
+
     /** A change has taken a collection's last element. Its removal follows. */
     default void drained(int database, Key key, ValueType type) {}
 

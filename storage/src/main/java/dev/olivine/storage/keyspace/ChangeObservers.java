@@ -57,6 +57,13 @@ final class ChangeObservers implements ChangeObserver {
     }
 
     @Override
+    public void metadataChanged(int database, Entry entry) {
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).metadataChanged(database, entry);
+        }
+    }
+
+    @Override
     public void missed(int database, Key key) {
         for (int i = 0; i < all.size(); i++) {
             all.get(i).missed(database, key);

@@ -9,6 +9,7 @@ import dev.olivine.storage.ValueType;
 import dev.olivine.storage.table.CompactCollection;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.value.CollectionStore;
+import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeMemberTable;
 import dev.olivine.storage.value.LargeValue;
 
@@ -94,6 +95,8 @@ final class CollectionEdits implements CollectionStore {
             locked.memory.grownBytes += grown;
             locked.edits++;
             locked.shard(key).changes++;
+            locked.observers.metadataChanged(
+                    db.index(), new Entry(packed, table.bodyOf(packed), locked.values));
         }
     }
 
