@@ -97,7 +97,7 @@ class InstanceTest {
             first.put("k", "v");
             Olivine.Builder second = listening().directory(directory);
             long mains = count("olivine-main");
-            long keepers = count("olivine-keeper");
+            long executors = count("olivine-persistence");
             assertThatExceptionOfType(OlivineException.class)
                     .isThrownBy(second::start)
                     .withMessageContaining("in use by another Olivine server")
@@ -106,8 +106,8 @@ class InstanceTest {
                     .hasMessageContaining("Cannot listen on");
             Path file = Files.createFile(directory.resolve("file"));
             assertThatThrownBy(() -> Olivine.open(file)).hasMessageContaining("not a directory");
-            assertThat(List.of(count("olivine-main"), count("olivine-keeper")))
-                    .containsExactly(mains, keepers);
+            assertThat(List.of(count("olivine-main"), count("olivine-persistence")))
+                    .containsExactly(mains, executors);
             assertThat(first.get("k")).isEqualTo("v");
         }
     }

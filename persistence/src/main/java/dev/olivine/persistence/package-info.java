@@ -1,2 +1,5 @@
-/** The data directory over a server's life: recovery, snapshots, rewrites and repair. */
+/**
+ * Keeps a keyspace on disk. {@link dev.olivine.persistence.Persistence} is the entry point, and the
+ * packages below hold its parts.
+ */
 package dev.olivine.persistence;

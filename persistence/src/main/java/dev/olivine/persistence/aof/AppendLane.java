@@ -7,40 +7,44 @@ import java.util.List;
 import java.util.PriorityQueue;
 
 /**
- * The units that went into one of the {@link AppendLanes} between two cuts, in rising positions.
+ * The units that one of the {@link AppendLanes} holds for one frame, in rising positions. The
+ * lane's lock guards it while it is filled, and then the writer's thread owns it.
  */
 final class AppendLane {
     private static final int KEPT_UNITS = 4 * 1024;
     private static final int FIELDS = 3;
 
-    final FrameBuffer batch = new FrameBuffer();
+    final FrameBuffer buffer = new FrameBuffer();
 
-    /** The position of its last unit, or else of the cut before it. */
+    /** The position of the lane's last unit, or else of the end of the previous frame. */
     long clock;
 
-    /** For each unit: its position, and the batch's size and database after it. */
+    /**
+     * Holds three numbers for each unit: its position, and the buffer's size and selected database
+     * after it.
+     */
     private long[] units = {};
 
     private int length;
 
-    /** Where a merge has got to in {@link #units}. */
+    /** The index in {@link #units} of the first unit that is not yet merged. */
     private int next;
 
-    /** Adds the unit that {@link #clock} now stands at. */
+    /** Adds a unit whose position is {@link #clock}. */
     void add(Effects effects, boolean forMerging) {
-        batch.add(effects);
+        buffer.add(effects);
         if (forMerging) {
             if (length == units.length) {
                 units = Arrays.copyOf(units, Math.max(2 * length, 64 * FIELDS));
             }
             units[length++] = clock;
-            units[length++] = batch.size();
-            units[length++] = batch.database();
+            units[length++] = buffer.size();
+            units[length++] = buffer.database();
         }
     }
 
     void clear(int keptChunks) {
-        batch.clear(keptChunks);
+        buffer.clear(keptChunks);
         if (units.length > KEPT_UNITS * FIELDS) {
             units = new long[0];
         }
@@ -48,14 +52,16 @@ final class AppendLane {
         next = 0;
     }
 
-    /** Moves the units of some lanes, none of them empty, to a batch in the order of position. */
+    /**
+     * Moves the units of some lanes, none of them empty, to one buffer in the order of position.
+     */
     static void merge(List<AppendLane> lanes, FrameBuffer target) {
         var waiting =
                 new PriorityQueue<AppendLane>((a, b) -> Long.compare(a.position(), b.position()));
         waiting.addAll(lanes);
         for (AppendLane lane = waiting.poll(); lane != null; lane = waiting.poll()) {
-            AppendLane rival = waiting.peek();
-            if (lane.moveUpTo(rival == null ? Long.MAX_VALUE : rival.position(), target)) {
+            AppendLane second = waiting.peek();
+            if (lane.moveUpTo(second == null ? Long.MAX_VALUE : second.position(), target)) {
                 waiting.add(lane);
             }
         }
@@ -65,7 +71,7 @@ final class AppendLane {
         return units[next];
     }
 
-    /** Returns whether any unit is left. */
+    /** Moves the units up to a position, and returns whether any is left. */
     private boolean moveUpTo(long position, FrameBuffer target) {
         long from = next == 0 ? 0 : units[next - 2];
         if (next > 0) {
@@ -74,7 +80,7 @@ final class AppendLane {
         while (next < length && position() <= position) {
             next += FIELDS;
         }
-        batch.moveTo(target, from, units[next - 2], (int) units[next - 1]);
+        buffer.moveTo(target, from, units[next - 2], (int) units[next - 1]);
         return next < length;
     }
 }

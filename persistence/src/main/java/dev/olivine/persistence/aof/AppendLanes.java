@@ -14,16 +14,18 @@ import java.util.concurrent.locks.StampedLock;
  * lane's clock and every position that it must follow, as with Lamport's clocks. So two units that
  * touch one shard, or come from one client, are in order; others may even share a position.
  *
- * <p>A <em>cut</em> locks every lane, takes what they hold, and sets all their clocks to the
+ * <p>{@link #takeFrame} locks every lane, takes what they hold, and sets all their clocks to the
  * highest. Whatever comes later has a higher position than all that was taken.
  *
- * <p>Any thread may {@link #append}. The other methods are for one at a time.
+ * <p>Any thread may {@link #append}. The other methods need the {@link LogQueue}'s lock. The fields
+ * {@code filling} and {@code dropping} change only with every lane locked, so any one lane's lock
+ * is enough to read them.
  */
 final class AppendLanes {
-    /** The most that a lane grows without saying so. */
+    /** A lane reports its growth each time that it has gained this much. */
     private static final int STEP_BYTES = 128 * 1024;
 
-    /** It fills a cache line, so that no two locks share one. */
+    /** A lock that is padded to a cache line, so that no two share one. */
     @SuppressWarnings("unused")
     private static final class Lock extends StampedLock {
         private long pad1, pad2, pad3, pad4, pad5, pad6, pad7;
@@ -32,13 +34,15 @@ final class AppendLanes {
     private final Lock[] locks;
     private final Runnable onGrowth;
 
-    // Changed with every lane locked.
     private PendingFrame filling;
     private boolean dropping;
 
     private @Nullable PendingFrame spare;
 
-    /** Takes what to run, with no lane locked, each time that one has grown by a step. */
+    /**
+     * Makes the lanes. {@code onGrowth} runs, with no lane locked, each time that one has grown by
+     * a step.
+     */
     AppendLanes(int count, Runnable onGrowth) {
         this.onGrowth = onGrowth;
         locks = new Lock[count];
@@ -49,7 +53,8 @@ final class AppendLanes {
     /**
      * Returns the effects' position.
      *
-     * @param inOneLane for units that do not know what they follow. Change it only after a cut.
+     * @param inOneLane true for units that do not know which position they follow, so that only one
+     *     lane can keep their order. It may change only while the lanes are empty.
      */
     long append(Effects effects, boolean inOneLane) {
         int index = lock(inOneLane ? 1 : locks.length);
@@ -59,11 +64,11 @@ final class AppendLanes {
             AppendLane lane = filling.lanes[index];
             position = Math.max(lane.clock, effects.follows()) + 1;
             lane.clock = position;
-            long before = lane.batch.size();
+            long before = lane.buffer.size();
             if (!dropping) {
                 lane.add(effects, locks.length > 1);
             }
-            stepped = lane.batch.size() / STEP_BYTES != before / STEP_BYTES;
+            stepped = lane.buffer.size() / STEP_BYTES != before / STEP_BYTES;
         } finally {
             locks[index].tryUnlockWrite();
         }
@@ -73,33 +78,41 @@ final class AppendLanes {
         return position;
     }
 
-    /** About how many bytes wait. It counts every append that came before, though. */
+    /**
+     * Returns how many bytes wait. It may miss appends that are in progress, but none that has
+     * returned.
+     */
     long size() {
         return filling.size();
     }
 
-    /** The highest position so far. Whatever comes later is higher. */
+    /** Returns the highest position so far. Whatever comes later is higher. */
     long tail() {
         lockAll();
         try {
-            return level(filling, 0);
+            return alignClocks(filling, 0);
         } finally {
             unlockAll();
         }
     }
 
-    /** Takes all that waits. With a successor, the cut has a position of its own. */
-    PendingFrame cut(@Nullable IncrementFile successor) {
+    /**
+     * Takes all that waits. With a successor, the change of file gets a position of its own, which
+     * can be waited for.
+     */
+    PendingFrame takeFrame(@Nullable IncrementFile successor) {
         PendingFrame next = spare != null ? spare : new PendingFrame(locks.length);
         spare = null;
         lockAll();
         try {
             PendingFrame taken = filling;
             taken.successor = successor;
-            taken.position = level(next, successor == null ? 0 : 1);
+            taken.position = alignClocks(next, successor == null ? 0 : 1);
             filling = next;
             continueAt(
-                    successor == null ? taken.lanes[0].batch.endAddress() : successor.endAddress());
+                    successor == null
+                            ? taken.lanes[0].buffer.endAddress()
+                            : successor.endAddress());
             return taken;
         } finally {
             unlockAll();
@@ -111,7 +124,7 @@ final class AppendLanes {
         spare = written;
     }
 
-    /** Says whether units get a position and nothing more. It empties the lanes. */
+    /** Empties the lanes, and sets whether later units only get a position and are not stored. */
     void drop(boolean all) {
         lockAll();
         try {
@@ -122,12 +135,15 @@ final class AppendLanes {
         }
     }
 
-    /** Says where the next frame will be written, which only a lone lane can make use of. */
+    /**
+     * Sets the address of the next frame. Values know their addresses only if there is a single
+     * lane.
+     */
     void continueAt(long address) {
-        filling.lanes[0].batch.address = address;
+        filling.lanes[0].buffer.address = address;
     }
 
-    private long level(PendingFrame target, int gap) {
+    private long alignClocks(PendingFrame target, int gap) {
         long highest = 0;
         for (AppendLane lane : filling.lanes) {
             highest = Math.max(highest, lane.clock + gap);

@@ -15,7 +15,12 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * A log that is switched on: how it begins, is rewritten, is read back and ends. One thread drives
- * it; {@link #size}, {@link #baseSize} and {@link #requestSync} are for any.
+ * it. Any thread may read its sizes and state, or call {@link #requestSync}.
+ *
+ * <p>A rewrite has three steps, and a crash after any of them leaves a whole log. At the instant of
+ * the snapshot, the writer moves on to a new increment, and ends the old one with a link to it.
+ * Then the snapshot is written as a new base. Last, one rename of the manifest commits the new base
+ * and increment, and the old files are deleted.
  */
 public final class AppendOnlyLog {
     private final LogFiles files;
@@ -50,7 +55,7 @@ public final class AppendOnlyLog {
                 environment
                         .writers()
                         .apply(LogRecovery.reopen(environment.files(), found, flushed));
-        writer.bind();
+        writer.leaveProvisionalMode();
         AppendOnlyLog log = new AppendOnlyLog(environment, writer, found.manifest());
         log.flushed = flushed;
         log.measure();
@@ -58,7 +63,7 @@ public final class AppendOnlyLog {
     }
 
     /**
-     * Begins a log in place of a peer's, which has been loaded. Its files stay as they are.
+     * Begins a log in place of another server's, which has been loaded. Its files stay as they are.
      *
      * @param beforeCommit runs when the base is written, and the new log is about to take effect
      */
@@ -95,8 +100,8 @@ public final class AppendOnlyLog {
         LogFiles files = environment.files();
         SnapshotSource snapshots = environment.snapshots();
         IncrementFile first = files.createIncrement(manifest.increments().getFirst());
-        SnapshotSource.Cut<LogWriter> start =
-                snapshots.cutWith(() -> environment.writers().apply(first));
+        SnapshotSource.TakenSnapshot<LogWriter> start =
+                snapshots.takeSnapshotWith(() -> environment.writers().apply(first));
         AppendOnlyLog log = new AppendOnlyLog(environment, start.result(), manifest);
         log.flushesAtBase = start.flushes();
         try (Snapshot snapshot = start.snapshot()) {
@@ -116,7 +121,7 @@ public final class AppendOnlyLog {
         writer.drain();
         writer.sync();
         commit.run();
-        writer.bind();
+        writer.leaveProvisionalMode();
     }
 
     public long size() {
@@ -132,7 +137,7 @@ public final class AppendOnlyLog {
         return writer.syncedPosition();
     }
 
-    /** It changes when, and only when, a rewrite is committed. */
+    /** Returns the name of the base, which changes exactly when a rewrite is committed. */
     public String baseName() {
         return manifest.baseName();
     }
@@ -144,7 +149,7 @@ public final class AppendOnlyLog {
         }
     }
 
-    /** Whether the log refuses writes until it is {@link #heal}ed. */
+    /** Returns whether the log refuses writes until {@link #resumeWrites}. */
     public boolean hasFailed() {
         return writer.hasFailed();
     }
@@ -160,7 +165,8 @@ public final class AppendOnlyLog {
         boolean suspect = writer.isSuspect();
         Part increment = files.incrementAfter(manifest);
         IncrementFile next = files.createIncrement(increment);
-        SnapshotSource.Cut<Long> cut = snapshots.cutWith(() -> writer.rotate(next));
+        SnapshotSource.TakenSnapshot<Long> cut =
+                snapshots.takeSnapshotWith(() -> writer.rotate(next));
         Part base = files.base(increment.sequence());
         try (Snapshot snapshot = cut.snapshot()) {
             awaitRotation(cut.result(), next);
@@ -189,7 +195,7 @@ public final class AppendOnlyLog {
         flushesAtBase = cut.flushes();
         writer.forgetEarlierFiles();
         if (suspect) {
-            writer.trust();
+            writer.clearSuspect();
         }
         measure();
         relocate();
@@ -244,7 +250,7 @@ public final class AppendOnlyLog {
     }
 
     /** Takes writes again if the disk allows, or throws. The queue must not be broken. */
-    public void heal() throws IOException {
+    public void resumeWrites() throws IOException {
         // Units that passed the check just before a sync failed may still be appending.
         snapshots.exclusively(writer::drain);
         if (writer.isSuspect()) {

@@ -25,7 +25,7 @@ public final class CommandReader implements Closeable {
     private final long maxCommandBytes;
     private final RequestReader reader = RequestReader.forLog();
 
-    /** Where the open transaction begins, or -1. */
+    /** The offset of the MULTI of the open transaction, or -1. */
     private long multiAt = -1;
 
     public CommandReader(Disk disk, Path file, long from, long to, long maxCommandBytes)
@@ -37,7 +37,7 @@ public final class CommandReader implements Closeable {
         this.maxCommandBytes = maxCommandBytes;
     }
 
-    /** The next command other than MULTI and EXEC, or null after the last that is whole. */
+    /** Returns the next command other than MULTI and EXEC, or null after the last whole one. */
     public @Nullable Request next() throws IOException {
         try {
             while (true) {
@@ -61,27 +61,30 @@ public final class CommandReader implements Closeable {
         }
     }
 
-    /** What prefetches the keys of the commands to come. */
+    /** Returns a warmer that prefetches the keys of the commands to come. */
     public CacheWarmer warmerFor(Keyspace keyspace) {
         return new CacheWarmer(reader, keyspace);
     }
 
-    /** Where the latest command begins. */
+    /** Returns the offset of the latest command. */
     public long offset() {
         return from + reader.requestOffset();
     }
 
-    /** Where the latest command begins, or its transaction. */
+    /** Returns the offset of the latest command, or of its MULTI if it is in a transaction. */
     long unitOffset() {
         return multiAt < 0 ? offset() : multiAt;
     }
 
-    /** Where the last whole unit ends, once {@link #next} has returned null. */
+    /** Returns the offset after the last whole unit, once {@link #next} has returned null. */
     long wholeLength() {
         return multiAt < 0 ? to - reader.buffered() : multiAt;
     }
 
-    /** The cause may quote the file, so whatever is not plain text in it is masked. */
+    /**
+     * Returns the error for the latest command. The cause may quote the file, so all but plain text
+     * in it is masked.
+     */
     public DataException unreadable(String cause) {
         return DataException.unreadable(file, offset(), cause.replaceAll("[^ -~]", "?"));
     }

@@ -33,7 +33,10 @@ final class FrameBuffer extends EffectEncoder {
      */
     private long end = FrameFormat.LINE_BYTES;
 
-    /** Where the frame will start. Frames are written in order, so that is known in advance. */
+    /**
+     * The address at which the frame will start. Frames are written in order, so it is known in
+     * advance.
+     */
     long address;
 
     static FrameBuffer of(String annotation) {
@@ -47,18 +50,19 @@ final class FrameBuffer extends EffectEncoder {
         return end - FrameFormat.LINE_BYTES;
     }
 
-    /** Where the frame after this one will start. An empty frame is not written. */
+    /** Returns the address at which the next frame will start. An empty frame is not written. */
     long endAddress() {
         return size() == 0 ? address : address + end;
     }
 
-    /** The database that is selected at its end. */
+    /** Returns the database that is selected at the end. */
     int database() {
         return database;
     }
 
     /**
-     * Hands on some whole units, and lets go of them so that a large one is not held twice.
+     * Moves some whole units to another buffer, and frees their chunks so that a large unit is not
+     * held twice.
      *
      * @param selected the database that is selected after them
      */

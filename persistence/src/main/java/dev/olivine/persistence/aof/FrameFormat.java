@@ -25,7 +25,7 @@ record FrameFormat(long salt) {
     static final int FILE_HEADER_BYTES = 38;
     static final int LINE_BYTES = 48;
 
-    /** The bytes of a file's last frame, once the log has gone on to the next file. */
+    /** The content of a file's last frame, once the log has gone on to the next file. */
     static final String CONTINUED = "#CONTINUED\r\n";
 
     private static final int SALT_AT = 11;
@@ -36,7 +36,7 @@ record FrameFormat(long salt) {
     private static final int CRC_DIGITS = 8;
     private static final int CHECK_AND_NEWLINE_BYTES = CRC_DIGITS + 2;
 
-    /** The frames of the file that this header claims to start. */
+    /** Returns the format with the salt in a file's header. The header is not checked. */
     static FrameFormat claimedBy(byte[] header) {
         return new FrameFormat(number(header, SALT_AT, 16));
     }
@@ -59,7 +59,7 @@ record FrameFormat(long salt) {
         finish(line, LINE_BYTES, offset);
     }
 
-    /** Whether these are the bytes of a line that was written at this offset. */
+    /** Returns whether these are the bytes of a line that was written at this offset. */
     boolean isLine(byte[] bytes, int at, long offset) {
         if (bytes[at] != '#' || bytes[at + 1] != 'F') {
             return false;
@@ -99,7 +99,7 @@ record FrameFormat(long salt) {
         line[at + digits] = ':';
     }
 
-    /** Reads digits that a check has vouched for, or is about to. */
+    /** Reads hexadecimal digits without validating them, which the line's check does. */
     private static long number(byte[] line, int at, int digits) {
         long value = 0;
         for (int i = 0; i < digits; i++) {

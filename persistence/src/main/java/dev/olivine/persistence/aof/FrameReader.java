@@ -25,14 +25,17 @@ final class FrameReader implements Closeable {
     private long timeMillis;
     private boolean continued;
 
-    /** Reads no further than {@code size}. */
+    /** Opens a file, of which it reads no more than {@code size} bytes. */
     FrameReader(Disk disk, Path file, FrameFormat frames, long size) throws IOException {
         this.in = new BufferedInputStream(disk.read(file, end), BUFFER_BYTES);
         this.frames = frames;
         this.size = size;
     }
 
-    /** Moves to the next frame. If there is no good one it stays, and must not be called again. */
+    /**
+     * Moves to the next frame. If that is not good, it returns false, keeps its place, and must not
+     * be called again.
+     */
     boolean next() throws IOException {
         if (in.readNBytes(line, 0, line.length) < line.length || !frames.isLine(line, 0, end)) {
             return false;
@@ -52,22 +55,25 @@ final class FrameReader implements Closeable {
         return true;
     }
 
-    /** Where the frame's line begins. */
+    /** Returns the offset of the frame's line. */
     long start() {
         return start;
     }
 
-    /** Where the frame ends, or before the first, where the file's header does. */
+    /**
+     * Returns the offset after the frame, or before the first frame the offset after the file's
+     * header.
+     */
     long end() {
         return end;
     }
 
-    /** When the frame was written, or 0 before the first. */
+    /** Returns when the frame was written, or 0 before the first. */
     long timeMillis() {
         return timeMillis;
     }
 
-    /** Whether the frame says that the log goes on in the next file. */
+    /** Returns whether the frame says that the log goes on in the next file. */
     boolean isLink() {
         return continued;
     }
@@ -86,7 +92,7 @@ final class FrameReader implements Closeable {
         return checksum.getValue();
     }
 
-    /** The offset of the first frame's line after an offset, or -1. */
+    /** Returns the offset of the first valid frame line after an offset, or -1. */
     static long findLine(Disk disk, Path file, FrameFormat frames, long after) throws IOException {
         try (InputStream in = disk.read(file, after + 1)) {
             byte[] window = new byte[BUFFER_BYTES];

@@ -6,7 +6,10 @@ import dev.olivine.persistence.values.ValueFiles;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** An increment that is open for appending frames. */
+/**
+ * An increment, which is Redis's word for a log file that follows the base, while it is open for
+ * appending frames.
+ */
 public final class IncrementFile implements Closeable {
     private final DiskFile file;
     private final SyncedLength synced;
@@ -14,13 +17,16 @@ public final class IncrementFile implements Closeable {
     private final ValueFiles values;
     private final long address;
 
-    /** The end of the last frame that counts. After a failure, stray bytes may follow it. */
+    /** The end of the last good frame. After a failed write, stray bytes may follow it. */
     private volatile long length;
 
     private volatile boolean unsynced;
     private volatile long syncedLength;
 
-    /** Takes the address that {@code values} gave the file. */
+    /**
+     * Wraps a file that is synced up to {@code length}, and to which {@code values} has given an
+     * address.
+     */
     IncrementFile(
             DiskFile file,
             SyncedLength synced,
@@ -42,18 +48,21 @@ public final class IncrementFile implements Closeable {
         return length;
     }
 
-    /** The address at which the next frame will start. */
+    /** Returns the address at which the next frame will start. */
     long endAddress() {
         return address + length;
     }
 
-    /** Lets the values that were appended so far leave memory. Their frames must count for good. */
+    /**
+     * Lets the values that were appended so far leave memory. Their frames may not be taken back
+     * after this.
+     */
     void publish() {
         values.writtenTo(endAddress());
     }
 
-    void append(FrameBuffer batch, long timeMillis) throws IOException {
-        length = batch.writeTo(file, length, frames, timeMillis);
+    void append(FrameBuffer frame, long timeMillis) throws IOException {
+        length = frame.writeTo(file, length, frames, timeMillis);
         unsynced = true;
     }
 
@@ -68,12 +77,12 @@ public final class IncrementFile implements Closeable {
         file.sync();
     }
 
-    /** Writes a batch as stray bytes, to learn whether the disk has room for it. */
-    void probe(FrameBuffer batch, long timeMillis) throws IOException {
-        batch.writeTo(file, length, frames, timeMillis);
+    /** Writes a frame as stray bytes, to learn whether the disk has space for it. */
+    void probe(FrameBuffer frame, long timeMillis) throws IOException {
+        frame.writeTo(file, length, frames, timeMillis);
     }
 
-    /** One thread at a time may sync. */
+    /** Syncs what was appended. Only one thread at a time may call it. */
     void sync() throws IOException {
         if (unsynced) {
             unsynced = false;

@@ -37,7 +37,7 @@ public record LogFileScan(
         boolean continued,
         @Nullable DataException damage) {
 
-    /** The least that a disk writes, or fails to write. */
+    /** A disk writes or loses this many bytes as a whole. */
     private static final int SECTOR_BYTES = 512;
 
     private static final int HEAD_BYTES = FrameFormat.FILE_HEADER_BYTES;
@@ -106,7 +106,7 @@ public record LogFileScan(
         return frames != null;
     }
 
-    /** Whether it holds commands that another server wrote. */
+    /** Returns whether the file holds commands that another server wrote. */
     public boolean hasBareCommands() {
         return bareOffset < goodLength;
     }
@@ -146,8 +146,8 @@ public record LogFileScan(
         if (resumes >= 0 && resumes < size) {
             if (scan.goodLength >= SyncedLength.of(disk, file)
                     && hasBlankSector(disk, file, scan.goodLength, resumes)) {
-                return scan; // A power cut kept a later page of what was not synced, and lost this
-                // one.
+                // A power cut kept a later page of what was not synced, and lost this one.
+                return scan;
             }
             return scan.damagedBy(
                     "the frame there is damaged, and the log goes on at offset " + resumes);
@@ -159,7 +159,10 @@ public record LogFileScan(
                 : scan;
     }
 
-    /** Whether a stretch holds the end of a sector, and only zeros in its part of that sector. */
+    /**
+     * Returns whether a stretch holds the end of a sector, and only zeros in its part of that
+     * sector.
+     */
     private static boolean hasBlankSector(Disk disk, Path file, long from, long to)
             throws IOException {
         try (InputStream in = new BufferedInputStream(disk.read(file, from))) {

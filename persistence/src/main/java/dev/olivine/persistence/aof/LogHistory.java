@@ -21,8 +21,8 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * The moments that a log has passed through. The state at one of them is the base and the commands
- * up to there, so it is rebuilt by copying those, with no keyspace and in constant memory.
+ * The earlier states that a log can restore. Each is the base and the commands up to some place, so
+ * it is rebuilt by copying those, with no keyspace and in constant memory.
  */
 public final class LogHistory {
     /** A place between two units, by the index of its part. */
@@ -31,7 +31,7 @@ public final class LogHistory {
     /**
      * A FLUSHALL or FLUSHDB that the log holds.
      *
-     * @param timeMillis 0 if a peer logged it
+     * @param timeMillis 0 if another server logged it
      */
     public record Flush(String command, Place before, long timeMillis) {
         @Override
@@ -48,7 +48,7 @@ public final class LogHistory {
     private final LogScan log;
     private final long maxBytes;
 
-    /** Those up to the first that is damaged. */
+    /** The log's files, up to and including the first that is damaged. */
     private final List<LogFileScan> parts;
 
     public LogHistory(Disk disk, LogScan log, long maxBytes) {
@@ -59,28 +59,30 @@ public final class LogHistory {
         this.parts = bad < 0 ? log.parts() : log.parts().subList(0, bad + 1);
     }
 
-    /** Whether Olivine wrote all of it. The peers' commands have no times. */
+    /**
+     * Returns whether Olivine wrote all of the log. The commands of other servers have no times.
+     */
     public boolean hasTimes() {
         return !log.isForeign() && parts.size() > 1 && parts.get(1).isFramed();
     }
 
-    /** The instant of the base. */
+    /** Returns the time of the base's snapshot. */
     public long startMillis() throws IOException {
         return SnapshotFile.cutMillis(disk, parts.getFirst().file());
     }
 
-    /** The last instant that the log is known to cover. */
+    /** Returns the last time that the log is known to cover. */
     public long endMillis() throws IOException {
         return Math.max(
                 startMillis(), parts.stream().mapToLong(LogFileScan::lastMillis).max().orElse(0));
     }
 
-    /** Why nothing is known after {@link #endMillis}, if the log is damaged. */
+    /** Returns the damage that hides what came after {@link #endMillis}, or null. */
     public @Nullable DataException damage() {
         return parts.getLast().damage();
     }
 
-    /** The last flushes, oldest first. */
+    /** Returns the last flushes, oldest first. */
     public List<Flush> flushes(int limit) throws IOException {
         Deque<Flush> found = new ArrayDeque<>();
         for (int i = 0; i < parts.size(); i++) {
@@ -119,7 +121,8 @@ public final class LogHistory {
     }
 
     /**
-     * The place after every frame that was written by a time. It must {@link #hasTimes have times}.
+     * Returns the place after every frame that was written by a time. The log must {@link #hasTimes
+     * have times}.
      */
     public Place placeAt(long millis) throws IOException {
         Place place = new Place(1, FrameFormat.FILE_HEADER_BYTES);
@@ -158,7 +161,10 @@ public final class LogHistory {
         target.writeManifest(log.manifest().first(end.part() + 1));
     }
 
-    /** A frame may hold several units, so the one that the place is in is framed anew. */
+    /**
+     * Copies the last file up to a place. A frame may hold several units, so the one that the place
+     * is in gets a new line.
+     */
     private void copyLast(Place end, OutputStream out) throws IOException {
         LogFileScan part = parts.get(end.part());
         Frame frame = frameAround(end);
@@ -179,7 +185,7 @@ public final class LogHistory {
         copyBytes(part.file(), from, end.offset(), out);
     }
 
-    /** Null if the place is between frames, or in none. */
+    /** Returns the frame that a place is inside, or null. */
     private @Nullable Frame frameAround(Place place) throws IOException {
         LogFileScan part = parts.get(place.part());
         if (part.isFramed()) {

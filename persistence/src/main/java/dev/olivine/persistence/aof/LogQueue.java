@@ -1,5 +1,7 @@
 package dev.olivine.persistence.aof;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.persistence.log.EffectPublisher;
 import dev.olivine.persistence.log.Effects;
@@ -15,22 +17,25 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.ObjLongConsumer;
 
 /**
- * The meeting place of the units that append and the {@link LogWriter} that writes.
+ * The queue between the units that append and the {@link LogWriter} that writes.
  *
- * <p>Units fill the {@link AppendLanes} while the writer writes what the last cut took. Appending
- * does not wake the writer; waiting does. So whatever was appended before anyone needs an answer
- * shares a write, and under {@code always} a sync.
+ * <p>Units fill the {@link AppendLanes} while the writer writes the frame that it last took from
+ * them. Appending does not wake the writer; waiting does. So whatever was appended before anyone
+ * needs an answer shares a write, and under {@code always} a sync.
  *
  * <p>When a write fails the queue is <em>broken</em>: nothing more is written and nothing settles,
  * until the keyspace has been rewound to what the file holds and {@link #discardUnwritten} declares
  * the rest lost.
+ *
+ * <p>The volatile fields are read with no lock, on the path of every request. The positions and
+ * flags among them are written under the lock.
  */
 public final class LogQueue implements EffectLog {
     private static final long MAX_QUEUED_BYTES = 8 * 1024 * 1024;
     private static final long WAKE_WRITER_BYTES = 1024 * 1024;
     private static final int MAX_LANES = 16;
 
-    /** Changed only with every shard locked. */
+    /** What becomes of appended effects. It changes only with every shard locked. */
     enum Mode {
         /** Effects are dropped. */
         OFF,
@@ -46,17 +51,25 @@ public final class LogQueue implements EffectLog {
     private final Condition workArrived = lock.newCondition();
     private final Condition progressed = lock.newCondition();
 
-    /** All but its appends are guarded by the lock. */
+    /** Every use of the lanes other than an append holds the lock. */
     private final AppendLanes lanes;
 
-    // Guarded by the lock.
+    /** The last frame for the old file, between a rotation and the writer's next take. */
+    @GuardedBy("lock")
     private @Nullable PendingFrame rotating;
-    private long lastCut;
+
+    @GuardedBy("lock")
+    private long lastTaken;
+
+    @GuardedBy("lock")
     private long takenBytes;
-    private boolean wanted;
+
+    @GuardedBy("lock")
+    private boolean writeRequested;
+
+    @GuardedBy("lock")
     private boolean stopping;
 
-    // Written under the lock, and read without it.
     private volatile Mode mode = Mode.OFF;
     private volatile long settled;
     private volatile long lastLost = -1;
@@ -65,7 +78,7 @@ public final class LogQueue implements EffectLog {
     private volatile @Nullable String logRefusal;
     private volatile @Nullable String otherRefusal;
 
-    /** The first and last position of each run that was lost. */
+    /** Maps the first position of each lost run to its last. */
     private final NavigableMap<Long, Long> lost = new ConcurrentSkipListMap<>();
 
     private volatile ObjLongConsumer<Step> listener = (_, _) -> {};
@@ -77,8 +90,8 @@ public final class LogQueue implements EffectLog {
     public static LogQueue of(Keyspace keyspace) {
         int cores = Runtime.getRuntime().availableProcessors();
         // A value that may leave memory must know its place in the file as soon as it is logged.
-        boolean narrow = cores == 1 || keyspace.valuesOnDisk();
-        return new LogQueue(narrow ? 1 : Math.min(2 * cores, MAX_LANES));
+        boolean singleLane = cores == 1 || keyspace.valuesOnDisk();
+        return new LogQueue(singleLane ? 1 : Math.min(2 * cores, MAX_LANES));
     }
 
     @Override
@@ -96,7 +109,7 @@ public final class LogQueue implements EffectLog {
         this.listener = listener;
     }
 
-    /** Reports a step that has just ended. */
+    /** Reports the duration of a step that has just ended. */
     void took(Step step, long startedNanos) {
         listener.accept(step, System.nanoTime() - startedNanos);
     }
@@ -171,7 +184,7 @@ public final class LogQueue implements EffectLog {
         otherRefusal = reason;
     }
 
-    /** Whether a write has failed, and the keyspace holds what the log does not. */
+    /** Returns whether a write has failed, so that the keyspace holds what the log does not. */
     public boolean isBroken() {
         return broken;
     }
@@ -184,18 +197,20 @@ public final class LogQueue implements EffectLog {
 
     /** Declares all that is not written lost. Every shard must be locked. */
     public void discardUnwritten() {
-        locked(
-                () -> {
-                    lanes.drop(false);
-                    long tail = lanes.tail();
-                    if (tail > settled) {
-                        lost.put(settled + 1, tail);
-                        lastLost = tail;
-                        settled = tail;
-                    }
-                    broken = false;
-                    progressed.signalAll();
-                });
+        lock.lock();
+        try {
+            lanes.drop(false);
+            long tail = lanes.tail();
+            if (tail > settled) {
+                lost.put(settled + 1, tail);
+                lastLost = tail;
+                settled = tail;
+            }
+            broken = false;
+            progressed.signalAll();
+        } finally {
+            lock.unlock();
+        }
     }
 
     long settled() {
@@ -210,9 +225,14 @@ public final class LogQueue implements EffectLog {
         this.mode = mode;
     }
 
-    /** Says where the next frame will be written. Nothing may be queued. */
+    /** Sets the address of the next frame. Nothing may be queued. */
     void continueAt(long address) {
-        locked(() -> lanes.continueAt(address));
+        lock.lock();
+        try {
+            lanes.continueAt(address);
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Refuses writes because the log cannot take them, or with null stops that. */
@@ -224,7 +244,7 @@ public final class LogQueue implements EffectLog {
         return logRefusal != null;
     }
 
-    /** Has everything that is queued written, and returns its last position. */
+    /** Wakes the writer for all that is queued, and returns the last position. It does not wait. */
     long flush() {
         lock.lock();
         try {
@@ -235,16 +255,19 @@ public final class LogQueue implements EffectLog {
         }
     }
 
-    /** Sends what follows to another file. The position returned settles once that is so. */
+    /**
+     * Sends later units to another file. The position that it returns settles once the writer has
+     * changed files.
+     */
     long rotate(IncrementFile successor) {
         lock.lock();
         try {
             if (broken) {
                 return lanes.tail();
             }
-            rotating = cut(successor);
+            rotating = takeFrame(successor);
             workArrived.signal();
-            return lastCut;
+            return lastTaken;
         } finally {
             lock.unlock();
         }
@@ -254,19 +277,19 @@ public final class LogQueue implements EffectLog {
     @Nullable PendingFrame take() {
         lock.lock();
         try {
-            while (rotating == null && !(wanted && lanes.size() > 0)) {
+            while (rotating == null && !(writeRequested && lanes.size() > 0)) {
                 if (stopping) {
                     stopping = false;
                     return null;
                 }
-                wanted = false;
+                writeRequested = false;
                 workArrived.awaitUninterruptibly();
             }
             PendingFrame taken = rotating;
             rotating = null;
             if (taken == null) {
-                wanted = false;
-                taken = cut(null);
+                writeRequested = false;
+                taken = takeFrame(null);
             }
             takenBytes = taken.size();
             return taken;
@@ -289,34 +312,38 @@ public final class LogQueue implements EffectLog {
 
     /** Breaks the queue, after what was taken could not be written. */
     void fail(String reason, long nextFrameAddress) {
-        locked(
-                () -> {
-                    logRefusal = mode == Mode.ON ? reason : null;
-                    broken = true;
-                    takenBytes = 0;
-                    lanes.drop(true);
-                    lanes.continueAt(nextFrameAddress);
-                    rotating = null;
-                    full = false;
-                    progressed.signalAll();
-                });
+        lock.lock();
+        try {
+            logRefusal = mode == Mode.ON ? reason : null;
+            broken = true;
+            takenBytes = 0;
+            lanes.drop(true);
+            lanes.continueAt(nextFrameAddress);
+            rotating = null;
+            full = false;
+            progressed.signalAll();
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Makes the writer end when it has written all that is queued. */
     void stopWriter() {
-        locked(
-                () -> {
-                    stopping = true;
-                    wanted = true;
-                    workArrived.signal();
-                });
+        lock.lock();
+        try {
+            stopping = true;
+            writeRequested = true;
+            workArrived.signal();
+        } finally {
+            lock.unlock();
+        }
     }
 
     private void awaitSettled(long position, boolean throughRewind) {
         lock.lock();
         try {
             while (position > settled && (throughRewind || !broken)) {
-                if (position > lastCut) {
+                if (position > lastTaken) {
                     wakeWriter();
                 }
                 progressed.awaitUninterruptibly();
@@ -327,19 +354,22 @@ public final class LogQueue implements EffectLog {
     }
 
     private void noteGrowth() {
-        locked(
-                () -> {
-                    long size = lanes.size();
-                    if (size >= WAKE_WRITER_BYTES) {
-                        full = size >= MAX_QUEUED_BYTES;
-                        wakeWriter();
-                    }
-                });
+        lock.lock();
+        try {
+            long size = lanes.size();
+            if (size >= WAKE_WRITER_BYTES) {
+                full = size >= MAX_QUEUED_BYTES;
+                wakeWriter();
+            }
+        } finally {
+            lock.unlock();
+        }
     }
 
-    private PendingFrame cut(@Nullable IncrementFile successor) {
-        PendingFrame taken = lanes.cut(successor);
-        lastCut = taken.position;
+    @GuardedBy("lock")
+    private PendingFrame takeFrame(@Nullable IncrementFile successor) {
+        PendingFrame taken = lanes.takeFrame(successor);
+        lastTaken = taken.position;
         if (full) {
             full = false;
             progressed.signalAll();
@@ -347,19 +377,11 @@ public final class LogQueue implements EffectLog {
         return taken;
     }
 
+    @GuardedBy("lock")
     private void wakeWriter() {
-        if (!wanted) {
-            wanted = true;
+        if (!writeRequested) {
+            writeRequested = true;
             workArrived.signal();
-        }
-    }
-
-    private void locked(Runnable change) {
-        lock.lock();
-        try {
-            change.run();
-        } finally {
-            lock.unlock();
         }
     }
 }

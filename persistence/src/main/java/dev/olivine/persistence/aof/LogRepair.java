@@ -14,7 +14,10 @@ public final class LogRepair {
 
     private LogRepair() {}
 
-    /** Whether it needs a repair, and would then still hold some state that once was. */
+    /**
+     * Returns whether the log needs a repair, and would after it still hold a state that the data
+     * once had.
+     */
     public static boolean isPossible(LogScan log) {
         int bad = log.firstBadPart();
         return bad > 0 || (bad == 0 && log.parts().getFirst().goodLength() > 0);

@@ -14,10 +14,11 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
- * A log as it was found, Olivine's or a peer's, with every file checked. Nothing is changed.
+ * A log as it was found, Olivine's or another server's, with every file checked. Nothing is
+ * changed.
  *
  * <p>A rewrite moves the log on to a new increment before the manifest lists it, because listing it
- * must wait for a sync. The old increment's last frame says so, and the survey follows that link.
+ * must wait for a sync. The old increment's last frame says so, and the scan follows that link.
  */
 public final class LogScan {
     private final @Nullable Manifest manifest;
@@ -94,7 +95,7 @@ public final class LogScan {
                 : scan;
     }
 
-    /** Its files, in order. */
+    /** Returns the log's files, in order. */
     public List<LogFileScan> parts() {
         return scans;
     }
@@ -103,12 +104,12 @@ public final class LogScan {
         return manifest == null;
     }
 
-    /** Whether Olivine began this log. A peer may have added to it. */
+    /** Returns whether Olivine began this log. Another server may have added to it. */
     public boolean isOurs() {
         return hasOurBase || scans.stream().anyMatch(LogFileScan::isFramed);
     }
 
-    /** Whether another server wrote any of it, so that Olivine cannot append to it. */
+    /** Returns whether another server wrote any of the log, so that Olivine cannot append to it. */
     public boolean isForeign() {
         return !hasOurBase
                 || scans.stream()
@@ -119,13 +120,13 @@ public final class LogScan {
                                                 || (!scan.isFramed() && scan.damage() == null));
     }
 
-    /** When Olivine last wrote to it, or 0 if it never did. */
+    /** Returns when Olivine last wrote to the log, or 0 if it never did. */
     public long writtenMillis(Disk disk) throws IOException {
         long based = hasOurBase ? SnapshotFile.cutMillis(disk, scans.getFirst().file()) : 0;
         return scans.stream().mapToLong(LogFileScan::lastMillis).reduce(based, Math::max);
     }
 
-    /** The index of the first part that is damaged or torn, or -1. */
+    /** Returns the index of the first part that is damaged or torn, or -1. */
     public int firstBadPart() {
         return IntStream.range(0, scans.size())
                 .filter(i -> scans.get(i).damage() != null || scans.get(i).isTorn())
@@ -158,7 +159,7 @@ public final class LogScan {
     }
 
     /**
-     * Throws if the log has grown since it was surveyed. Its writer must then be a server that the
+     * Throws if the log has grown since it was scanned. Its writer must then be a server that the
      * lock could not see, as in another container.
      */
     public void checkUnchanged(Disk disk) throws IOException {
@@ -170,7 +171,7 @@ public final class LogScan {
         }
     }
 
-    /** With the increments that were found by their links. */
+    /** Returns the manifest, with any increments added that were found by their links. */
     Manifest manifest() {
         return Objects.requireNonNull(manifest);
     }

@@ -1,5 +1,7 @@
 package dev.olivine.persistence.aof;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.persistence.log.EffectLog;
@@ -33,8 +35,9 @@ import java.util.function.Supplier;
  * have dropped the pages, and will call the next sync a success. So from then on the files are
  * <em>suspect</em>, and only a rewrite makes them good again.
  *
- * <p>The public methods, but for {@link #requestSync}, are for one other thread, the one that owns
- * the directory.
+ * <p>Only the thread that owns the directory drives it. Any thread may read its state or call
+ * {@link #requestSync}. {@code syncLock} keeps syncs apart, and keeps a file from being closed
+ * during one.
  */
 public final class LogWriter {
     private static final Logger LOG = LoggerFactory.getLogger(LogWriter.class);
@@ -64,7 +67,7 @@ public final class LogWriter {
     private volatile long failedBytes;
     private volatile @Nullable IOException failure;
 
-    /** Starts writing provisionally. Every shard must be locked. */
+    /** Starts the threads, with the queue in its provisional mode. Every shard must be locked. */
     public LogWriter(
             LogQueue queue,
             IncrementFile file,
@@ -87,49 +90,49 @@ public final class LogWriter {
     }
 
     /** Makes units wait for the log from now on. All must be synced, and every shard locked. */
-    public void bind() {
+    void leaveProvisionalMode() {
         syncedPosition.set(queue.settled());
         queue.use(LogQueue.Mode.ON);
     }
 
     /** Sends later units to another file. Every shard must be locked. */
-    public long rotate(IncrementFile successor) {
+    long rotate(IncrementFile successor) {
         return queue.rotate(successor);
     }
 
-    /** The bytes that count in the file being written. */
-    public long length() {
+    /** Returns the length of the good frames in the file being written. */
+    long length() {
         return files.getLast().length();
     }
 
-    /** An address in the file being written. */
+    /** Returns an address in the file being written. */
     long address() {
         return files.getLast().endAddress();
     }
 
-    /** Whether writes are refused until {@link #resume}. */
-    public boolean hasFailed() {
+    /** Returns whether writes are refused until {@link #resume}. */
+    boolean hasFailed() {
         return queue.isRefusing();
     }
 
-    /** The position up to which a power cut would lose nothing. Any thread may ask. */
-    public long syncedPosition() {
+    /** Returns the position up to which a power cut would lose nothing. */
+    long syncedPosition() {
         return syncedPosition.get();
     }
 
-    public boolean isSuspect() {
+    boolean isSuspect() {
         return suspect;
     }
 
     /** Waits until a position is written, or throws why it never will be. */
-    public void awaitWritten(long position) throws IOException {
+    void awaitWritten(long position) throws IOException {
         if (!queue.awaitWritten(position)) {
             throw new IOException(describeFailure(), failure);
         }
     }
 
     /** Waits until all that was appended is written. */
-    public void drain() throws IOException {
+    void drain() throws IOException {
         long position = queue.flush();
         if (!queue.awaitWritten(position) && queue.isBroken()) {
             throw new IOException(describeFailure(), failure);
@@ -137,7 +140,7 @@ public final class LogWriter {
     }
 
     /** Syncs all that is written, oldest file first. */
-    public void sync() throws IOException {
+    void sync() throws IOException {
         syncLock.lock();
         try {
             if (suspect) {
@@ -155,7 +158,7 @@ public final class LogWriter {
      * Has the syncing thread sync all that is appended by now. Any thread may call it. The result
      * is false if the writer has stopped.
      */
-    public CompletableFuture<Boolean> requestSync() {
+    CompletableFuture<Boolean> requestSync() {
         CompletableFuture<Boolean> synced = new CompletableFuture<>();
         CompletableFuture<Boolean> shared = nextSync.compareAndExchange(null, synced);
         if (shared != null) {
@@ -170,15 +173,15 @@ public final class LogWriter {
     }
 
     /** Removes what a failed write left. Until it succeeds, nothing may be appended. */
-    public void trim() throws IOException {
+    void trim() throws IOException {
         if (hasStrayBytes) {
-            distrustOnFailure(files.getLast()::trim);
+            markSuspectOnFailure(files.getLast()::trim);
             hasStrayBytes = false;
         }
     }
 
     /** Throws unless the disk now has room for as much as it failed to take. */
-    public void probe() throws IOException {
+    void probe() throws IOException {
         String line = "#".repeat(PADDING_LINE_BYTES - 2) + "\r\n";
         int bytes = Math.clamp(failedBytes, MIN_PROBE_BYTES, MAX_PROBE_BYTES);
         hasStrayBytes = true;
@@ -191,7 +194,7 @@ public final class LogWriter {
     }
 
     /** Forgets the files before the current one, which a rewrite has just replaced. */
-    public void forgetEarlierFiles() {
+    void forgetEarlierFiles() {
         syncLock.lock();
         try {
             while (files.size() > 1) {
@@ -202,13 +205,13 @@ public final class LogWriter {
         }
     }
 
-    /** Trusts the log again, after a rewrite that began when it was already suspect. */
-    public void trust() {
+    /** Marks the files as good, after a rewrite that began when they were already suspect. */
+    void clearSuspect() {
         suspect = false;
     }
 
     /** Takes writes again. */
-    public void resume() {
+    void resume() {
         queue.refuse(null);
     }
 
@@ -217,14 +220,14 @@ public final class LogWriter {
      *
      * @param keep whether the files stay in use, and so must be synced
      */
-    public void stop(boolean keep) throws IOException {
+    void stop(boolean keep) throws IOException {
         queue.use(LogQueue.Mode.OFF);
         queue.stopWriter();
         writing.join();
         syncing.close();
         try {
             if (keep) {
-                seal();
+                appendEndFrame();
                 sync();
             }
         } finally {
@@ -235,9 +238,10 @@ public final class LogWriter {
     }
 
     /**
-     * Ends the file with an empty frame, so that damage to the last real one is not a torn tail.
+     * Ends the file with an empty frame, so that damage to the last real one cannot pass for a torn
+     * tail.
      */
-    private void seal() throws IOException {
+    private void appendEndFrame() throws IOException {
         trim();
         try {
             files.getLast().append(new FrameBuffer(), clock.millis());
@@ -306,6 +310,7 @@ public final class LogWriter {
         }
     }
 
+    @GuardedBy("syncLock")
     private void syncFiles() throws IOException {
         IncrementFile previous = null;
         for (IncrementFile file : files) {
@@ -313,13 +318,13 @@ public final class LogWriter {
                 close(files.removeFirst());
             }
             long started = System.nanoTime();
-            distrustOnFailure(file::sync);
+            markSuspectOnFailure(file::sync);
             queue.took(EffectLog.Step.SYNC, started);
             previous = file;
         }
     }
 
-    private void distrustOnFailure(IoStep action) throws IOException {
+    private void markSuspectOnFailure(IoStep action) throws IOException {
         try {
             action.run();
         } catch (IOException e) {

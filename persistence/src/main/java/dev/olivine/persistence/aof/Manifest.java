@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /**
  * Redis 7's list of the files that make up the log: a base, then increments in order. Olivine's own
- * has a base and at least one increment. A peer's may lack either.
+ * has a base and at least one increment. Another server's may lack either.
  */
 record Manifest(@Nullable Part base, List<Part> increments) {
     static final int MAX_BYTES = 1024 * 1024;
@@ -64,7 +64,7 @@ record Manifest(@Nullable Part base, List<Part> increments) {
         return new Manifest(bases.isEmpty() ? null : bases.getFirst(), List.copyOf(increments));
     }
 
-    /** The words of a line, one to a line. */
+    /** Splits a line into its words, and joins them with newlines for {@link #LINE} to match. */
     private static String words(Path file, byte[] bytes, int start, int end) throws DataException {
         try {
             return InlineSyntax.split(bytes, start, end).stream()
@@ -86,7 +86,7 @@ record Manifest(@Nullable Part base, List<Part> increments) {
                 base, Stream.concat(increments.stream(), Stream.of(increment)).toList());
     }
 
-    /** The manifest of its first files. */
+    /** Returns a manifest that lists only the first files of this one. */
     Manifest first(int count) {
         return new Manifest(base, increments.subList(0, base == null ? count : count - 1));
     }

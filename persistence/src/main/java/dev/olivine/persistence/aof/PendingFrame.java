@@ -6,17 +6,17 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** All that was appended between two cuts, which becomes one frame. */
+/** The units that will become one frame, still in their lanes. */
 final class PendingFrame {
     private static final int KEPT_CHUNKS = 8;
 
     final AppendLane[] lanes;
     private final FrameBuffer merged = new FrameBuffer();
 
-    /** The position of the cut that ended it. */
+    /** The position that is settled once this frame is written. */
     long position;
 
-    /** The file that the log goes on in after it. */
+    /** The file in which the log goes on after this frame, if that is another. */
     @Nullable IncrementFile successor;
 
     PendingFrame(int count) {
@@ -24,25 +24,25 @@ final class PendingFrame {
         Arrays.setAll(lanes, _ -> new AppendLane());
     }
 
-    /** While units still come, this may miss the latest. */
+    /** Returns the size in bytes. While units are being appended, it may miss the latest. */
     long size() {
         long size = 0;
         for (AppendLane lane : lanes) {
-            size += lane.batch.size();
+            size += lane.buffer.size();
         }
         return size;
     }
 
-    /** Its units in the order of position. Call it once, after the cut. */
+    /** Returns the units in the order of position. Call it once, after the frame has been taken. */
     FrameBuffer inOrder() {
         List<AppendLane> used = new ArrayList<>(lanes.length);
         for (AppendLane lane : lanes) {
-            if (lane.batch.size() > 0) {
+            if (lane.buffer.size() > 0) {
                 used.add(lane);
             }
         }
         if (used.size() == 1) {
-            return used.getFirst().batch;
+            return used.getFirst().buffer;
         }
         AppendLane.merge(used, merged);
         return merged;

@@ -11,36 +11,37 @@ import java.util.function.Supplier;
 public interface SnapshotSource {
 
     /**
-     * A snapshot, and the result of what was done at the same instant.
+     * A snapshot, and the result of the action that ran at the same instant.
      *
      * @param flushes how often a database had been flushed by then
      */
-    record Cut<T>(Snapshot snapshot, T result, long timeMillis, long flushes) {}
+    record TakenSnapshot<T>(Snapshot snapshot, T result, long timeMillis, long flushes) {}
 
     /** Runs a step with every shard locked. */
     void exclusively(IoStep step) throws IOException;
 
-    /** Takes a snapshot, and does one more thing before any unit runs again. */
-    <T> Cut<T> cutWith(Supplier<T> atTheCut);
+    /** Takes a snapshot, and runs an action before any unit runs again. */
+    <T> TakenSnapshot<T> takeSnapshotWith(Supplier<T> whileLocked);
 
-    default Snapshot cut(Runnable atTheCut) {
-        return cutWith(
+    default Snapshot takeSnapshot(Runnable whileLocked) {
+        return takeSnapshotWith(
                         () -> {
-                            atTheCut.run();
+                            whileLocked.run();
                             return true;
                         })
                 .snapshot();
     }
 
     /**
-     * Writes the latest snapshot, durably and atomically, in a form that both peers load as a base.
+     * Writes the latest snapshot, durably and atomically, in a form that both Redis and Valkey load
+     * as a base.
      */
     void writeBase(Snapshot snapshot, Path file) throws IOException;
 
     /**
      * Points the values on disk at the base that the latest snapshot became.
      *
-     * @param increment an address in the increment that began at the cut
+     * @param increment an address in the increment that began at that snapshot
      */
     void relocate(Path base, long increment) throws IOException;
 }

@@ -49,12 +49,14 @@ public final class AtomicFile {
         disk.syncDirectory(Objects.requireNonNull(file.getParent()));
     }
 
-    /** Where a file is while it is being written, and so what a crash may leave behind. */
+    /**
+     * Returns the name that a file has while it is being written, which a crash may leave behind.
+     */
     public static Path temporary(Path file) {
         return file.resolveSibling(TEMPORARY_PREFIX + file.getFileName());
     }
 
-    /** Whether a name is the temporary one of a file whose own name has this prefix. */
+    /** Returns whether a name is the temporary one of a file whose own name has this prefix. */
     public static boolean isTemporary(String name, String prefix) {
         return name.startsWith(TEMPORARY_PREFIX + prefix);
     }

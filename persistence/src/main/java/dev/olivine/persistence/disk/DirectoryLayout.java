@@ -1,6 +1,5 @@
 package dev.olivine.persistence.disk;
 
-
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
@@ -15,7 +14,7 @@ public record DirectoryLayout(
         return directory.resolve(logDirectoryName);
     }
 
-    /** Where Redis kept its log before version 7. */
+    /** Returns the file in which Redis kept its log before version 7. */
     public Path singleLog() {
         return directory.resolve(logPrefix);
     }
@@ -24,12 +23,12 @@ public record DirectoryLayout(
         return logDirectory().resolve(logPrefix + ".known-dumps");
     }
 
-    /** Is there while a restore writes the directory. */
+    /** Returns the marker that exists while a restore writes the directory. */
     public Path unfinishedRestore() {
         return directory.resolve("olivine.restoring");
     }
 
-    /** The names in the directory that a start has to look at. */
+    /** Returns the names in the directory that a start has to look at. */
     public Stream<String> dataNames() {
         return Stream.of(
                         dump(),

@@ -29,7 +29,9 @@ public interface Disk {
     /** Sets the time at which a file was last modified, durably. */
     void setModified(Path file, Instant time) throws IOException;
 
-    /** The names in a directory; none if it does not exist. Any other failure is thrown. */
+    /**
+     * Returns the names in a directory, or none if it does not exist. Any other failure is thrown.
+     */
     Set<String> list(Path directory) throws IOException;
 
     /** Makes a directory and its parents, durably and for their owner alone, unless it exists. */
@@ -55,14 +57,14 @@ public interface Disk {
         return list(file.resolveSibling("")).contains(file.getFileName().toString());
     }
 
-    /** Up to so many bytes of a file, one to a character. */
+    /** Reads up to {@code length} bytes of a file, as one character each. */
     default String peek(Path file, long offset, int length) throws IOException {
         try (InputStream in = read(file, offset)) {
             return new String(in.readNBytes(length), ISO_8859_1);
         }
     }
 
-    /** This name, or if it is taken, one with as many plus signs after it as it takes. */
+    /** Returns this name, with as many plus signs appended as it takes to make it unused. */
     default Path unusedName(Path wanted) throws IOException {
         Path name = wanted;
         while (exists(name)) {

@@ -5,7 +5,9 @@ import java.io.OutputStream;
 
 /** Writes a file from its start. Not buffered. */
 public final class FileOutput extends OutputStream {
-    /** One large sync at the end would hold up the log's syncs behind it. */
+    /**
+     * The file is synced this often, because one large sync at the end would delay the log's syncs.
+     */
     private static final int SYNC_EVERY_BYTES = 32 * 1024 * 1024;
 
     private final DiskFile file;

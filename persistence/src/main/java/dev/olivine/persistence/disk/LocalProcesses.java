@@ -57,7 +57,7 @@ final class LocalProcesses {
         return false;
     }
 
-    /** Returns those that can be listed. */
+    /** Returns the matching entries of a directory, as far as they can be listed. */
     private static List<Path> entries(Path directory, String glob) {
         List<Path> entries = new ArrayList<>();
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(directory, glob)) {

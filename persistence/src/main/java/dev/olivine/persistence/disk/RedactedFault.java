@@ -5,9 +5,9 @@ import dev.olivine.storage.UserData;
 import java.io.IOException;
 
 /**
- * An exception for the log, as {@link UserData} is a text for it. It has the types and the stack
- * traces of the original and its causes. Of their messages it keeps those about files, sockets and
- * the JVM, because an unforeseen one may quote anything.
+ * A copy of an exception that is safe to log, because it holds no {@link UserData}. It has the
+ * types and the stack traces of the original and its causes. It keeps only the messages about
+ * files, sockets and the JVM, because any other may quote a key or a value.
  */
 public final class RedactedFault extends Exception {
     private static final int MAX_CAUSES = 16;

@@ -29,7 +29,7 @@ public final class SystemDisk implements Disk {
     /** The JDK copies each write through a direct buffer of its size, and keeps that buffer. */
     private static final int MAX_WRITE_BYTES = 1024 * 1024;
 
-    /** The same holds for reads, which more threads do. */
+    /** Reads go through such a buffer too, and more threads read than write. */
     private static final int MAX_READ_BYTES = 256 * 1024;
 
     @Override

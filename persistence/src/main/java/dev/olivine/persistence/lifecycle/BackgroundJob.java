@@ -14,7 +14,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * A kind of background work, saving or rewriting: whether it is asked for, and how it last went.
+ * The state of one kind of background work, saving or rewriting: whether a run is requested, and
+ * how the last one went. Runs happen on the {@link PersistenceExecutor}. Any thread may request one
+ * or read the state.
  */
 public final class BackgroundJob {
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundJob.class);
@@ -50,7 +52,7 @@ public final class BackgroundJob {
         return state;
     }
 
-    /** The runs that have ended since the start, or since {@link #resetRuns}. */
+    /** Returns how many runs have ended since the start, or since {@link #resetRuns}. */
     public long runs() {
         return runs.get();
     }
@@ -59,7 +61,7 @@ public final class BackgroundJob {
         runs.set(0);
     }
 
-    /** Whether a run is in progress or waiting for its turn. */
+    /** Returns whether a run is in progress or queued. */
     public boolean isRequested() {
         return requested.get();
     }

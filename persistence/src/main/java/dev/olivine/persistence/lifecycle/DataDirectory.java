@@ -174,12 +174,12 @@ public final class DataDirectory {
         }
     }
 
-    void writeDump(Runnable atTheCut) throws IOException {
+    void writeDump(Runnable whileLocked) throws IOException {
         claim();
         if (log == null && ownsManifest && !logFiles.isActive()) {
             removeLog(); // Until then, a power cut could bring its manifest back.
         }
-        try (Snapshot snapshot = snapshotter.cut(atTheCut)) {
+        try (Snapshot snapshot = snapshotter.takeSnapshot(whileLocked)) {
             dump.write(snapshot);
         }
         if (log == null) {

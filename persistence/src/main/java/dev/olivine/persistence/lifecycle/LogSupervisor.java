@@ -75,7 +75,7 @@ public final class LogSupervisor {
     /** Is called at each tick while the log refuses writes. Throws if an attempt fails. */
     public void tryToResume(AppendOnlyLog log) throws IOException {
         if (failedTicks++ % TICKS_BETWEEN_ATTEMPTS == 0) {
-            log.heal();
+            log.resumeWrites();
             failedTicks = 0;
             LOG.warn("The append-only file can be written again, and writes are accepted");
         }

@@ -40,10 +40,10 @@ public final class PersistenceExecutor {
     public PersistenceExecutor(PersistenceHost host, Runnable beforeEachStep) {
         this.beforeEachStep = beforeEachStep;
         this.host = host;
-        this.thread = Executors.newSingleThreadScheduledExecutor(host.threads("keeper"));
+        this.thread = Executors.newSingleThreadScheduledExecutor(host.threads("persistence"));
     }
 
-    /** Runs a step when its turn comes. Only the step itself hears if it fails. */
+    /** Queues a step. Nobody is told if it fails, so it must report that itself. */
     public void post(IoStep step) {
         var _ = start(step);
     }

@@ -75,7 +75,7 @@ public final class RewriteScheduler {
             if (timer.isDue()) {
                 timer.reset();
             }
-        } else if ((timer.isDue() || isBloated(log, policy)) && job.requestOnSchedule()) {
+        } else if ((timer.isDue() || isTooLarge(log, policy)) && job.requestOnSchedule()) {
             job.run(() -> rewrite(true));
         }
     }
@@ -86,10 +86,10 @@ public final class RewriteScheduler {
     }
 
     /**
-     * With values on disk a rewrite copies far more than memory holds, so it must gain something:
-     * what counts is dead space, not growth.
+     * Returns whether the log has grown enough for a rewrite. With values on disk a rewrite copies
+     * far more than memory holds, so there it is dead space that counts, and not growth.
      */
-    private boolean isBloated(AppendOnlyLog log, PersistencePolicy policy) {
+    private boolean isTooLarge(AppendOnlyLog log, PersistencePolicy policy) {
         return policy.wantsRewrite(
                 log.size(), valuesOnDisk ? snapshotter.liveBytes() : log.baseSize());
     }

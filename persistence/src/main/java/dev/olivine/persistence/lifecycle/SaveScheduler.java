@@ -89,7 +89,7 @@ public final class SaveScheduler {
         return savedChanges;
     }
 
-    /** Whether dumps are saved by the rules, and at a shutdown. */
+    /** Returns whether dumps are saved by the rules, and so at a shutdown too. */
     public boolean areScheduled() {
         PersistencePolicy now = policy.get();
         return !now.saveRules().isEmpty() && (now.savesBesideLog() || directory.log() == null);
@@ -131,12 +131,12 @@ public final class SaveScheduler {
         }
     }
 
-    public void run(Runnable atTheCut) throws IOException {
+    public void run(Runnable whileLocked) throws IOException {
         try {
             job.run(
                     () -> {
-                        directory.writeDump(atTheCut);
-                        noteSaved(snapshotter.changesAtCut());
+                        directory.writeDump(whileLocked);
+                        noteSaved(snapshotter.changesAtSnapshot());
                     });
         } finally {
             updateRefusal();

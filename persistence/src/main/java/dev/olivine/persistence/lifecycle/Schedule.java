@@ -2,9 +2,11 @@ package dev.olivine.persistence.lifecycle;
 
 /** Times at which to do something. Two schedules that are equal have the same times. */
 public interface Schedule {
-    /** Has no times. */
+    /** A schedule that is never due. */
     Schedule NEVER = _ -> Long.MAX_VALUE;
 
-    /** The first time after the given one, in Unix milliseconds, or {@code Long.MAX_VALUE}. */
+    /**
+     * Returns the first time after the given one, in Unix milliseconds, or {@code Long.MAX_VALUE}.
+     */
     long nextAfter(long millis);
 }

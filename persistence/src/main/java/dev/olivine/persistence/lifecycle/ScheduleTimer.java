@@ -37,7 +37,7 @@ final class ScheduleTimer {
         return now >= dueAtMillis;
     }
 
-    /** Waits for the first time after now. */
+    /** Sets the timer to the schedule's first time after now. */
     synchronized void reset() {
         setAtMillis = clock.millis();
         dueAtMillis = schedule.nextAfter(setAtMillis);

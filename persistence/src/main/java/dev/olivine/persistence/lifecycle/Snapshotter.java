@@ -30,10 +30,16 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Cuts the keyspace and writes the cuts to files, for saves and for the log's bases. */
+/**
+ * Takes snapshots of the keyspace and writes them to files, for saves and for the log's bases.
+ *
+ * <p>It runs on the {@link PersistenceExecutor}, so there is one snapshot at a time, and the facts
+ * about the latest are kept in fields. Taking one locks every shard for a moment. Writing it locks
+ * one shard at a time, while units go on.
+ */
 public final class Snapshotter implements SnapshotSource, TrialKeyspace {
-    private static final long TURN_NANOS = 750_000;
-    private static final long MAX_PILE_BYTES = 256 * 1024;
+    private static final long YIELD_INTERVAL_NANOS = 750_000;
+    private static final long MAX_RETAINED_BYTES = 256 * 1024;
 
     private final Disk disk;
     private final ValueFiles values;
@@ -43,12 +49,12 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     private final InstantSource clock;
     private volatile boolean cancelled;
     private long logPosition;
-    private long changesAtCut;
+    private long changesAtSnapshot;
     private long flushesAtCut;
-    private long cutMillis;
-    private long turnStartedNanos = System.nanoTime();
+    private long snapshotMillis;
+    private long lastYieldNanos = System.nanoTime();
 
-    /** Those that the keyspace counted while it was refilled. */
+    /** Counts the flushes that a refill made or replayed, which are not new ones. */
     private long repeatedFlushes;
 
     public Snapshotter(
@@ -72,15 +78,18 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     }
 
     @Override
-    public <T> Cut<T> cutWith(Supplier<T> atTheCut) {
+    public <T> TakenSnapshot<T> takeSnapshotWith(Supplier<T> whileLocked) {
         return locked(
                 () -> {
                     logPosition = locked.logPosition();
-                    changesAtCut = KeyspaceTotals.of(locked).changes();
-                    cutMillis = clock.millis();
+                    changesAtSnapshot = KeyspaceTotals.of(locked).changes();
+                    snapshotMillis = clock.millis();
                     flushesAtCut = locked.whole().flushes() - repeatedFlushes;
-                    return new Cut<>(
-                            locked.whole().snapshot(), atTheCut.get(), cutMillis, flushesAtCut);
+                    return new TakenSnapshot<>(
+                            locked.whole().snapshot(),
+                            whileLocked.get(),
+                            snapshotMillis,
+                            flushesAtCut);
                 });
     }
 
@@ -103,7 +112,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
 
     @Override
     public Snapshot takeSnapshot() {
-        return cut(() -> {});
+        return takeSnapshot(() -> {});
     }
 
     @Override
@@ -113,17 +122,20 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
         values.retireAllBut(List.of());
     }
 
-    /** The keyspace's count of changes. */
+    /** Returns the keyspace's count of changes. */
     long changes() {
         return locked(() -> KeyspaceTotals.of(locked).changes());
     }
 
-    /** At least the size that a snapshot would have, and with long values not much more. */
+    /** Returns an upper bound for the size of a snapshot, which is close if values are long. */
     long liveBytes() {
         return locked(() -> locked.memory().usedBytes() + locked.tiering().cold().bytes());
     }
 
-    /** At most what the heap will hold once values have new addresses, which views must not see. */
+    /**
+     * Returns an upper bound for the heap in use after a relocation, which copies every entry that
+     * an open cursor still shows.
+     */
     long heapBytesAfterRelocation() {
         return locked(
                 () ->
@@ -132,14 +144,14 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
                                 + (keyspace.hasViews() ? locked.tiering().cold().heapBytes() : 0));
     }
 
-    /** The count of changes at the latest cut. */
-    long changesAtCut() {
-        return changesAtCut;
+    /** Returns the count of changes at the latest snapshot. */
+    long changesAtSnapshot() {
+        return changesAtSnapshot;
     }
 
     /**
-     * How often a database had been flushed by the latest cut, in this run or in the log that it
-     * loaded.
+     * Returns how often a database had been flushed by the latest snapshot, in this run or in the
+     * log that it loaded.
      */
     long flushesAtCut() {
         return flushesAtCut;
@@ -147,7 +159,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
 
     /** Writes the latest snapshot as an RDB file, durably and atomically. */
     public void writeDump(Snapshot snapshot, Path file, BeforeRename lastStep) throws IOException {
-        // The peers would ignore a trailer here, and so keep the fields for ever.
+        // Redis and Valkey would ignore a trailer here, and so keep the fields for ever.
         write(
                 snapshot,
                 file,
@@ -171,7 +183,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
             @Nullable DeadlineTrailer trailer,
             BeforeRename lastStep)
             throws IOException {
-        // The cut must hold no write that the log may yet lose.
+        // The snapshot must hold no write that the log may yet lose.
         if (!queue.awaitWritten(logPosition)) {
             throw new IOException("the append-only file failed");
         }
@@ -180,7 +192,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
                 file,
                 out -> {
                     RdbWriter rdb = new RdbWriter(out, dialect);
-                    SnapshotFile.begin(rdb, cutMillis);
+                    SnapshotFile.begin(rdb, snapshotMillis);
                     if (trailer != null) {
                         rdb.note(DeadlineTrailer.NOTE, 1);
                     }
@@ -209,7 +221,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
         if (keyspace.valuesOnDisk()) {
             ValueRelocator relocator =
                     new ValueRelocator(
-                            keyspace, values.addressOf(base), increment, this::checkWanted);
+                            keyspace, values.addressOf(base), increment, this::checkNotCancelled);
             try (InputStream in = disk.read(base, 0)) {
                 new RdbReader(in, base.toString(), disk.size(base), keyspace.databases(), relocator)
                         .read();
@@ -232,25 +244,26 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     }
 
     private Snapshot.@Nullable Page next(Snapshot snapshot) throws IOException {
-        checkWanted();
-        giveWay();
+        checkNotCancelled();
+        yieldIfDue();
         return snapshot.next();
     }
 
     /**
-     * With no core to spare, each turn that this thread takes adds to every client's wait. So it
-     * keeps them short, unless what writers hand over is piling up.
+     * Yields the core now and then, because with none to spare this thread's time adds to every
+     * client's wait. It does not yield while the old values that the snapshot retains are piling
+     * up.
      */
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
-    private void giveWay() {
-        if (System.nanoTime() - turnStartedNanos > TURN_NANOS
-                && keyspace.retainedBytes() < MAX_PILE_BYTES) {
+    private void yieldIfDue() {
+        if (System.nanoTime() - lastYieldNanos > YIELD_INTERVAL_NANOS
+                && keyspace.retainedBytes() < MAX_RETAINED_BYTES) {
             Thread.yield();
-            turnStartedNanos = System.nanoTime();
+            lastYieldNanos = System.nanoTime();
         }
     }
 
-    private void checkWanted() throws IOException {
+    private void checkNotCancelled() throws IOException {
         if (cancelled) {
             throw new InterruptedIOException("cancelled");
         } else if (queue.isBroken()) {

@@ -18,27 +18,28 @@ import java.util.function.LongPredicate;
  * remembering an offset for every key would.
  *
  * <p>An address never passes from one key to another: RENAME, COPY and MOVE store the value anew.
- * So a key whose address is older than the cut has had that value since, and the base holds it.
+ * So a key whose address is older than the snapshot has had that value since, and the base holds
+ * it.
  */
 final class ValueRelocator implements RdbReader.Sink {
     private final Keyspace keyspace;
     private final LockedKeyspace locked;
     private final long base;
-    private final LongPredicate isFromBeforeCut;
-    private final IoStep checkWanted;
+    private final LongPredicate predatesSnapshot;
+    private final IoStep checkNotCancelled;
 
-    /** Takes the addresses of the base, and of the increment that began at its cut. */
-    ValueRelocator(Keyspace keyspace, long base, long increment, IoStep checkWanted) {
+    /** Takes the addresses of the base, and of the increment that began at its snapshot. */
+    ValueRelocator(Keyspace keyspace, long base, long increment, IoStep checkNotCancelled) {
         this.keyspace = keyspace;
         this.locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
         this.base = base;
-        this.isFromBeforeCut = address -> !ValueFiles.inSameFile(address, increment);
-        this.checkWanted = checkWanted;
+        this.predatesSnapshot = address -> !ValueFiles.inSameFile(address, increment);
+        this.checkNotCancelled = checkNotCancelled;
     }
 
     @Override
     public void expect(long bytes) throws IOException {
-        checkWanted.run();
+        checkNotCancelled.run();
     }
 
     @Override
@@ -49,7 +50,7 @@ final class ValueRelocator implements RdbReader.Sink {
                 Key key = keyspace.key(name);
                 locked.lock(key.shardSet());
                 try {
-                    locked.tiering().relocate(database, key, base + offset, isFromBeforeCut);
+                    locked.tiering().relocate(database, key, base + offset, predatesSnapshot);
                 } finally {
                     locked.unlock();
                 }

@@ -16,13 +16,16 @@ import java.time.temporal.ChronoUnit;
 
 /** A log or a dump that a start could load. */
 public sealed interface DataSource {
-    /** The file or directory that it is. */
+    /** Returns the file or directory that holds the data. */
     Path path();
 
-    /** Takes whether a log may end in a torn write. */
+    /**
+     * Loads the data. Unless {@code allowTornTail} is set, a log whose last write is torn is
+     * refused.
+     */
     void load(FileLoadTarget loader, boolean allowTornTail) throws IOException;
 
-    /** Says who wrote it, and when. */
+    /** Says which server wrote the data, and when. */
     String describe() throws IOException;
 
     /** The log's directory, or the one file that Redis kept its log in before version 7. */

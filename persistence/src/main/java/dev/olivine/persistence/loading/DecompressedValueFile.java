@@ -11,8 +11,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /**
- * Holds the strings that a peer's file has compressed, so that they can be on disk like the rest
- * until the first base takes them over. The file loses its name at once, so no crash leaves it.
+ * Holds the strings that another server's file has compressed, so that they can be on disk like the
+ * rest until the first base takes them over. The file is unlinked as soon as it is open, so no
+ * crash leaves it behind.
  */
 final class DecompressedValueFile implements Closeable {
     private final DiskFile file;

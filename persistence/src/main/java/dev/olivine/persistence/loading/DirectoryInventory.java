@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 /**
  * What a data directory holds. Taking it changes nothing.
  *
- * @param logDirectory the log that a manifest lists, Olivine's or a peer's
+ * @param logDirectory the log that a manifest lists, Olivine's or another server's
  * @param logFile the log of a Redis before version 7
  */
 public record DirectoryInventory(

@@ -13,7 +13,7 @@ import java.time.Instant;
 import java.util.zip.CRC32C;
 
 /**
- * What tells one dump from another without reading all of it.
+ * A fingerprint that tells one dump from another without reading all of it.
  *
  * @param content its size, and a checksum of its two ends. Those hold the time of the save and the
  *     checksum of all the rest.

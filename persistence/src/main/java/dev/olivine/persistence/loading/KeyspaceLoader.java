@@ -49,7 +49,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
     private final List<Bytes> libraries = new ArrayList<>();
     private Path snapshot = Path.of("");
     private long snapshotAddress;
-    private @Nullable DecompressedValueFile spill;
+    private @Nullable DecompressedValueFile decompressed;
     private @Nullable BulkLoad strings;
 
     public KeyspaceLoader(
@@ -88,8 +88,8 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
         } finally {
             strings = null;
             locked.unlock();
-            if (spill != null) {
-                spill.close();
+            if (decompressed != null) {
+                decompressed.close();
             }
         }
         replay(file, read.trailerOffset(), length);
@@ -142,7 +142,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
             return snapshotAddress + offset;
         }
         return values.isEnabled() && value.length() > Integers.MAX_LENGTH
-                ? spill().add(value)
+                ? decompressed().add(value)
                 : ValueLocation.NO_ADDRESS;
     }
 
@@ -152,7 +152,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
             return;
         }
         long address = values.addressOf(file);
-        // As for the peers, each file starts in database 0.
+        // As in Redis, each file starts in database 0.
         Replayer replayer = replayers.get();
         try (CommandReader commands = new CommandReader(disk, file, from, to, maxBytes / 2)) {
             CacheWarmer warmer = commands.warmerFor(keyspace);
@@ -170,16 +170,19 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
         }
     }
 
-    /** Holds only what the next step needs, so that a replica answers INFO while it loads. */
+    /**
+     * Locks only the shards that the next step needs, so that a replica can answer INFO while it
+     * loads.
+     */
     private void relock(long shardSet) {
         locked.unlock();
         locked.lock(shardSet);
     }
 
-    private DecompressedValueFile spill() throws IOException {
-        if (spill == null) {
-            spill = new DecompressedValueFile(disk, values, snapshot);
+    private DecompressedValueFile decompressed() throws IOException {
+        if (decompressed == null) {
+            decompressed = new DecompressedValueFile(disk, values, snapshot);
         }
-        return spill;
+        return decompressed;
     }
 }

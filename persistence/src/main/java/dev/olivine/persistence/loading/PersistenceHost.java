@@ -7,15 +7,15 @@ import java.util.concurrent.ThreadFactory;
 
 /** What persistence needs from the server around it. */
 public interface PersistenceHost {
-    /** A replayer that starts in database 0, outside any transaction. */
+    /** Returns a replayer that starts in database 0, outside any transaction. */
     Replayer newReplayer(StoredValues values);
 
-    /** The size past which loading stops, rather than exhaust the heap. */
+    /** Returns the size past which loading stops, rather than exhaust the heap. */
     long maxLoadBytes();
 
     /** Makes platform threads of one name, whose end the server waits for when it closes. */
     ThreadFactory threads(String name);
 
-    /** The keyspace can no longer be trusted, and the server must end. */
+    /** Ends the server, because the keyspace can no longer be trusted. */
     void abort(Throwable cause);
 }

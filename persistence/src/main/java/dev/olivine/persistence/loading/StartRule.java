@@ -24,8 +24,8 @@ import java.util.stream.Stream;
  * loaded, and compared. If they hold the same data, or only one holds any, that is the data.
  * Otherwise no time or setting can say for sure which is wanted, so the start is refused.
  *
- * <p>One choice can be made in advance. A peer leaves its log behind when that is switched off, so
- * {@code appendonly no} chooses a dump over a peer's log, as it does for the peer.
+ * <p>One choice can be made in advance. Redis leaves its log behind when that is switched off, so
+ * {@code appendonly no} chooses a dump over another server's log, as it does in Redis.
  */
 public final class StartRule {
     private static final Logger LOG = LoggerFactory.getLogger(StartRule.class);

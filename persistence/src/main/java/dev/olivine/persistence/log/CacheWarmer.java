@@ -11,14 +11,17 @@ import dev.olivine.storage.keyspace.Prefetcher;
  * members.
  */
 public final class CacheWarmer implements PipelineLookahead.Visitor {
-    /** How many requests go unwarmed after a stretch on one key, such as pushes to a queue. */
-    private static final int REST = 256;
+    /**
+     * This many requests are skipped after a run on one key, such as pushes to a queue, where
+     * prefetching gains nothing.
+     */
+    private static final int SKIPPED_REQUESTS = 256;
 
     private final RequestReader reader;
     private final Keyspace keyspace;
     private final Prefetcher prefetcher;
 
-    /** The requests to come that need nothing more. */
+    /** Counts the coming requests that were prefetched already or are to be skipped. */
     private int covered;
 
     public CacheWarmer(RequestReader reader, Keyspace keyspace) {
@@ -27,7 +30,7 @@ public final class CacheWarmer implements PipelineLookahead.Visitor {
         this.prefetcher = new Prefetcher(keyspace);
     }
 
-    /** Comes before each request is run. */
+    /** Prefetches for the requests that are buffered. Call it before each request is run. */
     public void before(Request request, int database) {
         if (covered > 0) {
             covered--;
@@ -45,7 +48,7 @@ public final class CacheWarmer implements PipelineLookahead.Visitor {
         }
         int behind = reader.lookAhead(Prefetcher.BATCH - 1, this);
         boolean helped = prefetcher.fetch(database, first.data());
-        return helped || behind < Prefetcher.BATCH / 2 ? behind : REST;
+        return helped || behind < Prefetcher.BATCH / 2 ? behind : SKIPPED_REQUESTS;
     }
 
     @Override

@@ -5,15 +5,16 @@ import org.jspecify.annotations.Nullable;
 import java.util.function.ObjLongConsumer;
 
 /**
- * Where the effects of units go. Their position is above the one that they {@link Effects#follow},
- * and above all that are settled. 0 is before them all.
+ * Takes the effects of units. Each unit gets a position, which is higher than the one that it
+ * {@link Effects#follow follows} and than every settled one. Position 0 comes before all others,
+ * and is always kept.
  *
  * <p>A position is <em>settled</em> once it is either as safe as the log promises, or lost because
  * the disk failed. By the time that a lost position settles, the keyspace has been rewound to
  * before it.
  */
 public interface EffectLog {
-    /** Keeps nothing. */
+    /** A log that drops all effects. */
     EffectLog NONE =
             new EffectLog() {
                 @Override
@@ -43,40 +44,55 @@ public interface EffectLog {
                 public void await(long position) {}
             };
 
-    /** What a log does with its disk. */
+    /** The disk operations whose duration a log reports. */
     enum Step {
         WRITE,
         SYNC
     }
 
-    /** The bytes that were appended and are not yet written. */
+    /** Returns how many bytes were appended and are not yet written. */
     default long queuedBytes() {
         return 0;
     }
 
-    /** Has someone hear how many nanoseconds each step took, on the thread that took it. */
+    /**
+     * Sets the listener that is told how many nanoseconds each step took, on the thread that took
+     * it.
+     */
     default void timeWith(ObjLongConsumer<Step> listener) {}
 
     /** Waits while the queue is full. Call it with no shard locked. */
     void awaitRoom();
 
-    /** Why nothing may be appended now, or null. Ask with the unit's shards locked. */
+    /**
+     * Returns the error for a write while the log takes none, or else null. Call it with the unit's
+     * shards locked.
+     */
     @Nullable String refusal();
 
-    /** False if {@link #append} would drop them. Ask with the unit's shards locked. */
+    /**
+     * Returns false if {@link #append} would drop the effects, so that they need not be noted. Call
+     * it with the unit's shards locked.
+     */
     boolean wantsEffects();
 
     /** Queues a unit's effects, with its shards locked, and returns their position. */
     long append(Effects effects);
 
-    /** Whether a position is settled and not lost. */
+    /** Returns whether a position is settled and not lost. */
     boolean isKept(long position);
 
-    /** The error for a reply that depended on a lost position, or null if the log has no more. */
+    /**
+     * Returns the error for a reply that depended on a lost position, or null if the log no longer
+     * knows the cause.
+     */
     default @Nullable String describeLoss(long position) {
         return refusal();
     }
 
-    /** Waits until a position is settled. In a single log, so is then every one before it. */
+    /**
+     * Waits until a position is settled. Outside a cluster, every earlier position is then settled
+     * too.
+     */
     void await(long position);
 }

@@ -8,10 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The commands that repeat what a unit did, whenever they are replayed.
+ * The commands that repeat what a unit did, at whatever time they are replayed.
  *
- * <p>They are held by reference until the unit ends, so their bytes must stand still that long: a
- * request's do, a stored value's may not.
+ * <p>Their bytes are not copied until the unit ends, so they must not change before that. A
+ * request's bytes are safe. A stored value's are not, because the same unit may edit it in place.
  */
 public final class Effects {
     /** One command in one database. */
@@ -19,10 +19,10 @@ public final class Effects {
         int database();
     }
 
-    /** A request that is its own effect. */
+    /** A request that is logged exactly as it came. */
     public record Encoded(int database, Bytes resp) implements Effect {}
 
-    /** A command that stands in for a request. */
+    /** A command that is logged in place of a request whose result depends on time or chance. */
     public record Command(int database, List<Bytes> words) implements Effect {}
 
     /** A SET that stores an entry as it is now. The log tells the entry where its value went. */
@@ -34,7 +34,7 @@ public final class Effects {
     private List<Effect> effects = new ArrayList<>();
     private long follows;
 
-    /** Says that they must come after a position in the log. */
+    /** Makes these effects come after a position in the log. */
     public void follow(long position) {
         follows = position;
     }

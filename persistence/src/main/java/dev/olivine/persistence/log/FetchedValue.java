@@ -3,14 +3,17 @@ package dev.olivine.persistence.log;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.UnreadableValueException;
 
-/** What came of reading a value. A failure matters only if somebody then asks for the value. */
+/**
+ * The result of reading a value from disk. A failure is thrown only if a command then asks for the
+ * value.
+ */
 public sealed interface FetchedValue {
     Bytes value();
 
-    /** The value, checked. */
+    /** A value that has passed its checksum. */
     record Read(Bytes value) implements FetchedValue {}
 
-    /** Why there is no value. */
+    /** A value that could not be read. */
     record Failed(UnreadableValueException cause) implements FetchedValue {
         @Override
         public Bytes value() {

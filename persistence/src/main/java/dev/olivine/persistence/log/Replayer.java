@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs logged commands, in order, against the keyspace. Nothing expires and nothing is logged. */
 public interface Replayer {
-    /** Takes a request and its address on disk. Returns the error that it gave, or null. */
+    /** Runs a request that lies at an address on disk. Returns the error that it gave, or null. */
     @Nullable String replay(Request request, long address);
 
-    /** The database that is selected. */
+    /** Returns the database that is selected. */
     int database();
 }

@@ -6,7 +6,8 @@ import dev.olivine.storage.ValueSupplier;
 import java.util.List;
 
 /**
- * Reads values back from the log. Any thread may call it: files are touched by threads of its own.
+ * Reads values back from the log. Any thread may call it, because it leaves the file I/O to threads
+ * of its own.
  */
 public interface StoredValues extends ValueSupplier {
     /** Keeps files readable that a rewrite has replaced, until it is closed. */
@@ -15,10 +16,13 @@ public interface StoredValues extends ValueSupplier {
         void close();
     }
 
-    /** Whether the log has written as far as a location that it gave out. */
+    /** Returns whether the log has written as far as a location that it gave out. */
     boolean holds(ValueLocation location);
 
-    /** Reads some values in one go. With no shard locked, any of them may have moved away. */
+    /**
+     * Reads several values in one hand-over. If no shard is locked, a rewrite may have moved any of
+     * them, and that read fails.
+     */
     List<FetchedValue> readAll(List<ValueLocation> locations);
 
     /** Pins every file that holds values now. Every shard must be locked. */

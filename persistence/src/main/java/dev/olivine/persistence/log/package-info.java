@@ -1,2 +1,5 @@
-/** The log as the engine sees it. */
+/**
+ * What the engine needs of any log: effects, their encoding, positions, and subscriptions to the
+ * committed ones.
+ */
 package dev.olivine.persistence.log;

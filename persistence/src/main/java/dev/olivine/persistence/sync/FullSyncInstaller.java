@@ -47,7 +47,7 @@ public final class FullSyncInstaller {
     private final PersistenceHost host;
     private final EffectPublisher publisher;
 
-    /** Takes what makes a loader that stops at so many bytes of memory. */
+    /** Makes an installer. {@code loaders} makes a loader that stops at a given use of memory. */
     public FullSyncInstaller(
             Disk disk,
             DirectoryLayout layout,
@@ -77,12 +77,12 @@ public final class FullSyncInstaller {
         return host.maxLoadBytes() / 2;
     }
 
-    void run(Path snapshot, long maxBytes, Runnable shutOut) throws IOException {
+    void run(Path snapshot, long maxBytes, Runnable blockUnits) throws IOException {
         AppendOnlyLog log = directory.log();
         if (log != null && log.hasFailed()) {
             throw new IOException("the append-only file cannot be written");
         }
-        shutOut.run();
+        blockUnits.run();
         if (log == null) {
             writeCopy(layout.dataBeforeSync(), () -> {});
         } else {
@@ -105,13 +105,13 @@ public final class FullSyncInstaller {
     }
 
     void writeCopy(Path file, Runnable whileLocked) throws IOException {
-        try (Snapshot snapshot = snapshotter.cut(whileLocked)) {
+        try (Snapshot snapshot = snapshotter.takeSnapshot(whileLocked)) {
             snapshotter.writeDump(snapshot, file, AtomicFile.BeforeRename.NOTHING);
         }
     }
 
-    /** Puts the data on disk, as far as the settings keep any. */
-    void secure() throws IOException {
+    /** Syncs the log, or with the log off saves a dump if the settings ask for dumps. */
+    void makeDurable() throws IOException {
         AppendOnlyLog log = directory.log();
         if (log != null) {
             log.sync();
@@ -122,7 +122,7 @@ public final class FullSyncInstaller {
 
     private void commit(@Nullable AppendOnlyLog log) throws IOException {
         if (log == null) {
-            secure();
+            makeDurable();
             return;
         }
         String oldBase = log.baseName();
@@ -137,7 +137,10 @@ public final class FullSyncInstaller {
         }
     }
 
-    /** Loads what the disk holds. There is no going on without it. */
+    /**
+     * Loads what the disk holds. A failure aborts the server, which would otherwise serve partial
+     * data.
+     */
     private void restore(@Nullable AppendOnlyLog log) {
         KeyspaceLoader loader = loaders.apply(host.maxLoadBytes());
         snapshotter.refill(() -> {});
@@ -153,7 +156,10 @@ public final class FullSyncInstaller {
         }
     }
 
-    /** Deletes a temporary file. A failure must not pass for that of the work it served. */
+    /**
+     * Deletes a temporary file. A failure is only logged, so that it cannot pass for a failure of
+     * the sync.
+     */
     void discard(Path file) {
         try {
             disk.delete(file);

@@ -35,7 +35,10 @@ public final class HaltMarker {
         return directory.resolve(NAME);
     }
 
-    /** Runs on the caller's thread, a platform thread, so that no rewrite can hold it up. */
+    /**
+     * Writes the marker on the caller's thread, so that no rewrite can delay it. That must be a
+     * platform thread.
+     */
     public void write(String primary) throws IOException {
         AtomicFile.write(disk, file(), out -> out.write(primary.getBytes(UTF_8)));
     }

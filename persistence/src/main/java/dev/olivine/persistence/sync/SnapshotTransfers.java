@@ -48,7 +48,7 @@ public final class SnapshotTransfers {
         }
     }
 
-    /** An RDB file that has lost its name, and so is gone once it is closed. */
+    /** An RDB file that is open and already unlinked, and so is gone once it is closed. */
     public record Backup(InputStream content, long size) implements Closeable {
         @Override
         public void close() throws IOException {
@@ -64,7 +64,9 @@ public final class SnapshotTransfers {
             this.streamDatabase = streamDatabase;
         }
 
-        /** The database that the commands after the snapshot are for, until they select one. */
+        /**
+         * Returns the database that the commands after the snapshot are for, until they select one.
+         */
         public int streamDatabase() {
             return streamDatabase;
         }
@@ -73,10 +75,10 @@ public final class SnapshotTransfers {
          * Replaces the data, in memory and on disk. If this throws, both are as they were.
          *
          * @param maxBytes the most memory that the new data may take
-         * @param shutOut keeps every unit from reading or writing, until this has returned
+         * @param blockUnits keeps every unit from reading or writing, until this has returned
          */
-        public void install(long maxBytes, Runnable shutOut) throws IOException {
-            executor.call(() -> installer.run(layout.receivedSnapshot(), maxBytes, shutOut));
+        public void install(long maxBytes, Runnable blockUnits) throws IOException {
+            executor.call(() -> installer.run(layout.receivedSnapshot(), maxBytes, blockUnits));
         }
 
         @Override
@@ -167,11 +169,14 @@ public final class SnapshotTransfers {
         return Objects.requireNonNull(backup.get());
     }
 
-    /** Puts the data on disk as far as the settings keep any, and notes whose it was. */
+    /**
+     * Puts the data on disk, as far as the settings keep any, and records the primaries that it
+     * came from.
+     */
     public void takeOverFrom(Set<String> primaries) throws IOException {
         executor.call(
                 () -> {
-                    installer.secure();
+                    installer.makeDurable();
                     Set<String> names = formerPrimaries();
                     names.addAll(primaries);
                     writeFormerPrimaries(names);

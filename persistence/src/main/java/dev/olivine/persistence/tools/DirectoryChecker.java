@@ -34,7 +34,7 @@ public final class DirectoryChecker {
     private final Consumer<String> report;
 
     /**
-     * Makes one that reports a line at a time.
+     * Makes a checker that reports a line at a time.
      *
      * @param maxBytes the most that one command or string may take
      */

@@ -26,7 +26,7 @@ public final class PointInTimeRestore {
     private final DirectoryLayout source;
     private final DirectoryLayout target;
 
-    /** The current log's, and then that of any which was kept for a flush. */
+    /** The history of the current log, and then that of any log which was kept for a flush. */
     private final List<LogHistory> histories = new ArrayList<>();
 
     /** Checks both directories. No command or string may take more than {@code maxBytes}. */
@@ -103,7 +103,8 @@ public final class PointInTimeRestore {
         // Until it is deleted, no server takes what is there so far for all of the data.
         disk.open(target.unfinishedRestore()).close();
         disk.syncDirectory(target.directory());
-        // Or the source's settings would have an old primary replace what is restored.
+        // Without this file, the source's settings would let an old primary replace what is
+        // restored.
         if (disk.exists(source.formerPrimaries())) {
             try (InputStream in = disk.read(source.formerPrimaries(), 0)) {
                 AtomicFile.write(disk, target.formerPrimaries(), in::transferTo);

@@ -1,5 +1,7 @@
 package dev.olivine.persistence.values;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.ReadableFile;
@@ -30,12 +32,14 @@ public final class ValueFiles implements ValueSupplier {
     private static final int OFFSET_BITS = 48;
     private static final int MAX_NUMBER = (1 << (Long.SIZE - OFFSET_BITS)) - 1;
 
-    /** A file, for as long as the log or a pin uses it. */
+    /** A file that stays open for as long as the log or a pin uses it. */
     static final class OpenFile {
         private final int number;
         private final Path path;
         private final ReadableFile file;
         private volatile long writtenBytes = Long.MAX_VALUE;
+
+        /** The monitor of the {@link ValueFiles} guards it. */
         private int users = 1;
 
         private OpenFile(int number, Path path, ReadableFile file) {
@@ -49,11 +53,16 @@ public final class ValueFiles implements ValueSupplier {
     private final boolean enabled;
     private final Map<Integer, OpenFile> byNumber = new ConcurrentHashMap<>();
 
-    // Guarded by this, like each file's users.
+    @GuardedBy("this")
     private final Map<Path, OpenFile> current = new HashMap<>();
+
+    @GuardedBy("this")
     private int lastNumber;
 
-    /** Unless values are on disk, it opens nothing, and its addresses are plain offsets. */
+    /**
+     * Makes an empty set. If it is not enabled, it opens nothing, and its addresses are plain
+     * offsets.
+     */
     public ValueFiles(Disk disk, boolean enabled) {
         this.disk = disk;
         this.enabled = enabled;
@@ -114,7 +123,7 @@ public final class ValueFiles implements ValueSupplier {
         return Bytes.of(value);
     }
 
-    /** Lets go of a file that no key's address points into. */
+    /** Closes a file that no key points into, once no pin holds it. */
     public void retire(Path path) {
         OpenFile open;
         synchronized (this) {
@@ -163,6 +172,7 @@ public final class ValueFiles implements ValueSupplier {
         }
     }
 
+    @GuardedBy("this")
     private int freeNumber() throws IOException {
         if (byNumber.size() == MAX_NUMBER) {
             throw new IOException("iterators that were never closed keep too many files open");

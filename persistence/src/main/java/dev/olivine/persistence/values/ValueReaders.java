@@ -19,7 +19,7 @@ import java.util.concurrent.ThreadFactory;
  * and an interrupt of an embedder's thread would close the file for all.
  */
 public final class ValueReaders implements StoredValues, AutoCloseable {
-    /** As many seeks as are in flight at once. */
+    /** This many reads can be in flight at once. */
     private static final int THREADS = 16;
 
     private final ValueFiles files;

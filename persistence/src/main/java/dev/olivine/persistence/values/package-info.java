@@ -1,2 +1,2 @@
-/** The log's files as the home of values that have left memory. */
+/** Reads values that have left memory back from the log's files. */
 package dev.olivine.persistence.values;

@@ -49,13 +49,13 @@ class AppendLanesTest {
                                                         task -> new Thread(task).start()))
                                 .toArray(CompletableFuture<?>[]::new));
         List<List<int[]>> frames = new ArrayList<>();
-        List<Long> cuts = new ArrayList<>(List.of(0L));
+        List<Long> frameEnds = new ArrayList<>(List.of(0L));
         for (boolean last = false; !last; ) {
             last = writers.isDone();
-            PendingFrame taken = lanes.cut(null);
+            PendingFrame taken = lanes.takeFrame(null);
             if (taken.size() > 0) {
                 frames.add(unitsIn(taken.inOrder()));
-                cuts.add(taken.position);
+                frameEnds.add(taken.position);
             }
             lanes.recycle(taken);
         }
@@ -68,7 +68,7 @@ class AppendLanesTest {
                 assertThat(unit[1]).isEqualTo(++ofStripe[unit[0]]);
                 assertThat(unit[3]).isEqualTo(++ofWriter[unit[2]]);
                 assertThat(stripes.get(unit[0]).positions.get(unit[1]))
-                        .isBetween(cuts.get(frame) + 1, cuts.get(frame + 1));
+                        .isBetween(frameEnds.get(frame) + 1, frameEnds.get(frame + 1));
             }
         }
         assertThat(ofWriter).containsOnly(UNITS);
@@ -103,10 +103,10 @@ class AppendLanesTest {
         }
     }
 
-    private List<int[]> unitsIn(FrameBuffer batch) throws IOException {
+    private List<int[]> unitsIn(FrameBuffer frame) throws IOException {
         Path file = Files.write(directory.resolve("frame"), new byte[0]);
         try (DiskFile out = new SystemDisk().open(file)) {
-            batch.writeTo(out, 0, new FrameFormat(1), 0);
+            frame.writeTo(out, 0, new FrameFormat(1), 0);
         }
         List<int[]> units = new ArrayList<>();
         int database = -1;
