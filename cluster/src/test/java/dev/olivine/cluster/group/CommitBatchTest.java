@@ -2,6 +2,8 @@ package dev.olivine.cluster.group;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.olivine.persistence.log.Effects;
 import dev.olivine.protocol.Request;
 import dev.olivine.storage.Bytes;
@@ -39,7 +41,7 @@ class CommitBatchTest {
         StringBuilder text = new StringBuilder();
         for (ByteBuffer piece : batch.pieces()) {
             assertThat(piece.limit()).isLessThanOrEqualTo(CommitBatch.PIECE_BYTES);
-            text.append(Bytes.of(piece.array()).slice(BatchEntry.HEADER_BYTES, piece.limit()));
+            text.append(ISO_8859_1.decode(piece.position(BatchEntry.HEADER_BYTES)));
         }
         return text.toString();
     }
