@@ -85,7 +85,7 @@ final class NodeRuntime implements Closeable {
         this.changes = basis.changes();
         this.host = host;
         this.site = site;
-        Engine engine = host.context().engine();
+        Engine engine = host.engine();
         Disk disk = basis.nodeDirectory().disk();
         terms = ClusterJoin.terms(latestPlan);
         replicas =
@@ -113,13 +113,13 @@ final class NodeRuntime implements Closeable {
                         site.timing(),
                         basis.environment().random());
         rebalancer = new GroupRebalancer(topology, site.timing(), engine.abort());
-        relay = new PublishRelay(topology, groups, site, engine);
+        relay = new PublishRelay(topology, groups, site, host.channels(), engine.abort());
         eviction =
                 new ClusterEviction(topology, groups, site, engine, basis.environment().random());
         engine.evictor().use(eviction);
         functions = new ClusterFunctions(topology, registrar, engine);
         compactor = basis.compactor();
-        NodeCommands commands = new NodeCommands(host.context());
+        NodeCommands commands = new NodeCommands(host.table(), host.engine());
         commands.store(groups, compactor);
         commands.share(relay, functions);
     }
@@ -136,7 +136,7 @@ final class NodeRuntime implements Closeable {
                 new GroupLoader(groups, group -> topology.leadOf(group) != null, host));
         topology.report(latestPlan.self().address(), status());
         site.bus().serve(this::answer);
-        var _ = NodeThreads.start("steward", this::run, host.context().engine().abort());
+        var _ = NodeThreads.start("steward", this::run, host.engine().abort());
     }
 
     void leave() {
@@ -170,8 +170,7 @@ final class NodeRuntime implements Closeable {
         ClusterPlan plan = latestPlan.plan();
         HeapPlan heap = host.heap();
         boolean crowded =
-                host.context().engine().keyspace().usedBytes()
-                        > (heap.dataBytes() + heap.ceilingBytes()) / 2;
+                host.engine().keyspace().usedBytes() > (heap.dataBytes() + heap.ceilingBytes()) / 2;
         return new NodeStatus(
                 latestPlan.self(),
                 plan == null ? "" : plan.cluster(),

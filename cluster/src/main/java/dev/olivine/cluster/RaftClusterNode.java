@@ -26,7 +26,7 @@ import dev.olivine.server.Environment;
 import dev.olivine.server.config.ClusterSettings;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.dispatch.api.ClusterRoute;
+import dev.olivine.server.dispatch.api.RequestRoute;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.frontend.network.TcpListener;
 import dev.olivine.server.session.ClientSession;
@@ -92,14 +92,14 @@ public final class RaftClusterNode implements ClusterNode {
     }
 
     @Override
-    public ClusterRoute routeFor(ClientSession session, UnitOfWork work) {
+    public RequestRoute routeFor(ClientSession session, UnitOfWork work) {
         return new SlotRouter(basis.groups(), redirects, session, work);
     }
 
     @Override
     public void open(Host host) throws IOException {
-        place.protectLogins(host.context().accessControl().users());
-        new NodeCommands(host.context())
+        place.protectLogins(host.users());
+        new NodeCommands(host.table(), host.engine())
                 .describe(basis.topology(), place.port().equals(SettingCatalog.TLS.port));
         ClusterBus bus =
                 new ClusterBus(

@@ -3,9 +3,14 @@ package dev.olivine.server;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.dispatch.api.ClusterRoute;
-import dev.olivine.server.dispatch.runner.ServerContext;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.RequestRoute;
+import dev.olivine.server.dispatch.runner.EffectApplier;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.engine.memory.HeapPlan;
+import dev.olivine.server.events.pubsub.ChannelRegistry;
+import dev.olivine.server.security.acl.Users;
 import dev.olivine.server.security.tls.TlsService;
 
 import java.io.Closeable;
@@ -13,12 +18,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * What makes a server a node of a cluster. Its only implementation is in the module {@code
  * cluster}, which the daemon loads if it is asked to be one.
  */
-public interface ClusterNode extends ClusterRoute.Maker, Closeable {
+public interface ClusterNode extends RequestRoute.Factory, Closeable {
     /** What a node logs whenever it comes to know a leader for every slot. */
     String SERVING = "The cluster serves every slot";
 
@@ -44,12 +50,19 @@ public interface ClusterNode extends ClusterRoute.Maker, Closeable {
     /**
      * The parts of the server that a node works with.
      *
-     * @param repeating for what leaders have decided: its units log, expire and refuse nothing
+     * @param follower the engine for what leaders have decided: its units log, expire and refuse
+     *     nothing
+     * @param appliers makes appliers on that engine
      * @param quit stops the server, which then fails for that reason
      */
     record Host(
-            ServerContext context,
-            ServerContext repeating,
+            Engine engine,
+            Engine follower,
+            Supplier<EffectApplier> appliers,
+            CommandTable table,
+            BlockedClients blockedClients,
+            ChannelRegistry channels,
+            Users users,
             HeapPlan heap,
             TlsService tls,
             Consumer<IOException> quit) {}

@@ -3,7 +3,6 @@ package dev.olivine.server;
 import dev.olivine.server.commands.bitmaps.BitCommands;
 import dev.olivine.server.commands.bitmaps.BitfieldCommands;
 import dev.olivine.server.commands.bitmaps.BitopCommand;
-import dev.olivine.server.commands.connection.ConnectionCommands;
 import dev.olivine.server.commands.geo.GeoCommands;
 import dev.olivine.server.commands.geo.GeoSearchCommands;
 import dev.olivine.server.commands.hashes.FieldAccessCommands;
@@ -30,6 +29,7 @@ import dev.olivine.server.commands.sortedsets.ZsetRangeCommands;
 import dev.olivine.server.commands.streams.ClaimCommands;
 import dev.olivine.server.commands.streams.ConsumerGroupCommands;
 import dev.olivine.server.commands.streams.PendingCommands;
+import dev.olivine.server.commands.streams.RedisDeletionCommands;
 import dev.olivine.server.commands.streams.StreamAddCommand;
 import dev.olivine.server.commands.streams.StreamEntryCommands;
 import dev.olivine.server.commands.streams.StreamInfoCommands;
@@ -39,10 +39,12 @@ import dev.olivine.server.commands.strings.LcsCommand;
 import dev.olivine.server.commands.strings.StringReadCommands;
 import dev.olivine.server.commands.strings.StringWriteCommands;
 import dev.olivine.server.commands.strings.SubstringCommands;
-import dev.olivine.server.commands.transaction.TransactionCommands;
 import dev.olivine.server.commands.transfer.DumpCommands;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.SlowTaskExecutor;
+import dev.olivine.server.replication.ReplayOnlyCommands;
+import dev.olivine.server.scripting.LibraryCommands;
+import dev.olivine.storage.keyspace.Keyspace;
 
 import java.util.function.LongSupplier;
 
@@ -50,8 +52,23 @@ import java.util.function.LongSupplier;
 final class DataCommands {
     private DataCommands() {}
 
+    /**
+     * Returns those that a log, a primary or a cluster's leader may hold. What was accepted once is
+     * not judged again.
+     */
+    static CommandTable forReplay(
+            Keyspace keyspace,
+            SlowTaskExecutor slowTasks,
+            LongSupplier maxSparseBytes,
+            Runnable afterFlushAll) {
+        CommandTable table = table(slowTasks, () -> Long.MAX_VALUE, maxSparseBytes, afterFlushAll);
+        table.add(LibraryCommands.forReplay(keyspace));
+        table.add(RedisDeletionCommands.family());
+        table.add(ReplayOnlyCommands.family());
+        return table;
+    }
+
     static CommandTable table(
-            ConnectionCommands connection,
             SlowTaskExecutor slowTasks,
             LongSupplier maxStringBytes,
             LongSupplier maxSparseBytes,
@@ -96,8 +113,7 @@ final class DataCommands {
         table.add(new ScanCommands(slowTasks).family());
         table.add(DatabaseCommands.family(afterFlushAll));
         table.add(new OrderedKeyCommands(slowTasks).family(table));
-        table.add(TransactionCommands.family());
-        table.add(connection.family());
+
         return table;
     }
 }

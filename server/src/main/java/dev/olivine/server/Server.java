@@ -13,14 +13,16 @@ import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandTable;
-import dev.olivine.server.dispatch.runner.ServerContext;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.ExpiryPruner;
 import dev.olivine.server.engine.MemoryReclaimer;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
+import dev.olivine.server.events.feed.ChangeFeed;
+import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.frontend.embedded.LocalClients;
+import dev.olivine.server.frontend.embedded.SnapshotCursors;
 import dev.olivine.server.frontend.network.ConnectionManager;
 import dev.olivine.server.frontend.network.Listeners;
 import dev.olivine.server.replication.Replication;
@@ -65,6 +67,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     private final Persistence persistence;
     private final LiveSettings live;
     private final Engine engine;
+    private final ChangeFeed feed;
     private final ClientMemoryPool buffers;
     private final TlsService tls;
     private final Replication replication;
@@ -78,7 +81,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     private final @Nullable ClusterNode cluster;
     private final Supplier<ClusterNode.Host> clusterHost;
     private final ScheduledExecutorService timers;
-    private final ExecutorService choresThread =
+    private final ExecutorService slowTaskThread =
             Executors.newSingleThreadExecutor(threads.named("chores"));
     private final TelemetryServices telemetryServices;
     private final CompletableFuture<Stop> stop = new CompletableFuture<>();
@@ -99,29 +102,37 @@ public final class Server implements ServerLifecycle, AutoCloseable {
                 Executors.newScheduledThreadPool(listeners == null ? 1 : 3, threads.named("timer"));
         ServerAssembly parts =
                 new ServerAssembly(
-                        settings, environment, threads, choresThread, this::abort, cluster);
+                        settings, environment, threads, slowTaskThread, this::abort, cluster);
         clusterHost = () -> parts.clusterHost(this::quit);
-        replication = parts.addServerCommands(this, listeners == null ? 0 : listeners.port());
+        replication = ServerCommands.addTo(parts, this, listeners == null ? 0 : listeners.port());
         live = parts.live;
-        ServerContext context = parts.context;
+        FrontendServices frontend = parts.frontend;
+        feed = parts.feed;
         persistence = parts.persistence;
         engine = parts.engine;
         buffers = parts.buffers;
         tls = parts.tls;
         userFile = parts.userFile;
-        blockedClients = context.blockedClients();
+        blockedClients = parts.blockedClients;
         statistics = parts.statistics;
         scripting = parts.scripting;
-        table = context.table();
-        telemetryServices = new TelemetryServices(context, parts.pulseThread);
-        localClients = new LocalClients(context, parts.clients, parts.buffers, parts.slowTasks);
+        table = parts.table;
+        telemetryServices =
+                new TelemetryServices(frontend, table, parts.telemetry, parts.clockThread);
+        localClients =
+                new LocalClients(
+                        frontend,
+                        new SnapshotCursors(engine, parts.slowTasks),
+                        feed,
+                        parts.clients,
+                        parts.buffers);
         network =
                 listeners == null
                         ? null
                         : new Network(
                                 listeners,
                                 new ConnectionManager(
-                                        context,
+                                        frontend,
                                         parts.clients,
                                         parts.buffers,
                                         threads.named("turns")));
@@ -322,13 +333,13 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         localClients.close();
         blockedClients.close();
         scripting.close();
-        choresThread.close();
+        slowTaskThread.close();
         timers.close();
         tls.close();
         try (cluster) {
             persistence.close(() -> !aborted && how.save().getAsBoolean());
         } finally {
-            engine.feed().close();
+            feed.close();
             telemetryServices.close();
             if (network != null) {
                 network.connections().close();

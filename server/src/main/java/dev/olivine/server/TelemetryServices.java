@@ -2,13 +2,15 @@ package dev.olivine.server;
 
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.server.config.SettingCatalog;
-import dev.olivine.server.dispatch.runner.ServerContext;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.frontend.embedded.LocalClients;
 import dev.olivine.server.frontend.metrics.MetricsPort;
 import dev.olivine.server.telemetry.CollectorPauses;
 import dev.olivine.server.telemetry.LatencyEvent;
 import dev.olivine.server.telemetry.LatencySpikes;
 import dev.olivine.server.telemetry.Readiness;
+import dev.olivine.server.telemetry.Telemetry;
 
 import org.jspecify.annotations.Nullable;
 
@@ -18,18 +20,25 @@ import java.util.function.Supplier;
 
 /** Starts and stops what watches one server. What nobody has asked for is not even loaded. */
 final class TelemetryServices {
-    private final ServerContext context;
-    private final ExecutorService pulseThread;
+    private final FrontendServices server;
+    private final CommandTable table;
+    private final Telemetry telemetry;
+    private final ExecutorService clockThread;
     private final LatencySpikes spikes;
     private @Nullable MetricsPort port;
     private @Nullable CollectorPauses pauses;
 
-    TelemetryServices(ServerContext context, ExecutorService pulseThread) {
-        this.pulseThread = pulseThread;
-        this.context = context;
-        this.spikes = context.telemetry().spikes();
-        context.engine()
-                .log()
+    TelemetryServices(
+            FrontendServices server,
+            CommandTable table,
+            Telemetry telemetry,
+            ExecutorService clockThread) {
+        this.clockThread = clockThread;
+        this.server = server;
+        this.table = table;
+        this.telemetry = telemetry;
+        this.spikes = telemetry.spikes();
+        server.log()
                 .timeWith(
                         (step, nanos) ->
                                 spikes.note(
@@ -39,11 +48,14 @@ final class TelemetryServices {
                                         nanos));
     }
 
-    /** Comes before the data loads. */
-    void open(LocalClients clients, Supplier<Readiness> phase) throws IOException {
-        if (context.settings().get(SettingCatalog.TELEMETRY.metricsPort) != 0) {
+    /**
+     * Opens the metrics port. It comes before the data loads, so that probes are answered
+     * meanwhile.
+     */
+    void open(LocalClients clients, Supplier<Readiness> readiness) throws IOException {
+        if (server.settings().get(SettingCatalog.TELEMETRY.metricsPort) != 0) {
             try {
-                port = new MetricsPort(context, clients, phase);
+                port = new MetricsPort(server, table, spikes, clients, readiness);
             } catch (NoClassDefFoundError e) {
                 throw new IOException(
                         "metrics-port needs Prometheus's client on the class path; see"
@@ -54,14 +66,14 @@ final class TelemetryServices {
         followSettings();
     }
 
-    /** Call it now and then. */
+    /** Begins to note the collector's pauses once a setting asks for that. A timer calls it. */
     synchronized void followSettings() {
         if (pauses == null && spikes.isWatched()) {
             pauses = new CollectorPauses(spikes);
         }
     }
 
-    /** A task that also notes how long it took. */
+    /** Returns a task that also notes how long it took. */
     Runnable timing(LatencyEvent event, Runnable task) {
         return () -> {
             long started = System.nanoTime();
@@ -71,8 +83,8 @@ final class TelemetryServices {
     }
 
     synchronized void close() {
-        context.telemetry().close();
-        pulseThread.close();
+        telemetry.close();
+        clockThread.close();
         if (pauses != null) {
             pauses.close();
             pauses = null;

@@ -3,16 +3,13 @@ package dev.olivine.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.persistence.log.EffectLog;
-import dev.olivine.server.config.EventClasses;
+import dev.olivine.server.engine.ClientEvents;
 import dev.olivine.server.engine.ClientPause;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.engine.ExpiryPruner;
 import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.engine.memory.DataLimit;
-import dev.olivine.server.events.feed.ChangeFeed;
-import dev.olivine.server.events.pubsub.ChannelRegistry;
-import dev.olivine.server.events.tracking.TrackingTable;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -43,15 +40,11 @@ class PurgeTest {
                                 keyspace,
                                 EffectLog.NONE,
                                 null,
-                                new ChangeFeed(keyspace, EffectLog.NONE),
-                                new ChannelRegistry(EffectLog.NONE),
-                                new TrackingTable(() -> 0, 0),
-                                () -> EventClasses.NONE,
+                                ClientEvents.NONE,
                                 limit,
-                                new Evictor(Evictor.NEVER),
+                                new Evictor(() -> Evictor.NO_EVICTION),
                                 new ReplicationRole(ReplicationRole.State.PRIMARY),
                                 new ClientPause(),
-                                (_, _) -> {},
                                 _ -> {}));
 
         long removed = 0;

@@ -66,7 +66,7 @@ public final class Gossip implements AutoCloseable {
             if (!askers.containsKey(address)) {
                 Asker asker = new Asker(address);
                 askers.put(address, asker);
-                var _ = NodeThreads.start("gossip", asker::run, host.context().engine().abort());
+                var _ = NodeThreads.start("gossip", asker::run, host.engine().abort());
             }
         }
     }

@@ -3,16 +3,13 @@ package dev.olivine.cluster.group;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.log.CacheWarmer;
-import dev.olivine.persistence.log.Replayer;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
 import dev.olivine.server.ClusterNode;
-import dev.olivine.server.dispatch.runner.LogReplayer;
+import dev.olivine.server.dispatch.runner.ApplyException;
+import dev.olivine.server.dispatch.runner.EffectApplier;
 import dev.olivine.server.engine.Engine;
-import dev.olivine.storage.ValueSupplier;
-import dev.olivine.storage.keyspace.Keyspace;
-import dev.olivine.storage.keyspace.LockedKeyspace;
 
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +25,7 @@ final class BatchApplier {
     private final int database;
     private final Engine live;
     private final long maxBytes;
-    private final Replayer replayer;
-    private final LockedKeyspace locked;
+    private final EffectApplier applier;
     private final List<ByteString> pieces = new ArrayList<>();
     private final RequestReader reader = RequestReader.forLog();
     private final CacheWarmer warmer;
@@ -39,11 +35,11 @@ final class BatchApplier {
     BatchApplier(int group, int database, ClusterNode.Host host) {
         this.group = group;
         this.database = database;
-        this.live = host.context().engine();
+        this.live = host.engine();
         this.warmer = new CacheWarmer(reader, live.keyspace());
         this.maxBytes = host.heap().loadBytes();
-        this.replayer = new LogReplayer(host.repeating(), database);
-        this.locked = LockedKeyspace.ignoringExpiry(live.keyspace(), ValueSupplier.NONE);
+        this.applier = host.appliers().get();
+        applier.select(database);
     }
 
     /** Whether the database is as some entry left it, with no batch half received. */
@@ -86,39 +82,22 @@ final class BatchApplier {
                             request != null;
                             request = reader.next()) {
                         warmer.before(request, database);
-                        run(request);
+                        var _ = applier.apply(request);
                     }
                 }
             }
         } catch (ProtocolException e) {
             throw failure("cannot be read: " + e.reply());
+        } catch (ApplyException e) {
+            throw failure(
+                    "has a command, %s, that fails with %s"
+                            .formatted(e.request().text(0, 32), e.getMessage()));
         } finally {
-            locked.unlock();
+            applier.abandonTransaction();
             pieces.clear();
         }
         if (live.keyspace().usedBytes() > maxBytes) {
             throw new HeapFullException(maxBytes);
-        }
-    }
-
-    private void run(Request request) throws IOException {
-        // A reader on a follower must not see half of a unit.
-        if (request.is(0, "multi")) {
-            locked.lock(Keyspace.ALL_SHARDS);
-            return;
-        } else if (request.is(0, "exec")) {
-            locked.unlock();
-            return;
-        }
-        String error = replayer.replay(request, 0);
-        while (error != null && error.startsWith("BUSY ")) {
-            locked.lock(1); // It returns once the script of another group has ended.
-            locked.unlock();
-            error = replayer.replay(request, 0);
-        }
-        if (error != null) {
-            throw failure(
-                    "has a command, %s, that fails with %s".formatted(request.text(0, 32), error));
         }
     }
 

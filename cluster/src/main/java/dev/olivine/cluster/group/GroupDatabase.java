@@ -67,7 +67,7 @@ final class GroupDatabase {
         try {
             if (snapshot != null) {
                 long since = System.nanoTime();
-                Keyspace keyspace = host.context().engine().keyspace();
+                Keyspace keyspace = host.engine().keyspace();
                 GroupSnapshotFile.load(disk, snapshot, keyspace, number, host.heap().loadBytes());
                 LOG.info(
                         "Loaded the snapshot of {} at entry {} in {} ms",
@@ -99,16 +99,16 @@ final class GroupDatabase {
         locked(
                 work -> {
                     readable = false;
-                    host.context().blockedClients().endAll(number, Ending.MOVED);
+                    host.blockedClients().endAll(number, Ending.MOVED);
                     work.keyspace().database(number).clear();
                 });
     }
 
     /**
-     * Locks every shard, through the repeating engine, so that clients' caches hear of removals.
+     * Locks every shard, through the follower's engine, so that clients' caches hear of removals.
      */
     void locked(Consumer<UnitOfWork> change) {
-        UnitOfWork work = new UnitOfWork(host.repeating().engine());
+        UnitOfWork work = new UnitOfWork(host.follower());
         work.begin(Keyspace.ALL_SHARDS);
         try {
             change.accept(work);

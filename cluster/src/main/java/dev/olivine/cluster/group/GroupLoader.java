@@ -53,7 +53,7 @@ public final class GroupLoader {
             failedRounds = MAX_ROUNDS;
             host.quit().accept(e);
         } catch (RuntimeException | Error e) {
-            host.context().engine().abort().accept(e);
+            host.engine().abort().accept(e);
         }
     }
 

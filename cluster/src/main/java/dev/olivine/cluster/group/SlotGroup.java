@@ -71,10 +71,10 @@ public final class SlotGroup extends ReplicatedStateMachine {
             CommitPositions positions,
             ClusterTimeouts timing,
             Runnable onChange) {
-        super(disk, host.context().engine().abort());
+        super(disk, host.engine().abort());
         this.number = number;
         this.host = host;
-        this.keyspace = host.context().engine().keyspace();
+        this.keyspace = host.engine().keyspace();
         this.positions = positions;
         this.timing = timing;
         this.onChange = onChange;
@@ -333,7 +333,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
                 work -> {
                     if (leadership == ended) {
                         serve(work, ended, false);
-                        host.context().blockedClients().endAll(number, Ending.MOVED);
+                        host.blockedClients().endAll(number, Ending.MOVED);
                     }
                 });
     }

@@ -30,7 +30,7 @@ public final class StoredGroup implements AutoCloseable {
     public StoredGroup(int number, ClusterNode.Host host) {
         this.number = number;
         this.host = host;
-        this.keyspace = host.context().engine().keyspace();
+        this.keyspace = host.engine().keyspace();
         this.locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
     }
 

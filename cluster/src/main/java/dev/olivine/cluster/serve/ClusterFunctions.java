@@ -5,8 +5,8 @@ import dev.olivine.cluster.gossip.Topology;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.registry.PlanUpdater;
 import dev.olivine.protocol.Request;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.dispatch.api.UnlockedStep;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.scripting.Shebang;
@@ -61,7 +61,7 @@ public final class ClusterFunctions {
     }
 
     /** Runs FUNCTION LOAD, DELETE, FLUSH or RESTORE. */
-    void change(Call call, Consumer<Call> locally) {
+    void change(ServerCall call, Consumer<ServerCall> locally) {
         if (call.unlockedStep() instanceof Proposal made) {
             made.answer(call.reply());
             return;
@@ -80,7 +80,7 @@ public final class ClusterFunctions {
         }
         List<Bytes> after = engine.keyspace().libraries();
         call.keyspace().whole().setLibraries(before);
-        call.logNothing();
+        call.effects().logNothing();
         call.runUnlocked(
                 new Proposal(
                         before, after, Arrays.copyOfRange(reply.buffer(), start, reply.size())));
@@ -105,7 +105,8 @@ public final class ClusterFunctions {
         adoptedVersion = Math.max(adoptedVersion, plan.version());
     }
 
-    private static void answerIfDone(Call call, List<Bytes> libraries, CommandException refusal) {
+    private static void answerIfDone(
+            ServerCall call, List<Bytes> libraries, CommandException refusal) {
         Request request = call.request();
         call.seek(request.count() - 1);
         Bytes last = call.nextBytes();

@@ -7,8 +7,8 @@ import dev.olivine.cluster.group.SlotGroups;
 import dev.olivine.server.commands.collections.BlockingTimeout;
 import dev.olivine.server.commands.collections.CountArguments;
 import dev.olivine.server.config.ClusterSettings;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.replication.WaitCommands;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
@@ -44,11 +44,11 @@ final class ClusterWaitCommands {
         this.groups = groups;
     }
 
-    void replicas(Call call) {
+    void replicas(ServerCall call) {
         await(call, "WAIT", call.nextLong(), Reply::integer);
     }
 
-    void synced(Call call) {
+    void synced(ServerCall call) {
         var _ = WaitCommands.nextZeroOrOne(call);
         await(
                 call,
@@ -61,7 +61,7 @@ final class ClusterWaitCommands {
                 });
     }
 
-    private void await(Call call, String command, long wanted, ObjIntConsumer<Reply> answer) {
+    private void await(ServerCall call, String command, long wanted, ObjIntConsumer<Reply> answer) {
         long timeoutMillis = BlockingTimeout.nextMillis(call);
         if (wanted < FOLLOWERS) {
             answer.accept(call.reply(), 1);
@@ -102,7 +102,7 @@ final class ClusterWaitCommands {
     private static void poll(
             ClientSession session, Queue<Watch> unmet, CompletableFuture<Boolean> over) {
         for (long nanos = POLL.toNanos();
-                !over.isDone() && session.isBlocked();
+                !over.isDone() && session.blocking().isWaiting();
                 nanos = Math.min(nanos + nanos / 4, SLOWEST_POLL.toNanos())) {
             LockSupport.parkNanos(nanos);
             unmet.removeIf(Watch::isMet);

@@ -5,11 +5,10 @@ import dev.olivine.cluster.group.Compactor;
 import dev.olivine.cluster.group.SlotGroups;
 import dev.olivine.cluster.plan.Slots;
 import dev.olivine.protocol.Request;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
-import dev.olivine.server.dispatch.runner.ServerContext;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.storage.keyspace.Database;
 
@@ -22,9 +21,9 @@ public final class NodeCommands {
     private final CommandTable table;
     private final Engine engine;
 
-    public NodeCommands(ServerContext context) {
-        this.table = context.table();
-        this.engine = context.engine();
+    public NodeCommands(CommandTable table, Engine engine) {
+        this.table = table;
+        this.engine = engine;
     }
 
     /** Takes whether the nodes' listed ports speak TLS. */
@@ -102,12 +101,12 @@ public final class NodeCommands {
     }
 
     /** Empties the groups that this node leads. Clients send it to every node. */
-    private static void flush(Call call) {
+    private static void flush(ServerCall call) {
         var _ = call.accept("ASYNC") || call.accept("SYNC");
         call.expectEnd();
         for (Database db : call.databases()) {
             db.clear();
-            call.logIn(db, Request.of("FLUSHDB"));
+            call.effects().logIn(db, Request.of("FLUSHDB"));
         }
         call.reply().ok();
     }
@@ -120,7 +119,7 @@ public final class NodeCommands {
                 });
     }
 
-    private void define(String name, Consumer<Call> body) {
+    private void define(String name, Consumer<ServerCall> body) {
         named(name).redefine(_ -> body);
     }
 

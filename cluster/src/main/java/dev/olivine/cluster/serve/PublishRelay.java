@@ -11,9 +11,9 @@ import dev.olivine.cluster.plan.ClusterMember;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.raft.RaftReplica;
 import dev.olivine.server.config.Endpoint;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
-import dev.olivine.server.engine.Engine;
+import dev.olivine.server.dispatch.api.ServerCall;
+import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.events.pubsub.SubscriptionKind;
 import dev.olivine.storage.Bytes;
 
@@ -59,16 +59,22 @@ public final class PublishRelay implements AutoCloseable {
     private final Topology topology;
     private final SlotGroups groups;
     private final RaftReplica.Site site;
-    private final Engine engine;
+    private final ChannelRegistry channels;
+    private final Consumer<Throwable> abort;
     private final Map<Endpoint, Outbox> outboxes = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
     public PublishRelay(
-            Topology topology, SlotGroups groups, RaftReplica.Site site, Engine engine) {
+            Topology topology,
+            SlotGroups groups,
+            RaftReplica.Site site,
+            ChannelRegistry channels,
+            Consumer<Throwable> abort) {
         this.topology = topology;
         this.groups = groups;
         this.site = site;
-        this.engine = engine;
+        this.channels = channels;
+        this.abort = abort;
     }
 
     /** Publishes what another node has sent. */
@@ -78,12 +84,11 @@ public final class PublishRelay implements AutoCloseable {
             SubscriptionKind kind =
                     in.readBoolean() ? SubscriptionKind.SHARD_CHANNEL : SubscriptionKind.CHANNEL;
             var _ =
-                    engine.channels()
-                            .publish(
-                                    kind,
-                                    Bytes.of(in.readNBytes(in.readInt())),
-                                    Bytes.of(in.readNBytes(in.readInt())),
-                                    AT_ONCE);
+                    channels.publish(
+                            kind,
+                            Bytes.of(in.readNBytes(in.readInt())),
+                            Bytes.of(in.readNBytes(in.readInt())),
+                            AT_ONCE);
         }
         return new byte[0];
     }
@@ -94,7 +99,7 @@ public final class PublishRelay implements AutoCloseable {
     }
 
     /** Runs PUBLISH or SPUBLISH. */
-    void publish(Call call, boolean sharded, Consumer<Call> locally) {
+    void publish(ServerCall call, boolean sharded, Consumer<ServerCall> locally) {
         if (call.request().size() > MAX_BYTES) {
             throw CommandException.error("a message in a cluster cannot be larger than 32 MB");
         }
@@ -116,7 +121,7 @@ public final class PublishRelay implements AutoCloseable {
 
     private Outbox open(Endpoint address) {
         Outbox outbox = new Outbox(address);
-        var _ = NodeThreads.start("relay", outbox::sendAll, engine.abort());
+        var _ = NodeThreads.start("relay", outbox::sendAll, abort);
         return outbox;
     }
 

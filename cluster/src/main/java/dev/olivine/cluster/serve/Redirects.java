@@ -41,7 +41,7 @@ public final class Redirects {
             plan = topology.plan();
         }
         if (plan == null) {
-            throw new CommandException("CLUSTERDOWN Hash slot not served");
+            throw CommandException.redirection("CLUSTERDOWN Hash slot not served");
         }
         return plan;
     }
@@ -65,7 +65,7 @@ public final class Redirects {
         var _ = plan();
         for (SlotGroup group : groups.all()) {
             if (!await(group.number(), () -> hasLeader(group))) {
-                throw new CommandException(DOWN);
+                throw CommandException.redirection(DOWN);
             }
         }
     }

@@ -2,8 +2,8 @@ package dev.olivine.cluster.serve;
 
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.plan.Slots;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.dispatch.api.UnlockedStep;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.UnitOfWork;
@@ -40,7 +40,7 @@ final class SlotKeys implements UnlockedStep {
     }
 
     /** Runs GETKEYSINSLOT, or COUNTKEYSINSLOT. */
-    static void answer(Call call, Engine engine, @Nullable ClusterPlan plan, boolean lists) {
+    static void answer(ServerCall call, Engine engine, @Nullable ClusterPlan plan, boolean lists) {
         if (call.unlockedStep() instanceof SlotKeys done) {
             done.reply(call.reply());
             return;

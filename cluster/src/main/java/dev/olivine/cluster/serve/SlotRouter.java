@@ -8,11 +8,12 @@ import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.plan.Slots;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.AclCategory;
-import dev.olivine.server.dispatch.api.ClusterRoute;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFlag;
+import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.server.dispatch.api.RequestRoute;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.session.ClientFlag;
 import dev.olivine.server.session.ClientSession;
@@ -30,7 +31,7 @@ import java.util.Set;
  * One client's route. Every unit on a leader depends on the group's open batch, reads too. So its
  * reply is sent only if a majority still followed this node after the request had come.
  */
-public final class SlotRouter implements ClusterRoute {
+public final class SlotRouter implements RequestRoute {
     private static final String CROSS_SLOT =
             "CROSSSLOT Keys in request don't hash to the same slot";
     private static final String NOT_LOCAL = "Attempted to access a non local key in a cluster node";
@@ -72,13 +73,18 @@ public final class SlotRouter implements ClusterRoute {
     }
 
     @Override
+    public boolean isClustered() {
+        return true;
+    }
+
+    @Override
     public void direct(Command command, Request request) {
         slot = Slots.NONE;
-        Transaction transaction = session.transaction();
+        Transaction transaction = session.multi().transaction();
         if (transaction == null) {
             queuedSlot = Slots.NONE;
             queuedOnlyReads = true;
-        } else if (command.name().equals("exec")) {
+        } else if (command.is(CommandTrait.RUNS_TRANSACTION)) {
             if (!transaction.isDoomed()) {
                 bind(slotOfTransaction(), queuedOnlyReads && watchedSlot == Slots.NONE);
             }
@@ -94,23 +100,26 @@ public final class SlotRouter implements ClusterRoute {
             if (slot != Slots.NONE && !reads) {
                 admitWrite(
                         groups.get(group),
-                        flags.contains(CommandFlag.DENYOOM) || command.mayWrite());
+                        flags.contains(CommandFlag.DENYOOM) || command.needs().runsScript());
             }
         }
-        if (slot == Slots.NONE && !reads && command.mayWrite()) {
+        if (slot == Slots.NONE && !reads && command.needs().runsScript()) {
             groups.all().forEach(any -> admitWrite(any, true)); // The script may pick any.
         }
         if (transaction != null) {
             queuedSlot = merge(queuedSlot, slot);
-            queuedOnlyReads &= reads || !(command.mayWrite() || flags.contains(CommandFlag.WRITE));
+            queuedOnlyReads &=
+                    reads || !(command.needs().runsScript() || flags.contains(CommandFlag.WRITE));
             slot = Slots.NONE; // It is only queued.
-        } else if (slot != Slots.NONE && command.name().equals("watch")) {
-            watchedSlot = session.watch().size() == 0 || isInGroup(watchedSlot) ? slot : SEVERAL;
+        } else if (slot != Slots.NONE && command.is(CommandTrait.WATCHES_KEYS)) {
+            watchedSlot =
+                    session.multi().watch().size() == 0 || isInGroup(watchedSlot) ? slot : SEVERAL;
         }
     }
 
     @Override
-    public @Nullable String begin(long shardSet) {
+    public @Nullable String begin(
+            Command command, Request request, long shardSet, @Nullable Transaction transaction) {
         alsoSeen = 0;
         while (true) {
             String refusal = work.begin(shardSet);
@@ -193,12 +202,12 @@ public final class SlotRouter implements ClusterRoute {
     /** Takes the slot of any shard channels that it names. */
     private void directKeyless(Command command, int channelSlot) {
         if (channelSlot == SEVERAL) {
-            throw new CommandException(CROSS_SLOT);
+            throw CommandException.redirection(CROSS_SLOT);
         } else if (channelSlot != Slots.NONE) {
             // A subscriber may always leave, even if the group has left first.
             if (groups.get(redirects.plan().groupOf(channelSlot)) == null
-                    && !command.name().equals("sunsubscribe")) {
-                throw new CommandException(redirects.notDone(channelSlot));
+                    && !command.is(CommandTrait.UNSUBSCRIBES)) {
+                throw CommandException.redirection(redirects.notDone(channelSlot));
             }
         } else if (command.scope() == Command.Scope.EVERY_SHARD
                 && !command.categories().contains(AclCategory.SCRIPTING)
@@ -210,7 +219,7 @@ public final class SlotRouter implements ClusterRoute {
 
     private void bind(int named, boolean onlyReads) {
         if (named == SEVERAL) {
-            throw new CommandException(CROSS_SLOT);
+            throw CommandException.redirection(CROSS_SLOT);
         } else if (named != Slots.NONE) {
             group = redirects.plan().groupOf(named);
             slot = named;
@@ -235,7 +244,7 @@ public final class SlotRouter implements ClusterRoute {
 
     /** A watch tells nothing of another group, whose leader may have changed unnoticed. */
     private int slotOfTransaction() {
-        if (session.watch().size() == 0) {
+        if (session.multi().watch().size() == 0) {
             watchedSlot = Slots.NONE;
         }
         if (queuedSlot < 0 || watchedSlot < 0) {
@@ -267,7 +276,7 @@ public final class SlotRouter implements ClusterRoute {
         String error = redirects.awaitLeader(slot);
         if (error != null) {
             served.remove(group);
-            throw new CommandException(error);
+            throw CommandException.redirection(error);
         }
     }
 

@@ -3,6 +3,8 @@ package dev.olivine.server.engine;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /**
  * CLIENT PAUSE. It begins with every shard locked, and units look at it under their own locks, so
@@ -49,6 +51,21 @@ public final class ClientPause {
         long left = begun ? Math.ceilDiv(endNanos - System.nanoTime(), NANOS_PER_MILLI) : 0;
         begun = left > 0;
         return Math.max(left, 0);
+    }
+
+    /**
+     * Waits for as long as the pause is to last just now. Returns false if the wait was cancelled.
+     */
+    public boolean awaitEnd(long client, CompletableFuture<?> cancelled) {
+        CompletableFuture<Boolean> over = new CompletableFuture<>();
+        if (addSleeper(client, () -> over.complete(true))) {
+            CompletableFuture.anyOf(
+                            over.completeOnTimeout(true, millisLeft(), TimeUnit.MILLISECONDS),
+                            cancelled)
+                    .join();
+        }
+        removeSleeper(client);
+        return !cancelled.isDone();
     }
 
     /** Has a client woken if the pause is ended early. Returns false if it is over already. */

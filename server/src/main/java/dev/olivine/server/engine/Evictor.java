@@ -7,8 +7,7 @@ import java.util.function.Supplier;
 
 /** Evicts keys to keep the data under its limit, and logs their deletion. */
 public final class Evictor {
-    /** For a replay, in which the log says what was evicted. */
-    public static final Supplier<Rules> NEVER = () -> new Rules(EvictionPolicy.NOEVICTION, 1);
+    public static final Rules NO_EVICTION = new Rules(EvictionPolicy.NOEVICTION, 1);
 
     /** The policy, and how many keys to look at for each that goes. */
     public record Rules(EvictionPolicy policy, int samples) {}
@@ -28,6 +27,11 @@ public final class Evictor {
 
     public Evictor(Supplier<Rules> rules) {
         this.rules = rules;
+    }
+
+    /** Returns one for a replay, in which the log says what was evicted. */
+    static Evictor never() {
+        return new Evictor(() -> NO_EVICTION);
     }
 
     /** For a cluster's node, which cannot itself evict all that it keeps. */

@@ -47,6 +47,10 @@ public final class ReplicationRole {
         this.state = state;
     }
 
+    static ReplicationRole replaying() {
+        return new ReplicationRole(State.REPLAYING);
+    }
+
     public State state() {
         return state;
     }

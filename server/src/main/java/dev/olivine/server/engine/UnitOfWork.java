@@ -32,8 +32,9 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     private final Effects effects = new Effects();
     private final LockedKeyspace keyspace;
     private @Nullable CompletableFuture<Long> finalPosition;
+    private long lockedShards;
     private long lastLogged;
-    private boolean frozen;
+    private boolean paused;
     private long claimedBytes;
     private long claimedToTheEnd;
     private @Nullable KeyspaceNotifier notifier;
@@ -53,6 +54,11 @@ public final class UnitOfWork implements ExpiryMode.Listener {
 
     public LockedKeyspace keyspace() {
         return keyspace;
+    }
+
+    /** Returns the shards that the unit began with, as a bit set. */
+    public long lockedShards() {
+        return lockedShards;
     }
 
     public Effects effects() {
@@ -82,7 +88,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     /** Notes a key that went without any command asking for that. */
     void lost(int database, Key key) {
         effects.add(database, DEL, key);
-        engine.losses().lose(database, key);
+        engine.events().keyLost(database, key);
     }
 
     @Override
@@ -94,7 +100,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
 
     /** Whether a pause was on when the unit began. If so, it must not write. */
     public boolean isPaused() {
-        return frozen;
+        return paused;
     }
 
     /** Makes a request its own effect. */
@@ -121,26 +127,22 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     /** Locks shards. Returns why this unit may not write, or null if it may. */
     public @Nullable String begin(long shardSet) {
         keyspace.lock(shardSet);
+        lockedShards = shardSet;
         // Asked under the locks: a unit that waited for them through a rewind must see its cause.
         ReplicationRole.State state = roleState();
         String refusal =
                 state == ReplicationRole.State.LOADING
                         ? ReplicationRole.LOADING_ERROR
                         : engine.log().refusal();
-        frozen = engine.pause().isOn();
+        paused = engine.pause().isOn();
         keyspace.useExpiry(
-                refusal != null || (frozen && state.expiry == ExpiryMode.REMOVE)
+                refusal != null || (paused && state.expiry == ExpiryMode.REMOVE)
                         ? ExpiryMode.HIDE
                         : state.expiry);
         followTracking();
-        if (engine.channels().hasSubscribers()
-                && !engine.eventClasses().get().letters().isEmpty()) {
-            notifier =
-                    new KeyspaceNotifier(
-                            engine.eventClasses().get(),
-                            engine.channels(),
-                            engine.keyspace().isPartitioned(),
-                            this::finalPosition);
+        KeyspaceNotifier wanted = engine.events().newNotifier(this);
+        if (wanted != null) {
+            notifier = wanted;
             keyspace.observe(notifier);
         }
         return refusal;
@@ -148,8 +150,9 @@ public final class UnitOfWork implements ExpiryMode.Listener {
 
     /** Has the rest of the unit's changes invalidate caches, if any client is tracked by now. */
     public void followTracking() {
-        if (engine.tracking().isInUse() && invalidator == null) {
-            invalidator = new Invalidator(engine.tracking(), client);
+        Invalidator wanted = invalidator == null ? engine.events().newInvalidator(client) : null;
+        if (wanted != null) {
+            invalidator = wanted;
             keyspace.observe(invalidator);
         }
     }

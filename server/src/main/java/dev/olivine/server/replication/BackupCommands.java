@@ -10,10 +10,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.sync.SnapshotTransfers;
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.SyncOptions;
 
@@ -59,26 +59,26 @@ public final class BackupCommands {
                         .flags(ALLOW_BUSY)
                         .summary("Says what a SYNC is to send.")
                         .differs("Only `capa`, `rdb-only` and `rdb-filter-only`.")
-                        .runs(BackupCommands::configure),
+                        .runsWithServer(BackupCommands::configure),
                 syncing("sync")
                         .summary("Sends a snapshot, for `redis-cli --rdb`.")
                         .differs("An error unless `REPLCONF rdb-only 1` came first.")
-                        .runs(this::sync),
+                        .runsWithServer(this::sync),
                 syncing("psync replicationid offset")
                         .minArity(3)
                         .summary("Starts a replication stream.")
                         .differs("Always an error: Olivine cannot be a primary.")
-                        .runs(
+                        .runsWithServer(
                                 _ -> {
                                     throw CommandException.error(NO_PRIMARY);
                                 }));
     }
 
-    private static Command.Builder syncing(String usage) {
+    private static CommandBuilder syncing(String usage) {
         return control(usage).admin().flags(NO_ASYNC_LOADING, NO_MULTI);
     }
 
-    private static void configure(Call call) {
+    private static void configure(ServerCall call) {
         if (call.remaining() % 2 != 0) {
             throw CommandException.syntax();
         }
@@ -104,14 +104,14 @@ public final class BackupCommands {
         call.reply().ok();
     }
 
-    private void sync(Call call) {
+    private void sync(ServerCall call) {
         SyncOptions wish = call.session().syncOptions();
         if (!wish.withoutStream()) {
             throw CommandException.error(NO_PRIMARY);
         } else if (clients.of(call.session()) == null) {
             throw CommandException.error("SYNC needs a socket to send its snapshot on");
         }
-        call.session().closeAfter(out -> sendFromPlatformThread(wish.onlyFunctions(), out));
+        call.session().closing().after(out -> sendFromPlatformThread(wish.onlyFunctions(), out));
     }
 
     /** File I/O would hold the carrier of the client's own thread. */

@@ -2,49 +2,48 @@ package dev.olivine.server.replication;
 
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.sync.SnapshotTransfers;
-import dev.olivine.server.dispatch.api.CommandTable;
-import dev.olivine.server.dispatch.runner.ServerContext;
+import dev.olivine.protocol.MemoryAllowance;
+import dev.olivine.server.dispatch.runner.EffectApplier;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.MemoryReclaimer;
-import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.engine.ReplicationRole.State;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.engine.blocking.BlockedClient;
+import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.engine.blocking.ReadyKeys;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
-import dev.olivine.server.engine.memory.DataLimit;
 import dev.olivine.server.engine.memory.HeapPlan;
-import dev.olivine.server.session.ClientSession;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /** What following a primary does to this server. Call it with no shard locked. */
 public final class Replica {
-    private final ServerContext context;
+    private final BlockedClients blockedClients;
     private final Engine engine;
     private final Persistence persistence;
     private final ClientMemoryPool buffers;
     private final HeapPlan heap;
-    private final Supplier<CommandTable> commands;
+    private final Function<MemoryAllowance, EffectApplier> appliers;
 
-    /** Takes what makes the table of the commands that a primary may send. */
+    /** Takes what makes an applier for each stream. */
     public Replica(
-            ServerContext context,
-            Supplier<CommandTable> commands,
+            Engine engine,
+            BlockedClients blockedClients,
+            Function<MemoryAllowance, EffectApplier> appliers,
             Persistence persistence,
             ClientMemoryPool buffers,
             HeapPlan heap) {
-        this.context = context;
-        this.engine = context.engine();
+        this.blockedClients = blockedClients;
+        this.engine = engine;
         this.persistence = persistence;
         this.buffers = buffers;
         this.heap = heap;
-        this.commands = commands;
+        this.appliers = appliers;
     }
 
     Persistence persistence() {
@@ -61,7 +60,7 @@ public final class Replica {
         try {
             if (state() == State.PRIMARY && state != State.PRIMARY) {
                 // A pop that waits would take what the primary pushes.
-                context.blockedClients().endAll(BlockedClient.Ending.DEMOTED);
+                blockedClients.endAll(BlockedClient.Ending.DEMOTED);
             }
             engine.role().become(state);
         } finally {
@@ -87,29 +86,12 @@ public final class Replica {
             Runnable acknowledge,
             CompletableFuture<?> stopped)
             throws IOException {
-        // As in Redis, maxmemory is the primary's business. Only the heap sets a limit.
-        DataLimit limit =
-                new DataLimit(
-                        engine.keyspace(),
-                        () -> 0,
-                        heap.dataBytes(),
-                        heap.ceilingBytes(),
-                        heap.maxStringBytes());
-        ServerContext repeating =
-                context.on(
-                        engine.under(new ReplicationRole(State.REPLAYING), limit), commands.get());
         MemoryReclaimer reclaimer = new MemoryReclaimer(engine, new UnitOfWork(engine));
-        try (PrimaryMemoryAllowance share =
-                        new PrimaryMemoryAllowance(
-                                new ClientMemoryAccount(buffers), heap.bufferBytes());
-                PrimaryStreamApplier applier =
-                        new PrimaryStreamApplier(
-                                repeating,
-                                reclaimer,
-                                new ClientSession(0, share),
-                                progress,
-                                stopped)) {
-            applier.follow(stream, acknowledge);
+        try (PrimaryMemoryAllowance allowance =
+                new PrimaryMemoryAllowance(new ClientMemoryAccount(buffers), heap.bufferBytes())) {
+            new PrimaryStreamReader(
+                            appliers.apply(allowance), allowance, engine.log(), reclaimer, progress)
+                    .follow(stream, acknowledge, stopped);
         }
     }
 
@@ -119,7 +101,7 @@ public final class Replica {
         work.begin(Keyspace.ALL_SHARDS);
         try {
             engine.role().become(State.STALE);
-            ReadyKeys ready = context.blockedClients().observe(work, Keyspace.ALL_SHARDS);
+            ReadyKeys ready = blockedClients.observe(work, Keyspace.ALL_SHARDS);
             work.keyspace().whole().announceReplacement();
             if (ready != null) {
                 ready.serve();

@@ -11,10 +11,10 @@ import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.server.config.Endpoint;
 import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.dispatch.api.AclCategory;
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.replication.ReplicationProgress.Phase;
 import dev.olivine.server.session.Reply;
 
@@ -43,8 +43,10 @@ public final class ReplicaCommands {
                                 "An error inside MULTI. NO ONE replies once the data is on disk,"
                                         + " and [outlasts a restart](replication.md#taking-over). A"
                                         + " halted replica needs NO ONE FORCE.")
-                        .runs(this::replicaOf),
-                following("slaveof").summary("The old name of REPLICAOF.").runs(this::replicaOf),
+                        .runsWithServer(this::replicaOf),
+                following("slaveof")
+                        .summary("The old name of REPLICAOF.")
+                        .runsWithServer(this::replicaOf),
                 control("role")
                         .anytime()
                         .fast()
@@ -54,24 +56,24 @@ public final class ReplicaCommands {
                         .differs(
                                 "A link that has [stopped](replication.md#when-something-fails) is"
                                         + " `halted`.")
-                        .runs(this::role),
+                        .runsWithServer(this::role),
                 control("failover [option...]")
                         .minArity(1)
                         .admin()
                         .flags(STALE)
                         .summary("Hands over to a replica.")
                         .differs("Always an error: Olivine has no replicas.")
-                        .runs(this::failOver));
+                        .runsWithServer(this::failOver));
     }
 
-    private static Command.Builder following(String name) {
+    private static CommandBuilder following(String name) {
         return control(name + " host port [FORCE]")
                 .minArity(3)
                 .admin()
                 .flags(STALE, NO_ASYNC_LOADING);
     }
 
-    private void replicaOf(Call call) {
+    private void replicaOf(ServerCall call) {
         Endpoint primary = nextEndpoint(call);
         boolean force = primary == null && call.accept("FORCE");
         if (call.hasNext()) {
@@ -94,7 +96,7 @@ public final class ReplicaCommands {
         call.reply().ok();
     }
 
-    private static @Nullable Endpoint nextEndpoint(Call call) {
+    private static @Nullable Endpoint nextEndpoint(ServerCall call) {
         try {
             return Endpoint.parse(List.of(call.nextText(), call.nextText())).orElse(null);
         } catch (SettingsException e) {
@@ -102,7 +104,7 @@ public final class ReplicaCommands {
         }
     }
 
-    private void role(Call call) {
+    private void role(ServerCall call) {
         Reply reply = call.reply();
         Endpoint primary = replication.primary();
         if (primary == null) {
@@ -121,7 +123,7 @@ public final class ReplicaCommands {
         reply.integer(phase == Phase.CONNECTED ? replication.progress().position.offset() : -1);
     }
 
-    private void failOver(Call call) {
+    private void failOver(ServerCall call) {
         if (call.remaining() == 1 && call.accept("ABORT")) {
             throw CommandException.error("No failover in progress.");
         }

@@ -6,11 +6,11 @@ import dev.olivine.persistence.Persistence;
 import dev.olivine.server.commands.collections.BlockingTimeout;
 import dev.olivine.server.commands.collections.CountArguments;
 import dev.olivine.server.dispatch.api.AclCategory;
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTip;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.session.Reply;
 
 import java.util.concurrent.CompletableFuture;
@@ -30,15 +30,15 @@ public final class WaitCommands {
                         .arity(3)
                         .summary("Waits until replicas have this client's writes, and counts them.")
                         .differs("The count is always 0: Olivine has no replicas.")
-                        .runs(this::awaitReplicas),
+                        .runsWithServer(this::awaitReplicas),
                 waiting("waitaof numlocal numreplicas timeout")
                         .arity(4)
                         .summary("Waits until this client's writes are synced to disk.")
                         .differs("It starts a sync at once, whatever `appendfsync` says.")
-                        .runs(this::awaitSync));
+                        .runsWithServer(this::awaitSync));
     }
 
-    public static boolean nextZeroOrOne(Call call) {
+    public static boolean nextZeroOrOne(ServerCall call) {
         long value = call.nextLong();
         if (value != 0 && value != 1) {
             throw CommandException.error("value is out of range, value must between 0 and 1");
@@ -46,14 +46,14 @@ public final class WaitCommands {
         return value == 1;
     }
 
-    private static Command.Builder waiting(String usage) {
+    private static CommandBuilder waiting(String usage) {
         return control(usage)
                 .blocking()
                 .in(AclCategory.CONNECTION)
                 .tips(CommandTip.TO_ALL_SHARDS, CommandTip.LEAST);
     }
 
-    private void awaitReplicas(Call call) {
+    private void awaitReplicas(ServerCall call) {
         if (call.isOnReplica()) {
             throw CommandException.error(
                     "WAIT cannot be used with replica instances. Please also note that if a replica"
@@ -67,7 +67,7 @@ public final class WaitCommands {
         call.answerAfter(enough, timeoutMillis, reply -> reply.integer(0));
     }
 
-    private void awaitSync(Call call) {
+    private void awaitSync(ServerCall call) {
         boolean local = nextZeroOrOne(call);
         long replicas =
                 CountArguments.nextAtLeast(call, 0, "value is out of range, must be positive");

@@ -2,8 +2,8 @@ package dev.olivine.server.scripting;
 
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.keyspace.BusyScriptGate;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 
@@ -109,7 +109,7 @@ final class BusyScriptWatchdog implements AutoCloseable {
                     run.script.name());
             // The rest of a transaction or a pipeline must not be acknowledged either.
             run.call.session().replyMode().replyToNone();
-            run.call.session().closeAfterReply();
+            run.call.session().closing().afterReply();
         }
     }
 
@@ -117,7 +117,7 @@ final class BusyScriptWatchdog implements AutoCloseable {
      * Runs SCRIPT KILL or FUNCTION KILL. As in Valkey, it first waits for the script to become
      * busy.
      */
-    void kill(Call call, Script.Kind kind) {
+    void kill(ServerCall call, Script.Kind kind) {
         ScriptRun run = awaitBusy();
         if (run == null && !call.inTransaction()) {
             run = awaitStarting(call.keyspace());

@@ -15,12 +15,13 @@ import static dev.olivine.server.scripting.Script.Kind.SCRIPT;
 import static dev.olivine.server.scripting.ScriptFlag.NO_WRITES;
 
 import dev.olivine.protocol.Request;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.server.dispatch.api.KeyUse;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
 
 import java.util.Locale;
@@ -67,7 +68,7 @@ final class EvalCommands {
     }
 
     /** Reads a SHA-1 argument and returns it in lower case, or "" if it has the wrong length. */
-    static String nextSha(Call call) {
+    static String nextSha(ServerCall call) {
         int index = call.position();
         return call.nextBytes().length() == Sha1.HEX_LENGTH
                 ? call.request().text(index, Sha1.HEX_LENGTH).toLowerCase(Locale.ROOT)
@@ -83,22 +84,23 @@ final class EvalCommands {
     private static Command writing(
             String usage,
             String summary,
-            BiConsumer<Call, Boolean> body,
+            BiConsumer<ServerCall, Boolean> body,
             Predicate<Request> mayWrite) {
         return declare(usage, READ_AND_UPDATE)
                 .summary(summary + ".")
                 .mayWrite(mayWrite)
-                .runs(call -> body.accept(call, false));
+                .runsWithServer(call -> body.accept(call, false));
     }
 
-    private static Command readOnly(String usage, String summary, BiConsumer<Call, Boolean> body) {
+    private static Command readOnly(
+            String usage, String summary, BiConsumer<ServerCall, Boolean> body) {
         return declare(usage, READ)
                 .summary(summary + ", which may not write.")
                 .flags(READONLY)
-                .runs(call -> body.accept(call, true));
+                .runsWithServer(call -> body.accept(call, true));
     }
 
-    private static Command.Builder declare(String usage, KeyUse keyUse) {
+    private static CommandBuilder declare(String usage, KeyUse keyUse) {
         return control(usage + " numkeys [key...] [arg...]")
                 .minArity(3)
                 .keys(new KeySpec.Counted(keyUse, 3, 1))
@@ -132,14 +134,14 @@ final class EvalCommands {
         }
     }
 
-    private void eval(Call call, boolean readOnly) {
+    private void eval(ServerCall call, boolean readOnly) {
         Bytes source = call.nextBytes();
         int keys = Interpreter.keyCount(call, call.nextLong());
         Script script = cache.add(source, false);
         interpreters.of(SCRIPT).run(call, script, keys, readOnly);
     }
 
-    private void evalSha(Call call, boolean readOnly) {
+    private void evalSha(ServerCall call, boolean readOnly) {
         String sha = nextSha(call);
         if (sha.isEmpty()) {
             throw noScript();
@@ -152,7 +154,7 @@ final class EvalCommands {
         interpreters.of(SCRIPT).run(call, cached.script(), keys, readOnly);
     }
 
-    private void function(Call call, boolean readOnly) {
+    private void function(ServerCall call, boolean readOnly) {
         Script function = libraries.function(call.nextText());
         int keys = Interpreter.keyCount(call, call.nextLong("Bad number of keys provided"));
         interpreters.of(FUNCTION).run(call, function, keys, readOnly);

@@ -12,12 +12,12 @@ import static dev.olivine.server.dispatch.api.CommandTip.UNORDERED;
 
 import dev.olivine.persistence.rdb.DumpPayload;
 import dev.olivine.protocol.Request;
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.HelpCommand;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.scripting.FunctionRegistrar.Registered;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
@@ -48,18 +48,18 @@ final class FunctionCommands {
                         .locks(EVERY_SHARD)
                         .tips(UNORDERED)
                         .summary("Describes libraries and their functions.")
-                        .runs(this::list),
+                        .runsWithServer(this::list),
                 declare("function|dump")
                         .arity(2)
                         .locks(EVERY_SHARD)
                         .summary("Returns every library, for FUNCTION RESTORE.")
-                        .runs(
+                        .runsWithServer(
                                 call ->
                                         call.reply()
                                                 .bulk(
                                                         DumpPayload.ofLibraries(
                                                                 keyspace.libraries(),
-                                                                call::requireMemory))),
+                                                                call.memory()::require))),
                 declare("function|stats")
                         .arity(2)
                         .flags(ALLOW_BUSY)
@@ -69,16 +69,16 @@ final class FunctionCommands {
                                                 && !keyspace.busyScriptGate().isHeld())
                         .tips(NONDETERMINISTIC, TO_ALL_SHARDS, MERGED_SPECIALLY)
                         .summary("Describes the function that is busy, and counts the rest.")
-                        .runs(this::stats),
+                        .runsWithServer(this::stats),
                 ScriptCommands.kill(Script.Kind.FUNCTION, "function", watchdog),
                 HelpCommand.of(table, "function", SCRIPTING));
     }
 
-    private static Command.Builder declare(String usage) {
+    private static CommandBuilder declare(String usage) {
         return control(usage).flags(NOSCRIPT).in(SCRIPTING);
     }
 
-    private void list(Call call) {
+    private void list(ServerCall call) {
         boolean withCode = false;
         String pattern = null;
         while (call.hasNext()) {
@@ -136,7 +136,7 @@ final class FunctionCommands {
                         .toList());
     }
 
-    private void stats(Call call) {
+    private void stats(ServerCall call) {
         if (call.keyspace().holdsEveryShard()) {
             libraries.refresh();
         }

@@ -1,7 +1,7 @@
 package dev.olivine.server.scripting;
 
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.scripting.lua.Lua;
 import dev.olivine.server.scripting.lua.LuaError;
 import dev.olivine.server.scripting.lua.LuaLibrary;
@@ -61,7 +61,7 @@ final class Interpreter implements AutoCloseable {
     }
 
     /** Validates numkeys against the number of remaining arguments, and returns it. */
-    static int keyCount(Call call, long count) {
+    static int keyCount(ServerCall call, long count) {
         if (count > call.remaining()) {
             throw CommandException.error("Number of keys can't be greater than number of args");
         } else if (count < 0) {
@@ -87,8 +87,8 @@ final class Interpreter implements AutoCloseable {
      * Runs a script and writes its reply. Once the script starts, errors are replies, not
      * exceptions.
      */
-    void run(Call call, Script script, int keys, boolean readOnly) {
-        call.requireReply();
+    void run(ServerCall call, Script script, int keys, boolean readOnly) {
+        call.memory().requireReplyFits();
         ScriptRun run = new ScriptRun(call, script, readOnly);
         Reply reply = call.reply();
         int start = reply.size();

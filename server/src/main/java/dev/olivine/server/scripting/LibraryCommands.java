@@ -10,10 +10,10 @@ import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
 
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.persistence.rdb.DumpPayload;
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.keyspace.Keyspace;
 
@@ -49,23 +49,23 @@ public final class LibraryCommands {
                         .minArity(3)
                         .grows()
                         .summary("Adds a library and returns its name.")
-                        .runs(this::load),
+                        .runsWithServer(this::load),
                 change("function|delete library-name")
                         .arity(3)
                         .summary("Removes a library.")
-                        .runs(this::delete),
+                        .runsWithServer(this::delete),
                 change("function|flush [ASYNC | SYNC]")
                         .minArity(2)
                         .summary("Removes every library.")
-                        .runs(this::flush),
+                        .runsWithServer(this::flush),
                 change("function|restore serialized-value [FLUSH | APPEND | REPLACE]")
                         .minArity(3)
                         .grows()
                         .summary("Adds the libraries that FUNCTION DUMP returned.")
-                        .runs(this::restore));
+                        .runsWithServer(this::restore));
     }
 
-    private static Command.Builder change(String usage) {
+    private static CommandBuilder change(String usage) {
         return write(usage)
                 .locks(EVERY_SHARD)
                 .flags(NOSCRIPT)
@@ -73,7 +73,7 @@ public final class LibraryCommands {
                 .tips(TO_ALL_SHARDS, ALL_SUCCEED);
     }
 
-    private void load(Call call) {
+    private void load(ServerCall call) {
         boolean replace = false;
         while (call.remaining() > 1) {
             if (!call.accept("REPLACE")) {
@@ -95,7 +95,7 @@ public final class LibraryCommands {
         call.reply().bulk(name);
     }
 
-    private void delete(Call call) {
+    private void delete(ServerCall call) {
         Map<String, Bytes> next = stored();
         if (next.remove(call.nextText()) == null) {
             throw CommandException.error("Library not found");
@@ -104,7 +104,7 @@ public final class LibraryCommands {
         call.reply().ok();
     }
 
-    private void flush(Call call) {
+    private void flush(ServerCall call) {
         requireAtMost(call, 1);
         if (call.hasNext() && !call.accept("ASYNC") && !call.accept("SYNC")) {
             throw CommandException.error("FUNCTION FLUSH only supports SYNC|ASYNC option");
@@ -113,7 +113,7 @@ public final class LibraryCommands {
         call.reply().ok();
     }
 
-    private void restore(Call call) {
+    private void restore(ServerCall call) {
         requireAtMost(call, 2);
         Bytes payload = call.nextBytes();
         Bytes policy = call.hasNext() ? call.nextBytes() : Bytes.of("APPEND");
@@ -134,19 +134,19 @@ public final class LibraryCommands {
             next.put(name, source);
         }
         // Neither Redis nor Valkey reads the other's payloads, and both must read the log.
-        Bytes portable = DumpPayload.ofLibraries(sources, call::requireMemory);
+        Bytes portable = DumpPayload.ofLibraries(sources, call.memory()::require);
         store(call, next, true);
-        call.logAs(Bytes.of("FUNCTION"), Bytes.of("RESTORE"), portable, policy);
+        call.effects().logAs(Bytes.of("FUNCTION"), Bytes.of("RESTORE"), portable, policy);
         call.reply().ok();
     }
 
-    private static List<Bytes> read(Call call, Bytes bytes) {
+    private static List<Bytes> read(ServerCall call, Bytes bytes) {
         DumpPayload payload = DumpPayload.open(bytes);
         if (payload == null) {
             throw CommandException.error("DUMP payload version or checksum are wrong");
         }
         try {
-            return payload.readLibraries(call::requireMemory);
+            return payload.readLibraries(call.memory()::require);
         } catch (UnreadableException e) {
             throw CommandException.error(e.reason());
         } catch (IOException e) {
@@ -154,7 +154,7 @@ public final class LibraryCommands {
         }
     }
 
-    private static void requireAtMost(Call call, int arguments) {
+    private static void requireAtMost(ServerCall call, int arguments) {
         if (call.remaining() > arguments) {
             throw CommandException.error(
                     "unknown subcommand or wrong number of arguments for '%s'. Try FUNCTION HELP."
@@ -168,7 +168,7 @@ public final class LibraryCommands {
         return byName;
     }
 
-    private void store(Call call, Map<String, Bytes> next, boolean addsAny) {
+    private void store(ServerCall call, Map<String, Bytes> next, boolean addsAny) {
         List<Bytes> sources = List.copyOf(next.values());
         if (libraries != null) {
             libraries.accept(sources, addsAny);

@@ -108,7 +108,7 @@ final class LuaToReply {
         long length = lua.length(-1);
         if (length > MAX_UNRESERVED_BYTES) {
             try {
-                run.call.requireRoomForReply(copies * length);
+                run.call.memory().requireForReply(copies * length);
             } catch (CommandException e) {
                 throw tooLarge();
             }

@@ -50,7 +50,7 @@ final class LuaToRequest {
         // memory.
         if (bytes > MAX_UNRESERVED_BYTES) {
             lua.requireMemory(bytes - longest);
-            run.call.requireMemory(2 * bytes);
+            run.call.memory().require(2 * bytes);
         }
         if (bytes > MAX_BYTES) {
             throw CommandException.error("the arguments of a call cannot be longer than 2 GB");

@@ -12,12 +12,13 @@ import static dev.olivine.server.dispatch.api.CommandTip.ONE_SUCCEEDS;
 import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_NODES;
 import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
 
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.HelpCommand;
+import dev.olivine.server.dispatch.api.ServerCall;
 
 /** SCRIPT, which manages EVAL's cache. */
 final class ScriptCommands {
@@ -38,21 +39,24 @@ final class ScriptCommands {
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Caches a script and returns its SHA-1.")
                         .differs("The least recently used are dropped when the cache is full.")
-                        .runs(call -> call.reply().bulk(cache.add(call.nextBytes(), true).name())),
+                        .runsWithServer(
+                                call ->
+                                        call.reply()
+                                                .bulk(cache.add(call.nextBytes(), true).name())),
                 onCache("script|exists sha1...")
                         .minArity(3)
                         .tips(TO_ALL_SHARDS, ALL_TRUE)
                         .summary("Tells which scripts are cached.")
-                        .runs(this::exists),
+                        .runsWithServer(this::exists),
                 onCache("script|show sha1")
                         .arity(3)
                         .summary("Returns a cached script's source.")
-                        .runs(this::show),
+                        .runsWithServer(this::show),
                 onCache("script|flush [ASYNC | SYNC]")
                         .minArity(2)
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Empties the script cache.")
-                        .runs(this::flush),
+                        .runsWithServer(this::flush),
                 kill(Script.Kind.SCRIPT, "script", watchdog),
                 control("script|debug YES | SYNC | NO")
                         .minArity(3)
@@ -60,7 +64,7 @@ final class ScriptCommands {
                         .in(SCRIPTING)
                         .summary("Turns the Lua debugger off.")
                         .differs("There is no debugger, so YES and SYNC are errors.")
-                        .runs(ScriptCommands::debug),
+                        .runsWithServer(ScriptCommands::debug),
                 HelpCommand.of(table, "script", SCRIPTING));
     }
 
@@ -71,21 +75,21 @@ final class ScriptCommands {
                 .in(SCRIPTING)
                 .tips(TO_ALL_SHARDS, ONE_SUCCEEDS)
                 .summary("Stops a busy " + parent + " that has not written.")
-                .runs(call -> watchdog.kill(call, kind));
+                .runsWithServer(call -> watchdog.kill(call, kind));
     }
 
-    private static Command.Builder onCache(String usage) {
+    private static CommandBuilder onCache(String usage) {
         return control(usage).locks(EVERY_SHARD).flags(NOSCRIPT, STALE).in(SCRIPTING);
     }
 
-    private void exists(Call call) {
+    private void exists(ServerCall call) {
         call.reply().array(call.remaining());
         while (call.hasNext()) {
             call.reply().flag(cache.find(EvalCommands.nextSha(call)) != null);
         }
     }
 
-    private void show(Call call) {
+    private void show(ServerCall call) {
         ScriptCache.Cached cached = cache.find(EvalCommands.nextSha(call));
         if (cached == null) {
             throw EvalCommands.noScript();
@@ -93,7 +97,7 @@ final class ScriptCommands {
         call.reply().bulk(cached.source());
     }
 
-    private void flush(Call call) {
+    private void flush(ServerCall call) {
         var _ = call.accept("ASYNC") || call.accept("SYNC");
         if (call.hasNext()) {
             throw CommandException.error("SCRIPT FLUSH only support SYNC|ASYNC option");
@@ -102,7 +106,7 @@ final class ScriptCommands {
         call.reply().ok();
     }
 
-    private static void debug(Call call) {
+    private static void debug(ServerCall call) {
         if (call.accept("YES") || call.accept("SYNC")) {
             throw CommandException.error(
                     "Olivine has no Lua debugger. Use redis.log, or debug the script on Valkey");

@@ -4,12 +4,12 @@ import static dev.olivine.server.scripting.ScriptFlag.ALLOW_OOM;
 import static dev.olivine.server.scripting.ScriptFlag.NO_WRITES;
 
 import dev.olivine.protocol.Request;
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.ClusterRoute;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFlag;
-import dev.olivine.server.dispatch.runner.ScriptHost;
+import dev.olivine.server.dispatch.api.RequestRoute;
+import dev.olivine.server.dispatch.api.ScriptHost;
+import dev.olivine.server.dispatch.api.ServerCall;
 
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -34,7 +34,7 @@ final class ScriptRun implements ScriptHost.Rules {
         KILLED
     }
 
-    final Call call;
+    final ServerCall call;
     final ScriptHost host;
     final Script script;
     final Request request;
@@ -52,14 +52,14 @@ final class ScriptRun implements ScriptHost.Rules {
     private long unreservedBytes;
 
     /** Throws if a script with these flags may not start now. */
-    ScriptRun(Call call, Script script, boolean readOnlyCommand) {
+    ScriptRun(ServerCall call, Script script, boolean readOnlyCommand) {
         this.call = call;
         this.host = call.scriptHost();
         this.script = script;
         this.request = call.request();
         this.readOnly = readOnlyCommand || script.has(NO_WRITES);
-        ClusterRoute route = call.route();
-        if (route != null) {
+        RequestRoute route = call.route();
+        if (route.isClustered()) {
             if (script.has(ScriptFlag.NO_CLUSTER)) {
                 throw CommandException.error(
                         "Can not run script on cluster, 'no-cluster' flag is set.");
@@ -119,7 +119,7 @@ final class ScriptRun implements ScriptHost.Rules {
     /** Reserves log memory in batches, since a script's effects pile up in memory until it ends. */
     private void reserveLogMemory(long bytes) {
         if (unreservedBytes + bytes >= RESERVE_BATCH_BYTES) {
-            call.requireLogMemory(unreservedBytes + bytes);
+            call.memory().requireForLog(unreservedBytes + bytes);
             unreservedBytes = 0;
         } else {
             unreservedBytes += bytes;

@@ -3,9 +3,10 @@ package dev.olivine.server.scripting;
 import static dev.olivine.server.session.ServerCounters.Counter.EVICTED_SCRIPTS;
 
 import dev.olivine.server.commands.admin.ScriptingUsage;
+import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
-import dev.olivine.server.dispatch.runner.ServerContext;
+import dev.olivine.server.session.ServerCounters;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.keyspace.Keyspace;
 
@@ -22,12 +23,18 @@ public final class Scripting implements AutoCloseable {
     private final CompiledLibraries libraries;
 
     /** Creates the scripting parts, and adds their commands to the context's command table. */
-    public Scripting(ServerContext context, ThreadFactory threads, LongSupplier seeds) {
-        CommandTable table = context.table();
-        keyspace = context.engine().keyspace();
-        watchdog = new BusyScriptWatchdog(context.settings(), threads);
-        interpreters = new LazyInterpreters(context.settings(), table, watchdog, seeds);
-        cache = new ScriptCache(interpreters, context.counters().of(EVICTED_SCRIPTS));
+    public Scripting(
+            Keyspace keyspace,
+            CommandTable table,
+            Settings settings,
+            ServerCounters counters,
+            ThreadFactory threads,
+            LongSupplier seeds) {
+
+        this.keyspace = keyspace;
+        watchdog = new BusyScriptWatchdog(settings, threads);
+        interpreters = new LazyInterpreters(settings, table, watchdog, seeds);
+        cache = new ScriptCache(interpreters, counters.of(EVICTED_SCRIPTS));
         libraries = new CompiledLibraries(keyspace, interpreters);
         table.add(new EvalCommands(interpreters, cache, libraries).family());
         table.add(new ScriptCommands(cache, watchdog).family(table));

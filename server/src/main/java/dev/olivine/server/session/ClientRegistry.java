@@ -19,7 +19,8 @@ public final class ClientRegistry {
             ClientSession session, ClientConnection link, ClientMemoryAccount account) {
         /** Its subscriber, made at the first use. */
         public Subscriber subscriberOf(ChannelRegistry channels) {
-            return session.subscriberOr(() -> channels.newSubscriber(account, link));
+            return session.subscriptions()
+                    .subscriberOr(() -> channels.newSubscriber(account, link));
         }
     }
 

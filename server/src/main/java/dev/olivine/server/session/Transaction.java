@@ -10,32 +10,20 @@ public final class Transaction {
     private final List<Request> requests = new ArrayList<>();
     private long shardSet;
     private long bytes;
-    private boolean writes;
-    private boolean grows;
-    private boolean mayWrite;
+    private WriteNeeds needs = WriteNeeds.NONE;
     private boolean doomed;
     private int selected = -1;
 
-    /** What queueing a request takes: its bytes, their copy in the log, and its objects. */
+    /** Returns what queueing a request takes: its bytes, their copy in the log, and its objects. */
     public static long cost(Request request) {
         return 2L * request.size() + 64L * request.count();
     }
 
-    public void add(Request request, long shards, boolean isWrite, boolean mayGrow) {
+    public void add(Request request, long shards, WriteNeeds itsNeeds) {
         requests.add(request.copy());
         shardSet |= shards;
         bytes += cost(request);
-        writes |= isWrite;
-        grows |= mayGrow;
-    }
-
-    /** A script was queued, which may turn out to write. */
-    public void noteScript() {
-        mayWrite = true;
-    }
-
-    public boolean mayWrite() {
-        return mayWrite;
+        needs = needs.plus(itsNeeds);
     }
 
     /** The database of the last queued SELECT, or -1. Kept only for a user with restrictions. */
@@ -69,11 +57,7 @@ public final class Transaction {
         return bytes;
     }
 
-    public boolean writes() {
-        return writes;
-    }
-
-    public boolean grows() {
-        return grows;
+    public WriteNeeds needs() {
+        return needs;
     }
 }

@@ -7,7 +7,6 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.SettingsListener;
 import dev.olivine.server.session.ClientSession;
 
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Set;
 import java.util.concurrent.Executor;
@@ -46,11 +45,6 @@ public final class Telemetry implements SettingsListener {
         largeRequests = new CommandLog(settings, TELEMETRY.largeRequest, clock);
         largeReplies = new CommandLog(settings, TELEMETRY.largeReply, clock);
         spikes = new LatencySpikes(settings, clock);
-    }
-
-    /** Returns an instance that nobody will read, and that starts no thread. */
-    public static Telemetry unread(Settings settings) {
-        return new Telemetry(settings, () -> Instant.EPOCH, _ -> {}, _ -> "");
     }
 
     public InstantSource clock() {

@@ -6,6 +6,7 @@ import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
 
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandFlag;
@@ -86,18 +87,18 @@ public final class ClusterCommands {
                                 .differs("Always an error: only whole groups move.")));
     }
 
-    private static Command.Builder view(String name) {
+    private static CommandBuilder view(String name) {
         return control(name).arity(2).anytime().tips(NONDETERMINISTIC);
     }
 
-    private static Command.Builder inSlot(String usage) {
+    private static CommandBuilder inSlot(String usage) {
         return control(usage)
                 .flags(CommandFlag.STALE)
                 .locks(Command.Scope.EVERY_SHARD)
                 .differs("It walks all the keys of the slot's group.");
     }
 
-    private static Command refused(Command.Builder command) {
+    private static Command refused(CommandBuilder command) {
         return command.runs(
                 _ -> {
                     throw CommandException.error(NO_CLUSTER);

@@ -12,11 +12,11 @@ import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.SettingsException;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.HelpCommand;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Glob;
 
@@ -62,7 +62,7 @@ public final class ConfigCommands {
                         .anytime()
                         .summary("Returns the settings whose names match.")
                         .differs("Patterns find only the settings that have an effect.")
-                        .runs(this::get),
+                        .runsWithServer(this::get),
                 control("config|set <name value>...")
                         .minArity(4)
                         .admin()
@@ -74,7 +74,7 @@ public final class ConfigCommands {
                                 "Setting `appendonly` replies once the switch is on disk, and is"
                                     + " refused inside MULTI. A tuning knob that means nothing here"
                                     + " is accepted, and the log says so.")
-                        .runs(this::set),
+                        .runsWithServer(this::set),
                 control("config|resetstat")
                         .arity(2)
                         .locks(EVERY_SHARD)
@@ -82,7 +82,7 @@ public final class ConfigCommands {
                         .anytime()
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Sets INFO's counters back to zero.")
-                        .runs(this::resetStatistics),
+                        .runsWithServer(this::resetStatistics),
                 HelpCommand.of(table, "config"));
     }
 
@@ -100,7 +100,7 @@ public final class ConfigCommands {
         return isValue ? !SettingCatalog.hasPublicValue(name) : !SettingCatalog.knows(name);
     }
 
-    private void get(Call call) {
+    private void get(ServerCall call) {
         // Each setting appears once, in the letter case of the first argument that matched it.
         Map<String, String> found = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         while (call.hasNext()) {
@@ -129,7 +129,7 @@ public final class ConfigCommands {
         }
     }
 
-    private void set(Call call) {
+    private void set(ServerCall call) {
         List<Map.Entry<String, String>> changes = new ArrayList<>();
         while (call.hasNext()) {
             changes.add(Map.entry(nextUtf8(call), nextUtf8(call)));
@@ -148,7 +148,7 @@ public final class ConfigCommands {
         call.reply().ok();
     }
 
-    private static String nextUtf8(Call call) {
+    private static String nextUtf8(ServerCall call) {
         try {
             return UTF_8.newDecoder()
                     .decode(ByteBuffer.wrap(Bytes.of(call.nextText()).array()))
@@ -158,7 +158,7 @@ public final class ConfigCommands {
         }
     }
 
-    private void resetStatistics(Call call) {
+    private void resetStatistics(ServerCall call) {
         statistics.reset(call.keyspace());
         call.reply().ok();
     }

@@ -12,15 +12,17 @@ import dev.olivine.persistence.lifecycle.BackgroundJob;
 import dev.olivine.server.commands.connection.ConnectionCommands;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.engine.ClientPause;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.ExpiryPruner;
 import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
+import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.events.pubsub.SubscriptionKind;
+import dev.olivine.server.events.tracking.TrackingTable;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ServerCounters.Counter;
 import dev.olivine.storage.keyspace.Database;
@@ -59,6 +61,8 @@ public final class InfoCommand {
     private final Identity identity;
     private final Settings settings;
     private final Engine engine;
+    private final ChannelRegistry channels;
+    private final TrackingTable tracking;
     private final Persistence persistence;
     private final ClientRegistry clients;
     private final BlockedClients blockedClients;
@@ -91,6 +95,8 @@ public final class InfoCommand {
             Identity identity,
             Settings settings,
             Engine engine,
+            ChannelRegistry channels,
+            TrackingTable tracking,
             Persistence persistence,
             ClientRegistry clients,
             BlockedClients blockedClients,
@@ -104,6 +110,8 @@ public final class InfoCommand {
         this.identity = identity;
         this.settings = settings;
         this.engine = engine;
+        this.channels = channels;
+        this.tracking = tracking;
         this.persistence = persistence;
         this.clients = clients;
         this.blockedClients = blockedClients;
@@ -129,23 +137,23 @@ public final class InfoCommand {
                                         + " values and tables, and `maxmemory` is the limit in"
                                         + " force. Fields about forks, the allocator and features"
                                         + " that Olivine lacks are left out.")
-                        .runs(this::info),
+                        .runsWithServer(this::info),
                 control("time")
                         .anytime()
                         .fast()
                         .tips(NONDETERMINISTIC)
                         .summary("Returns the server's clock, as seconds and microseconds.")
-                        .runs(this::time));
+                        .runsWithServer(this::time));
     }
 
-    private void time(Call call) {
+    private void time(ServerCall call) {
         Instant now = identity.clock().instant();
         call.reply().array(2);
         call.reply().bulk(Long.toString(now.getEpochSecond()));
         call.reply().bulk(Long.toString(now.getLong(ChronoField.MICRO_OF_SECOND)));
     }
 
-    private void info(Call call) {
+    private void info(ServerCall call) {
         Set<String> wanted = new HashSet<>();
         while (call.hasNext()) {
             wanted.add(call.nextText().toLowerCase(Locale.ROOT));
@@ -196,7 +204,7 @@ public final class InfoCommand {
         section.field("connected_clients", all.size())
                 .field("maxclients", settings.get(SettingCatalog.MAXCLIENTS))
                 .field("blocked_clients", blockedClients.count())
-                .field("tracking_clients", engine.tracking().totals().clients())
+                .field("tracking_clients", tracking.totals().clients())
                 .field("paused_reason", pause.isOn() ? "client_pause" : "none")
                 .field(
                         "paused_actions",
@@ -206,10 +214,14 @@ public final class InfoCommand {
                 .field("total_blocking_keys_on_nokey", blockedClients.countKeysWithDependents())
                 .field(
                         "pubsub_clients",
-                        all.stream().filter(client -> client.session().isSubscribed()).count())
+                        all.stream()
+                                .filter(client -> client.session().subscriptions().isSubscribed())
+                                .count())
                 .field(
                         "watching_clients",
-                        all.stream().filter(client -> client.session().watch().size() > 0).count());
+                        all.stream()
+                                .filter(client -> client.session().multi().watch().size() > 0)
+                                .count());
     }
 
     private void memory(InfoSection section, LockedKeyspace locked) {
@@ -290,14 +302,12 @@ public final class InfoCommand {
                 .field("migrate_cached_sockets", 0) // MIGRATE never caches one.
                 .field("keyspace_hits", totals.hits())
                 .field("keyspace_misses", totals.misses())
-                .field("tracking_total_keys", engine.tracking().totals().keys())
-                .field("tracking_total_items", engine.tracking().totals().items())
-                .field("tracking_total_prefixes", engine.tracking().totals().prefixes())
-                .field("pubsub_channels", engine.channels().count(SubscriptionKind.CHANNEL))
-                .field("pubsub_patterns", engine.channels().count(SubscriptionKind.PATTERN))
-                .field(
-                        "pubsubshard_channels",
-                        engine.channels().count(SubscriptionKind.SHARD_CHANNEL));
+                .field("tracking_total_keys", tracking.totals().keys())
+                .field("tracking_total_items", tracking.totals().items())
+                .field("tracking_total_prefixes", tracking.totals().prefixes())
+                .field("pubsub_channels", channels.count(SubscriptionKind.CHANNEL))
+                .field("pubsub_patterns", channels.count(SubscriptionKind.PATTERN))
+                .field("pubsubshard_channels", channels.count(SubscriptionKind.SHARD_CHANNEL));
     }
 
     private void replication(InfoSection section) {

@@ -7,6 +7,7 @@ import static dev.olivine.server.dispatch.api.CommandTip.UNORDERED;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandFlag;
@@ -74,7 +75,7 @@ public final class IntrospectionCommands {
                 HelpCommand.of(table, "command", CONNECTION));
     }
 
-    private static Command.Builder declare(String usage) {
+    private static CommandBuilder declare(String usage) {
         return control(usage).anytime().in(CONNECTION);
     }
 

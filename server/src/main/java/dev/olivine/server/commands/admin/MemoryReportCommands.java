@@ -9,7 +9,7 @@ import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
 import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
 
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
@@ -61,7 +61,7 @@ public final class MemoryReportCommands {
                         .runs(call -> call.reply().ok()));
     }
 
-    private static Command.Builder report(String usage) {
+    private static CommandBuilder report(String usage) {
         return control(usage).arity(2).tips(NONDETERMINISTIC, TO_ALL_SHARDS, MERGED_SPECIALLY);
     }
 
@@ -70,7 +70,7 @@ public final class MemoryReportCommands {
         long peak = statistics.peakMemory();
         long keys =
                 IntStream.range(0, engine.keyspace().databases())
-                        .mapToLong(index -> call.keyspace().database(index).size())
+                        .mapToLong(index -> call.db(index).size())
                         .sum();
         Runtime runtime = Runtime.getRuntime();
         Reply reply = call.reply();

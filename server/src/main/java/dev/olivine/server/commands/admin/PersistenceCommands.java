@@ -11,9 +11,9 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
 import dev.olivine.server.dispatch.api.AclCategory;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.ServerCall;
 
 import java.io.IOException;
 
@@ -35,7 +35,7 @@ public final class PersistenceCommands {
                         .flags(NO_ASYNC_LOADING, NO_MULTI)
                         .summary("Writes a snapshot, and replies when it is on disk.")
                         .differs("Only the caller waits.")
-                        .runs(this::save),
+                        .runsWithServer(this::save),
                 control("bgsave [SCHEDULE]")
                         .minArity(1)
                         .admin()
@@ -44,14 +44,14 @@ public final class PersistenceCommands {
                         .differs(
                                 "During a rewrite it is always scheduled, never refused. There is"
                                         + " no CANCEL.")
-                        .runs(this::startSave),
+                        .runsWithServer(this::startSave),
                 control("lastsave")
                         .anytime()
                         .fast()
                         .in(AclCategory.ADMIN, AclCategory.DANGEROUS)
                         .tips(NONDETERMINISTIC)
                         .summary("Returns the second at which a snapshot was last written.")
-                        .runs(
+                        .runsWithServer(
                                 call ->
                                         call.reply()
                                                 .integer(
@@ -64,7 +64,7 @@ public final class PersistenceCommands {
                         .differs(
                                 "An error with `appendonly no`, where it would leave a stale log"
                                         + " behind.")
-                        .runs(this::startRewrite),
+                        .runsWithServer(this::startRewrite),
                 control("shutdown [NOSAVE | SAVE] [NOW] [FORCE] [ABORT]")
                         .minArity(1)
                         .admin()
@@ -74,10 +74,10 @@ public final class PersistenceCommands {
                         .differs(
                                 "It waits for clients to take their replies, unless NOW is given."
                                         + " It cannot be aborted.")
-                        .runs(this::shutDown));
+                        .runsWithServer(this::shutDown));
     }
 
-    private void save(Call call) {
+    private void save(ServerCall call) {
         requireDirectory();
         try {
             if (!persistence.saves().save()) {
@@ -89,7 +89,7 @@ public final class PersistenceCommands {
         call.reply().ok();
     }
 
-    private void startSave(Call call) {
+    private void startSave(ServerCall call) {
         call.accept("SCHEDULE");
         call.expectEnd();
         requireDirectory();
@@ -100,7 +100,7 @@ public final class PersistenceCommands {
         call.reply().status("Background saving " + (later ? "scheduled" : "started"));
     }
 
-    private void startRewrite(Call call) {
+    private void startRewrite(ServerCall call) {
         requireDirectory();
         boolean later = call.inTransaction() || persistence.saves().job().isRequested();
         if (!persistence.logStatus().enabled()) {
@@ -117,7 +117,7 @@ public final class PersistenceCommands {
                                 + (later ? "scheduled" : "started"));
     }
 
-    private void shutDown(Call call) {
+    private void shutDown(ServerCall call) {
         Saving saving = Saving.AS_CONFIGURED;
         boolean now = false;
         boolean force = false;
@@ -145,7 +145,7 @@ public final class PersistenceCommands {
         } catch (IOException e) {
             throw CommandException.error("Errors trying to SHUTDOWN. Check logs.");
         }
-        call.session().closeWithServer();
+        call.session().closing().withServer();
     }
 
     private void requireDirectory() {

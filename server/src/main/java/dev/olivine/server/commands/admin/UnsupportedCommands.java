@@ -5,6 +5,7 @@ import static dev.olivine.server.dispatch.api.Command.read;
 
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 
@@ -42,7 +43,7 @@ public final class UnsupportedCommands {
                                                         "Olivine " + BuildVersion.OLIVINE + "\n")));
     }
 
-    private static Command refused(Command.Builder command, String error) {
+    private static Command refused(CommandBuilder command, String error) {
         return command.differs("Always `ERR " + error + "`.")
                 .runs(
                         _ -> {

@@ -48,7 +48,7 @@ final class BitOffsets {
      */
     static void reserveLength(Call call, Key key, long length) {
         requireFit(key, length);
-        call.requireRoomToPatch(key, (int) length);
+        call.memory().requireToPatch(key, (int) length);
     }
 
     /** Throws if a string of this length would exceed the largest entry, together with its key. */

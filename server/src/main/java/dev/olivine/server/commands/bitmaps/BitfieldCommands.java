@@ -92,8 +92,7 @@ public final class BitfieldCommands {
         if (writes > 0) {
             BitOffsets.reserveLength(call, key, writtenLength);
         }
-        long edits = call.keyspace().edits();
-        call.event(null);
+        call.events().name(null);
         if (writes > 1) {
             // Grow the string once, because memory was reserved for only one reallocation.
             value = extend(call, key, value, writtenLength);
@@ -108,8 +107,8 @@ public final class BitfieldCommands {
         // As in Valkey, the string grows to cover every written field, even if the write overflowed
         // or changed nothing.
         extend(call, key, value, writtenLength);
-        if (call.keyspace().edits() != edits) {
-            call.announce(ValueType.STRING, "setbit", key);
+        if (call.effects().hasChangedKeys()) {
+            call.events().announce(ValueType.STRING, "setbit", key);
         }
     }
 

@@ -83,17 +83,18 @@ public final class BitopCommand {
             length = Math.max(length, Entry.lengthOrZero(call.db().read(call.nextKey())));
         }
         if (length == 0) {
-            call.deleteAndLog(destination);
+            call.effects().deleteAndLog(destination);
         } else {
             // The destination may also be a source, so the result is built in a separate array and
             // then copied. That takes twice its length.
             BitOffsets.requireFit(destination, length);
-            call.requireMemory(2L * length);
+            call.memory().require(2L * length);
             call.seek(firstSource);
             if (operator.isOnlyInRedis()) {
                 // Valkey could not replay this operator, so log the result instead.
-                call.requireLogMemory(length);
-                call.putAndLog(destination, combine(call, operator, length), Entry.NO_DEADLINE);
+                call.memory().requireForLog(length);
+                call.effects()
+                        .putAndLog(destination, combine(call, operator, length), Entry.NO_DEADLINE);
             } else {
                 call.db().put(destination, combine(call, operator, length), Entry.NO_DEADLINE);
             }

@@ -43,7 +43,7 @@ public final class BlockingTimeout {
     private static long checked(Call call, long millis) {
         if (millis < 0) {
             throw CommandException.error("timeout is negative");
-        } else if (millis > Long.MAX_VALUE - Math.max(call.keyspace().now(), 1)) {
+        } else if (millis > Long.MAX_VALUE - Math.max(call.now(), 1)) {
             throw CommandException.error("timeout is out of range");
         }
         return millis;

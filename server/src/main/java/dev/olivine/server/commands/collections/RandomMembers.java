@@ -76,7 +76,7 @@ public final class RandomMembers {
             if (withValues) {
                 value.accept(reply, member);
             }
-            call.requireReply();
+            call.memory().requireReplyFits();
             written++;
         }
         reply.wrapInArray(start, withValues ? reply.lengthOfPairs(written) : written);
@@ -87,7 +87,7 @@ public final class RandomMembers {
         int wanted = (int) Math.min(count, members.size());
 
         if (3L * wanted < members.size()) {
-            call.spend((long) DRAWN_BYTES * wanted);
+            call.memory().spend((long) DRAWN_BYTES * wanted);
             Map<Bytes, Member> drawn = LinkedHashMap.newLinkedHashMap(wanted);
             Iterator<Member> draws = members.draws();
             // Only a hash whose fields have mostly expired runs out of attempts. It falls back to
@@ -102,7 +102,7 @@ public final class RandomMembers {
                 return List.copyOf(drawn.values());
             }
         }
-        call.spend((long) LISTED_BYTES * members.size());
+        call.memory().spend((long) LISTED_BYTES * members.size());
         List<Member> all = new ArrayList<>();
         members.forEach(all::add);
         if (wanted < all.size()) {
@@ -119,7 +119,7 @@ public final class RandomMembers {
             throw CommandException.error(
                     "value is out of range, a negative count is at most " + MAX_WITH_REPEATS);
         }
-        call.requireRoomForReply(count * FRAMING_BYTES);
+        call.memory().requireForReply(count * FRAMING_BYTES);
         return () -> Stream.generate(draws::next).limit(count).iterator();
     }
 }

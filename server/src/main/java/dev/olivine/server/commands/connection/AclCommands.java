@@ -10,13 +10,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.AclCategory;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.HelpCommand;
 import dev.olivine.server.dispatch.api.SecretArguments;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.dispatch.runner.AccessControl;
 import dev.olivine.server.dispatch.runner.CommandRuleNames;
 import dev.olivine.server.events.pubsub.Subscriber;
@@ -74,71 +75,75 @@ public final class AclCommands {
                         .summary("Makes or changes a user, by all of the rules or none.")
                         .differs("An error never quotes a password. A name cannot be empty.")
                         .hides(SecretArguments.from(2))
-                        .runs(this::setUser),
+                        .runsWithServer(this::setUser),
                 change("acl|deluser username...")
                         .minArity(3)
                         .summary("Deletes users, and closes their connections.")
                         .hides(SecretArguments.from(2))
-                        .runs(this::deleteUsers),
+                        .runsWithServer(this::deleteUsers),
                 admin("acl|getuser username")
                         .arity(3)
                         .summary("Describes a user.")
                         .hides(SecretArguments.from(2))
-                        .runs(call -> AclReplies.user(call.reply(), users.named(call.nextText()))),
+                        .runsWithServer(
+                                call ->
+                                        AclReplies.user(
+                                                call.reply(), users.named(call.nextText()))),
                 admin("acl|list")
                         .arity(2)
                         .summary("Returns every user as a line of an ACL file.")
-                        .runs(call -> AclReplies.texts(call.reply(), users.lines())),
+                        .runsWithServer(call -> AclReplies.texts(call.reply(), users.lines())),
                 admin("acl|users")
                         .arity(2)
                         .summary("Returns the names of the users.")
-                        .runs(call -> AclReplies.texts(call.reply(), users.names())),
+                        .runsWithServer(call -> AclReplies.texts(call.reply(), users.names())),
                 unprivileged("acl|whoami")
                         .arity(2)
                         .summary("Returns the name of the connection's user.")
-                        .runs(call -> call.reply().bulk(call.session().userName())),
+                        .runsWithServer(
+                                call -> call.reply().bulk(call.session().login().userName())),
                 unprivileged("acl|cat [category]")
                         .minArity(2)
                         .summary("Returns the categories, or the commands in one.")
-                        .runs(this::categories),
+                        .runsWithServer(this::categories),
                 unprivileged("acl|genpass [bits]")
                         .minArity(2)
                         .summary("Returns a random password.")
-                        .runs(this::generatePassword),
+                        .runsWithServer(this::generatePassword),
                 admin("acl|dryrun username command [argument...]")
                         .minArity(4)
                         .summary("Says whether a user could run a command.")
                         .hides(SecretArguments.from(2))
-                        .runs(this::dryRun),
+                        .runsWithServer(this::dryRun),
                 admin("acl|log [count | RESET]")
                         .minArity(2)
                         .summary("Returns the latest denials, or forgets them.")
-                        .runs(this::log),
+                        .runsWithServer(this::log),
                 admin("acl|load")
                         .arity(2)
                         .summary("Replaces every user with those of the `aclfile`, or none.")
                         .differs("A default user that the file leaves out keeps `requirepass`.")
-                        .runs(this::load),
+                        .runsWithServer(this::load),
                 change("acl|save")
                         .arity(2)
                         .summary("Writes every user to the `aclfile`.")
-                        .runs(this::save),
+                        .runsWithServer(this::save),
                 HelpCommand.of(table, "acl"));
     }
 
-    private static Command.Builder unprivileged(String usage) {
+    private static CommandBuilder unprivileged(String usage) {
         return control(usage).anytime().flags(NOSCRIPT);
     }
 
-    private static Command.Builder admin(String usage) {
+    private static CommandBuilder admin(String usage) {
         return unprivileged(usage).admin();
     }
 
-    private static Command.Builder change(String usage) {
+    private static CommandBuilder change(String usage) {
         return admin(usage).tips(TO_ALL_NODES, ALL_SUCCEED);
     }
 
-    private void setUser(Call call) {
+    private void setUser(ServerCall call) {
         if (call.request().size() > Users.MAX_BYTES) {
             throw CommandException.error(Users.TOO_LARGE);
         }
@@ -152,7 +157,7 @@ public final class AclCommands {
         call.reply().ok();
     }
 
-    private void deleteUsers(Call call) {
+    private void deleteUsers(ServerCall call) {
         List<String> names = rest(call);
         if (names.contains(Users.DEFAULT)) {
             throw CommandException.error("The 'default' user cannot be removed");
@@ -161,7 +166,7 @@ public final class AclCommands {
         closeClientsWithoutRights(call);
     }
 
-    private void categories(Call call) {
+    private void categories(ServerCall call) {
         expectAtMostOne(call);
         if (!call.hasNext()) {
             AclReplies.texts(
@@ -185,7 +190,7 @@ public final class AclCommands {
                         .toList());
     }
 
-    private void generatePassword(Call call) {
+    private void generatePassword(ServerCall call) {
         expectAtMostOne(call);
         long bits = call.hasNext() ? call.nextLong() : DEFAULT_PASSWORD_BITS;
         if (bits <= 0 || bits > MAX_PASSWORD_BITS) {
@@ -200,7 +205,7 @@ public final class AclCommands {
                 .bulk(HexFormat.of().formatHex(bytes).substring(0, Math.ceilDiv((int) bits, 4)));
     }
 
-    private void dryRun(Call call) {
+    private void dryRun(ServerCall call) {
         String name = call.nextText();
         User user = users.named(name);
         Request request = call.request().from(call.position());
@@ -221,19 +226,18 @@ public final class AclCommands {
         }
     }
 
-    private void log(Call call) {
+    private void log(ServerCall call) {
         expectAtMostOne(call);
         if (call.accept("RESET")) {
             accessControl.log().clear();
             call.reply().ok();
         } else {
             long count = call.hasNext() ? Math.max(call.nextLong(), 0) : DEFAULT_LOG_ENTRIES;
-            AclReplies.denials(
-                    call.reply(), accessControl.log().latest(count), call.keyspace().now());
+            AclReplies.denials(call.reply(), accessControl.log().latest(count), call.now());
         }
     }
 
-    private void load(Call call) {
+    private void load(ServerCall call) {
         requireFile();
         try {
             file.load();
@@ -244,7 +248,7 @@ public final class AclCommands {
         call.reply().ok();
     }
 
-    private void save(Call call) {
+    private void save(ServerCall call) {
         requireFile();
         try {
             file.save();
@@ -266,7 +270,7 @@ public final class AclCommands {
      * Closes clients whose user is gone or may no longer use a subscribed channel. Other changes
      * are enforced at the next request, but a subscriber may never send one.
      */
-    private void closeClientsWithoutRights(Call call) {
+    private void closeClientsWithoutRights(ServerCall call) {
         for (ClientRegistry.Client client : clients.all()) {
             if (hasLostRights(client.session())) {
                 ClientCommands.close(call, client);
@@ -275,14 +279,14 @@ public final class AclCommands {
     }
 
     private static boolean hasLostRights(ClientSession session) {
-        User user = session.user();
-        Subscriber subscriber = session.subscriber();
+        User user = session.login().user();
+        Subscriber subscriber = session.subscriptions().subscriber();
         if (user == null || user.isUnrestricted()) {
             return false;
         } else if (subscriber != null) {
             for (SubscriptionKind kind : SubscriptionKind.values()) {
                 if (!subscriber.names(kind).stream()
-                        .allMatch(name -> session.mayHear(kind, name))) {
+                        .allMatch(name -> session.login().mayHear(kind, name))) {
                     return true;
                 }
             }
@@ -290,7 +294,7 @@ public final class AclCommands {
         return user.isRemoved();
     }
 
-    private static List<String> rest(Call call) {
+    private static List<String> rest(ServerCall call) {
         List<String> words = new ArrayList<>();
         while (call.hasNext()) {
             words.add(call.nextText());
@@ -298,7 +302,7 @@ public final class AclCommands {
         return words;
     }
 
-    private static void expectAtMostOne(Call call) {
+    private static void expectAtMostOne(ServerCall call) {
         if (call.remaining() > 1) {
             throw CommandException.error(
                     "unknown subcommand or wrong number of arguments for '%s'. Try ACL HELP."

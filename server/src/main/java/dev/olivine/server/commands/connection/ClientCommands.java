@@ -8,12 +8,13 @@ import static dev.olivine.server.dispatch.api.CommandTip.ALL_SUCCEED;
 import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
 import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_NODES;
 
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.Arguments;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.HelpCommand;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.engine.ClientPause;
 import dev.olivine.server.engine.blocking.BlockedClient.Ending;
 import dev.olivine.server.engine.blocking.BlockedClients;
@@ -57,24 +58,24 @@ public final class ClientCommands {
                 onOwnConnection("client|id")
                         .arity(2)
                         .summary("Returns the connection's number.")
-                        .runs(call -> call.reply().integer(call.session().id())),
+                        .runsWithServer(call -> call.reply().integer(call.session().id())),
                 onOwnConnection("client|setname name")
                         .needsSession()
                         .arity(3)
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Names the connection.")
                         .differs("A name is at most 1,024 bytes.")
-                        .runs(ClientCommands::setName),
+                        .runsWithServer(ClientCommands::setName),
                 onOwnConnection("client|getname")
                         .arity(2)
                         .summary("Returns the connection's name.")
-                        .runs(ClientCommands::getName),
+                        .runsWithServer(ClientCommands::getName),
                 onOwnConnection("client|setinfo <LIB-NAME name | LIB-VER version>")
                         .needsSession()
                         .arity(4)
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Says which library the client uses.")
-                        .runs(ClientCommands::setInfo),
+                        .runsWithServer(ClientCommands::setInfo),
                 onOwnConnection("client|reply <ON | OFF | SKIP>")
                         .arity(3)
                         .flags(NO_MULTI)
@@ -82,7 +83,7 @@ public final class ClientCommands {
                         .differs(
                                 "A silenced EXEC also drops the confirmations of its"
                                         + " subscriptions.")
-                        .runs(this::reply),
+                        .runsWithServer(this::reply),
                 control("client|info")
                         .arity(2)
                         .anytime()
@@ -93,7 +94,7 @@ public final class ClientCommands {
                         .differs(
                                 "`fd` is -1, and fields about Valkey's own buffers and events are"
                                         + " left out.")
-                        .runs(this::info),
+                        .runsWithServer(this::info),
                 control("client|list " + ClientFilter.USAGE)
                         .minArity(2)
                         .admin()
@@ -103,7 +104,7 @@ public final class ClientCommands {
                         .summary(
                                 "Describes the connections that pass every filter. NOT- before a"
                                         + " filter reverses it.")
-                        .runs(
+                        .runsWithServer(
                                 call ->
                                         describe(
                                                 call,
@@ -116,23 +117,23 @@ public final class ClientCommands {
                         .anytime()
                         .in(CONNECTION)
                         .summary("Closes the connections that pass every filter.")
-                        .runs(this::kill),
+                        .runsWithServer(this::kill),
                 control("client|unblock id [TIMEOUT | ERROR]")
                         .minArity(3)
                         .admin()
                         .anytime()
                         .in(CONNECTION)
                         .summary("Ends a client's blocking command, as a timeout or with an error.")
-                        .runs(this::unblock),
+                        .runsWithServer(this::unblock),
                 HelpCommand.of(table, "client", CONNECTION));
     }
 
-    private static Command.Builder onOwnConnection(String usage) {
+    private static CommandBuilder onOwnConnection(String usage) {
         return control(usage).ownState().in(CONNECTION);
     }
 
     /** Reads text for a field of CLIENT LIST, rejecting characters that could end the field. */
-    static String nextLabel(Call call, String subject) {
+    static String nextLabel(ServerCall call, String subject) {
         String label = call.nextText();
         if (!label.chars().allMatch(c -> c > ' ' && c <= '~')) {
             throw CommandException.error(
@@ -143,32 +144,32 @@ public final class ClientCommands {
         return label;
     }
 
-    private static void setName(Call call) {
-        call.session().setName(nextLabel(call, "Client names"));
+    private static void setName(ServerCall call) {
+        call.session().info().setName(nextLabel(call, "Client names"));
         call.reply().ok();
     }
 
-    private static void getName(Call call) {
-        if (call.session().name().isEmpty()) {
+    private static void getName(ServerCall call) {
+        if (call.session().info().name().isEmpty()) {
             call.reply().nil();
         } else {
-            call.reply().bulk(call.session().name());
+            call.reply().bulk(call.session().info().name());
         }
     }
 
-    private static void setInfo(Call call) {
+    private static void setInfo(ServerCall call) {
         String option = call.nextText();
         if (option.equalsIgnoreCase("lib-name")) {
-            call.session().setLibraryName(nextLabel(call, option));
+            call.session().info().setLibraryName(nextLabel(call, option));
         } else if (option.equalsIgnoreCase("lib-ver")) {
-            call.session().setLibraryVersion(nextLabel(call, option));
+            call.session().info().setLibraryVersion(nextLabel(call, option));
         } else {
             throw CommandException.error("Unrecognized option '" + option + "'");
         }
         call.reply().ok();
     }
 
-    private void reply(Call call) {
+    private void reply(ServerCall call) {
         ReplyMode replyMode = call.session().replyMode();
         if (call.accept("ON")) {
             replyMode.replyToAll();
@@ -184,17 +185,17 @@ public final class ClientCommands {
         call.reply().ok();
     }
 
-    private void info(Call call) {
+    private void info(ServerCall call) {
         Client self = clients.of(call.session());
         describe(call, self == null ? List.of() : List.of(self));
     }
 
-    private static void describe(Call call, List<Client> chosen) {
+    private static void describe(ServerCall call, List<Client> chosen) {
         call.reply()
                 .verbatim(chosen.stream().map(ClientListLine::of).collect(Collectors.joining()));
     }
 
-    private void kill(Call call) {
+    private void kill(ServerCall call) {
         boolean byAddress = call.remaining() == 1;
         List<Client> chosen =
                 select(
@@ -212,15 +213,15 @@ public final class ClientCommands {
     }
 
     /** Closes a client. The caller's own connection is closed only after its reply is sent. */
-    static void close(Call call, Client client) {
+    static void close(ServerCall call, Client client) {
         if (client.session().id() == call.session().id()) {
-            call.session().closeAfterReply();
+            call.session().closing().afterReply();
         } else {
             client.link().kill();
         }
     }
 
-    private void unblock(Call call) {
+    private void unblock(ServerCall call) {
         Bytes id = call.nextBytes();
         Ending ending = Ending.TIMED_OUT;
         // As in Valkey, a reason with more words after it is ignored.
@@ -230,7 +231,7 @@ public final class ClientCommands {
             }
             ending = Ending.UNBLOCKED;
         }
-        long client = Call.parseLong(id);
+        long client = Arguments.parseLong(id);
         call.reply().flag(!pause.hasSleeper(client) && blockedClients.end(client, ending));
     }
 

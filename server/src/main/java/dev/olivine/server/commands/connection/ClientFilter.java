@@ -1,7 +1,7 @@
 package dev.olivine.server.commands.connection;
 
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.security.acl.Users;
 import dev.olivine.server.session.ClientRegistry.Client;
 
@@ -26,12 +26,12 @@ final class ClientFilter {
     private static final Set<String> NOT_NEGATABLE = Set.of("maxage", "idle", "skipme");
     private static final String KNOWN_FLAGS = "OSMPxbtRBdcuAUreTIiEN";
 
-    private final Call call;
+    private final ServerCall call;
     private final int databases;
     private final Users users;
     private final Map<String, Set<Long>> ids = new HashMap<>();
 
-    private ClientFilter(Call call, int databases, Users users) {
+    private ClientFilter(ServerCall call, int databases, Users users) {
         this.users = users;
         this.call = call;
         this.databases = databases;
@@ -39,7 +39,7 @@ final class ClientFilter {
 
     /** Reads the remaining arguments, and returns a predicate that applies all of their filters. */
     static Predicate<Client> parse(
-            Call call, int databases, Users users, boolean skipSelfByDefault) {
+            ServerCall call, int databases, Users users, boolean skipSelfByDefault) {
         ClientFilter parser = new ClientFilter(call, databases, users);
         Map<String, Predicate<Client>> filters = new HashMap<>();
         filters.put("skipme", parser.skippingSelf(skipSelfByDefault));
@@ -67,9 +67,9 @@ final class ClientFilter {
             case "addr" -> address(call.nextText());
             case "laddr" -> having(client -> ClientListLine.address(client.link().localAddress()));
             case "ip" -> having(client -> ClientListLine.ip(client.link().remoteAddress()));
-            case "name" -> having(client -> client.session().name());
-            case "lib-name" -> having(client -> client.session().libraryName());
-            case "lib-ver" -> having(client -> client.session().libraryVersion());
+            case "name" -> having(client -> client.session().info().name());
+            case "lib-name" -> having(client -> client.session().info().libraryName());
+            case "lib-ver" -> having(client -> client.session().info().libraryVersion());
             case "flags" -> flags(call.nextText());
             case "db" -> database();
             case "maxage" -> atLeast(name, client -> client.link().usage().age());
@@ -97,14 +97,14 @@ final class ClientFilter {
         if (!normal && !pubsub && !OTHER_TYPES.contains(type.toLowerCase(Locale.ROOT))) {
             throw CommandException.error("Unknown client type '" + type + "'");
         }
-        return client -> client.session().isSubscribed() ? pubsub : normal;
+        return client -> client.session().subscriptions().isSubscribed() ? pubsub : normal;
     }
 
     private Predicate<Client> user(String user) {
         if (users.named(user) == null) {
             throw CommandException.error("No such user '" + user + "'");
         }
-        return client -> client.session().userName().equals(user);
+        return client -> client.session().login().userName().equals(user);
     }
 
     private Predicate<Client> having(Function<Client, String> field) {

@@ -4,9 +4,9 @@ import static dev.olivine.server.dispatch.api.AclCategory.CONNECTION;
 import static dev.olivine.server.dispatch.api.Command.control;
 import static dev.olivine.server.dispatch.api.CommandFlag.ALLOW_BUSY;
 
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.session.ClientFlag;
 
 /** The commands that turn one {@link ClientFlag} of a client on or off. */
@@ -24,28 +24,28 @@ public final class ClientFlagCommands {
                         .in(CONNECTION)
                         .summary("Exempts the client from eviction.")
                         .differs("No client is ever evicted. Its own limits still hold.")
-                        .runs(call -> set(call, ClientFlag.NO_EVICT, nextSwitch(call))),
+                        .runsWithServer(call -> set(call, ClientFlag.NO_EVICT, nextSwitch(call))),
                 control("client|no-touch <ON | OFF>")
                         .arity(3)
                         .ownState()
                         .in(CONNECTION)
                         .summary("Keeps the client's commands, but TOUCH, from counting as uses.")
-                        .runs(call -> set(call, ClientFlag.NO_TOUCH, nextSwitch(call))),
+                        .runsWithServer(call -> set(call, ClientFlag.NO_TOUCH, nextSwitch(call))),
                 control("readonly")
                         .anytime()
                         .fast()
                         .in(CONNECTION)
                         .summary("Accepts reads from a cluster's followers.")
-                        .runs(call -> set(call, ClientFlag.READONLY, true)),
+                        .runsWithServer(call -> set(call, ClientFlag.READONLY, true)),
                 control("readwrite")
                         .anytime()
                         .fast()
                         .in(CONNECTION)
                         .summary("Undoes READONLY.")
-                        .runs(call -> set(call, ClientFlag.READONLY, false)));
+                        .runsWithServer(call -> set(call, ClientFlag.READONLY, false)));
     }
 
-    private static boolean nextSwitch(Call call) {
+    private static boolean nextSwitch(ServerCall call) {
         boolean on = call.accept("ON");
         if (!on && !call.accept("OFF")) {
             throw CommandException.syntax();
@@ -53,7 +53,7 @@ public final class ClientFlagCommands {
         return on;
     }
 
-    private static void set(Call call, ClientFlag flag, boolean on) {
+    private static void set(ServerCall call, ClientFlag flag, boolean on) {
         call.session().setFlag(flag, on);
         call.reply().ok();
     }

@@ -38,7 +38,7 @@ public final class ClientListLine {
     static String of(Client client) {
         ClientSession session = client.session();
         ClientConnection.Usage usage = client.link().usage();
-        Transaction transaction = session.transaction();
+        Transaction transaction = session.multi().transaction();
         return String.format(
                 Locale.ROOT,
                 "id=%d addr=%s laddr=%s fd=-1 name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d"
@@ -48,7 +48,7 @@ public final class ClientListLine {
                 session.id(),
                 address(client.link().remoteAddress()),
                 address(client.link().localAddress()),
-                session.name(),
+                session.info().name(),
                 usage.age(),
                 usage.idle(),
                 flags(client),
@@ -57,33 +57,33 @@ public final class ClientListLine {
                 subscriptions(session, SubscriptionKind.PATTERN),
                 subscriptions(session, SubscriptionKind.SHARD_CHANNEL),
                 transaction == null ? -1 : transaction.requests().size(),
-                session.watch().size(),
+                session.multi().watch().size(),
                 usage.inputBuffered(),
                 usage.inputFree(),
                 transaction == null ? 0 : transaction.bytes(),
                 session.reply().size(),
                 usage.outputBuffered(),
                 client.account().heldBytes(),
-                session.lastCommand(),
-                session.userName(),
+                session.info().lastCommand(),
+                session.login().userName(),
                 TrackingCommands.redirect(session),
                 session.reply().version(),
-                session.libraryName(),
-                session.libraryVersion(),
+                session.info().libraryName(),
+                session.info().libraryVersion(),
                 usage.received(),
                 usage.sent(),
-                session.commands());
+                session.info().commands());
     }
 
     static String flags(Client client) {
         ClientSession session = client.session();
         String flags =
-                (session.isMonitor() ? "O" : "")
-                        + (session.isSubscribed() ? "P" : "")
-                        + (session.transaction() != null ? "x" : "")
-                        + (session.isBlocked() ? "b" : "")
-                        + trackingFlags(session.tracker())
-                        + (session.isClosing() ? "c" : "")
+                (session.subscriptions().isMonitor() ? "O" : "")
+                        + (session.subscriptions().isSubscribed() ? "P" : "")
+                        + (session.multi().transaction() != null ? "x" : "")
+                        + (session.blocking().isWaiting() ? "b" : "")
+                        + trackingFlags(session.subscriptions().tracker())
+                        + (session.closing().isRequested() ? "c" : "")
                         + (client.link().localAddress() instanceof UnixDomainSocketAddress
                                 ? "U"
                                 : "")
@@ -100,7 +100,7 @@ public final class ClientListLine {
     }
 
     private static int subscriptions(ClientSession session, SubscriptionKind kind) {
-        Subscriber subscriber = session.subscriber();
+        Subscriber subscriber = session.subscriptions().subscriber();
         return subscriber == null ? 0 : subscriber.count(kind);
     }
 

@@ -8,12 +8,13 @@ import static dev.olivine.server.dispatch.api.CommandFlag.NO_AUTH;
 import static dev.olivine.server.dispatch.api.CommandTip.ALL_SUCCEED;
 import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
 
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.dispatch.api.ExtraAccess;
 import dev.olivine.server.dispatch.api.SecretArguments;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.dispatch.runner.AccessControl;
 import dev.olivine.server.security.acl.Users;
 import dev.olivine.server.session.ClientSession;
@@ -43,15 +44,16 @@ public final class ConnectionCommands {
                         .tips(TO_ALL_SHARDS, ALL_SUCCEED)
                         .evenWhenSubscribed()
                         .summary("Returns PONG, or the message.")
-                        .runs(ConnectionCommands::ping),
+                        .runsWithServer(ConnectionCommands::ping),
                 control("echo message")
                         .arity(2)
                         .anytime()
                         .fast()
                         .in(CONNECTION)
                         .summary("Returns the message.")
-                        .runs(call -> call.reply().bulk(call.nextBytes())),
+                        .runsWithServer(call -> call.reply().bulk(call.nextBytes())),
                 control("select index")
+                        .is(CommandTrait.SELECTS_DATABASE)
                         .needsSession()
                         .arity(2)
                         .anytime()
@@ -60,7 +62,7 @@ public final class ConnectionCommands {
                         .in(CONNECTION)
                         .reaches(ExtraAccess.databases(1))
                         .summary("Changes the connection's database.")
-                        .runs(ConnectionCommands::select),
+                        .runsWithServer(ConnectionCommands::select),
                 handshake("hello [protover [AUTH username password] [SETNAME name]]")
                         .minArity(1)
                         .hides(SecretArguments.after("AUTH", 2, "SETNAME"))
@@ -69,29 +71,29 @@ public final class ConnectionCommands {
                                 "Says `server` `redis` and `version` `"
                                         + REDIS_VERSION
                                         + "`, since clients choose features by them.")
-                        .runs(this::hello),
+                        .runsWithServer(this::hello),
                 handshake("auth [username] password")
                         .minArity(2)
                         .summary("Logs in.")
-                        .runs(this::auth),
+                        .runsWithServer(this::auth),
                 handshake("reset")
                         .evenWhenSubscribed()
                         .locks(ENDS_TRANSACTION)
                         .summary("Makes the connection as it was when new.")
-                        .runs(this::reset),
+                        .runsWithServer(this::reset),
                 handshake("quit")
                         .evenWhenSubscribed()
                         .minArity(1)
                         .locks(ENDS_TRANSACTION)
                         .summary("Closes the connection.")
-                        .runs(ConnectionCommands::quit));
+                        .runsWithServer(ConnectionCommands::quit));
     }
 
-    private static Command.Builder handshake(String usage) {
+    private static CommandBuilder handshake(String usage) {
         return control(usage).ownState().needsSession().fast().flags(NO_AUTH).in(CONNECTION);
     }
 
-    private static void ping(Call call) {
+    private static void ping(ServerCall call) {
         if (call.remaining() > 1) {
             throw CommandException.wrongArity("ping");
         } else if (call.session().isInSubscribedMode() && !call.inScript()) {
@@ -105,12 +107,12 @@ public final class ConnectionCommands {
         }
     }
 
-    private static void select(Call call) {
+    private static void select(ServerCall call) {
         call.session().select(call.nextDatabase());
         call.reply().ok();
     }
 
-    private void hello(Call call) {
+    private void hello(ServerCall call) {
         ClientSession session = call.session();
         long version =
                 call.hasNext()
@@ -121,7 +123,7 @@ public final class ConnectionCommands {
         }
         String user = null;
         Bytes password = Bytes.EMPTY;
-        String name = session.name();
+        String name = session.info().name();
         while (call.hasNext()) {
             if (call.remaining() >= 3 && call.accept("AUTH")) {
                 user = call.nextText();
@@ -141,25 +143,25 @@ public final class ConnectionCommands {
                         + " the HELLO <proto> AUTH <user> <pass> option can be used to authenticate"
                         + " the client and select the RESP protocol version at the same time");
         }
-        session.setName(name);
+        session.info().setName(name);
         call.reply().useVersion((int) version);
         describeServer(call);
     }
 
-    private static void describeServer(Call call) {
+    private static void describeServer(ServerCall call) {
         Reply reply = call.reply();
         reply.map(7);
         reply.field("server", "redis");
         reply.field("version", REDIS_VERSION);
         reply.field("proto", reply.version());
         reply.field("id", call.session().id());
-        reply.field("mode", call.route() == null ? "standalone" : "cluster");
+        reply.field("mode", call.route().isClustered() ? "cluster" : "standalone");
         reply.field("role", call.isOnReplica() ? "replica" : "master");
         reply.bulk("modules");
         reply.array(0);
     }
 
-    private void auth(Call call) {
+    private void auth(ServerCall call) {
         if (call.remaining() > 2) {
             throw CommandException.syntax();
         } else if (call.remaining() == 1
@@ -173,22 +175,22 @@ public final class ConnectionCommands {
         call.reply().ok();
     }
 
-    private void reset(Call call) {
+    private void reset(ServerCall call) {
         ClientSession session = call.session();
-        session.endTransaction();
-        call.unwatch();
-        session.endSubscriptions();
+        session.multi().end();
+        call.session().multi().unwatch(call.keyspace());
+        session.subscriptions().endAll();
         session.flags().forEach(flag -> session.setFlag(flag, false));
         session.replyMode().replyToAll();
         session.select(0);
-        session.setName("");
+        session.info().setName("");
         accessControl.logOut(session);
         call.reply().useVersion(2);
         call.reply().status("RESET");
     }
 
-    private static void quit(Call call) {
-        call.session().closeAfterReply();
+    private static void quit(ServerCall call) {
+        call.session().closing().afterReply();
         call.reply().ok();
     }
 }

@@ -2,9 +2,9 @@ package dev.olivine.server.commands.connection;
 
 import static dev.olivine.server.dispatch.api.Command.control;
 
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.events.pubsub.Subscriber;
 import dev.olivine.server.session.ClientRegistry;
@@ -29,10 +29,10 @@ public final class MonitorCommand {
                         .differs(
                                 "A monitor may still use keys, and is closed at the `pubsub` output"
                                         + " limit.")
-                        .runs(this::monitor));
+                        .runsWithServer(this::monitor));
     }
 
-    private void monitor(Call call) {
+    private void monitor(ServerCall call) {
         ClientRegistry.Client client = clients.of(call.session());
         if (call.inTransaction()) {
             throw CommandException.error("MONITOR isn't allowed for DENY BLOCKING client");

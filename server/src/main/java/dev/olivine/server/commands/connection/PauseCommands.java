@@ -44,7 +44,7 @@ public final class PauseCommands {
             throw CommandException.error("CLIENT PAUSE mode must be WRITE or ALL");
         } else if (millis < 0) {
             throw CommandException.error("timeout is negative");
-        } else if (millis > Long.MAX_VALUE - call.keyspace().now()) {
+        } else if (millis > Long.MAX_VALUE - call.now()) {
             throw CommandException.error("timeout is out of range");
         }
         call.expectEnd();

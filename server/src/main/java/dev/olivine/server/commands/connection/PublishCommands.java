@@ -6,13 +6,13 @@ import static dev.olivine.server.events.pubsub.SubscriptionKind.CHANNEL;
 import static dev.olivine.server.events.pubsub.SubscriptionKind.PATTERN;
 import static dev.olivine.server.events.pubsub.SubscriptionKind.SHARD_CHANNEL;
 
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.ExtraAccess;
 import dev.olivine.server.dispatch.api.HelpCommand;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.events.pubsub.SubscriptionKind;
 import dev.olivine.storage.Bytes;
@@ -37,7 +37,7 @@ public final class PublishCommands {
                         .reaches(ExtraAccess.FIRST_CHANNEL)
                         .passedOn()
                         .summary("Sends a message to a channel, and counts who gets it.")
-                        .runs(call -> publish(call, CHANNEL)),
+                        .runsWithServer(call -> publish(call, CHANNEL)),
                 declare("spublish shardchannel message")
                         .arity(3)
                         .key(NOT_A_KEY)
@@ -45,43 +45,43 @@ public final class PublishCommands {
                         .reaches(ExtraAccess.FIRST_CHANNEL)
                         .passedOn()
                         .summary("Sends a message to a shard channel, and counts who gets it.")
-                        .runs(call -> publish(call, SHARD_CHANNEL)),
+                        .runsWithServer(call -> publish(call, SHARD_CHANNEL)),
                 control("pubsub").summary("Describes the subscriptions.").container(),
                 declare("pubsub|channels [pattern]")
                         .minArity(2)
                         .summary("Returns the channels that have subscribers.")
-                        .runs(call -> names(call, CHANNEL)),
+                        .runsWithServer(call -> names(call, CHANNEL)),
                 declare("pubsub|shardchannels [pattern]")
                         .minArity(2)
                         .summary("Returns the shard channels that have subscribers.")
-                        .runs(call -> names(call, SHARD_CHANNEL)),
+                        .runsWithServer(call -> names(call, SHARD_CHANNEL)),
                 declare("pubsub|numsub [channel...]")
                         .minArity(2)
                         .summary("Counts the subscribers of channels, leaving out patterns.")
-                        .runs(call -> subscribers(call, CHANNEL)),
+                        .runsWithServer(call -> subscribers(call, CHANNEL)),
                 declare("pubsub|shardnumsub [shardchannel...]")
                         .minArity(2)
                         .summary("Counts the subscribers of shard channels.")
-                        .runs(call -> subscribers(call, SHARD_CHANNEL)),
+                        .runsWithServer(call -> subscribers(call, SHARD_CHANNEL)),
                 declare("pubsub|numpat")
                         .arity(2)
                         .summary("Counts the patterns that have subscribers.")
-                        .runs(call -> call.reply().integer(channels.count(PATTERN))),
+                        .runsWithServer(call -> call.reply().integer(channels.count(PATTERN))),
                 HelpCommand.of(table, "pubsub"));
     }
 
-    private static Command.Builder declare(String usage) {
+    private static CommandBuilder declare(String usage) {
         return control(usage).pubsub().anytime();
     }
 
-    private void publish(Call call, SubscriptionKind kind) {
+    private void publish(ServerCall call, SubscriptionKind kind) {
         call.reply()
                 .integer(
                         channels.publish(
                                 kind, call.nextBytes(), call.nextBytes(), call.finalPosition()));
     }
 
-    private void names(Call call, SubscriptionKind kind) {
+    private void names(ServerCall call, SubscriptionKind kind) {
         if (call.remaining() > 1) {
             throw CommandException.error(
                     "unknown subcommand or wrong number of arguments for '%s'. Try PUBSUB HELP."
@@ -94,7 +94,7 @@ public final class PublishCommands {
         names.forEach(call.reply()::bulk);
     }
 
-    private void subscribers(Call call, SubscriptionKind kind) {
+    private void subscribers(ServerCall call, SubscriptionKind kind) {
         call.reply().array(2 * call.remaining());
         while (call.hasNext()) {
             Bytes name = call.nextBytes();

@@ -7,11 +7,12 @@ import static dev.olivine.server.events.pubsub.SubscriptionKind.CHANNEL;
 import static dev.olivine.server.events.pubsub.SubscriptionKind.PATTERN;
 import static dev.olivine.server.events.pubsub.SubscriptionKind.SHARD_CHANNEL;
 
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.dispatch.api.ExtraAccess;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.events.pubsub.Subscriber;
 import dev.olivine.server.events.pubsub.SubscriptionKind;
@@ -40,29 +41,30 @@ public final class SubscribeCommands {
                 listening("subscribe channel...", 2)
                         .reaches(ExtraAccess.channels(false))
                         .summary("Listens to channels.")
-                        .runs(call -> subscribe(call, CHANNEL)),
+                        .runsWithServer(call -> subscribe(call, CHANNEL)),
                 listening("psubscribe pattern...", 2)
                         .reaches(ExtraAccess.channels(true))
                         .summary("Listens to the channels that match patterns.")
-                        .runs(call -> subscribe(call, PATTERN)),
+                        .runsWithServer(call -> subscribe(call, PATTERN)),
                 listening("ssubscribe shardchannel...", 2)
                         .allKeys(NOT_A_KEY)
                         .reaches(ExtraAccess.channels(false))
                         .summary("Listens to shard channels.")
-                        .runs(call -> subscribe(call, SHARD_CHANNEL)),
+                        .runsWithServer(call -> subscribe(call, SHARD_CHANNEL)),
                 listening("unsubscribe [channel...]", 1)
                         .summary("Stops listening to some channels, or to all.")
-                        .runs(call -> unsubscribe(call, CHANNEL)),
+                        .runsWithServer(call -> unsubscribe(call, CHANNEL)),
                 listening("punsubscribe [pattern...]", 1)
                         .summary("Stops listening to some patterns, or to all.")
-                        .runs(call -> unsubscribe(call, PATTERN)),
+                        .runsWithServer(call -> unsubscribe(call, PATTERN)),
                 listening("sunsubscribe [shardchannel...]", 1)
+                        .is(CommandTrait.UNSUBSCRIBES)
                         .allKeys(NOT_A_KEY)
                         .summary("Stops listening to some shard channels, or to all.")
-                        .runs(call -> unsubscribe(call, SHARD_CHANNEL)));
+                        .runsWithServer(call -> unsubscribe(call, SHARD_CHANNEL)));
     }
 
-    private static Command.Builder listening(String usage, int minArity) {
+    private static CommandBuilder listening(String usage, int minArity) {
         return control(usage)
                 .minArity(minArity)
                 .pubsub()
@@ -71,7 +73,7 @@ public final class SubscribeCommands {
                 .evenWhenSubscribed();
     }
 
-    private void subscribe(Call call, SubscriptionKind kind) {
+    private void subscribe(ServerCall call, SubscriptionKind kind) {
         if (kind == SHARD_CHANNEL && call.inTransaction()) {
             throw CommandException.error("SSUBSCRIBE isn't allowed for a DENY BLOCKING client");
         }
@@ -83,11 +85,11 @@ public final class SubscribeCommands {
             if (!subscriber.add(kind, name)) {
                 added.forEach(undone -> subscriber.remove(kind, undone));
                 throw new CommandException("OOM not enough memory for these subscriptions");
-            } else if (!call.session().mayHear(kind, name)) {
+            } else if (!call.session().login().mayHear(kind, name)) {
                 // The permission was revoked after this command's ACL check, and the revoking
                 // command may have missed this subscription.
                 subscriber.close();
-                call.session().closeAfterReply();
+                call.session().closing().afterReply();
                 return;
             } else if (subscriber.count(kind) > before) {
                 added.add(name);
@@ -96,7 +98,7 @@ public final class SubscribeCommands {
         }
     }
 
-    private void unsubscribe(Call call, SubscriptionKind kind) {
+    private void unsubscribe(ServerCall call, SubscriptionKind kind) {
         Subscriber subscriber = subscriber(call);
         List<Bytes> names = new ArrayList<>(call.hasNext() ? List.of() : subscriber.names(kind));
         while (call.hasNext()) {
@@ -116,8 +118,8 @@ public final class SubscribeCommands {
         }
     }
 
-    private Subscriber subscriber(Call call) {
-        Subscriber subscriber = call.session().subscriber();
+    private Subscriber subscriber(ServerCall call) {
+        Subscriber subscriber = call.session().subscriptions().subscriber();
         if (subscriber == null) {
             ClientRegistry.Client client = clients.of(call.session());
             if (client == null) {

@@ -5,10 +5,10 @@ import static dev.olivine.server.dispatch.api.Command.control;
 import static dev.olivine.server.dispatch.api.CommandFlag.ALLOW_BUSY;
 import static dev.olivine.server.dispatch.api.CommandFlag.NOSCRIPT;
 
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.events.pubsub.PushQueue;
 import dev.olivine.server.events.pubsub.Subscriber;
@@ -57,34 +57,34 @@ public final class TrackingCommands {
                         .minArity(3)
                         .summary("Has the client told when keys that it may have cached change.")
                         .differs("SWAPDB invalidates every key.")
-                        .runs(this::tracking),
+                        .runsWithServer(this::tracking),
                 subcommand("client|caching <YES | NO>")
                         .flags(ALLOW_BUSY)
                         .arity(3)
                         .summary("Says whether the keys of the next command are tracked.")
-                        .runs(TrackingCommands::caching),
+                        .runsWithServer(TrackingCommands::caching),
                 subcommand("client|getredir")
                         .flags(ALLOW_BUSY)
                         .arity(2)
                         .summary("Returns the client that gets this one's invalidations.")
-                        .runs(call -> call.reply().integer(redirect(call.session()))),
+                        .runsWithServer(call -> call.reply().integer(redirect(call.session()))),
                 subcommand("client|trackinginfo")
                         .arity(2)
                         .summary("Describes how the client is tracked.")
-                        .runs(this::info));
+                        .runsWithServer(this::info));
     }
 
     /** Returns the REDIRECT target's ID, 0 if there is none, or -1 if tracking is off. */
     static long redirect(ClientSession session) {
-        TrackedClient tracker = session.tracker();
+        TrackedClient tracker = session.subscriptions().tracker();
         return tracker == null ? -1 : tracker.options().redirect();
     }
 
-    private static Command.Builder subcommand(String usage) {
+    private static CommandBuilder subcommand(String usage) {
         return control(usage).anytime().flags(NOSCRIPT).in(CONNECTION);
     }
 
-    private void tracking(Call call) {
+    private void tracking(ServerCall call) {
         String state = call.nextText();
         Set<Mode> modes = EnumSet.noneOf(Mode.class);
         List<Bytes> prefixes = new ArrayList<>();
@@ -102,9 +102,9 @@ public final class TrackingCommands {
             }
         }
         if (state.equalsIgnoreCase("off")) {
-            call.session().endTracking();
+            call.session().subscriptions().endTracking();
         } else if (state.equalsIgnoreCase("on")) {
-            Mode mode = modeOf(modes, prefixes, call.session().tracker());
+            Mode mode = modeOf(modes, prefixes, call.session().subscriptions().tracker());
             start(call.session(), new TrackingOptions(mode, redirect, noLoop), prefixes);
         } else {
             throw CommandException.syntax();
@@ -112,7 +112,7 @@ public final class TrackingCommands {
         call.reply().ok();
     }
 
-    private long nextRedirect(Call call, long earlier) {
+    private long nextRedirect(ServerCall call, long earlier) {
         if (earlier != 0) {
             throw CommandException.error("A client can only redirect to a single other client");
         }
@@ -123,7 +123,7 @@ public final class TrackingCommands {
         return id;
     }
 
-    private static Mode nextMode(Call call) {
+    private static Mode nextMode(ServerCall call) {
         for (Mode mode : List.of(Mode.BCAST, Mode.OPTIN, Mode.OPTOUT)) {
             if (call.accept(mode.name())) {
                 return mode;
@@ -155,7 +155,7 @@ public final class TrackingCommands {
     }
 
     private void start(ClientSession session, TrackingOptions options, List<Bytes> asked) {
-        TrackedClient tracker = session.tracker();
+        TrackedClient tracker = session.subscriptions().tracker();
         requireNoOverlap(tracker == null ? List.of() : tracking.prefixes(tracker), asked);
         List<Bytes> prefixes =
                 options.mode() == Mode.BCAST && asked.isEmpty() ? List.of(Bytes.EMPTY) : asked;
@@ -165,7 +165,7 @@ public final class TrackingCommands {
             throw new CommandException("OOM not enough memory to track these prefixes");
         } else if (tracker == null) {
             tracker = tracking.start(session.id(), options, this::pushQueueOf);
-            session.beginTracking(tracker);
+            session.subscriptions().beginTracking(tracker);
         }
         tracker.setOptions(options);
         for (Bytes prefix : prefixes) {
@@ -213,7 +213,7 @@ public final class TrackingCommands {
 
     private @Nullable PushQueue pushQueueOf(long id) {
         ClientRegistry.Client client = clients.withId(id);
-        if (client == null || client.session().isClosing()) {
+        if (client == null || client.session().closing().isRequested()) {
             return null;
         }
         Subscriber subscriber = client.subscriberOf(channels);
@@ -221,8 +221,8 @@ public final class TrackingCommands {
         return subscriber.pushQueue();
     }
 
-    private static void caching(Call call) {
-        TrackedClient tracker = call.session().tracker();
+    private static void caching(ServerCall call) {
+        TrackedClient tracker = call.session().subscriptions().tracker();
         if (tracker == null) {
             throw CommandException.error(
                     "CLIENT CACHING can be called only when the client is in tracking mode with"
@@ -241,8 +241,8 @@ public final class TrackingCommands {
         call.reply().ok();
     }
 
-    private void info(Call call) {
-        TrackedClient tracker = call.session().tracker();
+    private void info(ServerCall call) {
+        TrackedClient tracker = call.session().subscriptions().tracker();
         List<String> flags = tracker == null ? List.of("off") : flags(tracker);
         List<Bytes> prefixes = tracker == null ? List.of() : tracking.prefixes(tracker);
         Reply reply = call.reply();

@@ -9,7 +9,7 @@ import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_NODES;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
@@ -81,7 +81,7 @@ public final class LatencyCommands {
                 HelpCommand.of(table, "latency"));
     }
 
-    private static Command.Builder report(String usage) {
+    private static CommandBuilder report(String usage) {
         return control(usage)
                 .admin()
                 .anytime()
@@ -121,7 +121,7 @@ public final class LatencyCommands {
         if (history == null) {
             throw CommandException.error("No samples available for event '" + name + "'");
         }
-        call.reply().verbatim(SpikeReports.graph(name, history, call.keyspace().now() / 1000));
+        call.reply().verbatim(SpikeReports.graph(name, history, call.now() / 1000));
     }
 
     private void doctor(Call call) {

@@ -9,7 +9,7 @@ import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_NODES;
 
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandFlag;
@@ -55,24 +55,24 @@ public final class SlowLogCommands {
                 HelpCommand.of(table, "commandlog"));
     }
 
-    private static Command.Builder get(String usage) {
+    private static CommandBuilder get(String usage) {
         return onLog(usage)
                 .tips(TO_ALL_NODES, NONDETERMINISTIC)
                 .summary("Returns the log's newest entries, or with -1 all.");
     }
 
-    private static Command.Builder length(String usage) {
+    private static CommandBuilder length(String usage) {
         return onLog(usage)
                 .tips(TO_ALL_NODES, SUMMED, NONDETERMINISTIC)
                 .summary("Returns how many entries the log has.");
     }
 
-    private static Command.Builder reset(String usage) {
+    private static CommandBuilder reset(String usage) {
         return onLog(usage).tips(TO_ALL_NODES, ALL_SUCCEED).summary("Empties the log.");
     }
 
     /** Declares a subcommand. Unlike other admin commands, these are allowed in scripts. */
-    private static Command.Builder onLog(String usage) {
+    private static CommandBuilder onLog(String usage) {
         return control(usage).flags(CommandFlag.ADMIN).anytime().in(AclCategory.ADMIN, DANGEROUS);
     }
 

@@ -56,7 +56,7 @@ final class GeoMatches {
 
     private void add(Hit hit) {
         if (hits.size() == mostHeld) {
-            call.spend(HIT_BYTES);
+            call.memory().spend(HIT_BYTES);
             mostHeld++;
         }
         hits.add(hit);

@@ -227,7 +227,7 @@ final class GeoQuery {
         } else if (size < 3 || size > call.remaining() / 2) {
             throw CommandException.error("GEOSEARCH BYPOLYGON must have at least 3 vertices");
         }
-        call.spend(size * CORNER_BYTES);
+        call.memory().spend(size * CORNER_BYTES);
         List<GeoPoint> corners = new ArrayList<>((int) size);
         while (corners.size() < size) {
             corners.add(GeoPoint.next(call));

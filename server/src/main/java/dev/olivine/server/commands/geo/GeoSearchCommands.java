@@ -10,7 +10,7 @@ import dev.olivine.protocol.Doubles;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.commands.geo.GeoMatches.Hit;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.server.session.Reply;
@@ -77,11 +77,11 @@ public final class GeoSearchCommands {
                         .runs(call -> answer(call, GeoQuery.ofRadius(call, true, false))));
     }
 
-    private static Command.Builder reading(String usage, int words) {
+    private static CommandBuilder reading(String usage, int words) {
         return read(usage).minArity(words).key(READ).in(GEO);
     }
 
-    private static Command.Builder storing(String usage, int words) {
+    private static CommandBuilder storing(String usage, int words) {
         return write(usage + " [STORE key | STOREDIST key]")
                 .minArity(words)
                 .key(READ)
@@ -119,7 +119,7 @@ public final class GeoSearchCommands {
             hits.forEach(hit -> describe(call.reply(), query, hit));
             return;
         } else if (hits.isEmpty()) {
-            call.deleteAndLog(query.destination);
+            call.effects().deleteAndLog(query.destination);
         } else {
             store(call, query, query.destination, hits);
         }
@@ -149,11 +149,12 @@ public final class GeoSearchCommands {
     private static void store(Call call, GeoQuery query, Key destination, List<Hit> hits) {
         long nameBytes = hits.stream().mapToLong(hit -> hit.member().name().length()).sum();
         long keyBytes = (long) destination.length() * (hits.size() / MEMBERS_PER_ZADD + 2);
-        call.requireMemory(2 * nameBytes);
-        call.requireLogMemory(nameBytes + keyBytes + (long) LOGGED_BYTES_PER_MEMBER * hits.size());
+        call.memory().require(2 * nameBytes);
+        call.memory()
+                .requireForLog(nameBytes + keyBytes + (long) LOGGED_BYTES_PER_MEMBER * hits.size());
         SortedSetValue stored = call.db().overwriting().sortedSet(destination);
         stored.expect(hits.size(), 0);
-        call.logAs(DEL, destination);
+        call.effects().logAs(DEL, destination);
         for (int from = 0; from < hits.size(); from += MEMBERS_PER_ZADD) {
             List<Bytes> words = new ArrayList<>(List.of(ZADD, destination));
             for (Hit hit : hits.subList(from, Math.min(from + MEMBERS_PER_ZADD, hits.size()))) {
@@ -166,7 +167,7 @@ public final class GeoSearchCommands {
                 words.add(Bytes.of(Doubles.toBytes(score)));
                 words.add(name);
             }
-            call.logAs(words.toArray(Bytes[]::new));
+            call.effects().logAs(words.toArray(Bytes[]::new));
         }
     }
 }

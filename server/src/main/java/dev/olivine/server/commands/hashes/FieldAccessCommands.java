@@ -54,6 +54,7 @@ public final class FieldAccessCommands {
                         .fast()
                         .notifies("hset")
                         .summary("Sets all of some fields or none, and when they expire.")
+                        .fromPeer(request -> RedisArgumentOrder.inUsualOrder(request, 2))
                         .runs(FieldAccessCommands::set));
     }
 
@@ -98,7 +99,7 @@ public final class FieldAccessCommands {
             return;
         }
         long deadline = options.deadline(call);
-        call.spend((long) WORD_BYTES * call.remaining());
+        call.memory().spend((long) WORD_BYTES * call.remaining());
         List<Bytes> pairs = new ArrayList<>(call.remaining());
         List<Bytes> fields = new ArrayList<>(call.remaining() / 2);
         while (call.hasNext()) {
@@ -138,16 +139,16 @@ public final class FieldAccessCommands {
             List<Bytes> fields,
             long deadline) {
         // The log repeats the key and the field names, because it gets two commands.
-        call.requireLogMemory(key.length() + fields.stream().mapToLong(Bytes::length).sum());
-        boolean passed = call.keyspace().hasPassed(deadline);
+        call.memory().requireForLog(key.length() + fields.stream().mapToLong(Bytes::length).sum());
+        boolean passed = call.hasPassed(deadline);
         // Fields whose deadline has already passed are still stored first, so that subscribers get
         // each keyspace event that Valkey sends.
         putAll(hash, pairs, passed ? NO_DEADLINE : deadline);
-        call.announce(ValueType.HASH, "hexpire", key);
+        call.events().announce(ValueType.HASH, "hexpire", key);
         FieldEffectLog log = new FieldEffectLog(call, key);
         log.set(pairs);
         if (passed) {
-            call.event("hexpired");
+            call.events().name("hexpired");
             fields.forEach(hash::expire);
             log.remove(fields);
         } else {

@@ -60,7 +60,7 @@ final class FieldChange {
         Kind kind =
                 deadline == NO_DEADLINE
                         ? Kind.PERSIST
-                        : call.keyspace().hasPassed(deadline) ? Kind.EXPIRE_NOW : Kind.SET_DEADLINE;
+                        : call.hasPassed(deadline) ? Kind.EXPIRE_NOW : Kind.SET_DEADLINE;
         return new FieldChange(call, key, hash, kind, deadline);
     }
 
@@ -89,17 +89,17 @@ final class FieldChange {
         if (planned.putIfAbsent(field.name(), field) == null) {
             // A field's deadline is stored in the same array as its value, so changing it copies
             // the value.
-            call.spend(PLANNED_BYTES + (removes() ? 0L : field.value().length()));
+            call.memory().spend(PLANNED_BYTES + (removes() ? 0L : field.value().length()));
         }
         return true;
     }
 
     void apply() {
-        call.requireReply();
+        call.memory().requireReplyFits();
         if (planned.isEmpty()) {
             return;
         }
-        call.event(kind.event);
+        call.events().name(kind.event);
         for (Member field : planned.values()) {
             switch (kind) {
                 case SET_DEADLINE, PERSIST -> hash.put(field.name(), field.value(), deadline);

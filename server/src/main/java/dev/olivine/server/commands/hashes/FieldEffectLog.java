@@ -58,7 +58,7 @@ record FieldEffectLog(Call call, Key key) {
     }
 
     private void log(Collection<Bytes> tail, Bytes... head) {
-        call.logAs(Stream.concat(Stream.of(head), tail.stream()).toArray(Bytes[]::new));
+        call.effects().logAs(Stream.concat(Stream.of(head), tail.stream()).toArray(Bytes[]::new));
     }
 
     private static Bytes number(long value) {

@@ -8,6 +8,7 @@ import static dev.olivine.server.dispatch.api.KeyUse.UPDATE;
 
 import dev.olivine.server.commands.keys.ExpireConditions;
 import dev.olivine.server.commands.keys.ExpiryOption;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
@@ -63,6 +64,7 @@ public final class FieldExpiryCommands {
                 .key(UPDATE)
                 .fast()
                 .summary("Makes fields expire " + when + ".")
+                .fromPeer(request -> RedisArgumentOrder.inUsualOrder(request, 1))
                 .runs(call -> expire(call, expiry));
     }
 
@@ -80,7 +82,7 @@ public final class FieldExpiryCommands {
         Bytes amount = call.nextBytes();
         ExpireConditions conditions = ExpireConditions.parse(call, FieldsClause.find(call));
         FieldsClause.consumeHeader(call, 1);
-        long deadline = expiry.resolveNotNegative(call, Call.parseLong(amount));
+        long deadline = expiry.resolveNotNegative(call, Arguments.parseLong(amount));
         FieldChange change =
                 FieldChange.toDeadline(call, key, call.db().changing().hash(key), deadline);
         int done = change.removes() ? REMOVED : CHANGED;

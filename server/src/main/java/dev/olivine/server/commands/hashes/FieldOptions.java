@@ -1,6 +1,7 @@
 package dev.olivine.server.commands.hashes;
 
 import dev.olivine.server.commands.keys.ExpiryOption;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
@@ -66,7 +67,7 @@ final class FieldOptions {
     long deadline(Call call) {
         return expiry == null
                 ? Entry.NO_DEADLINE
-                : expiry.resolveNotNegative(call, Call.parseLong(amount));
+                : expiry.resolveNotNegative(call, Arguments.parseLong(amount));
     }
 
     private String next(Call call, List<List<String>> groups) {
@@ -76,7 +77,7 @@ final class FieldOptions {
                 // stream, so a replay must accept a mix.
                 boolean fits =
                         option.equals(chosenByGroup.getOrDefault(group, option))
-                                || call.keyspace().isReplaying();
+                                || call.isReplaying();
                 if (fits && call.accept(option)) {
                     chosenByGroup.put(group, option);
                     return option;

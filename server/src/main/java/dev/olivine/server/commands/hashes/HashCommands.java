@@ -16,8 +16,9 @@ import dev.olivine.protocol.Integers;
 import dev.olivine.server.commands.collections.RandomMembers;
 import dev.olivine.server.commands.collections.ScanCall;
 import dev.olivine.server.dispatch.api.AclCategory;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.storage.Bytes;
@@ -143,15 +144,15 @@ public final class HashCommands {
                                                 call, ValueType.HASH, call.db().reading()::hash)));
     }
 
-    static Command.Builder hash(Command.Builder command) {
+    static CommandBuilder hash(CommandBuilder command) {
         return command.in(AclCategory.HASH);
     }
 
-    private static Command.Builder setter(String usage) {
+    private static CommandBuilder setter(String usage) {
         return hash(write(usage)).grows().fast();
     }
 
-    private static Command.Builder wholeHashReader(String name) {
+    private static CommandBuilder wholeHashReader(String name) {
         return hash(read(name + " key")).arity(2).key(READ).tips(UNORDERED);
     }
 
@@ -188,7 +189,8 @@ public final class HashCommands {
                     Math.addExact(
                             old == null
                                     ? 0
-                                    : Call.parseLong(old.value(), "hash value is not an integer"),
+                                    : Arguments.parseLong(
+                                            old.value(), "hash value is not an integer"),
                             amount);
         } catch (ArithmeticException e) {
             throw CommandException.error("increment or decrement would overflow");
@@ -216,8 +218,8 @@ public final class HashCommands {
                         amount,
                         "hash value is not a float",
                         "increment would produce NaN or Infinity");
-        call.requireMemory(sum.length());
-        call.requireLogMemory(sum.length());
+        call.memory().require(sum.length());
+        call.memory().requireForLog(sum.length());
         long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();
         hash.put(field, sum, deadline);
         FieldEffectLog log = new FieldEffectLog(call, key);

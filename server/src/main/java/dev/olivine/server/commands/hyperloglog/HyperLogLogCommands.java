@@ -109,7 +109,7 @@ public final class HyperLogLogCommands {
         if (rising != null) {
             byte[] group = new byte[DenseRegisters.GROUP_BYTES];
             DenseRegisters.writeGroup(value, rising.register(), rising.rank(), group, 0);
-            call.requireRoomToPatch(key, DenseRegisters.LENGTH);
+            call.memory().requireToPatch(key, DenseRegisters.LENGTH);
             call.db().patch(key, DenseRegisters.groupAt(rising.register()), Bytes.of(group));
         }
         call.reply().flag(rising != null);
@@ -141,9 +141,9 @@ public final class HyperLogLogCommands {
     private static void cache(Call call, Key key, long estimate) {
         byte[] word = new byte[Long.BYTES];
         HyperLogLogHeader.WORDS.set(word, 0, estimate);
-        call.event(null);
+        call.events().name(null);
         call.db().patch(key, HyperLogLogHeader.ESTIMATE_AT, Bytes.of(word));
-        call.logAs(SETRANGE, key, ESTIMATE_OFFSET, Bytes.of(word));
+        call.effects().logAs(SETRANGE, key, ESTIMATE_OFFSET, Bytes.of(word));
     }
 
     private void merge(Call call) {
@@ -178,10 +178,10 @@ public final class HyperLogLogCommands {
     private static void store(Call call, Key key, @Nullable Entry old, HyperLogLog hll) {
         Bytes value = hll.edited();
         long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();
-        call.requireRoomToPatch(key, value.length());
+        call.memory().requireToPatch(key, value.length());
         if (hll.differsUnder(REPLAY_MAX_SPARSE_BYTES)) {
-            call.requireLogMemory(value.length());
-            call.putAndLog(key, value, deadline);
+            call.memory().requireForLog(value.length());
+            call.effects().putAndLog(key, value, deadline);
         } else {
             call.db().put(key, value, deadline);
         }

@@ -83,13 +83,14 @@ public final class HyperLogLogDebugCommands {
 
     private static void makeDense(Call call, Key key, Bytes value, long deadline) {
         if (!HyperLogLogHeader.isDense(value)) {
-            call.requireRoomToPatch(key, DenseRegisters.LENGTH);
-            call.requireLogMemory(DenseRegisters.LENGTH);
-            call.event(null);
-            call.putAndLog(
-                    key,
-                    Bytes.of(DenseRegisters.of(value, HyperLogLogHeader.registers(value))),
-                    deadline);
+            call.memory().requireToPatch(key, DenseRegisters.LENGTH);
+            call.memory().requireForLog(DenseRegisters.LENGTH);
+            call.events().name(null);
+            call.effects()
+                    .putAndLog(
+                            key,
+                            Bytes.of(DenseRegisters.of(value, HyperLogLogHeader.registers(value))),
+                            deadline);
         }
     }
 

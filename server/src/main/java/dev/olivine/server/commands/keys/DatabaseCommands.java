@@ -9,11 +9,11 @@ import static dev.olivine.server.dispatch.api.CommandTip.ALL_SUCCEED;
 import static dev.olivine.server.dispatch.api.CommandTip.SUMMED;
 import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
 
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.ExtraAccess;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.keyspace.Database;
 
 import java.util.List;
@@ -32,7 +32,7 @@ public final class DatabaseCommands {
                         .in(KEYSPACE)
                         .tips(TO_ALL_SHARDS, SUMMED)
                         .summary("Returns the number of keys in the database.")
-                        .runs(call -> call.reply().integer(size(call.databases()))),
+                        .runsWithServer(call -> call.reply().integer(size(call.databases()))),
                 write("swapdb index1 index2")
                         .arity(3)
                         .locks(EVERY_SHARD)
@@ -40,17 +40,17 @@ public final class DatabaseCommands {
                         .in(KEYSPACE, DANGEROUS)
                         .reaches(ExtraAccess.databases(1, 2))
                         .summary("Exchanges the contents of two databases.")
-                        .runs(DatabaseCommands::swap),
+                        .runsWithServer(DatabaseCommands::swap),
                 flush("flushdb")
                         .summary("Deletes every key in the database.")
-                        .runs(call -> flush(call, () -> call.db().clear())),
+                        .runsWithServer(call -> flush(call, () -> call.db().clear())),
                 flush("flushall")
                         .reaches((_, check) -> check.everyDatabase())
                         .summary("Deletes every key in every database.")
                         .differs(
                                 "With a `save` schedule, the empty snapshot is written just after"
                                         + " the reply.")
-                        .runs(
+                        .runsWithServer(
                                 call -> {
                                     flush(call, call.keyspace().whole()::clear);
                                     afterFlushAll.run();
@@ -61,7 +61,7 @@ public final class DatabaseCommands {
         return databases.stream().mapToLong(Database::size).sum();
     }
 
-    private static Command.Builder flush(String name) {
+    private static CommandBuilder flush(String name) {
         return write(name + " [ASYNC | SYNC]")
                 .minArity(1)
                 .locks(EVERY_SHARD)
@@ -72,21 +72,21 @@ public final class DatabaseCommands {
     /**
      * Treats ASYNC and SYNC alike: the keys vanish at once, and the garbage collector frees them.
      */
-    private static void flush(Call call, Runnable clear) {
+    private static void flush(ServerCall call, Runnable clear) {
         var _ = call.accept("ASYNC") || call.accept("SYNC");
         call.expectEnd();
         clear.run();
         call.reply().ok();
     }
 
-    private static void swap(Call call) {
+    private static void swap(ServerCall call) {
         int first = nextInt(call, "invalid first DB index");
         int second = nextInt(call, "invalid second DB index");
-        call.keyspace().database(call.checkDatabase(first)).swapWith(call.checkDatabase(second));
+        call.db(call.checkDatabase(first)).swapWith(call.checkDatabase(second));
         call.reply().ok();
     }
 
-    private static int nextInt(Call call, String errorMessage) {
+    private static int nextInt(ServerCall call, String errorMessage) {
         long value = call.nextLong(errorMessage);
         if (value != (int) value) {
             throw CommandException.error(errorMessage);

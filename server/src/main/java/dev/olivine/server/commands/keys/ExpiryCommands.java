@@ -7,8 +7,10 @@ import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
 import static dev.olivine.server.dispatch.api.KeyUse.READ;
 import static dev.olivine.server.dispatch.api.KeyUse.UPDATE;
 
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
@@ -73,7 +75,7 @@ public final class ExpiryCommands {
                 .runs(call -> expire(call, expiry));
     }
 
-    private static Command.Builder getter(String usage) {
+    private static CommandBuilder getter(String usage) {
         return read(usage).arity(2).key(READ).fast().in(KEYSPACE);
     }
 
@@ -81,7 +83,7 @@ public final class ExpiryCommands {
         Key key = call.nextKey();
         Bytes amount = call.nextBytes();
         ExpireConditions conditions = ExpireConditions.parse(call, call.request().count());
-        long deadline = expiry.resolve(call, Call.parseLong(amount));
+        long deadline = expiry.resolve(call, Arguments.parseLong(amount));
         Entry entry = call.db().find(key);
         boolean applies = entry != null && conditions.allow(entry.deadline(), deadline);
         if (applies) {

@@ -63,23 +63,23 @@ public enum ExpiryOption {
      * Sets an existing key's deadline, or deletes the key if the deadline has passed, and logs it.
      */
     public static void apply(Call call, Key key, long deadline) {
-        if (call.keyspace().hasPassed(deadline)) {
+        if (call.hasPassed(deadline)) {
             expireNow(call, key);
         } else {
             call.setDeadline(key, deadline);
-            call.logAs(PEXPIREAT, key, Bytes.of(Integers.toBytes(deadline)));
+            call.effects().logAs(PEXPIREAT, key, Bytes.of(Integers.toBytes(deadline)));
         }
     }
 
     /** Deletes a key whose new deadline has passed, if it exists. */
     public static void expireNow(Call call, Key key) {
         if (call.db().expireNow(key)) {
-            call.logAs(UnitOfWork.DEL, key);
+            call.effects().logAs(UnitOfWork.DEL, key);
         }
     }
 
     private long origin(Call call) {
-        return relative ? call.keyspace().now() : 0;
+        return relative ? call.now() : 0;
     }
 
     private static CommandException invalid(Call call) {

@@ -15,9 +15,10 @@ import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_UPDATE;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.dispatch.api.ExtraAccess;
 import dev.olivine.server.security.acl.SelectorCheck;
 import dev.olivine.storage.Key;
@@ -44,7 +45,7 @@ public final class KeyCommands {
                         .fast()
                         .summary("Counts how many of some keys exist.")
                         .runs(KeyCommands::exists),
-                counting(read("touch key...").allKeys(INSPECT))
+                counting(read("touch key...").is(CommandTrait.ALWAYS_TOUCHES).allKeys(INSPECT))
                         .fast()
                         .summary("Counts how many of some keys exist, and marks them as used.")
                         .runs(call -> count(call, key -> call.db().read(key) != null)),
@@ -94,7 +95,7 @@ public final class KeyCommands {
                         .runs(KeyCommands::move));
     }
 
-    private static Command.Builder counting(Command.Builder command) {
+    private static CommandBuilder counting(CommandBuilder command) {
         return command.minArity(2).in(KEYSPACE).tips(TO_EACH_KEY, SUMMED);
     }
 
@@ -141,8 +142,8 @@ public final class KeyCommands {
                                 replace,
                                 () -> call.db().move(from, entry, call.db(), to));
         if (renamed) {
-            call.announce("rename_from", call.db(), from);
-            call.announce("rename_to", call.db(), to);
+            call.events().announce("rename_from", call.db(), from);
+            call.events().announce("rename_to", call.db(), to);
         }
         return renamed;
     }
@@ -163,7 +164,7 @@ public final class KeyCommands {
         boolean replace = false;
         while (call.hasNext()) {
             if (call.accept("DB")) {
-                target = call.keyspace().database(call.nextDatabase());
+                target = call.db(call.nextDatabase());
             } else if (call.accept("REPLACE")) {
                 replace = true;
             } else {
@@ -177,13 +178,13 @@ public final class KeyCommands {
         Database into = target;
         // The copy shares its pages with the original at first, but the memory accounting counts
         // them for both.
-        call.spend(entry == null || entry.isString() ? 0 : entry.heapBytes());
+        call.memory().spend(entry == null || entry.isString() ? 0 : entry.heapBytes());
         boolean copied =
                 entry != null
                         && storeUnlessTaken(
                                 call, entry, target, to, replace, () -> into.putCopy(to, entry));
         if (copied) {
-            call.announce("copy_to", target, to);
+            call.events().announce("copy_to", target, to);
         }
         call.reply().flag(copied);
     }
@@ -191,7 +192,7 @@ public final class KeyCommands {
     private static void move(Call call) {
         Key key = call.nextKey();
         Database source = call.db();
-        Database target = call.keyspace().database(call.nextDatabase());
+        Database target = call.db(call.nextDatabase());
         if (source.index() == target.index()) {
             throw sameObject();
         }
@@ -206,8 +207,8 @@ public final class KeyCommands {
                                 false,
                                 () -> source.move(key, entry, target, key));
         if (moved) {
-            call.announce("move_from", source, key);
-            call.announce("move_to", target, key);
+            call.events().announce("move_from", source, key);
+            call.events().announce("move_to", target, key);
         }
         call.reply().flag(moved);
     }
@@ -221,11 +222,11 @@ public final class KeyCommands {
         if (taken && !replace) {
             return false;
         }
-        call.requireMemory(key.length() + (entry.isString() ? entry.heapBytes() : 0));
-        call.event(null);
+        call.memory().require(key.length() + (entry.isString() ? entry.heapBytes() : 0));
+        call.events().name(null);
         store.run();
         if (taken) {
-            call.announce("new", target, key);
+            call.events().announce("new", target, key);
         }
         return true;
     }

@@ -8,7 +8,7 @@ import static dev.olivine.server.dispatch.api.KeyUse.INSPECT;
 
 import dev.olivine.protocol.Integers;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
@@ -58,7 +58,7 @@ public final class ObjectCommands {
                 HelpCommand.of(table, "object", KEYSPACE));
     }
 
-    private static Command.Builder subcommand(String name) {
+    private static CommandBuilder subcommand(String name) {
         return read("object|" + name + " key")
                 .arity(3)
                 .keys(new KeySpec.Range(INSPECT, 2, 1, 1))
@@ -106,9 +106,6 @@ public final class ObjectCommands {
         Key key = call.key(entry.key());
         EvictionCandidate use = Objects.requireNonNull(call.db().accessHistory().describe(key));
         call.reply()
-                .integer(
-                        frequency
-                                ? use.frequency()
-                                : (call.keyspace().now() - use.usedAtMillis()) / 1000);
+                .integer(frequency ? use.frequency() : (call.now() - use.usedAtMillis()) / 1000);
     }
 }

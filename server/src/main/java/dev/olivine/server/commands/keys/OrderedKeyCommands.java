@@ -19,7 +19,7 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.ExtraAccess;
-import dev.olivine.server.dispatch.runner.DiskValueFetcher;
+import dev.olivine.server.dispatch.api.NeededValues;
 import dev.olivine.server.engine.SlowTaskExecutor;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.security.acl.SelectorCheck;
@@ -124,7 +124,7 @@ public final class OrderedKeyCommands {
         reply.wrapInArray(start, query.withValues() ? reply.lengthOfPairs(count) : count);
     }
 
-    private static void requestValues(Call call, DiskValueFetcher fetcher) {
+    private static void requestValues(Call call, NeededValues fetcher) {
         KeyRangeQuery query = KeyRangeQuery.parse(call);
         if (query.withValues()) {
             Iterator<Entry> entries = query.run(call.databases());
@@ -165,7 +165,7 @@ public final class OrderedKeyCommands {
                 db.delete(call.key(Bytes.of(key)));
                 deleted++;
             }
-            call.logIn(db, Request.of(words));
+            call.effects().logIn(db, Request.of(words));
             rest = rest.and(KeyRange.above(Bytes.of(words.getLast())));
         }
         return deleted;

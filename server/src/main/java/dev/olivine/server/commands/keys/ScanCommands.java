@@ -12,8 +12,8 @@ import static dev.olivine.server.dispatch.api.CommandTip.UNORDERED;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.server.commands.collections.ScanCall;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.engine.SlowTaskExecutor;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
@@ -49,7 +49,7 @@ public final class ScanCommands {
                         .differs(
                                 "A literal prefix in the pattern uses the key index, as it does in"
                                         + " SCAN.")
-                        .runs(ScanCommands::keys),
+                        .runsWithServer(ScanCommands::keys),
                 read("scan cursor [MATCH pattern] [COUNT count] [TYPE type]")
                         .minArity(2)
                         .locks(EVERY_SHARD)
@@ -60,13 +60,13 @@ public final class ScanCommands {
                         .differs(
                                 "A walk never returns a key twice. A cursor is good until the"
                                         + " server restarts.")
-                        .runs(this::scan),
+                        .runsWithServer(this::scan),
                 read("randomkey")
                         .locks(EVERY_SHARD)
                         .in(KEYSPACE)
                         .tips(TO_ALL_SHARDS, MERGED_SPECIALLY, NONDETERMINISTIC)
                         .summary("Returns a random key.")
-                        .runs(ScanCommands::randomKey));
+                        .runsWithServer(ScanCommands::randomKey));
     }
 
     private void prepareScan(Request request) {
@@ -90,7 +90,7 @@ public final class ScanCommands {
         return KeyRange.startingWith(Glob.prefix(pattern));
     }
 
-    private static void keys(Call call) {
+    private static void keys(ServerCall call) {
         Bytes pattern = call.nextBytes();
         Reply reply = call.reply();
         int start = reply.size();
@@ -108,12 +108,12 @@ public final class ScanCommands {
         reply.wrapInArray(start, found[0]);
     }
 
-    private void scan(Call call) {
+    private void scan(ServerCall call) {
         long cursor = ScanCall.nextCursor(call);
         ScanCall scan = new ScanCall(call, null);
         Consumer<Entry> offer = entry -> scan.offer(entry.key(), entry.type());
         KeyRange range = rangeOf(scan.pattern());
-        if (call.route() == null) {
+        if (!call.route().isClustered()) {
             scan.reply(() -> call.db().search().scan(cursor, scan.count(), range, offer));
             return;
         }
@@ -128,7 +128,7 @@ public final class ScanCommands {
                                 (db, from) -> db.search().scan(from, scan.count(), range, offer)));
     }
 
-    private static void randomKey(Call call) {
+    private static void randomKey(ServerCall call) {
         Entry entry = KeySearch.random(call.databases());
         if (entry == null) {
             call.reply().nil();

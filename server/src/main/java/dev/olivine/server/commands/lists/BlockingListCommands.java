@@ -9,7 +9,7 @@ import dev.olivine.server.commands.collections.CountArguments;
 import dev.olivine.server.commands.collections.MultiPopArguments;
 import dev.olivine.server.dispatch.api.BlockingRequest;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.storage.Bytes;
@@ -54,15 +54,15 @@ public final class BlockingListCommands {
                         .runs(call -> move(call, call.nextKey(), call.nextKey(), false, true)));
     }
 
-    private static Command.Builder blocking(String usage) {
+    private static CommandBuilder blocking(String usage) {
         return ListCommands.list(write(usage)).blocking();
     }
 
-    private static Command.Builder popper(String name) {
+    private static CommandBuilder popper(String name) {
         return blocking(name + " key... timeout").minArity(3).allKeysButLast(READ_AND_DELETE);
     }
 
-    private static Command.Builder mover(String usage) {
+    private static CommandBuilder mover(String usage) {
         return blocking(usage).key(READ_AND_DELETE).key(INSERT).grows();
     }
 

@@ -12,7 +12,7 @@ import dev.olivine.server.commands.collections.CountArguments;
 import dev.olivine.server.commands.collections.IndexRange;
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.session.Reply;
@@ -96,11 +96,11 @@ public final class ListCommands {
                         .runs(ListCommands::find));
     }
 
-    static Command.Builder list(Command.Builder command) {
+    static CommandBuilder list(CommandBuilder command) {
         return command.in(AclCategory.LIST);
     }
 
-    private static Command.Builder pusher(String name) {
+    private static CommandBuilder pusher(String name) {
         return list(write(name + " key element...")).minArity(3).key(INSERT).grows().fast();
     }
 
@@ -164,7 +164,7 @@ public final class ListCommands {
         } else if (!list.isEmpty()) {
             // A trim that removes nothing does not trip WATCH, but Valkey still sends the keyspace
             // event.
-            call.announce(ValueType.LIST, "ltrim", key);
+            call.events().announce(ValueType.LIST, "ltrim", key);
         }
         call.reply().ok();
     }

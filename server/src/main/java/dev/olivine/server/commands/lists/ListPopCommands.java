@@ -8,7 +8,7 @@ import dev.olivine.protocol.Integers;
 import dev.olivine.server.commands.collections.CountArguments;
 import dev.olivine.server.commands.collections.MultiPopArguments;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
@@ -82,25 +82,25 @@ public final class ListPopCommands {
         }
         ListValue target = from.equals(to) ? source : call.db().changing().list(to);
         Bytes element = source.get(fromHead ? 0 : source.size() - 1);
-        call.spend(element.length());
+        call.memory().spend(element.length());
         call.reply().bulk(element);
-        call.requireReply();
+        call.memory().requireReplyFits();
         // Push before popping, so that a list rotated onto itself is never empty and keeps its TTL.
-        call.event(toHead ? "lpush" : "rpush");
+        call.events().name(toHead ? "lpush" : "rpush");
         target.push(toHead, element);
         drop(call, source, fromHead, 1);
-        call.logAs(LMOVE, from, to, fromHead ? LEFT : RIGHT, toHead ? LEFT : RIGHT);
+        call.effects().logAs(LMOVE, from, to, fromHead ? LEFT : RIGHT, toHead ? LEFT : RIGHT);
         return true;
     }
 
-    private static Command.Builder popper(String name) {
+    private static CommandBuilder popper(String name) {
         return ListCommands.list(write(name + " key [count]"))
                 .minArity(2)
                 .key(READ_AND_DELETE)
                 .fast();
     }
 
-    private static Command.Builder mover(String usage) {
+    private static CommandBuilder mover(String usage) {
         return ListCommands.list(write(usage)).key(READ_AND_DELETE).key(INSERT).grows();
     }
 
@@ -148,7 +148,11 @@ public final class ListPopCommands {
                 call.reply().array(2);
                 call.reply().bulk(key);
                 int taken = take(call, list, pop.fromFirst(), pop.count(), asArray);
-                call.logAs(pop.fromFirst() ? LPOP : RPOP, key, Bytes.of(Integers.toBytes(taken)));
+                call.effects()
+                        .logAs(
+                                pop.fromFirst() ? LPOP : RPOP,
+                                key,
+                                Bytes.of(Integers.toBytes(taken)));
                 return true;
             }
         }
@@ -167,7 +171,7 @@ public final class ListPopCommands {
         } else {
             call.reply().bulk(list.get(fromHead ? 0 : list.size() - 1));
         }
-        call.requireReply();
+        call.memory().requireReplyFits();
         if (count > 0) {
             drop(call, list, fromHead, count);
         }
@@ -175,7 +179,7 @@ public final class ListPopCommands {
     }
 
     private static void drop(Call call, ListValue list, boolean fromHead, int count) {
-        call.event(fromHead ? "lpop" : "rpop");
+        call.events().name(fromHead ? "lpop" : "rpop");
         list.trim(fromHead ? count : 0, fromHead ? 0 : count);
     }
 }

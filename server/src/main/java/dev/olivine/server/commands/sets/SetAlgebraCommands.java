@@ -114,7 +114,7 @@ public final class SetAlgebraCommands {
     private static void store(Call call, Operation operation) {
         Key destination = call.nextKey();
         Set<Bytes> result = combine(call, operation);
-        result.forEach(member -> call.spend(member.length()));
+        result.forEach(member -> call.memory().spend(member.length()));
         if (result.isEmpty()) {
             call.db().delete(destination);
         }
@@ -148,7 +148,8 @@ public final class SetAlgebraCommands {
     private static Set<Bytes> combine(Call call, Operation operation) {
         List<SetValue> sets = sets(call, CountArguments.nextKeys(call, call.remaining()));
         Set<Bytes> result = new LinkedHashSet<>();
-        Consumer<Member> add = member -> call.spend(result.add(member.name()) ? MEMBER_BYTES : 0);
+        Consumer<Member> add =
+                member -> call.memory().spend(result.add(member.name()) ? MEMBER_BYTES : 0);
         switch (operation) {
             case UNION -> sets.forEach(set -> set.forEach(add));
             case INTER -> {

@@ -15,7 +15,7 @@ import dev.olivine.server.commands.collections.RandomMembers;
 import dev.olivine.server.commands.collections.ScanCall;
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.storage.Bytes;
@@ -123,7 +123,7 @@ public final class SetMemberCommands {
                                                 call, ValueType.SET, call.db().reading()::set)));
     }
 
-    static Command.Builder set(Command.Builder command) {
+    static CommandBuilder set(CommandBuilder command) {
         return command.in(AclCategory.SET);
     }
 
@@ -147,9 +147,9 @@ public final class SetMemberCommands {
         SetValue target = call.db().changing().set(to);
         boolean found = source.get(member) != null;
         if (found && !from.equals(to)) {
-            call.event("srem");
+            call.events().name("srem");
             source.remove(member);
-            call.event("sadd");
+            call.events().name("sadd");
             target.add(member);
         }
         call.reply().flag(found);
@@ -167,9 +167,9 @@ public final class SetMemberCommands {
         if (counted && count >= set.size() && !set.isEmpty()) {
             call.reply().set(set.size());
             set.forEach(member -> call.reply().bulk(member.name()));
-            call.requireReply();
+            call.memory().requireReplyFits();
             set.clear();
-            call.logAs(DEL, key);
+            call.effects().logAs(DEL, key);
             return;
         } else if (counted) {
             popped = RandomMembers.distinct(call, set, count).stream().map(Member::name).toList();
@@ -183,7 +183,7 @@ public final class SetMemberCommands {
             popped = List.of(member.name());
         }
         popped.forEach(call.reply()::bulk);
-        call.requireReply();
+        call.memory().requireReplyFits();
         removeAndLog(call, key, set, popped);
     }
 
@@ -194,14 +194,14 @@ public final class SetMemberCommands {
             bytes += member.length();
         }
         if (bytes > MAX_UNRESERVED_LOG_BYTES) {
-            call.requireLogMemory(bytes);
+            call.memory().requireForLog(bytes);
         }
         members.forEach(set::remove);
         for (int from = 0; from < members.size(); from += MEMBERS_PER_RECORD) {
             List<Bytes> words = new ArrayList<>(List.of(SREM, key));
             words.addAll(
                     members.subList(from, Math.min(from + MEMBERS_PER_RECORD, members.size())));
-            call.logAs(words.toArray(Bytes[]::new));
+            call.effects().logAs(words.toArray(Bytes[]::new));
         }
     }
 

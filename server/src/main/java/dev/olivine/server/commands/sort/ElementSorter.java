@@ -1,8 +1,8 @@
 package dev.olivine.server.commands.sort;
 
 import dev.olivine.protocol.Doubles;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.CollectionValue;
 import dev.olivine.storage.value.ListValue;
@@ -38,12 +38,13 @@ final class ElementSorter {
      */
     private record Item(Bytes element, @Nullable Bytes text, double number) {}
 
-    private final Call call;
+    private final ServerCall call;
     private final SortOptions options;
     private final SortLookups lookups;
     private final CollectionValue source;
 
-    ElementSorter(Call call, SortOptions options, SortLookups lookups, CollectionValue source) {
+    ElementSorter(
+            ServerCall call, SortOptions options, SortLookups lookups, CollectionValue source) {
         this.call = call;
         this.options = options;
         this.lookups = lookups;
@@ -58,7 +59,7 @@ final class ElementSorter {
         } else if (source instanceof SetValue && (options.destination != null || call.inScript())) {
             return sorted(new SortPattern.Itself(), true, from, to);
         }
-        call.spend((long) ITEM_BYTES * (to - from));
+        call.memory().spend((long) ITEM_BYTES * (to - from));
         List<Bytes> elements = new ArrayList<>(to - from);
         visit(from, to, options.descending, elements::add);
         return elements;
@@ -74,7 +75,7 @@ final class ElementSorter {
         // Elements beyond the LIMIT are dropped in batches, so taking the first few of a large
         // collection needs little time and memory.
         long batch = Math.max(2L * to, MIN_BATCH);
-        call.spend(ITEM_BYTES * Math.min(batch, source.size()));
+        call.memory().spend(ITEM_BYTES * Math.min(batch, source.size()));
         List<Item> items = new ArrayList<>();
         visitAll(
                 element -> {

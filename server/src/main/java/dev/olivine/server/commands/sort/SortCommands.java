@@ -9,11 +9,11 @@ import static dev.olivine.server.dispatch.api.Command.write;
 import static dev.olivine.server.dispatch.api.KeyUse.OVERWRITE;
 import static dev.olivine.server.dispatch.api.KeyUse.READ;
 
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
-import dev.olivine.server.dispatch.runner.DiskValueFetcher;
+import dev.olivine.server.dispatch.api.NeededValues;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
@@ -52,13 +52,13 @@ public final class SortCommands {
                         .summary(
                                 "Sorts a list, set or sorted set, and returns the result or stores"
                                         + " it as a list.")
-                        .runs(call -> run(call, true)),
+                        .runsWithServer(call -> run(call, true)),
                 declare(read("sort_ro" + OPTIONS), false)
                         .summary("Sorts as SORT does, but cannot store.")
-                        .runs(call -> run(call, false)));
+                        .runsWithServer(call -> run(call, false)));
     }
 
-    private static Command.Builder declare(Command.Builder command, boolean mayStore) {
+    private static CommandBuilder declare(CommandBuilder command, boolean mayStore) {
         return command.minArity(2)
                 .key(READ)
                 // This spec stands for the keys that patterns make, which are not in the request.
@@ -72,7 +72,7 @@ public final class SortCommands {
                                 + " in memory.");
     }
 
-    private static void run(Call call, boolean mayStore) {
+    private static void run(ServerCall call, boolean mayStore) {
         SortOptions options = new SortOptions(call, mayStore);
         SortLookups lookups = new SortLookups(call, call.db()::read);
         List<Bytes> elements =
@@ -89,9 +89,9 @@ public final class SortCommands {
     }
 
     private static void reply(
-            Call call, List<Bytes> elements, List<SortPattern> gets, SortLookups lookups) {
+            ServerCall call, List<Bytes> elements, List<SortPattern> gets, SortLookups lookups) {
         long count = (long) elements.size() * gets.size();
-        call.requireRoomForReply(count * MIN_REPLY_BYTES);
+        call.memory().requireForReply(count * MIN_REPLY_BYTES);
         // If the count is clamped, the reply overflows and is discarded anyway.
         call.reply().array(Math.clamp(count, 0, Integer.MAX_VALUE));
         for (Bytes element : elements) {
@@ -103,7 +103,7 @@ public final class SortCommands {
                     call.reply().bulk(value);
                 }
             }
-            call.requireReply();
+            call.memory().requireReplyFits();
         }
     }
 
@@ -112,13 +112,13 @@ public final class SortCommands {
      * them.
      */
     private static List<Bytes> copy(
-            Call call, List<Bytes> elements, List<SortPattern> gets, SortLookups lookups) {
-        call.spend((long) elements.size() * gets.size() * ELEMENT_BYTES);
+            ServerCall call, List<Bytes> elements, List<SortPattern> gets, SortLookups lookups) {
+        call.memory().spend((long) elements.size() * gets.size() * ELEMENT_BYTES);
         List<Bytes> result = new ArrayList<>();
         for (Bytes element : elements) {
             for (SortPattern get : gets) {
                 Bytes value = lookups.value(get, element);
-                call.spend(value == null ? 0 : 2L * value.length());
+                call.memory().spend(value == null ? 0 : 2L * value.length());
                 result.add(value == null ? Bytes.EMPTY : Bytes.of(value.toArray()));
             }
         }
@@ -128,18 +128,20 @@ public final class SortCommands {
     /**
      * Logs the result instead of the request, which Redis would replay without expired hash fields.
      */
-    private static void logResult(Call call, Key destination, List<Bytes> result) {
-        call.requireLogMemory(
-                2L * destination.length() + result.stream().mapToLong(Bytes::length).sum());
-        call.logAs(UnitOfWork.DEL, destination);
+    private static void logResult(ServerCall call, Key destination, List<Bytes> result) {
+        call.memory()
+                .requireForLog(
+                        2L * destination.length() + result.stream().mapToLong(Bytes::length).sum());
+        call.effects().logAs(UnitOfWork.DEL, destination);
         if (!result.isEmpty()) {
-            call.logAs(
-                    Stream.concat(Stream.of(RPUSH, destination), result.stream())
-                            .toArray(Bytes[]::new));
+            call.effects()
+                    .logAs(
+                            Stream.concat(Stream.of(RPUSH, destination), result.stream())
+                                    .toArray(Bytes[]::new));
         }
     }
 
-    private static void store(Call call, Key destination, List<Bytes> result) {
+    private static void store(ServerCall call, Key destination, List<Bytes> result) {
         if (result.isEmpty()) {
             call.db().delete(destination);
         }
@@ -149,7 +151,7 @@ public final class SortCommands {
     }
 
     /** Requests the on-disk strings that SORT needs: first BY's weights, and then GET's values. */
-    private static void requestValues(Call call, DiskValueFetcher fetcher, boolean mayStore) {
+    private static void requestValues(ServerCall call, NeededValues fetcher, boolean mayStore) {
         if (!SortKeys.dependOnElements(call.request())) {
             return;
         }
@@ -168,7 +170,7 @@ public final class SortCommands {
             }
             int kept = options.to(source.size()) - options.from(source.size());
             // Reject an oversized result now, before looking up every element.
-            call.requireRoomForReply((long) kept * options.gets.size() * MIN_REPLY_BYTES);
+            call.memory().requireForReply((long) kept * options.gets.size() * MIN_REPLY_BYTES);
             if (kept == source.size()) {
                 sorter.visitAll(requestGets);
             } else if (fetcher.missingBytes() == 0) {

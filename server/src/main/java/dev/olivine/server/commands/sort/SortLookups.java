@@ -2,7 +2,7 @@ package dev.olivine.server.commands.sort;
 
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
-import dev.olivine.server.dispatch.runner.DiskValueFetcher;
+import dev.olivine.server.dispatch.api.NeededValues;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
@@ -57,7 +57,7 @@ final class SortLookups {
     }
 
     /** Asks the fetcher for the string that a pattern refers to, in case it is on disk. */
-    void name(SortPattern pattern, Bytes element, DiskValueFetcher fetcher) {
+    void name(SortPattern pattern, Bytes element, NeededValues fetcher) {
         if (pattern instanceof SortPattern.OtherKey other && other.namesStrings()) {
             Entry entry = finder.apply(key(other, element));
             if (entry != null) {
@@ -87,7 +87,7 @@ final class SortLookups {
             throw CommandException.error("a pattern makes a name that is too long for a key");
         } else if (length > longestName) {
             // Only one name is live at a time, so charge for the longest.
-            call.spend(length - longestName);
+            call.memory().spend(length - longestName);
             longestName = length;
         }
         return call.key(pattern.name(element));

@@ -1,8 +1,8 @@
 package dev.olivine.server.commands.sort;
 
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.ClusterRoute;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.RequestRoute;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 
@@ -29,7 +29,7 @@ final class SortOptions {
     private long offset;
     private long count = -1;
 
-    SortOptions(Call call, boolean mayStore) {
+    SortOptions(ServerCall call, boolean mayStore) {
         source = call.nextKey();
         while (call.hasNext()) {
             readOption(call, mayStore);
@@ -49,17 +49,17 @@ final class SortOptions {
         return count < 0 ? size : from(size) + (int) Math.min(count, size - from(size));
     }
 
-    private SortPattern nextPattern(Call call, String option) {
+    private SortPattern nextPattern(ServerCall call, String option) {
         Bytes text = call.nextBytes();
         SortPattern pattern = SortPattern.of(text);
-        ClusterRoute route = call.route();
+        RequestRoute route = call.route();
         if (route != null && pattern instanceof SortPattern.OtherKey) {
             route.admitPattern(option, text, source);
         }
         return pattern;
     }
 
-    private void readOption(Call call, boolean mayStore) {
+    private void readOption(ServerCall call, boolean mayStore) {
         if (call.accept("ASC")) {
             descending = false;
         } else if (call.accept("DESC")) {
@@ -75,7 +75,7 @@ final class SortOptions {
             by = nextPattern(call, "BY");
             sorts &= by instanceof SortPattern.OtherKey;
         } else if (call.accept("GET")) {
-            call.spend(PATTERN_BYTES);
+            call.memory().spend(PATTERN_BYTES);
             gets.add(nextPattern(call, "GET"));
         } else {
             throw CommandException.syntax();

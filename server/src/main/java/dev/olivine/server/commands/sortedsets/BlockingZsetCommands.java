@@ -8,7 +8,7 @@ import dev.olivine.server.commands.collections.CountArguments;
 import dev.olivine.server.commands.collections.MultiPopArguments;
 import dev.olivine.server.dispatch.api.BlockingRequest;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.storage.Bytes;
@@ -41,11 +41,11 @@ public final class BlockingZsetCommands {
                         .runs(BlockingZsetCommands::popMany));
     }
 
-    private static Command.Builder blocking(String usage) {
+    private static CommandBuilder blocking(String usage) {
         return ZsetMemberCommands.sorted(write(usage)).blocking();
     }
 
-    private static Command.Builder popper(String name) {
+    private static CommandBuilder popper(String name) {
         return blocking(name + " key... timeout")
                 .minArity(3)
                 .allKeysButLast(READ_AND_DELETE)

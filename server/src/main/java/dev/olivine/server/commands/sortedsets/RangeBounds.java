@@ -2,6 +2,7 @@ package dev.olivine.server.commands.sortedsets;
 
 import dev.olivine.protocol.Doubles;
 import dev.olivine.server.commands.collections.IndexRange;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
@@ -31,8 +32,8 @@ enum RangeBounds {
      */
     Range parse(Call call, Bytes first, Bytes second, boolean reversed) {
         if (this == RANK) {
-            long start = Call.parseLong(first);
-            long stop = Call.parseLong(second);
+            long start = Arguments.parseLong(first);
+            long stop = Arguments.parseLong(second);
             return set -> {
                 IndexRange ranks = IndexRange.ofIndexes(start, stop, set.size());
                 return reversed
@@ -63,7 +64,7 @@ enum RangeBounds {
         try {
             // Redis accepts a hexadecimal bound, which Valkey refuses, and writes it unchanged to
             // its log.
-            return call.keyspace().isReplaying() && text.toString().matches("[-+]?0[xX].+")
+            return call.isReplaying() && text.toString().matches("[-+]?0[xX].+")
                     ? Doubles.parseAsRedis(text.array(), text.offset(), text.length())
                     : Doubles.parseBound(text.array(), text.offset(), text.length());
         } catch (NumberFormatException e) {

@@ -30,7 +30,7 @@ record ScoredMember(Bytes name, double score) {
             Key destination,
             List<ScoredMember> members,
             Consumer<SortedSetValue> expect) {
-        members.forEach(member -> call.spend(member.name.length()));
+        members.forEach(member -> call.memory().spend(member.name.length()));
         if (members.isEmpty()) {
             call.db().delete(destination);
         }

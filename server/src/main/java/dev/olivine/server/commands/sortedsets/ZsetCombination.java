@@ -82,7 +82,7 @@ final class ZsetCombination {
             } else if (weighs && call.accept("AGGREGATE")) {
                 // AGGREGATE COUNT, a sum in which every score is 1, exists only in Redis. It is
                 // accepted only from a log or a replication stream.
-                countsInputs = call.keyspace().isReplaying() && call.accept("COUNT");
+                countsInputs = call.isReplaying() && call.accept("COUNT");
                 merge = countsInputs ? Aggregate.SUM : nextAggregate();
             } else if (outcome == Outcome.REPLY && call.accept("WITHSCORES")) {
                 withScores = true;
@@ -123,7 +123,8 @@ final class ZsetCombination {
                                 ? common(member)
                                 : new ScoredMember(member.name(), orZero(weighted(member, input)));
                 if (scored != null) {
-                    call.spend(result.containsKey(scored.name()) ? 0 : ScoredMember.HEAP_BYTES);
+                    call.memory()
+                            .spend(result.containsKey(scored.name()) ? 0 : ScoredMember.HEAP_BYTES);
                     result.merge(
                             scored.name(),
                             scored,

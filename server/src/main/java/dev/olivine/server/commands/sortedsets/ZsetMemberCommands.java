@@ -14,7 +14,7 @@ import dev.olivine.server.commands.collections.RandomMembers;
 import dev.olivine.server.commands.collections.ScanCall;
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.session.Reply;
@@ -108,7 +108,7 @@ public final class ZsetMemberCommands {
                                                 call.db().reading()::sortedSet)));
     }
 
-    static Command.Builder sorted(Command.Builder command) {
+    static CommandBuilder sorted(CommandBuilder command) {
         return command.in(AclCategory.SORTEDSET);
     }
 
@@ -116,7 +116,7 @@ public final class ZsetMemberCommands {
     public static double nextScore(Call call, String error) {
         Bytes text = call.nextBytes();
         try {
-            return call.keyspace().isReplaying()
+            return call.isReplaying()
                     ? Doubles.parseAsRedis(text.array(), text.offset(), text.length())
                     : Doubles.parse(text.array(), text.offset(), text.length());
         } catch (NumberFormatException e) {
@@ -139,7 +139,7 @@ public final class ZsetMemberCommands {
             longest = Math.max(longest, call.nextBytes().length());
         }
         SortedSetValue set = call.db().changing().sortedSet(key);
-        call.event(options.increments() ? "zincr" : "zadd");
+        call.events().name(options.increments() ? "zincr" : "zadd");
         if (options.increments()) {
             call.seek(first + 1);
             increment(call, set, options, scores[0]);

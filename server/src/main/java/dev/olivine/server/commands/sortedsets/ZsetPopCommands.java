@@ -7,7 +7,7 @@ import dev.olivine.protocol.Integers;
 import dev.olivine.server.commands.collections.CountArguments;
 import dev.olivine.server.commands.collections.MultiPopArguments;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
@@ -56,7 +56,7 @@ public final class ZsetPopCommands {
         return popFirst(call, pop, true);
     }
 
-    private static Command.Builder popper(String name) {
+    private static CommandBuilder popper(String name) {
         return ZsetMemberCommands.sorted(write(name + " key [count]"))
                 .minArity(2)
                 .key(READ_AND_DELETE)
@@ -93,10 +93,11 @@ public final class ZsetPopCommands {
                     call.reply().array(count);
                 }
                 take(call, set, pop.fromFirst(), count, nested);
-                call.logAs(
-                        pop.fromFirst() ? ZPOPMIN : ZPOPMAX,
-                        key,
-                        Bytes.of(Integers.toBytes(count)));
+                call.effects()
+                        .logAs(
+                                pop.fromFirst() ? ZPOPMIN : ZPOPMAX,
+                                key,
+                                Bytes.of(Integers.toBytes(count)));
                 return true;
             }
         }
@@ -116,8 +117,8 @@ public final class ZsetPopCommands {
             reply.bulk(member.name());
             reply.score(member.score());
         }
-        call.requireReply();
-        call.event(lowest ? "zpopmin" : "zpopmax");
+        call.memory().requireReplyFits();
+        call.events().name(lowest ? "zpopmin" : "zpopmax");
         set.removeRange(from, from + count);
     }
 }

@@ -8,7 +8,7 @@ import static dev.olivine.server.dispatch.api.KeyUse.REMOVE;
 
 import dev.olivine.server.commands.collections.IndexRange;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Key;
@@ -85,11 +85,11 @@ public final class ZsetRangeCommands {
                         .runs(call -> remove(call, RangeBounds.LEX)));
     }
 
-    private static Command.Builder reader(String usage) {
+    private static CommandBuilder reader(String usage) {
         return ZsetMemberCommands.sorted(read(usage)).minArity(4).key(READ);
     }
 
-    private static Command.Builder remover(String usage) {
+    private static CommandBuilder remover(String usage) {
         return ZsetMemberCommands.sorted(write(usage)).arity(4).key(REMOVE);
     }
 
@@ -110,7 +110,7 @@ public final class ZsetRangeCommands {
         ZrangeArguments arguments = ZrangeArguments.parse(call, null, false, true);
         SortedSetValue set = call.db().reading().sortedSet(arguments.key());
         IndexRange ranks = arguments.in(set);
-        call.spend((long) ScoredMember.HEAP_BYTES * ranks.size());
+        call.memory().spend((long) ScoredMember.HEAP_BYTES * ranks.size());
         List<ScoredMember> members = new ArrayList<>(ranks.size());
         set.range(ranks.from(), ranks.to(), arguments.reversed())
                 .forEachRemaining(member -> members.add(ScoredMember.of(member)));

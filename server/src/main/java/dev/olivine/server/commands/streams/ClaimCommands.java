@@ -2,6 +2,7 @@ package dev.olivine.server.commands.streams;
 
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTip;
@@ -72,7 +73,7 @@ public final class ClaimCommands {
                         .runs(ClaimCommands::claimNext));
     }
 
-    private static Command.Builder claimer(String name, String rest, KeyUse use) {
+    private static CommandBuilder claimer(String name, String rest, KeyUse use) {
         return StreamCommandSupport.onKey(
                         Command.write(name + " key group consumer min-idle-time " + rest), use)
                 .minArity(6)
@@ -140,8 +141,9 @@ public final class ClaimCommands {
         StreamValue stream = call.db().reading().stream(key);
         ConsumerGroup group = StreamCommandSupport.group(stream, key, groupName, "");
         ConsumerActivity.reserveMemory(call, group, consumer, 0);
-        call.requireLogMemory(
-                ConsumerActivity.LOGGED_ID_BYTES * Math.min(count, group.pendingCount()));
+        call.memory()
+                .requireForLog(
+                        ConsumerActivity.LOGGED_ID_BYTES * Math.min(count, group.pendingCount()));
         ConsumerActivity activity = new ConsumerActivity(call, key, group, consumer, options.now);
         new ClaimCommands(call, stream, group, options, minIdle, activity).scan(from, count);
         activity.endAndMarkActive(options.words());

@@ -28,7 +28,7 @@ final class ClaimOptions {
     private long deliveries = NOT_GIVEN;
 
     ClaimOptions(Call call) {
-        now = call.keyspace().now();
+        now = call.now();
         deliveredMillis = now;
     }
 
@@ -44,7 +44,7 @@ final class ClaimOptions {
                 deliveredMillis = now - number(call, "IDLE");
             } else if (StreamCommandSupport.acceptOption(call, "TIME")) {
                 deliveredMillis = number(call, "TIME");
-                if (call.keyspace().isReplaying()) {
+                if (call.isReplaying()) {
                     replayedActiveMillis = timed ? deliveredMillis : null;
                     now = timed ? now : deliveredMillis;
                 }

@@ -57,14 +57,14 @@ final class ConsumerActivity {
         long active = known == null ? StreamConsumer.NEVER : known.activeMillis();
         consumer = known == null || timesChanged ? group.putReader(name, now, active) : known;
         if (known == null) {
-            call.announce(ValueType.STREAM, "xgroup-createconsumer", key);
+            call.events().announce(ValueType.STREAM, "xgroup-createconsumer", key);
         }
     }
 
     /** Reserves memory for a new consumer and new pending entries. Call it before any change. */
     static void reserveMemory(Call call, ConsumerGroup group, Bytes name, long newlyPending) {
         long consumerBytes = group.reader(name) == null ? (long) CONSUMER_BYTES + name.length() : 0;
-        call.requireMemory(consumerBytes + newlyPending * ConsumerGroup.PENDING_BYTES);
+        call.memory().require(consumerBytes + newlyPending * ConsumerGroup.PENDING_BYTES);
     }
 
     /** Makes an entry pending for this consumer, taking it from any previous owner. */
@@ -81,14 +81,15 @@ final class ConsumerActivity {
 
     void moveGroupTo(StreamId lastDelivered, long entriesRead) {
         group.moveTo(lastDelivered, entriesRead);
-        call.logAs(
-                XGROUP,
-                SETID,
-                key,
-                group.name(),
-                StreamIdSyntax.text(lastDelivered),
-                ENTRIESREAD,
-                StreamCommandSupport.number(entriesRead));
+        call.effects()
+                .logAs(
+                        XGROUP,
+                        SETID,
+                        key,
+                        group.name(),
+                        StreamIdSyntax.text(lastDelivered),
+                        ENTRIESREAD,
+                        StreamCommandSupport.number(entriesRead));
     }
 
     void setActive(long millis) {
@@ -134,6 +135,6 @@ final class ConsumerActivity {
         words.addAll(head);
         words.addAll(ids);
         words.addAll(tail);
-        call.logAs(words.toArray(Bytes[]::new));
+        call.effects().logAs(words.toArray(Bytes[]::new));
     }
 }

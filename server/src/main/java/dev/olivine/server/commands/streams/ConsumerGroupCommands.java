@@ -5,7 +5,7 @@ import static dev.olivine.server.dispatch.api.Command.write;
 
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
@@ -64,7 +64,7 @@ public final class ConsumerGroupCommands {
                 HelpCommand.of(table, "xgroup", AclCategory.STREAM));
     }
 
-    private static Command.Builder subcommand(String usage, KeyUse use) {
+    private static CommandBuilder subcommand(String usage, KeyUse use) {
         return StreamCommandSupport.onSubcommandKey(write("xgroup|" + usage), use);
     }
 
@@ -87,9 +87,9 @@ public final class ConsumerGroupCommands {
         if (stream.group(name) != null) {
             throw new CommandException("BUSYGROUP Consumer Group name already exists");
         }
-        call.event(null);
+        call.events().name(null);
         stream.createGroup(name, start, entriesRead);
-        call.announce(ValueType.STREAM, "xgroup-create", key);
+        call.events().announce(ValueType.STREAM, "xgroup-create", key);
         call.reply().ok();
     }
 
@@ -107,7 +107,7 @@ public final class ConsumerGroupCommands {
         group.moveTo(
                 StreamIdSyntax.is(id, '$') ? stream.lastId() : StreamIdSyntax.orExtreme(id, 0),
                 entriesRead);
-        call.announce(ValueType.STREAM, "xgroup-setid", key);
+        call.events().announce(ValueType.STREAM, "xgroup-setid", key);
         call.reply().ok();
     }
 
@@ -122,7 +122,7 @@ public final class ConsumerGroupCommands {
         Bytes name = call.nextBytes();
         boolean isNew = group.reader(name) == null;
         if (isNew) {
-            new ConsumerActivity(call, key, group, name, call.keyspace().now()).end(List.of());
+            new ConsumerActivity(call, key, group, name, call.now()).end(List.of());
         }
         call.reply().flag(isNew);
     }
@@ -135,7 +135,7 @@ public final class ConsumerGroupCommands {
         call.reply().integer(consumer == null ? 0 : group.pendingCount(consumer));
         if (consumer != null) {
             group.removeReader(consumer);
-            call.announce(ValueType.STREAM, "xgroup-delconsumer", key);
+            call.events().announce(ValueType.STREAM, "xgroup-delconsumer", key);
         }
     }
 

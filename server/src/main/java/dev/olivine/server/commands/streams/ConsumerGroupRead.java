@@ -105,8 +105,8 @@ final class ConsumerGroupRead {
             } else {
                 replyHistory(call, source, historyStart, ids);
             }
-            call.requireReply();
-            call.requireLogMemory((long) ConsumerActivity.LOGGED_ID_BYTES * ids.size());
+            call.memory().requireReplyFits();
+            call.memory().requireForLog((long) ConsumerActivity.LOGGED_ID_BYTES * ids.size());
         } catch (CommandException outOfMemory) {
             if (sections.isEmpty()) {
                 throw outOfMemory;
@@ -132,7 +132,7 @@ final class ConsumerGroupRead {
                 source.stream().range(start, StreamId.MAX, false),
                 options.count(),
                 id -> {
-                    call.spend(ConsumerActivity.LOGGED_ID_BYTES);
+                    call.memory().spend(ConsumerActivity.LOGGED_ID_BYTES);
                     ids.add(id);
                 });
         if (options.needsAck()) {
@@ -148,7 +148,7 @@ final class ConsumerGroupRead {
             entriesRead = GroupReadCounter.after(source.stream(), entriesRead, last, id);
             last = id;
             if (options.needsAck()) {
-                activity.assign(id, call.keyspace().now(), 1);
+                activity.assign(id, call.now(), 1);
             }
         }
         activity.endAndMarkActive(AS_FIRST_DELIVERY);
@@ -174,10 +174,10 @@ final class ConsumerGroupRead {
                 reply.nilArray();
             } else {
                 StreamCommandSupport.replyEntry(reply, entry);
-                call.spend(ConsumerActivity.LOGGED_ID_BYTES);
+                call.memory().spend(ConsumerActivity.LOGGED_ID_BYTES);
                 ids.add(id);
             }
-            call.requireReply();
+            call.memory().requireReplyFits();
         }
         reply.wrapInArray(offset, count);
     }
@@ -186,14 +186,14 @@ final class ConsumerGroupRead {
         ConsumerActivity activity = activity(call, source);
         for (StreamId id : ids) {
             PendingEntry pending = Objects.requireNonNull(source.group().pending(id));
-            activity.assign(id, call.keyspace().now(), pending.deliveries() + 1);
+            activity.assign(id, call.now(), pending.deliveries() + 1);
         }
         activity.end(List.of());
     }
 
     private ConsumerActivity activity(Call call, Source source) {
         return new ConsumerActivity(
-                call, source.key(), source.group(), member.consumer(), call.keyspace().now());
+                call, source.key(), source.group(), member.consumer(), call.now());
     }
 
     private static boolean hasNewEntries(StreamValue stream, ConsumerGroup group) {

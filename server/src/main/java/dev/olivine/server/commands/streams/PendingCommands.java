@@ -49,7 +49,7 @@ public final class PendingCommands {
 
     /** Returns the time elapsed since a moment, or 0 if the clock has been set back before it. */
     static long idleMillis(Call call, long since) {
-        return Math.max(call.keyspace().now() - since, 0);
+        return Math.max(call.now() - since, 0);
     }
 
     private static void acknowledge(Call call) {
@@ -132,7 +132,7 @@ public final class PendingCommands {
                 reply.bulk(group.readerOf(entry).name());
                 reply.integer(idle);
                 reply.integer(entry.deliveries());
-                call.requireReply();
+                call.memory().requireReplyFits();
                 count++;
             }
         }

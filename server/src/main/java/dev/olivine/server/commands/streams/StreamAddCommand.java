@@ -46,7 +46,7 @@ public final class StreamAddCommand {
         while (call.hasNext() && !call.request().is(call.position(), "*")) {
             if (call.accept("NOMKSTREAM")) {
                 mayCreate = false;
-            } else if (call.keyspace().isReplaying() && acceptIdempotence(call)) {
+            } else if (call.isReplaying() && acceptIdempotence(call)) {
                 idempotent = true;
             } else if (!trim.accept(call)) {
                 break;
@@ -70,7 +70,7 @@ public final class StreamAddCommand {
         stream.append(id, fields);
         long trimmed = 0;
         if (trim.hasRule()) {
-            call.event("xtrim");
+            call.events().name("xtrim");
             trimmed = trim.apply(stream);
         }
         Bytes text = StreamIdSyntax.text(id);
@@ -117,7 +117,7 @@ public final class StreamAddCommand {
         for (int i = 0; i < words.length; i++) {
             words[i] = i < head.size() ? head.get(i) : fields.get(i - head.size());
         }
-        call.logAs(words);
+        call.effects().logAs(words);
     }
 
     /** The ID argument of XADD, which may leave the sequence, or both parts, to be generated. */
@@ -141,7 +141,7 @@ public final class StreamAddCommand {
                 throw CommandException.error(
                         "The stream has exhausted the last possible ID, unable to add more items");
             }
-            StreamId lowest = hasMillis ? id : new StreamId(call.keyspace().now(), 0);
+            StreamId lowest = hasMillis ? id : new StreamId(call.now(), 0);
             if (lowest.isAfter(last)) {
                 return lowest;
             } else if (!hasMillis || (!hasSequence && next.millis() == id.millis())) {

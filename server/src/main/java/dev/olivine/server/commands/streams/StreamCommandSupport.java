@@ -3,7 +3,7 @@ package dev.olivine.server.commands.streams;
 import dev.olivine.protocol.Integers;
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.server.dispatch.api.KeyUse;
@@ -25,12 +25,12 @@ final class StreamCommandSupport {
     private StreamCommandSupport() {}
 
     /** Declares that a command's first argument is the key of a stream. */
-    static Command.Builder onKey(Command.Builder command, KeyUse use) {
+    static CommandBuilder onKey(CommandBuilder command, KeyUse use) {
         return command.key(use).in(AclCategory.STREAM);
     }
 
     /** Declares that the first argument after a subcommand is the key of a stream. */
-    static Command.Builder onSubcommandKey(Command.Builder command, KeyUse use) {
+    static CommandBuilder onSubcommandKey(CommandBuilder command, KeyUse use) {
         return command.keys(new KeySpec.Range(use, 2, 1, 1)).in(AclCategory.STREAM);
     }
 
@@ -107,7 +107,7 @@ final class StreamCommandSupport {
         int count = 0;
         for (; count < most && entries.next(); count++) {
             replyEntry(reply, entries);
-            call.requireReply();
+            call.memory().requireReplyFits();
             listener.accept(entries.id());
         }
         reply.wrapInArray(start, count);

@@ -112,7 +112,7 @@ public final class StreamEntryCommands {
         StreamValue stream = call.db().changing().stream(key);
         long removed = trim.apply(stream);
         if (removed > 0 && trim.isApproximate()) {
-            call.logAs(XTRIM, key, MAXLEN, StreamCommandSupport.number(stream.length()));
+            call.effects().logAs(XTRIM, key, MAXLEN, StreamCommandSupport.number(stream.length()));
         }
         call.reply().integer(removed);
     }
@@ -147,7 +147,7 @@ public final class StreamEntryCommands {
                 id,
                 added < 0 ? stream.entriesAdded() : added,
                 maxDeleted.equals(StreamId.MIN) ? stream.maxDeletedId() : maxDeleted);
-        call.announce(ValueType.STREAM, "xsetid", key);
+        call.events().announce(ValueType.STREAM, "xsetid", key);
         call.reply().ok();
     }
 

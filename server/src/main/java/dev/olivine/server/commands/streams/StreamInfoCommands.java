@@ -5,7 +5,7 @@ import static dev.olivine.server.dispatch.api.Command.read;
 
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.CommandTip;
@@ -57,7 +57,7 @@ public final class StreamInfoCommands {
                 HelpCommand.of(table, "xinfo", AclCategory.STREAM));
     }
 
-    private static Command.Builder subcommand(String usage) {
+    private static CommandBuilder subcommand(String usage) {
         return StreamCommandSupport.onSubcommandKey(read("xinfo|" + usage), KeyUse.READ);
     }
 
@@ -134,7 +134,7 @@ public final class StreamInfoCommands {
             }
             reply.integer(entry.deliveredMillis());
             reply.integer(entry.deliveries());
-            call.requireReply();
+            call.memory().requireReplyFits();
         }
     }
 

@@ -6,7 +6,7 @@ import static dev.olivine.server.dispatch.api.Command.write;
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.BlockingRequest;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
@@ -41,7 +41,7 @@ public final class StreamReadCommands {
                         .runs(StreamReadCommands::readInGroup));
     }
 
-    private static Command.Builder reader(Command.Builder command, int earliestKeyword) {
+    private static CommandBuilder reader(CommandBuilder command, int earliestKeyword) {
         return command.keys(
                         new KeySpec.FirstHalf(
                                 KeyUse.READ, "STREAMS", earliestKeyword, ReadOptions::firstKey))

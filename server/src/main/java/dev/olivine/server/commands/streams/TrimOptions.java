@@ -34,7 +34,7 @@ final class TrimOptions {
             limit = notNegative(call.nextLong(), "LIMIT");
         } else {
             GroupReferencePolicy given =
-                    call.keyspace().isReplaying() ? GroupReferencePolicy.accept(call) : null;
+                    call.isReplaying() ? GroupReferencePolicy.accept(call) : null;
             references = given == null ? references : given;
             return given != null;
         }
@@ -47,7 +47,7 @@ final class TrimOptions {
             throw syntax("LIMIT cannot be used without specifying a trimming strategy");
         } else if (needsRule && !hasRule()) {
             throw syntax("XTRIM must be called with a trimming strategy");
-        } else if (call.keyspace().isReplaying()) {
+        } else if (call.isReplaying()) {
             // Valkey and Redis log the exact threshold that the trim reached but keep the LIMIT, so
             // ignore it.
             limit = 0;

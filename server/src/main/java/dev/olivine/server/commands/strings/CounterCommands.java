@@ -7,8 +7,9 @@ import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import dev.olivine.protocol.Decimals;
 import dev.olivine.protocol.Integers;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.storage.Bytes;
@@ -52,7 +53,7 @@ public final class CounterCommands {
                         .runs(CounterCommands::addDecimal));
     }
 
-    private static Command.Builder counter(String usage) {
+    private static CommandBuilder counter(String usage) {
         return write(usage).key(READ_AND_UPDATE).withValue().grows().fast().in(STRING);
     }
 
@@ -66,11 +67,11 @@ public final class CounterCommands {
     }
 
     private static void add(Call call, Key key, long amount) {
-        call.event("incrby");
+        call.events().name("incrby");
         Entry entry = call.db().find(key);
         long sum;
         try {
-            sum = Math.addExact(entry == null ? 0 : Call.parseLong(entry.value()), amount);
+            sum = Math.addExact(entry == null ? 0 : Arguments.parseLong(entry.value()), amount);
         } catch (ArithmeticException e) {
             throw CommandException.error("increment or decrement would overflow");
         }
@@ -88,9 +89,9 @@ public final class CounterCommands {
         Bytes sum = sum(entry == null ? ZERO : entry.value(), call.nextBytes());
         // A short argument such as 1e4000 expands to a long value, both in the keyspace and in the
         // log.
-        call.requireMemory(sum.length());
-        call.requireLogMemory(sum.length());
-        call.putAndLog(key, sum, entry == null ? NO_DEADLINE : entry.deadline());
+        call.memory().require(sum.length());
+        call.memory().requireForLog(sum.length());
+        call.effects().putAndLog(key, sum, entry == null ? NO_DEADLINE : entry.deadline());
         call.reply().bulk(sum);
     }
 

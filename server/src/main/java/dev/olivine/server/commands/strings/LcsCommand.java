@@ -84,7 +84,7 @@ public final class LcsCommand {
             throw CommandException.error(
                     "Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
         }
-        call.requireMemory(LongestCommonSubsequence.requiredBytes(a.length(), b.length()));
+        call.memory().require(LongestCommonSubsequence.requiredBytes(a.length(), b.length()));
         return new LongestCommonSubsequence(a, b);
     }
 

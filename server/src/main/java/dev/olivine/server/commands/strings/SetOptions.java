@@ -3,6 +3,7 @@ package dev.olivine.server.commands.strings;
 import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import dev.olivine.server.commands.keys.ExpiryOption;
+import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
@@ -53,7 +54,8 @@ final class SetOptions {
             if (options.keepTtlOrPersist) {
                 throw CommandException.syntax();
             }
-            options.deadline = options.expiry.resolvePositive(call, Call.parseLong(options.amount));
+            options.deadline =
+                    options.expiry.resolvePositive(call, Arguments.parseLong(options.amount));
         }
         return options;
     }
@@ -84,7 +86,7 @@ final class SetOptions {
         for (ExpiryOption candidate : EXPIRY_OPTIONS) {
             // Given EX twice, Valkey and Redis rewrite only the last as PXAT in their log and
             // replication stream, so a replay must accept a mix.
-            boolean fits = expiry == null || expiry == candidate || call.keyspace().isReplaying();
+            boolean fits = expiry == null || expiry == candidate || call.isReplaying();
             if (fits && call.accept(candidate.name())) {
                 expiry = candidate;
                 amount = call.nextBytes();

@@ -133,14 +133,14 @@ public final class StringReadCommands {
             ExpiryOption.apply(call, key, options.deadline());
         } else if (entry != null && options.persists() && entry.expires()) {
             call.setDeadline(key, NO_DEADLINE);
-            call.logAs(PERSIST, key);
+            call.effects().logAs(PERSIST, key);
         }
     }
 
     private static void getAndDelete(Call call) {
         Key key = call.nextKey();
         call.replyBeforeChange(call.db().read(key));
-        call.deleteAndLog(key);
+        call.effects().deleteAndLog(key);
     }
 
     private static void deleteWithOptions(Call call) {
@@ -166,7 +166,7 @@ public final class StringReadCommands {
     private static void deleteIf(Call call, Key key, SetCondition condition, Bytes operand) {
         boolean holds = condition.holds(call.db().find(key), operand);
         if (holds) {
-            call.deleteAndLog(key);
+            call.effects().deleteAndLog(key);
         }
         call.reply().flag(holds);
     }

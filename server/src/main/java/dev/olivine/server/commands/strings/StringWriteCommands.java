@@ -13,7 +13,7 @@ import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.commands.keys.ExpiryOption;
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
@@ -99,7 +99,7 @@ public final class StringWriteCommands {
                         .runs(StringWriteCommands::setManyWithOptions));
     }
 
-    private static Command.Builder store(String usage) {
+    private static CommandBuilder store(String usage) {
         return write(usage).notifies("set").grows().in(STRING);
     }
 
@@ -125,7 +125,7 @@ public final class StringWriteCommands {
         if (call.hasNext()) {
             setWithOptions(call, key, value);
         } else {
-            call.putArgument(key, value);
+            call.effects().putArgument(key, value);
             call.reply().ok();
         }
     }
@@ -149,15 +149,15 @@ public final class StringWriteCommands {
     private static void setExpiring(Call call, ExpiryOption expiry) {
         Key key = call.nextKey();
         long deadline = expiry.resolvePositive(call, call.nextLong());
-        call.putAndLog(key, call.nextBytes(), deadline);
-        call.announce("expire", call.db(), key);
+        call.effects().putAndLog(key, call.nextBytes(), deadline);
+        call.events().announce("expire", call.db(), key);
         call.reply().ok();
     }
 
     private static void getSet(Call call) {
         Key key = call.nextKey();
         call.replyBeforeChange(call.db().read(key));
-        call.putAndLog(key, call.nextBytes(), NO_DEADLINE);
+        call.effects().putAndLog(key, call.nextBytes(), NO_DEADLINE);
     }
 
     private static void setMany(Call call) {
@@ -197,12 +197,12 @@ public final class StringWriteCommands {
 
     private static void put(
             Call call, Key key, Bytes value, SetOptions options, @Nullable Entry old) {
-        if (options.deadline() != NO_DEADLINE && call.keyspace().hasPassed(options.deadline())) {
+        if (options.deadline() != NO_DEADLINE && call.hasPassed(options.deadline())) {
             ExpiryOption.expireNow(call, key);
         } else {
-            call.putAndLog(key, value, options.deadlineAfter(old));
+            call.effects().putAndLog(key, value, options.deadlineAfter(old));
             if (options.deadline() != NO_DEADLINE) {
-                call.announce("expire", call.db(), key);
+                call.events().announce("expire", call.db(), key);
             }
         }
     }
@@ -227,7 +227,7 @@ public final class StringWriteCommands {
 
     private static void putAll(Call call) {
         while (call.hasNext()) {
-            call.putArgument(call.nextKey(), call.nextBytes());
+            call.effects().putArgument(call.nextKey(), call.nextBytes());
         }
     }
 }

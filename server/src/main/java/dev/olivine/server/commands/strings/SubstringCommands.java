@@ -98,7 +98,7 @@ public final class SubstringCommands {
             throw CommandException.error(
                     "string exceeds maximum allowed size (proto-max-bulk-len)");
         }
-        call.requireRoomToPatch(key, (int) offset + patch.length());
+        call.memory().requireToPatch(key, (int) offset + patch.length());
         call.reply().integer(call.db().patch(key, (int) offset, patch));
     }
 

@@ -9,10 +9,11 @@ import static dev.olivine.server.dispatch.api.CommandFlag.NO_MULTI;
 import static dev.olivine.server.dispatch.api.CommandFlag.SKIP_COMMANDLOG;
 import static dev.olivine.server.dispatch.api.KeyUse.INSPECT;
 
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTrait;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Transaction;
 import dev.olivine.storage.Key;
@@ -33,10 +34,12 @@ public final class TransactionCommands {
         return new CommandFamily(
                 "transactions",
                 step("multi")
+                        .is(CommandTrait.BEGINS_TRANSACTION)
                         .flags(NO_MULTI)
                         .summary("Queues the commands that follow, until EXEC or DISCARD.")
-                        .runs(TransactionCommands::multi),
+                        .runsWithServer(TransactionCommands::multi),
                 control("exec")
+                        .is(CommandTrait.RUNS_TRANSACTION)
                         .needsSession()
                         .locks(ENDS_TRANSACTION)
                         .anytime()
@@ -45,37 +48,38 @@ public final class TransactionCommands {
                         .summary(
                                 "Runs the queued commands as one, unless a watched key has"
                                         + " changed.")
-                        .runs(TransactionCommands::exec),
+                        .runsWithServer(TransactionCommands::exec),
                 step("discard")
                         .locks(ENDS_TRANSACTION)
                         .summary("Drops the queued commands.")
-                        .runs(TransactionCommands::discard),
+                        .runsWithServer(TransactionCommands::discard),
                 step("watch key...")
+                        .is(CommandTrait.WATCHES_KEYS)
                         .minArity(2)
                         .allKeys(INSPECT)
                         .flags(NO_MULTI)
                         .summary(
                                 "Makes the next EXEC fail if any of these keys changes or expires.")
-                        .runs(TransactionCommands::watch),
+                        .runsWithServer(TransactionCommands::watch),
                 step("unwatch")
                         .locks(WATCHED)
                         .summary("Stops watching keys.")
-                        .runs(TransactionCommands::unwatch));
+                        .runsWithServer(TransactionCommands::unwatch));
     }
 
-    private static Command.Builder step(String usage) {
+    private static CommandBuilder step(String usage) {
         return control(usage).ownState().needsSession().fast().in(TRANSACTION);
     }
 
-    private static void multi(Call call) {
-        call.session().beginTransaction();
+    private static void multi(ServerCall call) {
+        call.session().multi().begin();
         call.reply().ok();
     }
 
-    private static void exec(Call call) {
+    private static void exec(ServerCall call) {
         Transaction transaction = open(call, "EXEC");
-        boolean watchedKeyChanged = call.session().watch().hasChanged(call.keyspace());
-        call.unwatch();
+        boolean watchedKeyChanged = call.session().multi().watch().hasChanged(call.keyspace());
+        call.session().multi().unwatch(call.keyspace());
         try {
             if (transaction.isDoomed()) {
                 throw new CommandException(
@@ -84,46 +88,41 @@ public final class TransactionCommands {
                 call.reply().nilArray();
             } else {
                 call.reply().array(transaction.requests().size());
-                if (call.keyspace().isReplaying()) {
-                    // A primary sends only commands that succeeded, so applying just some of them
-                    // would create a state that the primary never had.
-                    call.runAllOrNothing(transaction.requests());
-                } else {
-                    transaction.requests().forEach(call::runQueued);
-                }
+
+                transaction.requests().forEach(call::runQueued);
             }
         } finally {
-            call.session().endTransaction();
+            call.session().multi().end();
         }
     }
 
-    private static void discard(Call call) {
+    private static void discard(ServerCall call) {
         open(call, "DISCARD");
-        call.session().endTransaction();
+        call.session().multi().end();
         unwatch(call);
     }
 
-    private static void watch(Call call) {
+    private static void watch(ServerCall call) {
         ClientSession session = call.session();
         while (call.hasNext()) {
             Key key = call.nextKey();
             long cost = (long) key.length() + WATCH_OVERHEAD_BYTES;
-            if (!session.chargeWatch(cost)) {
+            if (!session.multi().chargeWatch(cost)) {
                 throw new CommandException("OOM not enough memory to watch these keys");
-            } else if (!call.db().watch(key, session.watch())) {
-                session.chargeWatch(-cost);
+            } else if (!call.db().watch(key, session.multi().watch())) {
+                session.multi().chargeWatch(-cost);
             }
         }
         call.reply().ok();
     }
 
-    private static void unwatch(Call call) {
-        call.unwatch();
+    private static void unwatch(ServerCall call) {
+        call.session().multi().unwatch(call.keyspace());
         call.reply().ok();
     }
 
-    private static Transaction open(Call call, String command) {
-        Transaction transaction = call.session().transaction();
+    private static Transaction open(ServerCall call, String command) {
+        Transaction transaction = call.session().multi().transaction();
         if (transaction == null) {
             throw CommandException.error(command + " without MULTI");
         }

@@ -13,11 +13,11 @@ import dev.olivine.persistence.rdb.FieldDeadlines;
 import dev.olivine.persistence.rdb.KeyBuilder;
 import dev.olivine.persistence.rdb.RdbDialect;
 import dev.olivine.protocol.Integers;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTip;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -50,7 +50,7 @@ public final class DumpCommands {
                         .differs(
                                 "Redis can restore it too, unless it is a hash whose fields have"
                                         + " TTLs. It is not compressed.")
-                        .runs(DumpCommands::dump),
+                        .runsWithServer(DumpCommands::dump),
                 write(
                                 "restore key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME"
                                         + " seconds | FREQ frequency]")
@@ -62,24 +62,24 @@ public final class DumpCommands {
                         .differs(
                                 "Takes Redis's payloads too. `Bad data format` goes on with the"
                                         + " offset and the cause.")
-                        .runs(DumpCommands::restore));
+                        .runsWithServer(DumpCommands::restore));
     }
 
     /**
      * Declares an alias of RESTORE, so that a log or stream that uses the alias can be replayed.
      */
     public static Command restoreAs(String name) {
-        return write(name).minArity(4).key(OVERWRITE).grows().runs(DumpCommands::restore);
+        return write(name).minArity(4).key(OVERWRITE).grows().runsWithServer(DumpCommands::restore);
     }
 
     /** Serializes a value, and charges the command for the memory that takes. */
-    static Bytes payload(Call call, Entry entry, RdbDialect forFieldDeadlines) {
+    static Bytes payload(ServerCall call, Entry entry, RdbDialect forFieldDeadlines) {
         return DumpPayload.of(
                 entry,
                 forFieldDeadlines,
                 bytes -> {
                     requireFit(bytes);
-                    call.spend(bytes);
+                    call.memory().spend(bytes);
                 });
     }
 
@@ -89,12 +89,12 @@ public final class DumpCommands {
         }
     }
 
-    private static void dump(Call call) {
+    private static void dump(ServerCall call) {
         Entry entry = call.db().read(call.nextKey());
         call.reply().bulkOrNil(entry == null ? null : payload(call, entry, RdbDialect.VALKEY));
     }
 
-    private static void restore(Call call) {
+    private static void restore(ServerCall call) {
         Key key = call.nextKey();
         Bytes ttl = call.nextBytes();
         Bytes bytes = call.nextBytes();
@@ -102,14 +102,14 @@ public final class DumpCommands {
         if (call.db().find(key) != null && !options.replace()) {
             throw new CommandException("BUSYKEY Target key name already exists.");
         }
-        long deadline = options.deadline(ttl, call.keyspace().now());
+        long deadline = options.deadline(ttl, call.now());
         DumpPayload payload = DumpPayload.open(bytes);
         if (payload == null) {
             throw CommandException.error("DUMP payload version or checksum are wrong");
         }
         PayloadCheck check = PayloadCheck.of(payload, bytes.length(), call);
-        if (deadline != NO_DEADLINE && call.keyspace().hasPassed(deadline)) {
-            call.deleteAndLog(key);
+        if (deadline != NO_DEADLINE && call.hasPassed(deadline)) {
+            call.effects().deleteAndLog(key);
         } else {
             Bytes string = check.string();
             Entry entry =
@@ -118,20 +118,21 @@ public final class DumpCommands {
                             : storeCollection(call, key, payload, check, deadline);
             if (entry != null) {
                 options.applyAccessHistory(call.db().accessHistory(), entry);
-                call.announce("restore", call.db(), key);
+                call.events().announce("restore", call.db(), key);
             }
         }
         call.reply().ok();
     }
 
-    private static @Nullable Entry storeString(Call call, Key key, Bytes value, long deadline) {
+    private static @Nullable Entry storeString(
+            ServerCall call, Key key, Bytes value, long deadline) {
         requireFit((long) key.length() + value.length());
-        call.requireStorable(value.length());
-        call.requireMemory(value.length());
-        call.requireLogMemory(value.length());
-        call.event(null);
+        call.memory().requireStorable(value.length());
+        call.memory().require(value.length());
+        call.memory().requireForLog(value.length());
+        call.events().name(null);
         call.db().delete(key);
-        call.putAndLog(key, value, deadline);
+        call.effects().putAndLog(key, value, deadline);
         return call.db().find(key);
     }
 
@@ -139,12 +140,12 @@ public final class DumpCommands {
      * Stores a collection. It is logged re-encoded, in a form that both Valkey and Redis can load.
      */
     private static @Nullable Entry storeCollection(
-            Call call, Key key, DumpPayload payload, PayloadCheck check, long deadline) {
+            ServerCall call, Key key, DumpPayload payload, PayloadCheck check, long deadline) {
         requireFit(check.encodedBytes());
-        call.requireMemory(check.heapBytes());
-        call.requireLogMemory(check.encodedBytes());
-        call.event(null);
-        call.deleteAndLog(key);
+        call.memory().require(check.heapBytes());
+        call.memory().requireForLog(check.encodedBytes());
+        call.events().name(null);
+        call.effects().deleteAndLog(key);
         try {
             payload.readValue(
                     new KeyBuilder(call.keyspace(), call.db().index(), key, deadline), _ -> {});
@@ -154,9 +155,14 @@ public final class DumpCommands {
         Entry entry = call.db().find(key);
         if (entry != null) { // There is no entry if every field of a hash had expired.
             Bytes ends = Bytes.of(Integers.toBytes(Math.max(deadline, 0)));
-            call.logAs(
-                    RESTORE, key, ends, DumpPayload.of(entry, RdbDialect.COMMON, _ -> {}), ABSTTL);
-            FieldDeadlines.asCommands(key, entry, call::logAs);
+            call.effects()
+                    .logAs(
+                            RESTORE,
+                            key,
+                            ends,
+                            DumpPayload.of(entry, RdbDialect.COMMON, _ -> {}),
+                            ABSTTL);
+            FieldDeadlines.asCommands(key, entry, call.effects()::logAs);
         }
         return entry;
     }

@@ -5,13 +5,13 @@ import static dev.olivine.server.dispatch.api.AclCategory.KEYSPACE;
 import static dev.olivine.server.dispatch.api.Command.write;
 import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_DELETE;
 
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTip;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.server.dispatch.api.KeyUse;
 import dev.olivine.server.dispatch.api.SecretArguments;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.security.tls.TlsService;
 import dev.olivine.storage.Key;
@@ -71,14 +71,14 @@ public final class MigrateCommand {
                         .differs(
                                 "[Other clients go on meanwhile](migrating.md#moving-keys), and the"
                                         + " target can be Redis too. Connections are not cached.")
-                        .runs(this::run));
+                        .runsWithServer(this::run));
     }
 
     private static SecretArguments credentials(String option, int words) {
         return SecretArguments.after(option, words, "COPY", "REPLACE", "KEYS");
     }
 
-    private void run(Call call) {
+    private void run(ServerCall call) {
         if (call.unlockedStep() instanceof Migration sent) {
             // The gate is held here only if a shutdown has aborted a script, whose partial writes
             // must not be sent.

@@ -3,7 +3,7 @@ package dev.olivine.server.commands.transfer;
 import dev.olivine.persistence.rdb.FieldDeadlines;
 import dev.olivine.persistence.rdb.RdbDialect;
 import dev.olivine.protocol.Integers;
-import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
@@ -39,11 +39,11 @@ final class MigratedKey {
         this.requestForRedis = requestForRedis;
     }
 
-    static MigratedKey of(Call call, Key key, @Nullable Entry entry, boolean replace) {
+    static MigratedKey of(ServerCall call, Key key, @Nullable Entry entry, boolean replace) {
         if (entry == null) {
             return new MigratedKey(key, true, List.of(UnitOfWork.DEL, key), null);
         }
-        long ttl = entry.expires() ? Math.max(entry.deadline() - call.keyspace().now(), 1) : 0;
+        long ttl = entry.expires() ? Math.max(entry.deadline() - call.now(), 1) : 0;
         Function<RdbDialect, List<Bytes>> restore =
                 dialect ->
                         List.of(

@@ -1,8 +1,8 @@
 package dev.olivine.server.commands.transfer;
 
 import dev.olivine.protocol.MemoryAllowance;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.dispatch.api.UnlockedStep;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.UnitOfWork;
@@ -65,7 +65,7 @@ final class Migration implements UnlockedStep {
     }
 
     /** Sends and deletes the keys without releasing the shard locks. */
-    void runLocked(Call call) {
+    void runLocked(ServerCall call) {
         try (target) {
             error = target.send(migratedKeys, LOCKED_MILLIS);
         }
@@ -73,7 +73,7 @@ final class Migration implements UnlockedStep {
     }
 
     /** Reserves memory and watches the keys, before the shard locks are released. */
-    void prepareToUnlock(Call call) {
+    void prepareToUnlock(ServerCall call) {
         long bytes = migratedKeys.stream().mapToLong(MigratedKey::bytes).sum();
         if (!allowance.reserve(bytes)) {
             throw new CommandException("OOM not enough memory to send these keys");
@@ -95,7 +95,7 @@ final class Migration implements UnlockedStep {
     }
 
     /** Deletes the keys that the target has accepted, and replies. */
-    void finish(Call call) {
+    void finish(ServerCall call) {
         long edits = call.keyspace().edits();
         if (!options.copy()) {
             deleteWhatArrived(call);
@@ -126,7 +126,7 @@ final class Migration implements UnlockedStep {
         }
     }
 
-    private void deleteWhatArrived(Call call) {
+    private void deleteWhatArrived(ServerCall call) {
         List<MigratedKey> current = new ArrayList<>();
         List<MigratedKey> again = new ArrayList<>();
         for (MigratedKey migratedKey :
@@ -145,6 +145,6 @@ final class Migration implements UnlockedStep {
             error = error == null ? failure : error;
             again.stream().filter(MigratedKey::hasArrived).forEach(current::add);
         }
-        current.forEach(migratedKey -> call.deleteAndLog(migratedKey.key));
+        current.forEach(migratedKey -> call.effects().deleteAndLog(migratedKey.key));
     }
 }

@@ -39,7 +39,7 @@ final class PayloadCheck implements ValueSink {
             payload.readValue(
                     check,
                     bytes -> {
-                        call.spend(bytes);
+                        call.memory().spend(bytes);
                         check.unpackedBytes += bytes;
                     });
         } catch (UnreadableException e) {

@@ -1,5 +1,7 @@
 package dev.olivine.server.dispatch.api;
 
+import java.util.Locale;
+
 /** Redis's ACL categories, in the order in which COMMAND lists them. */
 public enum AclCategory {
     KEYSPACE,
@@ -22,5 +24,10 @@ public enum AclCategory {
     DANGEROUS,
     CONNECTION,
     TRANSACTION,
-    SCRIPTING
+    SCRIPTING;
+
+    /** Returns its name in an ACL rule, such as {@code @read}. */
+    public String ruleName() {
+        return "@" + name().toLowerCase(Locale.ROOT);
+    }
 }

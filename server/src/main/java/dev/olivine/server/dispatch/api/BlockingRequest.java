@@ -30,6 +30,14 @@ public record BlockingRequest(
         long timeoutMillis,
         @Nullable Function<Key, String> ifLost,
         @Nullable Event event) {
+    /**
+     * The stand-in session, the waiter, its timeout, and the thread that watches for a disconnect.
+     */
+    private static final int WAIT_BYTES = 2048;
+
+    /** A key's queue of waiters, and a place in it. */
+    private static final int KEY_BYTES = 384;
+
     /** Something other than a key to wait for, and the reply for when it or the timeout comes. */
     public record Event(CompletableFuture<?> happened, Consumer<Reply> answer) {}
 
@@ -46,5 +54,14 @@ public record BlockingRequest(
     public BlockingRequest(
             List<Key> keys, Predicate<Entry> isReady, Predicate<Call> attempt, long timeoutMillis) {
         this(keys, isReady, attempt, timeoutMillis, null);
+    }
+
+    /** Returns about how much memory the wait takes. */
+    public long heapBytes() {
+        long bytes = WAIT_BYTES;
+        for (Key key : keys) {
+            bytes += (long) key.length() + KEY_BYTES;
+        }
+        return bytes;
     }
 }

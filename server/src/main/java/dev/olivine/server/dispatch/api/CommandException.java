@@ -4,16 +4,38 @@ package dev.olivine.server.dispatch.api;
 public final class CommandException extends RuntimeException {
     public static final String REPLY_TOO_LARGE = "OOM not enough memory for this reply";
 
+    private static final String GENERIC_CODE = "ERR ";
+
+    /** Who has to act on an error, and how. */
+    public enum Kind {
+        /** The request is at fault, or asks for too much. */
+        FAILURE,
+        /** A cluster's client must see the code first, and so EXEC passes it on unwrapped. */
+        REDIRECTION,
+        /** The log takes no write just now. Nothing ran, and the same request may succeed later. */
+        LOG_REFUSAL
+    }
+
     private final String reply;
+    private final Kind kind;
 
     /** Takes the whole reply, code first. */
     public CommandException(String reply) {
+        this(reply, Kind.FAILURE);
+    }
+
+    public CommandException(String reply, Kind kind) {
         super(reply, null, false, false);
         this.reply = reply;
+        this.kind = kind;
     }
 
     public static CommandException error(String message) {
-        return new CommandException("ERR " + message);
+        return new CommandException(GENERIC_CODE + message);
+    }
+
+    public static CommandException redirection(String reply) {
+        return new CommandException(reply, Kind.REDIRECTION);
     }
 
     public static CommandException syntax() {
@@ -26,6 +48,18 @@ public final class CommandException extends RuntimeException {
 
     public static CommandException outOfMemory() {
         return new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    /** Returns the reply of an EXEC that this error has kept from running. */
+    public String replyToExec() {
+        return kind == Kind.REDIRECTION
+                ? reply
+                : "EXECABORT Transaction discarded because of: "
+                        + reply.replaceFirst("^" + GENERIC_CODE, "");
     }
 
     public String reply() {

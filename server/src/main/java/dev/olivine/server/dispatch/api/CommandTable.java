@@ -65,14 +65,14 @@ public final class CommandTable {
     /** The figures of the commands that have been used, by name. */
     public Map<String, CommandStats.Totals> totals() {
         Map<String, CommandStats.Totals> totals = new TreeMap<>();
-        byName.forEach((name, node) -> totals.put(name, node.command().stats.totals()));
+        byName.forEach((name, node) -> totals.put(name, node.command().stats().totals()));
         totals.values().removeIf(CommandStats.Totals::isEmpty);
         return totals;
     }
 
     /** The calls of all commands. */
     public long calls() {
-        return byName.values().stream().mapToLong(node -> node.command().stats.calls()).sum();
+        return byName.values().stream().mapToLong(node -> node.command().stats().calls()).sum();
     }
 
     public List<Node> topLevel() {

@@ -1,7 +1,6 @@
 package dev.olivine.server.dispatch.api;
 
 import dev.olivine.protocol.Request;
-import dev.olivine.server.dispatch.runner.CommandRuleNames;
 import dev.olivine.server.security.acl.AccessRequest;
 import dev.olivine.server.security.acl.SelectorCheck;
 
@@ -23,7 +22,7 @@ public final class RequiredPermissions {
     public RequiredPermissions(Command command) {
         this.command = command;
         names = namesOf(command);
-        counterparts = command.counterparts.stream().map(RequiredPermissions::namesOf).toList();
+        counterparts = command.counterparts().stream().map(RequiredPermissions::namesOf).toList();
         usesSelectedDatabase =
                 command.hasKeys() || !Collections.disjoint(command.categories(), ABOUT_DATA);
     }
@@ -54,7 +53,7 @@ public final class RequiredPermissions {
             @Override
             public void reportAccesses(SelectorCheck inspection) {
                 showKeys(request, inspection);
-                command.reach.show(request, inspection);
+                command.extraAccess().show(request, inspection);
                 if (usesSelectedDatabase) {
                     inspection.selectedDatabase(database);
                 }
@@ -64,15 +63,15 @@ public final class RequiredPermissions {
 
     private static List<String> namesOf(Command command) {
         List<String> names = new ArrayList<>(List.of(command.name()));
-        if (command.isSubcommand) {
+        if (command.isSubcommand()) {
             names.add(command.name().substring(0, command.name().indexOf('|')));
         }
-        command.categories().forEach(category -> names.add(CommandRuleNames.of(category)));
+        command.categories().forEach(category -> names.add(category.ruleName()));
         return names;
     }
 
     private void showKeys(Request request, SelectorCheck inspection) {
-        for (KeySpec spec : command.keySpecs) {
+        for (KeySpec spec : command.lockedKeys()) {
             int permissions = permissions(command.keyUse(spec, request).flags());
             int end = spec.end(request);
             for (int index = spec.first(request); index < end; index += spec.step()) {

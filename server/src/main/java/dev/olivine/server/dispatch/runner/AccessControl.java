@@ -9,11 +9,12 @@ import static dev.olivine.server.session.ServerCounters.Counter.ACL_ACCESS_DENIE
 
 import dev.olivine.protocol.Request;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.dispatch.api.ExtraAccess;
 import dev.olivine.server.dispatch.api.RequiredPermissions;
+import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.security.acl.Denial;
 import dev.olivine.server.security.acl.DenialLog;
 import dev.olivine.server.security.acl.DenialLog.Context;
@@ -64,17 +65,17 @@ public final class AccessControl {
     }
 
     public boolean isAuthenticated(ClientSession session) {
-        return session.isAuthenticated() || users.isOpen();
+        return session.login().isAuthenticated() || users.isOpen();
     }
 
     /** Makes a client what it is when it connects. */
     public void logOut(ClientSession session) {
-        session.setUser(users.defaultUser());
-        session.setAuthenticated(users.isOpen());
+        session.login().setUser(users.defaultUser());
+        session.login().setAuthenticated(users.isOpen());
     }
 
     /** For AUTH and HELLO. */
-    public void logIn(Call call, String name, Bytes password) {
+    public void logIn(ServerCall call, String name, Bytes password) {
         ClientSession session = call.session();
         User user = users.logIn(name, password);
         if (user == null) {
@@ -113,32 +114,32 @@ public final class AccessControl {
 
     /** Throws unless the client may now run a request, or queue it. */
     void check(ClientSession session, Command command, Request request) {
-        Transaction transaction = session.transaction();
+        Transaction transaction = session.multi().transaction();
         int database =
                 transaction == null || transaction.selected() < 0
                         ? session.shownDatabase()
                         : transaction.selected();
         Denial denial = refuse(session, command, request, database, contextOf(session));
         if (denial != null) {
-            throw error(denial, "NOPERM " + denial.briefMessage(session.userName()));
-        } else if (transaction != null && command.name().equals("select")) {
+            throw error(denial, "NOPERM " + denial.briefMessage(session.login().userName()));
+        } else if (transaction != null && command.is(CommandTrait.SELECTS_DATABASE)) {
             transaction.select(Math.clamp(ExtraAccess.number(request, 1), -1, Integer.MAX_VALUE));
         }
     }
 
-    /** The error for a request that EXEC or a script is about to run, or null if it may. */
-    @Nullable String checkInUnit(
-            ClientSession session, Command command, Request request, boolean scripted) {
+    /** Throws unless the client may make a request that EXEC or a script is about to run. */
+    void checkInUnit(ClientSession session, Command command, Request request, boolean scripted) {
         Context context = scripted ? Context.LUA : Context.MULTI;
         Denial denial = refuse(session, command, request, session.shownDatabase(), context);
         if (denial == null) {
-            return null;
+            return;
         }
         String usual =
                 scripted
-                        ? "ERR ACL failure in script: " + denial.briefMessage(session.userName())
+                        ? "ERR ACL failure in script: "
+                                + denial.briefMessage(session.login().userName())
                         : "NOPERM " + denial.execMessage();
-        return error(denial, usual).reply();
+        throw error(denial, usual);
     }
 
     private @Nullable Denial refuse(
@@ -147,7 +148,7 @@ public final class AccessControl {
             Request request,
             int database,
             Context context) {
-        User user = session.user();
+        User user = session.login().user();
         if (user == null) {
             return null;
         }
@@ -173,12 +174,12 @@ public final class AccessControl {
     }
 
     private static void admit(ClientSession session, User user) {
-        session.setUser(user);
-        session.setAuthenticated(true);
+        session.login().setUser(user);
+        session.login().setAuthenticated(true);
     }
 
     private static Context contextOf(ClientSession session) {
-        return session.transaction() == null ? Context.TOPLEVEL : Context.MULTI;
+        return session.multi().transaction() == null ? Context.TOPLEVEL : Context.MULTI;
     }
 
     private static CommandException error(Denial denial, String usual) {

@@ -5,13 +5,14 @@ import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.BlockingRequest;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.engine.blocking.BlockedClient;
 import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.events.tracking.TrackedClient;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
-import dev.olivine.storage.Key;
 
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +24,15 @@ import java.util.Objects;
  * <p>The writer that serves it cannot use the client's session, whose thread may be sending earlier
  * replies or messages just then. It gets a stand-in, with the same database and protocol.
  */
-public final class BlockedCommand {
-    /** The stand-in, the waiter, its timeout, and the thread that watches for a disconnect. */
-    private static final int WAIT_BYTES = 2048;
+final class BlockedCommand {
+    /** What a blocked command needs of the server. */
+    record Services(
+            Engine engine,
+            BlockedClients blockedClients,
+            AccessControl accessControl,
+            ErrorReplies errors) {}
 
-    /** A line and a place in it. */
-    private static final int KEY_BYTES = 384;
-
-    private final ServerContext context;
+    private final Services services;
     private final ErrorReplies errorReplies;
     private final Command command;
     private final Request request;
@@ -44,25 +46,25 @@ public final class BlockedCommand {
     /** Null unless the client may cache the reply. */
     private final @Nullable TrackedClient tracker;
 
-    /** Begins to wait, in the unit that found nothing. The {@link #cost} must be reserved. */
+    /** Begins to wait, in the unit that found nothing. Its memory must be reserved. */
     BlockedCommand(
-            ServerContext context,
+            Services services,
             Command command,
             Request request,
             BlockingRequest blockingRequest,
             ClientSession session,
             long shardSet,
             long seenPosition) {
-        this.context = context;
-        this.errorReplies = new ErrorReplies(context);
+        this.services = services;
+        this.errorReplies = services.errors();
         this.command = command;
         this.request = request;
         this.blockingRequest = blockingRequest;
         this.session = session;
         this.shardSet = shardSet;
         this.seenPosition = seenPosition;
-        TrackedClient current = session.tracker();
-        tracker = command.reads && current != null && current.remembersReads() ? current : null;
+        TrackedClient current = session.subscriptions().tracker();
+        tracker = command.reads() && current != null && current.remembersReads() ? current : null;
         standIn = new ClientSession(session.id(), session.allowance());
         standIn.select(session.database());
         standIn.reply().useVersion(session.reply().version());
@@ -74,10 +76,10 @@ public final class BlockedCommand {
                         shardSet,
                         blockingRequest.isReady(),
                         blockingRequest.ifLost(),
-                        session.linkCheck(),
+                        session.blocking().disconnectCheck(),
                         this::serve);
-        blockedClient = context.blockedClients().enter(order, blockingRequest.timeoutMillis());
-        session.setBlockedClient(blockedClient);
+        blockedClient = services.blockedClients().enter(order, blockingRequest.timeoutMillis());
+        session.blocking().set(blockedClient);
         if (blockingRequest.event() != null) {
             var _ =
                     blockingRequest
@@ -87,21 +89,13 @@ public final class BlockedCommand {
         }
     }
 
-    public static long cost(BlockingRequest blockingRequest) {
-        long bytes = WAIT_BYTES;
-        for (Key key : blockingRequest.keys()) {
-            bytes += (long) key.length() + KEY_BYTES;
-        }
-        return bytes;
-    }
-
     /**
      * Waits until the log has what the command saw. If that is lost, its keys may have their
      * elements back with no write to say so. So the wait ends, and the reply becomes the log's
      * error.
      */
     void awaitLog() {
-        EffectLog log = context.engine().log();
+        EffectLog log = services.engine().log();
         log.await(seenPosition);
         if (!log.isKept(seenPosition)) {
             blockedClient.end(Ending.TIMED_OUT);
@@ -115,13 +109,13 @@ public final class BlockedCommand {
         if (ending != Ending.SERVED) {
             work.begin(shardSet);
             try {
-                context.blockedClients().leave(blockedClient);
+                services.blockedClients().leave(blockedClient);
             } finally {
                 position = work.end();
             }
         }
-        session.setBlockedClient(null);
-        session.allowance().release(cost(blockingRequest));
+        session.blocking().set(null);
+        session.allowance().release(blockingRequest.heapBytes());
         if (tracker != null) {
             // The write that ended the wait has used up the tracking of its key.
             tracker.invalidateNow(blockingRequest.keys());
@@ -146,11 +140,11 @@ public final class BlockedCommand {
                         "UNBLOCKED force unblock from blocking operation, instance state changed"
                                 + " (master -> replica?)",
                         reply);
-                session.closeAfterReply();
+                session.closing().afterReply();
             }
             case MOVED -> {
                 errorReplies.error(
-                        Objects.requireNonNull(context.engine().log().describeLoss(seenPosition)),
+                        Objects.requireNonNull(services.engine().log().describeLoss(seenPosition)),
                         reply);
                 return 0;
             }
@@ -161,7 +155,7 @@ public final class BlockedCommand {
                 return position;
             }
             case ABANDONED -> {
-                session.closeAfterReply();
+                session.closing().afterReply();
                 return 0;
             }
         }
@@ -174,14 +168,19 @@ public final class BlockedCommand {
     }
 
     private void serve(UnitOfWork work) {
-        Call call = new Call(context.engine().keyspace(), standIn, work, _ -> {});
+        Call call =
+                new RunningCall(
+                        services.engine().keyspace(),
+                        standIn,
+                        work,
+                        new MemoryRoute(standIn, work));
         long edits = work.keyspace().edits();
         try {
-            if (session.isRestricted()) {
-                context.accessControl()
+            if (session.login().isRestricted()) {
+                services.accessControl()
                         .check(session, command, request); // Its rules may have changed.
             }
-            call.event(command.event);
+            call.events().name(command.event());
             if (!blockingRequest.attempt().test(call)) {
                 throw new IllegalStateException("a key that was ready gave nothing");
             }

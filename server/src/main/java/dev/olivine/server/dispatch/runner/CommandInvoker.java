@@ -1,11 +1,11 @@
 package dev.olivine.server.dispatch.runner;
 
 import dev.olivine.protocol.Request;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFlag;
-import dev.olivine.server.engine.Engine;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.events.tracking.TrackedClient;
 import dev.olivine.server.session.ClientSession;
@@ -14,27 +14,41 @@ import dev.olivine.server.telemetry.CoarseClock;
 
 import java.util.Objects;
 
-/** Runs the bodies of one client's commands, inside a unit that has begun, and meters them. */
+/**
+ * Runs the bodies of one client's commands inside a unit that has begun, and turns what they throw
+ * into replies.
+ */
 final class CommandInvoker {
-    private final ServerContext context;
-    private final Engine engine;
-    private final ClientSession session;
-    private final UnitOfWork work;
-    private final ErrorReplies errorReplies;
-    final Call call;
     final CommandMeter meter;
 
-    CommandInvoker(ServerContext context, ClientSession session, UnitOfWork work) {
-        this.context = context;
-        this.engine = context.engine();
-        this.session = session;
-        this.work = work;
-        this.errorReplies = new ErrorReplies(context);
-        this.call = new Call(engine.keyspace(), session, work, this::runQueued);
-        this.meter = new CommandMeter(context, session, call);
+    private final CommandTable table;
+    private final RunningCall call;
+    private final ClientSession session;
+    private final UnitOfWork work;
+    private final Admission admission;
+    private final RequestChecks checks;
+    private final ErrorReplies errors;
+
+    CommandInvoker(
+            CommandTable table,
+            UnitRunner units,
+            RequestChecks checks,
+            ErrorReplies errors,
+            CommandMeter meter) {
+        this.table = table;
+        this.call = units.call;
+        this.session = call.session();
+        this.work = units.work;
+        this.admission = units.admission;
+        this.checks = checks;
+        this.errors = errors;
+        this.meter = meter;
     }
 
-    /** Runs a command on the request that {@link #call} has read. Either way it adds one reply. */
+    /**
+     * Runs a command on the request that the call has read. Whether it fails or not, it adds one
+     * reply.
+     */
     void run(Command command) {
         Reply reply = session.reply();
         int replyStart = reply.size();
@@ -43,63 +57,57 @@ final class CommandInvoker {
         CoarseClock.Tick tick = meter.tick();
         long started = meter.begin(command, request);
         try {
-            if (session.tracker() == null && !session.isNoTouch()) {
-                call.run(command);
+            if (session.subscriptions().tracker() == null && !session.isNoTouch()) {
+                command.run(call);
             } else {
-                runWithCare(command);
+                runTrackedOrUntouched(command);
             }
         } catch (RuntimeException | Error e) {
             if (!reply.overflowed()) {
                 reply.truncate(replyStart);
             }
-            errorReplies.answer(command, e, work.keyspace().edits() != edits, reply);
+            errors.answer(command, e, work.keyspace().edits() != edits, reply);
         }
         meter.end(command, request, tick, started, replyStart);
-        session.countCommand();
+        session.info().countCommand();
+    }
+
+    /** Runs one of the commands of EXEC or of a script. */
+    void runQueued(Request request) {
+        Command command = Objects.requireNonNull(table.find(request));
+        try {
+            checks.checkInUnit(command, request, call.inScript());
+            admission.requireHeapFor(command);
+        } catch (CommandException refusal) {
+            error(refusal.reply());
+            return;
+        }
+        call.read(request);
+        run(command);
+        work.settleClaims();
     }
 
     /** Adds an error to the reply, and counts it. */
     void error(String text) {
-        errorReplies.error(text, session.reply());
+        errors.error(text, session.reply());
     }
 
-    /** For a client that has tracking or NO-TOUCH on. */
-    private void runWithCare(Command command) {
+    /** Runs a command for a client that has CLIENT TRACKING or CLIENT NO-TOUCH on. */
+    private void runTrackedOrUntouched(Command command) {
         work.followTracking(); // It may have been turned on earlier in this transaction.
-        work.keyspace().countUses(!session.isNoTouch() || command.name().equals("touch"));
+        work.keyspace().countUses(!session.isNoTouch() || command.is(CommandTrait.ALWAYS_TOUCHES));
         try {
-            call.run(command);
+            command.run(call);
         } finally {
             work.keyspace().countUses(true);
-            TrackedClient tracker = session.tracker();
-            // A script's own commands come here in their turn.
+            TrackedClient tracker = session.subscriptions().tracker();
+            // A script's keys are remembered as its own commands come here.
             if (tracker != null
-                    && command.reads
-                    && !command.flags().contains(CommandFlag.NOSCRIPT)
+                    && command.reads()
+                    && !command.has(CommandFlag.NOSCRIPT)
                     && tracker.remembersReads()) {
-                call.forEachKey(command.keySpecs, tracker::remember);
+                call.forEachKey(command.lockedKeys(), tracker::remember);
             }
         }
-    }
-
-    private void runQueued(Request request) {
-        Command command = Objects.requireNonNull(context.table().find(request));
-        if (session.isRestricted()) {
-            String denial =
-                    context.accessControl().checkInUnit(session, command, request, call.inScript());
-            if (denial != null) {
-                error(denial);
-                return;
-            }
-        }
-        call.read(request);
-        // A transaction is admitted by the size of its requests, and what they build can be far
-        // larger.
-        if (command.grows && engine.limit().isOverCeiling(work.keyspace().memory().usedBytes())) {
-            error(CommandException.outOfMemory().reply());
-        } else {
-            run(command);
-        }
-        work.settleClaims();
     }
 }

@@ -1,7 +1,6 @@
 package dev.olivine.server.dispatch.runner;
 
 import dev.olivine.protocol.Request;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandFlag;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
@@ -37,19 +36,28 @@ final class CommandMeter {
     private final CoarseClock coarseClock;
     private final ChannelRegistry channels;
     private final ClientSession session;
-    private final Call call;
+    private final RunningCall call;
     private final UntimedCalls untimed = new UntimedCalls();
     private int untilSample = nextGap();
     private long firstUnitNanos;
     private @Nullable Waiting waiting;
     private @Nullable String address;
 
-    CommandMeter(ServerContext context, ClientSession session, Call call) {
-        this.telemetry = context.telemetry();
+    CommandMeter(Telemetry telemetry, ChannelRegistry channels, RunningCall call) {
+        this.telemetry = telemetry;
         this.coarseClock = telemetry.coarseClock();
-        this.channels = context.engine().channels();
-        this.session = session;
+        this.channels = channels;
+        this.session = call.session();
         this.call = call;
+    }
+
+    /** Runs a command whose reply is the only one in the buffer, and meters it unless it throws. */
+    void runMetered(Command command) {
+        Request request = call.request();
+        CoarseClock.Tick tick = tick();
+        long started = begin(command, request);
+        command.run(call);
+        end(command, request, tick, started, 0);
     }
 
     /** Comes before {@link #begin}. */
@@ -59,10 +67,10 @@ final class CommandMeter {
 
     /** Returns what {@link #end} needs to know of the start. */
     long begin(Command command, Request request) {
-        if (command.runsScript && channels.hasMonitors()) {
+        if (command.isMonitoredFirst() && channels.hasMonitors()) {
             show(command, request); // Ahead of the commands that it runs.
         }
-        return command.stats.isHot() && --untilSample > 0 ? UNTIMED : beginTimed();
+        return command.stats().isHot() && --untilSample > 0 ? UNTIMED : beginTimed();
     }
 
     void end(
@@ -77,17 +85,17 @@ final class CommandMeter {
         }
         long nanos = 0;
         if (started == UNTIMED && !tick.isOver()) {
-            untimed.add(command.stats);
+            untimed.add(command.stats());
         } else {
             nanos = endTimed(command, tick, started);
         }
         int replyBytes = inspectReply(command, replyStart);
-        if (command.blocks && call.isBlocking()) {
+        if (command.blocks() && call.isBlocking()) {
             waiting = new Waiting(command, request, nanos);
         } else if (nanos > 0 || Math.max(request.size(), replyBytes) >= telemetry.largeBytes()) {
             log(command, request, nanos, replyBytes);
         }
-        if (channels.hasMonitors() && !command.runsScript) {
+        if (channels.hasMonitors() && !command.isMonitoredFirst()) {
             show(command, request);
         }
     }
@@ -120,13 +128,17 @@ final class CommandMeter {
         long now = System.nanoTime();
         long nanos = started == UNTIMED ? tick.leastNanosUntil(now) : Math.max(now - started, 1);
         if (started == UNTIMED && !telemetry.isLong(nanos)) {
-            untimed.add(command.stats);
+            untimed.add(command.stats());
             return 0;
         }
-        telemetry.addTimed(command.stats, nanos, now);
+        telemetry.addTimed(command.stats(), nanos, now);
         telemetry
                 .spikes()
-                .note(command.isFast ? LatencyEvent.FAST_COMMAND : LatencyEvent.COMMAND, nanos);
+                .note(
+                        command.has(CommandFlag.FAST)
+                                ? LatencyEvent.FAST_COMMAND
+                                : LatencyEvent.COMMAND,
+                        nanos);
         return nanos;
     }
 
@@ -135,7 +147,7 @@ final class CommandMeter {
         Reply reply = session.reply();
         int bytes = reply.size() - start;
         if (bytes > 0 && reply.buffer()[start] == '-') {
-            command.stats.fail();
+            command.stats().fail();
         }
         return bytes;
     }
@@ -147,14 +159,18 @@ final class CommandMeter {
     }
 
     private void offer(CommandLog log, long value, Command command, Request request) {
-        if (log.wants(value) && !command.flags().contains(CommandFlag.SKIP_COMMANDLOG)) {
-            log.add(value, RedactedRequest.forLog(command, request), address(), session.name());
+        if (log.wants(value) && !command.has(CommandFlag.SKIP_COMMANDLOG)) {
+            log.add(
+                    value,
+                    RedactedRequest.forLog(command, request),
+                    address(),
+                    session.info().name());
         }
     }
 
     /** With the shards still locked, so that the lines of one key are in the order of execution. */
     private void show(Command command, Request request) {
-        if (!command.flags().contains(CommandFlag.ADMIN)) {
+        if (!command.has(CommandFlag.ADMIN)) {
             channels.publishToMonitors(
                     RedactedRequest.forMonitor(
                             command,

@@ -5,7 +5,6 @@ import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.security.acl.RuleVocabulary;
 
 import java.util.Arrays;
-import java.util.Locale;
 
 /**
  * The names that ACL rules may use: this server's commands and categories, and those of Valkey and
@@ -27,16 +26,12 @@ public record CommandRuleNames(CommandTable table) implements RuleVocabulary {
             xackdel xcfgset xdelex xidmprecord xnack
             """;
 
-    public static String of(AclCategory category) {
-        return "@" + category.name().toLowerCase(Locale.ROOT);
-    }
-
     @Override
     public boolean knows(String name) {
         int bar = name.indexOf('|');
         return table.named(name) != null
                 || Arrays.stream(AclCategory.values())
-                        .map(CommandRuleNames::of)
+                        .map(AclCategory::ruleName)
                         .anyMatch(name::equals)
                 || (bar < 0 && isOfPeers(name + "|"))
                 || (name.matches("[\\w@-]+(\\|[\\w-]+)?")

@@ -3,6 +3,7 @@ package dev.olivine.server.dispatch.runner;
 import dev.olivine.persistence.log.FetchedValue;
 import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.NeededValues;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
@@ -23,7 +24,7 @@ import java.util.Set;
  *
  * <p>A value that a command asks for without having named it is read on the spot, under its locks.
  */
-public final class DiskValueFetcher implements ValueSupplier {
+final class DiskValueFetcher implements ValueSupplier, NeededValues {
     /** The objects around a value. */
     private static final int OVERHEAD_BYTES = 128;
 
@@ -43,7 +44,7 @@ public final class DiskValueFetcher implements ValueSupplier {
         this.allowance = allowance;
     }
 
-    /** Names an entry whose value is about to be read. */
+    @Override
     public void need(Entry entry) {
         ValueLocation location = entry.coldLocation();
         if (location != null) {
@@ -70,12 +71,12 @@ public final class DiskValueFetcher implements ValueSupplier {
         }
     }
 
-    /** Whether so much is named that fetching it will be refused, so naming more is of no use. */
+    @Override
     public boolean isOverdrawn() {
         return overdrawn;
     }
 
-    /** The size of what is named and not yet fetched. */
+    @Override
     public long missingBytes() {
         return missingBytes;
     }

@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Makes the error of a command that was replayed or replicated fit for the server's log. */
-public final class ErrorRedaction {
+final class ErrorRedaction {
     /** An error may show only the start of an argument, so no more than this is looked for. */
     private static final int MATCHED_BYTES = 16;
 
@@ -17,7 +17,7 @@ public final class ErrorRedaction {
      * Cuts the error off where it begins to repeat an argument, or to quote anything but the
      * command's name. Its code always stays.
      */
-    public static String withoutArguments(String error, Request request) {
+    static String withoutArguments(String error, Request request) {
         int end = cut(error, error.length(), "(?<= )[\"'](?!" + word(request, 0) + ")");
         for (int i = 1; i < request.count(); i++) {
             if (request.length(i) > 0) {

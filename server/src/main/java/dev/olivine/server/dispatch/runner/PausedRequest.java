@@ -2,9 +2,11 @@ package dev.olivine.server.dispatch.runner;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.ClientPause;
 import dev.olivine.server.engine.blocking.BlockedClient;
 import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Transaction;
 
@@ -18,14 +20,20 @@ import java.util.Objects;
  * does, for no key, so its earlier replies are sent, and nothing runs for it if it disconnects.
  */
 final class PausedRequest {
-    private final ServerContext context;
     private final ClientPause pause;
+    private final BlockedClients blockedClients;
+    private final CommandTable table;
     private final ClientSession session;
     private @Nullable Request held;
 
-    PausedRequest(ServerContext context, ClientSession session) {
-        this.context = context;
-        this.pause = context.engine().pause();
+    PausedRequest(
+            ClientPause pause,
+            BlockedClients blockedClients,
+            CommandTable table,
+            ClientSession session) {
+        this.pause = pause;
+        this.blockedClients = blockedClients;
+        this.table = table;
         this.session = session;
     }
 
@@ -33,7 +41,7 @@ final class PausedRequest {
         return held != null;
     }
 
-    /** In a unit that is frozen: if a request may not run now, leaves the session with a waiter. */
+    /** Blocks the session if the pause forbids its request, and returns whether it did. */
     boolean holdsBack(Command command, Request request, @Nullable Transaction executed) {
         if (!forbids(command, request, executed)) {
             return false;
@@ -41,10 +49,9 @@ final class PausedRequest {
         BlockedClient.Order order =
                 new BlockedClient.Order(
                         session.id(), 0, List.of(), 0, _ -> false, null, () -> {}, _ -> {});
-        BlockedClient blockedClient =
-                context.blockedClients().enter(order, Math.max(pause.millisLeft(), 1));
+        BlockedClient blockedClient = blockedClients.enter(order, Math.max(pause.millisLeft(), 1));
         held = request;
-        session.setBlockedClient(blockedClient);
+        session.blocking().set(blockedClient);
         if (!pause.addSleeper(session.id(), () -> blockedClient.end(Ending.TIMED_OUT))) {
             blockedClient.end(Ending.TIMED_OUT);
         }
@@ -54,12 +61,12 @@ final class PausedRequest {
     /** Waits, and returns the request to try again, or null if the client must close. */
     @Nullable Request release() {
         Request request = held;
-        Ending ending = Objects.requireNonNull(session.blockedClient()).await();
+        Ending ending = Objects.requireNonNull(session.blocking().current()).await();
         held = null;
-        session.setBlockedClient(null);
+        session.blocking().set(null);
         pause.removeSleeper(session.id());
         if (ending == Ending.ABANDONED) {
-            session.closeAfterReply();
+            session.closing().afterReply();
             return null;
         }
         return request;
@@ -72,6 +79,6 @@ final class PausedRequest {
     }
 
     private boolean isPassedOn(Request queued) {
-        return Objects.requireNonNull(context.table().find(queued)).isPassedOn(queued);
+        return Objects.requireNonNull(table.find(queued)).isPassedOn(queued);
     }
 }

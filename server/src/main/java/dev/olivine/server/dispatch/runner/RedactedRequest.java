@@ -54,7 +54,7 @@ final class RedactedRequest {
     }
 
     private static String word(Command command, Request request, int index, int maxBytes) {
-        if (command.secrets.include(request, index)) {
+        if (command.secrets().include(request, index)) {
             return REDACTED;
         }
         int cut = request.length(index) - maxBytes;

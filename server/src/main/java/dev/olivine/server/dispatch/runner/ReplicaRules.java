@@ -3,12 +3,15 @@ package dev.olivine.server.dispatch.runner;
 import static dev.olivine.server.config.SettingCatalog.REPLICA;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFlag;
+import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.engine.ReplicationRole.State;
 import dev.olivine.server.session.Transaction;
+import dev.olivine.server.session.WriteNeeds;
 import dev.olivine.storage.ExpiryMode;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 
@@ -16,36 +19,33 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.Objects;
 
-/** What a replica refuses its clients. */
+/** What a replica refuses its clients. On a primary each check costs one read. */
 final class ReplicaRules {
     private static final String READ_ONLY = "READONLY You can't write against a read only replica.";
-    static final String STALE =
+    private static final String STALE =
             "MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.";
 
-    private ReplicaRules() {}
+    private final ReplicationRole role;
+    private final Settings settings;
+    private final CommandTable table;
 
-    /** Whether it is a replica that has no link, and may not serve what it has. */
-    static boolean isStale(ServerContext context) {
-        State state = context.engine().role().state();
-        return state.isReplica()
-                && state != State.REPLICA
-                && !context.settings().get(REPLICA.serveStaleData);
+    ReplicaRules(ReplicationRole role, Settings settings, CommandTable table) {
+        this.role = role;
+        this.settings = settings;
+        this.table = table;
     }
 
-    static void check(ServerContext context, Command command) {
-        State state = context.engine().role().state();
-        if (state.isReplica()) {
-            checkOnReplica(context, command, state);
+    void check(Command command) {
+        if (role.state().isReplica()) {
+            checkOnReplica(command);
         }
     }
 
-    private static void checkOnReplica(ServerContext context, Command command, State state) {
-        if (command.writes && context.settings().get(REPLICA.readOnly)) {
-            throw new CommandException(READ_ONLY);
-        } else if (isStale(context) && !command.flags().contains(CommandFlag.STALE)) {
+    /** Throws on a replica that has no link, and may not serve what it has. */
+    void requireFresh() {
+        State state = role.state();
+        if (state.isReplica() && state != State.REPLICA && !settings.get(REPLICA.serveStaleData)) {
             throw new CommandException(STALE);
-        } else if (state == State.LOADING && !command.flags().contains(CommandFlag.LOADING)) {
-            throw new CommandException(ReplicationRole.LOADING_ERROR);
         }
     }
 
@@ -55,30 +55,39 @@ final class ReplicaRules {
      * @param refusal why the log takes no write, or null
      * @return why the unit may not write, or null
      */
-    static @Nullable String enter(
-            ServerContext context,
+    @Nullable String checkLocked(
             LockedKeyspace locked,
             Command command,
             @Nullable Transaction transaction,
+            WriteNeeds needs,
             @Nullable String refusal) {
-        check(context, command);
+        if (!role.state().isReplica()) {
+            return refusal;
+        }
+        checkOnReplica(command);
         if (transaction != null) {
             for (Request queued : transaction.requests()) {
-                check(context, Objects.requireNonNull(context.table().find(queued)));
+                checkOnReplica(Objects.requireNonNull(table.find(queued)));
             }
         }
-        if (context.settings().get(REPLICA.readOnly)) {
+        if (settings.get(REPLICA.readOnly)) {
             return READ_ONLY;
-        }
-        boolean mayWrite =
-                command.writes
-                        || command.mayWrite
-                        || (transaction != null
-                                && (transaction.writes() || transaction.mayWrite()));
-        if (mayWrite && refusal == null) {
+        } else if (needs.mayWrite() && refusal == null) {
             // A write over a key that is only hidden would do something else in a replay.
             locked.useExpiry(ExpiryMode.REMOVE);
         }
         return refusal;
+    }
+
+    private void checkOnReplica(Command command) {
+        if (command.needs().writes() && settings.get(REPLICA.readOnly)) {
+            throw new CommandException(READ_ONLY);
+        }
+        if (!command.has(CommandFlag.STALE)) {
+            requireFresh();
+        }
+        if (role.state() == State.LOADING && !command.has(CommandFlag.LOADING)) {
+            throw new CommandException(ReplicationRole.LOADING_ERROR);
+        }
     }
 }

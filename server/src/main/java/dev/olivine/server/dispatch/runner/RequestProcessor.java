@@ -1,83 +1,310 @@
 package dev.olivine.server.dispatch.runner;
 
-import static dev.olivine.server.session.ServerCounters.Counter.CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS;
-
+import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
-import dev.olivine.server.config.SettingCatalog;
-import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.ClusterRoute;
+import dev.olivine.server.dispatch.api.BlockingRequest;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
-import dev.olivine.server.dispatch.api.CommandFlag;
 import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.dispatch.api.UnlockedStep;
-import dev.olivine.server.engine.ReplicationRole.State;
+import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.UnitOfWork;
+import dev.olivine.server.engine.blocking.ReadyKeys;
 import dev.olivine.server.events.tracking.TrackedClient;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Transaction;
+import dev.olivine.server.session.WriteNeeds;
 import dev.olivine.storage.keyspace.BusyScriptGate;
-import dev.olivine.storage.keyspace.LockedKeyspace;
 
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import java.util.Objects;
 
-/** Takes one client's requests: checks each, and then queues it or has it run as a unit. */
+/**
+ * The path of one client's requests. {@link #execute} and {@link #runUnit} hold it, top to bottom:
+ *
+ * <ol>
+ *   <li><b>Parse:</b> the frontend has split the request into words, and the table finds its
+ *       command.
+ *   <li><b>Check</b> that this client may make it. Inside MULTI it is then only queued.
+ *   <li><b>Admit</b> a write: wait for room in memory and in the log's queue, with no lock held.
+ *   <li><b>Lock</b> the shards of its keys, all at once and in ascending order.
+ *   <li><b>Run</b> its body, and then the blocked commands that it has made ready.
+ *   <li><b>Log</b> its effects, still under the locks, so that the log's order is that of
+ *       execution.
+ *   <li><b>Reply:</b> the reply is in the session's buffer. The frontend sends it once the log has
+ *       the position that is returned, so that nobody sees what a crash could take back.
+ * </ol>
+ *
+ * <p>One thread at a time may use it.
+ */
 public final class RequestProcessor {
-    private static final Logger LOG = LoggerFactory.getLogger(RequestProcessor.class);
-
     /** What becomes of a reply if the log loses the position that it depends on. */
     public enum OnLoss {
-        /** It shows no key. */
+        /** The reply shows no key, and is sent as it is. */
         KEEP,
-
-        /** It is a read, and can be run again. */
+        /** The request is a read, and is run again. */
         RETRY,
-
+        /** The reply is replaced by the log's error. */
         FAIL
     }
 
-    private final ServerContext context;
-    private final CommandTable table;
-    private final AccessControl accessControl;
-    private final BusyScriptGate busyScriptGate;
     private final ClientSession session;
-    private final UnitOfWork work;
-    private final CommandInvoker invoker;
-    private final Call call;
-    private final PausedRequest pausedRequest;
+    private final CommandTable table;
+    private final EffectLog log;
     private final UnitRunner units;
+    private final UnitOfWork work;
+    private final RunningCall call;
+    private final ReplicaRules replicaRules;
+    private final RequestChecks checks;
+    private final TransactionQueue transactions;
+    private final PausedRequest pausedRequest;
+    private final BlockedCommand.Services blocking;
+    private final CommandInvoker invoker;
+    private final ScriptCommandRunner scripts;
 
-    /** Null unless the server is a node of a cluster. */
-    private final @Nullable ClusterRoute route;
-
+    private @Nullable BlockedCommand blocked;
     private boolean countsInBatches;
+
+    // These are about the latest request. They are booleans, as storing a reference costs a
+    // barrier.
     private long editsBefore;
+    private long position;
+    private boolean retriesOnLoss;
+    private boolean failsOnLoss;
 
-    /** An EXEC was refused while a script was busy, when its watch could not be ended. */
-    private boolean watchIsStale;
-
-    RequestProcessor(ServerContext context, ClientSession session) {
-        this.context = context;
-        this.table = context.table();
-        this.accessControl = context.accessControl();
-        this.busyScriptGate = context.engine().keyspace().busyScriptGate();
+    RequestProcessor(RequestProcessors server, ClientSession session) {
+        Engine engine = server.engine;
+        BusyScriptGate busyScriptGate = engine.keyspace().busyScriptGate();
+        ErrorReplies errors = new ErrorReplies(server.counters, engine.abort());
         this.session = session;
-        DiskValueFetcher fetcher = new DiskValueFetcher(context.engine(), session.allowance());
-        this.work = new UnitOfWork(context.engine(), fetcher, session.id());
+        table = server.table;
+        log = engine.log();
+        units = new UnitRunner(engine, table, session, server.blockedClients, server.cluster);
+        work = units.work;
+        call = units.call;
+        replicaRules = new ReplicaRules(engine.role(), server.settings, table);
+        checks =
+                new RequestChecks(
+                        table, server.accessControl, replicaRules, busyScriptGate, session);
+        transactions =
+                new TransactionQueue(
+                        session, units, busyScriptGate, server.settings, server.counters);
+        pausedRequest = new PausedRequest(engine.pause(), server.blockedClients, table, session);
+        blocking =
+                new BlockedCommand.Services(
+                        engine, server.blockedClients, server.accessControl, errors);
+        invoker =
+                new CommandInvoker(
+                        table,
+                        units,
+                        checks,
+                        errors,
+                        new CommandMeter(server.telemetry, server.monitors, call));
+        scripts =
+                new ScriptCommandRunner(table, units, invoker, replicaRules, server.accessControl);
+        call.allowNesting(invoker::runQueued, scripts);
         work.keyspace().waitForBusyScript(false);
-        this.invoker = new CommandInvoker(context, session, work);
-        this.call = invoker.call;
-        ClusterRoute.Maker routes = context.routes();
-        this.route = routes == null ? null : routes.routeFor(session, work);
-        call.follow(route);
-        call.hostScriptsIn(new ScriptHost(context, invoker, fetcher));
-        this.pausedRequest = new PausedRequest(context, session);
-        this.units = new UnitRunner(context, invoker, work, fetcher, pausedRequest);
+    }
+
+    /**
+     * Runs a request, and adds its reply to the session's. If it leaves the session blocked, the
+     * reply comes from {@link #resume}, and until then the request's bytes must not change.
+     *
+     * @return the log position that must be kept before the reply is sent
+     */
+    public long execute(Request request) {
+        editsBefore = work.keyspace().edits();
+        Command command = table.find(request); // Parse.
+        try {
+            if (command == null) {
+                throw checks.unknown(request);
+            }
+            session.info().noteCommand(command.name());
+            checks.checkOnArrival(command, request); // Check.
+            transactions.endStaleWatch();
+            units.route.direct(command, request);
+            command.prepare(request);
+
+            Transaction open = session.multi().transaction();
+            if (open != null && command.scope() != Command.Scope.ENDS_TRANSACTION) {
+                transactions.enqueue(open, command, request);
+            } else {
+                boolean isExec = open != null && command.is(CommandTrait.RUNS_TRANSACTION);
+                runUnit(command, request, isExec ? open : null, true);
+                UnlockedStep step = call.unlockedStep();
+                if (step != null) {
+                    runUnlocked(step, command, request);
+                }
+            }
+        } catch (CommandException refusal) {
+            if (command != null) {
+                command.stats().reject();
+            }
+            invoker.error(transactions.reject(command, refusal));
+        }
+        TrackedClient tracker = session.subscriptions().tracker();
+        if (tracker != null
+                && session.multi().transaction() == null
+                && !pausedRequest.isHolding()) {
+            tracker.endRequest();
+        }
+        return endRequest(); // Reply.
+    }
+
+    /** Runs a request, or the transaction that it ends, as one unit of work. */
+    private void runUnit(
+            Command command, Request request, @Nullable Transaction transaction, boolean mayPause) {
+        boolean runsQueue = transaction != null && !transaction.isDoomed();
+        WriteNeeds needs = runsQueue ? transaction.needs() : command.needs();
+        boolean hasRoom =
+                units.admit(needs, runsQueue ? transaction.bytes() / 2 : request.size()); // Admit.
+
+        long shardSet = units.read(command, request);
+        String refusal = units.lock(command, shardSet, transaction, needs); // Lock.
+        try {
+            // A pause, a new role or a failed log may have begun while this waited for its locks.
+            if (mayPause
+                    && work.isPaused()
+                    && pausedRequest.holdsBack(command, request, transaction)) {
+                return;
+            }
+            refusal =
+                    replicaRules.checkLocked(work.keyspace(), command, transaction, needs, refusal);
+            if (needs.writes()) {
+                Admission.require(refusal, true);
+            }
+            if (needs.runsScript()) {
+                scripts.begin(hasRoom, refusal);
+            }
+
+            ReadyKeys ready = units.observeWaiters(needs);
+            invoker.run(command); // Run.
+            units.serveWaiters(ready);
+
+            BlockingRequest wanted = call.takeBlockingRequest();
+            if (wanted != null) {
+                blocked =
+                        new BlockedCommand(
+                                blocking,
+                                command,
+                                request,
+                                wanted,
+                                session,
+                                shardSet,
+                                work.keyspace().logPosition());
+            }
+        } finally {
+            position = units.log(); // Log.
+            retriesOnLoss = command.reads() && !command.blocks();
+            failsOnLoss = needs.mayWrite() || command.blocks() || transaction != null;
+        }
+    }
+
+    /** Does the slow work that a command has asked for, and then runs the command again. */
+    private void runUnlocked(UnlockedStep step, Command command, Request request) {
+        try (step) {
+            log.await(position);
+            if (!log.isKept(position)) {
+                throw new CommandException("MISCONF the log failed while this command was running");
+            }
+            step.run();
+            work.keyspace().waitForBusyScript(true); // BUSY would say that nothing has been done.
+            runUnit(command, request, null, true);
+            while (pausedRequest.isHolding()) {
+                if (pausedRequest.release() == null) {
+                    throw new CommandException("IOERR the client was closed during a pause");
+                }
+                runUnit(command, request, null, true);
+            }
+        } finally {
+            work.keyspace().waitForBusyScript(false);
+            call.endUnlockedStep();
+        }
+    }
+
+    /** Returns the log position of the request's last unit, or 0 if it had none. */
+    private long endRequest() {
+        if (!countsInBatches) {
+            publishCounts();
+        }
+        units.endRequest();
+        long seen = position;
+        position = 0;
+        return seen;
+    }
+
+    /**
+     * Waits until the log has what a blocked request saw. If that is lost, the wait ends with its
+     * error.
+     */
+    public void prepareToWait() {
+        if (blocked != null) {
+            blocked.awaitLog();
+        }
+    }
+
+    /**
+     * Waits until the blocked request is over, and adds its reply, unless the client must close. A
+     * request that a pause held is only now run, and may block the session again.
+     *
+     * @return the log position that must be kept before the reply is sent
+     */
+    public long resume() {
+        if (pausedRequest.isHolding()) {
+            Request paused = pausedRequest.release();
+            long seen = paused == null ? 0 : execute(paused);
+            // The frontend no longer has the request, and so cannot run it again.
+            failsOnLoss |= retriesOnLoss;
+            retriesOnLoss = false;
+            return seen;
+        }
+        BlockedCommand resumed = Objects.requireNonNull(blocked);
+        blocked = null;
+        retriesOnLoss = false;
+        failsOnLoss = true;
+        work.keyspace().waitForBusyScript(true);
+        try {
+            int replyStart = session.reply().size();
+            long seen = resumed.finish(work);
+            invoker.meter.endWait(replyStart);
+            return units.route.finish(seen);
+        } finally {
+            work.keyspace().waitForBusyScript(false);
+        }
+    }
+
+    /** Says what to do with the latest reply if the log loses its position. */
+    public OnLoss onLoss() {
+        if (units.route.isClustered()) {
+            return OnLoss.FAIL; // Only the next leader can run a read again.
+        }
+        return retriesOnLoss ? OnLoss.RETRY : failsOnLoss ? OnLoss.FAIL : OnLoss.KEEP;
+    }
+
+    /** Runs a read again, in the database that it ran in, whatever the client has done since. */
+    public long retry(Request request, int database) {
+        int selected = session.database();
+        session.select(database);
+        try {
+            runUnit(Objects.requireNonNull(table.find(request)), request, null, false);
+        } catch (CommandException refusal) {
+            invoker.error(refusal.reply());
+        }
+        session.select(selected);
+        return endRequest();
+    }
+
+    /**
+     * Returns the error for the latest request, if its reply did not fit. OOM says that nothing
+     * ran.
+     */
+    public String overflowError() {
+        return work.keyspace().edits() == editsBefore
+                ? CommandException.REPLY_TOO_LARGE
+                : "ERR the request has changed keys, but there is not enough memory for its reply";
     }
 
     /**
@@ -86,234 +313,36 @@ public final class RequestProcessor {
      */
     public void lookAheadIn(RequestReader pipeline) {
         countsInBatches = true;
-        units.lookAheadIn(pipeline);
+        units.route.lookAheadIn(pipeline);
     }
 
+    /** Lets INFO see the calls so far. */
     public void publishCounts() {
         invoker.meter.publish();
     }
 
-    /**
-     * Runs a request and adds its reply to the session's. But if it leaves the session with a
-     * waiter, the reply comes from {@link #resume}, and until then the request's bytes must stand
-     * still.
-     *
-     * @return the log position that must be kept before the reply is sent
-     */
-    public long execute(Request request) {
-        editsBefore = work.keyspace().edits();
-        Command command = table.find(request);
-        try {
-            if (command == null) {
-                throw unknown(request);
-            }
-            session.noteCommand(command.name());
-            check(command, request);
-            if (session.isRestricted()) {
-                accessControl.check(session, command, request);
-            }
-            if (busyScriptGate.isHeld() || watchIsStale) {
-                checkBusy(command);
-            }
-            if (route != null) {
-                route.direct(command, request);
-            }
-            if (command.preparation != null) {
-                command.preparation.accept(request);
-            }
-            Transaction transaction = session.transaction();
-            if (transaction != null && command.scope != Command.Scope.ENDS_TRANSACTION) {
-                enqueue(transaction, command, request);
-            } else {
-                units.run(command, request, isExec(command) ? transaction : null, true);
-                UnlockedStep unlockedStep = call.unlockedStep();
-                if (unlockedStep != null) {
-                    units.runAfter(unlockedStep, command, request);
-                }
-            }
-        } catch (CommandException refusal) {
-            reject(command, refusal.reply());
-        }
-        TrackedClient tracker = session.tracker();
-        if (tracker != null && session.transaction() == null && !pausedRequest.isHolding()) {
-            tracker.endRequest();
-        }
-        return finish();
-    }
-
-    /** For a blocked client, before it settles down to wait. A failed log may end that wait. */
-    public void prepareToWait() {
-        units.prepareToWait();
-    }
-
-    /** About the reply to the latest request that had a log position. */
-    public OnLoss onLoss() {
-        return units.onLoss();
-    }
-
-    /**
-     * Waits until the blocked request is over, and adds its reply, unless the client must close.
-     * One that was paused is only now run, and may leave the session with a waiter again.
-     *
-     * @return the log position that must be kept before the reply is sent
-     */
-    public long resume() {
-        if (pausedRequest.isHolding()) {
-            Request paused = pausedRequest.release();
-            long seen = paused == null ? 0 : execute(paused);
-            units.forbidRetry();
-            return seen;
-        }
-        return units.resume();
-    }
-
-    /** The error for the latest request, if its reply did not fit. OOM says that nothing ran. */
-    public String overflowError() {
-        return work.keyspace().edits() == editsBefore
-                ? CommandException.REPLY_TOO_LARGE
-                : "ERR the request has changed keys, but there is not enough memory for its reply";
-    }
-
-    /** Runs a read again, in the database that it ran in, whatever the client has done since. */
-    public long retry(Request request, int database) {
-        int selected = session.database();
-        session.select(database);
-        try {
-            units.run(Objects.requireNonNull(table.find(request)), request, null, false);
-        } catch (CommandException refusal) {
-            invoker.error(refusal.reply());
-        }
-        session.select(selected);
-        return finish();
+    /** Returns the command that a request names, or null. */
+    public @Nullable Command find(Request request) {
+        return table.find(request);
     }
 
     public boolean isAuthenticated() {
-        return accessControl.isAuthenticated(session);
+        return checks.isAuthenticated();
     }
 
-    LockedKeyspace locked() {
-        return work.keyspace();
-    }
-
-    /** Drops the client's transaction and watch, and any request that is blocked. */
+    /**
+     * Drops the client's transaction and watched keys, and any request that is blocked or paused.
+     */
     public void reset() {
-        invoker.meter.publish();
-        work.keyspace().waitForBusyScript(true);
-        units.abandon();
-        session.endTransaction();
-        unwatch();
-        work.keyspace().waitForBusyScript(false);
-    }
-
-    private void unwatch() {
-        work.begin(session.watch().shardSet());
-        try {
-            call.unwatch();
-            watchIsStale = false;
-        } finally {
-            work.end();
+        publishCounts();
+        if (blocked != null) {
+            work.keyspace().waitForBusyScript(true);
+            blocked.abandon(work);
+            blocked = null;
+        } else if (pausedRequest.isHolding()) {
+            session.blocking().abandon();
+            var _ = pausedRequest.release();
         }
-    }
-
-    private void checkBusy(Command command) {
-        if (!busyScriptGate.isHeld()) {
-            unwatch();
-        } else if (!command.flags().contains(CommandFlag.ALLOW_BUSY)) {
-            busyScriptGate.refuseIfHeld();
-        }
-    }
-
-    private long finish() {
-        if (!countsInBatches) {
-            publishCounts();
-        }
-        return units.finish();
-    }
-
-    private CommandException unknown(Request request) {
-        if (request.is(0, "post") || request.is(0, "host:")) {
-            // A web page can make a browser post a body of commands to this port.
-            LOG.warn("Closed a client that speaks HTTP, which may be a cross-protocol attack");
-            session.closeAfterReply();
-        }
-        return isAuthenticated() ? table.unknown(request) : notAuthenticated();
-    }
-
-    private void check(Command command, Request request) {
-        if (!isAuthenticated() && !command.flags().contains(CommandFlag.NO_AUTH)) {
-            throw notAuthenticated();
-        } else if (!command.accepts(request.count())) {
-            throw CommandException.wrongArity(command.name());
-        } else if (session.isInSubscribedMode() && !command.runsWhenSubscribed) {
-            throw CommandException.error(
-                    "Can't execute '"
-                            + command.name()
-                            + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are"
-                            + " allowed in this context");
-        }
-        ReplicaRules.check(context, command);
-    }
-
-    private void enqueue(Transaction transaction, Command command, Request request) {
-        if (command.flags().contains(CommandFlag.NO_MULTI)) {
-            throw CommandException.error(
-                    "Command '" + command.name() + "' not allowed inside a transaction");
-        }
-        units.admit(command.writes, command.grows, request.size());
-        if (!transaction.isDoomed()) {
-            long cost = Transaction.cost(request);
-            // A primary has run its transaction already, and only its allowance bounds that.
-            if ((transaction.bytes() + cost) / 2
-                            > context.settings().get(SettingCatalog.CLIENT_QUERY_BUFFER_LIMIT)
-                    && context.engine().role().state() != State.REPLAYING) {
-                context.counters().of(CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS).increment();
-                session.closeAfterReply();
-                throw CommandException.error(
-                        "transaction is larger than client-query-buffer-limit");
-            } else if (!session.allowance().reserve(cost)) {
-                throw new CommandException("OOM not enough memory to queue this command");
-            }
-            call.read(request);
-            transaction.add(request, units.shardSet(command), command.writes, command.grows);
-            if (command.mayWrite) {
-                transaction.noteScript();
-            }
-        }
-        session.reply().status("QUEUED");
-    }
-
-    /** Answers a request that did not run. A transaction cannot go on without it. */
-    private void reject(@Nullable Command command, String error) {
-        if (command != null) {
-            command.stats.reject();
-        }
-        Transaction transaction = session.transaction();
-        if (command != null && isExec(command)) {
-            if (busyScriptGate.isHeld()) {
-                session.endTransaction();
-                watchIsStale = true;
-            } else {
-                reset();
-            }
-            // Cluster clients act on these codes, and so must see them first.
-            invoker.error(
-                    error.matches("(MOVED|CROSSSLOT|CLUSTERDOWN) .*")
-                            ? error
-                            : "EXECABORT Transaction discarded because of: "
-                                    + error.replaceFirst("^ERR ", ""));
-        } else {
-            if (transaction != null) {
-                transaction.doom();
-            }
-            invoker.error(error);
-        }
-    }
-
-    private static boolean isExec(Command command) {
-        return command.scope == Command.Scope.ENDS_TRANSACTION && command.name().equals("exec");
-    }
-
-    private static CommandException notAuthenticated() {
-        return new CommandException("NOAUTH Authentication required.");
+        transactions.discard();
     }
 }

@@ -7,8 +7,8 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.runner.RequestProcessor;
 import dev.olivine.server.dispatch.runner.RequestProcessor.OnLoss;
-import dev.olivine.server.dispatch.runner.ServerContext;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
+import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.Transaction;
@@ -35,7 +35,7 @@ public final class LocalClient implements AutoCloseable {
     /** A request must fit in one Java array. */
     private static final long MAX_REQUEST_BYTES = Integer.MAX_VALUE - 64;
 
-    private final ServerContext context;
+    private final FrontendServices server;
     private final InFlightCalls inFlight;
     private final ClientMemoryAccount account;
     private final ClientSession session;
@@ -43,12 +43,12 @@ public final class LocalClient implements AutoCloseable {
     private volatile boolean refusesToWait;
 
     LocalClient(
-            ServerContext context, InFlightCalls inFlight, long id, ClientMemoryAccount account) {
-        this.context = context;
+            FrontendServices server, InFlightCalls inFlight, long id, ClientMemoryAccount account) {
+        this.server = server;
         this.inFlight = inFlight;
         this.account = account;
         this.session = new ClientSession(id, account);
-        this.processor = context.newExecutor(session);
+        this.processor = server.processors().forClient(session);
     }
 
     /**
@@ -80,7 +80,7 @@ public final class LocalClient implements AutoCloseable {
 
     /** Whether it has ended, by {@link #close} or by a command such as QUIT. */
     public boolean isClosed() {
-        return session.isClosing();
+        return session.closing().isRequested();
     }
 
     /**
@@ -89,7 +89,7 @@ public final class LocalClient implements AutoCloseable {
      */
     public void stopWaiting() {
         refusesToWait = true;
-        session.abandonWait();
+        session.blocking().abandon();
     }
 
     /**
@@ -97,7 +97,7 @@ public final class LocalClient implements AutoCloseable {
      */
     @Override
     public void close() {
-        session.closeAfterReply();
+        session.closing().afterReply();
         processor.reset();
         account.close();
     }
@@ -106,7 +106,7 @@ public final class LocalClient implements AutoCloseable {
         if (isClosed()) {
             throw new IllegalStateException("this session is closed");
         }
-        Settings settings = context.settings();
+        Settings settings = server.settings();
         long size = 0;
         for (byte[] word : words) {
             if (word.length > settings.get(SettingCatalog.PROTO_MAX_BULK_LEN)) {
@@ -137,8 +137,8 @@ public final class LocalClient implements AutoCloseable {
     }
 
     private void refuseIfNeedsSession(Request request) {
-        Command command = context.table().find(request);
-        if (command != null && command.needsSession) {
+        Command command = processor.find(request);
+        if (command != null && command.needsSession()) {
             throw new IllegalArgumentException(
                     command.name().replace('|', ' ').toUpperCase(Locale.ROOT)
                             + " would not outlast this call. Run it in a session()");
@@ -146,13 +146,13 @@ public final class LocalClient implements AutoCloseable {
     }
 
     private @Nullable Object run(Request request) {
-        EffectLog log = context.engine().log();
+        EffectLog log = server.log();
         Reply reply = session.reply();
         // Set before every command, because RESET and AUTH change them.
-        session.setUser(null);
-        session.setAuthenticated(true);
+        session.login().setUser(null);
+        session.login().setAuthenticated(true);
         long position = processor.execute(request);
-        while (session.blockedClient() != null) {
+        while (session.blocking().current() != null) {
             position = block();
         }
         log.await(position);
@@ -165,7 +165,7 @@ public final class LocalClient implements AutoCloseable {
             log.await(position);
         }
         long limit =
-                context.settings()
+                server.settings()
                         .get(SettingCatalog.CLIENT_OUTPUT_BUFFER_LIMIT)
                         .normal()
                         .hardBytes();
@@ -179,7 +179,7 @@ public final class LocalClient implements AutoCloseable {
 
     private long block() {
         if (refusesToWait) {
-            session.abandonWait();
+            session.blocking().abandon();
         }
         processor.prepareToWait();
         long position = processor.resume();
@@ -194,11 +194,11 @@ public final class LocalClient implements AutoCloseable {
      * does on a connection.
      */
     private ErrorReply refuse(String error) {
-        Transaction transaction = session.transaction();
+        Transaction transaction = session.multi().transaction();
         if (transaction != null) {
             transaction.doom();
         }
-        context.counters().countError(error);
+        server.counters().countError(error);
         return new ErrorReply(error);
     }
 }

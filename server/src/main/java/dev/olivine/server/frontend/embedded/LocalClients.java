@@ -1,10 +1,9 @@
 package dev.olivine.server.frontend.embedded;
 
-import dev.olivine.server.dispatch.runner.ServerContext;
-import dev.olivine.server.engine.SlowTaskExecutor;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
 import dev.olivine.server.events.feed.ChangeFeed;
+import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.session.ClientRegistry;
 
 import org.jspecify.annotations.Nullable;
@@ -16,19 +15,22 @@ import java.util.function.Supplier;
  * throws {@code IllegalStateException}.
  */
 public final class LocalClients {
-    private final ServerContext context;
+    private final FrontendServices server;
+    private final ChangeFeed feed;
     private final ClientRegistry clients;
     private final ClientMemoryPool pool;
     private final SnapshotCursors cursors;
     private final InFlightCalls inFlight = new InFlightCalls();
 
     public LocalClients(
-            ServerContext context,
+            FrontendServices server,
+            SnapshotCursors cursors,
+            ChangeFeed feed,
             ClientRegistry clients,
-            ClientMemoryPool pool,
-            SlowTaskExecutor slowTasks) {
-        this.cursors = new SnapshotCursors(context.engine(), slowTasks);
-        this.context = context;
+            ClientMemoryPool pool) {
+        this.cursors = cursors;
+        this.feed = feed;
+        this.server = server;
         this.clients = clients;
         this.pool = pool;
     }
@@ -38,10 +40,7 @@ public final class LocalClients {
         return call(
                 () ->
                         new LocalClient(
-                                context,
-                                inFlight,
-                                clients.nextId(),
-                                new ClientMemoryAccount(pool)));
+                                server, inFlight, clients.nextId(), new ClientMemoryAccount(pool)));
     }
 
     /** Runs work on the caller's thread, and keeps the server from closing until it returns. */
@@ -56,7 +55,7 @@ public final class LocalClients {
 
     /** Returns the change feed, which may be used only inside {@link #call}. */
     public ChangeFeed feed() {
-        return context.engine().feed();
+        return feed;
     }
 
     /** Refuses later calls. */

@@ -48,7 +48,7 @@ public final class SnapshotCursors {
     private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
     private final ReferenceQueue<SnapshotCursor> dropped = new ReferenceQueue<>();
 
-    SnapshotCursors(Engine engine, SlowTaskExecutor slowTasks) {
+    public SnapshotCursors(Engine engine, SlowTaskExecutor slowTasks) {
         this.engine = engine;
         this.slowTasks = slowTasks;
     }

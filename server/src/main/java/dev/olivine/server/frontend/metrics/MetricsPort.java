@@ -8,8 +8,10 @@ import com.sun.net.httpserver.HttpServer;
 
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.dispatch.runner.ServerContext;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.frontend.embedded.LocalClients;
+import dev.olivine.server.telemetry.LatencySpikes;
 import dev.olivine.server.telemetry.Readiness;
 
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
@@ -42,11 +44,16 @@ public final class MetricsPort implements AutoCloseable {
             Executors.newThreadPerTaskExecutor(Thread.ofVirtual().name("olivine-http").factory());
 
     /** Binds the port, and serves. */
-    public MetricsPort(ServerContext context, LocalClients clients, Supplier<Readiness> readiness)
+    public MetricsPort(
+            FrontendServices server,
+            CommandTable table,
+            LatencySpikes spikes,
+            LocalClients clients,
+            Supplier<Readiness> readiness)
             throws IOException {
         this.readiness = readiness;
-        metrics = new MetricsHandler(registry(context, clients));
-        http = bind(context.settings());
+        metrics = new MetricsHandler(registry(server, table, spikes, clients));
+        http = bind(server.settings());
         http.createContext("/", this::handle);
         http.setExecutor(threads);
         http.start();
@@ -75,7 +82,11 @@ public final class MetricsPort implements AutoCloseable {
         }
     }
 
-    private PrometheusRegistry registry(ServerContext context, LocalClients clients) {
+    private PrometheusRegistry registry(
+            FrontendServices server,
+            CommandTable table,
+            LatencySpikes spikes,
+            LocalClients clients) {
         PrometheusRegistry registry = new PrometheusRegistry();
         // The thread metrics are left out, because they pause the JVM to look for deadlocks.
         JvmBufferPoolMetrics.builder().register(registry);
@@ -91,10 +102,10 @@ public final class MetricsPort implements AutoCloseable {
         GaugeWithCallback.builder()
                 .name("olivine_aof_queue_bytes")
                 .help("Writes that wait for the log's thread. At 8 MiB, writers wait.")
-                .callback(out -> out.call((double) context.engine().log().queuedBytes()))
+                .callback(out -> out.call((double) server.log().queuedBytes()))
                 .register(registry);
-        context.telemetry().spikes().setListener(new EventMetrics(registry));
-        registry.register(new CommandMetrics(context.table(), context.counters()));
+        spikes.setListener(new EventMetrics(registry));
+        registry.register(new CommandMetrics(table, server.counters()));
         registry.register(new InfoMetrics(clients, readiness, threads));
         return registry;
     }

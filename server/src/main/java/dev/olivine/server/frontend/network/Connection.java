@@ -11,10 +11,10 @@ import dev.olivine.protocol.RequestReader;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.runner.RequestProcessor;
-import dev.olivine.server.dispatch.runner.ServerContext;
 import dev.olivine.server.engine.blocking.BlockedClient;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.events.pubsub.Subscriber;
+import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.session.ClientConnection;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
@@ -100,28 +100,31 @@ final class Connection implements ClientConnection, RequestLimits {
     Connection(
             ClientSocket clientSocket,
             ConnectionManager manager,
-            ServerContext context,
+            FrontendServices server,
             ClientSession session,
             ClientMemoryAccount account)
             throws IOException {
         this.clientSocket = clientSocket;
         this.manager = manager;
-        this.settings = context.settings();
-        this.counters = context.counters();
+        this.settings = server.settings();
+        this.counters = server.counters();
         this.session = session;
         this.account = account;
-        this.processor = context.newExecutor(session);
+        this.processor = server.processors().forClient(session);
         this.reader = RequestReader.forClient(this, account);
 
         this.input =
                 new ConnectionInput(
-                        clientSocket.input(), account, this::maxRequestBytes, session::abandonWait);
+                        clientSocket.input(),
+                        account,
+                        this::maxRequestBytes,
+                        session.blocking()::abandon);
         this.output = new ConnectionOutput(clientSocket.output(), account, this::noteSent);
         this.outputLimits = new OutputLimitCheck(settings, session, output, account);
         this.requests =
                 new RequestPipeline(
-                        context, session, account, processor, reader, input, () -> killed);
-        session.checkLinkWith(input::checkForDisconnect);
+                        server, session, account, processor, reader, input, () -> killed);
+        session.blocking().checkDisconnectWith(input::checkForDisconnect);
         this.openedAt = manager.now();
         this.activeAt = openedAt;
     }
@@ -139,7 +142,7 @@ final class Connection implements ClientConnection, RequestLimits {
         try {
             int unread = clientSocket.input().available();
             inputLimitBytes = Math.min(inputLimitBytes, received + input.spoolBytes() + unread);
-            if (unread == 0 && !session.isClosing()) {
+            if (unread == 0 && !session.closing().isRequested()) {
                 clientSocket.shutdownInput();
             }
         } catch (IOException e) {
@@ -161,8 +164,8 @@ final class Connection implements ClientConnection, RequestLimits {
         long timeoutMillis = settings.get(SettingCatalog.TIMEOUT) * 1000L;
         if (now >= closeAt
                 || (!working
-                        && !session.isListening()
-                        && session.blockedClient() == null
+                        && !session.subscriptions().isListening()
+                        && session.blocking().current() == null
                         && timeoutMillis > 0
                         && idleMillis > timeoutMillis + ConnectionManager.TICK_MILLIS)) {
             kill();
@@ -170,7 +173,7 @@ final class Connection implements ClientConnection, RequestLimits {
             drop(
                     CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS,
                     "it sends requests and reads no replies");
-        } else if (input.isFull() && session.isBlocked()) {
+        } else if (input.isFull() && session.blocking().isWaiting()) {
             // A disconnect would now go unnoticed, and an element popped for it would be lost.
             drop(CLIENT_QUERY_BUFFER_LIMIT_DISCONNECTIONS, "it sent too much while it was blocked");
         } else if (outputLimits.hasMissedMessage()) {
@@ -195,12 +198,12 @@ final class Connection implements ClientConnection, RequestLimits {
             LOG.debug("Lost client {}: {}", session.id(), e.getMessage());
         } finally {
             if (stillServing) {
-                if (session.outlastsServer()) {
+                if (session.closing().waitsForServer()) {
                     manager.closeAfterShutdown(clientSocket);
                 } else {
                     kill();
                 }
-                session.endSubscriptions();
+                session.subscriptions().endAll();
                 processor.reset();
                 account.close();
                 manager.ended(this);
@@ -228,25 +231,26 @@ final class Connection implements ClientConnection, RequestLimits {
             if (session.reply().size() > 0 && !flush()) {
                 return false;
             }
-            if (session.outlastsServer()) {
+            if (session.closing().waitsForServer()) {
                 return true;
-            } else if (session.isClosing() || (needsInput && received >= inputLimitBytes)) {
+            } else if (session.closing().isRequested()
+                    || (needsInput && received >= inputLimitBytes)) {
                 sendStreamedReply();
                 closeGracefully();
                 return true;
             } else if (outputLimits.isCongested(authenticated())) {
                 input.beginReadAhead();
                 output.awaitDrained();
-                if (session.blockedClient() == null) {
+                if (session.blocking().current() == null) {
                     input.endReadAhead();
                 }
             }
-            Subscriber subscriber = session.subscriber();
+            Subscriber subscriber = session.subscriptions().subscriber();
             // Do not yield in mid-batch: many publishers would outrun one buffer for each turn.
             if (subscriber == null || !subscriber.pushQueue().isMidBatch()) {
                 manager.yieldIfNeeded(session);
             }
-            BlockedClient blockedClient = session.blockedClient();
+            BlockedClient blockedClient = session.blocking().current();
             if (blockedClient != null) {
                 awaitUnblocked(blockedClient, subscriber);
             }
@@ -263,7 +267,7 @@ final class Connection implements ClientConnection, RequestLimits {
             processor.prepareToWait();
             if (!input.awaitUnlessEnded(
                     () -> blockedClient.isOver() || hasPushedMessages(subscriber))) {
-                session.abandonWait();
+                session.blocking().abandon();
                 var _ = blockedClient.await(); // A writer may have won, and not yet be done.
             }
         }
@@ -295,7 +299,7 @@ final class Connection implements ClientConnection, RequestLimits {
     }
 
     private void sendStreamedReply() throws IOException {
-        StreamedReply download = session.download();
+        StreamedReply download = session.closing().lastReply();
         if (download != null) {
             output.awaitDrained();
             working = true;
@@ -313,7 +317,7 @@ final class Connection implements ClientConnection, RequestLimits {
         }
         pushSender.beforeRead();
         try {
-            if (hasPushedMessages(session.subscriber())) {
+            if (hasPushedMessages(session.subscriptions().subscriber())) {
                 pushSender.sendIfReading();
             }
             return reader.fill(input);
@@ -326,7 +330,7 @@ final class Connection implements ClientConnection, RequestLimits {
     private void sendPushedMessages() throws IOException {
         output.awaitDrained();
         Reply reply = session.reply();
-        while (hasPushedMessages(session.subscriber())) {
+        while (hasPushedMessages(session.subscriptions().subscriber())) {
             requests.deliverMessages();
             output.direct(_ -> {}).write(reply.buffer(), 0, reply.size());
             reply.clear();
@@ -356,8 +360,8 @@ final class Connection implements ClientConnection, RequestLimits {
      * replies that are still in transit.
      */
     private void closeGracefully() throws IOException {
-        session.closeAfterReply();
-        session.endSubscriptions();
+        session.closing().afterReply();
+        session.subscriptions().endAll();
         processor.reset();
         output.whenDrained(
                 () -> {
@@ -402,8 +406,8 @@ final class Connection implements ClientConnection, RequestLimits {
         Sockets.close(clientSocket);
         // Done here and not on the client's thread: the caller may push or publish next, and a
         // killed client must not receive that.
-        session.abandonWait();
-        Subscriber subscriber = session.subscriber();
+        session.blocking().abandon();
+        Subscriber subscriber = session.subscriptions().subscriber();
         if (subscriber != null) {
             subscriber.close();
         }

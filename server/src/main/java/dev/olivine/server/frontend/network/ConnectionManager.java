@@ -8,9 +8,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.olivine.server.config.AclSettings.CertificateField;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.dispatch.runner.ServerContext;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
+import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.security.tls.CertificateSubjects;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ClientSession;
@@ -47,7 +47,7 @@ public final class ConnectionManager {
                 + " clients on the loopback interface. Set requirepass, or set protected-mode to no"
                 + " if nobody untrusted can reach this port.";
 
-    private final ServerContext context;
+    private final FrontendServices server;
     private final Settings settings;
     private final ClientRegistry clients;
     private final ClientMemoryPool pool;
@@ -65,13 +65,13 @@ public final class ConnectionManager {
     private volatile boolean killed;
 
     public ConnectionManager(
-            ServerContext context,
+            FrontendServices server,
             ClientRegistry clients,
             ClientMemoryPool pool,
             ThreadFactory threads) {
         this.fairness = new SchedulerFairness(threads);
-        this.context = context;
-        this.settings = context.settings();
+        this.server = server;
+        this.settings = server.settings();
         this.clients = clients;
         this.pool = pool;
     }
@@ -80,7 +80,7 @@ public final class ConnectionManager {
     public void admit(ClientSocket clientSocket) {
         try {
             if (!open(clientSocket)) {
-                context.counters().of(REJECTED_CONNECTIONS).increment();
+                server.counters().of(REJECTED_CONNECTIONS).increment();
                 clientSocket.sendRejection(FULL.getBytes(US_ASCII));
                 Sockets.close(clientSocket);
             }
@@ -159,13 +159,13 @@ public final class ConnectionManager {
             Optional<X509Certificate> certificate) {
         CertificateField field = settings.get(SettingCatalog.ACL.certificateField);
         // The password may have changed during the handshake.
-        context.accessControl().logOut(session);
+        server.accessControl().logOut(session);
         if (isProtectedFrom(clientSocket)) {
-            context.counters().of(REJECTED_CONNECTIONS).increment();
+            server.counters().of(REJECTED_CONNECTIONS).increment();
             session.reply().error(PROTECTED);
-            session.closeAfterReply();
+            session.closing().afterReply();
         } else if (certificate.isPresent() && field != CertificateField.OFF) {
-            context.accessControl()
+            server.accessControl()
                     .logInByCertificate(
                             session, CertificateSubjects.names(certificate.get(), field));
         }
@@ -173,7 +173,7 @@ public final class ConnectionManager {
 
     private boolean isProtectedFrom(ClientSocket clientSocket) {
         return settings.get(SettingCatalog.PROTECTED_MODE)
-                && context.accessControl().users().isOpen()
+                && server.accessControl().users().isOpen()
                 && clientSocket.remoteAddress() instanceof InetSocketAddress remote
                 && !remote.getAddress().isLoopbackAddress();
     }
@@ -185,8 +185,8 @@ public final class ConnectionManager {
     private boolean open(ClientSocket clientSocket) throws IOException {
         ClientMemoryAccount account = new ClientMemoryAccount(pool);
         ClientSession session = new ClientSession(clients.nextId(), account);
-        context.accessControl().logOut(session);
-        Connection connection = new Connection(clientSocket, this, context, session, account);
+        server.accessControl().logOut(session);
+        Connection connection = new Connection(clientSocket, this, server, session, account);
         if (!account.reserve(CONNECTION_BYTES)
                 || !clients.add(
                         new ClientRegistry.Client(session, connection, account),
@@ -194,7 +194,7 @@ public final class ConnectionManager {
             account.close();
             return false;
         }
-        context.counters().of(TOTAL_CONNECTIONS_RECEIVED).increment();
+        server.counters().of(TOTAL_CONNECTIONS_RECEIVED).increment();
         open.add(connection);
         if (killed) {
             connection.kill();

@@ -40,13 +40,13 @@ final class OutputLimitCheck {
 
     /** Returns the bytes in the backlog and the push queue. The reply buffer is not counted. */
     long unsentBytes() {
-        Subscriber subscriber = session.subscriber();
+        Subscriber subscriber = session.subscriptions().subscriber();
         return output.backlogBytes() + (subscriber == null ? 0 : subscriber.pushQueue().bytes());
     }
 
     /** Whether a pushed message was dropped because it did not fit. */
     boolean hasMissedMessage() {
-        Subscriber subscriber = session.subscriber();
+        Subscriber subscriber = session.subscriptions().subscriber();
         return subscriber != null && subscriber.pushQueue().hasOverflowed();
     }
 
@@ -90,6 +90,6 @@ final class OutputLimitCheck {
 
     private OutputLimit limit() {
         OutputLimits limits = settings.get(SettingCatalog.CLIENT_OUTPUT_BUFFER_LIMIT);
-        return session.isListening() ? limits.pubsub() : limits.normal();
+        return session.subscriptions().isListening() ? limits.pubsub() : limits.normal();
     }
 }

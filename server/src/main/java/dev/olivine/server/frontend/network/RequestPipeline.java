@@ -5,10 +5,10 @@ import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
 import dev.olivine.server.dispatch.runner.RequestProcessor;
-import dev.olivine.server.dispatch.runner.ServerContext;
 import dev.olivine.server.engine.blocking.BlockedClient;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.events.pubsub.Subscriber;
+import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.ServerCounters;
@@ -38,7 +38,7 @@ final class RequestPipeline {
     private final CacheWarmer warmer;
 
     RequestPipeline(
-            ServerContext context,
+            FrontendServices server,
             ClientSession session,
             ClientMemoryAccount account,
             RequestProcessor processor,
@@ -50,9 +50,9 @@ final class RequestPipeline {
         this.reader = reader;
         this.input = input;
         this.killed = killed;
-        this.counters = context.counters();
-        this.held = new HeldReplies(context.engine().log(), processor, session, account);
-        this.warmer = new CacheWarmer(reader, context.engine().keyspace());
+        this.counters = server.counters();
+        this.held = new HeldReplies(server.log(), processor, session, account);
+        this.warmer = new CacheWarmer(reader, server.keyspace());
         processor.lookAheadIn(reader);
     }
 
@@ -69,15 +69,15 @@ final class RequestPipeline {
 
     private boolean runUntilFull() throws IOException {
         Reply reply = session.reply();
-        while (reply.size() < FLUSH_BYTES && !held.isFull() && !session.isClosing()) {
+        while (reply.size() < FLUSH_BYTES && !held.isFull() && !session.closing().isRequested()) {
             if (killed.getAsBoolean()) {
                 throw new IOException("closed by the server");
             }
-            BlockedClient blockedClient = session.blockedClient();
+            BlockedClient blockedClient = session.blocking().current();
             // Send a blocked request's reply before the invalidations that serving it caused.
             boolean replyFirst =
                     blockedClient != null
-                            && session.tracker() != null
+                            && session.subscriptions().tracker() != null
                             && !blockedClient.isWaiting();
             if (!replyFirst && !deliverMessages()) {
                 return false;
@@ -113,7 +113,7 @@ final class RequestPipeline {
     }
 
     private boolean startWaitingIfBlocked() {
-        BlockedClient blockedClient = session.blockedClient();
+        BlockedClient blockedClient = session.blocking().current();
         if (blockedClient != null) {
             input.beginReadAhead();
             blockedClient.whenOver(input::wake);
@@ -137,7 +137,7 @@ final class RequestPipeline {
 
     /** Adds the messages that must go before the next reply. Returns false if more are left. */
     boolean deliverMessages() throws IOException {
-        Subscriber subscriber = session.subscriber();
+        Subscriber subscriber = session.subscriptions().subscriber();
         if (subscriber == null) {
             return true;
         }
@@ -157,6 +157,6 @@ final class RequestPipeline {
     void refuse(String error) {
         counters.countError(error);
         session.reply().error(error);
-        session.closeAfterReply();
+        session.closing().afterReply();
     }
 }

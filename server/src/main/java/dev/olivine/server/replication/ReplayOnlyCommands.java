@@ -5,18 +5,27 @@ import static dev.olivine.server.dispatch.api.Command.write;
 
 import dev.olivine.server.commands.transfer.DumpCommands;
 import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.CommandTrait;
 
 /**
- * What the peers put in a log or a replication stream for their own purposes. Only a replay and a
- * replica have these commands.
+ * The forms of commands that only a log or a replication stream holds, or that mean something else
+ * there.
  */
-public final class PeerOnlyCommands {
-    private PeerOnlyCommands() {}
+public final class ReplayOnlyCommands {
+    private ReplayOnlyCommands() {}
 
     public static CommandFamily family() {
         return new CommandFamily(
                 "server",
+                // An applier keeps a transaction together itself.
+                marker("multi").is(CommandTrait.BEGINS_TRANSACTION).runs(_ -> {}),
+                marker("exec").is(CommandTrait.RUNS_TRANSACTION).runs(_ -> {}),
+                marker("ping").minArity(1).runs(_ -> {}),
+                marker("select")
+                        .arity(2)
+                        .runsWithServer(call -> call.session().select(call.nextDatabase())),
                 // Before version 7, Redis passes on its cache of scripts. Clients refill Olivine's
                 // when they get NOSCRIPT.
                 control("script").container(),
@@ -29,6 +38,11 @@ public final class PeerOnlyCommands {
                 ignored("xcfgset"),
                 // A node of a cluster receives migrating keys under this name.
                 DumpCommands.restoreAs("restore-asking"));
+    }
+
+    /** Declares a command that steers the stream, and is no write. */
+    private static CommandBuilder marker(String name) {
+        return control(name).passedOn().fast();
     }
 
     /** Declares a command that changes no data, and so leaves nothing in Olivine's log. */

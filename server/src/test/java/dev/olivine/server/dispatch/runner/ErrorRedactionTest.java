@@ -1,10 +1,9 @@
-package dev.olivine.server.dispatch.api;
+package dev.olivine.server.dispatch.runner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.persistence.disk.RedactedFault;
 import dev.olivine.protocol.Request;
-import dev.olivine.server.dispatch.runner.ErrorRedaction;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

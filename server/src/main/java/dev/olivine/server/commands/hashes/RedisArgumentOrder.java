@@ -1,4 +1,4 @@
-package dev.olivine.server.dispatch.runner;
+package dev.olivine.server.commands.hashes;
 
 import dev.olivine.protocol.Request;
 
@@ -11,13 +11,12 @@ import java.util.List;
  * Redis takes a hash command's options after its fields too, and logs and propagates them there.
  * Valkey refuses that order from clients, and so does Olivine.
  */
-public final class RedisArgumentOrder {
+final class RedisArgumentOrder {
     private RedisArgumentOrder() {}
 
-    /** A request from a peer's log or stream, in the order of words that commands read. */
-    public static Request inUsualOrder(Request request) {
-        int wordsPerField = request.is(0, "hsetex") ? 2 : request.is(0, "hpexpireat") ? 1 : 0;
-        for (int at = 2; wordsPerField > 0 && at < request.count() - 1; at++) {
+    /** Returns a request from a peer's log or stream, in the order of words that commands read. */
+    static Request inUsualOrder(Request request, int wordsPerField) {
+        for (int at = 2; at < request.count() - 1; at++) {
             if (request.is(at, "FIELDS")) {
                 String count = request.text(at + 1, 10);
                 long end =

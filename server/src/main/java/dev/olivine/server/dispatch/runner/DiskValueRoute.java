@@ -3,32 +3,38 @@ package dev.olivine.server.dispatch.runner;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
-import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.RequestRoute;
 import dev.olivine.server.engine.MemoryReclaimer;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.session.Transaction;
+import dev.olivine.storage.keyspace.Database;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.List;
 import java.util.Objects;
 
 /**
- * Begins a unit whose values may be on disk: lock, see what is missing, unlock, fetch, lock again.
+ * The route on a server whose values may be on disk: lock, see what is missing, unlock, fetch, lock
+ * again.
  *
  * <p>A fetch goes through another thread, which costs more than a read from the page cache. So it
  * takes along what the requests that wait behind this one will need.
  */
-final class DiskValuePreloader {
+final class DiskValueRoute implements RequestRoute {
     /** Values that keep changing and leaving memory are in the end read under the locks. */
     private static final int MAX_FETCHES = 3;
 
     private static final int MAX_REQUESTS_AHEAD = 64;
 
     private final CommandTable table;
-    private final Call call;
+
+    /** Reads the requests whose values are named. It runs no command. */
+    private final RunningCall call;
+
     private final UnitOfWork work;
     private final DiskValueFetcher fetcher;
     private final MemoryReclaimer reclaimer;
@@ -36,9 +42,11 @@ final class DiskValuePreloader {
     /** How many of the coming requests the last fetch was for. */
     private int fetchedAhead;
 
-    DiskValuePreloader(
+    private @Nullable RequestReader pipeline;
+
+    DiskValueRoute(
             CommandTable table,
-            Call call,
+            RunningCall call,
             UnitOfWork work,
             DiskValueFetcher fetcher,
             MemoryReclaimer reclaimer) {
@@ -49,26 +57,32 @@ final class DiskValuePreloader {
         this.reclaimer = reclaimer;
     }
 
-    /**
-     * As {@link UnitOfWork#begin}, for the request that the call has read. Throws with no lock
-     * held.
-     */
-    @Nullable String begin(
-            Command command,
-            long shardSet,
-            @Nullable Transaction transaction,
-            @Nullable RequestReader pipeline) {
-        Request request = call.request();
+    @Override
+    public void lookAheadIn(RequestReader pipeline) {
+        this.pipeline = pipeline;
+    }
+
+    @Override
+    public List<Database> databases() {
+        return call.databases();
+    }
+
+    @Override
+    public @Nullable String begin(
+            Command command, Request request, long shardSet, @Nullable Transaction transaction) {
+        if (transaction == null && !command.readsValues()) {
+            return work.begin(shardSet);
+        }
         for (int fetches = 0; ; fetches++) {
             // Values that earlier reads brought back into memory may have taken it past the limit.
             reclaimer.make(0);
             String refusal = work.begin(shardSet);
             if (transaction == null) {
+                call.read(request);
                 name(command);
             } else {
                 nameQueued(transaction);
             }
-            call.read(request);
             if (fetcher.missingBytes() == 0 || fetches == MAX_FETCHES) {
                 fetcher.forgetMissing();
                 return refusal;
@@ -76,14 +90,14 @@ final class DiskValuePreloader {
             work.end();
             if (fetchedAhead == 0 && pipeline != null) {
                 nameAhead(pipeline.peekingReader());
-                call.read(request);
             }
             fetcher.fetch();
         }
     }
 
-    /** Ends a request, whether or not it began here. */
-    void finish() {
+    @Override
+    public void endRequest() {
+        call.forgetLargeRequest();
         if (fetchedAhead > 0 && !fetcher.holdsMuch()) {
             fetchedAhead--;
         } else {
@@ -110,7 +124,7 @@ final class DiskValuePreloader {
             fetchedAhead++;
             if (command != null && command.accepts(request.count())) {
                 call.read(request);
-                work.begin(call.shardSet(command.valueKeys));
+                work.begin(call.shardSet(command.valueKeys(request)));
                 nameKeys(command, false);
                 work.end();
             }
@@ -128,18 +142,16 @@ final class DiskValuePreloader {
     private void name(Command command) {
         nameKeys(command, true);
         try {
-            command.otherValues.accept(call, fetcher);
+            command.nameOtherValues(call, fetcher);
         } catch (CommandException e) {
             // The command will fail in the same way, and say so.
         }
     }
 
     private void nameKeys(Command command, boolean now) {
-        if (command.valueKeys.length > 0 && command.readsValuesIf.test(call.request())) {
-            int database = call.session().database();
-            call.forEachKey(
-                    command.valueKeys,
-                    key -> fetcher.need(work.keyspace().tiering(), database, key, now));
-        }
+        int database = call.session().database();
+        call.forEachKey(
+                command.valueKeys(call.request()),
+                key -> fetcher.need(work.keyspace().tiering(), database, key, now));
     }
 }

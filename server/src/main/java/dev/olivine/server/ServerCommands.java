@@ -1,0 +1,163 @@
+package dev.olivine.server;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.server.commands.admin.ClusterCommands;
+import dev.olivine.server.commands.admin.ConfigCommands;
+import dev.olivine.server.commands.admin.ConfigRewriteCommand;
+import dev.olivine.server.commands.admin.InfoCommand;
+import dev.olivine.server.commands.admin.IntrospectionCommands;
+import dev.olivine.server.commands.admin.LiveSettings;
+import dev.olivine.server.commands.admin.MemoryReportCommands;
+import dev.olivine.server.commands.admin.PersistenceCommands;
+import dev.olivine.server.commands.admin.ServerLifecycle;
+import dev.olivine.server.commands.admin.UnsupportedCommands;
+import dev.olivine.server.commands.connection.AclCommands;
+import dev.olivine.server.commands.connection.ClientCommands;
+import dev.olivine.server.commands.connection.ClientFlagCommands;
+import dev.olivine.server.commands.connection.ConnectionCommands;
+import dev.olivine.server.commands.connection.MonitorCommand;
+import dev.olivine.server.commands.connection.PauseCommands;
+import dev.olivine.server.commands.connection.PublishCommands;
+import dev.olivine.server.commands.connection.SubscribeCommands;
+import dev.olivine.server.commands.connection.TrackingCommands;
+import dev.olivine.server.commands.diagnostics.LatencyCommands;
+import dev.olivine.server.commands.diagnostics.SlowLogCommands;
+import dev.olivine.server.commands.lists.BlockingListCommands;
+import dev.olivine.server.commands.sortedsets.BlockingZsetCommands;
+import dev.olivine.server.commands.transaction.TransactionCommands;
+import dev.olivine.server.commands.transfer.MigrateCommand;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.runner.AccessControl;
+import dev.olivine.server.engine.Engine;
+import dev.olivine.server.replication.BackupCommands;
+import dev.olivine.server.replication.Replica;
+import dev.olivine.server.replication.ReplicaCommands;
+import dev.olivine.server.replication.Replication;
+import dev.olivine.server.replication.WaitCommands;
+import dev.olivine.server.session.ClientRegistry;
+import dev.olivine.storage.keyspace.Keyspace;
+
+import java.util.HexFormat;
+
+/**
+ * Lists the commands about connections and the server, which a replay never runs. {@link
+ * DataCommands} lists the rest.
+ */
+final class ServerCommands {
+    private static final int RUN_ID_BYTES = 20;
+
+    private ServerCommands() {}
+
+    /** Adds them to the table, and returns what REPLICAOF steers. */
+    static Replication addTo(ServerAssembly parts, ServerLifecycle lifecycle, int port) {
+        CommandTable table = parts.table;
+        Settings settings = parts.settings;
+        LiveSettings live = parts.live;
+        Engine engine = parts.engine;
+        Persistence persistence = parts.persistence;
+        ClientRegistry clients = parts.clients;
+        Keyspace keyspace = engine.keyspace();
+        AccessControl accessControl = parts.accessControl;
+        live.add(parts.tls);
+        live.add(
+                (wanted, _) ->
+                        () ->
+                                parts.tracking.trim(
+                                        wanted.get(SettingCatalog.TRACKING_TABLE_MAX_KEYS)));
+        live.add(parts.telemetry);
+        live.add(accessControl.users());
+        table.add(
+                new AclCommands(
+                                accessControl,
+                                parts.userFile,
+                                table,
+                                clients,
+                                parts.environment.random())
+                        .family());
+        table.add(
+                new MigrateCommand(
+                                engine,
+                                parts.tls,
+                                parts.threads.named("migrate"),
+                                lifecycle::isStopping)
+                        .family());
+        Replication replication =
+                new Replication(
+                        new Replica(
+                                engine,
+                                parts.blockedClients,
+                                parts::primaryApplier,
+                                persistence,
+                                parts.buffers,
+                                parts.heap),
+                        settings,
+                        primary -> live.record(SettingCatalog.REPLICA.primary, primary),
+                        parts.tls,
+                        settings.get(SettingCatalog.TLS.replication)
+                                        && settings.get(SettingCatalog.TLS.port) != 0
+                                ? settings.get(SettingCatalog.TLS.port)
+                                : port,
+                        parts.threads.named("replication"));
+        table.add(new ConnectionCommands(accessControl).family());
+        table.add(TransactionCommands.family());
+        table.add(BlockingListCommands.family());
+        table.add(BlockingZsetCommands.family());
+        table.add(
+                new ClientCommands(
+                                clients,
+                                parts.blockedClients,
+                                engine.pause(),
+                                keyspace.databases(),
+                                accessControl.users())
+                        .family(table));
+        table.add(new TrackingCommands(parts.tracking, clients, parts.channels).family());
+        table.add(new PauseCommands(engine.pause()).family());
+        table.add(ClientFlagCommands.family());
+        table.add(UnsupportedCommands.family());
+        table.add(ClusterCommands.family(table));
+        table.add(new SubscribeCommands(parts.channels, clients).family());
+        table.add(new PublishCommands(parts.channels).family(table));
+        table.add(new IntrospectionCommands(table).family());
+        table.add(new ConfigCommands(settings, live, parts.statistics).family(table));
+        table.add(
+                new InfoCommand(
+                                identity(parts.environment, port),
+                                settings,
+                                engine,
+                                parts.channels,
+                                parts.tracking,
+                                persistence,
+                                clients,
+                                parts.blockedClients,
+                                parts.buffers,
+                                parts.statistics,
+                                parts.scripting::usage,
+                                parts.cluster == null
+                                        ? replication::info
+                                        : parts.cluster::replicationInfo,
+                                parts.cluster == null ? null : parts.cluster::persistenceInfo)
+                        .family());
+        table.add(new ConfigRewriteCommand(settings, parts.userFile::changedDirectives).family());
+        table.add(new MemoryReportCommands(engine, parts.buffers, parts.statistics).family());
+        table.add(new SlowLogCommands(parts.telemetry).family(table));
+        table.add(new LatencyCommands(parts.telemetry.spikes(), settings, table).family());
+        table.add(new MonitorCommand(parts.channels, clients).family());
+        table.add(new PersistenceCommands(persistence, lifecycle).family());
+        table.add(new ReplicaCommands(replication, persistence).family());
+        table.add(new BackupCommands(persistence, clients, parts.threads.named("backup")).family());
+        table.add(new WaitCommands(persistence).family());
+        return replication;
+    }
+
+    private static InfoCommand.Identity identity(Environment environment, int port) {
+        byte[] runId = new byte[RUN_ID_BYTES];
+        environment.random().nextBytes(runId);
+        return new InfoCommand.Identity(
+                HexFormat.of().formatHex(runId),
+                port,
+                environment.clock().millis(),
+                environment.clock());
+    }
+}

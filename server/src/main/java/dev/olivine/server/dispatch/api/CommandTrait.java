@@ -1,0 +1,20 @@
+package dev.olivine.server.dispatch.api;
+
+/**
+ * What the server must know of a command that Redis's flags do not say. Unlike a {@link
+ * CommandFlag}, COMMAND does not show it.
+ */
+public enum CommandTrait {
+    /** MULTI. */
+    BEGINS_TRANSACTION,
+    /** EXEC: it locks the shards of the queued commands, and is admitted as they would be. */
+    RUNS_TRANSACTION,
+    /** WATCH: in a cluster, its keys tie the next transaction to their group. */
+    WATCHES_KEYS,
+    /** SELECT: inside MULTI, ACL rules judge the commands after it in that database. */
+    SELECTS_DATABASE,
+    /** It counts as a use of its keys even under CLIENT NO-TOUCH. */
+    ALWAYS_TOUCHES,
+    /** In a cluster it is served even for a slot that the node no longer keeps. */
+    UNSUBSCRIBES
+}

@@ -1,0 +1,85 @@
+package dev.olivine.server.dispatch.api;
+
+import dev.olivine.server.engine.UnitOfWork;
+import dev.olivine.server.session.ClientSession;
+import dev.olivine.storage.Key;
+
+/**
+ * Lets a command make sure of memory that the size of its request does not show, before it changes
+ * anything. Each method throws {@code -OOM} if the memory is not there.
+ */
+public final class MemoryBudget {
+    /** Small amounts are claimed together, since each claim writes a shared counter. */
+    private static final int CLAIM_BYTES = 256 * 1024;
+
+    private final ClientSession session;
+    private final UnitOfWork work;
+    private long unclaimedBytes;
+
+    public MemoryBudget(ClientSession session, UnitOfWork work) {
+        this.session = session;
+        this.work = work;
+    }
+
+    void beginCommand() {
+        unclaimedBytes = 0;
+    }
+
+    /** Claims memory for data or for a result, until the command ends. */
+    public void require(long bytes) {
+        if (bytes > 0 && !work.claim(bytes)) {
+            throw CommandException.outOfMemory();
+        }
+    }
+
+    /** Like {@link #require}, for a result that grows by small steps. */
+    public void spend(long bytes) {
+        unclaimedBytes += bytes;
+        if (unclaimedBytes >= CLAIM_BYTES) {
+            require(unclaimedBytes);
+            unclaimedBytes = 0;
+        }
+    }
+
+    /** Like {@link #require}, for bytes that are logged and are not in the request. */
+    public void requireForLog(long bytes) {
+        // The effect is held until the unit ends, and then copied.
+        if (!work.claimToTheEnd(2 * bytes)) {
+            throw CommandException.outOfMemory();
+        }
+    }
+
+    /** Makes sure that a string can be written to, up to an offset. */
+    public void requireToPatch(Key key, int end) {
+        requireStorable(end);
+        require(work.keyspace().database(session.database()).patchCost(key, end));
+    }
+
+    /** Makes sure that a string of this length could be read back from disk. */
+    public void requireStorable(int length) {
+        if (length > work.maxStringBytes()) {
+            throw new CommandException(
+                    "OOM with values on disk and this heap, a string is at most "
+                            + work.maxStringBytes()
+                            + " bytes; raise maxmemory");
+        }
+    }
+
+    /** Makes sure that a reply of this size could fit, before the work of building it. */
+    public void requireForReply(long bytes) {
+        if (!session.allowance().reserve(bytes)) {
+            throw new CommandException(CommandException.REPLY_TOO_LARGE);
+        }
+        session.allowance().release(bytes);
+    }
+
+    /**
+     * Makes sure that the reply so far has fitted. A pop asks before it removes what the reply
+     * shows.
+     */
+    public void requireReplyFits() {
+        if (session.reply().overflowed()) {
+            throw new CommandException(CommandException.REPLY_TOO_LARGE);
+        }
+    }
+}

@@ -1,0 +1,186 @@
+package dev.olivine.server.dispatch.runner;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.Arguments;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.Prefetcher;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.Consumer;
+
+/**
+ * The cursor over one client's requests, each in its turn. It hashes the first keys once, to pick
+ * their shards, and keeps those hashes for the command.
+ */
+abstract class RequestArguments implements Arguments {
+    private static final int MAX_TEXT_BYTES = 64 * 1024;
+    private static final int MAX_KEPT_BYTES = 1024;
+
+    /** Each has a bit in an int, and their keys fit in one prefetch if values lie between them. */
+    private static final int HASHED_WORDS = Integer.SIZE;
+
+    private final Keyspace keyspace;
+    private final Request none = Request.of();
+    private final long[] hashes = new long[HASHED_WORDS];
+    private Request request = none;
+    private int next;
+
+    /** The words whose hashes are kept, as a bit set. */
+    private int hashedWords;
+
+    private @Nullable Prefetcher prefetcher;
+
+    RequestArguments(Keyspace keyspace) {
+        this.keyspace = keyspace;
+    }
+
+    /** Moves to the first argument of a request. */
+    @SuppressWarnings("ReferenceEquality") // Spares a write barrier: a reader reuses its request.
+    final void read(Request request) {
+        if (this.request != request) {
+            this.request = request;
+        }
+        next = 1;
+        hashedWords = 0;
+    }
+
+    /** Lets go of a queued or inline request, whose bytes nobody counts once it has run. */
+    final void forgetLargeRequest() {
+        if (request.size() > MAX_KEPT_BYTES) {
+            request = none;
+        }
+    }
+
+    @Override
+    public final Request request() {
+        return request;
+    }
+
+    @Override
+    public final boolean hasNext() {
+        return next < request.count();
+    }
+
+    @Override
+    public final int remaining() {
+        return request.count() - next;
+    }
+
+    @Override
+    public final int position() {
+        return next;
+    }
+
+    @Override
+    public final void seek(int position) {
+        next = position;
+    }
+
+    @Override
+    public final Key nextKey() {
+        return keyAt(take());
+    }
+
+    @Override
+    public final Bytes nextBytes() {
+        int index = take();
+        return new Bytes(request.data(), request.offset(index), request.length(index));
+    }
+
+    @Override
+    public final String nextText() {
+        int index = take();
+        if (request.length(index) > MAX_TEXT_BYTES) {
+            throw CommandException.error("a name or option cannot be longer than 64 KB");
+        }
+        return request.text(index, MAX_TEXT_BYTES);
+    }
+
+    @Override
+    public final boolean accept(String keyword) {
+        boolean found = hasNext() && request.is(next, keyword);
+        next += found ? 1 : 0;
+        return found;
+    }
+
+    @Override
+    public int checkDatabase(long index) {
+        if (index < 0 || index >= keyspace.databases()) {
+            throw CommandException.error("DB index is out of range");
+        }
+        return (int) index;
+    }
+
+    @Override
+    public final Key key(Bytes name) {
+        return keyspace.key(name);
+    }
+
+    /** Returns the shards of the keys that some specs find in the request, as a bit set. */
+    final long shardSet(KeySpec[] specs) {
+        long shardSet = 0;
+        for (KeySpec spec : specs) {
+            int end = spec.end(request);
+            for (int index = spec.first(request); index < end; index += spec.step()) {
+                long hash = hash(index);
+                if (index < HASHED_WORDS) {
+                    hashes[index] = hash;
+                    hashedWords |= 1 << index;
+                }
+                shardSet |= Key.shardSet(hash);
+            }
+        }
+        return shardSet;
+    }
+
+    /**
+     * Lets the cache misses of the keys that {@link #shardSet} has found overlap, if they are
+     * several.
+     */
+    final void prefetchKeys(int database) {
+        if (Integer.bitCount(hashedWords) > 2) {
+            if (prefetcher == null) {
+                prefetcher = new Prefetcher(keyspace);
+            }
+            for (int rest = hashedWords, added = 0;
+                    rest != 0 && added < Prefetcher.BATCH;
+                    rest &= rest - 1, added++) {
+                prefetcher.add(hashes[Integer.numberOfTrailingZeros(rest)]);
+            }
+            prefetcher.fetch(database, request.data());
+        }
+    }
+
+    final void forEachKey(KeySpec[] specs, Consumer<Key> action) {
+        for (KeySpec spec : specs) {
+            int end = spec.end(request);
+            for (int index = spec.first(request); index < end; index += spec.step()) {
+                action.accept(keyAt(index));
+            }
+        }
+    }
+
+    private Key keyAt(int index) {
+        long hash =
+                index < HASHED_WORDS && (hashedWords & 1 << index) != 0
+                        ? hashes[index]
+                        : hash(index);
+        return new Key(request.data(), request.offset(index), request.length(index), hash);
+    }
+
+    private long hash(int index) {
+        return keyspace.hash(request.data(), request.offset(index), request.length(index));
+    }
+
+    private int take() {
+        if (!hasNext()) {
+            throw CommandException.syntax();
+        }
+        return next++;
+    }
+}

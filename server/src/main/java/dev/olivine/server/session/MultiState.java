@@ -1,0 +1,65 @@
+package dev.olivine.server.session;
+
+import dev.olivine.protocol.MemoryAllowance;
+import dev.olivine.storage.keyspace.LockedKeyspace;
+import dev.olivine.storage.keyspace.WatchedKeys;
+
+import org.jspecify.annotations.Nullable;
+
+/** A client's open transaction and its watched keys, both counted against its memory. */
+public final class MultiState {
+    private final MemoryAllowance allowance;
+    private final WatchedKeys watch = new WatchedKeys();
+    private @Nullable Transaction transaction;
+    private long watchBytes;
+
+    MultiState(MemoryAllowance allowance) {
+        this.allowance = allowance;
+    }
+
+    /** Returns the transaction between MULTI and EXEC, or null. */
+    public @Nullable Transaction transaction() {
+        return transaction;
+    }
+
+    public void begin() {
+        transaction = new Transaction();
+    }
+
+    /** Drops the transaction, if one is open. */
+    public void end() {
+        if (transaction != null) {
+            allowance.release(transaction.bytes());
+            transaction = null;
+        }
+    }
+
+    public WatchedKeys watch() {
+        return watch;
+    }
+
+    /**
+     * Counts memory for watched keys, or gives it back if negative. Returns false if there is none
+     * left.
+     */
+    public boolean chargeWatch(long bytes) {
+        if (bytes < 0) {
+            allowance.release(-bytes);
+        } else if (!allowance.reserve(bytes)) {
+            return false;
+        }
+        watchBytes += bytes;
+        return true;
+    }
+
+    /** Stops watching keys. Their shards must be locked. */
+    public void unwatch(LockedKeyspace keyspace) {
+        watch.clear(keyspace);
+        chargeWatch(-watchBytes);
+    }
+
+    /** Returns the shards of the queued commands and the watched keys, as a bit set. */
+    public long shardSet() {
+        return watch.shardSet() | (transaction == null ? 0 : transaction.shardSet());
+    }
+}
