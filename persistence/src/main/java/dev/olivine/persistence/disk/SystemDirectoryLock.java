@@ -118,10 +118,13 @@ final class SystemDirectoryLock implements DirectoryLock {
         if (Files.notExists(file)) {
             return false;
         }
+        String holder;
         try (InputStream in = Files.newInputStream(file)) {
-            String holder = new String(in.readNBytes(MAX_PROCESS_ID_DIGITS), US_ASCII);
-            return holder.matches("\\d+") && LocalProcesses.hasOpen(holder, file.toRealPath());
+            holder = new String(in.readNBytes(MAX_PROCESS_ID_DIGITS), US_ASCII);
         }
+        // The file must be closed by now. This process may have the id of a holder that crashed,
+        // as it always does in a container.
+        return holder.matches("\\d+") && LocalProcesses.hasOpen(holder, file.toRealPath());
     }
 
     private static DataException inUse(Path lock) {

@@ -57,6 +57,16 @@ class DirectoryLockTest {
         }
     }
 
+    @Test
+    void aProcessWithTheIdOfAHolderThatCrashedTakesTheLock(@TempDir Path temp) throws Exception {
+        Path file = temp.resolve("olivine.lock");
+        Files.writeString(file, Long.toString(ProcessHandle.current().pid()));
+
+        try (Closeable _ = new SystemDisk().lock(file)) {
+            assertThat(lockInAnotherProcess(file)).contains(IN_USE);
+        }
+    }
+
     private static String lockInAnotherProcess(Path file) throws Exception {
         Process child =
                 new ProcessBuilder(
