@@ -88,7 +88,8 @@ final class DumpFile {
     /**
      * Sets the dump's time back by a second, as a server stops whose log has outgrown it. Otherwise
      * a backup of it that is put back with its time, as by {@code cp -a} or {@code rsync -a}, would
-     * change nothing that the next start could see.
+     * change nothing that the next start could see. If the dump has been moved away or replaced, it
+     * is forgotten, for the same reason.
      */
     void markOutgrown() {
         try {
@@ -99,6 +100,8 @@ final class DumpFile {
                 disk.setModified(layout.dump(), earlier);
                 adopt();
                 record();
+            } else {
+                know(List.of());
             }
         } catch (IOException e) {
             LOG.warn("Cannot change the time of {}: {}", layout.dump(), DataException.describe(e));

@@ -190,6 +190,23 @@ class StartRuleTest {
         assertThat(servedAfterEachChoice(disk, refusal(disk))).containsExactly("bad", "good");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void norIsOneThatWasMovedAwayWhileTheServerRan(boolean leavesACopy) throws Exception {
+        MemoryDisk disk = new MemoryDisk(1);
+        Path backup = Path.of("/backups/dump.rdb");
+        try (TestServer server = new TestServer(disk)) {
+            server.client.pipeline(List.of("SET k good", "SAVE", "SET k bad"));
+            disk.rename(DUMP, backup);
+            if (leavesACopy) {
+                disk.put(DUMP, Bytes.of(disk.contents().get(backup)).array());
+            }
+        }
+        disk.rename(backup, DUMP);
+
+        assertThat(servedAfterEachChoice(disk, refusal(disk))).containsExactly("bad", "good");
+    }
+
     @Test
     void threeDataSetsAreThreeChoices() throws Exception {
         MemoryDisk disk =
