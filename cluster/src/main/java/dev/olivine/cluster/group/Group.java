@@ -220,34 +220,23 @@ public final class Group extends Machine {
 
     /**
      * Saves all that the log holds, for a group that has no leader to say what is committed. Its
-     * last entries may well have been acknowledged. Returns false if that does not fit in the heap.
+     * last entries may well have been acknowledged. Returns false if that does not fit in the heap,
+     * or if this node has just been elected.
      */
     boolean saveWholeLog() throws IOException {
         applying.lock();
-        long last = seat().lastEntry().getIndex();
-        boolean committed = last <= seat().appliedIndex();
         try {
-            if (!committed || leadership != null) {
+            long last = seat().lastEntry().getIndex();
+            if (leads() || dropped) {
+                return false;
+            } else if (last > seat().appliedIndex()) {
+                return saveUnconfirmed(last);
+            } else if (leadership != null) {
                 unload();
             }
-            if (committed) {
-                return reload() && compact();
-            } else if (!dropped) {
-                rebuildThrough(last);
-            }
-            Optional<TermIndex> at = writeDraft().join();
-            if (at.isPresent()) {
-                snapshots().publishUnconfirmed(at.get());
-            }
-            return at.isPresent();
+            return reload() && compact();
         } finally {
-            try {
-                if (!committed) {
-                    unload();
-                }
-            } finally {
-                applying.unlock();
-            }
+            applying.unlock();
         }
     }
 
@@ -346,6 +335,20 @@ public final class Group extends Machine {
             work.unit().mirror(number, !on);
         }
         onChange.run();
+    }
+
+    private boolean saveUnconfirmed(long last) throws IOException {
+        try {
+            rebuildThrough(last);
+            Optional<TermIndex> at = writeDraft().join();
+            if (at.isPresent()) {
+                snapshots().publishUnconfirmed(at.get());
+            }
+            return at.isPresent();
+        } finally {
+            unload(); // It is ahead of what is known to be committed.
+            disk.delete(draftFile());
+        }
     }
 
     private void rebuildThrough(long index) throws IOException {

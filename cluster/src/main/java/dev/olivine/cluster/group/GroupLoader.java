@@ -46,6 +46,10 @@ public final class GroupLoader {
                     && led.stream().allMatch(GroupLoader::hasCaughtUp)) {
                 load(led);
             }
+            // SAVE too may have loaded a group that was elected without its data.
+            led.stream()
+                    .filter(group -> group.seat().leads() && !group.leads())
+                    .forEach(Group::leadIfElected);
         } catch (IOException e) {
             failedRounds = MAX_ROUNDS;
             host.quit().accept(e);
@@ -61,7 +65,6 @@ public final class GroupLoader {
     private void load(List<Group> led) throws IOException {
         if (reloadAll(led) || (compactEachAlone(led) && reloadAll(led))) {
             failedRounds = 0;
-            led.forEach(Group::leadIfElected);
         } else if (++failedRounds == MAX_ROUNDS) {
             throw new HeapFullException(host.heap().loadBytes());
         }
