@@ -144,7 +144,11 @@ public final class Node implements ClusterNode {
     }
 
     @Override
-    public void leave() {
+    public void leave(boolean save) {
+        if (save) {
+            // The logs hold everything, so a failure, which is logged, does not stop the shutdown.
+            var _ = basis.compactor().saveAll().join();
+        }
         Objects.requireNonNull(steward).leave();
     }
 

@@ -129,7 +129,8 @@ final class Steward implements Closeable {
         }
         compactor.start(
                 new GroupSaver(groups, gossip::askLeader, site.timing()),
-                new GroupLoader(groups, group -> topology.leadOf(group) != null, host));
+                new GroupLoader(groups, group -> topology.leadOf(group) != null, host),
+                host.dispatch().engine().keyspace());
         topology.report(charter.self().address(), status());
         site.switchboard().serve(this::answer);
         var _ = Daemons.start("steward", this::run, host.dispatch().engine().abort());

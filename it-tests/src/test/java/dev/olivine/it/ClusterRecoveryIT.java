@@ -63,10 +63,33 @@ class ClusterRecoveryIT {
             assertThat(node.data().contents().values()).noneMatch(text -> text.contains("secret"));
         }
         setInEachGroup("last");
+        cluster.nodes().forEach(ClusterRecoveryIT::assertPrivate);
     }
 
     @Test
     @Order(2)
+    void saveRulesThatAreGivenWriteTheSnapshotsOnScheduleAndAtShutdown() {
+        Node node = cluster.node(0);
+        Client client = node.connect();
+        client.call("CONFIG", "SET", "save", "1 1");
+        long saved = client.call("LASTSAVE").number();
+        Await.until(
+                "a save has ended",
+                () -> {
+                    setInEachGroup("scheduled");
+                    return client.call("LASTSAVE").number() > saved;
+                });
+        client.call("CONFIG", "SET", "save", "3600 1");
+        client.awaitStat("rdb_bgsave_in_progress", 0);
+
+        setInEachGroup("at-shutdown");
+        node.server().stop();
+        assertSnapshotsHold(node, "at-shutdown");
+        cluster.start().awaitSettled();
+    }
+
+    @Test
+    @Order(3)
     void theClusterIsNotWholeWhileAFollowerAppliesNothing() {
         Node stuck = cluster.nodesBut(cluster.leaderOf(COUNTER)).getFirst();
         Client observer = cluster.leaderOf(COUNTER).connect();
@@ -84,7 +107,7 @@ class ClusterRecoveryIT {
     }
 
     @Test
-    @Order(3)
+    @Order(4)
     void aLeaderSendsAgainWhatItsFollowerHasLost() {
         Node follower = cluster.nodesBut(cluster.leaderOf(COUNTER)).getFirst();
         long count = count();
@@ -101,13 +124,13 @@ class ClusterRecoveryIT {
     }
 
     @Test
-    @Order(4)
+    @Order(5)
     void aNodeWhoseLogIsCutShortElectsNobodyWhoLacksWhatItLost() {
         assertNoWriteIsLost(() -> shortenLog(cluster.node(1)));
     }
 
     @Test
-    @Order(5)
+    @Order(6)
     void norDoesANodeThatIsGivenAnOldCopyOfItsDirectory() {
         Node node = cluster.node(1);
         Path old = sandbox.root().resolve("old");
@@ -126,7 +149,7 @@ class ClusterRecoveryIT {
     }
 
     @Test
-    @Order(6)
+    @Order(7)
     void aLoneSurvivorGivesUpAllThatItHasRunningOrRestarted() {
         Node survivor = cluster.node(0);
         String library = "#!lua name=l\nredis.register_function('one', function() return 1 end)";
@@ -202,6 +225,10 @@ class ClusterRecoveryIT {
 
     private static void assertSaves(Node node, String value) {
         save(node);
+        assertSnapshotsHold(node, value);
+    }
+
+    private static void assertSnapshotsHold(Node node, String value) {
         assertThat(node.data().files("snapshot."))
                 .filteredOn(file -> DataDirectory.read(file).contains(value))
                 .hasSize(3);

@@ -75,6 +75,9 @@ public interface ClusterNode extends Route.Maker, Closeable {
     /** INFO's section on persistence, in which the groups' logs count as the AOF. */
     Map<String, Object> persistenceInfo();
 
-    /** Hands the groups that it leads to other nodes, while its clients can still be told. */
-    void leave();
+    /**
+     * Writes its groups' snapshots if asked to. Then hands those that it leads to other nodes,
+     * while its clients can still be told.
+     */
+    void leave(boolean save);
 }

@@ -8,6 +8,7 @@ import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.disk.RedactedFault;
 import dev.olivine.server.access.UserFile;
 import dev.olivine.server.admin.Lifecycle;
+import dev.olivine.server.admin.Lifecycle.Saving;
 import dev.olivine.server.admin.LiveSettings;
 import dev.olivine.server.admin.Statistics;
 import dev.olivine.server.blocking.Waiters;
@@ -273,11 +274,12 @@ public final class Server implements Lifecycle, AutoCloseable {
         }
         BooleanSupplier save =
                 saving == Saving.AS_CONFIGURED
-                        ? persistence::savesAtShutdown
+                        ? this::savesAtShutdown
                         : () -> saving == Saving.SAVE;
         try {
-            scripting.prepareToStop(save.getAsBoolean());
-            persistence.secure(save);
+            BooleanSupplier savesDump = () -> cluster == null && save.getAsBoolean();
+            scripting.prepareToStop(savesDump.getAsBoolean());
+            persistence.secure(savesDump);
         } catch (IOException e) {
             LOG.error(
                     "Cannot secure the data for shutdown: {}",
@@ -299,12 +301,12 @@ public final class Server implements Lifecycle, AutoCloseable {
      */
     @Override
     public void close() throws IOException {
-        stop.complete(new Stop(persistence::savesAtShutdown, grace()));
+        stop.complete(new Stop(this::savesAtShutdown, grace()));
         Stop how = stop.join();
         localClients.refuse();
         scripting.stop();
         if (cluster != null && !aborted) {
-            cluster.leave();
+            cluster.leave(how.save().getAsBoolean());
         }
         waiters.abandonAll();
         replication.close();
@@ -319,7 +321,7 @@ public final class Server implements Lifecycle, AutoCloseable {
         timers.close();
         tls.close();
         try (cluster) {
-            persistence.close(() -> !aborted && how.save().getAsBoolean());
+            persistence.close(() -> cluster == null && !aborted && how.save().getAsBoolean());
         } finally {
             engine.feed().close();
             watching.close();
@@ -413,6 +415,12 @@ public final class Server implements Lifecycle, AutoCloseable {
             case STALE -> replication.isHalted() ? Phase.HALTED : Phase.STALE;
             case PRIMARY, REPLICA, REPEATER -> Phase.READY;
         };
+    }
+
+    private boolean savesAtShutdown() {
+        return cluster == null
+                ? persistence.savesAtShutdown()
+                : settings.isGiven(Catalog.SAVE) && !settings.get(Catalog.SAVE).isEmpty();
     }
 
     private Duration grace() {

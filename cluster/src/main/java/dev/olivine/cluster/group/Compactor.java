@@ -5,6 +5,7 @@ import dev.olivine.cluster.plan.Plan;
 import dev.olivine.cluster.raft.Timing;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.Settings;
+import dev.olivine.storage.Keyspace;
 
 import org.apache.ratis.util.function.CheckedFunction;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -32,6 +32,11 @@ public final class Compactor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(10);
 
+    private static final Duration SCHEDULE_PERIOD = Duration.ofSeconds(1);
+
+    /** What exists only once the server does. */
+    private record Parts(GroupSaver saver, SaveSchedule schedule) {}
+
     private final Groups groups;
     private final Settings settings;
     private final InstantSource clock;
@@ -39,7 +44,7 @@ public final class Compactor implements AutoCloseable {
             Executors.newSingleThreadScheduledExecutor(Daemons.named("compactor"));
     private final AtomicReference<@Nullable CompletableFuture<Boolean>> requested =
             new AtomicReference<>();
-    private volatile @Nullable GroupSaver saver;
+    private volatile @Nullable Parts parts;
     private volatile long savedAtMillis;
     private final AtomicBoolean rewriteRequested = new AtomicBoolean();
     private final AtomicLong snapshots = new AtomicLong();
@@ -56,12 +61,18 @@ public final class Compactor implements AutoCloseable {
     }
 
     /** Begins its work, once the groups are open. */
-    public void start(GroupSaver saver, GroupLoader loader) {
-        this.saver = saver;
-        long tick = Timing.TICK.toMillis();
-        for (Runnable chore : List.<Runnable>of(loader::loadThoseDue, this::compactThoseDue)) {
-            var _ = thread.scheduleWithFixedDelay(chore, tick, tick, TimeUnit.MILLISECONDS);
-        }
+    public void start(GroupSaver saver, GroupLoader loader, Keyspace keyspace) {
+        SaveSchedule schedule = new SaveSchedule(settings, clock, keyspace);
+        parts = new Parts(saver, schedule);
+        every(Timing.TICK, loader::loadThoseDue);
+        every(Timing.TICK, this::compactThoseDue);
+        every(
+                SCHEDULE_PERIOD,
+                () -> {
+                    if (System.nanoTime() - retryAtNanos >= 0 && schedule.isDue(savedAtMillis)) {
+                        var _ = saveAll();
+                    }
+                });
     }
 
     /** Saves every group, and also deletes every older file that holds their data. */
@@ -81,22 +92,14 @@ public final class Compactor implements AutoCloseable {
         thread.execute(
                 () -> {
                     requested.set(null);
-                    boolean rewrite = rewriteRequested.getAndSet(false);
-                    boolean all = true;
-                    for (Group group : groups.all()) {
-                        all &=
-                                attempt(
-                                        group,
-                                        _ -> Objects.requireNonNull(saver).save(group, rewrite));
+                    boolean all = false;
+                    try {
+                        Parts known = Objects.requireNonNull(parts);
+                        all = known.schedule().record(() -> saveEach(known.saver()));
+                    } finally {
+                        saves.decrementAndGet();
+                        mine.complete(all);
                     }
-                    failed = !all;
-                    if (all) {
-                        savedAtMillis = clock.millis();
-                    } else {
-                        LOG.warn("Not every group was saved. Try again when the cluster is whole");
-                    }
-                    saves.decrementAndGet();
-                    mine.complete(all);
                 });
         return mine;
     }
@@ -113,6 +116,7 @@ public final class Compactor implements AutoCloseable {
         fields.put("loading", 0);
         fields.put("rdb_bgsave_in_progress", saves.get() > 0 ? 1 : 0);
         fields.put("rdb_last_save_time", savedAtMillis / 1000);
+        fields.put("rdb_last_bgsave_status", failed ? "err" : "ok");
         fields.put("aof_enabled", 1);
         fields.put("aof_rewrite_in_progress", running || saves.get() > 0 ? 1 : 0);
         fields.put("aof_last_bgrewrite_status", failed ? "err" : "ok");
@@ -127,6 +131,27 @@ public final class Compactor implements AutoCloseable {
     @Override
     public void close() {
         thread.shutdown();
+    }
+
+    private void every(Duration period, Runnable chore) {
+        long millis = period.toMillis();
+        var _ = thread.scheduleWithFixedDelay(chore, millis, millis, TimeUnit.MILLISECONDS);
+    }
+
+    private boolean saveEach(GroupSaver saver) {
+        boolean rewrite = rewriteRequested.getAndSet(false);
+        boolean all = true;
+        for (Group group : groups.all()) {
+            all &= attempt(group, _ -> saver.save(group, rewrite));
+        }
+        failed = !all;
+        if (all) {
+            savedAtMillis = clock.millis();
+        } else {
+            LOG.warn("Not every group was saved. Try again when the cluster is whole");
+            retryAtNanos = System.nanoTime() + PAUSE_AFTER_FAILURE.toNanos();
+        }
+        return all;
     }
 
     private void compactThoseDue() {
