@@ -16,6 +16,7 @@
     <module>cluster</module>
     <module>tarball</module>
     <module>junit</module>
+    <module>benchmarks</module>
     <module>it-tests</module>
   </modules>
 

@@ -254,7 +254,8 @@ public final class Server implements Lifecycle, AutoCloseable {
                 + buffers.usedBytes();
     }
 
-    Connections connections() {
+    /** Returns the clients' connections, to which a benchmark adds some that have no socket. */
+    public Connections connections() {
         return Objects.requireNonNull(network).connections();
     }
 

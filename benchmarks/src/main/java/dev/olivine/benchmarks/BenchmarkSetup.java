@@ -1,4 +1,4 @@
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,9 +14,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The machine and programs that the benchmark runs on, and what its user has asked for. */
-final class Rig {
+final class BenchmarkSetup {
     /** Where a process runs. */
-    enum Place {
+    enum CpuPinning {
         SERVERS_CORE,
         CLIENTS_CORE,
         ANYWHERE
@@ -30,14 +30,15 @@ final class Rig {
     private final int[] cores = allowedCores();
     private boolean matched;
 
-    Rig(int rounds, Pattern only, boolean alone) throws IOException {
+    BenchmarkSetup(int rounds, Pattern only, boolean alone) throws IOException {
         this.rounds = rounds;
         this.only = only;
         this.alone = alone;
         if (cores.length < 2) {
             throw new IOException("two cores are needed");
         }
-        for (Path needed : List.of(program(Product.KVROCKS), peers.resolve("node/node_modules"))) {
+        for (Path needed :
+                List.of(program(ServerProduct.KVROCKS), peers.resolve("node/node_modules"))) {
             if (!Files.exists(needed)) {
                 throw new IOException(needed + " is missing; run bin/install-peers --all");
             }
@@ -55,12 +56,13 @@ final class Rig {
     }
 
     /** Olivine, Valkey and Redis. */
-    List<Product> products() {
-        return olivineAnd(Product.VALKEY, Product.REDIS);
+    List<ServerProduct> products() {
+        return olivineAnd(ServerProduct.VALKEY, ServerProduct.REDIS);
     }
 
-    List<Product> olivineAnd(Product... others) {
-        return Stream.concat(Stream.of(Product.OLIVINE), alone ? Stream.of() : Stream.of(others))
+    List<ServerProduct> olivineAnd(ServerProduct... others) {
+        return Stream.concat(
+                        Stream.of(ServerProduct.OLIVINE), alone ? Stream.of() : Stream.of(others))
                 .toList();
     }
 
@@ -79,7 +81,7 @@ final class Rig {
         return cores.length;
     }
 
-    Path program(Product product) {
+    Path program(ServerProduct product) {
         return switch (product) {
             case OLIVINE -> checkout.resolve("bin/olivine");
             case KVROCKS -> peers.resolve("kvrocks/bin/kvrocks");
@@ -87,10 +89,10 @@ final class Rig {
         };
     }
 
-    ProcessBuilder process(Place place, Path program, List<String> arguments) {
+    ProcessBuilder process(CpuPinning place, Path program, List<String> arguments) {
         List<String> words = new ArrayList<>();
-        if (place != Place.ANYWHERE) {
-            int core = cores[place == Place.SERVERS_CORE ? 0 : 1];
+        if (place != CpuPinning.ANYWHERE) {
+            int core = cores[place == CpuPinning.SERVERS_CORE ? 0 : 1];
             words.addAll(List.of("taskset", "-c", Integer.toString(core)));
         }
         words.add(program.toString());
@@ -111,14 +113,16 @@ final class Rig {
 
     String versions() throws IOException, InterruptedException {
         StringBuilder lines = new StringBuilder();
-        for (Product product : olivineAnd(Product.VALKEY, Product.REDIS, Product.KVROCKS)) {
-            lines.append(outputOf(process(Place.ANYWHERE, program(product), List.of("--version"))));
+        for (ServerProduct product :
+                olivineAnd(ServerProduct.VALKEY, ServerProduct.REDIS, ServerProduct.KVROCKS)) {
+            lines.append(
+                    outputOf(process(CpuPinning.ANYWHERE, program(product), List.of("--version"))));
         }
         return lines.toString();
     }
 
     private static int[] allowedCores() throws IOException {
-        String list = Proc.status(ProcessHandle.current().pid(), "Cpus_allowed_list");
+        String list = ProcessCounters.status(ProcessHandle.current().pid(), "Cpus_allowed_list");
         Matcher spans = Pattern.compile("(\\d+)(?:-(\\d+))?").matcher(list);
         return spans.results()
                 .flatMapToInt(

@@ -1,4 +1,4 @@
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Draws the rows of the tables of rates as bars: Olivine's rate over the faster peer's. */
-final class Chart {
+final class RateChart {
     private static final Pattern SPREAD = Pattern.compile("([\\d.]+) \\(([\\d.]+)-([\\d.]+)\\)");
     private static final int LEFT = 260;
     private static final int TOP = 50;
@@ -19,14 +19,14 @@ final class Chart {
     private static final double MAX_RATIO = 2;
 
     /** The whiskers are Olivine's lowest and highest round. */
-    private record Bar(String name, double ratio, double lowest, double highest) {}
+    private record ChartBar(String name, double ratio, double lowest, double highest) {}
 
-    private Chart() {}
+    private RateChart() {}
 
     static String of(String markdown) throws IOException {
-        List<Bar> bars = read(markdown);
+        List<ChartBar> bars = read(markdown);
         if (bars.isEmpty()) {
-            throw new IOException("found no table with a column '" + Table.RATIO + "'");
+            throw new IOException("found no table with a column '" + ResultTable.RATIO + "'");
         }
         int bottom = TOP + bars.size() * ROW_HEIGHT;
         StringBuilder svg = new StringBuilder();
@@ -58,7 +58,7 @@ final class Chart {
         return svg.append("</svg>\n").toString();
     }
 
-    private static void draw(StringBuilder svg, Bar bar, int y) {
+    private static void draw(StringBuilder svg, ChartBar bar, int y) {
         append(
                 svg,
                 """
@@ -79,18 +79,18 @@ final class Chart {
                 bar.ratio());
     }
 
-    private static List<Bar> read(String markdown) {
-        List<Bar> bars = new ArrayList<>();
+    private static List<ChartBar> read(String markdown) {
+        List<ChartBar> bars = new ArrayList<>();
         boolean inRates = false;
         for (String line : markdown.lines().map(String::strip).toList()) {
-            inRates = line.startsWith("|") && (inRates || line.contains(Table.RATIO));
+            inRates = line.startsWith("|") && (inRates || line.contains(ResultTable.RATIO));
             String[] cells = line.split(" *\\| *", -1);
             Matcher olivine = SPREAD.matcher(inRates && cells.length > 4 ? cells[2] : "");
             if (olivine.matches()) {
                 double ratio = Double.parseDouble(cells[cells.length - 2]);
                 double scale = ratio / Double.parseDouble(olivine.group(1));
                 bars.add(
-                        new Bar(
+                        new ChartBar(
                                 cells[1],
                                 ratio,
                                 scale * Double.parseDouble(olivine.group(2)),

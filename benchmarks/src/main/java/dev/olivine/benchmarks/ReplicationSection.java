@@ -1,4 +1,4 @@
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;
 
 import static java.util.stream.Collectors.joining;
 
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * Three nodes of a cluster beside a Valkey primary and two replicas. All six sync every write, and
  * Valkey's client also sends WAIT 1 with each batch. Nothing is pinned.
  */
-final class Replicated implements AutoCloseable {
+final class ReplicationSection implements AutoCloseable {
     private static final String SECTION = "cluster";
     private static final int NODES = 3;
     private static final int RAFT_OFFSET = 10_000;
@@ -26,48 +26,52 @@ final class Replicated implements AutoCloseable {
 
     private static final Duration TURN = Duration.ofSeconds(10);
 
-    private final List<Instance> servers = new ArrayList<>();
-    private final List<Batches.Target> targets = new ArrayList<>();
+    private final List<MeasuredServer> servers = new ArrayList<>();
+    private final List<BatchWriter.WriteTarget> targets = new ArrayList<>();
 
-    static void measure(Rig rig) throws IOException, InterruptedException {
-        Table<Load.Result> results = new Table<>();
-        Table<Double> costs = new Table<>();
+    static void measure(BenchmarkSetup setup) throws IOException, InterruptedException {
+        ResultTable<LoadGenerator.LoadResult> results = new ResultTable<>();
+        ResultTable<Double> costs = new ResultTable<>();
         boolean any = false;
         for (int groups : List.of(NODES, 1)) {
             String row = "SET, pipeline 16, " + groups + (groups == 1 ? " group" : " groups");
-            if (rig.wants(SECTION, row)) {
+            if (setup.wants(SECTION, row)) {
                 any = true;
-                compare(rig, row, groups, results, costs);
+                compare(setup, row, groups, results, costs);
             }
         }
         if (any) {
-            Contest.printResults(SECTION, results, rig.olivineAnd(Product.VALKEY));
+            RateComparison.printResults(SECTION, results, setup.olivineAnd(ServerProduct.VALKEY));
             costs.print(
                     SECTION
                             + ": microseconds of processor time a request, for the three servers"
                             + " together.",
-                    its -> Table.spread(its, micros -> micros));
+                    its -> ResultTable.spread(its, micros -> micros));
         }
     }
 
     private static void compare(
-            Rig rig, String row, int groups, Table<Load.Result> results, Table<Double> costs)
+            BenchmarkSetup setup,
+            String row,
+            int groups,
+            ResultTable<LoadGenerator.LoadResult> results,
+            ResultTable<Double> costs)
             throws IOException, InterruptedException {
-        try (Replicated olivine = new Replicated();
-                Replicated valkey = new Replicated()) {
-            List<Product> products = rig.olivineAnd(Product.VALKEY);
-            olivine.startCluster(rig, groups);
-            results.add(row + COLD, Product.OLIVINE, olivine.warmUp(WARM_UP));
-            if (products.contains(Product.VALKEY)) {
-                valkey.startReplicas(rig);
-                results.add(row + COLD, Product.VALKEY, valkey.warmUp(TURN));
+        try (ReplicationSection olivine = new ReplicationSection();
+                ReplicationSection valkey = new ReplicationSection()) {
+            List<ServerProduct> products = setup.olivineAnd(ServerProduct.VALKEY);
+            olivine.startCluster(setup, groups);
+            results.add(row + COLD, ServerProduct.OLIVINE, olivine.warmUp(WARM_UP));
+            if (products.contains(ServerProduct.VALKEY)) {
+                valkey.startReplicas(setup);
+                results.add(row + COLD, ServerProduct.VALKEY, valkey.warmUp(TURN));
             }
-            for (int round = 1; round <= rig.rounds; round++) {
-                System.err.printf("%s: round %d of %d%n", SECTION, round, rig.rounds);
-                for (Product product : Rig.inTurn(products, round)) {
-                    Replicated side = product == Product.OLIVINE ? olivine : valkey;
+            for (int round = 1; round <= setup.rounds; round++) {
+                System.err.printf("%s: round %d of %d%n", SECTION, round, setup.rounds);
+                for (ServerProduct product : BenchmarkSetup.inTurn(products, round)) {
+                    ReplicationSection side = product == ServerProduct.OLIVINE ? olivine : valkey;
                     long before = side.cpuNanos();
-                    Load.Result result = Batches.run(side.targets, CLIENTS, TURN);
+                    LoadGenerator.LoadResult result = BatchWriter.run(side.targets, CLIENTS, TURN);
                     side.settle();
                     results.add(row, product, result);
                     costs.add(row, product, (side.cpuNanos() - before) / 1e3 / result.requests());
@@ -78,34 +82,36 @@ final class Replicated implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        for (Instance server : servers) {
+        for (MeasuredServer server : servers) {
             server.close();
         }
     }
 
     /** Returns the result of a first turn, which the rest of the warm-up follows. */
-    private Load.Result warmUp(Duration rest) throws IOException, InterruptedException {
-        Load.Result first = Batches.run(targets, CLIENTS, TURN);
-        var _ = Batches.run(targets, CLIENTS, rest);
+    private LoadGenerator.LoadResult warmUp(Duration rest)
+            throws IOException, InterruptedException {
+        LoadGenerator.LoadResult first = BatchWriter.run(targets, CLIENTS, TURN);
+        var _ = BatchWriter.run(targets, CLIENTS, rest);
         settle();
         return first;
     }
 
     private void settle() throws IOException, InterruptedException {
-        for (Instance server : servers) {
+        for (MeasuredServer server : servers) {
             server.settle();
         }
     }
 
-    private void startCluster(Rig rig, int groups) throws IOException, InterruptedException {
+    private void startCluster(BenchmarkSetup setup, int groups)
+            throws IOException, InterruptedException {
         List<Integer> ports = freePorts();
         String list = ports.stream().map(port -> "127.0.0.1:" + port).collect(joining(","));
         for (int port : ports) {
             servers.add(
-                    new Instance(
-                            rig,
-                            Product.OLIVINE,
-                            Rig.Place.ANYWHERE,
+                    new MeasuredServer(
+                            setup,
+                            ServerProduct.OLIVINE,
+                            BenchmarkSetup.CpuPinning.ANYWHERE,
                             List.of(
                                     "--cluster-enabled",
                                     "yes",
@@ -116,26 +122,33 @@ final class Replicated implements AutoCloseable {
                             port));
         }
         await("CLUSTER INFO", "cluster_state:ok", "cluster_leaders_misplaced:0");
-        for (Instance leader : servers.subList(0, groups)) {
+        for (MeasuredServer leader : servers.subList(0, groups)) {
             for (int tag = 0; targets.size() <= servers.indexOf(leader); tag++) {
                 if (Integer.parseInt(leader.ask("CLUSTER KEYSLOT " + tag)) * groups / 16_384
                         == targets.size()) {
-                    targets.add(new Batches.Target(leader, "{" + tag + "}", false));
+                    targets.add(new BatchWriter.WriteTarget(leader, "{" + tag + "}", false));
                 }
             }
         }
     }
 
-    private void startReplicas(Rig rig) throws IOException, InterruptedException {
-        List<String> flags = new ArrayList<>(Instance.ALWAYS);
+    private void startReplicas(BenchmarkSetup setup) throws IOException, InterruptedException {
+        List<String> flags = new ArrayList<>(MeasuredServer.ALWAYS);
         flags.addAll(List.of("--repl-diskless-sync-delay", "0"));
-        servers.add(new Instance(rig, Product.VALKEY, Rig.Place.ANYWHERE, flags));
+        servers.add(
+                new MeasuredServer(
+                        setup, ServerProduct.VALKEY, BenchmarkSetup.CpuPinning.ANYWHERE, flags));
         flags.addAll(List.of("--replicaof", "127.0.0.1", "" + servers.getFirst().port));
         while (servers.size() < NODES) {
-            servers.add(new Instance(rig, Product.VALKEY, Rig.Place.ANYWHERE, flags));
+            servers.add(
+                    new MeasuredServer(
+                            setup,
+                            ServerProduct.VALKEY,
+                            BenchmarkSetup.CpuPinning.ANYWHERE,
+                            flags));
         }
         await("INFO replication", "slave0:[^\n]*state=online", "slave1:[^\n]*state=online");
-        targets.add(new Batches.Target(servers.getFirst(), "{0}", true));
+        targets.add(new BatchWriter.WriteTarget(servers.getFirst(), "{0}", true));
     }
 
     private void await(String command, String... patterns)
@@ -153,8 +166,8 @@ final class Replicated implements AutoCloseable {
 
     private long cpuNanos() throws IOException {
         long sum = 0;
-        for (Instance server : servers) {
-            sum += Proc.cpuNanos(server.pid());
+        for (MeasuredServer server : servers) {
+            sum += ProcessCounters.cpuNanos(server.pid());
         }
         return sum;
     }
@@ -170,7 +183,7 @@ final class Replicated implements AutoCloseable {
 
     private static boolean isFree(int port) {
         try {
-            return Instance.bind(port) == port;
+            return MeasuredServer.bind(port) == port;
         } catch (IOException taken) {
             return false;
         }

@@ -1,5 +1,5 @@
 /**
  * The program behind {@code bin/benchmark}, which measures Olivine and its peers in turns. That
- * script compiles it with nothing but the JDK.
+ * script compiles it with nothing but the JDK and the daemon's jar.
  */
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;

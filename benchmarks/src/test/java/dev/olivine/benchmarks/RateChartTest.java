@@ -1,4 +1,4 @@
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-class ChartTest {
+class RateChartTest {
     private static final Path DOCS = Path.of("..", "docs");
 
     @Test
@@ -17,7 +17,7 @@ class ChartTest {
         assertThat(Files.readString(DOCS.resolve("performance.svg")))
                 .as("bin/benchmark --chart docs/performance.md >docs/performance.svg")
                 .isEqualToNormalizingNewlines(
-                        Chart.of(Files.readString(DOCS.resolve("performance.md"))));
+                        RateChart.of(Files.readString(DOCS.resolve("performance.md"))));
     }
 
     @Test
@@ -28,13 +28,13 @@ class ChartTest {
                 | --- | --- | --- | --- |
                 | <GET> & 100% | 30 (20-40) | 20 (20-20) | 1.50 |
                 """;
-        assertThat(Chart.of(table)).contains(">&lt;GET> &amp; 100%</text>", ">1.50</text>");
+        assertThat(RateChart.of(table)).contains(">&lt;GET> &amp; 100%</text>", ">1.50</text>");
     }
 
     @Test
     void aFileWithNoRatesIsRefused() {
         assertThatIOException()
-                .isThrownBy(() -> Chart.of("| Work | Olivine |\n| Idle, MB | 75 (74-76) |\n"))
+                .isThrownBy(() -> RateChart.of("| Work | Olivine |\n| Idle, MB | 75 (74-76) |\n"))
                 .withMessageContaining("found no table");
     }
 }

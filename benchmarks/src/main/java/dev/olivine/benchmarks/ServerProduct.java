@@ -1,9 +1,9 @@
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;
 
 import java.util.Locale;
 
 /** A server that is measured. */
-enum Product {
+enum ServerProduct {
     OLIVINE,
     VALKEY,
     REDIS,

@@ -1,7 +1,9 @@
-package dev.olivine.server;
+package dev.olivine.benchmarks;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.olivine.server.Environment;
+import dev.olivine.server.Server;
 import dev.olivine.server.network.Wire;
 import dev.olivine.server.settings.CommandLine;
 
@@ -26,7 +28,7 @@ import java.util.stream.Stream;
  * go nowhere, on one thread and then on two. It takes a number of rounds and two cores, and prints
  * a line a round: the work, and the two rates.
  */
-final class EngineRates {
+final class InProcessRates {
     private static final int KEYS = 1_000_000;
     private static final int PASSES = 2;
     private static final int MANY = 16;
@@ -38,7 +40,7 @@ final class EngineRates {
     private final int rounds;
     private final List<String> cores;
 
-    private EngineRates(Server server, List<String> arguments) {
+    private InProcessRates(Server server, List<String> arguments) {
         this.server = server;
         this.rounds = Integer.parseInt(arguments.getFirst());
         this.cores = arguments.subList(1, 3);
@@ -59,7 +61,7 @@ final class EngineRates {
                         "0");
         try (Server server = Server.open(CommandLine.parse(flags), Environment.system())) {
             server.serve();
-            EngineRates rates = new EngineRates(server, List.of(args));
+            InProcessRates rates = new InProcessRates(server, List.of(args));
             rates.rate(List.of(requests(SET, IntStream.range(0, KEYS))));
             rates.measure("GET", GET);
             rates.measure("SET, AOF", SET);
@@ -67,9 +69,9 @@ final class EngineRates {
     }
 
     private void measure(String name, String request) throws IOException, InterruptedException {
-        SplittableRandom dice = new SplittableRandom(1);
-        List<byte[]> two = inputs(request, 2, KEYS, dice);
-        List<byte[]> many = inputs(request, MANY, KEYS / MANY, dice);
+        SplittableRandom random = new SplittableRandom(1);
+        List<byte[]> two = inputs(request, 2, KEYS, random);
+        List<byte[]> many = inputs(request, MANY, KEYS / MANY, random);
         for (int round = -1; round < rounds; round++) {
             confineTo(2);
             String own = rate(two.subList(0, 1)) + "\t" + rate(two);
@@ -98,8 +100,9 @@ final class EngineRates {
         }
     }
 
-    private static List<byte[]> inputs(String request, int count, int each, SplittableRandom dice) {
-        return Stream.generate(() -> requests(request, dice.ints(each, 0, KEYS)))
+    private static List<byte[]> inputs(
+            String request, int count, int each, SplittableRandom random) {
+        return Stream.generate(() -> requests(request, random.ints(each, 0, KEYS)))
                 .limit(count)
                 .toList();
     }
@@ -119,7 +122,7 @@ final class EngineRates {
         if (!wires.stream().allMatch(wire -> wire.passes == PASSES)) {
             throw new IllegalStateException("a connection was refused, or ended early");
         }
-        return (double) PASSES * inputs.stream().mapToLong(EngineRates::count).sum() / seconds;
+        return (double) PASSES * inputs.stream().mapToLong(InProcessRates::count).sum() / seconds;
     }
 
     private static long count(byte[] requests) {

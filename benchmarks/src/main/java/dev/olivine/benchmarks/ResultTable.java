@@ -1,4 +1,4 @@
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;
 
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -11,14 +11,14 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /** What each product has scored in each row, round after round, on its way to Markdown. */
-final class Table<T> {
+final class ResultTable<T> {
     /** The heading of the last column of a table of rates. */
     static final String RATIO = "Olivine / faster peer";
 
-    private final Map<String, Map<Product, List<T>>> rows = new LinkedHashMap<>();
+    private final Map<String, Map<ServerProduct, List<T>>> rows = new LinkedHashMap<>();
 
-    void add(String row, Product product, T sample) {
-        rows.computeIfAbsent(row, _ -> new EnumMap<>(Product.class))
+    void add(String row, ServerProduct product, T sample) {
+        rows.computeIfAbsent(row, _ -> new EnumMap<>(ServerProduct.class))
                 .computeIfAbsent(product, _ -> new ArrayList<>())
                 .add(sample);
     }
@@ -32,7 +32,7 @@ final class Table<T> {
             String caption,
             Function<List<T>, String> cell,
             String lastHeading,
-            Function<Map<Product, List<T>>, String> lastCell) {
+            Function<Map<ServerProduct, List<T>>, String> lastCell) {
         List<String> headings = new ArrayList<>(List.of("Work"));
         rows.values().iterator().next().keySet().forEach(product -> headings.add(product.title()));
         if (!lastHeading.isEmpty()) {
@@ -57,18 +57,18 @@ final class Table<T> {
         return number(median(samples, figure)) + (sorted.length > 1 ? range : "");
     }
 
-    static void printLatencies(String section, Table<Load.Result> table) {
+    static void printLatencies(String section, ResultTable<LoadGenerator.LoadResult> table) {
         table.print(
                 section + ": milliseconds, as the median p50 / p99 / p99.9, and the worst request.",
                 results ->
                         String.format(
                                 Locale.ROOT,
                                 "%.2f / %.2f / %.1f / %.0f",
-                                median(results, Load.Result::p50),
-                                median(results, Load.Result::p99),
-                                median(results, Load.Result::p999),
+                                median(results, LoadGenerator.LoadResult::p50),
+                                median(results, LoadGenerator.LoadResult::p99),
+                                median(results, LoadGenerator.LoadResult::p999),
                                 results.stream()
-                                        .mapToDouble(Load.Result::max)
+                                        .mapToDouble(LoadGenerator.LoadResult::max)
                                         .max()
                                         .orElseThrow()));
     }

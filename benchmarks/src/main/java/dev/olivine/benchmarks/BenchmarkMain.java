@@ -1,4 +1,4 @@
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /** Reads the command line, and runs the sections. */
-final class Benchmark {
+final class BenchmarkMain {
     private static final String USAGE =
             """
             Usage: bin/benchmark [--rounds N] [--only REGEX] [--alone]
@@ -26,27 +26,27 @@ final class Benchmark {
             bin/install-peers --all.
             """;
 
-    private static final List<Section> SECTIONS =
+    private static final List<BenchmarkSection> SECTIONS =
             List.of(
-                    Workloads::strings,
-                    Workloads::unpinned,
-                    Workloads::suites,
-                    Workloads::functions,
-                    Workloads::collections,
-                    Workloads::growth,
-                    Workloads::applications,
-                    Workloads::onDisk,
-                    Footprints::start,
-                    FiveMillionKeys::measure,
-                    Footprints::smallCollections,
-                    Flood::measure,
-                    Cores::measure,
-                    Replicated::measure);
+                    RateSections::strings,
+                    RateSections::unpinned,
+                    RateSections::suites,
+                    RateSections::functions,
+                    RateSections::collections,
+                    RateSections::growth,
+                    RateSections::applications,
+                    RateSections::onDisk,
+                    FootprintSections::start,
+                    FiveMillionKeysSection::measure,
+                    FootprintSections::smallCollections,
+                    FloodSection::measure,
+                    CoreScalingSection::measure,
+                    ReplicationSection::measure);
 
-    private Benchmark() {}
+    private BenchmarkMain() {}
 
     public static void main(String[] args) throws InterruptedException {
-        Runtime.getRuntime().addShutdownHook(new Thread(Benchmark::killChildren));
+        Runtime.getRuntime().addShutdownHook(new Thread(BenchmarkMain::killChildren));
         try {
             run(List.of(args));
         } catch (IOException | PatternSyntaxException e) {
@@ -67,7 +67,7 @@ final class Benchmark {
             } else if (flag.equals("--alone")) {
                 alone = true;
             } else if (flag.equals("--chart") && words.hasNext()) {
-                System.out.print(Chart.of(Files.readString(Path.of(words.next()))));
+                System.out.print(RateChart.of(Files.readString(Path.of(words.next()))));
                 return;
             } else if (flag.equals("--only") && words.hasNext()) {
                 only = words.next();
@@ -77,12 +77,12 @@ final class Benchmark {
                 throw new IOException("cannot make sense of " + flag + "\n" + USAGE);
             }
         }
-        Rig rig = new Rig(rounds, Pattern.compile(only), alone);
-        System.out.print(rig.versions());
-        for (Section section : SECTIONS) {
-            section.measure(rig);
+        BenchmarkSetup setup = new BenchmarkSetup(rounds, Pattern.compile(only), alone);
+        System.out.print(setup.versions());
+        for (BenchmarkSection section : SECTIONS) {
+            section.measure(setup);
         }
-        if (!rig.hasMatched()) {
+        if (!setup.hasMatched()) {
             throw new IOException("no row matches '" + only + "'");
         }
     }

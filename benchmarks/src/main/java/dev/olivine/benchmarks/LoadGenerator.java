@@ -1,4 +1,4 @@
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -8,18 +8,18 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** One run of a load generator against a server. */
-interface Load {
+interface LoadGenerator {
     /** Requests a second, and how many milliseconds they waited. */
-    record Result(long requests, double rate, double p50, double p99, double p999, double max) {
+    record LoadResult(long requests, double rate, double p50, double p99, double p999, double max) {
         /** Reads the report of valkey-benchmark's last test. */
-        static Result parse(String output) throws IOException {
+        static LoadResult parse(String output) throws IOException {
             String report = output.substring(Math.max(output.lastIndexOf("====== "), 0));
             MatchResult summary =
                     find(
                             report,
                             "(?s)summary: (\\S+) req.*max\\s+\\S+ +\\S+ +(\\S+) +\\S+ +(\\S+)"
                                     + " +(\\S+)");
-            return new Result(
+            return new LoadResult(
                     Long.parseLong(find(report, "(\\d+) requests completed").group(1)),
                     Double.parseDouble(summary.group(1)),
                     Double.parseDouble(summary.group(2)),
@@ -38,25 +38,27 @@ interface Load {
         }
     }
 
-    Result run(Rig rig, Instance server) throws IOException, InterruptedException;
+    LoadResult run(BenchmarkSetup setup, MeasuredServer server)
+            throws IOException, InterruptedException;
 
     /** valkey-benchmark, with 50 clients and 64-byte values unless the arguments say otherwise. */
-    static Load of(String arguments) {
-        return (rig, server) -> {
+    static LoadGenerator of(String arguments) {
+        return (setup, server) -> {
             List<String> words = new ArrayList<>(List.of("-p", "" + server.port, "-d", "64"));
             words.addAll(List.of(arguments.split(" ", -1)));
-            Path program = rig.peers.resolve("valkey/bin/valkey-benchmark");
-            return Result.parse(Rig.outputOf(rig.process(server.clientsPlace(), program, words)));
+            Path program = setup.peers.resolve("valkey/bin/valkey-benchmark");
+            return LoadResult.parse(
+                    BenchmarkSetup.outputOf(setup.process(server.clientsPlace(), program, words)));
         };
     }
 
     /** Runs a command once for each of so many keys, whose number stands for __rand_int__. */
-    static Load forEachKey(int keys, String command) {
+    static LoadGenerator forEachKey(int keys, String command) {
         return of("-c 4 -P 250 --sequential -r %d -n %<d %s".formatted(keys, command));
     }
 
     /** A script that lets each of 10,000 users through 100 times a second. */
-    static Load rateLimiter(String arguments) {
+    static LoadGenerator rateLimiter(String arguments) {
         String script =
                 """
                 local count = redis.call('INCR', KEYS[1]) \
@@ -64,29 +66,31 @@ interface Load {
                 if count > tonumber(ARGV[1]) then return {0, redis.call('PTTL', KEYS[1])} end \
                 return {1, ARGV[1] - count}\
                 """;
-        return (rig, server) -> {
+        return (setup, server) -> {
             String sha = server.ask("SCRIPT LOAD \"" + script + "\"");
             return of(arguments + " -r 10000 EVALSHA " + sha + " 1 limit:__rand_int__ 100 1000")
-                    .run(rig, server);
+                    .run(setup, server);
         };
     }
 
-    static Load bullMq(int jobs) {
-        return (rig, server) -> {
-            String script = rig.checkout.resolve("bin/benchmark-bullmq.js").toString();
+    static LoadGenerator bullMq(int jobs) {
+        return (setup, server) -> {
+            String script =
+                    setup.checkout.resolve("benchmarks/src/main/node/bullmq-load.js").toString();
             ProcessBuilder node =
-                    rig.process(
+                    setup.process(
                             server.clientsPlace(),
                             Path.of("node"),
                             List.of(script, "" + server.port, "" + jobs));
-            node.environment().put("NODE_PATH", rig.peers.resolve("node/node_modules").toString());
-            String line = Rig.outputOf(node).lines().toList().getLast();
+            node.environment()
+                    .put("NODE_PATH", setup.peers.resolve("node/node_modules").toString());
+            String line = BenchmarkSetup.outputOf(node).lines().toList().getLast();
             double[] figures =
                     Pattern.compile("\t")
                             .splitAsStream(line)
                             .mapToDouble(Double::valueOf)
                             .toArray();
-            return new Result(jobs, figures[0], figures[1], figures[2], figures[3], figures[4]);
+            return new LoadResult(jobs, figures[0], figures[1], figures[2], figures[3], figures[4]);
         };
     }
 }

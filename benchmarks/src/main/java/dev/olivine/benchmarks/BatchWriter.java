@@ -1,4 +1,4 @@
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -21,14 +21,14 @@ import java.util.stream.LongStream;
  * One connection that sends 16 SETs at a time, and checks every reply. valkey-benchmark cannot end
  * a batch with a WAIT, so this drives both sides of the comparison.
  */
-final class Batches {
+final class BatchWriter {
     private static final int DEPTH = 16;
     private static final int KEYS = 1_000_000;
     private static final int DIGITS = 7;
     private static final String VALUE = "x".repeat(64);
 
     /** A server, the hash tag of its keys, and whether a batch ends with WAIT. */
-    record Target(Instance server, String tag, boolean waits) {}
+    record WriteTarget(MeasuredServer server, String tag, boolean waits) {}
 
     private final SocketChannel channel;
     private final ByteBuffer request;
@@ -38,7 +38,7 @@ final class Batches {
     private final int keys;
     private long sentNanos;
 
-    private Batches(Target target, int keys) throws IOException {
+    private BatchWriter(WriteTarget target, int keys) throws IOException {
         String key = target.tag() + "0".repeat(DIGITS);
         String head = "*3\r\n$3\r\nSET\r\n$" + key.length() + "\r\n" + key;
         String set = head + "\r\n$" + VALUE.length() + "\r\n" + VALUE + "\r\n";
@@ -62,23 +62,24 @@ final class Batches {
     /**
      * Shares the clients and a million keys evenly among the targets. A wait is that of a batch.
      */
-    static Load.Result run(List<Target> targets, int clients, Duration time) throws IOException {
+    static LoadGenerator.LoadResult run(List<WriteTarget> targets, int clients, Duration time)
+            throws IOException {
         SplittableRandom random = new SplittableRandom();
         LongStream.Builder waits = LongStream.builder();
-        List<Batches> all = new ArrayList<>();
+        List<BatchWriter> all = new ArrayList<>();
         try (Selector selector = Selector.open()) {
             for (int i = 0; i < clients; i++) {
-                all.add(new Batches(targets.get(i % targets.size()), KEYS / targets.size()));
+                all.add(new BatchWriter(targets.get(i % targets.size()), KEYS / targets.size()));
                 all.getLast().channel.register(selector, SelectionKey.OP_READ, all.getLast());
             }
             long start = System.nanoTime();
-            for (Batches client : all) {
+            for (BatchWriter client : all) {
                 client.send(random);
             }
             for (int busy = clients; busy > 0; selector.selectedKeys().clear()) {
                 selector.select();
                 for (SelectionKey ready : selector.selectedKeys()) {
-                    if (ready.attachment() instanceof Batches client && client.receive()) {
+                    if (ready.attachment() instanceof BatchWriter client && client.receive()) {
                         long now = System.nanoTime();
                         waits.add(now - client.sentNanos);
                         if (now - start < time.toNanos()) {
@@ -91,7 +92,7 @@ final class Batches {
             }
             return result((System.nanoTime() - start) / 1e9, waits.build().sorted().toArray());
         } finally {
-            for (Batches client : all) {
+            for (BatchWriter client : all) {
                 client.channel.close();
             }
         }
@@ -123,10 +124,10 @@ final class Batches {
         return true;
     }
 
-    private static Load.Result result(double seconds, long[] waits) {
+    private static LoadGenerator.LoadResult result(double seconds, long[] waits) {
         DoubleUnaryOperator millis = share -> waits[(int) (share * (waits.length - 1))] / 1e6;
         long requests = (long) waits.length * DEPTH;
-        return new Load.Result(
+        return new LoadGenerator.LoadResult(
                 requests,
                 requests / seconds,
                 millis.applyAsDouble(0.5),

@@ -1,8 +1,8 @@
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.olivine.it.benchmark.Rig.Place;
+import dev.olivine.benchmarks.BenchmarkSetup.CpuPinning;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -21,34 +21,41 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One server's process, port and directory. */
-final class Instance implements AutoCloseable {
+final class MeasuredServer implements AutoCloseable {
     static final List<String> NO_AOF = List.of("--save", "", "--appendonly", "no");
     static final List<String> EVERYSEC = aof("everysec");
     static final List<String> ALWAYS = aof("always");
 
-    final Product product;
+    final ServerProduct product;
     final int port;
-    private final Rig rig;
+    private final BenchmarkSetup setup;
     private final List<String> flags;
     private final Path directory = Files.createTempDirectory("server");
     private Process process;
-    private Place place;
+    private CpuPinning place;
     private double startMillis;
 
     /** Starts a server, and waits for its first reply. */
-    Instance(Rig rig, Product product, Place place, List<String> flags)
+    MeasuredServer(
+            BenchmarkSetup setup, ServerProduct product, CpuPinning place, List<String> flags)
             throws IOException, InterruptedException {
-        this(rig, product, place, flags, bind(0));
+        this(setup, product, place, flags, bind(0));
     }
 
     /** The same, on a given port. */
-    Instance(Rig rig, Product product, Place place, List<String> flags, int port)
+    MeasuredServer(
+            BenchmarkSetup setup,
+            ServerProduct product,
+            CpuPinning place,
+            List<String> flags,
+            int port)
             throws IOException, InterruptedException {
-        this.rig = rig;
+        this.setup = setup;
         this.product = product;
-        this.flags = product == Product.KVROCKS ? List.of() : flags;
+        this.flags = product == ServerProduct.KVROCKS ? List.of() : flags;
         this.port = port;
-        start(place);
+        this.place = place;
+        start();
     }
 
     /** Returns the port, or for 0 any that is free, and throws if it is taken. */
@@ -63,8 +70,8 @@ final class Instance implements AutoCloseable {
     }
 
     /** Where its clients run: on a core of their own if it has one. */
-    Place clientsPlace() {
-        return place == Place.ANYWHERE ? place : Place.CLIENTS_CORE;
+    CpuPinning clientsPlace() {
+        return place == CpuPinning.ANYWHERE ? place : CpuPinning.CLIENTS_CORE;
     }
 
     /** From the latest launch to the first reply that was no error. */
@@ -72,10 +79,11 @@ final class Instance implements AutoCloseable {
         return startMillis;
     }
 
-    void restart(Place next) throws IOException, InterruptedException {
+    void restart(CpuPinning next) throws IOException, InterruptedException {
         process.destroy();
         process.waitFor();
-        start(next);
+        place = next;
+        start();
     }
 
     Socket connect() throws IOException {
@@ -122,7 +130,7 @@ final class Instance implements AutoCloseable {
             while (isRewriting()) {
                 Thread.sleep(50);
             }
-            Rig.outputOf(new ProcessBuilder("sync"));
+            BenchmarkSetup.outputOf(new ProcessBuilder("sync"));
         }
     }
 
@@ -137,15 +145,14 @@ final class Instance implements AutoCloseable {
         }
     }
 
-    private void start(Place where) throws IOException, InterruptedException {
+    private void start() throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(flags);
         arguments.addAll(
                 List.of("--port", "" + port, "--bind", "127.0.0.1", "--dir", directory.toString()));
         Path log = directory.resolve("output.txt");
         long started = System.nanoTime();
-        place = where;
         process =
-                rig.process(where, rig.program(product), arguments)
+                setup.process(place, setup.program(product), arguments)
                         .redirectOutput(log.toFile())
                         .start();
         while (!isReady()) {

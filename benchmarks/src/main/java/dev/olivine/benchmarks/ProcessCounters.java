@@ -1,11 +1,11 @@
-package dev.olivine.it.benchmark;
+package dev.olivine.benchmarks;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** What Linux knows of a process. */
-final class Proc {
+final class ProcessCounters {
     /** Times in a stat file are in hundredths of a second. */
     private static final long TICK_NANOS = 10_000_000;
 
@@ -13,7 +13,7 @@ final class Proc {
     private static final int OWN_TIMES_AT = 11;
     private static final int CHILDRENS_TIMES_AT = 13;
 
-    private Proc() {}
+    private ProcessCounters() {}
 
     static String status(long pid, String field) throws IOException {
         return Files.readAllLines(file(pid, "status")).stream()
