@@ -31,6 +31,9 @@
     <!-- Failsafe pays no heed to -DskipTests by itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
+    <!-- The JUnit tags that are left out. Each has a profile that sets it to one that no test has. -->
+    <excluded.peer>peer</excluded.peer>
+    <excluded.slow>slow</excluded.slow>
   </properties>
 
   <dependencyManagement>
@@ -188,10 +191,16 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <excludedGroups>${excluded.peer},${excluded.slow}</excludedGroups>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <excludedGroups>${excluded.peer},${excluded.slow}</excludedGroups>
+          </configuration>
         </plugin>
       </plugins>
     </pluginManagement>
@@ -217,6 +226,44 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds the tests that need Valkey and Redis under $OLIVINE_PEERS. See .ci/run. -->
+      <id>peer</id>
+      <properties>
+        <excluded.peer>nothing</excluded.peer>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Adds the tests that crash servers, damage files and fill heaps. -->
+      <id>slow</id>
+      <properties>
+        <excluded.slow>nothing</excluded.slow>
+      </properties>
+    </profile>
+    <profile>
+      <!-- A slow test that -Dtest names is run, not skipped in silence. -->
+      <id>named-unit-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <excluded.slow>nothing</excluded.slow>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The same for -Dit.test. -->
+      <id>named-black-box-tests</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <excluded.slow>nothing</excluded.slow>
+      </properties>
+    </profile>
     <profile>
       <!-- The format check, Error Prone and NullAway. On unless -Dquick is given. -->
       <id>lint</id>

@@ -12,7 +12,7 @@
   <properties>
     <olivine.checkout>${project.basedir}/..</olivine.checkout>
     <olivine.tarball/>
-    <excludedTags>peer</excludedTags>
+    <commonmark.version>0.29.0</commonmark.version>
     <!-- It makes no jar. -->
     <maven.install.skip>true</maven.install.skip>
   </properties>
@@ -45,6 +45,18 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark</artifactId>
+      <version>${commonmark.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-tables</artifactId>
+      <version>${commonmark.version}</version>
       <scope>test</scope>
     </dependency>
     <!-- The applications' libraries. docs/applications.md names these versions. -->
@@ -107,7 +119,6 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED</argLine>
-          <excludedGroups>${excludedTags}</excludedGroups>
           <!-- Most of the time goes to waiting for daemons to start and stop. -->
           <forkCount>3</forkCount>
           <systemPropertyVariables>
@@ -130,11 +141,24 @@
 
   <profiles>
     <profile>
-      <!-- Adds the tests that need Valkey and Redis under $OLIVINE_PEERS. See .ci/run. -->
-      <id>peer</id>
-      <properties>
-        <excludedTags/>
-      </properties>
+      <!-- Makes the searches long, and optimizes every daemon. A -D option overrides each figure. -->
+      <id>long</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <forkCount>1</forkCount>
+              <systemPropertyVariables>
+                <olivine.optimized>true</olivine.optimized>
+                <seconds>900</seconds>
+                <lagMegabytes>3000</lagMegabytes>
+                <failovers>15</failovers>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <!-- On together with the profiles of this name that build the file. -->

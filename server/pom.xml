@@ -95,7 +95,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
+          <!-- Four carriers let clients' commands overlap, however few cores there are. -->
+          <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -Djdk.virtualThreadScheduler.parallelism=4</argLine>
           <forkCount>2</forkCount>
         </configuration>
       </plugin>

@@ -7,6 +7,7 @@ import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -14,6 +15,7 @@ import java.util.List;
 
 /** Each run appends a letter to one key, so that a lost write or an older copy shows. */
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class AppendonlySwitchIT {
     @Test
     void switchingBetweenCleanRunsKeepsTheNewestData(Sandbox sandbox) {

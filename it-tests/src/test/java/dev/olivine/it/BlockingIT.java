@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.FourCarriers;
 import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
@@ -23,6 +24,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 @ExtendWith(Fixtures.class)
+@FourCarriers
 class BlockingIT {
     @Test
     void waitersAreServedInTheOrderTheyCameAfterTheWholeTransaction(Sandbox sandbox) {

@@ -9,6 +9,7 @@ import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Node;
 
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -16,6 +17,7 @@ import java.util.List;
 
 /** A node whose clients must log in never has a Raft port that anybody can join through. */
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class ClusterLoginsIT {
     private static final String NO_SECRET = "This cluster has no secret";
 

@@ -8,6 +8,7 @@ import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Node;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -15,6 +16,7 @@ import java.util.List;
 
 /** A start on groups whose snapshots need more memory together than the groups hold. */
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class ClusterMemoryIT {
     private static final int PEAK_ELEMENTS = 900;
     private static final String ELEMENT = "x".repeat(100_000);

@@ -9,6 +9,7 @@ import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Node;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -16,6 +17,7 @@ import java.time.Duration;
 
 /** A load balancer must send no client to a node that is cut off from its cluster. */
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class ClusterReadinessIT {
     @Test
     void nodeIsReadyOnlyWhileItIsInTouchWithItsCluster(Sandbox sandbox) {

@@ -15,6 +15,7 @@ import dev.olivine.it.nodes.Node;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -28,6 +29,7 @@ import java.util.List;
 /** One cluster's life, in which its files are wiped, cut short, put back, and at last salvaged. */
 @ExtendWith(Fixtures.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("slow")
 class ClusterRecoveryIT {
     /** A key of group 0. */
     private static final String COUNTER = "{b}count";

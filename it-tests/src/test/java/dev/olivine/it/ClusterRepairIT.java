@@ -16,6 +16,7 @@ import dev.olivine.it.nodes.Node;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -31,6 +32,7 @@ import java.util.stream.Stream;
 /** One cluster's life, in which nodes fall behind, are emptied, are replaced and are added. */
 @ExtendWith(Fixtures.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("slow")
 class ClusterRepairIT {
     private static final String[] FLAGS = {"--auto-aof-rewrite-min-size", "6mb"};
     private static final String LIBRARY =

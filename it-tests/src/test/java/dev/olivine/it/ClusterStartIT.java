@@ -12,6 +12,7 @@ import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Node;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -24,6 +25,7 @@ import java.util.stream.IntStream;
 
 /** How a node starts, what it refuses to start with, and who may use its Raft port. */
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class ClusterStartIT {
     @Test
     void aNodeRefusesSettingsThatNoClusterCanHonour(Sandbox sandbox) {

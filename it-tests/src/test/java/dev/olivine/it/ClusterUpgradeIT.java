@@ -9,6 +9,7 @@ import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Node;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -26,6 +27,7 @@ import java.util.zip.ZipInputStream;
  * two saved half-way and were killed. The third has only its logs, and was shut down.
  */
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class ClusterUpgradeIT {
     private static final int FIRST_PORT = 12_001;
 

@@ -16,6 +16,7 @@ import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
 import dev.olivine.it.harness.Threads;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class ConnectionLimitsIT {
     private static final String HALF_MEGABYTE = "x".repeat(512 * 1024);
 

@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.FourCarriers;
+import dev.olivine.it.harness.OptimizingCompiler;
 import dev.olivine.it.harness.Persistence;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
 import dev.olivine.it.harness.Workload;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +24,9 @@ import java.util.List;
 
 /** Servers that die under load, again and again on one directory. */
 @ExtendWith(Fixtures.class)
+@FourCarriers
+@OptimizingCompiler
+@Tag("slow")
 class CrashIT {
     private static final int BALLAST_KEYS = 100_000;
 

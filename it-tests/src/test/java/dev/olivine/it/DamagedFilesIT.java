@@ -15,6 +15,7 @@ import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
 
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +27,7 @@ import java.nio.file.Path;
 import java.util.stream.IntStream;
 
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class DamagedFilesIT {
     private Sandbox sandbox;
     private DataDirectory data;

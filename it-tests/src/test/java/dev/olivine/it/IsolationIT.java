@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.FourCarriers;
 import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Server;
 import dev.olivine.it.harness.Threads;
@@ -27,6 +28,7 @@ import java.util.stream.Stream;
 
 /** Clients that race over keys spread across the shards. */
 @ExtendWith(Fixtures.class)
+@FourCarriers
 class IsolationIT {
     private static final int WRITERS = 4;
     private static final int ROUNDS = 1000;

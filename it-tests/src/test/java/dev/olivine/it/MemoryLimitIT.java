@@ -16,6 +16,7 @@ import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
 import dev.olivine.it.harness.Threads;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,6 +28,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class MemoryLimitIT {
     private static final int HEAP_MEGABYTES = 128;
     private static final int MEGABYTE = 1 << 20;

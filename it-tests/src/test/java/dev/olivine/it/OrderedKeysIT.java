@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.FourCarriers;
 import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 @ExtendWith(Fixtures.class)
+@FourCarriers
 class OrderedKeysIT {
     @Test
     void boundsAreWrittenAsForZrangebylexWithMinFirstAlsoInReverse(Client client) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.FourCarriers;
 import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 @ExtendWith(Fixtures.class)
+@FourCarriers
 class PubSubIT {
     @Test
     void messageReachesItsChannelAndPatternsButNotTheShardChannelOfThatName(Sandbox sandbox) {

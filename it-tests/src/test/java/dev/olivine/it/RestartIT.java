@@ -8,6 +8,7 @@ import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Contents;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.FourCarriers;
 import dev.olivine.it.harness.Persistence;
 import dev.olivine.it.harness.Sample;
 import dev.olivine.it.harness.Sandbox;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 @ExtendWith(Fixtures.class)
+@FourCarriers
 class RestartIT {
     private static final int BRIEF_MILLIS = 1500;
 

@@ -8,6 +8,7 @@ import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -15,6 +16,7 @@ import java.util.List;
 
 /** Scripts that could end a JVM, or hang it, so each test has a daemon of its own. */
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class RunawayScriptsIT {
     /** Each line is a script, and a part of its error. */
     private static final String FAILING =

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.FourCarriers;
 import dev.olivine.it.harness.Reply;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 @ExtendWith(Fixtures.class)
+@FourCarriers
 class TrackingIT {
     @ParameterizedTest
     @ValueSource(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Client;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.FourCarriers;
 import dev.olivine.it.harness.Launch;
 import dev.olivine.it.harness.Persistence;
 import dev.olivine.it.harness.Reply;
@@ -11,6 +12,7 @@ import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.harness.Server;
 import dev.olivine.it.harness.Threads;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -18,6 +20,8 @@ import java.util.List;
 import java.util.Random;
 
 @ExtendWith(Fixtures.class)
+@FourCarriers
+@Tag("slow")
 class ValuesOnDiskIT {
     private static final int HEAP_MEGABYTES = 96;
     private static final int KEYS = 32_000;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.storage.Bytes;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -27,6 +28,7 @@ import java.util.stream.Stream;
  * the unsynced sectors and names, and starts a server on what is left. {@link FullSyncTest} does
  * the same for a replica, and {@link DiskFaultTest} for the promises made to writers.
  */
+@Tag("slow")
 class CrashPointsTest {
     private static final Path RESTORED = Path.of("/restored");
 

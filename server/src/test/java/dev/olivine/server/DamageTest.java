@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.olivine.storage.Bytes;
 
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Every byte of a small directory is flipped, and its log is cut at every length. */
+@Tag("slow")
 class DamageTest {
     private static final Path BASE = TestServer.LOG_DIRECTORY.resolve("appendonly.aof.2.base.rdb");
     private static final Path INCREMENT =

@@ -2,6 +2,7 @@ package dev.olivine.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
  * with the disk failing at its first step, then at its second, and so on to its last. With values
  * on disk the log cannot be switched off, and the story goes on without that.
  */
+@Tag("slow")
 class DiskFaultTest {
     enum Trouble {
         KILL,

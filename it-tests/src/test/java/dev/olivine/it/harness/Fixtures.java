@@ -35,7 +35,7 @@ public final class Fixtures implements ParameterResolver, TestExecutionException
         Class<?> type = parameter.getParameter().getType();
         Store store = test.getStore(NAMESPACE);
         if (type == Sandbox.class) {
-            Sandbox sandbox = new Sandbox();
+            Sandbox sandbox = new Sandbox(JvmOptions.of(test.getRequiredTestClass()));
             store.put(sandbox, sandbox);
             sandboxes(test).all().add(sandbox);
             return sandbox;
@@ -60,13 +60,15 @@ public final class Fixtures implements ParameterResolver, TestExecutionException
                 onDisk
                         ? new String[] {"--values-on-disk", "yes", "--maxmemory", "32kb"}
                         : new String[0];
+        JvmOptions jvm = JvmOptions.of(test.getRequiredTestClass()).withOptimizingCompiler();
         Sandbox sandbox =
-                run.computeIfAbsent("sandbox " + onDisk, _ -> new Sandbox(), Sandbox.class);
+                run.computeIfAbsent(
+                        List.of("sandbox", onDisk, jvm), _ -> new Sandbox(jvm), Sandbox.class);
         sandboxes(test).all().add(sandbox);
         Server server =
                 run.computeIfAbsent(
-                        "server " + onDisk,
-                        _ -> sandbox.olivine(flags).optimized().start(),
+                        List.of("server", onDisk, jvm),
+                        _ -> sandbox.olivine(flags).start(),
                         Server.class);
         try (Client client = server.connect()) {
             client.call("FLUSHALL");

@@ -12,12 +12,11 @@ public final class Launch {
     private final Sandbox sandbox;
     private final List<String> command = new ArrayList<>();
     private String javaOptions = "";
-
-    /** Most servers end before the optimizing compiler has paid for itself. */
-    private String compiler = "-XX:TieredStopAtLevel=1";
+    private JvmOptions jvm;
 
     Launch(Sandbox sandbox, Path executable, String... arguments) {
         this.sandbox = sandbox;
+        jvm = sandbox.jvmOptions();
         command.add(executable.toString());
         command.addAll(List.of(arguments));
     }
@@ -33,7 +32,7 @@ public final class Launch {
 
     /** Compiles the server's code as it is for users. */
     public Launch optimized() {
-        compiler = "";
+        jvm = jvm.withOptimizingCompiler();
         return this;
     }
 
@@ -63,7 +62,7 @@ public final class Launch {
         List<String> line = new ArrayList<>(command);
         line.addAll(List.of("--port", "" + port, "--dir", data.root().toString()));
         ProcessBuilder builder = new ProcessBuilder(line);
-        builder.environment().put("OLIVINE_JAVA_OPTS", compiler + " " + javaOptions);
+        builder.environment().put("OLIVINE_JAVA_OPTS", jvm.flags() + " " + javaOptions);
         return sandbox.serve(builder, port);
     }
 

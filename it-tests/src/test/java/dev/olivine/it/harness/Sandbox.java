@@ -25,8 +25,15 @@ public final class Sandbox implements AutoCloseable {
     private final List<Program> programs = new CopyOnWriteArrayList<>();
     private final List<Server> servers = new CopyOnWriteArrayList<>();
     private final List<Io.Action> cleanups = new CopyOnWriteArrayList<>();
+    private final JvmOptions jvmOptions;
 
-    Sandbox() {}
+    Sandbox(JvmOptions jvmOptions) {
+        this.jvmOptions = jvmOptions;
+    }
+
+    JvmOptions jvmOptions() {
+        return jvmOptions;
+    }
 
     /** The working directory of every process. */
     public Path root() {

@@ -14,6 +14,7 @@ import dev.olivine.it.nodes.Node;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
 /** Entries that a node has not yet sent or applied are in memory, and so must be few. */
 @ExtendWith(Fixtures.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("slow")
 class BacklogIT {
     private static final int HEAP_MEGABYTES = 128;
     private static final String MEGABYTE = "m".repeat(1 << 20);

@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.FourCarriers;
+import dev.olivine.it.harness.OptimizingCompiler;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Network;
 import dev.olivine.it.nodes.Node;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -16,6 +19,9 @@ import java.io.File;
 import java.util.stream.Stream;
 
 @ExtendWith(Fixtures.class)
+@FourCarriers
+@OptimizingCompiler
+@Tag("slow")
 class CrashesIT {
     @Test
     void historyIsLinearizableAcrossKillsOfLeadersAndOfAllNodes(Sandbox sandbox) {

@@ -13,10 +13,12 @@ import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Network;
 import dev.olivine.it.nodes.Node;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class PartitionsIT {
     @Test
     void historyIsLinearizableWhileLeadersAreFrozenOrCutOff(Sandbox sandbox) {

@@ -11,6 +11,7 @@ import dev.olivine.it.harness.Fixtures;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Node;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
 
 /** Shows that the checks of the other tests can fail, on histories of a real cluster. */
 @ExtendWith(Fixtures.class)
+@Tag("slow")
 class PlantedFaultsIT {
     @Test
     void checksCatchAStaleReadAndALostWrite(Sandbox sandbox) {

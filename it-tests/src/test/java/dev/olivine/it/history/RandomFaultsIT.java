@@ -10,14 +10,16 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Fixtures;
+import dev.olivine.it.harness.FourCarriers;
+import dev.olivine.it.harness.OptimizingCompiler;
 import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Network;
 import dev.olivine.it.nodes.Node;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 import java.time.Instant;
@@ -29,11 +31,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * A long search, in which faults overlap and often leave no majority: {@code -Dseconds=150
- * -Dseed=7} runs it. The seed fixes the faults, but not what they interrupt.
+ * A search in which faults overlap and often leave no majority. It is short unless told otherwise,
+ * as by {@code -Dseconds=150 -Dseed=7}. The seed fixes the faults, but not what they interrupt.
  */
 @ExtendWith(Fixtures.class)
-@EnabledIfSystemProperty(named = "seconds", matches = "\\d+")
+@FourCarriers
+@OptimizingCompiler
+@Tag("slow")
 class RandomFaultsIT {
     private static final int MOST_FAULTS_IN_A_ROUND = 6;
     private static final int KILLED = 128 + 9;
@@ -69,7 +73,7 @@ class RandomFaultsIT {
                 new Trial(
                         sandbox,
                         Stream.concat(Stream.of(Trial.COMPACTING), timeout).toArray(String[]::new));
-        long end = TimeUnit.SECONDS.toNanos(Long.getLong("seconds"));
+        long end = TimeUnit.SECONDS.toNanos(Long.getLong("seconds", 20));
         trial.underLoad(
                 () -> {
                     while (trial.recorder().now() < end) {

@@ -10,26 +10,33 @@ import dev.olivine.it.harness.Sandbox;
 import dev.olivine.it.nodes.Cluster;
 import dev.olivine.it.nodes.Node;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** Too slow for every build. Run it with {@code -DlagMegabytes=3000} when Ratis changes. */
+/**
+ * Writes a little over twice the heap by default. Run it with {@code -DlagMegabytes=3000} when
+ * Ratis changes.
+ */
 @ExtendWith(Fixtures.class)
-@EnabledIfSystemProperty(named = "lagMegabytes", matches = "\\d+")
+@Tag("slow")
 class SlowFollowerIT {
     private static final String VALUE = "v".repeat(100_000);
     private static final int CLIENTS = 8;
     private static final int PIPELINE = 10; // A megabyte.
 
     @Test
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void leaderSurvivesAFollowerThatFallsBehindByFarMoreThanItsHeapHolds(Sandbox sandbox)
             throws Exception {
         List<Node> nodes = Cluster.newNodes(sandbox, 3);
@@ -39,7 +46,8 @@ class SlowFollowerIT {
         Node leader = cluster.leaderOf(key);
         Node slow = cluster.nodesBut(leader).getFirst();
         leader.connect().call("CONFIG", "SET", "auto-aof-rewrite-percentage", 0); // A large group.
-        int each = Integer.getInteger("lagMegabytes") / CLIENTS;
+        int each = Integer.getInteger("lagMegabytes", 280) / CLIENTS;
+        Random random = new Random(Trial.SEED);
 
         try (ExecutorService threads = Executors.newFixedThreadPool(CLIENTS)) {
             List<Future<?>> writers = new ArrayList<>();
@@ -49,7 +57,7 @@ class SlowFollowerIT {
             }
             while (!writers.stream().allMatch(Future::isDone)) {
                 slow.freeze();
-                Thread.sleep(350); // Less than an election's timeout.
+                Thread.sleep(random.nextInt(300, 400)); // Less than an election's timeout.
                 slow.thaw();
                 Thread.sleep(50);
             }
