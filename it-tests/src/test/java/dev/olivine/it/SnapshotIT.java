@@ -42,8 +42,6 @@ class SnapshotIT {
         Server server = launch(sandbox, "1 3").start();
         Client client = server.connect();
         client.call("MSET", "a", 1, "b", 2);
-        Await.passingOf(1500);
-        assertThat(sandbox.data().snapshot()).doesNotExist();
         assertThat(client.stat("rdb_changes_since_last_save")).isEqualTo(2);
 
         long started = client.call("LASTSAVE").number();

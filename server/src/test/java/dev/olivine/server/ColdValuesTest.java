@@ -11,7 +11,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -21,7 +20,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
 /** A server whose values do not fit in memory. */
@@ -253,11 +251,18 @@ class ColdValuesTest {
 
     @Test
     void deadSpaceStartsARewriteAndGrowthDoesNot() throws IOException {
-        try (TestServer server = new TestServer(disk, ON_DISK)) {
+        AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
+        try (TestServer server = new TestServer(disk, now, ON_DISK)) {
             Client client = server.client;
             client.call("CONFIG SET auto-aof-rewrite-min-size 10kb");
             fill(client);
-            LockSupport.parkNanos(Duration.ofMillis(300).toNanos()); // Three of the keeper's ticks.
+            // One timer looks for both, so a rewrite is considered between two scheduled saves.
+            client.call("CONFIG SET save \"1 1\"");
+            for (int saves = 1; saves <= 2; saves++) {
+                client.call("SET changed " + saves);
+                now.addAndGet(1_000);
+                client.await("INFO persistence", "rdb_saves:" + saves);
+            }
             assertThat(client.call("INFO")).contains("aof_rewrites:0");
             client.pipeline(IntStream.range(1, KEYS).mapToObj(i -> "DEL k" + i).toList());
             client.await("INFO", "aof_rewrites:1");

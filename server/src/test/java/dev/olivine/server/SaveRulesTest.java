@@ -9,6 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -27,6 +28,22 @@ class SaveRulesTest {
             server.client.call("SET k last");
         }
         assertThat(disk.contents().get(DUMP)).contains("last");
+    }
+
+    @Test
+    void aRuleWaitsForEnoughChangesHoweverLongItTakes() throws IOException {
+        try (TestServer server =
+                new TestServer(disk, now, "--save", "1 3", "--aof-rewrite-cron", "@hourly")) {
+            server.client.call("MSET a 1 b 2");
+            // One timer looks for both, so the rule is checked between two scheduled rewrites.
+            for (int rewrites = 1; rewrites <= 2; rewrites++) {
+                now.addAndGet(Duration.ofHours(1).toMillis());
+                server.client.await("INFO persistence", "aof_rewrites:" + rewrites);
+            }
+            assertThat(disk.contents()).doesNotContainKey(DUMP);
+            server.client.call("SET c 3");
+            server.client.await("INFO persistence", "rdb_saves:1");
+        }
     }
 
     @Test

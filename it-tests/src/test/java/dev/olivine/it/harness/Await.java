@@ -23,7 +23,10 @@ public final class Await {
         }
     }
 
-    /** Lets the wall clock, which the server shares, move past a span that starts now. */
+    /**
+     * Lets the wall clock, which the server shares, move past a span that starts now. It is for
+     * reaching a deadline or pacing a load, and cannot show that something does not happen.
+     */
     public static void passingOf(long millis) {
         long deadline = System.currentTimeMillis() + millis;
         until(millis + " ms have passed", () -> System.currentTimeMillis() > deadline);
