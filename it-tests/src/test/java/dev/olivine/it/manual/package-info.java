@@ -1,0 +1,2 @@
+/** Checks of the Markdown files in the checkout. */
+package dev.olivine.it.manual;
