@@ -9,7 +9,13 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 
-/** One ASN.1 value: as much of DER as it takes to open a key's envelope. The JDK exports none. */
+/**
+ * One ASN.1 value in DER: enough to open a key's envelope and to find a certificate's common name.
+ *
+ * <p>Design note: the JDK does not export its DER classes. Bouncy Castle's come in a jar of 9 MB,
+ * and asn-one, which is small, has had no release since 2021. Nothing here recurses, and every
+ * length is checked against the bytes that are there.
+ */
 final class Der {
     static final int INTEGER = 0x02;
     static final int OCTETS = 0x04;

@@ -18,8 +18,13 @@ import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * The ciphers with which OpenSSL protects a private key. The JDK's own reader of encrypted keys
- * knows neither the older PEM headers, nor what {@code -des3} and {@code -aes192} write.
+ * The ciphers with which OpenSSL protects a private key. This class reads their parameters from the
+ * key's file; the ciphers, the digests and PBKDF2 are the JDK's.
+ *
+ * <p>Design note: {@link javax.crypto.EncryptedPrivateKeyInfo} opens PKCS#8 with AES-128 and
+ * AES-256, but cannot even parse what {@code -aes192} and {@code -des3} write, and does not read
+ * keys with a DEK-Info header. Using it for the two ciphers that it knows would add a second path
+ * and remove none of this one. {@link PrivateKeys} says why no library is used.
  */
 enum KeyCipher {
     AES_128_CBC("608648016503040102", "AES", 16),

@@ -13,6 +13,10 @@ import java.util.regex.Pattern;
 /**
  * One block of a PEM file. Text around the blocks is skipped, as OpenSSL skips it.
  *
+ * <p>Design note: Java 21 reads PEM only through {@link CertificateFactory}, which refuses a file
+ * that also holds a key. So this class finds the blocks, and the JDK decodes each one. The JDK's
+ * {@code PEMDecoder} is a preview in Java 25.
+ *
  * @param label what follows BEGIN
  * @param body the headers, if any, and the Base64
  */

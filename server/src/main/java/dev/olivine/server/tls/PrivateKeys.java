@@ -9,7 +9,15 @@ import java.security.interfaces.RSAKey;
 import java.security.spec.InvalidKeySpecException;
 import java.security.spec.PKCS8EncodedKeySpec;
 
-/** Reads a certificate's private key from PEM: PKCS#8, PKCS#1 or SEC1, each perhaps encrypted. */
+/**
+ * Reads a certificate's private key from PEM: PKCS#8, PKCS#1 or SEC1, each perhaps encrypted.
+ *
+ * <p>Design note: operators bring the files that they gave Redis, so these forms must all open. The
+ * JDK's {@link KeyFactory} takes unencrypted PKCS#8, so each form is decrypted by {@link KeyCipher}
+ * and wrapped as that. Bouncy Castle could do this work, but its three jars take 11 MB, where the
+ * whole embedded server takes about 4. Of the small PEM readers, sslcontext-kickstart depends on
+ * it, and pem-keystore opens no encrypted key.
+ */
 final class PrivateKeys {
     private static final String MISMATCH = "the key does not belong to the certificate";
 
