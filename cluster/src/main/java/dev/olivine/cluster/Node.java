@@ -35,7 +35,6 @@ import dev.olivine.server.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -53,9 +52,9 @@ public final class Node implements ClusterNode {
         }
 
         @Override
-        public Directory read(Path directory, Disk disk, Host host, Consumer<String> report)
+        public Directory read(Settings settings, Disk disk, Host host, Consumer<String> report)
                 throws IOException {
-            return new NodeDirectory(directory, disk, host, report);
+            return new NodeDirectory(settings, disk, host, report);
         }
     }
 

@@ -15,16 +15,22 @@ import dev.olivine.persistence.rdb.Dialect;
 import dev.olivine.persistence.rdb.RdbWriter;
 import dev.olivine.persistence.rdb.SnapshotFile;
 import dev.olivine.server.ClusterNode;
+import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.ClusterSettings;
+import dev.olivine.server.settings.Endpoint;
+import dev.olivine.server.settings.Settings;
 
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
+import org.jspecify.annotations.Nullable;
 
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedSet;
 import java.util.function.Consumer;
 
@@ -33,17 +39,22 @@ import java.util.function.Consumer;
  * time is in memory, with all of its log, since the last entries may have been acknowledged.
  */
 final class NodeDirectory implements ClusterNode.Directory {
+    /** A line about a group, and whether all of the group could be read. */
+    private record Finding(String line, boolean sound) {}
+
+    private final Settings settings;
     private final Path directory;
     private final Disk disk;
     private final ClusterNode.Host host;
     private final Consumer<String> report;
     private final NodeFiles files;
     private final SortedSet<Integer> seats;
-    private final Plan plan;
+    private Plan plan;
 
-    NodeDirectory(Path directory, Disk disk, ClusterNode.Host host, Consumer<String> report)
+    NodeDirectory(Settings settings, Disk disk, ClusterNode.Host host, Consumer<String> report)
             throws IOException {
-        this.directory = directory;
+        this.settings = settings;
+        this.directory = settings.get(Catalog.DIR);
         this.disk = disk;
         this.host = host;
         this.report = report;
@@ -60,8 +71,7 @@ final class NodeDirectory implements ClusterNode.Directory {
         this.seats = identity.seats();
         this.plan = stored;
         report.accept(
-                "Node %s, of a cluster of %d groups with %d function libraries"
-                        .formatted(identity.node(), plan.groups(), plan.libraries().size()));
+                "Node %s, of a cluster of %d groups".formatted(identity.node(), plan.groups()));
     }
 
     @Override
@@ -73,16 +83,14 @@ final class NodeDirectory implements ClusterNode.Directory {
                 }
             }
         }
-        boolean sound = true;
-        for (int group : seats) {
+        List<Finding> findings = new ArrayList<>(List.of(readRegistry()));
+        for (int group : seats.headSet(Plan.REGISTRY)) {
             try (StoredGroup stored = new StoredGroup(group, host)) {
-                report.accept(group == Plan.REGISTRY ? checkRegistry() : load(stored, group));
-            } catch (DataException e) {
-                report.accept(Plan.nameOf(group) + ": " + e.getMessage());
-                sound = false;
+                findings.add(load(stored, group));
             }
         }
-        reportAbsentGroups();
+        boolean sound = report(findings);
+        files.refuseOtherData(settings);
         report.accept(
                 sound
                         ? "Result: a node starts on this directory."
@@ -92,76 +100,127 @@ final class NodeDirectory implements ClusterNode.Directory {
     }
 
     @Override
-    public void restore(Path dump, long nowMillis) throws IOException {
+    public boolean restore(Path dump, long nowMillis) throws IOException {
         Path target = dump.resolveSibling("");
         if (!disk.list(target).isEmpty()) {
             throw new DataException(target + " is not empty. Name a new directory.");
         }
         disk.createDirectory(target);
         Path draft = AtomicFile.temporary(dump);
+        List<Finding> findings = new ArrayList<>(List.of(readRegistry()));
         try {
             // The header names the dialect, and only the keys can tell which they need.
-            if (!write(draft, Dialect.COMMON, nowMillis)) {
-                var _ = write(draft, Dialect.VALKEY, nowMillis);
-            }
+            List<Finding> groups = write(draft, Dialect.COMMON, nowMillis);
+            findings.addAll(
+                    groups != null
+                            ? groups
+                            : Objects.requireNonNull(write(draft, Dialect.VALKEY, nowMillis)));
             disk.rename(draft, dump);
             disk.syncDirectory(target);
         } finally {
             disk.delete(draft);
         }
-        reportAbsentGroups();
-        report.accept("%s holds all that %s has.".formatted(target, directory));
+        boolean sound = report(findings);
+        report.accept(
+                sound
+                        ? "%s holds all that %s has.".formatted(target, directory)
+                        : "%s holds only what could be read of %s.".formatted(target, directory));
+        return sound;
     }
 
-    /** Returns false if the keys need another dialect. */
-    private boolean write(Path file, Dialect dialect, long nowMillis) throws IOException {
-        List<String> lines = new ArrayList<>();
+    /** Returns null if the keys need another dialect. */
+    private @Nullable List<Finding> write(Path file, Dialect dialect, long nowMillis)
+            throws IOException {
+        List<Finding> findings = new ArrayList<>();
         try (FileOutput out = new FileOutput(disk.create(file))) {
             RdbWriter rdb = new RdbWriter(out, dialect);
             SnapshotFile.begin(rdb, nowMillis);
             rdb.libraries(plan.libraries());
             for (int group : seats.headSet(Plan.REGISTRY)) {
                 try (StoredGroup stored = new StoredGroup(group, host)) {
-                    lines.add(load(stored, group));
+                    findings.add(load(stored, group));
                     if (!stored.writeTo(rdb, dialect)) {
-                        return false;
+                        return null;
                     }
                 }
             }
             rdb.finish();
             out.sync();
         }
-        lines.forEach(report);
-        return true;
+        return findings;
     }
 
-    /** Returns a line that describes the group. */
-    private String load(StoredGroup stored, int group) throws IOException {
-        ReplicaDirectory replica = replicaOf(group);
-        String log = describe(stored.load(disk, replica), replica);
-        return "%s: %d keys, %s".formatted(Plan.nameOf(group), stored.keys(), log);
-    }
-
-    private String checkRegistry() throws IOException {
-        ReplicaDirectory replica = replicaOf(Plan.REGISTRY);
-        SingleFileSnapshotInfo snapshot = replica.snapshots().find();
-        if (snapshot != null) {
-            var _ = files.read(snapshot.getFile().getPath(), PlanText::read);
+    /** Loads a group up to any damage in its log. One whose snapshot is damaged stays empty. */
+    private Finding load(StoredGroup stored, int group) throws IOException {
+        try {
+            ReplicaDirectory replica = replicaOf(group);
+            LogScan scan = stored.load(disk, replica);
+            return describe(Plan.nameOf(group) + ": " + stored.keys() + " keys", scan, replica);
+        } catch (DataException e) {
+            stored.close();
+            return new Finding(Plan.nameOf(group) + ": " + e.getMessage(), false);
         }
-        TermIndex start = snapshot == null ? TermIndex.INITIAL_VALUE : snapshot.getTermIndex();
-        return "registry: " + describe(replica.scanLog(start, _ -> {}), replica);
     }
 
-    private static String describe(LogScan scan, ReplicaDirectory replica) throws IOException {
-        if (scan.isDamaged()) {
-            throw new DataException(
-                    scan.describeCut() + ". olivine check --repair cuts the log off there.");
+    /** The registry's log may hold a later plan than the node has had time to store. */
+    private Finding readRegistry() throws IOException {
+        if (!seats.contains(Plan.REGISTRY)) {
+            return new Finding(describeLibraries(), true);
         }
-        return "up to entry %d of term %d".formatted(scan.last().getIndex(), scan.last().getTerm())
-                + (scan.describeCut() == null ? "" : ". A start cuts " + scan.describeCut())
-                + (replica.mayLackEntries(scan.last())
-                        ? ". This log was cut or copied, so another node's may have later entries"
-                        : "");
+        try {
+            ReplicaDirectory replica = replicaOf(Plan.REGISTRY);
+            SingleFileSnapshotInfo snapshot = replica.snapshots().find();
+            if (snapshot != null) {
+                Plan saved = files.read(snapshot.getFile().getPath(), PlanText::read);
+                plan = saved.version() > plan.version() ? saved : plan;
+            }
+            TermIndex start = snapshot == null ? TermIndex.INITIAL_VALUE : snapshot.getTermIndex();
+            LogScan scan = replica.scanLog(start, this::followPlan);
+            return describe(describeLibraries(), scan, replica);
+        } catch (DataException e) {
+            return new Finding("registry: " + e.getMessage(), false);
+        }
+    }
+
+    private void followPlan(LogEntryProto entry) throws IOException {
+        if (entry.hasStateMachineLogEntry()) {
+            Plan next = PlanText.read(entry.getStateMachineLogEntry().getLogData().toByteArray());
+            plan = next.version() == plan.version() + 1 ? next : plan;
+        }
+    }
+
+    private String describeLibraries() {
+        return "registry: " + plan.libraries().size() + " function libraries";
+    }
+
+    private static Finding describe(String contents, LogScan scan, ReplicaDirectory replica)
+            throws IOException {
+        TermIndex last = scan.last();
+        String line =
+                "%s, up to entry %d of term %d"
+                        .formatted(contents, last.getIndex(), last.getTerm());
+        if (scan.describeCut() != null) {
+            line += scan.isDamaged() ? ". check --repair cuts " : ". A start cuts ";
+            line += scan.describeCut();
+        }
+        if (replica.mayLackEntries(last)) {
+            line += ". This log was cut or copied, so another node's may have later entries";
+        }
+        return new Finding(line, !scan.isDamaged());
+    }
+
+    /** Reports every group of the cluster. Returns whether those on this node are sound. */
+    private boolean report(List<Finding> findings) {
+        findings.forEach(finding -> report.accept(finding.line()));
+        for (int group = 0; group < plan.groups(); group++) {
+            if (!seats.contains(group)) {
+                List<Endpoint> keepers = plan.keepers(group).stream().map(Member::address).toList();
+                report.accept(
+                        "%s: not on this node, but on %s"
+                                .formatted(Plan.nameOf(group), ClusterSettings.text(keepers)));
+            }
+        }
+        return findings.stream().allMatch(Finding::sound);
     }
 
     private ReplicaDirectory replicaOf(int group) throws IOException {
@@ -170,20 +229,5 @@ final class NodeDirectory implements ClusterNode.Directory {
             throw new DataException(files.directoryOf(group) + " is missing.");
         }
         return replica;
-    }
-
-    private void reportAbsentGroups() {
-        for (int group = 0; group < plan.groups(); group++) {
-            if (!seats.contains(group)) {
-                report.accept(
-                        "%s: not on this node, but on %s"
-                                .formatted(
-                                        Plan.nameOf(group),
-                                        ClusterSettings.text(
-                                                plan.keepers(group).stream()
-                                                        .map(Member::address)
-                                                        .toList())));
-            }
-        }
     }
 }

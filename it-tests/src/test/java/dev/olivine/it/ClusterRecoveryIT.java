@@ -184,6 +184,28 @@ class ClusterRecoveryIT {
                 .isEqualTo("second-rescue");
     }
 
+    @Test
+    @Order(8)
+    void oneDamagedGroupDoesNotKeepTheOthersFromBeingRestored() {
+        Node node = cluster.node(0);
+        save(node);
+        node.kill();
+        Path snapshot = node.data().files("snapshot.").stream().sorted().findFirst().orElseThrow();
+        DataDirectory.flip(snapshot, DataDirectory.read(snapshot).indexOf("rescue"));
+
+        Path target = sandbox.root().resolve("partial");
+        Program restore =
+                sandbox.run(Sandbox.LAUNCHER, "restore", node.data().root(), "--to", target);
+        assertThat(restore.exitCode()).isOne();
+        assertThat(restore.stdout()).contains("group-0: Cannot read", "only what could be read");
+        assertThat(DataDirectory.read(target.resolve("dump.rdb")))
+                .contains("{a}", "{c}")
+                .doesNotContain("{b}");
+
+        DataDirectory.write(node.data().snapshot(), "a backup");
+        assertThat(node.spawn().refusal()).contains("holds a single server's dump.rdb");
+    }
+
     static void save(Node node) {
         Client client = node.connect();
         Await.until(node + " saves", () -> !client.attempt("SAVE").isError());

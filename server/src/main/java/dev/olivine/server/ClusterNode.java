@@ -28,7 +28,7 @@ public interface ClusterNode extends Route.Maker, Closeable {
         ClusterNode create(Settings settings, Environment environment) throws IOException;
 
         /** Reads a node's directory, with a host that serves nobody and is empty. */
-        Directory read(Path directory, Disk disk, Host host, Consumer<String> report)
+        Directory read(Settings settings, Disk disk, Host host, Consumer<String> report)
                 throws IOException;
     }
 
@@ -37,8 +37,11 @@ public interface ClusterNode extends Route.Maker, Closeable {
         /** Loads every group, after cutting off any damage if asked to. Says if all is well. */
         boolean check(boolean repair) throws IOException;
 
-        /** Writes every group's keys and the libraries as one RDB file, in a new directory. */
-        void restore(Path dump, long nowMillis) throws IOException;
+        /**
+         * Writes every group's keys and the libraries as one RDB file, in a new directory. Returns
+         * false if damage has kept some of them out.
+         */
+        boolean restore(Path dump, long nowMillis) throws IOException;
     }
 
     /**

@@ -32,10 +32,13 @@ public final class NodeMaintenance implements AutoCloseable {
         return read().check(repair);
     }
 
-    /** Writes all that the node has to a new directory, for a single server. */
-    public void restore(Path target) throws IOException {
+    /**
+     * Writes all that the node has to a new directory, for a single server. Says if all was
+     * readable.
+     */
+    public boolean restore(Path target) throws IOException {
         Path dump = target.resolve(settings.get(Catalog.DBFILENAME));
-        read().restore(dump, environment.clock().millis());
+        return read().restore(dump, environment.clock().millis());
     }
 
     @Override
@@ -46,7 +49,6 @@ public final class NodeMaintenance implements AutoCloseable {
     private ClusterNode.Directory read() throws IOException {
         // Its persistence is never opened, and a fault ends the load, which reports it.
         Assembly parts = new Assembly(settings, environment, threads, Runnable::run, _ -> {}, null);
-        return module.read(
-                settings.get(Catalog.DIR), environment.disk(), parts.clusterHost(_ -> {}), report);
+        return module.read(settings, environment.disk(), parts.clusterHost(_ -> {}), report);
     }
 }

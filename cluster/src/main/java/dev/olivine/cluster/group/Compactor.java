@@ -175,6 +175,9 @@ public final class Compactor implements AutoCloseable {
             failed = false;
             return done;
         } catch (IOException | RuntimeException e) {
+            if (thread.isShutdown()) {
+                return false; // The node is stopping, and has closed the group.
+            }
             failed = true;
             LOG.error(
                     "Cannot write the snapshot of {}: {}",

@@ -13,7 +13,6 @@ import dev.olivine.server.Environment;
 import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.ClusterSettings;
 import dev.olivine.server.settings.Endpoint;
-import dev.olivine.server.settings.Setting;
 import dev.olivine.server.settings.Settings;
 
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -44,7 +42,7 @@ public final class Home implements Closeable {
         root = files.root();
         disk.createDirectory(directory);
         lock = files.lock();
-        refuseOtherData(settings, directory);
+        files.refuseOtherData(settings);
         Plan plan = files.readPlan();
         NodeFiles.Identity identity = files.readIdentity();
         if (identity != null) {
@@ -146,16 +144,6 @@ public final class Home implements Closeable {
                             + ".");
         }
         checkGroups(plan, settings);
-    }
-
-    private void refuseOtherData(Settings settings, Path directory) throws IOException {
-        for (Setting<String> name : List.of(Catalog.APPENDDIRNAME, Catalog.DBFILENAME)) {
-            if (disk.exists(directory.resolve(settings.get(name)))) {
-                throw new DataException(
-                        "%s holds a single server's %s, which a cluster would not load. Move it away, and import it as docs/cluster.md says."
-                                .formatted(directory, settings.get(name)));
-            }
-        }
     }
 
     private void writeNode() throws IOException {

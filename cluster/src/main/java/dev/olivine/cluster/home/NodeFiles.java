@@ -7,7 +7,10 @@ import dev.olivine.cluster.plan.PlanText;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.server.settings.Catalog;
 import dev.olivine.server.settings.ClusterSettings;
+import dev.olivine.server.settings.Setting;
+import dev.olivine.server.settings.Settings;
 
 import org.apache.ratis.util.function.CheckedFunction;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +55,17 @@ public record NodeFiles(Disk disk, Path directory) {
 
     public @Nullable Identity readIdentity() throws IOException {
         return disk.exists(nodeFile()) ? read(nodeFile(), NodeFiles::parseIdentity) : null;
+    }
+
+    /** Throws if a single server's files are there, such as a backup that was copied in. */
+    public void refuseOtherData(Settings settings) throws IOException {
+        for (Setting<String> name : List.of(Catalog.APPENDDIRNAME, Catalog.DBFILENAME)) {
+            if (disk.exists(directory.resolve(settings.get(name)))) {
+                throw new DataException(
+                        "%s holds a single server's %s, which a cluster would not load. Move it away, and import it as docs/cluster.md says."
+                                .formatted(directory, settings.get(name)));
+            }
+        }
     }
 
     /** Parses a small file, and names it in any failure. */

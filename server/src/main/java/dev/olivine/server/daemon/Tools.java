@@ -79,7 +79,7 @@ final class Tools {
             }
             try (var node =
                     new NodeMaintenance(settings, environment, ClusterModule.load(), report)) {
-                node.restore(target);
+                return node.restore(target);
             }
         } else if (until == null) {
             throw usage("--until");
