@@ -1,5 +1,7 @@
 package dev.olivine.benchmarks;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.olivine.benchmarks.BenchmarkSetup.CpuPinning;
 
 import java.io.IOException;
@@ -110,7 +112,7 @@ final class RateComparison {
             throws IOException, InterruptedException {
         long serverBefore = ProcessCounters.cpuNanos(server.pid());
         long clientBefore = ProcessCounters.childrensCpuNanos();
-        LoadGenerator.LoadResult result = rows.get(row).run(setup, server);
+        LoadGenerator.LoadResult result = requireNonNull(rows.get(row)).run(setup, server);
         double clientMicros = (ProcessCounters.childrensCpuNanos() - clientBefore) / 1e3;
         server.settle();
         double serverMicros = (ProcessCounters.cpuNanos(server.pid()) - serverBefore) / 1e3;
@@ -132,11 +134,14 @@ final class RateComparison {
                         .mapToDouble(
                                 peer ->
                                         ResultTable.median(
-                                                row.get(peer), LoadGenerator.LoadResult::rate))
+                                                requireNonNull(row.get(peer)),
+                                                LoadGenerator.LoadResult::rate))
                         .max()
                         .orElse(Double.NaN);
         return ResultTable.number(
-                ResultTable.median(row.get(ServerProduct.OLIVINE), LoadGenerator.LoadResult::rate)
+                ResultTable.median(
+                                requireNonNull(row.get(ServerProduct.OLIVINE)),
+                                LoadGenerator.LoadResult::rate)
                         / best);
     }
 }
