@@ -98,7 +98,7 @@ public final class FileRewrite {
                         file.toString(), "cannot express '" + overridden.getFirst().name() + "'");
             }
             for (Line line : overridden) {
-                if (line.name().equals(Catalog.SAVE.name())) {
+                if (line.name().equals(Catalog.SAVE.name()) && !line.value().isEmpty()) {
                     document.append(List.of(new Line(line.name(), "", true))); // Its lines add up.
                 }
                 document.append(List.of(line));

@@ -192,6 +192,11 @@ class FileRewriteTest {
                 .isEqualTo(permissions);
     }
 
+    @Test
+    void anEmptySaveIsWrittenOnce() throws Exception {
+        assertThat(rewrite("timeout 1\n", "appendonly=no", "save=")).containsOnlyOnce("save");
+    }
+
     /** Returns the new bytes, having checked that they give the changed settings and are stable. */
     private String rewrite(String before, String... changes) throws Exception {
         Files.writeString(file(), before, ISO_8859_1);
