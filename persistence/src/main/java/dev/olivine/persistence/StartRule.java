@@ -81,6 +81,12 @@ final class StartRule {
         if (rivals.isEmpty()) {
             return new Choice(null, List.of());
         } else if (rivals.size() == 1) {
+            if (found.dumpOrigin() == DumpOrigin.KNOWN) {
+                LOG.info(
+                        "Loading the log, which came from or wrote the dump. To start on the dump"
+                                + " instead, stop the server and move {} away",
+                        rivals.getFirst().path());
+            }
             load(rivals.getFirst());
             return choose(rivals.getFirst(), rivals);
         }
