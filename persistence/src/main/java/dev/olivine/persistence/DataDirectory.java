@@ -60,6 +60,9 @@ final class DataDirectory {
      */
     private boolean ownsManifest;
 
+    /** How many flushes came before the last save of this run. */
+    private long flushesAtDump;
+
     DataDirectory(
             Disk disk,
             Layout layout,
@@ -158,6 +161,7 @@ final class DataDirectory {
         AppendOnlyLog current = log;
         if (on && current == null) {
             beginLog(() -> {});
+            noteFlushSinceDump();
         } else if (!on && current != null) {
             writeDump(() -> {});
             current.end();
@@ -173,6 +177,7 @@ final class DataDirectory {
         }
         try (Snapshot snapshot = snapshotter.cut(atTheCut)) {
             dump.write(snapshot);
+            flushesAtDump = snapshotter.flushesAtCut();
         }
         if (log == null) {
             removeLog();
@@ -212,6 +217,9 @@ final class DataDirectory {
                 beginLog(() -> loaded.survey().checkUnchanged(disk));
             } else if (loaded.survey().isForeign()) {
                 importLog(loaded.survey());
+                if (found.dumpOrigin() == DumpOrigin.KNOWN) {
+                    noteFlushSinceDump();
+                }
             } else {
                 resumeLog(loaded.survey());
             }
@@ -277,6 +285,22 @@ final class DataDirectory {
         begun.relocate(); // Values that were loaded from a dump still point into it.
     }
 
+    /** A log that has just begun holds no flush, so no rewrite of it would purge the dump. */
+    private void noteFlushSinceDump() {
+        try {
+            if (log != null
+                    && snapshotter.flushesAtCut() > flushesAtDump
+                    && disk.exists(layout.dump())) {
+                log.noteEarlierFlush(clock.millis());
+            }
+        } catch (IOException e) {
+            LOG.warn(
+                    "{} holds flushed data until the next SAVE: {}",
+                    layout.dump(),
+                    DataException.describe(e));
+        }
+    }
+
     private void supersede(LogSurvey other) throws IOException {
         SetAside.noteSuperseded(layout.logDirectory(), archive.remove(other, SetAside.SUPERSEDED));
     }
@@ -307,9 +331,8 @@ final class DataDirectory {
         }
     }
 
-    /** Leaves no file of this server's own with data that was flushed by a time. */
+    /** Leaves no dump of this server's own with data that was flushed by a time. */
     private void purgeFlushedData(long flushedByMillis) throws IOException {
-        logFiles.deleteCutOffCopies();
         if (dump.mayHoldDataOf(flushedByMillis)) {
             LOG.info("Saving {} again, since it holds data that was flushed", layout.dumpName());
             try {

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What clients see while the disk is stuck at one step, and when that step then fails. */
@@ -75,6 +77,22 @@ class SlowDiskTest {
             assertThat(List.of(reader.read(), reader.read())).containsExactly("+OK", "old");
             disk.fault = (_, _) -> {};
             writer.await("SET k later", "+OK");
+        }
+    }
+
+    @Test
+    void aServerStartsOnADiskWithNoRoomForAnotherFile() throws IOException {
+        MemoryDisk full = new DirectoryBuilder().run("SET k v", "SAVE").disk;
+        Set<Path> files = full.contents().keySet();
+        full.fault =
+                (step, file) -> {
+                    if (step.equals("open") && !files.contains(file)) {
+                        throw new IOException("No space left on device");
+                    }
+                };
+
+        try (TestServer server = new TestServer(full)) {
+            assertThat(server.client.pipeline(List.of("GET k"))).containsExactly("v");
         }
     }
 

@@ -66,8 +66,12 @@ public final class AppendOnlyLog {
             throws IOException {
         LogFiles files = environment.files();
         Manifest manifest = files.newManifest(foreign.manifest().highestSequence() + 1);
+        FlushedLog flushed = FlushedLog.find(files);
         try {
-            return begin(environment, manifest, beforeCommit, () -> files.writeManifest(manifest));
+            AppendOnlyLog log =
+                    begin(environment, manifest, beforeCommit, () -> files.writeManifest(manifest));
+            log.flushed = flushed;
+            return log;
         } catch (IOException e) {
             if (!files.readManifest().equals(manifest)) {
                 files.delete(manifest);
@@ -173,9 +177,10 @@ public final class AppendOnlyLog {
         }
         boolean holdsFlush = cut.flushes() != flushesAtBase;
         if (holdsFlush && !keepFlushes) {
+            files.deleteCutOffCopies();
             purge.run(cut.timeMillis());
         } else if (flushed != null && (holdsFlush || !keepFlushes)) {
-            purge.run(flushed.replacedMillis());
+            purgeUpTo(flushed);
         }
         if (!keepFlushes) {
             flushed = null;
@@ -199,10 +204,23 @@ public final class AppendOnlyLog {
     public void forgetFlushesUpTo(long millis) throws IOException {
         FlushedLog old = flushed;
         if (old != null && old.replacedMillis() <= millis) {
-            purge.run(old.replacedMillis());
+            purgeUpTo(old);
             flushed = null;
             old.delete(files, manifest);
         }
+    }
+
+    private void purgeUpTo(FlushedLog old) throws IOException {
+        files.deleteCutOffCopies(old);
+        purge.run(old.replacedMillis());
+    }
+
+    /**
+     * Notes that a flush came before this log began. The other files that hold its data then go as
+     * if a rewrite had replaced the flush at this time.
+     */
+    public void noteEarlierFlush(long nowMillis) throws IOException {
+        flushed = FlushedLog.write(files, manifest, nowMillis);
     }
 
     /** Points the values on disk at a base that has just become part of the log. */

@@ -9,6 +9,7 @@ import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -48,6 +49,17 @@ record FlushedLog(String name, Manifest manifest, long replacedMillis) {
                     e.reason());
             return null;
         }
+    }
+
+    /**
+     * Whether it is a log apart from the current one. If a flush came before the log began, it
+     * lists that log's own files, which an import or a peer's rewrite may since have taken away.
+     */
+    boolean hasOwnFiles(LogFiles files) throws IOException {
+        Set<String> present = files.names();
+        return manifest.names().anyMatch(present::contains)
+                && !(files.isActive()
+                        && files.readManifest().names().anyMatch(manifest.baseName()::equals));
     }
 
     /** Deletes its files, but for those that a failed rewrite has left in the current log. */

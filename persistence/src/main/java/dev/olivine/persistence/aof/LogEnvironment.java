@@ -11,7 +11,7 @@ import java.util.function.Function;
 public record LogEnvironment(
         LogFiles files, Cuts cuts, Function<IncrementFile, LogWriter> writers, FlushPurge purge) {
 
-    /** Removes flushed data from the files outside the log, just before the log itself drops it. */
+    /** Removes flushed data from the dump, just before the log itself drops it. */
     public interface FlushPurge {
         /** Takes a time by which the flush had happened. */
         void run(long flushedByMillis) throws IOException;

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.random.RandomGenerator;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -29,6 +30,7 @@ import java.util.regex.Pattern;
  */
 public final class LogFiles {
     private static final Logger LOG = LoggerFactory.getLogger(LogFiles.class);
+    private static final Pattern SEQUENCE = Pattern.compile("\\.(\\d{1,18})\\.");
     private static final Pattern CUT_OFF_COPY =
             Pattern.compile(
                     "("
@@ -99,12 +101,30 @@ public final class LogFiles {
 
     /** Deletes what starts and repairs have cut off the log and kept beside it. */
     public void deleteCutOffCopies() throws IOException {
+        deleteCutOffCopies(null);
+    }
+
+    /**
+     * The same, but spares what was cut off the files that followed a log. That holds none of the
+     * data which that log flushed, and may be the only copy of later writes.
+     */
+    void deleteCutOffCopies(@Nullable FlushedLog upTo) throws IOException {
         for (String name : names()) {
-            if (name.startsWith(prefix) && CUT_OFF_COPY.matcher(name).find()) {
+            if (name.startsWith(prefix)
+                    && CUT_OFF_COPY.matcher(name).find()
+                    && (upTo == null || !follows(name, upTo))) {
                 LOG.info("Deleting {}, since it may hold data that was flushed", path(name));
                 disk.delete(path(name));
             }
         }
+    }
+
+    /** Numbers start again when the log is switched on, and a copy changes times, so both count. */
+    private boolean follows(String name, FlushedLog log) throws IOException {
+        Matcher number = SEQUENCE.matcher(name.substring(prefix.length()));
+        return number.lookingAt()
+                && Long.parseLong(number.group(1)) > log.manifest().highestSequence()
+                && disk.modified(path(name)).toEpochMilli() > log.replacedMillis();
     }
 
     /** Prepares for the files of a log that is not yet the truth. */
@@ -149,14 +169,23 @@ public final class LogFiles {
             file.write(0, frames.fileHeader(), 0, Frames.FILE_HEADER_BYTES);
             file.sync();
         }
-        return openIncrement(path, frames, Frames.FILE_HEADER_BYTES);
+        SyncedLength synced = new SyncedLength(disk, path);
+        var _ = synced.open();
+        return openIncrement(path, synced, frames, Frames.FILE_HEADER_BYTES);
     }
 
-    /** Opens an increment that is synced up to its end, and makes its name durable. */
-    IncrementFile openIncrement(Path path, Frames frames, long length) throws IOException {
-        long address = values.addressOf(path);
+    /** Opens an increment that is synced up to its end, even if no new file can be made. */
+    IncrementFile reopenIncrement(Path path, Frames frames, long length) throws IOException {
         SyncedLength synced = new SyncedLength(disk, path);
+        synced.note(length); // A server must start on a full disk, so this one may fail.
+        return openIncrement(path, synced, frames, length);
+    }
+
+    /** Makes the names of both files durable. */
+    private IncrementFile openIncrement(Path path, SyncedLength synced, Frames frames, long length)
+            throws IOException {
         try {
+            long address = values.addressOf(path);
             disk.syncDirectory(directory);
             return new IncrementFile(disk.open(path), synced, frames, length, values, address);
         } catch (IOException e) {

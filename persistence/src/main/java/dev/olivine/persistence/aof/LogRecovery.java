@@ -42,7 +42,7 @@ final class LogRecovery {
             files.writeManifest(manifest);
         }
         files.removeAllBut(manifest, flushed);
-        return files.openIncrement(
+        return files.reopenIncrement(
                 last.file(), Objects.requireNonNull(last.frames()), last.goodLength());
     }
 

@@ -79,7 +79,9 @@ public final class LogSurvey {
     /** Checks the log that a rewrite kept for the sake of a flush in it. Null if there is none. */
     public static @Nullable LogSurvey ofFlushed(LogFiles files, long maxBytes) throws IOException {
         FlushedLog kept = FlushedLog.find(files);
-        return kept == null ? null : of(files, kept.manifest(), false, maxBytes);
+        return kept == null || !kept.hasOwnFiles(files)
+                ? null
+                : of(files, kept.manifest(), false, maxBytes);
     }
 
     /** Checks the one file that Redis kept its log in before version 7. */

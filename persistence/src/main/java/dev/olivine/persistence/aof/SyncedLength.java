@@ -6,6 +6,7 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.DiskFile;
 
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,13 +29,23 @@ final class SyncedLength implements Closeable {
 
     private final Disk disk;
     private final Path path;
-    private final DiskFile file;
 
-    /** Makes the file for an increment. Its name is durable once the directory is synced. */
-    SyncedLength(Disk disk, Path increment) throws IOException {
+    /** Null until the file has been made. */
+    private volatile @Nullable DiskFile file;
+
+    SyncedLength(Disk disk, Path increment) {
         this.disk = disk;
         this.path = pathFor(increment);
-        this.file = disk.open(path);
+    }
+
+    /** Makes the file, unless it is open. Its name is durable once the directory is synced. */
+    DiskFile open() throws IOException {
+        DiskFile opened = file;
+        if (opened == null) {
+            opened = disk.open(path);
+            file = opened;
+        }
+        return opened;
     }
 
     /** Returns how much of an increment is known to be synced: all of it, if it is not open. */
@@ -51,7 +62,7 @@ final class SyncedLength implements Closeable {
 
     void note(long length) {
         try {
-            file.write(0, HexFormat.of().toHexDigits(length).getBytes(US_ASCII), 0, DIGITS);
+            open().write(0, HexFormat.of().toHexDigits(length).getBytes(US_ASCII), 0, DIGITS);
         } catch (IOException e) {
             LOG.debug("{} keeps an earlier length: {}", path, DataException.describe(e));
         }
@@ -64,7 +75,10 @@ final class SyncedLength implements Closeable {
 
     @Override
     public void close() throws IOException {
-        file.close();
+        DiskFile opened = file;
+        if (opened != null) {
+            opened.close();
+        }
     }
 
     /** Returns the name of the file that is about an increment. */
