@@ -47,7 +47,8 @@ final class DumpFile {
 
     /** Takes the dump that is there, if any, for one that may be replaced. */
     void adopt() throws IOException {
-        known = Stream.ofNullable(DumpStamp.of(disk, layout.dump())).toList();
+        DumpStamp found = DumpStamp.of(disk, layout.dump());
+        known = found == null ? List.of() : List.of(found);
     }
 
     /** Writes down for the log which dump is its own. */
