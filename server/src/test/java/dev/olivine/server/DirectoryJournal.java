@@ -46,6 +46,7 @@ final class DirectoryJournal<F> {
         pending.add(new Change<>(names));
     }
 
+    @SuppressWarnings("ReferenceEquality") // Two changes may be alike, and only this one is done.
     void sync(Path directory) {
         for (Change<F> change : withEarlierOnes(name -> name.getParent().equals(directory))) {
             change.applyTo(durable);
