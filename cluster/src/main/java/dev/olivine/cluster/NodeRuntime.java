@@ -133,7 +133,8 @@ final class NodeRuntime implements Closeable {
         }
         compactor.start(
                 new GroupSaver(groups, gossip::askLeader, site.timing()),
-                new GroupLoader(groups, group -> topology.leadOf(group) != null, host));
+                new GroupLoader(groups, group -> topology.leadOf(group) != null, host),
+                host.engine().keyspace());
         topology.report(latestPlan.self().address(), status());
         site.bus().serve(this::answer);
         var _ = NodeThreads.start("steward", this::run, host.engine().abort());

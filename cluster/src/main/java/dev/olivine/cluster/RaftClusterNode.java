@@ -34,7 +34,6 @@ import dev.olivine.server.session.ClientSession;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -52,9 +51,9 @@ public final class RaftClusterNode implements ClusterNode {
         }
 
         @Override
-        public Directory read(Path directory, Disk disk, Host host, Consumer<String> report)
+        public Directory read(Settings settings, Disk disk, Host host, Consumer<String> report)
                 throws IOException {
-            return new NodeDirectory(directory, disk, host, report);
+            return new NodeDirectory(settings, disk, host, report);
         }
     }
 
@@ -149,7 +148,11 @@ public final class RaftClusterNode implements ClusterNode {
     }
 
     @Override
-    public void leave() {
+    public void leave(boolean save) {
+        if (save) {
+            // The logs hold everything, so a failure, which is logged, does not stop the shutdown.
+            var _ = basis.compactor().saveAll().join();
+        }
         Objects.requireNonNull(runtime).leave();
     }
 

@@ -15,6 +15,7 @@ import dev.olivine.it.nodes.Node;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -28,6 +29,7 @@ import java.util.List;
 /** One cluster's life, in which its files are wiped, cut short, put back, and at last salvaged. */
 @ExtendWith(Fixtures.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Tag("slow")
 class ClusterRecoveryIT {
     /** A key of group 0. */
     private static final String COUNTER = "{b}count";
@@ -63,10 +65,33 @@ class ClusterRecoveryIT {
             assertThat(node.data().contents().values()).noneMatch(text -> text.contains("secret"));
         }
         setInEachGroup("last");
+        cluster.nodes().forEach(ClusterRecoveryIT::assertPrivate);
     }
 
     @Test
     @Order(2)
+    void saveRulesThatAreGivenWriteTheSnapshotsOnScheduleAndAtShutdown() {
+        Node node = cluster.node(0);
+        Client client = node.connect();
+        client.call("CONFIG", "SET", "save", "1 1");
+        long saved = client.call("LASTSAVE").number();
+        Await.until(
+                "a save has ended",
+                () -> {
+                    setInEachGroup("scheduled");
+                    return client.call("LASTSAVE").number() > saved;
+                });
+        client.call("CONFIG", "SET", "save", "3600 1");
+        client.awaitStat("rdb_bgsave_in_progress", 0);
+
+        setInEachGroup("at-shutdown");
+        node.server().stop();
+        assertSnapshotsHold(node, "at-shutdown");
+        cluster.start().awaitSettled();
+    }
+
+    @Test
+    @Order(3)
     void theClusterIsNotWholeWhileAFollowerAppliesNothing() {
         Node stuck = cluster.nodesBut(cluster.leaderOf(COUNTER)).getFirst();
         Client observer = cluster.leaderOf(COUNTER).connect();
@@ -84,7 +109,7 @@ class ClusterRecoveryIT {
     }
 
     @Test
-    @Order(3)
+    @Order(4)
     void aLeaderSendsAgainWhatItsFollowerHasLost() {
         Node follower = cluster.nodesBut(cluster.leaderOf(COUNTER)).getFirst();
         long count = count();
@@ -101,13 +126,13 @@ class ClusterRecoveryIT {
     }
 
     @Test
-    @Order(4)
+    @Order(5)
     void aNodeWhoseLogIsCutShortElectsNobodyWhoLacksWhatItLost() {
         assertNoWriteIsLost(() -> shortenLog(cluster.node(1)));
     }
 
     @Test
-    @Order(5)
+    @Order(6)
     void norDoesANodeThatIsGivenAnOldCopyOfItsDirectory() {
         Node node = cluster.node(1);
         Path old = sandbox.root().resolve("old");
@@ -126,7 +151,7 @@ class ClusterRecoveryIT {
     }
 
     @Test
-    @Order(6)
+    @Order(7)
     void aLoneSurvivorGivesUpAllThatItHasRunningOrRestarted() {
         Node survivor = cluster.node(0);
         String library = "#!lua name=l\nredis.register_function('one', function() return 1 end)";
@@ -157,6 +182,28 @@ class ClusterRecoveryIT {
         cluster.start();
         assertThat(cluster.leaderOf("{a}").connect().call("GET", "{a}").text())
                 .isEqualTo("second-rescue");
+    }
+
+    @Test
+    @Order(8)
+    void oneDamagedGroupDoesNotKeepTheOthersFromBeingRestored() {
+        Node node = cluster.node(0);
+        save(node);
+        node.kill();
+        Path snapshot = node.data().files("snapshot.").stream().sorted().findFirst().orElseThrow();
+        DataFiles.flip(snapshot, DataFiles.read(snapshot).indexOf("rescue"));
+
+        Path target = sandbox.root().resolve("partial");
+        Program restore =
+                sandbox.run(Sandbox.LAUNCHER, "restore", node.data().root(), "--to", target);
+        assertThat(restore.exitCode()).isOne();
+        assertThat(restore.stdout()).contains("group-0: Cannot read", "only what could be read");
+        assertThat(DataFiles.read(target.resolve("dump.rdb")))
+                .contains("{a}", "{c}")
+                .doesNotContain("{b}");
+
+        DataFiles.write(node.data().snapshot(), "a backup");
+        assertThat(node.spawn().refusal()).contains("holds a single server's dump.rdb");
     }
 
     static void save(Node node) {
@@ -202,6 +249,10 @@ class ClusterRecoveryIT {
 
     private static void assertSaves(Node node, String value) {
         save(node);
+        assertSnapshotsHold(node, value);
+    }
+
+    private static void assertSnapshotsHold(Node node, String value) {
         assertThat(node.data().files("snapshot."))
                 .filteredOn(file -> DataFiles.read(file).contains(value))
                 .hasSize(3);

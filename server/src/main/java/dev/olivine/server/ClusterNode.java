@@ -34,7 +34,7 @@ public interface ClusterNode extends RequestRoute.Factory, Closeable {
         ClusterNode create(Settings settings, Environment environment) throws IOException;
 
         /** Reads a node's directory, with a host that serves nobody and is empty. */
-        Directory read(Path directory, Disk disk, Host host, Consumer<String> report)
+        Directory read(Settings settings, Disk disk, Host host, Consumer<String> report)
                 throws IOException;
     }
 
@@ -43,8 +43,11 @@ public interface ClusterNode extends RequestRoute.Factory, Closeable {
         /** Loads every group, after cutting off any damage if asked to. Says if all is well. */
         boolean check(boolean repair) throws IOException;
 
-        /** Writes every group's keys and the libraries as one RDB file, in a new directory. */
-        void restore(Path dump, long nowMillis) throws IOException;
+        /**
+         * Writes every group's keys and the libraries as one RDB file, in a new directory. Returns
+         * false if damage has kept some of them out.
+         */
+        boolean restore(Path dump, long nowMillis) throws IOException;
     }
 
     /**
@@ -88,6 +91,9 @@ public interface ClusterNode extends RequestRoute.Factory, Closeable {
     /** INFO's section on persistence, in which the groups' logs count as the AOF. */
     Map<String, Object> persistenceInfo();
 
-    /** Hands the groups that it leads to other nodes, while its clients can still be told. */
-    void leave();
+    /**
+     * Writes its groups' snapshots if asked to. Then hands those that it leads to other nodes,
+     * while its clients can still be told.
+     */
+    void leave(boolean save);
 }

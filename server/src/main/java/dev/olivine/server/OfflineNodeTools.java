@@ -34,10 +34,13 @@ public final class OfflineNodeTools implements AutoCloseable {
         return read().check(repair);
     }
 
-    /** Writes all that the node has to a new directory, for a single server. */
-    public void restore(Path target) throws IOException {
+    /**
+     * Writes all that the node has to a new directory, for a single server. Says if all was
+     * readable.
+     */
+    public boolean restore(Path target) throws IOException {
         Path dump = target.resolve(settings.get(SettingCatalog.DBFILENAME));
-        read().restore(dump, environment.clock().millis());
+        return read().restore(dump, environment.clock().millis());
     }
 
     @Override
@@ -49,10 +52,6 @@ public final class OfflineNodeTools implements AutoCloseable {
         // Its persistence is never opened, and a fault ends the load, which reports it.
         ServerAssembly parts =
                 new ServerAssembly(settings, environment, threads, Runnable::run, _ -> {}, null);
-        return module.read(
-                settings.get(SettingCatalog.DIR),
-                environment.disk(),
-                parts.clusterHost(_ -> {}),
-                report);
+        return module.read(settings, environment.disk(), parts.clusterHost(_ -> {}), report);
     }
 }

@@ -8,6 +8,7 @@ import dev.olivine.persistence.loading.LogSetting;
 import dev.olivine.persistence.loading.StartOptions;
 import dev.olivine.server.commands.admin.LiveSettings;
 import dev.olivine.server.commands.admin.ServerLifecycle;
+import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
 import dev.olivine.server.commands.admin.ServerStatistics;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
@@ -271,7 +272,8 @@ public final class Server implements ServerLifecycle, AutoCloseable {
                 + buffers.usedBytes();
     }
 
-    ConnectionManager connections() {
+    /** Returns the clients' connections, to which a benchmark adds some that have no socket. */
+    public ConnectionManager connections() {
         return Objects.requireNonNull(network).connections();
     }
 
@@ -291,11 +293,12 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         }
         BooleanSupplier save =
                 saving == Saving.AS_CONFIGURED
-                        ? persistence.saves()::areScheduled
+                        ? this::savesAtShutdown
                         : () -> saving == Saving.SAVE;
         try {
-            scripting.prepareToStop(save.getAsBoolean());
-            persistence.secure(save);
+            BooleanSupplier savesDump = () -> cluster == null && save.getAsBoolean();
+            scripting.prepareToStop(savesDump.getAsBoolean());
+            persistence.secure(savesDump);
         } catch (IOException e) {
             LOG.error(
                     "Cannot secure the data for shutdown: {}",
@@ -317,12 +320,12 @@ public final class Server implements ServerLifecycle, AutoCloseable {
      */
     @Override
     public void close() throws IOException {
-        stop.complete(new Stop(persistence.saves()::areScheduled, grace()));
+        stop.complete(new Stop(this::savesAtShutdown, grace()));
         Stop how = stop.join();
         localClients.refuseNewCalls();
         scripting.stop();
         if (cluster != null && !aborted) {
-            cluster.leave();
+            cluster.leave(how.save().getAsBoolean());
         }
         blockedClients.abandonAll();
         replication.close();
@@ -337,7 +340,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         timers.close();
         tls.close();
         try (cluster) {
-            persistence.close(() -> !aborted && how.save().getAsBoolean());
+            persistence.close(() -> cluster == null && !aborted && how.save().getAsBoolean());
         } finally {
             feed.close();
             telemetryServices.close();
@@ -434,6 +437,13 @@ public final class Server implements ServerLifecycle, AutoCloseable {
             case STALE -> replication.isHalted() ? Readiness.HALTED : Readiness.STALE;
             case PRIMARY, REPLICA, REPLAYING -> Readiness.READY;
         };
+    }
+
+    private boolean savesAtShutdown() {
+        return cluster == null
+                ? persistence.saves().areScheduled()
+                : settings.isExplicit(SettingCatalog.SAVE)
+                        && !settings.get(SettingCatalog.SAVE).isEmpty();
     }
 
     private Duration grace() {

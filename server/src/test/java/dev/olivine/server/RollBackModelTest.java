@@ -72,7 +72,8 @@ class RollBackModelTest {
                 primary.stream(transaction.toArray(String[]::new));
 
                 replica.client.await("ROLE", "halted");
-                assertThat(replica.client.call("INFO replication")).contains("SELECT 20");
+                assertThat(replica.client.call("INFO replication"))
+                        .contains("SELECT (argument \"20\")");
                 assertThat(replica.client.state()).isEqualTo(before);
                 assertThat(replica.client.call("FUNCTION LIST")).contains("kept");
                 try (TestServer restarted = new TestServer(disk.afterKill(), flags)) {

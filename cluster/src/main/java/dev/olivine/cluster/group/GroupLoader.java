@@ -49,6 +49,10 @@ public final class GroupLoader {
                     && led.stream().allMatch(GroupLoader::hasCaughtUp)) {
                 load(led);
             }
+            // SAVE too may have loaded a group that was elected without its data.
+            led.stream()
+                    .filter(group -> group.replica().leads() && !group.leads())
+                    .forEach(SlotGroup::leadIfElected);
         } catch (IOException e) {
             failedRounds = MAX_ROUNDS;
             host.quit().accept(e);
@@ -64,7 +68,6 @@ public final class GroupLoader {
     private void load(List<SlotGroup> led) throws IOException {
         if (reloadAll(led) || (compactEachAlone(led) && reloadAll(led))) {
             failedRounds = 0;
-            led.forEach(SlotGroup::leadIfElected);
         } else if (++failedRounds == MAX_ROUNDS) {
             throw new HeapFullException(host.heap().loadBytes());
         }

@@ -12,7 +12,6 @@ import dev.olivine.persistence.disk.Disk;
 import dev.olivine.server.Environment;
 import dev.olivine.server.config.ClusterSettings;
 import dev.olivine.server.config.Endpoint;
-import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 
@@ -21,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -45,7 +43,7 @@ public final class LockedNodeDirectory implements Closeable {
         root = files.root();
         disk.createDirectory(directory);
         lock = files.lock();
-        refuseOtherData(settings, directory);
+        files.refuseOtherData(settings);
         ClusterPlan plan = files.readPlan();
         NodeFiles.Identity identity = files.readIdentity();
         if (identity != null) {
@@ -147,17 +145,6 @@ public final class LockedNodeDirectory implements Closeable {
                             + ".");
         }
         checkGroups(plan, settings);
-    }
-
-    private void refuseOtherData(Settings settings, Path directory) throws IOException {
-        for (Setting<String> name :
-                List.of(SettingCatalog.APPENDDIRNAME, SettingCatalog.DBFILENAME)) {
-            if (disk.exists(directory.resolve(settings.get(name)))) {
-                throw new DataException(
-                        "%s holds a single server's %s, which a cluster would not load. Move it away, and import it as docs/cluster.md says."
-                                .formatted(directory, settings.get(name)));
-            }
-        }
     }
 
     private void writeNode() throws IOException {

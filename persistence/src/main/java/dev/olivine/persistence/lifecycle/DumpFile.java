@@ -51,7 +51,8 @@ final class DumpFile {
 
     /** Takes the dump that is there, if any, for one that may be replaced. */
     void adopt() throws IOException {
-        known = Stream.ofNullable(DumpStamp.of(disk, layout.dump())).toList();
+        DumpStamp found = DumpStamp.of(disk, layout.dump());
+        known = found == null ? List.of() : List.of(found);
     }
 
     /** Writes down for the log which dump is its own. */
@@ -92,7 +93,8 @@ final class DumpFile {
     /**
      * Sets the dump's time back by a second, as a server stops whose log has outgrown it. Otherwise
      * a backup of it that is put back with its time, as by {@code cp -a} or {@code rsync -a}, would
-     * change nothing that the next start could see.
+     * change nothing that the next start could see. If the dump has been moved away or replaced, it
+     * is forgotten, for the same reason.
      */
     void markOutgrown() {
         try {
@@ -103,6 +105,8 @@ final class DumpFile {
                 disk.setModified(layout.dump(), earlier);
                 adopt();
                 record();
+            } else {
+                know(List.of());
             }
         } catch (IOException e) {
             LOG.warn("Cannot change the time of {}: {}", layout.dump(), DataException.describe(e));

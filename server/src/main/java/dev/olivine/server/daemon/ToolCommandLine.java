@@ -85,7 +85,7 @@ final class ToolCommandLine {
             }
             try (var node =
                     new OfflineNodeTools(settings, environment, ClusterModule.load(), report)) {
-                node.restore(target);
+                return node.restore(target);
             }
         } else if (until == null) {
             throw usage("--until");
