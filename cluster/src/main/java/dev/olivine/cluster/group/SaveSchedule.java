@@ -4,6 +4,7 @@ import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.KeyspaceTotals;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 
 import java.time.InstantSource;
@@ -47,7 +48,7 @@ public final class SaveSchedule {
     private long changes() {
         locked.lock(Keyspace.ALL_SHARDS);
         try {
-            return locked.whole().totals().changes();
+            return KeyspaceTotals.of(locked).changes();
         } finally {
             locked.unlock();
         }
