@@ -226,12 +226,12 @@ public final class Persistence {
      *
      * @param save whether to save a snapshot. It is asked once any switch of the log has ended.
      */
-    public void secure(BooleanSupplier save) throws IOException {
+    public void makeDurable(BooleanSupplier save) throws IOException {
         snapshotter.cancel(true);
         executor.call(() -> syncAndSave(save));
     }
 
-    /** Writes what changed since {@link #secure}, and closes. No unit may be running. */
+    /** Writes what changed since {@link #makeDurable}, and closes. No unit may be running. */
     public void close(BooleanSupplier save) throws IOException {
         snapshotter.cancel(true);
         executor.finish(

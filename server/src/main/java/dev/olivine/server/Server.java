@@ -298,7 +298,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         try {
             BooleanSupplier savesDump = () -> cluster == null && save.getAsBoolean();
             scripting.prepareToStop(savesDump.getAsBoolean());
-            persistence.secure(savesDump);
+            persistence.makeDurable(savesDump);
         } catch (IOException e) {
             LOG.error(
                     "Cannot secure the data for shutdown: {}",

@@ -6,10 +6,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.olivine.persistence.rdb.DumpPayload;
 import dev.olivine.persistence.rdb.RdbDialect;
+import dev.olivine.server.events.feed.ChangeBatch;
+import dev.olivine.server.events.feed.FeedSubscription;
+import dev.olivine.server.events.feed.KeyChange;
 import dev.olivine.server.frontend.embedded.ErrorReply;
 import dev.olivine.server.frontend.embedded.LocalClient;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.KeyRange;
 import dev.olivine.storage.keyspace.ChangeListener;
 import dev.olivine.storage.keyspace.ChangeObserver.Removal;
 import dev.olivine.storage.value.Entry;
@@ -97,6 +101,27 @@ class ChangeListenerTest {
             assertThat(replica.client.state()).containsOnlyKeys("0/k", "0/h", "0/s", "1/l");
             assertHeardAll(replica);
             assertThat(recorder.heard.stream().flatMap(List::stream)).doesNotContain("undone");
+        }
+    }
+
+    @Test
+    void aWatcherGetsOneResetForAFullSyncAndThenTheStream() throws Exception {
+        try (TestServer replica = new TestServer(disk, now);
+                FakePrimary primary = new FakePrimary()) {
+            FeedSubscription watcher =
+                    replica.server.localClients().feed().subscribe(0, KeyRange.ALL, 1 << 20);
+            primary.lead(replica.client, FakePrimary.snapshotAfter(List.of("SET loaded 1")));
+            primary.replicate("SET streamed 1");
+            watcher.end();
+
+            List<KeyChange> changes = new ArrayList<>();
+            for (ChangeBatch batch = watcher.poll(0); batch != null; batch = watcher.poll(0)) {
+                changes.addAll(batch.changes());
+            }
+            assertThat(changes)
+                    .containsExactly(
+                            new KeyChange(KeyChange.Kind.RESET, null, null),
+                            new KeyChange(KeyChange.Kind.PUT, Bytes.of("streamed"), Bytes.of("1")));
         }
     }
 

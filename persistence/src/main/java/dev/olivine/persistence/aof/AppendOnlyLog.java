@@ -169,11 +169,11 @@ public final class AppendOnlyLog {
         boolean suspect = writer.isSuspect();
         Part increment = files.incrementAfter(manifest);
         IncrementFile next = files.createIncrement(increment);
-        SnapshotSource.TakenSnapshot<Long> cut =
+        SnapshotSource.TakenSnapshot<Long> taken =
                 snapshots.takeSnapshotWith(() -> writer.rotate(next));
         Part base = files.base(increment.sequence());
-        try (Snapshot snapshot = cut.snapshot()) {
-            awaitRotation(cut.result(), next);
+        try (Snapshot snapshot = taken.snapshot()) {
+            awaitRotation(taken.result(), next);
             manifest = manifest.plus(increment);
             measure();
             if (!suspect) {
@@ -182,22 +182,22 @@ public final class AppendOnlyLog {
             }
             snapshots.writeBase(snapshot, files.path(base.name()));
         }
-        boolean holdsFlush = cut.flushes() != flushesAtBase;
+        boolean holdsFlush = taken.flushes() != flushesAtBase;
         if (holdsFlush && !keepFlushes) {
             files.deleteCutOffCopies();
-            purge.run(cut.timeMillis());
+            purge.run(taken.timeMillis());
         } else if (flushed != null && (holdsFlush || !keepFlushes)) {
             purgeUpTo(flushed);
         }
         if (!keepFlushes) {
             flushed = null;
         } else if (holdsFlush) {
-            flushed = FlushedLog.write(files, replaced, cut.timeMillis());
+            flushed = FlushedLog.write(files, replaced, taken.timeMillis());
         }
         Manifest rewritten = new Manifest(base, List.of(increment));
         files.writeManifest(rewritten);
         manifest = rewritten;
-        flushesAtBase = cut.flushes();
+        flushesAtBase = taken.flushes();
         writer.forgetEarlierFiles();
         if (suspect) {
             writer.clearSuspect();
@@ -308,7 +308,7 @@ public final class AppendOnlyLog {
                 });
     }
 
-    /** Closes the files and leaves them as the truth. */
+    /** Closes the files and leaves them for the next start to load. */
     public void close() throws IOException {
         stop(true);
     }

@@ -28,7 +28,7 @@ record FlushedLog(String name, Manifest manifest, long replacedMillis) {
         return new FlushedLog(file.getFileName().toString(), manifest, nowMillis);
     }
 
-    /** The latest, or null. */
+    /** Returns the latest such log, or null. */
     static @Nullable FlushedLog find(LogFiles files) throws IOException {
         String prefix = files.manifestPath().getFileName() + MARK;
         long latest =

@@ -102,7 +102,7 @@ public record LogFileScan(
         return goodLength < size;
     }
 
-    public boolean isFramed() {
+    boolean isFramed() {
         return frames != null;
     }
 

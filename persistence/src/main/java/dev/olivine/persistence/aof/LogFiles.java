@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
 /**
  * The log's directory: the names in it, and the steps that change it safely.
  *
- * <p>While there is a manifest, the log is the truth. Log files without one are refused, because
+ * <p>While there is a manifest, a start loads the log. Log files without one are refused, because
  * someone may have lost it, unless the <em>inactive</em> mark is there. That mark is the manifest
  * under another name, so one rename switches the log on or off.
  */
@@ -71,7 +71,7 @@ public final class LogFiles {
     }
 
     /**
-     * Whether there is a log to load.
+     * Returns whether there is a log to load.
      *
      * @throws DataException if there are log files, but nothing says what they are
      */
@@ -139,7 +139,7 @@ public final class LogFiles {
                 && disk.modified(path(name)).toEpochMilli() > log.replacedMillis();
     }
 
-    /** Prepares for the files of a log that is not yet the truth. */
+    /** Prepares for the files of a log that is not yet active. */
     void markInactive(Manifest planned) throws IOException {
         disk.createDirectory(directory);
         removeInactive();

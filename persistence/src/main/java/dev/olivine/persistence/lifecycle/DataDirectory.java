@@ -91,14 +91,15 @@ public final class DataDirectory {
         this.dump = new DumpFile(disk, layout, snapshotter, setAside, () -> ownsManifest);
     }
 
-    /** The log, while it is switched on. */
+    /** Returns the log, or null while it is switched off. */
     public @Nullable AppendOnlyLog log() {
         return log;
     }
 
     /**
      * Loads the directory, and leaves the log on or off as asked. A server that has nothing to load
-     * and keeps nothing leaves the directory empty, and does not even {@link #claim} it.
+     * and keeps nothing leaves the directory empty, and does not even {@linkplain #ensureLocked
+     * lock} it.
      *
      * @return whether the data came from a log, and so may be newer than the dump
      */
@@ -118,7 +119,7 @@ public final class DataDirectory {
             StartRule.Choice choice =
                     new StartRule(found, options, snapshotter, loaders, setAside)
                             .load(clock.millis());
-            takeOver(found, choice);
+            adoptLoadedData(found, choice);
             deleteTemporaryFiles();
             switchLog(
                     options.log() == LogSetting.ON
@@ -150,7 +151,7 @@ public final class DataDirectory {
      * Locks the directory, if {@link #open} had no need to. It comes before any data is written, on
      * any platform thread.
      */
-    public synchronized void claim() throws IOException {
+    public synchronized void ensureLocked() throws IOException {
         if (lock == null) {
             lock = disk.lock(layout.lock());
             deleteTemporaryFiles();
@@ -164,7 +165,7 @@ public final class DataDirectory {
         }
     }
 
-    /** If this throws, the log is as it was. */
+    /** Switches the log on or off. If this throws, the log is as it was. */
     public void switchLog(boolean on) throws IOException {
         AppendOnlyLog current = log;
         if (on && current == null) {
@@ -179,13 +180,13 @@ public final class DataDirectory {
     }
 
     void writeDump(Runnable whileLocked) throws IOException {
-        claim();
+        ensureLocked();
         if (log == null && ownsManifest && !logFiles.isActive()) {
             removeLog(); // Until then, a power cut could bring its manifest back.
         }
         try (Snapshot snapshot = snapshotter.takeSnapshot(whileLocked)) {
             dump.write(snapshot);
-            flushesAtDump = snapshotter.flushesAtCut();
+            flushesAtDump = snapshotter.flushesAtSnapshot();
         }
         if (log == null) {
             removeLog();
@@ -210,26 +211,27 @@ public final class DataDirectory {
     }
 
     /** Sets aside what was not loaded, and goes on with the log that was, or imports it. */
-    private void takeOver(DirectoryInventory found, StartRule.Choice choice) throws IOException {
+    private void adoptLoadedData(DirectoryInventory found, StartRule.Choice choice)
+            throws IOException {
         archive.finish();
         for (DataSource source : choice.superseded()) {
-            if (source instanceof DataSource.Log other && !other.survey().isSingleFile()) {
-                supersede(other.survey());
+            if (source instanceof DataSource.Log other && !other.scan().isSingleFile()) {
+                supersede(other.scan());
             } else {
                 setAside.supersede(source.path());
             }
         }
         dump.adopt();
         if (choice.loaded() instanceof DataSource.Log loaded) {
-            if (loaded.survey().isSingleFile()) {
-                beginLog(() -> loaded.survey().checkUnchanged(disk));
-            } else if (loaded.survey().isForeign()) {
-                importLog(loaded.survey());
+            if (loaded.scan().isSingleFile()) {
+                beginLog(() -> loaded.scan().checkUnchanged(disk));
+            } else if (loaded.scan().isForeign()) {
+                importLog(loaded.scan());
                 if (found.dumpOrigin() == DumpOrigin.KNOWN) {
                     noteFlushSinceDump();
                 }
             } else {
-                resumeLog(loaded.survey());
+                resumeLog(loaded.scan());
             }
         }
         if (found.logFile() != null && disk.exists(layout.singleLog())) {
@@ -267,7 +269,7 @@ public final class DataDirectory {
     }
 
     private void beginLog(IoStep lastCheck) throws IOException {
-        claim();
+        ensureLocked();
         if (logFiles.isActive()) {
             if (ownsManifest) {
                 writeDump(() -> {}); // That manifest may be newer than the dump.
@@ -297,7 +299,7 @@ public final class DataDirectory {
     private void noteFlushSinceDump() {
         try {
             if (log != null
-                    && snapshotter.flushesAtCut() > flushesAtDump
+                    && snapshotter.flushesAtSnapshot() > flushesAtDump
                     && disk.exists(layout.dump())) {
                 log.noteEarlierFlush(clock.millis());
             }
@@ -324,7 +326,7 @@ public final class DataDirectory {
             disk.delete(layout.knownDumps());
             ownsManifest = false;
         }
-        if (snapshotter.flushesAtCut() > 0) {
+        if (snapshotter.flushesAtSnapshot() > 0) {
             logFiles.deleteCutOffCopies();
         }
     }

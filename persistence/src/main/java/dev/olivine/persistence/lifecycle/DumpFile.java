@@ -49,13 +49,13 @@ final class DumpFile {
         this.hasLog = hasLog;
     }
 
-    /** Takes the dump that is there, if any, for one that may be replaced. */
+    /** Treats the dump that is there, if any, as this server's own, which a save may replace. */
     void adopt() throws IOException {
         DumpStamp found = DumpStamp.of(disk, layout.dump());
         known = found == null ? List.of() : List.of(found);
     }
 
-    /** Writes down for the log which dump is its own. */
+    /** Records in the log's directory which dump is its own. */
     void record() throws IOException {
         KnownDumps.write(disk, layout, known);
     }
@@ -69,12 +69,12 @@ final class DumpFile {
                     if (old == null && disk.exists(layout.dump())) {
                         setAside.supersede(layout.dump());
                     }
-                    know(
+                    setKnown(
                             Stream.of(old, DumpStamp.of(disk, temporary))
                                     .filter(Objects::nonNull)
                                     .toList());
                 });
-        know(List.of(known.getLast()));
+        setKnown(List.of(known.getLast()));
     }
 
     /** Whether the dump is this server's own, and may hold what was there at a time. */
@@ -87,7 +87,7 @@ final class DumpFile {
     void delete() throws IOException {
         disk.delete(layout.dump());
         disk.syncDirectory(layout.directory());
-        know(List.of());
+        setKnown(List.of());
     }
 
     /**
@@ -101,12 +101,12 @@ final class DumpFile {
             DumpStamp now = ownStamp();
             if (now != null && known.contains(now)) {
                 Instant earlier = now.modified().minusSeconds(1);
-                know(List.of(now, new DumpStamp(now.content(), earlier)));
+                setKnown(List.of(now, new DumpStamp(now.content(), earlier)));
                 disk.setModified(layout.dump(), earlier);
                 adopt();
                 record();
             } else {
-                know(List.of());
+                setKnown(List.of());
             }
         } catch (IOException e) {
             LOG.warn("Cannot change the time of {}: {}", layout.dump(), DataException.describe(e));
@@ -122,7 +122,7 @@ final class DumpFile {
                 : null;
     }
 
-    private void know(List<DumpStamp> stamps) throws IOException {
+    private void setKnown(List<DumpStamp> stamps) throws IOException {
         known = stamps;
         if (hasLog.getAsBoolean()) {
             record();

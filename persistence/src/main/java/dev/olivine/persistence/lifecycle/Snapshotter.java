@@ -50,7 +50,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     private volatile boolean cancelled;
     private long logPosition;
     private long changesAtSnapshot;
-    private long flushesAtCut;
+    private long flushesAtSnapshot;
     private long snapshotMillis;
     private long lastYieldNanos = System.nanoTime();
 
@@ -84,12 +84,12 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
                     logPosition = locked.logPosition();
                     changesAtSnapshot = KeyspaceTotals.of(locked).changes();
                     snapshotMillis = clock.millis();
-                    flushesAtCut = locked.whole().flushes() - repeatedFlushes;
+                    flushesAtSnapshot = locked.whole().flushes() - repeatedFlushes;
                     return new TakenSnapshot<>(
                             locked.whole().snapshot(),
                             whileLocked.get(),
                             snapshotMillis,
-                            flushesAtCut);
+                            flushesAtSnapshot);
                 });
     }
 
@@ -153,8 +153,8 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
      * Returns how often a database had been flushed by the latest snapshot, in this run or in the
      * log that it loaded.
      */
-    long flushesAtCut() {
-        return flushesAtCut;
+    long flushesAtSnapshot() {
+        return flushesAtSnapshot;
     }
 
     /** Writes the latest snapshot as an RDB file, durably and atomically. */

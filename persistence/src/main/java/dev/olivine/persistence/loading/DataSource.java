@@ -29,26 +29,25 @@ public sealed interface DataSource {
     String describe() throws IOException;
 
     /** The log's directory, or the one file that Redis kept its log in before version 7. */
-    record Log(Disk disk, Path path, LogScan survey) implements DataSource {
+    record Log(Disk disk, Path path, LogScan scan) implements DataSource {
         private static final Logger LOG = LoggerFactory.getLogger(Log.class);
 
         @Override
         public void load(FileLoadTarget loader, boolean allowTornTail) throws IOException {
-            if (survey.isForeign()) {
-                survey.parts().forEach(Log::announce);
+            if (scan.isForeign()) {
+                scan.parts().forEach(Log::announce);
             }
-            survey.load(loader, allowTornTail);
+            scan.load(loader, allowTornTail);
         }
 
         @Override
         public String describe() throws IOException {
-            if (!survey.isForeign()) {
+            if (!scan.isForeign()) {
                 return "Olivine's log, last written at "
-                        + Instant.ofEpochMilli(survey.writtenMillis(disk));
+                        + Instant.ofEpochMilli(scan.writtenMillis(disk));
             }
             return "another server's log, last modified at "
-                    + disk.modified(survey.parts().getLast().file())
-                            .truncatedTo(ChronoUnit.SECONDS);
+                    + disk.modified(scan.parts().getLast().file()).truncatedTo(ChronoUnit.SECONDS);
         }
 
         private static void announce(LogFileScan part) {

@@ -36,7 +36,7 @@ public record DirectoryInventory(
         UNKNOWN
     }
 
-    /** Takes the most that one command or string may take. */
+    /** Looks at a directory. No command or string in it may take more than {@code maxBytes}. */
     public static DirectoryInventory of(
             Disk disk, DirectoryLayout layout, LogFiles logFiles, long maxBytes)
             throws IOException {
@@ -65,7 +65,7 @@ public record DirectoryInventory(
                 dump == null ? null : new DataSource.Dump(disk, layout.dump()),
                 dump == null || directory == null
                         ? DumpOrigin.UNKNOWN
-                        : originOf(dump, directory.survey(), disk, layout));
+                        : originOf(dump, directory.scan(), disk, layout));
     }
 
     /** As {@link #of}, for a directory that must hold something. */
@@ -86,7 +86,8 @@ public record DirectoryInventory(
     }
 
     /**
-     * All that it holds. Of two with the same data, the earlier is the better one to go on with.
+     * Returns all that the directory holds. Of two sources with the same data, the earlier is the
+     * better one to go on with.
      */
     public List<DataSource> sources() {
         return Stream.<@Nullable DataSource>of(logDirectory, logFile, dump)
@@ -94,10 +95,10 @@ public record DirectoryInventory(
                 .toList();
     }
 
-    /** The log, in the newer form if there are both, or null. */
+    /** Returns the log, in the newer form if there are both, or null. */
     public @Nullable LogScan log() {
         DataSource.Log log = logDirectory != null ? logDirectory : logFile;
-        return log == null ? null : log.survey();
+        return log == null ? null : log.scan();
     }
 
     private static DumpOrigin originOf(

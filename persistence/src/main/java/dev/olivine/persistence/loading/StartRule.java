@@ -20,9 +20,9 @@ import java.util.stream.Stream;
 /**
  * Decides which of a directory's logs and dumps a start loads, and loads it. No file is changed.
  *
- * <p>The dump that a log came from or wrote is no rival of that log. Any other rivals are each
- * loaded, and compared. If they hold the same data, or only one holds any, that is the data.
- * Otherwise no time or setting can say for sure which is wanted, so the start is refused.
+ * <p>The dump that a log came from or wrote does not compete with that log. Any other candidates
+ * are each loaded, and compared. If they hold the same data, or only one holds any, that is the
+ * data. Otherwise no time or setting can say for sure which is wanted, so the start is refused.
  *
  * <p>One choice can be made in advance. Redis leaves its log behind when that is switched off, so
  * {@code appendonly no} chooses a dump over another server's log, as it does in Redis.
@@ -31,7 +31,7 @@ public final class StartRule {
     private static final Logger LOG = LoggerFactory.getLogger(StartRule.class);
 
     /**
-     * What was decided.
+     * The source that was loaded, and those that were passed over.
      *
      * @param loaded null if the directory holds nothing
      * @param superseded what holds other data than was loaded, and must be kept out of harm's way
@@ -39,7 +39,7 @@ public final class StartRule {
     public record Choice(@Nullable DataSource loaded, List<DataSource> superseded) {}
 
     /**
-     * What came of loading one rival.
+     * The result of loading one candidate.
      *
      * @param data null if it cannot be loaded
      */
@@ -74,28 +74,28 @@ public final class StartRule {
 
     /** Loads the data into the keyspace, or throws why that cannot be done. */
     public Choice load(long nowMillis) throws IOException {
-        List<DataSource> rivals = new ArrayList<>(found.sources());
+        List<DataSource> candidates = new ArrayList<>(found.sources());
         if (found.dumpOrigin() != DumpOrigin.UNKNOWN) {
-            rivals.remove(found.dump());
+            candidates.remove(found.dump());
         }
-        if (rivals.isEmpty()) {
+        if (candidates.isEmpty()) {
             return new Choice(null, List.of());
-        } else if (rivals.size() == 1) {
+        } else if (candidates.size() == 1) {
             if (found.dumpOrigin() == DumpOrigin.KNOWN) {
                 LOG.info(
                         "Loading the log, which came from or wrote the dump. To start on the dump"
                                 + " instead, stop the server and move {} away",
-                        rivals.getFirst().path());
+                        candidates.getFirst().path());
             }
-            load(rivals.getFirst());
-            return choose(rivals.getFirst(), rivals);
+            load(candidates.getFirst());
+            return choose(candidates.getFirst(), candidates);
         }
-        LOG.info("Comparing {}", rivals.stream().map(DataSource::path).toList());
+        LOG.info("Comparing {}", candidates.stream().map(DataSource::path).toList());
         List<Trial> trials = new ArrayList<>();
-        for (DataSource rival : rivals.reversed()) { // The likeliest is left in memory.
-            Trial trial = tryOut(rival, nowMillis);
-            if (isChosenInAdvance(rival) && trial.data() != null && trial.mayHoldData()) {
-                return choose(rival, List.of(rival));
+        for (DataSource candidate : candidates.reversed()) { // The likeliest is left in memory.
+            Trial trial = tryOut(candidate, nowMillis);
+            if (isChosenInAdvance(candidate) && trial.data() != null && trial.mayHoldData()) {
+                return choose(candidate, List.of(candidate));
             }
             trials.addFirst(trial);
         }
@@ -121,14 +121,14 @@ public final class StartRule {
                 && !log.isOurs();
     }
 
-    /** Takes all that hold the data which was loaded. */
+    /** Returns the choice of a source, given all the sources that hold the same data. */
     private Choice choose(DataSource loaded, List<DataSource> agreeing) {
         return new Choice(
-                loaded, rivalsOf(loaded).filter(other -> !agreeing.contains(other)).toList());
+                loaded, alternativesTo(loaded).filter(other -> !agreeing.contains(other)).toList());
     }
 
     /** Returns all but the source itself, and for the log's directory, its own dump. */
-    private Stream<DataSource> rivalsOf(DataSource source) {
+    private Stream<DataSource> alternativesTo(DataSource source) {
         boolean ownsDump =
                 source.equals(found.logDirectory()) && found.dumpOrigin() == DumpOrigin.KNOWN;
         return found.sources().stream()
@@ -166,7 +166,7 @@ public final class StartRule {
         }
         for (Trial trial : trials) {
             List<String> moves = new ArrayList<>();
-            for (DataSource other : rivalsOf(trial.source()).toList()) {
+            for (DataSource other : alternativesTo(trial.source()).toList()) {
                 moves.add(
                         "mv %s %s"
                                 .formatted(

@@ -69,8 +69,8 @@ public final class FullSyncInstaller {
         this.host = host;
     }
 
-    void claimDirectory() throws IOException {
-        directory.claim();
+    void ensureDirectoryLocked() throws IOException {
+        directory.ensureLocked();
     }
 
     long maxStringBytes() {

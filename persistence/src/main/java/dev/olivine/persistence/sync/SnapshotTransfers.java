@@ -112,7 +112,7 @@ public final class SnapshotTransfers {
     /** Stores and verifies a snapshot, on the caller's thread, which must be a platform thread. */
     public Received receive(AtomicFile.Content snapshot, BooleanSupplier cancelled)
             throws IOException {
-        installer.claimDirectory();
+        installer.ensureDirectoryLocked();
         Path file = layout.receivedSnapshot();
         try {
             try (FileOutput out = new FileOutput(disk.create(file))) {
@@ -157,7 +157,7 @@ public final class SnapshotTransfers {
         Path file = layout.backup();
         executor.call(
                 () -> {
-                    installer.claimDirectory();
+                    installer.ensureDirectoryLocked();
                     try {
                         writeFile.run();
                         long size = disk.size(file);

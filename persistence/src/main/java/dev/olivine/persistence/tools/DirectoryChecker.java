@@ -54,7 +54,7 @@ public final class DirectoryChecker {
         for (DataSource source : found.sources()) {
             sound &=
                     switch (source) {
-                        case DataSource.Log log -> checkLog(log.survey());
+                        case DataSource.Log log -> checkLog(log.scan());
                         case DataSource.Dump dump ->
                                 checkSnapshot(dump.path(), disk.size(dump.path()));
                     };

@@ -127,7 +127,7 @@ class SchedulersTest implements PersistenceHost {
 
     @Test
     void aFailedSaveRefusesWritesAndIsTriedAgainAfterGrowingPauses() throws IOException {
-        directory.claim();
+        directory.ensureLocked();
         Path obstacle = Files.createDirectories(AtomicFile.temporary(layout.dump()).resolve("x"));
         saves.noteFlushAll();
         assertThatThrownBy(() -> savesAfter(0)).isInstanceOf(IOException.class);
