@@ -146,7 +146,7 @@ public final class Cursor implements Iterable<Item>, AutoCloseable {
             peeked =
                     new Item(
                             key,
-                            entry.type().label(),
+                            entry.typeName(),
                             plan.withValues() && entry.isString() ? entry.value().toArray() : null,
                             entry.expires() ? Instant.ofEpochMilli(entry.deadline()) : null);
         } catch (UnreadableValueException e) {

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.SystemDisk;
+import dev.olivine.server.dispatch.api.TypeExtension;
 import dev.olivine.server.frontend.embedded.LocalClients;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.KeyRange;
+import dev.olivine.storage.ModuleTypes;
 
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +16,9 @@ import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -274,6 +278,7 @@ public final class Olivine implements Store, AutoCloseable {
      */
     public static final class Builder {
         private final Map<String, String> settings = new LinkedHashMap<>();
+        private final List<TypeExtension<?>> extensions = new ArrayList<>();
         private InstantSource clock = InstantSource.system();
 
         private Builder() {}
@@ -304,6 +309,15 @@ public final class Olivine implements Store, AutoCloseable {
         }
 
         /**
+         * Adds a type of value and its commands. An embedded store has only the extensions that are
+         * named here, and refuses a directory that holds values of any other.
+         */
+        public Builder extension(TypeExtension<?> extension) {
+            extensions.add(Objects.requireNonNull(extension));
+            return this;
+        }
+
+        /**
          * Gives any of the daemon's settings, such as {@code set("maxmemory", "100mb")}, in place
          * of an earlier value. {@code logfile}, {@code loglevel} and {@code pidfile} are refused.
          */
@@ -323,7 +337,10 @@ public final class Olivine implements Store, AutoCloseable {
         }
 
         Olivine start(Disk disk) {
-            return new Olivine(new EmbeddedServer(new ServerOpener(settings, clock, disk)), clock);
+            return new Olivine(
+                    new EmbeddedServer(
+                            new ServerOpener(settings, clock, disk, new ModuleTypes(extensions))),
+                    clock);
         }
     }
 }

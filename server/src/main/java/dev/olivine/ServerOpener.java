@@ -11,6 +11,7 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.file.NamedValues;
 import dev.olivine.server.engine.memory.HeapPlan;
+import dev.olivine.storage.ModuleTypes;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,6 +34,7 @@ final class ServerOpener implements EmbeddedServer.Opener {
     private final boolean listens;
     private final InstantSource clock;
     private final Disk disk;
+    private final ModuleTypes moduleTypes;
 
     /**
      * Checks the settings.
@@ -40,7 +42,9 @@ final class ServerOpener implements EmbeddedServer.Opener {
      * @param given values by their names in lower case
      * @throws IllegalArgumentException if they cannot be honoured
      */
-    ServerOpener(Map<String, String> given, InstantSource clock, Disk disk) {
+    ServerOpener(
+            Map<String, String> given, InstantSource clock, Disk disk, ModuleTypes moduleTypes) {
+        this.moduleTypes = moduleTypes;
         boolean hasDirectory = given.containsKey(SettingCatalog.DIR.name());
         this.settings = parse(given, hasDirectory);
         this.listens =
@@ -79,7 +83,7 @@ final class ServerOpener implements EmbeddedServer.Opener {
                     String.join(", ", settings.ignored()));
         }
         Environment environment =
-                new Environment(clock, new SecureRandom(), disk, heap.heapBytes());
+                new Environment(clock, new SecureRandom(), disk, heap.heapBytes(), moduleTypes);
         Server server =
                 listens
                         ? Server.open(settings, environment)

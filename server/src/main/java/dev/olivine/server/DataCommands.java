@@ -41,14 +41,19 @@ import dev.olivine.server.commands.strings.StringWriteCommands;
 import dev.olivine.server.commands.strings.SubstringCommands;
 import dev.olivine.server.commands.transfer.DumpCommands;
 import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.TypeExtension;
 import dev.olivine.server.engine.SlowTaskExecutor;
 import dev.olivine.server.replication.ReplayOnlyCommands;
 import dev.olivine.server.scripting.LibraryCommands;
+import dev.olivine.storage.ModuleType;
+import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import java.util.function.LongSupplier;
 
-/** The families that work on data, which both clients and replay run. A new type joins here. */
+/**
+ * The families that work on data, which both clients and replay run. Those of extensions join here.
+ */
 final class DataCommands {
     private DataCommands() {}
 
@@ -61,7 +66,13 @@ final class DataCommands {
             SlowTaskExecutor slowTasks,
             LongSupplier maxSparseBytes,
             Runnable afterFlushAll) {
-        CommandTable table = table(slowTasks, () -> Long.MAX_VALUE, maxSparseBytes, afterFlushAll);
+        CommandTable table =
+                table(
+                        slowTasks,
+                        () -> Long.MAX_VALUE,
+                        maxSparseBytes,
+                        afterFlushAll,
+                        keyspace.moduleTypes());
         table.add(LibraryCommands.forReplay(keyspace));
         table.add(RedisDeletionCommands.family());
         table.add(ReplayOnlyCommands.family());
@@ -72,7 +83,8 @@ final class DataCommands {
             SlowTaskExecutor slowTasks,
             LongSupplier maxStringBytes,
             LongSupplier maxSparseBytes,
-            Runnable afterFlushAll) {
+            Runnable afterFlushAll,
+            ModuleTypes moduleTypes) {
         CommandTable table = new CommandTable();
         table.add(StringReadCommands.family());
         table.add(StringWriteCommands.family());
@@ -113,7 +125,11 @@ final class DataCommands {
         table.add(new ScanCommands(slowTasks).family());
         table.add(DatabaseCommands.family(afterFlushAll));
         table.add(new OrderedKeyCommands(slowTasks).family(table));
-
+        for (ModuleType<?> type : moduleTypes.all()) {
+            if (type instanceof TypeExtension<?> extension) {
+                table.add(extension.commands());
+            }
+        }
         return table;
     }
 }

@@ -2,23 +2,42 @@ package dev.olivine.server;
 
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.SystemDisk;
+import dev.olivine.server.dispatch.api.TypeExtension;
+import dev.olivine.storage.ModuleTypes;
 
 import java.security.SecureRandom;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceLoader;
 import java.util.random.RandomGenerator;
 
 /**
  * Everything that a server takes from the world, other than its settings and its sockets.
  *
  * @param disk a {@link dev.olivine.persistence.disk.NoDisk} for a server with no data directory
+ * @param moduleTypes the {@link TypeExtension}s that the server has
  */
-public record Environment(InstantSource clock, RandomGenerator random, Disk disk, long heapBytes) {
-    /** The real world, with the whole heap to one server. */
+public record Environment(
+        InstantSource clock,
+        RandomGenerator random,
+        Disk disk,
+        long heapBytes,
+        ModuleTypes moduleTypes) {
+    /** Makes an environment with no extensions. */
+    public Environment(InstantSource clock, RandomGenerator random, Disk disk, long heapBytes) {
+        this(clock, random, disk, heapBytes, ModuleTypes.NONE);
+    }
+
+    /** The real world, with the whole heap to one server, and every extension on the class path. */
     public static Environment system() {
+        List<TypeExtension<?>> extensions = new ArrayList<>();
+        ServiceLoader.load(TypeExtension.class).forEach(extensions::add);
         return new Environment(
                 InstantSource.system(),
                 new SecureRandom(),
                 new SystemDisk(),
-                Runtime.getRuntime().maxMemory());
+                Runtime.getRuntime().maxMemory(),
+                new ModuleTypes(extensions));
     }
 }

@@ -100,6 +100,7 @@ final class ServerAssembly {
                                 ? settings.get(SettingCatalog.DATABASES)
                                 : ClusterSettings.MAX_GROUPS,
                         settings.get(SettingCatalog.VALUES_ON_DISK),
+                        environment.moduleTypes(),
                         environment.clock(),
                         environment.random());
         if (cluster != null) {
@@ -161,7 +162,8 @@ final class ServerAssembly {
                         slowTasks,
                         () -> settings.get(SettingCatalog.PROTO_MAX_BULK_LEN),
                         () -> settings.get(SettingCatalog.HLL_SPARSE_MAX_BYTES),
-                        persistence.saves()::noteFlushAll);
+                        persistence.saves()::noteFlushAll,
+                        keyspace.moduleTypes());
         statistics = new ServerStatistics(counters, table, persistence, keyspace::usedBytes);
         clockThread = Executors.newSingleThreadExecutor(threads.named("pulse"));
         telemetry = new Telemetry(settings, environment.clock(), clockThread, this::addressOf);

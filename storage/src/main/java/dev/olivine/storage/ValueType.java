@@ -7,7 +7,10 @@ public enum ValueType {
     SET("set"),
     SORTED_SET("zset"),
     HASH("hash"),
-    STREAM("stream");
+    STREAM("stream"),
+
+    /** Any {@link ModuleType}. {@code Entry.typeName} tells which. */
+    MODULE("module");
 
     private final String label;
 

@@ -22,6 +22,7 @@ public final class Node {
     private String host = "127.0.0.1";
     private String javaOptions = "";
     private List<String> flags = List.of();
+    private List<String> program = List.of(Sandbox.LAUNCHER.toString());
     private volatile ServerProcess server;
     private volatile boolean frozen;
 
@@ -70,6 +71,12 @@ public final class Node {
         return this;
     }
 
+    /** Sets the command that later starts run in place of {@code bin/olivine}. */
+    public Node program(List<String> command) {
+        program = List.copyOf(command);
+        return this;
+    }
+
     /** Adds to the JVM's options in later starts. */
     public Node javaOptions(String options) {
         javaOptions += " " + options;
@@ -78,14 +85,12 @@ public final class Node {
 
     /** Starts a process, with some flags for this once, and does not wait for it. */
     public ServerProcess spawn(String... moreFlags) {
-        List<String> all = new ArrayList<>(List.of("--cluster-enabled", "yes"));
+        List<String> all = new ArrayList<>(program);
+        all.addAll(List.of("--cluster-enabled", "yes"));
         all.addAll(flags);
         all.addAll(List.of(moreFlags));
         frozen = false;
-        server =
-                sandbox.olivine(all.toArray(String[]::new))
-                        .javaOptions(javaOptions)
-                        .spawn(port, data);
+        server = sandbox.launch(all).javaOptions(javaOptions).spawn(port, data);
         return server;
     }
 

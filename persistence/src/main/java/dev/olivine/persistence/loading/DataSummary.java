@@ -1,6 +1,7 @@
 package dev.olivine.persistence.loading;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.ModuleOutput;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.keyspace.Snapshot;
@@ -9,6 +10,7 @@ import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
 import dev.olivine.storage.value.ListValue;
 import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.ModuleBody;
 import dev.olivine.storage.value.PendingEntry;
 import dev.olivine.storage.value.SetValue;
 import dev.olivine.storage.value.SortedSetValue;
@@ -88,11 +90,13 @@ record DataSummary(long keys, int libraries, long digest) {
                             List.of(entry.key()),
                             database,
                             entry.deadline(),
-                            entry.type().name().hashCode());
+                            entry.typeName().hashCode());
             if (entry.isString()) {
                 add(entry.value());
             } else if (entry.type() == ValueType.STREAM) {
                 addStream(entry.stream());
+            } else if (entry.type() == ValueType.MODULE) {
+                addModule(entry.module());
             } else {
                 switch (entry.collection()) {
                     case ListValue list -> addList(list);
@@ -107,6 +111,34 @@ record DataSummary(long keys, int libraries, long digest) {
                 }
             }
             return elements > before;
+        }
+
+        private void addModule(ModuleBody<?> body) {
+            add(Bytes.EMPTY); // A value with no fields is still a key.
+            body.writeTo(
+                    new ModuleOutput() {
+                        private long index;
+
+                        @Override
+                        public void writeLong(long value) {
+                            add(Bytes.EMPTY, index++, value);
+                        }
+
+                        @Override
+                        public void writeFloat(float value) {
+                            writeDouble(value);
+                        }
+
+                        @Override
+                        public void writeDouble(double value) {
+                            writeLong(Double.doubleToLongBits(value));
+                        }
+
+                        @Override
+                        public void writeBytes(Bytes value) {
+                            add(value, index++);
+                        }
+                    });
         }
 
         private void addList(ListValue list) {

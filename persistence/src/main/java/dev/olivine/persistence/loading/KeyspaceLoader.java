@@ -8,6 +8,7 @@ import dev.olivine.persistence.log.CacheWarmer;
 import dev.olivine.persistence.log.Replayer;
 import dev.olivine.persistence.rdb.ElementSink;
 import dev.olivine.persistence.rdb.KeyBuilder;
+import dev.olivine.persistence.rdb.ModuleReader;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.SnapshotFile;
 import dev.olivine.persistence.rdb.StreamSink;
@@ -133,6 +134,12 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
             public StreamSink stream() {
                 relock(key.shardSet());
                 return super.stream();
+            }
+
+            @Override
+            public void module(ModuleReader value) throws IOException {
+                relock(key.shardSet());
+                super.module(value);
             }
         };
     }

@@ -78,6 +78,11 @@ public class KeyBuilder implements ValueSink {
     }
 
     @Override
+    public void module(ModuleReader value) throws IOException {
+        db.put(key, value.read(db.moduleTypes()), deadline);
+    }
+
+    @Override
     public void end() {
         if (collection != null) {
             collection.endFilling();

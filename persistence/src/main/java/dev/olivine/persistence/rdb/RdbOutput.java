@@ -37,6 +37,11 @@ final class RdbOutput {
         room().putLong(value);
     }
 
+    /** Writes four bytes. */
+    void littleEndianInt(int value) throws IOException {
+        room().putInt(Integer.reverseBytes(value));
+    }
+
     /** Writes an unsigned number of up to 64 bits, in the encoding of lengths. */
     void length(long length) throws IOException {
         if (length >>> 6 == 0) {

@@ -144,7 +144,8 @@ public final class RdbReader {
                 case RdbFormat.SLOT_SIZES -> skipLengths(3);
                 case RdbFormat.IDLE_TIME -> skipLengths(1);
                 case RdbFormat.FREQUENCY -> in.unsignedByte();
-                case RdbFormat.MODULE_AUX -> throw values.moduleData();
+                case RdbFormat.MODULE_AUX ->
+                        throw in.lacking("auxiliary " + new ModuleReader(in).description());
                 case RdbFormat.LIBRARY_PRERELEASE ->
                         throw values.lacking("functions of a release candidate of Redis 7.0");
                 case RdbFormat.KEY_METADATA_OR_SLOT_IMPORT ->

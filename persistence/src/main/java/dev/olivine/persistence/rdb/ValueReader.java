@@ -7,8 +7,6 @@ import java.io.IOException;
 
 /** Reads one value, in any form that a version of Redis or Valkey has given it. */
 final class ValueReader {
-    private static final String MODULE_ALPHABET =
-            "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
     private final RdbInput in;
     private final boolean valkey;
@@ -40,7 +38,10 @@ final class ValueReader {
                     RdbFormat.STREAM_4,
                     RdbFormat.STREAM_5 ->
                     new StreamReader(in, code, sink.stream()).read();
-            case RdbFormat.MODULE, RdbFormat.MODULE_PRERELEASE -> throw moduleData();
+            case RdbFormat.MODULE -> sink.module(new ModuleReader(in));
+            case RdbFormat.MODULE_PRERELEASE ->
+                    throw lacking(
+                            new ModuleReader(in).description() + " in a form from before Redis 4");
             case RdbFormat.ARRAY -> throw lacking("an array of Redis 8.8");
             default -> {
                 if (!collections.read(code, sink)) {
@@ -49,16 +50,6 @@ final class ValueReader {
             }
         }
         sink.end();
-    }
-
-    /** Reads the id that a module's data begins with: nine letters of six bits, and a version. */
-    UnreadableException moduleData() throws IOException {
-        long id = in.length();
-        StringBuilder name = new StringBuilder();
-        for (int shift = Long.SIZE - 6; shift >= 10; shift -= 6) {
-            name.append(MODULE_ALPHABET.charAt((int) (id >>> shift) & 63));
-        }
-        return lacking("data of the module type '" + name + "'");
     }
 
     UnreadableException lacking(String what) {

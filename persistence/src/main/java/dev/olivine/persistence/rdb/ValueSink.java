@@ -1,6 +1,7 @@
 package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueType;
 
 import java.io.IOException;
@@ -12,6 +13,17 @@ public interface ValueSink {
     /** The offset of a string that is stored compressed, or as a number. */
     long NO_OFFSET = -1;
 
+    /** Returns a sink that discards a value, but refuses one whose type is not among these. */
+    static ValueSink requiring(ModuleTypes types) {
+        return new ValueSink() {
+            @Override
+            public void module(ModuleReader value) throws IOException {
+                value.requireType(types);
+                value.skip();
+            }
+        };
+    }
+
     /** Takes a string, and where it lies as it is. */
     default void string(Bytes value, long offset) throws IOException {}
 
@@ -21,6 +33,11 @@ public interface ValueSink {
 
     default StreamSink stream() {
         return StreamSink.DISCARD;
+    }
+
+    /** Takes the value of a module type. It must read or skip it. */
+    default void module(ModuleReader value) throws IOException {
+        value.skip();
     }
 
     /** Comes after the whole value. */

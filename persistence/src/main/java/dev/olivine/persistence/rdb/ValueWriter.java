@@ -36,6 +36,10 @@ final class ValueWriter {
             begin(RdbFormat.STREAM_3, key);
             new StreamWriter(out).write(entry.stream());
             return;
+        } else if (entry.type() == ValueType.MODULE) {
+            begin(RdbFormat.MODULE, key);
+            new ModuleWriter(out).write(entry.module());
+            return;
         }
         switch (entry.collection()) {
             case ListValue list -> {

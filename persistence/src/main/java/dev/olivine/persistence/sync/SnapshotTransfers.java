@@ -14,6 +14,8 @@ import dev.olivine.persistence.log.EffectSubscription;
 import dev.olivine.persistence.rdb.RdbDialect;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.RdbWriter;
+import dev.olivine.persistence.rdb.ValueSink;
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
@@ -230,6 +232,11 @@ public final class SnapshotTransfers {
                             throw new InterruptedIOException("cancelled");
                         }
                         bounded.expect(bytes);
+                    }
+
+                    @Override
+                    public ValueSink key(int database, Bytes name, long deadline) {
+                        return ValueSink.requiring(keyspace.moduleTypes());
                     }
                 };
         long size = disk.size(file);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueType;
 
 import org.junit.jupiter.api.Test;
@@ -126,6 +127,11 @@ class EncodingsTest {
                     @Override
                     public void string(Bytes value, long offset) {
                         text.append(value);
+                    }
+
+                    @Override
+                    public void module(ModuleReader value) throws IOException {
+                        value.read(ModuleTypes.NONE);
                     }
 
                     @Override

@@ -101,6 +101,12 @@ final class CollectionEdits implements CollectionStore {
     }
 
     @Override
+    public boolean forksBeforeEdit(Key key) {
+        return tableOf(key).owesToCapture(key)
+                || (locked.undoLog != null && !locked.undoLog.isSaved(db, key));
+    }
+
+    @Override
     public boolean isDue(byte[] packed) {
         return locked.isDue(packed);
     }

@@ -1,6 +1,7 @@
 package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.Key;
+import dev.olivine.storage.ModuleType;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.table.CompactCollection;
 import dev.olivine.storage.value.CollectionValue;
@@ -8,6 +9,7 @@ import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
 import dev.olivine.storage.value.ListValue;
 import dev.olivine.storage.value.MemberCollection;
+import dev.olivine.storage.value.ModuleValue;
 import dev.olivine.storage.value.SetValue;
 import dev.olivine.storage.value.SortedSetValue;
 import dev.olivine.storage.value.StreamValue;
@@ -47,6 +49,10 @@ public final class CollectionLookup {
 
     public StreamValue stream(Key key) {
         return new StreamValue(source(key, finder.apply(key), ValueType.STREAM));
+    }
+
+    public <V> ModuleValue<V> module(Key key, ModuleType<V> type) {
+        return new ModuleValue<>(db.edits(), key, type, finder.apply(key));
     }
 
     /** A sorted set, or a set, whose members count as having a score of 1. */

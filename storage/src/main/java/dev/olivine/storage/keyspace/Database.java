@@ -2,6 +2,7 @@ package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.keyspace.ChangeObserver.Removal;
 import dev.olivine.storage.table.CompactCollection;
@@ -9,6 +10,7 @@ import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeMemberTable;
 import dev.olivine.storage.value.LargeValue;
+import dev.olivine.storage.value.ModuleBody;
 
 import org.jspecify.annotations.Nullable;
 
@@ -104,6 +106,11 @@ public final class Database {
                                         key, value, deadline, locked.tiering().addressOf(value)))
                         : table.put(key, value, deadline);
         return written(key, table, packed, table.heapBytes() - before, table.size() > size);
+    }
+
+    /** Stores a module value that was read from a snapshot, in place of any other value. */
+    public void put(Key key, ModuleBody<?> body, long deadline) {
+        write(key, table -> table.put(key, ValueType.MODULE, body, deadline));
     }
 
     /**
@@ -281,6 +288,11 @@ public final class Database {
 
     public KeySearch search() {
         return new KeySearch(locked, index);
+    }
+
+    /** Returns the types that keys can hold besides Redis's own. */
+    public ModuleTypes moduleTypes() {
+        return locked.keyspace.moduleTypes();
     }
 
     public AccessHistory accessHistory() {

@@ -13,6 +13,7 @@ import dev.olivine.storage.table.SegmentDirectory;
 import dev.olivine.storage.table.TableSegment;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeValue;
+import dev.olivine.storage.value.ModuleBody;
 
 import org.jspecify.annotations.Nullable;
 
@@ -131,8 +132,16 @@ final class KeyTable {
 
     /** Stores a large collection, and returns its entry. */
     byte[] put(Key key, ValueType type, LargeValue body, long deadline) {
-        return put(
-                key, EntryLayout.large(key, type, largeValues().add(key, body).number, deadline));
+        Bytes moduleName =
+                body instanceof ModuleBody<?> module ? Bytes.of(module.type().name()) : Bytes.EMPTY;
+        int number = largeValues().add(key, body).number;
+        return put(key, EntryLayout.large(key, type, number, moduleName, deadline));
+    }
+
+    /** Returns whether the running snapshot has yet to take a key that is here. */
+    boolean owesToCapture(Key key) {
+        TableSegment segment = segmentOf(key);
+        return capture != null && segment.parity(segment.find(key)) != parity;
     }
 
     /** Lets a large collection change, once a capture that is owed it has had a fork. */

@@ -7,6 +7,7 @@ import dev.olivine.storage.AccessTracking;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.table.EntryLayout;
 
 import java.time.InstantSource;
@@ -80,7 +81,14 @@ public final class Keyspace {
     private boolean partitioned;
     private final int databases;
     private final boolean valuesOnDisk;
+    private final ModuleTypes moduleTypes;
     private final Hasher64 hasher;
+
+    /** Makes an empty keyspace that holds only Redis's own types. */
+    public Keyspace(
+            int databases, boolean valuesOnDisk, InstantSource clock, RandomGenerator seeds) {
+        this(databases, valuesOnDisk, ModuleTypes.NONE, clock, seeds);
+    }
 
     /**
      * Makes an empty keyspace.
@@ -89,8 +97,13 @@ public final class Keyspace {
      * @param seeds seeds the hash, so clients must not be able to guess it
      */
     public Keyspace(
-            int databases, boolean valuesOnDisk, InstantSource clock, RandomGenerator seeds) {
+            int databases,
+            boolean valuesOnDisk,
+            ModuleTypes moduleTypes,
+            InstantSource clock,
+            RandomGenerator seeds) {
         this.databases = databases;
+        this.moduleTypes = moduleTypes;
         this.mirrored = new boolean[databases];
         this.valuesOnDisk = valuesOnDisk;
         this.clock = clock;
@@ -123,6 +136,10 @@ public final class Keyspace {
                 Arrays.stream(changeListeners)
                         .filter(other -> !other.equals(listener))
                         .toArray(ChangeListener[]::new);
+    }
+
+    public ModuleTypes moduleTypes() {
+        return moduleTypes;
     }
 
     public int databases() {

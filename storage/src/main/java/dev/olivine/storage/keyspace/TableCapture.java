@@ -25,6 +25,9 @@ final class TableCapture {
     private static final int SLOTS_PER_STEP = 128;
     private static final int STEPS_PER_PAGE = 8;
 
+    /** The snapshot's own version of a large value, and the memory that keeping it costs. */
+    private record Fork(LargeValue value, SnapshotMemoryCharge charge) {}
+
     private final Shard shard;
     private final KeyTable table;
     private final int database;
@@ -32,10 +35,10 @@ final class TableCapture {
     private final ValueSupplier values;
     private final Queue<TableCapture> laden;
     private List<Entry> taken = new ArrayList<>();
-    private List<SnapshotMemoryCharge> loans = new ArrayList<>();
+    private List<Fork> forks = new ArrayList<>();
 
-    /** Those of the page that is being read. */
-    private List<SnapshotMemoryCharge> loansOut = List.of();
+    /** The forks of the page that is being read. */
+    private List<Fork> forksBeingRead = List.of();
 
     private long handedOverBytes;
     private long tableBytes;
@@ -99,8 +102,11 @@ final class TableCapture {
 
     /** Lets go of the collections of the last page, which has been read. */
     void endPage() {
-        loansOut.forEach(SnapshotMemoryCharge::end);
-        loansOut = List.of();
+        for (Fork fork : forksBeingRead) {
+            fork.value().release();
+            fork.charge().end();
+        }
+        forksBeingRead = List.of();
     }
 
     /** Passes over the next stretch, so that its entries' bits are ready for another cut. */
@@ -130,8 +136,8 @@ final class TableCapture {
             }
             Snapshot.Page page = new Snapshot.Page(database, taken);
             taken = new ArrayList<>();
-            loansOut = loans;
-            loans = new ArrayList<>();
+            forksBeingRead = forks;
+            forks = new ArrayList<>();
             return page;
         } finally {
             shard.lock.unlock();
@@ -151,7 +157,7 @@ final class TableCapture {
             LargeValueTable.Holder holder = table.largeValues().of(packed);
             fork = holder.body.forkToRead();
             holder.charge = new SnapshotMemoryCharge(keyspace, holder.body);
-            loans.add(holder.charge);
+            forks.add(new Fork(fork, holder.charge));
         }
         taken.add(new Entry(packed, fork, values));
         return taken.getLast();

@@ -104,8 +104,16 @@ public final class EntryLayout {
         return collection(pack.bytes().array(), key, kindOf(type), deadline);
     }
 
-    public static byte[] large(Bytes key, ValueType type, int bodyNumber, long deadline) {
-        byte[] packed = new byte[marginFor(key) + Integer.BYTES];
+    /**
+     * Makes the entry of a large value.
+     *
+     * @param moduleName the name of a module value's type, or empty. It is kept here because the
+     *     entries that a search finds come without their large values.
+     */
+    public static byte[] large(
+            Bytes key, ValueType type, int bodyNumber, Bytes moduleName, long deadline) {
+        byte[] packed = new byte[marginFor(key) + Integer.BYTES + moduleName.length()];
+        moduleName.copyTo(packed, marginFor(key) + Integer.BYTES);
         INT.set(packed, marginFor(key), bodyNumber);
         return collection(packed, key, kindOf(type) | HAS_BODY, deadline);
     }
@@ -150,6 +158,10 @@ public final class EntryLayout {
 
     public static int bodyNumber(byte[] packed) {
         return (int) INT.get(packed, valueOffset(packed));
+    }
+
+    public static Bytes moduleName(byte[] packed) {
+        return value(packed).slice(Integer.BYTES, valueLength(packed));
     }
 
     public static int use(byte[] packed) {

@@ -55,6 +55,11 @@ public interface CollectionStore {
      */
     void endEditKeepingKey(Key key, boolean observed);
 
+    /**
+     * Returns whether {@link #beginEdit} would fork the key's value, for a snapshot or a rollback.
+     */
+    boolean forksBeforeEdit(Key key);
+
     /** Removes a hash's field if its deadline has passed, and returns whether it did. */
     boolean expireField(Key key, LargeMemberTable fields, Bytes name);
 

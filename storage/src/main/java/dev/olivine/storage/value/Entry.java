@@ -12,6 +12,8 @@ import dev.olivine.storage.table.EntryLayout;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Objects;
+
 /**
  * A key with its value and deadline. Asking for a value of another type than it has throws {@link
  * WrongTypeException}.
@@ -56,6 +58,13 @@ public final class Entry {
         return EntryLayout.type(packed);
     }
 
+    /** Returns the name that the TYPE command gives. */
+    public String typeName() {
+        return type() == ValueType.MODULE
+                ? EntryLayout.moduleName(packed).toString()
+                : type().label();
+    }
+
     public boolean isString() {
         return EntryLayout.isString(packed);
     }
@@ -80,7 +89,7 @@ public final class Entry {
     public CollectionValue collection() {
         CollectionValue.Source source = source(null, null, type());
         return switch (type()) {
-            case STRING, STREAM -> throw new WrongTypeException();
+            case STRING, STREAM, MODULE -> throw new WrongTypeException();
             case LIST -> new ListValue(source);
             case SET -> new SetValue(source);
             case SORTED_SET -> new SortedSetValue(source);
@@ -91,6 +100,14 @@ public final class Entry {
     /** A stream, only to be read. */
     public StreamValue stream() {
         return new StreamValue(source(null, null, ValueType.STREAM));
+    }
+
+    /** Returns the value of a {@code ModuleType}, only to be read. */
+    public ModuleBody<?> module() {
+        if (type() != ValueType.MODULE) {
+            throw new WrongTypeException();
+        }
+        return (ModuleBody<?>) Objects.requireNonNull(body, "this entry does not show its value");
     }
 
     /** About what a copy of the value would take. */

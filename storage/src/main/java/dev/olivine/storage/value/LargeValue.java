@@ -1,7 +1,7 @@
 package dev.olivine.storage.value;
 
 /** The body of a large collection. Its elements are never edited, only replaced. */
-public sealed interface LargeValue permits LargeList, LargeMemberTable, LargeStream {
+public sealed interface LargeValue permits LargeList, LargeMemberTable, LargeStream, ModuleBody {
     int size();
 
     long heapBytes();
@@ -16,4 +16,7 @@ public sealed interface LargeValue permits LargeList, LargeMemberTable, LargeStr
     default LargeValue forkToRead() {
         return fork();
     }
+
+    /** Says that a fork will not be read again, so that the original need not copy for it. */
+    default void release() {}
 }

@@ -9,6 +9,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Glob;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.MemberCollection;
 
@@ -79,7 +80,8 @@ public final class ScanCall {
     public static String nextTypeName(Call call) {
         String text = call.nextText();
         String name = text.toLowerCase(Locale.ROOT);
-        if (!name.matches("string|list|set|zset|hash|stream")) {
+        if (!name.matches("string|list|set|zset|hash|stream")
+                && !call.db().moduleTypes().containsIgnoringCase(name)) {
             throw CommandException.error("unknown type name '" + text + "'");
         }
         return name;
@@ -94,8 +96,9 @@ public final class ScanCall {
     }
 
     /** Adds a key to the reply if it passes the MATCH and TYPE filters. */
-    public void offer(Bytes key, ValueType type) {
-        if (typeName == null || typeName.equals(type.label())) {
+    public void offer(Entry entry) {
+        Bytes key = entry.key();
+        if (typeName == null || typeName.equalsIgnoreCase(entry.typeName())) {
             var _ = offer(key);
         }
     }
@@ -103,8 +106,8 @@ public final class ScanCall {
     /**
      * Writes the whole reply.
      *
-     * @param walk calls {@link #offer(Bytes, ValueType)} for each key that it finds, and returns
-     *     the next cursor
+     * @param walk calls {@link #offer(Entry)} for each key that it finds, and returns the next
+     *     cursor
      */
     public void reply(LongSupplier walk) {
         reply.array(2);

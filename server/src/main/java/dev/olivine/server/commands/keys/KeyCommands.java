@@ -117,7 +117,7 @@ public final class KeyCommands {
 
     private static void type(Call call) {
         Entry entry = call.db().inspect(call.nextKey());
-        call.reply().status(entry == null ? "none" : entry.type().label());
+        call.reply().status(entry == null ? "none" : entry.typeName());
     }
 
     private static void rename(Call call) {

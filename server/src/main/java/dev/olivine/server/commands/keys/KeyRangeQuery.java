@@ -96,7 +96,7 @@ record KeyRangeQuery(
                 Spliterators.spliteratorUnknownSize(
                         db.search().range(range, descending), Spliterator.ORDERED);
         return StreamSupport.stream(entries, false)
-                .filter(entry -> type == null || type.equals(entry.type().label()))
+                .filter(entry -> type == null || type.equalsIgnoreCase(entry.typeName()))
                 .limit(limit);
     }
 

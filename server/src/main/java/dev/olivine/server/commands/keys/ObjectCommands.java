@@ -80,6 +80,8 @@ public final class ObjectCommands {
     private static String encoding(Entry entry) {
         if (entry.type() == ValueType.STREAM) {
             return "stream";
+        } else if (entry.type() == ValueType.MODULE) {
+            return "raw";
         } else if (!entry.isString()) {
             return entry.collection().encoding();
         } else if (entry.length() > MAX_EMBEDDED_BYTES) {

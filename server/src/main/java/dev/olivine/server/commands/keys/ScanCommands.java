@@ -111,7 +111,7 @@ public final class ScanCommands {
     private void scan(ServerCall call) {
         long cursor = ScanCall.nextCursor(call);
         ScanCall scan = new ScanCall(call, null);
-        Consumer<Entry> offer = entry -> scan.offer(entry.key(), entry.type());
+        Consumer<Entry> offer = entry -> scan.offer(entry);
         KeyRange range = rangeOf(scan.pattern());
         if (!call.route().isClustered()) {
             scan.reply(() -> call.db().search().scan(cursor, scan.count(), range, offer));

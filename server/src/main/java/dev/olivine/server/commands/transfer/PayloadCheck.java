@@ -3,10 +3,12 @@ package dev.olivine.server.commands.transfer;
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.persistence.rdb.DumpPayload;
 import dev.olivine.persistence.rdb.ElementSink;
+import dev.olivine.persistence.rdb.ModuleReader;
 import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueType;
 
 import org.jspecify.annotations.Nullable;
@@ -24,17 +26,20 @@ final class PayloadCheck implements ValueSink {
 
     private static final int ENCODED_BYTES_PER_ELEMENT = 24;
 
+    private final ModuleTypes moduleTypes;
     private @Nullable Bytes string;
     private boolean needsElements;
     private long elements;
     private long unpackedBytes;
+    private long moduleBytes;
 
-    private PayloadCheck(long payloadBytes) {
+    private PayloadCheck(long payloadBytes, ModuleTypes moduleTypes) {
+        this.moduleTypes = moduleTypes;
         unpackedBytes = payloadBytes;
     }
 
     static PayloadCheck of(DumpPayload payload, int payloadBytes, Call call) {
-        PayloadCheck check = new PayloadCheck(payloadBytes);
+        PayloadCheck check = new PayloadCheck(payloadBytes, call.db().moduleTypes());
         try {
             payload.readValue(
                     check,
@@ -70,8 +75,13 @@ final class PayloadCheck implements ValueSink {
         return (_, _, _, _) -> elements++;
     }
 
+    @Override
+    public void module(ModuleReader value) throws IOException {
+        moduleBytes = value.read(moduleTypes).heapBytes();
+    }
+
     long heapBytes() {
-        return unpackedBytes + elements * HEAP_BYTES_PER_ELEMENT;
+        return Math.max(unpackedBytes, moduleBytes) + elements * HEAP_BYTES_PER_ELEMENT;
     }
 
     long encodedBytes() {

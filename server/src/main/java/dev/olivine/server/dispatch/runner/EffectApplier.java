@@ -108,7 +108,10 @@ public final class EffectApplier implements Replayer {
             var _ = apply(request);
             return null;
         } catch (ApplyException e) {
-            return e.getMessage();
+            return table.find(request) == null
+                    ? e.getMessage()
+                            + "(if an extension provides this command, register that extension)"
+                    : e.getMessage();
         }
     }
 

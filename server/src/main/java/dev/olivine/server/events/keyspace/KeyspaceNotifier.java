@@ -160,6 +160,7 @@ public final class KeyspaceNotifier implements ChangeObserver {
             case SORTED_SET -> 'z';
             case HASH -> 'h';
             case STREAM -> 't';
+            case MODULE -> 'd';
         };
     }
 }
