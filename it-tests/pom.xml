@@ -59,7 +59,7 @@
       <version>${commonmark.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- The applications' libraries. docs/applications.md names these versions. -->
+    <!-- The applications' libraries. docs/start/applications.md names these versions. -->
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>

@@ -10,14 +10,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 class RateChartTest {
-    private static final Path DOCS = Path.of("..", "docs");
+    private static final Path DOCS = Path.of("..", "docs", "performance");
 
     @Test
     void theManualsChartShowsTheManualsFigures() throws IOException {
-        assertThat(Files.readString(DOCS.resolve("performance.svg")))
-                .as("bin/benchmark --chart docs/performance.md >docs/performance.svg")
+        assertThat(Files.readString(DOCS.resolve("benchmarks.svg")))
+                .as(
+                        "bin/benchmark --chart docs/performance/benchmarks.md"
+                            + " >docs/performance/benchmarks.svg")
                 .isEqualToNormalizingNewlines(
-                        RateChart.of(Files.readString(DOCS.resolve("performance.md"))));
+                        RateChart.of(Files.readString(DOCS.resolve("benchmarks.md"))));
     }
 
     @Test

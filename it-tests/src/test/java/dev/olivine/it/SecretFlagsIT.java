@@ -27,7 +27,7 @@ class SecretFlagsIT {
     @Test
     void everyPasswordSettingIsHiddenAndArrivesWhole(Sandbox sandbox) {
         List<String> names =
-                DataFiles.read(Sandbox.CHECKOUT.resolve("docs/settings.md"))
+                DataFiles.read(Sandbox.CHECKOUT.resolve("docs/reference/settings.md"))
                         .lines()
                         .filter(row -> row.contains("| a password |"))
                         .map(row -> row.split("`", -1)[1])

@@ -34,7 +34,7 @@ import javax.tools.ToolProvider;
  */
 class ExamplesTest {
     private static final List<String> PAGES =
-            List.of("README.md", "docs/embedding.md", "docs/junit.md");
+            List.of("README.md", "docs/start/embedding.md", "docs/start/junit.md");
     private static final Pattern BLOCK = Pattern.compile("(?ms)^ *```java\\n(.*?)^ *```$");
     private static final Pattern CLASS = Pattern.compile("(?m)^(?:public |final )*class (\\w+)");
     private static final Pattern PRINTS = Pattern.compile("// prints (.*)");

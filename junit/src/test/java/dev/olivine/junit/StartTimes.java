@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * Measures what the annotation does before a class's first test, up to the reply to a first PING:
- * once in this new JVM, and then 200 times more. docs/performance.md has the command.
+ * once in this new JVM, and then 200 times more. docs/performance/benchmarks.md has the command.
  */
 final class StartTimes {
     private StartTimes() {}

@@ -59,7 +59,7 @@ final class TelemetryServices {
             } catch (NoClassDefFoundError e) {
                 throw new IOException(
                         "metrics-port needs Prometheus's client on the class path; see"
-                                + " docs/operating.md",
+                                + " docs/operate/monitoring.md",
                         e);
             }
         }

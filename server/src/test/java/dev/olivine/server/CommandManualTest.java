@@ -15,9 +15,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Keeps docs/commands.md equal to the command table. Rewrite it with -Ddocs=write. */
+/** Keeps docs/reference/commands.md equal to the command table. Rewrite it with -Ddocs=write. */
 class CommandManualTest {
-    private static final Path PAGE = Path.of("../docs/commands.md");
+    private static final Path PAGE = Path.of("../docs/reference/commands.md");
     private static final String MARK =
             "<!-- The rest is generated from the command table: mvn verify -Ddocs=write -->\n";
     private static final List<Map.Entry<String, String>> TITLES =

@@ -63,7 +63,7 @@ public record NodeFiles(Disk disk, Path directory) {
                 List.of(SettingCatalog.APPENDDIRNAME, SettingCatalog.DBFILENAME)) {
             if (disk.exists(directory.resolve(settings.get(name)))) {
                 throw new DataException(
-                        "%s holds a single server's %s, which a cluster would not load. Move it away, and import it as docs/cluster.md says."
+                        "%s holds a single server's %s, which a cluster would not load. Move it away, and import it as docs/operate/cluster.md says."
                                 .formatted(directory, settings.get(name)));
             }
         }

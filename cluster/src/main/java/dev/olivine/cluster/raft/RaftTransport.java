@@ -44,7 +44,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * Carries one group's Raft calls over the {@link ClusterBus}. Ratis's own transports each lack
- * something that the Raft port needs; docs/cluster.md says what.
+ * something that the Raft port needs; docs/operate/cluster.md says what.
  */
 public final class RaftTransport implements ServerFactory, RaftServerRpc {
     private static final String PARAMETER = RaftTransport.class.getName();

@@ -8,7 +8,7 @@ public final class UnreadableException extends DataException {
     /** Takes the name of the file, or of whatever else the bytes came from. */
     public UnreadableException(String source, long offset, String reason) {
         super(
-                "Cannot read %s at offset %d: %s. Nothing was changed; see \"When a start is refused\" in docs/persistence.md."
+                "Cannot read %s at offset %d: %s. Nothing was changed; see \"When a start is refused\" in docs/operate/persistence.md."
                         .formatted(source, offset, reason));
         this.offset = offset;
         this.reason = reason;

@@ -26,7 +26,8 @@ public final class AclSettings {
                     SettingType.pathOrEmpty(),
                     "",
                     IMMUTABLE,
-                    "A file of [users](security.md#users), for the start, ACL LOAD and ACL SAVE.");
+                    "A file of [users](../operate/security.md#users), for the start, ACL LOAD and"
+                        + " ACL SAVE.");
     public final Setting<Channels> pubsubDefault =
             SettingCatalog.declare(
                     "acl-pubsub-default",

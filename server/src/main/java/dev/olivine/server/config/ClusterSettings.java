@@ -49,7 +49,7 @@ public final class ClusterSettings {
                     SettingType.yesOrNo(),
                     false,
                     IMMUTABLE,
-                    "Makes the server a node of a [cluster](cluster.md).");
+                    "Makes the server a node of a [cluster](../operate/cluster.md).");
     public final Setting<List<Endpoint>> nodes =
             SettingCatalog.declare(
                     "cluster-nodes",

@@ -13,7 +13,8 @@ public final class ReplicaSettings {
                     SettingType.endpoint(),
                     Optional.empty(),
                     IMMUTABLE,
-                    "The Redis or Valkey to [follow](replication.md). REPLICAOF changes it.");
+                    "The Redis or Valkey to [follow](../operate/replication.md). REPLICAOF changes"
+                        + " it.");
     public final Setting<String> user =
             SettingCatalog.declare(
                     "masteruser primaryuser",

@@ -45,7 +45,8 @@ public final class SettingCatalog {
                     SettingType.pathOrEmpty(),
                     "",
                     IMMUTABLE,
-                    "A [Unix socket](security.md#unix-sockets) to listen on. Empty is none.");
+                    "A [Unix socket](../operate/security.md#unix-sockets) to listen on. Empty is"
+                        + " none.");
     public static final Setting<Integer> UNIXSOCKETPERM =
             declare(
                     "unixsocketperm",
@@ -135,7 +136,7 @@ public final class SettingCatalog {
                     CHANGEABLE,
                     "Keeps every write in the append-only log. If it is not set, it is on, unless"
                             + " `save` is `\"\"`: [that is a"
-                            + " cache](persistence.md#choosing-what-is-kept).");
+                            + " cache](../operate/persistence.md#choosing-what-is-kept).");
     public static final Setting<AppendFsync> APPENDFSYNC =
             declare(
                     "appendfsync",
@@ -270,7 +271,8 @@ public final class SettingCatalog {
                     SettingType.eventClasses(),
                     EventClasses.NONE,
                     CHANGEABLE,
-                    "Which [changes to keys](notifications.md) are published. Empty is none.");
+                    "Which [changes to keys](../features/notifications.md) are published. Empty is"
+                        + " none.");
     public static final Setting<Long> HASH_MAX_LISTPACK_ENTRIES =
             declare(
                     "hash-max-listpack-entries hash-max-ziplist-entries",
@@ -397,8 +399,8 @@ public final class SettingCatalog {
                     SettingType.integer(0, Long.MAX_VALUE),
                     1_000_000,
                     CHANGEABLE,
-                    "The most keys [tracked for clients' caches](clients.md). 0 leaves it to"
-                            + " memory.");
+                    "The most keys [tracked for clients' caches](../features/clients.md). 0 leaves"
+                        + " it to memory.");
     public static final Setting<Integer> SHUTDOWN_TIMEOUT =
             declare(
                     "shutdown-timeout",
@@ -427,7 +429,7 @@ public final class SettingCatalog {
                     SettingType.yesOrNo(),
                     true,
                     CHANGEABLE,
-                    "Keeps keys and arguments out of [the log](security.md#the-log).");
+                    "Keeps keys and arguments out of [the log](../operate/security.md#the-log).");
     public static final Setting<String> PIDFILE =
             declare(
                     "pidfile",

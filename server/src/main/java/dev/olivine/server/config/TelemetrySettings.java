@@ -21,7 +21,7 @@ public final class TelemetrySettings {
                     "slowlog-log-slower-than commandlog-execution-slower-than",
                     10_000,
                     "Microseconds from which a command enters the [slow"
-                            + " log](operating.md#slow-and-large-commands).",
+                            + " log](../operate/monitoring.md#slow-and-large-commands).",
                     "slowlog-max-len commandlog-slow-execution-max-len");
     public final LogLimits largeRequest =
             log(
@@ -41,8 +41,8 @@ public final class TelemetrySettings {
                     SettingType.integer(0, Long.MAX_VALUE),
                     0,
                     CHANGEABLE,
-                    "Milliseconds from which LATENCY keeps an [event](operating.md#latency-spikes)."
-                            + " 0 is never.");
+                    "Milliseconds from which LATENCY keeps an"
+                        + " [event](../operate/monitoring.md#latency-spikes). 0 is never.");
     public final Setting<Boolean> latencyTracking =
             SettingCatalog.declare(
                     "latency-tracking",
@@ -70,8 +70,8 @@ public final class TelemetrySettings {
                     SettingType.integer(0, 65535),
                     0,
                     IMMUTABLE,
-                    "The HTTP port for [metrics and health](operating.md#metrics-and-health). 0 is"
-                            + " none.");
+                    "The HTTP port for [metrics and"
+                        + " health](../operate/monitoring.md#metrics-and-health). 0 is none.");
     public final Setting<String> metricsBind =
             SettingCatalog.declare(
                     "metrics-bind",

@@ -24,7 +24,7 @@ public final class TlsSettings {
                     SettingType.integer(0, 65535),
                     0,
                     IMMUTABLE,
-                    "The port for [TLS](security.md#tls). 0 is none.");
+                    "The port for [TLS](../operate/security.md#tls). 0 is none.");
     public final Setting<Boolean> replication =
             changeable(
                     "tls-replication",
@@ -37,9 +37,9 @@ public final class TlsSettings {
                     SettingType.yesOrNo(),
                     false,
                     IMMUTABLE,
-                    "Connects the nodes of a [cluster](cluster.md#security) by TLS, with a"
-                            + " certificate at both ends. They also do if `cluster-nodes` lists TLS"
-                            + " ports. MIGRATE then uses TLS too.");
+                    "Connects the nodes of a [cluster](../operate/cluster.md#security) by TLS, with"
+                        + " a certificate at both ends. They also do if `cluster-nodes` lists TLS"
+                        + " ports. MIGRATE then uses TLS too.");
     public final Identity server =
             identity("tls-", "The server's certificate and then its issuers, in PEM.");
     public final Identity client =

@@ -27,14 +27,14 @@ public final class Main {
             redis.conf syntax. Flags override it. OLIVINE_JAVA_OPTS adds flags for the JVM.
 
             check verifies the files of a data directory, and restore rebuilds its state at an
-            earlier TIME, or at last-flush (see docs/recovery.md). cluster-demo runs three
-            local nodes of a cluster (see docs/cluster.md).
+            earlier TIME, or at last-flush (see docs/operate/recovery.md). cluster-demo runs three
+            local nodes of a cluster (see docs/operate/cluster.md).
 
             Examples:
               olivine --port 7000 --dir /var/lib/olivine
               olivine olivine.conf --maxmemory 2gb --appendfsync always
 
-            Settings and their defaults (docs/settings.md explains them):
+            Settings and their defaults (docs/reference/settings.md explains them):
             """;
 
     private Main() {}

@@ -41,8 +41,9 @@ public final class ReplicaCommands {
                         .summary("Follows a Redis or Valkey, or with NO ONE takes over from it.")
                         .differs(
                                 "An error inside MULTI. NO ONE replies once the data is on disk,"
-                                        + " and [outlasts a restart](replication.md#taking-over). A"
-                                        + " halted replica needs NO ONE FORCE.")
+                                    + " and [outlasts a"
+                                    + " restart](../operate/replication.md#taking-over). A halted"
+                                    + " replica needs NO ONE FORCE.")
                         .runsWithServer(this::replicaOf),
                 following("slaveof")
                         .summary("The old name of REPLICAOF.")
@@ -54,8 +55,9 @@ public final class ReplicaCommands {
                         .in(AclCategory.ADMIN, AclCategory.DANGEROUS)
                         .summary("Says whom the server follows, and how far it has come.")
                         .differs(
-                                "A link that has [stopped](replication.md#when-something-fails) is"
-                                        + " `halted`.")
+                                "A link that has"
+                                    + " [stopped](../operate/replication.md#when-something-fails)"
+                                    + " is `halted`.")
                         .runsWithServer(this::role),
                 control("failover [option...]")
                         .minArity(1)

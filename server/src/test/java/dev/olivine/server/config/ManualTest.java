@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 class ManualTest {
-    private static final Path PAGE = Path.of("../docs/settings.md");
+    private static final Path PAGE = Path.of("../docs/reference/settings.md");
     private static final Path SHIPPED = Path.of("../olivine.conf");
 
     @Test

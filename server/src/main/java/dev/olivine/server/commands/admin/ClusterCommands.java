@@ -27,7 +27,7 @@ public final class ClusterCommands {
         return new CommandFamily(
                 "cluster",
                 control("cluster")
-                        .summary("Describes a [cluster](cluster.md).")
+                        .summary("Describes a [cluster](../operate/cluster.md).")
                         .differs(
                                 "No subcommand changes anything. A single server says `ERR "
                                         + NO_CLUSTER

@@ -50,8 +50,9 @@ public final class ConfigRewriteCommand {
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Writes the settings to the file that the server started with.")
                         .differs(
-                                "Only [what differs](operating.md#keeping-changed-settings) is"
-                                        + " written.")
+                                "Only [what"
+                                    + " differs](../operate/monitoring.md#keeping-changed-settings)"
+                                    + " is written.")
                         .runs(this::rewrite));
     }
 

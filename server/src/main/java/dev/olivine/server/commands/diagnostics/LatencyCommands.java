@@ -52,7 +52,9 @@ public final class LatencyCommands {
                 report("latency|latest")
                         .arity(2)
                         .summary("Returns each event's latest spike, and its worst.")
-                        .differs("The [events](operating.md#latency-spikes) are Olivine's own.")
+                        .differs(
+                                "The [events](../operate/monitoring.md#latency-spikes) are"
+                                    + " Olivine's own.")
                         .runs(this::latest),
                 report("latency|history event")
                         .arity(3)

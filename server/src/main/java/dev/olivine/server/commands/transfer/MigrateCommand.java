@@ -69,8 +69,9 @@ public final class MigrateCommand {
                         .hides(credentials("AUTH", 1).and(credentials("AUTH2", 2)))
                         .summary("Moves or copies keys to another server.")
                         .differs(
-                                "[Other clients go on meanwhile](migrating.md#moving-keys), and the"
-                                        + " target can be Redis too. Connections are not cached.")
+                                "[Other clients go on"
+                                    + " meanwhile](../start/migrating.md#moving-keys), and the"
+                                    + " target can be Redis too. Connections are not cached.")
                         .runsWithServer(this::run));
     }
 
