@@ -36,6 +36,30 @@ class PauseTest {
         assertThat(other.read()).isEqualTo("+PONG");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"EVALSHA", "FCALL"})
+    void aStoredScriptWaitsOnlyIfItMayWrite(String command) throws IOException {
+        String reader = "Reader";
+        String writer = "writer";
+        if (command.equals("FCALL")) {
+            admin.call(
+                    "FUNCTION LOAD \"#!lua name=lib\\n"
+                        + "local function one() return 1 end redis.register_function('writer', one)"
+                        + " redis.register_function{function_name='reader', callback=one,"
+                        + " flags={'no-writes'}}\"");
+        } else {
+            reader = admin.call("SCRIPT LOAD \"#!lua flags=no-writes\\nreturn 1\"");
+            writer = admin.call("SCRIPT LOAD 'return 1'");
+        }
+        admin.call("CLIENT PAUSE 600000 WRITE");
+        other.send(List.of(command + " " + writer + " 0"));
+        admin.await("INFO clients", "blocked_clients:1");
+
+        assertThat(admin.call(command + " " + reader + " 0")).isEqualTo(":1");
+        admin.call("CLIENT UNPAUSE");
+        assertThat(other.read()).isEqualTo(":1");
+    }
+
     @Test
     void aTransactionWaitsOnlyIfItWrites() throws IOException {
         other.pipeline(List.of("MULTI", "INCR n"));

@@ -3,6 +3,9 @@ package dev.olivine.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.protocol.InlineSyntax;
+import dev.olivine.protocol.ProtocolException;
+import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestReader;
 import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
 import dev.olivine.storage.Bytes;
 
@@ -14,6 +17,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -166,6 +170,32 @@ class TransferTest {
                                     .getLast())
                     .hasToString("[-IOERR error or timeout reading to target instance, :1]");
         }
+    }
+
+    @Test
+    void aHashWithFieldDeadlinesIsSentAgainHoweverTheTargetWordsItsError()
+            throws IOException, ProtocolException {
+        source.client.call("HSETEX h EX 1000 FIELDS 1 f v");
+        List<String> payloads = new ArrayList<>();
+        try (ServerSocket redis = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            source.client.send(List.of("MIGRATE 127.0.0.1 " + redis.getLocalPort() + " h 0 60000"));
+            try (Socket accepted = redis.accept()) {
+                RequestReader requests = RequestReader.forLog();
+                for (String reply : List.of("+OK", "-ERR unknown type", "+OK")) {
+                    Request request;
+                    while ((request = requests.next()) == null) {
+                        assertThat(requests.fill(accepted.getInputStream())).isPositive();
+                    }
+                    if (request.is(0, "RESTORE")) {
+                        payloads.add(request.text(3, Integer.MAX_VALUE));
+                    }
+                    accepted.getOutputStream().write(Bytes.of(reply + "\r\n").array());
+                }
+                assertThat(source.client.read()).isEqualTo("+OK");
+            }
+        }
+        assertThat(payloads).hasSize(2).doesNotHaveDuplicates();
+        assertThat(source.client.call("EXISTS h")).isEqualTo(":0");
     }
 
     @Test
