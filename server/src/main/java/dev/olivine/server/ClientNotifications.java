@@ -46,6 +46,6 @@ record ClientNotifications(
 
     @Override
     public void keyLost(int database, Key key) {
-        blockedClients.lose(database, key);
+        blockedClients.endWaitsOnLostKey(database, key);
     }
 }

@@ -70,7 +70,7 @@ public interface ClusterNode extends RequestRoute.Factory, Closeable {
             TlsService tls,
             Consumer<IOException> quit) {}
 
-    /** The logs of the groups that it leads, as one. */
+    /** Returns the logs of the groups that it leads, as one log. */
     EffectLog log();
 
     /**
@@ -85,10 +85,10 @@ public interface ClusterNode extends RequestRoute.Factory, Closeable {
      */
     boolean servesCurrentData();
 
-    /** INFO's section on replication. */
+    /** Returns the fields of INFO replication. */
     Map<String, Object> replicationInfo();
 
-    /** INFO's section on persistence, in which the groups' logs count as the AOF. */
+    /** Returns the fields of INFO persistence, in which the groups' logs count as the AOF. */
     Map<String, Object> persistenceInfo();
 
     /**

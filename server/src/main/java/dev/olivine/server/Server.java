@@ -60,7 +60,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
 
     private record Stop(BooleanSupplier save, Duration grace) {}
 
-    /** All that only a server with a socket has. */
+    /** The parts that only a server with a socket has. */
     private record Network(Listeners listeners, ConnectionManager connections) {}
 
     private final Settings settings;
@@ -145,7 +145,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     }
 
     /**
-     * The same, for the daemon.
+     * Opens a server for the daemon.
      *
      * @param cluster makes the server a node, unless it is null. The server closes it.
      * @param loading gets the server early, for its {@link #heldBytes}
@@ -234,12 +234,12 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         }
     }
 
-    /** Where clients can connect, in words. */
-    public String places() {
+    /** Returns where clients can connect, in words for the log. */
+    public String describeAddresses() {
         return Objects.requireNonNull(network).listeners().describeAddresses();
     }
 
-    /** The plain TCP port, or 0 if there is none. */
+    /** Returns the plain TCP port, or 0 if there is none. */
     public int port() {
         return network == null ? 0 : network.listeners().port();
     }
@@ -248,22 +248,24 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         return localClients;
     }
 
-    /** Use it only inside {@link LocalClients#call}, so that it cannot be closed meanwhile. */
     /** Returns the keyspace, for adding a listener to its changes. */
     public Keyspace keyspace() {
         return engine.keyspace();
     }
 
+    /**
+     * Use the result only inside {@link LocalClients#call}, so that it cannot be closed meanwhile.
+     */
     public Persistence persistence() {
         return persistence;
     }
 
-    /** The most data that the server will hold, in bytes. */
+    /** Returns the most data that the server will hold, in bytes. */
     public long memoryLimit() {
         return engine.limit().bytes();
     }
 
-    /** An estimate of the heap that its data and its clients take. */
+    /** Returns an estimate of the heap that its data and its clients take. */
     public long heldBytes() {
         Keyspace keyspace = engine.keyspace();
         return keyspace.usedBytes()
@@ -367,11 +369,12 @@ public final class Server implements ServerLifecycle, AutoCloseable {
                 ExpiryPruner.PERIOD,
                 telemetryServices.timing(
                         LatencyEvent.EXPIRE_CYCLE, () -> pruner.prune(ExpiryPruner.BUDGET)));
-        // For the write that crossed the limit, and for a limit that was lowered.
+        // Evicts what no writer will: the write that crossed the limit, and the excess over a
+        // lowered one.
         MemoryReclaimer reclaimer = new MemoryReclaimer(engine, new UnitOfWork(engine));
         every(
                 ExpiryPruner.PERIOD,
-                telemetryServices.timing(LatencyEvent.EVICTION_CYCLE, () -> reclaimer.make(0)));
+                telemetryServices.timing(LatencyEvent.EVICTION_CYCLE, () -> reclaimer.makeRoom(0)));
         Duration tick = Duration.ofMillis(ConnectionManager.TICK_MILLIS);
         every(tick, statistics::sample);
         every(tick, telemetryServices::followSettings);
@@ -400,7 +403,10 @@ public final class Server implements ServerLifecycle, AutoCloseable {
                         guarded, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /** No client may hear from a keyspace that is in doubt. A restart loads what was logged. */
+    /**
+     * Stops at once, because memory may hold a change that the log lacks. A restart loads what was
+     * logged.
+     */
     void abort(Throwable cause) {
         aborted = true;
         localClients.abort(cause);

@@ -1,5 +1,7 @@
 package dev.olivine.server;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
@@ -9,6 +11,7 @@ import java.util.concurrent.ThreadFactory;
  * before its threads have ended, so closing the executors is not enough to leave no thread behind.
  */
 final class ServerThreads {
+    @GuardedBy("this")
     private final List<Thread> made = new ArrayList<>();
 
     /** Makes daemon threads that take no thread-local value from the program around the server. */

@@ -290,7 +290,7 @@ class TlsTest {
         int tlsPort = freePort();
         try (Server only = TestServer.open(new MemoryDisk(1), flags(tlsPort))) {
             assertThat(only.port()).isZero();
-            assertThat(only.places()).isEqualTo("TLS port " + tlsPort);
+            assertThat(only.describeAddresses()).isEqualTo("TLS port " + tlsPort);
         }
     }
 

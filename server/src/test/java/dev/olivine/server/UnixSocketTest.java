@@ -34,7 +34,7 @@ class UnixSocketTest {
         String group = Files.getAttribute(file.getParent(), "posix:group").toString();
         try (Server server = open("--unixsocketperm=660", "--unixsocketgroup=" + group)) {
             assertThat(server.port()).isZero();
-            assertThat(server.places()).isEqualTo(file.toString());
+            assertThat(server.describeAddresses()).isEqualTo(file.toString());
             assertThat(Files.getPosixFilePermissions(file))
                     .isEqualTo(PosixFilePermissions.fromString("rw-rw----"));
         }

@@ -85,7 +85,7 @@ public final class SlotRouter implements RequestRoute {
             queuedSlot = Slots.NONE;
             queuedOnlyReads = true;
         } else if (command.is(CommandTrait.RUNS_TRANSACTION)) {
-            if (!transaction.isDoomed()) {
+            if (!transaction.hasFailed()) {
                 bind(slotOfTransaction(), queuedOnlyReads && watchedSlot == Slots.NONE);
             }
             return;

@@ -67,7 +67,7 @@ final class Daemon {
             updatePidFile(true);
             LOG.info(
                     "Ready to accept connections on {}, for up to {} MB of data",
-                    server.places(),
+                    server.describeAddresses(),
                     server.memoryLimit() >> 20);
             server.awaitStopRequest();
             updatePidFile(false);

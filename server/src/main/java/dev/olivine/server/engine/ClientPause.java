@@ -1,5 +1,7 @@
 package dev.olivine.server.engine;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -8,7 +10,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * CLIENT PAUSE. It begins with every shard locked, and units look at it under their own locks, so
- * none that it stops is still running when the client has its reply. Its times are real ones.
+ * none that it stops is still running when the client has its reply. It goes by real time, whatever
+ * the keyspace's clock says.
  */
 public final class ClientPause {
     private static final long NANOS_PER_MILLI = 1_000_000;
@@ -16,9 +19,15 @@ public final class ClientPause {
     /** Longer than any server runs, and short enough not to overflow in nanoseconds. */
     private static final long MAX_MILLIS = 100L * 365 * 24 * 3600 * 1000;
 
+    @GuardedBy("this")
     private final Map<Long, Runnable> sleepers = new HashMap<>();
+
     private volatile boolean begun;
+
+    @GuardedBy("this")
     private boolean stopsAll;
+
+    @GuardedBy("this")
     private long endNanos;
 
     /** As in Valkey, a second pause can lengthen the first and widen it, and no more. */
@@ -38,7 +47,7 @@ public final class ClientPause {
         woken.forEach(Runnable::run);
     }
 
-    /** Whether the data must stand still. With no pause it costs one read. */
+    /** Returns whether writes are paused. With no pause it costs one read. */
     public boolean isOn() {
         return begun && millisLeft() > 0;
     }
@@ -68,7 +77,10 @@ public final class ClientPause {
         return !cancelled.isDone();
     }
 
-    /** Has a client woken if the pause is ended early. Returns false if it is over already. */
+    /**
+     * Registers a client to be woken if the pause is ended early. Returns false if it is over
+     * already.
+     */
     public synchronized boolean addSleeper(long client, Runnable wake) {
         sleepers.put(client, wake);
         return isOn();

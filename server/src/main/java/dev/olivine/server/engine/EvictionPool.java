@@ -15,8 +15,9 @@ import java.util.function.LongConsumer;
 /**
  * The best candidates for eviction so far, by one policy. One thread at a time may use it.
  *
- * <p>Shards are sampled in turns, and the best of all goes. So a hot key is safe even when it is
- * alone in its shard. A higher score goes sooner, and does not change while its key is left alone.
+ * <p>Shards are sampled in turns, and the best candidate of all is evicted. So a hot key is safe
+ * even when it is alone in its shard. A key with a higher score is evicted sooner. Its scoredoes
+ * not change while the key is left alone.
  */
 final class EvictionPool {
     private static final int SIZE = 16;
@@ -53,7 +54,10 @@ final class EvictionPool {
         fill(work, samples, samples, _ -> {});
     }
 
-    /** Draws at least so many keys, if one pass over the shards has them, and shows each score. */
+    /**
+     * Draws at least so many keys, if one pass over the shards has them, and reports each one's
+     * score.
+     */
     void fill(UnitOfWork work, int perShard, int wanted, LongConsumer scores) {
         int drawn = 0;
         for (int i = 0; i < Keyspace.SHARDS && (drawn < wanted || pool.size() < SIZE); i++) {
@@ -127,7 +131,7 @@ final class EvictionPool {
             case VOLATILE_LRU, ALLKEYS_LRU -> -key.usedAtMillis();
             case VOLATILE_LFU, ALLKEYS_LFU -> -key.frequency();
             case VOLATILE_TTL -> -key.deadline();
-            // The latest to be drawn.
+            // The key that was drawn last scores highest.
             case VOLATILE_RANDOM, ALLKEYS_RANDOM, NOEVICTION -> ++draws;
         };
     }

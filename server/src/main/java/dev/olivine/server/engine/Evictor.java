@@ -1,5 +1,7 @@
 package dev.olivine.server.engine;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.server.config.EvictionPolicy;
 
 import java.util.concurrent.locks.ReentrantLock;
@@ -12,17 +14,19 @@ public final class Evictor {
     /** The policy, and how many keys to look at for each that goes. */
     public record Rules(EvictionPolicy policy, int samples) {}
 
-    /** A way to have keys evicted. Its calls take turns. */
+    /** A way to have keys evicted. The evictor's lock lets one call run at a time. */
     public interface Strategy {
-        /** Returns false if no key can go. The work must be idle. */
+        /** Returns false if no key can be evicted. The caller's unit of work must hold no lock. */
         boolean evict(Engine engine, UnitOfWork work, Rules rules);
     }
 
     private final Supplier<Rules> rules;
     private final ReentrantLock lock = new ReentrantLock();
+
+    @SuppressWarnings("GuardedBy") // A strategy is only called under the lock.
     private volatile Strategy strategy = this::evictOne;
 
-    /** Guarded by the lock. */
+    @GuardedBy("lock")
     private EvictionPool pool = new EvictionPool(EvictionPolicy.NOEVICTION, _ -> true, 0);
 
     public Evictor(Supplier<Rules> rules) {
@@ -34,7 +38,10 @@ public final class Evictor {
         return new Evictor(() -> NO_EVICTION);
     }
 
-    /** For a cluster's node, which cannot itself evict all that it keeps. */
+    /**
+     * Replaces the strategy. A cluster's node does, since it may evict only from the groups that it
+     * leads.
+     */
     public void use(Strategy strategy) {
         this.strategy = strategy;
     }
@@ -57,6 +64,7 @@ public final class Evictor {
         }
     }
 
+    @GuardedBy("lock")
     private boolean evictOne(Engine engine, UnitOfWork work, Rules now) {
         if (pool.policy != now.policy()) {
             pool = new EvictionPool(now.policy(), _ -> true, 0);

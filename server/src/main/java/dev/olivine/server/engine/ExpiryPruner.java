@@ -15,7 +15,7 @@ import java.time.Duration;
 public final class ExpiryPruner {
     public static final Duration PERIOD = Duration.ofMillis(100);
 
-    /** A quarter of one core. */
+    /** The most time that one period may take: a quarter of a core. */
     public static final Duration BUDGET = PERIOD.dividedBy(4);
 
     private final Engine engine;

@@ -14,8 +14,8 @@ public final class GroupEvictor {
     private static final int SURVEY_KEYS = 64;
 
     /**
-     * How ready the keys are to go, in scores that nodes with one policy can compare. A higher
-     * score goes sooner.
+     * A sample of the keys' eviction scores, which nodes with the same policy can compare. A higher
+     * score is evicted sooner.
      *
      * @param best the highest score in a sample
      * @param quartile the score that a quarter of that sample reaches
@@ -29,7 +29,7 @@ public final class GroupEvictor {
     private final List<Integer> groups;
     private final EvictionPool pool;
 
-    /** Takes a work that is idle. */
+    /** Takes a unit of work that holds no lock. */
     public GroupEvictor(
             Engine engine,
             UnitOfWork work,

@@ -11,15 +11,15 @@ public final class MemoryReclaimer {
     private final UnitOfWork work;
     private final ValueOffloader offloader;
 
-    /** Takes its user's work, which must be idle during each call. */
+    /** Takes its caller's unit of work, which must hold no lock during a call. */
     public MemoryReclaimer(Engine engine, UnitOfWork work) {
         this.engine = engine;
         this.work = work;
         this.offloader = new ValueOffloader(engine, work);
     }
 
-    /** Whether a command that stores about this much may start, after any room is made for it. */
-    public boolean make(long bytes) {
+    /** Makes room for a command that stores about this much, and returns whether it may start. */
+    public boolean makeRoom(long bytes) {
         while (!engine.limit().admits(bytes)) {
             if (!offloader.dropSome()
                     && !(engine.limit().isExceeded() && engine.evictor().evict(engine, work))) {

@@ -4,7 +4,8 @@ package dev.olivine.server.engine;
  * The keys that one client has stored long values under lately, oldest first, by their hashes.
  *
  * <p>When memory is full these are dropped before any other, unless they have been read. A stream
- * of writes then pushes nothing out, and its values die young, which costs the collector nothing.
+ * of writes then pushes nothing out, and its values are garbage before the collector has had to
+ * copy them.
  */
 final class RecentValueKeys {
     private static final int CAPACITY = 64;

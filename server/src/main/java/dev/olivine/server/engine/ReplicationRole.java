@@ -5,20 +5,18 @@ import dev.olivine.storage.ExpiryMode;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Who decides what the data is. It changes only with every shard locked, so it stands still
- * throughout a unit.
+ * Whether the server is a primary or a replica. It changes only with every shard locked, and so
+ * never during a unit.
  */
 public final class ReplicationRole {
     /** The error for whatever needs the data while it is being replaced. */
     public static final String LOADING_ERROR = "LOADING Olivine is loading the dataset in memory";
 
-    /** How units stand to the data. */
+    /** The roles, each with what it does about a key that is due. */
     public enum State {
         PRIMARY(ExpiryMode.REMOVE),
 
-        /**
-         * They repeat what was decided earlier or elsewhere: the log's commands, or a primary's.
-         */
+        /** The role of an applier's engine, which repeats a log's commands or a primary's. */
         REPLAYING(ExpiryMode.IGNORE),
 
         REPLICA(ExpiryMode.HIDE),
@@ -55,7 +53,7 @@ public final class ReplicationRole {
         return state;
     }
 
-    /** Every shard must be locked. */
+    /** Changes the role. Every shard must be locked. */
     public void become(State next) {
         state = next;
         CompletableFuture<Boolean> waitedFor = changed;
@@ -63,7 +61,7 @@ public final class ReplicationRole {
         waitedFor.complete(true);
     }
 
-    /** Waits while a snapshot is being loaded. Lock no shard first. */
+    /** Waits while a snapshot is being loaded. No shard may be locked. */
     public void awaitLoaded() {
         for (var next = changed; state == State.LOADING; next = changed) {
             next.join();

@@ -19,8 +19,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
- * A unit of work joined to the log: {@link #begin}, change the keyspace and note the effects,
- * {@link #end}. One thread reuses it for unit after unit.
+ * The one way to change the keyspace: {@link #begin} locks some shards, the caller changes keys and
+ * notes the effects, and {@link #end} logs those and unlocks.
+ *
+ * <p>A unit is what nobody sees half of: a command, a transaction, a script, or a sample of the
+ * expiry pruner. Its effects are appended under its locks, so the log's order is the order of
+ * execution. Each shard is then stamped with the log position, and every later unit on that shard,
+ * a read too, holds its reply until the log has that position. So no client sees what a crash could
+ * take back.
+ *
+ * <p>One thread uses the object again for unit after unit, so that a request allocates none.
  */
 public final class UnitOfWork implements ExpiryMode.Listener {
     public static final Bytes DEL = Bytes.of("DEL");
@@ -39,13 +47,15 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     private long claimedToTheEnd;
     private @Nullable KeyspaceNotifier notifier;
     private @Nullable Invalidator invalidator;
-    private @Nullable RecentValueKeys freshValues;
+    private @Nullable RecentValueKeys recentValueKeys;
 
     public UnitOfWork(Engine engine) {
         this(engine, engine.values(), 0);
     }
 
-    /** Takes what supplies the values that its units need from disk, and its client's id or 0. */
+    /**
+     * Takes the source of values that are on disk, and the id of its client, or 0 if it has none.
+     */
     public UnitOfWork(Engine engine, ValueSupplier values, long client) {
         this.client = client;
         this.engine = engine;
@@ -65,7 +75,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         return effects;
     }
 
-    /** What collects this unit's keyspace events, or null if none is wanted. */
+    /** Returns what collects this unit's keyspace events, or null if none is wanted. */
     public @Nullable KeyspaceNotifier notifier() {
         return notifier;
     }
@@ -76,7 +86,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     public void logSet(int database, Key key, Bytes value, Entry entry) {
         effects.addSet(database, key, value, entry);
         if (engine.keyspace().valuesOnDisk()) {
-            freshValues().add(database, key.hash());
+            recentValueKeys().add(database, key.hash());
         }
     }
 
@@ -85,7 +95,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         lost(database, key);
     }
 
-    /** Notes a key that went without any command asking for that. */
+    /** Logs the deletion of a key that has expired or was evicted. */
     void lost(int database, Key key) {
         effects.add(database, DEL, key);
         engine.events().keyLost(database, key);
@@ -98,37 +108,41 @@ public final class UnitOfWork implements ExpiryMode.Listener {
                 Stream.concat(Stream.of(HDEL, key), fields.stream()).toArray(Bytes[]::new));
     }
 
-    /** Whether a pause was on when the unit began. If so, it must not write. */
+    /** Returns whether CLIENT PAUSE was on when the unit began. If so, it must not write. */
     public boolean isPaused() {
         return paused;
     }
 
-    /** Makes a request its own effect. */
+    /** Logs a request unchanged, as its own effect. */
     public void logAsItCame(int database, Request request) {
         if (engine.log().wantsEffects()) {
             effects.add(database, request);
         }
     }
 
-    /** Says that the rest of the unit is done for other clients. */
+    /**
+     * Says that the rest of the unit serves blocked clients, so that NOLOOP does not hide its
+     * changes from this one.
+     */
     public void endClientAttribution() {
         if (invalidator != null) {
             invalidator.endClientAttribution();
         }
     }
 
-    RecentValueKeys freshValues() {
-        if (freshValues == null) {
-            freshValues = new RecentValueKeys();
+    RecentValueKeys recentValueKeys() {
+        if (recentValueKeys == null) {
+            recentValueKeys = new RecentValueKeys();
         }
-        return freshValues;
+        return recentValueKeys;
     }
 
     /** Locks shards. Returns why this unit may not write, or null if it may. */
     public @Nullable String begin(long shardSet) {
         keyspace.lock(shardSet);
         lockedShards = shardSet;
-        // Asked under the locks: a unit that waited for them through a rewind must see its cause.
+        // Asked under the locks: a unit that waited for them while a failed log was reloaded must
+        // see that failure.
         ReplicationRole.State state = roleState();
         String refusal =
                 state == ReplicationRole.State.LOADING
@@ -157,7 +171,10 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         }
     }
 
-    /** What {@link #end} will return. Whoever waits for it must hold no shard. */
+    /**
+     * Returns a future of the position that {@link #end} will return. Whoever waits for it must
+     * hold no shard.
+     */
     public CompletableFuture<Long> finalPosition() {
         if (finalPosition == null) {
             finalPosition = new CompletableFuture<>();
@@ -170,13 +187,17 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     }
 
     /**
-     * The log position of the latest effects, or the highest there is while some are not logged.
+     * Returns the log position of this client's latest write, or the highest possible one while
+     * this unit has effects to log.
      */
     public long lastWritePosition() {
         return effects.size() > 0 ? Long.MAX_VALUE : lastLogged;
     }
 
-    /** Counts as its own the effects that another's unit logged on its user's behalf. */
+    /**
+     * Takes the position at which a writer logged this client's blocked command, for WAITAOF to
+     * wait for.
+     */
     public void noteLogged(long position) {
         lastLogged = Math.max(lastLogged, position);
     }

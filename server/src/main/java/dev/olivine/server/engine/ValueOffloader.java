@@ -16,7 +16,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * not, so it is logged once more as a SET that changes nothing, and dropped when that is written.
  */
 final class ValueOffloader implements ValueTiering.Backing {
-    /** The share of the limit that one step frees, and the most. */
+    /** One step frees this fraction of the limit, up to the maximum below. */
     private static final int STEPS_PER_LIMIT = 1024;
 
     private static final int MAX_STEP_BYTES = 64 * 1024;
@@ -56,7 +56,7 @@ final class ValueOffloader implements ValueTiering.Backing {
     }
 
     private boolean dropFresh() {
-        RecentValueKeys fresh = work.freshValues();
+        RecentValueKeys fresh = work.recentValueKeys();
         for (boolean written = true; written && !fresh.isEmpty(); ) {
             String refusal = work.begin(Key.shardSet(fresh.hash()));
             try {

@@ -35,7 +35,7 @@ public final class BackupCommands {
             "Olivine cannot be a primary: it sends no replication stream. Take a backup with"
                     + " redis-cli --rdb";
 
-    /** Each holds a copy of the data on disk. */
+    /** Each backup holds a copy of the data on disk. */
     private static final int MAX_BACKUPS = 4;
 
     private final Persistence persistence;
@@ -55,7 +55,7 @@ public final class BackupCommands {
                 control("replconf [option value]...")
                         .minArity(1)
                         .admin()
-                        .anytime()
+                        .evenWhileLoading()
                         .flags(ALLOW_BUSY)
                         .summary("Says what a SYNC is to send.")
                         .differs("Only `capa`, `rdb-only` and `rdb-filter-only`.")
@@ -93,7 +93,9 @@ public final class BackupCommands {
                 }
                 wish = new SyncOptions(wish.withoutStream(), true);
             } else if (call.accept("capa")) {
-                call.nextBytes(); // What a client can read besides a plain snapshot is never sent.
+                call
+                        .nextBytes(); // A client's capabilities do not matter, since only a plain
+                                      // snapshot is ever sent.
             } else if (call.accept("listening-port")) {
                 throw CommandException.error(NO_PRIMARY);
             } else {

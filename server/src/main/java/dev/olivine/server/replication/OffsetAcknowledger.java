@@ -30,7 +30,7 @@ final class OffsetAcknowledger implements AutoCloseable {
     private final ScheduledThreadPoolExecutor thread;
     private final AtomicBoolean asked = new AtomicBoolean();
 
-    // Confined to the thread.
+    // Only the acknowledging thread uses these.
     private long syncedOffset = NOTHING;
     private long wantedOffset = NOTHING;
     private boolean syncing;

@@ -32,11 +32,14 @@ final class PrimaryLink implements Runnable {
     /** A link that has lasted this long was good, and the pauses start afresh. */
     private static final Duration SETTLED = Duration.ofSeconds(2);
 
-    /** One may have been damaged on its way. So many hold something that we cannot read. */
+    /**
+     * One snapshot may have been damaged on its way. So many in a row must hold something
+     * unreadable.
+     */
     private static final int MAX_UNREADABLE_SNAPSHOTS = 3;
 
     /** What every link of one server works with. */
-    record Means(
+    record Dependencies(
             Replica replica,
             Settings settings,
             TlsService tls,
@@ -44,7 +47,7 @@ final class PrimaryLink implements Runnable {
             ThreadFactory threads) {}
 
     private final Endpoint primary;
-    private final Means means;
+    private final Dependencies dependencies;
     private final Replica replica;
     private final ReplicationProgress progress;
     private final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
@@ -52,12 +55,12 @@ final class PrimaryLink implements Runnable {
     private Duration pause = FIRST_PAUSE;
     private int unreadableSnapshots;
 
-    PrimaryLink(Endpoint primary, Means means, ReplicationProgress progress) {
+    PrimaryLink(Endpoint primary, Dependencies dependencies, ReplicationProgress progress) {
         this.primary = primary;
-        this.means = means;
-        this.replica = means.replica();
+        this.dependencies = dependencies;
+        this.replica = dependencies.replica();
         this.progress = progress;
-        this.socket = new PrimarySocket(means.settings(), progress);
+        this.socket = new PrimarySocket(dependencies.settings(), progress);
     }
 
     /**
@@ -92,9 +95,9 @@ final class PrimaryLink implements Runnable {
     }
 
     private void attempt() throws ReplicationHaltedException {
-        socket = new PrimarySocket(means.settings(), progress);
+        socket = new PrimarySocket(dependencies.settings(), progress);
         try (PrimarySocket connection = socket) {
-            // Asked after the socket is there for stop to close.
+            // This is checked only now, when the socket is there for stop() to close.
             if (!isStopped()) {
                 converse(connection);
             }
@@ -109,18 +112,21 @@ final class PrimaryLink implements Runnable {
 
     private void converse(PrimarySocket connection) throws IOException {
         progress.phase = Phase.CONNECTING;
-        connection.connect(primary, means.tls());
+        connection.connect(primary, dependencies.tls());
         progress.phase = Phase.HANDSHAKE;
         ReplicationHandshake.Agreement agreed =
                 ReplicationHandshake.perform(
-                        connection, means.settings(), means.ownPort(), progress.position);
+                        connection,
+                        dependencies.settings(),
+                        dependencies.ownPort(),
+                        progress.position);
         try (OffsetAcknowledger acknowledger =
                 new OffsetAcknowledger(
                         connection,
                         progress,
                         replica.persistence(),
-                        means.settings(),
-                        means.threads())) {
+                        dependencies.settings(),
+                        dependencies.threads())) {
             if (agreed.snapshotFollows()) {
                 progress.restartAt(takeSnapshot(connection, agreed.start()));
                 progress.fullSyncs.incrementAndGet();
@@ -171,7 +177,8 @@ final class PrimaryLink implements Runnable {
         progress.phase = Phase.CONNECTED;
         try {
             acknowledger
-                    .acknowledge(); // After a snapshot with no length, the primary waits for it.
+                    .acknowledge(); // After a snapshot with no length, the primary waits for an
+                                    // acknowledgement.
             replica.apply(connection.input(), progress, acknowledger::acknowledge, stopped);
         } finally {
             progress.downSince = System.nanoTime();

@@ -50,7 +50,10 @@ final class PrimarySocket implements Closeable {
         out = secured.getOutputStream();
     }
 
-    /** Supports {@code mark}. It never ends: the loss of the primary is an exception. */
+    /**
+     * Returns a stream that supports {@code mark}, and that never ends: the loss of the primary is
+     * an exception.
+     */
     InputStream input() {
         return in;
     }

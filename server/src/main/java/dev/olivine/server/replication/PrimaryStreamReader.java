@@ -75,7 +75,7 @@ final class PrimaryStreamReader {
                 if (applyArrived()) {
                     acknowledge.run();
                 }
-                reclaimer.make(0);
+                reclaimer.makeRoom(0);
             }
         } catch (ProtocolException e) {
             throw new ReplicationHaltedException(

@@ -49,7 +49,7 @@ public final class ReplicaCommands {
                         .summary("The old name of REPLICAOF.")
                         .runsWithServer(this::replicaOf),
                 control("role")
-                        .anytime()
+                        .evenWhileLoading()
                         .fast()
                         .flags(NOSCRIPT)
                         .in(AclCategory.ADMIN, AclCategory.DANGEROUS)
@@ -87,7 +87,7 @@ public final class ReplicaCommands {
         }
         try {
             if (primary == null) {
-                replication.takeOver(force);
+                replication.promote(force);
             } else if (!replication.follow(primary)) {
                 call.reply().status("OK Already connected to specified master");
                 return;

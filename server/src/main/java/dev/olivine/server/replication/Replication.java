@@ -2,6 +2,8 @@ package dev.olivine.server.replication;
 
 import static dev.olivine.server.config.SettingCatalog.REPLICA;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.sync.SnapshotTransfers;
@@ -28,8 +30,8 @@ import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 
 /**
- * Whom this server follows, if anybody. It starts no thread until it does. The methods that change
- * that wait for the link's thread, so call them with no shard locked.
+ * Starts and stops this server's link to a primary. It has no thread while it follows nobody. The
+ * methods that change the primary wait for the link's thread, so call them with no shard locked.
  */
 public final class Replication implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
@@ -38,20 +40,27 @@ public final class Replication implements AutoCloseable {
                     + " REPLICAOF host port for a full sync, or REPLICAOF NO ONE FORCE to take over"
                     + " without them";
 
-    private final PrimaryLink.Means means;
+    private final PrimaryLink.Dependencies dependencies;
     private final Replica replica;
     private final Settings settings;
     private final SnapshotTransfers transfers;
     private final Consumer<Optional<Endpoint>> setPrimary;
     private final ReplicationProgress progress = new ReplicationProgress();
 
-    // Guarded by this.
+    @GuardedBy("this")
     private @Nullable PrimaryLink primaryLink;
 
-    /** All since this server was last a primary. Any of them may still be in a settings file. */
+    /**
+     * The primaries that were followed since this server was last one itself. Any of them may still
+     * be in a settings file.
+     */
+    @GuardedBy("this")
     private final Set<String> followed = new HashSet<>();
 
+    @GuardedBy("this")
     private CompletableFuture<?> following = CompletableFuture.completedFuture(true);
+
+    @GuardedBy("this")
     private boolean closed;
 
     /** Takes what changes the setting that names the primary. */
@@ -62,7 +71,7 @@ public final class Replication implements AutoCloseable {
             TlsService tls,
             int ownPort,
             ThreadFactory threads) {
-        this.means = new PrimaryLink.Means(replica, settings, tls, ownPort, threads);
+        this.dependencies = new PrimaryLink.Dependencies(replica, settings, tls, ownPort, threads);
         this.replica = replica;
         this.settings = settings;
         this.transfers = replica.persistence().transfers();
@@ -85,7 +94,7 @@ public final class Replication implements AutoCloseable {
         String haltedBehind = transfers.haltMarker().read();
         progress.lacksWrites = haltedBehind != null;
         if (primary != null && !transfers.hasTakenOverFrom(primary.text())) {
-            link(primary);
+            startLink(primary);
         } else if (haltedBehind != null) {
             stayHalted(haltedBehind);
         } else if (primary != null) {
@@ -105,27 +114,29 @@ public final class Replication implements AutoCloseable {
         }
         requireOpen();
         transfers.forgetTakeOver(primary.text());
-        unlink();
+        stopLink();
         if (progress.phase == Phase.HALTED) {
-            progress.restartAt(StreamPosition.NONE); // Only a snapshot gets past the cause.
+            progress.restartAt(
+                    StreamPosition.NONE); // Only a full sync gets past the command that halted it.
         }
-        link(primary);
+        startLink(primary);
         return true;
     }
 
     /**
-     * Takes writes once all that was replicated is on disk. If this throws, it follows on.
+     * Takes writes once all that was replicated is on disk. If this throws, the server is still a
+     * replica.
      *
      * @param force whether to take over even though replication has halted
      */
-    synchronized void takeOver(boolean force) throws IOException {
+    synchronized void promote(boolean force) throws IOException {
         Endpoint primary = primary();
         if (primary == null) {
             return;
         }
         requireOpen();
         requireWholeData(force); // A refusal must not break off the sync that would mend it.
-        unlink();
+        stopLink();
         try {
             requireWholeData(force); // The link may have halted on the last commands that it read.
             transfers.takeOverFrom(followed);
@@ -135,7 +146,7 @@ public final class Replication implements AutoCloseable {
             }
         } catch (IOException e) {
             if (progress.phase != Phase.HALTED) {
-                link(primary);
+                startLink(primary);
             }
             throw e;
         }
@@ -159,7 +170,7 @@ public final class Replication implements AutoCloseable {
         return progress.phase == Phase.HALTED;
     }
 
-    /** The fields of INFO replication, in order. */
+    /** Returns the fields of INFO replication, in order. */
     public Map<String, Object> info() {
         return ReplicationInfo.fields(settings, progress);
     }
@@ -167,21 +178,23 @@ public final class Replication implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        unlink();
+        stopLink();
     }
 
-    private void link(Endpoint primary) {
+    @GuardedBy("this")
+    private void startLink(Endpoint primary) {
         progress.phase = Phase.CONNECT;
         progress.failure = "";
         progress.downSince = ReplicationProgress.NEVER;
         becomeReplicaOf(primary);
-        primaryLink = new PrimaryLink(primary, means, progress);
+        primaryLink = new PrimaryLink(primary, dependencies, progress);
         following =
                 CompletableFuture.runAsync(
-                        primaryLink, task -> means.threads().newThread(task).start());
+                        primaryLink, task -> dependencies.threads().newThread(task).start());
     }
 
     /** Does not connect, since a sync would replace the data and no setting asks for that. */
+    @GuardedBy("this")
     private void stayHalted(String address) throws DataException {
         Endpoint primary;
         try {
@@ -198,6 +211,7 @@ public final class Replication implements AutoCloseable {
         LOG.error("Starting as a halted replica of {}: {}", primary, LACKS_WRITES);
     }
 
+    @GuardedBy("this")
     private void becomeReplicaOf(Endpoint primary) {
         replica.become(State.STALE);
         setPrimary.accept(Optional.of(primary));
@@ -210,7 +224,8 @@ public final class Replication implements AutoCloseable {
         }
     }
 
-    private void unlink() {
+    @GuardedBy("this")
+    private void stopLink() {
         if (primaryLink != null) {
             primaryLink.stop();
             following.join();
@@ -218,6 +233,7 @@ public final class Replication implements AutoCloseable {
         }
     }
 
+    @GuardedBy("this")
     private void requireOpen() throws IOException {
         if (closed) {
             throw new IOException("the server is shutting down");

@@ -2,7 +2,10 @@ package dev.olivine.server.replication;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** How far following has come. One thread at a time changes it, and any may read it. */
+/**
+ * How far a replica has come in its primary's stream. One thread at a time changes it, and any may
+ * read it.
+ */
 final class ReplicationProgress {
     /** The states of the link, by the names that ROLE gives them. */
     enum Phase {
@@ -25,7 +28,7 @@ final class ReplicationProgress {
 
     volatile Phase phase = Phase.CONNECT;
 
-    /** All before it has been applied, and is as safe as the log promises. */
+    /** Everything before this position has been applied, and is as safe as the log promises. */
     volatile StreamPosition position = StreamPosition.NONE;
 
     /** Whether replication has halted since the last full sync, in this run or an earlier one. */
@@ -37,7 +40,7 @@ final class ReplicationProgress {
     /** Why the link is down, or empty. */
     volatile String failure = "";
 
-    // By System.nanoTime.
+    // These are readings of System.nanoTime.
     volatile long heardAt = NEVER;
     volatile long downSince = NEVER;
 

@@ -88,7 +88,7 @@ final class EvalCommands {
             Predicate<Request> mayWrite) {
         return declare(usage, READ_AND_UPDATE)
                 .summary(summary + ".")
-                .mayWrite(mayWrite)
+                .runsScript(mayWrite)
                 .runsWithServer(call -> body.accept(call, false));
     }
 

@@ -17,7 +17,7 @@ public final class ClientRegistry {
     /** A session, its connection and its memory. */
     public record Client(
             ClientSession session, ClientConnection link, ClientMemoryAccount account) {
-        /** Its subscriber, made at the first use. */
+        /** Returns the client's subscriber, which is made at the first use. */
         public Subscriber subscriberOf(ChannelRegistry channels) {
             return session.subscriptions()
                     .subscriberOr(() -> channels.newSubscriber(account, link));
@@ -48,7 +48,7 @@ public final class ClientRegistry {
         return byId.get(id);
     }
 
-    /** Oldest first. */
+    /** Returns the clients, oldest first. */
     public List<Client> all() {
         return byId.values().stream()
                 .sorted(Comparator.comparingLong(client -> client.session().id()))

@@ -33,7 +33,10 @@ public final class ErrorCounts {
         return sorted;
     }
 
-    /** The same with every code that a script made up counted as OTHER, for anybody to see. */
+    /**
+     * Returns the counts with every code that a script made up counted as OTHER, for anybody to
+     * see.
+     */
     public Map<String, Long> byOwnCode() {
         Map<String, Long> sorted = new TreeMap<>();
         counts.forEach(

@@ -29,7 +29,7 @@ public final class ReplyMode {
     }
 
     /** Ends a request, and says whether its reply is to be dropped. */
-    public boolean swallowsReply() {
+    public boolean dropsReply() {
         if (!off && toSkip == 0) {
             return false;
         }

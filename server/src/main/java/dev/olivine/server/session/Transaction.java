@@ -11,7 +11,7 @@ public final class Transaction {
     private long shardSet;
     private long bytes;
     private WriteNeeds needs = WriteNeeds.NONE;
-    private boolean doomed;
+    private boolean failed;
     private int selected = -1;
 
     /** Returns what queueing a request takes: its bytes, their copy in the log, and its objects. */
@@ -26,7 +26,10 @@ public final class Transaction {
         needs = needs.plus(itsNeeds);
     }
 
-    /** The database of the last queued SELECT, or -1. Kept only for a user with restrictions. */
+    /**
+     * Returns the database of the last queued SELECT, or -1. It is tracked only for a user with
+     * restrictions.
+     */
     public int selected() {
         return selected;
     }
@@ -35,13 +38,13 @@ public final class Transaction {
         selected = database;
     }
 
-    /** A command could not be queued, so EXEC must run none. */
-    public void doom() {
-        doomed = true;
+    /** Notes that a command could not be queued, so that EXEC must run none. */
+    public void markFailed() {
+        failed = true;
     }
 
-    public boolean isDoomed() {
-        return doomed;
+    public boolean hasFailed() {
+        return failed;
     }
 
     public List<Request> requests() {
@@ -52,7 +55,7 @@ public final class Transaction {
         return shardSet;
     }
 
-    /** The sum of the requests' {@link #cost}s. */
+    /** Returns the sum of the requests' {@link #cost}s. */
     public long bytes() {
         return bytes;
     }

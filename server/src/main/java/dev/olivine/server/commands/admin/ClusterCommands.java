@@ -53,7 +53,7 @@ public final class ClusterCommands {
                 refused(
                         control("cluster|myid")
                                 .arity(2)
-                                .anytime()
+                                .evenWhileLoading()
                                 .summary("Returns this node's id.")),
                 refused(
                         control("cluster|keyslot key")
@@ -88,7 +88,7 @@ public final class ClusterCommands {
     }
 
     private static CommandBuilder view(String name) {
-        return control(name).arity(2).anytime().tips(NONDETERMINISTIC);
+        return control(name).arity(2).evenWhileLoading().tips(NONDETERMINISTIC);
     }
 
     private static CommandBuilder inSlot(String usage) {

@@ -46,7 +46,7 @@ public final class ConfigRewriteCommand {
                 control("config|rewrite")
                         .arity(2)
                         .admin()
-                        .anytime()
+                        .evenWhileLoading()
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Writes the settings to the file that the server started with.")
                         .differs(

@@ -126,7 +126,7 @@ public final class InfoCommand {
                 control("info [section...]")
                         .minArity(1)
                         .locks(EVERY_SHARD)
-                        .anytime()
+                        .evenWhileLoading()
                         .in(DANGEROUS)
                         .tips(NONDETERMINISTIC, TO_ALL_SHARDS, MERGED_SPECIALLY)
                         .summary("Describes the server's state.")
@@ -139,7 +139,7 @@ public final class InfoCommand {
                                         + " that Olivine lacks are left out.")
                         .runsWithServer(this::info),
                 control("time")
-                        .anytime()
+                        .evenWhileLoading()
                         .fast()
                         .tips(NONDETERMINISTIC)
                         .summary("Returns the server's clock, as seconds and microseconds.")

@@ -76,7 +76,7 @@ public final class IntrospectionCommands {
     }
 
     private static CommandBuilder declare(String usage) {
-        return control(usage).anytime().in(CONNECTION);
+        return control(usage).evenWhileLoading().in(CONNECTION);
     }
 
     private void info(Call call) {

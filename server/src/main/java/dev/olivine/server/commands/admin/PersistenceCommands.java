@@ -46,7 +46,7 @@ public final class PersistenceCommands {
                                         + " no CANCEL.")
                         .runsWithServer(this::startSave),
                 control("lastsave")
-                        .anytime()
+                        .evenWhileLoading()
                         .fast()
                         .in(AclCategory.ADMIN, AclCategory.DANGEROUS)
                         .tips(NONDETERMINISTIC)
@@ -68,7 +68,7 @@ public final class PersistenceCommands {
                 control("shutdown [NOSAVE | SAVE] [NOW] [FORCE] [ABORT]")
                         .minArity(1)
                         .admin()
-                        .anytime()
+                        .evenWhileLoading()
                         .flags(NO_MULTI, ALLOW_BUSY)
                         .summary("Secures the data and stops the server.")
                         .differs(

@@ -23,7 +23,7 @@ public final class UnsupportedCommands {
                         control("debug subcommand [argument...]")
                                 .minArity(2)
                                 .admin()
-                                .anytime()
+                                .evenWhileLoading()
                                 .summary("Reaches into Valkey's internals."),
                         "DEBUG command not allowed: Olivine has none of its subcommands"),
                 control("module LIST")

@@ -132,7 +132,7 @@ public final class AclCommands {
     }
 
     private static CommandBuilder unprivileged(String usage) {
-        return control(usage).anytime().flags(NOSCRIPT);
+        return control(usage).evenWhileLoading().flags(NOSCRIPT);
     }
 
     private static CommandBuilder admin(String usage) {
@@ -218,7 +218,8 @@ public final class AclCommands {
         } else if (!command.accepts(request.count())) {
             throw CommandException.wrongArity(command.name());
         }
-        Denial denial = accessControl.judge(user, command, request, call.session().shownDatabase());
+        Denial denial =
+                accessControl.findDenial(user, command, request, call.session().shownDatabase());
         if (denial == null) {
             call.reply().ok();
         } else {

@@ -86,7 +86,7 @@ public final class ClientCommands {
                         .runsWithServer(this::reply),
                 control("client|info")
                         .arity(2)
-                        .anytime()
+                        .evenWhileLoading()
                         .flags(NOSCRIPT)
                         .in(CONNECTION)
                         .tips(NONDETERMINISTIC)
@@ -98,7 +98,7 @@ public final class ClientCommands {
                 control("client|list " + ClientFilter.USAGE)
                         .minArity(2)
                         .admin()
-                        .anytime()
+                        .evenWhileLoading()
                         .in(CONNECTION)
                         .tips(NONDETERMINISTIC)
                         .summary(
@@ -114,14 +114,14 @@ public final class ClientCommands {
                 control("client|kill [ip:port] " + ClientFilter.USAGE)
                         .minArity(3)
                         .admin()
-                        .anytime()
+                        .evenWhileLoading()
                         .in(CONNECTION)
                         .summary("Closes the connections that pass every filter.")
                         .runsWithServer(this::kill),
                 control("client|unblock id [TIMEOUT | ERROR]")
                         .minArity(3)
                         .admin()
-                        .anytime()
+                        .evenWhileLoading()
                         .in(CONNECTION)
                         .summary("Ends a client's blocking command, as a timeout or with an error.")
                         .runsWithServer(this::unblock),

@@ -47,7 +47,7 @@ public final class ConnectionCommands {
                         .runsWithServer(ConnectionCommands::ping),
                 control("echo message")
                         .arity(2)
-                        .anytime()
+                        .evenWhileLoading()
                         .fast()
                         .in(CONNECTION)
                         .summary("Returns the message.")
@@ -56,7 +56,7 @@ public final class ConnectionCommands {
                         .is(CommandTrait.SELECTS_DATABASE)
                         .needsSession()
                         .arity(2)
-                        .anytime()
+                        .evenWhileLoading()
                         .fast()
                         .flags(ALLOW_BUSY)
                         .in(CONNECTION)

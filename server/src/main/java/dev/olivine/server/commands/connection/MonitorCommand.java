@@ -24,7 +24,7 @@ public final class MonitorCommand {
                 "server",
                 control("monitor")
                         .admin()
-                        .anytime()
+                        .evenWhileLoading()
                         .summary("Sends a line for each command that any client runs.")
                         .differs(
                                 "A monitor may still use keys, and is closed at the `pubsub` output"

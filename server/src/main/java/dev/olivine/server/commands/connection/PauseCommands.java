@@ -23,7 +23,7 @@ public final class PauseCommands {
                 control("client|pause milliseconds [WRITE | ALL]")
                         .minArity(3)
                         .admin()
-                        .anytime()
+                        .evenWhileLoading()
                         .in(CONNECTION)
                         .locks(EVERY_SHARD)
                         .summary("Holds back all commands, or those that may write, and expiry.")
@@ -31,7 +31,7 @@ public final class PauseCommands {
                 control("client|unpause")
                         .arity(2)
                         .admin()
-                        .anytime()
+                        .evenWhileLoading()
                         .in(CONNECTION)
                         .summary("Ends a pause of writes.")
                         .runs(this::unpause));

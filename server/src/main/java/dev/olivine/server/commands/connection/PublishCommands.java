@@ -71,7 +71,7 @@ public final class PublishCommands {
     }
 
     private static CommandBuilder declare(String usage) {
-        return control(usage).pubsub().anytime();
+        return control(usage).pubsub().evenWhileLoading();
     }
 
     private void publish(ServerCall call, SubscriptionKind kind) {

@@ -68,7 +68,7 @@ public final class SubscribeCommands {
         return control(usage)
                 .minArity(minArity)
                 .pubsub()
-                .anytime()
+                .evenWhileLoading()
                 .flags(NOSCRIPT)
                 .evenWhenSubscribed();
     }

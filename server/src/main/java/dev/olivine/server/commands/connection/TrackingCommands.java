@@ -81,7 +81,7 @@ public final class TrackingCommands {
     }
 
     private static CommandBuilder subcommand(String usage) {
-        return control(usage).anytime().flags(NOSCRIPT).in(CONNECTION);
+        return control(usage).evenWhileLoading().flags(NOSCRIPT).in(CONNECTION);
     }
 
     private void tracking(ServerCall call) {

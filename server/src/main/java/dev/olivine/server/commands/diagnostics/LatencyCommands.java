@@ -76,7 +76,7 @@ public final class LatencyCommands {
                 control("latency|reset [event...]")
                         .minArity(2)
                         .admin()
-                        .anytime()
+                        .evenWhileLoading()
                         .tips(TO_ALL_NODES, SUMMED)
                         .summary("Forgets the spikes of some events, or of all.")
                         .runs(this::reset),
@@ -86,7 +86,7 @@ public final class LatencyCommands {
     private static CommandBuilder report(String usage) {
         return control(usage)
                 .admin()
-                .anytime()
+                .evenWhileLoading()
                 .tips(NONDETERMINISTIC, TO_ALL_NODES, MERGED_SPECIALLY);
     }
 

@@ -73,7 +73,10 @@ public final class SlowLogCommands {
 
     /** Declares a subcommand. Unlike other admin commands, these are allowed in scripts. */
     private static CommandBuilder onLog(String usage) {
-        return control(usage).flags(CommandFlag.ADMIN).anytime().in(AclCategory.ADMIN, DANGEROUS);
+        return control(usage)
+                .flags(CommandFlag.ADMIN)
+                .evenWhileLoading()
+                .in(AclCategory.ADMIN, DANGEROUS);
     }
 
     private void getSlow(Call call) {

@@ -42,7 +42,7 @@ public final class TransactionCommands {
                         .is(CommandTrait.RUNS_TRANSACTION)
                         .needsSession()
                         .locks(ENDS_TRANSACTION)
-                        .anytime()
+                        .evenWhileLoading()
                         .flags(NOSCRIPT, SKIP_COMMANDLOG)
                         .in(TRANSACTION)
                         .summary(
@@ -81,7 +81,7 @@ public final class TransactionCommands {
         boolean watchedKeyChanged = call.session().multi().watch().hasChanged(call.keyspace());
         call.session().multi().unwatch(call.keyspace());
         try {
-            if (transaction.isDoomed()) {
+            if (transaction.hasFailed()) {
                 throw new CommandException(
                         "EXECABORT Transaction discarded because of previous errors.");
             } else if (watchedKeyChanged) {

@@ -13,7 +13,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * What a blocking command wants. Its keys and its attempt may point into the request.
+ * What a blocking command waits for, and what it then does. Its keys and its attempt may point into
+ * the request.
  *
  * @param keys those to wait for, which the command has declared
  * @param isReady whether the attempt would reply, now that one of the keys holds this
@@ -50,7 +51,7 @@ public record BlockingRequest(
         this(keys, isReady, attempt, timeoutMillis, ifLost, null);
     }
 
-    /** One that goes on whatever becomes of its keys. */
+    /** Makes one that goes on waiting if its keys expire or are deleted. */
     public BlockingRequest(
             List<Key> keys, Predicate<Entry> isReady, Predicate<Call> attempt, long timeoutMillis) {
         this(keys, isReady, attempt, timeoutMillis, null);

@@ -63,7 +63,8 @@ public final class Command {
                         .toArray(KeySpec[]::new);
         this.valueKeys = declared.valueKeys.toArray(KeySpec[]::new);
         this.needs =
-                new WriteNeeds(has(CommandFlag.WRITE), has(CommandFlag.DENYOOM), declared.mayWrite);
+                new WriteNeeds(
+                        has(CommandFlag.WRITE), has(CommandFlag.DENYOOM), declared.runsScript);
         this.reads = has(CommandFlag.READONLY);
         this.blocks = has(CommandFlag.BLOCKING);
         this.isSubcommand = name.contains("|");

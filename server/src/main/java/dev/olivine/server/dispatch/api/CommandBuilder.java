@@ -40,7 +40,7 @@ public final class CommandBuilder {
     int arity = 1;
     boolean runsWhenSubscribed;
     boolean needsSession;
-    boolean mayWrite;
+    boolean runsScript;
     String summary = "";
     String difference = "";
 
@@ -50,7 +50,7 @@ public final class CommandBuilder {
         arguments = usage.substring(name.length()).strip();
     }
 
-    /** The exact number of words, the name included. */
+    /** Sets the exact number of words, the name included. */
     public CommandBuilder arity(int words) {
         arity = words;
         return this;
@@ -60,12 +60,12 @@ public final class CommandBuilder {
         return arity(-words);
     }
 
-    /** The next argument is a key. */
+    /** Declares that the next argument is a key. */
     public CommandBuilder key(KeyUse use) {
         return keys(new KeySpec.Range(use, keySpecs.size() + 1, 1, 1));
     }
 
-    /** Every argument is a key. */
+    /** Declares that every argument is a key. */
     public CommandBuilder allKeys(KeyUse use) {
         return keys(new KeySpec.Range(use, 1, KeySpec.ALL, 1));
     }
@@ -74,7 +74,7 @@ public final class CommandBuilder {
         return keys(new KeySpec.Range(use, 1, KeySpec.ALL_BUT_LAST, 1));
     }
 
-    /** The arguments are keys and values in turns. */
+    /** Declares that the arguments are keys and values in turns. */
     public CommandBuilder keyValuePairs(KeyUse use) {
         return keys(new KeySpec.Range(use, 1, KeySpec.ALL, 2));
     }
@@ -90,7 +90,10 @@ public final class CommandBuilder {
         return this;
     }
 
-    /** It reads the values of the keys just declared, so any on disk are fetched beforehand. */
+    /**
+     * Declares that the body reads the string values of the keys just declared, so that any on disk
+     * are fetched beforehand.
+     */
     public CommandBuilder withValue() {
         valueKeys.add(keySpecs.getLast());
         return this;
@@ -102,14 +105,18 @@ public final class CommandBuilder {
         return withValue();
     }
 
-    /** It reads values that its keys do not name. This finds them, and changes nothing. */
+    /**
+     * Takes what names the values that the body reads beyond its keys, as SORT's patterns do. It
+     * must change nothing.
+     */
     public CommandBuilder readsValues(BiConsumer<ServerCall, NeededValues> finder) {
         otherValues = finder;
         return this;
     }
 
     /**
-     * Slow work to do first, with no shard locked. In MULTI it is done as the request is queued.
+     * Takes slow work to do first, with no shard locked. In MULTI it is done as the request is
+     * queued.
      */
     public CommandBuilder prepares(Consumer<Request> preparation) {
         this.preparation = preparation;
@@ -148,7 +155,10 @@ public final class CommandBuilder {
         return this;
     }
 
-    /** It locks every shard for the requests that pass a test, and its keys' for the rest. */
+    /**
+     * Has every shard locked for the requests that pass a test, and only their keys' shards for the
+     * rest.
+     */
     public CommandBuilder locksEveryShardIf(Predicate<Request> test) {
         locksEveryShardIf = test;
         return this;
@@ -163,41 +173,47 @@ public final class CommandBuilder {
         return flags(CommandFlag.FAST);
     }
 
-    /** It may make the data larger. */
+    /**
+     * Declares that the command may make the data larger, and so is refused at {@code maxmemory}.
+     */
     public CommandBuilder grows() {
         return flags(CommandFlag.DENYOOM);
     }
 
-    /** It is no write, but a primary passes it on, so it is refused and paused as one is. */
+    /**
+     * Declares that a primary passes the command on although it is no write. It is then paused as a
+     * write is.
+     */
     public CommandBuilder passedOn() {
         isPassedOn = _ -> true;
         return this;
     }
 
     /**
-     * It runs a script, whose writes are refused one by one where a write would be.
+     * Declares that the command runs a script, whose writes are refused one by one where a write
+     * would be.
      *
-     * @param asks whether a request's script has not declared that it only reads
+     * @param asks whether a request's script may write, by its flags
      */
-    public CommandBuilder mayWrite(Predicate<Request> asks) {
-        mayWrite = true;
+    public CommandBuilder runsScript(Predicate<Request> asks) {
+        runsScript = true;
         isPassedOn = asks;
         return this;
     }
 
-    /** It does not depend on the data, so Redis allows it while that is loading or stale. */
-    public CommandBuilder anytime() {
+    /** Allows the command while the data is loading or stale, since it does not depend on that. */
+    public CommandBuilder evenWhileLoading() {
         return flags(CommandFlag.LOADING, CommandFlag.STALE);
     }
 
-    /** It changes only the client's own state. */
+    /** Declares that the command changes only the client's own state. */
     public CommandBuilder ownState() {
-        return anytime().flags(CommandFlag.NOSCRIPT, CommandFlag.ALLOW_BUSY);
+        return evenWhileLoading().flags(CommandFlag.NOSCRIPT, CommandFlag.ALLOW_BUSY);
     }
 
     /**
-     * Its only effect is on later commands of the same client, so the embedded API refuses it
-     * outside a session.
+     * Declares that the command's only effect is on later commands of the same client, so the
+     * embedded API refuses it outside a session.
      */
     public CommandBuilder needsSession() {
         needsSession = true;
@@ -209,7 +225,7 @@ public final class CommandBuilder {
                 .in(AclCategory.ADMIN, AclCategory.DANGEROUS);
     }
 
-    /** It may wait for a key, by {@link Call#tryOrBlock}. */
+    /** Declares that the command may wait for a key, by {@link Call#tryOrBlock}. */
     public CommandBuilder blocking() {
         return flags(CommandFlag.BLOCKING).in(AclCategory.BLOCKING);
     }
@@ -218,7 +234,7 @@ public final class CommandBuilder {
         return flags(CommandFlag.PUBSUB).in(AclCategory.PUBSUB);
     }
 
-    /** A RESP2 subscriber may send it: its reply cannot be taken for a message. */
+    /** Lets a RESP2 subscriber send the command, whose reply cannot be taken for a message. */
     public CommandBuilder evenWhenSubscribed() {
         runsWhenSubscribed = true;
         return this;

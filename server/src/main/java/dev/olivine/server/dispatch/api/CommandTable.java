@@ -57,12 +57,12 @@ public final class CommandTable {
         }
     }
 
-    /** Commands and subcommands, by name. */
+    /** Returns the commands and subcommands, sorted by name. */
     public Collection<Node> all() {
         return new TreeMap<>(byName).values();
     }
 
-    /** The figures of the commands that have been used, by name. */
+    /** Returns the statistics of the commands that have been used, by name. */
     public Map<String, CommandStats.Totals> totals() {
         Map<String, CommandStats.Totals> totals = new TreeMap<>();
         byName.forEach((name, node) -> totals.put(name, node.command().stats().totals()));
@@ -70,7 +70,7 @@ public final class CommandTable {
         return totals;
     }
 
-    /** The calls of all commands. */
+    /** Returns the number of calls of all commands. */
     public long calls() {
         return byName.values().stream().mapToLong(node -> node.command().stats().calls()).sum();
     }
@@ -84,7 +84,7 @@ public final class CommandTable {
         return byName.get(name.toLowerCase(Locale.ROOT));
     }
 
-    /** The command or subcommand that a request asks for, or null if there is none. */
+    /** Returns the command or subcommand that a request asks for, or null if there is none. */
     public @Nullable Command find(Request request) {
         Command command = shortNames.find(request);
         return command != null ? command : search(request);
@@ -105,7 +105,7 @@ public final class CommandTable {
         return null;
     }
 
-    /** The error for a request that {@link #find} has no command for. */
+    /** Returns the error for a request that {@link #find} has no command for. */
     public CommandException unknown(Request request) {
         Node parent = findTopLevel(request);
         if (parent != null) {

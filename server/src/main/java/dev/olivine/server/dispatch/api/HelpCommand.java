@@ -11,7 +11,7 @@ public final class HelpCommand {
     public static Command of(CommandTable table, String container, AclCategory... categories) {
         return Command.control(container + "|help")
                 .arity(2)
-                .anytime()
+                .evenWhileLoading()
                 .in(categories)
                 .summary("Lists the subcommands.")
                 .runs(call -> help(call, Objects.requireNonNull(table.named(container))));

@@ -27,7 +27,7 @@ public final class RequiredPermissions {
                 command.hasKeys() || !Collections.disjoint(command.categories(), ABOUT_DATA);
     }
 
-    /** One request of the command, with a database selected. */
+    /** Returns what ACL rules see of one request of the command, with a database selected. */
     public AccessRequest of(Request request, int database) {
         return new AccessRequest() {
             @Override

@@ -38,7 +38,7 @@ final class ShortNameIndex {
         commands[slot] = command;
     }
 
-    /** Null says nothing: the request may still name a command. */
+    /** Returns null if the name is not in this index. It may still be that of a command. */
     @Nullable Command find(Request request) {
         int length = request.length(0);
         if (length == 0 || length > Long.BYTES) {

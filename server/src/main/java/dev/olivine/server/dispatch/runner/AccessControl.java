@@ -68,13 +68,13 @@ public final class AccessControl {
         return session.login().isAuthenticated() || users.isOpen();
     }
 
-    /** Makes a client what it is when it connects. */
+    /** Makes a client the default user again, as when it connected. */
     public void logOut(ClientSession session) {
         session.login().setUser(users.defaultUser());
         session.login().setAuthenticated(users.isOpen());
     }
 
-    /** For AUTH and HELLO. */
+    /** Logs a client in for AUTH or HELLO, or throws. */
     public void logIn(ServerCall call, String name, Bytes password) {
         ClientSession session = call.session();
         User user = users.logIn(name, password);
@@ -105,8 +105,11 @@ public final class AccessControl {
         }
     }
 
-    /** Why a user could not make a request in a database, or null. It leaves no trace. */
-    public @Nullable Denial judge(User user, Command command, Request request, int database) {
+    /**
+     * Returns why a user could not make a request in a database, or null. It adds nothing to ACL
+     * LOG.
+     */
+    public @Nullable Denial findDenial(User user, Command command, Request request, int database) {
         return users.findDenial(
                 user,
                 needs.computeIfAbsent(command, RequiredPermissions::new).of(request, database));
@@ -152,7 +155,7 @@ public final class AccessControl {
         if (user == null) {
             return null;
         }
-        Denial denial = judge(user, command, request, database);
+        Denial denial = findDenial(user, command, request, database);
         if (denial != null) {
             note(session, denial, context, user.name());
         }

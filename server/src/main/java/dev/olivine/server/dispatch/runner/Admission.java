@@ -46,7 +46,7 @@ final class Admission {
         }
         boolean mayGrow = needs.grows() || needs.runsScript();
         limit.awaitSnapshot(mayGrow ? bytes : 0);
-        boolean hasRoom = !mayGrow || reclaimer.make(bytes);
+        boolean hasRoom = !mayGrow || reclaimer.makeRoom(bytes);
         if (needs.writes()) {
             // In a pause nothing is evicted, and the write is admitted again after it.
             require(log.refusal(), hasRoom || !needs.grows() || pause.isOn());

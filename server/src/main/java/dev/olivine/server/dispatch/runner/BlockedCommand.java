@@ -68,8 +68,8 @@ final class BlockedCommand {
         standIn = new ClientSession(session.id(), session.allowance());
         standIn.select(session.database());
         standIn.reply().useVersion(session.reply().version());
-        BlockedClient.Order order =
-                new BlockedClient.Order(
+        BlockedClient.Demand demand =
+                new BlockedClient.Demand(
                         session.id(),
                         session.database(),
                         blockingRequest.keys(),
@@ -78,7 +78,7 @@ final class BlockedCommand {
                         blockingRequest.ifLost(),
                         session.blocking().disconnectCheck(),
                         this::serve);
-        blockedClient = services.blockedClients().enter(order, blockingRequest.timeoutMillis());
+        blockedClient = services.blockedClients().enter(demand, blockingRequest.timeoutMillis());
         session.blocking().set(blockedClient);
         if (blockingRequest.event() != null) {
             var _ =

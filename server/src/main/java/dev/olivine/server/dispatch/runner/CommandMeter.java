@@ -60,7 +60,9 @@ final class CommandMeter {
         end(command, request, tick, started, 0);
     }
 
-    /** Comes before {@link #begin}. */
+    /**
+     * Reads the coarse clock, for {@link #end} to see whether a call that was not timed took long.
+     */
     CoarseClock.Tick tick() {
         return coarseClock.latest();
     }
@@ -119,7 +121,7 @@ final class CommandMeter {
         if (untilSample <= 0) {
             untilSample = nextGap();
         }
-        publish(); // It may be INFO.
+        publish(); // The command may be INFO, which must count this client's earlier calls.
         return System.nanoTime();
     }
 
@@ -168,7 +170,10 @@ final class CommandMeter {
         }
     }
 
-    /** With the shards still locked, so that the lines of one key are in the order of execution. */
+    /**
+     * Shows a request to monitors. The shards are still locked, so that the lines of one key are in
+     * the order of execution.
+     */
     private void show(Command command, Request request) {
         if (!command.has(CommandFlag.ADMIN)) {
             channels.publishToMonitors(

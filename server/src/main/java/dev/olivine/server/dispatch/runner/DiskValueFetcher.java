@@ -98,7 +98,10 @@ final class DiskValueFetcher implements ValueSupplier, NeededValues {
         }
     }
 
-    /** Whether it holds more than a look ahead asks for, which must not outlast its command. */
+    /**
+     * Returns whether it holds more than looking ahead would fetch. So much must be dropped when
+     * its command ends.
+     */
     boolean holdsMuch() {
         return reservedBytes > 2 * MAX_BYTES_AHEAD;
     }

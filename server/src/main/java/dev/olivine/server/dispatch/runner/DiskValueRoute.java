@@ -75,7 +75,7 @@ final class DiskValueRoute implements RequestRoute {
         }
         for (int fetches = 0; ; fetches++) {
             // Values that earlier reads brought back into memory may have taken it past the limit.
-            reclaimer.make(0);
+            reclaimer.makeRoom(0);
             String refusal = work.begin(shardSet);
             if (transaction == null) {
                 call.read(request);

@@ -46,10 +46,10 @@ final class PausedRequest {
         if (!forbids(command, request, executed)) {
             return false;
         }
-        BlockedClient.Order order =
-                new BlockedClient.Order(
+        BlockedClient.Demand demand =
+                new BlockedClient.Demand(
                         session.id(), 0, List.of(), 0, _ -> false, null, () -> {}, _ -> {});
-        BlockedClient blockedClient = blockedClients.enter(order, Math.max(pause.millisLeft(), 1));
+        BlockedClient blockedClient = blockedClients.enter(demand, Math.max(pause.millisLeft(), 1));
         held = request;
         session.blocking().set(blockedClient);
         if (!pause.addSleeper(session.id(), () -> blockedClient.end(Ending.TIMED_OUT))) {

@@ -22,7 +22,7 @@ final class RedactedRequest {
 
     private RedactedRequest() {}
 
-    /** The words for a command log. */
+    /** Returns the words for SLOWLOG and COMMANDLOG. */
     static List<String> forLog(Command command, Request request) {
         int whole = request.count() <= LOGGED_WORDS ? request.count() : LOGGED_WORDS - 1;
         List<String> words = new ArrayList<>();
@@ -35,7 +35,7 @@ final class RedactedRequest {
         return List.copyOf(words);
     }
 
-    /** The line for MONITOR. */
+    /** Returns the line for MONITOR. */
     static String forMonitor(
             Command command, Request request, Instant time, int database, String source) {
         String micros = Integer.toString(1_000_000 + time.getNano() / 1000).substring(1);

@@ -157,7 +157,7 @@ public final class RequestProcessor {
     /** Runs a request, or the transaction that it ends, as one unit of work. */
     private void runUnit(
             Command command, Request request, @Nullable Transaction transaction, boolean mayPause) {
-        boolean runsQueue = transaction != null && !transaction.isDoomed();
+        boolean runsQueue = transaction != null && !transaction.hasFailed();
         WriteNeeds needs = runsQueue ? transaction.needs() : command.needs();
         boolean hasRoom =
                 units.admit(needs, runsQueue ? transaction.bytes() / 2 : request.size()); // Admit.

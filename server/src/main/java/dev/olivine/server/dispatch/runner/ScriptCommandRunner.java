@@ -55,7 +55,7 @@ final class ScriptCommandRunner implements ScriptHost {
     public boolean permits(Command command, Request request) {
         User user = call.session().login().user();
         return user == null
-                || accessControl.judge(user, command, request, call.session().shownDatabase())
+                || accessControl.findDenial(user, command, request, call.session().shownDatabase())
                         == null;
     }
 

@@ -47,7 +47,7 @@ final class TransactionQueue {
         } else if (command.needs().writes()) {
             var _ = units.admission.admit(command.needs(), request.size());
         }
-        if (!transaction.isDoomed()) {
+        if (!transaction.hasFailed()) {
             long cost = Transaction.cost(request);
             if ((transaction.bytes() + cost) / 2
                     > settings.get(SettingCatalog.CLIENT_QUERY_BUFFER_LIMIT)) {
@@ -72,7 +72,7 @@ final class TransactionQueue {
         Transaction transaction = session.multi().transaction();
         if (command == null || !command.is(CommandTrait.RUNS_TRANSACTION)) {
             if (transaction != null) {
-                transaction.doom();
+                transaction.markFailed();
             }
             return refusal.reply();
         }

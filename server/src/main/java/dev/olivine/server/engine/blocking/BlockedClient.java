@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 
 /**
  * One blocked command. Writers, its timeout, CLIENT UNBLOCK and a disconnect race to end it, and
- * exactly one wins. A writer takes nothing for it until it has won.
+ * exactly one wins. A writer pops nothing for it before winning that race.
  */
 public final class BlockedClient {
     /** Why a wait is over. */
@@ -40,14 +40,14 @@ public final class BlockedClient {
     /**
      * What a client waits for.
      *
-     * @param keys they must stand still until the wait is over
+     * @param keys their bytes must not change until the wait is over
      * @param shardSet every shard that serving it may touch
      * @param isReady whether one of the keys, as it is now, ends the wait
      * @param ifLost null unless the wait ends with any of its keys; then it gives the error
      * @param checkClient ends the wait if the client has disconnected
      * @param serve runs the command as part of a writer's unit, and throws nothing
      */
-    public record Order(
+    public record Demand(
             long client,
             int database,
             List<Key> keys,
@@ -57,27 +57,27 @@ public final class BlockedClient {
             Runnable checkClient,
             Consumer<UnitOfWork> serve) {}
 
-    private final Order order;
+    private final Demand demand;
     private final Consumer<BlockedClient> onDecided;
     private final AtomicBoolean decided = new AtomicBoolean();
     private final CompletableFuture<Ending> over = new CompletableFuture<>();
 
-    /** Written before the wait is over. */
+    /** The winner of the race writes it before it ends the wait. */
     private long servedPosition;
 
     private String loss = "";
 
-    BlockedClient(Order order, Consumer<BlockedClient> onDecided) {
-        this.order = order;
+    BlockedClient(Demand demand, Consumer<BlockedClient> onDecided) {
+        this.demand = demand;
         this.onDecided = onDecided;
     }
 
-    /** Whether nothing has won the race yet. */
+    /** Returns whether nothing has won the race yet. */
     public boolean isWaiting() {
         return !decided.get();
     }
 
-    /** Whether {@link #await} would return at once. */
+    /** Returns whether {@link #await} would return at once. */
     public boolean isOver() {
         return over.isDone();
     }
@@ -92,48 +92,51 @@ public final class BlockedClient {
         var _ = over.thenRun(action);
     }
 
-    /** No shard may be locked. */
+    /** Waits until the wait is over, and returns why. No shard may be locked. */
     public Ending await() {
         return over.join();
     }
 
-    /** The log position of the unit that served it. */
+    /** Returns the log position of the unit that served it. */
     public long servedPosition() {
         return servedPosition;
     }
 
-    /** The error of a wait that ended with {@link Ending#KEY_LOST}. */
+    /** Returns the error of a wait that ended with {@link Ending#KEY_LOST}. */
     public String loss() {
         return loss;
     }
 
     boolean dependsOnKeys() {
-        return order.ifLost() != null;
+        return demand.ifLost() != null;
     }
 
     void lose(Key key) {
-        Function<Key, String> ifLost = order.ifLost();
+        Function<Key, String> ifLost = demand.ifLost();
         if (ifLost != null && decide()) {
             loss = ifLost.apply(key);
             over.complete(Ending.KEY_LOST);
         }
     }
 
-    Order order() {
-        return order;
+    Demand demand() {
+        return demand;
     }
 
-    /** Serves it if it still waits and what a key now holds will do, and says whether it did. */
+    /**
+     * Serves the client if it still waits and a key's new value satisfies it. Returns whether it
+     * did.
+     */
     boolean offer(@Nullable Entry entry, UnitOfWork work) {
-        if (!isWaiting() || !(entry == null ? dependsOnKeys() : order.isReady().test(entry))) {
+        if (!isWaiting() || !(entry == null ? dependsOnKeys() : demand.isReady().test(entry))) {
             return false;
         }
-        order.checkClient().run();
+        demand.checkClient().run();
         if (!decide()) {
             return false;
         }
         var _ = work.finalPosition().thenAccept(this::served);
-        order.serve().accept(work);
+        demand.serve().accept(work);
         return true;
     }
 

@@ -23,8 +23,8 @@ import java.util.stream.Stream;
  * <p>A waiter is served by the unit that makes its key ready, before that unit unlocks. So nobody
  * can take the element first, and the push and the pop reach the log together. But a waiter may
  * need other shards than the writer's, for its other keys or to move an element to, where yet
- * another may wait. Locks cannot be added in mid-unit, so a writer first {@link
- * #withShardsOfWaiters}s its set to all that the waiters in it could need, and once it holds them,
+ * another may wait. Locks cannot be added in mid-unit, so a writer first adds to its set, by {@link
+ * #withShardsOfWaiters}, all the shards that the waiters in it could need, and once it holds them,
  * checks that this is still so.
  */
 public final class BlockedClients implements AutoCloseable {
@@ -32,12 +32,17 @@ public final class BlockedClients implements AutoCloseable {
     private final List<ShardWaitQueues> byShard =
             Stream.generate(ShardWaitQueues::new).limit(Keyspace.SHARDS).toList();
 
-    /** The shards that have a line. A bit changes only under its shard's lock. */
+    /**
+     * The shards in which somebody waits, as a bit set. A bit changes only under its shard's lock.
+     */
     private final AtomicLong occupied = new AtomicLong();
 
     private final Map<Long, BlockedClient> byClient = new ConcurrentHashMap<>();
 
-    /** Not timed parks of the clients' virtual threads, which can hang before JDK 25.0.3. */
+    /**
+     * Timeouts have a thread of their own, because a virtual thread's timed park can hang before
+     * JDK 25.0.3.
+     */
     private final ScheduledThreadPoolExecutor timeouts;
 
     private volatile boolean refusing;
@@ -63,8 +68,8 @@ public final class BlockedClients implements AutoCloseable {
     }
 
     /**
-     * For a unit that has just locked a {@link #withShardsOfWaiters}ed set: notes which keys it
-     * makes ready.
+     * Begins to note which keys a unit makes ready. The unit must hold the shards that {@link
+     * #withShardsOfWaiters} gave.
      *
      * @return null if nobody waits in these shards
      */
@@ -78,18 +83,18 @@ public final class BlockedClients implements AutoCloseable {
     }
 
     /**
-     * Puts a client at the end of its keys' lines. Their shards must be locked.
+     * Puts a client at the end of its keys' queues. Their shards must be locked.
      *
      * @param timeoutMillis in real time, whatever the keyspace's clock says; 0 is never
      */
-    public BlockedClient enter(BlockedClient.Order order, long timeoutMillis) {
+    public BlockedClient enter(BlockedClient.Demand demand, long timeoutMillis) {
         BlockedClient blockedClient =
-                new BlockedClient(order, decided -> byClient.remove(order.client(), decided));
-        for (Key key : order.keys()) {
+                new BlockedClient(demand, decided -> byClient.remove(demand.client(), decided));
+        for (Key key : demand.keys()) {
             linesOf(key).add(key, blockedClient);
             occupied.accumulateAndGet(key.shardSet(), (shards, shard) -> shards | shard);
         }
-        byClient.put(order.client(), blockedClient);
+        byClient.put(demand.client(), blockedClient);
         if (refusing) {
             blockedClient.end(Ending.ABANDONED);
         } else if (timeoutMillis > 0) {
@@ -103,12 +108,12 @@ public final class BlockedClients implements AutoCloseable {
         return blockedClient;
     }
 
-    /** Takes a waiter out of its keys' lines. Their shards must be locked. */
+    /** Takes a waiter out of its keys' queues. Their shards must be locked. */
     public void leave(BlockedClient blockedClient) {
-        for (Key key : blockedClient.order().keys()) {
-            ShardWaitQueues lines = linesOf(key);
-            lines.remove(key, blockedClient);
-            if (lines.all().isEmpty()) {
+        for (Key key : blockedClient.demand().keys()) {
+            ShardWaitQueues queues = linesOf(key);
+            queues.remove(key, blockedClient);
+            if (queues.all().isEmpty()) {
                 occupied.accumulateAndGet(key.shardSet(), (shards, shard) -> shards & ~shard);
             }
         }
@@ -118,11 +123,11 @@ public final class BlockedClients implements AutoCloseable {
      * Ends the waits that depend on a key which has expired or was evicted. Any unit may find that,
      * and holds only the key's own shard for it, so it cannot serve them.
      */
-    public void lose(int database, Key key) {
-        WaitQueue line =
+    public void endWaitsOnLostKey(int database, Key key) {
+        WaitQueue queue =
                 (occupied.get() & key.shardSet()) == 0 ? null : linesOf(key).of(database, key);
-        if (line != null && line.dependents > 0) {
-            line.waiters.forEach(blockedClient -> blockedClient.lose(key));
+        if (queue != null && queue.dependents > 0) {
+            queue.waiters.forEach(blockedClient -> blockedClient.lose(key));
         }
     }
 
@@ -136,14 +141,14 @@ public final class BlockedClients implements AutoCloseable {
         return byClient.size();
     }
 
-    /** How many keys have a line. Every shard must be locked. */
+    /** Returns how many keys are waited for. Every shard must be locked. */
     public int countKeys() {
-        return byShard.stream().mapToInt(lines -> lines.all().size()).sum();
+        return byShard.stream().mapToInt(queues -> queues.all().size()).sum();
     }
 
-    /** How many of those have a waiter whose wait ends if the key goes. */
+    /** Returns how many of those have a waiter whose wait ends if the key goes. */
     public long countKeysWithDependents() {
-        return lines().filter(line -> line.dependents > 0).count();
+        return queues().filter(queue -> queue.dependents > 0).count();
     }
 
     /** Ends every wait, and any that begins later. */
@@ -155,8 +160,8 @@ public final class BlockedClients implements AutoCloseable {
     /** Ends the waits for keys of one database. */
     public void endAll(int database, Ending ending) {
         byClient.values().stream()
-                .filter(blockedClient -> blockedClient.order().database() == database)
-                .filter(blockedClient -> !blockedClient.order().keys().isEmpty())
+                .filter(blockedClient -> blockedClient.demand().database() == database)
+                .filter(blockedClient -> !blockedClient.demand().keys().isEmpty())
                 .forEach(blockedClient -> blockedClient.end(ending));
     }
 
@@ -164,7 +169,7 @@ public final class BlockedClients implements AutoCloseable {
         byClient.values().forEach(blockedClient -> blockedClient.end(ending));
     }
 
-    /** Call it when no client is left. */
+    /** Ends the timeouts' thread. Call it when no client is left. */
     @Override
     public void close() {
         timeouts.close();
@@ -174,7 +179,7 @@ public final class BlockedClients implements AutoCloseable {
         return byShard.get(Long.numberOfTrailingZeros(key.shardSet()));
     }
 
-    Stream<WaitQueue> lines() {
-        return byShard.stream().flatMap(lines -> lines.all().stream());
+    Stream<WaitQueue> queues() {
+        return byShard.stream().flatMap(queues -> queues.all().stream());
     }
 }

@@ -13,7 +13,7 @@ import java.util.SequencedSet;
 
 /**
  * The awaited keys that one unit has written or removed, in the order in which it first did. It
- * hears of them from the gateway, so no command has to know that it can wake anyone.
+ * hears of them as an observer of the keyspace, so no command has to know that it can wake anyone.
  */
 public final class ReadyKeys implements ChangeObserver {
     private final BlockedClients blockedClients;
@@ -42,7 +42,7 @@ public final class ReadyKeys implements ChangeObserver {
 
     @Override
     public void replaced(int database) {
-        blockedClients.lines().filter(line -> line.database == database).forEach(ready::add);
+        blockedClients.queues().filter(queue -> queue.database == database).forEach(ready::add);
     }
 
     /**
@@ -56,17 +56,17 @@ public final class ReadyKeys implements ChangeObserver {
     }
 
     private void note(int database, Key key, boolean onlyForDependents) {
-        WaitQueue line = blockedClients.linesOf(key).of(database, key);
-        if (line != null && (!onlyForDependents || line.dependents > 0)) {
-            ready.add(line);
+        WaitQueue queue = blockedClients.linesOf(key).of(database, key);
+        if (queue != null && (!onlyForDependents || queue.dependents > 0)) {
+            ready.add(queue);
         }
     }
 
-    private void serve(WaitQueue line) {
+    private void serve(WaitQueue queue) {
         List<BlockedClient> served = new ArrayList<>();
-        for (BlockedClient blockedClient : line.waiters) {
-            Entry entry = work.keyspace().database(line.database).find(line.key);
-            if (entry == null && line.dependents == 0) {
+        for (BlockedClient blockedClient : queue.waiters) {
+            Entry entry = work.keyspace().database(queue.database).find(queue.key);
+            if (entry == null && queue.dependents == 0) {
                 break;
             } else if (blockedClient.offer(entry, work)) {
                 served.add(blockedClient);

@@ -9,7 +9,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The lines for the keys of one shard, whose lock guards them. */
+/** The wait queues for the keys of one shard, whose lock guards them. */
 final class ShardWaitQueues {
     /** Hashed with the keyspace's seed, so that a client cannot choose keys that collide. */
     private record Place(int database, Key key) {
@@ -24,57 +24,59 @@ final class ShardWaitQueues {
         }
     }
 
-    private Map<Place, WaitQueue> lines = new HashMap<>();
+    private Map<Place, WaitQueue> queues = new HashMap<>();
 
-    /** For each shard, how many of the places in these lines need it. */
+    /** For each shard, how many waiters in these queues need it to be served. */
     private final int[] needs = new int[Keyspace.SHARDS];
 
     private volatile long neededShards;
 
-    /** The shards that serving these lines may touch. Without the lock, it is only a hint. */
+    /**
+     * Returns the shards that serving these queues may touch. Without the lock, it is only a hint.
+     */
     long neededShards() {
         return neededShards;
     }
 
     @Nullable WaitQueue of(int database, Key key) {
-        return lines.get(new Place(database, key));
+        return queues.get(new Place(database, key));
     }
 
     Collection<WaitQueue> all() {
-        return lines.values();
+        return queues.values();
     }
 
     void add(Key key, BlockedClient blockedClient) {
-        int database = blockedClient.order().database();
-        WaitQueue line = of(database, key);
-        if (line == null) {
-            // A copy, as the line may outlast the request of its first waiter.
-            line = new WaitQueue(database, new Key(key.toArray(), 0, key.length(), key.hash()));
-            lines.put(new Place(database, line.key), line);
+        int database = blockedClient.demand().database();
+        WaitQueue queue = of(database, key);
+        if (queue == null) {
+            // A copy, as the queue may outlast the request of its first waiter.
+            queue = new WaitQueue(database, new Key(key.toArray(), 0, key.length(), key.hash()));
+            queues.put(new Place(database, queue.key), queue);
         }
-        if (line.waiters.add(blockedClient)) {
-            line.dependents += blockedClient.dependsOnKeys() ? 1 : 0;
+        if (queue.waiters.add(blockedClient)) {
+            queue.dependents += blockedClient.dependsOnKeys() ? 1 : 0;
             count(blockedClient, 1);
         }
     }
 
     void remove(Key key, BlockedClient blockedClient) {
-        WaitQueue line = of(blockedClient.order().database(), key);
-        if (line != null && line.waiters.remove(blockedClient)) {
-            line.dependents -= blockedClient.dependsOnKeys() ? 1 : 0;
+        WaitQueue queue = of(blockedClient.demand().database(), key);
+        if (queue != null && queue.waiters.remove(blockedClient)) {
+            queue.dependents -= blockedClient.dependsOnKeys() ? 1 : 0;
             count(blockedClient, -1);
-            if (line.waiters.isEmpty()) {
-                lines.remove(new Place(line.database, key));
+            if (queue.waiters.isEmpty()) {
+                queues.remove(new Place(queue.database, key));
             }
-            if (lines.isEmpty()) {
-                lines = new HashMap<>(); // A map never shrinks its table.
+            if (queues.isEmpty()) {
+                queues = new HashMap<>(); // A map never shrinks its table.
             }
         }
     }
 
     private void count(BlockedClient blockedClient, int change) {
         long needed = neededShards;
-        for (long rest = blockedClient.order().shardSet(); rest != 0; rest &= rest - 1) {
+        for (long rest = blockedClient.demand().shardSet(); rest != 0; rest &= rest - 1) {
             int shard = Long.numberOfTrailingZeros(rest);
             needs[shard] += change;
             needed = needs[shard] > 0 ? needed | (1L << shard) : needed & ~(1L << shard);

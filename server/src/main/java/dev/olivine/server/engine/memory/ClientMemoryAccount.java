@@ -1,5 +1,7 @@
 package dev.olivine.server.engine.memory;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.protocol.MemoryAllowance;
 
 /**
@@ -9,7 +11,11 @@ public final class ClientMemoryAccount implements MemoryAllowance {
     private static final long LARGE_BYTES = 256 * 1024;
 
     private final ClientMemoryPool pool;
+
+    @GuardedBy("this")
     private long held;
+
+    @GuardedBy("this")
     private boolean closed;
 
     public ClientMemoryAccount(ClientMemoryPool pool) {

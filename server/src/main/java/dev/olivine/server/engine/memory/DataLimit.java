@@ -34,13 +34,13 @@ public final class DataLimit {
         this.ceiling = ceiling;
     }
 
-    /** The limit in force. */
+    /** Returns the limit in force. */
     public long bytes() {
         long setting = maxmemory.getAsLong();
         return setting == 0 ? defaultLimit : Math.min(setting, defaultLimit);
     }
 
-    /** The longest string that could be read back. */
+    /** Returns the length of the longest string that could be read back. */
     public long maxStringBytes() {
         return maxStringBytes;
     }
@@ -54,7 +54,8 @@ public final class DataLimit {
     }
 
     /**
-     * Whether a command that stores about this much may start. As in Redis, it may cross the limit.
+     * Returns whether a command that stores about this much may start. As in Redis, it may cross
+     * the limit.
      */
     public boolean admits(long bytes) {
         long used = keyspace.usedBytes();
@@ -63,7 +64,8 @@ public final class DataLimit {
 
     /**
      * Holds a write back, rather than refuse it, while old values that a snapshot has yet to read
-     * take half of the room above the limit. The other half is for those that the write hands over.
+     * take half of the room above the limit. The other half is for the old values that this write
+     * gives the snapshot.
      */
     public void awaitSnapshot(long bytes) {
         if (keyspace.retainedBytes() > 0) {

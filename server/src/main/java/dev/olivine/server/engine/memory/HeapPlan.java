@@ -12,47 +12,47 @@ public record HeapPlan(long heapBytes, boolean valuesOnDisk) {
     /** Values that pass through memory make the collector use all the heap that it is given. */
     private static final long FIXED_BYTES_WITH_VALUES_ON_DISK = 48L << 20;
 
-    /** The heap whose {@link #dataBytes} is at least this. */
+    /** Returns the plan of a heap whose {@link #dataBytes} is at least this. */
     public static HeapPlan forData(long dataBytes, boolean valuesOnDisk) {
         long rest = Math.ceilDiv(Math.min(dataBytes, 1L << 60), 2) * 5;
         return new HeapPlan(fixedBytes(valuesOnDisk) + Math.max(rest, FIXED_BYTES), valuesOnDisk);
     }
 
     /**
-     * The limit when none is set. With values on disk, it leaves as much again for a cursor to
-     * keep.
+     * Returns the limit on data when {@code maxmemory} is not set. With values on disk, it leaves
+     * as much again for a cursor to keep.
      */
     public long defaultLimitBytes() {
         return valuesOnDisk ? dataBytes() / 2 : dataBytes();
     }
 
     /**
-     * The longest string. One on disk must fit in the clients' share twice: fetched, and as a
-     * reply.
+     * Returns the length of the longest string. One on disk must fit in the clients' share twice:
+     * fetched, and as a reply.
      */
     public long maxStringBytes() {
         return valuesOnDisk ? bufferBytes() / 5 * 2 : Long.MAX_VALUE;
     }
 
-    /** The highest maxmemory. */
+    /** Returns the highest {@code maxmemory} that the heap can hold. */
     public long dataBytes() {
         return (heapBytes - fixedBytes()) / 5 * 2;
     }
 
-    /** For the requests, replies and transactions of all clients together. */
+    /** Returns the share for the requests, replies and transactions of all clients together. */
     public long bufferBytes() {
         return fixedBytes() / 2 + dataBytes() / 4;
     }
 
     /**
-     * What data may never pass. It leaves room for the write that crosses maxmemory, and for old
-     * values that a snapshot has yet to read.
+     * Returns the size that data may never pass. It leaves room for the write that crosses
+     * maxmemory, and for old values that a snapshot has yet to read.
      */
     public long ceilingBytes() {
         return dataBytes() + bufferBytes() / 2;
     }
 
-    /** What may be loaded, when there are no clients to leave room for. */
+    /** Returns how much may be loaded, when there are no clients to leave room for. */
     public long loadBytes() {
         return ceilingBytes() + bufferBytes();
     }

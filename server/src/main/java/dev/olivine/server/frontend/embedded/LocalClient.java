@@ -196,7 +196,7 @@ public final class LocalClient implements AutoCloseable {
     private ErrorReply refuse(String error) {
         Transaction transaction = session.multi().transaction();
         if (transaction != null) {
-            transaction.doom();
+            transaction.markFailed();
         }
         server.counters().countError(error);
         return new ErrorReply(error);

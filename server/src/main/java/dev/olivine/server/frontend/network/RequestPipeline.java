@@ -124,7 +124,7 @@ final class RequestPipeline {
     /** Suppresses, replaces or holds the reply from {@code start} to the end of the buffer. */
     private void finishReply(@Nullable Request request, int start, long position) {
         Reply reply = session.reply();
-        if (session.replyMode().swallowsReply()) {
+        if (session.replyMode().dropsReply()) {
             reply.truncate(start);
             held.holdFor(position);
             return;
