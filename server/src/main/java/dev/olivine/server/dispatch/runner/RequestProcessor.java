@@ -157,10 +157,13 @@ public final class RequestProcessor {
     /** Runs a request, or the transaction that it ends, as one unit of work. */
     private void runUnit(
             Command command, Request request, @Nullable Transaction transaction, boolean mayPause) {
-        boolean runsQueue = transaction != null && !transaction.hasFailed();
-        WriteNeeds needs = runsQueue ? transaction.needs() : command.needs();
-        boolean hasRoom =
-                units.admit(needs, runsQueue ? transaction.bytes() / 2 : request.size()); // Admit.
+        WriteNeeds needs = command.needs();
+        long bytes = request.size();
+        if (transaction != null && !transaction.hasFailed()) {
+            needs = transaction.needs();
+            bytes = transaction.bytes() / 2; // The other half is the log's copy.
+        }
+        boolean hasRoom = units.admit(needs, bytes); // Admit.
 
         long shardSet = units.read(command, request);
         String refusal = units.lock(command, shardSet, transaction, needs); // Lock.
