@@ -3,9 +3,10 @@ package dev.olivine.storage;
 import java.util.random.RandomGenerator;
 
 /**
- * What the 32 bits that each entry keeps about its use mean. They are the time of its last use, in
- * eighths of a second; or, when frequency is tracked, that time in minutes above a logarithmic
- * count of 8 bits that decays. After a switch, an entry's bits are wrong until it is next used.
+ * Interprets the 32 bits in which each entry records its use. They hold the time of the last use,
+ * in eighths of a second. If frequency is tracked, they instead hold that time in minutes, above a
+ * logarithmic count of 8 bits that decays. After a change of policy, an entry's bits are wrong
+ * until it is next used.
  *
  * @param logFactor how much less likely each step of the count is than the one before
  * @param decayMinutes how long the count takes to fall by one, or 0 for never
@@ -18,10 +19,12 @@ public record AccessTracking(boolean tracksFrequency, int logFactor, int decayMi
     private static final int MINUTES_MASK = 0xFF_FFFF;
     private static final int MAX_COUNT = 0xFF;
 
-    /** Half of what the ticks can tell apart, which leaves a key four more years to be idle in. */
+    /** This is half of the span that ticks can tell apart, so the key can idle four more years. */
     private static final long MAX_IDLE_SECONDS = (1L << 30) * TICK_MILLIS / 1000;
 
-    /** A new key must outlast some that were never read. */
+    /**
+     * A new key starts above zero, so that it is not evicted before it has had a chance to be read.
+     */
     private static final int FIRST_COUNT = 5;
 
     public static int idle(long seconds, long now) {
@@ -36,14 +39,14 @@ public record AccessTracking(boolean tracksFrequency, int logFactor, int decayMi
         return tracksFrequency ? counted(FIRST_COUNT, now) : ticks(now);
     }
 
-    public int used(int stamp, long now, RandomGenerator dice) {
+    public int used(int stamp, long now, RandomGenerator random) {
         if (!tracksFrequency) {
             return ticks(now);
         }
         int count = frequency(stamp, now);
         long odds = Math.max(count - FIRST_COUNT, 0L) * logFactor + 1;
         return minutes(now) << 8
-                | (count < MAX_COUNT && dice.nextLong(odds) == 0 ? count + 1 : count);
+                | (count < MAX_COUNT && random.nextLong(odds) == 0 ? count + 1 : count);
     }
 
     public long usedAtMillis(int stamp, long now) {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.Arrays;
 import java.util.Objects;
 
-/** A range of someone else's array. It shows whatever the array holds now. */
+/** A view of a range of an array. It copies nothing, so it shows any later change to the array. */
 public sealed class Bytes implements Comparable<Bytes> permits Key {
     public static final Bytes EMPTY = of(new byte[0]);
 
@@ -25,7 +25,7 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
         return new Bytes(array, 0, array.length);
     }
 
-    /** One byte for each character. */
+    /** Encodes each character as one byte (ISO 8859-1). */
     public static Bytes of(String text) {
         return of(text.getBytes(ISO_8859_1));
     }
@@ -42,7 +42,7 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
         return length;
     }
 
-    /** The byte at an index, from 0 to 255. */
+    /** Returns the byte at an index, from 0 to 255. */
     public final int at(int index) {
         return array[offset + index] & 0xFF;
     }
@@ -90,7 +90,7 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
         return hash;
     }
 
-    /** One character for each byte. */
+    /** Decodes each byte as one character (ISO 8859-1). */
     @Override
     public final String toString() {
         return new String(array, offset, length, ISO_8859_1);

@@ -1,10 +1,10 @@
 package dev.olivine.storage;
 
 /**
- * How large a collection may grow before it changes from one array to pages. It never changes back.
+ * The sizes at which a collection changes from one compact array to pages. It never changes back.
  *
- * @param integerSet the most members of a set that holds only integers
- * @param stream of each of its pages, which it has from the start; 0 is no limit
+ * @param integerSet the most members of a compact set that holds only integers
+ * @param stream the limit for each page of a stream, which is never compact; 0 means no limit
  */
 public record CompactLimits(
         Limit hash, Limit set, int integerSet, Limit sortedSet, Limit list, Limit stream) {
@@ -18,9 +18,9 @@ public record CompactLimits(
                     new Limit(100, 4096));
 
     /**
-     * The most elements, and the most bytes.
+     * A limit on elements and on bytes.
      *
-     * @param bytes of one string, or for a list or a stream of all together
+     * @param bytes the longest single string, or for a list or a stream, the total of all strings
      */
     public record Limit(long elements, long bytes) {}
 }

@@ -2,9 +2,9 @@ package dev.olivine.storage;
 
 import java.util.List;
 
-/** What a unit does with a key whose deadline has passed. */
+/** What a {@code LockedKeyspace} does with a key whose deadline has passed. */
 public enum ExpiryMode {
-    /** Deletes it, and tells the unit's listener. */
+    /** Deletes the key, and tells the {@link Listener}. */
     REMOVE,
 
     /** Treats it as absent but leaves it, for when a deletion could not be logged. */
@@ -16,7 +16,7 @@ public enum ExpiryMode {
      */
     IGNORE;
 
-    /** Hears of what is removed because it is due. */
+    /** Is told of the keys and fields that expiry removes, so that their removal can be logged. */
     public interface Listener {
         void expired(int database, Key key);
 

@@ -48,7 +48,7 @@ public final class Glob {
         return p == pattern.length() && (text.length() > 0 || p <= 1);
     }
 
-    /** The bytes that every match starts with. */
+    /** Returns the bytes that every match starts with. */
     public static Bytes prefix(Bytes pattern) {
         byte[] prefix = new byte[pattern.length()];
         int length = 0;
@@ -72,7 +72,7 @@ public final class Glob {
         return element == '?' || element == b ? p + 1 : NO_MATCH;
     }
 
-    /** A class that is never closed runs to the pattern's end. */
+    /** Returns a class that is never closed runs to the pattern's end. */
     private static int matchClass(Bytes pattern, int start, int b) {
         int end = pattern.length();
         boolean negated = start < end && pattern.at(start) == '^';

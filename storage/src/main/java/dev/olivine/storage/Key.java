@@ -19,7 +19,7 @@ public final class Key extends Bytes {
         this.hash = hash;
     }
 
-    /** The set of shards that holds just this hash's. Combine sets with {@code |}. */
+    /** Returns the bit set that holds only this hash's shard. Combine such sets with {@code |}. */
     public static long shardSet(long hash) {
         return 1L << shard(hash);
     }
@@ -36,7 +36,7 @@ public final class Key extends Bytes {
         return (int) hash & (SHARDS - 1);
     }
 
-    /** The key's place in its table. These bits are independent of those that pick the shard. */
+    /** Returns the key's place in its table. It uses other bits of the hash than the shard does. */
     public int position() {
         return position(hash);
     }

@@ -42,7 +42,7 @@ public record KeyRange(Bytes from, @Nullable Bytes until) {
         return new KeyRange(prefix, Bytes.of(until));
     }
 
-    /** The keys that are in both ranges. */
+    /** Returns the keys that are in both ranges. */
     public KeyRange and(KeyRange other) {
         boolean endsFirst =
                 other.until == null || (until != null && until.compareTo(other.until) < 0);

@@ -7,12 +7,12 @@ public record StreamId(long millis, long sequence) implements Comparable<StreamI
     public static final StreamId MIN = new StreamId(0, 0);
     public static final StreamId MAX = new StreamId(-1, -1);
 
-    /** Null after the last. */
+    /** Returns the next ID, or null if this is the highest. */
     public @Nullable StreamId next() {
         return equals(MAX) ? null : new StreamId(millis + (sequence == -1 ? 1 : 0), sequence + 1);
     }
 
-    /** Null before the first. */
+    /** Returns the previous ID, or null if this is the lowest. */
     public @Nullable StreamId previous() {
         return equals(MIN) ? null : new StreamId(millis - (sequence == 0 ? 1 : 0), sequence - 1);
     }

@@ -8,7 +8,7 @@ public final class UnreadableValueException extends RuntimeException {
         super(message, cause);
     }
 
-    /** The same failure, told of a key in a way that is safe in a reply or a log line. */
+    /** Returns this failure with its key named, in a form that is safe in a reply or a log line. */
     public UnreadableValueException of(Bytes key) {
         return new UnreadableValueException(
                 "the value of %s is unreadable: %s. If that lasts, delete or overwrite the key"

@@ -27,12 +27,12 @@ public record UserData(String redacted, String whole) {
         return text.append('"').toString();
     }
 
-    /** For a message that may name a key. */
+    /** Wraps a message in which only the quoted keys and arguments need redacting. */
     public static UserData in(String message) {
         return new UserData(QUOTED.matcher(message).replaceAll("$1 " + REDACTED), message);
     }
 
-    /** For a text that may be all the user's. */
+    /** Wraps a text that must be redacted whole. */
     public static UserData of(String text) {
         return new UserData(REDACTED, text);
     }

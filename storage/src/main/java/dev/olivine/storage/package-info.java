@@ -1,9 +1,8 @@
 /**
- * The keyspace in memory: lock-striped shards of hash tables, with expiry, key order, WATCH and
- * snapshots.
+ * The keyspace in memory. This package has the types that all of its layers share, such as keys and
+ * byte ranges, and {@link dev.olivine.storage.ModuleType}, by which an extension adds a type of
+ * value.
  *
- * <p>A {@link dev.olivine.storage.keyspace.LockedKeyspace} holds the locks, and its {@link
- * dev.olivine.storage.keyspace.Database} is the one gateway through which keys change. Nothing here
- * does I/O or knows of RESP.
+ * <p>Above it come {@code table}, {@code value} and {@code keyspace}, each using only those before
+ * it. Nothing in the module does I/O or knows of RESP.
  */
-package dev.olivine.storage;

@@ -18,7 +18,7 @@ import java.util.List;
  * and then each consumer lists the IDs of its own. Everything comes in ascending order.
  */
 final class ConsumerGroupReader {
-    /** With the array that holds it, and its mark. */
+    /** The heap for one delivery, with its list slot and its bit. */
     private static final int DELIVERY_BYTES = 72;
 
     /** What a group takes in the heap when it is empty. */
@@ -59,7 +59,7 @@ final class ConsumerGroupReader {
             assign(deliveries, owned);
         }
         if (code >= RdbFormat.STREAM_5 && in.length() != 0) {
-            throw in.lacking("a stream with entries that XNACK has released");
+            throw in.unsupported("a stream with entries that XNACK has released");
         } else if (owned.cardinality() != deliveries.size()) {
             throw in.unreadable("a pending entry of a stream has no consumer");
         }

@@ -32,7 +32,7 @@ final class Crc64 {
         return crc;
     }
 
-    /** The checksum of eight bytes followed by some zeros. */
+    /** Returns the checksum of eight bytes followed by some zeros. */
     private static long ofWord(long word, int zeros) {
         int last = 256 * zeros;
         int low = (int) word;

@@ -24,14 +24,19 @@ import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
 
 /**
- * The commands that follow the RDB data in a base, and give fields their deadlines. Both peers take
- * a base for an RDB preamble, and replay whatever follows it. They skip the last line, which holds
- * the CRC32C of the commands.
+ * The commands that follow the RDB data in a log's base file, and give hash fields their deadlines.
  *
- * <p>The commands wait in a file of their own while the keys are written.
+ * <p>The RDB version that both Redis and Valkey read cannot hold those deadlines. But both treat a
+ * base file as an RDB preamble, and replay the commands that follow it. They skip the last line,
+ * which holds the CRC32C of the commands.
+ *
+ * <p>The commands wait in a temporary file while the keys are written.
  */
 public final class DeadlineTrailer implements Closeable {
-    /** The note by which a base says that a trailer follows, so that its loss is noticed. */
+    /**
+     * The auxiliary field by which a base file says that a trailer follows, so that its loss is
+     * noticed.
+     */
     public static final String NOTE = "olivine-trailer";
 
     private static final int BUFFER_BYTES = 256 * 1024;

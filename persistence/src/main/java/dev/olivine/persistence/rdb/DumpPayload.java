@@ -18,7 +18,7 @@ import java.util.List;
  * a checksum.
  */
 public final class DumpPayload {
-    /** Hears of the size of an array before it is made, and throws to prevent that. */
+    /** Is told the size of an array before it is allocated, and throws to prevent that. */
     public interface Memory {
         void claim(long bytes);
     }
@@ -39,17 +39,17 @@ public final class DumpPayload {
     }
 
     /**
-     * Encodes a value, in the version that both peers read if that can hold it.
+     * Encodes a value, in the version that both Redis and Valkey read if that can hold it.
      *
      * @param forFieldDeadlines the dialect for a hash that has any
      */
     public static Bytes of(Entry entry, RdbDialect forFieldDeadlines, Memory memory) {
         RdbDialect dialect = FieldDeadlines.areIn(entry) ? forFieldDeadlines : RdbDialect.COMMON;
-        return seal(out -> new ValueWriter(out, dialect).write(entry, null), dialect, memory);
+        return encode(out -> new ValueWriter(out, dialect).write(entry, null), dialect, memory);
     }
 
     public static Bytes ofLibraries(List<Bytes> sources, Memory memory) {
-        return seal(out -> RdbWriter.writeLibraries(out, sources), RdbDialect.COMMON, memory);
+        return encode(out -> RdbWriter.writeLibraries(out, sources), RdbDialect.COMMON, memory);
     }
 
     /** Returns null if the version is unknown or the checksum is wrong. */
@@ -100,7 +100,7 @@ public final class DumpPayload {
     }
 
     /** Writes twice, first to measure, so that a large payload is allocated once. */
-    private static Bytes seal(Content content, RdbDialect dialect, Memory memory) {
+    private static Bytes encode(Content content, RdbDialect dialect, Memory memory) {
         long size = write(content, dialect, OutputStream.nullOutputStream());
         memory.claim(size);
         ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(size));

@@ -10,7 +10,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The deadlines of a hash's fields, which the RDB version that both peers read cannot hold. */
+/**
+ * Turns the deadlines of a hash's fields into commands, for the RDB version that cannot hold them.
+ */
 public final class FieldDeadlines {
     /** Takes the words of a command. */
     public interface Commands<E extends Exception> {
@@ -35,30 +37,31 @@ public final class FieldDeadlines {
         if (!areIn(entry)) {
             return;
         }
-        List<Member> alike = new ArrayList<>();
+        List<Member> sameDeadline = new ArrayList<>();
         for (Member field : (HashValue) entry.collection()) {
             if (field.expires()) {
-                if (alike.size() == MAX_FIELDS
-                        || (!alike.isEmpty() && alike.getFirst().deadline() != field.deadline())) {
-                    commands.add(command(key, alike));
-                    alike.clear();
+                if (sameDeadline.size() == MAX_FIELDS
+                        || (!sameDeadline.isEmpty()
+                                && sameDeadline.getFirst().deadline() != field.deadline())) {
+                    commands.add(command(key, sameDeadline));
+                    sameDeadline.clear();
                 }
-                alike.add(field);
+                sameDeadline.add(field);
             }
         }
-        commands.add(command(key, alike));
+        commands.add(command(key, sameDeadline));
     }
 
-    private static Bytes[] command(Bytes key, List<Member> alike) {
-        Bytes deadline = PackedElementReader.digits(alike.getFirst().deadline());
+    private static Bytes[] command(Bytes key, List<Member> sameDeadline) {
+        Bytes deadline = PackedElementReader.digits(sameDeadline.getFirst().deadline());
         return Stream.concat(
                         Stream.of(
                                 HPEXPIREAT,
                                 key,
                                 deadline,
                                 FIELDS,
-                                PackedElementReader.digits(alike.size())),
-                        alike.stream().map(Member::name))
+                                PackedElementReader.digits(sameDeadline.size())),
+                        sameDeadline.stream().map(Member::name))
                 .toArray(Bytes[]::new);
     }
 }

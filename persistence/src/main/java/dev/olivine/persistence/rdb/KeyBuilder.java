@@ -30,7 +30,7 @@ public class KeyBuilder implements ValueSink {
     private @Nullable CollectionValue collection;
     private boolean isStream;
 
-    /** Takes a unit that has the key's shard locked. */
+    /** The caller must have the key's shard locked when the value arrives. */
     public KeyBuilder(LockedKeyspace locked, int database, Key key, long deadline) {
         this.locked = locked;
         this.db = locked.database(database);

@@ -35,7 +35,10 @@ final class ListpackReader extends PackedElementReader {
         announced = (int) signed(2) & UNCOUNTED;
     }
 
-    /** The bytes that the size after an element takes. The bounds are the peers'. */
+    /**
+     * Returns the bytes that the size after an element takes. The bounds are those of Redis and
+     * Valkey.
+     */
     static int trailerBytes(int size) {
         return size < 1 << 7
                 ? 1

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Builds a {@link ListpackReader}. */
+/** Builds a listpack. {@link ListpackReader} describes the form. */
 final class ListpackWriter {
     private static final int MAX_COPIED_BYTES = 64 * 1024;
 
@@ -18,19 +18,21 @@ final class ListpackWriter {
     private int used;
     private int count;
 
-    /** What comes before those elements. A long string is among it, and is not copied. */
+    /**
+     * The bytes before {@link #elements}. A long string is added here, so that it is not copied.
+     */
     private final List<Bytes> parts = new ArrayList<>();
 
     private int bytesInParts;
 
-    /** The bytes that the elements so far take. */
+    /** Returns the bytes that the elements so far take. */
     int size() {
         return bytesInParts + used;
     }
 
     /**
      * Adds a string, which must stand still until it is written. One that spells an integer is
-     * stored as that, as the peers do.
+     * stored as that, as Redis and Valkey do.
      */
     void add(Bytes string) {
         int length = string.length();
@@ -58,7 +60,7 @@ final class ListpackWriter {
             bytesInParts = size() + length;
             used = 0;
         } else {
-            makeRoom(length);
+            ensureCapacity(length);
             System.arraycopy(string.array(), string.offset(), elements, used, length);
             used += length;
         }
@@ -120,11 +122,11 @@ final class ListpackWriter {
     }
 
     private void put(int value) {
-        makeRoom(1);
+        ensureCapacity(1);
         elements[used++] = (byte) value;
     }
 
-    private void makeRoom(int bytes) {
+    private void ensureCapacity(int bytes) {
         if (bytes > elements.length - used) {
             elements = Arrays.copyOf(elements, used + Math.max(bytes, used / 2));
         }

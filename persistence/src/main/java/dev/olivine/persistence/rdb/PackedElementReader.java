@@ -7,8 +7,8 @@ import dev.olivine.storage.Bytes;
 import java.io.IOException;
 
 /**
- * Reads the elements that a peer has packed into one string. Every step is checked against the
- * string's end, and an error gives the offset of that end.
+ * Reads the elements that Redis or Valkey has packed into one string. Every step is checked against
+ * the string's end, and an error gives the offset of that end.
  */
 abstract sealed class PackedElementReader
         permits ListpackReader, ZiplistReader, ZipmapReader, IntsetReader {
@@ -31,7 +31,7 @@ abstract sealed class PackedElementReader
 
     abstract boolean hasNext() throws UnreadableException;
 
-    /** The next element. An integer comes as its digits. */
+    /** Returns the next element. An integer comes as its digits. */
     abstract Bytes next() throws UnreadableException;
 
     long nextInteger() throws UnreadableException {
@@ -62,7 +62,7 @@ abstract sealed class PackedElementReader
         return bytes.length() - at;
     }
 
-    /** Whether the end mark comes next, which must then be the last byte. */
+    /** Returns whether the end mark comes next, which must then be the last byte. */
     final boolean isAtEndMark() throws UnreadableException {
         boolean isMark = peek() == END;
         require(!isMark || remaining() == 1);
@@ -70,7 +70,8 @@ abstract sealed class PackedElementReader
     }
 
     /**
-     * Whether more than the elements read so far come. At the end, the header's count must agree.
+     * Returns whether more than the elements read so far come. At the end, the header's count must
+     * agree.
      */
     final boolean hasMoreThan(int count, int announced) throws UnreadableException {
         boolean more = !isAtEndMark();

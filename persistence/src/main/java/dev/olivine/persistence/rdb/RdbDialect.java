@@ -1,6 +1,8 @@
 package dev.olivine.persistence.rdb;
 
-/** Whose RDB format is written. They differ for us only in how fields get their deadlines. */
+/**
+ * The RDB variants that Olivine writes. They differ only in how hash fields get their deadlines.
+ */
 public enum RdbDialect {
     /** The last version that both Valkey 9 and Redis 8 read. It has no deadlines for fields. */
     COMMON(11),

@@ -21,7 +21,7 @@ import java.io.InputStream;
  * their number is unknown, memory is taken only as they arrive.
  */
 final class RdbInput {
-    /** Hears of a string's length before it is allocated, and throws to prevent that. */
+    /** Is told a string's length before it is allocated, and throws to prevent that. */
     interface Budget {
         void expect(long bytes) throws IOException;
     }
@@ -40,13 +40,16 @@ final class RdbInput {
     private final long size;
     private final Budget budget;
 
-    /** Never filled twice, since the strings that were read may be parts of it. */
+    /**
+     * A refill allocates a new buffer, because the strings that were read may be views of the old
+     * one.
+     */
     private byte[] buffer;
 
     private int at;
     private int end;
 
-    // Of the bytes before the buffer.
+    // The count and the checksum of the bytes before the buffer.
     private long passed;
     private long checksum;
 
@@ -80,12 +83,12 @@ final class RdbInput {
         return size - offset();
     }
 
-    /** The checksum of all that has been read from a stream. */
+    /** Returns the checksum of all that has been read from a stream. */
     long checksum() {
         return Crc64.update(checksum, buffer, 0, at);
     }
 
-    /** What was taken from the stream ahead of need. */
+    /** Returns the bytes that were taken from the stream but not yet read. */
     InputStream readAhead() {
         return new ByteArrayInputStream(buffer, at, end - at);
     }
@@ -94,7 +97,7 @@ final class RdbInput {
         return new UnreadableException(source, offset(), cause);
     }
 
-    UnreadableException lacking(String what) {
+    UnreadableException unsupported(String what) {
         return unreadable("it holds " + what + ", which Olivine does not support");
     }
 
@@ -145,7 +148,10 @@ final class RdbInput {
         };
     }
 
-    /** Where the last string lies as it is, or {@link ValueSink#NO_OFFSET} if it was encoded. */
+    /**
+     * Returns the offset of the last string's bytes, or {@link ValueSink#NO_OFFSET} if it was
+     * encoded.
+     */
     long verbatimOffset() {
         return verbatimOffset;
     }

@@ -18,13 +18,13 @@ final class RdbOutput {
         this.buffer = ByteBuffer.allocate(bufferBytes);
     }
 
-    /** How many bytes have been written. */
+    /** Returns how many bytes have been written. */
     long size() {
         return emitted + buffer.position();
     }
 
     void unsignedByte(int value) throws IOException {
-        room().put((byte) value);
+        bufferWithSpace().put((byte) value);
     }
 
     /** Writes eight bytes. */
@@ -34,24 +34,24 @@ final class RdbOutput {
 
     /** Writes eight bytes. */
     void bigEndian(long value) throws IOException {
-        room().putLong(value);
+        bufferWithSpace().putLong(value);
     }
 
     /** Writes four bytes. */
     void littleEndianInt(int value) throws IOException {
-        room().putInt(Integer.reverseBytes(value));
+        bufferWithSpace().putInt(Integer.reverseBytes(value));
     }
 
     /** Writes an unsigned number of up to 64 bits, in the encoding of lengths. */
     void length(long length) throws IOException {
         if (length >>> 6 == 0) {
-            room().put((byte) length);
+            bufferWithSpace().put((byte) length);
         } else if (length >>> 14 == 0) {
-            room().putShort((short) (RdbFormat.LENGTH_14_BITS << 8 | length));
+            bufferWithSpace().putShort((short) (RdbFormat.LENGTH_14_BITS << 8 | length));
         } else if (length >>> 32 == 0) {
-            room().put((byte) RdbFormat.LENGTH_32_BITS).putInt((int) length);
+            bufferWithSpace().put((byte) RdbFormat.LENGTH_32_BITS).putInt((int) length);
         } else {
-            room().put((byte) RdbFormat.LENGTH_64_BITS).putLong(length);
+            bufferWithSpace().put((byte) RdbFormat.LENGTH_64_BITS).putLong(length);
         }
     }
 
@@ -78,8 +78,8 @@ final class RdbOutput {
         flush();
     }
 
-    /** The buffer, with room for any number. */
-    private ByteBuffer room() throws IOException {
+    /** Returns the buffer, with room for any number. */
+    private ByteBuffer bufferWithSpace() throws IOException {
         if (buffer.remaining() <= Long.BYTES) {
             flush();
         }

@@ -24,7 +24,7 @@ public final class RdbReader {
      * Each method discards unless overridden.
      */
     public interface Sink {
-        /** For a pass that only verifies, and holds no string of more than this size. */
+        /** Returns a sink for a pass that only verifies, and refuses any string above this size. */
         static Sink discardingUpTo(long maxBytes) {
             return new Sink() {
                 @Override
@@ -53,8 +53,11 @@ public final class RdbReader {
 
     static final int HEADER_BYTES = 9;
 
-    /** Old versions of Redis kept their scripts in notes, of any number and size. */
-    private static final int MAX_NOTES = 64;
+    /**
+     * Limits the auxiliary fields that are kept. Old versions of Redis stored any number of scripts
+     * in them.
+     */
+    private static final int MAX_AUX_FIELDS = 64;
 
     private static final int MAX_QUOTED_BYTES = 128;
 
@@ -62,7 +65,7 @@ public final class RdbReader {
     private final String source;
     private final int databases;
     private final Sink sink;
-    private final Map<String, String> notes = new HashMap<>();
+    private final Map<String, String> auxFields = new HashMap<>();
     private int version;
     private long keys;
 
@@ -86,7 +89,7 @@ public final class RdbReader {
         if (version >= RdbFormat.FIRST_VERSION_WITH_CHECKSUM) {
             long computed = in.checksum();
             long stored = in.littleEndian(8);
-            // The peers store zero under "rdbchecksum no".
+            // Redis and Valkey store zero under "rdbchecksum no".
             if (stored != computed && stored != 0) {
                 throw in.unreadable(
                         "its checksum does not match, so a byte before this is damaged");
@@ -103,12 +106,14 @@ public final class RdbReader {
         return keys;
     }
 
-    /** A fact that the file gives about itself, such as {@code ctime} or {@code repl-id}. */
+    /** Returns an auxiliary field, such as {@code ctime} or {@code repl-id}, or null. */
     public @Nullable String note(String name) {
-        return notes.get(name);
+        return auxFields.get(name);
     }
 
-    /** The bytes after the checksum that {@link #read} has already taken from the stream. */
+    /**
+     * Returns the bytes after the checksum that {@link #read} has already taken from the stream.
+     */
     public InputStream readAhead() {
         return in.readAhead();
     }
@@ -138,18 +143,18 @@ public final class RdbReader {
                 case RdbFormat.DEADLINE_SECONDS ->
                         deadline = Math.max(in.littleEndian(4), 0) * 1000;
                 case RdbFormat.SELECT -> database = database();
-                case RdbFormat.AUX -> keepNote(in.string(), in.string());
+                case RdbFormat.AUX -> keepAuxField(in.string(), in.string());
                 case RdbFormat.LIBRARY -> sink.library(Bytes.of(in.string().toArray()));
                 case RdbFormat.TABLE_SIZES -> skipLengths(2);
                 case RdbFormat.SLOT_SIZES -> skipLengths(3);
                 case RdbFormat.IDLE_TIME -> skipLengths(1);
                 case RdbFormat.FREQUENCY -> in.unsignedByte();
                 case RdbFormat.MODULE_AUX ->
-                        throw in.lacking("auxiliary " + new ModuleReader(in).description());
+                        throw in.unsupported("auxiliary " + new ModuleReader(in).description());
                 case RdbFormat.LIBRARY_PRERELEASE ->
-                        throw values.lacking("functions of a release candidate of Redis 7.0");
+                        throw values.unsupported("functions of a release candidate of Redis 7.0");
                 case RdbFormat.KEY_METADATA_OR_SLOT_IMPORT ->
-                        throw values.lacking(
+                        throw values.unsupported(
                                 version == RdbDialect.VALKEY.version
                                         ? "an unfinished import of cluster slots"
                                         : "a module's metadata for a key");
@@ -186,9 +191,9 @@ public final class RdbReader {
         }
     }
 
-    private void keepNote(Bytes name, Bytes value) {
-        if (notes.size() < MAX_NOTES) {
-            notes.put(start(name).toString(), start(value).toString());
+    private void keepAuxField(Bytes name, Bytes value) {
+        if (auxFields.size() < MAX_AUX_FIELDS) {
+            auxFields.put(start(name).toString(), start(value).toString());
         }
     }
 

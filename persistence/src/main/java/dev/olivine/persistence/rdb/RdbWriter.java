@@ -22,7 +22,7 @@ public final class RdbWriter {
         out.bytes(Bytes.of(dialect.header()));
     }
 
-    /** Writes a fact about the file. The peers pass over those that they do not know. */
+    /** Writes an auxiliary field. Redis and Valkey skip those that they do not know. */
     public void note(String name, long value) throws IOException {
         out.unsignedByte(RdbFormat.AUX);
         out.string(Bytes.of(name));

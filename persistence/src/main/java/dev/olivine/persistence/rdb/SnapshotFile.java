@@ -24,25 +24,28 @@ import java.util.regex.Pattern;
 public record SnapshotFile(int version, long keys, long trailerOffset) {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotFile.class);
 
-    /** Olivine's first note, in Unix seconds. The peers begin with their version. */
+    /**
+     * The first auxiliary field of Olivine's files, in Unix seconds. Redis and Valkey begin with
+     * their version.
+     */
     private static final String CREATED = "ctime";
 
-    /** The instant of the cut, in Unix milliseconds. */
-    private static final String CUT = "olivine-cut-ms";
+    /** The auxiliary field for the instant that the snapshot shows, in Unix milliseconds. */
+    private static final String INSTANT = "olivine-cut-ms";
 
-    /** Enough for the header and the notes that Olivine writes. */
+    /** Enough for the header and the auxiliary fields that Olivine writes. */
     private static final int HEAD_BYTES = 128;
 
     /** What {@code redis-cli --rdb -} leaves after a snapshot, since it cannot truncate a pipe. */
     private static final Pattern TRANSFER_MARK = Pattern.compile("\\p{XDigit}{40}");
 
-    /** How the commands in a peer's append-only file begin. */
+    /** How the commands in another server's append-only file begin. */
     public static final Pattern COMMANDS = Pattern.compile("\\*\\d+\r\n\\$|#TS:");
 
-    /** Writes the notes that each of Olivine's snapshots begins with. */
+    /** Writes the auxiliary fields that each of Olivine's snapshots begins with. */
     public static void begin(RdbWriter writer, long cutMillis) throws IOException {
         writer.note(CREATED, cutMillis / 1000);
-        writer.note(CUT, cutMillis);
+        writer.note(INSTANT, cutMillis);
     }
 
     /** Reads the first bytes of a file, and logs the progress of a long one. */
@@ -63,8 +66,8 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
     }
 
     /**
-     * The peers ignore whatever follows a dump's checksum. So does Olivine, unless that would drop
-     * writes or hide damage.
+     * Redis and Valkey ignore whatever follows a dump's checksum. So does Olivine, unless that
+     * would drop writes or hide damage.
      */
     private static void checkTrailingBytes(Disk disk, Path file, int version, long end, long length)
             throws IOException {
@@ -89,7 +92,10 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
         return read(disk, file, length, Integer.MAX_VALUE, RdbReader.Sink.discardingUpTo(maxBytes));
     }
 
-    /** Where the commands of a peer's append-only file begin: after its RDB data, or at 0. */
+    /**
+     * Returns where the commands of another server's append-only file begin: after its RDB data, or
+     * at 0.
+     */
     public static long preambleLength(Disk disk, Path file, long maxBytes) throws IOException {
         if (!disk.peek(file, 0, HEAD_BYTES).matches("(?s)(REDIS|VALKEY).*")) {
             return 0;
@@ -102,8 +108,9 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
     }
 
     public static boolean isOurs(Disk disk, Path file) throws IOException {
-        String firstNote = (char) RdbFormat.AUX + Character.toString(CREATED.length()) + CREATED;
-        return disk.peek(file, 0, HEAD_BYTES).startsWith(firstNote, RdbReader.HEADER_BYTES);
+        String firstAuxField =
+                (char) RdbFormat.AUX + Character.toString(CREATED.length()) + CREATED;
+        return disk.peek(file, 0, HEAD_BYTES).startsWith(firstAuxField, RdbReader.HEADER_BYTES);
     }
 
     /**
@@ -112,7 +119,7 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
      */
     public static long savedMillis(Disk disk, Path file) throws IOException {
         Map<String, Long> times = times(disk, file);
-        return times.getOrDefault(CUT, times.getOrDefault(CREATED, 0L) * 1000);
+        return times.getOrDefault(INSTANT, times.getOrDefault(CREATED, 0L) * 1000);
     }
 
     /**
@@ -121,10 +128,10 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
      */
     public static long cutMillis(Disk disk, Path file) throws IOException {
         Map<String, Long> times = times(disk, file);
-        return times.getOrDefault(CUT, times.getOrDefault(CREATED, 0L) * 1000 + 999);
+        return times.getOrDefault(INSTANT, times.getOrDefault(CREATED, 0L) * 1000 + 999);
     }
 
-    /** Reads the notes on time that a snapshot begins with. */
+    /** Reads the auxiliary fields on time that a snapshot begins with. */
     private static Map<String, Long> times(Disk disk, Path file) throws IOException {
         Map<String, Long> times = new HashMap<>();
         RdbInput in =
@@ -134,12 +141,13 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
             while (in.unsignedByte() == RdbFormat.AUX) {
                 String name = in.string().toString();
                 String value = in.string().toString();
-                if (name.equals(CUT) || name.equals(CREATED)) {
+                if (name.equals(INSTANT) || name.equals(CREATED)) {
                     times.put(name, Long.parseLong(value));
                 }
             }
         } catch (UnreadableException | NumberFormatException _) {
-            // The notes go on beyond what was read, or are damaged, which loading the file reports.
+            // The auxiliary fields go on beyond what was read, or are damaged, which loading the
+            // file reports.
         }
         return times;
     }

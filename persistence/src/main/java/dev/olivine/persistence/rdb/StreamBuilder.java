@@ -15,7 +15,7 @@ import java.util.Objects;
 final class StreamBuilder implements StreamSink {
     private final StreamValue stream;
     private @Nullable ConsumerGroup group;
-    private long reader;
+    private long consumer;
 
     StreamBuilder(StreamValue empty) {
         stream = empty;
@@ -39,12 +39,12 @@ final class StreamBuilder implements StreamSink {
 
     @Override
     public void consumer(Bytes name, long seenMillis, long activeMillis) {
-        reader = Objects.requireNonNull(group).putReader(name, seenMillis, activeMillis).number();
+        consumer = Objects.requireNonNull(group).putReader(name, seenMillis, activeMillis).number();
     }
 
     @Override
     public void pending(StreamId id, long deliveredMillis, long deliveries) {
         Objects.requireNonNull(group)
-                .putPending(new PendingEntry(id, reader, deliveredMillis, deliveries));
+                .putPending(new PendingEntry(id, consumer, deliveredMillis, deliveries));
     }
 }

@@ -22,12 +22,15 @@ final class StreamReader {
 
     private static final int DELETED = 1;
 
-    /** A string as one of an entry's fields, while that is read. */
+    /** The heap for one of an entry's strings while the entry is read. */
     private static final int FIELD_BYTES = 64;
 
     private static final int FIELDS_PER_CLAIM = 1024;
 
-    /** An entry's shared names may be so many times its own size before they are budgeted for. */
+    /**
+     * Shared names may expand an entry to this many times its stored size before the excess is
+     * budgeted.
+     */
     private static final int USUAL_EXPANSION = 8;
 
     private final RdbInput in;
@@ -36,7 +39,7 @@ final class StreamReader {
     private StreamId last = StreamId.MIN;
     private long length;
 
-    /** Takes the code of the stream's form, which is higher for each newer one. */
+    /** Takes the RDB type code, which is higher for each newer form of stream. */
     StreamReader(RdbInput in, int code, StreamSink sink) {
         this.in = in;
         this.code = code;
@@ -154,7 +157,7 @@ final class StreamReader {
         in.length();
         in.length();
         if (in.length() != 0) {
-            throw in.lacking("a stream with idempotent producers (XADD with IDMP or IDMPAUTO)");
+            throw in.unsupported("a stream with idempotent producers (XADD with IDMP or IDMPAUTO)");
         }
         in.length();
         in.length();

@@ -12,7 +12,9 @@ import java.util.List;
 public interface StreamSink {
     StreamSink DISCARD = new StreamSink() {};
 
-    /** In place of the entries that a group has read, which the oldest form does not have. */
+    /**
+     * Stands for the number of entries that a group has read, which the oldest form does not store.
+     */
     long NOT_RECORDED = -2;
 
     /** Takes names and values in turns. */
@@ -22,9 +24,9 @@ public interface StreamSink {
 
     default void group(Bytes name, StreamId lastDelivered, long entriesRead) {}
 
-    /** Of the latest group. */
+    /** Takes a consumer of the latest group. */
     default void consumer(Bytes name, long seenMillis, long activeMillis) {}
 
-    /** Of the latest consumer. */
+    /** Takes a pending entry of the latest consumer. */
     default void pending(StreamId id, long deliveredMillis, long deliveries) {}
 }

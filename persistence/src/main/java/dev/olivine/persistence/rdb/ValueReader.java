@@ -40,9 +40,9 @@ final class ValueReader {
                     new StreamReader(in, code, sink.stream()).read();
             case RdbFormat.MODULE -> sink.module(new ModuleReader(in));
             case RdbFormat.MODULE_PRERELEASE ->
-                    throw lacking(
+                    throw unsupported(
                             new ModuleReader(in).description() + " in a form from before Redis 4");
-            case RdbFormat.ARRAY -> throw lacking("an array of Redis 8.8");
+            case RdbFormat.ARRAY -> throw unsupported("an array of Redis 8.8");
             default -> {
                 if (!collections.read(code, sink)) {
                     throw unknown(code);
@@ -52,8 +52,8 @@ final class ValueReader {
         sink.end();
     }
 
-    UnreadableException lacking(String what) {
-        return in.lacking(what);
+    UnreadableException unsupported(String what) {
+        return in.unsupported(what);
     }
 
     private UnreadableException unknown(int code) {

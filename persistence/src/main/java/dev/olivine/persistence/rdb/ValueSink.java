@@ -24,7 +24,7 @@ public interface ValueSink {
         };
     }
 
-    /** Takes a string, and where it lies as it is. */
+    /** Takes a string, and the offset of its bytes in the file. */
     default void string(Bytes value, long offset) throws IOException {}
 
     default ElementSink collection(ValueType type) {
@@ -40,6 +40,6 @@ public interface ValueSink {
         value.skip();
     }
 
-    /** Comes after the whole value. */
+    /** Is called after the whole value. */
     default void end() throws IOException {}
 }

@@ -1,2 +1,4 @@
-/** The RDB snapshot format. */
-package dev.olivine.persistence.rdb;
+/**
+ * Reads and writes RDB, the format of snapshots and of DUMP. It reads the forms of Redis and Valkey
+ * into sinks, so that one reader serves loading, checking and RESTORE.
+ */

@@ -20,12 +20,12 @@ public final class AccessHistory {
 
     /** Returns whether keys record how often they are used, instead of when they last were. */
     public boolean tracksFrequency() {
-        return locked.keyspace.usage.tracksFrequency();
+        return locked.keyspace.accessTracking.tracksFrequency();
     }
 
     /** Returns a key's history, or null if it is absent. This does not count as a use. */
     public @Nullable EvictionCandidate describe(Key key) {
-        Entry entry = locked.database(database).alive(locked.shard(key), key);
+        Entry entry = locked.database(database).findLive(locked.shard(key), key);
         return entry == null ? null : describe(entry.packed);
     }
 
@@ -45,12 +45,12 @@ public final class AccessHistory {
 
     EvictionCandidate describe(byte[] packed) {
         int use = EntryLayout.use(packed);
-        AccessTracking usage = locked.keyspace.usage;
+        AccessTracking accessTracking = locked.keyspace.accessTracking;
         return new EvictionCandidate(
                 database,
                 locked.keyspace.key(Bytes.of(EntryLayout.key(packed).toArray())),
                 EntryLayout.deadline(packed),
-                usage.usedAtMillis(use, locked.now()),
-                usage.frequency(use, locked.now()));
+                accessTracking.usedAtMillis(use, locked.now()),
+                accessTracking.frequency(use, locked.now()));
     }
 }

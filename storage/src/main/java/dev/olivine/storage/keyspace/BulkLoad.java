@@ -19,7 +19,7 @@ import java.util.concurrent.Executor;
 public final class BulkLoad implements AutoCloseable {
     private static final int MAX_ROW = 16 * 1024;
 
-    /** Fewer are not worth another thread. */
+    /** A flush of fewer entries than this stays on the calling thread. */
     private static final int MIN_PARALLEL = 10_000;
 
     private static final class Row {
@@ -27,7 +27,7 @@ public final class BulkLoad implements AutoCloseable {
         long[] hashes = {};
         int size;
 
-        /** The keyspace counts them as used while they wait. */
+        /** The size of the waiting entries, which the keyspace already counts as used. */
         long heapBytes;
     }
 
@@ -59,8 +59,8 @@ public final class BulkLoad implements AutoCloseable {
             row.hashes = Arrays.copyOf(row.hashes, row.entries.length);
         }
         byte[] packed =
-                keyspace.files(value)
-                        ? EntryLayout.filed(key, value, deadline, address)
+                keyspace.placement.backsOnDisk(value)
+                        ? EntryLayout.diskBacked(key, value, deadline, address)
                         : EntryLayout.of(key, value, deadline);
         row.entries[row.size] = packed;
         row.hashes[row.size++] = key.hash();
@@ -85,7 +85,7 @@ public final class BulkLoad implements AutoCloseable {
         waiting = 0;
     }
 
-    /** Forgets any that were not stored. */
+    /** Takes any entries that were not stored off the keyspace's memory count. */
     @Override
     public void close() {
         keyspace.usedBytes.addAndGet(-Arrays.stream(rows).mapToLong(row -> row.heapBytes).sum());

@@ -5,12 +5,14 @@ import org.jspecify.annotations.Nullable;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * One unit's hold on the whole keyspace, in place of its locks. Nobody can be told anything while
- * waiting for a lock. So a unit that runs long lets its locks go, and whoever then gets one finds
- * the monopoly, and either gives up or waits for its end.
+ * Lets a long script keep the whole keyspace to itself without holding its locks.
  *
- * <p>It begins and ends with every shard locked, so it is seen at a unit's first lock or not at
- * all.
+ * <p>A thread that waits for a shard's lock cannot answer its client with BUSY. So a script that
+ * runs long closes this gate and releases its locks. Whoever then gets a lock finds the gate
+ * closed, and either throws the script's refusal or waits for the gate to open.
+ *
+ * <p>The gate closes and opens with every shard locked, which is what guards {@code ended}. So a
+ * thread meets it at its first lock or not at all.
  */
 public final class BusyScriptGate {
     private volatile @Nullable RuntimeException refusal;
@@ -23,7 +25,7 @@ public final class BusyScriptGate {
         return refusal != null;
     }
 
-    /** Throws its holder's refusal, if it is held. */
+    /** Throws the script's refusal if the gate is closed. */
     public void refuseIfHeld() {
         RuntimeException held = refusal;
         if (held != null) {
@@ -32,14 +34,17 @@ public final class BusyScriptGate {
     }
 
     /**
-     * Whether its holder stopped half-way. From then on no client may see the keyspace, and nothing
-     * of it may be logged or saved.
+     * Returns whether the script was stopped half-way. From then on no client may see the keyspace,
+     * and nothing of it may be logged or saved.
      */
     public boolean isAbandoned() {
         return abandoned;
     }
 
-    /** Locks a shard once nobody has the monopoly, or with {@code givesUp}, throws its refusal. */
+    /**
+     * Locks a shard once the gate is open. With {@code givesUp}, it throws the refusal instead of
+     * waiting.
+     */
     void lock(Shard shard, boolean givesUp) {
         shard.lock.lock();
         if (refusal != null) {

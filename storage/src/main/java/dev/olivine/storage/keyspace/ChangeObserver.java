@@ -23,7 +23,8 @@ public interface ChangeObserver {
     }
 
     /**
-     * A string was stored or changed, or a collection gained, lost or changed one or more elements.
+     * Returns a string was stored or changed, or a collection gained, lost or changed one or more
+     * elements.
      */
     default void written(int database, Entry entry, boolean created) {}
 
@@ -33,7 +34,7 @@ public interface ChangeObserver {
      */
     default void metadataChanged(int database, Entry entry) {}
 
-    /** A change has taken a collection's last element. Its removal follows. */
+    /** Returns a change has taken a collection's last element. Its removal follows. */
     default void drained(int database, Key key, ValueType type) {}
 
     default void removed(int database, Key key, Removal why) {}
@@ -42,10 +43,10 @@ public interface ChangeObserver {
 
     default void fieldsExpired(int database, Key key, List<Bytes> fields) {}
 
-    /** A client asked to read a key that is absent. */
+    /** Returns a client asked to read a key that is absent. */
     default void missed(int database, Key key) {}
 
-    /** A database that has keys is being emptied. */
+    /** Returns a database that has keys is being emptied. */
     default void cleared(int database) {
         replaced(database);
     }
@@ -62,6 +63,6 @@ public interface ChangeObserver {
      */
     default void replaced(int database) {}
 
-    /** A database is to be emptied, whether it has keys or not. */
+    /** Returns a database is to be emptied, whether it has keys or not. */
     default void flushed() {}
 }

@@ -2,22 +2,24 @@ package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.Key;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.SegmentDirectory;
 import dev.olivine.storage.table.TableSegment;
 
 /**
  * Chooses which of one table's values leave memory, by the clock algorithm.
  *
  * <p>A hand goes round the positions and stops at each <em>warm</em> entry: one whose value is in
- * memory, and long enough to be worth dropping. One that was used since the hand last passed gets
- * another lap. Both marks are in the slot's tag, so the hand touches no other entry.
+ * memory, and long enough to be worth dropping. An entry that was used since the hand last passed
+ * is spared for another round. Both flags are in the slot's tag, so the hand touches no other
+ * entry. A <em>cold</em> entry is one whose value is only on disk.
  */
-final class ClockHand {
+public final class ClockHand {
     private static final int SLOTS_PER_STEP = 16;
     private static final int MAX_STEPS = 256;
     private static final int TURNS = 255;
 
     /** Decides the fate of an entry that is warm and was not used. */
-    interface Victims {
+    public interface Victims {
         /** Returns the bytes that are, or soon can be, freed. */
         long take(TableSegment segment, int slot);
     }
@@ -30,40 +32,41 @@ final class ClockHand {
     private long coldBytes;
     private long coldHeapBytes;
 
-    boolean hasWarm() {
+    public boolean hasWarm() {
         return warm > 0;
     }
 
-    int cold() {
+    public int cold() {
         return cold;
     }
 
-    /** The length of all the values that are only on disk. */
-    long coldBytes() {
+    /** Returns the length of all the values that are only on disk. */
+    public long coldBytes() {
         return coldBytes;
     }
 
-    /** What the entries of those values take. */
-    long coldHeapBytes() {
+    /** Returns the heap that the entries of the cold values take. */
+    public long coldHeapBytes() {
         return coldHeapBytes;
     }
 
-    /** A number from 1 to 255 that changes each time that the hand moves. */
-    int turn() {
+    /** Returns a number from 1 to 255 that changes each time that the hand moves. */
+    public int turn() {
         return turn;
     }
 
-    void note(TableSegment segment, int slot) {
+    public void track(TableSegment segment, int slot) {
         segment.setWarm(slot, EntryLayout.isWarm(segment.entry(slot)));
         count(segment.entry(slot), 1);
     }
 
-    void forget(byte[] packed) {
+    public void untrack(byte[] packed) {
         count(packed, -1);
     }
 
     /** Moves the hand on until it has found this many bytes, or for a bounded stretch. */
-    void advance(KeyTable table, long wantedBytes, boolean evenUsed, Victims victims) {
+    public void advance(
+            SegmentDirectory table, long wantedBytes, boolean evenUsed, Victims victims) {
         TableSegment.Visitor visitor =
                 (segment, slot) -> {
                     if (segment.isWarm(slot) && (!segment.clearUsed(slot) || evenUsed)) {

@@ -19,7 +19,10 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
-/** The part of a {@link Database}'s gateway that changes to collections go through. */
+/**
+ * Applies the edits that collections report to one {@link Database}: it saves the old value for
+ * snapshots and rollbacks, counts memory, and tells the observers.
+ */
 final class CollectionEdits implements CollectionStore {
     private final LockedKeyspace locked;
     private final Database db;
@@ -30,12 +33,12 @@ final class CollectionEdits implements CollectionStore {
     }
 
     @Override
-    public void put(Key key, ValueType type, CompactCollection pack, boolean existed) {
-        if (pack.count() == 0) {
+    public void put(Key key, ValueType type, CompactCollection compact, boolean existed) {
+        if (compact.count() == 0) {
             db.emptied(key, type);
         } else {
             long deadline = deadlineOf(key, existed);
-            db.write(key, table -> table.put(key, EntryLayout.around(key, type, pack, deadline)));
+            db.write(key, table -> table.put(key, EntryLayout.wrap(key, type, compact, deadline)));
         }
     }
 
@@ -48,12 +51,12 @@ final class CollectionEdits implements CollectionStore {
     @Override
     public void beginEdit(Key key) {
         db.saveForUndo(key);
-        tableOf(key).releaseBody(key);
+        tableOf(key).beforeBodyChange(key);
     }
 
     @Override
     public boolean beginSmallEdit(Key key) {
-        tableOf(key).releaseBody(key);
+        tableOf(key).beforeBodyChange(key);
         return locked.undoLog != null && !locked.undoLog.isSaved(db, key);
     }
 
@@ -113,7 +116,7 @@ final class CollectionEdits implements CollectionStore {
 
     @Override
     public CompactLimits compactLimits() {
-        return locked.keyspace.packing;
+        return locked.keyspace.compactLimits;
     }
 
     @Override
@@ -123,7 +126,7 @@ final class CollectionEdits implements CollectionStore {
 
     @Override
     public RandomGenerator random(Key key) {
-        return locked.shard(key).dice;
+        return locked.shard(key).random;
     }
 
     @Override

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 import java.util.function.Function;
 
 /**
- * One way to come by a database's collections. A key of another type throws {@code
- * WrongTypeException}.
+ * Looks up a database's collections, streams and module values, for one purpose: to read, change or
+ * overwrite them. A key of another type throws {@code WrongTypeException}.
  */
 public final class CollectionLookup {
     private final Database db;
@@ -55,7 +55,7 @@ public final class CollectionLookup {
         return new ModuleValue<>(db.edits(), key, type, finder.apply(key));
     }
 
-    /** A sorted set, or a set, whose members count as having a score of 1. */
+    /** Returns a sorted set, or a set, whose members count as having a score of 1. */
     public MemberCollection scored(Key key) {
         Entry entry = finder.apply(key);
         return entry != null && entry.type() == ValueType.SET

@@ -45,7 +45,7 @@ public final class Database {
         return index;
     }
 
-    /** Whether a command that only reads may tidy what it reads, which has to be logged. */
+    /** Returns whether a read command may remove what has expired, which then has to be logged. */
     public boolean readsMayWrite() {
         return locked.removesDueKeys(index) || locked.isReplaying();
     }
@@ -55,10 +55,10 @@ public final class Database {
         return used(key, inspect(key));
     }
 
-    /** As {@link #read}, but it is no use of the key. */
+    /** Like {@link #read}, but does not count as a use for eviction. */
     public @Nullable Entry inspect(Key key) {
         Shard shard = locked.shard(key);
-        Entry entry = alive(shard, key);
+        Entry entry = findLive(shard, key);
         if (entry != null) {
             shard.hits++;
         } else {
@@ -70,20 +70,22 @@ public final class Database {
 
     /** Looks a key up on the way to changing it. */
     public @Nullable Entry find(Key key) {
-        return used(key, alive(locked.shard(key), key));
+        return used(key, findLive(locked.shard(key), key));
     }
 
-    /** Collections for a client to {@link #read}. */
+    /** Returns the lookup for collections that a client will {@link #read}. */
     public CollectionLookup reading() {
         return reading;
     }
 
-    /** Collections to change. */
+    /** Returns the lookup for collections that will be changed. */
     public CollectionLookup changing() {
         return changing;
     }
 
-    /** Empty collections, whose first element takes the place of whatever the key holds. */
+    /**
+     * Returns a lookup of empty collections, whose first element replaces whatever the key holds.
+     */
     public CollectionLookup overwriting() {
         return new CollectionLookup(this, _ -> null);
     }
@@ -99,10 +101,10 @@ public final class Database {
         long before = table.heapBytes();
         int size = table.size();
         byte[] packed =
-                locked.keyspace.files(value)
+                locked.keyspace.placement.backsOnDisk(value)
                         ? table.put(
                                 key,
-                                EntryLayout.filed(
+                                EntryLayout.diskBacked(
                                         key, value, deadline, locked.tiering().addressOf(value)))
                         : table.put(key, value, deadline);
         return written(key, table, packed, table.heapBytes() - before, table.size() > size);
@@ -125,8 +127,8 @@ public final class Database {
             LargeValue copy = original.body.fork();
             write(key, table -> table.put(key, type, copy, deadline));
         } else {
-            CompactCollection pack = new CompactCollection(EntryLayout.value(original.packed));
-            write(key, table -> table.put(key, EntryLayout.small(key, type, pack, deadline)));
+            CompactCollection compact = new CompactCollection(EntryLayout.value(original.packed));
+            write(key, table -> table.put(key, EntryLayout.small(key, type, compact, deadline)));
         }
     }
 
@@ -143,7 +145,7 @@ public final class Database {
             target.putCopy(to, entry);
         } else {
             KeyTable table = tableOf(locked.shard(from));
-            table.releaseBody(from);
+            table.beforeBodyChange(from);
             LargeValueTable.Holder old = table.largeValues().of(entry.packed);
             Entry moved =
                     target.write(to, its -> its.put(to, entry.type(), body, entry.deadline()));
@@ -166,13 +168,16 @@ public final class Database {
         return store(key, table -> table.patch(key, offset, patch, locked.values)).length();
     }
 
-    /** The bytes that a {@link #patch} which ends at {@code end} would allocate. */
+    /** Returns the bytes that a {@link #patch} which ends at {@code end} would allocate. */
     public long patchCost(Key key, int end) {
         Shard shard = locked.shard(key);
-        return alive(shard, key) == null ? end : tableOf(shard).patchCost(key, end);
+        return findLive(shard, key) == null ? end : tableOf(shard).patchCost(key, end);
     }
 
-    /** The bytes that {@link #setDeadline} would allocate, because someone needs the old entry. */
+    /**
+     * Returns the bytes that {@link #setDeadline} would allocate, because a snapshot needs the old
+     * entry.
+     */
     public long editCost(Key key) {
         KeyTable table = locked.shard(key).table(index);
         return table == null ? 0 : table.editCost(key);
@@ -181,7 +186,7 @@ public final class Database {
     /** Gives a key a deadline, or none. Returns false if there is no such key. */
     public boolean setDeadline(Key key, long deadline) {
         Shard shard = locked.shard(key);
-        Entry entry = alive(shard, key);
+        Entry entry = findLive(shard, key);
         if (entry == null) {
             return false;
         } else if (locked.undoLog != null) {
@@ -210,7 +215,7 @@ public final class Database {
         return expired;
     }
 
-    /** Deletes a key to make room. Returns false if there is no such key. */
+    /** Deletes a key to free memory. Returns false if there is no such key. */
     public boolean evict(Key key) {
         boolean evicted = delete(key, Removal.EVICTED);
         locked.shard(key).evicted += evicted ? 1 : 0;
@@ -219,7 +224,7 @@ public final class Database {
 
     /** Adds a key to a watch. Returns false if it was there already. */
     public boolean watch(Key key, WatchedKeys watch) {
-        Entry entry = alive(locked.shard(key), key);
+        Entry entry = findLive(locked.shard(key), key);
         Shard.Address address = new Shard.Address(index, key.copy());
         if (!watch.addresses.add(address)) {
             return false;
@@ -268,17 +273,17 @@ public final class Database {
         locked.observers.swapped(index, other);
     }
 
-    /** The number of keys, with those that are due but not yet removed. */
+    /** Returns the number of keys, with those that are due but not yet removed. */
     public long size() {
         return sum(KeyTable::size);
     }
 
-    /** The number of keys that have a deadline. */
+    /** Returns the number of keys that have a deadline. */
     public long expiring() {
         return sum(table -> table.deadlines.count());
     }
 
-    /** The mean time to live of the keys that have one, to within a second. */
+    /** Returns the mean time to live of the keys that have one, to within a second. */
     public long meanTtlMillis() {
         long expiring = expiring();
         double meanSeconds =
@@ -309,7 +314,7 @@ public final class Database {
     /**
      * Sets whether this database is a mirror, which only repeats what another server decides. A
      * mirror's expired keys are hidden but stay, and none of its keys is evicted. Every WATCH on
-     * the database trips.
+     * the database fails.
      */
     public void setMirror(boolean mirrored) {
         for (Shard shard : locked.allShards()) {
@@ -334,8 +339,8 @@ public final class Database {
         return due.size();
     }
 
-    /** Looks a key up, once it or a sample of its fields has been removed if due. */
-    @Nullable Entry alive(Shard shard, Key key) {
+    /** Looks a key up, after removing it, or a sample of its fields, if they have expired. */
+    @Nullable Entry findLive(Shard shard, Key key) {
         KeyTable table = shard.table(index);
         byte[] packed = table == null ? null : table.find(key);
         if (table == null || packed == null) {
@@ -356,13 +361,18 @@ public final class Database {
         return new Entry(packed, body, locked.values);
     }
 
-    /** Has a table store an entry for a key. */
+    /**
+     * Stores the entry that a function puts into the key's table, with all the bookkeeping of a
+     * write.
+     */
     Entry write(Key key, Function<KeyTable, byte[]> store) {
         saveForUndo(key);
         return store(key, store);
     }
 
-    /** Comes before a key's entry is replaced or removed, or its large collection is changed. */
+    /**
+     * Must be called before a key's entry is replaced or removed, or its large value is changed.
+     */
     void saveForUndo(Key key) {
         if (locked.undoLog != null) {
             locked.undoLog.beforeWrite(this, key, locked.shard(key).table(index), false);
@@ -411,7 +421,7 @@ public final class Database {
     }
 
     private boolean delete(Key key, Removal why) {
-        if (alive(locked.shard(key), key) == null) {
+        if (findLive(locked.shard(key), key) == null) {
             return false;
         }
         remove(key, why);
@@ -419,15 +429,15 @@ public final class Database {
         return true;
     }
 
-    /** The table for a key that is about to be written, after any due entry has left it. */
+    /** Returns the table for a key that is about to be written, after any due entry has left it. */
     private KeyTable tableToWrite(Key key) {
         Shard shard = locked.shard(key);
         KeyTable table = shard.table(index);
-        if (table != null && table.deadlines.count() > 0 && alive(shard, key) == null) {
+        if (table != null && table.deadlines.count() > 0 && findLive(shard, key) == null) {
             table = shard.table(index);
         }
         if (table == null) {
-            table = shard.newTable(index, locked.keyspace.valuesOnDisk());
+            table = shard.newTable(index, locked.keyspace.placement);
             locked.memory.grownBytes += table.heapBytes();
         }
         return table;

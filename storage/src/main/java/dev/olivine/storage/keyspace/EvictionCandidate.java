@@ -3,10 +3,10 @@ package dev.olivine.storage.keyspace;
 import dev.olivine.storage.Key;
 
 /**
- * A key that was drawn for eviction, as it was then. Its bytes are its own.
+ * A copy of a key, with its deadline and history of use at the time when it was sampled.
  *
- * @param frequency meaningful only while {@code AccessTracking} tracks it, as the time of use is
- *     otherwise
+ * @param usedAtMillis meaningful only while frequency is not tracked
+ * @param frequency meaningful only while frequency is tracked
  */
 public record EvictionCandidate(
         int database, Key key, long deadline, long usedAtMillis, int frequency) {}

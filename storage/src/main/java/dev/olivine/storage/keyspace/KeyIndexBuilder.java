@@ -44,7 +44,7 @@ final class KeyIndexBuilder {
             KeyTable table = shard.table(index);
             while (table != null && !table.order().isBuilt()) {
                 long before = table.heapBytes();
-                table.order().buildStep(table);
+                table.order().buildStep(table.directory);
                 locked.memory.grownBytes += table.heapBytes() - before;
                 if (yields && shard.lock.hasQueuedThreads()) {
                     return false;

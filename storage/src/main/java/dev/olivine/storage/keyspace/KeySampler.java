@@ -32,7 +32,7 @@ public final class KeySampler {
             }
             Key hash = table.hashDueBefore(dueBefore);
             if (hash != null) {
-                locked.database(index).alive(shard, hash);
+                locked.database(index).findLive(shard, hash);
                 return 0;
             }
         }

@@ -28,7 +28,7 @@ import java.util.function.Consumer;
  * with every other client waiting.
  */
 public final class KeySearch {
-    /** Every cursor fits in so many bits. */
+    /** The number of bits that a SCAN cursor uses. */
     public static final int CURSOR_BITS =
             POSITION_BITS + Integer.numberOfTrailingZeros(Keyspace.SHARDS);
 
@@ -38,7 +38,7 @@ public final class KeySearch {
     private static final int SCAN_STEPS_PER_KEY = 10;
 
     /** The most keys that a scan of a range looks at for each that it finds. */
-    private static final int MAX_WASTE = 16;
+    private static final int MAX_VISITS_PER_MATCH = 16;
 
     private static final int RANDOM_KEY_DRAWS = 100;
 
@@ -53,7 +53,7 @@ public final class KeySearch {
         this.shards = locked.allShards();
     }
 
-    /** The entries in a range, in the order of their keys. */
+    /** Returns the entries in a range, in the order of their keys. */
     public Iterator<Entry> range(KeyRange range, boolean descending) {
         KeyIndexBuilder.complete(locked);
         List<BTreeNode> roots = new ArrayList<>();
@@ -66,7 +66,10 @@ public final class KeySearch {
         return new OrderedMerge(roots, range, descending, this::isGone, locked.values);
     }
 
-    /** Freezes the database. The view reads values on disk from the source given. */
+    /**
+     * Takes an ordered snapshot of the database, which reads values on disk from the given
+     * supplier.
+     */
     public OrderedSnapshot view(ValueSupplier values) {
         KeyIndexBuilder.complete(locked);
         return new OrderedSnapshot(locked, database, values);
@@ -98,7 +101,7 @@ public final class KeySearch {
                 at += Key.END_POSITION - position;
             } else if (visited >= count || steps++ / SCAN_STEPS_PER_KEY >= count) {
                 return at;
-            } else if (walk != null && walk.remaining() < table.size() / MAX_WASTE) {
+            } else if (walk != null && walk.remaining() < table.size() / MAX_VISITS_PER_MATCH) {
                 at += scanSparse(walk, position, count - visited, visitor) - position;
             } else {
                 int reach = Math.clamp(count - visited, SCAN_STEP_SLOTS, TableSegment.MAX_SLOTS);
@@ -149,7 +152,7 @@ public final class KeySearch {
      * all of a table's keys in the range, and takes those in the next share of the positions.
      */
     private int scanSparse(BTreeCursor walk, int from, long wanted, Consumer<Entry> visitor) {
-        long shares = Math.clamp(walk.remaining() / wanted, 1, MAX_WASTE);
+        long shares = Math.clamp(walk.remaining() / wanted, 1, MAX_VISITS_PER_MATCH);
         int to = (int) Math.min(from + Math.ceilDiv(Key.END_POSITION, shares), Key.END_POSITION);
         for (; walk.remaining() > 0; walk.advance()) {
             int position = locked.keyspace.key(EntryLayout.key(walk.current())).position();
@@ -167,7 +170,7 @@ public final class KeySearch {
         }
     }
 
-    /** Whether a key is due, or is a hash whose fields all are. */
+    /** Returns whether a key is due, or is a hash whose fields all are. */
     private boolean isGone(byte[] packed) {
         if (locked.isDue(packed)) {
             return true;

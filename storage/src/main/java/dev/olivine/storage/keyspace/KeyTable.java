@@ -11,6 +11,7 @@ import dev.olivine.storage.table.DeadlineIndex;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.SegmentDirectory;
 import dev.olivine.storage.table.TableSegment;
+import dev.olivine.storage.table.ValuePlacement;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeValue;
 import dev.olivine.storage.value.ModuleBody;
@@ -18,11 +19,15 @@ import dev.olivine.storage.value.ModuleBody;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys of one database in one shard, under that shard's lock.
+ * The keys of one database in one shard. That shard's lock guards all of its state.
  *
  * <p>Each key has a position: the top bits of its hash. Positions never change, whatever splits or
- * merges, so a position serves as a cursor that SCAN, the pruner and a snapshot can put down and
- * pick up again without missing a key.
+ * merges, so SCAN, expiry and snapshots can use one as a cursor, release the lock, and go on later
+ * without missing a key.
+ *
+ * <p>Every change passes through {@link #track} and {@link #untrack}, which keep the memory count,
+ * the deadlines, the key order and the clock hand in step. An entry is edited in place only after a
+ * running {@link TableCapture} and any {@link OrderedSnapshot} have their own version of it.
  */
 final class KeyTable {
 
@@ -39,11 +44,11 @@ final class KeyTable {
     private @Nullable OrderedKeyIndex order;
     private @Nullable LargeValueTable largeValues;
 
-    /** The database that this table was at the latest cut, or -1 if it is newer. */
-    int databaseAtCut = -1;
+    /** This table's database when the latest snapshot began, or -1 if the table is newer. */
+    int databaseAtSnapshot = -1;
 
-    KeyTable(boolean valuesOnDisk) {
-        clockHand = valuesOnDisk ? new ClockHand() : null;
+    KeyTable(ValuePlacement placement) {
+        clockHand = placement.newClockHand();
     }
 
     int size() {
@@ -64,14 +69,16 @@ final class KeyTable {
         return largeValues;
     }
 
-    /** The body of an entry that is a large collection, or null. */
+    /** Returns the body of an entry that is a large collection, or null. */
     @Nullable LargeValue bodyOf(byte[] packed) {
         return largeValues != null && EntryLayout.hasBody(packed)
                 ? largeValues.of(packed).body
                 : null;
     }
 
-    /** A hash that may have a field whose deadline is before a time, or null if none has. */
+    /**
+     * Returns a hash that may have a field whose deadline is before a time, or null if none has.
+     */
     @Nullable Key hashDueBefore(long time) {
         return largeValues == null ? null : largeValues.dueBefore(time);
     }
@@ -90,13 +97,15 @@ final class KeyTable {
         return slot < 0 ? null : segment.entry(slot);
     }
 
-    /** For the {@link Prefetcher}, which holds no lock. */
+    /** Returns an entry's probable large value, for the {@link Prefetcher}, which holds no lock. */
     @Nullable LargeValue guessBody(byte[] packed) {
         LargeValueTable seen = largeValues;
         return seen == null ? null : seen.guess(EntryLayout.bodyNumber(packed));
     }
 
-    /** Whether a key has a string of some length, which {@link #put} may overwrite in place. */
+    /**
+     * Returns whether a key has a string of some length, which {@link #put} may overwrite in place.
+     */
     boolean holdsString(Key key, int length) {
         byte[] packed = find(key);
         return packed != null
@@ -144,8 +153,11 @@ final class KeyTable {
         return capture != null && segment.parity(segment.find(key)) != parity;
     }
 
-    /** Lets a large collection change, once a capture that is owed it has had a fork. */
-    void releaseBody(Key key) {
+    /**
+     * Must be called before a large value changes. It forks the value for a snapshot that still
+     * needs it.
+     */
+    void beforeBodyChange(Key key) {
         if (capture != null) {
             TableSegment segment = segmentOf(key);
             handOverCopy(segment, segment.find(key));
@@ -175,7 +187,7 @@ final class KeyTable {
         return packed;
     }
 
-    /** The bytes that {@link #patch} allocates to write up to {@code end}. */
+    /** Returns the bytes that {@link #patch} allocates to write up to {@code end}. */
     long patchCost(Key key, int end) {
         byte[] packed = find(key);
         if (packed == null) {
@@ -186,7 +198,7 @@ final class KeyTable {
                 : Math.max(end, EntryLayout.valueLength(packed)) + end / 4L;
     }
 
-    /** The bytes that an edit in place would copy first, for a snapshot or a view. */
+    /** Returns the bytes that an edit in place would first copy for snapshots. */
     long editCost(Key key) {
         if (capture == null && order == null) {
             return 0;
@@ -220,7 +232,7 @@ final class KeyTable {
         TableSegment segment = segmentOf(key);
         int slot = segment.find(key);
         retire(segment, slot);
-        forget(segment.entry(slot));
+        untrack(segment.entry(slot));
         if (order != null) {
             order.remove(key);
         }
@@ -229,15 +241,17 @@ final class KeyTable {
         directory.shrinkAt(key.position());
     }
 
-    /** Puts another form of the same entry in its slot, which is no change to a snapshot. */
+    /**
+     * Replaces a slot's entry without telling a running snapshot, as when only its form changes.
+     */
     byte[] exchange(TableSegment segment, int slot, byte[] packed) {
         EntryLayout.setUse(packed, EntryLayout.use(segment.entry(slot)));
-        forget(segment.entry(slot));
+        untrack(segment.entry(slot));
         segment.replace(slot, packed);
-        return note(segment, slot);
+        return track(segment, slot);
     }
 
-    /** The entry in a slot, copied first if a {@link OrderedSnapshot} shows it. */
+    /** Returns the entry in a slot, copied first if an {@link OrderedSnapshot} shows it. */
     byte[] unshared(TableSegment segment, int slot) {
         byte[] packed = segment.entry(slot);
         return order != null && order.shares(packed)
@@ -247,10 +261,12 @@ final class KeyTable {
 
     /** Visits about {@code slots} slots from a position on, and returns where to go on from. */
     int visit(int from, int slots, TableSegment.Visitor visitor) {
-        return directory.at(from).visit(from, slots, visitor);
+        return directory.visit(from, slots, visitor);
     }
 
-    /** The order of the keys, which is kept up from the first call on. It may be unfinished. */
+    /**
+     * Returns the order of the keys, which is kept up from the first call on. It may be unfinished.
+     */
     OrderedKeyIndex order() {
         if (order == null) {
             order = new OrderedKeyIndex(size == 0);
@@ -258,10 +274,10 @@ final class KeyTable {
         return order;
     }
 
-    /** Makes every entry owed to a capture, at a stroke. */
+    /** Makes every entry owed to a capture, in constant time. */
     void startCapture(TableCapture capture, int database) {
         this.capture = capture;
-        databaseAtCut = database;
+        databaseAtSnapshot = database;
         parity = !parity;
     }
 
@@ -271,7 +287,7 @@ final class KeyTable {
     }
 
     /**
-     * Tells a capture or a view that this table has left the keyspace, and lives on only for it.
+     * Tells the snapshots that this table has left the keyspace, so that they are charged for it.
      */
     void discard() {
         if (capture != null) {
@@ -282,8 +298,8 @@ final class KeyTable {
         }
     }
 
-    /** Whether an entry was owed to the running capture. It no longer is. */
-    boolean settle(TableSegment segment, int slot) {
+    /** Marks an entry as captured, and returns whether the running capture was still owed it. */
+    boolean markCaptured(TableSegment segment, int slot) {
         boolean owed = segment.parity(slot) != parity;
         if (owed) {
             segment.flipParity(slot);
@@ -292,9 +308,9 @@ final class KeyTable {
     }
 
     private byte[] add(Key key, byte[] packed) {
-        TableSegment segment = directory.withRoomAt(key.position());
+        TableSegment segment = directory.withSpaceAt(key.position());
         size++;
-        return note(segment, segment.add(key.position(), packed, parity));
+        return track(segment, segment.add(key.position(), packed, parity));
     }
 
     private byte[] replace(TableSegment segment, int slot, byte[] packed) {
@@ -309,15 +325,15 @@ final class KeyTable {
     }
 
     private void handOverCopy(TableSegment segment, int slot) {
-        if (capture != null && settle(segment, slot)) {
+        if (capture != null && markCaptured(segment, slot)) {
             capture.handOver(segment.entry(slot).clone());
         }
     }
 
-    /** Takes leave of an entry that is about to be replaced or removed. */
+    /** Must be called before an entry is replaced or removed. */
     private void retire(TableSegment segment, int slot) {
         byte[] packed = segment.entry(slot);
-        if (capture != null && settle(segment, slot)) {
+        if (capture != null && markCaptured(segment, slot)) {
             capture.handOver(packed);
         }
         if (largeValues != null && EntryLayout.hasBody(packed)) {
@@ -335,8 +351,8 @@ final class KeyTable {
         }
     }
 
-    /** Tells all that keeps track of entries about the one that has just taken a slot. */
-    private byte[] note(TableSegment segment, int slot) {
+    /** Adds the entry that has just taken a slot to every count and index. */
+    private byte[] track(TableSegment segment, int slot) {
         byte[] packed = segment.entry(slot);
         entryBytes += EntryLayout.heapBytes(packed);
         segment.noteDeadline(slot, EntryLayout.deadline(packed));
@@ -345,19 +361,19 @@ final class KeyTable {
             order.put(segment.position(slot), packed);
         }
         if (clockHand != null) {
-            clockHand.note(segment, slot);
+            clockHand.track(segment, slot);
         }
         return packed;
     }
 
-    private void forget(byte[] packed) {
+    private void untrack(byte[] packed) {
         entryBytes -= EntryLayout.heapBytes(packed);
         deadlines.remove(EntryLayout.deadline(packed));
         if (order != null) {
             order.retire(packed);
         }
         if (clockHand != null) {
-            clockHand.forget(packed);
+            clockHand.untrack(packed);
         }
     }
 }

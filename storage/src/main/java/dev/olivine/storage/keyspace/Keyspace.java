@@ -9,6 +9,7 @@ import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.ValuePlacement;
 
 import java.time.InstantSource;
 import java.util.Arrays;
@@ -21,7 +22,14 @@ import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** All the databases of one server. Reach their keys through a {@link LockedKeyspace}. */
+/**
+ * All the databases of one server, split into {@link #SHARDS} shards by the hash of each key. Reach
+ * their keys through a {@link LockedKeyspace}.
+ *
+ * <p>Each shard's lock guards that shard's tables. State that spans shards changes only with every
+ * shard locked, so holding any one of them is enough to read it. These locks are taken and released
+ * in different methods, which is why the fields carry comments instead of {@code @GuardedBy}.
+ */
 public final class Keyspace {
 
     public static final int SHARDS = Key.SHARDS;
@@ -51,12 +59,12 @@ public final class Keyspace {
     final AtomicLong retainedBytes = new AtomicLong();
     final AtomicLong pinnedBytes = new AtomicLong();
 
-    final AtomicInteger openViews = new AtomicInteger();
-    volatile CompactLimits packing = CompactLimits.DEFAULT;
-    volatile AccessTracking usage = AccessTracking.RECENCY;
+    final AtomicInteger openOrderedSnapshots = new AtomicInteger();
+    volatile CompactLimits compactLimits = CompactLimits.DEFAULT;
+    volatile AccessTracking accessTracking = AccessTracking.RECENCY;
 
-    /** A recent reading of the clock, since a use is not worth one of its own. */
-    volatile long roughNow;
+    /** A recent reading of the clock. Recording a key's use is not worth a reading of its own. */
+    volatile long approximateNow;
 
     /** Set once every table has its keys in order. */
     volatile boolean indexed;
@@ -67,7 +75,7 @@ public final class Keyspace {
     /** Set only with every shard locked. */
     volatile List<Bytes> libraries = List.of();
 
-    /** Completed, and replaced, each time that the snapshot lets go of something. */
+    /** This is completed, and replaced, each time that the snapshot frees retained memory. */
     private volatile CompletableFuture<Boolean> released = new CompletableFuture<>();
 
     /** See {@link Database#setMirror}. Changed only with every shard locked. */
@@ -80,7 +88,7 @@ public final class Keyspace {
 
     private boolean partitioned;
     private final int databases;
-    private final boolean valuesOnDisk;
+    final ValuePlacement placement;
     private final ModuleTypes moduleTypes;
     private final Hasher64 hasher;
 
@@ -105,9 +113,9 @@ public final class Keyspace {
         this.databases = databases;
         this.moduleTypes = moduleTypes;
         this.mirrored = new boolean[databases];
-        this.valuesOnDisk = valuesOnDisk;
+        this.placement = valuesOnDisk ? ValuePlacement.DISK : ValuePlacement.MEMORY;
         this.clock = clock;
-        this.roughNow = clock.millis();
+        this.approximateNow = clock.millis();
         this.graceMillis = clock.equals(InstantSource.system()) ? 1 : 0;
         // Polymur has a proven bound on collisions for any keys chosen without knowing the seed.
         this.hasher = Hashing.polymurHash2_0(seeds.nextLong(), seeds.nextLong());
@@ -147,8 +155,8 @@ public final class Keyspace {
     }
 
     /**
-     * Makes the databases the parts of the only one that clients see, as on a cluster's node. Each
-     * begins as a {@linkplain Database#setMirror mirror}. Only before the first unit.
+     * Makes each database a part of the one that clients see, as on a cluster's node. Each begins
+     * as a {@linkplain Database#setMirror mirror}. Call it before the keyspace is first locked.
      */
     public void partition() {
         partitioned = true;
@@ -160,27 +168,25 @@ public final class Keyspace {
     }
 
     public boolean valuesOnDisk() {
-        return valuesOnDisk;
+        return placement == ValuePlacement.DISK;
     }
 
-    /** Whether a string is kept so that it can leave memory. */
-    boolean files(Bytes value) {
-        return valuesOnDisk && value.length() >= EntryLayout.MIN_FILED_VALUE;
-    }
-
-    /** Reads the clock, for uses of keys to go by. Call it several times a second. */
+    /**
+     * Reads the clock, and keeps that time for recording uses of keys. Call it several times a
+     * second.
+     */
     public long tick() {
         long now = clock.millis();
-        roughNow = now;
+        approximateNow = now;
         return now;
     }
 
-    public void use(CompactLimits packing, AccessTracking usage) {
-        this.packing = packing;
-        this.usage = usage;
+    public void use(CompactLimits compactLimits, AccessTracking accessTracking) {
+        this.compactLimits = compactLimits;
+        this.accessTracking = accessTracking;
     }
 
-    /** The source of each function library. A change makes a new list. */
+    /** Returns the source of each function library. A change makes a new list. */
     public List<Bytes> libraries() {
         return libraries;
     }
@@ -214,13 +220,15 @@ public final class Keyspace {
         return usedBytes.get();
     }
 
-    /** An estimate of the heap taken by old values that an open snapshot has yet to read. */
+    /**
+     * Returns an estimate of the heap taken by old values that an open snapshot has yet to read.
+     */
     public long retainedBytes() {
         return retainedBytes.get();
     }
 
     public boolean hasViews() {
-        return openViews.get() > 0;
+        return openOrderedSnapshots.get() > 0;
     }
 
     /**
@@ -232,13 +240,18 @@ public final class Keyspace {
     }
 
     /** Waits while a snapshot retains old values and a condition holds. Lock no shard first. */
-    public void awaitSnapshotWhile(BooleanSupplier crowded) {
-        for (var next = released; retainedBytes() > 0 && crowded.getAsBoolean(); next = released) {
+    public void awaitSnapshotWhile(BooleanSupplier isShortOfMemory) {
+        for (var next = released;
+                retainedBytes() > 0 && isShortOfMemory.getAsBoolean();
+                next = released) {
             next.join();
         }
     }
 
-    /** For the snapshot's thread. */
+    /**
+     * Frees retained bytes and wakes the writers that wait for that. Only the snapshot's thread
+     * calls it.
+     */
     void release(long bytes) {
         if (bytes > 0) {
             retainedBytes.addAndGet(-bytes);

@@ -18,8 +18,8 @@ import java.util.Objects;
 import java.util.TreeSet;
 
 /**
- * The large collections of one table. Each one's entry holds a number that finds it here, so that
- * every entry is still one array.
+ * The large values of one table. The entry of each holds a number that finds it here, so that every
+ * entry can still be a plain array. The shard's lock guards it.
  */
 final class LargeValueTable {
     private static final int HOLDER_BYTES = 128;
@@ -30,7 +30,7 @@ final class LargeValueTable {
         final Key key;
         final LargeValue body;
 
-        /** Of the latest fork that a snapshot took. */
+        /** The charge for the latest fork that a snapshot took of this value. */
         @Nullable SnapshotMemoryCharge charge;
 
         private long countedBytes;
@@ -69,7 +69,7 @@ final class LargeValueTable {
         return Objects.requireNonNull(holders[EntryLayout.bodyNumber(packed)]);
     }
 
-    /** For a caller that holds no lock. */
+    /** Returns the probable value for a number, to a caller that holds no lock. */
     @Nullable LargeValue guess(int number) {
         @Nullable Holder[] seen = holders;
         Holder holder = seen == null ? null : seen[number & (seen.length - 1)];
@@ -97,7 +97,7 @@ final class LargeValueTable {
         }
     }
 
-    /** Takes note of a change to a body. */
+    /** Counts a value's size and earliest field deadline again, after it has changed. */
     void update(Holder holder) {
         long bytes = HOLDER_BYTES + holder.key.length() + holder.body.heapBytes();
         heapBytes += bytes - holder.countedBytes;
@@ -118,7 +118,9 @@ final class LargeValueTable {
         }
     }
 
-    /** A hash that may have a field whose deadline is before a time, or null if none has. */
+    /**
+     * Returns a hash that may have a field whose deadline is before a time, or null if none has.
+     */
     @Nullable Key dueBefore(long time) {
         return expiring.isEmpty() || expiring.first().earliest >= time
                 ? null

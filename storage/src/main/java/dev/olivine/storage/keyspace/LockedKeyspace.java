@@ -11,10 +11,15 @@ import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 
 /**
- * One thread's access to the keyspace: lock some shards, work at one fixed time, unlock.
+ * One thread's access to the keyspace. A <em>unit</em> of work locks some shards, reads and writes
+ * through a {@link Database} at one fixed time, and unlocks.
  *
- * <p>Shards are locked together and in ascending order, and none can be added later, so units never
- * deadlock. The object is reused from one piece of work to the next.
+ * <p>A unit locks all of its shards at once and in ascending order, and can add none later, so
+ * units never deadlock. The object is reused from one unit to the next, and is not thread-safe.
+ *
+ * <p>It has only what every unit needs. See {@link MemoryAccount}, {@link ValueTiering}, {@link
+ * WholeKeyspace}, {@link KeySampler}, {@link KeyspaceTotals}, {@link WatchedKeys} and {@link
+ * BusyScriptGate} for the rest.
  */
 public final class LockedKeyspace {
 
@@ -35,7 +40,7 @@ public final class LockedKeyspace {
     private long now = UNREAD;
     private long logPosition;
 
-    /** Changes made on purpose, which leaves out expiry. */
+    /** See {@link #edits()}. */
     long edits;
 
     /** Whether the changes restore what a snapshot or a log holds. */
@@ -52,7 +57,7 @@ public final class LockedKeyspace {
         this.database = new Database(this, 0);
     }
 
-    /** A unit that leaves due keys alone, for loading and saving. */
+    /** Returns an instance that treats expired keys as alive, for loading and saving. */
     public static LockedKeyspace ignoringExpiry(Keyspace keyspace, ValueSupplier values) {
         LockedKeyspace locked = new LockedKeyspace(keyspace, (_, _) -> {}, values);
         locked.useExpiry(ExpiryMode.IGNORE);
@@ -81,7 +86,7 @@ public final class LockedKeyspace {
     }
 
     /**
-     * Says whether {@link #lock} waits for a {@link BusyScriptGate} to end, or throws its refusal.
+     * Sets whether {@link #lock} waits at a closed {@link BusyScriptGate}, or throws its refusal.
      */
     public void waitForBusyScript(boolean waits) {
         waitsForBusyScript = waits;
@@ -157,7 +162,7 @@ public final class LockedKeyspace {
         }
     }
 
-    /** Has someone hear of what this unit does, until it unlocks. */
+    /** Adds an observer of this unit's changes, until it unlocks. */
     public void observe(ChangeObserver observer) {
         observers.add(observer);
     }
@@ -174,7 +179,10 @@ public final class LockedKeyspace {
         return tiering;
     }
 
-    /** The time in Unix milliseconds. It stands still from its first use until the next lock. */
+    /**
+     * Returns the time in Unix milliseconds. It stands still from its first use until the next
+     * lock.
+     */
     public long now() {
         if (now == UNREAD) {
             now = keyspace.clock.millis();
@@ -182,12 +190,12 @@ public final class LockedKeyspace {
         return now;
     }
 
-    /** Whether a key that is given this deadline should be deleted instead. */
+    /** Returns whether a key that is given this deadline should be deleted instead. */
     public boolean hasPassed(long deadline) {
         return expiry != ExpiryMode.IGNORE && deadline <= now();
     }
 
-    /** Whether it repeats what a log says, rather than what a client asks. */
+    /** Returns whether this unit replays a log, instead of serving a client. */
     public boolean isReplaying() {
         return expiry == ExpiryMode.IGNORE;
     }
@@ -199,17 +207,17 @@ public final class LockedKeyspace {
         return database;
     }
 
-    /** Goes up with each change that is made on purpose, which leaves out expiry. */
+    /** Returns a count of the changes that commands have made. Expiry does not count. */
     public long edits() {
         return edits;
     }
 
-    /** The log position that covers everything that this unit can have seen. */
+    /** Returns the log position that covers everything that this unit can have seen. */
     public long logPosition() {
         return logPosition;
     }
 
-    /** Names that position outright, for a log whose positions have no single order. */
+    /** Sets {@link #logPosition} directly, for a log whose positions have no single order. */
     public void dependOn(long position) {
         logPosition = position;
     }
@@ -223,7 +231,7 @@ public final class LockedKeyspace {
         }
     }
 
-    /** Some shard must be locked. */
+    /** Returns whether a database is a mirror. Any locked shard will do. */
     boolean isMirror(int index) {
         return keyspace.mirrored[index];
     }
@@ -237,9 +245,12 @@ public final class LockedKeyspace {
         if (ignoresUses && !created) {
             return;
         }
-        long time = keyspace.graceMillis == 0 ? now() : keyspace.roughNow;
+        long time = keyspace.graceMillis == 0 ? now() : keyspace.approximateNow;
         int old = EntryLayout.use(packed);
-        int use = created ? keyspace.usage.born(time) : keyspace.usage.used(old, time, shard.dice);
+        int use =
+                created
+                        ? keyspace.accessTracking.born(time)
+                        : keyspace.accessTracking.used(old, time, shard.random);
         if (use != old) {
             EntryLayout.setUse(packed, use);
         }
@@ -256,7 +267,7 @@ public final class LockedKeyspace {
                 && deadline < dueBefore();
     }
 
-    /** The earliest deadline of a key that is alive. */
+    /** Returns the earliest deadline of a key that is alive. */
     long dueBefore() {
         return now() + 1 - keyspace.graceMillis;
     }

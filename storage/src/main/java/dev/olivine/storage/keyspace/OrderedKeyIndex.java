@@ -6,6 +6,7 @@ import dev.olivine.storage.table.CopyOnWriteToken;
 import dev.olivine.storage.table.CountedBTree;
 import dev.olivine.storage.table.EntryComparator;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.SegmentDirectory;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,7 +16,7 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * One table's keys in order, and the frozen copies of that order which {@link OrderedSnapshot}s
+ * One table's keys in order, and the frozen copies of that order which {@code OrderedSnapshot}s
  * hold.
  *
  * <p>It is built a stretch of positions at a time. A change to a position that the build has passed
@@ -24,12 +25,12 @@ import java.util.concurrent.atomic.AtomicLong;
  * <p>A frozen copy shares its entries with the table, so the table must not edit those in place. An
  * entry that an older copy holds has been in the table ever since, and so is in the newest too.
  */
-final class OrderedKeyIndex {
+public final class OrderedKeyIndex {
     private static final int SLOTS_PER_STEP = 512;
 
     /** The order at one instant. */
-    final class Frozen {
-        final BTreeNode root = tree.freeze();
+    public final class Frozen {
+        public final BTreeNode root = tree.freeze();
         private final long number = ++freezes;
         private final long tableBytes;
         private final AtomicLong allPinnedBytes;
@@ -39,8 +40,8 @@ final class OrderedKeyIndex {
             this.allPinnedBytes = allPinnedBytes;
         }
 
-        /** The caller holds the shard's lock. */
-        void release() {
+        /** Returns the caller holds the shard's lock. */
+        public void release() {
             frozen.remove(this);
             for (Holders holders : List.copyOf(pinned.keySet())) {
                 if (frozen.stream().noneMatch(holders::include)) {
@@ -68,53 +69,55 @@ final class OrderedKeyIndex {
     private long freezes;
     private int builtTo;
 
-    /** Makes an order that is complete for an empty table, and otherwise has yet to be built. */
-    OrderedKeyIndex(boolean empty) {
+    /**
+     * Creates an index, which is complete if the table is empty, and otherwise has yet to be built.
+     */
+    public OrderedKeyIndex(boolean empty) {
         builtTo = empty ? Key.END_POSITION : 0;
     }
 
-    boolean isBuilt() {
+    public boolean isBuilt() {
         return builtTo == Key.END_POSITION;
     }
 
-    void buildStep(KeyTable table) {
+    public void buildStep(SegmentDirectory table) {
         builtTo =
                 table.visit(
                         builtTo, SLOTS_PER_STEP, (segment, slot) -> tree.put(segment.entry(slot)));
     }
 
-    BTreeNode root() {
+    public BTreeNode root() {
         return tree.root();
     }
 
-    long heapBytes() {
+    public long heapBytes() {
         return tree.heapBytes();
     }
 
-    void put(int position, byte[] packed) {
+    public void put(int position, byte[] packed) {
         if (position < builtTo) {
             tree.put(packed);
         }
     }
 
-    void remove(Key key) {
+    public void remove(Key key) {
         if (key.position() < builtTo) {
             tree.remove(EntryComparator.keyProbe(key));
         }
     }
 
-    Frozen freeze(long tableBytes, AtomicLong allPinnedBytes) {
+    public Frozen freeze(long tableBytes, AtomicLong allPinnedBytes) {
         frozen.add(new Frozen(tableBytes, allPinnedBytes));
         return frozen.getLast();
     }
 
-    /** Whether a frozen copy holds this entry of the table. */
-    boolean shares(byte[] packed) {
+    /** Returns whether a frozen copy holds this entry of the table. */
+    public boolean shares(byte[] packed) {
         return !frozen.isEmpty() && frozen.getLast().root.holds(packed);
     }
 
     /** Counts an entry that is leaving the table, if it lives on in a frozen copy. */
-    void retire(byte[] packed) {
+    public void retire(byte[] packed) {
         if (shares(packed)) {
             Frozen oldest =
                     frozen.stream()
@@ -126,7 +129,7 @@ final class OrderedKeyIndex {
     }
 
     /** Counts a whole table that is leaving the keyspace. */
-    void retireAll(long tableBytes) {
+    public void retireAll(long tableBytes) {
         if (!frozen.isEmpty()) {
             pin(frozen.getFirst(), Math.min(tableBytes, frozen.getLast().tableBytes));
         }

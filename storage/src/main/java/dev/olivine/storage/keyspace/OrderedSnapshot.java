@@ -28,7 +28,7 @@ public final class OrderedSnapshot implements AutoCloseable {
         this.dueBefore = locked.dueBefore();
         this.values = values;
         this.keyspace = locked.keyspace;
-        keyspace.openViews.incrementAndGet();
+        keyspace.openOrderedSnapshots.incrementAndGet();
         for (Shard shard : locked.allShards()) {
             KeyTable table = shard.table(database);
             if (table != null) {
@@ -41,7 +41,10 @@ public final class OrderedSnapshot implements AutoCloseable {
         }
     }
 
-    /** The entries in a range that were alive at the instant. They are good until the close. */
+    /**
+     * Returns the entries in a range that were alive at the instant. They are valid until the
+     * close.
+     */
     public Iterator<Entry> entries(KeyRange range, boolean descending) {
         List<BTreeNode> roots = parts.stream().map(part -> part.order().root).toList();
         return new OrderedMerge(
@@ -52,7 +55,7 @@ public final class OrderedSnapshot implements AutoCloseable {
                 values);
     }
 
-    /** Call it once, with no shard locked. */
+    /** Releases the old entries. Call it once, with no shard locked. */
     @Override
     public void close() {
         for (Part part : parts) {
@@ -64,6 +67,6 @@ public final class OrderedSnapshot implements AutoCloseable {
             }
         }
         parts.clear();
-        keyspace.openViews.decrementAndGet();
+        keyspace.openOrderedSnapshots.decrementAndGet();
     }
 }

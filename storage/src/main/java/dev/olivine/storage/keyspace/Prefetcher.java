@@ -27,7 +27,7 @@ public final class Prefetcher {
 
     private int count;
 
-    /** Gives the reads a use, or the compiler would drop them. */
+    /** The reads are summed here, or the compiler would remove them. */
     int digest;
 
     public Prefetcher(Keyspace keyspace) {

@@ -1,6 +1,7 @@
 package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.Key;
+import dev.olivine.storage.table.ValuePlacement;
 
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +14,16 @@ import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
-/** The keys, in every database, whose hash picks this stripe. Its lock guards all of its state. */
+/**
+ * The keys, in every database, whose hash picks this shard. Its {@link #lock} guards all of its
+ * state. {@link LockedKeyspace#shard} checks that, since {@code @GuardedBy} cannot follow a lock
+ * that is held across methods.
+ */
 final class Shard {
-    /** A key in a database, hashed by the keyspace's seed, which clients cannot aim at. */
+    /**
+     * A key in a database. Its hash code uses the keyspace's seed, so clients cannot cause
+     * collisions.
+     */
     record Address(int database, Key key) {
         @Override
         public int hashCode() {
@@ -31,7 +39,7 @@ final class Shard {
     }
 
     final ShardLock lock = new ShardLock();
-    final RandomGenerator dice;
+    final RandomGenerator random;
     private final @Nullable KeyTable[] tables;
     private final Map<Address, Set<WatchedKeys>> watches = new HashMap<>();
 
@@ -52,29 +60,32 @@ final class Shard {
     long expiredFields;
     long evicted;
 
-    Shard(int databases, RandomGenerator dice) {
-        this.dice = dice;
+    Shard(int databases, RandomGenerator random) {
+        this.random = random;
         tables = new KeyTable[databases];
     }
 
-    /** A database's table, or null while it has no key here. */
+    /** Returns a database's table, or null while it has no key here. */
     @Nullable KeyTable table(int database) {
         return tables[database];
     }
 
-    /** The table that was this database's at the latest cut, if it is still here. */
-    @Nullable KeyTable tableAtCut(int database) {
+    /**
+     * Returns the table that was this database's when the latest snapshot began, if it is still
+     * here.
+     */
+    @Nullable KeyTable tableAtSnapshot(int database) {
         for (int i = 0; i < tables.length; i++) {
             KeyTable table = tables[(database + i) % tables.length];
-            if (table != null && table.databaseAtCut == database) {
+            if (table != null && table.databaseAtSnapshot == database) {
                 return table;
             }
         }
         return null;
     }
 
-    KeyTable newTable(int database, boolean valuesOnDisk) {
-        KeyTable table = new KeyTable(valuesOnDisk);
+    KeyTable newTable(int database, ValuePlacement placement) {
+        KeyTable table = new KeyTable(placement);
         if (indexed) {
             table.order();
         }
@@ -100,8 +111,8 @@ final class Shard {
     }
 
     /**
-     * Draws keys from one of its tables, each as likely as it has keys to draw. Returns its
-     * database.
+     * Draws keys from one table, chosen in proportion to its number of eligible keys, and returns
+     * its database.
      */
     int sample(int count, boolean onlyExpiring, IntPredicate databases, List<byte[]> found) {
         int chosen = 0;
@@ -111,11 +122,11 @@ final class Shard {
                     tables[database] != null && databases.test(database) ? tables[database] : null;
             int weight = table == null ? 0 : onlyExpiring ? table.deadlines.count() : table.size();
             total += weight;
-            chosen = weight > 0 && dice.nextLong(total) < weight ? database : chosen;
+            chosen = weight > 0 && random.nextLong(total) < weight ? database : chosen;
         }
         KeyTable table = tables[chosen];
         if (table != null && total > 0) {
-            table.directory.sample(dice, count, onlyExpiring, found);
+            table.directory.sample(random, count, onlyExpiring, found);
         }
         return chosen;
     }
@@ -133,16 +144,17 @@ final class Shard {
 
     void touch(int database, Key key) {
         if (!watches.isEmpty()) {
-            watches.getOrDefault(new Address(database, key), Set.of()).forEach(WatchedKeys::trip);
+            watches.getOrDefault(new Address(database, key), Set.of())
+                    .forEach(WatchedKeys::markChanged);
         }
     }
 
-    /** Trips the watches on the keys of a database that pass a test. */
+    /** Marks the watches on a database's keys as changed, for the keys that pass a test. */
     void touchAll(int database, Predicate<Key> affected) {
         watches.forEach(
                 (address, watching) -> {
                     if (address.database() == database && affected.test(address.key())) {
-                        watching.forEach(WatchedKeys::trip);
+                        watching.forEach(WatchedKeys::markChanged);
                     }
                 });
     }

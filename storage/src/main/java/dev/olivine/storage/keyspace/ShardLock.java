@@ -11,10 +11,16 @@ import java.util.concurrent.locks.AbstractQueuedSynchronizer;
 final class ShardLock extends AbstractQueuedSynchronizer {
     private static final long NOBODY = 0;
 
-    /** A few microseconds. Most units are over by then, and parking takes ten times as long. */
+    /**
+     * This many spins take a few microseconds. Most units end by then, and parking takes ten times
+     * as long.
+     */
     private static final int SPINS = 128;
 
-    /** A thread can find its own number here only if it wrote it. */
+    /**
+     * The owner's thread ID. It need not be volatile: a thread can read its own ID here only if it
+     * wrote it.
+     */
     private long owner = NOBODY;
 
     private int reentries;

@@ -22,10 +22,10 @@ public final class Snapshot implements AutoCloseable {
     private final Queue<TableCapture> captures = new ArrayDeque<>();
 
     /**
-     * These come first. What writers hand over must not outlive a collection, or it would stay on
-     * the heap until all of that is marked.
+     * The captures to which writers have handed old entries. They are read first: an entry that
+     * survives a young collection stays on the heap until the whole heap is marked.
      */
-    private final Queue<TableCapture> laden = new ConcurrentLinkedQueue<>();
+    private final Queue<TableCapture> handedOverQueue = new ConcurrentLinkedQueue<>();
 
     private final Keyspace keyspace;
     private final List<Bytes> libraries;
@@ -43,19 +43,19 @@ public final class Snapshot implements AutoCloseable {
             for (int database = from; database < to; database++) {
                 KeyTable table = shard.table(database);
                 if (table != null) {
-                    captures.add(new TableCapture(locked, shard, table, database, laden));
+                    captures.add(new TableCapture(locked, shard, table, database, handedOverQueue));
                     hasFieldDeadlines |= table.hasFieldDeadlines();
                 }
             }
         }
     }
 
-    /** The source of each function library. */
+    /** Returns the source of each function library. */
     public List<Bytes> libraries() {
         return libraries;
     }
 
-    /** Whether any field of a hash has a deadline. */
+    /** Returns whether any field of a hash has a deadline. */
     public boolean hasFieldDeadlines() {
         return hasFieldDeadlines;
     }
@@ -63,7 +63,7 @@ public final class Snapshot implements AutoCloseable {
     /** Returns the next page, or null after the last. The page before must have been read. */
     public @Nullable Page next() {
         endPage();
-        lastRead = laden.poll();
+        lastRead = handedOverQueue.poll();
         if (lastRead != null) {
             return lastRead.handedOver();
         }

@@ -14,11 +14,14 @@ import java.util.Queue;
 /**
  * One table's part of a {@link Snapshot}.
  *
- * <p>The table and each of its entries have a parity bit. The cut flips the table's, and from then
- * on an entry whose bit differs is <em>owed</em>: it is as it was at the cut, and the snapshot does
- * not have it yet. Whoever comes to it first, the walker or a writer, hands it over and flips its
- * bit. New entries are born with the table's parity. So each entry of the cut is taken exactly
- * once, and nothing later is.
+ * <p>The table and each of its entries have a parity bit. Starting a snapshot flips the table's
+ * bit. From then on an entry whose bit differs is <em>owed</em>: it is as it was at the start, and
+ * the snapshot does not have it yet. Whoever comes to it first, the snapshot's thread or a writer,
+ * hands it over and flips its bit. New entries get the table's parity. So each entry that existed
+ * at the start is taken exactly once, and nothing later is.
+ *
+ * <p>The shard's lock guards every field but the forks being read, which only the snapshot's thread
+ * uses.
  */
 final class TableCapture {
     private static final int PAGE_BYTES = 64 * 1024;
@@ -33,7 +36,7 @@ final class TableCapture {
     private final int database;
     private final Keyspace keyspace;
     private final ValueSupplier values;
-    private final Queue<TableCapture> laden;
+    private final Queue<TableCapture> handedOverQueue;
     private List<Entry> taken = new ArrayList<>();
     private List<Fork> forks = new ArrayList<>();
 
@@ -45,24 +48,24 @@ final class TableCapture {
     private int position;
     private long pageBytes;
 
-    /** Gives the touches a use, or the compiler would drop them. */
+    /** The prefetching reads are summed here, or the compiler would remove them. */
     int touched;
 
-    private final TableSegment.Visitor toucher =
+    private final TableSegment.Visitor prefetcher =
             (segment, slot) -> touched += segment.entry(slot)[0];
 
     /**
      * Begins the capture. The caller holds the shard's lock.
      *
-     * @param laden where it puts itself when a writer has handed something over
+     * @param handedOverQueue the queue that it joins when a writer has handed an entry over
      */
     TableCapture(
             LockedKeyspace locked,
             Shard shard,
             KeyTable table,
             int database,
-            Queue<TableCapture> laden) {
-        this.laden = laden;
+            Queue<TableCapture> handedOverQueue) {
+        this.handedOverQueue = handedOverQueue;
         this.shard = shard;
         this.table = table;
         this.database = database;
@@ -74,7 +77,7 @@ final class TableCapture {
     /** Takes an owed entry that nobody will change again. */
     void handOver(byte[] packed) {
         if (handedOverBytes == 0) {
-            laden.add(this);
+            handedOverQueue.add(this);
         }
         take(packed);
         handedOverBytes += EntryLayout.heapBytes(packed);
@@ -100,7 +103,7 @@ final class TableCapture {
         return advance(this::copyIfOwed, 0);
     }
 
-    /** Lets go of the collections of the last page, which has been read. */
+    /** Releases the large values of the last page, which has been read. */
     void endPage() {
         for (Fork fork : forksBeingRead) {
             fork.value().release();
@@ -109,9 +112,11 @@ final class TableCapture {
         forksBeingRead = List.of();
     }
 
-    /** Passes over the next stretch, so that its entries' bits are ready for another cut. */
+    /**
+     * Skips the next page, but flips its entries' bits so that they are ready for another snapshot.
+     */
     void skipPage() {
-        advance(table::settle, STEPS_PER_PAGE);
+        advance(table::markCaptured, STEPS_PER_PAGE);
         endPage();
     }
 
@@ -121,7 +126,7 @@ final class TableCapture {
             pageBytes = 0;
             for (int step = 0; step < steps && !isDone(); step++) {
                 // A pass that only touches the entries lets their cache misses overlap.
-                table.visit(position, SLOTS_PER_STEP, toucher);
+                table.visit(position, SLOTS_PER_STEP, prefetcher);
                 int next = table.visit(position, SLOTS_PER_STEP, visitor);
                 if (pageBytes >= PAGE_BYTES) {
                     break; // The step may have left entries out, so the next page repeats it.
@@ -145,7 +150,7 @@ final class TableCapture {
     }
 
     private void copyIfOwed(TableSegment segment, int slot) {
-        if (pageBytes < PAGE_BYTES && table.settle(segment, slot)) {
+        if (pageBytes < PAGE_BYTES && table.markCaptured(segment, slot)) {
             Entry copy = take(segment.entry(slot).clone());
             pageBytes += copy.key().length() + copy.heapBytes();
         }

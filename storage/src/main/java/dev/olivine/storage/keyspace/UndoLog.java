@@ -30,7 +30,7 @@ final class UndoLog {
     private final Set<Shard.Address> saved = new HashSet<>();
 
     /**
-     * Comes before a change that may leave nothing of a key as it was.
+     * Must be called before a change that may leave nothing of a key as it was.
      *
      * @param overwrites whether the change may write into the entry's own array
      */
@@ -47,7 +47,7 @@ final class UndoLog {
         }
     }
 
-    /** Comes before {@link KeyTable#patch} writes from one offset up to another. */
+    /** Must be called before {@link KeyTable#patch} writes from one offset up to another. */
     void beforePatch(Database db, Key name, @Nullable KeyTable table, int from, int to) {
         byte[] packed = table == null ? null : table.find(name);
         if (packed == null || !EntryLayout.canPatch(packed, to)) {
@@ -78,9 +78,10 @@ final class UndoLog {
         }
     }
 
-    /** Comes before a table is dropped with its keys in it. */
+    /** Must be called before a table is dropped with its keys in it. */
     void beforeClear(Database db, KeyTable table) {
-        // A snapshot or a view may go on reading the table, so it cannot simply be put back.
+        // A snapshot or an ordered snapshot may go on reading the table, so it cannot simply be put
+        // back.
         TableSegment.Visitor restore =
                 (segment, slot) -> {
                     byte[] packed = segment.entry(slot);
@@ -94,13 +95,16 @@ final class UndoLog {
                 });
     }
 
-    /** Takes the step that undoes a change that is not to one key. */
+    /** Records the step that undoes a change to more than one key. */
     void beforeWholeDatabase(Runnable step) {
         saved.clear(); // The same names now stand for other keys.
         steps.add(step);
     }
 
-    /** Whether an earlier step restores a key whole. If so, no other step may be added for it. */
+    /**
+     * Returns whether an earlier step restores a key whole. If so, no other step may be added for
+     * it.
+     */
     boolean isSaved(Database db, Key key) {
         return saved.contains(new Shard.Address(db.index(), key));
     }

@@ -18,12 +18,16 @@ import java.util.function.LongPredicate;
  * changes, so snapshots, watches and observers hear nothing of it.
  */
 public final class ValueTiering {
-    /** The disk, as far as dropping values depends on it. */
+    /** What this class needs from the disk in order to drop values from memory. */
     public interface Backing {
-        /** Whether a value that was given this location can be read back yet, and so is dropped. */
+        /**
+         * Returns whether the value at this location can be read back yet, and so may be dropped.
+         */
         boolean holds(ValueLocation location);
 
-        /** Has a value written that is not on disk, and {@link Entry#locate}d. */
+        /**
+         * Writes a value that is not on disk yet, and gives its address to {@link Entry#locate}.
+         */
         void write(int database, Entry entry);
     }
 
@@ -62,11 +66,11 @@ public final class ValueTiering {
     /**
      * Offers the value that was read from the location which {@link #use} has just returned.
      *
-     * <p>Unless there is room, it comes back into memory only at its second reading between two
-     * moves of the sweep. So a scan, or reads spread over far more than fits, push out no hot
+     * <p>Unless memory is free, a value comes back only when it is read twice between two moves of
+     * the {@link ClockHand}. So a scan, or reads spread over far more than fits, push out no hot
      * value.
      */
-    public void offer(int database, Key key, Bytes value, boolean hasRoom) {
+    public void offer(int database, Key key, Bytes value, boolean hasFreeMemory) {
         KeyTable table = locked.shard(key).table(database);
         if (table == null || table.clockHand == null) {
             return;
@@ -74,8 +78,8 @@ public final class ValueTiering {
         TableSegment segment = table.segmentOf(key);
         int slot = segment.find(key);
         byte[] cold = segment.entry(slot);
-        if (hasRoom || EntryLayout.turnOfLastRead(cold) == table.clockHand.turn()) {
-            exchange(table, segment, slot, EntryLayout.warmed(cold, value));
+        if (hasFreeMemory || EntryLayout.turnOfLastRead(cold) == table.clockHand.turn()) {
+            exchange(table, segment, slot, EntryLayout.withValue(cold, value));
             segment.setUsed(slot);
         } else {
             EntryLayout.setTurnOfLastRead(cold, table.clockHand.turn());
@@ -97,7 +101,7 @@ public final class ValueTiering {
             if (table != null && table.clockHand != null && table.clockHand.hasWarm()) {
                 hadWarm = true;
                 table.clockHand.advance(
-                        table,
+                        table.directory,
                         wantedBytes,
                         evenUsed,
                         (segment, slot) -> cool(database, table, segment, slot, backing));
@@ -127,19 +131,20 @@ public final class ValueTiering {
     /**
      * Gives a value that the latest snapshot holds its address in that snapshot's file.
      *
-     * @param database the key's database at the cut. SWAPDB may have moved it since.
-     * @param isFromBeforeCut tells by its address whether the key still has that value
+     * @param database the key's database when the snapshot began. SWAPDB may have moved it since.
+     * @param isFromBeforeSnapshot tells by its address whether the key still has that value
      */
-    public void relocate(int database, Key key, long address, LongPredicate isFromBeforeCut) {
-        KeyTable table = locked.shard(key).tableAtCut(database);
+    public void relocate(int database, Key key, long address, LongPredicate isFromBeforeSnapshot) {
+        KeyTable table = locked.shard(key).tableAtSnapshot(database);
         if (table == null) {
             return;
         }
         TableSegment segment = table.segmentOf(key);
         int slot = segment.find(key);
         long old = slot < 0 ? NO_ADDRESS : EntryLayout.address(segment.entry(slot));
-        if (old != NO_ADDRESS && isFromBeforeCut.test(old)) {
-            // A view reads the address of a cold entry only, and keeps the old file open for it.
+        if (old != NO_ADDRESS && isFromBeforeSnapshot.test(old)) {
+            // An ordered snapshot reads the address of a cold entry only, and keeps the old file
+            // open for it.
             byte[] packed = segment.entry(slot);
             EntryLayout.setAddress(
                     EntryLayout.isCold(packed) ? table.unshared(segment, slot) : packed, address);
@@ -184,18 +189,18 @@ public final class ValueTiering {
             int database, KeyTable table, TableSegment segment, int slot, Backing backing) {
         byte[] packed = segment.entry(slot);
         if (EntryLayout.address(packed) == NO_ADDRESS) {
-            if (!EntryLayout.isFiled(packed)) {
-                byte[] filed =
-                        EntryLayout.filed(
+            if (!EntryLayout.isDiskBacked(packed)) {
+                byte[] diskBacked =
+                        EntryLayout.diskBacked(
                                 EntryLayout.key(packed),
                                 EntryLayout.value(packed),
                                 EntryLayout.deadline(packed),
                                 NO_ADDRESS);
-                exchange(table, segment, slot, filed);
+                exchange(table, segment, slot, diskBacked);
             }
             backing.write(database, locked.entry(segment.entry(slot)));
         } else if (backing.holds(EntryLayout.location(packed))) {
-            exchange(table, segment, slot, EntryLayout.cooled(packed));
+            exchange(table, segment, slot, EntryLayout.withoutValue(packed));
         } else {
             return 0;
         }

@@ -5,7 +5,7 @@ import dev.olivine.storage.table.TableSegment;
 import java.util.HashSet;
 import java.util.Set;
 
-/** A set of keys, and whether any has changed since it joined. It belongs to one client. */
+/** The keys that one client has given to WATCH, and whether any has changed since. */
 public final class WatchedKeys {
     Set<Shard.Address> addresses = new HashSet<>();
     long shardSet;
@@ -13,9 +13,9 @@ public final class WatchedKeys {
     /** A key counts as changed once its deadline passes, whether or not it is removed yet. */
     long earliestDeadline = TableSegment.NEVER;
 
-    volatile boolean tripped;
+    volatile boolean changed;
 
-    /** The shards that a unit must lock to check or clear this watch. */
+    /** Returns the shards that a unit must lock to check or clear this watch. */
     public long shardSet() {
         return shardSet;
     }
@@ -28,7 +28,7 @@ public final class WatchedKeys {
      * Returns whether a watched key has changed or expired. The {@link #shardSet} must be locked.
      */
     public boolean hasChanged(LockedKeyspace locked) {
-        return tripped
+        return changed
                 || (earliestDeadline != TableSegment.NEVER
                         && earliestDeadline < locked.dueBefore());
     }
@@ -42,10 +42,10 @@ public final class WatchedKeys {
         addresses = new HashSet<>(); // Clearing the set would keep its large table.
         shardSet = 0;
         earliestDeadline = TableSegment.NEVER;
-        tripped = false;
+        changed = false;
     }
 
-    void trip() {
-        tripped = true;
+    void markChanged() {
+        changed = true;
     }
 }

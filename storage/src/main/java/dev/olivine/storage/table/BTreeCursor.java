@@ -31,7 +31,7 @@ public final class BTreeCursor {
         }
     }
 
-    /** How many entries are left, with the current one. */
+    /** Returns how many entries are left, counting the current one. */
     public int remaining() {
         return remaining;
     }
@@ -48,7 +48,10 @@ public final class BTreeCursor {
         }
     }
 
-    /** Leaves have no links to their neighbours, which copying one would have to follow. */
+    /**
+     * Descends from the root. Leaves have no links to their neighbours, because copying a leaf
+     * would then have to copy those too.
+     */
     private void findLeaf() {
         leaf = root;
         index = rank;

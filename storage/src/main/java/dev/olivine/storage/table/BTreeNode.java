@@ -5,10 +5,10 @@ import dev.olivine.storage.table.EntryComparator.Probe;
 import java.util.Arrays;
 
 /**
- * A node of a {@link CountedBTree}, and the questions that the subtree below it can answer.
+ * A node of a {@link CountedBTree}, with the searches over its subtree.
  *
  * <p>A leaf's items are entries. A branch's items are bounds: no key under child {@code i} is below
- * item {@code i}, and every key under an earlier child is. Its first item is never compared.
+ * item {@code i}, and every key under an earlier child is. A branch's first item is never compared.
  */
 public final class BTreeNode {
     static final int CAPACITY = 64;
@@ -18,7 +18,7 @@ public final class BTreeNode {
     private static final BTreeNode[] NO_CHILDREN = {};
     private static final int[] NO_SIZES = {};
 
-    final CopyOnWriteToken owner;
+    final CopyOnWriteToken token;
 
     public final byte[][] items;
     public final BTreeNode[] children;
@@ -28,8 +28,8 @@ public final class BTreeNode {
 
     int count;
 
-    BTreeNode(CopyOnWriteToken owner, boolean leaf) {
-        this.owner = owner;
+    BTreeNode(CopyOnWriteToken token, boolean leaf) {
+        this.token = token;
         this.items = new byte[CAPACITY][];
         this.children = leaf ? NO_CHILDREN : new BTreeNode[CAPACITY];
         this.sizes = leaf ? NO_SIZES : new int[CAPACITY];
@@ -43,18 +43,18 @@ public final class BTreeNode {
         return isLeaf() ? count : sizeBefore(count);
     }
 
-    /** In a leaf: the index of a key, or else {@code -1 - index} of where it would go. */
+    /** Searches a leaf. Returns the key's index, or {@code -1 - index} of where it would go. */
     public int search(Probe key) {
         return search(0, key);
     }
 
-    /** In a branch: the index of the child that covers a key. */
+    /** Returns the index of the child of this branch that covers a key. */
     public int childFor(Probe key) {
         int found = search(1, key);
         return found >= 0 ? found : -found - 2;
     }
 
-    /** The number of entries whose keys are below this one. */
+    /** Returns the number of entries whose keys are below this one. */
     public int rank(Probe key) {
         if (isLeaf()) {
             int found = search(key);
@@ -64,7 +64,7 @@ public final class BTreeNode {
         return sizeBefore(child) + children[child].rank(key);
     }
 
-    /** Whether this very array is one of the entries, which must be in key order. */
+    /** Returns whether this very array is one of the entries, which must be in key order. */
     @SuppressWarnings("ReferenceEquality")
     public boolean holds(byte[] packed) {
         Probe key = EntryComparator.BY_KEY.probeFor(packed);

@@ -7,14 +7,15 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The body of a small collection: a count of two bytes, a mark of one, then each string after its
- * length. A length takes one byte below 255, and otherwise that byte and two more. A stored pack
- * never changes.
+ * A small collection in one array, like Redis's listpack: a count of two bytes, a flag of one, and
+ * then each string after its length. A length below 255 takes one byte, and any other takes that
+ * byte and two more. Once stored, the array never changes: an edit makes a new one.
  *
- * <p>A string's <em>place</em> is the offset of its length. Finding it from an index takes a walk.
+ * <p>A string's <em>place</em> is the offset of its length. Finding the place for an index means
+ * walking the strings before it.
  */
 public record CompactCollection(Bytes bytes) {
-    /** Every change copies the pack, so no setting can raise this. */
+    /** Every edit copies the whole array, so no setting can raise this limit. */
     public static final int MAX_BYTES = 60_000;
 
     /** The place of the first string. */
@@ -23,7 +24,7 @@ public record CompactCollection(Bytes bytes) {
     public static final CompactCollection EMPTY = new CompactCollection(Bytes.of(new byte[FIRST]));
 
     private static final Bytes[] NOTHING = {};
-    private static final int MIN_ROOM = 256;
+    private static final int MIN_CAPACITY = 256;
     private static final int MARK_AT = 2;
     private static final int LONG_LENGTH = 0xFF;
 
@@ -35,12 +36,15 @@ public record CompactCollection(Bytes bytes) {
         return twoBytesAt(0);
     }
 
-    /** The place after the last string. */
+    /** Returns the place after the last string. */
     public int end() {
         return bytes.length();
     }
 
-    /** What the mark means is up to the collection. It stays through every change. */
+    /**
+     * Returns the flag, which survives every edit. A set uses it to record a member that is no
+     * integer.
+     */
     public boolean isMarked() {
         return bytes.at(MARK_AT) != 0;
     }
@@ -55,7 +59,7 @@ public record CompactCollection(Bytes bytes) {
         return index == count() ? end() : skip(FIRST, index);
     }
 
-    /** The place that is so many strings further on. */
+    /** Returns the place that is so many strings further on. */
     public int skip(int place, int strings) {
         int at = place;
         for (int i = 0; i < strings; i++) {
@@ -64,7 +68,7 @@ public record CompactCollection(Bytes bytes) {
         return at;
     }
 
-    /** The place of the next string. */
+    /** Returns the place of the next string. */
     public int after(int place) {
         int length = bytes.at(place);
         return length < LONG_LENGTH ? place + 1 + length : place + 3 + twoBytesAt(place + 1);
@@ -75,7 +79,7 @@ public record CompactCollection(Bytes bytes) {
         return new Bytes(bytes.array(), bytes.offset() + start, after(place) - start);
     }
 
-    /** The strings from one index up to but not including another. */
+    /** Returns the strings from one index up to but not including another. */
     public List<Bytes> toList(int from, int to) {
         List<Bytes> strings = new ArrayList<>(to - from);
         for (int at = placeOf(from); strings.size() < to - from; at = after(at)) {
@@ -88,7 +92,10 @@ public record CompactCollection(Bytes bytes) {
         return toList(0, count());
     }
 
-    /** The place of a string, or -1. If they are paired, only the first of each pair counts. */
+    /**
+     * Returns the place of a string, or -1. With {@code paired}, only the first of each pair is
+     * compared.
+     */
     public int find(Bytes wanted, boolean paired) {
         int size = sizeOf(wanted);
         // Names tend to differ at the end. An empty one ends with its length.
@@ -104,9 +111,10 @@ public record CompactCollection(Bytes bytes) {
     }
 
     /**
-     * This pack with some strings from a place on taken out, and others put there.
+     * Returns a copy in which some strings from a place on are replaced by others.
      *
-     * @param margin how many bytes its new array has before it
+     * @param margin how many bytes the new array leaves free at its start, for an entry's header
+     *     and key
      */
     public CompactCollection splice(int place, int removed, Bytes[] added, int margin) {
         int to = skip(place, removed);
@@ -125,14 +133,14 @@ public record CompactCollection(Bytes bytes) {
         return splice(place, removed, NOTHING, 0);
     }
 
-    /** A copy whose array has so many bytes before it. */
+    /** Returns a copy whose array leaves {@code margin} bytes free at its start. */
     public CompactCollection withMargin(int margin) {
         return splice(FIRST, 0, NOTHING, margin);
     }
 
     /**
-     * This pack with strings after its last, in any room that its array has left. Only for a pack
-     * that starts its array, is stored nowhere, and is not used again.
+     * Appends strings, in place if the array has space. This collection must start its array, must
+     * not be stored in a table, and must not be used again.
      */
     public CompactCollection extend(Bytes[] added) {
         int length = bytes.length();
@@ -141,13 +149,13 @@ public record CompactCollection(Bytes bytes) {
         }
         byte[] array = bytes.array();
         if (length > array.length) {
-            array = Arrays.copyOf(array, Math.max(2 * length, MIN_ROOM));
+            array = Arrays.copyOf(array, Math.max(2 * length, MIN_CAPACITY));
         }
         putTwoBytes(array, 0, count() + added.length);
         return new CompactCollection(new Bytes(array, 0, put(added, array, bytes.length())));
     }
 
-    /** Returns where they end. */
+    /** Writes strings into an array, and returns the offset after them. */
     private static int put(Bytes[] strings, byte[] target, int from) {
         int at = from;
         for (Bytes string : strings) {

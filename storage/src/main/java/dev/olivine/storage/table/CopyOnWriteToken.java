@@ -1,16 +1,20 @@
 package dev.olivine.storage.table;
 
 /**
- * The right to change the pages of a structure in place. Forking a structure gives both halves new
- * owners, so each copies a page before its first change, and the other never sees it.
+ * The right to change the pages of a structure in place. Each page records the token under which it
+ * was made. Forking a structure gives both versions new tokens, so each copies a page before its
+ * first change to it, and the other never sees that change.
  */
 public final class CopyOnWriteToken {
-    /** What the structure has stopped using, ever: pages that it copied and elements that left. */
-    public long shedBytes;
+    /**
+     * The total size of the pages that the structure has replaced with copies, and of the elements
+     * that it has removed. A fork may still hold them, so this measures what a snapshot costs.
+     */
+    public long discardedBytes;
 
     public CopyOnWriteToken successor() {
         CopyOnWriteToken next = new CopyOnWriteToken();
-        next.shedBytes = shedBytes;
+        next.discardedBytes = discardedBytes;
         return next;
     }
 }

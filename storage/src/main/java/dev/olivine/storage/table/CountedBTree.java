@@ -12,23 +12,23 @@ import dev.olivine.storage.table.EntryComparator.Probe;
  * <p>A node of an earlier {@link CopyOnWriteToken} is copied before it is changed, so a root that
  * was handed out goes on showing that instant, and needs no lock to read.
  */
-@SuppressWarnings("ReferenceEquality") // An owner is its identity.
+@SuppressWarnings("ReferenceEquality") // Tokens are compared by identity.
 public final class CountedBTree {
     private static final int BYTES_PER_ENTRY = 8;
     private static final int MERGE_BELOW = BTreeNode.CAPACITY / 4;
 
     private final EntryComparator ordering;
-    private CopyOnWriteToken owner;
+    private CopyOnWriteToken token;
     private BTreeNode root;
     private int size;
 
-    public CountedBTree(EntryComparator ordering, CopyOnWriteToken owner) {
+    public CountedBTree(EntryComparator ordering, CopyOnWriteToken token) {
         this.ordering = ordering;
-        this.owner = owner;
-        this.root = new BTreeNode(owner, true);
+        this.token = token;
+        this.root = new BTreeNode(token, true);
     }
 
-    /** A tree that shares every node. This one must have passed to a new owner first. */
+    /** Returns a tree that shares every node. Call {@link #switchToken} on this tree first. */
     public CountedBTree copyFor(CopyOnWriteToken other) {
         CountedBTree copy = new CountedBTree(ordering, other);
         copy.root = root;
@@ -36,18 +36,18 @@ public final class CountedBTree {
         return copy;
     }
 
-    public void passTo(CopyOnWriteToken next) {
-        owner = next;
+    public void switchToken(CopyOnWriteToken next) {
+        token = next;
     }
 
-    /** Good until the next change. */
+    /** Returns the root, which is valid until the next change. */
     public BTreeNode root() {
         return root;
     }
 
     /** Returns a root whose nodes never change. */
     public BTreeNode freeze() {
-        passTo(owner.successor());
+        switchToken(token.successor());
         return root;
     }
 
@@ -59,7 +59,7 @@ public final class CountedBTree {
     public void put(byte[] packed) {
         root = owned(root);
         if (root.count == BTreeNode.CAPACITY) {
-            BTreeNode above = new BTreeNode(owner, false);
+            BTreeNode above = new BTreeNode(token, false);
             above.count = 1;
             above.children[0] = root;
             above.sizes[0] = size;
@@ -76,7 +76,7 @@ public final class CountedBTree {
         lowerRoot();
     }
 
-    /** Removes so many entries from a rank on, a leaf's share at a time. */
+    /** Removes {@code count} entries from a rank on, one leaf at a time. */
     public void removeRange(int from, int count) {
         for (int remaining = size - count; size > remaining; lowerRoot()) {
             root = owned(root);
@@ -90,7 +90,7 @@ public final class CountedBTree {
         }
     }
 
-    /** Takes a node that has room, and returns by how many entries it grew. */
+    /** Puts an entry under a node that is not full, and returns how many entries that added. */
     private int put(BTreeNode node, Probe key, byte[] packed) {
         if (node.isLeaf()) {
             int found = node.search(key);
@@ -112,7 +112,7 @@ public final class CountedBTree {
 
     private void split(BTreeNode parent, int child) {
         BTreeNode left = ownedChild(parent, child);
-        BTreeNode right = new BTreeNode(owner, left.isLeaf());
+        BTreeNode right = new BTreeNode(token, left.isLeaf());
         left.appendTo(right, BTreeNode.CAPACITY / 2);
         left.truncate(BTreeNode.CAPACITY / 2);
         parent.open(child + 1);
@@ -173,19 +173,19 @@ public final class CountedBTree {
     }
 
     private BTreeNode ownedChild(BTreeNode parent, int child) {
-        if (parent.children[child].owner != owner) {
+        if (parent.children[child].token != token) {
             parent.children[child] = owned(parent.children[child]);
         }
         return parent.children[child];
     }
 
     private BTreeNode owned(BTreeNode node) {
-        if (node.owner == owner) {
+        if (node.token == token) {
             return node;
         }
-        BTreeNode copy = new BTreeNode(owner, node.isLeaf());
+        BTreeNode copy = new BTreeNode(token, node.isLeaf());
         node.appendTo(copy, 0);
-        owner.shedBytes += BTreeNode.HEAP_BYTES;
+        token.discardedBytes += BTreeNode.HEAP_BYTES;
         return copy;
     }
 }

@@ -8,7 +8,11 @@ import dev.olivine.storage.Key;
 import java.util.List;
 
 /**
- * What one table or hash knows of its entries' deadlines, and how far the pruner has come in it.
+ * Summarizes the deadlines in one table or hash, and finds the entries that have expired.
+ *
+ * <p>No entries are sorted by deadline. Instead this class, each {@link TableSegment} and each page
+ * of slots keep a time before which none of their entries expires. {@link #sampleDue} goes round
+ * the table, skips whatever those bounds rule out, and raises them as it goes.
  */
 public final class DeadlineIndex {
     /** Caps a deadline in {@link #sumSeconds}, which then cannot overflow. */
@@ -26,7 +30,7 @@ public final class DeadlineIndex {
 
     private int pruneAt;
 
-    /** What {@link #earliest} will be when the pruner's pass reaches the end. */
+    /** What {@link #earliest} will be when the expiry pass reaches the end. */
     private long earliestAfterPass = NEVER;
 
     public DeadlineIndex(SegmentDirectory directory) {
@@ -41,7 +45,9 @@ public final class DeadlineIndex {
         return copy;
     }
 
-    /** No deadline is before this. It is NEVER only if there is none, however late they are. */
+    /**
+     * Returns a time that no deadline is before. It is NEVER only if there is no deadline at all.
+     */
     public long earliest() {
         return count == 0 ? NEVER : Math.min(earliest, NEVER - 1);
     }
@@ -70,7 +76,7 @@ public final class DeadlineIndex {
         }
     }
 
-    /** False only if no key is due. */
+    /** Returns false only if no entry has expired. */
     public boolean mayHaveDue(long now) {
         return earliest < now;
     }

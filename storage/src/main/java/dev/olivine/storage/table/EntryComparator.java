@@ -20,7 +20,7 @@ public interface EntryComparator {
                 }
             };
 
-    /** A place in the order. */
+    /** A place in the order, against which entries are compared. */
     interface Probe {
         /** Below zero if the entry comes before the place, and zero if it is at it. */
         int compare(byte[] packed);
@@ -32,6 +32,6 @@ public interface EntryComparator {
 
     Probe probeFor(byte[] packed);
 
-    /** An entry that compares as this one does. */
+    /** Returns an array that compares as this entry does, for a branch to keep as a bound. */
     byte[] boundFor(byte[] packed);
 }

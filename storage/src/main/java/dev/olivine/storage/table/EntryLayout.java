@@ -18,7 +18,7 @@ import java.util.List;
  * plain   6 | key length (1) | use (4)
  * timed  14 | key length (1) | use (4) | deadline (8)
  * wide   22 | kind (1)       | use (4) | deadline (8) | key length (4) | value length (4)
- * filed  34 | turn (1)       | use (4) | deadline (8) | key length (4) | value length (4)
+ * disk   34 | turn (1)       | use (4) | deadline (8) | key length (4) | value length (4)
  *           | address (8)    | CRC32C of the value (4)
  * </pre>
  *
@@ -29,8 +29,8 @@ import java.util.List;
  * or its number among the table's {@code LargeValueTable}. {@code AccessTracking} says what the use
  * is.
  *
- * <p>A filed value has, or is about to have, a copy on disk, and so is never edited in place. The
- * entry is <em>cold</em> if the array ends after the key.
+ * <p>A disk-backed value has, or is about to have, a copy on disk, and so is never edited in place.
+ * The entry is <em>cold</em> if the array ends after the key.
  */
 public final class EntryLayout {
     /** The deadline of an entry that does not expire. Real deadlines are not negative. */
@@ -39,7 +39,7 @@ public final class EntryLayout {
     private static final byte PLAIN = 6;
     private static final byte TIMED = 14;
     private static final byte WIDE = 22;
-    private static final byte FILED = 34;
+    private static final byte DISK_BACKED = 34;
     private static final int TURN_AT = 1;
     private static final int KIND_AT = 1;
     private static final int USE_AT = 2;
@@ -56,10 +56,10 @@ public final class EntryLayout {
     private static final int ARRAY_HEADER_BYTES = 16;
 
     /** The most that a key and its value can take together. */
-    public static final int MAX_BYTES = MAX_ARRAY - FILED;
+    public static final int MAX_BYTES = MAX_ARRAY - DISK_BACKED;
 
-    /** Dropping a shorter value would save little more than its location takes. */
-    public static final int MIN_FILED_VALUE = 64;
+    /** A shorter value stays in memory, because its location would take nearly as much. */
+    public static final int MIN_DISK_BACKED_BYTES = 64;
 
     private static final VarHandle INT =
             MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
@@ -74,7 +74,9 @@ public final class EntryLayout {
         return packed;
     }
 
-    /** An entry whose value is all zeros, with up to {@code slack} more bytes to grow into. */
+    /**
+     * Returns an entry whose value is all zeros, with up to {@code slack} more bytes to grow into.
+     */
     public static byte[] blank(Bytes key, int valueLength, int slack, long deadline) {
         byte[] packed;
         if (key.length() > MAX_NARROW_KEY || valueLength > MAX_NARROW_VALUE) {
@@ -90,18 +92,21 @@ public final class EntryLayout {
         return packed;
     }
 
-    public static byte[] small(Bytes key, ValueType type, CompactCollection pack, long deadline) {
-        return around(key, type, pack.withMargin(marginFor(key)), deadline);
+    public static byte[] small(
+            Bytes key, ValueType type, CompactCollection compact, long deadline) {
+        return wrap(key, type, compact.withMargin(marginFor(key)), deadline);
     }
 
-    /** The room before a collection's value. */
+    /** Returns the size of the header and key, which come before a collection's value. */
     public static int marginFor(Bytes key) {
         return WIDE + key.length();
     }
 
-    /** Makes an entry of the array of a new pack, which has the {@link #marginFor} its key. */
-    public static byte[] around(Bytes key, ValueType type, CompactCollection pack, long deadline) {
-        return collection(pack.bytes().array(), key, kindOf(type), deadline);
+    /**
+     * Turns a new collection's array into its entry. It must have the {@link #marginFor} its key.
+     */
+    public static byte[] wrap(Bytes key, ValueType type, CompactCollection compact, long deadline) {
+        return collection(compact.bytes().array(), key, kindOf(type), deadline);
     }
 
     /**
@@ -172,33 +177,33 @@ public final class EntryLayout {
         INT.set(packed, USE_AT, use);
     }
 
-    /** A filed entry, which is cold at once if its value has an address. */
-    public static byte[] filed(Bytes key, Bytes value, long deadline, long address) {
+    /** Makes a disk-backed entry. If the value has an address already, the entry leaves it out. */
+    public static byte[] diskBacked(Bytes key, Bytes value, long deadline, long address) {
         boolean cold = address != ValueLocation.NO_ADDRESS;
-        byte[] packed = new byte[FILED + key.length() + (cold ? 0 : value.length())];
-        packed[0] = FILED;
+        byte[] packed = new byte[DISK_BACKED + key.length() + (cold ? 0 : value.length())];
+        packed[0] = DISK_BACKED;
         setDeadline(packed, deadline);
         INT.set(packed, KEY_LENGTH_AT, key.length());
         INT.set(packed, VALUE_LENGTH_AT, value.length());
         setAddress(packed, address);
         INT.set(packed, CHECKSUM_AT, ValueLocation.checksumOf(value));
-        key.copyTo(packed, FILED);
+        key.copyTo(packed, DISK_BACKED);
         if (!cold) {
             value.copyTo(packed, valueOffset(packed));
         }
         return packed;
     }
 
-    public static byte[] cooled(byte[] filed) {
-        byte[] cold = Arrays.copyOf(filed, valueOffset(filed));
+    public static byte[] withoutValue(byte[] diskBacked) {
+        byte[] cold = Arrays.copyOf(diskBacked, valueOffset(diskBacked));
         setTurnOfLastRead(cold, 0);
         return cold;
     }
 
-    public static byte[] warmed(byte[] cold, Bytes value) {
-        byte[] filed = Arrays.copyOf(cold, cold.length + value.length());
-        value.copyTo(filed, cold.length);
-        return filed;
+    public static byte[] withValue(byte[] cold, Bytes value) {
+        byte[] diskBacked = Arrays.copyOf(cold, cold.length + value.length());
+        value.copyTo(diskBacked, cold.length);
+        return diskBacked;
     }
 
     public static Bytes key(byte[] packed) {
@@ -228,7 +233,7 @@ public final class EntryLayout {
                 key.offset() + key.length());
     }
 
-    /** The value of an entry that is not cold. */
+    /** Returns the value of an entry that is not cold. */
     public static Bytes value(byte[] packed) {
         return new Bytes(packed, valueOffset(packed), valueLength(packed));
     }
@@ -238,20 +243,20 @@ public final class EntryLayout {
     }
 
     public static int valueLength(byte[] packed) {
-        return packed[0] >= WIDE ? (int) INT.get(packed, VALUE_LENGTH_AT) : valueRoom(packed);
+        return packed[0] >= WIDE ? (int) INT.get(packed, VALUE_LENGTH_AT) : valueCapacity(packed);
     }
 
-    /** Whether the value can be written to in place, up to {@code end}. */
+    /** Returns whether the value can be written to in place, up to {@code end}. */
     public static boolean canPatch(byte[] packed, int end) {
         // Growing in place must not make an entry warm unnoticed.
         return isString(packed)
-                && !isFiled(packed)
-                && end <= valueRoom(packed)
-                && (end < MIN_FILED_VALUE || isWarm(packed));
+                && !isDiskBacked(packed)
+                && end <= valueCapacity(packed)
+                && (end < MIN_DISK_BACKED_BYTES || isWarm(packed));
     }
 
-    /** The longest value that this array can hold. */
-    private static int valueRoom(byte[] packed) {
+    /** Returns the longest value that this array can hold. */
+    private static int valueCapacity(byte[] packed) {
         return packed.length - valueOffset(packed);
     }
 
@@ -282,39 +287,43 @@ public final class EntryLayout {
         }
     }
 
-    public static boolean isFiled(byte[] packed) {
-        return packed[0] == FILED;
+    public static boolean isDiskBacked(byte[] packed) {
+        return packed[0] == DISK_BACKED;
     }
 
     public static boolean isCold(byte[] packed) {
-        return isFiled(packed) && valueRoom(packed) == 0;
+        return isDiskBacked(packed) && valueCapacity(packed) == 0;
     }
 
-    /** Whether the value is in memory, and long enough to be worth dropping. */
+    /** Returns whether the value is in memory, and long enough to be worth dropping. */
     public static boolean isWarm(byte[] packed) {
-        return isString(packed) && !isCold(packed) && valueLength(packed) >= MIN_FILED_VALUE;
+        return isString(packed) && !isCold(packed) && valueLength(packed) >= MIN_DISK_BACKED_BYTES;
     }
 
     public static long address(byte[] packed) {
-        return isFiled(packed) ? (long) LONG.get(packed, ADDRESS_AT) : ValueLocation.NO_ADDRESS;
+        return isDiskBacked(packed)
+                ? (long) LONG.get(packed, ADDRESS_AT)
+                : ValueLocation.NO_ADDRESS;
     }
 
-    public static void setAddress(byte[] filed, long address) {
-        LONG.set(filed, ADDRESS_AT, address);
+    public static void setAddress(byte[] diskBacked, long address) {
+        LONG.set(diskBacked, ADDRESS_AT, address);
     }
 
-    public static ValueLocation location(byte[] filed) {
+    public static ValueLocation location(byte[] diskBacked) {
         return new ValueLocation(
-                address(filed), valueLength(filed), (int) INT.get(filed, CHECKSUM_AT));
+                address(diskBacked),
+                valueLength(diskBacked),
+                (int) INT.get(diskBacked, CHECKSUM_AT));
     }
 
-    /** The {@code ClockHand.turn} in which a cold value was last read, or 0. */
+    /** Returns the {@link ClockHand#turn} in which a cold value was last read, or 0. */
     public static int turnOfLastRead(byte[] cold) {
         return cold[TURN_AT] & 0xFF;
     }
 
-    public static void setTurnOfLastRead(byte[] cold, int lap) {
-        cold[TURN_AT] = (byte) lap;
+    public static void setTurnOfLastRead(byte[] cold, int turn) {
+        cold[TURN_AT] = (byte) turn;
     }
 
     public static long heapBytes(byte[] packed) {

@@ -5,12 +5,12 @@ import dev.olivine.storage.Key;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Several lookups taken through each link of their chains together, so that their cache misses
- * overlap. It needs no lock, and may see a directory in the middle of a change: nothing that it
- * finds may be relied on.
+ * Runs several lookups in step, one memory access of each at a time, so that their cache misses
+ * overlap. It takes no lock and may see a directory in the middle of a change, so its results are
+ * only hints.
  */
 public final class PrefetchBatch {
-    /** About as many misses as a core keeps in flight. */
+    /** A core can wait for about this many cache misses at once. */
     public static final int MAX_LOOKUPS = 16;
 
     private static final int CACHE_LINE_BYTES = 64;
@@ -49,7 +49,7 @@ public final class PrefetchBatch {
         return sum;
     }
 
-    /** The likely result of a lookup. */
+    /** Returns the entry that a lookup will probably find. */
     public byte @Nullable [] entry(int index) {
         return entries[index];
     }

@@ -21,18 +21,20 @@ import java.util.random.RandomGenerator;
 public final class SegmentDirectory {
     private static final int EXACT_DRAWS = 64;
 
-    private CopyOnWriteToken owner;
+    private CopyOnWriteToken token;
     private TableSegment[] segments;
     private int shift = POSITION_BITS;
     private long segmentBytes;
 
-    public SegmentDirectory(CopyOnWriteToken owner) {
-        this.owner = owner;
-        this.segments = new TableSegment[] {new TableSegment(owner, 0, MIN_SLOTS)};
+    public SegmentDirectory(CopyOnWriteToken token) {
+        this.token = token;
+        this.segments = new TableSegment[] {new TableSegment(token, 0, MIN_SLOTS)};
         this.segmentBytes = segments[0].heapBytes();
     }
 
-    /** A directory that shares every segment. This one must have passed to a new owner first. */
+    /**
+     * Returns a directory that shares every segment. Call {@link #switchToken} on this one first.
+     */
     public SegmentDirectory copyFor(CopyOnWriteToken other) {
         SegmentDirectory copy = new SegmentDirectory(other);
         copy.segments = segments.clone();
@@ -41,8 +43,8 @@ public final class SegmentDirectory {
         return copy;
     }
 
-    public void passTo(CopyOnWriteToken next) {
-        owner = next;
+    public void switchToken(CopyOnWriteToken next) {
+        token = next;
     }
 
     public TableSegment at(int position) {
@@ -53,24 +55,24 @@ public final class SegmentDirectory {
     @SuppressWarnings("ReferenceEquality")
     public TableSegment ownedAt(int position) {
         TableSegment segment = at(position);
-        if (segment.owner != owner) {
+        if (segment.token != token) {
             segmentBytes -= segment.heapBytes();
-            owner.shedBytes += segment.heapBytes();
-            install(position, segment.copyFor(owner));
+            token.discardedBytes += segment.heapBytes();
+            install(position, segment.copyFor(token));
         }
         return at(position);
     }
 
     /** Draws an entry from a directory that has one. */
-    public byte[] random(RandomGenerator dice) {
+    public byte[] random(RandomGenerator random) {
         for (int draw = 0; ; draw++) {
-            int position = dice.nextInt(Key.END_POSITION);
+            int position = random.nextInt(Key.END_POSITION);
             TableSegment segment = at(position);
-            // Each slot has the same chance if a segment counts for its first place alone, and as
-            // if it had
-            // the largest size. After many removals that would take long, and near enough will do.
+            // Every slot is equally likely if a draw counts only when it hits a segment's first
+            // directory cell, and picks among MAX_SLOTS slots. In a sparse table that could take
+            // many draws, so after a while an approximately fair draw is accepted.
             boolean exact = segment.depth > 0 && draw < EXACT_DRAWS;
-            int slot = dice.nextInt(exact ? MAX_SLOTS : segment.slots());
+            int slot = random.nextInt(exact ? MAX_SLOTS : segment.slots());
             boolean counts = !exact || (position & (segment.span() - 1)) >>> shift == 0;
             if (counts && slot < segment.slots() && segment.isOccupied(slot)) {
                 return segment.entry(slot);
@@ -81,13 +83,14 @@ public final class SegmentDirectory {
     /**
      * Collects up to so many entries from a random place on, perhaps only those with a deadline.
      */
-    public void sample(RandomGenerator dice, int count, boolean onlyExpiring, List<byte[]> found) {
-        int position = dice.nextInt(Key.END_POSITION);
+    public void sample(
+            RandomGenerator random, int count, boolean onlyExpiring, List<byte[]> found) {
+        int position = random.nextInt(Key.END_POSITION);
         for (int covered = 0; covered < Key.END_POSITION && found.size() < count; ) {
             TableSegment segment = at(position);
             int slots =
                     onlyExpiring && segment.earliest() == TableSegment.NEVER ? 0 : segment.slots();
-            for (int i = 0, start = dice.nextInt(MAX_SLOTS);
+            for (int i = 0, start = random.nextInt(MAX_SLOTS);
                     i < slots && found.size() < count;
                     i++) {
                 int slot = (start + i) & (slots - 1);
@@ -106,12 +109,17 @@ public final class SegmentDirectory {
         return seen[(position >>> shift) & (seen.length - 1)];
     }
 
+    /** Visits about {@code slots} slots from a position on, and returns where to go on from. */
+    public int visit(int from, int slots, TableSegment.Visitor visitor) {
+        return at(from).visit(from, slots, visitor);
+    }
+
     public long heapBytes() {
         return segmentBytes + 4L * segments.length;
     }
 
-    /** The segment for a position, grown if need be so that one more entry fits. */
-    public TableSegment withRoomAt(int position) {
+    /** Returns the segment for a position, grown if need be so that one more entry fits. */
+    public TableSegment withSpaceAt(int position) {
         TableSegment segment = ownedAt(position);
         while (segment.isFull()) {
             if (segment.slots() < MAX_SLOTS) {
@@ -124,7 +132,7 @@ public final class SegmentDirectory {
         return segment;
     }
 
-    /** Gives back room after an entry at this position was removed. */
+    /** Shrinks or merges the segment at a position, if removals have left it sparse. */
     public void shrinkAt(int position) {
         TableSegment segment = at(position);
         if (segment.size() > segment.slots() / 8) {
@@ -149,7 +157,7 @@ public final class SegmentDirectory {
     }
 
     private void rebuild(int position, int depth, int slots, TableSegment... sources) {
-        TableSegment merged = new TableSegment(owner, depth, slots);
+        TableSegment merged = new TableSegment(token, depth, slots);
         for (TableSegment source : sources) {
             moveEntries(source, merged, merged);
         }
@@ -163,10 +171,11 @@ public final class SegmentDirectory {
             segments = doubled;
             shift--;
         }
-        // The copy dies young. The old arrays would lie about until the whole heap is marked.
-        TableSegment copy = segment.copyFor(owner);
+        // Reusing the old arrays makes the copy the garbage, which a young collection frees.
+        // Old arrays would stay until the whole heap is marked.
+        TableSegment copy = segment.copyFor(token);
         TableSegment low = segment.recycle();
-        TableSegment high = new TableSegment(owner, segment.depth + 1, MAX_SLOTS);
+        TableSegment high = new TableSegment(token, segment.depth + 1, MAX_SLOTS);
         moveEntries(copy, low, high);
         install(position & ~low.span(), low);
         install(position | low.span(), high);

@@ -39,7 +39,7 @@ public final class TableSegment {
         void accept(TableSegment segment, int slot);
     }
 
-    final CopyOnWriteToken owner;
+    final CopyOnWriteToken token;
     final int depth;
     private final int[] tags;
     private final byte[][] entries;
@@ -51,23 +51,26 @@ public final class TableSegment {
     private long @Nullable [] pageEarliest;
     private long earliest = NEVER;
 
-    TableSegment(CopyOnWriteToken owner, int depth, int slots) {
-        this(owner, depth, new int[slots], new byte[slots][]);
+    TableSegment(CopyOnWriteToken token, int depth, int slots) {
+        this(token, depth, new int[slots], new byte[slots][]);
     }
 
-    private TableSegment(CopyOnWriteToken owner, int depth, int[] tags, byte[][] entries) {
-        this.owner = owner;
+    private TableSegment(CopyOnWriteToken token, int depth, int[] tags, byte[][] entries) {
+        this.token = token;
         this.depth = depth;
         this.tags = tags;
         this.entries = entries;
         this.homeShift = POSITION_BITS - depth - Integer.numberOfTrailingZeros(tags.length);
     }
 
-    /** Gives its arrays, emptied, to a segment of half its span. It must not be used again. */
+    /**
+     * Returns an empty segment of half the span that reuses these arrays. This one must not be used
+     * again.
+     */
     TableSegment recycle() {
         Arrays.fill(tags, 0);
         Arrays.fill(entries, null);
-        return new TableSegment(owner, depth + 1, tags, entries);
+        return new TableSegment(token, depth + 1, tags, entries);
     }
 
     TableSegment copyFor(CopyOnWriteToken other) {
@@ -92,12 +95,14 @@ public final class TableSegment {
         return size >= tags.length - tags.length / 4;
     }
 
-    /** Tags, references of the usual four bytes, page bounds and object headers. */
+    /**
+     * Counts the tags, the references at four bytes each, the page bounds and the object headers.
+     */
     long heapBytes() {
         return 96 + 8L * tags.length + tags.length / 2;
     }
 
-    /** The number of positions that this segment covers. */
+    /** Returns the number of positions that this segment covers. */
     int span() {
         return 1 << (POSITION_BITS - depth);
     }
@@ -129,7 +134,7 @@ public final class TableSegment {
         return tags[slot] + (entries[slot] == null ? 0 : 1);
     }
 
-    /** The likely entry at a position, for the {@code Prefetcher}, which holds no lock. */
+    /** Returns the likely entry at a position, for the {@code Prefetcher}, which holds no lock. */
     byte @Nullable [] guess(int position) {
         int slot = home(position);
         for (int probes = 0; probes < PAGE_SLOTS && tags[slot] != 0; probes++, slot = next(slot)) {
@@ -156,7 +161,7 @@ public final class TableSegment {
         return (tags[slot] & EXPIRES) != 0;
     }
 
-    /** A bit that travels with the entry. {@code TableCapture} says what it means. */
+    /** Returns the entry's snapshot bit, which {@code TableCapture} explains. */
     public boolean parity(int slot) {
         return (tags[slot] & PARITY) != 0;
     }
@@ -165,7 +170,10 @@ public final class TableSegment {
         tags[slot] ^= PARITY;
     }
 
-    /** {@code ClockHand} says what this mark and the next mean. */
+    /**
+     * Returns whether the value could leave memory. {@link ClockHand} explains this flag and the
+     * next.
+     */
     public boolean isWarm(int slot) {
         return (tags[slot] & WARM) != 0;
     }
@@ -189,7 +197,7 @@ public final class TableSegment {
         return used;
     }
 
-    /** Returns the slot, whose deadline has yet to be noted. */
+    /** Adds an entry and returns its slot. The caller must then call {@link #noteDeadline}. */
     public int add(int position, byte[] packed, boolean parity) {
         return place(position << FLAG_BITS | OCCUPIED | (parity ? PARITY : 0), packed);
     }

@@ -51,7 +51,7 @@ public interface CollectionStore {
     /**
      * Replaces {@link #endEdit} for a value that may be empty, as a stream may.
      *
-     * @param observed false for bookkeeping, which trips no WATCH and reaches no observer
+     * @param observed false for bookkeeping, which is no change for WATCH and reaches no observer
      */
     void endEditKeepingKey(Key key, boolean observed);
 

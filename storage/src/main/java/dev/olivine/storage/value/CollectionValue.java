@@ -12,41 +12,42 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
- * A collection as one command sees it. An absent key is an empty collection: the first element
- * makes the key, and the key vanishes with the last.
+ * A list, set, sorted set or hash as one command sees it. An absent key is an empty collection: the
+ * first element creates the key, and the key is removed with the last.
  *
- * <p>It is good until its key changes by other means. A small one is a {@link CompactCollection}
- * inside its entry, and a large one a {@link LargeValue} body beside it.
+ * <p>A small collection is a {@link CompactCollection} inside its entry, and a large one is a
+ * {@link LargeValue} beside it. Either way, each edit is reported to the {@link CollectionStore}.
+ * This object is valid until its key changes by other means.
  */
 public abstract sealed class CollectionValue permits ListValue, MemberCollection {
     /**
-     * Where a collection is, and what it held when it was looked up.
+     * Where a collection is stored, and what it held when it was looked up.
      *
-     * @param store null for a snapshot's, which can only be read
+     * @param store null for a snapshot's collection, which can only be read
      */
     public record Source(
             @Nullable CollectionStore store,
             @Nullable Key key,
-            CompactCollection pack,
-            @Nullable LargeValue paged) {}
+            CompactCollection compact,
+            @Nullable LargeValue large) {}
 
     private final @Nullable CollectionStore store;
     private final @Nullable Key key;
     private final ValueType type;
 
-    /** Empty if there is a paged body. */
-    CompactCollection pack;
+    /** This is empty while the collection is large. */
+    CompactCollection compact;
 
-    @Nullable LargeValue paged;
+    @Nullable LargeValue large;
 
-    /** Whether the pack is being filled, and is not in the table yet. */
+    /** Whether the compact form is being filled, and is not in the table yet. */
     private boolean filling;
 
     CollectionValue(Source source, ValueType type) {
         this.store = source.store();
         this.key = source.key();
-        this.pack = source.pack();
-        this.paged = source.paged();
+        this.compact = source.compact();
+        this.large = source.large();
         this.type = type;
     }
 
@@ -56,29 +57,32 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
         return size() == 0;
     }
 
-    /** Redis's name for the form that is nearest to this one's. */
+    /** Returns what OBJECT ENCODING gives: the name of Redis's nearest encoding. */
     public abstract String encoding();
 
-    /** About what a copy of every element would take. */
+    /** Returns about how much heap a copy of every element would take. */
     public final long heapBytes() {
-        return paged == null ? pack.bytes().length() : paged.heapBytes();
+        return large == null ? compact.bytes().length() : large.heapBytes();
     }
 
-    /** Removes every element of a collection that exists, at a stroke. */
+    /** Removes every element of a collection that exists, in constant time. */
     public final void clear() {
-        splice(CompactCollection.FIRST, pack.count());
-        paged = null;
+        splice(CompactCollection.FIRST, compact.count());
+        large = null;
     }
 
-    /** Has an empty collection make its key only at {@link #endFilling}, if it stays small. */
+    /**
+     * Begins a load. While the collection stays compact, it is not stored until {@link
+     * #endFilling}.
+     */
     public final void beginFilling() {
         filling = true;
     }
 
     public final void endFilling() {
         if (filling && !isEmpty()) {
-            pack = pack.withMargin(EntryLayout.marginFor(key()));
-            store().put(key(), type, pack, false);
+            compact = compact.withMargin(EntryLayout.marginFor(key()));
+            store().put(key(), type, compact, false);
         }
         filling = false;
     }
@@ -95,42 +99,43 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
         return Objects.requireNonNull(key);
     }
 
-    /** Takes some strings out of the pack from a place on, and puts others there. */
+    /** Replaces some strings of the compact form from a place on, and stores the result. */
     final void splice(int place, int removed, Bytes... added) {
         if (filling) {
-            pack = place == pack.end() ? pack.extend(added) : pack.splice(place, removed, added, 0);
+            compact =
+                    place == compact.end()
+                            ? compact.extend(added)
+                            : compact.splice(place, removed, added, 0);
             return;
         }
         boolean existed = !isEmpty();
-        pack = pack.splice(place, removed, added, EntryLayout.marginFor(key()));
-        store().put(key(), type, pack, existed);
+        compact = compact.splice(place, removed, added, EntryLayout.marginFor(key()));
+        store().put(key(), type, compact, existed);
     }
 
-    /** Makes this the collection's body, in place of its pack. */
+    /** Stores a large value in place of the compact form. */
     final void becomeLarge(LargeValue body) {
         boolean existed = !isEmpty() && !filling;
         filling = false;
-        pack = CompactCollection.EMPTY;
-        paged = body;
+        compact = CompactCollection.EMPTY;
+        large = body;
         store().put(key(), type, body, existed);
     }
 
-    /** Comes before each change to the paged body. */
+    /** Must be called before each change to the large value. */
     final void beginEdit() {
         store().beginEdit(key());
     }
 
-    /**
-     * As {@link #beginEdit}, for a change to a few elements. If the unit may be rolled back, that
-     * spares it a fork of the body, and the pages that the change would then have to copy.
-     *
-     * @return whether the caller must pass the change's inverse to {@link #undoWith}
-     */
+    /** See {@link CollectionStore#beginSmallEdit}. */
     final boolean beginSmallEdit() {
         return store().beginSmallEdit(key());
     }
 
-    /** The inverse is given the key's body as the change left it, which may be a fork by then. */
+    /**
+     * Returns the inverse is given the key's body as the change left it, which may be a fork by
+     * then.
+     */
     final <B extends LargeValue> void undoWith(Class<B> kind, Consumer<B> inverse) {
         store().undoWith(key(), type, body -> inverse.accept(kind.cast(body)));
     }
@@ -138,7 +143,7 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     final void endEdit() {
         store().endEdit(key(), type);
         if (isEmpty()) {
-            paged = null;
+            large = null;
         }
     }
 }

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
 import java.util.Iterator;
 
 /**
- * A consumer group as one command sees it. It is good for as long as its {@link StreamValue}, and
+ * A consumer group as one command sees it. It is valid for as long as its {@link StreamValue}, and
  * its iterators until it changes.
  *
- * <p>As in Valkey, a change to a group does not trip a WATCH, and implies no keyspace event.
+ * <p>As in Valkey, a change to a group is no change for WATCH, and implies no keyspace event.
  */
 public final class ConsumerGroup {
-    /** In place of a number of entries that were read. */
+    /** Stands for a number of entries read that cannot be known. */
     public static final long UNKNOWN = -1;
 
     /** What a pending entry takes in the heap. */
@@ -36,7 +36,10 @@ public final class ConsumerGroup {
         return body.lastDelivered;
     }
 
-    /** How many entries the stream has ever had up to the last delivered, or {@link #UNKNOWN}. */
+    /**
+     * Returns how many entries the stream has ever had up to the last delivered, or {@link
+     * #UNKNOWN}.
+     */
     public long entriesRead() {
         return body.entriesRead;
     }
@@ -45,7 +48,7 @@ public final class ConsumerGroup {
         return body.consumers.size();
     }
 
-    /** The consumer at a place in the order of their names. */
+    /** Returns the consumer at a place in the order of their names. */
     public StreamConsumer reader(int rank) {
         return body.consumers.get(rank);
     }
@@ -70,7 +73,7 @@ public final class ConsumerGroup {
         return body.pending.find(id);
     }
 
-    /** The pending entries from one ID up to and including another. */
+    /** Returns the pending entries from one ID up to and including another. */
     public Iterator<PendingEntry> pending(StreamId low, StreamId high) {
         return body.pending.range(low, high);
     }
@@ -84,8 +87,8 @@ public final class ConsumerGroup {
     }
 
     /**
-     * How far a walk over the pending entries gets in so many steps, or null if it gets to the end.
-     * Those of a deleted consumer may still take a step each.
+     * Returns the ID that is {@code steps} pending entries further on, or null if there are fewer.
+     * Entries of a deleted consumer may still count as steps.
      */
     public @Nullable StreamId reach(StreamId from, long steps) {
         return body.pending.ahead(from, steps);

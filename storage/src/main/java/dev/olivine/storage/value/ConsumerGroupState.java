@@ -4,7 +4,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.table.CopyOnWriteToken;
 
-/** What a {@link ConsumerGroup} holds. */
+/** The stored state behind a {@link ConsumerGroup}. */
 final class ConsumerGroupState {
     private static final int OBJECT_BYTES = 320;
 
@@ -14,8 +14,8 @@ final class ConsumerGroupState {
     StreamId lastDelivered = StreamId.MIN;
     long entriesRead = ConsumerGroup.UNKNOWN;
 
-    ConsumerGroupState(Bytes name, CopyOnWriteToken owner) {
-        this(Bytes.of(name.toArray()), new StreamConsumers(owner), new PendingList(owner));
+    ConsumerGroupState(Bytes name, CopyOnWriteToken token) {
+        this(Bytes.of(name.toArray()), new StreamConsumers(token), new PendingList(token));
     }
 
     private ConsumerGroupState(Bytes name, StreamConsumers consumers, PendingList pending) {
@@ -24,10 +24,12 @@ final class ConsumerGroupState {
         this.pending = pending;
     }
 
-    ConsumerGroupState fork(CopyOnWriteToken keeper, CopyOnWriteToken taker) {
+    ConsumerGroupState fork(CopyOnWriteToken originalToken, CopyOnWriteToken forkToken) {
         ConsumerGroupState copy =
                 new ConsumerGroupState(
-                        name, consumers.fork(keeper, taker), pending.fork(keeper, taker));
+                        name,
+                        consumers.fork(originalToken, forkToken),
+                        pending.fork(originalToken, forkToken));
         copy.lastDelivered = lastDelivered;
         copy.entriesRead = entriesRead;
         return copy;

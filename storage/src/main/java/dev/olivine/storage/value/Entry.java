@@ -18,9 +18,9 @@ import java.util.Objects;
  * A key with its value and deadline. Asking for a value of another type than it has throws {@link
  * WrongTypeException}.
  *
- * <p>One from a {@code Database} is good until that key next changes or the unit unlocks. One from
- * a {@code Snapshot} or a {@code OrderedSnapshot} never changes. Those from a view or a {@code
- * KeySearch} do not show the elements of a collection.
+ * <p>An entry from a {@code Database} is valid until its key next changes or its shard is unlocked.
+ * One from a {@code Snapshot} or an {@code OrderedSnapshot} never changes. Entries from an {@code
+ * OrderedSnapshot} or a {@code KeySearch} do not give the contents of large values.
  */
 public final class Entry {
     /** The deadline of a key that does not expire. Real deadlines are not negative. */
@@ -40,12 +40,15 @@ public final class Entry {
         this.values = values;
     }
 
-    /** The value of a key that may be absent, which many commands take to be the empty string. */
+    /**
+     * Returns the value of a key that may be absent, which many commands take to be the empty
+     * string.
+     */
     public static Bytes valueOrEmpty(@Nullable Entry entry) {
         return entry == null ? Bytes.EMPTY : entry.value();
     }
 
-    /** The length of {@link #valueOrEmpty}, which is known without reading it. */
+    /** Returns the length of {@link #valueOrEmpty}, which is known without reading it. */
     public static int lengthOrZero(@Nullable Entry entry) {
         return entry == null ? 0 : entry.length();
     }
@@ -79,13 +82,13 @@ public final class Entry {
         return EntryLayout.isCold(packed) ? coldValue() : EntryLayout.value(packed);
     }
 
-    /** A string's length. */
+    /** Returns a string's length. */
     public int length() {
         requireString();
         return EntryLayout.valueLength(packed);
     }
 
-    /** A list, set, sorted set or hash, only to be read from end to end. */
+    /** Returns a list, set, sorted set or hash, only to be read from end to end. */
     public CollectionValue collection() {
         CollectionValue.Source source = source(null, null, type());
         return switch (type()) {
@@ -97,7 +100,7 @@ public final class Entry {
         };
     }
 
-    /** A stream, only to be read. */
+    /** Returns a stream, only to be read. */
     public StreamValue stream() {
         return new StreamValue(source(null, null, ValueType.STREAM));
     }
@@ -110,17 +113,17 @@ public final class Entry {
         return (ModuleBody<?>) Objects.requireNonNull(body, "this entry does not show its value");
     }
 
-    /** About what a copy of the value would take. */
+    /** Returns about how much heap a copy of the value would take. */
     public long heapBytes() {
         return body == null ? EntryLayout.valueLength(packed) : body.heapBytes();
     }
 
-    /** What the entry and its pages take in the heap now. */
+    /** Returns how much heap the entry and its large value take now. */
     public long footprintBytes() {
         return EntryLayout.heapBytes(packed) + (body == null ? 0 : body.heapBytes());
     }
 
-    /** When the key expires, in Unix milliseconds, or {@link #NO_DEADLINE}. */
+    /** Returns when the key expires, in Unix milliseconds, or {@link #NO_DEADLINE}. */
     public long deadline() {
         return EntryLayout.deadline(packed);
     }
@@ -129,14 +132,14 @@ public final class Entry {
         return deadline() != NO_DEADLINE;
     }
 
-    /** Where the value is, if it is not in memory. */
+    /** Returns where the value is, if it is not in memory. */
     public @Nullable ValueLocation coldLocation() {
         return EntryLayout.isCold(packed) ? EntryLayout.location(packed) : null;
     }
 
     /** Records where the log has put this value, so that it can leave memory without a write. */
     public void locate(long address) {
-        if (EntryLayout.isFiled(packed)) {
+        if (EntryLayout.isDiskBacked(packed)) {
             EntryLayout.setAddress(packed, address);
         }
     }
@@ -148,11 +151,11 @@ public final class Entry {
         } else if (EntryLayout.hasBody(packed) && body == null) {
             throw new IllegalStateException("this entry does not show its elements");
         }
-        CompactCollection pack =
+        CompactCollection compact =
                 body == null
                         ? new CompactCollection(EntryLayout.value(packed))
                         : CompactCollection.EMPTY;
-        return new CollectionValue.Source(store, key, pack, body);
+        return new CollectionValue.Source(store, key, compact, body);
     }
 
     private void requireString() {

@@ -16,11 +16,11 @@ public final class HashValue extends MemberCollection {
 
     @Override
     public String encoding() {
-        return paged == null ? "listpack" : "hashtable";
+        return large == null ? "listpack" : "hashtable";
     }
 
     public boolean hasDeadlines() {
-        return paged instanceof LargeMemberTable fields && fields.deadlines.count() > 0;
+        return large instanceof LargeMemberTable fields && fields.deadlines.count() > 0;
     }
 
     @Override
@@ -49,7 +49,7 @@ public final class HashValue extends MemberCollection {
     }
 
     @Override
-    boolean packs(int size, Bytes field, Bytes value) {
+    boolean staysCompact(int size, Bytes field, Bytes value) {
         CompactLimits.Limit limit = store().compactLimits().hash();
         return size <= limit.elements()
                 && Math.max(field.length(), value.length()) <= limit.bytes();
@@ -57,13 +57,16 @@ public final class HashValue extends MemberCollection {
 
     @Override
     int placeFor(int former, Bytes field, Bytes value) {
-        return former < 0 ? pack.end() : former;
+        return former < 0 ? compact.end() : former;
     }
 
-    /** A replay takes a due field to be alive, so its removal is logged before it is touched. */
+    /**
+     * Logs an expired field's removal before it is touched, because a replay would take it to be
+     * alive.
+     */
     private void expireIfDue(Bytes field) {
-        if (paged instanceof LargeMemberTable fields && store().expireField(key(), fields, field)) {
-            paged = fields.size() == 0 ? null : fields;
+        if (large instanceof LargeMemberTable fields && store().expireField(key(), fields, field)) {
+            large = fields.size() == 0 ? null : fields;
         }
     }
 }

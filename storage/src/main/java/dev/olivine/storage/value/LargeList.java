@@ -7,14 +7,20 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 
-/** A long list: a row of {@link ListPage}s, none empty, with room to grow at both ends. */
+/**
+ * A long list: an array of {@link ListPage}s, none of them empty, with free slots at both ends.
+ *
+ * <p>A fork shares the pages, and each version copies a page before its first change to it. Every
+ * change to a page lies between {@link #open}, which takes it off the totals, and {@link #count},
+ * which adds it again.
+ */
 final class LargeList implements LargeValue {
     private static final int MIN_ROW = 4;
 
     /** An element's page in the row, and its index there. */
     private record Place(int page, int index) {}
 
-    private CopyOnWriteToken owner = new CopyOnWriteToken();
+    private CopyOnWriteToken token = new CopyOnWriteToken();
     private ListPage[] row = new ListPage[MIN_ROW];
     private int first = MIN_ROW / 2;
     private int end = first;
@@ -32,13 +38,13 @@ final class LargeList implements LargeValue {
     }
 
     @Override
-    public long shedBytes() {
-        return owner.shedBytes;
+    public long discardedBytes() {
+        return token.discardedBytes;
     }
 
     @Override
     public LargeList fork() {
-        owner = owner.successor();
+        token = token.successor();
         LargeList copy = new LargeList();
         copy.row = row.clone();
         copy.first = first;
@@ -51,7 +57,7 @@ final class LargeList implements LargeValue {
     void set(int index, Bytes element) {
         Place place = find(index);
         ListPage page = open(place.page());
-        owner.shedBytes += page.get(place.index()).length();
+        token.discardedBytes += page.get(place.index()).length();
         page.set(place.index(), element);
         count(page, 1);
     }
@@ -59,10 +65,10 @@ final class LargeList implements LargeValue {
     /** Inserts a copy of an element so that it has this index. */
     void insert(int index, Bytes element) {
         if (size == 0 || (index == size && row[end - 1].isFull())) {
-            addPage(end, new ListPage(owner));
+            addPage(end, new ListPage(token));
             trim(end - 2);
         } else if (index == 0 && row[first].isFull()) {
-            addPage(first, new ListPage(owner));
+            addPage(first, new ListPage(token));
             trim(first + 1);
         }
         if (index == size) {
@@ -84,14 +90,14 @@ final class LargeList implements LargeValue {
             int at = fromHead ? first : end - 1;
             int taken = Math.min(left, row[at].size());
             if (taken == row[at].size()) {
-                owner.shedBytes += row[at].longBytes();
+                token.discardedBytes += row[at].longBytes();
                 retire(row[at]);
                 closeGap(at, at + 1);
             } else {
                 ListPage page = open(at);
                 long before = page.longBytes();
                 page.drop(fromHead, taken);
-                owner.shedBytes += before - page.longBytes();
+                token.discardedBytes += before - page.longBytes();
                 count(page, 1);
             }
             left -= taken;
@@ -125,7 +131,7 @@ final class LargeList implements LargeValue {
         return row[place.page()].get(place.index());
     }
 
-    /** The elements from an index on, or back from it. */
+    /** Returns the elements from an index on, or back from it. */
     Iterator<Bytes> iterator(int index, int count, boolean backwards) {
         Place start = count == 0 ? new Place(first, 0) : find(index);
         return new Iterator<>() {
@@ -169,10 +175,10 @@ final class LargeList implements LargeValue {
         count(page, 1);
     }
 
-    /** For a page that is no longer at an end. */
+    /** Frees the spare space of a page that is no longer at an end, and so will not grow. */
     @SuppressWarnings("ReferenceEquality")
     private void trim(int at) {
-        if (at >= first && row[at].owner == owner) {
+        if (at >= first && row[at].token == token) {
             ListPage page = open(at);
             page.trim();
             count(page, 1);
@@ -187,7 +193,7 @@ final class LargeList implements LargeValue {
         addPage(at + 1, copied(full, ListPage.SLOTS / 2, ListPage.SLOTS));
     }
 
-    /** What takes a page's place once up to so many equal elements have left it. */
+    /** Returns the page with up to {@code limit} equal elements removed. */
     private ListPage without(ListPage page, Bytes element, boolean fromHead, long limit) {
         int matches = 0;
         int reach = -1;
@@ -201,14 +207,14 @@ final class LargeList implements LargeValue {
         if (matches == 0) {
             return page;
         }
-        ListPage rest = new ListPage(owner);
+        ListPage rest = new ListPage(token);
         for (int i = 0; i < page.size(); i++) {
             if ((fromHead ? i > reach : i < reach) || !page.get(i).equals(element)) {
                 rest.take(page, i);
             }
         }
         rest.trim();
-        owner.shedBytes += page.longBytes() - rest.longBytes();
+        token.discardedBytes += page.longBytes() - rest.longBytes();
         retire(page);
         count(rest, 1);
         return rest;
@@ -226,7 +232,7 @@ final class LargeList implements LargeValue {
     }
 
     private ListPage copied(ListPage page, int from, int to) {
-        ListPage copy = new ListPage(owner);
+        ListPage copy = new ListPage(token);
         for (int i = from; i < to; i++) {
             copy.take(page, i);
         }
@@ -276,11 +282,11 @@ final class LargeList implements LargeValue {
         end = first + pages;
     }
 
-    /** The page at an index of the row, to be changed and then {@link #count}ed again. */
+    /** Returns the page at an index of the row, to be changed and then {@link #count}ed again. */
     @SuppressWarnings("ReferenceEquality")
     private ListPage open(int at) {
         ListPage page = row[at];
-        if (page.owner == owner) {
+        if (page.token == token) {
             count(page, -1);
         } else {
             retire(page);
@@ -289,11 +295,14 @@ final class LargeList implements LargeValue {
         return row[at];
     }
 
-    /** For a page that leaves the row, though its long elements may stay. */
+    /**
+     * Takes a page off the totals as it leaves the list. Its long elements may move to another
+     * page.
+     */
     @SuppressWarnings("ReferenceEquality")
     private void retire(ListPage page) {
         count(page, -1);
-        owner.shedBytes += page.owner == owner ? 0 : page.ownBytes();
+        token.discardedBytes += page.token == token ? 0 : page.ownBytes();
     }
 
     /** Adds a page to the totals, or with -1 takes it off. */

@@ -20,9 +20,9 @@ import java.util.Queue;
 import java.util.function.Function;
 
 /**
- * The body of a large hash, set or sorted set. It is built like a table, of the same entries: a
- * field or member for a key, a value or score for a value, and perhaps a deadline. A sorted set
- * also keeps them in a tree.
+ * A large hash, set or sorted set. It reuses the key table's segments and entry layout, with a
+ * field or member as the key, a value or score as the value, and a field's deadline as the
+ * deadline. A sorted set also keeps the same entries in a tree, by score.
  */
 public final class LargeMemberTable implements LargeValue {
     private static final int FIXED_BYTES = 240;
@@ -31,22 +31,22 @@ public final class LargeMemberTable implements LargeValue {
     public final SegmentDirectory directory;
     public final DeadlineIndex deadlines;
     public final @Nullable CountedBTree tree;
-    private CopyOnWriteToken owner;
+    private CopyOnWriteToken token;
     private int size;
     private long entryBytes;
 
     LargeMemberTable(boolean byScore) {
-        owner = new CopyOnWriteToken();
-        directory = new SegmentDirectory(owner);
+        token = new CopyOnWriteToken();
+        directory = new SegmentDirectory(token);
         deadlines = new DeadlineIndex(directory);
-        tree = byScore ? new CountedBTree(ScoreEncoding.ORDER, owner) : null;
+        tree = byScore ? new CountedBTree(ScoreEncoding.ORDER, token) : null;
     }
 
     private LargeMemberTable(LargeMemberTable original, boolean withDirectory) {
-        owner = new CopyOnWriteToken();
-        directory = withDirectory ? original.directory.copyFor(owner) : new SegmentDirectory(owner);
+        token = new CopyOnWriteToken();
+        directory = withDirectory ? original.directory.copyFor(token) : new SegmentDirectory(token);
         deadlines = original.deadlines.copyFor(directory);
-        tree = original.tree == null ? null : original.tree.copyFor(owner);
+        tree = original.tree == null ? null : original.tree.copyFor(token);
         size = original.size;
         entryBytes = original.entryBytes;
     }
@@ -63,28 +63,28 @@ public final class LargeMemberTable implements LargeValue {
     }
 
     @Override
-    public long shedBytes() {
-        return owner.shedBytes;
+    public long discardedBytes() {
+        return token.discardedBytes;
     }
 
     @Override
     public LargeMemberTable fork() {
-        owner = owner.successor();
-        directory.passTo(owner);
+        token = token.successor();
+        directory.switchToken(token);
         if (tree != null) {
-            tree.passTo(owner);
+            tree.switchToken(token);
         }
         return new LargeMemberTable(this, true);
     }
 
-    /** A sorted set is read by its tree, so its directory can go on changing in place. */
+    /** Returns a sorted set is read by its tree, so its directory can go on changing in place. */
     @Override
     public LargeMemberTable forkToRead() {
         if (tree == null) {
             return fork();
         }
-        owner = owner.successor();
-        tree.passTo(owner);
+        token = token.successor();
+        tree.switchToken(token);
         return new LargeMemberTable(this, false);
     }
 
@@ -101,12 +101,12 @@ public final class LargeMemberTable implements LargeValue {
         int slot = segment.find(name);
         boolean added = slot < 0;
         if (added) {
-            segment = directory.withRoomAt(name.position());
+            segment = directory.withSpaceAt(name.position());
             slot = segment.add(name.position(), packed, false);
             size++;
         } else {
             forget(segment.entry(slot));
-            unrank(segment.entry(slot));
+            removeFromTree(segment.entry(slot));
             segment.replace(slot, packed);
         }
         segment.noteDeadline(slot, deadline);
@@ -120,7 +120,7 @@ public final class LargeMemberTable implements LargeValue {
 
     /** Removes a name that is here. */
     public void remove(Key name) {
-        unrank(unlist(name));
+        removeFromTree(removeFromTable(name));
     }
 
     /** Removes a sorted set's members from one rank up to but not including another. */
@@ -129,12 +129,12 @@ public final class LargeMemberTable implements LargeValue {
         for (BTreeCursor walk = new BTreeCursor(ranks.root(), from, to, false);
                 walk.remaining() > 0;
                 walk.advance()) {
-            unlist(hasher.apply(EntryLayout.key(walk.current())));
+            removeFromTable(hasher.apply(EntryLayout.key(walk.current())));
         }
         ranks.removeRange(from, to - from);
     }
 
-    /** Every entry, in the order of their positions. */
+    /** Returns every entry, in the order of their positions. */
     public Iterator<byte[]> iterator() {
         Queue<byte[]> ahead = new ArrayDeque<>();
         TableSegment.Visitor collector = (segment, slot) -> ahead.add(segment.entry(slot));
@@ -157,8 +157,8 @@ public final class LargeMemberTable implements LargeValue {
         };
     }
 
-    /** Takes a name out of all but the tree, and returns its entry. */
-    private byte[] unlist(Key name) {
+    /** Removes a name from the hash table but not from the tree, and returns its entry. */
+    private byte[] removeFromTable(Key name) {
         TableSegment segment = directory.ownedAt(name.position());
         int slot = segment.find(name);
         byte[] packed = segment.entry(slot);
@@ -171,11 +171,11 @@ public final class LargeMemberTable implements LargeValue {
 
     private void forget(byte[] packed) {
         entryBytes -= EntryLayout.heapBytes(packed);
-        owner.shedBytes += EntryLayout.heapBytes(packed);
+        token.discardedBytes += EntryLayout.heapBytes(packed);
         deadlines.remove(EntryLayout.deadline(packed));
     }
 
-    private void unrank(byte[] packed) {
+    private void removeFromTree(byte[] packed) {
         if (tree != null) {
             tree.remove(ScoreEncoding.ORDER.probeFor(packed));
         }

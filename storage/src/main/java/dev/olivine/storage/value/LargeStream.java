@@ -8,31 +8,31 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * All of a stream. Its entries, consumers and pending entries lie in trees, so a fork costs a step
- * for each group, and nothing for what they hold.
+ * The stored state of a stream. Its entries, consumers and pending entries lie in copy-on-write
+ * trees, so a fork costs one step for each group, however much they hold.
  */
 final class LargeStream implements LargeValue {
     private static final int OBJECT_BYTES = 320;
 
     final StreamEntries entries;
     final NavigableMap<Bytes, ConsumerGroupState> groups = new TreeMap<>();
-    CopyOnWriteToken owner;
+    CopyOnWriteToken token;
     StreamId lastId = StreamId.MIN;
     StreamId maxDeletedId = StreamId.MIN;
     long entriesAdded;
     long groupBytes;
 
     LargeStream() {
-        owner = new CopyOnWriteToken();
-        entries = new StreamEntries(owner);
+        token = new CopyOnWriteToken();
+        entries = new StreamEntries(token);
     }
 
     private LargeStream(LargeStream original) {
-        owner = new CopyOnWriteToken();
-        original.owner = original.owner.successor();
-        entries = original.entries.fork(original.owner, owner);
+        token = new CopyOnWriteToken();
+        original.token = original.token.successor();
+        entries = original.entries.fork(original.token, token);
         original.groups.forEach(
-                (name, group) -> groups.put(name, group.fork(original.owner, owner)));
+                (name, group) -> groups.put(name, group.fork(original.token, token)));
         lastId = original.lastId;
         maxDeletedId = original.maxDeletedId;
         entriesAdded = original.entriesAdded;
@@ -50,8 +50,8 @@ final class LargeStream implements LargeValue {
     }
 
     @Override
-    public long shedBytes() {
-        return owner.shedBytes;
+    public long discardedBytes() {
+        return token.discardedBytes;
     }
 
     @Override

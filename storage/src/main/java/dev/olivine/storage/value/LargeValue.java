@@ -1,18 +1,18 @@
 package dev.olivine.storage.value;
 
-/** The body of a large collection. Its elements are never edited, only replaced. */
+/** A value that is kept beside its entry instead of inside it, and that can be forked cheaply. */
 public sealed interface LargeValue permits LargeList, LargeMemberTable, LargeStream, ModuleBody {
     int size();
 
     long heapBytes();
 
-    /** See {@code CopyOnWriteToken.shedBytes}. */
-    long shedBytes();
+    /** Returns the total size of what this value has stopped using, which a fork may still hold. */
+    long discardedBytes();
 
-    /** A copy that shares every page. It costs one reference for each few hundred elements. */
+    /** Returns a copy that shares memory with this value until either of them is edited. */
     LargeValue fork();
 
-    /** A fork that can only be read from end to end, and so may share less. */
+    /** Returns a fork that is only read from end to end, and so may leave out indexes. */
     default LargeValue forkToRead() {
         return fork();
     }

@@ -23,7 +23,7 @@ final class ListPage {
     private static final int FIXED_BYTES = 72 + Integer.BYTES * SLOTS;
     private static final byte[] NOTHING = {};
 
-    final CopyOnWriteToken owner;
+    final CopyOnWriteToken token;
 
     /** For each short element, its offset and then its length. */
     private final int[] spans = new int[SLOTS];
@@ -36,8 +36,8 @@ final class ListPage {
     private int head;
     private int size;
 
-    ListPage(CopyOnWriteToken owner) {
-        this.owner = owner;
+    ListPage(CopyOnWriteToken token) {
+        this.token = token;
     }
 
     int size() {
@@ -48,7 +48,7 @@ final class ListPage {
         return size == SLOTS;
     }
 
-    /** What it takes apart from its long elements, which its copies share. */
+    /** Returns the page's heap without its long elements, which its copies share. */
     long ownBytes() {
         return FIXED_BYTES + EntryLayout.heapBytes(text) + (longElements == null ? 0 : 4 * SLOTS);
     }
@@ -103,7 +103,7 @@ final class ListPage {
         size -= count;
     }
 
-    /** Gives up the room that it keeps for more elements. */
+    /** Frees the space that is kept for more elements. */
     void trim() {
         if (text.length - liveTextBytes > MIN_SPARE_BYTES + liveTextBytes / 8) {
             repack(liveTextBytes);

@@ -11,7 +11,7 @@ import java.util.List;
 
 /** A list. Indexes count from 0 at the head, and must be in range. Its elements never change. */
 public final class ListValue extends CollectionValue {
-    /** For a rollback, forking the list costs less than copying more elements than this. */
+    /** To undo a longer trim, forking the list is cheaper than copying the elements. */
     private static final int MAX_SMALL_TRIM = 128;
 
     public ListValue(Source source) {
@@ -20,26 +20,29 @@ public final class ListValue extends CollectionValue {
 
     @Override
     public int size() {
-        return paged == null ? pack.count() : paged.size();
+        return large == null ? compact.count() : large.size();
     }
 
     @Override
     public String encoding() {
-        return paged == null ? "listpack" : "quicklist";
+        return large == null ? "listpack" : "quicklist";
     }
 
     public Bytes get(int index) {
-        return paged instanceof LargeList list
+        return large instanceof LargeList list
                 ? list.get(index)
-                : pack.stringAt(pack.placeOf(index));
+                : compact.stringAt(compact.placeOf(index));
     }
 
-    /** The elements from one index up to but not including another, from either end of those. */
+    /**
+     * Returns the elements from one index up to but not including another, from either end of
+     * those.
+     */
     public Iterator<Bytes> range(int from, int to, boolean backwards) {
-        if (paged instanceof LargeList list) {
+        if (large instanceof LargeList list) {
             return list.iterator(backwards ? to - 1 : from, to - from, backwards);
         }
-        List<Bytes> elements = pack.toList(from, to);
+        List<Bytes> elements = compact.toList(from, to);
         return (backwards ? elements.reversed() : elements).iterator();
     }
 
@@ -49,7 +52,7 @@ public final class ListValue extends CollectionValue {
 
     /** Inserts an element so that it has this index. */
     public void insert(int index, Bytes element) {
-        if (paged instanceof LargeList list) {
+        if (large instanceof LargeList list) {
             if (index > 0 && index < list.size()) {
                 beginEdit();
             } else if (beginSmallEdit()) {
@@ -58,12 +61,12 @@ public final class ListValue extends CollectionValue {
             list.insert(index, element);
             endEdit();
         } else {
-            packOrPage(index, 0, element);
+            spliceOrBecomeLarge(index, 0, element);
         }
     }
 
     public void set(int index, Bytes element) {
-        if (paged instanceof LargeList list) {
+        if (large instanceof LargeList list) {
             if (beginSmallEdit()) {
                 Bytes old = Bytes.of(list.get(index).toArray());
                 undoWith(LargeList.class, body -> body.set(index, old));
@@ -71,13 +74,13 @@ public final class ListValue extends CollectionValue {
             list.set(index, element);
             endEdit();
         } else {
-            packOrPage(index, 1, element);
+            spliceOrBecomeLarge(index, 1, element);
         }
     }
 
     /** Removes so many elements from the head, and so many from the tail, of a list that exists. */
     public void trim(int fromHead, int fromTail) {
-        if (paged instanceof LargeList list) {
+        if (large instanceof LargeList list) {
             if (fromHead + fromTail > MAX_SMALL_TRIM) {
                 beginEdit();
             } else if (beginSmallEdit()) {
@@ -90,15 +93,15 @@ public final class ListValue extends CollectionValue {
         } else if (fromTail == 0) {
             splice(CompactCollection.FIRST, fromHead);
         } else {
-            pack = fromHead == 0 ? pack : pack.without(CompactCollection.FIRST, fromHead);
-            splice(pack.placeOf(size() - fromTail), fromTail);
+            compact = fromHead == 0 ? compact : compact.without(CompactCollection.FIRST, fromHead);
+            splice(compact.placeOf(size() - fromTail), fromTail);
         }
     }
 
     /** Removes up to so many equal elements, nearest to one end first, and returns how many. */
     public int remove(Bytes element, boolean fromHead, long limit) {
         int before = size();
-        if (paged instanceof LargeList list) {
+        if (large instanceof LargeList list) {
             beginEdit();
             if (list.remove(element, fromHead, limit) > 0) {
                 endEdit();
@@ -107,7 +110,7 @@ public final class ListValue extends CollectionValue {
         }
         List<Bytes> kept = new ArrayList<>();
         long left = limit;
-        for (Bytes each : fromHead ? pack.toList() : pack.toList().reversed()) {
+        for (Bytes each : fromHead ? compact.toList() : compact.toList().reversed()) {
             if (left > 0 && each.equals(element)) {
                 left--;
             } else {
@@ -130,15 +133,15 @@ public final class ListValue extends CollectionValue {
         }
     }
 
-    private void packOrPage(int index, int removed, Bytes element) {
+    private void spliceOrBecomeLarge(int index, int removed, Bytes element) {
         CompactLimits.Limit limit = store().compactLimits().list();
-        int bytes = pack.bytes().length() + CompactCollection.sizeOf(element);
+        int bytes = compact.bytes().length() + CompactCollection.sizeOf(element);
         if (size() - removed < limit.elements()
                 && bytes <= Math.min(limit.bytes(), CompactCollection.MAX_BYTES)) {
-            splice(pack.placeOf(index), removed, element);
+            splice(compact.placeOf(index), removed, element);
             return;
         }
-        List<Bytes> elements = pack.toList();
+        List<Bytes> elements = compact.toList();
         elements.subList(index, index + removed).clear();
         elements.add(index, element);
         LargeList list = new LargeList();

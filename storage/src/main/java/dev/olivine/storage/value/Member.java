@@ -15,7 +15,7 @@ public record Member(Bytes name, Bytes value, long deadline) {
                 EntryLayout.key(packed), EntryLayout.value(packed), EntryLayout.deadline(packed));
     }
 
-    /** The score of a sorted set's member. A set's member counts as 1. */
+    /** Returns the score of a sorted set's member. A set's member counts as 1. */
     public double score() {
         return value.length() == 0 ? 1 : ScoreEncoding.decode(value);
     }

@@ -30,7 +30,9 @@ public abstract sealed class MemberCollection extends CollectionValue implements
     private static final int SCAN_STEPS_PER_MEMBER = 10;
     private static final int DRAWS_AMONG_DUE_FIELDS = 100;
 
-    /** The strings that a member takes in a pack: its name, and perhaps its value. */
+    /**
+     * The number of strings for each member in the compact form: its name, and perhaps its value.
+     */
     private final int stride;
 
     MemberCollection(Source source, ValueType type) {
@@ -40,12 +42,12 @@ public abstract sealed class MemberCollection extends CollectionValue implements
 
     @Override
     public final int size() {
-        return paged == null ? pack.count() / stride : paged.size();
+        return large == null ? compact.count() / stride : large.size();
     }
 
     public @Nullable Member get(Bytes name) {
-        if (paged instanceof LargeMemberTable dictionary) {
-            byte[] packed = dictionary.find(hashed(name));
+        if (large instanceof LargeMemberTable members) {
+            byte[] packed = members.find(hashed(name));
             return packed == null || isDue(packed) ? null : Member.of(packed);
         }
         int place = find(name);
@@ -54,16 +56,16 @@ public abstract sealed class MemberCollection extends CollectionValue implements
 
     /** Returns whether the member was there. */
     public boolean remove(Bytes name) {
-        if (paged instanceof LargeMemberTable dictionary) {
+        if (large instanceof LargeMemberTable members) {
             Key key = hashed(name);
-            byte[] packed = dictionary.find(key);
+            byte[] packed = members.find(key);
             if (packed == null || isDue(packed)) {
                 return false;
             }
             if (beginSmallEdit()) {
                 undoByPutting(packed);
             }
-            dictionary.remove(key);
+            members.remove(key);
             endEdit();
             return true;
         }
@@ -74,11 +76,11 @@ public abstract sealed class MemberCollection extends CollectionValue implements
         return place >= 0;
     }
 
-    /** Every member. The collection must not change meanwhile. */
+    /** Returns every member. The collection must not change meanwhile. */
     @Override
     public Iterator<Member> iterator() {
-        return paged instanceof LargeMemberTable dictionary
-                ? live(dictionary.iterator())
+        return large instanceof LargeMemberTable members
+                ? live(members.iterator())
                 : packed().iterator();
     }
 
@@ -89,7 +91,7 @@ public abstract sealed class MemberCollection extends CollectionValue implements
      * @return the next cursor, or 0 at the end
      */
     public final long scan(long cursor, long count, Consumer<Member> visitor) {
-        if (!(paged instanceof LargeMemberTable dictionary)) {
+        if (!(large instanceof LargeMemberTable members)) {
             forEach(visitor);
             return 0;
         }
@@ -104,7 +106,7 @@ public abstract sealed class MemberCollection extends CollectionValue implements
         int at = (int) cursor & (Key.END_POSITION - 1);
         for (long step = 0; visited[0] < count && step / SCAN_STEPS_PER_MEMBER < count; step++) {
             int reach = Math.clamp(count - visited[0], SCAN_STEP_SLOTS, TableSegment.MAX_SLOTS);
-            at = dictionary.directory.at(at).visit(at, reach, slots);
+            at = members.directory.at(at).visit(at, reach, slots);
             if (at == Key.END_POSITION) {
                 return 0;
             }
@@ -114,33 +116,33 @@ public abstract sealed class MemberCollection extends CollectionValue implements
 
     /** Draws a member, each as likely as the next, or returns null if there is none. */
     public final @Nullable Member random() {
-        if (paged == null) {
-            return isEmpty() ? null : memberAt(pack.placeOf(stride * dice().nextInt(size())));
+        if (large == null) {
+            return isEmpty() ? null : memberAt(compact.placeOf(stride * dice().nextInt(size())));
         }
         Iterator<Member> draws = draws();
         return draws.hasNext() ? draws.next() : null;
     }
 
-    /** Draws without end, unless there is no member. The collection must not change meanwhile. */
+    /** Returns an endless series of random members. The collection must not change meanwhile. */
     public final Iterator<Member> draws() {
-        RandomGenerator dice = dice();
+        RandomGenerator random = dice();
         return new Iterator<>() {
-            // Once set, every member: a pack is slow to index, and due fields may be most.
-            private @Nullable List<Member> listed = paged == null ? packed() : null;
+            // All members, if indexing is slow (the compact form) or most fields have expired.
+            private @Nullable List<Member> listed = large == null ? packed() : null;
 
             private @Nullable Member next;
 
             @Override
             public boolean hasNext() {
                 if (next == null && listed == null) {
-                    next = drawFromPages(dice);
+                    next = drawFromLarge(random);
                 }
                 if (next == null && listed == null) {
                     listed = new ArrayList<>();
                     iterator().forEachRemaining(listed::add);
                 }
                 if (next == null && listed != null && !listed.isEmpty()) {
-                    next = listed.get(dice.nextInt(listed.size()));
+                    next = listed.get(random.nextInt(listed.size()));
                 }
                 return next != null;
             }
@@ -157,23 +159,27 @@ public abstract sealed class MemberCollection extends CollectionValue implements
         };
     }
 
-    /** The randomness of the collection's shard. */
+    /** Returns the random generator of the collection's shard. */
     public final RandomGenerator dice() {
         return store().random(key());
     }
 
-    /** Whether the pack may hold this many members, with this one among them. */
-    abstract boolean packs(int size, Bytes name, Bytes value);
+    /** Returns whether the compact form may hold this many members, with this one among them. */
+    abstract boolean staysCompact(int size, Bytes name, Bytes value);
 
-    /** The place in the pack before which a member belongs, where it now has a place or -1. */
+    /**
+     * Returns the place in the compact form at which a member belongs.
+     *
+     * @param former the place that it has now, or -1
+     */
     abstract int placeFor(int former, Bytes name, Bytes value);
 
-    /** A member's place in the pack, or -1. */
+    /** Returns a member's place in the compact form, or -1. */
     int find(Bytes name) {
-        return pack.find(name, stride == 2);
+        return compact.find(name, stride == 2);
     }
 
-    /** Has a rollback put a member back, given its entry in the dictionary. */
+    /** Records that a rollback must put this member's entry back. */
     final void undoByPutting(byte[] packed) {
         undoWith(
                 LargeMemberTable.class,
@@ -195,39 +201,38 @@ public abstract sealed class MemberCollection extends CollectionValue implements
 
     /** Adds a member or replaces its value, and returns whether it is new. */
     final boolean write(Bytes name, Bytes value, long deadline) {
-        if (paged instanceof LargeMemberTable dictionary) {
+        if (large instanceof LargeMemberTable members) {
             Key key = hashed(name);
             if (beginSmallEdit()) {
-                undoWrite(key, dictionary.find(key));
+                undoWrite(key, members.find(key));
             }
-            boolean added = dictionary.put(key, value, deadline);
+            boolean added = members.put(key, value, deadline);
             endEdit();
             return added;
         }
         int former = find(name);
         long bytes =
-                (long) pack.bytes().length()
+                (long) compact.bytes().length()
                         + CompactCollection.sizeOf(name)
                         + CompactCollection.sizeOf(value);
         if (deadline == NO_DEADLINE
                 && bytes <= CompactCollection.MAX_BYTES
-                && packs(size() + (former < 0 ? 1 : 0), name, value)) {
+                && staysCompact(size() + (former < 0 ? 1 : 0), name, value)) {
             repack(former, name, value);
         } else {
-            LargeMemberTable dictionary = new LargeMemberTable(this instanceof SortedSetValue);
-            packed().forEach(
-                            each -> dictionary.put(hashed(each.name()), each.value(), NO_DEADLINE));
-            dictionary.put(hashed(name), value, deadline);
-            becomeLarge(dictionary);
+            LargeMemberTable members = new LargeMemberTable(this instanceof SortedSetValue);
+            packed().forEach(each -> members.put(hashed(each.name()), each.value(), NO_DEADLINE));
+            members.put(hashed(name), value, deadline);
+            becomeLarge(members);
         }
         return former < 0;
     }
 
-    /** The members of the pack, from one rank up to but not including another. */
+    /** Returns the members of the compact form, from one rank up to but not including another. */
     public final List<Member> packed(int from, int to) {
         List<Member> members = new ArrayList<>(to - from);
-        int at = pack.placeOf(from * stride);
-        for (; members.size() < to - from; at = pack.skip(at, stride)) {
+        int at = compact.placeOf(from * stride);
+        for (; members.size() < to - from; at = compact.skip(at, stride)) {
             members.add(memberAt(at));
         }
         return members;
@@ -241,11 +246,11 @@ public abstract sealed class MemberCollection extends CollectionValue implements
         return isAttached() && store().isDue(packed);
     }
 
-    /** Returns null if it met only fields that are due. */
-    private @Nullable Member drawFromPages(RandomGenerator dice) {
-        SegmentDirectory directory = ((LargeMemberTable) Objects.requireNonNull(paged)).directory;
+    /** Draws a member of a large collection, or returns null if every draw was an expired field. */
+    private @Nullable Member drawFromLarge(RandomGenerator random) {
+        SegmentDirectory directory = ((LargeMemberTable) Objects.requireNonNull(large)).directory;
         for (int draw = 0; draw < DRAWS_AMONG_DUE_FIELDS; draw++) {
-            byte[] packed = directory.random(dice);
+            byte[] packed = directory.random(random);
             if (!isDue(packed)) {
                 return Member.of(packed);
             }
@@ -254,8 +259,8 @@ public abstract sealed class MemberCollection extends CollectionValue implements
     }
 
     private Member memberAt(int place) {
-        Bytes value = stride == 1 ? Bytes.EMPTY : pack.stringAt(pack.after(place));
-        return new Member(pack.stringAt(place), value, NO_DEADLINE);
+        Bytes value = stride == 1 ? Bytes.EMPTY : compact.stringAt(compact.after(place));
+        return new Member(compact.stringAt(place), value, NO_DEADLINE);
     }
 
     private List<Member> packed() {
@@ -269,11 +274,11 @@ public abstract sealed class MemberCollection extends CollectionValue implements
             splice(place, 0, strings);
             return;
         }
-        int next = pack.skip(former, stride);
+        int next = compact.skip(former, stride);
         if (place == former || place == next) {
             splice(former, stride, strings);
         } else {
-            pack = pack.without(former, stride);
+            compact = compact.without(former, stride);
             splice(place < former ? place : place - (next - former), 0, strings);
         }
     }

@@ -23,7 +23,7 @@ public final class ModuleBody<V> implements LargeValue {
     private final ModuleType<V> type;
     private V value;
     private AtomicInteger sharers;
-    private long shedBytes;
+    private long discardedBytes;
 
     public ModuleBody(ModuleType<V> type, V value) {
         this(type, value, new AtomicInteger(1));
@@ -56,8 +56,8 @@ public final class ModuleBody<V> implements LargeValue {
     }
 
     @Override
-    public long shedBytes() {
-        return shedBytes;
+    public long discardedBytes() {
+        return discardedBytes;
     }
 
     @Override
@@ -91,7 +91,7 @@ public final class ModuleBody<V> implements LargeValue {
     /** Returns the value, which no other body shares from now on. */
     V valueToEdit() {
         if (isShared()) {
-            shedBytes += heapBytes();
+            discardedBytes += heapBytes();
             value = type.copy(value);
             release();
             sharers = new AtomicInteger(1);

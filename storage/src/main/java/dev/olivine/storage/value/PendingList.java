@@ -22,46 +22,46 @@ import java.util.SequencedSet;
  * <em>abandoned</em>: hidden at once, and removed by a {@link #sweep} with each later change.
  */
 final class PendingList {
-    /** A record's array, and its places in the trees. */
+    /** The heap for a record's array and its slots in the two trees. */
     static final int ENTRY_BYTES = 76;
 
-    private static final int READER = StreamRecords.ID_WIDTH;
-    private static final int TIME = READER + 1;
+    private static final int CONSUMER = StreamRecords.ID_WIDTH;
+    private static final int TIME = CONSUMER + 1;
     private static final int DELIVERIES = TIME + 1;
     private static final int SWEPT_AT_ONCE = 128;
 
-    private static final EntryComparator BY_READER =
+    private static final EntryComparator BY_CONSUMER =
             StreamRecords.orderedBy(
-                    record -> probe(StreamRecords.get(record, READER), StreamRecords.id(record)));
+                    record -> probe(StreamRecords.get(record, CONSUMER), StreamRecords.id(record)));
 
     private final CountedBTree byId;
-    private final CountedBTree byReader;
-    private final SequencedSet<Long> goneReaders = new LinkedHashSet<>();
-    private CopyOnWriteToken owner;
+    private final CountedBTree byConsumer;
+    private final SequencedSet<Long> deletedConsumers = new LinkedHashSet<>();
+    private CopyOnWriteToken token;
     private int stored;
     private int abandoned;
 
-    PendingList(CopyOnWriteToken owner) {
+    PendingList(CopyOnWriteToken token) {
         this(
-                owner,
-                new CountedBTree(StreamRecords.BY_ID, owner),
-                new CountedBTree(BY_READER, owner));
+                token,
+                new CountedBTree(StreamRecords.BY_ID, token),
+                new CountedBTree(BY_CONSUMER, token));
     }
 
-    private PendingList(CopyOnWriteToken owner, CountedBTree byId, CountedBTree byReader) {
-        this.owner = owner;
+    private PendingList(CopyOnWriteToken token, CountedBTree byId, CountedBTree byConsumer) {
+        this.token = token;
         this.byId = byId;
-        this.byReader = byReader;
+        this.byConsumer = byConsumer;
     }
 
-    PendingList fork(CopyOnWriteToken keeper, CopyOnWriteToken taker) {
-        owner = keeper;
+    PendingList fork(CopyOnWriteToken originalToken, CopyOnWriteToken forkToken) {
+        token = originalToken;
         PendingList copy =
                 new PendingList(
-                        taker,
-                        StreamRecords.fork(byId, keeper, taker),
-                        StreamRecords.fork(byReader, keeper, taker));
-        copy.goneReaders.addAll(goneReaders);
+                        forkToken,
+                        StreamRecords.fork(byId, originalToken, forkToken),
+                        StreamRecords.fork(byConsumer, originalToken, forkToken));
+        copy.deletedConsumers.addAll(deletedConsumers);
         copy.stored = stored;
         copy.abandoned = abandoned;
         return copy;
@@ -71,8 +71,8 @@ final class PendingList {
         return stored - abandoned;
     }
 
-    int sizeOf(long reader) {
-        return walk(reader, StreamId.MIN, StreamId.MAX).remaining();
+    int sizeOf(long consumer) {
+        return walk(consumer, StreamId.MIN, StreamId.MAX).remaining();
     }
 
     long heapBytes() {
@@ -89,15 +89,18 @@ final class PendingList {
                 StreamRecords.between(byId, StreamRecords.probe(low), StreamRecords.probe(high)));
     }
 
-    Iterator<PendingEntry> range(long reader, StreamId low, StreamId high) {
-        return visible(walk(reader, low, high));
+    Iterator<PendingEntry> range(long consumer, StreamId low, StreamId high) {
+        return visible(walk(consumer, low, high));
     }
 
     Iterator<PendingEntry> backwards() {
         return visible(new BTreeCursor(byId.root(), 0, stored, true));
     }
 
-    /** The ID so many records on from another, abandoned ones too, or null if there are fewer. */
+    /**
+     * Returns the ID that many records further on, counting abandoned ones, or null if there are
+     * fewer.
+     */
     @Nullable StreamId ahead(StreamId from, long records) {
         long rank = byId.root().rank(StreamRecords.probe(from)) + records;
         return rank < stored ? StreamRecords.id(StreamRecords.at(byId, (int) rank)) : null;
@@ -111,11 +114,11 @@ final class PendingList {
         }
         byte[] record = new byte[(DELIVERIES + 1) * Long.BYTES];
         StreamRecords.setId(record, entry.id());
-        StreamRecords.set(record, READER, entry.reader());
+        StreamRecords.set(record, CONSUMER, entry.reader());
         StreamRecords.set(record, TIME, entry.deliveredMillis());
         StreamRecords.set(record, DELIVERIES, entry.deliveries());
         byId.put(record);
-        byReader.put(record);
+        byConsumer.put(record);
         stored++;
     }
 
@@ -127,17 +130,17 @@ final class PendingList {
         }
     }
 
-    void abandon(long reader) {
-        abandoned += sizeOf(reader);
-        goneReaders.add(reader);
+    void abandon(long consumer) {
+        abandoned += sizeOf(consumer);
+        deletedConsumers.add(consumer);
     }
 
     /** Removes a few of the abandoned entries. */
     void sweep() {
-        for (int step = 0; step < SWEPT_AT_ONCE && !goneReaders.isEmpty(); step++) {
-            BTreeCursor left = walk(goneReaders.getLast(), StreamId.MIN, StreamId.MAX);
+        for (int step = 0; step < SWEPT_AT_ONCE && !deletedConsumers.isEmpty(); step++) {
+            BTreeCursor left = walk(deletedConsumers.getLast(), StreamId.MIN, StreamId.MAX);
             if (left.remaining() == 0) {
-                goneReaders.removeLast();
+                deletedConsumers.removeLast();
             } else {
                 remove(StreamRecords.id(left.current()));
             }
@@ -145,18 +148,18 @@ final class PendingList {
     }
 
     private void release(byte[] record) {
-        byReader.remove(BY_READER.probeFor(record));
+        byConsumer.remove(BY_CONSUMER.probeFor(record));
         abandoned -= isAbandoned(record) ? 1 : 0;
         stored--;
-        owner.shedBytes += ENTRY_BYTES;
+        token.discardedBytes += ENTRY_BYTES;
     }
 
     private boolean isAbandoned(byte[] record) {
-        return abandoned > 0 && goneReaders.contains(StreamRecords.get(record, READER));
+        return abandoned > 0 && deletedConsumers.contains(StreamRecords.get(record, CONSUMER));
     }
 
-    private BTreeCursor walk(long reader, StreamId low, StreamId high) {
-        return StreamRecords.between(byReader, probe(reader, low), probe(reader, high));
+    private BTreeCursor walk(long consumer, StreamId low, StreamId high) {
+        return StreamRecords.between(byConsumer, probe(consumer, low), probe(consumer, high));
     }
 
     private Iterator<PendingEntry> visible(BTreeCursor walk) {
@@ -184,15 +187,15 @@ final class PendingList {
     private static PendingEntry decode(byte[] record) {
         return new PendingEntry(
                 StreamRecords.id(record),
-                StreamRecords.get(record, READER),
+                StreamRecords.get(record, CONSUMER),
                 StreamRecords.get(record, TIME),
                 StreamRecords.get(record, DELIVERIES));
     }
 
-    private static Probe probe(long reader, StreamId id) {
+    private static Probe probe(long consumer, StreamId id) {
         Probe place = StreamRecords.probe(id);
         return record -> {
-            int order = Long.compare(StreamRecords.get(record, READER), reader);
+            int order = Long.compare(StreamRecords.get(record, CONSUMER), consumer);
             return order != 0 ? order : place.compare(record);
         };
     }

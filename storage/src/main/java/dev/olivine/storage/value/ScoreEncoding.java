@@ -46,7 +46,7 @@ final class ScoreEncoding {
         return (double) DOUBLE.get(value.array(), value.offset());
     }
 
-    /** The score of a {@link LargeMemberTable}'s entry, whose value ends its array. */
+    /** Returns the score of a {@link LargeMemberTable}'s entry, whose value ends its array. */
     static double of(byte[] packed) {
         return endingAt(packed, packed.length);
     }

@@ -9,7 +9,8 @@ import java.util.Collection;
 
 /**
  * A set. As in Redis, a small one of integers is in their order, which programs come to rely on.
- * The first member that is no integer marks the pack, and from then on members join at its end.
+ * The first member that is no integer marks the compact form, and from then on members join at its
+ * end.
  */
 public final class SetValue extends MemberCollection {
     private static final Bytes MAX_DIGITS = Bytes.of(Long.toString(Long.MAX_VALUE));
@@ -21,7 +22,7 @@ public final class SetValue extends MemberCollection {
 
     @Override
     public String encoding() {
-        return paged != null ? "hashtable" : pack.isMarked() ? "listpack" : "intset";
+        return large != null ? "hashtable" : compact.isMarked() ? "listpack" : "intset";
     }
 
     /** Puts members in the order of a set that is made of them, under the default limits. */
@@ -36,47 +37,48 @@ public final class SetValue extends MemberCollection {
     public boolean add(Bytes member) {
         if (get(member) != null) {
             return false;
-        } else if (paged == null && !pack.isMarked() && !isInteger(member)) {
-            pack = pack.marked();
+        } else if (large == null && !compact.isMarked() && !isInteger(member)) {
+            compact = compact.marked();
         }
         return write(member, Bytes.EMPTY, Entry.NO_DEADLINE);
     }
 
     @Override
-    boolean packs(int size, Bytes member, Bytes value) {
-        CompactLimits packing = store().compactLimits();
-        if (!pack.isMarked()) {
-            return size <= packing.integerSet();
+    boolean staysCompact(int size, Bytes member, Bytes value) {
+        CompactLimits compactLimits = store().compactLimits();
+        if (!compact.isMarked()) {
+            return size <= compactLimits.integerSet();
         }
-        return size <= packing.set().elements() && member.length() <= packing.set().bytes();
+        return size <= compactLimits.set().elements()
+                && member.length() <= compactLimits.set().bytes();
     }
 
     @Override
     int placeFor(int former, Bytes member, Bytes value) {
-        return pack.isMarked() ? pack.end() : placeAmongIntegers(member);
+        return compact.isMarked() ? compact.end() : placeAmongIntegers(member);
     }
 
     @Override
     int find(Bytes member) {
-        if (pack.isMarked()) {
+        if (compact.isMarked()) {
             return super.find(member);
         }
-        int place = isInteger(member) ? placeAmongIntegers(member) : pack.end();
-        return place < pack.end() && member.equals(pack.stringAt(place)) ? place : -1;
+        int place = isInteger(member) ? placeAmongIntegers(member) : compact.end();
+        return place < compact.end() && member.equals(compact.stringAt(place)) ? place : -1;
     }
 
-    /** The place of the first integer that is no lower than this one. */
+    /** Returns the place of the first integer that is no lower than this one. */
     private int placeAmongIntegers(Bytes integer) {
         int low = CompactCollection.FIRST;
-        int high = pack.end();
+        int high = compact.end();
         while (low < high) {
             int middle = (low + high) / 2;
-            // Of all the pack's bytes, only a length is below the digits and the sign.
-            while (pack.bytes().at(middle) >= '-') {
+            // Of all the compact form's bytes, only a length is below the digits and the sign.
+            while (compact.bytes().at(middle) >= '-') {
                 middle--;
             }
-            if (compareIntegers(pack.stringAt(middle), integer) < 0) {
-                low = pack.after(middle);
+            if (compareIntegers(compact.stringAt(middle), integer) < 0) {
+                low = compact.after(middle);
             } else {
                 high = middle;
             }
@@ -84,7 +86,7 @@ public final class SetValue extends MemberCollection {
         return low;
     }
 
-    /** Whether these are the very digits that a 64-bit integer prints as. */
+    /** Returns whether these are the very digits that a 64-bit integer prints as. */
     private static boolean isInteger(Bytes text) {
         int first = text.length() > 1 && text.at(0) == '-' ? 1 : 0;
         if (text.length() == 0 || (text.at(first) == '0' && text.length() > 1)) {

@@ -19,16 +19,16 @@ import java.util.function.Predicate;
 /**
  * A sorted set, in the order of score and then of name. Every range is a pair of ranks.
  *
- * <p>As in Valkey, only a paged one tells minus zero from zero, and the two are equal in its order.
+ * <p>As in Valkey, only a large one tells minus zero from zero, and the two are equal in its order.
  */
 public final class SortedSetValue extends MemberCollection {
-    /** What a score takes in a pack, with its length. */
+    /** What a score takes in the compact form, with its length. */
     private static final int SCORE_BYTES = 1 + Double.BYTES;
 
-    /** Where a member is in the pack, or would be. */
+    /** Where a member is in the compact form, or would be. */
     private record Spot(int rank, int place) {}
 
-    private boolean expectsPages;
+    private boolean expectsLarge;
 
     public SortedSetValue(Source source) {
         super(source, ValueType.SORTED_SET);
@@ -36,20 +36,20 @@ public final class SortedSetValue extends MemberCollection {
 
     @Override
     public String encoding() {
-        return paged == null ? "listpack" : "skiplist";
+        return large == null ? "listpack" : "skiplist";
     }
 
-    /** Skips the packed form if it could not hold so many members, or a name so long. */
+    /** Skips the compact form if it could not hold so many members, or a name so long. */
     public void expect(int members, int nameLength) {
-        expectsPages = !fitsPack(members, nameLength);
+        expectsLarge = !fitsCompact(members, nameLength);
     }
 
-    /** As {@link #put}, but a set that stays packed takes minus zero as zero. */
+    /** As {@link #put}, but a set that stays compact takes minus zero as zero. */
     public void add(Bytes member, double score) {
         boolean dropsSign =
                 isMinusZero(score)
-                        && paged == null
-                        && fitsPack(size() + (get(member) == null ? 1 : 0), member.length());
+                        && large == null
+                        && fitsCompact(size() + (get(member) == null ? 1 : 0), member.length());
         put(member, dropsSign ? 0 : score);
     }
 
@@ -58,17 +58,17 @@ public final class SortedSetValue extends MemberCollection {
         write(member, ScoreEncoding.encode(score), Entry.NO_DEADLINE);
     }
 
-    /** The rank of a member that is here. */
+    /** Returns the rank of a member that is here. */
     public int rank(Member member) {
         return countBelow(member.score(), name -> name.compareTo(member.name()) < 0);
     }
 
-    /** How many members have a lower score, or with {@code orEqual} no higher one. */
+    /** Returns how many members have a lower score, or with {@code orEqual} no higher one. */
     public int countBelow(double score, boolean orEqual) {
         return countBelow(score, _ -> orEqual);
     }
 
-    /** The same by name, which has a meaning only if all scores are equal. */
+    /** Counts by name instead of by score, which has a meaning only if all scores are equal. */
     public int countBelow(Bytes name, boolean orEqual) {
         int least = orEqual ? 1 : 0;
         CountedBTree tree = tree();
@@ -77,9 +77,9 @@ public final class SortedSetValue extends MemberCollection {
         }
         int rank = 0;
         for (int at = CompactCollection.FIRST;
-                at < pack.end();
-                at = pack.after(at) + SCORE_BYTES, rank++) {
-            if (pack.stringAt(at).compareTo(name) >= least) {
+                at < compact.end();
+                at = compact.after(at) + SCORE_BYTES, rank++) {
+            if (compact.stringAt(at).compareTo(name) >= least) {
                 break;
             }
         }
@@ -91,7 +91,9 @@ public final class SortedSetValue extends MemberCollection {
         return range(0, size(), false);
     }
 
-    /** The members from one rank up to but not including another, from either end of those. */
+    /**
+     * Returns the members from one rank up to but not including another, from either end of those.
+     */
     public Iterator<Member> range(int from, int to, boolean descending) {
         CountedBTree tree = tree();
         if (tree == null) {
@@ -121,25 +123,25 @@ public final class SortedSetValue extends MemberCollection {
     public void removeRange(int from, int to) {
         if (from == to) {
             return;
-        } else if (paged instanceof LargeMemberTable dictionary) {
+        } else if (large instanceof LargeMemberTable members) {
             if (beginSmallEdit()) {
                 BTreeCursor doomed =
                         new BTreeCursor(
-                                Objects.requireNonNull(dictionary.tree).root(), from, to, false);
+                                Objects.requireNonNull(members.tree).root(), from, to, false);
                 for (; doomed.remaining() > 0; doomed.advance()) {
                     undoByPutting(doomed.current());
                 }
             }
-            dictionary.removeRange(from, to, this::hashed);
+            members.removeRange(from, to, this::hashed);
             endEdit();
         } else {
-            splice(pack.placeOf(2 * from), 2 * (to - from));
+            splice(compact.placeOf(2 * from), 2 * (to - from));
         }
     }
 
     @Override
-    boolean packs(int size, Bytes member, Bytes score) {
-        return fitsPack(size, member.length()) && !isMinusZero(ScoreEncoding.decode(score));
+    boolean staysCompact(int size, Bytes member, Bytes score) {
+        return fitsCompact(size, member.length()) && !isMinusZero(ScoreEncoding.decode(score));
     }
 
     @Override
@@ -147,16 +149,19 @@ public final class SortedSetValue extends MemberCollection {
         return seek(ScoreEncoding.decode(score), name -> name.compareTo(member) < 0).place();
     }
 
-    private boolean fitsPack(int members, int nameLength) {
+    private boolean fitsCompact(int members, int nameLength) {
         CompactLimits.Limit limit = store().compactLimits().sortedSet();
-        return !expectsPages && members <= limit.elements() && nameLength <= limit.bytes();
+        return !expectsLarge && members <= limit.elements() && nameLength <= limit.bytes();
     }
 
     private static boolean isMinusZero(double score) {
         return Double.compare(score, -0.0) == 0;
     }
 
-    /** How many members have a lower score, or that score and a name that {@code comesFirst}. */
+    /**
+     * Returns how many members have a lower score, or that score and a name that {@code
+     * comesFirst}.
+     */
     private int countBelow(double score, Predicate<Bytes> comesFirst) {
         CountedBTree tree = tree();
         if (tree == null) {
@@ -173,15 +178,17 @@ public final class SortedSetValue extends MemberCollection {
                         });
     }
 
-    /** Passes those same members in the pack. */
+    /**
+     * Walks the compact form past the members that {@link #countBelow(double, Predicate)} counts.
+     */
     private Spot seek(double score, Predicate<Bytes> comesFirst) {
-        Bytes bytes = pack.bytes();
+        Bytes bytes = compact.bytes();
         int rank = 0;
         int at = CompactCollection.FIRST;
-        for (; at < pack.end(); rank++) {
-            int next = pack.after(at) + SCORE_BYTES;
+        for (; at < compact.end(); rank++) {
+            int next = compact.after(at) + SCORE_BYTES;
             double its = ScoreEncoding.endingAt(bytes.array(), bytes.offset() + next);
-            if (its > score || (its == score && !comesFirst.test(pack.stringAt(at)))) {
+            if (its > score || (its == score && !comesFirst.test(compact.stringAt(at)))) {
                 break;
             }
             at = next;
@@ -190,6 +197,6 @@ public final class SortedSetValue extends MemberCollection {
     }
 
     private @Nullable CountedBTree tree() {
-        return paged instanceof LargeMemberTable dictionary ? dictionary.tree : null;
+        return large instanceof LargeMemberTable members ? members.tree : null;
     }
 }

@@ -17,7 +17,7 @@ final class StreamConsumers {
     private static final int ACTIVE = 2;
     private static final int NAME_AT = 3 * Long.BYTES;
 
-    /** Its array's header, and its places in the trees. */
+    /** The heap for a record's array header and its slots in the two trees. */
     private static final int RECORD_OVERHEAD_BYTES = 40;
 
     private static final EntryComparator BY_NAME =
@@ -27,27 +27,27 @@ final class StreamConsumers {
 
     private final CountedBTree byName;
     private final CountedBTree byNumber;
-    private CopyOnWriteToken owner;
+    private CopyOnWriteToken token;
     private long numbersUsed;
     private long recordBytes;
 
-    StreamConsumers(CopyOnWriteToken owner) {
-        this(owner, new CountedBTree(BY_NAME, owner), new CountedBTree(BY_NUMBER, owner));
+    StreamConsumers(CopyOnWriteToken token) {
+        this(token, new CountedBTree(BY_NAME, token), new CountedBTree(BY_NUMBER, token));
     }
 
-    private StreamConsumers(CopyOnWriteToken owner, CountedBTree byName, CountedBTree byNumber) {
-        this.owner = owner;
+    private StreamConsumers(CopyOnWriteToken token, CountedBTree byName, CountedBTree byNumber) {
+        this.token = token;
         this.byName = byName;
         this.byNumber = byNumber;
     }
 
-    StreamConsumers fork(CopyOnWriteToken keeper, CopyOnWriteToken taker) {
-        owner = keeper;
+    StreamConsumers fork(CopyOnWriteToken originalToken, CopyOnWriteToken forkToken) {
+        token = originalToken;
         StreamConsumers copy =
                 new StreamConsumers(
-                        taker,
-                        StreamRecords.fork(byName, keeper, taker),
-                        StreamRecords.fork(byNumber, keeper, taker));
+                        forkToken,
+                        StreamRecords.fork(byName, originalToken, forkToken),
+                        StreamRecords.fork(byNumber, originalToken, forkToken));
         copy.numbersUsed = numbersUsed;
         copy.recordBytes = recordBytes;
         return copy;
@@ -89,7 +89,7 @@ final class StreamConsumers {
         if (old == null) {
             recordBytes += bytesOf(name);
         } else {
-            owner.shedBytes += bytesOf(name);
+            token.discardedBytes += bytesOf(name);
         }
         return decode(record);
     }
@@ -98,7 +98,7 @@ final class StreamConsumers {
         byName.remove(probe(consumer.name()));
         byNumber.remove(probe(consumer.number()));
         recordBytes -= bytesOf(consumer.name());
-        owner.shedBytes += bytesOf(consumer.name());
+        token.discardedBytes += bytesOf(consumer.name());
     }
 
     private static long bytesOf(Bytes name) {

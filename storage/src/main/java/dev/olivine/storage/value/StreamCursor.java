@@ -49,17 +49,17 @@ public final class StreamCursor {
         return current().id();
     }
 
-    /** The entry's names and values in turns. */
+    /** Returns the entry's names and values in turns. */
     public List<Bytes> fields() {
         return current().fields();
     }
 
-    /** How many entries the page of this one has. */
+    /** Returns how many entries the page of this one has. */
     public int entriesInPage() {
         return current().count();
     }
 
-    /** The field names that the entries of that page may share. */
+    /** Returns the field names that the entries of that page may share. */
     public List<Bytes> namesOfPage() {
         return current().names();
     }

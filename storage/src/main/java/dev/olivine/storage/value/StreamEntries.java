@@ -24,10 +24,10 @@ final class StreamEntries {
     /** A change may copy a page, so no setting can raise this. A larger entry has its own page. */
     private static final int MAX_PAGE_BYTES = 64 * 1024;
 
-    /** Its array's header, and its place in the tree. */
+    /** The heap for a page's array header and its slot in the tree. */
     private static final int PAGE_OVERHEAD_BYTES = 32;
 
-    private CopyOnWriteToken owner;
+    private CopyOnWriteToken token;
     private CountedBTree pages;
     private long length;
     private long pageBytes;
@@ -45,18 +45,19 @@ final class StreamEntries {
     /** The first page, if that is in no fork. */
     private byte @Nullable [] ownHead;
 
-    StreamEntries(CopyOnWriteToken owner) {
-        this(owner, new CountedBTree(StreamRecords.BY_ID, owner));
+    StreamEntries(CopyOnWriteToken token) {
+        this(token, new CountedBTree(StreamRecords.BY_ID, token));
     }
 
-    private StreamEntries(CopyOnWriteToken owner, CountedBTree pages) {
-        this.owner = owner;
+    private StreamEntries(CopyOnWriteToken token, CountedBTree pages) {
+        this.token = token;
         this.pages = pages;
     }
 
-    StreamEntries fork(CopyOnWriteToken keeper, CopyOnWriteToken taker) {
-        StreamEntries copy = new StreamEntries(taker, StreamRecords.fork(pages, keeper, taker));
-        owner = keeper;
+    StreamEntries fork(CopyOnWriteToken originalToken, CopyOnWriteToken forkToken) {
+        StreamEntries copy =
+                new StreamEntries(forkToken, StreamRecords.fork(pages, originalToken, forkToken));
+        token = originalToken;
         ownHead = null;
         tailIsShared = true;
         copy.length = length;
@@ -111,8 +112,8 @@ final class StreamEntries {
         if (page == null || isFull(page, size, limit)) {
             page = startPage(id, fields);
             sharesNames = true;
-        } else if (StreamPage.end(page) + StreamPage.room(size) > page.length) {
-            int needed = StreamPage.end(page) + StreamPage.room(size);
+        } else if (StreamPage.end(page) + StreamPage.maxEntryBytes(size) > page.length) {
+            int needed = StreamPage.end(page) + StreamPage.maxEntryBytes(size);
             page = replace(page, Arrays.copyOf(page, needed + needed / 2));
         } else if (tailIsShared) {
             page = replace(page, page.clone());
@@ -130,7 +131,7 @@ final class StreamEntries {
         byte[] page = StreamRecords.at(pages, pages.root().rank(StreamRecords.probe(id)));
         if (StreamPage.count(page) == 1) {
             pages.remove(StreamRecords.BY_ID.probeFor(page));
-            shed(page);
+            discard(page);
         } else {
             StreamPage reader = new StreamPage(page);
             int from = reader.position();
@@ -180,8 +181,8 @@ final class StreamEntries {
     void dropFirst(long count) {
         length -= count;
         if (length == 0) {
-            owner.shedBytes += heapBytes();
-            pages = new CountedBTree(StreamRecords.BY_ID, owner);
+            token.discardedBytes += heapBytes();
+            pages = new CountedBTree(StreamRecords.BY_ID, token);
             pageBytes = 0;
             tail = null;
             ownHead = null;
@@ -194,7 +195,7 @@ final class StreamEntries {
         BTreeCursor walk = walk();
         for (; StreamPage.count(walk.current()) <= left; walk.advance(), wholePages++) {
             left -= StreamPage.count(walk.current());
-            shed(walk.current());
+            discard(walk.current());
         }
         byte[] head = walk.current();
         pages.removeRange(0, wholePages);
@@ -210,7 +211,10 @@ final class StreamEntries {
         first = reader.id();
     }
 
-    /** Lets any ID above the last entry's be appended, though a removed one bounded its page. */
+    /**
+     * Lowers the last page's bound to its last entry, so that the IDs of removed entries can be
+     * appended again.
+     */
     void forgetRemoved() {
         byte[] page = length == 0 ? null : StreamRecords.at(pages, pageCount() - 1);
         if (page != null && !StreamRecords.id(page).equals(last)) {
@@ -232,7 +236,7 @@ final class StreamEntries {
         int likelyBytes = 0;
         byte[] full = tail;
         if (full != null && StreamPage.count(full) > 1) {
-            likelyBytes = StreamPage.room(StreamPage.end(full));
+            likelyBytes = StreamPage.maxEntryBytes(StreamPage.end(full));
             replace(full, Arrays.copyOf(full, StreamPage.end(full)));
         }
         byte[] page = StreamPage.blank(id, fields, likelyBytes);
@@ -244,10 +248,13 @@ final class StreamEntries {
         return page;
     }
 
-    /** Takes a page that has the old one's place in the tree, if that is still there. */
+    /**
+     * Stores a page in place of an old one. It must sort where the old one does, unless that was
+     * removed.
+     */
     private byte[] replace(byte[] old, byte[] page) {
         boolean isTail = old == tail;
-        shed(old);
+        discard(old);
         pages.put(page);
         pageBytes += bytesOf(page);
         if (isTail) {
@@ -257,9 +264,9 @@ final class StreamEntries {
         return page;
     }
 
-    private void shed(byte[] page) {
+    private void discard(byte[] page) {
         pageBytes -= bytesOf(page);
-        owner.shedBytes += bytesOf(page);
+        token.discardedBytes += bytesOf(page);
         if (page == tail) {
             tail = null;
         }

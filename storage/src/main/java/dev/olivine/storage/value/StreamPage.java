@@ -28,13 +28,13 @@ final class StreamPage {
     private final byte[] page;
     private int at;
 
-    // Of the entry that was last read.
+    // These describe the entry that was last read.
     private long millis;
     private long sequence;
     private boolean hasOwnNames;
     private int stringsAt;
 
-    /** Stands before the first entry. */
+    /** Creates a reader that is positioned before the first entry. */
     StreamPage(byte[] page) {
         this(page, start(page));
     }
@@ -44,10 +44,10 @@ final class StreamPage {
         this.at = at;
     }
 
-    /** A page with room for its first entry, and for at least so many bytes in all. */
+    /** Returns a page with room for its first entry, and for at least so many bytes in all. */
     static byte[] blank(StreamId id, List<Bytes> fields, int capacity) {
         int start = NAMES_AT + sizeOf(fields.size() / 2) + sizeOf(fields, 0, 2);
-        byte[] page = new byte[Math.max(start + room(sizeOf(fields, 1, 2)), capacity)];
+        byte[] page = new byte[Math.max(start + maxEntryBytes(sizeOf(fields, 1, 2)), capacity)];
         StreamPage writer = new StreamPage(page, NAMES_AT);
         writer.write(fields.size() / 2);
         writer.write(fields, 0, 2);
@@ -66,12 +66,12 @@ final class StreamPage {
         return (int) StreamRecords.get(page, END);
     }
 
-    /** The most that an entry takes, if its strings take so much. */
-    static int room(int stringBytes) {
+    /** Returns the most that an entry takes, if its strings take so much. */
+    static int maxEntryBytes(int stringBytes) {
         return 3 * MAX_NUMBER_BYTES + stringBytes;
     }
 
-    /** Whether these fields have the names that the page begins with. */
+    /** Returns whether these fields have the names that the page begins with. */
     static boolean sharesNames(byte[] page, List<Bytes> fields) {
         StreamPage names = new StreamPage(page, NAMES_AT);
         boolean same = 2 * names.number() == fields.size();
@@ -81,14 +81,14 @@ final class StreamPage {
         return same;
     }
 
-    /** What the strings of an entry take. */
+    /** Returns what the strings of an entry take. */
     static int sizeOf(List<Bytes> fields, boolean sharesNames) {
         return sharesNames
                 ? sizeOf(fields, 1, 2)
                 : sizeOf(fields.size() / 2) + sizeOf(fields, 0, 1);
     }
 
-    /** Adds an entry to a page that has {@link #room} for it. */
+    /** Adds an entry to a page that has {@link #maxEntryBytes} for it. */
     static void append(byte[] page, StreamId id, List<Bytes> fields, boolean sharesNames) {
         StreamPage writer = new StreamPage(page, end(page));
         writer.write(id.millis() - StreamRecords.get(page, BASE));
@@ -115,7 +115,7 @@ final class StreamPage {
         StreamRecords.set(page, COUNT, (long) count(page) - count);
     }
 
-    /** A copy of the page without the entry between two positions. */
+    /** Returns a copy of the page without the entry between two positions. */
     static byte[] without(byte[] page, int from, int to) {
         byte[] rest = Arrays.copyOf(page, end(page) - (to - from));
         System.arraycopy(page, to, rest, from, end(page) - to);
@@ -135,7 +135,7 @@ final class StreamPage {
         return Arrays.asList(names);
     }
 
-    /** Where the next entry begins. */
+    /** Returns where the next entry begins. */
     int position() {
         return at;
     }
@@ -171,12 +171,12 @@ final class StreamPage {
         return StreamId.compare(millis, sequence, id);
     }
 
-    /** Takes null for a place after every ID. */
+    /** Returns whether the entry comes before an ID. Null stands for the end of the stream. */
     boolean isBefore(@Nullable StreamId id) {
         return id == null || compareTo(id) < 0;
     }
 
-    /** The entry's names and values in turns, as views of the page. */
+    /** Returns the entry's names and values in turns, as views of the page. */
     List<Bytes> fields() {
         StreamPage values = new StreamPage(page, stringsAt);
         StreamPage names = hasOwnNames ? values : new StreamPage(page, NAMES_AT);

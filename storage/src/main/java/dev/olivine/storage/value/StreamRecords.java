@@ -20,10 +20,10 @@ import java.util.function.Function;
  * What the {@link CountedBTree}s of a stream hold: arrays that begin with a row of 64-bit numbers.
  */
 final class StreamRecords {
-    /** A tree with its first node, which it has even when it is empty. */
+    /** The heap of an empty tree, which already has one node. */
     static final int TREE_BYTES = 32 + BTreeNode.HEAP_BYTES;
 
-    /** The numbers that an ID takes. */
+    /** An ID takes two of a record's numbers. */
     static final int ID_WIDTH = 2;
 
     /** For records that begin with an ID. */
@@ -45,7 +45,7 @@ final class StreamRecords {
 
     private StreamRecords() {}
 
-    /** An order of small records that are never edited, and so can be their own bounds. */
+    /** Returns an order of small records that are never edited, and so can be their own bounds. */
     static EntryComparator orderedBy(Function<byte[], Probe> place) {
         return new EntryComparator() {
             @Override
@@ -81,7 +81,7 @@ final class StreamRecords {
         return record -> StreamId.compare(get(record, 0), get(record, 1), id);
     }
 
-    /** The place just after another, where no record can be. */
+    /** Returns the place just after another, where no record can be. */
     static Probe after(Probe place) {
         return record -> place.compare(record) <= 0 ? -1 : 1;
     }
@@ -99,15 +99,16 @@ final class StreamRecords {
         return new BTreeCursor(tree.root(), rank, rank + 1, false).current();
     }
 
-    /** The records from one place up to and including another. */
+    /** Returns the records from one place up to and including another. */
     static BTreeCursor between(CountedBTree tree, Probe first, Probe last) {
         BTreeNode root = tree.root();
         return new BTreeCursor(root, root.rank(first), root.rank(after(last)), false);
     }
 
-    /** Gives a tree to one new owner, and a copy that shares its nodes to another. */
-    static CountedBTree fork(CountedBTree tree, CopyOnWriteToken keeper, CopyOnWriteToken taker) {
-        tree.passTo(keeper);
-        return tree.copyFor(taker);
+    /** Gives a tree one new token, and returns a copy that shares its nodes under another. */
+    static CountedBTree fork(
+            CountedBTree tree, CopyOnWriteToken originalToken, CopyOnWriteToken forkToken) {
+        tree.switchToken(originalToken);
+        return tree.copyFor(forkToken);
     }
 }

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * A stream as one command sees it. It is good until its key changes by other means.
+ * A stream as one command sees it. It is valid until its key changes by other means.
  *
  * <p>An absent key reads as an empty stream, and the first change makes it. But unlike an {@link
  * CollectionValue}, a stream outlives its last entry.
@@ -28,8 +28,8 @@ public final class StreamValue {
     public StreamValue(CollectionValue.Source source) {
         store = source.store();
         key = source.key();
-        exists = source.paged() != null;
-        body = source.paged() instanceof LargeStream stored ? stored : new LargeStream();
+        exists = source.large() != null;
+        body = source.large() instanceof LargeStream stored ? stored : new LargeStream();
     }
 
     public boolean exists() {
@@ -40,22 +40,22 @@ public final class StreamValue {
         return body.entries.length();
     }
 
-    /** The ID of the first entry, or {@link StreamId#MIN} if there is none. */
+    /** Returns the ID of the first entry, or {@link StreamId#MIN} if there is none. */
     public StreamId firstEntry() {
         return body.entries.first();
     }
 
-    /** The same for the last. */
+    /** Returns the ID of the last entry, or {@link StreamId#MIN} if there is none. */
     public StreamId lastEntry() {
         return body.entries.last();
     }
 
-    /** What the next entry's ID must be above, whether or not an entry still has it. */
+    /** Returns what the next entry's ID must be above, whether or not an entry still has it. */
     public StreamId lastId() {
         return body.lastId;
     }
 
-    /** The highest ID that was deleted, other than by trimming. */
+    /** Returns the highest ID that was deleted, other than by trimming. */
     public StreamId maxDeletedId() {
         return body.maxDeletedId;
     }
@@ -64,7 +64,7 @@ public final class StreamValue {
         return body.entriesAdded;
     }
 
-    /** Whether an entry from this ID on has been deleted, and the stream is not empty. */
+    /** Returns whether an entry from this ID on has been deleted, and the stream is not empty. */
     public boolean hasGapFrom(StreamId id) {
         StreamId gap = maxDeletedId();
         return length() > 0 && !gap.equals(StreamId.MIN) && !gap.isBefore(id);
@@ -92,12 +92,12 @@ public final class StreamValue {
         return id.equals(firstEntry()) ? gone + 1 : gone;
     }
 
-    /** The entries from one ID up to and including another, from either end of those. */
+    /** Returns the entries from one ID up to and including another, from either end of those. */
     public StreamCursor range(StreamId low, StreamId high, boolean backwards) {
         return body.entries.range(low, high, backwards);
     }
 
-    /** A cursor that stands on an entry, or null if there is no such entry. */
+    /** Returns a cursor that stands on an entry, or null if there is no such entry. */
     public @Nullable StreamCursor find(StreamId id) {
         StreamCursor cursor = range(id, id, false);
         return cursor.next() ? cursor : null;
@@ -107,23 +107,23 @@ public final class StreamValue {
         return body.entries.pageCount();
     }
 
-    /** The entries of one page, which has at least one. */
+    /** Returns the entries of one page, which has at least one. */
     public StreamCursor page(int index) {
         return body.entries.page(index);
     }
 
-    /** The most entries that a page takes now, or 0 if only their size counts. */
+    /** Returns the most entries that a page takes now, or 0 if only their size counts. */
     public long entriesPerPage() {
         return store().compactLimits().stream().elements();
     }
 
     /**
-     * How many of the first entries could go.
+     * Returns how many of the first entries a trim may remove.
      *
-     * @param keep so many must stay
+     * @param keep the number of entries that must stay
      * @param below entries from this ID on must stay
-     * @param wholePages whether an entry goes only with all of its page
-     * @param limit the most that may go
+     * @param wholePages whether only whole pages may be removed
+     * @param limit the most entries to remove
      */
     public long excess(long keep, @Nullable StreamId below, boolean wholePages, long limit) {
         return body.entries.excess(keep, below, wholePages, limit);
@@ -176,7 +176,10 @@ public final class StreamValue {
         }
     }
 
-    /** Takes a last ID that no entry is above. Like a change to a group, it trips no WATCH. */
+    /**
+     * Sets the counters. No entry may be above {@code lastId}. This does not count as a change for
+     * WATCH.
+     */
     public void setCounters(StreamId lastId, long entriesAdded, StreamId maxDeletedId) {
         beginEdit();
         if (lastId.isBefore(body.lastId)) {
@@ -188,10 +191,10 @@ public final class StreamValue {
         endGroupEdit(0);
     }
 
-    /** Takes a name that no group has. */
+    /** Creates a group, whose name must be new. */
     public ConsumerGroup createGroup(Bytes name, StreamId lastDelivered, long entriesRead) {
         beginEdit();
-        ConsumerGroupState group = new ConsumerGroupState(name, body.owner);
+        ConsumerGroupState group = new ConsumerGroupState(name, body.token);
         group.lastDelivered = lastDelivered;
         group.entriesRead = entriesRead;
         body.groups.put(group.name, group);
@@ -208,7 +211,7 @@ public final class StreamValue {
         beginEdit();
         body.groups.remove(name);
         body.groupBytes -= group.heapBytes();
-        body.owner.shedBytes += group.heapBytes();
+        body.token.discardedBytes += group.heapBytes();
         endEdit();
         return true;
     }

@@ -108,7 +108,7 @@ class OrderTest {
         KeyTable table = store.keyspace.shards[0].table(0);
         int steps = 0;
         for (; !table.order().isBuilt(); steps++) {
-            table.order().buildStep(table);
+            table.order().buildStep(table.directory);
             for (int i = 0; i < 500; i++) {
                 String name = names.get(random.nextInt(names.size()));
                 if (model.add(name)) {

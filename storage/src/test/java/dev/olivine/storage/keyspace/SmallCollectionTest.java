@@ -49,7 +49,7 @@ class SmallCollectionTest {
 
     @Test
     void emptyAndLongNamesAreFoundAndValuesAreNotTakenForNames() {
-        store.keyspace.packing = limits(1000);
+        store.keyspace.compactLimits = limits(1000);
         HashValue hash = store.db().changing().hash(key);
         List<String> names = List.of("", "\0", "n".repeat(254), "n".repeat(255), "n".repeat(256));
         names.forEach(name -> hash.put(Bytes.of(name), Bytes.of("v" + name), Entry.NO_DEADLINE));

@@ -74,7 +74,7 @@ class ValueTieringTest {
     @Test
     void aValueThatGrowsLongInPlaceCanLeaveMemory() {
         Key longKey = store.key("k".repeat(300));
-        for (int length = 0; length < EntryLayout.MIN_FILED_VALUE; length++) {
+        for (int length = 0; length < EntryLayout.MIN_DISK_BACKED_BYTES; length++) {
             store.db().patch(longKey, length, Bytes.of("x"));
         }
         store.cool(Long.MAX_VALUE);

@@ -11,9 +11,9 @@ import dev.olivine.storage.ModuleType;
  *
  * <p>A command reaches its value with {@code call.db().reading().module(key, this)}, or {@code
  * changing()} to change it. The log, replicas and a cluster repeat a write command as it came, so
- * it must do the same each time, or else log what it did with {@code call.log().as(...)}. The
- * commands that work on any key, such as DEL, COPY, EXPIRE, DUMP and SCAN, need nothing from the
- * extension.
+ * it must do the same each time, or else log what it did with {@code call.effects().logAs(...)}.
+ * The commands that work on any key, such as DEL, COPY, EXPIRE, DUMP and SCAN, need nothing from
+ * the extension.
  *
  * <p>{@code TallyType}, in the tests of {@code it-tests}, is a complete example.
  *
