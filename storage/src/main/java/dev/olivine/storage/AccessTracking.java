@@ -35,11 +35,11 @@ public record AccessTracking(boolean tracksFrequency, int logFactor, int decayMi
         return minutes(now) << 8 | count;
     }
 
-    public int born(long now) {
+    public int initial(long now) {
         return tracksFrequency ? counted(FIRST_COUNT, now) : ticks(now);
     }
 
-    public int used(int stamp, long now, RandomGenerator random) {
+    public int afterUse(int stamp, long now, RandomGenerator random) {
         if (!tracksFrequency) {
             return ticks(now);
         }

@@ -68,7 +68,7 @@ public final class LogHistory {
 
     /** Returns the time of the base's snapshot. */
     public long startMillis() throws IOException {
-        return SnapshotFile.cutMillis(disk, parts.getFirst().file());
+        return SnapshotFile.instantMillis(disk, parts.getFirst().file());
     }
 
     /** Returns the last time that the log is known to cover. */

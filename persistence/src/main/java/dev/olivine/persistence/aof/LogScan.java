@@ -124,7 +124,7 @@ public final class LogScan {
 
     /** Returns when Olivine last wrote to the log, or 0 if it never did. */
     public long writtenMillis(Disk disk) throws IOException {
-        long based = hasOurBase ? SnapshotFile.cutMillis(disk, scans.getFirst().file()) : 0;
+        long based = hasOurBase ? SnapshotFile.instantMillis(disk, scans.getFirst().file()) : 0;
         return scans.stream().mapToLong(LogFileScan::lastMillis).reduce(based, Math::max);
     }
 

@@ -141,7 +141,9 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
                 () ->
                         locked.memory().usedBytes()
                                 + keyspace.pinnedBytes()
-                                + (keyspace.hasViews() ? locked.tiering().cold().heapBytes() : 0));
+                                + (keyspace.hasOrderedSnapshots()
+                                        ? locked.tiering().cold().heapBytes()
+                                        : 0));
     }
 
     /** Returns the count of changes at the latest snapshot. */
@@ -194,7 +196,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
                     RdbWriter rdb = new RdbWriter(out, dialect);
                     SnapshotFile.begin(rdb, snapshotMillis);
                     if (trailer != null) {
-                        rdb.note(DeadlineTrailer.NOTE, 1);
+                        rdb.auxField(DeadlineTrailer.AUX_FIELD, 1);
                     }
                     rdb.libraries(snapshot.libraries());
                     for (Snapshot.Page page = next(snapshot); page != null; page = next(snapshot)) {

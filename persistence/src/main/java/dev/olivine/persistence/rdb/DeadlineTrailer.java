@@ -37,7 +37,7 @@ public final class DeadlineTrailer implements Closeable {
      * The auxiliary field by which a base file says that a trailer follows, so that its loss is
      * noticed.
      */
-    public static final String NOTE = "olivine-trailer";
+    public static final String AUX_FIELD = "olivine-trailer";
 
     private static final int BUFFER_BYTES = 256 * 1024;
     private static final int LAST_LINE_BYTES = lastLine(0).length();

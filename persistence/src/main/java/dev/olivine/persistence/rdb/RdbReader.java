@@ -107,7 +107,7 @@ public final class RdbReader {
     }
 
     /** Returns an auxiliary field, such as {@code ctime} or {@code repl-id}, or null. */
-    public @Nullable String note(String name) {
+    public @Nullable String auxField(String name) {
         return auxFields.get(name);
     }
 

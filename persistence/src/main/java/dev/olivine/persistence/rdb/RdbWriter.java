@@ -23,7 +23,7 @@ public final class RdbWriter {
     }
 
     /** Writes an auxiliary field. Redis and Valkey skip those that they do not know. */
-    public void note(String name, long value) throws IOException {
+    public void auxField(String name, long value) throws IOException {
         out.unsignedByte(RdbFormat.AUX);
         out.string(Bytes.of(name));
         out.string(Bytes.of(Long.toString(value)));

@@ -44,8 +44,8 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
 
     /** Writes the auxiliary fields that each of Olivine's snapshots begins with. */
     public static void begin(RdbWriter writer, long cutMillis) throws IOException {
-        writer.note(CREATED, cutMillis / 1000);
-        writer.note(INSTANT, cutMillis);
+        writer.auxField(CREATED, cutMillis / 1000);
+        writer.auxField(INSTANT, cutMillis);
     }
 
     /** Reads the first bytes of a file, and logs the progress of a long one. */
@@ -55,7 +55,7 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
         try (InputStream in = new ProgressInput(disk, file, 0, length)) {
             RdbReader reader = new RdbReader(in, file.toString(), length, databases, sink);
             long end = reader.read();
-            if (reader.note(DeadlineTrailer.NOTE) != null) {
+            if (reader.auxField(DeadlineTrailer.AUX_FIELD) != null) {
                 DeadlineTrailer.verify(disk, file, end, length);
                 return new SnapshotFile(reader.version(), reader.keys(), end);
             } else if (end < length) {
@@ -126,7 +126,7 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
      * The instant that one of Olivine's snapshots shows, or the end of its second if that is all it
      * says.
      */
-    public static long cutMillis(Disk disk, Path file) throws IOException {
+    public static long instantMillis(Disk disk, Path file) throws IOException {
         Map<String, Long> times = times(disk, file);
         return times.getOrDefault(INSTANT, times.getOrDefault(CREATED, 0L) * 1000 + 999);
     }

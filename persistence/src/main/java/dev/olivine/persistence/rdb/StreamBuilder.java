@@ -39,7 +39,8 @@ final class StreamBuilder implements StreamSink {
 
     @Override
     public void consumer(Bytes name, long seenMillis, long activeMillis) {
-        consumer = Objects.requireNonNull(group).putReader(name, seenMillis, activeMillis).number();
+        consumer =
+                Objects.requireNonNull(group).putConsumer(name, seenMillis, activeMillis).number();
     }
 
     @Override

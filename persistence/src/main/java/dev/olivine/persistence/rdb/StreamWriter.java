@@ -83,9 +83,9 @@ final class StreamWriter {
             out.littleEndian(entry.deliveredMillis());
             out.length(entry.deliveries());
         }
-        out.length(group.readerCount());
-        for (int rank = 0; rank < group.readerCount(); rank++) {
-            StreamConsumer consumer = group.reader(rank);
+        out.length(group.consumerCount());
+        for (int rank = 0; rank < group.consumerCount(); rank++) {
+            StreamConsumer consumer = group.consumer(rank);
             out.string(consumer.name());
             out.littleEndian(consumer.seenMillis());
             out.littleEndian(consumer.activeMillis());

@@ -244,7 +244,7 @@ public final class SnapshotTransfers {
             RdbReader reader = new RdbReader(in, file.toString(), size, keyspace.databases(), sink);
             long end = reader.read();
             // A primary that is itself a replica passes its stream on with no SELECT of its own.
-            String database = Objects.requireNonNullElse(reader.note("repl-stream-db"), "0");
+            String database = Objects.requireNonNullElse(reader.auxField("repl-stream-db"), "0");
             if (end < size) {
                 throw DataException.unreadable(file, end, "bytes follow the end mark");
             } else if (!database.matches("\\d{1,9}")

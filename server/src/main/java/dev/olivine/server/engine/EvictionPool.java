@@ -1,7 +1,7 @@
 package dev.olivine.server.engine;
 
 import dev.olivine.server.config.EvictionPolicy;
-import dev.olivine.storage.keyspace.EvictionCandidate;
+import dev.olivine.storage.EvictionCandidate;
 import dev.olivine.storage.keyspace.KeySampler;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.value.Entry;

@@ -64,7 +64,7 @@ final class ValueOffloader implements ValueTiering.Backing {
                         refusal == null
                                 && work.keyspace()
                                         .tiering()
-                                        .coolFresh(fresh.database(), fresh.hash(), this);
+                                        .offloadIfUnused(fresh.database(), fresh.hash(), this);
             } finally {
                 work.end();
             }
@@ -94,7 +94,7 @@ final class ValueOffloader implements ValueTiering.Backing {
                     anyWarm |=
                             work.keyspace()
                                     .tiering()
-                                    .cool(nextShard, step, round >= PATIENT_ROUNDS, this);
+                                    .offload(nextShard, step, round >= PATIENT_ROUNDS, this);
                 } finally {
                     position = Math.max(position, work.end());
                 }

@@ -66,7 +66,7 @@ final class FunctionCommands {
                         .locksEveryShardIf(
                                 _ ->
                                         watchdog.current() == null
-                                                && !keyspace.busyScriptGate().isHeld())
+                                                && !keyspace.busyScriptGate().isClosed())
                         .tips(NONDETERMINISTIC, TO_ALL_SHARDS, MERGED_SPECIALLY)
                         .summary("Describes the function that is busy, and counts the rest.")
                         .runsWithServer(this::stats),

@@ -2,6 +2,7 @@ package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.AccessTracking;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.EvictionCandidate;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.value.Entry;

@@ -21,12 +21,12 @@ public final class BusyScriptGate {
 
     BusyScriptGate() {}
 
-    public boolean isHeld() {
+    public boolean isClosed() {
         return refusal != null;
     }
 
     /** Throws the script's refusal if the gate is closed. */
-    public void refuseIfHeld() {
+    public void refuseIfClosed() {
         RuntimeException held = refusal;
         if (held != null) {
             throw held;

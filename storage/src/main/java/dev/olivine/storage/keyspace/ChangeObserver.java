@@ -35,7 +35,7 @@ public interface ChangeObserver {
     default void metadataChanged(int database, Entry entry) {}
 
     /** Returns a change has taken a collection's last element. Its removal follows. */
-    default void drained(int database, Key key, ValueType type) {}
+    default void lastElementRemoved(int database, Key key, ValueType type) {}
 
     default void removed(int database, Key key, Removal why) {}
 

@@ -71,8 +71,8 @@ final class ChangeObservers implements ChangeObserver {
     }
 
     @Override
-    public void drained(int database, Key key, ValueType type) {
-        all.forEach(observer -> observer.drained(database, key, type));
+    public void lastElementRemoved(int database, Key key, ValueType type) {
+        all.forEach(observer -> observer.lastElementRemoved(database, key, type));
     }
 
     @Override

@@ -399,7 +399,7 @@ public final class Database {
 
     void emptied(Key key, ValueType type) {
         locked.edits++;
-        locked.observers.drained(index, key, type);
+        locked.observers.lastElementRemoved(index, key, type);
         remove(key, Removal.EMPTIED);
     }
 

@@ -1,6 +1,7 @@
 package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.table.OrderedKeyIndex;
 
 /**
  * Builds the {@link OrderedKeyIndex} of every table, the first time that a range of keys is wanted.

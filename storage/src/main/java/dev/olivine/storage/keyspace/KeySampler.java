@@ -1,5 +1,6 @@
 package dev.olivine.storage.keyspace;
 
+import dev.olivine.storage.EvictionCandidate;
 import dev.olivine.storage.Key;
 
 import java.util.ArrayList;

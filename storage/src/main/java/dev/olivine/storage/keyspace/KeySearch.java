@@ -70,7 +70,7 @@ public final class KeySearch {
      * Takes an ordered snapshot of the database, which reads values on disk from the given
      * supplier.
      */
-    public OrderedSnapshot view(ValueSupplier values) {
+    public OrderedSnapshot orderedSnapshot(ValueSupplier values) {
         KeyIndexBuilder.complete(locked);
         return new OrderedSnapshot(locked, database, values);
     }

@@ -181,7 +181,7 @@ public final class Keyspace {
         return now;
     }
 
-    public void use(CompactLimits compactLimits, AccessTracking accessTracking) {
+    public void configure(CompactLimits compactLimits, AccessTracking accessTracking) {
         this.compactLimits = compactLimits;
         this.accessTracking = accessTracking;
     }
@@ -227,7 +227,7 @@ public final class Keyspace {
         return retainedBytes.get();
     }
 
-    public boolean hasViews() {
+    public boolean hasOrderedSnapshots() {
         return openOrderedSnapshots.get() > 0;
     }
 

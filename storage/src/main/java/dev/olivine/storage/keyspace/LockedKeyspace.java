@@ -249,8 +249,8 @@ public final class LockedKeyspace {
         int old = EntryLayout.use(packed);
         int use =
                 created
-                        ? keyspace.accessTracking.born(time)
-                        : keyspace.accessTracking.used(old, time, shard.random);
+                        ? keyspace.accessTracking.initial(time)
+                        : keyspace.accessTracking.afterUse(old, time, shard.random);
         if (use != old) {
             EntryLayout.setUse(packed, use);
         }

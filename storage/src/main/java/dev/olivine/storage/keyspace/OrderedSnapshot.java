@@ -4,6 +4,7 @@ import dev.olivine.storage.KeyRange;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.OrderedKeyIndex;
 import dev.olivine.storage.value.Entry;
 
 import java.util.ArrayList;

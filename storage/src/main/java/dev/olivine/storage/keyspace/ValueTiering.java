@@ -5,6 +5,7 @@ import static dev.olivine.storage.ValueLocation.NO_ADDRESS;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueLocation;
+import dev.olivine.storage.table.ClockHand;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.TableSegment;
 import dev.olivine.storage.value.Entry;
@@ -47,7 +48,7 @@ public final class ValueTiering {
      *
      * @return where it is, if the key is alive and the value is not in memory
      */
-    public @Nullable ValueLocation use(int database, Key key) {
+    public @Nullable ValueLocation noteRead(int database, Key key) {
         KeyTable table = locked.shard(key).table(database);
         if (table == null) {
             return null;
@@ -64,7 +65,7 @@ public final class ValueTiering {
     }
 
     /**
-     * Offers the value that was read from the location which {@link #use} has just returned.
+     * Offers the value that was read from the location which {@link #noteRead} has just returned.
      *
      * <p>Unless memory is free, a value comes back only when it is read twice between two moves of
      * the {@link ClockHand}. So a scan, or reads spread over far more than fits, push out no hot
@@ -92,7 +93,7 @@ public final class ValueTiering {
      * @param evenUsed whether to drop values that are in use too
      * @return whether the shard had any value in memory that could be dropped, now or later
      */
-    public boolean cool(int shardIndex, long wantedBytes, boolean evenUsed, Backing backing) {
+    public boolean offload(int shardIndex, long wantedBytes, boolean evenUsed, Backing backing) {
         Shard shard = locked.shard(shardIndex);
         boolean hadWarm = false;
         for (int index = 0; index < locked.keyspace.databases(); index++) {
@@ -104,7 +105,7 @@ public final class ValueTiering {
                         table.directory,
                         wantedBytes,
                         evenUsed,
-                        (segment, slot) -> cool(database, table, segment, slot, backing));
+                        (segment, slot) -> offload(database, table, segment, slot, backing));
             }
         }
         return hadWarm;
@@ -115,7 +116,7 @@ public final class ValueTiering {
      *
      * @return false if the disk does not hold it yet
      */
-    public boolean coolFresh(int database, long hash, Backing backing) {
+    public boolean offloadIfUnused(int database, long hash, Backing backing) {
         KeyTable table = locked.shard(Key.shard(hash)).table(database);
         if (table == null) {
             return true;
@@ -125,7 +126,7 @@ public final class ValueTiering {
         return slot < 0
                 || !segment.isWarm(slot)
                 || segment.isUsed(slot)
-                || cool(database, table, segment, slot, backing) > 0;
+                || offload(database, table, segment, slot, backing) > 0;
     }
 
     /**
@@ -185,7 +186,7 @@ public final class ValueTiering {
         return value.array() == loading ? loadingAddress + value.offset() : NO_ADDRESS;
     }
 
-    private long cool(
+    private long offload(
             int database, KeyTable table, TableSegment segment, int slot, Backing backing) {
         byte[] packed = segment.entry(slot);
         if (EntryLayout.address(packed) == NO_ADDRESS) {

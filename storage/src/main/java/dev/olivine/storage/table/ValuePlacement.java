@@ -1,7 +1,6 @@
 package dev.olivine.storage.table;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.keyspace.ClockHand;
 
 import org.jspecify.annotations.Nullable;
 

@@ -44,21 +44,21 @@ public final class ConsumerGroup {
         return body.entriesRead;
     }
 
-    public int readerCount() {
+    public int consumerCount() {
         return body.consumers.size();
     }
 
     /** Returns the consumer at a place in the order of their names. */
-    public StreamConsumer reader(int rank) {
+    public StreamConsumer consumer(int rank) {
         return body.consumers.get(rank);
     }
 
-    public @Nullable StreamConsumer reader(Bytes name) {
+    public @Nullable StreamConsumer consumer(Bytes name) {
         return body.consumers.named(name);
     }
 
-    public StreamConsumer readerOf(PendingEntry entry) {
-        return body.consumers.numbered(entry.reader());
+    public StreamConsumer consumerOf(PendingEntry entry) {
+        return body.consumers.numbered(entry.consumer());
     }
 
     public int pendingCount() {
@@ -90,7 +90,7 @@ public final class ConsumerGroup {
      * Returns the ID that is {@code steps} pending entries further on, or null if there are fewer.
      * Entries of a deleted consumer may still count as steps.
      */
-    public @Nullable StreamId reach(StreamId from, long steps) {
+    public @Nullable StreamId pendingIdAfter(StreamId from, long steps) {
         return body.pending.ahead(from, steps);
     }
 
@@ -102,7 +102,7 @@ public final class ConsumerGroup {
     }
 
     /** Adds a consumer, or changes its times. */
-    public StreamConsumer putReader(Bytes name, long seenMillis, long activeMillis) {
+    public StreamConsumer putConsumer(Bytes name, long seenMillis, long activeMillis) {
         long before = begin();
         StreamConsumer consumer = body.consumers.put(name, seenMillis, activeMillis);
         body.pending.sweep();
@@ -111,7 +111,7 @@ public final class ConsumerGroup {
     }
 
     /** Removes a consumer with its pending entries, in a time that their number does not affect. */
-    public void removeReader(StreamConsumer consumer) {
+    public void removeConsumer(StreamConsumer consumer) {
         long before = begin();
         body.consumers.remove(consumer);
         body.pending.abandon(consumer.number());

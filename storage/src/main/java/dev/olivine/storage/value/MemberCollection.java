@@ -117,7 +117,9 @@ public abstract sealed class MemberCollection extends CollectionValue implements
     /** Draws a member, each as likely as the next, or returns null if there is none. */
     public final @Nullable Member random() {
         if (large == null) {
-            return isEmpty() ? null : memberAt(compact.placeOf(stride * dice().nextInt(size())));
+            return isEmpty()
+                    ? null
+                    : memberAt(compact.placeOf(stride * randomGenerator().nextInt(size())));
         }
         Iterator<Member> draws = draws();
         return draws.hasNext() ? draws.next() : null;
@@ -125,7 +127,7 @@ public abstract sealed class MemberCollection extends CollectionValue implements
 
     /** Returns an endless series of random members. The collection must not change meanwhile. */
     public final Iterator<Member> draws() {
-        RandomGenerator random = dice();
+        RandomGenerator random = randomGenerator();
         return new Iterator<>() {
             // All members, if indexing is slow (the compact form) or most fields have expired.
             private @Nullable List<Member> listed = large == null ? packed() : null;
@@ -160,7 +162,7 @@ public abstract sealed class MemberCollection extends CollectionValue implements
     }
 
     /** Returns the random generator of the collection's shard. */
-    public final RandomGenerator dice() {
+    public final RandomGenerator randomGenerator() {
         return store().random(key());
     }
 

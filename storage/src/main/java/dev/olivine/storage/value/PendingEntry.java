@@ -5,6 +5,6 @@ import dev.olivine.storage.StreamId;
 /**
  * An entry that a consumer has been given, and has not acknowledged.
  *
- * @param reader the consumer's {@link StreamConsumer#number}
+ * @param consumer the consumer's {@link StreamConsumer#number}
  */
-public record PendingEntry(StreamId id, long reader, long deliveredMillis, long deliveries) {}
+public record PendingEntry(StreamId id, long consumer, long deliveredMillis, long deliveries) {}

@@ -114,7 +114,7 @@ final class PendingList {
         }
         byte[] record = new byte[(DELIVERIES + 1) * Long.BYTES];
         StreamRecords.setId(record, entry.id());
-        StreamRecords.set(record, CONSUMER, entry.reader());
+        StreamRecords.set(record, CONSUMER, entry.consumer());
         StreamRecords.set(record, TIME, entry.deliveredMillis());
         StreamRecords.set(record, DELIVERIES, entry.deliveries());
         byId.put(record);

@@ -111,7 +111,10 @@ class KeyspaceModelTest {
             putPercent = round % 8 == 7 ? 3 : 80;
             work(2000);
             pruneBoth();
-            open.add(Map.entry(store.db().search().view(store), new TreeMap<>(model.getFirst())));
+            open.add(
+                    Map.entry(
+                            store.db().search().orderedSnapshot(store),
+                            new TreeMap<>(model.getFirst())));
             work(500);
             wholeDatabaseNowAndThen();
             mostPinned = Math.max(mostPinned, store.keyspace.pinnedBytes());
@@ -185,7 +188,7 @@ class KeyspaceModelTest {
         }
         assertThat(Value.of(db.find(key))).isEqualTo(map.get(name));
         Key other = store.key(names.get(random.nextInt(names.size())));
-        ValueLocation cold = store.locked.tiering().use(db.index(), other);
+        ValueLocation cold = store.locked.tiering().noteRead(db.index(), other);
         if (cold != null) {
             store.locked.tiering().offer(db.index(), other, store.read(cold), random.nextBoolean());
         }

@@ -136,9 +136,9 @@ class OrderTest {
 
         List<String> later = store.namesInOneShard(10);
         store.put(later.getFirst(), NO_DEADLINE);
-        try (OrderedSnapshot _ = store.db().search().view(store)) {
+        try (OrderedSnapshot _ = store.db().search().orderedSnapshot(store)) {
             store.put(later.getLast(), NO_DEADLINE);
-            try (OrderedSnapshot _ = store.db().search().view(store)) {
+            try (OrderedSnapshot _ = store.db().search().orderedSnapshot(store)) {
                 store.put(later.getLast(), NO_DEADLINE);
                 assertThat(store.keyspace.pinnedBytes()).isPositive();
             }

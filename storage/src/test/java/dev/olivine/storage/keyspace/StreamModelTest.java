@@ -45,7 +45,7 @@ class StreamModelTest {
         Random random = new Random(entriesPerPage);
         TestKeyspace store = new TestKeyspace(entriesPerPage);
         CompactLimits usual = CompactLimits.DEFAULT;
-        store.keyspace.use(
+        store.keyspace.configure(
                 new CompactLimits(
                         usual.hash(),
                         usual.set(),
@@ -94,7 +94,7 @@ class StreamModelTest {
         long before = TestKeyspace.liveHeap();
         StreamValue stream = store.db().changing().stream(store.key("s"));
         ConsumerGroup group = stream.createGroup(GROUP, StreamId.MIN, 0);
-        long reader = group.putReader(Bytes.of("c"), 0, 0).number();
+        long reader = group.putConsumer(Bytes.of("c"), 0, 0).number();
         List<Bytes> fields = List.of(Bytes.of("temperature"), Bytes.of("x".repeat(20)));
         for (int i = 1; i <= 300_000; i++) {
             stream.append(new StreamId(i, 0), fields);
@@ -146,12 +146,12 @@ class StreamModelTest {
         } else if (kind < 930) {
             group.putPending(
                     new PendingEntry(
-                            some, group.putReader(Bytes.of(consumer), 0, 0).number(), 0, 1));
+                            some, group.putConsumer(Bytes.of(consumer), 0, 0).number(), 0, 1));
             model.pending.put(some, consumer);
         } else if (kind > 930) {
             assertThat(group.acknowledge(some)).isEqualTo(model.pending.remove(some) != null);
         } else {
-            group.removeReader(group.putReader(Bytes.of(consumer), 0, 0));
+            group.removeConsumer(group.putConsumer(Bytes.of(consumer), 0, 0));
             model.pending.values().removeIf(consumer::equals);
         }
     }
@@ -177,10 +177,11 @@ class StreamModelTest {
         Map<StreamId, String> pending = new TreeMap<>();
         group.pending(StreamId.MIN, StreamId.MAX)
                 .forEachRemaining(
-                        entry -> pending.put(entry.id(), group.readerOf(entry).name().toString()));
+                        entry ->
+                                pending.put(entry.id(), group.consumerOf(entry).name().toString()));
         assertThat(pending).isEqualTo(model.pending).hasSize(group.pendingCount());
-        for (int rank = 0; rank < group.readerCount(); rank++) {
-            StreamConsumer consumer = group.reader(rank);
+        for (int rank = 0; rank < group.consumerCount(); rank++) {
+            StreamConsumer consumer = group.consumer(rank);
             assertThat(group.pendingCount(consumer))
                     .isEqualTo(Collections.frequency(pending.values(), consumer.name().toString()));
         }

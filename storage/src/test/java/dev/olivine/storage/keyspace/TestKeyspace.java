@@ -60,7 +60,7 @@ final class TestKeyspace implements ValueSupplier, ValueTiering.Backing {
     /** Moves each shard's sweep on by a stretch. */
     void cool(long bytes) {
         for (int shard = 0; shard < Keyspace.SHARDS; shard++) {
-            locked.tiering().cool(shard, bytes, false, this);
+            locked.tiering().offload(shard, bytes, false, this);
         }
     }
 

@@ -27,7 +27,7 @@ class ValueTieringTest {
         long before = store.locked.memory().usedBytes();
         Key hot = store.key(names.getFirst());
         for (int lap = 0; lap < 3; lap++) {
-            assertThat(tiering.use(0, hot)).isNull();
+            assertThat(tiering.noteRead(0, hot)).isNull();
             store.cool(Long.MAX_VALUE);
         }
         assertThat(store.locked.tiering().cold().bytes()).isEqualTo(99_000);
@@ -38,9 +38,9 @@ class ValueTieringTest {
     void withoutRoomAValueComesBackOnlyAtItsSecondReading() {
         putCold();
         tiering.offer(0, key, VALUE, false);
-        assertThat(tiering.use(0, key)).isNotNull();
+        assertThat(tiering.noteRead(0, key)).isNotNull();
         tiering.offer(0, key, VALUE, false);
-        assertThat(tiering.use(0, key)).isNull();
+        assertThat(tiering.noteRead(0, key)).isNull();
         assertThat(store.db().find(key).value()).isEqualTo(VALUE);
     }
 
@@ -51,7 +51,7 @@ class ValueTieringTest {
         store.db().watch(key, watch);
         store.cool(Long.MAX_VALUE);
         store.cool(Long.MAX_VALUE);
-        assertThat(tiering.use(0, key)).isNotNull();
+        assertThat(tiering.noteRead(0, key)).isNotNull();
         tiering.offer(0, key, VALUE, true);
         assertThat(watch.hasChanged(store.locked)).isFalse();
     }
@@ -59,13 +59,13 @@ class ValueTieringTest {
     @Test
     void relocationFollowsASwappedDatabaseAndLeavesAViewItsOldAddress() {
         putCold();
-        long old = tiering.use(0, key).address();
+        long old = tiering.noteRead(0, key).address();
         store.locked.whole().snapshot().close();
-        try (OrderedSnapshot view = store.db().search().view(store)) {
+        try (OrderedSnapshot view = store.db().search().orderedSnapshot(store)) {
             store.db().swapWith(1);
             long moved = store.store(VALUE);
             tiering.relocate(0, key, moved, address -> address == old);
-            assertThat(tiering.use(1, key).address()).isEqualTo(moved);
+            assertThat(tiering.noteRead(1, key).address()).isEqualTo(moved);
             assertThat(view.entries(KeyRange.ALL, false).next().coldLocation().address())
                     .isEqualTo(old);
         }

@@ -186,7 +186,7 @@ public final class LiveSettings {
     private void tuneKeyspace() {
         int list = settings.get(SettingCatalog.LIST_MAX_LISTPACK_SIZE);
         Limit defaultList = CompactLimits.DEFAULT.list();
-        keyspace.use(
+        keyspace.configure(
                 new CompactLimits(
                         limit(
                                 SettingCatalog.HASH_MAX_LISTPACK_ENTRIES,

@@ -106,7 +106,7 @@ public final class RandomMembers {
         List<Member> all = new ArrayList<>();
         members.forEach(all::add);
         if (wanted < all.size()) {
-            Collections.shuffle(all, members.dice());
+            Collections.shuffle(all, members.randomGenerator());
         }
         return all.subList(0, Math.min(wanted, all.size()));
     }

@@ -15,9 +15,9 @@ import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.HelpCommand;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.EvictionCandidate;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.keyspace.EvictionCandidate;
 import dev.olivine.storage.value.Entry;
 
 import java.util.Objects;

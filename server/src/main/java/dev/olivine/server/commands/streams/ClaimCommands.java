@@ -154,7 +154,7 @@ public final class ClaimCommands {
         reply.array(3);
         int start = reply.size();
         long attempts = ATTEMPTS_PER_CLAIM * count;
-        StreamId reach = group.reach(from, attempts + MAX_SKIPPED);
+        StreamId reach = group.pendingIdAfter(from, attempts + MAX_SKIPPED);
         StreamId next = firstPending(from, reach);
         for (; next != null && attempts > 0 && claimed + deletedIds.size() < count; attempts--) {
             claim(next);

@@ -52,10 +52,10 @@ final class ConsumerActivity {
         this.key = key;
         this.group = group;
         this.now = now;
-        StreamConsumer known = group.reader(name);
+        StreamConsumer known = group.consumer(name);
         timesChanged = known == null || known.seenMillis() != now;
         long active = known == null ? StreamConsumer.NEVER : known.activeMillis();
-        consumer = known == null || timesChanged ? group.putReader(name, now, active) : known;
+        consumer = known == null || timesChanged ? group.putConsumer(name, now, active) : known;
         if (known == null) {
             call.events().announce(ValueType.STREAM, "xgroup-createconsumer", key);
         }
@@ -63,7 +63,8 @@ final class ConsumerActivity {
 
     /** Reserves memory for a new consumer and new pending entries. Call it before any change. */
     static void reserveMemory(Call call, ConsumerGroup group, Bytes name, long newlyPending) {
-        long consumerBytes = group.reader(name) == null ? (long) CONSUMER_BYTES + name.length() : 0;
+        long consumerBytes =
+                group.consumer(name) == null ? (long) CONSUMER_BYTES + name.length() : 0;
         call.memory().require(consumerBytes + newlyPending * ConsumerGroup.PENDING_BYTES);
     }
 
@@ -94,7 +95,7 @@ final class ConsumerActivity {
 
     void setActive(long millis) {
         if (consumer.activeMillis() != millis) {
-            consumer = group.putReader(consumer.name(), now, millis);
+            consumer = group.putConsumer(consumer.name(), now, millis);
             timesChanged = true;
         }
     }

@@ -120,7 +120,7 @@ public final class ConsumerGroupCommands {
         ConsumerGroup group =
                 StreamCommandSupport.groupOfExisting(existing(call, key), key, call.nextBytes());
         Bytes name = call.nextBytes();
-        boolean isNew = group.reader(name) == null;
+        boolean isNew = group.consumer(name) == null;
         if (isNew) {
             new ConsumerActivity(call, key, group, name, call.now()).end(List.of());
         }
@@ -131,10 +131,10 @@ public final class ConsumerGroupCommands {
         Key key = call.nextKey();
         ConsumerGroup group =
                 StreamCommandSupport.groupOfExisting(existing(call, key), key, call.nextBytes());
-        StreamConsumer consumer = group.reader(call.nextBytes());
+        StreamConsumer consumer = group.consumer(call.nextBytes());
         call.reply().integer(consumer == null ? 0 : group.pendingCount(consumer));
         if (consumer != null) {
-            group.removeReader(consumer);
+            group.removeConsumer(consumer);
             call.events().announce(ValueType.STREAM, "xgroup-delconsumer", key);
         }
     }

@@ -158,7 +158,7 @@ final class ConsumerGroupRead {
     /** Writes the consumer's pending entries, and adds those that still exist to {@code ids}. */
     private void replyHistory(Call call, Source source, StreamId start, List<StreamId> ids) {
         Reply reply = call.reply();
-        StreamConsumer consumer = source.group().reader(member.consumer());
+        StreamConsumer consumer = source.group().consumer(member.consumer());
         Iterator<PendingEntry> history =
                 consumer == null
                         ? Collections.emptyIterator()

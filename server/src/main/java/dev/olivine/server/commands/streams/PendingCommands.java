@@ -86,8 +86,8 @@ public final class PendingCommands {
         reply.bulk(StreamIdSyntax.text(group.pendingBackwards().next().id()));
         int start = reply.size();
         int busy = 0;
-        for (int rank = 0; rank < group.readerCount(); rank++) {
-            StreamConsumer consumer = group.reader(rank);
+        for (int rank = 0; rank < group.consumerCount(); rank++) {
+            StreamConsumer consumer = group.consumer(rank);
             int count = group.pendingCount(consumer);
             if (count > 0) {
                 reply.array(2);
@@ -112,7 +112,7 @@ public final class PendingCommands {
         ConsumerGroup group = group(call, key, groupName);
         Iterator<PendingEntry> entries;
         if (call.hasNext()) {
-            StreamConsumer consumer = group.reader(call.nextBytes());
+            StreamConsumer consumer = group.consumer(call.nextBytes());
             entries =
                     consumer == null
                             ? Collections.emptyIterator()
@@ -129,7 +129,7 @@ public final class PendingCommands {
             if (idle >= minIdle) {
                 reply.array(4);
                 reply.bulk(StreamIdSyntax.text(entry.id()));
-                reply.bulk(group.readerOf(entry).name());
+                reply.bulk(group.consumerOf(entry).name());
                 reply.integer(idle);
                 reply.integer(entry.deliveries());
                 call.memory().requireReplyFits();

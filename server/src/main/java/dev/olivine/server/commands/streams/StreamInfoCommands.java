@@ -98,9 +98,9 @@ public final class StreamInfoCommands {
             progress(reply, stream, group);
             pending(call, group, null, most);
             reply.bulk("consumers");
-            reply.array(group.readerCount());
-            for (int rank = 0; rank < group.readerCount(); rank++) {
-                StreamConsumer consumer = group.reader(rank);
+            reply.array(group.consumerCount());
+            for (int rank = 0; rank < group.consumerCount(); rank++) {
+                StreamConsumer consumer = group.consumer(rank);
                 startNamed(reply, 5, consumer.name());
                 reply.field("seen-time", consumer.seenMillis());
                 reply.field("active-time", consumer.activeMillis());
@@ -130,7 +130,7 @@ public final class StreamInfoCommands {
             reply.array(consumer == null ? 4 : 3);
             reply.bulk(StreamIdSyntax.text(entry.id()));
             if (consumer == null) {
-                reply.bulk(group.readerOf(entry).name());
+                reply.bulk(group.consumerOf(entry).name());
             }
             reply.integer(entry.deliveredMillis());
             reply.integer(entry.deliveries());
@@ -145,7 +145,7 @@ public final class StreamInfoCommands {
         reply.array(stream.groupCount());
         for (ConsumerGroup group : stream.groups()) {
             startNamed(reply, 6, group.name());
-            reply.field("consumers", group.readerCount());
+            reply.field("consumers", group.consumerCount());
             reply.field("pending", group.pendingCount());
             progress(reply, stream, group);
         }
@@ -156,9 +156,9 @@ public final class StreamInfoCommands {
         StreamValue stream = StreamCommandSupport.existing(call.db().reading().stream(key));
         ConsumerGroup group = StreamCommandSupport.groupOfExisting(stream, key, call.nextBytes());
         Reply reply = call.reply();
-        reply.array(group.readerCount());
-        for (int rank = 0; rank < group.readerCount(); rank++) {
-            StreamConsumer consumer = group.reader(rank);
+        reply.array(group.consumerCount());
+        for (int rank = 0; rank < group.consumerCount(); rank++) {
+            StreamConsumer consumer = group.consumer(rank);
             long active = consumer.activeMillis();
             startNamed(reply, 4, consumer.name());
             reply.field("pending", group.pendingCount(consumer));

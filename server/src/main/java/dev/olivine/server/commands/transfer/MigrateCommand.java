@@ -70,8 +70,8 @@ public final class MigrateCommand {
                         .summary("Moves or copies keys to another server.")
                         .differs(
                                 "[Other clients go on"
-                                    + " meanwhile](../start/migrating.md#moving-keys), and the"
-                                    + " target can be Redis too. Connections are not cached.")
+                                        + " meanwhile](../start/migrating.md#moving-keys), and the"
+                                        + " target can be Redis too. Connections are not cached.")
                         .runsWithServer(this::run));
     }
 
@@ -83,7 +83,7 @@ public final class MigrateCommand {
         if (call.unlockedStep() instanceof Migration sent) {
             // The gate is held here only if a shutdown has aborted a script, whose partial writes
             // must not be sent.
-            engine.keyspace().busyScriptGate().refuseIfHeld();
+            engine.keyspace().busyScriptGate().refuseIfClosed();
             sent.finish(call);
             return;
         }

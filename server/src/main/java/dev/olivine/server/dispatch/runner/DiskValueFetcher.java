@@ -58,7 +58,7 @@ final class DiskValueFetcher implements ValueSupplier, NeededValues {
      * @param now whether its command is the one about to run, so that the value may stay in memory
      */
     void need(ValueTiering tiering, int database, Key key, boolean now) {
-        ValueLocation location = tiering.use(database, key);
+        ValueLocation location = tiering.noteRead(database, key);
         if (location == null || (!now && location.length() > MAX_BYTES_AHEAD - missingBytes)) {
             return;
         }

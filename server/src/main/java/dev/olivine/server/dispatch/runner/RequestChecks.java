@@ -68,8 +68,8 @@ final class RequestChecks {
         if (session.login().isRestricted()) {
             accessControl.check(session, command, request);
         }
-        if (busyScriptGate.isHeld() && !command.has(CommandFlag.ALLOW_BUSY)) {
-            busyScriptGate.refuseIfHeld();
+        if (busyScriptGate.isClosed() && !command.has(CommandFlag.ALLOW_BUSY)) {
+            busyScriptGate.refuseIfClosed();
         }
     }
 

@@ -76,7 +76,7 @@ final class TransactionQueue {
             }
             return refusal.reply();
         }
-        if (busyScriptGate.isHeld()) {
+        if (busyScriptGate.isClosed()) {
             session.multi().end();
             watchIsStale = true;
         } else {
@@ -95,7 +95,7 @@ final class TransactionQueue {
 
     /** Stops watching the keys of an EXEC that a busy script turned away, once that has ended. */
     void endStaleWatch() {
-        if (watchIsStale && !busyScriptGate.isHeld()) {
+        if (watchIsStale && !busyScriptGate.isClosed()) {
             unwatch();
         }
     }

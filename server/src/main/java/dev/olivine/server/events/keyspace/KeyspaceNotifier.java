@@ -86,7 +86,7 @@ public final class KeyspaceNotifier implements ChangeObserver {
     }
 
     @Override
-    public void drained(int database, Key key, ValueType type) {
+    public void lastElementRemoved(int database, Key key, ValueType type) {
         edited(database, key, type);
     }
 

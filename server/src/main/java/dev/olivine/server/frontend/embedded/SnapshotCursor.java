@@ -52,7 +52,9 @@ public final class SnapshotCursor implements AutoCloseable {
                 cursors
                 .new Lease(
                         this,
-                        database.search().view(at -> Objects.requireNonNull(known.get(at)).value()),
+                        database.search()
+                                .orderedSnapshot(
+                                        at -> Objects.requireNonNull(known.get(at)).value()),
                         values.pin());
     }
 

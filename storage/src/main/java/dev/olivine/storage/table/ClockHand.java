@@ -1,9 +1,6 @@
-package dev.olivine.storage.keyspace;
+package dev.olivine.storage.table;
 
 import dev.olivine.storage.Key;
-import dev.olivine.storage.table.EntryLayout;
-import dev.olivine.storage.table.SegmentDirectory;
-import dev.olivine.storage.table.TableSegment;
 
 /**
  * Chooses which of one table's values leave memory, by the clock algorithm.

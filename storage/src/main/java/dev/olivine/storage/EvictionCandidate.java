@@ -1,6 +1,4 @@
-package dev.olivine.storage.keyspace;
-
-import dev.olivine.storage.Key;
+package dev.olivine.storage;
 
 /**
  * A copy of a key, with its deadline and history of use at the time when it was sampled.

@@ -1,12 +1,6 @@
-package dev.olivine.storage.keyspace;
+package dev.olivine.storage.table;
 
 import dev.olivine.storage.Key;
-import dev.olivine.storage.table.BTreeNode;
-import dev.olivine.storage.table.CopyOnWriteToken;
-import dev.olivine.storage.table.CountedBTree;
-import dev.olivine.storage.table.EntryComparator;
-import dev.olivine.storage.table.EntryLayout;
-import dev.olivine.storage.table.SegmentDirectory;
 
 import java.util.ArrayList;
 import java.util.HashMap;
