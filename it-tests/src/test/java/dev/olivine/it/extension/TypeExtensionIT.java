@@ -150,7 +150,7 @@ class TypeExtensionIT {
     void aStartComparesTheValuesInALogWithThoseInAForeignDump(@TempDir Path root)
             throws IOException {
         Path logged = root.resolve("logged");
-        try (Olivine db = withTally(logged).set("save", "").start()) {
+        try (Olivine db = withTally(logged).set("appendonly", "yes").set("save", "").start()) {
             db.execute("TALLY.ADD", "t", "a", 5);
         }
 
