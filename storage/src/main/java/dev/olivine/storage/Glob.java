@@ -72,7 +72,7 @@ public final class Glob {
         return element == '?' || element == b ? p + 1 : NO_MATCH;
     }
 
-    /** Returns a class that is never closed runs to the pattern's end. */
+    /** A class that is never closed runs to the pattern's end. */
     private static int matchClass(Bytes pattern, int start, int b) {
         int end = pattern.length();
         boolean negated = start < end && pattern.at(start) == '^';

@@ -23,8 +23,7 @@ public interface ChangeObserver {
     }
 
     /**
-     * Returns a string was stored or changed, or a collection gained, lost or changed one or more
-     * elements.
+     * A string was stored or changed, or a collection gained, lost or changed one or more elements.
      */
     default void written(int database, Entry entry, boolean created) {}
 
@@ -34,7 +33,7 @@ public interface ChangeObserver {
      */
     default void metadataChanged(int database, Entry entry) {}
 
-    /** Returns a change has taken a collection's last element. Its removal follows. */
+    /** A change has taken a collection's last element. Its removal follows. */
     default void lastElementRemoved(int database, Key key, ValueType type) {}
 
     default void removed(int database, Key key, Removal why) {}
@@ -43,10 +42,10 @@ public interface ChangeObserver {
 
     default void fieldsExpired(int database, Key key, List<Bytes> fields) {}
 
-    /** Returns a client asked to read a key that is absent. */
+    /** A client asked to read a key that is absent. */
     default void missed(int database, Key key) {}
 
-    /** Returns a database that has keys is being emptied. */
+    /** A database that has keys is being emptied. */
     default void cleared(int database) {
         replaced(database);
     }
@@ -63,6 +62,6 @@ public interface ChangeObserver {
      */
     default void replaced(int database) {}
 
-    /** Returns a database is to be emptied, whether it has keys or not. */
+    /** A database is to be emptied, whether it has keys or not. */
     default void flushed() {}
 }

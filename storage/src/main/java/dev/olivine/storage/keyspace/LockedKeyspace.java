@@ -65,6 +65,7 @@ public final class LockedKeyspace {
         return locked;
     }
 
+    /** Locks a bit set of shards, which begins a unit. */
     public void lock(long shardSet) {
         if (held != 0) {
             throw new IllegalStateException("a unit cannot add locks");
@@ -157,6 +158,8 @@ public final class LockedKeyspace {
 
     @SuppressWarnings("ReferenceEquality")
     public void useExpiry(ExpiryMode expiry) {
+        // Storing a reference costs a barrier of the garbage collector, and the mode rarely
+        // changes.
         if (this.expiry != expiry) {
             this.expiry = expiry;
         }
@@ -236,7 +239,7 @@ public final class LockedKeyspace {
         return keyspace.mirrored[index];
     }
 
-    /** Says whether lookups and changes count as uses of the keys that exist. */
+    /** Sets whether lookups and changes count as uses of the keys that exist. */
     public void countUses(boolean counted) {
         ignoresUses = !counted;
     }

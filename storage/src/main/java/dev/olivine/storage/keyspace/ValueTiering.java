@@ -211,7 +211,7 @@ public final class ValueTiering {
     private void exchange(KeyTable table, TableSegment segment, int slot, byte[] packed) {
         locked.memory.grownBytes +=
                 EntryLayout.heapBytes(packed) - EntryLayout.heapBytes(segment.entry(slot));
-        locked.memory().publish(); // Whoever makes room goes on until the count shows it.
+        locked.memory().publish(); // The caller drops values until the count has fallen.
         table.exchange(segment, slot, packed);
     }
 }

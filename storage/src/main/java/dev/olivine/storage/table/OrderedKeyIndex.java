@@ -34,7 +34,7 @@ public final class OrderedKeyIndex {
             this.allPinnedBytes = allPinnedBytes;
         }
 
-        /** Returns the caller holds the shard's lock. */
+        /** The caller holds the shard's lock. */
         public void release() {
             frozen.remove(this);
             for (Holders holders : List.copyOf(pinned.keySet())) {

@@ -132,10 +132,7 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
         return store().beginSmallEdit(key());
     }
 
-    /**
-     * Returns the inverse is given the key's body as the change left it, which may be a fork by
-     * then.
-     */
+    /** See {@link CollectionStore#undoWith}. */
     final <B extends LargeValue> void undoWith(Class<B> kind, Consumer<B> inverse) {
         store().undoWith(key(), type, body -> inverse.accept(kind.cast(body)));
     }

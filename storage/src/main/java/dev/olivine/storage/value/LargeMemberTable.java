@@ -77,7 +77,7 @@ public final class LargeMemberTable implements LargeValue {
         return new LargeMemberTable(this, true);
     }
 
-    /** Returns a sorted set is read by its tree, so its directory can go on changing in place. */
+    /** A sorted set is read by its tree, so its directory can go on changing in place. */
     @Override
     public LargeMemberTable forkToRead() {
         if (tree == null) {
