@@ -36,7 +36,7 @@ if ! has_settings_in_a_pipe "$@" &&
   heap=${sized:-$heap}
 fi
 
-# docs/performance/benchmarks.md gives the reasons for these.
+# docs/internals/jvm-flags.md gives the reasons for these.
 flags=(
   "$heap"
   -Xms32m

@@ -51,8 +51,8 @@ public final class ConfigRewriteCommand {
                         .summary("Writes the settings to the file that the server started with.")
                         .differs(
                                 "Only [what"
-                                    + " differs](../operate/monitoring.md#keeping-changed-settings)"
-                                    + " is written.")
+                                        + " differs](settings.md#keeping-changed-settings)"
+                                        + " is written.")
                         .runs(this::rewrite));
     }
 
