@@ -31,95 +31,100 @@ final class GroupRebalancer {
     private static final Logger LOG = LoggerFactory.getLogger(GroupRebalancer.class);
 
     /** A step that is under way, or has ended and is not to be repeated before some time. */
-    private record Errand(boolean changesVoters, CompletableFuture<Long> nextAtNanos) {
+    private record Step(boolean changesVoters, CompletableFuture<Long> nextAtNanos) {
         boolean isOver() {
             return nextAtNanos.isDone() && System.nanoTime() - nextAtNanos.join() >= 0;
         }
     }
 
     private final Topology topology;
-    private final ClusterTimeouts timing;
+    private final ClusterTimeouts timeouts;
     private final Consumer<Throwable> abort;
-    private final Map<Integer, Errand> errands = new HashMap<>();
+    private final Map<Integer, Step> steps = new HashMap<>();
 
-    GroupRebalancer(Topology topology, ClusterTimeouts timing, Consumer<Throwable> abort) {
+    GroupRebalancer(Topology topology, ClusterTimeouts timeouts, Consumer<Throwable> abort) {
         this.topology = topology;
-        this.timing = timing;
+        this.timeouts = timeouts;
         this.abort = abort;
     }
 
     /** Starts the next step for a group that this node leads, if one is due. */
-    void tend(ClusterPlan plan, RaftReplica replica) {
-        errands.values().removeIf(Errand::isOver);
+    void rebalance(ClusterPlan plan, RaftReplica replica) {
+        steps.values().removeIf(Step::isOver);
         List<ClusterMember> voters = replica.voters().members();
-        if (voters.isEmpty() || errands.containsKey(replica.group())) {
+        if (voters.isEmpty() || steps.containsKey(replica.group())) {
             return;
         }
-        List<ClusterMember> keepers = plan.keepers(replica.group());
+        List<ClusterMember> assignedNodes = plan.assignedNodes(replica.group());
         Optional<ClusterMember> going =
                 voters.stream()
-                        .filter(node -> !keepers.contains(node))
+                        .filter(node -> !assignedNodes.contains(node))
                         .min(
                                 Comparator.comparing(topology::isUp)
                                         .thenComparing(topology.self()::equals));
         if (going.isPresent() && !going.get().equals(topology.self())) {
-            keepers.stream()
-                    .filter(node -> !voters.contains(node) && hasSeat(node, replica))
+            assignedNodes.stream()
+                    .filter(node -> !voters.contains(node) && hasReplica(node, replica))
                     .findFirst()
                     .ifPresent(coming -> swap(replica, voters, going.get(), coming));
             return;
         }
-        // A leader that must go leaves its removal to the next.
-        (going.isPresent() ? keepers : keepers.subList(0, 1))
+        // A leader that must leave the group hands over first, and the next leader removes it.
+        (going.isPresent() ? assignedNodes : assignedNodes.subList(0, 1))
                 .stream()
                         .filter(
                                 node ->
                                         voters.contains(node)
-                                                && isFit(node, replica)
+                                                && canTakeOver(node, replica)
                                                 && topology.isSteady(node))
                         .findFirst()
                         .ifPresent(next -> start(replica, false, () -> handOver(replica, next)));
     }
 
     /** Hands over every group that this node leads, and waits until each has gone or cannot. */
-    void handOverAll(Collection<RaftReplica> seats) {
-        errands.values().stream()
-                .filter(errand -> !errand.changesVoters())
-                .forEach(errand -> errand.nextAtNanos().join());
-        errands.clear();
-        for (RaftReplica replica : seats) {
+    void handOverAll(Collection<RaftReplica> replicas) {
+        steps.values().stream()
+                .filter(step -> !step.changesVoters())
+                .forEach(step -> step.nextAtNanos().join());
+        steps.clear();
+        for (RaftReplica replica : replicas) {
             if (replica.leads()) {
                 replica.voters().members().stream()
-                        .filter(node -> isFit(node, replica))
+                        .filter(node -> canTakeOver(node, replica))
                         .findFirst()
                         .ifPresent(next -> start(replica, false, () -> handOver(replica, next)));
             }
         }
-        errands.values().forEach(errand -> errand.nextAtNanos().join());
+        steps.values().forEach(step -> step.nextAtNanos().join());
     }
 
-    private boolean hasSeat(ClusterMember node, RaftReplica replica) {
+    private boolean hasReplica(ClusterMember node, RaftReplica replica) {
         NodeStatus status = topology.statusOf(node);
-        return status != null && status.seats().containsKey(replica.group());
+        return status != null && status.replicas().containsKey(replica.group());
     }
 
-    /** Whether a follower is so close behind that a pause for it will be short. */
-    private boolean isFit(ClusterMember node, RaftReplica replica) {
+    /**
+     * Returns whether a follower is so close behind that the pause for a handover will be short.
+     */
+    private boolean canTakeOver(ClusterMember node, RaftReplica replica) {
         NodeStatus own = topology.statusOf(topology.self());
-        NodeStatus.Holding lately = own == null ? null : own.seats().get(replica.group());
+        NodeStatus.ReplicaStatus lately = own == null ? null : own.replicas().get(replica.group());
         return lately != null
                 && topology.couldLead(node, replica.group())
                 && replica.followers().isAt(node, lately.index() - 1);
     }
 
-    /** One at a time on a node, because each may send a whole snapshot. */
+    /**
+     * Starts to replace a voter. A node replaces one at a time, because each may need a whole
+     * snapshot.
+     */
     private void swap(
             RaftReplica replica,
             List<ClusterMember> voters,
             ClusterMember going,
             ClusterMember coming) {
-        if (errands.values().stream()
-                .noneMatch(errand -> errand.changesVoters() && !errand.nextAtNanos().isDone())) {
+        if (steps.values().stream()
+                .noneMatch(step -> step.changesVoters() && !step.nextAtNanos().isDone())) {
             LOG.info("Moving {} from {} to {}", ClusterPlan.nameOf(replica.group()), going, coming);
             List<ClusterMember> next =
                     voters.stream().map(node -> node.equals(going) ? coming : node).toList();
@@ -142,20 +147,20 @@ final class GroupRebalancer {
         return !replica.leads();
     }
 
-    private void start(RaftReplica replica, boolean changesVoters, BooleanSupplier step) {
+    private void start(RaftReplica replica, boolean changesVoters, BooleanSupplier action) {
         CompletableFuture<Long> nextAt = new CompletableFuture<>();
-        errands.put(replica.group(), new Errand(changesVoters, nextAt));
+        steps.put(replica.group(), new Step(changesVoters, nextAt));
         var _ =
                 NodeThreads.start(
                         "mover",
                         () -> {
                             boolean done = false;
                             try {
-                                done = step.getAsBoolean();
+                                done = action.getAsBoolean();
                             } finally {
                                 nextAt.complete(
                                         System.nanoTime()
-                                                + (done ? 0 : timing.respite().toNanos()));
+                                                + (done ? 0 : timeouts.retryDelay().toNanos()));
                             }
                         },
                         abort);

@@ -48,7 +48,7 @@ final class NodeDirectory implements ClusterNode.Directory {
     private final ClusterNode.Host host;
     private final Consumer<String> report;
     private final NodeFiles files;
-    private final SortedSet<Integer> seats;
+    private final SortedSet<Integer> storedGroups;
     private ClusterPlan plan;
 
     NodeDirectory(Settings settings, Disk disk, ClusterNode.Host host, Consumer<String> report)
@@ -68,7 +68,7 @@ final class NodeDirectory implements ClusterNode.Directory {
                             + files.planFile()
                             + ". Use another node's dir.");
         }
-        this.seats = identity.seats();
+        this.storedGroups = identity.storedGroups();
         this.plan = stored;
         report.accept(
                 "Node %s, of a cluster of %d groups".formatted(identity.node(), plan.groups()));
@@ -78,13 +78,13 @@ final class NodeDirectory implements ClusterNode.Directory {
     public boolean check(boolean repair) throws IOException {
         if (repair) {
             try (Closeable _ = files.lock()) {
-                for (int group : seats) {
+                for (int group : storedGroups) {
                     replicaOf(group).recover(true).close();
                 }
             }
         }
         List<Finding> findings = new ArrayList<>(List.of(readRegistry()));
-        for (int group : seats.headSet(ClusterPlan.REGISTRY)) {
+        for (int group : storedGroups.headSet(ClusterPlan.REGISTRY)) {
             try (StoredGroup stored = new StoredGroup(group, host)) {
                 findings.add(load(stored, group));
             }
@@ -128,7 +128,7 @@ final class NodeDirectory implements ClusterNode.Directory {
         return sound;
     }
 
-    /** Returns null if the keys need another dialect. */
+    /** Writes every group to one dump. Returns null if the keys need another dialect. */
     private @Nullable List<Finding> write(Path file, RdbDialect dialect, long nowMillis)
             throws IOException {
         List<Finding> findings = new ArrayList<>();
@@ -136,7 +136,7 @@ final class NodeDirectory implements ClusterNode.Directory {
             RdbWriter rdb = new RdbWriter(out, dialect);
             SnapshotFile.begin(rdb, nowMillis);
             rdb.libraries(plan.libraries());
-            for (int group : seats.headSet(ClusterPlan.REGISTRY)) {
+            for (int group : storedGroups.headSet(ClusterPlan.REGISTRY)) {
                 try (StoredGroup stored = new StoredGroup(group, host)) {
                     findings.add(load(stored, group));
                     if (!stored.writeTo(rdb, dialect)) {
@@ -163,9 +163,9 @@ final class NodeDirectory implements ClusterNode.Directory {
         }
     }
 
-    /** The registry's log may hold a later plan than the node has had time to store. */
+    /** Reads the registry, whose log may hold a later plan than the node has had time to store. */
     private Finding readRegistry() throws IOException {
-        if (!seats.contains(ClusterPlan.REGISTRY)) {
+        if (!storedGroups.contains(ClusterPlan.REGISTRY)) {
             return new Finding(describeLibraries(), true);
         }
         try {
@@ -215,13 +215,14 @@ final class NodeDirectory implements ClusterNode.Directory {
     private boolean report(List<Finding> findings) {
         findings.forEach(finding -> report.accept(finding.line()));
         for (int group = 0; group < plan.groups(); group++) {
-            if (!seats.contains(group)) {
-                List<Endpoint> keepers =
-                        plan.keepers(group).stream().map(ClusterMember::address).toList();
+            if (!storedGroups.contains(group)) {
+                List<Endpoint> assignedNodes =
+                        plan.assignedNodes(group).stream().map(ClusterMember::address).toList();
                 report.accept(
                         "%s: not on this node, but on %s"
                                 .formatted(
-                                        ClusterPlan.nameOf(group), ClusterSettings.text(keepers)));
+                                        ClusterPlan.nameOf(group),
+                                        ClusterSettings.text(assignedNodes)));
             }
         }
         return findings.stream().allMatch(Finding::sound);

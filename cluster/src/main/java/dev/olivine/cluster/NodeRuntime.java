@@ -13,7 +13,6 @@ import dev.olivine.cluster.group.SlotGroup;
 import dev.olivine.cluster.group.SlotGroups;
 import dev.olivine.cluster.node.LatestPlan;
 import dev.olivine.cluster.node.LockedNodeDirectory;
-import dev.olivine.cluster.plan.ClusterMember;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.raft.ClusterTimeouts;
 import dev.olivine.cluster.raft.RaftReplica;
@@ -30,24 +29,29 @@ import dev.olivine.server.Environment;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.memory.HeapPlan;
 
-import org.apache.ratis.server.protocol.TermIndex;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** A running node: its parts, and the thread that looks over them ten times a second. */
+/**
+ * A running node: it connects the parts, answers the bus, and runs the maintenance thread.
+ *
+ * <p>That thread wakes ten times a second and at every {@link ChangeSignal}. It publishes this
+ * node's status, joins the cluster if need be, opens the replicas that the plan assigns, and has
+ * the {@link ReplicaMonitor} check each. Only it uses the fields that are neither final nor
+ * volatile.
+ */
 final class NodeRuntime implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(NodeRuntime.class);
 
-    /** What a node has before it runs. */
-    record Basis(
+    /** The parts that exist before the server does. */
+    record StartupParts(
             Environment environment,
             LockedNodeDirectory nodeDirectory,
             LatestPlan latestPlan,
@@ -61,37 +65,38 @@ final class NodeRuntime implements Closeable {
     private final SlotGroups groups;
     private final ChangeSignal changes;
     private final ClusterNode.Host host;
-    private final RaftReplica.Site site;
+    private final RaftReplica.LocalNode localNode;
     private final RaftReplicas replicas;
     private final Gossip gossip;
-    private final PlanUpdater registrar;
-    private final ClusterJoin joiner;
+    private final PlanUpdater planUpdater;
+    private final ClusterJoin clusterJoin;
     private final GroupRebalancer rebalancer;
+    private final ReplicaMonitor monitor;
     private final PublishRelay relay;
     private final ClusterEviction eviction;
     private final ClusterFunctions functions;
     private final Compactor compactor;
-    private final String terms;
+    private final String foundingSettings;
     private final CompletableFuture<Boolean> left = new CompletableFuture<>();
     private volatile boolean leaving;
     private volatile boolean closed;
     private Object announced = "";
     private boolean allLed;
 
-    NodeRuntime(Basis basis, RaftReplica.Site site, ClusterNode.Host host) {
-        this.latestPlan = basis.latestPlan();
-        this.topology = basis.topology();
-        this.groups = basis.groups();
-        this.changes = basis.changes();
+    NodeRuntime(StartupParts parts, RaftReplica.LocalNode localNode, ClusterNode.Host host) {
+        this.latestPlan = parts.latestPlan();
+        this.topology = parts.topology();
+        this.groups = parts.groups();
+        this.changes = parts.changes();
         this.host = host;
-        this.site = site;
+        this.localNode = localNode;
         Engine engine = host.engine();
-        Disk disk = basis.nodeDirectory().disk();
-        terms = ClusterJoin.terms(latestPlan);
+        Disk disk = parts.nodeDirectory().disk();
+        foundingSettings = ClusterJoin.foundingSettings(latestPlan);
         replicas =
                 new RaftReplicas(
-                        basis.nodeDirectory(),
-                        site,
+                        parts.nodeDirectory(),
+                        localNode,
                         groups,
                         number ->
                                 number == ClusterPlan.REGISTRY
@@ -101,24 +106,26 @@ final class NodeRuntime implements Closeable {
                                                 host,
                                                 disk,
                                                 groups.positions(),
-                                                site.timing(),
+                                                localNode.timeouts(),
                                                 changes::raise));
-        gossip = new Gossip(latestPlan, topology, site, this::status, host);
-        registrar = new PlanUpdater(latestPlan, topology, gossip, site, replicas::registry);
-        joiner =
+        gossip = new Gossip(latestPlan, topology, localNode, this::status, host);
+        planUpdater = new PlanUpdater(latestPlan, topology, gossip, localNode, replicas::registry);
+        clusterJoin =
                 new ClusterJoin(
                         latestPlan,
                         topology,
-                        registrar,
-                        site.timing(),
-                        basis.environment().random());
-        rebalancer = new GroupRebalancer(topology, site.timing(), engine.abort());
-        relay = new PublishRelay(topology, groups, site, host.channels(), engine.abort());
+                        planUpdater,
+                        localNode.timeouts(),
+                        parts.environment().random());
+        rebalancer = new GroupRebalancer(topology, localNode.timeouts(), engine.abort());
+        monitor = new ReplicaMonitor(topology, replicas, rebalancer);
+        relay = new PublishRelay(topology, groups, localNode, host.channels(), engine.abort());
         eviction =
-                new ClusterEviction(topology, groups, site, engine, basis.environment().random());
+                new ClusterEviction(
+                        topology, groups, localNode, engine, parts.environment().random());
         engine.evictor().use(eviction);
-        functions = new ClusterFunctions(topology, registrar, engine);
-        compactor = basis.compactor();
+        functions = new ClusterFunctions(topology, planUpdater, engine);
+        compactor = parts.compactor();
         NodeCommands commands = new NodeCommands(host.table(), host.engine());
         commands.store(groups, compactor);
         commands.share(relay, functions);
@@ -132,18 +139,19 @@ final class NodeRuntime implements Closeable {
             functions.followPlan();
         }
         compactor.start(
-                new GroupSaver(groups, gossip::askLeader, site.timing()),
-                new GroupLoader(groups, group -> topology.leadOf(group) != null, host),
+                new GroupSaver(groups, gossip::askLeader, localNode.timeouts()),
+                new GroupLoader(groups, group -> topology.leaderReportOf(group) != null, host),
                 host.engine().keyspace());
         topology.report(latestPlan.self().address(), status());
-        site.bus().serve(this::answer);
+        localNode.bus().serve(this::answer);
         var _ = NodeThreads.start("steward", this::run, host.engine().abort());
     }
 
     void leave() {
         leaving = true;
         changes.raise();
-        left.completeOnTimeout(false, site.timing().stall().toMillis(), TimeUnit.MILLISECONDS)
+        left.completeOnTimeout(
+                        false, localNode.timeouts().stall().toMillis(), TimeUnit.MILLISECONDS)
                 .join();
     }
 
@@ -153,14 +161,14 @@ final class NodeRuntime implements Closeable {
         gossip.close();
         relay.close();
         compactor.close();
-        site.bus().close();
+        localNode.bus().close();
         replicas.close();
     }
 
     private byte[] answer(BusFrame call) throws IOException {
-        return switch (call.topic()) {
+        return switch (call.type()) {
             case STATUS -> gossip.answer(call.body());
-            case PROPOSE -> registrar.answer(call.body());
+            case PROPOSE -> planUpdater.answer(call.body());
             case EVICT -> eviction.answer(call.body());
             case PUBLISH -> relay.answer(call.body());
             default -> replicas.answer(call);
@@ -170,15 +178,15 @@ final class NodeRuntime implements Closeable {
     private NodeStatus status() {
         ClusterPlan plan = latestPlan.plan();
         HeapPlan heap = host.heap();
-        boolean crowded =
+        boolean lowOnMemory =
                 host.engine().keyspace().usedBytes() > (heap.dataBytes() + heap.ceilingBytes()) / 2;
         return new NodeStatus(
                 latestPlan.self(),
                 plan == null ? "" : plan.cluster(),
                 functions.adoptedVersion(),
-                terms,
-                replicas.holdings(),
-                crowded,
+                foundingSettings,
+                replicas.statuses(),
+                lowOnMemory,
                 leaving);
     }
 
@@ -194,7 +202,7 @@ final class NodeRuntime implements Closeable {
         try {
             while (!closed) {
                 CountDownLatch change = changes.next();
-                look();
+                maintain();
                 ChangeSignal.await(change, ClusterTimeouts.TICK);
             }
         } catch (IOException e) {
@@ -206,7 +214,7 @@ final class NodeRuntime implements Closeable {
         }
     }
 
-    private void look() throws IOException {
+    private void maintain() throws IOException {
         gossip.followPlan();
         functions.followPlan();
         report();
@@ -221,11 +229,11 @@ final class NodeRuntime implements Closeable {
                 left.complete(true);
             }
         } else if (plan == null || !plan.includes(latestPlan.self())) {
-            joiner.step();
+            clusterJoin.step();
         } else {
-            replicas.takeAll(plan);
+            replicas.openAssigned(plan);
             for (RaftReplica replica : replicas.all()) {
-                tend(plan, replica);
+                monitor.check(plan, replica);
             }
         }
     }
@@ -233,14 +241,19 @@ final class NodeRuntime implements Closeable {
     private void report() {
         NodeStatus status = status();
         topology.report(latestPlan.self().address(), status);
-        // All but the indexes, which change with every write.
+        // A change of the indexes is not announced, because every write changes them.
         Object news =
                 List.of(
                         status.version(),
-                        status.crowded(),
+                        status.lowOnMemory(),
                         status.leaving(),
-                        status.seats().values().stream()
-                                .map(seat -> List.of(seat.standing(), seat.term(), seat.voters()))
+                        status.replicas().values().stream()
+                                .map(
+                                        replica ->
+                                                List.of(
+                                                        replica.role(),
+                                                        replica.term(),
+                                                        replica.voters()))
                                 .toList());
         if (!news.equals(announced)) {
             announced = news;
@@ -251,8 +264,8 @@ final class NodeRuntime implements Closeable {
     private void noteLeaders(ClusterPlan plan) {
         boolean all = true;
         for (int group = 0; group < plan.groups(); group++) {
-            if (topology.leadOf(group) == null) {
-                all &= allLed && !topology.isOut(group);
+            if (topology.leaderReportOf(group) == null) {
+                all &= allLed && !topology.isInOutage(group);
             } else {
                 topology.noteLed(group);
             }
@@ -264,60 +277,5 @@ final class NodeRuntime implements Closeable {
                             ? ClusterNode.SERVING
                             : "Some slots have no leader that this node can reach");
         }
-    }
-
-    private void tend(ClusterPlan plan, RaftReplica replica) throws IOException {
-        Topology.Lead lead = topology.leadOf(replica.group());
-        if (!plan.keepers(replica.group()).contains(latestPlan.self())) {
-            if (lead != null && hasLeftOut(lead, plan)) {
-                replicas.giveUp(replica);
-                return;
-            }
-        } else if (!replica.isOpen()) {
-            throw new IOException(
-                    "Raft has closed "
-                            + ClusterPlan.nameOf(replica.group())
-                            + ", for the fault that is logged above");
-        }
-        if (lead != null) {
-            replica.noteLeaderAt(lead.holding().index());
-        }
-        if (replica.guard().lacksEntries()) {
-            limitLoss(plan, replica);
-        }
-        if (replica.machine() instanceof PlanRegistry registry) {
-            registry.compactIfDue();
-        } else if (replica.machine() instanceof SlotGroup group) {
-            group.checkTerm();
-            group.setCrowded(
-                    plan.keepers(replica.group()).stream()
-                            .filter(node -> !node.equals(latestPlan.self()))
-                            .map(topology::statusOf)
-                            .anyMatch(status -> status != null && status.crowded()));
-            if (lead != null) {
-                group.noteLeaderAt(lead.holding().index());
-            }
-        }
-        if (replica.leads()) {
-            replica.trimLogCache();
-            rebalancer.tend(plan, replica);
-        }
-    }
-
-    private void limitLoss(ClusterPlan plan, RaftReplica replica) throws IOException {
-        List<ClusterMember> voters = new ArrayList<>(replica.knownVoters());
-        voters.addAll(plan.keepers(replica.group()));
-        TermIndex bound = topology.lastEntryOf(replica.group(), voters);
-        if (bound != null) {
-            replica.guard().limitLossTo(bound);
-        }
-    }
-
-    /** A leader with an earlier plan might be about to take this node in. */
-    private boolean hasLeftOut(Topology.Lead lead, ClusterPlan plan) {
-        List<ClusterMember> voters = lead.holding().voters();
-        return lead.status().version() >= plan.version()
-                && !voters.isEmpty()
-                && !voters.contains(latestPlan.self());
     }
 }

@@ -57,108 +57,109 @@ public final class RaftClusterNode implements ClusterNode {
         }
     }
 
-    private final NodeAddress place;
-    private final ClusterTimeouts timing;
-    private final NodeRuntime.Basis basis;
+    private final NodeAddress nodeAddress;
+    private final ClusterTimeouts timeouts;
+    private final NodeRuntime.StartupParts parts;
     private final Redirects redirects;
     private final TcpListener raftPort;
     private @Nullable NodeRuntime runtime;
 
     private RaftClusterNode(Settings settings, Environment environment) throws IOException {
-        place = NodeAddress.of(settings);
-        timing = new ClusterTimeouts(Duration.ofMillis(settings.get(CLUSTER.electionTimeout)));
+        nodeAddress = NodeAddress.of(settings);
+        timeouts = new ClusterTimeouts(Duration.ofMillis(settings.get(CLUSTER.electionTimeout)));
         LockedNodeDirectory nodeDirectory =
-                new LockedNodeDirectory(settings, environment, place.address());
+                new LockedNodeDirectory(settings, environment, nodeAddress.address());
         ChangeSignal changes = new ChangeSignal();
         LatestPlan latestPlan = new LatestPlan(nodeDirectory, settings, changes);
         SlotGroups groups = new SlotGroups();
-        basis =
-                new NodeRuntime.Basis(
+        parts =
+                new NodeRuntime.StartupParts(
                         environment,
                         nodeDirectory,
                         latestPlan,
-                        new Topology(latestPlan, timing),
+                        new Topology(latestPlan, timeouts),
                         groups,
                         new Compactor(groups, settings, environment.clock()),
                         changes);
-        redirects = new Redirects(basis.topology(), basis.groups(), timing);
-        raftPort = new TcpListener(settings, place.port(), ClusterSettings.RAFT_PORT_OFFSET);
+        redirects = new Redirects(parts.topology(), parts.groups(), timeouts);
+        raftPort = new TcpListener(settings, nodeAddress.port(), ClusterSettings.RAFT_PORT_OFFSET);
     }
 
     @Override
     public EffectLog log() {
-        return new ClusterLog(basis.groups(), redirects);
+        return new ClusterLog(parts.groups(), redirects);
     }
 
     @Override
     public RequestRoute routeFor(ClientSession session, UnitOfWork work) {
-        return new SlotRouter(basis.groups(), redirects, session, work);
+        return new SlotRouter(parts.groups(), redirects, session, work);
     }
 
     @Override
     public void open(Host host) throws IOException {
-        place.protectLogins(host.users());
+        nodeAddress.protectLogins(host.users());
         new NodeCommands(host.table(), host.engine())
-                .describe(basis.topology(), place.port().equals(SettingCatalog.TLS.port));
+                .describe(parts.topology(), nodeAddress.port().equals(SettingCatalog.TLS.port));
         ClusterBus bus =
                 new ClusterBus(
                         raftPort,
-                        place.usesTls() ? host.tls() : null,
-                        place.secret(),
-                        basis.environment().random());
+                        nodeAddress.usesTls() ? host.tls() : null,
+                        nodeAddress.secret(),
+                        parts.environment().random());
         runtime =
                 new NodeRuntime(
-                        basis,
-                        new RaftReplica.Site(basis.nodeDirectory().self(), bus, timing),
+                        parts,
+                        new RaftReplica.LocalNode(parts.nodeDirectory().self(), bus, timeouts),
                         host);
         runtime.start();
     }
 
     @Override
     public boolean servesCurrentData() {
-        Topology topology = basis.topology();
+        Topology topology = parts.topology();
         ClusterPlan plan = topology.plan();
         if (plan == null || !plan.includes(topology.self())) {
             return false;
         }
-        List<Integer> kept =
+        List<Integer> assigned =
                 plan.groupsOf(topology.self()).stream()
                         .filter(number -> number != ClusterPlan.REGISTRY)
                         .toList();
         // A node that keeps no group can only redirect, and needs to know a leader for that.
-        return kept.isEmpty()
-                ? IntStream.range(0, plan.groups()).anyMatch(any -> topology.leadOf(any) != null)
-                : kept.stream().allMatch(this::isCurrentIn);
+        return assigned.isEmpty()
+                ? IntStream.range(0, plan.groups())
+                        .anyMatch(any -> topology.leaderReportOf(any) != null)
+                : assigned.stream().allMatch(this::isCurrentIn);
     }
 
     private boolean isCurrentIn(int number) {
-        SlotGroup group = basis.groups().get(number);
+        SlotGroup group = parts.groups().get(number);
         return group != null
                 && (group.leads() || (group.isReadable() && group.replica().keepsUp()));
     }
 
     @Override
     public Map<String, Object> replicationInfo() {
-        return new TopologyReplies(basis.topology()).replicationInfo();
+        return new TopologyReplies(parts.topology()).replicationInfo();
     }
 
     @Override
     public Map<String, Object> persistenceInfo() {
-        return basis.compactor().info();
+        return parts.compactor().info();
     }
 
     @Override
     public void leave(boolean save) {
         if (save) {
             // The logs hold everything, so a failure, which is logged, does not stop the shutdown.
-            var _ = basis.compactor().saveAll().join();
+            var _ = parts.compactor().saveAll().join();
         }
         Objects.requireNonNull(runtime).leave();
     }
 
     @Override
     public void close() throws IOException {
-        try (LockedNodeDirectory _ = basis.nodeDirectory()) {
+        try (LockedNodeDirectory _ = parts.nodeDirectory()) {
             Objects.requireNonNull(runtime).close();
         }
     }

@@ -36,24 +36,26 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.IntFunction;
 
-/** The seats that a node has. The steward alone takes them and gives them up. */
+/**
+ * The replicas on this node. After the start, only the maintenance thread opens and deletes them.
+ */
 final class RaftReplicas implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(RaftReplicas.class);
 
     private final LockedNodeDirectory nodeDirectory;
-    private final RaftReplica.Site site;
+    private final RaftReplica.LocalNode localNode;
     private final SlotGroups groups;
     private final IntFunction<ReplicatedStateMachine> machines;
     private final SortedMap<Integer, RaftReplica> open = new ConcurrentSkipListMap<>();
 
-    /** Takes what makes the machine for a group's number. */
+    /** Creates an empty set. {@code machines} makes the state machine for a group's number. */
     RaftReplicas(
             LockedNodeDirectory nodeDirectory,
-            RaftReplica.Site site,
+            RaftReplica.LocalNode localNode,
             SlotGroups groups,
             IntFunction<ReplicatedStateMachine> machines) {
         this.nodeDirectory = nodeDirectory;
-        this.site = site;
+        this.localNode = localNode;
         this.groups = groups;
         this.machines = machines;
     }
@@ -68,11 +70,11 @@ final class RaftReplicas implements Closeable {
     }
 
     /**
-     * At the start: opens the seats that the node had, and clears away any that it was giving up.
+     * Opens the replicas that the node had when it stopped, and deletes any that it was giving up.
      */
     void reopen(ClusterPlan plan) throws IOException {
-        for (int group : plan.seats().keySet()) {
-            if (!nodeDirectory.seats().contains(group)) {
+        for (int group : plan.assignments().keySet()) {
+            if (!nodeDirectory.storedGroups().contains(group)) {
                 FileUtils.deleteFully(nodeDirectory.directoryOf(group));
             } else if (ReplicaDirectory.findIn(
                             nodeDirectory.disk(), nodeDirectory.directoryOf(group))
@@ -80,29 +82,29 @@ final class RaftReplicas implements Closeable {
                 throw nodeDirectory.lacks(nodeDirectory.directoryOf(group));
             }
         }
-        for (int group : new TreeSet<>(nodeDirectory.seats())) {
-            take(plan, group);
+        for (int group : new TreeSet<>(nodeDirectory.storedGroups())) {
+            openReplica(plan, group);
         }
     }
 
-    /** Takes the seats that a plan gives this node. */
-    void takeAll(ClusterPlan plan) throws IOException {
+    /** Opens the replicas that a plan assigns to this node and that it lacks. */
+    void openAssigned(ClusterPlan plan) throws IOException {
         for (int group : plan.groupsOf(nodeDirectory.self())) {
             if (!open.containsKey(group)) {
-                take(plan, group);
+                openReplica(plan, group);
             }
         }
     }
 
     /** Deletes a group that has left this node out for good. */
-    void giveUp(RaftReplica replica) throws IOException {
+    void delete(RaftReplica replica) throws IOException {
         open.remove(replica.group());
         replica.close();
         if (replica.machine() instanceof SlotGroup group) {
             group.drop();
             groups.put(replica.group(), null);
         }
-        nodeDirectory.noteSeat(replica.group(), false);
+        nodeDirectory.recordGroup(replica.group(), false);
         FileUtils.deleteFully(nodeDirectory.directoryOf(replica.group()));
         LOG.info("Deleted {}, which has moved to other nodes", ClusterPlan.nameOf(replica.group()));
     }
@@ -111,13 +113,13 @@ final class RaftReplicas implements Closeable {
         RaftReplica replica = open.get(call.group());
         if (replica == null) {
             throw new CallRefusedException(
-                    "this node has no seat in " + ClusterPlan.nameOf(call.group()));
+                    "this node has no copy of " + ClusterPlan.nameOf(call.group()));
         }
         return replica.answer(call);
     }
 
-    Map<Integer, NodeStatus.Holding> holdings() {
-        Map<Integer, NodeStatus.Holding> holdings = new TreeMap<>();
+    Map<Integer, NodeStatus.ReplicaStatus> statuses() {
+        Map<Integer, NodeStatus.ReplicaStatus> statuses = new TreeMap<>();
         for (RaftReplica replica : all()) {
             long term = replica.term();
             boolean leads = replica.leadsIn(term);
@@ -126,23 +128,23 @@ final class RaftReplicas implements Closeable {
                 leads &= group.leads();
                 current &= group.isReadable();
             }
-            holdings.put(
+            statuses.put(
                     replica.group(),
-                    new NodeStatus.Holding(
+                    new NodeStatus.ReplicaStatus(
                             leads
-                                    ? NodeStatus.Standing.LEADS
+                                    ? NodeStatus.Role.LEADS
                                     : current
-                                            ? NodeStatus.Standing.FOLLOWS
-                                            : NodeStatus.Standing.CATCHES_UP,
+                                            ? NodeStatus.Role.FOLLOWS
+                                            : NodeStatus.Role.CATCHES_UP,
                             term,
                             replica.appliedIndex(),
                             replica.lastEntry(),
                             leads ? replica.voters().members() : List.of()));
         }
-        return holdings;
+        return statuses;
     }
 
-    /** All at once, because Ratis takes up to a second over each. */
+    /** Closes the replicas in parallel, because Ratis takes up to a second over each. */
     @Override
     public void close() throws IOException {
         try (ExecutorService threads =
@@ -166,20 +168,20 @@ final class RaftReplicas implements Closeable {
     }
 
     /**
-     * A seat neither makes nor answers a call until it is on record, so one that is not has told
-     * nobody anything.
+     * Opens a replica. It neither makes nor answers a call until the file {@code node} lists it, so
+     * the directory of an unlisted one holds no vote and can be deleted.
      */
-    private void take(ClusterPlan plan, int number) throws IOException {
+    private void openReplica(ClusterPlan plan, int number) throws IOException {
         Path directory = nodeDirectory.directoryOf(number);
         ReplicatedStateMachine machine = machines.apply(number);
         try {
             nodeDirectory.disk().createDirectory(directory);
-            RaftReplica replica = new RaftReplica(site, plan, number, directory, machine);
+            RaftReplica replica = new RaftReplica(localNode, plan, number, directory, machine);
             replica.start();
             FileModes.restrict(nodeDirectory.disk(), directory);
             nodeDirectory.disk().syncDirectory(directory);
-            nodeDirectory.noteSeat(number, true);
-            replica.admit();
+            nodeDirectory.recordGroup(number, true);
+            replica.allowCalls();
             open.put(number, replica);
         } catch (IOException e) {
             throw new DataException("Cannot open " + directory + ": " + DataException.describe(e));

@@ -18,28 +18,28 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * One connection. Nothing on it has a timeout of its own: the {@link ClusterBus} closes a line that
- * is past its deadline, which also ends a write that has stalled.
+ * One connection between two nodes. Its reads and writes have no timeouts: the {@link ClusterBus}
+ * closes a connection that is past its deadline, which also ends a write that has stalled.
  */
 final class BusConnection implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(BusConnection.class);
     private static final int BUFFER_BYTES = 64 * 1024;
-    private static final List<CallType> TOPICS = List.of(CallType.values());
+    private static final List<CallType> CALL_TYPES = List.of(CallType.values());
 
-    /** Beneath any TLS, whose own closing would wait for a stalled write. */
+    /** The socket beneath any TLS. Closing the TLS socket would wait for a stalled write. */
     private final Socket plain;
 
     private DataInputStream in = new DataInputStream(InputStream.nullInputStream());
     private DataOutputStream out = new DataOutputStream(OutputStream.nullOutputStream());
     private volatile long deadlineNanos;
 
-    BusConnection(Socket plain, Duration patience) {
+    BusConnection(Socket plain, Duration timeout) {
         this.plain = plain;
-        allow(patience);
+        setTimeout(timeout);
     }
 
-    /** Takes the connected socket, or the TLS on top of it. */
-    void speakOver(Socket socket) throws IOException {
+    /** Starts to read and write on the connected socket, or on the TLS socket above it. */
+    void useSocket(Socket socket) throws IOException {
         plain.setTcpNoDelay(true);
         in = new DataInputStream(new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES));
         out =
@@ -47,8 +47,8 @@ final class BusConnection implements Closeable {
                         new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES));
     }
 
-    void allow(Duration patience) {
-        deadlineNanos = System.nanoTime() + patience.toNanos();
+    void setTimeout(Duration timeout) {
+        deadlineNanos = System.nanoTime() + timeout.toNanos();
     }
 
     boolean isOverdue() {
@@ -61,7 +61,7 @@ final class BusConnection implements Closeable {
 
     @SuppressWarnings("EnumOrdinal")
     void send(BusFrame frame) throws IOException {
-        out.writeByte(frame.topic().ordinal());
+        out.writeByte(frame.type().ordinal());
         out.writeShort(frame.group());
         out.writeInt(frame.body().length);
         out.write(frame.body());
@@ -73,8 +73,8 @@ final class BusConnection implements Closeable {
     }
 
     BusFrame receive(int maxBytes) throws IOException {
-        int topic = in.readUnsignedByte();
-        if (topic >= TOPICS.size()) {
+        int type = in.readUnsignedByte();
+        if (type >= CALL_TYPES.size()) {
             throw new IOException("it is no node, or tls-cluster differs");
         }
         int group = in.readUnsignedShort();
@@ -85,14 +85,14 @@ final class BusConnection implements Closeable {
         }
         byte[] body = new byte[length];
         in.readFully(body);
-        return new BusFrame(TOPICS.get(topic), group, body);
+        return new BusFrame(CALL_TYPES.get(type), group, body);
     }
 
     /** Sends a call, and returns the body of its answer. */
     byte[] ask(BusFrame call, int maxBytes) throws IOException {
         send(call);
         BusFrame answer = receive(maxBytes);
-        if (answer.topic() == CallType.REFUSAL) {
+        if (answer.type() == CallType.REFUSAL) {
             throw new CallRefusedException(new String(answer.body(), UTF_8));
         }
         return answer.body();

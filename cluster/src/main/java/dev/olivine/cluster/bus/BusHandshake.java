@@ -30,35 +30,36 @@ final class BusHandshake {
         this.random = random;
     }
 
-    void asCaller(BusConnection line) throws IOException {
+    void asCaller(BusConnection connection) throws IOException {
         byte[] mine = (GREETING + " " + ClusterMember.newId(random)).getBytes(UTF_8);
-        byte[] theirs = line.ask(new BusFrame(CallType.HANDSHAKE, mine), MAX_BYTES);
+        byte[] theirs = connection.ask(new BusFrame(CallType.HANDSHAKE, mine), MAX_BYTES);
         byte[] proof =
-                line.ask(new BusFrame(CallType.HANDSHAKE, sign("caller", mine, theirs)), MAX_BYTES);
+                connection.ask(
+                        new BusFrame(CallType.HANDSHAKE, sign("caller", mine, theirs)), MAX_BYTES);
         if (!MessageDigest.isEqual(proof, sign("callee", mine, theirs))) {
             throw new IOException("it does not know the cluster's secret");
         }
     }
 
-    void asCallee(BusConnection line) throws IOException {
-        byte[] theirs = line.receive(MAX_BYTES).body();
+    void asCallee(BusConnection connection) throws IOException {
+        byte[] theirs = connection.receive(MAX_BYTES).body();
         require(
                 new String(theirs, UTF_8).startsWith(GREETING + " "),
-                line,
+                connection,
                 "the nodes' versions speak different protocols");
         byte[] mine = ClusterMember.newId(random).getBytes(UTF_8);
-        byte[] proof = line.ask(new BusFrame(CallType.HANDSHAKE, mine), MAX_BYTES);
+        byte[] proof = connection.ask(new BusFrame(CallType.HANDSHAKE, mine), MAX_BYTES);
         require(
                 MessageDigest.isEqual(proof, sign("caller", theirs, mine)),
-                line,
+                connection,
                 "the nodes differ in cluster-secret, or in requirepass where that is empty");
-        line.send(new BusFrame(CallType.HANDSHAKE, sign("callee", theirs, mine)));
+        connection.send(new BusFrame(CallType.HANDSHAKE, sign("callee", theirs, mine)));
     }
 
-    private static void require(boolean holds, BusConnection line, String otherwise)
+    private static void require(boolean holds, BusConnection connection, String otherwise)
             throws IOException {
         if (!holds) {
-            line.refuse(otherwise);
+            connection.refuse(otherwise);
             throw new IOException(otherwise);
         }
     }

@@ -7,12 +7,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 
-/** Wakes all who wait for something to change. Take the {@link #next} change, look, then wait. */
+/**
+ * Wakes the threads that wait for a change. A waiter takes the {@link #next} latch, checks its
+ * condition, and then waits, so it misses no change.
+ */
 public final class ChangeSignal {
     private final AtomicReference<CountDownLatch> next =
             new AtomicReference<>(new CountDownLatch(1));
 
-    /** Never waits, so any thread may call it, with any lock. */
+    /** Signals a change. It never blocks, so any thread may call it with any lock held. */
     public void raise() {
         next.getAndSet(new CountDownLatch(1)).countDown();
     }

@@ -41,7 +41,7 @@ public final class ClusterBus implements Closeable {
 
     private static final int MAX_HANDSHAKES = 256;
     private static final Duration HANDSHAKE = Duration.ofSeconds(5);
-    private static final Duration KEPT_IDLE = Duration.ofSeconds(60);
+    private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(60);
     private static final Duration TICK = Duration.ofMillis(100);
 
     /** Answers calls. Its exceptions' messages go to the caller. */
@@ -53,11 +53,11 @@ public final class ClusterBus implements Closeable {
     private final @Nullable TlsService tls;
     private final BusHandshake handshake;
     private final Semaphore handshakes = new Semaphore(MAX_HANDSHAKES);
-    private final Set<BusConnection> lines = ConcurrentHashMap.newKeySet();
+    private final Set<BusConnection> connections = ConcurrentHashMap.newKeySet();
     private final Map<Endpoint, Deque<BusConnection>> idle = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
-    /** Takes null for connections without TLS. */
+    /** Creates a bus. {@code tls} is null for connections without TLS. */
     public ClusterBus(
             TcpListener listener, @Nullable TlsService tls, String secret, RandomGenerator random) {
         this.listener = listener;
@@ -77,29 +77,29 @@ public final class ClusterBus implements Closeable {
      *
      * @throws CallRefusedException if the node answers with one
      */
-    public byte[] call(Endpoint node, BusFrame call, Duration patience) throws IOException {
+    public byte[] call(Endpoint node, BusFrame call, Duration timeout) throws IOException {
         Deque<BusConnection> spare = idle.computeIfAbsent(node, _ -> new ConcurrentLinkedDeque<>());
-        BusConnection line = spare.pollFirst();
-        while (line != null && line.isClosed()) {
-            line = spare.pollFirst();
+        BusConnection connection = spare.pollFirst();
+        while (connection != null && connection.isClosed()) {
+            connection = spare.pollFirst();
         }
-        line = line == null ? dial(node, patience) : line;
-        line.allow(patience);
+        connection = connection == null ? dial(node, timeout) : connection;
+        connection.setTimeout(timeout);
         try {
-            return line.ask(call, MAX_FRAME_BYTES);
+            return connection.ask(call, MAX_FRAME_BYTES);
         } catch (CallRefusedException e) {
             throw e;
         } catch (IOException e) {
-            line.close();
-            // Whatever broke this line has most likely broken the others.
+            connection.close();
+            // Whatever broke this connection has most likely broken the idle ones too.
             for (BusConnection other = spare.poll(); other != null; other = spare.poll()) {
                 other.close();
             }
-            throw explain(e, line);
+            throw explain(e, connection);
         } finally {
-            if (!line.isClosed()) {
-                line.allow(KEPT_IDLE);
-                spare.addFirst(line);
+            if (!connection.isClosed()) {
+                connection.setTimeout(IDLE_TIMEOUT);
+                spare.addFirst(connection);
             }
         }
     }
@@ -108,33 +108,33 @@ public final class ClusterBus implements Closeable {
     public void close() {
         closed = true;
         listener.close();
-        lines.forEach(BusConnection::close);
+        connections.forEach(BusConnection::close);
     }
 
-    private BusConnection dial(Endpoint node, Duration patience) throws IOException {
+    private BusConnection dial(Endpoint node, Duration timeout) throws IOException {
         // A channel's socket, unlike a plain one, is closed by an interrupt.
         Socket socket = SocketChannel.open().socket();
-        BusConnection line = new BusConnection(socket, patience);
-        lines.add(line);
+        BusConnection connection = new BusConnection(socket, timeout);
+        connections.add(connection);
         try {
             socket.connect(
                     new InetSocketAddress(
                             InetAddress.getByName(node.host()),
                             node.port() + ClusterSettings.RAFT_PORT_OFFSET));
-            line.allow(HANDSHAKE);
-            line.speakOver(tls == null ? socket : tls.secureForCluster(socket, false));
-            handshake.asCaller(line);
-            return line;
+            connection.setTimeout(HANDSHAKE);
+            connection.useSocket(tls == null ? socket : tls.secureForCluster(socket, false));
+            handshake.asCaller(connection);
+            return connection;
         } catch (IOException e) {
-            line.close();
-            throw explain(e, line);
+            connection.close();
+            throw explain(e, connection);
         }
     }
 
-    private static IOException explain(IOException failure, BusConnection line) {
+    private static IOException explain(IOException failure, BusConnection connection) {
         if (Thread.currentThread().isInterrupted()) {
             return new InterruptedIOException("interrupted");
-        } else if (line.isOverdue()) {
+        } else if (connection.isOverdue()) {
             return new IOException("it does not answer in time", failure);
         }
         return failure instanceof EOFException
@@ -147,7 +147,9 @@ public final class ClusterBus implements Closeable {
             try {
                 Socket socket = port.accept();
                 if (listener.serves(socket) && handshakes.tryAcquire()) {
-                    NodeThreads.named("peer").newThread(() -> converse(socket, service)).start();
+                    NodeThreads.named("peer")
+                            .newThread(() -> serveConnection(socket, service))
+                            .start();
                 } else {
                     socket.close();
                 }
@@ -158,18 +160,19 @@ public final class ClusterBus implements Closeable {
         }
     }
 
-    private void converse(Socket socket, Service service) {
-        try (BusConnection line = new BusConnection(socket, HANDSHAKE)) {
-            lines.add(line);
+    private void serveConnection(Socket socket, Service service) {
+        try (BusConnection connection = new BusConnection(socket, HANDSHAKE)) {
+            connections.add(connection);
             try {
-                line.speakOver(tls == null ? socket : tls.secureForCluster(socket, true));
-                handshake.asCallee(line);
+                connection.useSocket(tls == null ? socket : tls.secureForCluster(socket, true));
+                handshake.asCallee(connection);
             } finally {
                 handshakes.release();
             }
             while (!closed) {
-                line.allow(KEPT_IDLE.multipliedBy(2)); // So that the caller gives it up first.
-                answer(line, line.receive(MAX_FRAME_BYTES), service);
+                connection.setTimeout(
+                        IDLE_TIMEOUT.multipliedBy(2)); // The caller must time out first.
+                answer(connection, connection.receive(MAX_FRAME_BYTES), service);
             }
         } catch (IOException e) {
             LOG.debug(
@@ -179,24 +182,24 @@ public final class ClusterBus implements Closeable {
         }
     }
 
-    private static void answer(BusConnection line, BusFrame call, Service service)
+    private static void answer(BusConnection connection, BusFrame call, Service service)
             throws IOException {
         byte[] answer;
         try {
             answer = service.answer(call);
         } catch (IOException | RuntimeException e) {
-            LOG.debug("Refused a call about {}: {}", call.topic(), e.toString());
-            line.refuse(Objects.requireNonNullElse(e.getMessage(), e.toString()));
+            LOG.debug("Refused a call about {}: {}", call.type(), e.toString());
+            connection.refuse(Objects.requireNonNullElse(e.getMessage(), e.toString()));
             return;
         }
-        line.send(new BusFrame(CallType.ANSWER, answer));
+        connection.send(new BusFrame(CallType.ANSWER, answer));
     }
 
     private void closeOverdue() {
         while (!closed) {
             LockSupport.parkNanos(TICK.toNanos());
-            lines.stream().filter(BusConnection::isOverdue).forEach(BusConnection::close);
-            lines.removeIf(BusConnection::isClosed);
+            connections.stream().filter(BusConnection::isOverdue).forEach(BusConnection::close);
+            connections.removeIf(BusConnection::isClosed);
         }
     }
 }

@@ -39,21 +39,21 @@ public final class Gossip implements AutoCloseable {
     private final LatestPlan latestPlan;
     private final Topology topology;
     private final ClusterBus bus;
-    private final ClusterTimeouts timing;
+    private final ClusterTimeouts timeouts;
     private final Supplier<NodeStatus> own;
     private final ClusterNode.Host host;
-    private final Map<Endpoint, Asker> askers = new ConcurrentHashMap<>();
+    private final Map<Endpoint, Poller> pollers = new ConcurrentHashMap<>();
 
     public Gossip(
             LatestPlan latestPlan,
             Topology topology,
-            RaftReplica.Site site,
+            RaftReplica.LocalNode localNode,
             Supplier<NodeStatus> own,
             ClusterNode.Host host) {
         this.latestPlan = latestPlan;
         this.topology = topology;
-        this.bus = site.bus();
-        this.timing = site.timing();
+        this.bus = localNode.bus();
+        this.timeouts = localNode.timeouts();
         this.own = own;
         this.host = host;
     }
@@ -61,29 +61,29 @@ public final class Gossip implements AutoCloseable {
     /** Starts and stops asking nodes, as the plan has changed. One thread at a time may call it. */
     public void followPlan() {
         List<Endpoint> others = latestPlan.others();
-        askers.keySet().retainAll(others);
+        pollers.keySet().retainAll(others);
         for (Endpoint address : others) {
-            if (!askers.containsKey(address)) {
-                Asker asker = new Asker(address);
-                askers.put(address, asker);
-                var _ = NodeThreads.start("gossip", asker::run, host.engine().abort());
+            if (!pollers.containsKey(address)) {
+                Poller poller = new Poller(address);
+                pollers.put(address, poller);
+                var _ = NodeThreads.start("gossip", poller::run, host.engine().abort());
             }
         }
     }
 
     /** Has every other node ask for this one's status now. */
     public void announce() {
-        for (Asker asker : askers.values()) {
-            asker.news.set(true);
-            asker.wake.raise();
+        for (Poller poller : pollers.values()) {
+            poller.news.set(true);
+            poller.wake.raise();
         }
     }
 
     public byte[] answer(byte[] call) throws IOException {
         PropertyText question = new PropertyText(call);
-        Asker asker = askers.get(question.member("node").address());
-        if (asker != null && Boolean.parseBoolean(question.word("news"))) {
-            asker.wake.raise();
+        Poller poller = pollers.get(question.member("node").address());
+        if (poller != null && Boolean.parseBoolean(question.word("news"))) {
+            poller.wake.raise();
         }
         PropertyText answer = own.get().toFields();
         ClusterPlan plan = latestPlan.plan();
@@ -103,8 +103,8 @@ public final class Gossip implements AutoCloseable {
      * Waits out an election. The result is empty if no leader answers.
      */
     public OptionalLong askLeader(int group) {
-        Duration patience = topology.isOut(group) ? Duration.ZERO : timing.request();
-        var _ = topology.heard().awaitUntil(() -> topology.leaderOf(group) != null, patience);
+        Duration timeout = topology.isInOutage(group) ? Duration.ZERO : timeouts.request();
+        var _ = topology.heard().awaitUntil(() -> topology.leaderOf(group) != null, timeout);
         ClusterMember leader = topology.leaderOf(group);
         if (leader == null) {
             return OptionalLong.empty();
@@ -114,10 +114,10 @@ public final class Gossip implements AutoCloseable {
                     leader.equals(latestPlan.self())
                             ? own.get()
                             : NodeStatus.of(ask(leader.address(), false));
-            NodeStatus.Holding holding = status.leading(group);
-            return holding == null
+            NodeStatus.ReplicaStatus replicaStatus = status.leading(group);
+            return replicaStatus == null
                     ? OptionalLong.empty()
-                    : OptionalLong.of(holding.last().getIndex());
+                    : OptionalLong.of(replicaStatus.last().getIndex());
         } catch (IOException unreachable) {
             return OptionalLong.empty();
         }
@@ -125,7 +125,7 @@ public final class Gossip implements AutoCloseable {
 
     @Override
     public void close() {
-        askers.clear();
+        pollers.clear();
     }
 
     private PropertyText ask(Endpoint address, boolean news) throws IOException {
@@ -137,21 +137,23 @@ public final class Gossip implements AutoCloseable {
                         .put("news", news);
         return new PropertyText(
                 bus.call(
-                        address, new BusFrame(CallType.STATUS, question.toBytes()), timing.call()));
+                        address,
+                        new BusFrame(CallType.STATUS, question.toBytes()),
+                        timeouts.call()));
     }
 
-    private final class Asker {
+    private final class Poller {
         final ChangeSignal wake = new ChangeSignal();
         final AtomicBoolean news = new AtomicBoolean(true);
         private final Endpoint address;
         private String lastLogged = "";
 
-        Asker(Endpoint address) {
+        Poller(Endpoint address) {
             this.address = address;
         }
 
         void run() {
-            while (equals(askers.get(address))) {
+            while (equals(pollers.get(address))) {
                 CountDownLatch woken = wake.next();
                 try {
                     hear(ask(address, news.getAndSet(false)));
@@ -160,7 +162,7 @@ public final class Gossip implements AutoCloseable {
                     topology.report(address, null);
                     log("cannot be reached: " + e.getMessage());
                 }
-                ChangeSignal.await(woken, timing.election().dividedBy(2));
+                ChangeSignal.await(woken, timeouts.election().dividedBy(2));
             }
             topology.report(address, null);
         }
@@ -189,7 +191,7 @@ public final class Gossip implements AutoCloseable {
         }
 
         private void log(String state) {
-            if (!state.equals(lastLogged) && equals(askers.get(address))) {
+            if (!state.equals(lastLogged) && equals(pollers.get(address))) {
                 lastLogged = state;
                 LOG.info("Node {} {}", address, state);
             }

@@ -14,47 +14,48 @@ import java.util.TreeMap;
 /**
  * What a node says of itself.
  *
- * @param cluster the id in its plan, or empty if it has none
- * @param version of its plan, or 0
- * @param terms what it would found a cluster with, in words
- * @param crowded whether its heap has no room for more data
+ * @param cluster the cluster's id in its plan, or empty if it has none
+ * @param version the version of its plan, or 0
+ * @param foundingSettings the settings that it would found a cluster with, as text
+ * @param replicas the state of its copy of each group, by the group's number
+ * @param lowOnMemory whether its heap has no room for more data
  * @param leaving whether it is shutting down
  */
 public record NodeStatus(
         ClusterMember node,
         String cluster,
         long version,
-        String terms,
-        Map<Integer, Holding> seats,
-        boolean crowded,
+        String foundingSettings,
+        Map<Integer, ReplicaStatus> replicas,
+        boolean lowOnMemory,
         boolean leaving) {
-    /** How a node stands to a group in which it has a seat. */
-    public enum Standing {
+    /** A node's role in a group that it stores. */
+    public enum Role {
         LEADS,
         FOLLOWS,
         CATCHES_UP
     }
 
     /**
-     * One of its seats.
+     * The state of a node's copy of one group.
      *
-     * @param index of the last entry that it has applied
+     * @param index the index of the last entry that it has applied
      * @param last the last entry of its log
-     * @param voters from a leader, unless they are being changed
+     * @param voters the group's voters. It is empty on a follower, and while they change.
      */
-    public record Holding(
-            Standing standing, long term, long index, TermIndex last, List<ClusterMember> voters) {}
+    public record ReplicaStatus(
+            Role role, long term, long index, TermIndex last, List<ClusterMember> voters) {}
 
-    /** Null unless it leads that group. */
-    public @Nullable Holding leading(int group) {
-        Holding holding = seats.get(group);
-        return holding != null && holding.standing() == Standing.LEADS ? holding : null;
+    /** Returns the node's state in a group if it leads that group, and otherwise null. */
+    public @Nullable ReplicaStatus leading(int group) {
+        ReplicaStatus replicaStatus = replicas.get(group);
+        return replicaStatus != null && replicaStatus.role() == Role.LEADS ? replicaStatus : null;
     }
 
     /** Whether it has a group's data, as of a moment ago. */
     public boolean isCurrentIn(int group) {
-        Holding holding = seats.get(group);
-        return holding != null && holding.standing() != Standing.CATCHES_UP;
+        ReplicaStatus replicaStatus = replicas.get(group);
+        return replicaStatus != null && replicaStatus.role() != Role.CATCHES_UP;
     }
 
     @SuppressWarnings("EnumOrdinal")
@@ -64,40 +65,43 @@ public record NodeStatus(
                         .putMembers("node", List.of(node))
                         .put("cluster", cluster)
                         .put("version", version)
-                        .put("terms", terms)
-                        .put("crowded", crowded)
+                        .put("terms", foundingSettings)
+                        .put("crowded", lowOnMemory)
                         .put("leaving", leaving)
-                        .put("seats", seats.keySet());
-        seats.forEach(
-                (group, seat) ->
+                        .put("seats", replicas.keySet());
+        replicas.forEach(
+                (group, replica) ->
                         fields.put(
                                         "seat-" + group,
                                         List.of(
-                                                seat.standing().ordinal(),
-                                                seat.term(),
-                                                seat.index()))
+                                                replica.role().ordinal(),
+                                                replica.term(),
+                                                replica.index()))
                                 .put(
                                         "last-" + group,
-                                        List.of(seat.last().getTerm(), seat.last().getIndex()))
-                                .putMembers("voters-" + group, seat.voters()));
+                                        List.of(
+                                                replica.last().getTerm(),
+                                                replica.last().getIndex()))
+                                .putMembers("voters-" + group, replica.voters()));
         return fields;
     }
 
     static NodeStatus of(PropertyText fields) throws IOException {
-        Map<Integer, Holding> seats = new TreeMap<>();
+        Map<Integer, ReplicaStatus> replicas = new TreeMap<>();
         for (long group : fields.numbers("seats")) {
-            List<Long> seat = fields.numbers("seat-" + group);
-            // During an upgrade some nodes do not say. Their term and applied index come closest.
+            List<Long> replica = fields.numbers("seat-" + group);
+            // An older version does not send its last entry. Its term and applied index come
+            // closest.
             List<Long> last =
                     fields.has("last-" + group)
                             ? fields.numbers("last-" + group)
-                            : seat.subList(1, 3);
-            seats.put(
+                            : replica.subList(1, 3);
+            replicas.put(
                     (int) group,
-                    new Holding(
-                            Standing.values()[seat.get(0).intValue()],
-                            seat.get(1),
-                            seat.get(2),
+                    new ReplicaStatus(
+                            Role.values()[replica.get(0).intValue()],
+                            replica.get(1),
+                            replica.get(2),
                             TermIndex.valueOf(last.get(0), last.get(1)),
                             fields.members("voters-" + group)));
         }
@@ -106,7 +110,7 @@ public record NodeStatus(
                 fields.word("cluster"),
                 fields.number("version"),
                 fields.word("terms"),
-                seats,
+                replicas,
                 Boolean.parseBoolean(fields.word("crowded")),
                 Boolean.parseBoolean(fields.word("leaving")));
     }

@@ -25,19 +25,19 @@ import java.util.stream.Stream;
 /** Who is up and who leads, by what this node has last heard from each, itself included. */
 public final class Topology {
     /** A group's leader, and what it said. */
-    public record Lead(NodeStatus status, NodeStatus.Holding holding) {}
+    public record LeaderReport(NodeStatus status, NodeStatus.ReplicaStatus replicaStatus) {}
 
     private record Report(NodeStatus status, long heardNanos, long steadySinceNanos) {}
 
     private final LatestPlan latestPlan;
-    private final ClusterTimeouts timing;
+    private final ClusterTimeouts timeouts;
     private final ChangeSignal heard = new ChangeSignal();
     private final Map<Endpoint, Report> reports = new ConcurrentHashMap<>();
     private final AtomicLongArray lastLedNanos = new AtomicLongArray(ClusterPlan.REGISTRY + 1);
 
-    public Topology(LatestPlan latestPlan, ClusterTimeouts timing) {
+    public Topology(LatestPlan latestPlan, ClusterTimeouts timeouts) {
         this.latestPlan = latestPlan;
-        this.timing = timing;
+        this.timeouts = timeouts;
         IntStream.range(0, lastLedNanos.length()).forEach(this::noteLed);
     }
 
@@ -49,12 +49,15 @@ public final class Topology {
         return latestPlan.plan();
     }
 
-    /** Raised by every report. */
+    /** Returns the signal that every report raises. */
     public ChangeSignal heard() {
         return heard;
     }
 
-    /** Takes what the node at an address has just said, or null if it cannot be reached. */
+    /**
+     * Records what the node at an address has just said. The status is null if it cannot be
+     * reached.
+     */
     public void report(Endpoint address, @Nullable NodeStatus status) {
         long now = System.nanoTime();
         reports.compute(
@@ -71,13 +74,13 @@ public final class Topology {
         heard.raise();
     }
 
-    /** Null unless some node answers there. */
+    /** Returns the status of whichever node answers at an address, or null if none does. */
     public @Nullable NodeStatus statusAt(Endpoint address) {
         Report report = reports.get(address);
         return report != null && isFresh(report) ? report.status() : null;
     }
 
-    /** Null unless that very node answers. */
+    /** Returns a node's status, or null if it is silent or another node has its address. */
     public @Nullable NodeStatus statusOf(ClusterMember node) {
         NodeStatus status = statusAt(node.address());
         return status != null && status.node().equals(node) ? status : null;
@@ -97,30 +100,35 @@ public final class Topology {
     public boolean isSteady(ClusterMember node) {
         Report report = reports.get(node.address());
         return report != null
-                && System.nanoTime() - report.steadySinceNanos() > timing.election().toNanos();
+                && System.nanoTime() - report.steadySinceNanos() > timeouts.election().toNanos();
     }
 
-    /** Null if no node that answers leads in the latest term that any of them knows. */
-    public @Nullable Lead leadOf(int group) {
-        Lead lead = null;
+    /**
+     * Returns the report of a group's leader, or null if no live node leads in the latest term that
+     * any of them knows.
+     */
+    public @Nullable LeaderReport leaderReportOf(int group) {
+        LeaderReport leaderReport = null;
         long term = 0;
         for (Report report : reports.values()) {
-            NodeStatus.Holding holding =
-                    isFresh(report) ? report.status().seats().get(group) : null;
-            if (holding != null && holding.term() >= term) {
-                term = holding.term();
-                lead =
-                        holding.standing() == NodeStatus.Standing.LEADS
-                                ? new Lead(report.status(), holding)
-                                : lead;
+            NodeStatus.ReplicaStatus replicaStatus =
+                    isFresh(report) ? report.status().replicas().get(group) : null;
+            if (replicaStatus != null && replicaStatus.term() >= term) {
+                term = replicaStatus.term();
+                leaderReport =
+                        replicaStatus.role() == NodeStatus.Role.LEADS
+                                ? new LeaderReport(report.status(), replicaStatus)
+                                : leaderReport;
             }
         }
-        return lead != null && lead.holding().term() == term ? lead : null;
+        return leaderReport != null && leaderReport.replicaStatus().term() == term
+                ? leaderReport
+                : null;
     }
 
     public @Nullable ClusterMember leaderOf(int group) {
-        Lead lead = leadOf(group);
-        return lead == null ? null : lead.status().node();
+        LeaderReport leaderReport = leaderReportOf(group);
+        return leaderReport == null ? null : leaderReport.status().node();
     }
 
     /**
@@ -128,14 +136,14 @@ public final class Topology {
      * answers, since it holds a request until it can say where to go.
      */
     public List<ClusterMember> shownNodes(ClusterPlan plan, int group) {
-        Lead lead = leadOf(group);
-        List<ClusterMember> keepers =
-                lead == null || lead.holding().voters().isEmpty()
-                        ? plan.keepers(group)
-                        : lead.holding().voters();
+        LeaderReport leaderReport = leaderReportOf(group);
+        List<ClusterMember> assignedNodes =
+                leaderReport == null || leaderReport.replicaStatus().voters().isEmpty()
+                        ? plan.assignedNodes(group)
+                        : leaderReport.replicaStatus().voters();
         return Stream.concat(
-                        Stream.ofNullable(lead).map(its -> its.status().node()),
-                        keepers.stream()
+                        Stream.ofNullable(leaderReport).map(its -> its.status().node()),
+                        assignedNodes.stream()
                                 .sorted(
                                         Comparator.comparing((ClusterMember node) -> !isUp(node))
                                                 .thenComparing(ClusterMember::address)))
@@ -145,14 +153,15 @@ public final class Topology {
 
     /** Whether a group's voters may not yet be those of the plan. Only its leader can say. */
     public boolean isMoving(ClusterPlan plan, int group) {
-        Lead lead = leadOf(group);
-        return lead == null
-                || !Set.copyOf(lead.holding().voters()).equals(Set.copyOf(plan.keepers(group)));
+        LeaderReport leaderReport = leaderReportOf(group);
+        return leaderReport == null
+                || !Set.copyOf(leaderReport.replicaStatus().voters())
+                        .equals(Set.copyOf(plan.assignedNodes(group)));
     }
 
     /** Returns whether a node that should keep a group is up, but is behind or cannot vote. */
-    public boolean hasLaggard(ClusterPlan plan, int group) {
-        return plan.keepers(group).stream()
+    public boolean hasLaggingReplica(ClusterPlan plan, int group) {
+        return plan.assignedNodes(group).stream()
                 .map(this::statusOf)
                 .anyMatch(status -> status != null && !status.isCurrentIn(group));
     }
@@ -162,18 +171,19 @@ public final class Topology {
      * nodes answer to tell. That is the leader's last, or else the latest of all the voters'.
      */
     public @Nullable TermIndex lastEntryOf(int group, Collection<ClusterMember> voters) {
-        Lead lead = leadOf(group);
-        if (lead != null) {
-            return lead.holding().last();
+        LeaderReport leaderReport = leaderReportOf(group);
+        if (leaderReport != null) {
+            return leaderReport.replicaStatus().last();
         }
         List<TermIndex> lasts = new ArrayList<>();
         for (ClusterMember voter : voters) {
             NodeStatus status = statusOf(voter);
-            NodeStatus.Holding holding = status == null ? null : status.seats().get(group);
-            if (holding == null) {
+            NodeStatus.ReplicaStatus replicaStatus =
+                    status == null ? null : status.replicas().get(group);
+            if (replicaStatus == null) {
                 return null;
             }
-            lasts.add(holding.last());
+            lasts.add(replicaStatus.last());
         }
         return Collections.max(lasts);
     }
@@ -183,12 +193,12 @@ public final class Topology {
     }
 
     /** Whether a group has lacked a leader for longer than an election takes. */
-    public boolean isOut(int group) {
-        return System.nanoTime() - lastLedNanos.get(group) > timing.outage().toNanos();
+    public boolean isInOutage(int group) {
+        return System.nanoTime() - lastLedNanos.get(group) > timeouts.outage().toNanos();
     }
 
     private boolean isFresh(Report report) {
         return report.status().node().equals(self())
-                || System.nanoTime() - report.heardNanos() < timing.silence().toNanos();
+                || System.nanoTime() - report.heardNanos() < timeouts.silence().toNanos();
     }
 }

@@ -26,7 +26,7 @@ final class BatchApplier {
     private final Engine live;
     private final long maxBytes;
     private final EffectApplier applier;
-    private final List<ByteString> pieces = new ArrayList<>();
+    private final List<ByteString> chunks = new ArrayList<>();
     private final RequestReader reader = RequestReader.forLog();
     private final CacheWarmer warmer;
     private long term = -1;
@@ -44,30 +44,30 @@ final class BatchApplier {
 
     /** Whether the database is as some entry left it, with no batch half received. */
     boolean isBetweenBatches() {
-        return pieces.isEmpty();
+        return chunks.isEmpty();
     }
 
-    /** Drops a batch that will never be whole, and no longer expects any piece in particular. */
+    /** Drops any partial batch, and accepts any sequence number next. */
     void reset() {
-        pieces.clear();
+        chunks.clear();
         term = -1;
     }
 
     /** Takes the next entry of the log, whose data is null if it is Ratis's own. */
     void accept(long entryTerm, @Nullable ByteString data) throws IOException {
         if (entryTerm != term) {
-            pieces.clear();
+            chunks.clear();
         }
-        BatchEntry piece = data == null ? null : BatchEntry.read(data);
-        if (piece == null || piece.term() != entryTerm) {
+        BatchEntry chunk = data == null ? null : BatchEntry.read(data);
+        if (chunk == null || chunk.term() != entryTerm) {
             return;
-        } else if (entryTerm == term && piece.sequence() != nextSequence) {
-            throw failure("has a gap in term " + term + " before piece " + piece.sequence());
+        } else if (entryTerm == term && chunk.sequence() != nextSequence) {
+            throw failure("has a gap in term " + term + " before chunk " + chunk.sequence());
         }
         term = entryTerm;
-        nextSequence = piece.sequence() + 1;
-        pieces.add(piece.commands());
-        if (piece.endsBatch()) {
+        nextSequence = chunk.sequence() + 1;
+        chunks.add(chunk.commands());
+        if (chunk.endsBatch()) {
             runBatch();
         }
     }
@@ -75,8 +75,8 @@ final class BatchApplier {
     private void runBatch() throws IOException {
         live.limit().awaitSnapshot(0);
         try {
-            for (ByteString piece : pieces) {
-                for (InputStream in = piece.newInput(); in.available() > 0; ) {
+            for (ByteString chunk : chunks) {
+                for (InputStream in = chunk.newInput(); in.available() > 0; ) {
                     reader.fill(in);
                     for (Request request = reader.next();
                             request != null;
@@ -94,7 +94,7 @@ final class BatchApplier {
                             .formatted(e.request().text(0, 32), e.getMessage()));
         } finally {
             applier.abandonTransaction();
-            pieces.clear();
+            chunks.clear();
         }
         if (live.keyspace().usedBytes() > maxBytes) {
             throw new HeapFullException(maxBytes);

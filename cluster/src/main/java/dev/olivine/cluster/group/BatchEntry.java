@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 import java.nio.ByteBuffer;
 
 /**
- * One entry of a group's log: a header, and a stretch of a {@link CommitBatch}.
+ * One entry of a group's log: a header, and one chunk of a {@link CommitBatch}.
  *
- * @param term that of the leader which ran the batch. Ratis may append an entry in a later term,
- *     when the data has changed under it, and then it counts for nothing.
- * @param sequence counts the pieces of a term from 0
+ * @param term the term of the leader that ran the batch. If Ratis appends the entry in a later
+ *     term, the data may have changed since, and the entry is ignored.
+ * @param sequence the entry's number within its term, from 0
  */
 record BatchEntry(long term, long sequence, boolean endsBatch, ByteString commands) {
     static final int HEADER_BYTES = 2 * Long.BYTES + 1;
@@ -33,7 +33,10 @@ record BatchEntry(long term, long sequence, boolean endsBatch, ByteString comman
                 : null;
     }
 
-    /** Fills in the header that a buffer has left room for, and gives the buffer away. */
+    /**
+     * Writes the header at the start of a chunk and returns the entry. The buffer must not change
+     * afterwards.
+     */
     static ByteString seal(ByteBuffer buffer, long term, long sequence, boolean endsBatch) {
         buffer.duplicate().putLong(term).putLong(sequence).put((byte) (endsBatch ? 1 : 0));
         return UnsafeByteOperations.unsafeWrap(

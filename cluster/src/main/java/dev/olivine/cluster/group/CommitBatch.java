@@ -18,30 +18,33 @@ import java.util.concurrent.atomic.AtomicInteger;
  * barrier: its commit shows that this node still led after the reads that wait for it had run.
  */
 final class CommitBatch extends EffectEncoder {
-    /** Well under Ratis's limit, so that a large value does not hold heartbeats up. */
-    static final int PIECE_BYTES = 1 << 20;
+    /** A chunk is well under Ratis's limit, so that a large value does not delay heartbeats. */
+    static final int CHUNK_BYTES = 1 << 20;
 
     private static final int LEAST_BYTES = 256;
 
     final long position;
 
-    /** Its last entry, once that is committed. Empty if the leader will never know. */
+    /**
+     * Completes with the batch's last entry once that is committed, or empty if the leader will
+     * never know.
+     */
     final CompletableFuture<Optional<TermIndex>> committedAt = new CompletableFuture<>();
 
-    /** About how many units depend on it, and more than 0 if any does. */
+    /** About how many units of work depend on the batch. It is more than 0 if any does. */
     final AtomicInteger units = new AtomicInteger();
 
-    /** Whether any of it has gone to Ratis. */
+    /** Whether any chunk has gone to Ratis. The monitor of the {@link LeaderTerm} guards it. */
     boolean sent;
 
-    private final Deque<ByteBuffer> pieces = new ArrayDeque<>();
+    private final Deque<ByteBuffer> chunks = new ArrayDeque<>();
 
     private volatile long bytes;
 
-    /** Takes a guess at its size. */
+    /** Creates a batch whose first buffer is sized for {@code likelyBytes}. */
     CommitBatch(long position, long likelyBytes) {
         this.position = position;
-        this.buffer = new byte[Math.clamp(likelyBytes + likelyBytes / 4, LEAST_BYTES, PIECE_BYTES)];
+        this.buffer = new byte[Math.clamp(likelyBytes + likelyBytes / 4, LEAST_BYTES, CHUNK_BYTES)];
         this.filled = BatchEntry.HEADER_BYTES;
     }
 
@@ -53,18 +56,18 @@ final class CommitBatch extends EffectEncoder {
     void add(Effects effects, int groupDatabase) {
         database = groupDatabase;
         putUnit(effects);
-        bytes = (long) pieces.size() * PIECE_BYTES + filled - BatchEntry.HEADER_BYTES;
+        bytes = (long) chunks.size() * CHUNK_BYTES + filled - BatchEntry.HEADER_BYTES;
     }
 
-    /** Ends the batch, and returns its pieces, each with room for its header. */
-    Deque<ByteBuffer> pieces() {
+    /** Ends the batch, and returns its chunks, each with room for its header. */
+    Deque<ByteBuffer> chunks() {
         // Ratis keeps the array in its cache, and counts only the part that is used.
-        pieces.add(
+        chunks.add(
                 ByteBuffer.wrap(
                         filled < buffer.length / 2 ? Arrays.copyOf(buffer, filled) : buffer,
                         0,
                         filled));
-        return pieces;
+        return chunks;
     }
 
     @Override
@@ -78,9 +81,9 @@ final class CommitBatch extends EffectEncoder {
 
     @Override
     protected void makeRoom(int wanted) {
-        if (filled == PIECE_BYTES) {
-            pieces.add(ByteBuffer.wrap(buffer));
-            buffer = new byte[PIECE_BYTES];
+        if (filled == CHUNK_BYTES) {
+            chunks.add(ByteBuffer.wrap(buffer));
+            buffer = new byte[CHUNK_BYTES];
             filled = BatchEntry.HEADER_BYTES;
         } else {
             buffer =
@@ -88,8 +91,8 @@ final class CommitBatch extends EffectEncoder {
                             buffer,
                             Math.clamp(
                                     (long) filled + wanted,
-                                    Math.min(2 * filled, PIECE_BYTES),
-                                    PIECE_BYTES));
+                                    Math.min(2 * filled, CHUNK_BYTES),
+                                    CHUNK_BYTES));
         }
     }
 }

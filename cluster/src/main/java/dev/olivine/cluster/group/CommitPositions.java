@@ -6,20 +6,21 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The log positions of a node, and what became of each.
+ * Hands out a node's log positions, and tracks whether each was committed.
  *
- * <p>A position names a batch of some group. Those of different groups settle in any order. Its low
- * bits say what the reply that waits for it should become if it is lost: the slot to redirect, and
- * whether the unit had effects, which only a certain loss may be redirected with.
+ * <p>A position names a batch of some group, and a reply waits until its position has an outcome.
+ * Positions of different groups settle in any order. The low 16 bits decide which error replaces
+ * the reply if the batch is not committed: they hold the slot for a MOVED, and whether the unit
+ * wrote. A write may be redirected only if it is certainly lost.
  */
 public final class CommitPositions {
     /** How a position has settled. */
-    public enum Fate {
-        /** A majority has it. */
-        KEPT,
-        /** No node will ever apply it. */
+    public enum Outcome {
+        /** A majority has synced the batch. */
+        COMMITTED,
+        /** No node will ever apply the batch. */
         LOST,
-        /** It was sent, and its leader was cut off before it heard more. */
+        /** The batch was sent, and its leader was cut off before it heard the result. */
         UNKNOWN
     }
 
@@ -28,14 +29,17 @@ public final class CommitPositions {
 
     private final AtomicLong lastNumber = new AtomicLong();
 
-    /** All that are not known to be kept. A change of leader leaves a few here for good. */
-    private final Map<Long, CompletableFuture<Fate>> unkept = new ConcurrentHashMap<>();
+    /**
+     * The positions that are not known to be committed. A change of leader leaves a few here for
+     * good.
+     */
+    private final Map<Long, CompletableFuture<Outcome>> uncommitted = new ConcurrentHashMap<>();
 
     public static long withSlot(long position, int slot) {
         return (position & -WROTE) | (slot + 1);
     }
 
-    /** The slot, or {@link Slots#NONE}. */
+    /** Returns the position's slot, or {@link Slots#NONE}. */
     public static int slotOf(long position) {
         return (int) (position & (WROTE - 1)) - 1;
     }
@@ -48,16 +52,18 @@ public final class CommitPositions {
         return position | WROTE;
     }
 
-    public boolean isKept(long position) {
-        return !unkept.containsKey(position >>> LOW_BITS);
+    public boolean isCommitted(long position) {
+        return !uncommitted.containsKey(position >>> LOW_BITS);
     }
 
-    public CompletableFuture<Fate> fateOf(long position) {
-        CompletableFuture<Fate> fate = unkept.get(position >>> LOW_BITS);
-        return fate == null ? CompletableFuture.completedFuture(Fate.KEPT) : fate;
+    public CompletableFuture<Outcome> outcomeOf(long position) {
+        CompletableFuture<Outcome> outcome = uncommitted.get(position >>> LOW_BITS);
+        return outcome == null ? CompletableFuture.completedFuture(Outcome.COMMITTED) : outcome;
     }
 
-    /** A position that is kept if both are. One of two writes may stand, so no loss is certain. */
+    /**
+     * Returns a position that is committed if both are, lost if both are, and otherwise unknown.
+     */
     public long join(long first, long second) {
         if (first >>> LOW_BITS == 0 || first >>> LOW_BITS == second >>> LOW_BITS) {
             return second | (first & WROTE);
@@ -66,27 +72,30 @@ public final class CommitPositions {
         }
         long both = open();
         var _ =
-                fateOf(first)
+                outcomeOf(first)
                         .thenAcceptBoth(
-                                fateOf(second),
-                                (one, other) -> settle(both, one == other ? one : Fate.UNKNOWN));
+                                outcomeOf(second),
+                                (one, other) -> settle(both, one == other ? one : Outcome.UNKNOWN));
         return both | ((first | second) & WROTE);
     }
 
     long open() {
         long number = lastNumber.incrementAndGet();
-        unkept.put(number, new CompletableFuture<>());
+        uncommitted.put(number, new CompletableFuture<>());
         return number << LOW_BITS;
     }
 
-    /** Only the first fate counts, since clients may have been told it. One thread at a time. */
-    void settle(long position, Fate fate) {
-        CompletableFuture<Fate> awaited = fateOf(position);
+    /**
+     * Sets a position's outcome unless it has one, since clients may have been told that. Calls for
+     * one position must not overlap.
+     */
+    void settle(long position, Outcome outcome) {
+        CompletableFuture<Outcome> awaited = outcomeOf(position);
         if (!awaited.isDone()) {
-            if (fate == Fate.KEPT) {
-                unkept.remove(position >>> LOW_BITS);
+            if (outcome == Outcome.COMMITTED) {
+                uncommitted.remove(position >>> LOW_BITS);
             }
-            awaited.complete(fate);
+            awaited.complete(outcome);
         }
     }
 }

@@ -27,14 +27,18 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** Writes the groups' snapshots, one at a time, because a keyspace has room for one cut. */
+/**
+ * Writes the groups' snapshots: when a log has grown, when a {@code save} rule is due, and for SAVE
+ * and BGREWRITEAOF. One thread does it all, because a keyspace allows one snapshot at a time. The
+ * {@link GroupLoader} shares that thread, since it writes snapshots too.
+ */
 public final class Compactor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(10);
 
     private static final Duration SCHEDULE_PERIOD = Duration.ofSeconds(1);
 
-    /** What exists only once the server does. */
+    /** The collaborators that can only be made once the server exists. */
     private record Parts(GroupSaver saver, SaveSchedule schedule) {}
 
     private final SlotGroups groups;
@@ -60,7 +64,7 @@ public final class Compactor implements AutoCloseable {
         this.savedAtMillis = clock.millis();
     }
 
-    /** Begins its work, once the groups are open. */
+    /** Starts the periodic tasks. The groups must be open. */
     public void start(GroupSaver saver, GroupLoader loader, Keyspace keyspace) {
         SaveSchedule schedule = new SaveSchedule(settings, clock, keyspace);
         parts = new Parts(saver, schedule);
@@ -81,7 +85,9 @@ public final class Compactor implements AutoCloseable {
         var _ = saveAll();
     }
 
-    /** Saves every group, as of some moment after this call. Says whether all were. */
+    /**
+     * Saves every group as of some moment after this call. The result says whether all were saved.
+     */
     public CompletableFuture<Boolean> saveAll() {
         CompletableFuture<Boolean> mine = new CompletableFuture<>();
         CompletableFuture<Boolean> waiting = requested.compareAndExchange(null, mine);
@@ -128,15 +134,15 @@ public final class Compactor implements AutoCloseable {
         return fields;
     }
 
-    /** A draft that is cut off is deleted at the next start. */
+    /** Stops without waiting. The next start deletes any unfinished snapshot. */
     @Override
     public void close() {
         thread.shutdown();
     }
 
-    private void every(Duration period, Runnable chore) {
+    private void every(Duration period, Runnable task) {
         long millis = period.toMillis();
-        var _ = thread.scheduleWithFixedDelay(chore, millis, millis, TimeUnit.MILLISECONDS);
+        var _ = thread.scheduleWithFixedDelay(task, millis, millis, TimeUnit.MILLISECONDS);
     }
 
     private boolean saveEach(GroupSaver saver) {

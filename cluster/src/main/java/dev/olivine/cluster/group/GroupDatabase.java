@@ -33,7 +33,7 @@ final class GroupDatabase {
     private final BatchApplier applier;
     private volatile boolean loaded;
     private volatile boolean readable;
-    private volatile TermIndex wholeAt = TermIndex.INITIAL_VALUE;
+    private volatile TermIndex lastBatchEnd = TermIndex.INITIAL_VALUE;
 
     GroupDatabase(int number, ClusterNode.Host host, Disk disk) {
         this.number = number;
@@ -55,15 +55,18 @@ final class GroupDatabase {
         this.readable = readable && loaded;
     }
 
-    /** Returns the last entry that left no batch half received. Only a follower keeps it. */
-    TermIndex wholeAt() {
-        return wholeAt;
+    /**
+     * Returns the last entry that left no batch half received. It is not updated while this node
+     * leads.
+     */
+    TermIndex lastBatchEnd() {
+        return lastBatchEnd;
     }
 
     /** Replaces the keys with a snapshot's, or with null, with none. */
     void load(@Nullable Path snapshot, TermIndex at) throws IOException {
         unload();
-        wholeAt = at;
+        lastBatchEnd = at;
         try {
             if (snapshot != null) {
                 long since = System.nanoTime();
@@ -77,19 +80,19 @@ final class GroupDatabase {
             }
             loaded = true;
         } catch (HeapFullException e) {
-            makeRoom();
+            unloadForLackOfMemory();
         }
     }
 
-    /** Takes the next entry of the log, whose data is null if it is Ratis's own. */
-    void repeat(TermIndex at, @Nullable ByteString data) throws IOException {
+    /** Applies the next entry of the log, whose data is null if it is Ratis's own. */
+    void applyEntry(TermIndex at, @Nullable ByteString data) throws IOException {
         try {
             if (loaded) {
                 applier.accept(at.getTerm(), data);
-                wholeAt = applier.isBetweenBatches() ? at : wholeAt;
+                lastBatchEnd = applier.isBetweenBatches() ? at : lastBatchEnd;
             }
         } catch (HeapFullException e) {
-            makeRoom();
+            unloadForLackOfMemory();
         }
     }
 
@@ -117,7 +120,7 @@ final class GroupDatabase {
         }
     }
 
-    private void makeRoom() {
+    private void unloadForLackOfMemory() {
         unload();
         LOG.info(
                 "The heap has no room for {} until the other groups catch up",

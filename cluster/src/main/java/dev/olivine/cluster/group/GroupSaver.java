@@ -20,14 +20,16 @@ public final class GroupSaver {
 
     private final SlotGroups groups;
     private final IntFunction<OptionalLong> leadersLast;
-    private final ClusterTimeouts timing;
+    private final ClusterTimeouts timeouts;
 
-    /** Takes what asks a group's leader for the index of its last entry. */
+    /**
+     * Creates a saver. {@code leadersLast} asks a group's leader for the index of its last entry.
+     */
     public GroupSaver(
-            SlotGroups groups, IntFunction<OptionalLong> leadersLast, ClusterTimeouts timing) {
+            SlotGroups groups, IntFunction<OptionalLong> leadersLast, ClusterTimeouts timeouts) {
         this.groups = groups;
         this.leadersLast = leadersLast;
-        this.timing = timing;
+        this.timeouts = timeouts;
     }
 
     /**
@@ -72,7 +74,7 @@ public final class GroupSaver {
     }
 
     private boolean await(BooleanSupplier condition) {
-        for (long polls = timing.call().dividedBy(POLL); polls > 0; polls--) {
+        for (long polls = timeouts.call().dividedBy(POLL); polls > 0; polls--) {
             if (condition.getAsBoolean()) {
                 return true;
             }

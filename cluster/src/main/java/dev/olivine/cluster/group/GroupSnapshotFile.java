@@ -22,28 +22,29 @@ import java.nio.file.Path;
 final class GroupSnapshotFile {
     private GroupSnapshotFile() {}
 
-    /** Writes and syncs it. */
-    static void write(Disk disk, Path file, Snapshot snapshot, long cutMillis) throws IOException {
+    /** Writes a snapshot to a file, and syncs it. */
+    static void write(Disk disk, Path file, Snapshot snapshot, long takenAtMillis)
+            throws IOException {
         try (FileOutput out = new FileOutput(disk.create(file))) {
             RdbWriter rdb =
                     new RdbWriter(
                             out,
                             snapshot.hasFieldDeadlines() ? RdbDialect.VALKEY : RdbDialect.COMMON);
-            SnapshotFile.begin(rdb, cutMillis);
+            SnapshotFile.begin(rdb, takenAtMillis);
             writeKeys(rdb, snapshot);
             rdb.finish();
             out.sync();
         }
     }
 
-    /** Writes the keys of a cut as those of database 0. */
+    /** Writes the keys of a snapshot as those of database 0. */
     static void writeKeys(RdbWriter rdb, Snapshot snapshot) throws IOException {
         for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
             rdb.write(new Snapshot.Page(0, page.entries()));
         }
     }
 
-    /** Adds its keys to a database, with one shard locked at a time. */
+    /** Adds a file's keys to a database, with one shard locked at a time. */
     static void load(Disk disk, Path file, Keyspace keyspace, int database, long maxBytes)
             throws IOException {
         LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);

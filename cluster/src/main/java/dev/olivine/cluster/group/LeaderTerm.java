@@ -1,7 +1,9 @@
 package dev.olivine.cluster.group;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.cluster.bus.NodeThreads;
-import dev.olivine.cluster.group.CommitPositions.Fate;
+import dev.olivine.cluster.group.CommitPositions.Outcome;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.raft.ClusterTimeouts;
 import dev.olivine.cluster.raft.RaftReplica;
@@ -28,54 +30,63 @@ import java.util.stream.Stream;
  * batch. One batch at a time is with Ratis, so the next grows for as long as a commit takes.
  *
  * <p>Raft has no rollback, and a failure to commit does not say that an entry is lost: the next
- * leader may have it. So the fate of what was sent is read from the log. It is kept if it is
- * applied, and lost if an entry of a later term comes first.
+ * leader may have it. So the outcome of what was sent is read from the log. It is committed if it
+ * is applied, and lost if an entry of a later term comes first.
  */
 public final class LeaderTerm {
     /** Writers wait while the open batch is larger. */
     private static final int MAX_OPEN_BYTES = 8 << 20;
 
     /**
-     * No more than a segment of the log holds. While a follower lags, Ratis drops one old segment
-     * from memory as it starts a new one, and never makes up for a time when none was committed.
+     * The chunks in flight fit in one segment of the log. While a follower lags, Ratis drops one
+     * old segment from memory as it starts a new one, and never makes up for a time when none was
+     * committed.
      */
-    private static final int MAX_PIECES_UNDER_WAY = 3;
+    private static final int MAX_CHUNKS_IN_FLIGHT = 3;
 
     private static final long MAX_LINGER_NANOS = Duration.ofMillis(4).toNanos();
 
-    /** Longer than a commit usually takes, or than a busy client leaves between requests. */
-    private static final long LULL_NANOS = Duration.ofMillis(5).toNanos();
+    /**
+     * This is longer than a commit usually takes, and than a busy client's pause between requests.
+     */
+    private static final long IDLE_GAP_NANOS = Duration.ofMillis(5).toNanos();
 
     final long term;
     private final RaftReplica replica;
     private final CommitPositions positions;
-    private final ClusterTimeouts timing;
+    private final ClusterTimeouts timeouts;
     private final Thread sender;
 
-    /** Those that take no more effects and are not yet committed, in order. */
+    /** The batches that take no more effects and are not yet committed, in order. */
+    @GuardedBy("this")
     private final Deque<CommitBatch> sealed = new ArrayDeque<>();
 
     private volatile CommitBatch open;
     private volatile boolean asked;
     private volatile boolean idle;
     private volatile boolean over;
+
+    /** The number of the next entry. Only the sender thread uses it. */
     private long sequence;
 
     /** How many units the last batch and the open one had, when that was committed. */
     private volatile int unitsExpected;
 
-    /** Takes what must stop units from using it, on its own thread, once it cannot go on. */
+    /**
+     * Creates a term. When it ends, the sender thread calls {@code withdraw}, which must stop units
+     * from using it.
+     */
     LeaderTerm(
             long term,
             RaftReplica replica,
             CommitPositions positions,
-            ClusterTimeouts timing,
+            ClusterTimeouts timeouts,
             Consumer<LeaderTerm> withdraw,
             Consumer<Throwable> abort) {
         this.term = term;
         this.replica = replica;
         this.positions = positions;
-        this.timing = timing;
+        this.timeouts = timeouts;
         this.open = new CommitBatch(positions.open(), 0);
         this.sender =
                 NodeThreads.named(ClusterPlan.nameOf(replica.group()))
@@ -83,12 +94,14 @@ public final class LeaderTerm {
                                 () -> {
                                     sendAll();
                                     withdraw.accept(this);
-                                    windUp();
+                                    settleAfterEnd();
                                 });
         sender.setUncaughtExceptionHandler((_, fault) -> abort.accept(fault));
     }
 
-    /** A position that is kept only if this node still leads at some moment after this call. */
+    /**
+     * Returns a position that commits only if this node still leads at some moment after this call.
+     */
     public long barrier() {
         CommitBatch batch = open;
         if (batch.units.incrementAndGet() == unitsExpected) {
@@ -106,7 +119,7 @@ public final class LeaderTerm {
         }
     }
 
-    /** Has the open batch sent as soon as may be, if anything depends on it. */
+    /** Asks for the open batch to be sent as soon as possible, if anything depends on it. */
     public void send() {
         if (open.units.get() > 0 && !asked) {
             asked = true;
@@ -117,7 +130,7 @@ public final class LeaderTerm {
     }
 
     /**
-     * Returns what says whether every follower has synced all that was written before this call.
+     * Returns a test of whether every follower has synced all that was written before this call.
      */
     public BooleanSupplier watchFollowers() {
         CommitBatch batch = open;
@@ -141,16 +154,19 @@ public final class LeaderTerm {
         sender.start();
     }
 
-    /** Ends it soon. Any thread may call it, with any lock. */
+    /** Ends the term without waiting. Any thread may call it, with any lock held. */
     void end() {
         over = true;
         LockSupport.unpark(sender);
     }
 
-    /** The unit's shards must be locked. */
+    /**
+     * Adds a unit's effects to the open batch, and returns its position. The unit's shards must be
+     * locked.
+     */
     synchronized long append(Effects effects) {
         open.add(effects, replica.group());
-        open.units.compareAndSet(0, 1); // Its barrier was in the last batch, or it is the pruner's.
+        open.units.compareAndSet(0, 1); // A write with no barrier in this batch must be sent too.
         return CommitPositions.withEffects(open.position);
     }
 
@@ -164,33 +180,34 @@ public final class LeaderTerm {
         return last.committedAt;
     }
 
-    /** Hears that the last piece of the oldest batch is committed. */
+    /** Records that the last chunk of the oldest batch is committed. */
     synchronized void committed(TermIndex at) {
         CommitBatch batch = sealed.remove();
         unitsExpected = batch.units.get() + open.units.get();
-        positions.settle(batch.position, Fate.KEPT);
+        positions.settle(batch.position, Outcome.COMMITTED);
         batch.committedAt.complete(Optional.of(at));
     }
 
     /**
      * Settles all that is not committed. No unit may use it any more.
      *
-     * @param ofSent the fate of effects that have gone to Ratis
+     * @param ofSent the outcome of effects that have gone to Ratis
      * @return whether the keyspace holds effects that are not committed
      */
-    synchronized boolean abandon(@Nullable Fate ofSent) {
+    synchronized boolean abandon(@Nullable Outcome ofSent) {
         boolean ahead = false;
         for (CommitBatch batch : Stream.concat(sealed.stream(), Stream.of(open)).toList()) {
             ahead |= batch.bytes() > 0;
-            Fate fate = batch.sent && batch.bytes() > 0 ? ofSent : Fate.LOST;
-            if (fate != null) {
-                positions.settle(batch.position, fate);
+            Outcome outcome = batch.sent && batch.bytes() > 0 ? ofSent : Outcome.LOST;
+            if (outcome != null) {
+                positions.settle(batch.position, outcome);
                 batch.committedAt.complete(Optional.empty());
             }
         }
         return ahead;
     }
 
+    @GuardedBy("this")
     private CommitBatch seal() {
         CommitBatch last = open;
         asked = false;
@@ -226,11 +243,12 @@ public final class LeaderTerm {
             long since = System.nanoTime();
             idle = true;
             if (!asked) {
-                LockSupport.parkNanos(unannounced ? LULL_NANOS : ClusterTimeouts.TICK.toNanos());
+                LockSupport.parkNanos(
+                        unannounced ? IDLE_GAP_NANOS : ClusterTimeouts.TICK.toNanos());
             }
             idle = false;
-            if (System.nanoTime() - since >= LULL_NANOS) {
-                send(); // For effects that nobody waits for, such as the pruner's.
+            if (System.nanoTime() - since >= IDLE_GAP_NANOS) {
+                send(); // This sends effects that no client waits for, such as expiries.
                 if (unannounced) {
                     replica.followers().announceCommit();
                 }
@@ -250,24 +268,24 @@ public final class LeaderTerm {
                 left > 0
                         && !over
                         && open.units.get() < unitsExpected
-                        && open.bytes() < CommitBatch.PIECE_BYTES;
+                        && open.bytes() < CommitBatch.CHUNK_BYTES;
                 left = deadline - System.nanoTime()) {
             LockSupport.parkNanos(left);
         }
     }
 
     private void submit(CommitBatch batch) {
-        Deque<ByteBuffer> pieces = batch.pieces();
-        Deque<CompletableFuture<?>> underWay = new ArrayDeque<>();
-        while (!over && !(pieces.isEmpty() && underWay.isEmpty())) {
-            if (pieces.isEmpty() || underWay.size() == MAX_PIECES_UNDER_WAY) {
-                awaitCommit(underWay.remove());
+        Deque<ByteBuffer> chunks = batch.chunks();
+        Deque<CompletableFuture<?>> inFlight = new ArrayDeque<>();
+        while (!over && !(chunks.isEmpty() && inFlight.isEmpty())) {
+            if (chunks.isEmpty() || inFlight.size() == MAX_CHUNKS_IN_FLIGHT) {
+                awaitCommit(inFlight.remove());
             } else {
-                underWay.add(
+                inFlight.add(
                         replica.submit(
                                 BatchEntry.seal(
-                                        pieces.remove(), term, sequence++, pieces.isEmpty())));
-                if (underWay.getLast().isCompletedExceptionally()) {
+                                        chunks.remove(), term, sequence++, chunks.isEmpty())));
+                if (inFlight.getLast().isCompletedExceptionally()) {
                     over = true; // Nothing may follow a gap.
                 }
             }
@@ -277,29 +295,29 @@ public final class LeaderTerm {
         }
     }
 
-    private void awaitCommit(CompletableFuture<?> piece) {
+    private void awaitCommit(CompletableFuture<?> chunk) {
         long since = System.nanoTime();
-        var _ = piece.whenComplete((_, _) -> LockSupport.unpark(sender));
-        while (!piece.isDone() && !over) {
-            LockSupport.parkNanos(LULL_NANOS);
-            if (System.nanoTime() - since > timing.stall().toNanos() && !piece.isDone()) {
+        var _ = chunk.whenComplete((_, _) -> LockSupport.unpark(sender));
+        while (!chunk.isDone() && !over) {
+            LockSupport.parkNanos(IDLE_GAP_NANOS);
+            if (System.nanoTime() - since > timeouts.stall().toNanos() && !chunk.isDone()) {
                 over = true;
-            } else if (!piece.isDone()) {
-                replica.followers().prod();
+            } else if (!chunk.isDone()) {
+                replica.followers().wakeAppenders();
             }
         }
-        if (piece.isCompletedExceptionally()) {
+        if (chunk.isCompletedExceptionally()) {
             over = true;
         }
     }
 
     /** Gives the next leader some time to show what became of the batch that was sent. */
-    private void windUp() {
+    private void settleAfterEnd() {
         var _ = abandon(null);
         var _ =
                 CompletableFuture.runAsync(
-                        () -> abandon(Fate.UNKNOWN),
+                        () -> abandon(Outcome.UNKNOWN),
                         CompletableFuture.delayedExecutor(
-                                timing.request().toMillis(), TimeUnit.MILLISECONDS));
+                                timeouts.request().toMillis(), TimeUnit.MILLISECONDS));
     }
 }

@@ -1,6 +1,6 @@
 package dev.olivine.cluster.group;
 
-import dev.olivine.cluster.group.CommitPositions.Fate;
+import dev.olivine.cluster.group.CommitPositions.Outcome;
 import dev.olivine.cluster.plan.ClusterMember;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.raft.ClusterTimeouts;
@@ -30,13 +30,16 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A group's keys on this node: the database of the group's number.
+ * One group's keys on this node, which are the database with the group's number.
  *
- * <p>While the node leads, the database is ahead of the log, and entries only settle what their
- * clients wait for. If the term ends with effects uncommitted, the database is loaded again from
- * the snapshot and the log.
+ * <p>A follower applies committed batches to the database. A leader runs commands first, so its
+ * database is ahead of the log, and applying an entry only releases the replies that wait for it.
+ * If the term ends with effects uncommitted, the database is loaded again from the snapshot and the
+ * log.
  *
- * <p>Whether units may use it changes with every shard locked, so it stands still through a unit.
+ * <p>{@code leaderTerm} changes under the lock {@code applying}. {@code serving} changes with every
+ * shard locked, so it is stable during a unit of work. {@code applying} is always taken before the
+ * shards.
  */
 public final class SlotGroup extends ReplicatedStateMachine {
     private static final Logger LOG = LoggerFactory.getLogger(SlotGroup.class);
@@ -45,14 +48,14 @@ public final class SlotGroup extends ReplicatedStateMachine {
     private final ClusterNode.Host host;
     private final Keyspace keyspace;
     private final CommitPositions positions;
-    private final ClusterTimeouts timing;
+    private final ClusterTimeouts timeouts;
     private final Runnable onChange;
     private final GroupDatabase database;
 
-    /** From an election until an entry of a later term has been applied. */
-    private volatile @Nullable LeaderTerm leadership;
+    /** This node's term, from its election until an entry of a later term has been applied. */
+    private volatile @Nullable LeaderTerm leaderTerm;
 
-    /** The same, while it takes units. */
+    /** The same term, but only while it accepts units of work. */
     private volatile @Nullable LeaderTerm serving;
 
     private volatile long servingChangedNanos;
@@ -60,23 +63,25 @@ public final class SlotGroup extends ReplicatedStateMachine {
     /** The last term in which this node has led. It cannot begin again in the same term. */
     private volatile long ledTerm = -1;
 
-    private volatile boolean crowded;
+    private volatile boolean peerLowOnMemory;
     private volatile boolean dropped;
 
-    /** Takes what to tell when it begins or ceases to lead. That must not wait. */
+    /**
+     * Creates a group. {@code onChange} runs when it starts or stops leading, and must not block.
+     */
     public SlotGroup(
             int number,
             ClusterNode.Host host,
             Disk disk,
             CommitPositions positions,
-            ClusterTimeouts timing,
+            ClusterTimeouts timeouts,
             Runnable onChange) {
         super(disk, host.engine().abort());
         this.number = number;
         this.host = host;
         this.keyspace = host.engine().keyspace();
         this.positions = positions;
-        this.timing = timing;
+        this.timeouts = timeouts;
         this.onChange = onChange;
         this.database = new GroupDatabase(number, host, disk);
     }
@@ -85,7 +90,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
         return number;
     }
 
-    /** Null unless units may write now. */
+    /** Returns this node's term if it accepts units of work now, and otherwise null. */
     public @Nullable LeaderTerm serving() {
         return serving;
     }
@@ -97,7 +102,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
 
     /** Whether this node leads, even if it has paused to hand over. */
     public boolean leads() {
-        LeaderTerm current = leadership;
+        LeaderTerm current = leaderTerm;
         return current != null && !current.isOver();
     }
 
@@ -107,12 +112,12 @@ public final class SlotGroup extends ReplicatedStateMachine {
     }
 
     /** Whether another node that keeps this group has no memory to spare. */
-    public boolean isCrowded() {
-        return crowded;
+    public boolean hasPeerLowOnMemory() {
+        return peerLowOnMemory;
     }
 
-    public void setCrowded(boolean crowded) {
-        this.crowded = crowded;
+    public void setPeerLowOnMemory(boolean peerLowOnMemory) {
+        this.peerLowOnMemory = peerLowOnMemory;
     }
 
     /** Lets readers in, if this follower has applied what its leader lately said was committed. */
@@ -120,17 +125,17 @@ public final class SlotGroup extends ReplicatedStateMachine {
         if (!isReadable() && applying.tryLock()) {
             try {
                 database.setReadable(
-                        leadership == null && !dropped && replica().appliedIndex() >= commitIndex);
+                        leaderTerm == null && !dropped && replica().appliedIndex() >= commitIndex);
             } finally {
                 applying.unlock();
             }
         }
     }
 
-    /** Makes sure that Ratis and this node agree on whether a leadership is over. */
+    /** Ends this node's term if Ratis has ended it, and has Ratis step down if this node has. */
     public void checkTerm() {
         long term = ledTerm;
-        LeaderTerm current = leadership;
+        LeaderTerm current = leaderTerm;
         if (current != null && !replica().leadsIn(current.term)) {
             current.end();
         } else if (current == null ? replica().leadsIn(term) : current.isOver()) {
@@ -139,7 +144,10 @@ public final class SlotGroup extends ReplicatedStateMachine {
         }
     }
 
-    /** Has another node elected once all is committed, so that no request fails. Waits for that. */
+    /**
+     * Transfers the leadership once every write is committed, so that no request fails. It waits
+     * for the transfer.
+     */
     public void handOver(ClusterMember next) {
         LeaderTerm current = serving;
         if (current == null) {
@@ -148,14 +156,17 @@ public final class SlotGroup extends ReplicatedStateMachine {
         database.locked(work -> serve(work, current, false));
         long last = current.barrier();
         current.send();
-        if (positions.fateOf(last).join() == Fate.KEPT) {
+        if (positions.outcomeOf(last).join() == Outcome.COMMITTED) {
             replica().transferTo(next).exceptionally(_ -> Message.EMPTY).join();
         }
         checkTerm();
         database.locked(work -> serve(work, current, true));
     }
 
-    /** Writes a snapshot and drops the log behind it. Returns false if now is no time for one. */
+    /**
+     * Writes a snapshot and drops the log behind it. Returns false if the group is unloaded or its
+     * leader is changing.
+     */
     public boolean compact() throws IOException {
         try {
             Optional<TermIndex> at = writeDraft().join();
@@ -175,14 +186,16 @@ public final class SlotGroup extends ReplicatedStateMachine {
     /** Returns whether a snapshot that is begun now would hold the log up to an index. */
     boolean holds(long index) {
         return serving != null
-                || (isLoaded() && leadership == null && database.wholeAt().getIndex() >= index);
+                || (isLoaded()
+                        && leaderTerm == null
+                        && database.lastBatchEnd().getIndex() >= index);
     }
 
     /** Empties the database until it is {@linkplain #reload reloaded}. */
     void unload() {
         applying.lock();
         try {
-            var _ = resign(Fate.UNKNOWN);
+            var _ = resign(Outcome.UNKNOWN);
             database.unload();
         } finally {
             applying.unlock();
@@ -231,7 +244,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
                 return false;
             } else if (last > replica().appliedIndex()) {
                 return saveUnconfirmed(last);
-            } else if (leadership != null) {
+            } else if (leaderTerm != null) {
                 unload();
             }
             return reload() && compact();
@@ -240,7 +253,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
         }
     }
 
-    /** Empties the database for good, once the seat is closed. */
+    /** Empties the database for good, once the replica is closed. */
     public void drop() {
         applying.lock();
         try {
@@ -253,7 +266,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
 
     @Override
     public void notifyNotLeader(Collection<TransactionContext> pending) {
-        LeaderTerm current = leadership;
+        LeaderTerm current = leaderTerm;
         if (current != null) {
             current.end();
         }
@@ -261,26 +274,26 @@ public final class SlotGroup extends ReplicatedStateMachine {
 
     @Override
     protected void restore(@Nullable Path snapshot, TermIndex at) throws IOException {
-        var _ = resign(Fate.UNKNOWN); // A snapshot does not say which writes it holds.
+        var _ = resign(Outcome.UNKNOWN); // A snapshot does not say which writes it holds.
         database.load(snapshot, at);
     }
 
     @Override
     protected Message apply(TermIndex at, @Nullable ByteString data) throws IOException {
-        LeaderTerm own = leadership;
+        LeaderTerm own = leaderTerm;
         if (own != null && own.term == at.getTerm()) {
-            BatchEntry piece = data == null ? null : BatchEntry.read(data);
-            if (piece != null && piece.term() == own.term && piece.endsBatch()) {
+            BatchEntry chunk = data == null ? null : BatchEntry.read(data);
+            if (chunk != null && chunk.term() == own.term && chunk.endsBatch()) {
                 own.committed(at);
             }
             return Message.EMPTY;
-        } else if (resign(Fate.LOST)) {
+        } else if (resign(Outcome.LOST)) {
             LOG.info(
                     "Rebuilding {}, which holds writes that were never committed",
                     ClusterPlan.nameOf(number));
             rebuildThrough(at.getIndex() - 1);
         }
-        database.repeat(at, data);
+        database.applyEntry(at, data);
         if (data == null) {
             leadIfElected(at.getTerm());
         }
@@ -291,8 +304,9 @@ public final class SlotGroup extends ReplicatedStateMachine {
         if (!isLoaded() || term <= ledTerm || !replica().leadsIn(term)) {
             return;
         }
-        LeaderTerm next = new LeaderTerm(term, replica(), positions, timing, this::withdraw, abort);
-        leadership = next;
+        LeaderTerm next =
+                new LeaderTerm(term, replica(), positions, timeouts, this::withdraw, abort);
+        leaderTerm = next;
         ledTerm = term;
         database.setReadable(false);
         database.locked(work -> serve(work, next, true));
@@ -300,27 +314,29 @@ public final class SlotGroup extends ReplicatedStateMachine {
         LOG.info("Leading {} in term {}", ClusterPlan.nameOf(number), term);
     }
 
-    /** Ends any leadership. Returns whether it has left the database ahead of the log. */
-    private boolean resign(Fate ofSent) {
-        LeaderTerm ended = leadership;
+    /**
+     * Ends this node's term, if any. Returns whether that has left the database ahead of the log.
+     */
+    private boolean resign(Outcome ofSent) {
+        LeaderTerm ended = leaderTerm;
         if (ended == null) {
             return false;
         }
         ended.end();
         withdraw(ended);
         boolean ahead = ended.abandon(ofSent);
-        leadership = null;
+        leaderTerm = null;
         database.setReadable(!ahead);
         LOG.info("No longer leading {}", ClusterPlan.nameOf(number));
         return ahead;
     }
 
-    /** Stops units from using a leadership that is over, and sends its blocked clients on. */
+    /** Stops units from using a term that is over, and redirects the group's blocked clients. */
     @SuppressWarnings("ReferenceEquality")
     private void withdraw(LeaderTerm ended) {
         database.locked(
                 work -> {
-                    if (leadership == ended) {
+                    if (leaderTerm == ended) {
                         serve(work, ended, false);
                         host.blockedClients().endAll(number, Ending.MOVED);
                     }
@@ -354,33 +370,36 @@ public final class SlotGroup extends ReplicatedStateMachine {
     private void rebuildThrough(long index) throws IOException {
         for (long next = restoreLatest() + 1; isLoaded() && next <= index; next++) {
             LogEntryProto entry = replica().entry(next);
-            database.repeat(TermIndex.valueOf(entry), BatchEntry.dataOf(entry));
+            database.applyEntry(TermIndex.valueOf(entry), BatchEntry.dataOf(entry));
         }
     }
 
-    /** Returns the entry that the draft stands at, which for a leader may never be committed. */
+    /**
+     * Writes the draft snapshot. Returns its last entry, which on a leader may never be committed.
+     */
     private CompletableFuture<Optional<TermIndex>> writeDraft() throws IOException {
         LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
         CompletableFuture<Optional<TermIndex>> at;
-        Snapshot cut;
+        Snapshot snapshot;
         applying.lock();
         locked.lock(Keyspace.ALL_SHARDS);
         try {
             LeaderTerm own = serving;
-            if (!isLoaded() || (own == null && leadership != null)) {
+            if (!isLoaded() || (own == null && leaderTerm != null)) {
                 return CompletableFuture.completedFuture(Optional.empty());
             }
             at =
                     own == null
-                            ? CompletableFuture.completedFuture(Optional.of(database.wholeAt()))
+                            ? CompletableFuture.completedFuture(
+                                    Optional.of(database.lastBatchEnd()))
                             : own.mark();
-            cut = locked.whole().snapshot(number, number + 1);
+            snapshot = locked.whole().snapshot(number, number + 1);
         } finally {
             locked.unlock();
             applying.unlock();
         }
-        try (cut) {
-            GroupSnapshotFile.write(disk, draftFile(), cut, locked.now());
+        try (snapshot) {
+            GroupSnapshotFile.write(disk, draftFile(), snapshot, locked.now());
         }
         return at;
     }

@@ -28,12 +28,12 @@ public final class SlotGroups {
         return byNumber.get(number);
     }
 
-    /** In the order of their numbers. */
+    /** Returns the groups in the order of their numbers. */
     public List<SlotGroup> all() {
         return all;
     }
 
-    /** With null, removes one. */
+    /** Adds a group, or removes it if {@code group} is null. */
     public synchronized void put(int number, @Nullable SlotGroup group) {
         byNumber.set(number, group);
         all =
@@ -43,7 +43,7 @@ public final class SlotGroups {
                         .toList();
     }
 
-    /** A group's leadership, if units may write to it now. */
+    /** Returns this node's term in a group if it accepts units of work now, and otherwise null. */
     public @Nullable LeaderTerm serving(int number) {
         SlotGroup group = get(number);
         return group == null ? null : group.serving();
@@ -69,20 +69,23 @@ public final class SlotGroups {
     }
 
     /** Waits until a position has settled. No shard may be locked. */
-    public CommitPositions.Fate await(long position) {
-        CompletableFuture<CommitPositions.Fate> fate = positions.fateOf(position);
-        if (!fate.isDone()) {
+    public CommitPositions.Outcome await(long position) {
+        CompletableFuture<CommitPositions.Outcome> outcome = positions.outcomeOf(position);
+        if (!outcome.isDone()) {
             sendAll();
         }
-        return fate.join();
+        return outcome.join();
     }
 
-    /** Has every batch that something depends on sent. A pipeline may need several groups'. */
+    /**
+     * Sends every batch that something depends on, because one pipeline may wait for several
+     * groups.
+     */
     public void sendAll() {
         for (SlotGroup group : all) {
-            LeaderTerm leadership = group.serving();
-            if (leadership != null) {
-                leadership.send();
+            LeaderTerm leaderTerm = group.serving();
+            if (leaderTerm != null) {
+                leaderTerm.send();
             }
         }
     }

@@ -51,13 +51,13 @@ public final class StoredGroup implements AutoCloseable {
         return locked(() -> locked.database(0).size());
     }
 
-    /** Writes its keys, unless they need another dialect. Returns whether it has. */
+    /** Writes the keys, unless they need another dialect. Returns whether it wrote them. */
     public boolean writeTo(RdbWriter rdb, RdbDialect dialect) throws IOException {
-        try (Snapshot cut = locked(() -> locked.whole().snapshot(0, 1))) {
-            if (cut.hasFieldDeadlines() && dialect == RdbDialect.COMMON) {
+        try (Snapshot snapshot = locked(() -> locked.whole().snapshot(0, 1))) {
+            if (snapshot.hasFieldDeadlines() && dialect == RdbDialect.COMMON) {
                 return false;
             }
-            GroupSnapshotFile.writeKeys(rdb, cut);
+            GroupSnapshotFile.writeKeys(rdb, snapshot);
             return true;
         }
     }

@@ -36,12 +36,15 @@ public final class LatestPlan {
         return nodeDirectory.self();
     }
 
-    /** Null until the first nodes have met. A node that has yet to join is not in it. */
+    /**
+     * Returns the plan, or null until the first nodes have met. A node that has yet to join is not
+     * in it.
+     */
     public @Nullable ClusterPlan plan() {
         return plan;
     }
 
-    /** The others that this node keeps in touch with. */
+    /** Returns the addresses of the nodes that this node gossips with. */
     public List<Endpoint> others() {
         ClusterPlan known = plan;
         return (known == null ? listed() : known.addresses())

@@ -2,6 +2,8 @@ package dev.olivine.cluster.node;
 
 import static dev.olivine.server.config.SettingCatalog.CLUSTER;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.cluster.plan.ClusterMember;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.plan.PlanText;
@@ -31,7 +33,10 @@ public final class LockedNodeDirectory implements Closeable {
     private final Path root;
     private final Closeable lock;
     private final ClusterMember self;
-    private final SortedSet<Integer> seats = new TreeSet<>();
+
+    @GuardedBy("this")
+    private final SortedSet<Integer> storedGroups = new TreeSet<>();
+
     private final @Nullable ClusterPlan storedPlan;
 
     /** Locks the directory, and throws if it contradicts the settings. */
@@ -48,8 +53,8 @@ public final class LockedNodeDirectory implements Closeable {
         NodeFiles.Identity identity = files.readIdentity();
         if (identity != null) {
             ClusterMember stored = identity.node();
-            seats.addAll(identity.seats());
-            if (plan == null && !seats.isEmpty()) {
+            storedGroups.addAll(identity.storedGroups());
+            if (plan == null && !storedGroups.isEmpty()) {
                 throw lacks(files.planFile());
             } else if (plan != null) {
                 check(plan, stored, address, settings);
@@ -84,12 +89,12 @@ public final class LockedNodeDirectory implements Closeable {
     }
 
     /** The groups in which this node may have voted. */
-    public synchronized Set<Integer> seats() {
-        return Set.copyOf(seats);
+    public synchronized Set<Integer> storedGroups() {
+        return Set.copyOf(storedGroups);
     }
 
-    public synchronized void noteSeat(int group, boolean taken) throws IOException {
-        if (taken ? seats.add(group) : seats.remove(group)) {
+    public synchronized void recordGroup(int group, boolean stored) throws IOException {
+        if (stored ? storedGroups.add(group) : storedGroups.remove(group)) {
             writeNode();
         }
     }
@@ -98,7 +103,7 @@ public final class LockedNodeDirectory implements Closeable {
         AtomicFile.write(disk, files.planFile(), out -> out.write(PlanText.write(plan)));
     }
 
-    /** The refusal for a directory that has lost part of what it held. */
+    /** Returns the error for a directory that has lost one of its files. */
     public DataException lacks(Path part) {
         return new DataException(
                 part
@@ -147,7 +152,7 @@ public final class LockedNodeDirectory implements Closeable {
         checkGroups(plan, settings);
     }
 
-    private void writeNode() throws IOException {
-        files.write(new NodeFiles.Identity(self, seats));
+    private synchronized void writeNode() throws IOException {
+        files.write(new NodeFiles.Identity(self, storedGroups));
     }
 }

@@ -41,14 +41,14 @@ public record NodeAddress(Endpoint address, Setting<Integer> port, boolean usesT
                                 + ClusterSettings.text(entries)
                                 + " in cluster-nodes. Name its host in cluster-announce-ip.");
             } else if (!entries.isEmpty()) {
-                NodeAddress place =
+                NodeAddress found =
                         new NodeAddress(
                                 entries.getFirst(),
                                 port,
                                 tlsCluster || port.equals(SettingCatalog.TLS.port),
                                 secret);
-                place.checkProtection(settings, bound);
-                return place;
+                found.checkProtection(settings, bound);
+                return found;
             }
         }
         throw new DataException(

@@ -25,12 +25,12 @@ import java.util.TreeSet;
 
 /**
  * The layout of a node's directory. Beside the groups' own directories it has two files: {@code
- * node} says who this is and which seats it has taken, and {@code plan} is the latest that it was a
- * member of.
+ * node} holds the node's identity and the groups that it stores, and {@code plan} is the latest
+ * plan that included it.
  */
 public record NodeFiles(Disk disk, Path directory) {
     /** What the file {@code node} holds. */
-    public record Identity(ClusterMember node, SortedSet<Integer> seats) {}
+    public record Identity(ClusterMember node, SortedSet<Integer> storedGroups) {}
 
     public Path root() {
         return directory.resolve(ClusterSettings.DIRECTORY);
@@ -87,14 +87,14 @@ public record NodeFiles(Disk disk, Path directory) {
         PropertyText fields =
                 new PropertyText()
                         .putMembers("node", List.of(identity.node()))
-                        .put("seats", identity.seats());
+                        .put("seats", identity.storedGroups());
         AtomicFile.write(disk, nodeFile(), out -> out.write(fields.toBytes()));
     }
 
     private static Identity parseIdentity(byte[] text) throws IOException {
         PropertyText fields = new PropertyText(text);
-        SortedSet<Integer> seats = new TreeSet<>();
-        fields.numbers("seats").forEach(group -> seats.add(group.intValue()));
-        return new Identity(fields.member("node"), seats);
+        SortedSet<Integer> storedGroups = new TreeSet<>();
+        fields.numbers("seats").forEach(group -> storedGroups.add(group.intValue()));
+        return new Identity(fields.member("node"), storedGroups);
     }
 }

@@ -16,11 +16,12 @@ import java.util.TreeSet;
  * All that the nodes of a cluster agree on, other than the data. Version 1 is made when the first
  * nodes meet, and each later one is committed by the {@link #REGISTRY}.
  *
- * <p>A node is given its seats when it joins, and from then on only loses some. So no node ever
- * sits in a group twice, with a vote forgotten in between.
+ * <p>A node is assigned its groups when it joins, and from then on only loses some. So no node ever
+ * rejoins a group whose votes it has deleted.
  *
- * @param members in the order of their addresses
- * @param seats for each group, the ids of the nodes that should keep it. The first should lead.
+ * @param members the nodes, in the order of their addresses
+ * @param assignments for each group, the ids of the nodes that should store it. The first should
+ *     lead.
  * @param founders version 1's members
  * @param retired the ids of nodes that were replaced
  * @param lists a {@link #digest} of the addresses in each version so far, and of each list that a
@@ -31,7 +32,7 @@ public record ClusterPlan(
         String cluster,
         long version,
         List<ClusterMember> members,
-        SortedMap<Integer, List<String>> seats,
+        SortedMap<Integer, List<String>> assignments,
         List<ClusterMember> founders,
         Set<String> retired,
         Set<String> lists,
@@ -50,7 +51,7 @@ public record ClusterPlan(
 
     /** How many groups share the slots. */
     public int groups() {
-        return seats.size() - 1;
+        return assignments.size() - 1;
     }
 
     public int groupOf(int slot) {
@@ -78,8 +79,8 @@ public record ClusterPlan(
     }
 
     /** The nodes that should keep a group. The first should lead it. */
-    public List<ClusterMember> keepers(int group) {
-        return Objects.requireNonNull(seats.get(group)).stream()
+    public List<ClusterMember> assignedNodes(int group) {
+        return Objects.requireNonNull(assignments.get(group)).stream()
                 .map(id -> member(id).orElseThrow())
                 .toList();
     }
@@ -89,7 +90,9 @@ public record ClusterPlan(
     }
 
     public List<Integer> groupsOf(ClusterMember node) {
-        return seats.keySet().stream().filter(group -> keepers(group).contains(node)).toList();
+        return assignments.keySet().stream()
+                .filter(group -> assignedNodes(group).contains(node))
+                .toList();
     }
 
     /** The same plan, in which one more list of addresses counts as this cluster's. */
@@ -97,12 +100,12 @@ public record ClusterPlan(
         Set<String> more = new TreeSet<>(lists);
         more.add(digest(list));
         return new ClusterPlan(
-                cluster, version, members, seats, founders, retired, more, libraries);
+                cluster, version, members, assignments, founders, retired, more, libraries);
     }
 
     /** The next version, with other libraries. */
     public ClusterPlan withLibraries(List<Bytes> next) {
         return new ClusterPlan(
-                cluster, version + 1, members, seats, founders, retired, lists, next);
+                cluster, version + 1, members, assignments, founders, retired, lists, next);
     }
 }

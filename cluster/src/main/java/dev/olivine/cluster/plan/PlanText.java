@@ -31,29 +31,30 @@ public final class PlanText {
                                                         Base64.getEncoder()
                                                                 .encodeToString(source.toArray()))
                                         .toList());
-        plan.seats().forEach((group, ids) -> fields.put(ClusterPlan.nameOf(group), ids));
+        plan.assignments().forEach((group, ids) -> fields.put(ClusterPlan.nameOf(group), ids));
         return fields.toBytes();
     }
 
     public static ClusterPlan read(byte[] text) throws IOException {
         PropertyText fields = new PropertyText(text);
         List<ClusterMember> members = fields.members("members");
-        SortedMap<Integer, List<String>> seats = new TreeMap<>();
-        seats.put(ClusterPlan.REGISTRY, fields.words(ClusterPlan.nameOf(ClusterPlan.REGISTRY)));
+        SortedMap<Integer, List<String>> assignments = new TreeMap<>();
+        assignments.put(
+                ClusterPlan.REGISTRY, fields.words(ClusterPlan.nameOf(ClusterPlan.REGISTRY)));
         for (int group = 0;
                 group < Math.clamp(fields.number("groups"), 1, ClusterPlan.REGISTRY);
                 group++) {
-            seats.put(group, fields.words(ClusterPlan.nameOf(group)));
+            assignments.put(group, fields.words(ClusterPlan.nameOf(group)));
         }
         List<String> ids = members.stream().map(ClusterMember::id).toList();
-        if (!seats.values().stream().allMatch(ids::containsAll)) {
-            throw new IOException("it seats a node that is no member");
+        if (!assignments.values().stream().allMatch(ids::containsAll)) {
+            throw new IOException("it assigns a group to a node that is no member");
         }
         return new ClusterPlan(
                 fields.word("cluster"),
                 fields.number("version"),
                 members,
-                seats,
+                assignments,
                 fields.members("founders"),
                 new TreeSet<>(fields.words("retired")),
                 new TreeSet<>(fields.words("lists")),

@@ -18,34 +18,34 @@ import java.util.stream.Stream;
 public final class Planner {
     private final ClusterPlan before;
     private final List<ClusterMember> members;
-    private final SortedMap<Integer, List<String>> seats = new TreeMap<>();
+    private final SortedMap<Integer, List<String>> assignments = new TreeMap<>();
     private final Set<String> retired;
 
     private Planner(ClusterPlan before) {
         this.before = before;
         this.members = new ArrayList<>(before.members());
         this.retired = new TreeSet<>(before.retired());
-        before.seats().forEach((group, ids) -> seats.put(group, new ArrayList<>(ids)));
+        before.assignments().forEach((group, ids) -> assignments.put(group, new ArrayList<>(ids)));
     }
 
-    /** Takes the founders in the order of their addresses. */
+    /** Returns version 1 of a plan. The founders must be in the order of their addresses. */
     public static ClusterPlan found(String cluster, List<ClusterMember> founders, int groups) {
-        SortedMap<Integer, List<String>> seats = new TreeMap<>();
+        SortedMap<Integer, List<String>> assignments = new TreeMap<>();
         IntStream.concat(IntStream.range(0, groups), IntStream.of(ClusterPlan.REGISTRY))
                 .forEach(
                         group ->
-                                seats.put(
+                                assignments.put(
                                         group,
-                                        firstKeepers(founders, groups, group).stream()
+                                        initialNodes(founders, groups, group).stream()
                                                 .map(ClusterMember::id)
                                                 .toList()));
         String list = ClusterPlan.digest(founders.stream().map(ClusterMember::address).toList());
         return new ClusterPlan(
-                cluster, 1, founders, seats, founders, Set.of(), Set.of(list), List.of());
+                cluster, 1, founders, assignments, founders, Set.of(), Set.of(list), List.of());
     }
 
     /** The nodes that a group began on. Stored logs depend on this, so it must never change. */
-    public static List<ClusterMember> firstKeepers(
+    public static List<ClusterMember> initialNodes(
             List<ClusterMember> founders, int groups, int group) {
         int nodes = founders.size();
         // Few groups are set apart, so that no node is left without one while another has two.
@@ -56,36 +56,39 @@ public final class Planner {
                 .toList();
     }
 
-    /** The next version, in which a new node has a fair share of the others' seats. */
-    public static ClusterPlan add(ClusterPlan plan, ClusterMember joiner) {
+    /** Returns the next version, in which a new node takes a fair share of the others' replicas. */
+    public static ClusterPlan add(ClusterPlan plan, ClusterMember newNode) {
         Planner next = new Planner(plan);
-        next.members.add(joiner);
-        next.giveShareTo(joiner.id());
+        next.members.add(newNode);
+        next.giveShareTo(newNode.id());
         next.spreadLeaders();
         return next.finish();
     }
 
-    /** The next version, in which a new node has exactly the seats of an old one. */
-    public static ClusterPlan replace(ClusterPlan plan, ClusterMember old, ClusterMember joiner) {
+    /** Returns the next version, in which a new node has exactly the groups of an old one. */
+    public static ClusterPlan replace(ClusterPlan plan, ClusterMember old, ClusterMember newNode) {
         Planner next = new Planner(plan);
-        next.members.set(next.members.indexOf(old), joiner);
+        next.members.set(next.members.indexOf(old), newNode);
         next.retired.add(old.id());
-        next.seats.values().forEach(ids -> Collections.replaceAll(ids, old.id(), joiner.id()));
+        next.assignments
+                .values()
+                .forEach(ids -> Collections.replaceAll(ids, old.id(), newNode.id()));
         return next.finish();
     }
 
-    private void giveShareTo(String joiner) {
+    private void giveShareTo(String newNode) {
         for (int share = COPIES * before.groups() / members.size(); share > 0; share--) {
-            List<List<String>> without = groups().filter(ids -> !ids.contains(joiner)).toList();
+            List<List<String>> without = groups().filter(ids -> !ids.contains(newNode)).toList();
             String giver =
                     without.stream()
                             .flatMap(List::stream)
                             .max(
-                                    Comparator.comparingLong(this::keeps)
+                                    Comparator.comparingLong(this::replicaCount)
                                             .thenComparingLong(this::leads))
                             .orElseThrow();
-            // A seat that leads comes first while the joiner lacks its share of those, then last.
-            boolean wantsLead = leads(joiner) < before.groups() / members.size();
+            // The new node takes over leaders' replicas until it leads its share, and then
+            // followers'.
+            boolean wantsLead = leads(newNode) < before.groups() / members.size();
             List<String> group =
                     without.stream()
                             .filter(ids -> ids.contains(giver))
@@ -93,11 +96,14 @@ public final class Planner {
                                     Comparator.comparing(
                                             ids -> ids.getFirst().equals(giver) == wantsLead))
                             .orElseThrow();
-            Collections.replaceAll(group, giver, joiner);
+            Collections.replaceAll(group, giver, newNode);
         }
     }
 
-    /** Each change lowers the sum of the squares of the nodes' leads, so this ends. */
+    /**
+     * Evens out the leaders. It ends because each change lowers the sum of the squares of the
+     * nodes' counts.
+     */
     private void spreadLeaders() {
         for (boolean changed = true; changed; ) {
             changed =
@@ -111,15 +117,18 @@ public final class Planner {
         }
     }
 
-    /** Has a node give up a lead, along any chain of groups that ends at one with few enough. */
+    /**
+     * Moves one leadership away from a node, along any chain of groups that ends at a node which
+     * leads at most {@code few}.
+     */
     private boolean passLeadOn(String giver, long few, Set<String> tried) {
         tried.add(giver);
         for (List<String> ids : groups().filter(led -> led.getFirst().equals(giver)).toList()) {
-            for (int seat = 1; seat < ids.size(); seat++) {
-                String taker = ids.get(seat);
+            for (int position = 1; position < ids.size(); position++) {
+                String taker = ids.get(position);
                 if (!tried.contains(taker)
                         && (leads(taker) <= few || passLeadOn(taker, few, tried))) {
-                    Collections.swap(ids, 0, seat);
+                    Collections.swap(ids, 0, position);
                     return true;
                 }
             }
@@ -127,7 +136,7 @@ public final class Planner {
         return false;
     }
 
-    private long keeps(String id) {
+    private long replicaCount(String id) {
         return groups().filter(ids -> ids.contains(id)).count();
     }
 
@@ -136,7 +145,7 @@ public final class Planner {
     }
 
     private Stream<List<String>> groups() {
-        return seats.headMap(ClusterPlan.REGISTRY).values().stream();
+        return assignments.headMap(ClusterPlan.REGISTRY).values().stream();
     }
 
     private ClusterPlan finish() {
@@ -147,7 +156,7 @@ public final class Planner {
                 before.cluster(),
                 before.version() + 1,
                 members,
-                seats,
+                assignments,
                 before.founders(),
                 retired,
                 lists,

@@ -16,19 +16,22 @@ import java.util.Properties;
 import java.util.StringTokenizer;
 import java.util.TreeSet;
 
-/** Named words, written as a properties file: the form of a plan and of a node's own record. */
+/**
+ * Named values in the syntax of a properties file. Plans, the file {@code node} and gossip all use
+ * it.
+ */
 public final class PropertyText {
     /** Raised whenever an earlier version would misread anything that a node stores or sends. */
     public static final int FORMAT = 1;
 
     private final Properties properties = new Properties();
 
-    /** Begins a new set. */
+    /** Creates a text that holds only its format. */
     public PropertyText() {
         put("format", FORMAT);
     }
 
-    /** Reads a set, and throws unless it is of this format. */
+    /** Parses a text, and throws unless it has this version's format. */
     public PropertyText(byte[] text) throws IOException {
         try {
             properties.load(new ByteArrayInputStream(text));

@@ -6,7 +6,7 @@ import dev.olivine.storage.Bytes;
 public final class Slots {
     public static final int COUNT = 16_384;
 
-    /** In place of a slot, for what names no key. */
+    /** Stands for the slot of a request that names no key. */
     public static final int NONE = -1;
 
     private static final int POLYNOMIAL = 0x1021;

@@ -16,7 +16,10 @@ public record ClusterTimeouts(Duration election) {
         return times(1.6);
     }
 
-    /** How long a request waits for a leader or its fate. By default, under Jedis's two seconds. */
+    /**
+     * How long a request waits for a leader, or to learn whether its write was committed. The
+     * default is under Jedis's timeout of two seconds.
+     */
     public Duration request() {
         return times(3.6);
     }
@@ -26,7 +29,7 @@ public record ClusterTimeouts(Duration election) {
         return times(6);
     }
 
-    /** How long another node may take over a call. */
+    /** How long another node may take to answer a call. */
     public Duration call() {
         return times(6);
     }
@@ -41,8 +44,8 @@ public record ClusterTimeouts(Duration election) {
         return times(10);
     }
 
-    /** How long to leave a change of leader or voters alone after it has failed. */
-    public Duration respite() {
+    /** How long to wait before a failed change of leader or voters is tried again. */
+    public Duration retryDelay() {
         return times(4);
     }
 

@@ -25,7 +25,7 @@ final class FollowerBackpressure {
     private final Deque<Delivery> unapplied = new ArrayDeque<>();
     private long bytes;
 
-    /** Has a server answer a call, as a mere heartbeat if there is no room for its entries. */
+    /** Passes an append to Ratis, or only its heartbeat if too many entries wait to be applied. */
     AppendEntriesReplyProto append(
             AppendEntriesRequestProto request, RaftServer server, RaftReplica replica)
             throws IOException {
@@ -35,7 +35,8 @@ final class FollowerBackpressure {
         } else if (!awaitRoom(replica)) {
             AppendEntriesReplyProto reply =
                     server.appendEntries(request.toBuilder().clearEntries().build());
-            // The leader takes all before this index as held here, and sends the rest again.
+            // The leader assumes that this node has every entry before this index, and resends the
+            // rest.
             return reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS
                     ? reply.toBuilder().setNextIndex(request.getEntries(0).getIndex()).build()
                     : reply;
@@ -66,7 +67,8 @@ final class FollowerBackpressure {
         while (!unapplied.isEmpty() && unapplied.getFirst().lastIndex() <= applied) {
             bytes -= unapplied.remove().bytes();
         }
-        // What is not committed may need these very entries before it can be applied.
+        // Entries that are not committed yet may need the new ones to commit, so refusing would
+        // deadlock.
         return bytes <= MAX_UNAPPLIED_BYTES || applied >= replica.commitIndex();
     }
 }

@@ -30,7 +30,10 @@ final class FollowerLag {
         }
     }
 
-    /** It is false too once no leader has been heard of for the limit. */
+    /**
+     * Returns whether the copy has reached a leader's index within the limit. That is false without
+     * a leader.
+     */
     boolean keepsUp(long nowNanos) {
         return reached && nowNanos - reachedNanos <= limitNanos;
     }

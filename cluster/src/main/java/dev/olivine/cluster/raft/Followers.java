@@ -17,30 +17,30 @@ import java.util.stream.Stream;
 /** What a leader knows of its followers, through the appenders with which Ratis feeds them. */
 public final class Followers {
     private final Map<RaftPeerId, LogAppender> appenders = new ConcurrentHashMap<>();
-    private final ClusterTimeouts timing;
+    private final ClusterTimeouts timeouts;
 
-    Followers(ClusterTimeouts timing) {
-        this.timing = timing;
+    Followers(ClusterTimeouts timeouts) {
+        this.timeouts = timeouts;
     }
 
-    /** Wakes the threads that feed them. Ratis can miss the signal for a new entry. */
-    public void prod() {
+    /** Wakes the appenders' threads, because Ratis can miss the signal for a new entry. */
+    public void wakeAppenders() {
         running().forEach(LogAppender::notifyLogAppender);
     }
 
-    /** Tells them what is committed, which would otherwise wait for the next heartbeat. */
+    /** Tells the followers the commit index now, instead of with the next heartbeat. */
     public void announceCommit() {
         running().forEach(LogAppender::triggerHeartbeat);
     }
 
-    /** Returns how many have synced the log up to an index. */
+    /** Returns how many followers have synced the log up to an index. */
     public long countAt(long index) {
         return all().filter(follower -> follower.getMatchIndex() >= index).count();
     }
 
     /** Returns whether a node has the log up to an index, and still answers. */
     public boolean isAt(ClusterMember node, long index) {
-        return answeringWithin(timing.election())
+        return answeringWithin(timeouts.election())
                 .anyMatch(
                         follower ->
                                 follower.getId().toString().equals(node.id())
@@ -49,7 +49,7 @@ public final class Followers {
 
     /** Returns the last entry that every follower which still answers has. */
     public long slowestIndex() {
-        return answeringWithin(timing.call())
+        return answeringWithin(timeouts.call())
                 .mapToLong(FollowerInfo::getMatchIndex)
                 .min()
                 .orElse(Long.MAX_VALUE);
@@ -87,12 +87,12 @@ public final class Followers {
     void noteMismatch(AppendEntriesRequestProto request, long nextIndex) {
         LogAppender appender = senderOf(request);
         if (appender != null && nextIndex <= appender.getFollower().getMatchIndex()) {
-            // This is the only call that can lower it. Ratis then takes the next index as told.
+            // No other call lowers the match index. Ratis then uses the follower's next index.
             appender.getFollower().setSnapshotIndex(RaftLog.INVALID_LOG_INDEX);
         }
     }
 
-    /** Returns null if the term of the request is over. */
+    /** Returns the appender that sent a request, or null if its term is over. */
     private @Nullable LogAppender senderOf(AppendEntriesRequestProto request) {
         LogAppender appender =
                 appenders.get(RaftPeerId.valueOf(request.getServerRequest().getReplyId()));

@@ -42,16 +42,24 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
-/** This node's place in one group: a Ratis server of its own, with a directory of its own. */
+/**
+ * This node's copy of one Raft group: a Ratis server with a directory of its own.
+ *
+ * <p>Each group has its own server so that it can be opened, closed and deleted alone. The rest of
+ * the module reaches Ratis only through this class, and Ratis calls back through the {@link
+ * ReplicatedStateMachine} and the {@link RaftTransport}. A replica is constructed, {@linkplain
+ * #start started}, recorded in the node's directory, and only then {@linkplain #allowCalls allowed
+ * to call} other nodes.
+ */
 public final class RaftReplica implements Closeable {
     /** The most that {@link #submit} takes, which leaves room for Ratis's own fields. */
     public static final int MAX_ENTRY_BYTES = RatisSettings.MAX_ENTRY_BYTES - 4096;
 
-    /** What all the seats of a node share. */
-    public record Site(ClusterMember self, ClusterBus bus, ClusterTimeouts timing) {}
+    /** What all the replicas on a node share. */
+    public record LocalNode(ClusterMember self, ClusterBus bus, ClusterTimeouts timeouts) {}
 
     private final int group;
-    private final ClusterTimeouts timing;
+    private final ClusterTimeouts timeouts;
     private final ReplicatedStateMachine machine;
     private final RaftTransport transport;
     private final RaftGroupId groupId;
@@ -62,37 +70,44 @@ public final class RaftReplica implements Closeable {
     private final ClientId client = ClientId.randomId();
     private final AtomicLong calls = new AtomicLong();
 
-    /** The last entry, for when Ratis has closed the log. */
+    /** The result of {@link #lastEntry} once Ratis has closed the log. */
     private volatile TermIndex lastKnown = TermIndex.INITIAL_VALUE;
 
-    /** Prepares the seat that a plan gives or gave this node. */
+    /** Prepares the replica that a plan assigns, or once assigned, to this node. */
     public RaftReplica(
-            Site site, ClusterPlan plan, int group, Path directory, ReplicatedStateMachine machine)
+            LocalNode localNode,
+            ClusterPlan plan,
+            int group,
+            Path directory,
+            ReplicatedStateMachine machine)
             throws IOException {
         this.group = group;
-        this.timing = site.timing();
+        this.timeouts = localNode.timeouts();
         this.machine = machine;
         this.guard = new VoteGuard(this, machine);
-        this.lag = new FollowerLag(timing.outage());
-        this.transport = new RaftTransport(group, machine, site.self(), site.bus(), timing);
+        this.lag = new FollowerLag(timeouts.outage());
+        this.transport =
+                new RaftTransport(group, machine, localNode.self(), localNode.bus(), timeouts);
         this.groupId =
                 RaftGroupId.valueOf(
                         UUID.nameUUIDFromBytes((plan.cluster() + " " + group).getBytes(UTF_8)));
-        // Who votes until the log says otherwise. A later node knows of nobody, and waits to be
-        // led.
-        List<ClusterMember> first = Planner.firstKeepers(plan.founders(), plan.groups(), group);
-        List<RaftPeer> voters = first.contains(site.self()) ? peersOf(first) : List.of();
+        // These nodes vote until the log names others. A node that joined later starts with no
+        // voters, and waits for a leader to contact it.
+        List<ClusterMember> first = Planner.initialNodes(plan.founders(), plan.groups(), group);
+        List<RaftPeer> voters = first.contains(localNode.self()) ? peersOf(first) : List.of();
         this.server =
                 RaftServer.newBuilder()
-                        .setServerId(RaftPeerId.valueOf(site.self().id()))
+                        .setServerId(RaftPeerId.valueOf(localNode.self().id()))
                         .setGroup(RaftGroup.valueOf(groupId, voters))
                         .setOption(RaftStorage.StartupOption.RECOVER)
                         .setStateMachine(machine)
                         .setProperties(
                                 RatisSettings.of(
                                         directory,
-                                        timing,
-                                        plan.keepers(group).getFirst().equals(site.self())))
+                                        timeouts,
+                                        plan.assignedNodes(group)
+                                                .getFirst()
+                                                .equals(localNode.self())))
                         .setParameters(transport.asParameters())
                         .build();
         this.division = server.getDivision(groupId);
@@ -100,7 +115,7 @@ public final class RaftReplica implements Closeable {
 
     /** Loads the snapshot and opens the log. */
     public void start() throws IOException {
-        machine.sitIn(this);
+        machine.attachTo(this);
         try {
             server.start();
         } catch (RuntimeException e) {
@@ -113,9 +128,9 @@ public final class RaftReplica implements Closeable {
         machine.directory().syncNames();
     }
 
-    /** Lets it call the other voters. */
-    public void admit() {
-        transport.admit();
+    /** Lets this replica call the other voters. */
+    public void allowCalls() {
+        transport.allowCalls();
     }
 
     public int group() {
@@ -130,7 +145,7 @@ public final class RaftReplica implements Closeable {
         return guard;
     }
 
-    /** Takes the index that the leader, which may be this node, lately said it had applied. */
+    /** Records the index that the leader, which may be this node, last said it had applied. */
     public void noteLeaderAt(long index) {
         lag.note(index, appliedIndex(), System.nanoTime());
     }
@@ -144,7 +159,10 @@ public final class RaftReplica implements Closeable {
         return transport.answer(call, server);
     }
 
-    /** False once Ratis has closed it: after a fault, or when its own log has left it out. */
+    /**
+     * Returns false once Ratis has closed the replica, after a fault or its removal from the
+     * voters.
+     */
     public boolean isOpen() {
         return division.getInfo().isAlive();
     }
@@ -158,7 +176,7 @@ public final class RaftReplica implements Closeable {
         return division.getInfo().isLeaderReady() && term() == term;
     }
 
-    /** Whether Ratis takes this node for the leader. */
+    /** Returns whether Ratis considers this node the leader. */
     public boolean leads() {
         return division.getInfo().isLeaderReady();
     }
@@ -201,7 +219,9 @@ public final class RaftReplica implements Closeable {
         return entry;
     }
 
-    /** A leader must call it every tick: see {@link LogInternals#trimCache}. */
+    /**
+     * Bounds the log's cache. A leader must call it every tick: see {@link LogInternals#trimCache}.
+     */
     public void trimLogCache() {
         LogInternals.trimCache(division.getRaftLog());
     }
@@ -237,14 +257,14 @@ public final class RaftReplica implements Closeable {
                         .setType(RaftClientRequest.writeRequestType())
                         .setMessage(Message.valueOf(data))
                         .build();
-        // Not through the server, which would hand it to another thread and wait for that.
+        // This bypasses the server, which would hand the request to another thread and wait for it.
         return attempt(
                 () ->
                         ((RaftClientAsynchronousProtocol) division)
                                 .submitClientRequestAsync(request));
     }
 
-    /** Has another voter elected. With null, only steps down. */
+    /** Transfers the leadership to another voter, or only steps down if {@code next} is null. */
     public CompletableFuture<Message> transferTo(@Nullable ClusterMember next) {
         return attempt(
                 () ->
@@ -255,7 +275,7 @@ public final class RaftReplica implements Closeable {
                                         groupId,
                                         calls.incrementAndGet(),
                                         next == null ? null : RaftPeerId.valueOf(next.id()),
-                                        timing.silence().toMillis())));
+                                        timeouts.silence().toMillis())));
     }
 
     /** Brings any new node up to date, and then changes the voters by joint consensus. */
@@ -271,7 +291,7 @@ public final class RaftReplica implements Closeable {
                                         peersOf(voters))));
     }
 
-    /** It is empty unless this node leads. */
+    /** Returns the followers, of which there are none unless this node leads. */
     public Followers followers() {
         return transport.followers();
     }
@@ -304,7 +324,10 @@ public final class RaftReplica implements Closeable {
         return members.stream().map(RaftTransport::peerOf).toList();
     }
 
-    /** Ratis fails a request in three ways, which become one. */
+    /**
+     * Turns Ratis's three kinds of failure (a throw, a failed future, a failed reply) into a failed
+     * future.
+     */
     private static CompletableFuture<Message> attempt(
             CheckedSupplier<CompletableFuture<RaftClientReply>, IOException> request) {
         try {

@@ -1,5 +1,7 @@
 package dev.olivine.cluster.raft;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.cluster.bus.BusFrame;
 import dev.olivine.cluster.bus.CallRefusedException;
 import dev.olivine.cluster.bus.CallType;
@@ -49,20 +51,20 @@ import java.util.concurrent.locks.LockSupport;
 public final class RaftTransport implements ServerFactory, RaftServerRpc {
     private static final String PARAMETER = RaftTransport.class.getName();
 
-    /** For the last piece of a snapshot, which is answered once the whole file is synced. */
-    private static final Duration SNAPSHOT_PATIENCE = Duration.ofSeconds(60);
+    /** The timeout of a snapshot's last chunk, which is answered once the whole file is synced. */
+    private static final Duration LAST_CHUNK_TIMEOUT = Duration.ofSeconds(60);
 
     /** Ratis would try a snapshot again at once, and spin while a follower is down. */
     private static final Duration PAUSE_AFTER_SNAPSHOT_FAILS = Duration.ofMillis(250);
 
     /**
-     * How long the answer of a follower is kept from Ratis if the other was first. No commit needs
-     * it, and the next call then carries several entries for the price of one sync. A call that was
-     * nearly full gets no rest, which would only put the follower further behind.
+     * How long the slower follower's answer is withheld from Ratis. No commit needs it, and the
+     * next call then carries several entries for the price of one sync. The answer to a large call
+     * is not delayed, because that follower is behind already.
      */
-    private static final Duration REST = Duration.ofMillis(20);
+    private static final Duration SLOW_FOLLOWER_DELAY = Duration.ofMillis(20);
 
-    /** What Ratis makes from a class's name, to ask it for the transport. */
+    /** Ratis instantiates this class by name, and asks it for the transport. */
     public static final class Type implements RpcType {
         @Override
         public String name() {
@@ -79,24 +81,27 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
     private final ClusterMember self;
     private final ReplicatedStateMachine machine;
     private final ClusterBus bus;
-    private final Duration patience;
+    private final Duration timeout;
     private final Map<RaftPeerId, ClusterMember> peers = new ConcurrentHashMap<>();
     private final Followers followers;
-    private final FollowerBackpressure intake = new FollowerBackpressure();
-    private volatile boolean admitted;
+
+    @GuardedBy("this")
+    private final FollowerBackpressure backpressure = new FollowerBackpressure();
+
+    private volatile boolean callsAllowed;
 
     RaftTransport(
             int group,
             ReplicatedStateMachine machine,
             ClusterMember self,
             ClusterBus bus,
-            ClusterTimeouts timing) {
+            ClusterTimeouts timeouts) {
         this.group = group;
         this.self = self;
         this.machine = machine;
         this.bus = bus;
-        this.patience = timing.call();
-        this.followers = new Followers(timing);
+        this.timeout = timeouts.call();
+        this.followers = new Followers(timeouts);
     }
 
     /** The address is the one that clients know, and is only resolved when it is dialled. */
@@ -116,8 +121,8 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
         }
     }
 
-    void admit() {
-        admitted = true;
+    void allowCalls() {
+        callsAllowed = true;
     }
 
     Parameters asParameters() {
@@ -131,19 +136,19 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
     }
 
     /**
-     * Has a server answer a call. Calls take turns: Ratis checks a leader's term and appends its
-     * entries in two steps, and no vote must come between them.
+     * Passes an incoming call to Ratis. Calls run one at a time, because Ratis checks a leader's
+     * term and appends its entries in two steps, and no vote must come between them.
      */
     synchronized byte[] answer(BusFrame call, RaftServer server) throws IOException {
         MessageLite answer =
-                switch (call.topic()) {
+                switch (call.type()) {
                     case APPEND -> {
                         CodedInputStream body =
                                 UnsafeByteOperations.unsafeWrap(call.body()).newCodedInput();
                         body.enableAliasing(true); // The entries stay in the frame, uncopied.
                         var request = AppendEntriesRequestProto.parseFrom(body);
                         checkAddressee(request.getServerRequest());
-                        yield intake.append(request, server, machine.replica());
+                        yield backpressure.append(request, server, machine.replica());
                     }
                     case VOTE -> {
                         var request = RequestVoteRequestProto.parseFrom(call.body());
@@ -164,7 +169,7 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
                         checkAddressee(request.getServerRequest());
                         yield machine.receive(request, server);
                     }
-                    default -> throw new CallRefusedException("Raft has no call " + call.topic());
+                    default -> throw new CallRefusedException("Raft has no call " + call.type());
                 };
         return answer.toByteArray();
     }
@@ -174,14 +179,14 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
             throws IOException {
         var reply =
                 AppendEntriesReplyProto.parseFrom(
-                        call(CallType.APPEND, request.getServerRequest(), request, patience));
+                        call(CallType.APPEND, request.getServerRequest(), request, timeout));
         int count = request.getEntriesCount();
         if (reply.getResult() == AppendEntriesReplyProto.AppendResult.INCONSISTENCY) {
             followers.noteMismatch(request, reply.getNextIndex());
         } else if (count > 0
                 && request.getSerializedSize() < RatisSettings.MAX_ENTRY_BYTES / 2
                 && followers.anyHas(request.getEntries(count - 1).getIndex())) {
-            LockSupport.parkNanos(REST.toNanos());
+            LockSupport.parkNanos(SLOW_FOLLOWER_DELAY.toNanos());
         } else if (count == 0
                 && request.hasPreviousLog()
                 && reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS) {
@@ -197,9 +202,9 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
             machine.directory().syncNames();
         }
         // A leader tells a candidate that the group has left out to shut down. That may come before
-        // the plan which says so, and would pass for a fault. The plan alone ends a seat.
+        // the plan which says so, and would look like a fault. Only the plan removes a replica.
         return RequestVoteReplyProto.newBuilder()
-                .mergeFrom(call(CallType.VOTE, request.getServerRequest(), request, patience))
+                .mergeFrom(call(CallType.VOTE, request.getServerRequest(), request, timeout))
                 .setShouldShutdown(false)
                 .build();
     }
@@ -208,7 +213,7 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
     public StartLeaderElectionReplyProto startLeaderElection(
             StartLeaderElectionRequestProto request) throws IOException {
         return StartLeaderElectionReplyProto.parseFrom(
-                call(CallType.START_ELECTION, request.getServerRequest(), request, patience));
+                call(CallType.START_ELECTION, request.getServerRequest(), request, timeout));
     }
 
     @Override
@@ -220,7 +225,7 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
                             CallType.SNAPSHOT,
                             request.getServerRequest(),
                             request,
-                            request.getSnapshotChunk().getDone() ? SNAPSHOT_PATIENCE : patience));
+                            request.getSnapshotChunk().getDone() ? LAST_CHUNK_TIMEOUT : timeout));
         } catch (IOException e) {
             LockSupport.parkNanos(PAUSE_AFTER_SNAPSHOT_FAILS.toNanos());
             throw e;
@@ -255,7 +260,7 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
         return InetSocketAddress.createUnresolved(self.address().host(), self.address().port());
     }
 
-    // The connections are the switchboard's, which opens, mends and closes them.
+    // The ClusterBus opens, reopens and closes the connections, so these have nothing to do.
 
     @Override
     public void start() {}
@@ -271,14 +276,14 @@ public final class RaftTransport implements ServerFactory, RaftServerRpc {
     }
 
     private byte[] call(
-            CallType topic, RaftRpcRequestProto header, MessageLite request, Duration limit)
+            CallType type, RaftRpcRequestProto header, MessageLite request, Duration limit)
             throws IOException {
-        if (!admitted) {
-            throw new IOException("this seat is not yet on record");
+        if (!callsAllowed) {
+            throw new IOException("this replica is not yet recorded in the node file");
         }
         ClusterMember peer =
                 Objects.requireNonNull(peers.get(RaftPeerId.valueOf(header.getReplyId())));
-        return bus.call(peer.address(), new BusFrame(topic, group, request.toByteArray()), limit);
+        return bus.call(peer.address(), new BusFrame(type, group, request.toByteArray()), limit);
     }
 
     /** An emptied node has its old address, and must not vote or acknowledge in its old name. */

@@ -15,7 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Where Ratis's defaults do not fit. */
+/** The settings in which Olivine departs from Ratis's defaults. */
 final class RatisSettings {
     /** The most that one call carries, and so that one entry can be. */
     static final int MAX_ENTRY_BYTES = 4 << 20;
@@ -24,21 +24,21 @@ final class RatisSettings {
 
     private RatisSettings() {}
 
-    /** Takes whether this node should lead the group, and so gets the first try. */
-    static RaftProperties of(Path directory, ClusterTimeouts timing, boolean isHome) {
+    /** Returns one replica's settings. The preferred leader starts the first election sooner. */
+    static RaftProperties of(Path directory, ClusterTimeouts timeouts, boolean isPreferredLeader) {
         RaftProperties properties = new RaftProperties();
         RaftConfigKeys.Rpc.setType(properties, new RaftTransport.Type());
         RaftServerConfigKeys.setStorageDir(properties, List.of(directory.toFile()));
 
-        Duration election = timing.election();
-        Duration first = isHome ? election.dividedBy(4) : election.multipliedBy(2);
+        Duration election = timeouts.election();
+        Duration first = isPreferredLeader ? election.dividedBy(4) : election.multipliedBy(2);
         Rpc.setTimeoutMin(properties, time(election));
-        Rpc.setTimeoutMax(properties, time(timing.longestElection()));
+        Rpc.setTimeoutMax(properties, time(timeouts.longestElection()));
         Rpc.setFirstElectionTimeoutMin(properties, time(first));
         Rpc.setFirstElectionTimeoutMax(properties, time(first.plus(first.dividedBy(2))));
         Rpc.setSleepTime(properties, time(ClusterTimeouts.TICK));
         // A deposed leader may have the only log that can win, and would sit out ten seconds.
-        LeaderElection.setLeaderStepDownWaitTime(properties, time(timing.longestElection()));
+        LeaderElection.setLeaderStepDownWaitTime(properties, time(timeouts.longestElection()));
         // Ratis would close itself after a pause of a minute. A frozen node simply rejoins.
         RaftServerConfigKeys.setCloseThreshold(properties, time(Duration.ofDays(3650)));
         RaftServerConfigKeys.setStagingTimeout(properties, time(Duration.ofSeconds(90)));
@@ -50,7 +50,8 @@ final class RatisSettings {
         Log.setAsyncFlushEnabled(properties, false);
         // An entry that only records the commit index would double the syncs.
         Log.setLogMetadataEnabled(properties, false);
-        // It orders appends that overlap, at the price of a thread's turn. The transport has none.
+        // This feature orders overlapping appends at the cost of a thread hop, and ours never
+        // overlap.
         Log.setAppendEntriesComposeEnabled(properties, false);
         Log.setSegmentSizeMax(properties, SEGMENT);
         Log.setPreallocatedSize(properties, SizeInBytes.valueOf(1 << 20));

@@ -37,8 +37,16 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
 /**
- * What a group's log is applied to. This part deals with Ratis's life cycle and with snapshot
- * files, and stops the node at any fault: a copy that has missed an entry must never be served.
+ * The state that a group's log is applied to. This base class handles Ratis's life cycle and the
+ * snapshot files, and stops the node at any fault, because a copy that has missed an entry must
+ * never be served.
+ *
+ * <p>A leader's snapshot is installed in three steps. {@link #receive} stores its chunks. {@link
+ * #pause} syncs and publishes the file before Ratis drops the log. {@link #reinitialize} loads it.
+ * Between the last two, {@code replacing} is set and entries are skipped.
+ *
+ * <p>The lock {@code applying} comes before any shard's lock and before the monitor of the {@link
+ * SnapshotFiles}. Ratis's callbacks hold it while they call {@link #apply} and {@link #restore}.
  */
 public abstract class ReplicatedStateMachine extends BaseStateMachine {
     /**
@@ -49,13 +57,13 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
     /** The files of the copy, once Ratis has said where they are. */
     private record Store(ReplicaDirectory directory, SyncMark mark, SnapshotReceiver receiver) {}
 
-    /** Held while the state changes, and by whoever needs it to stand still. */
+    /** Held while the state changes, and by any thread that needs it not to change. */
     protected final ReentrantLock applying = new ReentrantLock();
 
     protected final Disk disk;
     protected final Consumer<Throwable> abort;
     private final AtomicLong logBytes = new AtomicLong();
-    private final CompletableFuture<RaftReplica> seat = new CompletableFuture<>();
+    private final CompletableFuture<RaftReplica> attachedReplica = new CompletableFuture<>();
     private volatile @Nullable Store store;
     private volatile CompletableFuture<?> purged = CompletableFuture.completedFuture(null);
     private volatile boolean replacing;
@@ -73,7 +81,7 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
     protected abstract Message apply(TermIndex at, @Nullable ByteString data) throws IOException;
 
     public final RaftReplica replica() {
-        return seat.join();
+        return attachedReplica.join();
     }
 
     /** About how much the log has grown since the last snapshot. */
@@ -111,7 +119,7 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
                 snapshots().publish(draftFile(), at);
             }
             logBytes.set(0);
-            // A follower that is at work keeps what it needs, but for no more than one round.
+            // Entries that a live follower still needs stay in the log until the next snapshot.
             purged =
                     replica()
                             .purge(
@@ -146,7 +154,7 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
         return at.getIndex();
     }
 
-    /** Returns whether a leader's snapshot is sweeping the snapshot and the log away. */
+    /** Returns whether a leader's snapshot is replacing this copy's snapshot and log. */
     protected final boolean isBeingReplaced() {
         return replacing;
     }
@@ -163,18 +171,18 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
         return store().mark();
     }
 
-    final void sitIn(RaftReplica taken) {
-        seat.complete(taken);
+    final void attachTo(RaftReplica replica) {
+        attachedReplica.complete(replica);
     }
 
-    /** Takes a piece of a leader's snapshot. */
-    final InstallSnapshotReplyProto receive(InstallSnapshotRequestProto piece, RaftServer server)
+    /** Stores a chunk of a leader's snapshot. */
+    final InstallSnapshotReplyProto receive(InstallSnapshotRequestProto request, RaftServer server)
             throws IOException {
         if (replacing) {
             throw new CallRefusedException("the last snapshot is still being loaded");
         }
         try {
-            return store().receiver().receive(piece, server);
+            return store().receiver().receive(request, server);
         } catch (IOException | RuntimeException e) {
             if (replacing) {
                 fail(e);
@@ -183,7 +191,7 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
         }
     }
 
-    /** Comes once Ratis has closed. */
+    /** Closes the files that Ratis does not own. Ratis must have closed first. */
     final void closeFiles() throws IOException {
         Store open = store;
         if (open != null) {
@@ -209,7 +217,10 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
         load();
     }
 
-    /** Comes when a snapshot has arrived whole, before Ratis drops the log that it replaces. */
+    /**
+     * Ratis calls this when a snapshot has arrived whole, before it drops the log that the snapshot
+     * replaces.
+     */
     @Override
     public final void pause() {
         try {
@@ -249,7 +260,10 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
         var _ = advance(TermIndex.valueOf(term, index), null);
     }
 
-    /** Comes before each sync of the log. A new segment's name must be as safe as its entries. */
+    /**
+     * Ratis calls this before each sync of the log. A new segment's name must be as durable as its
+     * entries.
+     */
     @Override
     public final CompletableFuture<Void> flush(long index) {
         try {
@@ -315,7 +329,8 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
             if (data == null) {
                 directory().restrictNewFiles(); // Ratis has just stored the voters.
             }
-            // A snapshot that is coming in holds this entry too, and may have swept the log away.
+            // An incoming snapshot holds this entry too, and Ratis may have dropped the log
+            // already.
             Message answer = replacing || broken ? Message.EMPTY : apply(at, data);
             logBytes.addAndGet(ENTRY_OVERHEAD_BYTES + (data == null ? 0L : data.size()));
             updateLastAppliedTermIndex(at);

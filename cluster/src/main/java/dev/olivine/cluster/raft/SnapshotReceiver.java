@@ -1,5 +1,7 @@
 package dev.olivine.cluster.raft;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.cluster.bus.CallRefusedException;
 import dev.olivine.cluster.store.ReplicaDirectory;
 import dev.olivine.persistence.disk.Disk;
@@ -20,19 +22,28 @@ import java.io.IOException;
 import java.security.MessageDigest;
 
 /**
- * Stores a leader's snapshot as its pieces arrive.
+ * Stores a leader's snapshot as its chunks arrive.
  *
  * <p>Ratis would sync none of it, and would swap whole directories in several steps, between which
- * a crash leaves no snapshot at all. So Ratis is shown each piece without its bytes. It still
+ * a crash leaves no snapshot at all. So Ratis is shown each chunk without its bytes. It still
  * checks the leader and the order, drops its log and has the machine reloaded, but the directories
  * that it swaps are empty.
  */
 final class SnapshotReceiver implements Closeable {
     private final Disk disk;
     private final ReplicaDirectory directory;
+
+    @GuardedBy("this")
     private final MessageDigest digest = MD5FileUtil.newMD5();
-    private InstallSnapshotRequestProto piece = InstallSnapshotRequestProto.getDefaultInstance();
+
+    @GuardedBy("this")
+    private InstallSnapshotRequestProto chunkRequest =
+            InstallSnapshotRequestProto.getDefaultInstance();
+
+    @GuardedBy("this")
     private @Nullable FileOutput out;
+
+    @GuardedBy("this")
     private long bytes;
 
     SnapshotReceiver(Disk disk, ReplicaDirectory directory) {
@@ -41,11 +52,12 @@ final class SnapshotReceiver implements Closeable {
     }
 
     /**
-     * Has Ratis answer a piece. For the last, Ratis calls back, and {@link #finish} must follow.
+     * Has Ratis answer a chunk, and stores it. For the last chunk Ratis calls back, and {@link
+     * #finish} must follow.
      */
     synchronized InstallSnapshotReplyProto receive(
             InstallSnapshotRequestProto request, RaftServer server) throws IOException {
-        piece = request;
+        chunkRequest = request;
         var withoutBytes = request.toBuilder();
         withoutBytes.getSnapshotChunkBuilder().clearFileChunks();
         InstallSnapshotReplyProto reply = server.installSnapshot(withoutBytes.build());
@@ -53,25 +65,26 @@ final class SnapshotReceiver implements Closeable {
             if (request.getSnapshotChunk().getDone()) {
                 close();
             } else {
-                storePiece();
+                storeChunk();
             }
         }
         directory.restrictNewFiles();
         return reply;
     }
 
-    /** Stores the last piece, and checks and syncs the whole. Returns the snapshot's last entry. */
+    /** Stores the last chunk, and checks and syncs the whole. Returns the snapshot's last entry. */
     synchronized TermIndex finish() throws IOException {
-        storePiece().sync();
-        ByteString sent = piece.getSnapshotChunk().getFileChunksList().getLast().getFileDigest();
+        storeChunk().sync();
+        ByteString sent =
+                chunkRequest.getSnapshotChunk().getFileChunksList().getLast().getFileDigest();
         if (!MessageDigest.isEqual(sent.toByteArray(), digest.digest())) {
             throw new CallRefusedException("the snapshot has changed on its way");
         }
-        if (piece.hasLastRaftConfigurationLogEntryProto()) {
+        if (chunkRequest.hasLastRaftConfigurationLogEntryProto()) {
             // Ratis stores it only afterwards, when the log that held the voters may be gone.
-            directory.storeVoters(piece.getLastRaftConfigurationLogEntryProto());
+            directory.storeVoters(chunkRequest.getLastRaftConfigurationLogEntryProto());
         }
-        return TermIndex.valueOf(piece.getSnapshotChunk().getTermIndex());
+        return TermIndex.valueOf(chunkRequest.getSnapshotChunk().getTermIndex());
     }
 
     /** Gives up any transfer, and deletes what it has stored. */
@@ -79,13 +92,14 @@ final class SnapshotReceiver implements Closeable {
     public synchronized void close() throws IOException {
         try (FileOutput _ = out) {
             out = null;
-            piece = InstallSnapshotRequestProto.getDefaultInstance();
+            chunkRequest = InstallSnapshotRequestProto.getDefaultInstance();
         }
         directory.snapshots().deleteIncoming();
     }
 
-    private FileOutput storePiece() throws IOException {
-        FileChunkProto chunk = piece.getSnapshotChunk().getFileChunks(0);
+    @GuardedBy("this")
+    private FileOutput storeChunk() throws IOException {
+        FileChunkProto chunk = chunkRequest.getSnapshotChunk().getFileChunks(0);
         if (chunk.getOffset() == 0) {
             try (FileOutput _ = out) {
                 out = null;
@@ -96,7 +110,7 @@ final class SnapshotReceiver implements Closeable {
         }
         FileOutput file = out;
         if (file == null || chunk.getOffset() != bytes) {
-            throw new CallRefusedException("an earlier piece of the snapshot is missing");
+            throw new CallRefusedException("an earlier chunk of the snapshot is missing");
         }
         byte[] data = chunk.getData().toByteArray();
         file.write(data);

@@ -22,8 +22,8 @@ public final class VoteGuard {
     }
 
     /**
-     * Takes an entry past which no node of the group holds anything that was committed, as other
-     * nodes have said since this one started. A copy that lacks entries need not wait for more.
+     * Limits what this copy may have lost to the entries up to {@code bound}. Other nodes must have
+     * said, since this one started, that nothing later was committed.
      */
     public synchronized void limitLossTo(TermIndex bound) throws IOException {
         if (lacksEntries()) {
@@ -34,7 +34,7 @@ public final class VoteGuard {
         }
     }
 
-    /** Comes after a leader's entries are synced, and before the leader is told so. */
+    /** Moves the mark after a leader's entries are synced, and before the leader is told so. */
     synchronized void noteAppended(TermIndex last) throws IOException {
         try {
             if (!lacksEntries()) {

@@ -32,8 +32,8 @@ public final class ClusterJoin {
 
     private final LatestPlan latestPlan;
     private final Topology topology;
-    private final PlanUpdater registrar;
-    private final ClusterTimeouts timing;
+    private final PlanUpdater planUpdater;
+    private final ClusterTimeouts timeouts;
     private final RandomGenerator random;
     private long retryAtNanos = System.nanoTime();
     private String lastLogged = "";
@@ -46,18 +46,18 @@ public final class ClusterJoin {
     public ClusterJoin(
             LatestPlan latestPlan,
             Topology topology,
-            PlanUpdater registrar,
-            ClusterTimeouts timing,
+            PlanUpdater planUpdater,
+            ClusterTimeouts timeouts,
             RandomGenerator random) {
         this.latestPlan = latestPlan;
         this.topology = topology;
-        this.registrar = registrar;
-        this.timing = timing;
+        this.planUpdater = planUpdater;
+        this.timeouts = timeouts;
         this.random = random;
     }
 
-    /** What must be the same on all the nodes that found a cluster. */
-    public static String terms(LatestPlan latestPlan) {
+    /** Returns the settings that must be the same on all the nodes that found a cluster. */
+    public static String foundingSettings(LatestPlan latestPlan) {
         return "cluster-nodes "
                 + ClusterSettings.text(latestPlan.listed())
                 + " and cluster-groups "
@@ -77,12 +77,12 @@ public final class ClusterJoin {
             try {
                 ClusterPlan next = wanted(plan);
                 if (next != null) {
-                    var _ = registrar.propose(next.knownAs(latestPlan.listed()));
-                    retryAtNanos = System.nanoTime() + timing.election().toNanos();
+                    var _ = planUpdater.propose(next.knownAs(latestPlan.listed()));
+                    retryAtNanos = System.nanoTime() + timeouts.election().toNanos();
                 }
             } catch (CallRefusedException e) {
                 await(String.valueOf(e.getMessage()));
-                retryAtNanos = System.nanoTime() + timing.election().toNanos();
+                retryAtNanos = System.nanoTime() + timeouts.election().toNanos();
             }
         }
     }
@@ -94,13 +94,13 @@ public final class ClusterJoin {
             if (status == null || !status.cluster().isEmpty()) {
                 await("a new cluster needs all of its nodes once");
                 return;
-            } else if (!status.terms().equals(terms(latestPlan))) {
+            } else if (!status.foundingSettings().equals(foundingSettings(latestPlan))) {
                 await(
                         address
                                 + " has "
-                                + status.terms()
+                                + status.foundingSettings()
                                 + ", but this node has "
-                                + terms(latestPlan));
+                                + foundingSettings(latestPlan));
                 return;
             }
             founders.add(status.node());
@@ -112,7 +112,10 @@ public final class ClusterJoin {
         }
     }
 
-    /** Null while it is too early to say who is up. */
+    /**
+     * Returns the plan that would include this node, or null while it is too early to say who is
+     * up.
+     */
     private @Nullable ClusterPlan wanted(ClusterPlan plan) throws IOException {
         ClusterMember self = latestPlan.self();
         Optional<ClusterMember> emptied = plan.memberAt(self.address());
@@ -125,7 +128,8 @@ public final class ClusterJoin {
         List<ClusterMember> unlisted =
                 met.stream().filter(node -> !latestPlan.listed().contains(node.address())).toList();
         if (unlisted.isEmpty()) {
-            if (plan.seats().keySet().stream().anyMatch(group -> topology.isMoving(plan, group))) {
+            if (plan.assignments().keySet().stream()
+                    .anyMatch(group -> topology.isMoving(plan, group))) {
                 throw new CallRefusedException("some groups are moving, or have no leader");
             } else if (plan.members().size() == ClusterSettings.MAX_NODES) {
                 throw new DataException(
@@ -143,7 +147,7 @@ public final class ClusterJoin {
                             + ". To add this node, cluster-nodes must list them all and this one."
                             + " To replace one, stop it and list this node in its place.");
         }
-        return System.nanoTime() - metAtNanos < timing.silence().toNanos()
+        return System.nanoTime() - metAtNanos < timeouts.silence().toNanos()
                 ? null
                 : Planner.replace(plan, unlisted.getFirst(), self);
     }

@@ -30,7 +30,10 @@ public final class PlanRegistry extends ReplicatedStateMachine {
 
     private final Consumer<ClusterPlan> adopter;
 
-    /** Null for version 1, which is in no log. */
+    /**
+     * The latest plan, or null for version 1, which is in no log. The lock {@code applying} guards
+     * it.
+     */
     private @Nullable ClusterPlan plan;
 
     public PlanRegistry(Disk disk, Consumer<Throwable> abort, Consumer<ClusterPlan> adopter) {
@@ -53,7 +56,7 @@ public final class PlanRegistry extends ReplicatedStateMachine {
     }
 
     /** Returns whether the plan was committed as the next. If it throws, that is unknown. */
-    boolean propose(ClusterPlan next, Duration patience) throws IOException {
+    boolean propose(ClusterPlan next, Duration timeout) throws IOException {
         byte[] text = PlanText.write(next);
         if (text.length > RaftReplica.MAX_ENTRY_BYTES) {
             throw new CallRefusedException(
@@ -62,7 +65,7 @@ public final class PlanRegistry extends ReplicatedStateMachine {
         try {
             return !replica()
                     .submit(ByteString.copyFrom(text))
-                    .orTimeout(patience.toMillis(), TimeUnit.MILLISECONDS)
+                    .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
                     .join()
                     .getContent()
                     .isEmpty();

@@ -34,20 +34,20 @@ public final class PlanUpdater {
     private final LatestPlan latestPlan;
     private final Topology topology;
     private final Gossip gossip;
-    private final RaftReplica.Site site;
+    private final RaftReplica.LocalNode localNode;
     private final Supplier<@Nullable PlanRegistry> registry;
 
-    /** Takes what gives this node's copy of the registry, if it has one. */
+    /** Creates an updater. {@code registry} gives this node's copy of the registry, or null. */
     public PlanUpdater(
             LatestPlan latestPlan,
             Topology topology,
             Gossip gossip,
-            RaftReplica.Site site,
+            RaftReplica.LocalNode localNode,
             Supplier<@Nullable PlanRegistry> registry) {
         this.latestPlan = latestPlan;
         this.topology = topology;
         this.gossip = gossip;
-        this.site = site;
+        this.localNode = localNode;
         this.registry = registry;
     }
 
@@ -57,12 +57,12 @@ public final class PlanUpdater {
      * @throws CallRefusedException if it was not done, with the reason
      */
     public Outcome propose(ClusterPlan next) throws CallRefusedException {
-        ClusterTimeouts timing = site.timing();
+        ClusterTimeouts timeouts = localNode.timeouts();
         var _ =
                 topology.heard()
                         .awaitUntil(
                                 () -> topology.leaderOf(ClusterPlan.REGISTRY) != null,
-                                timing.request());
+                                timeouts.request());
         ClusterMember leader = topology.leaderOf(ClusterPlan.REGISTRY);
         if (leader == null) {
             throw new CallRefusedException("the cluster's registry has no leader");
@@ -73,11 +73,12 @@ public final class PlanUpdater {
             byte[] answer =
                     leader.equals(latestPlan.self())
                             ? answer(text)
-                            : site.bus()
+                            : localNode
+                                    .bus()
                                     .call(
                                             leader.address(),
                                             new BusFrame(CallType.PROPOSE, text),
-                                            timing.call().multipliedBy(2));
+                                            timeouts.call().multipliedBy(2));
             outcome = Outcome.valueOf(new String(answer, UTF_8));
         } catch (CallRefusedException e) {
             throw e;
@@ -95,11 +96,11 @@ public final class PlanUpdater {
                                                                 status == null
                                                                         || status.version()
                                                                                 >= next.version()),
-                                timing.silence());
+                                timeouts.silence());
         return outcome;
     }
 
-    /** At the registry's leader. A refusal says that nothing was done. */
+    /** Answers a proposal on the registry's leader. A refusal means that nothing was changed. */
     public byte[] answer(byte[] text) throws IOException {
         ClusterPlan next = PlanText.read(text);
         ClusterPlan plan = latestPlan.plan();
@@ -125,7 +126,7 @@ public final class PlanUpdater {
 
     private Outcome commit(PlanRegistry own, ClusterPlan next) throws CallRefusedException {
         try {
-            return own.propose(next, site.timing().request())
+            return own.propose(next, localNode.timeouts().request())
                     ? Outcome.COMMITTED
                     : Outcome.NOT_DONE;
         } catch (CallRefusedException e) {

@@ -29,7 +29,10 @@ import java.util.random.RandomGenerator;
  * a batch, and stops early at keys that are clearly worth more than those of the others.
  */
 public final class ClusterEviction implements Evictor.Strategy {
-    /** A batch spreads the cost of the calls. It is this part of the limit, up to a maximum. */
+    /**
+     * Evicting in batches spreads the cost of the calls. A batch is this fraction of the memory
+     * limit, up to a maximum.
+     */
     private static final int BATCHES_IN_LIMIT = 128;
 
     private static final long MAX_BATCH_BYTES = 512 << 10;
@@ -38,18 +41,19 @@ public final class ClusterEviction implements Evictor.Strategy {
     /**
      * A leader's groups, of those that this node keeps.
      *
-     * @param lot breaks ties. Each leader wins as often as it has keys.
+     * @param tieBreaker decides between equal surveys. Each leader wins as often as it has keys.
      */
-    private record Offer(ClusterMember leader, List<Integer> groups, Survey survey, double lot) {}
+    private record Offer(
+            ClusterMember leader, List<Integer> groups, Survey survey, double tieBreaker) {}
 
     private static final Comparator<Offer> BEST_FIRST =
             Comparator.comparingLong((Offer offer) -> offer.survey().best())
-                    .thenComparingDouble(Offer::lot)
+                    .thenComparingDouble(Offer::tieBreaker)
                     .reversed();
 
     private final Topology topology;
     private final SlotGroups groups;
-    private final RaftReplica.Site site;
+    private final RaftReplica.LocalNode localNode;
     private final RandomGenerator random;
     private final EvictionService service;
 
@@ -64,14 +68,14 @@ public final class ClusterEviction implements Evictor.Strategy {
     public ClusterEviction(
             Topology topology,
             SlotGroups groups,
-            RaftReplica.Site site,
+            RaftReplica.LocalNode localNode,
             Engine engine,
             RandomGenerator random) {
         this.topology = topology;
         this.groups = groups;
-        this.site = site;
+        this.localNode = localNode;
         this.random = random;
-        this.service = new EvictionService(groups, site, engine, random);
+        this.service = new EvictionService(groups, localNode, engine, random);
     }
 
     /** Answers another node's call. */
@@ -96,7 +100,7 @@ public final class ClusterEviction implements Evictor.Strategy {
                             .mapToLong(other -> other.survey().quartile())
                             .max()
                             .orElse(Long.MIN_VALUE);
-            if (best.leader().equals(site.self())
+            if (best.leader().equals(localNode.self())
                     ? new GroupEvictor(engine, work, rules, best.groups(), random)
                                     .evict(minScore, bytes)
                             > 0
@@ -119,25 +123,29 @@ public final class ClusterEviction implements Evictor.Strategy {
                 .forEach(
                         (leader, numbers) -> {
                             Survey survey =
-                                    leader.equals(site.self())
+                                    leader.equals(localNode.self())
                                             ? new GroupEvictor(engine, work, rules, numbers, random)
                                                     .survey()
                                             : service.survey(leader, rules.policy(), numbers);
                             if (survey != null) {
-                                double lot = -random.nextExponential() / Math.max(survey.keys(), 1);
-                                offers.add(new Offer(leader, numbers, survey, lot));
+                                double tieBreaker =
+                                        -random.nextExponential() / Math.max(survey.keys(), 1);
+                                offers.add(new Offer(leader, numbers, survey, tieBreaker));
                             }
                         });
         offers.sort(BEST_FIRST);
         return offers;
     }
 
-    /** Leaves out the groups in which this node is behind, since its excess may be long gone. */
+    /**
+     * Returns the groups by leader, except those in which this node is behind: their excess may be
+     * long gone.
+     */
     private Map<ClusterMember, List<Integer>> groupsByLeader() {
         Map<ClusterMember, List<Integer>> byLeader = new HashMap<>();
         for (SlotGroup group : groups.all()) {
             boolean own = group.serving() != null;
-            ClusterMember leader = own ? site.self() : topology.leaderOf(group.number());
+            ClusterMember leader = own ? localNode.self() : topology.leaderOf(group.number());
             if (leader != null
                     && (own || (group.isReadable() && !awaited.containsKey(group.number())))) {
                 byLeader.computeIfAbsent(leader, _ -> new ArrayList<>()).add(group.number());
@@ -149,7 +157,7 @@ public final class ClusterEviction implements Evictor.Strategy {
     private boolean expect(Map<Integer, Long> indexes) {
         if (!indexes.isEmpty()) {
             awaited.putAll(indexes);
-            awaitedUntilNanos = System.nanoTime() + site.timing().request().toNanos();
+            awaitedUntilNanos = System.nanoTime() + localNode.timeouts().request().toNanos();
         }
         return !indexes.isEmpty();
     }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -30,13 +31,13 @@ import java.util.function.Consumer;
  */
 public final class ClusterFunctions {
     private final Topology topology;
-    private final PlanUpdater registrar;
+    private final PlanUpdater planUpdater;
     private final Engine engine;
     private volatile long adoptedVersion;
 
-    public ClusterFunctions(Topology topology, PlanUpdater registrar, Engine engine) {
+    public ClusterFunctions(Topology topology, PlanUpdater planUpdater, Engine engine) {
         this.topology = topology;
-        this.registrar = registrar;
+        this.planUpdater = planUpdater;
         this.engine = engine;
     }
 
@@ -60,8 +61,30 @@ public final class ClusterFunctions {
         return adoptedVersion;
     }
 
-    /** Runs FUNCTION LOAD, DELETE, FLUSH or RESTORE. */
+    /** Runs FUNCTION LOAD, which succeeds if that very source is loaded already. */
+    void load(ServerCall call, Consumer<ServerCall> locally) {
+        change(call, locally, this::answerIfLoaded);
+    }
+
+    /** Runs FUNCTION DELETE, which succeeds if the library is gone already. */
+    void delete(ServerCall call, Consumer<ServerCall> locally) {
+        change(call, locally, (same, _) -> same.reply().ok());
+    }
+
+    /** Runs FUNCTION FLUSH or RESTORE. */
     void change(ServerCall call, Consumer<ServerCall> locally) {
+        change(
+                call,
+                locally,
+                (_, refusal) -> {
+                    throw refusal;
+                });
+    }
+
+    private void change(
+            ServerCall call,
+            Consumer<ServerCall> locally,
+            BiConsumer<ServerCall, CommandException> onRefusal) {
         if (call.unlockedStep() instanceof Proposal made) {
             made.answer(call.reply());
             return;
@@ -76,7 +99,7 @@ public final class ClusterFunctions {
         try {
             locally.accept(call);
         } catch (CommandException refusal) {
-            answerIfDone(call, before, refusal);
+            onRefusal.accept(call, refusal);
         }
         List<Bytes> after = engine.keyspace().libraries();
         call.keyspace().whole().setLibraries(before);
@@ -90,7 +113,7 @@ public final class ClusterFunctions {
     private void adopt(LockedKeyspace locked, ClusterPlan plan) {
         List<Bytes> before = engine.keyspace().libraries();
         if (plan.version() > adoptedVersion && !before.equals(plan.libraries())) {
-            // One that is the same object is not compiled again, and keeps its variables.
+            // A source that is the same object is not compiled again, and keeps its variables.
             locked.whole()
                     .setLibraries(
                             plan.libraries().stream()
@@ -105,21 +128,21 @@ public final class ClusterFunctions {
         adoptedVersion = Math.max(adoptedVersion, plan.version());
     }
 
-    private static void answerIfDone(
-            ServerCall call, List<Bytes> libraries, CommandException refusal) {
+    private void answerIfLoaded(ServerCall call, CommandException refusal) {
         Request request = call.request();
         call.seek(request.count() - 1);
         Bytes last = call.nextBytes();
-        if (request.is(1, "delete")) {
-            call.reply().ok();
-        } else if (request.is(1, "load") && request.count() == 3 && libraries.contains(last)) {
+        if (request.count() == 3 && engine.keyspace().libraries().contains(last)) {
             call.reply().bulk(Shebang.libraryName(last));
         } else {
             throw refusal;
         }
     }
 
-    /** Even one that changes nothing is committed, since this node's plan may be out of date. */
+    /**
+     * A change of the libraries, on its way to the registry. Even one that changes nothing is
+     * committed, since this node's plan may be out of date.
+     */
     private final class Proposal implements UnlockedStep {
         private final List<Bytes> before;
         private final List<Bytes> after;
@@ -146,7 +169,7 @@ public final class ClusterFunctions {
             }
         }
 
-        /** Every other node may be proposing the same, and win a round. */
+        /** Proposes the change up to once for each node, because all may be proposing the same. */
         private PlanUpdater.Outcome propose() throws CallRefusedException {
             for (int round = 0; ; round++) {
                 ClusterPlan plan = topology.plan();
@@ -156,7 +179,7 @@ public final class ClusterFunctions {
                         || !List.of(before, after).contains(plan.libraries())) {
                     return PlanUpdater.Outcome.NOT_DONE;
                 }
-                PlanUpdater.Outcome outcome = registrar.propose(plan.withLibraries(after));
+                PlanUpdater.Outcome outcome = planUpdater.propose(plan.withLibraries(after));
                 if (outcome != PlanUpdater.Outcome.NOT_DONE) {
                     return outcome;
                 }

@@ -23,11 +23,11 @@ public final class ClusterLog implements EffectLog {
         this.redirects = redirects;
     }
 
-    /** A {@link SlotRouter} waits instead, because it knows the group. */
+    /** Does nothing. The {@link SlotRouter} waits instead, because it knows the group. */
     @Override
     public void awaitRoom() {}
 
-    /** A node whose disk fails stops, and the others go on. */
+    /** Never refuses a write: a node whose disk fails stops, and the others go on. */
     @Override
     public @Nullable String refusal() {
         return null;
@@ -45,7 +45,7 @@ public final class ClusterLog implements EffectLog {
 
     @Override
     public boolean isKept(long position) {
-        return positions.isKept(position);
+        return positions.isCommitted(position);
     }
 
     @Override
@@ -57,7 +57,7 @@ public final class ClusterLog implements EffectLog {
     public String describeLoss(long position) {
         boolean certain =
                 !CommitPositions.wrote(position)
-                        || groups.await(position) == CommitPositions.Fate.LOST;
+                        || groups.await(position) == CommitPositions.Outcome.LOST;
         return certain ? redirects.notDone(CommitPositions.slotOf(position)) : UNCERTAIN;
     }
 }

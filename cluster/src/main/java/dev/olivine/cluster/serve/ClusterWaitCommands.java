@@ -31,8 +31,8 @@ final class ClusterWaitCommands {
     private static final Duration POLL = Duration.ofMillis(2);
     private static final Duration SLOWEST_POLL = Duration.ofMillis(100);
 
-    /** On one group's followers. */
-    private record Watch(LeaderTerm leadership, BooleanSupplier bothHaveSynced) {
+    /** A wait for both followers of one group. */
+    private record Watch(LeaderTerm leaderTerm, BooleanSupplier bothHaveSynced) {
         boolean isMet() {
             return bothHaveSynced.getAsBoolean();
         }
@@ -70,7 +70,7 @@ final class ClusterWaitCommands {
         Queue<Watch> unmet =
                 groups.all().stream()
                         .flatMap(group -> Stream.ofNullable(group.serving()))
-                        .map(leadership -> new Watch(leadership, leadership.watchFollowers()))
+                        .map(leaderTerm -> new Watch(leaderTerm, leaderTerm.watchFollowers()))
                         .collect(toCollection(ConcurrentLinkedQueue::new));
         if (unmet.isEmpty()) {
             throw CommandException.error(command + " cannot be used with replica instances.");
@@ -106,7 +106,7 @@ final class ClusterWaitCommands {
                 nanos = Math.min(nanos + nanos / 4, SLOWEST_POLL.toNanos())) {
             LockSupport.parkNanos(nanos);
             unmet.removeIf(Watch::isMet);
-            if (unmet.isEmpty() || unmet.stream().anyMatch(watch -> watch.leadership().isOver())) {
+            if (unmet.isEmpty() || unmet.stream().anyMatch(watch -> watch.leaderTerm().isOver())) {
                 over.complete(true);
             }
         }

@@ -26,14 +26,17 @@ import java.util.random.RandomGenerator;
 /** Both ends of the calls by which a node has a leader rank and evict the keys of its groups. */
 final class EvictionService {
     private final SlotGroups groups;
-    private final RaftReplica.Site site;
+    private final RaftReplica.LocalNode localNode;
     private final Engine engine;
     private final RandomGenerator random;
 
     EvictionService(
-            SlotGroups groups, RaftReplica.Site site, Engine engine, RandomGenerator random) {
+            SlotGroups groups,
+            RaftReplica.LocalNode localNode,
+            Engine engine,
+            RandomGenerator random) {
         this.groups = groups;
-        this.site = site;
+        this.localNode = localNode;
         this.engine = engine;
         this.random = random;
     }
@@ -80,7 +83,10 @@ final class EvictionService {
         return indexes;
     }
 
-    /** It takes no turn with this node's own evictions, which may be waiting for the caller. */
+    /**
+     * Answers a call. It does not wait for this node's own eviction, which may be waiting for the
+     * caller.
+     */
     byte[] answer(byte[] body) throws IOException {
         PropertyText request = new PropertyText(body);
         PropertyText answer = new PropertyText();
@@ -106,9 +112,9 @@ final class EvictionService {
 
     private void commit(int number, PropertyText answer) {
         SlotGroup group = groups.get(number);
-        LeaderTerm leadership = group == null ? null : group.serving();
-        if (group != null && leadership != null) {
-            var _ = groups.await(leadership.barrier());
+        LeaderTerm leaderTerm = group == null ? null : group.serving();
+        if (group != null && leaderTerm != null) {
+            var _ = groups.await(leaderTerm.barrier());
             answer.put("index-" + number, group.replica().commitIndex());
         }
     }
@@ -119,6 +125,7 @@ final class EvictionService {
 
     private PropertyText call(ClusterMember leader, PropertyText request) throws IOException {
         BusFrame frame = new BusFrame(CallType.EVICT, request.toBytes());
-        return new PropertyText(site.bus().call(leader.address(), frame, site.timing().silence()));
+        return new PropertyText(
+                localNode.bus().call(leader.address(), frame, localNode.timeouts().silence()));
     }
 }

@@ -26,13 +26,16 @@ public final class NodeCommands {
         this.engine = engine;
     }
 
-    /** Takes whether the nodes' listed ports speak TLS. */
+    /**
+     * Defines the commands that describe the cluster. {@code byTls} says whether the listed ports
+     * use TLS.
+     */
     public void describe(Topology topology, boolean byTls) {
-        TopologyReplies views = new TopologyReplies(topology);
-        define("cluster|info", views::info);
-        define("cluster|slots", views::slots);
-        define("cluster|shards", call -> views.shards(call, byTls));
-        define("cluster|nodes", views::nodes);
+        TopologyReplies replies = new TopologyReplies(topology);
+        define("cluster|info", replies::info);
+        define("cluster|slots", replies::slots);
+        define("cluster|shards", call -> replies.shards(call, byTls));
+        define("cluster|nodes", replies::nodes);
         define("cluster|myid", call -> call.reply().bulk(topology.self().id()));
         define("cluster|keyslot", call -> call.reply().integer(Slots.of(call.nextBytes())));
         define(
@@ -41,7 +44,7 @@ public final class NodeCommands {
         define(
                 "cluster|getkeysinslot",
                 call -> SlotKeys.answer(call, engine, topology.plan(), true));
-        define("role", views::role);
+        define("role", replies::role);
         define("asking", call -> call.reply().ok());
         refuse(
                 "restore-asking",
@@ -94,7 +97,9 @@ public final class NodeCommands {
     public void share(PublishRelay relay, ClusterFunctions functions) {
         named("publish").redefine(locally -> call -> relay.publish(call, false, locally));
         named("spublish").redefine(locally -> call -> relay.publish(call, true, locally));
-        for (String change : List.of("load", "delete", "flush", "restore")) {
+        named("function|load").redefine(locally -> call -> functions.load(call, locally));
+        named("function|delete").redefine(locally -> call -> functions.delete(call, locally));
+        for (String change : List.of("flush", "restore")) {
             named("function|" + change)
                     .redefine(locally -> call -> functions.change(call, locally));
         }

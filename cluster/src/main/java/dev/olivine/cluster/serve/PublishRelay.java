@@ -41,7 +41,7 @@ import java.util.function.Consumer;
 public final class PublishRelay implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PublishRelay.class);
 
-    /** For one message, and for all that wait for one node. */
+    /** The limit on one message, and on all the messages that wait for one node. */
     private static final int MAX_BYTES = 32 << 20;
 
     private static final int BATCH_BYTES = 1 << 20;
@@ -49,7 +49,7 @@ public final class PublishRelay implements AutoCloseable {
     private static final CompletableFuture<Long> AT_ONCE = CompletableFuture.completedFuture(0L);
 
     @SuppressWarnings("ArrayRecordComponent")
-    private record Post(
+    private record QueuedMessage(
             boolean sharded, byte[] channel, byte[] payload, CompletableFuture<Long> position) {
         long bytes() {
             return (long) channel.length + payload.length + OVERHEAD_BYTES;
@@ -58,7 +58,7 @@ public final class PublishRelay implements AutoCloseable {
 
     private final Topology topology;
     private final SlotGroups groups;
-    private final RaftReplica.Site site;
+    private final RaftReplica.LocalNode localNode;
     private final ChannelRegistry channels;
     private final Consumer<Throwable> abort;
     private final Map<Endpoint, Outbox> outboxes = new ConcurrentHashMap<>();
@@ -67,12 +67,12 @@ public final class PublishRelay implements AutoCloseable {
     public PublishRelay(
             Topology topology,
             SlotGroups groups,
-            RaftReplica.Site site,
+            RaftReplica.LocalNode localNode,
             ChannelRegistry channels,
             Consumer<Throwable> abort) {
         this.topology = topology;
         this.groups = groups;
-        this.site = site;
+        this.localNode = localNode;
         this.channels = channels;
         this.abort = abort;
     }
@@ -103,8 +103,8 @@ public final class PublishRelay implements AutoCloseable {
         if (call.request().size() > MAX_BYTES) {
             throw CommandException.error("a message in a cluster cannot be larger than 32 MB");
         }
-        Post post =
-                new Post(
+        QueuedMessage message =
+                new QueuedMessage(
                         sharded,
                         call.nextBytes().toArray(),
                         call.nextBytes().toArray(),
@@ -114,7 +114,7 @@ public final class PublishRelay implements AutoCloseable {
         ClusterPlan plan = topology.plan();
         for (ClusterMember node : plan == null ? List.<ClusterMember>of() : plan.members()) {
             if (!node.equals(topology.self()) && topology.isUp(node)) {
-                outboxes.computeIfAbsent(node.address(), this::open).add(post);
+                outboxes.computeIfAbsent(node.address(), this::open).add(message);
             }
         }
     }
@@ -127,7 +127,7 @@ public final class PublishRelay implements AutoCloseable {
 
     private final class Outbox {
         private final Endpoint address;
-        private final Queue<Post> posts = new ConcurrentLinkedQueue<>();
+        private final Queue<QueuedMessage> queue = new ConcurrentLinkedQueue<>();
         private final AtomicLong bytes = new AtomicLong();
         private final AtomicLong dropped = new AtomicLong();
         private final ChangeSignal added = new ChangeSignal();
@@ -136,22 +136,22 @@ public final class PublishRelay implements AutoCloseable {
             this.address = address;
         }
 
-        void add(Post post) {
+        void add(QueuedMessage message) {
             if (bytes.get() > MAX_BYTES) {
                 dropped.incrementAndGet();
                 return;
             }
-            bytes.addAndGet(post.bytes());
-            posts.add(post);
+            bytes.addAndGet(message.bytes());
+            queue.add(message);
             added.raise();
         }
 
         void sendAll() {
             while (!closed) {
-                if (added.awaitUntil(() -> !posts.isEmpty(), site.timing().call())) {
+                if (added.awaitUntil(() -> !queue.isEmpty(), localNode.timeouts().call())) {
                     sendBatch();
                 }
-                if (posts.isEmpty() && dropped.get() > 0) {
+                if (queue.isEmpty() && dropped.get() > 0) {
                     LOG.warn(
                             "{} published messages have not reached {}",
                             dropped.getAndSet(0),
@@ -165,23 +165,25 @@ public final class PublishRelay implements AutoCloseable {
             DataOutputStream out = new DataOutputStream(batch);
             int count = 0;
             try {
-                for (; !posts.isEmpty() && batch.size() < BATCH_BYTES; count++) {
-                    Post post = posts.remove();
-                    bytes.addAndGet(-post.bytes());
-                    if (groups.await(post.position().join()) == CommitPositions.Fate.KEPT) {
-                        out.writeBoolean(post.sharded());
-                        for (byte[] part : List.of(post.channel(), post.payload())) {
+                for (; !queue.isEmpty() && batch.size() < BATCH_BYTES; count++) {
+                    QueuedMessage message = queue.remove();
+                    bytes.addAndGet(-message.bytes());
+                    if (groups.await(message.position().join())
+                            == CommitPositions.Outcome.COMMITTED) {
+                        out.writeBoolean(message.sharded());
+                        for (byte[] part : List.of(message.channel(), message.payload())) {
                             out.writeInt(part.length);
                             out.write(part);
                         }
                     }
                 }
                 var _ =
-                        site.bus()
+                        localNode
+                                .bus()
                                 .call(
                                         address,
                                         new BusFrame(CallType.PUBLISH, batch.toByteArray()),
-                                        site.timing().call());
+                                        localNode.timeouts().call());
             } catch (IOException e) {
                 dropped.addAndGet(count);
             }

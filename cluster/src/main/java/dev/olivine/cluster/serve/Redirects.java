@@ -21,19 +21,19 @@ public final class Redirects {
 
     private final Topology topology;
     private final SlotGroups groups;
-    private final ClusterTimeouts timing;
+    private final ClusterTimeouts timeouts;
 
-    public Redirects(Topology topology, SlotGroups groups, ClusterTimeouts timing) {
+    public Redirects(Topology topology, SlotGroups groups, ClusterTimeouts timeouts) {
         this.topology = topology;
         this.groups = groups;
-        this.timing = timing;
+        this.timeouts = timeouts;
     }
 
     @Nullable ClusterPlan knownPlan() {
         return topology.plan();
     }
 
-    /** Throws if there is no plan, even after a wait. */
+    /** Returns the plan, after a wait if need be. Throws CLUSTERDOWN if there is still none. */
     ClusterPlan plan() {
         ClusterPlan plan = topology.plan();
         if (plan == null) {
@@ -70,7 +70,10 @@ public final class Redirects {
         }
     }
 
-    /** The same with no wait, for a unit that has begun. */
+    /**
+     * Throws unless each of this node's groups has a leader. It does not wait, so shards may be
+     * locked.
+     */
     void requireLeaders() {
         if (topology.plan() == null || !groups.all().stream().allMatch(this::hasLeader)) {
             // Not CLUSTERDOWN, which would say that a script has done nothing so far either.
@@ -78,8 +81,8 @@ public final class Redirects {
         }
     }
 
-    boolean isOut(int group) {
-        return topology.isOut(group);
+    boolean isInOutage(int group) {
+        return topology.isInOutage(group);
     }
 
     /** The error for a request that has certainly had no effect. */
@@ -96,7 +99,8 @@ public final class Redirects {
 
     private boolean await(int group, BooleanSupplier condition) {
         return topology.heard()
-                .awaitUntil(condition, topology.isOut(group) ? Duration.ZERO : timing.request());
+                .awaitUntil(
+                        condition, topology.isInOutage(group) ? Duration.ZERO : timeouts.request());
     }
 
     private @Nullable ClusterMember otherLeader(int group) {

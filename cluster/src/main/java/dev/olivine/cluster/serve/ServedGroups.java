@@ -28,7 +28,7 @@ final class ServedGroups {
         served.set(group);
     }
 
-    /** For a group that the client has been told to look for elsewhere. */
+    /** Forgets a group that the client has been redirected away from. */
     void remove(int group) {
         served.clear(group);
     }

@@ -17,9 +17,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Finds a slot's keys by walking its group, a stretch at a time, so that others go on meanwhile.
- */
+/** Finds a slot's keys by scanning its group in steps, so that other clients run in between. */
 final class SlotKeys implements UnlockedStep {
     private static final int KEYS_PER_STEP = 1024;
 
@@ -84,12 +82,12 @@ final class SlotKeys implements UnlockedStep {
     @Override
     public void close() {}
 
-    private long step(LockedKeyspace locked, long cursor, long stretch) {
+    private long step(LockedKeyspace locked, long cursor, long maxKeys) {
         return locked.database(group)
                 .search()
                 .scan(
                         cursor,
-                        stretch,
+                        maxKeys,
                         KeyRange.ALL,
                         entry -> {
                             if (count < most && Slots.of(entry.key()) == slot) {

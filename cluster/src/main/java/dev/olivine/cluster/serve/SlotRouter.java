@@ -28,8 +28,15 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * One client's route. Every unit on a leader depends on the group's open batch, reads too. So its
- * reply is sent only if a majority still followed this node after the request had come.
+ * Routes one client's requests to the group that holds their slot.
+ *
+ * <p>{@link #direct} runs before any lock is taken: it finds the slot, waits out an election, and
+ * throws MOVED or CROSSSLOT. The leader can change before the shards are locked, so {@link #begin}
+ * checks again under the locks. Every unit on a leader, even a read, then depends on the group's
+ * open batch. Its reply is therefore sent only if a majority still followed this node after the
+ * request arrived.
+ *
+ * <p>Only the client's own thread uses a router.
  */
 public final class SlotRouter implements RequestRoute {
     private static final String CROSS_SLOT =
@@ -37,7 +44,7 @@ public final class SlotRouter implements RequestRoute {
     private static final String NOT_LOCAL = "Attempted to access a non local key in a cluster node";
     private static final String READ_ONLY = "READONLY You can't write against a read only replica.";
 
-    /** In place of a slot, for keys that have different ones. */
+    /** Stands for the slot of keys that have different slots. */
     private static final int SEVERAL = -2;
 
     private final SlotGroups groups;
@@ -46,18 +53,18 @@ public final class SlotRouter implements RequestRoute {
     private final UnitOfWork work;
     private final ServedGroups served;
 
-    // Of the latest request.
+    // These three describe the latest request.
     private int slot = Slots.NONE;
     private int group;
-    private boolean mayFollow;
+    private boolean mayReadFollower;
 
-    /** What the unit has read of groups other than its slot's. */
-    private long alsoSeen;
+    /** The position that the unit's reads of groups other than its slot's depend on. */
+    private long otherGroupsPosition;
 
     private boolean scriptKeepsToSlot;
     private int scriptSlot = Slots.NONE;
 
-    // Of the open transaction, and of the watch.
+    // These three describe the open transaction and the watched keys.
     private int queuedSlot = Slots.NONE;
     private boolean queuedOnlyReads;
     private int watchedSlot = Slots.NONE;
@@ -120,10 +127,10 @@ public final class SlotRouter implements RequestRoute {
     @Override
     public @Nullable String begin(
             Command command, Request request, long shardSet, @Nullable Transaction transaction) {
-        alsoSeen = 0;
+        otherGroupsPosition = 0;
         while (true) {
             String refusal = work.begin(shardSet);
-            if (slot == Slots.NONE || dependOnLeadership()) {
+            if (slot == Slots.NONE || dependOnLeaderTerm()) {
                 return refusal;
             } else if (readsFromFollower()) {
                 return READ_ONLY;
@@ -135,8 +142,8 @@ public final class SlotRouter implements RequestRoute {
 
     @Override
     public long finish(long position) {
-        long all = groups.positions().join(alsoSeen, position);
-        alsoSeen = 0;
+        long all = groups.positions().join(otherGroupsPosition, position);
+        otherGroupsPosition = 0;
         return all == 0 ? 0 : CommitPositions.withSlot(all, slot);
     }
 
@@ -161,7 +168,7 @@ public final class SlotRouter implements RequestRoute {
             }
             slot = named;
             group = plan.groupOf(named);
-            var _ = dependOnLeadership();
+            var _ = dependOnLeaderTerm();
         } else if (!isInGroup(named)) {
             throw CommandException.error(NOT_LOCAL);
         }
@@ -188,18 +195,22 @@ public final class SlotRouter implements RequestRoute {
         redirects.requireLeaders(); // Or a FLUSHALL on every node could pass a group over.
         served.requireStillLed();
         List<Database> led = new ArrayList<>();
-        for (SlotGroup kept : groups.all()) {
-            LeaderTerm leadership = kept.serving();
-            if (leadership != null) {
-                alsoSeen = groups.positions().join(alsoSeen, leadership.barrier());
-                served.add(kept.number());
-                led.add(work.keyspace().database(kept.number()));
+        for (SlotGroup slotGroup : groups.all()) {
+            LeaderTerm leaderTerm = slotGroup.serving();
+            if (leaderTerm != null) {
+                otherGroupsPosition =
+                        groups.positions().join(otherGroupsPosition, leaderTerm.barrier());
+                served.add(slotGroup.number());
+                led.add(work.keyspace().database(slotGroup.number()));
             }
         }
         return led;
     }
 
-    /** Takes the slot of any shard channels that it names. */
+    /**
+     * Routes a command without keys. {@code channelSlot} is the slot of any shard channels that it
+     * names.
+     */
     private void directKeyless(Command command, int channelSlot) {
         if (channelSlot == SEVERAL) {
             throw CommandException.redirection(CROSS_SLOT);
@@ -223,7 +234,7 @@ public final class SlotRouter implements RequestRoute {
         } else if (named != Slots.NONE) {
             group = redirects.plan().groupOf(named);
             slot = named;
-            mayFollow = onlyReads;
+            mayReadFollower = onlyReads;
             if (groups.serving(group) == null && !readsFromFollower()) {
                 awaitGroup();
             }
@@ -231,18 +242,21 @@ public final class SlotRouter implements RequestRoute {
         }
     }
 
-    private static void admitWrite(@Nullable SlotGroup kept, boolean grows) {
-        LeaderTerm leadership = kept == null ? null : kept.serving();
-        if (kept != null && leadership != null) {
-            leadership.awaitRoom();
-            if (grows && kept.isCrowded()) {
+    private static void admitWrite(@Nullable SlotGroup slotGroup, boolean grows) {
+        LeaderTerm leaderTerm = slotGroup == null ? null : slotGroup.serving();
+        if (slotGroup != null && leaderTerm != null) {
+            leaderTerm.awaitRoom();
+            if (grows && slotGroup.hasPeerLowOnMemory()) {
                 throw new CommandException(
                         "OOM another node that keeps this slot has no memory left");
             }
         }
     }
 
-    /** A watch tells nothing of another group, whose leader may have changed unnoticed. */
+    /**
+     * Returns the slot that EXEC runs in. Watched keys must be in its group, because another
+     * group's leader may have changed unnoticed.
+     */
     private int slotOfTransaction() {
         if (session.multi().watch().size() == 0) {
             watchedSlot = Slots.NONE;
@@ -254,22 +268,22 @@ public final class SlotRouter implements RequestRoute {
         return plan.groupOf(queuedSlot) == plan.groupOf(watchedSlot) ? queuedSlot : SEVERAL;
     }
 
-    private boolean dependOnLeadership() {
-        LeaderTerm leadership = groups.serving(group);
-        if (leadership != null) {
+    private boolean dependOnLeaderTerm() {
+        LeaderTerm leaderTerm = groups.serving(group);
+        if (leaderTerm != null) {
             served.add(group);
-            work.keyspace().dependOn(CommitPositions.withSlot(leadership.barrier(), slot));
+            work.keyspace().dependOn(CommitPositions.withSlot(leaderTerm.barrier(), slot));
         }
-        return leadership != null;
+        return leaderTerm != null;
     }
 
     private boolean readsFromFollower() {
-        SlotGroup kept = groups.get(group);
-        return mayFollow
+        SlotGroup slotGroup = groups.get(group);
+        return mayReadFollower
                 && session.flags().contains(ClientFlag.READONLY)
-                && kept != null
-                && kept.isReadable()
-                && !redirects.isOut(group);
+                && slotGroup != null
+                && slotGroup.isReadable()
+                && !redirects.isInOutage(group);
     }
 
     private void awaitGroup() {

@@ -109,7 +109,8 @@ public final class TopologyReplies {
                     reply.array(nodes.size());
                     for (ClusterMember node : nodes) {
                         NodeStatus status = topology.statusOf(node);
-                        NodeStatus.Holding seat = status == null ? null : status.seats().get(group);
+                        NodeStatus.ReplicaStatus replica =
+                                status == null ? null : status.replicas().get(group);
                         reply.map(7);
                         reply.field("id", node.id());
                         reply.field(byTls ? "tls-port" : "port", node.address().port());
@@ -117,7 +118,8 @@ public final class TopologyReplies {
                         reply.field("endpoint", node.address().host());
                         reply.field("role", node.equals(nodes.getFirst()) ? "master" : "replica");
                         reply.field(
-                                "replication-offset", seat == null ? 0 : Math.max(seat.index(), 0));
+                                "replication-offset",
+                                replica == null ? 0 : Math.max(replica.index(), 0));
                         reply.field(
                                 "health",
                                 status == null
@@ -171,7 +173,7 @@ public final class TopologyReplies {
             ClusterMember leader = topology.leaderOf(group);
             if (plan != null && leader != null) {
                 served += plan.lastSlot(group) - plan.firstSlot(group) + 1;
-                misplaced += leader.equals(plan.keepers(group).getFirst()) ? 0 : 1;
+                misplaced += leader.equals(plan.assignedNodes(group).getFirst()) ? 0 : 1;
             }
         }
         Map<String, Object> fields = new LinkedHashMap<>();
@@ -190,11 +192,11 @@ public final class TopologyReplies {
                 "groups_moving",
                 plan == null
                         ? 0
-                        : plan.seats().keySet().stream()
+                        : plan.assignments().keySet().stream()
                                 .filter(
                                         group ->
                                                 topology.isMoving(plan, group)
-                                                        || topology.hasLaggard(plan, group)
+                                                        || topology.hasLaggingReplica(plan, group)
                                                         || !plan.includes(topology.self()))
                                 .count());
         fields.put("leaders_misplaced", misplaced);
@@ -220,7 +222,8 @@ public final class TopologyReplies {
     }
 
     /**
-     * With this node, even before it has joined, and any that still leads though it was replaced.
+     * Returns the plan's members, this node even before it has joined, and any replaced node that
+     * still leads.
      */
     private List<ClusterMember> members() {
         ClusterPlan plan = topology.plan();
@@ -273,14 +276,16 @@ public final class TopologyReplies {
         NodeStatus status = topology.statusOf(node);
         return status == null
                 ? 0
-                : status.seats().values().stream().mapToLong(seat -> seat.index() + 1).sum();
+                : status.replicas().values().stream()
+                        .mapToLong(replica -> replica.index() + 1)
+                        .sum();
     }
 
-    /** The highest term. */
+    /** Returns the highest term among some groups' leaders. */
     private long epochOf(List<Integer> groups) {
         return groups.stream()
-                .flatMap(group -> Stream.ofNullable(topology.leadOf(group)))
-                .mapToLong(lead -> lead.holding().term())
+                .flatMap(group -> Stream.ofNullable(topology.leaderReportOf(group)))
+                .mapToLong(leaderReport -> leaderReport.replicaStatus().term())
                 .max()
                 .orElse(0);
     }

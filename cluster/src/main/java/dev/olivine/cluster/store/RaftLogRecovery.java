@@ -13,7 +13,7 @@ import java.nio.file.Path;
 
 /**
  * Brings a log into a shape that Ratis can open and append to. What is cut off is kept aside. A
- * crash at any step leaves a log that the next start mends in the same way.
+ * crash at any step leaves a log that the next start repairs in the same way.
  */
 final class RaftLogRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(RaftLogRecovery.class);
@@ -26,7 +26,7 @@ final class RaftLogRecovery {
         this.disk = directory.disk;
     }
 
-    void mend(RaftLogScan scan) throws IOException {
+    void repair(RaftLogScan scan) throws IOException {
         RaftLogScan.Cut cut = scan.cut;
         if (cut != null) {
             if (mayHaveBeenSynced(cut) || !disk.exists(directory.markFile())) {
@@ -39,7 +39,7 @@ final class RaftLogRecovery {
             disk.delete(segment.file());
         }
         if (cut != null && !cut.segment().isOpen() && disk.exists(cut.segment().file())) {
-            // Its name promises entries that it no longer has.
+            // The closed segment's name promises entries that it no longer has.
             disk.rename(cut.segment().file(), cut.segment().openFile());
         }
         // Ratis will acknowledge all that it finds, which a killed process may not have synced.
@@ -53,7 +53,10 @@ final class RaftLogRecovery {
         disk.syncDirectory(directory.segments());
     }
 
-    /** Only the end of the last segment is ever unsynced. */
+    /**
+     * Returns whether the cut may remove synced entries. Only the end of the last segment is ever
+     * unsynced.
+     */
     private boolean mayHaveBeenSynced(RaftLogScan.Cut cut) throws IOException {
         boolean synced = cut.isDamage() || !cut.segment().isOpen();
         for (RaftLogSegment segment : cut.later()) {

@@ -38,7 +38,7 @@ public final class RaftLogScan {
     /** Segments that hold nothing past the snapshot, and do not join the rest of the log. */
     final List<RaftLogSegment> obsolete = new ArrayList<>();
 
-    final List<RaftLogSegment> kept = new ArrayList<>();
+    final List<RaftLogSegment> usable = new ArrayList<>();
     final @Nullable Cut cut;
     private final TermIndex snapshot;
     private TermIndex last;
@@ -55,7 +55,7 @@ public final class RaftLogScan {
         this.last = snapshot;
         this.cut = scan(disk, RaftLogSegment.listIn(disk, segments), reader);
         if (nextIndex <= snapshot.getIndex()) {
-            dropKept(); // Ratis would append to it, and leave a gap.
+            markObsolete(); // Ratis would append to it, and leave a gap.
         }
     }
 
@@ -81,9 +81,9 @@ public final class RaftLogScan {
             RaftLogSegment segment = all.get(i);
             List<RaftLogSegment> later = all.subList(i + 1, all.size());
             boolean joins =
-                    !kept.isEmpty() && !kept.getLast().isOpen() && segment.first() == nextIndex;
+                    !usable.isEmpty() && !usable.getLast().isOpen() && segment.first() == nextIndex;
             if (!joins && segment.first() <= needed && nextIndex <= needed) {
-                dropKept();
+                markObsolete();
             } else if (!joins) {
                 boolean lacksSnapshot = i == 0;
                 String cause =
@@ -98,11 +98,11 @@ public final class RaftLogScan {
                     contents.tail() == RaftLogSegment.Tail.CLEAN
                             && (segment.isOpen() || end == segment.last() + 1);
             if (!whole && !segment.isOpen() && segment.last() < needed) {
-                dropKept();
+                markObsolete();
                 obsolete.add(segment);
                 continue;
             }
-            kept.add(segment);
+            usable.add(segment);
             nextIndex = end;
             for (LogEntryProto entry : contents.entries()) {
                 if (entry.getIndex() >= needed) {
@@ -120,8 +120,8 @@ public final class RaftLogScan {
         return null;
     }
 
-    private void dropKept() {
-        obsolete.addAll(kept);
-        kept.clear();
+    private void markObsolete() {
+        obsolete.addAll(usable);
+        usable.clear();
     }
 }

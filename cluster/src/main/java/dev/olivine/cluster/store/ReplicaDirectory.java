@@ -17,14 +17,14 @@ import java.time.InstantSource;
 
 /** The directory of one copy of a group. Ratis names it, and owns {@code current} in it. */
 public final class ReplicaDirectory {
-    /** Longer than the steps in which a file system counts time. */
+    /** This is longer than the granularity of a file system's modification times. */
     private static final long FILE_TIME_STEP_MILLIS = 20;
 
     final Disk disk;
     private final Path root;
     private final SnapshotFiles snapshots;
 
-    /** Only the thread that writes the log uses it. */
+    /** The directory's modification time at its last sync. Only the log's writer uses it. */
     private long segmentsSyncedAsOf;
 
     public ReplicaDirectory(Disk disk, Path root) {
@@ -48,7 +48,7 @@ public final class ReplicaDirectory {
     }
 
     /**
-     * Mends what a crash has left, before Ratis opens the log.
+     * Repairs what a crash has left, before Ratis opens the log.
      *
      * @param cutsDamage whether to cut off a log that no crash can explain, or else to throw
      */
@@ -62,7 +62,7 @@ public final class ReplicaDirectory {
                             + " dir, and it fetches the rest from the others. Otherwise replace the"
                             + " node.");
         }
-        new RaftLogRecovery(this).mend(scan);
+        new RaftLogRecovery(this).repair(scan);
         return new SyncMark(this, scan.last());
     }
 
@@ -84,7 +84,10 @@ public final class ReplicaDirectory {
         disk.syncDirectory(segments());
     }
 
-    /** Does the same if any name has changed. Only the thread that writes the log may call it. */
+    /**
+     * Calls {@link #syncNames} if a file was created, renamed or deleted since the last call. Only
+     * the thread that writes the log may call it.
+     */
     public void syncChangedNames() throws IOException {
         long changed = Files.getLastModifiedTime(segments()).toMillis();
         if (changed > segmentsSyncedAsOf) {

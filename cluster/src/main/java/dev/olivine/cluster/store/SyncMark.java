@@ -1,5 +1,7 @@
 package dev.olivine.cluster.store;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.DiskFile;
@@ -50,7 +52,7 @@ public final class SyncMark implements Closeable {
     private volatile TermIndex mark;
     private volatile boolean lacking;
 
-    /** Takes the last entry of the log, which must be synced. */
+    /** Opens the mark of a log that is synced and ends with {@code last}. */
     SyncMark(ReplicaDirectory directory, TermIndex last) throws IOException {
         path = directory.markFile();
         TermIndex stored = read(directory);
@@ -123,7 +125,8 @@ public final class SyncMark implements Closeable {
     }
 
     /**
-     * Notes that no entry past a bound can count: a leader has replaced those, or no node has them.
+     * Lowers the mark to a bound past which no entry matters, because a leader has replaced those
+     * entries or no node has them.
      */
     public synchronized void lowerTo(TermIndex bound) throws IOException {
         if (bound.compareTo(mark) < 0) {
@@ -139,6 +142,7 @@ public final class SyncMark implements Closeable {
         }
     }
 
+    @GuardedBy("this")
     private void write(TermIndex next) throws IOException {
         file.write(0, encode(next, origin), 0, FILE_BYTES);
         mark = next;

@@ -1,4 +1,4 @@
 /**
- * The files of one copy of a group: its log's segments, its snapshot, and how a start mends them.
+ * The files of one copy of a group: its log's segments, its snapshot, and how a start repairs them.
  */
 package dev.olivine.cluster.store;

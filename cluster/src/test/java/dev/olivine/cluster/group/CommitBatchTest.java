@@ -29,7 +29,7 @@ class CommitBatchTest {
 
     @Test
     void aLargeWordGoesOnInTheNextPiece() {
-        String key = "0123456789".repeat(CommitBatch.PIECE_BYTES / 4);
+        String key = "0123456789".repeat(CommitBatch.CHUNK_BYTES / 4);
         effects.add(7, Bytes.of("DEL"), Bytes.of(key));
         batch.add(effects, 7);
 
@@ -39,9 +39,9 @@ class CommitBatchTest {
 
     private String commands() {
         StringBuilder text = new StringBuilder();
-        for (ByteBuffer piece : batch.pieces()) {
-            assertThat(piece.limit()).isLessThanOrEqualTo(CommitBatch.PIECE_BYTES);
-            text.append(ISO_8859_1.decode(piece.position(BatchEntry.HEADER_BYTES)));
+        for (ByteBuffer chunk : batch.chunks()) {
+            assertThat(chunk.limit()).isLessThanOrEqualTo(CommitBatch.CHUNK_BYTES);
+            text.append(ISO_8859_1.decode(chunk.position(BatchEntry.HEADER_BYTES)));
         }
         return text.toString();
     }

@@ -70,15 +70,15 @@ class PlannerTest {
     }
 
     private static void assertEven(ClusterPlan plan) {
-        List<List<ClusterMember>> keepers =
-                IntStream.range(0, plan.groups()).mapToObj(plan::keepers).toList();
-        assertThat(keepers)
+        List<List<ClusterMember>> assignedNodes =
+                IntStream.range(0, plan.groups()).mapToObj(plan::assignedNodes).toList();
+        assertThat(assignedNodes)
                 .allSatisfy(nodes -> assertThat(nodes).hasSize(3).doesNotHaveDuplicates());
         var leads =
                 plan.members().stream()
                         .mapToLong(
                                 node ->
-                                        keepers.stream()
+                                        assignedNodes.stream()
                                                 .filter(nodes -> nodes.getFirst().equals(node))
                                                 .count())
                         .summaryStatistics();

@@ -39,7 +39,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 
-/** A real seat whose leader is the test. Its state is the text of its entries, joined. */
+/** A real replica whose leader is the test. Its state is the text of its entries, joined. */
 final class ScriptedFollower implements AutoCloseable {
     private static final List<ClusterMember> NODES = List.of(member(1), member(2), member(3));
     private static final ClusterPlan PLAN = plan();
@@ -51,9 +51,10 @@ final class ScriptedFollower implements AutoCloseable {
 
     ScriptedFollower(Disk disk, Path directory) throws IOException {
         machine = new TextMachine(disk);
-        var site =
-                new RaftReplica.Site(NODES.get(1), null, new ClusterTimeouts(Duration.ofHours(1)));
-        replica = new RaftReplica(site, PLAN, 0, directory, machine);
+        var localNode =
+                new RaftReplica.LocalNode(
+                        NODES.get(1), null, new ClusterTimeouts(Duration.ofHours(1)));
+        replica = new RaftReplica(localNode, PLAN, 0, directory, machine);
         replica.start();
     }
 
@@ -72,16 +73,16 @@ final class ScriptedFollower implements AutoCloseable {
         return AppendEntriesReplyProto.parseFrom(call(CallType.APPEND, request.build()));
     }
 
-    /** Sends the snapshot of a log in three pieces. */
+    /** Sends the snapshot of a log in three chunks. */
     void install(List<LogEntryProto> log) throws IOException {
         ByteString file = ByteString.copyFromUtf8(textOf(log));
         byte[] digest = MD5FileUtil.newMD5().digest(file.toByteArray());
-        for (int piece = 0; piece < 3; piece++) {
-            int offset = file.size() * piece / 3;
-            var chunk =
+        for (int chunk = 0; chunk < 3; chunk++) {
+            int offset = file.size() * chunk / 3;
+            var fileChunk =
                     FileChunkProto.newBuilder()
                             .setOffset(offset)
-                            .setData(file.substring(offset, file.size() * (piece + 1) / 3))
+                            .setData(file.substring(offset, file.size() * (chunk + 1) / 3))
                             .setFileDigest(ByteString.copyFrom(digest));
             var request =
                     InstallSnapshotRequestProto.newBuilder()
@@ -89,10 +90,10 @@ final class ScriptedFollower implements AutoCloseable {
                             .setLeaderTerm(LEADER_TERM);
             request.getSnapshotChunkBuilder()
                     .setRequestId("transfer")
-                    .setRequestIndex(piece)
+                    .setRequestIndex(chunk)
                     .setTermIndex(TermIndex.valueOf(log.getLast()).toProto())
-                    .addFileChunks(chunk)
-                    .setDone(piece == 2);
+                    .addFileChunks(fileChunk)
+                    .setDone(chunk == 2);
             var reply =
                     InstallSnapshotReplyProto.parseFrom(call(CallType.SNAPSHOT, request.build()));
             assertThat(reply.getResult()).isEqualTo(InstallSnapshotResult.SUCCESS);
@@ -125,8 +126,8 @@ final class ScriptedFollower implements AutoCloseable {
         replica.close();
     }
 
-    private byte[] call(CallType topic, MessageLite request) throws IOException {
-        return replica.answer(new BusFrame(topic, 0, request.toByteArray()));
+    private byte[] call(CallType type, MessageLite request) throws IOException {
+        return replica.answer(new BusFrame(type, 0, request.toByteArray()));
     }
 
     private RaftRpcRequestProto header() {
@@ -149,8 +150,8 @@ final class ScriptedFollower implements AutoCloseable {
 
     private static ClusterPlan plan() {
         List<String> ids = NODES.stream().map(ClusterMember::id).toList();
-        var seats = new TreeMap<>(Map.of(0, ids, ClusterPlan.REGISTRY, ids));
-        return new ClusterPlan("test", 1, NODES, seats, NODES, Set.of(), Set.of(), List.of());
+        var assignments = new TreeMap<>(Map.of(0, ids, ClusterPlan.REGISTRY, ids));
+        return new ClusterPlan("test", 1, NODES, assignments, NODES, Set.of(), Set.of(), List.of());
     }
 
     private final class TextMachine extends ReplicatedStateMachine {

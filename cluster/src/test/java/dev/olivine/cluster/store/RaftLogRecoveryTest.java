@@ -23,7 +23,7 @@ import java.util.Arrays;
 import java.util.Random;
 
 /** On segments that Ratis has written, with the zeros that it writes ahead. */
-class LogRecoveryTest {
+class RaftLogRecoveryTest {
     private static final int SECTOR_BYTES = 512;
 
     @TempDir private Path root;

@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Random;
 
 /** Against a Raft port that gives set answers. */
-class TransportTest {
+class RaftTransportTest {
     /** It happens to a node that was down while a group moved, if it is slow to load the rest. */
     @Test
     void aCandidateThatItsGroupHasLeftOutIsRefusedButNotShutDown(@TempDir Path directory)
@@ -47,7 +47,7 @@ class TransportTest {
                             bus,
                             new ClusterTimeouts(Duration.ofMinutes(1)));
             transport.addRaftPeers(List.of(RaftTransport.peerOf(leader)));
-            transport.admit();
+            transport.allowCalls();
             var header =
                     RaftRpcRequestProto.newBuilder()
                             .setReplyId(ByteString.copyFromUtf8(leader.id()));
