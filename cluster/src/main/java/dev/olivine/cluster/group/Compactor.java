@@ -55,6 +55,10 @@ public final class Compactor implements AutoCloseable {
     private final AtomicInteger saves = new AtomicInteger();
     private volatile boolean running;
     private volatile boolean failed;
+
+    /** Only a later rewrite clears this, because a plain save does not delete the old log. */
+    private volatile boolean rewriteFailed;
+
     private long retryAtNanos = System.nanoTime();
 
     public Compactor(SlotGroups groups, Settings settings, InstantSource clock) {
@@ -125,7 +129,7 @@ public final class Compactor implements AutoCloseable {
         fields.put("rdb_last_bgsave_status", failed ? "err" : "ok");
         fields.put("aof_enabled", 1);
         fields.put("aof_rewrite_in_progress", running || saves.get() > 0 ? 1 : 0);
-        fields.put("aof_last_bgrewrite_status", failed ? "err" : "ok");
+        fields.put("aof_last_bgrewrite_status", failed || rewriteFailed ? "err" : "ok");
         fields.put("aof_rewrites", snapshots.get());
         fields.put(
                 "aof_current_size",
@@ -152,6 +156,9 @@ public final class Compactor implements AutoCloseable {
             all &= attempt(group, _ -> saver.save(group, rewrite));
         }
         failed = !all;
+        if (rewrite) {
+            rewriteFailed = !all;
+        }
         if (all) {
             savedAtMillis = clock.millis();
         } else {

@@ -42,7 +42,8 @@ public final class GroupSaver {
         if (last.isPresent() && saveThrough(group, last.getAsLong(), rewrite)) {
             return true;
         }
-        return leadersLast.apply(group.number()).isEmpty() && saveWithoutLeader(group);
+        // Without a leader the keys are saved, but the old log stays, so a rewrite has failed.
+        return leadersLast.apply(group.number()).isEmpty() && saveWithoutLeader(group) && !rewrite;
     }
 
     private boolean saveThrough(SlotGroup group, long index, boolean rewrite) throws IOException {

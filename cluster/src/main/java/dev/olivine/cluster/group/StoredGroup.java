@@ -1,5 +1,6 @@
 package dev.olivine.cluster.group;
 
+import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.store.RaftLogScan;
 import dev.olivine.cluster.store.ReplicaDirectory;
 import dev.olivine.persistence.disk.Disk;
@@ -15,6 +16,7 @@ import org.apache.ratis.server.protocol.TermIndex;
 import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
 
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.function.Supplier;
 
 /**
@@ -22,6 +24,8 @@ import java.util.function.Supplier;
  * changes no file. Closing it empties the database for the next group.
  */
 public final class StoredGroup implements AutoCloseable {
+    private static final int MAX_ATTEMPTS = 5;
+
     private final Keyspace keyspace;
     private final LockedKeyspace locked;
     private final int number;
@@ -34,8 +38,34 @@ public final class StoredGroup implements AutoCloseable {
         this.locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
     }
 
-    /** Loads the entries up to any damage, and returns what the log was found to be. */
+    /**
+     * Loads the entries up to any damage, and returns what the log was found to be. A running node
+     * may replace the snapshot and delete the log meanwhile, and then this starts over.
+     */
     public RaftLogScan load(Disk disk, ReplicaDirectory directory) throws IOException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                RaftLogScan scan = loadOnce(disk, directory);
+                SingleFileSnapshotInfo latest = directory.snapshots().find();
+                if (latest == null || latest.getIndex() <= scan.last().getIndex()) {
+                    return scan;
+                } else if (attempt == MAX_ATTEMPTS) {
+                    throw new IOException(
+                            "The node replaced the files of "
+                                    + ClusterPlan.nameOf(number)
+                                    + " each time that they were read. Try again, or stop the node"
+                                    + " first.");
+                }
+            } catch (NoSuchFileException e) {
+                if (attempt == MAX_ATTEMPTS) {
+                    throw e;
+                }
+            }
+            close();
+        }
+    }
+
+    private RaftLogScan loadOnce(Disk disk, ReplicaDirectory directory) throws IOException {
         SingleFileSnapshotInfo snapshot = directory.snapshots().find();
         if (snapshot != null) {
             GroupSnapshotFile.load(

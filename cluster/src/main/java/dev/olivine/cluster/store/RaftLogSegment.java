@@ -10,6 +10,7 @@ import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -76,6 +77,15 @@ record RaftLogSegment(Path file, long first, long last) {
     Contents read(Disk disk) throws IOException {
         try (InputStream in = disk.read(file, 0)) {
             return parse(in.readAllBytes());
+        } catch (NoSuchFileException e) {
+            // A running node renames its open segment when that is full, even while a tool reads
+            // the log.
+            for (RaftLogSegment closed : listIn(disk, file.resolveSibling(""))) {
+                if (isOpen() && !closed.isOpen() && closed.first == first) {
+                    return closed.read(disk);
+                }
+            }
+            throw e;
         }
     }
 

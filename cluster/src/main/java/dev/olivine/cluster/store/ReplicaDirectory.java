@@ -90,7 +90,8 @@ public final class ReplicaDirectory {
      */
     public void syncChangedNames() throws IOException {
         long changed = Files.getLastModifiedTime(segments()).toMillis();
-        if (changed > segmentsSyncedAsOf) {
+        // An earlier time is a change too, because the clock may have been set back.
+        if (changed != segmentsSyncedAsOf) {
             // A change in the same step of time as this sync would not show, and gets another.
             segmentsSyncedAsOf =
                     Math.min(changed, InstantSource.system().millis() - FILE_TIME_STEP_MILLIS);

@@ -61,6 +61,24 @@ class RaftLogRecoveryTest {
     }
 
     @Test
+    void aScanFollowsAnOpenSegmentThatARunningNodeClosesMeanwhile() throws IOException {
+        write("log_0-2", 0, 2);
+        Path open = write("log_inprogress_3", 3, 5);
+
+        RaftLogScan scan =
+                directory.scanLog(
+                        TermIndex.INITIAL_VALUE,
+                        entry -> {
+                            if (entry.getIndex() == 0) {
+                                Files.move(open, open.resolveSibling("log_3-5"));
+                            }
+                        });
+
+        assertThat(scan.last()).isEqualTo(entry(5));
+        assertThat(scan.describeCut()).isNull();
+    }
+
+    @Test
     void whatFollowsABlankPageIsKeptAside() throws IOException {
         Path file = write("log_inprogress_0", 0, 9);
         byte[] bytes = Files.readAllBytes(file);
