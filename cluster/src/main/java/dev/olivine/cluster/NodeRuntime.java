@@ -40,7 +40,8 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A running node: it connects the parts, answers the bus, and runs the maintenance thread.
+ * A running node: it connects the parts, answers the bus, and runs the maintenance thread, which
+ * logs call {@code olivine-steward}.
  *
  * <p>That thread wakes ten times a second and at every {@link ChangeSignal}. It publishes this
  * node's status, joins the cluster if need be, opens the replicas that the plan assigns, and has

@@ -52,12 +52,13 @@ public record NodeStatus(
         return replicaStatus != null && replicaStatus.role() == Role.LEADS ? replicaStatus : null;
     }
 
-    /** Whether it has a group's data, as of a moment ago. */
+    /** Returns whether it has a group's data, as of a moment ago. */
     public boolean isCurrentIn(int group) {
         ReplicaStatus replicaStatus = replicas.get(group);
         return replicaStatus != null && replicaStatus.role() != Role.CATCHES_UP;
     }
 
+    /** Returns the form that is sent. Other versions read its keys, so those never change. */
     @SuppressWarnings("EnumOrdinal")
     PropertyText toFields() {
         PropertyText fields =

@@ -90,13 +90,13 @@ public final class Topology {
         return statusOf(node) != null;
     }
 
-    /** Whether a node has the group's data and means to stay. */
+    /** Returns whether a node has the group's data and means to stay. */
     public boolean couldLead(ClusterMember node, int group) {
         NodeStatus status = statusOf(node);
         return status != null && !status.leaving() && status.isCurrentIn(group);
     }
 
-    /** Whether a node has answered without a break for a while. */
+    /** Returns whether a node has answered without a break for a while. */
     public boolean isSteady(ClusterMember node) {
         Report report = reports.get(node.address());
         return report != null
@@ -151,7 +151,9 @@ public final class Topology {
                 .toList();
     }
 
-    /** Whether a group's voters may not yet be those of the plan. Only its leader can say. */
+    /**
+     * Returns whether a group's voters may not yet be those of the plan. Only its leader can say.
+     */
     public boolean isMoving(ClusterPlan plan, int group) {
         LeaderReport leaderReport = leaderReportOf(group);
         return leaderReport == null
@@ -192,7 +194,7 @@ public final class Topology {
         lastLedNanos.set(group, System.nanoTime());
     }
 
-    /** Whether a group has lacked a leader for longer than an election takes. */
+    /** Returns whether a group has lacked a leader for longer than an election takes. */
     public boolean isInOutage(int group) {
         return System.nanoTime() - lastLedNanos.get(group) > timeouts.outage().toNanos();
     }

@@ -42,7 +42,7 @@ final class BatchApplier {
         applier.select(database);
     }
 
-    /** Whether the database is as some entry left it, with no batch half received. */
+    /** Returns whether the database is as some entry left it, with no batch half received. */
     boolean isBetweenBatches() {
         return chunks.isEmpty();
     }

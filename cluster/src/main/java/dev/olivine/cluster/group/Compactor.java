@@ -114,12 +114,12 @@ public final class Compactor implements AutoCloseable {
         return mine;
     }
 
-    /** When {@link #saveAll} last succeeded, or else when the node started. */
+    /** Returns when {@link #saveAll} last succeeded, or else when the node started. */
     public long savedAtMillis() {
         return savedAtMillis;
     }
 
-    /** The fields of INFO persistence. */
+    /** Returns the fields of INFO persistence. */
     public Map<String, Object> info() {
         Map<String, Object> fields = new LinkedHashMap<>();
         long base = groups.all().stream().mapToLong(SlotGroup::snapshotBytes).sum();

@@ -95,23 +95,23 @@ public final class SlotGroup extends ReplicatedStateMachine {
         return serving;
     }
 
-    /** When {@link #serving} last changed, by {@link System#nanoTime}. */
+    /** Returns when {@link #serving} last changed, by {@link System#nanoTime}. */
     public long servingChangedNanos() {
         return servingChangedNanos;
     }
 
-    /** Whether this node leads, even if it has paused to hand over. */
+    /** Returns whether this node leads, even if it has paused to hand over. */
     public boolean leads() {
         LeaderTerm current = leaderTerm;
         return current != null && !current.isOver();
     }
 
-    /** Whether a client that accepts a follower's data may read. */
+    /** Returns whether a client that accepts a follower's data may read. */
     public boolean isReadable() {
         return database.isReadable();
     }
 
-    /** Whether another node that keeps this group has no memory to spare. */
+    /** Returns whether another node that keeps this group has no memory to spare. */
     public boolean hasPeerLowOnMemory() {
         return peerLowOnMemory;
     }

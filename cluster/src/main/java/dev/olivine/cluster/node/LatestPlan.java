@@ -51,12 +51,12 @@ public final class LatestPlan {
                 .stream().filter(address -> !address.equals(self().address())).toList();
     }
 
-    /** The addresses that this node was started with. */
+    /** Returns the addresses that this node was started with. */
     public List<Endpoint> listed() {
         return settings.get(CLUSTER.nodes);
     }
 
-    /** How many groups this node would found a cluster with. */
+    /** Returns how many groups this node would found a cluster with. */
     public int groupsWanted() {
         int groups = settings.get(CLUSTER.groups);
         return groups == 0 ? listed().size() : groups;

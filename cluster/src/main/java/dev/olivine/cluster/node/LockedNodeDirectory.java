@@ -79,7 +79,7 @@ public final class LockedNodeDirectory implements Closeable {
         return disk;
     }
 
-    /** The plan as it was at the start. */
+    /** Returns the plan as it was at the start. */
     public @Nullable ClusterPlan storedPlan() {
         return storedPlan;
     }
@@ -88,7 +88,7 @@ public final class LockedNodeDirectory implements Closeable {
         return files.directoryOf(group);
     }
 
-    /** The groups in which this node may have voted. */
+    /** Returns the groups in which this node may have voted. */
     public synchronized Set<Integer> storedGroups() {
         return Set.copyOf(storedGroups);
     }

@@ -84,6 +84,7 @@ public record NodeFiles(Disk disk, Path directory) {
     }
 
     void write(Identity identity) throws IOException {
+        // "seats" is format 1's name for the stored groups.
         PropertyText fields =
                 new PropertyText()
                         .putMembers("node", List.of(identity.node()))

@@ -18,14 +18,14 @@ import java.util.random.RandomGenerator;
 public record ClusterMember(String id, Endpoint address) {
     private static final int ID_BYTES = 20;
 
-    /** Forty hex digits, as clients expect. */
+    /** Returns forty random hex digits, as clients expect. */
     public static String newId(RandomGenerator random) {
         byte[] id = new byte[ID_BYTES];
         random.nextBytes(id);
         return HexFormat.of().formatHex(id);
     }
 
-    /** An id that follows from a text alone. */
+    /** Returns an id that depends only on a text. */
     public static String idOf(String text) {
         try {
             return HexFormat.of()

@@ -44,12 +44,12 @@ public record ClusterPlan(
         return ClusterMember.idOf(ClusterSettings.text(addresses.stream().sorted().toList()));
     }
 
-    /** What log lines and directories call a group. */
+    /** Returns what log lines and directories call a group. */
     public static String nameOf(int group) {
         return group == REGISTRY ? "registry" : "group-" + group;
     }
 
-    /** How many groups share the slots. */
+    /** Returns how many groups share the slots. */
     public int groups() {
         return assignments.size() - 1;
     }
@@ -78,7 +78,7 @@ public record ClusterPlan(
         return members.stream().filter(member -> member.address().equals(address)).findAny();
     }
 
-    /** The nodes that should keep a group. The first should lead it. */
+    /** Returns the nodes that should keep a group. The first should lead it. */
     public List<ClusterMember> assignedNodes(int group) {
         return Objects.requireNonNull(assignments.get(group)).stream()
                 .map(id -> member(id).orElseThrow())
@@ -95,7 +95,7 @@ public record ClusterPlan(
                 .toList();
     }
 
-    /** The same plan, in which one more list of addresses counts as this cluster's. */
+    /** Returns this plan, changed so that one more list of addresses counts as this cluster's. */
     public ClusterPlan knownAs(List<Endpoint> list) {
         Set<String> more = new TreeSet<>(lists);
         more.add(digest(list));
@@ -103,7 +103,7 @@ public record ClusterPlan(
                 cluster, version, members, assignments, founders, retired, more, libraries);
     }
 
-    /** The next version, with other libraries. */
+    /** Returns the next version, with other libraries. */
     public ClusterPlan withLibraries(List<Bytes> next) {
         return new ClusterPlan(
                 cluster, version + 1, members, assignments, founders, retired, lists, next);

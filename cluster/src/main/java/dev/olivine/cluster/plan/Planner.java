@@ -44,7 +44,9 @@ public final class Planner {
                 cluster, 1, founders, assignments, founders, Set.of(), Set.of(list), List.of());
     }
 
-    /** The nodes that a group began on. Stored logs depend on this, so it must never change. */
+    /**
+     * Returns the nodes that a group began on. Stored logs depend on this, so it must never change.
+     */
     public static List<ClusterMember> initialNodes(
             List<ClusterMember> founders, int groups, int group) {
         int nodes = founders.size();

@@ -30,7 +30,7 @@ public final class Slots {
         return of(key.array(), key.offset(), key.length());
     }
 
-    /** A key's slot: that of its hash tag, if the first braces in it enclose anything. */
+    /** Returns a key's slot: that of its hash tag, if the first braces in it enclose anything. */
     public static int of(byte[] data, int offset, int length) {
         int end = offset + length;
         int open = indexOf('{', data, offset, end);
@@ -40,7 +40,7 @@ public final class Slots {
                 : hash(data, offset, end);
     }
 
-    /** The slot of every key that a pattern of SORT can name, or {@link #NONE}. */
+    /** Returns the slot of every key that a pattern of SORT can name, or {@link #NONE}. */
     public static int ofPattern(Bytes pattern) {
         byte[] data = pattern.array();
         int star = indexOf('*', data, pattern.offset(), pattern.offset() + pattern.length());

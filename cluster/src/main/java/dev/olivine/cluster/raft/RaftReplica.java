@@ -171,7 +171,9 @@ public final class RaftReplica implements Closeable {
         return division.getInfo().getCurrentTerm();
     }
 
-    /** Whether this node leads in a term, and has applied all that earlier terms committed. */
+    /**
+     * Returns whether this node leads in a term, and has applied all that earlier terms committed.
+     */
     public boolean leadsIn(long term) {
         return division.getInfo().isLeaderReady() && term() == term;
     }
@@ -226,7 +228,7 @@ public final class RaftReplica implements Closeable {
         LogInternals.trimCache(division.getRaftLog());
     }
 
-    /** The voters as this node knows them, and the index of the entry that named them. */
+    /** Returns the voters as this node knows them, and the index of the entry that named them. */
     public Voters voters() {
         RaftConfiguration known = division.getRaftConf();
         boolean settled =

@@ -84,7 +84,7 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
         return attachedReplica.join();
     }
 
-    /** About how much the log has grown since the last snapshot. */
+    /** Returns about how much the log has grown since the last snapshot. */
     public final long logBytes() {
         return logBytes.get();
     }
@@ -94,12 +94,12 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
         return latest == null ? 0 : latest.getFile().getFileSize();
     }
 
-    /** The index of the last entry in the snapshot, or -1. */
+    /** Returns the index of the last entry in the snapshot, or -1. */
     public final long snapshotIndex() {
         return snapshots().latestEntry().getIndex();
     }
 
-    /** Where to write a snapshot before it is {@linkplain #publish published}. */
+    /** Returns where to write a snapshot before it is {@linkplain #publish published}. */
     public final Path draftFile() {
         return snapshots().draftFile();
     }

@@ -56,7 +56,7 @@ public final class ClusterFunctions {
         }
     }
 
-    /** The version of the plan whose libraries can be called here. */
+    /** Returns the version of the plan whose libraries can be called here. */
     public long adoptedVersion() {
         return adoptedVersion;
     }

@@ -85,7 +85,7 @@ public final class Redirects {
         return topology.isInOutage(group);
     }
 
-    /** The error for a request that has certainly had no effect. */
+    /** Returns the error for a request that has certainly had no effect. */
     String notDone(int slot) {
         return slot == Slots.NONE
                 ? "TRYAGAIN A group's leader changed during the request"

@@ -30,7 +30,7 @@ public final class TopologyReplies {
         this.topology = topology;
     }
 
-    /** INFO's section on replication. */
+    /** Returns INFO's section on replication. */
     public Map<String, Object> replicationInfo() {
         ClusterMember followed = followedBy(topology.self());
         Map<String, Object> fields = new LinkedHashMap<>();
@@ -247,7 +247,7 @@ public final class TopologyReplies {
                                         group -> topology.shownNodes(plan, group).getFirst()));
     }
 
-    /** For a node that leads no group, the leader of the first that it keeps. Otherwise null. */
+    /** Returns the leader of a node's first group, or null if the node leads any group itself. */
     private @Nullable ClusterMember followedBy(ClusterMember node) {
         ClusterPlan plan = topology.plan();
         if (plan == null || groupsByLeader().containsKey(node)) {
@@ -260,7 +260,7 @@ public final class TopologyReplies {
                 .orElse(null);
     }
 
-    /** The nodes that are up and follow any group that this one leads. */
+    /** Returns the nodes that are up and follow any group that this one leads. */
     private List<ClusterMember> followers() {
         ClusterPlan plan = topology.plan();
         return plan == null

@@ -28,7 +28,7 @@ class CommitBatchTest {
     }
 
     @Test
-    void aLargeWordGoesOnInTheNextPiece() {
+    void aLargeWordGoesOnInTheNextChunk() {
         String key = "0123456789".repeat(CommitBatch.CHUNK_BYTES / 4);
         effects.add(7, Bytes.of("DEL"), Bytes.of(key));
         batch.add(effects, 7);

@@ -33,7 +33,7 @@ class PlannerTest {
 
     @ParameterizedTest
     @CsvSource({"3, 6", "12, 12", "64, 12"})
-    void aNewNodeTakesItsShareAndNoOldNodeGainsASeat(int groups, int finalNodes) {
+    void aNewNodeTakesItsShareAndNoOldNodeGainsAGroup(int groups, int finalNodes) {
         ClusterPlan plan = found(3, groups);
         for (int added = 3; added < finalNodes; added++) {
             ClusterPlan next = Planner.add(plan, node(added));
@@ -47,7 +47,7 @@ class PlannerTest {
     }
 
     @Test
-    void aReplacementHasExactlyTheOldNodesSeats() {
+    void aReplacementHasExactlyTheOldNodesGroups() {
         ClusterPlan plan = found(5, 10);
         ClusterPlan next = Planner.replace(plan, node(1), node(9));
         assertThat(next.groupsOf(node(9))).isEqualTo(plan.groupsOf(node(1)));
