@@ -12,7 +12,6 @@ import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFlag;
 import dev.olivine.server.dispatch.api.CommandTrait;
-import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.server.dispatch.api.RequestRoute;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.session.ClientFlag;
@@ -43,9 +42,6 @@ public final class SlotRouter implements RequestRoute {
             "CROSSSLOT Keys in request don't hash to the same slot";
     private static final String NOT_LOCAL = "Attempted to access a non local key in a cluster node";
     private static final String READ_ONLY = "READONLY You can't write against a read only replica.";
-
-    /** Stands for the slot of keys that have different slots. */
-    private static final int SEVERAL = -2;
 
     private final SlotGroups groups;
     private final Redirects redirects;
@@ -97,7 +93,7 @@ public final class SlotRouter implements RequestRoute {
             }
             return;
         }
-        int named = slotOf(command, request);
+        int named = RequestSlots.of(command, request);
         Set<CommandFlag> flags = command.flags();
         boolean reads = flags.contains(CommandFlag.READONLY);
         if (!command.hasKeys()) {
@@ -114,13 +110,15 @@ public final class SlotRouter implements RequestRoute {
             groups.all().forEach(any -> admitWrite(any, true)); // The script may pick any.
         }
         if (transaction != null) {
-            queuedSlot = merge(queuedSlot, slot);
+            queuedSlot = RequestSlots.merge(queuedSlot, slot);
             queuedOnlyReads &=
                     reads || !(command.needs().runsScript() || flags.contains(CommandFlag.WRITE));
             slot = Slots.NONE; // It is only queued.
         } else if (slot != Slots.NONE && command.is(CommandTrait.WATCHES_KEYS)) {
             watchedSlot =
-                    session.multi().watch().size() == 0 || isInGroup(watchedSlot) ? slot : SEVERAL;
+                    session.multi().watch().size() == 0 || isInGroup(watchedSlot)
+                            ? slot
+                            : RequestSlots.SEVERAL;
         }
     }
 
@@ -155,10 +153,10 @@ public final class SlotRouter implements RequestRoute {
 
     @Override
     public void admitInScript(Command command, Request request) {
-        int named = command.hasKeys() ? slotOf(command, request) : Slots.NONE;
+        int named = command.hasKeys() ? RequestSlots.of(command, request) : Slots.NONE;
         if (named == Slots.NONE) {
             return;
-        } else if (named == SEVERAL) {
+        } else if (named == RequestSlots.SEVERAL) {
             throw CommandException.error(NOT_LOCAL);
         } else if (slot == Slots.NONE) {
             // The script has declared no key. It holds every shard, so its first can decide.
@@ -212,7 +210,7 @@ public final class SlotRouter implements RequestRoute {
      * names.
      */
     private void directKeyless(Command command, int channelSlot) {
-        if (channelSlot == SEVERAL) {
+        if (channelSlot == RequestSlots.SEVERAL) {
             throw CommandException.redirection(CROSS_SLOT);
         } else if (channelSlot != Slots.NONE) {
             // A subscriber may always leave, even if the group has left first.
@@ -229,7 +227,7 @@ public final class SlotRouter implements RequestRoute {
     }
 
     private void bind(int named, boolean onlyReads) {
-        if (named == SEVERAL) {
+        if (named == RequestSlots.SEVERAL) {
             throw CommandException.redirection(CROSS_SLOT);
         } else if (named != Slots.NONE) {
             group = redirects.plan().groupOf(named);
@@ -262,10 +260,12 @@ public final class SlotRouter implements RequestRoute {
             watchedSlot = Slots.NONE;
         }
         if (queuedSlot < 0 || watchedSlot < 0) {
-            return merge(queuedSlot, watchedSlot);
+            return RequestSlots.merge(queuedSlot, watchedSlot);
         }
         ClusterPlan plan = redirects.plan();
-        return plan.groupOf(queuedSlot) == plan.groupOf(watchedSlot) ? queuedSlot : SEVERAL;
+        return plan.groupOf(queuedSlot) == plan.groupOf(watchedSlot)
+                ? queuedSlot
+                : RequestSlots.SEVERAL;
     }
 
     private boolean dependOnLeaderTerm() {
@@ -296,28 +296,5 @@ public final class SlotRouter implements RequestRoute {
 
     private boolean isInGroup(int other) {
         return other >= 0 && redirects.plan().groupOf(other) == group;
-    }
-
-    private static int slotOf(Command command, Request request) {
-        int found = Slots.NONE;
-        List<KeySpec> specs = command.keySpecs();
-        for (int i = 0; i < specs.size(); i++) {
-            KeySpec spec = specs.get(i);
-            int end = spec.end(request);
-            for (int word = spec.first(request); word < end; word += spec.step()) {
-                found =
-                        merge(
-                                found,
-                                Slots.of(
-                                        request.data(),
-                                        request.offset(word),
-                                        request.length(word)));
-            }
-        }
-        return found;
-    }
-
-    private static int merge(int one, int other) {
-        return one == Slots.NONE ? other : other == Slots.NONE || other == one ? one : SEVERAL;
     }
 }
