@@ -72,6 +72,7 @@
         <include>olivine.conf</include>
         <include>README.md</include>
         <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
       </includes>
       <fileMode>0644</fileMode>
     </fileSet>

@@ -90,11 +90,17 @@ class ClusterRepairIT {
     @Test
     @Order(2)
     void aValueOfAHundredMegabytesReachesTheFollowers() {
-        Node leader = cluster.leaderOf("c");
         String value = "0123456789".repeat(10 << 20);
-        Client client = leader.connect();
-        client.call("SET", "c", value);
-        client.call("APPEND", "c", "!");
+        // On busy cores so large a write can cost a leader its term, and is then sent to the next.
+        Await.until(
+                "a leader takes both writes",
+                () -> {
+                    try (Client client = cluster.leaderOf("c").connect()) {
+                        return !client.attempt("SET", "c", value).isError()
+                                && !client.attempt("APPEND", "c", "!").isError();
+                    }
+                });
+        Node leader = cluster.leaderOf("c");
         for (Node follower : cluster.nodesBut(leader)) {
             Client reader = readerOf(follower);
             Await.until(

@@ -29,6 +29,7 @@ final class RunningCall extends RequestArguments implements ServerCall {
     private final ClientSession session;
     private final UnitOfWork work;
     private final RequestRoute route;
+    private final boolean isPartitioned;
     private final EffectRecorder effects;
     private final MemoryBudget memory;
     private final EventNames events;
@@ -47,6 +48,7 @@ final class RunningCall extends RequestArguments implements ServerCall {
         this.session = session;
         this.work = work;
         this.route = route;
+        this.isPartitioned = keyspace.isPartitioned();
         this.effects = new EffectRecorder(session, work, keyspace.valuesOnDisk());
         this.memory = new MemoryBudget(session, work);
         this.events = new EventNames(session, work);
@@ -80,9 +82,9 @@ final class RunningCall extends RequestArguments implements ServerCall {
 
     @Override
     public int checkDatabase(long index) {
-        // A cluster has only database 0, which for any request is that of its group.
-        return super.checkDatabase(
-                !route.isClustered() ? index : index == 0 ? session.database() : -1);
+        // A cluster has only database 0, which for any request is that of its group. That holds on
+        // a follower too, which applies requests with no route.
+        return super.checkDatabase(!isPartitioned ? index : index == 0 ? session.database() : -1);
     }
 
     @Override
