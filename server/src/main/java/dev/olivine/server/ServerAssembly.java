@@ -121,7 +121,7 @@ final class ServerAssembly {
         tracking =
                 new TrackingTable(
                         () -> settings.get(SettingCatalog.TRACKING_TABLE_MAX_KEYS),
-                        heap.bufferBytes() / 8);
+                        heap.clientBytes() / 8);
         feed = new ChangeFeed(keyspace, log);
         notifications =
                 new ClientNotifications(
@@ -149,7 +149,7 @@ final class ServerAssembly {
         live = new LiveSettings(settings, persistence, keyspace, heap);
         slowTasks = new SlowTaskExecutor(engine, slowTaskThread);
         tls = new TlsService(settings, threads.named("tls"));
-        buffers = new ClientMemoryPool(heap.bufferBytes());
+        buffers = new ClientMemoryPool(heap.clientBytes());
         ServerCounters counters = new ServerCounters();
         accessControl =
                 new AccessControl(

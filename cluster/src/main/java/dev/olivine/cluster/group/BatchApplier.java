@@ -2,7 +2,7 @@ package dev.olivine.cluster.group;
 
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.persistence.disk.DataException;
-import dev.olivine.persistence.log.CacheWarmer;
+import dev.olivine.persistence.log.RequestPrefetcher;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
@@ -28,7 +28,7 @@ final class BatchApplier {
     private final EffectApplier applier;
     private final List<ByteString> chunks = new ArrayList<>();
     private final RequestReader reader = RequestReader.forLog();
-    private final CacheWarmer warmer;
+    private final RequestPrefetcher prefetcher;
     private long term = -1;
     private long nextSequence;
 
@@ -36,7 +36,7 @@ final class BatchApplier {
         this.group = group;
         this.database = database;
         this.live = host.engine();
-        this.warmer = new CacheWarmer(reader, live.keyspace());
+        this.prefetcher = new RequestPrefetcher(reader, live.keyspace());
         this.maxBytes = host.heap().loadBytes();
         this.applier = host.appliers().get();
         applier.select(database);
@@ -81,7 +81,7 @@ final class BatchApplier {
                     for (Request request = reader.next();
                             request != null;
                             request = reader.next()) {
-                        warmer.before(request, database);
+                        prefetcher.before(request, database);
                         var _ = applier.apply(request);
                     }
                 }

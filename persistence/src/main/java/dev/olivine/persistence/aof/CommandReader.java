@@ -3,7 +3,7 @@ package dev.olivine.persistence.aof;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.ProgressInput;
-import dev.olivine.persistence.log.CacheWarmer;
+import dev.olivine.persistence.log.RequestPrefetcher;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
@@ -61,9 +61,9 @@ public final class CommandReader implements Closeable {
         }
     }
 
-    /** Returns a warmer that prefetches the keys of the commands to come. */
-    public CacheWarmer warmerFor(Keyspace keyspace) {
-        return new CacheWarmer(reader, keyspace);
+    /** Returns a prefetcher for the keys of the commands to come. */
+    public RequestPrefetcher prefetcherFor(Keyspace keyspace) {
+        return new RequestPrefetcher(reader, keyspace);
     }
 
     /** Returns the offset of the latest command. */

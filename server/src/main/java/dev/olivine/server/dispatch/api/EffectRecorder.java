@@ -71,7 +71,10 @@ public final class EffectRecorder {
         work.logSet(session.database(), key, value, db().put(key, value, deadline));
     }
 
-    /** Stores a string that is an argument of the request, with no deadline. */
+    /**
+     * Stores a string that is an argument of the request, with no deadline. The request is logged
+     * as it came, unless values are on disk.
+     */
     public void putArgument(Key key, Bytes value) {
         if (valuesOnDisk) {
             // Only a SET of its own tells the entry where in the log its value is.

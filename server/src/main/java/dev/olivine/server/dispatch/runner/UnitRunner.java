@@ -74,7 +74,10 @@ final class UnitRunner {
         return hasRoom;
     }
 
-    /** Has the call read a request, and returns the shards that it needs, as a bit set. */
+    /**
+     * Makes a request the current one of {@link #call}, and returns the shards that it needs, as a
+     * bit set. It does no I/O.
+     */
     long read(Command command, Request request) {
         call.read(request);
         if (command.locksEveryShard(request)) {
@@ -86,8 +89,8 @@ final class UnitRunner {
     }
 
     /**
-     * Locks the shards of the request that was read. A write also locks those that the clients who
-     * wait for its keys will need, so that it can serve them in the same unit.
+     * Locks the shards of the current request. A write also locks those that the clients who wait
+     * for its keys will need, so that it can serve them in the same unit.
      *
      * @return why the unit may not write, or null
      */

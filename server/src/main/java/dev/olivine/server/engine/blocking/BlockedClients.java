@@ -91,7 +91,7 @@ public final class BlockedClients implements AutoCloseable {
         BlockedClient blockedClient =
                 new BlockedClient(demand, decided -> byClient.remove(demand.client(), decided));
         for (Key key : demand.keys()) {
-            linesOf(key).add(key, blockedClient);
+            queuesOf(key).add(key, blockedClient);
             occupied.accumulateAndGet(key.shardSet(), (shards, shard) -> shards | shard);
         }
         byClient.put(demand.client(), blockedClient);
@@ -111,7 +111,7 @@ public final class BlockedClients implements AutoCloseable {
     /** Takes a waiter out of its keys' queues. Their shards must be locked. */
     public void leave(BlockedClient blockedClient) {
         for (Key key : blockedClient.demand().keys()) {
-            ShardWaitQueues queues = linesOf(key);
+            ShardWaitQueues queues = queuesOf(key);
             queues.remove(key, blockedClient);
             if (queues.all().isEmpty()) {
                 occupied.accumulateAndGet(key.shardSet(), (shards, shard) -> shards & ~shard);
@@ -125,7 +125,7 @@ public final class BlockedClients implements AutoCloseable {
      */
     public void endWaitsOnLostKey(int database, Key key) {
         WaitQueue queue =
-                (occupied.get() & key.shardSet()) == 0 ? null : linesOf(key).of(database, key);
+                (occupied.get() & key.shardSet()) == 0 ? null : queuesOf(key).of(database, key);
         if (queue != null && queue.dependents > 0) {
             queue.waiters.forEach(blockedClient -> blockedClient.lose(key));
         }
@@ -175,7 +175,7 @@ public final class BlockedClients implements AutoCloseable {
         timeouts.close();
     }
 
-    ShardWaitQueues linesOf(Key key) {
+    ShardWaitQueues queuesOf(Key key) {
         return byShard.get(Long.numberOfTrailingZeros(key.shardSet()));
     }
 

@@ -56,7 +56,7 @@ public final class ReadyKeys implements ChangeObserver {
     }
 
     private void note(int database, Key key, boolean onlyForDependents) {
-        WaitQueue queue = blockedClients.linesOf(key).of(database, key);
+        WaitQueue queue = blockedClients.queuesOf(key).of(database, key);
         if (queue != null && (!onlyForDependents || queue.dependents > 0)) {
             ready.add(queue);
         }

@@ -1,7 +1,7 @@
 package dev.olivine.server.engine.memory;
 
 /**
- * The shares of a heap of a given size.
+ * The shares of a heap of a given size. The figures in docs/operate/memory.md come from here.
  *
  * <p>A fixed part is for the server itself and its clients. Of the rest, data may take two fifths:
  * a collector needs room to copy into, and can waste as much again as a large array holds.
@@ -9,7 +9,10 @@ package dev.olivine.server.engine.memory;
 public record HeapPlan(long heapBytes, boolean valuesOnDisk) {
     private static final long FIXED_BYTES = 256L << 20;
 
-    /** Values that pass through memory make the collector use all the heap that it is given. */
+    /**
+     * It is smaller, because values that pass through memory make the collector use all the heap
+     * that it is given.
+     */
     private static final long FIXED_BYTES_WITH_VALUES_ON_DISK = 48L << 20;
 
     /** Returns the plan of a heap whose {@link #dataBytes} is at least this. */
@@ -31,7 +34,7 @@ public record HeapPlan(long heapBytes, boolean valuesOnDisk) {
      * fetched, and as a reply.
      */
     public long maxStringBytes() {
-        return valuesOnDisk ? bufferBytes() / 5 * 2 : Long.MAX_VALUE;
+        return valuesOnDisk ? clientBytes() / 5 * 2 : Long.MAX_VALUE;
     }
 
     /** Returns the highest {@code maxmemory} that the heap can hold. */
@@ -40,7 +43,7 @@ public record HeapPlan(long heapBytes, boolean valuesOnDisk) {
     }
 
     /** Returns the share for the requests, replies and transactions of all clients together. */
-    public long bufferBytes() {
+    public long clientBytes() {
         return fixedBytes() / 2 + dataBytes() / 4;
     }
 
@@ -49,12 +52,12 @@ public record HeapPlan(long heapBytes, boolean valuesOnDisk) {
      * maxmemory, and for old values that a snapshot has yet to read.
      */
     public long ceilingBytes() {
-        return dataBytes() + bufferBytes() / 2;
+        return dataBytes() + clientBytes() / 2;
     }
 
     /** Returns how much may be loaded, when there are no clients to leave room for. */
     public long loadBytes() {
-        return ceilingBytes() + bufferBytes();
+        return ceilingBytes() + clientBytes();
     }
 
     private long fixedBytes() {

@@ -23,7 +23,7 @@ import java.util.Objects;
  * not yet reached, this class records its byte range and that position. {@link #release} then waits
  * once for the whole pipeline, which lets many writes share one system call or fsync.
  *
- * <p>If the log fails instead, the keyspace is rolled back, and the buffer is corrected to match: a
+ * <p>If the log fails instead, the keyspace is rewound, and the buffer is corrected to match: a
  * write's reply becomes an error, and a read is run again. Only the serving thread uses this class.
  */
 final class HeldReplies {
@@ -106,8 +106,8 @@ final class HeldReplies {
     }
 
     /**
-     * Makes {@link #release} wait for a request whose reply was suppressed. The log writes its
-     * queue only when someone waits for it.
+     * Makes {@link #release} wait for a request whose reply was suppressed. If nobody waits, the
+     * log may leave a write in its queue for a second.
      */
     void holdFor(long position) {
         highestPosition = Math.max(highestPosition, position);

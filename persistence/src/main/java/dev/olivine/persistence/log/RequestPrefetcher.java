@@ -10,7 +10,7 @@ import dev.olivine.storage.keyspace.Prefetcher;
  * Feeds a {@link Prefetcher} the first arguments of a pipeline or a log, most of which are keys and
  * members.
  */
-public final class CacheWarmer implements PipelineLookahead.Visitor {
+public final class RequestPrefetcher implements PipelineLookahead.Visitor {
     /**
      * This many requests are skipped after a run on one key, such as pushes to a queue, where
      * prefetching gains nothing.
@@ -24,7 +24,7 @@ public final class CacheWarmer implements PipelineLookahead.Visitor {
     /** Counts the coming requests that were prefetched already or are to be skipped. */
     private int covered;
 
-    public CacheWarmer(RequestReader reader, Keyspace keyspace) {
+    public RequestPrefetcher(RequestReader reader, Keyspace keyspace) {
         this.reader = reader;
         this.keyspace = keyspace;
         this.prefetcher = new Prefetcher(keyspace);
@@ -35,11 +35,11 @@ public final class CacheWarmer implements PipelineLookahead.Visitor {
         if (covered > 0) {
             covered--;
         } else if (reader.buffered() > 0 && reader.holds(request)) {
-            covered = warm(request, database);
+            covered = prefetch(request, database);
         }
     }
 
-    private int warm(Request first, int database) {
+    private int prefetch(Request first, int database) {
         int words = Math.min(first.count(), PipelineLookahead.LAST_WORD + 1);
         for (int word = 1;
                 word < words && first.length(word) <= PipelineLookahead.MAX_ARGUMENT_BYTES;
