@@ -63,6 +63,32 @@ class ReplicaTest {
     }
 
     @Test
+    void pauseOfWritesHoldsBackOnlyThePrimarysWrites() throws IOException {
+        client.call("CLIENT PAUSE 600000 WRITE");
+        primary.replicate("PING", "SELECT 0", "MULTI", "PING", "EXEC");
+
+        primary.stream("MULTI", "INCR k", "EXEC");
+        client.await("INFO replication", "slave_read_repl_offset:" + primary.offset);
+        assertThat(client.call("GET k")).isEqualTo("1");
+
+        client.call("CLIENT UNPAUSE");
+        primary.replicate();
+        assertThat(client.call("GET k")).isEqualTo("2");
+    }
+
+    @Test
+    void promotionDoesNotWaitForAWriteThatAPauseHoldsBack() throws IOException {
+        client.call("CLIENT PAUSE 600000 WRITE");
+        primary.stream("INCR k");
+        client.await("INFO replication", "slave_read_repl_offset:" + primary.offset);
+
+        assertThat(client.call("REPLICAOF NO ONE")).isEqualTo("+OK");
+
+        client.call("CLIENT UNPAUSE");
+        assertThat(client.call("GET k")).isEqualTo("1");
+    }
+
+    @Test
     void embeddedClientsMayReadAndNotWrite() {
         try (LocalClient local = replica.server.localClients().open()) {
             assertThat(local.execute(List.of("EXISTS".getBytes(UTF_8), "k".getBytes(UTF_8))))

@@ -42,7 +42,7 @@ public final class ReplayOnlyCommands {
 
     /** Declares a command that steers the stream, and is no write. */
     private static CommandBuilder marker(String name) {
-        return control(name).passedOn().fast();
+        return control(name).is(CommandTrait.STEERS_STREAM).fast();
     }
 
     /** Declares a command that changes no data, and so leaves nothing in Olivine's log. */

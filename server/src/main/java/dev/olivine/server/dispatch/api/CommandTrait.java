@@ -16,5 +16,9 @@ public enum CommandTrait {
     /** It counts as a use of its keys even under CLIENT NO-TOUCH. */
     ALWAYS_TOUCHES,
     /** In a cluster it is served even for a slot that the node no longer keeps. */
-    UNSUBSCRIBES
+    UNSUBSCRIBES,
+    /**
+     * A primary's stream may hold it although it is no write, and CLIENT PAUSE WRITE lets it pass.
+     */
+    STEERS_STREAM
 }

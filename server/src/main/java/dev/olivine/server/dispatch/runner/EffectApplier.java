@@ -8,6 +8,7 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.engine.blocking.ReadyKeys;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
@@ -109,8 +110,8 @@ public final class EffectApplier implements Replayer {
             return null;
         } catch (ApplyException e) {
             return table.find(request) == null
-                    ? e.getMessage()
-                            + "(if an extension provides this command, register that extension)"
+                    ? String.valueOf(e.getMessage()).strip()
+                            + " (if an extension provides this command, register that extension)"
                     : e.getMessage();
         }
     }
@@ -123,8 +124,7 @@ public final class EffectApplier implements Replayer {
      */
     public long apply(Request given) throws ApplyException {
         Command command = table.find(given);
-        if (isolation == Isolation.QUEUE
-                && (command == null || !command.isPassedOn(given) || command.blocks())) {
+        if (isolation == Isolation.QUEUE && (command == null || !belongsInStream(command, given))) {
             throw new ApplyException(given, "Olivine has no such write command", false);
         } else if (command == null) {
             throw new ApplyException(given, table.unknown(given).reply(), false);
@@ -161,6 +161,11 @@ public final class EffectApplier implements Replayer {
     /** Takes an event that ends any wait for CLIENT PAUSE, with an {@link ApplyException}. */
     public void stopPausingAt(CompletableFuture<?> event) {
         stopped = event;
+    }
+
+    private static boolean belongsInStream(Command command, Request request) {
+        return command.is(CommandTrait.STEERS_STREAM)
+                || (command.isPassedOn(request) && !command.blocks());
     }
 
     private void beginTransaction(Request request) throws ApplyException {
@@ -217,10 +222,13 @@ public final class EffectApplier implements Replayer {
             long shardSet = units.read(command, request) | (queue == null ? 0 : queue.shardSet());
             String refusal = units.lock(command, shardSet, queue, needs);
             boolean isStopping = engine.keyspace().busyScriptGate().isAbandoned();
-            if (!isStopping && !units.work.isPaused() && (refusal == null || !needs.writes())) {
+            boolean isPaused =
+                    units.work.isPaused()
+                            && PausedRequest.forbids(
+                                    engine.pause(), table, command, request, queue);
+            if (!isStopping && !isPaused && (refusal == null || !needs.writes())) {
                 return;
             }
-            boolean isPaused = units.work.isPaused();
             units.work.end();
             Admission.require(needs.writes() ? refusal : null, true);
             if (isStopping || (isPaused && !engine.pause().awaitEnd(session.id(), stopped))) {

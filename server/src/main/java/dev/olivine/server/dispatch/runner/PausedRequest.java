@@ -43,7 +43,7 @@ final class PausedRequest {
 
     /** Blocks the session if the pause forbids its request, and returns whether it did. */
     boolean holdsBack(Command command, Request request, @Nullable Transaction executed) {
-        if (!forbids(command, request, executed)) {
+        if (!forbids(pause, table, command, request, executed)) {
             return false;
         }
         BlockedClient.Demand demand =
@@ -72,13 +72,21 @@ final class PausedRequest {
         return request;
     }
 
-    private boolean forbids(Command command, Request request, @Nullable Transaction executed) {
+    /** Returns whether a pause that is on holds back a request, or the transaction that it runs. */
+    static boolean forbids(
+            ClientPause pause,
+            CommandTable table,
+            Command command,
+            Request request,
+            @Nullable Transaction executed) {
         return pause.stopsReads()
                 || command.isPassedOn(request)
-                || (executed != null && executed.requests().stream().anyMatch(this::isPassedOn));
+                || (executed != null
+                        && executed.requests().stream()
+                                .anyMatch(queued -> isPassedOn(table, queued)));
     }
 
-    private boolean isPassedOn(Request queued) {
+    private static boolean isPassedOn(CommandTable table, Request queued) {
         return Objects.requireNonNull(table.find(queued)).isPassedOn(queued);
     }
 }
