@@ -33,6 +33,8 @@ public final class Command {
         WATCHED
     }
 
+    private static final KeySpec[] NO_KEYS = {};
+
     private final CommandBuilder declared;
     private final CommandStats stats = new CommandStats();
     private Consumer<? super ServerCall> body;
@@ -41,6 +43,7 @@ public final class Command {
     private final String name;
     private final String event;
     private final int arity;
+    private final Set<CommandFlag> flags;
     private final Scope scope;
     private final KeySpec[] lockedKeys;
     private final KeySpec[] valueKeys;
@@ -56,6 +59,7 @@ public final class Command {
         this.name = declared.name;
         this.event = declared.event == null ? name : declared.event;
         this.arity = declared.arity;
+        this.flags = Collections.unmodifiableSet(declared.flags);
         this.scope = declared.scope;
         this.lockedKeys =
                 declared.keySpecs.stream()
@@ -133,7 +137,7 @@ public final class Command {
     }
 
     public Set<CommandFlag> flags() {
-        return Collections.unmodifiableSet(declared.flags);
+        return flags;
     }
 
     public boolean has(CommandFlag flag) {
@@ -222,7 +226,7 @@ public final class Command {
      * Returns the specs of the keys whose values a request reads. The array must not be changed.
      */
     public KeySpec[] valueKeys(Request request) {
-        return declared.readsValuesIf.test(request) ? valueKeys : new KeySpec[0];
+        return declared.readsValuesIf.test(request) ? valueKeys : NO_KEYS;
     }
 
     /** Names the values that a request reads besides those of its {@link #valueKeys}. */

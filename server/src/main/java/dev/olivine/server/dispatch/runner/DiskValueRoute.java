@@ -6,6 +6,7 @@ import dev.olivine.protocol.RequestReader;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.server.dispatch.api.RequestRoute;
 import dev.olivine.server.engine.MemoryReclaimer;
 import dev.olivine.server.engine.UnitOfWork;
@@ -149,9 +150,11 @@ final class DiskValueRoute implements RequestRoute {
     }
 
     private void nameKeys(Command command, boolean now) {
-        int database = call.session().database();
-        call.forEachKey(
-                command.valueKeys(call.request()),
-                key -> fetcher.need(work.keyspace().tiering(), database, key, now));
+        KeySpec[] specs = command.valueKeys(call.request());
+        if (specs.length > 0) { // A plain SET has none, and is spared the lambda.
+            int database = call.session().database();
+            call.forEachKey(
+                    specs, key -> fetcher.need(work.keyspace().tiering(), database, key, now));
+        }
     }
 }
