@@ -82,38 +82,38 @@ public final class BackupCommands {
         if (call.remaining() % 2 != 0) {
             throw CommandException.syntax();
         }
-        SyncOptions wish = call.session().syncOptions();
+        SyncOptions options = call.session().syncOptions();
         while (call.hasNext()) {
             if (call.accept("rdb-only")) {
-                wish = new SyncOptions(WaitCommands.nextZeroOrOne(call), wish.onlyFunctions());
+                options =
+                        new SyncOptions(WaitCommands.nextZeroOrOne(call), options.onlyFunctions());
             } else if (call.accept("rdb-filter-only")) {
                 if (!call.accept("functions")) {
                     throw CommandException.error(
                             "Unsupported rdb-filter-only option: " + call.nextText());
                 }
-                wish = new SyncOptions(wish.withoutStream(), true);
+                options = new SyncOptions(options.withoutStream(), true);
             } else if (call.accept("capa")) {
-                call
-                        .nextBytes(); // A client's capabilities do not matter, since only a plain
-                                      // snapshot is ever sent.
+                call.nextBytes(); // A client's capabilities do not matter, since only a plain
+                // snapshot is ever sent.
             } else if (call.accept("listening-port")) {
                 throw CommandException.error(NO_PRIMARY);
             } else {
                 throw CommandException.error("Unrecognized REPLCONF option: " + call.nextText());
             }
         }
-        call.session().setSyncOptions(wish);
+        call.session().setSyncOptions(options);
         call.reply().ok();
     }
 
     private void sync(ServerCall call) {
-        SyncOptions wish = call.session().syncOptions();
-        if (!wish.withoutStream()) {
+        SyncOptions options = call.session().syncOptions();
+        if (!options.withoutStream()) {
             throw CommandException.error(NO_PRIMARY);
         } else if (clients.of(call.session()) == null) {
             throw CommandException.error("SYNC needs a socket to send its snapshot on");
         }
-        call.session().closing().after(out -> sendFromPlatformThread(wish.onlyFunctions(), out));
+        call.session().closing().after(out -> sendFromPlatformThread(options.onlyFunctions(), out));
     }
 
     /** File I/O would hold the carrier of the client's own thread. */

@@ -125,11 +125,11 @@ public final class SortedSetValue extends MemberCollection {
             return;
         } else if (large instanceof LargeMemberTable members) {
             if (beginSmallEdit()) {
-                BTreeCursor doomed =
+                BTreeCursor toRemove =
                         new BTreeCursor(
                                 Objects.requireNonNull(members.tree).root(), from, to, false);
-                for (; doomed.remaining() > 0; doomed.advance()) {
-                    undoByPutting(doomed.current());
+                for (; toRemove.remaining() > 0; toRemove.advance()) {
+                    undoByPutting(toRemove.current());
                 }
             }
             members.removeRange(from, to, this::hashed);
