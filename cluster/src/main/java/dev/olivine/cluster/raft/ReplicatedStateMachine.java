@@ -55,7 +55,8 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
     private static final int ENTRY_OVERHEAD_BYTES = 256;
 
     /** The files of the copy, once Ratis has said where they are. */
-    private record Store(ReplicaDirectory directory, SyncMark mark, SnapshotReceiver receiver) {}
+    private record ReplicaFiles(
+            ReplicaDirectory directory, SyncMark mark, SnapshotReceiver receiver) {}
 
     /** Held while the state changes, and by any thread that needs it not to change. */
     protected final ReentrantLock applying = new ReentrantLock();
@@ -64,7 +65,7 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
     protected final Consumer<Throwable> abort;
     private final AtomicLong logBytes = new AtomicLong();
     private final CompletableFuture<RaftReplica> attachedReplica = new CompletableFuture<>();
-    private volatile @Nullable Store store;
+    private volatile @Nullable ReplicaFiles store;
     private volatile CompletableFuture<?> purged = CompletableFuture.completedFuture(null);
     private volatile boolean replacing;
     private volatile boolean broken;
@@ -193,7 +194,7 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
 
     /** Closes the files that Ratis does not own. Ratis must have closed first. */
     final void closeFiles() throws IOException {
-        Store open = store;
+        ReplicaFiles open = store;
         if (open != null) {
             try (SyncMark _ = open.mark()) {
                 open.receiver().close();
@@ -212,7 +213,7 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
         super.initialize(server, id, storage);
         var directory = new ReplicaDirectory(disk, storage.getStorageDir().getRoot().toPath());
         store =
-                new Store(
+                new ReplicaFiles(
                         directory, directory.recover(false), new SnapshotReceiver(disk, directory));
         load();
     }
@@ -303,7 +304,7 @@ public abstract class ReplicatedStateMachine extends BaseStateMachine {
         };
     }
 
-    private Store store() {
+    private ReplicaFiles store() {
         return Objects.requireNonNull(store);
     }
 

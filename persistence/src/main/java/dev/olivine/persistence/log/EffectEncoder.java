@@ -100,7 +100,7 @@ public abstract class EffectEncoder {
     private void putEffect(Effects.Effect effect) {
         switch (effect) {
             case Effects.Encoded encoded -> put(encoded.resp());
-            case Effects.Command command -> putCommand(command.words());
+            case Effects.Words command -> putCommand(command.words());
             case Effects.Set set -> putSet(set);
         }
     }

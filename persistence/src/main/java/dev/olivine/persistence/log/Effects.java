@@ -23,7 +23,7 @@ public final class Effects {
     public record Encoded(int database, Bytes resp) implements Effect {}
 
     /** A command that is logged in place of a request whose result depends on time or chance. */
-    public record Command(int database, List<Bytes> words) implements Effect {}
+    public record Words(int database, List<Bytes> words) implements Effect {}
 
     /** A SET that stores an entry as it is now. The log tells the entry where its value went. */
     public record Set(int database, Bytes key, Bytes value, long deadline, Entry entry)
@@ -49,7 +49,7 @@ public final class Effects {
     }
 
     public void add(int database, Bytes... words) {
-        effects.add(new Command(database, List.of(words)));
+        effects.add(new Words(database, List.of(words)));
     }
 
     public void addSet(int database, Bytes key, Bytes value, Entry entry) {

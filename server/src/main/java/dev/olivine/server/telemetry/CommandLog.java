@@ -22,7 +22,7 @@ public final class CommandLog {
      * A logged command. {@code value} is in microseconds for the slow log, and in bytes for the
      * others.
      */
-    public record Entry(
+    public record LoggedCommand(
             long id, long seconds, long value, List<String> words, String address, String client) {
         private long bytes() {
             return ENTRY_BYTES
@@ -36,7 +36,7 @@ public final class CommandLog {
     private final InstantSource clock;
 
     @GuardedBy("this")
-    private final Deque<Entry> newestFirst = new ArrayDeque<>();
+    private final Deque<LoggedCommand> newestFirst = new ArrayDeque<>();
 
     @GuardedBy("this")
     private long nextId;
@@ -56,13 +56,14 @@ public final class CommandLog {
     }
 
     public synchronized void add(long value, List<String> words, String address, String client) {
-        Entry entry = new Entry(nextId++, clock.millis() / 1000, value, words, address, client);
+        LoggedCommand entry =
+                new LoggedCommand(nextId++, clock.millis() / 1000, value, words, address, client);
         newestFirst.addFirst(entry);
         bytes += entry.bytes();
         trim();
     }
 
-    public synchronized List<Entry> newest(long count) {
+    public synchronized List<LoggedCommand> newest(long count) {
         trim();
         return newestFirst.stream().limit(count).toList();
     }

@@ -48,10 +48,10 @@ final class AclReplies {
         }
     }
 
-    static void denials(Reply reply, List<DenialLog.Entry> entries, long nowMillis) {
+    static void denials(Reply reply, List<DenialLog.LoggedDenial> entries, long nowMillis) {
         reply.array(entries.size());
-        for (DenialLog.Entry entry : entries) {
-            DenialLog.Event event = entry.event();
+        for (DenialLog.LoggedDenial entry : entries) {
+            DenialLog.DeniedAttempt event = entry.event();
             reply.map(10);
             reply.field("count", entry.count());
             reply.field("reason", label(event.denial().reason()));

@@ -100,9 +100,9 @@ public final class SlowLogCommands {
         call.reply().ok();
     }
 
-    private static void list(List<CommandLog.Entry> entries, Reply reply) {
+    private static void list(List<CommandLog.LoggedCommand> entries, Reply reply) {
         reply.array(entries.size());
-        for (CommandLog.Entry entry : entries) {
+        for (CommandLog.LoggedCommand entry : entries) {
             reply.array(6);
             reply.integer(entry.id());
             reply.integer(entry.seconds());

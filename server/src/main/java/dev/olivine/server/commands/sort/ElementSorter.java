@@ -36,7 +36,7 @@ final class ElementSorter {
     /**
      * An element and its sort key, which is {@code text} with ALPHA and otherwise {@code number}.
      */
-    private record Item(Bytes element, @Nullable Bytes text, double number) {}
+    private record WeightedElement(Bytes element, @Nullable Bytes text, double number) {}
 
     private final ServerCall call;
     private final SortOptions options;
@@ -71,32 +71,36 @@ final class ElementSorter {
     }
 
     private List<Bytes> sorted(SortPattern by, boolean alpha, int from, int to) {
-        Comparator<Item> order = options.descending ? order(alpha).reversed() : order(alpha);
+        Comparator<WeightedElement> order =
+                options.descending ? order(alpha).reversed() : order(alpha);
         // Elements beyond the LIMIT are dropped in batches, so taking the first few of a large
         // collection needs little time and memory.
         long batch = Math.max(2L * to, MIN_BATCH);
         call.memory().spend(ITEM_BYTES * Math.min(batch, source.size()));
-        List<Item> items = new ArrayList<>();
+        List<WeightedElement> items = new ArrayList<>();
         visitAll(
                 element -> {
                     Bytes weight = lookups.value(by, element);
-                    items.add(new Item(element, weight, alpha ? 0 : number(weight)));
+                    items.add(new WeightedElement(element, weight, alpha ? 0 : number(weight)));
                     if (items.size() == batch) {
                         items.sort(order);
                         items.subList(to, items.size()).clear();
                     }
                 });
         items.sort(order);
-        return items.subList(from, to).stream().map(Item::element).toList();
+        return items.subList(from, to).stream().map(WeightedElement::element).toList();
     }
 
-    private Comparator<Item> order(boolean alpha) {
+    private Comparator<WeightedElement> order(boolean alpha) {
         if (!alpha) {
-            return Comparator.comparingDouble(Item::number).thenComparing(Item::element);
+            return Comparator.comparingDouble(WeightedElement::number)
+                    .thenComparing(WeightedElement::element);
         }
-        Comparator<Item> byText = (a, b) -> compare(a.text(), b.text());
+        Comparator<WeightedElement> byText = (a, b) -> compare(a.text(), b.text());
         // The sort is stable, so a list's ties keep their order. Other types break ties by element.
-        return source instanceof ListValue ? byText : byText.thenComparing(Item::element);
+        return source instanceof ListValue
+                ? byText
+                : byText.thenComparing(WeightedElement::element);
     }
 
     /**

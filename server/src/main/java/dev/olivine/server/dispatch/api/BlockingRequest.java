@@ -30,7 +30,7 @@ public record BlockingRequest(
         Predicate<Call> attempt,
         long timeoutMillis,
         @Nullable Function<Key, String> ifLost,
-        @Nullable Event event) {
+        @Nullable AwaitedEvent event) {
     /**
      * The stand-in session, the waiter, its timeout, and the thread that watches for a disconnect.
      */
@@ -40,7 +40,7 @@ public record BlockingRequest(
     private static final int KEY_BYTES = 384;
 
     /** Something other than a key to wait for, and the reply for when it or the timeout comes. */
-    public record Event(CompletableFuture<?> happened, Consumer<Reply> answer) {}
+    public record AwaitedEvent(CompletableFuture<?> happened, Consumer<Reply> answer) {}
 
     public BlockingRequest(
             List<Key> keys,

@@ -51,7 +51,7 @@ public interface ServerCall extends Call {
     /** Replies once something has happened or the time is up, or at once if it may not wait. */
     default void answerAfter(
             CompletableFuture<?> event, long timeoutMillis, Consumer<Reply> answer) {
-        BlockingRequest.Event awaited = new BlockingRequest.Event(event, answer);
+        BlockingRequest.AwaitedEvent awaited = new BlockingRequest.AwaitedEvent(event, answer);
         if (event.isDone()
                 || !tryOrBlock(
                         new BlockingRequest(

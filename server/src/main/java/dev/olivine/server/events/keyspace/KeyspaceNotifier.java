@@ -27,7 +27,7 @@ public final class KeyspaceNotifier implements ChangeObserver {
     private static final char GENERIC = 'g';
 
     /** One notification. The key is a binary string, with one character for each byte. */
-    private record Event(int database, String key, String name) {}
+    private record PendingEvent(int database, String key, String name) {}
 
     private final EventClasses wanted;
     private final ChannelRegistry channels;
@@ -38,7 +38,7 @@ public final class KeyspaceNotifier implements ChangeObserver {
     /**
      * The last event for a collection, so that changing many of its elements publishes only one.
      */
-    private @Nullable Event lastEdit;
+    private @Nullable PendingEvent lastEdit;
 
     /**
      * Creates the notifier for one unit of work.
@@ -115,7 +115,7 @@ public final class KeyspaceNotifier implements ChangeObserver {
         add('m', database, key, "keymiss");
     }
 
-    private void publish(Event event) {
+    private void publish(PendingEvent event) {
         int database = hidesDatabase ? 0 : event.database();
         if (wanted.has('K')) {
             publish("__keyspace@" + database + "__:" + event.key(), event.name());
@@ -132,7 +132,7 @@ public final class KeyspaceNotifier implements ChangeObserver {
 
     private void edited(int database, Bytes key, ValueType type) {
         if (name != null && wanted.has(letter(type))) {
-            Event event = new Event(database, key.toString(), name);
+            PendingEvent event = new PendingEvent(database, key.toString(), name);
             if (type == ValueType.STRING || !event.equals(lastEdit)) {
                 publish(event);
                 lastEdit = event;
@@ -148,7 +148,7 @@ public final class KeyspaceNotifier implements ChangeObserver {
 
     private void add(char letter, int database, Bytes key, String eventName) {
         if (wanted.has(letter)) {
-            publish(new Event(database, key.toString(), eventName));
+            publish(new PendingEvent(database, key.toString(), eventName));
         }
     }
 

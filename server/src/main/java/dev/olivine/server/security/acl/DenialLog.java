@@ -26,17 +26,22 @@ public final class DenialLog {
     }
 
     /** The fields that must be equal for two denials to share an entry. */
-    public record Event(Denial denial, Context context, String user) {}
+    public record DeniedAttempt(Denial denial, Context context, String user) {}
 
     /** An event, with the client that it last happened to. */
-    public record Entry(
-            long id, Event event, String client, long count, long firstMillis, long lastMillis) {}
+    public record LoggedDenial(
+            long id,
+            DeniedAttempt event,
+            String client,
+            long count,
+            long firstMillis,
+            long lastMillis) {}
 
     private final Settings settings;
     private final InstantSource clock;
 
     @GuardedBy("this")
-    private final Deque<Entry> entries = new ArrayDeque<>();
+    private final Deque<LoggedDenial> entries = new ArrayDeque<>();
 
     @GuardedBy("this")
     private long nextId;
@@ -48,27 +53,28 @@ public final class DenialLog {
 
     public synchronized void add(Denial denial, Context context, String user, String client) {
         String name = user.substring(0, Math.min(user.length(), Denial.MAX_TEXT_BYTES));
-        Event event = new Event(denial, context, name);
+        DeniedAttempt event = new DeniedAttempt(denial, context, name);
         long now = clock.millis();
-        Entry same =
+        LoggedDenial same =
                 entries.stream()
                         .limit(GROUPED_ENTRIES)
                         .filter(e -> e.event.equals(event) && now - e.lastMillis <= GROUPED_MILLIS)
                         .findFirst()
                         .orElse(null);
         if (same == null) {
-            entries.addFirst(new Entry(nextId++, event, client, 1, now, now));
+            entries.addFirst(new LoggedDenial(nextId++, event, client, 1, now, now));
         } else {
             entries.removeFirstOccurrence(same);
             entries.addFirst(
-                    new Entry(same.id, event, client, same.count + 1, same.firstMillis, now));
+                    new LoggedDenial(
+                            same.id, event, client, same.count + 1, same.firstMillis, now));
         }
         while (entries.size() > settings.get(SettingCatalog.ACL.logMaxLength)) {
             entries.removeLast();
         }
     }
 
-    public synchronized List<Entry> latest(long count) {
+    public synchronized List<LoggedDenial> latest(long count) {
         return entries.stream().limit(count).toList();
     }
 
