@@ -62,5 +62,8 @@ fi
 if grep -qsv '\[never\]' /sys/kernel/mm/transparent_hugepage/enabled; then
   flags+=(-XX:+UseTransparentHugePages)
 fi
+# Redis ignores SIGHUP, so log rotation scripts send it freely. A JVM that starts with it ignored
+# leaves it so. The demo is to end with its terminal.
+if [[ ${1:-} != cluster-demo ]]; then trap '' HUP; fi
 read -r -a extra <<<"${OLIVINE_JAVA_OPTS:-}"
 exec "$java" "${flags[@]}" ${extra[@]+"${extra[@]}"} -jar "$jar" "$@"

@@ -40,7 +40,6 @@ final class Daemon {
         System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "128");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
         System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "60");
-        ignoreHangups();
         Runtime.getRuntime().addShutdownHook(new Thread(this::onSignal, "olivine-signal"));
         LOG.info(
                 "Olivine {} is starting on {}",
@@ -78,25 +77,6 @@ final class Daemon {
             throw e;
         }
         LOG.info("Stopped");
-    }
-
-    /**
-     * Ignores SIGHUP, on which the JVM would exit. Redis ignores it, so log rotation scripts send
-     * it freely. The only API is {@code sun.misc.Signal}, which is called by reflection because
-     * javac always warns about it.
-     */
-    private static void ignoreHangups() {
-        try {
-            Class<?> signal = Class.forName("sun.misc.Signal");
-            Class<?> handler = Class.forName("sun.misc.SignalHandler");
-            signal.getMethod("handle", signal, handler)
-                    .invoke(
-                            null,
-                            signal.getConstructor(String.class).newInstance("HUP"),
-                            handler.getField("SIG_IGN").get(null));
-        } catch (ReflectiveOperationException e) {
-            LOG.warn("This JVM cannot ignore SIGHUP, as with -Xrs. Start the server under nohup");
-        }
     }
 
     /**
