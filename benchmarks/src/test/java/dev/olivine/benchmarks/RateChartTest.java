@@ -17,7 +17,7 @@ class RateChartTest {
         assertThat(Files.readString(DOCS.resolve("benchmarks.svg")))
                 .as(
                         "bin/benchmark --chart docs/performance/benchmarks.md"
-                            + " >docs/performance/benchmarks.svg")
+                                + " >docs/performance/benchmarks.svg")
                 .isEqualToNormalizingNewlines(
                         RateChart.of(Files.readString(DOCS.resolve("benchmarks.md"))));
     }

@@ -27,7 +27,7 @@ public final class AclSettings {
                     "",
                     IMMUTABLE,
                     "A file of [users](../operate/security.md#users), for the start, ACL LOAD and"
-                        + " ACL SAVE.");
+                            + " ACL SAVE.");
     public final Setting<Channels> pubsubDefault =
             SettingCatalog.declare(
                     "acl-pubsub-default",

@@ -14,7 +14,7 @@ public final class ReplicaSettings {
                     Optional.empty(),
                     IMMUTABLE,
                     "The Redis or Valkey to [follow](../operate/replication.md). REPLICAOF changes"
-                        + " it.");
+                            + " it.");
     public final Setting<String> user =
             SettingCatalog.declare(
                     "masteruser primaryuser",

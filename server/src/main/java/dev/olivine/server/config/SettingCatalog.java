@@ -46,7 +46,7 @@ public final class SettingCatalog {
                     "",
                     IMMUTABLE,
                     "A [Unix socket](../operate/security.md#unix-sockets) to listen on. Empty is"
-                        + " none.");
+                            + " none.");
     public static final Setting<Integer> UNIXSOCKETPERM =
             declare(
                     "unixsocketperm",
@@ -272,7 +272,7 @@ public final class SettingCatalog {
                     EventClasses.NONE,
                     CHANGEABLE,
                     "Which [changes to keys](../features/notifications.md) are published. Empty is"
-                        + " none.");
+                            + " none.");
     public static final Setting<Long> HASH_MAX_LISTPACK_ENTRIES =
             declare(
                     "hash-max-listpack-entries hash-max-ziplist-entries",
@@ -400,7 +400,7 @@ public final class SettingCatalog {
                     1_000_000,
                     CHANGEABLE,
                     "The most keys [tracked for clients' caches](../features/clients.md). 0 leaves"
-                        + " it to memory.");
+                            + " it to memory.");
     public static final Setting<Integer> SHUTDOWN_TIMEOUT =
             declare(
                     "shutdown-timeout",

@@ -42,7 +42,7 @@ public final class TelemetrySettings {
                     0,
                     CHANGEABLE,
                     "Milliseconds from which LATENCY keeps an"
-                        + " [event](../operate/monitoring.md#latency-spikes). 0 is never.");
+                            + " [event](../operate/monitoring.md#latency-spikes). 0 is never.");
     public final Setting<Boolean> latencyTracking =
             SettingCatalog.declare(
                     "latency-tracking",
@@ -71,7 +71,7 @@ public final class TelemetrySettings {
                     0,
                     IMMUTABLE,
                     "The HTTP port for [metrics and"
-                        + " health](../operate/monitoring.md#metrics-and-health). 0 is none.");
+                            + " health](../operate/monitoring.md#metrics-and-health). 0 is none.");
     public final Setting<String> metricsBind =
             SettingCatalog.declare(
                     "metrics-bind",

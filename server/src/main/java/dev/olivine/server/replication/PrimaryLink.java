@@ -176,9 +176,8 @@ final class PrimaryLink implements Runnable {
         progress.failure = "";
         progress.phase = Phase.CONNECTED;
         try {
-            acknowledger
-                    .acknowledge(); // After a snapshot with no length, the primary waits for an
-                                    // acknowledgement.
+            acknowledger.acknowledge(); // After a snapshot with no length, the primary waits for an
+            // acknowledgement.
             replica.apply(connection.input(), progress, acknowledger::acknowledge, stopped);
         } finally {
             progress.downSince = System.nanoTime();

@@ -54,7 +54,7 @@ public final class LatencyCommands {
                         .summary("Returns each event's latest spike, and its worst.")
                         .differs(
                                 "The [events](../operate/monitoring.md#latency-spikes) are"
-                                    + " Olivine's own.")
+                                        + " Olivine's own.")
                         .runs(this::latest),
                 report("latency|history event")
                         .arity(3)
