@@ -6,3 +6,4 @@
  * <p>Above it come {@code table}, {@code value} and {@code keyspace}, each using only those before
  * it. Nothing in the module does I/O or knows of RESP.
  */
+package dev.olivine.storage;

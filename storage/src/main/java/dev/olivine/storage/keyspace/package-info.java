@@ -3,3 +3,4 @@
  * dev.olivine.storage.keyspace.LockedKeyspace} holds the locks, and its {@link
  * dev.olivine.storage.keyspace.Database} is the one gateway through which every key changes.
  */
+package dev.olivine.storage.keyspace;
