@@ -9,19 +9,17 @@ import dev.olivine.storage.keyspace.Keyspace;
 public final class MemoryReclaimer {
     private final Engine engine;
     private final UnitOfWork work;
-    private final ValueOffloader offloader;
 
     /** Takes its caller's unit of work, which must hold no lock during a call. */
     public MemoryReclaimer(Engine engine, UnitOfWork work) {
         this.engine = engine;
         this.work = work;
-        this.offloader = new ValueOffloader(engine, work);
     }
 
     /** Makes room for a command that stores about this much, and returns whether it may start. */
     public boolean makeRoom(long bytes) {
         while (!engine.limit().admits(bytes)) {
-            if (!offloader.dropSome()
+            if (!work.offloading().dropSome()
                     && !(engine.limit().isExceeded() && engine.evictor().evict(engine, work))) {
                 // Others may have made the room. With every shard locked, all of that is counted.
                 work.begin(Keyspace.ALL_SHARDS);

@@ -39,6 +39,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     private final long client;
     private final Effects effects = new Effects();
     private final LockedKeyspace keyspace;
+    private final ValueOffloading offloading;
     private @Nullable CompletableFuture<Long> finalPosition;
     private long lockedShards;
     private long lastLogged;
@@ -47,7 +48,6 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     private long claimedToTheEnd;
     private @Nullable KeyspaceNotifier notifier;
     private @Nullable Invalidator invalidator;
-    private @Nullable RecentValueKeys recentValueKeys;
 
     public UnitOfWork(Engine engine) {
         this(engine, engine.values(), 0);
@@ -60,6 +60,10 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         this.client = client;
         this.engine = engine;
         this.keyspace = new LockedKeyspace(engine.keyspace(), this, values);
+        this.offloading =
+                engine.keyspace().valuesOnDisk()
+                        ? new ValueOffloader(engine, this)
+                        : ValueOffloading.NONE;
     }
 
     public LockedKeyspace keyspace() {
@@ -85,9 +89,15 @@ public final class UnitOfWork implements ExpiryMode.Listener {
      */
     public void logSet(int database, Key key, Bytes value, Entry entry) {
         effects.addSet(database, key, value, entry);
-        if (engine.keyspace().valuesOnDisk()) {
-            recentValueKeys().add(database, key.hash());
-        }
+        offloading.noteSet(database, key);
+    }
+
+    /**
+     * Notes a string that was stored from a request's argument. Returns true if that took an effect
+     * of its own, so that the request must not be logged as well.
+     */
+    public boolean logArgument(int database, Key key, Bytes value, Entry entry) {
+        return offloading.logArgument(database, key, value, entry);
     }
 
     @Override
@@ -130,11 +140,8 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         }
     }
 
-    RecentValueKeys recentValueKeys() {
-        if (recentValueKeys == null) {
-            recentValueKeys = new RecentValueKeys();
-        }
-        return recentValueKeys;
+    ValueOffloading offloading() {
+        return offloading;
     }
 
     /** Locks shards. Returns why this unit may not write, or null if it may. */

@@ -1,6 +1,7 @@
 package dev.olivine.server.engine;
 
 import dev.olivine.persistence.log.EffectLog;
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -15,7 +16,7 @@ import java.util.concurrent.ThreadLocalRandom;
  * <p>Most values are in the log as they were stored. One that was appended to, renamed or copied is
  * not, so it is logged once more as a SET that changes nothing, and dropped when that is written.
  */
-final class ValueOffloader implements ValueTiering.Backing {
+final class ValueOffloader implements ValueOffloading, ValueTiering.Backing {
     /** One step frees this fraction of the limit, up to the maximum below. */
     private static final int STEPS_PER_LIMIT = 1024;
 
@@ -27,6 +28,7 @@ final class ValueOffloader implements ValueTiering.Backing {
     private final Engine engine;
     private final UnitOfWork work;
     private final boolean canDrop;
+    private final RecentValueKeys fresh = new RecentValueKeys();
     private int nextShard = -1;
     private boolean dropped;
 
@@ -34,7 +36,7 @@ final class ValueOffloader implements ValueTiering.Backing {
         this.engine = engine;
         this.work = work;
         // A replay has no log to put a value in, and leaves those that it reads on disk anyway.
-        this.canDrop = engine.keyspace().valuesOnDisk() && !engine.log().equals(EffectLog.NONE);
+        this.canDrop = !engine.log().equals(EffectLog.NONE);
     }
 
     @Override
@@ -49,14 +51,25 @@ final class ValueOffloader implements ValueTiering.Backing {
         work.effects().addSet(database, entry.key(), entry.value(), entry);
     }
 
-    /** Returns false if there is nothing to drop. */
-    boolean dropSome() {
+    @Override
+    public void noteSet(int database, Key key) {
+        fresh.add(database, key.hash());
+    }
+
+    @Override
+    public boolean logArgument(int database, Key key, Bytes value, Entry entry) {
+        // Only a SET of its own tells the entry where in the log its value is.
+        work.logSet(database, key, value, entry);
+        return true;
+    }
+
+    @Override
+    public boolean dropSome() {
         dropped = false;
         return canDrop && (dropFresh() || sweep());
     }
 
     private boolean dropFresh() {
-        RecentValueKeys fresh = work.recentValueKeys();
         for (boolean written = true; written && !fresh.isEmpty(); ) {
             String refusal = work.begin(Key.shardSet(fresh.hash()));
             try {

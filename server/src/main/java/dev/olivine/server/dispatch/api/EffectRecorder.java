@@ -15,14 +15,12 @@ import dev.olivine.storage.value.Entry;
 public final class EffectRecorder {
     private final ClientSession session;
     private final UnitOfWork work;
-    private final boolean valuesOnDisk;
     private long editsBefore;
     private boolean requestIsReplaced;
 
-    public EffectRecorder(ClientSession session, UnitOfWork work, boolean valuesOnDisk) {
+    public EffectRecorder(ClientSession session, UnitOfWork work) {
         this.session = session;
         this.work = work;
-        this.valuesOnDisk = valuesOnDisk;
     }
 
     void beginCommand() {
@@ -76,12 +74,8 @@ public final class EffectRecorder {
      * as it came, unless values are on disk.
      */
     public void putArgument(Key key, Bytes value) {
-        if (valuesOnDisk) {
-            // Only a SET of its own tells the entry where in the log its value is.
-            putAndLog(key, value, Entry.NO_DEADLINE);
-        } else {
-            db().put(key, value, Entry.NO_DEADLINE);
-        }
+        Entry entry = db().put(key, value, Entry.NO_DEADLINE);
+        requestIsReplaced |= work.logArgument(session.database(), key, value, entry);
     }
 
     /** Deletes a key if it exists, and logs a DEL in place of the request. */

@@ -49,7 +49,7 @@ final class RunningCall extends RequestArguments implements ServerCall {
         this.work = work;
         this.route = route;
         this.isPartitioned = keyspace.isPartitioned();
-        this.effects = new EffectRecorder(session, work, keyspace.valuesOnDisk());
+        this.effects = new EffectRecorder(session, work);
         this.memory = new MemoryBudget(session, work);
         this.events = new EventNames(session, work);
     }
