@@ -152,7 +152,7 @@ final class GroupRebalancer {
         steps.put(replica.group(), new Step(changesVoters, nextAt));
         var _ =
                 NodeThreads.start(
-                        "mover",
+                        "rebalance",
                         () -> {
                             boolean done = false;
                             try {

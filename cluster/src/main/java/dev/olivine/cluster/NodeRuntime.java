@@ -41,7 +41,7 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * A running node: it connects the parts, answers the bus, and runs the maintenance thread, which
- * logs call {@code olivine-steward}.
+ * logs call {@code olivine-maintenance}.
  *
  * <p>That thread wakes ten times a second and at every {@link ChangeSignal}. It publishes this
  * node's status, joins the cluster if need be, opens the replicas that the plan assigns, and has
@@ -145,7 +145,7 @@ final class NodeRuntime implements Closeable {
                 host.engine().keyspace());
         topology.report(latestPlan.self().address(), status());
         localNode.bus().serve(this::answer);
-        var _ = NodeThreads.start("steward", this::run, host.engine().abort());
+        var _ = NodeThreads.start("maintenance", this::run, host.engine().abort());
     }
 
     void leave() {

@@ -59,8 +59,7 @@ final class Daemon {
             server.serve();
             if (server.memoryLimit() < settings.get(SettingCatalog.MAXMEMORY)) {
                 LOG.warn(
-                        "The Java heap, which is kept within the machine's memory, holds only {} MB"
-                                + " of data. That is the limit, not maxmemory",
+                        "The Java heap holds only {} MB of data. That is the limit, not maxmemory",
                         server.memoryLimit() >> 20);
             }
             updatePidFile(true);
