@@ -51,7 +51,14 @@ public final class OfflineNodeTools implements AutoCloseable {
     private ClusterNode.Directory read() throws IOException {
         // Its persistence is never opened, and a fault ends the load, which reports it.
         ServerAssembly parts =
-                new ServerAssembly(settings, environment, threads, Runnable::run, _ -> {}, null);
+                new ServerAssembly(
+                        settings,
+                        environment,
+                        threads,
+                        Runnable::run,
+                        _ -> {},
+                        new SingleServerMode(),
+                        0);
         return module.read(settings, environment.disk(), parts.clusterHost(_ -> {}), report);
     }
 }

@@ -84,7 +84,14 @@ public final class OfflineTools {
         ServerThreads threads = new ServerThreads();
         // A fault ends the load, which reports it.
         ServerAssembly parts =
-                new ServerAssembly(settings, environment, threads, Runnable::run, _ -> {}, null);
+                new ServerAssembly(
+                        settings,
+                        environment,
+                        threads,
+                        Runnable::run,
+                        _ -> {},
+                        new SingleServerMode(),
+                        0);
         try {
             parts.persistence.rehearse(LiveSettings.startOptions(settings));
         } finally {

@@ -9,28 +9,15 @@ import dev.olivine.persistence.loading.StartOptions;
 import dev.olivine.server.commands.admin.LiveSettings;
 import dev.olivine.server.commands.admin.ServerLifecycle;
 import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
-import dev.olivine.server.commands.admin.ServerStatistics;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandTable;
-import dev.olivine.server.engine.Engine;
-import dev.olivine.server.engine.ExpiryPruner;
-import dev.olivine.server.engine.MemoryReclaimer;
-import dev.olivine.server.engine.UnitOfWork;
-import dev.olivine.server.engine.blocking.BlockedClients;
-import dev.olivine.server.engine.memory.ClientMemoryPool;
-import dev.olivine.server.events.feed.ChangeFeed;
 import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.frontend.embedded.LocalClients;
 import dev.olivine.server.frontend.embedded.SnapshotCursors;
 import dev.olivine.server.frontend.network.ConnectionManager;
 import dev.olivine.server.frontend.network.Listeners;
-import dev.olivine.server.replication.Replication;
-import dev.olivine.server.scripting.Scripting;
-import dev.olivine.server.security.acl.UserFile;
-import dev.olivine.server.security.tls.TlsService;
-import dev.olivine.server.telemetry.LatencyEvent;
 import dev.olivine.server.telemetry.Readiness;
 import dev.olivine.storage.UserData;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -45,11 +32,8 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /**
  * One running server. It shares nothing with others in the JVM, and never exits the JVM: whoever
@@ -65,25 +49,13 @@ public final class Server implements ServerLifecycle, AutoCloseable {
 
     private final Settings settings;
     private final ServerThreads threads = new ServerThreads();
-    private final Persistence persistence;
-    private final LiveSettings live;
-    private final Engine engine;
-    private final ChangeFeed feed;
-    private final ClientMemoryPool buffers;
-    private final TlsService tls;
-    private final Replication replication;
-    private final UserFile userFile;
-    private final BlockedClients blockedClients;
-    private final ServerStatistics statistics;
-    private final Scripting scripting;
-    private final CommandTable table;
+    private final ServerMode mode;
+    private final ServerAssembly parts;
     private final LocalClients localClients;
     private final @Nullable Network network;
-    private final @Nullable ClusterNode cluster;
-    private final Supplier<ClusterNode.Host> clusterHost;
-    private final ScheduledExecutorService timers;
+    private final ServerTimers timers;
     private final ExecutorService slowTaskThread =
-            Executors.newSingleThreadExecutor(threads.named("chores"));
+            Executors.newSingleThreadExecutor(threads.named("slow-tasks"));
     private final TelemetryServices telemetryServices;
     private final CompletableFuture<Stop> stop = new CompletableFuture<>();
 
@@ -95,36 +67,23 @@ public final class Server implements ServerLifecycle, AutoCloseable {
             Settings settings,
             Environment environment,
             @Nullable Listeners listeners,
-            @Nullable ClusterNode cluster) {
+            ServerMode mode) {
         this.settings = settings;
-        this.cluster = cluster;
-        // Pruning and making room may each wait for the log, and no connection must wait for them.
-        timers =
-                Executors.newScheduledThreadPool(listeners == null ? 1 : 3, threads.named("timer"));
-        ServerAssembly parts =
+        this.mode = mode;
+        timers = new ServerTimers(listeners != null, threads.named("timer"), this::abort);
+        int port = listeners == null ? 0 : listeners.port();
+        parts =
                 new ServerAssembly(
-                        settings, environment, threads, slowTaskThread, this::abort, cluster);
-        clusterHost = () -> parts.clusterHost(this::quit);
-        replication = ServerCommands.addTo(parts, this, listeners == null ? 0 : listeners.port());
-        live = parts.live;
+                        settings, environment, threads, slowTaskThread, this::abort, mode, port);
+        ServerCommands.addTo(parts, this);
         FrontendServices frontend = parts.frontend;
-        feed = parts.feed;
-        persistence = parts.persistence;
-        engine = parts.engine;
-        buffers = parts.buffers;
-        tls = parts.tls;
-        userFile = parts.userFile;
-        blockedClients = parts.blockedClients;
-        statistics = parts.statistics;
-        scripting = parts.scripting;
-        table = parts.table;
         telemetryServices =
-                new TelemetryServices(frontend, table, parts.telemetry, parts.clockThread);
+                new TelemetryServices(frontend, parts.table, parts.telemetry, parts.clockThread);
         localClients =
                 new LocalClients(
                         frontend,
-                        new SnapshotCursors(engine, parts.slowTasks),
-                        feed,
+                        new SnapshotCursors(parts.engine, parts.slowTasks),
+                        parts.feed,
                         parts.clients,
                         parts.buffers);
         network =
@@ -136,7 +95,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
                                         frontend,
                                         parts.clients,
                                         parts.buffers,
-                                        threads.named("turns")));
+                                        threads.named("fairness")));
     }
 
     /** Binds the sockets and loads the data directory. Clients wait until {@link #serve}. */
@@ -164,7 +123,8 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         }
         Listeners listeners = new Listeners(settings);
         try {
-            Server server = new Server(settings, environment, listeners, cluster);
+            ServerMode mode = cluster == null ? new SingleServerMode() : new ClusterMode(cluster);
+            Server server = new Server(settings, environment, listeners, mode);
             loading.accept(server);
             return server.load();
         } catch (IOException | RuntimeException | Error e) {
@@ -176,12 +136,12 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     /** Loads the data directory, for {@link #localClients} alone. */
     public static Server openWithoutSocket(Settings settings, Environment environment)
             throws IOException {
-        return new Server(settings, environment, null, null).load();
+        return new Server(settings, environment, null, new SingleServerMode()).load();
     }
 
     /** Makes CONFIG SET refuse a setting. The reason follows the word "it". */
     public void forbidChange(Setting<?> setting, String reason) {
-        live.add(
+        parts.live.add(
                 (_, named) -> {
                     if (named.contains(setting)) {
                         throw Settings.refusal(setting, "it " + reason);
@@ -192,15 +152,11 @@ public final class Server implements ServerLifecycle, AutoCloseable {
 
     private Server load() throws IOException {
         try {
-            telemetryServices.open(localClients, this::phase);
-            tls.load();
-            userFile.load();
+            telemetryServices.open(localClients, this::readiness);
+            parts.tls.load();
+            parts.userFile.load();
             openDirectory();
-            if (cluster == null) {
-                startReplication();
-            } else {
-                cluster.open(clusterHost.get());
-            }
+            mode.start(parts, this::quit);
             return this;
         } catch (IOException e) {
             telemetryServices.close();
@@ -211,26 +167,17 @@ public final class Server implements ServerLifecycle, AutoCloseable {
 
     private void openDirectory() throws IOException {
         StartOptions options = LiveSettings.startOptions(settings);
-        persistence.open(options);
+        parts.persistence.open(options);
         if (options.log() != LogSetting.ON_IF_PRESENT) {
             return;
-        } else if (persistence.logStatus().enabled()) {
-            live.record(SettingCatalog.APPENDONLY, true);
+        } else if (parts.persistence.logStatus().enabled()) {
+            parts.live.record(SettingCatalog.APPENDONLY, true);
             LOG.warn(
                     "save \"\" with no appendonly asks for a cache, but the directory holds a log,"
                         + " so every write is still logged. Give appendonly yes to keep it so, or"
                         + " empty the directory");
         } else {
             LOG.info("No write is kept on disk, because save is \"\" and appendonly is not set");
-        }
-    }
-
-    private void startReplication() throws IOException {
-        try {
-            replication.start();
-        } catch (IOException e) {
-            persistence.close(() -> false);
-            throw e;
         }
     }
 
@@ -250,28 +197,28 @@ public final class Server implements ServerLifecycle, AutoCloseable {
 
     /** Returns the keyspace, for adding a listener to its changes. */
     public Keyspace keyspace() {
-        return engine.keyspace();
+        return parts.engine.keyspace();
     }
 
     /**
      * Use the result only inside {@link LocalClients#call}, so that it cannot be closed meanwhile.
      */
     public Persistence persistence() {
-        return persistence;
+        return parts.persistence;
     }
 
     /** Returns the most data that the server will hold, in bytes. */
     public long memoryLimit() {
-        return engine.limit().bytes();
+        return parts.engine.limit().bytes();
     }
 
     /** Returns an estimate of the heap that its data and its clients take. */
     public long heldBytes() {
-        Keyspace keyspace = engine.keyspace();
+        Keyspace keyspace = parts.engine.keyspace();
         return keyspace.usedBytes()
                 + keyspace.retainedBytes()
                 + keyspace.pinnedBytes()
-                + buffers.usedBytes();
+                + parts.buffers.usedBytes();
     }
 
     /** Returns the clients' connections, to which a benchmark adds some that have no socket. */
@@ -280,7 +227,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     }
 
     CommandTable commands() {
-        return table;
+        return parts.table;
     }
 
     /** Waits until SHUTDOWN, {@link #shutDown} or a fatal fault says that it is time to close. */
@@ -298,15 +245,15 @@ public final class Server implements ServerLifecycle, AutoCloseable {
                         ? this::savesAtShutdown
                         : () -> saving == Saving.SAVE;
         try {
-            BooleanSupplier savesDump = () -> cluster == null && save.getAsBoolean();
-            scripting.prepareToStop(savesDump.getAsBoolean());
-            persistence.makeDurable(savesDump);
+            BooleanSupplier savesDump = () -> mode.savesToDump() && save.getAsBoolean();
+            parts.scripting.prepareToStop(savesDump.getAsBoolean());
+            parts.persistence.makeDurable(savesDump);
         } catch (IOException e) {
             LOG.error(
                     "Cannot secure the data for shutdown: {}",
                     UserData.in(DataException.describe(e)));
             if (!force) {
-                scripting.resume();
+                parts.scripting.resume();
                 throw e;
             }
         }
@@ -325,26 +272,27 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         stop.complete(new Stop(this::savesAtShutdown, grace()));
         Stop how = stop.join();
         localClients.refuseNewCalls();
-        scripting.stop();
-        if (cluster != null && !aborted) {
-            cluster.leave(how.save().getAsBoolean());
+        parts.scripting.stop();
+        if (!aborted) {
+            mode.leave(how.save().getAsBoolean());
         }
-        blockedClients.abandonAll();
-        replication.close();
+        parts.blockedClients.abandonAll();
+        parts.replication.close();
         if (network != null) {
             network.listeners().close();
             network.connections().drain(how.grace());
         }
         localClients.close();
-        blockedClients.close();
-        scripting.close();
+        parts.blockedClients.close();
+        parts.scripting.close();
         slowTaskThread.close();
         timers.close();
-        tls.close();
-        try (cluster) {
-            persistence.close(() -> cluster == null && !aborted && how.save().getAsBoolean());
+        parts.tls.close();
+        try (mode) {
+            parts.persistence.close(
+                    () -> mode.savesToDump() && !aborted && how.save().getAsBoolean());
         } finally {
-            feed.close();
+            parts.feed.close();
             telemetryServices.close();
             if (network != null) {
                 network.connections().close();
@@ -362,45 +310,18 @@ public final class Server implements ServerLifecycle, AutoCloseable {
 
     /** Starts the timers and accepts clients. */
     public void serve() {
-        ExpiryPruner pruner = new ExpiryPruner(engine);
-        // What fell due while the server was down goes before any client can count it.
-        pruner.prune(Duration.ofDays(1));
-        every(
-                ExpiryPruner.PERIOD,
-                telemetryServices.timing(
-                        LatencyEvent.EXPIRE_CYCLE, () -> pruner.prune(ExpiryPruner.BUDGET)));
-        // Evicts what no writer will: the write that crossed the limit, and the excess over a
-        // lowered one.
-        MemoryReclaimer reclaimer = new MemoryReclaimer(engine, new UnitOfWork(engine));
-        every(
-                ExpiryPruner.PERIOD,
-                telemetryServices.timing(LatencyEvent.EVICTION_CYCLE, () -> reclaimer.makeRoom(0)));
-        Duration tick = Duration.ofMillis(ConnectionManager.TICK_MILLIS);
-        every(tick, statistics::sample);
-        every(tick, telemetryServices::followSettings);
-        every(tick, tls::reloadIfDue);
-        every(tick, localClients.cursors()::closeDropped);
+        timers.maintain(parts.engine, telemetryServices);
+        timers.everyTick(parts.statistics::sample);
+        timers.everyTick(telemetryServices::followSettings);
+        timers.everyTick(parts.tls::reloadIfDue);
+        timers.everyTick(localClients.cursors()::closeDropped);
         if (network != null) {
             ConnectionManager connections = network.connections();
             connections.inspect();
-            every(tick, connections::inspect);
-            network.listeners().accept(tls, connections::admit);
+            timers.everyTick(connections::inspect);
+            network.listeners().accept(parts.tls, connections::admit);
         }
         serving = true;
-    }
-
-    private void every(Duration period, Runnable task) {
-        Runnable guarded =
-                () -> {
-                    try {
-                        task.run();
-                    } catch (RuntimeException | Error e) {
-                        abort(e);
-                    }
-                };
-        var _ =
-                timers.scheduleWithFixedDelay(
-                        guarded, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /**
@@ -430,26 +351,17 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         return stop.isDone();
     }
 
-    private Readiness phase() {
+    private Readiness readiness() {
         if (isStopping()) {
             return Readiness.STOPPING;
         } else if (!serving) {
             return Readiness.LOADING;
-        } else if (cluster != null) {
-            return cluster.servesCurrentData() ? Readiness.READY : Readiness.CLUSTERDOWN;
         }
-        return switch (engine.role().state()) {
-            case LOADING -> Readiness.LOADING;
-            case STALE -> replication.isHalted() ? Readiness.HALTED : Readiness.STALE;
-            case PRIMARY, REPLICA, REPLAYING -> Readiness.READY;
-        };
+        return mode.readiness(parts);
     }
 
     private boolean savesAtShutdown() {
-        return cluster == null
-                ? persistence.saves().areScheduled()
-                : settings.isExplicit(SettingCatalog.SAVE)
-                        && !settings.get(SettingCatalog.SAVE).isEmpty();
+        return mode.savesAtShutdown(parts);
     }
 
     private Duration grace() {

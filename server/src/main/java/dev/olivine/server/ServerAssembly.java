@@ -2,14 +2,12 @@ package dev.olivine.server;
 
 import dev.olivine.persistence.Persistence;
 import dev.olivine.persistence.disk.DirectoryLayout;
-import dev.olivine.persistence.disk.NoDisk;
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.server.commands.admin.LiveSettings;
 import dev.olivine.server.commands.admin.ServerStatistics;
 import dev.olivine.server.commands.connection.ClientListLine;
 import dev.olivine.server.commands.connection.PublishCommands;
-import dev.olivine.server.config.ClusterSettings;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandTable;
@@ -31,6 +29,8 @@ import dev.olivine.server.events.feed.ChangeFeed;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.events.tracking.TrackingTable;
 import dev.olivine.server.frontend.FrontendServices;
+import dev.olivine.server.replication.Replica;
+import dev.olivine.server.replication.Replication;
 import dev.olivine.server.scripting.Scripting;
 import dev.olivine.server.security.acl.UserFile;
 import dev.olivine.server.security.tls.TlsService;
@@ -39,8 +39,6 @@ import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.ServerCounters;
 import dev.olivine.server.telemetry.Telemetry;
 import dev.olivine.storage.keyspace.Keyspace;
-
-import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.util.concurrent.Executor;
@@ -77,45 +75,42 @@ final class ServerAssembly {
     final Environment environment;
     final HeapPlan heap;
     final ServerThreads threads;
-    final @Nullable ClusterNode cluster;
+    final Replication replication;
+    final ServerMode mode;
+    final int port;
 
     private final ClientNotifications notifications;
 
-    /** Makes all but the commands that need the server itself. */
+    /**
+     * Makes all but the commands that need the server itself.
+     *
+     * @param port the plain TCP port, or 0 if there is none
+     */
     ServerAssembly(
             Settings settings,
             Environment environment,
             ServerThreads threads,
             Executor slowTaskThread,
             Consumer<Throwable> abort,
-            @Nullable ClusterNode cluster) {
-        this.cluster = cluster;
+            ServerMode mode,
+            int port) {
+        this.mode = mode;
+        this.port = port;
         this.settings = settings;
         this.environment = environment;
         this.threads = threads;
         heap = new HeapPlan(environment.heapBytes(), settings.get(SettingCatalog.VALUES_ON_DISK));
-        Keyspace keyspace =
-                new Keyspace(
-                        cluster == null
-                                ? settings.get(SettingCatalog.DATABASES)
-                                : ClusterSettings.MAX_GROUPS,
-                        settings.get(SettingCatalog.VALUES_ON_DISK),
-                        environment.moduleTypes(),
-                        environment.clock(),
-                        environment.random());
-        if (cluster != null) {
-            keyspace.partition();
-        }
+        Keyspace keyspace = mode.newKeyspace(settings, environment);
         persistence =
                 new Persistence(
                         keyspace,
-                        cluster == null ? environment.disk() : new NoDisk(),
+                        mode.disk(environment),
                         layout(settings),
                         LiveSettings.persistencePolicy(settings),
                         environment.clock(),
                         environment.random(),
                         new ReplayHost(keyspace, heap.loadBytes(), threads, abort));
-        EffectLog log = cluster == null ? persistence.log() : cluster.log();
+        EffectLog log = mode.log(persistence);
         blockedClients = new BlockedClients(keyspace, threads.named("timeouts"));
         channels = new ChannelRegistry(log);
         tracking =
@@ -129,7 +124,7 @@ final class ServerAssembly {
                         () -> settings.get(SettingCatalog.NOTIFY_KEYSPACE_EVENTS),
                         tracking,
                         blockedClients,
-                        cluster != null);
+                        keyspace.isPartitioned());
         engine =
                 new Engine(
                         keyspace,
@@ -165,7 +160,7 @@ final class ServerAssembly {
                         persistence.saves()::noteFlushAll,
                         keyspace.moduleTypes());
         statistics = new ServerStatistics(counters, table, persistence, keyspace::usedBytes);
-        clockThread = Executors.newSingleThreadExecutor(threads.named("pulse"));
+        clockThread = Executors.newSingleThreadExecutor(threads.named("coarse-clock"));
         telemetry = new Telemetry(settings, environment.clock(), clockThread, this::addressOf);
         frontend =
                 new FrontendServices(
@@ -178,7 +173,7 @@ final class ServerAssembly {
                                 accessControl,
                                 telemetry,
                                 channels,
-                                cluster),
+                                mode.routes()),
                         settings,
                         counters,
                         accessControl,
@@ -193,6 +188,21 @@ final class ServerAssembly {
                         counters,
                         threads.named("scripts"),
                         environment.random()::nextLong);
+        replication = newReplication();
+    }
+
+    private Replication newReplication() {
+        return new Replication(
+                new Replica(
+                        engine, blockedClients, this::primaryApplier, persistence, buffers, heap),
+                settings,
+                primary -> live.record(SettingCatalog.REPLICA.primary, primary),
+                tls,
+                settings.get(SettingCatalog.TLS.replication)
+                                && settings.get(SettingCatalog.TLS.port) != 0
+                        ? settings.get(SettingCatalog.TLS.port)
+                        : port,
+                threads.named("replication"));
     }
 
     /** Returns what a cluster's node works with. It comes after {@link ServerCommands#addTo}. */
@@ -231,7 +241,7 @@ final class ServerAssembly {
      * Returns an applier for a primary's stream. As in Redis, {@code maxmemory} is then the
      * primary's business.
      */
-    EffectApplier primaryApplier(MemoryAllowance allowance) {
+    private EffectApplier primaryApplier(MemoryAllowance allowance) {
         DataLimit heapLimit =
                 new DataLimit(
                         engine.keyspace(),

@@ -32,9 +32,7 @@ import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.runner.AccessControl;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.replication.BackupCommands;
-import dev.olivine.server.replication.Replica;
 import dev.olivine.server.replication.ReplicaCommands;
-import dev.olivine.server.replication.Replication;
 import dev.olivine.server.replication.WaitCommands;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -50,8 +48,7 @@ final class ServerCommands {
 
     private ServerCommands() {}
 
-    /** Adds them to the table, and returns what REPLICAOF steers. */
-    static Replication addTo(ServerAssembly parts, ServerLifecycle lifecycle, int port) {
+    static void addTo(ServerAssembly parts, ServerLifecycle lifecycle) {
         CommandTable table = parts.table;
         Settings settings = parts.settings;
         LiveSettings live = parts.live;
@@ -83,23 +80,6 @@ final class ServerCommands {
                                 parts.threads.named("migrate"),
                                 lifecycle::isStopping)
                         .family());
-        Replication replication =
-                new Replication(
-                        new Replica(
-                                engine,
-                                parts.blockedClients,
-                                parts::primaryApplier,
-                                persistence,
-                                parts.buffers,
-                                parts.heap),
-                        settings,
-                        primary -> live.record(SettingCatalog.REPLICA.primary, primary),
-                        parts.tls,
-                        settings.get(SettingCatalog.TLS.replication)
-                                        && settings.get(SettingCatalog.TLS.port) != 0
-                                ? settings.get(SettingCatalog.TLS.port)
-                                : port,
-                        parts.threads.named("replication"));
         table.add(new ConnectionCommands(accessControl).family());
         table.add(TransactionCommands.family());
         table.add(BlockingListCommands.family());
@@ -123,21 +103,18 @@ final class ServerCommands {
         table.add(new ConfigCommands(settings, live, parts.statistics).family(table));
         table.add(
                 new InfoCommand(
-                                identity(parts.environment, port),
+                                identity(parts.environment, parts.port),
                                 settings,
                                 engine,
                                 parts.channels,
                                 parts.tracking,
-                                persistence,
                                 clients,
                                 parts.blockedClients,
                                 parts.buffers,
                                 parts.statistics,
                                 parts.scripting::usage,
-                                parts.cluster == null
-                                        ? replication::info
-                                        : parts.cluster::replicationInfo,
-                                parts.cluster == null ? null : parts.cluster::persistenceInfo)
+                                () -> parts.mode.replicationInfo(parts),
+                                parts.mode.persistenceInfo(parts))
                         .family());
         table.add(new ConfigRewriteCommand(settings, parts.userFile::changedDirectives).family());
         table.add(new MemoryReportCommands(engine, parts.buffers, parts.statistics).family());
@@ -145,10 +122,9 @@ final class ServerCommands {
         table.add(new LatencyCommands(parts.telemetry.spikes(), settings, table).family());
         table.add(new MonitorCommand(parts.channels, clients).family());
         table.add(new PersistenceCommands(persistence, lifecycle).family());
-        table.add(new ReplicaCommands(replication, persistence).family());
+        table.add(new ReplicaCommands(parts.replication, persistence).family());
         table.add(new BackupCommands(persistence, clients, parts.threads.named("backup")).family());
         table.add(new WaitCommands(persistence).family());
-        return replication;
     }
 
     private static InfoCommand.Identity identity(Environment environment, int port) {

@@ -7,8 +7,6 @@ import static dev.olivine.server.dispatch.api.CommandTip.MERGED_SPECIALLY;
 import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
 import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_SHARDS;
 
-import dev.olivine.persistence.Persistence;
-import dev.olivine.persistence.lifecycle.BackgroundJob;
 import dev.olivine.server.commands.connection.ConnectionCommands;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
@@ -17,7 +15,6 @@ import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.engine.ClientPause;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.ExpiryPruner;
-import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
@@ -29,8 +26,6 @@ import dev.olivine.storage.keyspace.Database;
 import dev.olivine.storage.keyspace.KeyspaceTotals;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.keyspace.ValueTiering;
-
-import org.jspecify.annotations.Nullable;
 
 import java.time.Instant;
 import java.time.InstantSource;
@@ -44,7 +39,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -56,23 +50,20 @@ public final class InfoCommand {
     /** The facts about a server that never change after it starts. */
     public record Identity(String runId, int port, long startedMillis, InstantSource clock) {}
 
-    private record Part(String title, BiConsumer<InfoSection, LockedKeyspace> writer) {}
+    private record Part(String title, InfoSection.Writer writer) {}
 
     private final Identity identity;
     private final Settings settings;
     private final Engine engine;
     private final ChannelRegistry channels;
     private final TrackingTable tracking;
-    private final Persistence persistence;
     private final ClientRegistry clients;
     private final BlockedClients blockedClients;
     private final ClientMemoryPool buffers;
     private final ServerStatistics statistics;
     private final Supplier<ScriptingUsage> scripting;
     private final Supplier<Map<String, Object>> replication;
-
-    /** Supplies the Persistence section on a cluster node. It is null on a single server. */
-    private final @Nullable Supplier<Map<String, Object>> raftLogs;
+    private final InfoSection.Writer persistence;
 
     private final List<Part> parts =
             List.of(
@@ -97,22 +88,20 @@ public final class InfoCommand {
             Engine engine,
             ChannelRegistry channels,
             TrackingTable tracking,
-            Persistence persistence,
             ClientRegistry clients,
             BlockedClients blockedClients,
             ClientMemoryPool buffers,
             ServerStatistics statistics,
             Supplier<ScriptingUsage> scripting,
             Supplier<Map<String, Object>> replication,
-            @Nullable Supplier<Map<String, Object>> raftLogs) {
-        this.raftLogs = raftLogs;
+            InfoSection.Writer persistence) {
+        this.persistence = persistence;
         this.replication = replication;
         this.identity = identity;
         this.settings = settings;
         this.engine = engine;
         this.channels = channels;
         this.tracking = tracking;
-        this.persistence = persistence;
         this.clients = clients;
         this.blockedClients = blockedClients;
         this.buffers = buffers;
@@ -165,7 +154,7 @@ public final class InfoCommand {
             String name = part.title().toLowerCase(Locale.ROOT);
             if (all || wanted.contains(name) || (defaults && !NOT_BY_DEFAULT.contains(name))) {
                 InfoSection section = new InfoSection(part.title());
-                part.writer().accept(section, call.keyspace());
+                part.writer().write(section, call.keyspace());
                 text.add(section.toString());
             }
         }
@@ -250,43 +239,7 @@ public final class InfoCommand {
     }
 
     private void persistence(InfoSection section, LockedKeyspace locked) {
-        if (raftLogs != null) {
-            raftLogs.get().forEach(section::field);
-            return;
-        }
-        // Read these before the states, so that a job that is no longer requested always shows its
-        // result.
-        boolean saveRequested = persistence.saves().job().isRequested();
-        boolean rewriteRequested = persistence.rewrites().job().isRequested();
-        BackgroundJob.State save = persistence.saves().job().state();
-        BackgroundJob.State rewrite = persistence.rewrites().job().state();
-        Persistence.LogStatus log = persistence.logStatus();
-        section.flag("loading", engine.role().state() == ReplicationRole.State.LOADING)
-                .field(
-                        "rdb_changes_since_last_save",
-                        KeyspaceTotals.of(locked).changes() - persistence.saves().savedChanges())
-                .flag("rdb_bgsave_in_progress", saveRequested)
-                .field("rdb_last_save_time", persistence.saves().savedAtMillis() / 1000)
-                .status("rdb_last_bgsave_status", save.failures() == 0)
-                .field("rdb_last_bgsave_time_sec", Math.floorDiv(save.lastMillis(), 1000))
-                .field("rdb_current_bgsave_time_sec", secondsRunning(save, locked))
-                .field("rdb_saves", persistence.saves().job().runs())
-                .flag("aof_enabled", log.enabled())
-                .flag("aof_rewrite_in_progress", rewriteRequested && !save.running())
-                .flag("aof_rewrite_scheduled", rewriteRequested && save.running())
-                .field("aof_last_rewrite_time_sec", Math.floorDiv(rewrite.lastMillis(), 1000))
-                .field("aof_current_rewrite_time_sec", secondsRunning(rewrite, locked))
-                .status("aof_last_bgrewrite_status", rewrite.failures() == 0)
-                .field("aof_rewrites", persistence.rewrites().job().runs())
-                .field("aof_rewrites_consecutive_failures", rewrite.failures())
-                .status("aof_last_write_status", !log.failed());
-        if (log.enabled()) {
-            section.field("aof_current_size", log.size()).field("aof_base_size", log.baseSize());
-        }
-    }
-
-    private static long secondsRunning(BackgroundJob.State job, LockedKeyspace locked) {
-        return job.running() ? (locked.now() - job.startedMillis()) / 1000 : -1;
+        persistence.write(section, locked);
     }
 
     private void stats(InfoSection section, LockedKeyspace locked) {

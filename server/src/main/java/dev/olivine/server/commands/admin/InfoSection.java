@@ -3,11 +3,17 @@ package dev.olivine.server.commands.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.keyspace.LockedKeyspace;
 
 import java.util.Locale;
 
 /** The lines of one section of INFO. */
-final class InfoSection {
+public final class InfoSection {
+    /** Fills a section, with every shard locked. */
+    public interface Writer {
+        void write(InfoSection section, LockedKeyspace locked);
+    }
+
     private static final String UNITS = "KMGTP";
 
     private final StringBuilder text;
@@ -17,7 +23,7 @@ final class InfoSection {
     }
 
     /** Adds a field. Line breaks in the value, which may be a path, become spaces. */
-    InfoSection field(String name, Object value) {
+    public InfoSection field(String name, Object value) {
         String oneLine = value.toString().replace('\r', ' ').replace('\n', ' ');
         text.append(name).append(':').append(Bytes.of(oneLine.getBytes(UTF_8))).append("\r\n");
         return this;

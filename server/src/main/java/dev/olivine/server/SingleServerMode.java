@@ -1,0 +1,91 @@
+package dev.olivine.server;
+
+import dev.olivine.persistence.Persistence;
+import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.log.EffectLog;
+import dev.olivine.server.commands.admin.InfoSection;
+import dev.olivine.server.commands.admin.PersistenceInfo;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.api.RequestRoute;
+import dev.olivine.server.telemetry.Readiness;
+import dev.olivine.storage.keyspace.Keyspace;
+
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** A server that keeps all its data in its own log and dump, and may follow a primary. */
+final class SingleServerMode implements ServerMode {
+    @Override
+    public Keyspace newKeyspace(Settings settings, Environment environment) {
+        return new Keyspace(
+                settings.get(SettingCatalog.DATABASES),
+                settings.get(SettingCatalog.VALUES_ON_DISK),
+                environment.moduleTypes(),
+                environment.clock(),
+                environment.random());
+    }
+
+    @Override
+    public Disk disk(Environment environment) {
+        return environment.disk();
+    }
+
+    @Override
+    public EffectLog log(Persistence persistence) {
+        return persistence.log();
+    }
+
+    @Override
+    public RequestRoute.@Nullable Factory routes() {
+        return null;
+    }
+
+    @Override
+    public void start(ServerAssembly parts, Consumer<IOException> quit) throws IOException {
+        try {
+            parts.replication.start();
+        } catch (IOException e) {
+            parts.persistence.close(() -> false);
+            throw e;
+        }
+    }
+
+    @Override
+    public Readiness readiness(ServerAssembly parts) {
+        return switch (parts.engine.role().state()) {
+            case LOADING -> Readiness.LOADING;
+            case STALE -> parts.replication.isHalted() ? Readiness.HALTED : Readiness.STALE;
+            case PRIMARY, REPLICA, REPLAYING -> Readiness.READY;
+        };
+    }
+
+    @Override
+    public Map<String, Object> replicationInfo(ServerAssembly parts) {
+        return parts.replication.info();
+    }
+
+    @Override
+    public InfoSection.Writer persistenceInfo(ServerAssembly parts) {
+        return new PersistenceInfo(parts.persistence, parts.engine.role());
+    }
+
+    @Override
+    public boolean savesAtShutdown(ServerAssembly parts) {
+        return parts.persistence.saves().areScheduled();
+    }
+
+    @Override
+    public boolean savesToDump() {
+        return true;
+    }
+
+    @Override
+    public void leave(boolean save) {}
+
+    @Override
+    public void close() {}
+}
