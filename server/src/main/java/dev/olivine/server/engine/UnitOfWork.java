@@ -213,6 +213,13 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         return engine.limit().maxStringBytes();
     }
 
+    /**
+     * Returns whether the data, with this unit's changes so far, is more than the heap may hold.
+     */
+    public boolean isOverCeiling() {
+        return engine.limit().isOverCeiling(keyspace.memory().usedBytes());
+    }
+
     /** Claims memory until {@link #settleClaims}. Returns false if the heap cannot spare it. */
     public boolean claim(long bytes) {
         boolean granted = engine.limit().claim(bytes);

@@ -98,6 +98,8 @@ final class FieldChange {
         call.memory().requireReplyFits();
         if (planned.isEmpty()) {
             return;
+        } else if (kind == Kind.SET_DEADLINE) {
+            call.memory().requireReserve();
         }
         call.events().name(kind.event);
         for (Member field : planned.values()) {

@@ -147,6 +147,7 @@ public final class SetMemberCommands {
         SetValue target = call.db().changing().set(to);
         boolean found = source.get(member) != null;
         if (found && !from.equals(to)) {
+            call.memory().requireReserve();
             call.events().name("srem");
             source.remove(member);
             call.events().name("sadd");

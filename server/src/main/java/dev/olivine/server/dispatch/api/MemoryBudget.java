@@ -32,6 +32,16 @@ public final class MemoryBudget {
         }
     }
 
+    /**
+     * Makes sure that the reserve above {@code maxmemory} is not used up. A command asks if it adds
+     * a little data although Redis runs it on a full server.
+     */
+    public void requireReserve() {
+        if (work.isOverCeiling()) {
+            throw CommandException.outOfMemory();
+        }
+    }
+
     /** Like {@link #require}, for a result that grows by small steps. */
     public void spend(long bytes) {
         unclaimedBytes += bytes;

@@ -73,9 +73,6 @@ final class Admission {
      * size of its requests, and what they build can be far larger.
      */
     void requireHeapFor(Command command) {
-        require(
-                null,
-                !command.needs().grows()
-                        || !limit.isOverCeiling(work.keyspace().memory().usedBytes()));
+        require(null, !command.needs().grows() || !work.isOverCeiling());
     }
 }
