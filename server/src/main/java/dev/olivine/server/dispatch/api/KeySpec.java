@@ -36,6 +36,22 @@ public sealed interface KeySpec {
         }
     }
 
+    /** Adjacent keys whose place has to be searched for in each request. */
+    sealed interface Searched extends KeySpec {
+        /** Returns what gives the index of the first key, or else 0. */
+        ToIntFunction<Request> finder();
+
+        @Override
+        default int first(Request request) {
+            return finder().applyAsInt(request);
+        }
+
+        @Override
+        default int step() {
+            return 1;
+        }
+    }
+
     /**
      * One key or none, whose index or else 0 a function finds.
      *
@@ -69,20 +85,9 @@ public sealed interface KeySpec {
      * The first half of the words after a keyword.
      *
      * @param first the lowest index that the keyword can have
-     * @param finder gives the index of the first key, or else 0
      */
     record FirstHalf(KeyUse use, String keyword, int first, ToIntFunction<Request> finder)
-            implements KeySpec {
-        @Override
-        public int first(Request request) {
-            return finder.applyAsInt(request);
-        }
-
-        @Override
-        public int step() {
-            return 1;
-        }
-
+            implements Searched {
         @Override
         public int end(Request request) {
             int index = first(request);
@@ -118,20 +123,9 @@ public sealed interface KeySpec {
      *
      * @param first where clients are told to look for the keyword; if negative, backwards from the
      *     end
-     * @param finder gives the index of the first key, or else 0
      */
     record Rest(KeyUse use, String keyword, int first, ToIntFunction<Request> finder)
-            implements KeySpec {
-        @Override
-        public int first(Request request) {
-            return finder.applyAsInt(request);
-        }
-
-        @Override
-        public int step() {
-            return 1;
-        }
-
+            implements Searched {
         @Override
         public int end(Request request) {
             return first(request) == 0 ? 0 : request.count();
