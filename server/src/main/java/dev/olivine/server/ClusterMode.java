@@ -22,16 +22,13 @@ import java.util.function.Consumer;
  */
 record ClusterMode(ClusterNode node) implements ServerMode {
     @Override
-    public Keyspace newKeyspace(Settings settings, Environment environment) {
-        Keyspace keyspace =
-                new Keyspace(
-                        ClusterSettings.MAX_GROUPS,
-                        settings.get(SettingCatalog.VALUES_ON_DISK),
-                        environment.moduleTypes(),
-                        environment.clock(),
-                        environment.random());
+    public int databases(Settings settings) {
+        return ClusterSettings.MAX_GROUPS;
+    }
+
+    @Override
+    public void prepare(Keyspace keyspace) {
         keyspace.partition();
-        return keyspace;
     }
 
     @Override

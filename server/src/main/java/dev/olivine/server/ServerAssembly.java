@@ -100,7 +100,14 @@ final class ServerAssembly {
         this.environment = environment;
         this.threads = threads;
         heap = new HeapPlan(environment.heapBytes(), settings.get(SettingCatalog.VALUES_ON_DISK));
-        Keyspace keyspace = mode.newKeyspace(settings, environment);
+        Keyspace keyspace =
+                new Keyspace(
+                        mode.databases(settings),
+                        settings.get(SettingCatalog.VALUES_ON_DISK),
+                        environment.moduleTypes(),
+                        environment.clock(),
+                        environment.random());
+        mode.prepare(keyspace);
         persistence =
                 new Persistence(
                         keyspace,

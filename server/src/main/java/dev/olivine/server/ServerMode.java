@@ -18,11 +18,15 @@ import java.util.function.Consumer;
 
 /**
  * All that differs in how a server is made, started and stopped: {@link SingleServerMode} or {@link
- * ClusterMode}. The first four methods serve {@link ServerAssembly}, and the rest work on what it
- * has made.
+ * ClusterMode}. {@link ServerAssembly} calls the methods up to {@link #routes}, and the rest work
+ * on what it has made.
  */
 interface ServerMode extends Closeable {
-    Keyspace newKeyspace(Settings settings, Environment environment);
+    /** Returns how many databases the keyspace has. */
+    int databases(Settings settings);
+
+    /** Sets up the keyspace, while it is still empty. */
+    void prepare(Keyspace keyspace);
 
     /** Returns the disk for the append-only log and the dump. */
     Disk disk(Environment environment);

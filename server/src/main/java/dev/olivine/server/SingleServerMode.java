@@ -20,14 +20,12 @@ import java.util.function.Consumer;
 /** A server that keeps all its data in its own log and dump, and may follow a primary. */
 final class SingleServerMode implements ServerMode {
     @Override
-    public Keyspace newKeyspace(Settings settings, Environment environment) {
-        return new Keyspace(
-                settings.get(SettingCatalog.DATABASES),
-                settings.get(SettingCatalog.VALUES_ON_DISK),
-                environment.moduleTypes(),
-                environment.clock(),
-                environment.random());
+    public int databases(Settings settings) {
+        return settings.get(SettingCatalog.DATABASES);
     }
+
+    @Override
+    public void prepare(Keyspace keyspace) {}
 
     @Override
     public Disk disk(Environment environment) {
