@@ -38,6 +38,7 @@ class ArchitectureTest {
                     "protocol",
                     "storage",
                     "storage.table",
+                    "storage.stream",
                     "storage.value",
                     "storage.keyspace",
                     "persistence.disk",

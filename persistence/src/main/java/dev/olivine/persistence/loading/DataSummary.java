@@ -5,16 +5,16 @@ import dev.olivine.storage.ModuleOutput;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.keyspace.Snapshot;
+import dev.olivine.storage.stream.PendingEntry;
+import dev.olivine.storage.stream.StreamCursor;
 import dev.olivine.storage.value.ConsumerGroup;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
 import dev.olivine.storage.value.ListValue;
 import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.ModuleBody;
-import dev.olivine.storage.value.PendingEntry;
 import dev.olivine.storage.value.SetValue;
 import dev.olivine.storage.value.SortedSetValue;
-import dev.olivine.storage.value.StreamCursor;
 import dev.olivine.storage.value.StreamValue;
 
 import java.nio.ByteBuffer;

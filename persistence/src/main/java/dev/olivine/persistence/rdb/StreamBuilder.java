@@ -2,8 +2,8 @@ package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.PendingEntry;
 import dev.olivine.storage.value.ConsumerGroup;
-import dev.olivine.storage.value.PendingEntry;
 import dev.olivine.storage.value.StreamValue;
 
 import org.jspecify.annotations.Nullable;

@@ -2,10 +2,10 @@ package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.PendingEntry;
+import dev.olivine.storage.stream.StreamConsumer;
+import dev.olivine.storage.stream.StreamCursor;
 import dev.olivine.storage.value.ConsumerGroup;
-import dev.olivine.storage.value.PendingEntry;
-import dev.olivine.storage.value.StreamConsumer;
-import dev.olivine.storage.value.StreamCursor;
 import dev.olivine.storage.value.StreamValue;
 
 import java.io.IOException;

@@ -2,6 +2,10 @@ package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.ConsumerGroupState;
+import dev.olivine.storage.stream.PendingEntry;
+import dev.olivine.storage.stream.PendingList;
+import dev.olivine.storage.stream.StreamConsumer;
 
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +19,7 @@ import java.util.Iterator;
  */
 public final class ConsumerGroup {
     /** Stands for a number of entries read that cannot be known. */
-    public static final long UNKNOWN = -1;
+    public static final long UNKNOWN = ConsumerGroupState.UNKNOWN;
 
     /** What a pending entry takes in the heap. */
     public static final int PENDING_BYTES = PendingList.ENTRY_BYTES;

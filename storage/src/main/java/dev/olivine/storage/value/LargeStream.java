@@ -2,6 +2,8 @@ package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.ConsumerGroupState;
+import dev.olivine.storage.stream.StreamEntries;
 import dev.olivine.storage.table.CopyOnWriteToken;
 
 import java.util.NavigableMap;

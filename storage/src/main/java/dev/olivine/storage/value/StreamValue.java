@@ -4,6 +4,8 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.stream.ConsumerGroupState;
+import dev.olivine.storage.stream.StreamCursor;
 
 import org.jspecify.annotations.Nullable;
 

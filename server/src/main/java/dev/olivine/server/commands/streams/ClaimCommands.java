@@ -11,9 +11,9 @@ import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.PendingEntry;
+import dev.olivine.storage.stream.StreamCursor;
 import dev.olivine.storage.value.ConsumerGroup;
-import dev.olivine.storage.value.PendingEntry;
-import dev.olivine.storage.value.StreamCursor;
 import dev.olivine.storage.value.StreamValue;
 
 import org.jspecify.annotations.Nullable;

@@ -5,9 +5,9 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.stream.PendingEntry;
+import dev.olivine.storage.stream.StreamConsumer;
 import dev.olivine.storage.value.ConsumerGroup;
-import dev.olivine.storage.value.PendingEntry;
-import dev.olivine.storage.value.StreamConsumer;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -15,8 +15,8 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.stream.StreamConsumer;
 import dev.olivine.storage.value.ConsumerGroup;
-import dev.olivine.storage.value.StreamConsumer;
 import dev.olivine.storage.value.StreamValue;
 
 import java.util.List;

@@ -9,11 +9,11 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.keyspace.CollectionLookup;
+import dev.olivine.storage.stream.PendingEntry;
+import dev.olivine.storage.stream.StreamConsumer;
+import dev.olivine.storage.stream.StreamCursor;
 import dev.olivine.storage.value.ConsumerGroup;
 import dev.olivine.storage.value.Entry;
-import dev.olivine.storage.value.PendingEntry;
-import dev.olivine.storage.value.StreamConsumer;
-import dev.olivine.storage.value.StreamCursor;
 import dev.olivine.storage.value.StreamValue;
 
 import java.util.ArrayList;

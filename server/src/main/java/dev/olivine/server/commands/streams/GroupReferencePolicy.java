@@ -2,8 +2,8 @@ package dev.olivine.server.commands.streams;
 
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.StreamCursor;
 import dev.olivine.storage.value.ConsumerGroup;
-import dev.olivine.storage.value.StreamCursor;
 import dev.olivine.storage.value.StreamValue;
 
 import org.jspecify.annotations.Nullable;

@@ -12,9 +12,9 @@ import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.stream.PendingEntry;
+import dev.olivine.storage.stream.StreamConsumer;
 import dev.olivine.storage.value.ConsumerGroup;
-import dev.olivine.storage.value.PendingEntry;
-import dev.olivine.storage.value.StreamConsumer;
 
 import java.util.Collections;
 import java.util.Iterator;

@@ -1,4 +1,4 @@
-package dev.olivine.storage.value;
+package dev.olivine.storage.stream;
 
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.table.BTreeCursor;
@@ -21,9 +21,9 @@ import java.util.SequencedSet;
  * <p>A deleted consumer's entries lie anywhere in the first, and may be millions. So they are only
  * <em>abandoned</em>: hidden at once, and removed by a {@link #sweep} with each later change.
  */
-final class PendingList {
+public final class PendingList {
     /** The heap for a record's array and its slots in the two trees. */
-    static final int ENTRY_BYTES = 76;
+    public static final int ENTRY_BYTES = 76;
 
     private static final int CONSUMER = StreamRecords.ID_WIDTH;
     private static final int TIME = CONSUMER + 1;
@@ -67,11 +67,11 @@ final class PendingList {
         return copy;
     }
 
-    int size() {
+    public int size() {
         return stored - abandoned;
     }
 
-    int sizeOf(long consumer) {
+    public int sizeOf(long consumer) {
         return walk(consumer, StreamId.MIN, StreamId.MAX).remaining();
     }
 
@@ -79,21 +79,21 @@ final class PendingList {
         return 2L * StreamRecords.TREE_BYTES + (long) stored * ENTRY_BYTES;
     }
 
-    @Nullable PendingEntry find(StreamId id) {
+    public @Nullable PendingEntry find(StreamId id) {
         byte[] record = StreamRecords.find(byId, StreamRecords.probe(id));
         return record == null || isAbandoned(record) ? null : decode(record);
     }
 
-    Iterator<PendingEntry> range(StreamId low, StreamId high) {
+    public Iterator<PendingEntry> range(StreamId low, StreamId high) {
         return visible(
                 StreamRecords.between(byId, StreamRecords.probe(low), StreamRecords.probe(high)));
     }
 
-    Iterator<PendingEntry> range(long consumer, StreamId low, StreamId high) {
+    public Iterator<PendingEntry> range(long consumer, StreamId low, StreamId high) {
         return visible(walk(consumer, low, high));
     }
 
-    Iterator<PendingEntry> backwards() {
+    public Iterator<PendingEntry> backwards() {
         return visible(new BTreeCursor(byId.root(), 0, stored, true));
     }
 
@@ -101,13 +101,13 @@ final class PendingList {
      * Returns the ID that many records further on, counting abandoned ones, or null if there are
      * fewer.
      */
-    @Nullable StreamId ahead(StreamId from, long records) {
+    public @Nullable StreamId ahead(StreamId from, long records) {
         long rank = byId.root().rank(StreamRecords.probe(from)) + records;
         return rank < stored ? StreamRecords.id(StreamRecords.at(byId, (int) rank)) : null;
     }
 
     /** Adds an entry, or puts it in place of the one with its ID. */
-    void put(PendingEntry entry) {
+    public void put(PendingEntry entry) {
         byte[] old = StreamRecords.find(byId, StreamRecords.probe(entry.id()));
         if (old != null) {
             release(old);
@@ -122,7 +122,7 @@ final class PendingList {
         stored++;
     }
 
-    void remove(StreamId id) {
+    public void remove(StreamId id) {
         byte[] record = StreamRecords.find(byId, StreamRecords.probe(id));
         if (record != null) {
             byId.remove(StreamRecords.probe(id));
@@ -130,13 +130,13 @@ final class PendingList {
         }
     }
 
-    void abandon(long consumer) {
+    public void abandon(long consumer) {
         abandoned += sizeOf(consumer);
         deletedConsumers.add(consumer);
     }
 
     /** Removes a few of the abandoned entries. */
-    void sweep() {
+    public void sweep() {
         for (int step = 0; step < SWEPT_AT_ONCE && !deletedConsumers.isEmpty(); step++) {
             BTreeCursor left = walk(deletedConsumers.getLast(), StreamId.MIN, StreamId.MAX);
             if (left.remaining() == 0) {

@@ -1,9 +1,9 @@
-package dev.olivine.storage.value;
+package dev.olivine.storage.stream;
 
 import dev.olivine.storage.Bytes;
 
 /**
- * A consumer in a {@link ConsumerGroup}, as it was when it was looked up.
+ * A consumer in a group, as it was when it was looked up.
  *
  * @param number what its pending entries know it by. A group never uses one again.
  * @param seenMillis when it last tried to read or claim

@@ -1,4 +1,4 @@
-package dev.olivine.storage.value;
+package dev.olivine.storage.stream;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.table.CopyOnWriteToken;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 
 /** The consumers of one group, by name and by number. A record is three numbers and the name. */
-final class StreamConsumers {
+public final class StreamConsumers {
     private static final int NUMBER = 0;
     private static final int SEEN = 1;
     private static final int ACTIVE = 2;
@@ -53,7 +53,7 @@ final class StreamConsumers {
         return copy;
     }
 
-    int size() {
+    public int size() {
         return byName.root().size();
     }
 
@@ -61,22 +61,22 @@ final class StreamConsumers {
         return 2L * StreamRecords.TREE_BYTES + recordBytes;
     }
 
-    @Nullable StreamConsumer named(Bytes name) {
+    public @Nullable StreamConsumer named(Bytes name) {
         byte[] record = StreamRecords.find(byName, probe(name));
         return record == null ? null : decode(record);
     }
 
-    StreamConsumer numbered(long number) {
+    public StreamConsumer numbered(long number) {
         return decode(Objects.requireNonNull(StreamRecords.find(byNumber, probe(number))));
     }
 
     /** In the order of their names. */
-    StreamConsumer get(int rank) {
+    public StreamConsumer get(int rank) {
         return decode(StreamRecords.at(byName, rank));
     }
 
     /** Adds a consumer, or changes its times. */
-    StreamConsumer put(Bytes name, long seenMillis, long activeMillis) {
+    public StreamConsumer put(Bytes name, long seenMillis, long activeMillis) {
         byte[] old = StreamRecords.find(byName, probe(name));
         byte[] record = new byte[NAME_AT + name.length()];
         StreamRecords.set(
@@ -94,7 +94,7 @@ final class StreamConsumers {
         return decode(record);
     }
 
-    void remove(StreamConsumer consumer) {
+    public void remove(StreamConsumer consumer) {
         byName.remove(probe(consumer.name()));
         byNumber.remove(probe(consumer.number()));
         recordBytes -= bytesOf(consumer.name());

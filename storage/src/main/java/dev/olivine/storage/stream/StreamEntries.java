@@ -1,4 +1,4 @@
-package dev.olivine.storage.value;
+package dev.olivine.storage.stream;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
@@ -20,7 +20,7 @@ import java.util.List;
  * once they are known to be in no fork. Any other change makes a new page.
  */
 @SuppressWarnings("ReferenceEquality") // A page is its identity.
-final class StreamEntries {
+public final class StreamEntries {
     /** A change may copy a page, so no setting can raise this. A larger entry has its own page. */
     private static final int MAX_PAGE_BYTES = 64 * 1024;
 
@@ -45,7 +45,7 @@ final class StreamEntries {
     /** The first page, if that is in no fork. */
     private byte @Nullable [] ownHead;
 
-    StreamEntries(CopyOnWriteToken token) {
+    public StreamEntries(CopyOnWriteToken token) {
         this(token, new CountedBTree(StreamRecords.BY_ID, token));
     }
 
@@ -54,7 +54,7 @@ final class StreamEntries {
         this.pages = pages;
     }
 
-    StreamEntries fork(CopyOnWriteToken originalToken, CopyOnWriteToken forkToken) {
+    public StreamEntries fork(CopyOnWriteToken originalToken, CopyOnWriteToken forkToken) {
         StreamEntries copy =
                 new StreamEntries(forkToken, StreamRecords.fork(pages, originalToken, forkToken));
         token = originalToken;
@@ -70,28 +70,28 @@ final class StreamEntries {
         return copy;
     }
 
-    long length() {
+    public long length() {
         return length;
     }
 
-    int pageCount() {
+    public int pageCount() {
         return pages.root().size();
     }
 
-    long heapBytes() {
+    public long heapBytes() {
         return StreamRecords.TREE_BYTES + pageBytes;
     }
 
     /** {@link StreamId#MIN} if there is no entry, as is {@link #last}. */
-    StreamId first() {
+    public StreamId first() {
         return first;
     }
 
-    StreamId last() {
+    public StreamId last() {
         return last;
     }
 
-    StreamCursor range(StreamId low, StreamId high, boolean backwards) {
+    public StreamCursor range(StreamId low, StreamId high, boolean backwards) {
         BTreeNode root = pages.root();
         int end = Math.min(root.rank(StreamRecords.probe(high)) + 1, root.size());
         BTreeCursor walk =
@@ -99,13 +99,13 @@ final class StreamEntries {
         return new StreamCursor(walk, low, high, backwards);
     }
 
-    StreamCursor page(int index) {
+    public StreamCursor page(int index) {
         BTreeCursor walk = new BTreeCursor(pages.root(), index, index + 1, false);
         return new StreamCursor(walk, StreamId.MIN, StreamId.MAX, false);
     }
 
     /** Takes an ID above that of every entry, and of every one that was {@link #remove}d. */
-    void append(StreamId id, List<Bytes> fields, CompactLimits.Limit limit) {
+    public void append(StreamId id, List<Bytes> fields, CompactLimits.Limit limit) {
         byte[] page = tail;
         boolean sharesNames = page != null && StreamPage.sharesNames(page, fields);
         int size = StreamPage.sizeOf(fields, sharesNames);
@@ -127,7 +127,7 @@ final class StreamEntries {
     }
 
     /** Removes an entry that is here. */
-    void remove(StreamId id) {
+    public void remove(StreamId id) {
         byte[] page = StreamRecords.at(pages, pages.root().rank(StreamRecords.probe(id)));
         if (StreamPage.count(page) == 1) {
             pages.remove(StreamRecords.BY_ID.probeFor(page));
@@ -152,9 +152,12 @@ final class StreamEntries {
     /**
      * How many of the first entries a rule removes. It takes a step for each page of them.
      *
-     * @see StreamValue#excess
+     * @param keep the number of entries that must stay
+     * @param below entries from this ID on must stay
+     * @param wholePages whether only whole pages may be removed
+     * @param limit the most entries to remove
      */
-    long excess(long keep, @Nullable StreamId below, boolean wholePages, long limit) {
+    public long excess(long keep, @Nullable StreamId below, boolean wholePages, long limit) {
         long most = Math.min(length - keep, limit);
         if (most <= 0) {
             return 0;
@@ -178,7 +181,7 @@ final class StreamEntries {
     }
 
     /** Removes so many of the first entries. */
-    void dropFirst(long count) {
+    public void dropFirst(long count) {
         length -= count;
         if (length == 0) {
             token.discardedBytes += heapBytes();
@@ -215,7 +218,7 @@ final class StreamEntries {
      * Lowers the last page's bound to its last entry, so that the IDs of removed entries can be
      * appended again.
      */
-    void forgetRemoved() {
+    public void forgetRemoved() {
         byte[] page = length == 0 ? null : StreamRecords.at(pages, pageCount() - 1);
         if (page != null && !StreamRecords.id(page).equals(last)) {
             byte[] tight = page.clone();

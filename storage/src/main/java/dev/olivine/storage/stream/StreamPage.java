@@ -1,4 +1,4 @@
-package dev.olivine.storage.value;
+package dev.olivine.storage.stream;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;

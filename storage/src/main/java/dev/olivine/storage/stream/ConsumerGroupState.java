@@ -1,20 +1,23 @@
-package dev.olivine.storage.value;
+package dev.olivine.storage.stream;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.table.CopyOnWriteToken;
 
-/** The stored state behind a {@link ConsumerGroup}. */
-final class ConsumerGroupState {
+/** The stored state behind a consumer group. */
+public final class ConsumerGroupState {
+    /** Stands for a number of entries read that cannot be known. */
+    public static final long UNKNOWN = -1;
+
     private static final int OBJECT_BYTES = 320;
 
-    final Bytes name;
-    final StreamConsumers consumers;
-    final PendingList pending;
-    StreamId lastDelivered = StreamId.MIN;
-    long entriesRead = ConsumerGroup.UNKNOWN;
+    public final Bytes name;
+    public final StreamConsumers consumers;
+    public final PendingList pending;
+    public StreamId lastDelivered = StreamId.MIN;
+    public long entriesRead = UNKNOWN;
 
-    ConsumerGroupState(Bytes name, CopyOnWriteToken token) {
+    public ConsumerGroupState(Bytes name, CopyOnWriteToken token) {
         this(Bytes.of(name.toArray()), new StreamConsumers(token), new PendingList(token));
     }
 
@@ -24,7 +27,7 @@ final class ConsumerGroupState {
         this.pending = pending;
     }
 
-    ConsumerGroupState fork(CopyOnWriteToken originalToken, CopyOnWriteToken forkToken) {
+    public ConsumerGroupState fork(CopyOnWriteToken originalToken, CopyOnWriteToken forkToken) {
         ConsumerGroupState copy =
                 new ConsumerGroupState(
                         name,
@@ -35,7 +38,7 @@ final class ConsumerGroupState {
         return copy;
     }
 
-    long heapBytes() {
+    public long heapBytes() {
         return OBJECT_BYTES + name.length() + consumers.heapBytes() + pending.heapBytes();
     }
 }
