@@ -6,7 +6,6 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.table.CompactCollection;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.value.CollectionStore;
 import dev.olivine.storage.value.Entry;
@@ -14,6 +13,7 @@ import dev.olivine.storage.value.LargeMemberTable;
 import dev.olivine.storage.value.LargeValue;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -26,6 +26,9 @@ import java.util.random.RandomGenerator;
 final class CollectionEdits implements CollectionStore {
     private final LockedKeyspace locked;
     private final Database db;
+    private byte[] edited = {};
+    private ValueType editedType = ValueType.LIST;
+    private long editedDeadline;
 
     CollectionEdits(LockedKeyspace locked, Database db) {
         this.locked = locked;
@@ -33,13 +36,30 @@ final class CollectionEdits implements CollectionStore {
     }
 
     @Override
-    public void put(Key key, ValueType type, CompactCollection compact, boolean existed) {
-        if (compact.count() == 0) {
-            db.emptied(key, type);
-        } else {
-            long deadline = deadlineOf(key, existed);
-            db.write(key, table -> table.put(key, EntryLayout.wrap(key, type, compact, deadline)));
+    public Bytes beginCompactEdit(Key key, ValueType type, int length, boolean existed) {
+        int margin = EntryLayout.marginFor(key);
+        edited = new byte[margin + length];
+        editedType = type;
+        editedDeadline = deadlineOf(key, existed);
+        if (existed) {
+            Bytes old = EntryLayout.value(Objects.requireNonNull(tableOf(key).find(key)));
+            old.slice(0, Math.min(length, old.length())).copyTo(edited, margin);
         }
+        return new Bytes(edited, margin, length);
+    }
+
+    @Override
+    public Bytes endCompactEdit(Key key, int length) {
+        int end = EntryLayout.marginFor(key) + length;
+        byte[] array = end == edited.length ? edited : Arrays.copyOf(edited, end);
+        byte[] packed = EntryLayout.wrap(key, editedType, array, editedDeadline);
+        db.write(key, table -> table.put(key, packed));
+        return EntryLayout.value(packed);
+    }
+
+    @Override
+    public void removeEmptied(Key key, ValueType type) {
+        db.emptied(key, type);
     }
 
     @Override

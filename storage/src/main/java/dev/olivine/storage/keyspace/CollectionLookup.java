@@ -1,9 +1,9 @@
 package dev.olivine.storage.keyspace;
 
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleType;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.table.CompactCollection;
 import dev.olivine.storage.value.CollectionValue;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
@@ -65,7 +65,7 @@ public final class CollectionLookup {
 
     private CollectionValue.Source source(Key key, @Nullable Entry entry, ValueType type) {
         return entry == null
-                ? new CollectionValue.Source(db.edits(), key, CompactCollection.EMPTY, null)
+                ? new CollectionValue.Source(db.edits(), key, Bytes.EMPTY, null)
                 : entry.source(db.edits(), key, type);
     }
 }

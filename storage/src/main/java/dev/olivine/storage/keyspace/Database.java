@@ -5,7 +5,6 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.keyspace.ChangeObserver.Removal;
-import dev.olivine.storage.table.CompactCollection;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeMemberTable;
@@ -127,7 +126,7 @@ public final class Database {
             LargeValue copy = original.body.fork();
             write(key, table -> table.put(key, type, copy, deadline));
         } else {
-            CompactCollection compact = new CompactCollection(EntryLayout.value(original.packed));
+            Bytes compact = EntryLayout.value(original.packed);
             write(key, table -> table.put(key, EntryLayout.small(key, type, compact, deadline)));
         }
     }

@@ -25,9 +25,8 @@ import java.util.List;
  * A plain or timed value runs to the array's end. A wide one may be followed by zeros to grow into,
  * and always has room for a deadline, so that neither APPEND nor EXPIRE copies a large value.
  *
- * <p>A collection is wide, and its kind gives its type. Its value is a {@link CompactCollection},
- * or its number among the table's {@code LargeValueTable}. {@code AccessTracking} says what the use
- * is.
+ * <p>A collection is wide, and its kind gives its type. Its value is its compact form, or its
+ * number among the table's {@code LargeValueTable}. {@code AccessTracking} says what the use is.
  *
  * <p>A disk-backed value has, or is about to have, a copy on disk, and so is never edited in place.
  * The entry is <em>cold</em> if the array ends after the key.
@@ -92,9 +91,10 @@ public final class EntryLayout {
         return packed;
     }
 
-    public static byte[] small(
-            Bytes key, ValueType type, CompactCollection compact, long deadline) {
-        return wrap(key, type, compact.withMargin(marginFor(key)), deadline);
+    public static byte[] small(Bytes key, ValueType type, Bytes compact, long deadline) {
+        byte[] packed = new byte[marginFor(key) + compact.length()];
+        compact.copyTo(packed, marginFor(key));
+        return wrap(key, type, packed, deadline);
     }
 
     /** Returns the size of the header and key, which come before a collection's value. */
@@ -105,8 +105,8 @@ public final class EntryLayout {
     /**
      * Turns a new collection's array into its entry. It must have the {@link #marginFor} its key.
      */
-    public static byte[] wrap(Bytes key, ValueType type, CompactCollection compact, long deadline) {
-        return collection(compact.bytes().array(), key, kindOf(type), deadline);
+    public static byte[] wrap(Bytes key, ValueType type, byte[] array, long deadline) {
+        return collection(array, key, kindOf(type), deadline);
     }
 
     /**

@@ -4,7 +4,6 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.table.CompactCollection;
 
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -13,20 +12,28 @@ import java.util.random.RandomGenerator;
  * The database as a collection sees it: where the collection reports its edits, and where it gets
  * its settings. The caller of each method holds the lock of the key's shard.
  *
- * <p>A compact collection is replaced whole by each edit. A large one is edited in place, between
- * {@link #beginEdit} and {@link #endEdit}, so that the database can first save it for a snapshot or
- * a rollback, and afterwards count its new size and tell the observers.
+ * <p>A compact collection is edited in place between {@link #beginCompactEdit} and {@link
+ * #endCompactEdit}, and a large one between {@link #beginEdit} and {@link #endEdit}, so that the
+ * database can first save it for a snapshot or a rollback, and afterwards count its new size and
+ * tell the observers.
  *
  * <p>Keep this to one implementation: the JIT then inlines its calls, which every edit makes.
  */
 public interface CollectionStore {
     /**
-     * Stores a compact collection, or removes the key if it is empty. Its array must have the
-     * {@code EntryLayout.marginFor} its key.
+     * Returns a compact value to be written to. It has exactly {@code length} bytes and starts with
+     * as many of the old ones as fit. It may have moved, so no earlier view of it may be used
+     * again.
      *
      * @param existed false if it takes the place of whatever the key held, deadline and all
      */
-    void put(Key key, ValueType type, CompactCollection compact, boolean existed);
+    Bytes beginCompactEdit(Key key, ValueType type, int length, boolean existed);
+
+    /** Cuts the value that is being edited to a length, and returns it. It may have moved again. */
+    Bytes endCompactEdit(Key key, int length);
+
+    /** Removes a collection that has lost its last element. No edit may be under way. */
+    void removeEmptied(Key key, ValueType type);
 
     /** Stores a large value. {@code existed} means what it does for a compact collection. */
     void put(Key key, ValueType type, LargeValue body, boolean existed);

@@ -4,7 +4,6 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.table.CompactCollection;
-import dev.olivine.storage.table.EntryLayout;
 
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +23,12 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
      * Where a collection is stored, and what it held when it was looked up.
      *
      * @param store null for a snapshot's collection, which can only be read
+     * @param compact no bytes if the collection is large or absent
      */
     public record Source(
             @Nullable CollectionStore store,
             @Nullable Key key,
-            CompactCollection compact,
+            Bytes compact,
             @Nullable LargeValue large) {}
 
     private final @Nullable CollectionStore store;
@@ -46,7 +46,10 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     CollectionValue(Source source, ValueType type) {
         this.store = source.store();
         this.key = source.key();
-        this.compact = source.compact();
+        this.compact =
+                source.compact().length() == 0
+                        ? CompactCollection.EMPTY
+                        : new CompactCollection(source.compact());
         this.large = source.large();
         this.type = type;
     }
@@ -81,8 +84,7 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
 
     public final void endFilling() {
         if (filling && !isEmpty()) {
-            compact = compact.withMargin(EntryLayout.marginFor(key()));
-            store().put(key(), type, compact, false);
+            storeCompact(false);
         }
         filling = false;
     }
@@ -109,8 +111,18 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
             return;
         }
         boolean existed = !isEmpty();
-        compact = compact.splice(place, removed, added, EntryLayout.marginFor(key()));
-        store().put(key(), type, compact, existed);
+        compact = compact.splice(place, removed, added, 0);
+        if (compact.count() == 0) {
+            store().removeEmptied(key(), type);
+        } else {
+            storeCompact(existed);
+        }
+    }
+
+    private void storeCompact(boolean existed) {
+        Bytes value = store().beginCompactEdit(key(), type, compact.end(), existed);
+        compact.bytes().copyTo(value.array(), value.offset());
+        store().endCompactEdit(key(), value.length());
     }
 
     /** Stores a large value in place of the compact form. */

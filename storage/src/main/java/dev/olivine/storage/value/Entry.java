@@ -7,7 +7,6 @@ import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.WrongTypeException;
-import dev.olivine.storage.table.CompactCollection;
 import dev.olivine.storage.table.EntryLayout;
 
 import org.jspecify.annotations.Nullable;
@@ -151,10 +150,7 @@ public final class Entry {
         } else if (EntryLayout.hasBody(packed) && body == null) {
             throw new IllegalStateException("this entry does not show its elements");
         }
-        CompactCollection compact =
-                body == null
-                        ? new CompactCollection(EntryLayout.value(packed))
-                        : CompactCollection.EMPTY;
+        Bytes compact = body == null ? EntryLayout.value(packed) : Bytes.EMPTY;
         return new CollectionValue.Source(store, key, compact, body);
     }
 
