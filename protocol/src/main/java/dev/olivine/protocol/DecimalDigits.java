@@ -1,8 +1,5 @@
 package dev.olivine.protocol;
 
-import java.math.BigInteger;
-import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * The digits that a double prints as, meaning {@code value} times ten to the {@code scale}.
@@ -18,35 +15,6 @@ record DecimalDigits(long value, int scale) {
     /** The most fraction bits in a scaled number, so that multiplying it by ten cannot overflow. */
     private static final int MAX_POINT = 60;
 
-    private static final int FIRST_POWER = -348;
-    private static final int POWER_STEP = 8;
-    private static final List<Power> POWERS =
-            IntStream.range(0, 87).mapToObj(i -> Power.of(FIRST_POWER + i * POWER_STEP)).toList();
-
-    /** Ten to the {@code decimal}, as 64 rounded bits times two to the {@code binary}. */
-    private record Power(int decimal, long bits, int binary) {
-        static Power of(int decimal) {
-            BigInteger ten = BigInteger.TEN.pow(Math.abs(decimal));
-            int lift = decimal < 0 ? ten.bitLength() + 2 * Long.SIZE : 0;
-            BigInteger exact = decimal < 0 ? BigInteger.ONE.shiftLeft(lift).divide(ten) : ten;
-            int excess = exact.bitLength() - Long.SIZE;
-            long bits = exact.shiftRight(excess - 1).add(BigInteger.ONE).shiftRight(1).longValue();
-            return new Power(decimal, bits, excess - lift);
-        }
-
-        /** Returns the rounded upper 64 bits of this power times an unsigned number. */
-        long times(long number) {
-            return Math.unsignedMultiplyHigh(bits, number) + ((bits * number) >>> 63);
-        }
-
-        /**
-         * Returns the fraction bits in this power's product with a number of this binary exponent.
-         */
-        int point(int exponent) {
-            return -(exponent + binary + Long.SIZE);
-        }
-    }
-
     /** Returns the digits of a positive, finite double. */
     static DecimalDigits of(double number) {
         long raw = Double.doubleToRawLongBits(number);
@@ -57,7 +25,7 @@ record DecimalDigits(long value, int scale) {
         long middle = mantissa << shift;
         long halfGap = 1L << (shift - 1);
 
-        Power power = powerFor(exponent);
+        PowerOfTen power = powerFor(exponent);
         // Every decimal between low and high parses back to this double. Each bound moves inwards
         // by one to cover rounding error. Below a power of two, the gap between doubles is halved.
         long high = power.times(middle + halfGap) - 1;
@@ -71,13 +39,13 @@ record DecimalDigits(long value, int scale) {
     }
 
     /** Returns the smallest cached power that leaves at most {@link #MAX_POINT} fraction bits. */
-    private static Power powerFor(int exponent) {
+    private static PowerOfTen powerFor(int exponent) {
         // 0.3 approximates log10(2) closely enough that the first guess is never too high.
-        int index = (-(exponent + 80) * 3 / 10 - FIRST_POWER) / POWER_STEP;
-        while (POWERS.get(index).point(exponent) > MAX_POINT) {
-            index++;
+        PowerOfTen power = PowerOfTen.atMost(-(exponent + 80) * 3 / 10);
+        while (power.point(exponent) > MAX_POINT) {
+            power = PowerOfTen.atMost(power.decimal() + PowerOfTen.STEP);
         }
-        return POWERS.get(index);
+        return power;
     }
 
     /**

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,11 +15,11 @@ import java.util.regex.Pattern;
  *
  * <p>Numbers have the syntax and range of the C {@code long double} that Redis uses, and print with
  * its 17 decimal places. They are added in decimal, so 0.1 + 0.2 is 0.3 on every machine. The range
- * keeps each number under 10,000 digits, whatever exponent a client sends.
+ * keeps each number under 10,000 digits, whatever exponent a client sends. Nearly all numbers fit a
+ * {@link FixedPoint}, which adds them without a {@code BigDecimal}.
  */
 public final class Decimals {
     private static final int MAX_LENGTH = 5 * 1024 - 1;
-    private static final int PLACES = 17;
     private static final BigDecimal LARGEST = new BigDecimal("1.18973149535723176502e4932");
     private static final BigDecimal SMALLEST = new BigDecimal("1.83e-4951");
 
@@ -42,13 +43,21 @@ public final class Decimals {
      */
     public static byte[] add(
             byte[] a, int aOffset, int aLength, byte[] b, int bOffset, int bLength) {
-        BigDecimal left = parse(a, aOffset, aLength);
-        BigDecimal right = parse(b, bOffset, bLength);
+        FixedPoint left = FixedPoint.parse(a, aOffset, aLength);
+        FixedPoint right = FixedPoint.parse(b, bOffset, bLength);
+        if (left == null || right == null) {
+            return add(parse(a, aOffset, aLength), parse(b, bOffset, bLength));
+        }
+        byte[] text = new byte[FixedPoint.MAX_LENGTH];
+        return Arrays.copyOf(text, left.plus(right).write(text, 0));
+    }
+
+    private static byte[] add(BigDecimal left, BigDecimal right) {
         BigDecimal sum = left.add(right);
         if (overflows(left) || overflows(right) || overflows(sum)) {
             throw new ArithmeticException("not finite");
         }
-        String text = sum.setScale(PLACES, RoundingMode.HALF_EVEN).toPlainString();
+        String text = sum.setScale(FixedPoint.PLACES, RoundingMode.HALF_EVEN).toPlainString();
         int end = text.length();
         while (text.charAt(end - 1) == '0') {
             end--;

@@ -4,8 +4,17 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Parses a decimal to the nearest double, in linear time and bounded memory. */
 final class DoubleSyntax {
-    /** This many digits always fit a double's 53 bits. */
-    private static final int EXACT_DIGITS = 15;
+    /** The bits that a double's mantissa lacks of a long's. */
+    private static final int SPARE_BITS = Long.SIZE - Double.PRECISION;
+
+    /**
+     * How far off {@link #approximate}'s 64 bits can be: 19 units for the digits that did not fit a
+     * long, and 5 for rounding its products.
+     */
+    private static final int MAX_ERROR = 24;
+
+    /** A long times ten to at most this power, or divided by that, is a normal double. */
+    private static final int MAX_NORMAL_SCALE = 280;
 
     /** The powers of ten that a double holds exactly. */
     private static final double[] EXACT_POWERS = {
@@ -44,7 +53,7 @@ final class DoubleSyntax {
         for (; at < end; at++) {
             int digit = text[at] - '0';
             if (digit >= 0 && digit <= 9) {
-                if ((significant > 0 || digit > 0) && ++significant <= EXACT_DIGITS) {
+                if ((significant > 0 || digit > 0) && ++significant <= Integers.MAX_DIGITS) {
                     digits = digits * 10 + digit;
                 }
             } else if (text[at] == '.' && point < 0) {
@@ -60,16 +69,46 @@ final class DoubleSyntax {
         if (significant == 0) {
             return 0;
         }
-        if (significant <= EXACT_DIGITS && Math.abs(scale) < EXACT_POWERS.length) {
+        if (digits >>> Double.PRECISION == 0 && Math.abs(scale) < EXACT_POWERS.length) {
             // Both operands are exact, so a single operation gives the correctly rounded result.
             double power = EXACT_POWERS[(int) Math.abs(scale)];
             return scale < 0 ? (double) digits / power : (double) digits * power;
         }
-        double value = nearest(text, start, at, scale + significant);
+        double value = approximate(digits, scale + Math.max(significant - Integers.MAX_DIGITS, 0));
+        if (Double.isNaN(value)) {
+            value = nearest(text, start, at, scale + significant);
+        }
         if (inRangeOnly && (value == 0 || Double.isInfinite(value))) {
             throw new NumberFormatException();
         }
         return value;
+    }
+
+    /**
+     * Multiplies unsigned digits by ten to the {@code scale} with 64 bits of precision. That nearly
+     * always settles the nearest double. Returns NaN if the product is too near a tie for that.
+     */
+    private static double approximate(long digits, long scale) {
+        if (Math.abs(scale) > MAX_NORMAL_SCALE) {
+            return Double.NaN;
+        }
+        PowerOfTen power = PowerOfTen.atMost((int) scale);
+        long factor = Integers.powerOfTen((int) scale - power.decimal());
+        int digitsShift = Long.numberOfLeadingZeros(digits);
+        int factorShift = Long.numberOfLeadingZeros(factor);
+        long partial = PowerOfTen.multiply(digits << digitsShift, factor << factorShift);
+        int partialShift = Long.numberOfLeadingZeros(partial);
+        long product = power.times(partial << partialShift);
+        int productShift = Long.numberOfLeadingZeros(product);
+        long bits = product << productShift;
+
+        long aboveTie = (bits & ((1 << SPARE_BITS) - 1)) - (1 << (SPARE_BITS - 1));
+        if (Math.abs(aboveTie) <= MAX_ERROR) {
+            return Double.NaN;
+        }
+        long mantissa = (bits >>> SPARE_BITS) + (aboveTie > 0 ? 1 : 0);
+        int shifts = digitsShift + factorShift + partialShift + productShift;
+        return Math.scalb((double) mantissa, power.binary() + 2 * Long.SIZE + SPARE_BITS - shifts);
     }
 
     /** Returns the double nearest to 0.DIGITS times ten to the {@code exponent}. */

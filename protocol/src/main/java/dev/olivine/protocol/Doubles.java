@@ -1,6 +1,5 @@
 package dev.olivine.protocol;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -82,7 +81,7 @@ public final class Doubles {
             return put("inf", target, at);
         }
         DecimalDigits digits = DecimalDigits.of(Math.abs(value));
-        return layOut(target, at, Integers.write(digits.value(), target, at), digits.scale());
+        return layOut(digits.value(), digits.scale(), target, at);
     }
 
     /** Returns whether a value prints as a long. Comparing bits excludes negative zero. */
@@ -92,32 +91,39 @@ public final class Doubles {
                         == Double.doubleToRawLongBits(value);
     }
 
-    /** Formats the digits in {@code text[start, end)}, times ten to the {@code scale}, in place. */
-    private static int layOut(byte[] text, int start, int end, int scale) {
-        int whole = end - start + scale;
-        int exponent = whole - 1;
+    /** Writes {@code digits} times ten to the {@code scale}. */
+    private static int layOut(long digits, int scale, byte[] text, int start) {
+        int count = Integers.length(digits);
+        int exponent = count + scale - 1;
         if (scale >= 0 && scale <= 7) {
+            int end = Integers.write(digits, text, start);
             Arrays.fill(text, end, end + scale, (byte) '0');
             return end + scale;
+        } else if (scale < 0 && (scale > -7 || Math.abs(exponent) < 4)) {
+            return withPoint(digits, Math.max(exponent + 1, 1), -scale, text, start);
         }
-        if (scale < 0 && (scale > -7 || Math.abs(exponent) < 4)) {
-            int zeros = Math.max(0, 1 - whole);
-            System.arraycopy(text, start, text, start + zeros, end - start);
-            Arrays.fill(text, start, start + zeros, (byte) '0');
-            return insertPoint(text, start + zeros + whole, end + zeros);
-        }
-        int at = end - start > 1 ? insertPoint(text, start + 1, end) : end;
+        int at =
+                count > 1
+                        ? withPoint(digits, 1, count - 1, text, start)
+                        : Integers.write(digits, text, start);
         return Integers.write(exponent, text, put(exponent < 0 ? "e" : "e+", text, at));
     }
 
-    private static int insertPoint(byte[] text, int at, int end) {
-        System.arraycopy(text, at, text, at + 1, end - at);
-        text[at] = '.';
-        return end + 1;
+    /** Writes so many digits before a point and so many after it, with zeros first if need be. */
+    private static int withPoint(long digits, int before, int after, byte[] text, int start) {
+        int point = start + before;
+        Integers.writePadded(digits, text, start + 1, point + 1 + after);
+        for (int at = start; at < point; at++) {
+            text[at] = text[at + 1];
+        }
+        text[point] = '.';
+        return point + 1 + after;
     }
 
     private static int put(String word, byte[] target, int offset) {
-        System.arraycopy(word.getBytes(ISO_8859_1), 0, target, offset, word.length());
+        for (int i = 0; i < word.length(); i++) {
+            target[offset + i] = (byte) word.charAt(i);
+        }
         return offset + word.length();
     }
 }

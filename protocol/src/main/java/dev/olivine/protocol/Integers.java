@@ -1,11 +1,23 @@
 package dev.olivine.protocol;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.stream.LongStream;
+
 /** Parses and prints longs in Redis's strict form: no plus sign, spaces, leading zeros or "-0". */
 public final class Integers {
     /** The length of {@code Long.MIN_VALUE} in decimal. */
     public static final int MAX_LENGTH = 20;
 
-    private static final int MAX_DIGITS = 19;
+    /** This many digits always fit an unsigned long. */
+    static final int MAX_DIGITS = 19;
+
+    private static final long[] POWERS =
+            LongStream.iterate(1, power -> 10 * power).limit(MAX_DIGITS).toArray();
+    private static final long EIGHT_DIGITS = 100_000_000;
+    private static final VarHandle WORDS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private Integers() {}
 
@@ -15,68 +27,102 @@ public final class Integers {
      * @throws NumberFormatException if it is spelled another way or does not fit
      */
     public static long parse(byte[] text, int offset, int length) {
-        if (length == 1 && text[offset] == '0') {
-            return 0;
-        }
         int end = offset + length;
         boolean negative = length > 0 && text[offset] == '-';
         int at = negative ? offset + 1 : offset;
-        if (at == end || text[at] == '0') {
+        if (at == end || end - at > MAX_DIGITS || (text[at] == '0' && length > 1)) {
             throw new NumberFormatException();
         }
-        // Accumulate as a negative number, because Long.MIN_VALUE has no positive counterpart.
-        long sum = 0;
+        long magnitude = 0;
         for (; at < end; at++) {
             int digit = text[at] - '0';
-            if (digit < 0
-                    || digit > 9
-                    || sum < Long.MIN_VALUE / 10
-                    || sum * 10 < Long.MIN_VALUE + digit) {
+            if (digit < 0 || digit > 9) {
                 throw new NumberFormatException();
             }
-            sum = sum * 10 - digit;
+            magnitude = magnitude * 10 + digit;
         }
-        if (!negative && sum == Long.MIN_VALUE) {
+        long value = negative ? -magnitude : magnitude;
+        if ((value < 0) != negative) {
             throw new NumberFormatException();
         }
-        return negative ? sum : -sum;
+        return value;
     }
 
     /** Returns the number of bytes that {@link #write} takes for a value. */
     public static int length(long value) {
-        long negated = value < 0 ? value : -value;
-        int digits = 1;
-        for (long bound = -10; negated <= bound && digits < MAX_DIGITS; bound *= 10) {
-            digits++;
+        if (value >= 0) {
+            return digits(value);
         }
-        return value < 0 ? digits + 1 : digits;
+        return value == Long.MIN_VALUE ? MAX_LENGTH : 1 + digits(-value);
     }
 
     /** Writes a value at an offset, and returns the offset after it. */
     public static int write(long value, byte[] target, int offset) {
-        int end = offset + length(value);
-        int at = end;
-        long negated = value < 0 ? value : -value;
-        while (negated <= -100) {
-            int pair = (int) -(negated % 100);
-            negated /= 100;
-            target[--at] = (byte) ('0' + pair % 10);
-            target[--at] = (byte) ('0' + pair / 10);
+        // Most numbers in replies are lengths and counts, and this part is small enough to inline.
+        if (value < 0 || value >= 100) {
+            return writeAny(value, target, offset);
         }
-        int rest = (int) -negated;
-        target[--at] = (byte) ('0' + rest % 10);
-        if (rest >= 10) {
-            target[--at] = (byte) ('0' + rest / 10);
-        }
-        if (value < 0) {
-            target[offset] = '-';
-        }
-        return end;
+        int tens = (int) value / 10;
+        int last = offset + (tens > 0 ? 1 : 0);
+        target[offset] = (byte) ('0' + tens);
+        target[last] = (byte) ('0' + value - 10 * tens);
+        return last + 1;
     }
 
     public static byte[] toBytes(long value) {
         byte[] text = new byte[length(value)];
         write(value, text, 0);
         return text;
+    }
+
+    /** Returns ten to a power below {@link #MAX_DIGITS}. */
+    static long powerOfTen(int exponent) {
+        return POWERS[exponent];
+    }
+
+    /** Fills {@code target[from, to)} with a number that is not negative, after leading zeros. */
+    static void writePadded(long number, byte[] target, int from, int to) {
+        long rest = number;
+        int at = to;
+        for (; at - from >= Long.BYTES; at -= Long.BYTES) {
+            long upper = rest / EIGHT_DIGITS;
+            WORDS.set(target, at - Long.BYTES, eightDigits(rest - upper * EIGHT_DIGITS));
+            rest = upper;
+        }
+        for (long digits = eightDigits(rest); at > from; digits <<= Byte.SIZE) {
+            target[--at] = (byte) (digits >>> (Long.SIZE - Byte.SIZE));
+        }
+    }
+
+    private static int writeAny(long value, byte[] target, int offset) {
+        int end = offset + length(value);
+        if (value >= 0) {
+            writePadded(value, target, offset, end);
+        } else {
+            // The last digit is apart, because Long.MIN_VALUE has no positive counterpart.
+            target[offset] = '-';
+            writePadded(-(value / 10), target, offset + 1, end - 1);
+            target[end - 1] = (byte) ('0' - value % 10);
+        }
+        return end;
+    }
+
+    private static int digits(long number) {
+        // 1233 / 4096 is just under log10(2), so this is the answer or one less.
+        int guess = ((Long.SIZE - Long.numberOfLeadingZeros(number | 1)) * 1233) >>> 12;
+        return (number | 1) >= POWERS[guess] ? guess + 1 : guess;
+    }
+
+    /**
+     * Returns the text of a number below 10^8, first digit in the lowest byte. It is split in two,
+     * then four, then eight parts, and one multiplication divides all the parts of a step.
+     */
+    private static long eightDigits(long number) {
+        long upper = number / 10_000;
+        long fours = upper | (number - upper * 10_000) << 32;
+        long hundreds = ((fours * 10_486) >>> 20) & 0x0000_007F_0000_007FL;
+        long twos = hundreds | (fours - hundreds * 100) << 16;
+        long tens = ((twos * 103) >>> 10) & 0x000F_000F_000F_000FL;
+        return (tens | (twos - tens * 10) << 8) + 0x3030_3030_3030_3030L;
     }
 }

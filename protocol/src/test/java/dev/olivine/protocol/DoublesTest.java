@@ -11,6 +11,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.Random;
 
 /** The expected texts are Valkey 9.1's. */
@@ -78,6 +80,21 @@ class DoublesTest {
                                     random.nextLong() >> random.nextInt(64),
                                     random.nextInt(-30, 30))
                             .toString();
+            assertThat(parse(text)).as(text).isEqualTo(Double.parseDouble(text));
+        }
+    }
+
+    @Test
+    void decimalsNearATieRoundAsJavaRoundsThem() {
+        Random random = new Random(6);
+        for (int i = 0; i < 20_000; i++) {
+            double below = Math.scalb(1 + random.nextDouble(), random.nextInt(-1000, 1000));
+            BigDecimal tie =
+                    new BigDecimal(below)
+                            .add(new BigDecimal(Math.nextUp(below)))
+                            .divide(BigDecimal.TWO);
+            RoundingMode side = random.nextBoolean() ? RoundingMode.UP : RoundingMode.DOWN;
+            String text = tie.round(new MathContext(random.nextInt(16, 24), side)).toString();
             assertThat(parse(text)).as(text).isEqualTo(Double.parseDouble(text));
         }
     }

@@ -10,6 +10,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.Random;
 import java.util.stream.LongStream;
 
@@ -18,7 +20,15 @@ class NumbersTest {
     void integersPrintAndParseAsJavaDoes() {
         Random random = new Random(2);
         LongStream.concat(
-                        LongStream.of(0, -1, 9, 10, Long.MIN_VALUE, Long.MAX_VALUE),
+                        LongStream.concat(
+                                LongStream.of(Long.MIN_VALUE, Long.MAX_VALUE),
+                                LongStream.iterate(1, power -> 10 * power)
+                                        .limit(19)
+                                        .flatMap(
+                                                power ->
+                                                        LongStream.of(
+                                                                power - 1, power, 1 - power,
+                                                                -power))),
                         random.longs(5000).map(value -> value >> random.nextInt(64)))
                 .forEach(
                         value -> {
@@ -41,6 +51,8 @@ class NumbersTest {
                 "1.0",
                 "9223372036854775808",
                 "-9223372036854775809",
+                "9999999999999999999",
+                "-9999999999999999999",
                 "18446744073709551617"
             })
     void anIntegerHasOneSpelling(String text) {
@@ -89,6 +101,21 @@ class NumbersTest {
     @CsvSource({"1, inf", "-Infinity, 1", "inf, -inf", "1e4932, 1e4932"})
     void anInfiniteSumIsRefused(String a, String b) {
         assertThatThrownBy(() -> add(a, b)).isInstanceOf(ArithmeticException.class);
+    }
+
+    @Test
+    void plainDecimalsAddAsBigDecimalsDo() {
+        Random random = new Random(3);
+        for (int i = 0; i < 20_000; i++) {
+            BigDecimal a = randomDecimal(random);
+            BigDecimal b = i % 100 == 0 ? a.negate() : randomDecimal(random);
+            BigDecimal sum = a.add(b).setScale(17, RoundingMode.HALF_EVEN).stripTrailingZeros();
+            assertThat(add(a.toPlainString(), b.toPlainString())).isEqualTo(sum.toPlainString());
+        }
+    }
+
+    private static BigDecimal randomDecimal(Random random) {
+        return BigDecimal.valueOf(random.nextLong() >> random.nextInt(64), random.nextInt(20));
     }
 
     private static String add(String a, String b) {
