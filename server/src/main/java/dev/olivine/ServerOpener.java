@@ -84,11 +84,12 @@ final class ServerOpener implements EmbeddedServer.Opener {
         }
         Environment environment =
                 new Environment(clock, new SecureRandom(), disk, heap.heapBytes(), moduleTypes);
-        Server server =
-                listens
-                        ? Server.open(settings, environment)
-                        : Server.openWithoutSocket(settings, environment);
-        server.forbidChange(SettingCatalog.LOGLEVEL, DAEMON_ONLY);
+        Consumer<Server> restrict = server -> server.forbidChange(SettingCatalog.LOGLEVEL, DAEMON_ONLY);
+        if (listens) {
+            return Server.open(settings, environment, null, restrict);
+        }
+        Server server = Server.openWithoutSocket(settings, environment);
+        restrict.accept(server);
         return server;
     }
 

@@ -46,6 +46,12 @@ record ClusterMode(ClusterNode node) implements ServerMode {
         return node;
     }
 
+    /** A node's commands get their meaning only as it opens, so its clients wait for that. */
+    @Override
+    public boolean answersWhileLoading(ServerAssembly parts) {
+        return false;
+    }
+
     @Override
     public void start(ServerAssembly parts, Consumer<IOException> quit) throws IOException {
         node.open(parts.clusterHost(quit));

@@ -98,7 +98,10 @@ public final class Server implements ServerLifecycle, AutoCloseable {
                                         threads.named("fairness")));
     }
 
-    /** Binds the sockets and loads the data directory. Clients wait until {@link #serve}. */
+    /**
+     * Binds the sockets and loads the data directory. Until {@link #serve}, clients wait, or get
+     * {@code -LOADING} if there is much to load.
+     */
     public static Server open(Settings settings, Environment environment) throws IOException {
         return open(settings, environment, null, _ -> {});
     }
@@ -107,7 +110,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
      * Opens a server for the daemon.
      *
      * @param cluster makes the server a node, unless it is null. The server closes it.
-     * @param loading gets the server early, for its {@link #heldBytes}
+     * @param loading gets the server before it loads or accepts any client
      */
     public static Server open(
             Settings settings,
@@ -155,14 +158,38 @@ public final class Server implements ServerLifecycle, AutoCloseable {
             telemetryServices.open(localClients, this::readiness);
             parts.tls.load();
             parts.userFile.load();
+            if (network != null && mode.answersWhileLoading(parts)) {
+                acceptWhileLoading(network);
+            }
             openDirectory();
             mode.start(parts, this::quit);
             return this;
         } catch (IOException e) {
-            telemetryServices.close();
-            threads.join();
+            closeClients(Duration.ZERO);
+            releaseThreads();
             throw e;
         }
+    }
+
+    private void acceptWhileLoading(Network network) {
+        ReplicationRole role = parts.engine.role();
+        role.setStarting(true);
+        parts.live.add(
+                (_, named) -> {
+                    // A switch would put part of the data in the place of the stored files.
+                    if (role.isStarting() && named.contains(SettingCatalog.APPENDONLY)) {
+                        throw new CommandException(ReplicationRole.LOADING_ERROR);
+                    }
+                    return () -> {};
+                });
+        accept(network);
+    }
+
+    private void accept(Network network) {
+        ConnectionManager connections = network.connections();
+        connections.inspect();
+        timers.everyTick(connections::inspect);
+        network.listeners().accept(parts.tls, connections::admit);
     }
 
     private void openDirectory() throws IOException {
@@ -230,6 +257,11 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         return parts.table;
     }
 
+    /** Has an action run once it is time to close, on the thread that finds so. */
+    public void onStopRequest(Runnable action) {
+        var _ = stop.thenRun(action);
+    }
+
     /** Waits until SHUTDOWN, {@link #shutDown} or a fatal fault says that it is time to close. */
     public void awaitStopRequest() {
         stop.join();
@@ -237,7 +269,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
 
     @Override
     public void shutDown(Saving saving, boolean now, boolean force) throws IOException {
-        if (stop.isDone()) {
+        if (stop.isDone() || stopIfStarting()) {
             return;
         }
         BooleanSupplier save =
@@ -261,6 +293,21 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         stop.complete(new Stop(save, now ? Duration.ZERO : grace()));
     }
 
+    /** Stops a server that has taken no write yet. It never saves, as it may hold part of the data. */
+    private synchronized boolean stopIfStarting() {
+        boolean starting = parts.engine.role().isStarting();
+        if (starting) {
+            stop.complete(new Stop(() -> false, Duration.ZERO));
+        }
+        return starting;
+    }
+
+    private synchronized void endStart() {
+        if (!stop.isDone()) {
+            parts.engine.role().setStarting(false);
+        }
+    }
+
     /**
      * Lets clients take their last replies, closes the directory, and waits for every thread to
      * end. The caller must not be interrupted, which would interrupt those threads.
@@ -276,28 +323,12 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         if (!aborted) {
             mode.leave(how.save().getAsBoolean());
         }
-        parts.blockedClients.abandonAll();
-        parts.replication.close();
-        if (network != null) {
-            network.listeners().close();
-            network.connections().drain(how.grace());
-        }
-        localClients.close();
-        parts.blockedClients.close();
-        parts.scripting.close();
-        slowTaskThread.close();
-        timers.close();
-        parts.tls.close();
+        closeClients(how.grace());
         try (mode) {
             parts.persistence.close(
                     () -> mode.savesToDump() && !aborted && how.save().getAsBoolean());
         } finally {
-            parts.feed.close();
-            telemetryServices.close();
-            if (network != null) {
-                network.connections().close();
-            }
-            threads.join();
+            releaseThreads();
         }
         if (aborted) {
             throw new IOException("stopped by the fault that is logged above");
@@ -308,18 +339,41 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         }
     }
 
-    /** Starts the timers and accepts clients. */
+    private void closeClients(Duration grace) {
+        parts.blockedClients.abandonAll();
+        parts.replication.close();
+        if (network != null) {
+            network.listeners().close();
+            network.connections().drain(grace);
+        }
+        localClients.close();
+        parts.blockedClients.close();
+        parts.scripting.close();
+        slowTaskThread.close();
+        timers.close();
+        parts.tls.close();
+    }
+
+    private void releaseThreads() {
+        parts.feed.close();
+        telemetryServices.close();
+        if (network != null) {
+            network.connections().close();
+        }
+        threads.join();
+    }
+
+    /** Starts the timers, and lets clients at the data. */
     public void serve() {
         timers.maintain(parts.engine, telemetryServices);
         timers.everyTick(parts.statistics::sample);
         timers.everyTick(telemetryServices::followSettings);
         timers.everyTick(parts.tls::reloadIfDue);
         timers.everyTick(localClients.cursors()::closeDropped);
-        if (network != null) {
-            ConnectionManager connections = network.connections();
-            connections.inspect();
-            timers.everyTick(connections::inspect);
-            network.listeners().accept(parts.tls, connections::admit);
+        if (parts.engine.role().isStarting()) {
+            endStart();
+        } else if (network != null) {
+            accept(network);
         }
         serving = true;
     }
@@ -349,6 +403,11 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     @Override
     public boolean isStopping() {
         return stop.isDone();
+    }
+
+    /** Returns whether a fault has stopped the server, which {@link #close} then throws. */
+    public boolean hasFailed() {
+        return aborted || quitFor != null;
     }
 
     private Readiness readiness() {

@@ -37,6 +37,9 @@ interface ServerMode extends Closeable {
     /** Returns what finds a request's data, or null if all of it is on this server. */
     RequestRoute.@Nullable Factory routes();
 
+    /** Returns whether the start will take long enough that clients should be told so meanwhile. */
+    boolean answersWhileLoading(ServerAssembly parts);
+
     /**
      * Begins to talk to other servers, once the directory has loaded.
      *

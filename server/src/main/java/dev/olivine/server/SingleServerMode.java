@@ -19,6 +19,12 @@ import java.util.function.Consumer;
 
 /** A server that keeps all its data in its own log and dump, and may follow a primary. */
 final class SingleServerMode implements ServerMode {
+    /**
+     * Less than this loads in a moment, and clients wait for it. So as with Valkey, a script that
+     * starts a new server and waits only for its port never meets {@code -LOADING}.
+     */
+    private static final long LONG_LOAD_BYTES = 2 << 20;
+
     @Override
     public int databases(Settings settings) {
         return settings.get(SettingCatalog.DATABASES);
@@ -40,6 +46,17 @@ final class SingleServerMode implements ServerMode {
     @Override
     public RequestRoute.@Nullable Factory routes() {
         return null;
+    }
+
+    @Override
+    public boolean answersWhileLoading(ServerAssembly parts) {
+        try {
+            return parts.persistence.hasDirectory()
+                    && ServerAssembly.layout(parts.settings).storedBytes(parts.environment.disk())
+                            >= LONG_LOAD_BYTES;
+        } catch (IOException e) {
+            return false; // The load is about to report this.
+        }
     }
 
     @Override

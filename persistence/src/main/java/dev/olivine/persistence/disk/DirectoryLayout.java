@@ -40,6 +40,20 @@ public record DirectoryLayout(
                 .map(path -> path.getFileName().toString());
     }
 
+    /** Returns the size of the dump and the log's files together. */
+    public long storedBytes(Disk disk) throws IOException {
+        long bytes = 0;
+        for (Path file : List.of(dump(), singleLog())) {
+            bytes += disk.exists(file) ? disk.size(file) : 0;
+        }
+        for (String name : disk.list(logDirectory())) {
+            if (name.endsWith(".rdb") || name.endsWith(".aof")) {
+                bytes += disk.size(logDirectory().resolve(name));
+            }
+        }
+        return bytes;
+    }
+
     public DirectoryLayout movedTo(Path other) {
         return new DirectoryLayout(other, dumpName, logDirectoryName, logPrefix);
     }

@@ -54,7 +54,7 @@ final class Daemon {
         ClusterNode node = ClusterModule.nodeFor(settings, environment);
         try (Server server =
                 Server.open(
-                        settings, environment, node, its -> pacer.setHeldBytes(its::heldBytes))) {
+                        settings, environment, node, this::watch)) {
             running = server;
             server.serve();
             if (server.memoryLimit() < settings.get(SettingCatalog.MAXMEMORY)) {
@@ -76,6 +76,18 @@ final class Daemon {
             throw e;
         }
         LOG.info("Stopped");
+    }
+
+    private void watch(Server starting) {
+        pacer.setHeldBytes(starting::heldBytes);
+        starting.onStopRequest(
+                () -> {
+                    if (running == null && !starting.hasFailed()) {
+                        // As with a signal, a start is safe to interrupt at any step.
+                        LOG.info("Shutting down before the data has loaded");
+                        Runtime.getRuntime().halt(0);
+                    }
+                });
     }
 
     /**

@@ -39,6 +39,7 @@ public final class ReplicationRole {
     }
 
     private volatile State state;
+    private volatile boolean starting;
     private volatile CompletableFuture<Boolean> changed = new CompletableFuture<>();
 
     public ReplicationRole(State state) {
@@ -51,6 +52,19 @@ public final class ReplicationRole {
 
     public State state() {
         return state;
+    }
+
+    /** Returns whether clients are connected although the server's start has not ended. */
+    public boolean isStarting() {
+        return starting;
+    }
+
+    /**
+     * Set it before the first client is accepted, and clear it for good once the data has loaded.
+     * Whatever has seen it clear therefore need not look again under its locks.
+     */
+    public void setStarting(boolean starting) {
+        this.starting = starting;
     }
 
     /** Changes the role. Every shard must be locked. */

@@ -18,7 +18,7 @@ public record PersistenceInfo(Persistence persistence, ReplicationRole role)
         BackgroundJob.State save = persistence.saves().job().state();
         BackgroundJob.State rewrite = persistence.rewrites().job().state();
         Persistence.LogStatus log = persistence.logStatus();
-        section.flag("loading", role.state() == ReplicationRole.State.LOADING)
+        section.flag("loading", role.isStarting() || role.state() == ReplicationRole.State.LOADING)
                 .field(
                         "rdb_changes_since_last_save",
                         KeyspaceTotals.of(locked).changes() - persistence.saves().savedChanges())

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.Objects;
 
-/** What a replica refuses its clients. On a primary each check costs one read. */
+/** What a replica, or a server that is still starting, refuses its clients. */
 final class ReplicaRules {
     private static final String READ_ONLY = "READONLY You can't write against a read only replica.";
     private static final String STALE =
@@ -36,7 +36,9 @@ final class ReplicaRules {
     }
 
     void check(Command command) {
-        if (role.state().isReplica()) {
+        if (role.isStarting() && !command.has(CommandFlag.LOADING)) {
+            throw new CommandException(ReplicationRole.LOADING_ERROR);
+        } else if (role.state().isReplica()) {
             checkOnReplica(command);
         }
     }
