@@ -22,6 +22,7 @@ import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** Validates the settings of an {@link Olivine.Builder}, and opens a server with them. */
 final class ServerOpener implements EmbeddedServer.Opener {
@@ -84,7 +85,8 @@ final class ServerOpener implements EmbeddedServer.Opener {
         }
         Environment environment =
                 new Environment(clock, new SecureRandom(), disk, heap.heapBytes(), moduleTypes);
-        Consumer<Server> restrict = server -> server.forbidChange(SettingCatalog.LOGLEVEL, DAEMON_ONLY);
+        Consumer<Server> restrict =
+                server -> server.forbidChange(SettingCatalog.LOGLEVEL, DAEMON_ONLY);
         if (listens) {
             return Server.open(settings, environment, null, restrict);
         }

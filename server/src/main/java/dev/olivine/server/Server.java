@@ -12,7 +12,9 @@ import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.frontend.embedded.LocalClients;
 import dev.olivine.server.frontend.embedded.SnapshotCursors;
@@ -293,7 +295,9 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         stop.complete(new Stop(save, now ? Duration.ZERO : grace()));
     }
 
-    /** Stops a server that has taken no write yet. It never saves, as it may hold part of the data. */
+    /**
+     * Stops a server that has taken no write yet. It never saves, as it may hold part of the data.
+     */
     private synchronized boolean stopIfStarting() {
         boolean starting = parts.engine.role().isStarting();
         if (starting) {

@@ -1,71 +1,204 @@
 package dev.olivine.server;
 
+import static dev.olivine.server.WriteTemplates.ADDITIONS;
+import static dev.olivine.server.WriteTemplates.REMOVALS;
+import static dev.olivine.server.WriteTemplates.SWEEPS;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.olivine.protocol.Request;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandFlag;
+import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.memory.HeapPlan;
 
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Commands that add data although they run at {@code maxmemory}, on a server that is full. */
+/** Runs every write command on a server that is full, in a seeded order and with seeded sizes. */
 class FullServerTest {
-    private static final long HEAP_BYTES = 16 << 20;
+    private static final long HEAP_BYTES = 24 << 20;
     private static final long CEILING_BYTES = new HeapPlan(HEAP_BYTES, false).ceilingBytes();
-    private static final long ONE_COMMAND_BYTES = 256 << 10;
-    private static final int BATCH = 100;
+    private static final long ONE_COMMAND_BYTES = 64 << 10;
+    private static final int BALLAST_MEMBERS = 2_000;
+    private static final String BALLAST_NAME = "b".repeat(8_000);
 
-    /** It makes 100 members, or 50 fields with their values. */
-    private static final String NUMBERS =
-            IntStream.range(0, 100).mapToObj(String::valueOf).collect(Collectors.joining(" "));
+    private final MemoryDisk disk = new MemoryDisk(1);
+    private TestServer other;
+    private Server server;
+    private InlineClient client;
+    private WriteTemplates templates;
+    private int ballastUsed;
 
-    @ParameterizedTest
-    @CsvSource({
-        "HSET, HEXPIRE %d 9999 FIELDS 1 0",
-        "HSET, HPEXPIREAT %d 1900000000000 FIELDS 1 0",
-        "HSET, HGETEX %d EX 9999 FIELDS 1 0",
-        "SADD, SMOVE %d %<01000d 0",
-        "SADD, RENAME %d %<01000d"
-    })
-    void theyAreRefusedBeforeTheHeapIsFull(String add, String growing) throws IOException {
-        MemoryDisk disk = new MemoryDisk(1);
-        String keys;
-        try (Server server = TestServer.openWithHeap(disk, HEAP_BYTES);
-                InlineClient client = new InlineClient(server.port())) {
-            int stored = runUntilRefused(client, add + " %d " + NUMBERS, Integer.MAX_VALUE);
+    @BeforeEach
+    void start() throws IOException {
+        other = new TestServer(new MemoryDisk(2));
+        open();
+        templates = new WriteTemplates(new Random(0), other.server.port());
+        client.call(
+                "FUNCTION LOAD \"#!lua name=first\\n"
+                    + "redis.register_function('f', function() end)\"");
+    }
 
-            int grown = runUntilRefused(client, growing, stored);
+    @AfterEach
+    void stop() throws IOException {
+        client.close();
+        server.close();
+        other.close();
+    }
 
-            assertThat(grown).isGreaterThan(BATCH).isLessThan(stored);
-            assertThat(server.keyspace().usedBytes()).isLessThan(CEILING_BYTES + ONE_COMMAND_BYTES);
-            assertThat(client.call("DEL " + (stored - 1))).isEqualTo(":1");
-            keys = client.call("DBSIZE");
-        }
-        try (Server server = TestServer.openWithHeap(disk, HEAP_BYTES);
-                InlineClient client = new InlineClient(server.port())) {
-            assertThat(client.call("DBSIZE")).isEqualTo(keys);
+    @Test
+    void everyWriteCommandHasATemplate() {
+        List<String> covered =
+                Stream.of(REMOVALS, SWEEPS, ADDITIONS)
+                        .flatMap(List::stream)
+                        .map(template -> commandOf(template).name())
+                        .toList();
+
+        assertThat(server.commands().all())
+                .map(CommandTable.Node::command)
+                .filteredOn(command -> command.needs().writes())
+                .map(Command::name)
+                .hasSizeGreaterThan(100)
+                .isSubsetOf(covered);
+    }
+
+    @Test
+    void everyTemplateSucceedsWhileThereIsRoom() throws IOException {
+        List<String> all = Stream.of(REMOVALS, ADDITIONS, SWEEPS).flatMap(List::stream)
+.filter(template -> !template.startsWith("RESTORE-ASKING")) // It needs a cluster.
+.toList();
+        addKeySets(all.size());
+
+        for (int i = 0; i < all.size(); i++) {
+            assertThat(client.call(templates.fill(all.get(i), i)))
+                    .as(all.get(i))
+                    .doesNotStartWith("-");
         }
     }
 
-    /** Runs a command on the keys from 0, and returns how many took it before the first -OOM. */
-    private static int runUntilRefused(InlineClient client, String template, int keys)
-            throws IOException {
-        for (int from = 0; from < keys; from += BATCH) {
-            List<Object> replies =
-                    client.pipeline(
-                            IntStream.range(from, Math.min(from + BATCH, keys))
-                                    .mapToObj(template::formatted)
-                                    .toList());
-            for (int i = 0; i < replies.size(); i++) {
-                if (String.valueOf(replies.get(i)).contains("OOM")) {
-                    return from + i;
-                }
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2})
+    void withTheReserveUsedUpNothingGrowsAndRemovalsRun(long seed) throws IOException {
+        Random random = new Random(seed);
+        templates = new WriteTemplates(random, other.server.port());
+        List<String> all = new ArrayList<>();
+        for (int form = 0; form < 3; form++) {
+            all.addAll(REMOVALS);
+            all.addAll(ADDITIONS);
+        }
+        Collections.shuffle(all, random);
+        addKeySets(all.size());
+        fillToTheLimit();
+
+        for (int i = 0; i < all.size(); i++) {
+            String template = all.get(i);
+            long before = useUpTheReserve();
+
+            String reply = runInSomeForm(template, i, random);
+
+            assertThat(usedBytes()).as(template).isLessThanOrEqualTo(before);
+            if (REMOVALS.contains(template)) {
+                assertThat(reply).as(template).doesNotContain("OOM", "ERR");
             }
         }
-        return keys;
+        assertThat(usedBytes()).isLessThan(CEILING_BYTES + ONE_COMMAND_BYTES);
+        restartAndFindTheSameKeys();
+        for (String sweep : SWEEPS) {
+            assertThat(client.call(sweep)).as(sweep).doesNotStartWith("-");
+        }
+    }
+
+    @Test
+    void atMaxmemoryOnlyTheCommandsThatRedisRefusesAreRefused() throws IOException {
+        addKeySets(ADDITIONS.size());
+        fillToTheLimit();
+        moveToBallast();
+
+        for (int i = 0; i < ADDITIONS.size(); i++) {
+            String template = ADDITIONS.get(i);
+            assertThat(client.call(templates.fill(template, i)).startsWith("-OOM"))
+                    .as(template)
+                    .isEqualTo(commandOf(template).has(CommandFlag.DENYOOM));
+        }
+    }
+
+    /** Runs a request alone, in a transaction, or from a script that has begun to write. */
+    private String runInSomeForm(String template, int keySet, Random random) throws IOException {
+        String request = templates.fill(template, keySet);
+        Command command = commandOf(template);
+        int form = random.nextInt(3);
+        if (form == 0 && !command.has(CommandFlag.NO_MULTI)) {
+            return client.pipeline(List.of("MULTI", request, "EXEC")).toString();
+        } else if (form == 1 && !command.has(CommandFlag.NOSCRIPT)) {
+            return client.call(
+                    "EVAL \"redis.call('DEL', 'none') return redis.call(unpack(ARGV))\" 0 "
+                            + request);
+        }
+        return client.call(request);
+    }
+
+    private Command commandOf(String template) {
+        return server.commands().find(Request.of(template.split(" ", -1)));
+    }
+
+    private void addKeySets(int count) throws IOException {
+        for (int i = 0; i < count; i++) {
+            int keySet = i;
+            client.pipeline(
+                    WriteTemplates.KEYS.stream().map(key -> templates.fill(key, keySet)).toList());
+        }
+    }
+
+    private void fillToTheLimit() throws IOException {
+        client.pipeline(
+                IntStream.range(0, BALLAST_MEMBERS).mapToObj(i -> "SADD ballast " + i).toList());
+        for (int i = 0; client.call("SET filler" + i + " " + BALLAST_NAME).equals("+OK"); ) {
+            i++;
+        }
+    }
+
+    /** Returns the size of the data, which is then over the ceiling. */
+    private long useUpTheReserve() throws IOException {
+        while (usedBytes() <= CEILING_BYTES) {
+            moveToBallast();
+        }
+        return usedBytes();
+    }
+
+    /** Adds a key with a long name, by a command that runs at {@code maxmemory}. */
+    private void moveToBallast() throws IOException {
+        int member = ballastUsed++;
+        assertThat(client.call("SMOVE ballast " + BALLAST_NAME + member + " " + member))
+                .isEqualTo(":1");
+    }
+
+    private long usedBytes() throws IOException {
+        client.call("DBSIZE"); // Locking every shard makes the count exact.
+        return server.keyspace().usedBytes();
+    }
+
+    private void restartAndFindTheSameKeys() throws IOException {
+        List<Object> before = client.pipeline(List.of("DBSIZE", "SAVE"));
+        client.close();
+        server.close();
+        open();
+        assertThat(client.call("DBSIZE")).isEqualTo(before.getFirst());
+    }
+
+    private void open() throws IOException {
+        server = TestServer.openWithHeap(disk, HEAP_BYTES, "--appendonly", "no");
+        client = new InlineClient(server.port());
     }
 }

@@ -9,9 +9,15 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** What clients get from a server whose start has not ended. */
 class LoadingTest {
@@ -106,7 +112,15 @@ class LoadingTest {
         FutureTask<Server> starting =
                 new FutureTask<>(
                         () ->
-                                new TestServer(disk, new AtomicLong(TestServer.START_MILLIS), early::complete, "--appendonly", "yes", "--port", "" + port).server);
+                                new TestServer(
+                                                disk,
+                                                new AtomicLong(TestServer.START_MILLIS),
+                                                early::complete,
+                                                "--appendonly",
+                                                "yes",
+                                                "--port",
+                                                "" + port)
+                                        .server);
         Thread.ofPlatform().start(starting);
         stall.reached.get(30, SECONDS);
         return starting;

@@ -1,6 +1,8 @@
 package dev.olivine.persistence.disk;
 
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** The data directory, and the names of what is in it. */

@@ -52,9 +52,7 @@ final class Daemon {
         }
         Environment environment = Environment.system();
         ClusterNode node = ClusterModule.nodeFor(settings, environment);
-        try (Server server =
-                Server.open(
-                        settings, environment, node, this::watch)) {
+        try (Server server = Server.open(settings, environment, node, this::watch)) {
             running = server;
             server.serve();
             if (server.memoryLimit() < settings.get(SettingCatalog.MAXMEMORY)) {

@@ -29,4 +29,11 @@ public final class MemoryReclaimer {
         }
         return true;
     }
+
+    /**
+     * Returns whether a command may start that runs at {@code maxmemory} but adds a little data.
+     */
+    public boolean makeRoomInReserve() {
+        return engine.limit().hasReserve() || makeRoom(0) || engine.limit().hasReserve();
+    }
 }

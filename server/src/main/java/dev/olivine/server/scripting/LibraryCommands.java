@@ -52,10 +52,12 @@ public final class LibraryCommands {
                         .runsWithServer(this::load),
                 change("function|delete library-name")
                         .arity(3)
+                        .neverGrows()
                         .summary("Removes a library.")
                         .runsWithServer(this::delete),
                 change("function|flush [ASYNC | SYNC]")
                         .minArity(2)
+                        .neverGrows()
                         .summary("Removes every library.")
                         .runsWithServer(this::flush),
                 change("function|restore serialized-value [FLUSH | APPEND | REPLACE]")

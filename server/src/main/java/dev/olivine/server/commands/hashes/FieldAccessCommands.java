@@ -36,12 +36,14 @@ public final class FieldAccessCommands {
                         .minArity(5)
                         .key(READ_AND_RETIME)
                         .fast()
+                        .checksOwnGrowth()
                         .summary("Returns the values of fields, and changes when they expire.")
                         .runs(FieldAccessCommands::getAndExpire),
                 hash(write("hgetdel key" + FIELDS))
                         .minArity(5)
                         .key(READ_AND_DELETE)
                         .fast()
+                        .neverGrows()
                         .summary("Returns the values of fields, and removes them.")
                         .runs(FieldAccessCommands::getAndRemove),
                 hash(write(

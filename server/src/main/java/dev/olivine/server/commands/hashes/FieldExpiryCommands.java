@@ -54,6 +54,7 @@ public final class FieldExpiryCommands {
                         .minArity(5)
                         .key(UPDATE)
                         .fast()
+                        .neverGrows()
                         .summary("Keeps fields from expiring.")
                         .runs(FieldExpiryCommands::persist));
     }
@@ -63,6 +64,7 @@ public final class FieldExpiryCommands {
                 .minArity(6)
                 .key(UPDATE)
                 .fast()
+                .checksOwnGrowth()
                 .summary("Makes fields expire " + when + ".")
                 .fromPeer(request -> RedisArgumentOrder.inUsualOrder(request, 1))
                 .runs(call -> expire(call, expiry));

@@ -76,6 +76,7 @@ public final class HashCommands {
                         .minArity(3)
                         .key(REMOVE)
                         .fast()
+                        .neverGrows()
                         .summary("Removes fields, and counts them.")
                         .runs(HashCommands::remove),
                 hash(read("hget key field"))

@@ -39,6 +39,7 @@ public final class DatabaseCommands {
                         .fast()
                         .in(KEYSPACE, DANGEROUS)
                         .reaches(ExtraAccess.databases(1, 2))
+                        .neverGrows()
                         .summary("Exchanges the contents of two databases.")
                         .runsWithServer(DatabaseCommands::swap),
                 flush("flushdb")
@@ -66,7 +67,8 @@ public final class DatabaseCommands {
                 .minArity(1)
                 .locks(EVERY_SHARD)
                 .in(KEYSPACE, DANGEROUS)
-                .tips(TO_ALL_SHARDS, ALL_SUCCEED);
+                .tips(TO_ALL_SHARDS, ALL_SUCCEED)
+                .neverGrows();
     }
 
     /**

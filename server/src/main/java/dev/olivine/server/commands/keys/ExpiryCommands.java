@@ -61,6 +61,7 @@ public final class ExpiryCommands {
                         .key(UPDATE)
                         .fast()
                         .in(KEYSPACE)
+                        .neverGrows()
                         .summary("Keeps a key from expiring.")
                         .runs(ExpiryCommands::persist));
     }
@@ -71,6 +72,7 @@ public final class ExpiryCommands {
                 .key(UPDATE)
                 .fast()
                 .in(KEYSPACE)
+                .checksOwnGrowth()
                 .summary(summary)
                 .runs(call -> expire(call, expiry));
     }

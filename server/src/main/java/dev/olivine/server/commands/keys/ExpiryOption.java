@@ -6,6 +6,7 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.value.Entry;
 
 import java.util.Locale;
 
@@ -66,9 +67,18 @@ public enum ExpiryOption {
         if (call.hasPassed(deadline)) {
             expireNow(call, key);
         } else {
+            if (!call.memory().hasReserve() && !hasDeadline(call, key)) {
+                throw CommandException.outOfMemory();
+            }
             call.setDeadline(key, deadline);
             call.effects().logAs(PEXPIREAT, key, Bytes.of(Integers.toBytes(deadline)));
         }
+    }
+
+    /** Only a key's first deadline takes memory. */
+    private static boolean hasDeadline(Call call, Key key) {
+        Entry entry = call.db().find(key);
+        return entry != null && entry.expires();
     }
 
     /** Deletes a key whose new deadline has passed, if it exists. */

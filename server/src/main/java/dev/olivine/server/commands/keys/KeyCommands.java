@@ -35,10 +35,12 @@ public final class KeyCommands {
         return new CommandFamily(
                 "generic",
                 counting(write("del key...").allKeys(DELETE))
+                        .neverGrows()
                         .summary("Deletes keys.")
                         .runs(KeyCommands::delete),
                 counting(write("unlink key...").allKeys(DELETE))
                         .fast()
+                        .neverGrows()
                         .summary("Deletes keys, as DEL does.")
                         .runs(KeyCommands::delete),
                 counting(read("exists key...").allKeys(INSPECT))

@@ -75,6 +75,7 @@ public final class OrderedKeyCommands {
                         .tips(TO_ALL_SHARDS, SUMMED)
                         .reaches(OrderedKeyCommands::checkPrefix)
                         .deniedWith(named(table, "flushdb", "flushall"))
+                        .neverGrows()
                         .summary("Deletes every key that starts with a prefix, and counts them.")
                         .differs(OWN)
                         .runs(OrderedKeyCommands::deletePrefix),
@@ -84,6 +85,7 @@ public final class OrderedKeyCommands {
                         .in(KEYSPACE)
                         .tips(NONDETERMINISTIC, TO_ALL_SHARDS, SUMMED)
                         .reaches(OrderedKeyCommands::checkAllKeys)
+                        .neverGrows()
                         .summary("Removes the due keys of every database, and counts them.")
                         .differs(OWN)
                         .runs(this::purge));

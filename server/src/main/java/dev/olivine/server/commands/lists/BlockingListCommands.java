@@ -35,6 +35,7 @@ public final class BlockingListCommands {
                 blocking("blmpop timeout numkeys key... <LEFT | RIGHT> [COUNT count]")
                         .minArity(5)
                         .keys(new KeySpec.Counted(READ_AND_DELETE, 3, 1))
+                        .neverGrows()
                         .summary("As LMPOP, but waits for an element.")
                         .runs(BlockingListCommands::popMany),
                 mover("blmove source destination <LEFT | RIGHT> <LEFT | RIGHT> timeout")
@@ -59,7 +60,10 @@ public final class BlockingListCommands {
     }
 
     private static CommandBuilder popper(String name) {
-        return blocking(name + " key... timeout").minArity(3).allKeysButLast(READ_AND_DELETE);
+        return blocking(name + " key... timeout")
+                .minArity(3)
+                .allKeysButLast(READ_AND_DELETE)
+                .neverGrows();
     }
 
     private static CommandBuilder mover(String usage) {

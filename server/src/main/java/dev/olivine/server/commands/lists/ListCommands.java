@@ -62,6 +62,7 @@ public final class ListCommands {
                 list(write("lrem key count element"))
                         .arity(4)
                         .key(REMOVE)
+                        .neverGrows()
                         .summary(
                                 "Removes equal elements: from the head, the tail if the count is"
                                         + " negative, or all if it is 0.")
@@ -69,6 +70,7 @@ public final class ListCommands {
                 list(write("ltrim key start stop"))
                         .arity(4)
                         .key(REMOVE)
+                        .neverGrows()
                         .summary("Keeps only the elements between two indexes.")
                         .runs(ListCommands::trim),
                 list(read("llen key"))

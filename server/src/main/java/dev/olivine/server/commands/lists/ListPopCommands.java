@@ -40,6 +40,7 @@ public final class ListPopCommands {
                 ListCommands.list(write("lmpop numkeys key... <LEFT | RIGHT> [COUNT count]"))
                         .minArity(4)
                         .keys(new KeySpec.Counted(READ_AND_DELETE, 2, 1))
+                        .neverGrows()
                         .summary("Pops from the first of some lists that has elements.")
                         .runs(ListPopCommands::popMany),
                 mover("lmove source destination <LEFT | RIGHT> <LEFT | RIGHT>")
@@ -97,7 +98,8 @@ public final class ListPopCommands {
         return ListCommands.list(write(name + " key [count]"))
                 .minArity(2)
                 .key(READ_AND_DELETE)
-                .fast();
+                .fast()
+                .neverGrows();
     }
 
     private static CommandBuilder mover(String usage) {

@@ -56,6 +56,7 @@ public final class SetMemberCommands {
                         .minArity(3)
                         .key(REMOVE)
                         .fast()
+                        .neverGrows()
                         .summary("Removes members, and counts them.")
                         .runs(call -> call.reply().integer(call.countRest(changing(call)::remove))),
                 set(write("smove source destination member"))
@@ -70,6 +71,7 @@ public final class SetMemberCommands {
                         .key(READ_AND_DELETE)
                         .fast()
                         .tips(NONDETERMINISTIC)
+                        .neverGrows()
                         .summary("Removes and returns random members.")
                         .runs(SetMemberCommands::pop),
                 set(read("scard key"))
@@ -147,7 +149,6 @@ public final class SetMemberCommands {
         SetValue target = call.db().changing().set(to);
         boolean found = source.get(member) != null;
         if (found && !from.equals(to)) {
-            call.memory().requireReserve();
             call.events().name("srem");
             source.remove(member);
             call.events().name("sadd");

@@ -37,6 +37,7 @@ public final class BlockingZsetCommands {
                 blocking("bzmpop timeout numkeys key... <MIN | MAX> [COUNT count]")
                         .minArity(5)
                         .keys(new KeySpec.Counted(READ_AND_DELETE, 3, 1))
+                        .neverGrows()
                         .summary("As ZMPOP, but waits for a member.")
                         .runs(BlockingZsetCommands::popMany));
     }
@@ -49,7 +50,8 @@ public final class BlockingZsetCommands {
         return blocking(name + " key... timeout")
                 .minArity(3)
                 .allKeysButLast(READ_AND_DELETE)
-                .fast();
+                .fast()
+                .neverGrows();
     }
 
     private static void pop(Call call, boolean lowest) {

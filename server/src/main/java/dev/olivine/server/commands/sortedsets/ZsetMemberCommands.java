@@ -49,6 +49,7 @@ public final class ZsetMemberCommands {
                         .minArity(3)
                         .key(REMOVE)
                         .fast()
+                        .neverGrows()
                         .summary("Removes members, and counts them.")
                         .runs(ZsetMemberCommands::remove),
                 sorted(read("zcard key"))

@@ -39,6 +39,7 @@ public final class ZsetPopCommands {
                 ZsetMemberCommands.sorted(write("zmpop numkeys key... <MIN | MAX> [COUNT count]"))
                         .minArity(4)
                         .keys(new KeySpec.Counted(READ_AND_DELETE, 2, 1))
+                        .neverGrows()
                         .summary("Pops from the first of some sorted sets that has members.")
                         .runs(ZsetPopCommands::popMany));
     }
@@ -60,7 +61,8 @@ public final class ZsetPopCommands {
         return ZsetMemberCommands.sorted(write(name + " key [count]"))
                 .minArity(2)
                 .key(READ_AND_DELETE)
-                .fast();
+                .fast()
+                .neverGrows();
     }
 
     private static void pop(Call call, boolean lowest) {

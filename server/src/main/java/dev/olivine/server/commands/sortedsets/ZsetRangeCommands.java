@@ -90,7 +90,7 @@ public final class ZsetRangeCommands {
     }
 
     private static CommandBuilder remover(String usage) {
-        return ZsetMemberCommands.sorted(write(usage)).arity(4).key(REMOVE);
+        return ZsetMemberCommands.sorted(write(usage)).arity(4).key(REMOVE).neverGrows();
     }
 
     private static void range(Call call, @Nullable RangeBounds bounds, boolean reversed) {

@@ -49,6 +49,7 @@ public final class ConsumerGroupCommands {
                 subcommand("destroy key group", KeyUse.REMOVE)
                         .arity(4)
                         .notifies("xgroup-destroy")
+                        .neverGrows()
                         .summary("Removes a group.")
                         .differs("It trips a WATCH of the stream.")
                         .runs(ConsumerGroupCommands::destroy),
@@ -59,6 +60,7 @@ public final class ConsumerGroupCommands {
                         .runs(ConsumerGroupCommands::createConsumer),
                 subcommand("delconsumer key group consumer", KeyUse.REMOVE)
                         .arity(5)
+                        .neverGrows()
                         .summary("Removes a consumer, and returns how many entries it had pending.")
                         .runs(ConsumerGroupCommands::deleteConsumer),
                 HelpCommand.of(table, "xgroup", AclCategory.STREAM));

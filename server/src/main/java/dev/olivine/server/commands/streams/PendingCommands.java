@@ -34,6 +34,7 @@ public final class PendingCommands {
                 StreamCommandSupport.onKey(write("xack key group entry-id..."), KeyUse.UPDATE)
                         .minArity(4)
                         .fast()
+                        .neverGrows()
                         .summary("Acknowledges pending entries, and returns how many there were.")
                         .runs(PendingCommands::acknowledge),
                 StreamCommandSupport.onKey(

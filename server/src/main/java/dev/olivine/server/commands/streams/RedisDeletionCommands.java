@@ -26,6 +26,7 @@ public final class RedisDeletionCommands {
                 write("xdelex key [KEEPREF | DELREF | ACKED] IDS numids id...")
                         .minArity(5)
                         .key(KeyUse.REMOVE)
+                        .neverGrows()
                         .runs(
                                 call ->
                                         delete(
@@ -35,6 +36,7 @@ public final class RedisDeletionCommands {
                 write("xackdel key group [KEEPREF | DELREF | ACKED] IDS numids id...")
                         .minArity(6)
                         .key(KeyUse.REMOVE)
+                        .neverGrows()
                         .runs(RedisDeletionCommands::acknowledgeAndDelete));
     }
 

@@ -42,6 +42,7 @@ public final class StreamEntryCommands {
                 StreamCommandSupport.onKey(write("xdel key entry-id..."), KeyUse.REMOVE)
                         .minArity(3)
                         .fast()
+                        .neverGrows()
                         .summary("Removes entries, and returns how many there were.")
                         .runs(StreamEntryCommands::delete),
                 StreamCommandSupport.onKey(
@@ -49,6 +50,7 @@ public final class StreamEntryCommands {
                                 KeyUse.REMOVE)
                         .minArity(4)
                         .tips(CommandTip.NONDETERMINISTIC)
+                        .neverGrows()
                         .summary("Removes the oldest entries, and returns how many.")
                         .differs(
                                 "With `~` it removes whole pages, which may hold more entries than"

@@ -68,6 +68,7 @@ public final class StringReadCommands {
                         .withValue()
                         .fast()
                         .in(STRING)
+                        .checksOwnGrowth()
                         .summary("Returns a string and changes its expiry.")
                         .runs(StringReadCommands::getAndExpire),
                 write("getdel key")
@@ -76,6 +77,7 @@ public final class StringReadCommands {
                         .withValue()
                         .fast()
                         .in(STRING)
+                        .neverGrows()
                         .summary("Returns a string and deletes its key.")
                         .runs(StringReadCommands::getAndDelete),
                 write("delifeq key value")
@@ -84,6 +86,7 @@ public final class StringReadCommands {
                         .withValue()
                         .fast()
                         .in(STRING)
+                        .neverGrows()
                         .summary("Deletes a key if it holds this string.")
                         .runs(
                                 call ->
@@ -99,6 +102,7 @@ public final class StringReadCommands {
                         .keyUse(request -> request.count() > 2 ? READ_AND_DELETE : DELETE)
                         .fast()
                         .in(STRING)
+                        .neverGrows()
                         .summary("Deletes a key, if any condition holds.")
                         .differs("From Redis 8.")
                         .runs(StringReadCommands::deleteWithOptions));

@@ -67,6 +67,7 @@ public final class MigrateCommand {
                         .in(KEYSPACE, DANGEROUS)
                         .tips(CommandTip.NONDETERMINISTIC)
                         .hides(credentials("AUTH", 1).and(credentials("AUTH2", 2)))
+                        .neverGrows()
                         .summary("Moves or copies keys to another server.")
                         .differs(
                                 "[Other clients go on"

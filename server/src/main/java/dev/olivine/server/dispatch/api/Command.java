@@ -68,7 +68,10 @@ public final class Command {
         this.valueKeys = declared.valueKeys.toArray(KeySpec[]::new);
         this.needs =
                 new WriteNeeds(
-                        has(CommandFlag.WRITE), has(CommandFlag.DENYOOM), declared.runsScript);
+                        has(CommandFlag.WRITE),
+                        has(CommandFlag.DENYOOM),
+                        has(CommandFlag.WRITE) && !declared.runsAtCeiling,
+                        declared.runsScript);
         this.reads = has(CommandFlag.READONLY);
         this.blocks = has(CommandFlag.BLOCKING);
         this.isSubcommand = name.contains("|");

@@ -41,6 +41,7 @@ public final class CommandBuilder {
     boolean runsWhenSubscribed;
     boolean needsSession;
     boolean runsScript;
+    boolean runsAtCeiling;
     String summary = "";
     String difference = "";
 
@@ -174,10 +175,26 @@ public final class CommandBuilder {
     }
 
     /**
-     * Declares that the command may make the data larger, and so is refused at {@code maxmemory}.
+     * Declares that the command is refused at {@code maxmemory}, as Redis's flag {@code denyoom}
+     * says. A write that declares nothing about growth is still assumed to add data: it runs on a
+     * full server until the reserve above {@code maxmemory} is used up.
      */
     public CommandBuilder grows() {
         return flags(CommandFlag.DENYOOM);
+    }
+
+    /** Declares that the write adds no data, and so runs however full the server is. */
+    public CommandBuilder neverGrows() {
+        runsAtCeiling = true;
+        return this;
+    }
+
+    /**
+     * Declares that some of the write's requests only remove, and that for the others its body
+     * calls {@link MemoryBudget#requireReserve}.
+     */
+    public CommandBuilder checksOwnGrowth() {
+        return neverGrows();
     }
 
     /**

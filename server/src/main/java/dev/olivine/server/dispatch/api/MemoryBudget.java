@@ -33,13 +33,17 @@ public final class MemoryBudget {
     }
 
     /**
-     * Makes sure that the reserve above {@code maxmemory} is not used up. A command asks if it adds
-     * a little data although Redis runs it on a full server.
+     * Makes sure that the reserve above {@code maxmemory} is not used up. It is for a body that
+     * {@linkplain CommandBuilder#checksOwnGrowth checks its own growth}.
      */
     public void requireReserve() {
-        if (work.isOverCeiling()) {
+        if (!hasReserve()) {
             throw CommandException.outOfMemory();
         }
+    }
+
+    public boolean hasReserve() {
+        return !work.isOverCeiling();
     }
 
     /** Like {@link #require}, for a result that grows by small steps. */

@@ -48,8 +48,10 @@ final class Admission {
         limit.awaitSnapshot(mayGrow ? bytes : 0);
         boolean hasRoom = !mayGrow || reclaimer.makeRoom(bytes);
         if (needs.writes()) {
+            boolean fits =
+                    needs.grows() ? hasRoom : !needs.mayAdd() || reclaimer.makeRoomInReserve();
             // In a pause nothing is evicted, and the write is admitted again after it.
-            require(log.refusal(), hasRoom || !needs.grows() || pause.isOn());
+            require(log.refusal(), fits || pause.isOn());
         }
         return hasRoom;
     }
@@ -73,6 +75,6 @@ final class Admission {
      * size of its requests, and what they build can be far larger.
      */
     void requireHeapFor(Command command) {
-        require(null, !command.needs().grows() || !work.isOverCeiling());
+        require(null, !command.needs().mayAdd() || !work.isOverCeiling());
     }
 }

@@ -49,6 +49,11 @@ public final class DataLimit {
         return usedBytes > ceiling;
     }
 
+    /** Returns whether any of the reserve above {@code maxmemory} is left. */
+    public boolean hasReserve() {
+        return !isOverCeiling(keyspace.usedBytes());
+    }
+
     public boolean isExceeded() {
         return keyspace.usedBytes() > bytes();
     }
