@@ -1,6 +1,7 @@
-# Runs a daemon for a moment, and keeps the classes that it loaded in a file. With that beside
-# the jar as olivine.aot, launch.bash starts in less than half the time. The file suits one JVM,
-# by default the JDK that bin/olivine uses:
+# Runs a daemon under load for three seconds, and keeps its classes and the profiles of its hot
+# methods in a file. With that beside the jar as olivine.aot, launch.bash starts in less than half
+# the time, and reaches full speed sooner. The file suits one JVM, by default the JDK that
+# bin/olivine uses:
 #   bash make-start-cache.bash [JAVA FILE]
 set -eu
 
@@ -11,15 +12,14 @@ scratch=$(mktemp -d "$jar.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
-# Only classes are kept: machine code would suit only this processor, and profiles only this run.
-export OLIVINE_JAVA_OPTS="-XX:AOTCacheOutput=cache -XX:-AOTAdapterCaching -XX:-AOTRecordTraining"
+# No machine code is kept, since that would suit only this processor.
+export OLIVINE_JAVA_OPTS="-XX:AOTCacheOutput=cache -XX:-AOTAdapterCaching"
 exec 3< <(source "$here/launch.bash" "$java" "$jar" "$here/../olivine.conf" --port 0 --dir . 2>&1)
+daemon=$!
 while read -r line <&3 && echo "$line" >>log; do
   if [[ $line =~ Ready.*port\ ([0-9]+) ]]; then
-    exec 4<>"/dev/tcp/127.0.0.1/${BASH_REMATCH[1]}"
-    printf '%s\r\n' 'HELLO 3' 'CLIENT SETINFO lib-name x' 'SET a 1 EX 9' 'INCR a' 'GET a' 'HSET h a 1' \
-      'RPUSH l a' 'SADD s a' 'ZADD z 1.5 a' 'SCAN 0' 'EVAL "return redis.call([[get]], [[a]])" 0' \
-      'CONFIG GET save' INFO SAVE SHUTDOWN >&4
+    "$java" -Xmx128m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -cp "$jar" \
+      dev.olivine.server.daemon.TrainingWorkload "${BASH_REMATCH[1]}" || { kill "$daemon"; exit 1; }
   fi
 done
 mv cache "$file" || { cat log >&2; exit 1; }

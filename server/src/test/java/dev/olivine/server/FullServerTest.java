@@ -48,7 +48,7 @@ class FullServerTest {
         templates = new WriteTemplates(new Random(0), other.server.port());
         client.call(
                 "FUNCTION LOAD \"#!lua name=first\\n"
-                    + "redis.register_function('f', function() end)\"");
+                        + "redis.register_function('f', function() end)\"");
     }
 
     @AfterEach
@@ -76,9 +76,14 @@ class FullServerTest {
 
     @Test
     void everyTemplateSucceedsWhileThereIsRoom() throws IOException {
-        List<String> all = Stream.of(REMOVALS, ADDITIONS, SWEEPS).flatMap(List::stream)
-.filter(template -> !template.startsWith("RESTORE-ASKING")) // It needs a cluster.
-.toList();
+        List<String> all =
+                Stream.of(REMOVALS, ADDITIONS, SWEEPS)
+                        .flatMap(List::stream)
+                        .filter(
+                                template ->
+                                        !template.startsWith(
+                                                "RESTORE-ASKING")) // It needs a cluster.
+                        .toList();
         addKeySets(all.size());
 
         for (int i = 0; i < all.size(); i++) {

@@ -180,7 +180,7 @@ final class WriteTemplates {
             XCLAIM x%i g %v 0 1-3 FORCE
             XAUTOCLAIM x%i g %v 0 0
             FUNCTION LOAD "#!lua name=library%i\\nredis.register_function('f%i', function() end) -- %v"
-            FUNCTION RESTORE "\\x0b\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x00\\x00"
+            FUNCTION RESTORE "\\xf58#!lua name=r\\x0aredis.register_function('r',function() end)\\x0b\\x00V\\xf9k\\xbc\\xe3D\\x81\\xb5"
             """
                     .lines()
                     .toList();
