@@ -20,12 +20,19 @@ public final class Request {
     private int size;
     private int count;
 
-    /** Two ints for each word: its offset from {@code start}, and its length. */
-    private int[] bounds;
+    /** From index {@link #first} on, two longs for each word: its {@link #bounds} and its note. */
+    private long[] words;
 
-    Request(byte[] data, int[] bounds) {
+    private int first;
+
+    Request(byte[] data, long[] words) {
         this.data = data;
-        this.bounds = bounds;
+        this.words = words;
+    }
+
+    /** Packs a word's offset from the start of its request, and its length. */
+    static long bounds(int offset, int length) {
+        return (long) offset << Integer.SIZE | length;
     }
 
     public static Request of(String... words) {
@@ -50,15 +57,24 @@ public final class Request {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    void setView(byte[] data, int start, int size, int[] bounds, int count) {
+    void setArrays(byte[] data, long[] words) {
         // Storing a reference costs a GC write barrier, and these two seldom change.
-        if (this.data != data || this.bounds != bounds) {
+        if (this.data != data || this.words != words) {
             this.data = data;
-            this.bounds = bounds;
+            this.words = words;
         }
+    }
+
+    void setView(int start, int size, int first, int count) {
         this.start = start;
         this.size = size;
+        this.first = first;
         this.count = count;
+    }
+
+    /** Returns the index in the array of words that follows this request's last word. */
+    int wordsEnd() {
+        return first + 2 * count;
     }
 
     /** Returns the number of words, including the command's name. */
@@ -83,11 +99,23 @@ public final class Request {
 
     /** Returns the offset of a word in {@link #data}. */
     public int offset(int index) {
-        return start + bounds[2 * index];
+        return start + (int) (words[first + 2 * index] >>> Integer.SIZE);
     }
 
     public int length(int index) {
-        return bounds[2 * index + 1];
+        return (int) words[first + 2 * index];
+    }
+
+    /**
+     * Returns the number that was noted for a word, or 0. The server notes a key's hash, which is
+     * seeded, so a request that one server has run must not be given to another.
+     */
+    public long note(int index) {
+        return words[first + 2 * index + 1];
+    }
+
+    public void setNote(int index, long note) {
+        words[first + 2 * index + 1] = note;
     }
 
     /** Returns a word as text, truncated to {@code maxLength} bytes. */
@@ -113,20 +141,20 @@ public final class Request {
         return c >= 'A' && c <= 'Z' ? c | 0x20 : c;
     }
 
-    /** Returns a new request that consists of the words from index {@code first} on. */
-    public Request from(int first) {
+    /** Returns a new request that consists of the words from index {@code firstWord} on. */
+    public Request from(int firstWord) {
         return of(
-                IntStream.range(first, count)
+                IntStream.range(firstWord, count)
                         .mapToObj(i -> Arrays.copyOfRange(data, offset(i), offset(i) + length(i)))
                         .toList());
     }
 
-    /** Returns a copy that does not share the reader's buffer. */
+    /** Returns a copy, with the notes, that does not share the reader's buffer. */
     public Request copy() {
         Request copy =
                 new Request(
                         Arrays.copyOfRange(data, start, start + size),
-                        Arrays.copyOf(bounds, 2 * count));
+                        Arrays.copyOfRange(words, first, wordsEnd()));
         copy.size = size;
         copy.count = count;
         return copy;

@@ -5,7 +5,7 @@ package dev.olivine.protocol;
  */
 public final class RequestBuilder {
     private final byte[] data;
-    private final int[] bounds;
+    private final long[] bounds;
     private int words;
     private int at;
 
@@ -15,7 +15,7 @@ public final class RequestBuilder {
      */
     public RequestBuilder(int count, int wordBytes) {
         data = new byte[Math.addExact(lineBytes(count), wordBytes)];
-        bounds = new int[2 * count];
+        bounds = new long[2 * count];
         putLine('*', count);
     }
 
@@ -32,8 +32,7 @@ public final class RequestBuilder {
     public int add(int length) {
         putLine('$', length);
         int offset = at;
-        bounds[2 * words] = offset;
-        bounds[2 * words++ + 1] = length;
+        bounds[2 * words++] = Request.bounds(offset, length);
         endLine(offset + length);
         return offset;
     }
@@ -44,7 +43,7 @@ public final class RequestBuilder {
 
     public Request build() {
         Request request = new Request(data, bounds);
-        request.setView(data, 0, at, bounds, words);
+        request.setView(0, at, 0, words);
         return request;
     }
 

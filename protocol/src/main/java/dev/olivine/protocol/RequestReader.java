@@ -16,6 +16,9 @@ import java.util.List;
  * when it is about to block and can flush its replies first. Parsing resumes where it ran out of
  * bytes, so a request that arrives in many pieces still takes linear time.
  *
+ * <p>Whole requests are split into words a {@link RequestBatch} at a time, so that the caller can
+ * {@linkplain #peekAfter peek} at those to come and prefetch their keys.
+ *
  * <p>The buffer grows only when received bytes fill it, never because of a declared length, so a
  * client cannot claim memory without sending data. Growth is charged to a {@link MemoryAllowance}.
  */
@@ -48,8 +51,17 @@ public final class RequestReader {
     private final MemoryAllowance allowance;
     private final boolean fromLog;
     private byte[] buffer = new byte[INITIAL_BYTES];
-    private int[] bounds = new int[2 * INITIAL_WORDS];
+
+    /** Holds the records of a batch, or the words of a request that is parsed by itself. */
+    private long[] bounds = new long[2 * INITIAL_WORDS];
+
     private final Request request = new Request(buffer, bounds);
+    private final Request peeked = new Request(buffer, bounds);
+
+    // bounds[nextRecord, batchEnd) are the records of the requests that are parsed ahead.
+    private int nextRecord;
+    private int batchEnd;
+    private int batches;
 
     // buffer[start, cursor) is the parsed part of the current request; [cursor, end) is the rest.
     private int start;
@@ -98,6 +110,65 @@ public final class RequestReader {
 
     /** Returns the next whole request, or null if {@link #fill} must bring more bytes first. */
     public @Nullable Request next() throws ProtocolException {
+        if (nextRecord == batchEnd && !parseBatch()) {
+            return nextAlone();
+        }
+        RequestBatch.show(bounds, nextRecord, request);
+        if (mayPassLimits(request)) {
+            batchEnd = nextRecord;
+            return nextAlone();
+        }
+        nextRecord = request.wordsEnd();
+        requestOffset = streamOffset + start;
+        start += request.size();
+        cursor = start;
+        return request;
+    }
+
+    /**
+     * Returns the request that follows one of the current batch, without consuming it, or null
+     * after the last. It is good until the next call.
+     */
+    public @Nullable Request peekAfter(Request previous) {
+        if (previous.wordsEnd() >= batchEnd || nextRecord == batchEnd) {
+            return null;
+        }
+        RequestBatch.show(bounds, previous.wordsEnd(), peeked);
+        return peeked;
+    }
+
+    /** Returns a number that changes with each batch. A request that is parsed alone is one too. */
+    public int batchNumber() {
+        return batches;
+    }
+
+    private boolean parseBatch() {
+        if (wordsExpected > 0 || searched > 0 || start == end) {
+            return false;
+        }
+        if (batchEnd > bounds.length / 2
+                && bounds.length < 2 * WORKING_WORDS
+                && allowance.isPlentiful()) {
+            var _ = growBounds();
+        }
+        request.setArrays(buffer, bounds);
+        peeked.setArrays(buffer, bounds);
+        nextRecord = 0;
+        batchEnd = RequestBatch.parse(buffer, start, end, bounds);
+        batches++;
+        return batchEnd > 0;
+    }
+
+    /** The limits are those at a request's turn, since the one before it may have changed them. */
+    private boolean mayPassLimits(Request parsed) {
+        return (parsed.count() > MAX_WORDS_BEFORE_AUTH
+                        || parsed.size() > MAX_BULK_BYTES_BEFORE_AUTH)
+                && (!limits.authenticated() || parsed.size() > limits.maxBulkBytes());
+    }
+
+    /** Parses one request of any kind, from where the last call ran out of bytes. */
+    private @Nullable Request nextAlone() throws ProtocolException {
+        batches++;
         while (wordsExpected == 0) {
             if (cursor == end) {
                 return null;
@@ -121,7 +192,8 @@ public final class RequestReader {
                 return null;
             }
         }
-        request.setView(buffer, start, cursor - start, bounds, wordsRead);
+        request.setArrays(buffer, bounds);
+        request.setView(start, cursor - start, 0, wordsRead);
         start = cursor;
         wordsExpected = 0;
         wordsRead = 0;
@@ -134,22 +206,6 @@ public final class RequestReader {
         int count = in.read(buffer, end, buffer.length - end);
         end += Math.max(count, 0);
         return count;
-    }
-
-    /**
-     * Passes the visitor the first arguments of up to {@code max} buffered requests, without
-     * consuming them.
-     *
-     * @return the number of complete requests seen
-     */
-    public int lookAhead(int max, PipelineLookahead.Visitor visitor) {
-        return PipelineLookahead.scan(buffer, start, end, max, visitor);
-    }
-
-    /** Returns whether a request points into this reader's buffer. Inline requests do not. */
-    @SuppressWarnings("ReferenceEquality")
-    public boolean holds(Request other) {
-        return other == request;
     }
 
     /**
@@ -205,18 +261,23 @@ public final class RequestReader {
         if (buffer[after] != '\r' || buffer[after + 1] != '\n') {
             throw malformed("invalid CRLF in request");
         }
-        if (2 * wordsRead == bounds.length) {
-            if (!allowance.reserve((long) wordsRead * COST_PER_WORD)) {
-                throw ProtocolException.outOfMemory();
-            }
-            bounds = Arrays.copyOf(bounds, 2 * bounds.length);
+        if (2 * wordsRead == bounds.length && !growBounds()) {
+            throw ProtocolException.outOfMemory();
         }
-        bounds[2 * wordsRead] = cursor - start;
-        bounds[2 * wordsRead + 1] = bulkLength;
+        bounds[2 * wordsRead] = Request.bounds(cursor - start, bulkLength);
+        bounds[2 * wordsRead + 1] = 0;
         wordsRead++;
         cursor = after + 2;
         bulkLength = -1;
         return true;
+    }
+
+    private boolean growBounds() {
+        boolean granted = allowance.reserve((long) bounds.length / 2 * COST_PER_WORD);
+        if (granted) {
+            bounds = Arrays.copyOf(bounds, 2 * bounds.length);
+        }
+        return granted;
     }
 
     private boolean readBulkLength() throws ProtocolException {
@@ -245,27 +306,6 @@ public final class RequestReader {
 
     /** Reads the number on a line such as {@code $12}. */
     private long readLength(String tooLong, String invalid) throws ProtocolException {
-        // Nearly every length has one or two digits.
-        if (end - cursor >= 5 && searched == 0) {
-            int first = buffer[cursor + 1] - '0';
-            int second = buffer[cursor + 2] - '0';
-            if (first > 0 && first <= 9) {
-                if (buffer[cursor + 2] == '\r' && buffer[cursor + 3] == '\n') {
-                    cursor += 4;
-                    return first;
-                } else if (second >= 0
-                        && second <= 9
-                        && buffer[cursor + 3] == '\r'
-                        && buffer[cursor + 4] == '\n') {
-                    cursor += 5;
-                    return 10L * first + second;
-                }
-            }
-        }
-        return readAnyLength(tooLong, invalid);
-    }
-
-    private long readAnyLength(String tooLong, String invalid) throws ProtocolException {
         int newline = findNewline(tooLong);
         if (newline < 0) {
             return INCOMPLETE;
@@ -311,12 +351,13 @@ public final class RequestReader {
     }
 
     private void makeRoom() throws ProtocolException {
+        nextRecord = batchEnd; // The bytes may move, so what was parsed ahead is parsed again.
         int pending = end - start;
         if (wordsExpected == 0
                 && bounds.length > 2 * (allowance.isPlentiful() ? WORKING_WORDS : INITIAL_WORDS)) {
             allowance.release((long) (bounds.length / 2 - INITIAL_WORDS) * COST_PER_WORD);
-            bounds = new int[2 * INITIAL_WORDS];
-            request.setView(buffer, 0, 0, bounds, 0);
+            bounds = new long[2 * INITIAL_WORDS];
+            forgetOldArrays();
         }
         if (pending == buffer.length) {
             growForRequest();
@@ -362,10 +403,16 @@ public final class RequestReader {
     private void moveTo(byte[] target) {
         System.arraycopy(buffer, start, target, 0, end - start);
         buffer = target;
-        request.setView(buffer, 0, 0, bounds, 0);
+        forgetOldArrays();
         streamOffset += start;
         cursor -= start;
         end -= start;
         start = 0;
+    }
+
+    private void forgetOldArrays() {
+        request.setArrays(buffer, bounds);
+        request.setView(0, 0, 0, 0);
+        peeked.setArrays(buffer, bounds);
     }
 }

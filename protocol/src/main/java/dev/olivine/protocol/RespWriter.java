@@ -2,6 +2,9 @@ package dev.olivine.protocol;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -16,6 +19,13 @@ public class RespWriter {
     private static final int KEPT_BYTES = 128 * 1024;
     private static final int MAX_BYTES = Integer.MAX_VALUE - 16;
     private static final int MAX_HEADER_BYTES = Integers.MAX_LENGTH + 3;
+    private static final long CRLF = '\r' | '\n' << 8;
+
+    // A short line is written with one store. The bytes after its end are not yet in use.
+    private static final VarHandle EIGHT_BYTES =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle TWO_BYTES =
+            MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final MemoryAllowance allowance;
     private byte[] buffer = new byte[INITIAL_BYTES];
@@ -37,11 +47,9 @@ public class RespWriter {
     }
 
     public final void ok() {
-        if (ensure(5)) {
-            buffer[size] = '+';
-            buffer[size + 1] = 'O';
-            buffer[size + 2] = 'K';
-            endLine(size + 3);
+        if (ensure(Long.BYTES)) {
+            EIGHT_BYTES.set(buffer, size, '+' | 'O' << 8 | 'K' << 16 | CRLF << 24);
+            size += 5;
         }
     }
 
@@ -239,8 +247,19 @@ public class RespWriter {
     }
 
     private void putHeader(char type, long number) {
-        buffer[size] = (byte) type;
-        endLine(Integers.write(number, buffer, size + 1));
+        int at = size;
+        if (number >= 0 && number < 10) {
+            EIGHT_BYTES.set(buffer, at, type | ('0' + number) << 8 | CRLF << 16);
+            size = at + 4;
+        } else if (number >= 0 && number < 100) {
+            int tens = (int) number / 10;
+            long digits = ('0' + tens) | ('0' + number - 10L * tens) << 8;
+            EIGHT_BYTES.set(buffer, at, type | digits << 8 | CRLF << 24);
+            size = at + 5;
+        } else {
+            buffer[at] = (byte) type;
+            endLine(Integers.write(number, buffer, at + 1));
+        }
     }
 
     private void line(char type, String text) {
@@ -257,8 +276,7 @@ public class RespWriter {
     }
 
     private void endLine(int at) {
-        buffer[at] = '\r';
-        buffer[at + 1] = '\n';
+        TWO_BYTES.set(buffer, at, (short) CRLF);
         size = at + 2;
     }
 

@@ -184,8 +184,7 @@ final class ServerAssembly {
                         settings,
                         counters,
                         accessControl,
-                        log,
-                        keyspace);
+                        log);
         userFile = new UserFile(settings, accessControl.users(), new CommandRuleNames(table));
         scripting =
                 new Scripting(

@@ -2,7 +2,6 @@ package dev.olivine.cluster.group;
 
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.persistence.disk.DataException;
-import dev.olivine.persistence.log.RequestPrefetcher;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
@@ -22,24 +21,25 @@ import java.util.List;
 /** Runs a group's committed batches against its database. One thread at a time may use it. */
 final class BatchApplier {
     private final int group;
-    private final int database;
+
     private final Engine live;
     private final long maxBytes;
     private final EffectApplier applier;
     private final List<ByteString> chunks = new ArrayList<>();
     private final RequestReader reader = RequestReader.forLog();
-    private final RequestPrefetcher prefetcher;
+
     private long term = -1;
     private long nextSequence;
 
     BatchApplier(int group, int database, ClusterNode.Host host) {
         this.group = group;
-        this.database = database;
+
         this.live = host.engine();
-        this.prefetcher = new RequestPrefetcher(reader, live.keyspace());
+
         this.maxBytes = host.heap().loadBytes();
         this.applier = host.appliers().get();
         applier.select(database);
+        applier.lookAheadIn(reader);
     }
 
     /** Returns whether the database is as some entry left it, with no batch half received. */
@@ -81,7 +81,7 @@ final class BatchApplier {
                     for (Request request = reader.next();
                             request != null;
                             request = reader.next()) {
-                        prefetcher.before(request, database);
+
                         var _ = applier.apply(request);
                     }
                 }

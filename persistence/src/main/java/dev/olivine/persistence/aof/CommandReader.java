@@ -3,11 +3,10 @@ package dev.olivine.persistence.aof;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.ProgressInput;
-import dev.olivine.persistence.log.RequestPrefetcher;
+import dev.olivine.persistence.log.Replayer;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
-import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 
@@ -61,9 +60,9 @@ public final class CommandReader implements Closeable {
         }
     }
 
-    /** Returns a prefetcher for the keys of the commands to come. */
-    public RequestPrefetcher prefetcherFor(Keyspace keyspace) {
-        return new RequestPrefetcher(reader, keyspace);
+    /** Lets a replayer see the commands to come. */
+    public void showAheadTo(Replayer replayer) {
+        replayer.lookAheadIn(reader);
     }
 
     /** Returns the offset of the latest command. */

@@ -5,7 +5,6 @@ import dev.olivine.persistence.aof.FileLoadTarget;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.log.Replayer;
-import dev.olivine.persistence.log.RequestPrefetcher;
 import dev.olivine.persistence.rdb.ElementSink;
 import dev.olivine.persistence.rdb.KeyBuilder;
 import dev.olivine.persistence.rdb.ModuleReader;
@@ -162,9 +161,9 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
         // As in Redis, each file starts in database 0.
         Replayer replayer = replayers.get();
         try (CommandReader commands = new CommandReader(disk, file, from, to, maxBytes / 2)) {
-            RequestPrefetcher prefetcher = commands.prefetcherFor(keyspace);
+            commands.showAheadTo(replayer);
             for (Request request = commands.next(); request != null; request = commands.next()) {
-                prefetcher.before(request, replayer.database());
+
                 expect(request.size());
                 String error = replayer.replay(request, address + commands.offset());
                 if (error != null) {

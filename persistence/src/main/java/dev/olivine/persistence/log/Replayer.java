@@ -1,6 +1,7 @@
 package dev.olivine.persistence.log;
 
 import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestReader;
 
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,6 @@ public interface Replayer {
     /** Runs a request that lies at an address on disk. Returns the error that it gave, or null. */
     @Nullable String replay(Request request, long address);
 
-    /** Returns the database that is selected. */
-    int database();
+    /** Tells where to see the requests that follow the one being run, to prefetch their keys. */
+    void lookAheadIn(RequestReader source);
 }

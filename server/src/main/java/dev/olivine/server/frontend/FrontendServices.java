@@ -5,18 +5,15 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.runner.AccessControl;
 import dev.olivine.server.dispatch.runner.RequestProcessors;
 import dev.olivine.server.session.ServerCounters;
-import dev.olivine.storage.keyspace.Keyspace;
 
 /**
  * What a connection or an embedded client uses of the server.
  *
  * @param log is waited for before a reply is sent
- * @param keyspace is only prefetched from. Commands reach it through the processors.
  */
 public record FrontendServices(
         RequestProcessors processors,
         Settings settings,
         ServerCounters counters,
         AccessControl accessControl,
-        EffectLog log,
-        Keyspace keyspace) {}
+        EffectLog log) {}

@@ -61,6 +61,7 @@ final class PrimaryStreamReader {
         readOffset = start.offset();
         appliedOffset = start.offset();
         reader = RequestReader.forClient(RequestLimits.NONE, allowance);
+        applier.lookAheadIn(reader);
         applier.select(start.database());
     }
 

@@ -46,6 +46,7 @@ public final class Command {
     private final Set<CommandFlag> flags;
     private final Scope scope;
     private final KeySpec[] lockedKeys;
+    private final int soleKey;
     private final KeySpec[] valueKeys;
     private final WriteNeeds needs;
     private final boolean reads;
@@ -65,6 +66,12 @@ public final class Command {
                 declared.keySpecs.stream()
                         .filter(spec -> spec.use() != KeyUse.NOT_A_KEY)
                         .toArray(KeySpec[]::new);
+        this.soleKey =
+                lockedKeys.length == 1
+                                && lockedKeys[0] instanceof KeySpec.Range range
+                                && range.count() == 1
+                        ? range.first()
+                        : 0;
         this.valueKeys = declared.valueKeys.toArray(KeySpec[]::new);
         this.needs =
                 new WriteNeeds(
@@ -209,6 +216,13 @@ public final class Command {
      */
     public KeySpec[] lockedKeys() {
         return lockedKeys;
+    }
+
+    /**
+     * Returns the index of the key, if every request has exactly one and in one place, or else 0.
+     */
+    public int soleKey() {
+        return soleKey;
     }
 
     public boolean hasKeys() {

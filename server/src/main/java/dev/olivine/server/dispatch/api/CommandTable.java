@@ -27,7 +27,7 @@ public final class CommandTable {
     public record Node(String word, Command command, String group, List<Node> children) {}
 
     private final @Nullable Node[] slots = new Node[SLOTS];
-    private final ShortNameIndex shortNames = new ShortNameIndex();
+    private final CommandNameIndex plainNames = new CommandNameIndex();
     private final Map<String, Node> byName = new HashMap<>(SLOTS);
 
     /** Adds commands, each after its parent. Only before the server starts. */
@@ -45,14 +45,14 @@ public final class CommandTable {
                 throw new IllegalArgumentException("misplaced command: " + command.name());
             } else if (parent != null) {
                 parent.children().add(node);
-                shortNames.put(parent.word(), null);
+                plainNames.put(parent.word(), null);
             } else {
                 int slot = slot(node.word().getBytes(ISO_8859_1), 0, node.word().length());
                 while (slots[slot] != null) {
                     slot = (slot + 1) % SLOTS;
                 }
                 slots[slot] = node;
-                shortNames.put(node.word(), command);
+                plainNames.put(node.word(), command);
             }
         }
     }
@@ -86,7 +86,7 @@ public final class CommandTable {
 
     /** Returns the command or subcommand that a request asks for, or null if there is none. */
     public @Nullable Command find(Request request) {
-        Command command = shortNames.find(request);
+        Command command = plainNames.find(request);
         return command != null ? command : search(request);
     }
 

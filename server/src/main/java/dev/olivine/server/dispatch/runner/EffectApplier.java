@@ -3,6 +3,7 @@ package dev.olivine.server.dispatch.runner;
 import dev.olivine.persistence.log.Replayer;
 import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestReader;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
@@ -86,6 +87,10 @@ public final class EffectApplier implements Replayer {
     }
 
     @Override
+    public void lookAheadIn(RequestReader source) {
+        units.prefetcher.lookAheadIn(source);
+    }
+
     public int database() {
         return session.database();
     }
@@ -123,6 +128,7 @@ public final class EffectApplier implements Replayer {
      * @return the log position of what it wrote, or 0
      */
     public long apply(Request given) throws ApplyException {
+        units.prefetcher.before(given);
         Command command = table.find(given);
         if (isolation == Isolation.QUEUE && (command == null || !belongsInStream(command, given))) {
             throw new ApplyException(given, "Olivine has no such write command", false);

@@ -2,38 +2,25 @@ package dev.olivine.server.dispatch.runner;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.Arguments;
+import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Keyspace;
-import dev.olivine.storage.keyspace.Prefetcher;
-
-import org.jspecify.annotations.Nullable;
 
 import java.util.function.Consumer;
 
-/**
- * The cursor over one client's requests, each in its turn. It hashes the first keys once, to pick
- * their shards, and keeps those hashes for the command.
- */
+/** The cursor over one client's requests, each in its turn. */
 abstract class RequestArguments implements Arguments {
     private static final int MAX_TEXT_BYTES = 64 * 1024;
     private static final int MAX_KEPT_BYTES = 1024;
 
-    /** Each has a bit in an int, and their keys fit in one prefetch if values lie between them. */
-    private static final int HASHED_WORDS = Integer.SIZE;
-
     private final Keyspace keyspace;
     private final Request none = Request.of();
-    private final long[] hashes = new long[HASHED_WORDS];
+
     private Request request = none;
     private int next;
-
-    /** The words whose hashes are kept, as a bit set. */
-    private int hashedWords;
-
-    private @Nullable Prefetcher prefetcher;
 
     RequestArguments(Keyspace keyspace) {
         this.keyspace = keyspace;
@@ -46,7 +33,6 @@ abstract class RequestArguments implements Arguments {
             this.request = request;
         }
         next = 1;
-        hashedWords = 0;
     }
 
     /** Lets go of a queued or inline request, whose bytes nobody counts once it has run. */
@@ -121,39 +107,24 @@ abstract class RequestArguments implements Arguments {
         return keyspace.key(name);
     }
 
+    /** Returns the shards of the request's keys, as a bit set. */
+    final long shardSet(Command command) {
+        int index = command.soleKey();
+        return index > 0
+                ? Key.shardSet(hash(keyspace, request, index))
+                : shardSet(command.lockedKeys());
+    }
+
     /** Returns the shards of the keys that some specs find in the request, as a bit set. */
     final long shardSet(KeySpec[] specs) {
         long shardSet = 0;
         for (KeySpec spec : specs) {
             int end = spec.end(request);
             for (int index = spec.first(request); index < end; index += spec.step()) {
-                long hash = hash(index);
-                if (index < HASHED_WORDS) {
-                    hashes[index] = hash;
-                    hashedWords |= 1 << index;
-                }
-                shardSet |= Key.shardSet(hash);
+                shardSet |= Key.shardSet(hash(keyspace, request, index));
             }
         }
         return shardSet;
-    }
-
-    /**
-     * Lets the cache misses of the keys that {@link #shardSet} has found overlap, if they are
-     * several.
-     */
-    final void prefetchKeys(int database) {
-        if (Integer.bitCount(hashedWords) > 2) {
-            if (prefetcher == null) {
-                prefetcher = new Prefetcher(keyspace);
-            }
-            for (int rest = hashedWords, added = 0;
-                    rest != 0 && added < Prefetcher.BATCH;
-                    rest &= rest - 1, added++) {
-                prefetcher.add(hashes[Integer.numberOfTrailingZeros(rest)]);
-            }
-            prefetcher.fetch(database, request.data());
-        }
     }
 
     final void forEachKey(KeySpec[] specs, Consumer<Key> action) {
@@ -165,16 +136,19 @@ abstract class RequestArguments implements Arguments {
         }
     }
 
-    private Key keyAt(int index) {
-        long hash =
-                index < HASHED_WORDS && (hashedWords & 1 << index) != 0
-                        ? hashes[index]
-                        : hash(index);
-        return new Key(request.data(), request.offset(index), request.length(index), hash);
+    /** Returns the hash of a word. It is computed once, and then kept as the word's note. */
+    static long hash(Keyspace keyspace, Request request, int index) {
+        long hash = request.note(index);
+        if (hash == 0) {
+            hash = keyspace.hash(request.data(), request.offset(index), request.length(index));
+            request.setNote(index, hash);
+        }
+        return hash;
     }
 
-    private long hash(int index) {
-        return keyspace.hash(request.data(), request.offset(index), request.length(index));
+    private Key keyAt(int index) {
+        long hash = hash(keyspace, request, index);
+        return new Key(request.data(), request.offset(index), request.length(index), hash);
     }
 
     private int take() {

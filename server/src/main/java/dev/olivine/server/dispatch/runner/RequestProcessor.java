@@ -27,7 +27,7 @@ import java.util.Objects;
  *
  * <ol>
  *   <li><b>Parse:</b> the frontend has split the request into words, and the table finds its
- *       command.
+ *       command. The first request of a batch has the keys of them all hashed and prefetched.
  *   <li><b>Check</b> that this client may make it. Inside MULTI it is then only queued.
  *   <li><b>Admit</b> a write: wait for room in memory and in the log's queue, with no lock held.
  *   <li><b>Lock</b> the shards of its keys, all at once and in ascending order.
@@ -117,6 +117,7 @@ public final class RequestProcessor {
      */
     public long execute(Request request) {
         editsBefore = work.keyspace().edits();
+        units.prefetcher.before(request);
         Command command = table.find(request); // Parse.
         try {
             if (command == null) {
@@ -162,6 +163,7 @@ public final class RequestProcessor {
         if (transaction != null && !transaction.hasFailed()) {
             needs = transaction.needs();
             bytes = transaction.bytes() / 2; // The other half is the log's copy.
+            units.prefetcher.beforeExec(transaction);
         }
         boolean hasRoom = units.admit(needs, bytes); // Admit.
 
@@ -316,6 +318,7 @@ public final class RequestProcessor {
      */
     public void lookAheadIn(RequestReader pipeline) {
         countsInBatches = true;
+        units.prefetcher.lookAheadIn(pipeline);
         units.route.lookAheadIn(pipeline);
     }
 

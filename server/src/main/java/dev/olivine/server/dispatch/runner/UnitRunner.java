@@ -28,6 +28,7 @@ final class UnitRunner {
     final Admission admission;
     final RequestRoute route;
     final RunningCall call;
+    final RequestPrefetcher prefetcher;
 
     private final EffectLog log;
     private final ClientSession session;
@@ -49,6 +50,7 @@ final class UnitRunner {
         this.session = session;
         this.blockedClients = blockedClients;
         this.fetcher = new DiskValueFetcher(engine, session.allowance());
+        this.prefetcher = new RequestPrefetcher(engine.keyspace(), table, session);
         this.work = new UnitOfWork(engine, fetcher, session.id());
         MemoryReclaimer reclaimer = new MemoryReclaimer(engine, work);
         this.admission = new Admission(engine, work, reclaimer);
@@ -84,7 +86,7 @@ final class UnitRunner {
             return Keyspace.ALL_SHARDS;
         }
         return command.scope() == Command.Scope.KEYS
-                ? call.shardSet(command.lockedKeys())
+                ? call.shardSet(command)
                 : session.multi().shardSet();
     }
 
@@ -96,7 +98,7 @@ final class UnitRunner {
      */
     @Nullable String lock(
             Command command, long shardSet, @Nullable Transaction transaction, WriteNeeds needs) {
-        call.prefetchKeys(session.database());
+
         if (blockedClients == null || !needs.mayWrite()) {
             return route.begin(command, call.request(), shardSet, transaction);
         }

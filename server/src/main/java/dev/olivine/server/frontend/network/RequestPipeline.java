@@ -1,6 +1,5 @@
 package dev.olivine.server.frontend.network;
 
-import dev.olivine.persistence.log.RequestPrefetcher;
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
@@ -35,7 +34,6 @@ final class RequestPipeline {
     private final BooleanSupplier killed;
     private final ServerCounters counters;
     private final HeldReplies held;
-    private final RequestPrefetcher prefetcher;
 
     RequestPipeline(
             FrontendServices server,
@@ -52,7 +50,7 @@ final class RequestPipeline {
         this.killed = killed;
         this.counters = server.counters();
         this.held = new HeldReplies(server.log(), processor, session, account);
-        this.prefetcher = new RequestPrefetcher(reader, server.keyspace());
+
         processor.lookAheadIn(reader);
     }
 
@@ -98,7 +96,7 @@ final class RequestPipeline {
                 if (request == null) {
                     return true;
                 }
-                prefetcher.before(request, session.database());
+
                 int start = reply.size();
                 long position = processor.execute(request);
                 if (startWaitingIfBlocked()) {

@@ -1,0 +1,161 @@
+package dev.olivine.server.dispatch.runner;
+
+import dev.olivine.protocol.MemoryAllowance;
+import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestReader;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.server.session.ClientSession;
+import dev.olivine.server.session.Transaction;
+import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.Prefetcher;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hashes the keys of the requests that are about to run, and has a {@link Prefetcher} take them
+ * through the tables together, so that their cache misses overlap. The hashes stay with the
+ * requests.
+ *
+ * <p>It takes no lock and decides nothing: a request that is refused later, or that runs in another
+ * database, has only cost a few loads.
+ */
+final class RequestPrefetcher {
+    /** A longer word is unlikely to be a member of a collection, and is not worth hashing. */
+    private static final int MAX_MEMBER_BYTES = 256;
+
+    /** The entries of more keys than this would leave the cache before they are used. */
+    private static final int MAX_KEYS = 2048;
+
+    /** This many batches are skipped after a run on one key, such as pushes to a queue. */
+    private static final int SKIPPED_BATCHES = 8;
+
+    /** The heap that a {@link Prefetcher} takes. */
+    private static final int PREFETCHER_BYTES = 2048;
+
+    private final Keyspace keyspace;
+    private final CommandTable table;
+    private final ClientSession session;
+    private @Nullable RequestReader pipeline;
+
+    /** Null until a client first needs it, since most send one key at a time. */
+    private @Nullable Prefetcher prefetcher;
+
+    private int batchNumber;
+    private int batchesToSkip;
+    private int keysInBatch;
+    private int unfetchedKeys;
+    private boolean helped;
+
+    RequestPrefetcher(Keyspace keyspace, CommandTable table, ClientSession session) {
+        this.keyspace = keyspace;
+        this.table = table;
+        this.session = session;
+    }
+
+    void lookAheadIn(RequestReader pipeline) {
+        this.pipeline = pipeline;
+    }
+
+    /** Prefetches for a request and for the rest of its batch, unless that has been done. */
+    void before(Request request) {
+        if (pipeline == null) {
+            prefetchFrom(request);
+        } else if (pipeline.batchNumber() != batchNumber) {
+            batchNumber = pipeline.batchNumber();
+            prefetchFrom(request);
+        }
+    }
+
+    /** Prefetches for a transaction, unless it came in the same batch as its EXEC. */
+    void beforeExec(Transaction transaction) {
+        if (transaction.requests().size() > 2 && keysInBatch == 0) {
+            Request last = transaction.requests().getLast();
+            for (Request queued : transaction.requests()) {
+                addKeys(queued, false);
+            }
+            fetch(last);
+        }
+    }
+
+    private void prefetchFrom(Request first) {
+        keysInBatch = 0;
+        if (peekAfter(first) == null) {
+            Command command = first.count() > 3 ? table.find(first) : null;
+            if (command == null || command.soleKey() > 0) {
+                return;
+            }
+        } else if (batchesToSkip > 0) {
+            batchesToSkip--;
+            return;
+        }
+        helped = false;
+        for (Request request = first; request != null; request = peekAfter(request)) {
+            addKeys(request, true);
+        }
+        fetch(first);
+        if (!helped && keysInBatch >= Prefetcher.BATCH / 2) {
+            batchesToSkip = SKIPPED_BATCHES;
+        }
+    }
+
+    private @Nullable Request peekAfter(Request request) {
+        return pipeline == null ? null : pipeline.peekAfter(request);
+    }
+
+    /** Adds a request's keys. Members can be added only for requests that share one array. */
+    private void addKeys(Request request, boolean withMembers) {
+        Command command = table.find(request);
+        if (command == null || !command.hasKeys() || !command.accepts(request.count())) {
+            return;
+        }
+        Prefetcher keys = prefetcher != null ? prefetcher : newPrefetcher();
+        if (keys == null) {
+            return;
+        }
+        int key = command.soleKey();
+        if (key > 0) {
+            add(keys, request, key);
+            int last = withMembers ? Math.min(key + 2, request.count() - 1) : 0;
+            for (int word = key + 1;
+                    word <= last && request.length(word) <= MAX_MEMBER_BYTES;
+                    word++) {
+                keys.addFollowing(word - key, request.offset(word), request.length(word));
+            }
+            return;
+        }
+        for (KeySpec spec : command.lockedKeys()) {
+            int end = spec.end(request);
+            for (key = spec.first(request);
+                    key < end && keysInBatch < MAX_KEYS;
+                    key += spec.step()) {
+                add(keys, request, key);
+            }
+        }
+    }
+
+    private void add(Prefetcher keys, Request request, int index) {
+        if (unfetchedKeys == Prefetcher.BATCH) {
+            fetch(request);
+        }
+        keys.add(RequestArguments.hash(keyspace, request, index));
+        unfetchedKeys++;
+        keysInBatch++;
+    }
+
+    private void fetch(Request request) {
+        if (prefetcher != null && unfetchedKeys > 0) {
+            helped |= prefetcher.fetch(session.database(), request.data());
+            unfetchedKeys = 0;
+        }
+    }
+
+    private @Nullable Prefetcher newPrefetcher() {
+        MemoryAllowance allowance = session.allowance();
+        if (allowance.isPlentiful() && allowance.reserve(PREFETCHER_BYTES)) {
+            prefetcher = new Prefetcher(keyspace);
+        }
+        return prefetcher;
+    }
+}
