@@ -2,6 +2,8 @@ package dev.olivine.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.olivine.benchmarks.load.TlsCertificate;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,21 +30,19 @@ final class BenchmarkSetup {
     private final Pattern only;
     private final boolean alone;
     private final int[] cores = allowedCores();
+    private final TlsCertificate certificate;
     private boolean matched;
 
-    BenchmarkSetup(int rounds, Pattern only, boolean alone) throws IOException {
+    BenchmarkSetup(int rounds, Pattern only, boolean alone)
+            throws IOException, InterruptedException {
         this.rounds = rounds;
         this.only = only;
         this.alone = alone;
-        if (cores.length < 2) {
-            throw new IOException("two cores are needed");
-        }
-        for (Path needed :
-                List.of(program(ServerProduct.KVROCKS), peers.resolve("node/node_modules"))) {
-            if (!Files.exists(needed)) {
-                throw new IOException(needed + " is missing; run bin/install-peers --all");
-            }
-        }
+        certificate = TlsCertificate.createIn(Files.createTempDirectory("tls"));
+    }
+
+    TlsCertificate certificate() {
+        return certificate;
     }
 
     boolean wants(String section, String row) {

@@ -3,6 +3,7 @@ package dev.olivine.benchmarks;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.olivine.benchmarks.BenchmarkSetup.CpuPinning;
+import dev.olivine.benchmarks.load.Endpoint;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -26,11 +27,15 @@ final class MeasuredServer implements AutoCloseable {
     static final List<String> EVERYSEC = aof("everysec");
     static final List<String> ALWAYS = aof("always");
 
+    /** As {@link #NO_AOF}, with a port for TLS beside the plain one. */
+    static final List<String> TLS = List.of("--save", "", "--appendonly", "no", "--tls-port");
+
     final ServerProduct product;
     final int port;
     private final BenchmarkSetup setup;
     private final List<String> flags;
     private final Path directory = Files.createTempDirectory("server");
+    private final int tlsPort = bind(0);
     private Process process;
     private CpuPinning place;
     private double startMillis;
@@ -84,6 +89,21 @@ final class MeasuredServer implements AutoCloseable {
         process.waitFor();
         place = next;
         start();
+    }
+
+    /** Returns its plain port, or the one for TLS if it was started with {@link #TLS}. */
+    Endpoint endpoint(boolean tls) throws IOException {
+        return tls ? new Endpoint(tlsPort, setup.certificate().client()) : new Endpoint(port);
+    }
+
+    CpuSnapshot cpu() throws IOException {
+        return new CpuSnapshot(pid());
+    }
+
+    void awaitRewrite() throws IOException, InterruptedException {
+        while (isRewriting()) {
+            Thread.sleep(20);
+        }
     }
 
     Socket connect() throws IOException {
@@ -147,6 +167,12 @@ final class MeasuredServer implements AutoCloseable {
 
     private void start() throws IOException, InterruptedException {
         List<String> arguments = new ArrayList<>(flags);
+        if (flags.equals(TLS)) {
+            arguments.add("" + tlsPort);
+            setup.certificate()
+                    .settings()
+                    .forEach((name, value) -> arguments.addAll(List.of("--" + name, value)));
+        }
         arguments.addAll(
                 List.of("--port", "" + port, "--bind", "127.0.0.1", "--dir", directory.toString()));
         Path log = directory.resolve("output.txt");
@@ -178,18 +204,30 @@ final class MeasuredServer implements AutoCloseable {
         try (Socket socket = connect()) {
             socket.getOutputStream().write((command + "\r\n").getBytes(ISO_8859_1));
             var in = new BufferedReader(new InputStreamReader(socket.getInputStream(), ISO_8859_1));
-            String line = in.readLine();
-            if (line == null) {
-                throw new SocketException(product.title() + " hung up on " + command);
-            } else if (!line.startsWith("$")) {
-                return line;
-            }
-            StringBuilder text = new StringBuilder("$");
-            for (int left = Integer.parseInt(line.substring(1)); left > 0; left--) {
-                text.append((char) in.read());
-            }
-            return text.toString();
+            return readReply(in);
         }
+    }
+
+    /** Returns a reply's type and then its text. Of an array, it returns the last element. */
+    private String readReply(BufferedReader in) throws IOException {
+        String line = in.readLine();
+        if (line == null) {
+            throw new SocketException(product.title() + " hung up");
+        } else if (line.startsWith("*")) {
+            String last = line;
+            for (int left = Integer.parseInt(line.substring(1)); left > 0; left--) {
+                last = readReply(in);
+            }
+            return last;
+        } else if (!line.startsWith("$") || line.equals("$-1")) {
+            return line;
+        }
+        StringBuilder text = new StringBuilder("$");
+        for (int left = Integer.parseInt(line.substring(1)); left > 0; left--) {
+            text.append((char) in.read());
+        }
+        in.readLine();
+        return text.toString();
     }
 
     private static List<String> aof(String fsync) {
