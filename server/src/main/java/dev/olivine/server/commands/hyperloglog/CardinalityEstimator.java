@@ -3,47 +3,67 @@ package dev.olivine.server.commands.hyperloglog;
 import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.MAX_RANK;
 import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.REGISTERS;
 
+import dev.olivine.storage.Bytes;
+
 /**
  * Estimates cardinality by Otmar Ertl's improved raw estimator, as Valkey and Redis do.
  *
- * <p>It needs only a histogram of the registers' ranks. The series {@link #sigma} and {@link #tau}
- * correct for registers that are still empty and for those that are saturated.
+ * <p>It needs only the number of empty registers, and the sum of 2^-rank over the others. The
+ * series {@link #sigma} and {@link #tau} correct for registers that are still empty and for those
+ * that are saturated.
+ *
+ * <p>Both numbers fit one long, called a tally, which is quick to add up. It is exact, and so is
+ * the sum of doubles that Valkey takes, so the estimates are equal. Only a rank above {@link
+ * #MAX_TALLIED_RANK}, which takes billions of elements to appear, needs a histogram.
  */
 final class CardinalityEstimator {
     /** 1 / (2 ln 2). */
     private static final double ALPHA = 0.7213475204444817;
 
-    private static final int RANKS = MAX_RANK + 1;
+    static final int MAX_TALLIED_RANK = 34;
+
+    /** A tally has the sum, in units of 2^-34, below this bit, and the registers in use above. */
+    private static final int IN_USE_SHIFT = HyperLogLogHeader.INDEX_BITS + MAX_TALLIED_RANK;
 
     private CardinalityEstimator() {}
 
-    /** Returns the estimate for unpacked registers, one in each byte. */
-    static long estimate(byte[] registers) {
-        int[] counts = countRanks(registers);
-        double weight = REGISTERS * tau(1 - counts[MAX_RANK] / (double) REGISTERS);
-        for (int rank = MAX_RANK - 1; rank > 0; rank--) {
-            weight = (weight + counts[rank]) / 2;
-        }
-        weight += REGISTERS * sigma(counts[0] / (double) REGISTERS);
-        return Math.round(ALPHA * REGISTERS * REGISTERS / weight);
+    /** Returns what one register adds to a tally. */
+    static long tally(int rank) {
+        return rank == 0 ? 0 : 1L << IN_USE_SHIFT | 1L << (MAX_TALLIED_RANK - rank);
     }
 
-    /**
-     * Returns the histogram of ranks. Adjacent registers are often equal, and increments of one
-     * counter cannot overlap in the CPU, so four histograms are filled and then summed.
-     */
-    private static int[] countRanks(byte[] registers) {
-        int[] counts = new int[4 * RANKS];
-        for (int i = 0; i < REGISTERS; i += 4) {
-            counts[registers[i]]++;
-            counts[RANKS + registers[i + 1]]++;
-            counts[2 * RANKS + registers[i + 2]]++;
-            counts[3 * RANKS + registers[i + 3]]++;
+    /** Returns the estimate for a checked string. An impossible rank is reported as corruption. */
+    static long estimate(Bytes value) {
+        long tally =
+                HyperLogLogHeader.isDense(value)
+                        ? DenseRegisters.tally(value)
+                        : SparseRuns.tally(value);
+        if (tally < 0) {
+            return estimateByHistogram(value);
         }
-        for (int i = RANKS; i < counts.length; i++) {
-            counts[i % RANKS] += counts[i];
+        double sum = (double) (tally & ((1L << IN_USE_SHIFT) - 1)) / (1L << MAX_TALLIED_RANK);
+        return estimate(sum, REGISTERS - (int) (tally >>> IN_USE_SHIFT));
+    }
+
+    private static long estimateByHistogram(Bytes dense) {
+        int[] counts = new int[MAX_RANK + 1];
+        for (int register = 0; register < REGISTERS; register++) {
+            int rank = DenseRegisters.rank(dense, register);
+            if (rank > MAX_RANK) {
+                throw HyperLogLogHeader.damaged();
+            }
+            counts[rank]++;
         }
-        return counts;
+        double sum = REGISTERS * tau(1 - counts[MAX_RANK] / (double) REGISTERS);
+        for (int rank = MAX_RANK - 1; rank > 0; rank--) {
+            sum = (sum + counts[rank]) / 2;
+        }
+        return estimate(sum, counts[0]);
+    }
+
+    private static long estimate(double sum, int empty) {
+        double weight = sum + REGISTERS * sigma(empty / (double) REGISTERS);
+        return Math.round(ALPHA * REGISTERS * REGISTERS / weight);
     }
 
     /** Returns x + the sum over k &ge; 1 of x^(2^k) * 2^(k-1). */
@@ -53,8 +73,8 @@ final class CardinalityEstimator {
         }
         double sum = x;
         double power = x * x;
-        for (int k = 1; sum + Math.scalb(power, k - 1) != sum; k++, power *= power) {
-            sum += Math.scalb(power, k - 1);
+        for (double factor = 1; sum + power * factor != sum; factor *= 2, power *= power) {
+            sum += power * factor;
         }
         return sum;
     }

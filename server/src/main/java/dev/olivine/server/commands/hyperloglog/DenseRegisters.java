@@ -1,12 +1,12 @@
 package dev.olivine.server.commands.hyperloglog;
 
-import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.EACH_BYTE;
 import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.HEADER_BYTES;
 import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.REGISTERS;
-import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.TOP_BITS;
 import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.WORDS;
 
 import dev.olivine.storage.Bytes;
+
+import java.util.stream.IntStream;
 
 /**
  * The dense HyperLogLog encoding, which packs four 6-bit registers into three little-endian bytes.
@@ -16,27 +16,18 @@ final class DenseRegisters {
     static final int GROUP_BYTES = 3;
 
     private static final int GROUP_REGISTERS = 4;
-    private static final int BITS = 6;
+    static final int BITS = 6;
     private static final int MASK = (1 << BITS) - 1;
 
     static final int LENGTH = HEADER_BYTES + REGISTERS / GROUP_REGISTERS * GROUP_BYTES;
 
-    private DenseRegisters() {}
+    private static final int PAIR_MASK = (1 << 2 * BITS) - 1;
 
-    /** Encodes unpacked registers as a dense string, copying the rest of an existing header. */
-    static byte[] of(Bytes header, byte[] registers) {
-        byte[] dense = new byte[LENGTH];
-        System.arraycopy(header.array(), header.offset(), dense, 0, HEADER_BYTES);
-        dense[HyperLogLogHeader.ENCODING_AT] = ENCODING;
-        for (int first = 0; first < REGISTERS; first += GROUP_REGISTERS) {
-            int group = 0;
-            for (int i = 0; i < GROUP_REGISTERS; i++) {
-                group |= registers[first + i] << shift(i);
-            }
-            put(dense, groupAt(first), group);
-        }
-        return dense;
-    }
+    /** The tally of two registers, by their twelve bits. */
+    private static final long[] PAIR_TALLIES =
+            IntStream.rangeClosed(0, PAIR_MASK).mapToLong(DenseRegisters::tallyOfPair).toArray();
+
+    private DenseRegisters() {}
 
     static int rank(Bytes value, int register) {
         return group(value, register) >>> shift(register) & MASK;
@@ -55,22 +46,58 @@ final class DenseRegisters {
         put(target, at, (group(value, register) & ~(MASK << shift)) | rank << shift);
     }
 
-    /** Implements {@link HyperLogLogHeader#raise}. An impossible rank is reported as corruption. */
-    static void raise(byte[] registers, Bytes value) {
-        long excess = 0;
+    /** Raises a register to a rank, in place. Returns false if it was that high already. */
+    static boolean raise(Bytes value, int register, int rank) {
+        boolean rises = rank(value, register) < rank;
+        if (rises) {
+            writeGroup(value, register, rank, value.array(), value.offset() + groupAt(register));
+        }
+        return rises;
+    }
+
+    /** Returns the first register from this one on that is not zero, or the number of registers. */
+    static int nextRanked(Bytes value, int from) {
+        int register = from;
+        while (register < REGISTERS && rank(value, register) == 0) {
+            boolean skipsEight = register % Long.BYTES == 0 && eight(value, register) == 0;
+            register += skipsEight ? Long.BYTES : 1;
+        }
+        return register;
+    }
+
+    /**
+     * Returns the sum of {@link CardinalityEstimator#tally} over the registers, or a negative
+     * number if a rank is too high for that.
+     */
+    static long tally(Bytes value) {
+        long tally = 0;
+        long signs = 0;
         for (int first = 0; first < REGISTERS; first += Long.BYTES) {
-            // Take the maximum of eight registers at once. The load ends with their six bytes, so
-            // it never reads past the string.
-            long packed = (long) WORDS.get(value.array(), value.offset() + groupAt(first) - 2);
-            long ranks = Long.expand(packed >>> 16, MASK * EACH_BYTE);
-            long old = (long) WORDS.get(registers, first);
-            long kept = ((((old | TOP_BITS) - ranks) & TOP_BITS) >>> 7) * 0xFF;
-            WORDS.set(registers, first, (old & kept) | (ranks & ~kept));
-            excess |= ranks + (0x7F - HyperLogLogHeader.MAX_RANK) * EACH_BYTE;
+            long ranks = eight(value, first);
+            long a = PAIR_TALLIES[(int) ranks & PAIR_MASK];
+            long b = PAIR_TALLIES[(int) (ranks >>> 2 * BITS) & PAIR_MASK];
+            long c = PAIR_TALLIES[(int) (ranks >>> 4 * BITS) & PAIR_MASK];
+            long d = PAIR_TALLIES[(int) (ranks >>> 6 * BITS)];
+            long sum = (a + b) + (c + d);
+            tally += sum;
+            signs |= sum;
         }
-        if ((excess & TOP_BITS) != 0) {
-            throw HyperLogLogHeader.damaged();
-        }
+        return signs < 0 ? -1 : tally;
+    }
+
+    /** A pair that cannot be tallied gives a number so low that it makes a sum of four negative. */
+    private static long tallyOfPair(int pair) {
+        int first = pair & MASK;
+        int second = pair >>> BITS;
+        return Math.max(first, second) > CardinalityEstimator.MAX_TALLIED_RANK
+                ? Long.MIN_VALUE / 4
+                : CardinalityEstimator.tally(first) + CardinalityEstimator.tally(second);
+    }
+
+    /** Returns eight registers. The load ends with their six bytes, so it stays in the string. */
+    private static long eight(Bytes value, int first) {
+        int end = HEADER_BYTES + (first >>> 3) * BITS + BITS;
+        return (long) WORDS.get(value.array(), value.offset() + end - Long.BYTES) >>> 16;
     }
 
     private static int shift(int register) {

@@ -4,6 +4,8 @@ import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.List;
+
 /**
  * A mutable copy of a HyperLogLog. It turns from sparse to dense when a rank or its size demands.
  */
@@ -13,7 +15,7 @@ final class HyperLogLog {
     private Bytes dense = Bytes.EMPTY;
     private int longestSparse;
 
-    /** Copies a string that has passed {@link HyperLogLogHeader#checked}. */
+    /** Copies a string that has passed {@link HyperLogLogHeader#withCheckedHeader}. */
     HyperLogLog(Bytes value, long maxSparseBytes) {
         this.maxSparseBytes = maxSparseBytes;
         if (HyperLogLogHeader.isDense(value)) {
@@ -26,7 +28,7 @@ final class HyperLogLog {
     /** Raises a register to a rank. Returns false if it was that high already. */
     boolean raise(int register, int rank) {
         SparseRegisters runs = sparse;
-        if (runs != null && rank <= SparseRegisters.MAX_RANK) {
+        if (runs != null && rank <= SparseRuns.MAX_RANK) {
             if (runs.seek(register) >= rank) {
                 return false;
             }
@@ -37,20 +39,12 @@ final class HyperLogLog {
             return true;
         }
         makeDense();
-        if (DenseRegisters.rank(dense, register) >= rank) {
-            return false;
-        }
-        DenseRegisters.writeGroup(
-                dense, register, rank, dense.array(), DenseRegisters.groupAt(register));
-        return true;
+        return DenseRegisters.raise(dense, register, rank);
     }
 
-    void makeDense() {
+    private void makeDense() {
         if (sparse != null) {
-            dense =
-                    Bytes.of(
-                            DenseRegisters.of(
-                                    sparse.value(), HyperLogLogHeader.registers(sparse.value())));
+            dense = RegisterUnion.of(List.of(sparse.value()));
             sparse = null;
         }
     }
@@ -62,8 +56,6 @@ final class HyperLogLog {
 
     /** Returns the edited string, with its cached estimate marked as stale. */
     Bytes edited() {
-        Bytes value = sparse == null ? dense : sparse.value();
-        value.array()[HyperLogLogHeader.STALE_AT] |= (byte) HyperLogLogHeader.STALE_BIT;
-        return value;
+        return HyperLogLogHeader.markStale(sparse == null ? dense : sparse.value());
     }
 }

@@ -17,6 +17,8 @@ import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.LongSupplier;
 
 /** PFADD, PFCOUNT and PFMERGE. */
@@ -72,7 +74,10 @@ public final class HyperLogLogCommands {
     private void add(Call call) {
         Key key = call.nextKey();
         Entry entry = call.db().find(key);
-        Bytes value = valueOf(entry);
+        Bytes value =
+                entry == null
+                        ? SparseRuns.EMPTY
+                        : HyperLogLogHeader.withCheckedHeader(entry.value());
         if (HyperLogLogHeader.isDense(value) && addInPlace(call, key, value)) {
             return;
         }
@@ -83,7 +88,7 @@ public final class HyperLogLogCommands {
             changed |= hll.raise(update.register(), update.rank());
         }
         if (changed) {
-            store(call, key, entry, hll);
+            store(call, key, entry, hll.edited(), hll.differsUnder(REPLAY_MAX_SPARSE_BYTES));
         }
         call.reply().flag(changed);
     }
@@ -118,9 +123,9 @@ public final class HyperLogLogCommands {
 
     private static void count(Call call) {
         if (call.remaining() > 1) {
-            byte[] union = new byte[HyperLogLogHeader.REGISTERS];
-            mergeRemainingKeys(call, union);
-            call.reply().integer(CardinalityEstimator.estimate(union));
+            call.reply()
+                    .integer(
+                            CardinalityEstimator.estimate(RegisterUnion.of(remainingValues(call))));
             return;
         }
         Key key = call.nextKey();
@@ -128,7 +133,7 @@ public final class HyperLogLogCommands {
         Bytes value = valueOf(entry);
         long estimate = HyperLogLogHeader.cachedEstimate(value);
         if (entry != null && estimate < 0) {
-            estimate = CardinalityEstimator.estimate(HyperLogLogHeader.registers(value));
+            estimate = CardinalityEstimator.estimate(value);
             // A read command does not evict, so it must not pull a value from disk back into memory
             // by writing to it.
             if (entry.coldLocation() == null && call.db().readsMayWrite()) {
@@ -147,39 +152,40 @@ public final class HyperLogLogCommands {
     }
 
     private void merge(Call call) {
-        byte[] union = new byte[HyperLogLogHeader.REGISTERS];
-        boolean anyDense = mergeRemainingKeys(call, union);
+        List<Bytes> values = remainingValues(call);
+        Bytes union = RegisterUnion.of(values);
         call.seek(1);
         Key key = call.nextKey();
         Entry entry = call.db().find(key);
-        Bytes value = valueOf(entry);
-        Bytes start = anyDense ? Bytes.of(DenseRegisters.of(value, union)) : value;
-        HyperLogLog hll = new HyperLogLog(start, maxSparseBytes.getAsLong());
-        for (int register = 0; !anyDense && register < HyperLogLogHeader.REGISTERS; register++) {
-            if (union[register] > 0) {
-                hll.raise(register, union[register]);
+        if (RegisterUnion.hasDense(values)) {
+            store(call, key, entry, HyperLogLogHeader.markStale(union), false);
+        } else {
+            // The bytes of a sparse result depend on the order of the edits, which is Valkey's.
+            HyperLogLog hll = new HyperLogLog(values.getFirst(), maxSparseBytes.getAsLong());
+            for (int register = DenseRegisters.nextRanked(union, 0);
+                    register < HyperLogLogHeader.REGISTERS;
+                    register = DenseRegisters.nextRanked(union, register + 1)) {
+                hll.raise(register, DenseRegisters.rank(union, register));
             }
+            store(call, key, entry, hll.edited(), hll.differsUnder(REPLAY_MAX_SPARSE_BYTES));
         }
-        store(call, key, entry, hll);
         call.reply().ok();
     }
 
-    /** Merges each remaining key into {@code registers}. Returns whether any of them is dense. */
-    private static boolean mergeRemainingKeys(Call call, byte[] registers) {
-        boolean anyDense = false;
+    private static List<Bytes> remainingValues(Call call) {
+        List<Bytes> values = new ArrayList<>(call.remaining());
         while (call.hasNext()) {
-            Bytes value = valueOf(call.db().read(call.nextKey()));
-            HyperLogLogHeader.raise(registers, value);
-            anyDense |= HyperLogLogHeader.isDense(value);
+            values.add(valueOf(call.db().read(call.nextKey())));
         }
-        return anyDense;
+        return values;
     }
 
-    private static void store(Call call, Key key, @Nullable Entry old, HyperLogLog hll) {
-        Bytes value = hll.edited();
+    /** Stores a value. If a replay of the request might give other bytes, it logs the value. */
+    private static void store(
+            Call call, Key key, @Nullable Entry old, Bytes value, boolean replayMayDiffer) {
         long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();
         call.memory().requireToPatch(key, value.length());
-        if (hll.differsUnder(REPLAY_MAX_SPARSE_BYTES)) {
+        if (replayMayDiffer) {
             call.memory().requireForLog(value.length());
             call.effects().putAndLog(key, value, deadline);
         } else {
@@ -188,6 +194,6 @@ public final class HyperLogLogCommands {
     }
 
     private static Bytes valueOf(@Nullable Entry entry) {
-        return entry == null ? SparseRegisters.EMPTY : HyperLogLogHeader.checked(entry.value());
+        return entry == null ? SparseRuns.EMPTY : HyperLogLogHeader.checked(entry.value());
     }
 }

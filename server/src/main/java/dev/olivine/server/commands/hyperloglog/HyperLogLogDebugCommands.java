@@ -17,6 +17,7 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 
 /** PFDEBUG and PFSELFTEST, which look inside the encodings. */
@@ -63,14 +64,14 @@ public final class HyperLogLogDebugCommands {
                 if (dense) {
                     throw CommandException.error("HLL encoding is not sparse");
                 }
-                call.reply().bulk(SparseRegisters.describe(value));
+                call.reply().bulk(SparseRuns.describe(value));
             }
             case "todense" -> {
                 makeDense(call, key, value, entry.deadline());
                 call.reply().flag(!dense);
             }
             case "getreg" -> {
-                byte[] registers = HyperLogLogHeader.registers(value);
+                byte[] registers = registers(value);
                 makeDense(call, key, value, entry.deadline());
                 call.reply().array(registers.length);
                 for (byte rank : registers) {
@@ -86,11 +87,7 @@ public final class HyperLogLogDebugCommands {
             call.memory().requireToPatch(key, DenseRegisters.LENGTH);
             call.memory().requireForLog(DenseRegisters.LENGTH);
             call.events().name(null);
-            call.effects()
-                    .putAndLog(
-                            key,
-                            Bytes.of(DenseRegisters.of(value, HyperLogLogHeader.registers(value))),
-                            deadline);
+            call.effects().putAndLog(key, RegisterUnion.of(List.of(value)), deadline);
         }
     }
 
@@ -99,7 +96,7 @@ public final class HyperLogLogDebugCommands {
      */
     private static void selfTest(Call call) {
         HyperLogLog hll =
-                new HyperLogLog(SparseRegisters.EMPTY, HyperLogLogCommands.REPLAY_MAX_SPARSE_BYTES);
+                new HyperLogLog(SparseRuns.EMPTY, HyperLogLogCommands.REPLAY_MAX_SPARSE_BYTES);
         byte[] expected = new byte[HyperLogLogHeader.REGISTERS];
         Bytes element = Bytes.of(new byte[Long.BYTES]);
         long checkpoint = 1;
@@ -110,21 +107,28 @@ public final class HyperLogLogDebugCommands {
             expected[update.register()] =
                     (byte) Math.max(expected[update.register()], update.rank());
             if (added == checkpoint) {
-                check(
-                        HyperLogLogHeader.registers(HyperLogLogHeader.checked(hll.edited())),
-                        expected,
-                        added);
+                check(HyperLogLogHeader.checked(hll.edited()), expected, added);
                 checkpoint *= 10;
             }
         }
         call.reply().ok();
     }
 
-    private static void check(byte[] registers, byte[] expected, long added) {
-        if (!Arrays.equals(registers, expected)) {
+    /** Returns the rank of each register in a byte of its own. */
+    private static byte[] registers(Bytes value) {
+        Bytes dense = RegisterUnion.of(List.of(value));
+        byte[] registers = new byte[HyperLogLogHeader.REGISTERS];
+        for (int register = 0; register < registers.length; register++) {
+            registers[register] = (byte) DenseRegisters.rank(dense, register);
+        }
+        return registers;
+    }
+
+    private static void check(Bytes value, byte[] expected, long added) {
+        if (!Arrays.equals(registers(value), expected)) {
             throw CommandException.error("TESTFAILED wrong registers after " + added + " elements");
         }
-        long estimate = CardinalityEstimator.estimate(registers);
+        long estimate = CardinalityEstimator.estimate(value);
         if (Math.abs(estimate - added) > TOLERANCE * added) {
             throw CommandException.error("TESTFAILED counted " + added + " as " + estimate);
         }

@@ -8,7 +8,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * The 16-byte header that both encodings share, and the operations that dispatch on it.
+ * The 16-byte header that both encodings share.
  *
  * <p>The header is "HYLL", one byte for the encoding, three unused bytes, and the cached estimate
  * as a little-endian long. The top bit of the estimate marks it as stale.
@@ -29,12 +29,8 @@ final class HyperLogLogHeader {
     static final VarHandle WORDS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-    /** Multiplying a byte by this repeats it in all eight bytes of a long. */
-    static final long EACH_BYTE = 0x0101_0101_0101_0101L;
-
-    static final long TOP_BITS = EACH_BYTE << 7;
-
-    private static final Bytes MAGIC = Bytes.of("HYLL");
+    /** "HYLL", as a little-endian number. */
+    private static final int MAGIC = 0x4C4C_5948;
 
     private HyperLogLogHeader() {}
 
@@ -42,14 +38,20 @@ final class HyperLogLogHeader {
      * Returns the string if it is a valid HyperLogLog, or throws. Dense registers are not checked.
      */
     static Bytes checked(Bytes value) {
+        if (!isDense(withCheckedHeader(value))) {
+            SparseRuns.requireWhole(value);
+        }
+        return value;
+    }
+
+    /** Like {@link #checked}, but sparse runs are not checked either. */
+    static Bytes withCheckedHeader(Bytes value) {
         if (value.length() < HEADER_BYTES
-                || !value.slice(0, ENCODING_AT).equals(MAGIC)
+                || (int) (long) WORDS.get(value.array(), value.offset()) != MAGIC
                 || (isDense(value)
                         ? value.length() != DenseRegisters.LENGTH
-                        : value.at(ENCODING_AT) != SparseRegisters.ENCODING)) {
+                        : value.at(ENCODING_AT) != SparseRuns.ENCODING)) {
             throw new CommandException("WRONGTYPE Key is not a valid HyperLogLog string value.");
-        } else if (!isDense(value) && !SparseRegisters.isWhole(value)) {
-            throw damaged();
         }
         return value;
     }
@@ -63,19 +65,10 @@ final class HyperLogLogHeader {
         return (long) WORDS.get(value.array(), value.offset() + ESTIMATE_AT);
     }
 
-    /** Raises each unpacked register to at least its rank in a {@link #checked} string. */
-    static void raise(byte[] registers, Bytes value) {
-        if (isDense(value)) {
-            DenseRegisters.raise(registers, value);
-        } else {
-            SparseRegisters.raise(registers, value);
-        }
-    }
-
-    static byte[] registers(Bytes value) {
-        byte[] registers = new byte[REGISTERS];
-        raise(registers, value);
-        return registers;
+    /** Marks the cached estimate of a string as stale, in place, and returns the string. */
+    static Bytes markStale(Bytes value) {
+        value.array()[value.offset() + STALE_AT] |= (byte) STALE_BIT;
+        return value;
     }
 
     static CommandException damaged() {

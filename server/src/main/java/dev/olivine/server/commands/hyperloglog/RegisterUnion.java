@@ -1,0 +1,103 @@
+package dev.olivine.server.commands.hyperloglog;
+
+import static dev.olivine.server.commands.hyperloglog.DenseRegisters.BITS;
+import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.HEADER_BYTES;
+import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.WORDS;
+
+import dev.olivine.storage.Bytes;
+
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Takes the highest rank of each register over some HyperLogLogs.
+ *
+ * <p>Dense registers are compared as they are packed, ten to a word. Some lie across two words, so
+ * there are two passes, and the second reads words that start half a word later. A pass gathers its
+ * result in a {@code long[]}: the JIT compiler uses vector instructions only if it can tell that
+ * the array that a loop writes is not one that it reads at another offset.
+ */
+final class RegisterUnion {
+    private static final int WORD_COUNT = (DenseRegisters.LENGTH - HEADER_BYTES) / Long.BYTES;
+    private static final int HALF_WORD = Long.BYTES / 2;
+    private static final long[] FIRST_TOP_BITS = topBits(0);
+    private static final long[] SECOND_TOP_BITS = topBits(HALF_WORD);
+
+    private RegisterUnion() {}
+
+    /**
+     * Returns the union of checked strings as a new dense one, with the header of the first. An
+     * impossible rank is reported as corruption.
+     */
+    static Bytes of(List<Bytes> values) {
+        Bytes union = Bytes.of(new byte[DenseRegisters.LENGTH]);
+        values.getFirst().slice(0, HEADER_BYTES).copyTo(union.array(), 0);
+        union.array()[HyperLogLogHeader.ENCODING_AT] = DenseRegisters.ENCODING;
+        if (hasDense(values)) {
+            long[] ranks = new long[WORD_COUNT];
+            pass(values, HEADER_BYTES, FIRST_TOP_BITS, ranks, union.array());
+            Arrays.fill(ranks, 0);
+            pass(values, HEADER_BYTES + HALF_WORD, SECOND_TOP_BITS, ranks, union.array());
+        }
+        for (Bytes value : values) {
+            if (!HyperLogLogHeader.isDense(value)) {
+                SparseRuns.raise(union, value);
+            }
+        }
+        return union;
+    }
+
+    static boolean hasDense(List<Bytes> values) {
+        return values.stream().anyMatch(HyperLogLogHeader::isDense);
+    }
+
+    private static void pass(
+            List<Bytes> values, int start, long[] tops, long[] ranks, byte[] union) {
+        for (Bytes value : values) {
+            if (HyperLogLogHeader.isDense(value)) {
+                raise(ranks, value.array(), value.offset() + start, tops);
+            }
+        }
+        if (addTo(union, start, ranks, tops) != 0) {
+            throw HyperLogLogHeader.damaged();
+        }
+    }
+
+    private static void raise(long[] ranks, byte[] source, int start, long[] tops) {
+        for (int i = 0; i < tops.length; i++) {
+            long old = ranks[i];
+            long other = (long) WORDS.get(source, start + i * Long.BYTES);
+            long top = tops[i];
+            long differing = old ^ other;
+            // The subtraction compares the lower five bits, and each top bit stops its borrow.
+            long byLowerBits = (other | top) - (old & ~top);
+            long rising = ((differing & other) | (~differing & byLowerBits)) & top;
+            ranks[i] = old ^ (differing & ((rising << 1) - (rising >>> (BITS - 1))));
+        }
+    }
+
+    /** Returns a number other than zero if a rank is above 51, or 110011 in binary. */
+    private static long addTo(byte[] union, int start, long[] ranks, long[] tops) {
+        long impossible = 0;
+        for (int i = 0; i < tops.length; i++) {
+            long word = ranks[i];
+            int at = start + i * Long.BYTES;
+            WORDS.set(union, at, (long) WORDS.get(union, at) | word);
+            impossible |= word & (word << 1) & (word << 2 | word << 3) & tops[i];
+        }
+        return impossible;
+    }
+
+    /** Returns the top bit of each register that lies in one word, if words start at an offset. */
+    private static long[] topBits(int offset) {
+        long[] tops = new long[WORD_COUNT - Math.ceilDiv(offset, Long.BYTES)];
+        for (int register = 0; register < HyperLogLogHeader.REGISTERS; register++) {
+            int lowest = register * BITS - offset * Byte.SIZE;
+            int word = lowest / Long.SIZE;
+            if (lowest >= 0 && word < tops.length && lowest % Long.SIZE + BITS <= Long.SIZE) {
+                tops[word] |= 1L << (lowest % Long.SIZE + BITS - 1);
+            }
+        }
+        return tops;
+    }
+}
