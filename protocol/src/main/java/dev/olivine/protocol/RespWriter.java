@@ -102,12 +102,16 @@ public class RespWriter {
         }
     }
 
-    /** Like {@link #score}, for a number that is already formatted. */
-    public final void decimal(String digits) {
-        if (version == 3) {
-            line(',', digits);
-        } else {
-            bulk(digits);
+    /** Like {@link #score}, for a number with up to 17 decimal places. */
+    public final void decimal(FixedPoint number) {
+        byte[] text = new byte[FixedPoint.MAX_LENGTH];
+        int length = number.write(text, 0);
+        if (version == 2) {
+            bulk(text, 0, length);
+        } else if (ensure(length + 3L)) {
+            buffer[size] = ',';
+            System.arraycopy(text, 0, buffer, size + 1, length);
+            endLine(size + 1 + length);
         }
     }
 

@@ -14,8 +14,9 @@ import static dev.olivine.server.commands.geo.GeoPoint.MAX_LONGITUDE;
 record GeoCell(long column, long row, int level) {
     static final int FINEST = 26;
 
-    private static final long ROW_BITS = 0x5555_5555_5555_5555L;
-    private static final long COLUMN_BITS = ROW_BITS << 1;
+    static final long ROW_BITS = 0x5555_5555_5555_5555L;
+    static final long COLUMN_BITS = ROW_BITS << 1;
+    private static final double FINEST_SHARE = 1.0 / (1L << FINEST);
     private static final String BASE_32 = "0123456789bcdefghjkmnpqrstuvwxyz";
 
     static GeoCell around(GeoPoint point, int level) {
@@ -82,7 +83,7 @@ record GeoCell(long column, long row, int level) {
     }
 
     private double edge(long index, double max) {
-        return (double) index / (1L << level) * (2 * max) - max;
+        return (double) (index << (FINEST - level)) * FINEST_SHARE * (2 * max) - max;
     }
 
     private int scoreBits() {

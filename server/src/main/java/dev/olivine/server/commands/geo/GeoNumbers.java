@@ -1,5 +1,7 @@
 package dev.olivine.server.commands.geo;
 
+import dev.olivine.protocol.FixedPoint;
+import dev.olivine.protocol.Integers;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.session.Reply;
@@ -9,7 +11,8 @@ import java.math.RoundingMode;
 
 /** Reads and prints coordinates and distances as Valkey does. */
 final class GeoNumbers {
-    private static final double DECIMALS = 1e17;
+    private static final double DECIMALS = (double) FixedPoint.ONE;
+    private static final int DISTANCE_STEPS = 10_000;
 
     private GeoNumbers() {}
 
@@ -29,14 +32,20 @@ final class GeoNumbers {
 
     /** Writes a distance as a string with four decimals, in both RESP2 and RESP3. */
     static void writeDistance(Reply reply, double distance) {
-        reply.bulk(BigDecimal.valueOf((long) Math.rint(distance * 10_000), 4).toPlainString());
+        long steps = (long) Math.rint(distance * DISTANCE_STEPS);
+        byte[] text = new byte[Integers.MAX_LENGTH];
+        int point = Integers.write(steps / DISTANCE_STEPS, text, 0);
+        // Adding 10,000 keeps the leading zeros. The decimal point then overwrites its leading 1.
+        int end = Integers.write(DISTANCE_STEPS + steps % DISTANCE_STEPS, text, point);
+        text[point] = '.';
+        reply.bulk(text, 0, end);
     }
 
     /** Writes a longitude and a latitude, each with up to 17 decimals. */
     static void writePoint(Reply reply, GeoPoint point) {
         reply.array(2);
-        reply.decimal(coordinate(point.longitude()));
-        reply.decimal(coordinate(point.latitude()));
+        reply.decimal(rounded(point.longitude()));
+        reply.decimal(rounded(point.latitude()));
     }
 
     /** Formats a number as C's {@code %f} does. */
@@ -51,21 +60,13 @@ final class GeoNumbers {
         return Math.copySign(1, value) < 0 ? "-" + digits : digits;
     }
 
-    private static String coordinate(double degrees) {
-        int whole = (int) Math.abs(degrees);
-        double fraction = Math.abs(degrees) - whole;
+    private static FixedPoint rounded(double degrees) {
+        int whole = (int) degrees;
+        double fraction = degrees - whole;
         // The product has more digits than a double holds. The fused multiply-add recovers those
         // lost to rounding.
         double scaled = Math.rint(fraction * DECIMALS);
-        long decimals = (long) scaled + (long) Math.rint(Math.fma(fraction, DECIMALS, -scaled));
-        StringBuilder text = new StringBuilder(degrees < 0 ? "-" : "").append(whole);
-        int point = text.length();
-        // Adding 10^17 keeps the leading zeros. The decimal point then overwrites its leading 1.
-        text.append((long) DECIMALS + decimals).setCharAt(point, '.');
-        int end = text.length();
-        while (text.charAt(end - 1) == '0') {
-            end--;
-        }
-        return text.substring(0, decimals == 0 ? point : end);
+        long lost = (long) Math.rint(Math.fma(fraction, DECIMALS, -scaled));
+        return new FixedPoint(whole, (long) scaled + lost);
     }
 }

@@ -31,12 +31,11 @@ final class ElementSorter {
      */
     private static final int ITEM_BYTES = 112;
 
-    private static final int MIN_BATCH = 1024;
-
     /**
-     * An element and its sort key, which is {@code text} with ALPHA and otherwise {@code number}.
+     * An element and its weight, which is {@code text} with ALPHA and otherwise in the sort key.
      */
-    private record WeightedElement(Bytes element, @Nullable Bytes text, double number) {}
+    private record WeightedElement(Bytes element, @Nullable Bytes text, long sortKey)
+            implements BoundedSorter.Item {}
 
     private final ServerCall call;
     private final SortOptions options;
@@ -71,36 +70,46 @@ final class ElementSorter {
     }
 
     private List<Bytes> sorted(SortPattern by, boolean alpha, int from, int to) {
-        Comparator<WeightedElement> order =
-                options.descending ? order(alpha).reversed() : order(alpha);
-        // Elements beyond the LIMIT are dropped in batches, so taking the first few of a large
-        // collection needs little time and memory.
-        long batch = Math.max(2L * to, MIN_BATCH);
-        call.memory().spend(ITEM_BYTES * Math.min(batch, source.size()));
-        List<WeightedElement> items = new ArrayList<>();
+        BoundedSorter<WeightedElement> sorter = new BoundedSorter<>(order(alpha), to);
+        call.memory().spend(ITEM_BYTES * Math.min(sorter.capacity(), source.size()));
         visitAll(
                 element -> {
                     Bytes weight = lookups.value(by, element);
-                    items.add(new WeightedElement(element, weight, alpha ? 0 : number(weight)));
-                    if (items.size() == batch) {
-                        items.sort(order);
-                        items.subList(to, items.size()).clear();
-                    }
+                    long key = alpha ? keyOf(weight) : BoundedSorter.keyOf(number(weight));
+                    sorter.add(
+                            new WeightedElement(
+                                    element,
+                                    alpha ? weight : null,
+                                    options.descending ? ~key : key));
                 });
-        items.sort(order);
-        return items.subList(from, to).stream().map(WeightedElement::element).toList();
+        List<WeightedElement> sorted = sorter.sort();
+        List<Bytes> elements = new ArrayList<>(to - from);
+        for (int i = from; i < to; i++) {
+            elements.add(sorted.get(i).element());
+        }
+        return elements;
     }
 
     private Comparator<WeightedElement> order(boolean alpha) {
-        if (!alpha) {
-            return Comparator.comparingDouble(WeightedElement::number)
-                    .thenComparing(WeightedElement::element);
+        // The sort is stable, so with ALPHA a list's ties keep their order.
+        boolean breaksTies = !alpha || !(source instanceof ListValue);
+        return (a, b) -> {
+            if (a.sortKey() != b.sortKey()) {
+                return Long.compare(a.sortKey(), b.sortKey());
+            }
+            int order = compare(a.text(), b.text());
+            order = order == 0 && breaksTies ? a.element().compareTo(b.element()) : order;
+            return options.descending ? -order : order;
+        };
+    }
+
+    /** Returns the first eight bytes of a text, as a number that sorts as they do. */
+    private static long keyOf(@Nullable Bytes text) {
+        long key = 0;
+        for (int i = 0; text != null && i < Math.min(text.length(), Long.BYTES); i++) {
+            key |= (long) text.at(i) << (Long.SIZE - Byte.SIZE * (i + 1));
         }
-        Comparator<WeightedElement> byText = (a, b) -> compare(a.text(), b.text());
-        // The sort is stable, so a list's ties keep their order. Other types break ties by element.
-        return source instanceof ListValue
-                ? byText
-                : byText.thenComparing(WeightedElement::element);
+        return key ^ Long.MIN_VALUE;
     }
 
     /**

@@ -4,8 +4,6 @@ import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.List;
-
 /**
  * A BY or GET pattern. The element replaces its first "*" to give the key of a string or, if "->"
  * and a field name follow, the key of a hash.
@@ -28,11 +26,9 @@ sealed interface SortPattern {
          */
         Bytes name(Bytes element) {
             byte[] name = new byte[(int) nameLength(element)];
-            int at = 0;
-            for (Bytes part : List.of(prefix, element, suffix)) {
-                System.arraycopy(part.array(), part.offset(), name, at, part.length());
-                at += part.length();
-            }
+            prefix.copyTo(name, 0);
+            element.copyTo(name, prefix.length());
+            suffix.copyTo(name, name.length - suffix.length());
             return Bytes.of(name);
         }
     }
