@@ -26,6 +26,10 @@ final class Crc64 {
                     ofWord((long) WORD.get(bytes, at + Long.BYTES), 0)
                             ^ ofWord(crc ^ (long) WORD.get(bytes, at), Long.BYTES);
         }
+        if (end - at >= Long.BYTES) {
+            crc = ofWord(crc ^ (long) WORD.get(bytes, at), 0);
+            at += Long.BYTES;
+        }
         for (; at < end; at++) {
             crc = TABLE[((int) crc ^ bytes[at]) & 0xFF] ^ (crc >>> 8);
         }

@@ -6,12 +6,12 @@ import dev.olivine.storage.value.Entry;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * What DUMP and FUNCTION DUMP give: records as an RDB file has them, the version in two bytes, and
@@ -28,7 +28,12 @@ public final class DumpPayload {
     }
 
     private static final int FOOTER_BYTES = 2 + Long.BYTES;
-    private static final int BUFFER_BYTES = 512;
+
+    /** The room for the codes, the lengths and the footer around a value. */
+    private static final int FRAMING_BYTES = 32;
+
+    /** The most that is allocated on a guess at a payload's size. */
+    private static final int MAX_GUESS_BYTES = 32 * 1024;
 
     private final Bytes records;
     private final int version;
@@ -45,11 +50,17 @@ public final class DumpPayload {
      */
     public static Bytes of(Entry entry, RdbDialect forFieldDeadlines, Memory memory) {
         RdbDialect dialect = FieldDeadlines.areIn(entry) ? forFieldDeadlines : RdbDialect.COMMON;
-        return encode(out -> new ValueWriter(out, dialect).write(entry, null), dialect, memory);
+        // Numbers take more room in a payload than in a collection.
+        long likelyBytes = entry.isString() ? entry.length() : 2 * entry.heapBytes();
+        return encode(
+                out -> new ValueWriter(out, dialect).write(entry, null),
+                dialect,
+                likelyBytes,
+                memory);
     }
 
     public static Bytes ofLibraries(List<Bytes> sources, Memory memory) {
-        return encode(out -> RdbWriter.writeLibraries(out, sources), RdbDialect.COMMON, memory);
+        return encode(out -> RdbWriter.writeLibraries(out, sources), RdbDialect.COMMON, 0, memory);
     }
 
     /** Returns null if the version is unknown or the checksum is wrong. */
@@ -99,30 +110,24 @@ public final class DumpPayload {
         return new RdbInput(records, "the payload", memory::claim);
     }
 
-    /** Writes twice, first to measure, so that a large payload is allocated once. */
-    private static Bytes encode(Content content, RdbDialect dialect, Memory memory) {
-        long size = write(content, dialect, OutputStream.nullOutputStream());
-        memory.claim(size);
-        ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(size));
-        write(
-                content,
-                dialect,
-                new OutputStream() {
-                    @Override
-                    public void write(int b) {
-                        bytes.put((byte) b);
-                    }
-
-                    @Override
-                    public void write(byte[] array, int offset, int length) {
-                        bytes.put(array, offset, length);
-                    }
-                });
-        return Bytes.of(bytes.array());
+    /** Writes into a small array. If that is too small, it writes again, knowing the exact size. */
+    private static Bytes encode(
+            Content content, RdbDialect dialect, long likelyBytes, Memory memory) {
+        RdbOutput first =
+                write(
+                        content,
+                        dialect,
+                        (int) Math.min(likelyBytes + FRAMING_BYTES, MAX_GUESS_BYTES));
+        memory.claim(first.size());
+        Bytes whole = first.whole();
+        return whole != null
+                ? whole
+                : Objects.requireNonNull(
+                        write(content, dialect, Math.toIntExact(first.size())).whole());
     }
 
-    private static long write(Content content, RdbDialect dialect, OutputStream memory) {
-        RdbOutput out = new RdbOutput(memory, BUFFER_BYTES);
+    private static RdbOutput write(Content content, RdbDialect dialect, int capacity) {
+        RdbOutput out = new RdbOutput(null, capacity);
         try {
             content.writeTo(out);
             out.unsignedByte(dialect.version);
@@ -131,6 +136,6 @@ public final class DumpPayload {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return out.size();
+        return out;
     }
 }

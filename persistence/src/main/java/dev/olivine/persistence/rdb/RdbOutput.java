@@ -2,56 +2,72 @@ package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /** Writes the numbers and strings of an RDB file or payload. Strings are stored as they are. */
 final class RdbOutput {
-    private final OutputStream out;
-    private final ByteBuffer buffer;
+    private static final VarHandle WORD =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+    private final @Nullable OutputStream out;
+    private final byte[] buffer;
+    private int held;
     private long checksum;
     private long emitted;
 
-    RdbOutput(OutputStream out, int bufferBytes) {
+    /** Without a stream, the output is only measured unless all of it {@linkplain #whole fits}. */
+    RdbOutput(@Nullable OutputStream out, int bufferBytes) {
         this.out = out;
-        this.buffer = ByteBuffer.allocate(bufferBytes);
+        this.buffer = new byte[bufferBytes];
     }
 
     /** Returns how many bytes have been written. */
     long size() {
-        return emitted + buffer.position();
+        return emitted + held;
+    }
+
+    /** Returns all that has been written, or null if the buffer could not hold it. */
+    @Nullable Bytes whole() {
+        return emitted == 0 ? new Bytes(buffer, 0, held) : null;
     }
 
     void unsignedByte(int value) throws IOException {
-        bufferWithSpace().put((byte) value);
+        put(value, 1);
     }
 
     /** Writes eight bytes. */
     void littleEndian(long value) throws IOException {
-        bigEndian(Long.reverseBytes(value));
+        put(value, Long.BYTES);
     }
 
     /** Writes eight bytes. */
     void bigEndian(long value) throws IOException {
-        bufferWithSpace().putLong(value);
+        littleEndian(Long.reverseBytes(value));
     }
 
     /** Writes four bytes. */
     void littleEndianInt(int value) throws IOException {
-        bufferWithSpace().putInt(Integer.reverseBytes(value));
+        put(value, Integer.BYTES);
     }
 
     /** Writes an unsigned number of up to 64 bits, in the encoding of lengths. */
     void length(long length) throws IOException {
         if (length >>> 6 == 0) {
-            bufferWithSpace().put((byte) length);
+            put(length, 1);
         } else if (length >>> 14 == 0) {
-            bufferWithSpace().putShort((short) (RdbFormat.LENGTH_14_BITS << 8 | length));
+            put(Short.reverseBytes((short) (RdbFormat.LENGTH_14_BITS << 8 | length)), Short.BYTES);
         } else if (length >>> 32 == 0) {
-            bufferWithSpace().put((byte) RdbFormat.LENGTH_32_BITS).putInt((int) length);
+            unsignedByte(RdbFormat.LENGTH_32_BITS);
+            littleEndianInt(Integer.reverseBytes((int) length));
         } else {
-            bufferWithSpace().put((byte) RdbFormat.LENGTH_64_BITS).putLong(length);
+            unsignedByte(RdbFormat.LENGTH_64_BITS);
+            bigEndian(length);
         }
     }
 
@@ -61,40 +77,44 @@ final class RdbOutput {
     }
 
     void bytes(Bytes bytes) throws IOException {
-        if (bytes.length() > buffer.remaining()) {
+        if (bytes.length() > buffer.length - held) {
             flush();
         }
-        if (bytes.length() > buffer.remaining()) {
+        if (bytes.length() > buffer.length) {
             emit(bytes.array(), bytes.offset(), bytes.length());
         } else {
-            buffer.put(bytes.array(), bytes.offset(), bytes.length());
+            bytes.copyTo(buffer, held);
+            held += bytes.length();
         }
     }
 
     /** Ends with the checksum of all before it. */
     void finish() throws IOException {
-        flush();
-        littleEndian(checksum);
-        flush();
-    }
-
-    /** Returns the buffer, with room for any number. */
-    private ByteBuffer bufferWithSpace() throws IOException {
-        if (buffer.remaining() <= Long.BYTES) {
+        littleEndian(Crc64.update(checksum, buffer, 0, held));
+        if (out != null) {
             flush();
         }
-        return buffer;
     }
 
-    @SuppressWarnings("ByteBufferBackingArray") // Allocated above, so its array starts at 0.
+    /** Writes the lowest bytes of a number, lowest first. */
+    private void put(long number, int bytes) throws IOException {
+        if (buffer.length - held < Long.BYTES) {
+            flush();
+        }
+        WORD.set(buffer, held, number);
+        held += bytes;
+    }
+
     private void flush() throws IOException {
-        emit(buffer.array(), 0, buffer.position());
-        buffer.clear();
+        emit(buffer, 0, held);
+        held = 0;
     }
 
     private void emit(byte[] bytes, int offset, int length) throws IOException {
-        checksum = Crc64.update(checksum, bytes, offset, length);
         emitted += length;
-        out.write(bytes, offset, length);
+        if (out != null) {
+            checksum = Crc64.update(checksum, bytes, offset, length);
+            out.write(bytes, offset, length);
+        }
     }
 }
