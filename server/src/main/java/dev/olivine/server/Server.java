@@ -93,11 +93,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
                         ? null
                         : new Network(
                                 listeners,
-                                new ConnectionManager(
-                                        frontend,
-                                        parts.clients,
-                                        parts.buffers,
-                                        threads.named("fairness")));
+                                new ConnectionManager(frontend, parts.clients, parts.buffers));
     }
 
     /**

@@ -65,6 +65,10 @@ final class Connection implements ClientConnection, RequestLimits {
 
     private static final long HANDSHAKE_MILLIS = 10_000;
     private static final long MAX_INPUT_BYTES_BEFORE_AUTH = 256 * 1024;
+
+    /** More replies than this are written at once, while they are in the processor's cache. */
+    private static final int MAX_DEFERRED_BYTES = 16 * 1024;
+
     private static final long NEVER = Long.MAX_VALUE;
 
     private final ClientSocket clientSocket;
@@ -77,6 +81,7 @@ final class Connection implements ClientConnection, RequestLimits {
     private final RequestReader reader;
 
     private final ConnectionInput input;
+    private final InputPolling polling;
     private final ConnectionOutput output;
     private final OutputLimitCheck outputLimits;
     private final RequestPipeline requests;
@@ -119,6 +124,7 @@ final class Connection implements ClientConnection, RequestLimits {
                         account,
                         this::maxRequestBytes,
                         session.blocking()::abandon);
+        this.polling = new InputPolling(clientSocket.input(), manager.fairness());
         this.output = new ConnectionOutput(clientSocket.output(), account, this::noteSent);
         this.outputLimits = new OutputLimitCheck(settings, session, output, account);
         this.requests =
@@ -227,8 +233,12 @@ final class Connection implements ClientConnection, RequestLimits {
         while (true) {
             working = true;
             boolean needsInput = requests.run();
+            int replyBytes = session.reply().size();
+            if (needsInput && replyBytes > 0 && replyBytes <= MAX_DEFERRED_BYTES) {
+                manager.fairness().beforeWrite();
+            }
             working = false;
-            if (session.reply().size() > 0 && !flush()) {
+            if (replyBytes > 0 && !flush()) {
                 return false;
             }
             if (session.closing().waitsForServer()) {
@@ -246,15 +256,16 @@ final class Connection implements ClientConnection, RequestLimits {
                 }
             }
             Subscriber subscriber = session.subscriptions().subscriber();
+            long repliedNanos = System.nanoTime();
             // Do not yield in mid-batch: many publishers would outrun one buffer for each turn.
             if (subscriber == null || !subscriber.pushQueue().isMidBatch()) {
-                manager.yieldIfNeeded(session);
+                manager.fairness().afterWrite(repliedNanos);
             }
             BlockedClient blockedClient = session.blocking().current();
             if (blockedClient != null) {
                 awaitUnblocked(blockedClient, subscriber);
             }
-            if (needsInput && awaitInput(subscriber) && !fill()) {
+            if (needsInput && awaitInput(subscriber, repliedNanos) && !fill()) {
                 closeGracefully(); // A TLS client waits to be told that the output has ended too.
                 return true;
             }
@@ -277,8 +288,12 @@ final class Connection implements ClientConnection, RequestLimits {
     }
 
     /** Returns whether to read from the socket now, or false if a pushed message arrived first. */
-    private boolean awaitInput(@Nullable Subscriber subscriber) {
+    private boolean awaitInput(@Nullable Subscriber subscriber, long repliedNanos)
+            throws IOException {
         if (subscriber == null || !subscriber.expectsMessages()) {
+            if (input.readsSocketDirectly()) {
+                polling.poll(repliedNanos);
+            }
             return true;
         }
         return input.awaitInputOr(() -> hasPushedMessages(subscriber));

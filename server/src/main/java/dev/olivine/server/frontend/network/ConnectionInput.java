@@ -191,6 +191,11 @@ final class ConnectionInput extends InputStream {
         }
     }
 
+    /** Whether the next read will go to the socket. Only the serving thread may ask. */
+    boolean readsSocketDirectly() {
+        return !mayHaveSpool;
+    }
+
     long spoolBytes() {
         return spoolBytes;
     }

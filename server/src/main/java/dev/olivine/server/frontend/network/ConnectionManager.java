@@ -25,7 +25,6 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -59,17 +58,13 @@ public final class ConnectionManager {
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
 
     private final Set<ClientSocket> lastToClose = ConcurrentHashMap.newKeySet();
-    private final SchedulerFairness fairness;
+    private final SchedulerFairness fairness = new SchedulerFairness();
     private final long startNanos = System.nanoTime();
     private volatile long now;
     private volatile boolean killed;
 
     public ConnectionManager(
-            FrontendServices server,
-            ClientRegistry clients,
-            ClientMemoryPool pool,
-            ThreadFactory threads) {
-        this.fairness = new SchedulerFairness(threads);
+            FrontendServices server, ClientRegistry clients, ClientMemoryPool pool) {
         this.server = server;
         this.settings = server.settings();
         this.clients = clients;
@@ -118,7 +113,7 @@ public final class ConnectionManager {
 
     /** Closes the sockets of the clients that asked for the shutdown, now that it is complete. */
     public void close() {
-        fairness.close();
+
         lastToClose.forEach(Sockets::close);
     }
 
@@ -133,8 +128,8 @@ public final class ConnectionManager {
         return now;
     }
 
-    void yieldIfNeeded(ClientSession session) {
-        fairness.yieldIfNeeded(session.id());
+    SchedulerFairness fairness() {
+        return fairness;
     }
 
     void unregister(ClientSession session) {
