@@ -1,47 +1,81 @@
 package dev.olivine.benchmarks;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 
 /** Reads the command line, and runs the sections. */
 final class BenchmarkMain {
     private static final String USAGE =
             """
-            Usage: bin/benchmark [--rounds N] [--only REGEX] [--alone]
-                   bin/benchmark --chart FILE
+            Usage: bin/benchmark [SECTION...] [--only REGEX] [--rounds N] [--longer N] [--alone]
+                   bin/benchmark jmh [JMH's arguments]
 
-            Measures Olivine and its peers in turns, and prints Markdown tables with the medians of
-            N rounds (5). --only picks by "section: row", as in 'strings', 'suite: L' or 'BullMQ'.
-            --alone leaves the peers out. --chart draws the rates in a file of such tables as SVG.
+            Measures Olivine and its peers in turns, and prints Markdown tables with each target.
 
-            Sections: strings, unpinned, default suite, random suite, functions, collections,
-            keys, connections, applications, on disk, start, five million, small collections,
-            flood, cores, cluster.
+              --only REGEX  only the rows whose names contain a match
+              --rounds N    print the medians of N rounds (3)
+              --longer N    make each turn and warm-up N times as long (1)
+              --alone       leave the peers out
 
             It needs Linux, two idle cores, and the peers in $OLIVINE_PEERS (default .peers): see
-            bin/install-peers --all.
+            bin/install-peers --all. With no section named, it runs those marked with a star.
+
             """;
 
-    private static final List<BenchmarkSection> SECTIONS =
+    /** Measures the rows that the setup wants, and prints its tables. */
+    private interface SectionBody {
+        void measure(BenchmarkSetup setup) throws IOException, InterruptedException;
+    }
+
+    private record BenchmarkSection(String name, SectionBody body, String about) {}
+
+    private static final List<BenchmarkSection> BY_DEFAULT =
             List.of(
-                    RateSections::strings,
-                    RateSections::unpinned,
-                    RateSections::suites,
-                    RateSections::functions,
-                    RateSections::collections,
-                    RateSections::growth,
-                    RateSections::applications,
-                    RateSections::onDisk,
-                    FootprintSections::start,
-                    FiveMillionKeysSection::measure,
-                    FootprintSections::smallCollections,
-                    FloodSection::measure,
-                    CoreScalingSection::measure,
-                    ReplicationSection::measure);
+                    new BenchmarkSection(
+                            "clients", ClientsSection::measure, "GET and SET with short pipelines"),
+                    new BenchmarkSection(
+                            "workloads",
+                            WorkloadSections::workloads,
+                            "everyday workloads at depth 100"),
+                    new BenchmarkSection(
+                            "suite", SuiteSection::measure, "the tests of valkey-benchmark"),
+                    new BenchmarkSection(
+                            "commands", WorkloadSections::commands, "every other command"),
+                    new BenchmarkSection(
+                            "disk", WorkloadSections::onDisk, "values on disk, beside Kvrocks"),
+                    new BenchmarkSection(
+                            "start", StartSection::measure, "a new server's first five seconds"),
+                    new BenchmarkSection(
+                            "growth",
+                            GrowthSection::measure,
+                            "waits while the table grows or the log is rewritten"),
+                    new BenchmarkSection(
+                            "memory",
+                            MemorySection::measure,
+                            "RSS and restarts with millions of keys"),
+                    new BenchmarkSection(
+                            "threads",
+                            InProcessSections::threads,
+                            "two threads over one, with no sockets"),
+                    new BenchmarkSection(
+                            "embedded", InProcessSections::embedded, "the embedded API"));
+
+    private static final List<BenchmarkSection> ON_REQUEST =
+            List.of(
+                    new BenchmarkSection(
+                            "scripts",
+                            ScriptsSection::measure,
+                            "a rate limiter, functions and BullMQ"),
+                    new BenchmarkSection(
+                            "flood", FloodSection::measure, "a lone client beside greedy ones"),
+                    new BenchmarkSection(
+                            "cluster",
+                            ClusterSection::measure,
+                            "three nodes beside Valkey with replicas"));
 
     private BenchmarkMain() {}
 
@@ -56,40 +90,58 @@ final class BenchmarkMain {
     }
 
     private static void run(List<String> arguments) throws IOException, InterruptedException {
-        int rounds = 5;
+        List<BenchmarkSection> sections = new ArrayList<>();
+        int rounds = 3;
+        int longer = 1;
         String only = "";
         boolean alone = false;
         for (var words = arguments.iterator(); words.hasNext(); ) {
-            String flag = words.next();
-            if (flag.equals("--help")) {
-                System.out.print(USAGE);
+            String word = words.next();
+            if (word.equals("--help")) {
+                printUsage();
                 return;
-            } else if (flag.equals("--alone")) {
+            } else if (word.equals("--alone")) {
                 alone = true;
-            } else if (flag.equals("--chart") && words.hasNext()) {
-                System.out.print(RateChart.of(Files.readString(Path.of(words.next()))));
-                return;
-            } else if (flag.equals("--only") && words.hasNext()) {
+            } else if (word.equals("--only") && words.hasNext()) {
                 only = words.next();
-            } else if (flag.equals("--rounds") && words.hasNext()) {
-                rounds = parseRounds(words.next());
+            } else if (word.equals("--rounds") && words.hasNext()) {
+                rounds = parseCount(word, words.next());
+            } else if (word.equals("--longer") && words.hasNext()) {
+                longer = parseCount(word, words.next());
             } else {
-                throw new IOException("cannot make sense of " + flag + "\n" + USAGE);
+                sections.add(sectionNamed(word));
             }
         }
-        BenchmarkSetup setup = new BenchmarkSetup(rounds, Pattern.compile(only), alone);
-        System.out.print(setup.versions());
-        for (BenchmarkSection section : SECTIONS) {
-            section.measure(setup);
-        }
-        if (!setup.hasMatched()) {
-            throw new IOException("no row matches '" + only + "'");
+        try (BenchmarkSetup setup =
+                new BenchmarkSetup(rounds, longer, Pattern.compile(only), alone)) {
+            System.out.print(setup.versions());
+            for (BenchmarkSection section : sections.isEmpty() ? BY_DEFAULT : sections) {
+                long start = System.nanoTime();
+                section.body().measure(setup);
+                System.err.printf(
+                        "%s took %.0f s%n", section.name(), (System.nanoTime() - start) / 1e9);
+            }
+            setup.checkOutcome();
         }
     }
 
-    private static int parseRounds(String text) throws IOException {
-        if (!text.matches("[1-9]\\d{0,3}")) {
-            throw new IOException("--rounds takes a number from 1 to 9999");
+    private static BenchmarkSection sectionNamed(String name) throws IOException {
+        return Stream.concat(BY_DEFAULT.stream(), ON_REQUEST.stream())
+                .filter(section -> section.name().equals(name))
+                .findFirst()
+                .orElseThrow(
+                        () -> new IOException("cannot make sense of " + name + "; try --help"));
+    }
+
+    private static void printUsage() {
+        System.out.print(USAGE);
+        BY_DEFAULT.forEach(each -> System.out.printf("* %-11s%s%n", each.name(), each.about()));
+        ON_REQUEST.forEach(each -> System.out.printf("  %-11s%s%n", each.name(), each.about()));
+    }
+
+    private static int parseCount(String flag, String text) throws IOException {
+        if (!text.matches("[1-9]\\d{0,2}")) {
+            throw new IOException(flag + " takes a number from 1 to 999");
         }
         return Integer.parseInt(text);
     }

@@ -1,61 +1,61 @@
 package dev.olivine.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.olivine.benchmarks.load.TlsCertificate;
+import dev.olivine.benchmarks.load.Workload;
+import dev.olivine.benchmarks.load.WorkloadFile;
+
+import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The machine and programs that the benchmark runs on, and what its user has asked for. */
-final class BenchmarkSetup {
-    /** Where a process runs. */
-    enum CpuPinning {
-        SERVERS_CORE,
-        CLIENTS_CORE,
-        ANYWHERE
-    }
-
+/** The programs that the benchmark runs, and what its user has asked for. */
+final class BenchmarkSetup implements AutoCloseable {
     final int rounds;
+    final int longer;
     final Path checkout = Path.of(System.getProperty("olivine.checkout"));
     final Path peers = Path.of(System.getProperty("olivine.peers"));
+    final CoreAssignment cores = new CoreAssignment();
+    final TlsCertificate certificate = TlsCertificate.createIn(Files.createTempDirectory("tls"));
+
     private final Pattern only;
     private final boolean alone;
-    private final int[] cores = allowedCores();
-    private final TlsCertificate certificate;
+    private final List<String> failedRows = new ArrayList<>();
     private boolean matched;
+    private @Nullable SideBySide shared;
 
-    BenchmarkSetup(int rounds, Pattern only, boolean alone)
+    BenchmarkSetup(int rounds, int longer, Pattern only, boolean alone)
             throws IOException, InterruptedException {
         this.rounds = rounds;
+        this.longer = longer;
         this.only = only;
         this.alone = alone;
-        certificate = TlsCertificate.createIn(Files.createTempDirectory("tls"));
     }
 
-    TlsCertificate certificate() {
-        return certificate;
-    }
-
-    boolean wants(String section, String row) {
-        boolean wanted = only.matcher(section + ": " + row).find();
+    boolean wants(String row) {
+        boolean wanted = only.matcher(row).find();
         matched |= wanted;
         return wanted;
     }
 
-    boolean hasMatched() {
-        return matched;
+    /** Returns the rows of a file of workloads that the user wants. */
+    List<Workload> workloads(String file) throws IOException {
+        return WorkloadFile.read(file).stream().filter(each -> wants(each.name())).toList();
     }
 
-    /** Olivine, Valkey and Redis. */
+    /** Returns the length of a turn or a warm-up, as the user has stretched it. */
+    Duration millis(long usual) {
+        return Duration.ofMillis(usual * longer);
+    }
+
+    /** Returns Olivine, Valkey and Redis. */
     List<ServerProduct> products() {
         return olivineAnd(ServerProduct.VALKEY, ServerProduct.REDIS);
     }
@@ -66,71 +66,60 @@ final class BenchmarkSetup {
                 .toList();
     }
 
-    /** Each round starts with another one. */
+    /** Returns the servers that most sections share, so that Olivine warms up only once. */
+    SideBySide sharedServers() throws IOException, InterruptedException {
+        if (shared == null) {
+            shared = new SideBySide(this, products(), CpuPinning.SERVERS_CORE, MeasuredServer.TLS);
+        }
+        return shared;
+    }
+
+    /** Returns the order of a round, each of which starts with another server. */
     static <T> List<T> inTurn(List<T> all, int round) {
         List<T> turned = new ArrayList<>(all);
         Collections.rotate(turned, round);
         return turned;
     }
 
-    int core(int index) {
-        return cores[index];
-    }
-
-    int coreCount() {
-        return cores.length;
-    }
-
-    Path program(ServerProduct product) {
-        return switch (product) {
-            case OLIVINE -> checkout.resolve("bin/olivine");
-            case KVROCKS -> peers.resolve("kvrocks/bin/kvrocks");
-            case VALKEY, REDIS -> peers.resolve("%s/bin/%<s-server".formatted(product.lowerCase()));
-        };
-    }
-
-    ProcessBuilder process(CpuPinning place, Path program, List<String> arguments) {
-        List<String> words = new ArrayList<>();
-        if (place != CpuPinning.ANYWHERE) {
-            int core = cores[place == CpuPinning.SERVERS_CORE ? 0 : 1];
-            words.addAll(List.of("taskset", "-c", Integer.toString(core)));
+    Path program(ServerProduct product) throws IOException {
+        Path program =
+                switch (product) {
+                    case OLIVINE -> checkout.resolve("bin/olivine");
+                    case KVROCKS -> peers.resolve("kvrocks/bin/kvrocks");
+                    case VALKEY, REDIS ->
+                            peers.resolve("%s/bin/%<s-server".formatted(product.lowerCase()));
+                };
+        if (!Files.exists(program)) {
+            throw new IOException(program + " is missing; run bin/install-peers --all");
         }
-        words.add(program.toString());
-        words.addAll(arguments);
-        return new ProcessBuilder(words).redirectErrorStream(true);
-    }
-
-    /** Runs a process to its end, which must be a good one. */
-    static String outputOf(ProcessBuilder builder) throws IOException, InterruptedException {
-        Process process = builder.start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        if (process.waitFor() != 0) {
-            String tail = output.substring(Math.max(output.length() - 400, 0));
-            throw new IOException(String.join(" ", builder.command()) + " failed: " + tail);
-        }
-        return output;
+        return program;
     }
 
     String versions() throws IOException, InterruptedException {
         StringBuilder lines = new StringBuilder();
-        for (ServerProduct product :
-                olivineAnd(ServerProduct.VALKEY, ServerProduct.REDIS, ServerProduct.KVROCKS)) {
-            lines.append(
-                    outputOf(process(CpuPinning.ANYWHERE, program(product), List.of("--version"))));
+        for (ServerProduct product : products()) {
+            lines.append(cores.run(CpuPinning.ANYWHERE, program(product), List.of("--version")));
         }
         return lines.toString();
     }
 
-    private static int[] allowedCores() throws IOException {
-        String list = ProcessCounters.status(ProcessHandle.current().pid(), "Cpus_allowed_list");
-        Matcher spans = Pattern.compile("(\\d+)(?:-(\\d+))?").matcher(list);
-        return spans.results()
-                .flatMapToInt(
-                        span ->
-                                IntStream.rangeClosed(
-                                        Integer.parseInt(span.group(1)),
-                                        Integer.parseInt(
-                                                span.group(span.group(2) == null ? 1 : 2))))
-                .toArray();
+    void noteFailure(String row) {
+        failedRows.add(row);
+    }
+
+    /** Throws if nothing was measured, or a row failed. */
+    void checkOutcome() throws IOException {
+        if (!matched) {
+            throw new IOException("no row matches '" + only + "'");
+        } else if (!failedRows.isEmpty()) {
+            throw new IOException("these rows failed: " + String.join(", ", failedRows));
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (shared != null) {
+            shared.close();
+        }
     }
 }

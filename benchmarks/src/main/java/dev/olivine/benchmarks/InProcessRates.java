@@ -24,11 +24,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * For {@code bin/benchmark}: serves connections whose requests come from memory and whose replies
- * go nowhere, on one thread and then on two. It takes a number of rounds and two cores, and prints
- * a line a round: the work, and the two rates.
+ * For {@link InProcessSections}: serves connections whose requests come from memory and whose
+ * replies go nowhere, on one thread and then on two. It takes a number of rounds and two cores, and
+ * prints a line a round: the work, and the two rates.
  */
 final class InProcessRates {
+    static final String READS = "GET";
+
     private static final int KEYS = 1_000_000;
     private static final int PASSES = 2;
     private static final int MANY = 16;
@@ -63,8 +65,8 @@ final class InProcessRates {
             server.serve();
             InProcessRates rates = new InProcessRates(server, List.of(args));
             rates.rate(List.of(requests(SET, IntStream.range(0, KEYS))));
-            rates.measure("GET", GET);
-            rates.measure("SET, AOF", SET);
+            rates.measure(READS, GET);
+            rates.measure("SET with the log", SET);
         }
     }
 
@@ -89,15 +91,7 @@ final class InProcessRates {
     private void confineTo(int count) throws IOException, InterruptedException {
         ManagementFactory.getPlatformMXBean(VirtualThreadSchedulerMXBean.class)
                 .setParallelism(count);
-        String allowed = String.join(",", cores.subList(0, count));
-        String pid = Long.toString(ProcessHandle.current().pid());
-        Process taskset =
-                new ProcessBuilder("taskset", "-acp", allowed, pid)
-                        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                        .start();
-        if (taskset.waitFor() != 0) {
-            throw new IOException("taskset failed");
-        }
+        CoreAssignment.confineThisProcess(String.join(",", cores.subList(0, count)));
     }
 
     private static List<byte[]> inputs(

@@ -2,7 +2,6 @@ package dev.olivine.benchmarks;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.olivine.benchmarks.BenchmarkSetup.CpuPinning;
 import dev.olivine.benchmarks.load.Endpoint;
 
 import java.io.BufferedReader;
@@ -17,7 +16,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Matcher;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -30,6 +30,9 @@ final class MeasuredServer implements AutoCloseable {
     /** As {@link #NO_AOF}, with a port for TLS beside the plain one. */
     static final List<String> TLS = List.of("--save", "", "--appendonly", "no", "--tls-port");
 
+    private static final Pattern REWRITING =
+            Pattern.compile("aof_rewrite_(scheduled|in_progress):1");
+
     final ServerProduct product;
     final int port;
     private final BenchmarkSetup setup;
@@ -37,7 +40,7 @@ final class MeasuredServer implements AutoCloseable {
     private final Path directory = Files.createTempDirectory("server");
     private final int tlsPort = bind(0);
     private Process process;
-    private CpuPinning place;
+    private final CpuPinning place;
     private double startMillis;
 
     /** Starts a server, and waits for its first reply. */
@@ -84,16 +87,20 @@ final class MeasuredServer implements AutoCloseable {
         return startMillis;
     }
 
-    void restart(CpuPinning next) throws IOException, InterruptedException {
+    /** Stops it cleanly, and returns the seconds from its next launch until it serves its keys. */
+    double restartSeconds(long keys) throws IOException, InterruptedException {
         process.destroy();
         process.waitFor();
-        place = next;
         start();
+        if (Long.parseLong(ask("DBSIZE")) != keys) {
+            throw new IOException(product.title() + " came back with " + ask("DBSIZE") + " keys");
+        }
+        return startMillis / 1000;
     }
 
     /** Returns its plain port, or the one for TLS if it was started with {@link #TLS}. */
     Endpoint endpoint(boolean tls) throws IOException {
-        return tls ? new Endpoint(tlsPort, setup.certificate().client()) : new Endpoint(port);
+        return tls ? new Endpoint(tlsPort, setup.certificate.client()) : new Endpoint(port);
     }
 
     CpuSnapshot cpu() throws IOException {
@@ -102,7 +109,7 @@ final class MeasuredServer implements AutoCloseable {
 
     void awaitRewrite() throws IOException, InterruptedException {
         while (isRewriting()) {
-            Thread.sleep(20);
+            Thread.sleep(100);
         }
     }
 
@@ -110,7 +117,7 @@ final class MeasuredServer implements AutoCloseable {
         return new Socket(InetAddress.getLoopbackAddress(), port);
     }
 
-    /** Runs an inline command whose reply is a line or a string, and not an error. */
+    /** Runs an inline command whose reply must not be an error. See {@link #readReply}. */
     String ask(String command) throws IOException {
         String reply = exchange(command);
         if (reply.startsWith("-")) {
@@ -119,39 +126,27 @@ final class MeasuredServer implements AutoCloseable {
         return reply.substring(1);
     }
 
-    long keys() throws IOException {
-        return Long.parseLong(ask("DBSIZE"));
+    private boolean isRewriting() throws IOException {
+        return REWRITING.matcher(ask("INFO persistence")).find();
     }
 
-    /** A number from INFO persistence, or 0 if the server has none of that name. */
-    long persistence(String field) throws IOException {
-        Matcher found = Pattern.compile(field + ":(\\d+)").matcher(ask("INFO persistence"));
-        return found.find() ? Long.parseLong(found.group(1)) : 0;
+    /** Watches from another thread, so that asking holds up no client of the load generator. */
+    Future<Boolean> endOfRewrite() {
+        FutureTask<Boolean> end =
+                new FutureTask<>(
+                        () -> {
+                            awaitRewrite();
+                            return true;
+                        });
+        Thread.ofPlatform().daemon().start(end);
+        return end;
     }
 
-    /** Begins a rewrite, once any that the server has begun by itself is over. */
-    void beginRewrite() throws IOException, InterruptedException {
-        while (exchange("BGREWRITEAOF").contains("already in progress")) {
-            settle();
-        }
-        if (!isRewriting()) {
-            throw new IOException(product.title() + " did not begin a rewrite");
-        }
-    }
-
-    boolean isRewriting() throws IOException {
-        return persistence("aof_rewrite_scheduled") + persistence("aof_rewrite_in_progress") > 0;
-    }
-
-    /** Waits out the work that it has left running, which would slow the next one's turn. */
+    /** Waits out the work that it has left running, which would slow the next turn. */
     void settle() throws IOException, InterruptedException {
-        if (!flags.equals(NO_AOF)) {
-            Thread.sleep(150); // The servers look for a due rewrite ten times a second.
-            while (isRewriting()) {
-                Thread.sleep(50);
-            }
-            BenchmarkSetup.outputOf(new ProcessBuilder("sync"));
-        }
+        Thread.sleep(150); // The servers look for a due rewrite ten times a second.
+        awaitRewrite();
+        CoreAssignment.outputOf(new ProcessBuilder("sync", "--file-system", directory.toString()));
     }
 
     @Override
@@ -169,7 +164,7 @@ final class MeasuredServer implements AutoCloseable {
         List<String> arguments = new ArrayList<>(flags);
         if (flags.equals(TLS)) {
             arguments.add("" + tlsPort);
-            setup.certificate()
+            setup.certificate
                     .settings()
                     .forEach((name, value) -> arguments.addAll(List.of("--" + name, value)));
         }
@@ -178,7 +173,8 @@ final class MeasuredServer implements AutoCloseable {
         Path log = directory.resolve("output.txt");
         long started = System.nanoTime();
         process =
-                setup.process(place, setup.program(product), arguments)
+                setup.cores
+                        .process(place, setup.program(product), arguments)
                         .redirectOutput(log.toFile())
                         .start();
         while (!isReady()) {
@@ -202,10 +198,14 @@ final class MeasuredServer implements AutoCloseable {
 
     private String exchange(String command) throws IOException {
         try (Socket socket = connect()) {
-            socket.getOutputStream().write((command + "\r\n").getBytes(ISO_8859_1));
-            var in = new BufferedReader(new InputStreamReader(socket.getInputStream(), ISO_8859_1));
-            return readReply(in);
+            return exchange(socket, command);
         }
+    }
+
+    String exchange(Socket socket, String command) throws IOException {
+        socket.getOutputStream().write((command + "\r\n").getBytes(ISO_8859_1));
+        return readReply(
+                new BufferedReader(new InputStreamReader(socket.getInputStream(), ISO_8859_1)));
     }
 
     /** Returns a reply's type and then its text. Of an array, it returns the last element. */

@@ -6,8 +6,7 @@ import java.nio.file.Path;
 
 /** What Linux knows of a process. */
 final class ProcessCounters {
-    /** Times in a stat file are in hundredths of a second. */
-    private static final long TICK_NANOS = 10_000_000;
+    private static final double TICKS_PER_SECOND = 100;
 
     // Counted from the field after the name.
     private static final int OWN_TIMES_AT = 11;
@@ -27,29 +26,20 @@ final class ProcessCounters {
         return megabytes(status(pid, "VmRSS"));
     }
 
-    /** The most that was resident since {@link #forgetPeak}. */
-    static double peakMegabytes(long pid) throws IOException {
-        return megabytes(status(pid, "VmHWM"));
-    }
-
-    static void forgetPeak(long pid) throws IOException {
-        Files.writeString(file(pid, "clear_refs"), "5");
-    }
-
     /** The processor time of a process, and of its children that have ended. */
-    static long cpuNanos(long pid) throws IOException {
+    static double cpuSeconds(long pid) throws IOException {
         return times(pid, OWN_TIMES_AT) + times(pid, CHILDRENS_TIMES_AT);
     }
 
     /** The processor time of the programs that this one has run to their end. */
-    static long childrensCpuNanos() throws IOException {
+    static double childrensCpuSeconds() throws IOException {
         return times(ProcessHandle.current().pid(), CHILDRENS_TIMES_AT);
     }
 
-    private static long times(long pid, int at) throws IOException {
+    private static double times(long pid, int at) throws IOException {
         String[] fields =
                 Files.readString(file(pid, "stat")).replaceFirst(".*\\) ", "").split(" ", -1);
-        return (Long.parseLong(fields[at]) + Long.parseLong(fields[at + 1])) * TICK_NANOS;
+        return (Long.parseLong(fields[at]) + Long.parseLong(fields[at + 1])) / TICKS_PER_SECOND;
     }
 
     private static double megabytes(String kilobytes) {

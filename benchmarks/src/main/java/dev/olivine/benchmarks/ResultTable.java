@@ -1,88 +1,64 @@
 package dev.olivine.benchmarks;
 
 import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.LinkedHashMap;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 
-/** What each product has scored in each row, round after round, on its way to Markdown. */
-final class ResultTable<T> {
-    /** The heading of the last column of a table of rates. */
-    static final String RATIO = "Olivine / faster peer";
+/** A Markdown table with each server's median, Olivine's ratio to the better peer, and a target. */
+final class ResultTable {
+    private final String heading;
+    private final List<ServerProduct> products;
+    private final List<List<String>> rows = new ArrayList<>();
 
-    private final Map<String, Map<ServerProduct, List<T>>> rows = new LinkedHashMap<>();
-
-    void add(String row, ServerProduct product, T sample) {
-        rows.computeIfAbsent(row, _ -> new EnumMap<>(ServerProduct.class))
-                .computeIfAbsent(product, _ -> new ArrayList<>())
-                .add(sample);
+    /** The heading is that of the first column, and names the unit. */
+    ResultTable(String heading, List<ServerProduct> products) {
+        this.heading = heading;
+        this.products = products;
     }
 
-    void print(String caption, Function<List<T>, String> cell) {
-        print(caption, cell, "", _ -> "");
+    void add(String name, Samples<Double> figures, Target target) {
+        add(name, figures, target, target.describe(target.measured(figures)));
     }
 
-    /** Prints a column for each product, and one more unless its heading is empty. */
-    void print(
-            String caption,
-            Function<List<T>, String> cell,
-            String lastHeading,
-            Function<Map<ServerProduct, List<T>>, String> lastCell) {
-        List<String> headings = new ArrayList<>(List.of("Work"));
-        rows.values().iterator().next().keySet().forEach(product -> headings.add(product.title()));
-        if (!lastHeading.isEmpty()) {
-            headings.add(lastHeading);
+    void add(String name, Samples<Double> figures, Target target, String verdict) {
+        List<String> cells = new ArrayList<>(List.of(name));
+        products.forEach(product -> cells.add(number(Samples.median(figures.of(product)))));
+        cells.addAll(List.of(number(target.ratio(figures)), verdict));
+        rows.add(cells);
+        System.err.println(line(cells));
+    }
+
+    /** Adds a row that sums up the others' ratios. */
+    void addSummary(String name, double ratio, Target target) {
+        List<String> cells = new ArrayList<>(List.of("**" + name + "**"));
+        cells.addAll(Collections.nCopies(products.size(), ""));
+        cells.addAll(List.of(number(ratio), target.describe(ratio)));
+        rows.add(cells);
+    }
+
+    void print() {
+        List<String> headings = new ArrayList<>(List.of(heading));
+        products.forEach(product -> headings.add(product.title()));
+        headings.addAll(List.of("Ratio", "Target"));
+        print(headings, rows);
+    }
+
+    /** Prints nothing if there are no rows. */
+    static void print(List<String> headings, List<List<String>> rows) {
+        if (!rows.isEmpty()) {
+            System.out.printf("%n%s%n", line(headings));
+            System.out.println(line(Collections.nCopies(headings.size(), "---")));
+            rows.forEach(cells -> System.out.println(line(cells)));
         }
-        System.out.printf("%n%s%n%n", caption);
-        printLine(headings);
-        printLine(headings.stream().map(_ -> "---").toList());
-        rows.forEach(
-                (name, samples) -> {
-                    List<String> cells = new ArrayList<>(List.of(name));
-                    samples.values().forEach(its -> cells.add(cell.apply(its)));
-                    cells.add(lastCell.apply(samples));
-                    printLine(cells.subList(0, headings.size()));
-                });
-    }
-
-    /** The median, and then the lowest and highest unless there is only one. */
-    static <T> String spread(List<T> samples, ToDoubleFunction<T> figure) {
-        double[] sorted = samples.stream().mapToDouble(figure).sorted().toArray();
-        String range = " (%s-%s)".formatted(number(sorted[0]), number(sorted[sorted.length - 1]));
-        return number(median(samples, figure)) + (sorted.length > 1 ? range : "");
-    }
-
-    static void printLatencies(String section, ResultTable<LoadGenerator.LoadResult> table) {
-        table.print(
-                section + ": milliseconds, as the median p50 / p99 / p99.9, and the worst request.",
-                results ->
-                        String.format(
-                                Locale.ROOT,
-                                "%.2f / %.2f / %.1f / %.0f",
-                                median(results, LoadGenerator.LoadResult::p50),
-                                median(results, LoadGenerator.LoadResult::p99),
-                                median(results, LoadGenerator.LoadResult::p999),
-                                results.stream()
-                                        .mapToDouble(LoadGenerator.LoadResult::max)
-                                        .max()
-                                        .orElseThrow()));
-    }
-
-    static <T> double median(List<T> samples, ToDoubleFunction<T> figure) {
-        double[] sorted = samples.stream().mapToDouble(figure).sorted().toArray();
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }
 
     static String number(double value) {
-        return String.format(Locale.ROOT, value < 10 ? "%.2f" : "%.0f", value);
+        String format = value < 0.1 ? "%.3f" : value < 10 ? "%.2f" : value < 100 ? "%.1f" : "%.0f";
+        return Double.isNaN(value) ? "-" : String.format(Locale.ROOT, format, value);
     }
 
-    static void printLine(List<String> cells) {
-        System.out.println(cells.stream().collect(Collectors.joining(" | ", "| ", " |")));
+    private static String line(List<String> cells) {
+        return "| " + String.join(" | ", cells) + " |";
     }
 }

@@ -6,7 +6,7 @@ import java.time.Duration;
 /**
  * Warms a server up for no longer than it needs. Short bursts of load alternate with pauses in
  * which the JIT compiler has the core to itself, until the bursts give it nothing more to compile.
- * A peer has no compiler, and so is done after the fewest bursts.
+ * A peer has no compiler, and so gets one burst.
  */
 final class WarmUp {
     private static final int QUIET_BURSTS = 2;
@@ -22,6 +22,10 @@ final class WarmUp {
 
     static void run(MeasuredServer server, Duration limit, Burst burst)
             throws IOException, InterruptedException {
+        if (server.product != ServerProduct.OLIVINE) {
+            burst.run();
+            return;
+        }
         long deadline = System.nanoTime() + limit.toNanos();
         for (int quiet = 0; quiet < QUIET_BURSTS && System.nanoTime() - deadline < 0; ) {
             CpuSnapshot before = server.cpu();
@@ -36,6 +40,9 @@ final class WarmUp {
 
     /** Waits until the compiler is idle, so that it takes nothing from the next server's turn. */
     static void awaitCompiler(MeasuredServer server) throws IOException, InterruptedException {
+        if (server.product != ServerProduct.OLIVINE) {
+            return;
+        }
         CpuSnapshot before;
         do {
             before = server.cpu();

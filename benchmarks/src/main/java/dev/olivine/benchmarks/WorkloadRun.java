@@ -12,6 +12,8 @@ import java.util.Map;
 
 /** One workload on one server, which it empties first and leaves with its old settings. */
 final class WorkloadRun implements AutoCloseable {
+    private static final int WARM_UP_BURSTS = 50;
+
     private final MeasuredServer server;
     private final LoadGenerator generator = new LoadGenerator();
     private final Map<String, String> oldSettings = new LinkedHashMap<>();
@@ -30,6 +32,10 @@ final class WorkloadRun implements AutoCloseable {
         server.awaitRewrite();
         LoadGenerator.preload(server.endpoint(false), workload);
         generator.connect(server.endpoint(workload.usesTls()), load);
+    }
+
+    void warmUp(Duration limit) throws IOException, InterruptedException {
+        WarmUp.run(server, limit, () -> generator.run(limit.dividedBy(WARM_UP_BURSTS)));
     }
 
     Turn turn(Duration time) throws IOException {

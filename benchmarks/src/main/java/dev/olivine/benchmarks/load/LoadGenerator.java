@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.Future;
+import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -26,7 +28,6 @@ import java.util.stream.Stream;
  */
 public final class LoadGenerator implements AutoCloseable {
     private static final long REPLY_TIMEOUT_MILLIS = 60_000;
-    private static final Duration UNTIL_DONE = Duration.ofDays(1);
 
     private final Selector selector = Selector.open();
     private final List<LoadClient> clients = new ArrayList<>();
@@ -67,9 +68,22 @@ public final class LoadGenerator implements AutoCloseable {
 
     /** Sends a batch from every client, and more for so long, and waits for every reply. */
     public LoadResult run(Duration time) throws IOException {
+        long deadline = System.nanoTime() + time.toNanos();
+        return runWhile(now -> now - deadline < 0);
+    }
+
+    /** The same, until something else has ended. */
+    public LoadResult runUntil(Future<?> end) throws IOException {
+        LoadResult result = runWhile(_ -> !end.isDone());
+        if (end.state() == Future.State.FAILED) {
+            throw new IOException(end.exceptionNow());
+        }
+        return result;
+    }
+
+    private LoadResult runWhile(LongPredicate goesOnAt) throws IOException {
         LongStream.Builder waits = LongStream.builder();
         long start = System.nanoTime();
-        long deadline = start + time.toNanos();
         long requests = 0;
         int waiting = 0;
         for (LoadClient client : clients) {
@@ -82,7 +96,7 @@ public final class LoadGenerator implements AutoCloseable {
                     LoadClient client = connection.client();
                     long now = System.nanoTime();
                     waits.add(now - client.sentNanos);
-                    requests += now - deadline < 0 ? sendNext(client) : 0;
+                    requests += goesOnAt.test(now) ? sendNext(client) : 0;
                     waiting -= client.isWaiting() ? 0 : 1;
                 }
             }
@@ -118,7 +132,7 @@ public final class LoadGenerator implements AutoCloseable {
             for (int i = 0; i < clients; i++) {
                 generator.clients.add(new LoadClient(server, 1, batches, generator.selector));
             }
-            return generator.run(UNTIL_DONE);
+            return generator.runWhile(_ -> true);
         }
     }
 

@@ -30,13 +30,17 @@ public final class PreparedLoad {
     private final RequestWriter out;
 
     public PreparedLoad(Workload workload, int clients, int depth) {
+        this(workload, clients, depth, MAX_REQUESTS);
+    }
+
+    PreparedLoad(Workload workload, int clients, int depth, int maxRequests) {
         this.workload = workload;
         out = new RequestWriter(workload.keys());
         int count = workload.clientsWithin(clients);
         int passes = workload.passesPerBatch(depth);
         long wanted =
                 Math.min(
-                        MAX_REQUESTS / workload.requestsPerPass(),
+                        maxRequests / workload.requestsPerPass(),
                         (long) PASSES_PER_KEY * workload.keys());
         for (out.client = 0; out.client < count; out.client++) {
             List<RequestBatch> ring = new ArrayList<>();

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Data to load, and requests to send over it. The top of {@code workloads.txt} has the format. */
 public final class Workload {
@@ -115,6 +116,6 @@ public final class Workload {
     }
 
     private static List<RequestTemplate> templates(String commands) {
-        return List.of(commands.split(" ; ", -1)).stream().map(RequestTemplate::new).toList();
+        return Stream.of(commands.split(" ; ", -1)).map(RequestTemplate::new).toList();
     }
 }

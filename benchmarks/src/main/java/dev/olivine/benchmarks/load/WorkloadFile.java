@@ -21,6 +21,10 @@ public final class WorkloadFile {
         }
     }
 
+    public static Workload row(String file, String name) throws IOException {
+        return read(file).stream().filter(row -> row.name().equals(name)).findFirst().orElseThrow();
+    }
+
     public static List<Workload> parse(String text) {
         List<Workload> workloads = new ArrayList<>();
         List<String> shared = new ArrayList<>();

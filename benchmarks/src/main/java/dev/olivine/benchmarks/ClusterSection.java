@@ -2,9 +2,15 @@ package dev.olivine.benchmarks;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.olivine.benchmarks.load.LoadGenerator;
+import dev.olivine.benchmarks.load.LoadResult;
+import dev.olivine.benchmarks.load.PreparedLoad;
+import dev.olivine.benchmarks.load.Workload;
+
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -14,12 +20,12 @@ import java.util.stream.Stream;
  * Three nodes of a cluster beside a Valkey primary and two replicas. All six sync every write, and
  * Valkey's client also sends WAIT 1 with each batch. Nothing is pinned.
  */
-final class ReplicationSection implements AutoCloseable {
-    private static final String SECTION = "cluster";
+final class ClusterSection implements AutoCloseable {
     private static final int NODES = 3;
     private static final int RAFT_OFFSET = 10_000;
     private static final int CLIENTS = 48;
-    private static final String COLD = ", the first 10 s";
+    private static final int DEPTH = 16;
+    private static final int KEYS = 1_000_000;
 
     /** Three JVMs compile on the cores that they serve on. */
     private static final Duration WARM_UP = Duration.ofSeconds(60);
@@ -27,79 +33,92 @@ final class ReplicationSection implements AutoCloseable {
     private static final Duration TURN = Duration.ofSeconds(10);
 
     private final List<MeasuredServer> servers = new ArrayList<>();
-    private final List<BatchWriter.WriteTarget> targets = new ArrayList<>();
+    private final LoadGenerator generator = new LoadGenerator();
+
+    /** The share of the generator's requests that are SETs, and not WAITs. */
+    private double shareOfWrites = 1;
+
+    private ClusterSection() throws IOException {}
 
     static void measure(BenchmarkSetup setup) throws IOException, InterruptedException {
-        ResultTable<LoadGenerator.LoadResult> results = new ResultTable<>();
-        ResultTable<Double> costs = new ResultTable<>();
-        boolean any = false;
+        ResultTable table =
+                new ResultTable("Replicated SET, 48 × 16", setup.olivineAnd(ServerProduct.VALKEY));
+        setup.cores.moveGenerator(CpuPinning.ANYWHERE);
         for (int groups : List.of(NODES, 1)) {
-            String row = "SET, pipeline 16, " + groups + (groups == 1 ? " group" : " groups");
-            if (setup.wants(SECTION, row)) {
-                any = true;
-                compare(setup, row, groups, results, costs);
+            String row = groups + (groups == 1 ? " group" : " groups");
+            if (setup.wants(row)) {
+                compare(setup, row, groups, table);
             }
         }
-        if (any) {
-            RateComparison.printResults(SECTION, results, setup.olivineAnd(ServerProduct.VALKEY));
-            costs.print(
-                    SECTION
-                            + ": microseconds of processor time a request, for the three servers"
-                            + " together.",
-                    its -> ResultTable.spread(its, micros -> micros));
-        }
+        setup.cores.moveGenerator(CpuPinning.CLIENTS_CORE);
+        table.print();
     }
 
-    private static void compare(
-            BenchmarkSetup setup,
-            String row,
-            int groups,
-            ResultTable<LoadGenerator.LoadResult> results,
-            ResultTable<Double> costs)
+    private static void compare(BenchmarkSetup setup, String row, int groups, ResultTable table)
             throws IOException, InterruptedException {
-        try (ReplicationSection olivine = new ReplicationSection();
-                ReplicationSection valkey = new ReplicationSection()) {
+        Samples<Turn> cold = new Samples<>();
+        Samples<Turn> warm = new Samples<>();
+        try (ClusterSection olivine = new ClusterSection();
+                ClusterSection valkey = new ClusterSection()) {
             List<ServerProduct> products = setup.olivineAnd(ServerProduct.VALKEY);
             olivine.startCluster(setup, groups);
-            results.add(row + COLD, ServerProduct.OLIVINE, olivine.warmUp(WARM_UP));
+            cold.add(ServerProduct.OLIVINE, olivine.turn(TURN));
+            olivine.turn(WARM_UP);
             if (products.contains(ServerProduct.VALKEY)) {
                 valkey.startReplicas(setup);
-                results.add(row + COLD, ServerProduct.VALKEY, valkey.warmUp(TURN));
+                cold.add(ServerProduct.VALKEY, valkey.turn(TURN));
+                valkey.turn(TURN);
             }
-            for (int round = 1; round <= setup.rounds; round++) {
-                System.err.printf("%s: round %d of %d%n", SECTION, round, setup.rounds);
+            for (int round = 0; round < setup.rounds; round++) {
                 for (ServerProduct product : BenchmarkSetup.inTurn(products, round)) {
-                    ReplicationSection side = product == ServerProduct.OLIVINE ? olivine : valkey;
-                    long before = side.cpuNanos();
-                    LoadGenerator.LoadResult result = BatchWriter.run(side.targets, CLIENTS, TURN);
-                    side.settle();
-                    results.add(row, product, result);
-                    costs.add(row, product, (side.cpuNanos() - before) / 1e3 / result.requests());
+                    warm.add(
+                            product,
+                            (product == ServerProduct.OLIVINE ? olivine : valkey).turn(TURN));
                 }
             }
         }
+        table.add(row + ", thousands a second", warm.map(turn -> turn.rate() / 1000), Target.MORE);
+        table.add(
+                row + ", thousands in each of the first 10 s",
+                cold.map(turn -> turn.rate() / 1000),
+                Target.MORE);
+        table.add(
+                row + ", thousands per CPU second",
+                warm.map(turn -> turn.perCpuSecond() / 1000),
+                Target.MORE);
+        table.add(row + ", p99 in ms", warm.map(turn -> turn.load().p99()), Target.LESS);
     }
 
     @Override
     public void close() throws IOException {
+        generator.close();
         for (MeasuredServer server : servers) {
             server.close();
         }
     }
 
-    /** Returns the result of a first turn, which the rest of the warm-up follows. */
-    private LoadGenerator.LoadResult warmUp(Duration rest)
-            throws IOException, InterruptedException {
-        LoadGenerator.LoadResult first = BatchWriter.run(targets, CLIENTS, TURN);
-        var _ = BatchWriter.run(targets, CLIENTS, rest);
-        settle();
-        return first;
-    }
-
-    private void settle() throws IOException, InterruptedException {
+    private Turn turn(Duration time) throws IOException, InterruptedException {
+        double before = cpuSeconds();
+        LoadResult all = generator.run(time);
         for (MeasuredServer server : servers) {
             server.settle();
         }
+        long writes = Math.round(all.requests() * shareOfWrites);
+        return new Turn(
+                new LoadResult(writes, all.seconds(), all.p50(), all.p99(), all.p999(), all.max()),
+                cpuSeconds() - before);
+    }
+
+    /** Connects one of so many shares of the clients, whose keys all have one hash tag. */
+    private void connect(MeasuredServer server, int tag, int shares, List<String> endOfBatch)
+            throws IOException {
+        List<String> lines = new ArrayList<>(List.of("keys " + KEYS / shares));
+        lines.addAll(Collections.nCopies(DEPTH, "run SET {" + tag + "}<any 7> <text 64>"));
+        lines.addAll(endOfBatch);
+        shareOfWrites = (double) DEPTH / (DEPTH + endOfBatch.size());
+        generator.connect(
+                server.endpoint(false),
+                new PreparedLoad(new Workload("SET", lines), CLIENTS / shares, DEPTH));
     }
 
     private void startCluster(BenchmarkSetup setup, int groups)
@@ -111,7 +130,7 @@ final class ReplicationSection implements AutoCloseable {
                     new MeasuredServer(
                             setup,
                             ServerProduct.OLIVINE,
-                            BenchmarkSetup.CpuPinning.ANYWHERE,
+                            CpuPinning.ANYWHERE,
                             List.of(
                                     "--cluster-enabled",
                                     "yes",
@@ -122,33 +141,28 @@ final class ReplicationSection implements AutoCloseable {
                             port));
         }
         await("CLUSTER INFO", "cluster_state:ok", "cluster_leaders_misplaced:0");
-        for (MeasuredServer leader : servers.subList(0, groups)) {
-            for (int tag = 0; targets.size() <= servers.indexOf(leader); tag++) {
-                if (Integer.parseInt(leader.ask("CLUSTER KEYSLOT " + tag)) * groups / 16_384
-                        == targets.size()) {
-                    targets.add(new BatchWriter.WriteTarget(leader, "{" + tag + "}", false));
-                }
+        for (int group = 0; group < groups; group++) {
+            MeasuredServer leader = servers.get(group);
+            int tag = 0;
+            while (Integer.parseInt(leader.ask("CLUSTER KEYSLOT " + tag)) * groups / 16_384
+                    != group) {
+                tag++;
             }
+            connect(leader, tag, groups, List.of());
         }
     }
 
     private void startReplicas(BenchmarkSetup setup) throws IOException, InterruptedException {
         List<String> flags = new ArrayList<>(MeasuredServer.ALWAYS);
         flags.addAll(List.of("--repl-diskless-sync-delay", "0"));
-        servers.add(
-                new MeasuredServer(
-                        setup, ServerProduct.VALKEY, BenchmarkSetup.CpuPinning.ANYWHERE, flags));
+        servers.add(new MeasuredServer(setup, ServerProduct.VALKEY, CpuPinning.ANYWHERE, flags));
         flags.addAll(List.of("--replicaof", "127.0.0.1", "" + servers.getFirst().port));
         while (servers.size() < NODES) {
             servers.add(
-                    new MeasuredServer(
-                            setup,
-                            ServerProduct.VALKEY,
-                            BenchmarkSetup.CpuPinning.ANYWHERE,
-                            flags));
+                    new MeasuredServer(setup, ServerProduct.VALKEY, CpuPinning.ANYWHERE, flags));
         }
         await("INFO replication", "slave0:[^\n]*state=online", "slave1:[^\n]*state=online");
-        targets.add(new BatchWriter.WriteTarget(servers.getFirst(), "{0}", true));
+        connect(servers.getFirst(), 0, 1, List.of("run WAIT 1 0"));
     }
 
     private void await(String command, String... patterns)
@@ -164,10 +178,10 @@ final class ReplicationSection implements AutoCloseable {
         throw new IOException("the servers have not found each other in a minute");
     }
 
-    private long cpuNanos() throws IOException {
-        long sum = 0;
+    private double cpuSeconds() throws IOException {
+        double sum = 0;
         for (MeasuredServer server : servers) {
-            sum += ProcessCounters.cpuNanos(server.pid());
+            sum += ProcessCounters.cpuSeconds(server.pid());
         }
         return sum;
     }
