@@ -83,6 +83,22 @@ public class RespWriter {
         blob('$', bytes, offset, length);
     }
 
+    /**
+     * Starts a bulk string whose bytes follow as {@link #encoded} pieces, and then {@link
+     * #endBulk}.
+     */
+    public final void beginBulk(int length) {
+        if (ensure((long) length + MAX_HEADER_BYTES + 2)) {
+            putHeader('$', length);
+        }
+    }
+
+    public final void endBulk() {
+        if (ensure(2)) {
+            endLine(size);
+        }
+    }
+
     /** Writes a score: a double in RESP3, and its text in RESP2. */
     public final void score(double value) {
         if (!ensure(MAX_HEADER_BYTES + Doubles.MAX_LENGTH + 2)) {

@@ -30,7 +30,10 @@ final class ValueWriter {
     void write(Entry entry, @Nullable Bytes key) throws IOException {
         if (entry.isString()) {
             begin(RdbFormat.STRING, key);
-            out.string(entry.value());
+            out.length(entry.length());
+            for (Bytes chunk : entry.chunks()) {
+                out.bytes(chunk);
+            }
             return;
         } else if (entry.type() == ValueType.STREAM) {
             begin(RdbFormat.STREAM_3, key);

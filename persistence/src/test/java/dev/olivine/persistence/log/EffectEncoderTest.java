@@ -85,7 +85,10 @@ class EffectEncoderTest {
     }
 
     private static Entry entry(long deadline) {
-        return new Entry(EntryLayout.of(Bytes.of("k"), Bytes.EMPTY, deadline), ValueSupplier.NONE);
+        return new Entry(
+                EntryLayout.loneString(Bytes.of("k"), Bytes.EMPTY, deadline),
+                null,
+                ValueSupplier.NONE);
     }
 
     private static String resp(String... commands) {

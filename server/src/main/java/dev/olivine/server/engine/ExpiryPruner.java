@@ -1,5 +1,6 @@
 package dev.olivine.server.engine;
 
+import dev.olivine.storage.keyspace.Defragmenter;
 import dev.olivine.storage.keyspace.KeySampler;
 import dev.olivine.storage.keyspace.Keyspace;
 
@@ -10,7 +11,8 @@ import java.time.Duration;
  *
  * <p>Each shard draws samples only from its pages that may hold a due key, so a shard with none
  * costs one comparison, and a few due keys among millions are found at once. The shards take turns,
- * one sample to a lock, until none has a due page or the time is up.
+ * one sample to a lock, until none has a due page or the time is up. A shard with nothing due takes
+ * a step of the {@link Defragmenter} instead, if it needs one.
  */
 public final class ExpiryPruner {
     public static final Duration PERIOD = Duration.ofMillis(100);
@@ -53,7 +55,12 @@ public final class ExpiryPruner {
         engine.log().awaitRoom();
         work.begin(1L << shard);
         try {
-            return KeySampler.removeExpired(work.keyspace(), shard, dueAt);
+            int removed = KeySampler.removeExpired(work.keyspace(), shard, dueAt);
+            return removed < 0
+                            && Defragmenter.step(
+                                    work.keyspace(), shard, Defragmenter.Tolerance.NORMAL)
+                    ? 0
+                    : removed;
         } finally {
             work.end();
         }

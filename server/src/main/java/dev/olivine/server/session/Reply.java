@@ -4,6 +4,7 @@ import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.protocol.RespWriter;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.LargeString;
 
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,11 @@ public final class Reply extends RespWriter {
     public void valueOrNil(@Nullable Entry entry) {
         if (entry == null) {
             nil();
+        } else if (entry.body instanceof LargeString string) {
+            beginBulk(string.size());
+            string.chunks()
+                    .forEach(chunk -> encoded(chunk.array(), chunk.offset(), chunk.length()));
+            endBulk();
         } else {
             bulk(entry.value());
         }

@@ -4,7 +4,7 @@ import dev.olivine.storage.AccessTracking;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.EvictionCandidate;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
@@ -27,30 +27,30 @@ public final class AccessHistory {
     /** Returns a key's history, or null if it is absent. This does not count as a use. */
     public @Nullable EvictionCandidate describe(Key key) {
         Entry entry = locked.database(database).findLive(locked.shard(key), key);
-        return entry == null ? null : describe(entry.packed);
+        return entry == null ? null : describe(entry.packed());
     }
 
     /** Gives a key the idle time that it had on another server, unless frequency is tracked. */
     public void setIdle(Entry entry, long seconds) {
         if (!tracksFrequency()) {
-            EntryLayout.setUse(entry.packed, AccessTracking.idle(seconds, locked.now()));
+            entry.packed().setUse(AccessTracking.idle(seconds, locked.now()));
         }
     }
 
     /** Gives a key the frequency that it had on another server, if frequency is tracked. */
     public void setFrequency(Entry entry, int count) {
         if (tracksFrequency()) {
-            EntryLayout.setUse(entry.packed, AccessTracking.counted(count, locked.now()));
+            entry.packed().setUse(AccessTracking.counted(count, locked.now()));
         }
     }
 
-    EvictionCandidate describe(byte[] packed) {
-        int use = EntryLayout.use(packed);
+    EvictionCandidate describe(PackedEntry packed) {
+        int use = packed.use();
         AccessTracking accessTracking = locked.keyspace.accessTracking;
         return new EvictionCandidate(
                 database,
-                locked.keyspace.key(Bytes.of(EntryLayout.key(packed).toArray())),
-                EntryLayout.deadline(packed),
+                locked.keyspace.key(Bytes.of(packed.key().toArray())),
+                packed.deadline(),
                 accessTracking.usedAtMillis(use, locked.now()),
                 accessTracking.frequency(use, locked.now()));
     }

@@ -4,6 +4,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +24,7 @@ public final class BulkLoad implements AutoCloseable {
     private static final int MIN_PARALLEL = 10_000;
 
     private static final class Row {
-        byte[][] entries = new byte[0][];
+        PackedEntry[] entries = {};
         long[] hashes = {};
         int size;
 
@@ -58,15 +59,15 @@ public final class BulkLoad implements AutoCloseable {
             row.entries = Arrays.copyOf(row.entries, Math.max(4 * row.size, 16));
             row.hashes = Arrays.copyOf(row.hashes, row.entries.length);
         }
-        byte[] packed =
+        PackedEntry packed =
                 keyspace.placement.backsOnDisk(value)
                         ? EntryLayout.diskBacked(key, value, deadline, address)
-                        : EntryLayout.of(key, value, deadline);
+                        : EntryLayout.loneString(key, value, deadline);
         row.entries[row.size] = packed;
         row.hashes[row.size++] = key.hash();
         waiting++;
-        row.heapBytes += EntryLayout.heapBytes(packed);
-        keyspace.usedBytes.addAndGet(EntryLayout.heapBytes(packed));
+        row.heapBytes += packed.heapBytes();
+        keyspace.usedBytes.addAndGet(packed.heapBytes());
     }
 
     /** Stores all that were added. */
@@ -103,14 +104,18 @@ public final class BulkLoad implements AutoCloseable {
             row.heapBytes = 0;
             Database db = locked.database(database);
             for (int i = 0; i < row.size; i++) {
-                byte[] packed = row.entries[i];
+                PackedEntry packed = row.entries[i];
                 Key key =
                         new Key(
-                                packed,
-                                EntryLayout.keyOffset(packed),
-                                EntryLayout.keyLength(packed),
+                                packed.array(),
+                                packed.keyOffset(),
+                                packed.keyLength(),
                                 row.hashes[i]);
-                db.write(key, table -> table.put(key, packed));
+                if (packed.isDiskBacked()) {
+                    db.write(key, table -> table.put(key, packed));
+                } else {
+                    db.put(key, packed.value(), packed.deadline());
+                }
             }
         } finally {
             locked.unlock();

@@ -1,19 +1,18 @@
 package dev.olivine.storage.keyspace;
 
+import static dev.olivine.storage.table.SlabAllocator.NULL;
 import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.KeyHasher;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.CollectionStore;
-import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeMemberTable;
 import dev.olivine.storage.value.LargeValue;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -26,9 +25,10 @@ import java.util.random.RandomGenerator;
 final class CollectionEdits implements CollectionStore {
     private final LockedKeyspace locked;
     private final Database db;
-    private byte[] edited = {};
-    private ValueType editedType = ValueType.LIST;
-    private long editedDeadline;
+
+    // These describe the compact edit that has begun.
+    private int editedAddress;
+    private boolean editCreatesKey;
 
     CollectionEdits(LockedKeyspace locked, Database db) {
         this.locked = locked;
@@ -37,24 +37,31 @@ final class CollectionEdits implements CollectionStore {
 
     @Override
     public Bytes beginCompactEdit(Key key, ValueType type, int length, boolean existed) {
-        int margin = EntryLayout.marginFor(key);
-        edited = new byte[margin + length];
-        editedType = type;
-        editedDeadline = deadlineOf(key, existed);
-        if (existed) {
-            Bytes old = EntryLayout.value(Objects.requireNonNull(tableOf(key).find(key)));
-            old.slice(0, Math.min(length, old.length())).copyTo(edited, margin);
-        }
-        return new Bytes(edited, margin, length);
+        db.saveForUndo(key);
+        KeyTable table = existed ? tableOf(key) : db.tableToWrite(key);
+        long before = table.heapBytes();
+        int size = table.size();
+        editedAddress =
+                existed
+                        ? table.resize(key, length)
+                        : table.put(key, type, Bytes.EMPTY, length, NO_DEADLINE);
+        editCreatesKey = table.size() > size;
+        locked.memory.grownBytes += table.heapBytes() - before;
+        return table.entry(editedAddress).value();
     }
 
     @Override
     public Bytes endCompactEdit(Key key, int length) {
-        int end = EntryLayout.marginFor(key) + length;
-        byte[] array = end == edited.length ? edited : Arrays.copyOf(edited, end);
-        byte[] packed = EntryLayout.wrap(key, editedType, array, editedDeadline);
-        db.write(key, table -> table.put(key, packed));
-        return EntryLayout.value(packed);
+        KeyTable table = tableOf(key);
+        int address = editedAddress;
+        long grown = 0;
+        if (length != table.entry(address).valueLength()) {
+            long before = table.heapBytes();
+            address = table.resize(key, length);
+            grown = table.heapBytes() - before;
+        }
+        db.written(key, table, address, grown, editCreatesKey);
+        return table.entry(address).value();
     }
 
     @Override
@@ -87,8 +94,7 @@ final class CollectionEdits implements CollectionStore {
                 () -> {
                     beginEdit(key);
                     KeyTable table = tableOf(key);
-                    inverse.accept(
-                            table.largeValues().of(Objects.requireNonNull(table.find(key))).body);
+                    inverse.accept(table.largeValues().of(table.entry(table.find(key))).body);
                     endEdit(key, type);
                 };
         Objects.requireNonNull(locked.undoLog).add(step);
@@ -97,29 +103,28 @@ final class CollectionEdits implements CollectionStore {
     @Override
     public void endEdit(Key key, ValueType type) {
         KeyTable table = tableOf(key);
-        byte[] packed = Objects.requireNonNull(table.find(key));
-        long grown = update(table, packed);
-        if (table.largeValues().of(packed).body.size() == 0) {
+        int address = table.find(key);
+        long grown = update(table, address);
+        if (table.largeValues().of(table.entry(address)).body.size() == 0) {
             locked.memory.grownBytes += grown;
             db.emptied(key, type);
         } else {
-            db.written(key, table, packed, grown, false);
+            db.written(key, table, address, grown, false);
         }
     }
 
     @Override
     public void endEditKeepingKey(Key key, boolean observed) {
         KeyTable table = tableOf(key);
-        byte[] packed = Objects.requireNonNull(table.find(key));
-        long grown = update(table, packed);
+        int address = table.find(key);
+        long grown = update(table, address);
         if (observed) {
-            db.written(key, table, packed, grown, false);
+            db.written(key, table, address, grown, false);
         } else {
             locked.memory.grownBytes += grown;
             locked.edits++;
             locked.shard(key).changes++;
-            locked.observers.metadataChanged(
-                    db.index(), new Entry(packed, table.bodyOf(packed), locked.values));
+            locked.observers.metadataChanged(db.index(), table.show(address, locked.values));
         }
     }
 
@@ -130,7 +135,7 @@ final class CollectionEdits implements CollectionStore {
     }
 
     @Override
-    public boolean isDue(byte[] packed) {
+    public boolean isDue(PackedEntry packed) {
         return locked.isDue(packed);
     }
 
@@ -140,8 +145,8 @@ final class CollectionEdits implements CollectionStore {
     }
 
     @Override
-    public Key hashed(Bytes name) {
-        return db.hashed(name);
+    public KeyHasher hasher() {
+        return locked.keyspace.hasher();
     }
 
     @Override
@@ -154,23 +159,24 @@ final class CollectionEdits implements CollectionStore {
         if (!hasDueFields(fields)) {
             return false;
         }
-        byte[] field = fields.find(db.hashed(name));
-        if (field == null || !locked.isDue(field)) {
+        Key field = db.hashed(name);
+        int address = fields.find(field);
+        if (address == NULL || !locked.isDue(fields.entry(address))) {
             return false;
         }
         beginEdit(key);
-        expire(key, fields, List.of(field));
+        expire(key, fields, List.of(field.copy()));
         return true;
     }
 
-    /** Removes one sample of a hash's due fields, if it has any. */
-    void expireFields(Key key, LargeMemberTable fields) {
-        if (hasDueFields(fields)) {
-            List<byte[]> due = new ArrayList<>();
+    /** Removes one sample of a hash's due fields, or returns false if it can have none. */
+    boolean expireFields(Key key, LargeMemberTable fields) {
+        boolean mayHaveDue = hasDueFields(fields);
+        if (mayHaveDue) {
             beginEdit(key);
-            fields.deadlines.sampleDue(locked.dueBefore(), due);
-            expire(key, fields, due);
+            expire(key, fields, fields.sampleDue(locked.dueBefore()));
         }
+        return mayHaveDue;
     }
 
     @Override
@@ -184,26 +190,25 @@ final class CollectionEdits implements CollectionStore {
                 && fields.deadlines.mayHaveDue(locked.dueBefore());
     }
 
-    private void expire(Key key, LargeMemberTable fields, List<byte[]> due) {
-        List<Bytes> names = due.stream().map(EntryLayout::key).toList();
-        names.forEach(name -> fields.remove(db.hashed(name)));
+    private void expire(Key key, LargeMemberTable fields, List<Key> names) {
+        names.forEach(fields::remove);
         KeyTable table = tableOf(key);
-        locked.memory.grownBytes += update(table, Objects.requireNonNull(table.find(key)));
+        locked.memory.grownBytes += update(table, table.find(key));
         if (!names.isEmpty()) {
-            db.fieldsExpired(key, names, fields.size() == 0);
+            db.fieldsExpired(key, List.copyOf(names), fields.size() == 0);
         }
     }
 
     /** Returns by how much the table grew. */
-    private static long update(KeyTable table, byte[] packed) {
+    private static long update(KeyTable table, int address) {
         long before = table.heapBytes();
-        table.largeValues().update(table.largeValues().of(packed));
+        table.largeValues().update(table.largeValues().of(table.entry(address)));
         return table.heapBytes() - before;
     }
 
     private long deadlineOf(Key key, boolean existed) {
         return existed && tableOf(key).deadlines.count() > 0
-                ? EntryLayout.deadline(Objects.requireNonNull(tableOf(key).find(key)))
+                ? tableOf(key).entry(tableOf(key).find(key)).deadline()
                 : NO_DEADLINE;
     }
 

@@ -1,11 +1,13 @@
 package dev.olivine.storage.keyspace;
 
+import static dev.olivine.storage.table.SlabAllocator.NULL;
+
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.keyspace.ChangeObserver.Removal;
-import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeMemberTable;
 import dev.olivine.storage.value.LargeValue;
@@ -13,10 +15,9 @@ import dev.olivine.storage.value.ModuleBody;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 
 /**
@@ -30,6 +31,7 @@ public final class Database {
     private final LockedKeyspace locked;
     private final int index;
     private final CollectionEdits edits;
+    private final StringEdits strings;
 
     private final CollectionLookup reading = new CollectionLookup(this, this::read);
     private final CollectionLookup changing = new CollectionLookup(this, this::find);
@@ -37,6 +39,7 @@ public final class Database {
     Database(LockedKeyspace locked, int index) {
         this.locked = locked;
         this.index = index;
+        this.strings = new StringEdits(locked);
         this.edits = new CollectionEdits(locked, this);
     }
 
@@ -91,22 +94,12 @@ public final class Database {
 
     /** Stores a copy of a string, in place of any other value. */
     public Entry put(Key key, Bytes value, long deadline) {
-        if (locked.undoLog != null) {
-            KeyTable old = locked.shard(key).table(index);
-            locked.undoLog.beforeWrite(
-                    this, key, old, old != null && old.holdsString(key, value.length()));
-        }
+        saveForUndo(key);
         KeyTable table = tableToWrite(key);
         long before = table.heapBytes();
         int size = table.size();
-        byte[] packed =
-                locked.keyspace.placement.backsOnDisk(value)
-                        ? table.put(
-                                key,
-                                EntryLayout.diskBacked(
-                                        key, value, deadline, locked.tiering().addressOf(value)))
-                        : table.put(key, value, deadline);
-        return written(key, table, packed, table.heapBytes() - before, table.size() > size);
+        int address = strings.put(table, key, value, deadline);
+        return written(key, table, address, table.heapBytes() - before, table.size() > size);
     }
 
     /** Stores a module value that was read from a snapshot, in place of any other value. */
@@ -114,20 +107,18 @@ public final class Database {
         write(key, table -> table.put(key, ValueType.MODULE, body, deadline));
     }
 
-    /**
-     * Stores another key's value and deadline. A large collection's pages are shared, not copied.
-     */
+    /** Stores another key's value and deadline. A large value's pages are shared, not copied. */
     public void putCopy(Key key, Entry original) {
         ValueType type = original.type();
         long deadline = original.deadline();
-        if (type == ValueType.STRING) {
-            put(key, original.value(), deadline);
-        } else if (original.body != null) {
+        if (original.body != null) {
             LargeValue copy = original.body.fork();
             write(key, table -> table.put(key, type, copy, deadline));
+        } else if (type == ValueType.STRING) {
+            put(key, original.value(), deadline);
         } else {
-            Bytes compact = EntryLayout.value(original.packed);
-            write(key, table -> table.put(key, EntryLayout.small(key, type, compact, deadline)));
+            Bytes value = original.packed().value();
+            write(key, table -> table.put(key, type, value, value.length(), deadline));
         }
     }
 
@@ -140,15 +131,16 @@ public final class Database {
      */
     public void move(Key from, Entry entry, Database target, Key to) {
         LargeValue body = entry.body;
-        if (body == null) {
+        // An ordered snapshot may be reading a large string, which must then stay as it is.
+        if (body == null || (entry.isString() && locked.keyspace.hasOrderedSnapshots())) {
             target.putCopy(to, entry);
         } else {
             KeyTable table = tableOf(locked.shard(from));
             table.beforeBodyChange(from);
-            LargeValueTable.Holder old = table.largeValues().of(entry.packed);
+            LargeValueTable.Holder old = table.largeValues().of(entry.packed());
             Entry moved =
                     target.write(to, its -> its.put(to, entry.type(), body, entry.deadline()));
-            target.tableOf(locked.shard(to)).largeValues().of(moved.packed).charge = old.charge;
+            target.tableOf(locked.shard(to)).largeValues().of(moved.packed()).charge = old.charge;
             old.charge = null;
         }
         remove(from, Removal.DELETED);
@@ -164,13 +156,14 @@ public final class Database {
             KeyTable table = locked.shard(key).table(index);
             locked.undoLog.beforePatch(this, key, table, offset, offset + patch.length());
         }
-        return store(key, table -> table.patch(key, offset, patch, locked.values)).length();
+        return store(key, table -> strings.patch(table, key, offset, patch)).length();
     }
 
     /** Returns the bytes that a {@link #patch} which ends at {@code end} would allocate. */
     public long patchCost(Key key, int end) {
         Shard shard = locked.shard(key);
-        return findLive(shard, key) == null ? end : tableOf(shard).patchCost(key, end);
+        Entry old = findLive(shard, key);
+        return old == null ? end : strings.patchCost(tableOf(shard), key, old, end);
     }
 
     /**
@@ -179,7 +172,8 @@ public final class Database {
      */
     public long editCost(Key key) {
         KeyTable table = locked.shard(key).table(index);
-        return table == null ? 0 : table.editCost(key);
+        int copies = table == null ? 0 : table.copiesBeforeEdit(key);
+        return table == null || copies == 0 ? 0 : copies * table.entry(table.find(key)).heapBytes();
     }
 
     /** Gives a key a deadline, or none. Returns false if there is no such key. */
@@ -249,7 +243,7 @@ public final class Database {
                 if (locked.undoLog != null) {
                     locked.undoLog.beforeClear(this, table);
                 }
-                shard.touchAll(index, key -> table.find(key) != null);
+                shard.touchAll(index, key -> table.find(key) != NULL);
                 shard.changes += table.size();
                 locked.edits += table.size();
                 drop(shard, table);
@@ -332,30 +326,28 @@ public final class Database {
 
     /** Returns how many keys it removed. */
     int removeDueSample(KeyTable table) {
-        List<byte[]> due = new ArrayList<>();
-        table.deadlines.sampleDue(locked.dueBefore(), due);
-        due.forEach(packed -> expire(hashed(EntryLayout.key(packed))));
+        List<Key> due = table.sampleDue(locked.dueBefore());
+        due.forEach(this::expire);
         return due.size();
     }
 
     /** Looks a key up, after removing it, or a sample of its fields, if they have expired. */
     @Nullable Entry findLive(Shard shard, Key key) {
         KeyTable table = shard.table(index);
-        byte[] packed = table == null ? null : table.find(key);
-        if (table == null || packed == null) {
+        int address = table == null ? NULL : table.find(key);
+        if (table == null || address == NULL) {
             return null;
-        } else if (locked.isDue(packed)) {
+        }
+        PackedEntry packed = table.entry(address);
+        if (locked.isDue(packed)) {
             if (locked.removesDueKeys(index)) {
                 expire(key);
             }
             return null;
         }
         LargeValue body = table.bodyOf(packed);
-        if (body instanceof LargeMemberTable fields) {
-            edits.expireFields(key, fields);
-            if (fields.size() == 0) {
-                return null;
-            }
+        if (body instanceof LargeMemberTable fields && edits.expireFields(key, fields)) {
+            return fields.size() == 0 ? null : table.show(table.find(key), locked.values);
         }
         return new Entry(packed, body, locked.values);
     }
@@ -364,7 +356,7 @@ public final class Database {
      * Stores the entry that a function puts into the key's table, with all the bookkeeping of a
      * write.
      */
-    Entry write(Key key, Function<KeyTable, byte[]> store) {
+    Entry write(Key key, ToIntFunction<KeyTable> store) {
         saveForUndo(key);
         return store(key, store);
     }
@@ -374,24 +366,24 @@ public final class Database {
      */
     void saveForUndo(Key key) {
         if (locked.undoLog != null) {
-            locked.undoLog.beforeWrite(this, key, locked.shard(key).table(index), false);
+            locked.undoLog.beforeWrite(this, key, locked.shard(key).table(index));
         }
     }
 
-    private Entry store(Key key, Function<KeyTable, byte[]> store) {
+    private Entry store(Key key, ToIntFunction<KeyTable> store) {
         KeyTable table = tableToWrite(key);
         long before = table.heapBytes();
         int size = table.size();
-        byte[] packed = store.apply(table);
-        return written(key, table, packed, table.heapBytes() - before, table.size() > size);
+        int address = store.applyAsInt(table);
+        return written(key, table, address, table.heapBytes() - before, table.size() > size);
     }
 
-    Entry written(Key key, KeyTable table, byte[] packed, long grownBytes, boolean created) {
+    Entry written(Key key, KeyTable table, int address, long grownBytes, boolean created) {
         Shard shard = locked.shard(key);
         changed(shard, key, grownBytes);
         locked.edits++;
-        locked.noteUse(shard, packed, created);
-        Entry entry = new Entry(packed, table.bodyOf(packed), locked.values);
+        locked.noteUse(shard, table.entry(address), created);
+        Entry entry = table.show(address, locked.values);
         locked.observers.written(index, entry, created);
         return entry;
     }
@@ -414,7 +406,7 @@ public final class Database {
 
     private @Nullable Entry used(Key key, @Nullable Entry entry) {
         if (entry != null) {
-            locked.noteUse(locked.shard(key), entry.packed, false);
+            locked.noteUse(locked.shard(key), entry.packed(), false);
         }
         return entry;
     }
@@ -429,14 +421,14 @@ public final class Database {
     }
 
     /** Returns the table for a key that is about to be written, after any due entry has left it. */
-    private KeyTable tableToWrite(Key key) {
+    KeyTable tableToWrite(Key key) {
         Shard shard = locked.shard(key);
         KeyTable table = shard.table(index);
         if (table != null && table.deadlines.count() > 0 && findLive(shard, key) == null) {
             table = shard.table(index);
         }
         if (table == null) {
-            table = shard.newTable(index, locked.keyspace.placement);
+            table = shard.newTable(index, locked.keyspace);
             locked.memory.grownBytes += table.heapBytes();
         }
         return table;

@@ -43,11 +43,11 @@ final class KeyIndexBuilder {
         shard.indexed = true;
         for (int index = 0; index < locked.keyspace.databases(); index++) {
             KeyTable table = shard.table(index);
-            while (table != null && !table.order().isBuilt()) {
+            for (boolean built = false; table != null && !built; ) {
                 long before = table.heapBytes();
-                table.order().buildStep(table.directory);
+                built = table.order().buildStep(table.directory);
                 locked.memory.grownBytes += table.heapBytes() - before;
-                if (yields && shard.lock.hasQueuedThreads()) {
+                if (!built && yields && shard.lock.hasQueuedThreads()) {
                     return false;
                 }
             }

@@ -3,7 +3,7 @@ package dev.olivine.storage.keyspace;
 import dev.olivine.storage.EvictionCandidate;
 import dev.olivine.storage.Key;
 
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 
@@ -47,15 +47,18 @@ public final class KeySampler {
             int count,
             boolean onlyExpiring,
             IntPredicate databases) {
-        List<byte[]> found = new ArrayList<>(count);
-        int index =
-                locked.shard(shardIndex)
-                        .sample(
-                                count,
-                                onlyExpiring,
-                                databases.and(each -> !locked.isMirror(each)),
-                                found);
+        Shard shard = locked.shard(shardIndex);
+        int index = shard.drawDatabase(onlyExpiring, databases.and(each -> !locked.isMirror(each)));
+        KeyTable table = index < 0 ? null : shard.table(index);
+        if (table == null) {
+            return List.of();
+        }
+        int[] addresses = new int[count];
+        int found = table.directory.sample(shard.random, onlyExpiring, addresses);
         AccessHistory history = new AccessHistory(locked, index);
-        return found.stream().map(history::describe).toList();
+        return Arrays.stream(addresses, 0, found)
+                .mapToObj(table::entry)
+                .map(history::describe)
+                .toList();
     }
 }

@@ -5,10 +5,8 @@ import static dev.olivine.storage.Key.POSITION_BITS;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyRange;
 import dev.olivine.storage.ValueSupplier;
-import dev.olivine.storage.ValueType;
 import dev.olivine.storage.table.BTreeCursor;
-import dev.olivine.storage.table.BTreeNode;
-import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.table.TableSegment;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeMemberTable;
@@ -28,9 +26,17 @@ import java.util.function.Consumer;
  * with every other client waiting.
  */
 public final class KeySearch {
-    /** The number of bits that a SCAN cursor uses. */
-    public static final int CURSOR_BITS =
-            POSITION_BITS + Integer.numberOfTrailingZeros(Keyspace.SHARDS);
+    /**
+     * The number of bits that a SCAN cursor uses. Some clients parse it as a signed 32-bit number.
+     */
+    public static final int CURSOR_BITS = 31;
+
+    /**
+     * A cursor is a shard and a position, less this many low bits. Only a table of over 25 million
+     * keys needs those.
+     */
+    private static final int DROPPED_BITS =
+            POSITION_BITS + Integer.numberOfTrailingZeros(Keyspace.SHARDS) - CURSOR_BITS;
 
     private static final int SCAN_STEP_SLOTS = 8;
 
@@ -56,14 +62,15 @@ public final class KeySearch {
     /** Returns the entries in a range, in the order of their keys. */
     public Iterator<Entry> range(KeyRange range, boolean descending) {
         KeyIndexBuilder.complete(locked);
-        List<BTreeNode> roots = new ArrayList<>();
+        List<OrderedMerge.Source> sources = new ArrayList<>();
         for (Shard shard : shards) {
             KeyTable table = shard.table(database);
             if (table != null) {
-                roots.add(table.order().root());
+                sources.add(
+                        new OrderedMerge.Source(table.order().root(), table::entry, table::bodyOf));
             }
         }
-        return new OrderedMerge(roots, range, descending, this::isGone, locked.values);
+        return new OrderedMerge(sources, range, descending, this::isGone, locked.values);
     }
 
     /**
@@ -86,26 +93,28 @@ public final class KeySearch {
         if (narrowed) {
             KeyIndexBuilder.complete(locked);
         }
-        TableSegment.Visitor slots = (segment, slot) -> visit(segment.entry(slot), visitor);
         visited = 0;
-        long at = cursor;
+        long at = Math.min(cursor < 0 ? Long.MAX_VALUE : cursor, 1L << CURSOR_BITS) << DROPPED_BITS;
         long steps = 0;
         while (at >>> POSITION_BITS < shards.length) {
             KeyTable table = shards[(int) (at >>> POSITION_BITS)].table(database);
             int position = (int) at & (Key.END_POSITION - 1);
-            BTreeCursor walk =
-                    narrowed && table != null
-                            ? BTreeCursor.of(table.order().root(), range, false)
-                            : null;
+            BTreeCursor walk = narrowed && table != null ? table.order().walk(range) : null;
             if (table == null || (walk != null && walk.remaining() == 0)) {
                 at += Key.END_POSITION - position;
             } else if (visited >= count || steps++ / SCAN_STEPS_PER_KEY >= count) {
-                return at;
+                return at >>> DROPPED_BITS;
             } else if (walk != null && walk.remaining() < table.size() / MAX_VISITS_PER_MATCH) {
-                at += scanSparse(walk, position, count - visited, visitor) - position;
+                at += scanSparse(table, walk, position, count - visited, visitor) - position;
             } else {
                 int reach = Math.clamp(count - visited, SCAN_STEP_SLOTS, TableSegment.MAX_SLOTS);
-                at += table.visit(position, reach, slots) - position;
+                at +=
+                        table.visit(
+                                        position,
+                                        reach,
+                                        (segment, slot) ->
+                                                visit(table, segment.address(slot), visitor))
+                                - position;
             }
         }
         return 0;
@@ -133,9 +142,9 @@ public final class KeySearch {
     public @Nullable Entry random() {
         long size = locked.database(database).size();
         for (int draw = 0; draw < RANDOM_KEY_DRAWS && size > 0; draw++) {
-            byte[] packed = draw(locked.keyspace.random.nextLong(size));
-            if (!isGone(packed)) {
-                return locked.entry(packed);
+            Entry entry = draw(locked.keyspace.random.nextLong(size));
+            if (!isGone(entry)) {
+                return entry;
             }
         }
         // Nearly every key is due, so take the first that is not.
@@ -151,40 +160,38 @@ public final class KeySearch {
      * A cursor is a number, so it cannot name a place in the order. Instead each call goes through
      * all of a table's keys in the range, and takes those in the next share of the positions.
      */
-    private int scanSparse(BTreeCursor walk, int from, long wanted, Consumer<Entry> visitor) {
+    private int scanSparse(
+            KeyTable table, BTreeCursor walk, int from, long wanted, Consumer<Entry> visitor) {
         long shares = Math.clamp(walk.remaining() / wanted, 1, MAX_VISITS_PER_MATCH);
-        int to = (int) Math.min(from + Math.ceilDiv(Key.END_POSITION, shares), Key.END_POSITION);
+        long share = Math.ceilDiv(Key.END_POSITION >> DROPPED_BITS, shares) << DROPPED_BITS;
+        int to = (int) Math.min(from + share, Key.END_POSITION);
         for (; walk.remaining() > 0; walk.advance()) {
-            int position = locked.keyspace.key(EntryLayout.key(walk.current())).position();
+            int position = locked.keyspace.key(table.entry(walk.number()).key()).position();
             if (position >= from && position < to) {
-                visit(walk.current(), visitor);
+                visit(table, walk.number(), visitor);
             }
         }
         return to;
     }
 
-    private void visit(byte[] packed, Consumer<Entry> visitor) {
-        if (!isGone(packed)) {
-            visitor.accept(locked.entry(packed));
+    private void visit(KeyTable table, int address, Consumer<Entry> visitor) {
+        Entry entry = table.show(address, locked.values);
+        if (!isGone(entry)) {
+            visitor.accept(entry);
             visited++;
         }
     }
 
     /** Returns whether a key is due, or is a hash whose fields all are. */
-    private boolean isGone(byte[] packed) {
-        if (locked.isDue(packed)) {
+    private boolean isGone(Entry entry) {
+        if (locked.isDue(entry.packed())) {
             return true;
-        } else if (EntryLayout.type(packed) != ValueType.HASH) {
-            return false;
         }
-        KeyTable table =
-                shards[locked.keyspace.key(EntryLayout.key(packed)).shard()].table(database);
-        if (table == null
-                || !(table.bodyOf(packed) instanceof LargeMemberTable fields)
+        if (!(entry.body instanceof LargeMemberTable fields)
                 || fields.deadlines.count() < fields.size()) {
             return false;
         }
-        for (Iterator<byte[]> each = fields.iterator(); each.hasNext(); ) {
+        for (Iterator<PackedEntry> each = fields.iterator(); each.hasNext(); ) {
             if (!locked.isDue(each.next())) {
                 return false;
             }
@@ -192,13 +199,14 @@ public final class KeySearch {
         return true;
     }
 
-    private byte[] draw(long rank) {
+    private Entry draw(long rank) {
         long rest = rank;
         for (Shard shard : shards) {
             KeyTable table = shard.table(database);
             if (table != null) {
                 if (rest < table.size()) {
-                    return table.directory.random(locked.keyspace.random);
+                    return table.show(
+                            table.directory.random(locked.keyspace.random), locked.values);
                 }
                 rest -= table.size();
             }

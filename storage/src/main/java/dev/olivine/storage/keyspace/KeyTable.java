@@ -1,6 +1,6 @@
 package dev.olivine.storage.keyspace;
 
-import static dev.olivine.storage.value.Entry.NO_DEADLINE;
+import static dev.olivine.storage.table.SlabAllocator.NULL;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
@@ -8,39 +8,42 @@ import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.table.ClockHand;
 import dev.olivine.storage.table.CopyOnWriteToken;
-import dev.olivine.storage.table.DeadlineIndex;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.EntryTable;
 import dev.olivine.storage.table.OrderedKeyIndex;
-import dev.olivine.storage.table.SegmentDirectory;
+import dev.olivine.storage.table.PackedEntry;
+import dev.olivine.storage.table.SlabAllocator;
 import dev.olivine.storage.table.TableSegment;
-import dev.olivine.storage.table.ValuePlacement;
 import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.LargeString;
 import dev.olivine.storage.value.LargeValue;
 import dev.olivine.storage.value.ModuleBody;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * The keys of one database in one shard. That shard's lock guards all of its state.
- *
- * <p>Each key has a position: the top bits of its hash. Positions never change, whatever splits or
- * merges, so SCAN, expiry and snapshots can use one as a cursor, release the lock, and go on later
- * without missing a key.
- *
- * <p>Every change passes through {@link #track} and {@link #untrack}, which keep the memory count,
- * the deadlines, the key order and the clock hand in step. An entry is edited in place only after a
- * running {@link TableCapture} and any {@link OrderedSnapshot} have their own version of it.
- */
-final class KeyTable {
+import java.util.concurrent.atomic.AtomicLong;
 
-    final SegmentDirectory directory = new SegmentDirectory(new CopyOnWriteToken());
-    final DeadlineIndex deadlines = new DeadlineIndex(directory);
+/**
+ * The keys of one database in one shard. That shard's lock guards all of its state. Methods that
+ * store an entry return its address, which is valid until the table next changes.
+ *
+ * <p>Every entry comes through {@link #track} and leaves through {@link #untrack}, which keep the
+ * memory count, the deadlines, the key order and the clock hand in step. An entry is edited in
+ * place only after a running {@link TableCapture} and any {@link OrderedSnapshot} have their own
+ * version of it.
+ */
+final class KeyTable extends EntryTable {
+    private static final int OBJECT_BYTES = 256;
+
+    /** The shared count of unused slab space is updated when it is off by this much. */
+    private static final int FRAGMENTATION_LAG_BYTES = 8 * 1024;
 
     /** Null unless values may leave memory. */
     final @Nullable ClockHand clockHand;
 
-    private int size;
-    private long entryBytes;
+    private final AtomicLong allFragmentedBytes;
+    private long fragmentedBytes;
+    private long entryBytes = OBJECT_BYTES;
     private boolean parity;
     private @Nullable TableCapture capture;
     private @Nullable OrderedKeyIndex order;
@@ -49,19 +52,22 @@ final class KeyTable {
     /** This table's database when the latest snapshot began, or -1 if the table is newer. */
     int databaseAtSnapshot = -1;
 
-    KeyTable(ValuePlacement placement) {
-        clockHand = placement.newClockHand();
+    KeyTable(Keyspace keyspace) {
+        super(keyspace.hasher(), new CopyOnWriteToken());
+        clockHand = keyspace.placement.newClockHand();
+        allFragmentedBytes = keyspace.fragmentedBytes;
     }
 
-    int size() {
-        return size;
-    }
-
+    /** Returns the heap that it takes, apart from the unused space in its slabs. */
     long heapBytes() {
         return entryBytes
                 + directory.heapBytes()
                 + (order == null ? 0 : order.heapBytes())
                 + (largeValues == null ? 0 : largeValues.heapBytes());
+    }
+
+    SlabAllocator slabs() {
+        return slabs;
     }
 
     LargeValueTable largeValues() {
@@ -71,11 +77,14 @@ final class KeyTable {
         return largeValues;
     }
 
-    /** Returns the body of an entry that is a large collection, or null. */
-    @Nullable LargeValue bodyOf(byte[] packed) {
-        return largeValues != null && EntryLayout.hasBody(packed)
-                ? largeValues.of(packed).body
-                : null;
+    /** Returns the body of an entry that has a large value, or null. */
+    @Nullable LargeValue bodyOf(PackedEntry entry) {
+        return entry.hasBody() ? largeValues().of(entry).body : null;
+    }
+
+    Entry show(int address, ValueSupplier values) {
+        PackedEntry entry = entry(address);
+        return new Entry(entry, bodyOf(entry), values);
     }
 
     /**
@@ -89,176 +98,117 @@ final class KeyTable {
         return largeValues != null && largeValues.withFieldDeadlines() > 0;
     }
 
-    TableSegment segmentOf(Key key) {
-        return directory.at(key.position());
-    }
-
-    byte @Nullable [] find(Key key) {
-        TableSegment segment = segmentOf(key);
-        int slot = segment.find(key);
-        return slot < 0 ? null : segment.entry(slot);
-    }
-
     /** Returns an entry's probable large value, for the {@link Prefetcher}, which holds no lock. */
-    @Nullable LargeValue guessBody(byte[] packed) {
+    @Nullable LargeValue guessBody(int number) {
         LargeValueTable seen = largeValues;
-        return seen == null ? null : seen.guess(EntryLayout.bodyNumber(packed));
+        return seen == null ? null : seen.guess(number);
     }
 
     /**
-     * Returns whether a key has a string of some length, which {@link #put} may overwrite in place.
+     * Stores a value in its entry, in place if the old block suits it.
+     *
+     * @param start the value's first bytes, which may be a view of the old value. The caller writes
+     *     the rest of the {@code length}.
      */
-    boolean holdsString(Key key, int length) {
-        byte[] packed = find(key);
-        return packed != null
-                && EntryLayout.isString(packed)
-                && EntryLayout.valueLength(packed) == length;
-    }
-
-    /** Stores a value that stays in memory, and returns its entry. */
-    byte[] put(Key key, Bytes value, long deadline) {
+    int put(Key key, ValueType type, Bytes start, int length, long deadline) {
         TableSegment segment = segmentOf(key);
-        int slot = segment.find(key);
-        if (slot < 0) {
-            return add(key, EntryLayout.of(key, value, deadline));
-        }
-        byte[] old = segment.entry(slot);
-        if (EntryLayout.valueLength(old) != value.length()
-                || !EntryLayout.isString(old)
-                || !EntryLayout.canHold(old, deadline)) {
-            return replace(segment, slot, EntryLayout.of(key, value, deadline));
-        }
-        byte[] packed = editable(segment, slot);
-        value.copyTo(packed, EntryLayout.valueOffset(packed));
-        editDeadline(segment, slot, deadline);
-        return packed;
+        return put(key, segment, slotOf(segment, key), type, start, length, deadline);
     }
 
-    /** Stores an entry that is ready made, and returns it. */
-    byte[] put(Key key, byte[] packed) {
+    /** Makes the value in a key's entry writable at a new length, keeping the bytes that fit. */
+    int resize(Key key, int length) {
         TableSegment segment = segmentOf(key);
-        int slot = segment.find(key);
-        return slot < 0 ? add(key, packed) : replace(segment, slot, packed);
+        int slot = slotOf(segment, key);
+        PackedEntry old = entry(segment, slot);
+        Bytes kept = new Bytes(old.array(), old.valueOffset(), Math.min(old.valueLength(), length));
+        return put(key, segment, slot, old.type(), kept, length, old.deadline());
     }
 
-    /** Stores a large collection, and returns its entry. */
-    byte[] put(Key key, ValueType type, LargeValue body, long deadline) {
+    /** Stores an entry that was made in an array of its own, which nobody else may change. */
+    int put(Key key, PackedEntry made) {
+        TableSegment segment = segmentOf(key);
+        return store(key, segment, slotOf(segment, key), allocate(made));
+    }
+
+    /** Stores a large value. */
+    int put(Key key, ValueType type, LargeValue body, long deadline) {
         Bytes moduleName =
                 body instanceof ModuleBody<?> module ? Bytes.of(module.type().name()) : Bytes.EMPTY;
         int number = largeValues().add(key, body).number;
-        return put(key, EntryLayout.large(key, type, number, moduleName, deadline));
-    }
-
-    /** Returns whether the running snapshot has yet to take a key that is here. */
-    boolean owesToCapture(Key key) {
+        Defragmenter.beforeAllocation(this);
+        int address = EntryLayout.allocateWithBody(slabs, type, key, number, moduleName, deadline);
         TableSegment segment = segmentOf(key);
-        return capture != null && segment.parity(segment.find(key)) != parity;
-    }
-
-    /**
-     * Must be called before a large value changes. It forks the value for a snapshot that still
-     * needs it.
-     */
-    void beforeBodyChange(Key key) {
-        if (capture != null) {
-            TableSegment segment = segmentOf(key);
-            handOverCopy(segment, segment.find(key));
-        }
-    }
-
-    /** Writes into a value at an offset, padding with zeros, and returns its entry. */
-    byte[] patch(Key key, int offset, Bytes patch, ValueSupplier values) {
-        int end = offset + patch.length();
-        TableSegment segment = segmentOf(key);
-        int slot = segment.find(key);
-        byte[] packed;
-        if (slot < 0) {
-            packed = add(key, EntryLayout.blank(key, end, 0, NO_DEADLINE));
-        } else if (EntryLayout.canPatch(segment.entry(slot), end)) {
-            packed = editable(segment, slot);
-            EntryLayout.extendValue(packed, end);
-        } else {
-            Entry old = new Entry(segment.entry(slot), values);
-            Bytes value = old.value();
-            // Room in proportion to the length keeps a run of appends linear.
-            packed = EntryLayout.blank(key, Math.max(end, value.length()), end / 4, old.deadline());
-            value.copyTo(packed, EntryLayout.valueOffset(packed));
-            replace(segment, slot, packed);
-        }
-        patch.copyTo(packed, EntryLayout.valueOffset(packed) + offset);
-        return packed;
-    }
-
-    /** Returns the bytes that {@link #patch} allocates to write up to {@code end}. */
-    long patchCost(Key key, int end) {
-        byte[] packed = find(key);
-        if (packed == null) {
-            return end;
-        }
-        return EntryLayout.canPatch(packed, end)
-                ? editCost(key)
-                : Math.max(end, EntryLayout.valueLength(packed)) + end / 4L;
-    }
-
-    /** Returns the bytes that an edit in place would first copy for snapshots. */
-    long editCost(Key key) {
-        if (capture == null && order == null) {
-            return 0;
-        }
-        TableSegment segment = segmentOf(key);
-        int slot = segment.find(key);
-        if (slot < 0) {
-            return 0;
-        }
-        byte[] packed = segment.entry(slot);
-        boolean owed = capture != null && segment.parity(slot) != parity;
-        return (owed ? EntryLayout.heapBytes(packed) : 0)
-                + (order != null && order.shares(packed) ? EntryLayout.heapBytes(packed) : 0);
+        return store(key, segment, slotOf(segment, key), address);
     }
 
     /** Changes the deadline of a key that is here. */
-    void setDeadline(Key key, long deadline) {
+    int setDeadline(Key key, long deadline) {
         TableSegment segment = segmentOf(key);
-        int slot = segment.find(key);
-        byte[] old = segment.entry(slot);
-        if (EntryLayout.canHold(old, deadline)) {
-            editable(segment, slot);
-            editDeadline(segment, slot, deadline);
-        } else {
-            replace(segment, slot, EntryLayout.of(key, EntryLayout.value(old), deadline));
+        int slot = slotOf(segment, key);
+        PackedEntry old = entry(segment, slot);
+        if (!old.canHold(deadline)) {
+            return put(key, segment, slot, old.type(), old.value(), old.valueLength(), deadline);
         }
+        handOverCopy(segment, slot);
+        editDeadline(segment, slot, entry(unshared(key, segment, slot)), deadline);
+        return segment.address(slot);
     }
 
     /** Removes a key that is here. */
     void remove(Key key) {
         TableSegment segment = segmentOf(key);
-        int slot = segment.find(key);
-        retire(segment, slot);
-        untrack(segment.entry(slot));
+        int slot = slotOf(segment, key);
+        int address = segment.address(slot);
         if (order != null) {
             order.remove(key);
         }
+        handOverForGood(segment, slot);
         segment.remove(slot);
         size--;
         directory.shrinkAt(key.position());
+        untrack(address, true);
+    }
+
+    /** Must be called before a large value changes. Snapshots that still need it get a fork. */
+    void beforeBodyChange(Key key) {
+        if (capture != null || hasFrozenOrder()) {
+            TableSegment segment = segmentOf(key);
+            int slot = slotOf(segment, key);
+            handOverCopy(segment, slot);
+            if (entry(segment, slot).isString()) {
+                unshared(key, segment, slot);
+            }
+        }
+    }
+
+    /** Returns whether the running snapshot has yet to take a key that is here. */
+    boolean owesToCapture(Key key) {
+        TableSegment segment = segmentOf(key);
+        return capture != null && segment.parity(slotOf(segment, key)) != parity;
+    }
+
+    /** Returns how many snapshots would need a copy of a key's entry before it is edited. */
+    int copiesBeforeEdit(Key key) {
+        int address = capture != null || hasFrozenOrder() ? find(key) : NULL;
+        return address == NULL ? 0 : (owesToCapture(key) ? 1 : 0) + (isShared(address) ? 1 : 0);
     }
 
     /**
      * Replaces a slot's entry without telling a running snapshot, as when only its form changes.
      */
-    byte[] exchange(TableSegment segment, int slot, byte[] packed) {
-        EntryLayout.setUse(packed, EntryLayout.use(segment.entry(slot)));
-        untrack(segment.entry(slot));
-        segment.replace(slot, packed);
-        return track(segment, slot);
+    void exchange(TableSegment segment, int slot, PackedEntry made) {
+        exchange(segment, slot, allocate(made), false);
     }
 
-    /** Returns the entry in a slot, copied first if an {@link OrderedSnapshot} shows it. */
-    byte[] unshared(TableSegment segment, int slot) {
-        byte[] packed = segment.entry(slot);
-        return order != null && order.shares(packed)
-                ? exchange(segment, slot, packed.clone())
-                : packed;
+    /** Returns the address in a slot, of a copy if an {@link OrderedSnapshot} shows the entry. */
+    int unshared(Key key, TableSegment segment, int slot) {
+        PackedEntry entry = entry(segment, slot);
+        if (!isShared(segment.address(slot))) {
+            return segment.address(slot);
+        } else if (bodyOf(entry) instanceof LargeString string) {
+            return put(key, ValueType.STRING, string.fork(), entry.deadline());
+        }
+        return exchange(segment, slot, allocate(entry.copy()), false);
     }
 
     /** Visits about {@code slots} slots from a position on, and returns where to go on from. */
@@ -271,9 +221,19 @@ final class KeyTable {
      */
     OrderedKeyIndex order() {
         if (order == null) {
-            order = new OrderedKeyIndex(size == 0);
+            order = new OrderedKeyIndex(slabs, size == 0);
         }
         return order;
+    }
+
+    boolean hasFrozenOrder() {
+        return order != null && order.hasFrozenCopies();
+    }
+
+    /** Evacuates the sparsest slab. Some block must be idle, and the order must not be frozen. */
+    void defragment() {
+        evacuateSlab();
+        publishFragmentation();
     }
 
     /** Makes every entry owed to a capture, in constant time. */
@@ -289,14 +249,17 @@ final class KeyTable {
     }
 
     /**
-     * Tells the snapshots that this table has left the keyspace, so that they are charged for it.
+     * Says that this table has left the keyspace. The snapshots that keep it are charged for it.
      */
     void discard() {
         if (capture != null) {
-            capture.retainTable();
+            capture.retainTable(heapBytes() + fragmentedBytes);
         }
         if (order != null) {
-            order.retireAll(heapBytes());
+            order.retireAll(size == 0 ? fragmentedBytes : heapBytes() + fragmentedBytes);
+        }
+        if (fragmentedBytes != 0) {
+            allFragmentedBytes.addAndGet(-fragmentedBytes);
         }
     }
 
@@ -309,73 +272,156 @@ final class KeyTable {
         return owed;
     }
 
-    private byte[] add(Key key, byte[] packed) {
-        TableSegment segment = directory.withSpaceAt(key.position());
-        size++;
-        return track(segment, segment.add(key.position(), packed, parity));
+    @Override
+    protected void entryMoved(int position, int address) {
+        if (order != null) {
+            order.put(position, address);
+        }
     }
 
-    private byte[] replace(TableSegment segment, int slot, byte[] packed) {
-        retire(segment, slot);
-        return exchange(segment, slot, packed);
+    private int put(
+            Key key,
+            TableSegment segment,
+            int slot,
+            ValueType type,
+            Bytes start,
+            int length,
+            long deadline) {
+        int kind = EntryLayout.kindOf(type);
+        if (slot >= 0) {
+            int address = segment.address(slot);
+            PackedEntry old = entry(address);
+            if (old.canBecome(kind, length, deadline) && !isShared(address)) {
+                overwrite(segment, slot, old, start, length);
+                editDeadline(segment, slot, old, deadline);
+                return address;
+            }
+        }
+        Defragmenter.beforeAllocation(this);
+        // A block in a slab has its size class to grow into. A larger one needs room of its own.
+        boolean grows = start.length() > 0 && length > start.length();
+        int slack = grows && length >= LargeString.MIN_BYTES ? length / 5 : 0;
+        int address = EntryLayout.allocate(slabs, kind, key, length, slack, deadline);
+        entry(address).write(0, start);
+        return store(key, segment, slot, address);
     }
 
-    /** Returns the entry in a slot, once nobody else needs it to stay as it is. */
-    private byte[] editable(TableSegment segment, int slot) {
+    @SuppressWarnings("ReferenceEquality")
+    private void overwrite(
+            TableSegment segment, int slot, PackedEntry entry, Bytes start, int length) {
         handOverCopy(segment, slot);
-        return unshared(segment, slot);
+        if (clockHand != null) {
+            clockHand.untrack(entry);
+        }
+        entry.setValueLength(length);
+        if (start.array() != entry.array() || start.offset() != entry.valueOffset()) {
+            entry.write(0, start);
+        }
+        if (clockHand != null) {
+            clockHand.track(segment, slot, entry);
+        }
+    }
+
+    /**
+     * A disk-backed value that is in memory keeps its own array. The log writes its address there
+     * when the unit ends, by when a block in a slab could belong to another key.
+     */
+    private int allocate(PackedEntry made) {
+        Defragmenter.beforeAllocation(this);
+        return (made.isDiskBacked() && !made.isCold()) || made.heapBytes() > LargeString.MIN_BYTES
+                ? slabs.adopt(made.array())
+                : EntryLayout.allocateCopy(slabs, made);
+    }
+
+    /** Puts a new entry in its key's slot, or with -1 in a new one. */
+    private int store(Key key, TableSegment segment, int slot, int address) {
+        if (slot >= 0) {
+            handOverForGood(segment, slot);
+            return exchange(segment, slot, address, true);
+        }
+        TableSegment roomy = directory.withSpaceAt(key.position());
+        size++;
+        track(roomy, roomy.add(key.position(), address, parity));
+        return address;
+    }
+
+    private int exchange(TableSegment segment, int slot, int address, boolean dropsBody) {
+        int old = segment.address(slot);
+        entry(address).setUse(entry(old).use());
+        segment.setAddress(slot, address);
+        track(segment, slot);
+        untrack(old, dropsBody);
+        return address;
+    }
+
+    private boolean isShared(int address) {
+        return order != null && order.shares(address);
     }
 
     private void handOverCopy(TableSegment segment, int slot) {
         if (capture != null && markCaptured(segment, slot)) {
-            capture.handOver(segment.entry(slot).clone());
+            capture.handOver(entry(segment, slot).copy());
         }
     }
 
     /** Must be called before an entry is replaced or removed. */
-    private void retire(TableSegment segment, int slot) {
-        byte[] packed = segment.entry(slot);
+    private void handOverForGood(TableSegment segment, int slot) {
         if (capture != null && markCaptured(segment, slot)) {
-            capture.handOver(packed);
-        }
-        if (largeValues != null && EntryLayout.hasBody(packed)) {
-            largeValues.remove(largeValues.of(packed));
+            capture.handOver(entry(segment, slot).outlastingFree());
         }
     }
 
-    private void editDeadline(TableSegment segment, int slot, long deadline) {
-        byte[] packed = segment.entry(slot);
-        if (EntryLayout.deadline(packed) != deadline) {
-            deadlines.remove(EntryLayout.deadline(packed));
-            EntryLayout.setDeadline(packed, deadline);
+    private void editDeadline(TableSegment segment, int slot, PackedEntry entry, long deadline) {
+        if (entry.deadline() != deadline) {
+            deadlines.remove(entry.deadline());
+            entry.setDeadline(deadline);
             segment.noteDeadline(slot, deadline);
             deadlines.add(deadline);
         }
     }
 
     /** Adds the entry that has just taken a slot to every count and index. */
-    private byte[] track(TableSegment segment, int slot) {
-        byte[] packed = segment.entry(slot);
-        entryBytes += EntryLayout.heapBytes(packed);
-        segment.noteDeadline(slot, EntryLayout.deadline(packed));
-        deadlines.add(EntryLayout.deadline(packed));
+    private void track(TableSegment segment, int slot) {
+        PackedEntry entry = entry(segment, slot);
+        entryBytes += entry.heapBytes();
+        segment.noteDeadline(slot, entry.deadline());
+        deadlines.add(entry.deadline());
         if (order != null) {
-            order.put(segment.position(slot), packed);
+            order.put(segment.position(slot), segment.address(slot));
         }
         if (clockHand != null) {
-            clockHand.track(segment, slot);
+            clockHand.track(segment, slot, entry);
         }
-        return packed;
+        publishFragmentation();
     }
 
-    private void untrack(byte[] packed) {
-        entryBytes -= EntryLayout.heapBytes(packed);
-        deadlines.remove(EntryLayout.deadline(packed));
-        if (order != null) {
-            order.retire(packed);
-        }
+    /** Frees an entry that has left its slot and the order, unless an ordered snapshot shows it. */
+    private void untrack(int address, boolean dropsBody) {
+        PackedEntry entry = entry(address);
+        LargeValue body = bodyOf(entry);
+        entryBytes -= entry.heapBytes();
+        deadlines.remove(entry.deadline());
         if (clockHand != null) {
-            clockHand.untrack(packed);
+            clockHand.untrack(entry);
+        }
+        if (body != null && dropsBody) {
+            largeValues().remove(largeValues().of(entry));
+        }
+        if (order != null && order.shares(address)) {
+            order.pin(
+                    address,
+                    entry.heapBytes() + (body instanceof LargeString ? body.heapBytes() : 0));
+        } else {
+            slabs.free(address);
+            publishFragmentation();
+        }
+    }
+
+    private void publishFragmentation() {
+        long change = slabs.unusedBytes() - fragmentedBytes;
+        if (Math.abs(change) > FRAGMENTATION_LAG_BYTES) {
+            fragmentedBytes += change;
+            allFragmentedBytes.addAndGet(change);
         }
     }
 }

@@ -1,12 +1,10 @@
 package dev.olivine.storage.keyspace;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
-
 import dev.olivine.storage.AccessTracking;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.KeyHasher;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.ValuePlacement;
@@ -56,6 +54,7 @@ public final class Keyspace {
     final RandomGenerator random;
 
     final AtomicLong usedBytes;
+    final AtomicLong fragmentedBytes = new AtomicLong();
     final AtomicLong retainedBytes = new AtomicLong();
     final AtomicLong pinnedBytes = new AtomicLong();
 
@@ -90,7 +89,7 @@ public final class Keyspace {
     private final int databases;
     final ValuePlacement placement;
     private final ModuleTypes moduleTypes;
-    private final Hasher64 hasher;
+    private final KeyHasher hasher;
 
     /** Makes an empty keyspace that holds only Redis's own types. */
     public Keyspace(
@@ -117,8 +116,7 @@ public final class Keyspace {
         this.clock = clock;
         this.approximateNow = clock.millis();
         this.graceMillis = clock.equals(InstantSource.system()) ? 1 : 0;
-        // Polymur has a proven bound on collisions for any keys chosen without knowing the seed.
-        this.hasher = Hashing.polymurHash2_0(seeds.nextLong(), seeds.nextLong());
+        this.hasher = new KeyHasher(seeds);
         this.random = new SplittableRandom(seeds.nextLong());
         this.usedBytes = new AtomicLong(SHARDS * (EMPTY_SHARD_BYTES + 4L * databases));
         Arrays.setAll(shards, _ -> new Shard(databases, new SplittableRandom(random.nextLong())));
@@ -204,20 +202,31 @@ public final class Keyspace {
     }
 
     public long hash(byte[] array, int offset, int length) {
-        return hasher.hashBytesToLong(array, offset, length);
+        return hasher.hash(array, offset, length);
     }
 
     public Key key(Bytes bytes) {
-        long hash = hash(bytes.array(), bytes.offset(), bytes.length());
-        return new Key(bytes.array(), bytes.offset(), bytes.length(), hash);
+        return hasher.key(bytes);
+    }
+
+    KeyHasher hasher() {
+        return hasher;
     }
 
     /**
-     * An estimate of the heap that keys, values and tables take. Unless every shard is locked, it
-     * may lag by a thousandth, and at most a megabyte.
+     * Returns the heap that keys, values and tables take. Unless every shard is locked, it may lag
+     * by a thousandth, and at most a megabyte.
      */
     public long usedBytes() {
         return usedBytes.get();
+    }
+
+    /**
+     * Returns the heap that the keys' slabs take beyond {@link #usedBytes}, to within 8 KB a table.
+     * The {@link Defragmenter} gives it back.
+     */
+    public long fragmentedBytes() {
+        return fragmentedBytes.get();
     }
 
     /**

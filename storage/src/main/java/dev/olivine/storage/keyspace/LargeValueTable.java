@@ -3,8 +3,9 @@ package dev.olivine.storage.keyspace;
 import static dev.olivine.storage.table.TableSegment.NEVER;
 
 import dev.olivine.storage.Key;
-import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.LargeMemberTable;
+import dev.olivine.storage.value.LargeString;
 import dev.olivine.storage.value.LargeValue;
 
 import org.jspecify.annotations.Nullable;
@@ -16,15 +17,16 @@ import java.util.Deque;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /**
- * The large values of one table. The entry of each holds a number that finds it here, so that every
- * entry can still be a plain array. The shard's lock guards it.
+ * The large values of one table. The entry of each holds a number that finds it here, since a slab
+ * can hold no reference. The shard's lock guards it.
  */
 final class LargeValueTable {
     private static final int HOLDER_BYTES = 128;
 
-    /** One collection in its table. */
+    /** One value in its table. */
     static final class Holder {
         final int number;
         final Key key;
@@ -65,8 +67,8 @@ final class LargeValueTable {
         return expiring.size();
     }
 
-    Holder of(byte[] packed) {
-        return Objects.requireNonNull(holders[EntryLayout.bodyNumber(packed)]);
+    Holder of(PackedEntry packed) {
+        return Objects.requireNonNull(holders[packed.bodyNumber()]);
     }
 
     /** Returns the probable value for a number, to a caller that holds no lock. */
@@ -74,6 +76,17 @@ final class LargeValueTable {
         @Nullable Holder[] seen = holders;
         Holder holder = seen == null ? null : seen[number & (seen.length - 1)];
         return holder == null ? null : holder.body;
+    }
+
+    /** Returns the large strings as they are now, by their entries. */
+    Function<PackedEntry, @Nullable LargeValue> strings() {
+        @Nullable LargeValue[] strings = new LargeValue[numbersUsed];
+        for (int number = 0; number < numbersUsed; number++) {
+            Holder holder = holders[number];
+            strings[number] =
+                    holder != null && holder.body instanceof LargeString ? holder.body : null;
+        }
+        return entry -> entry.hasBody() ? strings[entry.bodyNumber()] : null;
     }
 
     Holder add(Key key, LargeValue body) {

@@ -3,7 +3,7 @@ package dev.olivine.storage.keyspace;
 import dev.olivine.storage.ExpiryMode;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueSupplier;
-import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
@@ -244,27 +244,23 @@ public final class LockedKeyspace {
         ignoresUses = !counted;
     }
 
-    void noteUse(Shard shard, byte[] packed, boolean created) {
+    void noteUse(Shard shard, PackedEntry packed, boolean created) {
         if (ignoresUses && !created) {
             return;
         }
         long time = keyspace.graceMillis == 0 ? now() : keyspace.approximateNow;
-        int old = EntryLayout.use(packed);
+        int old = packed.use();
         int use =
                 created
                         ? keyspace.accessTracking.initial(time)
                         : keyspace.accessTracking.afterUse(old, time, shard.random);
         if (use != old) {
-            EntryLayout.setUse(packed, use);
+            packed.setUse(use);
         }
     }
 
-    Entry entry(byte[] packed) {
-        return new Entry(packed, values);
-    }
-
-    boolean isDue(byte[] packed) {
-        long deadline = EntryLayout.deadline(packed);
+    boolean isDue(PackedEntry packed) {
+        long deadline = packed.deadline();
         return deadline != Entry.NO_DEADLINE
                 && expiry != ExpiryMode.IGNORE
                 && deadline < dueBefore();

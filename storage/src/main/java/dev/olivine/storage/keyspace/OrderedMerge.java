@@ -4,65 +4,89 @@ import dev.olivine.storage.KeyRange;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.BTreeCursor;
 import dev.olivine.storage.table.BTreeNode;
-import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.LargeValue;
 
-import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 
-/** The live entries of several shards' trees that lie in a range, as one ordered sequence. */
+/** The live entries of several tables that lie in a range, as one ordered sequence. */
 final class OrderedMerge implements Iterator<Entry> {
-    private static final Comparator<BTreeCursor> ASCENDING =
-            (a, b) -> EntryLayout.compareKey(a.current(), EntryLayout.key(b.current()));
+    /** One table's order, with the ways to its entries and to their large values. */
+    record Source(
+            BTreeNode root,
+            IntFunction<PackedEntry> entries,
+            Function<PackedEntry, @Nullable LargeValue> bodies) {}
 
-    private final Queue<BTreeCursor> walks;
-    private final Predicate<byte[]> isDue;
+    private record Walk(Source source, BTreeCursor cursor) {
+        PackedEntry current() {
+            return source.entries().apply(cursor.number());
+        }
+    }
+
+    private final Queue<Walk> walks;
+    private final Predicate<Entry> isGone;
     private final ValueSupplier values;
+    private @Nullable Entry next;
 
     OrderedMerge(
-            List<BTreeNode> roots,
+            List<Source> sources,
             KeyRange range,
             boolean descending,
-            Predicate<byte[]> isDue,
+            Predicate<Entry> isGone,
             ValueSupplier values) {
-        this.walks = new PriorityQueue<>(descending ? ASCENDING.reversed() : ASCENDING);
-        this.isDue = isDue;
+        this.walks =
+                new PriorityQueue<>(descending ? (a, b) -> compare(b, a) : OrderedMerge::compare);
+        this.isGone = isGone;
         this.values = values;
-        roots.forEach(root -> offer(BTreeCursor.of(root, range, descending)));
+        for (Source source : sources) {
+            offer(
+                    new Walk(
+                            source,
+                            BTreeCursor.of(source.root(), source.entries(), range, descending)));
+        }
     }
 
     @Override
     public boolean hasNext() {
-        while (!walks.isEmpty() && isDue.test(walks.element().current())) {
-            take();
+        while (next == null && !walks.isEmpty()) {
+            Walk walk = walks.remove();
+            PackedEntry packed = walk.current();
+            Entry entry = new Entry(packed, walk.source().bodies().apply(packed), values);
+            walk.cursor().advance();
+            offer(walk);
+            next = isGone.test(entry) ? null : entry;
         }
-        return !walks.isEmpty();
+        return next != null;
     }
 
     @Override
     public Entry next() {
-        if (!hasNext()) {
+        Entry entry = hasNext() ? next : null;
+        if (entry == null) {
             throw new NoSuchElementException();
         }
-        return new Entry(take(), values);
+        next = null;
+        return entry;
     }
 
-    private byte[] take() {
-        BTreeCursor walk = walks.remove();
-        byte[] packed = walk.current();
-        walk.advance();
-        offer(walk);
-        return packed;
-    }
-
-    private void offer(BTreeCursor walk) {
-        if (walk.remaining() > 0) {
+    private void offer(Walk walk) {
+        if (walk.cursor().remaining() > 0) {
             walks.add(walk);
         }
+    }
+
+    private static int compare(Walk a, Walk b) {
+        int order = Long.compare(a.cursor().sortKey(), b.cursor().sortKey());
+        return order != 0 ? order : a.current().compareKey(b.current().key());
     }
 }

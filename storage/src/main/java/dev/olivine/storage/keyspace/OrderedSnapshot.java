@@ -2,8 +2,6 @@ package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.KeyRange;
 import dev.olivine.storage.ValueSupplier;
-import dev.olivine.storage.table.BTreeNode;
-import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.OrderedKeyIndex;
 import dev.olivine.storage.value.Entry;
 
@@ -14,11 +12,12 @@ import java.util.List;
 /**
  * One database as it was at one instant, in key order, while writers go on.
  *
- * <p>Taking one costs the same for any number of keys, and reading it takes no lock. It keeps what
- * is overwritten or deleted meanwhile in memory, which {@link Keyspace#pinnedBytes} counts.
+ * <p>Taking one costs a reference for each slab and each large value, and reading it takes no lock.
+ * It keeps what is overwritten or deleted meanwhile in memory, which {@link Keyspace#pinnedBytes}
+ * counts.
  */
 public final class OrderedSnapshot implements AutoCloseable {
-    private record Part(Shard shard, OrderedKeyIndex.Frozen order) {}
+    private record Part(Shard shard, OrderedKeyIndex.Frozen order, OrderedMerge.Source source) {}
 
     private final List<Part> parts = new ArrayList<>();
     private final Keyspace keyspace;
@@ -33,11 +32,13 @@ public final class OrderedSnapshot implements AutoCloseable {
         for (Shard shard : locked.allShards()) {
             KeyTable table = shard.table(database);
             if (table != null) {
-                OrderedKeyIndex order = table.order();
+                OrderedKeyIndex.Frozen order = table.order().freeze(keyspace.pinnedBytes);
                 parts.add(
                         new Part(
                                 shard,
-                                order.freeze(table.heapBytes(), locked.keyspace.pinnedBytes)));
+                                order,
+                                new OrderedMerge.Source(
+                                        order.root, order.entries, table.largeValues().strings())));
             }
         }
     }
@@ -47,12 +48,11 @@ public final class OrderedSnapshot implements AutoCloseable {
      * close.
      */
     public Iterator<Entry> entries(KeyRange range, boolean descending) {
-        List<BTreeNode> roots = parts.stream().map(part -> part.order().root).toList();
         return new OrderedMerge(
-                roots,
+                parts.stream().map(Part::source).toList(),
                 range,
                 descending,
-                packed -> EntryLayout.endsBefore(packed, dueBefore),
+                entry -> entry.packed().endsBefore(dueBefore),
                 values);
     }
 

@@ -1,13 +1,13 @@
 package dev.olivine.storage.keyspace;
 
+import static dev.olivine.storage.table.SlabAllocator.NULL;
+
 import dev.olivine.storage.Key;
-import dev.olivine.storage.table.ValuePlacement;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntPredicate;
@@ -84,8 +84,8 @@ final class Shard {
         return null;
     }
 
-    KeyTable newTable(int database, ValuePlacement placement) {
-        KeyTable table = new KeyTable(placement);
+    KeyTable newTable(int database, Keyspace keyspace) {
+        KeyTable table = new KeyTable(keyspace);
         if (indexed) {
             table.order();
         }
@@ -102,8 +102,8 @@ final class Shard {
         KeyTable theirs = tables[second];
         Predicate<Key> inEither =
                 key ->
-                        (mine != null && mine.find(key) != null)
-                                || (theirs != null && theirs.find(key) != null);
+                        (mine != null && mine.find(key) != NULL)
+                                || (theirs != null && theirs.find(key) != NULL);
         touchAll(first, inEither);
         touchAll(second, inEither);
         tables[first] = theirs;
@@ -111,11 +111,11 @@ final class Shard {
     }
 
     /**
-     * Draws keys from one table, chosen in proportion to its number of eligible keys, and returns
-     * its database.
+     * Returns one of some databases, chosen in proportion to its number of eligible keys, or -1 if
+     * none has any.
      */
-    int sample(int count, boolean onlyExpiring, IntPredicate databases, List<byte[]> found) {
-        int chosen = 0;
+    int drawDatabase(boolean onlyExpiring, IntPredicate databases) {
+        int chosen = -1;
         long total = 0;
         for (int database = 0; database < tables.length; database++) {
             KeyTable table =
@@ -123,10 +123,6 @@ final class Shard {
             int weight = table == null ? 0 : onlyExpiring ? table.deadlines.count() : table.size();
             total += weight;
             chosen = weight > 0 && random.nextLong(total) < weight ? database : chosen;
-        }
-        KeyTable table = tables[chosen];
-        if (table != null && total > 0) {
-            table.directory.sample(random, count, onlyExpiring, found);
         }
         return chosen;
     }

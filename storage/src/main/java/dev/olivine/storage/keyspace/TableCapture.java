@@ -2,7 +2,7 @@ package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueSupplier;
-import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.table.TableSegment;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeValue;
@@ -52,7 +52,7 @@ final class TableCapture {
     int touched;
 
     private final TableSegment.Visitor prefetcher =
-            (segment, slot) -> touched += segment.entry(slot)[0];
+            (segment, slot) -> touched += touch(segment.address(slot));
 
     /**
      * Begins the capture. The caller holds the shard's lock.
@@ -75,17 +75,17 @@ final class TableCapture {
     }
 
     /** Takes an owed entry that nobody will change again. */
-    void handOver(byte[] packed) {
+    void handOver(PackedEntry packed) {
         if (handedOverBytes == 0) {
             handedOverQueue.add(this);
         }
         take(packed);
-        handedOverBytes += EntryLayout.heapBytes(packed);
-        keyspace.retainedBytes.addAndGet(EntryLayout.heapBytes(packed));
+        handedOverBytes += packed.heapBytes();
+        keyspace.retainedBytes.addAndGet(packed.heapBytes());
     }
 
-    void retainTable() {
-        tableBytes = table.heapBytes();
+    void retainTable(long bytes) {
+        tableBytes = bytes;
         keyspace.retainedBytes.addAndGet(tableBytes);
     }
 
@@ -149,16 +149,20 @@ final class TableCapture {
         }
     }
 
+    private int touch(int address) {
+        return table.touchBlock(address, 0);
+    }
+
     private void copyIfOwed(TableSegment segment, int slot) {
         if (pageBytes < PAGE_BYTES && table.markCaptured(segment, slot)) {
-            Entry copy = take(segment.entry(slot).clone());
+            Entry copy = take(table.entry(segment, slot).copy());
             pageBytes += copy.key().length() + copy.heapBytes();
         }
     }
 
-    private Entry take(byte[] packed) {
+    private Entry take(PackedEntry packed) {
         LargeValue fork = null;
-        if (EntryLayout.hasBody(packed)) {
+        if (packed.hasBody()) {
             LargeValueTable.Holder holder = table.largeValues().of(packed);
             fork = holder.body.forkToRead();
             holder.charge = new SnapshotMemoryCharge(keyspace, holder.body);

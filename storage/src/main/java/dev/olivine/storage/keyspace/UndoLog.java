@@ -1,9 +1,12 @@
 package dev.olivine.storage.keyspace;
 
+import static dev.olivine.storage.table.SlabAllocator.NULL;
+
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.table.TableSegment;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeValue;
@@ -19,9 +22,9 @@ import java.util.Set;
  * The steps that take a unit's changes back. {@link Database} adds one before each change.
  *
  * <p>It is kept for every transaction of a primary's and almost never used, so recording is cheap
- * and undoing may be slow. A replaced entry or a flushed table is only held on to, and of a patched
- * string only the overwritten bytes are copied. A change to a few elements of a large collection is
- * undone by its inverse. For any other the collection is forked, once.
+ * and undoing may be slow. A replaced entry is copied, a flushed table is only held on to, and of a
+ * patched string only the overwritten bytes are copied. A change to a few elements of a large
+ * collection is undone by its inverse. For any other the collection is forked, once.
  */
 final class UndoLog {
     private final List<Runnable> steps = new ArrayList<>();
@@ -29,44 +32,40 @@ final class UndoLog {
     /** The keys that some step restores whole, so that their later changes need no step. */
     private final Set<Shard.Address> saved = new HashSet<>();
 
-    /**
-     * Must be called before a change that may leave nothing of a key as it was.
-     *
-     * @param overwrites whether the change may write into the entry's own array
-     */
-    void beforeWrite(Database db, Key name, @Nullable KeyTable table, boolean overwrites) {
+    /** Must be called before a change that may leave nothing of a key as it was. */
+    void beforeWrite(Database db, Key name, @Nullable KeyTable table) {
         Key key = name.copy();
         if (!saved.add(new Shard.Address(db.index(), key))) {
             return;
         }
-        byte[] packed = table == null ? null : table.find(key);
-        if (table == null || packed == null) {
+        int address = table == null ? NULL : table.find(key);
+        if (table == null || address == NULL) {
             steps.add(() -> db.delete(key));
         } else {
-            steps.add(restoring(db, key, table, overwrites ? packed.clone() : packed));
+            steps.add(restoring(db, key, table, table.entry(address)));
         }
     }
 
-    /** Must be called before {@link KeyTable#patch} writes from one offset up to another. */
+    /** Must be called before a string is written to, from one offset up to another. */
     void beforePatch(Database db, Key name, @Nullable KeyTable table, int from, int to) {
-        byte[] packed = table == null ? null : table.find(name);
-        if (packed == null || !EntryLayout.canPatch(packed, to)) {
-            beforeWrite(db, name, table, false);
+        int address = table == null ? NULL : table.find(name);
+        if (table == null || address == NULL || table.entry(address).isDiskBacked()) {
+            beforeWrite(db, name, table);
             return;
         } else if (isSaved(db, name)) {
             return;
         }
         Key key = name.copy();
-        int length = EntryLayout.valueLength(packed);
+        Entry entry = table.show(address, ValueSupplier.NONE);
+        int length = entry.length();
         int start = Math.min(from, length);
-        Bytes old =
-                Bytes.of(EntryLayout.value(packed).slice(start, Math.min(to, length)).toArray());
+        Bytes old = Bytes.of(entry.range(start, Math.min(to, length)).toArray());
         steps.add(
                 () -> {
                     db.patch(key, start, old);
                     Entry grown = db.find(key);
                     if (grown != null && grown.length() > length) {
-                        db.put(key, grown.value().slice(0, length), grown.deadline());
+                        db.put(key, grown.range(0, length), grown.deadline());
                     }
                 });
     }
@@ -84,8 +83,8 @@ final class UndoLog {
         // back.
         TableSegment.Visitor restore =
                 (segment, slot) -> {
-                    byte[] packed = segment.entry(slot);
-                    restoring(db, db.hashed(EntryLayout.key(packed)), table, packed).run();
+                    PackedEntry entry = table.entry(segment, slot);
+                    restoring(db, db.hashed(entry.key()), table, entry).run();
                 };
         beforeWholeDatabase(
                 () -> {
@@ -117,15 +116,17 @@ final class UndoLog {
         steps.reversed().forEach(Runnable::run);
     }
 
-    private static Runnable restoring(Database db, Key key, KeyTable table, byte[] packed) {
-        LargeValue body = table.bodyOf(packed);
+    private static Runnable restoring(Database db, Key key, KeyTable table, PackedEntry entry) {
+        LargeValue body = table.bodyOf(entry);
         if (body == null) {
-            // The array itself may have been handed to a snapshot, and then must never change.
-            return () -> db.write(key, its -> its.put(key, packed.clone()));
+            // A disk-backed entry is never edited, so it can stay where it is. It may be handed to
+            // a snapshot, though.
+            PackedEntry old = entry.isDiskBacked() ? entry.outlastingFree() : entry.copy();
+            return () -> db.write(key, its -> its.put(key, old.copy()));
         }
         LargeValue fork = body.fork();
-        ValueType type = EntryLayout.type(packed);
-        long deadline = EntryLayout.deadline(packed);
+        ValueType type = entry.type();
+        long deadline = entry.deadline();
         return () -> db.write(key, its -> its.put(key, type, fork, deadline));
     }
 }

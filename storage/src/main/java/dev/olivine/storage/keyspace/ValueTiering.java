@@ -7,6 +7,7 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.table.ClockHand;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.table.TableSegment;
 import dev.olivine.storage.value.Entry;
 
@@ -54,11 +55,11 @@ public final class ValueTiering {
             return null;
         }
         TableSegment segment = table.segmentOf(key);
-        int slot = segment.find(key);
-        if (slot < 0 || locked.isDue(segment.entry(slot))) {
+        int slot = table.slotOf(segment, key);
+        if (slot < 0 || locked.isDue(table.entry(segment, slot))) {
             return null;
-        } else if (EntryLayout.isCold(segment.entry(slot))) {
-            return EntryLayout.location(segment.entry(slot));
+        } else if (table.entry(segment, slot).isCold()) {
+            return table.entry(segment, slot).location();
         }
         segment.setUsed(slot);
         return null;
@@ -77,13 +78,13 @@ public final class ValueTiering {
             return;
         }
         TableSegment segment = table.segmentOf(key);
-        int slot = segment.find(key);
-        byte[] cold = segment.entry(slot);
-        if (hasFreeMemory || EntryLayout.turnOfLastRead(cold) == table.clockHand.turn()) {
+        int slot = table.slotOf(segment, key);
+        PackedEntry cold = table.entry(segment, slot);
+        if (hasFreeMemory || cold.turnOfLastRead() == table.clockHand.turn()) {
             exchange(table, segment, slot, EntryLayout.withValue(cold, value));
             segment.setUsed(slot);
         } else {
-            EntryLayout.setTurnOfLastRead(cold, table.clockHand.turn());
+            cold.setTurnOfLastRead(table.clockHand.turn());
         }
     }
 
@@ -141,14 +142,16 @@ public final class ValueTiering {
             return;
         }
         TableSegment segment = table.segmentOf(key);
-        int slot = segment.find(key);
-        long old = slot < 0 ? NO_ADDRESS : EntryLayout.address(segment.entry(slot));
+        int slot = table.slotOf(segment, key);
+        long old = slot < 0 ? NO_ADDRESS : table.entry(segment, slot).diskAddress();
         if (old != NO_ADDRESS && isFromBeforeSnapshot.test(old)) {
             // An ordered snapshot reads the address of a cold entry only, and keeps the old file
             // open for it.
-            byte[] packed = segment.entry(slot);
-            EntryLayout.setAddress(
-                    EntryLayout.isCold(packed) ? table.unshared(segment, slot) : packed, address);
+            long before = table.heapBytes();
+            boolean cold = table.entry(segment, slot).isCold();
+            table.entry(cold ? table.unshared(key, segment, slot) : segment.address(slot))
+                    .setDiskAddress(address);
+            locked.memory.grownBytes += table.heapBytes() - before;
         }
     }
 
@@ -188,30 +191,28 @@ public final class ValueTiering {
 
     private long offload(
             int database, KeyTable table, TableSegment segment, int slot, Backing backing) {
-        byte[] packed = segment.entry(slot);
-        if (EntryLayout.address(packed) == NO_ADDRESS) {
-            if (!EntryLayout.isDiskBacked(packed)) {
-                byte[] diskBacked =
+        PackedEntry packed = table.entry(segment, slot);
+        int length = packed.valueLength();
+        if (packed.diskAddress() == NO_ADDRESS) {
+            if (!packed.isDiskBacked()) {
+                PackedEntry diskBacked =
                         EntryLayout.diskBacked(
-                                EntryLayout.key(packed),
-                                EntryLayout.value(packed),
-                                EntryLayout.deadline(packed),
-                                NO_ADDRESS);
+                                packed.key(), packed.value(), packed.deadline(), NO_ADDRESS);
                 exchange(table, segment, slot, diskBacked);
             }
-            backing.write(database, locked.entry(segment.entry(slot)));
-        } else if (backing.holds(EntryLayout.location(packed))) {
-            exchange(table, segment, slot, EntryLayout.withoutValue(packed));
+            backing.write(database, table.show(segment.address(slot), locked.values));
+        } else if (backing.holds(packed.location())) {
+            exchange(table, segment, slot, EntryLayout.withValue(packed, null));
         } else {
             return 0;
         }
-        return EntryLayout.valueLength(packed);
+        return length;
     }
 
-    private void exchange(KeyTable table, TableSegment segment, int slot, byte[] packed) {
-        locked.memory.grownBytes +=
-                EntryLayout.heapBytes(packed) - EntryLayout.heapBytes(segment.entry(slot));
-        locked.memory().publish(); // The caller drops values until the count has fallen.
+    private void exchange(KeyTable table, TableSegment segment, int slot, PackedEntry packed) {
+        long before = table.heapBytes();
         table.exchange(segment, slot, packed);
+        locked.memory.grownBytes += table.heapBytes() - before;
+        locked.memory().publish(); // The caller drops values until the count has fallen.
     }
 }

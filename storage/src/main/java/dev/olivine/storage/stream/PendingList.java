@@ -4,8 +4,7 @@ import dev.olivine.storage.StreamId;
 import dev.olivine.storage.table.BTreeCursor;
 import dev.olivine.storage.table.CopyOnWriteToken;
 import dev.olivine.storage.table.CountedBTree;
-import dev.olivine.storage.table.EntryComparator;
-import dev.olivine.storage.table.EntryComparator.Probe;
+import dev.olivine.storage.table.TreeProbe;
 
 import org.jspecify.annotations.Nullable;
 
@@ -23,16 +22,12 @@ import java.util.SequencedSet;
  */
 public final class PendingList {
     /** The heap for a record's array and its slots in the two trees. */
-    public static final int ENTRY_BYTES = 76;
+    public static final int ENTRY_BYTES = 100;
 
     private static final int CONSUMER = StreamRecords.ID_WIDTH;
     private static final int TIME = CONSUMER + 1;
     private static final int DELIVERIES = TIME + 1;
     private static final int SWEPT_AT_ONCE = 128;
-
-    private static final EntryComparator BY_CONSUMER =
-            StreamRecords.orderedBy(
-                    record -> probe(StreamRecords.get(record, CONSUMER), StreamRecords.id(record)));
 
     private final CountedBTree byId;
     private final CountedBTree byConsumer;
@@ -42,10 +37,7 @@ public final class PendingList {
     private int abandoned;
 
     PendingList(CopyOnWriteToken token) {
-        this(
-                token,
-                new CountedBTree(StreamRecords.BY_ID, token),
-                new CountedBTree(BY_CONSUMER, token));
+        this(token, new CountedBTree(token, true), new CountedBTree(token, true));
     }
 
     private PendingList(CopyOnWriteToken token, CountedBTree byId, CountedBTree byConsumer) {
@@ -117,8 +109,8 @@ public final class PendingList {
         StreamRecords.set(record, CONSUMER, entry.consumer());
         StreamRecords.set(record, TIME, entry.deliveredMillis());
         StreamRecords.set(record, DELIVERIES, entry.deliveries());
-        byId.put(record);
-        byConsumer.put(record);
+        StreamRecords.put(byId, record);
+        byConsumer.put(probe(entry.consumer(), entry.id()), 0, record);
         stored++;
     }
 
@@ -142,13 +134,13 @@ public final class PendingList {
             if (left.remaining() == 0) {
                 deletedConsumers.removeLast();
             } else {
-                remove(StreamRecords.id(left.current()));
+                remove(StreamRecords.id(left.record()));
             }
         }
     }
 
     private void release(byte[] record) {
-        byConsumer.remove(BY_CONSUMER.probeFor(record));
+        byConsumer.remove(probe(StreamRecords.get(record, CONSUMER), StreamRecords.id(record)));
         abandoned -= isAbandoned(record) ? 1 : 0;
         stored--;
         token.discardedBytes += ENTRY_BYTES;
@@ -166,7 +158,7 @@ public final class PendingList {
         return new Iterator<>() {
             @Override
             public boolean hasNext() {
-                while (walk.remaining() > 0 && isAbandoned(walk.current())) {
+                while (walk.remaining() > 0 && isAbandoned(walk.record())) {
                     walk.advance();
                 }
                 return walk.remaining() > 0;
@@ -177,7 +169,7 @@ public final class PendingList {
                 if (!hasNext()) {
                     throw new NoSuchElementException();
                 }
-                PendingEntry entry = decode(walk.current());
+                PendingEntry entry = decode(walk.record());
                 walk.advance();
                 return entry;
             }
@@ -192,11 +184,7 @@ public final class PendingList {
                 StreamRecords.get(record, DELIVERIES));
     }
 
-    private static Probe probe(long consumer, StreamId id) {
-        Probe place = StreamRecords.probe(id);
-        return record -> {
-            int order = Long.compare(StreamRecords.get(record, CONSUMER), consumer);
-            return order != 0 ? order : place.compare(record);
-        };
+    private static TreeProbe probe(long consumer, StreamId id) {
+        return new TreeProbe(consumer, StreamRecords.probe(id).ties());
     }
 }

@@ -3,8 +3,7 @@ package dev.olivine.storage.stream;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.table.CopyOnWriteToken;
 import dev.olivine.storage.table.CountedBTree;
-import dev.olivine.storage.table.EntryComparator;
-import dev.olivine.storage.table.EntryComparator.Probe;
+import dev.olivine.storage.table.TreeProbe;
 
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +17,7 @@ public final class StreamConsumers {
     private static final int NAME_AT = 3 * Long.BYTES;
 
     /** The heap for a record's array header and its slots in the two trees. */
-    private static final int RECORD_OVERHEAD_BYTES = 40;
-
-    private static final EntryComparator BY_NAME =
-            StreamRecords.orderedBy(record -> probe(nameOf(record)));
-    private static final EntryComparator BY_NUMBER =
-            StreamRecords.orderedBy(record -> probe(StreamRecords.get(record, NUMBER)));
+    private static final int RECORD_OVERHEAD_BYTES = 64;
 
     private final CountedBTree byName;
     private final CountedBTree byNumber;
@@ -32,7 +26,7 @@ public final class StreamConsumers {
     private long recordBytes;
 
     StreamConsumers(CopyOnWriteToken token) {
-        this(token, new CountedBTree(BY_NAME, token), new CountedBTree(BY_NUMBER, token));
+        this(token, new CountedBTree(token, true), new CountedBTree(token, true));
     }
 
     private StreamConsumers(CopyOnWriteToken token, CountedBTree byName, CountedBTree byNumber) {
@@ -84,8 +78,8 @@ public final class StreamConsumers {
         StreamRecords.set(record, SEEN, seenMillis);
         StreamRecords.set(record, ACTIVE, activeMillis);
         name.copyTo(record, NAME_AT);
-        byName.put(record);
-        byNumber.put(record);
+        byName.put(probe(name), 0, record);
+        byNumber.put(probe(StreamRecords.get(record, NUMBER)), 0, record);
         if (old == null) {
             recordBytes += bytesOf(name);
         } else {
@@ -117,11 +111,11 @@ public final class StreamConsumers {
         return new Bytes(record, NAME_AT, record.length - NAME_AT);
     }
 
-    private static Probe probe(Bytes name) {
-        return record -> nameOf(record).compareTo(name);
+    private static TreeProbe probe(Bytes name) {
+        return StreamRecords.place(record -> nameOf(record).compareTo(name));
     }
 
-    private static Probe probe(long number) {
-        return record -> Long.compare(StreamRecords.get(record, NUMBER), number);
+    private static TreeProbe probe(long number) {
+        return new TreeProbe(number, (_, _) -> 0);
     }
 }

@@ -77,7 +77,7 @@ public final class StreamCursor {
             if (pages.remaining() == 0) {
                 return false;
             }
-            page = open(pages.current());
+            page = open(pages.record());
             pages.advance();
         }
         return true;

@@ -46,7 +46,7 @@ public final class StreamEntries {
     private byte @Nullable [] ownHead;
 
     public StreamEntries(CopyOnWriteToken token) {
-        this(token, new CountedBTree(StreamRecords.BY_ID, token));
+        this(token, new CountedBTree(token, true));
     }
 
     private StreamEntries(CopyOnWriteToken token, CountedBTree pages) {
@@ -130,7 +130,7 @@ public final class StreamEntries {
     public void remove(StreamId id) {
         byte[] page = StreamRecords.at(pages, pages.root().rank(StreamRecords.probe(id)));
         if (StreamPage.count(page) == 1) {
-            pages.remove(StreamRecords.BY_ID.probeFor(page));
+            pages.remove(StreamRecords.probe(StreamRecords.id(page)));
             discard(page);
         } else {
             StreamPage reader = new StreamPage(page);
@@ -166,7 +166,7 @@ public final class StreamEntries {
         }
         long count = 0;
         for (BTreeCursor walk = walk(); walk.remaining() > 0; walk.advance()) {
-            byte[] page = walk.current();
+            byte[] page = walk.record();
             boolean reachesBound = below != null && !StreamRecords.id(page).isBefore(below);
             if (reachesBound || count + StreamPage.count(page) > most) {
                 StreamPage reader = new StreamPage(page);
@@ -185,7 +185,7 @@ public final class StreamEntries {
         length -= count;
         if (length == 0) {
             token.discardedBytes += heapBytes();
-            pages = new CountedBTree(StreamRecords.BY_ID, token);
+            pages = new CountedBTree(token, true);
             pageBytes = 0;
             tail = null;
             ownHead = null;
@@ -196,11 +196,11 @@ public final class StreamEntries {
         long left = count;
         int wholePages = 0;
         BTreeCursor walk = walk();
-        for (; StreamPage.count(walk.current()) <= left; walk.advance(), wholePages++) {
-            left -= StreamPage.count(walk.current());
-            discard(walk.current());
+        for (; StreamPage.count(walk.record()) <= left; walk.advance(), wholePages++) {
+            left -= StreamPage.count(walk.record());
+            discard(walk.record());
         }
-        byte[] head = walk.current();
+        byte[] head = walk.record();
         pages.removeRange(0, wholePages);
         if (left > 0) {
             if (head != ownHead) {
@@ -223,7 +223,7 @@ public final class StreamEntries {
         if (page != null && !StreamRecords.id(page).equals(last)) {
             byte[] tight = page.clone();
             StreamRecords.setId(tight, last);
-            pages.remove(StreamRecords.BY_ID.probeFor(page));
+            pages.remove(StreamRecords.probe(StreamRecords.id(page)));
             replace(page, tight);
         }
     }
@@ -243,7 +243,7 @@ public final class StreamEntries {
             replace(full, Arrays.copyOf(full, StreamPage.end(full)));
         }
         byte[] page = StreamPage.blank(id, fields, likelyBytes);
-        pages.put(page);
+        StreamRecords.put(pages, page);
         pageBytes += bytesOf(page);
         tail = page;
         tailIsShared = false;
@@ -258,7 +258,7 @@ public final class StreamEntries {
     private byte[] replace(byte[] old, byte[] page) {
         boolean isTail = old == tail;
         discard(old);
-        pages.put(page);
+        StreamRecords.put(pages, page);
         pageBytes += bytesOf(page);
         if (isTail) {
             tail = page;

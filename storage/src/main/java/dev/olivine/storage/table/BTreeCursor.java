@@ -3,7 +3,9 @@ package dev.olivine.storage.table;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.KeyRange;
 
-/** A walk, up or down, over the entries of one {@link CountedBTree} that lie in a range. */
+import java.util.function.IntFunction;
+
+/** A walk, up or down, over the rows of one {@link CountedBTree} that lie in a range. */
 public final class BTreeCursor {
     private final BTreeNode root;
     private final int step;
@@ -12,14 +14,16 @@ public final class BTreeCursor {
     private BTreeNode leaf;
     private int index;
 
-    public static BTreeCursor of(BTreeNode root, KeyRange range, boolean descending) {
+    /** Walks a tree of addresses that is in the order of its entries' keys. */
+    public static BTreeCursor of(
+            BTreeNode root, IntFunction<PackedEntry> entries, KeyRange range, boolean descending) {
         Bytes until = range.until();
-        int end = until == null ? root.size() : root.rank(EntryComparator.keyProbe(until));
+        int end = until == null ? root.size() : root.rank(TreeProbe.ofKey(until, entries));
         return new BTreeCursor(
-                root, root.rank(EntryComparator.keyProbe(range.from())), end, descending);
+                root, root.rank(TreeProbe.ofKey(range.from(), entries)), end, descending);
     }
 
-    /** Takes the ranks of the lowest entry, and of the one after the highest. */
+    /** Takes the ranks of the lowest row, and of the one after the highest. */
     public BTreeCursor(BTreeNode root, int first, int end, boolean descending) {
         this.root = root;
         this.step = descending ? -1 : 1;
@@ -31,13 +35,21 @@ public final class BTreeCursor {
         }
     }
 
-    /** Returns how many entries are left, counting the current one. */
+    /** Returns how many rows are left, counting the current one. */
     public int remaining() {
         return remaining;
     }
 
-    public byte[] current() {
-        return leaf.items[index];
+    public long sortKey() {
+        return leaf.sortKey(index);
+    }
+
+    public int number() {
+        return leaf.number(index);
+    }
+
+    public byte[] record() {
+        return leaf.record(index);
     }
 
     public void advance() {

@@ -1,79 +1,153 @@
 package dev.olivine.storage.table;
 
-import dev.olivine.storage.table.EntryComparator.Probe;
+import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
 
 /**
- * A node of a {@link CountedBTree}, with the searches over its subtree.
- *
- * <p>A leaf's items are entries. A branch's items are bounds: no key under child {@code i} is below
- * item {@code i}, and every key under an earlier child is. A branch's first item is never compared.
+ * A node of a {@link CountedBTree}, with the searches over its subtree. A leaf's rows are the
+ * tree's own. Row {@code i} of a branch is a copy of the first row under child {@code i}.
  */
 public final class BTreeNode {
     static final int CAPACITY = 64;
 
-    public static final int HEAP_BYTES = 48 + 4 * CAPACITY;
-
     private static final BTreeNode[] NO_CHILDREN = {};
     private static final int[] NO_SIZES = {};
+    private static final byte[][] NO_RECORDS = {};
 
     final CopyOnWriteToken token;
+    final BTreeNode[] children;
 
-    public final byte[][] items;
-    public final BTreeNode[] children;
-
-    /** The number of entries under each child. */
+    /** The number of rows under each child. */
     final int[] sizes;
 
     int count;
 
-    BTreeNode(CopyOnWriteToken token, boolean leaf) {
+    private final long[] sortKeys = new long[CAPACITY];
+    private final int[] numbers = new int[CAPACITY];
+    private final byte[][] records;
+
+    BTreeNode(CopyOnWriteToken token, boolean leaf, boolean withRecords) {
         this.token = token;
-        this.items = new byte[CAPACITY][];
+        this.records = withRecords ? new byte[CAPACITY][] : NO_RECORDS;
         this.children = leaf ? NO_CHILDREN : new BTreeNode[CAPACITY];
         this.sizes = leaf ? NO_SIZES : new int[CAPACITY];
     }
 
-    public boolean isLeaf() {
-        return children.length == 0;
+    public long sortKey(int index) {
+        return sortKeys[index];
+    }
+
+    public int number(int index) {
+        return numbers[index];
+    }
+
+    public byte[] record(int index) {
+        return records[index];
     }
 
     public int size() {
         return isLeaf() ? count : sizeBefore(count);
     }
 
-    /** Searches a leaf. Returns the key's index, or {@code -1 - index} of where it would go. */
-    public int search(Probe key) {
-        return search(0, key);
+    /** Returns the number of rows that come before a place. */
+    public int rank(TreeProbe place) {
+        if (isLeaf()) {
+            int found = search(place);
+            return found >= 0 ? found : -found - 1;
+        }
+        int child = childFor(place);
+        return sizeBefore(child) + children[child].rank(place);
     }
 
-    /** Returns the index of the child of this branch that covers a key. */
-    public int childFor(Probe key) {
-        int found = search(1, key);
+    /**
+     * Like {@link #rank}, but by a comparison alone, which must agree with the order of the rows.
+     */
+    public int rankBy(TreeProbe.Ties comparison) {
+        int before = 0;
+        for (int end = count; before < end; ) {
+            int middle = (before + end) >>> 1;
+            if (comparison.compare(this, middle) < 0) {
+                before = middle + 1;
+            } else {
+                end = middle;
+            }
+        }
+        return isLeaf() || before == 0
+                ? before
+                : sizeBefore(before - 1) + children[before - 1].rankBy(comparison);
+    }
+
+    /** Returns the leaf that has, or would have, the row at a place. */
+    public BTreeNode leafFor(TreeProbe place) {
+        BTreeNode node = this;
+        while (!node.isLeaf()) {
+            node = node.children[node.childFor(place)];
+        }
+        return node;
+    }
+
+    /** Searches a leaf. Returns the row's index, or {@code -1 - index} of where it would go. */
+    public int search(TreeProbe place) {
+        return search(0, place);
+    }
+
+    boolean isLeaf() {
+        return children.length == 0;
+    }
+
+    /** Returns an empty node like this one. */
+    BTreeNode sibling(CopyOnWriteToken owner) {
+        return new BTreeNode(owner, isLeaf(), hasRecords());
+    }
+
+    /** Returns a branch whose only child is this node. */
+    BTreeNode parent(CopyOnWriteToken owner) {
+        BTreeNode parent = new BTreeNode(owner, false, hasRecords());
+        parent.insertChild(0, this);
+        return parent;
+    }
+
+    int heapBytes() {
+        int columns = 3 + (hasRecords() ? 1 : 0) + (isLeaf() ? 0 : 2);
+        return 24 + columns * (16 + Integer.BYTES * CAPACITY);
+    }
+
+    /** Returns the index of the child of this branch that covers a place. */
+    int childFor(TreeProbe place) {
+        int found = search(1, place);
         return found >= 0 ? found : -found - 2;
     }
 
-    /** Returns the number of entries whose keys are below this one. */
-    public int rank(Probe key) {
-        if (isLeaf()) {
-            int found = search(key);
-            return found >= 0 ? found : -found - 1;
+    /** Below zero if a row comes before a place, and zero if it is at it. */
+    int compare(int index, TreeProbe place) {
+        long sortKey = sortKeys[index];
+        if (sortKey == place.sortKey()) {
+            return place.ties().compare(this, index);
         }
-        int child = childFor(key);
-        return sizeBefore(child) + children[child].rank(key);
+        return sortKey < place.sortKey() ? -1 : 1;
     }
 
-    /** Returns whether this very array is one of the entries, which must be in key order. */
-    @SuppressWarnings("ReferenceEquality")
-    public boolean holds(byte[] packed) {
-        Probe key = EntryComparator.BY_KEY.probeFor(packed);
-        BTreeNode node = this;
-        while (!node.isLeaf()) {
-            node = node.children[node.childFor(key)];
+    @SuppressWarnings({"NullAway", "ReferenceEquality"}) // A tree with records is given one.
+    void setRow(int index, long sortKey, int number, byte @Nullable [] record) {
+        sortKeys[index] = sortKey;
+        numbers[index] = number;
+        if (hasRecords() && records[index] != record) {
+            records[index] = record;
         }
-        int found = node.search(key);
-        return found >= 0 && node.items[found] == packed;
+    }
+
+    /** Copies a child's first row to this branch, after it may have changed. */
+    void updateBound(int index) {
+        BTreeNode child = children[index];
+        setRow(index, child.sortKeys[0], child.numbers[0], hasRecords() ? child.records[0] : null);
+    }
+
+    void insertChild(int index, BTreeNode child) {
+        open(index);
+        children[index] = child;
+        sizes[index] = child.size();
+        updateBound(index);
     }
 
     /** Makes room at an index. */
@@ -82,16 +156,12 @@ public final class BTreeNode {
         count++;
     }
 
-    void remove(int index) {
-        remove(index, 1);
-    }
-
     void remove(int index, int length) {
         copy(index + length, this, index, count - index - length);
         truncate(count - length);
     }
 
-    /** Adds the items from an index on to the end of another node. */
+    /** Adds the rows from an index on to the end of another node. */
     void appendTo(BTreeNode target, int from) {
         copy(from, target, target.count, count - from);
         target.count += count - from;
@@ -99,15 +169,25 @@ public final class BTreeNode {
 
     @SuppressWarnings("NullAway") // Nothing past the count is read.
     void truncate(int newCount) {
-        Arrays.fill(items, newCount, count, null);
+        if (hasRecords()) {
+            Arrays.fill(records, newCount, count, null);
+        }
         if (!isLeaf()) {
             Arrays.fill(children, newCount, count, null);
         }
         count = newCount;
     }
 
+    private boolean hasRecords() {
+        return records.length > 0;
+    }
+
     private void copy(int from, BTreeNode target, int to, int length) {
-        System.arraycopy(items, from, target.items, to, length);
+        System.arraycopy(sortKeys, from, target.sortKeys, to, length);
+        System.arraycopy(numbers, from, target.numbers, to, length);
+        if (hasRecords()) {
+            System.arraycopy(records, from, target.records, to, length);
+        }
         if (!isLeaf()) {
             System.arraycopy(children, from, target.children, to, length);
             System.arraycopy(sizes, from, target.sizes, to, length);
@@ -122,12 +202,23 @@ public final class BTreeNode {
         return size;
     }
 
-    private int search(int first, Probe key) {
+    private int search(int first, TreeProbe place) {
+        // Counting reads every cache line at once and has no branch to mispredict, unlike halving.
+        long wanted = place.sortKey();
         int low = first;
-        int high = count - 1;
+        for (int i = first + 7; i < count; i += 8) {
+            low += sortKeys[i] < wanted ? 8 : 0;
+        }
+        for (int i = low, end = Math.min(low + 7, count); i < end; i++) {
+            low += sortKeys[i] < wanted ? 1 : 0;
+        }
+        if (low == count || sortKeys[low] != wanted) {
+            return -low - 1;
+        }
+        int high = low + 1 < count && sortKeys[low + 1] == wanted ? count - 1 : low;
         while (low <= high) {
             int middle = (low + high) >>> 1;
-            int order = key.compare(items[middle]);
+            int order = compare(middle, place);
             if (order == 0) {
                 return middle;
             } else if (order < 0) {

@@ -7,8 +7,8 @@ import dev.olivine.storage.Key;
  *
  * <p>A hand goes round the positions and stops at each <em>warm</em> entry: one whose value is in
  * memory, and long enough to be worth dropping. An entry that was used since the hand last passed
- * is spared for another round. Both flags are in the slot's tag, so the hand touches no other
- * entry. A <em>cold</em> entry is one whose value is only on disk.
+ * is spared for another round. Both flags are in the slot, so the hand touches no other entry. A
+ * <em>cold</em> entry is one whose value is only on disk.
  */
 public final class ClockHand {
     private static final int SLOTS_PER_STEP = 16;
@@ -52,13 +52,14 @@ public final class ClockHand {
         return turn;
     }
 
-    public void track(TableSegment segment, int slot) {
-        segment.setWarm(slot, EntryLayout.isWarm(segment.entry(slot)));
-        count(segment.entry(slot), 1);
+    /** Counts the entry that has taken a slot, or has been changed in it. */
+    public void track(TableSegment segment, int slot, PackedEntry entry) {
+        segment.setWarm(slot, entry.isWarm());
+        count(entry, 1);
     }
 
-    public void untrack(byte[] packed) {
-        count(packed, -1);
+    public void untrack(PackedEntry entry) {
+        count(entry, -1);
     }
 
     /** Moves the hand on until it has found this many bytes, or for a bounded stretch. */
@@ -82,12 +83,12 @@ public final class ClockHand {
         }
     }
 
-    private void count(byte[] packed, int sign) {
-        if (EntryLayout.isCold(packed)) {
+    private void count(PackedEntry entry, int sign) {
+        if (entry.isCold()) {
             cold += sign;
-            coldHeapBytes += sign * EntryLayout.heapBytes(packed);
-            coldBytes += (long) sign * EntryLayout.valueLength(packed);
-        } else if (EntryLayout.isWarm(packed)) {
+            coldHeapBytes += sign * entry.heapBytes();
+            coldBytes += (long) sign * entry.valueLength();
+        } else if (entry.isWarm()) {
             warm += sign;
         }
     }

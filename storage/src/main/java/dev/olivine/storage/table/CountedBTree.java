@@ -1,38 +1,42 @@
 package dev.olivine.storage.table;
 
-import dev.olivine.storage.table.EntryComparator.Probe;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Entries in order: a B+tree that counts, and that can be frozen.
+ * Rows in order: a B+tree that counts, and that can be frozen.
  *
- * <p>Leaves point at the arrays that a hash table holds, so the tree adds about eight bytes to
- * each. Branches know how many entries lie under each child, so a range is a pair of ranks, and its
- * size costs no more than finding it.
+ * <p>A row is a sort key, a number such as an entry's address, and in some trees an array, its
+ * record. A {@link TreeProbe} gives the order. Branches know how many rows lie under each child, so
+ * a range is a pair of ranks, and its size costs no more than finding it. Their bounds are always
+ * copies of rows that are in the tree, so a bound never names an entry that has been freed.
  *
  * <p>A node of an earlier {@link CopyOnWriteToken} is copied before it is changed, so a root that
  * was handed out goes on showing that instant, and needs no lock to read.
  */
 @SuppressWarnings("ReferenceEquality") // Tokens are compared by identity.
 public final class CountedBTree {
-    private static final int BYTES_PER_ENTRY = 8;
     private static final int MERGE_BELOW = BTreeNode.CAPACITY / 4;
 
-    private final EntryComparator ordering;
     private CopyOnWriteToken token;
     private BTreeNode root;
     private int size;
+    private long heapBytes;
 
-    public CountedBTree(EntryComparator ordering, CopyOnWriteToken token) {
-        this.ordering = ordering;
+    public CountedBTree(CopyOnWriteToken token, boolean withRecords) {
+        this(token, new BTreeNode(token, true, withRecords));
+    }
+
+    private CountedBTree(CopyOnWriteToken token, BTreeNode root) {
         this.token = token;
-        this.root = new BTreeNode(token, true);
+        this.root = root;
+        this.heapBytes = root.heapBytes();
     }
 
     /** Returns a tree that shares every node. Call {@link #switchToken} on this tree first. */
     public CountedBTree copyFor(CopyOnWriteToken other) {
-        CountedBTree copy = new CountedBTree(ordering, other);
-        copy.root = root;
+        CountedBTree copy = new CountedBTree(other, root);
         copy.size = size;
+        copy.heapBytes = heapBytes;
         return copy;
     }
 
@@ -51,32 +55,35 @@ public final class CountedBTree {
         return root;
     }
 
-    public long heapBytes() {
-        return (long) size * BYTES_PER_ENTRY;
+    public int size() {
+        return size;
     }
 
-    /** Adds an entry, or puts it in place of the one with its key. */
-    public void put(byte[] packed) {
+    /** Returns the heap that the nodes take, without any records. */
+    public long heapBytes() {
+        return heapBytes;
+    }
+
+    /** Adds a row, or puts it in place of the one at its place. */
+    public void put(TreeProbe place, int number, byte @Nullable [] record) {
         root = owned(root);
         if (root.count == BTreeNode.CAPACITY) {
-            BTreeNode above = new BTreeNode(token, false);
-            above.count = 1;
-            above.children[0] = root;
-            above.sizes[0] = size;
-            root = above;
+            root = root.parent(token);
+            heapBytes += root.heapBytes();
         }
-        size += put(root, ordering.probeFor(packed), packed);
+        size += put(root, place, number, record);
+        lowerRoot();
     }
 
-    /** Removes a key that is here. */
-    public void remove(Probe key) {
+    /** Removes a row that is here. */
+    public void remove(TreeProbe place) {
         root = owned(root);
-        remove(root, key);
+        remove(root, place);
         size--;
         lowerRoot();
     }
 
-    /** Removes {@code count} entries from a rank on, one leaf at a time. */
+    /** Removes {@code count} rows from a rank on, one leaf at a time. */
     public void removeRange(int from, int count) {
         for (int remaining = size - count; size > remaining; lowerRoot()) {
             root = owned(root);
@@ -86,53 +93,60 @@ public final class CountedBTree {
 
     private void lowerRoot() {
         while (!root.isLeaf() && root.count == 1) {
+            heapBytes -= root.heapBytes();
             root = root.children[0];
         }
     }
 
-    /** Puts an entry under a node that is not full, and returns how many entries that added. */
-    private int put(BTreeNode node, Probe key, byte[] packed) {
+    /** Puts a row under a node that is not full, and returns how many rows that added. */
+    private int put(BTreeNode node, TreeProbe place, int number, byte @Nullable [] record) {
         if (node.isLeaf()) {
-            int found = node.search(key);
+            int found = node.search(place);
             if (found < 0) {
                 node.open(-found - 1);
             }
-            node.items[found < 0 ? -found - 1 : found] = packed;
+            node.setRow(found < 0 ? -found - 1 : found, place.sortKey(), number, record);
             return found < 0 ? 1 : 0;
         }
-        int child = node.childFor(key);
+        int child = node.childFor(place);
         if (node.children[child].count == BTreeNode.CAPACITY) {
-            split(node, child);
-            child = node.childFor(key);
+            split(node, child, place);
+            child = node.childFor(place);
         }
-        int grown = put(ownedChild(node, child), key, packed);
+        int grown = put(ownedChild(node, child), place, number, record);
         node.sizes[child] += grown;
+        node.updateBound(child);
         return grown;
     }
 
-    private void split(BTreeNode parent, int child) {
+    private void split(BTreeNode parent, int child, TreeProbe place) {
         BTreeNode left = ownedChild(parent, child);
-        BTreeNode right = new BTreeNode(token, left.isLeaf());
-        left.appendTo(right, BTreeNode.CAPACITY / 2);
-        left.truncate(BTreeNode.CAPACITY / 2);
-        parent.open(child + 1);
-        parent.items[child + 1] = ordering.boundFor(right.items[0]);
-        parent.children[child + 1] = right;
-        parent.sizes[child + 1] = right.size();
+        // Rows that come in order, as times and loaded sets do, would leave every node half empty.
+        int kept = BTreeNode.CAPACITY / 2;
+        if (child == parent.count - 1 && left.compare(left.count - 1, place) < 0) {
+            kept = BTreeNode.CAPACITY - 2;
+        } else if (child == 0 && left.compare(0, place) > 0) {
+            kept = 2;
+        }
+        BTreeNode right = left.sibling(token);
+        heapBytes += right.heapBytes();
+        left.appendTo(right, kept);
+        left.truncate(kept);
+        parent.insertChild(child + 1, right);
         parent.sizes[child] = left.size();
     }
 
-    private void remove(BTreeNode node, Probe key) {
+    private void remove(BTreeNode node, TreeProbe place) {
         if (node.isLeaf()) {
-            node.remove(node.search(key));
+            node.remove(node.search(place), 1);
             return;
         }
-        int child = node.childFor(key);
-        remove(ownedChild(node, child), key);
+        int child = node.childFor(place);
+        remove(ownedChild(node, child), place);
         shrink(node, child, 1);
     }
 
-    /** Removes entries from a rank on, but only from its leaf, and returns how many. */
+    /** Removes rows from a rank on, but only from its leaf, and returns how many. */
     private int removeRun(BTreeNode node, int rank, int most) {
         if (node.isLeaf()) {
             int count = Math.min(most, node.count - rank);
@@ -152,24 +166,27 @@ public final class CountedBTree {
     private void shrink(BTreeNode node, int child, int removed) {
         node.sizes[child] -= removed;
         if (node.sizes[child] == 0) {
-            node.remove(child);
-        } else if (node.children[child].count < MERGE_BELOW && node.count > 1) {
+            removeChild(node, child);
+            return;
+        }
+        node.updateBound(child);
+        if (node.children[child].count < MERGE_BELOW && node.count > 1) {
             mergeIfTheyFit(node, Math.max(child - 1, 0));
         }
     }
 
     private void mergeIfTheyFit(BTreeNode parent, int first) {
         BTreeNode right = parent.children[first + 1];
-        int seam = parent.children[first].count;
-        if (seam + right.count <= BTreeNode.CAPACITY) {
-            BTreeNode left = ownedChild(parent, first);
-            right.appendTo(left, 0);
-            if (!left.isLeaf()) {
-                left.items[seam] = parent.items[first + 1];
-            }
+        if (parent.children[first].count + right.count < BTreeNode.CAPACITY) {
+            right.appendTo(ownedChild(parent, first), 0);
             parent.sizes[first] += parent.sizes[first + 1];
-            parent.remove(first + 1);
+            removeChild(parent, first + 1);
         }
+    }
+
+    private void removeChild(BTreeNode parent, int child) {
+        heapBytes -= parent.children[child].heapBytes();
+        parent.remove(child, 1);
     }
 
     private BTreeNode ownedChild(BTreeNode parent, int child) {
@@ -183,9 +200,9 @@ public final class CountedBTree {
         if (node.token == token) {
             return node;
         }
-        BTreeNode copy = new BTreeNode(token, node.isLeaf());
+        BTreeNode copy = node.sibling(token);
         node.appendTo(copy, 0);
-        token.discardedBytes += BTreeNode.HEAP_BYTES;
+        token.discardedBytes += node.heapBytes();
         return copy;
     }
 }

@@ -82,7 +82,7 @@ public final class DeadlineIndex {
     }
 
     /** Draws the next sample of due entries. The caller must remove them all. */
-    public void sampleDue(long now, List<byte[]> due) {
+    void sampleDue(long now, SlabAllocator slabs, List<PackedEntry> due) {
         if (pruneAt == 0) {
             earliestAfterPass = NEVER;
         }
@@ -90,7 +90,7 @@ public final class DeadlineIndex {
             TableSegment segment = directory.at(pruneAt);
             if (segment.earliest() < now) {
                 segment = directory.ownedAt(pruneAt);
-                segment.collectDue(now, due);
+                segment.collectDue(now, slabs, due);
             }
             earliestAfterPass = Math.min(earliestAfterPass, segment.earliest());
             pruneAt = (pruneAt & -segment.span()) + segment.span();

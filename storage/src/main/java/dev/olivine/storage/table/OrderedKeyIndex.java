@@ -1,6 +1,8 @@
 package dev.olivine.storage.table;
 
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.KeyRange;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -8,6 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /**
  * One table's keys in order, and the frozen copies of that order which {@code OrderedSnapshot}s
@@ -16,21 +20,22 @@ import java.util.concurrent.atomic.AtomicLong;
  * <p>It is built a stretch of positions at a time. A change to a position that the build has passed
  * is applied to the tree; any other, the build will find.
  *
- * <p>A frozen copy shares its entries with the table, so the table must not edit those in place. An
+ * <p>A frozen copy shares its entries with the table, so the table must not edit those in place,
+ * and one that leaves the table is <em>pinned</em>: it is freed only when no copy holds it. An
  * entry that an older copy holds has been in the table ever since, and so is in the newest too.
  */
 public final class OrderedKeyIndex {
     private static final int SLOTS_PER_STEP = 512;
 
-    /** The order at one instant. */
+    /** The order at one instant. Its tree and entries can be read with no lock. */
     public final class Frozen {
         public final BTreeNode root = tree.freeze();
+        public final IntFunction<PackedEntry> entries = slabs.view();
         private final long number = ++freezes;
-        private final long tableBytes;
+
         private final AtomicLong allPinnedBytes;
 
-        private Frozen(long tableBytes, AtomicLong allPinnedBytes) {
-            this.tableBytes = tableBytes;
+        private Frozen(AtomicLong allPinnedBytes) {
             this.allPinnedBytes = allPinnedBytes;
         }
 
@@ -39,9 +44,18 @@ public final class OrderedKeyIndex {
             frozen.remove(this);
             for (Holders holders : List.copyOf(pinned.keySet())) {
                 if (frozen.stream().noneMatch(holders::include)) {
-                    allPinnedBytes.addAndGet(-Objects.requireNonNull(pinned.remove(holders)));
+                    Pinned released = Objects.requireNonNull(pinned.remove(holders));
+                    allPinnedBytes.addAndGet(-released.bytes);
+                    released.addresses.build().forEach(slabs::free);
                 }
             }
+        }
+
+        private boolean holds(int address) {
+            TreeProbe place = placeOf(slabs.entry(address).key());
+            BTreeNode leaf = root.leafFor(place);
+            int found = leaf.search(place);
+            return found >= 0 && leaf.number(found) == address;
         }
     }
 
@@ -52,21 +66,27 @@ public final class OrderedKeyIndex {
         }
     }
 
-    private CountedBTree tree = new CountedBTree(EntryComparator.BY_KEY, new CopyOnWriteToken());
+    /** Entries that have left the table, and their size. */
+    private static final class Pinned {
+        final IntStream.Builder addresses = IntStream.builder();
+        long bytes;
+    }
+
+    private final SlabAllocator slabs;
+    private final IntFunction<PackedEntry> entries;
+    private CountedBTree tree = new CountedBTree(new CopyOnWriteToken(), false);
 
     /** Oldest first. */
     private final List<Frozen> frozen = new ArrayList<>();
 
-    /** The size of the entries that have left the table, by the copies that still hold them. */
-    private final Map<Holders, Long> pinned = new HashMap<>();
-
+    private final Map<Holders, Pinned> pinned = new HashMap<>();
     private long freezes;
     private int builtTo;
 
-    /**
-     * Creates an index, which is complete if the table is empty, and otherwise has yet to be built.
-     */
-    public OrderedKeyIndex(boolean empty) {
+    /** Creates an index, which is complete if the table is empty, and else has yet to be built. */
+    public OrderedKeyIndex(SlabAllocator slabs, boolean empty) {
+        this.slabs = slabs;
+        this.entries = slabs::entry;
         builtTo = empty ? Key.END_POSITION : 0;
     }
 
@@ -74,65 +94,88 @@ public final class OrderedKeyIndex {
         return builtTo == Key.END_POSITION;
     }
 
-    public void buildStep(SegmentDirectory table) {
-        builtTo =
-                table.visit(
-                        builtTo, SLOTS_PER_STEP, (segment, slot) -> tree.put(segment.entry(slot)));
+    /**
+     * Adds the next stretch of the table, if there is one, and returns whether the index is built.
+     */
+    public boolean buildStep(SegmentDirectory table) {
+        if (!isBuilt()) {
+            builtTo =
+                    table.visit(
+                            builtTo, SLOTS_PER_STEP, (segment, slot) -> put(segment.address(slot)));
+        }
+        return isBuilt();
     }
 
     public BTreeNode root() {
         return tree.root();
     }
 
+    /** Returns a walk over the addresses of the keys in a range. */
+    public BTreeCursor walk(KeyRange range) {
+        return BTreeCursor.of(tree.root(), entries, range, false);
+    }
+
     public long heapBytes() {
         return tree.heapBytes();
     }
 
-    public void put(int position, byte[] packed) {
+    /** Adds an entry, or puts it in place of one with its key that has not been freed yet. */
+    public void put(int position, int address) {
         if (position < builtTo) {
-            tree.put(packed);
+            put(address);
         }
     }
 
+    /** Removes a key whose entry has not been freed yet. */
     public void remove(Key key) {
         if (key.position() < builtTo) {
-            tree.remove(EntryComparator.keyProbe(key));
+            tree.remove(placeOf(key));
         }
     }
 
-    public Frozen freeze(long tableBytes, AtomicLong allPinnedBytes) {
-        frozen.add(new Frozen(tableBytes, allPinnedBytes));
+    public Frozen freeze(AtomicLong allPinnedBytes) {
+        frozen.add(new Frozen(allPinnedBytes));
         return frozen.getLast();
     }
 
+    public boolean hasFrozenCopies() {
+        return !frozen.isEmpty();
+    }
+
     /** Returns whether a frozen copy holds this entry of the table. */
-    public boolean shares(byte[] packed) {
-        return !frozen.isEmpty() && frozen.getLast().root.holds(packed);
+    public boolean shares(int address) {
+        return !frozen.isEmpty() && frozen.getLast().holds(address);
     }
 
-    /** Counts an entry that is leaving the table, if it lives on in a frozen copy. */
-    public void retire(byte[] packed) {
-        if (shares(packed)) {
-            Frozen oldest =
-                    frozen.stream()
-                            .filter(copy -> copy.root.holds(packed))
-                            .findFirst()
-                            .orElseThrow();
-            pin(oldest, EntryLayout.heapBytes(packed));
-        }
+    /** Takes over an entry that it {@link #shares} and that has left the table, with its size. */
+    public void pin(int address, long bytes) {
+        Frozen oldest =
+                frozen.stream().filter(copy -> copy.holds(address)).findFirst().orElseThrow();
+        charge(oldest, bytes).addresses.add(address);
     }
 
-    /** Counts a whole table that is leaving the keyspace. */
+    /** Counts a whole table that is leaving the keyspace. The frozen copies keep all its slabs. */
     public void retireAll(long tableBytes) {
         if (!frozen.isEmpty()) {
-            pin(frozen.getFirst(), Math.min(tableBytes, frozen.getLast().tableBytes));
+            charge(frozen.getFirst(), tableBytes);
         }
-        // The copies refer to this order, and must not keep what was written after them.
-        tree = new CountedBTree(EntryComparator.BY_KEY, new CopyOnWriteToken());
+        tree = new CountedBTree(new CopyOnWriteToken(), false);
     }
 
-    private void pin(Frozen oldest, long bytes) {
-        pinned.merge(new Holders(oldest.number, frozen.getLast().number), bytes, Long::sum);
+    private void put(int address) {
+        tree.put(placeOf(slabs.entry(address).key()), address, null);
+    }
+
+    private TreeProbe placeOf(Bytes key) {
+        return TreeProbe.ofKey(key, entries);
+    }
+
+    private Pinned charge(Frozen oldest, long bytes) {
+        Pinned held =
+                pinned.computeIfAbsent(
+                        new Holders(oldest.number, frozen.getLast().number), _ -> new Pinned());
+        held.bytes += bytes;
         oldest.allPinnedBytes.addAndGet(bytes);
+        return held;
     }
 }

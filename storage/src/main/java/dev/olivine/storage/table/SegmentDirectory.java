@@ -9,7 +9,6 @@ import dev.olivine.storage.Key;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
-import java.util.List;
 import java.util.random.RandomGenerator;
 
 /**
@@ -63,8 +62,8 @@ public final class SegmentDirectory {
         return at(position);
     }
 
-    /** Draws an entry from a directory that has one. */
-    public byte[] random(RandomGenerator random) {
+    /** Draws the address of an entry from a directory that has one. */
+    public int random(RandomGenerator random) {
         for (int draw = 0; ; draw++) {
             int position = random.nextInt(Key.END_POSITION);
             TableSegment segment = at(position);
@@ -75,32 +74,35 @@ public final class SegmentDirectory {
             int slot = random.nextInt(exact ? MAX_SLOTS : segment.slots());
             boolean counts = !exact || (position & (segment.span() - 1)) >>> shift == 0;
             if (counts && slot < segment.slots() && segment.isOccupied(slot)) {
-                return segment.entry(slot);
+                return segment.address(slot);
             }
         }
     }
 
     /**
-     * Collects up to so many entries from a random place on, perhaps only those with a deadline.
+     * Fills an array with addresses from a random place on, perhaps only of entries with a
+     * deadline.
+     *
+     * @return how many it found
      */
-    public void sample(
-            RandomGenerator random, int count, boolean onlyExpiring, List<byte[]> found) {
+    public int sample(RandomGenerator random, boolean onlyExpiring, int[] addresses) {
+        int found = 0;
         int position = random.nextInt(Key.END_POSITION);
-        for (int covered = 0; covered < Key.END_POSITION && found.size() < count; ) {
+        for (int covered = 0; covered < Key.END_POSITION && found < addresses.length; ) {
             TableSegment segment = at(position);
             int slots =
                     onlyExpiring && segment.earliest() == TableSegment.NEVER ? 0 : segment.slots();
-            for (int i = 0, start = random.nextInt(MAX_SLOTS);
-                    i < slots && found.size() < count;
-                    i++) {
+            int start = random.nextInt(MAX_SLOTS);
+            for (int i = 0; i < slots && found < addresses.length; i++) {
                 int slot = (start + i) & (slots - 1);
                 if (onlyExpiring ? segment.expires(slot) : segment.isOccupied(slot)) {
-                    found.add(segment.entry(slot));
+                    addresses[found++] = segment.address(slot);
                 }
             }
             covered += segment.span();
             position = ((position & -segment.span()) + segment.span()) & (Key.END_POSITION - 1);
         }
+        return found;
     }
 
     /** Like {@link #at}, for a caller that holds no lock. */

@@ -9,14 +9,15 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * The entries of a table whose positions share their first {@code depth} bits: a small array with
  * linear probing.
  *
  * <p>The next bits of a position give its home slot, so slots are in position order, give or take a
- * probe. Beside each entry is a tag: its position and five flags. Lookups, moves and splits read
- * only tags, and so touch no entry that they do not want.
+ * probe. A slot is one {@code long}: the position, four flags, and the entry's address. Lookups,
+ * moves and splits read only slots, and so touch no entry that they do not want.
  *
  * <p>Every 16 slots form a page that knows a time before which none of its keys is due. The bound
  * is lowered at once and raised only by {@link #collectDue}, so it may be early but never late.
@@ -27,12 +28,12 @@ public final class TableSegment {
     public static final long NEVER = Long.MAX_VALUE;
 
     private static final int PAGE_SLOTS = 16;
-    private static final int FLAG_BITS = Integer.SIZE - POSITION_BITS;
-    private static final int OCCUPIED = 1;
-    private static final int EXPIRES = 2;
-    private static final int PARITY = 4;
-    private static final int WARM = 8;
-    private static final int USED = 16;
+    private static final int POSITION_SHIFT = Long.SIZE - POSITION_BITS;
+    private static final long ADDRESS_MASK = 0xFFFF_FFFFL;
+    private static final long EXPIRES = 1L << Integer.SIZE;
+    private static final long PARITY = EXPIRES << 1;
+    private static final long WARM = EXPIRES << 2;
+    private static final long USED = EXPIRES << 3;
 
     /** Called for a slot by {@link #visit}. */
     public interface Visitor {
@@ -41,8 +42,9 @@ public final class TableSegment {
 
     final CopyOnWriteToken token;
     final int depth;
-    private final int[] tags;
-    private final byte[][] entries;
+
+    /** An empty slot is 0. */
+    private final long[] slots;
 
     /** A home slot covers {@code 1 << homeShift} positions. */
     private final int homeShift;
@@ -52,31 +54,29 @@ public final class TableSegment {
     private long earliest = NEVER;
 
     TableSegment(CopyOnWriteToken token, int depth, int slots) {
-        this(token, depth, new int[slots], new byte[slots][]);
+        this(token, depth, new long[slots]);
     }
 
-    private TableSegment(CopyOnWriteToken token, int depth, int[] tags, byte[][] entries) {
+    private TableSegment(CopyOnWriteToken token, int depth, long[] slots) {
         this.token = token;
         this.depth = depth;
-        this.tags = tags;
-        this.entries = entries;
-        this.homeShift = POSITION_BITS - depth - Integer.numberOfTrailingZeros(tags.length);
+        this.slots = slots;
+
+        this.homeShift = POSITION_BITS - depth - Integer.numberOfTrailingZeros(slots.length);
     }
 
     /**
-     * Returns an empty segment of half the span that reuses these arrays. This one must not be used
+     * Returns an empty segment of half the span that reuses this array. This one must not be used
      * again.
      */
     TableSegment recycle() {
-        Arrays.fill(tags, 0);
-        Arrays.fill(entries, null);
-        return new TableSegment(token, depth + 1, tags, entries);
+        Arrays.fill(slots, 0);
+
+        return new TableSegment(token, depth + 1, slots);
     }
 
     TableSegment copyFor(CopyOnWriteToken other) {
-        TableSegment copy = new TableSegment(other, depth, tags.length);
-        System.arraycopy(tags, 0, copy.tags, 0, tags.length);
-        System.arraycopy(entries, 0, copy.entries, 0, tags.length);
+        TableSegment copy = new TableSegment(other, depth, slots.clone());
         copy.size = size;
         copy.pageEarliest = pageEarliest == null ? null : pageEarliest.clone();
         copy.earliest = earliest;
@@ -88,18 +88,16 @@ public final class TableSegment {
     }
 
     int slots() {
-        return tags.length;
+        return slots.length;
     }
 
     boolean isFull() {
-        return size >= tags.length - tags.length / 4;
+        return size >= slots.length - slots.length / 4;
     }
 
-    /**
-     * Counts the tags, the references at four bytes each, the page bounds and the object headers.
-     */
+    /** Counts the slots, the page bounds and the object headers. */
     long heapBytes() {
-        return 96 + 8L * tags.length + tags.length / 2;
+        return 96 + 8L * slots.length + slots.length / 2;
     }
 
     /** Returns the number of positions that this segment covers. */
@@ -108,10 +106,10 @@ public final class TableSegment {
     }
 
     /** Returns the key's slot, or -1. */
-    public int find(Key key) {
+    int find(Key key, SlabAllocator slabs) {
         int position = key.position();
-        for (int slot = home(position); tags[slot] != 0; slot = next(slot)) {
-            if (position(slot) == position && EntryLayout.hasKey(entries[slot], key)) {
+        for (int slot = home(position); slots[slot] != 0; slot = next(slot)) {
+            if (position(slot) == position && slabs.entry(address(slot)).hasKey(key)) {
                 return slot;
             }
         }
@@ -120,7 +118,7 @@ public final class TableSegment {
 
     /** Returns the slot of a key at a position, or -1. */
     public int firstAt(int position) {
-        for (int slot = home(position); tags[slot] != 0; slot = next(slot)) {
+        for (int slot = home(position); slots[slot] != 0; slot = next(slot)) {
             if (position(slot) == position) {
                 return slot;
             }
@@ -128,46 +126,56 @@ public final class TableSegment {
         return -1;
     }
 
-    /** Reads a position's home slot, for the {@code Prefetcher}. */
-    int touch(int position) {
+    /** Returns the slot that holds an address, which must be here. */
+    int slotHolding(int position, int address) {
         int slot = home(position);
-        return tags[slot] + (entries[slot] == null ? 0 : 1);
+        while (address(slot) != address) {
+            slot = next(slot);
+        }
+        return slot;
     }
 
-    /** Returns the likely entry at a position, for the {@code Prefetcher}, which holds no lock. */
-    byte @Nullable [] guess(int position) {
+    /** Reads a position's home slot, for the {@code Prefetcher}. */
+    int touch(int position) {
+        return address(home(position));
+    }
+
+    /**
+     * Returns the likely address at a position, for the {@code Prefetcher}, which holds no lock.
+     */
+    int guess(int position) {
         int slot = home(position);
-        for (int probes = 0; probes < PAGE_SLOTS && tags[slot] != 0; probes++, slot = next(slot)) {
+        for (int probes = 0; probes < PAGE_SLOTS && slots[slot] != 0; probes++, slot = next(slot)) {
             if (position(slot) == position) {
-                return entries[slot];
+                return address(slot);
             }
         }
-        return null;
+        return SlabAllocator.NULL;
     }
 
     boolean isOccupied(int slot) {
-        return tags[slot] != 0;
+        return slots[slot] != 0;
     }
 
-    public byte[] entry(int slot) {
-        return entries[slot];
+    public int address(int slot) {
+        return (int) slots[slot];
     }
 
     public int position(int slot) {
-        return tags[slot] >>> FLAG_BITS;
+        return (int) (slots[slot] >>> POSITION_SHIFT);
     }
 
     boolean expires(int slot) {
-        return (tags[slot] & EXPIRES) != 0;
+        return (slots[slot] & EXPIRES) != 0;
     }
 
     /** Returns the entry's snapshot bit, which {@code TableCapture} explains. */
     public boolean parity(int slot) {
-        return (tags[slot] & PARITY) != 0;
+        return (slots[slot] & PARITY) != 0;
     }
 
     public void flipParity(int slot) {
-        tags[slot] ^= PARITY;
+        slots[slot] ^= PARITY;
     }
 
     /**
@@ -175,71 +183,73 @@ public final class TableSegment {
      * next.
      */
     public boolean isWarm(int slot) {
-        return (tags[slot] & WARM) != 0;
+        return (slots[slot] & WARM) != 0;
     }
 
     public void setWarm(int slot, boolean warm) {
-        tags[slot] = warm ? tags[slot] | WARM : tags[slot] & ~WARM;
+        slots[slot] = warm ? slots[slot] | WARM : slots[slot] & ~WARM;
     }
 
     public boolean isUsed(int slot) {
-        return (tags[slot] & USED) != 0;
+        return (slots[slot] & USED) != 0;
     }
 
     public void setUsed(int slot) {
-        tags[slot] |= USED;
+        slots[slot] |= USED;
     }
 
     /** Returns whether the mark was set. */
     public boolean clearUsed(int slot) {
         boolean used = isUsed(slot);
-        tags[slot] &= ~USED;
+        slots[slot] &= ~USED;
         return used;
     }
 
     /** Adds an entry and returns its slot. The caller must then call {@link #noteDeadline}. */
-    public int add(int position, byte[] packed, boolean parity) {
-        return place(position << FLAG_BITS | OCCUPIED | (parity ? PARITY : 0), packed);
+    public int add(int position, int address, boolean parity) {
+        return place(
+                (long) position << POSITION_SHIFT
+                        | (parity ? PARITY : 0)
+                        | (address & ADDRESS_MASK));
     }
 
     void copyTo(TableSegment target, int slot) {
-        int placed = target.place(tags[slot], entries[slot]);
+        int placed = target.place(slots[slot]);
         if (expires(slot)) {
-            target.lowerBound(placed, EntryLayout.deadline(entries[slot]));
+            target.lowerBound(placed, boundOf(slot));
         }
     }
 
-    public void replace(int slot, byte[] packed) {
-        entries[slot] = packed;
+    public void setAddress(int slot, int address) {
+        slots[slot] = (slots[slot] & ~ADDRESS_MASK) | (address & ADDRESS_MASK);
     }
 
     /** Records the deadline that the entry in a slot now has. */
     public void noteDeadline(int slot, long deadline) {
         if (deadline != NO_DEADLINE) {
-            tags[slot] |= EXPIRES;
+            slots[slot] |= EXPIRES;
             lowerBound(slot, deadline);
         } else if (expires(slot)) {
-            tags[slot] &= ~EXPIRES;
+            slots[slot] &= ~EXPIRES;
         }
     }
 
     /** Empties a slot, and closes the gap so that no probe stops short at it. */
-    @SuppressWarnings("NullAway") // An empty slot has no entry, and its tag says so.
     public void remove(int slot) {
-        int mask = tags.length - 1;
+        int mask = slots.length - 1;
         int gap = slot;
-        for (int at = next(gap); tags[at] != 0; at = next(at)) {
+        for (int at = next(gap); slots[at] != 0; at = next(at)) {
             if (((at - home(position(at))) & mask) >= ((at - gap) & mask)) {
-                tags[gap] = tags[at];
-                entries[gap] = entries[at];
+                slots[gap] = slots[at];
+
                 if (expires(gap) && gap / PAGE_SLOTS != at / PAGE_SLOTS) {
-                    lowerBound(gap, EntryLayout.deadline(entries[gap]));
+                    lowerBound(gap, boundOf(at));
                 }
                 gap = at;
             }
         }
-        tags[gap] = 0;
-        entries[gap] = null;
+        slots[gap] = 0;
+
         size--;
     }
 
@@ -249,11 +259,11 @@ public final class TableSegment {
      */
     public int visit(int from, int homes, Visitor visitor) {
         int first = home(from);
-        int count = Math.min(homes, tags.length - first);
+        int count = Math.min(homes, slots.length - first);
         int to = ((from >>> homeShift) + count) << homeShift;
-        for (int i = 0; i < tags.length; i++) {
-            int slot = (first + i) & (tags.length - 1);
-            if (tags[slot] == 0) {
+        for (int i = 0; i < slots.length; i++) {
+            int slot = (first + i) & (slots.length - 1);
+            if (slots[slot] == 0) {
                 if (i >= count) {
                     break;
                 }
@@ -270,7 +280,7 @@ public final class TableSegment {
     }
 
     /** Adds the entries that are due to a list. The caller must remove them all. */
-    void collectDue(long now, List<byte[]> due) {
+    void collectDue(long now, SlabAllocator slabs, List<PackedEntry> due) {
         long[] pages = pageEarliest;
         if (pages == null || earliest >= now) {
             return;
@@ -278,21 +288,22 @@ public final class TableSegment {
         earliest = NEVER;
         for (int page = 0; page < pages.length; page++) {
             if (pages[page] < now) {
-                pages[page] = collectDue(page, now, due);
+                pages[page] = collectDue(page, now, slabs, due);
             }
             earliest = Math.min(earliest, pages[page]);
         }
     }
 
     /** Returns the earliest deadline that is left in the page. */
-    private long collectDue(int page, long now, List<byte[]> due) {
+    private long collectDue(int page, long now, SlabAllocator slabs, List<PackedEntry> due) {
         long left = NEVER;
-        int end = Math.min((page + 1) * PAGE_SLOTS, tags.length);
+        int end = Math.min((page + 1) * PAGE_SLOTS, slots.length);
         for (int slot = page * PAGE_SLOTS; slot < end; slot++) {
             if (expires(slot)) {
-                long deadline = EntryLayout.deadline(entries[slot]);
+                PackedEntry entry = slabs.entry(address(slot));
+                long deadline = entry.deadline();
                 if (deadline < now) {
-                    due.add(entries[slot]);
+                    due.add(entry);
                 } else {
                     left = Math.min(left, deadline);
                 }
@@ -301,20 +312,24 @@ public final class TableSegment {
         return left;
     }
 
-    private int place(int tag, byte[] packed) {
-        int slot = home(tag >>> FLAG_BITS);
-        while (tags[slot] != 0) {
+    private int place(long content) {
+        int slot = home((int) (content >>> POSITION_SHIFT));
+        while (slots[slot] != 0) {
             slot = next(slot);
         }
-        tags[slot] = tag;
-        entries[slot] = packed;
+        slots[slot] = content;
         size++;
         return slot;
     }
 
+    /** Returns a time that the deadline in a slot is not before, without reading its entry. */
+    private long boundOf(int slot) {
+        return Objects.requireNonNull(pageEarliest)[slot / PAGE_SLOTS];
+    }
+
     private void lowerBound(int slot, long deadline) {
         if (pageEarliest == null) {
-            pageEarliest = new long[Math.ceilDiv(tags.length, PAGE_SLOTS)];
+            pageEarliest = new long[Math.ceilDiv(slots.length, PAGE_SLOTS)];
             Arrays.fill(pageEarliest, NEVER);
         }
         pageEarliest[slot / PAGE_SLOTS] = Math.min(pageEarliest[slot / PAGE_SLOTS], deadline);
@@ -322,10 +337,10 @@ public final class TableSegment {
     }
 
     private int home(int position) {
-        return (position >>> homeShift) & (tags.length - 1);
+        return (position >>> homeShift) & (slots.length - 1);
     }
 
     private int next(int slot) {
-        return (slot + 1) & (tags.length - 1);
+        return (slot + 1) & (slots.length - 1);
     }
 }

@@ -22,6 +22,13 @@ public enum ValuePlacement {
         return value.length() >= minDiskBackedBytes;
     }
 
+    /**
+     * Returns whether very long strings are cut into chunks. One that goes to disk must be whole.
+     */
+    public boolean keepsChunks() {
+        return this == MEMORY;
+    }
+
     /** Returns the clock hand for a new table, or null if no value ever leaves memory. */
     public @Nullable ClockHand newClockHand() {
         return this == DISK ? new ClockHand() : null;

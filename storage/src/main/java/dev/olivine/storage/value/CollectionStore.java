@@ -3,7 +3,9 @@ package dev.olivine.storage.value;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.KeyHasher;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.table.PackedEntry;
 
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -74,13 +76,13 @@ public interface CollectionStore {
     void countExpiredField(Key key);
 
     /** Returns whether the deadline of a member's entry has passed. */
-    boolean isDue(byte[] packed);
+    boolean isDue(PackedEntry packed);
 
     /** Returns the sizes at which compact collections become large ones. */
     CompactLimits compactLimits();
 
-    /** Hashes a member's name with the keyspace's seed. */
-    Key hashed(Bytes name);
+    /** Returns the keyspace's hash, for the names of members. */
+    KeyHasher hasher();
 
     /** Returns the random generator of the key's shard. */
     RandomGenerator random(Key key);

@@ -8,33 +8,33 @@ import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.WrongTypeException;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.List;
 import java.util.Objects;
 
 /**
  * A key with its value and deadline. Asking for a value of another type than it has throws {@link
  * WrongTypeException}.
  *
- * <p>An entry from a {@code Database} is valid until its key next changes or its shard is unlocked.
- * One from a {@code Snapshot} or an {@code OrderedSnapshot} never changes. Entries from an {@code
- * OrderedSnapshot} or a {@code KeySearch} do not give the contents of large values.
+ * <p>An entry from a {@code Database} is valid, as are the views that it gives, until its key next
+ * changes or its shard is unlocked. One from a {@code Snapshot} or an {@code OrderedSnapshot} never
+ * changes. Of large values, an {@code OrderedSnapshot} gives only strings.
  */
 public final class Entry {
     /** The deadline of a key that does not expire. Real deadlines are not negative. */
     public static final long NO_DEADLINE = EntryLayout.NO_DEADLINE;
 
-    public final byte[] packed;
     public final @Nullable LargeValue body;
+    private final byte[] array;
+    private final int at;
     private final ValueSupplier values;
 
-    public Entry(byte[] packed, ValueSupplier values) {
-        this(packed, null, values);
-    }
-
-    public Entry(byte[] packed, @Nullable LargeValue body, ValueSupplier values) {
-        this.packed = packed;
+    public Entry(PackedEntry packed, @Nullable LargeValue body, ValueSupplier values) {
+        this.array = packed.array();
+        this.at = packed.at();
         this.body = body;
         this.values = values;
     }
@@ -52,39 +52,62 @@ public final class Entry {
         return entry == null ? 0 : entry.length();
     }
 
+    /** Returns the stored form. It is made on each call, which the compiler can then do without. */
+    public PackedEntry packed() {
+        return new PackedEntry(array, at);
+    }
+
     public Bytes key() {
-        return EntryLayout.key(packed);
+        return packed().key();
     }
 
     public ValueType type() {
-        return EntryLayout.type(packed);
+        return packed().type();
     }
 
     /** Returns the name that the TYPE command gives. */
     public String typeName() {
-        return type() == ValueType.MODULE
-                ? EntryLayout.moduleName(packed).toString()
-                : type().label();
+        return type() == ValueType.MODULE ? packed().moduleName().toString() : type().label();
     }
 
     public boolean isString() {
-        return EntryLayout.isString(packed);
+        return packed().isString();
     }
 
     /**
-     * A string's value, from memory or from disk. Ask for it before changing anything.
+     * A string's value, from memory or from disk. Ask for it before changing anything. Of a string
+     * that has several {@link #chunks} it is a copy.
      *
      * @throws UnreadableValueException if it is on disk and cannot be read
      */
     public Bytes value() {
         requireString();
-        return EntryLayout.isCold(packed) ? coldValue() : EntryLayout.value(packed);
+        if (body instanceof LargeString string) {
+            return string.range(0, string.size());
+        }
+        return packed().isCold() ? coldValue() : packed().value();
+    }
+
+    /**
+     * Returns a string's bytes from one index up to but not including another. It costs only those.
+     */
+    public Bytes range(int from, int to) {
+        return body instanceof LargeString string
+                ? string.range(from, to)
+                : value().slice(from, to);
+    }
+
+    /**
+     * Returns views that make up a string. All but the last have {@link LargeString#CHUNK_BYTES}.
+     */
+    public List<Bytes> chunks() {
+        return body instanceof LargeString string ? string.chunks() : List.of(value());
     }
 
     /** Returns a string's length. */
     public int length() {
         requireString();
-        return EntryLayout.valueLength(packed);
+        return body == null ? packed().valueLength() : body.size();
     }
 
     /** Returns a list, set, sorted set or hash, only to be read from end to end. */
@@ -114,17 +137,17 @@ public final class Entry {
 
     /** Returns about how much heap a copy of the value would take. */
     public long heapBytes() {
-        return body == null ? EntryLayout.valueLength(packed) : body.heapBytes();
+        return body == null ? packed().valueLength() : body.heapBytes();
     }
 
     /** Returns how much heap the entry and its large value take now. */
     public long footprintBytes() {
-        return EntryLayout.heapBytes(packed) + (body == null ? 0 : body.heapBytes());
+        return packed().heapBytes() + (body == null ? 0 : body.heapBytes());
     }
 
     /** Returns when the key expires, in Unix milliseconds, or {@link #NO_DEADLINE}. */
     public long deadline() {
-        return EntryLayout.deadline(packed);
+        return packed().deadline();
     }
 
     public boolean expires() {
@@ -133,13 +156,13 @@ public final class Entry {
 
     /** Returns where the value is, if it is not in memory. */
     public @Nullable ValueLocation coldLocation() {
-        return EntryLayout.isCold(packed) ? EntryLayout.location(packed) : null;
+        return packed().isCold() ? packed().location() : null;
     }
 
     /** Records where the log has put this value, so that it can leave memory without a write. */
     public void locate(long address) {
-        if (EntryLayout.isDiskBacked(packed)) {
-            EntryLayout.setAddress(packed, address);
+        if (packed().isDiskBacked()) {
+            packed().setDiskAddress(address);
         }
     }
 
@@ -147,10 +170,10 @@ public final class Entry {
             @Nullable CollectionStore store, @Nullable Key key, ValueType wanted) {
         if (type() != wanted) {
             throw new WrongTypeException();
-        } else if (EntryLayout.hasBody(packed) && body == null) {
+        } else if (packed().hasBody() && body == null) {
             throw new IllegalStateException("this entry does not show its elements");
         }
-        Bytes compact = body == null ? EntryLayout.value(packed) : Bytes.EMPTY;
+        Bytes compact = body == null ? packed().value() : Bytes.EMPTY;
         return new CollectionValue.Source(store, key, compact, body);
     }
 
@@ -162,7 +185,7 @@ public final class Entry {
 
     private Bytes coldValue() {
         try {
-            return values.read(EntryLayout.location(packed));
+            return values.read(packed().location());
         } catch (UnreadableValueException e) {
             throw e.of(key());
         }

@@ -1,15 +1,20 @@
 package dev.olivine.storage.value;
 
+import static dev.olivine.storage.table.SlabAllocator.NULL;
+
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.KeyHasher;
 import dev.olivine.storage.table.BTreeCursor;
-import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.CopyOnWriteToken;
 import dev.olivine.storage.table.CountedBTree;
-import dev.olivine.storage.table.DeadlineIndex;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.EntryTable;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.table.SegmentDirectory;
+import dev.olivine.storage.table.SlabAllocator;
 import dev.olivine.storage.table.TableSegment;
+import dev.olivine.storage.table.TreeProbe;
 
 import org.jspecify.annotations.Nullable;
 
@@ -17,167 +22,207 @@ import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.function.Function;
 
 /**
- * A large hash, set or sorted set. It reuses the key table's segments and entry layout, with a
- * field or member as the key, a value or score as the value, and a field's deadline as the
- * deadline. A sorted set also keeps the same entries in a tree, by score.
+ * A large hash, set or sorted set: a table whose entries have a field or member as the key, a value
+ * or score as the value, and a field's deadline as the deadline. A sorted set also keeps their
+ * addresses in a tree, by score.
+ *
+ * <p>It has slabs of its own, so that it moves to another shard, or is dropped, in constant time.
+ * An address, or a view of an entry, is valid until the table next changes.
  */
-public final class LargeMemberTable implements LargeValue {
-    private static final int FIXED_BYTES = 240;
+public final class LargeMemberTable extends EntryTable implements LargeValue {
+    private static final int FIXED_BYTES = 320;
     private static final int SLOTS_PER_STEP = 64;
 
-    public final SegmentDirectory directory;
-    public final DeadlineIndex deadlines;
+    /** Fewer idle bytes than this are not worth moving entries for. */
+    private static final int MIN_IDLE_BYTES = 2048;
+
     public final @Nullable CountedBTree tree;
     private CopyOnWriteToken token;
-    private int size;
-    private long entryBytes;
 
-    LargeMemberTable(boolean byScore) {
-        token = new CopyOnWriteToken();
-        directory = new SegmentDirectory(token);
-        deadlines = new DeadlineIndex(directory);
-        tree = byScore ? new CountedBTree(ScoreEncoding.ORDER, token) : null;
+    LargeMemberTable(KeyHasher hasher, boolean byScore) {
+        this(hasher, byScore, new CopyOnWriteToken());
     }
 
-    private LargeMemberTable(LargeMemberTable original, boolean withDirectory) {
-        token = new CopyOnWriteToken();
-        directory = withDirectory ? original.directory.copyFor(token) : new SegmentDirectory(token);
-        deadlines = original.deadlines.copyFor(directory);
-        tree = original.tree == null ? null : original.tree.copyFor(token);
-        size = original.size;
-        entryBytes = original.entryBytes;
+    private LargeMemberTable(KeyHasher hasher, boolean byScore, CopyOnWriteToken token) {
+        super(hasher, token);
+        this.token = token;
+        this.tree = byScore ? new CountedBTree(token, false) : null;
     }
 
-    @Override
-    public int size() {
-        return size;
+    private LargeMemberTable(
+            LargeMemberTable original, boolean withDirectory, CopyOnWriteToken token) {
+        super(
+                original,
+                withDirectory ? original.directory.copyFor(token) : new SegmentDirectory(token));
+        this.token = token;
+        this.tree = original.tree == null ? null : original.tree.copyFor(token);
     }
 
     @Override
     public long heapBytes() {
-        long treeBytes = tree == null ? 0 : BTreeNode.HEAP_BYTES + tree.heapBytes();
-        return FIXED_BYTES + entryBytes + directory.heapBytes() + treeBytes;
+        long treeBytes = tree == null ? 0 : tree.heapBytes();
+        return FIXED_BYTES + slabs.heapBytes() + directory.heapBytes() + treeBytes;
     }
 
     @Override
     public long discardedBytes() {
-        return token.discardedBytes;
+        return token.discardedBytes + slabs.discardedBytes();
     }
 
     @Override
     public LargeMemberTable fork() {
-        token = token.successor();
-        directory.switchToken(token);
-        if (tree != null) {
-            tree.switchToken(token);
-        }
-        return new LargeMemberTable(this, true);
+        return fork(true);
     }
 
     /** A sorted set is read by its tree, so its directory can go on changing in place. */
     @Override
     public LargeMemberTable forkToRead() {
-        if (tree == null) {
-            return fork();
-        }
-        token = token.successor();
-        tree.switchToken(token);
-        return new LargeMemberTable(this, false);
+        return fork(tree == null);
     }
 
-    public byte @Nullable [] find(Key name) {
-        TableSegment segment = directory.at(name.position());
-        int slot = segment.find(name);
-        return slot < 0 ? null : segment.entry(slot);
+    @Override
+    public void release() {
+        slabs.release();
     }
 
     /** Returns whether the name is new. */
     boolean put(Key name, Bytes value, long deadline) {
-        byte[] packed = EntryLayout.of(name, value, deadline);
         TableSegment segment = directory.ownedAt(name.position());
-        int slot = segment.find(name);
-        boolean added = slot < 0;
-        if (added) {
-            segment = directory.withSpaceAt(name.position());
-            slot = segment.add(name.position(), packed, false);
-            size++;
+        int slot = slotOf(segment, name);
+        int old = slot < 0 ? NULL : segment.address(slot);
+        if (old != NULL) {
+            forget(old);
+        }
+        int address;
+        if (old != NULL
+                && !SlabAllocator.isLone(old)
+                && entry(old).canBecome(EntryLayout.MEMBER, value.length(), deadline)) {
+            address = old;
+            slabs.writable(old).setValueLength(value.length());
+            entry(old).setDeadline(deadline);
         } else {
-            forget(segment.entry(slot));
-            removeFromTree(segment.entry(slot));
-            segment.replace(slot, packed);
+            address =
+                    EntryLayout.allocate(
+                            slabs, EntryLayout.MEMBER, name, value.length(), 0, deadline);
+        }
+        entry(address).write(0, value);
+        if (old == NULL) {
+            segment = directory.withSpaceAt(name.position());
+            slot = segment.add(name.position(), address, false);
+            size++;
         }
         segment.noteDeadline(slot, deadline);
         deadlines.add(deadline);
-        entryBytes += EntryLayout.heapBytes(packed);
         if (tree != null) {
-            tree.put(packed);
+            tree.put(placeOf(address), address, null);
         }
-        return added;
+        if (old != NULL && old != address) {
+            segment.setAddress(slot, address);
+            free(old);
+            compactIfSparse();
+        }
+        return old == NULL;
     }
 
     /** Removes a name that is here. */
     public void remove(Key name) {
-        removeFromTree(removeFromTable(name));
+        int address = removeFromDirectory(name);
+        forget(address);
+        free(address);
+        compactIfSparse();
     }
 
     /** Removes a sorted set's members from one rank up to but not including another. */
-    void removeRange(int from, int to, Function<Bytes, Key> hasher) {
+    void removeRange(int from, int to) {
         CountedBTree ranks = Objects.requireNonNull(tree);
         for (BTreeCursor walk = new BTreeCursor(ranks.root(), from, to, false);
                 walk.remaining() > 0;
                 walk.advance()) {
-            removeFromTable(hasher.apply(EntryLayout.key(walk.current())));
+            free(removeFromDirectory(hasher.key(entry(walk.number()).key())));
         }
         ranks.removeRange(from, to - from);
+        compactIfSparse();
     }
 
     /** Returns every entry, in the order of their positions. */
-    public Iterator<byte[]> iterator() {
-        Queue<byte[]> ahead = new ArrayDeque<>();
-        TableSegment.Visitor collector = (segment, slot) -> ahead.add(segment.entry(slot));
+    public Iterator<PackedEntry> iterator() {
+        Queue<PackedEntry> ahead = new ArrayDeque<>();
+        TableSegment.Visitor collector = (segment, slot) -> ahead.add(entry(segment, slot));
         return new Iterator<>() {
             private int position;
 
             @Override
             public boolean hasNext() {
                 while (ahead.isEmpty() && position < Key.END_POSITION) {
-                    position = directory.at(position).visit(position, SLOTS_PER_STEP, collector);
+                    position = directory.visit(position, SLOTS_PER_STEP, collector);
                 }
                 return !ahead.isEmpty();
             }
 
             @Override
-            public byte[] next() {
+            public PackedEntry next() {
                 var _ = hasNext();
                 return ahead.remove();
             }
         };
     }
 
-    /** Removes a name from the hash table but not from the tree, and returns its entry. */
-    private byte[] removeFromTable(Key name) {
+    @Override
+    protected void entryMoved(int position, int address) {
+        if (tree != null) {
+            tree.put(placeOf(address), address, null);
+        }
+    }
+
+    private LargeMemberTable fork(boolean withDirectory) {
+        token = token.successor();
+        if (withDirectory) {
+            directory.switchToken(token);
+        }
+        if (tree != null) {
+            tree.switchToken(token);
+        }
+        return new LargeMemberTable(this, withDirectory, new CopyOnWriteToken());
+    }
+
+    private TreeProbe placeOf(int address) {
+        PackedEntry member = entry(address);
+        return new TreeProbe(
+                ScoreEncoding.sortKey(ScoreEncoding.decode(member.value())),
+                (node, index) ->
+                        node.number(index) == address
+                                ? 0
+                                : entry(node.number(index)).compareKey(member.key()));
+    }
+
+    private int removeFromDirectory(Key name) {
         TableSegment segment = directory.ownedAt(name.position());
-        int slot = segment.find(name);
-        byte[] packed = segment.entry(slot);
-        forget(packed);
+        int slot = slotOf(segment, name);
+        int address = segment.address(slot);
         segment.remove(slot);
         size--;
         directory.shrinkAt(name.position());
-        return packed;
+        return address;
     }
 
-    private void forget(byte[] packed) {
-        entryBytes -= EntryLayout.heapBytes(packed);
-        token.discardedBytes += EntryLayout.heapBytes(packed);
-        deadlines.remove(EntryLayout.deadline(packed));
-    }
-
-    private void removeFromTree(byte[] packed) {
+    /** Takes an entry out of the deadlines and the tree. */
+    private void forget(int address) {
+        deadlines.remove(entry(address).deadline());
         if (tree != null) {
-            tree.remove(ScoreEncoding.ORDER.probeFor(packed));
+            tree.remove(placeOf(address));
+        }
+    }
+
+    private void free(int address) {
+        token.discardedBytes += slabs.free(address);
+    }
+
+    /** With half of the slabs idle, each removal pays for moving at most one entry. */
+    private void compactIfSparse() {
+        while (size > 0 && slabs.idleBytes() > slabs.usedBytes() + MIN_IDLE_BYTES) {
+            evacuateSlab();
         }
     }
 }

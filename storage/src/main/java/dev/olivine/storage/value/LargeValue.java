@@ -1,7 +1,8 @@
 package dev.olivine.storage.value;
 
 /** A value that is kept beside its entry instead of inside it, and that can be forked cheaply. */
-public sealed interface LargeValue permits LargeList, LargeMemberTable, LargeStream, ModuleBody {
+public sealed interface LargeValue
+        permits LargeList, LargeMemberTable, LargeStream, LargeString, ModuleBody {
     int size();
 
     long heapBytes();

@@ -1,8 +1,8 @@
 package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.table.CopyOnWriteArrays;
 import dev.olivine.storage.table.CopyOnWriteToken;
-import dev.olivine.storage.table.EntryLayout;
 
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +50,9 @@ final class ListPage {
 
     /** Returns the page's heap without its long elements, which its copies share. */
     long ownBytes() {
-        return FIXED_BYTES + EntryLayout.heapBytes(text) + (longElements == null ? 0 : 4 * SLOTS);
+        return FIXED_BYTES
+                + CopyOnWriteArrays.heapBytes(text)
+                + (longElements == null ? 0 : 4 * SLOTS);
     }
 
     long longBytes() {
@@ -137,7 +139,7 @@ final class ListPage {
             longElements = new byte[SLOTS][];
         }
         longElements[slot] = element;
-        longBytes += EntryLayout.heapBytes(element);
+        longBytes += CopyOnWriteArrays.heapBytes(element);
     }
 
     private void vacate(int slot) {
@@ -145,7 +147,7 @@ final class ListPage {
         spans[slot] = 0;
         byte[] element = longAt(slot);
         if (longElements != null && element != null) {
-            longBytes -= EntryLayout.heapBytes(element);
+            longBytes -= CopyOnWriteArrays.heapBytes(element);
             longElements[slot] = null;
         }
     }

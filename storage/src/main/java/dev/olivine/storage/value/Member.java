@@ -1,18 +1,18 @@
 package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
 
 /**
- * A field of a hash, or a member of a set or sorted set. Its bytes never change.
+ * A field of a hash, or a member of a set or sorted set. Its bytes are valid until the collection
+ * changes.
  *
  * @param value a field's value
  * @param deadline a field's, or {@link Entry#NO_DEADLINE}
  */
 public record Member(Bytes name, Bytes value, long deadline) {
-    static Member of(byte[] packed) {
-        return new Member(
-                EntryLayout.key(packed), EntryLayout.value(packed), EntryLayout.deadline(packed));
+    static Member of(PackedEntry packed) {
+        return new Member(packed.key(), packed.value(), packed.deadline());
     }
 
     /** Returns the score of a sorted set's member. A set's member counts as 1. */

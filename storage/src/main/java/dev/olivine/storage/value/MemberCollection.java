@@ -1,13 +1,13 @@
 package dev.olivine.storage.value;
 
+import static dev.olivine.storage.table.SlabAllocator.NULL;
 import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.table.CompactCollection;
-import dev.olivine.storage.table.EntryLayout;
-import dev.olivine.storage.table.SegmentDirectory;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.table.TableSegment;
 
 import org.jspecify.annotations.Nullable;
@@ -47,8 +47,10 @@ public abstract sealed class MemberCollection extends CollectionValue implements
 
     public @Nullable Member get(Bytes name) {
         if (large instanceof LargeMemberTable members) {
-            byte[] packed = members.find(hashed(name));
-            return packed == null || isDue(packed) ? null : Member.of(packed);
+            int address = members.find(hashed(name));
+            return address == NULL || isDue(members.entry(address))
+                    ? null
+                    : Member.of(members.entry(address));
         }
         int place = find(name);
         return place < 0 ? null : memberAt(place);
@@ -58,12 +60,12 @@ public abstract sealed class MemberCollection extends CollectionValue implements
     public boolean remove(Bytes name) {
         if (large instanceof LargeMemberTable members) {
             Key key = hashed(name);
-            byte[] packed = members.find(key);
-            if (packed == null || isDue(packed)) {
+            int address = members.find(key);
+            if (address == NULL || isDue(members.entry(address))) {
                 return false;
             }
             if (beginSmallEdit()) {
-                undoByPutting(packed);
+                undoByPutting(members.entry(address));
             }
             members.remove(key);
             endEdit();
@@ -98,8 +100,8 @@ public abstract sealed class MemberCollection extends CollectionValue implements
         long[] visited = {0};
         TableSegment.Visitor slots =
                 (segment, slot) -> {
-                    if (!isDue(segment.entry(slot))) {
-                        visitor.accept(Member.of(segment.entry(slot)));
+                    if (!isDue(members.entry(segment, slot))) {
+                        visitor.accept(Member.of(members.entry(segment, slot)));
                         visited[0]++;
                     }
                 };
@@ -182,19 +184,17 @@ public abstract sealed class MemberCollection extends CollectionValue implements
     }
 
     /** Records that a rollback must put this member's entry back. */
-    final void undoByPutting(byte[] packed) {
+    final void undoByPutting(PackedEntry stored) {
+        PackedEntry packed = stored.outlastingFree();
         undoWith(
                 LargeMemberTable.class,
-                body ->
-                        body.put(
-                                hashed(EntryLayout.key(packed)),
-                                EntryLayout.value(packed),
-                                EntryLayout.deadline(packed)));
+                body -> body.put(hashed(packed.key()), packed.value(), packed.deadline()));
     }
 
-    private void undoWrite(Key name, byte @Nullable [] replaced) {
-        if (replaced != null) {
-            undoByPutting(replaced);
+    private void undoWrite(Key name, LargeMemberTable members) {
+        int replaced = members.find(name);
+        if (replaced != NULL) {
+            undoByPutting(members.entry(replaced));
         } else {
             Key added = name.copy();
             undoWith(LargeMemberTable.class, body -> body.remove(added));
@@ -206,7 +206,7 @@ public abstract sealed class MemberCollection extends CollectionValue implements
         if (large instanceof LargeMemberTable members) {
             Key key = hashed(name);
             if (beginSmallEdit()) {
-                undoWrite(key, members.find(key));
+                undoWrite(key, members);
             }
             boolean added = members.put(key, value, deadline);
             endEdit();
@@ -222,7 +222,8 @@ public abstract sealed class MemberCollection extends CollectionValue implements
                 && staysCompact(size() + (former < 0 ? 1 : 0), name, value)) {
             repack(former, name, value);
         } else {
-            LargeMemberTable members = new LargeMemberTable(this instanceof SortedSetValue);
+            LargeMemberTable members =
+                    new LargeMemberTable(store().hasher(), this instanceof SortedSetValue);
             packed().forEach(each -> members.put(hashed(each.name()), each.value(), NO_DEADLINE));
             members.put(hashed(name), value, deadline);
             becomeLarge(members);
@@ -241,18 +242,18 @@ public abstract sealed class MemberCollection extends CollectionValue implements
     }
 
     final Key hashed(Bytes name) {
-        return store().hashed(name);
+        return store().hasher().key(name);
     }
 
-    final boolean isDue(byte[] packed) {
+    final boolean isDue(PackedEntry packed) {
         return isAttached() && store().isDue(packed);
     }
 
     /** Draws a member of a large collection, or returns null if every draw was an expired field. */
     private @Nullable Member drawFromLarge(RandomGenerator random) {
-        SegmentDirectory directory = ((LargeMemberTable) Objects.requireNonNull(large)).directory;
+        LargeMemberTable members = (LargeMemberTable) Objects.requireNonNull(large);
         for (int draw = 0; draw < DRAWS_AMONG_DUE_FIELDS; draw++) {
-            byte[] packed = directory.random(random);
+            PackedEntry packed = members.entry(members.directory.random(random));
             if (!isDue(packed)) {
                 return Member.of(packed);
             }
@@ -285,14 +286,14 @@ public abstract sealed class MemberCollection extends CollectionValue implements
         }
     }
 
-    private Iterator<Member> live(Iterator<byte[]> entries) {
+    private Iterator<Member> live(Iterator<PackedEntry> entries) {
         return new Iterator<>() {
             private @Nullable Member next;
 
             @Override
             public boolean hasNext() {
                 while (next == null && entries.hasNext()) {
-                    byte[] packed = entries.next();
+                    PackedEntry packed = entries.next();
                     next = isDue(packed) ? null : Member.of(packed);
                 }
                 return next != null;

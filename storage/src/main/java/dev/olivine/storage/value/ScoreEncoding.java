@@ -1,8 +1,6 @@
 package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.table.EntryComparator;
-import dev.olivine.storage.table.EntryLayout;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -10,27 +8,6 @@ import java.nio.ByteOrder;
 
 /** A sorted set's scores, as eight-byte values, and the order that they give its members. */
 final class ScoreEncoding {
-    /** By score, and then by the member's unsigned bytes. */
-    static final EntryComparator ORDER =
-            new EntryComparator() {
-                @Override
-                public Probe probeFor(byte[] packed) {
-                    double score = of(packed);
-                    Bytes member = EntryLayout.key(packed);
-                    return other -> {
-                        double its = of(other);
-                        return its == score
-                                ? EntryLayout.compareKey(other, member)
-                                : its < score ? -1 : 1;
-                    };
-                }
-
-                @Override
-                public byte[] boundFor(byte[] packed) {
-                    return packed;
-                }
-            };
-
     private static final VarHandle DOUBLE =
             MethodHandles.byteArrayViewVarHandle(double[].class, ByteOrder.nativeOrder());
 
@@ -46,9 +23,10 @@ final class ScoreEncoding {
         return (double) DOUBLE.get(value.array(), value.offset());
     }
 
-    /** Returns the score of a {@link LargeMemberTable}'s entry, whose value ends its array. */
-    static double of(byte[] packed) {
-        return endingAt(packed, packed.length);
+    /** Returns a number that orders as the score does, with minus zero equal to zero. */
+    static long sortKey(double score) {
+        long bits = Double.doubleToRawLongBits(score + 0.0);
+        return bits ^ (bits >> 63 >>> 1);
     }
 
     static double endingAt(byte[] array, int end) {

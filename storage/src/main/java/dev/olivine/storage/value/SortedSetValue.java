@@ -6,7 +6,7 @@ import dev.olivine.storage.ValueType;
 import dev.olivine.storage.table.BTreeCursor;
 import dev.olivine.storage.table.CompactCollection;
 import dev.olivine.storage.table.CountedBTree;
-import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.TreeProbe;
 
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +73,7 @@ public final class SortedSetValue extends MemberCollection {
         int least = orEqual ? 1 : 0;
         CountedBTree tree = tree();
         if (tree != null) {
-            return tree.root().rank(other -> EntryLayout.compareKey(other, name) < least ? -1 : 1);
+            return tree.root().rankBy(byName(other -> other.compareTo(name) < least));
         }
         int rank = 0;
         for (int at = CompactCollection.FIRST;
@@ -112,7 +112,7 @@ public final class SortedSetValue extends MemberCollection {
                 if (!hasNext()) {
                     throw new NoSuchElementException();
                 }
-                Member member = Member.of(walk.current());
+                Member member = Member.of(members().entry(walk.number()));
                 walk.advance();
                 return member;
             }
@@ -129,10 +129,10 @@ public final class SortedSetValue extends MemberCollection {
                         new BTreeCursor(
                                 Objects.requireNonNull(members.tree).root(), from, to, false);
                 for (; toRemove.remaining() > 0; toRemove.advance()) {
-                    undoByPutting(toRemove.current());
+                    undoByPutting(members.entry(toRemove.number()));
                 }
             }
-            members.removeRange(from, to, this::hashed);
+            members.removeRange(from, to);
             endEdit();
         } else {
             splice(compact.placeOf(2 * from), 2 * (to - from));
@@ -167,15 +167,16 @@ public final class SortedSetValue extends MemberCollection {
         if (tree == null) {
             return seek(score, comesFirst).rank();
         }
-        return tree.root()
-                .rank(
-                        other -> {
-                            double its = ScoreEncoding.of(other);
-                            boolean tied = its == score;
-                            return (tied ? comesFirst.test(EntryLayout.key(other)) : its < score)
-                                    ? -1
-                                    : 1;
-                        });
+        return tree.root().rank(new TreeProbe(ScoreEncoding.sortKey(score), byName(comesFirst)));
+    }
+
+    private TreeProbe.Ties byName(Predicate<Bytes> comesFirst) {
+        LargeMemberTable members = members();
+        return (node, index) -> comesFirst.test(members.entry(node.number(index)).key()) ? -1 : 1;
+    }
+
+    private LargeMemberTable members() {
+        return (LargeMemberTable) Objects.requireNonNull(large);
     }
 
     /**

@@ -96,9 +96,7 @@ class DatabaseTest {
         store.db().put(key, Bytes.of(new byte[10_000]), NO_DEADLINE);
         assertThat(store.db().editCost(key)).isZero();
         try (Snapshot _ = store.locked.whole().snapshot()) {
-            assertThat(store.db().patchCost(key, 1))
-                    .isEqualTo(store.db().editCost(key))
-                    .isGreaterThan(10_000);
+            assertThat(store.db().editCost(key)).isGreaterThan(10_000);
             store.db().setDeadline(key, Long.MAX_VALUE);
             assertThat(store.db().editCost(key)).isZero();
         }

@@ -9,6 +9,7 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyRange;
 import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.LargeString;
 
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,6 +39,7 @@ class KeyspaceModelTest {
     private Random random;
     private List<String> names;
     private int putPercent = 80;
+    private int usualLength;
 
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
@@ -73,6 +75,7 @@ class KeyspaceModelTest {
         store.locked.whole().clear();
         assertThat(store.locked.memory().usedBytes())
                 .isEqualTo(new TestKeyspace(seed).locked.memory().usedBytes());
+        assertThat(store.keyspace.fragmentedBytes()).isZero();
     }
 
     @ParameterizedTest
@@ -135,6 +138,7 @@ class KeyspaceModelTest {
         store.locked.whole().clear();
         assertThat(store.locked.memory().usedBytes())
                 .isEqualTo(new TestKeyspace(seed).locked.memory().usedBytes());
+        assertThat(store.keyspace.fragmentedBytes()).isZero();
     }
 
     private static List<Map<String, Value>> maps() {
@@ -151,6 +155,9 @@ class KeyspaceModelTest {
     private void work(int steps) {
         store.advance(random.nextInt(20));
         store.cool(random.nextInt(4000));
+        usualLength = random.nextInt(4) == 0 ? random.nextInt(150) : usualLength;
+        Defragmenter.step(store.locked, 0, Defragmenter.Tolerance.LOW);
+        store.checkAllocators();
         for (int i = 0; i < steps; i++) {
             int index = random.nextInt(2);
             step(
@@ -165,9 +172,7 @@ class KeyspaceModelTest {
         map.computeIfPresent(name, (_, value) -> isDue(value) ? null : value);
         Value old = map.get(name);
         long deadline = random.nextInt(3) > 0 ? NO_DEADLINE : store.now() + 1 + random.nextInt(200);
-        String text =
-                Character.toString('a' + random.nextInt(26))
-                        .repeat(random.nextInt(20) == 0 ? 700 : random.nextInt(3));
+        String text = Character.toString('a' + random.nextInt(26)).repeat(drawLength());
         if (random.nextInt(100) >= putPercent) {
             assertThat(db.delete(key)).isEqualTo(map.remove(name) != null);
         } else if (random.nextInt(5) == 0) {
@@ -182,6 +187,9 @@ class KeyspaceModelTest {
             map.put(
                     name,
                     new Value(patched.toString(), old == null ? NO_DEADLINE : old.deadline()));
+        } else if (old != null && !name.isEmpty() && random.nextInt(10) == 0) {
+            db.move(key, db.find(key), db, store.key(""));
+            map.put("", map.remove(name));
         } else {
             db.put(key, Bytes.of(text), deadline);
             map.put(name, new Value(text, deadline));
@@ -192,6 +200,15 @@ class KeyspaceModelTest {
         if (cold != null) {
             store.locked.tiering().offer(db.index(), other, store.read(cold), random.nextBoolean());
         }
+    }
+
+    /** The usual length drifts, so that whole size classes fall idle. A few strings have chunks. */
+    private int drawLength() {
+        int kind = random.nextInt(2000);
+        if (kind < 3) {
+            return random.nextInt(3 * LargeString.CHUNK_BYTES);
+        }
+        return kind < 100 ? 700 : usualLength * random.nextInt(3);
     }
 
     private void wholeDatabaseNowAndThen() {

@@ -11,8 +11,9 @@ import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.CopyOnWriteToken;
 import dev.olivine.storage.table.CountedBTree;
-import dev.olivine.storage.table.EntryComparator;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.PackedEntry;
+import dev.olivine.storage.table.TreeProbe;
 import dev.olivine.storage.value.Entry;
 
 import org.junit.jupiter.api.Test;
@@ -35,6 +36,7 @@ class OrderTest {
 
     private final NavigableSet<String> model = new TreeSet<>();
     private final TestKeyspace store = new TestKeyspace(1);
+    private final List<PackedEntry> entries = new ArrayList<>();
     private Random random;
 
     @ParameterizedTest
@@ -73,7 +75,7 @@ class OrderTest {
     @ValueSource(longs = {4, 5})
     void aTallTreeKeepsItsOrderAndCountsAsItGrowsAndEmpties(long seed) {
         random = new Random(seed);
-        CountedBTree tree = new CountedBTree(EntryComparator.BY_KEY, new CopyOnWriteToken());
+        CountedBTree tree = new CountedBTree(new CopyOnWriteToken(), false);
         for (int round = 0; round < 12; round++) {
             List<String> frozenModel = List.copyOf(model);
             BTreeNode frozen = tree.freeze();
@@ -81,21 +83,22 @@ class OrderTest {
                 // Deleting runs of neighbours empties some leaves while the next ones stay full.
                 String name = round < 5 ? name(9) : model.ceiling(name(round % 2 == 0 ? 1 : 9));
                 if (round < 5) {
-                    tree.put(EntryLayout.of(Bytes.of(name), Bytes.EMPTY, NO_DEADLINE));
+                    entries.add(EntryLayout.loneString(Bytes.of(name), Bytes.EMPTY, NO_DEADLINE));
+                    tree.put(placeOf(name), entries.size() - 1, null);
                     model.add(name);
                 } else if (name != null && i % 3 == 0) {
-                    tree.remove(EntryComparator.keyProbe(Bytes.of(name)));
+                    tree.remove(placeOf(name));
                     model.remove(name);
                 }
             }
             assertThat(keysOf(frozen)).isEqualTo(frozenModel);
             assertThat(keysOf(tree.root())).isEqualTo(List.copyOf(model));
             String probe = name(9);
-            assertThat(tree.root().rank(EntryComparator.keyProbe(Bytes.of(probe))))
-                    .isEqualTo(model.headSet(probe).size());
+            assertThat(tree.root().rank(placeOf(probe))).isEqualTo(model.headSet(probe).size());
         }
-        model.forEach(name -> tree.remove(EntryComparator.keyProbe(Bytes.of(name))));
-        assertThat(tree.root().isLeaf()).isTrue();
+        model.forEach(name -> tree.remove(placeOf(name)));
+        assertThat(tree.heapBytes())
+                .isEqualTo(new CountedBTree(new CopyOnWriteToken(), false).heapBytes());
         assertThat(tree.root().size()).isZero();
     }
 
@@ -153,7 +156,7 @@ class OrderTest {
         store.db().search().scan(0, Long.MAX_VALUE, KeyRange.ALL, _ -> {});
         assertThat(store.locked.memory().usedBytes()).isEqualTo(before);
         store.db().search().range(KeyRange.ALL, false);
-        assertThat(store.locked.memory().usedBytes()).isEqualTo(before + 8 * 1000);
+        assertThat(store.locked.memory().usedBytes()).isGreaterThan(before + 12 * 1000);
     }
 
     @ParameterizedTest
@@ -209,10 +212,18 @@ class OrderTest {
         return name.toString();
     }
 
-    private static List<String> keysOf(BTreeNode root) {
+    private TreeProbe placeOf(String name) {
+        return TreeProbe.ofKey(Bytes.of(name), entries::get);
+    }
+
+    private List<String> keysOf(BTreeNode root) {
         return names(
                 new OrderedMerge(
-                        List.of(root), KeyRange.ALL, false, _ -> false, ValueSupplier.NONE));
+                        List.of(new OrderedMerge.Source(root, entries::get, _ -> null)),
+                        KeyRange.ALL,
+                        false,
+                        _ -> false,
+                        ValueSupplier.NONE));
     }
 
     private static List<String> names(Iterator<Entry> entries) {

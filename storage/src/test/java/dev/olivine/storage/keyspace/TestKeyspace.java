@@ -6,6 +6,8 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.table.SlabAllocator;
+import dev.olivine.storage.table.TableSegment;
 import dev.olivine.storage.value.Entry;
 
 import java.lang.management.ManagementFactory;
@@ -106,6 +108,32 @@ final class TestKeyspace implements ValueSupplier, ValueTiering.Backing {
             }
         }
         return samples;
+    }
+
+    /** Checks that the allocators have handed out exactly the blocks that the tables hold. */
+    void checkAllocators() {
+        for (Shard shard : keyspace.shards) {
+            for (int database = 0; database < keyspace.databases(); database++) {
+                KeyTable table = shard.table(database);
+                if (table != null && !table.hasFrozenOrder()) {
+                    assertThat(slabBytesOf(table)).isEqualTo(table.slabs().usedBytes());
+                }
+            }
+        }
+    }
+
+    private static long slabBytesOf(KeyTable table) {
+        long[] bytes = {0};
+        TableSegment.Visitor counter =
+                (segment, slot) ->
+                        bytes[0] +=
+                                SlabAllocator.isLone(segment.address(slot))
+                                        ? 0
+                                        : table.entry(segment, slot).heapBytes();
+        for (int at = 0; at < Key.END_POSITION; ) {
+            at = table.visit(at, Integer.MAX_VALUE, counter);
+        }
+        return bytes[0];
     }
 
     static long liveHeap() {

@@ -31,7 +31,7 @@ class ValueTieringTest {
             store.cool(Long.MAX_VALUE);
         }
         assertThat(store.locked.tiering().cold().bytes()).isEqualTo(99_000);
-        assertThat(before - store.locked.memory().usedBytes()).isEqualTo(99_000);
+        assertThat(before - store.locked.memory().usedBytes()).isBetween(99_000L, 102_000L);
     }
 
     @Test

@@ -1,0 +1,133 @@
+package dev.olivine.storage.table;
+
+import dev.olivine.storage.Key;
+import dev.olivine.storage.KeyHasher;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A hash table of entries: what the keys of a shard and the members of a large collection have in
+ * common. Its {@link SegmentDirectory} holds addresses, and its {@link SlabAllocator} the bytes.
+ *
+ * <p>Each key has a position: the top bits of its hash. Positions never change, whatever splits or
+ * merges, so SCAN, expiry and snapshots can use one as a cursor, release the lock, and go on later
+ * without missing a key.
+ */
+public abstract class EntryTable {
+    public final SegmentDirectory directory;
+    public final DeadlineIndex deadlines;
+    protected final SlabAllocator slabs;
+    protected final KeyHasher hasher;
+    protected int size;
+
+    protected EntryTable(KeyHasher hasher, CopyOnWriteToken token) {
+        this.hasher = hasher;
+        this.directory = new SegmentDirectory(token);
+        this.deadlines = new DeadlineIndex(directory);
+        this.slabs = new SlabAllocator();
+    }
+
+    /** Makes a fork that shares the original's slabs, and uses the given directory. */
+    protected EntryTable(EntryTable original, SegmentDirectory directory) {
+        this.hasher = original.hasher;
+        this.directory = directory;
+        this.deadlines = original.deadlines.copyFor(directory);
+        this.slabs = original.slabs.fork();
+        this.size = original.size;
+    }
+
+    public final int size() {
+        return size;
+    }
+
+    /** Returns the address of a key's entry, or {@link SlabAllocator#NULL}. */
+    public final int find(Key key) {
+        TableSegment segment = segmentOf(key);
+        int slot = segment.find(key, slabs);
+        return slot < 0 ? SlabAllocator.NULL : segment.address(slot);
+    }
+
+    public final TableSegment segmentOf(Key key) {
+        return directory.at(key.position());
+    }
+
+    /** Returns a key's slot in its segment, or -1. */
+    public final int slotOf(TableSegment segment, Key key) {
+        return segment.find(key, slabs);
+    }
+
+    public final PackedEntry entry(int address) {
+        return slabs.entry(address);
+    }
+
+    public final PackedEntry entry(TableSegment segment, int slot) {
+        return slabs.entry(segment.address(slot));
+    }
+
+    /** Returns copies of the next sample of keys that are due. The caller must remove them all. */
+    public final List<Key> sampleDue(long now) {
+        List<PackedEntry> due = new ArrayList<>();
+        deadlines.sampleDue(now, slabs, due);
+        List<Key> keys = new ArrayList<>(due.size());
+        for (PackedEntry entry : due) {
+            keys.add(hasher.key(entry.key()).copy());
+        }
+        return keys;
+    }
+
+    /** Moves the entries out of the sparsest slab, and drops it. Some block must be idle. */
+    protected final void evacuateSlab() {
+        slabs.evacuate(
+                (from, to) -> {
+                    int position = hasher.key(entry(to).key()).position();
+                    TableSegment segment = directory.ownedAt(position);
+                    segment.setAddress(segment.slotHolding(position, from), to);
+                    entryMoved(position, to);
+                });
+    }
+
+    /** Is told of an entry's new address, while its old one can still be read. */
+    protected abstract void entryMoved(int position, int address);
+
+    /**
+     * Reads the slot at which a lookup would start. It needs no lock, and returns nothing of use.
+     */
+    public final int touchSlot(long hash) {
+        TableSegment segment = directory.guess(Key.position(hash));
+        return segment == null ? 0 : segment.touch(Key.position(hash));
+    }
+
+    /** Returns the address that a lookup will probably find, or NULL. It needs no lock. */
+    public final int guessAddress(long hash) {
+        TableSegment segment = directory.guess(Key.position(hash));
+        return segment == null ? SlabAllocator.NULL : segment.guess(Key.position(hash));
+    }
+
+    /** Reads a byte some way into a guessed entry's block. It needs no lock. */
+    public final int touchBlock(int address, int distance) {
+        byte[] slab = slabs.guessSlab(address);
+        int at = SlabAllocator.offset(address) + distance;
+        return at < slab.length ? slab[at] : 0;
+    }
+
+    /** Returns the probable size of a guessed entry's block. It needs no lock. */
+    public final int guessBlockBytes(int address) {
+        return SizeClasses.bytes(Math.max(touchBlock(address, 0), 0));
+    }
+
+    /** Returns the probable body number of a guessed entry, or -1. It needs no lock. */
+    public final int guessBodyNumber(int address) {
+        int flags = touchBlock(address, 1);
+        if ((flags & (EntryLayout.HAS_BODY | EntryLayout.WIDE)) != EntryLayout.HAS_BODY) {
+            return -1;
+        }
+        // The block may change between two reads, so each offset is checked against the slab.
+        int value = EntryLayout.headerBytes(flags) + (touchBlock(address, 2) & 0xFF);
+        int number = 0;
+        for (int i = 0; i < Integer.BYTES; i++) {
+            number |= (touchBlock(address, value + i) & 0xFF) << (Byte.SIZE * i);
+        }
+        return number;
+    }
+}
