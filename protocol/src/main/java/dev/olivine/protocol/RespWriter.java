@@ -99,6 +99,19 @@ public class RespWriter {
         }
     }
 
+    /** Writes a number's digits as a bulk string. */
+    public final void bulkDigits(long value) {
+        if (ensure(2 * MAX_HEADER_BYTES)) {
+            putHeader('$', Integers.length(value));
+            endLine(Integers.write(value, buffer, size));
+        }
+    }
+
+    /** Makes room for so many more bytes now, or else has {@link #overflowed}. */
+    public final void reserve(long bytes) {
+        var _ = ensure(bytes);
+    }
+
     /** Writes a score: a double in RESP3, and its text in RESP2. */
     public final void score(double value) {
         if (!ensure(MAX_HEADER_BYTES + Doubles.MAX_LENGTH + 2)) {

@@ -37,6 +37,7 @@ class ArchitectureTest {
             List.of(
                     "protocol",
                     "storage",
+                    "storage.compact",
                     "storage.table",
                     "storage.stream",
                     "storage.value",

@@ -10,8 +10,11 @@ import dev.olivine.storage.stream.StreamCursor;
 import dev.olivine.storage.value.ConsumerGroup;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.ListCursor;
 import dev.olivine.storage.value.ListValue;
 import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCollection;
+import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.ModuleBody;
 import dev.olivine.storage.value.SetValue;
 import dev.olivine.storage.value.SortedSetValue;
@@ -22,6 +25,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * What a keyspace holds at some time, reduced so that two can be compared. Keys and fields that
@@ -100,14 +104,15 @@ record DataSummary(long keys, int libraries, long digest) {
             } else {
                 switch (entry.collection()) {
                     case ListValue list -> addList(list);
-                    case SetValue set -> set.forEach(member -> add(member.name()));
+                    case SetValue set -> forEach(set, member -> add(member.name()));
                     case SortedSetValue set ->
-                            set.forEach(
+                            forEach(
+                                    set,
                                     member ->
                                             add(
                                                     member.name(),
                                                     Double.doubleToLongBits(member.score() + 0.0)));
-                    case HashValue hash -> hash.forEach(this::addField);
+                    case HashValue hash -> forEach(hash, this::addField);
                 }
             }
             return elements > before;
@@ -143,8 +148,14 @@ record DataSummary(long keys, int libraries, long digest) {
 
         private void addList(ListValue list) {
             long index = 0;
-            for (Iterator<Bytes> all = list.range(0, list.size(), false); all.hasNext(); ) {
-                add(all.next(), index++);
+            for (ListCursor all = list.cursor(0, list.size(), false); all.next(); ) {
+                add(all.element().bytes(), index++);
+            }
+        }
+
+        private static void forEach(MemberCollection members, Consumer<Member> action) {
+            for (MemberCursor all = members.cursor(); all.next(); ) {
+                action.accept(all.member());
             }
         }
 

@@ -5,6 +5,7 @@ import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
 import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCursor;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,8 @@ public final class FieldDeadlines {
             return;
         }
         List<Member> sameDeadline = new ArrayList<>();
-        for (Member field : (HashValue) entry.collection()) {
+        for (MemberCursor fields = ((HashValue) entry.collection()).cursor(); fields.next(); ) {
+            Member field = fields.member();
             if (field.expires()) {
                 if (sameDeadline.size() == MAX_FIELDS
                         || (!sameDeadline.isEmpty()

@@ -94,7 +94,7 @@ public class KeyBuilder implements ValueSink {
 
     private <T extends CollectionValue> T building(T empty) {
         collection = empty;
-        empty.beginFilling();
+        empty.beginLoading();
         return empty;
     }
 }

@@ -1,6 +1,7 @@
 package dev.olivine.persistence.rdb;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 
 import org.jspecify.annotations.Nullable;
 
@@ -74,6 +75,26 @@ final class RdbOutput {
     void string(Bytes bytes) throws IOException {
         length(bytes.length());
         bytes(bytes);
+    }
+
+    /**
+     * Writes an element that is stored as an integer in that form, if the format has one for it.
+     */
+    void string(Element element) throws IOException {
+        long integer = element.integer();
+        if (element.hasBytes() || integer != (int) integer) {
+            string(element.bytes());
+        } else if (integer == (byte) integer) {
+            unsignedByte(RdbFormat.INTEGER_8_BITS);
+            unsignedByte((int) integer);
+        } else if (integer == (short) integer) {
+            unsignedByte(RdbFormat.INTEGER_16_BITS);
+            unsignedByte((int) integer);
+            unsignedByte((int) integer >> Byte.SIZE);
+        } else {
+            unsignedByte(RdbFormat.INTEGER_32_BITS);
+            littleEndianInt((int) integer);
+        }
     }
 
     void bytes(Bytes bytes) throws IOException {

@@ -4,16 +4,16 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.ListCursor;
 import dev.olivine.storage.value.ListValue;
-import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.MemberCollection;
+import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SetValue;
 import dev.olivine.storage.value.SortedSetValue;
 
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
-import java.util.Iterator;
 
 /** Writes one value. Collections take their plainest forms, which need no buffer. */
 final class ValueWriter {
@@ -48,8 +48,8 @@ final class ValueWriter {
             case ListValue list -> {
                 begin(RdbFormat.LIST, key);
                 out.length(list.size());
-                for (Iterator<Bytes> all = list.range(0, list.size(), false); all.hasNext(); ) {
-                    out.string(all.next());
+                for (ListCursor all = list.cursor(0, list.size(), false); all.next(); ) {
+                    out.string(all.element());
                 }
             }
             case SetValue set -> members(RdbFormat.SET, key, set);
@@ -77,7 +77,7 @@ final class ValueWriter {
             throws IOException {
         begin(code, key);
         out.length(members.size());
-        for (Member member : members) {
+        for (MemberCursor member = members.cursor(); member.next(); ) {
             out.string(member.name());
             if (code == RdbFormat.SORTED_SET) {
                 out.littleEndian(Double.doubleToRawLongBits(member.score()));
@@ -92,14 +92,17 @@ final class ValueWriter {
 
     private void timedHash(@Nullable Bytes key, HashValue hash) throws IOException {
         long earliest = Long.MAX_VALUE;
-        for (Member field : hash) {
-            earliest = field.expires() ? Math.min(earliest, field.deadline()) : earliest;
+        for (MemberCursor field = hash.cursor(); field.next(); ) {
+            earliest =
+                    field.deadline() != Entry.NO_DEADLINE
+                            ? Math.min(earliest, field.deadline())
+                            : earliest;
         }
         begin(RdbFormat.TIMED_HASH, key);
         out.littleEndian(earliest);
         out.length(hash.size());
-        for (Member field : hash) {
-            out.length(field.expires() ? field.deadline() - earliest + 1 : 0);
+        for (MemberCursor field = hash.cursor(); field.next(); ) {
+            out.length(field.deadline() != Entry.NO_DEADLINE ? field.deadline() - earliest + 1 : 0);
             out.string(field.name());
             out.string(field.value());
         }

@@ -3,8 +3,11 @@ package dev.olivine.server.session;
 import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.protocol.RespWriter;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeString;
+import dev.olivine.storage.value.ListCursor;
+import dev.olivine.storage.value.MemberCursor;
 
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,39 @@ public final class Reply extends RespWriter {
 
     public void bulk(Bytes bytes) {
         bulk(bytes.array(), bytes.offset(), bytes.length());
+    }
+
+    public void bulk(Element element) {
+        if (element.hasBytes()) {
+            bulk(element.array(), element.offset(), element.length());
+        } else {
+            bulkDigits(element.integer());
+        }
+    }
+
+    public void elementOrNil(@Nullable Element element) {
+        if (element == null) {
+            nil();
+        } else {
+            bulk(element);
+        }
+    }
+
+    /** Writes an array of a list's elements, of which there are so many. */
+    public void elements(int count, ListCursor elements) {
+        array(count);
+        while (elements.next()) {
+            bulk(elements.element());
+        }
+    }
+
+    /** Writes the name of each member, and returns how many there were. */
+    public int names(MemberCursor members) {
+        int count = 0;
+        for (; members.next(); count++) {
+            bulk(members.name());
+        }
+        return count;
     }
 
     public void bulkOrNil(@Nullable Bytes bytes) {

@@ -8,6 +8,7 @@ import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyHasher;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.compact.CompactHash;
 import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.CollectionStore;
 import dev.olivine.storage.value.LargeMemberTable;
@@ -135,8 +136,8 @@ final class CollectionEdits implements CollectionStore {
     }
 
     @Override
-    public boolean isDue(PackedEntry packed) {
-        return locked.isDue(packed);
+    public boolean isDue(long deadline) {
+        return locked.isDue(deadline);
     }
 
     @Override
@@ -177,6 +178,26 @@ final class CollectionEdits implements CollectionStore {
             expire(key, fields, fields.sampleDue(locked.dueBefore()));
         }
         return mayHaveDue;
+    }
+
+    /** Removes every due field of a compact hash, or returns false if none is to be removed. */
+    boolean expireFields(Key key, PackedEntry entry) {
+        if (!locked.isDue(entry.fieldDeadline()) || !locked.removesDueKeys(db.index())) {
+            return false;
+        }
+        CompactHash hash = new CompactHash(Bytes.of(entry.value().toArray()));
+        List<Bytes> names = hash.removeFieldsBefore(locked.dueBefore());
+        if (hash.count() > 0) {
+            db.saveForUndo(key);
+            KeyTable table = tableOf(key);
+            long before = table.heapBytes();
+            Bytes kept = hash.bytes();
+            table.noteFields(
+                    key, table.put(key, ValueType.HASH, kept, kept.length(), entry.deadline()));
+            locked.memory.grownBytes += table.heapBytes() - before;
+        }
+        db.fieldsExpired(key, names, hash.count() == 0);
+        return true;
     }
 
     @Override

@@ -327,7 +327,8 @@ public final class Database {
     /** Returns how many keys it removed. */
     int removeDueSample(KeyTable table) {
         List<Key> due = table.sampleDue(locked.dueBefore());
-        due.forEach(this::expire);
+        // Some of them may be compact hashes of which only fields are due.
+        due.forEach(key -> findLive(locked.shard(key), key));
         return due.size();
     }
 
@@ -348,6 +349,8 @@ public final class Database {
         LargeValue body = table.bodyOf(packed);
         if (body instanceof LargeMemberTable fields && edits.expireFields(key, fields)) {
             return fields.size() == 0 ? null : table.show(table.find(key), locked.values);
+        } else if (packed.isCompactHash() && edits.expireFields(key, packed)) {
+            return findLive(shard, key);
         }
         return new Entry(packed, body, locked.values);
     }
@@ -383,6 +386,7 @@ public final class Database {
         changed(shard, key, grownBytes);
         locked.edits++;
         locked.noteUse(shard, table.entry(address), created);
+        table.noteFields(key, address);
         Entry entry = table.show(address, locked.values);
         locked.observers.written(index, entry, created);
         return entry;

@@ -5,11 +5,12 @@ import static dev.olivine.storage.Key.POSITION_BITS;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyRange;
 import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.ValueType;
 import dev.olivine.storage.table.BTreeCursor;
-import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.table.TableSegment;
 import dev.olivine.storage.value.Entry;
-import dev.olivine.storage.value.LargeMemberTable;
+import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.MemberCursor;
 
 import org.jspecify.annotations.Nullable;
 
@@ -187,12 +188,13 @@ public final class KeySearch {
         if (locked.isDue(entry.packed())) {
             return true;
         }
-        if (!(entry.body instanceof LargeMemberTable fields)
-                || fields.deadlines.count() < fields.size()) {
+        if (entry.type() != ValueType.HASH
+                || !(entry.collection() instanceof HashValue hash)
+                || !hash.hasDeadlines()) {
             return false;
         }
-        for (Iterator<PackedEntry> each = fields.iterator(); each.hasNext(); ) {
-            if (!locked.isDue(each.next())) {
+        for (MemberCursor field = hash.cursor(); field.next(); ) {
+            if (!locked.isDue(field.deadline())) {
                 return false;
             }
         }

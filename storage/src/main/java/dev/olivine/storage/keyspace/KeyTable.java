@@ -44,6 +44,7 @@ final class KeyTable extends EntryTable {
     private final AtomicLong allFragmentedBytes;
     private long fragmentedBytes;
     private long entryBytes = OBJECT_BYTES;
+    private int expiringCompactHashes;
     private boolean parity;
     private @Nullable TableCapture capture;
     private @Nullable OrderedKeyIndex order;
@@ -95,7 +96,19 @@ final class KeyTable extends EntryTable {
     }
 
     boolean hasFieldDeadlines() {
-        return largeValues != null && largeValues.withFieldDeadlines() > 0;
+        return expiringCompactHashes > 0
+                || (largeValues != null && largeValues.withFieldDeadlines() > 0);
+    }
+
+    /** Must be called once a value is written, so that expiry can find a compact hash's fields. */
+    void noteFields(Key key, int address) {
+        long earliest = entry(address).fieldDeadline();
+        if (earliest != EntryLayout.NO_DEADLINE) {
+            TableSegment segment = segmentOf(key);
+            expiringCompactHashes +=
+                    segment.noteFieldDeadline(slotOf(segment, key), earliest) ? 1 : 0;
+            deadlines.lowerBound(earliest);
+        }
     }
 
     /** Returns an entry's probable large value, for the {@link Prefetcher}, which holds no lock. */
@@ -147,7 +160,10 @@ final class KeyTable extends EntryTable {
         int slot = slotOf(segment, key);
         PackedEntry old = entry(segment, slot);
         if (!old.canHold(deadline)) {
-            return put(key, segment, slot, old.type(), old.value(), old.valueLength(), deadline);
+            int address =
+                    put(key, segment, slot, old.type(), old.value(), old.valueLength(), deadline);
+            noteFields(key, address);
+            return address;
         }
         handOverCopy(segment, slot);
         editDeadline(segment, slot, entry(unshared(key, segment, slot)), deadline);
@@ -163,6 +179,7 @@ final class KeyTable extends EntryTable {
             order.remove(key);
         }
         handOverForGood(segment, slot);
+        forgetFields(segment, slot);
         segment.remove(slot);
         size--;
         directory.shrinkAt(key.position());
@@ -293,6 +310,7 @@ final class KeyTable extends EntryTable {
             PackedEntry old = entry(address);
             if (old.canBecome(kind, length, deadline) && !isShared(address)) {
                 overwrite(segment, slot, old, start, length);
+                forgetFields(segment, slot);
                 editDeadline(segment, slot, old, deadline);
                 return address;
             }
@@ -337,6 +355,7 @@ final class KeyTable extends EntryTable {
     private int store(Key key, TableSegment segment, int slot, int address) {
         if (slot >= 0) {
             handOverForGood(segment, slot);
+            forgetFields(segment, slot);
             return exchange(segment, slot, address, true);
         }
         TableSegment roomy = directory.withSpaceAt(key.position());
@@ -352,6 +371,12 @@ final class KeyTable extends EntryTable {
         track(segment, slot);
         untrack(old, dropsBody);
         return address;
+    }
+
+    private void forgetFields(TableSegment segment, int slot) {
+        if (expiringCompactHashes > 0 && segment.forgetFieldDeadline(slot)) {
+            expiringCompactHashes--;
+        }
     }
 
     private boolean isShared(int address) {

@@ -260,7 +260,10 @@ public final class LockedKeyspace {
     }
 
     boolean isDue(PackedEntry packed) {
-        long deadline = packed.deadline();
+        return isDue(packed.deadline());
+    }
+
+    boolean isDue(long deadline) {
         return deadline != Entry.NO_DEADLINE
                 && expiry != ExpiryMode.IGNORE
                 && deadline < dueBefore();

@@ -70,6 +70,11 @@ public abstract class CopyOnWriteArrays {
         return arrays;
     }
 
+    /** Returns whether any other version is still read. */
+    protected final boolean hasForks() {
+        return versions != null && versions.get() > 1;
+    }
+
     protected final boolean isShared(int number) {
         if (number >= shared.length || !shared[number]) {
             return false;

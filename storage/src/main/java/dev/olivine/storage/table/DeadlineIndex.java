@@ -64,9 +64,14 @@ public final class DeadlineIndex {
         if (deadline != NO_DEADLINE) {
             count++;
             sumSeconds += cappedSeconds(deadline);
-            earliest = Math.min(earliest, deadline);
-            earliestAfterPass = Math.min(earliestAfterPass, deadline);
+            lowerBound(deadline);
         }
+    }
+
+    /** Makes the expiry pass come by a time, without counting an entry that has a deadline. */
+    public void lowerBound(long time) {
+        earliest = Math.min(earliest, time);
+        earliestAfterPass = Math.min(earliestAfterPass, time);
     }
 
     public void remove(long deadline) {

@@ -55,6 +55,11 @@ public final class EntryLayout {
 
     private EntryLayout() {}
 
+    /** Returns the kind of a new member. A long one has room for a deadline, to spare it a copy. */
+    public static int memberKind(Bytes name, Bytes value) {
+        return (long) name.length() + value.length() > MAX_SHORT_LENGTH ? MEMBER | TIMED : MEMBER;
+    }
+
     /** Returns the kind of a key whose value lies in its entry. */
     @SuppressWarnings("EnumOrdinal") // It never leaves the heap.
     public static int kindOf(ValueType type) {

@@ -1,6 +1,7 @@
 package dev.olivine.storage.table;
 
 import java.util.Arrays;
+import java.util.BitSet;
 
 /** The blocks of a {@link SlabAllocator} that have an array each, by number. */
 final class LoneBlocks {
@@ -12,8 +13,12 @@ final class LoneBlocks {
     private int numbersUsed;
     private long blockBytes;
 
+    /** The numbers of the arrays that no copy of this row has. */
+    private final BitSet addedSinceCopy = new BitSet();
+
     /** Returns a row of the same arrays. */
     LoneBlocks copy() {
+        addedSinceCopy.clear();
         LoneBlocks copy = new LoneBlocks();
         copy.arrays = arrays.clone();
         copy.vacantNumbers = vacantNumbers.clone();
@@ -31,6 +36,10 @@ final class LoneBlocks {
         return arrays[number];
     }
 
+    boolean wasCopied(int number) {
+        return !addedSinceCopy.get(number);
+    }
+
     int add(byte[] array) {
         int number = vacant > 0 ? vacantNumbers[--vacant] : numbersUsed++;
         if (number == arrays.length) {
@@ -38,6 +47,7 @@ final class LoneBlocks {
             vacantNumbers = new int[arrays.length];
         }
         arrays[number] = array;
+        addedSinceCopy.set(number);
         blockBytes += CopyOnWriteArrays.heapBytes(array);
         return number;
     }

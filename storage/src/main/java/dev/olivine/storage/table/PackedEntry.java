@@ -16,6 +16,7 @@ import static dev.olivine.storage.table.EntryLayout.WIDE;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.compact.CompactHash;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -36,6 +37,7 @@ public record PackedEntry(byte[] array, int at) {
     /** A block is kept for a value that leaves up to this much of it, or a quarter, unused. */
     private static final int MAX_SPARE_BYTES = 23;
 
+    private static final int COMPACT_HASH = EntryLayout.kindOf(ValueType.HASH) & TYPE_MASK;
     private static final ValueType[] TYPES = ValueType.values();
     private static final VarHandle INT =
             MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -86,6 +88,15 @@ public record PackedEntry(byte[] array, int at) {
         return !has(TYPE_MASK);
     }
 
+    public boolean isCompactHash() {
+        return (flags() & (TYPE_MASK | HAS_BODY)) == COMPACT_HASH;
+    }
+
+    /** Returns the earliest deadline among the fields of a compact hash. Other values have none. */
+    public long fieldDeadline() {
+        return isCompactHash() ? CompactHash.earliestDeadline(value()) : NO_DEADLINE;
+    }
+
     public boolean hasBody() {
         return has(HAS_BODY);
     }
@@ -108,6 +119,15 @@ public record PackedEntry(byte[] array, int at) {
 
     public long deadline() {
         return has(TIMED) ? (long) LONG.get(array, deadlineAt()) : NO_DEADLINE;
+    }
+
+    /** Returns the earlier of its own deadline and its fields'. It must have one or the other. */
+    long nextDeadline() {
+        long own = deadline();
+        long field = fieldDeadline();
+        return own == NO_DEADLINE || field == NO_DEADLINE
+                ? Math.max(own, field)
+                : Math.min(own, field);
     }
 
     public boolean endsBefore(long time) {

@@ -104,6 +104,15 @@ public final class SlabAllocator extends CopyOnWriteArrays {
         return address < 0;
     }
 
+    public boolean hasLoneBlocks() {
+        return lone != null;
+    }
+
+    /** Returns whether an address is that of a lone block which a fork may also have. */
+    public boolean mayShareLone(int address) {
+        return isLone(address) && hasForks() && Objects.requireNonNull(lone).wasCopied(~address);
+    }
+
     /** Returns all the heap that it holds. */
     public long heapBytes() {
         return arrayBytes()
@@ -137,7 +146,10 @@ public final class SlabAllocator extends CopyOnWriteArrays {
         return new PackedEntry(array(address), offset(address));
     }
 
-    /** Returns an entry that may be changed. A lone block must not be, if there is a fork. */
+    /**
+     * Returns an entry that may be changed. A lone block must not be, if it {@linkplain
+     * #mayShareLone may be shared}.
+     */
     public PackedEntry writable(int address) {
         return new PackedEntry(
                 isLone(address) ? array(address) : writableArray(slab(address)), offset(address));

@@ -16,7 +16,7 @@ import java.util.Objects;
  * linear probing.
  *
  * <p>The next bits of a position give its home slot, so slots are in position order, give or take a
- * probe. A slot is one {@code long}: the position, four flags, and the entry's address. Lookups,
+ * probe. A slot is one {@code long}: the position, five flags, and the entry's address. Lookups,
  * moves and splits read only slots, and so touch no entry that they do not want.
  *
  * <p>Every 16 slots form a page that knows a time before which none of its keys is due. The bound
@@ -34,6 +34,7 @@ public final class TableSegment {
     private static final long PARITY = EXPIRES << 1;
     private static final long WARM = EXPIRES << 2;
     private static final long USED = EXPIRES << 3;
+    private static final long FIELDS_EXPIRE = EXPIRES << 4;
 
     /** Called for a slot by {@link #visit}. */
     public interface Visitor {
@@ -215,7 +216,7 @@ public final class TableSegment {
 
     void copyTo(TableSegment target, int slot) {
         int placed = target.place(slots[slot]);
-        if (expires(slot)) {
+        if (isInBounds(slot)) {
             target.lowerBound(placed, boundOf(slot));
         }
     }
@@ -234,6 +235,21 @@ public final class TableSegment {
         }
     }
 
+    /** Records the earliest deadline in a slot's compact hash, and returns whether it had none. */
+    public boolean noteFieldDeadline(int slot, long deadline) {
+        boolean first = (slots[slot] & FIELDS_EXPIRE) == 0;
+        slots[slot] |= FIELDS_EXPIRE;
+        lowerBound(slot, deadline);
+        return first;
+    }
+
+    /** Returns whether a field's deadline had been recorded. */
+    public boolean forgetFieldDeadline(int slot) {
+        boolean noted = (slots[slot] & FIELDS_EXPIRE) != 0;
+        slots[slot] &= ~FIELDS_EXPIRE;
+        return noted;
+    }
+
     /** Empties a slot, and closes the gap so that no probe stops short at it. */
     public void remove(int slot) {
         int mask = slots.length - 1;
@@ -242,7 +258,7 @@ public final class TableSegment {
             if (((at - home(position(at))) & mask) >= ((at - gap) & mask)) {
                 slots[gap] = slots[at];
 
-                if (expires(gap) && gap / PAGE_SLOTS != at / PAGE_SLOTS) {
+                if (isInBounds(gap) && gap / PAGE_SLOTS != at / PAGE_SLOTS) {
                     lowerBound(gap, boundOf(at));
                 }
                 gap = at;
@@ -299,9 +315,9 @@ public final class TableSegment {
         long left = NEVER;
         int end = Math.min((page + 1) * PAGE_SLOTS, slots.length);
         for (int slot = page * PAGE_SLOTS; slot < end; slot++) {
-            if (expires(slot)) {
+            if (isInBounds(slot)) {
                 PackedEntry entry = slabs.entry(address(slot));
-                long deadline = entry.deadline();
+                long deadline = entry.nextDeadline();
                 if (deadline < now) {
                     due.add(entry);
                 } else {
@@ -310,6 +326,11 @@ public final class TableSegment {
             }
         }
         return left;
+    }
+
+    /** Returns whether the entry, or a field in it, has a deadline that the bounds must cover. */
+    private boolean isInBounds(int slot) {
+        return (slots[slot] & (EXPIRES | FIELDS_EXPIRE)) != 0;
     }
 
     private int place(long content) {

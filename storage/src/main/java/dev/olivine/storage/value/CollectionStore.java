@@ -5,7 +5,7 @@ import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyHasher;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.table.PackedEntry;
+import dev.olivine.storage.compact.CompactStore;
 
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -21,22 +21,7 @@ import java.util.random.RandomGenerator;
  *
  * <p>Keep this to one implementation: the JIT then inlines its calls, which every edit makes.
  */
-public interface CollectionStore {
-    /**
-     * Returns a compact value to be written to. It has exactly {@code length} bytes and starts with
-     * as many of the old ones as fit. It may have moved, so no earlier view of it may be used
-     * again.
-     *
-     * @param existed false if it takes the place of whatever the key held, deadline and all
-     */
-    Bytes beginCompactEdit(Key key, ValueType type, int length, boolean existed);
-
-    /** Cuts the value that is being edited to a length, and returns it. It may have moved again. */
-    Bytes endCompactEdit(Key key, int length);
-
-    /** Removes a collection that has lost its last element. No edit may be under way. */
-    void removeEmptied(Key key, ValueType type);
-
+public interface CollectionStore extends CompactStore {
     /** Stores a large value. {@code existed} means what it does for a compact collection. */
     void put(Key key, ValueType type, LargeValue body, boolean existed);
 
@@ -75,8 +60,8 @@ public interface CollectionStore {
     /** Counts a field that the caller has removed as expired, for INFO. */
     void countExpiredField(Key key);
 
-    /** Returns whether the deadline of a member's entry has passed. */
-    boolean isDue(PackedEntry packed);
+    /** Returns whether a field with this deadline is to be taken as gone. */
+    boolean isDue(long deadline);
 
     /** Returns the sizes at which compact collections become large ones. */
     CompactLimits compactLimits();

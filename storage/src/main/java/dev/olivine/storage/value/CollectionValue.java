@@ -3,7 +3,7 @@ package dev.olivine.storage.value;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.table.CompactCollection;
+import dev.olivine.storage.compact.CompactValue;
 
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +14,10 @@ import java.util.function.Consumer;
  * A list, set, sorted set or hash as one command sees it. An absent key is an empty collection: the
  * first element creates the key, and the key is removed with the last.
  *
- * <p>A small collection is a {@link CompactCollection} inside its entry, and a large one is a
- * {@link LargeValue} beside it. Either way, each edit is reported to the {@link CollectionStore}.
- * This object is valid until its key changes by other means.
+ * <p>A small collection is a {@link CompactValue} inside its entry, and a large one is a {@link
+ * LargeValue} beside it. Either way it is edited in place, and each edit is reported to the {@link
+ * CollectionStore}. So what it shows is valid only until it next changes, and must be copied before
+ * it is put into the same collection. This object is valid until its key changes by other means.
  */
 public abstract sealed class CollectionValue permits ListValue, MemberCollection {
     /**
@@ -35,26 +36,23 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     private final @Nullable Key key;
     private final ValueType type;
 
-    /** This is empty while the collection is large. */
-    CompactCollection compact;
-
     @Nullable LargeValue large;
 
-    /** Whether the compact form is being filled, and is not in the table yet. */
+    /** Whether the collection is not in the table yet, so that its edits are not reported. */
     private boolean filling;
+
+    private boolean storedOnceLarge;
 
     CollectionValue(Source source, ValueType type) {
         this.store = source.store();
         this.key = source.key();
-        this.compact =
-                source.compact().length() == 0
-                        ? CompactCollection.EMPTY
-                        : new CompactCollection(source.compact());
         this.large = source.large();
         this.type = type;
     }
 
-    public abstract int size();
+    public final int size() {
+        return large == null ? compact().count() : large.size();
+    }
 
     public final boolean isEmpty() {
         return size() == 0;
@@ -65,28 +63,76 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
 
     /** Returns about how much heap a copy of every element would take. */
     public final long heapBytes() {
-        return large == null ? compact.bytes().length() : large.heapBytes();
+        return large == null ? compact().length() : large.heapBytes();
     }
 
     /** Removes every element of a collection that exists, in constant time. */
     public final void clear() {
-        splice(CompactCollection.FIRST, compact.count());
+        store().removeEmptied(key(), type);
         large = null;
+        emptyCompact();
     }
 
     /**
-     * Begins a load. While the collection stays compact, it is not stored until {@link
-     * #endFilling}.
+     * Keeps an empty collection out of the table until {@link #endFilling}, so that many elements
+     * cost one change, and whatever the key holds can be read meanwhile. If that call never comes,
+     * nothing changes. A collection that has elements goes on being edited in place.
      */
     public final void beginFilling() {
-        filling = true;
+        if (isEmpty()) {
+            filling = true;
+            compact().attach(null, null);
+        }
     }
 
+    /** As {@link #beginFilling}, but it is stored once it is large, so that its memory counts. */
+    public final void beginLoading() {
+        beginFilling();
+        storedOnceLarge = true;
+    }
+
+    /** Stores what was filled in place of whatever the key holds, unless it is empty. */
     public final void endFilling() {
-        if (filling && !isEmpty()) {
-            storeCompact(false);
+        if (!filling) {
+            return;
         }
         filling = false;
+        if (large != null) {
+            store().put(key(), type, large, false);
+        } else if (compact().count() > 0) {
+            compact().storeIn(store(), key(), false);
+        }
+        attach(compact());
+    }
+
+    /** Returns the compact form, which is empty while the collection is large. */
+    abstract CompactValue compact();
+
+    /** Replaces the compact form with an empty one that is {@linkplain #attach attached}. */
+    abstract void emptyCompact();
+
+    /** Sends the edits of a compact form to this collection's key, unless it is being filled. */
+    final <C extends CompactValue> C attach(C form) {
+        form.attach(filling ? null : store, key);
+        return form;
+    }
+
+    /** Stores a compact form that was built apart, in place of the present one. */
+    final void replaceCompact(CompactValue form) {
+        if (!filling) {
+            form.storeIn(store(), key(), !isEmpty());
+        }
+    }
+
+    /** Stores a large value in place of the compact form. */
+    final void becomeLarge(LargeValue body) {
+        boolean existed = !isEmpty() && !filling;
+        filling &= !storedOnceLarge;
+        large = body;
+        emptyCompact();
+        if (!filling) {
+            store().put(key(), type, body, existed);
+        }
     }
 
     final boolean isAttached() {
@@ -101,47 +147,16 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
         return Objects.requireNonNull(key);
     }
 
-    /** Replaces some strings of the compact form from a place on, and stores the result. */
-    final void splice(int place, int removed, Bytes... added) {
-        if (filling) {
-            compact =
-                    place == compact.end()
-                            ? compact.extend(added)
-                            : compact.splice(place, removed, added, 0);
-            return;
-        }
-        boolean existed = !isEmpty();
-        compact = compact.splice(place, removed, added, 0);
-        if (compact.count() == 0) {
-            store().removeEmptied(key(), type);
-        } else {
-            storeCompact(existed);
-        }
-    }
-
-    private void storeCompact(boolean existed) {
-        Bytes value = store().beginCompactEdit(key(), type, compact.end(), existed);
-        compact.bytes().copyTo(value.array(), value.offset());
-        store().endCompactEdit(key(), value.length());
-    }
-
-    /** Stores a large value in place of the compact form. */
-    final void becomeLarge(LargeValue body) {
-        boolean existed = !isEmpty() && !filling;
-        filling = false;
-        compact = CompactCollection.EMPTY;
-        large = body;
-        store().put(key(), type, body, existed);
-    }
-
     /** Must be called before each change to the large value. */
     final void beginEdit() {
-        store().beginEdit(key());
+        if (!filling) {
+            store().beginEdit(key());
+        }
     }
 
     /** See {@link CollectionStore#beginSmallEdit}. */
     final boolean beginSmallEdit() {
-        return store().beginSmallEdit(key());
+        return !filling && store().beginSmallEdit(key());
     }
 
     /** See {@link CollectionStore#undoWith}. */
@@ -150,7 +165,9 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     }
 
     final void endEdit() {
-        store().endEdit(key(), type);
+        if (!filling) {
+            store().endEdit(key(), type);
+        }
         if (isEmpty()) {
             large = null;
         }

@@ -1,38 +1,52 @@
 package dev.olivine.storage.value;
 
+import static dev.olivine.storage.value.Entry.NO_DEADLINE;
+
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
+import dev.olivine.storage.Element;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.compact.CompactHash;
 
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hash. A small one keeps its fields in the order in which they came, until one has a deadline.
+ * A hash. A small one keeps its fields in the order in which they came.
+ *
+ * <p>Looking the key up removes all the due fields of a small hash, and a sample of those of a
+ * large one, unless this server only hides what has expired.
  */
 public final class HashValue extends MemberCollection {
+    /** What {@link #deadline} says of a field that is not there. */
+    public static final long NO_FIELD = -2;
+
+    private CompactHash compact;
+
     public HashValue(Source source) {
         super(source, ValueType.HASH);
+        compact = attach(new CompactHash(source.compact()));
     }
 
     @Override
     public String encoding() {
-        return large == null ? "listpack" : "hashtable";
+        // Valkey makes a table of a hash with its first deadline.
+        return large != null || compact.hasHadDeadlines() ? "hashtable" : "listpack";
     }
 
     public boolean hasDeadlines() {
-        return large instanceof LargeMemberTable fields && fields.deadlines.count() > 0;
+        return earliestDeadline() != NO_DEADLINE;
     }
 
-    @Override
-    public @Nullable Member get(Bytes field) {
-        expireIfDue(field);
-        return super.get(field);
+    public @Nullable Element value(Bytes field) {
+        int place = find(field);
+        return place == NOWHERE ? null : valueAt(place);
     }
 
-    @Override
-    public boolean remove(Bytes field) {
-        expireIfDue(field);
-        return super.remove(field);
+    /** Returns a field's deadline, or {@code NO_DEADLINE} or {@link #NO_FIELD}. */
+    public long deadline(Bytes field) {
+        int place = find(field);
+        return place == NOWHERE ? NO_FIELD : deadlineAt(place);
     }
 
     /** Removes a field whose new deadline has passed already, which counts as its expiry. */
@@ -44,20 +58,110 @@ public final class HashValue extends MemberCollection {
 
     /** Sets a field's value and deadline, and returns whether the field is new. */
     public boolean put(Bytes field, Bytes value, long deadline) {
+        return put(field, Element.of(value), deadline);
+    }
+
+    /** Sets a field's value and deadline, and returns whether the field is new. */
+    public boolean put(Bytes field, Element value, long deadline) {
         expireIfDue(field);
-        return write(field, value, deadline);
+        if (large == null) {
+            Element name = Element.of(field);
+            int former = compact.find(name);
+            CompactLimits.Limit limit = store().compactLimits().hash();
+            if (compact.count() + (former < 0 ? 1 : 0) <= limit.elements()
+                    && field.length() <= limit.bytes()
+                    && !value.isLongerThan(limit.bytes())
+                    && compact.hasRoomFor((long) field.length() + value.maxLength())) {
+                compact.put(former, name, value, deadline);
+                return former < 0;
+            }
+        }
+        return putInTable(hashed(field), value.bytes(), deadline);
+    }
+
+    /** Gives a field that is here a deadline, or none. */
+    public void setDeadline(Bytes field, long deadline) {
+        if (!(large instanceof LargeMemberTable fields)) {
+            put(field, valueAt(find(field)).copy(), deadline);
+            return;
+        }
+        Key name = hashed(field);
+        if (beginSmallEdit()) {
+            long former = deadlineAt(fields.find(name));
+            Key copy = name.copy();
+            undoWith(LargeMemberTable.class, body -> body.setDeadline(copy, former));
+        }
+        fields.setDeadline(name, deadline);
+        endEdit();
+    }
+
+    /** Returns the bytes of a long value that {@link #setDeadline} would copy for a snapshot. */
+    public long deadlineCost(Bytes field) {
+        return large instanceof LargeMemberTable fields && fields.hasLongValues()
+                ? fields.deadlineCost(hashed(field), store().forksBeforeEdit(key()))
+                : 0;
     }
 
     @Override
-    boolean staysCompact(int size, Bytes field, Bytes value) {
-        CompactLimits.Limit limit = store().compactLimits().hash();
-        return size <= limit.elements()
-                && Math.max(field.length(), value.length()) <= limit.bytes();
+    CompactHash compact() {
+        return compact;
     }
 
     @Override
-    int placeFor(int former, Bytes field, Bytes value) {
-        return former < 0 ? compact.end() : former;
+    void emptyCompact() {
+        compact = attach(new CompactHash(Bytes.EMPTY));
+    }
+
+    @Override
+    int find(Bytes field) {
+        expireIfDue(field);
+        int place = super.find(field);
+        return place == NOWHERE || isDue(place) ? NOWHERE : place;
+    }
+
+    @Override
+    long deadlineAt(int place) {
+        return large instanceof LargeMemberTable fields
+                ? fields.entry(place).deadline()
+                : compact.deadline(indexOf(place));
+    }
+
+    @Override
+    Member memberAt(int place, Bytes name) {
+        return new Member(name, tableValue(place), 1, deadlineAt(place));
+    }
+
+    @Override
+    Bytes tableValue(int place) {
+        return valueAt(place).bytes();
+    }
+
+    @Override
+    boolean mayHaveDueFields() {
+        return hasPassed(earliestDeadline());
+    }
+
+    @Override
+    boolean isDue(int place) {
+        return hasPassed(deadlineAt(place));
+    }
+
+    private boolean hasPassed(long deadline) {
+        return deadline != NO_DEADLINE && isAttached() && store().isDue(deadline);
+    }
+
+    /** Returns a time that no deadline is before, or {@code NO_DEADLINE} if there is none. */
+    private long earliestDeadline() {
+        if (large instanceof LargeMemberTable fields) {
+            return fields.deadlines.count() == 0 ? NO_DEADLINE : fields.deadlines.earliest();
+        }
+        return compact.earliestDeadline();
+    }
+
+    private Element valueAt(int place) {
+        Element value = new Element();
+        readValue(place, value);
+        return value;
     }
 
     /**

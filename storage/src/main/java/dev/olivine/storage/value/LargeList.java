@@ -1,11 +1,10 @@
 package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.table.CopyOnWriteToken;
 
 import java.util.Arrays;
-import java.util.Iterator;
-import java.util.NoSuchElementException;
 
 /**
  * A long list: an array of {@link ListPage}s, none of them empty, with free slots at both ends.
@@ -65,10 +64,10 @@ final class LargeList implements LargeValue {
     /** Inserts a copy of an element so that it has this index. */
     void insert(int index, Bytes element) {
         if (size == 0 || (index == size && row[end - 1].isFull())) {
-            addPage(end, new ListPage(token));
+            addPage(end, size == 0 ? new ListPage(token) : row[end - 1].successor(token));
             trim(end - 2);
         } else if (index == 0 && row[first].isFull()) {
-            addPage(first, new ListPage(token));
+            addPage(first, row[first].successor(token));
             trim(first + 1);
         }
         if (index == size) {
@@ -126,40 +125,41 @@ final class LargeList implements LargeValue {
         return before - size;
     }
 
-    Bytes get(int index) {
+    void read(int index, Element element) {
         Place place = find(index);
-        return row[place.page()].get(place.index());
+        row[place.page()].read(place.index(), element);
     }
 
-    /** Returns the elements from an index on, or back from it. */
-    Iterator<Bytes> iterator(int index, int count, boolean backwards) {
+    /** Returns a walk over the elements from an index on, or back from it. */
+    ListCursor cursor(int index, int count, boolean backwards) {
         Place start = count == 0 ? new Place(first, 0) : find(index);
-        return new Iterator<>() {
+        return new ListCursor(count, backwards) {
             private int page = start.page();
             private int at = start.index();
-            private int left = count;
 
             @Override
-            public boolean hasNext() {
-                return left > 0;
-            }
-
-            @Override
-            public Bytes next() {
-                if (left-- <= 0) {
-                    throw new NoSuchElementException();
-                } else if (at == row[page].size()) {
+            void advance() {
+                if (at == row[page].size()) {
                     page++;
                     at = 0;
                 } else if (at < 0) {
                     at = row[--page].size() - 1;
                 }
-                return row[page].get(backwards ? at-- : at++);
+                row[page].read(at, element);
+                at += step;
             }
         };
     }
 
     private Place find(int index) {
+        int afterFirst = index - row[first].size();
+        if (afterFirst < 0) {
+            return new Place(first, index);
+        }
+        // A list that has changed only at its ends has full pages between them.
+        if (size - row[first].size() - row[end - 1].size() == (end - first - 2) * ListPage.SLOTS) {
+            return new Place(first + 1 + afterFirst / ListPage.SLOTS, afterFirst % ListPage.SLOTS);
+        }
         boolean fromHead = index < size / 2;
         int page = fromHead ? first : end - 1;
         int rest = fromHead ? index : size - 1 - index;

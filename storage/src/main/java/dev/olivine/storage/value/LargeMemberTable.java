@@ -18,10 +18,7 @@ import dev.olivine.storage.table.TreeProbe;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.ArrayDeque;
-import java.util.Iterator;
 import java.util.Objects;
-import java.util.Queue;
 
 /**
  * A large hash, set or sorted set: a table whose entries have a field or member as the key, a value
@@ -33,7 +30,6 @@ import java.util.Queue;
  */
 public final class LargeMemberTable extends EntryTable implements LargeValue {
     private static final int FIXED_BYTES = 320;
-    private static final int SLOTS_PER_STEP = 64;
 
     /** Fewer idle bytes than this are not worth moving entries for. */
     private static final int MIN_IDLE_BYTES = 2048;
@@ -105,7 +101,12 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         } else {
             address =
                     EntryLayout.allocate(
-                            slabs, EntryLayout.MEMBER, name, value.length(), 0, deadline);
+                            slabs,
+                            EntryLayout.memberKind(name, value),
+                            name,
+                            value.length(),
+                            0,
+                            deadline);
         }
         entry(address).write(0, value);
         if (old == NULL) {
@@ -146,27 +147,39 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         compactIfSparse();
     }
 
-    /** Returns every entry, in the order of their positions. */
-    public Iterator<PackedEntry> iterator() {
-        Queue<PackedEntry> ahead = new ArrayDeque<>();
-        TableSegment.Visitor collector = (segment, slot) -> ahead.add(entry(segment, slot));
-        return new Iterator<>() {
-            private int position;
+    /** Returns how many members of a sorted set come before the one at an address. */
+    int rank(int address) {
+        return Objects.requireNonNull(tree).root().rank(placeOf(address));
+    }
 
-            @Override
-            public boolean hasNext() {
-                while (ahead.isEmpty() && position < Key.END_POSITION) {
-                    position = directory.visit(position, SLOTS_PER_STEP, collector);
-                }
-                return !ahead.isEmpty();
-            }
+    /** Gives a field that is here a deadline, or none. A long value is copied only for a fork. */
+    void setDeadline(Key name, long deadline) {
+        TableSegment segment = directory.ownedAt(name.position());
+        int slot = slotOf(segment, name);
+        int address = segment.address(slot);
+        PackedEntry field = entry(address);
+        if (!field.canHold(deadline) || slabs.mayShareLone(address)) {
+            put(name, field.value(), deadline);
+            return;
+        }
+        deadlines.remove(field.deadline());
+        slabs.writable(address).setDeadline(deadline);
+        segment.noteDeadline(slot, deadline);
+        deadlines.add(deadline);
+    }
 
-            @Override
-            public PackedEntry next() {
-                var _ = hasNext();
-                return ahead.remove();
-            }
-        };
+    boolean hasLongValues() {
+        return slabs.hasLoneBlocks();
+    }
+
+    /**
+     * Returns the bytes of a long value that {@link #setDeadline} would copy, perhaps after a fork.
+     */
+    long deadlineCost(Key name, boolean afterFork) {
+        int address = find(name);
+        return SlabAllocator.isLone(address) && (afterFork || slabs.mayShareLone(address))
+                ? entry(address).heapBytes()
+                : 0;
     }
 
     @Override

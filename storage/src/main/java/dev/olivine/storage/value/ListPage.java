@@ -1,6 +1,7 @@
 package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.table.CopyOnWriteArrays;
 import dev.olivine.storage.table.CopyOnWriteToken;
 
@@ -16,9 +17,9 @@ import java.util.Arrays;
 final class ListPage {
     static final int SLOTS = 128;
 
-    private static final int LENGTH_BITS = 8;
+    private static final int LENGTH_BITS = 10;
     private static final int LENGTH_MASK = (1 << LENGTH_BITS) - 1;
-    private static final int MAX_SHORT_BYTES = 128;
+    private static final int MAX_SHORT_BYTES = 512;
     private static final int MIN_SPARE_BYTES = 64;
     private static final int FIXED_BYTES = 72 + Integer.BYTES * SLOTS;
     private static final byte[] NOTHING = {};
@@ -31,6 +32,7 @@ final class ListPage {
     private byte[] text = NOTHING;
     private int textEnd;
     private int liveTextBytes;
+    private int expectedBytes;
     private byte @Nullable [] @Nullable [] longElements;
     private long longBytes;
     private int head;
@@ -38,6 +40,17 @@ final class ListPage {
 
     ListPage(CopyOnWriteToken token) {
         this.token = token;
+    }
+
+    /**
+     * Returns an empty page to follow this full one. Once it has a few elements it makes room for
+     * as much text and a little more, so that a queue's pages seldom have to be copied to grow or
+     * to be trimmed.
+     */
+    ListPage successor(CopyOnWriteToken owner) {
+        ListPage page = new ListPage(owner);
+        page.expectedBytes = liveTextBytes + liveTextBytes / 16;
+        return page;
     }
 
     int size() {
@@ -67,6 +80,16 @@ final class ListPage {
                 element == null ? text : element,
                 element == null ? span >>> LENGTH_BITS : 0,
                 element == null ? span & LENGTH_MASK : element.length);
+    }
+
+    void read(int index, Element view) {
+        int slot = slot(index);
+        byte[] element = longAt(slot);
+        if (element == null) {
+            view.set(text, spans[slot] >>> LENGTH_BITS, spans[slot] & LENGTH_MASK);
+        } else {
+            view.set(element, 0, element.length);
+        }
     }
 
     /** Inserts a copy of an element so that it has this index. */
@@ -126,7 +149,12 @@ final class ListPage {
             fillLong(slot, element.toArray());
             return;
         } else if (length > text.length - textEnd) {
-            repack(2 * liveTextBytes + length + MIN_SPARE_BYTES);
+            // A list that ends just past a page's edge should not pay for a whole page of text.
+            int doubled = 2 * liveTextBytes + length + MIN_SPARE_BYTES;
+            repack(
+                    size > SLOTS / 16 && liveTextBytes + length <= expectedBytes
+                            ? expectedBytes
+                            : doubled);
         }
         element.copyTo(text, textEnd);
         spans[slot] = textEnd << LENGTH_BITS | length;

@@ -2,25 +2,20 @@ package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.table.CompactCollection;
+import dev.olivine.storage.compact.CompactList;
 
-import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.List;
-
-/** A list. Indexes count from 0 at the head, and must be in range. Its elements never change. */
+/** A list. Indexes count from 0 at the head, and must be in range. */
 public final class ListValue extends CollectionValue {
     /** To undo a longer trim, forking the list is cheaper than copying the elements. */
     private static final int MAX_SMALL_TRIM = 128;
 
+    private CompactList compact;
+
     public ListValue(Source source) {
         super(source, ValueType.LIST);
-    }
-
-    @Override
-    public int size() {
-        return large == null ? compact.count() : large.size();
+        compact = attach(new CompactList(source.compact()));
     }
 
     @Override
@@ -28,22 +23,22 @@ public final class ListValue extends CollectionValue {
         return large == null ? "listpack" : "quicklist";
     }
 
-    public Bytes get(int index) {
-        return large instanceof LargeList list
-                ? list.get(index)
-                : compact.stringAt(compact.placeOf(index));
+    public Element get(int index) {
+        Element element = new Element();
+        if (large instanceof LargeList list) {
+            list.read(index, element);
+        } else {
+            compact.read(index, element);
+        }
+        return element;
     }
 
-    /**
-     * Returns the elements from one index up to but not including another, from either end of
-     * those.
-     */
-    public Iterator<Bytes> range(int from, int to, boolean backwards) {
-        if (large instanceof LargeList list) {
-            return list.iterator(backwards ? to - 1 : from, to - from, backwards);
-        }
-        List<Bytes> elements = compact.toList(from, to);
-        return (backwards ? elements.reversed() : elements).iterator();
+    /** Returns a walk from one index up to but not including another, from either end of those. */
+    public ListCursor cursor(int from, int to, boolean backwards) {
+        int first = backwards ? to - 1 : from;
+        return large instanceof LargeList list
+                ? list.cursor(first, to - from, backwards)
+                : new ListCursor.OfCompact(compact, first, to - from, backwards);
     }
 
     public void push(boolean atHead, Bytes element) {
@@ -60,21 +55,29 @@ public final class ListValue extends CollectionValue {
             }
             list.insert(index, element);
             endEdit();
+        } else if (staysCompact(size() + 1, element)) {
+            compact.insert(index, Element.of(element));
         } else {
-            spliceOrBecomeLarge(index, 0, element);
+            LargeList list = copyOfCompact();
+            list.insert(index, element);
+            becomeLarge(list);
         }
     }
 
     public void set(int index, Bytes element) {
         if (large instanceof LargeList list) {
             if (beginSmallEdit()) {
-                Bytes old = Bytes.of(list.get(index).toArray());
+                Bytes old = get(index).copy();
                 undoWith(LargeList.class, body -> body.set(index, old));
             }
             list.set(index, element);
             endEdit();
+        } else if (staysCompact(size(), element)) {
+            compact.set(index, Element.of(element));
         } else {
-            spliceOrBecomeLarge(index, 1, element);
+            LargeList list = copyOfCompact();
+            list.set(index, element);
+            becomeLarge(list);
         }
     }
 
@@ -90,11 +93,8 @@ public final class ListValue extends CollectionValue {
             list.drop(true, fromHead);
             list.drop(false, fromTail);
             endEdit();
-        } else if (fromTail == 0) {
-            splice(CompactCollection.FIRST, fromHead);
         } else {
-            compact = fromHead == 0 ? compact : compact.without(CompactCollection.FIRST, fromHead);
-            splice(compact.placeOf(size() - fromTail), fromTail);
+            compact.trim(fromHead, fromTail);
         }
     }
 
@@ -106,46 +106,41 @@ public final class ListValue extends CollectionValue {
             if (list.remove(element, fromHead, limit) > 0) {
                 endEdit();
             }
-            return before - size();
-        }
-        List<Bytes> kept = new ArrayList<>();
-        long left = limit;
-        for (Bytes each : fromHead ? compact.toList() : compact.toList().reversed()) {
-            if (left > 0 && each.equals(element)) {
-                left--;
-            } else {
-                kept.add(each);
-            }
-        }
-        if (kept.size() < before) {
-            splice(
-                    CompactCollection.FIRST,
-                    before,
-                    (fromHead ? kept : kept.reversed()).toArray(Bytes[]::new));
+        } else {
+            compact.remove(Element.of(element), fromHead, limit);
         }
         return before - size();
     }
 
+    @Override
+    CompactList compact() {
+        return compact;
+    }
+
+    @Override
+    void emptyCompact() {
+        compact = attach(new CompactList(Bytes.EMPTY));
+    }
+
     private void undoDrop(LargeList list, boolean atHead, int count) {
         for (int i = 0; i < count; i++) {
-            Bytes dropped = Bytes.of(list.get(atHead ? i : list.size() - 1 - i).toArray());
+            Bytes dropped = get(atHead ? i : list.size() - 1 - i).copy();
             undoWith(LargeList.class, body -> body.insert(atHead ? 0 : body.size(), dropped));
         }
     }
 
-    private void spliceOrBecomeLarge(int index, int removed, Bytes element) {
+    private boolean staysCompact(int size, Bytes element) {
         CompactLimits.Limit limit = store().compactLimits().list();
-        int bytes = compact.bytes().length() + CompactCollection.sizeOf(element);
-        if (size() - removed < limit.elements()
-                && bytes <= Math.min(limit.bytes(), CompactCollection.MAX_BYTES)) {
-            splice(compact.placeOf(index), removed, element);
-            return;
-        }
-        List<Bytes> elements = compact.toList();
-        elements.subList(index, index + removed).clear();
-        elements.add(index, element);
+        return size <= limit.elements()
+                && (long) compact.elementBytes() + element.length() <= limit.bytes()
+                && compact.hasRoomFor(element.length());
+    }
+
+    private LargeList copyOfCompact() {
         LargeList list = new LargeList();
-        elements.forEach(each -> list.insert(list.size(), each));
-        becomeLarge(list);
+        for (ListCursor all = cursor(0, size(), false); all.next(); ) {
+            list.insert(list.size(), all.element().bytes());
+        }
+        return list;
     }
 }

@@ -2,113 +2,93 @@ package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
+import dev.olivine.storage.Element;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.table.CompactCollection;
-
-import java.util.Collection;
+import dev.olivine.storage.compact.CompactMembers;
+import dev.olivine.storage.compact.CompactSet;
+import dev.olivine.storage.compact.IntegerSet;
 
 /**
  * A set. As in Redis, a small one of integers is in their order, which programs come to rely on.
- * The first member that is no integer marks the compact form, and from then on members join at its
- * end.
+ * From the first member that is no integer on, members join at its end.
  */
 public final class SetValue extends MemberCollection {
-    private static final Bytes MAX_DIGITS = Bytes.of(Long.toString(Long.MAX_VALUE));
-    private static final Bytes MIN_DIGITS = Bytes.of(Long.toString(Long.MIN_VALUE));
+    private CompactMembers compact;
 
     public SetValue(Source source) {
         super(source, ValueType.SET);
+        Bytes stored = source.compact();
+        compact =
+                attach(
+                        IntegerSet.encodes(stored)
+                                ? new IntegerSet(stored)
+                                : new CompactSet(stored));
     }
 
     @Override
     public String encoding() {
-        return large != null ? "hashtable" : compact.isMarked() ? "listpack" : "intset";
-    }
-
-    /** Puts members in the order of a set that is made of them, under the default limits. */
-    public static Collection<Bytes> arrange(Collection<Bytes> members) {
-        return members.size() <= CompactLimits.DEFAULT.integerSet()
-                        && members.stream().allMatch(SetValue::isInteger)
-                ? members.stream().sorted(SetValue::compareIntegers).toList()
-                : members;
+        return large != null ? "hashtable" : compact instanceof IntegerSet ? "intset" : "listpack";
     }
 
     /** Returns whether the member is new. */
     public boolean add(Bytes member) {
-        if (get(member) != null) {
-            return false;
-        } else if (large == null && !compact.isMarked() && !isInteger(member)) {
-            compact = compact.marked();
-        }
-        return write(member, Bytes.EMPTY, Entry.NO_DEADLINE);
+        return large == null ? addToCompact(Element.of(member)) : addToTable(member);
+    }
+
+    /** Adds the name that another collection's cursor is at, and returns whether it is new. */
+    public boolean add(MemberCursor other) {
+        return large == null ? addToCompact(other.name()) : addToTable(hashedName(other));
     }
 
     @Override
-    boolean staysCompact(int size, Bytes member, Bytes value) {
-        CompactLimits compactLimits = store().compactLimits();
-        if (!compact.isMarked()) {
-            return size <= compactLimits.integerSet();
-        }
-        return size <= compactLimits.set().elements()
-                && member.length() <= compactLimits.set().bytes();
+    CompactMembers compact() {
+        return compact;
     }
 
     @Override
-    int placeFor(int former, Bytes member, Bytes value) {
-        return compact.isMarked() ? compact.end() : placeAmongIntegers(member);
+    void emptyCompact() {
+        compact = attach(new IntegerSet(Bytes.EMPTY));
     }
 
     @Override
-    int find(Bytes member) {
-        if (compact.isMarked()) {
-            return super.find(member);
-        }
-        int place = isInteger(member) ? placeAmongIntegers(member) : compact.end();
-        return place < compact.end() && member.equals(compact.stringAt(place)) ? place : -1;
+    Bytes tableValue(int place) {
+        return Bytes.EMPTY;
     }
 
-    /** Returns the place of the first integer that is no lower than this one. */
-    private int placeAmongIntegers(Bytes integer) {
-        int low = CompactCollection.FIRST;
-        int high = compact.end();
-        while (low < high) {
-            int middle = (low + high) / 2;
-            // Of all the compact form's bytes, only a length is below the digits and the sign.
-            while (compact.bytes().at(middle) >= '-') {
-                middle--;
+    private boolean addToCompact(Element member) {
+        CompactLimits limits = store().compactLimits();
+        if (compact instanceof IntegerSet integers && member.isInteger()) {
+            if (integers.count() < limits.integerSet() && integers.hasRoom()) {
+                return integers.add(member.integer());
             }
-            if (compareIntegers(compact.stringAt(middle), integer) < 0) {
-                low = compact.after(middle);
-            } else {
-                high = middle;
-            }
-        }
-        return low;
-    }
-
-    /** Returns whether these are the very digits that a 64-bit integer prints as. */
-    private static boolean isInteger(Bytes text) {
-        int first = text.length() > 1 && text.at(0) == '-' ? 1 : 0;
-        if (text.length() == 0 || (text.at(first) == '0' && text.length() > 1)) {
-            return false;
-        }
-        for (int i = first; i < text.length(); i++) {
-            if (text.at(i) < '0' || text.at(i) > '9') {
+        } else if (compact.count() < limits.set().elements()
+                && !member.isLongerThan(limits.set().bytes())) {
+            if (compact.find(member) >= 0) {
                 return false;
+            } else if (append(member)) {
+                return true;
             }
         }
-        return compareMagnitudes(text, first == 1 ? MIN_DIGITS : MAX_DIGITS) <= 0;
+        return addToTable(member.bytes());
     }
 
-    private static int compareIntegers(Bytes a, Bytes b) {
-        boolean negative = a.at(0) == '-';
-        if (negative != (b.at(0) == '-')) {
-            return negative ? -1 : 1;
+    /** Returns false if a compact set has no room for the member. */
+    private boolean append(Element member) {
+        CompactSet strings = compact instanceof CompactSet set ? set : CompactSet.copyOf(compact);
+        if (!strings.hasRoomFor(member.maxLength())) {
+            return false;
         }
-        return negative ? compareMagnitudes(b, a) : compareMagnitudes(a, b);
+        strings.append(member);
+        if (compact instanceof IntegerSet) {
+            replaceCompact(strings);
+            compact = strings;
+        }
+        return true;
     }
 
-    private static int compareMagnitudes(Bytes a, Bytes b) {
-        return a.length() == b.length() ? a.compareTo(b) : a.length() - b.length();
+    private boolean addToTable(Bytes member) {
+        Key name = hashed(member);
+        return find(name) == NOWHERE && putInTable(name, Bytes.EMPTY, Entry.NO_DEADLINE);
     }
 }

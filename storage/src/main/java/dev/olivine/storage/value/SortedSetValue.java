@@ -2,19 +2,14 @@ package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.compact.CompactSortedSet;
 import dev.olivine.storage.table.BTreeCursor;
-import dev.olivine.storage.table.CompactCollection;
-import dev.olivine.storage.table.CountedBTree;
+import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.TreeProbe;
 
-import org.jspecify.annotations.Nullable;
-
-import java.util.Iterator;
-import java.util.List;
-import java.util.NoSuchElementException;
 import java.util.Objects;
-import java.util.function.Predicate;
 
 /**
  * A sorted set, in the order of score and then of name. Every range is a pair of ranks.
@@ -22,16 +17,12 @@ import java.util.function.Predicate;
  * <p>As in Valkey, only a large one tells minus zero from zero, and the two are equal in its order.
  */
 public final class SortedSetValue extends MemberCollection {
-    /** What a score takes in the compact form, with its length. */
-    private static final int SCORE_BYTES = 1 + Double.BYTES;
-
-    /** Where a member is in the compact form, or would be. */
-    private record Spot(int rank, int place) {}
-
+    private CompactSortedSet compact;
     private boolean expectsLarge;
 
     public SortedSetValue(Source source) {
         super(source, ValueType.SORTED_SET);
+        compact = attach(new CompactSortedSet(source.compact()));
     }
 
     @Override
@@ -41,163 +32,143 @@ public final class SortedSetValue extends MemberCollection {
 
     /** Skips the compact form if it could not hold so many members, or a name so long. */
     public void expect(int members, int nameLength) {
-        expectsLarge = !fitsCompact(members, nameLength);
+        CompactLimits.Limit limit = store().compactLimits().sortedSet();
+        expectsLarge = members > limit.elements() || nameLength > limit.bytes();
     }
 
-    /** As {@link #put}, but a set that stays compact takes minus zero as zero. */
+    /** Returns a member's score, or NaN if it is not here. */
+    public double score(Bytes member) {
+        int place = find(member);
+        return place == NOWHERE ? Double.NaN : scoreAt(place);
+    }
+
+    /** Sets a member's score, which must be a number. A compact set takes minus zero as zero. */
     public void add(Bytes member, double score) {
-        boolean dropsSign =
-                isMinusZero(score)
-                        && large == null
-                        && fitsCompact(size() + (get(member) == null ? 1 : 0), member.length());
-        put(member, dropsSign ? 0 : score);
+        if (large != null || !addToCompact(Element.of(member), score)) {
+            addToTable(member, score);
+        }
     }
 
-    /** Sets a member's score, which must be a number. */
+    /** Adds the member that another collection's cursor is at, with its score. */
+    public void add(MemberCursor other) {
+        if (large != null || !addToCompact(other.name(), other.score())) {
+            addToTable(other.name().bytes(), other.score());
+        }
+    }
+
+    /** As {@link #add}, but minus zero makes the set large, so that it is kept. */
     public void put(Bytes member, double score) {
-        write(member, ScoreEncoding.encode(score), Entry.NO_DEADLINE);
+        if (Double.compare(score, -0.0) == 0) {
+            addToTable(member, score);
+        } else {
+            add(member, score);
+        }
     }
 
-    /** Returns the rank of a member that is here. */
-    public int rank(Member member) {
-        return countBelow(member.score(), name -> name.compareTo(member.name()) < 0);
+    /** Returns how many members come before one, or -1 if it is not here. */
+    public int rank(Bytes member) {
+        int place = find(member);
+        return place != NOWHERE && large instanceof LargeMemberTable members
+                ? members.rank(place)
+                : indexOf(place);
     }
 
     /** Returns how many members have a lower score, or with {@code orEqual} no higher one. */
     public int countBelow(double score, boolean orEqual) {
-        return countBelow(score, _ -> orEqual);
+        if (!(large instanceof LargeMemberTable members)) {
+            return compact.countBelow(score, orEqual);
+        }
+        // No row has a sort key between this one and the next.
+        long sortKey = ScoreEncoding.sortKey(score) + (orEqual ? 1 : 0);
+        return rootOf(members).rank(new TreeProbe(sortKey, (_, _) -> 1));
     }
 
     /** Counts by name instead of by score, which has a meaning only if all scores are equal. */
     public int countBelow(Bytes name, boolean orEqual) {
+        if (!(large instanceof LargeMemberTable members)) {
+            return compact.countBelow(name, orEqual);
+        }
         int least = orEqual ? 1 : 0;
-        CountedBTree tree = tree();
-        if (tree != null) {
-            return tree.root().rankBy(byName(other -> other.compareTo(name) < least));
-        }
-        int rank = 0;
-        for (int at = CompactCollection.FIRST;
-                at < compact.end();
-                at = compact.after(at) + SCORE_BYTES, rank++) {
-            if (compact.stringAt(at).compareTo(name) >= least) {
-                break;
-            }
-        }
-        return rank;
+        return rootOf(members)
+                .rankBy(
+                        (node, row) ->
+                                members.entry(node.number(row)).compareKey(name) < least ? -1 : 1);
     }
 
     @Override
-    public Iterator<Member> iterator() {
-        return range(0, size(), false);
+    public MemberCursor cursor() {
+        return cursor(0, size(), false);
     }
 
-    /**
-     * Returns the members from one rank up to but not including another, from either end of those.
-     */
-    public Iterator<Member> range(int from, int to, boolean descending) {
-        CountedBTree tree = tree();
-        if (tree == null) {
-            List<Member> members = packed(from, to);
-            return (descending ? members.reversed() : members).iterator();
-        }
-        BTreeCursor walk = new BTreeCursor(tree.root(), from, to, descending);
-        return new Iterator<>() {
-            @Override
-            public boolean hasNext() {
-                return walk.remaining() > 0;
-            }
-
-            @Override
-            public Member next() {
-                if (!hasNext()) {
-                    throw new NoSuchElementException();
-                }
-                Member member = Member.of(members().entry(walk.number()));
-                walk.advance();
-                return member;
-            }
-        };
+    /** Returns a walk from one rank up to but not including another, from either end of those. */
+    public MemberCursor cursor(int from, int to, boolean descending) {
+        return large instanceof LargeMemberTable members
+                ? new MemberCursor.OfTree(
+                        this, new BTreeCursor(rootOf(members), from, to, descending))
+                : new MemberCursor.OfIndexes(this, from, to, descending);
     }
 
     /** Removes the members from one rank up to but not including another. */
     public void removeRange(int from, int to) {
         if (from == to) {
             return;
+        } else if (to - from == size()) {
+            clear();
         } else if (large instanceof LargeMemberTable members) {
             if (beginSmallEdit()) {
-                BTreeCursor toRemove =
-                        new BTreeCursor(
-                                Objects.requireNonNull(members.tree).root(), from, to, false);
-                for (; toRemove.remaining() > 0; toRemove.advance()) {
-                    undoByPutting(members.entry(toRemove.number()));
+                for (MemberCursor removed = cursor(from, to, false); removed.next(); ) {
+                    undoByPutting(members.entry(removed.place));
                 }
             }
             members.removeRange(from, to);
             endEdit();
         } else {
-            splice(compact.placeOf(2 * from), 2 * (to - from));
+            compact.remove(from, to);
         }
     }
 
     @Override
-    boolean staysCompact(int size, Bytes member, Bytes score) {
-        return fitsCompact(size, member.length()) && !isMinusZero(ScoreEncoding.decode(score));
+    CompactSortedSet compact() {
+        return compact;
     }
 
     @Override
-    int placeFor(int former, Bytes member, Bytes score) {
-        return seek(ScoreEncoding.decode(score), name -> name.compareTo(member) < 0).place();
+    void emptyCompact() {
+        compact = attach(new CompactSortedSet(Bytes.EMPTY));
     }
 
-    private boolean fitsCompact(int members, int nameLength) {
+    @Override
+    double scoreAt(int place) {
+        return large instanceof LargeMemberTable members
+                ? ScoreEncoding.decode(members.entry(place).value())
+                : compact.score(indexOf(place));
+    }
+
+    @Override
+    Bytes tableValue(int place) {
+        return ScoreEncoding.encode(scoreAt(place));
+    }
+
+    /** Returns false if the set would no longer be compact. */
+    private boolean addToCompact(Element member, double score) {
         CompactLimits.Limit limit = store().compactLimits().sortedSet();
-        return !expectsLarge && members <= limit.elements() && nameLength <= limit.bytes();
-    }
-
-    private static boolean isMinusZero(double score) {
-        return Double.compare(score, -0.0) == 0;
-    }
-
-    /**
-     * Returns how many members have a lower score, or that score and a name that {@code
-     * comesFirst}.
-     */
-    private int countBelow(double score, Predicate<Bytes> comesFirst) {
-        CountedBTree tree = tree();
-        if (tree == null) {
-            return seek(score, comesFirst).rank();
+        int former = compact.find(member);
+        boolean fits =
+                !expectsLarge
+                        && compact.count() + (former < 0 ? 1 : 0) <= limit.elements()
+                        && !member.isLongerThan(limit.bytes())
+                        && compact.hasRoomFor(member.maxLength());
+        if (fits) {
+            compact.put(former, member, score);
         }
-        return tree.root().rank(new TreeProbe(ScoreEncoding.sortKey(score), byName(comesFirst)));
+        return fits;
     }
 
-    private TreeProbe.Ties byName(Predicate<Bytes> comesFirst) {
-        LargeMemberTable members = members();
-        return (node, index) -> comesFirst.test(members.entry(node.number(index)).key()) ? -1 : 1;
+    private void addToTable(Bytes member, double score) {
+        putInTable(hashed(member), ScoreEncoding.encode(score), Entry.NO_DEADLINE);
     }
 
-    private LargeMemberTable members() {
-        return (LargeMemberTable) Objects.requireNonNull(large);
-    }
-
-    /**
-     * Walks the compact form past the members that {@link #countBelow(double, Predicate)} counts.
-     */
-    private Spot seek(double score, Predicate<Bytes> comesFirst) {
-        Bytes bytes = compact.bytes();
-        int rank = 0;
-        int at = CompactCollection.FIRST;
-        for (; at < compact.end(); rank++) {
-            int next = compact.after(at) + SCORE_BYTES;
-            double its = ScoreEncoding.endingAt(bytes.array(), bytes.offset() + next);
-            if (its > score || (its == score && !comesFirst.test(compact.stringAt(at)))) {
-                break;
-            }
-            at = next;
-        }
-        return new Spot(rank, at);
-    }
-
-    private @Nullable CountedBTree tree() {
-        return large instanceof LargeMemberTable members ? members.tree : null;
+    private static BTreeNode rootOf(LargeMemberTable members) {
+        return Objects.requireNonNull(members.tree).root();
     }
 }

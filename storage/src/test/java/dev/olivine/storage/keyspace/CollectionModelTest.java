@@ -10,9 +10,10 @@ import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.CollectionValue;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.ListCursor;
 import dev.olivine.storage.value.ListValue;
-import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.MemberCollection;
+import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SetValue;
 import dev.olivine.storage.value.SortedSetValue;
 
@@ -139,10 +140,10 @@ class CollectionModelTest {
     private void step(MemberCollection members, Map<String, Integer> model) {
         String name = "" + (random.nextInt(6000) - 3000);
         if (random.nextInt(100) >= addPercent) {
-            Member victim = members.random();
-            if (victim != null) {
+            MemberCursor victim = members.random(1);
+            if (victim.next()) {
                 assertThat(model.remove(victim.name().toString())).isNotNull();
-                assertThat(members.remove(victim.name())).isTrue();
+                assertThat(members.remove(victim.name().copy())).isTrue();
             }
             assertThat(members.get(Bytes.of(name)) != null).isEqualTo(model.containsKey(name));
             return;
@@ -189,18 +190,27 @@ class CollectionModelTest {
     private List<String> contents(CollectionValue collection) {
         List<String> contents = new ArrayList<>();
         switch (collection) {
-            case ListValue list ->
-                    list.range(0, list.size(), true)
-                            .forEachRemaining(element -> contents.addFirst(element.toString()));
+            case ListValue list -> {
+                for (ListCursor each = list.cursor(0, list.size(), true); each.next(); ) {
+                    contents.addFirst(each.element().toString());
+                }
+            }
             case SortedSetValue set ->
-                    set.forEach(member -> contents.add(member.name() + "=" + (int) member.score()));
+                    TestKeyspace.members(set)
+                            .forEach(
+                                    member ->
+                                            contents.add(
+                                                    member.name() + "=" + (int) member.score()));
             case MemberCollection members -> {
                 Map<String, String> sorted = new TreeMap<>();
-                members.forEach(
-                        member ->
-                                sorted.put(
-                                        member.name().toString(),
-                                        type == ValueType.SET ? "0" : member.value().toString()));
+                TestKeyspace.members(members)
+                        .forEach(
+                                member ->
+                                        sorted.put(
+                                                member.name().toString(),
+                                                type == ValueType.SET
+                                                        ? "0"
+                                                        : member.value().toString()));
                 sorted.entrySet().forEach(entry -> contents.add(entry.toString()));
             }
         }

@@ -12,6 +12,7 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SetValue;
 import dev.olivine.storage.value.SortedSetValue;
 
@@ -21,7 +22,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
@@ -78,7 +82,7 @@ class LargeCollectionTest {
             assertThat(store.keyspace.retainedBytes()).isBetween(atRename + 1, 200_000L);
             Entry taken = snapshot.next().entries().getFirst();
             assertThat(taken.key()).isEqualTo(key);
-            assertThat((SortedSetValue) taken.collection()).hasSize(20_000);
+            assertThat(TestKeyspace.members((SortedSetValue) taken.collection())).hasSize(20_000);
         }
         assertThat(store.keyspace.retainedBytes()).isZero();
     }
@@ -91,8 +95,8 @@ class LargeCollectionTest {
         }
         SetValue set = store.db().reading().set(key);
         Map<Bytes, Integer> counts = new HashMap<>();
-        for (int i = 0; i < 200 * size; i++) {
-            counts.merge(set.random().name(), 1, Integer::sum);
+        for (MemberCursor draw = set.random(200 * size); draw.next(); ) {
+            counts.merge(draw.name().bytes(), 1, Integer::sum);
         }
         double chiSquare =
                 counts.values().stream()
@@ -116,6 +120,44 @@ class LargeCollectionTest {
         assertThat(store.db().size()).isZero();
         assertThat(store.locked.memory().usedBytes())
                 .isEqualTo(new TestKeyspace(1).locked.memory().usedBytes());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"60,5", "60,40", "600,50", "600,400"})
+    void distinctMembersAreDrawnEvenlyWhateverTheirShare(int size, int count) {
+        IntStream.range(0, size).forEach(i -> add(ValueType.SET, key, i));
+        SetValue set = store.db().reading().set(key);
+        Map<Bytes, Integer> counts = new HashMap<>();
+        for (int round = 0; round < 300 * size / count; round++) {
+            List<Bytes> drawn = new ArrayList<>();
+            for (MemberCursor draw = set.distinctRandom(count); draw.next(); ) {
+                drawn.add(draw.name().bytes());
+            }
+            assertThat(new HashSet<>(drawn)).hasSize(count).hasSameSizeAs(drawn);
+            drawn.forEach(name -> counts.merge(name, 1, Integer::sum));
+        }
+        assertThat(counts).hasSize(size);
+        assertThat(counts.values()).allMatch(times -> times > 220 && times < 380);
+    }
+
+    @Test
+    void aLongValueIsCopiedForItsDeadlineOnlyIfASnapshotHasIt() {
+        Bytes field = Bytes.of("f");
+        HashValue hash = store.db().changing().hash(key);
+        hash.put(field, Bytes.of(new byte[4_000_000]), NO_DEADLINE);
+        long before = THREADS.getCurrentThreadAllocatedBytes();
+        hash.setDeadline(field, store.now() + 1000);
+        assertThat(THREADS.getCurrentThreadAllocatedBytes() - before).isLessThan(1_000_000);
+        assertThat(hash.deadlineCost(field)).isZero();
+
+        try (Snapshot snapshot = store.locked.whole().snapshot()) {
+            assertThat(hash.deadlineCost(field)).isGreaterThan(4_000_000);
+            hash.setDeadline(field, store.now() + 2000);
+            HashValue taken = (HashValue) snapshot.next().entries().getFirst().collection();
+            assertThat(TestKeyspace.members(taken).getFirst().deadline())
+                    .isEqualTo(store.now() + 1000);
+        }
+        assertThat(hash.deadline(field)).isEqualTo(store.now() + 2000);
     }
 
     /** Returns the bytes that it allocated. */

@@ -9,7 +9,7 @@ import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
-import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SetValue;
 import dev.olivine.storage.value.SortedSetValue;
 
@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 
 import java.lang.management.ManagementFactory;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 class SmallCollectionTest {
@@ -68,12 +69,51 @@ class SmallCollectionTest {
         long least = Long.MAX_VALUE;
         for (int round = 0; round < 2; round++) {
             long before = THREADS.getCurrentThreadAllocatedBytes();
-            Member last = scores.range(127, 128, false).next();
-            int rank = scores.rank(last);
+            MemberCursor last = scores.cursor(127, 128, false);
+            int rank = last.next() ? scores.rank(last.name().bytes()) : -1;
             least = Math.min(least, THREADS.getCurrentThreadAllocatedBytes() - before);
             assertThat(rank).isEqualTo(127);
         }
         assertThat(least).isBetween(1L, 1000L);
+    }
+
+    @Test
+    void numbersTakeTheBytesThatTheyNeed() {
+        SortedSetValue scores = store.db().changing().sortedSet(key);
+        scores.add(Bytes.of("first"), 0);
+        // Each costs a fingerprint, a size and a name of one byte, and then its score.
+        Map<Double, Integer> scoreBytes =
+                Map.of(7.0, 1, 5000.0, 2, 1e6, 4, 1.8e12, 7, 99.99, 4, Math.PI, 9);
+        int name = 0;
+        for (Map.Entry<Double, Integer> each : scoreBytes.entrySet()) {
+            long before = scores.heapBytes();
+            scores.add(Bytes.of("" + (100 + name++)), each.getKey());
+            assertThat(scores.heapBytes() - before).as("%s", each).isEqualTo(3L + each.getValue());
+        }
+    }
+
+    @Test
+    void aFieldWithADeadlineStaysInTheEntryAndThePrunerFindsIt() {
+        List<String> names = store.namesInOneShard(3000);
+        for (String name : names) {
+            HashValue hash = store.db().changing().hash(store.key(name));
+            hash.put(Bytes.of("brief"), Bytes.of("1"), store.now() + 5);
+            hash.put(Bytes.of("long"), Bytes.of("2"), store.now() + 50);
+        }
+        store.db().setDeadline(store.key(names.getFirst()), store.now() + 1000);
+        store.db().putCopy(key, store.db().find(store.key(names.getLast())));
+        assertThat(store.db().find(key).body).isNull();
+        assertThat(store.db().expiring()).isEqualTo(1);
+
+        store.advance(5);
+        store.prune();
+        assertThat(KeyspaceTotals.of(store.locked).expiredFields()).isEqualTo(3001);
+        assertThat(store.db().size()).isEqualTo(3001);
+        store.advance(45);
+        store.prune();
+        assertThat(store.db().size()).isZero();
+        assertThat(store.locked.memory().usedBytes())
+                .isEqualTo(new TestKeyspace(1).locked.memory().usedBytes());
     }
 
     private static CompactLimits limits(int bytes) {
@@ -94,6 +134,6 @@ class SmallCollectionTest {
     }
 
     private List<String> members() {
-        return set().packed(0, set().size()).stream().map(each -> each.name().toString()).toList();
+        return TestKeyspace.members(set()).stream().map(each -> each.name().toString()).toList();
     }
 }

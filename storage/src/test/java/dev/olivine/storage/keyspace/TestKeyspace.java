@@ -9,6 +9,9 @@ import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.SlabAllocator;
 import dev.olivine.storage.table.TableSegment;
 import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCollection;
+import dev.olivine.storage.value.MemberCursor;
 
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
@@ -134,6 +137,14 @@ final class TestKeyspace implements ValueSupplier, ValueTiering.Backing {
             at = table.visit(at, Integer.MAX_VALUE, counter);
         }
         return bytes[0];
+    }
+
+    static List<Member> members(MemberCollection collection) {
+        List<Member> members = new ArrayList<>();
+        for (MemberCursor each = collection.cursor(); each.next(); ) {
+            members.add(each.member());
+        }
+        return members;
     }
 
     static long liveHeap() {

@@ -50,7 +50,10 @@ public final class BlockingTimeout {
     }
 
     private static double parse(Bytes text) {
-        return text.length() <= MAX_HEX_BYTES && HEX.matcher(text.toString()).matches()
+        // Most timeouts are a digit or two, which spares them the pattern.
+        return text.length() > 2
+                        && text.length() <= MAX_HEX_BYTES
+                        && HEX.matcher(text.toString()).matches()
                 ? Double.parseDouble(text + "p0")
                 : Doubles.parse(text.array(), text.offset(), text.length());
     }

@@ -10,8 +10,8 @@ import dev.olivine.storage.Glob;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.Entry;
-import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.MemberCollection;
+import dev.olivine.storage.value.MemberCursor;
 
 import org.jspecify.annotations.Nullable;
 
@@ -119,12 +119,13 @@ public final class ScanCall {
         reply.moveBack(end, start);
     }
 
-    private void offer(Member member, ValueType type) {
-        if (offer(member.name()) && withValues) {
-            reply.bulk(
-                    type == ValueType.HASH
-                            ? member.value()
-                            : Bytes.of(Doubles.toBytes(member.score())));
+    private void offer(MemberCursor member, ValueType type) {
+        if (offer(member.name().bytes()) && withValues) {
+            if (type == ValueType.HASH) {
+                reply.bulk(member.value());
+            } else {
+                reply.bulk(Doubles.toBytes(member.score()));
+            }
             found++;
         }
     }

@@ -3,10 +3,10 @@ package dev.olivine.server.commands.geo;
 import dev.olivine.server.commands.sort.BoundedSorter;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SortedSetValue;
 
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
 
 /** Finds the members that match a geo search, holding at most about twice COUNT at a time. */
@@ -49,17 +49,17 @@ final class GeoMatches {
 
     private void search(SearchWindow window) {
         SortedSetValue places = query.places;
-        Iterator<Member> members =
-                places.range(
+        MemberCursor member =
+                places.cursor(
                         places.countBelow((double) window.firstScore(), false),
                         places.countBelow((double) (window.lastScore() + 1), false),
                         false);
-        while (members.hasNext() && !(query.any && found == query.count)) {
-            Member member = members.next();
-            if (window.contains((long) member.score())) {
-                double meters = shape.metersIfInside(GeoPoint.ofScore(member.score()));
+        while (!(query.any && found == query.count) && member.next()) {
+            double score = member.score();
+            if (window.contains((long) score)) {
+                double meters = shape.metersIfInside(GeoPoint.ofScore(score));
                 if (meters != GeoShape.OUTSIDE) {
-                    add(member, meters);
+                    add(member.member(), meters);
                 }
             }
         }

@@ -154,7 +154,9 @@ public final class GeoSearchCommands {
                 .requireForLog(nameBytes + keyBytes + (long) LOGGED_BYTES_PER_MEMBER * hits.size());
         SortedSetValue stored = call.db().overwriting().sortedSet(destination);
         stored.expect(hits.size(), 0);
-        call.effects().logAs(DEL, destination);
+        // The hits may be views of the destination, which is replaced only at the end.
+        stored.beginFilling();
+        List<Bytes[]> additions = new ArrayList<>();
         for (int from = 0; from < hits.size(); from += MEMBERS_PER_ZADD) {
             List<Bytes> words = new ArrayList<>(List.of(ZADD, destination));
             for (Hit hit : hits.subList(from, Math.min(from + MEMBERS_PER_ZADD, hits.size()))) {
@@ -167,7 +169,11 @@ public final class GeoSearchCommands {
                 words.add(Bytes.of(Doubles.toBytes(score)));
                 words.add(name);
             }
-            call.effects().logAs(words.toArray(Bytes[]::new));
+            additions.add(words.toArray(Bytes[]::new));
         }
+        // Storing may log that the old value has expired, which must come before the new one.
+        stored.endFilling();
+        call.effects().logAs(DEL, destination);
+        additions.forEach(call.effects()::logAs);
     }
 }

@@ -11,6 +11,7 @@ import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.HashValue;
@@ -79,17 +80,17 @@ public final class FieldAccessCommands {
     }
 
     private static void replyAndApply(Call call, FieldChange change) {
+        change.prepare(true);
         call.reply().array(call.remaining());
         while (call.hasNext()) {
-            Member field = change.get(call.nextBytes());
-            if (field == null) {
-                call.reply().nil();
-            } else {
-                call.reply().bulk(field.value());
-                change.add(field);
+            Bytes field = call.nextBytes();
+            Element value = change.hash().value(field);
+            call.reply().elementOrNil(value);
+            if (value != null) {
+                change.apply(field);
             }
         }
-        change.apply();
+        change.finish();
     }
 
     private static void set(Call call) {
@@ -128,9 +129,9 @@ public final class FieldAccessCommands {
 
     private static boolean allow(FieldOptions options, HashValue hash, List<Bytes> fields) {
         if (options.has("FNX")) {
-            return fields.stream().allMatch(field -> hash.get(field) == null);
+            return fields.stream().noneMatch(hash::contains);
         }
-        return !options.has("FXX") || fields.stream().allMatch(field -> hash.get(field) != null);
+        return !options.has("FXX") || fields.stream().allMatch(hash::contains);
     }
 
     private static void setWithDeadline(

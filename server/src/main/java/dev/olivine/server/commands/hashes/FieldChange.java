@@ -3,26 +3,23 @@ package dev.olivine.server.commands.hashes;
 import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.HashValue;
-import dev.olivine.storage.value.Member;
 
-import org.jspecify.annotations.Nullable;
-
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
- * One change to several fields of a hash, which is planned first and applied afterwards.
- *
- * <p>The command plans the change while it writes the reply, so one that runs out of memory has
- * changed nothing. It reads fields through {@link #get}, so a field that is named twice still shows
- * the effect of its first mention.
+ * One change to the fields that a command's remaining arguments name. Whatever could refuse it is
+ * checked by {@link #prepare}, so a command that runs out of memory has changed nothing. Then it is
+ * applied field by field, and logged once by {@link #finish}.
  */
 final class FieldChange {
-    /** Estimated heap overhead for each field in the plan. */
-    private static final int PLANNED_BYTES = 192;
+    /** More than a reply needs for a field, apart from its value. */
+    private static final int REPLY_BYTES = 32;
 
     private enum Kind {
         SET_DEADLINE("hexpire"),
@@ -42,7 +39,7 @@ final class FieldChange {
     private final HashValue hash;
     private final Kind kind;
     private final long deadline;
-    private final Map<Bytes, Member> planned = new LinkedHashMap<>();
+    private final List<Bytes> changed = new ArrayList<>();
 
     private FieldChange(Call call, Key key, HashValue hash, Kind kind, long deadline) {
         this.call = call;
@@ -68,52 +65,65 @@ final class FieldChange {
         return new FieldChange(call, key, hash, Kind.REMOVE, NO_DEADLINE);
     }
 
+    HashValue hash() {
+        return hash;
+    }
+
     boolean removes() {
         return kind == Kind.EXPIRE_NOW || kind == Kind.REMOVE;
     }
 
-    /** Returns a field as it would be after the changes planned so far. */
-    @Nullable Member get(Bytes name) {
-        Member field = planned.get(name);
-        if (field == null) {
-            return hash.get(name);
+    /** Makes sure of the memory for the reply, and for any values that must be copied. */
+    void prepare(boolean repliesWithValues) {
+        int first = call.position();
+        long replyBytes = (long) REPLY_BYTES * (call.remaining() + 1);
+        boolean grows = false;
+        while (call.hasNext()) {
+            Bytes field = call.nextBytes();
+            Element value = repliesWithValues ? hash.value(field) : null;
+            replyBytes += value == null ? 0 : value.maxLength();
+            if (!removes()) {
+                call.memory().spend(hash.deadlineCost(field));
+            }
+            grows |=
+                    kind == Kind.SET_DEADLINE
+                            && !call.memory().hasReserve()
+                            && hash.contains(field);
         }
-        return removes() ? null : new Member(name, field.value(), deadline);
+        call.seek(first);
+        if (grows) {
+            throw CommandException.outOfMemory();
+        }
+        call.reply().reserve(replyBytes);
+        call.memory().requireReplyFits();
+        call.events().name(kind.event);
     }
 
-    /** Adds a field to the plan. Returns false if it is to be persisted but has no deadline. */
-    boolean add(Member field) {
-        if (kind == Kind.PERSIST && !field.expires()) {
+    /**
+     * Changes a field that is there. Returns false if it is to be persisted but has no deadline.
+     */
+    boolean apply(Bytes field) {
+        if (kind == Kind.PERSIST && hash.deadline(field) == NO_DEADLINE) {
             return false;
         }
-        if (planned.putIfAbsent(field.name(), field) == null) {
-            // A field's deadline is stored in the same array as its value, so changing it copies
-            // the value.
-            call.memory().spend(PLANNED_BYTES + (removes() ? 0L : field.value().length()));
+        switch (kind) {
+            case SET_DEADLINE, PERSIST -> hash.setDeadline(field, deadline);
+            case EXPIRE_NOW -> hash.expire(field);
+            case REMOVE -> hash.remove(field);
         }
+        changed.add(field);
         return true;
     }
 
-    void apply() {
-        call.memory().requireReplyFits();
-        if (planned.isEmpty()) {
+    void finish() {
+        if (changed.isEmpty()) {
             return;
-        } else if (kind == Kind.SET_DEADLINE) {
-            call.memory().requireReserve();
-        }
-        call.events().name(kind.event);
-        for (Member field : planned.values()) {
-            switch (kind) {
-                case SET_DEADLINE, PERSIST -> hash.put(field.name(), field.value(), deadline);
-                case EXPIRE_NOW -> hash.expire(field.name());
-                case REMOVE -> hash.remove(field.name());
-            }
         }
         FieldEffectLog log = new FieldEffectLog(call, key);
         switch (kind) {
-            case SET_DEADLINE -> log.expireAt(deadline, planned.keySet());
-            case PERSIST -> log.persist(planned.keySet());
-            case EXPIRE_NOW, REMOVE -> log.remove(planned.keySet());
+            case SET_DEADLINE -> log.expireAt(deadline, changed);
+            case PERSIST -> log.persist(changed);
+            case EXPIRE_NOW, REMOVE -> log.remove(changed);
         }
     }
 }

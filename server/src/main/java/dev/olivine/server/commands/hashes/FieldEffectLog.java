@@ -5,9 +5,8 @@ import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 
-import java.util.Collection;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Logs changes to hash fields as commands that do not depend on the clock, and that both Valkey and
@@ -39,7 +38,7 @@ record FieldEffectLog(Call call, Key key) {
         log(pairs, HSETEX, key, KEEPTTL, FIELDS, number(pairs.size() / 2));
     }
 
-    void expireAt(long deadline, Collection<Bytes> fields) {
+    void expireAt(long deadline, List<Bytes> fields) {
         if (deadline > LATEST_IN_REDIS) {
             // Redis rejects the later deadline below, and would keep the field's old one. Give it
             // the latest that it accepts.
@@ -48,17 +47,21 @@ record FieldEffectLog(Call call, Key key) {
         log(fields, HPEXPIREAT, key, number(deadline), FIELDS, number(fields.size()));
     }
 
-    void persist(Collection<Bytes> fields) {
+    void persist(List<Bytes> fields) {
         expireAt(LATEST_IN_REDIS, fields);
         log(fields, HPERSIST, key, FIELDS, number(fields.size()));
     }
 
-    void remove(Collection<Bytes> fields) {
+    void remove(List<Bytes> fields) {
         log(fields, HDEL, key);
     }
 
-    private void log(Collection<Bytes> tail, Bytes... head) {
-        call.effects().logAs(Stream.concat(Stream.of(head), tail.stream()).toArray(Bytes[]::new));
+    private void log(List<Bytes> tail, Bytes... head) {
+        Bytes[] words = Arrays.copyOf(head, head.length + tail.size());
+        for (int i = 0; i < tail.size(); i++) {
+            words[head.length + i] = tail.get(i);
+        }
+        call.effects().logAs(words);
     }
 
     private static Bytes number(long value) {

@@ -17,12 +17,6 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
-import dev.olivine.storage.value.Member;
-
-import org.jspecify.annotations.Nullable;
-
-import java.util.function.Function;
-import java.util.function.ToLongFunction;
 
 /** HEXPIRE, HTTL, HPERSIST and their variants, which reply with a number for each field. */
 public final class FieldExpiryCommands {
@@ -33,6 +27,11 @@ public final class FieldExpiryCommands {
     private static final int REFUSED = 0;
     private static final int CHANGED = 1;
     private static final int REMOVED = 2;
+
+    /** Gives the reply for a field that is there. */
+    private interface Answer {
+        long of(Bytes field, long deadline);
+    }
 
     private FieldExpiryCommands() {}
 
@@ -88,14 +87,13 @@ public final class FieldExpiryCommands {
         FieldChange change =
                 FieldChange.toDeadline(call, key, call.db().changing().hash(key), deadline);
         int done = change.removes() ? REMOVED : CHANGED;
+        change.prepare(false);
         replyForEach(
                 call,
-                change::get,
-                field ->
-                        conditions.allow(field.deadline(), deadline) && change.add(field)
-                                ? done
-                                : REFUSED);
-        change.apply();
+                change.hash(),
+                (field, former) ->
+                        conditions.allow(former, deadline) && change.apply(field) ? done : REFUSED);
+        change.finish();
     }
 
     private static void persist(Call call) {
@@ -104,8 +102,9 @@ public final class FieldExpiryCommands {
         FieldChange change =
                 FieldChange.toDeadline(
                         call, key, call.db().changing().hash(key), Entry.NO_DEADLINE);
-        replyForEach(call, change::get, field -> change.add(field) ? CHANGED : NO_TTL);
-        change.apply();
+        change.prepare(false);
+        replyForEach(call, change.hash(), (field, _) -> change.apply(field) ? CHANGED : NO_TTL);
+        change.finish();
     }
 
     private static void report(Call call, ExpiryOption expiry) {
@@ -116,16 +115,21 @@ public final class FieldExpiryCommands {
         HashValue hash = call.db().reading().hash(key);
         replyForEach(
                 call,
-                hash::get,
-                field -> field.expires() ? expiry.fromDeadline(call, field.deadline()) : NO_TTL);
+                hash,
+                (_, deadline) ->
+                        deadline == Entry.NO_DEADLINE
+                                ? NO_TTL
+                                : expiry.fromDeadline(call, deadline));
     }
 
-    private static void replyForEach(
-            Call call, Function<Bytes, @Nullable Member> lookup, ToLongFunction<Member> answer) {
+    private static void replyForEach(Call call, HashValue hash, Answer answer) {
         call.reply().array(call.remaining());
         while (call.hasNext()) {
-            Member field = lookup.apply(call.nextBytes());
-            call.reply().integer(field == null ? NO_FIELD : answer.applyAsLong(field));
+            Bytes field = call.nextBytes();
+            long deadline = hash.deadline(field);
+            call.reply()
+                    .integer(
+                            deadline == HashValue.NO_FIELD ? NO_FIELD : answer.of(field, deadline));
         }
     }
 }

@@ -12,24 +12,24 @@ import static dev.olivine.server.dispatch.api.KeyUse.REMOVE;
 import static dev.olivine.server.dispatch.api.KeyUse.UPDATE;
 
 import dev.olivine.protocol.Decimals;
-import dev.olivine.protocol.Integers;
 import dev.olivine.server.commands.collections.RandomMembers;
 import dev.olivine.server.commands.collections.ScanCall;
 import dev.olivine.server.dispatch.api.AclCategory;
-import dev.olivine.server.dispatch.api.Arguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
 import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCursor;
 
 import java.util.List;
-import java.util.function.Function;
 
 /** The commands on a hash's fields and values. */
 public final class HashCommands {
@@ -96,10 +96,7 @@ public final class HashCommands {
                         .key(INSPECT)
                         .fast()
                         .summary("Says whether a hash has a field.")
-                        .runs(
-                                call ->
-                                        call.reply()
-                                                .flag(reading(call).get(call.nextBytes()) != null)),
+                        .runs(call -> call.reply().flag(reading(call).contains(call.nextBytes()))),
                 hash(read("hstrlen key field"))
                         .arity(3)
                         .key(INSPECT)
@@ -114,13 +111,13 @@ public final class HashCommands {
                         .runs(call -> call.reply().integer(reading(call).size())),
                 wholeHashReader("hkeys")
                         .summary("Returns every field.")
-                        .runs(call -> replyAll(call, Member::name)),
+                        .runs(call -> replyAll(call, true, false)),
                 wholeHashReader("hvals")
                         .summary("Returns every value.")
-                        .runs(call -> replyAll(call, Member::value)),
+                        .runs(call -> replyAll(call, false, true)),
                 wholeHashReader("hgetall")
                         .summary("Returns every field with its value.")
-                        .runs(HashCommands::getAll),
+                        .runs(call -> replyAll(call, true, true)),
                 hash(read("hrandfield key [count [WITHVALUES]]"))
                         .minArity(2)
                         .key(READ)
@@ -166,7 +163,13 @@ public final class HashCommands {
             throw CommandException.wrongArity(name);
         }
         HashValue hash = call.db().changing().hash(call.nextKey());
-        return call.countRest(field -> hash.put(field, call.nextBytes(), Entry.NO_DEADLINE));
+        int added = 0;
+        hash.beginFilling();
+        while (call.hasNext()) {
+            added += hash.put(call.nextBytes(), call.nextBytes(), Entry.NO_DEADLINE) ? 1 : 0;
+        }
+        hash.endFilling();
+        return added;
     }
 
     private static void setIfAbsent(Call call) {
@@ -174,7 +177,7 @@ public final class HashCommands {
         Bytes field = call.nextBytes();
         call.reply()
                 .flag(
-                        hash.get(field) == null
+                        !hash.contains(field)
                                 && hash.put(field, call.nextBytes(), Entry.NO_DEADLINE));
     }
 
@@ -183,24 +186,22 @@ public final class HashCommands {
         Bytes field = call.nextBytes();
         long amount = call.nextLong();
         HashValue hash = call.db().changing().hash(key);
-        Member old = hash.get(field);
+        Element old = hash.value(field);
+        if (old != null && !old.isInteger()) {
+            throw CommandException.error("hash value is not an integer");
+        }
         long sum;
         try {
-            sum =
-                    Math.addExact(
-                            old == null
-                                    ? 0
-                                    : Arguments.parseLong(
-                                            old.value(), "hash value is not an integer"),
-                            amount);
+            sum = Math.addExact(old == null ? 0 : old.integer(), amount);
         } catch (ArithmeticException e) {
             throw CommandException.error("increment or decrement would overflow");
         }
-        Bytes digits = Bytes.of(Integers.toBytes(sum));
-        long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();
+        long deadline =
+                old != null && hash.hasDeadlines() ? hash.deadline(field) : Entry.NO_DEADLINE;
+        Element digits = Element.of(sum);
         hash.put(field, digits, deadline);
         if (deadline != Entry.NO_DEADLINE) {
-            new FieldEffectLog(call, key).setKeepingDeadlines(List.of(field, digits));
+            new FieldEffectLog(call, key).setKeepingDeadlines(List.of(field, digits.bytes()));
         }
         call.reply().integer(sum);
     }
@@ -257,8 +258,7 @@ public final class HashCommands {
     }
 
     private static void replyValue(Call call, HashValue hash) {
-        Member field = hash.get(call.nextBytes());
-        call.reply().bulkOrNil(field == null ? null : field.value());
+        call.reply().elementOrNil(hash.value(call.nextBytes()));
     }
 
     private static void length(Call call) {
@@ -266,29 +266,21 @@ public final class HashCommands {
         call.reply().integer(field == null ? 0 : field.value().length());
     }
 
-    private static void replyAll(Call call, Function<Member, Bytes> part) {
+    private static void replyAll(Call call, boolean names, boolean values) {
         HashValue hash = reading(call);
-        call.reply().array(countLive(hash));
-        hash.forEach(field -> call.reply().bulk(part.apply(field)));
-    }
-
-    private static void getAll(Call call) {
-        HashValue hash = reading(call);
-        call.reply().map(countLive(hash));
-        for (Member field : hash) {
-            call.reply().bulk(field.name());
-            call.reply().bulk(field.value());
+        Reply reply = call.reply();
+        if (names && values) {
+            reply.map(hash.liveSize());
+        } else {
+            reply.array(hash.liveSize());
         }
-    }
-
-    private static int countLive(HashValue hash) {
-        if (!hash.hasDeadlines()) {
-            return hash.size();
+        for (MemberCursor field = hash.cursor(); field.next(); ) {
+            if (names) {
+                reply.bulk(field.name());
+            }
+            if (values) {
+                reply.bulk(field.value());
+            }
         }
-        int count = 0;
-        for (Member _ : hash) {
-            count++;
-        }
-        return count;
     }
 }

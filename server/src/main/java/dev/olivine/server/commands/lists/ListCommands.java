@@ -16,12 +16,11 @@ import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.session.Reply;
-import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.value.ListCursor;
 import dev.olivine.storage.value.ListValue;
-
-import java.util.Iterator;
 
 /** The commands that add to, read and edit a list. */
 public final class ListCommands {
@@ -108,8 +107,12 @@ public final class ListCommands {
 
     private static void push(Call call, boolean atHead, boolean creates) {
         ListValue list = call.db().changing().list(call.nextKey());
-        while (call.hasNext() && (creates || !list.isEmpty())) {
-            list.push(atHead, call.nextBytes());
+        if (creates || !list.isEmpty()) {
+            list.beginFilling();
+            while (call.hasNext()) {
+                list.push(atHead, call.nextBytes());
+            }
+            list.endFilling();
         }
         call.reply().integer(list.size());
     }
@@ -120,11 +123,11 @@ public final class ListCommands {
         if (!after && !call.accept("BEFORE")) {
             throw CommandException.syntax();
         }
-        Bytes pivot = call.nextBytes();
+        Element pivot = Element.of(call.nextBytes());
         ListValue list = call.db().changing().list(key);
-        Iterator<Bytes> elements = list.range(0, list.size(), false);
-        for (int index = 0; elements.hasNext(); index++) {
-            if (elements.next().equals(pivot)) {
+        ListCursor elements = list.cursor(0, list.size(), false);
+        for (int index = 0; elements.next(); index++) {
+            if (elements.element().matches(pivot)) {
                 list.insert(after ? index + 1 : index, call.nextBytes());
                 call.reply().integer(list.size());
                 return;
@@ -178,7 +181,7 @@ public final class ListCommands {
     private static void get(Call call) {
         ListValue list = call.db().reading().list(call.nextKey());
         int index = list.isEmpty() ? -1 : nextIndex(call, list);
-        call.reply().bulkOrNil(index < 0 ? null : list.get(index));
+        call.reply().elementOrNil(index < 0 ? null : list.get(index));
     }
 
     private static void range(Call call) {
@@ -187,12 +190,12 @@ public final class ListCommands {
         long stop = call.nextLong();
         ListValue list = call.db().reading().list(key);
         IndexRange indexes = IndexRange.ofIndexes(start, stop, list.size());
-        call.reply().bulks(indexes.size(), list.range(indexes.from(), indexes.to(), false));
+        call.reply().elements(indexes.size(), list.cursor(indexes.from(), indexes.to(), false));
     }
 
     private static void find(Call call) {
         Key key = call.nextKey();
-        Bytes wanted = call.nextBytes();
+        Element wanted = Element.of(call.nextBytes());
         long rank = 1;
         long count = -1;
         long maxLength = 0;
@@ -227,12 +230,12 @@ public final class ListCommands {
 
     /** Writes LPOS's matches and returns their number. A count or maxLength of 0 means no limit. */
     private static int writeIndexes(
-            Reply reply, ListValue list, Bytes wanted, long rank, long count, long maxLength) {
-        Iterator<Bytes> elements = list.range(0, list.size(), rank < 0);
+            Reply reply, ListValue list, Element wanted, long rank, long count, long maxLength) {
+        ListCursor elements = list.cursor(0, list.size(), rank < 0);
         long skipped = Math.abs(rank) - 1;
         int found = 0;
-        for (int seen = 0; elements.hasNext() && (maxLength == 0 || seen < maxLength); seen++) {
-            if (elements.next().equals(wanted) && skipped-- <= 0) {
+        for (int seen = 0; elements.next() && (maxLength == 0 || seen < maxLength); seen++) {
+            if (elements.element().matches(wanted) && skipped-- <= 0) {
                 reply.integer(rank < 0 ? list.size() - 1 - seen : seen);
                 if (++found == count) {
                     break;

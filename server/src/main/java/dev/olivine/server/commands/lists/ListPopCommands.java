@@ -13,6 +13,7 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.ListValue;
 
@@ -82,8 +83,9 @@ public final class ListPopCommands {
             return false;
         }
         ListValue target = from.equals(to) ? source : call.db().changing().list(to);
-        Bytes element = source.get(fromHead ? 0 : source.size() - 1);
-        call.memory().spend(element.length());
+        Element stored = source.get(fromHead ? 0 : source.size() - 1);
+        call.memory().spend(stored.maxLength());
+        Bytes element = from.equals(to) ? stored.copy() : stored.bytes();
         call.reply().bulk(element);
         call.memory().requireReplyFits();
         // Push before popping, so that a list rotated onto itself is never empty and keeps its TTL.
@@ -169,7 +171,7 @@ public final class ListPopCommands {
         int count = (int) Math.min(wanted, list.size());
         if (asArray) {
             int from = fromHead ? 0 : list.size() - count;
-            call.reply().bulks(count, list.range(from, from + count, !fromHead));
+            call.reply().elements(count, list.cursor(from, from + count, !fromHead));
         } else {
             call.reply().bulk(list.get(fromHead ? 0 : list.size() - 1));
         }

@@ -13,27 +13,21 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.server.session.Reply;
-import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SetValue;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
-import java.util.function.Consumer;
 
 /** SINTER, SUNION, SDIFF, their STORE forms, and SINTERCARD. */
 public final class SetAlgebraCommands {
-    /** Estimated heap overhead for each member of a result, in a Java set and in the stored set. */
-    private static final int MEMBER_BYTES = 128;
+    /** Estimated heap overhead for each member of a result that is a set. */
+    private static final int MEMBER_BYTES = 48;
 
-    /**
-     * With up to this many sets, SDIFF probes each for each member instead of building a result.
-     */
+    /** With up to this many sets, SDIFF probes each for each member, however small they are. */
     private static final int FEW_SETS = 8;
 
     private enum Operation {
@@ -80,28 +74,21 @@ public final class SetAlgebraCommands {
     }
 
     private static void reply(Call call, Operation operation) {
-        if (operation == Operation.INTER
-                || (operation == Operation.DIFF && call.remaining() <= FEW_SETS)) {
-            filter(call, operation == Operation.INTER);
+        List<Key> keys = CountArguments.nextKeys(call, call.remaining());
+        List<SetValue> sets = sets(call, keys, operation);
+        Reply reply = call.reply();
+        if (operation == Operation.UNION
+                || (operation == Operation.DIFF && sets.size() > FEW_SETS)) {
+            // This set is never stored, so any key will do.
+            SetValue result = combine(call, keys.getFirst(), sets, operation);
+            reply.set(result.size());
+            reply.names(result.cursor());
             return;
         }
-        Set<Bytes> result = combine(call, operation);
-        call.reply().set(result.size());
-        SetValue.arrange(result).forEach(call.reply()::bulk);
-    }
-
-    /** Writes an intersection or difference straight to the reply, with no intermediate set. */
-    private static void filter(Call call, boolean common) {
-        List<SetValue> sets = sets(call, CountArguments.nextKeys(call, call.remaining()));
-        if (common) {
-            sets.sort(Comparator.comparingInt(SetValue::size));
-        }
-        List<SetValue> others = sets.subList(1, sets.size());
-        Reply reply = call.reply();
         int start = reply.size();
         int count = 0;
-        for (Member member : sets.getFirst()) {
-            if (others.stream().allMatch(other -> (other.get(member.name()) != null) == common)) {
+        for (MemberCursor member = sets.getFirst().cursor(); member.next(); ) {
+            if (othersAgree(member, sets, operation == Operation.INTER)) {
                 reply.bulk(member.name());
                 count++;
             }
@@ -113,13 +100,13 @@ public final class SetAlgebraCommands {
 
     private static void store(Call call, Operation operation) {
         Key destination = call.nextKey();
-        Set<Bytes> result = combine(call, operation);
-        result.forEach(member -> call.memory().spend(member.length()));
+        List<SetValue> sets =
+                sets(call, CountArguments.nextKeys(call, call.remaining()), operation);
+        SetValue result = combine(call, destination, sets, operation);
         if (result.isEmpty()) {
             call.db().delete(destination);
         }
-        SetValue stored = call.db().overwriting().set(destination);
-        result.forEach(stored::add);
+        result.endFilling();
         call.reply().integer(result.size());
     }
 
@@ -134,59 +121,76 @@ public final class SetAlgebraCommands {
             limit = CountArguments.nextAtLeast(call, 0, "LIMIT can't be negative");
         }
         call.expectEnd();
-        List<SetValue> sets = sets(call, keys);
-        sets.sort(Comparator.comparingInt(SetValue::size));
+        List<SetValue> sets = sets(call, keys, Operation.INTER);
         long common = 0;
-        for (Member member : sets.getFirst()) {
-            if (isInAllOthers(member.name(), sets) && ++common == limit) {
+        for (MemberCursor member = sets.getFirst().cursor(); member.next(); ) {
+            if (othersAgree(member, sets, true) && ++common == limit) {
                 break;
             }
         }
         call.reply().integer(common);
     }
 
-    private static Set<Bytes> combine(Call call, Operation operation) {
-        List<SetValue> sets = sets(call, CountArguments.nextKeys(call, call.remaining()));
-        Set<Bytes> result = new LinkedHashSet<>();
-        Consumer<Member> add =
-                member -> call.memory().spend(result.add(member.name()) ? MEMBER_BYTES : 0);
+    /**
+     * Returns the result as a set that is being filled, and so has not replaced the key's value.
+     */
+    private static SetValue combine(Call call, Key key, List<SetValue> sets, Operation operation) {
+        SetValue result = call.db().overwriting().set(key);
+        result.beginFilling();
         switch (operation) {
-            case UNION -> sets.forEach(set -> set.forEach(add));
-            case INTER -> {
-                sets.sort(Comparator.comparingInt(SetValue::size));
-                for (Member member : sets.getFirst()) {
-                    if (isInAllOthers(member.name(), sets)) {
-                        add.accept(member);
-                    }
-                }
-            }
+            case UNION -> sets.forEach(set -> addAgreed(call, result, List.of(set), true));
+            case INTER -> addAgreed(call, result, sets, true);
             case DIFF -> {
-                sets.getFirst().forEach(add);
-                sets.subList(1, sets.size()).forEach(other -> subtract(result, other));
+                // Among many sets, walking a smaller one costs less than probing it for each
+                // member.
+                int leastProbed = sets.size() > FEW_SETS ? sets.getFirst().size() : 0;
+                addAgreed(
+                        call,
+                        result,
+                        sets.stream().filter(set -> set.size() >= leastProbed).toList(),
+                        false);
+                sets.stream()
+                        .filter(set -> set.size() < leastProbed)
+                        .forEach(set -> subtract(result, set));
             }
         }
         return result;
     }
 
-    /** Removes {@code other}'s members from the result, iterating over whichever is smaller. */
-    private static void subtract(Set<Bytes> result, SetValue other) {
-        if (other.size() < result.size()) {
-            other.forEach(member -> result.remove(member.name()));
-        } else {
-            result.removeIf(member -> other.get(member) != null);
+    /** Adds those members of the first set that all the others have, or that none of them has. */
+    private static void addAgreed(Call call, SetValue result, List<SetValue> sets, boolean have) {
+        for (MemberCursor member = sets.getFirst().cursor(); member.next(); ) {
+            if (othersAgree(member, sets, have) && result.add(member)) {
+                call.memory().spend((long) MEMBER_BYTES + member.name().maxLength());
+            }
         }
     }
 
-    private static boolean isInAllOthers(Bytes member, List<SetValue> sets) {
+    private static void subtract(SetValue result, SetValue other) {
+        for (MemberCursor member = other.cursor(); member.next(); ) {
+            result.remove(member.name().bytes());
+        }
+    }
+
+    /** Returns whether all sets after the first have a member, or whether all lack it. */
+    private static boolean othersAgree(MemberCursor member, List<SetValue> sets, boolean have) {
         for (int i = 1; i < sets.size(); i++) {
-            if (sets.get(i).get(member) == null) {
+            if (sets.get(i).contains(member) != have) {
                 return false;
             }
         }
         return true;
     }
 
-    private static List<SetValue> sets(Call call, List<Key> keys) {
-        return new ArrayList<>(keys.stream().map(call.db().reading()::set).toList());
+    /** Looks the sets up. Those of an intersection come with the smallest first. */
+    private static List<SetValue> sets(Call call, List<Key> keys, Operation operation) {
+        List<SetValue> sets = new ArrayList<>(keys.size());
+        for (Key key : keys) {
+            sets.add(call.db().reading().set(key));
+        }
+        if (operation == Operation.INTER) {
+            sets.sort(Comparator.comparingInt(SetValue::size));
+        }
+        return sets;
     }
 }

@@ -10,36 +10,19 @@ import static dev.olivine.server.dispatch.api.KeyUse.READ;
 import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_DELETE;
 import static dev.olivine.server.dispatch.api.KeyUse.REMOVE;
 
-import dev.olivine.server.commands.collections.CountArguments;
 import dev.olivine.server.commands.collections.RandomMembers;
 import dev.olivine.server.commands.collections.ScanCall;
 import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandBuilder;
-import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.SetValue;
-
-import java.util.ArrayList;
-import java.util.List;
 
 /** The commands on the members of one set, and SMOVE. */
 public final class SetMemberCommands {
-    private static final Bytes SREM = Bytes.of("SREM");
-    private static final Bytes DEL = Bytes.of("DEL");
-
-    /** SPOP is logged as SREMs of this size, because replay limits the arguments of a command. */
-    private static final int MEMBERS_PER_RECORD = 1024;
-
-    /**
-     * A pop that logs no more than this reserves no log memory, so it works when memory is full.
-     */
-    private static final int MAX_UNRESERVED_LOG_BYTES = 64 * 1024;
-
     private SetMemberCommands() {}
 
     public static CommandFamily family() {
@@ -51,7 +34,7 @@ public final class SetMemberCommands {
                         .grows()
                         .fast()
                         .summary("Adds members, and counts the new ones.")
-                        .runs(call -> call.reply().integer(call.countRest(changing(call)::add))),
+                        .runs(SetMemberCommands::add),
                 set(write("srem key member..."))
                         .minArity(3)
                         .key(REMOVE)
@@ -73,7 +56,7 @@ public final class SetMemberCommands {
                         .tips(NONDETERMINISTIC)
                         .neverGrows()
                         .summary("Removes and returns random members.")
-                        .runs(SetMemberCommands::pop),
+                        .runs(SetPop::run),
                 set(read("scard key"))
                         .arity(2)
                         .key(INSPECT)
@@ -85,10 +68,7 @@ public final class SetMemberCommands {
                         .key(INSPECT)
                         .fast()
                         .summary("Says whether a set has a member.")
-                        .runs(
-                                call ->
-                                        call.reply()
-                                                .flag(reading(call).get(call.nextBytes()) != null)),
+                        .runs(call -> call.reply().flag(reading(call).contains(call.nextBytes()))),
                 set(read("smismember key member..."))
                         .minArity(3)
                         .key(READ)
@@ -137,6 +117,17 @@ public final class SetMemberCommands {
         return call.db().changing().set(call.nextKey());
     }
 
+    private static void add(Call call) {
+        SetValue set = changing(call);
+        int before = set.size();
+        set.beginFilling();
+        while (call.hasNext()) {
+            set.add(call.nextBytes());
+        }
+        set.endFilling();
+        call.reply().integer(set.size() - before);
+    }
+
     private static void move(Call call) {
         Key from = call.nextKey();
         Key to = call.nextKey();
@@ -147,7 +138,7 @@ public final class SetMemberCommands {
             return;
         }
         SetValue target = call.db().changing().set(to);
-        boolean found = source.get(member) != null;
+        boolean found = source.contains(member);
         if (found && !from.equals(to)) {
             call.events().name("srem");
             source.remove(member);
@@ -157,67 +148,17 @@ public final class SetMemberCommands {
         call.reply().flag(found);
     }
 
-    private static void pop(Call call) {
-        Key key = call.nextKey();
-        if (call.remaining() > 1) {
-            throw CommandException.syntax();
-        }
-        boolean counted = call.hasNext();
-        long count = counted ? CountArguments.nextNotNegative(call) : 1;
-        SetValue set = call.db().changing().set(key);
-        List<Bytes> popped;
-        if (counted && count >= set.size() && !set.isEmpty()) {
-            call.reply().set(set.size());
-            set.forEach(member -> call.reply().bulk(member.name()));
-            call.memory().requireReplyFits();
-            set.clear();
-            call.effects().logAs(DEL, key);
-            return;
-        } else if (counted) {
-            popped = RandomMembers.distinct(call, set, count).stream().map(Member::name).toList();
-            call.reply().set(popped.size());
-        } else {
-            Member member = set.random();
-            if (member == null) {
-                call.reply().nil();
-                return;
-            }
-            popped = List.of(member.name());
-        }
-        popped.forEach(call.reply()::bulk);
-        call.memory().requireReplyFits();
-        removeAndLog(call, key, set, popped);
-    }
-
-    private static void removeAndLog(Call call, Key key, SetValue set, List<Bytes> members) {
-
-        long bytes = (long) key.length() * (members.size() / MEMBERS_PER_RECORD);
-        for (Bytes member : members) {
-            bytes += member.length();
-        }
-        if (bytes > MAX_UNRESERVED_LOG_BYTES) {
-            call.memory().requireForLog(bytes);
-        }
-        members.forEach(set::remove);
-        for (int from = 0; from < members.size(); from += MEMBERS_PER_RECORD) {
-            List<Bytes> words = new ArrayList<>(List.of(SREM, key));
-            words.addAll(
-                    members.subList(from, Math.min(from + MEMBERS_PER_RECORD, members.size())));
-            call.effects().logAs(words.toArray(Bytes[]::new));
-        }
-    }
-
     private static void hasEach(Call call) {
         SetValue set = reading(call);
         call.reply().array(call.remaining());
         while (call.hasNext()) {
-            call.reply().flag(set.get(call.nextBytes()) != null);
+            call.reply().flag(set.contains(call.nextBytes()));
         }
     }
 
     private static void members(Call call) {
         SetValue set = reading(call);
         call.reply().set(set.size());
-        set.forEach(member -> call.reply().bulk(member.name()));
+        call.reply().names(set.cursor());
     }
 }

@@ -5,9 +5,10 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.CollectionValue;
+import dev.olivine.storage.value.ListCursor;
 import dev.olivine.storage.value.ListValue;
-import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.MemberCollection;
+import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SetValue;
 import dev.olivine.storage.value.SortedSetValue;
 
@@ -15,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -122,16 +122,21 @@ final class ElementSorter {
         int low = backwards ? source.size() - to : from;
         int high = low + (to - from);
         switch (source) {
-            case ListValue list -> list.range(low, high, backwards).forEachRemaining(visitor);
-            case SortedSetValue ranked ->
-                    ranked.range(low, high, backwards)
-                            .forEachRemaining(member -> visitor.accept(member.name()));
+            case ListValue list -> {
+                for (ListCursor each = list.cursor(low, high, backwards); each.next(); ) {
+                    visitor.accept(each.element().bytes());
+                }
+            }
+            case SortedSetValue ranked -> {
+                for (MemberCursor each = ranked.cursor(low, high, backwards); each.next(); ) {
+                    visitor.accept(each.name().bytes());
+                }
+            }
             case MemberCollection set -> {
-                Iterator<Member> members = set.iterator();
-                for (int rank = 0; rank < to; rank++) {
-                    Bytes name = members.next().name();
+                MemberCursor each = set.cursor();
+                for (int rank = 0; rank < to && each.next(); rank++) {
                     if (rank >= from) {
-                        visitor.accept(name);
+                        visitor.accept(each.name().bytes());
                     }
                 }
             }

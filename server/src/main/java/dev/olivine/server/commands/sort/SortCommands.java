@@ -146,7 +146,10 @@ public final class SortCommands {
             call.db().delete(destination);
         }
         ListValue list = call.db().overwriting().list(destination);
+        // The result may be views of the destination, which is replaced only at the end.
+        list.beginFilling();
         result.forEach(element -> list.push(false, element));
+        list.endFilling();
         call.reply().integer(result.size());
     }
 

@@ -1,10 +1,8 @@
 package dev.olivine.server.commands.sortedsets;
 
+import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
-import dev.olivine.storage.value.Member;
-
-import org.jspecify.annotations.Nullable;
 
 /** The options of ZADD. */
 record ZaddOptions(
@@ -22,7 +20,7 @@ record ZaddOptions(
         boolean lt = false;
         boolean ch = false;
         boolean incr = incrementsAnyway;
-        for (int before = -1; before != call.position(); ) {
+        for (int before = -1; before != call.position() && startsWithLetter(call); ) {
             before = call.position();
             nx |= call.accept("NX");
             xx |= call.accept("XX");
@@ -44,12 +42,19 @@ record ZaddOptions(
         return new ZaddOptions(nx, xx, gt, lt, ch, incr);
     }
 
-    boolean allow(@Nullable Member old, double score) {
-        if (old == null) {
+    /** Takes the score that a member has, or NaN if it is new, and the one that it would get. */
+    boolean allow(double old, double score) {
+        if (Double.isNaN(old)) {
             return !onlyOld;
         }
-        return !onlyNew
-                && (!onlyHigher || score > old.score())
-                && (!onlyLower || score < old.score());
+        return !onlyNew && (!onlyHigher || score > old) && (!onlyLower || score < old);
+    }
+
+    /** Tells a score from an option at a glance, mostly, since few requests have any. */
+    private static boolean startsWithLetter(Call call) {
+        Request request = call.request();
+        return call.hasNext()
+                && request.length(call.position()) > 0
+                && request.data()[request.offset(call.position())] >= 'A';
     }
 }

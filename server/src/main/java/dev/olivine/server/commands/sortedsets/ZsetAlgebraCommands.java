@@ -13,6 +13,7 @@ import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.value.SortedSetValue;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,9 @@ import java.util.Locale;
 
 /** ZINTER, ZUNION, ZDIFF and their variants. A plain set is read as if every score were 1. */
 public final class ZsetAlgebraCommands {
+    /** Estimated heap overhead for each member of a stored result. */
+    static final int STORED_BYTES = 80;
+
     private static final String WEIGHING = " [WEIGHTS weight...] [AGGREGATE <SUM | MIN | MAX>]";
 
     private ZsetAlgebraCommands() {}
@@ -70,8 +74,28 @@ public final class ZsetAlgebraCommands {
     private static void store(Call call, Operation operation) {
         Key destination = call.nextKey();
         List<ScoredMember> members = new ZsetCombination(call, operation, Outcome.STORE).members();
-        int longest = members.stream().mapToInt(member -> member.name().length()).max().orElse(0);
-        ScoredMember.store(call, destination, members, set -> set.expect(members.size(), longest));
+        int longest = 0;
+        for (ScoredMember member : members) {
+            call.memory().spend((long) STORED_BYTES + member.name.length());
+            longest = Math.max(longest, member.name.length());
+        }
+        SortedSetValue result = call.db().overwriting().sortedSet(destination);
+        result.expect(members.size(), longest);
+        // The names are views of the inputs, and the destination may be one of those.
+        result.beginFilling();
+        for (ScoredMember member : members) {
+            result.add(member.name, member.score);
+        }
+        finishStoring(call, destination, result);
+    }
+
+    /** Replaces the destination with a result that has been filled, and replies with its size. */
+    static void finishStoring(Call call, Key destination, SortedSetValue result) {
+        if (result.isEmpty()) {
+            call.db().delete(destination);
+        }
+        result.endFilling();
+        call.reply().integer(result.size());
     }
 
     private static void reply(Call call, Operation operation) {

@@ -4,17 +4,17 @@ import dev.olivine.server.commands.collections.CountArguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.MemberCollection;
-
-import org.jspecify.annotations.Nullable;
+import dev.olivine.storage.value.MemberCursor;
 
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /** Parses a ZINTER, ZUNION or ZDIFF from {@code numkeys} on, and computes its result. */
 final class ZsetCombination {
@@ -47,9 +47,8 @@ final class ZsetCombination {
 
     private record Input(MemberCollection members, double weight) {}
 
-    private static final Comparator<ScoredMember> ORDER =
-            Comparator.<ScoredMember>comparingDouble(member -> member.score() + 0.0)
-                    .thenComparing(ScoredMember::name);
+    /** With up to this many inputs, ZDIFF probes each for each member, however small they are. */
+    private static final int FEW_INPUTS = 8;
 
     private final Call call;
     private final Operation operation;
@@ -105,66 +104,114 @@ final class ZsetCombination {
     /** Returns the size of the intersection, counting no further than LIMIT. */
     long count() {
         long count = 0;
-        for (Member member : inputs.getFirst().members()) {
-            if (common(member) != null && ++count == limit) {
+        for (MemberCursor member = inputs.getFirst().members().cursor(); member.next(); ) {
+            if (!Double.isNaN(commonScore(member)) && ++count == limit) {
                 break;
             }
         }
         return count;
     }
 
-    /** Returns the result, ordered by score and then by name. */
+    /** Returns the result, ordered by score and then by name. The names are views of the inputs. */
     List<ScoredMember> members() {
-        Map<Bytes, ScoredMember> result = new HashMap<>();
-        for (Input input : operation == Operation.UNION ? inputs : inputs.subList(0, 1)) {
-            for (Member member : input.members()) {
-                ScoredMember scored =
-                        operation == Operation.INTER
-                                ? common(member)
-                                : new ScoredMember(member.name(), orZero(weighted(member, input)));
-                if (scored != null) {
-                    call.memory()
-                            .spend(result.containsKey(scored.name()) ? 0 : ScoredMember.HEAP_BYTES);
-                    result.merge(
-                            scored.name(),
-                            scored,
-                            (a, b) ->
-                                    new ScoredMember(a.name(), merge.apply(a.score(), b.score())));
+        List<ScoredMember> result =
+                switch (operation) {
+                    case INTER -> intersection();
+                    case UNION -> union();
+                    case DIFF -> difference();
+                };
+        result.sort(ScoredMember::compare);
+        return result;
+    }
+
+    private List<ScoredMember> intersection() {
+        List<ScoredMember> result = new ArrayList<>();
+        for (MemberCursor member = inputs.getFirst().members().cursor(); member.next(); ) {
+            double score = commonScore(member);
+            if (!Double.isNaN(score)) {
+                result.add(newMember(member.name().bytes(), score));
+            }
+        }
+        return result;
+    }
+
+    /** Keeps each input's members in their order, which leaves the sort long runs to merge. */
+    private List<ScoredMember> union() {
+        int largest = inputs.getLast().members().size();
+        call.memory().spend((long) 4 * Integer.BYTES * largest);
+        List<ScoredMember> result = new ArrayList<>(largest);
+        Map<Bytes, ScoredMember> byName = HashMap.newHashMap(largest);
+        for (Input input : inputs) {
+            for (MemberCursor member = input.members().cursor(); member.next(); ) {
+                Bytes name = member.name().bytes();
+                double score = orZero(weighted(member.score(), input));
+                ScoredMember known = byName.get(name);
+                if (known == null) {
+                    result.add(newMember(name, score));
+                    byName.put(name, result.getLast());
+                } else {
+                    known.score = merge.apply(known.score, score);
                 }
             }
         }
-        if (operation == Operation.DIFF) {
-            inputs.subList(1, inputs.size()).forEach(input -> subtract(result, input.members()));
-        }
-        return result.values().stream().sorted(ORDER).toList();
+        return result;
     }
 
-    /**
-     * Returns a member of the first input with its aggregate score, or null if any input lacks it.
-     */
-    private @Nullable ScoredMember common(Member member) {
-        double score = orZero(weighted(member, inputs.getFirst()));
+    private List<ScoredMember> difference() {
+        MemberCollection first = inputs.getFirst().members();
+        List<MemberCollection> probed = new ArrayList<>();
+        Set<Bytes> excluded = new HashSet<>();
         for (Input input : inputs.subList(1, inputs.size())) {
-            Member same = input.members().get(member.name());
-            if (same == null) {
-                return null;
+            // Among many inputs, walking a smaller one costs less than probing it for each member.
+            if (inputs.size() <= FEW_INPUTS || input.members().size() >= first.size()) {
+                probed.add(input.members());
+                continue;
             }
-            score = merge.apply(score, weighted(same, input));
+            for (MemberCursor member = input.members().cursor(); member.next(); ) {
+                if (first.contains(member) && excluded.add(member.name().bytes())) {
+                    call.memory().spend(ScoredMember.HEAP_BYTES);
+                }
+            }
         }
-        return new ScoredMember(member.name(), score);
+        List<ScoredMember> result = new ArrayList<>();
+        for (MemberCursor member = first.cursor(); member.next(); ) {
+            if (isInNone(member, probed)
+                    && (excluded.isEmpty() || !excluded.contains(member.name().bytes()))) {
+                result.add(newMember(member.name().bytes(), member.score()));
+            }
+        }
+        return result;
     }
 
-    private double weighted(Member member, Input input) {
-        return (countsInputs ? 1 : member.score()) * input.weight();
+    private static boolean isInNone(MemberCursor member, List<MemberCollection> others) {
+        for (MemberCollection other : others) {
+            if (other.contains(member)) {
+                return false;
+            }
+        }
+        return true;
     }
 
-    /** Removes {@code other}'s members from the result, iterating over whichever is smaller. */
-    private static void subtract(Map<Bytes, ScoredMember> result, MemberCollection other) {
-        if (other.size() < result.size()) {
-            other.forEach(member -> result.remove(member.name()));
-        } else {
-            result.keySet().removeIf(name -> other.get(name) != null);
+    /** Returns the aggregate score of a member of the first input, or NaN if any input lacks it. */
+    private double commonScore(MemberCursor member) {
+        double score = orZero(weighted(member.score(), inputs.getFirst()));
+        for (int i = 1; i < inputs.size(); i++) {
+            double its = inputs.get(i).members().score(member);
+            if (Double.isNaN(its)) {
+                return its;
+            }
+            score = merge.apply(score, weighted(its, inputs.get(i)));
         }
+        return score;
+    }
+
+    private ScoredMember newMember(Bytes name, double score) {
+        call.memory().spend(ScoredMember.HEAP_BYTES);
+        return new ScoredMember(name, score);
+    }
+
+    private double weighted(double score, Input input) {
+        return (countsInputs ? 1 : score) * input.weight();
     }
 
     private Aggregate nextAggregate() {

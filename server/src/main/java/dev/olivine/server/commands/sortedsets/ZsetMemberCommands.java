@@ -21,7 +21,6 @@ import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.SortedSetValue;
 
 /** The commands on named members of one sorted set. */
@@ -147,30 +146,33 @@ public final class ZsetMemberCommands {
             return;
         }
         set.expect(scores.length, longest);
-        int counted = 0;
+        set.beginFilling();
+        int before = set.size();
+        int changed = 0;
         for (int i = 0; i < scores.length; i++) {
             call.seek(first + 2 * i + 1);
             Bytes name = call.nextBytes();
-            Member old = set.get(name);
-            if (options.allow(old, scores[i]) && (old == null || old.score() != scores[i])) {
+            double old = set.score(name);
+            if (options.allow(old, scores[i]) && old != scores[i]) {
                 set.add(name, scores[i]);
-                counted += old == null || options.countsChanged() ? 1 : 0;
+                changed++;
             }
         }
-        call.reply().integer(counted);
+        set.endFilling();
+        call.reply().integer(options.countsChanged() ? changed : set.size() - before);
     }
 
     private static void increment(
             Call call, SortedSetValue set, ZaddOptions options, double amount) {
         Bytes name = call.nextBytes();
-        Member old = set.get(name);
-        double score = old == null ? amount : old.score() + amount;
+        double old = set.score(name);
+        double score = Double.isNaN(old) ? amount : old + amount;
         if (Double.isNaN(score) && !options.onlyNew()) {
             throw CommandException.error("resulting score is not a number (NaN)");
         } else if (!options.allow(old, score)) {
             call.reply().nil();
             return;
-        } else if (old == null || old.score() != score) {
+        } else if (old != score) {
             set.add(name, score);
         }
         call.reply().score(score);
@@ -190,11 +192,11 @@ public final class ZsetMemberCommands {
     }
 
     private static void replyScore(Call call, SortedSetValue set) {
-        Member member = set.get(call.nextBytes());
-        if (member == null) {
+        double score = set.score(call.nextBytes());
+        if (Double.isNaN(score)) {
             call.reply().nil();
         } else {
-            call.reply().score(member.score());
+            call.reply().score(score);
         }
     }
 
@@ -207,20 +209,20 @@ public final class ZsetMemberCommands {
         boolean withScore = call.accept("WITHSCORE");
         call.expectEnd();
         SortedSetValue set = call.db().reading().sortedSet(key);
-        Member member = set.get(name);
+        int rank = set.rank(name);
         Reply reply = call.reply();
-        if (member == null && withScore) {
+        if (rank < 0 && withScore) {
             reply.nilArray();
-        } else if (member == null) {
+        } else if (rank < 0) {
             reply.nil();
         } else {
-            int rank = set.rank(member);
+
             if (withScore) {
                 reply.array(2);
             }
             reply.integer(reversed ? set.size() - 1 - rank : rank);
             if (withScore) {
-                reply.score(member.score());
+                reply.score(set.score(name));
             }
         }
     }

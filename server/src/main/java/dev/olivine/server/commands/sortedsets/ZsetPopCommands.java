@@ -14,10 +14,9 @@ import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SortedSetValue;
 
-import java.util.Iterator;
 import java.util.List;
 
 /** The commands that pop from a sorted set. {@link BlockingZsetCommands} reuses these pops. */
@@ -110,9 +109,7 @@ public final class ZsetPopCommands {
             Call call, SortedSetValue set, boolean lowest, int count, boolean nested) {
         int from = lowest ? 0 : set.size() - count;
         Reply reply = call.reply();
-        for (Iterator<Member> members = set.range(from, from + count, !lowest);
-                members.hasNext(); ) {
-            Member member = members.next();
+        for (MemberCursor member = set.cursor(from, from + count, !lowest); member.next(); ) {
             if (nested) {
                 reply.array(2);
             }

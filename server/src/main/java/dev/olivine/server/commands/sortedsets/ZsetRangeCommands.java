@@ -12,14 +12,10 @@ import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.value.Member;
+import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SortedSetValue;
 
 import org.jspecify.annotations.Nullable;
-
-import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.List;
 
 /** The commands that read, count, store or remove a range of a sorted set. */
 public final class ZsetRangeCommands {
@@ -99,9 +95,15 @@ public final class ZsetRangeCommands {
         IndexRange ranks = arguments.in(set);
         Reply reply = call.reply();
         reply.array(arguments.withScores() ? reply.lengthOfPairs(ranks.size()) : ranks.size());
-        Iterator<Member> members = set.range(ranks.from(), ranks.to(), arguments.reversed());
-        while (members.hasNext()) {
-            ScoredMember.of(members.next()).writeTo(reply, arguments.withScores());
+        MemberCursor member = set.cursor(ranks.from(), ranks.to(), arguments.reversed());
+        if (!arguments.withScores()) {
+            reply.names(member);
+            return;
+        }
+        while (member.next()) {
+            reply.pair();
+            reply.bulk(member.name());
+            reply.score(member.score());
         }
     }
 
@@ -110,12 +112,15 @@ public final class ZsetRangeCommands {
         ZrangeArguments arguments = ZrangeArguments.parse(call, null, false, true);
         SortedSetValue set = call.db().reading().sortedSet(arguments.key());
         IndexRange ranks = arguments.in(set);
-        call.memory().spend((long) ScoredMember.HEAP_BYTES * ranks.size());
-        List<ScoredMember> members = new ArrayList<>(ranks.size());
-        set.range(ranks.from(), ranks.to(), arguments.reversed())
-                .forEachRemaining(member -> members.add(ScoredMember.of(member)));
-        int known = arguments.bounds() == RangeBounds.RANK ? ranks.size() : 0;
-        ScoredMember.store(call, destination, members, stored -> stored.expect(known, 0));
+        SortedSetValue result = call.db().overwriting().sortedSet(destination);
+        result.expect(arguments.bounds() == RangeBounds.RANK ? ranks.size() : 0, 0);
+        result.beginFilling();
+        for (MemberCursor member = set.cursor(ranks.from(), ranks.to(), false); member.next(); ) {
+            call.memory()
+                    .spend((long) ZsetAlgebraCommands.STORED_BYTES + member.name().maxLength());
+            result.add(member);
+        }
+        ZsetAlgebraCommands.finishStoring(call, destination, result);
     }
 
     private static void count(Call call, RangeBounds bounds) {

@@ -1,0 +1,123 @@
+package dev.olivine.server.commands.sets;
+
+import dev.olivine.protocol.Request;
+import dev.olivine.protocol.RequestBuilder;
+import dev.olivine.server.commands.collections.CountArguments;
+import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.value.MemberCursor;
+import dev.olivine.storage.value.SetValue;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Runs SPOP, which is logged as the SREM of the members that it drew.
+ *
+ * <p>Nothing is removed until the reply is known to fit, and a stored member is valid only until
+ * the set changes. So the members are first copied, straight into the requests for the log. Those
+ * are no larger than the reply and count as part of it, which lets a full server pop any number.
+ */
+final class SetPop {
+    private static final byte[] SREM = Bytes.of("SREM").array();
+    private static final Bytes DEL = Bytes.of("DEL");
+
+    /** A replay limits the arguments of a command, and an array limits its bytes. */
+    private static final int MEMBERS_PER_RECORD = 1024;
+
+    private static final int BYTES_PER_RECORD = 1024 * 1024;
+
+    /** Less than this for the log is not worth a claim. */
+    private static final int UNCLAIMED_BYTES = 64 * 1024;
+
+    private final Call call;
+    private final Key key;
+    private final List<Bytes> records = new ArrayList<>(1);
+    private long recordedBytes;
+
+    /** Views of the members that are not in a record yet. */
+    private final List<Bytes> drawn = new ArrayList<>();
+
+    private int drawnBytes;
+
+    private SetPop(Call call, Key key) {
+        this.call = call;
+        this.key = key;
+    }
+
+    static void run(Call call) {
+        Key key = call.nextKey();
+        if (call.remaining() > 1) {
+            throw CommandException.syntax();
+        }
+        boolean counted = call.hasNext();
+        long count = counted ? CountArguments.nextNotNegative(call) : 1;
+        SetValue set = call.db().changing().set(key);
+        if (counted) {
+            call.reply().set((int) Math.min(count, set.size()));
+        } else if (set.isEmpty()) {
+            call.reply().nil();
+        }
+        if (set.isEmpty()) {
+            return;
+        } else if (counted && count >= set.size()) {
+            call.reply().names(set.cursor());
+            call.memory().requireReplyFits();
+            set.clear();
+            call.effects().logAs(DEL, key);
+        } else {
+            SetPop pop = new SetPop(call, key);
+            pop.draw(count == 1 ? set.random(1) : set.distinctRandom(count));
+            pop.removeFrom(set);
+        }
+    }
+
+    private void draw(MemberCursor members) {
+        while (members.next()) {
+            Bytes member = members.name().bytes();
+            call.reply().bulk(member);
+            drawn.add(member);
+            drawnBytes += RequestBuilder.sizeOf(member.length());
+            if (drawn.size() == MEMBERS_PER_RECORD || drawnBytes >= BYTES_PER_RECORD) {
+                record();
+            }
+        }
+        if (!drawn.isEmpty()) {
+            record();
+        }
+    }
+
+    private void record() {
+        call.memory().requireReplyFits();
+        int bytes =
+                RequestBuilder.sizeOf(SREM.length)
+                        + RequestBuilder.sizeOf(key.length())
+                        + drawnBytes;
+        recordedBytes += bytes;
+        if (recordedBytes > UNCLAIMED_BYTES) {
+            call.memory().requireForReply(recordedBytes);
+        }
+        RequestBuilder request = new RequestBuilder(2 + drawn.size(), bytes);
+        request.add(SREM);
+        key.copyTo(request.data(), request.add(key.length()));
+        for (Bytes member : drawn) {
+            member.copyTo(request.data(), request.add(member.length()));
+        }
+        // Only the bytes are kept, since the bounds of short words would take more than they do.
+        records.add(Bytes.of(request.data()));
+        drawn.clear();
+        drawnBytes = 0;
+    }
+
+    private void removeFrom(SetValue set) {
+        for (Bytes record : records) {
+            Request request = Request.decode(record.array(), 0, record.length());
+            for (int i = 2; i < request.count(); i++) {
+                set.remove(new Bytes(request.data(), request.offset(i), request.length(i)));
+            }
+            call.effects().logAs(request);
+        }
+    }
+}
