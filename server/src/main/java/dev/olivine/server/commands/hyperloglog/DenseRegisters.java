@@ -59,7 +59,9 @@ final class DenseRegisters {
     static int nextRanked(Bytes value, int from) {
         int register = from;
         while (register < REGISTERS && rank(value, register) == 0) {
-            boolean skipsEight = register % Long.BYTES == 0 && eight(value, register) == 0;
+            boolean skipsEight =
+                    register % Long.BYTES == 0
+                            && eight(value.array(), value.offset() + groupAt(register)) == 0;
             register += skipsEight ? Long.BYTES : 1;
         }
         return register;
@@ -72,8 +74,10 @@ final class DenseRegisters {
     static long tally(Bytes value) {
         long tally = 0;
         long signs = 0;
-        for (int first = 0; first < REGISTERS; first += Long.BYTES) {
-            long ranks = eight(value, first);
+        byte[] array = value.array();
+        int end = value.offset() + LENGTH;
+        for (int at = value.offset() + HEADER_BYTES; at < end; at += 2 * GROUP_BYTES) {
+            long ranks = eight(array, at);
             long a = PAIR_TALLIES[(int) ranks & PAIR_MASK];
             long b = PAIR_TALLIES[(int) (ranks >>> 2 * BITS) & PAIR_MASK];
             long c = PAIR_TALLIES[(int) (ranks >>> 4 * BITS) & PAIR_MASK];
@@ -95,9 +99,8 @@ final class DenseRegisters {
     }
 
     /** Returns eight registers. The load ends with their six bytes, so it stays in the string. */
-    private static long eight(Bytes value, int first) {
-        int end = HEADER_BYTES + (first >>> 3) * BITS + BITS;
-        return (long) WORDS.get(value.array(), value.offset() + end - Long.BYTES) >>> 16;
+    private static long eight(byte[] array, int at) {
+        return (long) WORDS.get(array, at - 2) >>> 16;
     }
 
     private static int shift(int register) {

@@ -48,7 +48,12 @@ final class RegisterUnion {
     }
 
     static boolean hasDense(List<Bytes> values) {
-        return values.stream().anyMatch(HyperLogLogHeader::isDense);
+        for (Bytes value : values) {
+            if (HyperLogLogHeader.isDense(value)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static void pass(
@@ -58,8 +63,12 @@ final class RegisterUnion {
                 raise(ranks, value.array(), value.offset() + start, tops);
             }
         }
-        if (addTo(union, start, ranks, tops) != 0) {
+        if (hasImpossibleRank(ranks, tops)) {
             throw HyperLogLogHeader.damaged();
+        }
+        for (int i = 0; i < tops.length; i++) {
+            int at = start + i * Long.BYTES;
+            WORDS.set(union, at, (long) WORDS.get(union, at) | ranks[i]);
         }
     }
 
@@ -76,16 +85,14 @@ final class RegisterUnion {
         }
     }
 
-    /** Returns a number other than zero if a rank is above 51, or 110011 in binary. */
-    private static long addTo(byte[] union, int start, long[] ranks, long[] tops) {
+    /** Returns whether a rank is above 51, which is 110011 in binary. */
+    private static boolean hasImpossibleRank(long[] ranks, long[] tops) {
         long impossible = 0;
         for (int i = 0; i < tops.length; i++) {
             long word = ranks[i];
-            int at = start + i * Long.BYTES;
-            WORDS.set(union, at, (long) WORDS.get(union, at) | word);
             impossible |= word & (word << 1) & (word << 2 | word << 3) & tops[i];
         }
-        return impossible;
+        return impossible != 0;
     }
 
     /** Returns the top bit of each register that lies in one word, if words start at an offset. */

@@ -40,7 +40,19 @@ final class RunLengths {
     /** Returns the registers in some words. Of a wide run, each byte counts for its own part. */
     static long sum(byte[] array, int from, int words) {
         int to = from + words * Long.BYTES;
-        return (to - from) + lengthBits(array, from, to) + extraOfWideRuns(array, from, to);
+        long sum = to - from;
+        for (int at = from; at < to; at += Long.BYTES) {
+            sum += lengthBits(array, at);
+        }
+        for (int at = from; at < to; at += Long.BYTES) {
+            sum += extraOfWideRuns(array, at);
+        }
+        return sum;
+    }
+
+    /** Like {@link #sum}, whose loops would be compiled for few turns if they often took one. */
+    static long ofWord(byte[] array, int at) {
+        return Long.BYTES + lengthBits(array, at) + extraOfWideRuns(array, at);
     }
 
     static boolean isSecondByte(byte[] array, int at) {
@@ -52,27 +64,19 @@ final class RunLengths {
         return (run - WIDE) << Byte.SIZE;
     }
 
-    /** Sums the bytes, without the bits that hold a rank. */
-    private static long lengthBits(byte[] array, int from, int to) {
-        long sum = 0;
-        for (int at = from; at < to; at += Long.BYTES) {
-            long word = (long) WORDS.get(array, at);
-            long ranked = word & TOP_BITS & ~startsWide(array, at - 1);
-            long lengths = word & ~((ranked << 1) - (ranked >>> 5));
-            sum += (((lengths & EVEN_BYTES) + (lengths >>> 8 & EVEN_BYTES)) * EACH_SHORT) >>> 48;
-        }
-        return sum;
+    /** Sums a word's bytes, without the bits that hold a rank. */
+    private static long lengthBits(byte[] array, int at) {
+        long word = (long) WORDS.get(array, at);
+        long ranked = word & TOP_BITS & ~startsWide(array, at - 1);
+        long lengths = word & ~((ranked << 1) - (ranked >>> 5));
+        return (((lengths & EVEN_BYTES) + (lengths >>> 8 & EVEN_BYTES)) * EACH_SHORT) >>> 48;
     }
 
-    /** Sums what the first bytes of wide runs stand for, beyond their value plus one. */
-    private static long extraOfWideRuns(byte[] array, int from, int to) {
-        long sum = 0;
-        for (int at = from; at < to; at += Long.BYTES) {
-            long firsts = startsWide(array, at) & TOP_BITS;
-            long upperBits = (long) WORDS.get(array, at) & ((firsts >>> 1) - (firsts >>> 7));
-            sum += 0xFF * ((upperBits * EACH_BYTE) >>> 56) - (WIDE + 1L) * Long.bitCount(firsts);
-        }
-        return sum;
+    /** Sums what the first bytes of wide runs in a word stand for, beyond their value plus one. */
+    private static long extraOfWideRuns(byte[] array, int at) {
+        long firsts = startsWide(array, at) & TOP_BITS;
+        long upperBits = (long) WORDS.get(array, at) & ((firsts >>> 1) - (firsts >>> 7));
+        return 0xFF * ((upperBits * EACH_BYTE) >>> 56) - (WIDE + 1L) * Long.bitCount(firsts);
     }
 
     // These three answer for eight bytes at once, in the top bit of each. The other bits are noise.

@@ -111,10 +111,10 @@ final class SparseRegisters {
         }
         long first = runRegister + RunLengths.sum(bytes, runAt, word);
         for (; word < words && first <= register; word++) {
-            first += RunLengths.sum(bytes, runAt + word * Long.BYTES, 1);
+            first += RunLengths.ofWord(bytes, runAt + word * Long.BYTES);
         }
         for (; first > register; word--) {
-            first -= RunLengths.sum(bytes, runAt + (word - 1) * Long.BYTES, 1);
+            first -= RunLengths.ofWord(bytes, runAt + (word - 1) * Long.BYTES);
         }
         if (word > 0) {
             runAt += word * Long.BYTES;
