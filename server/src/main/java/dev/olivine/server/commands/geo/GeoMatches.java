@@ -21,6 +21,7 @@ final class GeoMatches {
     private final Call call;
     private final GeoQuery query;
     private final GeoShape shape;
+    private final DistanceFloor floor;
     private final BoundedSorter<Hit> hits;
     private long found;
 
@@ -28,6 +29,7 @@ final class GeoMatches {
         this.call = call;
         this.query = query;
         this.shape = query.shape();
+        this.floor = new DistanceFloor(shape.center());
         this.hits = new BoundedSorter<>(ORDER, Math.clamp(query.count, 0, Integer.MAX_VALUE));
     }
 
@@ -57,12 +59,22 @@ final class GeoMatches {
         while (!(query.any && found == query.count) && member.next()) {
             double score = member.score();
             if (window.contains((long) score)) {
-                double meters = shape.metersIfInside(GeoPoint.ofScore(score));
+                GeoPoint point = GeoPoint.ofScore(score);
+                double meters = isTooFar(point) ? GeoShape.OUTSIDE : shape.metersIfInside(point);
                 if (meters != GeoShape.OUTSIDE) {
                     add(member.member(), meters);
                 }
             }
         }
+    }
+
+    /** Returns whether a point is certainly outside a circle, or beyond the COUNT nearest. */
+    private boolean isTooFar(GeoPoint point) {
+        double meters = floor.metersTo(point);
+        return (shape instanceof GeoShape.Circle circle && meters > circle.reachMeters())
+                || (query.order == GeoQuery.Order.NEAREST_FIRST
+                        && !query.any
+                        && !hits.mayKeep(BoundedSorter.keyOf(meters)));
     }
 
     private void add(Member member, double meters) {

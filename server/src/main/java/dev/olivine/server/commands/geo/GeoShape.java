@@ -28,11 +28,6 @@ sealed interface GeoShape {
 
         @Override
         public double metersIfInside(GeoPoint point) {
-            // Most candidates are outside, and this test rejects many without trigonometry. The
-            // extra meter allows for rounding.
-            if (center.metersToParallelOf(point) > reachMeters + 1) {
-                return OUTSIDE;
-            }
             double meters = center.metersTo(point);
             return meters <= reachMeters ? meters : OUTSIDE;
         }

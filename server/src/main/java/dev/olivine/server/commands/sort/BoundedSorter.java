@@ -18,7 +18,7 @@ public final class BoundedSorter<T extends BoundedSorter.Item> {
         long sortKey();
     }
 
-    private static final int MIN_BATCH = 64;
+    private static final int MIN_BATCH = 24;
 
     private final Comparator<? super T> order;
     private final int limit;
@@ -43,8 +43,13 @@ public final class BoundedSorter<T extends BoundedSorter.Item> {
         return Math.max(2L * limit, MIN_BATCH);
     }
 
+    /** Returns false if no item with this key, or a higher one, can be among the first. */
+    public boolean mayKeep(long sortKey) {
+        return sortKey <= cutoff;
+    }
+
     public void add(T item) {
-        if (item.sortKey() <= cutoff) {
+        if (mayKeep(item.sortKey())) {
             items.add(item);
             if (items.size() == capacity()) {
                 sort();

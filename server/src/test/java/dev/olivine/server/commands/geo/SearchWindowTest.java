@@ -37,6 +37,16 @@ class SearchWindowTest {
         assertThat(ruledOut).isGreaterThan(20_000);
     }
 
+    @Test
+    void theFloorOfADistanceIsNeverAboveIt() {
+        for (int round = 0; round < 50_000; round++) {
+            GeoPoint center = near(new GeoPoint(0, 0), 90);
+            GeoPoint point = near(center, Math.pow(10, random.nextDouble(-7, 2.5)));
+            assertThat(new DistanceFloor(center).metersTo(point))
+                    .isLessThanOrEqualTo(center.metersTo(point));
+        }
+    }
+
     private GeoPoint near(GeoPoint center, double degrees) {
         double across = random.nextGaussian() * degrees / Math.cos(center.latitudeRadians());
         return new GeoPoint(
