@@ -19,7 +19,9 @@ import java.util.regex.Pattern;
  * {@link FixedPoint}, which adds them without a {@code BigDecimal}.
  */
 public final class Decimals {
-    private static final int MAX_LENGTH = 5 * 1024 - 1;
+    /** A longer text is not a number. */
+    public static final int MAX_LENGTH = 5 * 1024 - 1;
+
     private static final BigDecimal LARGEST = new BigDecimal("1.18973149535723176502e4932");
     private static final BigDecimal SMALLEST = new BigDecimal("1.83e-4951");
 

@@ -81,14 +81,27 @@ public final class Reply extends RespWriter {
     public void valueOrNil(@Nullable Entry entry) {
         if (entry == null) {
             nil();
-        } else if (entry.body instanceof LargeString string) {
-            beginBulk(string.size());
-            string.chunks()
-                    .forEach(chunk -> encoded(chunk.array(), chunk.offset(), chunk.length()));
-            endBulk();
-        } else {
+        } else if (entry.body == null) {
             bulk(entry.value());
+        } else {
+            range(entry, 0, entry.length());
         }
+    }
+
+    /** Writes a string's bytes from one index up to another, without first joining its chunks. */
+    public void range(Entry entry, int from, int to) {
+        if (entry.body == null) {
+            bulk(entry.range(from, to));
+            return;
+        }
+        beginBulk(to - from);
+        for (int at = from; at < to; ) {
+            int restOfChunk = LargeString.CHUNK_BYTES - at % LargeString.CHUNK_BYTES;
+            Bytes piece = entry.range(at, at + Math.min(to - at, restOfChunk));
+            encoded(piece.array(), piece.offset(), piece.length());
+            at += piece.length();
+        }
+        endBulk();
     }
 
     public void field(String name, String value) {

@@ -159,6 +159,27 @@ public final class Database {
         return store(key, table -> strings.patch(table, key, offset, patch)).length();
     }
 
+    /** Bytes to write into a string at an offset. */
+    public record Patch(int offset, Bytes bytes) {}
+
+    /** Writes one or more patches as a single change, so that no observer sees only some. */
+    public void patch(Key key, List<Patch> patches) {
+        for (int i = 0; locked.undoLog != null && i < patches.size(); i++) {
+            int from = patches.get(i).offset();
+            int to = from + patches.get(i).bytes().length();
+            locked.undoLog.beforePatch(this, key, locked.shard(key).table(index), from, to);
+        }
+        store(
+                key,
+                table -> {
+                    int address = NULL;
+                    for (Patch patch : patches) {
+                        address = strings.patch(table, key, patch.offset(), patch.bytes());
+                    }
+                    return address;
+                });
+    }
+
     /** Returns the bytes that a {@link #patch} which ends at {@code end} would allocate. */
     public long patchCost(Key key, int end) {
         Shard shard = locked.shard(key);

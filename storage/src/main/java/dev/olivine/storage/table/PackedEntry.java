@@ -224,9 +224,14 @@ public record PackedEntry(byte[] array, int at) {
         return copy;
     }
 
+    /** Returns whether it has an array to itself, which is never used for another entry. */
+    public boolean isLone() {
+        return array[at] == 0;
+    }
+
     /** Returns an entry that stays as this one is, once this one has been freed. */
     public PackedEntry outlastingFree() {
-        return array[at] == 0 ? this : copy();
+        return isLone() ? this : copy();
     }
 
     /** Returns the bytes that it uses of its block. */

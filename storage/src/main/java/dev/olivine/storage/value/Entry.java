@@ -104,6 +104,19 @@ public final class Entry {
         return body instanceof LargeString string ? string.chunks() : List.of(value());
     }
 
+    /**
+     * Returns a string, cut off after so many bytes. It serves a caller that rejects any string of
+     * that length, and so need not copy a large one.
+     */
+    public Bytes prefix(int most) {
+        return range(0, Math.min(length(), most));
+    }
+
+    /** Returns the heap that {@link #value} takes to join a string's chunks. */
+    public int joinCost() {
+        return body instanceof LargeString && length() > LargeString.CHUNK_BYTES ? length() : 0;
+    }
+
     /** Returns a string's length. */
     public int length() {
         requireString();
@@ -161,7 +174,8 @@ public final class Entry {
 
     /** Records where the log has put this value, so that it can leave memory without a write. */
     public void locate(long address) {
-        if (packed().isDiskBacked()) {
+        // The key may have changed since. A block in a slab could by now hold another key.
+        if (packed().isLone() && packed().isDiskBacked()) {
             packed().setDiskAddress(address);
         }
     }

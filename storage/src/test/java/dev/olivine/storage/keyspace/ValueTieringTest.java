@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyRange;
+import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.value.Entry;
 
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
+import java.util.Objects;
 
 class ValueTieringTest {
     private static final Bytes VALUE = Bytes.of("v".repeat(1000));
@@ -80,6 +83,21 @@ class ValueTieringTest {
         store.cool(Long.MAX_VALUE);
         store.cool(Long.MAX_VALUE);
         assertThat(store.locked.tiering().cold().values()).isOne();
+    }
+
+    @Test
+    void anEntryThatWasReplacedCannotRelocateTheOneThatTookItsBlock() {
+        for (int length = 0; length < EntryLayout.MIN_DISK_BACKED_BYTES; length++) {
+            Entry replaced = store.db().put(key, Bytes.of(new byte[length]), NO_DEADLINE);
+            store.db().put(key, Bytes.of(new byte[1000]), NO_DEADLINE);
+            putCold();
+            ValueLocation location = Objects.requireNonNull(store.db().find(key)).coldLocation();
+            replaced.locate(12_345);
+            assertThat(Objects.requireNonNull(store.db().find(key)).coldLocation())
+                    .isNotNull()
+                    .isEqualTo(location);
+            store.db().delete(key);
+        }
     }
 
     private void putCold() {

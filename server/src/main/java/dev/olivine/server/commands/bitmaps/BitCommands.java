@@ -9,7 +9,6 @@ import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_UPDATE;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
-import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
@@ -70,11 +69,11 @@ public final class BitCommands {
         if (bit != 0 && bit != 1) {
             throw CommandException.error(NOT_A_BIT);
         }
-        Bytes value = Entry.valueOrEmpty(call.db().find(key));
-        long old = field.read(value);
-        if (old != bit || field.endByte() > value.length()) {
+        Bitmap bitmap = new Bitmap(call.db().find(key));
+        long old = field.read(bitmap);
+        if (old != bit || field.endByte() > bitmap.length()) {
             BitOffsets.reserveLength(call, key, field.endByte());
-            call.db().patch(key, (int) field.firstByte(), field.patch(value, bit));
+            call.db().patch(key, (int) field.firstByte(), field.patch(bitmap, bit));
         }
         call.reply().integer(old);
     }
@@ -82,20 +81,16 @@ public final class BitCommands {
     private void getBit(Call call) {
         Key key = call.nextKey();
         BitField field = offsets.nextBit(call);
-        call.reply().integer(field.read(Entry.valueOrEmpty(call.db().read(key))));
+        call.reply().integer(field.read(new Bitmap(call.db().read(key))));
     }
 
     private static void count(Call call) {
         Key key = call.nextKey();
         BitRange range = BitRange.read(call);
-        Bytes value = Entry.valueOrEmpty(call.db().read(key));
-        long first = range.first(value.length());
-        long last = range.last(value.length());
-        call.reply()
-                .integer(
-                        first > last || range.isReversed()
-                                ? 0
-                                : BitReader.count(value, first, last));
+        Bitmap bitmap = new Bitmap(call.db().read(key));
+        long first = range.first(bitmap.length());
+        long last = range.last(bitmap.length());
+        call.reply().integer(first > last || range.isReversed() ? 0 : bitmap.count(first, last));
     }
 
     private static void find(Call call) {
@@ -109,17 +104,17 @@ public final class BitCommands {
         if (entry == null) {
             call.reply().integer(bit == 1 ? -1 : 0);
         } else {
-            call.reply().integer(find(entry.value(), bit == 1, range));
+            call.reply().integer(find(new Bitmap(entry), bit == 1, range));
         }
     }
 
-    private static long find(Bytes value, boolean one, BitRange range) {
-        long first = range.first(value.length());
-        long last = range.last(value.length());
+    private static long find(Bitmap bitmap, boolean one, BitRange range) {
+        long first = range.first(bitmap.length());
+        long last = range.last(bitmap.length());
         if (first > last) {
             return -1;
         }
-        long position = BitReader.find(value, one, first, last);
+        long position = bitmap.find(one, first, last);
         // Without an explicit end, BITPOS treats the string as padded with zeros.
         return position < 0 && !one && !range.hasEnd() ? last + 1 : position;
     }

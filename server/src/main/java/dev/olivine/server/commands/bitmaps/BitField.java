@@ -30,20 +30,22 @@ record BitField(boolean signed, int width, long offset) {
         return firstByte() + Math.ceilDiv(skipped() + width, Byte.SIZE);
     }
 
-    long read(Bytes value) {
-        long head = BitReader.word(value, firstByte());
-        long tail = BitReader.byteAt(value, firstByte() + Long.BYTES);
+    long read(Bitmap bitmap) {
+        Bytes bytes = bitmap.range(firstByte(), endByte());
+        long head = BitReader.word(bytes, 0);
+        long tail = BitReader.byteAt(bytes, Long.BYTES);
         return fromHighBits(head << skipped() | tail >>> (Byte.SIZE - skipped()));
     }
 
     /** Returns the bytes that the field overlaps, with {@code number} written into the field. */
-    Bytes patch(Bytes value, long number) {
+    Bytes patch(Bitmap bitmap, long number) {
+        Bytes old = bitmap.range(firstByte(), endByte());
         byte[] patch = new byte[(int) (endByte() - firstByte())];
         long ones = -1L >>> (Long.SIZE - width);
         for (int i = 0; i < patch.length; i++) {
             int bitsAfter = skipped() + width - (i + 1) * Byte.SIZE;
             long mask = shiftRight(ones, bitsAfter);
-            long kept = BitReader.byteAt(value, firstByte() + i) & ~mask;
+            long kept = BitReader.byteAt(old, i) & ~mask;
             patch[i] = (byte) (kept | (shiftRight(number, bitsAfter) & mask));
         }
         return Bytes.of(patch);

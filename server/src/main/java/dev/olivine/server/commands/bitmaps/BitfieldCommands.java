@@ -15,7 +15,6 @@ import dev.olivine.server.dispatch.api.KeyUse;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
 
@@ -88,38 +87,38 @@ public final class BitfieldCommands {
         if (writes > 0 && !mayWrite) {
             throw CommandException.error("BITFIELD_RO only supports the GET subcommand");
         }
-        Bytes value = Entry.valueOrEmpty(writes > 0 ? call.db().find(key) : call.db().read(key));
+        Bitmap bitmap = new Bitmap(writes > 0 ? call.db().find(key) : call.db().read(key));
         if (writes > 0) {
             BitOffsets.reserveLength(call, key, writtenLength);
         }
         call.events().name(null);
         if (writes > 1) {
             // Grow the string once, because memory was reserved for only one reallocation.
-            value = extend(call, key, value, writtenLength);
+            bitmap = extend(call, key, bitmap, writtenLength);
         }
         call.reply().array(count);
         call.seek(FIRST_OPERATION);
         for (Operation op = next(call, BitfieldOverflow.WRAP);
                 op != null;
                 op = next(call, op.overflow())) {
-            value = apply(call, key, value, op);
+            bitmap = apply(call, key, bitmap, op);
         }
         // As in Valkey, the string grows to cover every written field, even if the write overflowed
         // or changed nothing.
-        extend(call, key, value, writtenLength);
+        extend(call, key, bitmap, writtenLength);
         if (call.effects().hasChangedKeys()) {
             call.events().announce(ValueType.STRING, "setbit", key);
         }
     }
 
-    private static Bytes extend(Call call, Key key, Bytes value, long length) {
-        return length > value.length() ? patch(call, key, length, Bytes.EMPTY) : value;
+    private static Bitmap extend(Call call, Key key, Bitmap bitmap, long length) {
+        return length > bitmap.length() ? patch(call, key, length, Bytes.EMPTY) : bitmap;
     }
 
     /** Runs one operation, and returns the resulting string. */
-    private static Bytes apply(Call call, Key key, Bytes value, Operation op) {
+    private static Bitmap apply(Call call, Key key, Bitmap bitmap, Operation op) {
         BitField field = op.field();
-        long old = field.read(value);
+        long old = field.read(bitmap);
         OptionalLong result =
                 switch (op.verb()) {
                     case GET -> OptionalLong.of(old);
@@ -128,18 +127,18 @@ public final class BitfieldCommands {
                 };
         if (result.isEmpty()) {
             call.reply().nil();
-            return value;
+            return bitmap;
         }
         long number = result.getAsLong();
         call.reply().integer(op.verb() == Verb.INCRBY ? number : old);
         return number == old
-                ? value
-                : patch(call, key, field.firstByte(), field.patch(value, number));
+                ? bitmap
+                : patch(call, key, field.firstByte(), field.patch(bitmap, number));
     }
 
-    private static Bytes patch(Call call, Key key, long offset, Bytes patch) {
+    private static Bitmap patch(Call call, Key key, long offset, Bytes patch) {
         call.db().patch(key, (int) offset, patch);
-        return Entry.valueOrEmpty(call.db().find(key));
+        return new Bitmap(call.db().find(key));
     }
 
     /**

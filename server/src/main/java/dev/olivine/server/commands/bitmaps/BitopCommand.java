@@ -9,43 +9,14 @@ import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
-import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /** BITOP, which combines strings bit by bit. */
 public final class BitopCommand {
-    private enum Operator {
-        AND,
-        OR,
-        XOR,
-        NOT,
-        DIFF,
-        DIFF1,
-        ANDOR,
-        ONE;
-
-        boolean isOnlyInRedis() {
-            return compareTo(NOT) > 0;
-        }
-
-        /** Returns whether the operator combines the first source with the union of the others. */
-        boolean comparesFirstWithRest() {
-            return this == DIFF || this == DIFF1 || this == ANDOR;
-        }
-
-        long apply(long result, long source) {
-            return switch (this) {
-                case AND, ANDOR -> result & source;
-                case OR -> result | source;
-                case XOR, ONE -> result ^ source;
-                case NOT -> ~source;
-                case DIFF -> ~result & source;
-                case DIFF1 -> result & ~source;
-            };
-        }
-    }
-
     private BitopCommand() {}
 
     public static CommandFamily family() {
@@ -69,18 +40,19 @@ public final class BitopCommand {
     }
 
     private static void run(Call call) {
-        Operator operator = nextOperator(call);
+        BitOperator operator = nextOperator(call);
         Key destination = call.nextKey();
-        if (operator == Operator.NOT && call.remaining() != 1) {
+        if (operator == BitOperator.NOT && call.remaining() != 1) {
             throw CommandException.error("BITOP NOT must be called with a single source key.");
         } else if (operator.comparesFirstWithRest() && call.remaining() < 2) {
             throw CommandException.error(
                     "BITOP " + operator + " must be called with at least two source keys.");
         }
-        int firstSource = call.position();
+        List<Bitmap> sources = new ArrayList<>(call.remaining());
         int length = 0;
         while (call.hasNext()) {
-            length = Math.max(length, Entry.lengthOrZero(call.db().read(call.nextKey())));
+            sources.add(new Bitmap(call.db().read(call.nextKey())));
+            length = Math.max(length, sources.getLast().length());
         }
         if (length == 0) {
             call.effects().deleteAndLog(destination);
@@ -89,67 +61,22 @@ public final class BitopCommand {
             // then copied. That takes twice its length.
             BitOffsets.requireFit(destination, length);
             call.memory().require(2L * length);
-            call.seek(firstSource);
+
             if (operator.isOnlyInRedis()) {
                 // Valkey could not replay this operator, so log the result instead.
                 call.memory().requireForLog(length);
                 call.effects()
-                        .putAndLog(destination, combine(call, operator, length), Entry.NO_DEADLINE);
+                        .putAndLog(
+                                destination, operator.combine(sources, length), Entry.NO_DEADLINE);
             } else {
-                call.db().put(destination, combine(call, operator, length), Entry.NO_DEADLINE);
+                call.db().put(destination, operator.combine(sources, length), Entry.NO_DEADLINE);
             }
         }
         call.reply().integer(length);
     }
 
-    private static Bytes combine(Call call, Operator operator, int length) {
-        // Round up to whole words, so that the last one needs no special case.
-        byte[] result = new byte[Math.ceilDiv(length, Long.BYTES) * Long.BYTES];
-        if (operator.comparesFirstWithRest()) {
-            Bytes first = nextSource(call);
-            while (call.hasNext()) {
-                merge(result, Operator.OR, nextSource(call));
-            }
-            merge(result, operator, first);
-        } else if (operator == Operator.ONE) {
-            keepBitsSetOnce(call, result);
-        } else {
-            merge(result, operator == Operator.NOT ? operator : Operator.OR, nextSource(call));
-            while (call.hasNext()) {
-                merge(result, operator, nextSource(call));
-            }
-        }
-        return new Bytes(result, 0, length);
-    }
-
-    private static void merge(byte[] result, Operator step, Bytes source) {
-        int end = step == Operator.OR || step == Operator.XOR ? source.length() : result.length;
-        for (int index = 0; index < end; index += Long.BYTES) {
-            long word = (long) BitReader.WORDS.get(result, index);
-            BitReader.WORDS.set(result, index, step.apply(word, BitReader.word(source, index)));
-        }
-    }
-
-    private static void keepBitsSetOnce(Call call, byte[] result) {
-        long[] seen = new long[result.length / Long.BYTES];
-        while (call.hasNext()) {
-            Bytes source = nextSource(call);
-            for (int index = 0; index < source.length(); index += Long.BYTES) {
-                long word = BitReader.word(source, index);
-                long lone = (long) BitReader.WORDS.get(result, index);
-                BitReader.WORDS.set(
-                        result, index, (lone & ~word) | (word & ~seen[index / Long.BYTES]));
-                seen[index / Long.BYTES] |= word;
-            }
-        }
-    }
-
-    private static Bytes nextSource(Call call) {
-        return Entry.valueOrEmpty(call.db().find(call.nextKey()));
-    }
-
-    private static Operator nextOperator(Call call) {
-        for (Operator operator : Operator.values()) {
+    private static BitOperator nextOperator(Call call) {
+        for (BitOperator operator : BitOperator.values()) {
             if (call.accept(operator.name())) {
                 return operator;
             }

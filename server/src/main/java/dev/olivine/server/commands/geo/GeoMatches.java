@@ -2,6 +2,7 @@ package dev.olivine.server.commands.geo;
 
 import dev.olivine.server.commands.sort.BoundedSorter;
 import dev.olivine.server.dispatch.api.Call;
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SortedSetValue;
@@ -11,7 +12,8 @@ import java.util.List;
 
 /** Finds the members that match a geo search, holding at most about twice COUNT at a time. */
 final class GeoMatches {
-    record Hit(Member member, double meters, long sortKey) implements BoundedSorter.Item {}
+    record Hit(Bytes name, double score, double meters, long sortKey)
+            implements BoundedSorter.Item {}
 
     /** Estimated heap bytes for each hit, including its copy in a stored set. */
     private static final int HIT_BYTES = 200;
@@ -87,6 +89,6 @@ final class GeoMatches {
                     case FARTHEST_FIRST -> ~BoundedSorter.keyOf(meters);
                     case NONE -> found << Integer.SIZE;
                 };
-        hits.add(new Hit(member, meters, sortKey));
+        hits.add(new Hit(member.name(), member.score(), meters, sortKey));
     }
 }

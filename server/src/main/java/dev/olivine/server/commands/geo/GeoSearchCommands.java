@@ -130,15 +130,15 @@ public final class GeoSearchCommands {
         if (query.details() > 0) {
             reply.array(1 + query.details());
         }
-        reply.bulk(hit.member().name());
+        reply.bulk(hit.name());
         if (query.withDistance) {
             GeoNumbers.writeDistance(reply, hit.meters() / query.unitMeters);
         }
         if (query.withScore) {
-            reply.integer((long) hit.member().score());
+            reply.integer((long) hit.score());
         }
         if (query.withPoint) {
-            GeoNumbers.writePoint(reply, GeoPoint.ofScore(hit.member().score()));
+            GeoNumbers.writePoint(reply, GeoPoint.ofScore(hit.score()));
         }
     }
 
@@ -147,7 +147,7 @@ public final class GeoSearchCommands {
      * trigonometry may differ in the last bit, and because Redis cannot replay BYPOLYGON.
      */
     private static void store(Call call, GeoQuery query, Key destination, List<Hit> hits) {
-        long nameBytes = hits.stream().mapToLong(hit -> hit.member().name().length()).sum();
+        long nameBytes = hits.stream().mapToLong(hit -> hit.name().length()).sum();
         long keyBytes = (long) destination.length() * (hits.size() / MEMBERS_PER_ZADD + 2);
         call.memory().require(2 * nameBytes);
         call.memory()
@@ -160,11 +160,8 @@ public final class GeoSearchCommands {
         for (int from = 0; from < hits.size(); from += MEMBERS_PER_ZADD) {
             List<Bytes> words = new ArrayList<>(List.of(ZADD, destination));
             for (Hit hit : hits.subList(from, Math.min(from + MEMBERS_PER_ZADD, hits.size()))) {
-                double score =
-                        query.storesDistance
-                                ? hit.meters() / query.unitMeters
-                                : hit.member().score();
-                Bytes name = Bytes.of(hit.member().name().toArray());
+                double score = query.storesDistance ? hit.meters() / query.unitMeters : hit.score();
+                Bytes name = Bytes.of(hit.name().toArray());
                 stored.add(name, score);
                 words.add(Bytes.of(Doubles.toBytes(score)));
                 words.add(name);

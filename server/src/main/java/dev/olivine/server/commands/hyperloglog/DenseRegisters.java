@@ -5,7 +5,10 @@ import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.REGISTER
 import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.WORDS;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.keyspace.Database.Patch;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -13,7 +16,7 @@ import java.util.stream.IntStream;
  */
 final class DenseRegisters {
     static final int ENCODING = 0;
-    static final int GROUP_BYTES = 3;
+    private static final int GROUP_BYTES = 3;
 
     private static final int GROUP_REGISTERS = 4;
     static final int BITS = 6;
@@ -33,26 +36,38 @@ final class DenseRegisters {
         return group(value, register) >>> shift(register) & MASK;
     }
 
-    /** Returns the offset of the three-byte group that holds a register. */
-    static int groupAt(int register) {
-        return HEADER_BYTES + register / GROUP_REGISTERS * GROUP_BYTES;
-    }
-
-    /**
-     * Writes a register's three-byte group to {@code target}, with the register set to a new rank.
-     */
-    static void writeGroup(Bytes value, int register, int rank, byte[] target, int at) {
-        int shift = shift(register);
-        put(target, at, (group(value, register) & ~(MASK << shift)) | rank << shift);
-    }
-
     /** Raises a register to a rank, in place. Returns false if it was that high already. */
     static boolean raise(Bytes value, int register, int rank) {
-        boolean rises = rank(value, register) < rank;
-        if (rises) {
-            writeGroup(value, register, rank, value.array(), value.offset() + groupAt(register));
+        int group = group(value, register);
+        int raised = raised(group, register, rank);
+        put(value.array(), value.offset() + groupAt(register), raised);
+        return raised != group;
+    }
+
+    /** Returns the patches that apply a few updates, and mark the cached estimate as stale. */
+    static List<Patch> patches(Bytes value, List<RegisterUpdate> updates) {
+        List<Patch> patches = new ArrayList<>(updates.size() + 1);
+        for (RegisterUpdate update : updates) {
+            int at = groupAt(update.register());
+            int group = group(value, update.register());
+            for (RegisterUpdate other : updates) {
+                group =
+                        groupAt(other.register()) == at
+                                ? raised(group, other.register(), other.rank())
+                                : group;
+            }
+            byte[] bytes = new byte[GROUP_BYTES];
+            put(bytes, 0, group);
+            patches.add(new Patch(at, Bytes.of(bytes)));
         }
-        return rises;
+        if (HyperLogLogHeader.cachedEstimate(value) >= 0) {
+            patches.add(
+                    new Patch(
+                            0,
+                            HyperLogLogHeader.markStale(
+                                    Bytes.of(value.slice(0, HEADER_BYTES).toArray()))));
+        }
+        return patches;
     }
 
     /** Returns the first register from this one on that is not zero, or the number of registers. */
@@ -101,6 +116,16 @@ final class DenseRegisters {
     /** Returns eight registers. The load ends with their six bytes, so it stays in the string. */
     private static long eight(byte[] array, int at) {
         return (long) WORDS.get(array, at - 2) >>> 16;
+    }
+
+    /** Returns the offset of the three-byte group that holds a register. */
+    private static int groupAt(int register) {
+        return HEADER_BYTES + register / GROUP_REGISTERS * GROUP_BYTES;
+    }
+
+    private static int raised(int group, int register, int rank) {
+        int old = group >>> shift(register) & MASK;
+        return group + (Math.max(rank - old, 0) << shift(register));
     }
 
     private static int shift(int register) {

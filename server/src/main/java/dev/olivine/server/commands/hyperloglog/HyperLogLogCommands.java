@@ -26,6 +26,9 @@ public final class HyperLogLogCommands {
     /** The {@code hll-sparse-max-bytes} that replay uses, and the default in Valkey and Redis. */
     public static final long REPLAY_MAX_SPARSE_BYTES = 3000;
 
+    /** More patches than this cost as much as a copy of a dense string. */
+    private static final int MAX_PATCHES = 12;
+
     private static final Bytes SETRANGE = Bytes.of("SETRANGE");
     private static final Bytes ESTIMATE_OFFSET =
             Bytes.of(Integer.toString(HyperLogLogHeader.ESTIMATE_AT));
@@ -77,7 +80,8 @@ public final class HyperLogLogCommands {
         Bytes value =
                 entry == null
                         ? SparseRuns.EMPTY
-                        : HyperLogLogHeader.withCheckedHeader(entry.value());
+                        : HyperLogLogHeader.withCheckedHeader(
+                                entry.prefix(HyperLogLogHeader.MAX_LENGTH + 1));
         if (HyperLogLogHeader.isDense(value) && addInPlace(call, key, value)) {
             return;
         }
@@ -94,30 +98,27 @@ public final class HyperLogLogCommands {
     }
 
     /**
-     * Runs PFADD on a dense value without copying its 12 KB, if at most one patch is needed.
-     * Otherwise it changes nothing and returns false, because change observers must not see a
-     * half-done command.
+     * Runs PFADD on a dense value without copying its 12 KB, if few registers rise. Otherwise it
+     * changes nothing and returns false.
      */
     private static boolean addInPlace(Call call, Key key, Bytes value) {
         int first = call.position();
-        RegisterUpdate rising = null;
+        List<RegisterUpdate> rising = new ArrayList<>(0);
         while (call.hasNext()) {
             RegisterUpdate update = RegisterUpdate.of(call.nextBytes());
             if (DenseRegisters.rank(value, update.register()) < update.rank()) {
-                if (rising != null || HyperLogLogHeader.cachedEstimate(value) >= 0) {
+                if (rising.size() == MAX_PATCHES) {
                     call.seek(first);
                     return false;
                 }
-                rising = update;
+                rising.add(update);
             }
         }
-        if (rising != null) {
-            byte[] group = new byte[DenseRegisters.GROUP_BYTES];
-            DenseRegisters.writeGroup(value, rising.register(), rising.rank(), group, 0);
+        if (!rising.isEmpty()) {
             call.memory().requireToPatch(key, DenseRegisters.LENGTH);
-            call.db().patch(key, DenseRegisters.groupAt(rising.register()), Bytes.of(group));
+            call.db().patch(key, DenseRegisters.patches(value, rising));
         }
-        call.reply().flag(rising != null);
+        call.reply().flag(!rising.isEmpty());
         return true;
     }
 
@@ -194,6 +195,8 @@ public final class HyperLogLogCommands {
     }
 
     private static Bytes valueOf(@Nullable Entry entry) {
-        return entry == null ? SparseRuns.EMPTY : HyperLogLogHeader.checked(entry.value());
+        return entry == null
+                ? SparseRuns.EMPTY
+                : HyperLogLogHeader.checked(entry.prefix(HyperLogLogHeader.MAX_LENGTH + 1));
     }
 }

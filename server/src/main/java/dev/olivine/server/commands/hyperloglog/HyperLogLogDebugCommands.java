@@ -56,7 +56,7 @@ public final class HyperLogLogDebugCommands {
         if (entry == null) {
             throw CommandException.error("The specified key does not exist");
         }
-        Bytes value = HyperLogLogHeader.checked(entry.value());
+        Bytes value = HyperLogLogHeader.checked(entry.prefix(HyperLogLogHeader.MAX_LENGTH + 1));
         boolean dense = HyperLogLogHeader.isDense(value);
         switch (action.toLowerCase(Locale.ROOT)) {
             case "encoding" -> call.reply().status(dense ? "dense" : "sparse");

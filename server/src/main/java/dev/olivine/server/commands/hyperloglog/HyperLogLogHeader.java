@@ -26,6 +26,9 @@ final class HyperLogLogHeader {
     static final int STALE_BIT = 0x80;
     static final int HEADER_BYTES = 16;
 
+    /** The length of the longest valid string, which has a wide run for each register. */
+    static final int MAX_LENGTH = HEADER_BYTES + 2 * REGISTERS;
+
     static final VarHandle WORDS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 

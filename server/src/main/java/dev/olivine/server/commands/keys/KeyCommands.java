@@ -65,7 +65,9 @@ public final class KeyCommands {
                         .key(OVERWRITE)
                         .in(KEYSPACE)
                         .summary("Renames a key, in place of any other of the new name.")
-                        .differs("Copies a string, so its time grows with the string's size.")
+                        .differs(
+                                "With values on disk it copies a string, in time that grows with"
+                                        + " its size.")
                         .runs(KeyCommands::rename),
                 write("renamenx key newkey")
                         .arity(3)
@@ -180,7 +182,7 @@ public final class KeyCommands {
         Database into = target;
         // The copy shares its pages with the original at first, but the memory accounting counts
         // them for both.
-        call.memory().spend(entry == null || entry.isString() ? 0 : entry.heapBytes());
+        call.memory().spend(entry == null || entry.body == null ? 0 : entry.heapBytes());
         boolean copied =
                 entry != null
                         && storeUnlessTaken(
@@ -224,7 +226,7 @@ public final class KeyCommands {
         if (taken && !replace) {
             return false;
         }
-        call.memory().require(key.length() + (entry.isString() ? entry.heapBytes() : 0));
+        call.memory().require(key.length() + (entry.body == null ? entry.heapBytes() : 0));
         call.events().name(null);
         store.run();
         if (taken) {

@@ -5,6 +5,7 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.CollectionValue;
+import dev.olivine.storage.value.LargeString;
 import dev.olivine.storage.value.ListCursor;
 import dev.olivine.storage.value.ListValue;
 import dev.olivine.storage.value.MemberCollection;
@@ -75,6 +76,10 @@ final class ElementSorter {
         visitAll(
                 element -> {
                     Bytes weight = lookups.value(by, element);
+                    if (alpha && weight != null && weight.length() > LargeString.CHUNK_BYTES) {
+                        // It is a copy of the string's chunks, which the sorter may keep.
+                        call.memory().spend(weight.length());
+                    }
                     long key = alpha ? keyOf(weight) : BoundedSorter.keyOf(number(weight));
                     sorter.add(
                             new WeightedElement(

@@ -20,7 +20,7 @@ import java.util.function.Function;
 final class SortLookups {
     private final Call call;
     private final Function<Key, @Nullable Entry> finder;
-    private long longestName;
+    private long scratchBytes;
     private boolean readExpiringField;
 
     /**
@@ -73,6 +73,7 @@ final class SortLookups {
         if (entry == null || entry.type() != (field == null ? ValueType.STRING : ValueType.HASH)) {
             return null;
         } else if (field == null) {
+            spendOnScratch(entry.joinCost());
             return entry.value();
         }
         // Read through the database, so that an expired field is removed and the removal is logged.
@@ -85,11 +86,16 @@ final class SortLookups {
         long length = pattern.nameLength(element);
         if (length > Keyspace.MAX_ENTRY_BYTES) {
             throw CommandException.error("a pattern makes a name that is too long for a key");
-        } else if (length > longestName) {
-            // Only one name is live at a time, so charge for the longest.
-            call.memory().spend(length - longestName);
-            longestName = length;
         }
+        spendOnScratch(length);
         return call.key(pattern.name(element));
+    }
+
+    /** Only one name or joined string is live at a time, so this charges for the longest. */
+    private void spendOnScratch(long bytes) {
+        if (bytes > scratchBytes) {
+            call.memory().spend(bytes - scratchBytes);
+            scratchBytes = bytes;
+        }
     }
 }

@@ -71,7 +71,12 @@ public final class CounterCommands {
         Entry entry = call.db().find(key);
         long sum;
         try {
-            sum = Math.addExact(entry == null ? 0 : Arguments.parseLong(entry.value()), amount);
+            sum =
+                    Math.addExact(
+                            entry == null
+                                    ? 0
+                                    : Arguments.parseLong(entry.prefix(Integers.MAX_LENGTH + 1)),
+                            amount);
         } catch (ArithmeticException e) {
             throw CommandException.error("increment or decrement would overflow");
         }
@@ -86,7 +91,8 @@ public final class CounterCommands {
     private static void addDecimal(Call call) {
         Key key = call.nextKey();
         Entry entry = call.db().find(key);
-        Bytes sum = sum(entry == null ? ZERO : entry.value(), call.nextBytes());
+        Bytes sum =
+                sum(entry == null ? ZERO : entry.prefix(Decimals.MAX_LENGTH + 1), call.nextBytes());
         // A short argument such as 1e4000 expands to a long value, both in the keyspace and in the
         // log.
         call.memory().require(sum.length());

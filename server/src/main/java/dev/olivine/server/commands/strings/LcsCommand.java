@@ -13,6 +13,8 @@ import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.Entry;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.List;
 import java.util.function.LongSupplier;
 
@@ -45,8 +47,8 @@ public final class LcsCommand {
     }
 
     private void lcs(Call call) {
-        Bytes a = nextString(call);
-        Bytes b = nextString(call);
+        Entry first = nextString(call);
+        Entry second = nextString(call);
         boolean length = false;
         boolean indexes = false;
         boolean runLengths = false;
@@ -68,7 +70,9 @@ public final class LcsCommand {
             throw CommandException.error(
                     "If you want both the length and indexes, please just use IDX.");
         }
-        LongestCommonSubsequence common = compare(call, a, b);
+        reserveTable(call, Entry.lengthOrZero(first), Entry.lengthOrZero(second));
+        Bytes a = joined(call, first);
+        LongestCommonSubsequence common = new LongestCommonSubsequence(a, joined(call, second));
         if (length) {
             call.reply().integer(common.length());
         } else if (indexes) {
@@ -78,14 +82,18 @@ public final class LcsCommand {
         }
     }
 
-    private LongestCommonSubsequence compare(Call call, Bytes a, Bytes b) {
-        long cells = (a.length() + 1L) * (b.length() + 1L);
+    private void reserveTable(Call call, int aLength, int bLength) {
+        long cells = (aLength + 1L) * (bLength + 1L);
         if (cells > Math.min(maxTableBytes.getAsLong() / Integer.BYTES, MAX_CELLS)) {
             throw CommandException.error(
                     "Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
         }
-        call.memory().require(LongestCommonSubsequence.requiredBytes(a.length(), b.length()));
-        return new LongestCommonSubsequence(a, b);
+        call.memory().require(LongestCommonSubsequence.requiredBytes(aLength, bLength));
+    }
+
+    private static Bytes joined(Call call, @Nullable Entry entry) {
+        call.memory().require(entry == null ? 0 : entry.joinCost());
+        return Entry.valueOrEmpty(entry);
     }
 
     private static void replyText(Reply reply, LongestCommonSubsequence common, Bytes a) {
@@ -118,11 +126,11 @@ public final class LcsCommand {
         reply.field("len", common.length());
     }
 
-    private static Bytes nextString(Call call) {
+    private static @Nullable Entry nextString(Call call) {
         Entry entry = call.db().read(call.nextKey());
         if (entry != null && !entry.isString()) {
             throw CommandException.error("The specified keys must contain string values");
         }
-        return Entry.valueOrEmpty(entry);
+        return entry;
     }
 }

@@ -124,7 +124,7 @@ public final class StringReadCommands {
         if (entry == null) {
             call.reply().nil();
         } else {
-            call.reply().bulk(SetCondition.digest(entry.value()));
+            call.reply().bulk(SetCondition.digest(entry));
         }
     }
 

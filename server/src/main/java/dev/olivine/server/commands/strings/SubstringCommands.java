@@ -66,11 +66,15 @@ public final class SubstringCommands {
         Key key = call.nextKey();
         long start = call.nextLong();
         long end = call.nextLong();
-        Bytes value = Entry.valueOrEmpty(call.db().read(key));
-        long first = Math.max(start < 0 ? value.length() + start : start, 0);
-        long last = Math.min(Math.max(end < 0 ? value.length() + end : end, 0), value.length() - 1);
-        boolean empty = first > last || (start < 0 && start > end);
-        call.reply().bulk(empty ? Bytes.EMPTY : value.slice((int) first, (int) last + 1));
+        Entry entry = call.db().read(key);
+        int length = Entry.lengthOrZero(entry);
+        long first = Math.max(start < 0 ? length + start : start, 0);
+        long last = Math.min(Math.max(end < 0 ? length + end : end, 0), length - 1);
+        if (entry == null || first > last || (start < 0 && start > end)) {
+            call.reply().bulk(Bytes.EMPTY);
+        } else {
+            call.reply().range(entry, (int) first, (int) last + 1);
+        }
     }
 
     private void setRange(Call call) {

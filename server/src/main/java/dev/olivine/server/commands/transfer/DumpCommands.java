@@ -13,6 +13,7 @@ import dev.olivine.persistence.rdb.FieldDeadlines;
 import dev.olivine.persistence.rdb.KeyBuilder;
 import dev.olivine.persistence.rdb.RdbDialect;
 import dev.olivine.protocol.Integers;
+import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 
 /** DUMP and RESTORE. */
 public final class DumpCommands {
@@ -162,8 +164,13 @@ public final class DumpCommands {
                             ends,
                             DumpPayload.of(entry, RdbDialect.COMMON, _ -> {}),
                             ABSTTL);
-            FieldDeadlines.asCommands(key, entry, call.effects()::logAs);
+            FieldDeadlines.asCommands(key, entry, words -> logCopy(call, words));
         }
         return entry;
+    }
+
+    /** The names of fields are views of the hash, which may change before the unit is logged. */
+    private static void logCopy(ServerCall call, Bytes[] words) {
+        call.effects().logAs(Request.of(Arrays.stream(words).map(Bytes::toArray).toList()));
     }
 }
