@@ -72,13 +72,12 @@ public final class PendingList {
     }
 
     public @Nullable PendingEntry find(StreamId id) {
-        byte[] record = StreamRecords.find(byId, StreamRecords.probe(id));
+        byte[] record = StreamRecords.find(byId, probe(id));
         return record == null || isAbandoned(record) ? null : decode(record);
     }
 
     public Iterator<PendingEntry> range(StreamId low, StreamId high) {
-        return visible(
-                StreamRecords.between(byId, StreamRecords.probe(low), StreamRecords.probe(high)));
+        return visible(StreamRecords.between(byId, probe(low), probe(high)));
     }
 
     public Iterator<PendingEntry> range(long consumer, StreamId low, StreamId high) {
@@ -94,13 +93,13 @@ public final class PendingList {
      * fewer.
      */
     public @Nullable StreamId ahead(StreamId from, long records) {
-        long rank = byId.root().rank(StreamRecords.probe(from)) + records;
+        long rank = byId.root().rank(probe(from)) + records;
         return rank < stored ? StreamRecords.id(StreamRecords.at(byId, (int) rank)) : null;
     }
 
     /** Adds an entry, or puts it in place of the one with its ID. */
     public void put(PendingEntry entry) {
-        byte[] old = StreamRecords.find(byId, StreamRecords.probe(entry.id()));
+        byte[] old = StreamRecords.find(byId, probe(entry.id()));
         if (old != null) {
             release(old);
         }
@@ -109,15 +108,15 @@ public final class PendingList {
         StreamRecords.set(record, CONSUMER, entry.consumer());
         StreamRecords.set(record, TIME, entry.deliveredMillis());
         StreamRecords.set(record, DELIVERIES, entry.deliveries());
-        StreamRecords.put(byId, record);
+        byId.put(probe(entry.id()), 0, record);
         byConsumer.put(probe(entry.consumer(), entry.id()), 0, record);
         stored++;
     }
 
     public void remove(StreamId id) {
-        byte[] record = StreamRecords.find(byId, StreamRecords.probe(id));
+        byte[] record = StreamRecords.find(byId, probe(id));
         if (record != null) {
-            byId.remove(StreamRecords.probe(id));
+            byId.remove(probe(id));
             release(record);
         }
     }
@@ -182,6 +181,11 @@ public final class PendingList {
                 StreamRecords.get(record, CONSUMER),
                 StreamRecords.get(record, TIME),
                 StreamRecords.get(record, DELIVERIES));
+    }
+
+    /** The tree holds the milliseconds, so most comparisons read no record. */
+    private static TreeProbe probe(StreamId id) {
+        return new TreeProbe(id.millis() + Long.MIN_VALUE, StreamRecords.probe(id).ties());
     }
 
     private static TreeProbe probe(long consumer, StreamId id) {

@@ -48,7 +48,7 @@ public abstract class MemberCursor {
     }
 
     /** Returns the score of a sorted set's member. Any other counts as 1. */
-    public final double score() {
+    public double score() {
         return members.scoreAt(place);
     }
 
@@ -114,6 +114,7 @@ public abstract class MemberCursor {
     /** Walks a stretch of a large sorted set. */
     static final class OfTree extends MemberCursor {
         private final BTreeCursor rows;
+        private long sortKey;
 
         OfTree(MemberCollection members, BTreeCursor rows) {
             super(members);
@@ -126,8 +127,15 @@ public abstract class MemberCursor {
                 return false;
             }
             place = rows.number();
+            sortKey = rows.sortKey();
             rows.advance();
             return true;
+        }
+
+        /** The tree has the score, which saves reading the member, but not the sign of a zero. */
+        @Override
+        public double score() {
+            return sortKey == 0 ? super.score() : ScoreEncoding.ofSortKey(sortKey);
         }
     }
 

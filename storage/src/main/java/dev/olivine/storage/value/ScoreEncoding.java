@@ -29,6 +29,10 @@ final class ScoreEncoding {
         return bits ^ (bits >> 63 >>> 1);
     }
 
+    static double ofSortKey(long sortKey) {
+        return Double.longBitsToDouble(sortKey ^ (sortKey >> 63 >>> 1));
+    }
+
     static double endingAt(byte[] array, int end) {
         return (double) DOUBLE.get(array, end - Double.BYTES);
     }

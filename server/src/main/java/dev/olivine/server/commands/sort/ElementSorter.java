@@ -4,6 +4,7 @@ import dev.olivine.protocol.Doubles;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.value.CollectionValue;
 import dev.olivine.storage.value.LargeString;
 import dev.olivine.storage.value.ListCursor;
@@ -61,31 +62,28 @@ final class ElementSorter {
         }
         call.memory().spend((long) ITEM_BYTES * (to - from));
         List<Bytes> elements = new ArrayList<>(to - from);
-        visit(from, to, options.descending, elements::add);
+        visit(from, to, options.descending, element -> elements.add(element.bytes()));
         return elements;
     }
 
     /** Visits every element, in the collection's own order. */
     void visitAll(Consumer<Bytes> visitor) {
-        visit(0, source.size(), false, visitor);
+        visit(0, source.size(), false, element -> visitor.accept(element.bytes()));
     }
 
     private List<Bytes> sorted(SortPattern by, boolean alpha, int from, int to) {
         BoundedSorter<WeightedElement> sorter = new BoundedSorter<>(order(alpha), to);
         call.memory().spend(ITEM_BYTES * Math.min(sorter.capacity(), source.size()));
-        visitAll(
+        visit(
+                0,
+                source.size(),
+                false,
                 element -> {
-                    Bytes weight = lookups.value(by, element);
-                    if (alpha && weight != null && weight.length() > LargeString.CHUNK_BYTES) {
-                        // It is a copy of the string's chunks, which the sorter may keep.
-                        call.memory().spend(weight.length());
+                    if (alpha) {
+                        addByText(sorter, by, element.bytes());
+                    } else {
+                        addByNumber(sorter, by, element);
                     }
-                    long key = alpha ? keyOf(weight) : BoundedSorter.keyOf(number(weight));
-                    sorter.add(
-                            new WeightedElement(
-                                    element,
-                                    alpha ? weight : null,
-                                    options.descending ? ~key : key));
                 });
         List<WeightedElement> sorted = sorter.sort();
         List<Bytes> elements = new ArrayList<>(to - from);
@@ -93,6 +91,31 @@ final class ElementSorter {
             elements.add(sorted.get(i).element());
         }
         return elements;
+    }
+
+    private void addByNumber(
+            BoundedSorter<WeightedElement> sorter, SortPattern by, Element element) {
+        double weight =
+                by instanceof SortPattern.Itself && !element.hasBytes()
+                        ? (double) element.integer()
+                        : number(lookups.value(by, element.bytes()));
+        long key = directed(BoundedSorter.keyOf(weight));
+        if (sorter.mayKeep(key)) {
+            sorter.add(new WeightedElement(element.bytes(), null, key));
+        }
+    }
+
+    private void addByText(BoundedSorter<WeightedElement> sorter, SortPattern by, Bytes element) {
+        Bytes weight = lookups.value(by, element);
+        if (weight != null && weight.length() > LargeString.CHUNK_BYTES && by.namesStrings()) {
+            // It is a copy of the string's chunks, which the sorter may keep.
+            call.memory().spend(weight.length());
+        }
+        sorter.add(new WeightedElement(element, weight, directed(keyOf(weight))));
+    }
+
+    private long directed(long key) {
+        return options.descending ? ~key : key;
     }
 
     private Comparator<WeightedElement> order(boolean alpha) {
@@ -120,7 +143,7 @@ final class ElementSorter {
     /**
      * Visits a range of indexes, counted from the end if {@code backwards}, which a set ignores.
      */
-    private void visit(int from, int to, boolean backwards, Consumer<Bytes> visitor) {
+    private void visit(int from, int to, boolean backwards, Consumer<Element> visitor) {
         if (from == to) {
             return;
         }
@@ -129,19 +152,19 @@ final class ElementSorter {
         switch (source) {
             case ListValue list -> {
                 for (ListCursor each = list.cursor(low, high, backwards); each.next(); ) {
-                    visitor.accept(each.element().bytes());
+                    visitor.accept(each.element());
                 }
             }
             case SortedSetValue ranked -> {
                 for (MemberCursor each = ranked.cursor(low, high, backwards); each.next(); ) {
-                    visitor.accept(each.name().bytes());
+                    visitor.accept(each.name());
                 }
             }
             case MemberCollection set -> {
                 MemberCursor each = set.cursor();
                 for (int rank = 0; rank < to && each.next(); rank++) {
                     if (rank >= from) {
-                        visitor.accept(each.name().bytes());
+                        visitor.accept(each.name());
                     }
                 }
             }
