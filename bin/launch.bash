@@ -10,54 +10,58 @@ if [[ ${jar%.jar}.aot -nt $jar && ${OLIVINE_JAVA_OPTS:-} != *AOT* ]]; then
   start+=("-XX:AOTCache=${jar%.jar}.aot" '-Xlog:aot*=off,cds*=off')
 fi
 
-# Only the server can read maxmemory out of a settings file, and asking takes a JVM's start.
-may_set_maxmemory() {
-  LC_ALL=C tr '\r' '\n' <"$1" | grep -aviE '^\s*(#|maxmemory[ =]+0\s*$)' |
-    grep -aqiE 'include|maxmemory([^-]|$)'
+# Sets machine_mb to the memory that the JVM will find: the machine's, or a control group's limit.
+measure_machine() {
+  local options="${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${OLIVINE_JAVA_OPTS:-}"
+  local kilobytes controllers group file limit
+  if [[ $options =~ .*-XX:MaxRAM=([0-9]+)([kKmMgGtT]?) ]]; then
+    machine_mb=$((10#${BASH_REMATCH[1]}))
+    case ${BASH_REMATCH[2]} in
+      '') machine_mb=$((machine_mb >> 20)) ;;
+      [kK]) machine_mb=$((machine_mb >> 10)) ;;
+      [gG]) machine_mb=$((machine_mb << 10)) ;;
+      [tT]) machine_mb=$((machine_mb << 20)) ;;
+    esac
+    return
+  fi
+  read -r _ kilobytes _ </proc/meminfo || return 0
+  machine_mb=$((kilobytes >> 10))
+  while IFS=: read -r _ controllers group; do
+    [[ -z $controllers || $controllers == *memory* ]] || continue
+    # A limit on any group above holds too, and a container sees its own group as the root.
+    while true; do
+      for file in "/sys/fs/cgroup$group/memory.max" "/sys/fs/cgroup/memory$group/memory.limit_in_bytes"; do
+        if read -r limit <"$file" && [[ $limit =~ ^[0-9]+$ ]] && ((limit >> 20 < machine_mb)); then
+          machine_mb=$((limit >> 20))
+        fi
+      done
+      [[ $group == /* ]] || break
+      group=${group%/*}
+    done
+  done </proc/self/cgroup || true
 } 2>/dev/null
 
-# A pipe can be read only once, so that is left to the server.
-has_settings_in_a_pipe() {
-  local before=--include word file
-  for word; do
-    file=${word#--include=}
-    if [[ ($before == --include || $file != "$word") && -e $file && ! -f $file ]]; then return 0; fi
-    before=$word
-  done
-  return 1
-}
-
-heap=-XX:MaxRAMPercentage=75
-shopt -s nocasematch
-if ! has_settings_in_a_pipe "$@" &&
-  { [[ " $*" =~ \ --(maxmemory|include) ]] || { [[ ${1:--} != -* ]] && may_set_maxmemory "$1"; }; }; then
-  sized=$("$java" "$heap" "${start[@]}" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xlog:disable \
-    -cp "$jar" dev.olivine.server.daemon.HeapSize "$@")
-  heap=${sized:-$heap}
-fi
+# The JVM takes 100 MB outside its heap, and a large machine keeps 12% for that and the system.
+# This is a percentage, so that -Xmx overrides it. A machine of unknown size counts as a small one.
+machine_mb=512
+measure_machine
+heap_permille=$((machine_mb < 200 ? 500 : machine_mb > 833 ? 880 : 1000 - 100000 / machine_mb))
 
 # docs/internals/jvm-flags.md gives the reasons for these.
 flags=(
-  "$heap"
-  -Xms32m
-  -XX:+UseG1GC -Xmn8m -XX:G1HeapRegionSize=2m -XX:GCCardSizeInBytes=128
-  -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
-  -XX:TrimNativeHeapInterval=2000 -XX:-ResizePLAB
-  -XX:MaxGCPauseMillis=20 -XX:G1MixedGCCountTarget=32 -XX:G1MixedGCLiveThresholdPercent=65
-  -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
+  "-XX:MaxRAMPercentage=${heap_permille%?}.${heap_permille: -1}"
+  -Xms32m -Xmn8m -XX:+UseG1GC -XX:G1HeapRegionSize=2m -XX:MaxGCPauseMillis=10 -XX:GCTimeRatio=1
+  -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=90 -XX:G1HeapWastePercent=1
+  -XX:MinHeapFreeRatio=20 -XX:MaxHeapFreeRatio=20 -XX:TrimNativeHeapInterval=2000
   "${start[@]}" -XX:-SegmentedCodeCache
   -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.scripting.lua.LuaStack::*'
   -XX:CompileCommand=dontinline,dev.olivine.server.dispatch.runner.CommandInvoker::runQueued
   -XX:+ExitOnOutOfMemoryError
   --sun-misc-unsafe-memory-access=allow # For the protobuf in a cluster's Ratis.
 )
-# The server can pace only G1, and only if System.gc() starts a concurrent marking.
+# Trimming would stop every client, unless System.gc() starts a concurrent marking of G1's.
 if [[ ! ${OLIVINE_JAVA_OPTS:-} =~ -UseG1GC|\+DisableExplicitGC|-ExplicitGCInvokesConcurrent ]]; then
-  flags+=(
-    -Dolivine.pacesCollector=true -XX:+ExplicitGCInvokesConcurrent
-    -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=100
-    -XX:MinHeapFreeRatio=0 -XX:MaxHeapFreeRatio=10
-  )
+  flags+=(-Dolivine.trimsHeap=true -XX:+ExplicitGCInvokesConcurrent)
 fi
 if grep -qsv '\[never\]' /sys/kernel/mm/transparent_hugepage/enabled; then
   flags+=(-XX:+UseTransparentHugePages)

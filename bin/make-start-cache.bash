@@ -13,7 +13,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 
 # No machine code is kept, since that would suit only this processor.
-export OLIVINE_JAVA_OPTS="-XX:AOTCacheOutput=cache -XX:-AOTAdapterCaching"
+export OLIVINE_JAVA_OPTS="-XX:AOTCacheOutput=cache -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching"
 exec 3< <(source "$here/launch.bash" "$java" "$jar" "$here/../olivine.conf" --port 0 --dir . 2>&1)
 daemon=$!
 while read -r line <&3 && echo "$line" >>log; do

@@ -69,10 +69,15 @@ final class ServerOpener implements EmbeddedServer.Opener {
 
     @Override
     public Server open() throws IOException {
-        HeapPlan heap =
-                new HeapPlan(
+        Environment environment =
+                new Environment(
+                        clock,
+                        new SecureRandom(),
+                        disk,
                         Runtime.getRuntime().maxMemory(),
-                        settings.get(SettingCatalog.VALUES_ON_DISK));
+                        false,
+                        moduleTypes);
+        HeapPlan heap = environment.planHeap(settings);
         if (heap.dataBytes() < settings.get(SettingCatalog.MAXMEMORY)) {
             LOG.warn(
                     "The Java heap holds only {} MB of data. That is the limit, not maxmemory",
@@ -83,8 +88,7 @@ final class ServerOpener implements EmbeddedServer.Opener {
                     "These settings have no effect in Olivine: {}",
                     String.join(", ", settings.ignored()));
         }
-        Environment environment =
-                new Environment(clock, new SecureRandom(), disk, heap.heapBytes(), moduleTypes);
+
         Consumer<Server> restrict =
                 server -> server.forbidChange(SettingCatalog.LOGLEVEL, DAEMON_ONLY);
         if (listens) {

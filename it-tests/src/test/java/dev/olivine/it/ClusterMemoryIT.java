@@ -52,6 +52,6 @@ class ClusterMemoryIT {
         small.kill();
         Program tooSmall = small.spawn().program();
         assertThat(tooSmall.exitCode()).isOne();
-        assertThat(tooSmall.stderr()).contains("start with a larger maxmemory");
+        assertThat(tooSmall.stderr()).contains("start with more memory or a larger -Xmx");
     }
 }

@@ -71,13 +71,13 @@ class LauncherIT {
     }
 
     @Test
-    void anotherCollectorIsNotPaced(Sandbox sandbox) {
+    void theHeapOfAnotherCollectorIsNotTrimmed(Sandbox sandbox) {
         ServerProcess server =
                 sandbox.olivine().javaOptions("-XX:-UseG1GC -XX:+UseSerialGC").start();
         ProcessHandle jvm = ProcessHandle.of(server.program().pid()).orElseThrow();
         assertThat(jvm.info().arguments().orElseThrow())
                 .contains("-XX:+UseSerialGC")
-                .noneMatch(flag -> flag.contains("pacesCollector"));
+                .noneMatch(flag -> flag.contains("trimsHeap"));
     }
 
     @Test

@@ -68,11 +68,31 @@ class MemoryLimitIT {
     }
 
     @Test
-    void launcherSizesTheHeapForTheMaxmemoryInAFile(Sandbox sandbox) {
-        Client client = sandbox.start(sandbox.file("any.conf", "MaxMemory 200mb\r\n")).connect();
-        assertThat(client.stat("maxmemory")).isEqualTo(200 * MEGABYTE);
-        assertThat(client.attempt("CONFIG", "SET", "maxmemory", "210mb").text())
+    void maxmemoryCanBeRaisedAsFarAsTheMachineAllows(Sandbox sandbox) {
+        Client client =
+                sandbox.olivine("--maxmemory", "20mb")
+                        .javaOptions("-XX:MaxRAM=1g")
+                        .start()
+                        .connect();
+        client.expect("CONFIG SET maxmemory 768mb => +OK");
+        assertThat(client.stat("maxmemory")).isEqualTo(768L * MEGABYTE);
+        assertThat(client.attempt("CONFIG", "SET", "maxmemory", "900mb").text())
                 .contains("heap holds at most");
+    }
+
+    @Test
+    void dataFillsMostOfASmallMachineAndRestartsOnIt(Sandbox sandbox) {
+        Launch launch = sandbox.olivine().optimized().javaOptions("-XX:MaxRAM=512m");
+        ServerProcess server = launch.start();
+        Client client = server.connect();
+
+        int stored = fill(client, "key:", 200, 512);
+
+        assertThat(stored).isGreaterThan(1_300_000);
+        assertThat(client.stat("used_memory")).isGreaterThan(512L * MEGABYTE * 65 / 100);
+        assertThat(client.stat("used_memory_rss")).isLessThan(512L * MEGABYTE);
+        server.kill();
+        launch.start().connect().expect("DBSIZE => :" + stored);
     }
 
     @Test

@@ -40,7 +40,10 @@ class SecretFlagsIT {
         ServerProcess server = sandbox.start(flags.toArray(String[]::new));
 
         assertThat(shownByPs(server.program().pid()))
-                .contains("--port " + server.port(), "--dir " + sandbox.data().root(), "-Xmx")
+                .contains(
+                        "--port " + server.port(),
+                        "--dir " + sandbox.data().root(),
+                        "-XX:MaxRAMPercentage")
                 .doesNotContain("hunter");
         Client client = server.connect();
         client.call("AUTH", AWKWARD + "requirepass");
@@ -51,13 +54,14 @@ class SecretFlagsIT {
 
     @Test
     void theLauncherHidesThemBeforeItDoesAnythingSlow(Sandbox sandbox) {
-        // Sizing the heap waits for the included pipe, as a build would wait for Maven.
-        assertThat(sandbox.run("mkfifo", "pipe").exitCode()).isZero();
-        String file = sandbox.file("olivine.conf", "include pipe\n");
-        Program launcher = sandbox.run(Sandbox.LAUNCHER, file, "--requirepass", "hunter");
+        // The search for a JDK waits at a pipe, as a build would wait for Maven.
+        String fakeJdk = "mkdir -p jdk/bin && ln -s /bin/sh jdk/bin/java && mkfifo jdk/release";
+        assertThat(sandbox.run("sh", "-c", fakeJdk).exitCode()).isZero();
+        Program launcher =
+                sandbox.run("env", "JAVA_HOME=jdk", Sandbox.LAUNCHER, "--requirepass", "hunter");
         ProcessHandle shell = ProcessHandle.of(launcher.pid()).orElseThrow();
         Await.until(
-                "the heap is being sized",
+                "the launcher looks for a JDK",
                 () ->
                         shell.descendants()
                                 .anyMatch(
@@ -65,7 +69,7 @@ class SecretFlagsIT {
                                                 child.info()
                                                         .commandLine()
                                                         .orElse("")
-                                                        .contains("HeapSize")));
+                                                        .contains("find-jdk")));
         List<ProcessHandle> children = shell.descendants().toList();
         sandbox.onClose(() -> children.forEach(ProcessHandle::destroyForcibly));
 

@@ -86,7 +86,7 @@ class TarballIT {
             throws IOException {
         List<String> packaged = jvmFlags(olivine(sandbox, "--maxmemory", "200mb").start());
         assertThat(packaged)
-                .anyMatch(flag -> flag.startsWith("-Xmx"))
+                .anyMatch(flag -> flag.startsWith("-XX:MaxRAMPercentage="))
                 .isEqualTo(jvmFlags(other.olivine("--maxmemory", "200mb").optimized().start()));
     }
 

@@ -2,7 +2,10 @@ package dev.olivine.server;
 
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.SystemDisk;
+import dev.olivine.server.config.SettingCatalog;
+import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.TypeExtension;
+import dev.olivine.server.engine.memory.HeapPlan;
 import dev.olivine.storage.ModuleTypes;
 
 import java.security.SecureRandom;
@@ -16,6 +19,7 @@ import java.util.random.RandomGenerator;
  * Everything that a server takes from the world, other than its settings and its sockets.
  *
  * @param disk a {@link dev.olivine.persistence.disk.NoDisk} for a server with no data directory
+ * @param ownsHeap whether the server has the heap to itself
  * @param moduleTypes the {@link TypeExtension}s that the server has
  */
 public record Environment(
@@ -23,10 +27,11 @@ public record Environment(
         RandomGenerator random,
         Disk disk,
         long heapBytes,
+        boolean ownsHeap,
         ModuleTypes moduleTypes) {
-    /** Makes an environment with no extensions. */
+    /** Makes an environment with no extensions, whose heap is shared. */
     public Environment(InstantSource clock, RandomGenerator random, Disk disk, long heapBytes) {
-        this(clock, random, disk, heapBytes, ModuleTypes.NONE);
+        this(clock, random, disk, heapBytes, false, ModuleTypes.NONE);
     }
 
     /** The real world, with the whole heap to one server, and every extension on the class path. */
@@ -38,6 +43,15 @@ public record Environment(
                 new SecureRandom(),
                 new SystemDisk(),
                 Runtime.getRuntime().maxMemory(),
+                true,
                 new ModuleTypes(extensions));
+    }
+
+    /** Shares the heap out for a server with these settings. */
+    public HeapPlan planHeap(Settings settings) {
+        boolean valuesOnDisk = settings.get(SettingCatalog.VALUES_ON_DISK);
+        return ownsHeap && !settings.get(SettingCatalog.CLUSTER.enabled)
+                ? HeapPlan.dedicated(heapBytes, valuesOnDisk)
+                : HeapPlan.shared(heapBytes, valuesOnDisk);
     }
 }

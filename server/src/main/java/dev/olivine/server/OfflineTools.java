@@ -5,7 +5,6 @@ import dev.olivine.persistence.tools.PointInTimeRestore;
 import dev.olivine.server.commands.admin.LiveSettings;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.engine.memory.HeapPlan;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.keyspace.Database;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -30,7 +29,7 @@ public final class OfflineTools {
         this.settings = settings;
         this.environment = environment;
         this.report = report;
-        this.maxBytes = new HeapPlan(environment.heapBytes(), false).loadBytes() / 2;
+        this.maxBytes = environment.planHeap(settings).loadBytes() / 2;
     }
 
     /** Verifies every file, and then loads the data. Returns whether all is well. */

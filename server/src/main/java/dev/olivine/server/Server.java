@@ -241,6 +241,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     public long heldBytes() {
         Keyspace keyspace = parts.engine.keyspace();
         return keyspace.usedBytes()
+                + keyspace.fragmentedBytes()
                 + keyspace.retainedBytes()
                 + keyspace.pinnedBytes()
                 + parts.buffers.usedBytes();

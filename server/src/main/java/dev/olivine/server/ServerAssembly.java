@@ -99,7 +99,7 @@ final class ServerAssembly {
         this.settings = settings;
         this.environment = environment;
         this.threads = threads;
-        heap = new HeapPlan(environment.heapBytes(), settings.get(SettingCatalog.VALUES_ON_DISK));
+        heap = environment.planHeap(settings);
         Keyspace keyspace =
                 new Keyspace(
                         mode.databases(settings),
@@ -123,7 +123,7 @@ final class ServerAssembly {
         tracking =
                 new TrackingTable(
                         () -> settings.get(SettingCatalog.TRACKING_TABLE_MAX_KEYS),
-                        heap.clientBytes() / 8);
+                        heap.maxClientBytes() / 8);
         feed = new ChangeFeed(keyspace, log);
         notifications =
                 new ClientNotifications(
@@ -138,12 +138,7 @@ final class ServerAssembly {
                         log,
                         persistence.values(),
                         notifications,
-                        new DataLimit(
-                                keyspace,
-                                this::maxmemory,
-                                heap.dataBytes(),
-                                heap.ceilingBytes(),
-                                heap.maxStringBytes()),
+                        new DataLimit(keyspace, heap, this::maxmemory, this::bytesLentToClients),
                         new Evictor(this::evictionRules),
                         new ReplicationRole(ReplicationRole.State.PRIMARY),
                         new ClientPause(),
@@ -151,7 +146,7 @@ final class ServerAssembly {
         live = new LiveSettings(settings, persistence, keyspace, heap);
         slowTasks = new SlowTaskExecutor(engine, slowTaskThread);
         tls = new TlsService(settings, threads.named("tls"));
-        buffers = new ClientMemoryPool(heap.clientBytes());
+        buffers = new ClientMemoryPool(heap.clientBytes(), engine.limit()::lendableBytes);
         ServerCounters counters = new ServerCounters();
         accessControl =
                 new AccessControl(
@@ -248,13 +243,7 @@ final class ServerAssembly {
      * primary's business.
      */
     private EffectApplier primaryApplier(MemoryAllowance allowance) {
-        DataLimit heapLimit =
-                new DataLimit(
-                        engine.keyspace(),
-                        () -> 0,
-                        heap.dataBytes(),
-                        heap.ceilingBytes(),
-                        heap.maxStringBytes());
+        DataLimit heapLimit = DataLimit.of(engine.keyspace(), heap);
         CommandTable replayed = replayedCommands();
         replayed.add(new PublishCommands(channels).family(replayed));
         EffectApplier applier =
@@ -281,6 +270,10 @@ final class ServerAssembly {
         return client == null
                 ? "internal:0"
                 : ClientListLine.address(client.link().remoteAddress());
+    }
+
+    private long bytesLentToClients() {
+        return Math.min(buffers.borrowedBytes(), heap.maxLoanBytes());
     }
 
     private long maxmemory() {

@@ -29,8 +29,12 @@ import java.util.stream.Stream;
 /** Runs every write command on a server that is full, in a seeded order and with seeded sizes. */
 class FullServerTest {
     private static final long HEAP_BYTES = 24 << 20;
-    private static final long CEILING_BYTES = new HeapPlan(HEAP_BYTES, false).ceilingBytes();
+    private static final long CEILING_BYTES = HeapPlan.shared(HEAP_BYTES, false).ceilingBytes();
     private static final long ONE_COMMAND_BYTES = 64 << 10;
+
+    /** A large collection takes this much, once, to remember the blocks that it has freed. */
+    private static final long FREE_LIST_BYTES = 300;
+
     private static final int BALLAST_MEMBERS = 2_000;
     private static final String BALLAST_NAME = "b".repeat(8_000);
 
@@ -113,8 +117,9 @@ class FullServerTest {
 
             String reply = runInSomeForm(template, i, random);
 
-            assertThat(usedBytes()).as(template).isLessThanOrEqualTo(before);
-            if (REMOVALS.contains(template)) {
+            boolean removes = REMOVALS.contains(template);
+            assertThat(usedBytes()).as(template).isLessThanOrEqualTo(before + (removes ? FREE_LIST_BYTES : 0));
+            if (removes) {
                 assertThat(reply).as(template).doesNotContain("OOM", "ERR");
             }
         }
@@ -174,19 +179,22 @@ class FullServerTest {
         }
     }
 
-    /** Returns the size of the data, which is then over the ceiling. */
+    /** Returns the size of the data, which can then grow no more. */
     private long useUpTheReserve() throws IOException {
-        while (usedBytes() <= CEILING_BYTES) {
-            moveToBallast();
-        }
+        String reply;
+        do {
+            reply = moveToBallast();
+        } while (reply.equals(":1"));
+        assertThat(reply).startsWith("-OOM");
         return usedBytes();
     }
 
     /** Adds a key with a long name, by a command that runs at {@code maxmemory}. */
-    private void moveToBallast() throws IOException {
-        int member = ballastUsed++;
-        assertThat(client.call("SMOVE ballast " + BALLAST_NAME + member + " " + member))
-                .isEqualTo(":1");
+    private String moveToBallast() throws IOException {
+        String reply =
+                client.call("SMOVE ballast " + BALLAST_NAME + ballastUsed + " " + ballastUsed);
+        ballastUsed += reply.equals(":1") ? 1 : 0;
+        return reply;
     }
 
     private long usedBytes() throws IOException {

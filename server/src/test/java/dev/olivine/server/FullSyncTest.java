@@ -96,7 +96,7 @@ class FullSyncTest {
             primary.sendSnapshot(snapshot);
 
             client.await("ROLE", "halted");
-            assertThat(client.call("INFO replication")).contains("larger maxmemory");
+            assertThat(client.call("INFO replication")).contains("more memory");
             assertThat(client.pipeline(List.of("DBSIZE", "GET k", "GET old")))
                     .containsExactly(":2", OLD, "2");
             assertThat(keeping.stateAfter(disk.afterKill())).startsWith("[" + OLD);

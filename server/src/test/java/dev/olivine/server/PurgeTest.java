@@ -10,6 +10,7 @@ import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.engine.ExpiryPruner;
 import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.engine.memory.DataLimit;
+import dev.olivine.server.engine.memory.HeapPlan;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -33,7 +34,7 @@ class PurgeTest {
                     .put(keyspace.key(Bytes.of("k" + i)), Bytes.EMPTY, i % 3 == 0 ? 2000 : 500);
         }
         locked.unlock();
-        DataLimit limit = new DataLimit(keyspace, () -> 0, 1 << 30, 1 << 30, 1 << 30);
+        DataLimit limit = DataLimit.of(keyspace, HeapPlan.forReplay(1 << 30));
         ExpiryPruner pruner =
                 new ExpiryPruner(
                         new Engine(

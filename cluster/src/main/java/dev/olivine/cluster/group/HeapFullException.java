@@ -6,7 +6,7 @@ import java.io.IOException;
 final class HeapFullException extends IOException {
     HeapFullException(long maxBytes) {
         super(
-                "This node's groups need more than the %d MB that its Java heap can load; start with a larger maxmemory."
+                "This node's groups need more than the %d MB that its Java heap can load; start with more memory or a larger -Xmx."
                         .formatted(maxBytes >> 20));
     }
 }

@@ -42,7 +42,7 @@ public final class CommandReader implements Closeable {
             while (true) {
                 Request request = reader.next();
                 if (request == null && reader.buffered() > maxCommandBytes) {
-                    throw unreadable("the command there is damaged, or needs a larger maxmemory");
+                    throw unreadable("the command there is damaged, or needs more memory");
                 } else if (request == null) {
                     if (reader.fill(in) < 0) {
                         return null;

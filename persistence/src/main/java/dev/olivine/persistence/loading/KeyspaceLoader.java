@@ -39,6 +39,8 @@ import java.util.function.Supplier;
  * disk stay there until they are read.
  */
 public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
+    private static final int MAX_HELPERS = 3;
+
     private final Disk disk;
     private final Keyspace keyspace;
     private final LockedKeyspace locked;
@@ -73,12 +75,17 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
         snapshot = file;
         snapshotAddress = values.addressOf(file);
         SnapshotFile read;
-        int cores = Math.min(Runtime.getRuntime().availableProcessors(), Keyspace.SHARDS);
-        try (ExecutorService threads = Executors.newFixedThreadPool(cores, host.threads("load"));
-                BulkLoad bulk = new BulkLoad(keyspace, threads)) {
+        // This thread reads the file, which is about half of the work.
+        int helpers = Math.min(Runtime.getRuntime().availableProcessors() - 1, MAX_HELPERS);
+        try (ExecutorService threads =
+                        Executors.newFixedThreadPool(Math.max(helpers, 1), host.threads("load"));
+                BulkLoad bulk = new BulkLoad(keyspace, helpers == 0 ? Runnable::run : threads)) {
             strings = bulk;
-            read = SnapshotFile.read(disk, file, length, keyspace.databases(), this);
-            locked.unlock();
+            try {
+                read = SnapshotFile.read(disk, file, length, keyspace.databases(), this);
+            } finally {
+                locked.unlock(); // The helpers may be waiting for this shard.
+            }
             bulk.flush();
             expect(0);
             if (!libraries.isEmpty()) {
@@ -100,7 +107,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
         // A string is held twice for a moment: as it was read, and as it is stored.
         if (locked.memory().usedBytes() + 2 * bytes > maxBytes) {
             throw new DataException(
-                    "The stored data needs more than the %d MB that this Java heap can load. Nothing was changed; start with a larger maxmemory%s."
+                    "The stored data needs more than the %d MB that this Java heap can load. Nothing was changed; start with more memory or a larger -Xmx%s."
                             .formatted(
                                     maxBytes >> 20,
                                     keyspace.valuesOnDisk() ? "" : ", or with values-on-disk"));

@@ -32,7 +32,7 @@ public final class RdbReader {
                     if (bytes > maxBytes) {
                         throw new DataException(
                                 "A string needs more than this Java heap can load. Nothing was"
-                                        + " changed; start with a larger maxmemory.");
+                                        + " changed; start with more memory or a larger -Xmx.");
                     }
                 }
             };

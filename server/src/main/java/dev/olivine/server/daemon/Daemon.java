@@ -26,11 +26,9 @@ final class Daemon {
     private static final Duration RETRY_SHUTDOWN = Duration.ofSeconds(5);
 
     private final Settings settings;
-    private final CollectorPacer pacer;
     private volatile @Nullable Server running;
 
-    Daemon(Settings settings, CollectorPacer pacer) {
-        this.pacer = pacer;
+    Daemon(Settings settings) {
         this.settings = settings;
     }
 
@@ -77,7 +75,7 @@ final class Daemon {
     }
 
     private void watch(Server starting) {
-        pacer.setHeldBytes(starting::heldBytes);
+        HeapTrimmer.start(starting::heldBytes);
         starting.onStopRequest(
                 () -> {
                     if (running == null && !starting.hasFailed()) {

@@ -73,7 +73,6 @@ public final class Main {
     private static int run(List<String> shown) {
         spareOneCore();
         Logging logging = Logging.install();
-        CollectorPacer pacer = CollectorPacer.start();
         try {
             HiddenSecrets secrets = HiddenSecrets.read();
             List<String> arguments = secrets.reveal(shown);
@@ -89,7 +88,7 @@ public final class Main {
             }
             Settings settings = CommandLine.parse(arguments);
             logging.configure(settings);
-            new Daemon(settings, pacer).run();
+            new Daemon(settings).run();
             return 0;
         } catch (SettingsException e) {
             System.err.println("olivine: " + e.getMessage());

@@ -3,6 +3,7 @@ package dev.olivine.server.engine;
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.persistence.log.StoredValues;
 import dev.olivine.server.engine.memory.DataLimit;
+import dev.olivine.server.engine.memory.HeapPlan;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import java.util.function.Consumer;
@@ -34,7 +35,7 @@ public record Engine(
             ClientEvents events,
             long maxBytes,
             Consumer<Throwable> abort) {
-        DataLimit limit = new DataLimit(keyspace, () -> 0, maxBytes, maxBytes, Long.MAX_VALUE);
+        DataLimit limit = DataLimit.of(keyspace, HeapPlan.forReplay(maxBytes));
         return new Engine(
                 keyspace,
                 EffectLog.NONE,

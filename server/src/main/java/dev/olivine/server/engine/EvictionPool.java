@@ -1,14 +1,13 @@
 package dev.olivine.server.engine;
 
 import dev.olivine.server.config.EvictionPolicy;
-import dev.olivine.storage.EvictionCandidate;
-import dev.olivine.storage.keyspace.KeySampler;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.keyspace.Database;
+import dev.olivine.storage.keyspace.EvictionSample;
 import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.value.Entry;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.LongConsumer;
 
@@ -16,24 +15,32 @@ import java.util.function.LongConsumer;
  * The best candidates for eviction so far, by one policy. One thread at a time may use it.
  *
  * <p>Shards are sampled in turns, and the best candidate of all is evicted. So a hot key is safe
- * even when it is alone in its shard. A key with a higher score is evicted sooner. Its scoredoes
- * not change while the key is left alone.
+ * even when it is alone in its shard. A key with a higher <em>score</em> is evicted sooner. Its
+ * score does not change while the key is left alone.
+ *
+ * <p>The keys for several evictions are drawn together, so that their cache misses overlap, and
+ * only those that enter the pool are copied.
  */
 final class EvictionPool {
     private static final int SIZE = 16;
+    private static final long TAKEN = Long.MIN_VALUE;
 
-    private record Ranked(EvictionCandidate key, long score) {}
-
-    private static final Comparator<Ranked> BY_SCORE = Comparator.comparingLong(Ranked::score);
+    private record Candidate(int database, Key key, long score) {}
 
     final EvictionPolicy policy;
     private final IntPredicate databases;
+    private final EvictionSample sample = new EvictionSample();
+    private final long[] sampleScores = new long[EvictionSample.MAX_KEYS];
 
-    /** Sorted by score. */
-    private final List<Ranked> pool = new ArrayList<>();
+    /** The first {@link #size} are in use, and sorted by score. */
+    private final Candidate[] pool = new Candidate[SIZE];
 
+    private int size;
     private int nextShard;
     private long draws;
+
+    /** The keys that have been drawn ahead, for later evictions. */
+    private int drawnAhead;
 
     EvictionPool(EvictionPolicy policy, IntPredicate databases, int firstShard) {
         this.policy = policy;
@@ -42,95 +49,116 @@ final class EvictionPool {
     }
 
     boolean isEmpty() {
-        return pool.isEmpty();
+        return size == 0;
     }
 
     long bestScore() {
-        return pool.getLast().score();
+        return pool[size - 1].score();
     }
 
-    /** Draws the keys for one eviction. */
+    /** Makes sure that so many keys have been drawn for the next eviction. */
     void fill(UnitOfWork work, int samples) {
-        fill(work, samples, samples, _ -> {});
+        int wanted = policy.isRandom() ? 1 : samples;
+        if (drawnAhead < wanted || size <= SIZE / 2) {
+            drawnAhead = fill(work, EvictionSample.MAX_KEYS, wanted, _ -> {});
+        }
+        drawnAhead -= wanted;
     }
 
     /**
      * Draws at least so many keys, if one pass over the shards has them, and reports each one's
-     * score.
+     * score. Returns how many it drew.
      */
-    void fill(UnitOfWork work, int perShard, int wanted, LongConsumer scores) {
+    int fill(UnitOfWork work, int perShard, int wanted, LongConsumer scores) {
         int drawn = 0;
-        for (int i = 0; i < Keyspace.SHARDS && (drawn < wanted || pool.size() < SIZE); i++) {
+        for (int i = 0; i < Keyspace.SHARDS && (drawn < wanted || size < SIZE); i++) {
             nextShard = (nextShard + 1) % Keyspace.SHARDS;
             work.begin(1L << nextShard);
             try {
-                for (EvictionCandidate key :
-                        KeySampler.drawForEviction(
-                                work.keyspace(),
-                                nextShard,
-                                perShard,
-                                policy.isVolatile(),
-                                databases)) {
-                    Ranked ranked = new Ranked(key, score(key));
-                    scores.accept(ranked.score());
-                    offer(ranked);
-                    drawn++;
+                sample.draw(work.keyspace(), nextShard, perShard, policy.isVolatile(), databases);
+                for (int index = 0; index < sample.size(); index++) {
+                    sampleScores[index] = score(index);
+                    scores.accept(sampleScores[index]);
                 }
+                drawn += sample.size();
+                takeBestOfSample(work.keyspace());
             } finally {
+                sample.clear();
                 work.end();
             }
         }
+        return drawn;
     }
 
     /** Evicts the best key and returns the bytes freed, or 0 if it has changed since its draw. */
     long evictBest(UnitOfWork work) {
-        Ranked chosen = pool.removeLast();
-        EvictionCandidate key = chosen.key();
-        String refusal = work.begin(key.key().shardSet());
+        Candidate chosen = pool[--size];
+        String refusal = work.begin(chosen.key().shardSet());
         try {
-            EvictionCandidate now =
-                    refusal == null && !work.keyspace().database(key.database()).isMirror()
-                            ? work.keyspace()
-                                    .database(key.database())
-                                    .accessHistory()
-                                    .describe(key.key())
-                            : null;
-            if (now == null
-                    || (policy.isVolatile() && now.deadline() == Entry.NO_DEADLINE)
-                    || score(now) < chosen.score()) {
+            Database db = work.keyspace().database(chosen.database());
+            if (refusal != null
+                    || db.isMirror()
+                    || !sample.lookUp(work.keyspace(), chosen.database(), chosen.key())
+                    || (policy.isVolatile() && sample.deadline(0) == Entry.NO_DEADLINE)
+                    || score(0) < chosen.score()) {
                 return 0;
             }
-            work.keyspace().database(key.database()).evict(key.key());
-            work.lost(key.database(), key.key());
+            db.evict(chosen.key());
+            work.lost(chosen.database(), chosen.key());
             long freed = Math.max(-work.keyspace().memory().grownBytes(), 1);
             work.keyspace().memory().publish();
             return freed;
         } finally {
+            sample.clear();
             work.end();
         }
     }
 
-    private void offer(Ranked candidate) {
-        if (pool.size() == SIZE && candidate.score() <= pool.getFirst().score()) {
-            return;
-        }
-        EvictionCandidate key = candidate.key();
-        pool.removeIf(
-                known ->
-                        known.key().database() == key.database()
-                                && known.key().key().equals(key.key()));
-        pool.add(candidate);
-        pool.sort(BY_SCORE);
-        if (pool.size() > SIZE) {
-            pool.removeFirst();
+    /** Goes from the best down, so that no key is copied only to be displaced by the next. */
+    private void takeBestOfSample(LockedKeyspace locked) {
+        for (int taken = 0; taken < sample.size(); taken++) {
+            int best = 0;
+            for (int index = 1; index < sample.size(); index++) {
+                best = sampleScores[index] > sampleScores[best] ? index : best;
+            }
+            if (size == SIZE && sampleScores[best] <= pool[0].score()) {
+                return;
+            }
+            insert(
+                    new Candidate(
+                            sample.database(), sample.copyKey(locked, best), sampleScores[best]));
+            sampleScores[best] = TAKEN;
         }
     }
 
-    private long score(EvictionCandidate key) {
+    private void insert(Candidate candidate) {
+        for (int at = 0; at < size; at++) {
+            Candidate known = pool[at];
+            if (known.key().hash() == candidate.key().hash()
+                    && known.database() == candidate.database()) {
+                remove(at);
+                break;
+            }
+        }
+        if (size == SIZE) {
+            remove(0);
+        }
+        int at = size++;
+        for (; at > 0 && pool[at - 1].score() > candidate.score(); at--) {
+            pool[at] = pool[at - 1];
+        }
+        pool[at] = candidate;
+    }
+
+    private void remove(int at) {
+        System.arraycopy(pool, at + 1, pool, at, --size - at);
+    }
+
+    private long score(int index) {
         return switch (policy) {
-            case VOLATILE_LRU, ALLKEYS_LRU -> -key.usedAtMillis();
-            case VOLATILE_LFU, ALLKEYS_LFU -> -key.frequency();
-            case VOLATILE_TTL -> -key.deadline();
+            case VOLATILE_LRU, ALLKEYS_LRU -> -sample.usedAtMillis(index);
+            case VOLATILE_LFU, ALLKEYS_LFU -> -sample.frequency(index);
+            case VOLATILE_TTL -> -sample.deadline(index);
             // The key that was drawn last scores highest.
             case VOLATILE_RANDOM, ALLKEYS_RANDOM, NOEVICTION -> ++draws;
         };

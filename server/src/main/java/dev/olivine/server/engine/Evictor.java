@@ -11,6 +11,12 @@ import java.util.function.Supplier;
 public final class Evictor {
     public static final Rules NO_EVICTION = new Rules(EvictionPolicy.NOEVICTION, 1);
 
+    /**
+     * Eviction goes on until this much is freed, or a thousandth of the limit if that is less. So
+     * most small writes find their room made.
+     */
+    private static final long BATCH_BYTES = 8 * 1024;
+
     /** The policy, and how many keys to look at for each that goes. */
     public record Rules(EvictionPolicy policy, int samples) {}
 
@@ -24,7 +30,7 @@ public final class Evictor {
     private final ReentrantLock lock = new ReentrantLock();
 
     @SuppressWarnings("GuardedBy") // A strategy is only called under the lock.
-    private volatile Strategy strategy = this::evictOne;
+    private volatile Strategy strategy = this::evictSome;
 
     @GuardedBy("lock")
     private EvictionPool pool = new EvictionPool(EvictionPolicy.NOEVICTION, _ -> true, 0);
@@ -65,23 +71,25 @@ public final class Evictor {
     }
 
     @GuardedBy("lock")
-    private boolean evictOne(Engine engine, UnitOfWork work, Rules now) {
+    private boolean evictSome(Engine engine, UnitOfWork work, Rules now) {
         if (pool.policy != now.policy()) {
             pool = new EvictionPool(now.policy(), _ -> true, 0);
         }
         engine.keyspace().tick();
+        long batchBytes = Math.clamp(engine.limit().bytes() / 1024, 1, BATCH_BYTES);
+        long freed = 0;
         // Asked under the lock, since those who waited for it may find the work done.
-        while (engine.limit().isExceeded() && engine.log().refusal() == null) {
+        while (freed < batchBytes
+                && (freed > 0 || engine.limit().isExceeded())
+                && engine.log().refusal() == null) {
             pool.fill(work, now.samples());
             if (pool.isEmpty()) {
-                return false;
+                return freed > 0;
             }
             engine.log().awaitRoom();
-            if (pool.evictBest(work) > 0) {
-                return true;
-            }
+            freed += pool.evictBest(work);
         }
-        // Others have made room, and if more have taken it by now, there is more to evict.
-        return engine.log().refusal() == null;
+        // If others have made room and more have taken it by now, there is more to evict.
+        return freed > 0 || engine.log().refusal() == null;
     }
 }

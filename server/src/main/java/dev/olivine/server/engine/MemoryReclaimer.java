@@ -1,14 +1,17 @@
 package dev.olivine.server.engine;
 
+import dev.olivine.storage.keyspace.Defragmenter;
 import dev.olivine.storage.keyspace.Keyspace;
 
 /**
- * Makes room under {@code maxmemory}: first by dropping values that are on disk, then by eviction.
- * Whoever needs the room does the work, with no shard locked, so writers cannot outrun it.
+ * Makes room for a write: by defragmenting if the heap is short, then by dropping values that are
+ * on disk, and then by eviction. Whoever needs the room does the work, with no shard locked, so
+ * writers cannot outrun it.
  */
 public final class MemoryReclaimer {
     private final Engine engine;
     private final UnitOfWork work;
+    private int nextShard;
 
     /** Takes its caller's unit of work, which must hold no lock during a call. */
     public MemoryReclaimer(Engine engine, UnitOfWork work) {
@@ -19,7 +22,8 @@ public final class MemoryReclaimer {
     /** Makes room for a command that stores about this much, and returns whether it may start. */
     public boolean makeRoom(long bytes) {
         while (!engine.limit().admits(bytes)) {
-            if (!work.offloading().dropSome()
+            if (!(!engine.limit().heapAdmits(bytes) && defragmentSome())
+                    && !work.offloading().dropSome()
                     && !(engine.limit().isExceeded() && engine.evictor().evict(engine, work))) {
                 // Others may have made the room. With every shard locked, all of that is counted.
                 work.begin(Keyspace.ALL_SHARDS);
@@ -35,5 +39,21 @@ public final class MemoryReclaimer {
      */
     public boolean makeRoomInReserve() {
         return engine.limit().hasReserve() || makeRoom(0) || engine.limit().hasReserve();
+    }
+
+    /** Evacuates a slab of the next shard that has one worth it. Returns false if none has. */
+    private boolean defragmentSome() {
+        for (int i = 0; i < Keyspace.SHARDS; i++) {
+            nextShard = (nextShard + 1) % Keyspace.SHARDS;
+            work.begin(1L << nextShard);
+            try {
+                if (Defragmenter.step(work.keyspace(), nextShard, Defragmenter.Tolerance.LOW)) {
+                    return true;
+                }
+            } finally {
+                work.end();
+            }
+        }
+        return false;
     }
 }

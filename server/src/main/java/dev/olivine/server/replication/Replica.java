@@ -88,7 +88,8 @@ public final class Replica {
             throws IOException {
         MemoryReclaimer reclaimer = new MemoryReclaimer(engine, new UnitOfWork(engine));
         try (PrimaryMemoryAllowance allowance =
-                new PrimaryMemoryAllowance(new ClientMemoryAccount(buffers), heap.clientBytes())) {
+                new PrimaryMemoryAllowance(
+                        new ClientMemoryAccount(buffers), heap.maxClientBytes())) {
             new PrimaryStreamReader(
                             appliers.apply(allowance), allowance, engine.log(), reclaimer, progress)
                     .follow(stream, acknowledge, stopped);

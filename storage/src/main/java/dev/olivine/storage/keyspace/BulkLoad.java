@@ -6,42 +6,111 @@ import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.PackedEntry;
 
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /**
- * Stores a great many strings, with the shards in parallel. One thread adds them.
+ * Stores a great many strings, with the shards in parallel. One thread adds them, with no unit of
+ * its own running.
  *
- * <p>One at a time, each would cost a cache miss in its table, and another when the collector
- * follows the table to it. So entries wait in a row for each shard, which the collector reads in
- * order, until there are enough to be worth bringing a table into the cache.
+ * <p>One at a time, each would cost a lock and a cache miss in its table. So they wait in a batch
+ * for each shard. A full batch goes to another thread, which touches all its slots first so that
+ * their misses overlap. Each shard has two batches, which take turns at being filled and stored.
  */
 public final class BulkLoad implements AutoCloseable {
-    private static final int MAX_ROW = 16 * 1024;
+    private static final int BATCH_BYTES = 16 * 1024;
+    private static final int BATCH_KEYS = 256;
 
-    /** A flush of fewer entries than this stays on the calling thread. */
-    private static final int MIN_PARALLEL = 10_000;
+    /**
+     * A longer key and value are stored at once, since copying them would cost more than a miss.
+     */
+    private static final int MAX_BATCHED_BYTES = 1024;
 
-    private static final class Row {
-        PackedEntry[] entries = {};
-        long[] hashes = {};
+    private final class Batch {
+        /** Each key, and then its value. */
+        final byte[] bytes = new byte[BATCH_BYTES];
+
+        final int[] keyEnds = new int[BATCH_KEYS];
+        final int[] valueEnds = new int[BATCH_KEYS];
+        final long[] hashes = new long[BATCH_KEYS];
+        final long[] deadlines = new long[BATCH_KEYS];
+        final LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        int database;
         int size;
+        int end;
 
-        /** The size of the waiting entries, which the keyspace already counts as used. */
-        long heapBytes;
+        /** Keeps the compiler from removing the reads that bring slots into the cache. */
+        @SuppressWarnings("UnusedVariable")
+        int touched;
+
+        boolean takes(int database, int length) {
+            return size == 0
+                    || (database == this.database
+                            && size < BATCH_KEYS
+                            && end + length <= BATCH_BYTES);
+        }
+
+        void add(int database, Key key, Bytes value, long deadline) {
+            this.database = database;
+            key.copyTo(bytes, end);
+            keyEnds[size] = end + key.length();
+            value.copyTo(bytes, keyEnds[size]);
+            end = keyEnds[size] + value.length();
+            valueEnds[size] = end;
+            hashes[size] = key.hash();
+            deadlines[size++] = deadline;
+        }
+
+        /** Returns this batch, which is then empty. */
+        Batch store(int shard) {
+            locked.lock(1L << shard);
+            try {
+                touchSlots(locked.shard(shard).table(database));
+                Database db = locked.database(database);
+                for (int i = 0, start = 0; i < size; start = valueEnds[i++]) {
+                    db.put(
+                            new Key(bytes, start, keyEnds[i] - start, hashes[i]),
+                            new Bytes(bytes, keyEnds[i], valueEnds[i] - keyEnds[i]),
+                            deadlines[i]);
+                }
+            } finally {
+                locked.unlock();
+            }
+            size = 0;
+            end = 0;
+            return this;
+        }
+
+        private void touchSlots(@Nullable KeyTable table) {
+            int sum = 0;
+            for (int i = 0; table != null && i < size; i++) {
+                sum += table.touchSlot(hashes[i]);
+            }
+            touched = sum;
+        }
     }
 
     private final Keyspace keyspace;
     private final Executor threads;
-    private final Row[] rows = new Row[Keyspace.SHARDS];
-    private int database;
-    private int waiting;
+    private final LockedKeyspace locked;
+    private final @Nullable Batch[] filling = new Batch[Keyspace.SHARDS];
+
+    /** For each shard, the batch that another thread is storing, or has stored. */
+    private final List<@Nullable CompletableFuture<Batch>> storing =
+            new ArrayList<>(Collections.nCopies(Keyspace.SHARDS, null));
 
     public BulkLoad(Keyspace keyspace, Executor threads) {
         this.keyspace = keyspace;
-        this.threads = threads;
-        Arrays.setAll(rows, _ -> new Row());
+        this.locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        // Other threads could not get the shards of a caller that is reloading under its locks.
+        boolean holdsShards = Arrays.stream(keyspace.shards).anyMatch(shard -> shard.lock.isMine());
+        this.threads = holdsShards ? Runnable::run : threads;
     }
 
     /**
@@ -50,77 +119,66 @@ public final class BulkLoad implements AutoCloseable {
      * @param address where it lies on disk, or {@code ValueLocation.NO_ADDRESS}
      */
     public void add(int database, Key key, Bytes value, long deadline, long address) {
-        Row row = rows[key.shard()];
-        if (row.size == MAX_ROW || database != this.database) {
-            flush();
-            this.database = database;
-        }
-        if (row.size == row.hashes.length) {
-            row.entries = Arrays.copyOf(row.entries, Math.max(4 * row.size, 16));
-            row.hashes = Arrays.copyOf(row.hashes, row.entries.length);
-        }
-        PackedEntry packed =
-                keyspace.placement.backsOnDisk(value)
-                        ? EntryLayout.diskBacked(key, value, deadline, address)
-                        : EntryLayout.loneString(key, value, deadline);
-        row.entries[row.size] = packed;
-        row.hashes[row.size++] = key.hash();
-        waiting++;
-        row.heapBytes += packed.heapBytes();
-        keyspace.usedBytes.addAndGet(packed.heapBytes());
-    }
-
-    /** Stores all that were added. */
-    public void flush() {
-        boolean parallel =
-                waiting >= MIN_PARALLEL
-                        && Arrays.stream(keyspace.shards).noneMatch(its -> its.lock.isMine());
-        CompletableFuture<?>[] stored = new CompletableFuture<?>[rows.length];
-        for (int shard = 0; shard < rows.length; shard++) {
-            int index = shard;
-            stored[shard] =
-                    CompletableFuture.runAsync(
-                            () -> store(index), parallel ? threads : Runnable::run);
-        }
-        CompletableFuture.allOf(stored).join();
-        waiting = 0;
-    }
-
-    /** Takes any entries that were not stored off the keyspace's memory count. */
-    @Override
-    public void close() {
-        keyspace.usedBytes.addAndGet(-Arrays.stream(rows).mapToLong(row -> row.heapBytes).sum());
-    }
-
-    private void store(int shard) {
-        Row row = rows[shard];
-        if (row.size == 0) {
+        boolean onDisk = keyspace.placement.backsOnDisk(value);
+        if (!onDisk && (long) key.length() + value.length() <= MAX_BATCHED_BYTES) {
+            batchFor(key.shard(), database, key.length() + value.length())
+                    .add(database, key, value, deadline);
             return;
         }
-        LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
-        locked.lock(1L << shard);
+        flush(key.shard());
+        locked.lock(key.shardSet());
         try {
-            locked.memory.grownBytes -= row.heapBytes;
-            row.heapBytes = 0;
             Database db = locked.database(database);
-            for (int i = 0; i < row.size; i++) {
-                PackedEntry packed = row.entries[i];
-                Key key =
-                        new Key(
-                                packed.array(),
-                                packed.keyOffset(),
-                                packed.keyLength(),
-                                row.hashes[i]);
-                if (packed.isDiskBacked()) {
-                    db.write(key, table -> table.put(key, packed));
-                } else {
-                    db.put(key, packed.value(), packed.deadline());
-                }
+            if (onDisk) {
+                PackedEntry entry = EntryLayout.diskBacked(key, value, deadline, address);
+                db.write(key, table -> table.put(key, entry));
+            } else {
+                db.put(key, value, deadline);
             }
         } finally {
             locked.unlock();
         }
-        Arrays.fill(row.entries, 0, row.size, null);
-        row.size = 0;
+    }
+
+    /** Stores all that were added. */
+    public void flush() {
+        for (int shard = 0; shard < Keyspace.SHARDS; shard++) {
+            flush(shard);
+        }
+    }
+
+    /** Waits for the other threads, so that a load that has failed changes nothing afterwards. */
+    @Override
+    public void close() {
+        for (int shard = 0; shard < Keyspace.SHARDS; shard++) {
+            var _ = awaitStored(shard);
+        }
+    }
+
+    private Batch batchFor(int shard, int database, int length) {
+        Batch batch = filling[shard];
+        if (batch != null && batch.takes(database, length)) {
+            return batch;
+        }
+        Batch spare = awaitStored(shard);
+        if (batch != null) {
+            storing.set(shard, CompletableFuture.supplyAsync(() -> batch.store(shard), threads));
+        }
+        Batch next = spare == null ? new Batch() : spare;
+        filling[shard] = next;
+        return next;
+    }
+
+    private void flush(int shard) {
+        var _ = awaitStored(shard);
+        Batch batch = filling[shard];
+        if (batch != null && batch.size > 0) {
+            var _ = batch.store(shard);
+        }
+    }
+
+    private @Nullable Batch awaitStored(int shard) {
+        CompletableFuture<Batch> stored = storing.get(shard);
+        return stored == null ? null : stored.join();
     }
 }

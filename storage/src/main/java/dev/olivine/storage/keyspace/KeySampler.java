@@ -1,16 +1,8 @@
 package dev.olivine.storage.keyspace;
 
-import dev.olivine.storage.EvictionCandidate;
 import dev.olivine.storage.Key;
 
-import java.util.Arrays;
-import java.util.List;
-import java.util.function.IntPredicate;
-
-/**
- * Draws keys from one locked shard, for the two background jobs that remove keys: expiry and
- * eviction.
- */
+/** Draws keys that may have expired from one locked shard. */
 public final class KeySampler {
     private KeySampler() {}
 
@@ -38,27 +30,5 @@ public final class KeySampler {
             }
         }
         return -1;
-    }
-
-    /** Draws up to {@code count} keys from one of the given databases that is not a mirror. */
-    public static List<EvictionCandidate> drawForEviction(
-            LockedKeyspace locked,
-            int shardIndex,
-            int count,
-            boolean onlyExpiring,
-            IntPredicate databases) {
-        Shard shard = locked.shard(shardIndex);
-        int index = shard.drawDatabase(onlyExpiring, databases.and(each -> !locked.isMirror(each)));
-        KeyTable table = index < 0 ? null : shard.table(index);
-        if (table == null) {
-            return List.of();
-        }
-        int[] addresses = new int[count];
-        int found = table.directory.sample(shard.random, onlyExpiring, addresses);
-        AccessHistory history = new AccessHistory(locked, index);
-        return Arrays.stream(addresses, 0, found)
-                .mapToObj(table::entry)
-                .map(history::describe)
-                .toList();
     }
 }

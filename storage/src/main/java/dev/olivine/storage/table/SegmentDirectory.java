@@ -80,20 +80,20 @@ public final class SegmentDirectory {
     }
 
     /**
-     * Fills an array with addresses from a random place on, perhaps only of entries with a
-     * deadline.
+     * Puts up to {@code count} addresses in an array from a random place on, perhaps only of
+     * entries with a deadline.
      *
      * @return how many it found
      */
-    public int sample(RandomGenerator random, boolean onlyExpiring, int[] addresses) {
+    public int sample(RandomGenerator random, boolean onlyExpiring, int[] addresses, int count) {
         int found = 0;
         int position = random.nextInt(Key.END_POSITION);
-        for (int covered = 0; covered < Key.END_POSITION && found < addresses.length; ) {
+        for (int covered = 0; covered < Key.END_POSITION && found < count; ) {
             TableSegment segment = at(position);
             int slots =
                     onlyExpiring && segment.earliest() == TableSegment.NEVER ? 0 : segment.slots();
             int start = random.nextInt(MAX_SLOTS);
-            for (int i = 0; i < slots && found < addresses.length; i++) {
+            for (int i = 0; i < slots && found < count; i++) {
                 int slot = (start + i) & (slots - 1);
                 if (onlyExpiring ? segment.expires(slot) : segment.isOccupied(slot)) {
                     addresses[found++] = segment.address(slot);

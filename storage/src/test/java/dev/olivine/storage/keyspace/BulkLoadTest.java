@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import java.util.List;
 import java.util.concurrent.ForkJoinPool;
 
 class BulkLoadTest {
@@ -48,13 +49,17 @@ class BulkLoadTest {
     }
 
     @Test
-    void stringsCountAsUsedWhileTheyWaitAndNotOnceTheyAreAbandoned() {
-        long empty = store.keyspace.usedBytes();
-        try (BulkLoad load = new BulkLoad(store.keyspace, Runnable::run)) {
-            Bytes value = Bytes.of(new byte[1000]);
-            load.add(0, store.key("k"), value, Entry.NO_DEADLINE, ValueLocation.NO_ADDRESS);
-            assertThat(store.keyspace.usedBytes()).isGreaterThan(empty + 1000);
+    void aLongStringReplacesAShortOneThatWasStillWaiting() {
+        store.locked.unlock();
+        Bytes longValue = Bytes.of(new byte[5000]);
+        try (BulkLoad load = new BulkLoad(store.keyspace, ForkJoinPool.commonPool())) {
+            for (Bytes value : List.of(Bytes.of("short"), longValue)) {
+                load.add(0, store.key("k"), value, Entry.NO_DEADLINE, ValueLocation.NO_ADDRESS);
+            }
+            load.flush();
         }
-        assertThat(store.keyspace.usedBytes()).isEqualTo(empty);
+        store.advance(0);
+
+        assertThat(store.locked.database(0).find(store.key("k")).value()).isEqualTo(longValue);
     }
 }

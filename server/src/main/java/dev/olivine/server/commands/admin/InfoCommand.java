@@ -222,6 +222,7 @@ public final class InfoCommand {
                 .field("maxmemory_policy", settings.show(SettingCatalog.MAXMEMORY_POLICY))
                 .field("mem_clients_normal", buffers.usedBytes())
                 .field("mem_allocator", "jvm")
+                .field("allocator_frag_bytes", engine.keyspace().fragmentedBytes())
                 .flag("key_index", engine.keyspace().isIndexed())
                 .field("cold_values", cold.values())
                 .size("cold_values_size", cold.bytes());

@@ -133,9 +133,9 @@ public final class LiveSettings {
         if (maxmemory > heap.dataBytes() && maxmemory != settings.get(SettingCatalog.MAXMEMORY)) {
             throw Settings.refusal(
                     SettingCatalog.MAXMEMORY,
-                    "this Java heap holds at most "
+                    "this server's heap holds at most "
                             + heap.dataBytes()
-                            + " bytes; restart with the new value");
+                            + " bytes; more needs a larger machine, container or -Xmx");
         }
         if (inCluster
                 || changes.stream()

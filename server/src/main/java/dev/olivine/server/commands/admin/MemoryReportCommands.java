@@ -74,7 +74,7 @@ public final class MemoryReportCommands {
                         .sum();
         Runtime runtime = Runtime.getRuntime();
         Reply reply = call.reply();
-        reply.map(12);
+        reply.map(13);
         reply.field("peak.allocated", peak);
         reply.field("total.allocated", used);
         reply.field("clients.normal", buffers.usedBytes());
@@ -84,6 +84,7 @@ public final class MemoryReportCommands {
         reply.field("dataset.bytes", used);
         reply.bulk("peak.percentage");
         reply.score(peak == 0 ? 100 : 100.0 * used / peak);
+        reply.field("allocator-fragmentation.bytes", engine.keyspace().fragmentedBytes());
         reply.field("snapshot.retained", engine.keyspace().retainedBytes());
         reply.field("heap.used", runtime.totalMemory() - runtime.freeMemory());
         reply.field("heap.committed", runtime.totalMemory());

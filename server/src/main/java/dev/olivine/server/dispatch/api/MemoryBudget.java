@@ -75,7 +75,7 @@ public final class MemoryBudget {
             throw new CommandException(
                     "OOM with values on disk and this heap, a string is at most "
                             + work.maxStringBytes()
-                            + " bytes; raise maxmemory");
+                            + " bytes; give the server more memory");
         }
     }
 

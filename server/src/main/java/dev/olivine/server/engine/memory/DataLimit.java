@@ -5,13 +5,22 @@ import dev.olivine.storage.keyspace.Keyspace;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 
-/** Decides whether the keyspace may grow. It goes by size estimates, never by heap readings. */
+/**
+ * Decides whether the keyspace may grow. It goes by counted sizes, never by heap readings.
+ *
+ * <p>There are two limits. {@code maxmemory} bounds the live bytes. The {@link HeapPlan} bounds the
+ * <em>footprint</em>, which adds the free space in slabs and what clients have borrowed.
+ */
 public final class DataLimit {
     private final Keyspace keyspace;
+    private final HeapPlan heap;
     private final LongSupplier maxmemory;
-    private final long defaultLimit;
+    private final LongSupplier lentBytes;
+
+    /** The footprint at which the reserve begins. */
+    private final long reserveStart;
+
     private final long ceiling;
-    private final long maxStringBytes;
 
     /** What running units are about to allocate. */
     private final AtomicLong claimed = new AtomicLong();
@@ -20,33 +29,37 @@ public final class DataLimit {
      * Makes a limit.
      *
      * @param maxmemory the setting, 0 when it is unset
+     * @param lentBytes how much of the data's share must be left to clients
      */
     public DataLimit(
-            Keyspace keyspace,
-            LongSupplier maxmemory,
-            long defaultLimit,
-            long ceiling,
-            long maxStringBytes) {
-        this.maxStringBytes = maxStringBytes;
+            Keyspace keyspace, HeapPlan heap, LongSupplier maxmemory, LongSupplier lentBytes) {
         this.keyspace = keyspace;
+        this.heap = heap;
         this.maxmemory = maxmemory;
-        this.defaultLimit = defaultLimit;
-        this.ceiling = ceiling;
+        this.lentBytes = lentBytes;
+        this.ceiling = heap.ceilingBytes();
+        this.reserveStart = ceiling - heap.reserveBytes();
     }
 
-    /** Returns the limit in force. */
+    /** Returns a limit with no {@code maxmemory} and no clients. */
+    public static DataLimit of(Keyspace keyspace, HeapPlan heap) {
+        return new DataLimit(keyspace, heap, () -> 0, () -> 0);
+    }
+
+    /** Returns the limit in force on the live bytes. */
     public long bytes() {
         long setting = maxmemory.getAsLong();
-        return setting == 0 ? defaultLimit : Math.min(setting, defaultLimit);
+        return setting == 0 ? heap.dataBytes() : Math.min(setting, heap.dataBytes());
     }
 
     /** Returns the length of the longest string that could be read back. */
     public long maxStringBytes() {
-        return maxStringBytes;
+        return heap.maxStringBytes();
     }
 
+    /** Returns whether the reserve would be used up with so many live bytes. */
     public boolean isOverCeiling(long usedBytes) {
-        return usedBytes > ceiling;
+        return footprint(usedBytes) > ceiling;
     }
 
     /** Returns whether any of the reserve above {@code maxmemory} is left. */
@@ -54,8 +67,10 @@ public final class DataLimit {
         return !isOverCeiling(keyspace.usedBytes());
     }
 
+    /** Returns whether keys should be evicted. */
     public boolean isExceeded() {
-        return keyspace.usedBytes() > bytes();
+        long used = keyspace.usedBytes();
+        return used > bytes() || footprint(used) > reserveStart;
     }
 
     /**
@@ -63,25 +78,30 @@ public final class DataLimit {
      * the limit.
      */
     public boolean admits(long bytes) {
-        long used = keyspace.usedBytes();
-        return used <= bytes() && used + keyspace.pinnedBytes() + bytes <= ceiling;
+        return keyspace.usedBytes() <= bytes() && heapAdmits(bytes);
+    }
+
+    /** As {@link #admits}, whatever {@code maxmemory} says. If not, defragmenting may help. */
+    public boolean heapAdmits(long bytes) {
+        long footprint = footprint(keyspace.usedBytes());
+        return footprint <= reserveStart && footprint + keyspace.pinnedBytes() + bytes <= ceiling;
     }
 
     /**
      * Holds a write back, rather than refuse it, while old values that a snapshot has yet to read
-     * take half of the room above the limit. The other half is for the old values that this write
-     * gives the snapshot.
+     * take half of the reserve. The other half is for the old values that this write gives the
+     * snapshot.
      */
     public void awaitSnapshot(long bytes) {
         if (keyspace.retainedBytes() > 0) {
             keyspace.awaitSnapshotWhile(
-                    () -> keyspace.usedBytes() + oldBytes() + bytes > (defaultLimit + ceiling) / 2);
+                    () -> footprintWithOldValues() + bytes > (reserveStart + ceiling) / 2);
         }
     }
 
     /** Claims room for an allocation that a request's size does not show. */
     public boolean claim(long bytes) {
-        if (keyspace.usedBytes() + oldBytes() + claimed.addAndGet(bytes) > ceiling) {
+        if (footprintWithOldValues() + claimed.addAndGet(bytes) > ceiling) {
             unclaim(bytes);
             return false;
         }
@@ -91,6 +111,20 @@ public final class DataLimit {
     /** Gives a claim up, once the keyspace counts what was allocated. */
     public void unclaim(long bytes) {
         claimed.addAndGet(-bytes);
+    }
+
+    /** Returns how much of the data's share clients could have now. */
+    public long lendableBytes() {
+        long taken = keyspace.usedBytes() + keyspace.fragmentedBytes() + oldBytes() + claimed.get();
+        return Math.clamp(heap.dataBytes() - taken, 0, heap.maxLoanBytes());
+    }
+
+    private long footprint(long usedBytes) {
+        return usedBytes + keyspace.fragmentedBytes() + lentBytes.getAsLong();
+    }
+
+    private long footprintWithOldValues() {
+        return footprint(keyspace.usedBytes()) + oldBytes();
     }
 
     private long oldBytes() {

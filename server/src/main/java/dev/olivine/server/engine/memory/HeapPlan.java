@@ -1,24 +1,56 @@
 package dev.olivine.server.engine.memory;
 
 /**
- * The shares of a heap of a given size. The figures in docs/operate/memory.md come from here.
+ * The shares of a heap. What they leave over is for the garbage collector and the server's own
+ * objects. The figures in docs/operate/memory.md come from here.
  *
- * <p>A fixed part is for the server itself and its clients. Of the rest, data may take two fifths:
- * a collector needs room to copy into, and can waste as much again as a large array holds.
+ * @param dataBytes the highest {@code maxmemory} that the heap can hold
+ * @param fragmentationBytes the free space in slabs that full data may have beside it
+ * @param reserveBytes the room above those for the write that crosses {@code maxmemory}, for
+ *     commands that run on a full server, and for old values that a snapshot has yet to read
+ * @param clientBytes the room that all clients' requests, replies and transactions always have
+ * @param maxLoanBytes how much more they may borrow from the data's share, while that is unused
  */
-public record HeapPlan(long heapBytes, boolean valuesOnDisk) {
-    private static final long FIXED_BYTES = 256L << 20;
+public record HeapPlan(
+        long dataBytes,
+        long fragmentationBytes,
+        long reserveBytes,
+        long clientBytes,
+        long maxLoanBytes,
+        boolean valuesOnDisk) {
+    private static final long MEGABYTE = 1 << 20;
 
     /**
-     * It is smaller, because values that pass through memory make the collector use all the heap
-     * that it is given.
+     * Plans a heap that holds nothing else, and whose collector the launcher has set up. Data is in
+     * slabs that are seldom garbage, so it can fill most of that.
      */
-    private static final long FIXED_BYTES_WITH_VALUES_ON_DISK = 48L << 20;
+    public static HeapPlan dedicated(long heapBytes, boolean valuesOnDisk) {
+        long rest = Math.max(32 * MEGABYTE + heapBytes / 9, heapBytes / 7);
+        rest = Math.min(rest, heapBytes / 4 * 3);
+        long data = heapBytes - rest;
+        long clients = rest / 4;
+        long mostForClients = Math.min(128 * MEGABYTE + heapBytes / 8, heapBytes / 3);
+        long loan = mostForClients - clients;
+        // A value on disk is read through the clients' share, which must therefore always be there.
+        return valuesOnDisk
+                ? new HeapPlan(data - loan, rest / 8, rest / 8, mostForClients, 0, true)
+                : new HeapPlan(data, rest / 8, rest / 8, clients, loan, false);
+    }
 
-    /** Returns the plan of a heap whose {@link #dataBytes} is at least this. */
-    public static HeapPlan forData(long dataBytes, boolean valuesOnDisk) {
-        long rest = Math.ceilDiv(Math.min(dataBytes, 1L << 60), 2) * 5;
-        return new HeapPlan(fixedBytes(valuesOnDisk) + Math.max(rest, FIXED_BYTES), valuesOnDisk);
+    /**
+     * Plans a heap that an application or a cluster's Raft logs use too, under any collector. Data
+     * gets two fifths of what is beyond a fixed part.
+     */
+    public static HeapPlan shared(long heapBytes, boolean valuesOnDisk) {
+        long fixed = Math.min((valuesOnDisk ? 48 : 256) * MEGABYTE, heapBytes / 2);
+        long data = (heapBytes - fixed) / 5 * 2;
+        long clients = fixed / 2 + data / 4;
+        return new HeapPlan(data, data / 8, clients / 2, clients, 0, valuesOnDisk);
+    }
+
+    /** Returns the plan for a replay, which has no clients and may use so much. */
+    public static HeapPlan forReplay(long maxBytes) {
+        return new HeapPlan(maxBytes, 0, 0, 0, 0, false);
     }
 
     /**
@@ -26,7 +58,7 @@ public record HeapPlan(long heapBytes, boolean valuesOnDisk) {
      * as much again for a cursor to keep.
      */
     public long defaultLimitBytes() {
-        return valuesOnDisk ? dataBytes() / 2 : dataBytes();
+        return valuesOnDisk ? dataBytes / 2 : dataBytes;
     }
 
     /**
@@ -34,37 +66,21 @@ public record HeapPlan(long heapBytes, boolean valuesOnDisk) {
      * fetched, and as a reply.
      */
     public long maxStringBytes() {
-        return valuesOnDisk ? clientBytes() / 5 * 2 : Long.MAX_VALUE;
+        return valuesOnDisk ? clientBytes / 5 * 2 : Long.MAX_VALUE;
     }
 
-    /** Returns the highest {@code maxmemory} that the heap can hold. */
-    public long dataBytes() {
-        return (heapBytes - fixedBytes()) / 5 * 2;
+    /** Returns the most that clients can ever hold. */
+    public long maxClientBytes() {
+        return clientBytes + maxLoanBytes;
     }
 
-    /** Returns the share for the requests, replies and transactions of all clients together. */
-    public long clientBytes() {
-        return fixedBytes() / 2 + dataBytes() / 4;
-    }
-
-    /**
-     * Returns the size that data may never pass. It leaves room for the write that crosses
-     * maxmemory, and for old values that a snapshot has yet to read.
-     */
+    /** Returns the heap that data, with its fragmentation, may never pass. */
     public long ceilingBytes() {
-        return dataBytes() + clientBytes() / 2;
+        return dataBytes + fragmentationBytes + reserveBytes;
     }
 
     /** Returns how much may be loaded, when there are no clients to leave room for. */
     public long loadBytes() {
-        return ceilingBytes() + clientBytes();
-    }
-
-    private long fixedBytes() {
-        return Math.min(fixedBytes(valuesOnDisk), heapBytes / 2);
-    }
-
-    private static long fixedBytes(boolean valuesOnDisk) {
-        return valuesOnDisk ? FIXED_BYTES_WITH_VALUES_ON_DISK : FIXED_BYTES;
+        return ceilingBytes() + clientBytes;
     }
 }

@@ -22,13 +22,39 @@ class MemoryTest {
     private static final int MB = 1 << 20;
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 64L << 20, (1L << 30) + 1, 1L << 40})
-    void theHeapForAMaxmemoryHoldsItAndLoadsWhatItAccepted(long maxmemory) {
-        for (boolean valuesOnDisk : List.of(false, true)) {
-            HeapPlan plan = HeapPlan.forData(maxmemory, valuesOnDisk);
-            assertThat(plan.dataBytes()).isGreaterThanOrEqualTo(maxmemory);
-            assertThat(plan.loadBytes()).isBetween(plan.ceilingBytes(), plan.heapBytes());
+    @ValueSource(longs = {16, 64, 412, 901, 20_000, 1 << 20})
+    void aHeapLoadsAllThatItAcceptedAndLeavesRoomForTheCollector(long megabytes) {
+        long heap = megabytes * MB;
+        for (boolean onDisk : List.of(false, true)) {
+            for (HeapPlan plan :
+                    List.of(HeapPlan.dedicated(heap, onDisk), HeapPlan.shared(heap, onDisk))) {
+                assertThat(plan.dataBytes()).isPositive().isGreaterThan(plan.maxLoanBytes());
+                assertThat(plan.loadBytes())
+                        .isBetween(plan.ceilingBytes() + heap / 32, heap - heap / 16);
+            }
         }
+    }
+
+    @Test
+    void clientsBorrowWhatDataLeavesAndDataLeavesWhatTheyHaveBorrowed() {
+        Keyspace keyspace = new Keyspace(1, false, InstantSource.system(), new Random(1));
+        HeapPlan plan = new HeapPlan(8 * MB, 0, MB, MB, 4 * MB, false);
+        ClientMemoryPool pool =
+                new ClientMemoryPool(MB, DataLimit.of(keyspace, plan)::lendableBytes);
+        DataLimit limit = new DataLimit(keyspace, plan, () -> 0, pool::borrowedBytes);
+        ClientMemoryAccount client = new ClientMemoryAccount(pool);
+        assertThat(client.reserve(3 * MB)).isTrue();
+
+        LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        locked.lock(Keyspace.ALL_SHARDS);
+        locked.database(0)
+                .put(keyspace.key(Bytes.of("k")), Bytes.of(new byte[6 * MB]), Entry.NO_DEADLINE);
+        locked.unlock();
+
+        assertThat(limit.admits(1)).isFalse();
+        client.release(3 * MB);
+        assertThat(limit.admits(1)).isTrue();
+        assertThat(client.reserve(3 * MB)).isFalse();
     }
 
     @Test
@@ -47,7 +73,7 @@ class MemoryTest {
     @Test
     void keysThatOnlyASnapshotStillHoldsDelayAWriteButDoNotRefuseIt() throws Exception {
         Keyspace keyspace = new Keyspace(1, false, InstantSource.system(), new Random(1));
-        DataLimit limit = new DataLimit(keyspace, () -> 0, 2 * MB, 3 * MB, 3 * MB);
+        DataLimit limit = DataLimit.of(keyspace, new HeapPlan(2 * MB, 0, MB, 0, 0, false));
         LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
         locked.lock(Keyspace.ALL_SHARDS);
         locked.database(0)

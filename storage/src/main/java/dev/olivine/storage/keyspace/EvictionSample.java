@@ -1,0 +1,106 @@
+package dev.olivine.storage.keyspace;
+
+import dev.olivine.storage.AccessTracking;
+import dev.olivine.storage.Key;
+import dev.olivine.storage.table.PackedEntry;
+import dev.olivine.storage.table.SlabAllocator;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Objects;
+import java.util.function.IntPredicate;
+
+/**
+ * Some keys of one table, with what eviction ranks them by. The object is used again for each draw,
+ * which is good only while its shard stays locked.
+ */
+public final class EvictionSample {
+    public static final int MAX_KEYS = 32;
+
+    private final int[] addresses = new int[MAX_KEYS];
+    private final int[] uses = new int[MAX_KEYS];
+    private @Nullable KeyTable table;
+    private AccessTracking tracking = AccessTracking.RECENCY;
+    private long now;
+    private int database;
+    private int size;
+
+    /** Draws up to {@code count} keys from one of the given databases that is not a mirror. */
+    public void draw(
+            LockedKeyspace locked,
+            int shardIndex,
+            int count,
+            boolean onlyExpiring,
+            IntPredicate databases) {
+        Shard shard = locked.shard(shardIndex);
+        database =
+                shard.drawDatabase(
+                        onlyExpiring, each -> databases.test(each) && !locked.isMirror(each));
+        KeyTable drawn = database < 0 ? null : shard.table(database);
+        size = 0;
+        if (drawn != null) {
+            size =
+                    drawn.directory.sample(
+                            shard.random, onlyExpiring, addresses, Math.min(count, MAX_KEYS));
+            readUses(locked, drawn);
+        }
+    }
+
+    /** Makes one key the whole sample, or returns false if it is absent. This is no use of it. */
+    public boolean lookUp(LockedKeyspace locked, int database, Key key) {
+        KeyTable holder = locked.shard(key).table(database);
+        this.database = database;
+        addresses[0] = holder == null ? SlabAllocator.NULL : holder.find(key);
+        size = addresses[0] == SlabAllocator.NULL ? 0 : 1;
+        if (holder != null) {
+            readUses(locked, holder);
+        }
+        return size > 0;
+    }
+
+    /** Lets go of the table, which a flush may be about to drop. */
+    public void clear() {
+        table = null;
+        size = 0;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public int database() {
+        return database;
+    }
+
+    /** It means something only while frequency is not tracked. */
+    public long usedAtMillis(int index) {
+        return tracking.usedAtMillis(uses[index], now);
+    }
+
+    /** It means something only while frequency is tracked. */
+    public int frequency(int index) {
+        return tracking.frequency(uses[index], now);
+    }
+
+    public long deadline(int index) {
+        return entry(index).deadline();
+    }
+
+    public Key copyKey(LockedKeyspace locked, int index) {
+        return locked.keyspace.key(entry(index).key()).copy();
+    }
+
+    /** The loop does nothing else, so that the processor waits for all the entries at once. */
+    private void readUses(LockedKeyspace locked, KeyTable from) {
+        for (int index = 0; index < size; index++) {
+            uses[index] = from.entry(addresses[index]).use();
+        }
+        table = from;
+        tracking = locked.keyspace.accessTracking;
+        now = locked.keyspace.approximateNow;
+    }
+
+    private PackedEntry entry(int index) {
+        return Objects.requireNonNull(table).entry(addresses[index]);
+    }
+}
