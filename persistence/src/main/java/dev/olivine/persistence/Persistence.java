@@ -6,6 +6,7 @@ import dev.olivine.persistence.aof.IncrementFile;
 import dev.olivine.persistence.aof.LogFiles;
 import dev.olivine.persistence.aof.LogQueue;
 import dev.olivine.persistence.aof.LogWriter;
+import dev.olivine.persistence.aof.QueueFile;
 import dev.olivine.persistence.disk.DirectoryLayout;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.NoDisk;
@@ -99,7 +100,7 @@ public final class Persistence {
                         layout,
                         logFiles,
                         snapshotter,
-                        file -> startWriter(file, host),
+                        (file, queueFile) -> startWriter(file, queueFile, host),
                         clock,
                         maxBytes / 2);
         supervisor = new LogSupervisor(directory, queue, snapshotter, loaders, host);
@@ -263,10 +264,11 @@ public final class Persistence {
         }
     }
 
-    private LogWriter startWriter(IncrementFile file, PersistenceHost host) {
+    private LogWriter startWriter(IncrementFile file, QueueFile queueFile, PersistenceHost host) {
         return new LogWriter(
                 queue,
                 file,
+                queueFile,
                 () -> policy.fsync(),
                 clock,
                 host::threads,

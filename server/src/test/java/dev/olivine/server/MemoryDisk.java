@@ -3,15 +3,18 @@ package dev.olivine.server;
 import dev.olivine.persistence.disk.DirectoryLock;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.DiskFile;
+import dev.olivine.persistence.disk.MappedFile;
 import dev.olivine.persistence.disk.ReadableFile;
 import dev.olivine.storage.Bytes;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -32,6 +35,7 @@ final class MemoryDisk implements Disk {
     }
 
     private static final int SECTOR_BYTES = 512;
+    private static final int MAX_EARLIER_VERSIONS = 64;
 
     private static final class Inode {
         Instant modified = Instant.EPOCH;
@@ -42,6 +46,13 @@ final class MemoryDisk implements Disk {
          * Bytes whose sync failed. As on Linux, they stay readable, and no later sync saves them.
          */
         final BitSet dropped = new BitSet();
+
+        /** For a mapped file, whose bytes change in place: what they were at earlier steps. */
+        List<byte[]> earlier;
+
+        byte[] now() {
+            return earlier == null ? bytes : bytes.clone();
+        }
     }
 
     private final Map<Path, Inode> names = new TreeMap<>();
@@ -57,13 +68,16 @@ final class MemoryDisk implements Disk {
     /** Called before each read of a value. */
     volatile Fault readFault = (_, _) -> {};
 
+    /** The size of a mapped file, small enough for tests to go round it. With 0, none is made. */
+    volatile int mappedBytes = 4096;
+
     MemoryDisk(long seed) {
         random = new Random(seed);
     }
 
     /** What a new process finds after kill -9. */
     synchronized MemoryDisk afterKill() {
-        return copyOf(names, inode -> inode.bytes);
+        return copyOf(names, Inode::now);
     }
 
     /**
@@ -87,6 +101,7 @@ final class MemoryDisk implements Disk {
                     copy.names.get(file).modified = inode.modified;
                 });
         copy.now = now;
+        copy.mappedBytes = mappedBytes;
         return copy;
     }
 
@@ -115,9 +130,33 @@ final class MemoryDisk implements Disk {
     private void touch(Inode inode) {
         now = now.plusMillis(1);
         inode.modified = now;
+        for (Inode other : names.values()) {
+            if (other.earlier != null && other.earlier.size() < MAX_EARLIER_VERSIONS) {
+                other.earlier.add(other.now());
+            }
+        }
+    }
+
+    /**
+     * The system writes the pages of a mapping back when it likes, so each has an age of its own.
+     */
+    private byte[] survivingMapping(Inode inode) {
+        byte[] bytes = inode.now();
+        int percentOld = 25 * random.nextInt(3);
+        for (int sector = 0; sector < bytes.length; sector += SECTOR_BYTES) {
+            if (random.nextInt(100) < percentOld) {
+                byte[] old = inode.earlier.get(random.nextInt(inode.earlier.size()));
+                System.arraycopy(
+                        old, sector, bytes, sector, Math.min(SECTOR_BYTES, bytes.length - sector));
+            }
+        }
+        return bytes;
     }
 
     private byte[] surviving(Inode inode) {
+        if (inode.earlier != null) {
+            return survivingMapping(inode);
+        }
         int unsynced = inode.bytes.length - inode.synced.length;
         if (unsynced < 0) {
             return random.nextBoolean() ? inode.synced : inode.bytes;
@@ -158,8 +197,26 @@ final class MemoryDisk implements Disk {
     }
 
     @Override
+    public MappedFile createMapped(Path file, int maxBytes) throws IOException {
+        if (mappedBytes == 0) {
+            return null;
+        }
+        byte[] zeros = new byte[Math.min(mappedBytes, maxBytes)];
+        try (DiskFile created = create(file)) {
+            created.write(0, zeros, 0, zeros.length);
+        }
+        fault.before("map", file);
+        synchronized (this) {
+            Inode inode = inode(file);
+            inode.bytes = zeros.clone();
+            inode.earlier = new ArrayList<>(List.of(zeros));
+            return new Mapping(file, inode, ByteBuffer.wrap(inode.bytes));
+        }
+    }
+
+    @Override
     public synchronized InputStream read(Path file, long offset) throws IOException {
-        byte[] bytes = inode(file).bytes;
+        byte[] bytes = inode(file).now();
         return new ByteArrayInputStream(bytes, (int) offset, bytes.length);
     }
 
@@ -274,6 +331,36 @@ final class MemoryDisk implements Disk {
             throw new NoSuchFileException(file.toString());
         }
         return names.get(file);
+    }
+
+    private final class Mapping implements MappedFile {
+        private final Path file;
+        private final Inode inode;
+        private final ByteBuffer bytes;
+
+        Mapping(Path file, Inode inode, ByteBuffer bytes) {
+            this.file = file;
+            this.inode = inode;
+            this.bytes = bytes;
+        }
+
+        @Override
+        public ByteBuffer bytes() {
+            return bytes;
+        }
+
+        @Override
+        public void sync() throws IOException {
+            fault.before("sync", file);
+            synchronized (MemoryDisk.this) {
+                inode.earlier = new ArrayList<>(List.of(inode.now()));
+            }
+        }
+
+        @Override
+        public void delete() throws IOException {
+            MemoryDisk.this.delete(file);
+        }
     }
 
     /** Each change makes a new array, so readers and copies of the disk can share the old one. */

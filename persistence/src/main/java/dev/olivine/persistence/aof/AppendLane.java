@@ -3,12 +3,10 @@ package dev.olivine.persistence.aof;
 import dev.olivine.persistence.log.Effects;
 
 import java.util.Arrays;
-import java.util.List;
-import java.util.PriorityQueue;
 
 /**
  * The units that one of the {@link AppendLanes} holds for one frame, in rising positions. The
- * lane's lock guards it while it is filled, and then the writer's thread owns it.
+ * lane's lock guards it while it is filled, and then whoever took the frame owns it.
  */
 final class AppendLane {
     private static final int KEPT_UNITS = 4 * 1024;
@@ -52,27 +50,30 @@ final class AppendLane {
         next = 0;
     }
 
-    /**
-     * Moves the units of some lanes, none of them empty, to one buffer in the order of position.
-     */
-    static void merge(List<AppendLane> lanes, FrameBuffer target) {
-        var waiting =
-                new PriorityQueue<AppendLane>((a, b) -> Long.compare(a.position(), b.position()));
-        waiting.addAll(lanes);
-        for (AppendLane lane = waiting.poll(); lane != null; lane = waiting.poll()) {
-            AppendLane second = waiting.peek();
-            if (lane.moveUpTo(second == null ? Long.MAX_VALUE : second.position(), target)) {
-                waiting.add(lane);
+    /** Moves the units of some lanes to one buffer, in the order of position. */
+    static void merge(AppendLane[] lanes, FrameBuffer target) {
+        while (true) {
+            AppendLane first = lanes[0];
+            long second = Long.MAX_VALUE;
+            for (int i = 1; i < lanes.length; i++) {
+                second = Math.min(second, Math.max(first.position(), lanes[i].position()));
+                first = lanes[i].position() < first.position() ? lanes[i] : first;
             }
+            if (first.next == first.length) {
+                return;
+            }
+            first.moveUpTo(second, target);
         }
     }
 
+    /**
+     * Returns the position of the first unit that is not merged, or the highest if none is left.
+     */
     private long position() {
-        return units[next];
+        return next < length ? units[next] : Long.MAX_VALUE;
     }
 
-    /** Moves the units up to a position, and returns whether any is left. */
-    private boolean moveUpTo(long position, FrameBuffer target) {
+    private void moveUpTo(long position, FrameBuffer target) {
         long from = next == 0 ? 0 : units[next - 2];
         if (next > 0) {
             target.continueIn((int) units[next - 1]);
@@ -81,6 +82,5 @@ final class AppendLane {
             next += FIELDS;
         }
         buffer.moveTo(target, from, units[next - 2], (int) units[next - 1]);
-        return next < length;
     }
 }

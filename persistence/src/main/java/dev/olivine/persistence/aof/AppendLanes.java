@@ -96,6 +96,16 @@ final class AppendLanes {
         }
     }
 
+    /** Returns a position that no unit has, above all so far. */
+    long skipPosition() {
+        lockAll();
+        try {
+            return alignClocks(filling, 1);
+        } finally {
+            unlockAll();
+        }
+    }
+
     /**
      * Takes all that waits. With a successor, the change of file gets a position of its own, which
      * can be waited for.

@@ -7,6 +7,8 @@ import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.storage.keyspace.Snapshot;
 
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,6 +25,8 @@ import java.util.concurrent.CompletableFuture;
  * and increment, and the old files are deleted.
  */
 public final class AppendOnlyLog {
+    private static final Logger LOG = LoggerFactory.getLogger(AppendOnlyLog.class);
+
     private final LogFiles files;
     private final SnapshotSource snapshots;
     private final FlushPurge purge;
@@ -51,11 +55,10 @@ public final class AppendOnlyLog {
     public static AppendOnlyLog resume(LogEnvironment environment, LogScan found)
             throws IOException {
         FlushedLog flushed = FlushedLog.find(environment.files());
-        LogWriter writer =
-                environment
-                        .writers()
-                        .apply(LogRecovery.reopen(environment.files(), found, flushed));
+        LogRecovery.Reopened reopened = LogRecovery.reopen(environment.files(), found, flushed);
+        LogWriter writer = environment.startWriter(reopened.file());
         writer.leaveProvisionalMode();
+        writer.inherit(reopened.backlog());
         AppendOnlyLog log = new AppendOnlyLog(environment, writer, found.manifest());
         log.flushed = flushed;
         log.measure();
@@ -74,7 +77,14 @@ public final class AppendOnlyLog {
         FlushedLog flushed = FlushedLog.find(files);
         try {
             AppendOnlyLog log =
-                    begin(environment, manifest, beforeCommit, () -> files.writeManifest(manifest));
+                    begin(
+                            environment,
+                            manifest,
+                            beforeCommit,
+                            () -> {
+                                files.writeManifest(manifest);
+                                dropQueueOf(foreign, files);
+                            });
             log.flushed = flushed;
             return log;
         } catch (IOException e) {
@@ -83,6 +93,16 @@ public final class AppendOnlyLog {
             }
             throw e;
         }
+    }
+
+    private static void dropQueueOf(LogScan foreign, LogFiles files) throws IOException {
+        if (foreign.hasOrphanedFrames()) {
+            LOG.warn(
+                    "Another server went on with the log after a crash, without the last writes in"
+                            + " the queue. Those are left out, and kept in {}",
+                    files.newQueueFile().setAside());
+        }
+        files.newQueueFile().deleteLeftover();
     }
 
     /**
@@ -105,7 +125,7 @@ public final class AppendOnlyLog {
         SnapshotSource snapshots = environment.snapshots();
         IncrementFile first = files.createIncrement(manifest.increments().getFirst());
         SnapshotSource.TakenSnapshot<LogWriter> start =
-                snapshots.takeSnapshotWith(() -> environment.writers().apply(first));
+                snapshots.takeSnapshotWith(() -> environment.startWriter(first));
         AppendOnlyLog log = new AppendOnlyLog(environment, start.result(), manifest);
         log.flushesAtBase = start.flushes();
         try (Snapshot snapshot = start.snapshot()) {
@@ -165,6 +185,7 @@ public final class AppendOnlyLog {
      */
     public void rewrite(boolean keepFlushes) throws IOException {
         Manifest replaced = manifest;
+        writer.drain(); // The increment cannot end while it lacks frames that the queue holds.
         writer.trim();
         boolean suspect = writer.isSuspect();
         Part increment = files.incrementAfter(manifest);
@@ -238,26 +259,31 @@ public final class AppendOnlyLog {
 
     private void awaitRotation(long position, IncrementFile next) throws IOException {
         try {
-            writer.awaitWritten(position);
+            writer.awaitKept(position);
         } catch (IOException e) {
             next.close();
             throw e;
         }
     }
 
-    /** Loads what the log holds, without the frame that failed. */
+    /** Loads what the log and its queue hold, without the frame that failed. */
     public void reload(FileLoadTarget loader) throws IOException {
+        QueuedFrames backlog = writer.backlog();
+        long written = backlog.isEmpty() ? writer.length() : backlog.offset();
         Path base = files.path(manifest.baseName());
         loader.loadSnapshot(base, files.disk.size(base));
         for (Part part : manifest.increments()) {
             Path file = files.path(part.name());
             boolean last = part.equals(manifest.increments().getLast());
-            long length = last ? writer.length() : files.disk.size(file);
+            long length = last ? written : files.disk.size(file);
             LogFileScan scan = LogFileScan.ofIncrement(files.disk, file, length, true, 0);
             if (scan.isTorn() || scan.hasBareCommands()) {
                 throw DataException.unreadable(file, scan.goodLength(), "a written frame is gone");
             }
             loader.replay(file, 0, length);
+            if (last) {
+                loader.replayQueued(file, backlog);
+            }
         }
         files.retireAllBut(manifest);
     }
@@ -278,9 +304,9 @@ public final class AppendOnlyLog {
         writer.resume();
     }
 
-    /** Throws unless all that was acknowledged is on the disk. */
+    /** Throws unless all that was acknowledged is on the disk: in the log, or else in its queue. */
     public void sync() throws IOException {
-        writer.drain();
+        writer.secure();
         if (writer.isSuspect()) {
             rewrite(true);
         }
@@ -302,7 +328,7 @@ public final class AppendOnlyLog {
         }
         snapshots.exclusively(
                 () -> {
-                    writer.drain();
+                    writer.secure();
                     files.deactivate();
                     writer.stop(false);
                 });

@@ -1,7 +1,7 @@
 package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.disk.DataException;
-import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.FileSource;
 import dev.olivine.persistence.disk.ProgressInput;
 import dev.olivine.persistence.log.Replayer;
 import dev.olivine.protocol.ProtocolException;
@@ -27,7 +27,7 @@ public final class CommandReader implements Closeable {
     /** The offset of the MULTI of the open transaction, or -1. */
     private long multiAt = -1;
 
-    public CommandReader(Disk disk, Path file, long from, long to, long maxCommandBytes)
+    public CommandReader(FileSource disk, Path file, long from, long to, long maxCommandBytes)
             throws IOException {
         this.in = new ProgressInput(disk, file, from, to);
         this.file = file;

@@ -10,4 +10,7 @@ public interface FileLoadTarget {
 
     /** Replays a stretch of a file, which has been found to hold whole units. */
     void replay(Path file, long from, long to) throws IOException;
+
+    /** Replays frames that an increment has yet to get. Their values stay in memory. */
+    void replayQueued(Path increment, QueuedFrames queued) throws IOException;
 }

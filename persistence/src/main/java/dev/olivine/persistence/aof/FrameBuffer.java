@@ -8,6 +8,7 @@ import dev.olivine.storage.value.Entry;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.zip.CRC32C;
 
@@ -23,6 +24,7 @@ final class FrameBuffer extends EffectEncoder {
     private static final byte[] NO_CHUNK = {};
 
     private final List<byte[]> chunks = new ArrayList<>();
+    private final CRC32C checksum = new CRC32C();
 
     /** The index of the chunk that is being filled, or -1 before the first byte. */
     private int openChunk = -1;
@@ -72,7 +74,7 @@ final class FrameBuffer extends EffectEncoder {
             int chunk = (int) (at / CHUNK_BYTES);
             int offset = (int) (at % CHUNK_BYTES);
             int count = (int) Math.min(stop - at, CHUNK_BYTES - offset);
-            target.put(new Bytes(chunks.get(chunk), offset, count));
+            target.put(chunks.get(chunk), offset, count);
             at += count;
             if (count == CHUNK_BYTES) {
                 chunks.set(chunk, NO_CHUNK);
@@ -93,24 +95,43 @@ final class FrameBuffer extends EffectEncoder {
         updateEnd();
     }
 
-    /** Writes the frame at an offset, and returns the offset after it. */
-    long writeTo(DiskFile file, long offset, FrameFormat frames, long timeMillis)
-            throws IOException {
-        CRC32C checksum = new CRC32C();
-        int count = (int) Math.ceilDiv(end, CHUNK_BYTES);
-        for (int i = 0; i < count; i++) {
+    /** Writes the frame's line, for an offset in an increment. */
+    void seal(FrameFormat frames, long offset, long timeMillis) {
+        checksum.reset();
+        for (int i = 0; i < chunkCount(); i++) {
             int from = i == 0 ? FrameFormat.LINE_BYTES : 0;
             checksum.update(chunk(i), from, used(i) - from);
         }
         frames.writeLine(chunks.getFirst(), offset, size(), timeMillis, checksum.getValue());
-        for (int i = 0; i < count; i++) {
+    }
+
+    /** Returns the line that the frame was sealed with. */
+    byte[] line() {
+        return Arrays.copyOf(chunks.getFirst(), FrameFormat.LINE_BYTES);
+    }
+
+    /** Copies the frame to the offset that it was sealed for, and returns the offset after it. */
+    long copyTo(QueueRing ring, long offset) {
+        for (int i = 0; i < chunkCount(); i++) {
+            ring.write(offset + (long) i * CHUNK_BYTES, chunks.get(i), 0, used(i));
+        }
+        return offset + end;
+    }
+
+    /** Seals the frame and writes it at an offset. Returns the offset after it. */
+    long writeTo(DiskFile file, long offset, FrameFormat frames, long timeMillis)
+            throws IOException {
+        seal(frames, offset, timeMillis);
+        for (int i = 0; i < chunkCount(); i++) {
             file.write(offset + (long) i * CHUNK_BYTES, chunks.get(i), 0, used(i));
         }
         return offset + end;
     }
 
     void clear(int keptChunks) {
-        chunks.removeIf(chunk -> chunk.length == 0);
+        if (openChunk > 0) {
+            chunks.removeIf(chunk -> chunk.length == 0);
+        }
         while (chunks.size() > keptChunks) {
             chunks.removeLast();
         }
@@ -145,6 +166,10 @@ final class FrameBuffer extends EffectEncoder {
             chunks.add(new byte[CHUNK_BYTES]);
         }
         return chunks.get(index);
+    }
+
+    private int chunkCount() {
+        return Math.max(openChunk + 1, 1);
     }
 
     private int used(int chunk) {

@@ -2,7 +2,9 @@ package dev.olivine.persistence.aof;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.zip.CRC32C;
@@ -27,6 +29,9 @@ record FrameFormat(long salt) {
 
     /** The content of a file's last frame, once the log has gone on to the next file. */
     static final String CONTINUED = "#CONTINUED\r\n";
+
+    private static final VarHandle LONGS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private static final int SALT_AT = 11;
     private static final int LENGTH_AT = 3;
@@ -83,9 +88,12 @@ record FrameFormat(long salt) {
 
     private void finish(byte[] line, int lineBytes, long offset) {
         int checkAt = lineBytes - CHECK_AND_NEWLINE_BYTES;
+        byte[] checked = new byte[2 * Long.BYTES + LINE_BYTES];
+        LONGS.set(checked, 0, salt);
+        LONGS.set(checked, Long.BYTES, offset);
+        System.arraycopy(line, 0, checked, 2 * Long.BYTES, checkAt);
         CRC32C check = new CRC32C();
-        check.update(ByteBuffer.allocate(2 * Long.BYTES).putLong(salt).putLong(offset).flip());
-        check.update(line, 0, checkAt);
+        check.update(checked, 0, 2 * Long.BYTES + checkAt);
         field(line, checkAt, CRC_DIGITS, check.getValue());
         line[lineBytes - 2] = '\r';
         line[lineBytes - 1] = '\n';

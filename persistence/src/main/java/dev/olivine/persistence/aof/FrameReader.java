@@ -3,6 +3,7 @@ package dev.olivine.persistence.aof;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.FileSource;
 
 import java.io.BufferedInputStream;
 import java.io.Closeable;
@@ -21,15 +22,26 @@ final class FrameReader implements Closeable {
     private final byte[] line = new byte[FrameFormat.LINE_BYTES];
     private final byte[] buffer = new byte[BUFFER_BYTES];
     private long start;
-    private long end = FrameFormat.FILE_HEADER_BYTES;
+    private long end;
     private long timeMillis;
     private boolean continued;
 
     /** Opens a file, of which it reads no more than {@code size} bytes. */
-    FrameReader(Disk disk, Path file, FrameFormat frames, long size) throws IOException {
-        this.in = new BufferedInputStream(disk.read(file, end), BUFFER_BYTES);
+    FrameReader(FileSource disk, Path file, FrameFormat frames, long size) throws IOException {
+        this(
+                new BufferedInputStream(
+                        disk.read(file, FrameFormat.FILE_HEADER_BYTES), BUFFER_BYTES),
+                frames,
+                FrameFormat.FILE_HEADER_BYTES,
+                size);
+    }
+
+    /** Reads a stream that holds an increment's bytes from one offset up to another. */
+    FrameReader(InputStream in, FrameFormat frames, long from, long to) {
+        this.in = in;
         this.frames = frames;
-        this.size = size;
+        this.end = from;
+        this.size = to;
     }
 
     /**

@@ -48,6 +48,10 @@ public final class IncrementFile implements Closeable {
         return length;
     }
 
+    FrameFormat frames() {
+        return frames;
+    }
+
     /** Returns the address at which the next frame will start. */
     long endAddress() {
         return address + length;
@@ -63,6 +67,13 @@ public final class IncrementFile implements Closeable {
 
     void append(FrameBuffer frame, long timeMillis) throws IOException {
         length = frame.writeTo(file, length, frames, timeMillis);
+        unsynced = true;
+    }
+
+    /** Appends frames from the queue. After a failure, it can be asked to write them again. */
+    void append(QueueRing.Range frames) throws IOException {
+        frames.writeTo(file);
+        length = frames.to();
         unsynced = true;
     }
 

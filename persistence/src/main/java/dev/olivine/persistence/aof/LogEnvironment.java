@@ -1,18 +1,15 @@
 package dev.olivine.persistence.aof;
 
 import java.io.IOException;
-import java.util.function.Function;
 
-/**
- * What an {@link AppendOnlyLog} works with.
- *
- * @param writers starts the threads that append to an increment
- */
+/** What an {@link AppendOnlyLog} works with. */
 public record LogEnvironment(
-        LogFiles files,
-        SnapshotSource snapshots,
-        Function<IncrementFile, LogWriter> writers,
-        FlushPurge purge) {
+        LogFiles files, SnapshotSource snapshots, LogWriter.Starter writers, FlushPurge purge) {
+
+    /** Starts the threads that append to an increment. */
+    LogWriter startWriter(IncrementFile file) {
+        return writers.start(file, files.newQueueFile());
+    }
 
     /** Removes flushed data from the dump, just before the log itself drops it. */
     public interface FlushPurge {

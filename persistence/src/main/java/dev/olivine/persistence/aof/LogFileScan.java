@@ -111,6 +111,12 @@ public record LogFileScan(
         return bareOffset < goodLength;
     }
 
+    /** Returns what a scan would find if these frames had been written in place of any tail. */
+    LogFileScan followedBy(QueuedFrames queued) {
+        long end = queued.end();
+        return new LogFileScan(file, end, 0, frames, end, end, queued.lastMillis(), false, null);
+    }
+
     LogFileScan damagedBy(String cause) {
         return with(goodLength, DataException.unreadable(file, goodLength, cause));
     }

@@ -143,6 +143,7 @@ public final class LogFiles {
     void markInactive(Manifest planned) throws IOException {
         disk.createDirectory(directory);
         removeInactive();
+        newQueueFile().deleteLeftover();
         AtomicFile.write(disk, path(markName()), out -> out.write(planned.toBytes()));
     }
 
@@ -222,6 +223,7 @@ public final class LogFiles {
     /** Deletes the bases, increments and temporary files that neither log has. */
     void removeAllBut(Manifest manifest, @Nullable FlushedLog flushed) throws IOException {
         Set<String> kept = new HashSet<>(manifest.names().toList());
+        kept.add(queueName());
         manifest.increments().forEach(part -> kept.add(SyncedLength.nameFor(part.name())));
         if (flushed != null) {
             kept.add(flushed.name());
@@ -247,6 +249,7 @@ public final class LogFiles {
      */
     boolean belongsToLog(String name) {
         return partName.matcher(name).matches()
+                || name.equals(queueName())
                 || name.startsWith(manifestName() + FlushedLog.MARK);
     }
 
@@ -283,6 +286,15 @@ public final class LogFiles {
         return path(manifestName());
     }
 
+    Path queuePath() {
+        return path(queueName());
+    }
+
+    /** Returns the queue's file, for a writer or a repair to take charge of. */
+    QueueFile newQueueFile() {
+        return new QueueFile(disk, queuePath());
+    }
+
     Set<String> names() throws IOException {
         return disk.list(directory);
     }
@@ -293,6 +305,10 @@ public final class LogFiles {
 
     private String manifestName() {
         return prefix + ".manifest";
+    }
+
+    private String queueName() {
+        return prefix + QueueFile.SUFFIX;
     }
 
     private String markName() {

@@ -3,6 +3,7 @@ package dev.olivine.persistence.aof;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.FileSource;
 import dev.olivine.persistence.disk.ProgressInput;
 import dev.olivine.persistence.rdb.SnapshotFile;
 import dev.olivine.protocol.Request;
@@ -45,6 +46,7 @@ public final class LogHistory {
     private record Frame(long start, long timeMillis) {}
 
     private final Disk disk;
+    private final FileSource content;
     private final LogScan log;
     private final long maxBytes;
 
@@ -56,7 +58,8 @@ public final class LogHistory {
         this.log = log;
         this.maxBytes = maxBytes;
         int bad = log.firstBadPart();
-        this.parts = bad < 0 ? log.parts() : log.parts().subList(0, bad + 1);
+        this.content = log.contentOn(disk);
+        this.parts = bad < 0 ? log.partsWithQueue() : log.partsWithQueue().subList(0, bad + 1);
     }
 
     /**
@@ -92,7 +95,7 @@ public final class LogHistory {
             }
             try (CommandReader commands =
                     new CommandReader(
-                            disk,
+                            content,
                             part.file(),
                             part.snapshotLength(),
                             part.goodLength(),
@@ -174,7 +177,7 @@ public final class LogHistory {
         }
         long from = frame.start() + FrameFormat.LINE_BYTES;
         byte[] line = new byte[FrameFormat.LINE_BYTES];
-        try (InputStream in = disk.read(part.file(), from)) {
+        try (InputStream in = content.read(part.file(), from)) {
             long length = end.offset() - from;
             long checksum = FrameReader.checksum(in, length, new byte[FrameReader.BUFFER_BYTES]);
             Objects.requireNonNull(part.frames())
@@ -202,11 +205,11 @@ public final class LogHistory {
 
     private FrameReader framesOf(LogFileScan part) throws IOException {
         return new FrameReader(
-                disk, part.file(), Objects.requireNonNull(part.frames()), part.size());
+                content, part.file(), Objects.requireNonNull(part.frames()), part.size());
     }
 
     private void copyBytes(Path file, long from, long to, OutputStream out) throws IOException {
-        try (InputStream in = new ProgressInput(disk, file, from, to)) {
+        try (InputStream in = new ProgressInput(content, file, from, to)) {
             if (in.transferTo(out) < to - from) {
                 throw DataException.unreadable(file, from, "it became shorter while it was copied");
             }

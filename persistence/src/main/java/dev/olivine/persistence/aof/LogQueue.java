@@ -9,9 +9,8 @@ import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.ObjLongConsumer;
@@ -19,13 +18,20 @@ import java.util.function.ObjLongConsumer;
 /**
  * The queue between the units that append and the {@link LogWriter} that writes.
  *
- * <p>Units fill the {@link AppendLanes} while the writer writes the frame that it last took from
- * them. Appending does not wake the writer; waiting does. So whatever was appended before anyone
- * needs an answer shares a write, and under {@code always} a sync.
+ * <p>Units fill the {@link AppendLanes}, and share no lock to do so. The first thread that needs a
+ * position settled makes one frame of all that the lanes hold, and <em>commits</em> it: it copies
+ * the frame to the {@link QueueRing}, where it outlives the process. So the lock here is taken once
+ * for a pipeline, and a reply waits for no other thread. The writer empties the ring in large
+ * writes.
  *
- * <p>When a write fails the queue is <em>broken</em>: nothing more is written and nothing settles,
- * until the keyspace has been rewound to what the file holds and {@link #discardUnwritten} declares
- * the rest lost.
+ * <p>A frame that the ring does not accept is <em>handed over</em> to the writer, and settles when
+ * it is written. That is so under {@code always}, with no mapping, and for a very large frame. The
+ * writer empties the ring first, and nothing is committed meanwhile, so frames keep their order.
+ *
+ * <p>If a write of the ring fails, the queue is <em>stalled</em>: it refuses writes, and loses
+ * nothing. Only if units have run that fit neither there nor in the file is it <em>broken</em>:
+ * nothing settles until the keyspace has been rewound to what the file and the ring hold, and
+ * {@link #discardUnwritten} declares the rest lost.
  *
  * <p>The volatile fields are read with no lock, on the path of every request. The positions and
  * flags among them are written under the lock.
@@ -34,6 +40,14 @@ public final class LogQueue implements EffectLog {
     private static final long MAX_QUEUED_BYTES = 8 * 1024 * 1024;
     private static final long WAKE_WRITER_BYTES = 1024 * 1024;
     private static final int MAX_LANES = 16;
+
+    /** After a write, the next waits this long, or until the ring is filled by this fraction. */
+    private static final long GATHER_NANOS = 5_000_000;
+
+    private static final int WRITES_PER_RING = 8;
+
+    /** A commit is far shorter than parking a thread, so the lock is tried this often first. */
+    private static final int SPINS = 128;
 
     /** What becomes of appended effects. It changes only with every shard locked. */
     enum Mode {
@@ -46,41 +60,58 @@ public final class LogQueue implements EffectLog {
         ON
     }
 
+    /** What the writer writes in one step. */
+    sealed interface Write permits PendingFrame, QueueRing.Range {
+        long size();
+    }
+
     private final EffectPublisher publisher = new EffectPublisher(this, this::enqueue);
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition workArrived = lock.newCondition();
     private final Condition progressed = lock.newCondition();
+    private final LostPositions lost = new LostPositions();
 
     /** Every use of the lanes other than an append holds the lock. */
     private final AppendLanes lanes;
 
-    /** The last frame for the old file, between a rotation and the writer's next take. */
+    /** The frames that the writer must write itself. The first stays here while it does. */
     @GuardedBy("lock")
-    private @Nullable PendingFrame rotating;
+    private final Deque<PendingFrame> handedOver = new ArrayDeque<>();
 
+    @GuardedBy("lock")
+    private QueueRing ring = QueueRing.closed();
+
+    /** The position at the end of the last frame that left the lanes. */
     @GuardedBy("lock")
     private long lastTaken;
 
+    /** The position at the end of the writer's last step. */
     @GuardedBy("lock")
-    private long takenBytes;
+    private long lastWritten;
+
+    @GuardedBy("lock")
+    private long failures;
 
     @GuardedBy("lock")
     private boolean writeRequested;
 
+    /** Whether the writer waits with no timeout, and so must be told of a commit. */
+    @GuardedBy("lock")
+    private boolean writerIdle;
+
     @GuardedBy("lock")
     private boolean stopping;
 
+    @GuardedBy("lock")
+    private boolean stopped;
+
     private volatile Mode mode = Mode.OFF;
     private volatile long settled;
-    private volatile long lastLost = -1;
     private volatile boolean full;
+    private volatile boolean stalled;
     private volatile boolean broken;
     private volatile @Nullable String logRefusal;
     private volatile @Nullable String otherRefusal;
-
-    /** Maps the first position of each lost run to its last. */
-    private final NavigableMap<Long, Long> lost = new ConcurrentSkipListMap<>();
-
     private volatile ObjLongConsumer<Step> listener = (_, _) -> {};
 
     private LogQueue(int width) {
@@ -98,7 +129,7 @@ public final class LogQueue implements EffectLog {
     public long queuedBytes() {
         lock.lock();
         try {
-            return takenBytes + lanes.size() + (rotating == null ? 0 : rotating.size());
+            return lanes.size() + ring.size() + handedOver.stream().mapToLong(Write::size).sum();
         } finally {
             lock.unlock();
         }
@@ -163,19 +194,53 @@ public final class LogQueue implements EffectLog {
 
     @Override
     public boolean isKept(long position) {
-        if (position > settled) {
-            return false;
-        } else if (position > lastLost) {
-            return true;
+        return position <= settled && !lost.contains(position);
+    }
+
+    @Override
+    public boolean tryToKeep(long position) {
+        for (int spins = 0; position > settled; spins++) {
+            if (spins == SPINS) {
+                lock.lock();
+            } else if (!lock.tryLock()) {
+                Thread.onSpinWait();
+                continue;
+            }
+            try {
+                var _ = position <= settled || commit();
+            } finally {
+                lock.unlock();
+            }
+            break;
         }
-        Map.Entry<Long, Long> run = lost.floorEntry(position);
-        return run == null || position > run.getValue();
+        return isKept(position);
     }
 
     @Override
     public void await(long position) {
-        if (position > settled) {
+        if (!tryToKeep(position)) {
             awaitSettled(position, true);
+        }
+    }
+
+    /** Waits until a position is kept. Returns false if it is lost, or the queue broke first. */
+    public boolean awaitKept(long position) {
+        awaitSettled(position, false);
+        return isKept(position);
+    }
+
+    @Override
+    public boolean awaitWritten(long position) {
+        lock.lock();
+        try {
+            long failuresBefore = failures;
+            while (position > written() && failures == failuresBefore && !broken && !stopped) {
+                wakeWriter();
+                progressed.awaitUninterruptibly();
+            }
+            return position <= written();
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -189,21 +254,14 @@ public final class LogQueue implements EffectLog {
         return broken;
     }
 
-    /** Waits until a position is written. Returns false if the queue broke first. */
-    public boolean awaitWritten(long position) {
-        awaitSettled(position, false);
-        return isKept(position);
-    }
-
-    /** Declares all that is not written lost. Every shard must be locked. */
+    /** Declares all that is not settled lost. Every shard must be locked. */
     public void discardUnwritten() {
         lock.lock();
         try {
             lanes.drop(false);
             long tail = lanes.tail();
             if (tail > settled) {
-                lost.put(settled + 1, tail);
-                lastLost = tail;
+                lost.add(settled + 1, tail);
                 settled = tail;
             }
             broken = false;
@@ -213,8 +271,14 @@ public final class LogQueue implements EffectLog {
         }
     }
 
-    long settled() {
-        return settled;
+    /** Returns the position up to which the files have all that is kept. */
+    long written() {
+        lock.lock();
+        try {
+            return ring.size() == 0 ? settled : lastWritten;
+        } finally {
+            lock.unlock();
+        }
     }
 
     Mode mode() {
@@ -225,14 +289,73 @@ public final class LogQueue implements EffectLog {
         this.mode = mode;
     }
 
-    /** Sets the address of the next frame. Nothing may be queued. */
-    void continueAt(long address) {
+    /** Commits to another ring from now on. The writer calls it during a frame's hand-over. */
+    void use(QueueRing next) {
         lock.lock();
         try {
-            lanes.continueAt(address);
+            ring = next;
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Begins in the provisional mode, for a writer whose next frame will have an address. */
+    void open(long address) {
+        lock.lock();
+        try {
+            lanes.continueAt(address);
+            stopped = false;
+            mode = Mode.PROVISIONAL;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Begins stalled, with frames that an earlier run left and that belong at an address. */
+    void inherit(QueuedFrames backlog, long address) {
+        lock.lock();
+        try {
+            ring = QueueRing.holding(backlog);
+            stalled = true;
+            lanes.continueAt(address + ring.size());
+            lastWritten = settled;
+            settled = lanes.skipPosition(); // So that they can be waited for.
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Forgets the ring and all failures, once the writer has ended. */
+    void close() {
+        discardUnwritten();
+        use(QueueRing.closed());
+        stalled = false;
+        logRefusal = null;
+    }
+
+    /** Returns a copy of the frames that are only in the ring. */
+    QueuedFrames backlog() {
+        lock.lock();
+        try {
+            return ring.copy();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns which bytes of the increment are only in the ring. */
+    QueueRing.Range unwritten() {
+        lock.lock();
+        try {
+            return ring.unwritten(settled);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns whether the ring holds frames that the file has failed to take. */
+    boolean isStalled() {
+        return stalled;
     }
 
     /** Refuses writes because the log cannot take them, or with null stops that. */
@@ -265,8 +388,7 @@ public final class LogQueue implements EffectLog {
             if (broken) {
                 return lanes.tail();
             }
-            rotating = takeFrame(successor);
-            workArrived.signal();
+            handOver(takeFrame(successor));
             return lastTaken;
         } finally {
             lock.unlock();
@@ -274,60 +396,75 @@ public final class LogQueue implements EffectLog {
     }
 
     /** Waits for something to write. Returns null when the writer should end. */
-    @Nullable PendingFrame take() {
+    @Nullable Write take() {
         lock.lock();
         try {
-            while (rotating == null && !(writeRequested && lanes.size() > 0)) {
-                if (stopping) {
+            long dueNanos = System.nanoTime() + GATHER_NANOS;
+            while (true) {
+                long leftNanos = dueNanos - System.nanoTime();
+                Write next = nextWrite(leftNanos <= 0);
+                if (next != null) {
+                    return next;
+                } else if (stopping) {
                     stopping = false;
+                    stopped = true;
+                    progressed.signalAll();
                     return null;
                 }
-                writeRequested = false;
-                workArrived.awaitUninterruptibly();
+                awaitWork(leftNanos);
             }
-            PendingFrame taken = rotating;
-            rotating = null;
-            if (taken == null) {
-                writeRequested = false;
-                taken = takeFrame(null);
-            }
-            takenBytes = taken.size();
-            return taken;
         } finally {
             lock.unlock();
         }
     }
 
-    void written(PendingFrame taken) {
+    /** Reports that what was taken is written, and how long the increment is now. */
+    void written(Write taken, long length) {
         lock.lock();
         try {
-            settled = taken.position;
-            takenBytes = 0;
-            lanes.recycle(taken);
+            ring.writtenTo(length);
+            switch (taken) {
+                case QueueRing.Range frames -> lastWritten = frames.position();
+                case PendingFrame frame -> {
+                    lastWritten = frame.position;
+                    settled = frame.position;
+                    lanes.recycle(handedOver.remove());
+                }
+            }
+            stalled = false;
+            updateFull();
             progressed.signalAll();
         } finally {
             lock.unlock();
         }
     }
 
-    /** Breaks the queue, after what was taken could not be written. */
-    void fail(String reason, long nextFrameAddress) {
+    /**
+     * Reports that what was taken could not be written, and where the increment still ends. Returns
+     * whether that has broken the queue.
+     */
+    boolean fail(String reason, long endAddress) {
         lock.lock();
         try {
             logRefusal = mode == Mode.ON ? reason : null;
-            broken = true;
-            takenBytes = 0;
-            lanes.drop(true);
-            lanes.continueAt(nextFrameAddress);
-            rotating = null;
+            failures++;
+            stalled = ring.size() > 0;
+            writeRequested = false;
+            if (!commit()) {
+                broken = true;
+                lanes.drop(true);
+                lanes.continueAt(endAddress + ring.size());
+                handedOver.clear();
+            }
             full = false;
             progressed.signalAll();
+            return broken;
         } finally {
             lock.unlock();
         }
     }
 
-    /** Makes the writer end when it has written all that is queued. */
+    /** Makes the writer end when it has written all that is queued, or failed to. */
     void stopWriter() {
         lock.lock();
         try {
@@ -339,14 +476,79 @@ public final class LogQueue implements EffectLog {
         }
     }
 
+    /** Moves the lanes' units to the ring if it can. Returns whether all so far are settled. */
+    @GuardedBy("lock")
+    private boolean commit() {
+        long bytes = lanes.size();
+        if (broken || !handedOver.isEmpty() || (bytes > 0 && !ring.accepts(bytes))) {
+            return false;
+        } else if (bytes == 0) {
+            return true;
+        }
+        PendingFrame taken = takeFrame(null);
+        long before = ring.size();
+        if (!ring.add(taken.inOrder())) {
+            handOver(taken); // It has grown since it was measured.
+            return false;
+        }
+        if (before == 0) {
+            lastWritten = settled;
+        }
+        settled = taken.position;
+        lanes.recycle(taken);
+        if (writerIdle || (!fillsAWrite(before) && fillsAWrite(ring.size()))) {
+            writerIdle = false;
+            workArrived.signal();
+        }
+        updateFull();
+        progressed.signalAll();
+        return true;
+    }
+
+    @GuardedBy("lock")
+    private @Nullable Write nextWrite(boolean due) {
+        boolean requested = writeRequested;
+        // What the ring has no room for is asked for again once the ring is written.
+        writeRequested = requested && !broken && !commit();
+        if (broken) {
+            return null;
+        } else if (ring.size() > 0) {
+            boolean wanted = requested || !handedOver.isEmpty();
+            return wanted || (!stalled && (due || fillsAWrite(ring.size())))
+                    ? ring.unwritten(settled)
+                    : null;
+        } else if (writeRequested && handedOver.isEmpty()) {
+            writeRequested = false;
+            handOver(takeFrame(null));
+        }
+        return handedOver.peek();
+    }
+
+    @GuardedBy("lock")
+    private void awaitWork(long nanos) {
+        writerIdle = nanos <= 0 && !stalled;
+        if (nanos <= 0) {
+            workArrived.awaitUninterruptibly();
+        } else {
+            try {
+                var _ = workArrived.awaitNanos(nanos);
+            } catch (InterruptedException e) {
+                // The interrupt is dropped, because it would close the file at the next write.
+            }
+        }
+        writerIdle = false;
+    }
+
     private void awaitSettled(long position, boolean throughRewind) {
         lock.lock();
         try {
             while (position > settled && (throughRewind || !broken)) {
-                if (position > lastTaken) {
+                if (position > lastTaken && !commit()) {
                     wakeWriter();
                 }
-                progressed.awaitUninterruptibly();
+                if (position > settled) {
+                    progressed.awaitUninterruptibly();
+                }
             }
         } finally {
             lock.unlock();
@@ -356,9 +558,8 @@ public final class LogQueue implements EffectLog {
     private void noteGrowth() {
         lock.lock();
         try {
-            long size = lanes.size();
-            if (size >= WAKE_WRITER_BYTES) {
-                full = size >= MAX_QUEUED_BYTES;
+            if (!commit() && lanes.size() >= WAKE_WRITER_BYTES) {
+                updateFull();
                 wakeWriter();
             }
         } finally {
@@ -370,11 +571,35 @@ public final class LogQueue implements EffectLog {
     private PendingFrame takeFrame(@Nullable IncrementFile successor) {
         PendingFrame taken = lanes.takeFrame(successor);
         lastTaken = taken.position;
+        return taken;
+    }
+
+    @GuardedBy("lock")
+    private void handOver(PendingFrame frame) {
+        handedOver.add(frame);
+        workArrived.signal();
         if (full) {
-            full = false;
+            updateFull();
             progressed.signalAll();
         }
-        return taken;
+    }
+
+    /**
+     * Holds new writes back at half of the ring, so that those which are running still fit if the
+     * file then fails.
+     */
+    @GuardedBy("lock")
+    private void updateFull() {
+        boolean isFull =
+                !stalled && (ring.size() > ring.capacity() / 2 || lanes.size() >= MAX_QUEUED_BYTES);
+        if (full != isFull) {
+            full = isFull;
+        }
+    }
+
+    @GuardedBy("lock")
+    private boolean fillsAWrite(long bytes) {
+        return bytes >= ring.capacity() / WRITES_PER_RING;
     }
 
     @GuardedBy("lock")

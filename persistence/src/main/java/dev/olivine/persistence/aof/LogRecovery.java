@@ -1,6 +1,7 @@
 package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.disk.AtomicFile;
+import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.DiskFile;
 
@@ -21,13 +22,23 @@ final class LogRecovery {
 
     private LogRecovery() {}
 
-    /** Sets a torn tail aside, makes what was loaded durable, and clears away leftovers. */
-    static IncrementFile reopen(LogFiles files, LogScan found, @Nullable FlushedLog flushed)
+    /**
+     * An increment that is open again.
+     *
+     * @param backlog the queue's frames that it had no room for
+     */
+    record Reopened(IncrementFile file, QueuedFrames backlog) {}
+
+    /**
+     * Sets a torn tail aside, appends the queue's frames, makes what was loaded durable, and clears
+     * away leftovers.
+     */
+    static Reopened reopen(LogFiles files, LogScan found, @Nullable FlushedLog flushed)
             throws IOException {
         Disk disk = files.disk;
         Manifest manifest = found.manifest();
         LogFileScan last = found.parts().getLast();
-        if (last.isTorn()) {
+        if (found.losesTail(last)) {
             setAside(disk, last.file(), last.goodLength());
         }
         // A power cut can keep a new increment's frames and lose the end of the one before.
@@ -42,8 +53,42 @@ final class LogRecovery {
             files.writeManifest(manifest);
         }
         files.removeAllBut(manifest, flushed);
-        return files.reopenIncrement(
-                last.file(), Objects.requireNonNull(last.frames()), last.goodLength());
+        FrameFormat frames = Objects.requireNonNull(last.frames());
+        QueuedFrames queued = found.queued();
+        try {
+            appendQueued(disk, found);
+        } catch (IOException e) {
+            // A server must start on a full disk.
+            LOG.error(
+                    "Cannot append the queue's writes to {}: {}",
+                    last.file(),
+                    DataException.describe(e));
+            return new Reopened(
+                    files.reopenIncrement(last.file(), frames, last.goodLength()), queued);
+        }
+        files.newQueueFile().deleteLeftover();
+        long length = last.goodLength() + queued.bytes().length;
+        return new Reopened(
+                files.reopenIncrement(last.file(), frames, length), QueuedFrames.none());
+    }
+
+    /**
+     * Appends the queue's frames to the last file, durably. After a crash it can be run again,
+     * because a frame that the file has is no longer looked for in the queue.
+     */
+    static void appendQueued(Disk disk, LogScan log) throws IOException {
+        QueuedFrames queued = log.queued();
+        if (!queued.isEmpty()) {
+            Path increment = log.parts().getLast().file();
+            try (DiskFile file = disk.open(increment)) {
+                file.write(queued.offset(), queued.bytes(), 0, queued.bytes().length);
+                file.sync();
+            }
+            LOG.info(
+                    "Appended {} bytes of writes from the queue to {}",
+                    queued.bytes().length,
+                    increment);
+        }
     }
 
     static void cutTail(Disk disk, LogFileScan scan) throws IOException {

@@ -20,7 +20,23 @@ public final class LogRepair {
      */
     public static boolean isPossible(LogScan log) {
         int bad = log.firstBadPart();
-        return bad > 0 || (bad == 0 && log.parts().getFirst().goodLength() > 0);
+        if (bad < 0) {
+            return false;
+        }
+        LogFileScan part = log.parts().get(bad);
+        return (part.damage() != null || log.losesTail(part)) && (bad > 0 || part.goodLength() > 0);
+    }
+
+    /** Appends the queue's frames to a log that is not damaged, as a start would. */
+    public static void drainQueue(LogFiles files, LogScan log) throws IOException {
+        for (LogFileScan scan : log.parts().subList(1, log.parts().size())) {
+            LogRecovery.cutTail(files.disk, scan);
+        }
+        if (!log.manifest().equals(files.readManifest())) {
+            files.writeManifest(log.manifest()); // Another server would not follow the links.
+        }
+        LogRecovery.appendQueued(files.disk, log);
+        files.newQueueFile().deleteLeftover();
     }
 
     /** Repairs, and returns where the originals are. After a crash it can be run again. */
@@ -28,6 +44,9 @@ public final class LogRepair {
         Disk disk = files.disk;
         int bad = log.firstBadPart();
         List<Path> originals = new ArrayList<>();
+        if (log.queued().isEmpty() && disk.exists(files.queuePath())) {
+            originals.add(files.newQueueFile().setAside()); // It must not follow the cut.
+        }
         for (LogFileScan later : log.parts().subList(bad + 1, log.parts().size())) {
             if (disk.exists(later.file())) {
                 originals.add(disk.unusedName(Path.of(later.file() + SUFFIX)));

@@ -2,6 +2,7 @@ package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.FileSource;
 import dev.olivine.persistence.rdb.SnapshotFile;
 
 import org.jspecify.annotations.Nullable;
@@ -19,16 +20,31 @@ import java.util.stream.IntStream;
  *
  * <p>A rewrite moves the log on to a new increment before the manifest lists it, because listing it
  * must wait for a sync. The old increment's last frame says so, and the scan follows that link.
+ *
+ * <p>The log's last frames may be only in the queue's file. They count as part of it.
  */
 public final class LogScan {
     private final @Nullable Manifest manifest;
     private final List<LogFileScan> scans;
     private final boolean hasOurBase;
 
-    private LogScan(@Nullable Manifest manifest, List<LogFileScan> scans, boolean hasOurBase) {
+    /** The frames in the queue that follow the last file's last good frame. */
+    private final QueuedFrames found;
+
+    /** Whether the last file's tail is only a first part of those frames. */
+    private final boolean tailIsQueued;
+
+    private LogScan(
+            @Nullable Manifest manifest,
+            List<LogFileScan> scans,
+            boolean hasOurBase,
+            QueuedFrames found,
+            boolean tailIsQueued) {
+        this.tailIsQueued = tailIsQueued;
         this.manifest = manifest;
         this.scans = scans;
         this.hasOurBase = hasOurBase;
+        this.found = found;
     }
 
     /**
@@ -37,10 +53,13 @@ public final class LogScan {
      * @param maxBytes the most that one command or string may take
      */
     public static LogScan of(LogFiles files, long maxBytes) throws IOException {
-        return of(files, files.readManifest(), true, maxBytes);
+        // The queue is read first: what a running server drops from it after that is in the files.
+        QueueImage queue = QueueImage.read(files.disk, files.queuePath());
+        return of(files, files.readManifest(), queue, true, maxBytes);
     }
 
-    private static LogScan of(LogFiles files, Manifest listed, boolean followsLinks, long maxBytes)
+    private static LogScan of(
+            LogFiles files, Manifest listed, QueueImage queue, boolean followsLinks, long maxBytes)
             throws IOException {
         Disk disk = files.disk;
         List<LogFileScan> scans = new ArrayList<>();
@@ -74,7 +93,10 @@ public final class LogScan {
             throw DataException.unreadable(
                     files.manifestPath(), 0, "it must list a base and at least one increment");
         }
-        return new LogScan(manifest, List.copyOf(scans), hasOurBase);
+        LogFileScan last = scans.getLast();
+        QueuedFrames found = queue.framesAfter(disk, last);
+        return new LogScan(
+                manifest, List.copyOf(scans), hasOurBase, found, found.beginWithTailOf(disk, last));
     }
 
     /** Checks the log that a rewrite kept for the sake of a flush in it. Null if there is none. */
@@ -82,12 +104,17 @@ public final class LogScan {
         FlushedLog kept = FlushedLog.find(files);
         return kept == null || !kept.hasOwnFiles(files)
                 ? null
-                : of(files, kept.manifest(), false, maxBytes);
+                : of(files, kept.manifest(), QueueImage.empty(), false, maxBytes);
     }
 
     /** Checks the one file that Redis kept its log in before version 7. */
     public static LogScan ofSingleFile(Disk disk, Path file, long maxBytes) throws IOException {
-        return new LogScan(null, List.of(LogFileScan.ofBase(disk, file, maxBytes)), false);
+        return new LogScan(
+                null,
+                List.of(LogFileScan.ofBase(disk, file, maxBytes)),
+                false,
+                QueuedFrames.none(),
+                false);
     }
 
     private static LogFileScan checkedAsFollowedBy(LogFileScan scan, LogFileScan next) {
@@ -100,6 +127,38 @@ public final class LogScan {
     /** Returns the log's files, in order. */
     public List<LogFileScan> parts() {
         return scans;
+    }
+
+    /** Returns the frames that the last file lacks, which a start appends to it. */
+    public QueuedFrames queued() {
+        return isForeign() || scans.stream().anyMatch(scan -> scan.damage() != null)
+                ? QueuedFrames.none()
+                : found;
+    }
+
+    /** Returns whether the queue has frames that damage or another server's writes have cut off. */
+    boolean hasOrphanedFrames() {
+        return !found.isEmpty() && queued().isEmpty();
+    }
+
+    /** Returns whether a file has a torn tail, other than a part of the queue's frames. */
+    public boolean losesTail(LogFileScan scan) {
+        return scan.isTorn()
+                && !(tailIsQueued && scan.equals(scans.getLast()) && !queued().isEmpty());
+    }
+
+    /** As {@link #parts}, with the queue's frames at the end of the last. */
+    List<LogFileScan> partsWithQueue() {
+        List<LogFileScan> parts = new ArrayList<>(scans);
+        if (!queued().isEmpty()) {
+            parts.add(parts.removeLast().followedBy(found));
+        }
+        return parts;
+    }
+
+    /** Returns the bytes of the {@link #partsWithQueue}. */
+    FileSource contentOn(Disk disk) {
+        return queued().appendedTo(scans.getLast().file(), disk);
     }
 
     public boolean isSingleFile() {
@@ -125,7 +184,9 @@ public final class LogScan {
     /** Returns when Olivine last wrote to the log, or 0 if it never did. */
     public long writtenMillis(Disk disk) throws IOException {
         long based = hasOurBase ? SnapshotFile.instantMillis(disk, scans.getFirst().file()) : 0;
-        return scans.stream().mapToLong(LogFileScan::lastMillis).reduce(based, Math::max);
+        return partsWithQueue().stream()
+                .mapToLong(LogFileScan::lastMillis)
+                .reduce(based, Math::max);
     }
 
     /** Returns the index of the first part that is damaged or torn, or -1. */
@@ -145,7 +206,7 @@ public final class LogScan {
         for (LogFileScan scan : scans) {
             if (scan.damage() != null) {
                 throw scan.damage();
-            } else if (scan.isTorn() && !allowTornTail) {
+            } else if (losesTail(scan) && !allowTornTail) {
                 throw DataException.unreadable(
                         scan.file(),
                         scan.goodLength(),
@@ -158,6 +219,7 @@ public final class LogScan {
             }
             loader.replay(scan.file(), scan.snapshotLength(), scan.goodLength());
         }
+        loader.replayQueued(scans.getLast().file(), queued());
     }
 
     /**

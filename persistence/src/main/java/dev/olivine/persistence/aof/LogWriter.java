@@ -11,6 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -31,21 +32,31 @@ import java.util.function.Supplier;
  * switched off. One writes frames. The other syncs each second, so that a slow sync holds up no
  * write.
  *
- * <p>A failed write leaves stray bytes and breaks the queue. A failed sync is worse: the system may
- * have dropped the pages, and will call the next sync a success. So from then on the files are
- * <em>suspect</em>, and only a rewrite makes them good again.
+ * <p>Most frames come from the {@link QueueRing}, many to a write. If that write fails they stay
+ * there as a <em>backlog</em>, and are written to the same place again, so its stray bytes do no
+ * harm. Any other frame that fails leaves stray bytes that must go, and breaks the queue.
+ *
+ * <p>A failed sync is worse: the system may have dropped the pages, and will call the next sync a
+ * success. So from then on the files are <em>suspect</em>, and only a rewrite makes them good
+ * again.
  *
  * <p>Only the thread that owns the directory drives it. Any thread may read its state or call
  * {@link #requestSync}. {@code syncLock} keeps syncs apart, and keeps a file from being closed
  * during one.
  */
 public final class LogWriter {
+    /** Starts a writer on an increment. */
+    public interface Starter {
+        LogWriter start(IncrementFile file, QueueFile queueFile);
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(LogWriter.class);
     private static final int PADDING_LINE_BYTES = 512;
     private static final int MIN_PROBE_BYTES = 64 * 1024;
     private static final int MAX_PROBE_BYTES = 16 * 1024 * 1024;
 
     private final LogQueue queue;
+    private final QueueFile queueFile;
     private final Supplier<FsyncPolicy> policy;
     private final InstantSource clock;
     private final Runnable onBroken;
@@ -71,17 +82,18 @@ public final class LogWriter {
     public LogWriter(
             LogQueue queue,
             IncrementFile file,
+            QueueFile queueFile,
             Supplier<FsyncPolicy> policy,
             InstantSource clock,
             Function<String, ThreadFactory> threads,
             Runnable onBroken) {
         this.queue = queue;
+        this.queueFile = queueFile;
         this.policy = policy;
         this.clock = clock;
         this.onBroken = onBroken;
         files.add(file);
-        queue.continueAt(file.endAddress());
-        queue.use(LogQueue.Mode.PROVISIONAL);
+        queue.open(file.endAddress());
         writing =
                 CompletableFuture.runAsync(
                         this::write, task -> threads.apply("aof").newThread(task).start());
@@ -91,8 +103,22 @@ public final class LogWriter {
 
     /** Makes units wait for the log from now on. All must be synced, and every shard locked. */
     void leaveProvisionalMode() {
-        syncedPosition.set(queue.settled());
+        syncedPosition.set(queue.written());
         queue.use(LogQueue.Mode.ON);
+    }
+
+    /** Takes over the frames that a start could not append, and refuses writes if there are any. */
+    void inherit(QueuedFrames backlog) {
+        if (!backlog.isEmpty()) {
+            queue.refuse(
+                    "MISCONF Errors writing to the AOF file: it lacks the queue's last writes");
+            queue.inherit(backlog, files.getLast().endAddress());
+        }
+    }
+
+    /** Returns a copy of the frames that are only in the queue. */
+    QueuedFrames backlog() {
+        return queue.backlog();
     }
 
     /** Sends later units to another file. Every shard must be locked. */
@@ -100,9 +126,9 @@ public final class LogWriter {
         return queue.rotate(successor);
     }
 
-    /** Returns the length of the good frames in the file being written. */
+    /** Returns the length of the good frames in the file being written, with the queue's. */
     long length() {
-        return files.getLast().length();
+        return Math.max(queue.unwritten().to(), files.getLast().length());
     }
 
     /** Returns an address in the file being written. */
@@ -124,18 +150,28 @@ public final class LogWriter {
         return suspect;
     }
 
-    /** Waits until a position is written, or throws why it never will be. */
-    void awaitWritten(long position) throws IOException {
-        if (!queue.awaitWritten(position)) {
+    /** Waits until a position is kept, or throws why it never will be. */
+    void awaitKept(long position) throws IOException {
+        if (!queue.awaitKept(position)) {
             throw new IOException(describeFailure(), failure);
         }
     }
 
-    /** Waits until all that was appended is written. */
+    /** Waits until all that was appended is written. It tries a backlog once more. */
     void drain() throws IOException {
-        long position = queue.flush();
-        if (!queue.awaitWritten(position) && queue.isBroken()) {
+        if (!queue.awaitWritten(queue.flush())) {
             throw new IOException(describeFailure(), failure);
+        }
+    }
+
+    /** As {@link #drain}, but a backlog that the log still cannot take is synced where it is. */
+    void secure() throws IOException {
+        long position = queue.flush();
+        if (!queue.awaitWritten(position)) {
+            if (!queue.awaitKept(position) && queue.isBroken()) {
+                throw new IOException(describeFailure(), failure);
+            }
+            queueFile.sync();
         }
     }
 
@@ -146,7 +182,7 @@ public final class LogWriter {
             if (suspect) {
                 throw new IOException(describeFailure(), failure);
             }
-            long written = queue.settled();
+            long written = queue.written();
             syncFiles();
             syncedPosition.accumulateAndGet(written, Math::max);
         } finally {
@@ -210,8 +246,10 @@ public final class LogWriter {
         suspect = false;
     }
 
-    /** Takes writes again. */
-    void resume() {
+    /** Takes writes again. The queue must be drained. */
+    void resume() throws IOException {
+        sync();
+        queueFile.deleteLeftover();
         queue.refuse(null);
     }
 
@@ -225,16 +263,34 @@ public final class LogWriter {
         queue.stopWriter();
         writing.join();
         syncing.close();
+        boolean hasBacklog = queue.unwritten().size() > 0;
         try {
-            if (keep) {
+            if (keep && hasBacklog) {
+                keepBacklog();
+            } else if (keep) {
                 appendEndFrame();
                 sync();
+                queueFile.deleteLeftover();
             }
         } finally {
-            queue.discardUnwritten();
-            queue.refuse(null);
+            queue.close();
             files.forEach(LogWriter::close);
+            if (!hasBacklog) {
+                queueFile.deleteOwn();
+            }
         }
+    }
+
+    /** Leaves the frames that the log cannot take in the queue's file, for the next start. */
+    private void keepBacklog() throws IOException {
+        queueFile.sync();
+        hasStrayBytes = true;
+        trim();
+        sync();
+        LOG.warn(
+                "The append-only file lacks the last writes, which stay in its queue. Make room,"
+                    + " and start Olivine or run olivine check --repair before another server reads"
+                    + " it");
     }
 
     /**
@@ -252,48 +308,85 @@ public final class LogWriter {
     }
 
     private void write() {
-        for (PendingFrame taken = queue.take(); taken != null; taken = queue.take()) {
+        for (LogQueue.Write taken = queue.take(); taken != null; taken = queue.take()) {
             IncrementFile file = files.getLast();
             long length = file.length();
             try {
-                write(taken, file);
+                switch (taken) {
+                    case QueueRing.Range frames -> write(frames, file);
+                    case PendingFrame frame -> write(frame, file);
+                }
                 file.publish();
-                queue.written(taken);
+                queue.written(taken, files.getLast().length());
             } catch (IOException | RuntimeException e) {
-                file.takeBackTo(length);
-                hasStrayBytes = true;
+                if (taken instanceof PendingFrame) {
+                    file.takeBackTo(length);
+                    hasStrayBytes = true;
+                }
                 failedBytes = taken.size();
                 failure = e instanceof IOException known ? known : new IOException(e);
-                LOG.error("Cannot write to the append-only file: {}", describeFailure());
-                queue.fail(refusal(), file.endAddress());
-                onBroken.run();
+                if (!queue.isRefusing()) {
+                    LOG.error("Cannot write to the append-only file: {}", describeFailure());
+                }
+                if (queue.fail(refusal(), file.endAddress())) {
+                    onBroken.run();
+                }
             }
         }
     }
 
+    private void write(QueueRing.Range frames, IncrementFile file) throws IOException {
+        long started = System.nanoTime();
+        file.append(frames);
+        queue.took(EffectLog.Step.WRITE, started);
+    }
+
     private void write(PendingFrame taken, IncrementFile file) throws IOException {
+        long offset = file.length();
         if (taken.size() > 0) {
             long started = System.nanoTime();
             file.append(taken.inOrder(), clock.millis());
             queue.took(EffectLog.Step.WRITE, started);
-            if (policy.get() == FsyncPolicy.ALWAYS) {
+            if (waitsForSyncs()) {
                 sync();
                 syncedPosition.accumulateAndGet(taken.position, Math::max);
             }
         }
         if (taken.successor != null) {
             file.append(FrameBuffer.of(FrameFormat.CONTINUED), clock.millis());
+            queue.use(QueueRing.closed());
             files.add(taken.successor);
+            queueFile.wipe();
+        } else if (taken.size() > 0 && queue.mode() == LogQueue.Mode.ON && !waitsForSyncs()) {
+            openRing(file, offset, taken.inOrder());
         }
     }
 
+    /** Lets later frames go through the ring, given one that the file has just got at an offset. */
+    private void openRing(IncrementFile file, long offset, FrameBuffer anchor) {
+        ByteBuffer bytes = queueFile.anchor(offset, anchor);
+        if (bytes != null) {
+            queue.use(
+                    new QueueRing(
+                            bytes, file.frames(), file.length(), clock, () -> !waitsForSyncs()));
+        }
+    }
+
+    private boolean waitsForSyncs() {
+        return policy.get() == FsyncPolicy.ALWAYS;
+    }
+
     private void syncOnSchedule() {
-        queue.flush();
+        var _ = queue.awaitWritten(queue.flush());
+        queueFile.raiseFloor(() -> queue.unwritten().from());
         if (policy.get() != FsyncPolicy.NO && !suspect) {
             try {
                 sync();
+                if (queue.isStalled()) {
+                    queueFile.sync();
+                }
             } catch (IOException e) {
-                LOG.error("Cannot sync the append-only file: {}", describeFailure());
+                LOG.error("Cannot sync the append-only file: {}", DataException.describe(e));
             }
         }
     }

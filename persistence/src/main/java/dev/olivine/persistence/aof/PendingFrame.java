@@ -2,12 +2,10 @@ package dev.olivine.persistence.aof;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 
 /** The units that will become one frame, still in their lanes. */
-final class PendingFrame {
+final class PendingFrame implements LogQueue.Write {
     private static final int KEPT_CHUNKS = 8;
 
     final AppendLane[] lanes;
@@ -25,7 +23,8 @@ final class PendingFrame {
     }
 
     /** Returns the size in bytes. While units are being appended, it may miss the latest. */
-    long size() {
+    @Override
+    public long size() {
         long size = 0;
         for (AppendLane lane : lanes) {
             size += lane.buffer.size();
@@ -33,24 +32,26 @@ final class PendingFrame {
         return size;
     }
 
-    /** Returns the units in the order of position. Call it once, after the frame has been taken. */
+    /** Returns the units in the order of position. The frame must have been taken. */
     FrameBuffer inOrder() {
-        List<AppendLane> used = new ArrayList<>(lanes.length);
+        if (merged.size() > 0) {
+            return merged;
+        }
+        long size = size();
         for (AppendLane lane : lanes) {
-            if (lane.buffer.size() > 0) {
-                used.add(lane);
+            if (lane.buffer.size() == size) {
+                return lane.buffer;
             }
         }
-        if (used.size() == 1) {
-            return used.getFirst().buffer;
-        }
-        AppendLane.merge(used, merged);
+        AppendLane.merge(lanes, merged);
         return merged;
     }
 
     void clear() {
         for (AppendLane lane : lanes) {
-            lane.clear(Math.ceilDiv(KEPT_CHUNKS, lanes.length));
+            if (lane.buffer.size() > 0) {
+                lane.clear(Math.ceilDiv(KEPT_CHUNKS, lanes.length));
+            }
         }
         merged.clear(KEPT_CHUNKS);
         successor = null;

@@ -14,11 +14,18 @@ import java.util.Set;
  * A file system. A file's bytes survive a power cut once the file is synced, and its name once its
  * directory is.
  */
-public interface Disk {
+public interface Disk extends FileSource {
     /** Opens a file for writing. If it has to be made, only its owner can read it. */
     DiskFile open(Path file) throws IOException;
 
-    InputStream read(Path file, long offset) throws IOException;
+    /**
+     * Makes a file of zeros in place of any other, for its owner alone, and maps it. It has at most
+     * {@code maxBytes}, all of which the disk has room for. Returns null if this file system cannot
+     * promise that, or cannot map. After a failure, a part of the file may be left.
+     */
+    default @Nullable MappedFile createMapped(Path file, int maxBytes) throws IOException {
+        return null;
+    }
 
     ReadableFile openToRead(Path file) throws IOException;
 

@@ -18,7 +18,7 @@ public final class ProgressInput extends InputStream {
     private final long length;
     private long position;
 
-    public ProgressInput(Disk disk, Path file, long from, long to) throws IOException {
+    public ProgressInput(FileSource disk, Path file, long from, long to) throws IOException {
         this.in = disk.read(file, from);
         this.position = from;
         this.file = file;

@@ -38,6 +38,11 @@ public final class SystemDisk implements Disk {
     }
 
     @Override
+    public @Nullable MappedFile createMapped(Path file, int maxBytes) throws IOException {
+        return SystemMappedFile.create(this, file, maxBytes);
+    }
+
+    @Override
     public InputStream read(Path file, long offset) throws IOException {
         return Channels.newInputStream(FileChannel.open(file, READ).position(offset));
     }
@@ -153,6 +158,13 @@ public final class SystemDisk implements Disk {
                 done +=
                         channel.write(
                                 ByteBuffer.wrap(bytes, offset + done, count), position + done);
+            }
+        }
+
+        @Override
+        public void write(long position, ByteBuffer bytes) throws IOException {
+            for (long at = position; bytes.hasRemaining(); ) {
+                at += channel.write(bytes, at);
             }
         }
 

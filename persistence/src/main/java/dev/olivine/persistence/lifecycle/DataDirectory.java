@@ -2,7 +2,6 @@ package dev.olivine.persistence.lifecycle;
 
 import dev.olivine.persistence.aof.AppendOnlyLog;
 import dev.olivine.persistence.aof.FileLoadTarget;
-import dev.olivine.persistence.aof.IncrementFile;
 import dev.olivine.persistence.aof.LogArchive;
 import dev.olivine.persistence.aof.LogEnvironment;
 import dev.olivine.persistence.aof.LogFiles;
@@ -34,7 +33,6 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -75,7 +73,7 @@ public final class DataDirectory {
             DirectoryLayout layout,
             LogFiles logFiles,
             Snapshotter snapshotter,
-            Function<IncrementFile, LogWriter> writers,
+            LogWriter.Starter writers,
             InstantSource clock,
             long maxCommandBytes) {
         this.disk = disk;

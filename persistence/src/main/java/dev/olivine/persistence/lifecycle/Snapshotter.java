@@ -186,7 +186,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
             BeforeRename lastStep)
             throws IOException {
         // The snapshot must hold no write that the log may yet lose.
-        if (!queue.awaitWritten(logPosition)) {
+        if (!queue.awaitKept(logPosition)) {
             throw new IOException("the append-only file failed");
         }
         AtomicFile.write(

@@ -2,8 +2,10 @@ package dev.olivine.persistence.loading;
 
 import dev.olivine.persistence.aof.CommandReader;
 import dev.olivine.persistence.aof.FileLoadTarget;
+import dev.olivine.persistence.aof.QueuedFrames;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
+import dev.olivine.persistence.disk.FileSource;
 import dev.olivine.persistence.log.Replayer;
 import dev.olivine.persistence.rdb.ElementSink;
 import dev.olivine.persistence.rdb.KeyBuilder;
@@ -32,6 +34,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 
 /**
@@ -161,18 +164,35 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
 
     @Override
     public void replay(Path file, long from, long to) throws IOException {
-        if (from == to) {
-            return;
+        if (from < to) {
+            long address = values.addressOf(file);
+            replay(disk, file, from, to, offset -> address + offset);
         }
-        long address = values.addressOf(file);
+    }
+
+    @Override
+    public void replayQueued(Path increment, QueuedFrames queued) throws IOException {
+        if (!queued.isEmpty()) {
+            replay(
+                    queued.appendedTo(increment, disk),
+                    increment,
+                    queued.offset(),
+                    queued.end(),
+                    _ -> ValueLocation.NO_ADDRESS);
+        }
+    }
+
+    private void replay(
+            FileSource source, Path file, long from, long to, LongUnaryOperator addresses)
+            throws IOException {
         // As in Redis, each file starts in database 0.
         Replayer replayer = replayers.get();
-        try (CommandReader commands = new CommandReader(disk, file, from, to, maxBytes / 2)) {
+        try (CommandReader commands = new CommandReader(source, file, from, to, maxBytes / 2)) {
             commands.showAheadTo(replayer);
             for (Request request = commands.next(); request != null; request = commands.next()) {
 
                 expect(request.size());
-                String error = replayer.replay(request, address + commands.offset());
+                String error = replayer.replay(request, addresses.applyAsLong(commands.offset()));
                 if (error != null) {
                     throw commands.unreadable(
                             "the command there, %s, fails with %s"

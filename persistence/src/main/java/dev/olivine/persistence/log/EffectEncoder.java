@@ -4,7 +4,7 @@ import dev.olivine.protocol.Integers;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.Entry;
 
-import java.util.List;
+import java.util.Objects;
 
 /**
  * Encodes the effects of units as RESP, the form in which the append-only file, a Raft log and an
@@ -19,12 +19,13 @@ public abstract class EffectEncoder {
     /** The value of {@link #database} when the next unit must select one. */
     protected static final int NO_DATABASE = -1;
 
+    private static final int MAX_LINE_BYTES = 1 + Integers.MAX_LENGTH + 2;
     private static final Bytes MULTI = Bytes.of("*1\r\n$5\r\nMULTI\r\n");
     private static final Bytes EXEC = Bytes.of("*1\r\n$4\r\nEXEC\r\n");
     private static final Bytes SET = Bytes.of("*3\r\n$3\r\nSET\r\n");
     private static final Bytes TIMED_SET = Bytes.of("*5\r\n$3\r\nSET\r\n");
-    private static final Bytes PXAT = Bytes.of("PXAT");
-    private static final Bytes SELECT = Bytes.of("SELECT");
+    private static final Bytes PXAT = Bytes.of("$4\r\nPXAT\r\n");
+    private static final Bytes SELECT = Bytes.of("*2\r\n$6\r\nSELECT\r\n");
     private static final Bytes NEWLINE = Bytes.of("\r\n");
 
     /** The array that is being filled. */
@@ -36,7 +37,8 @@ public abstract class EffectEncoder {
     /** The database that the bytes so far leave selected. */
     protected int database = NO_DATABASE;
 
-    private final byte[] header = new byte[Integers.MAX_LENGTH + 1];
+    /** Holds a line or a number while it is put together. */
+    private final byte[] scratch = new byte[2 * MAX_LINE_BYTES];
 
     /**
      * Replaces the full {@link #buffer} with one that has room for at least one more byte.
@@ -80,51 +82,63 @@ public abstract class EffectEncoder {
     protected void select(int index) {
         if (database != index) {
             database = index;
-            putCommand(List.of(SELECT, Bytes.of(Integers.toBytes(index))));
+            put(SELECT);
+            putNumber(index);
         }
     }
 
     /** Copies bytes as they are. */
     protected final void put(Bytes bytes) {
-        for (int done = 0; done < bytes.length(); ) {
+        put(bytes.array(), bytes.offset(), bytes.length());
+    }
+
+    /** Copies a range of an array as it is. */
+    protected final void put(byte[] bytes, int offset, int length) {
+        for (int done = 0; done < length; ) {
             if (filled == buffer.length) {
-                makeRoom(bytes.length() - done);
+                makeRoom(length - done);
             }
-            int count = Math.min(bytes.length() - done, buffer.length - filled);
-            System.arraycopy(bytes.array(), bytes.offset() + done, buffer, filled, count);
+            int count = Math.min(length - done, buffer.length - filled);
+            System.arraycopy(bytes, offset + done, buffer, filled, count);
             filled += count;
             done += count;
         }
     }
 
     private void putEffect(Effects.Effect effect) {
-        switch (effect) {
-            case Effects.Encoded encoded -> put(encoded.resp());
-            case Effects.Words command -> putCommand(command.words());
-            case Effects.Set set -> putSet(set);
+        if (effect.request != null) {
+            put(effect.request, effect.requestStart, effect.requestSize);
+        } else if (effect.words != null) {
+            putHeader('*', effect.words.length);
+            for (Bytes word : effect.words) {
+                putWord(word);
+            }
+        } else {
+            putSet(effect, Objects.requireNonNull(effect.entry));
         }
     }
 
-    private void putCommand(List<Bytes> words) {
-        putHeader('*', words.size());
-        words.forEach(this::putWord);
-    }
-
-    private void putSet(Effects.Set set) {
-        boolean expires = set.deadline() != Entry.NO_DEADLINE;
+    private void putSet(Effects.Effect set, Entry entry) {
+        boolean expires = set.deadline != Entry.NO_DEADLINE;
         put(expires ? TIMED_SET : SET);
-        putWord(set.key());
-        putWord(set.value());
-        valueEncoded(set.entry(), (long) set.value().length() + NEWLINE.length());
+        putWord(set.key);
+        putWord(set.value);
+        valueEncoded(entry, (long) set.value.length() + NEWLINE.length());
         if (expires) {
-            putWord(PXAT);
-            putWord(Bytes.of(Integers.toBytes(set.deadline())));
+            put(PXAT);
+            putNumber(set.deadline);
         }
+    }
+
+    private void putNumber(long number) {
+        scratch[0] = '$';
+        int text = endLine(scratch, Integers.write(Integers.length(number), scratch, 1));
+        put(scratch, 0, endLine(scratch, Integers.write(number, scratch, text)));
     }
 
     private void putWord(Bytes word) {
         byte[] target = buffer;
-        if (word.length() > target.length - filled - header.length - 2 * NEWLINE.length()) {
+        if (word.length() > target.length - filled - MAX_LINE_BYTES - NEWLINE.length()) {
             putHeader('$', word.length());
             put(word);
             put(NEWLINE);
@@ -144,8 +158,7 @@ public abstract class EffectEncoder {
     }
 
     private void putHeader(char type, int number) {
-        header[0] = (byte) type;
-        put(new Bytes(header, 0, Integers.write(number, header, 1)));
-        put(NEWLINE);
+        scratch[0] = (byte) type;
+        put(scratch, 0, endLine(scratch, Integers.write(number, scratch, 1)));
     }
 }

@@ -95,4 +95,21 @@ public interface EffectLog {
      * too.
      */
     void await(long position);
+
+    /**
+     * Settles a position if that needs no wait for a disk or another node, and returns whether it
+     * is kept. Call it with no shard locked.
+     */
+    default boolean tryToKeep(long position) {
+        return isKept(position);
+    }
+
+    /**
+     * Waits until the log's files have a position, which can be later than it settles. Returns
+     * false if a write failed first.
+     */
+    default boolean awaitWritten(long position) {
+        await(position);
+        return isKept(position);
+    }
 }

@@ -4,34 +4,61 @@ import dev.olivine.protocol.Request;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.value.Entry;
 
-import java.util.ArrayList;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+import java.util.Arrays;
 
 /**
  * The commands that repeat what a unit did, at whatever time they are replayed.
  *
  * <p>Their bytes are not copied until the unit ends, so they must not change before that. A
  * request's bytes are safe. A stored value's are not, because the same unit may edit it in place.
+ *
+ * <p>The objects are used again for unit after unit, so that noting an effect allocates nothing.
  */
 public final class Effects {
-    /** One command in one database. */
-    public sealed interface Effect {
-        int database();
+    /** One command in one database. Just one of its request, words and entry is not null. */
+    public static final class Effect {
+        private int database;
+
+        /** The array of a request that is logged exactly as it came. */
+        byte @Nullable [] request;
+
+        int requestStart;
+        int requestSize;
+
+        /**
+         * A command that is logged in place of a request whose result depends on time or chance.
+         */
+        Bytes @Nullable [] words;
+
+        /** The entry that a SET stores as it is now. The log tells it where its value went. */
+        @Nullable Entry entry;
+
+        Bytes key = Bytes.EMPTY;
+        Bytes value = Bytes.EMPTY;
+        long deadline;
+
+        public int database() {
+            return database;
+        }
+
+        private void clear() {
+            request = null;
+            words = null;
+            if (entry != null) {
+                entry = null;
+                key = Bytes.EMPTY;
+                value = Bytes.EMPTY;
+            }
+        }
     }
 
-    /** A request that is logged exactly as it came. */
-    public record Encoded(int database, Bytes resp) implements Effect {}
+    /** Each connection has its own effects, so few are kept after a large unit. */
+    private static final int KEPT_CAPACITY = 64;
 
-    /** A command that is logged in place of a request whose result depends on time or chance. */
-    public record Words(int database, List<Bytes> words) implements Effect {}
-
-    /** A SET that stores an entry as it is now. The log tells the entry where its value went. */
-    public record Set(int database, Bytes key, Bytes value, long deadline, Entry entry)
-            implements Effect {}
-
-    private static final int KEPT_CAPACITY = 1024;
-
-    private List<Effect> effects = new ArrayList<>();
+    private Effect[] effects = {};
+    private int size;
     private long follows;
 
     /** Makes these effects come after a position in the log. */
@@ -44,31 +71,53 @@ public final class Effects {
     }
 
     public void add(int database, Request request) {
-        effects.add(
-                new Encoded(database, new Bytes(request.data(), request.start(), request.size())));
+        Effect effect = next(database);
+        effect.request = request.data();
+        effect.requestStart = request.start();
+        effect.requestSize = request.size();
     }
 
+    /** Adds a command. The array is not copied either. */
     public void add(int database, Bytes... words) {
-        effects.add(new Words(database, List.of(words)));
+        next(database).words = words;
     }
 
     public void addSet(int database, Bytes key, Bytes value, Entry entry) {
-        effects.add(new Set(database, key, value, entry.deadline(), entry));
+        Effect effect = next(database);
+        effect.entry = entry;
+        effect.key = key;
+        effect.value = value;
+        effect.deadline = entry.deadline();
     }
 
     public int size() {
-        return effects.size();
+        return size;
     }
 
+    /** Returns an effect, which is good until {@link #clear}. */
     public Effect get(int index) {
-        return effects.get(index);
+        return effects[index];
     }
 
     public void clear() {
-        if (effects.size() > KEPT_CAPACITY) {
-            effects = new ArrayList<>();
-        } else {
-            effects.clear();
+        for (int i = 0; i < size; i++) {
+            effects[i].clear();
         }
+        size = 0;
+        if (effects.length > KEPT_CAPACITY) {
+            effects = Arrays.copyOf(effects, KEPT_CAPACITY);
+        }
+    }
+
+    private Effect next(int database) {
+        if (size == effects.length) {
+            effects = Arrays.copyOf(effects, Math.max(2 * size, 1));
+        }
+        if (effects[size] == null) {
+            effects[size] = new Effect();
+        }
+        Effect effect = effects[size++];
+        effect.database = database;
+        return effect;
     }
 }

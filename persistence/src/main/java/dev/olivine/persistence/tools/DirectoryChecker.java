@@ -68,24 +68,38 @@ public final class DirectoryChecker {
         return sound;
     }
 
-    /** Cuts the log off where it stops being good, and returns whether it did. */
+    /**
+     * Cuts the log off where it stops being good, or appends the queue's writes to it. Returns
+     * whether it changed anything.
+     */
     public boolean repair() throws IOException {
         DirectoryInventory.require(disk, layout, files, maxBytes);
         try (Closeable _ = disk.lock(layout.lock())) {
             LogScan log = DirectoryInventory.of(disk, layout, files, maxBytes).log();
-            if (log == null || !LogRepair.isPossible(log)) {
+            if (log == null || (!LogRepair.isPossible(log) && log.queued().isEmpty())) {
                 report.accept("There is no log that cutting would mend, so nothing is changed.");
                 return false;
             }
-            LogFileScan first = log.parts().getFirst();
-            if (first.snapshotLength() > 0) {
-                SnapshotFile.verify(disk, first.file(), first.snapshotLength(), maxBytes);
+            if (LogRepair.isPossible(log)) {
+                cut(log);
             }
-            reportLoss(log);
-            for (Path original : LogRepair.run(files, log)) {
-                report.accept("Kept the original as " + name(original));
+            if (!log.queued().isEmpty()) {
+                LogRepair.drainQueue(files, log);
+                report.accept(
+                        "Appended the queue's writes to " + name(log.parts().getLast().file()));
             }
             return true;
+        }
+    }
+
+    private void cut(LogScan log) throws IOException {
+        LogFileScan first = log.parts().getFirst();
+        if (first.snapshotLength() > 0) {
+            SnapshotFile.verify(disk, first.file(), first.snapshotLength(), maxBytes);
+        }
+        reportLoss(log);
+        for (Path original : LogRepair.run(files, log)) {
+            report.accept("Kept the original as " + name(original));
         }
     }
 
@@ -115,8 +129,13 @@ public final class DirectoryChecker {
             if (part.damage() != null) {
                 sound = reportDamage(part.file(), part.damage());
             } else if (part.snapshotLength() < part.size() || part.size() == 0) {
-                report.accept(name(part.file()) + ": " + describe(part));
+                report.accept(name(part.file()) + ": " + describe(part, log.losesTail(part)));
             }
+        }
+        if (!log.queued().isEmpty()) {
+            report.accept(
+                    "  The queue holds %d more bytes of writes, which a start or --repair appends"
+                            .formatted(log.queued().bytes().length));
         }
         LogHistory history = new LogHistory(disk, log, maxBytes);
         if (history.hasTimes() && (sound || log.firstBadPart() > 0)) {
@@ -153,7 +172,7 @@ public final class DirectoryChecker {
         return false;
     }
 
-    private static String describe(LogFileScan part) {
+    private static String describe(LogFileScan part, boolean losesTail) {
         String text =
                 "ok, %d bytes of commands%s"
                         .formatted(
@@ -161,7 +180,7 @@ public final class DirectoryChecker {
                                 part.hasBareCommands()
                                         ? ", with no checksums on those of another server"
                                         : "");
-        return part.isTorn()
+        return losesTail
                 ? "%s; then %d bytes of a torn write at offset %d, which a start leaves out"
                         .formatted(text, part.size() - part.goodLength(), part.goodLength())
                 : text;

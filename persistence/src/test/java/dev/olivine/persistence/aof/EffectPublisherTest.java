@@ -42,9 +42,9 @@ class EffectPublisherTest {
         FutureTask<CommittedUnit> taken = new FutureTask<>(subscription::take);
         new Thread(taken).start();
 
-        PendingFrame frame = queue.take(); // It returns once the reader waits for the log.
+        LogQueue.Write frame = queue.take(); // It returns once the reader waits for the log.
         assertThat(taken).isNotDone();
-        queue.written(frame);
+        queue.written(frame, 0);
         assertThat(taken.get().position()).isEqualTo(1);
     }
 

@@ -76,9 +76,15 @@ class SchedulersTest implements PersistenceHost {
                         layout,
                         LogFiles.offline(disk, layout),
                         snapshotter,
-                        file ->
+                        (file, queueFile) ->
                                 new LogWriter(
-                                        queue, file, policy::fsync, clock, this::threads, () -> {}),
+                                        queue,
+                                        file,
+                                        queueFile,
+                                        policy::fsync,
+                                        clock,
+                                        this::threads,
+                                        () -> {}),
                         clock,
                         maxLoadBytes());
         PersistenceExecutor executor = new PersistenceExecutor(this, () -> {});

@@ -115,7 +115,9 @@ final class ValueOffloader implements ValueOffloading, ValueTiering.Backing {
             if (dropped || !anyWarm) {
                 return dropped;
             }
-            engine.log().await(position);
+            if (!engine.log().awaitWritten(position)) {
+                return false;
+            }
         }
     }
 }

@@ -17,6 +17,7 @@ import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Transaction;
 import dev.olivine.server.session.WriteNeeds;
 import dev.olivine.server.telemetry.Telemetry;
+import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.keyspace.LockedKeyspace;
@@ -109,7 +110,8 @@ public final class EffectApplier implements Replayer {
 
     @Override
     public @Nullable String replay(Request request, long address) {
-        units.work.keyspace().tiering().loadFrom(request.data(), address - request.start());
+        byte[] onDisk = address == ValueLocation.NO_ADDRESS ? new byte[0] : request.data();
+        units.work.keyspace().tiering().loadFrom(onDisk, address - request.start());
         try {
             var _ = apply(request);
             return null;

@@ -119,7 +119,7 @@ final class HeldReplies {
         if (highestPosition == 0) {
             return;
         }
-        if (!log.isKept(highestPosition)) {
+        if (!log.tryToKeep(highestPosition)) {
             // Let other runnable connections add their writes to the log's batch first.
             Thread.yield();
             log.await(highestPosition);
