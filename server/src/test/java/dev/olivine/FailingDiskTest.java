@@ -17,6 +17,7 @@ import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -28,6 +29,7 @@ class FailingDiskTest {
     private final AtomicInteger syncs = new AtomicInteger();
     private final Set<Thread> touchedBy = ConcurrentHashMap.newKeySet();
     private volatile String failing = "";
+    private volatile boolean maps = true;
 
     @Test
     void aCommitSyncsAndNoCallerTouchesAFile() {
@@ -44,6 +46,7 @@ class FailingDiskTest {
 
     @Test
     void aBatchThatCannotBeWrittenIsUndoneAndReadsGoOn() {
+        maps = false;
         try (Olivine db = start()) {
             db.put("a", "old");
             failing = "write";
@@ -59,7 +62,23 @@ class FailingDiskTest {
     }
 
     @Test
+    void aBatchThatOnlyTheQueueHoldsIsReportedAndOutlastsAClose() {
+        try (Olivine db = start()) {
+            db.put("a", "old");
+            failing = "write";
+            assertThatThrownBy(() -> commit(db, "a", "b"))
+                    .hasMessage(
+                            "The batch was applied, but a power cut could undo it: disk failed");
+            assertThatThrownBy(() -> db.put("b", "later")).hasMessageStartingWith("MISCONF");
+        }
+        try (Olivine db = Olivine.open(directory)) {
+            assertThat(db.executeText("MGET", "a", "b")).isEqualTo(List.of("new", "new"));
+        }
+    }
+
+    @Test
     void aWatcherNeverSeesAWriteThatWasUndone() throws InterruptedException {
+        maps = false;
         try (Olivine db = start();
                 Watcher watcher = db.watch("")) {
             db.put("a", "kept");
@@ -112,6 +131,8 @@ class FailingDiskTest {
                             touchedBy.add(Thread.currentThread());
                             if (method.getName().equals(failing)) {
                                 throw new IOException("disk failed");
+                            } else if (method.getName().equals("createMapped") && !maps) {
+                                return null;
                             } else if (method.getName().equals("sync")) {
                                 syncs.incrementAndGet();
                             }

@@ -34,7 +34,7 @@ class DamagedFilesIT {
 
     /** Leaves a base and an increment of three frames, without the mark of a clean stop. */
     @BeforeEach
-    void crashAfterThreeWrites(Sandbox sandbox) {
+    void crashAfterThreeWrites(Sandbox sandbox) throws IOException {
         this.sandbox = sandbox;
         data = sandbox.data();
         ServerProcess server = sandbox.start();
@@ -45,7 +45,11 @@ class DamagedFilesIT {
         client.call("SET", "first", "value-one");
         client.call("SET", "second", "value-two");
         client.call("MSET", "left", "value-left", "right", "value-right");
+        client.call("WAITAOF", 1, 0, 0);
         server.kill();
+        for (Path queue : data.files(".queue")) {
+            Files.delete(queue); // It would mend the last frames.
+        }
     }
 
     @Test

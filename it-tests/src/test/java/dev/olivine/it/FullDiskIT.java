@@ -30,6 +30,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 @ExtendWith(Fixtures.class)
 class FullDiskIT {
     private static final int LIMIT_KILOBYTES = 512;
+
+    /** Under the lower limit the queue's file cannot be made, and replies wait for the log. */
+    private static final int ROOM_FOR_QUEUE_KILOBYTES = 2560;
+
     private static final String VALUE = "x".repeat(10_000);
 
     @ParameterizedTest
@@ -47,6 +51,25 @@ class FullDiskIT {
         assertHolds(server.connect(), acknowledged);
         server.kill();
         assertHolds(sandbox.start().connect(), acknowledged);
+    }
+
+    @Test
+    void acknowledgedWritesWaitInTheQueueUntilThereIsRoom(Sandbox sandbox) {
+        ServerProcess server =
+                sandbox.olivine().fileLimitKilobytes(ROOM_FOR_QUEUE_KILOBYTES).start();
+        Client client = server.connect();
+        int acknowledged = fill(client);
+        assertHolds(client, acknowledged);
+        server.kill();
+
+        server = sandbox.olivine().fileLimitKilobytes(ROOM_FOR_QUEUE_KILOBYTES).start();
+        assertHolds(server.connect(), acknowledged);
+        server.stop();
+
+        server = sandbox.start();
+        assertHolds(server.connect(), acknowledged);
+        server.stop();
+        assertThat(sandbox.data().files(".queue")).isEmpty();
     }
 
     @Test
@@ -132,7 +155,7 @@ class FullDiskIT {
     private static int fill(Client client) {
         int count = 0;
         ParsedReply reply = client.attempt("SET", count, VALUE);
-        while (!reply.isError() && count * VALUE.length() < LIMIT_KILOBYTES * 1024) {
+        while (!reply.isError() && count * VALUE.length() < 2 * ROOM_FOR_QUEUE_KILOBYTES * 1024) {
             count++;
             reply = client.attempt("SET", count, VALUE);
         }

@@ -127,6 +127,7 @@ class ChangeListenerTest {
 
     @Test
     void itFollowsTheReloadAfterAFailedWrite() throws IOException {
+        disk.cannotMap();
         try (TestServer server = listenedTo(disk)) {
             server.client.call("SET kept 1");
             disk.fault =

@@ -62,6 +62,7 @@ class CommittedEffectsTest {
 
     @Test
     void aWriteThatTheLogLostIsLeftOut() throws Exception {
+        disk.cannotMap();
         try (TestServer server = new TestServer(disk, now);
                 BackupWithEffects followed = follow(server)) {
             server.client.call("SET before 1");

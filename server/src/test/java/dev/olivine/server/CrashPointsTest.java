@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -125,6 +126,18 @@ class CrashPointsTest {
                     assertThat(crash.contents().values())
                             .anyMatch(text -> text.contains("damaged"));
                 });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theQueueIsDrainedExactlyOnce(boolean byRepair) throws Exception {
+        MemoryDisk disk = QueueTest.killedAfter(new MemoryDisk(1), "INCR k", "INCR k", "INCR k");
+        atEveryStep(
+                disk,
+                byRepair
+                        ? () -> TestServer.maintenance(disk, _ -> {}).check(true)
+                        : () -> TestServer.open(disk).close(),
+                crash -> assertThat(get(crash)).isEqualTo("3"));
     }
 
     @Test

@@ -30,6 +30,7 @@ class LocalClientTest {
 
     @Test
     void aLostWriteFailsAndAReadBesideItIsRunAgain() throws Exception {
+        disk.cannotMap();
         try (TestServer server = new TestServer(disk)) {
             call(server, "SET k old");
             stall.at("write", "incr.aof");

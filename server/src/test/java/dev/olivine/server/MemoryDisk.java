@@ -75,6 +75,11 @@ final class MemoryDisk implements Disk {
         random = new Random(seed);
     }
 
+    /** Makes every reply wait for the log's own write, as on a file system without mappings. */
+    void cannotMap() {
+        mappedBytes = 0;
+    }
+
     /** What a new process finds after kill -9. */
     synchronized MemoryDisk afterKill() {
         return copyOf(names, Inode::now);

@@ -31,6 +31,7 @@ class ScriptTest {
                     .as("in the client's own database")
                     .isEqualTo(":1");
 
+            live.client.call("WAITAOF 1 0 0");
             Path log = TestServer.LOG_DIRECTORY.resolve("appendonly.aof.1.incr.aof");
             assertThat(disk.contents().get(log))
                     .containsSubsequence("MULTI", "PXAT", "incr", "EXEC")
@@ -129,6 +130,7 @@ class ScriptTest {
 
     @Test
     void whileTheLogFailsScriptsReadButDoNotWrite() throws IOException {
+        disk.cannotMap();
         try (TestServer live = new TestServer(disk)) {
             live.client.call("SET a 1");
             disk.fault =

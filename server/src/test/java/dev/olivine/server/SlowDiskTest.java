@@ -11,7 +11,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What clients see while the disk is stuck at one step, and when that step then fails. */
+/**
+ * What clients see while the disk is stuck at one step, and when that step then fails. A write
+ * waits for the log, and can be undone, if the queue does not take it; {@link QueueTest} has the
+ * other writes.
+ */
 class SlowDiskTest {
     private final MemoryDisk disk = new MemoryDisk(1);
     private final Stall stall = new Stall(disk, Duration.ofMinutes(2));
@@ -51,6 +55,7 @@ class SlowDiskTest {
 
     @Test
     void whenTheWriteFailsItsClientHearsSoAndItsReadersSeeTheValueBefore() throws IOException {
+        disk.cannotMap();
         try (TestServer server = new TestServer(disk);
                 InlineClient writer = server.newClient();
                 InlineClient reader = server.newClient()) {
@@ -98,6 +103,7 @@ class SlowDiskTest {
 
     @Test
     void aKeyThatFallsDueWhileTheDiskIsFullDoesNotComeBack() throws IOException {
+        disk.cannotMap();
         AtomicLong now = new AtomicLong(TestServer.START_MILLIS);
         try (TestServer server = new TestServer(disk, now)) {
             server.client.call("SET visits 5 PX 100");
@@ -150,6 +156,7 @@ class SlowDiskTest {
 
     @Test
     void aTransactionsMessageIsNeverSentIfItsWritesAreLost() throws IOException {
+        disk.cannotMap();
         try (TestServer server = new TestServer(disk);
                 InlineClient writer = server.newClient();
                 InlineClient subscriber = server.newClient()) {
@@ -169,6 +176,7 @@ class SlowDiskTest {
 
     @Test
     void aWaiterWhosePopIsLostGetsAnErrorAndTheElementStays() throws IOException {
+        disk.cannotMap();
         try (TestServer server = new TestServer(disk);
                 InlineClient writer = server.newClient();
                 InlineClient waiter = server.newClient()) {
@@ -188,6 +196,7 @@ class SlowDiskTest {
 
     @Test
     void nobodyGoesOnWaitingForAnElementThatALostPopHasGivenBack() throws IOException {
+        disk.cannotMap();
         try (TestServer server = new TestServer(disk);
                 InlineClient writer = server.newClient();
                 InlineClient waiter = server.newClient()) {
