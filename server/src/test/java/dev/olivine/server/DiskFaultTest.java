@@ -163,7 +163,7 @@ class DiskFaultTest {
                 if (replies.getLast() instanceof List) {
                     acknowledged.add(id);
                     // Only "always" promises anything against a disk that fails or loses power.
-                    if (logging && (trouble == Trouble.KILL || fsync.equals("always"))) {
+                    if (logging && isAlive() && (trouble == Trouble.KILL || fsync.equals("always"))) {
                         promised = List.copyOf(acknowledged);
                     }
                 } else {
@@ -171,9 +171,14 @@ class DiskFaultTest {
                     awaitHealing(client, id);
                 }
                 if (afterCrash == null) {
-                    assertThat(journal(client)).containsAll(acknowledged);
+                    assertThat(journal(client)).as("after %s", replies).containsAll(acknowledged);
                 }
             }
+        }
+
+        /** The server outlives its crash here, and goes on to acknowledge what its queue takes. */
+        private synchronized boolean isAlive() {
+            return afterCrash == null;
         }
 
         private void awaitHealing(InlineClient client, String id) throws IOException {

@@ -113,12 +113,16 @@ public final class QueueFile {
     }
 
     /** Deletes the file that this run made, if any. Its ring must be empty, and out of use. */
-    synchronized void deleteOwn() throws IOException {
+    synchronized void deleteOwn() {
         MappedFile own = mapped;
         mapped = null;
         anchored = null;
-        if (own != null) {
-            own.delete();
+        try {
+            if (own != null) {
+                own.delete();
+            }
+        } catch (IOException e) {
+            LOG.warn("Cannot delete {}, which is empty: {}", path, DataException.describe(e));
         }
     }
 
