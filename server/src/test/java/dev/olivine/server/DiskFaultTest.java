@@ -163,7 +163,9 @@ class DiskFaultTest {
                 if (replies.getLast() instanceof List) {
                     acknowledged.add(id);
                     // Only "always" promises anything against a disk that fails or loses power.
-                    if (logging && isAlive() && (trouble == Trouble.KILL || fsync.equals("always"))) {
+                    if (logging
+                            && isAlive()
+                            && (trouble == Trouble.KILL || fsync.equals("always"))) {
                         promised = List.copyOf(acknowledged);
                     }
                 } else {
