@@ -50,7 +50,8 @@ heap_permille=$((machine_mb < 200 ? 500 : machine_mb > 833 ? 880 : 1000 - 100000
 # docs/internals/jvm-flags.md gives the reasons for these.
 flags=(
   "-XX:MaxRAMPercentage=${heap_permille%?}.${heap_permille: -1}"
-  -Xms32m -Xmn8m -XX:+UseG1GC -XX:G1HeapRegionSize=2m -XX:MaxGCPauseMillis=10 -XX:GCTimeRatio=1
+  -Xms32m -Xmn8m -XX:+UseG1GC -XX:G1HeapRegionSize=2m -XX:MaxGCPauseMillis=10
+  -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
   -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=90 -XX:G1HeapWastePercent=1
   -XX:MinHeapFreeRatio=20 -XX:MaxHeapFreeRatio=20 -XX:TrimNativeHeapInterval=2000
   "${start[@]}" -XX:-SegmentedCodeCache
