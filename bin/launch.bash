@@ -54,6 +54,7 @@ flags=(
   -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
   -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=90 -XX:G1HeapWastePercent=1
   -XX:MinHeapFreeRatio=20 -XX:MaxHeapFreeRatio=20 -XX:TrimNativeHeapInterval=2000
+  -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
   "${start[@]}" -XX:-SegmentedCodeCache
   -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.scripting.lua.LuaStack::*'
   -XX:CompileCommand=dontinline,dev.olivine.server.dispatch.runner.CommandInvoker::runQueued
