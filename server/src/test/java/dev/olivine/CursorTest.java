@@ -196,7 +196,7 @@ class CursorTest {
         return Olivine.builder()
                 .directory(directory)
                 .set("values-on-disk", "yes")
-                .set("maxmemory", "64kb")
+                .set("maxmemory", "128kb")
                 .start();
     }
 

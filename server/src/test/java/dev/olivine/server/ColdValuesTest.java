@@ -45,9 +45,13 @@ class ColdValuesTest {
                     onDisk.client.call("BGREWRITEAOF");
                 }
                 List<String> batch = commands.next(false);
-                assertThat(onDisk.client.pipeline(batch))
-                        .as("%s", batch)
-                        .isEqualTo(inMemory.client.pipeline(batch));
+                var fromDisk = onDisk.client.pipeline(batch);
+                var fromMemory = inMemory.client.pipeline(batch);
+                for (int i = 0; i < batch.size(); i++) {
+                    assertThat(fromDisk.get(i))
+                            .as("%.80s", batch.get(i))
+                            .isEqualTo(fromMemory.get(i));
+                }
                 now.addAndGet(random.nextInt(200));
             }
             assertThat(onDisk.client.state()).isEqualTo(inMemory.client.state());

@@ -113,10 +113,10 @@ public final class SlabAllocator extends CopyOnWriteArrays {
         return isLone(address) && hasForks() && Objects.requireNonNull(lone).wasCopied(~address);
     }
 
-    /** Returns all the heap that it holds. */
+    /** Returns the heap that it holds, but for a few hundred bytes that do not depend on the data. */
     public long heapBytes() {
         return arrayBytes()
-                + (long) Integer.BYTES * (freeLists.length + idleBytesBySlab.length)
+                + (long) Integer.BYTES * idleBytesBySlab.length
                 + (lone == null ? 0 : lone.heapBytes());
     }
 

@@ -29,7 +29,7 @@ import java.util.Objects;
  * An address, or a view of an entry, is valid until the table next changes.
  */
 public final class LargeMemberTable extends EntryTable implements LargeValue {
-    private static final int FIXED_BYTES = 320;
+    private static final int FIXED_BYTES = 400;
 
     /** Fewer idle bytes than this are not worth moving entries for. */
     private static final int MIN_IDLE_BYTES = 2048;
