@@ -150,7 +150,7 @@ final class TableCapture {
     }
 
     private int touch(int address) {
-        return table.touchBlock(address, 0);
+        return table.entry(address).keyLength();
     }
 
     private void copyIfOwed(TableSegment segment, int slot) {

@@ -90,44 +90,4 @@ public abstract class EntryTable {
     /** Is told of an entry's new address, while its old one can still be read. */
     protected abstract void entryMoved(int position, int address);
 
-    /**
-     * Reads the slot at which a lookup would start. It needs no lock, and returns nothing of use.
-     */
-    public final int touchSlot(long hash) {
-        TableSegment segment = directory.guess(Key.position(hash));
-        return segment == null ? 0 : segment.touch(Key.position(hash));
     }
-
-    /** Returns the address that a lookup will probably find, or NULL. It needs no lock. */
-    public final int guessAddress(long hash) {
-        TableSegment segment = directory.guess(Key.position(hash));
-        return segment == null ? SlabAllocator.NULL : segment.guess(Key.position(hash));
-    }
-
-    /** Reads a byte some way into a guessed entry's block. It needs no lock. */
-    public final int touchBlock(int address, int distance) {
-        byte[] slab = slabs.guessSlab(address);
-        int at = SlabAllocator.offset(address) + distance;
-        return at < slab.length ? slab[at] : 0;
-    }
-
-    /** Returns the probable size of a guessed entry's block. It needs no lock. */
-    public final int guessBlockBytes(int address) {
-        return SizeClasses.bytes(Math.max(touchBlock(address, 0), 0));
-    }
-
-    /** Returns the probable body number of a guessed entry, or -1. It needs no lock. */
-    public final int guessBodyNumber(int address) {
-        int flags = touchBlock(address, 1);
-        if ((flags & (EntryLayout.HAS_BODY | EntryLayout.WIDE)) != EntryLayout.HAS_BODY) {
-            return -1;
-        }
-        // The block may change between two reads, so each offset is checked against the slab.
-        int value = EntryLayout.headerBytes(flags) + (touchBlock(address, 2) & 0xFF);
-        int number = 0;
-        for (int i = 0; i < Integer.BYTES; i++) {
-            number |= (touchBlock(address, value + i) & 0xFF) << (Byte.SIZE * i);
-        }
-        return number;
-    }
-}

@@ -28,8 +28,8 @@ import java.nio.ByteOrder;
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record PackedEntry(byte[] array, int at) {
-    private static final int FLAGS_AT = 1;
-    private static final int KEY_LENGTH_AT = 2;
+    static final int FLAGS_AT = 1;
+    static final int KEY_LENGTH_AT = 2;
     private static final int VALUE_LENGTH_AT = 3;
     private static final int TURN_AT = KEY_LENGTH_AT;
     private static final int COLD_AT = VALUE_LENGTH_AT;

@@ -136,25 +136,19 @@ public final class TableSegment {
         return slot;
     }
 
-    /** Reads a position's home slot, for the {@code Prefetcher}. */
-    int touch(int position) {
-        return address(home(position));
-    }
+    /** Returns the slots, for the {@link PrefetchBatch} to read. */
+long[] row() { return slots; }
 
-    /**
-     * Returns the likely address at a position, for the {@code Prefetcher}, which holds no lock.
-     */
-    int guess(int position) {
-        int slot = home(position);
-        for (int probes = 0; probes < PAGE_SLOTS && slots[slot] != 0; probes++, slot = next(slot)) {
-            if (position(slot) == position) {
-                return address(slot);
-            }
-        }
-        return SlabAllocator.NULL;
-    }
+/** Returns the likely address at a position, or NULL, to a caller that holds no lock. */
+static int guess(long[] slots, int home, int position) {
+for (int probes = 0; probes < PAGE_SLOTS; probes++) {
+long content = slots[(home + probes) & (slots.length - 1)];
+if (content == 0 || content >>> POSITION_SHIFT == position) { return (int) content; }
+}
+return SlabAllocator.NULL;
+}
 
-    boolean isOccupied(int slot) {
+boolean isOccupied(int slot) {
         return slots[slot] != 0;
     }
 
@@ -357,7 +351,7 @@ public final class TableSegment {
         earliest = Math.min(earliest, deadline);
     }
 
-    private int home(int position) {
+    int home(int position) {
         return (position >>> homeShift) & (slots.length - 1);
     }
 
