@@ -41,6 +41,7 @@ class ArchitectureTest {
                     "storage.table",
                     "storage.stream",
                     "storage.value",
+                    "storage.change",
                     "storage.keyspace",
                     "persistence.disk",
                     "persistence.log",

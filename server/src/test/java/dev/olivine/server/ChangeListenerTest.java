@@ -14,8 +14,8 @@ import dev.olivine.server.frontend.embedded.LocalClient;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyRange;
-import dev.olivine.storage.keyspace.ChangeListener;
-import dev.olivine.storage.keyspace.ChangeObserver.Removal;
+import dev.olivine.storage.change.ChangeListener;
+import dev.olivine.storage.change.ChangeObserver.Removal;
 import dev.olivine.storage.value.Entry;
 
 import org.junit.jupiter.api.Test;

@@ -1,12 +1,13 @@
 package dev.olivine.storage.keyspace;
 
+
 import static dev.olivine.storage.table.SlabAllocator.NULL;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.keyspace.ChangeObserver.Removal;
+import dev.olivine.storage.change.ChangeObserver.Removal;
 import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeMemberTable;

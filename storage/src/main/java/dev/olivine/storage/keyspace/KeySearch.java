@@ -33,11 +33,11 @@ public final class KeySearch {
     public static final int CURSOR_BITS = 31;
 
     /**
-     * A cursor is a shard and a position, less this many low bits. Only a table of over 25 million
-     * keys needs those.
+     * The bits of a place in the keyspace: a shard, and a position in it. A cursor leaves out the
+     * lowest.
      */
-    private static final int DROPPED_BITS =
-            POSITION_BITS + Integer.numberOfTrailingZeros(Keyspace.SHARDS) - CURSOR_BITS;
+    private static final int PLACE_BITS =
+            Integer.numberOfTrailingZeros(Keyspace.SHARDS) + POSITION_BITS;
 
     private static final int SCAN_STEP_SLOTS = 8;
 
@@ -90,12 +90,19 @@ public final class KeySearch {
      * @return the next cursor: a shard and a position in it, or 0 at the end
      */
     public long scan(long cursor, long count, KeyRange range, Consumer<Entry> visitor) {
+        return scan(cursor, CURSOR_BITS, count, range, visitor);
+    }
+
+    /** The same with a shorter cursor, which can stop at fewer places. */
+    public long scan(
+            long cursor, int cursorBits, long count, KeyRange range, Consumer<Entry> visitor) {
+        int step = 1 << (PLACE_BITS - cursorBits);
         boolean narrowed = !range.equals(KeyRange.ALL);
         if (narrowed) {
             KeyIndexBuilder.complete(locked);
         }
         visited = 0;
-        long at = Math.min(cursor < 0 ? Long.MAX_VALUE : cursor, 1L << CURSOR_BITS) << DROPPED_BITS;
+        long at = cursor >>> cursorBits == 0 ? cursor * step : 1L << PLACE_BITS;
         long steps = 0;
         while (at >>> POSITION_BITS < shards.length) {
             KeyTable table = shards[(int) (at >>> POSITION_BITS)].table(database);
@@ -103,18 +110,33 @@ public final class KeySearch {
             BTreeCursor walk = narrowed && table != null ? table.order().walk(range) : null;
             if (table == null || (walk != null && walk.remaining() == 0)) {
                 at += Key.END_POSITION - position;
-            } else if (visited >= count || steps++ / SCAN_STEPS_PER_KEY >= count) {
-                return at >>> DROPPED_BITS;
+            } else if (at % step == 0
+                    && (visited >= count || steps++ / SCAN_STEPS_PER_KEY >= count)) {
+                return at / step;
             } else if (walk != null && walk.remaining() < table.size() / MAX_VISITS_PER_MATCH) {
-                at += scanSparse(table, walk, position, count - visited, visitor) - position;
+                at +=
+                        scanSparse(
+                                        table,
+                                        walk,
+                                        position,
+                                        step,
+                                        Math.max(count - visited, 1),
+                                        visitor)
+                                - position;
             } else {
                 int reach = Math.clamp(count - visited, SCAN_STEP_SLOTS, TableSegment.MAX_SLOTS);
                 at +=
-                        table.visit(
-                                        position,
-                                        reach,
-                                        (segment, slot) ->
-                                                visit(table, segment.address(slot), visitor))
+                        table.directory
+                                        .at(position)
+                                        .visit(
+                                                position,
+                                                reach,
+                                                step,
+                                                (segment, slot) ->
+                                                        visit(
+                                                                table,
+                                                                segment.address(slot),
+                                                                visitor))
                                 - position;
             }
         }
@@ -162,10 +184,18 @@ public final class KeySearch {
      * all of a table's keys in the range, and takes those in the next share of the positions.
      */
     private int scanSparse(
-            KeyTable table, BTreeCursor walk, int from, long wanted, Consumer<Entry> visitor) {
+            KeyTable table,
+            BTreeCursor walk,
+            int from,
+            int step,
+            long wanted,
+            Consumer<Entry> visitor) {
         long shares = Math.clamp(walk.remaining() / wanted, 1, MAX_VISITS_PER_MATCH);
-        long share = Math.ceilDiv(Key.END_POSITION >> DROPPED_BITS, shares) << DROPPED_BITS;
-        int to = (int) Math.min(from + share, Key.END_POSITION);
+        int to =
+                (int)
+                        Math.min(
+                                (from + Math.ceilDiv(Key.END_POSITION, shares) + step - 1) & -step,
+                                Key.END_POSITION);
         for (; walk.remaining() > 0; walk.advance()) {
             int position = locked.keyspace.key(table.entry(walk.number()).key()).position();
             if (position >= from && position < to) {

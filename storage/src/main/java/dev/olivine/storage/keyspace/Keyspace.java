@@ -6,6 +6,7 @@ import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyHasher;
 import dev.olivine.storage.ModuleTypes;
+import dev.olivine.storage.change.ChangeListener;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.ValuePlacement;
 

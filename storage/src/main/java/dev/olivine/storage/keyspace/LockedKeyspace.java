@@ -3,6 +3,9 @@ package dev.olivine.storage.keyspace;
 import dev.olivine.storage.ExpiryMode;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.change.ChangeListener;
+import dev.olivine.storage.change.ChangeObserver;
+import dev.olivine.storage.change.ChangeObservers;
 import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.Entry;
 

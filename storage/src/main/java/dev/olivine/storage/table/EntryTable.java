@@ -89,5 +89,4 @@ public abstract class EntryTable {
 
     /** Is told of an entry's new address, while its old one can still be read. */
     protected abstract void entryMoved(int position, int address);
-
-    }
+}

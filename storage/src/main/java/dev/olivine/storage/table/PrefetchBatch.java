@@ -1,16 +1,18 @@
 package dev.olivine.storage.table;
-import org.jspecify.annotations.Nullable;
+
 import dev.olivine.storage.Key;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs several lookups in step, so that their cache misses overlap.
  *
  * <p>Java has no prefetch instruction, and a processor looks only a few hundred instructions past a
- * read that has missed. So each step first works out where to read, and then does all of its reads in
- * a loop with nothing else in it.
+ * read that has missed. So each step first works out where to read, and then does all of its reads
+ * in a loop with nothing else in it.
  *
- * <p>It takes no lock and may see a table in the middle of a change, so its results are only guesses.
- * Make one for each batch: storing references in a new object costs the collector nothing.
+ * <p>It takes no lock and may see a table in the middle of a change, so its results are only
+ * guesses. Make one for each batch: storing references in a new object costs the collector nothing.
  */
 public final class PrefetchBatch {
     private static final int LINE_BYTES = 64;
@@ -45,7 +47,7 @@ public final class PrefetchBatch {
     public void add(@Nullable EntryTable table, long hash) {
         int position = Key.position(hash);
         TableSegment segment = table == null ? null : table.directory.guess(position);
-        
+
         tables[count] = table;
         positions[count] = position;
         slots[count] = segment == null ? NO_SLOTS : segment.row();
@@ -69,7 +71,9 @@ public final class PrefetchBatch {
         for (int i = 0; i < count; i++) {
             int bytes = SizeClasses.bytes(Math.max(slabs[i][indexes[i]], 0));
             sum += byteAt(i, Math.clamp(bytes - 1, 0, MAX_FETCHED_BYTES));
-            for (int at = 2 * LINE_BYTES; at < Math.min(bytes, MAX_FETCHED_BYTES); at += LINE_BYTES) {
+            for (int at = 2 * LINE_BYTES;
+                    at < Math.min(bytes, MAX_FETCHED_BYTES);
+                    at += LINE_BYTES) {
                 sum += byteAt(i, at);
             }
         }

@@ -5,6 +5,7 @@ import static dev.olivine.storage.table.TableSegment.MAX_SLOTS;
 import static dev.olivine.storage.table.TableSegment.MIN_SLOTS;
 
 import dev.olivine.storage.Key;
+import dev.olivine.storage.TableFullException;
 
 import org.jspecify.annotations.Nullable;
 
@@ -167,6 +168,9 @@ public final class SegmentDirectory {
     }
 
     private void split(int position, TableSegment segment) {
+        if (segment.span() == MAX_SLOTS) {
+            throw new TableFullException("80 million elements");
+        }
         if (segment.depth == POSITION_BITS - shift) {
             TableSegment[] doubled = new TableSegment[2 * segments.length];
             Arrays.setAll(doubled, index -> segments[index / 2]);

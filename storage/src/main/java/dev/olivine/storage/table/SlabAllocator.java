@@ -1,5 +1,7 @@
 package dev.olivine.storage.table;
 
+import dev.olivine.storage.TableFullException;
+
 import org.jspecify.annotations.Nullable;
 
 import java.lang.invoke.MethodHandles;
@@ -113,7 +115,9 @@ public final class SlabAllocator extends CopyOnWriteArrays {
         return isLone(address) && hasForks() && Objects.requireNonNull(lone).wasCopied(~address);
     }
 
-    /** Returns the heap that it holds, but for a few hundred bytes that do not depend on the data. */
+    /**
+     * Returns the heap that it holds, but for a few hundred bytes that do not depend on the data.
+     */
     public long heapBytes() {
         return arrayBytes()
                 + (long) Integer.BYTES * idleBytesBySlab.length
@@ -255,7 +259,7 @@ public final class SlabAllocator extends CopyOnWriteArrays {
             lowestVacant++;
         }
         if (lowestVacant == MAX_SLABS) {
-            throw new IllegalStateException("a table cannot hold more than 16 GB of small entries");
+            throw new TableFullException("16 GB of elements that are under 16 KB each");
         }
         int bytes = Math.clamp(usedBytes / GROWTH_DIVISOR, MIN_SLAB_BYTES, MAX_SLAB_BYTES);
         openSlab = lowestVacant;

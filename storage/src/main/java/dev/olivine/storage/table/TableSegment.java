@@ -137,18 +137,22 @@ public final class TableSegment {
     }
 
     /** Returns the slots, for the {@link PrefetchBatch} to read. */
-long[] row() { return slots; }
+    long[] row() {
+        return slots;
+    }
 
-/** Returns the likely address at a position, or NULL, to a caller that holds no lock. */
-static int guess(long[] slots, int home, int position) {
-for (int probes = 0; probes < PAGE_SLOTS; probes++) {
-long content = slots[(home + probes) & (slots.length - 1)];
-if (content == 0 || content >>> POSITION_SHIFT == position) { return (int) content; }
-}
-return SlabAllocator.NULL;
-}
+    /** Returns the likely address at a position, or NULL, to a caller that holds no lock. */
+    static int guess(long[] slots, int home, int position) {
+        for (int probes = 0; probes < PAGE_SLOTS; probes++) {
+            long content = slots[(home + probes) & (slots.length - 1)];
+            if (content == 0 || content >>> POSITION_SHIFT == position) {
+                return (int) content;
+            }
+        }
+        return SlabAllocator.NULL;
+    }
 
-boolean isOccupied(int slot) {
+    boolean isOccupied(int slot) {
         return slots[slot] != 0;
     }
 
@@ -268,9 +272,18 @@ boolean isOccupied(int slot) {
      * the first position after them.
      */
     public int visit(int from, int homes, Visitor visitor) {
+        return visit(from, homes, 1, visitor);
+    }
+
+    /**
+     * The same, but it goes on to a multiple of {@code step}, a power of two, or the segment's end.
+     */
+    public int visit(int from, int homes, int step, Visitor visitor) {
         int first = home(from);
-        int count = Math.min(homes, slots.length - first);
-        int to = ((from >>> homeShift) + count) << homeShift;
+        int start = from >>> homeShift << homeShift;
+        int reach = start + (Math.min(homes, slots.length - first) << homeShift);
+        int to = Math.min((reach + step - 1) & -step, (from & -span()) + span());
+        int count = (to - start) >>> homeShift;
         for (int i = 0; i < slots.length; i++) {
             int slot = (first + i) & (slots.length - 1);
             if (slots[slot] == 0) {

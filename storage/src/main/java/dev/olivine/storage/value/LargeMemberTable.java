@@ -88,32 +88,30 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         TableSegment segment = directory.ownedAt(name.position());
         int slot = slotOf(segment, name);
         int old = slot < 0 ? NULL : segment.address(slot);
-        if (old != NULL) {
-            forget(old);
-        }
-        int address;
-        if (old != NULL
-                && !SlabAllocator.isLone(old)
-                && entry(old).canBecome(EntryLayout.MEMBER, value.length(), deadline)) {
-            address = old;
-            slabs.writable(old).setValueLength(value.length());
-            entry(old).setDeadline(deadline);
-        } else {
-            address =
-                    EntryLayout.allocate(
-                            slabs,
-                            EntryLayout.memberKind(name, value),
-                            name,
-                            value.length(),
-                            0,
-                            deadline);
-        }
-        entry(address).write(0, value);
+        boolean inPlace =
+                old != NULL
+                        && !SlabAllocator.isLone(old)
+                        && entry(old).canBecome(EntryLayout.MEMBER, value.length(), deadline);
+        // Whatever may find the table full comes before any change.
         if (old == NULL) {
             segment = directory.withSpaceAt(name.position());
+        }
+        int kind = EntryLayout.memberKind(name, value);
+        int address =
+                inPlace
+                        ? old
+                        : EntryLayout.allocate(slabs, kind, name, value.length(), 0, deadline);
+        if (old == NULL) {
             slot = segment.add(name.position(), address, false);
             size++;
+        } else {
+            forget(old);
         }
+        if (inPlace) {
+            slabs.writable(old).setValueLength(value.length());
+            entry(old).setDeadline(deadline);
+        }
+        entry(address).write(0, value);
         segment.noteDeadline(slot, deadline);
         deadlines.add(deadline);
         if (tree != null) {

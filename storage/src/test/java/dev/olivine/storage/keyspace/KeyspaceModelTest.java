@@ -88,6 +88,7 @@ class KeyspaceModelTest {
         for (int round = 0; round < 6; round++) {
             putPercent = round % 2 == 0 ? 90 : 0;
             List<String> seen = new ArrayList<>();
+            int bits = round < 2 ? KeySearch.CURSOR_BITS : 11 + random.nextInt(10);
             long cursor = 0;
             do {
                 cursor =
@@ -95,9 +96,11 @@ class KeyspaceModelTest {
                                 .search()
                                 .scan(
                                         cursor,
+                                        bits,
                                         1 + random.nextInt(30),
                                         KeyRange.ALL,
                                         entry -> seen.add(entry.key().toString()));
+                assertThat(cursor >>> bits).isZero();
                 work(600);
             } while (cursor != 0);
             assertThat(seen).doesNotHaveDuplicates().containsAll(lasting);

@@ -125,7 +125,8 @@ public final class ScanCommands {
                                 led,
                                 cursor,
                                 salt,
-                                (db, from) -> db.search().scan(from, scan.count(), range, offer)));
+                                (db, from, bits) ->
+                                        db.search().scan(from, bits, scan.count(), range, offer)));
     }
 
     private static void randomKey(ServerCall call) {

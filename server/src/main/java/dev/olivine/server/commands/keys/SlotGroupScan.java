@@ -1,6 +1,5 @@
 package dev.olivine.server.commands.keys;
 
-import dev.olivine.server.config.ClusterSettings;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.keyspace.Database;
 import dev.olivine.storage.keyspace.KeySearch;
@@ -8,22 +7,26 @@ import dev.olivine.storage.keyspace.KeySearch;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongBiFunction;
 
 /**
  * Runs SCAN on a cluster node, by scanning each slot group that the node leads in turn.
  *
- * <p>From its low bits up, a cursor holds a position within a group, that group's number, and a tag
- * that identifies the set of groups with which the scan began. A scan cannot continue over a
- * different set, or on another node, without missing keys, so a cursor with the wrong tag is
- * refused. A cursor has 53 bits, the most that a JavaScript or Lua number holds exactly.
+ * <p>From its low bits up, a cursor holds a position within a group, that group's rank among those
+ * that the node leads, and a tag that identifies the set of groups with which the scan began. A
+ * scan cannot continue over a different set, or on another node, without missing keys, so a cursor
+ * with the wrong tag is refused. A cursor has 31 bits, as on a single server.
  *
  * <p>The mutable fields are guarded by the locks of all shards, which SCAN holds while it runs.
  */
 final class SlotGroupScan {
-    private static final int GROUP_BITS = Integer.numberOfTrailingZeros(ClusterSettings.MAX_GROUPS);
-    private static final int TAG_SHIFT = KeySearch.CURSOR_BITS + GROUP_BITS;
-    private static final int TAGS = 1 << (53 - TAG_SHIFT);
+    /** Scans one group from a cursor of so many bits, and returns that group's next cursor. */
+    interface GroupStep {
+        long scan(Database group, long cursor, int cursorBits);
+    }
+
+    private static final int TAG_BITS = 10;
+    private static final int TAGS = 1 << TAG_BITS;
+    private static final int TAG_SHIFT = KeySearch.CURSOR_BITS - TAG_BITS;
     private static final int MAX_KNOWN_SETS = 64;
 
     /**
@@ -38,13 +41,8 @@ final class SlotGroupScan {
      *
      * @param ledGroups the groups that this node leads
      * @param salt a number that differs between processes, as the order of keys does
-     * @param step scans one group from a cursor within it, and returns that group's next cursor
      */
-    long advance(
-            List<Database> ledGroups,
-            long cursor,
-            long salt,
-            ToLongBiFunction<Database, Long> step) {
+    long advance(List<Database> ledGroups, long cursor, long salt, GroupStep step) {
         long tag = Math.floorMod(salt + numberOf(ledGroups), TAGS);
         if (cursor != 0 && cursor >>> TAG_SHIFT != tag) {
             throw CommandException.error(
@@ -52,13 +50,15 @@ final class SlotGroupScan {
                             + " Read CLUSTER SLOTS again, and start over on every primary");
         }
         long position = cursor & ((1L << TAG_SHIFT) - 1);
-        for (Database db : ledGroups) {
-            long start = (long) db.index() << KeySearch.CURSOR_BITS;
-            if (db.index() >= position >>> KeySearch.CURSOR_BITS) {
-                long next = step.applyAsLong(db, Math.max(position - start, 0));
-                if (next != 0) {
-                    return (tag << TAG_SHIFT) + start + next;
-                }
+        int bits =
+                TAG_SHIFT
+                        - (Integer.SIZE
+                                - Integer.numberOfLeadingZeros(Math.max(ledGroups.size() - 1, 0)));
+        for (long rank = position >>> bits; rank < ledGroups.size(); rank++) {
+            long start = rank << bits;
+            long next = step.scan(ledGroups.get((int) rank), Math.max(position - start, 0), bits);
+            if (next != 0) {
+                return (tag << TAG_SHIFT) + start + next;
             }
         }
         return 0;

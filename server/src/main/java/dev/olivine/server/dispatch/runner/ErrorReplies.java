@@ -5,6 +5,7 @@ import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.session.Reply;
 import dev.olivine.server.session.ServerCounters;
+import dev.olivine.storage.TableFullException;
 import dev.olivine.storage.UnreadableValueException;
 import dev.olivine.storage.WrongTypeException;
 
@@ -46,7 +47,8 @@ final class ErrorReplies {
             return failure.reply();
         } else if (fault instanceof WrongTypeException) {
             return "WRONGTYPE " + fault.getMessage();
-        } else if (fault instanceof UnreadableValueException) {
+        } else if (fault instanceof UnreadableValueException
+                || fault instanceof TableFullException) {
             return "ERR " + fault.getMessage();
         }
         LOG.error(

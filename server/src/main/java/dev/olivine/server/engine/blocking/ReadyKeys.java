@@ -2,7 +2,7 @@ package dev.olivine.server.engine.blocking;
 
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.keyspace.ChangeObserver;
+import dev.olivine.storage.change.ChangeObserver;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.value.Entry;
 

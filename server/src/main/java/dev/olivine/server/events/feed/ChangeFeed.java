@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.storage.KeyRange;
-import dev.olivine.storage.keyspace.ChangeListener;
+import dev.olivine.storage.change.ChangeListener;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package dev.olivine.server.events.feed;
 import dev.olivine.server.events.feed.KeyChange.Kind;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.keyspace.ChangeListener;
+import dev.olivine.storage.change.ChangeListener;
 import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;

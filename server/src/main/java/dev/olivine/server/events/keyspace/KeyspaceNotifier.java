@@ -6,7 +6,7 @@ import dev.olivine.server.events.pubsub.SubscriptionKind;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.keyspace.ChangeObserver;
+import dev.olivine.storage.change.ChangeObserver;
 import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package dev.olivine.server.events.tracking;
 import dev.olivine.server.events.tracking.TrackingTable.Broadcast;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.keyspace.ChangeObserver;
+import dev.olivine.storage.change.ChangeObserver;
 import dev.olivine.storage.value.Entry;
 
 import java.util.LinkedHashMap;

@@ -1,4 +1,4 @@
-package dev.olivine.storage.keyspace;
+package dev.olivine.storage.change;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;

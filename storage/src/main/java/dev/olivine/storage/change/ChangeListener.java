@@ -1,11 +1,11 @@
-package dev.olivine.storage.keyspace;
+package dev.olivine.storage.change;
 
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hears of every change to a {@link Keyspace}, whoever makes it: a client, expiry, eviction, a
- * primary's stream, a Raft log, or the load of a snapshot or a log. Register it with {@link
- * Keyspace#addChangeListener}.
+ * Hears of every change to a {@code Keyspace}, whoever makes it: a client, expiry, eviction, a
+ * primary's stream, a Raft log, or the load of a snapshot or a log. Register it with {@code *
+ * Keyspace.addChangeListener}.
  *
  * <p>A change is shown while it is made, because the entry is valid only then. But the unit may yet
  * be rolled back. So the listener gives each unit a {@link Collector}, which copies what it needs

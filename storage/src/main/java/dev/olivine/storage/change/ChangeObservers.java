@@ -1,4 +1,4 @@
-package dev.olivine.storage.keyspace;
+package dev.olivine.storage.change;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
@@ -9,13 +9,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** All the observers of one unit. Mostly there is none, and telling them costs a comparison. */
-final class ChangeObservers implements ChangeObserver {
+public final class ChangeObservers implements ChangeObserver {
     private final List<ChangeObserver> all = new ArrayList<>();
 
     /** Those among them that belong to a {@link ChangeListener}. */
     private final List<ChangeListener.Collector> collectors = new ArrayList<>();
 
-    void addCollectors(ChangeListener[] listeners, boolean loading) {
+    public void addCollectors(ChangeListener[] listeners, boolean loading) {
         for (ChangeListener listener : listeners) {
             ChangeListener.Collector collector = listener.beginUnit(loading);
             if (collector != null) {
@@ -25,12 +25,12 @@ final class ChangeObservers implements ChangeObserver {
         }
     }
 
-    boolean hasCollectors() {
+    public boolean hasCollectors() {
         return !collectors.isEmpty();
     }
 
     /** Commits the collectors and removes them. The other observers stay. */
-    void commit(long logPosition) {
+    public void commit(long logPosition) {
         for (int i = 0; i < collectors.size(); i++) {
             all.remove(collectors.get(i));
             collectors.get(i).commit(logPosition);
@@ -38,11 +38,11 @@ final class ChangeObservers implements ChangeObserver {
         collectors.clear();
     }
 
-    void add(ChangeObserver observer) {
+    public void add(ChangeObserver observer) {
         all.add(observer);
     }
 
-    void clear() {
+    public void clear() {
         if (!all.isEmpty()) {
             all.clear();
             collectors.clear();
