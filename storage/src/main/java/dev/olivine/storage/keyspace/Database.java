@@ -1,6 +1,5 @@
 package dev.olivine.storage.keyspace;
 
-
 import static dev.olivine.storage.table.SlabAllocator.NULL;
 
 import dev.olivine.storage.Bytes;

@@ -76,6 +76,12 @@ public abstract class EntryTable {
         return keys;
     }
 
+    /** Reads the slot at which a lookup would start, to bring it into the processor's cache. */
+    public final int touchSlot(long hash) {
+        TableSegment segment = directory.at(Key.position(hash));
+        return segment.address(segment.home(Key.position(hash)));
+    }
+
     /** Moves the entries out of the sparsest slab, and drops it. Some block must be idle. */
     protected final void evacuateSlab() {
         slabs.evacuate(
