@@ -53,10 +53,12 @@ public final class Defragmenter {
         return false;
     }
 
-    /** Takes a step if the table's last allocation needed a new slab. */
+    /**
+     * Once a table has needed a new slab, each allocation takes a step until few blocks are idle.
+     */
     static void beforeAllocation(KeyTable table) {
-        if (table.slabs().takeGrowth()) {
-            step(table, Tolerance.HIGH);
+        if (table.slabs().hasGrown() && !step(table, Tolerance.HIGH)) {
+            table.slabs().forgetGrowth();
         }
     }
 

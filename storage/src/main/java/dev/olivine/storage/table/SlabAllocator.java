@@ -139,11 +139,13 @@ public final class SlabAllocator extends CopyOnWriteArrays {
         return arrayBytes() - usedBytes;
     }
 
-    /** Returns whether a slab has been added since the last call. */
-    public boolean takeGrowth() {
-        boolean grown = hasGrown;
+    /** Returns whether a slab has been added since {@link #forgetGrowth}. */
+    public boolean hasGrown() {
+        return hasGrown;
+    }
+
+    public void forgetGrowth() {
         hasGrown = false;
-        return grown;
     }
 
     public PackedEntry entry(int address) {
