@@ -1,5 +1,6 @@
 package dev.olivine.server.events.pubsub;
 
+import dev.olivine.protocol.RequestBuilder;
 import dev.olivine.protocol.RespWriter;
 import dev.olivine.storage.Bytes;
 
@@ -8,37 +9,52 @@ import org.jspecify.annotations.Nullable;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A published message. All subscribers to the same channel or pattern share one instance.
+ * A published message. All its subscribers share the encoding of its channel and payload.
  *
+ * @param words the last two words of the push, as RESP
  * @param logPosition the position that the log must reach before the message is sent
  */
 record ChannelMessage(
         SubscriptionKind kind,
         @Nullable Bytes pattern,
-        Bytes channel,
-        Bytes payload,
+        Bytes words,
         CompletableFuture<Long> logPosition)
         implements PushMessage {
+
+    /** Copies a channel's name and a payload. */
+    static ChannelMessage of(
+            SubscriptionKind kind,
+            Bytes channel,
+            Bytes payload,
+            CompletableFuture<Long> logPosition) {
+        int size =
+                Math.addExact(
+                        RequestBuilder.sizeOf(channel.length()),
+                        RequestBuilder.sizeOf(payload.length()));
+        RequestBuilder builder = new RequestBuilder(2, size);
+        byte[] encoding = builder.data();
+        channel.copyTo(encoding, builder.add(channel.length()));
+        payload.copyTo(encoding, builder.add(payload.length()));
+        return new ChannelMessage(
+                kind, null, new Bytes(encoding, encoding.length - size, size), logPosition);
+    }
+
     ChannelMessage matching(Bytes pattern) {
-        return new ChannelMessage(SubscriptionKind.PATTERN, pattern, channel, payload, logPosition);
+        return new ChannelMessage(SubscriptionKind.PATTERN, pattern, words, logPosition);
     }
 
     @Override
     public long bytes() {
-        return (pattern == null ? 0L : pattern.length())
-                + channel.length()
-                + payload.length()
-                + OVERHEAD_BYTES;
+        return (pattern == null ? 0L : pattern.length()) + words.length() + OVERHEAD_BYTES;
     }
 
     @Override
     public void writeTo(RespWriter out) {
         out.push(pattern == null ? 3 : 4);
-        out.bulk(kind.message());
+        out.bulk(kind.message().array());
         if (pattern != null) {
             out.bulk(pattern.array(), pattern.offset(), pattern.length());
         }
-        out.bulk(channel.array(), channel.offset(), channel.length());
-        out.bulk(payload.array(), payload.offset(), payload.length());
+        out.encoded(words.array(), words.offset(), words.length());
     }
 }

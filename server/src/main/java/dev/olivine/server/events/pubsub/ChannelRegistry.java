@@ -7,6 +7,9 @@ import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Glob;
 
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -14,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * One server's pub/sub subscriptions and monitors.
@@ -23,7 +27,23 @@ import java.util.concurrent.CompletableFuture;
  * subscribers receive messages in the same order.
  */
 public final class ChannelRegistry {
+    /**
+     * A pattern with the bytes that every match starts with, which rule most channels out at once.
+     */
+    private record PatternSubscribers(Bytes glob, Bytes prefix, Set<PushQueue> queues) {
+        boolean matches(Bytes channel) {
+            int last = prefix.length() - 1;
+            // Names differ most at their ends.
+            return (last < 0 || (last < channel.length() && prefix.at(last) == channel.at(last)))
+                    && Glob.matches(glob, channel);
+        }
+    }
+
     private final EffectLog log;
+
+    /** The same as {@link #patterns}, or null if that has changed since the last message. */
+    @GuardedBy("this")
+    private @Nullable List<PatternSubscribers> patternList;
 
     @GuardedBy("this")
     private final Map<Bytes, Set<PushQueue>> channels = new HashMap<>();
@@ -36,6 +56,9 @@ public final class ChannelRegistry {
 
     @GuardedBy("this")
     private final Set<PushQueue> monitors = new LinkedHashSet<>();
+
+    /** How many clients have at least one subscription. */
+    final AtomicInteger subscribedClients = new AtomicInteger();
 
     private volatile boolean hasSubscribers;
     private volatile boolean hasMonitors;
@@ -67,13 +90,11 @@ public final class ChannelRegistry {
         if (kind == SubscriptionKind.CHANNEL && !hasSubscribers) {
             return 0;
         }
-        return send(
-                new ChannelMessage(
-                        kind,
-                        null,
-                        Bytes.of(channel.toArray()),
-                        Bytes.of(payload.toArray()),
-                        logPosition));
+        return send(channel, ChannelMessage.of(kind, channel, payload, logPosition));
+    }
+
+    public int subscribedClients() {
+        return subscribedClients.get();
     }
 
     public boolean hasMonitors() {
@@ -105,27 +126,43 @@ public final class ChannelRegistry {
 
     synchronized void add(SubscriptionKind kind, Bytes name, PushQueue pushQueue) {
         of(kind).computeIfAbsent(name, _ -> new LinkedHashSet<>(2)).add(pushQueue);
-        updateHasSubscribers();
+        subscriptionsChanged(kind);
     }
 
     synchronized void remove(SubscriptionKind kind, Bytes name, PushQueue pushQueue) {
         Set<PushQueue> queues = of(kind).get(name);
         if (queues != null && queues.remove(pushQueue) && queues.isEmpty()) {
             of(kind).remove(name);
-            updateHasSubscribers();
+            subscriptionsChanged(kind);
         }
     }
 
-    private synchronized int send(ChannelMessage message) {
-        int reached = offer(message, of(message.kind()).getOrDefault(message.channel(), Set.of()));
-        if (message.kind() == SubscriptionKind.CHANNEL) {
-            for (Map.Entry<Bytes, Set<PushQueue>> pattern : patterns.entrySet()) {
-                if (Glob.matches(pattern.getKey(), message.channel())) {
-                    reached += offer(message.matching(pattern.getKey()), pattern.getValue());
+    private synchronized int send(Bytes channel, ChannelMessage message) {
+        Set<PushQueue> subscribers = of(message.kind()).get(channel);
+        int reached = subscribers == null ? 0 : offer(message, subscribers);
+        if (message.kind() == SubscriptionKind.CHANNEL && !patterns.isEmpty()) {
+            for (PatternSubscribers pattern : patternList()) {
+                if (pattern.matches(channel)) {
+                    reached += offer(message.matching(pattern.glob()), pattern.queues());
                 }
             }
         }
         return reached;
+    }
+
+    @GuardedBy("this")
+    private List<PatternSubscribers> patternList() {
+        if (patternList == null) {
+            patternList = new ArrayList<>(patterns.size());
+            for (Map.Entry<Bytes, Set<PushQueue>> pattern : patterns.entrySet()) {
+                patternList.add(
+                        new PatternSubscribers(
+                                pattern.getKey(),
+                                Glob.prefix(pattern.getKey()),
+                                pattern.getValue()));
+            }
+        }
+        return patternList;
     }
 
     private static int offer(PushMessage message, Set<PushQueue> queues) {
@@ -136,7 +173,10 @@ public final class ChannelRegistry {
     }
 
     @GuardedBy("this")
-    private void updateHasSubscribers() {
+    private void subscriptionsChanged(SubscriptionKind kind) {
+        if (kind == SubscriptionKind.PATTERN) {
+            patternList = null;
+        }
         hasSubscribers = !channels.isEmpty() || !patterns.isEmpty();
     }
 

@@ -1,30 +1,46 @@
 package dev.olivine.server.events.pubsub;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.protocol.RespWriter;
 
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The messages that wait to be sent to one client. Publishers add to it under its monitor, and the
- * client's thread takes from it without a lock.
+ * client's thread takes all that is there at once, as a batch.
  *
  * <p>A publisher never waits for the client. If a message does not fit, the queue is marked as
  * overflowed and the client is disconnected.
  */
 public final class PushQueue {
+    /** Memory is reserved for several messages at once, since that writes a shared counter. */
+    private static final int RESERVED_AHEAD_BYTES = 4096;
+
+    /** Stands in the batch for a message that was delivered, whose memory is no longer counted. */
+    private static final PushMessage TAKEN = new MonitorLine("");
+
     private final EffectLog log;
     private final MemoryAllowance allowance;
     private final PushRecipient recipient;
-    private final Queue<PushMessage> queue = new ConcurrentLinkedQueue<>();
-    private final AtomicLong bytes = new AtomicLong();
+
+    @GuardedBy("this")
+    private List<PushMessage> queued = List.of();
+
+    @GuardedBy("this")
+    private long reservedAheadBytes;
+
+    /** The size of what is queued or in the batch. It is written only under the monitor. */
+    private volatile long bytes;
+
     private volatile boolean overflowed;
 
-    /** The bytes left in the batch being delivered. Only the subscriber's thread uses this. */
-    private long batchBytes;
+    // Only the subscriber's thread uses the batch.
+    private List<PushMessage> batch = List.of();
+    private int next;
 
     PushQueue(EffectLog log, MemoryAllowance allowance, PushRecipient recipient) {
         this.log = log;
@@ -33,7 +49,7 @@ public final class PushQueue {
     }
 
     public long bytes() {
-        return bytes.get();
+        return bytes;
     }
 
     public boolean hasOverflowed() {
@@ -42,7 +58,7 @@ public final class PushQueue {
 
     /** Whether {@link #deliver} has stopped in the middle of a batch. */
     public boolean isMidBatch() {
-        return batchBytes > 0;
+        return next < batch.size();
     }
 
     /**
@@ -53,30 +69,36 @@ public final class PushQueue {
      * @return false if the buffer filled first. The next call then continues the same batch.
      */
     public boolean deliver(RespWriter out, int maxBufferBytes) {
-        if (batchBytes == 0) {
-            batchBytes = bytes.get();
+        if (bytes == 0) {
+            return true;
+        } else if (!isMidBatch()) {
+            takeBatch();
         }
-        while (batchBytes > 0 && out.size() < maxBufferBytes) {
-            PushMessage message = take();
-            batchBytes -= message.bytes();
+        long delivered = 0;
+        while (isMidBatch() && out.size() < maxBufferBytes) {
+            PushMessage message = batch.set(next++, TAKEN);
+            delivered += message.bytes();
             long position = message.logPosition().join();
-            if (position == PushMessage.WITHDRAWN) {
-                continue;
+            if (position != 0 && position != PushMessage.WITHDRAWN) {
+                log.await(position);
             }
-            log.await(position);
             // After an overflow, send nothing more: the client must not see a stream with a gap.
-            if (log.isKept(position) && !overflowed) {
+            if (position != PushMessage.WITHDRAWN && log.isKept(position) && !overflowed) {
                 message.writeTo(out);
             }
         }
-        return batchBytes == 0;
+        release(delivered);
+        return !isMidBatch();
     }
 
     /** Drops the queued messages. Only the subscriber's thread may call this. */
     public void discard() {
-        batchBytes = 0;
-        while (bytes.get() > 0) {
-            var _ = take();
+        if (bytes > 0) {
+            synchronized (this) {
+                queued = List.of();
+                next = batch.size();
+                release(bytes);
+            }
         }
     }
 
@@ -84,26 +106,54 @@ public final class PushQueue {
      * Queues a message, or marks the queue as overflowed. Any thread may call this, even with
      * shards locked.
      */
+    @SuppressWarnings("NonAtomicVolatileUpdate")
     public synchronized void offer(PushMessage message) {
         long size = message.bytes();
         if (overflowed) {
             return;
-        } else if (!recipient.hasRoomFor(size) || !allowance.reserve(size)) {
+        } else if (!recipient.hasRoomFor(size) || !reserve(size)) {
             overflowed = true;
             recipient.wake();
             return;
         }
-        // Queued before it is counted, so that whatever is counted can be taken.
-        queue.add(message);
-        if (bytes.getAndAdd(size) == 0) {
+        if (queued.isEmpty()) {
+            queued = new ArrayList<>();
+        }
+        queued.add(message);
+        bytes += size;
+        if (bytes == size) {
             recipient.wake();
         }
     }
 
-    private PushMessage take() {
-        PushMessage message = queue.remove();
-        bytes.addAndGet(-message.bytes());
-        allowance.release(message.bytes());
-        return message;
+    @GuardedBy("this")
+    private boolean reserve(long size) {
+        if (size > reservedAheadBytes
+                && !queued.isEmpty()
+                && allowance.reserve(size + RESERVED_AHEAD_BYTES)) {
+            reservedAheadBytes += size + RESERVED_AHEAD_BYTES;
+        }
+        if (size > reservedAheadBytes) {
+            return allowance.reserve(size);
+        }
+        reservedAheadBytes -= size;
+        return true;
+    }
+
+    private synchronized void takeBatch() {
+        batch = queued;
+        next = 0;
+        queued = List.of();
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate")
+    private synchronized void release(long size) {
+        bytes -= size;
+        allowance.release(size + reservedAheadBytes);
+        reservedAheadBytes = 0;
+        if (!isMidBatch()) {
+            batch = List.of();
+            next = 0;
+        }
     }
 }

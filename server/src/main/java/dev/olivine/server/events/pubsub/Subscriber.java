@@ -102,7 +102,9 @@ public final class Subscriber {
         }
         Bytes copy = Bytes.of(name.toArray());
         of(kind).add(copy);
-        total++;
+        if (total++ == 0) {
+            channels.subscribedClients.incrementAndGet();
+        }
         channels.add(kind, copy, pushQueue);
         return true;
     }
@@ -111,7 +113,9 @@ public final class Subscriber {
     public synchronized void remove(SubscriptionKind kind, Bytes name) {
         if (of(kind).remove(name)) {
             channels.remove(kind, name, pushQueue);
-            total--;
+            if (--total == 0) {
+                channels.subscribedClients.decrementAndGet();
+            }
             allowance.release(cost(name));
             if (of(kind).isEmpty()) {
                 names.put(kind, new LinkedHashSet<>()); // A set never shrinks its table.

@@ -1,5 +1,7 @@
 package dev.olivine.server.events.pubsub;
 
+import dev.olivine.storage.Bytes;
+
 /** The three kinds of subscription. Each has its own namespace. */
 public enum SubscriptionKind {
     CHANNEL(""),
@@ -10,11 +12,13 @@ public enum SubscriptionKind {
     SHARD_CHANNEL("s");
 
     private final String prefix;
-    private final String message;
+
+    @SuppressWarnings("ImmutableEnumChecker") // Its array is never written.
+    private final Bytes message;
 
     SubscriptionKind(String prefix) {
         this.prefix = prefix;
-        this.message = prefix + "message";
+        this.message = Bytes.of(prefix + "message");
     }
 
     /** The name of the command, which is also the first word of its confirmation. */
@@ -26,7 +30,7 @@ public enum SubscriptionKind {
         return prefix + "unsubscribe";
     }
 
-    String message() {
+    Bytes message() {
         return message;
     }
 }
