@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 
 /** The clients that are connected now. */
 public final class ClientRegistry {
@@ -27,13 +28,25 @@ public final class ClientRegistry {
     private final AtomicLong lastId = new AtomicLong();
     private final Map<Long, Client> byId = new ConcurrentHashMap<>();
 
+    private final LongAdder watching = new LongAdder();
+
     public long nextId() {
         return lastId.incrementAndGet();
     }
 
     /** Returns false, and adds nothing, if there are {@code max} clients already. */
     public synchronized boolean add(Client client, int max) {
+        client.session().multi().watchingClients = watching;
         return byId.size() < max && byId.putIfAbsent(client.session().id(), client) == null;
+    }
+
+    public int count() {
+        return byId.size();
+    }
+
+    /** Returns how many clients watch a key. */
+    public long watching() {
+        return watching.sum();
     }
 
     public void remove(ClientSession session) {

@@ -6,12 +6,17 @@ import dev.olivine.storage.keyspace.WatchedKeys;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.concurrent.atomic.LongAdder;
+
 /** A client's open transaction and its watched keys, both counted against its memory. */
 public final class MultiState {
     private final MemoryAllowance allowance;
     private final WatchedKeys watch = new WatchedKeys();
     private @Nullable Transaction transaction;
     private long watchBytes;
+
+    /** Counts the connections that watch a key. It is null for a client that is no connection. */
+    @Nullable LongAdder watchingClients;
 
     MultiState(MemoryAllowance allowance) {
         this.allowance = allowance;
@@ -48,6 +53,9 @@ public final class MultiState {
         } else if (!allowance.reserve(bytes)) {
             return false;
         }
+        if (watchingClients != null && (watchBytes == 0 || watchBytes + bytes == 0)) {
+            watchingClients.add(Long.signum(bytes));
+        }
         watchBytes += bytes;
         return true;
     }
@@ -55,7 +63,9 @@ public final class MultiState {
     /** Stops watching keys. Their shards must be locked. */
     public void unwatch(LockedKeyspace keyspace) {
         watch.clear(keyspace);
-        chargeWatch(-watchBytes);
+        if (watchBytes > 0) {
+            chargeWatch(-watchBytes);
+        }
     }
 
     /** Returns the shards of the queued commands and the watched keys, as a bit set. */

@@ -1,6 +1,7 @@
 package dev.olivine.server.session;
 
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The server's counts of what clients did, each under its name in INFO. */
@@ -20,7 +21,14 @@ public final class ServerCounters {
         ACL_ACCESS_DENIED_KEY,
         ACL_ACCESS_DENIED_CHANNEL,
         ACL_ACCESS_DENIED_TLS_CERT,
-        ACL_ACCESS_DENIED_DB
+        ACL_ACCESS_DENIED_DB;
+
+        private final String field = name().toLowerCase(Locale.ROOT);
+
+        /** Returns the name in INFO. */
+        public String field() {
+            return field;
+        }
     }
 
     private final LongAdder[] counts = new LongAdder[Counter.values().length];

@@ -29,19 +29,15 @@ public final class CommandStats {
      * @param times a histogram in nanoseconds, or null if none was kept
      */
     public record Totals(
-            long calls, long nanos, long rejected, long failed, @Nullable Histogram times) {
-        public boolean isEmpty() {
-            return calls == 0 && rejected == 0 && failed == 0;
-        }
-    }
+            long calls, long nanos, long rejected, long failed, @Nullable Histogram times) {}
 
     private final LongAdder untimed = new LongAdder();
     private final LongAdder rejected = new LongAdder();
     private final LongAdder failed = new LongAdder();
     private volatile boolean hot;
 
-    @GuardedBy("this")
-    private long timed;
+    /** It is written only under the monitor. */
+    private volatile long timed;
 
     @GuardedBy("this")
     private long estimatedCalls;
@@ -79,7 +75,12 @@ public final class CommandStats {
         failed.increment();
     }
 
-    public synchronized long calls() {
+    /** Returns whether there is nothing to report. */
+    public boolean isUnused() {
+        return calls() == 0 && rejected.sum() == 0 && failed.sum() == 0;
+    }
+
+    public long calls() {
         return timed + untimed.sum();
     }
 

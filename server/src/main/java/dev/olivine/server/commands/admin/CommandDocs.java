@@ -22,12 +22,10 @@ final class CommandDocs {
         this.node = node;
     }
 
-    static void writeAll(Reply reply, List<Node> nodes) {
-        reply.map(nodes.size());
-        for (Node node : nodes) {
-            reply.bulk(node.command().name());
-            new CommandDocs(reply, node).write();
-        }
+    /** Writes a command's name and its description, as one pair of a map. */
+    static void write(Reply reply, Node node) {
+        reply.bulk(node.command().name());
+        new CommandDocs(reply, node).write();
     }
 
     private void write() {
@@ -38,7 +36,8 @@ final class CommandDocs {
         writeArguments(arguments);
         if (!node.children().isEmpty()) {
             reply.bulk("subcommands");
-            writeAll(reply, node.children());
+            reply.map(node.children().size());
+            node.children().forEach(child -> write(reply, child));
         }
     }
 

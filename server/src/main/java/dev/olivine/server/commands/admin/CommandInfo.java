@@ -12,7 +12,7 @@ import java.util.Locale;
 final class CommandInfo {
     private CommandInfo() {}
 
-    static void writeAll(Reply reply, List<Node> nodes) {
+    private static void writeAll(Reply reply, List<Node> nodes) {
         reply.array(nodes.size());
         nodes.forEach(node -> write(reply, node));
     }

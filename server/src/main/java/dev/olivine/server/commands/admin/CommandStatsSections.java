@@ -11,7 +11,6 @@ import dev.olivine.server.telemetry.CommandStats;
 import org.HdrHistogram.Histogram;
 
 import java.util.List;
-import java.util.Locale;
 
 /** The sections of INFO that have a line for each command that was used. */
 final class CommandStatsSections {
@@ -41,21 +40,22 @@ final class CommandStatsSections {
     }
 
     private static String counts(CommandStats.Totals totals) {
-        return String.format(
-                Locale.ROOT,
-                "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
-                totals.calls(),
-                totals.nanos() / 1000,
-                totals.nanos() / 1000.0 / Math.max(totals.calls(), 1),
-                totals.rejected(),
-                totals.failed());
+        return "calls="
+                + totals.calls()
+                + ",usec="
+                + totals.nanos() / 1000
+                + ",usec_per_call="
+                + InfoSection.fixed(totals.nanos() / 1000.0 / Math.max(totals.calls(), 1), 2)
+                + ",rejected_calls="
+                + totals.rejected()
+                + ",failed_calls="
+                + totals.failed();
     }
 
     private static String at(double percentile, Histogram times) {
-        return String.format(
-                Locale.ROOT,
-                "p%s=%.3f",
-                TelemetrySettings.print(percentile),
-                times.getValueAtPercentile(percentile) / 1000.0);
+        return "p"
+                + TelemetrySettings.print(percentile)
+                + "="
+                + InfoSection.fixed(times.getValueAtPercentile(percentile) / 1000.0, 3);
     }
 }

@@ -38,6 +38,11 @@ import java.util.stream.Stream;
 public final class ConfigCommands {
     private static final Logger LOG = LoggerFactory.getLogger(ConfigCommands.class);
 
+    /** A setting under its name or under an alias. */
+    private record Name(Bytes bytes, Setting<?> setting) {}
+
+    private final List<Name> names =
+            SettingCatalog.all().stream().flatMap(ConfigCommands::namesOf).toList();
     private final Settings settings;
     private final LiveSettings live;
     private final ServerStatistics statistics;
@@ -120,13 +125,22 @@ public final class ConfigCommands {
         if (ignoredValue != null) {
             found.putIfAbsent(typed, ignoredValue);
         }
-        Bytes pattern = Bytes.of(lowerCase);
-        for (Setting<?> setting : SettingCatalog.all()) {
-            Stream.concat(Stream.of(setting.name()), setting.aliases().stream())
-                    .filter(name -> Glob.matches(pattern, Bytes.of(name)))
-                    .map(name -> name.equals(lowerCase) ? typed : name)
-                    .forEach(name -> found.putIfAbsent(name, settings.show(setting)));
+        Setting<?> named = SettingCatalog.find(lowerCase);
+        if (named != null) {
+            found.putIfAbsent(typed, settings.show(named));
+            return;
         }
+        Bytes pattern = Bytes.of(lowerCase);
+        for (Name name : names) {
+            if (Glob.matches(pattern, name.bytes())) {
+                found.putIfAbsent(name.bytes().toString(), settings.show(name.setting()));
+            }
+        }
+    }
+
+    private static Stream<Name> namesOf(Setting<?> setting) {
+        return Stream.concat(Stream.of(setting.name()), setting.aliases().stream())
+                .map(name -> new Name(Bytes.of(name), setting));
     }
 
     private void set(ServerCall call) {

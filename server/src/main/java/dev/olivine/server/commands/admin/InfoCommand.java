@@ -27,10 +27,13 @@ import dev.olivine.storage.keyspace.KeyspaceTotals;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.keyspace.ValueTiering;
 
+import org.junit.jupiter.api.condition.OS;
+
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -38,19 +41,29 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /** INFO and TIME. INFO omits fields that mean nothing in Olivine, rather than reporting zero. */
 public final class InfoCommand {
+    private static final int USUAL_BYTES = 4096;
+    private static final String OS =
+            String.join(
+                    " ",
+                    System.getProperty("os.name"),
+                    System.getProperty("os.version"),
+                    System.getProperty("os.arch"));
+    private static final String JAVA_VERSION = Runtime.version().toString();
     private static final Set<String> EVERY_SECTION = Set.of("all", "everything");
     private static final Set<String> NOT_BY_DEFAULT = Set.of("commandstats", "latencystats");
 
     /** The facts about a server that never change after it starts. */
     public record Identity(String runId, int port, long startedMillis, InstantSource clock) {}
 
-    private record Part(String title, InfoSection.Writer writer) {}
+    private record Part(String title, String name, InfoSection.Writer writer) {
+        Part(String title, InfoSection.Writer writer) {
+            this(title, title.toLowerCase(Locale.ROOT), writer);
+        }
+    }
 
     private final Identity identity;
     private final Settings settings;
@@ -65,6 +78,7 @@ public final class InfoCommand {
     private final Supplier<Map<String, Object>> replication;
     private final InfoSection.Writer persistence;
 
+    private final ProcessUsage process = new ProcessUsage();
     private final List<Part> parts =
             List.of(
                     new Part("Server", this::server),
@@ -73,7 +87,7 @@ public final class InfoCommand {
                     new Part("Persistence", this::persistence),
                     new Part("Stats", this::stats),
                     new Part("Replication", (section, _) -> replication(section)),
-                    new Part("CPU", (section, _) -> ProcessUsage.addCpu(section)),
+                    new Part("CPU", (section, _) -> process.addCpu(section)),
                     new Part("Commandstats", (section, _) -> commandstats(section)),
                     new Part("Errorstats", (section, _) -> errorstats(section)),
                     new Part("Latencystats", (section, _) -> latencystats(section)),
@@ -149,13 +163,11 @@ public final class InfoCommand {
         }
         boolean defaults = wanted.isEmpty() || wanted.contains("default");
         boolean all = !Collections.disjoint(wanted, EVERY_SECTION);
-        StringJoiner text = new StringJoiner("\r\n");
+        StringBuilder text = new StringBuilder(USUAL_BYTES);
         for (Part part : parts) {
-            String name = part.title().toLowerCase(Locale.ROOT);
+            String name = part.name();
             if (all || wanted.contains(name) || (defaults && !NOT_BY_DEFAULT.contains(name))) {
-                InfoSection section = new InfoSection(part.title());
-                part.writer().write(section, call.keyspace());
-                text.add(section.toString());
+                part.writer().write(new InfoSection(part.title(), text), call.keyspace());
             }
         }
         call.reply().verbatim(text.toString());
@@ -166,15 +178,9 @@ public final class InfoCommand {
         section.field("redis_version", ConnectionCommands.REDIS_VERSION)
                 .field("olivine_version", BuildVersion.OLIVINE)
                 .field("redis_mode", isInCluster() ? "cluster" : "standalone")
-                .field(
-                        "os",
-                        String.join(
-                                " ",
-                                System.getProperty("os.name"),
-                                System.getProperty("os.version"),
-                                System.getProperty("os.arch")))
+                .field("os", OS)
                 .field("arch_bits", System.getProperty("sun.arch.data.model"))
-                .field("java_version", Runtime.version())
+                .field("java_version", JAVA_VERSION)
                 .field("process_id", ProcessHandle.current().pid())
                 .field("run_id", identity.runId())
                 .field("tcp_port", identity.port())
@@ -188,9 +194,9 @@ public final class InfoCommand {
     }
 
     private void clients(InfoSection section) {
-        List<ClientRegistry.Client> all = clients.all();
+
         ClientPause pause = engine.pause();
-        section.field("connected_clients", all.size())
+        section.field("connected_clients", clients.count())
                 .field("maxclients", settings.get(SettingCatalog.MAXCLIENTS))
                 .field("blocked_clients", blockedClients.count())
                 .field("tracking_clients", tracking.totals().clients())
@@ -201,23 +207,15 @@ public final class InfoCommand {
                 .field("paused_timeout_milliseconds", pause.millisLeft())
                 .field("total_blocking_keys", blockedClients.countKeys())
                 .field("total_blocking_keys_on_nokey", blockedClients.countKeysWithDependents())
-                .field(
-                        "pubsub_clients",
-                        all.stream()
-                                .filter(client -> client.session().subscriptions().isSubscribed())
-                                .count())
-                .field(
-                        "watching_clients",
-                        all.stream()
-                                .filter(client -> client.session().multi().watch().size() > 0)
-                                .count());
+                .field("pubsub_clients", channels.subscribedClients())
+                .field("watching_clients", clients.watching());
     }
 
     private void memory(InfoSection section, LockedKeyspace locked) {
         ValueTiering.ColdTotals cold = locked.tiering().cold();
         section.size("used_memory", engine.keyspace().usedBytes())
                 .size("used_memory_peak", statistics.peakMemory());
-        ProcessUsage.addMemory(section);
+        process.addMemory(section);
         section.size("maxmemory", engine.limit().bytes())
                 .field("maxmemory_policy", settings.show(SettingCatalog.MAXMEMORY_POLICY))
                 .field("mem_clients_normal", buffers.usedBytes())
@@ -245,7 +243,7 @@ public final class InfoCommand {
 
     private void stats(InfoSection section, LockedKeyspace locked) {
         for (Counter counter : Counter.values()) {
-            section.field(counter.name().toLowerCase(Locale.ROOT), statistics.count(counter));
+            section.field(counter.field(), statistics.count(counter));
         }
         KeyspaceTotals totals = statistics.sinceReset(locked);
         section.field("total_commands_processed", statistics.commands().calls())
@@ -286,11 +284,13 @@ public final class InfoCommand {
 
     /** Writes the Keyspace section. A cluster node reports the slot groups that it leads as db0. */
     private void keyspace(InfoSection section, LockedKeyspace locked) {
-        List<Database> databases =
-                IntStream.range(0, engine.keyspace().databases())
-                        .filter(index -> !locked.database(index).isMirror())
-                        .mapToObj(locked::database)
-                        .toList();
+        List<Database> databases = new ArrayList<>();
+        for (int index = 0; index < engine.keyspace().databases(); index++) {
+            Database db = locked.database(index);
+            if (!db.isMirror() && db.size() > 0) {
+                databases.add(db);
+            }
+        }
         if (isInCluster()) {
             addDatabase(section, 0, databases);
         } else {

@@ -1,11 +1,9 @@
 package dev.olivine.server.commands.admin;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.storage.Bytes;
 import dev.olivine.storage.keyspace.LockedKeyspace;
-
-import java.util.Locale;
 
 /** The lines of one section of INFO. */
 public final class InfoSection {
@@ -16,16 +14,24 @@ public final class InfoSection {
 
     private static final String UNITS = "KMGTP";
 
+    /** The whole reply, with one character for each byte. */
     private final StringBuilder text;
 
-    InfoSection(String title) {
-        text = new StringBuilder("# ").append(title).append("\r\n");
+    /** Begins a section at the end of a reply. */
+    InfoSection(String title, StringBuilder text) {
+        this.text = text.append(text.isEmpty() ? "# " : "\r\n# ").append(title).append("\r\n");
     }
 
     /** Adds a field. Line breaks in the value, which may be a path, become spaces. */
     public InfoSection field(String name, Object value) {
         String oneLine = value.toString().replace('\r', ' ').replace('\n', ' ');
-        text.append(name).append(':').append(Bytes.of(oneLine.getBytes(UTF_8))).append("\r\n");
+        byte[] encoded = oneLine.getBytes(UTF_8);
+        text.append(name).append(':').append(new String(encoded, ISO_8859_1)).append("\r\n");
+        return this;
+    }
+
+    public InfoSection field(String name, long value) {
+        text.append(name).append(':').append(value).append("\r\n");
         return this;
     }
 
@@ -43,19 +49,25 @@ public final class InfoSection {
                 Math.min(
                         (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10,
                         UNITS.length());
-        String human =
-                power == 0
-                        ? bytes + "B"
-                        : String.format(
-                                Locale.ROOT,
-                                "%.2f%c",
-                                bytes / Math.pow(1024, power),
-                                UNITS.charAt(power - 1));
-        return field(name, bytes).field(name + "_human", human);
+        field(name, bytes);
+        text.append(name).append("_human:");
+        if (power == 0) {
+            text.append(bytes).append('B');
+        } else {
+            text.append(fixed(bytes / (double) (1L << (10 * power)), 2))
+                    .append(UNITS.charAt(power - 1));
+        }
+        text.append("\r\n");
+        return this;
     }
 
-    @Override
-    public String toString() {
-        return text.toString();
+    /** Prints a number that is not negative with so many decimals, far faster than a Formatter. */
+    static String fixed(double value, int decimals) {
+        long scale = 1;
+        for (int i = 0; i < decimals; i++) {
+            scale *= 10;
+        }
+        long scaled = Math.round(value * scale);
+        return scaled / scale + "." + Long.toString(scale + scaled % scale).substring(1);
     }
 }

@@ -28,6 +28,8 @@ import java.util.function.Predicate;
 /** COMMAND, which describes the command table to clients. */
 public final class IntrospectionCommands {
     private final CommandTable table;
+    private final EncodedDescriptions infos = new EncodedDescriptions(CommandInfo::write);
+    private final EncodedDescriptions docs = new EncodedDescriptions(CommandDocs::write);
 
     public IntrospectionCommands(CommandTable table) {
         this.table = table;
@@ -82,7 +84,8 @@ public final class IntrospectionCommands {
     private void info(Call call) {
         Reply reply = call.reply();
         if (!call.hasNext()) {
-            CommandInfo.writeAll(reply, table.topLevel());
+            reply.array(table.topLevel().size());
+            table.topLevel().forEach(node -> infos.write(reply, node));
             return;
         }
         reply.array(call.remaining());
@@ -91,7 +94,7 @@ public final class IntrospectionCommands {
             if (node == null) {
                 reply.nil();
             } else {
-                CommandInfo.write(reply, node);
+                infos.write(reply, node);
             }
         }
     }
@@ -104,7 +107,8 @@ public final class IntrospectionCommands {
                 nodes.add(node);
             }
         }
-        CommandDocs.writeAll(call.reply(), nodes);
+        call.reply().map(nodes.size());
+        nodes.forEach(node -> docs.write(call.reply(), node));
     }
 
     private void list(Call call) {

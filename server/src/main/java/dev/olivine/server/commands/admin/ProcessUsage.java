@@ -2,10 +2,11 @@ package dev.olivine.server.commands.admin;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,29 +23,60 @@ final class ProcessUsage {
      */
     private static final Pattern TIMES = Pattern.compile("(?s).*\\)(?: \\S+){11} (\\d+) (\\d+) ");
 
-    private ProcessUsage() {}
+    /** The kernel's own figures for CPU time move in steps of this size. */
+    private static final long MAX_AGE_NANOS = 10_000_000;
 
-    static void addMemory(InfoSection section) {
-        Matcher resident = RESIDENT.matcher(read("/proc/self/status"));
-        if (resident.find()) {
-            section.size("used_memory_rss", 1024 * Long.parseLong(resident.group(1)));
+    /**
+     * Reading costs several times the rest of INFO, so a reading is used again while it is fresh.
+     */
+    private record Reading(
+            long nanos, long residentBytes, long systemBytes, long userTicks, long systemTicks) {}
+
+    private volatile @Nullable Reading latest;
+
+    void addMemory(InfoSection section) {
+        Reading reading = reading();
+        if (reading.residentBytes() >= 0) {
+            section.size("used_memory_rss", reading.residentBytes());
         }
-        Matcher total = SYSTEM_MEMORY.matcher(read("/proc/meminfo"));
-        if (total.find()) {
-            section.size("total_system_memory", 1024 * Long.parseLong(total.group(1)));
+        if (reading.systemBytes() >= 0) {
+            section.size("total_system_memory", reading.systemBytes());
         }
     }
 
-    static void addCpu(InfoSection section) {
-        Matcher times = TIMES.matcher(read("/proc/self/stat"));
-        if (times.lookingAt()) {
-            section.field("used_cpu_sys", seconds(times.group(2)))
-                    .field("used_cpu_user", seconds(times.group(1)));
+    void addCpu(InfoSection section) {
+        Reading reading = reading();
+        if (reading.userTicks() >= 0) {
+            section.field(
+                            "used_cpu_sys",
+                            InfoSection.fixed(reading.systemTicks() / TICKS_PER_SECOND, 6))
+                    .field(
+                            "used_cpu_user",
+                            InfoSection.fixed(reading.userTicks() / TICKS_PER_SECOND, 6));
         }
     }
 
-    private static String seconds(String ticks) {
-        return String.format(Locale.ROOT, "%.6f", Long.parseLong(ticks) / TICKS_PER_SECOND);
+    private Reading reading() {
+        Reading reading = latest;
+        long now = System.nanoTime();
+        if (reading == null || now - reading.nanos() > MAX_AGE_NANOS) {
+            Matcher times = TIMES.matcher(read("/proc/self/stat"));
+            boolean hasTimes = times.lookingAt();
+            reading =
+                    new Reading(
+                            now,
+                            bytesIn("/proc/self/status", RESIDENT),
+                            bytesIn("/proc/meminfo", SYSTEM_MEMORY),
+                            hasTimes ? Long.parseLong(times.group(1)) : -1,
+                            hasTimes ? Long.parseLong(times.group(2)) : -1);
+            latest = reading;
+        }
+        return reading;
+    }
+
+    private static long bytesIn(String file, Pattern kilobytes) {
+        Matcher found = kilobytes.matcher(read(file));
+        return found.find() ? 1024 * Long.parseLong(found.group(1)) : -1;
     }
 
     private static String read(String file) {

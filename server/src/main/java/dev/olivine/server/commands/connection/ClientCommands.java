@@ -26,7 +26,6 @@ import dev.olivine.storage.Bytes;
 
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** The subcommands of CLIENT that identify, list, kill and unblock connections. */
 public final class ClientCommands {
@@ -191,8 +190,11 @@ public final class ClientCommands {
     }
 
     private static void describe(ServerCall call, List<Client> chosen) {
-        call.reply()
-                .verbatim(chosen.stream().map(ClientListLine::of).collect(Collectors.joining()));
+        StringBuilder lines = new StringBuilder();
+        for (Client client : chosen) {
+            ClientListLine.append(client, lines);
+        }
+        call.reply().verbatim(lines.toString());
     }
 
     private void kill(ServerCall call) {

@@ -1,7 +1,5 @@
 package dev.olivine.server.commands.connection;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.olivine.server.events.pubsub.Subscriber;
 import dev.olivine.server.events.pubsub.SubscriptionKind;
 import dev.olivine.server.events.tracking.TrackedClient;
@@ -19,7 +17,6 @@ import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.util.Comparator;
-import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -32,47 +29,46 @@ public final class ClientListLine {
     /** Returns a session's line without the newline, or "" if the session has no connection. */
     public static String of(ClientRegistry clients, ClientSession session) {
         Client client = clients.of(session);
-        return client == null ? "" : of(client).stripTrailing();
+        StringBuilder line = new StringBuilder();
+        if (client != null) {
+            append(client, line);
+        }
+        return line.toString().stripTrailing();
     }
 
-    static String of(Client client) {
+    static void append(Client client, StringBuilder line) {
         ClientSession session = client.session();
         ClientConnection.Usage usage = client.link().usage();
         Transaction transaction = session.multi().transaction();
-        return String.format(
-                Locale.ROOT,
-                "id=%d addr=%s laddr=%s fd=-1 name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d"
-                        + " ssub=%d multi=%d watch=%d qbuf=%d qbuf-free=%d argv-mem=0 multi-mem=%d"
-                        + " obl=%d oll=0 omem=%d tot-mem=%d cmd=%s user=%s redir=%d resp=%d"
-                        + " lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
-                session.id(),
-                address(client.link().remoteAddress()),
-                address(client.link().localAddress()),
-                session.info().name(),
-                usage.age(),
-                usage.idle(),
-                flags(client),
-                session.shownDatabase(),
-                subscriptions(session, SubscriptionKind.CHANNEL),
-                subscriptions(session, SubscriptionKind.PATTERN),
-                subscriptions(session, SubscriptionKind.SHARD_CHANNEL),
-                transaction == null ? -1 : transaction.requests().size(),
-                session.multi().watch().size(),
-                usage.inputBuffered(),
-                usage.inputFree(),
-                transaction == null ? 0 : transaction.bytes(),
-                session.reply().size(),
-                usage.outputBuffered(),
-                client.account().heldBytes(),
-                session.info().lastCommand(),
-                session.login().userName(),
-                TrackingCommands.redirect(session),
-                session.reply().version(),
-                session.info().libraryName(),
-                session.info().libraryVersion(),
-                usage.received(),
-                usage.sent(),
-                session.info().commands());
+        line.append("id=").append(session.id());
+        line.append(" addr=").append(address(client.link().remoteAddress()));
+        line.append(" laddr=").append(address(client.link().localAddress()));
+        line.append(" fd=-1 name=").append(session.info().name());
+        line.append(" age=").append(usage.age());
+        line.append(" idle=").append(usage.idle());
+        line.append(" flags=").append(flags(client));
+        line.append(" db=").append(session.shownDatabase());
+        line.append(" sub=").append(subscriptions(session, SubscriptionKind.CHANNEL));
+        line.append(" psub=").append(subscriptions(session, SubscriptionKind.PATTERN));
+        line.append(" ssub=").append(subscriptions(session, SubscriptionKind.SHARD_CHANNEL));
+        line.append(" multi=").append(transaction == null ? -1 : transaction.requests().size());
+        line.append(" watch=").append(session.multi().watch().size());
+        line.append(" qbuf=").append(usage.inputBuffered());
+        line.append(" qbuf-free=").append(usage.inputFree());
+        line.append(" argv-mem=0 multi-mem=").append(transaction == null ? 0 : transaction.bytes());
+        line.append(" obl=").append(session.reply().size());
+        line.append(" oll=0 omem=").append(usage.outputBuffered());
+        line.append(" tot-mem=").append(client.account().heldBytes());
+        line.append(" cmd=").append(session.info().lastCommand());
+        line.append(" user=").append(session.login().userName());
+        line.append(" redir=").append(TrackingCommands.redirect(session));
+        line.append(" resp=").append(session.reply().version());
+        line.append(" lib-name=").append(session.info().libraryName());
+        line.append(" lib-ver=").append(session.info().libraryVersion());
+        line.append(" tot-net-in=").append(usage.received());
+        line.append(" tot-net-out=").append(usage.sent());
+        line.append(" tot-cmds=").append(session.info().commands());
+        line.append('\n');
     }
 
     static String flags(Client client) {
@@ -86,8 +82,10 @@ public final class ClientListLine {
                         + (session.closing().isRequested() ? "c" : "")
                         + (client.link().localAddress() instanceof UnixDomainSocketAddress
                                 ? "U"
-                                : "")
-                        + session.flags().stream().map(ClientFlag::letter).collect(joining());
+                                : "");
+        for (ClientFlag flag : session.flags()) {
+            flags += flag.letter();
+        }
         return flags.isEmpty() ? "N" : flags;
     }
 
@@ -118,6 +116,9 @@ public final class ClientListLine {
             return "";
         }
         String full = inet.getAddress().getHostAddress();
+        if (full.indexOf(':') < 0) {
+            return full;
+        }
         return ZERO_GROUPS
                 .matcher(full)
                 .results()

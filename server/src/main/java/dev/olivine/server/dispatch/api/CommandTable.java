@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,12 +27,18 @@ public final class CommandTable {
     /** A command, the word that selects it, and its subcommands. */
     public record Node(String word, Command command, String group, List<Node> children) {}
 
+    private record Listing(List<Node> all, List<Node> topLevel) {}
+
     private final @Nullable Node[] slots = new Node[SLOTS];
     private final CommandNameIndex plainNames = new CommandNameIndex();
     private final Map<String, Node> byName = new HashMap<>(SLOTS);
 
+    /** The nodes sorted by name, or null until they are asked for. */
+    private volatile @Nullable Listing listing;
+
     /** Adds commands, each after its parent. Only before the server starts. */
     public void add(CommandFamily family) {
+        listing = null;
         for (Command command : family.commands()) {
             int bar = command.name().indexOf('|');
             Node node =
@@ -59,24 +66,44 @@ public final class CommandTable {
 
     /** Returns the commands and subcommands, sorted by name. */
     public Collection<Node> all() {
-        return new TreeMap<>(byName).values();
+        return listing().all();
     }
 
     /** Returns the statistics of the commands that have been used, by name. */
     public Map<String, CommandStats.Totals> totals() {
-        Map<String, CommandStats.Totals> totals = new TreeMap<>();
-        byName.forEach((name, node) -> totals.put(name, node.command().stats().totals()));
-        totals.values().removeIf(CommandStats.Totals::isEmpty);
+        Map<String, CommandStats.Totals> totals = new LinkedHashMap<>();
+        for (Node node : all()) {
+            if (!node.command().stats().isUnused()) {
+                totals.put(node.command().name(), node.command().stats().totals());
+            }
+        }
         return totals;
     }
 
     /** Returns the number of calls of all commands. */
     public long calls() {
-        return byName.values().stream().mapToLong(node -> node.command().stats().calls()).sum();
+        long calls = 0;
+        for (Node node : all()) {
+            calls += node.command().stats().calls();
+        }
+        return calls;
     }
 
     public List<Node> topLevel() {
-        return all().stream().filter(node -> node.word().equals(node.command().name())).toList();
+        return listing().topLevel();
+    }
+
+    private Listing listing() {
+        Listing sorted = listing;
+        if (sorted == null) {
+            List<Node> all = List.copyOf(new TreeMap<>(byName).values());
+            sorted =
+                    new Listing(
+                            all,
+                            all.stream().filter(node -> !node.command().isSubcommand()).toList());
+            listing = sorted;
+        }
+        return sorted;
     }
 
     /** Finds "get" or "config|get". */

@@ -10,8 +10,12 @@ import java.net.SocketAddress;
 public class TcpClientSocket implements ClientSocket {
     private final Socket socket;
 
+    /** Kept, because asking the socket takes a system call, and CLIENT LIST asks each. */
+    private final SocketAddress localAddress;
+
     public TcpClientSocket(Socket socket) {
         this.socket = socket;
+        this.localAddress = socket.getLocalSocketAddress();
     }
 
     @Override
@@ -41,7 +45,7 @@ public class TcpClientSocket implements ClientSocket {
 
     @Override
     public SocketAddress localAddress() {
-        return socket.getLocalSocketAddress();
+        return localAddress;
     }
 
     @Override
