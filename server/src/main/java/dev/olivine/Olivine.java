@@ -71,17 +71,17 @@ public final class Olivine implements Store, AutoCloseable {
 
     @Override
     public void put(byte[] key, byte[] value) {
-        run("SET", key, value);
+        execute("SET", key, value);
     }
 
     @Override
     public void put(byte[] key, byte[] value, Duration ttl) {
-        run("SET", key, value, "PX", Durations.positiveMillis(ttl));
+        execute("SET", key, value, "PX", Durations.positiveMillis(ttl));
     }
 
     @Override
     public byte @Nullable [] get(byte[] key) {
-        return (byte[]) run("GET", key);
+        return (byte[]) execute("GET", key);
     }
 
     /** Deletes a key. Returns false if it was absent. */
@@ -170,16 +170,12 @@ public final class Olivine implements Store, AutoCloseable {
      *     would end with this call. Those need a {@link #session}.
      */
     public @Nullable Object execute(String command, Object... arguments) {
-        try (Session session = session()) {
-            return session.executeOnce(command, arguments, false);
-        }
+        return Session.run(clients::executeOnce, command, arguments, false);
     }
 
     /** As {@link #execute}, but every string in the reply is a {@code String}, read as UTF-8. */
     public @Nullable Object executeText(String command, Object... arguments) {
-        try (Session session = session()) {
-            return session.executeOnce(command, arguments, true);
-        }
+        return Session.run(clients::executeOnce, command, arguments, true);
     }
 
     /** Opens a session, for commands that depend on earlier ones. */
@@ -252,16 +248,8 @@ public final class Olivine implements Store, AutoCloseable {
         embedded.close();
     }
 
-    private @Nullable Object run(String command, Object... arguments) {
-        try (Session session = session()) {
-            return session.execute(command, arguments);
-        }
-    }
-
     private long integer(String command, Object... arguments) {
-        try (Session session = session()) {
-            return session.integer(command, arguments);
-        }
+        return (Long) Objects.requireNonNull(execute(command, arguments));
     }
 
     private static void requireLog(String action, boolean hasLog) {

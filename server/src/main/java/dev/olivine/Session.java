@@ -35,12 +35,12 @@ public final class Session implements AutoCloseable {
      * @throws OlivineException if the reply is an error
      * @throws IllegalStateException if this session or its store is closed
      */
-    public @Nullable Object execute(String command, Object... arguments) {
+    public synchronized @Nullable Object execute(String command, Object... arguments) {
         return run(client::execute, command, arguments, false);
     }
 
     /** As {@link #execute}, but every string in the reply is a {@code String}, read as UTF-8. */
-    public @Nullable Object executeText(String command, Object... arguments) {
+    public synchronized @Nullable Object executeText(String command, Object... arguments) {
         return run(client::execute, command, arguments, true);
     }
 
@@ -56,17 +56,13 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    /** Runs the only command of this session, and refuses one that only affects later ones. */
-    @Nullable Object executeOnce(String command, Object[] arguments, boolean asText) {
-        return run(client::executeOnce, command, arguments, asText);
-    }
-
     /** Runs a command whose reply is an integer. */
     long integer(String command, Object... arguments) {
         return (Long) Objects.requireNonNull(execute(command, arguments));
     }
 
-    private synchronized @Nullable Object run(
+    /** Encodes a command, has it executed, and converts its reply. */
+    static @Nullable Object run(
             Function<List<byte[]>, @Nullable Object> execute,
             String command,
             Object[] arguments,

@@ -35,12 +35,16 @@ public final class LocalClient implements AutoCloseable {
     /** A request must fit in one Java array. */
     private static final long MAX_REQUEST_BYTES = Integer.MAX_VALUE - 64;
 
+    /** A smaller request is not worth counting, since each calling thread has only one. */
+    private static final int MIN_COUNTED_BYTES = 1024;
+
     private final FrontendServices server;
     private final InFlightCalls inFlight;
     private final ClientMemoryAccount account;
     private final ClientSession session;
     private final RequestProcessor processor;
     private volatile boolean refusesToWait;
+    private boolean reusable = true;
 
     LocalClient(
             FrontendServices server, InFlightCalls inFlight, long id, ClientMemoryAccount account) {
@@ -63,12 +67,17 @@ public final class LocalClient implements AutoCloseable {
     }
 
     /**
-     * Like {@link #execute(List)}, for a client that will be closed after this one command.
+     * Like {@link #execute(List)}, for a caller that has no session.
      *
      * @throws IllegalArgumentException if the command only affects later ones, as MULTI does
      */
-    public @Nullable Object executeOnce(List<byte[]> words) {
+    @Nullable Object executeOnce(List<byte[]> words) {
         return execute(words, true);
+    }
+
+    /** Whether every {@link #executeOnce} so far only read or wrote keys, and so left no state. */
+    boolean isReusable() {
+        return reusable;
     }
 
     private @Nullable Object execute(List<byte[]> words, boolean once) {
@@ -89,6 +98,7 @@ public final class LocalClient implements AutoCloseable {
      */
     public void stopWaiting() {
         refusesToWait = true;
+        account.stopWaiting();
         session.blocking().abandon();
     }
 
@@ -120,8 +130,8 @@ public final class LocalClient implements AutoCloseable {
                         MAX_REQUEST_BYTES)) {
             return refuse("ERR request is larger than client-query-buffer-limit");
         }
-        long cost = 2 * size; // The log holds a copy for a moment.
-        if (!account.reserve(cost)) {
+        long cost = size < MIN_COUNTED_BYTES ? 0 : 2 * size; // The log holds a copy for a moment.
+        if (cost > 0 && !account.awaitRoom(cost, cost)) {
             return refuse("OOM not enough memory to receive this request");
         }
         try {
@@ -138,6 +148,7 @@ public final class LocalClient implements AutoCloseable {
 
     private void refuseIfNeedsSession(Request request) {
         Command command = processor.find(request);
+        reusable &= command != null && (command.reads() || command.needs().writes());
         if (command != null && command.needsSession()) {
             throw new IllegalArgumentException(
                     command.name().replace('|', ' ').toUpperCase(Locale.ROOT)
@@ -149,7 +160,9 @@ public final class LocalClient implements AutoCloseable {
         EffectLog log = server.log();
         Reply reply = session.reply();
         // Set before every command, because RESET and AUTH change them.
-        session.login().setUser(null);
+        if (session.login().user() != null) {
+            session.login().setUser(null);
+        }
         session.login().setAuthenticated(true);
         long position = processor.execute(request);
         while (session.blocking().current() != null) {

@@ -8,6 +8,8 @@ import dev.olivine.server.session.ClientRegistry;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Supplier;
 
 /**
@@ -15,12 +17,23 @@ import java.util.function.Supplier;
  * throws {@code IllegalStateException}.
  */
 public final class LocalClients {
+    private static final int IDLE_SLOTS = 32;
+
+    /** Each slot has a cache line to itself. */
+    private static final int SLOT_STRIDE = 16;
+
     private final FrontendServices server;
     private final ChangeFeed feed;
     private final ClientRegistry clients;
     private final ClientMemoryPool pool;
     private final SnapshotCursors cursors;
     private final InFlightCalls inFlight = new InFlightCalls();
+
+    /**
+     * Clients that {@link #executeOnce} may use again, since making one costs more than a command.
+     */
+    private final AtomicReferenceArray<@Nullable LocalClient> idle =
+            new AtomicReferenceArray<>(IDLE_SLOTS * SLOT_STRIDE);
 
     public LocalClients(
             FrontendServices server,
@@ -41,6 +54,29 @@ public final class LocalClients {
                 () ->
                         new LocalClient(
                                 server, inFlight, clients.nextId(), new ClientMemoryAccount(pool)));
+    }
+
+    /**
+     * Runs one command, as on a new client. See {@link LocalClient#execute}.
+     *
+     * @throws IllegalArgumentException if the command only affects later ones, as MULTI does
+     */
+    public @Nullable Object executeOnce(List<byte[]> words) {
+        int slot = (int) (Thread.currentThread().threadId() % IDLE_SLOTS) * SLOT_STRIDE;
+        LocalClient client = idle.getAndSet(slot, null);
+        if (client == null) {
+            client = open();
+        }
+        boolean kept = false;
+        try {
+            Object reply = client.executeOnce(words);
+            kept = client.isReusable() && idle.compareAndSet(slot, null, client);
+            return reply;
+        } finally {
+            if (!kept) {
+                client.close();
+            }
+        }
     }
 
     /** Runs work on the caller's thread, and keeps the server from closing until it returns. */
