@@ -4,6 +4,9 @@ package dev.olivine.protocol;
  * A memory budget for buffers. A buffer reserves bytes before it grows, and releases them after.
  */
 public interface MemoryAllowance {
+    /** Only a buffer whose size is a power of two, and at most this, is worth recycling. */
+    int MAX_RECYCLED_BYTES = 4 << 20;
+
     /** Grants every request. */
     MemoryAllowance UNLIMITED =
             new MemoryAllowance() {
@@ -28,4 +31,22 @@ public interface MemoryAllowance {
     boolean isPlentiful();
 
     void release(long bytes);
+
+    /**
+     * Like {@link #reserve}, but may wait for others to release memory. No shard may be locked.
+     *
+     * @param expectedBytes how much more the caller expects to need in all, with {@code bytes},
+     *     before it can release anything
+     */
+    default boolean awaitRoom(long bytes, long expectedBytes) {
+        return reserve(bytes);
+    }
+
+    /** Returns an array for memory that is reserved. It may hold old bytes. */
+    default byte[] newBuffer(int size) {
+        return new byte[size];
+    }
+
+    /** Takes an array that nothing refers to any more, for {@link #newBuffer} to use again. */
+    default void recycle(byte[] buffer) {}
 }

@@ -20,7 +20,8 @@ import java.util.List;
  * {@linkplain #peekAfter peek} at those to come and prefetch their keys.
  *
  * <p>The buffer grows only when received bytes fill it, never because of a declared length, so a
- * client cannot claim memory without sending data. Growth is charged to a {@link MemoryAllowance}.
+ * client cannot claim memory without sending data. Growth is charged to a {@link MemoryAllowance},
+ * and may wait for that to have room.
  */
 public final class RequestReader {
     /** The longest inline command or length line. */
@@ -29,8 +30,8 @@ public final class RequestReader {
     private static final int MAX_WORDS_BEFORE_AUTH = 10;
     private static final int MAX_BULK_BYTES_BEFORE_AUTH = 16 * 1024;
     private static final int MAX_BUFFER_BYTES = Integer.MAX_VALUE - 16;
-    private static final int INITIAL_BYTES = 1024;
-    private static final int INITIAL_WORDS = 16;
+    private static final int INITIAL_BYTES = 512;
+    private static final int INITIAL_WORDS = 8;
 
     /**
      * The size to which pipelining may grow the buffer, and the most that is kept between requests.
@@ -38,6 +39,9 @@ public final class RequestReader {
     private static final int WORKING_BYTES = 64 * 1024;
 
     private static final int WORKING_WORDS = 1024;
+
+    /** While memory is plentiful, a buffer for a large value grows by up to this factor at once. */
+    private static final int MAX_GROWTH = 16;
 
     /** Each byte of a request is charged twice, because the log briefly holds a copy. */
     private static final int COST_PER_BYTE = 2;
@@ -148,8 +152,9 @@ public final class RequestReader {
         }
         if (batchEnd > bounds.length / 2
                 && bounds.length < 2 * WORKING_WORDS
-                && allowance.isPlentiful()) {
-            var _ = growBounds();
+                && allowance.isPlentiful()
+                && allowance.reserve(boundsCost())) {
+            bounds = Arrays.copyOf(bounds, 2 * bounds.length);
         }
         request.setArrays(buffer, bounds);
         peeked.setArrays(buffer, bounds);
@@ -203,7 +208,12 @@ public final class RequestReader {
     /** Reads once from a stream, and returns the number of bytes, or -1 at its end. */
     public int fill(InputStream in) throws IOException, ProtocolException {
         makeRoom();
-        int count = in.read(buffer, end, buffer.length - end);
+        long room = buffer.length - end;
+        if (isInLargeValue()) {
+            // Whatever is read beyond it must later be moved to the buffer's start.
+            room = Math.min(room, (long) cursor + bulkLength + INITIAL_BYTES - end);
+        }
+        int count = in.read(buffer, end, (int) room);
         end += Math.max(count, 0);
         return count;
     }
@@ -261,8 +271,9 @@ public final class RequestReader {
         if (buffer[after] != '\r' || buffer[after + 1] != '\n') {
             throw malformed("invalid CRLF in request");
         }
-        if (2 * wordsRead == bounds.length && !growBounds()) {
-            throw ProtocolException.outOfMemory();
+        if (2 * wordsRead == bounds.length) {
+            awaitRoom(boundsCost());
+            bounds = Arrays.copyOf(bounds, 2 * bounds.length);
         }
         bounds[2 * wordsRead] = Request.bounds(cursor - start, bulkLength);
         bounds[2 * wordsRead + 1] = 0;
@@ -272,12 +283,9 @@ public final class RequestReader {
         return true;
     }
 
-    private boolean growBounds() {
-        boolean granted = allowance.reserve((long) bounds.length / 2 * COST_PER_WORD);
-        if (granted) {
-            bounds = Arrays.copyOf(bounds, 2 * bounds.length);
-        }
-        return granted;
+    /** Returns what doubling {@link #bounds} is charged. */
+    private long boundsCost() {
+        return (long) bounds.length / 2 * COST_PER_WORD;
     }
 
     private boolean readBulkLength() throws ProtocolException {
@@ -362,14 +370,17 @@ public final class RequestReader {
         if (pending == buffer.length) {
             growForRequest();
         } else if (start > 0 && isOversized(pending)) {
-            int size = pending == 0 ? INITIAL_BYTES : WORKING_BYTES;
+            int size =
+                    pending < INITIAL_BYTES && !allowance.isPlentiful()
+                            ? INITIAL_BYTES
+                            : WORKING_BYTES;
             allowance.release((long) (buffer.length - size) * COST_PER_BYTE);
-            moveTo(new byte[size]);
+            moveTo(allowance.newBuffer(size));
         } else if (end == buffer.length
                 && buffer.length < WORKING_BYTES
                 && allowance.isPlentiful()
                 && allowance.reserve((long) buffer.length * COST_PER_BYTE)) {
-            moveTo(new byte[2 * buffer.length]);
+            moveTo(allowance.newBuffer(2 * buffer.length));
         } else if (start > 0) {
             moveTo(buffer);
         }
@@ -377,9 +388,13 @@ public final class RequestReader {
 
     private boolean isOversized(int pending) {
         if (buffer.length > WORKING_BYTES) {
-            return pending <= WORKING_BYTES / 2;
+            return pending <= WORKING_BYTES / 2 && !(isInLargeValue() && allowance.isPlentiful());
         }
-        return pending == 0 && buffer.length > INITIAL_BYTES && !allowance.isPlentiful();
+        return pending < INITIAL_BYTES && buffer.length > INITIAL_BYTES && !allowance.isPlentiful();
+    }
+
+    private boolean isInLargeValue() {
+        return bulkLength > WORKING_BYTES / 2;
     }
 
     private void growForRequest() throws ProtocolException {
@@ -388,22 +403,46 @@ public final class RequestReader {
             throw malformed("request is larger than client-query-buffer-limit");
         }
         long size = 2L * buffer.length;
-        if (bulkLength > WORKING_BYTES && wordsExpected - wordsRead <= 4) {
-            // A large value is near the end of the request, and doubling could waste as much as its
-            // size.
-            size = Math.min(size, (long) cursor + bulkLength + INITIAL_BYTES);
+        long valueEnd = (long) cursor + bulkLength + INITIAL_BYTES;
+        if (isInLargeValue()
+                && valueEnd <= MemoryAllowance.MAX_RECYCLED_BYTES
+                && allowance.isPlentiful()) {
+            size =
+                    Math.clamp(
+                            2 * Long.highestOneBit(valueEnd - 1),
+                            size,
+                            (long) MAX_GROWTH * buffer.length);
+        } else if (bulkLength > WORKING_BYTES && wordsExpected - wordsRead <= 4) {
+            // A large value is near the end of the request, and doubling could waste as much again.
+            size = Math.min(size, valueEnd);
         }
         size = Math.min(size, limit);
-        if (!allowance.reserve((size - buffer.length) * COST_PER_BYTE)) {
-            throw ProtocolException.outOfMemory();
-        }
-        moveTo(new byte[(int) size]);
+        awaitRoom((size - buffer.length) * COST_PER_BYTE);
+        moveTo(allowance.newBuffer((int) size));
     }
 
+    /**
+     * Reserves memory for the request being read, whose later words are taken to be like its first.
+     */
+    private void awaitRoom(long bytes) throws ProtocolException {
+        double knownBytes = (double) cursor - start + Math.max(bulkLength, 0) + INITIAL_BYTES;
+        double expectedBytes = knownBytes * Math.max(wordsExpected, 1) / (wordsRead + 1);
+        double expectedCost =
+                Math.max(expectedBytes - buffer.length, 0) * COST_PER_BYTE
+                        + (double) Math.max(wordsExpected - bounds.length / 2, 0) * COST_PER_WORD;
+        if (!allowance.awaitRoom(bytes, Math.max(bytes, (long) expectedCost))) {
+            throw ProtocolException.outOfMemory();
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
     private void moveTo(byte[] target) {
         System.arraycopy(buffer, start, target, 0, end - start);
-        buffer = target;
-        forgetOldArrays();
+        if (target != buffer) {
+            allowance.recycle(buffer);
+            buffer = target;
+            forgetOldArrays();
+        }
         streamOffset += start;
         cursor -= start;
         end -= start;

@@ -32,6 +32,7 @@ public class RespWriter {
     private int size;
     private int version = 2;
     private boolean overflowed;
+    private int refusedBytes;
 
     public RespWriter(MemoryAllowance allowance) {
         this.allowance = allowance;
@@ -239,10 +240,26 @@ public class RespWriter {
         overflowed = false;
     }
 
+    /**
+     * Discards a reply that {@linkplain #overflowed overflowed}, gives back its memory, and waits
+     * until there is room to write it again. No shard may be locked.
+     *
+     * @param start the offset at which the reply began
+     * @return false if no room came, in which case the output is still overflowed
+     */
+    public final boolean awaitRoomToRepeat(int start) {
+        int kept = Math.max(start, INITIAL_BYTES);
+        allowance.release(buffer.length - kept);
+        buffer = Arrays.copyOf(buffer, kept);
+        size = start;
+        overflowed = refusedBytes == MAX_BYTES || !allowance.awaitRoom(0, refusedBytes);
+        return !overflowed;
+    }
+
     /** Empties the buffer, and replaces it with a small one if it has grown too large to keep. */
     public final void clear() {
         if (buffer.length > (allowance.isPlentiful() ? KEPT_BYTES : INITIAL_BYTES)) {
-            detach();
+            allowance.recycle(detach());
         }
         truncate(0);
     }
@@ -319,9 +336,17 @@ public class RespWriter {
 
     private boolean grow(long needed) {
         long capacity = Math.min(Math.max(needed, 2L * buffer.length), MAX_BYTES);
+        if (needed <= MemoryAllowance.MAX_RECYCLED_BYTES && allowance.isPlentiful()) {
+            capacity = 2 * Long.highestOneBit(needed - 1);
+        }
         overflowed = needed > capacity || !allowance.reserve(capacity - buffer.length);
-        if (!overflowed) {
-            buffer = Arrays.copyOf(buffer, (int) capacity);
+        if (overflowed) {
+            refusedBytes = (int) capacity;
+        } else {
+            byte[] grown = allowance.newBuffer((int) capacity);
+            System.arraycopy(buffer, 0, grown, 0, size);
+            allowance.recycle(buffer);
+            buffer = grown;
         }
         return !overflowed;
     }

@@ -368,6 +368,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
     public void serve() {
         timers.maintain(parts.engine, telemetryServices);
         timers.everyTick(parts.statistics::sample);
+        timers.everyTick(parts.buffers::tick);
         timers.everyTick(telemetryServices::followSettings);
         timers.everyTick(parts.tls::reloadIfDue);
         timers.everyTick(localClients.cursors()::closeDropped);

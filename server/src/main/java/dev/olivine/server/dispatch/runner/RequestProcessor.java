@@ -117,6 +117,7 @@ public final class RequestProcessor {
      */
     public long execute(Request request) {
         editsBefore = work.keyspace().edits();
+        retriesOnLoss = false;
         units.prefetcher.before(request);
         Command command = table.find(request); // Parse.
         try {

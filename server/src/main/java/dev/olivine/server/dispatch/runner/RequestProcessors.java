@@ -1,22 +1,50 @@
 package dev.olivine.server.dispatch.runner;
 
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.api.BlockingRequest;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.RequestRoute;
+import dev.olivine.server.dispatch.api.UnlockedStep;
 import dev.olivine.server.engine.Engine;
+import dev.olivine.server.engine.blocking.BlockedClient;
 import dev.olivine.server.engine.blocking.BlockedClients;
+import dev.olivine.server.engine.blocking.ReadyKeys;
+import dev.olivine.server.events.keyspace.KeyspaceNotifier;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
+import dev.olivine.server.events.pubsub.Subscriber;
+import dev.olivine.server.events.tracking.Invalidator;
+import dev.olivine.server.events.tracking.TrackedClient;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.ServerCounters;
+import dev.olivine.server.session.Transaction;
 import dev.olivine.server.telemetry.Telemetry;
 
 import org.jspecify.annotations.Nullable;
+
+import java.util.List;
 
 /**
  * Makes the {@link RequestProcessor} of each client of one server. It shows nobody else what they
  * share.
  */
 public final class RequestProcessors {
+    /**
+     * The JIT does not inline a method whose signature names a class that is not loaded. These are
+     * named along every request's path, and many servers would otherwise never load them.
+     */
+    @SuppressWarnings("UnusedVariable")
+    private static final List<Class<?>> LOADED_FOR_INLINING =
+            List.of(
+                    Transaction.class,
+                    TrackedClient.class,
+                    Subscriber.class,
+                    BlockedClient.class,
+                    BlockingRequest.class,
+                    UnlockedStep.class,
+                    ReadyKeys.class,
+                    KeyspaceNotifier.class,
+                    Invalidator.class);
+
     final Engine engine;
     final BlockedClients blockedClients;
     final CommandTable table;

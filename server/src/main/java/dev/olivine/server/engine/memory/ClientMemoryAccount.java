@@ -1,8 +1,8 @@
 package dev.olivine.server.engine.memory;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-
 import dev.olivine.protocol.MemoryAllowance;
+
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * One client's share of the {@link ClientMemoryPool}. Closing it gives back whatever is still held.
@@ -10,23 +10,60 @@ import dev.olivine.protocol.MemoryAllowance;
 public final class ClientMemoryAccount implements MemoryAllowance {
     private static final long LARGE_BYTES = 256 * 1024;
 
+    /** A request or reply that needs less than this takes from the room for ordinary clients. */
+    private static final long MIN_WAITING_BYTES = 16 * 1024;
+
+    /** Closing sets {@link #held} to this. Later changes leave it far below zero. */
+    private static final long CLOSED = Long.MIN_VALUE / 2;
+
     private final ClientMemoryPool pool;
-
-    @GuardedBy("this")
-    private long held;
-
-    @GuardedBy("this")
-    private boolean closed;
+    private final AtomicLong held = new AtomicLong();
+    private int fixedBytes;
+    private volatile boolean refusesToWait;
 
     public ClientMemoryAccount(ClientMemoryPool pool) {
         this.pool = pool;
     }
 
-    @Override
-    public synchronized boolean reserve(long bytes) {
-        boolean granted = !closed && pool.take(bytes, held + bytes > LARGE_BYTES);
-        held += granted ? bytes : 0;
+    /**
+     * Reserves what a connection takes even while it is idle. It leaves the last part of the pool
+     * for the requests of clients that are connected already.
+     */
+    public boolean reserveFixed(int bytes) {
+        boolean granted = pool.take(bytes, true) && keep(bytes);
+        if (granted) {
+            fixedBytes += bytes;
+            pool.adjustFixed(bytes);
+        }
         return granted;
+    }
+
+    @Override
+    public boolean reserve(long bytes) {
+        return pool.take(bytes, held.get() + bytes > LARGE_BYTES) && keep(bytes);
+    }
+
+    @Override
+    public boolean awaitRoom(long bytes, long expectedBytes) {
+        if (expectedBytes < MIN_WAITING_BYTES && bytes > 0 && reserve(bytes)) {
+            return true;
+        } else if (expectedBytes > pool.maxLargeBytes() - (heldBytes() - fixedBytes)) {
+            // No wait would make that much room, though the estimate may be too high.
+            return bytes > 0 && reserve(bytes);
+        }
+        return pool.waiters.await(this, bytes, expectedBytes) && keep(bytes);
+    }
+
+    /**
+     * Makes {@link #awaitRoom} fail, whether it waits now or comes later. Any thread may call it.
+     */
+    public void stopWaiting() {
+        refusesToWait = true;
+        pool.waiters.grant();
+    }
+
+    boolean refusesToWait() {
+        return refusesToWait;
     }
 
     @Override
@@ -39,10 +76,19 @@ public final class ClientMemoryAccount implements MemoryAllowance {
         charge(-bytes);
     }
 
+    @Override
+    public byte[] newBuffer(int size) {
+        return pool.spares.take(size);
+    }
+
+    @Override
+    public void recycle(byte[] buffer) {
+        pool.spares.offer(buffer);
+    }
+
     /** Counts memory that is allocated already, even past the pool's limit. */
-    public synchronized void charge(long bytes) {
-        if (!closed) {
-            held += bytes;
+    public void charge(long bytes) {
+        if (bytes != 0 && isOpen(held.getAndAdd(bytes))) {
             pool.adjust(bytes);
         }
     }
@@ -51,12 +97,28 @@ public final class ClientMemoryAccount implements MemoryAllowance {
         return pool.hasRoomForBacklogs();
     }
 
-    public synchronized long heldBytes() {
-        return held;
+    public long heldBytes() {
+        return Math.max(held.get(), 0);
     }
 
-    public synchronized void close() {
-        charge(-held);
-        closed = true;
+    public void close() {
+        long last = held.getAndSet(CLOSED);
+        if (isOpen(last)) {
+            pool.adjustFixed(-fixedBytes);
+            pool.adjust(-last);
+        }
+    }
+
+    /** Counts bytes that were taken from the pool, or returns them if the account is closed. */
+    private boolean keep(long bytes) {
+        boolean open = isOpen(held.getAndAdd(bytes));
+        if (!open) {
+            pool.adjust(-bytes);
+        }
+        return open;
+    }
+
+    private static boolean isOpen(long held) {
+        return held > CLOSED / 2;
     }
 }

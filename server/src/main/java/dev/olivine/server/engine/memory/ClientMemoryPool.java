@@ -6,12 +6,21 @@ import java.util.function.LongSupplier;
 /**
  * Counts the memory that all clients' buffers hold, against one limit. As it fills, the least
  * deserving uses stop first: buffers kept large for speed, then clients that do not read, then
- * large requests and replies. So ordinary clients are the last to be refused.
+ * large requests and replies. Those {@linkplain MemoryWaiters wait for room}. So ordinary clients
+ * are the last to be refused.
  */
 public final class ClientMemoryPool {
+    private static final long MAX_SPARE_BYTES = 16 << 20;
+
     private final long ownBytes;
     private final LongSupplier lendableBytes;
     private final AtomicLong used = new AtomicLong();
+
+    /** The part of {@link #used} that connections take even while they are idle. */
+    private final AtomicLong fixed = new AtomicLong();
+
+    final SpareBuffers spares;
+    final MemoryWaiters waiters = new MemoryWaiters(this);
 
     public ClientMemoryPool(long capacity) {
         this(capacity, () -> 0);
@@ -25,6 +34,7 @@ public final class ClientMemoryPool {
     public ClientMemoryPool(long ownBytes, LongSupplier lendableBytes) {
         this.ownBytes = ownBytes;
         this.lendableBytes = lendableBytes;
+        this.spares = new SpareBuffers(Math.min(ownBytes / 8, MAX_SPARE_BYTES));
     }
 
     public long capacity() {
@@ -40,20 +50,59 @@ public final class ClientMemoryPool {
         return used.get();
     }
 
+    /** Returns how many clients wait for room. */
+    public int waiting() {
+        return waiters.count();
+    }
+
+    /**
+     * Ends the waits that have lasted too long, and drops unused buffers. Call it ten times a
+     * second.
+     */
+    public void tick() {
+        waiters.tick();
+        spares.tick();
+    }
+
     boolean isPlentiful() {
-        return used.get() <= capacity() / 8;
+        long idle = fixed.get();
+        long buffers = used.get() - idle;
+        return buffers <= (ownBytes - idle) / 8 || buffers <= (capacity() - idle) / 8;
     }
 
     boolean hasRoomForBacklogs() {
         return used.get() <= capacity() / 8 * 5;
     }
 
+    /** Returns what is free for large requests and replies. */
+    long freeForLargeBytes() {
+        return capacity() / 8 * 7 - used.get();
+    }
+
+    /** Returns what one client could hold if all the others were idle. */
+    long maxLargeBytes() {
+        return capacity() / 8 * 7 - fixed.get();
+    }
+
     boolean take(long bytes, boolean large) {
-        long limit = large ? capacity() / 8 * 7 : capacity();
-        return used.getAndUpdate(now -> now + bytes <= limit ? now + bytes : now) + bytes <= limit;
+        while (true) {
+            long before = used.get();
+            long after = before + bytes;
+            // The first test spares most calls the question of how much can be borrowed.
+            if (after > ownBytes / 8 * 7 && after > (large ? capacity() / 8 * 7 : capacity())) {
+                return false;
+            } else if (used.compareAndSet(before, after)) {
+                return true;
+            }
+        }
     }
 
     void adjust(long bytes) {
         used.addAndGet(bytes);
+        waiters.released(-bytes);
+    }
+
+    void adjustFixed(long bytes) {
+        fixed.addAndGet(bytes);
     }
 }

@@ -419,6 +419,7 @@ final class Connection implements ClientConnection, RequestLimits {
         killed = true;
         manager.unregister(session);
         Sockets.close(clientSocket);
+        account.stopWaiting();
         // Done here and not on the client's thread: the caller may push or publish next, and a
         // killed client must not receive that.
         session.blocking().abandon();

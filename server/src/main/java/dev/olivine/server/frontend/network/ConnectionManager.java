@@ -38,7 +38,7 @@ public final class ConnectionManager {
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionManager.class);
 
     /** The heap that an idle connection uses: its objects, initial buffers and stack. */
-    private static final int CONNECTION_BYTES = 6 * 1024;
+    private static final int CONNECTION_BYTES = 7 * 1024;
 
     private static final String FULL = "-ERR max number of clients reached\r\n";
     private static final String PROTECTED =
@@ -182,7 +182,7 @@ public final class ConnectionManager {
         ClientSession session = new ClientSession(clients.nextId(), account);
         server.accessControl().logOut(session);
         Connection connection = new Connection(clientSocket, this, server, session, account);
-        if (!account.reserve(CONNECTION_BYTES)
+        if (!account.reserveFixed(CONNECTION_BYTES)
                 || !clients.add(
                         new ClientRegistry.Client(session, connection, account),
                         settings.get(SettingCatalog.MAXCLIENTS))) {

@@ -4,6 +4,7 @@ import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestReader;
 import dev.olivine.server.dispatch.runner.RequestProcessor;
+import dev.olivine.server.dispatch.runner.RequestProcessor.OnLoss;
 import dev.olivine.server.engine.blocking.BlockedClient;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.events.pubsub.Subscriber;
@@ -101,6 +102,11 @@ final class RequestPipeline {
                 long position = processor.execute(request);
                 if (startWaitingIfBlocked()) {
                     return false;
+                }
+                while (reply.overflowed()
+                        && processor.onLoss() == OnLoss.RETRY
+                        && reply.awaitRoomToRepeat(start)) {
+                    position = processor.retry(request, session.database());
                 }
                 finishReply(request, start, position);
             } catch (ProtocolException e) {

@@ -61,7 +61,7 @@ final class TlsClientSocket extends TcpClientSocket {
     @Override
     public Optional<X509Certificate> handshake(ClientMemoryAccount account) throws IOException {
         this.account = account;
-        if (!account.reserve(ENGINE_BYTES)) {
+        if (!account.reserveFixed(ENGINE_BYTES)) {
             throw new SocketException("there is no memory for a handshake");
         }
         try {
