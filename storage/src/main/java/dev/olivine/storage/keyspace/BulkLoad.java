@@ -9,7 +9,6 @@ import dev.olivine.storage.table.PackedEntry;
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -109,8 +108,8 @@ public final class BulkLoad implements AutoCloseable {
         this.keyspace = keyspace;
         this.locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
         // Other threads could not get the shards of a caller that is reloading under its locks.
-        boolean holdsShards = Arrays.stream(keyspace.shards).anyMatch(shard -> shard.lock.isMine());
-        this.threads = holdsShards ? Runnable::run : threads;
+
+        this.threads = keyspace.locks.holdsAny() ? Runnable::run : threads;
     }
 
     /**

@@ -11,15 +11,18 @@ import java.util.concurrent.CompletableFuture;
  * runs long closes this gate and releases its locks. Whoever then gets a lock finds the gate
  * closed, and either throws the script's refusal or waits for the gate to open.
  *
- * <p>The gate closes and opens with every shard locked, which is what guards {@code ended}. So a
- * thread meets it at its first lock or not at all.
+ * <p>The gate closes and opens with every shard locked, which is what guards {@code ended}. So it
+ * cannot close while another thread holds a shard.
  */
 public final class BusyScriptGate {
+    private final ShardLocks locks;
     private volatile @Nullable RuntimeException refusal;
     private CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private volatile boolean abandoned;
 
-    BusyScriptGate() {}
+    BusyScriptGate(ShardLocks locks) {
+        this.locks = locks;
+    }
 
     public boolean isClosed() {
         return refusal != null;
@@ -42,13 +45,13 @@ public final class BusyScriptGate {
     }
 
     /**
-     * Locks a shard once the gate is open. With {@code givesUp}, it throws the refusal instead of
-     * waiting.
+     * Locks a bit set of shards once the gate is open. With {@code givesUp}, it throws the refusal
+     * instead of waiting.
      */
-    void lock(Shard shard, boolean givesUp) {
-        shard.lock.lock();
+    void lock(long shardSet, boolean givesUp) {
+        locks.lock(shardSet);
         if (refusal != null) {
-            awaitEnd(shard, givesUp);
+            awaitEnd(shardSet, givesUp);
         }
     }
 
@@ -59,21 +62,17 @@ public final class BusyScriptGate {
      * @param refusal what is thrown at the threads that do not wait
      */
     public static void close(LockedKeyspace locked, RuntimeException refusal) {
-        Shard[] shards = locked.allShards();
+        var _ = locked.allShards();
         BusyScriptGate gate = locked.keyspace.busyScriptGate;
         gate.ended = new CompletableFuture<>();
         gate.refusal = refusal;
-        for (Shard shard : shards) {
-            shard.lock.unlock();
-        }
+        gate.locks.unlock(Keyspace.ALL_SHARDS);
     }
 
     /** Takes the locks back. See {@link #isAbandoned} for a script that stops half-way. */
     public static void open(LockedKeyspace locked, boolean halfWay) {
         BusyScriptGate gate = locked.keyspace.busyScriptGate;
-        for (Shard shard : locked.allShards()) {
-            shard.lock.lock();
-        }
+        gate.locks.lock(Keyspace.ALL_SHARDS);
         if (halfWay) {
             gate.abandoned = true;
         } else {
@@ -82,17 +81,17 @@ public final class BusyScriptGate {
         gate.ended.complete(true);
     }
 
-    private void awaitEnd(Shard shard, boolean givesUp) {
+    private void awaitEnd(long shardSet, boolean givesUp) {
         for (RuntimeException held = refusal;
                 held != null && (givesUp || !abandoned);
                 held = refusal) {
             CompletableFuture<Boolean> end = ended;
-            shard.lock.unlock();
+            locks.unlock(shardSet);
             if (givesUp) {
                 throw held;
             }
             end.join();
-            shard.lock.lock();
+            locks.lock(shardSet);
         }
     }
 }

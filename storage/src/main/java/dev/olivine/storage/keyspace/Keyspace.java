@@ -41,7 +41,8 @@ public final class Keyspace {
     private static final int EMPTY_SHARD_BYTES = 192;
 
     final Shard[] shards = new Shard[SHARDS];
-    final BusyScriptGate busyScriptGate = new BusyScriptGate();
+    final ShardLocks locks = new ShardLocks(shards);
+    final BusyScriptGate busyScriptGate = new BusyScriptGate(locks);
     final InstantSource clock;
 
     /**
@@ -121,6 +122,11 @@ public final class Keyspace {
         this.random = new SplittableRandom(seeds.nextLong());
         this.usedBytes = new AtomicLong(SHARDS * (EMPTY_SHARD_BYTES + 4L * databases));
         Arrays.setAll(shards, _ -> new Shard(databases, new SplittableRandom(random.nextLong())));
+    }
+
+    /** Returns the bit set that holds only this shard. */
+    long shardSetOf(Shard shard) {
+        return 1L << Arrays.asList(shards).indexOf(shard);
     }
 
     public BusyScriptGate busyScriptGate() {

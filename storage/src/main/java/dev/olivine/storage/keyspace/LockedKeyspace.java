@@ -73,12 +73,14 @@ public final class LockedKeyspace {
         if (held != 0) {
             throw new IllegalStateException("a unit cannot add locks");
         }
-        logPosition = 0;
-        for (long rest = shardSet; rest != 0; rest &= rest - 1) {
-            Shard shard = first(rest);
-            keyspace.busyScriptGate.lock(shard, !waitsForBusyScript);
-            logPosition = Math.max(logPosition, shard.logPosition);
+        if (shardSet != 0) {
+            keyspace.busyScriptGate.lock(shardSet, !waitsForBusyScript);
         }
+        long latest = 0;
+        for (long rest = shardSet; rest != 0; rest &= rest - 1) {
+            latest = Math.max(latest, first(rest).logPosition);
+        }
+        logPosition = latest;
         held = shardSet;
         now = UNREAD;
         beginCollecting();
@@ -136,8 +138,8 @@ public final class LockedKeyspace {
         if (memory.grownBytes != 0) {
             memory.moveTo(first(held), holdsEveryShard());
         }
-        for (long rest = held; rest != 0; rest &= rest - 1) {
-            first(rest).lock.unlock();
+        if (held != 0) {
+            keyspace.locks.unlock(held);
         }
         held = 0;
     }

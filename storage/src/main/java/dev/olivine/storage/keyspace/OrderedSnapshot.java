@@ -60,11 +60,12 @@ public final class OrderedSnapshot implements AutoCloseable {
     @Override
     public void close() {
         for (Part part : parts) {
-            keyspace.busyScriptGate.lock(part.shard(), false);
+            long shardSet = keyspace.shardSetOf(part.shard());
+            keyspace.busyScriptGate.lock(shardSet, false);
             try {
                 part.order().release();
             } finally {
-                part.shard().lock.unlock();
+                keyspace.locks.unlock(shardSet);
             }
         }
         parts.clear();

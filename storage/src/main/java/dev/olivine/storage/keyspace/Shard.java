@@ -38,7 +38,7 @@ final class Shard {
         }
     }
 
-    final ShardLock lock = new ShardLock();
+    final ShardLocks.Lock lock = new ShardLocks.Lock();
     final RandomGenerator random;
     private final @Nullable KeyTable[] tables;
     private final Map<Address, Set<WatchedKeys>> watches = new HashMap<>();

@@ -121,7 +121,8 @@ final class TableCapture {
     }
 
     private Snapshot.Page advance(TableSegment.Visitor visitor, int steps) {
-        keyspace.busyScriptGate.lock(shard, false);
+        long shardSet = keyspace.shardSetOf(shard);
+        keyspace.busyScriptGate.lock(shardSet, false);
         try {
             pageBytes = 0;
             for (int step = 0; step < steps && !isDone(); step++) {
@@ -145,7 +146,7 @@ final class TableCapture {
             forks = new ArrayList<>();
             return page;
         } finally {
-            shard.lock.unlock();
+            keyspace.locks.unlock(shardSet);
         }
     }
 

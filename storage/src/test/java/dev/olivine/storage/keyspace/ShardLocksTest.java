@@ -1,0 +1,65 @@
+package dev.olivine.storage.keyspace;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.FutureTask;
+
+@Timeout(60)
+class ShardLocksTest {
+    private static final int CONTENDED_SHARDS = 4;
+
+    private final ShardLocks locks =
+            new Keyspace(1, false, InstantSource.system(), new Random(1)).locks;
+
+    /** One for each contended shard, and guarded by it. */
+    private final long[] counters = new long[CONTENDED_SHARDS];
+
+    @Test
+    void unitsOnOneShardOnSeveralAndOnAllExcludeEachOtherAndNoneIsLeftWaiting() throws Exception {
+        List<FutureTask<Long>> workers = new ArrayList<>();
+        for (int seed = 0; seed < 8; seed++) {
+            Random random = new Random(seed);
+            workers.add(new FutureTask<>(() -> count(random)));
+            (seed % 2 == 0 ? Thread.ofVirtual() : Thread.ofPlatform()).start(workers.getLast());
+        }
+        long counted = 0;
+        for (FutureTask<Long> worker : workers) {
+            counted += worker.get();
+        }
+        assertThat(Arrays.stream(counters).sum()).isEqualTo(counted);
+        assertThat(locks.holdsAny()).isFalse();
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // The yield lets others try to break in.
+    private long count(Random random) {
+        long counted = 0;
+        for (int unit = 0; unit < 20_000; unit++) {
+            long named = random.nextInt(1, 1 << CONTENDED_SHARDS);
+            long shardSet = random.nextInt(4) == 0 ? Keyspace.ALL_SHARDS : named;
+            locks.lock(shardSet);
+            if (random.nextInt(8) == 0) {
+                long again = random.nextBoolean() ? shardSet : Long.highestOneBit(named);
+                locks.lock(again);
+                locks.unlock(again);
+            }
+            for (long rest = named; rest != 0; rest &= rest - 1, counted++) {
+                int shard = Long.numberOfTrailingZeros(rest);
+                long before = counters[shard];
+                if (random.nextInt(64) == 0) {
+                    Thread.yield();
+                }
+                counters[shard] = before + 1;
+            }
+            locks.unlock(shardSet);
+        }
+        return counted;
+    }
+}
