@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Declares every setting that has an effect. One declaration drives parsing, CONFIG, --help and the
@@ -22,6 +24,7 @@ import java.util.List;
 public final class SettingCatalog {
     // Filled only while the class initializes, so that no declaration can be left off the list.
     private static final List<Setting<?>> ALL = new ArrayList<>();
+    private static final Map<String, Setting<?>> BY_NAME = new HashMap<>();
 
     public static final Setting<Integer> PORT =
             declare(
@@ -476,12 +479,7 @@ public final class SettingCatalog {
 
     /** Finds a setting by a name in lower case. */
     public static @Nullable Setting<?> find(String name) {
-        for (Setting<?> setting : ALL) {
-            if (setting.name().equals(name) || setting.aliases().contains(name)) {
-                return setting;
-            }
-        }
-        return null;
+        return BY_NAME.get(name);
     }
 
     /**
@@ -495,6 +493,8 @@ public final class SettingCatalog {
                 new Setting<>(
                         ALL.size(), List.of(names.split(" ", -1)), type, defaultValue, access, doc);
         ALL.add(setting);
+        BY_NAME.put(setting.name(), setting);
+        setting.aliases().forEach(alias -> BY_NAME.put(alias, setting));
         return setting;
     }
 }

@@ -6,13 +6,20 @@ import dev.olivine.storage.keyspace.WatchedKeys;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 
 /** A client's open transaction and its watched keys, both counted against its memory. */
 public final class MultiState {
+    /**
+     * A transaction's first bytes are not counted, since reserving writes a counter that all share.
+     */
+    private static final int UNCOUNTED_BYTES = 1024;
+
     private final MemoryAllowance allowance;
     private final WatchedKeys watch = new WatchedKeys();
     private @Nullable Transaction transaction;
+    private long reservedBytes;
     private long watchBytes;
 
     /** Counts the connections that watch a key. It is null for a client that is no connection. */
@@ -31,10 +38,25 @@ public final class MultiState {
         transaction = new Transaction();
     }
 
+    /** Reserves the memory for one more request of the open transaction, or returns false. */
+    public boolean reserve(long cost) {
+        long more =
+                Objects.requireNonNull(transaction).bytes()
+                        + cost
+                        - UNCOUNTED_BYTES
+                        - reservedBytes;
+        if (more > 0 && !allowance.reserve(more)) {
+            return false;
+        }
+        reservedBytes += Math.max(more, 0);
+        return true;
+    }
+
     /** Drops the transaction, if one is open. */
     public void end() {
         if (transaction != null) {
-            allowance.release(transaction.bytes());
+            allowance.release(reservedBytes);
+            reservedBytes = 0;
             transaction = null;
         }
     }

@@ -25,6 +25,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Applies CONFIG SET to a running server, so that either all of its changes take effect or none do.
@@ -177,8 +178,9 @@ public final class LiveSettings {
     private List<Runnable> prepare(Settings wanted, List<Map.Entry<String, String>> changes)
             throws SettingsException {
         List<Runnable> actions = new ArrayList<>();
+        Set<Setting<?>> named = Settings.namedIn(changes);
         for (SettingsListener listener : listeners) {
-            actions.add(listener.prepare(wanted, Settings.namedIn(changes)));
+            actions.add(listener.prepare(wanted, named));
         }
         return actions;
     }

@@ -9,6 +9,7 @@ import static dev.olivine.server.dispatch.api.CommandFlag.NO_MULTI;
 import static dev.olivine.server.dispatch.api.CommandFlag.SKIP_COMMANDLOG;
 import static dev.olivine.server.dispatch.api.KeyUse.INSPECT;
 
+import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
@@ -89,7 +90,9 @@ public final class TransactionCommands {
             } else {
                 call.reply().array(transaction.requests().size());
 
-                transaction.requests().forEach(call::runQueued);
+                for (Request queued : transaction.requests()) {
+                    call.runQueued(queued);
+                }
             }
         } finally {
             call.session().multi().end();

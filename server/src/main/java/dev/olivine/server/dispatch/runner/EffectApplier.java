@@ -189,7 +189,7 @@ public final class EffectApplier implements Replayer {
 
     private void enqueue(Transaction queue, Command command, Request request)
             throws ApplyException {
-        if (!session.allowance().reserve(Transaction.cost(request))) {
+        if (!session.multi().reserve(Transaction.cost(request))) {
             throw new ApplyException(request, "OOM not enough memory to queue this command", false);
         }
         queue.add(request, units.read(command, request), command.needs());

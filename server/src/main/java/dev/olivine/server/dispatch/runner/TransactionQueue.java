@@ -1,5 +1,7 @@
 package dev.olivine.server.dispatch.runner;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import dev.olivine.protocol.Request;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * Queues one client's commands between MULTI and EXEC, and ends a transaction that will not run.
  */
 final class TransactionQueue {
+    private static final byte[] QUEUED = "+QUEUED\r\n".getBytes(US_ASCII);
+
     private final ClientSession session;
     private final UnitRunner units;
     private final BusyScriptGate busyScriptGate;
@@ -56,12 +60,12 @@ final class TransactionQueue {
                 session.closing().afterReply();
                 throw CommandException.error(
                         "transaction is larger than client-query-buffer-limit");
-            } else if (!session.allowance().reserve(cost)) {
+            } else if (!session.multi().reserve(cost)) {
                 throw new CommandException("OOM not enough memory to queue this command");
             }
             transaction.add(request, units.read(command, request), command.needs());
         }
-        session.reply().status("QUEUED");
+        session.reply().encoded(QUEUED, 0, QUEUED.length);
     }
 
     /**
