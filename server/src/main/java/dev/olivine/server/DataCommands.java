@@ -93,7 +93,7 @@ final class DataCommands {
         table.add(new LcsCommand(maxStringBytes).family());
         table.add(new BitCommands(maxStringBytes).family());
         table.add(new BitfieldCommands(maxStringBytes).family());
-        table.add(BitopCommand.family());
+        table.add(new BitopCommand().family());
         table.add(HashCommands.family());
         table.add(FieldExpiryCommands.family());
         table.add(FieldAccessCommands.family());

@@ -88,7 +88,9 @@ public final class UnitOfWork implements ExpiryMode.Listener {
      * Notes a string that was stored, and logs the plain SET that does the same at any later time.
      */
     public void logSet(int database, Key key, Bytes value, Entry entry) {
-        effects.addSet(database, key, value, entry);
+        if (wantsEffects()) {
+            effects.addSet(database, key, value, entry);
+        }
         offloading.noteSet(database, key);
     }
 
@@ -125,9 +127,14 @@ public final class UnitOfWork implements ExpiryMode.Listener {
 
     /** Logs a request unchanged, as its own effect. */
     public void logAsItCame(int database, Request request) {
-        if (engine.log().wantsEffects()) {
+        if (wantsEffects()) {
             effects.add(database, request);
         }
+    }
+
+    /** Returns false if there is no log, nor anything else that reads effects. */
+    public boolean wantsEffects() {
+        return engine.log().wantsEffects();
     }
 
     /**

@@ -149,14 +149,14 @@ public final class Database {
     /**
      * Writes into a string at an offset, making the key and padding with zeros if need be.
      *
-     * @return the string's new length
+     * @return the new entry
      */
-    public int patch(Key key, int offset, Bytes patch) {
+    public Entry patch(Key key, int offset, Bytes patch) {
         if (locked.undoLog != null) {
             KeyTable table = locked.shard(key).table(index);
             locked.undoLog.beforePatch(this, key, table, offset, offset + patch.length());
         }
-        return store(key, table -> strings.patch(table, key, offset, patch)).length();
+        return store(key, table -> strings.patch(table, key, offset, patch));
     }
 
     /** Bytes to write into a string at an offset. */
@@ -180,11 +180,13 @@ public final class Database {
                 });
     }
 
-    /** Returns the bytes that a {@link #patch} which ends at {@code end} would allocate. */
-    public long patchCost(Key key, int end) {
-        Shard shard = locked.shard(key);
-        Entry old = findLive(shard, key);
-        return old == null ? end : strings.patchCost(tableOf(shard), key, old, end);
+    /**
+     * Returns the bytes that a {@link #patch} which ends at {@code end} would allocate.
+     *
+     * @param old what a lookup of the key has just found
+     */
+    public long patchCost(Key key, @Nullable Entry old, int end) {
+        return old == null ? end : strings.patchCost(tableOf(locked.shard(key)), key, old, end);
     }
 
     /**

@@ -149,11 +149,12 @@ public final class KeySearch {
         long total = 0;
         for (Database db : databases) {
             KeySearch search = db.search();
-            Entry entry = search.random();
+            long size = db.size();
+            Entry entry = search.random(size);
             if (entry != null) {
-                total += db.size();
+                total += size;
                 chosen =
-                        chosen == null || search.locked.keyspace.random.nextLong(total) < db.size()
+                        chosen == null || search.locked.keyspace.random.nextLong(total) < size
                                 ? entry
                                 : chosen;
             }
@@ -163,7 +164,10 @@ public final class KeySearch {
 
     /** Draws a key, or returns null if there is none. */
     public @Nullable Entry random() {
-        long size = locked.database(database).size();
+        return random(locked.database(database).size());
+    }
+
+    private @Nullable Entry random(long size) {
         for (int draw = 0; draw < RANDOM_KEY_DRAWS && size > 0; draw++) {
             Entry entry = draw(locked.keyspace.random.nextLong(size));
             if (!isGone(entry)) {

@@ -100,7 +100,11 @@ public final class PendingList {
     /** Adds an entry, or puts it in place of the one with its ID. */
     public void put(PendingEntry entry) {
         byte[] old = StreamRecords.find(byId, probe(entry.id()));
-        if (old != null) {
+        // If the consumer is the same, the new record takes the old one's place in both trees.
+        boolean keepsPlaces = old != null && StreamRecords.get(old, CONSUMER) == entry.consumer();
+        if (keepsPlaces) {
+            token.discardedBytes += ENTRY_BYTES;
+        } else if (old != null) {
             release(old);
         }
         byte[] record = new byte[(DELIVERIES + 1) * Long.BYTES];
@@ -110,7 +114,7 @@ public final class PendingList {
         StreamRecords.set(record, DELIVERIES, entry.deliveries());
         byId.put(probe(entry.id()), 0, record);
         byConsumer.put(probe(entry.consumer(), entry.id()), 0, record);
-        stored++;
+        stored += keepsPlaces ? 0 : 1;
     }
 
     public void remove(StreamId id) {

@@ -112,7 +112,7 @@ public final class StreamConsumers {
     }
 
     private static TreeProbe probe(Bytes name) {
-        return StreamRecords.place(record -> nameOf(record).compareTo(name));
+        return new TreeProbe(0, (node, index) -> nameOf(node.record(index)).compareTo(name));
     }
 
     private static TreeProbe probe(long number) {

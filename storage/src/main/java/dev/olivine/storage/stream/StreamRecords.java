@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.function.ToIntFunction;
 
 /**
  * What the {@link CountedBTree}s of a stream hold: arrays that begin with a row of 64-bit numbers.
@@ -48,12 +47,11 @@ final class StreamRecords {
 
     /** Returns the place of an ID among records that begin with one. */
     static TreeProbe probe(StreamId id) {
-        return place(record -> StreamId.compare(get(record, 0), get(record, 1), id));
+        return new TreeProbe(0, (node, index) -> compare(node.record(index), id));
     }
 
-    /** Returns the place that a comparison finds: below zero for the records before it. */
-    static TreeProbe place(ToIntFunction<byte[]> comparison) {
-        return new TreeProbe(0, (node, index) -> comparison.applyAsInt(node.record(index)));
+    private static int compare(byte[] record, StreamId id) {
+        return StreamId.compare(get(record, 0), get(record, 1), id);
     }
 
     /** Puts a record that begins with an ID into a tree of such. */

@@ -84,7 +84,7 @@ class DatabaseTest {
         Key key = store.key("k");
         long allocated = 0;
         for (int length = 0; length < 4_000_000; length += 100) {
-            allocated += store.db().patchCost(key, length + 100);
+            allocated += store.db().patchCost(key, store.db().find(key), length + 100);
             store.db().patch(key, length, Bytes.of(new byte[100]));
         }
         assertThat(allocated).isBetween(4_000_000L, 30_000_000L);

@@ -186,7 +186,7 @@ class KeyspaceModelTest {
             int offset = random.nextInt(patched.length() + 9);
             patched.setLength(Math.max(patched.length(), offset + text.length()));
             patched.replace(offset, offset + text.length(), text);
-            assertThat(db.patch(key, offset, Bytes.of(text))).isEqualTo(patched.length());
+            assertThat(db.patch(key, offset, Bytes.of(text)).length()).isEqualTo(patched.length());
             map.put(
                     name,
                     new Value(patched.toString(), old == null ? NO_DEADLINE : old.deadline()));

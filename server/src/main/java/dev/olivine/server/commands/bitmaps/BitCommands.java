@@ -69,10 +69,11 @@ public final class BitCommands {
         if (bit != 0 && bit != 1) {
             throw CommandException.error(NOT_A_BIT);
         }
-        Bitmap bitmap = new Bitmap(call.db().find(key));
+        Entry entry = call.db().find(key);
+        Bitmap bitmap = new Bitmap(entry);
         long old = field.read(bitmap);
         if (old != bit || field.endByte() > bitmap.length()) {
-            BitOffsets.reserveLength(call, key, field.endByte());
+            BitOffsets.reserveLength(call, key, entry, field.endByte());
             call.db().patch(key, (int) field.firstByte(), field.patch(bitmap, bit));
         }
         call.reply().integer(old);

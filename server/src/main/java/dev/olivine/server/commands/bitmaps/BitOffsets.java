@@ -6,6 +6,9 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Keyspace;
+import dev.olivine.storage.value.Entry;
+
+import org.jspecify.annotations.Nullable;
 
 import java.util.function.LongSupplier;
 
@@ -46,9 +49,9 @@ final class BitOffsets {
     /**
      * Checks the size limit and reserves memory for a string to grow. Call it before any change.
      */
-    static void reserveLength(Call call, Key key, long length) {
+    static void reserveLength(Call call, Key key, @Nullable Entry old, long length) {
         requireFit(key, length);
-        call.memory().requireToPatch(key, (int) length);
+        call.memory().requireToPatch(key, old, (int) length);
     }
 
     /** Throws if a string of this length would exceed the largest entry, together with its key. */

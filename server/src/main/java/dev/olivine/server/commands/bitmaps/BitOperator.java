@@ -40,15 +40,17 @@ enum BitOperator {
         return this == DIFF || this == DIFF1 || this == ANDOR;
     }
 
-    /** Returns the result as a new string. Shorter sources are padded with zeros to its length. */
-    Bytes combine(List<Bitmap> sources, int length) {
-        // Round up to whole words, so that the last one needs no special case.
-        byte[] result = new byte[Math.ceilDiv(length, Long.BYTES) * Long.BYTES];
-        long[] block = new long[Math.min(result.length, BLOCK_BYTES) / Long.BYTES];
+    /**
+     * Returns the result, to whose length shorter sources are padded with zeros.
+     *
+     * @param result where to put it: an array with room for its last word, whatever it holds
+     */
+    Bytes combine(List<Bitmap> sources, int length, byte[] result) {
+        long[] block = new long[Math.ceilDiv(Math.min(length, BLOCK_BYTES), Long.BYTES)];
         for (long from = 0; from < length; from += BLOCK_BYTES) {
             Arrays.fill(block, this == AND ? -1 : 0);
             combine(sources, from, block);
-            store(block, result, (int) from);
+            store(block, result, (int) from, length);
         }
         return new Bytes(result, 0, length);
     }
@@ -109,8 +111,8 @@ enum BitOperator {
         }
     }
 
-    private static void store(long[] block, byte[] result, int at) {
-        int words = Math.min(block.length, (result.length - at) / Long.BYTES);
+    private static void store(long[] block, byte[] result, int at, int length) {
+        int words = Math.min(block.length, Math.ceilDiv(length - at, Long.BYTES));
         for (int i = 0; i < words; i++) {
             WORDS.set(result, at + i * Long.BYTES, block[i]);
         }

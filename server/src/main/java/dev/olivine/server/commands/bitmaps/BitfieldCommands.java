@@ -15,20 +15,25 @@ import dev.olivine.server.dispatch.api.KeyUse;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 
 /**
  * BITFIELD and BITFIELD_RO.
  *
- * <p>The operations are parsed twice: once to validate them all, and again to run them. A rejected
- * request therefore changes nothing, and a long request needs no list of parsed operations.
+ * <p>All operations are parsed before any runs, so a rejected request changes nothing.
  */
 public final class BitfieldCommands {
     private static final int FIRST_OPERATION = 2;
+
+    /** Estimated heap bytes for a parsed operation. */
+    private static final int OPERATION_BYTES = 72;
 
     private enum Verb {
         GET,
@@ -72,13 +77,14 @@ public final class BitfieldCommands {
 
     private void run(Call call, boolean mayWrite) {
         Key key = call.nextKey();
-        int count = 0;
+        List<Operation> operations = new ArrayList<>(call.remaining() / 3);
         int writes = 0;
         long writtenLength = 0;
         for (Operation op = next(call, BitfieldOverflow.WRAP);
                 op != null;
                 op = next(call, op.overflow())) {
-            count++;
+            call.memory().spend(OPERATION_BYTES);
+            operations.add(op);
             if (op.verb() != Verb.GET) {
                 writes++;
                 writtenLength = Math.max(writtenLength, op.field().endByte());
@@ -87,20 +93,18 @@ public final class BitfieldCommands {
         if (writes > 0 && !mayWrite) {
             throw CommandException.error("BITFIELD_RO only supports the GET subcommand");
         }
-        Bitmap bitmap = new Bitmap(writes > 0 ? call.db().find(key) : call.db().read(key));
+        Entry entry = writes > 0 ? call.db().find(key) : call.db().read(key);
+        Bitmap bitmap = new Bitmap(entry);
         if (writes > 0) {
-            BitOffsets.reserveLength(call, key, writtenLength);
+            BitOffsets.reserveLength(call, key, entry, writtenLength);
         }
         call.events().name(null);
         if (writes > 1) {
             // Grow the string once, because memory was reserved for only one reallocation.
             bitmap = extend(call, key, bitmap, writtenLength);
         }
-        call.reply().array(count);
-        call.seek(FIRST_OPERATION);
-        for (Operation op = next(call, BitfieldOverflow.WRAP);
-                op != null;
-                op = next(call, op.overflow())) {
+        call.reply().array(operations.size());
+        for (Operation op : operations) {
             bitmap = apply(call, key, bitmap, op);
         }
         // As in Valkey, the string grows to cover every written field, even if the write overflowed
@@ -137,8 +141,7 @@ public final class BitfieldCommands {
     }
 
     private static Bitmap patch(Call call, Key key, long offset, Bytes patch) {
-        call.db().patch(key, (int) offset, patch);
-        return new Bitmap(call.db().find(key));
+        return new Bitmap(call.db().patch(key, (int) offset, patch));
     }
 
     /**

@@ -9,17 +9,26 @@ import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
+import org.jspecify.annotations.Nullable;
+
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** BITOP, which combines strings bit by bit. */
 public final class BitopCommand {
-    private BitopCommand() {}
+    /**
+     * The array of an earlier result, until the garbage collector takes it. Clearing a new array
+     * would take as long as combining the strings does.
+     */
+    private final AtomicReference<@Nullable WeakReference<byte[]>> spare = new AtomicReference<>();
 
-    public static CommandFamily family() {
+    public CommandFamily family() {
         return new CommandFamily(
                 "bitmap",
                 write(
@@ -36,10 +45,10 @@ public final class BitopCommand {
                                 "Combines strings bit by bit, padded with zeros, and stores the"
                                         + " result.")
                         .differs("Adds DIFF, DIFF1, ANDOR and ONE from Redis 8.")
-                        .runs(BitopCommand::run));
+                        .runs(this::run));
     }
 
-    private static void run(Call call) {
+    private void run(Call call) {
         BitOperator operator = nextOperator(call);
         Key destination = call.nextKey();
         if (operator == BitOperator.NOT && call.remaining() != 1) {
@@ -62,17 +71,24 @@ public final class BitopCommand {
             BitOffsets.requireFit(destination, length);
             call.memory().require(2L * length);
 
+            Bytes result = operator.combine(sources, length, takeArray(length));
             if (operator.isOnlyInRedis()) {
                 // Valkey could not replay this operator, so log the result instead.
                 call.memory().requireForLog(length);
-                call.effects()
-                        .putAndLog(
-                                destination, operator.combine(sources, length), Entry.NO_DEADLINE);
+                call.effects().putAndLog(destination, result, Entry.NO_DEADLINE);
             } else {
-                call.db().put(destination, operator.combine(sources, length), Entry.NO_DEADLINE);
+                call.db().put(destination, result, Entry.NO_DEADLINE);
+                spare.set(new WeakReference<>(result.array()));
             }
         }
         call.reply().integer(length);
+    }
+
+    private byte[] takeArray(int length) {
+        int needed = Math.ceilDiv(length, Long.BYTES) * Long.BYTES;
+        WeakReference<byte[]> earlier = spare.getAndSet(null);
+        byte[] array = earlier == null ? null : earlier.get();
+        return array != null && array.length >= needed ? array : new byte[needed];
     }
 
     private static BitOperator nextOperator(Call call) {

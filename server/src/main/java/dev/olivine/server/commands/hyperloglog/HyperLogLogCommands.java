@@ -82,7 +82,7 @@ public final class HyperLogLogCommands {
                         ? SparseRuns.EMPTY
                         : HyperLogLogHeader.withCheckedHeader(
                                 entry.prefix(HyperLogLogHeader.MAX_LENGTH + 1));
-        if (HyperLogLogHeader.isDense(value) && addInPlace(call, key, value)) {
+        if (HyperLogLogHeader.isDense(value) && addInPlace(call, key, entry, value)) {
             return;
         }
         HyperLogLog hll = new HyperLogLog(value, maxSparseBytes.getAsLong());
@@ -101,7 +101,7 @@ public final class HyperLogLogCommands {
      * Runs PFADD on a dense value without copying its 12 KB, if few registers rise. Otherwise it
      * changes nothing and returns false.
      */
-    private static boolean addInPlace(Call call, Key key, Bytes value) {
+    private static boolean addInPlace(Call call, Key key, @Nullable Entry entry, Bytes value) {
         int first = call.position();
         List<RegisterUpdate> rising = new ArrayList<>(0);
         while (call.hasNext()) {
@@ -115,7 +115,7 @@ public final class HyperLogLogCommands {
             }
         }
         if (!rising.isEmpty()) {
-            call.memory().requireToPatch(key, DenseRegisters.LENGTH);
+            call.memory().requireToPatch(key, entry, DenseRegisters.LENGTH);
             call.db().patch(key, DenseRegisters.patches(value, rising));
         }
         call.reply().flag(!rising.isEmpty());
@@ -185,7 +185,7 @@ public final class HyperLogLogCommands {
     private static void store(
             Call call, Key key, @Nullable Entry old, Bytes value, boolean replayMayDiffer) {
         long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();
-        call.memory().requireToPatch(key, value.length());
+        call.memory().requireToPatch(key, old, value.length());
         if (replayMayDiffer) {
             call.memory().requireForLog(value.length());
             call.effects().putAndLog(key, value, deadline);

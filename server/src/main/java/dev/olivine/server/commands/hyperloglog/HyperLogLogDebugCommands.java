@@ -67,12 +67,12 @@ public final class HyperLogLogDebugCommands {
                 call.reply().bulk(SparseRuns.describe(value));
             }
             case "todense" -> {
-                makeDense(call, key, value, entry.deadline());
+                makeDense(call, key, entry, value);
                 call.reply().flag(!dense);
             }
             case "getreg" -> {
                 byte[] registers = registers(value);
-                makeDense(call, key, value, entry.deadline());
+                makeDense(call, key, entry, value);
                 call.reply().array(registers.length);
                 for (byte rank : registers) {
                     call.reply().integer(rank);
@@ -82,12 +82,12 @@ public final class HyperLogLogDebugCommands {
         }
     }
 
-    private static void makeDense(Call call, Key key, Bytes value, long deadline) {
+    private static void makeDense(Call call, Key key, Entry entry, Bytes value) {
         if (!HyperLogLogHeader.isDense(value)) {
-            call.memory().requireToPatch(key, DenseRegisters.LENGTH);
+            call.memory().requireToPatch(key, entry, DenseRegisters.LENGTH);
             call.memory().requireForLog(DenseRegisters.LENGTH);
             call.events().name(null);
-            call.effects().putAndLog(key, RegisterUnion.of(List.of(value)), deadline);
+            call.effects().putAndLog(key, RegisterUnion.of(List.of(value)), entry.deadline());
         }
     }
 

@@ -6,7 +6,7 @@ import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.WORDS;
 
 import dev.olivine.storage.Bytes;
 
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -33,11 +33,12 @@ final class RegisterUnion {
         Bytes union = Bytes.of(new byte[DenseRegisters.LENGTH]);
         values.getFirst().slice(0, HEADER_BYTES).copyTo(union.array(), 0);
         union.array()[HyperLogLogHeader.ENCODING_AT] = DenseRegisters.ENCODING;
-        if (hasDense(values)) {
+        List<Bytes> dense = new ArrayList<>(values);
+        dense.removeIf(value -> !HyperLogLogHeader.isDense(value));
+        if (!dense.isEmpty()) {
             long[] ranks = new long[WORD_COUNT];
-            pass(values, HEADER_BYTES, FIRST_TOP_BITS, ranks, union.array());
-            Arrays.fill(ranks, 0);
-            pass(values, HEADER_BYTES + HALF_WORD, SECOND_TOP_BITS, ranks, union.array());
+            pass(dense, HEADER_BYTES, FIRST_TOP_BITS, ranks, union.array());
+            pass(dense, HEADER_BYTES + HALF_WORD, SECOND_TOP_BITS, ranks, union.array());
         }
         for (Bytes value : values) {
             if (!HyperLogLogHeader.isDense(value)) {
@@ -57,11 +58,10 @@ final class RegisterUnion {
     }
 
     private static void pass(
-            List<Bytes> values, int start, long[] tops, long[] ranks, byte[] union) {
-        for (Bytes value : values) {
-            if (HyperLogLogHeader.isDense(value)) {
-                raise(ranks, value.array(), value.offset() + start, tops);
-            }
+            List<Bytes> dense, int start, long[] tops, long[] ranks, byte[] union) {
+        load(ranks, dense.getFirst().array(), dense.getFirst().offset() + start, tops);
+        for (Bytes value : dense.subList(1, dense.size())) {
+            raise(ranks, value.array(), value.offset() + start, tops);
         }
         if (hasImpossibleRank(ranks, tops)) {
             throw HyperLogLogHeader.damaged();
@@ -70,6 +70,16 @@ final class RegisterUnion {
             int at = start + i * Long.BYTES;
             WORDS.set(union, at, (long) WORDS.get(union, at) | ranks[i]);
         }
+    }
+
+    private static void load(long[] ranks, byte[] source, int start, long[] tops) {
+        for (int i = 0; i < tops.length; i++) {
+            ranks[i] = (long) WORDS.get(source, start + i * Long.BYTES) & wholeRegisters(tops[i]);
+        }
+    }
+
+    private static long wholeRegisters(long topBits) {
+        return (topBits << 1) - (topBits >>> (BITS - 1));
     }
 
     private static void raise(long[] ranks, byte[] source, int start, long[] tops) {
@@ -81,7 +91,7 @@ final class RegisterUnion {
             // The subtraction compares the lower five bits, and each top bit stops its borrow.
             long byLowerBits = (other | top) - (old & ~top);
             long rising = ((differing & other) | (~differing & byLowerBits)) & top;
-            ranks[i] = old ^ (differing & ((rising << 1) - (rising >>> (BITS - 1))));
+            ranks[i] = old ^ (differing & wholeRegisters(rising));
         }
     }
 

@@ -15,7 +15,8 @@ import dev.olivine.storage.Bytes;
 import java.util.Arrays;
 
 /**
- * A mutable copy of a string of {@link SparseRuns}.
+ * Edits a string of {@link SparseRuns}. It reads the string where it is until the first edit, which
+ * makes a copy.
  *
  * <p>The same registers can be encoded in many ways. To produce the same bytes as Valkey and Redis,
  * an edit splits one run and then merges neighbors only where they would: within a short window
@@ -30,11 +31,13 @@ final class SparseRegisters {
     private final byte[] split = new byte[MAX_SPLIT_BYTES];
     private final boolean measurable;
     private byte[] bytes;
-    private int length;
+    private int start;
+    private int end;
+    private boolean isCopy;
 
     // The next seek resumes from this run, which the last edit did not move. PFMERGE visits the
     // registers in ascending order, and would otherwise take quadratic time.
-    private int markAt = HEADER_BYTES;
+    private int markAt;
     private int markRegister;
     private int lastRegister;
 
@@ -43,22 +46,25 @@ final class SparseRegisters {
     private int runRegister;
     private int previousAt;
 
-    /** Copies a sparse string, and throws if it is damaged. */
+    /** Throws if the string is damaged. */
     SparseRegisters(Bytes value) {
         measurable = SparseRuns.requireWhole(value);
-        length = value.length();
-        bytes = new byte[length + MAX_SPLIT_BYTES];
-        value.copyTo(bytes, 0);
+        bytes = value.array();
+        start = value.offset();
+        end = start + value.length();
+        markAt = start + HEADER_BYTES;
     }
 
+    /** Returns the edited string, which the caller may change. */
     Bytes value() {
-        return new Bytes(bytes, 0, length);
+        copyOnce();
+        return new Bytes(bytes, 0, end);
     }
 
     /** Finds a register, and returns its rank. */
     int seek(int register) {
         if (register < lastRegister) {
-            markAt = HEADER_BYTES;
+            markAt = start + HEADER_BYTES;
             markRegister = 0;
         }
         lastRegister = register;
@@ -86,6 +92,7 @@ final class SparseRegisters {
      * @return the string's length before runs were merged if it grew, and otherwise 0
      */
     int set(int rank) {
+        copyOnce();
         int oldRank = rank(bytes[runAt]);
         int leading = lastRegister - runRegister;
         int size = appendRun(0, oldRank, leading);
@@ -94,7 +101,7 @@ final class SparseRegisters {
         int growth = size - width(bytes[runAt]);
         shift(runAt + width(bytes[runAt]), growth);
         System.arraycopy(split, 0, bytes, runAt, size);
-        int grownTo = growth > 0 ? length : 0;
+        int grownTo = growth > 0 ? end : 0;
         joinFrom(previousAt);
         return grownTo;
     }
@@ -104,7 +111,7 @@ final class SparseRegisters {
      * evenly, so the word that holds it is near the same share of the way to the end.
      */
     private void approach(int register) {
-        int words = (length - runAt) / Long.BYTES;
+        int words = (end - runAt) / Long.BYTES;
         int word = words * (register - runRegister) / (REGISTERS - runRegister);
         if (word == 0) {
             return;
@@ -126,9 +133,23 @@ final class SparseRegisters {
         }
     }
 
-    private void joinFrom(int start) {
-        int at = start;
-        for (int step = 0; step < JOIN_STEPS && at + 1 < length; step++) {
+    private void copyOnce() {
+        if (!isCopy) {
+            byte[] copy = new byte[end - start + MAX_SPLIT_BYTES];
+            System.arraycopy(bytes, start, copy, 0, end - start);
+            bytes = copy;
+            end -= start;
+            markAt -= start;
+            runAt -= start;
+            previousAt -= start;
+            start = 0;
+            isCopy = true;
+        }
+    }
+
+    private void joinFrom(int first) {
+        int at = first;
+        for (int step = 0; step < JOIN_STEPS && at + 1 < end; step++) {
             int rank = rank(bytes[at]);
             boolean alike = rank > 0 && rank == rank(bytes[at + 1]);
             int together = alike ? span(bytes, at) + span(bytes, at + 1) : 0;
@@ -143,11 +164,11 @@ final class SparseRegisters {
 
     /** Moves the bytes from an index to the end by a distance, which may be negative. */
     private void shift(int from, int distance) {
-        if (length + distance > bytes.length) {
-            bytes = Arrays.copyOf(bytes, 2 * length);
+        if (end + distance > bytes.length) {
+            bytes = Arrays.copyOf(bytes, 2 * end);
         }
-        System.arraycopy(bytes, from, bytes, from + distance, length - from);
-        length += distance;
+        System.arraycopy(bytes, from, bytes, from + distance, end - from);
+        end += distance;
     }
 
     /** Appends a run to {@link #split} unless the run is empty, and returns the new size. */

@@ -59,7 +59,11 @@ public final class DatabaseCommands {
     }
 
     static long size(List<Database> databases) {
-        return databases.stream().mapToLong(Database::size).sum();
+        long size = 0;
+        for (Database db : databases) {
+            size += db.size();
+        }
+        return size;
     }
 
     private static CommandBuilder flush(String name) {

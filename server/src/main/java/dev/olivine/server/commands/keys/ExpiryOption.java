@@ -57,7 +57,7 @@ public enum ExpiryOption {
     /** Converts a deadline in Unix milliseconds back to this option's unit, rounded to nearest. */
     public long fromDeadline(Call call, long deadline) {
         long millis = Math.max(deadline - origin(call), 0);
-        return millis / unitMillis + (2 * (millis % unitMillis) >= unitMillis ? 1 : 0);
+        return unitMillis == 1 ? millis : millis / 1000 + (millis % 1000 >= 500 ? 1 : 0);
     }
 
     /**
@@ -71,7 +71,9 @@ public enum ExpiryOption {
                 throw CommandException.outOfMemory();
             }
             call.setDeadline(key, deadline);
-            call.effects().logAs(PEXPIREAT, key, Bytes.of(Integers.toBytes(deadline)));
+            if (call.effects().areWanted()) {
+                call.effects().logAs(PEXPIREAT, key, Bytes.of(Integers.toBytes(deadline)));
+            }
         }
     }
 

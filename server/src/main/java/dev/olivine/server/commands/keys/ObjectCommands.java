@@ -6,7 +6,6 @@ import static dev.olivine.server.dispatch.api.Command.read;
 import static dev.olivine.server.dispatch.api.CommandTip.NONDETERMINISTIC;
 import static dev.olivine.server.dispatch.api.KeyUse.INSPECT;
 
-import dev.olivine.protocol.Integers;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
@@ -14,7 +13,7 @@ import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.HelpCommand;
 import dev.olivine.server.dispatch.api.KeySpec;
-import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.EvictionCandidate;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
@@ -87,13 +86,7 @@ public final class ObjectCommands {
         } else if (entry.length() > MAX_EMBEDDED_BYTES) {
             return "raw";
         }
-        Bytes value = entry.value();
-        try {
-            var _ = Integers.parse(value.array(), value.offset(), value.length());
-            return "int";
-        } catch (NumberFormatException e) {
-            return "embstr";
-        }
+        return Element.of(entry.value()).isInteger() ? "int" : "embstr";
     }
 
     private static void replyAccessStat(Call call, Entry entry, boolean frequency) {

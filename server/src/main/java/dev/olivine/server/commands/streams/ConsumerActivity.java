@@ -10,6 +10,7 @@ import dev.olivine.storage.stream.StreamConsumer;
 import dev.olivine.storage.value.ConsumerGroup;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -41,8 +42,8 @@ final class ConsumerActivity {
     private final Key key;
     private final ConsumerGroup group;
     private final long now;
-    private final List<Bytes> assigned = new ArrayList<>();
-    private final List<Bytes> dropped = new ArrayList<>();
+    private final List<StreamId> assigned = new ArrayList<>();
+    private final List<StreamId> dropped = new ArrayList<>();
     private StreamConsumer consumer;
     private boolean timesChanged;
 
@@ -71,17 +72,20 @@ final class ConsumerActivity {
     /** Makes an entry pending for this consumer, taking it from any previous owner. */
     void assign(StreamId id, long deliveredMillis, long deliveries) {
         group.putPending(new PendingEntry(id, consumer.number(), deliveredMillis, deliveries));
-        assigned.add(StreamIdSyntax.text(id));
+        assigned.add(id);
     }
 
     /** Removes a pending entry whose stream entry has been deleted. */
     void drop(StreamId id) {
         group.acknowledge(id);
-        dropped.add(StreamIdSyntax.text(id));
+        dropped.add(id);
     }
 
     void moveGroupTo(StreamId lastDelivered, long entriesRead) {
         group.moveTo(lastDelivered, entriesRead);
+        if (!call.effects().areWanted()) {
+            return;
+        }
         call.effects()
                 .logAs(
                         XGROUP,
@@ -112,8 +116,11 @@ final class ConsumerActivity {
 
     /** Logs the changes. {@code options} are the XCLAIM options that reproduce the assignments. */
     void end(List<Bytes> options) {
+        if (!call.effects().areWanted()) {
+            return;
+        }
         if (!dropped.isEmpty()) {
-            log(List.of(XACK, key, group.name()), dropped, List.of());
+            log(new Bytes[] {XACK, key, group.name()}, dropped, List.of());
         }
         if (!assigned.isEmpty()) {
             logClaim(assigned, options);
@@ -124,18 +131,24 @@ final class ConsumerActivity {
         }
     }
 
-    private void logClaim(List<Bytes> ids, List<Bytes> options) {
-        List<Bytes> tail = new ArrayList<>(List.of(TIME, StreamCommandSupport.number(now)));
+    private void logClaim(List<StreamId> ids, List<Bytes> options) {
+        List<Bytes> tail = new ArrayList<>(2 + options.size());
+        tail.add(TIME);
+        tail.add(StreamCommandSupport.number(now));
         tail.addAll(options);
-        log(List.of(XCLAIM, key, group.name(), consumer.name(), ANY_IDLE_TIME), ids, tail);
+        log(new Bytes[] {XCLAIM, key, group.name(), consumer.name(), ANY_IDLE_TIME}, ids, tail);
     }
 
     /** Logs one command. Stored group and consumer names are immutable, so they need no copy. */
-    private void log(List<Bytes> head, List<Bytes> ids, List<Bytes> tail) {
-        List<Bytes> words = new ArrayList<>(head.size() + ids.size() + tail.size());
-        words.addAll(head);
-        words.addAll(ids);
-        words.addAll(tail);
-        call.effects().logAs(words.toArray(Bytes[]::new));
+    private void log(Bytes[] head, List<StreamId> ids, List<Bytes> tail) {
+        Bytes[] words = Arrays.copyOf(head, head.length + ids.size() + tail.size());
+        int at = head.length;
+        for (int i = 0; i < ids.size(); i++) {
+            words[at++] = StreamIdSyntax.text(ids.get(i));
+        }
+        for (int i = 0; i < tail.size(); i++) {
+            words[at++] = tail.get(i);
+        }
+        call.effects().logAs(words);
     }
 }

@@ -75,17 +75,22 @@ public final class StreamAddCommand {
         }
         Bytes text = StreamIdSyntax.text(id);
         call.reply().bulk(text);
-        if (!requested.hasSequence() || trim.isApproximate()) {
-            List<Bytes> head =
+        if (call.effects().areWanted() && (!requested.hasSequence() || trim.isApproximate())) {
+            Bytes[] head =
                     trimmed == 0
-                            ? List.of(XADD, key, text)
-                            : List.of(
-                                    XADD,
-                                    key,
-                                    MAXLEN,
-                                    StreamCommandSupport.number(stream.length()),
-                                    text);
-            log(call, head, fields);
+                            ? new Bytes[] {XADD, key, text}
+                            : new Bytes[] {
+                                XADD,
+                                key,
+                                MAXLEN,
+                                StreamCommandSupport.number(stream.length()),
+                                text
+                            };
+            Bytes[] words = Arrays.copyOf(head, head.length + fields.size());
+            for (int i = 0; i < fields.size(); i++) {
+                words[head.length + i] = fields.get(i);
+            }
+            call.effects().logAs(words);
         }
     }
 
@@ -110,14 +115,6 @@ public final class StreamAddCommand {
             throw CommandException.error("Elements are too large to be stored");
         }
         return Arrays.asList(fields);
-    }
-
-    private static void log(Call call, List<Bytes> head, List<Bytes> fields) {
-        Bytes[] words = new Bytes[head.size() + fields.size()];
-        for (int i = 0; i < words.length; i++) {
-            words[i] = i < head.size() ? head.get(i) : fields.get(i - head.size());
-        }
-        call.effects().logAs(words);
     }
 
     /** The ID argument of XADD, which may leave the sequence, or both parts, to be generated. */

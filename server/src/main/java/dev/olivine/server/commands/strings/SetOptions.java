@@ -11,15 +11,13 @@ import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.List;
-
 /**
  * The options that SET, MSETEX and GETEX share. An option may be repeated, in which case its last
  * value counts. Options that exclude each other, such as EX and PX, are a syntax error.
  */
 final class SetOptions {
-    private static final List<ExpiryOption> EXPIRY_OPTIONS = List.of(ExpiryOption.values());
-    private static final List<SetCondition> CONDITIONS = List.of(SetCondition.values());
+    private static final ExpiryOption[] EXPIRY_OPTIONS = ExpiryOption.values();
+    private static final SetCondition[] CONDITIONS = SetCondition.values();
 
     /** The command being parsed, which decides the options that are allowed. */
     enum Variant {
@@ -62,6 +60,11 @@ final class SetOptions {
 
     boolean allows(@Nullable Entry entry) {
         return condition == null || condition.holds(entry, operand);
+    }
+
+    /** Returns whether {@link #allows} or {@link #deadlineAfter} looks at the entry. */
+    boolean dependOnOld() {
+        return condition != null || keepTtlOrPersist;
     }
 
     boolean returnsOld() {

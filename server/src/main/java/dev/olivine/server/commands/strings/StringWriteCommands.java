@@ -132,7 +132,10 @@ public final class StringWriteCommands {
 
     private static void setWithOptions(Call call, Key key, Bytes value) {
         SetOptions options = SetOptions.parse(call, SetOptions.Variant.SET);
-        Entry old = options.returnsOld() ? call.db().read(key) : call.db().find(key);
+        Entry old =
+                options.returnsOld()
+                        ? call.db().read(key)
+                        : options.dependOnOld() ? call.db().find(key) : null;
         boolean allowed = options.allows(old);
         if (options.returnsOld()) {
             call.replyBeforeChange(old);

@@ -15,6 +15,8 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.value.Entry;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.function.LongSupplier;
 
 /** The commands that read or write part of a string: GETRANGE, SUBSTR, SETRANGE and APPEND. */
@@ -83,30 +85,26 @@ public final class SubstringCommands {
         Bytes patch = call.nextBytes();
         if (offset < 0) {
             throw CommandException.error("offset is out of range");
-        } else if (patch.length() == 0) {
-            call.reply().integer(length(call, key));
-        } else {
-            patch(call, key, offset, patch);
         }
+        Entry old = call.db().find(key);
+        int length = Entry.lengthOrZero(old);
+        call.reply().integer(patch.length() == 0 ? length : patch(call, key, old, offset, patch));
     }
 
     private void append(Call call) {
         Key key = call.nextKey();
-        patch(call, key, length(call, key), call.nextBytes());
+        Entry old = call.db().find(key);
+        call.reply().integer(patch(call, key, old, Entry.lengthOrZero(old), call.nextBytes()));
     }
 
-    private void patch(Call call, Key key, long offset, Bytes patch) {
+    /** Returns the string's new length. */
+    private int patch(Call call, Key key, @Nullable Entry old, long offset, Bytes patch) {
         long limit = Math.min(maxLength.getAsLong(), Keyspace.MAX_ENTRY_BYTES - key.length());
         if (offset > limit - patch.length()) {
-            var _ = length(call, key); // Throws WRONGTYPE, which Valkey reports first.
             throw CommandException.error(
                     "string exceeds maximum allowed size (proto-max-bulk-len)");
         }
-        call.memory().requireToPatch(key, (int) offset + patch.length());
-        call.reply().integer(call.db().patch(key, (int) offset, patch));
-    }
-
-    private static int length(Call call, Key key) {
-        return Entry.lengthOrZero(call.db().find(key));
+        call.memory().requireToPatch(key, old, (int) offset + patch.length());
+        return call.db().patch(key, (int) offset, patch).length();
     }
 }

@@ -155,7 +155,8 @@ public final class DumpCommands {
             throw new UncheckedIOException("a payload was good only when it was first read", e);
         }
         Entry entry = call.db().find(key);
-        if (entry != null) { // There is no entry if every field of a hash had expired.
+        if (entry != null && call.effects().areWanted()) {
+            // There is no entry if every field of a hash had expired.
             Bytes ends = Bytes.of(Integers.toBytes(Math.max(deadline, 0)));
             call.effects()
                     .logAs(

@@ -39,10 +39,17 @@ public final class EffectRecorder {
         return work.keyspace().edits() != editsBefore;
     }
 
+    /** Returns false if nothing is logged, so that a body need not build its effects. */
+    public boolean areWanted() {
+        return work.wantsEffects();
+    }
+
     /** Logs a command in place of the request. The words must not be views of stored values. */
     public void logAs(Bytes... words) {
         requestIsReplaced = true;
-        work.effects().add(session.database(), words);
+        if (areWanted()) {
+            work.effects().add(session.database(), words);
+        }
     }
 
     /** Logs another request in place of this one. */

@@ -3,6 +3,9 @@ package dev.olivine.server.dispatch.api;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.value.Entry;
+
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a command make sure of memory that the size of its request does not show, before it changes
@@ -63,10 +66,10 @@ public final class MemoryBudget {
         }
     }
 
-    /** Makes sure that a string can be written to, up to an offset. */
-    public void requireToPatch(Key key, int end) {
+    /** Makes sure that a string that was just looked up can be written to, up to an offset. */
+    public void requireToPatch(Key key, @Nullable Entry old, int end) {
         requireStorable(end);
-        require(work.keyspace().database(session.database()).patchCost(key, end));
+        require(work.keyspace().database(session.database()).patchCost(key, old, end));
     }
 
     /** Makes sure that a string of this length could be read back from disk. */
