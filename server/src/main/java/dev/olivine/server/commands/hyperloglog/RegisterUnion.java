@@ -100,7 +100,7 @@ final class RegisterUnion {
         long impossible = 0;
         for (int i = 0; i < tops.length; i++) {
             long word = ranks[i];
-            impossible |= word & (word << 1) & (word << 2 | word << 3) & tops[i];
+            impossible += Long.bitCount(word & (word << 1) & (word << 2 | word << 3) & tops[i]);
         }
         return impossible != 0;
     }
