@@ -17,8 +17,8 @@ final class BenchmarkMain {
             Measures Olivine and its peers in turns, and prints Markdown tables with each target.
 
               --only REGEX  only the rows whose names contain a match
-              --rounds N    print the medians of N rounds (3)
-              --longer N    make each turn and warm-up N times as long (1)
+              --rounds N    print the medians of N turns (3)
+              --longer N    make turns N times as long, and repeat N times what needs new servers (1)
               --alone       leave the peers out
 
             It needs Linux, two idle cores, and the peers in $OLIVINE_PEERS (default .peers): see
@@ -117,7 +117,12 @@ final class BenchmarkMain {
             System.out.print(setup.versions());
             for (BenchmarkSection section : sections.isEmpty() ? BY_DEFAULT : sections) {
                 long start = System.nanoTime();
-                section.body().measure(setup);
+                try {
+                    section.body().measure(setup);
+                } catch (IOException e) {
+                    System.err.println(section.name() + ": " + e.getMessage());
+                    setup.noteFailure(section.name());
+                }
                 System.err.printf(
                         "%s took %.0f s%n", section.name(), (System.nanoTime() - start) / 1e9);
             }

@@ -27,7 +27,7 @@ final class BenchmarkSetup implements AutoCloseable {
 
     private final Pattern only;
     private final boolean alone;
-    private final List<String> failedRows = new ArrayList<>();
+    private final List<String> failures = new ArrayList<>();
     private boolean matched;
     private @Nullable SideBySide shared;
 
@@ -103,16 +103,16 @@ final class BenchmarkSetup implements AutoCloseable {
         return lines.toString();
     }
 
-    void noteFailure(String row) {
-        failedRows.add(row);
+    void noteFailure(String rowOrSection) {
+        failures.add(rowOrSection);
     }
 
-    /** Throws if nothing was measured, or a row failed. */
+    /** Throws if nothing was measured, or something failed. */
     void checkOutcome() throws IOException {
         if (!matched) {
             throw new IOException("no row matches '" + only + "'");
-        } else if (!failedRows.isEmpty()) {
-            throw new IOException("these rows failed: " + String.join(", ", failedRows));
+        } else if (!failures.isEmpty()) {
+            throw new IOException("these failed: " + String.join(", ", failures));
         }
     }
 
