@@ -7,7 +7,6 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.persistence.disk.FileSource;
 import dev.olivine.persistence.log.Replayer;
-import dev.olivine.persistence.rdb.ElementSink;
 import dev.olivine.persistence.rdb.KeyBuilder;
 import dev.olivine.persistence.rdb.ModuleReader;
 import dev.olivine.persistence.rdb.RdbReader;
@@ -55,7 +54,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
     private Path snapshot = Path.of("");
     private long snapshotAddress;
     private @Nullable DecompressedValueFile decompressed;
-    private @Nullable BulkLoad strings;
+    private @Nullable BulkLoad batches;
 
     public KeyspaceLoader(
             Disk disk,
@@ -83,7 +82,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
         try (ExecutorService threads =
                         Executors.newFixedThreadPool(Math.max(helpers, 1), host.threads("load"));
                 BulkLoad bulk = new BulkLoad(keyspace, helpers == 0 ? Runnable::run : threads)) {
-            strings = bulk;
+            batches = bulk;
             try {
                 read = SnapshotFile.read(disk, file, length, keyspace.databases(), this);
             } finally {
@@ -96,7 +95,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
                 locked.whole().setLibraries(libraries);
             }
         } finally {
-            strings = null;
+            batches = null;
             locked.unlock();
             if (decompressed != null) {
                 decompressed.close();
@@ -129,14 +128,19 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
             @Override
             public void string(Bytes value, long offset) throws IOException {
                 locked.unlock();
-                Objects.requireNonNull(strings)
+                Objects.requireNonNull(batches)
                         .add(database, key, value, deadline, addressOf(value, offset));
             }
 
             @Override
-            public ElementSink collection(ValueType type) {
+            protected void lockShard() {
                 relock(key.shardSet());
-                return super.collection(type);
+            }
+
+            @Override
+            protected void storeCompact(ValueType type, Bytes value) {
+                locked.unlock();
+                Objects.requireNonNull(batches).add(database, key, type, value, deadline);
             }
 
             @Override

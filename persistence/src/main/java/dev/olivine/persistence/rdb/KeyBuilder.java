@@ -28,6 +28,7 @@ public class KeyBuilder implements ValueSink {
     private final Key key;
     private final long deadline;
     private @Nullable CollectionValue collection;
+    private ValueType type = ValueType.STRING;
     private boolean isStream;
 
     /** The caller must have the key's shard locked when the value arrives. */
@@ -45,6 +46,7 @@ public class KeyBuilder implements ValueSink {
 
     @Override
     public ElementSink collection(ValueType type) {
+        this.type = type;
         CollectionLookup empty = db.overwriting();
         return switch (type) {
             case LIST -> {
@@ -84,17 +86,28 @@ public class KeyBuilder implements ValueSink {
 
     @Override
     public void end() {
-        if (collection != null) {
-            collection.endFilling();
-        }
-        if ((isStream || collection != null) && deadline != NO_DEADLINE) {
+        Bytes compact = collection == null ? Bytes.EMPTY : collection.filledBytes();
+        if (compact.length() > 0) {
+            storeCompact(type, compact);
+        } else if ((isStream || (collection != null && !collection.isEmpty()))
+                && deadline != NO_DEADLINE) {
             db.setDeadline(key, deadline);
         }
     }
 
+    /**
+     * Is called before a large collection is stored, for a subclass that has not locked the shard.
+     */
+    protected void lockShard() {}
+
+    /** Stores a compact collection, which is built apart from the keyspace. */
+    protected void storeCompact(ValueType type, Bytes value) {
+        db.put(key, type, value, deadline);
+    }
+
     private <T extends CollectionValue> T building(T empty) {
         collection = empty;
-        empty.beginLoading();
+        empty.beginLoading(this::lockShard);
         return empty;
     }
 }

@@ -4,6 +4,8 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Element;
 import dev.olivine.storage.ValueType;
 
+import java.util.Arrays;
+
 /**
  * A small set of integers in ascending order. All have the width of the widest that it has held,
  * from one to eight bytes, and the flags hold that width.
@@ -55,6 +57,21 @@ public final class IntegerSet extends CompactMembers {
         count++;
         endEdit();
         return true;
+    }
+
+    /** Returns the indexes of the integers that another set has too. */
+    public int[] indexesSharedWith(IntegerSet other) {
+        int[] indexes = new int[Math.min(count, other.count)];
+        int found = 0;
+        for (int index = 0, otherIndex = 0; index < count && otherIndex < other.count; ) {
+            // Which set is behind is a coin toss, so the steps are computed without a branch.
+            int order = Long.compare(get(index), other.get(otherIndex));
+            indexes[found] = index;
+            found += 1 - (order & 1);
+            index += (order - 1) >>> (Integer.SIZE - 1);
+            otherIndex += (-order - 1) >>> (Integer.SIZE - 1);
+        }
+        return Arrays.copyOf(indexes, found);
     }
 
     @Override

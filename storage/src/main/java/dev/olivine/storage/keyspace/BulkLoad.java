@@ -3,6 +3,7 @@ package dev.olivine.storage.keyspace;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.ValueType;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.PackedEntry;
 
@@ -13,10 +14,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /**
- * Stores a great many strings, with the shards in parallel. One thread adds them, with no unit of
- * its own running.
+ * Stores a great many strings and compact collections, with the shards in parallel. One thread adds
+ * them, with no unit of its own running.
  *
  * <p>One at a time, each would cost a lock and a cache miss in its table. So they wait in a batch
  * for each shard. A full batch goes to another thread, which touches all its slots first so that
@@ -37,6 +39,7 @@ public final class BulkLoad implements AutoCloseable {
 
         final int[] keyEnds = new int[BATCH_KEYS];
         final int[] valueEnds = new int[BATCH_KEYS];
+        final ValueType[] types = new ValueType[BATCH_KEYS];
         final long[] hashes = new long[BATCH_KEYS];
         final long[] deadlines = new long[BATCH_KEYS];
         final LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
@@ -55,8 +58,9 @@ public final class BulkLoad implements AutoCloseable {
                             && end + length <= BATCH_BYTES);
         }
 
-        void add(int database, Key key, Bytes value, long deadline) {
+        void add(int database, Key key, ValueType type, Bytes value, long deadline) {
             this.database = database;
+            types[size] = type;
             key.copyTo(bytes, end);
             keyEnds[size] = end + key.length();
             value.copyTo(bytes, keyEnds[size]);
@@ -75,6 +79,7 @@ public final class BulkLoad implements AutoCloseable {
                 for (int i = 0, start = 0; i < size; start = valueEnds[i++]) {
                     db.put(
                             new Key(bytes, start, keyEnds[i] - start, hashes[i]),
+                            types[i],
                             new Bytes(bytes, keyEnds[i], valueEnds[i] - keyEnds[i]),
                             deadlines[i]);
                 }
@@ -118,24 +123,21 @@ public final class BulkLoad implements AutoCloseable {
      * @param address where it lies on disk, or {@code ValueLocation.NO_ADDRESS}
      */
     public void add(int database, Key key, Bytes value, long deadline, long address) {
-        boolean onDisk = keyspace.placement.backsOnDisk(value);
-        if (!onDisk && (long) key.length() + value.length() <= MAX_BATCHED_BYTES) {
-            batchFor(key.shard(), database, key.length() + value.length())
-                    .add(database, key, value, deadline);
-            return;
+        if (keyspace.placement.backsOnDisk(value)) {
+            PackedEntry entry = EntryLayout.diskBacked(key, value, deadline, address);
+            storeNow(database, key, db -> db.write(key, table -> table.put(key, entry)));
+        } else {
+            add(database, key, ValueType.STRING, value, deadline);
         }
-        flush(key.shard());
-        locked.lock(key.shardSet());
-        try {
-            Database db = locked.database(database);
-            if (onDisk) {
-                PackedEntry entry = EntryLayout.diskBacked(key, value, deadline, address);
-                db.write(key, table -> table.put(key, entry));
-            } else {
-                db.put(key, value, deadline);
-            }
-        } finally {
-            locked.unlock();
+    }
+
+    /** Adds a string that stays in memory, or a compact collection in its stored form. */
+    public void add(int database, Key key, ValueType type, Bytes value, long deadline) {
+        if ((long) key.length() + value.length() <= MAX_BATCHED_BYTES) {
+            batchFor(key.shard(), database, key.length() + value.length())
+                    .add(database, key, type, value, deadline);
+        } else {
+            storeNow(database, key, db -> db.put(key, type, value, deadline));
         }
     }
 
@@ -151,6 +153,16 @@ public final class BulkLoad implements AutoCloseable {
     public void close() {
         for (int shard = 0; shard < Keyspace.SHARDS; shard++) {
             var _ = awaitStored(shard);
+        }
+    }
+
+    private void storeNow(int database, Key key, Consumer<Database> store) {
+        flush(key.shard());
+        locked.lock(key.shardSet());
+        try {
+            store.accept(locked.database(database));
+        } finally {
+            locked.unlock();
         }
     }
 

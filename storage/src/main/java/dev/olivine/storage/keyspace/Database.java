@@ -114,10 +114,20 @@ public final class Database {
         if (original.body != null) {
             LargeValue copy = original.body.fork();
             write(key, table -> table.put(key, type, copy, deadline));
-        } else if (type == ValueType.STRING) {
-            put(key, original.value(), deadline);
         } else {
-            Bytes value = original.packed().value();
+            put(
+                    key,
+                    type,
+                    original.isString() ? original.value() : original.packed().value(),
+                    deadline);
+        }
+    }
+
+    /** Stores a copy of a string, or of a compact collection's stored form. */
+    public void put(Key key, ValueType type, Bytes value, long deadline) {
+        if (type == ValueType.STRING) {
+            put(key, value, deadline);
+        } else {
             write(key, table -> table.put(key, type, value, value.length(), deadline));
         }
     }

@@ -15,6 +15,9 @@ import java.util.List;
  * without missing a key.
  */
 public abstract class EntryTable {
+    /** How far into its entry a short name reaches, which may be into the next cache line. */
+    private static final int USUAL_NAME_END = 24;
+
     public final SegmentDirectory directory;
     public final DeadlineIndex deadlines;
     protected final SlabAllocator slabs;
@@ -63,6 +66,20 @@ public abstract class EntryTable {
 
     public final PackedEntry entry(TableSegment segment, int slot) {
         return slabs.entry(segment.address(slot));
+    }
+
+    /**
+     * Reads the start of some entries, so that their cache misses overlap. Store the result, or the
+     * compiler would drop the reads.
+     */
+    public final int touchEntries(int[] addresses, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            PackedEntry entry = entry(addresses[i]);
+            byte[] slab = entry.array();
+            sum += slab[entry.at()] + slab[Math.min(entry.at() + USUAL_NAME_END, slab.length - 1)];
+        }
+        return sum;
     }
 
     /** Returns copies of the next sample of keys that are due. The caller must remove them all. */

@@ -17,8 +17,13 @@ import org.jspecify.annotations.Nullable;
 public final class PrefetchBatch {
     private static final int LINE_BYTES = 64;
 
-    /** The processor's own prefetching takes over in a longer block. */
+    /**
+     * Of a longer block only the head and the end are fetched, which is where a collection is
+     * searched and edited. The processor's own prefetching serves a read of it all.
+     */
     private static final int MAX_FETCHED_BYTES = 768;
+
+    private static final int LONG_HEAD_BYTES = 384;
 
     /** Most keys lie within this many slots of their home. */
     private static final int NEARBY_SLOTS = 3;
@@ -70,9 +75,10 @@ public final class PrefetchBatch {
         }
         for (int i = 0; i < count; i++) {
             int bytes = SizeClasses.bytes(Math.max(slabs[i][indexes[i]], 0));
-            sum += byteAt(i, Math.clamp(bytes - 1, 0, MAX_FETCHED_BYTES));
+            boolean isLong = bytes > MAX_FETCHED_BYTES;
+            sum += byteAt(i, isLong ? wideEnd(i) : Math.max(bytes - 1, 0));
             for (int at = 2 * LINE_BYTES;
-                    at < Math.min(bytes, MAX_FETCHED_BYTES);
+                    at < (isLong ? LONG_HEAD_BYTES : bytes);
                     at += LINE_BYTES) {
                 sum += byteAt(i, at);
             }
@@ -93,6 +99,20 @@ public final class PrefetchBatch {
             number |= byteAt(index, value + i) << (Byte.SIZE * i);
         }
         return number;
+    }
+
+    /** Returns the probable distance to the last byte of a wide entry in a slab. */
+    private int wideEnd(int index) {
+        int header =
+                EntryLayout.headerBytes(byteAt(index, PackedEntry.FLAGS_AT) | EntryLayout.WIDE);
+        return header
+                - 1
+                + twoBytesAt(index, header - EntryLayout.WIDE_BYTES)
+                + twoBytesAt(index, header - Integer.BYTES);
+    }
+
+    private int twoBytesAt(int index, int distance) {
+        return byteAt(index, distance) | byteAt(index, distance + 1) << Byte.SIZE;
     }
 
     private void locateEntry(int index) {

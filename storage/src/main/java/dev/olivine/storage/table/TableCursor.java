@@ -10,57 +10,47 @@ import dev.olivine.storage.Key;
  * one stretch of it, and each would probe past the others.
  */
 public final class TableCursor {
-    private static final int RUN_SLOTS = 16;
+    /** The most entries that one call of {@link #next} gives. */
+    public static final int RUN_SLOTS = 16;
 
     private final SegmentDirectory directory;
     private final int rounds;
     private int round;
     private int nextPosition;
-    private TableSegment segment;
-    private int slot;
-    private int runEnd;
 
     public TableCursor(SegmentDirectory directory) {
         this.directory = directory;
-        segment = directory.at(0);
-        int slots = segment.depth == 0 ? segment.slots() : TableSegment.MAX_SLOTS;
-        rounds = Math.ceilDiv(slots, RUN_SLOTS);
+        TableSegment first = directory.at(0);
+        rounds = Math.ceilDiv(first.depth == 0 ? first.slots() : TableSegment.MAX_SLOTS, RUN_SLOTS);
     }
 
-    /** Moves to the next entry, or returns false if there is none. */
-    public boolean next() {
-        do {
-            while (++slot < runEnd) {
-                if (segment.isOccupied(slot)) {
-                    return true;
-                }
-            }
-        } while (nextRun());
-        return false;
+    public boolean hasNext() {
+        return round < rounds;
     }
 
-    public int address() {
-        return segment.address(slot);
-    }
-
-    public int position() {
-        return segment.position(slot);
-    }
-
-    private boolean nextRun() {
-        if (nextPosition == Key.END_POSITION) {
-            if (round == rounds - 1) {
-                return false;
-            }
-            round++;
-            nextPosition = 0;
-        }
-        segment = directory.at(nextPosition);
-        nextPosition += segment.span();
+    /**
+     * Copies the next run's entries into two arrays from an index on, and returns the index after
+     * them.
+     */
+    public int next(int[] addresses, int[] positions, int from) {
+        TableSegment segment = directory.at(nextPosition);
         // Counting with the bits reversed visits 0, 1/2, 1/4, 3/4 and so on.
         int run = Integer.reverse(round) >>> (Integer.numberOfLeadingZeros(rounds) + 1);
-        slot = run * RUN_SLOTS - 1;
-        runEnd = Math.min((run + 1) * RUN_SLOTS, segment.slots());
-        return true;
+        int end = from;
+        for (int slot = run * RUN_SLOTS, last = Math.min(slot + RUN_SLOTS, segment.slots());
+                slot < last;
+                slot++) {
+            // Whether a slot is empty is a coin toss, so it is copied anyway and then not counted.
+            int address = segment.address(slot);
+            addresses[end] = address;
+            positions[end] = segment.position(slot);
+            end += (address | -address) >>> (Integer.SIZE - 1);
+        }
+        nextPosition += segment.span();
+        if (nextPosition == Key.END_POSITION) {
+            nextPosition = 0;
+            round++;
+        }
+        return end;
     }
 }

@@ -28,6 +28,7 @@ public final class TableSegment {
     public static final long NEVER = Long.MAX_VALUE;
 
     private static final int PAGE_SLOTS = 16;
+    private static final int GLANCE_SLOTS = 4;
     private static final int POSITION_SHIFT = Long.SIZE - POSITION_BITS;
     private static final long ADDRESS_MASK = 0xFFFF_FFFFL;
     private static final long EXPIRES = 1L << Integer.SIZE;
@@ -125,6 +126,23 @@ public final class TableSegment {
             }
         }
         return -1;
+    }
+
+    /**
+     * Returns 0 if no key is at a position, and 1 if one may be. It looks at a fixed number of
+     * slots and has no branch, because a probe's length cannot be predicted.
+     */
+    public int mayHold(int position) {
+        int home = home(position);
+        long anyMatch = 0;
+        long anyEmpty = 0;
+        for (int i = 0; i < GLANCE_SLOTS; i++) {
+            long content = slots[(home + i) & (slots.length - 1)];
+            // Each of these is negative only if what has 1 taken from it is zero.
+            anyMatch |= ((content >>> POSITION_SHIFT) ^ position) - 1;
+            anyEmpty |= (content & ADDRESS_MASK) - 1;
+        }
+        return (int) ((anyMatch | ~anyEmpty) >>> (Long.SIZE - 1));
     }
 
     /** Returns the slot that holds an address, which must be here. */

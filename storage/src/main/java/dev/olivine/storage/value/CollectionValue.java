@@ -41,7 +41,8 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     /** Whether the collection is not in the table yet, so that its edits are not reported. */
     private boolean filling;
 
-    private boolean storedOnceLarge;
+    /** Is set for a collection that stops being filled when it becomes large. */
+    private @Nullable Runnable beforeStoringLarge;
 
     CollectionValue(Source source, ValueType type) {
         this.store = source.store();
@@ -85,10 +86,20 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
         }
     }
 
-    /** As {@link #beginFilling}, but it is stored once it is large, so that its memory counts. */
-    public final void beginLoading() {
+    /**
+     * As {@link #beginFilling}, but it is stored once it is large, so that its memory counts. Until
+     * then its shard need not be locked.
+     *
+     * @param lock is run first if that happens, and must leave the shard locked
+     */
+    public final void beginLoading(Runnable lock) {
         beginFilling();
-        storedOnceLarge = true;
+        beforeStoringLarge = lock;
+    }
+
+    /** Returns the stored form of a compact collection that is being filled, or else no bytes. */
+    public final Bytes filledBytes() {
+        return filling && compact().count() > 0 ? compact().bytes() : Bytes.EMPTY;
     }
 
     /** Stores what was filled in place of whatever the key holds, unless it is empty. */
@@ -127,7 +138,10 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     /** Stores a large value in place of the compact form. */
     final void becomeLarge(LargeValue body) {
         boolean existed = !isEmpty() && !filling;
-        filling &= !storedOnceLarge;
+        if (filling && beforeStoringLarge != null) {
+            beforeStoringLarge.run();
+            filling = false;
+        }
         large = body;
         emptyCompact();
         if (!filling) {

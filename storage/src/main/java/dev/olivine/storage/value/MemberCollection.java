@@ -7,6 +7,7 @@ import dev.olivine.storage.Element;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.compact.CompactMembers;
+import dev.olivine.storage.compact.IntegerSet;
 import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.table.SlabAllocator;
 import dev.olivine.storage.table.TableSegment;
@@ -27,6 +28,9 @@ public abstract sealed class MemberCollection extends CollectionValue
         permits HashValue, SetValue, SortedSetValue {
     /** The place of no member. */
     static final int NOWHERE = SlabAllocator.NULL;
+
+    /** Integers are looked up one by one in a set that is more than this many times as large. */
+    private static final int MAX_MERGE_RATIO = 8;
 
     private static final int SCAN_STEP_SLOTS = 8;
     private static final int SCAN_STEPS_PER_MEMBER = 10;
@@ -58,7 +62,7 @@ public abstract sealed class MemberCollection extends CollectionValue
 
     /** Returns whether it has the name that another collection's cursor is at. */
     public final boolean contains(MemberCursor other) {
-        return find(other) != NOWHERE;
+        return other.isKnownToBeIn(this) || find(other) != NOWHERE;
     }
 
     /** Returns the score that it has for the name at another collection's cursor, or NaN. */
@@ -91,8 +95,25 @@ public abstract sealed class MemberCollection extends CollectionValue
     /** Returns a walk over every member. */
     public MemberCursor cursor() {
         return large instanceof LargeMemberTable members
-                ? new MemberCursor.OfTable(this, members)
+                ? new LargeMemberCursor.OfTable(this, members, null)
                 : new MemberCursor.OfIndexes(this, 0, size(), false);
+    }
+
+    /**
+     * Returns a walk, in any order, that passes every member which another collection has too. It
+     * skips the others as far as that is cheap.
+     */
+    public final MemberCursor likelyShared(MemberCollection other) {
+        if (large instanceof LargeMemberTable members) {
+            return new LargeMemberCursor.OfTable(
+                    this, members, other.large instanceof LargeMemberTable table ? table : null);
+        }
+        return compact() instanceof IntegerSet mine
+                        && other.large == null
+                        && other.compact() instanceof IntegerSet its
+                        && its.count() <= MAX_MERGE_RATIO * mine.count()
+                ? new MemberCursor.OfShared(this, other, mine.indexesSharedWith(its))
+                : cursor();
     }
 
     /** Returns a walk over up to so many random members, none of them twice. */

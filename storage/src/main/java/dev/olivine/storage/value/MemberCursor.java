@@ -1,8 +1,6 @@
 package dev.olivine.storage.value;
 
 import dev.olivine.storage.Element;
-import dev.olivine.storage.table.BTreeCursor;
-import dev.olivine.storage.table.TableCursor;
 
 /**
  * A walk over members of a hash, set or sorted set, which must not change meanwhile. It starts
@@ -70,6 +68,11 @@ public abstract class MemberCursor {
         return UNKNOWN_POSITION;
     }
 
+    /** Returns true if the walk passes only members that a collection has. */
+    boolean isKnownToBeIn(MemberCollection collection) {
+        return false;
+    }
+
     /** Walks a stretch of a compact form. */
     static final class OfIndexes extends MemberCursor {
         private final int step;
@@ -89,53 +92,31 @@ public abstract class MemberCursor {
         }
     }
 
-    /** Walks a large collection in no particular order. */
-    static final class OfTable extends MemberCursor {
-        private final TableCursor slots;
+    /** Walks the members of a compact form that are known to be in another collection too. */
+    static final class OfShared extends MemberCursor {
+        private final MemberCollection other;
+        private final int[] indexes;
+        private int next;
 
-        OfTable(MemberCollection members, LargeMemberTable table) {
+        OfShared(MemberCollection members, MemberCollection other, int[] indexes) {
             super(members);
-            slots = new TableCursor(table.directory);
+            this.other = other;
+            this.indexes = indexes;
         }
 
         @Override
         boolean advance() {
-            boolean found = slots.next();
-            place = found ? slots.address() : MemberCollection.NOWHERE;
-            return found;
-        }
-
-        @Override
-        int position() {
-            return slots.position();
-        }
-    }
-
-    /** Walks a stretch of a large sorted set. */
-    static final class OfTree extends MemberCursor {
-        private final BTreeCursor rows;
-        private long sortKey;
-
-        OfTree(MemberCollection members, BTreeCursor rows) {
-            super(members);
-            this.rows = rows;
-        }
-
-        @Override
-        boolean advance() {
-            if (rows.remaining() == 0) {
+            if (next == indexes.length) {
                 return false;
             }
-            place = rows.number();
-            sortKey = rows.sortKey();
-            rows.advance();
+            place = MemberCollection.placeOfIndex(indexes[next++]);
             return true;
         }
 
-        /** The tree has the score, which saves reading the member, but not the sign of a zero. */
         @Override
-        public double score() {
-            return sortKey == 0 ? super.score() : ScoreEncoding.ofSortKey(sortKey);
+        @SuppressWarnings("ReferenceEquality")
+        boolean isKnownToBeIn(MemberCollection collection) {
+            return collection == other;
         }
     }
 

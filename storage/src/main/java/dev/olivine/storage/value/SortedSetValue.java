@@ -103,8 +103,8 @@ public final class SortedSetValue extends MemberCollection {
     /** Returns a walk from one rank up to but not including another, from either end of those. */
     public MemberCursor cursor(int from, int to, boolean descending) {
         return large instanceof LargeMemberTable members
-                ? new MemberCursor.OfTree(
-                        this, new BTreeCursor(rootOf(members), from, to, descending))
+                ? new LargeMemberCursor.OfTree(
+                        this, members, new BTreeCursor(rootOf(members), from, to, descending))
                 : new MemberCursor.OfIndexes(this, from, to, descending);
     }
 

@@ -27,6 +27,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 class LargeCollectionTest {
@@ -138,6 +140,33 @@ class LargeCollectionTest {
         }
         assertThat(counts).hasSize(size);
         assertThat(counts.values()).allMatch(times -> times > 220 && times < 380);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"300,400", "10,500", "300,5000", "3000,20000", "600,30"})
+    void aWalkOfWhatTwoSetsShareMissesNoneAndRepeatsNone(int size, int otherSize) {
+        Random random = new Random(size);
+        List<Set<String>> models = new ArrayList<>();
+        for (int count : List.of(size, otherSize)) {
+            Set<String> model = new HashSet<>();
+            SetValue set = store.db().changing().set(store.key("" + count));
+            while (model.size() < count) {
+                String member = "" + (random.nextInt(size + otherSize) - size);
+                assertThat(set.add(Bytes.of(member))).isEqualTo(model.add(member));
+            }
+            models.add(model);
+        }
+        SetValue other = store.db().reading().set(store.key("" + otherSize));
+        List<String> shared = new ArrayList<>();
+        for (MemberCursor each = store.db().reading().set(store.key("" + size)).likelyShared(other);
+                each.next(); ) {
+            if (other.contains(each)) {
+                shared.add(each.name().toString());
+            }
+        }
+        models.getFirst().retainAll(models.getLast());
+        assertThat(shared).isNotEmpty().hasSameSizeAs(models.getFirst());
+        assertThat(new HashSet<>(shared)).isEqualTo(models.getFirst());
     }
 
     @Test

@@ -87,7 +87,8 @@ public final class SetAlgebraCommands {
         }
         int start = reply.size();
         int count = 0;
-        for (MemberCursor member = sets.getFirst().cursor(); member.next(); ) {
+        for (MemberCursor member = candidates(sets, operation == Operation.INTER);
+                member.next(); ) {
             if (othersAgree(member, sets, operation == Operation.INTER)) {
                 reply.bulk(member.name());
                 count++;
@@ -123,7 +124,7 @@ public final class SetAlgebraCommands {
         call.expectEnd();
         List<SetValue> sets = sets(call, keys, Operation.INTER);
         long common = 0;
-        for (MemberCursor member = sets.getFirst().cursor(); member.next(); ) {
+        for (MemberCursor member = candidates(sets, true); member.next(); ) {
             if (othersAgree(member, sets, true) && ++common == limit) {
                 break;
             }
@@ -159,7 +160,7 @@ public final class SetAlgebraCommands {
 
     /** Adds those members of the first set that all the others have, or that none of them has. */
     private static void addAgreed(Call call, SetValue result, List<SetValue> sets, boolean have) {
-        for (MemberCursor member = sets.getFirst().cursor(); member.next(); ) {
+        for (MemberCursor member = candidates(sets, have); member.next(); ) {
             if (othersAgree(member, sets, have) && result.add(member)) {
                 call.memory().spend((long) MEMBER_BYTES + member.name().maxLength());
             }
@@ -170,6 +171,13 @@ public final class SetAlgebraCommands {
         for (MemberCursor member = other.cursor(); member.next(); ) {
             result.remove(member.name().bytes());
         }
+    }
+
+    /** Returns the members of the first set, or at least those that the others all have. */
+    private static MemberCursor candidates(List<SetValue> sets, boolean shared) {
+        return shared && sets.size() > 1
+                ? sets.getFirst().likelyShared(sets.get(1))
+                : sets.getFirst().cursor();
     }
 
     /** Returns whether all sets after the first have a member, or whether all lack it. */

@@ -81,10 +81,18 @@ public final class SortCommands {
             reply(call, elements, options.gets, lookups);
         } else {
             List<Bytes> result = copy(call, elements, options.gets, lookups);
-            if (lookups.hasReadExpiringField()) {
+            boolean logsResult = lookups.hasReadExpiringField();
+            if (logsResult) {
+                call.memory()
+                        .requireForLog(
+                                2L * options.destination.length()
+                                        + result.stream().mapToLong(Bytes::length).sum());
+            }
+            // Storing may log that the old value has expired, which must come before the new one.
+            store(call, options.destination, result);
+            if (logsResult) {
                 logResult(call, options.destination, result);
             }
-            store(call, options.destination, result);
         }
     }
 
@@ -129,9 +137,7 @@ public final class SortCommands {
      * Logs the result instead of the request, which Redis would replay without expired hash fields.
      */
     private static void logResult(ServerCall call, Key destination, List<Bytes> result) {
-        call.memory()
-                .requireForLog(
-                        2L * destination.length() + result.stream().mapToLong(Bytes::length).sum());
+
         call.effects().logAs(UnitOfWork.DEL, destination);
         if (!result.isEmpty()) {
             call.effects()
@@ -146,7 +152,6 @@ public final class SortCommands {
             call.db().delete(destination);
         }
         ListValue list = call.db().overwriting().list(destination);
-        // The result may be views of the destination, which is replaced only at the end.
         list.beginFilling();
         result.forEach(element -> list.push(false, element));
         list.endFilling();

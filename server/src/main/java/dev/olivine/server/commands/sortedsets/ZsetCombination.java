@@ -4,16 +4,15 @@ import dev.olivine.server.commands.collections.CountArguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.value.MemberCollection;
 import dev.olivine.storage.value.MemberCursor;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 
 /** Parses a ZINTER, ZUNION or ZDIFF from {@code numkeys} on, and computes its result. */
@@ -104,7 +103,7 @@ final class ZsetCombination {
     /** Returns the size of the intersection, counting no further than LIMIT. */
     long count() {
         long count = 0;
-        for (MemberCursor member = inputs.getFirst().members().cursor(); member.next(); ) {
+        for (MemberCursor member = commonCandidates(); member.next(); ) {
             if (!Double.isNaN(commonScore(member)) && ++count == limit) {
                 break;
             }
@@ -126,7 +125,7 @@ final class ZsetCombination {
 
     private List<ScoredMember> intersection() {
         List<ScoredMember> result = new ArrayList<>();
-        for (MemberCursor member = inputs.getFirst().members().cursor(); member.next(); ) {
+        for (MemberCursor member = commonCandidates(); member.next(); ) {
             double score = commonScore(member);
             if (!Double.isNaN(score)) {
                 result.add(newMember(member.name().bytes(), score));
@@ -138,23 +137,21 @@ final class ZsetCombination {
     /** Keeps each input's members in their order, which leaves the sort long runs to merge. */
     private List<ScoredMember> union() {
         int largest = inputs.getLast().members().size();
-        call.memory().spend((long) 4 * Integer.BYTES * largest);
-        List<ScoredMember> result = new ArrayList<>(largest);
-        Map<Bytes, ScoredMember> byName = HashMap.newHashMap(largest);
+        call.memory().spend((long) ScoredMemberIndex.MAX_BYTES_PER_MEMBER * largest);
+        ScoredMemberIndex result = new ScoredMemberIndex(largest);
         for (Input input : inputs) {
             for (MemberCursor member = input.members().cursor(); member.next(); ) {
-                Bytes name = member.name().bytes();
+                Key name = call.db().hashed(member.name().bytes());
                 double score = orZero(weighted(member.score(), input));
-                ScoredMember known = byName.get(name);
+                ScoredMember known = result.find(name);
                 if (known == null) {
-                    result.add(newMember(name, score));
-                    byName.put(name, result.getLast());
+                    result.add(newMember(name, score), name);
                 } else {
                     known.score = merge.apply(known.score, score);
                 }
             }
         }
-        return result;
+        return result.members();
     }
 
     private List<ScoredMember> difference() {
@@ -190,6 +187,11 @@ final class ZsetCombination {
             }
         }
         return true;
+    }
+
+    private MemberCursor commonCandidates() {
+        MemberCollection first = inputs.getFirst().members();
+        return inputs.size() > 1 ? first.likelyShared(inputs.get(1).members()) : first.cursor();
     }
 
     /** Returns the aggregate score of a member of the first input, or NaN if any input lacks it. */
