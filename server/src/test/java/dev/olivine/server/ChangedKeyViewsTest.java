@@ -104,6 +104,26 @@ class ChangedKeyViewsTest {
     }
 
     @Test
+    void aResultThatIsLoggedIsNotOverwrittenByTheNextInItsTransaction() throws IOException {
+        MemoryDisk disk = new MemoryDisk(1);
+        Map<String, List<Object>> state;
+        try (TestServer server = new TestServer(disk, "--hll-sparse-max-bytes", "0")) {
+            server.client.pipeline(DATA);
+            server.client.pipeline(
+                    List.of(
+                            "MULTI",
+                            "BITOP DIFF a long text",
+                            "BITOP NOT b long",
+                            "PFMERGE c none",
+                            "PFMERGE d dense sparse",
+                            "EXEC"));
+            state = server.client.state();
+            assertThat(state).containsKeys("0/a", "0/b", "0/c", "0/d");
+        }
+        assertRestartGives(disk, state);
+    }
+
+    @Test
     void theFieldDeadlinesOfARestoredHashAreLoggedAsTheyWereRestored() throws IOException {
         MemoryDisk disk = new MemoryDisk(1);
         Map<String, List<Object>> state;

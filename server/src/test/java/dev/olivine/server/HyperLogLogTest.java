@@ -33,6 +33,19 @@ class HyperLogLogTest {
     }
 
     @Test
+    void aDenseStringIsTheSameWhetherElementsComeFewAtATimeOrAllAtOnce() throws IOException {
+        try (TestServer server = new TestServer(new MemoryDisk(1))) {
+            InlineClient client = server.client;
+            client.pipeline(List.of("PFADD few", "PFDEBUG TODENSE few", add("all", 0, 9000)));
+            for (int from = 0; from < 9000; from += 10) {
+                client.pipeline(List.of("PFCOUNT few", add("few", from, from + 10)));
+            }
+            assertThat(client.call("PFCOUNT few")).isEqualTo(client.call("PFCOUNT all"));
+            assertThat(client.call("GET few")).isEqualTo(client.call("GET all"));
+        }
+    }
+
+    @Test
     void aUnionOfSparseAndDenseIsCountedClosely() throws IOException {
         try (TestServer server = new TestServer(new MemoryDisk(1))) {
             InlineClient client = server.client;

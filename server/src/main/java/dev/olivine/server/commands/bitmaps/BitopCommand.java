@@ -5,6 +5,7 @@ import static dev.olivine.server.dispatch.api.Command.write;
 import static dev.olivine.server.dispatch.api.KeyUse.OVERWRITE;
 import static dev.olivine.server.dispatch.api.KeyUse.READ;
 
+import dev.olivine.server.commands.strings.SpareBuffer;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
@@ -13,20 +14,17 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
-import org.jspecify.annotations.Nullable;
-
-import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicReference;
 
 /** BITOP, which combines strings bit by bit. */
 public final class BitopCommand {
-    /**
-     * The array of an earlier result, until the garbage collector takes it. Clearing a new array
-     * would take as long as combining the strings does.
-     */
-    private final AtomicReference<@Nullable WeakReference<byte[]>> spare = new AtomicReference<>();
+    /** A larger array is not kept, since a weak reference would delay its collection. */
+    private static final int MAX_SPARE_BYTES = 2 * 1024 * 1024;
+
+    private static final BitOperator[] OPERATORS = BitOperator.values();
+
+    private final SpareBuffer<BitmapCombiner> combiners = new SpareBuffer<>(BitmapCombiner::new);
 
     public CommandFamily family() {
         return new CommandFamily(
@@ -71,28 +69,24 @@ public final class BitopCommand {
             BitOffsets.requireFit(destination, length);
             call.memory().require(2L * length);
 
-            Bytes result = operator.combine(sources, length, takeArray(length));
+            BitmapCombiner combiner = combiners.take();
+            Bytes result = combiner.combine(operator, sources, length);
             if (operator.isOnlyInRedis()) {
                 // Valkey could not replay this operator, so log the result instead.
                 call.memory().requireForLog(length);
                 call.effects().putAndLog(destination, result, Entry.NO_DEADLINE);
             } else {
                 call.db().put(destination, result, Entry.NO_DEADLINE);
-                spare.set(new WeakReference<>(result.array()));
+                if (length <= MAX_SPARE_BYTES) {
+                    combiners.give(combiner);
+                }
             }
         }
         call.reply().integer(length);
     }
 
-    private byte[] takeArray(int length) {
-        int needed = Math.ceilDiv(length, Long.BYTES) * Long.BYTES;
-        WeakReference<byte[]> earlier = spare.getAndSet(null);
-        byte[] array = earlier == null ? null : earlier.get();
-        return array != null && array.length >= needed ? array : new byte[needed];
-    }
-
     private static BitOperator nextOperator(Call call) {
-        for (BitOperator operator : BitOperator.values()) {
+        for (BitOperator operator : OPERATORS) {
             if (call.accept(operator.name())) {
                 return operator;
             }

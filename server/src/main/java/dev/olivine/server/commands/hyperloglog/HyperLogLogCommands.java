@@ -8,6 +8,7 @@ import static dev.olivine.server.dispatch.api.KeyUse.READ;
 import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_INSERT;
 import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_RETIME;
 
+import dev.olivine.server.commands.strings.SpareBuffer;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeySpec;
@@ -34,6 +35,7 @@ public final class HyperLogLogCommands {
             Bytes.of(Integer.toString(HyperLogLogHeader.ESTIMATE_AT));
 
     private final LongSupplier maxSparseBytes;
+    private final SpareBuffer<RegisterUnion> unions = new SpareBuffer<>(RegisterUnion::new);
 
     public HyperLogLogCommands(LongSupplier maxSparseBytes) {
         this.maxSparseBytes = maxSparseBytes;
@@ -60,7 +62,7 @@ public final class HyperLogLogCommands {
                         .passedOn()
                         .summary("Estimates the number of distinct elements in a union.")
                         .differs("A register above 51 is an error.")
-                        .runs(HyperLogLogCommands::count),
+                        .runs(this::count),
                 write("pfmerge destination [source...]")
                         .minArity(2)
                         .key(READ_AND_INSERT)
@@ -122,11 +124,12 @@ public final class HyperLogLogCommands {
         return true;
     }
 
-    private static void count(Call call) {
+    private void count(Call call) {
         if (call.remaining() > 1) {
+            RegisterUnion merger = unions.take();
             call.reply()
-                    .integer(
-                            CardinalityEstimator.estimate(RegisterUnion.of(remainingValues(call))));
+                    .integer(CardinalityEstimator.estimate(merger.merge(remainingValues(call))));
+            unions.give(merger);
             return;
         }
         Key key = call.nextKey();
@@ -154,7 +157,8 @@ public final class HyperLogLogCommands {
 
     private void merge(Call call) {
         List<Bytes> values = remainingValues(call);
-        Bytes union = RegisterUnion.of(values);
+        RegisterUnion merger = unions.take();
+        Bytes union = merger.merge(values);
         call.seek(1);
         Key key = call.nextKey();
         Entry entry = call.db().find(key);
@@ -170,6 +174,7 @@ public final class HyperLogLogCommands {
             }
             store(call, key, entry, hll.edited(), hll.differsUnder(REPLAY_MAX_SPARSE_BYTES));
         }
+        unions.give(merger);
         call.reply().ok();
     }
 

@@ -7,6 +7,7 @@ import static dev.olivine.server.commands.hyperloglog.HyperLogLogHeader.WORDS;
 import dev.olivine.storage.Bytes;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -23,29 +24,36 @@ final class RegisterUnion {
     private static final long[] FIRST_TOP_BITS = topBits(0);
     private static final long[] SECOND_TOP_BITS = topBits(HALF_WORD);
 
-    private RegisterUnion() {}
+    private final byte[] union = new byte[DenseRegisters.LENGTH];
+    private long[] ranks = {};
+
+    /** Returns the {@link #merge} of some strings, in an array of its own. */
+    static Bytes of(List<Bytes> values) {
+        return new RegisterUnion().merge(values);
+    }
 
     /**
-     * Returns the union of checked strings as a new dense one, with the header of the first. An
-     * impossible rank is reported as corruption.
+     * Returns the union of checked strings as a dense one, with the header of the first. It is good
+     * until the next call. An impossible rank is reported as corruption.
      */
-    static Bytes of(List<Bytes> values) {
-        Bytes union = Bytes.of(new byte[DenseRegisters.LENGTH]);
-        values.getFirst().slice(0, HEADER_BYTES).copyTo(union.array(), 0);
-        union.array()[HyperLogLogHeader.ENCODING_AT] = DenseRegisters.ENCODING;
+    Bytes merge(List<Bytes> values) {
+        Arrays.fill(union, (byte) 0);
+        values.getFirst().slice(0, HEADER_BYTES).copyTo(union, 0);
+        union[HyperLogLogHeader.ENCODING_AT] = DenseRegisters.ENCODING;
         List<Bytes> dense = new ArrayList<>(values);
         dense.removeIf(value -> !HyperLogLogHeader.isDense(value));
         if (!dense.isEmpty()) {
-            long[] ranks = new long[WORD_COUNT];
-            pass(dense, HEADER_BYTES, FIRST_TOP_BITS, ranks, union.array());
-            pass(dense, HEADER_BYTES + HALF_WORD, SECOND_TOP_BITS, ranks, union.array());
+            ranks = ranks.length == 0 ? new long[WORD_COUNT] : ranks;
+            pass(dense, HEADER_BYTES, FIRST_TOP_BITS);
+            pass(dense, HEADER_BYTES + HALF_WORD, SECOND_TOP_BITS);
         }
+        Bytes result = Bytes.of(union);
         for (Bytes value : values) {
             if (!HyperLogLogHeader.isDense(value)) {
-                SparseRuns.raise(union, value);
+                SparseRuns.raise(result, value);
             }
         }
-        return union;
+        return result;
     }
 
     static boolean hasDense(List<Bytes> values) {
@@ -57,16 +65,21 @@ final class RegisterUnion {
         return false;
     }
 
-    private static void pass(
-            List<Bytes> dense, int start, long[] tops, long[] ranks, byte[] union) {
+    private void pass(List<Bytes> dense, int start, long[] tops) {
         load(ranks, dense.getFirst().array(), dense.getFirst().offset() + start, tops);
-        for (Bytes value : dense.subList(1, dense.size())) {
-            raise(ranks, value.array(), value.offset() + start, tops);
+        for (int i = 1; i < dense.size(); i++) {
+            raise(ranks, dense.get(i).array(), dense.get(i).offset() + start, tops);
         }
-        if (hasImpossibleRank(ranks, tops)) {
+        store(ranks, union, start, tops.length);
+        keepImpossible(ranks, tops);
+        boolean allEqual = Arrays.equals(ranks, 0, tops.length - 1, ranks, 1, tops.length);
+        if (ranks[0] != 0 || !allEqual) {
             throw HyperLogLogHeader.damaged();
         }
-        for (int i = 0; i < tops.length; i++) {
+    }
+
+    private static void store(long[] ranks, byte[] union, int start, int words) {
+        for (int i = 0; i < words; i++) {
             int at = start + i * Long.BYTES;
             WORDS.set(union, at, (long) WORDS.get(union, at) | ranks[i]);
         }
@@ -95,14 +108,12 @@ final class RegisterUnion {
         }
     }
 
-    /** Returns whether a rank is above 51, which is 110011 in binary. */
-    private static boolean hasImpossibleRank(long[] ranks, long[] tops) {
-        long impossible = 0;
+    /** Leaves a bit set only for a rank above 51, which is 110011 in binary. */
+    private static void keepImpossible(long[] ranks, long[] tops) {
         for (int i = 0; i < tops.length; i++) {
             long word = ranks[i];
-            impossible += Long.bitCount(word & (word << 1) & (word << 2 | word << 3) & tops[i]);
+            ranks[i] = word & (word << 1) & (word << 2 | word << 3) & tops[i];
         }
-        return impossible != 0;
     }
 
     /** Returns the top bit of each register that lies in one word, if words start at an offset. */
