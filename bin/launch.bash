@@ -41,19 +41,19 @@ measure_machine() {
   done </proc/self/cgroup || true
 } 2>/dev/null
 
-# The JVM takes 100 MB outside its heap, and a large machine keeps 12% for that and the system.
+# The JVM takes up to 118 MB outside its heap, and a large machine keeps 12% for that and the system.
 # This is a percentage, so that -Xmx overrides it. A machine of unknown size counts as a small one.
 machine_mb=512
 measure_machine
-heap_permille=$((machine_mb < 200 ? 500 : machine_mb > 833 ? 880 : 1000 - 100000 / machine_mb))
+heap_permille=$((machine_mb < 236 ? 500 : machine_mb > 983 ? 880 : 1000 - 118000 / machine_mb))
 
 # docs/internals/jvm-flags.md gives the reasons for these.
 flags=(
   "-XX:MaxRAMPercentage=${heap_permille%?}.${heap_permille: -1}"
   -Xms32m -Xmn8m -XX:+UseG1GC -XX:G1HeapRegionSize=2m -XX:MaxGCPauseMillis=10
   -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
-  -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=90 -XX:G1HeapWastePercent=1
-  -XX:MinHeapFreeRatio=20 -XX:MaxHeapFreeRatio=20 -XX:TrimNativeHeapInterval=2000
+  -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=92 -XX:G1HeapWastePercent=1
+  -XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=15 -XX:TrimNativeHeapInterval=2000
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
   "${start[@]}" -XX:-SegmentedCodeCache
   -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.scripting.lua.LuaStack::*'

@@ -1,5 +1,6 @@
 package dev.olivine.server.engine;
 
+import dev.olivine.server.engine.memory.DataLimit;
 import dev.olivine.storage.keyspace.Defragmenter;
 import dev.olivine.storage.keyspace.Keyspace;
 
@@ -21,14 +22,23 @@ public final class MemoryReclaimer {
 
     /** Makes room for a command that stores about this much, and returns whether it may start. */
     public boolean makeRoom(long bytes) {
-        while (!engine.limit().admits(bytes)) {
-            if (!(!engine.limit().heapAdmits(bytes) && defragmentSome())
-                    && !work.offloading().dropSome()
-                    && !(engine.limit().isExceeded() && engine.evictor().evict(engine, work))) {
-                // Others may have made the room. With every shard locked, all of that is counted.
-                work.begin(Keyspace.ALL_SHARDS);
+        DataLimit limit = engine.limit();
+        while (!limit.admits(bytes)) {
+            if ((!limit.heapAdmits(bytes) && defragmentSome()) || work.offloading().dropSome()) {
+                continue;
+            }
+            boolean evicts = limit.isExceeded();
+            if (evicts && engine.evictor().evict(engine, work)) {
+                continue;
+            }
+            // Others may have made room, or taken it. With every shard locked, all is counted.
+            work.begin(Keyspace.ALL_SHARDS);
+            try {
+                if (evicts || !limit.isExceeded()) {
+                    return limit.admits(bytes);
+                }
+            } finally {
                 work.end();
-                return engine.limit().admits(bytes);
             }
         }
         return true;

@@ -25,8 +25,7 @@ public record HeapPlan(
      * slabs that are seldom garbage, so it can fill most of that.
      */
     public static HeapPlan dedicated(long heapBytes, boolean valuesOnDisk) {
-        long rest = Math.max(32 * MEGABYTE + heapBytes / 9, heapBytes / 7);
-        rest = Math.min(rest, heapBytes / 4 * 3);
+        long rest = Math.min(Math.max(62 * MEGABYTE, heapBytes / 7), heapBytes / 4 * 3);
         long data = heapBytes - rest;
         long clients = rest / 4;
         long mostForClients = Math.min(128 * MEGABYTE + heapBytes / 8, heapBytes / 3);
