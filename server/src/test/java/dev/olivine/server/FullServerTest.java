@@ -43,6 +43,7 @@ class FullServerTest {
     private Server server;
     private InlineClient client;
     private WriteTemplates templates;
+    private long heapBytes = HEAP_BYTES;
     private int ballastUsed;
 
     @BeforeEach
@@ -118,7 +119,9 @@ class FullServerTest {
             String reply = runInSomeForm(template, i, random);
 
             boolean removes = REMOVALS.contains(template);
-            assertThat(usedBytes()).as(template).isLessThanOrEqualTo(before + (removes ? FREE_LIST_BYTES : 0));
+            assertThat(usedBytes())
+                    .as(template)
+                    .isLessThanOrEqualTo(before + (removes ? FREE_LIST_BYTES : 0));
             if (removes) {
                 assertThat(reply).as(template).doesNotContain("OOM", "ERR");
             }
@@ -142,6 +145,22 @@ class FullServerTest {
                     .as(template)
                     .isEqualTo(commandOf(template).has(CommandFlag.DENYOOM));
         }
+    }
+
+    @Test
+    void aServerThatOneStringFillsRestarts() throws IOException {
+        int pieces = 0;
+        while (client.call("APPEND k " + (pieces % 10) + BALLAST_NAME).startsWith(":")) {
+            pieces++;
+        }
+        assertThat(pieces).isGreaterThan(500);
+        String digest = client.call("DIGEST k");
+        // This plan can load the string, but not hold it twice.
+        heapBytes = HEAP_BYTES / 2;
+
+        restartAndFindTheSameKeys();
+
+        assertThat(client.call("DIGEST k")).isEqualTo(digest);
     }
 
     /** Runs a request alone, in a transaction, or from a script that has begun to write. */
@@ -211,7 +230,7 @@ class FullServerTest {
     }
 
     private void open() throws IOException {
-        server = TestServer.openWithHeap(disk, HEAP_BYTES, "--appendonly", "no");
+        server = TestServer.openWithHeap(disk, heapBytes, "--appendonly", "no");
         client = new InlineClient(server.port());
     }
 }

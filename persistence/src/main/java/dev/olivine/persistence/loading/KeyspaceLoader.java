@@ -144,6 +144,17 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
             }
 
             @Override
+            public boolean takesPieces() {
+                return !keyspace.valuesOnDisk();
+            }
+
+            @Override
+            public void piece(int index, Bytes bytes) {
+                relock(key.shardSet());
+                locked.database(database).patch(key, index, bytes);
+            }
+
+            @Override
             public StreamSink stream() {
                 relock(key.shardSet());
                 return super.stream();

@@ -41,10 +41,14 @@ final class RdbInput {
     private final Budget budget;
 
     /**
-     * A refill allocates a new buffer, because the strings that were read may be views of the old
+     * A refill takes another buffer, because the strings that were read may be views of the old
      * one.
      */
     private byte[] buffer;
+
+    // The buffer before this one, while its strings are in use and once they no longer are.
+    private byte @Nullable [] previous;
+    private byte @Nullable [] spare;
 
     private int at;
     private int end;
@@ -54,6 +58,7 @@ final class RdbInput {
     private long checksum;
 
     private long verbatimOffset;
+    private long owedBytes;
 
     RdbInput(InputStream in, String source, long size, Budget budget) {
         this.in = in;
@@ -133,6 +138,14 @@ final class RdbInput {
 
     /** Reads a string in any of its encodings. Copy it to keep it: it may be part of a buffer. */
     Bytes string() throws IOException {
+        return startOfString(Long.MAX_VALUE);
+    }
+
+    /**
+     * As {@link #string}, but of one that is stored as it is, only so many bytes. The caller then
+     * reads the {@link #restOfString}.
+     */
+    Bytes startOfString(long maxBytes) throws IOException {
         verbatimOffset = ValueSink.NO_OFFSET;
         int first = unsignedByte();
         return switch (first) {
@@ -143,9 +156,26 @@ final class RdbInput {
             default -> {
                 long length = length(first);
                 verbatimOffset = offset();
-                yield bytes(length);
+                requireRemaining(length);
+                owedBytes = Math.max(length - maxBytes, 0);
+                yield bytes(length - owedBytes);
             }
         };
+    }
+
+    /** Reads up to so many more bytes of the latest string, or returns null at its end. */
+    @Nullable Bytes restOfString(long maxBytes) throws IOException {
+        long count = Math.min(owedBytes, maxBytes);
+        owedBytes -= count;
+        return count == 0 ? null : bytes(count);
+    }
+
+    /** Says that no string which was read so far is in use, so that its buffer can be again. */
+    void releaseStrings() {
+        if (previous != null) {
+            spare = previous;
+            previous = null;
+        }
     }
 
     /**
@@ -157,9 +187,7 @@ final class RdbInput {
     }
 
     Bytes bytes(long count) throws IOException {
-        if (count < 0 || count > Math.min(remaining(), Keyspace.MAX_ENTRY_BYTES)) {
-            throw unreadable("a string runs past the end");
-        }
+        requireRemaining(count);
         int length = (int) count;
         if (length <= end - at) {
             if (in != null) {
@@ -184,6 +212,12 @@ final class RdbInput {
             done += step;
         }
         return Bytes.of(bytes);
+    }
+
+    private void requireRemaining(long count) throws UnreadableException {
+        if (count < 0 || count > Math.min(remaining(), Keyspace.MAX_ENTRY_BYTES)) {
+            throw unreadable("a string runs past the end");
+        }
     }
 
     private Bytes compressedString() throws IOException {
@@ -228,7 +262,10 @@ final class RdbInput {
             checksum = checksum();
             passed += end;
             at = 0;
-            buffer = new byte[(int) Math.min(BUFFER_BYTES, remaining())];
+            int length = (int) Math.min(BUFFER_BYTES, remaining());
+            previous = buffer;
+            buffer = spare != null && spare.length == length ? spare : new byte[length];
+            spare = null;
             end = Math.max(in.read(buffer), 0);
         }
         if (at == end) {

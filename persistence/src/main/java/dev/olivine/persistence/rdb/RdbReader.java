@@ -178,6 +178,7 @@ public final class RdbReader {
                             .formatted(e.reason(), UserData.quote(name), database));
         }
         keys++;
+        in.releaseStrings();
     }
 
     private void expect(long bytes) throws IOException {

@@ -7,6 +7,7 @@ import java.io.IOException;
 
 /** Reads one value, in any form that a version of Redis or Valkey has given it. */
 final class ValueReader {
+    private static final int PIECE_BYTES = 256 * 1024;
 
     private final RdbInput in;
     private final boolean valkey;
@@ -28,10 +29,7 @@ final class ValueReader {
     void read(int code, ValueSink sink) throws IOException {
         checkIsValue(code);
         switch (code) {
-            case RdbFormat.STRING -> {
-                Bytes value = in.string();
-                sink.string(value, in.verbatimOffset());
-            }
+            case RdbFormat.STRING -> readString(sink);
             case RdbFormat.STREAM_1,
                     RdbFormat.STREAM_2,
                     RdbFormat.STREAM_3,
@@ -54,6 +52,18 @@ final class ValueReader {
 
     UnreadableException unsupported(String what) {
         return in.unsupported(what);
+    }
+
+    private void readString(ValueSink sink) throws IOException {
+        Bytes start = in.startOfString(sink.takesPieces() ? PIECE_BYTES : Long.MAX_VALUE);
+        sink.string(start, in.verbatimOffset());
+        int at = start.length();
+        for (Bytes piece = in.restOfString(PIECE_BYTES);
+                piece != null;
+                piece = in.restOfString(PIECE_BYTES)) {
+            sink.piece(at, piece);
+            at += piece.length();
+        }
     }
 
     private UnreadableException unknown(int code) {
