@@ -36,7 +36,9 @@ public final class RequestReader {
     /**
      * The size to which pipelining may grow the buffer, and the most that is kept between requests.
      */
-    private static final int WORKING_BYTES = 64 * 1024;
+    private static final int WORKING_BYTES = 128 * 1024;
+
+    private static final int LARGE_VALUE_BYTES = 32 * 1024;
 
     private static final int WORKING_WORDS = 1024;
 
@@ -394,7 +396,7 @@ public final class RequestReader {
     }
 
     private boolean isInLargeValue() {
-        return bulkLength > WORKING_BYTES / 2;
+        return bulkLength > LARGE_VALUE_BYTES;
     }
 
     private void growForRequest() throws ProtocolException {
@@ -412,7 +414,7 @@ public final class RequestReader {
                             2 * Long.highestOneBit(valueEnd - 1),
                             size,
                             (long) MAX_GROWTH * buffer.length);
-        } else if (bulkLength > WORKING_BYTES && wordsExpected - wordsRead <= 4) {
+        } else if (isInLargeValue() && wordsExpected - wordsRead <= 4) {
             // A large value is near the end of the request, and doubling could waste as much again.
             size = Math.min(size, valueEnd);
         }

@@ -6,6 +6,7 @@ public final class ClientInfo {
     private String libraryName = "";
     private String libraryVersion = "";
     private String lastCommand = "NULL";
+    private volatile String addresses = "";
     private long commands;
 
     ClientInfo() {}
@@ -32,6 +33,17 @@ public final class ClientInfo {
 
     public void setLibraryVersion(String libraryVersion) {
         this.libraryVersion = libraryVersion;
+    }
+
+    /**
+     * Returns the fields for both ends of the connection, or "" until a listing has formatted them.
+     */
+    public String addresses() {
+        return addresses;
+    }
+
+    public void setAddresses(String addresses) {
+        this.addresses = addresses;
     }
 
     public String lastCommand() {

@@ -190,7 +190,7 @@ public final class ClientCommands {
     }
 
     private static void describe(ServerCall call, List<Client> chosen) {
-        StringBuilder lines = new StringBuilder();
+        StringBuilder lines = new StringBuilder(chosen.size() * ClientListLine.USUAL_BYTES);
         for (Client client : chosen) {
             ClientListLine.append(client, lines);
         }

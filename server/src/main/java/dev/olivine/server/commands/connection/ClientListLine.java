@@ -6,6 +6,7 @@ import dev.olivine.server.events.tracking.TrackedClient;
 import dev.olivine.server.events.tracking.TrackingOptions;
 import dev.olivine.server.session.ClientConnection;
 import dev.olivine.server.session.ClientFlag;
+import dev.olivine.server.session.ClientInfo;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ClientRegistry.Client;
 import dev.olivine.server.session.ClientSession;
@@ -24,6 +25,9 @@ import java.util.regex.Pattern;
 public final class ClientListLine {
     private static final Pattern ZERO_GROUPS = Pattern.compile("(^|:)0(:0)+(:|$)");
 
+    /** The usual length of a line. */
+    static final int USUAL_BYTES = 320;
+
     private ClientListLine() {}
 
     /** Returns a session's line without the newline, or "" if the session has no connection. */
@@ -41,8 +45,7 @@ public final class ClientListLine {
         ClientConnection.Usage usage = client.link().usage();
         Transaction transaction = session.multi().transaction();
         line.append("id=").append(session.id());
-        line.append(" addr=").append(address(client.link().remoteAddress()));
-        line.append(" laddr=").append(address(client.link().localAddress()));
+        line.append(addresses(client));
         line.append(" fd=-1 name=").append(session.info().name());
         line.append(" age=").append(usage.age());
         line.append(" idle=").append(usage.idle());
@@ -69,6 +72,18 @@ public final class ClientListLine {
         line.append(" tot-net-out=").append(usage.sent());
         line.append(" tot-cmds=").append(session.info().commands());
         line.append('\n');
+    }
+
+    private static String addresses(Client client) {
+        ClientInfo info = client.session().info();
+        if (info.addresses().isEmpty()) {
+            info.setAddresses(
+                    " addr="
+                            + address(client.link().remoteAddress())
+                            + " laddr="
+                            + address(client.link().localAddress()));
+        }
+        return info.addresses();
     }
 
     static String flags(Client client) {

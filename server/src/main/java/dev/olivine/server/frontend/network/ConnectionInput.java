@@ -147,7 +147,9 @@ final class ConnectionInput extends InputStream {
         mayHaveSpool = true;
         lock.lock();
         try {
-            if (spool.isEmpty()) {
+            if (spool.isEmpty() && !spooling && hasArrived()) {
+                return true; // A busy client is spared a thread for each read.
+            } else if (spool.isEmpty()) {
                 startSpooling();
             }
             while (spool.isEmpty()) {
@@ -217,8 +219,12 @@ final class ConnectionInput extends InputStream {
 
     /** Whether reading ahead has stopped at its limit while the client has sent still more. */
     boolean isFullWithInputPending() {
+        return full && hasArrived();
+    }
+
+    private boolean hasArrived() {
         try {
-            return full && in.available() > 0;
+            return in.available() > 0;
         } catch (IOException e) {
             return false; // The socket is closed already.
         }

@@ -23,7 +23,10 @@ import java.util.function.BooleanSupplier;
  * messages into its reply buffer.
  */
 final class RequestPipeline {
-    private static final int FLUSH_BYTES = 64 * 1024;
+    /** The most that the JDK writes with one system call. */
+    private static final int FLUSH_BYTES = 128 * 1024;
+
+    private static final int MESSAGE_FLUSH_BYTES = FLUSH_BYTES / 2;
 
     /** Thrown when the client's unsent output exceeds its limit. */
     static final class OutputLimitException extends IOException {}
@@ -68,7 +71,10 @@ final class RequestPipeline {
 
     private boolean runUntilFull() throws IOException {
         Reply reply = session.reply();
-        while (reply.size() < FLUSH_BYTES && !held.isFull() && !session.closing().isRequested()) {
+        int lastReplyBytes = 0; // The next reply is taken to be as long.
+        while (reply.size() < FLUSH_BYTES - lastReplyBytes
+                && !held.isFull()
+                && !session.closing().isRequested()) {
             if (killed.getAsBoolean()) {
                 throw new IOException("closed by the server");
             }
@@ -109,6 +115,7 @@ final class RequestPipeline {
                     position = processor.retry(request, session.database());
                 }
                 finishReply(request, start, position);
+                lastReplyBytes = reply.size() - start;
             } catch (ProtocolException e) {
                 refuse(e.reply());
             }
@@ -151,7 +158,7 @@ final class RequestPipeline {
             // would take them for replies.
             subscriber.pushQueue().discard();
         }
-        boolean done = subscriber.pushQueue().deliver(reply, FLUSH_BYTES);
+        boolean done = subscriber.pushQueue().deliver(reply, MESSAGE_FLUSH_BYTES);
         if (reply.overflowed() || subscriber.pushQueue().hasOverflowed()) {
             throw new OutputLimitException();
         }

@@ -1,0 +1,62 @@
+package dev.olivine.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.olivine.protocol.Request;
+
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+
+class LargeRequestsTest {
+    /** It leaves clients less than 20 MB, and each of their requests counts as 2 MB. */
+    private static final long HEAP_BYTES = 64 << 20;
+
+    private static final int CLIENTS = 30;
+    private static final String VALUE = "v".repeat(1_000_000);
+    private static final String REPLIES = "+OK\r\n$1000000\r\n" + VALUE + "\r\n";
+
+    private final CountDownLatch begun = new CountDownLatch(CLIENTS);
+
+    @Test
+    void writesAndReadsThatDoNotFitTogetherWaitForEachOther() throws Exception {
+        try (Server server =
+                        TestServer.openWithHeap(new MemoryDisk(1), HEAP_BYTES, "--appendonly=no");
+                ExecutorService threads = Executors.newCachedThreadPool()) {
+
+            List<Future<Boolean>> answered = new ArrayList<>();
+            for (int i = 0; i < CLIENTS; i++) {
+                answered.add(threads.submit(() -> setAndGet(server.port()).equals(REPLIES)));
+            }
+            for (Future<Boolean> each : answered) {
+                assertThat(each.get()).isTrue();
+            }
+        }
+    }
+
+    /** Sends in small pieces, once every client has begun, so that the requests overlap. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    private String setAndGet(int port) throws IOException, InterruptedException {
+        byte[] set = Request.of("SET", "k", VALUE).data();
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            for (int at = 0; at < set.length; at += 10_000) {
+                socket.getOutputStream().write(set, at, Math.min(10_000, set.length - at));
+                begun.countDown();
+                begun.await();
+                Thread.yield();
+            }
+            socket.getOutputStream().write(Request.of("GET", "k").data());
+            return new String(socket.getInputStream().readNBytes(REPLIES.length()), US_ASCII);
+        }
+    }
+}
