@@ -30,6 +30,14 @@ public interface MemoryAllowance {
     /** Returns whether there is enough memory for buffers to be larger than needed, for speed. */
     boolean isPlentiful();
 
+    /**
+     * Returns whether a buffer of this size may be kept for speed. An idle client holds on to it,
+     * so a small one is allowed for longer than a large one.
+     */
+    default boolean mayKeep(long bytes) {
+        return isPlentiful();
+    }
+
     void release(long bytes);
 
     /**

@@ -154,7 +154,7 @@ public final class RequestReader {
         }
         if (batchEnd > bounds.length / 2
                 && bounds.length < 2 * WORKING_WORDS
-                && allowance.isPlentiful()
+                && allowance.mayKeep(2 * boundsCost())
                 && allowance.reserve(boundsCost())) {
             bounds = Arrays.copyOf(bounds, 2 * bounds.length);
         }
@@ -364,7 +364,8 @@ public final class RequestReader {
         nextRecord = batchEnd; // The bytes may move, so what was parsed ahead is parsed again.
         int pending = end - start;
         if (wordsExpected == 0
-                && bounds.length > 2 * (allowance.isPlentiful() ? WORKING_WORDS : INITIAL_WORDS)) {
+                && bounds.length > 2 * INITIAL_WORDS
+                && (bounds.length > 2 * WORKING_WORDS || !allowance.mayKeep(boundsCost()))) {
             allowance.release((long) (bounds.length / 2 - INITIAL_WORDS) * COST_PER_WORD);
             bounds = new long[2 * INITIAL_WORDS];
             forgetOldArrays();
@@ -373,14 +374,14 @@ public final class RequestReader {
             growForRequest();
         } else if (start > 0 && isOversized(pending)) {
             int size =
-                    pending < INITIAL_BYTES && !allowance.isPlentiful()
+                    pending == 0 || (pending < INITIAL_BYTES && !allowance.isPlentiful())
                             ? INITIAL_BYTES
                             : WORKING_BYTES;
             allowance.release((long) (buffer.length - size) * COST_PER_BYTE);
             moveTo(allowance.newBuffer(size));
         } else if (end == buffer.length
                 && buffer.length < WORKING_BYTES
-                && allowance.isPlentiful()
+                && allowance.mayKeep(2L * buffer.length)
                 && allowance.reserve((long) buffer.length * COST_PER_BYTE)) {
             moveTo(allowance.newBuffer(2 * buffer.length));
         } else if (start > 0) {
@@ -392,7 +393,9 @@ public final class RequestReader {
         if (buffer.length > WORKING_BYTES) {
             return pending <= WORKING_BYTES / 2 && !(isInLargeValue() && allowance.isPlentiful());
         }
-        return pending < INITIAL_BYTES && buffer.length > INITIAL_BYTES && !allowance.isPlentiful();
+        return pending < INITIAL_BYTES
+                && buffer.length > INITIAL_BYTES
+                && !allowance.mayKeep(buffer.length);
     }
 
     private boolean isInLargeValue() {

@@ -258,7 +258,8 @@ public class RespWriter {
 
     /** Empties the buffer, and replaces it with a small one if it has grown too large to keep. */
     public final void clear() {
-        if (buffer.length > (allowance.isPlentiful() ? KEPT_BYTES : INITIAL_BYTES)) {
+        if (buffer.length > KEPT_BYTES
+                || (buffer.length > INITIAL_BYTES && !allowance.mayKeep(buffer.length))) {
             allowance.recycle(detach());
         }
         truncate(0);

@@ -153,7 +153,7 @@ final class RequestPrefetcher {
 
     private @Nullable Prefetcher newPrefetcher() {
         MemoryAllowance allowance = session.allowance();
-        if (allowance.isPlentiful() && allowance.reserve(PREFETCHER_BYTES)) {
+        if (allowance.mayKeep(PREFETCHER_BYTES) && allowance.reserve(PREFETCHER_BYTES)) {
             prefetcher = new Prefetcher(keyspace);
         }
         return prefetcher;

@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class ClientMemoryAccount implements MemoryAllowance {
     private static final long LARGE_BYTES = 256 * 1024;
+    private static final long SMALL_BUFFER_BYTES = 16 * 1024;
 
     /** A request or reply that needs less than this takes from the room for ordinary clients. */
     private static final long MIN_WAITING_BYTES = 16 * 1024;
@@ -69,6 +70,11 @@ public final class ClientMemoryAccount implements MemoryAllowance {
     @Override
     public boolean isPlentiful() {
         return pool.isPlentiful();
+    }
+
+    @Override
+    public boolean mayKeep(long bytes) {
+        return bytes <= SMALL_BUFFER_BYTES ? pool.hasRoomForSmallBuffers() : isPlentiful();
     }
 
     @Override

@@ -65,9 +65,18 @@ public final class ClientMemoryPool {
     }
 
     boolean isPlentiful() {
+        return buffersTakeAtMost(1);
+    }
+
+    boolean hasRoomForSmallBuffers() {
+        return buffersTakeAtMost(3);
+    }
+
+    private boolean buffersTakeAtMost(int eighths) {
         long idle = fixed.get();
         long buffers = used.get() - idle;
-        return buffers <= (ownBytes - idle) / 8 || buffers <= (capacity() - idle) / 8;
+        return buffers <= (ownBytes - idle) / 8 * eighths
+                || buffers <= (capacity() - idle) / 8 * eighths;
     }
 
     boolean hasRoomForBacklogs() {

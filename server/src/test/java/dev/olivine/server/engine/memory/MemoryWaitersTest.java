@@ -106,6 +106,13 @@ class MemoryWaitersTest {
         assertThat(holding(0).reserve(100_000)).isTrue();
     }
 
+    @Test
+    void largeBuffersThatIdleClientsKeepDoNotDenyOthersSmallOnes() {
+        holding(2 * MB);
+        assertThat(holding(0).mayKeep(128 * 1024)).isFalse();
+        assertThat(holding(0).mayKeep(16 * 1024)).isTrue();
+    }
+
     private ClientMemoryAccount holding(long bytes) {
         ClientMemoryAccount account = new ClientMemoryAccount(pool);
         account.charge(bytes);
