@@ -63,6 +63,9 @@ public final class LogQueue implements EffectLog {
     /** What the writer writes in one step. */
     sealed interface Write permits PendingFrame, QueueRing.Range {
         long size();
+
+        /** Returns the position that the file has once this is written. */
+        long position();
     }
 
     private final EffectPublisher publisher = new EffectPublisher(this, this::enqueue);
@@ -423,13 +426,10 @@ public final class LogQueue implements EffectLog {
         lock.lock();
         try {
             ring.writtenTo(length);
-            switch (taken) {
-                case QueueRing.Range frames -> lastWritten = frames.position();
-                case PendingFrame frame -> {
-                    lastWritten = frame.position;
-                    settled = frame.position;
-                    lanes.recycle(handedOver.remove());
-                }
+            lastWritten = taken.position();
+            if (taken instanceof PendingFrame) {
+                settled = lastWritten;
+                lanes.recycle(handedOver.remove());
             }
             stalled = false;
             updateFull();

@@ -312,9 +312,10 @@ public final class LogWriter {
             IncrementFile file = files.getLast();
             long length = file.length();
             try {
-                switch (taken) {
-                    case QueueRing.Range frames -> write(frames, file);
-                    case PendingFrame frame -> write(frame, file);
+                if (taken instanceof PendingFrame frame) {
+                    write(frame, file);
+                } else {
+                    write((QueueRing.Range) taken, file);
                 }
                 file.publish();
                 queue.written(taken, files.getLast().length());

@@ -22,6 +22,11 @@ final class PendingFrame implements LogQueue.Write {
         Arrays.setAll(lanes, _ -> new AppendLane());
     }
 
+    @Override
+    public long position() {
+        return position;
+    }
+
     /** Returns the size in bytes. While units are being appended, it may miss the latest. */
     @Override
     public long size() {
