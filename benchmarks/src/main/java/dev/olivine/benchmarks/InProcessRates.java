@@ -57,6 +57,8 @@ final class InProcessRates {
                         "0",
                         "--dir",
                         directory,
+                        "--appendonly",
+                        "yes",
                         "--save",
                         "",
                         "--auto-aof-rewrite-percentage",

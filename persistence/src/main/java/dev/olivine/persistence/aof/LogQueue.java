@@ -92,6 +92,10 @@ public final class LogQueue implements EffectLog {
     @GuardedBy("lock")
     private long lastWritten;
 
+    /** How much of the ring the writer is writing now. */
+    @GuardedBy("lock")
+    private long writingBytes;
+
     @GuardedBy("lock")
     private long failures;
 
@@ -406,6 +410,10 @@ public final class LogQueue implements EffectLog {
             while (true) {
                 long leftNanos = dueNanos - System.nanoTime();
                 Write next = nextWrite(leftNanos <= 0);
+                if (next instanceof QueueRing.Range) {
+                    writingBytes = next.size();
+                    updateFull();
+                }
                 if (next != null) {
                     return next;
                 } else if (stopping) {
@@ -426,6 +434,7 @@ public final class LogQueue implements EffectLog {
         lock.lock();
         try {
             ring.writtenTo(length);
+            writingBytes = 0;
             lastWritten = taken.position();
             if (taken instanceof PendingFrame) {
                 settled = lastWritten;
@@ -448,6 +457,7 @@ public final class LogQueue implements EffectLog {
         try {
             logRefusal = mode == Mode.ON ? reason : null;
             failures++;
+            writingBytes = 0;
             stalled = ring.size() > 0;
             writeRequested = false;
             if (!commit()) {
@@ -578,22 +588,22 @@ public final class LogQueue implements EffectLog {
     private void handOver(PendingFrame frame) {
         handedOver.add(frame);
         workArrived.signal();
-        if (full) {
-            updateFull();
-            progressed.signalAll();
-        }
+        updateFull();
     }
 
     /**
-     * Holds new writes back at half of the ring, so that those which are running still fit if the
-     * file then fails.
+     * Holds new writes back while three eighths of the ring wait for the writer. Units can so fill
+     * as much as it is writing, and those that are running still have a quarter if the file fails.
      */
     @GuardedBy("lock")
     private void updateFull() {
         boolean isFull =
-                !stalled && (ring.size() > ring.capacity() / 2 || lanes.size() >= MAX_QUEUED_BYTES);
+                !stalled
+                        && (ring.size() - writingBytes > ring.capacity() / 8 * 3
+                                || lanes.size() >= MAX_QUEUED_BYTES);
         if (full != isFull) {
             full = isFull;
+            progressed.signalAll();
         }
     }
 
