@@ -497,8 +497,16 @@ public final class LogQueue implements EffectLog {
         }
         PendingFrame taken = takeFrame(null);
         long before = ring.size();
-        if (!ring.add(taken.inOrder())) {
-            handOver(taken); // It has grown since it was measured.
+        boolean added = false;
+        try {
+            added = ring.add(taken.inOrder());
+        } finally {
+            // If it has grown since it was measured, or anything threw, no later frame may pass it.
+            if (!added) {
+                handOver(taken);
+            }
+        }
+        if (!added) {
             return false;
         }
         if (before == 0) {

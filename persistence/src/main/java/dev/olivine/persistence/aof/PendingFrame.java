@@ -10,6 +10,7 @@ final class PendingFrame implements LogQueue.Write {
 
     final AppendLane[] lanes;
     private final FrameBuffer merged = new FrameBuffer();
+private boolean merging;
 
     /** The position that is settled once this frame is written. */
     long position;
@@ -39,7 +40,9 @@ final class PendingFrame implements LogQueue.Write {
 
     /** Returns the units in the order of position. The frame must have been taken. */
     FrameBuffer inOrder() {
-        if (merged.size() > 0) {
+        if (merging) {
+            throw new IllegalStateException("a merge was cut short, so this frame lacks units");
+        } else if (merged.size() > 0) {
             return merged;
         }
         long size = size();
@@ -48,7 +51,9 @@ final class PendingFrame implements LogQueue.Write {
                 return lane.buffer;
             }
         }
-        AppendLane.merge(lanes, merged);
+merging = true;
+AppendLane.merge(lanes, merged);
+merging = false;
         return merged;
     }
 
