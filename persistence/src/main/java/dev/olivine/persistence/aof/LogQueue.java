@@ -543,6 +543,7 @@ public final class LogQueue implements EffectLog {
     }
 
     @GuardedBy("lock")
+    @SuppressWarnings("WaitNotInLoop") // The loop is in take.
     private void awaitWork(long nanos) {
         writerIdle = nanos <= 0 && !stalled;
         if (nanos <= 0) {
@@ -607,7 +608,7 @@ public final class LogQueue implements EffectLog {
     private void updateFull() {
         boolean isFull =
                 !stalled
-                        && (ring.size() - writingBytes > ring.capacity() / 8 * 3
+                        && (ring.size() - writingBytes > ring.capacity() / 8 * 3L
                                 || lanes.size() >= MAX_QUEUED_BYTES);
         if (full != isFull) {
             full = isFull;

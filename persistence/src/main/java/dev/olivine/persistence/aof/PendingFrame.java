@@ -10,7 +10,7 @@ final class PendingFrame implements LogQueue.Write {
 
     final AppendLane[] lanes;
     private final FrameBuffer merged = new FrameBuffer();
-private boolean merging;
+    private boolean merging;
 
     /** The position that is settled once this frame is written. */
     long position;
@@ -51,9 +51,9 @@ private boolean merging;
                 return lane.buffer;
             }
         }
-merging = true;
-AppendLane.merge(lanes, merged);
-merging = false;
+        merging = true;
+        AppendLane.merge(lanes, merged);
+        merging = false;
         return merged;
     }
 

@@ -16,7 +16,7 @@ final class RecentValueKeys {
     private int size;
 
     void add(int database, long hash) {
-        if (size == CAPACITY) {
+        if (isFull()) {
             remove();
         }
         hashes[(oldest + size) % CAPACITY] = hash;
@@ -25,6 +25,10 @@ final class RecentValueKeys {
 
     boolean isEmpty() {
         return size == 0;
+    }
+
+    boolean isFull() {
+        return size == CAPACITY;
     }
 
     long hash() {

@@ -70,6 +70,14 @@ final class ValueOffloader implements ValueOffloading, ValueTiering.Backing {
     }
 
     private boolean dropFresh() {
+        if (!dropWritten() && fresh.isFull()) {
+            // Replies run ahead of the log's file. Waiting for it beats pushing out older values.
+            return engine.log().awaitWritten(work.lastWritePosition()) && dropWritten();
+        }
+        return dropped;
+    }
+
+    private boolean dropWritten() {
         for (boolean written = true; written && !fresh.isEmpty(); ) {
             String refusal = work.begin(Key.shardSet(fresh.hash()));
             try {
