@@ -21,7 +21,7 @@ public final class Prefetcher {
     private final Keyspace keyspace;
     private final long[] hashes = new long[BATCH];
 
-    /** For each key, the offset and length of the two words after it. */
+    /** For each key, the offset and length of the first and the last word after it. */
     private final int[] following = new int[4 * BATCH];
 
     private int count;
@@ -40,11 +40,9 @@ public final class Prefetcher {
         hashes[count++] = hash;
     }
 
-    /**
-     * Adds the first or second word after the latest key, as a range of the array given to fetch.
-     */
-    public void addFollowing(int distance, int offset, int length) {
-        int at = 4 * (count - 1) + 2 * (distance - 1);
+    /** Adds the first or last word after the latest key, as a range of the array given to fetch. */
+    public void addFollowing(boolean isLast, int offset, int length) {
+        int at = 4 * (count - 1) + (isLast ? 2 : 0);
         following[at] = offset;
         following[at + 1] = length;
     }
@@ -63,7 +61,7 @@ public final class Prefetcher {
             int bodyNumber = keys.bodyNumber(i);
             KeyTable table = bodyNumber < 0 ? null : tableOf(i, database);
             if (table != null && table.guessBody(bodyNumber) instanceof LargeMemberTable body) {
-                // A sorted set's member comes after its score, if there is one.
+                // A sorted set's member comes last, after any options, score or position.
                 int at = 4 * i + (body.tree != null && following[4 * i + 2] != ABSENT ? 2 : 0);
                 if (following[at] != ABSENT) {
                     members = members == null ? new PrefetchBatch(count - i) : members;

@@ -15,7 +15,6 @@ import dev.olivine.storage.value.LargeString;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
-import java.util.Objects;
 
 /**
  * Writes strings to a table in the form that suits them: inside the entry, as a {@link
@@ -51,8 +50,12 @@ final class StringEdits {
         int found = table.find(key);
         Entry old = found == NULL ? null : table.show(found, locked.values);
         if (old != null && old.body instanceof LargeString) {
-            Objects.requireNonNull(editable(table, key)).write(offset, patch);
-            return recount(table, key);
+            table.beforeBodyChange(key);
+            int address = table.find(key);
+            LargeValueTable.Holder holder = table.largeValues().of(table.entry(address));
+            ((LargeString) holder.body).write(offset, patch);
+            table.largeValues().update(holder);
+            return address;
         }
         Bytes value = Entry.valueOrEmpty(old);
         long deadline = old == null ? NO_DEADLINE : old.deadline();

@@ -6,6 +6,8 @@ import dev.olivine.storage.table.TableCursor;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.function.DoublePredicate;
+
 /**
  * A walk over members of a {@link LargeMemberTable}. Their entries lie anywhere in its slabs, and
  * reading them one by one would wait for each cache miss in turn. So it takes addresses a batch at
@@ -102,6 +104,38 @@ abstract class LargeMemberCursor extends MemberCursor {
             int count = 0;
             for (; count < addresses.length && rows.remaining() > 0; rows.advance()) {
                 addresses[count++] = rows.number();
+            }
+            return count;
+        }
+    }
+
+    /** Walks a sorted set up to a score, and reads only the members whose scores pass a filter. */
+    static final class OfScores extends LargeMemberCursor {
+        private final BTreeCursor rows;
+        private final long endKey;
+        private final DoublePredicate filter;
+
+        OfScores(
+                MemberCollection members,
+                LargeMemberTable table,
+                BTreeCursor rows,
+                double end,
+                DoublePredicate filter) {
+            super(members, table, BATCH);
+            this.rows = rows;
+            this.endKey = ScoreEncoding.sortKey(end);
+            this.filter = filter;
+        }
+
+        @Override
+        int fill() {
+            int count = 0;
+            for (;
+                    count < BATCH && rows.remaining() > 0 && rows.sortKey() < endKey;
+                    rows.advance()) {
+                if (filter.test(ScoreEncoding.ofSortKey(rows.sortKey()))) {
+                    addresses[count++] = rows.number();
+                }
             }
             return count;
         }

@@ -10,6 +10,7 @@ import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.TreeProbe;
 
 import java.util.Objects;
+import java.util.function.DoublePredicate;
 
 /**
  * A sorted set, in the order of score and then of name. Every range is a pair of ranks.
@@ -106,6 +107,19 @@ public final class SortedSetValue extends MemberCollection {
                 ? new LargeMemberCursor.OfTree(
                         this, members, new BTreeCursor(rootOf(members), from, to, descending))
                 : new MemberCursor.OfIndexes(this, from, to, descending);
+    }
+
+    /**
+     * Returns a walk from one score up to but not including another. It may leave out the members
+     * whose scores fail a filter, which in a large set saves reading them.
+     */
+    public MemberCursor cursor(double start, double end, DoublePredicate filter) {
+        int from = countBelow(start, false);
+        if (large instanceof LargeMemberTable members) {
+            BTreeCursor rows = new BTreeCursor(rootOf(members), from, size(), false);
+            return new LargeMemberCursor.OfScores(this, members, rows, end, filter);
+        }
+        return cursor(from, countBelow(end, false), false);
     }
 
     /** Removes the members from one rank up to but not including another. */

@@ -3,9 +3,7 @@ package dev.olivine.server.commands.geo;
 import dev.olivine.server.commands.sort.BoundedSorter;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.MemberCursor;
-import dev.olivine.storage.value.SortedSetValue;
 
 import java.util.Comparator;
 import java.util.List;
@@ -52,20 +50,18 @@ final class GeoMatches {
     }
 
     private void search(SearchWindow window) {
-        SortedSetValue places = query.places;
         MemberCursor member =
-                places.cursor(
-                        places.countBelow((double) window.firstScore(), false),
-                        places.countBelow((double) (window.lastScore() + 1), false),
-                        false);
+                query.places.cursor(
+                        (double) window.firstScore(),
+                        (double) (window.lastScore() + 1),
+                        score ->
+                                window.contains((long) score)
+                                        && !isTooFar(GeoPoint.ofScore(score)));
         while (!(query.any && found == query.count) && member.next()) {
             double score = member.score();
-            if (window.contains((long) score)) {
-                GeoPoint point = GeoPoint.ofScore(score);
-                double meters = isTooFar(point) ? GeoShape.OUTSIDE : shape.metersIfInside(point);
-                if (meters != GeoShape.OUTSIDE) {
-                    add(member.member(), meters);
-                }
+            double meters = shape.metersIfInside(GeoPoint.ofScore(score));
+            if (meters != GeoShape.OUTSIDE) {
+                add(member.name().bytes(), score, meters);
             }
         }
     }
@@ -79,7 +75,7 @@ final class GeoMatches {
                         && !hits.mayKeep(BoundedSorter.keyOf(meters)));
     }
 
-    private void add(Member member, double meters) {
+    private void add(Bytes name, double score, double meters) {
         if (found++ < hits.capacity()) {
             call.memory().spend(HIT_BYTES);
         }
@@ -89,6 +85,6 @@ final class GeoMatches {
                     case FARTHEST_FIRST -> ~BoundedSorter.keyOf(meters);
                     case NONE -> found << Integer.SIZE;
                 };
-        hits.add(new Hit(member.name(), member.score(), meters, sortKey));
+        hits.add(new Hit(name, score, meters, sortKey));
     }
 }

@@ -42,9 +42,7 @@ record GeoPoint(double longitude, double latitude) {
     }
 
     GeoPoint onMap() {
-        return new GeoPoint(
-                Math.clamp(longitude, -MAX_LONGITUDE, MAX_LONGITUDE),
-                Math.clamp(latitude, -MAX_LATITUDE, MAX_LATITUDE));
+        return new GeoPoint(within(longitude, MAX_LONGITUDE), within(latitude, MAX_LATITUDE));
     }
 
     double longitudeRadians() {
@@ -83,5 +81,10 @@ record GeoPoint(double longitude, double latitude) {
         }
         double square = x * x;
         return x + x * square * (1.0 / 6 + square * (3.0 / 40 + square * (15.0 / 336)));
+    }
+
+    /** Unlike {@code Math.clamp}, this spends nothing on NaN and the sign of zero. */
+    private static double within(double degrees, double max) {
+        return Math.abs(degrees) > max ? Math.copySign(max, degrees) : degrees;
     }
 }

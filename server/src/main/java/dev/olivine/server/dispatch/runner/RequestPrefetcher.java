@@ -117,11 +117,12 @@ final class RequestPrefetcher {
         int key = command.soleKey();
         if (key > 0) {
             add(keys, request, key);
-            int last = withMembers ? Math.min(key + 2, request.count() - 1) : 0;
-            for (int word = key + 1;
-                    word <= last && request.length(word) <= MAX_MEMBER_BYTES;
-                    word++) {
-                keys.addFollowing(word - key, request.offset(word), request.length(word));
+            int last = request.count() - 1;
+            if (withMembers && last > key && request.length(key + 1) <= MAX_MEMBER_BYTES) {
+                keys.addFollowing(false, request.offset(key + 1), request.length(key + 1));
+                if (last > key + 1 && request.length(last) <= MAX_MEMBER_BYTES) {
+                    keys.addFollowing(true, request.offset(last), request.length(last));
+                }
             }
             return;
         }
