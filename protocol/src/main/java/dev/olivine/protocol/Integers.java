@@ -65,7 +65,7 @@ public final class Integers {
         int tens = (int) value / 10;
         int last = offset + (tens > 0 ? 1 : 0);
         target[offset] = (byte) ('0' + tens);
-        target[last] = (byte) ('0' + value - 10 * tens);
+        target[last] = (byte) ('0' + value - 10L * tens);
         return last + 1;
     }
 

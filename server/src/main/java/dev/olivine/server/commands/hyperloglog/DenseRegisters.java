@@ -24,7 +24,7 @@ final class DenseRegisters {
 
     static final int LENGTH = HEADER_BYTES + REGISTERS / GROUP_REGISTERS * GROUP_BYTES;
 
-    private static final int PAIR_MASK = (1 << 2 * BITS) - 1;
+    private static final int PAIR_MASK = (1 << (2 * BITS)) - 1;
 
     /** The tally of two registers, by their twelve bits. */
     private static final long[] PAIR_TALLIES =
@@ -94,9 +94,9 @@ final class DenseRegisters {
         for (int at = value.offset() + HEADER_BYTES; at < end; at += 2 * GROUP_BYTES) {
             long ranks = eight(array, at);
             long a = PAIR_TALLIES[(int) ranks & PAIR_MASK];
-            long b = PAIR_TALLIES[(int) (ranks >>> 2 * BITS) & PAIR_MASK];
-            long c = PAIR_TALLIES[(int) (ranks >>> 4 * BITS) & PAIR_MASK];
-            long d = PAIR_TALLIES[(int) (ranks >>> 6 * BITS)];
+            long b = PAIR_TALLIES[(int) (ranks >>> (2 * BITS)) & PAIR_MASK];
+            long c = PAIR_TALLIES[(int) (ranks >>> (4 * BITS)) & PAIR_MASK];
+            long d = PAIR_TALLIES[(int) (ranks >>> (6 * BITS))];
             long sum = (a + b) + (c + d);
             tally += sum;
             signs |= sum;

@@ -40,7 +40,7 @@ final class RunLengths {
     /** Returns the registers in some words. Of a wide run, each byte counts for its own part. */
     static long sum(byte[] array, int from, int words) {
         int to = from + words * Long.BYTES;
-        long sum = to - from;
+        long sum = (long) words * Long.BYTES;
         for (int at = from; at < to; at += Long.BYTES) {
             sum += lengthBits(array, at);
         }
