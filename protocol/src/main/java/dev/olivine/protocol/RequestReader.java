@@ -210,7 +210,7 @@ public final class RequestReader {
     /** Reads once from a stream, and returns the number of bytes, or -1 at its end. */
     public int fill(InputStream in) throws IOException, ProtocolException {
         makeRoom();
-        long room = buffer.length - end;
+        long room = (long) buffer.length - end;
         if (isInLargeValue()) {
             // Whatever is read beyond it must later be moved to the buffer's start.
             room = Math.min(room, (long) cursor + bulkLength + INITIAL_BYTES - end);
@@ -218,6 +218,24 @@ public final class RequestReader {
         int count = in.read(buffer, end, (int) room);
         end += Math.max(count, 0);
         return count;
+    }
+
+    /**
+     * Returns whether the buffer has grown for a large request, and others may need that memory.
+     */
+    public boolean holdsScarceMemory() {
+        return buffer.length > WORKING_BYTES
+                && start > 0
+                && isOversized(end - start)
+                && !allowance.isPlentiful();
+    }
+
+    /** Gives {@linkplain #holdsScarceMemory such memory} back. Earlier requests become invalid. */
+    public void releaseScarceMemory() {
+        if (holdsScarceMemory()) {
+            nextRecord = batchEnd;
+            shrink(end - start);
+        }
     }
 
     /**
@@ -373,12 +391,7 @@ public final class RequestReader {
         if (pending == buffer.length) {
             growForRequest();
         } else if (start > 0 && isOversized(pending)) {
-            int size =
-                    pending == 0 || (pending < INITIAL_BYTES && !allowance.isPlentiful())
-                            ? INITIAL_BYTES
-                            : WORKING_BYTES;
-            allowance.release((long) (buffer.length - size) * COST_PER_BYTE);
-            moveTo(allowance.newBuffer(size));
+            shrink(pending);
         } else if (end == buffer.length
                 && buffer.length < WORKING_BYTES
                 && allowance.mayKeep(2L * buffer.length)
@@ -387,6 +400,13 @@ public final class RequestReader {
         } else if (start > 0) {
             moveTo(buffer);
         }
+    }
+
+    private void shrink(int pending) {
+        boolean isSmall = pending == 0 || (pending < INITIAL_BYTES && !allowance.isPlentiful());
+        int size = isSmall ? INITIAL_BYTES : WORKING_BYTES;
+        allowance.release((long) (buffer.length - size) * COST_PER_BYTE);
+        moveTo(allowance.newBuffer(size));
     }
 
     private boolean isOversized(int pending) {

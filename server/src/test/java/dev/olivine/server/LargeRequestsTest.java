@@ -8,6 +8,7 @@ import dev.olivine.protocol.Request;
 
 import org.junit.jupiter.api.Test;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -47,15 +48,18 @@ class LargeRequestsTest {
     /** Sends in small pieces, once every client has begun, so that the requests overlap. */
     @SuppressWarnings("ThreadPriorityCheck")
     private String setAndGet(int port) throws IOException, InterruptedException {
-        byte[] set = Request.of("SET", "k", VALUE).data();
+        ByteArrayOutputStream pipeline = new ByteArrayOutputStream();
+        pipeline.writeBytes(Request.of("SET", "k", VALUE).data());
+        pipeline.writeBytes(Request.of("GET", "k").data());
+        byte[] wire = pipeline.toByteArray();
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-            for (int at = 0; at < set.length; at += 10_000) {
-                socket.getOutputStream().write(set, at, Math.min(10_000, set.length - at));
+            for (int at = 0; at < wire.length; at += 10_000) {
+                socket.getOutputStream().write(wire, at, Math.min(10_000, wire.length - at));
                 begun.countDown();
                 begun.await();
                 Thread.yield();
             }
-            socket.getOutputStream().write(Request.of("GET", "k").data());
+
             return new String(socket.getInputStream().readNBytes(REPLIES.length()), US_ASCII);
         }
     }

@@ -63,6 +63,9 @@ final class RequestPipeline {
      * needed.
      */
     boolean run() throws IOException {
+        if (session.blocking().current() == null) {
+            reader.releaseScarceMemory();
+        }
         boolean needsInput = runUntilFull();
         processor.publishCounts();
         held.release();
@@ -116,6 +119,10 @@ final class RequestPipeline {
                 }
                 finishReply(request, start, position);
                 lastReplyBytes = reply.size() - start;
+                if (reader.holdsScarceMemory()) {
+                    return false; // The next request may wait for room, and must not hold this
+                    // meanwhile.
+                }
             } catch (ProtocolException e) {
                 refuse(e.reply());
             }

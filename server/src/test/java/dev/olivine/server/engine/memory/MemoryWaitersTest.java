@@ -134,7 +134,7 @@ class MemoryWaitersTest {
     }
 
     /** Reads a request in small pieces, and lets the other readers run after each. */
-    @SuppressWarnings("ThreadPriorityCheck")
+    @SuppressWarnings({"ThreadPriorityCheck", "UnsynchronizedOverridesSynchronized"})
     private int receive(Request sent) throws IOException, ProtocolException {
         InputStream in =
                 new ByteArrayInputStream(sent.data()) {
