@@ -9,6 +9,9 @@ final class LittleEndian {
     private static final VarHandle WORDS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
+    private static final long EVEN_BYTES = 0x00FF_00FF_00FF_00FFL;
+    private static final long SUM_OF_LANES = 0x0001_0001_0001_0001L;
+
     private LittleEndian() {}
 
     /** Reads eight bytes. The caller must ignore those that lie beyond its own value. */
@@ -28,6 +31,17 @@ final class LittleEndian {
 
     static int twoBytes(byte[] array, int at) {
         return (array[at] & 0xFF) | (array[at + 1] & 0xFF) << Byte.SIZE;
+    }
+
+    /** Adds one or more unsigned bytes, eight at a time in four lanes. The sum must fit 16 bits. */
+    static int sumOfBytes(byte[] array, int from, int to) {
+        int at = from;
+        long lanes = 0;
+        for (; to - at > Long.BYTES; at += Long.BYTES) {
+            lanes += inLanes(word(array, at));
+        }
+        lanes += inLanes(unsigned(array, at, to - at));
+        return (int) ((lanes * SUM_OF_LANES) >>> (Long.SIZE - Short.SIZE));
     }
 
     /** Returns the fewest bytes that hold a signed number. */
@@ -50,6 +64,10 @@ final class LittleEndian {
             }
         }
         return at + width;
+    }
+
+    private static long inLanes(long bytes) {
+        return (bytes & EVEN_BYTES) + ((bytes >>> Byte.SIZE) & EVEN_BYTES);
     }
 
     private static long lastWord(byte[] array, int at) {

@@ -26,14 +26,21 @@ public abstract sealed class MemberRecords extends CompactMembers
     /** The flags' lower bits stay zero, which tells a set from an {@link IntegerSet}. */
     private static final int HAS_LONG_RECORDS = 0x10;
 
+    private static final int HAS_LONG_STRINGS = 0x40;
+
+    /**
+     * A collection with a string beyond its configured limit stays compact up to this size. Lookups
+     * here do not slow down with the length of strings, and a table would cost far more memory than
+     * a few of them.
+     */
+    private static final int MAX_BYTES_WITH_LONG_STRINGS = 8 * 1024;
+
     private static final int LONG_RECORD = 0xFF;
     private static final int INTEGER_NAME = 0x80;
     private static final int MIN_SPARE_CELLS = 16;
 
     private static final long LOW_BITS = 0x0101_0101_0101_0101L;
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
-    private static final long EVEN_BYTES = 0x00FF_00FF_00FF_00FFL;
-    private static final long SUM_OF_LANES = 0x0001_0001_0001_0001L;
     private static final long MIXER = 0x9E37_79B9_7F4A_7C15L;
 
     /** The length of each row. It exceeds the count only during an edit, or while not attached. */
@@ -47,6 +54,26 @@ public abstract sealed class MemberRecords extends CompactMembers
     MemberRecords(Bytes stored) {
         super(stored);
         cells = count;
+    }
+
+    /** Returns whether it has held a string for which Redis would have made a table of it. */
+    public final boolean hasLongStrings() {
+        return (flags & HAS_LONG_STRINGS) != 0;
+    }
+
+    /**
+     * Returns whether a member may be put here. If so, that must follow.
+     *
+     * @param isLong whether one of its strings is beyond the configured limit
+     */
+    public final boolean admits(long bytes, boolean isLong) {
+        if (!isLong && !hasLongStrings()) {
+            return hasRoomFor(bytes);
+        } else if (length + bytes > MAX_BYTES_WITH_LONG_STRINGS) {
+            return false;
+        }
+        flags |= HAS_LONG_STRINGS;
+        return true;
     }
 
     @Override
@@ -179,9 +206,9 @@ public abstract sealed class MemberRecords extends CompactMembers
         } else if ((flags & HAS_LONG_RECORDS) != 0) {
             walkTo(index);
         } else if (index > current) {
-            distance += sumOfSizes(current, index);
+            distance += LittleEndian.sumOfBytes(array, sizes() + current, sizes() + index);
         } else {
-            distance -= sumOfSizes(index, current);
+            distance -= LittleEndian.sumOfBytes(array, sizes() + index, sizes() + current);
         }
         current = index;
     }
@@ -194,22 +221,6 @@ public abstract sealed class MemberRecords extends CompactMembers
         for (; current < index; current++) {
             distance += currentSize();
         }
-    }
-
-    /** Adds in four lanes of 16 bits, which {@link #MAX_BYTES} keeps from overflowing. */
-    private int sumOfSizes(int from, int to) {
-        int at = sizes() + from;
-        int end = sizes() + to;
-        long lanes = 0;
-        for (; end - at > Long.BYTES; at += Long.BYTES) {
-            lanes += inLanes(LittleEndian.word(array, at));
-        }
-        lanes += inLanes(LittleEndian.unsigned(array, at, end - at));
-        return (int) ((lanes * SUM_OF_LANES) >>> (Long.SIZE - Short.SIZE));
-    }
-
-    private static long inLanes(long bytes) {
-        return (bytes & EVEN_BYTES) + ((bytes >>> Byte.SIZE) & EVEN_BYTES);
     }
 
     private int currentSize() {

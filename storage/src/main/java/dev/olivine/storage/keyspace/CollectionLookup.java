@@ -16,51 +16,63 @@ import dev.olivine.storage.value.StreamValue;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.function.Function;
-
 /**
  * Looks up a database's collections, streams and module values, for one purpose: to read, change or
  * overwrite them. A key of another type throws {@code WrongTypeException}.
  */
 public final class CollectionLookup {
-    private final Database db;
-    private final Function<Key, @Nullable Entry> finder;
+    /** What the collections are looked up for. */
+    enum Purpose {
+        READ,
+        CHANGE,
+        OVERWRITE
+    }
 
-    CollectionLookup(Database db, Function<Key, @Nullable Entry> finder) {
+    private final Database db;
+    private final Purpose purpose;
+
+    CollectionLookup(Database db, Purpose purpose) {
         this.db = db;
-        this.finder = finder;
+        this.purpose = purpose;
     }
 
     public ListValue list(Key key) {
-        return new ListValue(source(key, finder.apply(key), ValueType.LIST));
+        return new ListValue(source(key, find(key), ValueType.LIST));
     }
 
     public SetValue set(Key key) {
-        return new SetValue(source(key, finder.apply(key), ValueType.SET));
+        return new SetValue(source(key, find(key), ValueType.SET));
     }
 
     public SortedSetValue sortedSet(Key key) {
-        return new SortedSetValue(source(key, finder.apply(key), ValueType.SORTED_SET));
+        return new SortedSetValue(source(key, find(key), ValueType.SORTED_SET));
     }
 
     public HashValue hash(Key key) {
-        return new HashValue(source(key, finder.apply(key), ValueType.HASH));
+        return new HashValue(source(key, find(key), ValueType.HASH));
     }
 
     public StreamValue stream(Key key) {
-        return new StreamValue(source(key, finder.apply(key), ValueType.STREAM));
+        return new StreamValue(source(key, find(key), ValueType.STREAM));
     }
 
     public <V> ModuleValue<V> module(Key key, ModuleType<V> type) {
-        return new ModuleValue<>(db.edits(), key, type, finder.apply(key));
+        return new ModuleValue<>(db.edits(), key, type, find(key));
     }
 
     /** Returns a sorted set, or a set, whose members count as having a score of 1. */
     public MemberCollection scored(Key key) {
-        Entry entry = finder.apply(key);
+        Entry entry = find(key);
         return entry != null && entry.type() == ValueType.SET
                 ? new SetValue(source(key, entry, ValueType.SET))
                 : new SortedSetValue(source(key, entry, ValueType.SORTED_SET));
+    }
+
+    private @Nullable Entry find(Key key) {
+        if (purpose == Purpose.OVERWRITE) {
+            return null;
+        }
+        return purpose == Purpose.READ ? db.read(key) : db.find(key);
     }
 
     private CollectionValue.Source source(Key key, @Nullable Entry entry, ValueType type) {

@@ -33,8 +33,10 @@ public final class Database {
     private final CollectionEdits edits;
     private final StringEdits strings;
 
-    private final CollectionLookup reading = new CollectionLookup(this, this::read);
-    private final CollectionLookup changing = new CollectionLookup(this, this::find);
+    private final CollectionLookup reading =
+            new CollectionLookup(this, CollectionLookup.Purpose.READ);
+    private final CollectionLookup changing =
+            new CollectionLookup(this, CollectionLookup.Purpose.CHANGE);
 
     Database(LockedKeyspace locked, int index) {
         this.locked = locked;
@@ -89,7 +91,7 @@ public final class Database {
      * Returns a lookup of empty collections, whose first element replaces whatever the key holds.
      */
     public CollectionLookup overwriting() {
-        return new CollectionLookup(this, _ -> null);
+        return new CollectionLookup(this, CollectionLookup.Purpose.OVERWRITE);
     }
 
     /** Stores a copy of a string, in place of any other value. */

@@ -31,7 +31,9 @@ public final class HashValue extends MemberCollection {
     @Override
     public String encoding() {
         // Valkey makes a table of a hash with its first deadline.
-        return large != null || compact.hasHadDeadlines() ? "hashtable" : "listpack";
+        return large != null || compact.hasLongStrings() || compact.hasHadDeadlines()
+                ? "hashtable"
+                : "listpack";
     }
 
     public boolean hasDeadlines() {
@@ -68,10 +70,9 @@ public final class HashValue extends MemberCollection {
             Element name = Element.of(field);
             int former = compact.find(name);
             CompactLimits.Limit limit = store().compactLimits().hash();
+            boolean isLong = field.length() > limit.bytes() || value.isLongerThan(limit.bytes());
             if (compact.count() + (former < 0 ? 1 : 0) <= limit.elements()
-                    && field.length() <= limit.bytes()
-                    && !value.isLongerThan(limit.bytes())
-                    && compact.hasRoomFor((long) field.length() + value.maxLength())) {
+                    && compact.admits((long) field.length() + value.maxLength(), isLong)) {
                 compact.put(former, name, value, deadline);
                 return former < 0;
             }

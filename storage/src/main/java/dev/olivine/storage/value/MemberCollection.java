@@ -51,6 +51,11 @@ public abstract sealed class MemberCollection extends CollectionValue
         return count;
     }
 
+    /** Returns the same name in the form that is quickest to look up more than once. */
+    public final Bytes forLookups(Bytes name) {
+        return large == null ? name : hashed(name);
+    }
+
     public final @Nullable Member get(Bytes name) {
         int place = find(name);
         return place == NOWHERE ? null : memberAt(place, name);

@@ -28,7 +28,12 @@ public final class SetValue extends MemberCollection {
 
     @Override
     public String encoding() {
-        return large != null ? "hashtable" : compact instanceof IntegerSet ? "intset" : "listpack";
+        if (large != null) {
+            return "hashtable";
+        }
+        return compact instanceof CompactSet strings
+                ? (strings.hasLongStrings() ? "hashtable" : "listpack")
+                : "intset";
     }
 
     /** Returns whether the member is new. */
@@ -62,11 +67,10 @@ public final class SetValue extends MemberCollection {
             if (integers.count() < limits.integerSet() && integers.hasRoom()) {
                 return integers.add(member.integer());
             }
-        } else if (compact.count() < limits.set().elements()
-                && !member.isLongerThan(limits.set().bytes())) {
+        } else if (compact.count() < limits.set().elements()) {
             if (compact.find(member) >= 0) {
                 return false;
-            } else if (append(member)) {
+            } else if (append(member, member.isLongerThan(limits.set().bytes()))) {
                 return true;
             }
         }
@@ -74,9 +78,9 @@ public final class SetValue extends MemberCollection {
     }
 
     /** Returns false if a compact set has no room for the member. */
-    private boolean append(Element member) {
+    private boolean append(Element member, boolean isLong) {
         CompactSet strings = compact instanceof CompactSet set ? set : CompactSet.copyOf(compact);
-        if (!strings.hasRoomFor(member.maxLength())) {
+        if (!strings.admits(member.maxLength(), isLong)) {
             return false;
         }
         strings.append(member);

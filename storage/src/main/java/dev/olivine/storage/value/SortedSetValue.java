@@ -15,11 +15,13 @@ import java.util.function.DoublePredicate;
 /**
  * A sorted set, in the order of score and then of name. Every range is a pair of ranks.
  *
- * <p>As in Valkey, only a large one tells minus zero from zero, and the two are equal in its order.
+ * <p>As in Valkey, only one whose encoding is "skiplist" tells minus zero from zero, and the two
+ * are equal in its order.
  */
 public final class SortedSetValue extends MemberCollection {
     private CompactSortedSet compact;
     private boolean expectsLarge;
+    private boolean expectsLongName;
 
     public SortedSetValue(Source source) {
         super(source, ValueType.SORTED_SET);
@@ -28,13 +30,14 @@ public final class SortedSetValue extends MemberCollection {
 
     @Override
     public String encoding() {
-        return large == null ? "listpack" : "skiplist";
+        return large == null && !compact.hasLongStrings() ? "listpack" : "skiplist";
     }
 
-    /** Skips the compact form if it could not hold so many members, or a name so long. */
+    /** Picks the encoding as if so many members, and a name so long, had been added already. */
     public void expect(int members, int nameLength) {
         CompactLimits.Limit limit = store().compactLimits().sortedSet();
-        expectsLarge = members > limit.elements() || nameLength > limit.bytes();
+        expectsLarge = members > limit.elements();
+        expectsLongName = nameLength > limit.bytes();
     }
 
     /** Returns a member's score, or NaN if it is not here. */
@@ -43,7 +46,7 @@ public final class SortedSetValue extends MemberCollection {
         return place == NOWHERE ? Double.NaN : scoreAt(place);
     }
 
-    /** Sets a member's score, which must be a number. A compact set takes minus zero as zero. */
+    /** Sets a member's score, which must be a number. A "listpack" takes minus zero as zero. */
     public void add(Bytes member, double score) {
         if (large != null || !addToCompact(Element.of(member), score)) {
             addToTable(member, score);
@@ -59,7 +62,7 @@ public final class SortedSetValue extends MemberCollection {
 
     /** As {@link #add}, but minus zero makes the set large, so that it is kept. */
     public void put(Bytes member, double score) {
-        if (Double.compare(score, -0.0) == 0) {
+        if (isMinusZero(score)) {
             addToTable(member, score);
         } else {
             add(member, score);
@@ -167,11 +170,13 @@ public final class SortedSetValue extends MemberCollection {
     private boolean addToCompact(Element member, double score) {
         CompactLimits.Limit limit = store().compactLimits().sortedSet();
         int former = compact.find(member);
+        boolean isLong = expectsLongName || member.isLongerThan(limit.bytes());
+        boolean keepsSign = isMinusZero(score) && (isLong || compact.hasLongStrings());
         boolean fits =
                 !expectsLarge
+                        && !keepsSign
                         && compact.count() + (former < 0 ? 1 : 0) <= limit.elements()
-                        && !member.isLongerThan(limit.bytes())
-                        && compact.hasRoomFor(member.maxLength());
+                        && compact.admits(member.maxLength(), isLong);
         if (fits) {
             compact.put(former, member, score);
         }
@@ -180,6 +185,10 @@ public final class SortedSetValue extends MemberCollection {
 
     private void addToTable(Bytes member, double score) {
         putInTable(hashed(member), ScoreEncoding.encode(score), Entry.NO_DEADLINE);
+    }
+
+    private static boolean isMinusZero(double score) {
+        return Double.compare(score, -0.0) == 0;
     }
 
     private static BTreeNode rootOf(LargeMemberTable members) {

@@ -78,6 +78,20 @@ class SmallCollectionTest {
     }
 
     @Test
+    void aFewLongValuesStayInTheEntryButNameTheEncodingAsValkeyDoes() {
+        Bytes value = Bytes.of("v".repeat(1000));
+        for (int field = 0; field < 10; field++) {
+            store.db().changing().hash(key).put(Bytes.of("f" + field), value, Entry.NO_DEADLINE);
+            HashValue hash = store.db().reading().hash(key);
+            assertThat(hash.encoding()).isEqualTo("hashtable");
+            assertThat(store.db().find(key).body == null).isEqualTo(field < 8);
+            assertThat(TestKeyspace.members(hash))
+                    .hasSize(field + 1)
+                    .allMatch(each -> each.value().equals(value));
+        }
+    }
+
+    @Test
     void numbersTakeTheBytesThatTheyNeed() {
         SortedSetValue scores = store.db().changing().sortedSet(key);
         scores.add(Bytes.of("first"), 0);

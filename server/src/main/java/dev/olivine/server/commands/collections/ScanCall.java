@@ -22,9 +22,10 @@ import java.util.function.LongSupplier;
 /** Parses the options of one SCAN, HSCAN, SSCAN or ZSCAN, and builds its reply. */
 public final class ScanCall {
     private static final int DEFAULT_COUNT = 10;
+    private static final Bytes EVERYTHING = Bytes.of("*");
 
     private final Reply reply;
-    private Bytes pattern = Bytes.of("*");
+    private Bytes pattern = EVERYTHING;
     private long count = DEFAULT_COUNT;
     private @Nullable String typeName;
     private boolean withValues;
@@ -68,9 +69,9 @@ public final class ScanCall {
     }
 
     public static long nextCursor(Call call) {
+        String text = call.nextText().stripLeading();
         try {
-            return Long.parseUnsignedLong(
-                    call.nextText().stripLeading().replaceFirst("^-(?=0+$)", ""));
+            return Long.parseUnsignedLong(text.startsWith("-") && text.matches("-0+") ? "0" : text);
         } catch (NumberFormatException e) {
             throw CommandException.error("invalid cursor");
         }
@@ -131,7 +132,7 @@ public final class ScanCall {
     }
 
     private boolean offer(Bytes name) {
-        boolean wanted = Glob.matches(pattern, name);
+        boolean wanted = pattern.equals(EVERYTHING) || Glob.matches(pattern, name);
         if (wanted) {
             reply.bulk(name);
             found++;

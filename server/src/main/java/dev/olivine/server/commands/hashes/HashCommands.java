@@ -186,7 +186,8 @@ public final class HashCommands {
         Bytes field = call.nextBytes();
         long amount = call.nextLong();
         HashValue hash = call.db().changing().hash(key);
-        Element old = hash.value(field);
+        Bytes name = hash.forLookups(field);
+        Element old = hash.value(name);
         if (old != null && !old.isInteger()) {
             throw CommandException.error("hash value is not an integer");
         }
@@ -197,9 +198,9 @@ public final class HashCommands {
             throw CommandException.error("increment or decrement would overflow");
         }
         long deadline =
-                old != null && hash.hasDeadlines() ? hash.deadline(field) : Entry.NO_DEADLINE;
+                old != null && hash.hasDeadlines() ? hash.deadline(name) : Entry.NO_DEADLINE;
         Element digits = Element.of(sum);
-        hash.put(field, digits, deadline);
+        hash.put(name, digits, deadline);
         if (deadline != Entry.NO_DEADLINE) {
             new FieldEffectLog(call, key).setKeepingDeadlines(List.of(field, digits.bytes()));
         }

@@ -151,7 +151,7 @@ public final class ZsetMemberCommands {
         int changed = 0;
         for (int i = 0; i < scores.length; i++) {
             call.seek(first + 2 * i + 1);
-            Bytes name = call.nextBytes();
+            Bytes name = set.forLookups(call.nextBytes());
             double old = set.score(name);
             if (options.allow(old, scores[i]) && old != scores[i]) {
                 set.add(name, scores[i]);
@@ -164,7 +164,7 @@ public final class ZsetMemberCommands {
 
     private static void increment(
             Call call, SortedSetValue set, ZaddOptions options, double amount) {
-        Bytes name = call.nextBytes();
+        Bytes name = set.forLookups(call.nextBytes());
         double old = set.score(name);
         double score = Double.isNaN(old) ? amount : old + amount;
         if (Double.isNaN(score) && !options.onlyNew()) {
