@@ -203,6 +203,10 @@ public final class BTreeNode {
     }
 
     private int search(int first, TreeProbe place) {
+        // Times, and the rows of a result or a load, come in order.
+        if (count > first && sortKeys[count - 1] < place.sortKey()) {
+            return -count - 1;
+        }
         // Counting reads every cache line at once and has no branch to mispredict, unlike halving.
         long wanted = place.sortKey();
         int low = first;

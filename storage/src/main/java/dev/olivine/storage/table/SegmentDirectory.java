@@ -121,6 +121,24 @@ public final class SegmentDirectory {
         return segmentBytes + 4L * segments.length;
     }
 
+    /**
+     * Gives an empty directory room for about so many entries, so that it need not grow by steps.
+     */
+    public void reserve(int entries) {
+        // Segments fill unevenly, so each gets somewhat fewer than would make it split.
+        int perSegment = MAX_SLOTS * 2 / 3;
+        int depth =
+                Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(entries - 1, 0) / perSegment);
+        int slots =
+                depth > 0
+                        ? MAX_SLOTS
+                        : Math.max(2 * Integer.highestOneBit(entries * 3 / 2), MIN_SLOTS);
+        segments = new TableSegment[1 << depth];
+        Arrays.setAll(segments, _ -> new TableSegment(token, depth, Math.min(slots, MAX_SLOTS)));
+        shift = POSITION_BITS - depth;
+        segmentBytes = segments.length * segments[0].heapBytes();
+    }
+
     /** Returns the segment for a position, grown if need be so that one more entry fits. */
     public TableSegment withSpaceAt(int position) {
         TableSegment segment = ownedAt(position);

@@ -149,6 +149,10 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
         }
     }
 
+    final boolean isFilling() {
+        return filling;
+    }
+
     final boolean isAttached() {
         return store != null;
     }

@@ -35,6 +35,8 @@ public abstract sealed class MemberCollection extends CollectionValue
     private static final int SCAN_STEP_SLOTS = 8;
     private static final int SCAN_STEPS_PER_MEMBER = 10;
 
+    private int expectedSize;
+
     MemberCollection(Source source, ValueType type) {
         super(source, type);
     }
@@ -49,6 +51,11 @@ public abstract sealed class MemberCollection extends CollectionValue
             count++;
         }
         return count;
+    }
+
+    /** Says that there will be at least so many members, for the table that it may become. */
+    public final void reserve(int members) {
+        expectedSize = members;
     }
 
     /** Returns the same name in the form that is quickest to look up more than once. */
@@ -263,6 +270,7 @@ public abstract sealed class MemberCollection extends CollectionValue
         }
         LargeMemberTable members =
                 new LargeMemberTable(store().hasher(), this instanceof SortedSetValue);
+        members.directory.reserve(Math.max(size() + 1, expectedSize));
         Element each = new Element();
         for (int place = placeOfIndex(0); place < placeOfIndex(size()); place++) {
             readName(place, each);

@@ -93,6 +93,8 @@ public final class SetValue extends MemberCollection {
 
     private boolean addToTable(Bytes member) {
         Key name = hashed(member);
-        return find(name) == NOWHERE && putInTable(name, Bytes.EMPTY, Entry.NO_DEADLINE);
+        // Putting a member again would count as a change, unless nobody can see the set yet.
+        boolean mayPut = (large != null && isFilling()) || find(name) == NOWHERE;
+        return mayPut && putInTable(name, Bytes.EMPTY, Entry.NO_DEADLINE);
     }
 }

@@ -139,7 +139,15 @@ public final class SetAlgebraCommands {
         SetValue result = call.db().overwriting().set(key);
         result.beginFilling();
         switch (operation) {
-            case UNION -> sets.forEach(set -> addAgreed(call, result, List.of(set), true));
+            case UNION -> {
+                int largest = 0;
+                for (SetValue set : sets) {
+                    largest = Math.max(largest, set.size());
+                }
+                call.memory().spend((long) MEMBER_BYTES / 2 * largest);
+                result.reserve(largest);
+                sets.forEach(set -> addAgreed(call, result, List.of(set), true));
+            }
             case INTER -> addAgreed(call, result, sets, true);
             case DIFF -> {
                 // Among many sets, walking a smaller one costs less than probing it for each

@@ -10,6 +10,8 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SetValue;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.ArrayList;
 import java.util.List;
 
@@ -21,7 +23,7 @@ import java.util.List;
  * are no larger than the reply and count as part of it, which lets a full server pop any number.
  */
 final class SetPop {
-    private static final byte[] SREM = Bytes.of("SREM").array();
+    private static final Bytes SREM = Bytes.of("SREM");
     private static final Bytes DEL = Bytes.of("DEL");
 
     /** A replay limits the arguments of a command, and an array limits its bytes. */
@@ -34,7 +36,11 @@ final class SetPop {
 
     private final Call call;
     private final Key key;
-    private final List<Bytes> records = new ArrayList<>(1);
+
+    /** Of earlier records only the bytes are kept, since the bounds of short words take more. */
+    private final List<byte[]> earlierRecords = new ArrayList<>();
+
+    private @Nullable Request latestRecord;
     private long recordedBytes;
 
     /** Views of the members that are not in a record yet. */
@@ -92,7 +98,7 @@ final class SetPop {
     private void record() {
         call.memory().requireReplyFits();
         int bytes =
-                RequestBuilder.sizeOf(SREM.length)
+                RequestBuilder.sizeOf(SREM.length())
                         + RequestBuilder.sizeOf(key.length())
                         + drawnBytes;
         recordedBytes += bytes;
@@ -100,24 +106,32 @@ final class SetPop {
             call.memory().requireForReply(recordedBytes);
         }
         RequestBuilder request = new RequestBuilder(2 + drawn.size(), bytes);
-        request.add(SREM);
+        request.add(SREM.array());
         key.copyTo(request.data(), request.add(key.length()));
         for (Bytes member : drawn) {
             member.copyTo(request.data(), request.add(member.length()));
         }
-        // Only the bytes are kept, since the bounds of short words would take more than they do.
-        records.add(Bytes.of(request.data()));
+        if (latestRecord != null) {
+            earlierRecords.add(latestRecord.data());
+        }
+        latestRecord = request.build();
         drawn.clear();
         drawnBytes = 0;
     }
 
     private void removeFrom(SetValue set) {
-        for (Bytes record : records) {
-            Request request = Request.decode(record.array(), 0, record.length());
-            for (int i = 2; i < request.count(); i++) {
-                set.remove(new Bytes(request.data(), request.offset(i), request.length(i)));
-            }
-            call.effects().logAs(request);
+        for (byte[] record : earlierRecords) {
+            apply(Request.decode(record, 0, record.length), set);
         }
+        if (latestRecord != null) {
+            apply(latestRecord, set);
+        }
+    }
+
+    private void apply(Request removal, SetValue set) {
+        for (int i = 2; i < removal.count(); i++) {
+            set.remove(new Bytes(removal.data(), removal.offset(i), removal.length(i)));
+        }
+        call.effects().logAs(removal);
     }
 }

@@ -81,6 +81,7 @@ public final class ZsetAlgebraCommands {
         }
         SortedSetValue result = call.db().overwriting().sortedSet(destination);
         result.expect(members.size(), longest);
+        result.reserve(members.size());
         // The names are views of the inputs, and the destination may be one of those.
         result.beginFilling();
         for (ScoredMember member : members) {
