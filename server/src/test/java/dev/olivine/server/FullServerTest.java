@@ -21,8 +21,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -161,6 +163,27 @@ class FullServerTest {
         restartAndFindTheSameKeys();
 
         assertThat(client.call("DIGEST k")).isEqualTo(digest);
+    }
+
+    @Test
+    void aFullServerPopsAnyShareOfASet() throws IOException {
+        int size = 60_000;
+        for (int from = 0; from < size; from += 1000) {
+            client.call(
+                    "SADD set "
+                            + IntStream.range(from, from + 1000)
+                                    .mapToObj(Integer::toString)
+                                    .collect(Collectors.joining(" ")));
+        }
+        fillToTheLimit();
+
+        for (int count : List.of(2_000, 17_000, 40_000)) {
+            useUpTheReserve();
+            List<?> popped = (List<?>) client.pipeline(List.of("SPOP set " + count)).getFirst();
+            size -= count;
+            assertThat(new HashSet<>(popped)).hasSize(count);
+            assertThat(client.call("SCARD set")).isEqualTo(":" + size);
+        }
     }
 
     /** Runs a request alone, in a transaction, or from a script that has begun to write. */

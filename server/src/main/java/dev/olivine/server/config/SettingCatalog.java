@@ -289,7 +289,7 @@ public final class SettingCatalog {
                     SettingType.size(0),
                     64L,
                     CHANGEABLE,
-                    "The longest field or value of a packed hash.");
+                    "The longest field or value of a packed hash that is over 8 KB.");
     public static final Setting<Long> SET_MAX_LISTPACK_ENTRIES =
             declare(
                     "set-max-listpack-entries",
@@ -303,7 +303,7 @@ public final class SettingCatalog {
                     SettingType.size(0),
                     64L,
                     CHANGEABLE,
-                    "The longest member of a packed set.");
+                    "The longest member of a packed set that is over 8 KB.");
     public static final Setting<Integer> SET_MAX_INTSET_ENTRIES =
             declare(
                     "set-max-intset-entries",
@@ -324,7 +324,7 @@ public final class SettingCatalog {
                     SettingType.size(0),
                     64L,
                     CHANGEABLE,
-                    "The longest member of a packed sorted set.");
+                    "The longest member of a packed sorted set that is over 8 KB.");
     public static final Setting<Long> STREAM_NODE_MAX_ENTRIES =
             declare(
                     "stream-node-max-entries",
