@@ -123,10 +123,11 @@ class MemoryLimitIT {
     @ParameterizedTest
     @ValueSource(ints = {8, 2000, 530_000, 4_300_000})
     void fullHeapRefusesWritesAndStillRewritesAndRestarts(int valueBytes, Sandbox sandbox) {
-        Launch launch = sandbox.olivine().heapMegabytes(HEAP_MEGABYTES);
+        Launch launch =
+                sandbox.olivine("--auto-aof-rewrite-percentage", "0").heapMegabytes(HEAP_MEGABYTES);
         ServerProcess server = launch.start();
         int stored = fill(server.connect(), "", valueBytes, HEAP_MEGABYTES);
-        assertThat((long) stored * (valueBytes + 100)).isGreaterThan(HEAP_MEGABYTES / 8 * MEGABYTE);
+        assertThat((long) stored * (valueBytes + 100)).isGreaterThan(HEAP_MEGABYTES / 3 * MEGABYTE);
 
         Client client = server.connect();
         assertThat(client.call("GET", 0).text().length()).isEqualTo(valueBytes);
@@ -277,9 +278,9 @@ class MemoryLimitIT {
     void resultsThatATransactionMustLogAreCounted(Sandbox sandbox) {
         ServerProcess server = startSmall(sandbox);
         Client client = server.connect();
-        client.call("SETRANGE", "ballast", 24 * MEGABYTE, "x");
+        client.call("SETRANGE", "ballast", 60 * MEGABYTE, "x");
         client.expect("SET k 1e4000 => +OK\nMULTI => +OK");
-        client.callEach(3000, _ -> List.of("INCRBYFLOAT", "k", 1));
+        client.callEach(5000, _ -> List.of("INCRBYFLOAT", "k", 1));
         assertThat(client.attempt("EXEC").toString()).contains("OOM command not allowed");
         assertSurvived(server);
     }
@@ -310,6 +311,7 @@ class MemoryLimitIT {
     @Test
     void aSetThatFillsMemoryCanBeReadAndPopped(Sandbox sandbox) {
         Client client = startSmall(sandbox).connect();
+        client.call("CONFIG", "SET", "maxmemory", "20mb"); // The replies must fit beside it.
         List<Object> add;
         int size = 0;
         do {
@@ -327,9 +329,9 @@ class MemoryLimitIT {
     void aTransactionThatBuildsFarMoreThanItSendsStopsShortOfTheHeap(Sandbox sandbox) {
         ServerProcess server = startSmall(sandbox);
         Client client = server.connect();
-        client.call("SETRANGE", "ballast", 24 * MEGABYTE, "x");
+        client.call("SETRANGE", "ballast", 60 * MEGABYTE, "x");
         client.call("MULTI");
-        client.callEach(45_000, i -> List.of("HSETEX", i, "EX", 1000, "FIELDS", 1, "f", "v"));
+        client.callEach(10_000, i -> List.of("SETBIT", i, 80_000, 1));
         assertThat(client.attempt("EXEC").items().getLast().toString()).startsWith("-OOM");
         assertSurvived(server);
     }

@@ -18,7 +18,7 @@ final class HeapTrimmer {
     private static final Duration BETWEEN_COLLECTIONS = Duration.ofMillis(20);
 
     /** It is well over the young generation, whose garbage needs no help. */
-    private static final long MIN_GARBAGE_BYTES = 40L << 20;
+    private static final long MIN_SURPLUS_BYTES = 40L << 20;
 
     /** The first collection after a marking frees nothing, since it only prepares the others. */
     private static final int MAX_FRUITLESS_COLLECTIONS = 3;
@@ -26,7 +26,7 @@ final class HeapTrimmer {
     private static final int FILLER_BYTES = 16 * 1024;
     private static final int MAX_FILLERS = 1024;
 
-    /** The live heap that the server does not count: its own objects, and gaps in regions. */
+    /** The heap that the server does not count, but that a trim cannot give back. */
     private long uncountedBytes;
 
     /** Receives the arrays that force a collection, so that the compiler cannot remove them. */
@@ -46,23 +46,24 @@ final class HeapTrimmer {
         while (true) {
             LockSupport.parkNanos(PERIOD.toNanos());
             long held = heldBytes.getAsLong();
-            if (isDue(held, usedHeap())) {
+            if (isDue(held, Runtime.getRuntime().totalMemory())) {
                 trim();
-                noteTrimmed(Math.max(held, heldBytes.getAsLong()), usedHeap());
+                noteTrimmed(
+                        Math.max(held, heldBytes.getAsLong()), Runtime.getRuntime().totalMemory());
             }
         }
     }
 
-    /** Returns whether enough of the used heap is probably garbage. */
-    boolean isDue(long heldBytes, long usedHeap) {
-        long surplus = usedHeap - heldBytes;
+    /** Returns whether enough of the heap is probably garbage, or free. */
+    boolean isDue(long heldBytes, long heapBytes) {
+        long surplus = heapBytes - heldBytes;
         uncountedBytes = Math.clamp(surplus, 0, uncountedBytes);
-        return surplus - uncountedBytes > Math.max(MIN_GARBAGE_BYTES, heldBytes / 4);
+        return surplus - uncountedBytes > Math.max(MIN_SURPLUS_BYTES, heldBytes / 4);
     }
 
-    /** Takes what has survived a trim for live, so that it does not cause another. */
-    void noteTrimmed(long heldBytes, long usedHeap) {
-        uncountedBytes = Math.max(usedHeap - heldBytes, 0);
+    /** Notes what a trim has left, so that it does not cause another. */
+    void noteTrimmed(long heldBytes, long heapBytes) {
+        uncountedBytes = Math.max(heapBytes - heldBytes, 0);
     }
 
     /**
