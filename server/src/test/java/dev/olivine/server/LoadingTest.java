@@ -73,6 +73,27 @@ class LoadingTest {
         }
     }
 
+    /** The log is not on yet, so it would never hear that the key has gone. */
+    @Test
+    void watchExpiresNothingUntilTheStartHasEnded() throws Exception {
+        try (TestServer server = new TestServer(disk)) {
+            server.client.call("SET visits 5 PX 100");
+        }
+        AtomicLong later = new AtomicLong(TestServer.START_MILLIS + 1000);
+        FutureTask<Server> starting = startAndStall(later);
+        try (InlineClient client = new InlineClient(port)) {
+            assertThat(client.call("WATCH visits")).isEqualTo("+OK");
+
+            stall.succeeds.complete(true);
+            try (Server _ = starting.get()) {
+                assertThat(client.call("INCR visits")).isEqualTo(":1");
+            }
+        }
+        try (TestServer server = new TestServer(disk, later)) {
+            assertThat(server.client.call("GET visits")).isEqualTo("1");
+        }
+    }
+
     @Test
     void aStartThatFailsClosesItsClients() throws Exception {
         FutureTask<Server> starting = startAndStall();
@@ -106,15 +127,19 @@ class LoadingTest {
         assertThat(keysAfterRestart()).isEqualTo(":" + KEYS);
     }
 
-    /** Starts a server that turns the dump into a log, and holds it at that step. */
     private FutureTask<Server> startAndStall() throws Exception {
+        return startAndStall(new AtomicLong(TestServer.START_MILLIS));
+    }
+
+    /** Starts a server, and holds it once it has loaded and is about to open its log. */
+    private FutureTask<Server> startAndStall(AtomicLong nowMillis) throws Exception {
         stall.at("open", ".incr.aof");
         FutureTask<Server> starting =
                 new FutureTask<>(
                         () ->
                                 new TestServer(
                                                 disk,
-                                                new AtomicLong(TestServer.START_MILLIS),
+                                                nowMillis,
                                                 early::complete,
                                                 "--appendonly",
                                                 "yes",

@@ -163,8 +163,10 @@ public final class UnitOfWork implements ExpiryMode.Listener {
                         ? ReplicationRole.LOADING_ERROR
                         : engine.log().refusal();
         paused = engine.pause().isOn();
+        // During a start, the rest of the log may yet renew a key, and no deletion is logged.
+        boolean keepsDueKeys = paused || engine.role().isStarting();
         keyspace.useExpiry(
-                refusal != null || (paused && state.expiry == ExpiryMode.REMOVE)
+                refusal != null || (keepsDueKeys && state.expiry == ExpiryMode.REMOVE)
                         ? ExpiryMode.HIDE
                         : state.expiry);
         followTracking();
