@@ -27,6 +27,8 @@ class QueueTest {
     static final Path INCREMENT = TestServer.LOG_DIRECTORY.resolve("appendonly.aof.1.incr.aof");
 
     private static final Path BASE = TestServer.LOG_DIRECTORY.resolve("appendonly.aof.1.base.rdb");
+    private static final Path MANIFEST =
+            TestServer.LOG_DIRECTORY.resolve("appendonly.aof.manifest");
     private static final MemoryDisk.Fault NONE = (_, _) -> {};
     private static final MemoryDisk.Fault FULL =
             (step, file) -> {
@@ -252,6 +254,39 @@ class QueueTest {
         assertThat(TestServer.maintenance(killed, _ -> {}).check(true)).isTrue();
         assertThat(killed.contents()).doesNotContainKey(QUEUE);
         assertThat(call(killed.afterPowerCut(), "MGET n other")).isEqualTo("[2, queued]");
+    }
+
+    /** Another server would keep the file for ever, whatever it flushed. */
+    @Test
+    void aRepairDeletesAQueueThatTheLogHasCaughtUpWith() throws Exception {
+        MemoryDisk killed;
+        try (TestServer server = new TestServer(disk)) {
+            server.client.call("SET k first");
+            server.client.call("SET k secret");
+            server.client.call("WAITAOF 1 0 0");
+            killed = disk.afterKill();
+        }
+        assertThat(TestServer.maintenance(killed, _ -> {}).check(true)).isTrue();
+        assertThat(killed.contents()).doesNotContainKey(QUEUE);
+        assertThat(call(killed, "GET k")).isEqualTo("secret");
+    }
+
+    /** Another server reads only the files that the manifest lists. */
+    @Test
+    void aRepairListsTheIncrementOfARewriteThatWasCutShort() throws Exception {
+        MemoryDisk killed;
+        try (TestServer server = new TestServer(disk, "--appendfsync", "no")) {
+            server.client.call("INCR n");
+            stall.at("sync", "1.incr.aof");
+            server.client.call("BGREWRITEAOF");
+            stall.reached.join();
+            server.client.call("INCR n");
+            killed = disk.afterKill();
+            stall.succeeds.complete(true);
+        }
+        assertThat(TestServer.maintenance(killed, _ -> {}).check(true)).isTrue();
+        assertThat(killed.contents().get(MANIFEST)).contains("2.incr.aof");
+        assertThat(call(killed, "GET n")).isEqualTo("2");
     }
 
     @Test

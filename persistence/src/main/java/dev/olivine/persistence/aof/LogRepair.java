@@ -27,7 +27,19 @@ public final class LogRepair {
         return (part.damage() != null || log.losesTail(part)) && (bad > 0 || part.goodLength() > 0);
     }
 
-    /** Appends the queue's frames to a log that is not damaged, as a start would. */
+    /**
+     * Returns whether a crash has left a queue, or an increment that the manifest does not list.
+     */
+    public static boolean needsDraining(LogFiles files, LogScan log) throws IOException {
+        return log.isResumable()
+                && (files.disk.exists(files.queuePath())
+                        || !log.manifest().equals(files.readManifest()));
+    }
+
+    /**
+     * Appends the queue's frames to a log that is not damaged, deletes the queue and completes the
+     * manifest, as a start would.
+     */
     public static void drainQueue(LogFiles files, LogScan log) throws IOException {
         for (LogFileScan scan : log.parts().subList(1, log.parts().size())) {
             LogRecovery.cutTail(files.disk, scan);

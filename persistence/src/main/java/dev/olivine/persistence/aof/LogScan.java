@@ -131,9 +131,12 @@ public final class LogScan {
 
     /** Returns the frames that the last file lacks, which a start appends to it. */
     public QueuedFrames queued() {
-        return isForeign() || scans.stream().anyMatch(scan -> scan.damage() != null)
-                ? QueuedFrames.none()
-                : found;
+        return isResumable() ? found : QueuedFrames.none();
+    }
+
+    /** Returns whether a start would go on appending to this log. */
+    boolean isResumable() {
+        return !isForeign() && scans.stream().allMatch(scan -> scan.damage() == null);
     }
 
     /** Returns whether the queue has frames that damage or another server's writes have cut off. */

@@ -76,17 +76,21 @@ public final class DirectoryChecker {
         DirectoryInventory.require(disk, layout, files, maxBytes);
         try (Closeable _ = disk.lock(layout.lock())) {
             LogScan log = DirectoryInventory.of(disk, layout, files, maxBytes).log();
-            if (log == null || (!LogRepair.isPossible(log) && log.queued().isEmpty())) {
+            boolean drains = log != null && LogRepair.needsDraining(files, log);
+            if (log == null || (!LogRepair.isPossible(log) && !drains)) {
                 report.accept("There is no log that cutting would mend, so nothing is changed.");
                 return false;
             }
             if (LogRepair.isPossible(log)) {
                 cut(log);
             }
-            if (!log.queued().isEmpty()) {
+            if (drains) {
                 LogRepair.drainQueue(files, log);
                 report.accept(
-                        "Appended the queue's writes to " + name(log.parts().getLast().file()));
+                        log.queued().isEmpty()
+                                ? "The log lacked none of the queue's writes"
+                                : "Appended the queue's writes to "
+                                        + name(log.parts().getLast().file()));
             }
             return true;
         }
