@@ -65,9 +65,14 @@ public final class QueueFile {
         if (mapped == null || anchored != null) {
             return null;
         }
-        anchored = new QueueImage(mapped.bytes());
-        anchored.anchor(offset, frame.line());
-        return anchored.ring();
+        QueueImage image = new QueueImage(mapped.bytes());
+        if (!tryToChange(() -> image.anchor(offset, frame.line()))) {
+            deleteOwn();
+            unavailable = true;
+            return null;
+        }
+        anchored = image;
+        return image.ring();
     }
 
     /**
@@ -75,16 +80,18 @@ public final class QueueFile {
      * length is asked for under this monitor, so that it cannot be that of an earlier increment.
      */
     synchronized void raiseFloor(LongSupplier length) {
-        if (anchored != null) {
-            anchored.raiseFloor(nextFloor);
+        QueueImage image = anchored;
+        long floor = nextFloor;
+        if (image != null) {
+            var _ = tryToChange(() -> image.raiseFloor(floor));
             nextFloor = length.getAsLong();
         }
     }
 
     /** Erases the frames of an increment that has ended, so that a rewrite leaves no old data. */
     synchronized void wipe() {
-        if (anchored != null) {
-            anchored.wipe();
+        if (anchored != null && !tryToChange(anchored::wipe)) {
+            deleteOwn();
         }
         anchored = null;
         nextFloor = 0;
@@ -122,7 +129,10 @@ public final class QueueFile {
                 own.delete();
             }
         } catch (IOException e) {
-            LOG.warn("Cannot delete {}, which is empty: {}", path, DataException.describe(e));
+            LOG.warn(
+                    "Cannot delete {}, whose writes the log has: {}",
+                    path,
+                    DataException.describe(e));
         }
     }
 
@@ -132,6 +142,17 @@ public final class QueueFile {
         disk.rename(path, aside);
         disk.syncDirectory(path.resolveSibling(""));
         return aside;
+    }
+
+    /** Returns false if the mapping has failed, which must not end the thread that calls. */
+    private boolean tryToChange(Runnable change) {
+        try {
+            change.run();
+            return true;
+        } catch (InternalError e) {
+            LOG.debug("Cannot write to {}: {}", path, e.getMessage());
+            return false;
+        }
     }
 
     private @Nullable MappedFile create() {

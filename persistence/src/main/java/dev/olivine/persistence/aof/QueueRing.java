@@ -1,8 +1,11 @@
 package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.disk.DiskFile;
+import dev.olivine.persistence.disk.MappedFile;
 
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -40,6 +43,8 @@ final class QueueRing {
         }
     }
 
+    private static final Logger LOG = LoggerFactory.getLogger(QueueRing.class);
+
     private final ByteBuffer bytes;
     private final int capacity;
     private final InstantSource clock;
@@ -53,6 +58,9 @@ final class QueueRing {
 
     /** The offset after the last frame. */
     private long tail;
+
+    /** Whether a store has failed, as {@link MappedFile} describes. No frame may follow it. */
+    private boolean faulted;
 
     /**
      * Makes an empty ring for an increment of some length.
@@ -105,7 +113,9 @@ final class QueueRing {
 
     /** Returns whether it would take a frame of this many bytes. */
     boolean accepts(long frameBytes) {
-        return size() + FrameFormat.LINE_BYTES + frameBytes <= capacity && suffices.getAsBoolean();
+        return !faulted
+                && size() + FrameFormat.LINE_BYTES + frameBytes <= capacity
+                && suffices.getAsBoolean();
     }
 
     /** Adds a frame, or returns false if it is not accepted. */
@@ -114,7 +124,17 @@ final class QueueRing {
             return false;
         }
         frame.seal(frames, tail, clock.millis());
-        tail = frame.copyTo(this, tail);
+        long end;
+        try {
+            end = frame.copyTo(this, tail);
+        } catch (InternalError e) {
+            faulted = true;
+            LOG.warn(
+                    "The log's queue cannot be written, so replies wait for the log until a"
+                        + " rewrite");
+            return false;
+        }
+        tail = end;
         return true;
     }
 

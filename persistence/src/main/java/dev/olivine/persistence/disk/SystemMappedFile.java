@@ -12,6 +12,8 @@ import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -20,15 +22,17 @@ import java.util.Set;
  */
 final class SystemMappedFile implements MappedFile {
     /** These put a changed page in a new block, so writing a file in advance reserves nothing. */
-    private static final Set<String> COPY_ON_WRITE = Set.of("btrfs", "zfs", "bcachefs");
+    private static final Set<String> COPY_ON_WRITE = Set.of("apfs", "bcachefs", "btrfs", "zfs");
 
     private static final int FILL_BYTES = 64 * 1024;
 
     private final Path path;
+    private final @Nullable Object identity;
     private final MappedByteBuffer bytes;
 
-    private SystemMappedFile(Path path, MappedByteBuffer bytes) {
+    private SystemMappedFile(Path path, MappedByteBuffer bytes) throws IOException {
         this.path = path;
+        this.identity = identityOf(path);
         this.bytes = bytes;
     }
 
@@ -67,11 +71,18 @@ final class SystemMappedFile implements MappedFile {
 
     @Override
     public void delete() throws IOException {
+        if (!Objects.equals(identity, identityOf(path))) {
+            return; // The directory was moved, and this name may be another server's mapping.
+        }
         // Only the collector can end a mapping, but a file of no length holds no pages.
         try (FileChannel channel = FileChannel.open(path, WRITE)) {
             Files.delete(path);
             channel.truncate(0);
         }
+    }
+
+    private static @Nullable Object identityOf(Path path) throws IOException {
+        return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
     }
 
     private static boolean copiesOnWrite(Path directory) {

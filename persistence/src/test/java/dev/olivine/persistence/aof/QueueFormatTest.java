@@ -146,6 +146,39 @@ class QueueFormatTest {
         assertThat(path).doesNotExist();
     }
 
+    @Test
+    void aMappingThatFailsTakesNoFrameUntilItIsMadeAnew() throws IOException {
+        Path path = directory.resolve("mapped");
+        QueueFile file = new QueueFile(disk, path);
+        FrameBuffer anchor = FrameBuffer.of("#first\r\n");
+        ByteBuffer mapped = file.anchor(FrameFormat.FILE_HEADER_BYTES, anchor);
+        Assumptions.assumeTrue(mapped != null, "this file system copies on write");
+        ring = new QueueRing(mapped, FRAMES, 94, InstantSource.system(), () -> true);
+        Files.write(path, new byte[0]);
+
+        assertThat(ring.add(FrameBuffer.of("#one\r\n"))).isFalse();
+        assertThat(ring.size()).isZero();
+        assertThat(ring.accepts(1)).isFalse();
+        file.raiseFloor(() -> 94);
+        file.wipe();
+
+        assertThat(file.anchor(FrameFormat.FILE_HEADER_BYTES, anchor)).isNotNull();
+        assertThat(Files.readString(path, ISO_8859_1)).startsWith("OLVQUEUE");
+        file.deleteOwn();
+    }
+
+    /** Cutting the other file short would crash the server that has mapped it. */
+    @Test
+    void deletingAMappedFileSparesAnotherThatHasTakenItsName() throws IOException {
+        Path path = directory.resolve("mapped");
+        MappedFile mapped = disk.createMapped(path, 100_000);
+        Assumptions.assumeTrue(mapped != null, "this file system copies on write");
+        Files.move(path, directory.resolve("moved"));
+        Files.writeString(path, "another's");
+        mapped.delete();
+        assertThat(path).hasContent("another's");
+    }
+
     private void add(String... texts) {
         for (String text : texts) {
             assertThat(ring.add(FrameBuffer.of(text))).isTrue();
