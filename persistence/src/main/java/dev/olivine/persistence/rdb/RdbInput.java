@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /**
  * The numbers and strings of an RDB file or payload, with their offset and running checksum.
@@ -29,6 +32,9 @@ final class RdbInput {
     static final long UNKNOWN_SIZE = Long.MAX_VALUE;
 
     private static final int BUFFER_BYTES = 64 * 1024;
+
+    private static final VarHandle WORD =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     /** LZF's longest reference takes three bytes and stands for 264. */
     private static final int MAX_EXPANSION = 88;
@@ -119,6 +125,11 @@ final class RdbInput {
     }
 
     long bigEndian(int bytes) throws IOException {
+        if (end - at >= Long.BYTES) {
+            long word = (long) WORD.get(buffer, at);
+            at += bytes;
+            return word >>> (Long.SIZE - Byte.SIZE * bytes);
+        }
         long value = 0;
         for (int i = 0; i < bytes; i++) {
             value = value << 8 | unsignedByte();
