@@ -26,7 +26,7 @@ public final class AccessHistory {
 
     /** Returns a key's history, or null if it is absent. This does not count as a use. */
     public @Nullable EvictionCandidate describe(Key key) {
-        Entry entry = locked.database(database).findLive(locked.shard(key), key);
+        Entry entry = locked.database(database).keys.findLive(locked.shard(key), key);
         return entry == null ? null : describe(entry.packed());
     }
 

@@ -125,7 +125,7 @@ public final class BulkLoad implements AutoCloseable {
     public void add(int database, Key key, Bytes value, long deadline, long address) {
         if (keyspace.placement.backsOnDisk(value)) {
             PackedEntry entry = EntryLayout.diskBacked(key, value, deadline, address);
-            storeNow(database, key, db -> db.write(key, table -> table.put(key, entry)));
+            storeNow(database, key, db -> db.keys.write(key, table -> table.put(key, entry)));
         } else {
             add(database, key, ValueType.STRING, value, deadline);
         }

@@ -38,8 +38,8 @@ final class CollectionEdits implements CollectionStore {
 
     @Override
     public Bytes beginCompactEdit(Key key, ValueType type, int length, boolean existed) {
-        db.saveForUndo(key);
-        KeyTable table = existed ? tableOf(key) : db.tableToWrite(key);
+        db.keys.saveForUndo(key);
+        KeyTable table = existed ? tableOf(key) : db.keys.tableToWrite(key);
         long before = table.heapBytes();
         int size = table.size();
         editedAddress =
@@ -61,24 +61,24 @@ final class CollectionEdits implements CollectionStore {
             address = table.resize(key, length);
             grown = table.heapBytes() - before;
         }
-        db.written(key, table, address, grown, editCreatesKey);
+        db.keys.written(key, table, address, grown, editCreatesKey);
         return table.entry(address).value();
     }
 
     @Override
     public void removeEmptied(Key key, ValueType type) {
-        db.emptied(key, type);
+        db.keys.emptied(key, type);
     }
 
     @Override
     public void put(Key key, ValueType type, LargeValue body, boolean existed) {
         long deadline = deadlineOf(key, existed);
-        db.write(key, table -> table.put(key, type, body, deadline));
+        db.keys.write(key, table -> table.put(key, type, body, deadline));
     }
 
     @Override
     public void beginEdit(Key key) {
-        db.saveForUndo(key);
+        db.keys.saveForUndo(key);
         tableOf(key).beforeBodyChange(key);
     }
 
@@ -108,9 +108,9 @@ final class CollectionEdits implements CollectionStore {
         long grown = update(table, address);
         if (table.largeValues().of(table.entry(address)).body.size() == 0) {
             locked.memory.grownBytes += grown;
-            db.emptied(key, type);
+            db.keys.emptied(key, type);
         } else {
-            db.written(key, table, address, grown, false);
+            db.keys.written(key, table, address, grown, false);
         }
     }
 
@@ -120,7 +120,7 @@ final class CollectionEdits implements CollectionStore {
         int address = table.find(key);
         long grown = update(table, address);
         if (observed) {
-            db.written(key, table, address, grown, false);
+            db.keys.written(key, table, address, grown, false);
         } else {
             locked.memory.grownBytes += grown;
             locked.edits++;
@@ -188,7 +188,7 @@ final class CollectionEdits implements CollectionStore {
         CompactHash hash = new CompactHash(Bytes.of(entry.value().toArray()));
         List<Bytes> names = hash.removeFieldsBefore(locked.dueBefore());
         if (hash.count() > 0) {
-            db.saveForUndo(key);
+            db.keys.saveForUndo(key);
             KeyTable table = tableOf(key);
             long before = table.heapBytes();
             Bytes kept = hash.bytes();
@@ -196,7 +196,7 @@ final class CollectionEdits implements CollectionStore {
                     key, table.put(key, ValueType.HASH, kept, kept.length(), entry.deadline()));
             locked.memory.grownBytes += table.heapBytes() - before;
         }
-        db.fieldsExpired(key, names, hash.count() == 0);
+        db.keys.fieldsExpired(key, names, hash.count() == 0);
         return true;
     }
 
@@ -216,7 +216,7 @@ final class CollectionEdits implements CollectionStore {
         KeyTable table = tableOf(key);
         locked.memory.grownBytes += update(table, table.find(key));
         if (!names.isEmpty()) {
-            db.fieldsExpired(key, List.copyOf(names), fields.size() == 0);
+            db.keys.fieldsExpired(key, List.copyOf(names), fields.size() == 0);
         }
     }
 

@@ -7,27 +7,24 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.change.ChangeObserver.Removal;
-import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.Entry;
-import dev.olivine.storage.value.LargeMemberTable;
 import dev.olivine.storage.value.LargeValue;
 import dev.olivine.storage.value.ModuleBody;
 
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;
-import java.util.Objects;
-import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 
 /**
- * One database as a {@link LockedKeyspace} sees it, and the gateway for every change.
+ * One database as a {@link LockedKeyspace} sees it.
  *
  * <p>Expiry on access, snapshot capture, memory accounting, key order, WATCH and observers all
- * happen below these methods, so a command cannot forget one. A method that takes a key needs that
- * key's shard locked; the others need every shard.
+ * happen in the {@link KeyGateway} below these methods, so a command cannot forget one. A method
+ * that takes a key needs that key's shard locked; the others need every shard.
  */
 public final class Database {
+    final KeyGateway keys;
     private final LockedKeyspace locked;
     private final int index;
     private final CollectionEdits edits;
@@ -43,6 +40,7 @@ public final class Database {
         this.index = index;
         this.strings = new StringEdits(locked);
         this.edits = new CollectionEdits(locked, this);
+        this.keys = new KeyGateway(locked, this);
     }
 
     public int index() {
@@ -62,7 +60,7 @@ public final class Database {
     /** Like {@link #read}, but does not count as a use for eviction. */
     public @Nullable Entry inspect(Key key) {
         Shard shard = locked.shard(key);
-        Entry entry = findLive(shard, key);
+        Entry entry = keys.findLive(shard, key);
         if (entry != null) {
             shard.hits++;
         } else {
@@ -74,7 +72,7 @@ public final class Database {
 
     /** Looks a key up on the way to changing it. */
     public @Nullable Entry find(Key key) {
-        return used(key, findLive(locked.shard(key), key));
+        return used(key, keys.findLive(locked.shard(key), key));
     }
 
     /** Returns the lookup for collections that a client will {@link #read}. */
@@ -96,17 +94,17 @@ public final class Database {
 
     /** Stores a copy of a string, in place of any other value. */
     public Entry put(Key key, Bytes value, long deadline) {
-        saveForUndo(key);
-        KeyTable table = tableToWrite(key);
+        keys.saveForUndo(key);
+        KeyTable table = keys.tableToWrite(key);
         long before = table.heapBytes();
         int size = table.size();
         int address = strings.put(table, key, value, deadline);
-        return written(key, table, address, table.heapBytes() - before, table.size() > size);
+        return keys.written(key, table, address, table.heapBytes() - before, table.size() > size);
     }
 
     /** Stores a module value that was read from a snapshot, in place of any other value. */
     public void put(Key key, ModuleBody<?> body, long deadline) {
-        write(key, table -> table.put(key, ValueType.MODULE, body, deadline));
+        keys.write(key, table -> table.put(key, ValueType.MODULE, body, deadline));
     }
 
     /** Stores another key's value and deadline. A large value's pages are shared, not copied. */
@@ -115,7 +113,7 @@ public final class Database {
         long deadline = original.deadline();
         if (original.body != null) {
             LargeValue copy = original.body.fork();
-            write(key, table -> table.put(key, type, copy, deadline));
+            keys.write(key, table -> table.put(key, type, copy, deadline));
         } else {
             put(
                     key,
@@ -130,7 +128,7 @@ public final class Database {
         if (type == ValueType.STRING) {
             put(key, value, deadline);
         } else {
-            write(key, table -> table.put(key, type, value, value.length(), deadline));
+            keys.write(key, table -> table.put(key, type, value, value.length(), deadline));
         }
     }
 
@@ -147,15 +145,16 @@ public final class Database {
         if (body == null || (entry.isString() && locked.keyspace.hasOrderedSnapshots())) {
             target.putCopy(to, entry);
         } else {
-            KeyTable table = tableOf(locked.shard(from));
+            KeyTable table = keys.tableOf(locked.shard(from));
             table.beforeBodyChange(from);
             LargeValueTable.Holder old = table.largeValues().of(entry.packed());
             Entry moved =
-                    target.write(to, its -> its.put(to, entry.type(), body, entry.deadline()));
-            target.tableOf(locked.shard(to)).largeValues().of(moved.packed()).charge = old.charge;
+                    target.keys.write(to, its -> its.put(to, entry.type(), body, entry.deadline()));
+            target.keys.tableOf(locked.shard(to)).largeValues().of(moved.packed()).charge =
+                    old.charge;
             old.charge = null;
         }
-        remove(from, Removal.DELETED);
+        keys.remove(from, Removal.DELETED);
     }
 
     /**
@@ -168,7 +167,7 @@ public final class Database {
             KeyTable table = locked.shard(key).table(index);
             locked.undoLog.beforePatch(this, key, table, offset, offset + patch.length());
         }
-        return store(key, table -> strings.patch(table, key, offset, patch));
+        return keys.store(key, table -> strings.patch(table, key, offset, patch));
     }
 
     /** Bytes to write into a string at an offset. */
@@ -181,7 +180,7 @@ public final class Database {
             int to = from + patches.get(i).bytes().length();
             locked.undoLog.beforePatch(this, key, locked.shard(key).table(index), from, to);
         }
-        store(
+        keys.store(
                 key,
                 table -> {
                     int address = NULL;
@@ -198,7 +197,9 @@ public final class Database {
      * @param old what a lookup of the key has just found
      */
     public long patchCost(Key key, @Nullable Entry old, int end) {
-        return old == null ? end : strings.patchCost(tableOf(locked.shard(key)), key, old, end);
+        return old == null
+                ? end
+                : strings.patchCost(keys.tableOf(locked.shard(key)), key, old, end);
     }
 
     /**
@@ -214,16 +215,16 @@ public final class Database {
     /** Gives a key a deadline, or none. Returns false if there is no such key. */
     public boolean setDeadline(Key key, long deadline) {
         Shard shard = locked.shard(key);
-        Entry entry = findLive(shard, key);
+        Entry entry = keys.findLive(shard, key);
         if (entry == null) {
             return false;
         } else if (locked.undoLog != null) {
             locked.undoLog.beforeSetDeadline(this, key, entry.deadline());
         }
-        KeyTable table = tableOf(shard);
+        KeyTable table = keys.tableOf(shard);
         long before = table.heapBytes();
         table.setDeadline(key, deadline);
-        changed(shard, key, table.heapBytes() - before);
+        keys.changed(shard, key, table.heapBytes() - before);
         locked.edits++;
         locked.observers.deadlineChanged(index, key, deadline);
         return true;
@@ -252,7 +253,7 @@ public final class Database {
 
     /** Adds a key to a watch. Returns false if it was there already. */
     public boolean watch(Key key, WatchedKeys watch) {
-        Entry entry = findLive(locked.shard(key), key);
+        Entry entry = keys.findLive(locked.shard(key), key);
         Shard.Address address = new Shard.Address(index, key.copy());
         if (!watch.addresses.add(address)) {
             return false;
@@ -281,7 +282,7 @@ public final class Database {
                 shard.touchAll(index, key -> table.find(key) != NULL);
                 shard.changes += table.size();
                 locked.edits += table.size();
-                drop(shard, table);
+                keys.drop(shard, table);
             }
         }
     }
@@ -359,90 +360,6 @@ public final class Database {
         return locked.keyspace.key(name);
     }
 
-    /** Returns how many keys it removed. */
-    int removeDueSample(KeyTable table) {
-        List<Key> due = table.sampleDue(locked.dueBefore());
-        // Some of them may be compact hashes of which only fields are due.
-        due.forEach(key -> findLive(locked.shard(key), key));
-        return due.size();
-    }
-
-    /** Looks a key up, after removing it, or a sample of its fields, if they have expired. */
-    @Nullable Entry findLive(Shard shard, Key key) {
-        KeyTable table = shard.table(index);
-        int address = table == null ? NULL : table.find(key);
-        if (table == null || address == NULL) {
-            return null;
-        }
-        PackedEntry packed = table.entry(address);
-        if (locked.isDue(packed)) {
-            if (locked.removesDueKeys(index)) {
-                expire(key);
-            }
-            return null;
-        }
-        LargeValue body = table.bodyOf(packed);
-        if (body instanceof LargeMemberTable fields && edits.expireFields(key, fields)) {
-            return fields.size() == 0 ? null : table.show(table.find(key), locked.values);
-        } else if (packed.isCompactHash() && edits.expireFields(key, packed)) {
-            return findLive(shard, key);
-        }
-        return new Entry(packed, body, locked.values);
-    }
-
-    /**
-     * Stores the entry that a function puts into the key's table, with all the bookkeeping of a
-     * write.
-     */
-    Entry write(Key key, ToIntFunction<KeyTable> store) {
-        saveForUndo(key);
-        return store(key, store);
-    }
-
-    /**
-     * Must be called before a key's entry is replaced or removed, or its large value is changed.
-     */
-    void saveForUndo(Key key) {
-        if (locked.undoLog != null) {
-            locked.undoLog.beforeWrite(this, key, locked.shard(key).table(index));
-        }
-    }
-
-    private Entry store(Key key, ToIntFunction<KeyTable> store) {
-        KeyTable table = tableToWrite(key);
-        long before = table.heapBytes();
-        int size = table.size();
-        int address = store.applyAsInt(table);
-        return written(key, table, address, table.heapBytes() - before, table.size() > size);
-    }
-
-    Entry written(Key key, KeyTable table, int address, long grownBytes, boolean created) {
-        Shard shard = locked.shard(key);
-        changed(shard, key, grownBytes);
-        locked.edits++;
-        locked.noteUse(shard, table.entry(address), created);
-        table.noteFields(key, address);
-        Entry entry = table.show(address, locked.values);
-        locked.observers.written(index, entry, created);
-        return entry;
-    }
-
-    void emptied(Key key, ValueType type) {
-        locked.edits++;
-        locked.observers.lastElementRemoved(index, key, type);
-        remove(key, Removal.EMPTIED);
-    }
-
-    void fieldsExpired(Key key, List<Bytes> fields, boolean wereTheLast) {
-        changed(locked.shard(key), key, 0);
-        locked.shard(key).expiredFields += fields.size();
-        locked.listener.fieldsExpired(index, key, fields);
-        locked.observers.fieldsExpired(index, key, fields);
-        if (wereTheLast) {
-            remove(key, Removal.EMPTIED);
-        }
-    }
-
     private @Nullable Entry used(Key key, @Nullable Entry entry) {
         if (entry != null) {
             locked.noteUse(locked.shard(key), entry.packed(), false);
@@ -451,61 +368,12 @@ public final class Database {
     }
 
     private boolean delete(Key key, Removal why) {
-        if (findLive(locked.shard(key), key) == null) {
+        if (keys.findLive(locked.shard(key), key) == null) {
             return false;
         }
-        remove(key, why);
+        keys.remove(key, why);
         locked.edits++;
         return true;
-    }
-
-    /** Returns the table for a key that is about to be written, after any due entry has left it. */
-    KeyTable tableToWrite(Key key) {
-        Shard shard = locked.shard(key);
-        KeyTable table = shard.table(index);
-        if (table != null && table.deadlines.count() > 0 && findLive(shard, key) == null) {
-            table = shard.table(index);
-        }
-        if (table == null) {
-            table = shard.newTable(index, locked.keyspace);
-            locked.memory.grownBytes += table.heapBytes();
-        }
-        return table;
-    }
-
-    private void expire(Key key) {
-        locked.shard(key).expired++;
-        locked.listener.expired(index, key);
-        remove(key, Removal.EXPIRED);
-    }
-
-    private void remove(Key key, Removal why) {
-        saveForUndo(key);
-        Shard shard = locked.shard(key);
-        KeyTable table = tableOf(shard);
-        long before = table.heapBytes();
-        table.remove(key);
-        changed(shard, key, table.heapBytes() - before);
-        if (table.size() == 0) {
-            drop(shard, table);
-        }
-        locked.observers.removed(index, key, why);
-    }
-
-    private void drop(Shard shard, KeyTable table) {
-        locked.memory.grownBytes -= table.heapBytes();
-        shard.dropTable(index);
-        table.discard();
-    }
-
-    private void changed(Shard shard, Key key, long grownBytes) {
-        locked.memory.grownBytes += grownBytes;
-        shard.changes++;
-        shard.touch(index, key);
-    }
-
-    private KeyTable tableOf(Shard shard) {
-        return Objects.requireNonNull(shard.table(index));
     }
 
     private long sum(ToLongFunction<KeyTable> measure) {

@@ -21,11 +21,11 @@ public final class KeySampler {
             }
             long dueBefore = Math.min(dueAt + 1, locked.dueBefore());
             if (table.deadlines.mayHaveDue(dueBefore)) {
-                return locked.database(index).removeDueSample(table);
+                return locked.database(index).keys.removeDueSample(table);
             }
             Key hash = table.hashDueBefore(dueBefore);
             if (hash != null) {
-                locked.database(index).findLive(shard, hash);
+                locked.database(index).keys.findLive(shard, hash);
                 return 0;
             }
         }

@@ -11,6 +11,7 @@ import dev.olivine.storage.table.TableSegment;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
 import dev.olivine.storage.value.MemberCursor;
+import dev.olivine.storage.value.OrderedMerge;
 
 import org.jspecify.annotations.Nullable;
 

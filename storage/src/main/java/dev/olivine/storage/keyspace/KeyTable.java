@@ -38,6 +38,8 @@ final class KeyTable extends EntryTable {
     /** The shared count of unused slab space is updated when it is off by this much. */
     private static final int FRAGMENTATION_LAG_BYTES = 8 * 1024;
 
+    private static final int MAX_REUSED_BYTES = 8 * 1024;
+
     /** Null unless values may leave memory. */
     final @Nullable ClockHand clockHand;
 
@@ -267,8 +269,10 @@ final class KeyTable extends EntryTable {
 
     /**
      * Says that this table has left the keyspace. The snapshots that keep it are charged for it.
+     *
+     * @return whether it is empty, small and in no snapshot, and so can serve as a new table
      */
-    void discard() {
+    boolean discard() {
         if (capture != null) {
             capture.retainTable(heapBytes() + fragmentedBytes);
         }
@@ -277,7 +281,13 @@ final class KeyTable extends EntryTable {
         }
         if (fragmentedBytes != 0) {
             allFragmentedBytes.addAndGet(-fragmentedBytes);
+            fragmentedBytes = 0;
         }
+        databaseAtSnapshot = -1;
+        return size == 0
+                && capture == null
+                && order == null
+                && slabs.heapBytes() <= MAX_REUSED_BYTES;
     }
 
     /** Marks an entry as captured, and returns whether the running capture was still owed it. */

@@ -4,6 +4,7 @@ import dev.olivine.storage.KeyRange;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.OrderedKeyIndex;
 import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.OrderedMerge;
 
 import java.util.ArrayList;
 import java.util.Iterator;

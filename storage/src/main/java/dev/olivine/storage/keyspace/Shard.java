@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
@@ -42,6 +43,12 @@ final class Shard {
     final RandomGenerator random;
     private final @Nullable KeyTable[] tables;
     private final Map<Address, Set<WatchedKeys>> watches = new HashMap<>();
+
+    /**
+     * An empty table, kept so that a queue or a lock that comes and goes does not make a new one
+     * each time.
+     */
+    private @Nullable KeyTable spare;
 
     /** Where the log stood after the last unit that changed this shard. */
     long logPosition;
@@ -85,7 +92,8 @@ final class Shard {
     }
 
     KeyTable newTable(int database, Keyspace keyspace) {
-        KeyTable table = new KeyTable(keyspace);
+        KeyTable table = spare == null ? new KeyTable(keyspace) : spare;
+        spare = null;
         if (indexed) {
             table.order();
         }
@@ -94,7 +102,11 @@ final class Shard {
     }
 
     void dropTable(int database) {
+        KeyTable table = Objects.requireNonNull(tables[database]);
         tables[database] = null;
+        if (table.discard()) {
+            spare = table;
+        }
     }
 
     void swap(int first, int second) {

@@ -122,11 +122,11 @@ final class UndoLog {
             // A disk-backed entry is never edited, so it can stay where it is. It may be handed to
             // a snapshot, though.
             PackedEntry old = entry.isDiskBacked() ? entry.outlastingFree() : entry.copy();
-            return () -> db.write(key, its -> its.put(key, old.copy()));
+            return () -> db.keys.write(key, its -> its.put(key, old.copy()));
         }
         LargeValue fork = body.fork();
         ValueType type = entry.type();
         long deadline = entry.deadline();
-        return () -> db.write(key, its -> its.put(key, type, fork, deadline));
+        return () -> db.keys.write(key, its -> its.put(key, type, fork, deadline));
     }
 }

@@ -15,6 +15,7 @@ import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.table.TreeProbe;
 import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.OrderedMerge;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

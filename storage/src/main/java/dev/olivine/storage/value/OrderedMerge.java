@@ -1,12 +1,10 @@
-package dev.olivine.storage.keyspace;
+package dev.olivine.storage.value;
 
 import dev.olivine.storage.KeyRange;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.BTreeCursor;
 import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.PackedEntry;
-import dev.olivine.storage.value.Entry;
-import dev.olivine.storage.value.LargeValue;
 
 import org.jspecify.annotations.Nullable;
 
@@ -20,9 +18,9 @@ import java.util.function.IntFunction;
 import java.util.function.Predicate;
 
 /** The live entries of several tables that lie in a range, as one ordered sequence. */
-final class OrderedMerge implements Iterator<Entry> {
+public final class OrderedMerge implements Iterator<Entry> {
     /** One table's order, with the ways to its entries and to their large values. */
-    record Source(
+    public record Source(
             BTreeNode root,
             IntFunction<PackedEntry> entries,
             Function<PackedEntry, @Nullable LargeValue> bodies) {}
@@ -38,7 +36,7 @@ final class OrderedMerge implements Iterator<Entry> {
     private final ValueSupplier values;
     private @Nullable Entry next;
 
-    OrderedMerge(
+    public OrderedMerge(
             List<Source> sources,
             KeyRange range,
             boolean descending,
