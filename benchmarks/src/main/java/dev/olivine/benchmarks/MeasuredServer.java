@@ -2,7 +2,7 @@ package dev.olivine.benchmarks;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.olivine.benchmarks.load.Endpoint;
+import dev.olivine.benchmarks.load.LoadTarget;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -99,8 +99,8 @@ final class MeasuredServer implements AutoCloseable {
     }
 
     /** Returns its plain port, or the one for TLS if it was started with {@link #TLS}. */
-    Endpoint endpoint(boolean tls) throws IOException {
-        return tls ? new Endpoint(tlsPort, setup.certificate.client()) : new Endpoint(port);
+    LoadTarget endpoint(boolean tls) throws IOException {
+        return tls ? new LoadTarget(tlsPort, setup.certificate.client()) : new LoadTarget(port);
     }
 
     CpuSnapshot cpu() throws IOException {

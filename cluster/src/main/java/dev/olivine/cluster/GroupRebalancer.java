@@ -31,7 +31,7 @@ final class GroupRebalancer {
     private static final Logger LOG = LoggerFactory.getLogger(GroupRebalancer.class);
 
     /** A step that is under way, or has ended and is not to be repeated before some time. */
-    private record Step(boolean changesVoters, CompletableFuture<Long> nextAtNanos) {
+    private record RebalanceStep(boolean changesVoters, CompletableFuture<Long> nextAtNanos) {
         boolean isOver() {
             return nextAtNanos.isDone() && System.nanoTime() - nextAtNanos.join() >= 0;
         }
@@ -40,7 +40,7 @@ final class GroupRebalancer {
     private final Topology topology;
     private final ClusterTimeouts timeouts;
     private final Consumer<Throwable> abort;
-    private final Map<Integer, Step> steps = new HashMap<>();
+    private final Map<Integer, RebalanceStep> steps = new HashMap<>();
 
     GroupRebalancer(Topology topology, ClusterTimeouts timeouts, Consumer<Throwable> abort) {
         this.topology = topology;
@@ -50,7 +50,7 @@ final class GroupRebalancer {
 
     /** Starts the next step for a group that this node leads, if one is due. */
     void rebalance(ClusterPlan plan, RaftReplica replica) {
-        steps.values().removeIf(Step::isOver);
+        steps.values().removeIf(RebalanceStep::isOver);
         List<ClusterMember> voters = replica.voters().members();
         if (voters.isEmpty() || steps.containsKey(replica.group())) {
             return;
@@ -149,7 +149,7 @@ final class GroupRebalancer {
 
     private void start(RaftReplica replica, boolean changesVoters, BooleanSupplier action) {
         CompletableFuture<Long> nextAt = new CompletableFuture<>();
-        steps.put(replica.group(), new Step(changesVoters, nextAt));
+        steps.put(replica.group(), new RebalanceStep(changesVoters, nextAt));
         var _ =
                 NodeThreads.start(
                         "rebalance",

@@ -59,7 +59,7 @@ final class NodeDirectory implements ClusterNode.Directory {
         this.host = host;
         this.report = report;
         this.files = new NodeFiles(disk, directory);
-        NodeFiles.Identity identity = files.readIdentity();
+        NodeFiles.NodeIdentity identity = files.readIdentity();
         ClusterPlan stored = files.readPlan();
         if (identity == null || stored == null) {
             throw new DataException(

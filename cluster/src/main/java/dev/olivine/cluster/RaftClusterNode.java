@@ -44,7 +44,7 @@ import java.util.stream.IntStream;
 /** Makes a server a node of a cluster. */
 public final class RaftClusterNode implements ClusterNode {
     /** The service by which the daemon finds this module. */
-    public static final class Provider implements ClusterNode.Factory {
+    public static final class Provider implements ClusterNode.NodeFactory {
         @Override
         public ClusterNode create(Settings settings, Environment environment) throws IOException {
             return new RaftClusterNode(settings, environment);

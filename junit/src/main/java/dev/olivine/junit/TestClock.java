@@ -15,22 +15,22 @@ import java.util.concurrent.atomic.AtomicReference;
  */
 public final class TestClock extends Clock {
     /** The clock's time, and the value of {@code System.nanoTime} at that time. */
-    private record Reading(Instant time, long nanos) {
-        static Reading now() {
-            return new Reading(
+    private record ClockReading(Instant time, long nanos) {
+        static ClockReading now() {
+            return new ClockReading(
                     Clock.systemUTC().instant().truncatedTo(ChronoUnit.MILLIS), System.nanoTime());
         }
     }
 
-    private final AtomicReference<Reading> reading;
+    private final AtomicReference<ClockReading> reading;
     private final boolean ticking;
     private final ZoneId zone;
 
     TestClock(boolean ticking) {
-        this(new AtomicReference<>(Reading.now()), ticking, ZoneOffset.UTC);
+        this(new AtomicReference<>(ClockReading.now()), ticking, ZoneOffset.UTC);
     }
 
-    private TestClock(AtomicReference<Reading> reading, boolean ticking, ZoneId zone) {
+    private TestClock(AtomicReference<ClockReading> reading, boolean ticking, ZoneId zone) {
         this.reading = reading;
         this.ticking = ticking;
         this.zone = zone;
@@ -45,12 +45,12 @@ public final class TestClock extends Clock {
         if (time.isNegative()) {
             throw new IllegalArgumentException("The clock only goes forward, not by " + time);
         }
-        reading.updateAndGet(last -> new Reading(last.time().plus(time), last.nanos()));
+        reading.updateAndGet(last -> new ClockReading(last.time().plus(time), last.nanos()));
     }
 
     @Override
     public Instant instant() {
-        Reading last = reading.get();
+        ClockReading last = reading.get();
         return ticking ? last.time().plusNanos(System.nanoTime() - last.nanos()) : last.time();
     }
 
@@ -66,6 +66,6 @@ public final class TestClock extends Clock {
     }
 
     void reset() {
-        reading.set(Reading.now());
+        reading.set(ClockReading.now());
     }
 }

@@ -258,7 +258,7 @@ public final class Persistence {
     }
 
     private void closeFiles() throws IOException {
-        queue.publisher().endAll(EffectSubscription.Ending.CLOSED);
+        queue.publisher().endAll(EffectSubscription.EndReason.CLOSED);
         try (valueReaders) {
             directory.close();
         }

@@ -42,7 +42,7 @@ record ClusterMode(ClusterNode node) implements ServerMode {
     }
 
     @Override
-    public RequestRoute.Factory routes() {
+    public RequestRoute.RouteFactory routes() {
         return node;
     }
 

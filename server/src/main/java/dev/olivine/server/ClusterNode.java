@@ -24,12 +24,12 @@ import java.util.function.Supplier;
  * What makes a server a node of a cluster. Its only implementation is in the module {@code
  * cluster}, which the daemon loads if it is asked to be one.
  */
-public interface ClusterNode extends RequestRoute.Factory, Closeable {
+public interface ClusterNode extends RequestRoute.RouteFactory, Closeable {
     /** What a node logs whenever it comes to know a leader for every slot. */
     String SERVING = "The cluster serves every slot";
 
     /** The service that the module provides. */
-    interface Factory {
+    interface NodeFactory {
         /** Checks the settings against the data directory, and takes that over. */
         ClusterNode create(Settings settings, Environment environment) throws IOException;
 

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 public final class OfflineNodeTools implements AutoCloseable {
     private final Settings settings;
     private final Environment environment;
-    private final ClusterNode.Factory module;
+    private final ClusterNode.NodeFactory module;
     private final Consumer<String> report;
     private final ServerThreads threads = new ServerThreads();
 
@@ -21,7 +21,7 @@ public final class OfflineNodeTools implements AutoCloseable {
     public OfflineNodeTools(
             Settings settings,
             Environment environment,
-            ClusterNode.Factory module,
+            ClusterNode.NodeFactory module,
             Consumer<String> report) {
         this.settings = settings;
         this.environment = environment;

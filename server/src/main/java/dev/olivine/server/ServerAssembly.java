@@ -140,7 +140,7 @@ final class ServerAssembly {
                         notifications,
                         new DataLimit(keyspace, heap, this::maxmemory, this::bytesLentToClients),
                         new Evictor(this::evictionRules),
-                        new ReplicationRole(ReplicationRole.State.PRIMARY),
+                        new ReplicationRole(ReplicationRole.RoleState.PRIMARY),
                         new ClientPause(),
                         abort);
         live = new LiveSettings(settings, persistence, keyspace, heap);
@@ -281,11 +281,11 @@ final class ServerAssembly {
         return setting == 0 ? heap.defaultLimitBytes() : setting;
     }
 
-    private Evictor.Rules evictionRules() {
+    private Evictor.EvictionRules evictionRules() {
         if (engine.role().state().isReplica()) {
             return Evictor.NO_EVICTION;
         }
-        return new Evictor.Rules(
+        return new Evictor.EvictionRules(
                 settings.get(SettingCatalog.MAXMEMORY_POLICY),
                 settings.get(SettingCatalog.MAXMEMORY_SAMPLES));
     }

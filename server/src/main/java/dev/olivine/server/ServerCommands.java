@@ -127,10 +127,10 @@ final class ServerCommands {
         table.add(new WaitCommands(persistence).family());
     }
 
-    private static InfoCommand.Identity identity(Environment environment, int port) {
+    private static InfoCommand.ServerIdentity identity(Environment environment, int port) {
         byte[] runId = new byte[RUN_ID_BYTES];
         environment.random().nextBytes(runId);
-        return new InfoCommand.Identity(
+        return new InfoCommand.ServerIdentity(
                 HexFormat.of().formatHex(runId),
                 port,
                 environment.clock().millis(),

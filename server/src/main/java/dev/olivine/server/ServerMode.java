@@ -35,7 +35,7 @@ interface ServerMode extends Closeable {
     EffectLog log(Persistence persistence);
 
     /** Returns what finds a request's data, or null if all of it is on this server. */
-    RequestRoute.@Nullable Factory routes();
+    RequestRoute.@Nullable RouteFactory routes();
 
     /** Returns whether the start will take long enough that clients should be told so meanwhile. */
     boolean answersWhileLoading(ServerAssembly parts);

@@ -44,7 +44,7 @@ final class SingleServerMode implements ServerMode {
     }
 
     @Override
-    public RequestRoute.@Nullable Factory routes() {
+    public RequestRoute.@Nullable RouteFactory routes() {
         return null;
     }
 

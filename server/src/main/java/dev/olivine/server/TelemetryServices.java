@@ -42,7 +42,7 @@ final class TelemetryServices {
                 .timeWith(
                         (step, nanos) ->
                                 spikes.note(
-                                        step == EffectLog.Step.SYNC
+                                        step == EffectLog.DiskStep.SYNC
                                                 ? LatencyEvent.AOF_FSYNC
                                                 : LatencyEvent.AOF_WRITE,
                                         nanos));

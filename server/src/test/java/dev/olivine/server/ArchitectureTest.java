@@ -110,7 +110,12 @@ class ArchitectureTest {
 
     @Test
     void noClassNameIsUsedTwice() {
-        assertThat(topLevelClasses().map(JavaClass::getSimpleName)).doesNotHaveDuplicates();
+        assertThat(
+                        CLASSES.stream()
+                                .filter(each -> !each.isAnonymousClass())
+                                .map(JavaClass::getSimpleName)
+                                .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
     }
 
     @Test

@@ -120,8 +120,9 @@ class ChangeListenerTest {
             }
             assertThat(changes)
                     .containsExactly(
-                            new KeyChange(KeyChange.Kind.RESET, null, null),
-                            new KeyChange(KeyChange.Kind.PUT, Bytes.of("streamed"), Bytes.of("1")));
+                            new KeyChange(KeyChange.ChangeKind.RESET, null, null),
+                            new KeyChange(
+                                    KeyChange.ChangeKind.PUT, Bytes.of("streamed"), Bytes.of("1")));
         }
     }
 

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.olivine.persistence.log.EffectSubscription;
 import dev.olivine.persistence.log.EffectSubscription.CommittedUnit;
-import dev.olivine.persistence.log.EffectSubscription.Ending;
+import dev.olivine.persistence.log.EffectSubscription.EndReason;
 import dev.olivine.persistence.sync.SnapshotTransfers.BackupWithEffects;
 
 import org.junit.jupiter.api.Test;
@@ -86,7 +86,7 @@ class CommittedEffectsTest {
                 FakePrimary primary = new FakePrimary();
                 BackupWithEffects followed = follow(server)) {
             primary.lead(server.client, FakePrimary.snapshotAfter(List.of("SET k 1")));
-            assertThat(followed.effects().ending()).isEqualTo(Ending.DATA_REPLACED);
+            assertThat(followed.effects().ending()).isEqualTo(EndReason.DATA_REPLACED);
             assertThat(followed.effects().take()).isNull();
         }
     }

@@ -44,7 +44,7 @@ class PurgeTest {
                                 ClientEvents.NONE,
                                 limit,
                                 new Evictor(() -> Evictor.NO_EVICTION),
-                                new ReplicationRole(ReplicationRole.State.PRIMARY),
+                                new ReplicationRole(ReplicationRole.RoleState.PRIMARY),
                                 new ClientPause(),
                                 _ -> {}));
 

@@ -1,6 +1,6 @@
 package dev.olivine.benchmarks.load;
 
-import dev.olivine.benchmarks.load.PreparedLoad.RequestBatch;
+import dev.olivine.benchmarks.load.PreparedLoad.PreparedBatch;
 
 import org.jspecify.annotations.Nullable;
 
@@ -15,12 +15,15 @@ import java.util.List;
 /** A client with one batch in flight. It has a second connection for a worker or a subscriber. */
 final class LoadClient {
     private final List<LoadConnection> connections = new ArrayList<>();
-    private final Iterator<RequestBatch> batches;
+    private final Iterator<PreparedBatch> batches;
     private int repliesOwed;
     long sentNanos;
 
     LoadClient(
-            Endpoint server, int connectionCount, Iterator<RequestBatch> batches, Selector selector)
+            LoadTarget server,
+            int connectionCount,
+            Iterator<PreparedBatch> batches,
+            Selector selector)
             throws IOException {
         this.batches = batches;
         for (int i = 0; i < connectionCount; i++) {
@@ -28,11 +31,11 @@ final class LoadClient {
         }
     }
 
-    @Nullable RequestBatch nextBatch() {
+    @Nullable PreparedBatch nextBatch() {
         return batches.hasNext() ? batches.next() : null;
     }
 
-    void send(RequestBatch batch) throws IOException {
+    void send(PreparedBatch batch) throws IOException {
         sentNanos = System.nanoTime();
         for (int i = 0; i < connections.size(); i++) {
             repliesOwed += batch.replies().get(i);

@@ -2,7 +2,7 @@ package dev.olivine.benchmarks.load;
 
 import dev.olivine.benchmarks.load.LoadClient.LoadConnection;
 import dev.olivine.benchmarks.load.PreparedLoad.ClientScript;
-import dev.olivine.benchmarks.load.PreparedLoad.RequestBatch;
+import dev.olivine.benchmarks.load.PreparedLoad.PreparedBatch;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -37,7 +37,7 @@ public final class LoadGenerator implements AutoCloseable {
     public LoadGenerator() throws IOException {}
 
     /** Sends a workload's data to a server as quickly as one connection can. */
-    public static void preload(Endpoint server, Workload workload) throws IOException {
+    public static void preload(LoadTarget server, Workload workload) throws IOException {
         int depth = Math.clamp(workload.keys() / 100, 1, 500);
         for (RequestTemplate request : workload.preload()) {
             var _ = sendForEachKey(server, request, workload.keys(), 1, depth);
@@ -45,21 +45,21 @@ public final class LoadGenerator implements AutoCloseable {
     }
 
     /** Sends a workload's data, which must be one request for each key, from many clients. */
-    public static LoadResult preload(Endpoint server, Workload workload, int clients, int depth)
+    public static LoadResult preload(LoadTarget server, Workload workload, int clients, int depth)
             throws IOException {
         return sendForEachKey(
                 server, workload.preload().getFirst(), workload.keys(), clients, depth);
     }
 
     /** Connects a load's clients. One generator can drive several servers at once. */
-    public void connect(Endpoint server, PreparedLoad load) throws IOException {
-        RequestBatch ping = once(new RequestTemplate("PING"));
+    public void connect(LoadTarget server, PreparedLoad load) throws IOException {
+        PreparedBatch ping = once(new RequestTemplate("PING"));
         for (int i = 0; i < load.workload().idleConnections(); i++) {
             greet(new LoadClient(server, 1, Collections.emptyIterator(), selector), ping);
         }
         for (ClientScript script : load.scripts()) {
-            List<RequestBatch> ring = script.ring();
-            Iterator<RequestBatch> batches =
+            List<PreparedBatch> ring = script.ring();
+            Iterator<PreparedBatch> batches =
                     Stream.iterate(0, at -> (at + 1) % ring.size()).map(ring::get).iterator();
             clients.add(new LoadClient(server, load.workload().roles().size(), batches, selector));
             greet(clients.getLast(), script.greeting());
@@ -119,11 +119,11 @@ public final class LoadGenerator implements AutoCloseable {
     }
 
     private static LoadResult sendForEachKey(
-            Endpoint server, RequestTemplate request, int keys, int clients, int depth)
+            LoadTarget server, RequestTemplate request, int keys, int clients, int depth)
             throws IOException {
         RequestWriter out = new RequestWriter(keys);
         int count = request.usesKeyNumber() ? keys : 1;
-        Iterator<RequestBatch> batches =
+        Iterator<PreparedBatch> batches =
                 IntStream.range(0, Math.ceilDiv(count, depth))
                         .map(batch -> batch * depth)
                         .mapToObj(from -> batch(request, out, from, Math.min(from + depth, count)))
@@ -136,11 +136,11 @@ public final class LoadGenerator implements AutoCloseable {
         }
     }
 
-    private static RequestBatch once(RequestTemplate request) {
+    private static PreparedBatch once(RequestTemplate request) {
         return batch(request, new RequestWriter(1), 0, 1);
     }
 
-    private static RequestBatch batch(
+    private static PreparedBatch batch(
             RequestTemplate request, RequestWriter out, int fromKey, int toKey) {
         for (int key = fromKey; key < toKey; key++) {
             out.beginPass(key);
@@ -148,12 +148,12 @@ public final class LoadGenerator implements AutoCloseable {
         }
         ByteBuffer written = out.take();
         ByteBuffer bytes = ByteBuffer.allocate(written.remaining()).put(written).flip();
-        return new RequestBatch(List.of(bytes), List.of(toKey - fromKey), toKey - fromKey);
+        return new PreparedBatch(List.of(bytes), List.of(toKey - fromKey), toKey - fromKey);
     }
 
     /** Returns how many requests it sent, which is none if the client has no more. */
     private static int sendNext(LoadClient client) throws IOException {
-        RequestBatch batch = client.nextBatch();
+        PreparedBatch batch = client.nextBatch();
         if (batch == null) {
             return 0;
         }
@@ -161,7 +161,7 @@ public final class LoadGenerator implements AutoCloseable {
         return batch.requests();
     }
 
-    private void greet(LoadClient client, RequestBatch greeting) throws IOException {
+    private void greet(LoadClient client, PreparedBatch greeting) throws IOException {
         client.send(greeting);
         while (client.isWaiting()) {
             for (LoadConnection connection : select()) {

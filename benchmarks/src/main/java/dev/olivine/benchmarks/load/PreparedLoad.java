@@ -20,10 +20,10 @@ public final class PreparedLoad {
     private static final int PASSES_PER_KEY = 40;
 
     /** What a client sends at once, and how many replies it then awaits, for each connection. */
-    record RequestBatch(List<ByteBuffer> bytes, List<Integer> replies, int requests) {}
+    record PreparedBatch(List<ByteBuffer> bytes, List<Integer> replies, int requests) {}
 
     /** What one client sends when it connects, and then over and over. */
-    record ClientScript(RequestBatch greeting, List<RequestBatch> ring) {}
+    record ClientScript(PreparedBatch greeting, List<PreparedBatch> ring) {}
 
     private final Workload workload;
     private final List<ClientScript> scripts = new ArrayList<>();
@@ -43,7 +43,7 @@ public final class PreparedLoad {
                         maxRequests / workload.requestsPerPass(),
                         (long) PASSES_PER_KEY * workload.keys());
         for (out.client = 0; out.client < count; out.client++) {
-            List<RequestBatch> ring = new ArrayList<>();
+            List<PreparedBatch> ring = new ArrayList<>();
             long bytes = 0;
             do {
                 ring.add(batch(passes));
@@ -61,17 +61,17 @@ public final class PreparedLoad {
         return scripts;
     }
 
-    private RequestBatch greeting() {
+    private PreparedBatch greeting() {
         List<ByteBuffer> bytes = new ArrayList<>();
         for (ConnectionRole role : workload.roles()) {
             role.greeting().forEach(request -> request.write(out));
             bytes.add(copy(out.take()));
         }
-        return new RequestBatch(
+        return new PreparedBatch(
                 bytes, workload.roles().stream().map(role -> role.greeting().size()).toList(), 0);
     }
 
-    private RequestBatch batch(int passes) {
+    private PreparedBatch batch(int passes) {
         List<ByteBuffer> bytes = new ArrayList<>();
         List<Integer> replies = new ArrayList<>();
         for (ConnectionRole role : workload.roles()) {
@@ -82,7 +82,7 @@ public final class PreparedLoad {
             bytes.add(copy(out.take()));
             replies.add(passes * role.repliesPerPass());
         }
-        return new RequestBatch(
+        return new PreparedBatch(
                 List.copyOf(bytes), List.copyOf(replies), passes * workload.requestsPerPass());
     }
 

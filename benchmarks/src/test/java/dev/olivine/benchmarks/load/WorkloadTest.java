@@ -62,10 +62,10 @@ class WorkloadTest {
         if (!workload.settings().isEmpty()) {
             workload.settings().forEach(builder.directory(directory.resolve("data"))::set);
         }
-        Endpoint tls = workload.usesTls() ? serveTls(builder) : null;
+        LoadTarget tls = workload.usesTls() ? serveTls(builder) : null;
         try (Olivine db = builder.start();
                 LoadGenerator generator = new LoadGenerator()) {
-            Endpoint server = tls != null ? tls : new Endpoint(db.port());
+            LoadTarget server = tls != null ? tls : new LoadTarget(db.port());
             LoadGenerator.preload(server, workload);
             generator.connect(server, new PreparedLoad(workload, 2, 20, 200));
             long requests = 0;
@@ -110,7 +110,7 @@ class WorkloadTest {
                         .getFirst();
         try (Olivine db = Olivine.builder().port(0).start();
                 LoadGenerator generator = new LoadGenerator()) {
-            Endpoint server = new Endpoint(db.port());
+            LoadTarget server = new LoadTarget(db.port());
             LoadGenerator.preload(server, workload);
             assertThat(db.execute("DBSIZE")).isEqualTo(1234L);
             assertThat(db.executeText("LRANGE", "list:0007", 0, -1))
@@ -129,7 +129,7 @@ class WorkloadTest {
         Workload workload = new Workload("wrong", List.of("run SET a b ; LPUSH a b"));
         try (Olivine db = Olivine.builder().port(0).start();
                 LoadGenerator generator = new LoadGenerator()) {
-            generator.connect(new Endpoint(db.port()), new PreparedLoad(workload, 1, 2));
+            generator.connect(new LoadTarget(db.port()), new PreparedLoad(workload, 1, 2));
             assertThatIOException()
                     .isThrownBy(() -> generator.run(Duration.ZERO))
                     .withMessageContaining("WRONGTYPE");
@@ -143,12 +143,12 @@ class WorkloadTest {
                 .withMessage("typo: run GET <kee>: unknown placeholder <kee>");
     }
 
-    private Endpoint serveTls(Olivine.Builder builder) throws IOException, InterruptedException {
+    private LoadTarget serveTls(Olivine.Builder builder) throws IOException, InterruptedException {
         TlsCertificate certificate = TlsCertificate.createIn(directory);
         certificate.settings().forEach(builder::set);
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             builder.set("tls-port", "" + free.getLocalPort());
-            return new Endpoint(free.getLocalPort(), certificate.client());
+            return new LoadTarget(free.getLocalPort(), certificate.client());
         }
     }
 }

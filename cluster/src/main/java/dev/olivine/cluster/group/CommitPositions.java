@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class CommitPositions {
     /** How a position has settled. */
-    public enum Outcome {
+    public enum CommitOutcome {
         /** A majority has synced the batch. */
         COMMITTED,
         /** No node will ever apply the batch. */
@@ -33,7 +33,8 @@ public final class CommitPositions {
      * The positions that are not known to be committed. A change of leader leaves a few here for
      * good.
      */
-    private final Map<Long, CompletableFuture<Outcome>> uncommitted = new ConcurrentHashMap<>();
+    private final Map<Long, CompletableFuture<CommitOutcome>> uncommitted =
+            new ConcurrentHashMap<>();
 
     public static long withSlot(long position, int slot) {
         return (position & -WROTE) | (slot + 1);
@@ -56,9 +57,11 @@ public final class CommitPositions {
         return !uncommitted.containsKey(position >>> LOW_BITS);
     }
 
-    public CompletableFuture<Outcome> outcomeOf(long position) {
-        CompletableFuture<Outcome> outcome = uncommitted.get(position >>> LOW_BITS);
-        return outcome == null ? CompletableFuture.completedFuture(Outcome.COMMITTED) : outcome;
+    public CompletableFuture<CommitOutcome> outcomeOf(long position) {
+        CompletableFuture<CommitOutcome> outcome = uncommitted.get(position >>> LOW_BITS);
+        return outcome == null
+                ? CompletableFuture.completedFuture(CommitOutcome.COMMITTED)
+                : outcome;
     }
 
     /**
@@ -75,7 +78,8 @@ public final class CommitPositions {
                 outcomeOf(first)
                         .thenAcceptBoth(
                                 outcomeOf(second),
-                                (one, other) -> settle(both, one == other ? one : Outcome.UNKNOWN));
+                                (one, other) ->
+                                        settle(both, one == other ? one : CommitOutcome.UNKNOWN));
         return both | ((first | second) & WROTE);
     }
 
@@ -89,10 +93,10 @@ public final class CommitPositions {
      * Sets a position's outcome unless it has one, since clients may have been told that. Calls for
      * one position must not overlap.
      */
-    void settle(long position, Outcome outcome) {
-        CompletableFuture<Outcome> awaited = outcomeOf(position);
+    void settle(long position, CommitOutcome outcome) {
+        CompletableFuture<CommitOutcome> awaited = outcomeOf(position);
         if (!awaited.isDone()) {
-            if (outcome == Outcome.COMMITTED) {
+            if (outcome == CommitOutcome.COMMITTED) {
                 uncommitted.remove(position >>> LOW_BITS);
             }
             awaited.complete(outcome);

@@ -4,7 +4,7 @@ import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.server.ClusterNode;
 import dev.olivine.server.engine.UnitOfWork;
-import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.server.engine.blocking.BlockedClient.WaitOutcome;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import org.apache.ratis.server.protocol.TermIndex;
@@ -102,7 +102,7 @@ final class GroupDatabase {
         locked(
                 work -> {
                     readable = false;
-                    host.blockedClients().endAll(number, Ending.MOVED);
+                    host.blockedClients().endAll(number, WaitOutcome.MOVED);
                     work.keyspace().database(number).clear();
                 });
     }

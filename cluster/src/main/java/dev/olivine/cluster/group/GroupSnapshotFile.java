@@ -48,8 +48,8 @@ final class GroupSnapshotFile {
     static void load(Disk disk, Path file, Keyspace keyspace, int database, long maxBytes)
             throws IOException {
         LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
-        RdbReader.Sink sink =
-                new RdbReader.Sink() {
+        RdbReader.KeySink sink =
+                new RdbReader.KeySink() {
                     @Override
                     public void expect(long bytes) throws HeapFullException {
                         // A string is held twice for a moment: as it was read, and as it is stored.

@@ -3,7 +3,7 @@ package dev.olivine.cluster.group;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 
 import dev.olivine.cluster.bus.NodeThreads;
-import dev.olivine.cluster.group.CommitPositions.Outcome;
+import dev.olivine.cluster.group.CommitPositions.CommitOutcome;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.raft.ClusterTimeouts;
 import dev.olivine.cluster.raft.RaftReplica;
@@ -184,7 +184,7 @@ public final class LeaderTerm {
     synchronized void committed(TermIndex at) {
         CommitBatch batch = sealed.remove();
         unitsExpected = batch.units.get() + open.units.get();
-        positions.settle(batch.position, Outcome.COMMITTED);
+        positions.settle(batch.position, CommitOutcome.COMMITTED);
         batch.committedAt.complete(Optional.of(at));
     }
 
@@ -194,11 +194,11 @@ public final class LeaderTerm {
      * @param ofSent the outcome of effects that have gone to Ratis
      * @return whether the keyspace holds effects that are not committed
      */
-    synchronized boolean abandon(@Nullable Outcome ofSent) {
+    synchronized boolean abandon(@Nullable CommitOutcome ofSent) {
         boolean ahead = false;
         for (CommitBatch batch : Stream.concat(sealed.stream(), Stream.of(open)).toList()) {
             ahead |= batch.bytes() > 0;
-            Outcome outcome = batch.sent && batch.bytes() > 0 ? ofSent : Outcome.LOST;
+            CommitOutcome outcome = batch.sent && batch.bytes() > 0 ? ofSent : CommitOutcome.LOST;
             if (outcome != null) {
                 positions.settle(batch.position, outcome);
                 batch.committedAt.complete(Optional.empty());
@@ -316,7 +316,7 @@ public final class LeaderTerm {
         var _ = abandon(null);
         var _ =
                 CompletableFuture.runAsync(
-                        () -> abandon(Outcome.UNKNOWN),
+                        () -> abandon(CommitOutcome.UNKNOWN),
                         CompletableFuture.delayedExecutor(
                                 timeouts.request().toMillis(), TimeUnit.MILLISECONDS));
     }

@@ -1,6 +1,6 @@
 package dev.olivine.cluster.group;
 
-import dev.olivine.cluster.group.CommitPositions.Outcome;
+import dev.olivine.cluster.group.CommitPositions.CommitOutcome;
 import dev.olivine.cluster.plan.ClusterMember;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.raft.ClusterTimeouts;
@@ -8,7 +8,7 @@ import dev.olivine.cluster.raft.ReplicatedStateMachine;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.server.ClusterNode;
 import dev.olivine.server.engine.UnitOfWork;
-import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.server.engine.blocking.BlockedClient.WaitOutcome;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.keyspace.LockedKeyspace;
@@ -156,7 +156,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
         database.locked(work -> serve(work, current, false));
         long last = current.barrier();
         current.send();
-        if (positions.outcomeOf(last).join() == Outcome.COMMITTED) {
+        if (positions.outcomeOf(last).join() == CommitOutcome.COMMITTED) {
             replica().transferTo(next).exceptionally(_ -> Message.EMPTY).join();
         }
         checkTerm();
@@ -195,7 +195,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
     void unload() {
         applying.lock();
         try {
-            var _ = resign(Outcome.UNKNOWN);
+            var _ = resign(CommitOutcome.UNKNOWN);
             database.unload();
         } finally {
             applying.unlock();
@@ -274,7 +274,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
 
     @Override
     protected void restore(@Nullable Path snapshot, TermIndex at) throws IOException {
-        var _ = resign(Outcome.UNKNOWN); // A snapshot does not say which writes it holds.
+        var _ = resign(CommitOutcome.UNKNOWN); // A snapshot does not say which writes it holds.
         database.load(snapshot, at);
     }
 
@@ -287,7 +287,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
                 own.committed(at);
             }
             return Message.EMPTY;
-        } else if (resign(Outcome.LOST)) {
+        } else if (resign(CommitOutcome.LOST)) {
             LOG.info(
                     "Rebuilding {}, which holds writes that were never committed",
                     ClusterPlan.nameOf(number));
@@ -317,7 +317,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
     /**
      * Ends this node's term, if any. Returns whether that has left the database ahead of the log.
      */
-    private boolean resign(Outcome ofSent) {
+    private boolean resign(CommitOutcome ofSent) {
         LeaderTerm ended = leaderTerm;
         if (ended == null) {
             return false;
@@ -338,7 +338,7 @@ public final class SlotGroup extends ReplicatedStateMachine {
                 work -> {
                     if (leaderTerm == ended) {
                         serve(work, ended, false);
-                        host.blockedClients().endAll(number, Ending.MOVED);
+                        host.blockedClients().endAll(number, WaitOutcome.MOVED);
                     }
                 });
     }

@@ -69,8 +69,8 @@ public final class SlotGroups {
     }
 
     /** Waits until a position has settled. No shard may be locked. */
-    public CommitPositions.Outcome await(long position) {
-        CompletableFuture<CommitPositions.Outcome> outcome = positions.outcomeOf(position);
+    public CommitPositions.CommitOutcome await(long position) {
+        CompletableFuture<CommitPositions.CommitOutcome> outcome = positions.outcomeOf(position);
         if (!outcome.isDone()) {
             sendAll();
         }

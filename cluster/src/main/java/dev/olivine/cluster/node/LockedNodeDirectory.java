@@ -50,7 +50,7 @@ public final class LockedNodeDirectory implements Closeable {
         lock = files.lock();
         files.refuseOtherData(settings);
         ClusterPlan plan = files.readPlan();
-        NodeFiles.Identity identity = files.readIdentity();
+        NodeFiles.NodeIdentity identity = files.readIdentity();
         if (identity != null) {
             ClusterMember stored = identity.node();
             storedGroups.addAll(identity.storedGroups());
@@ -153,6 +153,6 @@ public final class LockedNodeDirectory implements Closeable {
     }
 
     private synchronized void writeNode() throws IOException {
-        files.write(new NodeFiles.Identity(self, storedGroups));
+        files.write(new NodeFiles.NodeIdentity(self, storedGroups));
     }
 }

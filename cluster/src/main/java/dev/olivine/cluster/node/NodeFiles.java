@@ -30,7 +30,7 @@ import java.util.TreeSet;
  */
 public record NodeFiles(Disk disk, Path directory) {
     /** What the file {@code node} holds. */
-    public record Identity(ClusterMember node, SortedSet<Integer> storedGroups) {}
+    public record NodeIdentity(ClusterMember node, SortedSet<Integer> storedGroups) {}
 
     public Path root() {
         return directory.resolve(ClusterSettings.DIRECTORY);
@@ -53,7 +53,7 @@ public record NodeFiles(Disk disk, Path directory) {
         return disk.exists(planFile()) ? read(planFile(), PlanText::read) : null;
     }
 
-    public @Nullable Identity readIdentity() throws IOException {
+    public @Nullable NodeIdentity readIdentity() throws IOException {
         return disk.exists(nodeFile()) ? read(nodeFile(), NodeFiles::parseIdentity) : null;
     }
 
@@ -83,7 +83,7 @@ public record NodeFiles(Disk disk, Path directory) {
         return root().resolve("node");
     }
 
-    void write(Identity identity) throws IOException {
+    void write(NodeIdentity identity) throws IOException {
         // "seats" is format 1's name for the stored groups.
         PropertyText fields =
                 new PropertyText()
@@ -92,10 +92,10 @@ public record NodeFiles(Disk disk, Path directory) {
         AtomicFile.write(disk, nodeFile(), out -> out.write(fields.toBytes()));
     }
 
-    private static Identity parseIdentity(byte[] text) throws IOException {
+    private static NodeIdentity parseIdentity(byte[] text) throws IOException {
         PropertyText fields = new PropertyText(text);
         SortedSet<Integer> storedGroups = new TreeSet<>();
         fields.numbers("seats").forEach(group -> storedGroups.add(group.intValue()));
-        return new Identity(fields.member("node"), storedGroups);
+        return new NodeIdentity(fields.member("node"), storedGroups);
     }
 }

@@ -20,9 +20,9 @@ final class FollowerBackpressure {
     private static final int OVERHEAD_BYTES = 1024;
     private static final Duration POLL = Duration.ofMillis(5);
 
-    private record Delivery(long lastIndex, long bytes) {}
+    private record FollowerDelivery(long lastIndex, long bytes) {}
 
-    private final Deque<Delivery> unapplied = new ArrayDeque<>();
+    private final Deque<FollowerDelivery> unapplied = new ArrayDeque<>();
     private long bytes;
 
     /** Passes an append to Ratis, or only its heartbeat if too many entries wait to be applied. */
@@ -45,7 +45,7 @@ final class FollowerBackpressure {
         if (reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS) {
             replica.guard().noteAppended(TermIndex.valueOf(request.getEntries(count - 1)));
             unapplied.add(
-                    new Delivery(
+                    new FollowerDelivery(
                             request.getEntries(count - 1).getIndex(),
                             (long) request.getSerializedSize() + OVERHEAD_BYTES));
             bytes += unapplied.getLast().bytes();

@@ -25,7 +25,7 @@ import java.util.function.Supplier;
  */
 public final class PlanUpdater {
     /** What became of a proposal. */
-    public enum Outcome {
+    public enum UpdateOutcome {
         COMMITTED,
         NOT_DONE,
         UNKNOWN
@@ -56,7 +56,7 @@ public final class PlanUpdater {
      *
      * @throws CallRefusedException if it was not done, with the reason
      */
-    public Outcome propose(ClusterPlan next) throws CallRefusedException {
+    public UpdateOutcome propose(ClusterPlan next) throws CallRefusedException {
         ClusterTimeouts timeouts = localNode.timeouts();
         var _ =
                 topology.heard()
@@ -67,7 +67,7 @@ public final class PlanUpdater {
         if (leader == null) {
             throw new CallRefusedException("the cluster's registry has no leader");
         }
-        Outcome outcome;
+        UpdateOutcome outcome;
         try {
             byte[] text = PlanText.write(next);
             byte[] answer =
@@ -79,11 +79,11 @@ public final class PlanUpdater {
                                             leader.address(),
                                             new BusFrame(CallType.PROPOSE, text),
                                             timeouts.call().multipliedBy(2));
-            outcome = Outcome.valueOf(new String(answer, UTF_8));
+            outcome = UpdateOutcome.valueOf(new String(answer, UTF_8));
         } catch (CallRefusedException e) {
             throw e;
         } catch (IOException e) {
-            return Outcome.UNKNOWN;
+            return UpdateOutcome.UNKNOWN;
         }
         var _ =
                 topology.heard()
@@ -112,7 +112,7 @@ public final class PlanUpdater {
             throw new CallRefusedException(
                     latestPlan.self() + " does not lead the cluster's registry");
         }
-        Outcome outcome = Outcome.NOT_DONE;
+        UpdateOutcome outcome = UpdateOutcome.NOT_DONE;
         if (next.version() == plan.version() + 1) {
             for (ClusterMember node : next.members()) {
                 if (!plan.includes(node)) {
@@ -124,15 +124,15 @@ public final class PlanUpdater {
         return outcome.name().getBytes(UTF_8);
     }
 
-    private Outcome commit(PlanRegistry own, ClusterPlan next) throws CallRefusedException {
+    private UpdateOutcome commit(PlanRegistry own, ClusterPlan next) throws CallRefusedException {
         try {
             return own.propose(next, localNode.timeouts().request())
-                    ? Outcome.COMMITTED
-                    : Outcome.NOT_DONE;
+                    ? UpdateOutcome.COMMITTED
+                    : UpdateOutcome.NOT_DONE;
         } catch (CallRefusedException e) {
             throw e;
         } catch (IOException e) {
-            return Outcome.UNKNOWN;
+            return UpdateOutcome.UNKNOWN;
         }
     }
 

@@ -84,7 +84,7 @@ public final class ClusterEviction implements Evictor.Strategy {
     }
 
     @Override
-    public boolean evict(Engine engine, UnitOfWork work, Evictor.Rules rules) {
+    public boolean evict(Engine engine, UnitOfWork work, Evictor.EvictionRules rules) {
         while (engine.limit().isExceeded() && awaitsEvictions()) {
             LockSupport.parkNanos(POLL.toNanos());
         }
@@ -117,7 +117,7 @@ public final class ClusterEviction implements Evictor.Strategy {
         return false;
     }
 
-    private List<Offer> collectOffers(Engine engine, UnitOfWork work, Evictor.Rules rules) {
+    private List<Offer> collectOffers(Engine engine, UnitOfWork work, Evictor.EvictionRules rules) {
         List<Offer> offers = new ArrayList<>();
         groupsByLeader()
                 .forEach(

@@ -159,10 +159,13 @@ public final class ClusterFunctions {
         @Override
         public void run() {
             try {
-                PlanUpdater.Outcome outcome = propose();
+                PlanUpdater.UpdateOutcome outcome = propose();
                 followPlan();
-                if (outcome != PlanUpdater.Outcome.NOT_DONE) {
-                    error = outcome == PlanUpdater.Outcome.COMMITTED ? null : ClusterLog.UNCERTAIN;
+                if (outcome != PlanUpdater.UpdateOutcome.NOT_DONE) {
+                    error =
+                            outcome == PlanUpdater.UpdateOutcome.COMMITTED
+                                    ? null
+                                    : ClusterLog.UNCERTAIN;
                 }
             } catch (CallRefusedException e) {
                 error = "ERR The libraries are unchanged: " + e.getMessage();
@@ -170,17 +173,17 @@ public final class ClusterFunctions {
         }
 
         /** Proposes the change up to once for each node, because all may be proposing the same. */
-        private PlanUpdater.Outcome propose() throws CallRefusedException {
+        private PlanUpdater.UpdateOutcome propose() throws CallRefusedException {
             for (int round = 0; ; round++) {
                 ClusterPlan plan = topology.plan();
                 if (plan == null) {
                     throw new CallRefusedException("the cluster's nodes have not yet met");
                 } else if (round > plan.members().size()
                         || !List.of(before, after).contains(plan.libraries())) {
-                    return PlanUpdater.Outcome.NOT_DONE;
+                    return PlanUpdater.UpdateOutcome.NOT_DONE;
                 }
-                PlanUpdater.Outcome outcome = planUpdater.propose(plan.withLibraries(after));
-                if (outcome != PlanUpdater.Outcome.NOT_DONE) {
+                PlanUpdater.UpdateOutcome outcome = planUpdater.propose(plan.withLibraries(after));
+                if (outcome != PlanUpdater.UpdateOutcome.NOT_DONE) {
                     return outcome;
                 }
             }

@@ -57,7 +57,7 @@ public final class ClusterLog implements EffectLog {
     public String describeLoss(long position) {
         boolean certain =
                 !CommitPositions.wrote(position)
-                        || groups.await(position) == CommitPositions.Outcome.LOST;
+                        || groups.await(position) == CommitPositions.CommitOutcome.LOST;
         return certain ? redirects.notDone(CommitPositions.slotOf(position)) : UNCERTAIN;
     }
 }

@@ -90,7 +90,7 @@ final class EvictionService {
     byte[] answer(byte[] body) throws IOException {
         PropertyText request = new PropertyText(body);
         PropertyText answer = new PropertyText();
-        Evictor.Rules rules = engine.evictor().rules();
+        Evictor.EvictionRules rules = engine.evictor().rules();
         if (!rules.policy().name().equals(request.word("policy"))) {
             return answer.toBytes();
         }

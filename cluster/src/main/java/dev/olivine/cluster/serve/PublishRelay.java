@@ -169,7 +169,7 @@ public final class PublishRelay implements AutoCloseable {
                     QueuedMessage message = queue.remove();
                     bytes.addAndGet(-message.bytes());
                     if (groups.await(message.position().join())
-                            == CommitPositions.Outcome.COMMITTED) {
+                            == CommitPositions.CommitOutcome.COMMITTED) {
                         out.writeBoolean(message.sharded());
                         for (byte[] part : List.of(message.channel(), message.payload())) {
                             out.writeInt(part.length);

@@ -44,10 +44,10 @@ public final class SyncMark implements Closeable {
     /** A term, an index, an inode, a birth time and a CRC32C of those. */
     private static final int FILE_BYTES = 4 * Long.BYTES + Integer.BYTES;
 
-    private record Origin(long inode, long bornNanos) {}
+    private record MarkOrigin(long inode, long bornNanos) {}
 
     private final Path path;
-    private final Origin origin;
+    private final MarkOrigin origin;
     private final DiskFile file;
     private volatile TermIndex mark;
     private volatile boolean lacking;
@@ -148,7 +148,7 @@ public final class SyncMark implements Closeable {
         mark = next;
     }
 
-    private static byte[] encode(TermIndex mark, Origin origin) {
+    private static byte[] encode(TermIndex mark, MarkOrigin origin) {
         ByteBuffer bytes = ByteBuffer.allocate(FILE_BYTES);
         bytes.putLong(mark.getTerm()).putLong(mark.getIndex());
         bytes.putLong(origin.inode()).putLong(origin.bornNanos());
@@ -157,16 +157,16 @@ public final class SyncMark implements Closeable {
         return bytes.putInt((int) crc.getValue()).array();
     }
 
-    private static Origin createOrigin(ReplicaDirectory directory) throws IOException {
+    private static MarkOrigin createOrigin(ReplicaDirectory directory) throws IOException {
         if (!directory.disk.exists(directory.originFile())) {
             AtomicFile.write(directory.disk, directory.originFile(), _ -> {});
         }
         return originOf(directory);
     }
 
-    private static Origin originOf(ReplicaDirectory directory) throws IOException {
+    private static MarkOrigin originOf(ReplicaDirectory directory) throws IOException {
         Path file = directory.originFile();
-        return new Origin(
+        return new MarkOrigin(
                 (Long) Files.getAttribute(file, "unix:ino"),
                 Files.readAttributes(file, BasicFileAttributes.class)
                         .creationTime()

@@ -10,11 +10,11 @@ class CommitPositionsTest {
     @Test
     void anOutcomeThatClientsMayHaveBeenToldNeverChanges() {
         long position = positions.open();
-        positions.settle(position, CommitPositions.Outcome.UNKNOWN);
-        positions.settle(position, CommitPositions.Outcome.COMMITTED);
+        positions.settle(position, CommitPositions.CommitOutcome.UNKNOWN);
+        positions.settle(position, CommitPositions.CommitOutcome.COMMITTED);
         assertThat(positions.isCommitted(position)).isFalse();
         assertThat(positions.outcomeOf(position))
-                .isCompletedWithValue(CommitPositions.Outcome.UNKNOWN);
+                .isCompletedWithValue(CommitPositions.CommitOutcome.UNKNOWN);
     }
 
     @Test
@@ -22,10 +22,11 @@ class CommitPositionsTest {
         long one = CommitPositions.withEffects(positions.open());
         long other = positions.open();
         long both = CommitPositions.withSlot(positions.join(one, other), 16_383);
-        positions.settle(one, CommitPositions.Outcome.COMMITTED);
+        positions.settle(one, CommitPositions.CommitOutcome.COMMITTED);
         assertThat(positions.outcomeOf(both)).isNotDone();
-        positions.settle(other, CommitPositions.Outcome.LOST);
-        assertThat(positions.outcomeOf(both)).isCompletedWithValue(CommitPositions.Outcome.UNKNOWN);
+        positions.settle(other, CommitPositions.CommitOutcome.LOST);
+        assertThat(positions.outcomeOf(both))
+                .isCompletedWithValue(CommitPositions.CommitOutcome.UNKNOWN);
         assertThat(CommitPositions.wrote(both)).isTrue();
         assertThat(CommitPositions.slotOf(both)).isEqualTo(16_383);
     }

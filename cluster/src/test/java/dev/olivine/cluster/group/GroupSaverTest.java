@@ -43,7 +43,7 @@ import java.util.function.Consumer;
 
 /** Saves a real follower whose leader, played by the test, has gone. */
 @Timeout(120)
-class GroupSaverTest implements ClusterNode.Factory, ClusterNode.Directory {
+class GroupSaverTest implements ClusterNode.NodeFactory, ClusterNode.Directory {
     private static final long TERM = 2;
     private static final ClusterTimeouts TIMEOUTS = new ClusterTimeouts(Duration.ofHours(1));
 

@@ -42,7 +42,7 @@ public final class SampleCluster {
                                 ClusterSettings.text(PLAN.addresses())));
         var files = new NodeFiles(new SystemDisk(), directory);
         Files.createDirectories(files.root());
-        files.write(new NodeFiles.Identity(NODES.getFirst(), new TreeSet<>()));
+        files.write(new NodeFiles.NodeIdentity(NODES.getFirst(), new TreeSet<>()));
         Files.write(files.planFile(), PlanText.write(PLAN));
         try (var locked =
                 new LockedNodeDirectory(

@@ -27,11 +27,11 @@ final class AppendLanes {
 
     /** A lock that is padded to a cache line, so that no two share one. */
     @SuppressWarnings("unused")
-    private static final class Lock extends StampedLock {
+    private static final class LaneLock extends StampedLock {
         private long pad1, pad2, pad3, pad4, pad5, pad6, pad7;
     }
 
-    private final Lock[] locks;
+    private final LaneLock[] locks;
     private final Runnable onGrowth;
 
     private PendingFrame filling;
@@ -45,8 +45,8 @@ final class AppendLanes {
      */
     AppendLanes(int count, Runnable onGrowth) {
         this.onGrowth = onGrowth;
-        locks = new Lock[count];
-        Arrays.setAll(locks, _ -> new Lock());
+        locks = new LaneLock[count];
+        Arrays.setAll(locks, _ -> new LaneLock());
         filling = new PendingFrame(count);
     }
 
@@ -178,13 +178,13 @@ final class AppendLanes {
     }
 
     private void lockAll() {
-        for (Lock lock : locks) {
+        for (LaneLock lock : locks) {
             var _ = lock.writeLock();
         }
     }
 
     private void unlockAll() {
-        for (Lock lock : locks) {
+        for (LaneLock lock : locks) {
             lock.tryUnlockWrite();
         }
     }

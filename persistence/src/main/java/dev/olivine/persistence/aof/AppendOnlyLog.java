@@ -1,7 +1,7 @@
 package dev.olivine.persistence.aof;
 
 import dev.olivine.persistence.aof.LogEnvironment.FlushPurge;
-import dev.olivine.persistence.aof.Manifest.Part;
+import dev.olivine.persistence.aof.Manifest.ManifestPart;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.storage.keyspace.Snapshot;
@@ -188,11 +188,11 @@ public final class AppendOnlyLog {
         writer.drain(); // The increment cannot end while it lacks frames that the queue holds.
         writer.trim();
         boolean suspect = writer.isSuspect();
-        Part increment = files.incrementAfter(manifest);
+        ManifestPart increment = files.incrementAfter(manifest);
         IncrementFile next = files.createIncrement(increment);
         SnapshotSource.TakenSnapshot<Long> taken =
                 snapshots.takeSnapshotWith(() -> writer.rotate(next));
-        Part base = files.base(increment.sequence());
+        ManifestPart base = files.base(increment.sequence());
         try (Snapshot snapshot = taken.snapshot()) {
             awaitRotation(taken.result(), next);
             manifest = manifest.plus(increment);
@@ -272,7 +272,7 @@ public final class AppendOnlyLog {
         long written = backlog.isEmpty() ? writer.length() : backlog.offset();
         Path base = files.path(manifest.baseName());
         loader.loadSnapshot(base, files.disk.size(base));
-        for (Part part : manifest.increments()) {
+        for (ManifestPart part : manifest.increments()) {
             Path file = files.path(part.name());
             boolean last = part.equals(manifest.increments().getLast());
             long length = last ? written : files.disk.size(file);
@@ -346,7 +346,8 @@ public final class AppendOnlyLog {
     private void measure() throws IOException {
         baseSize = files.disk.size(files.path(manifest.baseName()));
         long size = baseSize;
-        for (Part part : manifest.increments().subList(0, manifest.increments().size() - 1)) {
+        for (ManifestPart part :
+                manifest.increments().subList(0, manifest.increments().size() - 1)) {
             size += files.disk.size(files.path(part.name()));
         }
         closedSize = size;

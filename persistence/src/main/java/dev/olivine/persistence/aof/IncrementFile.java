@@ -71,7 +71,7 @@ public final class IncrementFile implements Closeable {
     }
 
     /** Appends frames from the queue. After a failure, it can be asked to write them again. */
-    void append(QueueRing.Range frames) throws IOException {
+    void append(QueueRing.RingRange frames) throws IOException {
         frames.writeTo(file);
         length = frames.to();
         unsynced = true;

@@ -1,6 +1,6 @@
 package dev.olivine.persistence.aof;
 
-import dev.olivine.persistence.aof.Manifest.Part;
+import dev.olivine.persistence.aof.Manifest.ManifestPart;
 import dev.olivine.persistence.disk.AtomicFile;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.DirectoryLayout;
@@ -172,7 +172,7 @@ public final class LogFiles {
     }
 
     /** Makes an increment whose name and header are durable. */
-    IncrementFile createIncrement(Part part) throws IOException {
+    IncrementFile createIncrement(ManifestPart part) throws IOException {
         FrameFormat frames = new FrameFormat(salts.nextLong());
         Path path = path(part.name());
         values.retire(
@@ -262,15 +262,15 @@ public final class LogFiles {
     }
 
     /** A base takes the number of the increment that follows it. */
-    Part base(long sequence) {
-        return new Part(prefix + "." + sequence + ".base.rdb", sequence);
+    ManifestPart base(long sequence) {
+        return new ManifestPart(prefix + "." + sequence + ".base.rdb", sequence);
     }
 
-    Part increment(long sequence) {
-        return new Part(prefix + "." + sequence + ".incr.aof", sequence);
+    ManifestPart increment(long sequence) {
+        return new ManifestPart(prefix + "." + sequence + ".incr.aof", sequence);
     }
 
-    Part incrementAfter(Manifest manifest) {
+    ManifestPart incrementAfter(Manifest manifest) {
         return increment(manifest.increments().getLast().sequence() + 1);
     }
 

@@ -27,14 +27,14 @@ import java.util.Objects;
  */
 public final class LogHistory {
     /** A place between two units, by the index of its part. */
-    public record Place(int part, long offset) {}
+    public record LogPlace(int part, long offset) {}
 
     /**
      * A FLUSHALL or FLUSHDB that the log holds.
      *
      * @param timeMillis 0 if another server logged it
      */
-    public record Flush(String command, Place before, long timeMillis) {
+    public record Flush(String command, LogPlace before, long timeMillis) {
         @Override
         public String toString() {
             return timeMillis == 0
@@ -103,7 +103,7 @@ public final class LogHistory {
                 for (Request next = commands.next(); next != null; next = commands.next()) {
                     if (next.is(0, "flushall") || next.is(0, "flushdb")) {
                         String name = next.is(0, "flushall") ? "FLUSHALL" : "FLUSHDB";
-                        found.add(new Flush(name, new Place(i, commands.unitOffset()), 0));
+                        found.add(new Flush(name, new LogPlace(i, commands.unitOffset()), 0));
                     }
                     if (found.size() > limit) {
                         found.remove();
@@ -127,16 +127,16 @@ public final class LogHistory {
      * Returns the place after every frame that was written by a time. The log must {@link #hasTimes
      * have times}.
      */
-    public Place placeAt(long millis) throws IOException {
-        Place place = new Place(1, FrameFormat.FILE_HEADER_BYTES);
+    public LogPlace placeAt(long millis) throws IOException {
+        LogPlace place = new LogPlace(1, FrameFormat.FILE_HEADER_BYTES);
         for (int i = 1; i < parts.size() && parts.get(i).isFramed(); i++) {
-            place = new Place(i, FrameFormat.FILE_HEADER_BYTES);
+            place = new LogPlace(i, FrameFormat.FILE_HEADER_BYTES);
             try (FrameReader frames = framesOf(parts.get(i))) {
                 while (frames.next() && !frames.isLink()) {
                     if (frames.timeMillis() > millis) {
                         return place;
                     }
-                    place = new Place(i, frames.end());
+                    place = new LogPlace(i, frames.end());
                 }
             }
         }
@@ -144,7 +144,7 @@ public final class LogHistory {
     }
 
     /** Writes a log that ends at a place, in the form that this one has. */
-    public void copy(Place end, LogFiles target, Path singleFile) throws IOException {
+    public void copy(LogPlace end, LogFiles target, Path singleFile) throws IOException {
         LogFileScan first = parts.getFirst();
         if (first.snapshotLength() > 0) {
             SnapshotFile.verify(disk, first.file(), first.snapshotLength(), maxBytes);
@@ -168,7 +168,7 @@ public final class LogHistory {
      * Copies the last file up to a place. A frame may hold several units, so the one that the place
      * is in gets a new line.
      */
-    private void copyLast(Place end, OutputStream out) throws IOException {
+    private void copyLast(LogPlace end, OutputStream out) throws IOException {
         LogFileScan part = parts.get(end.part());
         Frame frame = frameAround(end);
         if (frame == null) {
@@ -189,7 +189,7 @@ public final class LogHistory {
     }
 
     /** Returns the frame that a place is inside, or null. */
-    private @Nullable Frame frameAround(Place place) throws IOException {
+    private @Nullable Frame frameAround(LogPlace place) throws IOException {
         LogFileScan part = parts.get(place.part());
         if (part.isFramed()) {
             try (FrameReader frames = framesOf(part)) {

@@ -50,7 +50,7 @@ public final class LogQueue implements EffectLog {
     private static final int SPINS = 128;
 
     /** What becomes of appended effects. It changes only with every shard locked. */
-    enum Mode {
+    enum QueueMode {
         /** Effects are dropped. */
         OFF,
 
@@ -61,7 +61,7 @@ public final class LogQueue implements EffectLog {
     }
 
     /** What the writer writes in one step. */
-    sealed interface Write permits PendingFrame, QueueRing.Range {
+    sealed interface Write permits PendingFrame, QueueRing.RingRange {
         long size();
 
         /** Returns the position that the file has once this is written. */
@@ -112,14 +112,14 @@ public final class LogQueue implements EffectLog {
     @GuardedBy("lock")
     private boolean stopped;
 
-    private volatile Mode mode = Mode.OFF;
+    private volatile QueueMode mode = QueueMode.OFF;
     private volatile long settled;
     private volatile boolean full;
     private volatile boolean stalled;
     private volatile boolean broken;
     private volatile @Nullable String logRefusal;
     private volatile @Nullable String otherRefusal;
-    private volatile ObjLongConsumer<Step> listener = (_, _) -> {};
+    private volatile ObjLongConsumer<DiskStep> listener = (_, _) -> {};
 
     private LogQueue(int width) {
         lanes = new AppendLanes(width, this::noteGrowth);
@@ -143,12 +143,12 @@ public final class LogQueue implements EffectLog {
     }
 
     @Override
-    public void timeWith(ObjLongConsumer<Step> listener) {
+    public void timeWith(ObjLongConsumer<DiskStep> listener) {
         this.listener = listener;
     }
 
     /** Reports the duration of a step that has just ended. */
-    void took(Step step, long startedNanos) {
+    void took(DiskStep step, long startedNanos) {
         listener.accept(step, System.nanoTime() - startedNanos);
     }
 
@@ -174,7 +174,7 @@ public final class LogQueue implements EffectLog {
 
     @Override
     public boolean wantsEffects() {
-        return mode != Mode.OFF || publisher.hasSubscriptions();
+        return mode != QueueMode.OFF || publisher.hasSubscriptions();
     }
 
     @Override
@@ -288,11 +288,11 @@ public final class LogQueue implements EffectLog {
         }
     }
 
-    Mode mode() {
+    QueueMode mode() {
         return mode;
     }
 
-    void use(Mode mode) {
+    void use(QueueMode mode) {
         this.mode = mode;
     }
 
@@ -312,7 +312,7 @@ public final class LogQueue implements EffectLog {
         try {
             lanes.continueAt(address);
             stopped = false;
-            mode = Mode.PROVISIONAL;
+            mode = QueueMode.PROVISIONAL;
         } finally {
             lock.unlock();
         }
@@ -351,7 +351,7 @@ public final class LogQueue implements EffectLog {
     }
 
     /** Returns which bytes of the increment are only in the ring. */
-    QueueRing.Range unwritten() {
+    QueueRing.RingRange unwritten() {
         lock.lock();
         try {
             return ring.unwritten(settled);
@@ -410,7 +410,7 @@ public final class LogQueue implements EffectLog {
             while (true) {
                 long leftNanos = dueNanos - System.nanoTime();
                 Write next = nextWrite(leftNanos <= 0);
-                if (next instanceof QueueRing.Range) {
+                if (next instanceof QueueRing.RingRange) {
                     writingBytes = next.size();
                     updateFull();
                 }
@@ -455,7 +455,7 @@ public final class LogQueue implements EffectLog {
     boolean fail(String reason, long endAddress) {
         lock.lock();
         try {
-            logRefusal = mode == Mode.ON ? reason : null;
+            logRefusal = mode == QueueMode.ON ? reason : null;
             failures++;
             writingBytes = 0;
             stalled = ring.size() > 0;

@@ -104,7 +104,7 @@ public final class LogWriter {
     /** Makes units wait for the log from now on. All must be synced, and every shard locked. */
     void leaveProvisionalMode() {
         syncedPosition.set(queue.written());
-        queue.use(LogQueue.Mode.ON);
+        queue.use(LogQueue.QueueMode.ON);
     }
 
     /** Takes over the frames that a start could not append, and refuses writes if there are any. */
@@ -259,7 +259,7 @@ public final class LogWriter {
      * @param keep whether the files stay in use, and so must be synced
      */
     void stop(boolean keep) throws IOException {
-        queue.use(LogQueue.Mode.OFF);
+        queue.use(LogQueue.QueueMode.OFF);
         queue.stopWriter();
         writing.join();
         syncing.close();
@@ -315,7 +315,7 @@ public final class LogWriter {
                 if (taken instanceof PendingFrame frame) {
                     write(frame, file);
                 } else {
-                    write((QueueRing.Range) taken, file);
+                    write((QueueRing.RingRange) taken, file);
                 }
                 file.publish();
                 queue.written(taken, files.getLast().length());
@@ -336,10 +336,10 @@ public final class LogWriter {
         }
     }
 
-    private void write(QueueRing.Range frames, IncrementFile file) throws IOException {
+    private void write(QueueRing.RingRange frames, IncrementFile file) throws IOException {
         long started = System.nanoTime();
         file.append(frames);
-        queue.took(EffectLog.Step.WRITE, started);
+        queue.took(EffectLog.DiskStep.WRITE, started);
     }
 
     private void write(PendingFrame taken, IncrementFile file) throws IOException {
@@ -347,7 +347,7 @@ public final class LogWriter {
         if (taken.size() > 0) {
             long started = System.nanoTime();
             file.append(taken.inOrder(), clock.millis());
-            queue.took(EffectLog.Step.WRITE, started);
+            queue.took(EffectLog.DiskStep.WRITE, started);
             if (waitsForSyncs()) {
                 sync();
                 syncedPosition.accumulateAndGet(taken.position, Math::max);
@@ -358,7 +358,7 @@ public final class LogWriter {
             queue.use(QueueRing.closed());
             files.add(taken.successor);
             queueFile.wipe();
-        } else if (taken.size() > 0 && queue.mode() == LogQueue.Mode.ON && !waitsForSyncs()) {
+        } else if (taken.size() > 0 && queue.mode() == LogQueue.QueueMode.ON && !waitsForSyncs()) {
             openRing(file, offset, taken.inOrder());
         }
     }
@@ -413,7 +413,7 @@ public final class LogWriter {
             }
             long started = System.nanoTime();
             markSuspectOnFailure(file::sync);
-            queue.took(EffectLog.Step.SYNC, started);
+            queue.took(EffectLog.DiskStep.SYNC, started);
             previous = file;
         }
     }
@@ -424,7 +424,7 @@ public final class LogWriter {
         } catch (IOException e) {
             failure = e;
             suspect = true;
-            if (queue.mode() == LogQueue.Mode.ON) {
+            if (queue.mode() == LogQueue.QueueMode.ON) {
                 queue.refuse(refusal());
             }
             throw e;

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * Redis 7's list of the files that make up the log: a base, then increments in order. Olivine's own
  * has a base and at least one increment. Another server's may lack either.
  */
-record Manifest(@Nullable Part base, List<Part> increments) {
+record Manifest(@Nullable ManifestPart base, List<ManifestPart> increments) {
     static final int MAX_BYTES = 1024 * 1024;
 
     private static final Pattern LINE =
@@ -29,7 +29,7 @@ record Manifest(@Nullable Part base, List<Part> increments) {
                     "file\n([^/\n]+)\nseq\n(\\d{1,18})\ntype\n([bih])(\n.*)?", Pattern.DOTALL);
 
     /** One file, by its name in the log's directory. */
-    record Part(String name, long sequence) {
+    record ManifestPart(String name, long sequence) {
         private String line(char type) {
             return "file %s seq %s type %s\n"
                     .formatted(InlineSyntax.quote(name.getBytes(UTF_8)), sequence, type);
@@ -37,8 +37,8 @@ record Manifest(@Nullable Part base, List<Part> increments) {
     }
 
     static Manifest parse(Path file, byte[] bytes) throws DataException {
-        List<Part> bases = new ArrayList<>();
-        List<Part> increments = new ArrayList<>();
+        List<ManifestPart> bases = new ArrayList<>();
+        List<ManifestPart> increments = new ArrayList<>();
         for (int start = 0, end; start < bytes.length; start = end + 1) {
             end = start;
             while (end < bytes.length && bytes[end] != '\n') {
@@ -47,7 +47,7 @@ record Manifest(@Nullable Part base, List<Part> increments) {
             String words = bytes[start] == '#' ? "" : words(file, bytes, start, end);
             Matcher line = LINE.matcher(words);
             if (line.matches()) {
-                Part part = new Part(line.group(1), Long.parseLong(line.group(2)));
+                ManifestPart part = new ManifestPart(line.group(1), Long.parseLong(line.group(2)));
                 switch (line.group(3)) {
                     case "b" -> bases.add(part);
                     case "i" -> increments.add(part);
@@ -81,7 +81,7 @@ record Manifest(@Nullable Part base, List<Part> increments) {
         return text.toString().getBytes(UTF_8);
     }
 
-    Manifest plus(Part increment) {
+    Manifest plus(ManifestPart increment) {
         return new Manifest(
                 base, Stream.concat(increments.stream(), Stream.of(increment)).toList());
     }
@@ -96,14 +96,14 @@ record Manifest(@Nullable Part base, List<Part> increments) {
     }
 
     long highestSequence() {
-        return parts().mapToLong(Part::sequence).max().orElse(0);
+        return parts().mapToLong(ManifestPart::sequence).max().orElse(0);
     }
 
     Stream<String> names() {
-        return parts().map(Part::name);
+        return parts().map(ManifestPart::name);
     }
 
-    private Stream<Part> parts() {
+    private Stream<ManifestPart> parts() {
         return Stream.concat(Stream.ofNullable(base), increments.stream());
     }
 }

@@ -22,12 +22,12 @@ import java.util.function.BooleanSupplier;
  * and then for the next. What the file already has is never looked at, and a frame that is half
  * there or from an earlier lap fails its checks. A frame that was added is never taken back.
  *
- * <p>The {@link LogQueue}'s lock guards it. The writer reads a {@link Range} with no lock, which is
- * safe because those bytes are not reused until it reports them written.
+ * <p>The {@link LogQueue}'s lock guards it. The writer reads a {@link RingRange} with no lock,
+ * which is safe because those bytes are not reused until it reports them written.
  */
 final class QueueRing {
     /** The frames between two offsets of the increment, the last of which ends at a position. */
-    record Range(QueueRing ring, long from, long to, long position) implements LogQueue.Write {
+    record RingRange(QueueRing ring, long from, long to, long position) implements LogQueue.Write {
         @Override
         public long size() {
             return to - from;
@@ -131,7 +131,7 @@ final class QueueRing {
             faulted = true;
             LOG.warn(
                     "The log's queue cannot be written, so replies wait for the log until a"
-                        + " rewrite");
+                            + " rewrite");
             return false;
         }
         tail = end;
@@ -139,8 +139,8 @@ final class QueueRing {
     }
 
     /** Returns all that the increment lacks, given the position of the last frame. */
-    Range unwritten(long position) {
-        return new Range(this, head, tail, position);
+    RingRange unwritten(long position) {
+        return new RingRange(this, head, tail, position);
     }
 
     /** Notes the increment's length, which may include a frame that did not pass through here. */

@@ -10,7 +10,7 @@ public final class AtomicFile {
     private static final String TEMPORARY_PREFIX = "temp-";
 
     /** Produces a file's bytes. */
-    public interface Content {
+    public interface FileContent {
         void writeTo(OutputStream out) throws IOException;
     }
 
@@ -24,11 +24,11 @@ public final class AtomicFile {
     private AtomicFile() {}
 
     /** Writes under a temporary name, syncs, renames, and syncs the directory. */
-    public static void write(Disk disk, Path file, Content content) throws IOException {
+    public static void write(Disk disk, Path file, FileContent content) throws IOException {
         write(disk, file, content, BeforeRename.NOTHING);
     }
 
-    public static void write(Disk disk, Path file, Content content, BeforeRename lastStep)
+    public static void write(Disk disk, Path file, FileContent content, BeforeRename lastStep)
             throws IOException {
         Path temporary = temporary(file);
         try {

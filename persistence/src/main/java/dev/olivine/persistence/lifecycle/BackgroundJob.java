@@ -30,7 +30,7 @@ public final class BackgroundJob {
      * @param lastMillis how long the last run took, or -1
      * @param failures how many runs in a row have failed
      */
-    public record State(long startedMillis, long lastMillis, int failures) {
+    public record JobState(long startedMillis, long lastMillis, int failures) {
         public boolean running() {
             return startedMillis >= 0;
         }
@@ -40,7 +40,7 @@ public final class BackgroundJob {
     private final InstantSource clock;
     private final AtomicBoolean requested = new AtomicBoolean();
     private final AtomicLong runs = new AtomicLong();
-    private volatile State state = new State(-1, -1, 0);
+    private volatile JobState state = new JobState(-1, -1, 0);
     private long retryAtMillis;
 
     BackgroundJob(String name, InstantSource clock) {
@@ -48,7 +48,7 @@ public final class BackgroundJob {
         this.clock = clock;
     }
 
-    public State state() {
+    public JobState state() {
         return state;
     }
 
@@ -79,10 +79,10 @@ public final class BackgroundJob {
     /** Does a run, and gives up any claim on it. */
     void run(IoStep work) throws IOException {
         requested.set(true); // A run that was ahead in the queue has given up this one's claim.
-        State before = state;
+        JobState before = state;
         long started = clock.millis();
         int failures = before.failures();
-        state = new State(started, before.lastMillis(), failures);
+        state = new JobState(started, before.lastMillis(), failures);
         try {
             work.run();
             failures = 0;
@@ -98,7 +98,7 @@ public final class BackgroundJob {
             LOG.error("{} failed: {}", name, UserData.in(DataException.describe(e)));
             throw e;
         } finally {
-            state = new State(-1, clock.millis() - started, failures);
+            state = new JobState(-1, clock.millis() - started, failures);
             runs.incrementAndGet();
             requested.set(false);
         }

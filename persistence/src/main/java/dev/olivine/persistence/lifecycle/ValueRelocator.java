@@ -21,7 +21,7 @@ import java.util.function.LongPredicate;
  * So a key whose address is older than the snapshot has had that value since, and the base holds
  * it.
  */
-final class ValueRelocator implements RdbReader.Sink {
+final class ValueRelocator implements RdbReader.KeySink {
     private final Keyspace keyspace;
     private final LockedKeyspace locked;
     private final long base;

@@ -40,7 +40,7 @@ import java.util.function.Supplier;
  * Loads files into the keyspace, and stops before they can exhaust the heap. Values that may be on
  * disk stay there until they are read.
  */
-public final class KeyspaceLoader implements FileLoadTarget, RdbReader.Sink {
+public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     private static final int MAX_HELPERS = 3;
 
     private final Disk disk;

@@ -45,7 +45,7 @@ public interface EffectLog {
             };
 
     /** The disk operations whose duration a log reports. */
-    enum Step {
+    enum DiskStep {
         WRITE,
         SYNC
     }
@@ -59,7 +59,7 @@ public interface EffectLog {
      * Sets the listener that is told how many nanoseconds each step took, on the thread that took
      * it.
      */
-    default void timeWith(ObjLongConsumer<Step> listener) {}
+    default void timeWith(ObjLongConsumer<DiskStep> listener) {}
 
     /** Waits while the queue is full. Call it with no shard locked. */
     void awaitRoom();

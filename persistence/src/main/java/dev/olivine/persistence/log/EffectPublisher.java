@@ -3,7 +3,7 @@ package dev.olivine.persistence.log;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 
 import dev.olivine.persistence.log.EffectSubscription.CommittedUnit;
-import dev.olivine.persistence.log.EffectSubscription.Ending;
+import dev.olivine.persistence.log.EffectSubscription.EndReason;
 import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
@@ -70,7 +70,7 @@ public final class EffectPublisher {
             long logPosition = appender.applyAsLong(effects);
             lastLogPosition = Math.max(lastLogPosition, logPosition);
             if (resp == null) {
-                endAll(Ending.OVERFLOWED);
+                endAll(EndReason.OVERFLOWED);
             } else {
                 CommittedUnit unit = new CommittedUnit(++lastPosition, resp);
                 subscriptions.forEach(subscription -> subscription.offer(unit, logPosition));
@@ -81,7 +81,7 @@ public final class EffectPublisher {
         }
     }
 
-    public void endAll(Ending why) {
+    public void endAll(EndReason why) {
         subscriptions.forEach(subscription -> subscription.end(why));
     }
 

@@ -37,7 +37,7 @@ public final class EffectSubscription implements AutoCloseable {
     public record CommittedUnit(long position, Bytes resp) {}
 
     /** Why a subscription has ended. */
-    public enum Ending {
+    public enum EndReason {
         /** The reader or the server has closed it. */
         CLOSED,
         /** A unit did not fit beside those that were not yet taken. */
@@ -65,7 +65,7 @@ public final class EffectSubscription implements AutoCloseable {
     private long queuedBytes;
 
     /** Is set once, under the lock. */
-    private volatile @Nullable Ending ending;
+    private volatile @Nullable EndReason ending;
 
     EffectSubscription(EffectLog log, int capacityBytes, Consumer<EffectSubscription> onEnd) {
         checkCapacity(capacityBytes);
@@ -98,13 +98,13 @@ public final class EffectSubscription implements AutoCloseable {
     }
 
     /** Returns why no more units are queued, or null while they are. */
-    public @Nullable Ending ending() {
+    public @Nullable EndReason ending() {
         return ending;
     }
 
     @Override
     public void close() {
-        end(Ending.CLOSED);
+        end(EndReason.CLOSED);
     }
 
     int capacityBytes() {
@@ -116,7 +116,7 @@ public final class EffectSubscription implements AutoCloseable {
         lock.lock();
         try {
             if (next.bytes() > capacityBytes - queuedBytes) {
-                end(Ending.OVERFLOWED);
+                end(EndReason.OVERFLOWED);
             } else if (ending == null) {
                 queue.add(next);
                 queuedBytes += next.bytes();
@@ -127,7 +127,7 @@ public final class EffectSubscription implements AutoCloseable {
         }
     }
 
-    void end(Ending why) {
+    void end(EndReason why) {
         lock.lock();
         try {
             if (ending == null) {

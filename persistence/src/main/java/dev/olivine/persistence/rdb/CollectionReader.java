@@ -19,7 +19,7 @@ final class CollectionReader {
     private static final int INFINITY = 254;
     private static final int MINUS_INFINITY = 255;
 
-    private interface Step {
+    private interface ReadStep {
         void run(ElementSink elements) throws IOException;
     }
 
@@ -87,7 +87,7 @@ final class CollectionReader {
         return true;
     }
 
-    private void counted(ValueSink sink, ValueType type, Step each) throws IOException {
+    private void counted(ValueSink sink, ValueType type, ReadStep each) throws IOException {
         ElementSink elements = sink.collection(type);
         for (long left = in.length(); left != 0; left--) {
             each.run(elements);

@@ -26,7 +26,7 @@ final class ConsumerGroupReader {
 
     private static final int CONSUMER_BYTES = 64;
 
-    private record Delivery(StreamId id, long millis, long count) {}
+    private record PendingDelivery(StreamId id, long millis, long count) {}
 
     private final RdbInput in;
     private final int code;
@@ -48,7 +48,7 @@ final class ConsumerGroupReader {
                         ? Math.max(in.length(), ConsumerGroup.UNKNOWN)
                         : StreamSink.NOT_RECORDED;
         sink.group(name, lastDelivered, entriesRead);
-        List<Delivery> deliveries = deliveries();
+        List<PendingDelivery> deliveries = deliveries();
         BitSet owned = new BitSet();
         Bytes consumer = null;
         for (long left = in.length(); left != 0; left--) {
@@ -65,10 +65,11 @@ final class ConsumerGroupReader {
         }
     }
 
-    private List<Delivery> deliveries() throws IOException {
-        List<Delivery> deliveries = new ArrayList<>();
+    private List<PendingDelivery> deliveries() throws IOException {
+        List<PendingDelivery> deliveries = new ArrayList<>();
         for (long left = in.length(); left != 0; left--) {
-            Delivery next = new Delivery(wideId(), in.littleEndian(Long.BYTES), in.length());
+            PendingDelivery next =
+                    new PendingDelivery(wideId(), in.littleEndian(Long.BYTES), in.length());
             if (!deliveries.isEmpty() && !next.id().isAfter(deliveries.getLast().id())) {
                 throw in.unreadable("the pending entry " + next.id() + " is out of order");
             }
@@ -80,12 +81,12 @@ final class ConsumerGroupReader {
         return deliveries;
     }
 
-    private void assign(List<Delivery> deliveries, BitSet owned) throws IOException {
+    private void assign(List<PendingDelivery> deliveries, BitSet owned) throws IOException {
         for (long left = in.length(); left != 0; left--) {
-            Delivery wanted = new Delivery(wideId(), 0, 0);
+            PendingDelivery wanted = new PendingDelivery(wideId(), 0, 0);
             int index =
                     Collections.binarySearch(
-                            deliveries, wanted, Comparator.comparing(Delivery::id));
+                            deliveries, wanted, Comparator.comparing(PendingDelivery::id));
             if (index < 0 || owned.get(index)) {
                 throw in.unreadable(
                         "a consumer has the entry "
@@ -94,7 +95,7 @@ final class ConsumerGroupReader {
             }
             owned.set(index);
             in.expect(ConsumerGroup.PENDING_BYTES);
-            Delivery found = deliveries.get(index);
+            PendingDelivery found = deliveries.get(index);
             sink.pending(found.id(), found.millis(), found.count());
         }
     }

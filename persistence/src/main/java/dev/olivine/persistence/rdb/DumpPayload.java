@@ -23,7 +23,7 @@ public final class DumpPayload {
         void claim(long bytes);
     }
 
-    private interface Content {
+    private interface PayloadContent {
         void writeTo(RdbOutput out) throws IOException;
     }
 
@@ -112,7 +112,7 @@ public final class DumpPayload {
 
     /** Writes into a small array. If that is too small, it writes again, knowing the exact size. */
     private static Bytes encode(
-            Content content, RdbDialect dialect, long likelyBytes, Memory memory) {
+            PayloadContent content, RdbDialect dialect, long likelyBytes, Memory memory) {
         RdbOutput first =
                 write(
                         content,
@@ -126,7 +126,7 @@ public final class DumpPayload {
                         write(content, dialect, Math.toIntExact(first.size())).whole());
     }
 
-    private static RdbOutput write(Content content, RdbDialect dialect, int capacity) {
+    private static RdbOutput write(PayloadContent content, RdbDialect dialect, int capacity) {
         RdbOutput out = new RdbOutput(null, capacity);
         try {
             content.writeTo(out);

@@ -31,7 +31,7 @@ public final class ModuleReader {
 
     private static final long MAX_RESERVED_BYTES = 1L << 48;
 
-    private interface Step<T> {
+    private interface FieldStep<T> {
         T run() throws IOException;
     }
 
@@ -154,7 +154,7 @@ public final class ModuleReader {
             }
         }
 
-        private <T> T field(int wanted, String kind, Step<T> content) {
+        private <T> T field(int wanted, String kind, FieldStep<T> content) {
             try {
                 long tag = in.length();
                 if ((tag == SIGNED ? UNSIGNED : tag) != wanted) {

@@ -9,7 +9,7 @@ import java.io.UncheckedIOException;
 
 /** Writes the value of a module type. {@link ModuleReader} describes the form. */
 final class ModuleWriter implements ModuleOutput {
-    private interface Content {
+    private interface ModuleFields {
         void write() throws IOException;
     }
 
@@ -54,7 +54,7 @@ final class ModuleWriter implements ModuleOutput {
         field(ModuleReader.STRING, () -> out.string(value));
     }
 
-    private void field(int tag, Content content) {
+    private void field(int tag, ModuleFields content) {
         try {
             out.length(tag);
             content.write();

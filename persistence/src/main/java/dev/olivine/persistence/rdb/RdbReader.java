@@ -23,10 +23,10 @@ public final class RdbReader {
      * Takes the contents of a file. They count only if the whole file then reads without error.
      * Each method discards unless overridden.
      */
-    public interface Sink {
+    public interface KeySink {
         /** Returns a sink for a pass that only verifies, and refuses any string above this size. */
-        static Sink discardingUpTo(long maxBytes) {
-            return new Sink() {
+        static KeySink discardingUpTo(long maxBytes) {
+            return new KeySink() {
                 @Override
                 public void expect(long bytes) throws DataException {
                     if (bytes > maxBytes) {
@@ -64,7 +64,7 @@ public final class RdbReader {
     private final RdbInput in;
     private final String source;
     private final int databases;
-    private final Sink sink;
+    private final KeySink sink;
     private final Map<String, String> auxFields = new HashMap<>();
     private int version;
     private long keys;
@@ -75,7 +75,7 @@ public final class RdbReader {
      * @param source what errors call the stream
      * @param size no more than this is taken from the stream; or {@link #UNKNOWN_SIZE}
      */
-    public RdbReader(InputStream stream, String source, long size, int databases, Sink sink) {
+    public RdbReader(InputStream stream, String source, long size, int databases, KeySink sink) {
         this.in = new RdbInput(stream, source, size, this::expect);
         this.source = source;
         this.databases = databases;

@@ -50,7 +50,7 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
 
     /** Reads the first bytes of a file, and logs the progress of a long one. */
     public static SnapshotFile read(
-            Disk disk, Path file, long length, int databases, RdbReader.Sink sink)
+            Disk disk, Path file, long length, int databases, RdbReader.KeySink sink)
             throws IOException {
         try (InputStream in = new ProgressInput(disk, file, 0, length)) {
             RdbReader reader = new RdbReader(in, file.toString(), length, databases, sink);
@@ -89,7 +89,8 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
     /** Reads a file and stores nothing. No string may be longer than {@code maxBytes}. */
     public static SnapshotFile verify(Disk disk, Path file, long length, long maxBytes)
             throws IOException {
-        return read(disk, file, length, Integer.MAX_VALUE, RdbReader.Sink.discardingUpTo(maxBytes));
+        return read(
+                disk, file, length, Integer.MAX_VALUE, RdbReader.KeySink.discardingUpTo(maxBytes));
     }
 
     /**
@@ -102,7 +103,7 @@ public record SnapshotFile(int version, long keys, long trailerOffset) {
         }
         long size = disk.size(file);
         try (InputStream in = new ProgressInput(disk, file, 0, size)) {
-            RdbReader.Sink sink = RdbReader.Sink.discardingUpTo(maxBytes);
+            RdbReader.KeySink sink = RdbReader.KeySink.discardingUpTo(maxBytes);
             return new RdbReader(in, file.toString(), size, Integer.MAX_VALUE, sink).read();
         }
     }

@@ -99,7 +99,7 @@ public final class FullSyncInstaller {
             restore(log);
             throw e;
         } finally {
-            publisher.endAll(EffectSubscription.Ending.DATA_REPLACED);
+            publisher.endAll(EffectSubscription.EndReason.DATA_REPLACED);
             discard(layout.dataBeforeSync());
         }
     }

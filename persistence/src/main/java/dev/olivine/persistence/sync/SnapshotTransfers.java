@@ -112,7 +112,7 @@ public final class SnapshotTransfers {
     }
 
     /** Stores and verifies a snapshot, on the caller's thread, which must be a platform thread. */
-    public Received receive(AtomicFile.Content snapshot, BooleanSupplier cancelled)
+    public Received receive(AtomicFile.FileContent snapshot, BooleanSupplier cancelled)
             throws IOException {
         installer.ensureDirectoryLocked();
         Path file = layout.receivedSnapshot();
@@ -223,9 +223,9 @@ public final class SnapshotTransfers {
     }
 
     private Received verify(Path file, BooleanSupplier cancelled) throws IOException {
-        RdbReader.Sink bounded = RdbReader.Sink.discardingUpTo(installer.maxStringBytes());
-        RdbReader.Sink sink =
-                new RdbReader.Sink() {
+        RdbReader.KeySink bounded = RdbReader.KeySink.discardingUpTo(installer.maxStringBytes());
+        RdbReader.KeySink sink =
+                new RdbReader.KeySink() {
                     @Override
                     public void expect(long bytes) throws IOException {
                         if (cancelled.getAsBoolean()) {

@@ -98,7 +98,7 @@ public final class PointInTimeRestore {
                         .formatted(time, String.join(" and ", covered)));
     }
 
-    private void copy(LogHistory history, LogHistory.Place end) throws IOException {
+    private void copy(LogHistory history, LogHistory.LogPlace end) throws IOException {
         disk.createDirectory(target.directory());
         // Until it is deleted, no server takes what is there so far for all of the data.
         disk.open(target.unfinishedRestore()).close();

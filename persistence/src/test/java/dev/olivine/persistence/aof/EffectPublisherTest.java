@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.persistence.log.EffectSubscription;
 import dev.olivine.persistence.log.EffectSubscription.CommittedUnit;
-import dev.olivine.persistence.log.EffectSubscription.Ending;
+import dev.olivine.persistence.log.EffectSubscription.EndReason;
 import dev.olivine.persistence.log.Effects;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -36,7 +36,7 @@ class EffectPublisherTest {
 
     @Test
     void aUnitIsHandedOutOnlyOnceItIsWritten() throws Exception {
-        queue.use(LogQueue.Mode.ON);
+        queue.use(LogQueue.QueueMode.ON);
         EffectSubscription subscription = queue.publisher().subscribe(1000);
         append("k");
         FutureTask<CommittedUnit> taken = new FutureTask<>(subscription::take);
@@ -50,7 +50,7 @@ class EffectPublisherTest {
 
     @Test
     void unitsOfDifferentThreadsGetLogPositionsInTheOrderOfTheSubscription() throws Exception {
-        queue.use(LogQueue.Mode.ON);
+        queue.use(LogQueue.QueueMode.ON);
         List<Long> positions = new ArrayList<>();
         try (var _ = queue.publisher().subscribe(100_000)) {
             for (int i = 0; i < 20; i++) {
@@ -69,7 +69,7 @@ class EffectPublisherTest {
         append("a");
         append("b");
 
-        assertThat(small.ending()).isEqualTo(Ending.OVERFLOWED);
+        assertThat(small.ending()).isEqualTo(EndReason.OVERFLOWED);
         assertThat(small.take().position()).isEqualTo(large.take().position());
         append("c");
         assertThat(small.take()).isNull();
@@ -79,12 +79,12 @@ class EffectPublisherTest {
 
     @Test
     void aUnitThatIsLargerThanAnyQueueEndsThemAndIsStillLogged() throws InterruptedException {
-        queue.use(LogQueue.Mode.ON);
+        queue.use(LogQueue.QueueMode.ON);
         EffectSubscription subscription = queue.publisher().subscribe(500);
 
         assertThat(append("k".repeat(5000))).isPositive();
         assertThat(queue.queuedBytes()).isGreaterThan(5000);
-        assertThat(subscription.ending()).isEqualTo(Ending.OVERFLOWED);
+        assertThat(subscription.ending()).isEqualTo(EndReason.OVERFLOWED);
         assertThat(subscription.take()).isNull();
     }
 

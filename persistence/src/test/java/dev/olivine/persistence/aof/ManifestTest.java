@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.olivine.persistence.aof.Manifest.Part;
+import dev.olivine.persistence.aof.Manifest.ManifestPart;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,8 +16,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 class ManifestTest {
-    private static final Part BASE = new Part("a.1.base.rdb", 1);
-    private static final Part INCREMENT = new Part("a.3.incr.aof", 3);
+    private static final ManifestPart BASE = new ManifestPart("a.1.base.rdb", 1);
+    private static final ManifestPart INCREMENT = new ManifestPart("a.3.incr.aof", 3);
 
     @Test
     void itIsWrittenAsRedisWritesIt() {
@@ -30,7 +30,8 @@ class ManifestTest {
     void itKeepsOddNamesAndSkipsCommentsAndHistory() throws IOException {
         Manifest manifest =
                 new Manifest(
-                        new Part("a \"b\".1.base.rdb", 1), List.of(new Part("é.1.incr.aof", 1)));
+                        new ManifestPart("a \"b\".1.base.rdb", 1),
+                        List.of(new ManifestPart("é.1.incr.aof", 1)));
         String text =
                 "# note\r\n\nfile old seq 9 type h\n" + new String(manifest.toBytes(), ISO_8859_1);
 
@@ -39,7 +40,7 @@ class ManifestTest {
 
     @Test
     void itsFirstFilesCountTheBaseOnlyIfThereIsOne() {
-        List<Part> increments = List.of(INCREMENT, new Part("a.4.incr.aof", 4));
+        List<ManifestPart> increments = List.of(INCREMENT, new ManifestPart("a.4.incr.aof", 4));
 
         assertThat(new Manifest(BASE, increments).first(2))
                 .isEqualTo(new Manifest(BASE, List.of(INCREMENT)));

@@ -186,7 +186,7 @@ class QueueFormatTest {
     }
 
     private void drain() throws IOException {
-        QueueRing.Range frames = ring.unwritten(0);
+        QueueRing.RingRange frames = ring.unwritten(0);
         try (DiskFile file = disk.open(increment)) {
             frames.writeTo(file);
         }

@@ -145,8 +145,8 @@ class EncodingsTest {
                                         .append(deadline == NO_DEADLINE ? "" : "@" + deadline);
                     }
                 };
-        RdbReader.Sink sink =
-                new RdbReader.Sink() {
+        RdbReader.KeySink sink =
+                new RdbReader.KeySink() {
                     @Override
                     public void expect(long bytes) {
                         assertThat(bytes).as("an allocation").isLessThanOrEqualTo(64 * 1024);

@@ -118,8 +118,8 @@ class RdbTest {
 
     private static List<Stored> read(byte[] bytes) throws IOException {
         List<Stored> found = new ArrayList<>();
-        RdbReader.Sink sink =
-                new RdbReader.Sink() {
+        RdbReader.KeySink sink =
+                new RdbReader.KeySink() {
                     @Override
                     public void expect(long length) {
                         assertThat(length).isLessThanOrEqualTo(bytes.length);

@@ -19,7 +19,7 @@ public record Directive(String place, String name, List<String> words, boolean f
     public static final String NAME = "[\\w.-]{1,64}";
 
     /** Takes directives in the order in which they were written. */
-    public interface Sink {
+    public interface DirectiveSink {
         void accept(Directive directive) throws SettingsException;
     }
 

@@ -15,7 +15,7 @@ public final class TlsSettings {
     }
 
     /** A certificate and its key. */
-    public record Identity(
+    public record TlsIdentity(
             Setting<String> certFile, Setting<String> keyFile, Setting<String> keyFilePass) {}
 
     public final Setting<Integer> port =
@@ -40,9 +40,9 @@ public final class TlsSettings {
                     "Connects the nodes of a [cluster](../operate/cluster.md#security) by TLS, with"
                         + " a certificate at both ends. They also do if `cluster-nodes` lists TLS"
                         + " ports. MIGRATE then uses TLS too.");
-    public final Identity server =
+    public final TlsIdentity server =
             identity("tls-", "The server's certificate and then its issuers, in PEM.");
-    public final Identity client =
+    public final TlsIdentity client =
             identity(
                     "tls-client-",
                     "The certificate for connections to other servers. Empty is the server's own.");
@@ -110,8 +110,8 @@ public final class TlsSettings {
                 caCertDir);
     }
 
-    private static Identity identity(String prefix, String doc) {
-        return new Identity(
+    private static TlsIdentity identity(String prefix, String doc) {
+        return new TlsIdentity(
                 path(prefix + "cert-file", doc),
                 path(prefix + "key-file", "That certificate's private key, in PEM."),
                 changeable(

@@ -42,7 +42,7 @@ final class ClusterModule {
         return null;
     }
 
-    static ClusterNode.Factory load() throws IOException {
+    static ClusterNode.NodeFactory load() throws IOException {
         Path jar = ownJar().resolveSibling(JAR);
         if (!Files.exists(jar)) {
             throw new DataException("A cluster needs " + jar + ", which is missing.");
@@ -52,7 +52,7 @@ final class ClusterModule {
                         new URL[] {jar.toUri().toURL()}, ClusterModule.class.getClassLoader());
         // Ratis loads classes through the context class loader, which later threads inherit.
         Thread.currentThread().setContextClassLoader(loader);
-        return ServiceLoader.load(ClusterNode.Factory.class, loader).findFirst().orElseThrow();
+        return ServiceLoader.load(ClusterNode.NodeFactory.class, loader).findFirst().orElseThrow();
     }
 
     static boolean isNodeDirectory(Settings settings) {

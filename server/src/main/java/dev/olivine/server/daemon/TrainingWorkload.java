@@ -68,7 +68,7 @@ public final class TrainingWorkload {
                     "EXEC",
                     "SAVE");
 
-    private record Batch(byte[] bytes, int requests) {}
+    private record TrainingBatch(byte[] bytes, int requests) {}
 
     private final Random random = new Random(1);
     private final int port;
@@ -83,7 +83,7 @@ public final class TrainingWorkload {
     }
 
     private void run() throws IOException {
-        List<Batch> batches = new ArrayList<>();
+        List<TrainingBatch> batches = new ArrayList<>();
         while (batches.size() < BATCHES) {
             batches.add(randomBatch());
         }
@@ -97,7 +97,7 @@ public final class TrainingWorkload {
         }
     }
 
-    private void repeat(List<Batch> batches) throws IOException {
+    private void repeat(List<TrainingBatch> batches) throws IOException {
         List<Socket> clients = new ArrayList<>();
         while (clients.size() < CLIENTS) {
             clients.add(connect());
@@ -112,7 +112,7 @@ public final class TrainingWorkload {
     }
 
     /** Has each client send a batch, and then reads all the replies. */
-    private static void exchange(List<Socket> clients, List<Batch> batches, int first)
+    private static void exchange(List<Socket> clients, List<TrainingBatch> batches, int first)
             throws IOException {
         for (int i = 0; i < clients.size(); i++) {
             clients.get(i)
@@ -146,7 +146,7 @@ public final class TrainingWorkload {
         }
     }
 
-    private Batch randomBatch() {
+    private TrainingBatch randomBatch() {
         List<String> mix = random.nextInt(4) == 0 ? OTHERS : COMMON;
         return encode(
                 random.ints(DEPTHS[random.nextInt(DEPTHS.length)], 0, mix.size())
@@ -154,7 +154,7 @@ public final class TrainingWorkload {
                         .toList());
     }
 
-    private Batch encode(List<String> templates) {
+    private TrainingBatch encode(List<String> templates) {
         StringBuilder text = new StringBuilder();
         for (String template : templates) {
             String[] words = template.split(" ", -1);
@@ -168,7 +168,7 @@ public final class TrainingWorkload {
                         .append("\r\n");
             }
         }
-        return new Batch(text.toString().getBytes(US_ASCII), templates.size());
+        return new TrainingBatch(text.toString().getBytes(US_ASCII), templates.size());
     }
 
     private String fill(String word) {

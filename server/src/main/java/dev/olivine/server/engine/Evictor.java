@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 
 /** Evicts keys to keep the data under its limit, and logs their deletion. */
 public final class Evictor {
-    public static final Rules NO_EVICTION = new Rules(EvictionPolicy.NOEVICTION, 1);
+    public static final EvictionRules NO_EVICTION = new EvictionRules(EvictionPolicy.NOEVICTION, 1);
 
     /**
      * Eviction goes on until this much is freed, or a thousandth of the limit if that is less. So
@@ -18,15 +18,15 @@ public final class Evictor {
     private static final long BATCH_BYTES = 8 * 1024;
 
     /** The policy, and how many keys to look at for each that goes. */
-    public record Rules(EvictionPolicy policy, int samples) {}
+    public record EvictionRules(EvictionPolicy policy, int samples) {}
 
     /** A way to have keys evicted. The evictor's lock lets one call run at a time. */
     public interface Strategy {
         /** Returns false if no key can be evicted. The caller's unit of work must hold no lock. */
-        boolean evict(Engine engine, UnitOfWork work, Rules rules);
+        boolean evict(Engine engine, UnitOfWork work, EvictionRules rules);
     }
 
-    private final Supplier<Rules> rules;
+    private final Supplier<EvictionRules> rules;
     private final ReentrantLock lock = new ReentrantLock();
 
     @SuppressWarnings("GuardedBy") // A strategy is only called under the lock.
@@ -35,7 +35,7 @@ public final class Evictor {
     @GuardedBy("lock")
     private EvictionPool pool = new EvictionPool(EvictionPolicy.NOEVICTION, _ -> true, 0);
 
-    public Evictor(Supplier<Rules> rules) {
+    public Evictor(Supplier<EvictionRules> rules) {
         this.rules = rules;
     }
 
@@ -52,13 +52,13 @@ public final class Evictor {
         this.strategy = strategy;
     }
 
-    public Rules rules() {
+    public EvictionRules rules() {
         return rules.get();
     }
 
     /** Evicts keys if the data is over its limit. Returns false if that does not help. */
     boolean evict(Engine engine, UnitOfWork work) {
-        Rules now = rules.get();
+        EvictionRules now = rules.get();
         if (now.policy() == EvictionPolicy.NOEVICTION || engine.pause().isOn()) {
             return false;
         }
@@ -71,7 +71,7 @@ public final class Evictor {
     }
 
     @GuardedBy("lock")
-    private boolean evictSome(Engine engine, UnitOfWork work, Rules now) {
+    private boolean evictSome(Engine engine, UnitOfWork work, EvictionRules now) {
         if (pool.policy != now.policy()) {
             pool = new EvictionPool(now.policy(), _ -> true, 0);
         }

@@ -25,7 +25,7 @@ public final class GroupEvictor {
 
     private final Engine engine;
     private final UnitOfWork work;
-    private final Evictor.Rules rules;
+    private final Evictor.EvictionRules rules;
     private final List<Integer> groups;
     private final EvictionPool pool;
 
@@ -33,7 +33,7 @@ public final class GroupEvictor {
     public GroupEvictor(
             Engine engine,
             UnitOfWork work,
-            Evictor.Rules rules,
+            Evictor.EvictionRules rules,
             List<Integer> groups,
             RandomGenerator random) {
         this.engine = engine;

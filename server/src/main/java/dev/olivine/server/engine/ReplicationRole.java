@@ -13,7 +13,7 @@ public final class ReplicationRole {
     public static final String LOADING_ERROR = "LOADING Olivine is loading the dataset in memory";
 
     /** The roles, each with what it does about a key that is due. */
-    public enum State {
+    public enum RoleState {
         PRIMARY(ExpiryMode.REMOVE),
 
         /** The role of an applier's engine, which repeats a log's commands or a primary's. */
@@ -29,7 +29,7 @@ public final class ReplicationRole {
 
         final ExpiryMode expiry;
 
-        State(ExpiryMode expiry) {
+        RoleState(ExpiryMode expiry) {
             this.expiry = expiry;
         }
 
@@ -38,19 +38,19 @@ public final class ReplicationRole {
         }
     }
 
-    private volatile State state;
+    private volatile RoleState state;
     private volatile boolean starting;
     private volatile CompletableFuture<Boolean> changed = new CompletableFuture<>();
 
-    public ReplicationRole(State state) {
+    public ReplicationRole(RoleState state) {
         this.state = state;
     }
 
     static ReplicationRole replaying() {
-        return new ReplicationRole(State.REPLAYING);
+        return new ReplicationRole(RoleState.REPLAYING);
     }
 
-    public State state() {
+    public RoleState state() {
         return state;
     }
 
@@ -68,7 +68,7 @@ public final class ReplicationRole {
     }
 
     /** Changes the role. Every shard must be locked. */
-    public void become(State next) {
+    public void become(RoleState next) {
         state = next;
         CompletableFuture<Boolean> waitedFor = changed;
         changed = new CompletableFuture<>();
@@ -77,7 +77,7 @@ public final class ReplicationRole {
 
     /** Waits while a snapshot is being loaded. No shard may be locked. */
     public void awaitLoaded() {
-        for (var next = changed; state == State.LOADING; next = changed) {
+        for (var next = changed; state == RoleState.LOADING; next = changed) {
             next.join();
         }
     }

@@ -157,9 +157,9 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         lockedShards = shardSet;
         // Asked under the locks: a unit that waited for them while a failed log was reloaded must
         // see that failure.
-        ReplicationRole.State state = roleState();
+        ReplicationRole.RoleState state = roleState();
         String refusal =
-                state == ReplicationRole.State.LOADING
+                state == ReplicationRole.RoleState.LOADING
                         ? ReplicationRole.LOADING_ERROR
                         : engine.log().refusal();
         paused = engine.pause().isOn();
@@ -198,7 +198,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         return finalPosition;
     }
 
-    public ReplicationRole.State roleState() {
+    public ReplicationRole.RoleState roleState() {
         return engine.role().state();
     }
 

@@ -6,7 +6,7 @@ import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.persistence.sync.SnapshotTransfers;
 import dev.olivine.server.config.Endpoint;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.engine.ReplicationRole.State;
+import dev.olivine.server.engine.ReplicationRole.RoleState;
 import dev.olivine.server.replication.ReplicationProgress.Phase;
 import dev.olivine.server.security.tls.TlsService;
 import dev.olivine.storage.UserData;
@@ -172,7 +172,7 @@ final class PrimaryLink implements Runnable {
     private void stream(PrimarySocket connection, OffsetAcknowledger acknowledger)
             throws IOException {
         long began = System.nanoTime();
-        replica.become(State.REPLICA);
+        replica.become(RoleState.REPLICA);
         progress.failure = "";
         progress.phase = Phase.CONNECTED;
         try {
@@ -181,7 +181,7 @@ final class PrimaryLink implements Runnable {
             replica.apply(connection.input(), progress, acknowledger::acknowledge, stopped);
         } finally {
             progress.downSince = System.nanoTime();
-            replica.become(State.STALE);
+            replica.become(RoleState.STALE);
             progress.phase = Phase.CONNECT;
             if (progress.downSince - began > SETTLED.toNanos()) {
                 pause = FIRST_PAUSE;

@@ -6,7 +6,7 @@ import dev.olivine.protocol.MemoryAllowance;
 import dev.olivine.server.dispatch.runner.EffectApplier;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.MemoryReclaimer;
-import dev.olivine.server.engine.ReplicationRole.State;
+import dev.olivine.server.engine.ReplicationRole.RoleState;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.engine.blocking.BlockedClient;
 import dev.olivine.server.engine.blocking.BlockedClients;
@@ -50,17 +50,17 @@ public final class Replica {
         return persistence;
     }
 
-    State state() {
+    RoleState state() {
         return engine.role().state();
     }
 
-    void become(State state) {
+    void become(RoleState state) {
         UnitOfWork work = new UnitOfWork(engine);
         work.begin(Keyspace.ALL_SHARDS);
         try {
-            if (state() == State.PRIMARY && state != State.PRIMARY) {
+            if (state() == RoleState.PRIMARY && state != RoleState.PRIMARY) {
                 // A pop that waits would take what the primary pushes.
-                blockedClients.endAll(BlockedClient.Ending.DEMOTED);
+                blockedClients.endAll(BlockedClient.WaitOutcome.DEMOTED);
             }
             engine.role().become(state);
         } finally {
@@ -71,9 +71,9 @@ public final class Replica {
     /** Replaces the data with a snapshot. If this throws, the data is as it was. */
     void install(SnapshotTransfers.Received snapshot) throws IOException {
         try {
-            snapshot.install(heap.dataBytes(), () -> become(State.LOADING));
+            snapshot.install(heap.dataBytes(), () -> become(RoleState.LOADING));
         } finally {
-            if (state() == State.LOADING) {
+            if (state() == RoleState.LOADING) {
                 endLoading();
             }
         }
@@ -101,7 +101,7 @@ public final class Replica {
         UnitOfWork work = new UnitOfWork(engine);
         work.begin(Keyspace.ALL_SHARDS);
         try {
-            engine.role().become(State.STALE);
+            engine.role().become(RoleState.STALE);
             ReadyKeys ready = blockedClients.observe(work, Keyspace.ALL_SHARDS);
             work.keyspace().whole().announceReplacement();
             if (ready != null) {

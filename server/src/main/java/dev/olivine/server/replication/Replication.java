@@ -10,7 +10,7 @@ import dev.olivine.persistence.sync.SnapshotTransfers;
 import dev.olivine.server.config.Endpoint;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.SettingsException;
-import dev.olivine.server.engine.ReplicationRole.State;
+import dev.olivine.server.engine.ReplicationRole.RoleState;
 import dev.olivine.server.replication.ReplicationProgress.Phase;
 import dev.olivine.server.security.tls.TlsService;
 
@@ -154,7 +154,7 @@ public final class Replication implements AutoCloseable {
         progress.restartAt(StreamPosition.NONE);
         progress.phase = Phase.CONNECT;
         followed.clear();
-        replica.become(State.PRIMARY);
+        replica.become(RoleState.PRIMARY);
         setPrimary.accept(Optional.empty());
     }
 
@@ -213,7 +213,7 @@ public final class Replication implements AutoCloseable {
 
     @GuardedBy("this")
     private void becomeReplicaOf(Endpoint primary) {
-        replica.become(State.STALE);
+        replica.become(RoleState.STALE);
         setPrimary.accept(Optional.of(primary));
         followed.add(primary.text());
     }

@@ -117,7 +117,7 @@ final class BusyScriptWatchdog implements AutoCloseable {
      * Runs SCRIPT KILL or FUNCTION KILL. As in Valkey, it first waits for the script to become
      * busy.
      */
-    void kill(ServerCall call, Script.Kind kind) {
+    void kill(ServerCall call, Script.ScriptKind kind) {
         ScriptRun run = awaitBusy();
         if (run == null && !call.inTransaction()) {
             run = awaitStarting(call.keyspace());
@@ -143,7 +143,7 @@ final class BusyScriptWatchdog implements AutoCloseable {
         ScriptRun run = awaitBusy();
         if (run == null) {
             return false;
-        } else if (run.script.kind() != Script.Kind.FUNCTION) {
+        } else if (run.script.kind() != Script.ScriptKind.FUNCTION) {
             throw busy(run);
         }
         synchronized (run) {

@@ -79,7 +79,7 @@ final class CompiledLibraries {
             functions = Map.of();
             sources = List.of();
             registrar = null;
-            interpreters.discard(Script.Kind.FUNCTION);
+            interpreters.discard(Script.ScriptKind.FUNCTION);
         }
     }
 
@@ -147,7 +147,7 @@ final class CompiledLibraries {
 
     private FunctionRegistrar registrar() {
         if (registrar == null) {
-            registrar = new FunctionRegistrar(interpreters.of(Script.Kind.FUNCTION));
+            registrar = new FunctionRegistrar(interpreters.of(Script.ScriptKind.FUNCTION));
         }
         return registrar;
     }

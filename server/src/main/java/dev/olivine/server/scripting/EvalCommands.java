@@ -10,8 +10,8 @@ import static dev.olivine.server.dispatch.api.CommandFlag.SKIP_MONITOR;
 import static dev.olivine.server.dispatch.api.CommandFlag.STALE;
 import static dev.olivine.server.dispatch.api.KeyUse.READ;
 import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_UPDATE;
-import static dev.olivine.server.scripting.Script.Kind.FUNCTION;
-import static dev.olivine.server.scripting.Script.Kind.SCRIPT;
+import static dev.olivine.server.scripting.Script.ScriptKind.FUNCTION;
+import static dev.olivine.server.scripting.Script.ScriptKind.SCRIPT;
 import static dev.olivine.server.scripting.ScriptFlag.NO_WRITES;
 
 import dev.olivine.protocol.Request;

@@ -70,7 +70,7 @@ final class FunctionCommands {
                         .tips(NONDETERMINISTIC, TO_ALL_SHARDS, MERGED_SPECIALLY)
                         .summary("Describes the function that is busy, and counts the rest.")
                         .runsWithServer(this::stats),
-                ScriptCommands.kill(Script.Kind.FUNCTION, "function", watchdog),
+                ScriptCommands.kill(Script.ScriptKind.FUNCTION, "function", watchdog),
                 HelpCommand.of(table, "function", SCRIPTING));
     }
 

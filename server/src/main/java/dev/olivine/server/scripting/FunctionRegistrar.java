@@ -107,7 +107,8 @@ final class FunctionRegistrar {
         found.put(
                 name.toLowerCase(Locale.ROOT),
                 new Registered(
-                        new Script(Script.Kind.FUNCTION, name, lua.keep(), flags), description));
+                        new Script(Script.ScriptKind.FUNCTION, name, lua.keep(), flags),
+                        description));
         return 0;
     }
 

@@ -98,7 +98,7 @@ final class Interpreter implements AutoCloseable {
         watchdog.begin(run);
         try {
             lua.pushKept(script.kept());
-            boolean asGlobals = script.kind() == Script.Kind.SCRIPT;
+            boolean asGlobals = script.kind() == Script.ScriptKind.SCRIPT;
             if (asGlobals) {
                 keysGlobal.set(run.request, FIRST_KEY, FIRST_KEY + keys);
                 argumentsGlobal.set(run.request, FIRST_KEY + keys, run.request.count());
@@ -145,7 +145,8 @@ final class Interpreter implements AutoCloseable {
     private void resetAfter(Script script, long bytesBefore) {
         sandbox.reset();
         // Large KEYS or ARGV tables must not count against the next script's memory limit.
-        if (script.kind() == Script.Kind.SCRIPT && lua.usedBytes() - bytesBefore > MAX_KEPT_BYTES) {
+        if (script.kind() == Script.ScriptKind.SCRIPT
+                && lua.usedBytes() - bytesBefore > MAX_KEPT_BYTES) {
             keysGlobal.release();
             argumentsGlobal.release();
         }

@@ -18,7 +18,7 @@ import java.util.function.LongSupplier;
 final class LazyInterpreters implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LazyInterpreters.class);
 
-    private final Map<Script.Kind, Interpreter> made = new EnumMap<>(Script.Kind.class);
+    private final Map<Script.ScriptKind, Interpreter> made = new EnumMap<>(Script.ScriptKind.class);
     private final Settings settings;
     private final CommandTable table;
     private final BusyScriptWatchdog watchdog;
@@ -36,7 +36,7 @@ final class LazyInterpreters implements AutoCloseable {
         this.seeds = seeds;
     }
 
-    Interpreter of(Script.Kind kind) {
+    Interpreter of(Script.ScriptKind kind) {
         Interpreter interpreter = made.get(kind);
         if (interpreter == null) {
             interpreter =
@@ -51,14 +51,14 @@ final class LazyInterpreters implements AutoCloseable {
     }
 
     /** Closes an interpreter, which frees everything compiled in it. */
-    void discard(Script.Kind kind) {
+    void discard(Script.ScriptKind kind) {
         Interpreter interpreter = made.remove(kind);
         if (interpreter != null) {
             interpreter.close();
         }
     }
 
-    long usedBytes(Script.Kind kind) {
+    long usedBytes(Script.ScriptKind kind) {
         Interpreter interpreter = made.get(kind);
         return interpreter == null ? 0 : interpreter.lua.usedBytes();
     }

@@ -11,9 +11,9 @@ import java.util.Set;
  * @param kept the reference under which its interpreter keeps the compiled function
  * @param flags null for a script with no shebang, whose commands are then checked one by one
  */
-record Script(Kind kind, String name, int kept, @Nullable Set<ScriptFlag> flags) {
+record Script(ScriptKind kind, String name, int kept, @Nullable Set<ScriptFlag> flags) {
     /** The names match the commands SCRIPT KILL and FUNCTION KILL, and appear in error messages. */
-    enum Kind {
+    enum ScriptKind {
         SCRIPT,
         FUNCTION
     }

@@ -1,6 +1,6 @@
 package dev.olivine.server.scripting;
 
-import static dev.olivine.server.scripting.Script.Kind.SCRIPT;
+import static dev.olivine.server.scripting.Script.ScriptKind.SCRIPT;
 
 import dev.olivine.storage.Bytes;
 

@@ -57,7 +57,7 @@ final class ScriptCommands {
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Empties the script cache.")
                         .runsWithServer(this::flush),
-                kill(Script.Kind.SCRIPT, "script", watchdog),
+                kill(Script.ScriptKind.SCRIPT, "script", watchdog),
                 control("script|debug YES | SYNC | NO")
                         .minArity(3)
                         .flags(NOSCRIPT)
@@ -68,7 +68,7 @@ final class ScriptCommands {
                 HelpCommand.of(table, "script", SCRIPTING));
     }
 
-    static Command kill(Script.Kind kind, String parent, BusyScriptWatchdog watchdog) {
+    static Command kill(Script.ScriptKind kind, String parent, BusyScriptWatchdog watchdog) {
         return control(parent + "|kill")
                 .arity(2)
                 .flags(NOSCRIPT, ALLOW_BUSY)

@@ -22,13 +22,13 @@ import java.util.concurrent.atomic.AtomicReference;
  * <p>The script's first write and a kill from another thread race on one atomic state. Whichever
  * comes first wins, so a killed script has never written.
  */
-final class ScriptRun implements ScriptHost.Rules {
+final class ScriptRun implements ScriptHost.ScriptRules {
     /** Estimated heap overhead for each effect that waits to be logged. */
     private static final int EFFECT_BYTES = 96;
 
     private static final int RESERVE_BATCH_BYTES = 64 * 1024;
 
-    private enum State {
+    private enum RunState {
         CLEAN,
         WRITING,
         KILLED
@@ -48,7 +48,7 @@ final class ScriptRun implements ScriptHost.Rules {
     int protocol = 2;
 
     private final boolean readOnly;
-    private final AtomicReference<State> state = new AtomicReference<>(State.CLEAN);
+    private final AtomicReference<RunState> state = new AtomicReference<>(RunState.CLEAN);
     private long unreservedBytes;
 
     /** Throws if a script with these flags may not start now. */
@@ -93,23 +93,23 @@ final class ScriptRun implements ScriptHost.Rules {
             host.requireWritable(
                     flags.contains(CommandFlag.DENYOOM) && script.flags() == null && !hasWritten());
             reserveLogMemory(asked.size() + EFFECT_BYTES);
-            if (!hasWritten() && !state.compareAndSet(State.CLEAN, State.WRITING)) {
+            if (!hasWritten() && !state.compareAndSet(RunState.CLEAN, RunState.WRITING)) {
                 throw CommandException.error(killMessage());
             }
         }
     }
 
     boolean hasWritten() {
-        return state.get() == State.WRITING;
+        return state.get() == RunState.WRITING;
     }
 
     /** Kills the script, or returns false if it has already written. Any thread may call this. */
     boolean kill() {
-        return state.compareAndExchange(State.CLEAN, State.KILLED) != State.WRITING;
+        return state.compareAndExchange(RunState.CLEAN, RunState.KILLED) != RunState.WRITING;
     }
 
     boolean isKilled() {
-        return state.get() == State.KILLED;
+        return state.get() == RunState.KILLED;
     }
 
     String killMessage() {

@@ -50,8 +50,8 @@ public final class Scripting implements AutoCloseable {
             // Without Lua, the libraries are kept but have no functions.
         }
         return new ScriptingUsage(
-                interpreters.usedBytes(Script.Kind.SCRIPT),
-                interpreters.usedBytes(Script.Kind.FUNCTION),
+                interpreters.usedBytes(Script.ScriptKind.SCRIPT),
+                interpreters.usedBytes(Script.ScriptKind.FUNCTION),
                 cache.size(),
                 cache.bytes(),
                 keyspace.libraries().size(),

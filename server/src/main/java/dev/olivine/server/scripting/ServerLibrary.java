@@ -23,9 +23,9 @@ final class ServerLibrary implements LuaLibrary {
 
     private final CommandTable table;
     private final BusyScriptWatchdog watchdog;
-    private final Script.Kind kind;
+    private final Script.ScriptKind kind;
 
-    ServerLibrary(CommandTable table, BusyScriptWatchdog watchdog, Script.Kind kind) {
+    ServerLibrary(CommandTable table, BusyScriptWatchdog watchdog, Script.ScriptKind kind) {
         this.table = table;
         this.watchdog = watchdog;
         this.kind = kind;
@@ -58,7 +58,7 @@ final class ServerLibrary implements LuaLibrary {
                     lua.set(-2, "REPL_" + name);
                 });
         LoadTimeFunctions.addTo(lua);
-        if (kind == Script.Kind.SCRIPT) {
+        if (kind == Script.ScriptKind.SCRIPT) {
             // These exist only for compatibility: effects are always what is logged, and there is
             // no debugger.
             lua.define("replicate_commands", self -> answer(self, true));

@@ -36,7 +36,7 @@ public final class BlockingState {
     public void abandon() {
         BlockedClient wait = current;
         if (wait != null) {
-            wait.end(BlockedClient.Ending.ABANDONED);
+            wait.end(BlockedClient.WaitOutcome.ABANDONED);
         }
     }
 

@@ -28,7 +28,7 @@ public final class CommandStats {
      *
      * @param times a histogram in nanoseconds, or null if none was kept
      */
-    public record Totals(
+    public record CallTotals(
             long calls, long nanos, long rejected, long failed, @Nullable Histogram times) {}
 
     private final LongAdder untimed = new LongAdder();
@@ -84,11 +84,11 @@ public final class CommandStats {
         return timed + untimed.sum();
     }
 
-    public synchronized Totals totals() {
+    public synchronized CallTotals totals() {
         if (!hot) {
             estimateUntimed(times != null); // Clients may publish calls late.
         }
-        return new Totals(
+        return new CallTotals(
                 calls(), nanos, rejected.sum(), failed.sum(), times == null ? null : times.copy());
     }
 

@@ -23,21 +23,21 @@ public final class LatencySpikes {
     private static final int MAX_SAMPLES = 160;
 
     /** The worst spike of one second. */
-    public record Sample(long seconds, long millis) {}
+    public record SpikeSample(long seconds, long millis) {}
 
     /** An event's latest samples, oldest first, and the figures of all its spikes. */
-    public record History(List<Sample> samples, long maxMillis, long totalMillis, long count) {
+    public record History(List<SpikeSample> samples, long maxMillis, long totalMillis, long count) {
         private static final History NONE = new History(List.of(), 0, 0, 0);
 
         private History with(long seconds, long millis) {
-            List<Sample> kept = new ArrayList<>(samples);
+            List<SpikeSample> kept = new ArrayList<>(samples);
             long worst = millis;
             if (!kept.isEmpty() && kept.getLast().seconds() == seconds) {
                 worst = Math.max(millis, kept.removeLast().millis());
             } else if (kept.size() == MAX_SAMPLES) {
                 kept.removeFirst();
             }
-            kept.add(new Sample(seconds, worst));
+            kept.add(new SpikeSample(seconds, worst));
             return new History(
                     List.copyOf(kept),
                     Math.max(maxMillis, millis),

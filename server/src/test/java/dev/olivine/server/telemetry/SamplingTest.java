@@ -39,7 +39,7 @@ class SamplingTest {
         stats.addUntimed(99);
         telemetry.addTimed(stats, 50_000_000, 0);
         telemetry.addTimed(stats, 200, 0);
-        CommandStats.Totals totals = stats.totals();
+        CommandStats.CallTotals totals = stats.totals();
         assertThat(totals.calls()).isEqualTo(101);
         assertThat(totals.nanos()).isEqualTo(50_000_000 + 100 * 200);
         assertThat(totals.times().getCountBetweenValues(0, 1000)).isEqualTo(100);

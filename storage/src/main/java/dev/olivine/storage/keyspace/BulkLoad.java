@@ -33,7 +33,7 @@ public final class BulkLoad implements AutoCloseable {
      */
     private static final int MAX_BATCHED_BYTES = 1024;
 
-    private final class Batch {
+    private final class ShardBatch {
         /** Each key, and then its value. */
         final byte[] bytes = new byte[BATCH_BYTES];
 
@@ -71,7 +71,7 @@ public final class BulkLoad implements AutoCloseable {
         }
 
         /** Returns this batch, which is then empty. */
-        Batch store(int shard) {
+        ShardBatch store(int shard) {
             locked.lock(1L << shard);
             try {
                 touchSlots(locked.shard(shard).table(database));
@@ -103,10 +103,10 @@ public final class BulkLoad implements AutoCloseable {
     private final Keyspace keyspace;
     private final Executor threads;
     private final LockedKeyspace locked;
-    private final @Nullable Batch[] filling = new Batch[Keyspace.SHARDS];
+    private final @Nullable ShardBatch[] filling = new ShardBatch[Keyspace.SHARDS];
 
     /** For each shard, the batch that another thread is storing, or has stored. */
-    private final List<@Nullable CompletableFuture<Batch>> storing =
+    private final List<@Nullable CompletableFuture<ShardBatch>> storing =
             new ArrayList<>(Collections.nCopies(Keyspace.SHARDS, null));
 
     public BulkLoad(Keyspace keyspace, Executor threads) {
@@ -166,30 +166,30 @@ public final class BulkLoad implements AutoCloseable {
         }
     }
 
-    private Batch batchFor(int shard, int database, int length) {
-        Batch batch = filling[shard];
+    private ShardBatch batchFor(int shard, int database, int length) {
+        ShardBatch batch = filling[shard];
         if (batch != null && batch.takes(database, length)) {
             return batch;
         }
-        Batch spare = awaitStored(shard);
+        ShardBatch spare = awaitStored(shard);
         if (batch != null) {
             storing.set(shard, CompletableFuture.supplyAsync(() -> batch.store(shard), threads));
         }
-        Batch next = spare == null ? new Batch() : spare;
+        ShardBatch next = spare == null ? new ShardBatch() : spare;
         filling[shard] = next;
         return next;
     }
 
     private void flush(int shard) {
         var _ = awaitStored(shard);
-        Batch batch = filling[shard];
+        ShardBatch batch = filling[shard];
         if (batch != null && batch.size > 0) {
             var _ = batch.store(shard);
         }
     }
 
-    private @Nullable Batch awaitStored(int shard) {
-        CompletableFuture<Batch> stored = storing.get(shard);
+    private @Nullable ShardBatch awaitStored(int shard) {
+        CompletableFuture<ShardBatch> stored = storing.get(shard);
         return stored == null ? null : stored.join();
     }
 }

@@ -64,12 +64,13 @@ public final class KeySearch {
     /** Returns the entries in a range, in the order of their keys. */
     public Iterator<Entry> range(KeyRange range, boolean descending) {
         KeyIndexBuilder.complete(locked);
-        List<OrderedMerge.Source> sources = new ArrayList<>();
+        List<OrderedMerge.TableOrder> sources = new ArrayList<>();
         for (Shard shard : shards) {
             KeyTable table = shard.table(database);
             if (table != null) {
                 sources.add(
-                        new OrderedMerge.Source(table.order().root(), table::entry, table::bodyOf));
+                        new OrderedMerge.TableOrder(
+                                table.order().root(), table::entry, table::bodyOf));
             }
         }
         return new OrderedMerge(sources, range, descending, this::isGone, locked.values);

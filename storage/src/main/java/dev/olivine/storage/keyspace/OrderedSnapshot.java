@@ -18,9 +18,10 @@ import java.util.List;
  * counts.
  */
 public final class OrderedSnapshot implements AutoCloseable {
-    private record Part(Shard shard, OrderedKeyIndex.Frozen order, OrderedMerge.Source source) {}
+    private record FrozenTable(
+            Shard shard, OrderedKeyIndex.Frozen order, OrderedMerge.TableOrder source) {}
 
-    private final List<Part> parts = new ArrayList<>();
+    private final List<FrozenTable> parts = new ArrayList<>();
     private final Keyspace keyspace;
     private final long dueBefore;
     private final ValueSupplier values;
@@ -35,10 +36,10 @@ public final class OrderedSnapshot implements AutoCloseable {
             if (table != null) {
                 OrderedKeyIndex.Frozen order = table.order().freeze(keyspace.pinnedBytes);
                 parts.add(
-                        new Part(
+                        new FrozenTable(
                                 shard,
                                 order,
-                                new OrderedMerge.Source(
+                                new OrderedMerge.TableOrder(
                                         order.root, order.entries, table.largeValues().strings())));
             }
         }
@@ -50,7 +51,7 @@ public final class OrderedSnapshot implements AutoCloseable {
      */
     public Iterator<Entry> entries(KeyRange range, boolean descending) {
         return new OrderedMerge(
-                parts.stream().map(Part::source).toList(),
+                parts.stream().map(FrozenTable::source).toList(),
                 range,
                 descending,
                 entry -> entry.packed().endsBefore(dueBefore),
@@ -60,7 +61,7 @@ public final class OrderedSnapshot implements AutoCloseable {
     /** Releases the old entries. Call it once, with no shard locked. */
     @Override
     public void close() {
-        for (Part part : parts) {
+        for (FrozenTable part : parts) {
             long shardSet = keyspace.shardSetOf(part.shard());
             keyspace.busyScriptGate.lock(shardSet, false);
             try {

@@ -39,7 +39,7 @@ final class Shard {
         }
     }
 
-    final ShardLocks.Lock lock = new ShardLocks.Lock();
+    final ShardLocks.ShardLock lock = new ShardLocks.ShardLock();
     final RandomGenerator random;
     private final @Nullable KeyTable[] tables;
     private final Map<Address, Set<WatchedKeys>> watches = new HashMap<>();

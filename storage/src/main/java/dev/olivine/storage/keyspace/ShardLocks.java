@@ -24,7 +24,7 @@ final class ShardLocks {
      * A reentrant lock that knows its owner by number. ReentrantLock stores a reference, which
      * costs a barrier of the garbage collector, and cannot free several locks with one fence.
      */
-    static final class Lock extends AbstractQueuedSynchronizer {
+    static final class ShardLock extends AbstractQueuedSynchronizer {
         private static final long NOBODY = 0;
 
         /**
@@ -91,7 +91,7 @@ final class ShardLocks {
 
         private static VarHandle ownerHandle() {
             try {
-                return MethodHandles.lookup().findVarHandle(Lock.class, "owner", long.class);
+                return MethodHandles.lookup().findVarHandle(ShardLock.class, "owner", long.class);
             } catch (ReflectiveOperationException e) {
                 throw new LinkageError("the lock has no owner field", e);
             }
@@ -99,7 +99,7 @@ final class ShardLocks {
     }
 
     private final Shard[] shards;
-    private final Lock everyShard = new Lock();
+    private final ShardLock everyShard = new ShardLock();
 
     /** Whether the owner of {@link #everyShard} holds every shard, or is about to. */
     private volatile boolean exclusive;
@@ -147,7 +147,7 @@ final class ShardLocks {
         return holds;
     }
 
-    private void lockFirst(Lock lock, long self) {
+    private void lockFirst(ShardLock lock, long self) {
         if (lock.lock(self) && exclusive && everyShard.owner != self) {
             lock.unlock();
             // Queueing here, and not for the shard alone, keeps a run of scripts from starving it.
@@ -161,7 +161,7 @@ final class ShardLocks {
         if (everyShard.lock(self)) {
             exclusive = true;
             for (Shard shard : shards) {
-                if (shard.lock.owner != Lock.NOBODY) {
+                if (shard.lock.owner != ShardLock.NOBODY) {
                     shard.lock.lock(self);
                     shard.lock.unlock();
                 }
@@ -169,7 +169,7 @@ final class ShardLocks {
         }
     }
 
-    private Lock first(long shardSet) {
+    private ShardLock first(long shardSet) {
         return shards[Long.numberOfTrailingZeros(shardSet)].lock;
     }
 

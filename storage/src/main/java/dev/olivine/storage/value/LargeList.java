@@ -17,7 +17,7 @@ final class LargeList implements LargeValue {
     private static final int MIN_ROW = 4;
 
     /** An element's page in the row, and its index there. */
-    private record Place(int page, int index) {}
+    private record ElementPlace(int page, int index) {}
 
     private CopyOnWriteToken token = new CopyOnWriteToken();
     private ListPage[] row = new ListPage[MIN_ROW];
@@ -54,7 +54,7 @@ final class LargeList implements LargeValue {
     }
 
     void set(int index, Bytes element) {
-        Place place = find(index);
+        ElementPlace place = find(index);
         ListPage page = open(place.page());
         token.discardedBytes += page.get(place.index()).length();
         page.set(place.index(), element);
@@ -78,7 +78,7 @@ final class LargeList implements LargeValue {
             if (row[find(index).page()].isFull()) {
                 split(find(index).page());
             }
-            Place place = find(index);
+            ElementPlace place = find(index);
             insertAt(place.page(), place.index(), element);
         }
     }
@@ -126,13 +126,13 @@ final class LargeList implements LargeValue {
     }
 
     void read(int index, Element element) {
-        Place place = find(index);
+        ElementPlace place = find(index);
         row[place.page()].read(place.index(), element);
     }
 
     /** Returns a walk over the elements from an index on, or back from it. */
     ListCursor cursor(int index, int count, boolean backwards) {
-        Place start = count == 0 ? new Place(first, 0) : find(index);
+        ElementPlace start = count == 0 ? new ElementPlace(first, 0) : find(index);
         return new ListCursor(count, backwards) {
             private int page = start.page();
             private int at = start.index();
@@ -151,14 +151,15 @@ final class LargeList implements LargeValue {
         };
     }
 
-    private Place find(int index) {
+    private ElementPlace find(int index) {
         int afterFirst = index - row[first].size();
         if (afterFirst < 0) {
-            return new Place(first, index);
+            return new ElementPlace(first, index);
         }
         // A list that has changed only at its ends has full pages between them.
         if (size - row[first].size() - row[end - 1].size() == (end - first - 2) * ListPage.SLOTS) {
-            return new Place(first + 1 + afterFirst / ListPage.SLOTS, afterFirst % ListPage.SLOTS);
+            return new ElementPlace(
+                    first + 1 + afterFirst / ListPage.SLOTS, afterFirst % ListPage.SLOTS);
         }
         boolean fromHead = index < size / 2;
         int page = fromHead ? first : end - 1;
@@ -166,7 +167,7 @@ final class LargeList implements LargeValue {
         for (; rest >= row[page].size(); page += fromHead ? 1 : -1) {
             rest -= row[page].size();
         }
-        return new Place(page, fromHead ? rest : row[page].size() - 1 - rest);
+        return new ElementPlace(page, fromHead ? rest : row[page].size() - 1 - rest);
     }
 
     private void insertAt(int at, int index, Bytes element) {

@@ -20,12 +20,12 @@ import java.util.function.Predicate;
 /** The live entries of several tables that lie in a range, as one ordered sequence. */
 public final class OrderedMerge implements Iterator<Entry> {
     /** One table's order, with the ways to its entries and to their large values. */
-    public record Source(
+    public record TableOrder(
             BTreeNode root,
             IntFunction<PackedEntry> entries,
             Function<PackedEntry, @Nullable LargeValue> bodies) {}
 
-    private record Walk(Source source, BTreeCursor cursor) {
+    private record Walk(TableOrder source, BTreeCursor cursor) {
         PackedEntry current() {
             return source.entries().apply(cursor.number());
         }
@@ -37,7 +37,7 @@ public final class OrderedMerge implements Iterator<Entry> {
     private @Nullable Entry next;
 
     public OrderedMerge(
-            List<Source> sources,
+            List<TableOrder> sources,
             KeyRange range,
             boolean descending,
             Predicate<Entry> isGone,
@@ -46,7 +46,7 @@ public final class OrderedMerge implements Iterator<Entry> {
                 new PriorityQueue<>(descending ? (a, b) -> compare(b, a) : OrderedMerge::compare);
         this.isGone = isGone;
         this.values = values;
-        for (Source source : sources) {
+        for (TableOrder source : sources) {
             offer(
                     new Walk(
                             source,

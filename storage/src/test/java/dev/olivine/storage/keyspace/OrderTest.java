@@ -220,7 +220,7 @@ class OrderTest {
     private List<String> keysOf(BTreeNode root) {
         return names(
                 new OrderedMerge(
-                        List.of(new OrderedMerge.Source(root, entries::get, _ -> null)),
+                        List.of(new OrderedMerge.TableOrder(root, entries::get, _ -> null)),
                         KeyRange.ALL,
                         false,
                         _ -> false,

@@ -39,7 +39,7 @@ final class CommandStatsSections {
                         });
     }
 
-    private static String counts(CommandStats.Totals totals) {
+    private static String counts(CommandStats.CallTotals totals) {
         return "calls="
                 + totals.calls()
                 + ",usec="

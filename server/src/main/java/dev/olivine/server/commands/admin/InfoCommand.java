@@ -27,7 +27,6 @@ import dev.olivine.storage.keyspace.KeyspaceTotals;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.keyspace.ValueTiering;
 
-
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoField;
@@ -56,15 +55,15 @@ public final class InfoCommand {
     private static final Set<String> NOT_BY_DEFAULT = Set.of("commandstats", "latencystats");
 
     /** The facts about a server that never change after it starts. */
-    public record Identity(String runId, int port, long startedMillis, InstantSource clock) {}
+    public record ServerIdentity(String runId, int port, long startedMillis, InstantSource clock) {}
 
-    private record Part(String title, String name, InfoSection.Writer writer) {
-        Part(String title, InfoSection.Writer writer) {
+    private record InfoPart(String title, String name, InfoSection.Writer writer) {
+        InfoPart(String title, InfoSection.Writer writer) {
             this(title, title.toLowerCase(Locale.ROOT), writer);
         }
     }
 
-    private final Identity identity;
+    private final ServerIdentity identity;
     private final Settings settings;
     private final Engine engine;
     private final ChannelRegistry channels;
@@ -78,25 +77,25 @@ public final class InfoCommand {
     private final InfoSection.Writer persistence;
 
     private final ProcessUsage process = new ProcessUsage();
-    private final List<Part> parts =
+    private final List<InfoPart> parts =
             List.of(
-                    new Part("Server", this::server),
-                    new Part("Clients", (section, _) -> clients(section)),
-                    new Part("Memory", this::memory),
-                    new Part("Persistence", this::persistence),
-                    new Part("Stats", this::stats),
-                    new Part("Replication", (section, _) -> replication(section)),
-                    new Part("CPU", (section, _) -> process.addCpu(section)),
-                    new Part("Commandstats", (section, _) -> commandstats(section)),
-                    new Part("Errorstats", (section, _) -> errorstats(section)),
-                    new Part("Latencystats", (section, _) -> latencystats(section)),
-                    new Part(
+                    new InfoPart("Server", this::server),
+                    new InfoPart("Clients", (section, _) -> clients(section)),
+                    new InfoPart("Memory", this::memory),
+                    new InfoPart("Persistence", this::persistence),
+                    new InfoPart("Stats", this::stats),
+                    new InfoPart("Replication", (section, _) -> replication(section)),
+                    new InfoPart("CPU", (section, _) -> process.addCpu(section)),
+                    new InfoPart("Commandstats", (section, _) -> commandstats(section)),
+                    new InfoPart("Errorstats", (section, _) -> errorstats(section)),
+                    new InfoPart("Latencystats", (section, _) -> latencystats(section)),
+                    new InfoPart(
                             "Cluster",
                             (section, _) -> section.flag("cluster_enabled", isInCluster())),
-                    new Part("Keyspace", this::keyspace));
+                    new InfoPart("Keyspace", this::keyspace));
 
     public InfoCommand(
-            Identity identity,
+            ServerIdentity identity,
             Settings settings,
             Engine engine,
             ChannelRegistry channels,
@@ -163,7 +162,7 @@ public final class InfoCommand {
         boolean defaults = wanted.isEmpty() || wanted.contains("default");
         boolean all = !Collections.disjoint(wanted, EVERY_SECTION);
         StringBuilder text = new StringBuilder(USUAL_BYTES);
-        for (Part part : parts) {
+        for (InfoPart part : parts) {
             String name = part.name();
             if (all || wanted.contains(name) || (defaults && !NOT_BY_DEFAULT.contains(name))) {
                 part.writer().write(new InfoSection(part.title(), text), call.keyspace());

@@ -15,10 +15,12 @@ public record PersistenceInfo(Persistence persistence, ReplicationRole role)
         // result.
         boolean saveRequested = persistence.saves().job().isRequested();
         boolean rewriteRequested = persistence.rewrites().job().isRequested();
-        BackgroundJob.State save = persistence.saves().job().state();
-        BackgroundJob.State rewrite = persistence.rewrites().job().state();
+        BackgroundJob.JobState save = persistence.saves().job().state();
+        BackgroundJob.JobState rewrite = persistence.rewrites().job().state();
         Persistence.LogStatus log = persistence.logStatus();
-        section.flag("loading", role.isStarting() || role.state() == ReplicationRole.State.LOADING)
+        section.flag(
+                        "loading",
+                        role.isStarting() || role.state() == ReplicationRole.RoleState.LOADING)
                 .field(
                         "rdb_changes_since_last_save",
                         KeyspaceTotals.of(locked).changes() - persistence.saves().savedChanges())
@@ -42,7 +44,7 @@ public record PersistenceInfo(Persistence persistence, ReplicationRole role)
         }
     }
 
-    private static long secondsRunning(BackgroundJob.State job, LockedKeyspace locked) {
+    private static long secondsRunning(BackgroundJob.JobState job, LockedKeyspace locked) {
         return job.running() ? (locked.now() - job.startedMillis()) / 1000 : -1;
     }
 }

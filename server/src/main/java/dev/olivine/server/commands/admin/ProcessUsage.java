@@ -29,13 +29,13 @@ final class ProcessUsage {
     /**
      * Reading costs several times the rest of INFO, so a reading is used again while it is fresh.
      */
-    private record Reading(
+    private record UsageReading(
             long nanos, long residentBytes, long systemBytes, long userTicks, long systemTicks) {}
 
-    private volatile @Nullable Reading latest;
+    private volatile @Nullable UsageReading latest;
 
     void addMemory(InfoSection section) {
-        Reading reading = reading();
+        UsageReading reading = reading();
         if (reading.residentBytes() >= 0) {
             section.size("used_memory_rss", reading.residentBytes());
         }
@@ -45,7 +45,7 @@ final class ProcessUsage {
     }
 
     void addCpu(InfoSection section) {
-        Reading reading = reading();
+        UsageReading reading = reading();
         if (reading.userTicks() >= 0) {
             section.field(
                             "used_cpu_sys",
@@ -56,14 +56,14 @@ final class ProcessUsage {
         }
     }
 
-    private Reading reading() {
-        Reading reading = latest;
+    private UsageReading reading() {
+        UsageReading reading = latest;
         long now = System.nanoTime();
         if (reading == null || now - reading.nanos() > MAX_AGE_NANOS) {
             Matcher times = TIMES.matcher(read("/proc/self/stat"));
             boolean hasTimes = times.lookingAt();
             reading =
-                    new Reading(
+                    new UsageReading(
                             now,
                             bytesIn("/proc/self/status", RESIDENT),
                             bytesIn("/proc/meminfo", SYSTEM_MEMORY),

@@ -17,7 +17,7 @@ import java.util.function.LongSupplier;
 public final class ServerStatistics {
     private static final int SAMPLES = 16;
 
-    private record Sample(long nanos, long commands) {}
+    private record RateSample(long nanos, long commands) {}
 
     private final ServerCounters counters;
     private final CommandTable table;
@@ -25,7 +25,7 @@ public final class ServerStatistics {
     private final LongSupplier usedMemory;
 
     @GuardedBy("this")
-    private final Deque<Sample> samples = new ArrayDeque<>();
+    private final Deque<RateSample> samples = new ArrayDeque<>();
 
     @GuardedBy("this")
     private KeyspaceTotals atReset = new KeyspaceTotals(0, 0, 0, 0, 0, 0);
@@ -49,7 +49,7 @@ public final class ServerStatistics {
         if (samples.size() == SAMPLES) {
             samples.removeFirst();
         }
-        samples.addLast(new Sample(System.nanoTime(), table.calls()));
+        samples.addLast(new RateSample(System.nanoTime(), table.calls()));
         peakMemory();
     }
 
@@ -97,8 +97,8 @@ public final class ServerStatistics {
         if (samples.size() < 2) {
             return 0;
         }
-        Sample first = samples.getFirst();
-        Sample last = samples.getLast();
+        RateSample first = samples.getFirst();
+        RateSample last = samples.getLast();
         return Math.round(
                 1e9 * (last.commands() - first.commands()) / (last.nanos() - first.nanos()));
     }

@@ -41,7 +41,8 @@ public final class BitfieldCommands {
         INCRBY
     }
 
-    private record Operation(Verb verb, BitField field, long operand, BitfieldOverflow overflow) {}
+    private record FieldOperation(
+            Verb verb, BitField field, long operand, BitfieldOverflow overflow) {}
 
     private final BitOffsets offsets;
 
@@ -77,10 +78,10 @@ public final class BitfieldCommands {
 
     private void run(Call call, boolean mayWrite) {
         Key key = call.nextKey();
-        List<Operation> operations = new ArrayList<>(call.remaining() / 3);
+        List<FieldOperation> operations = new ArrayList<>(call.remaining() / 3);
         int writes = 0;
         long writtenLength = 0;
-        for (Operation op = next(call, BitfieldOverflow.WRAP);
+        for (FieldOperation op = next(call, BitfieldOverflow.WRAP);
                 op != null;
                 op = next(call, op.overflow())) {
             call.memory().spend(OPERATION_BYTES);
@@ -104,7 +105,7 @@ public final class BitfieldCommands {
             bitmap = extend(call, key, bitmap, writtenLength);
         }
         call.reply().array(operations.size());
-        for (Operation op : operations) {
+        for (FieldOperation op : operations) {
             bitmap = apply(call, key, bitmap, op);
         }
         // As in Valkey, the string grows to cover every written field, even if the write overflowed
@@ -120,7 +121,7 @@ public final class BitfieldCommands {
     }
 
     /** Runs one operation, and returns the resulting string. */
-    private static Bitmap apply(Call call, Key key, Bitmap bitmap, Operation op) {
+    private static Bitmap apply(Call call, Key key, Bitmap bitmap, FieldOperation op) {
         BitField field = op.field();
         long old = field.read(bitmap);
         OptionalLong result =
@@ -147,7 +148,7 @@ public final class BitfieldCommands {
     /**
      * Returns the next operation, or null at the end. {@code inForce} is the current OVERFLOW mode.
      */
-    private @Nullable Operation next(Call call, BitfieldOverflow inForce) {
+    private @Nullable FieldOperation next(Call call, BitfieldOverflow inForce) {
         BitfieldOverflow overflow = inForce;
         while (call.remaining() >= 2 && call.accept("OVERFLOW")) {
             overflow = BitfieldOverflow.read(call);
@@ -157,7 +158,7 @@ public final class BitfieldCommands {
         }
         Verb verb = nextVerb(call);
         BitField field = offsets.nextField(call);
-        return new Operation(verb, field, verb == Verb.GET ? 0 : call.nextLong(), overflow);
+        return new FieldOperation(verb, field, verb == Verb.GET ? 0 : call.nextLong(), overflow);
     }
 
     private static Verb nextVerb(Call call) {

@@ -16,7 +16,7 @@ import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.HelpCommand;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.engine.ClientPause;
-import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.server.engine.blocking.BlockedClient.WaitOutcome;
 import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.security.acl.Users;
 import dev.olivine.server.session.ClientRegistry;
@@ -225,13 +225,13 @@ public final class ClientCommands {
 
     private void unblock(ServerCall call) {
         Bytes id = call.nextBytes();
-        Ending ending = Ending.TIMED_OUT;
+        WaitOutcome ending = WaitOutcome.TIMED_OUT;
         // As in Valkey, a reason with more words after it is ignored.
         if (call.remaining() == 1 && !call.accept("TIMEOUT")) {
             if (!call.accept("ERROR")) {
                 throw CommandException.error("CLIENT UNBLOCK reason should be TIMEOUT or ERROR");
             }
-            ending = Ending.UNBLOCKED;
+            ending = WaitOutcome.UNBLOCKED;
         }
         long client = Arguments.parseLong(id);
         call.reply().flag(!pause.hasSleeper(client) && blockedClients.end(client, ending));

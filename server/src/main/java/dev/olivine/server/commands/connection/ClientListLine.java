@@ -109,7 +109,7 @@ public final class ClientListLine {
             return "";
         }
         return (tracker.redirectIsBroken() ? "tR" : "t")
-                + (tracker.options().mode() == TrackingOptions.Mode.BCAST ? "B" : "");
+                + (tracker.options().mode() == TrackingOptions.TrackingMode.BCAST ? "B" : "");
     }
 
     private static int subscriptions(ClientSession session, SubscriptionKind kind) {

@@ -14,7 +14,7 @@ import dev.olivine.server.events.pubsub.PushQueue;
 import dev.olivine.server.events.pubsub.Subscriber;
 import dev.olivine.server.events.tracking.TrackedClient;
 import dev.olivine.server.events.tracking.TrackingOptions;
-import dev.olivine.server.events.tracking.TrackingOptions.Mode;
+import dev.olivine.server.events.tracking.TrackingOptions.TrackingMode;
 import dev.olivine.server.events.tracking.TrackingTable;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ClientSession;
@@ -86,7 +86,7 @@ public final class TrackingCommands {
 
     private void tracking(ServerCall call) {
         String state = call.nextText();
-        Set<Mode> modes = EnumSet.noneOf(Mode.class);
+        Set<TrackingMode> modes = EnumSet.noneOf(TrackingMode.class);
         List<Bytes> prefixes = new ArrayList<>();
         long redirect = 0;
         boolean noLoop = false;
@@ -104,7 +104,7 @@ public final class TrackingCommands {
         if (state.equalsIgnoreCase("off")) {
             call.session().subscriptions().endTracking();
         } else if (state.equalsIgnoreCase("on")) {
-            Mode mode = modeOf(modes, prefixes, call.session().subscriptions().tracker());
+            TrackingMode mode = modeOf(modes, prefixes, call.session().subscriptions().tracker());
             start(call.session(), new TrackingOptions(mode, redirect, noLoop), prefixes);
         } else {
             throw CommandException.syntax();
@@ -123,8 +123,9 @@ public final class TrackingCommands {
         return id;
     }
 
-    private static Mode nextMode(ServerCall call) {
-        for (Mode mode : List.of(Mode.BCAST, Mode.OPTIN, Mode.OPTOUT)) {
+    private static TrackingMode nextMode(ServerCall call) {
+        for (TrackingMode mode :
+                List.of(TrackingMode.BCAST, TrackingMode.OPTIN, TrackingMode.OPTOUT)) {
             if (call.accept(mode.name())) {
                 return mode;
             }
@@ -132,23 +133,23 @@ public final class TrackingCommands {
         throw CommandException.syntax();
     }
 
-    private static Mode modeOf(
-            Set<Mode> asked, List<Bytes> prefixes, @Nullable TrackedClient current) {
-        Mode mode =
-                asked.contains(Mode.BCAST)
-                        ? Mode.BCAST
-                        : asked.stream().findAny().orElse(Mode.READS);
-        Mode old = current == null ? mode : current.options().mode();
-        if (mode != Mode.BCAST && !prefixes.isEmpty()) {
+    private static TrackingMode modeOf(
+            Set<TrackingMode> asked, List<Bytes> prefixes, @Nullable TrackedClient current) {
+        TrackingMode mode =
+                asked.contains(TrackingMode.BCAST)
+                        ? TrackingMode.BCAST
+                        : asked.stream().findAny().orElse(TrackingMode.READS);
+        TrackingMode old = current == null ? mode : current.options().mode();
+        if (mode != TrackingMode.BCAST && !prefixes.isEmpty()) {
             throw CommandException.error("PREFIX option requires BCAST mode to be enabled");
-        } else if ((mode == Mode.BCAST) != (old == Mode.BCAST)) {
+        } else if ((mode == TrackingMode.BCAST) != (old == TrackingMode.BCAST)) {
             throw CommandException.error("You can't switch BCAST mode on/off" + SWITCH_OFF_FIRST);
         } else if (asked.size() > 1) {
             throw CommandException.error(
-                    mode == Mode.BCAST
+                    mode == TrackingMode.BCAST
                             ? "OPTIN and OPTOUT are not compatible with BCAST"
                             : "You can't specify both OPTIN mode and OPTOUT mode");
-        } else if (mode != old && mode != Mode.READS && old != Mode.READS) {
+        } else if (mode != old && mode != TrackingMode.READS && old != TrackingMode.READS) {
             throw CommandException.error("You can't switch OPTIN/OPTOUT mode" + SWITCH_OFF_FIRST);
         }
         return mode;
@@ -158,7 +159,9 @@ public final class TrackingCommands {
         TrackedClient tracker = session.subscriptions().tracker();
         requireNoOverlap(tracker == null ? List.of() : tracking.prefixes(tracker), asked);
         List<Bytes> prefixes =
-                options.mode() == Mode.BCAST && asked.isEmpty() ? List.of(Bytes.EMPTY) : asked;
+                options.mode() == TrackingMode.BCAST && asked.isEmpty()
+                        ? List.of(Bytes.EMPTY)
+                        : asked;
         if (pushQueueOf(session.id()) == null) {
             throw CommandException.error("CLIENT TRACKING needs a connection");
         } else if (!tracking.hasRoomFor(prefixes)) {
@@ -229,7 +232,7 @@ public final class TrackingCommands {
                             + " OPTIN or OPTOUT mode enabled");
         }
         boolean yes = call.accept("YES");
-        Mode needed = yes ? Mode.OPTIN : Mode.OPTOUT;
+        TrackingMode needed = yes ? TrackingMode.OPTIN : TrackingMode.OPTOUT;
         if (!yes && !call.accept("NO")) {
             throw CommandException.syntax();
         } else if (tracker.options().mode() != needed) {
@@ -258,13 +261,13 @@ public final class TrackingCommands {
     }
 
     private static List<String> flags(TrackedClient tracker) {
-        Mode mode = tracker.options().mode();
+        TrackingMode mode = tracker.options().mode();
         List<String> flags = new ArrayList<>(List.of("on"));
-        if (mode != Mode.READS) {
+        if (mode != TrackingMode.READS) {
             flags.add(mode.name().toLowerCase(Locale.ROOT));
         }
         if (tracker.hasCachingOverride()) {
-            flags.add(mode == Mode.OPTIN ? "caching-yes" : "caching-no");
+            flags.add(mode == TrackingMode.OPTIN ? "caching-yes" : "caching-no");
         }
         if (tracker.options().noLoop()) {
             flags.add("noloop");

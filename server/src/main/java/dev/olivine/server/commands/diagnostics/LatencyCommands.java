@@ -18,7 +18,7 @@ import dev.olivine.server.session.Reply;
 import dev.olivine.server.telemetry.LatencyEvent;
 import dev.olivine.server.telemetry.LatencySpikes;
 import dev.olivine.server.telemetry.LatencySpikes.History;
-import dev.olivine.server.telemetry.LatencySpikes.Sample;
+import dev.olivine.server.telemetry.LatencySpikes.SpikeSample;
 
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
@@ -108,9 +108,9 @@ public final class LatencyCommands {
 
     private void history(Call call) {
         History history = spikes.histories().get(named(call.nextText()));
-        List<Sample> samples = history == null ? List.of() : history.samples();
+        List<SpikeSample> samples = history == null ? List.of() : history.samples();
         call.reply().array(samples.size());
-        for (Sample sample : samples) {
+        for (SpikeSample sample : samples) {
             call.reply().array(2);
             call.reply().integer(sample.seconds());
             call.reply().integer(sample.millis());

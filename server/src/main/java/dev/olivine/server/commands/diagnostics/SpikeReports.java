@@ -2,7 +2,7 @@ package dev.olivine.server.commands.diagnostics;
 
 import dev.olivine.server.telemetry.LatencyEvent;
 import dev.olivine.server.telemetry.LatencySpikes.History;
-import dev.olivine.server.telemetry.LatencySpikes.Sample;
+import dev.olivine.server.telemetry.LatencySpikes.SpikeSample;
 
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
@@ -17,7 +17,7 @@ final class SpikeReports {
 
     static String graph(String event, History history, long nowSeconds) {
         LongSummaryStatistics millis =
-                history.samples().stream().mapToLong(Sample::millis).summaryStatistics();
+                history.samples().stream().mapToLong(SpikeSample::millis).summaryStatistics();
         StringBuilder text = new StringBuilder();
         text.append(
                 String.format(
@@ -28,7 +28,7 @@ final class SpikeReports {
                         millis.getMin(),
                         history.maxMillis(),
                         "-".repeat(PAGE_WIDTH)));
-        for (Sample sample : history.samples()) {
+        for (SpikeSample sample : history.samples()) {
             int width = (int) Math.ceilDiv(sample.millis() * BAR_WIDTH, millis.getMax());
             text.append(
                     String.format(

@@ -14,19 +14,19 @@ final class CoveringCells {
     /** Half the equator on the Web Mercator map. */
     private static final double HALF_MAP_METERS = 20037726.37;
 
-    private record Step(int east, int north) {}
+    private record CellStep(int east, int north) {}
 
-    private static final List<Step> STEPS =
+    private static final List<CellStep> STEPS =
             List.of(
-                    new Step(0, 0),
-                    new Step(0, 1),
-                    new Step(0, -1),
-                    new Step(1, 0),
-                    new Step(-1, 0),
-                    new Step(1, 1),
-                    new Step(-1, 1),
-                    new Step(1, -1),
-                    new Step(-1, -1));
+                    new CellStep(0, 0),
+                    new CellStep(0, 1),
+                    new CellStep(0, -1),
+                    new CellStep(1, 0),
+                    new CellStep(-1, 0),
+                    new CellStep(1, 1),
+                    new CellStep(-1, 1),
+                    new CellStep(1, -1),
+                    new CellStep(-1, -1));
 
     private CoveringCells() {}
 
@@ -39,7 +39,7 @@ final class CoveringCells {
         }
         BoundingBox own = middle.bounds();
         List<GeoCell> cells = new ArrayList<>(STEPS.size());
-        for (Step step : STEPS) {
+        for (CellStep step : STEPS) {
             GeoCell cell = middle.moved(step.east, step.north);
             // The coarsest grid wraps after two cells, so each neighbor lies on both sides and none
             // can be skipped.
@@ -72,7 +72,7 @@ final class CoveringCells {
                 || southWest.west() > wanted.west();
     }
 
-    private static boolean isBeyond(Step step, BoundingBox own, BoundingBox wanted) {
+    private static boolean isBeyond(CellStep step, BoundingBox own, BoundingBox wanted) {
         return (step.north > 0 && own.north() > wanted.north())
                 || (step.north < 0 && own.south() < wanted.south())
                 || (step.east > 0 && own.east() > wanted.east())

@@ -11,7 +11,7 @@ import java.util.List;
 /** Finds the members that match a geo search, holding at most about twice COUNT at a time. */
 final class GeoMatches {
     record Hit(Bytes name, double score, double meters, long sortKey)
-            implements BoundedSorter.Item {}
+            implements BoundedSorter.SortItem {}
 
     /** Estimated heap bytes for each hit, including its copy in a stored set. */
     private static final int HIT_BYTES = 200;

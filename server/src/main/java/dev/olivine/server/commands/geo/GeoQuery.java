@@ -24,7 +24,7 @@ final class GeoQuery {
         FARTHEST_FIRST
     }
 
-    private enum Origin {
+    private enum SearchOrigin {
         MEMBER,
         POSITION
     }
@@ -54,7 +54,7 @@ final class GeoQuery {
 
     private final Call call;
     private boolean counted;
-    private @Nullable Origin origin;
+    private @Nullable SearchOrigin origin;
     private GeoPoint center = new GeoPoint(0, 0);
     private @Nullable ShapeKind shapeKind;
     private @Nullable Function<GeoPoint, GeoShape> shapeAround;
@@ -149,12 +149,12 @@ final class GeoQuery {
     private boolean acceptOrigin() {
         if (shapeKind == ShapeKind.POLYGON) {
             return false;
-        } else if (origin != Origin.POSITION && accept("FROMMEMBER", 1)) {
-            origin = Origin.MEMBER;
+        } else if (origin != SearchOrigin.POSITION && accept("FROMMEMBER", 1)) {
+            origin = SearchOrigin.MEMBER;
             readMember();
             return true;
-        } else if (origin != Origin.MEMBER && accept("FROMLONLAT", 2)) {
-            origin = Origin.POSITION;
+        } else if (origin != SearchOrigin.MEMBER && accept("FROMLONLAT", 2)) {
+            origin = SearchOrigin.POSITION;
             center = GeoPoint.next(call);
             return true;
         }

@@ -21,7 +21,7 @@ final class FieldChange {
     /** More than a reply needs for a field, apart from its value. */
     private static final int REPLY_BYTES = 32;
 
-    private enum Kind {
+    private enum FieldAction {
         SET_DEADLINE("hexpire"),
         PERSIST("hpersist"),
         EXPIRE_NOW("hexpired"),
@@ -29,7 +29,7 @@ final class FieldChange {
 
         private final String event;
 
-        Kind(String event) {
+        FieldAction(String event) {
             this.event = event;
         }
     }
@@ -37,11 +37,11 @@ final class FieldChange {
     private final Call call;
     private final Key key;
     private final HashValue hash;
-    private final Kind kind;
+    private final FieldAction kind;
     private final long deadline;
     private final List<Bytes> changed = new ArrayList<>();
 
-    private FieldChange(Call call, Key key, HashValue hash, Kind kind, long deadline) {
+    private FieldChange(Call call, Key key, HashValue hash, FieldAction kind, long deadline) {
         this.call = call;
         this.key = key;
         this.hash = hash;
@@ -54,15 +54,17 @@ final class FieldChange {
      * passed.
      */
     static FieldChange toDeadline(Call call, Key key, HashValue hash, long deadline) {
-        Kind kind =
+        FieldAction kind =
                 deadline == NO_DEADLINE
-                        ? Kind.PERSIST
-                        : call.hasPassed(deadline) ? Kind.EXPIRE_NOW : Kind.SET_DEADLINE;
+                        ? FieldAction.PERSIST
+                        : call.hasPassed(deadline)
+                                ? FieldAction.EXPIRE_NOW
+                                : FieldAction.SET_DEADLINE;
         return new FieldChange(call, key, hash, kind, deadline);
     }
 
     static FieldChange removal(Call call, Key key, HashValue hash) {
-        return new FieldChange(call, key, hash, Kind.REMOVE, NO_DEADLINE);
+        return new FieldChange(call, key, hash, FieldAction.REMOVE, NO_DEADLINE);
     }
 
     HashValue hash() {
@@ -70,7 +72,7 @@ final class FieldChange {
     }
 
     boolean removes() {
-        return kind == Kind.EXPIRE_NOW || kind == Kind.REMOVE;
+        return kind == FieldAction.EXPIRE_NOW || kind == FieldAction.REMOVE;
     }
 
     /** Makes sure of the memory for the reply, and for any values that must be copied. */
@@ -86,7 +88,7 @@ final class FieldChange {
                 call.memory().spend(hash.deadlineCost(field));
             }
             grows |=
-                    kind == Kind.SET_DEADLINE
+                    kind == FieldAction.SET_DEADLINE
                             && !call.memory().hasReserve()
                             && hash.contains(field);
         }
@@ -103,7 +105,7 @@ final class FieldChange {
      * Changes a field that is there. Returns false if it is to be persisted but has no deadline.
      */
     boolean apply(Bytes field) {
-        if (kind == Kind.PERSIST && hash.deadline(field) == NO_DEADLINE) {
+        if (kind == FieldAction.PERSIST && hash.deadline(field) == NO_DEADLINE) {
             return false;
         }
         switch (kind) {

@@ -30,14 +30,14 @@ public final class SetAlgebraCommands {
     /** With up to this many sets, SDIFF probes each for each member, however small they are. */
     private static final int FEW_SETS = 8;
 
-    private enum Operation {
+    private enum SetOperation {
         INTER("that are in all of some sets"),
         UNION("that are in any of some sets"),
         DIFF("of the first of some sets that are in none of the others");
 
         private final String meaning;
 
-        Operation(String meaning) {
+        SetOperation(String meaning) {
             this.meaning = meaning;
         }
     }
@@ -46,7 +46,7 @@ public final class SetAlgebraCommands {
 
     public static CommandFamily family() {
         List<Command> commands = new ArrayList<>();
-        for (Operation operation : Operation.values()) {
+        for (SetOperation operation : SetOperation.values()) {
             String name = "s" + operation.name().toLowerCase(Locale.ROOT);
             commands.add(
                     SetMemberCommands.set(read(name + " key..."))
@@ -73,12 +73,12 @@ public final class SetAlgebraCommands {
         return new CommandFamily("set", commands);
     }
 
-    private static void reply(Call call, Operation operation) {
+    private static void reply(Call call, SetOperation operation) {
         List<Key> keys = CountArguments.nextKeys(call, call.remaining());
         List<SetValue> sets = sets(call, keys, operation);
         Reply reply = call.reply();
-        if (operation == Operation.UNION
-                || (operation == Operation.DIFF && sets.size() > FEW_SETS)) {
+        if (operation == SetOperation.UNION
+                || (operation == SetOperation.DIFF && sets.size() > FEW_SETS)) {
             // This set is never stored, so any key will do.
             SetValue result = combine(call, keys.getFirst(), sets, operation);
             reply.set(result.size());
@@ -87,9 +87,9 @@ public final class SetAlgebraCommands {
         }
         int start = reply.size();
         int count = 0;
-        for (MemberCursor member = candidates(sets, operation == Operation.INTER);
+        for (MemberCursor member = candidates(sets, operation == SetOperation.INTER);
                 member.next(); ) {
-            if (othersAgree(member, sets, operation == Operation.INTER)) {
+            if (othersAgree(member, sets, operation == SetOperation.INTER)) {
                 reply.bulk(member.name());
                 count++;
             }
@@ -99,7 +99,7 @@ public final class SetAlgebraCommands {
         reply.moveBack(end, start);
     }
 
-    private static void store(Call call, Operation operation) {
+    private static void store(Call call, SetOperation operation) {
         Key destination = call.nextKey();
         List<SetValue> sets =
                 sets(call, CountArguments.nextKeys(call, call.remaining()), operation);
@@ -122,7 +122,7 @@ public final class SetAlgebraCommands {
             limit = CountArguments.nextAtLeast(call, 0, "LIMIT can't be negative");
         }
         call.expectEnd();
-        List<SetValue> sets = sets(call, keys, Operation.INTER);
+        List<SetValue> sets = sets(call, keys, SetOperation.INTER);
         long common = 0;
         for (MemberCursor member = candidates(sets, true); member.next(); ) {
             if (othersAgree(member, sets, true) && ++common == limit) {
@@ -135,7 +135,8 @@ public final class SetAlgebraCommands {
     /**
      * Returns the result as a set that is being filled, and so has not replaced the key's value.
      */
-    private static SetValue combine(Call call, Key key, List<SetValue> sets, Operation operation) {
+    private static SetValue combine(
+            Call call, Key key, List<SetValue> sets, SetOperation operation) {
         SetValue result = call.db().overwriting().set(key);
         result.beginFilling();
         switch (operation) {
@@ -199,12 +200,12 @@ public final class SetAlgebraCommands {
     }
 
     /** Looks the sets up. Those of an intersection come with the smallest first. */
-    private static List<SetValue> sets(Call call, List<Key> keys, Operation operation) {
+    private static List<SetValue> sets(Call call, List<Key> keys, SetOperation operation) {
         List<SetValue> sets = new ArrayList<>(keys.size());
         for (Key key : keys) {
             sets.add(call.db().reading().set(key));
         }
-        if (operation == Operation.INTER) {
+        if (operation == SetOperation.INTER) {
             sets.sort(Comparator.comparingInt(SetValue::size));
         }
         return sets;

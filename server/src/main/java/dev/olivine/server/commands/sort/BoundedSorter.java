@@ -11,9 +11,9 @@ import java.util.List;
  * <p>Each item has a number that gives its rough place. The numbers are sorted as primitives, with
  * the item's index in their lowest bits, and the comparator settles only what they leave tied.
  */
-public final class BoundedSorter<T extends BoundedSorter.Item> {
+public final class BoundedSorter<T extends BoundedSorter.SortItem> {
     /** Something to sort. */
-    public interface Item {
+    public interface SortItem {
         /** Returns a number that is never higher for an item that comes earlier. */
         long sortKey();
     }

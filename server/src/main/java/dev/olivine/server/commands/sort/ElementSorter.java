@@ -37,7 +37,7 @@ final class ElementSorter {
      * An element and its weight, which is {@code text} with ALPHA and otherwise in the sort key.
      */
     private record WeightedElement(Bytes element, @Nullable Bytes text, long sortKey)
-            implements BoundedSorter.Item {}
+            implements BoundedSorter.SortItem {}
 
     private final ServerCall call;
     private final SortOptions options;

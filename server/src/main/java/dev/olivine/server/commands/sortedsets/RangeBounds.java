@@ -15,7 +15,7 @@ enum RangeBounds {
     LEX;
 
     /** A parsed pair of bounds, which resolves to ranks once the sorted set is known. */
-    interface Range {
+    interface RankRange {
         IndexRange in(SortedSetValue set);
     }
 
@@ -30,7 +30,7 @@ enum RangeBounds {
      * @param reversed whether the higher bound comes first or, for ranks, whether they count from
      *     the highest score
      */
-    Range parse(Call call, Bytes first, Bytes second, boolean reversed) {
+    RankRange parse(Call call, Bytes first, Bytes second, boolean reversed) {
         if (this == RANK) {
             long start = Arguments.parseLong(first);
             long stop = Arguments.parseLong(second);

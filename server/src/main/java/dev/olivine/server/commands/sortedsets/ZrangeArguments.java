@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 record ZrangeArguments(
         Key key,
         RangeBounds bounds,
-        RangeBounds.Range range,
+        RangeBounds.RankRange range,
         boolean reversed,
         long offset,
         long limit,

@@ -5,8 +5,8 @@ import static dev.olivine.server.dispatch.api.Command.write;
 import static dev.olivine.server.dispatch.api.KeyUse.OVERWRITE;
 import static dev.olivine.server.dispatch.api.KeyUse.READ;
 
-import dev.olivine.server.commands.sortedsets.ZsetCombination.Operation;
-import dev.olivine.server.commands.sortedsets.ZsetCombination.Outcome;
+import dev.olivine.server.commands.sortedsets.ZsetCombination.CombinedResult;
+import dev.olivine.server.commands.sortedsets.ZsetCombination.ZsetOperation;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandFamily;
@@ -30,11 +30,11 @@ public final class ZsetAlgebraCommands {
 
     public static CommandFamily family() {
         List<Command> commands = new ArrayList<>();
-        declare(commands, Operation.INTER, WEIGHING, "that are in all of some sorted sets");
-        declare(commands, Operation.UNION, WEIGHING, "that are in any of some sorted sets");
+        declare(commands, ZsetOperation.INTER, WEIGHING, "that are in all of some sorted sets");
+        declare(commands, ZsetOperation.UNION, WEIGHING, "that are in any of some sorted sets");
         declare(
                 commands,
-                Operation.DIFF,
+                ZsetOperation.DIFF,
                 "",
                 "of the first of some sorted sets that are in none of the others");
         commands.add(
@@ -47,7 +47,7 @@ public final class ZsetAlgebraCommands {
     }
 
     private static void declare(
-            List<Command> commands, Operation operation, String options, String meaning) {
+            List<Command> commands, ZsetOperation operation, String options, String meaning) {
         String name = "z" + operation.name().toLowerCase(Locale.ROOT);
         commands.add(
                 ZsetMemberCommands.sorted(
@@ -68,12 +68,16 @@ public final class ZsetAlgebraCommands {
     }
 
     private static void count(Call call) {
-        call.reply().integer(new ZsetCombination(call, Operation.INTER, Outcome.COUNT).count());
+        call.reply()
+                .integer(
+                        new ZsetCombination(call, ZsetOperation.INTER, CombinedResult.COUNT)
+                                .count());
     }
 
-    private static void store(Call call, Operation operation) {
+    private static void store(Call call, ZsetOperation operation) {
         Key destination = call.nextKey();
-        List<ScoredMember> members = new ZsetCombination(call, operation, Outcome.STORE).members();
+        List<ScoredMember> members =
+                new ZsetCombination(call, operation, CombinedResult.STORE).members();
         int longest = 0;
         for (ScoredMember member : members) {
             call.memory().spend((long) STORED_BYTES + member.name.length());
@@ -99,8 +103,8 @@ public final class ZsetAlgebraCommands {
         call.reply().integer(result.size());
     }
 
-    private static void reply(Call call, Operation operation) {
-        ZsetCombination combination = new ZsetCombination(call, operation, Outcome.REPLY);
+    private static void reply(Call call, ZsetOperation operation) {
+        ZsetCombination combination = new ZsetCombination(call, operation, CombinedResult.REPLY);
         List<ScoredMember> members = combination.members();
         Reply reply = call.reply();
         reply.array(

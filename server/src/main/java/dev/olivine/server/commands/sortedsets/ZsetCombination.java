@@ -17,14 +17,14 @@ import java.util.Set;
 
 /** Parses a ZINTER, ZUNION or ZDIFF from {@code numkeys} on, and computes its result. */
 final class ZsetCombination {
-    enum Operation {
+    enum ZsetOperation {
         INTER,
         UNION,
         DIFF
     }
 
     /** What the command does with the result, which decides the options that it accepts. */
-    enum Outcome {
+    enum CombinedResult {
         REPLY,
         STORE,
         COUNT
@@ -44,20 +44,20 @@ final class ZsetCombination {
         }
     }
 
-    private record Input(MemberCollection members, double weight) {}
+    private record WeightedInput(MemberCollection members, double weight) {}
 
     /** With up to this many inputs, ZDIFF probes each for each member, however small they are. */
     private static final int FEW_INPUTS = 8;
 
     private final Call call;
-    private final Operation operation;
-    private final List<Input> inputs = new ArrayList<>();
+    private final ZsetOperation operation;
+    private final List<WeightedInput> inputs = new ArrayList<>();
     private Aggregate merge = Aggregate.SUM;
     private boolean countsInputs;
     private boolean withScores;
     private long limit;
 
-    ZsetCombination(Call call, Operation operation, Outcome outcome) {
+    ZsetCombination(Call call, ZsetOperation operation, CombinedResult outcome) {
         this.call = call;
         this.operation = operation;
         long count = call.nextLong();
@@ -67,13 +67,13 @@ final class ZsetCombination {
                     "at least 1 input key is needed for '" + name + "' command");
         }
         CountArguments.nextKeys(call, count)
-                .forEach(key -> inputs.add(new Input(call.db().reading().scored(key), 1)));
-        boolean weighs = operation != Operation.DIFF && outcome != Outcome.COUNT;
+                .forEach(key -> inputs.add(new WeightedInput(call.db().reading().scored(key), 1)));
+        boolean weighs = operation != ZsetOperation.DIFF && outcome != CombinedResult.COUNT;
         while (call.hasNext()) {
             if (weighs && call.remaining() > count && call.accept("WEIGHTS")) {
                 inputs.replaceAll(
                         input ->
-                                new Input(
+                                new WeightedInput(
                                         input.members(),
                                         ZsetMemberCommands.nextScore(
                                                 call, "weight value is not a float")));
@@ -82,15 +82,17 @@ final class ZsetCombination {
                 // accepted only from a log or a replication stream.
                 countsInputs = call.isReplaying() && call.accept("COUNT");
                 merge = countsInputs ? Aggregate.SUM : nextAggregate();
-            } else if (outcome == Outcome.REPLY && call.accept("WITHSCORES")) {
+            } else if (outcome == CombinedResult.REPLY && call.accept("WITHSCORES")) {
                 withScores = true;
-            } else if (outcome == Outcome.COUNT && call.remaining() >= 2 && call.accept("LIMIT")) {
+            } else if (outcome == CombinedResult.COUNT
+                    && call.remaining() >= 2
+                    && call.accept("LIMIT")) {
                 limit = CountArguments.nextAtLeast(call, 0, "LIMIT can't be negative");
             } else {
                 throw CommandException.syntax();
             }
         }
-        if (operation != Operation.DIFF) {
+        if (operation != ZsetOperation.DIFF) {
             // Valkey also takes the smallest input first, and the order affects how sums round.
             inputs.sort(Comparator.comparingInt(input -> input.members().size()));
         }
@@ -139,7 +141,7 @@ final class ZsetCombination {
         int largest = inputs.getLast().members().size();
         call.memory().spend((long) ScoredMemberIndex.MAX_BYTES_PER_MEMBER * largest);
         ScoredMemberIndex result = new ScoredMemberIndex(largest);
-        for (Input input : inputs) {
+        for (WeightedInput input : inputs) {
             for (MemberCursor member = input.members().cursor(); member.next(); ) {
                 Key name = call.db().hashed(member.name().bytes());
                 double score = orZero(weighted(member.score(), input));
@@ -158,7 +160,7 @@ final class ZsetCombination {
         MemberCollection first = inputs.getFirst().members();
         List<MemberCollection> probed = new ArrayList<>();
         Set<Bytes> excluded = new HashSet<>();
-        for (Input input : inputs.subList(1, inputs.size())) {
+        for (WeightedInput input : inputs.subList(1, inputs.size())) {
             // Among many inputs, walking a smaller one costs less than probing it for each member.
             if (inputs.size() <= FEW_INPUTS || input.members().size() >= first.size()) {
                 probed.add(input.members());
@@ -212,7 +214,7 @@ final class ZsetCombination {
         return new ScoredMember(name, score);
     }
 
-    private double weighted(double score, Input input) {
+    private double weighted(double score, WeightedInput input) {
         return (countsInputs ? 1 : score) * input.weight();
     }
 

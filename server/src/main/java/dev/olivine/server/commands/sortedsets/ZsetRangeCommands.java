@@ -125,13 +125,13 @@ public final class ZsetRangeCommands {
 
     private static void count(Call call, RangeBounds bounds) {
         Key key = call.nextKey();
-        RangeBounds.Range range = bounds.parse(call, call.nextBytes(), call.nextBytes(), false);
+        RangeBounds.RankRange range = bounds.parse(call, call.nextBytes(), call.nextBytes(), false);
         call.reply().integer(range.in(call.db().reading().sortedSet(key)).size());
     }
 
     private static void remove(Call call, RangeBounds bounds) {
         Key key = call.nextKey();
-        RangeBounds.Range range = bounds.parse(call, call.nextBytes(), call.nextBytes(), false);
+        RangeBounds.RankRange range = bounds.parse(call, call.nextBytes(), call.nextBytes(), false);
         SortedSetValue set = call.db().changing().sortedSet(key);
         IndexRange ranks = range.in(set);
         set.removeRange(ranks.from(), ranks.to());

@@ -38,7 +38,7 @@ final class ConsumerGroupRead {
      * @param after the ID after which to re-read the consumer's pending entries, or {@link
      *     StreamId#MAX} to read new entries
      */
-    private record Source(Key key, StreamValue stream, ConsumerGroup group, StreamId after) {}
+    private record GroupSource(Key key, StreamValue stream, ConsumerGroup group, StreamId after) {}
 
     private final ReadOptions options;
     private final ReadOptions.ConsumerName member;
@@ -59,17 +59,17 @@ final class ConsumerGroupRead {
 
     /** Replies, or returns false if there is nothing to read. It always updates the seen time. */
     boolean attempt(Call call, CollectionLookup lookup) {
-        List<Source> sources = new ArrayList<>();
+        List<GroupSource> sources = new ArrayList<>();
         for (int i = 0; i < options.keys().size(); i++) {
             Key key = options.keys().get(i);
             StreamValue stream = lookup.stream(key);
             ConsumerGroup group = StreamCommandSupport.group(stream, key, member.group(), CONTEXT);
-            sources.add(new Source(key, stream, group, bound(options.ids().get(i))));
+            sources.add(new GroupSource(key, stream, group, bound(options.ids().get(i))));
             ConsumerActivity.reserveMemory(call, group, member.consumer(), 0);
         }
         StreamReadReply sections = new StreamReadReply(call.reply());
-        List<Source> unserved = new ArrayList<>();
-        for (Source source : sources) {
+        List<GroupSource> unserved = new ArrayList<>();
+        for (GroupSource source : sources) {
             if (!serve(call, source, sections)) {
                 unserved.add(source);
             }
@@ -92,7 +92,7 @@ final class ConsumerGroupRead {
      * before the group changes, so that running out of memory cannot mark unsent entries as
      * delivered.
      */
-    private boolean serve(Call call, Source source, StreamReadReply sections) {
+    private boolean serve(Call call, GroupSource source, StreamReadReply sections) {
         StreamId historyStart = source.after().next();
         if (historyStart == null && !hasNewEntries(source.stream(), source.group())) {
             return false;
@@ -125,7 +125,7 @@ final class ConsumerGroupRead {
         return true;
     }
 
-    private void replyNewEntries(Call call, Source source, List<StreamId> ids) {
+    private void replyNewEntries(Call call, GroupSource source, List<StreamId> ids) {
         StreamId start = Objects.requireNonNull(source.group().lastDelivered().next());
         StreamCommandSupport.replyEntries(
                 call,
@@ -140,7 +140,7 @@ final class ConsumerGroupRead {
         }
     }
 
-    private void deliver(Call call, Source source, List<StreamId> ids) {
+    private void deliver(Call call, GroupSource source, List<StreamId> ids) {
         ConsumerActivity activity = activity(call, source);
         StreamId last = source.group().lastDelivered();
         long entriesRead = source.group().entriesRead();
@@ -156,7 +156,7 @@ final class ConsumerGroupRead {
     }
 
     /** Writes the consumer's pending entries, and adds those that still exist to {@code ids}. */
-    private void replyHistory(Call call, Source source, StreamId start, List<StreamId> ids) {
+    private void replyHistory(Call call, GroupSource source, StreamId start, List<StreamId> ids) {
         Reply reply = call.reply();
         StreamConsumer consumer = source.group().consumer(member.consumer());
         Iterator<PendingEntry> history =
@@ -182,7 +182,7 @@ final class ConsumerGroupRead {
         reply.wrapInArray(offset, count);
     }
 
-    private void redeliver(Call call, Source source, List<StreamId> ids) {
+    private void redeliver(Call call, GroupSource source, List<StreamId> ids) {
         ConsumerActivity activity = activity(call, source);
         for (StreamId id : ids) {
             PendingEntry pending = Objects.requireNonNull(source.group().pending(id));
@@ -191,7 +191,7 @@ final class ConsumerGroupRead {
         activity.end(List.of());
     }
 
-    private ConsumerActivity activity(Call call, Source source) {
+    private ConsumerActivity activity(Call call, GroupSource source) {
         return new ConsumerActivity(
                 call, source.key(), source.group(), member.consumer(), call.now());
     }

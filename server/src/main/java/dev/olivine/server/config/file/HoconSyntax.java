@@ -97,7 +97,7 @@ final class HoconSyntax {
         return end;
     }
 
-    void read(Directive.Sink sink) throws SettingsException {
+    void read(Directive.DirectiveSink sink) throws SettingsException {
         StringBuilder field = new StringBuilder();
         int line = 1;
         int fieldLine = 1;
@@ -167,7 +167,8 @@ final class HoconSyntax {
         }
     }
 
-    private void readField(String field, boolean endsLine, String place, Directive.Sink sink)
+    private void readField(
+            String field, boolean endsLine, String place, Directive.DirectiveSink sink)
             throws SettingsException {
         if (field.isEmpty()) {
             return;
@@ -210,7 +211,7 @@ final class HoconSyntax {
         }
     }
 
-    private void readValue(String name, String source, String place, Directive.Sink sink)
+    private void readValue(String name, String source, String place, Directive.DirectiveSink sink)
             throws SettingsException {
         if (source.isEmpty()) {
             throw new SettingsException(

@@ -17,7 +17,8 @@ import java.util.List;
 final class RedisSyntax {
     private RedisSyntax() {}
 
-    static void read(Path file, String text, Directive.Sink sink) throws SettingsException {
+    static void read(Path file, String text, Directive.DirectiveSink sink)
+            throws SettingsException {
         List<String> lines = text.lines().map(String::trim).toList();
         for (int i = 0; i < lines.size(); i++) {
             String line = lines.get(i);

@@ -24,11 +24,11 @@ final class SettingsFileLoader {
 
     private static final Path WORKING_DIRECTORY = Path.of("");
 
-    private final Directive.Sink sink;
+    private final Directive.DirectiveSink sink;
     private final Deque<Path> reading = new ArrayDeque<>();
     private int filesRead;
 
-    SettingsFileLoader(Directive.Sink sink) {
+    SettingsFileLoader(Directive.DirectiveSink sink) {
         this.sink = sink;
     }
 

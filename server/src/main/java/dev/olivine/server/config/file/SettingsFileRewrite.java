@@ -133,7 +133,7 @@ public final class SettingsFileRewrite {
         return lines;
     }
 
-    private void read(Directive.Sink sink) throws SettingsException {
+    private void read(Directive.DirectiveSink sink) throws SettingsException {
         new SettingsFileLoader(sink).load(file, document.text());
     }
 

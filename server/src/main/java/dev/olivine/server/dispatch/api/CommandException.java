@@ -7,7 +7,7 @@ public final class CommandException extends RuntimeException {
     private static final String GENERIC_CODE = "ERR ";
 
     /** Who has to act on an error, and how. */
-    public enum Kind {
+    public enum ErrorKind {
         /** The request is at fault, or asks for too much. */
         FAILURE,
         /** A cluster's client must see the code first, and so EXEC passes it on unwrapped. */
@@ -17,14 +17,14 @@ public final class CommandException extends RuntimeException {
     }
 
     private final String reply;
-    private final Kind kind;
+    private final ErrorKind kind;
 
     /** Takes the whole reply, code first. */
     public CommandException(String reply) {
-        this(reply, Kind.FAILURE);
+        this(reply, ErrorKind.FAILURE);
     }
 
-    public CommandException(String reply, Kind kind) {
+    public CommandException(String reply, ErrorKind kind) {
         super(reply, null, false, false);
         this.reply = reply;
         this.kind = kind;
@@ -35,7 +35,7 @@ public final class CommandException extends RuntimeException {
     }
 
     public static CommandException redirection(String reply) {
-        return new CommandException(reply, Kind.REDIRECTION);
+        return new CommandException(reply, ErrorKind.REDIRECTION);
     }
 
     public static CommandException syntax() {
@@ -50,13 +50,13 @@ public final class CommandException extends RuntimeException {
         return new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
     }
 
-    public Kind kind() {
+    public ErrorKind kind() {
         return kind;
     }
 
     /** Returns the reply of an EXEC that this error has kept from running. */
     public String replyToExec() {
-        return kind == Kind.REDIRECTION
+        return kind == ErrorKind.REDIRECTION
                 ? reply
                 : "EXECABORT Transaction discarded because of: "
                         + reply.replaceFirst("^" + GENERIC_CODE, "");

@@ -70,8 +70,8 @@ public final class CommandTable {
     }
 
     /** Returns the statistics of the commands that have been used, by name. */
-    public Map<String, CommandStats.Totals> totals() {
-        Map<String, CommandStats.Totals> totals = new LinkedHashMap<>();
+    public Map<String, CommandStats.CallTotals> totals() {
+        Map<String, CommandStats.CallTotals> totals = new LinkedHashMap<>();
         for (Node node : all()) {
             if (!node.command().stats().isUnused()) {
                 totals.put(node.command().name(), node.command().stats().totals());

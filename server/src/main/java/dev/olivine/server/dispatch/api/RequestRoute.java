@@ -20,7 +20,7 @@ import java.util.List;
  */
 public interface RequestRoute {
     /** Makes a client's route. */
-    interface Factory {
+    interface RouteFactory {
         RequestRoute routeFor(ClientSession session, UnitOfWork work);
     }
 

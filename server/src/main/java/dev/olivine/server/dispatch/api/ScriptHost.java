@@ -7,7 +7,7 @@ import dev.olivine.protocol.Request;
  */
 public interface ScriptHost {
     /** What a script forbids, beyond what its client is forbidden. */
-    interface Rules {
+    interface ScriptRules {
         /** Throws a {@link CommandException} to refuse. */
         void admit(Command command, Request request);
     }
@@ -22,7 +22,7 @@ public interface ScriptHost {
     boolean permits(Command command, Request request);
 
     /** Checks a request and runs it. Either way it adds one reply. */
-    void run(Request request, Rules rules);
+    void run(Request request, ScriptRules rules);
 
     /** Adds an error to the reply, and counts it. */
     void fail(String error);

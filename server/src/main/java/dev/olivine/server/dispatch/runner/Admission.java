@@ -64,7 +64,7 @@ final class Admission {
      */
     static void require(@Nullable String refusal, boolean fits) {
         if (refusal != null) {
-            throw new CommandException(refusal, CommandException.Kind.LOG_REFUSAL);
+            throw new CommandException(refusal, CommandException.ErrorKind.LOG_REFUSAL);
         } else if (!fits) {
             throw CommandException.outOfMemory();
         }

@@ -8,7 +8,7 @@ import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.engine.blocking.BlockedClient;
-import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.server.engine.blocking.BlockedClient.WaitOutcome;
 import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.events.tracking.TrackedClient;
 import dev.olivine.server.session.ClientSession;
@@ -85,7 +85,7 @@ final class BlockedCommand {
                     blockingRequest
                             .event()
                             .happened()
-                            .whenComplete((_, _) -> blockedClient.end(Ending.TIMED_OUT));
+                            .whenComplete((_, _) -> blockedClient.end(WaitOutcome.TIMED_OUT));
         }
     }
 
@@ -98,15 +98,15 @@ final class BlockedCommand {
         EffectLog log = services.engine().log();
         log.await(seenPosition);
         if (!log.isKept(seenPosition)) {
-            blockedClient.end(Ending.TIMED_OUT);
+            blockedClient.end(WaitOutcome.TIMED_OUT);
         }
     }
 
     /** Waits for the end and adds the reply. Returns the log position that this depends on. */
     long finish(UnitOfWork work) {
-        Ending ending = blockedClient.await();
+        WaitOutcome ending = blockedClient.await();
         long position = seenPosition;
-        if (ending != Ending.SERVED) {
+        if (ending != WaitOutcome.SERVED) {
             work.begin(shardSet);
             try {
                 services.blockedClients().leave(blockedClient);
@@ -163,7 +163,7 @@ final class BlockedCommand {
     }
 
     void abandon(UnitOfWork work) {
-        blockedClient.end(Ending.ABANDONED);
+        blockedClient.end(WaitOutcome.ABANDONED);
         var _ = finish(work);
     }
 

@@ -64,7 +64,7 @@ public final class EffectApplier implements Replayer {
     /**
      * Starts in database 0.
      *
-     * @param engine one that {@linkplain ReplicationRole.State#REPLAYING replays}
+     * @param engine one that {@linkplain ReplicationRole.RoleState#REPLAYING replays}
      * @param blockedClients null while the server loads, when it has no clients
      * @param allowance the memory for a queued transaction, and for values that come from disk
      */
@@ -215,7 +215,9 @@ public final class EffectApplier implements Replayer {
             return position;
         } catch (CommandException refusal) {
             throw new ApplyException(
-                    request, refusal.reply(), refusal.kind() == CommandException.Kind.LOG_REFUSAL);
+                    request,
+                    refusal.reply(),
+                    refusal.kind() == CommandException.ErrorKind.LOG_REFUSAL);
         } finally {
             units.endRequest();
         }

@@ -5,7 +5,7 @@ import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.ClientPause;
 import dev.olivine.server.engine.blocking.BlockedClient;
-import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.server.engine.blocking.BlockedClient.WaitOutcome;
 import dev.olivine.server.engine.blocking.BlockedClients;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Transaction;
@@ -52,8 +52,8 @@ final class PausedRequest {
         BlockedClient blockedClient = blockedClients.enter(demand, Math.max(pause.millisLeft(), 1));
         held = request;
         session.blocking().set(blockedClient);
-        if (!pause.addSleeper(session.id(), () -> blockedClient.end(Ending.TIMED_OUT))) {
-            blockedClient.end(Ending.TIMED_OUT);
+        if (!pause.addSleeper(session.id(), () -> blockedClient.end(WaitOutcome.TIMED_OUT))) {
+            blockedClient.end(WaitOutcome.TIMED_OUT);
         }
         return true;
     }
@@ -61,11 +61,11 @@ final class PausedRequest {
     /** Waits, and returns the request to try again, or null if the client must close. */
     @Nullable Request release() {
         Request request = held;
-        Ending ending = Objects.requireNonNull(session.blocking().current()).await();
+        WaitOutcome ending = Objects.requireNonNull(session.blocking().current()).await();
         held = null;
         session.blocking().set(null);
         pause.removeSleeper(session.id());
-        if (ending == Ending.ABANDONED) {
+        if (ending == WaitOutcome.ABANDONED) {
             session.closing().afterReply();
             return null;
         }

@@ -9,7 +9,7 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFlag;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.ReplicationRole;
-import dev.olivine.server.engine.ReplicationRole.State;
+import dev.olivine.server.engine.ReplicationRole.RoleState;
 import dev.olivine.server.session.Transaction;
 import dev.olivine.server.session.WriteNeeds;
 import dev.olivine.storage.ExpiryMode;
@@ -45,8 +45,10 @@ final class ReplicaRules {
 
     /** Throws on a replica that has no link, and may not serve what it has. */
     void requireFresh() {
-        State state = role.state();
-        if (state.isReplica() && state != State.REPLICA && !settings.get(REPLICA.serveStaleData)) {
+        RoleState state = role.state();
+        if (state.isReplica()
+                && state != RoleState.REPLICA
+                && !settings.get(REPLICA.serveStaleData)) {
             throw new CommandException(STALE);
         }
     }
@@ -88,7 +90,7 @@ final class ReplicaRules {
         if (!command.has(CommandFlag.STALE)) {
             requireFresh();
         }
-        if (role.state() == State.LOADING && !command.has(CommandFlag.LOADING)) {
+        if (role.state() == RoleState.LOADING && !command.has(CommandFlag.LOADING)) {
             throw new CommandException(ReplicationRole.LOADING_ERROR);
         }
     }

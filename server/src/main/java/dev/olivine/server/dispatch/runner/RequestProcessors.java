@@ -53,7 +53,7 @@ public final class RequestProcessors {
     final AccessControl accessControl;
     final Telemetry telemetry;
     final ChannelRegistry monitors;
-    final RequestRoute.@Nullable Factory cluster;
+    final RequestRoute.@Nullable RouteFactory cluster;
 
     /** Takes a null cluster for a single server. */
     public RequestProcessors(
@@ -65,7 +65,7 @@ public final class RequestProcessors {
             AccessControl accessControl,
             Telemetry telemetry,
             ChannelRegistry monitors,
-            RequestRoute.@Nullable Factory cluster) {
+            RequestRoute.@Nullable RouteFactory cluster) {
         this.engine = engine;
         this.blockedClients = blockedClients;
         this.table = table;

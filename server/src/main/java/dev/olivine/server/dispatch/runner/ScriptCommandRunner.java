@@ -60,7 +60,7 @@ final class ScriptCommandRunner implements ScriptHost {
     }
 
     @Override
-    public void run(Request request, Rules rules) {
+    public void run(Request request, ScriptRules rules) {
         Command command = table.find(request);
         try {
             if (command == null) {

@@ -45,7 +45,7 @@ final class UnitRunner {
             CommandTable table,
             ClientSession session,
             @Nullable BlockedClients blockedClients,
-            RequestRoute.@Nullable Factory cluster) {
+            RequestRoute.@Nullable RouteFactory cluster) {
         this.log = engine.log();
         this.session = session;
         this.blockedClients = blockedClients;

@@ -19,7 +19,7 @@ import java.util.function.Predicate;
  */
 public final class BlockedClient {
     /** Why a wait is over. */
-    public enum Ending {
+    public enum WaitOutcome {
         SERVED,
         TIMED_OUT,
 
@@ -60,7 +60,7 @@ public final class BlockedClient {
     private final Demand demand;
     private final Consumer<BlockedClient> onDecided;
     private final AtomicBoolean decided = new AtomicBoolean();
-    private final CompletableFuture<Ending> over = new CompletableFuture<>();
+    private final CompletableFuture<WaitOutcome> over = new CompletableFuture<>();
 
     /** The winner of the race writes it before it ends the wait. */
     private long servedPosition;
@@ -83,7 +83,7 @@ public final class BlockedClient {
     }
 
     /** Ends the wait unserved, from any thread. Returns false if something else came first. */
-    public boolean end(Ending ending) {
+    public boolean end(WaitOutcome ending) {
         return decide() && over.complete(ending);
     }
 
@@ -93,7 +93,7 @@ public final class BlockedClient {
     }
 
     /** Waits until the wait is over, and returns why. No shard may be locked. */
-    public Ending await() {
+    public WaitOutcome await() {
         return over.join();
     }
 
@@ -102,7 +102,7 @@ public final class BlockedClient {
         return servedPosition;
     }
 
-    /** Returns the error of a wait that ended with {@link Ending#KEY_LOST}. */
+    /** Returns the error of a wait that ended with {@link WaitOutcome#KEY_LOST}. */
     public String loss() {
         return loss;
     }
@@ -115,7 +115,7 @@ public final class BlockedClient {
         Function<Key, String> ifLost = demand.ifLost();
         if (ifLost != null && decide()) {
             loss = ifLost.apply(key);
-            over.complete(Ending.KEY_LOST);
+            over.complete(WaitOutcome.KEY_LOST);
         }
     }
 
@@ -142,7 +142,7 @@ public final class BlockedClient {
 
     private void served(long position) {
         servedPosition = position;
-        over.complete(Ending.SERVED);
+        over.complete(WaitOutcome.SERVED);
     }
 
     private boolean decide() {

@@ -1,7 +1,7 @@
 package dev.olivine.server.engine.blocking;
 
 import dev.olivine.server.engine.UnitOfWork;
-import dev.olivine.server.engine.blocking.BlockedClient.Ending;
+import dev.olivine.server.engine.blocking.BlockedClient.WaitOutcome;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Keyspace;
 
@@ -96,11 +96,11 @@ public final class BlockedClients implements AutoCloseable {
         }
         byClient.put(demand.client(), blockedClient);
         if (refusing) {
-            blockedClient.end(Ending.ABANDONED);
+            blockedClient.end(WaitOutcome.ABANDONED);
         } else if (timeoutMillis > 0) {
             Future<?> timeout =
                     timeouts.schedule(
-                            () -> blockedClient.end(Ending.TIMED_OUT),
+                            () -> blockedClient.end(WaitOutcome.TIMED_OUT),
                             timeoutMillis,
                             TimeUnit.MILLISECONDS);
             blockedClient.whenOver(() -> timeout.cancel(false));
@@ -132,7 +132,7 @@ public final class BlockedClients implements AutoCloseable {
     }
 
     /** Ends a client's wait. Returns false if it is not waiting. */
-    public boolean end(long client, Ending ending) {
+    public boolean end(long client, WaitOutcome ending) {
         BlockedClient blockedClient = byClient.get(client);
         return blockedClient != null && blockedClient.end(ending);
     }
@@ -154,18 +154,18 @@ public final class BlockedClients implements AutoCloseable {
     /** Ends every wait, and any that begins later. */
     public void abandonAll() {
         refusing = true;
-        endAll(Ending.ABANDONED);
+        endAll(WaitOutcome.ABANDONED);
     }
 
     /** Ends the waits for keys of one database. */
-    public void endAll(int database, Ending ending) {
+    public void endAll(int database, WaitOutcome ending) {
         byClient.values().stream()
                 .filter(blockedClient -> blockedClient.demand().database() == database)
                 .filter(blockedClient -> !blockedClient.demand().keys().isEmpty())
                 .forEach(blockedClient -> blockedClient.end(ending));
     }
 
-    public void endAll(Ending ending) {
+    public void endAll(WaitOutcome ending) {
         byClient.values().forEach(blockedClient -> blockedClient.end(ending));
     }
 

@@ -12,7 +12,7 @@ import java.util.List;
 public record ChangeBatch(long batch, List<KeyChange> changes, long logPosition, long bytes) {
     static ChangeBatch overflow(long batch) {
         return new ChangeBatch(
-                batch, List.of(new KeyChange(KeyChange.Kind.OVERFLOW, null, null)), 0, 0);
+                batch, List.of(new KeyChange(KeyChange.ChangeKind.OVERFLOW, null, null)), 0, 0);
     }
 
     boolean isOverflow() {

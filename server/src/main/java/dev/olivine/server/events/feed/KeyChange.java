@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param key null for {@code RESET} and {@code OVERFLOW}
  * @param value the new value if a string was written, and otherwise null
  */
-public record KeyChange(Kind kind, @Nullable Bytes key, @Nullable Bytes value) {
+public record KeyChange(ChangeKind kind, @Nullable Bytes key, @Nullable Bytes value) {
     /** What happened. */
-    public enum Kind {
+    public enum ChangeKind {
         PUT,
         DELETE,
         EXPIRE,

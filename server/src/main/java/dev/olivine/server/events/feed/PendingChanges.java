@@ -1,6 +1,6 @@
 package dev.olivine.server.events.feed;
 
-import dev.olivine.server.events.feed.KeyChange.Kind;
+import dev.olivine.server.events.feed.KeyChange.ChangeKind;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.change.ChangeListener;
@@ -38,7 +38,7 @@ final class PendingChanges implements ChangeListener.Collector {
     @Override
     public void written(int database, Entry entry, boolean created) {
         if (entry.isString()) {
-            add(database, Kind.PUT, entry.key(), entry.value());
+            add(database, ChangeKind.PUT, entry.key(), entry.value());
         } else {
             edited(database, entry.key());
         }
@@ -51,12 +51,12 @@ final class PendingChanges implements ChangeListener.Collector {
 
     @Override
     public void removed(int database, Key key, Removal why) {
-        add(database, why == Removal.EXPIRED ? Kind.EXPIRE : Kind.DELETE, key, null);
+        add(database, why == Removal.EXPIRED ? ChangeKind.EXPIRE : ChangeKind.DELETE, key, null);
     }
 
     @Override
     public void replaced(int database) {
-        add(database, Kind.RESET, null, null);
+        add(database, ChangeKind.RESET, null, null);
     }
 
     @Override
@@ -77,13 +77,13 @@ final class PendingChanges implements ChangeListener.Collector {
     /** Records an edit of a collection. Consecutive edits of the same key count as one change. */
     private void edited(int database, Bytes key) {
         if (database != lastEditedDatabase || !key.equals(lastEdited)) {
-            add(database, Kind.PUT, key, null);
+            add(database, ChangeKind.PUT, key, null);
             lastEditedDatabase = database;
             lastEdited = copy(key);
         }
     }
 
-    private void add(int database, Kind kind, @Nullable Bytes key, @Nullable Bytes value) {
+    private void add(int database, ChangeKind kind, @Nullable Bytes key, @Nullable Bytes value) {
         lastEdited = null;
         for (FeedSubscription subscription : subscriptions) {
             if (subscription.wants(database, key)) {

@@ -1,7 +1,7 @@
 package dev.olivine.server.events.tracking;
 
 import dev.olivine.server.events.pubsub.PushQueue;
-import dev.olivine.server.events.tracking.TrackingOptions.Mode;
+import dev.olivine.server.events.tracking.TrackingOptions.TrackingMode;
 import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
@@ -72,9 +72,10 @@ public final class TrackedClient {
 
     /** Whether the keys that the client reads now are to be remembered. */
     public boolean remembersReads() {
-        Mode mode = options.mode();
-        return mode != Mode.BCAST
-                && (mode == Mode.READS || (mode == Mode.OPTIN) == hasCachingOverride());
+        TrackingMode mode = options.mode();
+        return mode != TrackingMode.BCAST
+                && (mode == TrackingMode.READS
+                        || (mode == TrackingMode.OPTIN) == hasCachingOverride());
     }
 
     /** Notes a key that the client has read. Its shard must still be locked. */

@@ -7,9 +7,9 @@ package dev.olivine.server.events.tracking;
  *     client itself
  * @param noLoop whether the client's own writes send it no invalidations
  */
-public record TrackingOptions(Mode mode, long redirect, boolean noLoop) {
+public record TrackingOptions(TrackingMode mode, long redirect, boolean noLoop) {
     /** Which keys the client receives invalidations for. */
-    public enum Mode {
+    public enum TrackingMode {
         /** Those that it has read. */
         READS,
 

@@ -31,7 +31,7 @@ import java.util.function.LongSupplier;
  */
 public final class TrackingTable {
     /** The sizes that INFO reports. */
-    public record Totals(int clients, int keys, long items, int prefixes) {}
+    public record TrackingTotals(int clients, int keys, long items, int prefixes) {}
 
     /** One client's interest in one prefix. */
     record Broadcast(TrackedClient tracker, Bytes prefix) {}
@@ -124,8 +124,8 @@ public final class TrackingTable {
         }
     }
 
-    public synchronized Totals totals() {
-        return new Totals(trackers.size(), byKey.size(), items, byPrefix.size());
+    public synchronized TrackingTotals totals() {
+        return new TrackingTotals(trackers.size(), byKey.size(), items, byPrefix.size());
     }
 
     synchronized void remember(TrackedClient tracker, Bytes key) {

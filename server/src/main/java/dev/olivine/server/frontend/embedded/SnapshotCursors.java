@@ -66,7 +66,7 @@ public final class SnapshotCursors {
             engine.role().awaitLoaded();
             work.begin(Keyspace.ALL_SHARDS);
             try {
-                if (engine.role().state() == ReplicationRole.State.LOADING) {
+                if (engine.role().state() == ReplicationRole.RoleState.LOADING) {
                     continue;
                 }
                 cursor =

@@ -2,7 +2,7 @@ package dev.olivine.server.frontend.metrics;
 
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.session.ServerCounters;
-import dev.olivine.server.telemetry.CommandStats.Totals;
+import dev.olivine.server.telemetry.CommandStats.CallTotals;
 
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
@@ -27,25 +27,28 @@ record CommandMetrics(CommandTable table, ServerCounters counters) implements Mu
 
     @Override
     public MetricSnapshots collect() {
-        Map<String, Totals> all = table.totals();
+        Map<String, CallTotals> all = table.totals();
         return MetricSnapshots.of(
-                counter("olivine_commands", "Calls that ran.", all, Totals::calls),
+                counter("olivine_commands", "Calls that ran.", all, CallTotals::calls),
                 counter(
                         "olivine_commands_failed",
                         "Calls that ran and gave an error.",
                         all,
-                        Totals::failed),
+                        CallTotals::failed),
                 counter(
                         "olivine_commands_rejected",
                         "Requests that were not run.",
                         all,
-                        Totals::rejected),
+                        CallTotals::rejected),
                 durations(all),
                 errors());
     }
 
     private static CounterSnapshot counter(
-            String name, String help, Map<String, Totals> all, ToDoubleFunction<Totals> figure) {
+            String name,
+            String help,
+            Map<String, CallTotals> all,
+            ToDoubleFunction<CallTotals> figure) {
         CounterSnapshot.Builder counter = CounterSnapshot.builder().name(name).help(help);
         all.forEach(
                 (command, totals) ->
@@ -71,7 +74,7 @@ record CommandMetrics(CommandTable table, ServerCounters counters) implements Mu
                 .build();
     }
 
-    private static HistogramSnapshot durations(Map<String, Totals> all) {
+    private static HistogramSnapshot durations(Map<String, CallTotals> all) {
         HistogramSnapshot.Builder histogram =
                 HistogramSnapshot.builder()
                         .name("olivine_command_seconds")

@@ -46,7 +46,7 @@ final class TlsClientSocket extends TcpClientSocket {
     private final SSLEngine engine;
     private final InputStream rawIn;
     private final OutputStream rawOut;
-    private final Input input = new Input();
+    private final DecryptedInput input = new DecryptedInput();
     private final Output output = new Output();
     private @Nullable ClientMemoryAccount account;
 
@@ -135,7 +135,7 @@ final class TlsClientSocket extends TcpClientSocket {
     /**
      * The decrypted input. {@link ConnectionInput} ensures that only one thread reads it at a time.
      */
-    private final class Input extends InputStream {
+    private final class DecryptedInput extends InputStream {
         /** The records that have been received and not yet decrypted. */
         private ByteBuffer encrypted = ByteBuffer.allocate(0);
 

@@ -4,7 +4,7 @@ import static dev.olivine.server.config.SettingCatalog.TLS;
 
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.TlsSettings.Identity;
+import dev.olivine.server.config.TlsSettings.TlsIdentity;
 
 import java.io.IOException;
 import java.security.GeneralSecurityException;
@@ -31,7 +31,7 @@ final class TlsCredentials {
     private final KeyManager[] keys;
     private final TrustManager[] trust;
 
-    TlsCredentials(Settings settings, TlsFileContents sources, Identity identity)
+    TlsCredentials(Settings settings, TlsFileContents sources, TlsIdentity identity)
             throws TlsException {
         for (Setting<String> setting : List.of(TLS.caCertFile, TLS.caCertDir)) {
             if (sources.has(setting)) {

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Random;
 
 class BoundedSorterTest {
-    private record Weighed(double weight, int arrival) implements BoundedSorter.Item {
+    private record Weighed(double weight, int arrival) implements BoundedSorter.SortItem {
         @Override
         public long sortKey() {
             return BoundedSorter.keyOf(weight);

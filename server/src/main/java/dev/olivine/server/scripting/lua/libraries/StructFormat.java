@@ -7,7 +7,7 @@ import java.nio.ByteOrder;
 
 /** A cursor over the fields of a format, with the sizes that they have on x86-64. */
 final class StructFormat {
-    enum Kind {
+    enum FieldKind {
         SIGNED,
         UNSIGNED,
         FLOAT,
@@ -28,7 +28,7 @@ final class StructFormat {
 
     private static final int MAX_INTEGER_BYTES = 32;
 
-    Kind kind = Kind.SETTING;
+    FieldKind kind = FieldKind.SETTING;
     int size;
     ByteOrder order = ByteOrder.LITTLE_ENDIAN;
 
@@ -44,19 +44,19 @@ final class StructFormat {
     /** Moves to the next field. Returns false at the end, or at a NUL. */
     boolean next() {
         letter = FixedWidthIntegers.at(text, at++);
-        Kind whole = letter >= 'a' ? Kind.SIGNED : Kind.UNSIGNED;
+        FieldKind whole = letter >= 'a' ? FieldKind.SIGNED : FieldKind.UNSIGNED;
         switch (letter) {
             case 'b', 'B' -> field(whole, Byte.BYTES);
             case 'h', 'H' -> field(whole, Short.BYTES);
             case 'i', 'I' -> field(whole, integerSize());
             case 'l', 'L', 'T' -> field(whole, Long.BYTES);
-            case 'f' -> field(Kind.FLOAT, Float.BYTES);
-            case 'd' -> field(Kind.DOUBLE, Double.BYTES);
-            case 'x' -> field(Kind.PADDING, 1);
-            case 'c' -> field(Kind.CHARACTERS, number(1));
-            case 's' -> field(Kind.STRING, 0);
+            case 'f' -> field(FieldKind.FLOAT, Float.BYTES);
+            case 'd' -> field(FieldKind.DOUBLE, Double.BYTES);
+            case 'x' -> field(FieldKind.PADDING, 1);
+            case 'c' -> field(FieldKind.CHARACTERS, number(1));
+            case 's' -> field(FieldKind.STRING, 0);
             case ' ', '<', '>', '!' -> applySetting();
-            default -> field(Kind.INVALID, 0);
+            default -> field(FieldKind.INVALID, 0);
         }
         return letter != 0;
     }
@@ -64,7 +64,7 @@ final class StructFormat {
     /** The bytes to skip at an offset before this field. */
     int gapAt(long offset) {
         int unit = Math.min(size, alignment);
-        return kind == Kind.CHARACTERS || unit == 0
+        return kind == FieldKind.CHARACTERS || unit == 0
                 ? 0
                 : (int) (unit - (offset & (unit - 1))) & (unit - 1);
     }
@@ -80,16 +80,16 @@ final class StructFormat {
                 : LuaError.argument(1, "invalid format option '" + (char) letter + "'");
     }
 
-    private void field(Kind kind, int size) {
+    private void field(FieldKind kind, int size) {
         this.kind = kind;
         this.size = size;
     }
 
     private void applySetting() {
-        field(Kind.SETTING, 0);
+        field(FieldKind.SETTING, 0);
         if (letter == '!') {
             alignment = number(Double.BYTES);
-            kind = Integer.bitCount(alignment) == 1 ? Kind.SETTING : Kind.INVALID;
+            kind = Integer.bitCount(alignment) == 1 ? FieldKind.SETTING : FieldKind.INVALID;
         } else if (letter != ' ') {
             order = letter == '>' ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
         }

@@ -5,7 +5,7 @@ import dev.olivine.server.scripting.lua.LuaArguments;
 import dev.olivine.server.scripting.lua.LuaError;
 import dev.olivine.server.scripting.lua.LuaLibrary;
 import dev.olivine.server.scripting.lua.LuaStringBuffer;
-import dev.olivine.server.scripting.lua.libraries.StructFormat.Kind;
+import dev.olivine.server.scripting.lua.libraries.StructFormat.FieldKind;
 
 import java.lang.foreign.MemorySegment;
 
@@ -53,15 +53,15 @@ public final class StructLibrary implements LuaLibrary {
             throw LuaError.argument(argument + 1, "string too short");
         }
         out.add(text, 0, format.size == 0 ? text.byteSize() : format.size);
-        if (format.kind == Kind.STRING) {
+        if (format.kind == FieldKind.STRING) {
             out.add(0);
         }
     }
 
-    private static long bitsOf(double number, Kind kind) {
-        if (kind == Kind.FLOAT) {
+    private static long bitsOf(double number, FieldKind kind) {
+        if (kind == FieldKind.FLOAT) {
             return Float.floatToRawIntBits((float) number);
-        } else if (kind == Kind.DOUBLE) {
+        } else if (kind == FieldKind.DOUBLE) {
             return Double.doubleToRawLongBits(number);
         }
         return number < 0x1p63 ? (long) number : number < 0x1p64 ? (long) (number - 0x1p64) : 0;
@@ -147,11 +147,11 @@ public final class StructLibrary implements LuaLibrary {
         StructFormat format = new StructFormat(LuaArguments.view(lua, 1));
         long size = 0;
         while (format.next()) {
-            if (format.kind == Kind.STRING) {
+            if (format.kind == FieldKind.STRING) {
                 throw LuaError.argument(1, "option 's' has no fixed size");
-            } else if (format.kind == Kind.CHARACTERS && format.size == 0) {
+            } else if (format.kind == FieldKind.CHARACTERS && format.size == 0) {
                 throw LuaError.argument(1, "option 'c0' has no fixed size");
-            } else if (format.kind == Kind.INVALID && !format.isLetterOrDigit()) {
+            } else if (format.kind == FieldKind.INVALID && !format.isLetterOrDigit()) {
                 throw format.problem();
             }
             size += (long) format.gapAt(size) + format.size;

@@ -11,8 +11,8 @@ import java.nio.channels.SocketChannel;
 import javax.net.ssl.SSLContext;
 
 /** A port of this machine, and the TLS that it speaks, if any. */
-public record Endpoint(int port, @Nullable SSLContext tls) {
-    public Endpoint(int port) {
+public record LoadTarget(int port, @Nullable SSLContext tls) {
+    public LoadTarget(int port) {
         this(port, null);
     }
 
