@@ -34,6 +34,11 @@ public interface ClientSocket extends Closeable {
 
     InputStream input() throws IOException;
 
+    /** Returns whether a read is sure not to wait when the input says that bytes are available. */
+    default boolean availableMeansReadable() {
+        return true;
+    }
+
     OutputStream output() throws IOException;
 
     void shutdownInput() throws IOException;

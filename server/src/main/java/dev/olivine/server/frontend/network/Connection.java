@@ -120,10 +120,7 @@ final class Connection implements ClientConnection, RequestLimits {
 
         this.input =
                 new ConnectionInput(
-                        clientSocket.input(),
-                        account,
-                        this::maxRequestBytes,
-                        session.blocking()::abandon);
+                        clientSocket, account, this::maxRequestBytes, session.blocking()::abandon);
         this.polling = new InputPolling(clientSocket.input(), manager.fairness());
         this.output = new ConnectionOutput(clientSocket.output(), account, this::noteSent);
         this.outputLimits = new OutputLimitCheck(settings, session, output, account);
@@ -327,8 +324,10 @@ final class Connection implements ClientConnection, RequestLimits {
     }
 
     private int read() throws IOException, ProtocolException {
-        if (input.spoolBytes() > 0) {
-            return reader.fill(input); // It will not wait.
+        if (input.isReadable()) {
+            // The PushSender must stay out of this. It waits for the client to read, and would keep
+            // this thread from a client that sends its whole pipeline first.
+            return reader.fill(input);
         }
         pushSender.beforeRead();
         try {

@@ -60,6 +60,7 @@ final class ConnectionInput extends InputStream {
     private static final long DISCONNECT_CHECK_NANOS = 50_000_000;
 
     private final InputStream in;
+    private final boolean availableMeansReadable;
     private final ClientMemoryAccount account;
     private final LongSupplier maxSpoolBytes;
     private final Runnable onEnd;
@@ -90,16 +91,24 @@ final class ConnectionInput extends InputStream {
     private boolean mayHaveSpool;
 
     /**
+     * Whether the socket was seen to have input that is still unread. Only the serving thread uses
+     * this.
+     */
+    private boolean socketIsReadable;
+
+    /**
      * Wraps a socket's input. {@code onEnd} runs on the read-ahead thread as soon as that reaches
      * the end of the input.
      */
     ConnectionInput(
-            InputStream in,
+            ClientSocket socket,
             ClientMemoryAccount account,
             LongSupplier maxSpoolBytes,
-            Runnable onEnd) {
+            Runnable onEnd)
+            throws IOException {
         this.onEnd = onEnd;
-        this.in = in;
+        this.in = socket.input();
+        this.availableMeansReadable = socket.availableMeansReadable();
         this.account = account;
         this.maxSpoolBytes = maxSpoolBytes;
     }
@@ -147,7 +156,8 @@ final class ConnectionInput extends InputStream {
         mayHaveSpool = true;
         lock.lock();
         try {
-            if (spool.isEmpty() && !spooling && hasArrived()) {
+            if (spool.isEmpty() && !spooling && availableMeansReadable && hasArrived()) {
+                socketIsReadable = true;
                 return true; // A busy client is spared a thread for each read.
             } else if (spool.isEmpty()) {
                 startSpooling();
@@ -198,6 +208,11 @@ final class ConnectionInput extends InputStream {
         return !mayHaveSpool;
     }
 
+    /** Whether the next read is known not to wait. Only the serving thread may ask. */
+    boolean isReadable() {
+        return socketIsReadable || spoolBytes > 0;
+    }
+
     long spoolBytes() {
         return spoolBytes;
     }
@@ -238,6 +253,7 @@ final class ConnectionInput extends InputStream {
 
     @Override
     public int read(byte[] target, int offset, int length) throws IOException {
+        socketIsReadable = false;
         int count = mayHaveSpool ? readSpool(target, offset, length) : 0;
         // If the other thread met the end of the stream or an error, this read meets it again.
         return count > 0 ? count : in.read(target, offset, length);

@@ -89,6 +89,12 @@ final class TlsClientSocket extends TcpClientSocket {
         return input;
     }
 
+    /** The bytes may be only part of a record, or a record that has no data. */
+    @Override
+    public boolean availableMeansReadable() {
+        return false;
+    }
+
     @Override
     public OutputStream output() {
         return output;
