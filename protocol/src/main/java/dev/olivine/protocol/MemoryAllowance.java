@@ -50,6 +50,16 @@ public interface MemoryAllowance {
         return reserve(bytes);
     }
 
+    /** Like {@link #awaitRoom}, but the time that the same request has waited before counts too. */
+    default boolean awaitMoreRoom(long bytes, long expectedBytes) {
+        return awaitRoom(bytes, expectedBytes);
+    }
+
+    /** Returns how much is reserved now, or 0 if that is not counted. */
+    default long heldBytes() {
+        return 0;
+    }
+
     /** Returns an array for memory that is reserved. It may hold old bytes. */
     default byte[] newBuffer(int size) {
         return new byte[size];

@@ -83,6 +83,9 @@ public final class RequestReader {
     private long streamOffset;
     private long requestOffset;
 
+    /** The offset of the latest request that has asked for room. */
+    private long askedAtOffset = -1;
+
     private RequestReader(RequestLimits limits, MemoryAllowance allowance, boolean fromLog) {
         this.limits = limits;
         this.allowance = allowance;
@@ -455,7 +458,14 @@ public final class RequestReader {
         double expectedCost =
                 Math.max(expectedBytes - buffer.length, 0) * COST_PER_BYTE
                         + (double) Math.max(wordsExpected - bounds.length / 2, 0) * COST_PER_WORD;
-        if (!allowance.awaitRoom(bytes, Math.max(bytes, (long) expectedCost))) {
+        long expected = Math.max(bytes, (long) expectedCost);
+        boolean hasAsked = askedAtOffset == requestOffset;
+        askedAtOffset = requestOffset;
+        boolean granted =
+                hasAsked
+                        ? allowance.awaitMoreRoom(bytes, expected)
+                        : allowance.awaitRoom(bytes, expected);
+        if (!granted) {
             throw ProtocolException.outOfMemory();
         }
     }

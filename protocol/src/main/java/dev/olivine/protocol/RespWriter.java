@@ -18,6 +18,13 @@ public class RespWriter {
     private static final int INITIAL_BYTES = 256;
     private static final int KEPT_BYTES = 128 * 1024;
     private static final int MAX_BYTES = Integer.MAX_VALUE - 16;
+
+    /**
+     * The room that a reply has waited for is not set aside, and may be gone each time that the
+     * command runs. So the repeats need a limit.
+     */
+    private static final int MAX_REPEATS = 64;
+
     private static final int MAX_HEADER_BYTES = Integers.MAX_LENGTH + 3;
     private static final long CRLF = '\r' | '\n' << 8;
 
@@ -32,7 +39,12 @@ public class RespWriter {
     private int size;
     private int version = 2;
     private boolean overflowed;
-    private int refusedBytes;
+
+    /**
+     * What the allowance would have held had the buffer grown. That includes what the command held
+     * only while it ran, such as values from disk, since it needs those again when it is repeated.
+     */
+    private long refusedTotalBytes;
 
     public RespWriter(MemoryAllowance allowance) {
         this.allowance = allowance;
@@ -245,14 +257,19 @@ public class RespWriter {
      * until there is room to write it again. No shard may be locked.
      *
      * @param start the offset at which the reply began
+     * @param repeats how often this reply has been repeated already
      * @return false if no room came, in which case the output is still overflowed
      */
-    public final boolean awaitRoomToRepeat(int start) {
+    public final boolean awaitRoomToRepeat(int start, int repeats) {
         int kept = Math.max(start, INITIAL_BYTES);
         allowance.release(buffer.length - kept);
         buffer = Arrays.copyOf(buffer, kept);
         size = start;
-        overflowed = refusedBytes == MAX_BYTES || !allowance.awaitRoom(0, refusedBytes);
+        long wanted = refusedTotalBytes - allowance.heldBytes();
+        overflowed =
+                repeats == 0
+                        ? !allowance.awaitRoom(0, wanted)
+                        : repeats == MAX_REPEATS || !allowance.awaitMoreRoom(0, wanted);
         return !overflowed;
     }
 
@@ -342,7 +359,10 @@ public class RespWriter {
         }
         overflowed = needed > capacity || !allowance.reserve(capacity - buffer.length);
         if (overflowed) {
-            refusedBytes = (int) capacity;
+            refusedTotalBytes =
+                    needed > capacity
+                            ? Long.MAX_VALUE
+                            : allowance.heldBytes() + capacity - buffer.length;
         } else {
             byte[] grown = allowance.newBuffer((int) capacity);
             System.arraycopy(buffer, 0, grown, 0, size);

@@ -13,11 +13,14 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 class LargeRequestsTest {
     /** It leaves clients less than 20 MB, and each of their requests counts as 2 MB. */
@@ -42,6 +45,47 @@ class LargeRequestsTest {
             for (Future<Boolean> each : answered) {
                 assertThat(each.get()).isTrue();
             }
+        }
+    }
+
+    @Test
+    void aReplyThatNeverFitsBesideItsValuesFromDiskIsRefused() throws IOException {
+        List<String> keys = IntStream.range(0, 150).mapToObj(i -> "k" + i).toList();
+        try (Server server =
+                        TestServer.openWithHeap(
+                                new MemoryDisk(1),
+                                HEAP_BYTES,
+                                "--values-on-disk=yes",
+                                "--maxmemory=2mb");
+                InlineClient client = new InlineClient(server.port())) {
+            for (String key : keys) {
+                assertThat(client.call("SET " + key + " " + "v".repeat(60_000))).isEqualTo("+OK");
+            }
+            assertThat(client.call("MGET " + String.join(" ", keys))).startsWith("-OOM");
+        }
+    }
+
+    @Test
+    void aSubscriberMaySendALongPipelineBeforeItReadsWhileMessagesArrive() throws Exception {
+        List<String> pings = Collections.nCopies(100, "PING " + "p".repeat(1000));
+        try (TestServer server =
+                        new TestServer(
+                                new MemoryDisk(1),
+                                "--appendonly=no",
+                                "--client-output-buffer-limit=pubsub 64mb 0 0");
+                ExecutorService threads = Executors.newCachedThreadPool();
+                InlineClient subscriber = server.newClient()) {
+            subscriber.call("SUBSCRIBE news");
+            Future<Boolean> sent =
+                    threads.submit(
+                            () -> {
+                                for (int i = 0; i < 300; i++) {
+                                    subscriber.send(pings);
+                                    server.client.call("PUBLISH news item");
+                                }
+                                return true;
+                            });
+            assertThat(sent.get(20, TimeUnit.SECONDS)).isTrue();
         }
     }
 

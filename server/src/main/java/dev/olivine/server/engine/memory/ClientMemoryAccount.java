@@ -22,6 +22,12 @@ public final class ClientMemoryAccount implements MemoryAllowance {
     private int fixedBytes;
     private volatile boolean refusesToWait;
 
+    /**
+     * How long the current request has waited for room. {@link MemoryWaiters} counts it up while
+     * the client's thread waits there.
+     */
+    int waitedTicks;
+
     public ClientMemoryAccount(ClientMemoryPool pool) {
         this.pool = pool;
     }
@@ -46,6 +52,12 @@ public final class ClientMemoryAccount implements MemoryAllowance {
 
     @Override
     public boolean awaitRoom(long bytes, long expectedBytes) {
+        waitedTicks = 0;
+        return awaitMoreRoom(bytes, expectedBytes);
+    }
+
+    @Override
+    public boolean awaitMoreRoom(long bytes, long expectedBytes) {
         if (expectedBytes < MIN_WAITING_BYTES && bytes > 0 && reserve(bytes)) {
             return true;
         } else if (expectedBytes > pool.maxLargeBytes() - (heldBytes() - fixedBytes)) {
@@ -103,6 +115,7 @@ public final class ClientMemoryAccount implements MemoryAllowance {
         return pool.hasRoomForBacklogs();
     }
 
+    @Override
     public long heldBytes() {
         return Math.max(held.get(), 0);
     }

@@ -24,10 +24,20 @@ final class MemoryWaiters {
     /** Waiting ends after this many ticks with no progress. */
     static final int STALLED_TICKS = 50;
 
-    private static final int MAX_TICKS = 600;
+    /** The longest that one request waits, over all of its steps. */
+    static final int MAX_TICKS = 600;
 
-    /** After this many ticks, nobody overtakes a waiter for as long as memory is being released. */
+    /**
+     * After this many ticks a waiter holds later ones back, for as long as memory is being
+     * released, so that smaller requests cannot starve it.
+     */
     private static final int OVERTAKEN_TICKS = 10;
+
+    /**
+     * A waiter holds others back for at most this long. If it still lacks room by then, idle or
+     * stuck clients have that room, and delaying the others cannot help.
+     */
+    private static final int MAX_HOLDING_BACK_TICKS = 50;
 
     /** Releasing this much counts as progress. */
     private static final long PROGRESS_BYTES = 64 * 1024;
@@ -39,12 +49,17 @@ final class MemoryWaiters {
         final boolean holdsMuch;
         final CompletableFuture<Boolean> granted = new CompletableFuture<>();
         int ticks;
+        int ticksHoldingBack;
 
         Waiter(ClientMemoryAccount account, long bytes, long expectedBytes) {
             this.account = account;
             this.bytes = bytes;
             this.expectedBytes = expectedBytes;
             this.holdsMuch = account.heldBytes() >= PROGRESS_BYTES;
+        }
+
+        boolean holdsOthersBack() {
+            return ticks >= OVERTAKEN_TICKS && ticksHoldingBack < MAX_HOLDING_BACK_TICKS;
         }
     }
 
@@ -89,7 +104,15 @@ final class MemoryWaiters {
 
     synchronized void tick() {
         ticksWithoutProgress = waiters.isEmpty() ? 0 : ticksWithoutProgress + 1;
-        waiters.forEach(waiter -> waiter.ticks++);
+        boolean isHeldBack = false;
+        for (Waiter waiter : waiters) {
+            waiter.ticks++;
+            waiter.account.waitedTicks++;
+            if (!isHeldBack && waiter.holdsOthersBack()) {
+                waiter.ticksHoldingBack++;
+                isHeldBack = true;
+            }
+        }
         grant();
     }
 
@@ -106,15 +129,15 @@ final class MemoryWaiters {
                     && pool.take(waiter.bytes, true)) {
                 free -= waiter.expectedBytes;
                 waiter.granted.complete(true);
-            } else if (ticksWithoutProgress >= STALLED_TICKS || waiter.ticks >= MAX_TICKS) {
+            } else if (ticksWithoutProgress >= STALLED_TICKS
+                    || waiter.account.waitedTicks >= MAX_TICKS) {
                 boolean granted = waiter.bytes > 0 && pool.take(waiter.bytes, true);
                 if (!granted && waiter.holdsMuch) {
                     ticksWithoutProgress = 0; // What it now releases may do for the others.
                 }
                 waiter.granted.complete(granted);
             } else {
-                overtakes &=
-                        waiter.ticks < OVERTAKEN_TICKS || ticksWithoutProgress >= OVERTAKEN_TICKS;
+                overtakes &= !waiter.holdsOthersBack() || ticksWithoutProgress >= OVERTAKEN_TICKS;
                 continue;
             }
             each.remove();

@@ -112,22 +112,30 @@ final class RequestPipeline {
                 if (startWaitingIfBlocked()) {
                     return false;
                 }
-                while (reply.overflowed()
-                        && processor.onLoss() == OnLoss.RETRY
-                        && reply.awaitRoomToRepeat(start)) {
-                    position = processor.retry(request, session.database());
+                if (reply.overflowed() && processor.onLoss() == OnLoss.RETRY) {
+                    position = repeatUntilReplyFits(request, start, position);
                 }
                 finishReply(request, start, position);
                 lastReplyBytes = reply.size() - start;
                 if (reader.holdsScarceMemory()) {
-                    return false; // The next request may wait for room, and must not hold this
-                    // meanwhile.
+                    // The next request may wait for room, and must not hold the buffer meanwhile.
+                    return false;
                 }
             } catch (ProtocolException e) {
                 refuse(e.reply());
             }
         }
         return false;
+    }
+
+    /** Runs a read again when there is room for its reply. Returns the last run's log position. */
+    private long repeatUntilReplyFits(Request request, int start, long position) {
+        Reply reply = session.reply();
+        int repeats = 0;
+        while (reply.overflowed() && reply.awaitRoomToRepeat(start, repeats++)) {
+            position = processor.retry(request, session.database());
+        }
+        return position;
     }
 
     private boolean startWaitingIfBlocked() {

@@ -1,6 +1,7 @@
 package dev.olivine.server.engine.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.olivine.protocol.ProtocolException;
 import dev.olivine.protocol.Request;
@@ -20,6 +21,7 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 
 /** No test here ticks the pool unless it says so, so a deadlock would never be broken. */
 @Timeout(60)
@@ -87,13 +89,58 @@ class MemoryWaitersTest {
         replies.ok();
         replies.bulk(new byte[2 * MB]);
         assertThat(replies.overflowed()).isTrue();
-        Future<Boolean> granted = start(() -> replies.awaitRoomToRepeat(5));
+        Future<Boolean> granted = start(() -> replies.awaitRoomToRepeat(5, 0));
         awaitWaiters(1, granted);
         holder.close();
         assertThat(granted.get()).isTrue();
         replies.bulk(new byte[2 * MB]);
         assertThat(replies.overflowed()).isFalse();
         assertThat(replies.buffer()).startsWith('+', 'O', 'K', '\r', '\n', '$', '2');
+    }
+
+    @Test
+    void aReplyThatNeverFitsBesideWhatItsCommandHoldsIsNotRepeated() {
+        ClientMemoryAccount account = holding(4 * MB);
+        RespWriter replies = new RespWriter(account);
+        replies.bulk(new byte[4 * MB]);
+        account.release(4 * MB);
+        assertThat(replies.awaitRoomToRepeat(0, 0)).isFalse();
+    }
+
+    @Test
+    void aReplyWhoseRoomIsGoneEachTimeIsRefusedInTheEnd() {
+        RespWriter replies = new RespWriter(holding(0));
+        int repeats = 0;
+        do {
+            assertThat(repeats).isLessThan(1000);
+            ClientMemoryAccount other = holding(7 * MB);
+            replies.reserve(MB);
+            other.close();
+        } while (replies.awaitRoomToRepeat(0, repeats++));
+        assertThat(replies.overflowed()).isTrue();
+    }
+
+    @Test
+    void aWaiterThatReleasesDoNotHelpStopsHoldingOthersBack() throws Exception {
+        holding(4 * MB);
+        Future<Boolean> tooLarge = waitFor(holding(0), MB, 6 * MB);
+        tickWhileOthersRelease(MemoryWaiters.STALLED_TICKS);
+        Future<Boolean> small = waitFor(holding(0), MB / 8, MB / 8);
+        tickWhileOthersRelease(MemoryWaiters.STALLED_TICKS);
+        assertThat(pool.waiting()).isEqualTo(1);
+        assertThat(small.get()).isTrue();
+        assertThat(tooLarge).isNotDone();
+    }
+
+    @Test
+    void theStepsOfOneRequestShareOneTimeLimit() throws Exception {
+        holding(4 * MB);
+        Future<Integer> received =
+                start(() -> receive(Request.of(List.of(new byte[3], new byte[2 * MB]))));
+        awaitWaiters(1, received);
+        tickWhileOthersRelease(MemoryWaiters.MAX_TICKS);
+        assertThatThrownBy(() -> received.get(20, TimeUnit.SECONDS))
+                .hasCauseInstanceOf(ProtocolException.class);
     }
 
     @Test
@@ -113,6 +160,13 @@ class MemoryWaitersTest {
         assertThat(holding(0).mayKeep(16 * 1024)).isTrue();
     }
 
+    private void tickWhileOthersRelease(int ticks) {
+        for (int tick = 0; tick < ticks; tick++) {
+            holding(MB / 8).close();
+            pool.tick();
+        }
+    }
+
     private ClientMemoryAccount holding(long bytes) {
         ClientMemoryAccount account = new ClientMemoryAccount(pool);
         account.charge(bytes);
@@ -126,7 +180,7 @@ class MemoryWaitersTest {
         return granted;
     }
 
-    private void awaitWaiters(int count, Future<Boolean> latest) {
+    private void awaitWaiters(int count, Future<?> latest) {
         while (pool.waiting() < count) {
             assertThat(latest).isNotDone();
             Thread.onSpinWait();
