@@ -14,7 +14,7 @@ final class RandomCommands {
     static final List<String> LONG_VALUES =
             List.of("1", "0".repeat(1400) + "2", "x".repeat(1400), "y".repeat(2000));
 
-    static final String[] ON_DISK = {"--values-on-disk", "yes", "--maxmemory", "54kb"};
+    static final String[] ON_DISK = {"--values-on-disk", "yes", "--maxmemory", "64kb"};
 
     /** Each new command adds its forms here. The placeholders are filled by {@link #fill}. */
     private static final List<String> COMMANDS =

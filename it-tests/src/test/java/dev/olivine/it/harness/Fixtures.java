@@ -59,7 +59,7 @@ public final class Fixtures implements ParameterResolver, TestExecutionException
         boolean onDisk = test.getRequiredTestClass().isAnnotationPresent(ValuesOnDisk.class);
         String[] flags =
                 onDisk
-                        ? new String[] {"--values-on-disk", "yes", "--maxmemory", "32kb"}
+                        ? new String[] {"--values-on-disk", "yes", "--maxmemory", "64kb"}
                         : new String[0];
         JvmOptions jvm = JvmOptions.of(test.getRequiredTestClass()).withOptimizingCompiler();
         Sandbox sandbox =

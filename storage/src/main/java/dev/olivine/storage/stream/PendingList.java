@@ -27,6 +27,7 @@ public final class PendingList {
     private static final int CONSUMER = StreamRecords.ID_WIDTH;
     private static final int TIME = CONSUMER + 1;
     private static final int DELIVERIES = TIME + 1;
+    private static final int RECORD_BYTES = 16 + (DELIVERIES + 1) * Long.BYTES;
     private static final int SWEPT_AT_ONCE = 128;
 
     private final CountedBTree byId;
@@ -68,7 +69,7 @@ public final class PendingList {
     }
 
     long heapBytes() {
-        return 2L * StreamRecords.TREE_BYTES + (long) stored * ENTRY_BYTES;
+        return byId.heapBytes() + byConsumer.heapBytes() + (long) stored * RECORD_BYTES;
     }
 
     public @Nullable PendingEntry find(StreamId id) {

@@ -16,8 +16,8 @@ public final class StreamConsumers {
     private static final int ACTIVE = 2;
     private static final int NAME_AT = 3 * Long.BYTES;
 
-    /** The heap for a record's array header and its slots in the two trees. */
-    private static final int RECORD_OVERHEAD_BYTES = 64;
+    /** The heap for a record's array header. */
+    private static final int RECORD_OVERHEAD_BYTES = 20;
 
     private final CountedBTree byName;
     private final CountedBTree byNumber;
@@ -52,7 +52,7 @@ public final class StreamConsumers {
     }
 
     long heapBytes() {
-        return 2L * StreamRecords.TREE_BYTES + recordBytes;
+        return byName.heapBytes() + byNumber.heapBytes() + recordBytes;
     }
 
     public @Nullable StreamConsumer named(Bytes name) {

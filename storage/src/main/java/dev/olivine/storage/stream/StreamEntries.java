@@ -24,8 +24,8 @@ public final class StreamEntries {
     /** A change may copy a page, so no setting can raise this. A larger entry has its own page. */
     private static final int MAX_PAGE_BYTES = 64 * 1024;
 
-    /** The heap for a page's array header and its slot in the tree. */
-    private static final int PAGE_OVERHEAD_BYTES = 32;
+    /** The heap for a page's array header. */
+    private static final int PAGE_OVERHEAD_BYTES = 20;
 
     private CopyOnWriteToken token;
     private CountedBTree pages;
@@ -79,7 +79,7 @@ public final class StreamEntries {
     }
 
     public long heapBytes() {
-        return StreamRecords.TREE_BYTES + pageBytes;
+        return pages.heapBytes() + pageBytes;
     }
 
     /** {@link StreamId#MIN} if there is no entry, as is {@link #last}. */

@@ -17,8 +17,6 @@ import java.nio.ByteOrder;
  * What the {@link CountedBTree}s of a stream hold: arrays that begin with a row of 64-bit numbers.
  */
 final class StreamRecords {
-    /** The heap of an empty tree, which already has one node. */
-    static final int TREE_BYTES = 1152;
 
     /** An ID takes two of a record's numbers. */
     static final int ID_WIDTH = 2;

@@ -9,6 +9,7 @@ import java.util.Arrays;
  * tree's own. Row {@code i} of a branch is a copy of the first row under child {@code i}.
  */
 public final class BTreeNode {
+    /** The rows that a node has room for. A leaf that is the whole tree starts smaller. */
     static final int CAPACITY = 64;
 
     private static final BTreeNode[] NO_CHILDREN = {};
@@ -23,15 +24,17 @@ public final class BTreeNode {
 
     int count;
 
-    private final long[] sortKeys = new long[CAPACITY];
-    private final int[] numbers = new int[CAPACITY];
+    private final long[] sortKeys;
+    private final int[] numbers;
     private final byte[][] records;
 
-    BTreeNode(CopyOnWriteToken token, boolean leaf, boolean withRecords) {
+    BTreeNode(CopyOnWriteToken token, boolean leaf, boolean withRecords, int capacity) {
+        this.sortKeys = new long[capacity];
+        this.numbers = new int[capacity];
         this.token = token;
-        this.records = withRecords ? new byte[CAPACITY][] : NO_RECORDS;
-        this.children = leaf ? NO_CHILDREN : new BTreeNode[CAPACITY];
-        this.sizes = leaf ? NO_SIZES : new int[CAPACITY];
+        this.records = withRecords ? new byte[capacity][] : NO_RECORDS;
+        this.children = leaf ? NO_CHILDREN : new BTreeNode[capacity];
+        this.sizes = leaf ? NO_SIZES : new int[capacity];
     }
 
     public long sortKey(int index) {
@@ -98,19 +101,30 @@ public final class BTreeNode {
 
     /** Returns an empty node like this one. */
     BTreeNode sibling(CopyOnWriteToken owner) {
-        return new BTreeNode(owner, isLeaf(), hasRecords());
+        return new BTreeNode(owner, isLeaf(), hasRecords(), capacity());
+    }
+
+    int capacity() {
+        return sortKeys.length;
+    }
+
+    /** Returns a copy of this leaf with twice the room. */
+    BTreeNode enlarged(CopyOnWriteToken owner) {
+        BTreeNode copy = new BTreeNode(owner, true, hasRecords(), 2 * capacity());
+        appendTo(copy, 0);
+        return copy;
     }
 
     /** Returns a branch whose only child is this node. */
     BTreeNode parent(CopyOnWriteToken owner) {
-        BTreeNode parent = new BTreeNode(owner, false, hasRecords());
+        BTreeNode parent = new BTreeNode(owner, false, hasRecords(), CAPACITY);
         parent.insertChild(0, this);
         return parent;
     }
 
     int heapBytes() {
         int columns = 3 + (hasRecords() ? 1 : 0) + (isLeaf() ? 0 : 2);
-        return 24 + columns * (16 + Integer.BYTES * CAPACITY);
+        return 24 + columns * (16 + Integer.BYTES * capacity());
     }
 
     /** Returns the index of the child of this branch that covers a place. */

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ReferenceEquality") // Tokens are compared by identity.
 public final class CountedBTree {
+    private static final int OBJECT_BYTES = 32;
+    private static final int FIRST_CAPACITY = 2;
     private static final int MERGE_BELOW = BTreeNode.CAPACITY / 4;
 
     private CopyOnWriteToken token;
@@ -23,7 +25,7 @@ public final class CountedBTree {
     private long heapBytes;
 
     public CountedBTree(CopyOnWriteToken token, boolean withRecords) {
-        this(token, new BTreeNode(token, true, withRecords));
+        this(token, new BTreeNode(token, true, withRecords, FIRST_CAPACITY));
     }
 
     private CountedBTree(CopyOnWriteToken token, BTreeNode root) {
@@ -59,9 +61,9 @@ public final class CountedBTree {
         return size;
     }
 
-    /** Returns the heap that the nodes take, without any records. */
+    /** Returns the heap that it takes, without any records. */
     public long heapBytes() {
-        return heapBytes;
+        return OBJECT_BYTES + heapBytes;
     }
 
     /** Adds a row, or puts it in place of the one at its place. */
@@ -70,6 +72,9 @@ public final class CountedBTree {
         if (root.count == BTreeNode.CAPACITY) {
             root = root.parent(token);
             heapBytes += root.heapBytes();
+        } else if (root.count == root.capacity()) {
+            root = root.enlarged(token);
+            heapBytes = root.heapBytes();
         }
         size += put(root, place, number, record);
         lowerRoot();

@@ -26,7 +26,7 @@ final class SizeClasses {
         int doublings =
                 Integer.numberOfLeadingZeros(LINEAR_BYTES)
                         - Integer.numberOfLeadingZeros(bytes - 1);
-        int step = (bytes - 1) / (LINEAR_BYTES / STEPS) >>> doublings;
+        int step = ((bytes - 1) / (LINEAR_BYTES / STEPS)) >>> doublings;
         return LAST_LINEAR + 1 + doublings * STEPS + step - STEPS;
     }
 
@@ -35,7 +35,7 @@ final class SizeClasses {
             return sizeClass * ALIGNMENT;
         }
         int steps = sizeClass - LAST_LINEAR - 1;
-        return (STEPS + 1 + (steps & (STEPS - 1))) * (LINEAR_BYTES / STEPS)
-                << (steps >>> STEP_BITS);
+        int inFirstDoubling = (STEPS + 1 + (steps & (STEPS - 1))) * (LINEAR_BYTES / STEPS);
+        return inFirstDoubling << (steps >>> STEP_BITS);
     }
 }
