@@ -90,7 +90,8 @@ public final class QueueFile {
 
     /** Erases the frames of an increment that has ended, so that a rewrite leaves no old data. */
     synchronized void wipe() {
-        if (anchored != null && !tryToChange(anchored::wipe)) {
+        QueueImage image = anchored;
+        if (image != null && !tryToChange(image::wipe)) {
             deleteOwn();
         }
         anchored = null;
