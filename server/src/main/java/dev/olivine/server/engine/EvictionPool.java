@@ -5,7 +5,6 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Database;
 import dev.olivine.storage.keyspace.EvictionSample;
 import dev.olivine.storage.keyspace.Keyspace;
-import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.value.Entry;
 
 import java.util.function.IntPredicate;
@@ -18,14 +17,14 @@ import java.util.function.LongConsumer;
  * even when it is alone in its shard. A key with a higher <em>score</em> is evicted sooner. Its
  * score does not change while the key is left alone.
  *
- * <p>The keys for several evictions are drawn together, so that their cache misses overlap, and
- * only those that enter the pool are copied.
+ * <p>The keys for several evictions are drawn together, so that their cache misses overlap, and a
+ * key is not copied or hashed until it is evicted.
  */
 final class EvictionPool {
     private static final int SIZE = 16;
     private static final long TAKEN = Long.MIN_VALUE;
 
-    private record Candidate(int database, Key key, long score) {}
+    private record Candidate(int shard, int database, long locator, long score) {}
 
     final EvictionPolicy policy;
     private final IntPredicate databases;
@@ -81,7 +80,7 @@ final class EvictionPool {
                     scores.accept(sampleScores[index]);
                 }
                 drawn += sample.size();
-                takeBestOfSample(work.keyspace());
+                takeBestOfSample();
             } finally {
                 sample.clear();
                 work.end();
@@ -93,18 +92,22 @@ final class EvictionPool {
     /** Evicts the best key and returns the bytes freed, or 0 if it has changed since its draw. */
     long evictBest(UnitOfWork work) {
         Candidate chosen = pool[--size];
-        String refusal = work.begin(chosen.key().shardSet());
+        String refusal = work.begin(1L << chosen.shard());
         try {
             Database db = work.keyspace().database(chosen.database());
             if (refusal != null
                     || db.isMirror()
-                    || !sample.lookUp(work.keyspace(), chosen.database(), chosen.key())
+                    || !sample.drawAgain(
+                            work.keyspace(), chosen.shard(), chosen.database(), chosen.locator())
                     || (policy.isVolatile() && sample.deadline(0) == Entry.NO_DEADLINE)
                     || score(0) < chosen.score()) {
                 return 0;
             }
-            db.evict(chosen.key());
-            work.lost(chosen.database(), chosen.key());
+            Key key = sample.copyKey(work.keyspace(), 0);
+            // A key that is due is not evicted but expires, which is logged by itself.
+            if (db.evict(key)) {
+                work.lost(chosen.database(), key);
+            }
             long freed = Math.max(-work.keyspace().memory().grownBytes(), 1);
             work.keyspace().memory().publish();
             return freed;
@@ -114,8 +117,8 @@ final class EvictionPool {
         }
     }
 
-    /** Goes from the best down, so that no key is copied only to be displaced by the next. */
-    private void takeBestOfSample(LockedKeyspace locked) {
+    /** Goes from the best down, so that no key enters only to be displaced by the next. */
+    private void takeBestOfSample() {
         for (int taken = 0; taken < sample.size(); taken++) {
             int best = 0;
             for (int index = 1; index < sample.size(); index++) {
@@ -126,7 +129,10 @@ final class EvictionPool {
             }
             insert(
                     new Candidate(
-                            sample.database(), sample.copyKey(locked, best), sampleScores[best]));
+                            nextShard,
+                            sample.database(),
+                            sample.locator(best),
+                            sampleScores[best]));
             sampleScores[best] = TAKEN;
         }
     }
@@ -134,7 +140,8 @@ final class EvictionPool {
     private void insert(Candidate candidate) {
         for (int at = 0; at < size; at++) {
             Candidate known = pool[at];
-            if (known.key().hash() == candidate.key().hash()
+            if (known.locator() == candidate.locator()
+                    && known.shard() == candidate.shard()
                     && known.database() == candidate.database()) {
                 remove(at);
                 break;

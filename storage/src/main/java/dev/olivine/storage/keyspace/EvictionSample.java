@@ -3,7 +3,7 @@ package dev.olivine.storage.keyspace;
 import dev.olivine.storage.AccessTracking;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.table.PackedEntry;
-import dev.olivine.storage.table.SlabAllocator;
+import dev.olivine.storage.table.TableSegment;
 
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,7 @@ import java.util.function.IntPredicate;
 public final class EvictionSample {
     public static final int MAX_KEYS = 32;
 
-    private final int[] addresses = new int[MAX_KEYS];
+    private final long[] locators = new long[MAX_KEYS];
     private final int[] uses = new int[MAX_KEYS];
     private @Nullable KeyTable table;
     private AccessTracking tracking = AccessTracking.RECENCY;
@@ -41,21 +41,25 @@ public final class EvictionSample {
         if (drawn != null) {
             size =
                     drawn.directory.sample(
-                            shard.random, onlyExpiring, addresses, Math.min(count, MAX_KEYS));
+                            shard.random, onlyExpiring, locators, Math.min(count, MAX_KEYS));
             readUses(locked, drawn);
         }
     }
 
-    /** Makes one key the whole sample, or returns false if it is absent. This is no use of it. */
-    public boolean lookUp(LockedKeyspace locked, int database, Key key) {
-        KeyTable holder = locked.shard(key).table(database);
-        this.database = database;
-        addresses[0] = holder == null ? SlabAllocator.NULL : holder.find(key);
-        size = addresses[0] == SlabAllocator.NULL ? 0 : 1;
-        if (holder != null) {
-            readUses(locked, holder);
+    /**
+     * Makes a key that was drawn earlier the whole sample. Returns false if it has been removed or
+     * moved since. This is no use of it.
+     */
+    public boolean drawAgain(LockedKeyspace locked, int shardIndex, int database, long locator) {
+        KeyTable holder = locked.shard(shardIndex).table(database);
+        if (holder == null || !holder.directory.holds(locator)) {
+            return false;
         }
-        return size > 0;
+        this.database = database;
+        locators[0] = locator;
+        size = 1;
+        readUses(locked, holder);
+        return true;
     }
 
     /** Lets go of the table, which a flush may be about to drop. */
@@ -82,6 +86,11 @@ public final class EvictionSample {
         return tracking.frequency(uses[index], now);
     }
 
+    /** Returns what {@link #drawAgain} takes. Unlike the sample, it may be kept. */
+    public long locator(int index) {
+        return locators[index];
+    }
+
     public long deadline(int index) {
         return entry(index).deadline();
     }
@@ -93,7 +102,7 @@ public final class EvictionSample {
     /** The loop does nothing else, so that the processor waits for all the entries at once. */
     private void readUses(LockedKeyspace locked, KeyTable from) {
         for (int index = 0; index < size; index++) {
-            uses[index] = from.entry(addresses[index]).use();
+            uses[index] = from.entry(TableSegment.addressIn(locators[index])).use();
         }
         table = from;
         tracking = locked.keyspace.accessTracking;
@@ -101,6 +110,6 @@ public final class EvictionSample {
     }
 
     private PackedEntry entry(int index) {
-        return Objects.requireNonNull(table).entry(addresses[index]);
+        return Objects.requireNonNull(table).entry(TableSegment.addressIn(locators[index]));
     }
 }

@@ -81,12 +81,12 @@ public final class SegmentDirectory {
     }
 
     /**
-     * Puts up to {@code count} addresses in an array from a random place on, perhaps only of
-     * entries with a deadline.
+     * Puts up to {@code count} {@linkplain TableSegment#locator locators} in an array from a random
+     * place on, perhaps only of entries with a deadline.
      *
      * @return how many it found
      */
-    public int sample(RandomGenerator random, boolean onlyExpiring, int[] addresses, int count) {
+    public int sample(RandomGenerator random, boolean onlyExpiring, long[] locators, int count) {
         int found = 0;
         int position = random.nextInt(Key.END_POSITION);
         for (int covered = 0; covered < Key.END_POSITION && found < count; ) {
@@ -97,13 +97,18 @@ public final class SegmentDirectory {
             for (int i = 0; i < slots && found < count; i++) {
                 int slot = (start + i) & (slots - 1);
                 if (onlyExpiring ? segment.expires(slot) : segment.isOccupied(slot)) {
-                    addresses[found++] = segment.address(slot);
+                    locators[found++] = segment.locator(slot);
                 }
             }
             covered += segment.span();
             position = ((position & -segment.span()) + segment.span()) & (Key.END_POSITION - 1);
         }
         return found;
+    }
+
+    /** Returns whether a {@linkplain TableSegment#locator locator} still leads to an entry. */
+    public boolean holds(long locator) {
+        return at(TableSegment.positionIn(locator)).holds(locator);
     }
 
     /** Like {@link #at}, for a caller that holds no lock. */

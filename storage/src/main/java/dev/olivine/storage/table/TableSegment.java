@@ -31,6 +31,7 @@ public final class TableSegment {
     private static final int GLANCE_SLOTS = 4;
     private static final int POSITION_SHIFT = Long.SIZE - POSITION_BITS;
     private static final long ADDRESS_MASK = 0xFFFF_FFFFL;
+    private static final long LOCATOR_MASK = -1L << POSITION_SHIFT | ADDRESS_MASK;
     private static final long EXPIRES = 1L << Integer.SIZE;
     private static final long PARITY = EXPIRES << 1;
     private static final long WARM = EXPIRES << 2;
@@ -176,6 +177,31 @@ public final class TableSegment {
 
     public int address(int slot) {
         return (int) slots[slot];
+    }
+
+    /**
+     * Returns a slot's position and address. That finds its entry again without the key, for as
+     * long as the entry stays in its block.
+     */
+    long locator(int slot) {
+        return slots[slot] & LOCATOR_MASK;
+    }
+
+    public static int addressIn(long locator) {
+        return (int) locator;
+    }
+
+    static int positionIn(long locator) {
+        return (int) (locator >>> POSITION_SHIFT);
+    }
+
+    boolean holds(long locator) {
+        for (int slot = home(positionIn(locator)); slots[slot] != 0; slot = next(slot)) {
+            if (locator(slot) == locator) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public int position(int slot) {
