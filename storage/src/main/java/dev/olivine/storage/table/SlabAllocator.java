@@ -23,6 +23,9 @@ import java.util.function.IntFunction;
  *
  * <p>A <em>lone</em> block has an array to itself, a negative address and class 0. It is never
  * reused, so a view of it stays valid after it is freed. A view of any other block does not.
+ *
+ * <p>An allocation may replace a slab with a copy. Earlier views can still be read after that, but
+ * what is written through them is lost.
  */
 public final class SlabAllocator extends CopyOnWriteArrays {
     /** The address of no block. */
@@ -35,6 +38,9 @@ public final class SlabAllocator extends CopyOnWriteArrays {
 
     /** A new slab holds this fraction of what is in use. */
     private static final int GROWTH_DIVISOR = 8;
+
+    /** A full slab may leave this fraction of its bytes unused. */
+    private static final int REMAINDER_DIVISOR = 64;
 
     /** An idle block this many classes too large is better than new memory. */
     private static final int SPARE_CLASSES = 2;
@@ -252,11 +258,7 @@ public final class SlabAllocator extends CopyOnWriteArrays {
     }
 
     private void openNewSlab(int blockBytes) {
-        int rest = openEnd - openAt;
-        if (rest >= SizeClasses.MIN_BYTES) {
-            link(address(openSlab, openAt), SizeClasses.of(rest + 1) - 1);
-            openAt = openEnd;
-        }
+        closeOpenSlab();
         while (lowestVacant < arrays().length && arrays()[lowestVacant].length > 0) {
             lowestVacant++;
         }
@@ -273,6 +275,17 @@ public final class SlabAllocator extends CopyOnWriteArrays {
             idleBytesBySlab = Arrays.copyOf(idleBytesBySlab, arrays().length);
         }
         hasGrown = true;
+    }
+
+    /**
+     * Cuts off the open slab's remainder, unless it is slight. If it became an idle block, an
+     * evacuation could make as many idle bytes as it frees, and defragmenting would never end.
+     */
+    private void closeOpenSlab() {
+        if (openEnd - openAt > openEnd / REMAINDER_DIVISOR) {
+            setArray(openSlab, Arrays.copyOf(arrays()[openSlab], openAt));
+        }
+        openAt = openEnd;
     }
 
     private void link(int address, int sizeClass) {

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.KeyRange;
+import dev.olivine.storage.value.Entry;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -55,6 +58,29 @@ class DefragmenterTest {
             }
             assertThat(store.keyspace.fragmentedBytes())
                     .isLessThan(store.locked.memory().usedBytes() / 5 + 500_000);
+        }
+    }
+
+    /** A long value among short ones seldom fits in what is left of a slab, wherever it moves. */
+    @ParameterizedTest
+    @ValueSource(ints = {3_000, 8_000, 12_304, 15_500})
+    void defragmentingEndsWhenLongAndShortValuesTakeTurns(int length) {
+        for (int i = 0; i < 1000; i++) {
+            put(names.get(i), i % 2 == 0 ? length : 40);
+        }
+        names.subList(0, 100).forEach(name -> store.db().delete(store.key(name)));
+
+        int steps = 0;
+        while (Defragmenter.step(store.locked, 0, Defragmenter.Tolerance.LOW)) {
+            assertThat(++steps).isLessThan(500);
+        }
+
+        store.checkAllocators();
+        assertThat(store.keyspace.fragmentedBytes())
+                .isLessThan(store.locked.memory().usedBytes() / 30 + 150_000);
+        for (int i = 100; i < 1000; i++) {
+            assertThat(Entry.valueOrEmpty(store.db().find(store.key(names.get(i)))))
+                    .isEqualTo(valueOf(names.get(i), i % 2 == 0 ? length : 40));
         }
     }
 
