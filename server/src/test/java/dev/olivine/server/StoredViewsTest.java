@@ -7,6 +7,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -82,6 +83,23 @@ class StoredViewsTest {
                         .isEqualTo(popped.contains(name(i)) ? ":0" : ":1");
             }
             assertThat(client.call("SCARD set")).isEqualTo(":" + (size / 2 - 4));
+            assertReplays(server);
+        }
+    }
+
+    /** Each lookup of a large hash removes more of its expired fields, and at last the key. */
+    @ParameterizedTest
+    @ValueSource(strings = {"OBJECT IDLETIME hash", "MEMORY USAGE hash"})
+    void aHashThatExpiresWhileItIsDescribedIsLoggedUnderItsName(String command) throws IOException {
+        AtomicLong now = new AtomicLong(1_000_000);
+        try (TestServer server = new TestServer(disk, now)) {
+            fill(server, 1000);
+            server.client.call("HEXPIRE hash 1 FIELDS 1000 " + repeat(1000, "%2$s"));
+            now.addAndGet(2000);
+            for (int i = 0; i < 3; i++) {
+                assertThat(server.client.call(command)).doesNotStartWith("-");
+            }
+            server.client.call("RPUSH hash element");
             assertReplays(server);
         }
     }

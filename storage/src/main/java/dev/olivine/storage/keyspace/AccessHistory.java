@@ -1,22 +1,14 @@
 package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.AccessTracking;
-import dev.olivine.storage.Bytes;
-import dev.olivine.storage.EvictionCandidate;
-import dev.olivine.storage.Key;
-import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.Entry;
 
-import org.jspecify.annotations.Nullable;
-
-/** Reads and sets when, or how often, the keys of one database were used. */
+/** Reads and sets when, or how often, keys were used. */
 public final class AccessHistory {
     private final LockedKeyspace locked;
-    private final int database;
 
-    AccessHistory(LockedKeyspace locked, int database) {
+    AccessHistory(LockedKeyspace locked) {
         this.locked = locked;
-        this.database = database;
     }
 
     /** Returns whether keys record how often they are used, instead of when they last were. */
@@ -24,10 +16,16 @@ public final class AccessHistory {
         return locked.keyspace.accessTracking.tracksFrequency();
     }
 
-    /** Returns a key's history, or null if it is absent. This does not count as a use. */
-    public @Nullable EvictionCandidate describe(Key key) {
-        Entry entry = locked.database(database).keys.findLive(locked.shard(key), key);
-        return entry == null ? null : describe(entry.packed());
+    /** Returns the seconds since a key was used. It means nothing while frequency is tracked. */
+    public long idleSeconds(Entry entry) {
+        long now = locked.now();
+        return (now - locked.keyspace.accessTracking.usedAtMillis(entry.packed().use(), now))
+                / 1000;
+    }
+
+    /** Returns the logarithmic count of a key's uses, if frequency is tracked. */
+    public int frequency(Entry entry) {
+        return locked.keyspace.accessTracking.frequency(entry.packed().use(), locked.now());
     }
 
     /** Gives a key the idle time that it had on another server, unless frequency is tracked. */
@@ -42,16 +40,5 @@ public final class AccessHistory {
         if (tracksFrequency()) {
             entry.packed().setUse(AccessTracking.counted(count, locked.now()));
         }
-    }
-
-    EvictionCandidate describe(PackedEntry packed) {
-        int use = packed.use();
-        AccessTracking accessTracking = locked.keyspace.accessTracking;
-        return new EvictionCandidate(
-                database,
-                locked.keyspace.key(Bytes.of(packed.key().toArray())),
-                packed.deadline(),
-                accessTracking.usedAtMillis(use, locked.now()),
-                accessTracking.frequency(use, locked.now()));
     }
 }

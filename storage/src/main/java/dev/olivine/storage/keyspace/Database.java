@@ -70,6 +70,11 @@ public final class Database {
         return entry;
     }
 
+    /** Returns whether a key exists. This counts as neither a hit, a miss nor a use. */
+    public boolean contains(Key key) {
+        return keys.findLive(locked.shard(key), key) != null;
+    }
+
     /** Looks a key up on the way to changing it. */
     public @Nullable Entry find(Key key) {
         return used(key, keys.findLive(locked.shard(key), key));
@@ -330,7 +335,7 @@ public final class Database {
     }
 
     public AccessHistory accessHistory() {
-        return new AccessHistory(locked, index);
+        return new AccessHistory(locked);
     }
 
     /**

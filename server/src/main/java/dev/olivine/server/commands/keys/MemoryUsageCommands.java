@@ -38,8 +38,7 @@ public final class MemoryUsageCommands {
             }
         }
         // Valkey does not count a missing key here in keyspace_misses, and inspect() would.
-        boolean exists = call.db().accessHistory().describe(key) != null;
-        Entry entry = exists ? call.db().inspect(key) : null;
+        Entry entry = call.db().contains(key) ? call.db().inspect(key) : null;
         if (entry == null) {
             call.reply().nil();
         } else {

@@ -14,12 +14,10 @@ import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.HelpCommand;
 import dev.olivine.server.dispatch.api.KeySpec;
 import dev.olivine.storage.Element;
-import dev.olivine.storage.EvictionCandidate;
-import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.keyspace.AccessHistory;
 import dev.olivine.storage.value.Entry;
 
-import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
@@ -90,7 +88,8 @@ public final class ObjectCommands {
     }
 
     private static void replyAccessStat(Call call, Entry entry, boolean frequency) {
-        if (frequency != call.db().accessHistory().tracksFrequency()) {
+        AccessHistory history = call.db().accessHistory();
+        if (frequency != history.tracksFrequency()) {
             throw CommandException.error(
                     (frequency
                                     ? "An LFU maxmemory policy is not selected, access frequency"
@@ -98,9 +97,6 @@ public final class ObjectCommands {
                                     : "An LFU maxmemory policy is selected, idle time not tracked.")
                             + POLICY_SWITCH_NOTE);
         }
-        Key key = call.key(entry.key());
-        EvictionCandidate use = Objects.requireNonNull(call.db().accessHistory().describe(key));
-        call.reply()
-                .integer(frequency ? use.frequency() : (call.now() - use.usedAtMillis()) / 1000);
+        call.reply().integer(frequency ? history.frequency(entry) : history.idleSeconds(entry));
     }
 }
