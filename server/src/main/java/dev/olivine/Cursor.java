@@ -147,7 +147,7 @@ public final class Cursor implements Iterable<Item>, AutoCloseable {
                     new Item(
                             key,
                             entry.typeName(),
-                            plan.withValues() && entry.isString() ? entry.value().toArray() : null,
+                            plan.withValues() && entry.isString() ? entry.copyValue() : null,
                             entry.expires() ? Instant.ofEpochMilli(entry.deadline()) : null);
         } catch (UnreadableValueException e) {
             OlivineException cause = new OlivineException("ERR " + e.getMessage(), e.getCause());

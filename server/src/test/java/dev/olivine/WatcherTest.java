@@ -3,9 +3,14 @@ package dev.olivine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.management.ThreadMXBean;
+
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -71,6 +76,22 @@ class WatcherTest {
                 .containsExactly(
                         "[PUT k=1]", "[PUT k=2]", "[OVERFLOW]", "[PUT k=fits again]", "[OVERFLOW]");
         assertThat(drain(roomy)).hasSize(102);
+    }
+
+    @Test
+    void anEditOfALongStringCopiesItOnlyForAWatcherOfItsKey() throws InterruptedException {
+        int length = 4_000_000;
+        db.execute("SETRANGE", "other", length - 1, "x");
+        Watcher watcher = db.watch("watched");
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadAllocatedBytes();
+        IntStream.range(0, 10).forEach(i -> db.execute("SETRANGE", "other", i, "y"));
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(length);
+
+        db.execute("SETRANGE", "watched", 100_000, "end");
+        db.execute("SETRANGE", "watched", 0, "later");
+        assertThat(watcher.take().getFirst().value())
+                .isEqualTo(("\0".repeat(100_000) + "end").getBytes(UTF_8));
     }
 
     @Test

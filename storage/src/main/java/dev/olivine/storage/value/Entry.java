@@ -117,6 +117,11 @@ public final class Entry {
         return body instanceof LargeString && length() > LargeString.CHUNK_BYTES ? length() : 0;
     }
 
+    /** Returns a string's value in a new array. Joining its chunks makes one already. */
+    public byte[] copyValue() {
+        return joinCost() > 0 ? value().array() : value().toArray();
+    }
+
     /** Returns a string's length. */
     public int length() {
         requireString();

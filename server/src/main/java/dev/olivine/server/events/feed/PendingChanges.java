@@ -38,7 +38,7 @@ final class PendingChanges implements ChangeListener.Collector {
     @Override
     public void written(int database, Entry entry, boolean created) {
         if (entry.isString()) {
-            add(database, ChangeKind.PUT, entry.key(), entry.value());
+            add(database, ChangeKind.PUT, entry.key(), entry);
         } else {
             edited(database, entry.key());
         }
@@ -83,16 +83,17 @@ final class PendingChanges implements ChangeListener.Collector {
         }
     }
 
-    private void add(int database, ChangeKind kind, @Nullable Bytes key, @Nullable Bytes value) {
+    /** Reads a string only for a subscription that takes it, since a long one has to be joined. */
+    private void add(int database, ChangeKind kind, @Nullable Bytes key, @Nullable Entry string) {
         lastEdited = null;
         for (FeedSubscription subscription : subscriptions) {
             if (subscription.wants(database, key)) {
                 Collected collected =
                         bySubscription.computeIfAbsent(subscription, _ -> new Collected());
-                collected.bytes += OVERHEAD_BYTES + length(key) + length(value);
+                collected.bytes += OVERHEAD_BYTES + length(key) + Entry.lengthOrZero(string);
                 // A batch over the capacity will be dropped, so there is no point in copying more.
                 if (collected.bytes <= subscription.capacityBytes()) {
-                    collected.changes.add(new KeyChange(kind, copy(key), copy(value)));
+                    collected.changes.add(new KeyChange(kind, copy(key), copyValue(string)));
                 }
             }
         }
@@ -100,6 +101,10 @@ final class PendingChanges implements ChangeListener.Collector {
 
     private static long length(@Nullable Bytes bytes) {
         return bytes == null ? 0 : bytes.length();
+    }
+
+    private static @Nullable Bytes copyValue(@Nullable Entry string) {
+        return string == null ? null : Bytes.of(string.copyValue());
     }
 
     private static @Nullable Bytes copy(@Nullable Bytes bytes) {
