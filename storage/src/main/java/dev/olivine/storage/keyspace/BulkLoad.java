@@ -148,11 +148,16 @@ public final class BulkLoad implements AutoCloseable {
         }
     }
 
-    /** Waits for the other threads, so that a load that has failed changes nothing afterwards. */
+    /**
+     * Waits for the other threads, so that a load that has failed changes nothing afterwards. Their
+     * own failures are thrown by {@link #add} or {@link #flush}, not here.
+     */
     @Override
     public void close() {
-        for (int shard = 0; shard < Keyspace.SHARDS; shard++) {
-            var _ = awaitStored(shard);
+        for (CompletableFuture<ShardBatch> batch : storing) {
+            if (batch != null) {
+                var _ = batch.handle((_, _) -> true).join();
+            }
         }
     }
 

@@ -1,10 +1,13 @@
 package dev.olivine.storage.keyspace;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueLocation;
+import dev.olivine.storage.ValueType;
+import dev.olivine.storage.change.ChangeListener;
 import dev.olivine.storage.value.Entry;
 
 import org.junit.jupiter.api.Test;
@@ -46,6 +49,35 @@ class BulkLoadTest {
             assertThat(entry.value()).isEqualTo(wanted.value());
             assertThat(entry.deadline()).isEqualTo(wanted.deadline());
         }
+    }
+
+    @Test
+    void aBatchThatFailsIsReportedOnceWithItsCause() {
+        store.locked.unlock();
+        RuntimeException failure = new IllegalStateException("no room");
+        store.keyspace.addChangeListener(
+                _ ->
+                        new ChangeListener.Collector() {
+                            @Override
+                            public void written(int database, Entry entry, boolean created) {
+                                throw failure;
+                            }
+
+                            @Override
+                            public void commit(long logPosition) {}
+                        });
+        Key key = store.key("k");
+
+        assertThatThrownBy(
+                        () -> {
+                            try (BulkLoad load = new BulkLoad(store.keyspace, Runnable::run)) {
+                                for (int i = 0; i < 1000; i++) {
+                                    load.add(0, key, ValueType.STRING, key, Entry.NO_DEADLINE);
+                                }
+                            }
+                        })
+                .hasCause(failure)
+                .hasNoSuppressedExceptions();
     }
 
     @Test
