@@ -148,7 +148,10 @@ final class TestKeyspace implements ValueSupplier, ValueTiering.Backing {
     }
 
     static long liveHeap() {
-        ManagementFactory.getMemoryMXBean().gc();
+        // The serial collector leaves some dead objects in place, except in every fourth run.
+        for (int run = 0; run < 4; run++) {
+            ManagementFactory.getMemoryMXBean().gc();
+        }
         return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
     }
 }
