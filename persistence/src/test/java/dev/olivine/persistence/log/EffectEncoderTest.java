@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.olivine.protocol.Request;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.value.Entry;
@@ -86,7 +87,8 @@ class EffectEncoderTest {
 
     private static Entry entry(long deadline) {
         return new Entry(
-                EntryLayout.loneString(Bytes.of("k"), Bytes.EMPTY, deadline),
+                EntryLayout.diskBacked(
+                        Bytes.of("k"), Bytes.EMPTY, deadline, ValueLocation.NO_ADDRESS),
                 null,
                 ValueSupplier.NONE);
     }

@@ -106,15 +106,6 @@ public final class EntryLayout {
         return address;
     }
 
-    /** Makes a string's entry in an array of its own. */
-    public static PackedEntry loneString(Bytes key, Bytes value, long deadline) {
-        int flags = flagsFor(kindOf(ValueType.STRING), key, value.length(), deadline);
-        PackedEntry entry = blank(headerBytes(flags) + key.length() + value.length());
-        entry.format(flags, key, value.length(), deadline);
-        entry.write(0, value);
-        return entry;
-    }
-
     /**
      * Makes a disk-backed entry in an array of its own. If the value has an address already, the
      * entry leaves it out.

@@ -32,8 +32,4 @@ final class ScoreEncoding {
     static double ofSortKey(long sortKey) {
         return Double.longBitsToDouble(sortKey ^ (sortKey >> 63 >>> 1));
     }
-
-    static double endingAt(byte[] array, int end) {
-        return (double) DOUBLE.get(array, end - Double.BYTES);
-    }
 }

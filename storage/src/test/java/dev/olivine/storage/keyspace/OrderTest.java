@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Glob;
 import dev.olivine.storage.KeyRange;
+import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.CopyOnWriteToken;
@@ -84,7 +85,12 @@ class OrderTest {
                 // Deleting runs of neighbours empties some leaves while the next ones stay full.
                 String name = round < 5 ? name(9) : model.ceiling(name(round % 2 == 0 ? 1 : 9));
                 if (round < 5) {
-                    entries.add(EntryLayout.loneString(Bytes.of(name), Bytes.EMPTY, NO_DEADLINE));
+                    entries.add(
+                            EntryLayout.diskBacked(
+                                    Bytes.of(name),
+                                    Bytes.EMPTY,
+                                    NO_DEADLINE,
+                                    ValueLocation.NO_ADDRESS));
                     tree.put(placeOf(name), entries.size() - 1, null);
                     model.add(name);
                 } else if (name != null && i % 3 == 0) {

@@ -190,8 +190,8 @@ public final class CommandBuilder {
     }
 
     /**
-     * Declares that some of the write's requests only remove, and that for the others its body
-     * calls {@link MemoryBudget#requireReserve}.
+     * Declares that some of the write's requests only remove, and that for the others its body asks
+     * {@link MemoryBudget#hasReserve}.
      */
     public CommandBuilder checksOwnGrowth() {
         return neverGrows();

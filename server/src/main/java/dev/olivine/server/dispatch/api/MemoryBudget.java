@@ -36,15 +36,9 @@ public final class MemoryBudget {
     }
 
     /**
-     * Makes sure that the reserve above {@code maxmemory} is not used up. It is for a body that
+     * Returns whether some of the reserve above {@code maxmemory} is left. It is for a body that
      * {@linkplain CommandBuilder#checksOwnGrowth checks its own growth}.
      */
-    public void requireReserve() {
-        if (!hasReserve()) {
-            throw CommandException.outOfMemory();
-        }
-    }
-
     public boolean hasReserve() {
         return !work.isOverCeiling();
     }
