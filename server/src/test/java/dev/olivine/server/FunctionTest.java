@@ -82,6 +82,7 @@ class FunctionTest {
 
     @Test
     void aLibraryThatTheLogLostIsGoneAgain() throws IOException {
+        disk.cannotMap();
         try (TestServer live = new TestServer(disk)) {
             live.client.call(load("a", "f", "'old'"));
             disk.fault =
