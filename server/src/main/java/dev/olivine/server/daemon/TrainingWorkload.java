@@ -68,6 +68,7 @@ public final class TrainingWorkload {
                     "EXEC",
                     "SAVE");
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record TrainingBatch(byte[] bytes, int requests) {}
 
     private final Random random = new Random(1);
