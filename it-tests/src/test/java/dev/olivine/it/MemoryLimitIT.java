@@ -278,9 +278,9 @@ class MemoryLimitIT {
     void resultsThatATransactionMustLogAreCounted(Sandbox sandbox) {
         ServerProcess server = startSmall(sandbox);
         Client client = server.connect();
-        client.call("SETRANGE", "ballast", 60 * MEGABYTE, "x");
         client.expect("SET k 1e4000 => +OK\nMULTI => +OK");
-        client.callEach(5000, _ -> List.of("INCRBYFLOAT", "k", 1));
+        client.call("SETRANGE", "ballast", 76 * MEGABYTE, "x"); // It takes most of the reserve too.
+        client.callEach(3000, _ -> List.of("INCRBYFLOAT", "k", 1));
         assertThat(client.attempt("EXEC").toString()).contains("OOM command not allowed");
         assertSurvived(server);
     }
