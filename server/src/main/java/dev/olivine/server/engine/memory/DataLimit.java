@@ -70,7 +70,9 @@ public final class DataLimit {
     /** Returns whether keys should be evicted. */
     public boolean isExceeded() {
         long used = keyspace.usedBytes();
-        return used > bytes() || footprint(used) > reserveStart;
+        // No slab is given back while a cursor is open, so evicting would not lower the footprint.
+        return used > bytes()
+                || (footprint(used) > reserveStart && !keyspace.hasOrderedSnapshots());
     }
 
     /**
