@@ -9,8 +9,6 @@ import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.ObjLongConsumer;
@@ -19,32 +17,22 @@ import java.util.function.ObjLongConsumer;
  * The queue between the units that append and the {@link LogWriter} that writes.
  *
  * <p>Units fill the {@link AppendLanes}, and share no lock to do so. The first thread that needs a
- * position settled makes one frame of all that the lanes hold, and <em>commits</em> it: it copies
- * the frame to the {@link QueueRing}, where it outlives the process. So the lock here is taken once
- * for a pipeline, and a reply waits for no other thread. The writer empties the ring in large
- * writes.
+ * position settled commits all that the lanes hold to the {@link QueueRing}. So the lock here is
+ * taken once for a pipeline, and a reply waits for no other thread. The writer empties the ring in
+ * large writes.
  *
- * <p>A frame that the ring does not accept is <em>handed over</em> to the writer, and settles when
- * it is written. That is so under {@code always}, with no mapping, and for a very large frame. The
- * writer empties the ring first, and nothing is committed meanwhile, so frames keep their order.
+ * <p>This class has the lock, and decides who waits and who is woken. {@link QueueContents} has the
+ * steps that are taken under that lock, and says what becomes of a frame that cannot be committed
+ * or written.
  *
- * <p>If a write of the ring fails, the queue is <em>stalled</em>: it refuses writes, and loses
- * nothing. Only if units have run that fit neither there nor in the file is it <em>broken</em>:
- * nothing settles until the keyspace has been rewound to what the file and the ring hold, and
- * {@link #discardUnwritten} declares the rest lost.
- *
- * <p>The volatile fields are read with no lock, on the path of every request. The positions and
- * flags among them are written under the lock.
+ * <p>The volatile fields are read with no lock, on the path of every request.
  */
 public final class LogQueue implements EffectLog {
-    private static final long MAX_QUEUED_BYTES = 8 * 1024 * 1024;
     private static final long WAKE_WRITER_BYTES = 1024 * 1024;
     private static final int MAX_LANES = 16;
 
-    /** After a write, the next waits this long, or until the ring is filled by this fraction. */
+    /** After a write, the next waits this long, or until the ring fills a write. */
     private static final long GATHER_NANOS = 5_000_000;
-
-    private static final int WRITES_PER_RING = 8;
 
     /** A commit is far shorter than parking a thread, so the lock is tried this often first. */
     private static final int SPINS = 128;
@@ -72,29 +60,11 @@ public final class LogQueue implements EffectLog {
     private final ReentrantLock lock = new ReentrantLock();
     private final Condition workArrived = lock.newCondition();
     private final Condition progressed = lock.newCondition();
-    private final LostPositions lost = new LostPositions();
 
     /** Every use of the lanes other than an append holds the lock. */
     private final AppendLanes lanes;
 
-    /** The frames that the writer must write itself. The first stays here while it does. */
-    @GuardedBy("lock")
-    private final Deque<PendingFrame> handedOver = new ArrayDeque<>();
-
-    @GuardedBy("lock")
-    private QueueRing ring = QueueRing.closed();
-
-    /** The position at the end of the last frame that left the lanes. */
-    @GuardedBy("lock")
-    private long lastTaken;
-
-    /** The position at the end of the writer's last step. */
-    @GuardedBy("lock")
-    private long lastWritten;
-
-    /** How much of the ring the writer is writing now. */
-    @GuardedBy("lock")
-    private long writingBytes;
+    private final QueueContents contents;
 
     @GuardedBy("lock")
     private long failures;
@@ -113,16 +83,14 @@ public final class LogQueue implements EffectLog {
     private boolean stopped;
 
     private volatile QueueMode mode = QueueMode.OFF;
-    private volatile long settled;
     private volatile boolean full;
-    private volatile boolean stalled;
-    private volatile boolean broken;
     private volatile @Nullable String logRefusal;
     private volatile @Nullable String otherRefusal;
     private volatile ObjLongConsumer<DiskStep> listener = (_, _) -> {};
 
     private LogQueue(int width) {
         lanes = new AppendLanes(width, this::noteGrowth);
+        contents = new QueueContents(lanes);
     }
 
     public static LogQueue of(Keyspace keyspace) {
@@ -136,7 +104,7 @@ public final class LogQueue implements EffectLog {
     public long queuedBytes() {
         lock.lock();
         try {
-            return lanes.size() + ring.size() + handedOver.stream().mapToLong(Write::size).sum();
+            return contents.size();
         } finally {
             lock.unlock();
         }
@@ -201,12 +169,12 @@ public final class LogQueue implements EffectLog {
 
     @Override
     public boolean isKept(long position) {
-        return position <= settled && !lost.contains(position);
+        return contents.isKept(position);
     }
 
     @Override
     public boolean tryToKeep(long position) {
-        for (int spins = 0; position > settled; spins++) {
+        for (int spins = 0; position > contents.settled(); spins++) {
             if (spins == SPINS) {
                 lock.lock();
             } else if (!lock.tryLock()) {
@@ -214,7 +182,7 @@ public final class LogQueue implements EffectLog {
                 continue;
             }
             try {
-                var _ = position <= settled || commit();
+                var _ = position <= contents.settled() || commit();
             } finally {
                 lock.unlock();
             }
@@ -241,7 +209,7 @@ public final class LogQueue implements EffectLog {
         lock.lock();
         try {
             long failuresBefore = failures;
-            while (position > written() && failures == failuresBefore && !broken && !stopped) {
+            while (position > written() && failures == failuresBefore && !isBroken() && !stopped) {
                 wakeWriter();
                 progressed.awaitUninterruptibly();
             }
@@ -258,20 +226,14 @@ public final class LogQueue implements EffectLog {
 
     /** Returns whether a write has failed, so that the keyspace holds what the log does not. */
     public boolean isBroken() {
-        return broken;
+        return contents.isBroken();
     }
 
     /** Declares all that is not settled lost. Every shard must be locked. */
     public void discardUnwritten() {
         lock.lock();
         try {
-            lanes.drop(false);
-            long tail = lanes.tail();
-            if (tail > settled) {
-                lost.add(settled + 1, tail);
-                settled = tail;
-            }
-            broken = false;
+            contents.discardUnwritten();
             progressed.signalAll();
         } finally {
             lock.unlock();
@@ -282,7 +244,7 @@ public final class LogQueue implements EffectLog {
     long written() {
         lock.lock();
         try {
-            return ring.size() == 0 ? settled : lastWritten;
+            return contents.written();
         } finally {
             lock.unlock();
         }
@@ -300,7 +262,7 @@ public final class LogQueue implements EffectLog {
     void use(QueueRing next) {
         lock.lock();
         try {
-            ring = next;
+            contents.use(next);
         } finally {
             lock.unlock();
         }
@@ -318,15 +280,11 @@ public final class LogQueue implements EffectLog {
         }
     }
 
-    /** Begins stalled, with frames that an earlier run left and that belong at an address. */
+    /** See {@link QueueContents#inherit}. */
     void inherit(QueuedFrames backlog, long address) {
         lock.lock();
         try {
-            ring = QueueRing.holding(backlog);
-            stalled = true;
-            lanes.continueAt(address + ring.size());
-            lastWritten = settled;
-            settled = lanes.skipPosition(); // So that they can be waited for.
+            contents.inherit(backlog, address);
         } finally {
             lock.unlock();
         }
@@ -334,17 +292,21 @@ public final class LogQueue implements EffectLog {
 
     /** Forgets the ring and all failures, once the writer has ended. */
     void close() {
-        discardUnwritten();
-        use(QueueRing.closed());
-        stalled = false;
-        logRefusal = null;
+        lock.lock();
+        try {
+            contents.close();
+            logRefusal = null;
+            progressed.signalAll();
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** Returns a copy of the frames that are only in the ring. */
     QueuedFrames backlog() {
         lock.lock();
         try {
-            return ring.copy();
+            return contents.ring().copy();
         } finally {
             lock.unlock();
         }
@@ -354,7 +316,7 @@ public final class LogQueue implements EffectLog {
     QueueRing.RingRange unwritten() {
         lock.lock();
         try {
-            return ring.unwritten(settled);
+            return contents.ring().unwritten(contents.settled());
         } finally {
             lock.unlock();
         }
@@ -362,7 +324,7 @@ public final class LogQueue implements EffectLog {
 
     /** Returns whether the ring holds frames that the file has failed to take. */
     boolean isStalled() {
-        return stalled;
+        return contents.isStalled();
     }
 
     /** Refuses writes because the log cannot take them, or with null stops that. */
@@ -392,11 +354,13 @@ public final class LogQueue implements EffectLog {
     long rotate(IncrementFile successor) {
         lock.lock();
         try {
-            if (broken) {
+            if (isBroken()) {
                 return lanes.tail();
             }
-            handOver(takeFrame(successor));
-            return lastTaken;
+            long position = contents.handOver(successor);
+            workArrived.signal();
+            updateFull();
+            return position;
         } finally {
             lock.unlock();
         }
@@ -410,11 +374,8 @@ public final class LogQueue implements EffectLog {
             while (true) {
                 long leftNanos = dueNanos - System.nanoTime();
                 Write next = nextWrite(leftNanos <= 0);
-                if (next instanceof QueueRing.RingRange) {
-                    writingBytes = next.size();
-                    updateFull();
-                }
                 if (next != null) {
+                    updateFull();
                     return next;
                 } else if (stopping) {
                     stopping = false;
@@ -433,14 +394,7 @@ public final class LogQueue implements EffectLog {
     void written(Write taken, long length) {
         lock.lock();
         try {
-            ring.writtenTo(length);
-            writingBytes = 0;
-            lastWritten = taken.position();
-            if (taken instanceof PendingFrame) {
-                settled = lastWritten;
-                lanes.recycle(handedOver.remove());
-            }
-            stalled = false;
+            contents.endWrite(taken, length);
             updateFull();
             progressed.signalAll();
         } finally {
@@ -457,18 +411,11 @@ public final class LogQueue implements EffectLog {
         try {
             logRefusal = mode == QueueMode.ON ? reason : null;
             failures++;
-            writingBytes = 0;
-            stalled = ring.size() > 0;
             writeRequested = false;
-            if (!commit()) {
-                broken = true;
-                lanes.drop(true);
-                lanes.continueAt(endAddress + ring.size());
-                handedOver.clear();
-            }
+            contents.failWrite(endAddress);
             full = false;
             progressed.signalAll();
-            return broken;
+            return contents.isBroken();
         } finally {
             lock.unlock();
         }
@@ -486,66 +433,50 @@ public final class LogQueue implements EffectLog {
         }
     }
 
-    /** Moves the lanes' units to the ring if it can. Returns whether all so far are settled. */
+    /** Commits if it can, and wakes those whom that concerns. Returns whether all is settled. */
     @GuardedBy("lock")
     private boolean commit() {
-        long bytes = lanes.size();
-        if (broken || !handedOver.isEmpty() || (bytes > 0 && !ring.accepts(bytes))) {
-            return false;
-        } else if (bytes == 0) {
-            return true;
-        }
-        PendingFrame taken = takeFrame(null);
-        long before = ring.size();
-        boolean added = false;
+        long settledBefore = contents.settled();
+        boolean filledAWrite = contents.fillsAWrite();
         try {
-            added = ring.add(taken.inOrder());
+            return contents.commit();
         } finally {
-            // If it has grown since it was measured, or anything threw, no later frame may pass it.
-            if (!added) {
-                handOver(taken);
+            if (contents.settled() > settledBefore) {
+                if (writerIdle || (!filledAWrite && contents.fillsAWrite())) {
+                    writerIdle = false;
+                    workArrived.signal();
+                }
+                updateFull();
+                progressed.signalAll();
+            } else if (contents.firstHandedOver() != null) {
+                workArrived.signal();
             }
         }
-        if (!added) {
-            return false;
-        }
-        if (before == 0) {
-            lastWritten = settled;
-        }
-        settled = taken.position;
-        lanes.recycle(taken);
-        if (writerIdle || (!fillsAWrite(before) && fillsAWrite(ring.size()))) {
-            writerIdle = false;
-            workArrived.signal();
-        }
-        updateFull();
-        progressed.signalAll();
-        return true;
     }
 
     @GuardedBy("lock")
     private @Nullable Write nextWrite(boolean due) {
         boolean requested = writeRequested;
         // What the ring has no room for is asked for again once the ring is written.
-        writeRequested = requested && !broken && !commit();
-        if (broken) {
+        writeRequested = requested && !isBroken() && !commit();
+        if (isBroken()) {
             return null;
-        } else if (ring.size() > 0) {
-            boolean wanted = requested || !handedOver.isEmpty();
-            return wanted || (!stalled && (due || fillsAWrite(ring.size())))
-                    ? ring.unwritten(settled)
+        } else if (contents.ring().size() > 0) {
+            boolean wanted = requested || contents.firstHandedOver() != null;
+            return wanted || (!isStalled() && (due || contents.fillsAWrite()))
+                    ? contents.beginRingWrite()
                     : null;
-        } else if (writeRequested && handedOver.isEmpty()) {
+        } else if (writeRequested && contents.firstHandedOver() == null) {
             writeRequested = false;
-            handOver(takeFrame(null));
+            var _ = contents.handOver(null);
         }
-        return handedOver.peek();
+        return contents.firstHandedOver();
     }
 
     @GuardedBy("lock")
     @SuppressWarnings("WaitNotInLoop") // The loop is in take.
     private void awaitWork(long nanos) {
-        writerIdle = nanos <= 0 && !stalled;
+        writerIdle = nanos <= 0 && !isStalled();
         if (nanos <= 0) {
             workArrived.awaitUninterruptibly();
         } else {
@@ -561,11 +492,11 @@ public final class LogQueue implements EffectLog {
     private void awaitSettled(long position, boolean throughRewind) {
         lock.lock();
         try {
-            while (position > settled && (throughRewind || !broken)) {
-                if (position > lastTaken && !commit()) {
+            while (position > contents.settled() && (throughRewind || !isBroken())) {
+                if (contents.isInLanes(position) && !commit()) {
                     wakeWriter();
                 }
-                if (position > settled) {
+                if (position > contents.settled()) {
                     progressed.awaitUninterruptibly();
                 }
             }
@@ -587,38 +518,12 @@ public final class LogQueue implements EffectLog {
     }
 
     @GuardedBy("lock")
-    private PendingFrame takeFrame(@Nullable IncrementFile successor) {
-        PendingFrame taken = lanes.takeFrame(successor);
-        lastTaken = taken.position;
-        return taken;
-    }
-
-    @GuardedBy("lock")
-    private void handOver(PendingFrame frame) {
-        handedOver.add(frame);
-        workArrived.signal();
-        updateFull();
-    }
-
-    /**
-     * Holds new writes back while three eighths of the ring wait for the writer. Units can so fill
-     * as much as it is writing, and those that are running still have a quarter if the file fails.
-     */
-    @GuardedBy("lock")
     private void updateFull() {
-        boolean isFull =
-                !stalled
-                        && (ring.size() - writingBytes > ring.capacity() / 8 * 3L
-                                || lanes.size() >= MAX_QUEUED_BYTES);
+        boolean isFull = contents.isFull();
         if (full != isFull) {
             full = isFull;
             progressed.signalAll();
         }
-    }
-
-    @GuardedBy("lock")
-    private boolean fillsAWrite(long bytes) {
-        return bytes >= ring.capacity() / WRITES_PER_RING;
     }
 
     @GuardedBy("lock")

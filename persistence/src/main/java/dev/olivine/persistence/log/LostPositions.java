@@ -1,22 +1,22 @@
-package dev.olivine.persistence.aof;
+package dev.olivine.persistence.log;
 
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 
 /** The runs of positions that failed writes have undone. One thread adds, and any may ask. */
-final class LostPositions {
+public final class LostPositions {
     /** Maps the first position of each run to its last. */
     private final NavigableMap<Long, Long> runs = new ConcurrentSkipListMap<>();
 
     private volatile long highest = -1;
 
-    void add(long first, long last) {
+    public void add(long first, long last) {
         runs.put(first, last);
         highest = last;
     }
 
-    boolean contains(long position) {
+    public boolean contains(long position) {
         if (position > highest) {
             return false;
         }
