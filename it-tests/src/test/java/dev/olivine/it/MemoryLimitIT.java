@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.ArrayList;
@@ -135,6 +136,27 @@ class MemoryLimitIT {
         assertSurvived(server);
         server.kill();
         launch.start().connect().expect("DBSIZE => :" + stored);
+    }
+
+    /** An element is one array, and these lengths fit worst into the collector's regions. */
+    @ParameterizedTest
+    @CsvSource({"RPUSH, 1048576", "SADD, 700000", "HSET f, 1048576", "XADD * f, 1048576"})
+    void longElementsMeetTheLimitBeforeTheHeapIsFull(String command, int bytes, Sandbox sandbox) {
+        ServerProcess server =
+                sandbox.olivine("--appendonly", "no").javaOptions("-XX:MaxRAM=512m").start();
+        Client client = server.connect();
+        List<Object> words = new ArrayList<>(List.of(command.split(" ")));
+        words.add(1, "key");
+        words.add("x".repeat(bytes));
+
+        int stored = 0;
+        while (!client.attempt(words.toArray()).toString().startsWith("-OOM")) {
+            words.set(1, ++stored);
+            assertThat(stored).isLessThan(512);
+        }
+
+        assertThat(stored).isGreaterThan(150);
+        assertSurvived(server);
     }
 
     @Test

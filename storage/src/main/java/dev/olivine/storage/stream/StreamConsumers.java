@@ -1,6 +1,7 @@
 package dev.olivine.storage.stream;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.table.ArraySizes;
 import dev.olivine.storage.table.CopyOnWriteToken;
 import dev.olivine.storage.table.CountedBTree;
 import dev.olivine.storage.table.TreeProbe;
@@ -15,9 +16,6 @@ public final class StreamConsumers {
     private static final int SEEN = 1;
     private static final int ACTIVE = 2;
     private static final int NAME_AT = 3 * Long.BYTES;
-
-    /** The heap for a record's array header. */
-    private static final int RECORD_OVERHEAD_BYTES = 20;
 
     private final CountedBTree byName;
     private final CountedBTree byNumber;
@@ -96,7 +94,7 @@ public final class StreamConsumers {
     }
 
     private static long bytesOf(Bytes name) {
-        return (long) RECORD_OVERHEAD_BYTES + NAME_AT + name.length();
+        return ArraySizes.heapBytes(NAME_AT + name.length());
     }
 
     private static StreamConsumer decode(byte[] record) {

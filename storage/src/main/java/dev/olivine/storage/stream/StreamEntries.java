@@ -3,6 +3,7 @@ package dev.olivine.storage.stream;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.table.ArraySizes;
 import dev.olivine.storage.table.BTreeCursor;
 import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.CopyOnWriteToken;
@@ -23,9 +24,6 @@ import java.util.List;
 public final class StreamEntries {
     /** A change may copy a page, so no setting can raise this. A larger entry has its own page. */
     private static final int MAX_PAGE_BYTES = 64 * 1024;
-
-    /** The heap for a page's array header. */
-    private static final int PAGE_OVERHEAD_BYTES = 20;
 
     private CopyOnWriteToken token;
     private CountedBTree pages;
@@ -288,6 +286,6 @@ public final class StreamEntries {
     }
 
     private static long bytesOf(byte[] page) {
-        return (long) PAGE_OVERHEAD_BYTES + page.length;
+        return ArraySizes.heapBytes(page.length);
     }
 }

@@ -18,7 +18,6 @@ public abstract class CopyOnWriteArrays {
     /** Stands for a number that has no array. */
     protected static final byte[] VACANT = {};
 
-    private static final int ARRAY_HEADER_BYTES = 16;
     private static final byte[][] NO_ARRAYS = {};
     private static final boolean[] NONE_SHARED = {};
 
@@ -44,7 +43,7 @@ public abstract class CopyOnWriteArrays {
 
     /** Returns the heap that an array takes. */
     public static long heapBytes(byte[] array) {
-        return (ARRAY_HEADER_BYTES + array.length + 7L) & ~7L;
+        return ArraySizes.heapBytes(array.length);
     }
 
     /** Says that this version will not be read again, so that the others need not copy for it. */

@@ -33,7 +33,8 @@ public final class SlabAllocator extends CopyOnWriteArrays {
 
     private static final int OFFSET_BITS = 14;
     private static final int MIN_SLAB_BYTES = 512;
-    private static final int MAX_SLAB_BYTES = SizeClasses.ALIGNMENT << OFFSET_BITS;
+    private static final int MAX_SLAB_BYTES =
+            Math.min(SizeClasses.ALIGNMENT << OFFSET_BITS, ArraySizes.MAX_DENSE_LENGTH);
     private static final int MAX_SLABS = 1 << (Integer.SIZE - 1 - OFFSET_BITS);
 
     /** A new slab holds this fraction of what is in use. */
