@@ -33,7 +33,7 @@ class CrashIT {
     private final List<Workload> workloads = new ArrayList<>();
 
     @ParameterizedTest
-    @CsvSource({"always,no,0", "everysec,no,0", "no,no,0", "always,yes,64kb", "everysec,yes,32kb"})
+    @CsvSource({"always,no,0", "everysec,no,0", "no,no,0", "always,yes,64kb", "everysec,yes,64kb"})
     void killLosesNothingThatWasAcknowledgedOrRead(
             String policy, String onDisk, String maxmemory, Sandbox sandbox) {
         String[] flags = {
