@@ -23,6 +23,8 @@ import java.util.stream.Stream;
  */
 @Tag("slow")
 class DiskFaultTest {
+    private static final String[] ON_DISK = {"--values-on-disk", "yes", "--maxmemory", "36kb"};
+
     enum Trouble {
         KILL,
         POWER_CUT,
@@ -81,7 +83,7 @@ class DiskFaultTest {
             this.flags =
                     Stream.concat(
                                     Stream.of("--appendfsync", fsync),
-                                    Stream.of(onDisk ? RandomCommands.ON_DISK : new String[0]))
+                                    Stream.of(onDisk ? ON_DISK : new String[0]))
                             .toArray(String[]::new);
             this.padding = onDisk ? "_".repeat(12_000) : "";
             this.trouble = trouble;
