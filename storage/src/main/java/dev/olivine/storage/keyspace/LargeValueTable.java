@@ -3,6 +3,7 @@ package dev.olivine.storage.keyspace;
 import static dev.olivine.storage.table.TableSegment.NEVER;
 
 import dev.olivine.storage.Key;
+import dev.olivine.storage.table.ArraySizes;
 import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.LargeMemberTable;
 import dev.olivine.storage.value.LargeString;
@@ -24,7 +25,7 @@ import java.util.function.Function;
  * can hold no reference. The shard's lock guards it.
  */
 final class LargeValueTable {
-    private static final int HOLDER_BYTES = 128;
+    private static final int HOLDER_BYTES = 112;
 
     /** One value in its table. */
     static final class Holder {
@@ -112,7 +113,8 @@ final class LargeValueTable {
 
     /** Counts a value's size and earliest field deadline again, after it has changed. */
     void update(Holder holder) {
-        long bytes = HOLDER_BYTES + holder.key.length() + holder.body.heapBytes();
+        long bytes =
+                HOLDER_BYTES + ArraySizes.heapBytes(holder.key.length()) + holder.body.heapBytes();
         heapBytes += bytes - holder.countedBytes;
         holder.countedBytes = bytes;
         long earliest =
