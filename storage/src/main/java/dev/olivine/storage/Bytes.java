@@ -4,12 +4,19 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import org.jspecify.annotations.Nullable;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Objects;
 
 /** A view of a range of an array. It copies nothing, so it shows any later change to the array. */
 public sealed class Bytes implements Comparable<Bytes> permits Key {
     public static final Bytes EMPTY = of(new byte[0]);
+
+    private static final int MAX_SHORT_BYTES = 3 * Long.BYTES;
+    private static final VarHandle WORDS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     private final byte[] array;
     private final int offset;
@@ -61,7 +68,18 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
     }
 
     public final boolean matches(byte[] other, int from, int count) {
-        return Arrays.equals(array, offset, offset + length, other, from, from + count);
+        if (count != length) {
+            return false;
+        } else if (count < Long.BYTES || count > MAX_SHORT_BYTES) {
+            return Arrays.equals(array, offset, offset + length, other, from, from + count);
+        }
+        // Most keys are this short, and three words that may overlap cover them without a loop.
+        int last = count - Long.BYTES;
+        int middle = last / 2;
+        return ((word(array, offset) ^ word(other, from))
+                        | (word(array, offset + middle) ^ word(other, from + middle))
+                        | (word(array, offset + last) ^ word(other, from + last)))
+                == 0;
     }
 
     /** Orders by unsigned bytes. */
@@ -94,5 +112,9 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
     @Override
     public final String toString() {
         return new String(array, offset, length, ISO_8859_1);
+    }
+
+    private static long word(byte[] array, int at) {
+        return (long) WORDS.get(array, at);
     }
 }

@@ -197,12 +197,9 @@ class SchedulersTest implements PersistenceHost {
         Key key = keyspace.key(Bytes.of("k"));
         LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
         locked.lock(key.shardSet());
+        locked.database(0).put(key, Bytes.of(value), Entry.NO_DEADLINE);
         Effects effects = new Effects();
-        effects.addSet(
-                0,
-                key,
-                Bytes.of(value),
-                locked.database(0).put(key, Bytes.of(value), Entry.NO_DEADLINE));
+        effects.addSet(0, key, Bytes.of(value), locked.database(0).stored(key));
         long position = queue.append(effects);
         locked.unlock();
         queue.await(position);

@@ -10,7 +10,6 @@ import dev.olivine.storage.ExpiryMode;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.keyspace.LockedKeyspace;
-import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
 
@@ -87,9 +86,9 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     /**
      * Notes a string that was stored, and logs the plain SET that does the same at any later time.
      */
-    public void logSet(int database, Key key, Bytes value, Entry entry) {
+    public void logSet(int database, Key key, Bytes value) {
         if (wantsEffects()) {
-            effects.addSet(database, key, value, entry);
+            effects.addSet(database, key, value, keyspace.database(database).stored(key));
         }
         offloading.noteSet(database, key);
     }
@@ -98,8 +97,8 @@ public final class UnitOfWork implements ExpiryMode.Listener {
      * Notes a string that was stored from a request's argument. Returns true if that took an effect
      * of its own, so that the request must not be logged as well.
      */
-    public boolean logArgument(int database, Key key, Bytes value, Entry entry) {
-        return offloading.logArgument(database, key, value, entry);
+    public boolean logArgument(int database, Key key, Bytes value) {
+        return offloading.logArgument(database, key, value);
     }
 
     @Override

@@ -57,9 +57,9 @@ final class ValueOffloader implements ValueOffloading, ValueTiering.Backing {
     }
 
     @Override
-    public boolean logArgument(int database, Key key, Bytes value, Entry entry) {
+    public boolean logArgument(int database, Key key, Bytes value) {
         // Only a SET of its own tells the entry where in the log its value is.
-        work.logSet(database, key, value, entry);
+        work.logSet(database, key, value);
         return true;
     }
 

@@ -2,7 +2,6 @@ package dev.olivine.server.engine;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.value.Entry;
 
 /**
  * What a unit of work does so that values can leave memory. With {@code values-on-disk} it is a
@@ -16,7 +15,7 @@ interface ValueOffloading {
                 public void noteSet(int database, Key key) {}
 
                 @Override
-                public boolean logArgument(int database, Key key, Bytes value, Entry entry) {
+                public boolean logArgument(int database, Key key, Bytes value) {
                     return false;
                 }
 
@@ -30,7 +29,7 @@ interface ValueOffloading {
     void noteSet(int database, Key key);
 
     /** See {@link UnitOfWork#logArgument}. */
-    boolean logArgument(int database, Key key, Bytes value, Entry entry);
+    boolean logArgument(int database, Key key, Bytes value);
 
     /** Frees some memory, with no shard locked. Returns false if there is nothing to drop. */
     boolean dropSome();

@@ -25,6 +25,10 @@ public final class ChangeObservers implements ChangeObserver {
         }
     }
 
+    public boolean isEmpty() {
+        return all.isEmpty();
+    }
+
     public boolean hasCollectors() {
         return !collectors.isEmpty();
     }

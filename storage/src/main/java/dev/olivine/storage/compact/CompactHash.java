@@ -25,10 +25,10 @@ public final class CompactHash extends MemberRecords {
     }
 
     /** Returns the earliest deadline among a stored hash's fields, or {@code NO_DEADLINE}. */
-    public static long earliestDeadline(Bytes stored) {
-        return (stored.at(FLAGS_AT) & ENDS_WITH_DEADLINE) == 0
+    public static long earliestDeadline(byte[] array, int start, int length) {
+        return (array[start + FLAGS_AT] & ENDS_WITH_DEADLINE) == 0
                 ? NO_DEADLINE
-                : LittleEndian.word(stored.array(), stored.offset() + stored.length() - Long.BYTES);
+                : LittleEndian.word(array, start + length - Long.BYTES);
     }
 
     /** Returns the earliest deadline among the fields, or {@code NO_DEADLINE}. */

@@ -79,9 +79,9 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
     /** Stores a value that is not empty and not attached, and attaches it. */
     public final void storeIn(CompactStore target, Key name, boolean existed) {
         Bytes built = bytes();
-        Bytes place = target.beginCompactEdit(name, type(), length, existed);
-        built.copyTo(place.array(), place.offset());
-        moveTo(target.endCompactEdit(name, length));
+        target.beginCompactEdit(this, name, type(), length, existed);
+        built.copyTo(array, start);
+        target.endCompactEdit(this, name);
         attach(target, name);
     }
 
@@ -89,6 +89,15 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
     public final Bytes bytes() {
         seal();
         return new Bytes(array, start, length);
+    }
+
+    /** Says where the store has put the value. */
+    @SuppressWarnings("ReferenceEquality") // Storing a reference costs a collector's barrier.
+    public final void moveTo(byte[] array, int start) {
+        if (this.array != array) {
+            this.array = array;
+        }
+        this.start = start;
     }
 
     abstract ValueType type();
@@ -107,7 +116,7 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
     final void beginEdit(int growth) {
         int room = length + Math.max(growth, 0);
         if (store != null) {
-            moveTo(store.beginCompactEdit(Objects.requireNonNull(key), type(), room, count > 0));
+            store.beginCompactEdit(this, Objects.requireNonNull(key), type(), room, count > 0);
         } else if (room > array.length) {
             array = Arrays.copyOf(array, Math.max(2 * room, MIN_OWN_BYTES));
         }
@@ -116,7 +125,7 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
     final void endEdit() {
         if (store != null) {
             seal();
-            moveTo(store.endCompactEdit(Objects.requireNonNull(key), length));
+            store.endCompactEdit(this, Objects.requireNonNull(key));
         }
     }
 
@@ -142,10 +151,5 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
         if (from < to && distance != 0) {
             System.arraycopy(array, from, array, from + distance, to - from);
         }
-    }
-
-    private void moveTo(Bytes place) {
-        array = place.array();
-        start = place.offset();
     }
 }

@@ -9,6 +9,7 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyHasher;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.compact.CompactHash;
+import dev.olivine.storage.compact.CompactValue;
 import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.CollectionStore;
 import dev.olivine.storage.value.LargeMemberTable;
@@ -37,7 +38,8 @@ final class CollectionEdits implements CollectionStore {
     }
 
     @Override
-    public Bytes beginCompactEdit(Key key, ValueType type, int length, boolean existed) {
+    public void beginCompactEdit(
+            CompactValue value, Key key, ValueType type, int length, boolean existed) {
         db.keys.saveForUndo(key);
         KeyTable table = existed ? tableOf(key) : db.keys.tableToWrite(key);
         long before = table.heapBytes();
@@ -48,21 +50,21 @@ final class CollectionEdits implements CollectionStore {
                         : table.put(key, type, Bytes.EMPTY, length, NO_DEADLINE);
         editCreatesKey = table.size() > size;
         locked.memory.grownBytes += table.heapBytes() - before;
-        return table.entry(editedAddress).value();
+        show(value, table, editedAddress);
     }
 
     @Override
-    public Bytes endCompactEdit(Key key, int length) {
+    public void endCompactEdit(CompactValue value, Key key) {
         KeyTable table = tableOf(key);
         int address = editedAddress;
         long grown = 0;
-        if (length != table.entry(address).valueLength()) {
+        if (value.length() != table.entry(address).valueLength()) {
             long before = table.heapBytes();
-            address = table.resize(key, length);
+            address = table.resize(key, value.length());
             grown = table.heapBytes() - before;
+            show(value, table, address);
         }
         db.keys.written(key, table, address, grown, editCreatesKey);
-        return table.entry(address).value();
     }
 
     @Override
@@ -95,7 +97,7 @@ final class CollectionEdits implements CollectionStore {
                 () -> {
                     beginEdit(key);
                     KeyTable table = tableOf(key);
-                    inverse.accept(table.largeValues().of(table.entry(table.find(key))).body);
+                    inverse.accept(table.holderAt(table.find(key)).body);
                     endEdit(key, type);
                 };
         Objects.requireNonNull(locked.undoLog).add(step);
@@ -105,8 +107,9 @@ final class CollectionEdits implements CollectionStore {
     public void endEdit(Key key, ValueType type) {
         KeyTable table = tableOf(key);
         int address = table.find(key);
-        long grown = update(table, address);
-        if (table.largeValues().of(table.entry(address)).body.size() == 0) {
+        LargeValueTable.Holder holder = table.holderAt(address);
+        long grown = table.largeValues().update(holder);
+        if (holder.body.size() == 0) {
             locked.memory.grownBytes += grown;
             db.keys.emptied(key, type);
         } else {
@@ -180,11 +183,12 @@ final class CollectionEdits implements CollectionStore {
         return mayHaveDue;
     }
 
-    /** Removes every due field of a compact hash, or returns false if none is to be removed. */
-    boolean expireFields(Key key, PackedEntry entry) {
-        if (!locked.isDue(entry.fieldDeadline()) || !locked.removesDueKeys(db.index())) {
+    /** Removes every due field of a compact hash, or returns false if they are only hidden. */
+    boolean expireFields(Key key, int address) {
+        if (!locked.removesDueKeys(db.index())) {
             return false;
         }
+        PackedEntry entry = tableOf(key).entry(address);
         CompactHash hash = new CompactHash(Bytes.of(entry.value().toArray()));
         List<Bytes> names = hash.removeFieldsBefore(locked.dueBefore());
         if (hash.count() > 0) {
@@ -222,9 +226,12 @@ final class CollectionEdits implements CollectionStore {
 
     /** Returns by how much the table grew. */
     private static long update(KeyTable table, int address) {
-        long before = table.heapBytes();
-        table.largeValues().update(table.largeValues().of(table.entry(address)));
-        return table.heapBytes() - before;
+        return table.largeValues().update(table.holderAt(address));
+    }
+
+    private static void show(CompactValue value, KeyTable table, int address) {
+        PackedEntry entry = table.entry(address);
+        value.moveTo(entry.array(), entry.valueOffset());
     }
 
     private long deadlineOf(Key key, boolean existed) {

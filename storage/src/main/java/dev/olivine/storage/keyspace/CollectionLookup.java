@@ -1,10 +1,8 @@
 package dev.olivine.storage.keyspace;
 
-import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleType;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.value.CollectionValue;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
 import dev.olivine.storage.value.ListValue;
@@ -37,23 +35,23 @@ public final class CollectionLookup {
     }
 
     public ListValue list(Key key) {
-        return new ListValue(source(key, find(key), ValueType.LIST));
+        return new ListValue(db.edits(), key, find(key));
     }
 
     public SetValue set(Key key) {
-        return new SetValue(source(key, find(key), ValueType.SET));
+        return new SetValue(db.edits(), key, find(key));
     }
 
     public SortedSetValue sortedSet(Key key) {
-        return new SortedSetValue(source(key, find(key), ValueType.SORTED_SET));
+        return new SortedSetValue(db.edits(), key, find(key));
     }
 
     public HashValue hash(Key key) {
-        return new HashValue(source(key, find(key), ValueType.HASH));
+        return new HashValue(db.edits(), key, find(key));
     }
 
     public StreamValue stream(Key key) {
-        return new StreamValue(source(key, find(key), ValueType.STREAM));
+        return new StreamValue(db.edits(), key, find(key));
     }
 
     public <V> ModuleValue<V> module(Key key, ModuleType<V> type) {
@@ -64,8 +62,8 @@ public final class CollectionLookup {
     public MemberCollection scored(Key key) {
         Entry entry = find(key);
         return entry != null && entry.type() == ValueType.SET
-                ? new SetValue(source(key, entry, ValueType.SET))
-                : new SortedSetValue(source(key, entry, ValueType.SORTED_SET));
+                ? new SetValue(db.edits(), key, entry)
+                : new SortedSetValue(db.edits(), key, entry);
     }
 
     private @Nullable Entry find(Key key) {
@@ -73,11 +71,5 @@ public final class CollectionLookup {
             return null;
         }
         return purpose == Purpose.READ ? db.read(key) : db.find(key);
-    }
-
-    private CollectionValue.Source source(Key key, @Nullable Entry entry, ValueType type) {
-        return entry == null
-                ? new CollectionValue.Source(db.edits(), key, Bytes.EMPTY, null)
-                : entry.source(db.edits(), key, type);
     }
 }

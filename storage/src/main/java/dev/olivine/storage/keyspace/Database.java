@@ -98,13 +98,19 @@ public final class Database {
     }
 
     /** Stores a copy of a string, in place of any other value. */
-    public Entry put(Key key, Bytes value, long deadline) {
+    public void put(Key key, Bytes value, long deadline) {
         keys.saveForUndo(key);
         KeyTable table = keys.tableToWrite(key);
         long before = table.heapBytes();
         int size = table.size();
         int address = strings.put(table, key, value, deadline);
-        return keys.written(key, table, address, table.heapBytes() - before, table.size() > size);
+        keys.written(key, table, address, table.heapBytes() - before, table.size() > size);
+    }
+
+    /** Returns the entry of a key that has just been stored, even if it is due already. */
+    public Entry stored(Key key) {
+        KeyTable table = keys.tableOf(locked.shard(key));
+        return table.show(table.find(key), locked.values);
     }
 
     /** Stores a module value that was read from a snapshot, in place of any other value. */

@@ -54,10 +54,10 @@ final class KeyGateway {
             }
             return null;
         }
-        LargeValue body = table.bodyOf(packed);
+        LargeValue body = packed.hasBody() ? table.holderAt(address).body : null;
         if (body instanceof LargeMemberTable fields && db.edits().expireFields(key, fields)) {
             return fields.size() == 0 ? null : table.show(table.find(key), locked.values);
-        } else if (packed.isCompactHash() && db.edits().expireFields(key, packed)) {
+        } else if (locked.isDue(packed.fieldDeadline()) && db.edits().expireFields(key, address)) {
             return findLive(shard, key);
         }
         return new Entry(packed, body, locked.values);
@@ -86,18 +86,19 @@ final class KeyGateway {
         long before = table.heapBytes();
         int size = table.size();
         int address = store.applyAsInt(table);
-        return written(key, table, address, table.heapBytes() - before, table.size() > size);
+        written(key, table, address, table.heapBytes() - before, table.size() > size);
+        return table.show(address, locked.values);
     }
 
-    Entry written(Key key, KeyTable table, int address, long grownBytes, boolean created) {
+    void written(Key key, KeyTable table, int address, long grownBytes, boolean created) {
         Shard shard = locked.shard(key);
         changed(shard, key, grownBytes);
         locked.edits++;
         locked.noteUse(shard, table.entry(address), created);
         table.noteFields(key, address);
-        Entry entry = table.show(address, locked.values);
-        locked.observers.written(index, entry, created);
-        return entry;
+        if (!locked.observers.isEmpty()) {
+            locked.observers.written(index, table.show(address, locked.values), created);
+        }
     }
 
     void emptied(Key key, ValueType type) {

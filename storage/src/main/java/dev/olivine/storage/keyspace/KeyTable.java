@@ -85,9 +85,14 @@ final class KeyTable extends EntryTable {
         return entry.hasBody() ? largeValues().of(entry).body : null;
     }
 
+    /** Returns the holder of the large value of the entry at an address. */
+    LargeValueTable.Holder holderAt(int address) {
+        return largeValues().of(entry(address));
+    }
+
     Entry show(int address, ValueSupplier values) {
         PackedEntry entry = entry(address);
-        return new Entry(entry, bodyOf(entry), values);
+        return new Entry(entry, entry.hasBody() ? holderAt(address).body : null, values);
     }
 
     /**
@@ -135,8 +140,13 @@ final class KeyTable extends EntryTable {
         TableSegment segment = segmentOf(key);
         int slot = slotOf(segment, key);
         PackedEntry old = entry(segment, slot);
+        ValueType type = old.type();
+        long deadline = old.deadline();
+        if (reuse(segment, slot, type, length, deadline)) {
+            return segment.address(slot);
+        }
         Bytes kept = new Bytes(old.array(), old.valueOffset(), Math.min(old.valueLength(), length));
-        return put(key, segment, slot, old.type(), kept, length, old.deadline());
+        return replace(key, segment, slot, type, kept, length, deadline);
     }
 
     /** Stores an entry that was made in an array of its own, which nobody else may change. */
@@ -168,7 +178,9 @@ final class KeyTable extends EntryTable {
             return address;
         }
         handOverCopy(segment, slot);
-        editDeadline(segment, slot, entry(unshared(key, segment, slot)), deadline);
+        if (entry(unshared(key, segment, slot)).deadline() != deadline) {
+            editDeadline(segment, slot, deadline);
+        }
         return segment.address(slot);
     }
 
@@ -306,6 +318,7 @@ final class KeyTable extends EntryTable {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private int put(
             Key key,
             TableSegment segment,
@@ -314,40 +327,59 @@ final class KeyTable extends EntryTable {
             Bytes start,
             int length,
             long deadline) {
-        int kind = EntryLayout.kindOf(type);
-        if (slot >= 0) {
-            int address = segment.address(slot);
-            PackedEntry old = entry(address);
-            if (old.canBecome(kind, length, deadline) && !isShared(address)) {
-                overwrite(segment, slot, old, start, length);
-                forgetFields(segment, slot);
-                editDeadline(segment, slot, old, deadline);
-                return address;
-            }
+        if (slot < 0 || !reuse(segment, slot, type, length, deadline)) {
+            return replace(key, segment, slot, type, start, length, deadline);
         }
-        Defragmenter.beforeAllocation(this);
-        // A block in a slab has its size class to grow into. A larger one needs room of its own.
-        boolean grows = start.length() > 0 && length > start.length();
-        int slack = grows && length >= LargeString.MIN_BYTES ? length / 5 : 0;
-        int address = EntryLayout.allocate(slabs, kind, key, length, slack, deadline);
-        entry(address).write(0, start);
-        return store(key, segment, slot, address);
+        PackedEntry entry = entry(segment, slot);
+        if (start.array() != entry.array() || start.offset() != entry.valueOffset()) {
+            entry.write(0, start);
+        }
+        return segment.address(slot);
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    private void overwrite(
-            TableSegment segment, int slot, PackedEntry entry, Bytes start, int length) {
+    /**
+     * Gives a slot's entry a length and a deadline in place, for the caller to write its value.
+     * Returns false, having changed nothing, if the block does not suit them.
+     */
+    private boolean reuse(
+            TableSegment segment, int slot, ValueType type, int length, long deadline) {
+        int address = segment.address(slot);
+        PackedEntry entry = entry(address);
+        if (!entry.canBecome(EntryLayout.kindOf(type), length, deadline) || isShared(address)) {
+            return false;
+        }
         handOverCopy(segment, slot);
         if (clockHand != null) {
             clockHand.untrack(entry);
         }
         entry.setValueLength(length);
-        if (start.array() != entry.array() || start.offset() != entry.valueOffset()) {
-            entry.write(0, start);
-        }
         if (clockHand != null) {
             clockHand.track(segment, slot, entry);
         }
+        forgetFields(segment, slot);
+        if (entry.deadline() != deadline) {
+            editDeadline(segment, slot, deadline);
+        }
+        return true;
+    }
+
+    /** Stores a value in a new block. */
+    private int replace(
+            Key key,
+            TableSegment segment,
+            int slot,
+            ValueType type,
+            Bytes start,
+            int length,
+            long deadline) {
+        Defragmenter.beforeAllocation(this);
+        // A block in a slab has its size class to grow into. A larger one needs room of its own.
+        boolean grows = start.length() > 0 && length > start.length();
+        int slack = grows && length >= LargeString.MIN_BYTES ? length / 5 : 0;
+        int address =
+                EntryLayout.allocate(slabs, EntryLayout.kindOf(type), key, length, slack, deadline);
+        entry(address).write(0, start);
+        return store(key, segment, slot, address);
     }
 
     /**
@@ -406,13 +438,12 @@ final class KeyTable extends EntryTable {
         }
     }
 
-    private void editDeadline(TableSegment segment, int slot, PackedEntry entry, long deadline) {
-        if (entry.deadline() != deadline) {
-            deadlines.remove(entry.deadline());
-            entry.setDeadline(deadline);
-            segment.noteDeadline(slot, deadline);
-            deadlines.add(deadline);
-        }
+    private void editDeadline(TableSegment segment, int slot, long deadline) {
+        PackedEntry entry = entry(segment, slot);
+        deadlines.remove(entry.deadline());
+        entry.setDeadline(deadline);
+        segment.noteDeadline(slot, deadline);
+        deadlines.add(deadline);
     }
 
     /** Adds the entry that has just taken a slot to every count and index. */

@@ -111,11 +111,16 @@ final class LargeValueTable {
         }
     }
 
-    /** Counts a value's size and earliest field deadline again, after it has changed. */
-    void update(Holder holder) {
+    /**
+     * Counts a value's size and earliest field deadline again, after it has changed.
+     *
+     * @return by how many bytes it has grown
+     */
+    long update(Holder holder) {
         long bytes =
                 HOLDER_BYTES + ArraySizes.heapBytes(holder.key.length()) + holder.body.heapBytes();
-        heapBytes += bytes - holder.countedBytes;
+        long grown = bytes - holder.countedBytes;
+        heapBytes += grown;
         holder.countedBytes = bytes;
         long earliest =
                 holder.body instanceof LargeMemberTable fields
@@ -131,6 +136,7 @@ final class LargeValueTable {
         if (holder.charge != null) {
             holder.charge.charge();
         }
+        return grown;
     }
 
     /**

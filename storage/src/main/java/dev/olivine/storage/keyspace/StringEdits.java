@@ -48,15 +48,15 @@ final class StringEdits {
     /** Writes into a string at an offset, making the key and padding with zeros if need be. */
     int patch(KeyTable table, Key key, int offset, Bytes patch) {
         int found = table.find(key);
-        Entry old = found == NULL ? null : table.show(found, locked.values);
-        if (old != null && old.body instanceof LargeString) {
+        if (found != NULL && isLargeString(table, found)) {
             table.beforeBodyChange(key);
             int address = table.find(key);
-            LargeValueTable.Holder holder = table.largeValues().of(table.entry(address));
+            LargeValueTable.Holder holder = table.holderAt(address);
             ((LargeString) holder.body).write(offset, patch);
             table.largeValues().update(holder);
             return address;
         }
+        Entry old = found == NULL ? null : table.show(found, locked.values);
         Bytes value = Entry.valueOrEmpty(old);
         long deadline = old == null ? NO_DEADLINE : old.deadline();
         int length = Math.max(value.length(), offset + patch.length());
@@ -106,14 +106,19 @@ final class StringEdits {
 
     private static @Nullable LargeString largeString(KeyTable table, Key key) {
         int address = table.find(key);
-        return address != NULL && table.bodyOf(table.entry(address)) instanceof LargeString string
-                ? string
+        return address != NULL && isLargeString(table, address)
+                ? (LargeString) table.holderAt(address).body
                 : null;
+    }
+
+    private static boolean isLargeString(KeyTable table, int address) {
+        PackedEntry entry = table.entry(address);
+        return entry.hasBody() && entry.isString();
     }
 
     private static int recount(KeyTable table, Key key) {
         int address = table.find(key);
-        table.largeValues().update(table.largeValues().of(table.entry(address)));
+        table.largeValues().update(table.holderAt(address));
         return address;
     }
 }

@@ -94,7 +94,9 @@ public record PackedEntry(byte[] array, int at) {
 
     /** Returns the earliest deadline among the fields of a compact hash. Other values have none. */
     public long fieldDeadline() {
-        return isCompactHash() ? CompactHash.earliestDeadline(value()) : NO_DEADLINE;
+        return isCompactHash()
+                ? CompactHash.earliestDeadline(array, valueOffset(), valueLength())
+                : NO_DEADLINE;
     }
 
     public boolean hasBody() {

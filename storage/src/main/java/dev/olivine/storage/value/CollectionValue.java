@@ -4,6 +4,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.compact.CompactValue;
+import dev.olivine.storage.table.PackedEntry;
 
 import org.jspecify.annotations.Nullable;
 
@@ -20,18 +21,6 @@ import java.util.function.Consumer;
  * it is put into the same collection. This object is valid until its key changes by other means.
  */
 public abstract sealed class CollectionValue permits ListValue, MemberCollection {
-    /**
-     * Where a collection is stored, and what it held when it was looked up.
-     *
-     * @param store null for a snapshot's collection, which can only be read
-     * @param compact no bytes if the collection is large or absent
-     */
-    public record Source(
-            @Nullable CollectionStore store,
-            @Nullable Key key,
-            Bytes compact,
-            @Nullable LargeValue large) {}
-
     private final @Nullable CollectionStore store;
     private final @Nullable Key key;
     private final ValueType type;
@@ -44,11 +33,36 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     /** Is set for a collection that stops being filled when it becomes large. */
     private @Nullable Runnable beforeStoringLarge;
 
-    CollectionValue(Source source, ValueType type) {
-        this.store = source.store();
-        this.key = source.key();
-        this.large = source.large();
+    /**
+     * Shows what a lookup has found.
+     *
+     * @param store null for a snapshot's collection, which can only be read
+     * @param entry null if the key is absent
+     */
+    CollectionValue(
+            @Nullable CollectionStore store,
+            @Nullable Key key,
+            @Nullable Entry entry,
+            ValueType type) {
+        this.store = store;
+        this.key = key;
+        this.large = entry == null ? null : entry.bodyOfType(type);
         this.type = type;
+    }
+
+    /** Returns an entry's compact form, or no bytes if the collection is large or absent. */
+    static Bytes compactBytes(@Nullable Entry entry) {
+        byte[] array = Bytes.EMPTY.array();
+        int offset = 0;
+        int length = 0;
+        if (entry != null && entry.body == null) {
+            PackedEntry packed = entry.packed();
+            array = packed.array();
+            offset = packed.valueOffset();
+            length = packed.valueLength();
+        }
+        // The compiler can do without an object that is made in only one place.
+        return new Bytes(array, offset, length);
     }
 
     public final int size() {

@@ -1,7 +1,6 @@
 package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
-import dev.olivine.storage.Key;
 import dev.olivine.storage.UnreadableValueException;
 import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueSupplier;
@@ -130,19 +129,18 @@ public final class Entry {
 
     /** Returns a list, set, sorted set or hash, only to be read from end to end. */
     public CollectionValue collection() {
-        CollectionValue.Source source = source(null, null, type());
         return switch (type()) {
             case STRING, STREAM, MODULE -> throw new WrongTypeException();
-            case LIST -> new ListValue(source);
-            case SET -> new SetValue(source);
-            case SORTED_SET -> new SortedSetValue(source);
-            case HASH -> new HashValue(source);
+            case LIST -> new ListValue(null, null, this);
+            case SET -> new SetValue(null, null, this);
+            case SORTED_SET -> new SortedSetValue(null, null, this);
+            case HASH -> new HashValue(null, null, this);
         };
     }
 
     /** Returns a stream, only to be read. */
     public StreamValue stream() {
-        return new StreamValue(source(null, null, ValueType.STREAM));
+        return new StreamValue(null, null, this);
     }
 
     /** Returns the value of a {@code ModuleType}, only to be read. */
@@ -185,15 +183,14 @@ public final class Entry {
         }
     }
 
-    public CollectionValue.Source source(
-            @Nullable CollectionStore store, @Nullable Key key, ValueType wanted) {
+    /** Returns the large value, or null if it is compact, of an entry that must have a type. */
+    @Nullable LargeValue bodyOfType(ValueType wanted) {
         if (type() != wanted) {
             throw new WrongTypeException();
         } else if (packed().hasBody() && body == null) {
             throw new IllegalStateException("this entry does not show its elements");
         }
-        Bytes compact = body == null ? packed().value() : Bytes.EMPTY;
-        return new CollectionValue.Source(store, key, compact, body);
+        return body;
     }
 
     private void requireString() {

@@ -23,9 +23,9 @@ public final class HashValue extends MemberCollection {
 
     private CompactHash compact;
 
-    public HashValue(Source source) {
-        super(source, ValueType.HASH);
-        compact = attach(new CompactHash(source.compact()));
+    public HashValue(@Nullable CollectionStore store, @Nullable Key key, @Nullable Entry entry) {
+        super(store, key, entry, ValueType.HASH);
+        compact = attach(new CompactHash(compactBytes(entry)));
     }
 
     @Override

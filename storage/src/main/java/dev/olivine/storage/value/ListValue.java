@@ -3,8 +3,11 @@ package dev.olivine.storage.value;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Element;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.compact.CompactList;
+
+import org.jspecify.annotations.Nullable;
 
 /** A list. Indexes count from 0 at the head, and must be in range. */
 public final class ListValue extends CollectionValue {
@@ -13,9 +16,9 @@ public final class ListValue extends CollectionValue {
 
     private CompactList compact;
 
-    public ListValue(Source source) {
-        super(source, ValueType.LIST);
-        compact = attach(new CompactList(source.compact()));
+    public ListValue(@Nullable CollectionStore store, @Nullable Key key, @Nullable Entry entry) {
+        super(store, key, entry, ValueType.LIST);
+        compact = attach(new CompactList(compactBytes(entry)));
     }
 
     @Override

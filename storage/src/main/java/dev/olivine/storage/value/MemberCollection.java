@@ -37,8 +37,12 @@ public abstract sealed class MemberCollection extends CollectionValue
 
     private int expectedSize;
 
-    MemberCollection(Source source, ValueType type) {
-        super(source, type);
+    MemberCollection(
+            @Nullable CollectionStore store,
+            @Nullable Key key,
+            @Nullable Entry entry,
+            ValueType type) {
+        super(store, key, entry, type);
     }
 
     /** Returns the number of members, without any fields that are due. */

@@ -9,6 +9,8 @@ import dev.olivine.storage.compact.CompactMembers;
 import dev.olivine.storage.compact.CompactSet;
 import dev.olivine.storage.compact.IntegerSet;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * A set. As in Redis, a small one of integers is in their order, which programs come to rely on.
  * From the first member that is no integer on, members join at its end.
@@ -16,9 +18,9 @@ import dev.olivine.storage.compact.IntegerSet;
 public final class SetValue extends MemberCollection {
     private CompactMembers compact;
 
-    public SetValue(Source source) {
-        super(source, ValueType.SET);
-        Bytes stored = source.compact();
+    public SetValue(@Nullable CollectionStore store, @Nullable Key key, @Nullable Entry entry) {
+        super(store, key, entry, ValueType.SET);
+        Bytes stored = compactBytes(entry);
         compact =
                 attach(
                         IntegerSet.encodes(stored)

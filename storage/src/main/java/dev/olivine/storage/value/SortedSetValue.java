@@ -3,11 +3,14 @@ package dev.olivine.storage.value;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Element;
+import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.compact.CompactSortedSet;
 import dev.olivine.storage.table.BTreeCursor;
 import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.TreeProbe;
+
+import org.jspecify.annotations.Nullable;
 
 import java.util.Objects;
 import java.util.function.DoublePredicate;
@@ -23,9 +26,10 @@ public final class SortedSetValue extends MemberCollection {
     private boolean expectsLarge;
     private boolean expectsLongName;
 
-    public SortedSetValue(Source source) {
-        super(source, ValueType.SORTED_SET);
-        compact = attach(new CompactSortedSet(source.compact()));
+    public SortedSetValue(
+            @Nullable CollectionStore store, @Nullable Key key, @Nullable Entry entry) {
+        super(store, key, entry, ValueType.SORTED_SET);
+        compact = attach(new CompactSortedSet(compactBytes(entry)));
     }
 
     @Override

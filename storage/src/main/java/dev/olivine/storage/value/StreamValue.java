@@ -27,11 +27,15 @@ public final class StreamValue {
     private final LargeStream body;
     private boolean exists;
 
-    public StreamValue(CollectionValue.Source source) {
-        store = source.store();
-        key = source.key();
-        exists = source.large() != null;
-        body = source.large() instanceof LargeStream stored ? stored : new LargeStream();
+    /** Takes no store for a stream that is only read, and no entry for an absent key. */
+    public StreamValue(@Nullable CollectionStore store, @Nullable Key key, @Nullable Entry entry) {
+        this.store = store;
+        this.key = key;
+        exists = entry != null;
+        body =
+                entry != null && entry.bodyOfType(ValueType.STREAM) instanceof LargeStream stored
+                        ? stored
+                        : new LargeStream();
     }
 
     public boolean exists() {

@@ -88,7 +88,8 @@ class ValueTieringTest {
     @Test
     void anEntryThatWasReplacedCannotRelocateTheOneThatTookItsBlock() {
         for (int length = 0; length < EntryLayout.MIN_DISK_BACKED_BYTES; length++) {
-            Entry replaced = store.db().put(key, Bytes.of(new byte[length]), NO_DEADLINE);
+            store.db().put(key, Bytes.of(new byte[length]), NO_DEADLINE);
+            Entry replaced = store.db().stored(key);
             store.db().put(key, Bytes.of(new byte[1000]), NO_DEADLINE);
             putCold();
             ValueLocation location = Objects.requireNonNull(store.db().find(key)).coldLocation();

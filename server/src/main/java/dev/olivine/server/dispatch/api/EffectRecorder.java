@@ -73,7 +73,8 @@ public final class EffectRecorder {
     /** Stores a string, and logs the plain SET that does the same at any later time. */
     public void putAndLog(Key key, Bytes value, long deadline) {
         requestIsReplaced = true;
-        work.logSet(session.database(), key, value, db().put(key, value, deadline));
+        db().put(key, value, deadline);
+        work.logSet(session.database(), key, value);
     }
 
     /**
@@ -81,8 +82,8 @@ public final class EffectRecorder {
      * as it came, unless values are on disk.
      */
     public void putArgument(Key key, Bytes value) {
-        Entry entry = db().put(key, value, Entry.NO_DEADLINE);
-        requestIsReplaced |= work.logArgument(session.database(), key, value, entry);
+        db().put(key, value, Entry.NO_DEADLINE);
+        requestIsReplaced |= work.logArgument(session.database(), key, value);
     }
 
     /** Deletes a key if it exists, and logs a DEL in place of the request. */
