@@ -160,6 +160,31 @@ class MemoryLimitIT {
     }
 
     @Test
+    void aFullServerRestartsWithTheLongestElementsThatItTakes(Sandbox sandbox) {
+        ServerProcess server =
+                sandbox.olivine("--auto-aof-rewrite-percentage", "0")
+                        .javaOptions("-XX:MaxRAM=512m")
+                        .start();
+        Client client = server.connect();
+        assertThat(client.attempt("RPUSH", "list", "x".repeat(50 * MEGABYTE)).toString())
+                .contains("an element of a collection is at most");
+        String longest = "x".repeat(23 * MEGABYTE);
+        int stored = 0;
+        while (!server.connect().attempt("RPUSH", "list", longest).isError()) {
+            stored++;
+        }
+        client.call("SETRANGE", "string", 0, "x");
+        while (!client.attempt("APPEND", "string", "x".repeat(MEGABYTE)).isError()) {
+            assertThat(client.stat("used_memory")).isLessThan(512L * MEGABYTE);
+        }
+        Rewrites.rewrite(client);
+        server.kill();
+
+        client = sandbox.olivine().javaOptions("-XX:MaxRAM=512m").start().connect();
+        assertThat(client.call("LLEN", "list").number()).isEqualTo(stored).isGreaterThan(8);
+    }
+
+    @Test
     void clientsThatFillTheHeapTogetherAreAllRefused(Sandbox sandbox) {
         ServerProcess server = startSmall(sandbox);
         new Threads()

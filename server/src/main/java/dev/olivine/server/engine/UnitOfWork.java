@@ -217,6 +217,10 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         lastLogged = Math.max(lastLogged, position);
     }
 
+    public long maxElementBytes() {
+        return engine.limit().maxElementBytes();
+    }
+
     public long maxStringBytes() {
         return engine.limit().maxStringBytes();
     }

@@ -1,5 +1,6 @@
 package dev.olivine.server.dispatch.api;
 
+import dev.olivine.protocol.Request;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.storage.Key;
@@ -73,6 +74,23 @@ public final class MemoryBudget {
                     "OOM with values on disk and this heap, a string is at most "
                             + work.maxStringBytes()
                             + " bytes; give the server more memory");
+        }
+    }
+
+    /**
+     * Makes sure that a start could load each of a request's words as an element, however full the
+     * server is by then.
+     */
+    void requireLoadable(Request request) {
+        if (request.size() > CLAIM_BYTES && !work.keyspace().isReplaying()) {
+            for (int i = 1; i < request.count(); i++) {
+                if (request.length(i) > work.maxElementBytes()) {
+                    throw new CommandException(
+                            "OOM with this much memory, an element of a collection is at most "
+                                    + work.maxElementBytes()
+                                    + " bytes; store it as a string, or use a larger machine");
+                }
+            }
         }
     }
 

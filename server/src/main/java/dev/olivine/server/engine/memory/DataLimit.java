@@ -57,6 +57,11 @@ public final class DataLimit {
         return heap.maxStringBytes();
     }
 
+    /** See {@link HeapPlan#maxElementBytes}. */
+    public long maxElementBytes() {
+        return heap.maxElementBytes();
+    }
+
     /** Returns whether the reserve would be used up with so many live bytes. */
     public boolean isOverCeiling(long usedBytes) {
         return footprint(usedBytes) > ceiling;
