@@ -1,6 +1,5 @@
 package dev.olivine.protocol;
 
-
 /**
  * The digits that a double prints as, meaning {@code value} times ten to the {@code scale}.
  *

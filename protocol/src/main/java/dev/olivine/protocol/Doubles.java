@@ -1,6 +1,5 @@
 package dev.olivine.protocol;
 
-
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
