@@ -11,7 +11,11 @@ public final class Key extends Bytes {
     /** The position after the last. */
     public static final int END_POSITION = 1 << POSITION_BITS;
 
+    /** The {@link #slotHint} of a key that has not been found yet. */
+    public static final int NO_HINT = -1;
+
     private final long hash;
+    private int slotHint = NO_HINT;
 
     /** Takes the {@code Keyspace.hash} of the range. */
     public Key(byte[] array, int offset, int length, long hash) {
@@ -47,6 +51,18 @@ public final class Key extends Bytes {
 
     public long hash() {
         return hash;
+    }
+
+    /**
+     * Returns the slot in which a table last had this key. A write looks its key up several times,
+     * and a probe's length cannot be predicted. It is only a guess, which a table must check.
+     */
+    public int slotHint() {
+        return slotHint;
+    }
+
+    public void setSlotHint(int slot) {
+        slotHint = slot;
     }
 
     public Key copy() {

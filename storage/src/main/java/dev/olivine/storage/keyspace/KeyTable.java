@@ -40,6 +40,12 @@ final class KeyTable extends EntryTable {
 
     private static final int MAX_REUSED_BYTES = 8 * 1024;
 
+    private static final int FEW_KEYS = 4;
+    private static final int MIN_ROOMY_BYTES = 256;
+
+    /** Twice this still fits in a slab. */
+    private static final int MAX_ROOMY_BYTES = LargeString.MIN_BYTES / 2;
+
     /** Null unless values may leave memory. */
     final @Nullable ClockHand clockHand;
 
@@ -345,7 +351,8 @@ final class KeyTable extends EntryTable {
             TableSegment segment, int slot, ValueType type, int length, long deadline) {
         int address = segment.address(slot);
         PackedEntry entry = entry(address);
-        if (!entry.canBecome(EntryLayout.kindOf(type), length, deadline) || isShared(address)) {
+        if (!entry.canBecome(EntryLayout.kindOf(type), length, deadline, isRoomy(type, length))
+                || isShared(address)) {
             return false;
         }
         handOverCopy(segment, slot);
@@ -373,13 +380,32 @@ final class KeyTable extends EntryTable {
             int length,
             long deadline) {
         Defragmenter.beforeAllocation(this);
-        // A block in a slab has its size class to grow into. A larger one needs room of its own.
-        boolean grows = start.length() > 0 && length > start.length();
-        int slack = grows && length >= LargeString.MIN_BYTES ? length / 5 : 0;
+        int slack = start.length() > 0 && length > start.length() ? slackFor(type, length) : 0;
         int address =
                 EntryLayout.allocate(slabs, EntryLayout.kindOf(type), key, length, slack, deadline);
         entry(address).write(0, start);
         return store(key, segment, slot, address);
+    }
+
+    /** Returns the room to add to a value that has outgrown its block. */
+    private int slackFor(ValueType type, int length) {
+        if (isRoomy(type, length)) {
+            return length;
+        }
+        // A block in a slab has its size class to grow into. A larger one needs room of its own.
+        return length >= LargeString.MIN_BYTES ? length / 5 : 0;
+    }
+
+    /**
+     * Returns whether a value's block doubles and halves. A queue swings between empty and long,
+     * and would otherwise move at every size class. Among few keys nothing reuses the blocks that
+     * it leaves, and the room adds up to little.
+     */
+    private boolean isRoomy(ValueType type, int length) {
+        return type == ValueType.LIST
+                && size <= FEW_KEYS
+                && length >= MIN_ROOMY_BYTES
+                && length <= MAX_ROOMY_BYTES;
     }
 
     /**

@@ -150,13 +150,22 @@ public record PackedEntry(byte[] array, int at) {
 
     /** Returns whether the block suits an entry of this kind and length, in place of this one. */
     public boolean canBecome(int kind, int valueLength, long deadline) {
+        return canBecome(kind, valueLength, deadline, false);
+    }
+
+    /**
+     * The same, with a choice of how much may be left unused.
+     *
+     * @param roomy whether that may be three quarters of the block
+     */
+    public boolean canBecome(int kind, int valueLength, long deadline, boolean roomy) {
         int capacity = capacity();
         int spare = at + capacity - valueOffset() - valueLength;
         return (flags() & ~(TIMED | WIDE)) == kind
                 && (valueLength <= MAX_SHORT_LENGTH || has(WIDE))
                 && canHold(deadline)
                 && spare >= 0
-                && spare <= Math.max(MAX_SPARE_BYTES, capacity / 4);
+                && spare <= Math.max(MAX_SPARE_BYTES, capacity / 4 * (roomy ? 3 : 1));
     }
 
     /** Gives the value a length that it {@link #canBecome}. Added bytes may hold anything. */

@@ -111,8 +111,17 @@ public final class TableSegment {
     /** Returns the key's slot, or -1. */
     int find(Key key, SlabAllocator slabs) {
         int position = key.position();
+        int hint = key.slotHint();
+        if (hint != Key.NO_HINT
+                && hint < slots.length
+                && isOccupied(hint)
+                && position(hint) == position
+                && slabs.entry(address(hint)).hasKey(key)) {
+            return hint;
+        }
         for (int slot = home(position); slots[slot] != 0; slot = next(slot)) {
             if (position(slot) == position && slabs.entry(address(slot)).hasKey(key)) {
+                key.setSlotHint(slot);
                 return slot;
             }
         }
