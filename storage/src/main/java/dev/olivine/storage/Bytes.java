@@ -15,7 +15,9 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
     public static final Bytes EMPTY = of(new byte[0]);
 
     private static final int MAX_SHORT_BYTES = 3 * Long.BYTES;
-    private static final VarHandle WORDS =
+    private static final VarHandle INTS =
+            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
+    private static final VarHandle LONGS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
     private final byte[] array;
@@ -68,18 +70,7 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
     }
 
     public final boolean matches(byte[] other, int from, int count) {
-        if (count != length) {
-            return false;
-        } else if (count < Long.BYTES || count > MAX_SHORT_BYTES) {
-            return Arrays.equals(array, offset, offset + length, other, from, from + count);
-        }
-        // Most keys are this short, and three words that may overlap cover them without a loop.
-        int last = count - Long.BYTES;
-        int middle = last / 2;
-        return ((word(array, offset) ^ word(other, from))
-                        | (word(array, offset + middle) ^ word(other, from + middle))
-                        | (word(array, offset + last) ^ word(other, from + last)))
-                == 0;
+        return count == length && areEqual(array, offset, other, from, count);
     }
 
     /** Orders by unsigned bytes. */
@@ -114,7 +105,29 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
         return new String(array, offset, length, ISO_8859_1);
     }
 
-    private static long word(byte[] array, int at) {
-        return (long) WORDS.get(array, at);
+    /**
+     * Compares two ranges of one length. Most keys and names are short, and a few reads that may
+     * overlap cover those with no loop and no call.
+     */
+    static boolean areEqual(byte[] a, int aFrom, byte[] b, int bFrom, int count) {
+        if (count < Integer.BYTES || count > MAX_SHORT_BYTES) {
+            return Arrays.equals(a, aFrom, aFrom + count, b, bFrom, bFrom + count);
+        } else if (count < Long.BYTES) {
+            int last = count - Integer.BYTES;
+            return intAt(a, aFrom) == intAt(b, bFrom)
+                    && intAt(a, aFrom + last) == intAt(b, bFrom + last);
+        }
+        int last = count - Long.BYTES;
+        return longAt(a, aFrom + last) == longAt(b, bFrom + last)
+                && longAt(a, aFrom + last / 2) == longAt(b, bFrom + last / 2)
+                && longAt(a, aFrom) == longAt(b, bFrom);
+    }
+
+    private static int intAt(byte[] array, int at) {
+        return (int) INTS.get(array, at);
+    }
+
+    private static long longAt(byte[] array, int at) {
+        return (long) LONGS.get(array, at);
     }
 }

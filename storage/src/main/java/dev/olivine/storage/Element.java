@@ -120,7 +120,7 @@ public final class Element {
         // Names of one length tend to differ at the end.
         return length == count
                 && (count == 0 || array[offset + count - 1] == other[from + count - 1])
-                && Arrays.equals(array, offset, offset + count, other, from, from + count);
+                && Bytes.areEqual(array, offset, other, from, count);
     }
 
     @Override
