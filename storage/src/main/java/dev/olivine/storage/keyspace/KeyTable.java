@@ -151,7 +151,9 @@ final class KeyTable extends EntryTable {
         if (reuse(segment, slot, type, length, deadline)) {
             return segment.address(slot);
         }
-        Bytes kept = new Bytes(old.array(), old.valueOffset(), Math.min(old.valueLength(), length));
+        // A view that only this rare branch uses lets the compiler do without the one above.
+        Bytes value = entry(segment, slot).value();
+        Bytes kept = value.slice(0, Math.min(value.length(), length));
         return replace(key, segment, slot, type, kept, length, deadline);
     }
 

@@ -16,8 +16,10 @@ import dev.olivine.storage.value.SortedSetValue;
 import org.junit.jupiter.api.Test;
 
 import java.lang.management.ManagementFactory;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 class SmallCollectionTest {
@@ -59,6 +61,29 @@ class SmallCollectionTest {
             assertThat(hash.get(Bytes.of(name)).value()).hasToString("v" + name);
             assertThat(hash.get(Bytes.of("v" + name))).isNull();
         }
+    }
+
+    @Test
+    void aQueueAmongFewKeysSeldomMovesAndGivesItsRoomBack() {
+        assertThat(blockSizesOfGrowingList(key)).hasSizeLessThan(10);
+        store.db().changing().list(key).trim(59, 0);
+        assertThat(store.db().stored(key).footprintBytes()).isLessThan(200);
+    }
+
+    @Test
+    void aListAmongManyKeysHasNoRoomBeyondItsSizeClass() {
+        List<String> names = store.namesInOneShard(10);
+        names.stream().skip(1).forEach(name -> store.put(name, Entry.NO_DEADLINE));
+        assertThat(blockSizesOfGrowingList(store.key(names.getFirst()))).hasSizeGreaterThan(20);
+    }
+
+    private Set<Long> blockSizesOfGrowingList(Key name) {
+        Set<Long> sizes = new HashSet<>();
+        for (int i = 0; i < 60; i++) {
+            store.db().changing().list(name).push(false, Bytes.of("e".repeat(100)));
+            sizes.add(store.db().stored(name).footprintBytes());
+        }
+        return sizes;
     }
 
     /** What a query allocates stands in for how long it takes. */
