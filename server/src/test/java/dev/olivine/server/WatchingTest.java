@@ -65,11 +65,11 @@ class WatchingTest {
     @Test
     void aSlowCallOfAHotCommandIsLogged() throws IOException {
         run("CONFIG SET slowlog-log-slower-than 1000 slowlog-max-len 10000");
-        run("SETRANGE big 30000000 x");
-        List<String> requests = new ArrayList<>(nCopies(3000, "BITPOS none 1"));
-        requests.add("BITPOS big 1");
+        run("EVAL \"for i = 1, 300000 do redis.call('SADD', 'big', 'm' .. i) end\" 0");
+        List<String> requests = new ArrayList<>(nCopies(3000, "SORT_RO none ALPHA"));
+        requests.add("SORT_RO big ALPHA");
         client.pipeline(requests);
-        assertThat(client.call("SLOWLOG GET -1")).contains("[BITPOS, big, 1]");
+        assertThat(client.call("SLOWLOG GET -1")).contains("[SORT_RO, big, ALPHA]");
     }
 
     @Test
