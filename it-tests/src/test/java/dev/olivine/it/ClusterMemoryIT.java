@@ -18,10 +18,10 @@ import java.util.List;
 @ExtendWith(Fixtures.class)
 @Tag("slow")
 class ClusterMemoryIT {
-    private static final int PEAK_ELEMENTS = 900;
+    private static final int PEAK_ELEMENTS = 960;
     private static final String ELEMENT = "x".repeat(100_000);
 
-    /** The second heap loads 125 MB: one group's peak of 90 MB, but not beside half of another. */
+    /** The second heap loads 130 MB: one group's peak of 92 MB, but not beside half of another. */
     @Test
     void aClusterStartsIfWhatItHoldsFitsHoweverLargeItsGroupsOnceWere(Sandbox sandbox) {
         List<Node> nodes = Cluster.newNodes(sandbox, 3);
