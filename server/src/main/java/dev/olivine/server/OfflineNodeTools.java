@@ -49,16 +49,7 @@ public final class OfflineNodeTools implements AutoCloseable {
     }
 
     private ClusterNode.Directory read() throws IOException {
-        // Its persistence is never opened, and a fault ends the load, which reports it.
-        ServerAssembly parts =
-                new ServerAssembly(
-                        settings,
-                        environment,
-                        threads,
-                        Runnable::run,
-                        _ -> {},
-                        new SingleServerMode(),
-                        0);
+        ServerAssembly parts = ServerAssembly.offline(settings, environment, threads);
         return module.read(settings, environment.disk(), parts.clusterHost(_ -> {}), report);
     }
 }

@@ -81,16 +81,7 @@ public final class OfflineTools {
 
     private void summarizeKeys() throws IOException {
         ServerThreads threads = new ServerThreads();
-        // A fault ends the load, which reports it.
-        ServerAssembly parts =
-                new ServerAssembly(
-                        settings,
-                        environment,
-                        threads,
-                        Runnable::run,
-                        _ -> {},
-                        new SingleServerMode(),
-                        0);
+        ServerAssembly parts = ServerAssembly.offline(settings, environment, threads);
         try {
             parts.persistence.rehearse(LiveSettings.startOptions(settings));
         } finally {

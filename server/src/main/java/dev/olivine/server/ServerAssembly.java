@@ -290,6 +290,16 @@ final class ServerAssembly {
                 settings.get(SettingCatalog.MAXMEMORY_SAMPLES));
     }
 
+    /**
+     * Returns the parts for a tool that loads a directory and serves no client. A fault ends the
+     * load, which reports it.
+     */
+    static ServerAssembly offline(
+            Settings settings, Environment environment, ServerThreads threads) {
+        return new ServerAssembly(
+                settings, environment, threads, Runnable::run, _ -> {}, new SingleServerMode(), 0);
+    }
+
     static DirectoryLayout layout(Settings settings) {
         return new DirectoryLayout(
                 settings.get(SettingCatalog.DIR),
