@@ -12,9 +12,8 @@ import dev.olivine.storage.table.ValuePlacement;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeString;
 
-import org.jspecify.annotations.Nullable;
-
 import java.util.Arrays;
+import java.util.function.Consumer;
 
 /**
  * Writes strings to a table in the form that suits them: inside the entry, as a {@link
@@ -36,25 +35,18 @@ final class StringEdits {
         } else if (!isLarge(value.length())) {
             return table.put(key, ValueType.STRING, value, value.length(), deadline);
         }
-        LargeString old = editable(table, key);
-        if (old == null) {
+        if (!isLargeString(table, table.find(key))) {
             return table.put(key, ValueType.STRING, new LargeString(value), deadline);
         }
-        old.assign(value);
-        table.setDeadline(key, deadline);
-        return recount(table, key);
+        editLarge(table, key, string -> string.assign(value));
+        return table.setDeadline(key, deadline);
     }
 
     /** Writes into a string at an offset, making the key and padding with zeros if need be. */
     int patch(KeyTable table, Key key, int offset, Bytes patch) {
         int found = table.find(key);
-        if (found != NULL && isLargeString(table, found)) {
-            table.beforeBodyChange(key);
-            int address = table.find(key);
-            LargeValueTable.Holder holder = table.holderAt(address);
-            ((LargeString) holder.body).write(offset, patch);
-            table.largeValues().update(holder);
-            return address;
+        if (isLargeString(table, found)) {
+            return editLarge(table, key, string -> string.write(offset, patch));
         }
         Entry old = found == NULL ? null : table.show(found, locked.values);
         Bytes value = Entry.valueOrEmpty(old);
@@ -95,30 +87,17 @@ final class StringEdits {
         return length >= LargeString.MIN_BYTES && placement.keepsChunks();
     }
 
-    /** Returns a key's large string, once no snapshot needs it as it is, or null if it has none. */
-    private static @Nullable LargeString editable(KeyTable table, Key key) {
-        if (largeString(table, key) == null) {
-            return null;
-        }
+    /** Changes a key's large string in place, once no snapshot needs it as it is. */
+    private static int editLarge(KeyTable table, Key key, Consumer<LargeString> change) {
         table.beforeBodyChange(key);
-        return largeString(table, key);
-    }
-
-    private static @Nullable LargeString largeString(KeyTable table, Key key) {
         int address = table.find(key);
-        return address != NULL && isLargeString(table, address)
-                ? (LargeString) table.holderAt(address).body
-                : null;
+        LargeValueTable.Holder holder = table.holderAt(address);
+        change.accept((LargeString) holder.body);
+        table.largeValues().update(holder);
+        return address;
     }
 
     private static boolean isLargeString(KeyTable table, int address) {
-        PackedEntry entry = table.entry(address);
-        return entry.hasBody() && entry.isString();
-    }
-
-    private static int recount(KeyTable table, Key key) {
-        int address = table.find(key);
-        table.largeValues().update(table.holderAt(address));
-        return address;
+        return address != NULL && table.entry(address).hasBody() && table.entry(address).isString();
     }
 }
