@@ -149,6 +149,7 @@ public final class QueueFile {
     private boolean tryToChange(Runnable change) {
         try {
             change.run();
+            MappedFile.checkStores();
             return true;
         } catch (InternalError e) {
             LOG.debug("Cannot write to {}: {}", path, e.getMessage());

@@ -127,6 +127,7 @@ final class QueueRing {
         long end;
         try {
             end = frame.copyTo(this, tail);
+            MappedFile.checkStores();
         } catch (InternalError e) {
             faulted = true;
             LOG.warn(

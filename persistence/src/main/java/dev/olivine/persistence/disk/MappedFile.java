@@ -11,6 +11,15 @@ import java.nio.ByteBuffer;
  * has cut the file short, or if it shares blocks with a copy or a snapshot and the disk is full.
  */
 public interface MappedFile {
+    /**
+     * Throws the error of any store that this thread has made and that failed. Compiled code skips
+     * such a store and runs on, so until this returns the bytes may be the old ones.
+     */
+    static void checkStores() {
+        // HotSpot throws a pending fault as any native method returns, and this is a cheap one.
+        var _ = Thread.holdsLock(MappedFile.class);
+    }
+
     ByteBuffer bytes();
 
     void sync() throws IOException;

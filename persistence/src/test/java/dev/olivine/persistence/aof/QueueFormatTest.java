@@ -167,6 +167,24 @@ class QueueFormatTest {
         file.deleteOwn();
     }
 
+    /** The interpreter reports a failed store at once, so only compiled code shows this. */
+    @Test
+    void aFailedStoreIsReportedInTimeByCompiledCodeToo() throws IOException {
+        Path path = directory.resolve("mapped");
+        MappedFile mapped = disk.createMapped(path, 100_000);
+        Assumptions.assumeTrue(mapped != null, "this file system copies on write");
+        byte[] frame = new byte[100];
+        for (int round = 0; round < 20; round++) {
+            Files.write(path, new byte[100_000]);
+            for (int i = 0; i < 200_000; i++) {
+                var _ = stores(mapped.bytes(), frame);
+            }
+            Files.write(path, new byte[0]);
+
+            assertThat(stores(mapped.bytes(), frame)).isFalse();
+        }
+    }
+
     /** Cutting the other file short would crash the server that has mapped it. */
     @Test
     void deletingAMappedFileSparesAnotherThatHasTakenItsName() throws IOException {
@@ -177,6 +195,16 @@ class QueueFormatTest {
         Files.writeString(path, "another's");
         mapped.delete();
         assertThat(path).hasContent("another's");
+    }
+
+    private static boolean stores(ByteBuffer mapping, byte[] source) {
+        try {
+            mapping.put(0, source, 0, source.length);
+            MappedFile.checkStores();
+            return true;
+        } catch (InternalError e) {
+            return false;
+        }
     }
 
     private void add(String... texts) {
