@@ -184,6 +184,11 @@ final class MeasuredServer implements AutoCloseable {
             Thread.sleep(2);
         }
         startMillis = (System.nanoTime() - started) / 1e6;
+        // Another server may have taken the port since it was chosen, and must not be flushed.
+        if (!ask("INFO server").contains("process_id:" + pid() + "\r")) {
+            process.destroy();
+            throw new IOException("another server answers on port " + port + "; run this again");
+        }
     }
 
     private boolean isReady() throws IOException {

@@ -25,6 +25,12 @@ import java.util.stream.Stream;
 class DiskFaultTest {
     private static final String[] ON_DISK = {"--values-on-disk", "yes", "--maxmemory", "36kb"};
 
+    /**
+     * The stories listen on thousands of ports. Another program that chose one of them as free, and
+     * waits for its own server there, must not be able to flush a story's data.
+     */
+    private static final String PASSWORD = "disk-faults";
+
     enum Trouble {
         KILL,
         POWER_CUT,
@@ -82,7 +88,7 @@ class DiskFaultTest {
         Story(Trouble trouble, String fsync, boolean onDisk, int failAt) {
             this.flags =
                     Stream.concat(
-                                    Stream.of("--appendfsync", fsync),
+                                    Stream.of("--appendfsync", fsync, "--requirepass", PASSWORD),
                                     Stream.of(onDisk ? ON_DISK : new String[0]))
                             .toArray(String[]::new);
             this.padding = onDisk ? "_".repeat(12_000) : "";
@@ -119,7 +125,7 @@ class DiskFaultTest {
                 try (TestServer restarted =
                         new TestServer(
                                 afterCrash != null ? afterCrash : disk.afterPowerCut(), flags)) {
-                    assertThat(journal(restarted.client)).containsAll(promised);
+                    assertThat(journal(logIn(restarted))).containsAll(promised);
                 }
                 return true;
             } catch (IOException | AssertionError e) {
@@ -129,7 +135,7 @@ class DiskFaultTest {
 
         private void live() {
             try (TestServer server = new TestServer(disk, flags)) {
-                InlineClient client = server.client;
+                InlineClient client = logIn(server);
                 write(client, true);
                 client.call("BGREWRITEAOF");
                 write(client, true);
@@ -162,7 +168,8 @@ class DiskFaultTest {
                                         "APPEND journal " + id + ",",
                                         "MSET a " + id + padding + " b " + id + padding,
                                         "EXEC"));
-                if (replies.getLast() instanceof List) {
+                if (replies.getLast() instanceof List<?> results) {
+                    assertThat(results.toString()).matches("\\[:\\d+, :\\d+, \\+OK]");
                     acknowledged.add(id);
                     // Only "always" promises anything against a disk that fails or loses power.
                     if (logging
@@ -175,8 +182,29 @@ class DiskFaultTest {
                     awaitHealing(client, id);
                 }
                 if (afterCrash == null) {
-                    assertThat(journal(client)).as("after %s", replies).containsAll(acknowledged);
+                    requireAcknowledged(client, replies);
                 }
+            }
+        }
+
+        private static InlineClient logIn(TestServer server) throws IOException {
+            assertThat(server.client.call("AUTH " + PASSWORD)).isEqualTo("+OK");
+            return server.client;
+        }
+
+        /** A failure here cannot be repeated at will, so it shows all that the server has done. */
+        private void requireAcknowledged(InlineClient client, List<Object> replies)
+                throws IOException {
+            List<String> journal = journal(client);
+            if (!journal.containsAll(acknowledged)) {
+                throw new AssertionError(
+                        "after %s the server has %s of %s%n%s%n%s"
+                                .formatted(
+                                        replies,
+                                        journal,
+                                        acknowledged,
+                                        client.call("INFO everything"),
+                                        disk.contents().keySet()));
             }
         }
 
