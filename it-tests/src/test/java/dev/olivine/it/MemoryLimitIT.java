@@ -166,9 +166,7 @@ class MemoryLimitIT {
                         .javaOptions("-XX:MaxRAM=512m")
                         .start();
         Client client = server.connect();
-        assertThat(client.attempt("RPUSH", "list", "x".repeat(50 * MEGABYTE)).toString())
-                .contains("an element of a collection is at most");
-        String longest = "x".repeat(23 * MEGABYTE);
+        String longest = "x".repeat(50 * MEGABYTE);
         int stored = 0;
         while (!server.connect().attempt("RPUSH", "list", longest).isError()) {
             stored++;
@@ -181,7 +179,7 @@ class MemoryLimitIT {
         server.kill();
 
         client = sandbox.olivine().javaOptions("-XX:MaxRAM=512m").start().connect();
-        assertThat(client.call("LLEN", "list").number()).isEqualTo(stored).isGreaterThan(8);
+        assertThat(client.call("LLEN", "list").number()).isEqualTo(stored).isGreaterThan(1);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.olivine.server;
 
 import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.file.CommandLine;
+import dev.olivine.storage.ModuleTypes;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -36,7 +37,7 @@ final class TestServer implements AutoCloseable {
     /** Takes what to do with the server before it loads its directory. */
     TestServer(MemoryDisk disk, AtomicLong nowMillis, Consumer<Server> beforeLoad, String... flags)
             throws IOException {
-        server = open(disk, nowMillis, HEAP_BYTES, beforeLoad, flags);
+        server = open(environment(disk, nowMillis, HEAP_BYTES, false), beforeLoad, flags);
         client = newClient();
     }
 
@@ -47,15 +48,30 @@ final class TestServer implements AutoCloseable {
 
     static Server openWithHeap(MemoryDisk disk, long heapBytes, String... flags)
             throws IOException {
-        return open(disk, new AtomicLong(START_MILLIS), heapBytes, _ -> {}, flags);
+        return open(
+                environment(disk, new AtomicLong(START_MILLIS), heapBytes, false), _ -> {}, flags);
+    }
+
+    /** Opens a server that plans its heap as the daemon does, and so has less room to spare. */
+    static Server openOwningHeap(MemoryDisk disk, long heapBytes, String... flags)
+            throws IOException {
+        return open(
+                environment(disk, new AtomicLong(START_MILLIS), heapBytes, true), _ -> {}, flags);
+    }
+
+    private static Environment environment(
+            MemoryDisk disk, AtomicLong nowMillis, long heapBytes, boolean ownsHeap) {
+        return new Environment(
+                () -> Instant.ofEpochMilli(nowMillis.get()),
+                new Random(1),
+                disk,
+                heapBytes,
+                ownsHeap,
+                ModuleTypes.NONE);
     }
 
     private static Server open(
-            MemoryDisk disk,
-            AtomicLong nowMillis,
-            long heapBytes,
-            Consumer<Server> beforeLoad,
-            String... flags)
+            Environment environment, Consumer<Server> beforeLoad, String... flags)
             throws IOException {
         List<String> arguments =
                 new ArrayList<>(
@@ -67,12 +83,6 @@ final class TestServer implements AutoCloseable {
                                 "--dir",
                                 DIRECTORY.toString()));
         arguments.addAll(List.of(flags));
-        Environment environment =
-                new Environment(
-                        () -> Instant.ofEpochMilli(nowMillis.get()),
-                        new Random(1),
-                        disk,
-                        heapBytes);
         try {
             Server server =
                     Server.open(CommandLine.parse(arguments), environment, null, beforeLoad);
@@ -90,8 +100,7 @@ final class TestServer implements AutoCloseable {
         arguments.addAll(List.of(flags));
         return new OfflineTools(
                 CommandLine.parse(arguments),
-                new Environment(
-                        () -> Instant.ofEpochMilli(START_MILLIS), new Random(1), disk, HEAP_BYTES),
+                environment(disk, new AtomicLong(START_MILLIS), HEAP_BYTES, false),
                 report);
     }
 

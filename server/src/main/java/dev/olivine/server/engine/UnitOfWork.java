@@ -217,10 +217,6 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         lastLogged = Math.max(lastLogged, position);
     }
 
-    public long maxElementBytes() {
-        return engine.limit().maxElementBytes();
-    }
-
     public long maxStringBytes() {
         return engine.limit().maxStringBytes();
     }

@@ -88,8 +88,7 @@ public final class Replica {
             throws IOException {
         MemoryReclaimer reclaimer = new MemoryReclaimer(engine, new UnitOfWork(engine));
         try (PrimaryMemoryAllowance allowance =
-                new PrimaryMemoryAllowance(
-                        new ClientMemoryAccount(buffers), heap.maxClientBytes())) {
+                new PrimaryMemoryAllowance(new ClientMemoryAccount(buffers), buffers::capacity)) {
             new PrimaryStreamReader(
                             appliers.apply(allowance), allowance, engine.log(), reclaimer, progress)
                     .follow(stream, acknowledge, stopped);

@@ -118,7 +118,9 @@ final class LargeValueTable {
      */
     long update(Holder holder) {
         long bytes =
-                HOLDER_BYTES + ArraySizes.heapBytes(holder.key.length()) + holder.body.heapBytes();
+                HOLDER_BYTES
+                        + ArraySizes.heapBytesOfCopy(holder.key.length())
+                        + holder.body.heapBytes();
         long grown = bytes - holder.countedBytes;
         heapBytes += grown;
         holder.countedBytes = bytes;

@@ -2,6 +2,7 @@ package dev.olivine.storage.stream;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.StreamId;
+import dev.olivine.storage.table.ArraySizes;
 import dev.olivine.storage.table.CopyOnWriteToken;
 
 /** The stored state behind a consumer group. */
@@ -39,6 +40,9 @@ public final class ConsumerGroupState {
     }
 
     public long heapBytes() {
-        return OBJECT_BYTES + name.length() + consumers.heapBytes() + pending.heapBytes();
+        return OBJECT_BYTES
+                + ArraySizes.heapBytes(name.length())
+                + consumers.heapBytes()
+                + pending.heapBytes();
     }
 }

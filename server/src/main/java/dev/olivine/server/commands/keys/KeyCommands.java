@@ -23,6 +23,7 @@ import dev.olivine.server.dispatch.api.ExtraAccess;
 import dev.olivine.server.security.acl.SelectorCheck;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Database;
+import dev.olivine.storage.table.ArraySizes;
 import dev.olivine.storage.value.Entry;
 
 import java.util.function.Predicate;
@@ -226,7 +227,11 @@ public final class KeyCommands {
         if (taken && !replace) {
             return false;
         }
-        call.memory().require(key.length() + (entry.body == null ? entry.heapBytes() : 0));
+        // A large value keeps a copy of its key, and any other is copied itself.
+        call.memory()
+                .require(
+                        ArraySizes.heapBytes(key.length())
+                                + (entry.body == null ? entry.heapBytes() : key.length()));
         call.events().name(null);
         store.run();
         if (taken) {

@@ -171,7 +171,7 @@ public final class SetAlgebraCommands {
     private static void addAgreed(Call call, SetValue result, List<SetValue> sets, boolean have) {
         for (MemberCursor member = candidates(sets, have); member.next(); ) {
             if (othersAgree(member, sets, have) && result.add(member)) {
-                call.memory().spend((long) MEMBER_BYTES + member.name().maxLength());
+                call.memory().spendOnCopy(member.name().maxLength(), MEMBER_BYTES);
             }
         }
     }

@@ -19,6 +19,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.UnreadableValueException;
 import dev.olivine.storage.WrongTypeException;
+import dev.olivine.storage.table.ArraySizes;
 import dev.olivine.storage.value.CollectionValue;
 import dev.olivine.storage.value.ListValue;
 
@@ -126,7 +127,10 @@ public final class SortCommands {
         for (Bytes element : elements) {
             for (SortPattern get : gets) {
                 Bytes value = lookups.value(get, element);
-                call.memory().spend(value == null ? 0 : 2L * value.length());
+                if (value != null) {
+                    call.memory().spend(ArraySizes.heapBytesOfCopy(value.length()));
+                    call.memory().spendOnCopy(value.length(), 0);
+                }
                 result.add(value == null ? Bytes.EMPTY : Bytes.of(value.toArray()));
             }
         }

@@ -80,7 +80,7 @@ public final class ZsetAlgebraCommands {
                 new ZsetCombination(call, operation, CombinedResult.STORE).members();
         int longest = 0;
         for (ScoredMember member : members) {
-            call.memory().spend((long) STORED_BYTES + member.name.length());
+            call.memory().spendOnCopy(member.name.length(), STORED_BYTES);
             longest = Math.max(longest, member.name.length());
         }
         SortedSetValue result = call.db().overwriting().sortedSet(destination);

@@ -116,8 +116,7 @@ public final class ZsetRangeCommands {
         result.expect(arguments.bounds() == RangeBounds.RANK ? ranks.size() : 0, 0);
         result.beginFilling();
         for (MemberCursor member = set.cursor(ranks.from(), ranks.to(), false); member.next(); ) {
-            call.memory()
-                    .spend((long) ZsetAlgebraCommands.STORED_BYTES + member.name().maxLength());
+            call.memory().spendOnCopy(member.name().maxLength(), ZsetAlgebraCommands.STORED_BYTES);
             result.add(member);
         }
         ZsetAlgebraCommands.finishStoring(call, destination, result);

@@ -7,6 +7,7 @@ import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.stream.PendingEntry;
 import dev.olivine.storage.stream.StreamConsumer;
+import dev.olivine.storage.table.ArraySizes;
 import dev.olivine.storage.value.ConsumerGroup;
 
 import java.util.ArrayList;
@@ -65,7 +66,9 @@ final class ConsumerActivity {
     /** Reserves memory for a new consumer and new pending entries. Call it before any change. */
     static void reserveMemory(Call call, ConsumerGroup group, Bytes name, long newlyPending) {
         long consumerBytes =
-                group.consumer(name) == null ? (long) CONSUMER_BYTES + name.length() : 0;
+                group.consumer(name) == null
+                        ? CONSUMER_BYTES + ArraySizes.heapBytes(name.length())
+                        : 0;
         call.memory().require(consumerBytes + newlyPending * ConsumerGroup.PENDING_BYTES);
     }
 

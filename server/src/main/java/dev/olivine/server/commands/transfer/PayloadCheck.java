@@ -4,17 +4,21 @@ import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.persistence.rdb.DumpPayload;
 import dev.olivine.persistence.rdb.ElementSink;
 import dev.olivine.persistence.rdb.ModuleReader;
+import dev.olivine.persistence.rdb.StreamSink;
 import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.ModuleTypes;
+import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.table.ArraySizes;
 
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 
 /** Reads a DUMP payload once without storing it, to validate and size it before any key changes. */
 final class PayloadCheck implements ValueSink {
@@ -32,6 +36,9 @@ final class PayloadCheck implements ValueSink {
     private long elements;
     private long unpackedBytes;
     private long moduleBytes;
+
+    /** What the long elements count for beyond their length. */
+    private long surplusBytes;
 
     private PayloadCheck(long payloadBytes, ModuleTypes moduleTypes) {
         this.moduleTypes = moduleTypes;
@@ -72,7 +79,20 @@ final class PayloadCheck implements ValueSink {
     @Override
     public ElementSink collection(ValueType type) {
         needsElements = true;
-        return (_, _, _, _) -> elements++;
+        return (name, value, _, _) -> {
+            elements++;
+            noteArray((long) name.length() + value.length());
+        };
+    }
+
+    @Override
+    public StreamSink stream() {
+        return new StreamSink() {
+            @Override
+            public void entry(StreamId id, List<Bytes> fields) {
+                noteArray(fields.stream().mapToLong(Bytes::length).sum());
+            }
+        };
     }
 
     @Override
@@ -81,10 +101,21 @@ final class PayloadCheck implements ValueSink {
     }
 
     long heapBytes() {
-        return Math.max(unpackedBytes, moduleBytes) + elements * HEAP_BYTES_PER_ELEMENT;
+        return Math.max(unpackedBytes, moduleBytes)
+                + surplusBytes
+                + elements * HEAP_BYTES_PER_ELEMENT;
     }
 
     long encodedBytes() {
         return unpackedBytes + elements * ENCODED_BYTES_PER_ELEMENT;
+    }
+
+    private void noteArray(long length) {
+        surplusBytes +=
+                Math.max(
+                        ArraySizes.heapBytes(length + HEAP_BYTES_PER_ELEMENT)
+                                - length
+                                - 2 * HEAP_BYTES_PER_ELEMENT,
+                        0);
     }
 }

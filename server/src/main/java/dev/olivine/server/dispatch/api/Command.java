@@ -34,15 +34,6 @@ public final class Command {
     }
 
     private static final KeySpec[] NO_KEYS = {};
-    private static final Set<AclCategory> COLLECTIONS =
-            Set.of(
-                    AclCategory.LIST,
-                    AclCategory.SET,
-                    AclCategory.SORTEDSET,
-                    AclCategory.HASH,
-                    AclCategory.GEO,
-                    AclCategory.STREAM);
-
     private final CommandBuilder declared;
     private final CommandStats stats = new CommandStats();
     private Consumer<? super ServerCall> body;
@@ -59,7 +50,7 @@ public final class Command {
     private final WriteNeeds needs;
     private final boolean reads;
     private final boolean blocks;
-    private final boolean addsElements;
+
     private final boolean isSubcommand;
     private final boolean isMonitoredFirst;
 
@@ -90,8 +81,6 @@ public final class Command {
                         declared.runsScript);
         this.reads = has(CommandFlag.READONLY);
         this.blocks = has(CommandFlag.BLOCKING);
-        this.addsElements =
-                has(CommandFlag.DENYOOM) && !Collections.disjoint(declared.categories, COLLECTIONS);
         this.isSubcommand = name.contains("|");
         this.isMonitoredFirst = has(CommandFlag.SKIP_MONITOR);
     }
@@ -124,9 +113,6 @@ public final class Command {
         int database = call.session().database();
         call.effects().beginCommand();
         call.memory().beginCommand();
-        if (addsElements) {
-            call.memory().requireLoadable(request);
-        }
         call.events().name(event);
         if (isSubcommand) {
             call.seek(2);

@@ -1,9 +1,9 @@
 package dev.olivine.server.dispatch.api;
 
-import dev.olivine.protocol.Request;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.table.ArraySizes;
 import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
@@ -53,6 +53,14 @@ public final class MemoryBudget {
         }
     }
 
+    /**
+     * Like {@link #spend}, for a stored copy of an element, which may count for more than it is
+     * long.
+     */
+    public void spendOnCopy(int length, int overheadBytes) {
+        spend(ArraySizes.heapBytes((long) length + overheadBytes));
+    }
+
     /** Like {@link #require}, for bytes that are logged and are not in the request. */
     public void requireForLog(long bytes) {
         // The effect is held until the unit ends, and then copied.
@@ -74,23 +82,6 @@ public final class MemoryBudget {
                     "OOM with values on disk and this heap, a string is at most "
                             + work.maxStringBytes()
                             + " bytes; give the server more memory");
-        }
-    }
-
-    /**
-     * Makes sure that a start could load each of a request's words as an element, however full the
-     * server is by then.
-     */
-    void requireLoadable(Request request) {
-        if (request.size() > CLAIM_BYTES && !work.keyspace().isReplaying()) {
-            for (int i = 1; i < request.count(); i++) {
-                if (request.length(i) > work.maxElementBytes()) {
-                    throw new CommandException(
-                            "OOM with this much memory, an element of a collection is at most "
-                                    + work.maxElementBytes()
-                                    + " bytes; store it as a string, or use a larger machine");
-                }
-            }
         }
     }
 

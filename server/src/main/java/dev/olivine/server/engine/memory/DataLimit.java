@@ -57,11 +57,6 @@ public final class DataLimit {
         return heap.maxStringBytes();
     }
 
-    /** See {@link HeapPlan#maxElementBytes}. */
-    public long maxElementBytes() {
-        return heap.maxElementBytes();
-    }
-
     /** Returns whether the reserve would be used up with so many live bytes. */
     public boolean isOverCeiling(long usedBytes) {
         return footprint(usedBytes) > ceiling;

@@ -68,14 +68,6 @@ public record HeapPlan(
         return valuesOnDisk ? clientBytes / 5 * 2 : Long.MAX_VALUE;
     }
 
-    /**
-     * Returns the length of a collection's longest element. A load holds each twice for a moment,
-     * and this is the room that it has beyond full data.
-     */
-    public long maxElementBytes() {
-        return clientBytes + fragmentationBytes;
-    }
-
     /** Returns the most that clients can ever hold. */
     public long maxClientBytes() {
         return clientBytes + maxLoanBytes;

@@ -7,6 +7,7 @@ import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.keyspace.Snapshot;
+import dev.olivine.storage.table.ArraySizes;
 import dev.olivine.storage.value.Entry;
 
 import org.junit.jupiter.api.Test;
@@ -31,6 +32,10 @@ class MemoryTest {
                 assertThat(plan.dataBytes()).isPositive().isGreaterThan(plan.maxLoanBytes());
                 assertThat(plan.loadBytes())
                         .isBetween(plan.ceilingBytes() + heap / 32, heap - heap / 16);
+                assertThat(plan.loadBytes() - plan.ceilingBytes())
+                        .as("the room for an element's second copy")
+                        .isGreaterThanOrEqualTo(
+                                Math.min(ArraySizes.SPARE_LOAD_BYTES, plan.dataBytes() / 2));
             }
         }
     }
