@@ -164,6 +164,7 @@ public final class Database {
             target.keys.tableOf(locked.shard(to)).largeValues().of(moved.packed()).charge =
                     old.charge;
             old.charge = null;
+            old.isMoved = true;
         }
         keys.remove(from, Removal.DELETED);
     }

@@ -18,6 +18,7 @@ import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeString;
 import dev.olivine.storage.value.LargeValue;
 import dev.olivine.storage.value.ModuleBody;
+import dev.olivine.storage.value.SpareChunks;
 
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,7 @@ final class KeyTable extends EntryTable {
     /** Null unless values may leave memory. */
     final @Nullable ClockHand clockHand;
 
+    private final SpareChunks spareChunks;
     private final AtomicLong allFragmentedBytes;
     private long fragmentedBytes;
     private long entryBytes = OBJECT_BYTES;
@@ -64,6 +66,7 @@ final class KeyTable extends EntryTable {
     KeyTable(Keyspace keyspace) {
         super(keyspace.hasher(), new CopyOnWriteToken());
         clockHand = keyspace.placement.newClockHand();
+        spareChunks = keyspace.spareChunks;
         allFragmentedBytes = keyspace.fragmentedBytes;
     }
 
@@ -499,7 +502,7 @@ final class KeyTable extends EntryTable {
             clockHand.untrack(entry);
         }
         if (body != null && dropsBody) {
-            largeValues().remove(largeValues().of(entry));
+            dropBody(largeValues().of(entry));
         }
         if (order != null && order.shares(address)) {
             order.pin(
@@ -508,6 +511,14 @@ final class KeyTable extends EntryTable {
         } else {
             slabs.free(address);
             publishFragmentation();
+        }
+    }
+
+    private void dropBody(LargeValueTable.Holder holder) {
+        largeValues().remove(holder);
+        // An ordered snapshot reads large strings without forking them.
+        if (holder.body instanceof LargeString string && !holder.isMoved && !hasFrozenOrder()) {
+            string.recycle(spareChunks);
         }
     }
 

@@ -9,6 +9,7 @@ import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.change.ChangeListener;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.ValuePlacement;
+import dev.olivine.storage.value.SpareChunks;
 
 import java.time.InstantSource;
 import java.util.Arrays;
@@ -90,6 +91,7 @@ public final class Keyspace {
     private boolean partitioned;
     private final int databases;
     final ValuePlacement placement;
+    final SpareChunks spareChunks = new SpareChunks();
     private final ModuleTypes moduleTypes;
     private final KeyHasher hasher;
 

@@ -36,6 +36,9 @@ final class LargeValueTable {
         /** The charge for the latest fork that a snapshot took of this value. */
         @Nullable SnapshotMemoryCharge charge;
 
+        /** Whether the value now belongs to another key. */
+        boolean isMoved;
+
         private long countedBytes;
 
         /** No field has a deadline before this. */

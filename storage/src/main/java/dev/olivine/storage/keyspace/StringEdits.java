@@ -11,6 +11,7 @@ import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.table.ValuePlacement;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeString;
+import dev.olivine.storage.value.SpareChunks;
 
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -22,10 +23,12 @@ import java.util.function.Consumer;
 final class StringEdits {
     private final LockedKeyspace locked;
     private final ValuePlacement placement;
+    private final SpareChunks spareChunks;
 
     StringEdits(LockedKeyspace locked) {
         this.locked = locked;
         this.placement = locked.keyspace.placement;
+        this.spareChunks = locked.keyspace.spareChunks;
     }
 
     int put(KeyTable table, Key key, Bytes value, long deadline) {
@@ -36,9 +39,9 @@ final class StringEdits {
             return table.put(key, ValueType.STRING, value, value.length(), deadline);
         }
         if (!isLargeString(table, table.find(key))) {
-            return table.put(key, ValueType.STRING, new LargeString(value), deadline);
+            return table.put(key, ValueType.STRING, new LargeString(value, spareChunks), deadline);
         }
-        editLarge(table, key, string -> string.assign(value));
+        editLarge(table, key, string -> string.assign(value, spareChunks));
         return table.setDeadline(key, deadline);
     }
 
@@ -53,7 +56,7 @@ final class StringEdits {
         long deadline = old == null ? NO_DEADLINE : old.deadline();
         int length = Math.max(value.length(), offset + patch.length());
         if (isLarge(length)) {
-            LargeString string = new LargeString(value);
+            LargeString string = new LargeString(value, spareChunks);
             string.write(offset, patch);
             return table.put(key, ValueType.STRING, string, deadline);
         }

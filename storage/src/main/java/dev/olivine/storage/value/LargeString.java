@@ -21,10 +21,13 @@ public final class LargeString extends CopyOnWriteArrays implements LargeValue {
 
     private static final int OBJECT_BYTES = 64;
 
+    /** A chunk is reused if the room that it leaves is at most this fraction of the string. */
+    private static final int MAX_WASTE_DIVISOR = 8;
+
     private int length;
 
-    public LargeString(Bytes value) {
-        assign(value);
+    public LargeString(Bytes value, SpareChunks spares) {
+        assign(value, spares);
     }
 
     private LargeString(LargeString original) {
@@ -72,23 +75,52 @@ public final class LargeString extends CopyOnWriteArrays implements LargeValue {
         return Arrays.asList(chunks);
     }
 
-    /** Replaces the string. It reuses the chunks that it can, so that the collector has no work. */
-    public void assign(Bytes value) {
+    /**
+     * Replaces the string, with what may be a view of its own start. It reuses the chunks that it
+     * can, so that the collector has no work.
+     */
+    public void assign(Bytes value, SpareChunks spares) {
         int oldChunks = chunksFor(length);
         length = value.length();
         for (int number = 0; number < chunksFor(length); number++) {
             int from = value.offset() + number * CHUNK_BYTES;
             int count = bytesIn(number, length);
-            int spare =
-                    number < oldChunks && !isShared(number) ? arrays()[number].length - count : -1;
-            if (spare >= 0 && spare <= length / 4) {
+            int maxCapacity = count + length / MAX_WASTE_DIVISOR;
+            boolean isOwn = number < oldChunks && !isShared(number);
+            if (isOwn
+                    && arrays()[number].length >= count
+                    && arrays()[number].length <= maxCapacity) {
                 System.arraycopy(value.array(), from, arrays()[number], 0, count);
-            } else {
-                setArray(number, Arrays.copyOfRange(value.array(), from, from + count));
+                continue;
             }
+            byte[] chunk = spares.take(count, maxCapacity);
+            if (chunk == null) {
+                chunk = Arrays.copyOfRange(value.array(), from, from + count);
+            } else {
+                System.arraycopy(value.array(), from, chunk, 0, count);
+            }
+            if (isOwn) {
+                spares.offer(arrays()[number]);
+            }
+            setArray(number, chunk);
         }
+        recycle(chunksFor(length), oldChunks, spares);
         for (int number = chunksFor(length); number < oldChunks; number++) {
             setArray(number, VACANT);
+        }
+    }
+
+    /** Gives away the chunks that no fork has. The string must not be read again. */
+    public void recycle(SpareChunks spares) {
+        recycle(0, chunksFor(length), spares);
+    }
+
+    private void recycle(int fromChunk, int toChunk, SpareChunks spares) {
+        int end = Math.min(toChunk, fromChunk + SpareChunks.MAX_CHUNKS);
+        for (int number = fromChunk; number < end; number++) {
+            if (!isShared(number)) {
+                spares.offer(arrays()[number]);
+            }
         }
     }
 

@@ -47,6 +47,34 @@ class LargeStringTest {
     }
 
     @Test
+    void stringsThatComeAndGoReuseEachOthersChunks() {
+        Key other = store.key("other");
+        store.db().put(store.key("bystander"), Bytes.of("x"), NO_DEADLINE);
+        Runnable churn =
+                () -> {
+                    for (int i = 0; i < 100; i++) {
+                        store.db().put(key, value.slice(0, 300_000), NO_DEADLINE);
+                        store.db().put(key, value.slice(0, 40_000), NO_DEADLINE);
+                        store.db().put(other, value.slice(0, 200_000), NO_DEADLINE);
+                        store.db().delete(other);
+                    }
+                };
+        assertThat(allocatedBy(churn)).isLessThan(100 * 500_000 / 10);
+    }
+
+    @Test
+    void chunksThatAnotherKeyStillHasAreNotReused() {
+        Key moved = store.key("moved");
+        Key copy = store.key("copy");
+        store.db().put(key, value, NO_DEADLINE);
+        store.db().move(key, store.db().find(key), store.db(), moved);
+        store.db().putCopy(copy, store.db().find(moved));
+        store.db().delete(moved);
+        store.db().put(key, Bytes.of("x".repeat(LENGTH)), NO_DEADLINE);
+        assertThat(store.db().find(copy).value().equals(value)).isTrue();
+    }
+
+    @Test
     void aWriteDuringASnapshotCopiesOneChunk() {
         store.db().put(key, value, NO_DEADLINE);
         try (Snapshot snapshot = store.locked.whole().snapshot()) {
