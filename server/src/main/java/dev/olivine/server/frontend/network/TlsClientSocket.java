@@ -42,6 +42,11 @@ final class TlsClientSocket extends TcpClientSocket {
 
     private static final int FIRST_READ_BYTES = 2048;
 
+    /** While memory is plentiful, this much of a long run of records takes one system call. */
+    private static final int MAX_READ_BYTES = 64 * 1024;
+
+    private static final int MAX_WRITE_BYTES = 128 * 1024;
+
     private final TlsService tls;
     private final SSLEngine engine;
     private final InputStream rawIn;
@@ -130,12 +135,18 @@ final class TlsClientSocket extends TcpClientSocket {
         }
     }
 
-    /**
-     * Returns a larger, empty buffer, and charges the difference to the client's memory account.
-     */
-    private ByteBuffer enlarge(ByteBuffer old, int capacity) {
-        Objects.requireNonNull(account).charge((long) capacity - old.capacity());
+    /** Returns an empty buffer of another size, and charges the difference to the client. */
+    private ByteBuffer resize(ByteBuffer old, int capacity) {
+        account().charge((long) capacity - old.capacity());
         return ByteBuffer.allocate(capacity);
+    }
+
+    private ClientMemoryAccount account() {
+        return Objects.requireNonNull(account);
+    }
+
+    private int maxRecordBytes() {
+        return engine.getSession().getPacketBufferSize();
     }
 
     /**
@@ -190,8 +201,9 @@ final class TlsClientSocket extends TcpClientSocket {
             SSLEngineResult result = engine.unwrap(encrypted, target);
             if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
                 // Nothing is compressed, so a record is never smaller than its content.
-                if (plain.capacity() < encrypted.capacity()) {
-                    plain = enlarge(plain, encrypted.capacity());
+                int capacity = Math.min(encrypted.capacity(), maxRecordBytes());
+                if (plain.capacity() < capacity) {
+                    plain = resize(plain, capacity);
                 }
                 result = engine.unwrap(encrypted, plain.clear());
                 plain.flip();
@@ -205,10 +217,9 @@ final class TlsClientSocket extends TcpClientSocket {
                 return false;
             }
             buffered = 0;
-            int most = engine.getSession().getPacketBufferSize();
-            if (encrypted.limit() == encrypted.capacity() && encrypted.capacity() < most) {
-                int capacity = encrypted.capacity() == 0 ? FIRST_READ_BYTES : most;
-                encrypted = enlarge(encrypted, capacity).put(encrypted);
+            int capacity = nextCapacity();
+            if (capacity != encrypted.capacity()) {
+                encrypted = resize(encrypted, capacity).put(encrypted);
             } else if (!encrypted.compact().hasRemaining()) {
                 throw new SSLException("a record is too large");
             }
@@ -219,6 +230,18 @@ final class TlsClientSocket extends TcpClientSocket {
                 encrypted.position(encrypted.position() + Math.max(count, 0)).flip();
             }
             return count >= 0;
+        }
+
+        /** The buffer grows each time that a read fills it. It holds less than a record now. */
+        private int nextCapacity() {
+            int capacity = encrypted.capacity();
+            boolean wasFilled = encrypted.limit() == capacity;
+            if (capacity < maxRecordBytes()) {
+                return capacity == 0 ? FIRST_READ_BYTES : wasFilled ? maxRecordBytes() : capacity;
+            }
+            return (wasFilled || capacity == MAX_READ_BYTES) && account().mayKeep(MAX_READ_BYTES)
+                    ? MAX_READ_BYTES
+                    : Math.max(maxRecordBytes(), encrypted.remaining());
         }
 
         /** Responds to a record that was not data, such as a TLS 1.3 key update. */
@@ -258,9 +281,22 @@ final class TlsClientSocket extends TcpClientSocket {
         @Override
         public void write(byte[] bytes, int offset, int length) throws IOException {
             ByteBuffer source = ByteBuffer.wrap(bytes, offset, length);
-            while (source.hasRemaining()) {
-                if (!send(source)) {
-                    throw new SocketException("the TLS connection is closed");
+            boolean borrows =
+                    length > maxRecordBytes()
+                            && account().isPlentiful()
+                            && account().reserve(MAX_WRITE_BYTES);
+            ByteBuffer borrowed =
+                    borrows ? ByteBuffer.wrap(account().newBuffer(MAX_WRITE_BYTES)) : null;
+            try {
+                while (source.hasRemaining()) {
+                    if (!send(source, borrowed)) {
+                        throw new SocketException("the TLS connection is closed");
+                    }
+                }
+            } finally {
+                if (borrowed != null) {
+                    account().recycle(borrowed.array());
+                    account().release(MAX_WRITE_BYTES);
                 }
             }
         }
@@ -269,21 +305,29 @@ final class TlsClientSocket extends TcpClientSocket {
         void sendPending() throws IOException {
             boolean sent = true;
             while (sent && engine.getHandshakeStatus() == NEED_WRAP) {
-                sent = send(ByteBuffer.allocate(0));
+                sent = send(ByteBuffer.allocate(0), null);
             }
         }
 
-        /** Encrypts and sends one record. Returns false if the engine produced none. */
-        private boolean send(ByteBuffer source) throws IOException {
+        /**
+         * Encrypts and sends as many records as a buffer takes: the given one, or else this
+         * stream's own. Returns false if the engine produced none.
+         */
+        private boolean send(ByteBuffer source, @Nullable ByteBuffer borrowed) throws IOException {
             lock.lock();
             try {
-                SSLEngineResult result = engine.wrap(source, encrypted.clear());
-                if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
-                    encrypted = enlarge(encrypted, engine.getSession().getPacketBufferSize());
-                    engine.wrap(source, encrypted);
+                if (encrypted.capacity() < maxRecordBytes()) {
+                    encrypted = resize(encrypted, maxRecordBytes());
                 }
-                rawOut.write(encrypted.array(), 0, encrypted.position());
-                return encrypted.position() > 0;
+                ByteBuffer records = (borrowed == null ? encrypted : borrowed).clear();
+                int produced;
+                do {
+                    produced = engine.wrap(source, records).bytesProduced();
+                } while (produced > 0
+                        && source.hasRemaining()
+                        && records.remaining() >= encrypted.capacity());
+                rawOut.write(records.array(), 0, records.position());
+                return records.position() > 0;
             } finally {
                 lock.unlock();
             }
