@@ -69,6 +69,9 @@ final class Connection implements ClientConnection, RequestLimits {
     /** More replies than this are written at once, while they are in the processor's cache. */
     private static final int MAX_DEFERRED_BYTES = 16 * 1024;
 
+    /** Replies wait for at most this much more of a pipeline, and so do other connections. */
+    private static final int MAX_UNANSWERED_BYTES = 1024 * 1024;
+
     private static final long NEVER = Long.MAX_VALUE;
 
     private final ClientSocket clientSocket;
@@ -88,6 +91,7 @@ final class Connection implements ClientConnection, RequestLimits {
     private final PushSender pushSender = new PushSender(this::sendPushedMessages);
     private final long openedAt;
     private long received;
+    private long receivedAtFlush;
     private long sent;
 
     // Times are in milliseconds, from ConnectionManager.now().
@@ -232,6 +236,9 @@ final class Connection implements ClientConnection, RequestLimits {
             boolean needsInput = requests.run();
             int replyBytes = session.reply().size();
             if (needsInput && replyBytes > 0 && replyBytes <= MAX_DEFERRED_BYTES) {
+                if (continuesPipeline() && fill()) {
+                    continue;
+                }
                 manager.fairness().beforeWrite();
             }
             working = false;
@@ -267,6 +274,17 @@ final class Connection implements ClientConnection, RequestLimits {
                 return true;
             }
         }
+    }
+
+    /**
+     * Returns whether the rest of a request can be read at once, with no wait for the client or for
+     * memory. Short replies to long requests then share a write.
+     */
+    private boolean continuesPipeline() {
+        return reader.buffered() > 0
+                && reader.buffered() < reader.capacity()
+                && received < Math.min(receivedAtFlush + MAX_UNANSWERED_BYTES, inputLimitBytes)
+                && input.checkReadable();
     }
 
     /** Waits until a blocked request has finished, or there are pushed messages to send. */
@@ -307,6 +325,7 @@ final class Connection implements ClientConnection, RequestLimits {
         if (reply.overflowed() || outputLimits.wouldPassHardLimit(reply.size())) {
             throw new RequestPipeline.OutputLimitException();
         }
+        receivedAtFlush = received;
         return output.send(reply);
     }
 

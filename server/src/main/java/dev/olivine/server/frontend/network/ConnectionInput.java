@@ -213,6 +213,12 @@ final class ConnectionInput extends InputStream {
         return socketIsReadable || spoolBytes > 0;
     }
 
+    /** Like {@link #isReadable}, but asks the socket. */
+    boolean checkReadable() {
+        socketIsReadable = !mayHaveSpool && availableMeansReadable && hasArrived();
+        return isReadable();
+    }
+
     long spoolBytes() {
         return spoolBytes;
     }
