@@ -27,7 +27,7 @@ public final class Element {
 
     public static Element of(Bytes bytes) {
         Element element = new Element();
-        element.set(bytes.array(), bytes.offset(), bytes.length());
+        element.set(bytes);
         return element;
     }
 
@@ -35,6 +35,10 @@ public final class Element {
         Element element = new Element();
         element.set(integer);
         return element;
+    }
+
+    public void set(Bytes bytes) {
+        set(bytes.array(), bytes.offset(), bytes.length());
     }
 
     @SuppressWarnings("ReferenceEquality")

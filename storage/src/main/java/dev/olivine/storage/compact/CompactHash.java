@@ -20,8 +20,8 @@ public final class CompactHash extends MemberRecords {
 
     private static final int ENDS_WITH_DEADLINE = 0x20;
 
-    public CompactHash(Bytes stored) {
-        super(stored);
+    public CompactHash() {
+        super(true);
     }
 
     /** Returns the earliest deadline among a stored hash's fields, or {@code NO_DEADLINE}. */
@@ -108,11 +108,6 @@ public final class CompactHash extends MemberRecords {
     @Override
     ValueType type() {
         return ValueType.HASH;
-    }
-
-    @Override
-    int afterValue(int at) {
-        return TaggedValue.after(array, afterDeadline(at));
     }
 
     @Override

@@ -39,9 +39,15 @@ public final class CompactList extends CompactValue {
     /** The distance from the first element to the {@link #current} one. */
     private int distance;
 
-    public CompactList(Bytes stored) {
-        super(stored, LIST_HEADER_BYTES);
+    public CompactList() {
+        super(LIST_HEADER_BYTES);
+    }
+
+    @Override
+    public void open(Bytes stored) {
+        super.open(stored);
         gap = count == 0 ? 0 : LittleEndian.twoBytes(array, start + GAP_AT);
+        rewind();
     }
 
     /** Returns the bytes that the elements take. */
@@ -91,7 +97,7 @@ public final class CompactList extends CompactValue {
     /** Removes so many elements from the head, and so many from the tail. */
     public void trim(int fromHead, int fromTail) {
         if (fromHead + fromTail == count) {
-            removeAll(LIST_HEADER_BYTES);
+            removeAll();
             return;
         }
         seek(fromHead);
@@ -119,7 +125,7 @@ public final class CompactList extends CompactValue {
             }
         }
         if (matches > 0 && matches == count) {
-            removeAll(LIST_HEADER_BYTES);
+            removeAll();
         } else if (matches > 0) {
             removeFrom(lowest, unwanted, matches);
         }
@@ -134,14 +140,6 @@ public final class CompactList extends CompactValue {
     void seal() {
         LittleEndian.putTwoBytes(array, start + GAP_AT, gap);
         super.seal();
-    }
-
-    @Override
-    void removeAll(int headerBytes) {
-        super.removeAll(headerBytes);
-        flags = 0;
-        gap = 0;
-        rewind();
     }
 
     /** Removes the first so many equal elements from an index on. */

@@ -1,12 +1,11 @@
 package dev.olivine.storage.compact;
 
-import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Element;
 
 /** A small hash, set or sorted set: members that have an index, and are found by name. */
 public abstract sealed class CompactMembers extends CompactValue permits IntegerSet, MemberRecords {
-    CompactMembers(Bytes stored) {
-        super(stored, HEADER_BYTES);
+    CompactMembers() {
+        super(HEADER_BYTES);
     }
 
     /** Returns a member's index, or -1. */
@@ -20,7 +19,7 @@ public abstract sealed class CompactMembers extends CompactValue permits Integer
     /** Removes the members from one index up to but not including another. */
     public final void remove(int from, int to) {
         if (to - from == count) {
-            removeAll(HEADER_BYTES);
+            removeAll();
         } else {
             beginEdit(0);
             cut(from, to);

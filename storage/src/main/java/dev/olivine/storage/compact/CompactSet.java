@@ -6,19 +6,19 @@ import dev.olivine.storage.ValueType;
 
 /** A small set that has held a member which is no integer. New members join at its end. */
 public final class CompactSet extends MemberRecords {
-    public CompactSet(Bytes stored) {
-        super(stored);
+    public CompactSet() {
+        super(false);
     }
 
-    /** Returns a set of the same members that is not attached, or as many as it has room for. */
-    public static CompactSet copyOf(CompactMembers members) {
-        CompactSet copy = new CompactSet(Bytes.EMPTY);
+    /** Becomes a set of the same members that is not attached, or of as many as it has room for. */
+    public void copyFrom(IntegerSet members) {
+        open(Bytes.EMPTY);
+        attach(null, null);
         Element member = new Element();
-        for (int index = 0; index < members.count && copy.hasRoomFor(0); index++) {
+        for (int index = 0; index < members.count && hasRoomFor(0); index++) {
             members.readName(index, member);
-            copy.append(member);
+            append(member);
         }
-        return copy;
     }
 
     /** Adds a member that is not here. */
@@ -30,10 +30,5 @@ public final class CompactSet extends MemberRecords {
     @Override
     ValueType type() {
         return ValueType.SET;
-    }
-
-    @Override
-    int afterValue(int at) {
-        return at;
     }
 }

@@ -6,8 +6,8 @@ import dev.olivine.storage.ValueType;
 
 /** A small sorted set. Its records are in order, so a member's index is its rank. */
 public final class CompactSortedSet extends MemberRecords {
-    public CompactSortedSet(Bytes stored) {
-        super(stored);
+    public CompactSortedSet() {
+        super(true);
     }
 
     public double score(int index) {
@@ -60,11 +60,6 @@ public final class CompactSortedSet extends MemberRecords {
     @Override
     ValueType type() {
         return ValueType.SORTED_SET;
-    }
-
-    @Override
-    int afterValue(int at) {
-        return TaggedValue.after(array, at);
     }
 
     /** Returns how many members come before one with this name and score. */

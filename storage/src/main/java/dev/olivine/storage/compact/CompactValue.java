@@ -6,7 +6,6 @@ import dev.olivine.storage.ValueType;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.Arrays;
 import java.util.Objects;
 
 /**
@@ -32,8 +31,10 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
     private static final int MAX_OVERHEAD_BYTES = 32;
 
     private static final int MIN_OWN_BYTES = 256;
+    private static final int MAX_KEPT_BYTES = 2048;
+    private static final byte[] NO_BYTES = {};
 
-    byte[] array;
+    byte[] array = NO_BYTES;
     int start;
     int length;
     int count;
@@ -42,18 +43,31 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
     private @Nullable CompactStore store;
     private @Nullable Key key;
 
-    /** Takes a stored value, or no bytes for an empty one whose header has this size. */
-    CompactValue(Bytes stored, int headerBytes) {
-        if (stored.length() == 0) {
-            array = Bytes.EMPTY.array();
-            length = headerBytes;
-        } else {
-            array = stored.array();
-            start = stored.offset();
-            length = stored.length();
-            count = LittleEndian.twoBytes(array, start);
-            flags = array[start + FLAGS_AT];
-        }
+    private final int headerBytes;
+
+    /** The array in which an earlier value grew while it was not attached, for the next to use. */
+    private byte[] ownArray = NO_BYTES;
+
+    /** Makes an empty value whose header has this size. */
+    CompactValue(int headerBytes) {
+        this.headerBytes = headerBytes;
+        this.length = headerBytes;
+    }
+
+    /** Shows a stored value in place of the present one, or with no bytes an empty one. */
+    public void open(Bytes stored) {
+        boolean isEmpty = stored.length() == 0;
+        array = isEmpty ? NO_BYTES : stored.array();
+        start = isEmpty ? 0 : stored.offset();
+        length = isEmpty ? headerBytes : stored.length();
+        count = isEmpty ? 0 : LittleEndian.twoBytes(array, start);
+        flags = isEmpty ? 0 : array[start + FLAGS_AT];
+    }
+
+    /** Lets go of the value and its key. It must be opened before it is used again. */
+    public final void close() {
+        array = NO_BYTES;
+        key = null;
     }
 
     public final int count() {
@@ -118,7 +132,7 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
         if (store != null) {
             store.beginCompactEdit(this, Objects.requireNonNull(key), type(), room, count > 0);
         } else if (room > array.length) {
-            array = Arrays.copyOf(array, Math.max(2 * room, MIN_OWN_BYTES));
+            growOwnArray(room);
         }
     }
 
@@ -130,14 +144,11 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
     }
 
     /** Removes the key instead of editing it. The value is then empty, and can be added to. */
-    void removeAll(int headerBytes) {
+    final void removeAll() {
         if (store != null) {
             store.removeEmptied(Objects.requireNonNull(key), type());
         }
-        array = Bytes.EMPTY.array();
-        start = 0;
-        length = headerBytes;
-        count = 0;
+        open(Bytes.EMPTY);
     }
 
     /** Moves the bytes from an offset in the array to the value's end, which changes its length. */
@@ -151,5 +162,13 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
         if (from < to && distance != 0) {
             System.arraycopy(array, from, array, from + distance, to - from);
         }
+    }
+
+    private void growOwnArray(int room) {
+        byte[] grown =
+                room <= ownArray.length ? ownArray : new byte[Math.max(2 * room, MIN_OWN_BYTES)];
+        System.arraycopy(array, 0, grown, 0, Math.min(length, array.length));
+        array = grown;
+        ownArray = grown.length <= MAX_KEPT_BYTES ? grown : ownArray;
     }
 }

@@ -13,10 +13,6 @@ import java.util.Arrays;
 public final class IntegerSet extends CompactMembers {
     private static final int WIDTH_MASK = 0x0F;
 
-    public IntegerSet(Bytes stored) {
-        super(stored);
-    }
-
     /** Returns whether a stored set has this encoding. An absent one starts with it. */
     public static boolean encodes(Bytes stored) {
         return stored.length() == 0 || (stored.at(FLAGS_AT) & WIDTH_MASK) != 0;
@@ -65,11 +61,14 @@ public final class IntegerSet extends CompactMembers {
         int found = 0;
         for (int index = 0, otherIndex = 0; index < count && otherIndex < other.count; ) {
             // Which set is behind is a coin toss, so the steps are computed without a branch.
-            int order = Long.compare(get(index), other.get(otherIndex));
+            long mine = get(index);
+            long its = other.get(otherIndex);
+            int step = 1 - oneIfBelow(its, mine);
+            int otherStep = 1 - oneIfBelow(mine, its);
             indexes[found] = index;
-            found += 1 - (order & 1);
-            index += (order - 1) >>> (Integer.SIZE - 1);
-            otherIndex += (-order - 1) >>> (Integer.SIZE - 1);
+            found += step & otherStep;
+            index += step;
+            otherIndex += otherStep;
         }
         return Arrays.copyOf(indexes, found);
     }
@@ -103,6 +102,12 @@ public final class IntegerSet extends CompactMembers {
             low += get(low + span / 2 - 1) < value ? span / 2 : 0;
         }
         return get(low) < value ? low + 1 : low;
+    }
+
+    /** The sign of a difference, corrected for its overflow. */
+    private static int oneIfBelow(long a, long b) {
+        long difference = a - b;
+        return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >>> (Long.SIZE - 1));
     }
 
     private void widen(int width) {

@@ -3,6 +3,8 @@ package dev.olivine.storage.compact;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Element;
 
+import java.util.Arrays;
+
 /**
  * The layout that small hashes, sorted sets and sets of strings share.
  *
@@ -15,8 +17,7 @@ import dev.olivine.storage.Element;
  *
  * <p>Both rows are read eight bytes at a time: the first to find the few records that could have a
  * name, and the second to add up where one begins. So a lookup touches no record that it does not
- * want. A record of 255 bytes or more begins with its true size, and once there is one, sizes are
- * added one at a time.
+ * want. Once a record has over 255 bytes, a third row holds the upper byte of each size.
  *
  * <p>This object remembers the record that it last reached, so that a walk in either direction, or
  * a second question about one member, starts from there.
@@ -35,13 +36,15 @@ public abstract sealed class MemberRecords extends CompactMembers
      */
     private static final int MAX_BYTES_WITH_LONG_STRINGS = 8 * 1024;
 
-    private static final int LONG_RECORD = 0xFF;
+    private static final int MAX_SHORT_RECORD = 0xFF;
     private static final int INTEGER_NAME = 0x80;
     private static final int MIN_SPARE_CELLS = 16;
 
     private static final long LOW_BITS = 0x0101_0101_0101_0101L;
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
     private static final long MIXER = 0x9E37_79B9_7F4A_7C15L;
+
+    private final boolean hasValues;
 
     /** The length of each row. It exceeds the count only during an edit, or while not attached. */
     private int cells;
@@ -51,9 +54,16 @@ public abstract sealed class MemberRecords extends CompactMembers
     /** The distance from the first record to the {@link #current} one. */
     private int distance;
 
-    MemberRecords(Bytes stored) {
-        super(stored);
+    MemberRecords(boolean hasValues) {
+        this.hasValues = hasValues;
+    }
+
+    @Override
+    public final void open(Bytes stored) {
+        super.open(stored);
         cells = count;
+        current = 0;
+        distance = 0;
     }
 
     /** Returns whether it has held a string for which Redis would have made a table of it. */
@@ -68,7 +78,7 @@ public abstract sealed class MemberRecords extends CompactMembers
      */
     public final boolean admits(long bytes, boolean isLong) {
         if (!isLong && !hasLongStrings()) {
-            return hasRoomFor(bytes);
+            return hasRoomFor(bytes + cells); // It may need the third row.
         } else if (length + bytes > MAX_BYTES_WITH_LONG_STRINGS) {
             return false;
         }
@@ -95,8 +105,9 @@ public abstract sealed class MemberRecords extends CompactMembers
 
     @Override
     public final void readName(int index, Element name) {
-        int from = afterValue(valueAt(index));
-        int width = records() + distance + currentSize() - from;
+        int at = valueAt(index);
+        int from = afterValue(at);
+        int width = at + sizeOf(index) - from;
         if ((array[fingerprints() + index] & INTEGER_NAME) != 0) {
             name.set(LittleEndian.signed(array, from, width));
         } else {
@@ -104,13 +115,10 @@ public abstract sealed class MemberRecords extends CompactMembers
         }
     }
 
-    /** Returns the offset after the value that begins a record. */
-    abstract int afterValue(int at);
-
     /** Returns the offset in the array of a member's value. */
     final int valueAt(int index) {
         seek(index);
-        return records() + distance + (cell(index) == LONG_RECORD ? 2 : 0);
+        return records() + distance;
     }
 
     /**
@@ -122,43 +130,44 @@ public abstract sealed class MemberRecords extends CompactMembers
      */
     final int beginRecord(int former, int index, Element name, int valueSize, int extraBytes) {
         int nameSize = name.isInteger() ? LittleEndian.widthOf(name.integer()) : name.length();
-        int prefix = valueSize + nameSize < LONG_RECORD ? 0 : 2;
-        int size = prefix + valueSize + nameSize;
+        int size = valueSize + nameSize;
+        int addedRows = size > MAX_SHORT_RECORD && !hasLongRecords() ? 1 : 0;
         int growth = size;
         if (former < 0) {
             int added = cells > count ? 0 : isAttached() ? 1 : Math.max(count, MIN_SPARE_CELLS);
-            beginEdit(size + 2 * added + extraBytes);
+            beginEdit(size + rows() * added + addedRows * (cells + added) + extraBytes);
             resizeRows(cells + added);
         } else {
             seek(former);
-            int formerSize = currentSize();
-            beginEdit(Math.max(size - formerSize, 0) + extraBytes);
+            int formerSize = sizeOf(former);
+            beginEdit(Math.max(size - formerSize, 0) + addedRows * cells + extraBytes);
             if (former == index) {
                 growth -= formerSize;
             } else {
                 cut(former, former + 1);
             }
         }
+        if (addedRows > 0) {
+            addUpperSizes();
+        }
         seek(index);
         int at = records() + distance;
         shiftTail(at + size - growth, growth);
         if (former != index) {
-            move(fingerprints() + index, fingerprints() + count, 1);
-            move(sizes() + index, sizes() + count, 1);
+            moveCells(index, 1);
             array[fingerprints() + index] = (byte) fingerprint(name);
             count++;
         }
-        array[sizes() + index] = (byte) Math.min(size, LONG_RECORD);
-        if (prefix > 0) {
-            LittleEndian.putTwoBytes(array, at, size);
-            flags |= HAS_LONG_RECORDS;
+        array[sizes() + index] = (byte) size;
+        if (hasLongRecords()) {
+            array[upperSizes() + index] = (byte) (size >> Byte.SIZE);
         }
         if (name.isInteger()) {
-            LittleEndian.put(array, at + size - nameSize, name.integer(), nameSize);
+            LittleEndian.put(array, at + valueSize, name.integer(), nameSize);
         } else {
-            System.arraycopy(name.array(), name.offset(), array, at + size - nameSize, nameSize);
+            System.arraycopy(name.array(), name.offset(), array, at + valueSize, nameSize);
         }
-        return at + prefix;
+        return at;
     }
 
     @Override
@@ -167,8 +176,7 @@ public abstract sealed class MemberRecords extends CompactMembers
         int first = distance;
         seek(to);
         shiftTail(records() + distance, first - distance);
-        move(fingerprints() + to, fingerprints() + count, from - to);
-        move(sizes() + to, sizes() + count, from - to);
+        moveCells(to, from - to);
         count -= to - from;
         current = from;
         distance = first;
@@ -180,18 +188,15 @@ public abstract sealed class MemberRecords extends CompactMembers
         super.seal();
     }
 
-    @Override
-    final void removeAll(int headerBytes) {
-        super.removeAll(headerBytes);
-        flags = 0;
-        cells = 0;
-        current = 0;
-        distance = 0;
+    /** Returns the offset after the value that begins a record. */
+    private int afterValue(int at) {
+        return hasValues ? TaggedValue.after(array, at) : at;
     }
 
     private boolean hasName(int index, Element name) {
-        int from = afterValue(valueAt(index));
-        int width = records() + distance + currentSize() - from;
+        int at = valueAt(index);
+        int from = afterValue(at);
+        int width = at + sizeOf(index) - from;
         return name.isInteger()
                 ? LittleEndian.signed(array, from, width) == name.integer()
                 : name.matches(array, from, width);
@@ -199,49 +204,72 @@ public abstract sealed class MemberRecords extends CompactMembers
 
     /** Makes a record the current one. The count stands for the end of the last. */
     private void seek(int index) {
-        if (index == current) {
-            return;
-        } else if (index == current + 1) {
-            distance += currentSize();
-        } else if ((flags & HAS_LONG_RECORDS) != 0) {
-            walkTo(index);
+        if (index == current + 1) {
+            distance += sizeOf(current);
+        } else if (index == current - 1) {
+            distance -= sizeOf(index);
         } else if (index > current) {
-            distance += LittleEndian.sumOfBytes(array, sizes() + current, sizes() + index);
-        } else {
-            distance -= LittleEndian.sumOfBytes(array, sizes() + index, sizes() + current);
+            distance += sizeOf(current, index);
+        } else if (index < current) {
+            distance -= sizeOf(index, current);
         }
         current = index;
     }
 
-    private void walkTo(int index) {
-        if (index < current) {
-            current = 0;
-            distance = 0;
-        }
-        for (; current < index; current++) {
-            distance += currentSize();
-        }
+    private int sizeOf(int index) {
+        int size = array[sizes() + index] & 0xFF;
+        return hasLongRecords() ? size | (array[upperSizes() + index] & 0xFF) << Byte.SIZE : size;
     }
 
-    private int currentSize() {
-        int size = cell(current);
-        return size < LONG_RECORD ? size : LittleEndian.twoBytes(array, records() + distance);
+    /** Returns the size of the records from one index up to but not including a higher one. */
+    private int sizeOf(int from, int to) {
+        int size = LittleEndian.sumOfBytes(array, sizes() + from, sizes() + to);
+        if (hasLongRecords()) {
+            int row = upperSizes();
+            size += LittleEndian.sumOfBytes(array, row + from, row + to) << Byte.SIZE;
+        }
+        return size;
     }
 
-    private int cell(int index) {
-        return array[sizes() + index] & 0xFF;
+    /** Moves the cells of every row from an index on up, or by a negative distance down. */
+    private void moveCells(int from, int by) {
+        for (int row = fingerprints(); from < count && row < records(); row += cells) {
+            move(row + from, row + count, by);
+        }
     }
 
     private void resizeRows(int newCells) {
         int added = newCells - cells;
         if (added > 0) {
-            shiftTail(records(), 2 * added);
+            shiftTail(records(), rows() * added);
+            moveUpperSizes(2 * added);
             move(sizes(), sizes() + count, added);
         } else if (added < 0) {
             move(sizes(), sizes() + count, added);
-            shiftTail(records(), 2 * added);
+            moveUpperSizes(2 * added);
+            shiftTail(records(), rows() * added);
         }
         cells = newCells;
+    }
+
+    private void moveUpperSizes(int by) {
+        if (hasLongRecords()) {
+            move(upperSizes(), upperSizes() + count, by);
+        }
+    }
+
+    private void addUpperSizes() {
+        shiftTail(records(), cells);
+        flags |= HAS_LONG_RECORDS;
+        Arrays.fill(array, upperSizes(), records(), (byte) 0);
+    }
+
+    private boolean hasLongRecords() {
+        return (flags & HAS_LONG_RECORDS) != 0;
+    }
+
+    private int rows() {
+        return hasLongRecords() ? 3 : 2;
     }
 
     private int fingerprints() {
@@ -252,8 +280,12 @@ public abstract sealed class MemberRecords extends CompactMembers
         return fingerprints() + cells;
     }
 
-    private int records() {
+    private int upperSizes() {
         return sizes() + cells;
+    }
+
+    private int records() {
+        return fingerprints() + rows() * cells;
     }
 
     /** It needs no seed: names that all collide cost one walk of a small collection. */

@@ -35,6 +35,9 @@ final class TaggedValue {
     /** Below this, a score without its point is an integer that a double holds exactly. */
     private static final double DECIMAL_LIMIT = 1e9;
 
+    /** The size of a value by its tag, or 0 if the tag alone does not give it. */
+    private static final byte[] SIZES = sizesByTag();
+
     private TaggedValue() {}
 
     static int sizeOf(Element string) {
@@ -93,7 +96,7 @@ final class TaggedValue {
             return at + 3 + string.length();
         }
         string.set(readInteger(array, at));
-        return afterInteger(tag, at);
+        return at + SIZES[tag];
     }
 
     static double readScore(byte[] array, int at) {
@@ -106,15 +109,32 @@ final class TaggedValue {
                 : readInteger(array, at + 1) / POWERS_OF_TEN[tag - DOUBLE];
     }
 
-    /** Returns the offset after a string or a score. */
+    /** Returns the offset after a string or a score, and after any deadline that precedes it. */
     static int after(byte[] array, int at) {
-        int tag = array[at] & 0xFF;
-        if (tag <= LONG_STRING) {
-            return at + (tag < LONG_STRING ? 1 + tag : 3 + LittleEndian.twoBytes(array, at + 1));
-        } else if (tag < DOUBLE || tag >= SHORT_INTEGER) {
-            return afterInteger(tag, at);
+        int size = SIZES[array[at] & 0xFF];
+        return size > 0 ? at + size : afterCompound(array, at);
+    }
+
+    private static int afterCompound(byte[] array, int at) {
+        if (array[at] == LONG_STRING) {
+            return at + 3 + LittleEndian.twoBytes(array, at + 1);
         }
-        return tag == DOUBLE ? at + 1 + Double.BYTES : afterInteger(array[at + 1] & 0xFF, at + 1);
+        return after(array, at + (array[at] == DEADLINE ? DEADLINE_BYTES : 1));
+    }
+
+    private static byte[] sizesByTag() {
+        byte[] sizes = new byte[1 << Byte.SIZE];
+        for (int tag = 0; tag < sizes.length; tag++) {
+            if (tag < LONG_STRING) {
+                sizes[tag] = (byte) (1 + tag);
+            } else if (tag >= INTEGER && tag < DOUBLE) {
+                sizes[tag] = (byte) (2 + tag - INTEGER);
+            } else if (tag >= SHORT_INTEGER) {
+                sizes[tag] = (byte) (tag < TINY_INTEGER ? 2 : 1);
+            }
+        }
+        sizes[DOUBLE] = 1 + Double.BYTES;
+        return sizes;
     }
 
     private static int sizeOfInteger(long value) {
@@ -146,10 +166,6 @@ final class TaggedValue {
         return tag >= TINY_INTEGER
                 ? tag - TINY_INTEGER
                 : (tag - SHORT_INTEGER) << Byte.SIZE | (array[at + 1] & 0xFF);
-    }
-
-    private static int afterInteger(int tag, int at) {
-        return at + (tag < SHORT_INTEGER ? tag - INTEGER + 2 : tag < TINY_INTEGER ? 2 : 1);
     }
 
     private static boolean isWhole(double score) {

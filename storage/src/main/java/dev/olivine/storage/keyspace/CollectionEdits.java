@@ -30,6 +30,7 @@ final class CollectionEdits implements CollectionStore {
 
     // These describe the compact edit that has begun.
     private int editedAddress;
+    private boolean editReplacesKey;
     private boolean editCreatesKey;
 
     CollectionEdits(LockedKeyspace locked, Database db) {
@@ -48,6 +49,7 @@ final class CollectionEdits implements CollectionStore {
                 existed
                         ? table.resize(key, length)
                         : table.put(key, type, Bytes.EMPTY, length, NO_DEADLINE);
+        editReplacesKey = !existed;
         editCreatesKey = table.size() > size;
         locked.memory.grownBytes += table.heapBytes() - before;
         show(value, table, editedAddress);
@@ -58,13 +60,18 @@ final class CollectionEdits implements CollectionStore {
         KeyTable table = tableOf(key);
         int address = editedAddress;
         long grown = 0;
-        if (value.length() != table.entry(address).valueLength()) {
+        if (!table.shorten(address, value.length())) {
             long before = table.heapBytes();
             address = table.resize(key, value.length());
             grown = table.heapBytes() - before;
             show(value, table, address);
         }
-        db.keys.written(key, table, address, grown, editCreatesKey);
+        if (editReplacesKey) {
+            db.keys.written(key, table, address, grown, editCreatesKey);
+        } else {
+            table.noteFields(key, address);
+            db.keys.edited(key, grown);
+        }
     }
 
     @Override
@@ -73,9 +80,12 @@ final class CollectionEdits implements CollectionStore {
     }
 
     @Override
-    public void put(Key key, ValueType type, LargeValue body, boolean existed) {
+    public int put(Key key, ValueType type, LargeValue body, boolean existed) {
         long deadline = deadlineOf(key, existed);
-        db.keys.write(key, table -> table.put(key, type, body, deadline));
+        return db.keys
+                .write(key, table -> table.put(key, type, body, deadline))
+                .packed()
+                .bodyNumber();
     }
 
     @Override
@@ -97,23 +107,23 @@ final class CollectionEdits implements CollectionStore {
                 () -> {
                     beginEdit(key);
                     KeyTable table = tableOf(key);
-                    inverse.accept(table.holderAt(table.find(key)).body);
-                    endEdit(key, type);
+                    LargeValueTable.Holder holder = table.holderAt(table.find(key));
+                    inverse.accept(holder.body);
+                    endEdit(key, type, holder.number);
                 };
         Objects.requireNonNull(locked.undoLog).add(step);
     }
 
     @Override
-    public void endEdit(Key key, ValueType type) {
-        KeyTable table = tableOf(key);
-        int address = table.find(key);
-        LargeValueTable.Holder holder = table.holderAt(address);
-        long grown = table.largeValues().update(holder);
+    public void endEdit(Key key, ValueType type, int bodyNumber) {
+        LargeValueTable values = tableOf(key).largeValues();
+        LargeValueTable.Holder holder = values.get(bodyNumber);
+        long grown = values.update(holder);
         if (holder.body.size() == 0) {
             locked.memory.grownBytes += grown;
             db.keys.emptied(key, type);
         } else {
-            db.keys.written(key, table, address, grown, false);
+            db.keys.edited(key, grown);
         }
     }
 
@@ -189,7 +199,8 @@ final class CollectionEdits implements CollectionStore {
             return false;
         }
         PackedEntry entry = tableOf(key).entry(address);
-        CompactHash hash = new CompactHash(Bytes.of(entry.value().toArray()));
+        CompactHash hash = new CompactHash();
+        hash.open(Bytes.of(entry.value().toArray()));
         List<Bytes> names = hash.removeFieldsBefore(locked.dueBefore());
         if (hash.count() > 0) {
             db.keys.saveForUndo(key);

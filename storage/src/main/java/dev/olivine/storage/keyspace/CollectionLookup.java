@@ -3,6 +3,7 @@ package dev.olivine.storage.keyspace;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleType;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.value.CollectionViews;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
 import dev.olivine.storage.value.ListValue;
@@ -28,26 +29,28 @@ public final class CollectionLookup {
 
     private final Database db;
     private final Purpose purpose;
+    private final CollectionViews views;
 
-    CollectionLookup(Database db, Purpose purpose) {
+    CollectionLookup(Database db, Purpose purpose, CollectionViews views) {
+        this.views = views;
         this.db = db;
         this.purpose = purpose;
     }
 
     public ListValue list(Key key) {
-        return new ListValue(db.edits(), key, find(key));
+        return views.list(db.edits(), key, find(key));
     }
 
     public SetValue set(Key key) {
-        return new SetValue(db.edits(), key, find(key));
+        return views.set(db.edits(), key, find(key));
     }
 
     public SortedSetValue sortedSet(Key key) {
-        return new SortedSetValue(db.edits(), key, find(key));
+        return views.sortedSet(db.edits(), key, find(key));
     }
 
     public HashValue hash(Key key) {
-        return new HashValue(db.edits(), key, find(key));
+        return views.hash(db.edits(), key, find(key));
     }
 
     public StreamValue stream(Key key) {
@@ -62,8 +65,8 @@ public final class CollectionLookup {
     public MemberCollection scored(Key key) {
         Entry entry = find(key);
         return entry != null && entry.type() == ValueType.SET
-                ? new SetValue(db.edits(), key, entry)
-                : new SortedSetValue(db.edits(), key, entry);
+                ? views.set(db.edits(), key, entry)
+                : views.sortedSet(db.edits(), key, entry);
     }
 
     private @Nullable Entry find(Key key) {

@@ -7,6 +7,7 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.change.ChangeObserver.Removal;
+import dev.olivine.storage.value.CollectionViews;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeValue;
 import dev.olivine.storage.value.ModuleBody;
@@ -30,10 +31,8 @@ public final class Database {
     private final CollectionEdits edits;
     private final StringEdits strings;
 
-    private final CollectionLookup reading =
-            new CollectionLookup(this, CollectionLookup.Purpose.READ);
-    private final CollectionLookup changing =
-            new CollectionLookup(this, CollectionLookup.Purpose.CHANGE);
+    private final CollectionLookup reading;
+    private final CollectionLookup changing;
 
     Database(LockedKeyspace locked, int index) {
         this.locked = locked;
@@ -41,6 +40,8 @@ public final class Database {
         this.strings = new StringEdits(locked);
         this.edits = new CollectionEdits(locked, this);
         this.keys = new KeyGateway(locked, this);
+        this.reading = new CollectionLookup(this, CollectionLookup.Purpose.READ, locked.views);
+        this.changing = new CollectionLookup(this, CollectionLookup.Purpose.CHANGE, locked.views);
     }
 
     public int index() {
@@ -94,7 +95,9 @@ public final class Database {
      * Returns a lookup of empty collections, whose first element replaces whatever the key holds.
      */
     public CollectionLookup overwriting() {
-        return new CollectionLookup(this, CollectionLookup.Purpose.OVERWRITE);
+        // A load fills a collection across units, so these views are never taken back.
+        return new CollectionLookup(
+                this, CollectionLookup.Purpose.OVERWRITE, new CollectionViews());
     }
 
     /** Stores a copy of a string, in place of any other value. */

@@ -101,6 +101,16 @@ final class KeyGateway {
         }
     }
 
+    /** As {@link #written}, for a value that has been looked up, which counted as its use. */
+    void edited(Key key, long grownBytes) {
+        Shard shard = locked.shard(key);
+        changed(shard, key, grownBytes);
+        locked.edits++;
+        if (!locked.observers.isEmpty()) {
+            locked.observers.written(index, db.stored(key), false);
+        }
+    }
+
     void emptied(Key key, ValueType type) {
         locked.edits++;
         locked.observers.lastElementRemoved(index, key, type);

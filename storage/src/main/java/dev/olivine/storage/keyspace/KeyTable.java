@@ -160,6 +160,21 @@ final class KeyTable extends EntryTable {
         return replace(key, segment, slot, type, kept, length, deadline);
     }
 
+    /**
+     * Cuts a collection that has just been made writable to a length, or returns false if that
+     * would leave too much of its block unused.
+     */
+    boolean shorten(int address, int length) {
+        PackedEntry entry = entry(address);
+        if (length == entry.valueLength()) {
+            return true;
+        } else if (!entry.suits(length, isRoomy(entry.type(), length))) {
+            return false;
+        }
+        entry.setValueLength(length);
+        return true;
+    }
+
     /** Stores an entry that was made in an array of its own, which nobody else may change. */
     int put(Key key, PackedEntry made) {
         TableSegment segment = segmentOf(key);

@@ -72,7 +72,11 @@ final class LargeValueTable {
     }
 
     Holder of(PackedEntry packed) {
-        return Objects.requireNonNull(holders[packed.bodyNumber()]);
+        return get(packed.bodyNumber());
+    }
+
+    Holder get(int number) {
+        return Objects.requireNonNull(holders[number]);
     }
 
     /** Returns the probable value for a number, to a caller that holds no lock. */

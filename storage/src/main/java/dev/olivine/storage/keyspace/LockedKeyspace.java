@@ -7,6 +7,7 @@ import dev.olivine.storage.change.ChangeListener;
 import dev.olivine.storage.change.ChangeObserver;
 import dev.olivine.storage.change.ChangeObservers;
 import dev.olivine.storage.table.PackedEntry;
+import dev.olivine.storage.value.CollectionViews;
 import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ public final class LockedKeyspace {
     final ValueSupplier values;
     final MemoryAccount memory;
     final ChangeObservers observers = new ChangeObservers();
+    final CollectionViews views = new CollectionViews();
     private final ValueTiering tiering = new ValueTiering(this);
     private Database database;
     private ExpiryMode expiry = ExpiryMode.REMOVE;
@@ -131,6 +133,7 @@ public final class LockedKeyspace {
     }
 
     private void release() {
+        views.takeBack();
         observers.clear();
         if (undoLog != null) {
             undoLog = null;
@@ -177,6 +180,11 @@ public final class LockedKeyspace {
 
     public MemoryAccount memory() {
         return memory;
+    }
+
+    /** Returns the views of collections. They are taken back at {@link #unlock}, if not before. */
+    public CollectionViews views() {
+        return views;
     }
 
     public WholeKeyspace whole() {

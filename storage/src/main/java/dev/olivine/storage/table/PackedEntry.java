@@ -159,11 +159,16 @@ public record PackedEntry(byte[] array, int at) {
      * @param roomy whether that may be three quarters of the block
      */
     public boolean canBecome(int kind, int valueLength, long deadline, boolean roomy) {
+        return (flags() & ~(TIMED | WIDE)) == kind
+                && canHold(deadline)
+                && suits(valueLength, roomy);
+    }
+
+    /** As {@link #canBecome}, for a value that changes only its length. */
+    public boolean suits(int valueLength, boolean roomy) {
         int capacity = capacity();
         int spare = at + capacity - valueOffset() - valueLength;
-        return (flags() & ~(TIMED | WIDE)) == kind
-                && (valueLength <= MAX_SHORT_LENGTH || has(WIDE))
-                && canHold(deadline)
+        return (valueLength <= MAX_SHORT_LENGTH || has(WIDE))
                 && spare >= 0
                 && spare <= Math.max(MAX_SPARE_BYTES, capacity / 4 * (roomy ? 3 : 1));
     }

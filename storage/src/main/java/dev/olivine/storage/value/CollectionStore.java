@@ -22,8 +22,11 @@ import java.util.random.RandomGenerator;
  * <p>Keep this to one implementation: the JIT then inlines its calls, which every edit makes.
  */
 public interface CollectionStore extends CompactStore {
-    /** Stores a large value. {@code existed} means what it does for a compact collection. */
-    void put(Key key, ValueType type, LargeValue body, boolean existed);
+    /**
+     * Stores a large value, and returns its number in its table. {@code existed} means what it does
+     * for a compact collection.
+     */
+    int put(Key key, ValueType type, LargeValue body, boolean existed);
 
     /** Must be called before a large value is changed. */
     void beginEdit(Key key);
@@ -40,7 +43,7 @@ public interface CollectionStore extends CompactStore {
     void undoWith(Key key, ValueType type, Consumer<LargeValue> inverse);
 
     /** Must be called after a large collection was changed. Removes the key if it is now empty. */
-    void endEdit(Key key, ValueType type);
+    void endEdit(Key key, ValueType type, int bodyNumber);
 
     /**
      * Replaces {@link #endEdit} for a value that may be empty, as a stream may.

@@ -1,6 +1,7 @@
 package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.compact.CompactValue;
@@ -19,13 +20,24 @@ import java.util.function.Consumer;
  * LargeValue} beside it. Either way it is edited in place, and each edit is reported to the {@link
  * CollectionStore}. So what it shows is valid only until it next changes, and must be copied before
  * it is put into the same collection. This object is valid until its key changes by other means.
+ *
+ * <p>One object shows many collections in turn, which {@link CollectionViews} explains.
  */
 public abstract sealed class CollectionValue permits ListValue, MemberCollection {
-    private final @Nullable CollectionStore store;
-    private final @Nullable Key key;
+    /** Shows the element or value that is being read or written. */
+    final Element element = new Element();
+
     private final ValueType type;
+    private @Nullable CollectionStore store;
+    private @Nullable Key key;
 
     @Nullable LargeValue large;
+
+    /** The large value's number in its table, which finds it there without the key. */
+    private int bodyNumber;
+
+    /** The compact form, which is empty while the collection is large. */
+    CompactValue compact;
 
     /** Whether the collection is not in the table yet, so that its edits are not reported. */
     private boolean filling;
@@ -33,25 +45,36 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     /** Is set for a collection that stops being filled when it becomes large. */
     private @Nullable Runnable beforeStoringLarge;
 
+    CollectionValue(ValueType type, CompactValue compact) {
+        this.type = type;
+        this.compact = compact;
+    }
+
     /**
      * Shows what a lookup has found.
      *
      * @param store null for a snapshot's collection, which can only be read
      * @param entry null if the key is absent
      */
-    CollectionValue(
-            @Nullable CollectionStore store,
-            @Nullable Key key,
-            @Nullable Entry entry,
-            ValueType type) {
+    final void open(@Nullable CollectionStore store, @Nullable Key key, @Nullable Entry entry) {
         this.store = store;
         this.key = key;
         this.large = entry == null ? null : entry.bodyOfType(type);
-        this.type = type;
+        bodyNumber = entry == null || large == null ? 0 : entry.packed().bodyNumber();
+        filling = false;
+        openCompact(compactBytes(entry));
+    }
+
+    /** Lets go of all that could be large: the collection, and the request that named it. */
+    void close() {
+        key = null;
+        large = null;
+        compact.close();
+        element.set(Bytes.EMPTY);
     }
 
     /** Returns an entry's compact form, or no bytes if the collection is large or absent. */
-    static Bytes compactBytes(@Nullable Entry entry) {
+    private static Bytes compactBytes(@Nullable Entry entry) {
         byte[] array = Bytes.EMPTY.array();
         int offset = 0;
         int length = 0;
@@ -66,7 +89,7 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     }
 
     public final int size() {
-        return large == null ? compact().count() : large.size();
+        return large == null ? compact.count() : large.size();
     }
 
     public final boolean isEmpty() {
@@ -78,14 +101,14 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
 
     /** Returns about how much heap a copy of every element would take. */
     public final long heapBytes() {
-        return large == null ? compact().length() : large.heapBytes();
+        return large == null ? compact.length() : large.heapBytes();
     }
 
     /** Removes every element of a collection that exists, in constant time. */
     public final void clear() {
         store().removeEmptied(key(), type);
         large = null;
-        emptyCompact();
+        openCompact(Bytes.EMPTY);
     }
 
     /**
@@ -96,7 +119,7 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
     public final void beginFilling() {
         if (isEmpty()) {
             filling = true;
-            compact().attach(null, null);
+            compact.attach(null, null);
         }
     }
 
@@ -113,7 +136,7 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
 
     /** Returns the stored form of a compact collection that is being filled, or else no bytes. */
     public final Bytes filledBytes() {
-        return filling && compact().count() > 0 ? compact().bytes() : Bytes.EMPTY;
+        return filling && compact.count() > 0 ? compact.bytes() : Bytes.EMPTY;
     }
 
     /** Stores what was filled in place of whatever the key holds, unless it is empty. */
@@ -123,23 +146,17 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
         }
         filling = false;
         if (large != null) {
-            store().put(key(), type, large, false);
-        } else if (compact().count() > 0) {
-            compact().storeIn(store(), key(), false);
+            bodyNumber = store().put(key(), type, large, false);
+        } else if (compact.count() > 0) {
+            compact.storeIn(store(), key(), false);
         }
-        attach(compact());
+        attachCompact();
     }
 
-    /** Returns the compact form, which is empty while the collection is large. */
-    abstract CompactValue compact();
-
-    /** Replaces the compact form with an empty one that is {@linkplain #attach attached}. */
-    abstract void emptyCompact();
-
-    /** Sends the edits of a compact form to this collection's key, unless it is being filled. */
-    final <C extends CompactValue> C attach(C form) {
-        form.attach(filling ? null : store, key);
-        return form;
+    /** Shows a stored compact form, or with no bytes an empty one. */
+    void openCompact(Bytes stored) {
+        compact.open(stored);
+        attachCompact();
     }
 
     /** Stores a compact form that was built apart, in place of the present one. */
@@ -147,6 +164,8 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
         if (!filling) {
             form.storeIn(store(), key(), !isEmpty());
         }
+        compact.close();
+        compact = form;
     }
 
     /** Stores a large value in place of the compact form. */
@@ -157,9 +176,9 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
             filling = false;
         }
         large = body;
-        emptyCompact();
+        openCompact(Bytes.EMPTY);
         if (!filling) {
-            store().put(key(), type, body, existed);
+            bodyNumber = store().put(key(), type, body, existed);
         }
     }
 
@@ -198,10 +217,15 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
 
     final void endEdit() {
         if (!filling) {
-            store().endEdit(key(), type);
+            store().endEdit(key(), type, bodyNumber);
         }
         if (isEmpty()) {
             large = null;
         }
+    }
+
+    /** Sends the edits of the compact form to this collection's key, unless it is being filled. */
+    private void attachCompact() {
+        compact.attach(filling ? null : store, key);
     }
 }

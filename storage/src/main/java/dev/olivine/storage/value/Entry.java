@@ -129,13 +129,16 @@ public final class Entry {
 
     /** Returns a list, set, sorted set or hash, only to be read from end to end. */
     public CollectionValue collection() {
-        return switch (type()) {
-            case STRING, STREAM, MODULE -> throw new WrongTypeException();
-            case LIST -> new ListValue(null, null, this);
-            case SET -> new SetValue(null, null, this);
-            case SORTED_SET -> new SortedSetValue(null, null, this);
-            case HASH -> new HashValue(null, null, this);
-        };
+        CollectionValue collection =
+                switch (type()) {
+                    case STRING, STREAM, MODULE -> throw new WrongTypeException();
+                    case LIST -> new ListValue();
+                    case SET -> new SetValue();
+                    case SORTED_SET -> new SortedSetValue();
+                    case HASH -> new HashValue();
+                };
+        collection.open(null, null, this);
+        return collection;
     }
 
     /** Returns a stream, only to be read. */

@@ -21,17 +21,17 @@ public final class HashValue extends MemberCollection {
     /** What {@link #deadline} says of a field that is not there. */
     public static final long NO_FIELD = -2;
 
-    private CompactHash compact;
+    private final CompactHash packed;
 
-    public HashValue(@Nullable CollectionStore store, @Nullable Key key, @Nullable Entry entry) {
-        super(store, key, entry, ValueType.HASH);
-        compact = attach(new CompactHash(compactBytes(entry)));
+    HashValue() {
+        super(ValueType.HASH, new CompactHash());
+        packed = (CompactHash) compact;
     }
 
     @Override
     public String encoding() {
         // Valkey makes a table of a hash with its first deadline.
-        return large != null || compact.hasLongStrings() || compact.hasHadDeadlines()
+        return large != null || packed.hasLongStrings() || packed.hasHadDeadlines()
                 ? "hashtable"
                 : "listpack";
     }
@@ -40,6 +40,7 @@ public final class HashValue extends MemberCollection {
         return earliestDeadline() != NO_DEADLINE;
     }
 
+    /** Returns a field's value, in a view that the next call of any method may reuse. */
     public @Nullable Element value(Bytes field) {
         int place = find(field);
         return place == NOWHERE ? null : valueAt(place);
@@ -60,24 +61,19 @@ public final class HashValue extends MemberCollection {
 
     /** Sets a field's value and deadline, and returns whether the field is new. */
     public boolean put(Bytes field, Bytes value, long deadline) {
-        return put(field, Element.of(value), deadline);
+        expireIfDue(field);
+        if (large != null) {
+            return putInTable(hashed(field), value, deadline);
+        }
+        var _ = super.find(field);
+        element.set(value);
+        return putSought(deadline);
     }
 
-    /** Sets a field's value and deadline, and returns whether the field is new. */
-    public boolean put(Bytes field, Element value, long deadline) {
-        expireIfDue(field);
-        if (large == null) {
-            Element name = Element.of(field);
-            int former = compact.find(name);
-            CompactLimits.Limit limit = store().compactLimits().hash();
-            boolean isLong = field.length() > limit.bytes() || value.isLongerThan(limit.bytes());
-            if (compact.count() + (former < 0 ? 1 : 0) <= limit.elements()
-                    && compact.admits((long) field.length() + value.maxLength(), isLong)) {
-                compact.put(former, name, value, deadline);
-                return former < 0;
-            }
-        }
-        return putInTable(hashed(field), value.bytes(), deadline);
+    /** Sets the field that was last looked up, which saves {@link #put} finding it again. */
+    public void putSought(long value, long deadline) {
+        element.set(value);
+        var _ = putSought(deadline);
     }
 
     /** Gives a field that is here a deadline, or none. */
@@ -104,16 +100,6 @@ public final class HashValue extends MemberCollection {
     }
 
     @Override
-    CompactHash compact() {
-        return compact;
-    }
-
-    @Override
-    void emptyCompact() {
-        compact = attach(new CompactHash(Bytes.EMPTY));
-    }
-
-    @Override
     int find(Bytes field) {
         expireIfDue(field);
         int place = super.find(field);
@@ -124,7 +110,7 @@ public final class HashValue extends MemberCollection {
     long deadlineAt(int place) {
         return large instanceof LargeMemberTable fields
                 ? fields.entry(place).deadline()
-                : compact.deadline(indexOf(place));
+                : packed.deadline(indexOf(place));
     }
 
     @Override
@@ -156,13 +142,26 @@ public final class HashValue extends MemberCollection {
         if (large instanceof LargeMemberTable fields) {
             return fields.deadlines.count() == 0 ? NO_DEADLINE : fields.deadlines.earliest();
         }
-        return compact.earliestDeadline();
+        return packed.earliestDeadline();
     }
 
     private Element valueAt(int place) {
-        Element value = new Element();
-        readValue(place, value);
-        return value;
+        readValue(place, element);
+        return element;
+    }
+
+    /** Gives the field that was last looked up the value that {@link #element} shows. */
+    private boolean putSought(long deadline) {
+        if (large == null) {
+            CompactLimits.Limit limit = store().compactLimits().hash();
+            boolean isLong = sought.length() > limit.bytes() || element.isLongerThan(limit.bytes());
+            if (packed.count() + (soughtIndex < 0 ? 1 : 0) <= limit.elements()
+                    && packed.admits((long) sought.length() + element.maxLength(), isLong)) {
+                packed.put(soughtIndex, sought, element, deadline);
+                return soughtIndex < 0;
+            }
+        }
+        return putInTable(soughtKey(), element.bytes(), deadline);
     }
 
     /**

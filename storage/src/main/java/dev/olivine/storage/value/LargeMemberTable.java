@@ -37,6 +37,9 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
     public final @Nullable CountedBTree tree;
     private CopyOnWriteToken token;
 
+    /** What {@link #prefetch} reads is summed here, or the compiler would remove the reads. */
+    int digest;
+
     LargeMemberTable(KeyHasher hasher, boolean byScore) {
         this(hasher, byScore, new CopyOnWriteToken());
     }
@@ -164,6 +167,24 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         slabs.writable(address).setDeadline(deadline);
         segment.noteDeadline(slot, deadline);
         deadlines.add(deadline);
+    }
+
+    /** Reads the slots and then the entries at some positions, so that their misses overlap. */
+    void prefetch(int[] positions) {
+        int sum = 0;
+        for (int position : positions) {
+            sum += directory.at(position).mayHold(position);
+        }
+        int[] addresses = new int[positions.length];
+        int found = 0;
+        for (int position : positions) {
+            TableSegment segment = directory.at(position);
+            int slot = segment.firstAt(position);
+            if (slot >= 0) {
+                addresses[found++] = segment.address(slot);
+            }
+        }
+        digest = sum + touchEntries(addresses, found);
     }
 
     boolean hasLongValues() {

@@ -3,22 +3,16 @@ package dev.olivine.storage.value;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Element;
-import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.compact.CompactList;
-
-import org.jspecify.annotations.Nullable;
 
 /** A list. Indexes count from 0 at the head, and must be in range. */
 public final class ListValue extends CollectionValue {
     /** To undo a longer trim, forking the list is cheaper than copying the elements. */
     private static final int MAX_SMALL_TRIM = 128;
 
-    private CompactList compact;
-
-    public ListValue(@Nullable CollectionStore store, @Nullable Key key, @Nullable Entry entry) {
-        super(store, key, entry, ValueType.LIST);
-        compact = attach(new CompactList(compactBytes(entry)));
+    ListValue() {
+        super(ValueType.LIST, new CompactList());
     }
 
     @Override
@@ -26,12 +20,12 @@ public final class ListValue extends CollectionValue {
         return large == null ? "listpack" : "quicklist";
     }
 
+    /** Returns an element, in a view that the next call of any method may reuse. */
     public Element get(int index) {
-        Element element = new Element();
         if (large instanceof LargeList list) {
             list.read(index, element);
         } else {
-            compact.read(index, element);
+            compact().read(index, element);
         }
         return element;
     }
@@ -41,45 +35,45 @@ public final class ListValue extends CollectionValue {
         int first = backwards ? to - 1 : from;
         return large instanceof LargeList list
                 ? list.cursor(first, to - from, backwards)
-                : new ListCursor.OfCompact(compact, first, to - from, backwards);
+                : new ListCursor.OfCompact(compact(), first, to - from, backwards);
     }
 
-    public void push(boolean atHead, Bytes element) {
-        insert(atHead ? 0 : size(), element);
+    public void push(boolean atHead, Bytes bytes) {
+        insert(atHead ? 0 : size(), bytes);
     }
 
     /** Inserts an element so that it has this index. */
-    public void insert(int index, Bytes element) {
+    public void insert(int index, Bytes bytes) {
         if (large instanceof LargeList list) {
             if (index > 0 && index < list.size()) {
                 beginEdit();
             } else if (beginSmallEdit()) {
                 undoWith(LargeList.class, body -> body.drop(index == 0, 1));
             }
-            list.insert(index, element);
+            list.insert(index, bytes);
             endEdit();
-        } else if (staysCompact(size() + 1, element)) {
-            compact.insert(index, Element.of(element));
+        } else if (staysCompact(size() + 1, bytes)) {
+            compact().insert(index, viewOf(bytes));
         } else {
             LargeList list = copyOfCompact();
-            list.insert(index, element);
+            list.insert(index, bytes);
             becomeLarge(list);
         }
     }
 
-    public void set(int index, Bytes element) {
+    public void set(int index, Bytes bytes) {
         if (large instanceof LargeList list) {
             if (beginSmallEdit()) {
                 Bytes old = get(index).copy();
                 undoWith(LargeList.class, body -> body.set(index, old));
             }
-            list.set(index, element);
+            list.set(index, bytes);
             endEdit();
-        } else if (staysCompact(size(), element)) {
-            compact.set(index, Element.of(element));
+        } else if (staysCompact(size(), bytes)) {
+            compact().set(index, viewOf(bytes));
         } else {
             LargeList list = copyOfCompact();
-            list.set(index, element);
+            list.set(index, bytes);
             becomeLarge(list);
         }
     }
@@ -97,32 +91,31 @@ public final class ListValue extends CollectionValue {
             list.drop(false, fromTail);
             endEdit();
         } else {
-            compact.trim(fromHead, fromTail);
+            compact().trim(fromHead, fromTail);
         }
     }
 
     /** Removes up to so many equal elements, nearest to one end first, and returns how many. */
-    public int remove(Bytes element, boolean fromHead, long limit) {
+    public int remove(Bytes bytes, boolean fromHead, long limit) {
         int before = size();
         if (large instanceof LargeList list) {
             beginEdit();
-            if (list.remove(element, fromHead, limit) > 0) {
+            if (list.remove(bytes, fromHead, limit) > 0) {
                 endEdit();
             }
         } else {
-            compact.remove(Element.of(element), fromHead, limit);
+            compact().remove(viewOf(bytes), fromHead, limit);
         }
         return before - size();
     }
 
-    @Override
-    CompactList compact() {
-        return compact;
+    private CompactList compact() {
+        return (CompactList) compact;
     }
 
-    @Override
-    void emptyCompact() {
-        compact = attach(new CompactList(Bytes.EMPTY));
+    private Element viewOf(Bytes bytes) {
+        element.set(bytes);
+        return element;
     }
 
     private void undoDrop(LargeList list, boolean atHead, int count) {
@@ -132,11 +125,11 @@ public final class ListValue extends CollectionValue {
         }
     }
 
-    private boolean staysCompact(int size, Bytes element) {
+    private boolean staysCompact(int size, Bytes bytes) {
         CompactLimits.Limit limit = store().compactLimits().list();
         return size <= limit.elements()
-                && (long) compact.elementBytes() + element.length() <= limit.bytes()
-                && compact.hasRoomFor(element.length());
+                && (long) compact().elementBytes() + bytes.length() <= limit.bytes()
+                && compact().hasRoomFor(bytes.length());
     }
 
     private LargeList copyOfCompact() {

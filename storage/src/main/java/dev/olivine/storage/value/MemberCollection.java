@@ -14,7 +14,9 @@ import dev.olivine.storage.table.TableSegment;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.random.RandomGenerator;
 
 /**
@@ -35,14 +37,19 @@ public abstract sealed class MemberCollection extends CollectionValue
     private static final int SCAN_STEP_SLOTS = 8;
     private static final int SCAN_STEPS_PER_MEMBER = 10;
 
+    /** The name that {@link #find(Bytes)} was last given, unless the collection was large. */
+    final Element sought = new Element();
+
+    /** That name's index, or -1. */
+    int soughtIndex;
+
+    /** That name with its hash, if the collection was large. */
+    private @Nullable Key soughtKey;
+
     private int expectedSize;
 
-    MemberCollection(
-            @Nullable CollectionStore store,
-            @Nullable Key key,
-            @Nullable Entry entry,
-            ValueType type) {
-        super(store, key, entry, type);
+    MemberCollection(ValueType type, CompactMembers compact) {
+        super(type, compact);
     }
 
     /** Returns the number of members, without any fields that are due. */
@@ -62,9 +69,23 @@ public abstract sealed class MemberCollection extends CollectionValue
         expectedSize = members;
     }
 
-    /** Returns the same name in the form that is quickest to look up more than once. */
-    public final Bytes forLookups(Bytes name) {
-        return large == null ? name : hashed(name);
+    /**
+     * Returns whether looking names up is likely to wait for memory, so that {@link #prefetch}
+     * pays.
+     */
+    public final boolean gainsFromPrefetch() {
+        return large != null;
+    }
+
+    /** Brings the members with some names into the processor's cache together. */
+    public final void prefetch(int count, IntFunction<Bytes> names) {
+        if (large instanceof LargeMemberTable members) {
+            int[] positions = new int[count];
+            for (int i = 0; i < count; i++) {
+                positions[i] = hashed(names.apply(i)).position();
+            }
+            members.prefetch(positions);
+        }
     }
 
     public final @Nullable Member get(Bytes name) {
@@ -89,22 +110,18 @@ public abstract sealed class MemberCollection extends CollectionValue
 
     /** Returns whether the member was there. */
     public final boolean remove(Bytes name) {
-        if (!(large instanceof LargeMemberTable members)) {
-            int place = find(name);
-            if (place != NOWHERE) {
-                compact().remove(indexOf(place), indexOf(place) + 1);
-            }
-            return place != NOWHERE;
-        }
-        Key key = hashed(name);
-        int place = find(key);
+        int place = find(name);
         if (place == NOWHERE) {
             return false;
-        } else if (beginSmallEdit()) {
-            undoByPutting(members.entry(place));
+        } else if (large instanceof LargeMemberTable members) {
+            if (beginSmallEdit()) {
+                undoByPutting(members.entry(place));
+            }
+            members.remove(soughtKey());
+            endEdit();
+        } else {
+            compact().remove(soughtIndex, soughtIndex + 1);
         }
-        members.remove(key);
-        endEdit();
         return true;
     }
 
@@ -177,7 +194,16 @@ public abstract sealed class MemberCollection extends CollectionValue
     }
 
     @Override
-    abstract CompactMembers compact();
+    void close() {
+        super.close();
+        sought.set(Bytes.EMPTY);
+        soughtKey = null;
+        expectedSize = 0;
+    }
+
+    final CompactMembers compact() {
+        return (CompactMembers) compact;
+    }
 
     static int placeOfIndex(int index) {
         return index + 1;
@@ -189,9 +215,18 @@ public abstract sealed class MemberCollection extends CollectionValue
 
     /** Returns a member's place. A {@link Key} is taken to be the name with its hash. */
     int find(Bytes name) {
-        return large instanceof LargeMemberTable members
-                ? members.find(hashed(name))
-                : placeOfIndex(compact().find(Element.of(name)));
+        if (large instanceof LargeMemberTable members) {
+            soughtKey = hashed(name);
+            return members.find(soughtKey);
+        }
+        sought.set(name);
+        soughtIndex = compact().find(sought);
+        return placeOfIndex(soughtIndex);
+    }
+
+    /** Returns the name that {@link #find(Bytes)} was last given, with its hash. */
+    final Key soughtKey() {
+        return large == null ? hashed(sought.bytes()) : Objects.requireNonNull(soughtKey);
     }
 
     final int find(MemberCursor other) {

@@ -5,27 +5,20 @@ import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Element;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
-import dev.olivine.storage.compact.CompactMembers;
 import dev.olivine.storage.compact.CompactSet;
 import dev.olivine.storage.compact.IntegerSet;
-
-import org.jspecify.annotations.Nullable;
 
 /**
  * A set. As in Redis, a small one of integers is in their order, which programs come to rely on.
  * From the first member that is no integer on, members join at its end.
  */
 public final class SetValue extends MemberCollection {
-    private CompactMembers compact;
+    private final IntegerSet integers;
+    private final CompactSet strings = new CompactSet();
 
-    public SetValue(@Nullable CollectionStore store, @Nullable Key key, @Nullable Entry entry) {
-        super(store, key, entry, ValueType.SET);
-        Bytes stored = compactBytes(entry);
-        compact =
-                attach(
-                        IntegerSet.encodes(stored)
-                                ? new IntegerSet(stored)
-                                : new CompactSet(stored));
+    SetValue() {
+        super(ValueType.SET, new IntegerSet());
+        integers = (IntegerSet) compact;
     }
 
     @Override
@@ -33,14 +26,18 @@ public final class SetValue extends MemberCollection {
         if (large != null) {
             return "hashtable";
         }
-        return compact instanceof CompactSet strings
+        return compact instanceof CompactSet
                 ? (strings.hasLongStrings() ? "hashtable" : "listpack")
                 : "intset";
     }
 
     /** Returns whether the member is new. */
     public boolean add(Bytes member) {
-        return large == null ? addToCompact(Element.of(member)) : addToTable(member);
+        if (large != null) {
+            return addToTable(member);
+        }
+        element.set(member);
+        return addToCompact(element);
     }
 
     /** Adds the name that another collection's cursor is at, and returns whether it is new. */
@@ -49,13 +46,10 @@ public final class SetValue extends MemberCollection {
     }
 
     @Override
-    CompactMembers compact() {
-        return compact;
-    }
-
-    @Override
-    void emptyCompact() {
-        compact = attach(new IntegerSet(Bytes.EMPTY));
+    void openCompact(Bytes stored) {
+        compact.close();
+        compact = IntegerSet.encodes(stored) ? integers : strings;
+        super.openCompact(stored);
     }
 
     @Override
@@ -65,12 +59,12 @@ public final class SetValue extends MemberCollection {
 
     private boolean addToCompact(Element member) {
         CompactLimits limits = store().compactLimits();
-        if (compact instanceof IntegerSet integers && member.isInteger()) {
+        if (compact instanceof IntegerSet && member.isInteger()) {
             if (integers.count() < limits.integerSet() && integers.hasRoom()) {
                 return integers.add(member.integer());
             }
         } else if (compact.count() < limits.set().elements()) {
-            if (compact.find(member) >= 0) {
+            if (compact().find(member) >= 0) {
                 return false;
             } else if (append(member, member.isLongerThan(limits.set().bytes()))) {
                 return true;
@@ -81,14 +75,15 @@ public final class SetValue extends MemberCollection {
 
     /** Returns false if a compact set has no room for the member. */
     private boolean append(Element member, boolean isLong) {
-        CompactSet strings = compact instanceof CompactSet set ? set : CompactSet.copyOf(compact);
+        if (compact instanceof IntegerSet) {
+            strings.copyFrom(integers);
+        }
         if (!strings.admits(member.maxLength(), isLong)) {
             return false;
         }
         strings.append(member);
         if (compact instanceof IntegerSet) {
             replaceCompact(strings);
-            compact = strings;
         }
         return true;
     }

@@ -3,14 +3,11 @@ package dev.olivine.storage.value;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Element;
-import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.compact.CompactSortedSet;
 import dev.olivine.storage.table.BTreeCursor;
 import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.TreeProbe;
-
-import org.jspecify.annotations.Nullable;
 
 import java.util.Objects;
 import java.util.function.DoublePredicate;
@@ -22,19 +19,18 @@ import java.util.function.DoublePredicate;
  * are equal in its order.
  */
 public final class SortedSetValue extends MemberCollection {
-    private CompactSortedSet compact;
+    private final CompactSortedSet packed;
     private boolean expectsLarge;
     private boolean expectsLongName;
 
-    public SortedSetValue(
-            @Nullable CollectionStore store, @Nullable Key key, @Nullable Entry entry) {
-        super(store, key, entry, ValueType.SORTED_SET);
-        compact = attach(new CompactSortedSet(compactBytes(entry)));
+    SortedSetValue() {
+        super(ValueType.SORTED_SET, new CompactSortedSet());
+        packed = (CompactSortedSet) compact;
     }
 
     @Override
     public String encoding() {
-        return large == null && !compact.hasLongStrings() ? "listpack" : "skiplist";
+        return large == null && !packed.hasLongStrings() ? "listpack" : "skiplist";
     }
 
     /** Picks the encoding as if so many members, and a name so long, had been added already. */
@@ -52,15 +48,26 @@ public final class SortedSetValue extends MemberCollection {
 
     /** Sets a member's score, which must be a number. A "listpack" takes minus zero as zero. */
     public void add(Bytes member, double score) {
-        if (large != null || !addToCompact(Element.of(member), score)) {
+        if (large != null) {
             addToTable(member, score);
+        } else {
+            var _ = find(member);
+            addSought(score);
+        }
+    }
+
+    /** As {@link #add}, for the member whose {@link #score} was last asked for. */
+    public void addSought(double score) {
+        if (large != null || !addToCompact(soughtIndex, sought, score)) {
+            addToTable(soughtKey(), score);
         }
     }
 
     /** Adds the member that another collection's cursor is at, with its score. */
     public void add(MemberCursor other) {
-        if (large != null || !addToCompact(other.name(), other.score())) {
-            addToTable(other.name().bytes(), other.score());
+        Element name = other.name();
+        if (large != null || !addToCompact(packed.find(name), name, other.score())) {
+            addToTable(name.bytes(), other.score());
         }
     }
 
@@ -84,7 +91,7 @@ public final class SortedSetValue extends MemberCollection {
     /** Returns how many members have a lower score, or with {@code orEqual} no higher one. */
     public int countBelow(double score, boolean orEqual) {
         if (!(large instanceof LargeMemberTable members)) {
-            return compact.countBelow(score, orEqual);
+            return packed.countBelow(score, orEqual);
         }
         // No row has a sort key between this one and the next.
         long sortKey = ScoreEncoding.sortKey(score) + (orEqual ? 1 : 0);
@@ -94,7 +101,7 @@ public final class SortedSetValue extends MemberCollection {
     /** Counts by name instead of by score, which has a meaning only if all scores are equal. */
     public int countBelow(Bytes name, boolean orEqual) {
         if (!(large instanceof LargeMemberTable members)) {
-            return compact.countBelow(name, orEqual);
+            return packed.countBelow(name, orEqual);
         }
         int least = orEqual ? 1 : 0;
         return rootOf(members)
@@ -144,25 +151,22 @@ public final class SortedSetValue extends MemberCollection {
             members.removeRange(from, to);
             endEdit();
         } else {
-            compact.remove(from, to);
+            packed.remove(from, to);
         }
     }
 
     @Override
-    CompactSortedSet compact() {
-        return compact;
-    }
-
-    @Override
-    void emptyCompact() {
-        compact = attach(new CompactSortedSet(Bytes.EMPTY));
+    void close() {
+        super.close();
+        expectsLarge = false;
+        expectsLongName = false;
     }
 
     @Override
     double scoreAt(int place) {
         return large instanceof LargeMemberTable members
                 ? ScoreEncoding.decode(members.entry(place).value())
-                : compact.score(indexOf(place));
+                : packed.score(indexOf(place));
     }
 
     @Override
@@ -171,18 +175,18 @@ public final class SortedSetValue extends MemberCollection {
     }
 
     /** Returns false if the set would no longer be compact. */
-    private boolean addToCompact(Element member, double score) {
+    private boolean addToCompact(int former, Element member, double score) {
         CompactLimits.Limit limit = store().compactLimits().sortedSet();
-        int former = compact.find(member);
+
         boolean isLong = expectsLongName || member.isLongerThan(limit.bytes());
-        boolean keepsSign = isMinusZero(score) && (isLong || compact.hasLongStrings());
+        boolean keepsSign = isMinusZero(score) && (isLong || packed.hasLongStrings());
         boolean fits =
                 !expectsLarge
                         && !keepsSign
-                        && compact.count() + (former < 0 ? 1 : 0) <= limit.elements()
-                        && compact.admits(member.maxLength(), isLong);
+                        && packed.count() + (former < 0 ? 1 : 0) <= limit.elements()
+                        && packed.admits(member.maxLength(), isLong);
         if (fits) {
-            compact.put(former, member, score);
+            packed.put(former, member, score);
         }
         return fits;
     }

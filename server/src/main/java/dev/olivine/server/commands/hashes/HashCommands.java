@@ -12,6 +12,7 @@ import static dev.olivine.server.dispatch.api.KeyUse.REMOVE;
 import static dev.olivine.server.dispatch.api.KeyUse.UPDATE;
 
 import dev.olivine.protocol.Decimals;
+import dev.olivine.server.commands.collections.MemberArguments;
 import dev.olivine.server.commands.collections.RandomMembers;
 import dev.olivine.server.commands.collections.ScanCall;
 import dev.olivine.server.dispatch.api.AclCategory;
@@ -166,6 +167,7 @@ public final class HashCommands {
         int added = 0;
         hash.beginFilling();
         while (call.hasNext()) {
+            MemberArguments.prefetch(call, hash, 2);
             added += hash.put(call.nextBytes(), call.nextBytes(), Entry.NO_DEADLINE) ? 1 : 0;
         }
         hash.endFilling();
@@ -186,8 +188,7 @@ public final class HashCommands {
         Bytes field = call.nextBytes();
         long amount = call.nextLong();
         HashValue hash = call.db().changing().hash(key);
-        Bytes name = hash.forLookups(field);
-        Element old = hash.value(name);
+        Element old = hash.value(field);
         if (old != null && !old.isInteger()) {
             throw CommandException.error("hash value is not an integer");
         }
@@ -198,11 +199,11 @@ public final class HashCommands {
             throw CommandException.error("increment or decrement would overflow");
         }
         long deadline =
-                old != null && hash.hasDeadlines() ? hash.deadline(name) : Entry.NO_DEADLINE;
-        Element digits = Element.of(sum);
-        hash.put(name, digits, deadline);
+                old != null && hash.hasDeadlines() ? hash.deadline(field) : Entry.NO_DEADLINE;
+        hash.putSought(sum, deadline);
         if (deadline != Entry.NO_DEADLINE) {
-            new FieldEffectLog(call, key).setKeepingDeadlines(List.of(field, digits.bytes()));
+            new FieldEffectLog(call, key)
+                    .setKeepingDeadlines(List.of(field, Element.of(sum).bytes()));
         }
         call.reply().integer(sum);
     }
@@ -247,13 +248,14 @@ public final class HashCommands {
 
     private static void remove(Call call) {
         HashValue hash = call.db().changing().hash(call.nextKey());
-        call.reply().integer(call.countRest(hash::remove));
+        call.reply().integer(MemberArguments.removeRest(call, hash));
     }
 
     /** Replies with the value of each field that the remaining arguments name. */
     static void replyValues(Call call, HashValue hash) {
         call.reply().array(call.remaining());
         while (call.hasNext()) {
+            MemberArguments.prefetch(call, hash, 1);
             replyValue(call, hash);
         }
     }

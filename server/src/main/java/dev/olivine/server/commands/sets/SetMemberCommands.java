@@ -10,6 +10,7 @@ import static dev.olivine.server.dispatch.api.KeyUse.READ;
 import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_DELETE;
 import static dev.olivine.server.dispatch.api.KeyUse.REMOVE;
 
+import dev.olivine.server.commands.collections.MemberArguments;
 import dev.olivine.server.commands.collections.RandomMembers;
 import dev.olivine.server.commands.collections.ScanCall;
 import dev.olivine.server.dispatch.api.AclCategory;
@@ -41,7 +42,7 @@ public final class SetMemberCommands {
                         .fast()
                         .neverGrows()
                         .summary("Removes members, and counts them.")
-                        .runs(call -> call.reply().integer(call.countRest(changing(call)::remove))),
+                        .runs(SetMemberCommands::remove),
                 set(write("smove source destination member"))
                         .arity(4)
                         .key(READ_AND_DELETE)
@@ -122,10 +123,15 @@ public final class SetMemberCommands {
         int before = set.size();
         set.beginFilling();
         while (call.hasNext()) {
+            MemberArguments.prefetch(call, set, 1);
             set.add(call.nextBytes());
         }
         set.endFilling();
         call.reply().integer(set.size() - before);
+    }
+
+    private static void remove(Call call) {
+        call.reply().integer(MemberArguments.removeRest(call, changing(call)));
     }
 
     private static void move(Call call) {
@@ -152,6 +158,7 @@ public final class SetMemberCommands {
         SetValue set = reading(call);
         call.reply().array(call.remaining());
         while (call.hasNext()) {
+            MemberArguments.prefetch(call, set, 1);
             call.reply().flag(set.contains(call.nextBytes()));
         }
     }

@@ -10,6 +10,7 @@ import static dev.olivine.server.dispatch.api.KeyUse.REMOVE;
 import static dev.olivine.server.dispatch.api.KeyUse.UPDATE;
 
 import dev.olivine.protocol.Doubles;
+import dev.olivine.server.commands.collections.MemberArguments;
 import dev.olivine.server.commands.collections.RandomMembers;
 import dev.olivine.server.commands.collections.ScanCall;
 import dev.olivine.server.dispatch.api.AclCategory;
@@ -151,10 +152,10 @@ public final class ZsetMemberCommands {
         int changed = 0;
         for (int i = 0; i < scores.length; i++) {
             call.seek(first + 2 * i + 1);
-            Bytes name = set.forLookups(call.nextBytes());
-            double old = set.score(name);
+            MemberArguments.prefetch(call, set, 2);
+            double old = set.score(call.nextBytes());
             if (options.allow(old, scores[i]) && old != scores[i]) {
-                set.add(name, scores[i]);
+                set.addSought(scores[i]);
                 changed++;
             }
         }
@@ -164,8 +165,7 @@ public final class ZsetMemberCommands {
 
     private static void increment(
             Call call, SortedSetValue set, ZaddOptions options, double amount) {
-        Bytes name = set.forLookups(call.nextBytes());
-        double old = set.score(name);
+        double old = set.score(call.nextBytes());
         double score = Double.isNaN(old) ? amount : old + amount;
         if (Double.isNaN(score) && !options.onlyNew()) {
             throw CommandException.error("resulting score is not a number (NaN)");
@@ -173,20 +173,21 @@ public final class ZsetMemberCommands {
             call.reply().nil();
             return;
         } else if (old != score) {
-            set.add(name, score);
+            set.addSought(score);
         }
         call.reply().score(score);
     }
 
     private static void remove(Call call) {
         SortedSetValue set = call.db().changing().sortedSet(call.nextKey());
-        call.reply().integer(call.countRest(set::remove));
+        call.reply().integer(MemberArguments.removeRest(call, set));
     }
 
     private static void scores(Call call) {
         SortedSetValue set = reading(call);
         call.reply().array(call.remaining());
         while (call.hasNext()) {
+            MemberArguments.prefetch(call, set, 1);
             replyScore(call, set);
         }
     }

@@ -111,6 +111,7 @@ public final class Command {
     public void run(ServerCall call) {
         Request request = call.request();
         int database = call.session().database();
+        call.keyspace().views().takeBack();
         call.effects().beginCommand();
         call.memory().beginCommand();
         call.events().name(event);

@@ -323,9 +323,10 @@ public final class RequestProcessor {
         units.route.lookAheadIn(pipeline);
     }
 
-    /** Lets INFO see the calls so far. */
+    /** Lets INFO see the calls so far, and lets go of what was kept for the batch. */
     public void publishCounts() {
         invoker.meter.publish();
+        work.keyspace().views().clear();
     }
 
     /** Returns the command that a request names, or null. */
