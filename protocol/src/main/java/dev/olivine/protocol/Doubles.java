@@ -84,7 +84,7 @@ public final class Doubles {
     }
 
     /** Returns whether a value prints as a long. Comparing bits excludes negative zero. */
-    private static boolean isWhole(double value) {
+    static boolean isWhole(double value) {
         return Math.abs(value) <= LARGEST_WHOLE
                 && Double.doubleToRawLongBits((double) (long) value)
                         == Double.doubleToRawLongBits(value);

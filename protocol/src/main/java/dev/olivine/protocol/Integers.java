@@ -13,9 +13,14 @@ public final class Integers {
     /** This many digits always fit an unsigned long. */
     static final int MAX_DIGITS = 19;
 
+    /** The lowest number that has more than eight digits. */
+    static final long EIGHT_DIGITS = 100_000_000;
+
+    /** The text of eight zeros. */
+    static final long ZEROS = 0x3030_3030_3030_3030L;
+
     private static final long[] POWERS =
             LongStream.iterate(1, power -> 10 * power).limit(MAX_DIGITS).toArray();
-    private static final long EIGHT_DIGITS = 100_000_000;
     private static final VarHandle WORDS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -117,12 +122,12 @@ public final class Integers {
      * Returns the text of a number below 10^8, first digit in the lowest byte. It is split in two,
      * then four, then eight parts, and one multiplication divides all the parts of a step.
      */
-    private static long eightDigits(long number) {
+    static long eightDigits(long number) {
         long upper = number / 10_000;
         long fours = upper | (number - upper * 10_000) << 32;
         long hundreds = ((fours * 10_486) >>> 20) & 0x0000_007F_0000_007FL;
         long twos = hundreds | (fours - hundreds * 100) << 16;
         long tens = ((twos * 103) >>> 10) & 0x000F_000F_000F_000FL;
-        return (tens | (twos - tens * 10) << 8) + 0x3030_3030_3030_3030L;
+        return (tens | (twos - tens * 10) << 8) + ZEROS;
     }
 }

@@ -26,11 +26,17 @@ public class RespWriter {
     private static final int MAX_REPEATS = 64;
 
     private static final int MAX_HEADER_BYTES = Integers.MAX_LENGTH + 3;
+
+    /** The header of a string whose length has one digit. */
+    private static final int SHORT_HEADER_BYTES = 4;
+
     private static final long CRLF = '\r' | '\n' << 8;
 
     // A short line is written with one store. The bytes after its end are not yet in use.
     private static final VarHandle EIGHT_BYTES =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle FOUR_BYTES =
+            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle TWO_BYTES =
             MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -114,7 +120,13 @@ public class RespWriter {
 
     /** Writes a number's digits as a bulk string. */
     public final void bulkDigits(long value) {
-        if (ensure(2 * MAX_HEADER_BYTES)) {
+        if (!ensure(2 * MAX_HEADER_BYTES)) {
+            return;
+        } else if (value >= 0 && value < Integers.EIGHT_DIGITS) {
+            int length = putDigits(value, size + SHORT_HEADER_BYTES);
+            FOUR_BYTES.set(buffer, size, (int) ('$' | ('0' + length) << 8 | CRLF << 16));
+            endLine(size + SHORT_HEADER_BYTES + length);
+        } else {
             putHeader('$', Integers.length(value));
             endLine(Integers.write(value, buffer, size));
         }
@@ -130,7 +142,9 @@ public class RespWriter {
         if (!ensure(MAX_HEADER_BYTES + Doubles.MAX_LENGTH + 2)) {
             return;
         }
-        if (version == 3) {
+        if (version == 2 && Doubles.isWhole(value)) {
+            bulkDigits((long) value);
+        } else if (version == 3) {
             buffer[size] = ',';
             endLine(Doubles.write(value, buffer, size + 1));
         } else {
@@ -326,8 +340,20 @@ public class RespWriter {
             size = at + 5;
         } else {
             buffer[at] = (byte) type;
-            endLine(Integers.write(number, buffer, at + 1));
+            boolean isShort = number >= 0 && number < Integers.EIGHT_DIGITS;
+            endLine(
+                    isShort
+                            ? at + 1 + putDigits(number, at + 1)
+                            : Integers.write(number, buffer, at + 1));
         }
+    }
+
+    /** Writes a number of up to eight digits with one store, and returns how many it has. */
+    private int putDigits(long number, int at) {
+        long padded = Integers.eightDigits(number);
+        int zeros = Long.numberOfTrailingZeros((padded ^ Integers.ZEROS) | 1L << 56) / Byte.SIZE;
+        EIGHT_BYTES.set(buffer, at, padded >>> (Byte.SIZE * zeros));
+        return Long.BYTES - zeros;
     }
 
     private void line(char type, String text) {

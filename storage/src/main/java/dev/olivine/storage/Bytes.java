@@ -18,7 +18,7 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
     private static final VarHandle INTS =
             MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
     private static final VarHandle LONGS =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final byte[] array;
     private final int offset;
@@ -76,13 +76,24 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
     /** Orders by unsigned bytes. */
     @Override
     public final int compareTo(Bytes other) {
-        return Arrays.compareUnsigned(
-                array,
-                offset,
-                offset + length,
-                other.array,
-                other.offset,
-                other.offset + other.length);
+        int common = Math.min(length, other.length);
+        if (common > MAX_SHORT_BYTES || !hasWordAfter(common) || !other.hasWordAfter(common)) {
+            return Arrays.compareUnsigned(
+                    array,
+                    offset,
+                    offset + length,
+                    other.array,
+                    other.offset,
+                    other.offset + other.length);
+        }
+        // Short names are compared a word at a time, and bytes beyond either's end are ignored.
+        int same = 0;
+        for (int step = Long.BYTES; step == Long.BYTES && same < common; same += step) {
+            long differences =
+                    longAt(array, offset + same) ^ longAt(other.array, other.offset + same);
+            step = Long.numberOfTrailingZeros(differences) / Byte.SIZE;
+        }
+        return same < common ? at(same) - other.at(same) : length - other.length;
     }
 
     @Override
@@ -121,6 +132,10 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
         return longAt(a, aFrom + last) == longAt(b, bFrom + last)
                 && longAt(a, aFrom + last / 2) == longAt(b, bFrom + last / 2)
                 && longAt(a, aFrom) == longAt(b, bFrom);
+    }
+
+    private boolean hasWordAfter(int index) {
+        return offset + index <= array.length - Long.BYTES;
     }
 
     private static int intAt(byte[] array, int at) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
+import java.util.Arrays;
 import java.util.Random;
 
 class BytesTest {
@@ -22,6 +23,23 @@ class BytesTest {
                         .isEqualTo(changed == 0 || changed > length);
                 assertThat(bytes.matches(padded, 1, length + 1)).isFalse();
             }
+        }
+    }
+
+    @Test
+    void rangesAreOrderedByTheirUnsignedBytesWhateverFollowsThem() {
+        Random random = new Random(1);
+        for (int round = 0; round < 50_000; round++) {
+            byte[] a = new byte[1 + random.nextInt(48)];
+            random.nextBytes(a);
+            byte[] b = Arrays.copyOf(a, 1 + random.nextInt(48));
+            b[random.nextInt(b.length)] = (byte) random.nextInt();
+            Bytes first = new Bytes(a, 1, random.nextInt(a.length));
+            Bytes second = new Bytes(b, 1, random.nextInt(b.length));
+            assertThat(Integer.signum(first.compareTo(second)))
+                    .isEqualTo(
+                            Integer.signum(
+                                    Arrays.compareUnsigned(first.toArray(), second.toArray())));
         }
     }
 }

@@ -217,9 +217,11 @@ public final class BTreeNode {
     }
 
     private int search(int first, TreeProbe place) {
-        // Times, and the rows of a result or a load, come in order.
+        // Times, and the rows of a result or a load, come in order. Queues change at their ends.
         if (count > first && sortKeys[count - 1] < place.sortKey()) {
             return -count - 1;
+        } else if (count > first && sortKeys[first] > place.sortKey()) {
+            return -first - 1;
         }
         // Counting reads every cache line at once and has no branch to mispredict, unlike halving.
         long wanted = place.sortKey();

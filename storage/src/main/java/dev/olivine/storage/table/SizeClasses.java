@@ -1,7 +1,7 @@
 package dev.olivine.storage.table;
 
 /**
- * The sizes of the blocks in a slab: steps of 8 bytes up to 128, and then eight steps to each
+ * The sizes of the blocks in a slab: steps of 8 bytes up to 256, and then eight steps to each
  * doubling. So rounding up wastes at most 7 bytes or a ninth of a block.
  */
 final class SizeClasses {
@@ -11,14 +11,14 @@ final class SizeClasses {
     static final int MAX_BYTES = 16 * 1024;
     static final int ALIGNMENT = 8;
 
-    private static final int LINEAR_BYTES = 128;
+    private static final int LINEAR_BYTES = 256;
     private static final int LAST_LINEAR = LINEAR_BYTES / ALIGNMENT;
     private static final int STEP_BITS = 3;
     private static final int STEPS = 1 << STEP_BITS;
 
     private SizeClasses() {}
 
-    /** Returns the smallest class that holds this many bytes. Classes run from 2 to 72. */
+    /** Returns the smallest class that holds this many bytes. Classes run from 2 to 80. */
     static int of(int bytes) {
         if (bytes <= LINEAR_BYTES) {
             return (Math.max(bytes, MIN_BYTES) + ALIGNMENT - 1) / ALIGNMENT;

@@ -4,6 +4,8 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Element;
 import dev.olivine.storage.table.CopyOnWriteToken;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.Arrays;
 
 /**
@@ -16,6 +18,9 @@ import java.util.Arrays;
 final class LargeList implements LargeValue {
     private static final int MIN_ROW = 4;
 
+    /** A shorter list keeps no spare page, which would add too much to its size. */
+    private static final int MIN_PAGES_FOR_SPARE = 16;
+
     /** An element's page in the row, and its index there. */
     private record ElementPlace(int page, int index) {}
 
@@ -26,6 +31,12 @@ final class LargeList implements LargeValue {
     private int size;
     private long pageBytes;
 
+    /**
+     * The page that last left an end. A queue uses it for its next one, or the collector would have
+     * to move every page into its old generation, and later free it there.
+     */
+    private @Nullable ListPage spare;
+
     @Override
     public int size() {
         return size;
@@ -33,7 +44,7 @@ final class LargeList implements LargeValue {
 
     @Override
     public long heapBytes() {
-        return 80 + 4L * row.length + pageBytes;
+        return 80 + 4L * row.length + pageBytes + (spare == null ? 0 : spare.ownBytes());
     }
 
     @Override
@@ -44,6 +55,7 @@ final class LargeList implements LargeValue {
     @Override
     public LargeList fork() {
         token = token.successor();
+        spare = null;
         LargeList copy = new LargeList();
         copy.row = row.clone();
         copy.first = first;
@@ -64,10 +76,10 @@ final class LargeList implements LargeValue {
     /** Inserts a copy of an element so that it has this index. */
     void insert(int index, Bytes element) {
         if (size == 0 || (index == size && row[end - 1].isFull())) {
-            addPage(end, size == 0 ? new ListPage(token) : row[end - 1].successor(token));
+            addPage(end, size == 0 ? new ListPage(token) : successorOf(row[end - 1]));
             trim(end - 2);
         } else if (index == 0 && row[first].isFull()) {
-            addPage(first, row[first].successor(token));
+            addPage(first, successorOf(row[first]));
             trim(first + 1);
         }
         if (index == size) {
@@ -91,6 +103,7 @@ final class LargeList implements LargeValue {
             if (taken == row[at].size()) {
                 token.discardedBytes += row[at].longBytes();
                 retire(row[at]);
+                keepAsSpare(row[at]);
                 closeGap(at, at + 1);
             } else {
                 ListPage page = open(at);
@@ -110,7 +123,7 @@ final class LargeList implements LargeValue {
         int at = fromHead ? first : end - 1;
         int kept = at;
         for (; at >= first && at < end && before - size < limit; at += step) {
-            ListPage page = without(row[at], element, fromHead, limit - (before - size));
+            ListPage page = without(at, element, fromHead, limit - (before - size));
             ListPage previous = kept == (fromHead ? first : end - 1) ? null : row[kept - step];
             if (page.size() == 0) {
                 retire(page);
@@ -170,6 +183,20 @@ final class LargeList implements LargeValue {
         return new ElementPlace(page, fromHead ? rest : row[page].size() - 1 - rest);
     }
 
+    private ListPage successorOf(ListPage full) {
+        ListPage page = full.successor(token, spare);
+        spare = null;
+        return page;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void keepAsSpare(ListPage retired) {
+        spare = retired.token == token && end - first >= MIN_PAGES_FOR_SPARE ? retired : null;
+        if (spare != null) {
+            spare.clear();
+        }
+    }
+
     private void insertAt(int at, int index, Bytes element) {
         ListPage page = open(at);
         page.insert(index, element);
@@ -194,31 +221,27 @@ final class LargeList implements LargeValue {
         addPage(at + 1, copied(full, ListPage.SLOTS / 2, ListPage.SLOTS));
     }
 
-    /** Returns the page with up to {@code limit} equal elements removed. */
-    private ListPage without(ListPage page, Bytes element, boolean fromHead, long limit) {
-        int matches = 0;
-        int reach = -1;
-        for (int i = 0; i < page.size() && matches < limit; i++) {
-            int index = fromHead ? i : page.size() - 1 - i;
-            if (page.get(index).equals(element)) {
-                matches++;
-                reach = index;
+    /** Removes up to {@code limit} equal elements from the page at an index, and returns it. */
+    private ListPage without(int at, Bytes element, boolean fromHead, long limit) {
+        ListPage page = row[at];
+        int removed = 0;
+        for (int kept = 0; kept < page.size() && removed < limit; ) {
+            int index = fromHead ? kept : page.size() - 1 - kept;
+            if (page.holds(index, element)) {
+                page = open(at);
+                long before = page.longBytes();
+                page.remove(index);
+                token.discardedBytes += before - page.longBytes();
+                count(page, 1);
+                removed++;
+            } else {
+                kept++;
             }
         }
-        if (matches == 0) {
-            return page;
+        if (removed > 0 && at != first && at != end - 1) {
+            trim(at);
         }
-        ListPage rest = new ListPage(token);
-        for (int i = 0; i < page.size(); i++) {
-            if ((fromHead ? i > reach : i < reach) || !page.get(i).equals(element)) {
-                rest.take(page, i);
-            }
-        }
-        rest.trim();
-        token.discardedBytes += page.longBytes() - rest.longBytes();
-        retire(page);
-        count(rest, 1);
-        return rest;
+        return page;
     }
 
     private ListPage joined(ListPage left, ListPage right) {
@@ -260,7 +283,9 @@ final class LargeList implements LargeValue {
     /** Takes a stretch out of the row, by moving the shorter side. */
     private void closeGap(int from, int to) {
         int gap = to - from;
-        if (from - first < end - to) {
+        if (gap == 0) {
+            return;
+        } else if (from - first < end - to) {
             System.arraycopy(row, first, row, first + gap, from - first);
             Arrays.fill(row, first, first + gap, null);
             first += gap;

@@ -6,6 +6,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyHasher;
 import dev.olivine.storage.table.BTreeCursor;
+import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.CopyOnWriteToken;
 import dev.olivine.storage.table.CountedBTree;
 import dev.olivine.storage.table.EntryLayout;
@@ -35,6 +36,7 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
     private static final int MIN_IDLE_BYTES = 2048;
 
     public final @Nullable CountedBTree tree;
+    private final NameOrder nameOrder = new NameOrder();
     private CopyOnWriteToken token;
 
     /** What {@link #prefetch} reads is summed here, or the compiler would remove the reads. */
@@ -219,14 +221,11 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         return new LargeMemberTable(this, withDirectory, new CopyOnWriteToken());
     }
 
+    /** Returns a member's place in the tree, which is valid until the next call. */
     private TreeProbe placeOf(int address) {
-        PackedEntry member = entry(address);
+        nameOrder.address = address;
         return new TreeProbe(
-                ScoreEncoding.sortKey(ScoreEncoding.decode(member.value())),
-                (node, index) ->
-                        node.number(index) == address
-                                ? 0
-                                : entry(node.number(index)).compareKey(member.key()));
+                ScoreEncoding.sortKey(ScoreEncoding.decode(entry(address).value())), nameOrder);
     }
 
     private int removeFromDirectory(Key name) {
@@ -255,6 +254,17 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
     private void compactIfSparse() {
         while (size > 0 && slabs.idleBytes() > slabs.usedBytes() + MIN_IDLE_BYTES) {
             evacuateSlab();
+        }
+    }
+
+    /** Compares rows of one score with the member at an address. */
+    private final class NameOrder implements TreeProbe.Ties {
+        int address;
+
+        @Override
+        public int compare(BTreeNode node, int index) {
+            int other = node.number(index);
+            return other == address ? 0 : entry(other).compareKey(entry(address).key());
         }
     }
 }

@@ -11,8 +11,8 @@ import java.util.Arrays;
 
 /**
  * A stretch of a long list: a ring of slots. Short elements lie together in one array, which spares
- * the collector an object for each. That array is only appended to or replaced, so an element that
- * has been handed out never changes.
+ * the collector an object for each. That array is only appended to or replaced, until the page is
+ * used again.
  */
 final class ListPage {
     static final int SLOTS = 128;
@@ -46,9 +46,11 @@ final class ListPage {
      * Returns an empty page to follow this full one. Once it has a few elements it makes room for
      * as much text and a little more, so that a queue's pages seldom have to be copied to grow or
      * to be trimmed.
+     *
+     * @param spare a page of that owner that has been {@linkplain #clear cleared}, to use if given
      */
-    ListPage successor(CopyOnWriteToken owner) {
-        ListPage page = new ListPage(owner);
+    ListPage successor(CopyOnWriteToken owner, @Nullable ListPage spare) {
+        ListPage page = spare == null ? new ListPage(owner) : spare;
         page.expectedBytes = liveTextBytes + liveTextBytes / 16;
         return page;
     }
@@ -92,6 +94,14 @@ final class ListPage {
         }
     }
 
+    boolean holds(int index, Bytes element) {
+        int slot = slot(index);
+        byte[] other = longAt(slot);
+        return other == null
+                ? element.matches(text, spans[slot] >>> LENGTH_BITS, spans[slot] & LENGTH_MASK)
+                : element.matches(other, 0, other.length);
+    }
+
     /** Inserts a copy of an element so that it has this index. */
     void insert(int index, Bytes element) {
         if (index == 0) {
@@ -126,6 +136,28 @@ final class ListPage {
         }
         head = fromHead ? slot(count) : head;
         size -= count;
+    }
+
+    /** Removes an element, by moving those on its shorter side. */
+    void remove(int index) {
+        vacate(slot(index));
+        if (index < size / 2) {
+            for (int i = index; i > 0; i--) {
+                move(slot(i - 1), slot(i));
+            }
+            head = slot(1);
+        } else {
+            for (int i = index + 1; i < size; i++) {
+                move(slot(i), slot(i - 1));
+            }
+        }
+        size--;
+    }
+
+    /** Removes every element, and keeps the space for others. */
+    void clear() {
+        drop(true, size);
+        textEnd = 0;
     }
 
     /** Frees the space that is kept for more elements. */

@@ -31,6 +31,11 @@ public final class SetValue extends MemberCollection {
                 : "intset";
     }
 
+    /** Returns whether it is a small set of integers, which is in their order. */
+    public boolean isInOrder() {
+        return large == null && compact instanceof IntegerSet;
+    }
+
     /** Returns whether the member is new. */
     public boolean add(Bytes member) {
         if (large != null) {

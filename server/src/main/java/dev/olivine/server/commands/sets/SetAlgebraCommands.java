@@ -27,7 +27,10 @@ public final class SetAlgebraCommands {
     /** Estimated heap overhead for each member of a result that is a set. */
     private static final int MEMBER_BYTES = 48;
 
-    /** With up to this many sets, SDIFF probes each for each member, however small they are. */
+    /**
+     * With up to this many sets, SDIFF and SUNION probe each for each member, however small they
+     * are.
+     */
     private static final int FEW_SETS = 8;
 
     private enum SetOperation {
@@ -77,8 +80,7 @@ public final class SetAlgebraCommands {
         List<Key> keys = CountArguments.nextKeys(call, call.remaining());
         List<SetValue> sets = sets(call, keys, operation);
         Reply reply = call.reply();
-        if (operation == SetOperation.UNION
-                || (operation == SetOperation.DIFF && sets.size() > FEW_SETS)) {
+        if (needsResultSet(sets, operation)) {
             // This set is never stored, so any key will do.
             SetValue result = combine(call, keys.getFirst(), sets, operation);
             reply.set(result.size());
@@ -87,16 +89,42 @@ public final class SetAlgebraCommands {
         }
         int start = reply.size();
         int count = 0;
-        for (MemberCursor member = candidates(sets, operation == SetOperation.INTER);
-                member.next(); ) {
-            if (othersAgree(member, sets, operation == SetOperation.INTER)) {
-                reply.bulk(member.name());
-                count++;
+        if (operation == SetOperation.UNION) {
+            // Each set adds the members that none before it has.
+            List<SetValue> latestFirst = new ArrayList<>(sets.size());
+            for (SetValue set : sets) {
+                latestFirst.addFirst(set);
+                count += writeAgreed(reply, latestFirst, false);
             }
+        } else {
+            count = writeAgreed(reply, sets, operation == SetOperation.INTER);
         }
         int end = reply.size();
         reply.set(count);
         reply.moveBack(end, start);
+    }
+
+    /**
+     * Returns whether to build a result before replying. That keeps a union of integers in order.
+     */
+    private static boolean needsResultSet(List<SetValue> sets, SetOperation operation) {
+        return switch (operation) {
+            case INTER -> false;
+            case DIFF -> sets.size() > FEW_SETS;
+            case UNION -> sets.size() > FEW_SETS || sets.stream().allMatch(SetValue::isInOrder);
+        };
+    }
+
+    /** Writes those members of the first set that all the others have, or none, and counts them. */
+    private static int writeAgreed(Reply reply, List<SetValue> sets, boolean have) {
+        int count = 0;
+        for (MemberCursor member = candidates(sets, have); member.next(); ) {
+            if (othersAgree(member, sets, have)) {
+                reply.bulk(member.name());
+                count++;
+            }
+        }
+        return count;
     }
 
     private static void store(Call call, SetOperation operation) {

@@ -6,6 +6,7 @@ import dev.olivine.server.commands.collections.CountArguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SetValue;
@@ -73,11 +74,29 @@ final class SetPop {
             call.memory().requireReplyFits();
             set.clear();
             call.effects().logAs(DEL, key);
+        } else if (count == 1) {
+            popOne(call, key, set);
         } else {
             SetPop pop = new SetPop(call, key);
-            pop.draw(count == 1 ? set.random(1) : set.distinctRandom(count));
+            pop.draw(set.distinctRandom(count));
             pop.removeFrom(set);
         }
+    }
+
+    /** One member needs no record, and is copied only if there is a log. */
+    private static void popOne(Call call, Key key, SetValue set) {
+        MemberCursor drawn = set.random(1);
+        var _ = drawn.next();
+        Element member = drawn.name();
+        call.reply().bulk(member);
+        call.memory().requireReplyFits();
+        boolean isLogged = call.effects().areWanted();
+        if (isLogged && member.maxLength() > UNCLAIMED_BYTES) {
+            call.memory().requireForReply(member.maxLength());
+        }
+        Bytes name = isLogged ? member.copy() : member.bytes();
+        set.remove(name);
+        call.effects().logAs(SREM, key, name);
     }
 
     private void draw(MemberCursor members) {
