@@ -1,11 +1,12 @@
 package dev.olivine.storage;
 
-/**
- * A hash, set or sorted set, or one shard of a database, has reached a limit of its table. The
- * element was not added.
- */
+/** A collection, or one shard of a database, has no room for more. Nothing was added. */
 public final class TableFullException extends RuntimeException {
-    public TableFullException(String limit) {
-        super("a collection can hold about " + limit + "; spread them over several keys");
+    public TableFullException(String holder, String limit) {
+        super(
+                holder
+                        + " holds at most "
+                        + limit
+                        + ", and this could pass that; spread them over several keys");
     }
 }

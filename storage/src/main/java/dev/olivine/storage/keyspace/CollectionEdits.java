@@ -4,6 +4,7 @@ import static dev.olivine.storage.table.SlabAllocator.NULL;
 import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.CollectionLimits;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyHasher;
@@ -156,6 +157,11 @@ final class CollectionEdits implements CollectionStore {
     @Override
     public CompactLimits compactLimits() {
         return locked.keyspace.compactLimits;
+    }
+
+    @Override
+    public CollectionLimits collectionLimits() {
+        return db.collectionLimits();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.olivine.storage.keyspace;
 import static dev.olivine.storage.table.SlabAllocator.NULL;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.CollectionLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueType;
@@ -342,6 +343,11 @@ public final class Database {
     /** Returns the types that keys can hold besides Redis's own. */
     public ModuleTypes moduleTypes() {
         return locked.keyspace.moduleTypes();
+    }
+
+    /** Returns the most that one collection may hold. */
+    public CollectionLimits collectionLimits() {
+        return locked.loadsStoredData ? CollectionLimits.NONE : locked.keyspace.collectionLimits;
     }
 
     public AccessHistory accessHistory() {

@@ -2,6 +2,7 @@ package dev.olivine.storage.keyspace;
 
 import dev.olivine.storage.AccessTracking;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.CollectionLimits;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyHasher;
@@ -63,6 +64,7 @@ public final class Keyspace {
 
     final AtomicInteger openOrderedSnapshots = new AtomicInteger();
     volatile CompactLimits compactLimits = CompactLimits.DEFAULT;
+    volatile CollectionLimits collectionLimits = CollectionLimits.DEFAULT;
     volatile AccessTracking accessTracking = AccessTracking.RECENCY;
 
     /** A recent reading of the clock. Recording a key's use is not worth a reading of its own. */
@@ -191,6 +193,11 @@ public final class Keyspace {
     public void configure(CompactLimits compactLimits, AccessTracking accessTracking) {
         this.compactLimits = compactLimits;
         this.accessTracking = accessTracking;
+    }
+
+    /** Lowers the limits on one collection, which a test could not otherwise reach. */
+    public void limitCollections(CollectionLimits limits) {
+        collectionLimits = limits;
     }
 
     /** Returns the source of each function library. A change makes a new list. */

@@ -193,7 +193,7 @@ public final class SegmentDirectory {
 
     private void split(int position, TableSegment segment) {
         if (segment.span() == MAX_SLOTS) {
-            throw new TableFullException("80 million elements");
+            throw new TableFullException("a table", "about 80 million elements");
         }
         if (segment.depth == POSITION_BITS - shift) {
             TableSegment[] doubled = new TableSegment[2 * segments.length];

@@ -264,7 +264,8 @@ public final class SlabAllocator extends CopyOnWriteArrays {
             lowestVacant++;
         }
         if (lowestVacant == MAX_SLABS) {
-            throw new TableFullException("16 GB of elements that are under 16 KB each");
+            throw new TableFullException(
+                    "a table", "about 16 GB of elements that are under 16 KB each");
         }
         int bytes = Math.clamp(usedBytes / GROWTH_DIVISOR, MIN_SLAB_BYTES, MAX_SLAB_BYTES);
         openSlab = lowestVacant;

@@ -1,6 +1,7 @@
 package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.CollectionLimits;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.KeyHasher;
@@ -68,6 +69,9 @@ public interface CollectionStore extends CompactStore {
 
     /** Returns the sizes at which compact collections become large ones. */
     CompactLimits compactLimits();
+
+    /** Returns the most that one collection may hold. */
+    CollectionLimits collectionLimits();
 
     /** Returns the keyspace's hash, for the names of members. */
     KeyHasher hasher();

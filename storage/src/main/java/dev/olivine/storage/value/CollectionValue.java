@@ -1,6 +1,7 @@
 package dev.olivine.storage.value;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.CollectionLimits;
 import dev.olivine.storage.Element;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
@@ -104,6 +105,19 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
         return large == null ? compact.length() : large.heapBytes();
     }
 
+    /**
+     * Throws {@code TableFullException} unless it could take so many more elements, of some length
+     * in all. A command that adds to a stored collection asks this before it changes anything.
+     */
+    public final void requireRoom(int elements, long length) {
+        long slabBytes = large instanceof LargeMemberTable members ? members.slabBytes() : 0;
+        store().collectionLimits()
+                .require(
+                        type,
+                        (long) size() + elements,
+                        slabBytes + CollectionLimits.slabBytesFor(elements, length));
+    }
+
     /** Removes every element of a collection that exists, in constant time. */
     public final void clear() {
         store().removeEmptied(key(), type);
@@ -146,6 +160,7 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
         }
         filling = false;
         if (large != null) {
+            requireRoom(0, 0);
             bodyNumber = store().put(key(), type, large, false);
         } else if (compact.count() > 0) {
             compact.storeIn(store(), key(), false);

@@ -189,6 +189,10 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         digest = sum + touchEntries(addresses, found);
     }
 
+    long slabBytes() {
+        return slabs.usedBytes() + slabs.unusedBytes();
+    }
+
     boolean hasLongValues() {
         return slabs.hasLoneBlocks();
     }

@@ -300,7 +300,10 @@ public abstract sealed class MemberCollection extends CollectionValue
      */
     final boolean putInTable(Key name, Bytes value, long deadline) {
         if (large instanceof LargeMemberTable members) {
-            if (beginSmallEdit()) {
+            if (isFilling()) {
+                // A result's size is not known in advance, and nothing has changed so far.
+                requireRoom(0, 0);
+            } else if (beginSmallEdit()) {
                 undoWrite(name, members);
             }
             boolean added = members.put(name, value, deadline);

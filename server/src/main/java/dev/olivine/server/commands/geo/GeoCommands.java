@@ -77,6 +77,7 @@ public final class GeoCommands {
             longest = Math.max(longest, call.nextBytes().length());
         }
         SortedSetValue set = call.db().changing().sortedSet(key);
+        call.requireRoom(set, scores.length);
         set.expect(scores.length, longest);
         int counted = 0;
         for (int i = 0; i < scores.length; i++) {

@@ -102,6 +102,7 @@ public final class FieldAccessCommands {
             return;
         }
         long deadline = options.deadline(call);
+        call.requireRoom(hash, call.remaining() / 2);
         call.memory().spend((long) WORD_BYTES * call.remaining());
         List<Bytes> pairs = new ArrayList<>(call.remaining());
         List<Bytes> fields = new ArrayList<>(call.remaining() / 2);

@@ -21,6 +21,9 @@ final class FieldChange {
     /** More than a reply needs for a field, apart from its value. */
     private static final int REPLY_BYTES = 32;
 
+    /** A short field moves to a new block for its first deadline. A longer one has room for it. */
+    private static final int MOVED_BYTES = 300;
+
     private enum FieldAction {
         SET_DEADLINE("hexpire"),
         PERSIST("hpersist"),
@@ -95,6 +98,8 @@ final class FieldChange {
         call.seek(first);
         if (grows) {
             throw CommandException.outOfMemory();
+        } else if (kind == FieldAction.SET_DEADLINE) {
+            hash.requireRoom(0, (long) MOVED_BYTES * call.remaining());
         }
         call.reply().reserve(replyBytes);
         call.memory().requireReplyFits();

@@ -164,6 +164,7 @@ public final class HashCommands {
             throw CommandException.wrongArity(name);
         }
         HashValue hash = call.db().changing().hash(call.nextKey());
+        call.requireRoom(hash, call.remaining() / 2);
         int added = 0;
         hash.beginFilling();
         while (call.hasNext()) {
@@ -177,6 +178,7 @@ public final class HashCommands {
     private static void setIfAbsent(Call call) {
         HashValue hash = call.db().changing().hash(call.nextKey());
         Bytes field = call.nextBytes();
+        call.requireRoom(hash, 1);
         call.reply()
                 .flag(
                         !hash.contains(field)
@@ -200,6 +202,7 @@ public final class HashCommands {
         }
         long deadline =
                 old != null && hash.hasDeadlines() ? hash.deadline(field) : Entry.NO_DEADLINE;
+        call.requireRoom(hash, old == null ? 1 : 0);
         hash.putSought(sum, deadline);
         if (deadline != Entry.NO_DEADLINE) {
             new FieldEffectLog(call, key)
@@ -222,6 +225,7 @@ public final class HashCommands {
                         amount,
                         "hash value is not a float",
                         "increment would produce NaN or Infinity");
+        hash.requireRoom(old == null ? 1 : 0, (long) field.length() + sum.length());
         call.memory().require(sum.length());
         call.memory().requireForLog(sum.length());
         long deadline = old == null ? Entry.NO_DEADLINE : old.deadline();

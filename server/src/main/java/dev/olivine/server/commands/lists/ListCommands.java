@@ -108,6 +108,7 @@ public final class ListCommands {
     private static void push(Call call, boolean atHead, boolean creates) {
         ListValue list = call.db().changing().list(call.nextKey());
         if (creates || !list.isEmpty()) {
+            call.requireRoom(list, call.remaining());
             list.beginFilling();
             while (call.hasNext()) {
                 list.push(atHead, call.nextBytes());
@@ -128,6 +129,7 @@ public final class ListCommands {
         ListCursor elements = list.cursor(0, list.size(), false);
         for (int index = 0; elements.next(); index++) {
             if (elements.element().matches(pivot)) {
+                call.requireRoom(list, 1);
                 list.insert(after ? index + 1 : index, call.nextBytes());
                 call.reply().integer(list.size());
                 return;

@@ -83,6 +83,7 @@ public final class ListPopCommands {
             return false;
         }
         ListValue target = from.equals(to) ? source : call.db().changing().list(to);
+        target.requireRoom(from.equals(to) ? 0 : 1, 0);
         Element stored = source.get(fromHead ? 0 : source.size() - 1);
         call.memory().spend(stored.maxLength());
         Bytes element = from.equals(to) ? stored.copy() : stored.bytes();

@@ -120,6 +120,7 @@ public final class SetMemberCommands {
 
     private static void add(Call call) {
         SetValue set = changing(call);
+        call.requireRoom(set, call.remaining());
         int before = set.size();
         set.beginFilling();
         while (call.hasNext()) {
@@ -146,6 +147,7 @@ public final class SetMemberCommands {
         SetValue target = call.db().changing().set(to);
         boolean found = source.contains(member);
         if (found && !from.equals(to)) {
+            call.requireRoom(target, 1);
             call.events().name("srem");
             source.remove(member);
             call.events().name("sadd");

@@ -140,6 +140,7 @@ public final class ZsetMemberCommands {
             longest = Math.max(longest, call.nextBytes().length());
         }
         SortedSetValue set = call.db().changing().sortedSet(key);
+        call.requireRoom(set, scores.length);
         call.events().name(options.increments() ? "zincr" : "zadd");
         if (options.increments()) {
             call.seek(first + 1);

@@ -9,6 +9,7 @@ import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.CollectionLimits;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.StreamId;
 import dev.olivine.storage.ValueType;
@@ -32,7 +33,7 @@ final class PayloadCheck implements ValueSink {
 
     private final ModuleTypes moduleTypes;
     private @Nullable Bytes string;
-    private boolean needsElements;
+    private @Nullable ValueType collection;
     private long elements;
     private long unpackedBytes;
     private long moduleBytes;
@@ -60,8 +61,11 @@ final class PayloadCheck implements ValueSink {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        if (check.needsElements && check.elements == 0) {
+        if (check.collection != null && check.elements == 0) {
             throw CommandException.error("Bad data format at offset 1: the collection is empty");
+        } else if (check.collection != null) {
+            long slabBytes = CollectionLimits.slabBytesFor(check.elements, check.unpackedBytes);
+            call.db().collectionLimits().require(check.collection, check.elements, slabBytes);
         }
         return check;
     }
@@ -78,7 +82,7 @@ final class PayloadCheck implements ValueSink {
 
     @Override
     public ElementSink collection(ValueType type) {
-        needsElements = true;
+        collection = type;
         return (name, value, _, _) -> {
             elements++;
             noteArray((long) name.length() + value.length());

@@ -3,6 +3,7 @@ package dev.olivine.server.dispatch.api;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Database;
+import dev.olivine.storage.value.CollectionValue;
 import dev.olivine.storage.value.Entry;
 
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,11 @@ public interface Call extends Arguments {
     EffectRecorder effects();
 
     MemoryBudget memory();
+
+    /** Throws unless a collection could take so many more elements, which the request holds. */
+    default void requireRoom(CollectionValue collection, int elements) {
+        collection.requireRoom(elements, request().size());
+    }
 
     EventNames events();
 
