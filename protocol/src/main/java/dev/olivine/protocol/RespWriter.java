@@ -52,6 +52,9 @@ public class RespWriter {
      */
     private long refusedTotalBytes;
 
+    /** What is reserved for the buffer beyond its length. */
+    private long earmarkedBytes;
+
     public RespWriter(MemoryAllowance allowance) {
         this.allowance = allowance;
     }
@@ -287,6 +290,19 @@ public class RespWriter {
         return !overflowed;
     }
 
+    /** Takes over memory that is reserved already, to grow into before it asks for more. */
+    public final void earmark(long reservedBytes) {
+        earmarkedBytes += reservedBytes;
+    }
+
+    /** Gives back what is left of {@link #earmark}. */
+    public final void releaseEarmarked() {
+        if (earmarkedBytes > 0) {
+            allowance.release(earmarkedBytes);
+            earmarkedBytes = 0;
+        }
+    }
+
     /** Empties the buffer, and replaces it with a small one if it has grown too large to keep. */
     public final void clear() {
         if (buffer.length > KEPT_BYTES
@@ -383,13 +399,12 @@ public class RespWriter {
         if (needed <= MemoryAllowance.MAX_RECYCLED_BYTES && allowance.isPlentiful()) {
             capacity = 2 * Long.highestOneBit(needed - 1);
         }
-        overflowed = needed > capacity || !allowance.reserve(capacity - buffer.length);
+        long more = capacity - buffer.length - earmarkedBytes;
+        overflowed = needed > capacity || (more > 0 && !allowance.reserve(more));
         if (overflowed) {
-            refusedTotalBytes =
-                    needed > capacity
-                            ? Long.MAX_VALUE
-                            : allowance.heldBytes() + capacity - buffer.length;
+            refusedTotalBytes = needed > capacity ? Long.MAX_VALUE : allowance.heldBytes() + more;
         } else {
+            earmarkedBytes = Math.max(-more, 0);
             byte[] grown = allowance.newBuffer((int) capacity);
             System.arraycopy(buffer, 0, grown, 0, size);
             allowance.recycle(buffer);

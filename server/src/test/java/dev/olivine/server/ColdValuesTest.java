@@ -11,6 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -87,10 +88,7 @@ class ColdValuesTest {
                 "BITFIELD k7 INCRBY u8 0 1",
                 "BITFIELD_RO k7 GET u8 0",
                 "LCS k7 k1",
-                "RENAME k7 new",
-                "RENAMENX k7 new",
                 "COPY k7 new",
-                "MOVE k7 1",
                 "KEYRANGE [k7 [k7 WITHVALUES",
                 "MULTI\r\nGET k7\r\nEXEC"
             })
@@ -188,6 +186,65 @@ class ColdValuesTest {
     }
 
     @Test
+    void aValueChangesItsKeyWithoutBeingReadOrLoggedAgain() throws IOException {
+        try (TestServer server = allCold()) {
+            disk.readFault = (_, _) -> reads.incrementAndGet();
+            long logged = disk.size(FIRST_INCREMENT);
+            server.client.pipeline(
+                    List.of("RENAME k1 a", "RENAMENX a b", "MOVE b 1", "WAITAOF 1 0 0"));
+            assertThat(reads).hasValue(0);
+            assertThat(disk.size(FIRST_INCREMENT) - logged).isLessThan(value(1).length());
+        }
+        try (TestServer restarted = new TestServer(disk, ON_DISK)) {
+            assertThat(restarted.client.pipeline(List.of("SELECT 1", "GET b")).getLast())
+                    .isEqualTo(value(1));
+            assertThat(reads).hasValue(1);
+        }
+    }
+
+    @Test
+    void aLongValueThatTheLogHoldsLeavesMemoryRatherThanBeCopied() throws IOException {
+        try (TestServer server = new TestServer(disk, "--values-on-disk", "yes")) {
+            String value = value(1).repeat(10);
+            server.client.pipeline(List.of("SET a " + value, "WAITAOF 1 0 0", "RENAME a b"));
+            assertThat(server.client.call("INFO")).contains("cold_values:1");
+            assertThat(server.client.call("GET b")).isEqualTo(value);
+        }
+    }
+
+    /** The flush makes the rewrite save a dump too, whose snapshot must not pass for the base's. */
+    @Test
+    void valuesThatChangeTheirKeysDuringARewriteAreFoundInItsBase() throws IOException {
+        Stall stall = new Stall(disk, Duration.ofMinutes(1));
+        try (TestServer server = allCold()) {
+            InlineClient client = server.client;
+            client.pipeline(List.of("SELECT 2", "SET flushed v", "SAVE", "FLUSHDB", "SELECT 0"));
+            stall.at("rename", "base.rdb");
+            client.call("BGREWRITEAOF");
+            stall.reached.join();
+            client.pipeline(
+                    List.of(
+                            "RENAME k1 spare",
+                            "RENAME k2 k1",
+                            "RENAME spare k2",
+                            "RENAME k3 k4",
+                            "SET k3 " + value(99),
+                            "RENAME k3 k5",
+                            "MOVE k6 1",
+                            "SWAPDB 0 1"));
+            stall.succeeds.complete(true);
+            client.awaitRewrite();
+
+            assertThat(disk.openToRead()).noneMatch(name -> name.contains(".1."));
+            assertThat(client.pipeline(List.of("GET k6", "SELECT 1", "MGET k0 k1 k2 k4 k5")))
+                    .containsExactly(
+                            value(6),
+                            "+OK",
+                            List.of(value(0), value(2), value(1), value(3), value(99)));
+        }
+    }
+
+    @Test
     void aValueThatIsReadAgainAndAgainStaysInMemory() throws IOException {
         try (TestServer server = allCold()) {
             for (int i = 0; i < 2 * KEYS; i++) {
@@ -205,7 +262,7 @@ class ColdValuesTest {
             InlineClient client = server.client;
             disk.damage(FIRST_INCREMENT, value(7));
             for (String command :
-                    List.of("GET k7", "MGET k1 k7", "APPEND k7 x", "RENAME k7 new", "GETDEL k7")) {
+                    List.of("GET k7", "MGET k1 k7", "APPEND k7 x", "COPY k7 new", "GETDEL k7")) {
                 assertThat(client.call(command))
                         .startsWith(
                                 "-ERR the value of \"k7\" is unreadable: appendonly.aof.1.incr.aof"

@@ -15,6 +15,7 @@ import java.net.Socket;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -44,6 +45,43 @@ class LargeRequestsTest {
             }
             for (Future<Boolean> each : answered) {
                 assertThat(each.get()).isTrue();
+            }
+        }
+    }
+
+    @Test
+    void fetchesThatDoNotFitTogetherWaitForEachOther() throws Exception {
+        MemoryDisk disk = new MemoryDisk(1);
+        String[] flags = {"--values-on-disk=yes", "--maxmemory=500kb"};
+        try (Server server = TestServer.openWithHeap(disk, HEAP_BYTES, flags);
+                InlineClient client = new InlineClient(server.port())) {
+            assertThat(client.call("*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$1000000\r\n" + VALUE))
+                    .isEqualTo("+OK");
+        }
+        CompletableFuture<Boolean> released = new CompletableFuture<>();
+        List<InlineClient> readers = new ArrayList<>();
+        try (Server server = TestServer.openWithHeap(disk, HEAP_BYTES, flags);
+                InlineClient observer = new InlineClient(server.port())) {
+            disk.readFault = (_, _) -> released.join();
+            try {
+                for (int i = 0; i < CLIENTS; i++) {
+                    readers.add(new InlineClient(server.port()));
+                    readers.getLast().send(List.of(i % 2 == 0 ? "GET k" : "GETEX k PERSIST"));
+                }
+                InlineClient.awaitThat(
+                        "a reader waits",
+                        () -> !observer.call("INFO memory").contains("mem_clients_waiting:0"));
+            } finally {
+                released.complete(true);
+            }
+            try (ExecutorService threads = Executors.newCachedThreadPool()) {
+                for (Future<Object> reply :
+                        readers.stream().map(reader -> threads.submit(reader::read)).toList()) {
+                    assertThat(reply.get().equals(VALUE)).isTrue();
+                }
+            }
+            for (InlineClient reader : readers) {
+                reader.close();
             }
         }
     }

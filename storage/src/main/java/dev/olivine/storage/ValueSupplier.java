@@ -14,4 +14,9 @@ public interface ValueSupplier {
      * @throws UnreadableValueException if it is damaged, or cannot be had
      */
     Bytes read(ValueLocation location);
+
+    /** Returns whether the log is known to have written as far as a location that it gave out. */
+    default boolean holds(ValueLocation location) {
+        return false;
+    }
 }

@@ -184,6 +184,14 @@ public final class AppendOnlyLog {
      * @param keepFlushes whether the latest files that hold a flush stay, so that it can be undone
      */
     public void rewrite(boolean keepFlushes) throws IOException {
+        try {
+            replaceWithSnapshot(keepFlushes);
+        } finally {
+            snapshots.endRelocation();
+        }
+    }
+
+    private void replaceWithSnapshot(boolean keepFlushes) throws IOException {
         Manifest replaced = manifest;
         writer.drain(); // The increment cannot end while it lacks frames that the queue holds.
         writer.trim();

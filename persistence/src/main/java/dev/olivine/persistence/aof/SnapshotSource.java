@@ -20,17 +20,11 @@ public interface SnapshotSource {
     /** Runs a step with every shard locked. */
     void exclusively(IoStep step) throws IOException;
 
-    /** Takes a snapshot, and runs an action before any unit runs again. */
+    /**
+     * Takes the snapshot for a base, and runs an action before any unit runs again. It begins a
+     * relocation, which lasts until {@link #relocate} or {@link #endRelocation}.
+     */
     <T> TakenSnapshot<T> takeSnapshotWith(Supplier<T> whileLocked);
-
-    default Snapshot takeSnapshot(Runnable whileLocked) {
-        return takeSnapshotWith(
-                        () -> {
-                            whileLocked.run();
-                            return true;
-                        })
-                .snapshot();
-    }
 
     /**
      * Writes the latest snapshot, durably and atomically, in a form that both Redis and Valkey load
@@ -44,4 +38,7 @@ public interface SnapshotSource {
      * @param increment an address in the increment that began at that snapshot
      */
     void relocate(Path base, long increment) throws IOException;
+
+    /** Stops following the values that change their keys, if it still does. */
+    void endRelocation();
 }

@@ -79,6 +79,25 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
 
     @Override
     public <T> TakenSnapshot<T> takeSnapshotWith(Supplier<T> whileLocked) {
+        return take(
+                () -> {
+                    if (keyspace.valuesOnDisk()) {
+                        locked.tiering().beginRelocation();
+                    }
+                    return whileLocked.get();
+                });
+    }
+
+    /** Takes a snapshot that will not be a base, and runs an action before any unit runs again. */
+    public Snapshot takeSnapshot(Runnable whileLocked) {
+        return take(() -> {
+                    whileLocked.run();
+                    return true;
+                })
+                .snapshot();
+    }
+
+    private <T> TakenSnapshot<T> take(Supplier<T> whileLocked) {
         return locked(
                 () -> {
                     logPosition = locked.logPosition();
@@ -227,6 +246,21 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
             try (InputStream in = disk.read(base, 0)) {
                 new RdbReader(in, base.toString(), disk.size(base), keyspace.databases(), relocator)
                         .read();
+                relocator.relocateMoved();
+            } finally {
+                endRelocation();
+            }
+        }
+    }
+
+    @Override
+    public void endRelocation() {
+        if (keyspace.valuesOnDisk()) {
+            locked.lock(Keyspace.ALL_SHARDS);
+            try {
+                locked.tiering().endRelocation();
+            } finally {
+                locked.unlock();
             }
         }
     }

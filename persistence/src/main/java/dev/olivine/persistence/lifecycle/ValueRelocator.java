@@ -17,9 +17,8 @@ import java.util.function.LongPredicate;
  * Points keys at their values in a new base, as that is read back. Reading it again costs less than
  * remembering an offset for every key would.
  *
- * <p>An address never passes from one key to another: RENAME, COPY and MOVE store the value anew.
- * So a key whose address is older than the snapshot has had that value since, and the base holds
- * it.
+ * <p>A key whose address is older than the snapshot has had that value since, and the base holds
+ * it, unless RENAME or MOVE has passed it on. The keyspace notes those, and they come last.
  */
 final class ValueRelocator implements RdbReader.KeySink {
     private final Keyspace keyspace;
@@ -56,5 +55,17 @@ final class ValueRelocator implements RdbReader.KeySink {
                 }
             }
         };
+    }
+
+    /** Relocates the values that have changed their keys. Call it once the base has been read. */
+    void relocateMoved() {
+        for (Key key : locked.tiering().movedKeys()) {
+            locked.lock(key.shardSet());
+            try {
+                locked.tiering().relocateMoved(key);
+            } finally {
+                locked.unlock();
+            }
+        }
     }
 }

@@ -17,6 +17,7 @@ public interface StoredValues extends ValueSupplier {
     }
 
     /** Returns whether the log has written as far as a location that it gave out. */
+    @Override
     boolean holds(ValueLocation location);
 
     /**

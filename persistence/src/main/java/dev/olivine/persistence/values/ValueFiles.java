@@ -98,7 +98,8 @@ public final class ValueFiles implements ValueSupplier {
         }
     }
 
-    boolean holds(ValueLocation location) {
+    @Override
+    public boolean holds(ValueLocation location) {
         OpenFile open = byNumber.get(number(location.address()));
         return open != null && offset(location.address()) + location.length() <= open.writtenBytes;
     }

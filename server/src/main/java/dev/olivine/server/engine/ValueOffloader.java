@@ -13,8 +13,8 @@ import java.util.concurrent.ThreadLocalRandom;
 /**
  * Frees memory by dropping values that the log holds.
  *
- * <p>Most values are in the log as they were stored. One that was appended to, renamed or copied is
- * not, so it is logged once more as a SET that changes nothing, and dropped when that is written.
+ * <p>Most values are in the log as they were stored. One that was appended to or copied is not, so
+ * it is logged once more as a SET that changes nothing, and dropped when that is written.
  */
 final class ValueOffloader implements ValueOffloading, ValueTiering.Backing {
     /** One step frees this fraction of the limit, up to the maximum below. */

@@ -6,8 +6,10 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CollectionLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleTypes;
+import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.change.ChangeObserver.Removal;
+import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.value.CollectionViews;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.LargeValue;
@@ -156,8 +158,13 @@ public final class Database {
      */
     public void move(Key from, Entry entry, Database target, Key to) {
         LargeValue body = entry.body;
-        // An ordered snapshot may be reading a large string, which must then stay as it is.
-        if (body == null || (entry.isString() && locked.keyspace.hasOrderedSnapshots())) {
+        if (entry.packed().diskAddress() != ValueLocation.NO_ADDRESS) {
+            PackedEntry renamed =
+                    locked.tiering()
+                            .renamed(keys.tableOf(locked.shard(from)), from, entry.packed(), to);
+            target.keys.write(to, table -> table.put(to, renamed));
+        } else if (body == null || (entry.isString() && locked.keyspace.hasOrderedSnapshots())) {
+            // An ordered snapshot may be reading a large string, which must then stay as it is.
             target.putCopy(to, entry);
         } else {
             KeyTable table = keys.tableOf(locked.shard(from));
@@ -171,6 +178,13 @@ public final class Database {
             old.isMoved = true;
         }
         keys.remove(from, Removal.DELETED);
+    }
+
+    /** Returns how much of a value {@link #move} would copy. */
+    public long moveCost(Entry entry) {
+        return entry.body != null || locked.tiering().movesCold(entry.packed())
+                ? 0
+                : entry.heapBytes();
     }
 
     /**
@@ -371,6 +385,10 @@ public final class Database {
             shard.touchAll(index, _ -> true);
         }
         locked.keyspace.mirrored[index] = mirrored;
+    }
+
+    ValueTiering tiering() {
+        return locked.tiering();
     }
 
     CollectionEdits edits() {

@@ -60,7 +60,7 @@ final class KeyTable extends EntryTable {
     private @Nullable OrderedKeyIndex order;
     private @Nullable LargeValueTable largeValues;
 
-    /** This table's database when the latest snapshot began, or -1 if the table is newer. */
+    /** This table's database when the latest relocation began, or -1 if the table is newer. */
     int databaseAtSnapshot = -1;
 
     KeyTable(Keyspace keyspace) {
@@ -294,9 +294,8 @@ final class KeyTable extends EntryTable {
     }
 
     /** Makes every entry owed to a capture, in constant time. */
-    void startCapture(TableCapture capture, int database) {
+    void startCapture(TableCapture capture) {
         this.capture = capture;
-        databaseAtSnapshot = database;
         parity = !parity;
     }
 

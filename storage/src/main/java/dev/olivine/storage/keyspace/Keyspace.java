@@ -9,8 +9,11 @@ import dev.olivine.storage.KeyHasher;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.change.ChangeListener;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.MovedValues;
 import dev.olivine.storage.table.ValuePlacement;
 import dev.olivine.storage.value.SpareChunks;
+
+import org.jspecify.annotations.Nullable;
 
 import java.time.InstantSource;
 import java.util.Arrays;
@@ -75,6 +78,9 @@ public final class Keyspace {
 
     /** Set only with every shard locked. */
     volatile boolean snapshotOpen;
+
+    /** Null unless values on disk are being relocated. Set only with every shard locked. */
+    @Nullable MovedValues movedValues;
 
     /** Set only with every shard locked. */
     volatile List<Bytes> libraries = List.of();
@@ -257,8 +263,8 @@ public final class Keyspace {
     }
 
     /**
-     * An estimate of the heap taken by old values that only open {@link OrderedSnapshot}s still
-     * show.
+     * Returns an estimate of the heap taken by old values that only open {@link OrderedSnapshot}s
+     * still show, and by a rewrite's notes of {@link MovedValues}.
      */
     public long pinnedBytes() {
         return pinnedBytes.get();

@@ -77,8 +77,18 @@ final class Shard {
         return tables[database];
     }
 
+    /** Has each table remember its database, for {@link #tableAtSnapshot}. */
+    void noteDatabasesAtSnapshot() {
+        for (int database = 0; database < tables.length; database++) {
+            KeyTable table = tables[database];
+            if (table != null) {
+                table.databaseAtSnapshot = database;
+            }
+        }
+    }
+
     /**
-     * Returns the table that was this database's when the latest snapshot began, if it is still
+     * Returns the table that was this database's when the latest relocation began, if it is still
      * here.
      */
     @Nullable KeyTable tableAtSnapshot(int database) {

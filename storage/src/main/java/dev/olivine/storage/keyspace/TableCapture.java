@@ -71,7 +71,7 @@ final class TableCapture {
         this.database = database;
         this.keyspace = locked.keyspace;
         this.values = locked.values;
-        table.startCapture(this, database);
+        table.startCapture(this);
     }
 
     /** Takes an owed entry that nobody will change again. */

@@ -42,7 +42,7 @@ final class UndoLog {
         if (table == null || address == NULL) {
             steps.add(() -> db.delete(key));
         } else {
-            steps.add(restoring(db, key, table, table.entry(address)));
+            steps.add(restoring(db, key, table, table.databaseAtSnapshot, table.entry(address)));
         }
     }
 
@@ -81,10 +81,11 @@ final class UndoLog {
     void beforeClear(Database db, KeyTable table) {
         // A snapshot or an ordered snapshot may go on reading the table, so it cannot simply be put
         // back.
+        int databaseAtSnapshot = table.databaseAtSnapshot;
         TableSegment.Visitor restore =
                 (segment, slot) -> {
                     PackedEntry entry = table.entry(segment, slot);
-                    restoring(db, db.hashed(entry.key()), table, entry).run();
+                    restoring(db, db.hashed(entry.key()), table, databaseAtSnapshot, entry).run();
                 };
         beforeWholeDatabase(
                 () -> {
@@ -116,13 +117,18 @@ final class UndoLog {
         steps.reversed().forEach(Runnable::run);
     }
 
-    private static Runnable restoring(Database db, Key key, KeyTable table, PackedEntry entry) {
+    private static Runnable restoring(
+            Database db, Key key, KeyTable table, int databaseAtSnapshot, PackedEntry entry) {
         LargeValue body = table.bodyOf(entry);
         if (body == null) {
             // A disk-backed entry is never edited, so it can stay where it is. It may be handed to
             // a snapshot, though.
             PackedEntry old = entry.isDiskBacked() ? entry.outlastingFree() : entry.copy();
-            return () -> db.keys.write(key, its -> its.put(key, old.copy()));
+            return () -> {
+                // It may come back in a new table, where a rewrite would not look for it.
+                var _ = db.tiering().noteMove(databaseAtSnapshot, key, key, old.diskAddress());
+                db.keys.write(key, its -> its.put(key, old.copy()));
+            };
         }
         LargeValue fork = body.fork();
         ValueType type = entry.type();

@@ -7,13 +7,18 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.table.ClockHand;
 import dev.olivine.storage.table.EntryLayout;
+import dev.olivine.storage.table.MovedValues;
 import dev.olivine.storage.table.PackedEntry;
 import dev.olivine.storage.table.TableSegment;
 import dev.olivine.storage.value.Entry;
+import dev.olivine.storage.value.LargeString;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.List;
+import java.util.Objects;
 import java.util.function.LongPredicate;
+import java.util.function.LongUnaryOperator;
 
 /**
  * Moves values out of memory and back, for a {@link LockedKeyspace}. No key's value or deadline
@@ -131,27 +136,49 @@ public final class ValueTiering {
     }
 
     /**
-     * Gives a value that the latest snapshot holds its address in that snapshot's file.
+     * Begins to point the values at the base that a snapshot of this instant will become. Every
+     * shard must be locked.
+     */
+    public void beginRelocation() {
+        endRelocation();
+        locked.keyspace.movedValues = new MovedValues(locked.keyspace.pinnedBytes);
+        for (Shard shard : locked.allShards()) {
+            shard.noteDatabasesAtSnapshot();
+        }
+    }
+
+    /**
+     * Gives a value its address in the base.
      *
-     * @param database the key's database when the snapshot began. SWAPDB may have moved it since.
+     * @param database the key's database at the snapshot. SWAPDB may have moved it since.
      * @param isFromBeforeSnapshot tells by its address whether the key still has that value
      */
     public void relocate(int database, Key key, long address, LongPredicate isFromBeforeSnapshot) {
-        KeyTable table = locked.shard(key).tableAtSnapshot(database);
-        if (table == null) {
-            return;
+        MovedValues moved = movedValues();
+        moved.relocate(database, key, address, isFromBeforeSnapshot);
+        readdress(
+                locked.shard(key).tableAtSnapshot(database),
+                key,
+                old -> isFromBeforeSnapshot.test(old) && !moved.contains(old) ? address : old);
+    }
+
+    /** Returns the keys that need {@link #relocateMoved}, once the whole base has been read. */
+    public List<Key> movedKeys() {
+        return movedValues().holders();
+    }
+
+    /** Gives the values that have come to a key from another their addresses in the base. */
+    public void relocateMoved(Key key) {
+        for (int database = 0; database < locked.keyspace.databases(); database++) {
+            readdress(locked.shard(key).table(database), key, movedValues()::current);
         }
-        TableSegment segment = table.segmentOf(key);
-        int slot = table.slotOf(segment, key);
-        long old = slot < 0 ? NO_ADDRESS : table.entry(segment, slot).diskAddress();
-        if (old != NO_ADDRESS && isFromBeforeSnapshot.test(old)) {
-            // An ordered snapshot reads the address of a cold entry only, and keeps the old file
-            // open for it.
-            long before = table.heapBytes();
-            boolean cold = table.entry(segment, slot).isCold();
-            table.entry(cold ? table.unshared(key, segment, slot) : segment.address(slot))
-                    .setDiskAddress(address);
-            locked.memory.grownBytes += table.heapBytes() - before;
+    }
+
+    /** Ends a relocation, if one has begun. Every shard must be locked. */
+    public void endRelocation() {
+        if (locked.keyspace.movedValues != null) {
+            locked.keyspace.movedValues.release();
+            locked.keyspace.movedValues = null;
         }
     }
 
@@ -187,6 +214,58 @@ public final class ValueTiering {
     @SuppressWarnings("ReferenceEquality")
     long addressOf(Bytes value) {
         return value.array() == loading ? loadingAddress + value.offset() : NO_ADDRESS;
+    }
+
+    /**
+     * Returns whether a value that changes its key stays on disk, or leaves memory rather than be
+     * copied.
+     */
+    boolean movesCold(PackedEntry entry) {
+        return entry.isCold()
+                || (entry.diskAddress() != NO_ADDRESS
+                        && entry.valueLength() >= LargeString.MIN_BYTES
+                        && locked.values.holds(entry.location()));
+    }
+
+    /** Returns the entry that gives a value's address to another key, and so needs no read. */
+    PackedEntry renamed(KeyTable source, Key from, PackedEntry entry, Key to) {
+        PackedEntry renamed = EntryLayout.withKey(entry, to, movesCold(entry));
+        renamed.setDiskAddress(noteMove(source.databaseAtSnapshot, from, to, entry.diskAddress()));
+        return renamed;
+    }
+
+    /**
+     * Tells a running relocation that an address has left its table or its key. Returns the one to
+     * use.
+     */
+    long noteMove(int databaseAtSnapshot, Key from, Key to, long address) {
+        MovedValues moved = locked.keyspace.movedValues;
+        return moved == null || address == NO_ADDRESS
+                ? address
+                : moved.move(databaseAtSnapshot, from, to, address);
+    }
+
+    private MovedValues movedValues() {
+        return Objects.requireNonNull(locked.keyspace.movedValues, "no relocation has begun");
+    }
+
+    private void readdress(@Nullable KeyTable table, Key key, LongUnaryOperator change) {
+        if (table == null) {
+            return;
+        }
+        TableSegment segment = table.segmentOf(key);
+        int slot = table.slotOf(segment, key);
+        long old = slot < 0 ? NO_ADDRESS : table.entry(segment, slot).diskAddress();
+        long address = old == NO_ADDRESS ? old : change.applyAsLong(old);
+        if (address != old) {
+            // An ordered snapshot reads the address of a cold entry only, and keeps the old file
+            // open for it.
+            long before = table.heapBytes();
+            boolean cold = table.entry(segment, slot).isCold();
+            table.entry(cold ? table.unshared(key, segment, slot) : segment.address(slot))
+                    .setDiskAddress(address);
+            locked.memory.grownBytes += table.heapBytes() - before;
+        }
     }
 
     private long offload(

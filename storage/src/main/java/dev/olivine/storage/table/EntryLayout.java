@@ -112,10 +112,9 @@ public final class EntryLayout {
      */
     public static PackedEntry diskBacked(Bytes key, Bytes value, long deadline, long address) {
         boolean cold = address != ValueLocation.NO_ADDRESS;
-        int flags = kindOf(ValueType.STRING) | TIMED | WIDE | DISK_BACKED;
-        PackedEntry entry = blank(headerBytes(flags) + key.length() + (cold ? 0 : value.length()));
-        entry.format(flags, key, value.length(), deadline);
-        entry.setDiskFields(address, ValueLocation.checksumOf(value), cold);
+        ValueLocation location =
+                new ValueLocation(address, value.length(), ValueLocation.checksumOf(value));
+        PackedEntry entry = blankDiskBacked(key, location, deadline, cold);
         if (!cold) {
             entry.write(0, value);
         }
@@ -135,6 +134,16 @@ public final class EntryLayout {
         return entry;
     }
 
+    /** Returns a copy of a disk-backed entry under another key, cold or else with its value. */
+    public static PackedEntry withKey(PackedEntry diskBacked, Bytes key, boolean cold) {
+        ValueLocation location = diskBacked.location();
+        PackedEntry entry = blankDiskBacked(key, location, diskBacked.deadline(), cold);
+        if (!cold) {
+            entry.write(0, diskBacked.value());
+        }
+        return entry;
+    }
+
     static int headerBytes(int flags) {
         return FIXED_BYTES
                 + (flags & (HAS_USE | TIMED))
@@ -146,6 +155,16 @@ public final class EntryLayout {
         return kind
                 | (deadline == NO_DEADLINE ? 0 : TIMED)
                 | ((key.length() | valueLength) > MAX_SHORT_LENGTH ? WIDE : 0);
+    }
+
+    private static PackedEntry blankDiskBacked(
+            Bytes key, ValueLocation location, long deadline, boolean cold) {
+        int flags = kindOf(ValueType.STRING) | TIMED | WIDE | DISK_BACKED;
+        PackedEntry entry =
+                blank(headerBytes(flags) + key.length() + (cold ? 0 : location.length()));
+        entry.format(flags, key, location.length(), deadline);
+        entry.setDiskFields(location.address(), location.checksum(), cold);
+        return entry;
     }
 
     private static PackedEntry blank(int bytes) {

@@ -63,7 +63,7 @@ class ValueTieringTest {
     void relocationFollowsASwappedDatabaseAndLeavesAViewItsOldAddress() {
         putCold();
         long old = tiering.noteRead(0, key).address();
-        store.locked.whole().snapshot().close();
+        tiering.beginRelocation();
         try (OrderedSnapshot view = store.db().search().orderedSnapshot(store)) {
             store.db().swapWith(1);
             long moved = store.store(VALUE);

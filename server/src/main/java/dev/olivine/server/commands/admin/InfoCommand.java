@@ -27,6 +27,8 @@ import dev.olivine.storage.keyspace.KeyspaceTotals;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.keyspace.ValueTiering;
 
+import org.junit.jupiter.api.condition.OS;
+
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoField;
@@ -217,6 +219,7 @@ public final class InfoCommand {
         section.size("maxmemory", engine.limit().bytes())
                 .field("maxmemory_policy", settings.show(SettingCatalog.MAXMEMORY_POLICY))
                 .field("mem_clients_normal", buffers.usedBytes())
+                .field("mem_clients_waiting", buffers.waiting())
                 .field("mem_allocator", "jvm")
                 .field("allocator_frag_bytes", engine.keyspace().fragmentedBytes())
                 .flag("key_index", engine.keyspace().isIndexed())

@@ -62,18 +62,13 @@ public final class KeyCommands {
                 write("rename key newkey")
                         .arity(3)
                         .key(READ_AND_DELETE)
-                        .withValue()
                         .key(OVERWRITE)
                         .in(KEYSPACE)
                         .summary("Renames a key, in place of any other of the new name.")
-                        .differs(
-                                "With values on disk it copies a string, in time that grows with"
-                                        + " its size.")
                         .runs(KeyCommands::rename),
                 write("renamenx key newkey")
                         .arity(3)
                         .key(READ_AND_DELETE)
-                        .withValue()
                         .key(CREATE)
                         .fast()
                         .in(KEYSPACE)
@@ -92,7 +87,6 @@ public final class KeyCommands {
                 write("move key db")
                         .arity(3)
                         .key(READ_AND_UPDATE)
-                        .withValue()
                         .fast()
                         .in(KEYSPACE)
                         .reaches(ExtraAccess.databases(2))
@@ -141,7 +135,7 @@ public final class KeyCommands {
                 !from.equals(to)
                         && storeUnlessTaken(
                                 call,
-                                entry,
+                                call.db().moveCost(entry),
                                 call.db(),
                                 to,
                                 replace,
@@ -187,7 +181,12 @@ public final class KeyCommands {
         boolean copied =
                 entry != null
                         && storeUnlessTaken(
-                                call, entry, target, to, replace, () -> into.putCopy(to, entry));
+                                call,
+                                entry.body == null ? entry.heapBytes() : 0,
+                                target,
+                                to,
+                                replace,
+                                () -> into.putCopy(to, entry));
         if (copied) {
             call.events().announce("copy_to", target, to);
         }
@@ -206,7 +205,7 @@ public final class KeyCommands {
                 entry != null
                         && storeUnlessTaken(
                                 call,
-                                entry,
+                                source.moveCost(entry),
                                 target,
                                 key,
                                 false,
@@ -222,16 +221,18 @@ public final class KeyCommands {
      * Runs {@code store} unless the target key exists and may not be replaced. Returns true if so.
      */
     private static boolean storeUnlessTaken(
-            Call call, Entry entry, Database target, Key key, boolean replace, Runnable store) {
+            Call call,
+            long copiedBytes,
+            Database target,
+            Key key,
+            boolean replace,
+            Runnable store) {
         boolean taken = target.find(key) != null;
         if (taken && !replace) {
             return false;
         }
-        // A large value keeps a copy of its key, and any other is copied itself.
-        call.memory()
-                .require(
-                        ArraySizes.heapBytes(key.length())
-                                + (entry.body == null ? entry.heapBytes() : key.length()));
+        // A large value keeps a second copy of its key.
+        call.memory().require(ArraySizes.heapBytes(key.length()) + key.length() + copiedBytes);
         call.events().name(null);
         store.run();
         if (taken) {

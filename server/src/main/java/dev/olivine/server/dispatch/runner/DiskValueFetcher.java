@@ -22,6 +22,9 @@ import java.util.Set;
  * The values that one client's commands need from disk. They are named with the shards locked, read
  * with none locked, and kept by location, which makes them right whatever has changed meanwhile.
  *
+ * <p>Room for each value is reserved as it is named. If that runs out, the rest are only counted.
+ * The client then lets go of all that it holds, waits for the whole amount, and names them again.
+ *
  * <p>A value that a command asks for without having named it is read on the spot, under its locks.
  */
 final class DiskValueFetcher implements ValueSupplier, NeededValues {
@@ -37,7 +40,12 @@ final class DiskValueFetcher implements ValueSupplier, NeededValues {
     private Set<ValueLocation> missing = Set.of();
     private long missingBytes;
     private long reservedBytes;
-    private boolean overdrawn;
+
+    /** The part of {@link #reservedBytes} that no value has taken. */
+    private long unusedBytes;
+
+    /** The size of the values that were named after the room ran out. */
+    private long lackingBytes;
 
     DiskValueFetcher(Engine engine, MemoryAllowance allowance) {
         this.engine = engine;
@@ -73,7 +81,64 @@ final class DiskValueFetcher implements ValueSupplier, NeededValues {
 
     @Override
     public boolean isOverdrawn() {
-        return overdrawn;
+        return lackingBytes > engine.limit().maxFetchBytes();
+    }
+
+    @Override
+    public boolean holds(ValueLocation location) {
+        return engine.values().holds(location);
+    }
+
+    /** Returns whether values were named that there was no room for. */
+    boolean lacksRoom() {
+        return lackingBytes > 0;
+    }
+
+    /**
+     * Waits for room for all that was named, which must then be named again. No shard may be
+     * locked.
+     *
+     * @param waits how often the same request has waited before
+     */
+    void awaitRoom(int waits) {
+        long bytes = reservedBytes - unusedBytes + lackingBytes;
+        forgetMissing();
+        clear();
+        long withReply = Math.clamp(engine.limit().maxFetchBytes(), bytes, 2 * bytes);
+        if (waits == 0
+                ? allowance.awaitRoom(withReply, withReply)
+                : allowance.awaitMoreRoom(withReply, withReply)) {
+            reservedBytes = withReply;
+        } else if (allowance.reserve(bytes)) {
+            reservedBytes = bytes;
+        } else {
+            throw outOfMemory();
+        }
+        unusedBytes = reservedBytes;
+    }
+
+    /**
+     * Sets room aside for a reply as long as the missing values, or returns false. Otherwise
+     * readers could fill the room with values, and none of them could answer.
+     */
+    boolean reserveForReply() {
+        long more = missingBytes - unusedBytes;
+        if (more <= MAX_BYTES_AHEAD) {
+            return true;
+        } else if (!allowance.reserve(more)) {
+            return false;
+        }
+        reservedBytes += more;
+        unusedBytes += more;
+        return true;
+    }
+
+    /** Hands over the room that no value has taken. If it were released, a waiter would get it. */
+    long takeUnused() {
+        long bytes = unusedBytes;
+        reservedBytes -= bytes;
+        unusedBytes = 0;
+        return bytes;
     }
 
     @Override
@@ -83,9 +148,9 @@ final class DiskValueFetcher implements ValueSupplier, NeededValues {
 
     /** Reads what is missing. */
     void fetch() {
-        if (overdrawn) {
+        if (lacksRoom()) {
             forgetMissing();
-            throw new CommandException("OOM not enough memory to read these values from disk");
+            throw outOfMemory();
         }
         List<ValueLocation> locations = List.copyOf(missing);
         forgetMissing();
@@ -109,7 +174,14 @@ final class DiskValueFetcher implements ValueSupplier, NeededValues {
     void forgetMissing() {
         missing = Set.of();
         missingBytes = 0;
-        overdrawn = false;
+        lackingBytes = 0;
+    }
+
+    /**
+     * Gives up the values that there was no room for, if they were only named ahead of their turn.
+     */
+    void forgetLacking() {
+        lackingBytes = 0;
     }
 
     /** Lets go of all that was fetched. */
@@ -117,6 +189,7 @@ final class DiskValueFetcher implements ValueSupplier, NeededValues {
         if (reservedBytes > 0) {
             allowance.release(reservedBytes);
             reservedBytes = 0;
+            unusedBytes = 0;
             fetched = Map.of();
         }
     }
@@ -133,16 +206,31 @@ final class DiskValueFetcher implements ValueSupplier, NeededValues {
     }
 
     private void need(ValueLocation location) {
-        if (overdrawn || fetched.containsKey(location)) {
+        if (fetched.containsKey(location) || missing.contains(location)) {
+            return;
+        }
+        long bytes = (long) OVERHEAD_BYTES + location.length();
+        missingBytes += bytes;
+        if (lacksRoom() || !reserve(bytes)) {
+            lackingBytes += bytes;
             return;
         } else if (missing.isEmpty()) {
             missing = new LinkedHashSet<>();
         }
-        if (missing.add(location)) {
-            long bytes = (long) OVERHEAD_BYTES + location.length();
-            missingBytes += bytes;
-            overdrawn = !allowance.reserve(bytes);
-            reservedBytes += overdrawn ? 0 : bytes;
+        missing.add(location);
+    }
+
+    private boolean reserve(long bytes) {
+        long more = Math.max(bytes - unusedBytes, 0);
+        if (more > 0 && !allowance.reserve(more)) {
+            return false;
         }
+        reservedBytes += more;
+        unusedBytes -= bytes - more;
+        return true;
+    }
+
+    private static CommandException outOfMemory() {
+        return new CommandException("OOM not enough memory to read these values from disk");
     }
 }

@@ -29,6 +29,9 @@ final class DiskValueRoute implements RequestRoute {
     /** Values that keep changing and leaving memory are in the end read under the locks. */
     private static final int MAX_FETCHES = 3;
 
+    /** A request waits again only if it has come to need more, as SORT does once it is sorted. */
+    private static final int MAX_WAITS = 8;
+
     private static final int MAX_REQUESTS_AHEAD = 64;
 
     private final CommandTable table;
@@ -74,7 +77,9 @@ final class DiskValueRoute implements RequestRoute {
         if (transaction == null && !command.readsValues()) {
             return work.begin(shardSet);
         }
-        for (int fetches = 0; ; fetches++) {
+        int fetches = 0;
+        int waits = 0;
+        while (true) {
             // Values that earlier reads brought back into memory may have taken it past the limit.
             reclaimer.makeRoom(0);
             String refusal = work.begin(shardSet);
@@ -86,19 +91,29 @@ final class DiskValueRoute implements RequestRoute {
             }
             if (fetcher.missingBytes() == 0 || fetches == MAX_FETCHES) {
                 fetcher.forgetMissing();
+                call.reply().earmark(fetcher.takeUnused());
                 return refusal;
             }
             work.end();
-            if (fetchedAhead == 0 && pipeline != null) {
+            if (fetcher.lacksRoom()
+                    ? waits < MAX_WAITS
+                    : waits == 0 && !fetcher.reserveForReply()) {
+                fetchedAhead = 0;
+                fetcher.awaitRoom(waits++);
+                continue;
+            } else if (fetchedAhead == 0 && pipeline != null && !fetcher.lacksRoom()) {
                 nameAhead(pipeline.peekingReader());
+                fetcher.forgetLacking();
             }
             fetcher.fetch();
+            fetches++;
         }
     }
 
     @Override
     public void endRequest() {
         call.forgetLargeRequest();
+        call.reply().releaseEarmarked();
         if (fetchedAhead > 0 && !fetcher.holdsMuch()) {
             fetchedAhead--;
         } else {

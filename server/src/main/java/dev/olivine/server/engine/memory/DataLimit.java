@@ -57,6 +57,14 @@ public final class DataLimit {
         return heap.maxStringBytes();
     }
 
+    /**
+     * Returns the most that a command could read from disk and still have room for, with a margin
+     * for other clients.
+     */
+    public long maxFetchBytes() {
+        return heap.maxClientBytes() / 5 * 4;
+    }
+
     /** Returns whether the reserve would be used up with so many live bytes. */
     public boolean isOverCeiling(long usedBytes) {
         return footprint(usedBytes) > ceiling;
