@@ -12,6 +12,7 @@
     <module>protocol</module>
     <module>storage</module>
     <module>persistence</module>
+    <module>lua</module>
     <module>server</module>
     <module>cluster</module>
     <module>tarball</module>
@@ -51,6 +52,11 @@
       <dependency>
         <groupId>dev.olivine</groupId>
         <artifactId>olivine-persistence</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.olivine</groupId>
+        <artifactId>olivine-lua</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

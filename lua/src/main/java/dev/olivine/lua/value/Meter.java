@@ -1,0 +1,120 @@
+package dev.olivine.lua.value;
+
+import java.util.function.Consumer;
+
+/**
+ * Counts the work and the memory of one interpreter, and holds both to its {@link Limits}.
+ *
+ * <p>The JVM frees garbage without saying so. The meter therefore adds up allocations, and when the
+ * sum passes what was granted, a {@link Census} finds how much of it is live. The next grant is
+ * half as much again, so the cost of counting is proportional to what scripts allocate.
+ *
+ * <p>A census sees only what the interpreter can reach. A Java function that builds a large value
+ * must push it before it fills it, or else {@link #hold} the bytes.
+ */
+public final class Meter {
+    /**
+     * A step is about as much work as a short loop's turn, so this is some tens of microseconds.
+     */
+    private static final int STEPS_PER_POLL = 4096;
+
+    private static final long MIN_GROWTH_BYTES = 1 << 20;
+
+    /** Live data may pass its grant by this share, or every allocation there would be a census. */
+    private static final int OVERDRAFT_DIVISOR = 32;
+
+    private final Limits limits;
+    private final Consumer<Census> roots;
+    private long stepsLeft = STEPS_PER_POLL;
+    private long bytesLeft = MIN_GROWTH_BYTES;
+    private long grantedBytes = MIN_GROWTH_BYTES;
+    private long heldBytes;
+    private int censuses;
+
+    /**
+     * @param roots shows a census everything that the interpreter refers to directly
+     */
+    public Meter(Limits limits, Consumer<Census> roots) {
+        this.limits = limits;
+        this.roots = roots;
+    }
+
+    /** Counts work, and now and then lets the script be stopped. */
+    public void spend(long steps) {
+        stepsLeft -= steps;
+        if (stepsLeft < 0) {
+            poll();
+        }
+    }
+
+    /** Accounts for bytes that are about to be allocated, or throws if they would not fit. */
+    public void charge(long bytes) {
+        bytesLeft -= bytes;
+        if (bytesLeft < 0) {
+            chargeAfterCensus(bytes);
+        }
+    }
+
+    /** Like {@link #charge}, where no census may run. The next charge or poll makes up for it. */
+    public void chargeLater(long bytes) {
+        bytesLeft -= bytes;
+        if (bytesLeft < 0) {
+            stepsLeft = 0;
+        }
+    }
+
+    /** Counts a step at which a census may run, such as a loop's turn or a function's entry. */
+    public void checkpoint() {
+        if (--stepsLeft < 0) {
+            poll();
+            charge(0);
+        }
+    }
+
+    /** Charges bytes that no census can see. They count as live until they are released. */
+    public void hold(long bytes) {
+        charge(bytes);
+        heldBytes += bytes;
+    }
+
+    public void release(long bytes) {
+        heldBytes -= bytes;
+    }
+
+    /** Returns the bytes in use, with the garbage since the latest census. */
+    public long usedBytes() {
+        return grantedBytes - bytesLeft;
+    }
+
+    /** Takes a census now. That also clears weak tables, and gives back what is not needed. */
+    public void collect() {
+        var unused = tryGrant(0);
+    }
+
+    private void poll() {
+        stepsLeft = STEPS_PER_POLL;
+        limits.poll();
+    }
+
+    private void chargeAfterCensus(long bytes) {
+        bytesLeft += bytes;
+        poll();
+        if (!tryGrant(bytes)) {
+            throw LuaError.outOfMemory();
+        }
+        bytesLeft -= bytes;
+    }
+
+    /** Asks for what is live and so many more bytes, and returns whether they were granted. */
+    private boolean tryGrant(long moreBytes) {
+        Census census = new Census(++censuses, this);
+        roots.accept(census);
+        long live = census.finish() + heldBytes;
+        long needed = live + moreBytes;
+        long granted = limits.grant(needed + Math.max(MIN_GROWTH_BYTES, needed / 2));
+        boolean fits = needed <= granted;
+        grantedBytes = fits ? Math.max(granted, needed + needed / OVERDRAFT_DIVISOR) : granted;
+        bytesLeft = grantedBytes - live;
+        return fits;
+    }
+}

@@ -1,0 +1,190 @@
+package dev.olivine.lua.vm;
+
+import static dev.olivine.lua.vm.LuaFrame.OPEN;
+
+import dev.olivine.lua.value.LuaError;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Objects;
+
+/**
+ * How functions are called and how they return. The function is in a register of the caller, and
+ * its arguments follow. The results replace them.
+ */
+final class Calls {
+    /** The most values in one list. Only a script that keeps passing on its varargs gets there. */
+    private static final int MAX_VALUES = 1 << 20;
+
+    private Calls() {}
+
+    /**
+     * Starts a call. Returns true if it has ended already, as that of a Java function has unless it
+     * yields. Otherwise the callee's frame is now the innermost.
+     *
+     * @param source where the function came from, for an error message
+     */
+    static boolean begin(
+            LuaFrame caller, int function, int count, int wanted, @Nullable Operand source) {
+        Object target = caller.load(function);
+        if (!(target instanceof LuaFunction)) {
+            insertCallHandler(caller, function, count, source);
+            return begin(caller, function, count + 1, wanted, source);
+        }
+        LuaFrame callee = caller.callee();
+        callee.resultRegister = function;
+        callee.wantedResults = wanted;
+        callee.tailCalls = 0;
+        callee.isBridge = false;
+        if (target instanceof Closure closure) {
+            enter(callee, closure, caller, function + 1, count);
+            caller.top = 0;
+            caller.coroutine.frame = callee;
+            return false;
+        }
+        return runJava(callee, (JavaFunction) target, caller, function + 1, count);
+    }
+
+    /** Makes a frame that of a Lua function. The arguments may be in the frame itself. */
+    static void enter(LuaFrame frame, Closure closure, LuaFrame source, int first, int count) {
+        Prototype prototype = closure.prototype;
+        int parameters = prototype.parameters();
+        if (prototype.hasVarargs() && count > parameters) {
+            frame.varargs = box(source, first + parameters, count - parameters);
+        } else if (frame.varargs.length > 0) {
+            frame.varargs = LuaFrame.NO_VALUES;
+        }
+        frame.ensureCapacity(prototype.registers());
+        frame.copyAdjusted(0, parameters, source, first, count);
+        frame.closure = closure;
+        frame.pc = 0;
+        frame.top = 0;
+    }
+
+    /** Hands a frame's results to its caller, which becomes the innermost frame. */
+    static void finish(LuaFrame frame, int first, int count) {
+        LuaFrame caller = Objects.requireNonNull(frame.caller());
+        int wanted = frame.wantedResults;
+        if (wanted == 1 && count > 0) {
+            caller.copy(frame.resultRegister, frame, first);
+        } else if (wanted == OPEN) {
+            openList(caller, frame.resultRegister, count);
+            caller.copyAdjusted(frame.resultRegister, count, frame, first, count);
+        } else {
+            caller.copyAdjusted(frame.resultRegister, wanted, frame, first, count);
+        }
+        frame.coroutine.frame = caller;
+    }
+
+    /** Makes room for a list whose length is known only now, and notes where it ends. */
+    static void openList(LuaFrame frame, int first, int count) {
+        if (count > MAX_VALUES) {
+            throw LuaError.operation("stack overflow");
+        }
+        frame.ensureCapacity(first + count);
+        frame.top = first + count;
+    }
+
+    /** Runs a call to its end, with all the values after the function as its arguments. */
+    static void fromJava(LuaFrame caller, int function) {
+        JavaStack stack = caller.lua.javaStack;
+        stack.enterCall();
+        caller.meter.spend(1);
+        caller.coroutine.waitingJavaCalls++;
+        if (!begin(caller, function, caller.top - function - 1, OPEN, null)) {
+            caller.top = function;
+            var unused = Interpreter.runUntil(caller);
+        }
+        caller.coroutine.waitingJavaCalls--;
+        stack.leaveCall();
+    }
+
+    /** Like {@link #fromJava}, but returns false after an error, whose value is the one result. */
+    static boolean protectedFromJava(LuaFrame caller, int function) {
+        Coroutine coroutine = caller.coroutine;
+        JavaStack.Mark mark = caller.lua.javaStack.mark();
+        int waiting = coroutine.waitingJavaCalls;
+        try {
+            fromJava(caller, function);
+            return true;
+        } catch (LuaError | StackOverflowError error) {
+            caller.lua.errorLine = ErrorMessages.innermostLine(coroutine.frame);
+            caller.top = function;
+            caller.push(ErrorMessages.valueOf(error, coroutine.frame));
+            coroutine.frame = caller;
+            coroutine.waitingJavaCalls = waiting;
+            caller.lua.javaStack.reset(mark);
+            return false;
+        } catch (RuntimeException stop) {
+            caller.lua.errorLine = ErrorMessages.innermostLine(coroutine.frame);
+            throw stop;
+        }
+    }
+
+    /**
+     * Returns an empty frame from which an instruction can call a metamethod or an iterator. The
+     * caller must {@link #leaveBridge} afterwards.
+     */
+    static LuaFrame enterBridge(LuaFrame caller) {
+        LuaFrame bridge = caller.callee();
+        prepareForJava(bridge, 0);
+        bridge.tailCalls = 0;
+        bridge.isBridge = true;
+        return bridge;
+    }
+
+    static void leaveBridge(LuaFrame caller) {
+        caller.coroutine.frame = caller;
+    }
+
+    private static boolean runJava(
+            LuaFrame frame, JavaFunction function, LuaFrame caller, int first, int count) {
+        prepareForJava(frame, count);
+        for (int i = 0; i < count; i++) {
+            frame.copy(i, caller, first + i);
+        }
+        int results = function.body.call(frame);
+        if (caller.closure != null) {
+            caller.top = 0;
+        }
+        if (results == Coroutine.YIELDED) {
+            return false;
+        }
+        finish(frame, frame.top - results, results);
+        return true;
+    }
+
+    private static void prepareForJava(LuaFrame frame, int count) {
+        frame.ensureCapacity(count);
+        frame.closure = null;
+        frame.top = count;
+        if (frame.varargs.length > 0) {
+            frame.varargs = LuaFrame.NO_VALUES;
+        }
+        frame.coroutine.frame = frame;
+    }
+
+    /** Puts a value's {@code __call} in its place, with the value as the first argument. */
+    static void insertCallHandler(
+            LuaFrame frame, int function, int count, @Nullable Operand source) {
+        Object target = frame.load(function);
+        if (!(Metamethods.find(frame.lua, target, Metamethods.CALL)
+                instanceof LuaFunction handler)) {
+            throw ErrorMessages.wrongType("call", target, source);
+        }
+        openList(frame, function, count + 2);
+        for (int register = function + count; register >= function; register--) {
+            frame.copy(register + 1, frame, register);
+        }
+        frame.storeObject(function, handler);
+    }
+
+    private static @Nullable Object[] box(LuaFrame source, int first, int count) {
+        source.meter.chargeLater(2L * Registers.REGISTER_BYTES * count);
+        @Nullable Object[] values = new Object[count];
+        for (int i = 0; i < count; i++) {
+            values[i] = source.load(first + i);
+        }
+        return values;
+    }
+}

@@ -1,0 +1,155 @@
+package dev.olivine.lua.vm;
+
+import dev.olivine.lua.value.Census;
+import dev.olivine.lua.value.HeapObject;
+import dev.olivine.lua.value.LuaError;
+import dev.olivine.lua.value.LuaType;
+
+import java.util.Locale;
+
+/**
+ * A stack of frames. A script's main function runs in one too.
+ *
+ * <p>A coroutine needs no Java thread. To yield, it leaves its frames as they are, and the Java
+ * methods that ran them return. As in Lua 5.1, it cannot yield while a Java function such as {@code
+ * pcall} waits for a result.
+ */
+public final class Coroutine extends HeapObject {
+    /** What a Java function returns when it has suspended its coroutine. */
+    static final int YIELDED = -1;
+
+    private static final int BYTES = 320;
+
+    /** Each prints as {@code coroutine.status} gives it. */
+    public enum Progress {
+        SUSPENDED,
+        RUNNING,
+        /** It has resumed another, and waits for that. */
+        NORMAL,
+        DEAD;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    final Lua lua;
+
+    /** Holds the coroutine's function before it starts, and that function's results afterwards. */
+    final LuaFrame base;
+
+    /** The innermost frame. */
+    LuaFrame frame;
+
+    Progress progress;
+
+    /** How many Java functions and metamethods of this coroutine wait for a result. */
+    int waitingJavaCalls;
+
+    /** Makes a main coroutine, which can never yield. */
+    Coroutine(Lua lua) {
+        lua.meter().charge(BYTES);
+        this.lua = lua;
+        base = new LuaFrame(this, null);
+        frame = base;
+        progress = Progress.RUNNING;
+        waitingJavaCalls = 1;
+    }
+
+    public Coroutine(Lua lua, Closure body) {
+        this(lua);
+        progress = Progress.SUSPENDED;
+        waitingJavaCalls = 0;
+        base.push(body);
+    }
+
+    /** Suspends the running coroutine, for {@code return Coroutine.suspend(call)}. */
+    public static int suspend(LuaCall call) {
+        Coroutine coroutine = ((LuaFrame) call).coroutine;
+        if (coroutine.waitingJavaCalls > 0) {
+            throw LuaError.operation("attempt to yield across metamethod/C-call boundary");
+        }
+        coroutine.progress = Progress.SUSPENDED;
+        return YIELDED;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    /**
+     * Runs this coroutine until it yields or ends. It gets the call's values from index {@code
+     * first} on, and they are replaced by what it yields or returns.
+     *
+     * @return false if it failed or was not suspended, in which case the one value says why
+     */
+    public boolean resume(LuaCall call, int first) {
+        if (progress != Progress.SUSPENDED) {
+            call.setCount(first - 1);
+            call.push(LuaError.plain("cannot resume " + progress + " coroutine").value());
+            return false;
+        }
+        Coroutine resumer = lua.running;
+        JavaStack.Mark mark = lua.javaStack.mark();
+        lua.javaStack.enterCall();
+        resumer.progress = Progress.NORMAL;
+        progress = Progress.RUNNING;
+        lua.running = this;
+        try {
+            proceed(call, first);
+            append(call, frame, 0);
+            frame.top = 0;
+            return true;
+        } catch (LuaError | StackOverflowError error) {
+            call.setCount(first - 1);
+            call.push(ErrorMessages.valueOf(error, frame));
+            return false;
+        } finally {
+            if (progress != Progress.SUSPENDED) {
+                progress = Progress.DEAD;
+                frame = base;
+                base.top = 0;
+            }
+            lua.javaStack.reset(mark);
+            lua.running = resumer;
+            resumer.progress = Progress.RUNNING;
+        }
+    }
+
+    @Override
+    public LuaType type() {
+        return LuaType.THREAD;
+    }
+
+    @Override
+    protected long trace(Census census) {
+        long bytes = BYTES;
+        frame.dropCallees();
+        for (LuaFrame each = frame; each != null; each = each.caller()) {
+            bytes += each.trace(census);
+        }
+        return bytes;
+    }
+
+    /** Moves the arguments in, and runs until the frame that is current holds the results. */
+    @SuppressWarnings("ReferenceEquality")
+    private void proceed(LuaCall call, int first) {
+        int arguments = call.top - first + 1;
+        append(frame, call, first - 1);
+        call.top = first - 1;
+        if (frame == base) {
+            var unused = Calls.begin(base, 0, arguments, LuaFrame.OPEN, null);
+        } else {
+            Calls.finish(frame, 0, arguments);
+        }
+        Interpreter.runUntil(base);
+    }
+
+    private static void append(Registers target, Registers source, int from) {
+        int count = source.top - from;
+        target.ensureCapacity(target.top + count);
+        target.copyAdjusted(target.top, count, source, from, count);
+        target.top += count;
+    }
+}

@@ -1,0 +1,67 @@
+package dev.olivine.lua.vm;
+
+import dev.olivine.lua.value.LuaString;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an instruction reads: a register or a constant.
+ *
+ * @param register negative for a constant
+ * @param number the constant, or NaN if it is not a number
+ * @param role what the source calls the value, such as "local" or "field", if it has a name
+ */
+public record Operand(
+        int register,
+        double number,
+        @Nullable Object constant,
+        @Nullable String role,
+        @Nullable LuaString name) {
+    public static final String METHOD = "method";
+
+    private static final int MAX_NAME_BYTES = 1024;
+
+    public static Operand constant(@Nullable Object value) {
+        return new Operand(-1, value instanceof Double n ? n : Double.NaN, value, null, null);
+    }
+
+    public static Operand register(int register) {
+        return new Operand(register, Double.NaN, null, null, null);
+    }
+
+    public static Operand named(int register, String role, LuaString name) {
+        return new Operand(register, Double.NaN, null, role, name);
+    }
+
+    /** Returns the value if it is a number, and otherwise NaN. */
+    double number(LuaFrame frame) {
+        return register < 0 ? number : frame.numbers[register];
+    }
+
+    @Nullable Object value(LuaFrame frame) {
+        return register < 0 ? constant : frame.load(register);
+    }
+
+    /** Returns the value, or null if it is a number. That saves boxing one. */
+    @Nullable Object object(LuaFrame frame) {
+        if (!Double.isNaN(number(frame))) {
+            return null;
+        }
+        return register < 0 ? constant : frame.objects[register];
+    }
+
+    void copyTo(LuaFrame frame, int target) {
+        if (register >= 0) {
+            frame.copy(target, frame, register);
+        } else if (Double.isNaN(number)) {
+            frame.storeObject(target, constant);
+        } else {
+            frame.numbers[target] = number;
+        }
+    }
+
+    /** Returns the name for a message, or "?" if there is none. */
+    String shownName() {
+        return name == null ? "?" : name.toString(MAX_NAME_BYTES);
+    }
+}

@@ -1,0 +1,63 @@
+package dev.olivine.lua.vm;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first instruction of a function or of a loop's body. Every long computation passes one again
+ * and again. So it is where a script can be stopped, and where code proves hot enough for {@link
+ * RegionCompiler}.
+ */
+public final class Region implements Instruction {
+    /**
+     * Compiling costs the JVM about as much as this many instructions take to interpret. A function
+     * that runs once for each request hardly gains, while a loop's turn weighs much more.
+     */
+    private static final int HOT = 1_000_000;
+
+    private static final int LOOP_WEIGHT = 25;
+
+    private final int first;
+    private int end;
+    private int heat;
+    private @Nullable CompiledRegion compiled;
+
+    /** JVM code for a region. It leaves the frame's {@code pc} at the next instruction to run. */
+    abstract static class CompiledRegion {
+        abstract void run(LuaFrame frame);
+    }
+
+    /**
+     * @param first this instruction's own index, which is 0 for a function
+     */
+    public Region(int first) {
+        this.first = first;
+    }
+
+    /** Sets the index that follows the region's last instruction. */
+    public void endAt(int end) {
+        this.end = end;
+    }
+
+    /** Runs the whole region if it is compiled, and then leaves. */
+    @Override
+    public boolean execute(LuaFrame frame) {
+        CompiledRegion code = compiled;
+        if (code != null) {
+            code.run(frame);
+            return true;
+        }
+        checkpoint(frame);
+        if (heat < HOT) {
+            heat += first == 0 ? 1 : LOOP_WEIGHT;
+            if (heat >= HOT) {
+                compiled = RegionCompiler.compile(frame.closure().prototype, first, end);
+            }
+        }
+        return false;
+    }
+
+    /** What is left of this instruction in compiled code. */
+    static void checkpoint(LuaFrame frame) {
+        frame.meter.checkpoint();
+    }
+}

@@ -1,0 +1,91 @@
+package dev.olivine.lua.vm;
+
+import dev.olivine.lua.value.Meter;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Arrays;
+
+/**
+ * A row of values in which numbers are not boxed.
+ *
+ * <p>A number is in {@link #numbers}. NaN there means that the value is in {@link #objects}, as a
+ * NaN itself is. Since NaN spreads through arithmetic and fails every comparison, an instruction
+ * can compute first and then check its result once, instead of checking each operand's type.
+ */
+abstract class Registers {
+    /** Counts a boxed number for each, since a census counts none. */
+    static final int REGISTER_BYTES = 12;
+
+    private static final int INITIAL_REGISTERS = 12;
+
+    final Meter meter;
+    double[] numbers = new double[INITIAL_REGISTERS];
+    @Nullable Object[] objects = new Object[INITIAL_REGISTERS];
+
+    /** The end of a Java function's values, or of a list whose length is known only at run time. */
+    int top;
+
+    Registers(Meter meter) {
+        this.meter = meter;
+    }
+
+    final @Nullable Object load(int register) {
+        double number = numbers[register];
+        return Double.isNaN(number) ? objects[register] : Double.valueOf(number);
+    }
+
+    final void store(int register, @Nullable Object value) {
+        if (value instanceof Double number) {
+            storeNumber(register, number);
+        } else {
+            storeObject(register, value);
+        }
+    }
+
+    final void storeNumber(int register, double number) {
+        numbers[register] = number;
+        if (Double.isNaN(number)) {
+            objects[register] = number;
+        }
+    }
+
+    /** Stores a value that is known not to be an ordinary number. */
+    final void storeObject(int register, @Nullable Object value) {
+        numbers[register] = Double.NaN;
+        objects[register] = value;
+    }
+
+    final void copy(int register, Registers source, int from) {
+        double number = source.numbers[from];
+        numbers[register] = number;
+        if (Double.isNaN(number)) {
+            objects[register] = source.objects[from];
+        }
+    }
+
+    /** Fills {@code wanted} registers with as many of {@code count} values as fit, and then nil. */
+    final void copyAdjusted(int first, int wanted, Registers source, int from, int count) {
+        for (int i = 0; i < wanted; i++) {
+            if (i < count) {
+                copy(first + i, source, from + i);
+            } else {
+                storeObject(first + i, null);
+            }
+        }
+    }
+
+    /** Makes sure that there are this many registers. It never takes a census. */
+    final void ensureCapacity(int registers) {
+        if (registers > numbers.length) {
+            grow(registers);
+        }
+    }
+
+    private void grow(int registers) {
+        int capacity = Math.max(registers, 2 * numbers.length);
+        meter.chargeLater((long) REGISTER_BYTES * capacity);
+        numbers = Arrays.copyOf(numbers, capacity);
+        objects = Arrays.copyOf(objects, capacity);
+    }
+}

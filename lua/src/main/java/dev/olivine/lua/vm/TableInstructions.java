@@ -1,0 +1,112 @@
+package dev.olivine.lua.vm;
+
+import dev.olivine.lua.value.LuaString;
+import dev.olivine.lua.value.LuaTable;
+
+import org.jspecify.annotations.Nullable;
+
+import java.util.Objects;
+
+/** The instructions that make, read and write tables. */
+public final class TableInstructions {
+    private TableInstructions() {}
+
+    public record NewTable(int target, int items, int fields) implements Instruction {
+        @Override
+        public boolean execute(LuaFrame frame) {
+            frame.storeObject(target, new LuaTable(frame.meter, items, fields));
+            return false;
+        }
+    }
+
+    /** Stores the registers after a new table's as its items, after those that it has. */
+    public record AddItems(int table, int before, int count) implements Instruction {
+        @Override
+        public boolean execute(LuaFrame frame) {
+            LuaTable list = (LuaTable) Objects.requireNonNull(frame.objects[table]);
+            int items = count == LuaFrame.OPEN ? frame.top - table - 1 : count;
+            list.reserveItems(before + items);
+            for (int item = 1; item <= items; item++) {
+                list.set(before + item, frame.load(table + item));
+            }
+            frame.top = 0;
+            return false;
+        }
+    }
+
+    /** Reads with a key that is a constant string, as in {@code a.b}. */
+    public record GetField(int target, Operand table, LuaString name) implements Instruction {
+        @Override
+        public boolean execute(LuaFrame frame) {
+            if (table.object(frame) instanceof LuaTable plain) {
+                Object value = plain.get(name);
+                if (value != null || plain.metatable() == null) {
+                    frame.store(target, value);
+                    return false;
+                }
+            }
+            return getInFull(frame, target, table, name);
+        }
+    }
+
+    public record GetIndexed(int target, Operand table, Operand key) implements Instruction {
+        @Override
+        public boolean execute(LuaFrame frame) {
+            if (table.object(frame) instanceof LuaTable plain) {
+                double number = key.number(frame);
+                int index = (int) number;
+                Object value = index == number ? plain.get(index) : plain.get(key.value(frame));
+                if (value != null || plain.metatable() == null) {
+                    frame.store(target, value);
+                    return false;
+                }
+            }
+            return getInFull(frame, target, table, key.value(frame));
+        }
+    }
+
+    public record SetIndexed(Operand table, Operand key, Operand value) implements Instruction {
+        @Override
+        public boolean execute(LuaFrame frame) {
+            if (table.object(frame) instanceof LuaTable plain && plain.metatable() == null) {
+                double number = key.number(frame);
+                int index = (int) number;
+                if (index == number) {
+                    plain.set(index, value.value(frame));
+                } else {
+                    plain.set(key.value(frame), value.value(frame));
+                }
+            } else {
+                setInFull(frame);
+            }
+            return false;
+        }
+
+        private void setInFull(LuaFrame frame) {
+            Metamethods.assign(
+                    frame, table.value(frame), key.value(frame), value.value(frame), table);
+        }
+    }
+
+    /** The operator {@code #}. In Lua 5.1, no table or string has a metamethod for it. */
+    public record Length(int target, Operand operand) implements Instruction {
+        @Override
+        public boolean execute(LuaFrame frame) {
+            Object value = operand.object(frame);
+            if (value instanceof LuaTable table) {
+                frame.numbers[target] = table.length();
+            } else if (value instanceof LuaString text) {
+                frame.numbers[target] = text.length();
+            } else {
+                throw ErrorMessages.wrongType("get length of", operand.value(frame), operand);
+            }
+            return false;
+        }
+    }
+
+    private static boolean getInFull(
+            LuaFrame frame, int target, Operand table, @Nullable Object key) {
+        frame.store(target, Metamethods.index(frame, table.value(frame), key, table));
+        return false;
+    }
+}
