@@ -195,11 +195,14 @@ public abstract sealed class MemberRecords extends CompactMembers
 
     private boolean hasName(int index, Element name) {
         int at = valueAt(index);
-        int from = afterValue(at);
-        int width = at + sizeOf(index) - from;
-        return name.isInteger()
-                ? LittleEndian.signed(array, from, width) == name.integer()
-                : name.matches(array, from, width);
+        int end = at + sizeOf(index);
+        if (name.isInteger()) {
+            int from = afterValue(at);
+            return LittleEndian.signed(array, from, end - from) == name.integer();
+        }
+        // Neither read waits for the other, so in a long record their cache misses overlap.
+        int from = end - name.length();
+        return from >= at && name.matches(array, from, name.length()) && afterValue(at) == from;
     }
 
     /** Makes a record the current one. The count stands for the end of the last. */

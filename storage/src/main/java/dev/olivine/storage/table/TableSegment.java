@@ -156,7 +156,7 @@ public final class TableSegment {
     }
 
     /** Returns the slot that holds an address, which must be here. */
-    int slotHolding(int position, int address) {
+    public int slotHolding(int position, int address) {
         int slot = home(position);
         while (address(slot) != address) {
             slot = next(slot);

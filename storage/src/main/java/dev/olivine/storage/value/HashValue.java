@@ -61,11 +61,7 @@ public final class HashValue extends MemberCollection {
 
     /** Sets a field's value and deadline, and returns whether the field is new. */
     public boolean put(Bytes field, Bytes value, long deadline) {
-        expireIfDue(field);
-        if (large != null) {
-            return putInTable(hashed(field), value, deadline);
-        }
-        var _ = super.find(field);
+        var _ = find(field);
         element.set(value);
         return putSought(deadline);
     }
@@ -161,7 +157,7 @@ public final class HashValue extends MemberCollection {
                 return soughtIndex < 0;
             }
         }
-        return putInTable(soughtKey(), element.bytes(), deadline);
+        return putInTable(element.bytes(), deadline);
     }
 
     /**

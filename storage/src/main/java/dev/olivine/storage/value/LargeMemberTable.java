@@ -90,8 +90,15 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
 
     /** Returns whether the name is new. */
     boolean put(Key name, Bytes value, long deadline) {
-        TableSegment segment = directory.ownedAt(name.position());
-        int slot = slotOf(segment, name);
+        int slot = slotOf(segmentOf(name), name);
+        put(name.position(), slot, name, value, deadline);
+        return slot < 0;
+    }
+
+    /** Stores a member that has been looked up, in its slot or with -1 in a new one. */
+    void put(int position, int formerSlot, Bytes name, Bytes value, long deadline) {
+        TableSegment segment = directory.ownedAt(position);
+        int slot = formerSlot;
         int old = slot < 0 ? NULL : segment.address(slot);
         boolean inPlace =
                 old != NULL
@@ -99,7 +106,7 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
                         && entry(old).canBecome(EntryLayout.MEMBER, value.length(), deadline);
         // Whatever may find the table full comes before any change.
         if (old == NULL) {
-            segment = directory.withSpaceAt(name.position());
+            segment = directory.withSpaceAt(position);
         }
         int kind = EntryLayout.memberKind(name, value);
         int address =
@@ -107,7 +114,7 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
                         ? old
                         : EntryLayout.allocate(slabs, kind, name, value.length(), 0, deadline);
         if (old == NULL) {
-            slot = segment.add(name.position(), address, false);
+            slot = segment.add(position, address, false);
             size++;
         } else {
             forget(old);
@@ -127,12 +134,16 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
             free(old);
             compactIfSparse();
         }
-        return old == NULL;
     }
 
     /** Removes a name that is here. */
     public void remove(Key name) {
-        int address = removeFromDirectory(name);
+        remove(name.position(), slotOf(segmentOf(name), name));
+    }
+
+    /** Removes a member that has been looked up. */
+    void remove(int position, int slot) {
+        int address = removeFromDirectory(position, slot);
         forget(address);
         free(address);
         compactIfSparse();
@@ -144,7 +155,11 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         for (BTreeCursor walk = new BTreeCursor(ranks.root(), from, to, false);
                 walk.remaining() > 0;
                 walk.advance()) {
-            free(removeFromDirectory(hasher.key(entry(walk.number()).key())));
+            int address = walk.number();
+            int position = hasher.key(entry(address).key()).position();
+            free(
+                    removeFromDirectory(
+                            position, directory.at(position).slotHolding(position, address)));
         }
         ranks.removeRange(from, to - from);
         compactIfSparse();
@@ -227,18 +242,20 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
 
     /** Returns a member's place in the tree, which is valid until the next call. */
     private TreeProbe placeOf(int address) {
+        PackedEntry member = entry(address);
         nameOrder.address = address;
+        nameOrder.offset = member.keyOffset();
+        nameOrder.length = member.keyLength();
         return new TreeProbe(
-                ScoreEncoding.sortKey(ScoreEncoding.decode(entry(address).value())), nameOrder);
+                ScoreEncoding.sortKey(ScoreEncoding.decode(member.value())), nameOrder);
     }
 
-    private int removeFromDirectory(Key name) {
-        TableSegment segment = directory.ownedAt(name.position());
-        int slot = slotOf(segment, name);
+    private int removeFromDirectory(int position, int slot) {
+        TableSegment segment = directory.ownedAt(position);
         int address = segment.address(slot);
         segment.remove(slot);
         size--;
-        directory.shrinkAt(name.position());
+        directory.shrinkAt(position);
         return address;
     }
 
@@ -265,10 +282,16 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
     private final class NameOrder implements TreeProbe.Ties {
         int address;
 
+        // These say where its name lies in its slab.
+        int offset;
+        int length;
+
         @Override
         public int compare(BTreeNode node, int index) {
             int other = node.number(index);
-            return other == address ? 0 : entry(other).compareKey(entry(address).key());
+            return other == address
+                    ? 0
+                    : entry(other).compareKey(new Bytes(entry(address).array(), offset, length));
         }
     }
 }

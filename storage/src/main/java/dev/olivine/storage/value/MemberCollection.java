@@ -14,7 +14,6 @@ import dev.olivine.storage.table.TableSegment;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.random.RandomGenerator;
@@ -37,14 +36,16 @@ public abstract sealed class MemberCollection extends CollectionValue
     private static final int SCAN_STEP_SLOTS = 8;
     private static final int SCAN_STEPS_PER_MEMBER = 10;
 
-    /** The name that {@link #find(Bytes)} was last given, unless the collection was large. */
+    /**
+     * The name that {@link #find(Bytes)} was last given. An edit of that member follows from it.
+     */
     final Element sought = new Element();
 
-    /** That name's index, or -1. */
+    /** That name's index in the compact form or its slot in the large one, or -1. */
     int soughtIndex;
 
-    /** That name with its hash, if the collection was large. */
-    private @Nullable Key soughtKey;
+    /** The position of that name's hash, if the collection is large. */
+    private int soughtPosition;
 
     private int expectedSize;
 
@@ -82,7 +83,7 @@ public abstract sealed class MemberCollection extends CollectionValue
         if (large instanceof LargeMemberTable members) {
             int[] positions = new int[count];
             for (int i = 0; i < count; i++) {
-                positions[i] = hashed(names.apply(i)).position();
+                positions[i] = Key.position(hashOf(names.apply(i)));
             }
             members.prefetch(positions);
         }
@@ -117,7 +118,7 @@ public abstract sealed class MemberCollection extends CollectionValue
             if (beginSmallEdit()) {
                 undoByPutting(members.entry(place));
             }
-            members.remove(soughtKey());
+            members.remove(soughtPosition, soughtIndex);
             endEdit();
         } else {
             compact().remove(soughtIndex, soughtIndex + 1);
@@ -197,7 +198,7 @@ public abstract sealed class MemberCollection extends CollectionValue
     void close() {
         super.close();
         sought.set(Bytes.EMPTY);
-        soughtKey = null;
+
         expectedSize = 0;
     }
 
@@ -215,18 +216,13 @@ public abstract sealed class MemberCollection extends CollectionValue
 
     /** Returns a member's place. A {@link Key} is taken to be the name with its hash. */
     int find(Bytes name) {
-        if (large instanceof LargeMemberTable members) {
-            soughtKey = hashed(name);
-            return members.find(soughtKey);
-        }
         sought.set(name);
+        if (large instanceof LargeMemberTable members) {
+            long hash = hashOf(name);
+            return findSought(members, new Key(name.array(), name.offset(), name.length(), hash));
+        }
         soughtIndex = compact().find(sought);
         return placeOfIndex(soughtIndex);
-    }
-
-    /** Returns the name that {@link #find(Bytes)} was last given, with its hash. */
-    final Key soughtKey() {
-        return large == null ? hashed(sought.bytes()) : Objects.requireNonNull(soughtKey);
     }
 
     final int find(MemberCursor other) {
@@ -295,32 +291,22 @@ public abstract sealed class MemberCollection extends CollectionValue
     abstract Bytes tableValue(int place);
 
     /**
-     * Adds a member to the large form or replaces its value, and returns whether it is new. A
-     * compact collection becomes large.
+     * Adds the member that was last sought to the large form or replaces its value, and returns
+     * whether it is new. A compact collection becomes large.
      */
-    final boolean putInTable(Key name, Bytes value, long deadline) {
-        if (large instanceof LargeMemberTable members) {
-            if (isFilling()) {
-                // A result's size is not known in advance, and nothing has changed so far.
-                requireRoom(0, 0);
-            } else if (beginSmallEdit()) {
-                undoWrite(name, members);
-            }
-            boolean added = members.put(name, value, deadline);
-            endEdit();
-            return added;
+    final boolean putInTable(Bytes value, long deadline) {
+        if (!(large instanceof LargeMemberTable members)) {
+            return becomeLargeWith(hashed(sought.bytes()), value, deadline);
+        } else if (isFilling()) {
+            // A result's size is not known in advance, and nothing has changed so far.
+            requireRoom(0, 0);
+        } else if (beginSmallEdit()) {
+            undoPutOfSought(members);
         }
-        LargeMemberTable members =
-                new LargeMemberTable(store().hasher(), this instanceof SortedSetValue);
-        members.directory.reserve(Math.max(size() + 1, expectedSize));
-        Element each = new Element();
-        for (int place = placeOfIndex(0); place < placeOfIndex(size()); place++) {
-            readName(place, each);
-            members.put(hashed(each.bytes()), tableValue(place), deadlineAt(place));
-        }
-        boolean added = members.put(name, value, deadline);
-        becomeLarge(members);
-        return added;
+        Bytes name = new Bytes(sought.array(), sought.offset(), sought.length());
+        members.put(soughtPosition, soughtIndex, name, value, deadline);
+        endEdit();
+        return soughtIndex < 0;
     }
 
     /** Records that a rollback must put this member's entry back. */
@@ -348,12 +334,38 @@ public abstract sealed class MemberCollection extends CollectionValue
                 : new Key(name.array(), name.offset(), name.length(), hash);
     }
 
-    private void undoWrite(Key name, LargeMemberTable members) {
-        int replaced = members.find(name);
-        if (replaced != NOWHERE) {
-            undoByPutting(members.entry(replaced));
+    private long hashOf(Bytes name) {
+        return name instanceof Key key
+                ? key.hash()
+                : store().hasher().hash(name.array(), name.offset(), name.length());
+    }
+
+    private int findSought(LargeMemberTable members, Key name) {
+        TableSegment segment = members.segmentOf(name);
+        soughtPosition = name.position();
+        soughtIndex = members.slotOf(segment, name);
+        return soughtIndex < 0 ? NOWHERE : segment.address(soughtIndex);
+    }
+
+    private boolean becomeLargeWith(Key name, Bytes value, long deadline) {
+        LargeMemberTable members =
+                new LargeMemberTable(store().hasher(), this instanceof SortedSetValue);
+        members.directory.reserve(Math.max(size() + 1, expectedSize));
+        Element each = new Element();
+        for (int place = placeOfIndex(0); place < placeOfIndex(size()); place++) {
+            readName(place, each);
+            members.put(hashed(each.bytes()), tableValue(place), deadlineAt(place));
+        }
+        boolean added = members.put(name, value, deadline);
+        becomeLarge(members);
+        return added;
+    }
+
+    private void undoPutOfSought(LargeMemberTable members) {
+        if (soughtIndex >= 0) {
+            undoByPutting(members.entry(members.directory.at(soughtPosition), soughtIndex));
         } else {
-            Key added = name.copy();
+            Key added = hashed(sought.copy());
             undoWith(LargeMemberTable.class, body -> body.remove(added));
         }
     }

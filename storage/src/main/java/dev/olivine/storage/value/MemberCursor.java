@@ -17,7 +17,6 @@ public abstract class MemberCursor {
 
     private final boolean skipsDueFields;
     private final Element name = new Element();
-    private final Element value = new Element();
 
     MemberCursor(MemberCollection members) {
         this.members = members;
@@ -41,8 +40,8 @@ public abstract class MemberCursor {
 
     /** Returns a field's value. */
     public final Element value() {
-        members.readValue(place, value);
-        return value;
+        members.readValue(place, members.element);
+        return members.element;
     }
 
     /** Returns the score of a sorted set's member. Any other counts as 1. */

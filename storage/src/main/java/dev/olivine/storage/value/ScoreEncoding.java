@@ -14,9 +14,13 @@ final class ScoreEncoding {
     private ScoreEncoding() {}
 
     static Bytes encode(double score) {
-        byte[] bytes = new byte[Double.BYTES];
-        DOUBLE.set(bytes, 0, score);
-        return Bytes.of(bytes);
+        Bytes value = Bytes.of(new byte[Double.BYTES]);
+        write(score, value);
+        return value;
+    }
+
+    static void write(double score, Bytes value) {
+        DOUBLE.set(value.array(), value.offset(), score);
     }
 
     static double decode(Bytes value) {

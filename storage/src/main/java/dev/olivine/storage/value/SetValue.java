@@ -3,7 +3,6 @@ package dev.olivine.storage.value;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Element;
-import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.compact.CompactSet;
 import dev.olivine.storage.compact.IntegerSet;
@@ -94,9 +93,6 @@ public final class SetValue extends MemberCollection {
     }
 
     private boolean addToTable(Bytes member) {
-        Key name = hashed(member);
-        // Putting a member again would count as a change, unless nobody can see the set yet.
-        boolean mayPut = (large != null && isFilling()) || find(name) == NOWHERE;
-        return mayPut && putInTable(name, Bytes.EMPTY, Entry.NO_DEADLINE);
+        return find(member) == NOWHERE && putInTable(Bytes.EMPTY, Entry.NO_DEADLINE);
     }
 }

@@ -9,6 +9,8 @@ import dev.olivine.storage.table.BTreeCursor;
 import dev.olivine.storage.table.BTreeNode;
 import dev.olivine.storage.table.TreeProbe;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.Objects;
 import java.util.function.DoublePredicate;
 
@@ -20,6 +22,7 @@ import java.util.function.DoublePredicate;
  */
 public final class SortedSetValue extends MemberCollection {
     private final CompactSortedSet packed;
+    private @Nullable Bytes encodedScore;
     private boolean expectsLarge;
     private boolean expectsLongName;
 
@@ -48,18 +51,14 @@ public final class SortedSetValue extends MemberCollection {
 
     /** Sets a member's score, which must be a number. A "listpack" takes minus zero as zero. */
     public void add(Bytes member, double score) {
-        if (large != null) {
-            addToTable(member, score);
-        } else {
-            var _ = find(member);
-            addSought(score);
-        }
+        var _ = find(member);
+        addSought(score);
     }
 
     /** As {@link #add}, for the member whose {@link #score} was last asked for. */
     public void addSought(double score) {
         if (large != null || !addToCompact(soughtIndex, sought, score)) {
-            addToTable(soughtKey(), score);
+            addSoughtToTable(score);
         }
     }
 
@@ -192,7 +191,16 @@ public final class SortedSetValue extends MemberCollection {
     }
 
     private void addToTable(Bytes member, double score) {
-        putInTable(hashed(member), ScoreEncoding.encode(score), Entry.NO_DEADLINE);
+        var _ = find(member);
+        addSoughtToTable(score);
+    }
+
+    private void addSoughtToTable(double score) {
+        if (encodedScore == null) {
+            encodedScore = ScoreEncoding.encode(score);
+        }
+        ScoreEncoding.write(score, encodedScore);
+        putInTable(encodedScore, Entry.NO_DEADLINE);
     }
 
     private static boolean isMinusZero(double score) {
