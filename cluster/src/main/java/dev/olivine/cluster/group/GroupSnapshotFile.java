@@ -11,6 +11,7 @@ import dev.olivine.persistence.rdb.ValueSink;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueSupplier;
+import dev.olivine.storage.compact.MemberPacker;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.keyspace.Snapshot;
@@ -48,6 +49,7 @@ final class GroupSnapshotFile {
     static void load(Disk disk, Path file, Keyspace keyspace, int database, long maxBytes)
             throws IOException {
         LockedKeyspace locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        MemberPacker packer = new MemberPacker();
         RdbReader.KeySink sink =
                 new RdbReader.KeySink() {
                     @Override
@@ -63,7 +65,7 @@ final class GroupSnapshotFile {
                         Key key = keyspace.key(name);
                         locked.unlock();
                         locked.lock(key.shardSet());
-                        return new KeyBuilder(locked, database, key, deadline);
+                        return new KeyBuilder(locked, database, key, deadline, packer);
                     }
                 };
         try {

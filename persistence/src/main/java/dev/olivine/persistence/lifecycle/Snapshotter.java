@@ -220,7 +220,7 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
                     rdb.libraries(snapshot.libraries());
                     for (Snapshot.Page page = next(snapshot); page != null; page = next(snapshot)) {
                         try {
-                            rdb.write(page);
+                            rdb.write(page, snapshot);
                         } catch (UnreadableValueException e) {
                             // Leaving the key out would lose it, and silently.
                             throw new DataException(String.valueOf(e.getMessage()));

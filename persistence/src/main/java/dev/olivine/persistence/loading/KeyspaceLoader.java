@@ -20,6 +20,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueLocation;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.compact.MemberPacker;
 import dev.olivine.storage.keyspace.BulkLoad;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.keyspace.LockedKeyspace;
@@ -43,6 +44,9 @@ import java.util.function.Supplier;
 public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     private static final int MAX_HELPERS = 3;
 
+    /** A slot takes under a third of this, so a count that is wrong cannot exhaust the heap. */
+    private static final int BYTES_PER_EXPECTED_KEY = 64;
+
     private final Disk disk;
     private final Keyspace keyspace;
     private final LockedKeyspace locked;
@@ -51,8 +55,10 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     private final ValueFiles values;
     private final long maxBytes;
     private final List<Bytes> libraries = new ArrayList<>();
+    private final MemberPacker packer = new MemberPacker();
     private Path snapshot = Path.of("");
     private long snapshotAddress;
+    private long expectedKeys;
     private @Nullable DecompressedValueFile decompressed;
     private @Nullable BulkLoad batches;
 
@@ -75,13 +81,14 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     @Override
     public void loadSnapshot(Path file, long length) throws IOException {
         snapshot = file;
+        expectedKeys = 0;
         snapshotAddress = values.addressOf(file);
         SnapshotFile read;
         // This thread reads the file, which is about half of the work.
         int helpers = Math.min(Runtime.getRuntime().availableProcessors() - 1, MAX_HELPERS);
         try (ExecutorService threads =
                         Executors.newFixedThreadPool(Math.max(helpers, 1), host.threads("load"));
-                BulkLoad bulk = new BulkLoad(keyspace, helpers == 0 ? Runnable::run : threads)) {
+                BulkLoad bulk = new BulkLoad(keyspace, helpers == 0 ? null : threads)) {
             batches = bulk;
             try {
                 read = SnapshotFile.read(disk, file, length, keyspace.databases(), this);
@@ -117,6 +124,13 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     }
 
     @Override
+    public void expectKeys(int database, long keys) {
+        long trusted = Math.min(keys, maxBytes / BYTES_PER_EXPECTED_KEY - expectedKeys);
+        expectedKeys += trusted;
+        Objects.requireNonNull(batches).expectKeys(database, trusted);
+    }
+
+    @Override
     public void library(Bytes source) {
         libraries.add(source);
     }
@@ -124,7 +138,7 @@ public final class KeyspaceLoader implements FileLoadTarget, RdbReader.KeySink {
     @Override
     public ValueSink key(int database, Bytes name, long deadline) {
         Key key = keyspace.key(name);
-        return new KeyBuilder(locked, database, key, deadline) {
+        return new KeyBuilder(locked, database, key, deadline, packer) {
             @Override
             public void string(Bytes value, long offset) throws IOException {
                 locked.unlock();

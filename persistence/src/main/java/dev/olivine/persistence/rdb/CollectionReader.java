@@ -4,6 +4,7 @@ import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import dev.olivine.protocol.Doubles;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.ValueType;
 
 import java.io.IOException;
@@ -25,6 +26,9 @@ final class CollectionReader {
 
     private final RdbInput in;
     private final boolean valkey;
+    private final Element name = new Element();
+    private final Element value = new Element();
+    private final Element noValue = new Element();
 
     CollectionReader(RdbInput in, boolean valkey) {
         this.in = in;
@@ -34,34 +38,23 @@ final class CollectionReader {
     /** Returns false if the code is not a collection's. */
     boolean read(int code, ValueSink sink) throws IOException {
         switch (code) {
-            case RdbFormat.LIST -> counted(sink, ValueType.LIST, this::element);
+            case RdbFormat.LIST -> elements(sink.collection(ValueType.LIST));
             case RdbFormat.LIST_ZIPLIST ->
                     elements(new ZiplistReader(in), sink.collection(ValueType.LIST));
             case RdbFormat.LIST_OF_ZIPLISTS ->
                     counted(sink, ValueType.LIST, list -> elements(new ZiplistReader(in), list));
             case RdbFormat.LIST_OF_LISTPACKS -> counted(sink, ValueType.LIST, this::node);
-            case RdbFormat.SET -> counted(sink, ValueType.SET, this::element);
+            case RdbFormat.SET -> elements(sink.collection(ValueType.SET));
             case RdbFormat.SET_INTSET ->
                     elements(new IntsetReader(in), sink.collection(ValueType.SET));
             case RdbFormat.SET_LISTPACK ->
                     elements(new ListpackReader(in), sink.collection(ValueType.SET));
-            case RdbFormat.SORTED_SET ->
-                    counted(
-                            sink,
-                            ValueType.SORTED_SET,
-                            set -> scored(set, in.string(), binaryScore()));
+            case RdbFormat.SORTED_SET -> scores(sink.collection(ValueType.SORTED_SET), false);
             case RdbFormat.SORTED_SET_TEXT_SCORES ->
-                    counted(
-                            sink,
-                            ValueType.SORTED_SET,
-                            set -> scored(set, in.string(), textScore()));
+                    scores(sink.collection(ValueType.SORTED_SET), true);
             case RdbFormat.SORTED_SET_ZIPLIST -> scores(new ZiplistReader(in), sink);
             case RdbFormat.SORTED_SET_LISTPACK -> scores(new ListpackReader(in), sink);
-            case RdbFormat.HASH ->
-                    counted(
-                            sink,
-                            ValueType.HASH,
-                            hash -> field(hash, in.string(), in.string(), NO_DEADLINE));
+            case RdbFormat.HASH -> fields(sink.collection(ValueType.HASH));
             case RdbFormat.HASH_ZIPMAP -> fields(new ZipmapReader(in), sink, false);
             case RdbFormat.HASH_ZIPLIST -> fields(new ZiplistReader(in), sink, false);
             case RdbFormat.HASH_LISTPACK -> fields(new ListpackReader(in), sink, false);
@@ -94,14 +87,21 @@ final class CollectionReader {
         }
     }
 
-    private void element(ElementSink sink) throws IOException {
-        sink.add(in.string(), Bytes.EMPTY, 0, NO_DEADLINE);
+    private void elements(ElementSink sink) throws IOException {
+        for (long left = in.length(); left != 0; left--) {
+            element(sink);
+        }
     }
 
-    private static void elements(PackedElementReader container, ElementSink sink)
-            throws IOException {
+    private void element(ElementSink sink) throws IOException {
+        in.string(name);
+        sink.add(name, noValue, 0, NO_DEADLINE);
+    }
+
+    private void elements(PackedElementReader container, ElementSink sink) throws IOException {
         while (container.hasNext()) {
-            sink.add(container.next(), Bytes.EMPTY, 0, NO_DEADLINE);
+            container.next(name);
+            sink.add(name, noValue, 0, NO_DEADLINE);
         }
     }
 
@@ -116,18 +116,27 @@ final class CollectionReader {
         }
     }
 
-    private void scores(PackedElementReader container, ValueSink sink) throws IOException {
-        ElementSink set = sink.collection(ValueType.SORTED_SET);
-        while (container.hasNext()) {
-            scored(set, container.next(), score(container.next()));
+    private void scores(ElementSink set, boolean asText) throws IOException {
+        for (long left = in.length(); left != 0; left--) {
+            in.string(name);
+            scored(set, asText ? textScore() : binaryScore());
         }
     }
 
-    private void scored(ElementSink set, Bytes member, double score) throws IOException {
+    private void scores(PackedElementReader container, ValueSink sink) throws IOException {
+        ElementSink set = sink.collection(ValueType.SORTED_SET);
+        while (container.hasNext()) {
+            container.next(name);
+            container.next(value);
+            scored(set, value.hasBytes() ? score(value.bytes()) : (double) value.integer());
+        }
+    }
+
+    private void scored(ElementSink set, double score) throws IOException {
         if (Double.isNaN(score)) {
             throw in.unreadable("a score is not a number");
         }
-        set.add(member, Bytes.EMPTY, score, NO_DEADLINE);
+        set.add(name, noValue, score, NO_DEADLINE);
     }
 
     private double binaryScore() throws IOException {
@@ -152,29 +161,42 @@ final class CollectionReader {
         }
     }
 
+    private void fields(ElementSink hash) throws IOException {
+        for (long left = in.length(); left != 0; left--) {
+            readField();
+            addField(hash, NO_DEADLINE);
+        }
+    }
+
     private void fields(PackedElementReader container, ValueSink sink, boolean timed)
             throws IOException {
         ElementSink hash = sink.collection(ValueType.HASH);
         while (container.hasNext()) {
-            Bytes name = container.next();
-            Bytes value = container.next();
+            container.next(name);
+            container.next(value);
             long deadline = timed ? container.nextInteger() : 0;
-            field(hash, name, value, deadline == 0 ? NO_DEADLINE : deadline);
+            addField(hash, deadline == 0 ? NO_DEADLINE : deadline);
         }
     }
 
     private void valkeyField(ElementSink hash) throws IOException {
-        field(hash, in.string(), in.string(), in.littleEndian(8));
+        readField();
+        addField(hash, in.littleEndian(8));
     }
 
     /** Redis counts a field's deadline from 1, which stands for the earliest, and 0 for none. */
     private void redisField(ElementSink hash, long earliest) throws IOException {
         long ordinal = in.length();
-        field(hash, in.string(), in.string(), ordinal == 0 ? NO_DEADLINE : earliest + ordinal - 1);
+        readField();
+        addField(hash, ordinal == 0 ? NO_DEADLINE : earliest + ordinal - 1);
     }
 
-    private void field(ElementSink hash, Bytes name, Bytes value, long deadline)
-            throws IOException {
+    private void readField() throws IOException {
+        in.string(name);
+        in.string(value);
+    }
+
+    private void addField(ElementSink hash, long deadline) throws IOException {
         if (deadline < NO_DEADLINE) {
             throw in.unreadable("a field's deadline is out of range");
         }

@@ -2,6 +2,7 @@ package dev.olivine.persistence.rdb;
 
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,16 @@ final class ListpackReader extends PackedElementReader {
     Bytes next() throws UnreadableException {
         Bytes string = element();
         return string == null ? digits(integer) : string;
+    }
+
+    @Override
+    void next(Element into) throws UnreadableException {
+        Bytes string = element();
+        if (string == null) {
+            into.set(integer);
+        } else {
+            into.set(string.array(), string.offset(), string.length());
+        }
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.olivine.persistence.rdb;
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.protocol.Integers;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 
 import java.io.IOException;
 
@@ -33,6 +34,12 @@ abstract sealed class PackedElementReader
 
     /** Returns the next element. An integer comes as its digits. */
     abstract Bytes next() throws UnreadableException;
+
+    /** Shows the next element in a view. */
+    void next(Element into) throws UnreadableException {
+        Bytes string = next();
+        into.set(string.array(), string.offset(), string.length());
+    }
 
     long nextInteger() throws UnreadableException {
         Bytes digits = next();

@@ -6,6 +6,7 @@ import com.ning.compress.lzf.impl.VanillaChunkDecoder;
 import dev.olivine.persistence.disk.UnreadableException;
 import dev.olivine.protocol.Integers;
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.Element;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
@@ -152,26 +153,33 @@ final class RdbInput {
         return startOfString(Long.MAX_VALUE);
     }
 
+    /** As {@link #string}, into a view. One that is stored as an integer is not printed. */
+    void string(Element into) throws IOException {
+        int length = shortLength();
+        if (length >= 0) {
+            into.set(buffer, at - length, length);
+            return;
+        }
+        int first = unsignedByte();
+        if (isInteger(first)) {
+            into.set(integer(first));
+        } else {
+            Bytes string = startOfString(first, Long.MAX_VALUE);
+            into.set(string.array(), string.offset(), string.length());
+        }
+    }
+
     /**
      * As {@link #string}, but of one that is stored as it is, only so many bytes. The caller then
      * reads the {@link #restOfString}.
      */
     Bytes startOfString(long maxBytes) throws IOException {
-        verbatimOffset = ValueSink.NO_OFFSET;
-        int first = unsignedByte();
-        return switch (first) {
-            case RdbFormat.INTEGER_8_BITS -> Bytes.of(Integers.toBytes(littleEndian(1)));
-            case RdbFormat.INTEGER_16_BITS -> Bytes.of(Integers.toBytes(littleEndian(2)));
-            case RdbFormat.INTEGER_32_BITS -> Bytes.of(Integers.toBytes(littleEndian(4)));
-            case RdbFormat.COMPRESSED -> compressedString();
-            default -> {
-                long length = length(first);
-                verbatimOffset = offset();
-                requireRemaining(length);
-                owedBytes = Math.max(length - maxBytes, 0);
-                yield bytes(length - owedBytes);
-            }
-        };
+        int length = shortLength();
+        if (length >= 0) {
+            verbatimOffset = offset() - length;
+            return new Bytes(buffer, at - length, length);
+        }
+        return startOfString(unsignedByte(), maxBytes);
     }
 
     /** Reads up to so many more bytes of the latest string, or returns null at its end. */
@@ -225,6 +233,48 @@ final class RdbInput {
         return Bytes.of(bytes);
     }
 
+    /**
+     * Passes a plain string of under 16 KB that lies wholly in the buffer, and returns its length.
+     * Before any other it stays, and returns -1.
+     */
+    private int shortLength() {
+        if (end - at < 2) {
+            return -1;
+        }
+        int length = buffer[at];
+        int start = at + 1;
+        if (length >= RdbFormat.LENGTH_14_BITS) {
+            length = (length - RdbFormat.LENGTH_14_BITS) << 8 | (buffer[start++] & 0xFF);
+        }
+        if (length < 0 || length > end - start) {
+            return -1;
+        }
+        at = start + length;
+        return length;
+    }
+
+    private Bytes startOfString(int first, long maxBytes) throws IOException {
+        verbatimOffset = ValueSink.NO_OFFSET;
+        if (isInteger(first)) {
+            return Bytes.of(Integers.toBytes(integer(first)));
+        } else if (first == RdbFormat.COMPRESSED) {
+            return compressedString();
+        }
+        long length = length(first);
+        verbatimOffset = offset();
+        requireRemaining(length);
+        owedBytes = Math.max(length - maxBytes, 0);
+        return bytes(length - owedBytes);
+    }
+
+    private static boolean isInteger(int first) {
+        return first >= RdbFormat.INTEGER_8_BITS && first <= RdbFormat.INTEGER_32_BITS;
+    }
+
+    private long integer(int first) throws IOException {
+        return littleEndian(1 << (first - RdbFormat.INTEGER_8_BITS));
+    }
+
     private void requireRemaining(long count) throws UnreadableException {
         if (count < 0 || count > Math.min(remaining(), Keyspace.MAX_ENTRY_BYTES)) {
             throw unreadable("a string runs past the end");
@@ -270,6 +320,7 @@ final class RdbInput {
 
     private void refill() throws IOException {
         if (in != null && remaining() > 0) {
+            budget.expect(0); // Short strings are not announced, but they add up.
             checksum = checksum();
             passed += end;
             at = 0;

@@ -41,6 +41,11 @@ public final class RdbReader {
         /** Called before a string is allocated, with its length. Throws to stop the load. */
         default void expect(long bytes) throws IOException {}
 
+        /**
+         * Takes the number of keys that a database is said to have. A damaged file may be wrong.
+         */
+        default void expectKeys(int database, long keys) {}
+
         /** Takes the source of a function library. */
         default void library(Bytes source) {}
 
@@ -61,6 +66,9 @@ public final class RdbReader {
 
     private static final int MAX_QUOTED_BYTES = 128;
 
+    /** A key takes a type and two lengths, and all but one have a name. */
+    private static final int MIN_KEY_BYTES = 4;
+
     private final RdbInput in;
     private final String source;
     private final int databases;
@@ -68,6 +76,10 @@ public final class RdbReader {
     private final Map<String, String> auxFields = new HashMap<>();
     private int version;
     private long keys;
+
+    // These apply to the next key.
+    private int database;
+    private long deadline = NO_DEADLINE;
 
     /**
      * Prepares to read.
@@ -135,40 +147,37 @@ public final class RdbReader {
     }
 
     private void readRecords(ValueReader values) throws IOException {
-        int database = 0;
-        long deadline = NO_DEADLINE;
         for (int code = in.unsignedByte(); code != RdbFormat.END; code = in.unsignedByte()) {
-            switch (code) {
-                case RdbFormat.DEADLINE_MILLIS -> deadline = Math.max(in.littleEndian(8), 0);
-                case RdbFormat.DEADLINE_SECONDS ->
-                        deadline = Math.max(in.littleEndian(4), 0) * 1000;
-                case RdbFormat.SELECT -> database = database();
-                case RdbFormat.AUX -> keepAuxField(in.string(), in.string());
-                case RdbFormat.LIBRARY -> sink.library(Bytes.of(in.string().toArray()));
-                case RdbFormat.TABLE_SIZES -> skipLengths(2);
-                case RdbFormat.SLOT_SIZES -> skipLengths(3);
-                case RdbFormat.IDLE_TIME -> skipLengths(1);
-                case RdbFormat.FREQUENCY -> in.unsignedByte();
-                case RdbFormat.MODULE_AUX ->
-                        throw in.unsupported("auxiliary " + new ModuleReader(in).description());
-                case RdbFormat.LIBRARY_PRERELEASE ->
-                        throw values.unsupported("functions of a release candidate of Redis 7.0");
-                case RdbFormat.KEY_METADATA_OR_SLOT_IMPORT ->
-                        throw values.unsupported(
-                                version == RdbDialect.VALKEY.version
-                                        ? "an unfinished import of cluster slots"
-                                        : "a module's metadata for a key");
-                default -> {
-                    values.checkIsValue(code);
-                    readKey(values, code, database, deadline);
-                    deadline = NO_DEADLINE;
-                }
-            }
+            readRecord(values, code);
         }
     }
 
-    private void readKey(ValueReader values, int code, int database, long deadline)
-            throws IOException {
+    private void readRecord(ValueReader values, int code) throws IOException {
+        switch (code) {
+            case RdbFormat.DEADLINE_MILLIS -> deadline = Math.max(in.littleEndian(8), 0);
+            case RdbFormat.DEADLINE_SECONDS -> deadline = Math.max(in.littleEndian(4), 0) * 1000;
+            case RdbFormat.SELECT -> database = readDatabase();
+            case RdbFormat.AUX -> keepAuxField(in.string(), in.string());
+            case RdbFormat.LIBRARY -> sink.library(Bytes.of(in.string().toArray()));
+            case RdbFormat.TABLE_SIZES -> readSizes();
+            case RdbFormat.SLOT_SIZES -> skipLengths(3);
+            case RdbFormat.IDLE_TIME -> skipLengths(1);
+            case RdbFormat.FREQUENCY -> in.unsignedByte();
+            case RdbFormat.MODULE_AUX ->
+                    throw in.unsupported("auxiliary " + new ModuleReader(in).description());
+            case RdbFormat.LIBRARY_PRERELEASE ->
+                    throw values.unsupported("functions of a release candidate of Redis 7.0");
+            case RdbFormat.KEY_METADATA_OR_SLOT_IMPORT ->
+                    throw values.unsupported(
+                            version == RdbDialect.VALKEY.version
+                                    ? "an unfinished import of cluster slots"
+                                    : "a module's metadata for a key");
+            default -> readKey(values, code);
+        }
+    }
+
+    private void readKey(ValueReader values, int code) throws IOException {
+        values.checkIsValue(code);
         Bytes name = in.string();
         try {
             values.read(code, sink.key(database, name, deadline));
@@ -178,6 +187,7 @@ public final class RdbReader {
                             .formatted(e.reason(), UserData.quote(name), database));
         }
         keys++;
+        deadline = NO_DEADLINE;
         in.releaseStrings();
     }
 
@@ -202,13 +212,18 @@ public final class RdbReader {
         return bytes.slice(0, Math.min(bytes.length(), MAX_QUOTED_BYTES));
     }
 
+    private void readSizes() throws IOException {
+        sink.expectKeys(database, Math.clamp(in.length(), 0, in.remaining() / MIN_KEY_BYTES));
+        skipLengths(1);
+    }
+
     private void skipLengths(int count) throws IOException {
         for (int i = 0; i < count; i++) {
             in.length();
         }
     }
 
-    private int database() throws IOException {
+    private int readDatabase() throws IOException {
         long index = in.length();
         if (index < 0 || index >= databases) {
             throw in.unreadable(

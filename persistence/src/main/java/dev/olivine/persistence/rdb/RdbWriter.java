@@ -6,6 +6,7 @@ import dev.olivine.storage.value.Entry;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.BitSet;
 import java.util.List;
 
 /** Writes the pages of a snapshot as an RDB file. */
@@ -14,6 +15,7 @@ public final class RdbWriter {
 
     private final RdbOutput out;
     private final ValueWriter values;
+    private final BitSet sized = new BitSet();
     private int database = -1;
 
     public RdbWriter(OutputStream stream, RdbDialect dialect) throws IOException {
@@ -36,17 +38,27 @@ public final class RdbWriter {
     /** Pages may come in any order: the format lets a database be selected again. */
     public void write(Snapshot.Page page) throws IOException {
         for (Entry entry : page.entries()) {
-            if (database != page.database()) {
-                database = page.database();
-                out.unsignedByte(RdbFormat.SELECT);
-                out.length(database);
-            }
+            select(page.database());
             if (entry.expires()) {
                 out.unsignedByte(RdbFormat.DEADLINE_MILLIS);
                 out.littleEndian(entry.deadline());
             }
             values.write(entry, entry.key());
         }
+    }
+
+    /**
+     * Writes a page, and before a database's first its size, by which a loader sizes its tables.
+     */
+    public void write(Snapshot.Page page, Snapshot whole) throws IOException {
+        if (!sized.get(page.database())) {
+            sized.set(page.database());
+            select(page.database());
+            out.unsignedByte(RdbFormat.TABLE_SIZES);
+            out.length(whole.keys(database));
+            out.length(whole.expiring(database));
+        }
+        write(page);
     }
 
     public void finish() throws IOException {
@@ -58,6 +70,14 @@ public final class RdbWriter {
         for (Bytes source : sources) {
             out.unsignedByte(RdbFormat.LIBRARY);
             out.string(source);
+        }
+    }
+
+    private void select(int next) throws IOException {
+        if (database != next) {
+            database = next;
+            out.unsignedByte(RdbFormat.SELECT);
+            out.length(database);
         }
     }
 }

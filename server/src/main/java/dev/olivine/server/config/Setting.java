@@ -56,8 +56,9 @@ public final class Setting<T> {
     }
 
     /** Whether its value must be kept out of logs. */
+    @SuppressWarnings("ReferenceEquality") // A record's first equals would slow the start.
     public boolean isPassword() {
-        return type.equals(SettingType.password());
+        return type == SettingType.password();
     }
 
     /**

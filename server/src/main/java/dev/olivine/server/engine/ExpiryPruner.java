@@ -18,7 +18,7 @@ public final class ExpiryPruner {
     public static final Duration PERIOD = Duration.ofMillis(100);
 
     /** The most time that one period may take: a quarter of a core. */
-    public static final Duration BUDGET = PERIOD.dividedBy(4);
+    public static final Duration BUDGET = Duration.ofMillis(PERIOD.toMillis() / 4);
 
     private final Engine engine;
     private final UnitOfWork work;

@@ -25,19 +25,19 @@ import java.util.Arrays;
 public abstract sealed class MemberRecords extends CompactMembers
         permits CompactHash, CompactSet, CompactSortedSet {
     /** The flags' lower bits stay zero, which tells a set from an {@link IntegerSet}. */
-    private static final int HAS_LONG_RECORDS = 0x10;
+    static final int HAS_LONG_RECORDS = 0x10;
 
-    private static final int HAS_LONG_STRINGS = 0x40;
+    static final int HAS_LONG_STRINGS = 0x40;
 
     /**
      * A collection with a string beyond its configured limit stays compact up to this size. Lookups
      * here do not slow down with the length of strings, and a table would cost far more memory than
      * a few of them.
      */
-    private static final int MAX_BYTES_WITH_LONG_STRINGS = 8 * 1024;
+    static final int MAX_BYTES_WITH_LONG_STRINGS = 8 * 1024;
 
-    private static final int MAX_SHORT_RECORD = 0xFF;
-    private static final int INTEGER_NAME = 0x80;
+    static final int MAX_SHORT_RECORD = 0xFF;
+    static final int INTEGER_NAME = 0x80;
     private static final int MIN_SPARE_CELLS = 16;
 
     private static final long LOW_BITS = 0x0101_0101_0101_0101L;
@@ -292,7 +292,7 @@ public abstract sealed class MemberRecords extends CompactMembers
     }
 
     /** It needs no seed: names that all collide cost one walk of a small collection. */
-    private static int fingerprint(Element name) {
+    static int fingerprint(Element name) {
         if (name.isInteger()) {
             return INTEGER_NAME | topSevenBits(name.integer());
         }

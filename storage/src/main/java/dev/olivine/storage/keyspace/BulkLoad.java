@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Consumer;
 
 /**
@@ -60,7 +61,10 @@ public final class BulkLoad implements AutoCloseable {
 
         void add(int database, Key key, ValueType type, Bytes value, long deadline) {
             this.database = database;
-            types[size] = type;
+            // Storing a reference costs a collector's barrier, and the type seldom changes.
+            if (types[size] != type) {
+                types[size] = type;
+            }
             key.copyTo(bytes, end);
             keyEnds[size] = end + key.length();
             value.copyTo(bytes, keyEnds[size]);
@@ -74,14 +78,16 @@ public final class BulkLoad implements AutoCloseable {
         ShardBatch store(int shard) {
             locked.lock(1L << shard);
             try {
-                touchSlots(locked.shard(shard).table(database));
+                KeyTable table = locked.shard(shard).table(database);
+                if (table != null) {
+                    long before = table.heapBytes();
+                    table.directory.splitFor(expectedKeys.get(database) / Keyspace.SHARDS);
+                    locked.memory.grownBytes += table.heapBytes() - before;
+                    touched = table.touchSlots(hashes, size);
+                }
                 Database db = locked.database(database);
-                for (int i = 0, start = 0; i < size; start = valueEnds[i++]) {
-                    db.put(
-                            new Key(bytes, start, keyEnds[i] - start, hashes[i]),
-                            types[i],
-                            new Bytes(bytes, keyEnds[i], valueEnds[i] - keyEnds[i]),
-                            deadlines[i]);
+                for (int i = 0; i < size; i++) {
+                    put(db, i);
                 }
             } finally {
                 locked.unlock();
@@ -91,17 +97,22 @@ public final class BulkLoad implements AutoCloseable {
             return this;
         }
 
-        private void touchSlots(@Nullable KeyTable table) {
-            int sum = 0;
-            for (int i = 0; table != null && i < size; i++) {
-                sum += table.touchSlot(hashes[i]);
-            }
-            touched = sum;
+        private void put(Database db, int index) {
+            int start = index == 0 ? 0 : valueEnds[index - 1];
+            db.put(
+                    new Key(bytes, start, keyEnds[index] - start, hashes[index]),
+                    types[index],
+                    new Bytes(bytes, keyEnds[index], valueEnds[index] - keyEnds[index]),
+                    deadlines[index]);
         }
     }
 
     private final Keyspace keyspace;
-    private final Executor threads;
+
+    /** Null if the thread that adds must also store. */
+    private final @Nullable Executor threads;
+
+    private final AtomicLongArray expectedKeys;
     private final LockedKeyspace locked;
     private final @Nullable ShardBatch[] filling = new ShardBatch[Keyspace.SHARDS];
 
@@ -109,12 +120,18 @@ public final class BulkLoad implements AutoCloseable {
     private final List<@Nullable CompletableFuture<ShardBatch>> storing =
             new ArrayList<>(Collections.nCopies(Keyspace.SHARDS, null));
 
-    public BulkLoad(Keyspace keyspace, Executor threads) {
+    /** Takes the threads that store, or null to store on the thread that adds. */
+    public BulkLoad(Keyspace keyspace, @Nullable Executor threads) {
         this.keyspace = keyspace;
         this.locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
+        this.expectedKeys = new AtomicLongArray(keyspace.databases());
         // Other threads could not get the shards of a caller that is reloading under its locks.
+        this.threads = keyspace.locks.holdsAny() ? null : threads;
+    }
 
-        this.threads = keyspace.locks.holdsAny() ? Runnable::run : threads;
+    /** Says how many keys a database will have, so that its tables need not grow by steps. */
+    public void expectKeys(int database, long keys) {
+        expectedKeys.set(database, keys);
     }
 
     /**
@@ -173,8 +190,14 @@ public final class BulkLoad implements AutoCloseable {
 
     private ShardBatch batchFor(int shard, int database, int length) {
         ShardBatch batch = filling[shard];
-        if (batch != null && batch.takes(database, length)) {
-            return batch;
+        return batch != null && batch.takes(database, length) ? batch : emptyBatch(shard);
+    }
+
+    /** Has the batch that a shard was filling stored, and returns the one to fill next. */
+    private ShardBatch emptyBatch(int shard) {
+        ShardBatch batch = filling[shard];
+        if (batch != null && threads == null) {
+            return batch.store(shard);
         }
         ShardBatch spare = awaitStored(shard);
         if (batch != null) {

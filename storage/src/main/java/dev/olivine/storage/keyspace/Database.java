@@ -4,6 +4,7 @@ import static dev.olivine.storage.table.SlabAllocator.NULL;
 
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CollectionLimits;
+import dev.olivine.storage.CompactLimits;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueLocation;
@@ -362,6 +363,10 @@ public final class Database {
     /** Returns the most that one collection may hold. */
     public CollectionLimits collectionLimits() {
         return locked.loadsStoredData ? CollectionLimits.NONE : locked.keyspace.collectionLimits;
+    }
+
+    public CompactLimits compactLimits() {
+        return locked.keyspace.compactLimits;
     }
 
     public AccessHistory accessHistory() {

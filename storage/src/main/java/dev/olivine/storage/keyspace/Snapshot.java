@@ -29,6 +29,8 @@ public final class Snapshot implements AutoCloseable {
 
     private final Keyspace keyspace;
     private final List<Bytes> libraries;
+    private final long[] keys;
+    private final long[] expiring;
     private @Nullable TableCapture lastRead;
     private boolean hasFieldDeadlines;
 
@@ -39,12 +41,16 @@ public final class Snapshot implements AutoCloseable {
         }
         keyspace.snapshotOpen = true;
         libraries = keyspace.libraries;
+        keys = new long[keyspace.databases()];
+        expiring = new long[keyspace.databases()];
         for (Shard shard : keyspace.shards) {
             for (int database = from; database < to; database++) {
                 KeyTable table = shard.table(database);
                 if (table != null) {
                     captures.add(new TableCapture(locked, shard, table, database, handedOverQueue));
                     hasFieldDeadlines |= table.hasFieldDeadlines();
+                    keys[database] += table.size();
+                    expiring[database] += table.deadlines.count();
                 }
             }
         }
@@ -53,6 +59,16 @@ public final class Snapshot implements AutoCloseable {
     /** Returns the source of each function library. */
     public List<Bytes> libraries() {
         return libraries;
+    }
+
+    /** Returns the number of keys in a database. */
+    public long keys(int database) {
+        return keys[database];
+    }
+
+    /** Returns the number of a database's keys that have a deadline. */
+    public long expiring(int database) {
+        return expiring[database];
     }
 
     /** Returns whether any field of a hash has a deadline. */

@@ -18,6 +18,11 @@ public abstract class EntryTable {
     /** How far into its entry a short name reaches, which may be into the next cache line. */
     private static final int USUAL_NAME_END = 24;
 
+    /**
+     * Most searches for an empty slot end within this many, which may be in the next cache line.
+     */
+    private static final int USUAL_PROBE = 5;
+
     public final SegmentDirectory directory;
     public final DeadlineIndex deadlines;
     protected final SlabAllocator slabs;
@@ -93,10 +98,24 @@ public abstract class EntryTable {
         return keys;
     }
 
-    /** Reads the slot at which a lookup would start, to bring it into the processor's cache. */
-    public final int touchSlot(long hash) {
-        TableSegment segment = directory.at(Key.position(hash));
-        return segment.address(segment.home(Key.position(hash)));
+    /**
+     * Reads the slots that adding some keys would probe, so that their cache misses overlap. Store
+     * the result, or the compiler would drop the reads.
+     */
+    public final int touchSlots(long[] hashes, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += directory.at(Key.position(hashes[i])).slots();
+        }
+        for (int i = 0; i < count; i++) {
+            int position = Key.position(hashes[i]);
+            TableSegment segment = directory.at(position);
+            int home = segment.home(position);
+            sum +=
+                    segment.address(home)
+                            + segment.address((home + USUAL_PROBE) & (segment.slots() - 1));
+        }
+        return sum;
     }
 
     /** Moves the entries out of the sparsest slab, and drops it. Some block must be idle. */

@@ -20,6 +20,7 @@ import java.util.random.RandomGenerator;
  */
 public final class SegmentDirectory {
     private static final int EXACT_DRAWS = 64;
+    private static final int MAX_DEPTH = POSITION_BITS - Integer.numberOfTrailingZeros(MAX_SLOTS);
 
     private CopyOnWriteToken token;
     private TableSegment[] segments;
@@ -139,10 +140,28 @@ public final class SegmentDirectory {
                 depth > 0
                         ? MAX_SLOTS
                         : Math.max(2 * Integer.highestOneBit(entries * 3 / 2), MIN_SLOTS);
-        segments = new TableSegment[1 << depth];
-        Arrays.setAll(segments, _ -> new TableSegment(token, depth, Math.min(slots, MAX_SLOTS)));
-        shift = POSITION_BITS - depth;
-        segmentBytes = segments.length * segments[0].heapBytes();
+        makeSegments(depth, Math.min(slots, MAX_SLOTS));
+    }
+
+    /**
+     * Splits a directory that has not split yet, for so many entries. It makes no segment that
+     * growing by steps would not, so the table ends up no larger.
+     */
+    public void splitFor(long entries) {
+        // A segment that expects this many is all but sure to fill.
+        long perSegment = MAX_SLOTS * 7 / 8;
+        int depth =
+                Math.min(Long.SIZE - Long.numberOfLeadingZeros(entries / perSegment), MAX_DEPTH);
+        if (segments.length > 1 || depth == 0) {
+            return;
+        }
+        TableSegment only = segments[0];
+        makeSegments(depth, MAX_SLOTS);
+        for (int slot = 0; slot < only.slots(); slot++) {
+            if (only.isOccupied(slot)) {
+                only.copyTo(at(only.position(slot)), slot);
+            }
+        }
     }
 
     /** Returns the segment for a position, grown if need be so that one more entry fits. */
@@ -179,6 +198,13 @@ public final class SegmentDirectory {
         }
     }
 
+    private void makeSegments(int depth, int slots) {
+        segments = new TableSegment[1 << depth];
+        Arrays.setAll(segments, _ -> new TableSegment(token, depth, slots));
+        shift = POSITION_BITS - depth;
+        segmentBytes = segments.length * segments[0].heapBytes();
+    }
+
     private static int slotsFor(int size) {
         return Math.clamp(4L * Integer.highestOneBit(size), MIN_SLOTS, MAX_SLOTS);
     }
@@ -192,7 +218,7 @@ public final class SegmentDirectory {
     }
 
     private void split(int position, TableSegment segment) {
-        if (segment.span() == MAX_SLOTS) {
+        if (segment.depth == MAX_DEPTH) {
             throw new TableFullException("a table", "about 80 million elements");
         }
         if (segment.depth == POSITION_BITS - shift) {

@@ -44,6 +44,11 @@ public final class SetValue extends MemberCollection {
         return addToCompact(element);
     }
 
+    /** Returns whether the member is new. */
+    public boolean add(Element member) {
+        return large == null ? addToCompact(member) : addToTable(member.bytes());
+    }
+
     /** Adds the name that another collection's cursor is at, and returns whether it is new. */
     public boolean add(MemberCursor other) {
         return large == null ? addToCompact(other.name()) : addToTable(hashedName(other));

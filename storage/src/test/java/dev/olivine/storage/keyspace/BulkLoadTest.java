@@ -51,6 +51,30 @@ class BulkLoadTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {40_000, 46_000, 58_000, 116_000})
+    void tablesSizedFromACountHoldEveryKeyAndAreNoLargerThanGrownOnes(int keys) {
+        TestKeyspace grown = new TestKeyspace(1);
+        store.locked.unlock();
+        try (BulkLoad load = new BulkLoad(store.keyspace, null)) {
+            load.expectKeys(0, keys);
+            for (int i = 0; i < keys; i++) {
+                Key key = store.key("k" + i);
+                load.add(0, key, ValueType.STRING, key, store.now() + 1 + i % 2);
+                grown.locked.database(0).put(key, key, store.now() + 1 + i % 2);
+            }
+            load.flush();
+        }
+        store.advance(0);
+        grown.advance(0);
+
+        assertThat(store.keyspace.usedBytes()).isEqualTo(grown.keyspace.usedBytes());
+        store.advance(1);
+        for (int i = 0; i < keys; i++) {
+            assertThat(store.locked.database(0).contains(store.key("k" + i))).isEqualTo(i % 2 == 1);
+        }
+    }
+
     @Test
     void aBatchThatFailsIsReportedOnceWithItsCause() {
         store.locked.unlock();

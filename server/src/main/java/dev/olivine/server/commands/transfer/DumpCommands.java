@@ -21,6 +21,7 @@ import dev.olivine.server.dispatch.api.CommandTip;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
+import dev.olivine.storage.compact.MemberPacker;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.value.Entry;
 
@@ -150,7 +151,9 @@ public final class DumpCommands {
         call.effects().deleteAndLog(key);
         try {
             payload.readValue(
-                    new KeyBuilder(call.keyspace(), call.db().index(), key, deadline), _ -> {});
+                    new KeyBuilder(
+                            call.keyspace(), call.db().index(), key, deadline, new MemberPacker()),
+                    _ -> {});
         } catch (IOException e) {
             throw new UncheckedIOException("a payload was good only when it was first read", e);
         }
