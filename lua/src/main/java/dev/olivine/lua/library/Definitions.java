@@ -1,0 +1,40 @@
+package dev.olivine.lua.library;
+
+import dev.olivine.lua.value.LuaString;
+import dev.olivine.lua.value.LuaTable;
+import dev.olivine.lua.value.Meter;
+import dev.olivine.lua.vm.Builtin;
+import dev.olivine.lua.vm.JavaFunction;
+import dev.olivine.lua.vm.Lua;
+
+import org.jspecify.annotations.Nullable;
+
+/** Puts named functions and constants into a table, even one that is read-only. */
+public final class Definitions {
+    private final Meter meter;
+    private final LuaTable table;
+
+    public Definitions(Lua lua, LuaTable table) {
+        this.meter = lua.meter();
+        this.table = table;
+    }
+
+    /**
+     * @param captured the Lua values that the body refers to, so that they count as live
+     */
+    public void function(String name, Builtin body, Object... captured) {
+        value(name, new JavaFunction(meter, body, captured));
+    }
+
+    public void number(String name, double number) {
+        value(name, number);
+    }
+
+    public void string(String name, String text) {
+        value(name, LuaString.of(text));
+    }
+
+    public void value(String name, @Nullable Object value) {
+        table.define(LuaString.of(name), value);
+    }
+}
