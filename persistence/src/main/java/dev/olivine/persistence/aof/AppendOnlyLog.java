@@ -125,7 +125,8 @@ public final class AppendOnlyLog {
         SnapshotSource snapshots = environment.snapshots();
         IncrementFile first = files.createIncrement(manifest.increments().getFirst());
         SnapshotSource.TakenSnapshot<LogWriter> start =
-                snapshots.takeSnapshotWith(() -> environment.startWriter(first));
+                snapshots.takeSnapshotWith(
+                        first.endAddress(), () -> environment.startWriter(first));
         AppendOnlyLog log = new AppendOnlyLog(environment, start.result(), manifest);
         log.flushesAtBase = start.flushes();
         try (Snapshot snapshot = start.snapshot()) {
@@ -199,7 +200,7 @@ public final class AppendOnlyLog {
         ManifestPart increment = files.incrementAfter(manifest);
         IncrementFile next = files.createIncrement(increment);
         SnapshotSource.TakenSnapshot<Long> taken =
-                snapshots.takeSnapshotWith(() -> writer.rotate(next));
+                snapshots.takeSnapshotWith(next.endAddress(), () -> writer.rotate(next));
         ManifestPart base = files.base(increment.sequence());
         try (Snapshot snapshot = taken.snapshot()) {
             awaitRotation(taken.result(), next);
@@ -261,7 +262,7 @@ public final class AppendOnlyLog {
 
     /** Points the values on disk at a base that has just become part of the log. */
     public void relocate() throws IOException {
-        snapshots.relocate(files.path(manifest.baseName()), writer.address());
+        snapshots.relocate(files.path(manifest.baseName()));
         files.retireAllBut(manifest);
     }
 

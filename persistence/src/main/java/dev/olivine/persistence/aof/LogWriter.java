@@ -131,11 +131,6 @@ public final class LogWriter {
         return Math.max(queue.unwritten().to(), files.getLast().length());
     }
 
-    /** Returns an address in the file being written. */
-    long address() {
-        return files.getLast().endAddress();
-    }
-
     /** Returns whether writes are refused until {@link #resume}. */
     boolean hasFailed() {
         return queue.isRefusing();

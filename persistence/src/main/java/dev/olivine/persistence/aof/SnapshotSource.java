@@ -23,8 +23,10 @@ public interface SnapshotSource {
     /**
      * Takes the snapshot for a base, and runs an action before any unit runs again. It begins a
      * relocation, which lasts until {@link #relocate} or {@link #endRelocation}.
+     *
+     * @param increment an address in the increment that begins at this snapshot
      */
-    <T> TakenSnapshot<T> takeSnapshotWith(Supplier<T> whileLocked);
+    <T> TakenSnapshot<T> takeSnapshotWith(long increment, Supplier<T> whileLocked);
 
     /**
      * Writes the latest snapshot, durably and atomically, in a form that both Redis and Valkey load
@@ -32,12 +34,8 @@ public interface SnapshotSource {
      */
     void writeBase(Snapshot snapshot, Path file) throws IOException;
 
-    /**
-     * Points the values on disk at the base that the latest snapshot became.
-     *
-     * @param increment an address in the increment that began at that snapshot
-     */
-    void relocate(Path base, long increment) throws IOException;
+    /** Points the values on disk at the base that the latest snapshot became. */
+    void relocate(Path base) throws IOException;
 
     /** Stops following the values that change their keys, if it still does. */
     void endRelocation();

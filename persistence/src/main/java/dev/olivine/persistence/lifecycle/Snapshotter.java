@@ -78,11 +78,13 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     }
 
     @Override
-    public <T> TakenSnapshot<T> takeSnapshotWith(Supplier<T> whileLocked) {
+    public <T> TakenSnapshot<T> takeSnapshotWith(long increment, Supplier<T> whileLocked) {
         return take(
                 () -> {
                     if (keyspace.valuesOnDisk()) {
-                        locked.tiering().beginRelocation();
+                        locked.tiering()
+                                .beginRelocation(
+                                        address -> !ValueFiles.inSameFile(address, increment));
                     }
                     return whileLocked.get();
                 });
@@ -238,11 +240,10 @@ public final class Snapshotter implements SnapshotSource, TrialKeyspace {
     }
 
     @Override
-    public void relocate(Path base, long increment) throws IOException {
+    public void relocate(Path base) throws IOException {
         if (keyspace.valuesOnDisk()) {
             ValueRelocator relocator =
-                    new ValueRelocator(
-                            keyspace, values.addressOf(base), increment, this::checkNotCancelled);
+                    new ValueRelocator(keyspace, values.addressOf(base), this::checkNotCancelled);
             try (InputStream in = disk.read(base, 0)) {
                 new RdbReader(in, base.toString(), disk.size(base), keyspace.databases(), relocator)
                         .read();

@@ -3,7 +3,6 @@ package dev.olivine.persistence.lifecycle;
 import dev.olivine.persistence.disk.IoStep;
 import dev.olivine.persistence.rdb.RdbReader;
 import dev.olivine.persistence.rdb.ValueSink;
-import dev.olivine.persistence.values.ValueFiles;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueSupplier;
@@ -11,7 +10,6 @@ import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 
 import java.io.IOException;
-import java.util.function.LongPredicate;
 
 /**
  * Points keys at their values in a new base, as that is read back. Reading it again costs less than
@@ -24,15 +22,15 @@ final class ValueRelocator implements RdbReader.KeySink {
     private final Keyspace keyspace;
     private final LockedKeyspace locked;
     private final long base;
-    private final LongPredicate predatesSnapshot;
+
     private final IoStep checkNotCancelled;
 
-    /** Takes the addresses of the base, and of the increment that began at its snapshot. */
-    ValueRelocator(Keyspace keyspace, long base, long increment, IoStep checkNotCancelled) {
+    /** Takes the address of the base. */
+    ValueRelocator(Keyspace keyspace, long base, IoStep checkNotCancelled) {
         this.keyspace = keyspace;
         this.locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
         this.base = base;
-        this.predatesSnapshot = address -> !ValueFiles.inSameFile(address, increment);
+
         this.checkNotCancelled = checkNotCancelled;
     }
 
@@ -49,7 +47,7 @@ final class ValueRelocator implements RdbReader.KeySink {
                 Key key = keyspace.key(name);
                 locked.lock(key.shardSet());
                 try {
-                    locked.tiering().relocate(database, key, base + offset, predatesSnapshot);
+                    locked.tiering().relocate(database, key, base + offset);
                 } finally {
                     locked.unlock();
                 }

@@ -44,7 +44,6 @@ final class CollectionEdits implements CollectionStore {
             CompactValue value, Key key, ValueType type, int length, boolean existed) {
         db.keys.saveForUndo(key);
         KeyTable table = existed ? tableOf(key) : db.keys.tableToWrite(key);
-        long before = table.heapBytes();
         int size = table.size();
         editedAddress =
                 existed
@@ -52,7 +51,6 @@ final class CollectionEdits implements CollectionStore {
                         : table.put(key, type, Bytes.EMPTY, length, NO_DEADLINE);
         editReplacesKey = !existed;
         editCreatesKey = table.size() > size;
-        locked.memory.grownBytes += table.heapBytes() - before;
         show(value, table, editedAddress);
     }
 
@@ -60,18 +58,15 @@ final class CollectionEdits implements CollectionStore {
     public void endCompactEdit(CompactValue value, Key key) {
         KeyTable table = tableOf(key);
         int address = editedAddress;
-        long grown = 0;
         if (!table.shorten(address, value.length())) {
-            long before = table.heapBytes();
             address = table.resize(key, value.length());
-            grown = table.heapBytes() - before;
             show(value, table, address);
         }
         if (editReplacesKey) {
-            db.keys.written(key, table, address, grown, editCreatesKey);
+            db.keys.written(key, table, address, editCreatesKey);
         } else {
             table.noteFields(key, address);
-            db.keys.edited(key, grown);
+            db.keys.edited(key, table);
         }
     }
 
@@ -117,14 +112,14 @@ final class CollectionEdits implements CollectionStore {
 
     @Override
     public void endEdit(Key key, ValueType type, int bodyNumber) {
-        LargeValueTable values = tableOf(key).largeValues();
+        KeyTable table = tableOf(key);
+        LargeValueTable values = table.largeValues();
         LargeValueTable.Holder holder = values.get(bodyNumber);
-        long grown = values.update(holder);
+        values.update(holder);
         if (holder.body.size() == 0) {
-            locked.memory.grownBytes += grown;
             db.keys.emptied(key, type);
         } else {
-            db.keys.edited(key, grown);
+            db.keys.edited(key, table);
         }
     }
 
@@ -132,11 +127,10 @@ final class CollectionEdits implements CollectionStore {
     public void endEditKeepingKey(Key key, boolean observed) {
         KeyTable table = tableOf(key);
         int address = table.find(key);
-        long grown = update(table, address);
+        update(table, address);
         if (observed) {
-            db.keys.written(key, table, address, grown, false);
+            db.keys.written(key, table, address, false);
         } else {
-            locked.memory.grownBytes += grown;
             locked.edits++;
             locked.shard(key).changes++;
             locked.observers.metadataChanged(db.index(), table.show(address, locked.values));
@@ -211,11 +205,10 @@ final class CollectionEdits implements CollectionStore {
         if (hash.count() > 0) {
             db.keys.saveForUndo(key);
             KeyTable table = tableOf(key);
-            long before = table.heapBytes();
             Bytes kept = hash.bytes();
             table.noteFields(
                     key, table.put(key, ValueType.HASH, kept, kept.length(), entry.deadline()));
-            locked.memory.grownBytes += table.heapBytes() - before;
+            locked.memory.recount(table);
         }
         db.keys.fieldsExpired(key, names, hash.count() == 0);
         return true;
@@ -235,15 +228,16 @@ final class CollectionEdits implements CollectionStore {
     private void expire(Key key, LargeMemberTable fields, List<Key> names) {
         names.forEach(fields::remove);
         KeyTable table = tableOf(key);
-        locked.memory.grownBytes += update(table, table.find(key));
+        update(table, table.find(key));
         if (!names.isEmpty()) {
             db.keys.fieldsExpired(key, List.copyOf(names), fields.size() == 0);
         }
     }
 
-    /** Returns by how much the table grew. */
-    private static long update(KeyTable table, int address) {
-        return table.largeValues().update(table.holderAt(address));
+    /** Counts a large value again, after it has changed. */
+    private void update(KeyTable table, int address) {
+        table.largeValues().update(table.holderAt(address));
+        locked.memory.recount(table);
     }
 
     private static void show(CompactValue value, KeyTable table, int address) {

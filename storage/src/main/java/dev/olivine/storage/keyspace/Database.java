@@ -108,10 +108,9 @@ public final class Database {
     public void put(Key key, Bytes value, long deadline) {
         keys.saveForUndo(key);
         KeyTable table = keys.tableToWrite(key);
-        long before = table.heapBytes();
         int size = table.size();
         int address = strings.put(table, key, value, deadline);
-        keys.written(key, table, address, table.heapBytes() - before, table.size() > size);
+        keys.written(key, table, address, table.size() > size);
     }
 
     /** Returns the entry of a key that has just been stored, even if it is due already. */
@@ -253,9 +252,9 @@ public final class Database {
             locked.undoLog.beforeSetDeadline(this, key, entry.deadline());
         }
         KeyTable table = keys.tableOf(shard);
-        long before = table.heapBytes();
         table.setDeadline(key, deadline);
-        keys.changed(shard, key, table.heapBytes() - before);
+        locked.memory.recount(table);
+        keys.changed(shard, key);
         locked.edits++;
         locked.observers.deadlineChanged(index, key, deadline);
         return true;

@@ -44,9 +44,8 @@ public final class Defragmenter {
         Shard shard = locked.shard(shardIndex);
         for (int index = 0; index < locked.keyspace.databases(); index++) {
             KeyTable table = shard.table(index);
-            long before = table == null ? 0 : table.heapBytes();
             if (table != null && step(table, tolerance)) {
-                locked.memory.grownBytes += table.heapBytes() - before;
+                locked.memory.recount(table);
                 return true;
             }
         }

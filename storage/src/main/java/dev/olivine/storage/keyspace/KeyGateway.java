@@ -83,16 +83,16 @@ final class KeyGateway {
 
     Entry store(Key key, ToIntFunction<KeyTable> store) {
         KeyTable table = tableToWrite(key);
-        long before = table.heapBytes();
         int size = table.size();
         int address = store.applyAsInt(table);
-        written(key, table, address, table.heapBytes() - before, table.size() > size);
+        written(key, table, address, table.size() > size);
         return table.show(address, locked.values);
     }
 
-    void written(Key key, KeyTable table, int address, long grownBytes, boolean created) {
+    void written(Key key, KeyTable table, int address, boolean created) {
+        locked.memory.recount(table);
         Shard shard = locked.shard(key);
-        changed(shard, key, grownBytes);
+        changed(shard, key);
         locked.edits++;
         locked.noteUse(shard, table.entry(address), created);
         table.noteFields(key, address);
@@ -102,9 +102,10 @@ final class KeyGateway {
     }
 
     /** As {@link #written}, for a value that has been looked up, which counted as its use. */
-    void edited(Key key, long grownBytes) {
+    void edited(Key key, KeyTable table) {
+        locked.memory.recount(table);
         Shard shard = locked.shard(key);
-        changed(shard, key, grownBytes);
+        changed(shard, key);
         locked.edits++;
         if (!locked.observers.isEmpty()) {
             locked.observers.written(index, db.stored(key), false);
@@ -118,7 +119,7 @@ final class KeyGateway {
     }
 
     void fieldsExpired(Key key, List<Bytes> fields, boolean wereTheLast) {
-        changed(locked.shard(key), key, 0);
+        changed(locked.shard(key), key);
         locked.shard(key).expiredFields += fields.size();
         locked.listener.fieldsExpired(index, key, fields);
         locked.observers.fieldsExpired(index, key, fields);
@@ -136,7 +137,6 @@ final class KeyGateway {
         }
         if (table == null) {
             table = shard.newTable(index, locked.keyspace);
-            locked.memory.grownBytes += table.heapBytes();
         }
         return table;
     }
@@ -151,9 +151,9 @@ final class KeyGateway {
         saveForUndo(key);
         Shard shard = locked.shard(key);
         KeyTable table = tableOf(shard);
-        long before = table.heapBytes();
         table.remove(key);
-        changed(shard, key, table.heapBytes() - before);
+        locked.memory.recount(table);
+        changed(shard, key);
         if (table.size() == 0) {
             drop(shard, table);
         }
@@ -161,12 +161,11 @@ final class KeyGateway {
     }
 
     void drop(Shard shard, KeyTable table) {
-        locked.memory.grownBytes -= table.heapBytes();
+        locked.memory.forget(table);
         shard.dropTable(index);
     }
 
-    void changed(Shard shard, Key key, long grownBytes) {
-        locked.memory.grownBytes += grownBytes;
+    void changed(Shard shard, Key key) {
         shard.changes++;
         shard.touch(index, key);
     }

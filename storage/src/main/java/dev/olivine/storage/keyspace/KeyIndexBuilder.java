@@ -44,9 +44,8 @@ final class KeyIndexBuilder {
         for (int index = 0; index < locked.keyspace.databases(); index++) {
             KeyTable table = shard.table(index);
             for (boolean built = false; table != null && !built; ) {
-                long before = table.heapBytes();
                 built = table.order().buildStep(table.directory);
-                locked.memory.grownBytes += table.heapBytes() - before;
+                locked.memory.recount(table);
                 if (!built && yields && shard.lock.hasQueuedThreads()) {
                     return false;
                 }

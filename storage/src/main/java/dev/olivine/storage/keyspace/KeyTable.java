@@ -63,6 +63,9 @@ final class KeyTable extends EntryTable {
     /** This table's database when the latest relocation began, or -1 if the table is newer. */
     int databaseAtSnapshot = -1;
 
+    /** Its {@link #heapBytes} as a {@link MemoryAccount} last counted them. */
+    long countedBytes;
+
     KeyTable(Keyspace keyspace) {
         super(keyspace.hasher(), new CopyOnWriteToken());
         clockHand = keyspace.placement.newClockHand();

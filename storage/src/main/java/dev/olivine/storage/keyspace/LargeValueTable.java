@@ -118,18 +118,13 @@ final class LargeValueTable {
         }
     }
 
-    /**
-     * Counts a value's size and earliest field deadline again, after it has changed.
-     *
-     * @return by how many bytes it has grown
-     */
-    long update(Holder holder) {
+    /** Counts a value's size and earliest field deadline again, after it has changed. */
+    void update(Holder holder) {
         long bytes =
                 HOLDER_BYTES
                         + ArraySizes.heapBytesOfCopy(holder.key.length())
                         + holder.body.heapBytes();
-        long grown = bytes - holder.countedBytes;
-        heapBytes += grown;
+        heapBytes += bytes - holder.countedBytes;
         holder.countedBytes = bytes;
         long earliest =
                 holder.body instanceof LargeMemberTable fields
@@ -145,7 +140,6 @@ final class LargeValueTable {
         if (holder.charge != null) {
             holder.charge.charge();
         }
-        return grown;
     }
 
     /**

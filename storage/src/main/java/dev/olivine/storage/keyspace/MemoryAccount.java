@@ -19,6 +19,19 @@ public final class MemoryAccount {
         this.keyspace = keyspace;
     }
 
+    /** Counts what a table has gained or lost since it was last counted. Call it after a change. */
+    void recount(KeyTable table) {
+        long bytes = table.heapBytes();
+        grownBytes += bytes - table.countedBytes;
+        table.countedBytes = bytes;
+    }
+
+    /** Stops counting a table that leaves the keyspace. */
+    void forget(KeyTable table) {
+        grownBytes -= table.countedBytes;
+        table.countedBytes = 0;
+    }
+
     /** Returns the keyspace's size, including the changes that are not published yet. */
     public long usedBytes() {
         return keyspace.usedBytes() + grownBytes;

@@ -138,10 +138,13 @@ public final class ValueTiering {
     /**
      * Begins to point the values at the base that a snapshot of this instant will become. Every
      * shard must be locked.
+     *
+     * @param predatesSnapshot tells by its address whether a value can be in that base
      */
-    public void beginRelocation() {
+    public void beginRelocation(LongPredicate predatesSnapshot) {
         endRelocation();
-        locked.keyspace.movedValues = new MovedValues(locked.keyspace.pinnedBytes);
+        locked.keyspace.movedValues =
+                new MovedValues(predatesSnapshot, locked.keyspace.pinnedBytes);
         for (Shard shard : locked.allShards()) {
             shard.noteDatabasesAtSnapshot();
         }
@@ -151,15 +154,14 @@ public final class ValueTiering {
      * Gives a value its address in the base.
      *
      * @param database the key's database at the snapshot. SWAPDB may have moved it since.
-     * @param isFromBeforeSnapshot tells by its address whether the key still has that value
      */
-    public void relocate(int database, Key key, long address, LongPredicate isFromBeforeSnapshot) {
+    public void relocate(int database, Key key, long address) {
         MovedValues moved = movedValues();
-        moved.relocate(database, key, address, isFromBeforeSnapshot);
+        moved.relocate(database, key, address);
         readdress(
                 locked.shard(key).tableAtSnapshot(database),
                 key,
-                old -> isFromBeforeSnapshot.test(old) && !moved.contains(old) ? address : old);
+                old -> moved.hasStayed(old) ? address : old);
     }
 
     /** Returns the keys that need {@link #relocateMoved}, once the whole base has been read. */
@@ -260,11 +262,10 @@ public final class ValueTiering {
         if (address != old) {
             // An ordered snapshot reads the address of a cold entry only, and keeps the old file
             // open for it.
-            long before = table.heapBytes();
             boolean cold = table.entry(segment, slot).isCold();
             table.entry(cold ? table.unshared(key, segment, slot) : segment.address(slot))
                     .setDiskAddress(address);
-            locked.memory.grownBytes += table.heapBytes() - before;
+            locked.memory.recount(table);
         }
     }
 
@@ -289,9 +290,8 @@ public final class ValueTiering {
     }
 
     private void exchange(KeyTable table, TableSegment segment, int slot, PackedEntry packed) {
-        long before = table.heapBytes();
         table.exchange(segment, slot, packed);
-        locked.memory.grownBytes += table.heapBytes() - before;
+        locked.memory.recount(table);
         locked.memory().publish(); // The caller drops values until the count has fallen.
     }
 }

@@ -43,6 +43,7 @@ public final class MovedValues {
         }
     }
 
+    private final LongPredicate predatesSnapshot;
     private final AtomicLong pinnedBytes;
 
     /** The address that each key had at the snapshot, if its value has moved since. */
@@ -59,8 +60,14 @@ public final class MovedValues {
     @GuardedBy("this")
     private long chargedBytes;
 
-    /** Takes the count that its own memory is added to. */
-    public MovedValues(AtomicLong pinnedBytes) {
+    /**
+     * Begins with no move.
+     *
+     * @param predatesSnapshot tells by its address whether a value can be in the base
+     * @param pinnedBytes the count that its own memory is added to
+     */
+    public MovedValues(LongPredicate predatesSnapshot, AtomicLong pinnedBytes) {
+        this.predatesSnapshot = predatesSnapshot;
         this.pinnedBytes = pinnedBytes;
     }
 
@@ -70,9 +77,10 @@ public final class MovedValues {
      * @param database the source's database at the snapshot, or -1 if its table is newer
      */
     public synchronized long move(int database, Key from, Key to, long address) {
-        if (addresses.putIfAbsent(address, address) == null) {
-            // A later value of the same key is not the one that the base holds.
-            origins.putIfAbsent(new KeyAtSnapshot(database, from.copy()), address);
+        if (!predatesSnapshot.test(address)) {
+            return address;
+        } else if (addresses.putIfAbsent(address, address) == null) {
+            origins.put(new KeyAtSnapshot(database, from.copy()), address);
             charge(from);
         }
         for (Key key : List.of(from, to)) {
@@ -84,17 +92,17 @@ public final class MovedValues {
     }
 
     /** Notes where the base holds the value that a key had at the snapshot, if that has moved. */
-    public synchronized void relocate(
-            int database, Key key, long address, LongPredicate isFromBeforeSnapshot) {
+    public synchronized void relocate(int database, Key key, long address) {
         Long old = origins.get(new KeyAtSnapshot(database, key));
-        if (old != null && isFromBeforeSnapshot.test(old)) {
+        if (old != null) {
             addresses.put(old, address);
             addresses.put(address, address);
         }
     }
 
-    public synchronized boolean contains(long address) {
-        return addresses.containsKey(address);
+    /** Returns whether the key that has an address has had that value since the snapshot. */
+    public synchronized boolean hasStayed(long address) {
+        return predatesSnapshot.test(address) && !addresses.containsKey(address);
     }
 
     /**

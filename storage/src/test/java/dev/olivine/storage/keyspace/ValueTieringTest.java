@@ -63,11 +63,11 @@ class ValueTieringTest {
     void relocationFollowsASwappedDatabaseAndLeavesAViewItsOldAddress() {
         putCold();
         long old = tiering.noteRead(0, key).address();
-        tiering.beginRelocation();
+        tiering.beginRelocation(address -> address == old);
         try (OrderedSnapshot view = store.db().search().orderedSnapshot(store)) {
             store.db().swapWith(1);
             long moved = store.store(VALUE);
-            tiering.relocate(0, key, moved, address -> address == old);
+            tiering.relocate(0, key, moved);
             assertThat(tiering.noteRead(1, key).address()).isEqualTo(moved);
             assertThat(view.entries(KeyRange.ALL, false).next().coldLocation().address())
                     .isEqualTo(old);
