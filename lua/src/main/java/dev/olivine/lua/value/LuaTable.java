@@ -142,6 +142,11 @@ public final class LuaTable extends HeapObject {
         return borderBetween(present, absent);
     }
 
+    /** Returns true only if the keys are just 1 to {@link #length}. It looks at none of them. */
+    public boolean isPlainList() {
+        return hash == null && filled != HAS_HOLES;
+    }
+
     /** Returns the position of the first entry after a position, or 0 if there is none. */
     public int next(int position) {
         int end = filled == HAS_HOLES ? slots : filled;

@@ -1,0 +1,32 @@
+package dev.olivine.lua.codec;
+
+import dev.olivine.lua.value.LuaBuffer;
+
+import java.nio.ByteOrder;
+
+/** Whole numbers of any width in bytes. Only the low eight count; any others are zero. */
+final class FixedWidthIntegers {
+    private FixedWidthIntegers() {}
+
+    static long read(byte[] bytes, int offset, int width, ByteOrder order) {
+        long value = 0;
+        for (int i = 0; i < width; i++) {
+            int place = order == ByteOrder.BIG_ENDIAN ? i : width - 1 - i;
+            value = value << Byte.SIZE | (bytes[offset + place] & 0xFF);
+        }
+        return value;
+    }
+
+    /** Takes what {@link #read} gave as two's complement. */
+    static long signed(long value, int width) {
+        int spare = Long.SIZE - Byte.SIZE * Math.min(width, Long.BYTES);
+        return value << spare >> spare;
+    }
+
+    static void write(LuaBuffer out, long value, int width, ByteOrder order) {
+        for (int i = 0; i < width; i++) {
+            int place = order == ByteOrder.BIG_ENDIAN ? width - 1 - i : i;
+            out.add(place < Long.BYTES ? (int) (value >>> (Byte.SIZE * place)) : 0);
+        }
+    }
+}

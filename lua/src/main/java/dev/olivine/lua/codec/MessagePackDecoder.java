@@ -1,0 +1,134 @@
+package dev.olivine.lua.codec;
+
+import static java.nio.ByteOrder.BIG_ENDIAN;
+
+import dev.olivine.lua.value.LuaError;
+import dev.olivine.lua.value.LuaString;
+import dev.olivine.lua.value.LuaTable;
+import dev.olivine.lua.vm.LuaCall;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads MessagePack without the binary and extension types, which Valkey refuses too.
+ *
+ * <p>Tables grow a value at a time. So nothing is allocated from an announced size, and the order
+ * of keys and the length of a table with holes are as in Redis.
+ */
+final class MessagePackDecoder {
+    private final LuaCall call;
+    private final byte[] input;
+    private @Nullable OpenTable innermost;
+    private int offset;
+
+    MessagePackDecoder(LuaCall call, byte[] input, int offset) {
+        this.call = call;
+        this.input = input;
+        this.offset = offset;
+    }
+
+    int offset() {
+        return offset;
+    }
+
+    @Nullable Object readValue() {
+        while (true) {
+            call.meter().spend(2);
+            int before = call.count();
+            Object value = startValue(input[skip(1)] & 0xFF);
+            if (call.count() > before) {
+                continue;
+            }
+            OpenTable open = innermost;
+            for (; open != null && store(open, value); open = open.close()) {
+                value = open.table;
+            }
+            innermost = open;
+            if (open == null) {
+                return value;
+            }
+        }
+    }
+
+    /** Gives a table its next item, key or value, and returns whether that was the last. */
+    private static boolean store(OpenTable open, @Nullable Object value) {
+        int count = ++open.position;
+        if (open.isArray) {
+            open.table.set(count, value);
+        } else if (count % 2 == 1) {
+            open.setKey(value);
+        } else {
+            open.table.set(open.key(), value);
+        }
+        return count == open.size;
+    }
+
+    /** Returns the value that starts with a tag. A table whose values follow is now open. */
+    private @Nullable Object startValue(int tag) {
+        if (tag < MessagePackTag.SMALL_MAP || tag >= MessagePackTag.SMALL_NEGATIVE) {
+            return (double) (byte) tag;
+        } else if (tag < MessagePackTag.SMALL_ARRAY) {
+            return open(false, tag - MessagePackTag.SMALL_MAP);
+        } else if (tag < MessagePackTag.SMALL_STRING) {
+            return open(true, tag - MessagePackTag.SMALL_ARRAY);
+        } else if (tag < MessagePackTag.NIL) {
+            return string(tag - MessagePackTag.SMALL_STRING);
+        } else if (tag >= MessagePackTag.MAP_16) {
+            return open(false, take(2 << (tag - MessagePackTag.MAP_16)));
+        } else if (tag >= MessagePackTag.ARRAY_16) {
+            return open(true, take(2 << (tag - MessagePackTag.ARRAY_16)));
+        } else if (tag >= MessagePackTag.STRING_8) {
+            return string(take(1 << (tag - MessagePackTag.STRING_8)));
+        }
+        return scalar(tag);
+    }
+
+    private @Nullable Object scalar(int tag) {
+        if (tag >= MessagePackTag.UNSIGNED_8 && tag < MessagePackTag.SIGNED_8) {
+            // As in Valkey, 2^63 and more come out negative.
+            return (double) take(1 << (tag - MessagePackTag.UNSIGNED_8));
+        } else if (tag >= MessagePackTag.SIGNED_8 && tag <= MessagePackTag.SIGNED_64) {
+            int width = 1 << (tag - MessagePackTag.SIGNED_8);
+            return (double) FixedWidthIntegers.signed(take(width), width);
+        }
+        return switch (tag) {
+            case MessagePackTag.NIL -> null;
+            case MessagePackTag.FALSE, MessagePackTag.TRUE -> tag == MessagePackTag.TRUE;
+            case MessagePackTag.FLOAT_32 -> (double) Float.intBitsToFloat((int) take(Float.BYTES));
+            case MessagePackTag.FLOAT_64 -> Double.longBitsToDouble(take(Double.BYTES));
+            default -> throw LuaError.of("Bad data format in input.");
+        };
+    }
+
+    private LuaTable open(boolean isArray, long size) {
+        LuaTable table = new LuaTable(call.meter());
+        if (size > 0) {
+            if (!OpenTable.hasRoom(call)) {
+                throw LuaError.of("stack overflow (the input is nested too deeply)");
+            }
+            OpenTable open = new OpenTable(call, innermost, table, isArray);
+            open.size = isArray ? size : 2 * size;
+            innermost = open;
+        }
+        return table;
+    }
+
+    private LuaString string(long length) {
+        int start = skip(length);
+        return LuaString.copyOf(call.meter(), input, start, offset);
+    }
+
+    private long take(int width) {
+        return FixedWidthIntegers.read(input, skip(width), width, BIG_ENDIAN);
+    }
+
+    /** Returns where the skipped bytes start. */
+    private int skip(long length) {
+        int start = offset;
+        if (length > input.length - start) {
+            throw LuaError.of("Missing bytes in input.");
+        }
+        offset += (int) length;
+        return start;
+    }
+}
