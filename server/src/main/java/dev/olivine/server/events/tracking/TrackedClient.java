@@ -6,10 +6,9 @@ import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongFunction;
 
@@ -17,8 +16,9 @@ import java.util.function.LongFunction;
 public final class TrackedClient {
     final long client;
 
-    // The TrackingTable's monitor guards these two. Only that class uses them.
-    Set<Bytes> keys = new HashSet<>();
+    // The TrackingTable's monitor guards these three.
+    List<TrackedKey> keys = new ArrayList<>();
+    private int discardedKeys;
     final NavigableSet<Bytes> prefixes = new TreeSet<>();
 
     private final TrackingTable tracking;
@@ -94,6 +94,22 @@ public final class TrackedClient {
     /** Turns tracking off. This object cannot be used again. */
     public void stop() {
         tracking.stop(this);
+    }
+
+    /**
+     * Says that one of {@link #keys} is discarded. Such keys leave together, once they are a third.
+     */
+    void noteDiscardedKey() {
+        if (++discardedKeys > keys.size() / 3) {
+            keys.removeIf(TrackedKey::isDiscarded);
+            keys = new ArrayList<>(keys); // A list never shrinks its array.
+            discardedKeys = 0;
+        }
+    }
+
+    void forgetKeys() {
+        keys = new ArrayList<>();
+        discardedKeys = 0;
     }
 
     /**

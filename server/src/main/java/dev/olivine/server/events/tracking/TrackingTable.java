@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.TreeMap;
@@ -36,18 +36,24 @@ public final class TrackingTable {
     /** One client's interest in one prefix. */
     record Broadcast(TrackedClient tracker, Bytes prefix) {}
 
-    /** The estimated size of the map entries and objects for one client's key or prefix. */
-    private static final int ITEM_BYTES = 320;
+    /** The estimated size of the map entries and objects for one client's prefix. */
+    private static final int PREFIX_BYTES = 320;
+
+    /** The same for a key, without its readers. */
+    private static final int KEY_BYTES = 160;
+
+    /** A reader's place in a key, and the key's in that client's list, with their spare room. */
+    private static final int READER_BYTES = 64;
 
     private final LongSupplier maxKeys;
     private final long maxBytes;
 
     @GuardedBy("this")
-    private final Set<TrackedClient> trackers = new LinkedHashSet<>();
+    private final Map<Long, TrackedClient> trackers = new LinkedHashMap<>();
 
     /** The clients that have read each key, oldest key first. */
     @GuardedBy("this")
-    private SequencedMap<Bytes, Set<TrackedClient>> byKey = new LinkedHashMap<>();
+    private SequencedMap<Bytes, TrackedKey> byKey = new LinkedHashMap<>();
 
     @GuardedBy("this")
     private final Map<Bytes, Set<TrackedClient>> byPrefix = new HashMap<>();
@@ -91,13 +97,14 @@ public final class TrackingTable {
     public synchronized TrackedClient start(
             long client, TrackingOptions options, LongFunction<@Nullable PushQueue> pushQueues) {
         TrackedClient tracker = new TrackedClient(this, client, options, pushQueues);
-        trackers.add(tracker);
+        trackers.put(client, tracker);
         inUse = true;
         return tracker;
     }
 
     public synchronized boolean hasRoomFor(List<Bytes> prefixes) {
-        return prefixBytes + prefixes.stream().mapToLong(TrackingTable::cost).sum() <= maxBytes;
+        return prefixBytes + prefixes.stream().mapToLong(TrackingTable::prefixCost).sum()
+                <= maxBytes;
     }
 
     public synchronized void addPrefix(TrackedClient tracker, Bytes prefix) {
@@ -105,7 +112,7 @@ public final class TrackingTable {
         if (tracker.prefixes.add(copy)) {
             byPrefix.computeIfAbsent(copy, _ -> new LinkedHashSet<>(2)).add(tracker);
             prefixLengths.merge(copy.length(), 1, Integer::sum);
-            prefixBytes += cost(copy);
+            prefixBytes += prefixCost(copy);
         }
     }
 
@@ -119,7 +126,7 @@ public final class TrackingTable {
      * is 0, has at most that many keys.
      */
     public synchronized void trim(long limit) {
-        while (keyBytes > maxBytes || (limit > 0 && byKey.size() > limit)) {
+        while (keyBytes + items * READER_BYTES > maxBytes || (limit > 0 && byKey.size() > limit)) {
             invalidate(byKey.firstEntry().getKey(), 0);
         }
     }
@@ -129,30 +136,39 @@ public final class TrackingTable {
     }
 
     synchronized void remember(TrackedClient tracker, Bytes key) {
-        if (!tracker.keys.contains(key)) {
-            Bytes copy = Bytes.of(key.toArray());
-            tracker.keys.add(copy);
-            byKey.computeIfAbsent(copy, _ -> new LinkedHashSet<>(2)).add(tracker);
+        TrackedKey tracked = byKey.get(plain(key));
+        if (tracked == null) {
+            tracked = new TrackedKey(Bytes.of(key.toArray()));
+            byKey.put(tracked.name(), tracked);
+            keyBytes += keyCost(key);
+        }
+        if (tracked.addReader(tracker.client)) {
+            tracker.keys.add(tracked);
             items++;
-            keyBytes += cost(key);
             trim(maxKeys.getAsLong());
         }
     }
 
     synchronized void stop(TrackedClient tracker) {
-        if (!trackers.remove(tracker)) {
+        if (!trackers.remove(tracker.client, tracker)) {
             return;
         }
         inUse = !trackers.isEmpty();
-        for (Bytes key : tracker.keys) {
-            removeClient(byKey, key, tracker);
-            items--;
-            keyBytes -= cost(key);
+        for (TrackedKey key : tracker.keys) {
+            if (!key.isDiscarded()) {
+                key.removeReader(tracker.client);
+                items--;
+                if (key.readerCount() == 0) {
+                    byKey.remove(key.name());
+                    keyBytes -= keyCost(key.name());
+                }
+            }
         }
         for (Bytes prefix : tracker.prefixes) {
-            removeClient(byPrefix, prefix, tracker);
+            byPrefix.computeIfPresent(
+                    prefix, (_, all) -> all.remove(tracker) && all.isEmpty() ? null : all);
             prefixLengths.computeIfPresent(prefix.length(), (_, n) -> n == 1 ? null : n - 1);
-            prefixBytes -= cost(prefix);
+            prefixBytes -= prefixCost(prefix);
         }
         if (!inUse) {
             forgetAll();
@@ -164,11 +180,13 @@ public final class TrackingTable {
      * whose prefix matches it.
      */
     synchronized List<Broadcast> changed(Bytes key, long writer) {
-        Bytes copy = Bytes.of(key.toArray());
-        invalidate(copy, writer);
+        invalidate(plain(key), writer);
+        if (byPrefix.isEmpty()) {
+            return List.of();
+        }
         List<Broadcast> broadcasts = new ArrayList<>();
         for (int length : prefixLengths.headMap(key.length(), true).keySet()) {
-            Bytes prefix = copy.slice(0, length);
+            Bytes prefix = Bytes.of(key.slice(0, length).toArray());
             for (TrackedClient tracker : byPrefix.getOrDefault(prefix, Set.of())) {
                 broadcasts.add(new Broadcast(tracker, prefix));
             }
@@ -177,7 +195,7 @@ public final class TrackingTable {
     }
 
     synchronized void send(Broadcast broadcast, Set<Bytes> keys) {
-        if (trackers.contains(broadcast.tracker())) {
+        if (broadcast.tracker().equals(trackers.get(broadcast.tracker().client))) {
             broadcast.tracker().invalidate(List.copyOf(keys));
         }
     }
@@ -185,34 +203,44 @@ public final class TrackingTable {
     /** Forgets every tracked key. The maps are replaced because clearing one does not shrink it. */
     synchronized void forgetAll() {
         byKey = new LinkedHashMap<>();
-        trackers.forEach(tracker -> tracker.keys = new HashSet<>());
+        trackers.values().forEach(TrackedClient::forgetKeys);
         items = 0;
         keyBytes = 0;
     }
 
     synchronized void announceFlush() {
-        trackers.forEach(tracker -> tracker.invalidate(null));
+        trackers.values().forEach(tracker -> tracker.invalidate(null));
     }
 
     @GuardedBy("this")
-    private void invalidate(Bytes key, long writer) {
-        Set<TrackedClient> readers = byKey.remove(key);
-        for (TrackedClient reader : readers == null ? Set.<TrackedClient>of() : readers) {
-            reader.keys.remove(key);
-            items--;
-            keyBytes -= cost(key);
+    private void invalidate(Bytes name, long writer) {
+        TrackedKey key = byKey.remove(name);
+        if (key == null) {
+            return;
+        }
+        List<Bytes> changed = List.of(key.name());
+        long[] readers = key.discard();
+        items -= readers.length;
+        keyBytes -= keyCost(name);
+        for (long client : readers) {
+            TrackedClient reader = Objects.requireNonNull(trackers.get(client));
+            reader.noteDiscardedKey();
             if (reader.isNotifiedOf(writer)) {
-                reader.invalidate(List.of(key));
+                reader.invalidate(changed);
             }
         }
     }
 
-    private static void removeClient(
-            Map<Bytes, Set<TrackedClient>> table, Bytes name, TrackedClient tracker) {
-        table.computeIfPresent(name, (_, all) -> all.remove(tracker) && all.isEmpty() ? null : all);
+    /** A map can order names whose hash codes collide only if all are of exactly one class. */
+    private static Bytes plain(Bytes key) {
+        return key.slice(0, key.length());
     }
 
-    private static long cost(Bytes name) {
-        return (long) name.length() + ITEM_BYTES;
+    private static long keyCost(Bytes name) {
+        return (long) name.length() + KEY_BYTES;
+    }
+
+    private static long prefixCost(Bytes prefix) {
+        return (long) prefix.length() + PREFIX_BYTES;
     }
 }
