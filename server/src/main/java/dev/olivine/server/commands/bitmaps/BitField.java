@@ -31,24 +31,26 @@ record BitField(boolean signed, int width, long offset) {
     }
 
     long read(Bitmap bitmap) {
-        Bytes bytes = bitmap.range(firstByte(), endByte());
-        long head = BitReader.word(bytes, 0);
-        long tail = BitReader.byteAt(bytes, Long.BYTES);
-        return fromHighBits(head << skipped() | tail >>> (Byte.SIZE - skipped()));
+        long bits = bitmap.word(firstByte()) << skipped();
+        if (skipped() + width > Long.SIZE) {
+            bits |= bitmap.word(firstByte() + Long.BYTES) >>> (Long.SIZE - skipped());
+        }
+        return fromHighBits(bits);
     }
 
     /** Returns the bytes that the field overlaps, with {@code number} written into the field. */
     Bytes patch(Bitmap bitmap, long number) {
-        Bytes old = bitmap.range(firstByte(), endByte());
-        byte[] patch = new byte[(int) (endByte() - firstByte())];
-        long ones = -1L >>> (Long.SIZE - width);
-        for (int i = 0; i < patch.length; i++) {
-            int bitsAfter = skipped() + width - (i + 1) * Byte.SIZE;
-            long mask = shiftRight(ones, bitsAfter);
-            long kept = BitReader.byteAt(old, i) & ~mask;
-            patch[i] = (byte) (kept | (shiftRight(number, bitsAfter) & mask));
+        long mask = -1L << (Long.SIZE - width);
+        long bits = number << (Long.SIZE - width);
+        byte[] patch = new byte[Long.BYTES + 1];
+        long head = bitmap.word(firstByte()) & ~(mask >>> skipped());
+        BitReader.WORDS.set(patch, 0, head | bits >>> skipped());
+        if (skipped() + width > Long.SIZE) {
+            int inHead = Long.SIZE - skipped();
+            long tail = bitmap.word(firstByte() + Long.BYTES) & ~(mask << inHead);
+            patch[Long.BYTES] = (byte) ((tail | bits << inHead) >>> (Long.SIZE - Byte.SIZE));
         }
-        return Bytes.of(patch);
+        return new Bytes(patch, 0, (int) (endByte() - firstByte()));
     }
 
     /** Returns the number of bits before the field in its first byte. */
@@ -58,9 +60,5 @@ record BitField(boolean signed, int width, long offset) {
 
     private long fromHighBits(long bits) {
         return signed ? bits >> (Long.SIZE - width) : bits >>> (Long.SIZE - width);
-    }
-
-    private static long shiftRight(long bits, int distance) {
-        return distance < 0 ? bits << -distance : bits >>> distance;
     }
 }

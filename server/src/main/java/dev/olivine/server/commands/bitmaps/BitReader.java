@@ -10,7 +10,7 @@ import java.util.Arrays;
 /** Reads a string's bits 64 at a time. Bits past the end of the string read as zero. */
 final class BitReader {
     /** A big-endian view, so that the bits of a long are in the same order as in the string. */
-    private static final VarHandle WORDS =
+    static final VarHandle WORDS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     /** For counting, where the order does not matter and reversing it would only cost time. */
@@ -29,10 +29,6 @@ final class BitReader {
             word |= (long) value.at((int) at) << (Long.SIZE - Byte.SIZE * (at - index + 1));
         }
         return word;
-    }
-
-    static int byteAt(Bytes value, long index) {
-        return index < value.length() ? value.at((int) index) : 0;
     }
 
     /**

@@ -27,6 +27,13 @@ final class Bitmap {
         return chunks == null ? whole.length() : chunks.size();
     }
 
+    /** Returns the eight bytes that start at an index. Those past the end are zero. */
+    long word(long index) {
+        return chunks == null
+                ? BitReader.word(whole, index)
+                : BitReader.word(range(index, index + Long.BYTES), 0);
+    }
+
     /** Returns the bytes from one index up to another, or as many of those as there are. */
     Bytes range(long from, long to) {
         int start = (int) Math.min(from, length());
