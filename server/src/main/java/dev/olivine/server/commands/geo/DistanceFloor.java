@@ -15,7 +15,7 @@ final class DistanceFloor {
 
     DistanceFloor(GeoPoint center) {
         this.center = center;
-        this.cosine = Math.cos(center.latitudeRadians());
+        this.cosine = center.cosine();
     }
 
     double metersTo(GeoPoint point) {

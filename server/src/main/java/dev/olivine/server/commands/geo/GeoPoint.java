@@ -55,12 +55,22 @@ record GeoPoint(double longitude, double latitude) {
 
     /** Returns the great-circle distance, by the haversine formula. */
     double metersTo(GeoPoint other) {
-        double across = Math.sin((other.longitudeRadians() - longitudeRadians()) / 2);
+        return metersTo(other, cosine());
+    }
+
+    /** Returns the cosine of the latitude. */
+    double cosine() {
+        return Math.cos(latitudeRadians());
+    }
+
+    /** The same distance, for a caller that has kept this point's {@link #cosine}. */
+    double metersTo(GeoPoint other, double cosine) {
+        double across = sine((other.longitudeRadians() - longitudeRadians()) / 2);
         if (Math.abs(across) <= SAME_MERIDIAN) {
             return metersToParallelOf(other);
         }
-        double along = Math.sin((other.latitudeRadians() - latitudeRadians()) / 2);
-        double narrowing = Math.cos(latitudeRadians()) * Math.cos(other.latitudeRadians());
+        double along = sine((other.latitudeRadians() - latitudeRadians()) / 2);
+        double narrowing = cosine * other.cosine();
         // For antipodal points, rounding can push the sum above 1.
         double haversine = Math.min(along * along + narrowing * across * across, 1);
         return 2 * EARTH_RADIUS_METERS * arcSine(Math.sqrt(haversine));
@@ -81,6 +91,15 @@ record GeoPoint(double longitude, double latitude) {
         }
         double square = x * x;
         return x + x * square * (1.0 / 6 + square * (3.0 / 40 + square * (15.0 / 336)));
+    }
+
+    /** Like {@link #arcSine}, this takes the series for small angles. */
+    private static double sine(double x) {
+        if (Math.abs(x) > 0x1p-7) {
+            return Math.sin(x);
+        }
+        double square = x * x;
+        return x - x * square * (1.0 / 6 - square * (1.0 / 120 - square * (1.0 / 5040)));
     }
 
     /** Unlike {@code Math.clamp}, this spends nothing on NaN and the sign of zero. */

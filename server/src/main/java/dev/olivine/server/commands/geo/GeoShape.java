@@ -20,7 +20,12 @@ sealed interface GeoShape {
     /** Returns a point's distance from the center, or {@link #OUTSIDE}. */
     double metersIfInside(GeoPoint point);
 
-    record Circle(GeoPoint center, double reachMeters) implements GeoShape {
+    /** A circle, which keeps its center's {@linkplain GeoPoint#cosine cosine}. */
+    record Circle(GeoPoint center, double reachMeters, double cosine) implements GeoShape {
+        Circle(GeoPoint center, double reachMeters) {
+            this(center, reachMeters, center.cosine());
+        }
+
         @Override
         public BoundingBox bounds() {
             return BoundingBox.around(center, reachMeters, reachMeters);
@@ -28,7 +33,7 @@ sealed interface GeoShape {
 
         @Override
         public double metersIfInside(GeoPoint point) {
-            double meters = center.metersTo(point);
+            double meters = center.metersTo(point, cosine);
             return meters <= reachMeters ? meters : OUTSIDE;
         }
     }
