@@ -24,7 +24,7 @@ public final class SpareChunks {
     private static final byte POISON = (byte) 0xDD;
 
     /** Chunks in no order. Their lengths are kept apart, so that a search touches no chunk. */
-    private static final class Slots {
+    private static final class ChunkList {
         final byte[] @Nullable [] chunks = new byte[MAX_CHUNKS][];
         final int[] lengths = new int[MAX_CHUNKS];
         int size;
@@ -32,29 +32,29 @@ public final class SpareChunks {
     }
 
     @GuardedBy("this")
-    private WeakReference<@Nullable Slots> held = new WeakReference<>(null);
+    private WeakReference<@Nullable ChunkList> held = new WeakReference<>(null);
 
     /** Returns the shortest chunk whose length is in a range, or null. It holds old bytes. */
     synchronized byte @Nullable [] take(int minLength, int maxLength) {
-        Slots slots = held.get();
-        if (slots == null) {
+        ChunkList list = held.get();
+        if (list == null) {
             return null;
         }
         int best = -1;
-        for (int i = slots.size - 1; i >= 0 && maxLength >= minLength; i--) {
-            if (slots.lengths[i] >= minLength && slots.lengths[i] <= maxLength) {
+        for (int i = list.size - 1; i >= 0 && maxLength >= minLength; i--) {
+            if (list.lengths[i] >= minLength && list.lengths[i] <= maxLength) {
                 best = i;
-                maxLength = slots.lengths[i] - 1;
+                maxLength = list.lengths[i] - 1;
             }
         }
         if (best < 0) {
             return null;
         }
-        byte[] chunk = slots.chunks[best];
-        int last = --slots.size;
-        slots.chunks[best] = slots.chunks[last];
-        slots.lengths[best] = slots.lengths[last];
-        slots.chunks[last] = null;
+        byte[] chunk = list.chunks[best];
+        int last = --list.size;
+        list.chunks[best] = list.chunks[last];
+        list.lengths[best] = list.lengths[last];
+        list.chunks[last] = null;
         return chunk;
     }
 
@@ -63,13 +63,13 @@ public final class SpareChunks {
         if (POISONS) {
             Arrays.fill(chunk, POISON);
         }
-        Slots slots = held.get();
-        if (slots == null) {
-            slots = new Slots();
-            held = new WeakReference<>(slots);
+        ChunkList list = held.get();
+        if (list == null) {
+            list = new ChunkList();
+            held = new WeakReference<>(list);
         }
-        int slot = slots.size < MAX_CHUNKS ? slots.size++ : slots.nextToDrop++ & (MAX_CHUNKS - 1);
-        slots.chunks[slot] = chunk;
-        slots.lengths[slot] = chunk.length;
+        int slot = list.size < MAX_CHUNKS ? list.size++ : list.nextToDrop++ & (MAX_CHUNKS - 1);
+        list.chunks[slot] = chunk;
+        list.lengths[slot] = chunk.length;
     }
 }
