@@ -87,6 +87,21 @@ class LargeRequestsTest {
     }
 
     @Test
+    void repliesDoNotWaitForTheRestOfALaterRequest() throws IOException {
+        String value = "v".repeat(50_000);
+        String set = "*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$50000\r\n" + value + "\r\n";
+        try (Server server =
+                        TestServer.openWithHeap(new MemoryDisk(1), HEAP_BYTES, "--appendonly=no");
+                Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
+            socket.getOutputStream()
+                    .write((set.repeat(30) + set.substring(0, 40_000)).getBytes(US_ASCII));
+            assertThat(socket.getInputStream().readNBytes(30 * 5))
+                    .asString(US_ASCII)
+                    .isEqualTo("+OK\r\n".repeat(30));
+        }
+    }
+
+    @Test
     void aReplyThatNeverFitsBesideItsValuesFromDiskIsRefused() throws IOException {
         List<String> keys = IntStream.range(0, 150).mapToObj(i -> "k" + i).toList();
         try (Server server =
