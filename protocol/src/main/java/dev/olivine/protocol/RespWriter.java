@@ -176,8 +176,25 @@ public class RespWriter {
 
     /** Writes text that is meant to be shown as it is, such as INFO's. */
     public final void verbatim(String text) {
-        byte[] bytes = (version == 3 ? "txt:" + text : text).getBytes(ISO_8859_1);
-        blob(version == 3 ? '=' : '$', bytes, 0, bytes.length);
+        int start = size;
+        text(text);
+        wrapInVerbatim(start);
+    }
+
+    /** Appends a piece of a text that {@link #wrapInVerbatim} will end. */
+    public final void text(String piece) {
+        byte[] bytes = piece.getBytes(ISO_8859_1);
+        encoded(bytes, 0, bytes.length);
+    }
+
+    /** Makes one {@link #verbatim} reply of the text written since offset {@code start}. */
+    public final void wrapInVerbatim(int start) {
+        int end = size;
+        String format = version == 3 ? "txt:" : "";
+        header(version == 3 ? '=' : '$', (long) end - start + format.length());
+        text(format);
+        moveBack(end, start);
+        endBulk();
     }
 
     /** Writes a null in place of a bulk string. */

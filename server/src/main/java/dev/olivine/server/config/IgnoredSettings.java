@@ -4,6 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -109,6 +110,8 @@ public final class IgnoredSettings {
                     rdb-key-save-delay=0 rdbcompression=yes sanitize-dump-payload=no
                     """);
 
+    private static final Set<String> NAMES = Set.copyOf(names().toList());
+
     private static final Pattern NUMBER = Pattern.compile("(?i)-?[0-9]+[kmg]?b?");
 
     private IgnoredSettings() {}
@@ -118,7 +121,7 @@ public final class IgnoredSettings {
     }
 
     public static boolean contains(String name) {
-        return names().anyMatch(name::equals);
+        return NAMES.contains(name);
     }
 
     static @Nullable String valkeyDefault(String name) {

@@ -3,6 +3,7 @@ package dev.olivine.server.config;
 import org.jspecify.annotations.Nullable;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,7 +38,7 @@ public final class Settings {
             Object[] values) {
         this.file = file;
         this.users = List.copyOf(users);
-        this.ignored = new LinkedHashMap<>(ignored);
+        this.ignored = ignored.isEmpty() ? Map.of() : new LinkedHashMap<>(ignored);
         this.given = Set.copyOf(given);
         this.values = values;
         // Unless "save" is set explicitly, its default rules apply only while appendonly is off.
@@ -82,8 +83,8 @@ public final class Settings {
      * Returns the declared settings that one CONFIG SET names. Ignored and unknown names are left
      * out.
      */
-    public static Set<Setting<?>> namedIn(List<Map.Entry<String, String>> changes) {
-        Set<Setting<?>> named = new HashSet<>();
+    public static List<Setting<?>> namedIn(List<Map.Entry<String, String>> changes) {
+        List<Setting<?>> named = new ArrayList<>(changes.size());
         for (Map.Entry<String, String> change : changes) {
             Setting<?> setting = SettingCatalog.find(change.getKey().toLowerCase(Locale.ROOT));
             if (setting != null) {
@@ -134,25 +135,32 @@ public final class Settings {
      */
     public Settings with(List<Map.Entry<String, String>> changes) throws SettingsException {
         // Valkey reports a bad name ahead of a bad value that comes before it.
-        Set<String> seen = new HashSet<>();
+        List<String> seen = new ArrayList<>(changes.size());
         for (Map.Entry<String, String> change : changes) {
-            if (!seen.add(changeableName(change.getKey()))) {
+            String name = changeableName(change.getKey());
+            if (seen.contains(name)) {
                 throw refusal(change.getKey(), "duplicate parameter");
             }
+            seen.add(name);
         }
         Object[] changed = values.clone();
-        Map<String, String> changedIgnored = new LinkedHashMap<>(ignored);
+        Map<String, String> changedIgnored = ignored;
+        Set<Setting<?>> changedGiven = given;
         for (Map.Entry<String, String> change : changes) {
             String name = change.getKey().toLowerCase(Locale.ROOT);
-            if (IgnoredSettings.contains(name)) {
+            Setting<?> setting = SettingCatalog.find(name);
+            if (setting == null && IgnoredSettings.contains(name)) {
+                changedIgnored = new LinkedHashMap<>(changedIgnored);
                 changedIgnored.put(name, IgnoredSettings.check(name, change.getValue()));
             } else {
                 apply(changed, name, change.getValue());
             }
+            if (setting != null && !changedGiven.contains(setting)) {
+                changedGiven = new HashSet<>(changedGiven);
+                changedGiven.add(setting);
+            }
         }
-        Set<Setting<?>> named = namedIn(changes);
-        named.addAll(given);
-        Settings result = new Settings(file, users, changedIgnored, named, changed);
+        Settings result = new Settings(file, users, changedIgnored, changedGiven, changed);
         if (result.lacksLogForValues()) {
             throw refusal(SettingCatalog.APPENDONLY, VALUES_NEED_LOG);
         }

@@ -1,6 +1,6 @@
 package dev.olivine.server.config;
 
-import java.util.Set;
+import java.util.List;
 
 /**
  * A part of the server that validates a CONFIG SET and then applies it. Every listener is prepared
@@ -14,5 +14,5 @@ public interface SettingsListener {
      * @param named the settings that the request names, whether or not their values change
      * @return the action that applies the change, which must not fail
      */
-    Runnable prepare(Settings wanted, Set<Setting<?>> named) throws SettingsException;
+    Runnable prepare(Settings wanted, List<Setting<?>> named) throws SettingsException;
 }

@@ -4,6 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -45,6 +47,12 @@ public record UnsupportedSetting(
                     setting("shutdown-on-sigint", "has one way to stop on a signal", "default"),
                     setting("shutdown-on-sigterm", "has one way to stop on a signal", "default"));
 
+    private static final Map<String, UnsupportedSetting> BY_NAME =
+            ALL.stream()
+                    .flatMap(
+                            feature -> feature.names.stream().map(name -> Map.entry(name, feature)))
+                    .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
+
     static List<UnsupportedSetting> all() {
         return ALL;
     }
@@ -54,7 +62,7 @@ public record UnsupportedSetting(
     }
 
     public static @Nullable UnsupportedSetting find(String name) {
-        return ALL.stream().filter(feature -> feature.names.contains(name)).findAny().orElse(null);
+        return BY_NAME.get(name);
     }
 
     public boolean isOff(String value) {

@@ -8,7 +8,7 @@ import dev.olivine.server.config.SettingsListener;
 import dev.olivine.server.session.ClientSession;
 
 import java.time.InstantSource;
-import java.util.Set;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 
@@ -98,10 +98,13 @@ public final class Telemetry implements SettingsListener {
     }
 
     @Override
-    public Runnable prepare(Settings wanted, Set<Setting<?>> named) {
+    public Runnable prepare(Settings wanted, List<Setting<?>> named) {
         return () -> {
-            thresholds = TelemetryThresholds.of(wanted);
-            coarseClock.clearHotCommands();
+            TelemetryThresholds next = TelemetryThresholds.of(wanted);
+            if (!next.equals(thresholds)) {
+                thresholds = next;
+                coarseClock.clearHotCommands();
+            }
         };
     }
 

@@ -10,7 +10,6 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
 class SamplingTest {
@@ -64,7 +63,7 @@ class SamplingTest {
     void aThresholdUnderAMillisecondHasEveryCallTimed() throws Exception {
         heat();
         Settings wanted = settings.with(List.of(Map.entry("slowlog-log-slower-than", "999")));
-        telemetry.prepare(wanted, Set.of()).run();
+        telemetry.prepare(wanted, List.of()).run();
         assertThat(stats.isHot()).isFalse();
         heat();
         assertThat(stats.isHot()).isFalse();

@@ -5,6 +5,7 @@ import static dev.olivine.server.dispatch.api.Command.control;
 import static dev.olivine.server.dispatch.api.CommandTip.ALL_SUCCEED;
 import static dev.olivine.server.dispatch.api.CommandTip.TO_ALL_NODES;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.protocol.Request;
@@ -23,9 +24,8 @@ import dev.olivine.storage.Glob;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -163,13 +163,13 @@ public final class ConfigCommands {
     }
 
     private static String nextUtf8(ServerCall call) {
-        try {
-            return UTF_8.newDecoder()
-                    .decode(ByteBuffer.wrap(Bytes.of(call.nextText()).array()))
-                    .toString();
-        } catch (CharacterCodingException e) {
+        byte[] bytes = call.nextText().getBytes(ISO_8859_1);
+        String text = new String(bytes, UTF_8);
+        // Decoding replaces what is malformed, which then does not encode to the same bytes.
+        if (!Arrays.equals(text.getBytes(UTF_8), bytes)) {
             throw CommandException.error("CONFIG SET failed - names and values must be UTF-8");
         }
+        return text;
     }
 
     private void resetStatistics(ServerCall call) {

@@ -8,6 +8,7 @@ import dev.olivine.persistence.lifecycle.PersistencePolicy;
 import dev.olivine.persistence.loading.LogSetting;
 import dev.olivine.persistence.loading.StartOptions;
 import dev.olivine.server.config.CronSchedule;
+import dev.olivine.server.config.SavePoint;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
@@ -25,7 +26,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Applies CONFIG SET to a running server, so that either all of its changes take effect or none do.
@@ -73,15 +73,19 @@ public final class LiveSettings {
                 settings.get(SettingCatalog.AUTO_AOF_REWRITE_MIN_SIZE),
                 CronSchedule.of(settings.get(SettingCatalog.AOF_REWRITE_CRON)),
                 settings.get(SettingCatalog.AOF_FLUSH_UNDO_TIME),
-                settings.saveRulesWithoutLog().stream()
-                        .filter(_ -> !settings.get(SettingCatalog.CLUSTER.enabled))
-                        .map(
-                                point ->
-                                        new PersistencePolicy.SaveRule(
-                                                point.seconds(), point.changes()))
-                        .toList(),
+                saveRules(settings),
                 settings.isExplicit(SettingCatalog.SAVE),
                 settings.get(SettingCatalog.STOP_WRITES_ON_BGSAVE_ERROR));
+    }
+
+    private static List<PersistencePolicy.SaveRule> saveRules(Settings settings) {
+        List<PersistencePolicy.SaveRule> rules = new ArrayList<>();
+        if (!settings.get(SettingCatalog.CLUSTER.enabled)) {
+            for (SavePoint point : settings.saveRulesWithoutLog()) {
+                rules.add(new PersistencePolicy.SaveRule(point.seconds(), point.changes()));
+            }
+        }
+        return List.copyOf(rules);
     }
 
     public static StartOptions startOptions(Settings settings) {
@@ -122,6 +126,26 @@ public final class LiveSettings {
      * @param mayWait whether the caller has no shard locked
      */
     void change(List<Map.Entry<String, String>> changes, boolean mayWait) throws SettingsException {
+        List<Setting<?>> named = Settings.namedIn(changes);
+        if (!named.contains(SettingCatalog.APPENDONLY)
+                || settings.get(SettingCatalog.CLUSTER.enabled)) {
+            adopt(changes, named);
+            return;
+        }
+        Settings wanted = validated(changes);
+        if (!mayWait) {
+            throw Settings.refusal(
+                    SettingCatalog.APPENDONLY, "it cannot be changed inside a transaction");
+        }
+        synchronized (logSwitchLock) {
+            var _ = prepare(wanted, named); // Any refusal must precede the switch.
+            switchLog(wanted.get(SettingCatalog.APPENDONLY));
+            adopt(changes, named);
+        }
+    }
+
+    /** Returns the settings as they would be after some changes, if this server can have those. */
+    private Settings validated(List<Map.Entry<String, String>> changes) throws SettingsException {
         Settings wanted = settings.with(changes);
         // A cluster node persists through its Raft logs, which are always on.
         boolean inCluster = settings.get(SettingCatalog.CLUSTER.enabled);
@@ -138,24 +162,7 @@ public final class LiveSettings {
                             + heap.dataBytes()
                             + " bytes; more needs a larger machine, container or -Xmx");
         }
-        if (inCluster
-                || changes.stream()
-                        .noneMatch(
-                                change ->
-                                        SettingCatalog.APPENDONLY
-                                                .name()
-                                                .equalsIgnoreCase(change.getKey()))) {
-            adopt(changes);
-        } else if (!mayWait) {
-            throw Settings.refusal(
-                    SettingCatalog.APPENDONLY, "it cannot be changed inside a transaction");
-        } else {
-            synchronized (logSwitchLock) {
-                var _ = prepare(wanted, changes); // Any refusal must precede the switch.
-                switchLog(wanted.get(SettingCatalog.APPENDONLY));
-                adopt(changes);
-            }
-        }
+        return wanted;
     }
 
     private void switchLog(boolean on) throws SettingsException {
@@ -166,19 +173,18 @@ public final class LiveSettings {
         }
     }
 
-    private synchronized void adopt(List<Map.Entry<String, String>> changes)
+    private synchronized void adopt(List<Map.Entry<String, String>> changes, List<Setting<?>> named)
             throws SettingsException {
-        Settings wanted = settings.with(changes);
-        prepare(wanted, changes).forEach(Runnable::run);
+        Settings wanted = validated(changes);
+        prepare(wanted, named).forEach(Runnable::run);
         settings.adopt(wanted);
         persistence.use(persistencePolicy(settings));
         tuneKeyspace();
     }
 
-    private List<Runnable> prepare(Settings wanted, List<Map.Entry<String, String>> changes)
+    private List<Runnable> prepare(Settings wanted, List<Setting<?>> named)
             throws SettingsException {
-        List<Runnable> actions = new ArrayList<>();
-        Set<Setting<?>> named = Settings.namedIn(changes);
+        List<Runnable> actions = new ArrayList<>(listeners.size());
         for (SettingsListener listener : listeners) {
             actions.add(listener.prepare(wanted, named));
         }

@@ -31,6 +31,9 @@ import java.util.function.Predicate;
 public final class ClientCommands {
     private static final int MAX_LABEL_BYTES = 1024;
 
+    /** A long list is written in pieces, which stay in the processor's cache. */
+    private static final int PIECE_BYTES = 16 * 1024;
+
     private final ClientRegistry clients;
     private final BlockedClients blockedClients;
     private final ClientPause pause;
@@ -190,11 +193,17 @@ public final class ClientCommands {
     }
 
     private static void describe(ServerCall call, List<Client> chosen) {
-        StringBuilder lines = new StringBuilder(chosen.size() * ClientListLine.USUAL_BYTES);
+        int start = call.reply().size();
+        StringBuilder lines = new StringBuilder(ClientListLine.USUAL_BYTES);
         for (Client client : chosen) {
             ClientListLine.append(client, lines);
+            if (lines.length() > PIECE_BYTES) {
+                call.reply().text(lines.toString());
+                lines.setLength(0);
+            }
         }
-        call.reply().verbatim(lines.toString());
+        call.reply().text(lines.toString());
+        call.reply().wrapInVerbatim(start);
     }
 
     private void kill(ServerCall call) {

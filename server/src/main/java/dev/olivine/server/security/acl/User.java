@@ -7,12 +7,14 @@ package dev.olivine.server.security.acl;
 public final class User {
     private final String name;
     private volatile UserRights rights;
+    private volatile String line;
     private volatile boolean unrestricted;
     private volatile boolean removed;
 
     User(String name, UserRights rights) {
         this.name = name;
         this.rights = rights;
+        this.line = lineOf(name, rights);
         this.unrestricted = rights.allowEverything();
     }
 
@@ -35,11 +37,16 @@ public final class User {
 
     /** The user's line in ACL LIST and in a file. */
     public String line() {
+        return line;
+    }
+
+    private static String lineOf(String name, UserRights rights) {
         return "user " + name + " " + rights.rules();
     }
 
     void setRights(UserRights next) {
         rights = next;
+        line = lineOf(name, next);
         unrestricted = next.allowEverything();
     }
 

@@ -20,7 +20,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
@@ -182,7 +181,7 @@ public final class Users implements SettingsListener {
 
     /** Setting {@code requirepass} replaces the default user's passwords. */
     @Override
-    public synchronized Runnable prepare(Settings wanted, Set<Setting<?>> named)
+    public synchronized Runnable prepare(Settings wanted, List<Setting<?>> named)
             throws SettingsException {
         if (unrestrictedDefaultReason != null && requirepass(wanted).length() > 0) {
             throw Settings.refusal(SettingCatalog.REQUIREPASS, unrestrictedDefaultReason);

@@ -3,6 +3,7 @@ package dev.olivine.server.security.tls;
 import static dev.olivine.server.config.SettingCatalog.TLS;
 
 import dev.olivine.server.config.Setting;
+import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.SettingsListener;
@@ -14,6 +15,8 @@ import org.slf4j.LoggerFactory;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -21,6 +24,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSocket;
@@ -33,6 +37,10 @@ import javax.net.ssl.SSLSocket;
 public final class TlsService implements SettingsListener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TlsService.class);
 
+    private final Set<Setting<?>> tlsSettings =
+            SettingCatalog.all().stream()
+                    .filter(setting -> setting.name().startsWith("tls-"))
+                    .collect(Collectors.toUnmodifiableSet());
     private final Settings settings;
     private final ExecutorService workers;
     private final AtomicReference<@Nullable TlsProfile> profile = new AtomicReference<>();
@@ -105,8 +113,8 @@ public final class TlsService implements SettingsListener, AutoCloseable {
 
     /** Setting any TLS setting, even to the value that it has, reads every file again. */
     @Override
-    public Runnable prepare(Settings wanted, Set<Setting<?>> named) throws SettingsException {
-        if (named.stream().noneMatch(setting -> setting.name().startsWith("tls-"))) {
+    public Runnable prepare(Settings wanted, List<Setting<?>> named) throws SettingsException {
+        if (Collections.disjoint(tlsSettings, named)) {
             return () -> {};
         }
         try {
