@@ -78,7 +78,8 @@ public final class Sandbox {
     private static int refuseMissing(LuaCall call) {
         LuaString name = Values.toText(call.get(2), call.meter());
         if (name == null) {
-            throw LuaError.of("Second argument to luaProtectedTableError must be a string or number");
+            throw LuaError.of(
+                    "Second argument to luaProtectedTableError must be a string or number");
         }
         throw LuaError.of(
                 "Script attempted to access nonexistent global variable '"

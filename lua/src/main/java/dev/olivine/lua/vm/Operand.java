@@ -19,6 +19,9 @@ public record Operand(
         @Nullable LuaString name) {
     public static final String METHOD = "method";
 
+    /** About how much memory one takes, with a reference to it. */
+    public static final int BYTES = 36;
+
     private static final int MAX_NAME_BYTES = 1024;
 
     public static Operand constant(@Nullable Object value) {

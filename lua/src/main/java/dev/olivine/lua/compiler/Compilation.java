@@ -1,0 +1,41 @@
+package dev.olivine.lua.compiler;
+
+import dev.olivine.lua.value.LuaError;
+import dev.olivine.lua.value.Meter;
+import dev.olivine.lua.vm.Chunk;
+
+/** The work on one source. Until it is closed, what it builds counts as the script's memory. */
+final class Compilation implements AutoCloseable {
+    /** A syntax error shows this much more of the source's name than a runtime error does. */
+    private static final int EXTRA_NAME_LENGTH = 20;
+
+    final Chunk chunk;
+    final Meter meter;
+    private long heldBytes;
+
+    Compilation(Chunk chunk, Meter meter) {
+        this.chunk = chunk;
+        this.meter = meter;
+    }
+
+    /** Accounts for memory that is garbage once the source is compiled. */
+    void hold(long bytes) {
+        meter.hold(bytes);
+        heldBytes += bytes;
+    }
+
+    /** Accounts for memory that stays with the compiled functions. */
+    void keep(long bytes) {
+        hold(bytes);
+        chunk.addBytes(bytes);
+    }
+
+    LuaError error(int line, String message) {
+        return LuaError.plain(chunk.shortName(EXTRA_NAME_LENGTH) + ":" + line + ": " + message);
+    }
+
+    @Override
+    public void close() {
+        meter.release(heldBytes);
+    }
+}
