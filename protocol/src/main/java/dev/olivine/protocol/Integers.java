@@ -33,6 +33,9 @@ public final class Integers {
      */
     public static long parse(byte[] text, int offset, int length) {
         int end = offset + length;
+        if (length > 0 && length <= Long.BYTES && end >= Long.BYTES && text[offset] > '0') {
+            return parseShort((long) WORDS.get(text, end - Long.BYTES), length);
+        }
         boolean negative = length > 0 && text[offset] == '-';
         int at = negative ? offset + 1 : offset;
         if (at == end || end - at > MAX_DIGITS || (text[at] == '0' && length > 1)) {
@@ -74,6 +77,21 @@ public final class Integers {
         return last + 1;
     }
 
+    /**
+     * As {@link #write}, with no loop, for a target that has {@link #MAX_LENGTH} bytes to spare. It
+     * may overwrite any of those.
+     */
+    public static int writeOver(long value, byte[] target, int offset) {
+        if (value < 0 || value >= EIGHT_DIGITS) {
+            return write(value, target, offset);
+        }
+        long digits = eightDigits(value);
+        int zeros =
+                Math.min(Long.numberOfTrailingZeros(digits - ZEROS) / Byte.SIZE, Long.BYTES - 1);
+        WORDS.set(target, offset, digits >>> (Byte.SIZE * zeros));
+        return offset + Long.BYTES - zeros;
+    }
+
     public static byte[] toBytes(long value) {
         byte[] text = new byte[length(value)];
         write(value, text, 0);
@@ -97,6 +115,18 @@ public final class Integers {
         for (long digits = eightDigits(rest); at > from; digits <<= Byte.SIZE) {
             target[--at] = (byte) (digits >>> (Long.SIZE - Byte.SIZE));
         }
+    }
+
+    /** Reads the last bytes of a word, by joining its digits in twos, then fours, then eights. */
+    private static long parseShort(long word, int length) {
+        long digits = (word ^ ZEROS) & (-1L << (Byte.SIZE * (Long.BYTES - length)));
+        // A byte above 9 either has its top bit set, or gets it when 0x76 is added.
+        if (((digits | (digits + 0x7676_7676_7676_7676L)) & 0x8080_8080_8080_8080L) != 0) {
+            throw new NumberFormatException();
+        }
+        long twos = (digits * 10 + (digits >>> 8)) & 0x00FF_00FF_00FF_00FFL;
+        long fours = (twos * 100 + (twos >>> 16)) & 0x0000_FFFF_0000_FFFFL;
+        return (fours * 10_000 + (fours >>> 32)) & 0xFFFF_FFFFL;
     }
 
     private static int writeAny(long value, byte[] target, int offset) {

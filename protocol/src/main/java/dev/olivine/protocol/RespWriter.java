@@ -126,9 +126,10 @@ public class RespWriter {
         if (!ensure(2 * MAX_HEADER_BYTES)) {
             return;
         } else if (value >= 0 && value < Integers.EIGHT_DIGITS) {
-            int length = putDigits(value, size + SHORT_HEADER_BYTES);
+            int text = size + SHORT_HEADER_BYTES;
+            int length = Integers.writeOver(value, buffer, text) - text;
             FOUR_BYTES.set(buffer, size, (int) ('$' | ('0' + length) << 8 | CRLF << 16));
-            endLine(size + SHORT_HEADER_BYTES + length);
+            endLine(text + length);
         } else {
             putHeader('$', Integers.length(value));
             endLine(Integers.write(value, buffer, size));
@@ -373,20 +374,8 @@ public class RespWriter {
             size = at + 5;
         } else {
             buffer[at] = (byte) type;
-            boolean isShort = number >= 0 && number < Integers.EIGHT_DIGITS;
-            endLine(
-                    isShort
-                            ? at + 1 + putDigits(number, at + 1)
-                            : Integers.write(number, buffer, at + 1));
+            endLine(Integers.writeOver(number, buffer, at + 1));
         }
-    }
-
-    /** Writes a number of up to eight digits with one store, and returns how many it has. */
-    private int putDigits(long number, int at) {
-        long padded = Integers.eightDigits(number);
-        int zeros = Long.numberOfTrailingZeros((padded ^ Integers.ZEROS) | 1L << 56) / Byte.SIZE;
-        EIGHT_BYTES.set(buffer, at, padded >>> (Byte.SIZE * zeros));
-        return Long.BYTES - zeros;
     }
 
     private void line(char type, String text) {

@@ -35,7 +35,30 @@ class NumbersTest {
                             byte[] text = Integers.toBytes(value);
                             assertThat(text).asString(ISO_8859_1).isEqualTo(Long.toString(value));
                             assertThat(Integers.parse(text, 0, text.length)).isEqualTo(value);
+
+                            byte[] amid = "7".repeat(40).getBytes(ISO_8859_1);
+                            int end = Integers.writeOver(value, amid, 9);
+                            assertThat(amid)
+                                    .startsWith(("7".repeat(9) + value).getBytes(ISO_8859_1));
+                            assertThat(Integers.parse(amid, 9, end - 9)).isEqualTo(value);
                         });
+    }
+
+    @Test
+    void anyByteThatIsNoDigitSpoilsAnIntegerWhereverItIs() {
+        for (int length = 1; length <= 9; length++) {
+            for (int at = 0; at < length; at++) {
+                for (int wrong = 0; wrong < 256; wrong++) {
+                    byte[] text = "9".repeat(20).getBytes(ISO_8859_1);
+                    text[10 + at] = (byte) wrong;
+                    int count = length;
+                    if ((wrong < '0' || wrong > '9') && (wrong != '-' || at > 0)) {
+                        assertThatThrownBy(() -> Integers.parse(text, 10, count))
+                                .isInstanceOf(NumberFormatException.class);
+                    }
+                }
+            }
+        }
     }
 
     @ParameterizedTest

@@ -40,9 +40,10 @@ public record AccessTracking(boolean tracksFrequency, int logFactor, int decayMi
     }
 
     public int afterUse(int stamp, long now, RandomGenerator random) {
-        if (!tracksFrequency) {
-            return ticks(now);
-        }
+        return tracksFrequency ? countedAfterUse(stamp, now, random) : ticks(now);
+    }
+
+    private int countedAfterUse(int stamp, long now, RandomGenerator random) {
         int count = frequency(stamp, now);
         long odds = Math.max(count - FIRST_COUNT, 0L) * logFactor + 1;
         return minutes(now) << 8

@@ -1,5 +1,6 @@
 package dev.olivine.server.engine;
 
+import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.persistence.log.Effects;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.events.keyspace.KeyspaceNotifier;
@@ -35,6 +36,13 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     private static final Bytes HDEL = Bytes.of("HDEL");
 
     private final Engine engine;
+
+    // These are the engine's. Every unit asks them, so they are one read nearer.
+    private final EffectLog log;
+    private final ReplicationRole role;
+    private final ClientPause pause;
+    private final ClientEvents events;
+
     private final long client;
     private final Effects effects = new Effects();
     private final LockedKeyspace keyspace;
@@ -58,6 +66,10 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     public UnitOfWork(Engine engine, ValueSupplier values, long client) {
         this.client = client;
         this.engine = engine;
+        this.log = engine.log();
+        this.role = engine.role();
+        this.pause = engine.pause();
+        this.events = engine.events();
         this.keyspace = new LockedKeyspace(engine.keyspace(), this, values);
         this.offloading =
                 engine.keyspace().valuesOnDisk()
@@ -109,7 +121,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     /** Logs the deletion of a key that has expired or was evicted. */
     void lost(int database, Key key) {
         effects.add(database, DEL, key);
-        engine.events().keyLost(database, key);
+        events.keyLost(database, key);
     }
 
     @Override
@@ -133,7 +145,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
 
     /** Returns false if there is no log, nor anything else that reads effects. */
     public boolean wantsEffects() {
-        return engine.log().wantsEffects();
+        return log.wantsEffects();
     }
 
     /**
@@ -160,16 +172,16 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         String refusal =
                 state == ReplicationRole.RoleState.LOADING
                         ? ReplicationRole.LOADING_ERROR
-                        : engine.log().refusal();
-        paused = engine.pause().isOn();
+                        : log.refusal();
+        paused = pause.isOn();
         // During a start, the rest of the log may yet renew a key, and no deletion is logged.
-        boolean keepsDueKeys = paused || engine.role().isStarting();
+        boolean keepsDueKeys = paused || role.isStarting();
         keyspace.useExpiry(
                 refusal != null || (keepsDueKeys && state.expiry == ExpiryMode.REMOVE)
                         ? ExpiryMode.HIDE
                         : state.expiry);
         followTracking();
-        KeyspaceNotifier wanted = engine.events().newNotifier(this);
+        KeyspaceNotifier wanted = events.newNotifier(this);
         if (wanted != null) {
             notifier = wanted;
             keyspace.observe(notifier);
@@ -179,7 +191,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
 
     /** Has the rest of the unit's changes invalidate caches, if any client is tracked by now. */
     public void followTracking() {
-        Invalidator wanted = invalidator == null ? engine.events().newInvalidator(client) : null;
+        Invalidator wanted = invalidator == null ? events.newInvalidator(client) : null;
         if (wanted != null) {
             invalidator = wanted;
             keyspace.observe(invalidator);
@@ -198,7 +210,7 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     }
 
     public ReplicationRole.RoleState roleState() {
-        return engine.role().state();
+        return role.state();
     }
 
     /**
@@ -267,13 +279,13 @@ public final class UnitOfWork implements ExpiryMode.Listener {
     /** Logs and unlocks. Returns the log position that any reply from this unit must wait for. */
     public long end() {
         try {
-            if (engine.keyspace().busyScriptGate().isAbandoned()) {
+            if (effects.size() > 0 && engine.keyspace().busyScriptGate().isAbandoned()) {
                 effects.clear();
             }
             // Appended under the locks: a key's writers must reach the log in the order they ran.
             if (effects.size() > 0) {
                 effects.follow(Math.max(keyspace.logPosition(), lastLogged));
-                lastLogged = engine.log().append(effects);
+                lastLogged = log.append(effects);
                 keyspace.stamp(lastLogged);
                 effects.clear();
             }

@@ -20,6 +20,9 @@ import java.util.function.Supplier;
  * returns every command to being timed and stops, so an idle server uses no CPU here.
  */
 public final class CoarseClock {
+    /** The {@link #tickNumber} while the clock does not advance. */
+    public static final long STOPPED = Long.MIN_VALUE;
+
     static final long WINDOW_NANOS = 100_000_000;
 
     /** The interval between two advances of the clock. */
@@ -44,6 +47,7 @@ public final class CoarseClock {
     private final Executor thread;
     private final Supplier<TelemetryThresholds> thresholds;
     private volatile Tick latest = new Tick();
+    private volatile long tickNumber = STOPPED;
     private volatile boolean closed;
 
     @GuardedBy("this")
@@ -63,6 +67,11 @@ public final class CoarseClock {
      */
     public Tick latest() {
         return latest;
+    }
+
+    /** Returns a number that changes with each tick, or {@link #STOPPED}. */
+    public long tickNumber() {
+        return tickNumber;
     }
 
     synchronized void markHot(CommandStats stats) {
@@ -89,9 +98,11 @@ public final class CoarseClock {
     private void tickForOneWindow() {
         long started = System.nanoTime();
         do {
+            tickNumber = System.nanoTime();
             LockSupport.parkNanos(thresholds.get().tickNanos());
             tick();
         } while (!closed && System.nanoTime() - started < WINDOW_NANOS);
+        tickNumber = STOPPED;
         synchronized (this) {
             clearHotCommands();
             ticking = false;

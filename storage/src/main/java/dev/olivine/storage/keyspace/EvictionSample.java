@@ -106,7 +106,7 @@ public final class EvictionSample {
         }
         table = from;
         tracking = locked.keyspace.accessTracking;
-        now = locked.keyspace.approximateNow;
+        now = locked.keyspace.approximateNow.get();
     }
 
     private PackedEntry entry(int index) {

@@ -48,7 +48,7 @@ final class KeyGateway {
             return null;
         }
         PackedEntry packed = table.entry(address);
-        if (locked.isDue(packed)) {
+        if (locked.isDue(packed.deadline())) {
             if (locked.removesDueKeys(index)) {
                 expire(key);
             }
@@ -132,13 +132,17 @@ final class KeyGateway {
     KeyTable tableToWrite(Key key) {
         Shard shard = locked.shard(key);
         KeyTable table = shard.table(index);
-        if (table != null && table.deadlines.count() > 0 && findLive(shard, key) == null) {
+        if (table != null && mayHaveDue(table) && findLive(shard, key) == null) {
             table = shard.table(index);
         }
         if (table == null) {
             table = shard.newTable(index, locked.keyspace);
         }
         return table;
+    }
+
+    private boolean mayHaveDue(KeyTable table) {
+        return table.deadlines.count() > 0 && locked.isDue(table.deadlines.earliest());
     }
 
     private void expire(Key key) {

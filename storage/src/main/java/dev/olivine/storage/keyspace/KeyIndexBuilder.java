@@ -46,7 +46,7 @@ final class KeyIndexBuilder {
             for (boolean built = false; table != null && !built; ) {
                 built = table.order().buildStep(table.directory);
                 locked.memory.recount(table);
-                if (!built && yields && shard.lock.hasQueuedThreads()) {
+                if (!built && yields && shard.hasQueuedThreads()) {
                     return false;
                 }
             }

@@ -488,9 +488,13 @@ final class KeyTable extends EntryTable {
 
     private void editDeadline(TableSegment segment, int slot, long deadline) {
         PackedEntry entry = entry(segment, slot);
-        deadlines.remove(entry.deadline());
+        long old = entry.deadline();
+        deadlines.remove(old);
         entry.setDeadline(deadline);
-        segment.noteDeadline(slot, deadline);
+        // The bounds already cover a deadline that is put off, and reading them is a cache miss.
+        if (old == EntryLayout.NO_DEADLINE || deadline < old) {
+            segment.noteDeadline(slot, deadline);
+        }
         deadlines.add(deadline);
     }
 

@@ -70,8 +70,11 @@ public final class Keyspace {
     volatile CollectionLimits collectionLimits = CollectionLimits.DEFAULT;
     volatile AccessTracking accessTracking = AccessTracking.RECENCY;
 
-    /** A recent reading of the clock. Recording a key's use is not worth a reading of its own. */
-    volatile long approximateNow;
+    /**
+     * The latest reading of the clock, by any thread. Recording a key's use is not worth a reading
+     * of its own.
+     */
+    final AtomicLong approximateNow;
 
     /** Set once every table has its keys in order. */
     volatile boolean indexed;
@@ -126,7 +129,7 @@ public final class Keyspace {
         this.mirrored = new boolean[databases];
         this.placement = valuesOnDisk ? ValuePlacement.DISK : ValuePlacement.MEMORY;
         this.clock = clock;
-        this.approximateNow = clock.millis();
+        this.approximateNow = new AtomicLong(clock.millis());
         this.graceMillis = clock.equals(InstantSource.system()) ? 1 : 0;
         this.hasher = new KeyHasher(seeds);
         this.random = new SplittableRandom(seeds.nextLong());
@@ -191,9 +194,14 @@ public final class Keyspace {
      * second.
      */
     public long tick() {
-        long now = clock.millis();
-        approximateNow = now;
-        return now;
+        while (true) {
+            long before = approximateNow.get();
+            long now = clock.millis();
+            // A plain store could put an older reading back over another thread's.
+            if (now == before || approximateNow.compareAndSet(before, now)) {
+                return now;
+            }
+        }
     }
 
     public void configure(CompactLimits compactLimits, AccessTracking accessTracking) {

@@ -13,6 +13,7 @@ import dev.olivine.storage.value.Entry;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Objects;
+import java.util.function.BooleanSupplier;
 
 /**
  * One thread's access to the keyspace. A <em>unit</em> of work locks some shards, reads and writes
@@ -30,6 +31,7 @@ public final class LockedKeyspace {
     private static final long UNREAD = Long.MIN_VALUE;
 
     final Keyspace keyspace;
+    private final Shard[] shards;
     final ExpiryMode.Listener listener;
     final ValueSupplier values;
     final MemoryAccount memory;
@@ -38,6 +40,7 @@ public final class LockedKeyspace {
     private final ValueTiering tiering = new ValueTiering(this);
     private Database database;
     private ExpiryMode expiry = ExpiryMode.REMOVE;
+    private BooleanSupplier readsClock = () -> true;
     private boolean waitsForBusyScript = true;
     private boolean ignoresUses;
 
@@ -57,6 +60,7 @@ public final class LockedKeyspace {
     public LockedKeyspace(Keyspace keyspace, ExpiryMode.Listener listener, ValueSupplier values) {
         this.values = values;
         this.keyspace = keyspace;
+        this.shards = keyspace.shards;
         this.listener = listener;
         this.memory = new MemoryAccount(keyspace);
         this.database = new Database(this, 0);
@@ -87,7 +91,7 @@ public final class LockedKeyspace {
         now = UNREAD;
         beginCollecting();
         if (holdsEveryShard()) {
-            for (Shard shard : keyspace.shards) {
+            for (Shard shard : shards) {
                 memory.publish(shard);
             }
         }
@@ -98,6 +102,14 @@ public final class LockedKeyspace {
      */
     public void waitForBusyScript(boolean waits) {
         waitsForBusyScript = waits;
+    }
+
+    /**
+     * Lets {@link #now} take the latest reading of the clock, whoever made it. A unit that wants
+     * the time asks the given test, and reads the clock itself only if that says so.
+     */
+    public void readClockOnlyIf(BooleanSupplier readsClock) {
+        this.readsClock = readsClock;
     }
 
     public boolean holdsEveryShard() {
@@ -201,7 +213,7 @@ public final class LockedKeyspace {
      */
     public long now() {
         if (now == UNREAD) {
-            now = keyspace.clock.millis();
+            now = readsClock.getAsBoolean() ? keyspace.tick() : keyspace.approximateNow.get();
         }
         return now;
     }
@@ -261,7 +273,7 @@ public final class LockedKeyspace {
         if (ignoresUses && !created) {
             return;
         }
-        long time = keyspace.graceMillis == 0 ? now() : keyspace.approximateNow;
+        long time = keyspace.graceMillis == 0 ? now() : keyspace.approximateNow.get();
         int old = packed.use();
         int use =
                 created
@@ -299,17 +311,17 @@ public final class LockedKeyspace {
         if (held != Keyspace.ALL_SHARDS) {
             throw new IllegalStateException("every shard must be locked");
         }
-        return keyspace.shards;
+        return shards;
     }
 
     Shard shard(int index) {
         if ((held & (1L << index)) == 0) {
             throw new IllegalStateException("shard " + index + " is not locked");
         }
-        return keyspace.shards[index];
+        return shards[index];
     }
 
     private Shard first(long shardSet) {
-        return keyspace.shards[Long.numberOfTrailingZeros(shardSet)];
+        return shards[Long.numberOfTrailingZeros(shardSet)];
     }
 }

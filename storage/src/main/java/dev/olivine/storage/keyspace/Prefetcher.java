@@ -16,15 +16,20 @@ import org.jspecify.annotations.Nullable;
 public final class Prefetcher {
     public static final int BATCH = 32;
 
-    private static final int ABSENT = -1;
-
     private final Keyspace keyspace;
     private final long[] hashes = new long[BATCH];
 
-    /** For each key, the offset and length of the first and the last word after it. */
-    private final int[] following = new int[4 * BATCH];
+    /** For each key, the offset and length of the first and the last word after it, or 0. */
+    private final long[] following = new long[2 * BATCH];
+
+    /** The keys whose values are not wanted, as a bit set. */
+    private long headsOnly;
 
     private int count;
+
+    // A client's entries tend to be alike, so each batch tells how much the next should read.
+    private int keyEntryBytes;
+    private int memberEntryBytes;
 
     /** The reads are summed here, or the compiler would remove them. */
     int digest;
@@ -33,45 +38,63 @@ public final class Prefetcher {
         this.keyspace = keyspace;
     }
 
+    /** Returns how many keys have been added since the last fetch. */
+    public int count() {
+        return count;
+    }
+
     /** Adds a key by its hash, of at most {@link #BATCH} between fetches. */
-    public void add(long hash) {
-        following[4 * count] = ABSENT;
-        following[4 * count + 2] = ABSENT;
+    public void add(long hash, boolean wantsValue) {
+        following[2 * count] = 0;
+        following[2 * count + 1] = 0;
+        headsOnly |= (wantsValue ? 0 : 1L) << count;
         hashes[count++] = hash;
     }
 
     /** Adds the first or last word after the latest key, as a range of the array given to fetch. */
     public void addFollowing(boolean isLast, int offset, int length) {
-        int at = 4 * (count - 1) + (isLast ? 2 : 0);
-        following[at] = offset;
-        following[at + 1] = length;
+        following[2 * (count - 1) + (isLast ? 1 : 0)] = (long) offset << Integer.SIZE | length;
     }
 
     /** Returns whether there was more than one thing to fetch, so that misses could overlap. */
     public boolean fetch(int database, byte[] words) {
         PrefetchBatch keys = new PrefetchBatch(count);
-        boolean several = false;
+        long differences = 0;
         for (int i = 0; i < count; i++) {
-            several |= hashes[i] != hashes[0];
-            keys.add(tableOf(i, database), hashes[i]);
+            differences |= hashes[i] ^ hashes[0];
+            keys.add(tableOf(i, database), hashes[i], (headsOnly >>> i & 1) != 0);
         }
-        digest = keys.run();
+        digest = keys.run(keyEntryBytes);
+        keyEntryBytes = keys.leastBytes();
+        boolean hasMembers = keys.withBodies() != 0 && fetchMembers(keys, database, words);
+        count = 0;
+        headsOnly = 0;
+        return differences != 0 || hasMembers;
+    }
+
+    /** Returns whether there was any member to fetch. */
+    private boolean fetchMembers(PrefetchBatch keys, int database, byte[] words) {
         PrefetchBatch members = null;
-        for (int i = 0; i < count; i++) {
-            int bodyNumber = keys.bodyNumber(i);
+        for (long rest = keys.withBodies() & ~headsOnly; rest != 0; rest &= rest - 1) {
+            int i = Long.numberOfTrailingZeros(rest);
+            int bodyNumber = following[2 * i] == 0 ? -1 : keys.bodyNumber(i);
             KeyTable table = bodyNumber < 0 ? null : tableOf(i, database);
             if (table != null && table.guessBody(bodyNumber) instanceof LargeMemberTable body) {
                 // A sorted set's member comes last, after any options, score or position.
-                int at = 4 * i + (body.tree != null && following[4 * i + 2] != ABSENT ? 2 : 0);
-                if (following[at] != ABSENT) {
-                    members = members == null ? new PrefetchBatch(count - i) : members;
-                    members.add(body, keyspace.hash(words, following[at], following[at + 1]));
-                }
+                long last = following[2 * i + 1];
+                long word = body.tree != null && last != 0 ? last : following[2 * i];
+                members = members == null ? new PrefetchBatch(Long.bitCount(rest)) : members;
+                members.add(
+                        body,
+                        keyspace.hash(words, (int) (word >>> Integer.SIZE), (int) word),
+                        false);
             }
         }
-        digest += members == null ? 0 : members.run();
-        count = 0;
-        return several || members != null;
+        if (members != null) {
+            digest += members.run(memberEntryBytes);
+            memberEntryBytes = members.leastBytes();
+        }
+        return members != null;
     }
 
     private @Nullable KeyTable tableOf(int index, int database) {

@@ -16,11 +16,11 @@ import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
 /**
- * The keys, in every database, whose hash picks this shard. Its {@link #lock} guards all of its
- * state. {@link LockedKeyspace#shard} checks that, since {@code @GuardedBy} cannot follow a lock
- * that is held across methods.
+ * The keys, in every database, whose hash picks this shard. It is its own lock, which spares each
+ * request a cache line, and that lock guards all of its state. {@link LockedKeyspace#shard} checks
+ * that, since {@code @GuardedBy} cannot follow a lock that is held across methods.
  */
-final class Shard {
+final class Shard extends ShardLocks.ShardLock {
     /**
      * A key in a database. Its hash code uses the keyspace's seed, so clients cannot cause
      * collisions.
@@ -39,10 +39,14 @@ final class Shard {
         }
     }
 
-    final ShardLocks.ShardLock lock = new ShardLocks.ShardLock();
     final RandomGenerator random;
     private final @Nullable KeyTable[] tables;
+
+    /** The same as {@code tables[0]}, which most clients use, but one read nearer. */
+    private @Nullable KeyTable firstTable;
+
     private final Map<Address, Set<WatchedKeys>> watches = new HashMap<>();
+    private boolean isWatched;
 
     /**
      * An empty table, kept so that a queue or a lock that comes and goes does not make a new one
@@ -74,7 +78,7 @@ final class Shard {
 
     /** Returns a database's table, or null while it has no key here. */
     @Nullable KeyTable table(int database) {
-        return tables[database];
+        return database == 0 ? firstTable : tables[database];
     }
 
     /** Has each table remember its database, for {@link #tableAtSnapshot}. */
@@ -107,13 +111,13 @@ final class Shard {
         if (indexed) {
             table.order();
         }
-        tables[database] = table;
+        setTable(database, table);
         return table;
     }
 
     void dropTable(int database) {
         KeyTable table = Objects.requireNonNull(tables[database]);
-        tables[database] = null;
+        setTable(database, null);
         if (table.discard()) {
             spare = table;
         }
@@ -128,8 +132,13 @@ final class Shard {
                                 || (theirs != null && theirs.find(key) != NULL);
         touchAll(first, inEither);
         touchAll(second, inEither);
-        tables[first] = theirs;
-        tables[second] = mine;
+        setTable(first, theirs);
+        setTable(second, mine);
+    }
+
+    private void setTable(int database, @Nullable KeyTable table) {
+        tables[database] = table;
+        firstTable = tables[0];
     }
 
     /**
@@ -151,17 +160,19 @@ final class Shard {
 
     void watch(Address address, WatchedKeys watch) {
         watches.computeIfAbsent(address, _ -> new HashSet<>()).add(watch);
+        isWatched = true;
     }
 
     void unwatch(Address address, WatchedKeys watch) {
         Set<WatchedKeys> watching = watches.get(address);
         if (watching != null && watching.remove(watch) && watching.isEmpty()) {
             watches.remove(address);
+            isWatched = !watches.isEmpty();
         }
     }
 
     void touch(int database, Key key) {
-        if (!watches.isEmpty()) {
+        if (isWatched) {
             watches.getOrDefault(new Address(database, key), Set.of())
                     .forEach(WatchedKeys::markChanged);
         }

@@ -24,7 +24,7 @@ final class ShardLocks {
      * A reentrant lock that knows its owner by number. ReentrantLock stores a reference, which
      * costs a barrier of the garbage collector, and cannot free several locks with one fence.
      */
-    static final class ShardLock extends AbstractQueuedSynchronizer {
+    static class ShardLock extends AbstractQueuedSynchronizer {
         private static final long NOBODY = 0;
 
         /**
@@ -141,8 +141,8 @@ final class ShardLocks {
     /** Returns whether the calling thread holds any shard. */
     boolean holdsAny() {
         boolean holds = everyShard.owner == self();
-        for (Shard shard : shards) {
-            holds |= shard.lock.owner == self();
+        for (ShardLock shard : shards) {
+            holds |= shard.owner == self();
         }
         return holds;
     }
@@ -160,17 +160,17 @@ final class ShardLocks {
     private void lockEveryShard(long self) {
         if (everyShard.lock(self)) {
             exclusive = true;
-            for (Shard shard : shards) {
-                if (shard.lock.owner != ShardLock.NOBODY) {
-                    shard.lock.lock(self);
-                    shard.lock.unlock();
+            for (ShardLock shard : shards) {
+                if (shard.owner != ShardLock.NOBODY) {
+                    shard.lock(self);
+                    shard.unlock();
                 }
             }
         }
     }
 
     private ShardLock first(long shardSet) {
-        return shards[Long.numberOfTrailingZeros(shardSet)].lock;
+        return shards[Long.numberOfTrailingZeros(shardSet)];
     }
 
     private static long self() {

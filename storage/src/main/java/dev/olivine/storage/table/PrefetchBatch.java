@@ -25,65 +25,80 @@ public final class PrefetchBatch {
 
     private static final int LONG_HEAD_BYTES = 384;
 
-    /** Most keys lie within this many slots of their home. */
-    private static final int NEARBY_SLOTS = 3;
-
-    private static final long[] NO_SLOTS = {0};
-    private static final byte[] NO_SLAB = {0};
-
     private final @Nullable EntryTable[] tables;
-    private final long[][] slots;
+    private final @Nullable TableSegment[] segments;
     private final byte[][] slabs;
-    private final int[] positions;
 
-    /** First the home slots, and then the offsets of the entries. */
+    /** First the keys' positions, and then the offsets of their entries. */
     private final int[] indexes;
 
+    /** The lookups that want no more than the start of their entries, as a bit set. */
+    private long headsOnly;
+
+    /** The lookups that have probably found a large value, as a bit set. */
+    private long withBodies;
+
+    private int leastBytes = 2 * LINE_BYTES;
     private int count;
 
+    /** Makes room for up to 64 lookups. */
     public PrefetchBatch(int capacity) {
         tables = new EntryTable[capacity];
-        slots = new long[capacity][];
+        segments = new TableSegment[capacity];
         slabs = new byte[capacity][];
-        positions = new int[capacity];
         indexes = new int[capacity];
     }
 
-    public void add(@Nullable EntryTable table, long hash) {
+    public void add(@Nullable EntryTable table, long hash, boolean headOnly) {
         int position = Key.position(hash);
-        TableSegment segment = table == null ? null : table.directory.guess(position);
-
         tables[count] = table;
-        positions[count] = position;
-        slots[count] = segment == null ? NO_SLOTS : segment.row();
-        indexes[count++] = segment == null ? 0 : segment.home(position);
+        segments[count] = table == null ? null : table.directory.guess(position);
+        indexes[count] = position;
+        headsOnly |= (headOnly ? 1L : 0) << count++;
     }
 
-    /** Returns a sum of what it read. Store that, or the compiler would drop the reads. */
-    public int run() {
+    /**
+     * Returns a sum of what it read. Store that, or the compiler would drop the reads.
+     *
+     * @param expectedBytes the {@link #leastBytes} of the previous batch. That much of each entry
+     *     is read at once, and the rest only when its size is known.
+     */
+    public int run(int expectedBytes) {
         int sum = 0;
         for (int i = 0; i < count; i++) {
-            long[] row = slots[i];
-            int mask = row.length - 1;
-            sum += (int) (row[indexes[i]] + row[(indexes[i] + NEARBY_SLOTS) & mask]);
+            TableSegment segment = segments[i];
+            sum += segment == null ? 0 : (int) segment.touch(indexes[i]);
         }
         for (int i = 0; i < count; i++) {
             locateEntry(i);
         }
+        int last = Math.max(expectedBytes - 1, 0);
         for (int i = 0; i < count; i++) {
-            sum += slabs[i][indexes[i]] + byteAt(i, LINE_BYTES);
+            byte[] slab = slabs[i];
+            int at = indexes[i];
+            // With a branch, these reads need not wait for the slab's length to arrive.
+            if (at + last < slab.length) {
+                sum += slab[at] + slab[at + last / 2] + slab[at + last];
+            }
         }
         for (int i = 0; i < count; i++) {
-            int bytes = SizeClasses.bytes(Math.max(slabs[i][indexes[i]], 0));
-            boolean isLong = bytes > MAX_FETCHED_BYTES;
-            sum += byteAt(i, isLong ? wideEnd(i) : Math.max(bytes - 1, 0));
-            for (int at = 2 * LINE_BYTES;
-                    at < (isLong ? LONG_HEAD_BYTES : bytes);
-                    at += LINE_BYTES) {
-                sum += byteAt(i, at);
+            if (indexes[i] + PackedEntry.FLAGS_AT < slabs[i].length) {
+                sum += fetchRest(i, expectedBytes);
             }
         }
         return sum;
+    }
+
+    /**
+     * Returns the size of the smallest entry that was found, or two cache lines if that is less.
+     */
+    public int leastBytes() {
+        return leastBytes;
+    }
+
+    /** Returns the lookups that may have a {@link #bodyNumber}, as a bit set. */
+    public long withBodies() {
+        return withBodies;
     }
 
     /** Returns the probable number of the large value that a lookup has found, or -1. */
@@ -101,6 +116,34 @@ public final class PrefetchBatch {
         return number;
     }
 
+    private void locateEntry(int index) {
+        EntryTable table = tables[index];
+        TableSegment segment = segments[index];
+        int address = segment == null ? SlabAllocator.NULL : segment.guess(indexes[index]);
+        slabs[index] = table == null ? CopyOnWriteArrays.VACANT : table.slabs.guessSlab(address);
+        indexes[index] = SlabAllocator.offset(address);
+    }
+
+    private int fetchRest(int index, int fetchedBytes) {
+        byte[] slab = slabs[index];
+        int at = indexes[index];
+        int bytes = SizeClasses.bytes(Math.max(slab[at], 0));
+        leastBytes = Math.min(leastBytes, Math.max(bytes, SizeClasses.MIN_BYTES));
+        if ((slab[at + PackedEntry.FLAGS_AT] & EntryLayout.HAS_BODY) != 0) {
+            withBodies |= 1L << index;
+        }
+        if (bytes <= fetchedBytes || (headsOnly >>> index & 1) != 0) {
+            return 0;
+        }
+        boolean isLong = bytes > MAX_FETCHED_BYTES;
+        int sum = byteAt(index, isLong ? wideEnd(index) : bytes - 1);
+        int end = Math.min(at + (isLong ? LONG_HEAD_BYTES : bytes), slab.length);
+        for (at += fetchedBytes + LINE_BYTES - 1; at < end; at += LINE_BYTES) {
+            sum += slab[at];
+        }
+        return sum;
+    }
+
     /** Returns the probable distance to the last byte of a wide entry in a slab. */
     private int wideEnd(int index) {
         int header =
@@ -113,15 +156,6 @@ public final class PrefetchBatch {
 
     private int twoBytesAt(int index, int distance) {
         return byteAt(index, distance) | byteAt(index, distance + 1) << Byte.SIZE;
-    }
-
-    private void locateEntry(int index) {
-        EntryTable table = tables[index];
-        int address = TableSegment.guess(slots[index], indexes[index], positions[index]);
-        byte[] slab = table == null ? NO_SLAB : table.slabs.guessSlab(address);
-        boolean found = SlabAllocator.offset(address) < slab.length;
-        slabs[index] = found ? slab : NO_SLAB;
-        indexes[index] = found ? SlabAllocator.offset(address) : 0;
     }
 
     private int byteAt(int index, int distance) {

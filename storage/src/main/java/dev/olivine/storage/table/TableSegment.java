@@ -52,6 +52,9 @@ public final class TableSegment {
     /** A home slot covers {@code 1 << homeShift} positions. */
     private final int homeShift;
 
+    /** One less than the number of slots. The array's own length lies in another cache line. */
+    private final int mask;
+
     private int size;
     private long @Nullable [] pageEarliest;
     private long earliest = NEVER;
@@ -64,6 +67,7 @@ public final class TableSegment {
         this.token = token;
         this.depth = depth;
         this.slots = slots;
+        this.mask = slots.length - 1;
 
         this.homeShift = POSITION_BITS - depth - Integer.numberOfTrailingZeros(slots.length);
     }
@@ -112,20 +116,22 @@ public final class TableSegment {
     int find(Key key, SlabAllocator slabs) {
         int position = key.position();
         int hint = key.slotHint();
-        if (hint != Key.NO_HINT
-                && hint < slots.length
-                && isOccupied(hint)
-                && position(hint) == position
-                && slabs.entry(address(hint)).hasKey(key)) {
-            return hint;
-        }
-        for (int slot = home(position); slots[slot] != 0; slot = next(slot)) {
-            if (position(slot) == position && slabs.entry(address(slot)).hasKey(key)) {
+        // A wrong hint only costs a second probe, from the key's home.
+        for (int slot = hint == Key.NO_HINT ? home(position) : hint & mask; ; slot = next(slot)) {
+            long content = slots[slot];
+            if (content == 0) {
+                return hint == Key.NO_HINT ? -1 : findAfresh(key, slabs);
+            } else if (content >>> POSITION_SHIFT == position
+                    && slabs.entry((int) content).hasKey(key)) {
                 key.setSlotHint(slot);
                 return slot;
             }
         }
-        return -1;
+    }
+
+    private int findAfresh(Key key, SlabAllocator slabs) {
+        key.setSlotHint(Key.NO_HINT);
+        return find(key, slabs);
     }
 
     /** Returns the slot of a key at a position, or -1. */
@@ -147,7 +153,7 @@ public final class TableSegment {
         long anyMatch = 0;
         long anyEmpty = 0;
         for (int i = 0; i < GLANCE_SLOTS; i++) {
-            long content = slots[(home + i) & (slots.length - 1)];
+            long content = slots[(home + i) & mask];
             // Each of these is negative only if what has 1 taken from it is zero.
             anyMatch |= ((content >>> POSITION_SHIFT) ^ position) - 1;
             anyEmpty |= (content & ADDRESS_MASK) - 1;
@@ -164,19 +170,24 @@ public final class TableSegment {
         return slot;
     }
 
-    /** Returns the slots, for the {@link PrefetchBatch} to read. */
-    long[] row() {
-        return slots;
+    /** Reads the slots in which a position's key most likely is, for the {@link PrefetchBatch}. */
+    long touch(int position) {
+        int home = home(position);
+        return slots[home] + slots[(home + GLANCE_SLOTS - 1) & mask];
     }
 
     /** Returns the likely address at a position, or NULL, to a caller that holds no lock. */
-    static int guess(long[] slots, int home, int position) {
-        for (int probes = 0; probes < PAGE_SLOTS; probes++) {
-            long content = slots[(home + probes) & (slots.length - 1)];
-            if (content == 0 || content >>> POSITION_SHIFT == position) {
+    int guess(int position) {
+        int home = home(position);
+        int slot = home;
+        // The slots may be changing, so the probe is not sure to meet an empty one.
+        do {
+            long content = slots[slot];
+            if (content >>> POSITION_SHIFT == position || content == 0) {
                 return (int) content;
             }
-        }
+            slot = next(slot);
+        } while (slot != home);
         return SlabAllocator.NULL;
     }
 
@@ -303,7 +314,6 @@ public final class TableSegment {
 
     /** Empties a slot, and closes the gap so that no probe stops short at it. */
     public void remove(int slot) {
-        int mask = slots.length - 1;
         int gap = slot;
         for (int at = next(gap); slots[at] != 0; at = next(at)) {
             if (((at - home(position(at))) & mask) >= ((at - gap) & mask)) {
@@ -338,7 +348,7 @@ public final class TableSegment {
         int to = Math.min((reach + step - 1) & -step, (from & -span()) + span());
         int count = (to - start) >>> homeShift;
         for (int i = 0; i < slots.length; i++) {
-            int slot = (first + i) & (slots.length - 1);
+            int slot = (first + i) & mask;
             if (slots[slot] == 0) {
                 if (i >= count) {
                     break;
@@ -418,10 +428,10 @@ public final class TableSegment {
     }
 
     int home(int position) {
-        return (position >>> homeShift) & (slots.length - 1);
+        return (position >>> homeShift) & mask;
     }
 
     private int next(int slot) {
-        return (slot + 1) & (slots.length - 1);
+        return (slot + 1) & mask;
     }
 }

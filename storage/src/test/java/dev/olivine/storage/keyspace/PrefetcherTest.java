@@ -32,7 +32,8 @@ class PrefetcherTest {
         while (!writer.isDone()) {
             byte[] field = field(random).array();
             for (int i = 0; i < Prefetcher.BATCH; i++) {
-                prefetcher.add(keys.get(i == 0 ? 0 : random.nextInt(keys.size())).hash());
+                prefetcher.add(
+                        keys.get(i == 0 ? 0 : random.nextInt(keys.size())).hash(), i % 4 < 3);
                 prefetcher.addFollowing(false, 0, field.length);
             }
             prefetcher.fetch(0, field);

@@ -4,11 +4,14 @@ import dev.olivine.protocol.Request;
 import dev.olivine.server.session.WriteNeeds;
 import dev.olivine.server.telemetry.CommandStats;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
@@ -34,6 +37,9 @@ public final class Command {
     }
 
     private static final KeySpec[] NO_KEYS = {};
+    private static final Set<AclCategory> WITH_MEMBERS =
+            Set.of(AclCategory.SET, AclCategory.SORTEDSET, AclCategory.HASH, AclCategory.GEO);
+
     private final CommandBuilder declared;
     private final CommandStats stats = new CommandStats();
     private Consumer<? super ServerCall> body;
@@ -51,6 +57,10 @@ public final class Command {
     private final boolean reads;
     private final boolean blocks;
 
+    private final boolean touchesValues;
+    private final boolean namesMembers;
+    private final @Nullable Consumer<Request> preparation;
+    private final @Nullable Predicate<Request> locksEveryShardIf;
     private final boolean isSubcommand;
     private final boolean isMonitoredFirst;
 
@@ -81,6 +91,10 @@ public final class Command {
                         declared.runsScript);
         this.reads = has(CommandFlag.READONLY);
         this.blocks = has(CommandFlag.BLOCKING);
+        this.touchesValues = !declared.categories.contains(AclCategory.KEYSPACE);
+        this.namesMembers = !Collections.disjoint(declared.categories, WITH_MEMBERS);
+        this.preparation = declared.preparation;
+        this.locksEveryShardIf = declared.locksEveryShardIf;
         this.isSubcommand = name.contains("|");
         this.isMonitoredFirst = has(CommandFlag.SKIP_MONITOR);
     }
@@ -102,8 +116,8 @@ public final class Command {
 
     /** Does any slow work that a request needs first. No shard may be locked. */
     public void prepare(Request request) {
-        if (declared.preparation != null) {
-            declared.preparation.accept(request);
+        if (preparation != null) {
+            preparation.accept(request);
         }
     }
 
@@ -204,7 +218,7 @@ public final class Command {
 
     public boolean locksEveryShard(Request request) {
         return scope == Scope.EVERY_SHARD
-                || (declared.locksEveryShardIf != null && declared.locksEveryShardIf.test(request));
+                || (locksEveryShardIf != null && locksEveryShardIf.test(request));
     }
 
     /** Returns all the specs, as COMMAND lists them. */
@@ -224,6 +238,16 @@ public final class Command {
      */
     public int soleKey() {
         return soleKey;
+    }
+
+    /** Returns whether it works on its keys' values, unlike EXPIRE or DEL. It is only a hint. */
+    public boolean touchesValues() {
+        return touchesValues;
+    }
+
+    /** Returns whether the words after its key may name members of a collection. */
+    public boolean namesMembers() {
+        return namesMembers;
     }
 
     public boolean hasKeys() {

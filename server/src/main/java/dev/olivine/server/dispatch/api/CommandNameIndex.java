@@ -16,6 +16,9 @@ import java.util.List;
  * eight letters and those before them.
  */
 final class CommandNameIndex {
+    /** The slot that never holds a name. */
+    static final int NONE = 0;
+
     private static final int SLOT_BITS = 10;
     private static final int SLOTS = 1 << SLOT_BITS;
     private static final int MAX_LETTERS = 2 * Long.BYTES;
@@ -28,9 +31,9 @@ final class CommandNameIndex {
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     /** Two numbers for each slot. The first is 0 in a free slot. */
-    private final long[] names = new long[2 * SLOTS];
+    private final long[] names = new long[2 * (SLOTS + 1)];
 
-    private final @Nullable Command[] commands = new Command[SLOTS];
+    private final @Nullable Command[] commands = new Command[SLOTS + 1];
 
     /** Sets what a name finds, if it is such a name. */
     void put(String name, @Nullable Command command) {
@@ -46,12 +49,15 @@ final class CommandNameIndex {
         commands[slot] = command;
     }
 
-    /** Returns null if the name is not in this index. It may still be that of a command. */
-    @Nullable Command find(Request request) {
+    /** Returns the slot for a request's name, or {@link #NONE}. */
+    int slotOf(Request request) {
         int length = request.length(0);
-        return length == 0 || length > MAX_LETTERS
-                ? null
-                : commands[slotOf(tail(request), head(request))];
+        return length == 0 || length > MAX_LETTERS ? NONE : slotOf(tail(request), head(request));
+    }
+
+    /** Returns null if the name is not in this index. It may still be that of a command. */
+    @Nullable Command at(int slot) {
+        return commands[slot];
     }
 
     private static long tail(Request request) {
@@ -71,9 +77,9 @@ final class CommandNameIndex {
     }
 
     private int slotOf(long tail, long head) {
-        int slot = (int) (((tail + head) * SPREAD) >>> (Long.SIZE - SLOT_BITS));
+        int slot = 1 + (int) (((tail + head) * SPREAD) >>> (Long.SIZE - SLOT_BITS));
         while ((names[2 * slot] != tail || names[2 * slot + 1] != head) && names[2 * slot] != 0) {
-            slot = (slot + 1) & (SLOTS - 1);
+            slot = slot % SLOTS + 1;
         }
         return slot;
     }

@@ -113,7 +113,21 @@ public final class CommandTable {
 
     /** Returns the command or subcommand that a request asks for, or null if there is none. */
     public @Nullable Command find(Request request) {
-        Command command = plainNames.find(request);
+        Command command = plainNames.at(plainNames.slotOf(request));
+        return command != null ? command : search(request);
+    }
+
+    /**
+     * As {@link #find}, for a request that is looked up several times. The answer is kept as the
+     * note of its first word, so the request must not then be given to another table.
+     */
+    public @Nullable Command findAndNote(Request request) {
+        int slot = (int) request.note(0);
+        if (slot == CommandNameIndex.NONE) {
+            slot = plainNames.slotOf(request);
+            request.setNote(0, slot);
+        }
+        Command command = plainNames.at(slot);
         return command != null ? command : search(request);
     }
 

@@ -74,7 +74,7 @@ final class CommandInvoker {
 
     /** Runs one of the commands of EXEC or of a script. */
     void runQueued(Request request) {
-        Command command = Objects.requireNonNull(table.find(request));
+        Command command = Objects.requireNonNull(table.findAndNote(request));
         try {
             checks.checkInUnit(command, request, call.inScript());
             admission.requireHeapFor(command);

@@ -43,9 +43,12 @@ final class RequestPrefetcher {
     private @Nullable Prefetcher prefetcher;
 
     private int batchNumber;
+
+    /** How many requests, from the current one on, have been prefetched. */
+    private int requestsCovered;
+
     private int batchesToSkip;
     private int keysInBatch;
-    private int unfetchedKeys;
     private boolean helped;
 
     RequestPrefetcher(Keyspace keyspace, CommandTable table, ClientSession session) {
@@ -58,11 +61,11 @@ final class RequestPrefetcher {
         this.pipeline = pipeline;
     }
 
-    /** Prefetches for a request and for the rest of its batch, unless that has been done. */
+    /** Prefetches for a request and for some that follow it, unless that has been done. */
     void before(Request request) {
         if (pipeline == null) {
             prefetchFrom(request);
-        } else if (pipeline.batchNumber() != batchNumber) {
+        } else if (pipeline.batchNumber() != batchNumber || --requestsCovered == 0) {
             batchNumber = pipeline.batchNumber();
             prefetchFrom(request);
         }
@@ -81,8 +84,9 @@ final class RequestPrefetcher {
 
     private void prefetchFrom(Request first) {
         keysInBatch = 0;
+        requestsCovered = 0;
         if (peekAfter(first) == null) {
-            Command command = first.count() > 3 ? table.find(first) : null;
+            Command command = first.count() > 3 ? table.findAndNote(first) : null;
             if (command == null || command.soleKey() > 0) {
                 return;
             }
@@ -92,7 +96,13 @@ final class RequestPrefetcher {
         }
         helped = false;
         for (Request request = first; request != null; request = peekAfter(request)) {
+            int keysBefore = keysInBatch;
             addKeys(request, true);
+            requestsCovered++;
+            // More keys would push the first ones out of the processor's nearest cache.
+            if (keysInBatch + (keysInBatch - keysBefore) > Prefetcher.BATCH) {
+                break;
+            }
         }
         fetch(first);
         if (!helped && keysInBatch >= Prefetcher.BATCH / 2) {
@@ -106,7 +116,7 @@ final class RequestPrefetcher {
 
     /** Adds a request's keys. Members can be added only for requests that share one array. */
     private void addKeys(Request request, boolean withMembers) {
-        Command command = table.find(request);
+        Command command = table.findAndNote(request);
         if (command == null || !command.hasKeys() || !command.accepts(request.count())) {
             return;
         }
@@ -116,9 +126,12 @@ final class RequestPrefetcher {
         }
         int key = command.soleKey();
         if (key > 0) {
-            add(keys, request, key);
+            add(keys, command, request, key);
             int last = request.count() - 1;
-            if (withMembers && last > key && request.length(key + 1) <= MAX_MEMBER_BYTES) {
+            if (withMembers
+                    && command.namesMembers()
+                    && last > key
+                    && request.length(key + 1) <= MAX_MEMBER_BYTES) {
                 keys.addFollowing(false, request.offset(key + 1), request.length(key + 1));
                 if (last > key + 1 && request.length(last) <= MAX_MEMBER_BYTES) {
                     keys.addFollowing(true, request.offset(last), request.length(last));
@@ -131,24 +144,22 @@ final class RequestPrefetcher {
             for (key = spec.first(request);
                     key < end && keysInBatch < MAX_KEYS;
                     key += spec.step()) {
-                add(keys, request, key);
+                add(keys, command, request, key);
             }
         }
     }
 
-    private void add(Prefetcher keys, Request request, int index) {
-        if (unfetchedKeys == Prefetcher.BATCH) {
+    private void add(Prefetcher keys, Command command, Request request, int index) {
+        if (keys.count() == Prefetcher.BATCH) {
             fetch(request);
         }
-        keys.add(RequestArguments.hash(keyspace, request, index));
-        unfetchedKeys++;
+        keys.add(RequestArguments.hash(keyspace, request, index), command.touchesValues());
         keysInBatch++;
     }
 
     private void fetch(Request request) {
-        if (prefetcher != null && unfetchedKeys > 0) {
+        if (prefetcher != null && prefetcher.count() > 0) {
             helped |= prefetcher.fetch(session.database(), request.data());
-            unfetchedKeys = 0;
         }
     }
 

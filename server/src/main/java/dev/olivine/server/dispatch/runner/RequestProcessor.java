@@ -65,6 +65,7 @@ public final class RequestProcessor {
     private final CommandInvoker invoker;
     private final ScriptCommandRunner scripts;
 
+    private final PipelineClock clock;
     private @Nullable BlockedCommand blocked;
     private boolean countsInBatches;
 
@@ -105,6 +106,7 @@ public final class RequestProcessor {
                         new CommandMeter(server.telemetry, server.monitors, call));
         scripts =
                 new ScriptCommandRunner(table, units, invoker, replicaRules, server.accessControl);
+        clock = new PipelineClock(server.telemetry.coarseClock()::tickNumber);
         call.allowNesting(invoker::runQueued, scripts);
         work.keyspace().waitForBusyScript(false);
     }
@@ -119,7 +121,7 @@ public final class RequestProcessor {
         editsBefore = work.keyspace().edits();
         retriesOnLoss = false;
         units.prefetcher.before(request);
-        Command command = table.find(request); // Parse.
+        Command command = table.findAndNote(request); // Parse.
         try {
             if (command == null) {
                 throw checks.unknown(request);
@@ -319,6 +321,7 @@ public final class RequestProcessor {
      */
     public void lookAheadIn(RequestReader pipeline) {
         countsInBatches = true;
+        work.keyspace().readClockOnlyIf(clock::needsReading);
         units.prefetcher.lookAheadIn(pipeline);
         units.route.lookAheadIn(pipeline);
     }
@@ -326,6 +329,7 @@ public final class RequestProcessor {
     /** Lets INFO see the calls so far, and lets go of what was kept for the batch. */
     public void publishCounts() {
         invoker.meter.publish();
+        clock.endBatch();
         work.keyspace().views().clear();
     }
 
