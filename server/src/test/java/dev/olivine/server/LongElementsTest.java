@@ -77,7 +77,7 @@ class LongElementsTest {
                 InlineClient client = new InlineClient(replica.port());
                 FakePrimary primary = new FakePrimary()) {
             primary.lead(client, FakePrimary.snapshotAfter(List.of()));
-            String removal = "DEL none " + THIRD.repeat(3);
+            String removal = "DEL none " + THIRD.repeat(5);
             primary.replicate(removal, "SETRANGE filler " + 62 * MEGABYTE + " x");
             try {
                 primary.stream(removal);

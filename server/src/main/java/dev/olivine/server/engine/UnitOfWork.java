@@ -240,6 +240,11 @@ public final class UnitOfWork implements ExpiryMode.Listener {
         return engine.limit().isOverCeiling(keyspace.memory().usedBytes());
     }
 
+    /** See {@link DataLimit#describeShortage}. */
+    public String describeShortage() {
+        return engine.limit().describeShortage();
+    }
+
     /** Claims memory until {@link #settleClaims}. Returns false if the heap cannot spare it. */
     public boolean claim(long bytes) {
         boolean granted = engine.limit().claim(bytes);

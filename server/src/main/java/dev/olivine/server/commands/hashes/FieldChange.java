@@ -3,7 +3,6 @@ package dev.olivine.server.commands.hashes;
 import static dev.olivine.storage.value.Entry.NO_DEADLINE;
 
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Element;
 import dev.olivine.storage.Key;
@@ -97,7 +96,7 @@ final class FieldChange {
         }
         call.seek(first);
         if (grows) {
-            throw CommandException.outOfMemory();
+            throw call.memory().outOfMemory();
         } else if (kind == FieldAction.SET_DEADLINE) {
             hash.requireRoom(0, (long) MOVED_BYTES * call.remaining());
         }

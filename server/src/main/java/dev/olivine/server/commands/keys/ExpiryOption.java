@@ -68,7 +68,7 @@ public enum ExpiryOption {
             expireNow(call, key);
         } else {
             if (!call.memory().hasReserve() && !hasDeadline(call, key)) {
-                throw CommandException.outOfMemory();
+                throw call.memory().outOfMemory();
             }
             call.setDeadline(key, deadline);
             if (call.effects().areWanted()) {

@@ -46,10 +46,6 @@ public final class CommandException extends RuntimeException {
         return error("wrong number of arguments for '" + command + "' command");
     }
 
-    public static CommandException outOfMemory() {
-        return new CommandException("OOM command not allowed when used memory > 'maxmemory'.");
-    }
-
     public ErrorKind kind() {
         return kind;
     }

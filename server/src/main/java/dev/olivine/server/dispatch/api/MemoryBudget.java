@@ -32,7 +32,7 @@ public final class MemoryBudget {
     /** Claims memory for data or for a result, until the command ends. */
     public void require(long bytes) {
         if (bytes > 0 && !work.claim(bytes)) {
-            throw CommandException.outOfMemory();
+            throw outOfMemory();
         }
     }
 
@@ -42,6 +42,11 @@ public final class MemoryBudget {
      */
     public boolean hasReserve() {
         return !work.isOverCeiling();
+    }
+
+    /** Returns the error for a write that the data has no room for. */
+    public CommandException outOfMemory() {
+        return new CommandException(work.describeShortage());
     }
 
     /** Like {@link #require}, for a result that grows by small steps. */
@@ -65,7 +70,7 @@ public final class MemoryBudget {
     public void requireForLog(long bytes) {
         // The effect is held until the unit ends, and then copied.
         if (!work.claimToTheEnd(2 * bytes)) {
-            throw CommandException.outOfMemory();
+            throw outOfMemory();
         }
     }
 

@@ -62,11 +62,11 @@ final class Admission {
      *
      * @param refusal why the unit may not write, or null
      */
-    static void require(@Nullable String refusal, boolean fits) {
+    void require(@Nullable String refusal, boolean fits) {
         if (refusal != null) {
             throw new CommandException(refusal, CommandException.ErrorKind.LOG_REFUSAL);
         } else if (!fits) {
-            throw CommandException.outOfMemory();
+            throw new CommandException(limit.describeShortage());
         }
     }
 

@@ -240,7 +240,7 @@ public final class EffectApplier implements Replayer {
                 return;
             }
             units.work.end();
-            Admission.require(needs.writes() ? refusal : null, true);
+            units.admission.require(needs.writes() ? refusal : null, true);
             if (isStopping || (isPaused && !engine.pause().awaitEnd(session.id(), stopped))) {
                 throw new ApplyException(request, "ERR the server or its link is stopping", true);
             }

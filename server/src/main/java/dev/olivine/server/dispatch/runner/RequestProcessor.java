@@ -182,7 +182,7 @@ public final class RequestProcessor {
             refusal =
                     replicaRules.checkLocked(work.keyspace(), command, transaction, needs, refusal);
             if (needs.writes()) {
-                Admission.require(refusal, true);
+                units.admission.require(refusal, true);
             }
             if (needs.runsScript()) {
                 scripts.begin(hasRoom, refusal);

@@ -14,6 +14,7 @@ final class ScriptCommandRunner implements ScriptHost {
     private final CommandTable table;
     private final RunningCall call;
     private final DiskValueFetcher fetcher;
+    private final Admission admission;
     private final CommandInvoker invoker;
     private final ReplicaRules replicaRules;
     private final AccessControl accessControl;
@@ -31,6 +32,7 @@ final class ScriptCommandRunner implements ScriptHost {
         this.table = table;
         this.call = units.call;
         this.fetcher = units.fetcher;
+        this.admission = units.admission;
         this.invoker = invoker;
         this.replicaRules = replicaRules;
         this.accessControl = accessControl;
@@ -43,7 +45,7 @@ final class ScriptCommandRunner implements ScriptHost {
 
     @Override
     public void requireWritable(boolean grows) {
-        Admission.require(refusal, hadRoom || !grows);
+        admission.require(refusal, hadRoom || !grows);
     }
 
     @Override

@@ -12,6 +12,8 @@ import java.util.function.LongSupplier;
  * <em>footprint</em>, which adds the free space in slabs and what clients have borrowed.
  */
 public final class DataLimit {
+    private static final long MEGABYTE = 1 << 20;
+
     private final Keyspace keyspace;
     private final HeapPlan heap;
     private final LongSupplier maxmemory;
@@ -126,7 +128,24 @@ public final class DataLimit {
     /** Returns how much of the data's share clients could have now. */
     public long lendableBytes() {
         long taken = keyspace.usedBytes() + keyspace.fragmentedBytes() + oldBytes() + claimed.get();
-        return Math.clamp(heap.dataBytes() - taken, 0, heap.maxLoanBytes());
+        // It ends where eviction begins, so that evicting for what they borrow does make room.
+        return Math.clamp(reserveStart - taken, 0, heap.maxLoanBytes());
+    }
+
+    /** Returns the error for a write that there is no room for, which names what has taken it. */
+    public String describeShortage() {
+        long used = keyspace.usedBytes();
+        long lent = lentBytes.getAsLong();
+        long pinned = keyspace.pinnedBytes();
+        if (used > bytes()
+                || footprint(used) + pinned <= reserveStart
+                || Math.max(lent, pinned) < MEGABYTE) {
+            return "OOM command not allowed when used memory > 'maxmemory'.";
+        }
+        return "OOM command not allowed while %s hold %d MB of the room for data; close some, or give the server more memory"
+                .formatted(
+                        lent > pinned ? "clients' connections and buffers" : "open cursors",
+                        Math.max(lent, pinned) / MEGABYTE);
     }
 
     private long footprint(long usedBytes) {

@@ -45,6 +45,11 @@ public interface ClientSocket extends Closeable {
 
     void shutdownOutput() throws IOException;
 
+    /** Returns the heap that it takes while idle, beyond what a plain socket does. */
+    default int idleBytes() {
+        return 0;
+    }
+
     SocketAddress remoteAddress();
 
     SocketAddress localAddress();

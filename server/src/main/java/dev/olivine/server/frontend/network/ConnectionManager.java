@@ -6,6 +6,7 @@ import static dev.olivine.server.session.ServerCounters.Counter.TOTAL_CONNECTION
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.olivine.server.config.AclSettings.CertificateField;
+import dev.olivine.server.config.EvictionPolicy;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
@@ -15,6 +16,7 @@ import dev.olivine.server.security.tls.CertificateSubjects;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ClientSession;
 
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,6 +43,15 @@ public final class ConnectionManager {
     private static final int CONNECTION_BYTES = 7 * 1024;
 
     private static final String FULL = "-ERR max number of clients reached\r\n";
+    private static final String NO_MEMORY =
+            "-ERR max number of clients reached for the memory that the data leaves; lower"
+                    + " maxmemory, or give the server more memory\r\n";
+
+    /** How long a new connection waits for the next round of eviction to make room for it. */
+    private static final Duration EVICTION_WAIT = Duration.ofMillis(10 * TICK_MILLIS);
+
+    private static final long POLL_NANOS = 5_000_000;
+
     private static final String PROTECTED =
             "DENIED Olivine is running in protected mode: it has no password, so it serves only"
                 + " clients on the loopback interface. Set requirepass, or set protected-mode to no"
@@ -62,6 +73,7 @@ public final class ConnectionManager {
     private final long startNanos = System.nanoTime();
     private volatile long now;
     private volatile boolean killed;
+    private volatile boolean waitedInVain;
 
     public ConnectionManager(
             FrontendServices server, ClientRegistry clients, ClientMemoryPool pool) {
@@ -74,9 +86,10 @@ public final class ConnectionManager {
     /** Starts serving a client, or sends it an error and closes it. */
     public void admit(ClientSocket clientSocket) {
         try {
-            if (!open(clientSocket)) {
+            String refusal = open(clientSocket);
+            if (refusal != null) {
                 server.counters().of(REJECTED_CONNECTIONS).increment();
-                clientSocket.sendRejection(FULL.getBytes(US_ASCII));
+                clientSocket.sendRejection(refusal.getBytes(US_ASCII));
                 Sockets.close(clientSocket);
             }
         } catch (IOException e) {
@@ -107,7 +120,7 @@ public final class ConnectionManager {
             if (grace.minusNanos(System.nanoTime() - started).isNegative()) {
                 killAll();
             }
-            LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+            LockSupport.parkNanos(POLL_NANOS);
         }
     }
 
@@ -173,21 +186,20 @@ public final class ConnectionManager {
                 && !remote.getAddress().isLoopbackAddress();
     }
 
-    /**
-     * Registers and starts a connection. Returns false if {@code maxclients} or memory does not
-     * allow it.
-     */
-    private boolean open(ClientSocket clientSocket) throws IOException {
+    /** Registers and starts a connection. Returns the error to send if that is not allowed. */
+    private @Nullable String open(ClientSocket clientSocket) throws IOException {
         ClientMemoryAccount account = new ClientMemoryAccount(pool);
         ClientSession session = new ClientSession(clients.nextId(), account);
         server.accessControl().logOut(session);
         Connection connection = new Connection(clientSocket, this, server, session, account);
-        if (!account.reserveFixed(CONNECTION_BYTES)
-                || !clients.add(
-                        new ClientRegistry.Client(session, connection, account),
-                        settings.get(SettingCatalog.MAXCLIENTS))) {
+        if (!reserveForConnection(account, CONNECTION_BYTES + clientSocket.idleBytes())) {
             account.close();
-            return false;
+            return NO_MEMORY;
+        } else if (!clients.add(
+                new ClientRegistry.Client(session, connection, account),
+                settings.get(SettingCatalog.MAXCLIENTS))) {
+            account.close();
+            return FULL;
         }
         server.counters().of(TOTAL_CONNECTIONS_RECEIVED).increment();
         open.add(connection);
@@ -195,6 +207,25 @@ public final class ConnectionManager {
             connection.kill();
         }
         connection.start();
+        return null;
+    }
+
+    /**
+     * A full cache evicts for what its connections take, but a burst of them can outrun that. So
+     * the accepting thread waits a little, unless no key will go or its last wait was in vain.
+     */
+    private boolean reserveForConnection(ClientMemoryAccount account, int bytes) {
+        long started = System.nanoTime();
+        while (!account.reserveFixed(bytes)) {
+            if (waitedInVain
+                    || settings.get(SettingCatalog.MAXMEMORY_POLICY) == EvictionPolicy.NOEVICTION
+                    || System.nanoTime() - started > EVICTION_WAIT.toNanos()) {
+                waitedInVain = true;
+                return false;
+            }
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+        waitedInVain = false;
         return true;
     }
 }

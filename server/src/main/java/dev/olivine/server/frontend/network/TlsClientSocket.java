@@ -64,11 +64,13 @@ final class TlsClientSocket extends TcpClientSocket {
     }
 
     @Override
+    public int idleBytes() {
+        return ENGINE_BYTES;
+    }
+
+    @Override
     public Optional<X509Certificate> handshake(ClientMemoryAccount account) throws IOException {
         this.account = account;
-        if (!account.reserveFixed(ENGINE_BYTES)) {
-            throw new SocketException("there is no memory for a handshake");
-        }
         try {
             negotiate();
         } catch (SSLException e) {
