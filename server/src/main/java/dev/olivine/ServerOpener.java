@@ -46,7 +46,7 @@ final class ServerOpener implements EmbeddedServer.Opener {
     ServerOpener(
             Map<String, String> given, InstantSource clock, Disk disk, ModuleTypes moduleTypes) {
         this.moduleTypes = moduleTypes;
-        boolean hasDirectory = given.containsKey(SettingCatalog.DIR.name());
+        boolean hasDirectory = given.containsKey(SettingCatalog.PERSISTENCE.dir.name());
         this.settings = parse(given, hasDirectory);
         this.listens =
                 given.containsKey(SettingCatalog.PORT.name()) || settings.hasTlsPortOrUnixSocket();
@@ -103,8 +103,8 @@ final class ServerOpener implements EmbeddedServer.Opener {
         Map<String, String> values = new LinkedHashMap<>(given);
         values.putIfAbsent(SettingCatalog.PORT.name(), "0");
         if (!hasDirectory) {
-            values.putIfAbsent(SettingCatalog.APPENDONLY.name(), "no");
-            values.putIfAbsent(SettingCatalog.SAVE.name(), "");
+            values.putIfAbsent(SettingCatalog.PERSISTENCE.appendOnly.name(), "no");
+            values.putIfAbsent(SettingCatalog.PERSISTENCE.save.name(), "");
         }
         try {
             return NamedValues.parse(PLACE, values);

@@ -54,7 +54,7 @@ final class NodeDirectory implements ClusterNode.Directory {
     NodeDirectory(Settings settings, Disk disk, ClusterNode.Host host, Consumer<String> report)
             throws IOException {
         this.settings = settings;
-        this.directory = settings.get(SettingCatalog.DIR);
+        this.directory = settings.get(SettingCatalog.PERSISTENCE.dir);
         this.disk = disk;
         this.host = host;
         this.report = report;

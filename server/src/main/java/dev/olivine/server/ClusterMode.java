@@ -74,8 +74,8 @@ record ClusterMode(ClusterNode node) implements ServerMode {
 
     @Override
     public boolean savesAtShutdown(ServerAssembly parts) {
-        return parts.settings.isExplicit(SettingCatalog.SAVE)
-                && !parts.settings.get(SettingCatalog.SAVE).isEmpty();
+        return parts.settings.isExplicit(SettingCatalog.PERSISTENCE.save)
+                && !parts.settings.get(SettingCatalog.PERSISTENCE.save).isEmpty();
     }
 
     @Override

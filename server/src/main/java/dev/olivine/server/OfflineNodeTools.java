@@ -39,7 +39,7 @@ public final class OfflineNodeTools implements AutoCloseable {
      * readable.
      */
     public boolean restore(Path target) throws IOException {
-        Path dump = target.resolve(settings.get(SettingCatalog.DBFILENAME));
+        Path dump = target.resolve(settings.get(SettingCatalog.PERSISTENCE.dbFileName));
         return read().restore(dump, environment.clock().millis());
     }
 

@@ -64,7 +64,7 @@ public final class OfflineTools {
     }
 
     private String outlook() {
-        String peer = environment.disk().runningPeer(settings.get(SettingCatalog.DIR));
+        String peer = environment.disk().runningPeer(settings.get(SettingCatalog.PERSISTENCE.dir));
         return peer == null
                 ? "a server starts on this directory."
                 : "the data loads, but "

@@ -118,9 +118,9 @@ public final class Server implements ServerLifecycle, AutoCloseable {
             throws IOException {
         if (!settings.get(SettingCatalog.UNIXSOCKET).isEmpty()
                 && settings.path(SettingCatalog.UNIXSOCKET)
-                        .startsWith(settings.get(SettingCatalog.DIR))
+                        .startsWith(settings.get(SettingCatalog.PERSISTENCE.dir))
                 && !(environment.disk() instanceof NoDisk)) {
-            environment.disk().createDirectory(settings.get(SettingCatalog.DIR));
+            environment.disk().createDirectory(settings.get(SettingCatalog.PERSISTENCE.dir));
         }
         Listeners listeners = new Listeners(settings);
         try {
@@ -175,7 +175,8 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         parts.live.add(
                 (_, named) -> {
                     // A switch would put part of the data in the place of the stored files.
-                    if (role.isStarting() && named.contains(SettingCatalog.APPENDONLY)) {
+                    if (role.isStarting()
+                            && named.contains(SettingCatalog.PERSISTENCE.appendOnly)) {
                         throw new CommandException(ReplicationRole.LOADING_ERROR);
                     }
                     return () -> {};
@@ -196,7 +197,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         if (options.log() != LogSetting.ON_IF_PRESENT) {
             return;
         } else if (parts.persistence.logStatus().enabled()) {
-            parts.live.record(SettingCatalog.APPENDONLY, true);
+            parts.live.record(SettingCatalog.PERSISTENCE.appendOnly, true);
             LOG.warn(
                     "save \"\" with no appendonly asks for a cache, but the directory holds a log,"
                         + " so every write is still logged. Give appendonly yes to keep it so, or"

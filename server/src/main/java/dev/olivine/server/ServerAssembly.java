@@ -158,7 +158,7 @@ final class ServerAssembly {
                 DataCommands.table(
                         slowTasks,
                         () -> settings.get(SettingCatalog.PROTO_MAX_BULK_LEN),
-                        () -> settings.get(SettingCatalog.HLL_SPARSE_MAX_BYTES),
+                        () -> settings.get(SettingCatalog.ENCODING.hllSparseMaxBytes),
                         persistence.saves()::noteFlushAll,
                         keyspace.moduleTypes());
         statistics = new ServerStatistics(counters, table, persistence, keyspace::usedBytes);
@@ -261,7 +261,7 @@ final class ServerAssembly {
         return DataCommands.forReplay(
                 engine.keyspace(),
                 slowTasks,
-                () -> settings.get(SettingCatalog.HLL_SPARSE_MAX_BYTES),
+                () -> settings.get(SettingCatalog.ENCODING.hllSparseMaxBytes),
                 persistence.saves()::noteFlushAll);
     }
 
@@ -302,9 +302,9 @@ final class ServerAssembly {
 
     static DirectoryLayout layout(Settings settings) {
         return new DirectoryLayout(
-                settings.get(SettingCatalog.DIR),
-                settings.get(SettingCatalog.DBFILENAME),
-                settings.get(SettingCatalog.APPENDDIRNAME),
-                settings.get(SettingCatalog.APPENDFILENAME));
+                settings.get(SettingCatalog.PERSISTENCE.dir),
+                settings.get(SettingCatalog.PERSISTENCE.dbFileName),
+                settings.get(SettingCatalog.PERSISTENCE.appendDirName),
+                settings.get(SettingCatalog.PERSISTENCE.appendFileName));
     }
 }

@@ -169,11 +169,11 @@ public final class Compactor implements AutoCloseable {
     }
 
     private void compactThoseDue() {
-        int percentage = settings.get(SettingCatalog.AUTO_AOF_REWRITE_PERCENTAGE);
+        int percentage = settings.get(SettingCatalog.PERSISTENCE.autoAofRewritePercentage);
         for (SlotGroup group : groups.all()) {
             double due =
                     Math.max(
-                            (double) settings.get(SettingCatalog.AUTO_AOF_REWRITE_MIN_SIZE),
+                            (double) settings.get(SettingCatalog.PERSISTENCE.autoAofRewriteMinSize),
                             group.snapshotBytes() * (percentage / 100.0));
             if (percentage > 0 && group.logBytes() > due && System.nanoTime() - retryAtNanos >= 0) {
                 var _ = attempt(group, SlotGroup::compact);

@@ -29,8 +29,8 @@ public final class SaveSchedule {
     /** Returns whether a rule asks for a save, given when the last one ended. */
     boolean isDue(long savedAtMillis) {
         long seconds = (clock.millis() - savedAtMillis) / 1000;
-        return settings.isExplicit(SettingCatalog.SAVE)
-                && settings.get(SettingCatalog.SAVE).stream()
+        return settings.isExplicit(SettingCatalog.PERSISTENCE.save)
+                && settings.get(SettingCatalog.PERSISTENCE.save).stream()
                         .anyMatch(
                                 rule ->
                                         seconds >= rule.seconds()

@@ -42,7 +42,7 @@ public final class LockedNodeDirectory implements Closeable {
     /** Locks the directory, and throws if it contradicts the settings. */
     public LockedNodeDirectory(Settings settings, Environment environment, Endpoint address)
             throws IOException {
-        Path directory = settings.get(SettingCatalog.DIR);
+        Path directory = settings.get(SettingCatalog.PERSISTENCE.dir);
         disk = environment.disk();
         files = new NodeFiles(disk, directory);
         root = files.root();

@@ -60,7 +60,9 @@ public record NodeFiles(Disk disk, Path directory) {
     /** Throws if a single server's files are there, such as a backup that was copied in. */
     public void refuseOtherData(Settings settings) throws IOException {
         for (Setting<String> name :
-                List.of(SettingCatalog.APPENDDIRNAME, SettingCatalog.DBFILENAME)) {
+                List.of(
+                        SettingCatalog.PERSISTENCE.appendDirName,
+                        SettingCatalog.PERSISTENCE.dbFileName)) {
             if (disk.exists(directory.resolve(settings.get(name)))) {
                 throw new DataException(
                         "%s holds a single server's %s, which a cluster would not load. Move it away, and import it as docs/operate/cluster.md says."

@@ -144,14 +144,15 @@ public final class ClusterSettings {
                     "a cluster needs a list of at least three nodes, as host:port,host:port,...");
         } else if (settings.get(SettingCatalog.VALUES_ON_DISK)) {
             return conflict(SettingCatalog.VALUES_ON_DISK, "keeps every value in memory");
-        } else if (!settings.get(SettingCatalog.APPENDONLY)) {
-            return conflict(SettingCatalog.APPENDONLY, "logs every write");
+        } else if (!settings.get(SettingCatalog.PERSISTENCE.appendOnly)) {
+            return conflict(SettingCatalog.PERSISTENCE.appendOnly, "logs every write");
         } else if (settings.get(SettingCatalog.REPLICA.primary).isPresent()) {
             return conflict(SettingCatalog.REPLICA.primary, "cannot follow a primary");
-        } else if (!settings.get(SettingCatalog.AOF_REWRITE_CRON).isEmpty()) {
-            return conflict(SettingCatalog.AOF_REWRITE_CRON, "compacts its logs only by size");
-        } else if (isTurnedOn(settings, SettingCatalog.AOF_FLUSH_UNDO_TIME, 0)) {
-            return conflict(SettingCatalog.AOF_FLUSH_UNDO_TIME, "cannot undo a flush");
+        } else if (!settings.get(SettingCatalog.PERSISTENCE.aofRewriteCron).isEmpty()) {
+            return conflict(
+                    SettingCatalog.PERSISTENCE.aofRewriteCron, "compacts its logs only by size");
+        } else if (isTurnedOn(settings, SettingCatalog.PERSISTENCE.aofFlushUndoTime, 0)) {
+            return conflict(SettingCatalog.PERSISTENCE.aofFlushUndoTime, "cannot undo a flush");
         } else if (isTurnedOn(settings, SettingCatalog.DATABASES, 1)) {
             return conflict(SettingCatalog.DATABASES, "has only database 0");
         }

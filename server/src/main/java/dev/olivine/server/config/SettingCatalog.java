@@ -2,11 +2,9 @@ package dev.olivine.server.config;
 
 import static dev.olivine.server.config.Setting.Access.CHANGEABLE;
 import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
-import static dev.olivine.server.config.Setting.Access.PROTECTED;
 
 import org.jspecify.annotations.Nullable;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -117,110 +115,7 @@ public final class SettingCatalog {
                     16,
                     IMMUTABLE,
                     "How many numbered databases there are.");
-    public static final Setting<Path> DIR =
-            declare(
-                    "dir",
-                    SettingType.directory(),
-                    Path.of("").toAbsolutePath(),
-                    PROTECTED,
-                    "The data directory, created at the start if it is missing.");
-    public static final Setting<String> DBFILENAME =
-            declare(
-                    "dbfilename",
-                    SettingType.fileName(),
-                    "dump.rdb",
-                    PROTECTED,
-                    "The snapshot file in `dir`.");
-    public static final Setting<Boolean> APPENDONLY =
-            declare(
-                    "appendonly",
-                    SettingType.yesOrNo(),
-                    true,
-                    CHANGEABLE,
-                    "Keeps every write in the append-only log. If it is not set, it is on, unless"
-                            + " `save` is `\"\"`: [that is a"
-                            + " cache](../operate/persistence.md#choosing-what-is-kept).");
-    public static final Setting<AppendFsync> APPENDFSYNC =
-            declare(
-                    "appendfsync",
-                    SettingType.choice(
-                            List.of(AppendFsync.EVERYSEC, AppendFsync.ALWAYS, AppendFsync.NO)),
-                    AppendFsync.EVERYSEC,
-                    CHANGEABLE,
-                    "Forces the log to disk once a second, before each reply, or when the "
-                            + "system chooses.");
-    public static final Setting<String> APPENDFILENAME =
-            declare(
-                    "appendfilename",
-                    SettingType.fileName(),
-                    "appendonly.aof",
-                    IMMUTABLE,
-                    "How the names of the log's files begin.");
-    public static final Setting<String> APPENDDIRNAME =
-            declare(
-                    "appenddirname",
-                    SettingType.fileName(),
-                    "appendonlydir",
-                    IMMUTABLE,
-                    "The log's directory in `dir`.");
-    public static final Setting<Integer> AUTO_AOF_REWRITE_PERCENTAGE =
-            declare(
-                    "auto-aof-rewrite-percentage",
-                    SettingType.integer(0, Integer.MAX_VALUE),
-                    100,
-                    CHANGEABLE,
-                    "Rewrites the log when it has grown by this much since the last rewrite. "
-                            + "0 is never.");
-    public static final Setting<Long> AUTO_AOF_REWRITE_MIN_SIZE =
-            declare(
-                    "auto-aof-rewrite-min-size",
-                    SettingType.size(0),
-                    64L << 20,
-                    CHANGEABLE,
-                    "A smaller log is not rewritten automatically.");
-    public static final Setting<String> AOF_REWRITE_CRON =
-            declare(
-                    "aof-rewrite-cron",
-                    SettingType.cron(),
-                    "",
-                    CHANGEABLE,
-                    "Also rewrites the log at these times, in the JVM's time zone. Empty is"
-                            + " never.");
-    public static final Setting<Integer> AOF_FLUSH_UNDO_TIME =
-            declare(
-                    "aof-flush-undo-time",
-                    SettingType.integer(0, Integer.MAX_VALUE),
-                    86_400,
-                    CHANGEABLE,
-                    "Seconds for which a log that holds a FLUSHALL or FLUSHDB outlives an automatic"
-                            + " rewrite, so that the flush can be undone.");
-    public static final Setting<Boolean> AOF_LOAD_TRUNCATED =
-            declare(
-                    "aof-load-truncated",
-                    SettingType.yesOrNo(),
-                    true,
-                    CHANGEABLE,
-                    "Repairs a log whose last write was torn. With `no`, such a log stops the"
-                            + " start.");
-    public static final Setting<List<SavePoint>> SAVE =
-            declare(
-                    "save",
-                    SettingType.savePoints(),
-                    List.of(
-                            new SavePoint(3600, 1),
-                            new SavePoint(300, 100),
-                            new SavePoint(60, 10_000)),
-                    CHANGEABLE,
-                    "Saves the dump when both numbers of a pair are reached, and at shutdown. Empty"
-                            + " is never. If it is not set, the default holds only with `appendonly"
-                            + " no`.");
-    public static final Setting<Boolean> STOP_WRITES_ON_BGSAVE_ERROR =
-            declare(
-                    "stop-writes-on-bgsave-error",
-                    SettingType.yesOrNo(),
-                    true,
-                    CHANGEABLE,
-                    "Refuses writes while scheduled snapshots fail.");
+    public static final PersistenceSettings PERSISTENCE = new PersistenceSettings();
     public static final Setting<Long> MAXMEMORY =
             declare(
                     "maxmemory",
@@ -276,84 +171,7 @@ public final class SettingCatalog {
                     CHANGEABLE,
                     "Which [changes to keys](../features/notifications.md) are published. Empty is"
                             + " none.");
-    public static final Setting<Long> HASH_MAX_LISTPACK_ENTRIES =
-            declare(
-                    "hash-max-listpack-entries hash-max-ziplist-entries",
-                    SettingType.size(0),
-                    512L,
-                    CHANGEABLE,
-                    "The most fields of a packed hash.");
-    public static final Setting<Long> HASH_MAX_LISTPACK_VALUE =
-            declare(
-                    "hash-max-listpack-value hash-max-ziplist-value",
-                    SettingType.size(0),
-                    64L,
-                    CHANGEABLE,
-                    "The longest field or value of a packed hash that is over 8 KB.");
-    public static final Setting<Long> SET_MAX_LISTPACK_ENTRIES =
-            declare(
-                    "set-max-listpack-entries",
-                    SettingType.size(0),
-                    128L,
-                    CHANGEABLE,
-                    "The most members of a packed set.");
-    public static final Setting<Long> SET_MAX_LISTPACK_VALUE =
-            declare(
-                    "set-max-listpack-value",
-                    SettingType.size(0),
-                    64L,
-                    CHANGEABLE,
-                    "The longest member of a packed set that is over 8 KB.");
-    public static final Setting<Integer> SET_MAX_INTSET_ENTRIES =
-            declare(
-                    "set-max-intset-entries",
-                    SettingType.integer(0, Integer.MAX_VALUE),
-                    512,
-                    CHANGEABLE,
-                    "The most members of a packed set of integers.");
-    public static final Setting<Long> ZSET_MAX_LISTPACK_ENTRIES =
-            declare(
-                    "zset-max-listpack-entries zset-max-ziplist-entries",
-                    SettingType.size(0),
-                    128L,
-                    CHANGEABLE,
-                    "The most members of a packed sorted set.");
-    public static final Setting<Long> ZSET_MAX_LISTPACK_VALUE =
-            declare(
-                    "zset-max-listpack-value zset-max-ziplist-value",
-                    SettingType.size(0),
-                    64L,
-                    CHANGEABLE,
-                    "The longest member of a packed sorted set that is over 8 KB.");
-    public static final Setting<Long> STREAM_NODE_MAX_ENTRIES =
-            declare(
-                    "stream-node-max-entries",
-                    SettingType.size(0),
-                    100L,
-                    CHANGEABLE,
-                    "The most entries in a page of a stream. 0 is no limit.");
-    public static final Setting<Long> STREAM_NODE_MAX_BYTES =
-            declare(
-                    "stream-node-max-bytes",
-                    SettingType.size(0),
-                    4096L,
-                    CHANGEABLE,
-                    "The size of a page of a stream, up to 64 KB, which 0 also means.");
-    public static final Setting<Integer> LIST_MAX_LISTPACK_SIZE =
-            declare(
-                    "list-max-listpack-size list-max-ziplist-size",
-                    SettingType.integer(Integer.MIN_VALUE, Integer.MAX_VALUE),
-                    -2,
-                    CHANGEABLE,
-                    "The most elements of a packed list, in 8 KB. -1 to -5 allow 128 elements in 4"
-                            + " to 60 KB.");
-    public static final Setting<Long> HLL_SPARSE_MAX_BYTES =
-            declare(
-                    "hll-sparse-max-bytes",
-                    SettingType.size(0),
-                    3000L,
-                    CHANGEABLE,
-                    "The size past which a sparse HyperLogLog turns into a dense one of 12 KB.");
+    public static final EncodingSettings ENCODING = new EncodingSettings();
     public static final Setting<Long> PROTO_MAX_BULK_LEN =
             declare(
                     "proto-max-bulk-len",

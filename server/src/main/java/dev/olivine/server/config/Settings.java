@@ -42,8 +42,9 @@ public final class Settings {
         this.given = Set.copyOf(given);
         this.values = values;
         // Unless "save" is set explicitly, its default rules apply only while appendonly is off.
-        values[SettingCatalog.SAVE.index] =
-                get(SettingCatalog.APPENDONLY) && !isExplicit(SettingCatalog.SAVE)
+        values[SettingCatalog.PERSISTENCE.save.index] =
+                get(SettingCatalog.PERSISTENCE.appendOnly)
+                                && !isExplicit(SettingCatalog.PERSISTENCE.save)
                         ? List.of()
                         : saveRulesWithoutLog();
     }
@@ -65,14 +66,14 @@ public final class Settings {
 
     /** The value that {@code save} has, or would have, while {@code appendonly} is off. */
     public List<SavePoint> saveRulesWithoutLog() {
-        return isExplicit(SettingCatalog.SAVE)
-                ? get(SettingCatalog.SAVE)
-                : SettingCatalog.SAVE.defaultValue;
+        return isExplicit(SettingCatalog.PERSISTENCE.save)
+                ? get(SettingCatalog.PERSISTENCE.save)
+                : SettingCatalog.PERSISTENCE.save.defaultValue;
     }
 
     /** The file that a setting names. As in Redis, a relative path starts at {@code dir}. */
     public Path path(Setting<String> setting) {
-        return get(SettingCatalog.DIR).resolve(get(setting));
+        return get(SettingCatalog.PERSISTENCE.dir).resolve(get(setting));
     }
 
     public boolean hasTlsPortOrUnixSocket() {
@@ -162,7 +163,7 @@ public final class Settings {
         }
         Settings result = new Settings(file, users, changedIgnored, changedGiven, changed);
         if (result.lacksLogForValues()) {
-            throw refusal(SettingCatalog.APPENDONLY, VALUES_NEED_LOG);
+            throw refusal(SettingCatalog.PERSISTENCE.appendOnly, VALUES_NEED_LOG);
         }
         ClusterSettings.Conflict conflict = SettingCatalog.CLUSTER.conflictIn(result);
         if (conflict != null) {
@@ -201,7 +202,7 @@ public final class Settings {
     }
 
     public boolean lacksLogForValues() {
-        return get(SettingCatalog.VALUES_ON_DISK) && !get(SettingCatalog.APPENDONLY);
+        return get(SettingCatalog.VALUES_ON_DISK) && !get(SettingCatalog.PERSISTENCE.appendOnly);
     }
 
     public static Object[] defaultValues() {

@@ -55,11 +55,11 @@ final class ClusterDemo {
         this.ports = IntStream.range(first, first + ClusterSettings.COPIES).boxed().toList();
         // Validate the arguments here, so that an error is printed once and not by each node.
         var _ = CommandLine.parse(secrets.reveal(argumentsOf(first, Path.of("."))));
-        this.temporary = !hasFlag(flags, SettingCatalog.DIR);
+        this.temporary = !hasFlag(flags, SettingCatalog.PERSISTENCE.dir);
         this.directory =
                 temporary
                         ? Files.createTempDirectory("olivine-demo")
-                        : settings.get(SettingCatalog.DIR);
+                        : settings.get(SettingCatalog.PERSISTENCE.dir);
     }
 
     /**

@@ -35,7 +35,7 @@ final class ClusterModule {
             return load().create(settings, environment);
         } else if (isNodeDirectory(settings)) {
             throw new DataException(
-                    settings.get(SettingCatalog.DIR)
+                    settings.get(SettingCatalog.PERSISTENCE.dir)
                             + " belongs to a node of a cluster. Start it with cluster-enabled yes,"
                             + " or give its data to a single server with olivine restore.");
         }
@@ -57,7 +57,8 @@ final class ClusterModule {
 
     static boolean isNodeDirectory(Settings settings) {
         return Files.exists(
-                settings.get(SettingCatalog.DIR).resolve(ClusterSettings.DIRECTORY, "node"));
+                settings.get(SettingCatalog.PERSISTENCE.dir)
+                        .resolve(ClusterSettings.DIRECTORY, "node"));
     }
 
     static Path ownJar() throws IOException {

@@ -42,7 +42,7 @@ final class Daemon {
         LOG.info(
                 "Olivine {} is starting on {}",
                 BuildVersion.OLIVINE,
-                settings.get(SettingCatalog.DIR));
+                settings.get(SettingCatalog.PERSISTENCE.dir));
         if (!settings.ignored().isEmpty()) {
             LOG.info(
                     "These settings have no effect in Olivine: {}",

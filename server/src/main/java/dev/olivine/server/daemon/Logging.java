@@ -120,7 +120,7 @@ final class Logging implements ILoggerFactory {
     /** Starts logging as the settings say, or throws if the log file cannot be written. */
     void configure(Settings settings) throws IOException {
         if (!settings.get(SettingCatalog.LOGFILE).isEmpty()) {
-            new SystemDisk().createDirectory(settings.get(SettingCatalog.DIR));
+            new SystemDisk().createDirectory(settings.get(SettingCatalog.PERSISTENCE.dir));
             append(settings, "");
         }
         this.settings = settings;

@@ -73,7 +73,8 @@ final class OffsetAcknowledger implements AutoCloseable {
 
     private void tick() {
         report();
-        if (isStreaming() && settings.get(SettingCatalog.APPENDFSYNC) != AppendFsync.NO) {
+        if (isStreaming()
+                && settings.get(SettingCatalog.PERSISTENCE.appendFsync) != AppendFsync.NO) {
             syncAll();
         }
     }

@@ -35,8 +35,8 @@ class ManualTest {
         for (Setting<?> setting : SettingCatalog.all()) {
             // To give one of these two changes what the other means.
             boolean commentedOut =
-                    setting.equals(SettingCatalog.SAVE)
-                            || setting.equals(SettingCatalog.APPENDONLY);
+                    setting.equals(SettingCatalog.PERSISTENCE.save)
+                            || setting.equals(SettingCatalog.PERSISTENCE.appendOnly);
             assertThat(text).contains((commentedOut ? "\n# " : "\n") + setting.name() + " = ");
             assertThat(shipped.show(setting))
                     .as(setting.name())

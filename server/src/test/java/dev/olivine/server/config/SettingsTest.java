@@ -19,9 +19,10 @@ class SettingsTest {
         assertThat(settings.get(SettingCatalog.BIND))
                 .containsExactly(new BindAddress("127.0.0.1", false), new BindAddress("::1", true));
         assertThat(settings.get(SettingCatalog.PROTECTED_MODE)).isTrue();
-        assertThat(settings.get(SettingCatalog.APPENDONLY)).isTrue();
-        assertThat(settings.get(SettingCatalog.APPENDFSYNC)).isEqualTo(AppendFsync.EVERYSEC);
-        assertThat(settings.get(SettingCatalog.DIR)).isAbsolute();
+        assertThat(settings.get(SettingCatalog.PERSISTENCE.appendOnly)).isTrue();
+        assertThat(settings.get(SettingCatalog.PERSISTENCE.appendFsync))
+                .isEqualTo(AppendFsync.EVERYSEC);
+        assertThat(settings.get(SettingCatalog.PERSISTENCE.dir)).isAbsolute();
     }
 
     @Test
@@ -31,7 +32,8 @@ class SettingsTest {
         assertThat(settings.get(SettingCatalog.TIMEOUT)).isZero();
         settings.adopt(changed);
         assertThat(settings.get(SettingCatalog.TIMEOUT)).isEqualTo(5);
-        assertThat(settings.get(SettingCatalog.APPENDFSYNC)).isEqualTo(AppendFsync.ALWAYS);
+        assertThat(settings.get(SettingCatalog.PERSISTENCE.appendFsync))
+                .isEqualTo(AppendFsync.ALWAYS);
         assertThat(Settings.defaults().get(SettingCatalog.TIMEOUT)).isZero();
     }
 
@@ -59,9 +61,9 @@ class SettingsTest {
 
     @Test
     void saveIsReplacedWhileOutputLimitsMergeByClass() throws Exception {
-        assertThat(set("save", "1 0").get(SettingCatalog.SAVE))
+        assertThat(set("save", "1 0").get(SettingCatalog.PERSISTENCE.save))
                 .containsExactly(new SavePoint(1, 0));
-        assertThat(set("save", "").get(SettingCatalog.SAVE)).isEmpty();
+        assertThat(set("save", "").get(SettingCatalog.PERSISTENCE.save)).isEmpty();
         Settings limited = set("client-output-buffer-limit", "NORMAL 1mb 2k 3 replica 1 2 3");
         assertThat(limited.show(SettingCatalog.CLIENT_OUTPUT_BUFFER_LIMIT))
                 .isEqualTo("normal 1048576 2000 3 slave 1 2 3 pubsub 33554432 8388608 60");

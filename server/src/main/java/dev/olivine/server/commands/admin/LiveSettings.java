@@ -68,14 +68,14 @@ public final class LiveSettings {
 
     public static PersistencePolicy persistencePolicy(Settings settings) {
         return new PersistencePolicy(
-                FsyncPolicy.valueOf(settings.get(SettingCatalog.APPENDFSYNC).name()),
-                settings.get(SettingCatalog.AUTO_AOF_REWRITE_PERCENTAGE),
-                settings.get(SettingCatalog.AUTO_AOF_REWRITE_MIN_SIZE),
-                CronSchedule.of(settings.get(SettingCatalog.AOF_REWRITE_CRON)),
-                settings.get(SettingCatalog.AOF_FLUSH_UNDO_TIME),
+                FsyncPolicy.valueOf(settings.get(SettingCatalog.PERSISTENCE.appendFsync).name()),
+                settings.get(SettingCatalog.PERSISTENCE.autoAofRewritePercentage),
+                settings.get(SettingCatalog.PERSISTENCE.autoAofRewriteMinSize),
+                CronSchedule.of(settings.get(SettingCatalog.PERSISTENCE.aofRewriteCron)),
+                settings.get(SettingCatalog.PERSISTENCE.aofFlushUndoTime),
                 saveRules(settings),
-                settings.isExplicit(SettingCatalog.SAVE),
-                settings.get(SettingCatalog.STOP_WRITES_ON_BGSAVE_ERROR));
+                settings.isExplicit(SettingCatalog.PERSISTENCE.save),
+                settings.get(SettingCatalog.PERSISTENCE.stopWritesOnBgsaveError));
     }
 
     private static List<PersistencePolicy.SaveRule> saveRules(Settings settings) {
@@ -92,15 +92,15 @@ public final class LiveSettings {
         LogSetting log;
         if (settings.get(SettingCatalog.CLUSTER.enabled)) {
             log = LogSetting.OFF; // The Raft logs replace the append-only file.
-        } else if (settings.get(SettingCatalog.APPENDONLY)) {
+        } else if (settings.get(SettingCatalog.PERSISTENCE.appendOnly)) {
             log = LogSetting.ON;
         } else {
             log =
-                    settings.isExplicit(SettingCatalog.APPENDONLY)
+                    settings.isExplicit(SettingCatalog.PERSISTENCE.appendOnly)
                             ? LogSetting.OFF
                             : LogSetting.ON_IF_PRESENT;
         }
-        return new StartOptions(log, settings.get(SettingCatalog.AOF_LOAD_TRUNCATED));
+        return new StartOptions(log, settings.get(SettingCatalog.PERSISTENCE.aofLoadTruncated));
     }
 
     /** Records a setting that another command, such as REPLICAOF, has already put into effect. */
@@ -110,14 +110,14 @@ public final class LiveSettings {
 
     /** Returns a setting whose value requires a data directory, or null if there is none. */
     public static @Nullable Setting<?> needingDirectory(Settings settings) {
-        if (settings.get(SettingCatalog.APPENDONLY)) {
-            return SettingCatalog.APPENDONLY;
-        } else if (!settings.get(SettingCatalog.SAVE).isEmpty()) {
-            return SettingCatalog.SAVE;
+        if (settings.get(SettingCatalog.PERSISTENCE.appendOnly)) {
+            return SettingCatalog.PERSISTENCE.appendOnly;
+        } else if (!settings.get(SettingCatalog.PERSISTENCE.save).isEmpty()) {
+            return SettingCatalog.PERSISTENCE.save;
         }
-        return settings.get(SettingCatalog.AOF_REWRITE_CRON).isEmpty()
+        return settings.get(SettingCatalog.PERSISTENCE.aofRewriteCron).isEmpty()
                 ? null
-                : SettingCatalog.AOF_REWRITE_CRON;
+                : SettingCatalog.PERSISTENCE.aofRewriteCron;
     }
 
     /**
@@ -127,7 +127,7 @@ public final class LiveSettings {
      */
     void change(List<Map.Entry<String, String>> changes, boolean mayWait) throws SettingsException {
         List<Setting<?>> named = Settings.namedIn(changes);
-        if (!named.contains(SettingCatalog.APPENDONLY)
+        if (!named.contains(SettingCatalog.PERSISTENCE.appendOnly)
                 || settings.get(SettingCatalog.CLUSTER.enabled)) {
             adopt(changes, named);
             return;
@@ -135,11 +135,12 @@ public final class LiveSettings {
         Settings wanted = validated(changes);
         if (!mayWait) {
             throw Settings.refusal(
-                    SettingCatalog.APPENDONLY, "it cannot be changed inside a transaction");
+                    SettingCatalog.PERSISTENCE.appendOnly,
+                    "it cannot be changed inside a transaction");
         }
         synchronized (logSwitchLock) {
             var _ = prepare(wanted, named); // Any refusal must precede the switch.
-            switchLog(wanted.get(SettingCatalog.APPENDONLY));
+            switchLog(wanted.get(SettingCatalog.PERSISTENCE.appendOnly));
             adopt(changes, named);
         }
     }
@@ -169,7 +170,8 @@ public final class LiveSettings {
         try {
             persistence.switchLog(on);
         } catch (IOException e) {
-            throw Settings.refusal(SettingCatalog.APPENDONLY, DataException.describe(e));
+            throw Settings.refusal(
+                    SettingCatalog.PERSISTENCE.appendOnly, DataException.describe(e));
         }
     }
 
@@ -192,26 +194,26 @@ public final class LiveSettings {
     }
 
     private void tuneKeyspace() {
-        int list = settings.get(SettingCatalog.LIST_MAX_LISTPACK_SIZE);
+        int list = settings.get(SettingCatalog.ENCODING.listMaxListpackSize);
         Limit defaultList = CompactLimits.DEFAULT.list();
         keyspace.configure(
                 new CompactLimits(
                         limit(
-                                SettingCatalog.HASH_MAX_LISTPACK_ENTRIES,
-                                SettingCatalog.HASH_MAX_LISTPACK_VALUE),
+                                SettingCatalog.ENCODING.hashMaxListpackEntries,
+                                SettingCatalog.ENCODING.hashMaxListpackValue),
                         limit(
-                                SettingCatalog.SET_MAX_LISTPACK_ENTRIES,
-                                SettingCatalog.SET_MAX_LISTPACK_VALUE),
-                        settings.get(SettingCatalog.SET_MAX_INTSET_ENTRIES),
+                                SettingCatalog.ENCODING.setMaxListpackEntries,
+                                SettingCatalog.ENCODING.setMaxListpackValue),
+                        settings.get(SettingCatalog.ENCODING.setMaxIntsetEntries),
                         limit(
-                                SettingCatalog.ZSET_MAX_LISTPACK_ENTRIES,
-                                SettingCatalog.ZSET_MAX_LISTPACK_VALUE),
+                                SettingCatalog.ENCODING.zsetMaxListpackEntries,
+                                SettingCatalog.ENCODING.zsetMaxListpackValue),
                         list >= 0
                                 ? new Limit(list, defaultList.bytes())
                                 : new Limit(defaultList.elements(), 2048L << -Math.max(list, -5)),
                         limit(
-                                SettingCatalog.STREAM_NODE_MAX_ENTRIES,
-                                SettingCatalog.STREAM_NODE_MAX_BYTES)),
+                                SettingCatalog.ENCODING.streamNodeMaxEntries,
+                                SettingCatalog.ENCODING.streamNodeMaxBytes)),
                 new AccessTracking(
                         settings.get(SettingCatalog.MAXMEMORY_POLICY).tracksFrequency(),
                         settings.get(SettingCatalog.LFU_LOG_FACTOR),

@@ -75,7 +75,7 @@ final class SettingsBuilder {
     Settings buildUnchecked(@Nullable Path file) {
         Settings settings = new Settings(file, users, ignored, given, values.clone());
         if (asksForCache(settings)) {
-            settings.put(SettingCatalog.APPENDONLY, false);
+            settings.put(SettingCatalog.PERSISTENCE.appendOnly, false);
         }
         return settings;
     }
@@ -115,7 +115,7 @@ final class SettingsBuilder {
                 settings.get(SettingCatalog.VALUES_ON_DISK)
                         || settings.get(SettingCatalog.CLUSTER.enabled);
         return settings.saveRulesWithoutLog().isEmpty()
-                && !settings.isExplicit(SettingCatalog.APPENDONLY)
+                && !settings.isExplicit(SettingCatalog.PERSISTENCE.appendOnly)
                 && !needsLog;
     }
 
@@ -124,7 +124,7 @@ final class SettingsBuilder {
         String text = setting.type.manyWords() ? directive.text() : directive.onlyWord();
         if (setting.defaultValue instanceof Boolean) {
             text = directive.keyword();
-        } else if (setting.equals(SettingCatalog.SAVE)) {
+        } else if (setting.equals(SettingCatalog.PERSISTENCE.save)) {
             if (addToSave && !text.isEmpty()) {
                 text = (Settings.print(values, setting) + " " + text).strip();
             }
@@ -148,7 +148,8 @@ final class SettingsBuilder {
     private void noteEmptyProtection(Setting<?> setting, Directive directive) {
         if ((setting.isPassword()
                         || setting.equals(SettingCatalog.ACL.file)
-                        || (setting.equals(SettingCatalog.SAVE) && !directive.isUnset()))
+                        || (setting.equals(SettingCatalog.PERSISTENCE.save)
+                                && !directive.isUnset()))
                 && directive.fromVariable()
                 && Settings.print(values, setting).isEmpty()) {
             emptyProtections.put(setting, directive);

@@ -105,7 +105,8 @@ public final class SettingsFileRewrite {
                         file.toString(), "cannot express '" + overridden.getFirst().name() + "'");
             }
             for (Line line : overridden) {
-                if (line.name().equals(SettingCatalog.SAVE.name()) && !line.value().isEmpty()) {
+                if (line.name().equals(SettingCatalog.PERSISTENCE.save.name())
+                        && !line.value().isEmpty()) {
                     document.append(List.of(new Line(line.name(), "", true))); // Its lines add up.
                 }
                 document.append(List.of(line));

@@ -38,13 +38,13 @@ class CommandLineTest {
         assertThat(settings.file()).isEqualTo(file);
         assertThat(settings.get(SettingCatalog.PORT)).isEqualTo(5);
         assertThat(settings.get(SettingCatalog.TIMEOUT)).isEqualTo(2);
-        assertThat(settings.show(SettingCatalog.SAVE)).isEqualTo("6 7 8 9");
+        assertThat(settings.show(SettingCatalog.PERSISTENCE.save)).isEqualTo("6 7 8 9");
     }
 
     @Test
     void valuesArriveAsTheShellGaveThem() throws Exception {
         Settings settings = parse("--save", "", "--bind", "*", "-::*", "--requirepass=--a \"b\"#=");
-        assertThat(settings.get(SettingCatalog.SAVE)).isEmpty();
+        assertThat(settings.get(SettingCatalog.PERSISTENCE.save)).isEmpty();
         assertThat(settings.get(SettingCatalog.BIND))
                 .containsExactly(new BindAddress("*", false), new BindAddress("::*", true));
         assertThat(settings.get(SettingCatalog.REQUIREPASS)).isEqualTo("--a \"b\"#=");

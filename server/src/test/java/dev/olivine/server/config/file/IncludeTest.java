@@ -34,7 +34,7 @@ class IncludeTest {
         write("x.d/.3.conf", "save 3 3");
         write("file.d", "");
         Settings settings = read("include '" + dir + "/*.d/*.conf'\ninclude none/*.conf");
-        assertThat(settings.show(SettingCatalog.SAVE)).isEqualTo("1 1 2 2");
+        assertThat(settings.show(SettingCatalog.PERSISTENCE.save)).isEqualTo("1 1 2 2");
     }
 
     @Test

@@ -48,8 +48,8 @@ save=[[1,2] # c\r
         Settings settings = read(text);
         assertThat(settings.show(SettingCatalog.BIND)).isEqualTo("::1");
         assertThat(settings.get(SettingCatalog.PORT)).isEqualTo(7);
-        assertThat(settings.get(SettingCatalog.APPENDONLY)).isFalse();
-        assertThat(settings.show(SettingCatalog.SAVE)).isEqualTo("1 2 3 4");
+        assertThat(settings.get(SettingCatalog.PERSISTENCE.appendOnly)).isFalse();
+        assertThat(settings.show(SettingCatalog.PERSISTENCE.save)).isEqualTo("1 2 3 4");
     }
 
     @ParameterizedTest
