@@ -95,7 +95,8 @@ class EvictionTest {
             long empty = stat(server, "used_memory");
             List<Object> replies = each(server, 1500, i -> command.formatted(i + VALUE));
             assertThat(replies.getLast().toString()).startsWith("-OOM");
-            assertThat(stat(server, "used_memory")).isBetween((long) LIMIT, LIMIT + 20_000L);
+            // The write that crosses the limit may open a slab, of an eighth of the collection.
+            assertThat(stat(server, "used_memory")).isBetween((long) LIMIT, LIMIT + LIMIT / 8L);
             assertThat(server.client.pipeline(List.of("EXISTS k", "DEL k"))).containsOnly(":1");
             assertThat(stat(server, "used_memory")).isEqualTo(empty);
         }
