@@ -28,6 +28,10 @@ public final class Lua {
     public record SourceLine(String source, int line) {}
 
     final JavaStack javaStack = new JavaStack();
+
+    /** A function is compiled to JVM code after this many calls, by when that pays. */
+    int compileThreshold = 1_000_000;
+
     LuaTable globals;
     Coroutine running;
     @Nullable LuaTable stringMetatable;

@@ -8,12 +8,7 @@ import org.jspecify.annotations.Nullable;
  * RegionCompiler}.
  */
 public final class Region implements Instruction {
-    /**
-     * Compiling costs the JVM about as much as this many instructions take to interpret. A function
-     * that runs once for each request hardly gains, while a loop's turn weighs much more.
-     */
-    private static final int HOT = 1_000_000;
-
+    /** A function that runs once for each request gains little, so a loop's turn weighs more. */
     private static final int LOOP_WEIGHT = 25;
 
     private final int first;
@@ -47,11 +42,9 @@ public final class Region implements Instruction {
             return true;
         }
         checkpoint(frame);
-        if (heat < HOT) {
-            heat += first == 0 ? 1 : LOOP_WEIGHT;
-            if (heat >= HOT) {
-                compiled = RegionCompiler.compile(frame.closure().prototype, first, end);
-            }
+        heat += first == 0 ? 1 : LOOP_WEIGHT;
+        if (heat >= frame.lua.compileThreshold) {
+            compiled = RegionCompiler.compile(frame.closure().prototype, first, end);
         }
         return false;
     }
