@@ -47,16 +47,16 @@ final class RandomProgram {
                     "for i = 1, $I do $t['k' .. i] = i end",
                     "for k in pairs($t) do if spent() then break end show(k) end",
                     "do local t = $t for k in pairs(t) do if k ~= 2 and k ~= 'x' then t[k] = nil"
-                        + " end end end",
+                            + " end end end",
                     "do local t = {} for i = 1, $I + 4 do t[i] = {i % 3, i} end"
                             + " table.sort(t, function(a, b) return a[1] < b[1] end) show(t) end",
                     "for a, b in ($S):gmatch('(%w)(.?)') do show(a, b) end",
                     "show(pcall(error, $S, $I - 1))",
                     "show(xpcall(function() return $A end, show))",
                     "show(pcall(function() local function f() error('level', $I - 1) end return $B"
-                        + " and f() end))",
+                            + " and f() end))",
                     "show(pcall(function() local function f() error('tail', $I - 1) end return f()"
-                        + " end))",
+                            + " end))",
                     "show(pcall(string.rep, $A, $B))",
                     "show(pcall(function() return $s:sub($A) end))");
 
@@ -68,28 +68,28 @@ final class RandomProgram {
                     "for i = $I, $I do if spent() then break end show(i) $X end",
                     "for i = $N, $N, $N do if spent() then break end show(i) i = nil $X end",
                     "for i = 1, 3 do if spent() then break end $t[i] = function() i = i + 1 return"
-                        + " i end $X end",
+                            + " i end $X end",
                     "for k, v, w in ipairs($T) do if spent() then break end show(k, v, w) $X end",
                     "for k, v in next, {$L} do if spent() then break end show(k, v) $X end",
                     "for a, b in function(s, c) if c < s then return c + 1, $A end end, 2, 0 do"
                             + " if spent() then break end show(a, b) $X end",
                     "do local i = 0 while i < 3 and not spent() do i = i + 1 $X if $B then break"
-                        + " end end end",
+                            + " end end end",
                     "do local i = 0 repeat local stop = spent() i = i + 1 $X until stop or i > 2 or"
-                        + " $B end",
+                            + " $B end",
                     "show(pcall(function() $Y end))",
                     "show(pcall(function(...) $Z end, $L))",
                     "$f = function(...) $Z end",
                     "function $f(a) $Y end",
                     "do local function f(n) if n < 1 then $Y end return f(n - 1) end show(f(3))"
-                        + " end",
+                            + " end",
                     "do local co = coroutine.create(function(...) show(coroutine.yield(...)) $Z"
-                        + " end) for i = 1, 3 do show(coroutine.resume(co, $L))"
-                        + " show(coroutine.status(co)) end end",
+                            + " end) for i = 1, 3 do show(coroutine.resume(co, $L))"
+                            + " show(coroutine.status(co)) end end",
                     "for v in coroutine.wrap(function() coroutine.yield($N) do $Y end"
-                        + " coroutine.yield($A) end) do if spent() then break end show(v) end",
+                            + " coroutine.yield($A) end) do if spent() then break end show(v) end",
                     "show(coroutine.resume(coroutine.create(function() return"
-                        + " pcall(coroutine.yield, $A) end)))");
+                            + " pcall(coroutine.yield, $A) end)))");
 
     private static final List<ValueKind> DECLARED =
             List.of(
