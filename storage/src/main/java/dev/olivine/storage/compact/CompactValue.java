@@ -85,8 +85,11 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
     }
 
     /** Sends later edits to the key that holds these bytes, or with no store keeps them here. */
+    @SuppressWarnings("ReferenceEquality") // Storing a reference costs a collector's barrier.
     public final void attach(@Nullable CompactStore store, @Nullable Key key) {
-        this.store = store;
+        if (this.store != store) {
+            this.store = store;
+        }
         this.key = key;
     }
 
@@ -112,6 +115,11 @@ public abstract sealed class CompactValue permits CompactList, CompactMembers {
             this.array = array;
         }
         this.start = start;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public final boolean liesAt(byte[] array, int start) {
+        return this.array == array && this.start == start;
     }
 
     abstract ValueType type();

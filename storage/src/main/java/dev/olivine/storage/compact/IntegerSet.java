@@ -12,6 +12,8 @@ import java.util.Arrays;
  */
 public final class IntegerSet extends CompactMembers {
     private static final int WIDTH_MASK = 0x0F;
+    private static final int MAX_FILTER_WORDS = 64;
+    private static final long MIXER = 0x9E37_79B9_7F4A_7C15L;
 
     /** Returns whether a stored set has this encoding. An absent one starts with it. */
     public static boolean encodes(Bytes stored) {
@@ -55,20 +57,32 @@ public final class IntegerSet extends CompactMembers {
         return true;
     }
 
-    /** Returns the indexes of the integers that another set has too. */
+    /**
+     * Returns the indexes of the integers that another set has too. A plain merge would mispredict
+     * half of its steps, so a filter of bits first rules most integers out, with no branch.
+     */
     public int[] indexesSharedWith(IntegerSet other) {
-        int[] indexes = new int[Math.min(count, other.count)];
+        long[] filter =
+                new long[Math.min(Integer.highestOneBit(other.count | 1), MAX_FILTER_WORDS)];
+        for (int index = 0; index < other.count; index++) {
+            int bit = filterBit(other.get(index));
+            filter[(bit >>> 6) & (filter.length - 1)] |= 1L << bit;
+        }
+        int[] indexes = new int[count];
+        int likely = 0;
+        for (int index = 0; index < count; index++) {
+            int bit = filterBit(get(index));
+            indexes[likely] = index;
+            likely += (int) (filter[(bit >>> 6) & (filter.length - 1)] >>> bit) & 1;
+        }
         int found = 0;
-        for (int index = 0, otherIndex = 0; index < count && otherIndex < other.count; ) {
-            // Which set is behind is a coin toss, so the steps are computed without a branch.
-            long mine = get(index);
-            long its = other.get(otherIndex);
-            int step = 1 - oneIfBelow(its, mine);
-            int otherStep = 1 - oneIfBelow(mine, its);
-            indexes[found] = index;
-            found += step & otherStep;
-            index += step;
-            otherIndex += otherStep;
+        for (int i = 0, otherIndex = 0; i < likely; i++) {
+            long value = get(indexes[i]);
+            while (otherIndex < other.count - 1 && other.get(otherIndex) < value) {
+                otherIndex++;
+            }
+            indexes[found] = indexes[i];
+            found += other.get(otherIndex) == value ? 1 : 0;
         }
         return Arrays.copyOf(indexes, found);
     }
@@ -104,10 +118,8 @@ public final class IntegerSet extends CompactMembers {
         return get(low) < value ? low + 1 : low;
     }
 
-    /** The sign of a difference, corrected for its overflow. */
-    private static int oneIfBelow(long a, long b) {
-        long difference = a - b;
-        return (int) ((difference ^ ((a ^ b) & (difference ^ a))) >>> (Long.SIZE - 1));
+    private static int filterBit(long value) {
+        return (int) ((value * MIXER) >>> 52);
     }
 
     private void widen(int width) {

@@ -43,22 +43,28 @@ final class CollectionEdits implements CollectionStore {
     public void beginCompactEdit(
             CompactValue value, Key key, ValueType type, int length, boolean existed) {
         db.keys.saveForUndo(key);
-        KeyTable table = existed ? tableOf(key) : db.keys.tableToWrite(key);
-        int size = table.size();
-        editedAddress =
-                existed
-                        ? table.resize(key, length)
-                        : table.put(key, type, Bytes.EMPTY, length, NO_DEADLINE);
         editReplacesKey = !existed;
-        editCreatesKey = table.size() > size;
-        show(value, table, editedAddress);
+        if (existed) {
+            KeyTable table = tableOf(key);
+            editedAddress = table.resizeInPlace(key, value, length);
+            if (editedAddress == NULL) {
+                editedAddress = table.resize(key, length);
+                show(value, table, editedAddress);
+            }
+        } else {
+            KeyTable table = db.keys.tableToWrite(key);
+            int size = table.size();
+            editedAddress = table.put(key, type, Bytes.EMPTY, length, NO_DEADLINE);
+            editCreatesKey = table.size() > size;
+            show(value, table, editedAddress);
+        }
     }
 
     @Override
     public void endCompactEdit(CompactValue value, Key key) {
         KeyTable table = tableOf(key);
         int address = editedAddress;
-        if (!table.shorten(address, value.length())) {
+        if (!table.setLength(address, value.length())) {
             address = table.resize(key, value.length());
             show(value, table, address);
         }

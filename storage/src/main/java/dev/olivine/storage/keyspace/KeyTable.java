@@ -6,6 +6,7 @@ import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.ValueType;
+import dev.olivine.storage.compact.CompactValue;
 import dev.olivine.storage.table.ClockHand;
 import dev.olivine.storage.table.CopyOnWriteToken;
 import dev.olivine.storage.table.EntryLayout;
@@ -164,10 +165,23 @@ final class KeyTable extends EntryTable {
     }
 
     /**
-     * Cuts a collection that has just been made writable to a length, or returns false if that
-     * would leave too much of its block unused.
+     * As {@link #resize}, for a collection that has been looked up. Returns NULL, having changed
+     * nothing, if it has moved since or must move now, or if any index or snapshot has to know.
      */
-    boolean shorten(int address, int length) {
+    int resizeInPlace(Key key, CompactValue value, int length) {
+        boolean isFollowed = capture != null || order != null || expiringCompactHashes > 0;
+        int address = isFollowed ? NULL : segmentOf(key).hintedAddress(key);
+        if (address == NULL) {
+            return NULL;
+        }
+        PackedEntry entry = entry(address);
+        return value.liesAt(entry.array(), entry.valueOffset()) && setLength(address, length)
+                ? address
+                : NULL;
+    }
+
+    /** Gives a writable collection a length, or returns false if its block does not suit that. */
+    boolean setLength(int address, int length) {
         PackedEntry entry = entry(address);
         if (length == entry.valueLength()) {
             return true;

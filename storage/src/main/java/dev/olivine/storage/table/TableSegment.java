@@ -134,6 +134,11 @@ public final class TableSegment {
         return find(key, slabs);
     }
 
+    /** Returns the address in the slot where a key was last found. It may be another's, or NULL. */
+    public int hintedAddress(Key key) {
+        return address(key.slotHint() & (slots.length - 1));
+    }
+
     /** Returns the slot of a key at a position, or -1. */
     public int firstAt(int position) {
         for (int slot = home(position); slots[slot] != 0; slot = next(slot)) {

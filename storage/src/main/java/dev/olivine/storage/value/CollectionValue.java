@@ -57,8 +57,11 @@ public abstract sealed class CollectionValue permits ListValue, MemberCollection
      * @param store null for a snapshot's collection, which can only be read
      * @param entry null if the key is absent
      */
+    @SuppressWarnings("ReferenceEquality") // Storing a reference costs a collector's barrier.
     final void open(@Nullable CollectionStore store, @Nullable Key key, @Nullable Entry entry) {
-        this.store = store;
+        if (this.store != store) {
+            this.store = store;
+        }
         this.key = key;
         this.large = entry == null ? null : entry.bodyOfType(type);
         bodyNumber = entry == null || large == null ? 0 : entry.packed().bodyNumber();

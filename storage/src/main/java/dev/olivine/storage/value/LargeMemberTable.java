@@ -35,12 +35,20 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
     /** Fewer idle bytes than this are not worth moving entries for. */
     private static final int MIN_IDLE_BYTES = 2048;
 
+    private static final int LOOKAHEAD = 16;
+
+    /** A smaller sorted set that is popped often stays in the cache anyway. */
+    private static final int MIN_SIZE_FOR_LOOKAHEAD = 4096;
+
     public final @Nullable CountedBTree tree;
     private final NameOrder nameOrder = new NameOrder();
     private CopyOnWriteToken token;
 
     /** What {@link #prefetch} reads is summed here, or the compiler would remove the reads. */
     int digest;
+
+    /** How many more pops {@link #prefetchEnd} has provided for. */
+    private int popsFetched;
 
     LargeMemberTable(KeyHasher hasher, boolean byScore) {
         this(hasher, byScore, new CopyOnWriteToken());
@@ -163,6 +171,9 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         }
         ranks.removeRange(from, to - from);
         compactIfSparse();
+        if (size >= MIN_SIZE_FOR_LOOKAHEAD && (from == 0 || from == size) && --popsFetched < 0) {
+            prefetchEnd(ranks, from == 0);
+        }
     }
 
     /** Returns how many members of a sorted set come before the one at an address. */
@@ -186,15 +197,13 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         deadlines.add(deadline);
     }
 
-    /** Reads the slots and then the entries at some positions, so that their misses overlap. */
-    void prefetch(int[] positions) {
-        int sum = 0;
-        for (int position : positions) {
-            sum += directory.at(position).mayHold(position);
-        }
-        int[] addresses = new int[positions.length];
+    /** Reads the slots and then the entries for some hashes, so that their misses overlap. */
+    void prefetch(long[] hashes) {
+        int sum = touchSlots(hashes, hashes.length);
+        int[] addresses = new int[hashes.length];
         int found = 0;
-        for (int position : positions) {
+        for (long hash : hashes) {
+            int position = Key.position(hash);
             TableSegment segment = directory.at(position);
             int slot = segment.firstAt(position);
             if (slot >= 0) {
@@ -250,6 +259,23 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
                 ScoreEncoding.sortKey(ScoreEncoding.decode(member.value())), nameOrder);
     }
 
+    /** Fetches the members that the next pops will remove, so that their cache misses overlap. */
+    private void prefetchEnd(CountedBTree ranks, boolean lowest) {
+        int from = lowest ? 0 : size - LOOKAHEAD;
+        BTreeCursor walk = new BTreeCursor(ranks.root(), from, from + LOOKAHEAD, false);
+        int[] addresses = new int[LOOKAHEAD];
+        for (int i = 0; i < LOOKAHEAD; i++, walk.advance()) {
+            addresses[i] = walk.number();
+        }
+        digest = touchEntries(addresses, LOOKAHEAD);
+        long[] hashes = new long[LOOKAHEAD];
+        for (int i = 0; i < LOOKAHEAD; i++) {
+            hashes[i] = hasher.key(entry(addresses[i]).key()).hash();
+        }
+        digest += touchSlots(hashes, LOOKAHEAD);
+        popsFetched = LOOKAHEAD - 1;
+    }
+
     private int removeFromDirectory(int position, int slot) {
         TableSegment segment = directory.ownedAt(position);
         int address = segment.address(slot);
@@ -271,9 +297,9 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         token.discardedBytes += slabs.free(address);
     }
 
-    /** With half of the slabs idle, each removal pays for moving at most one entry. */
+    /** With two thirds of the slabs idle, two removals pay for moving at most one entry. */
     private void compactIfSparse() {
-        while (size > 0 && slabs.idleBytes() > slabs.usedBytes() + MIN_IDLE_BYTES) {
+        while (size > 0 && slabs.idleBytes() > 2 * slabs.usedBytes() + MIN_IDLE_BYTES) {
             evacuateSlab();
         }
     }

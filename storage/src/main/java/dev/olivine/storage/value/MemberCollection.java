@@ -81,11 +81,11 @@ public abstract sealed class MemberCollection extends CollectionValue
     /** Brings the members with some names into the processor's cache together. */
     public final void prefetch(int count, IntFunction<Bytes> names) {
         if (large instanceof LargeMemberTable members) {
-            int[] positions = new int[count];
+            long[] hashes = new long[count];
             for (int i = 0; i < count; i++) {
-                positions[i] = Key.position(hashOf(names.apply(i)));
+                hashes[i] = hashOf(names.apply(i));
             }
-            members.prefetch(positions);
+            members.prefetch(hashes);
         }
     }
 

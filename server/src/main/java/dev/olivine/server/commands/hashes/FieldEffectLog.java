@@ -39,7 +39,9 @@ record FieldEffectLog(Call call, Key key) {
     }
 
     void expireAt(long deadline, List<Bytes> fields) {
-        if (deadline > LATEST_IN_REDIS) {
+        if (!call.effects().areWanted()) {
+            return;
+        } else if (deadline > LATEST_IN_REDIS) {
             // Redis rejects the later deadline below, and would keep the field's old one. Give it
             // the latest that it accepts.
             expireAt(LATEST_IN_REDIS, fields);
