@@ -35,6 +35,20 @@ class RespWriterTest {
     }
 
     @Test
+    void numbersOfEveryLengthAreWrittenWithAllTheirDigits() {
+        for (long power = 1; power <= 1e15; power *= 10) {
+            for (long number : new long[] {power - 1, power, power + 7, -power}) {
+                writer.truncate(0);
+                writer.integer(number);
+                writer.bulkDigits(number);
+                writer.score((double) number);
+                String bulk = "$" + Long.toString(number).length() + "\r\n" + number + "\r\n";
+                assertThat(written()).isEqualTo(":" + number + "\r\n" + bulk + bulk);
+            }
+        }
+    }
+
+    @Test
     void lineEndsInAnErrorCannotSplitIt() {
         writer.error("ERR a\r\n+OK\nb");
         assertThat(written()).isEqualTo("-ERR a  +OK b\r\n");

@@ -90,6 +90,7 @@ class CollectionModelTest {
         for (int i = 0; i < steps; i++) {
             String name = KEYS.get(random.nextInt(KEYS.size()));
             Key key = store.key(name);
+            store.locked.views().takeBack();
             CollectionLookup lookup = store.db().changing();
             if (type == ValueType.LIST) {
                 step(lookup.list(key), lists.computeIfAbsent(name, _ -> new ArrayList<>()));

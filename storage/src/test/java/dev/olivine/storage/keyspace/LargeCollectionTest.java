@@ -12,6 +12,7 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.value.Entry;
 import dev.olivine.storage.value.HashValue;
+import dev.olivine.storage.value.ListValue;
 import dev.olivine.storage.value.MemberCursor;
 import dev.olivine.storage.value.SetValue;
 import dev.olivine.storage.value.SortedSetValue;
@@ -87,6 +88,27 @@ class LargeCollectionTest {
             assertThat(TestKeyspace.members((SortedSetValue) taken.collection())).hasSize(20_000);
         }
         assertThat(store.keyspace.retainedBytes()).isZero();
+    }
+
+    @Test
+    void aQueueReusesItsPagesButNoneThatACopyShares() {
+        ListValue queue = store.db().changing().list(key);
+        IntStream.range(0, 5000).forEach(i -> queue.push(false, Bytes.of("job:" + i)));
+        store.db().putCopy(store.key("copy"), store.db().find(key));
+        List<Bytes> jobs = IntStream.range(0, 40_000).mapToObj(i -> Bytes.of("job:" + i)).toList();
+        long allocated = 0;
+        for (int i = 5000; i < jobs.size(); i++) {
+            assertThat(queue.get(0).bytes()).isEqualTo(jobs.get(i - 5000));
+            long before = THREADS.getCurrentThreadAllocatedBytes();
+            queue.trim(1, 0);
+            queue.push(false, jobs.get(i));
+            allocated += i < 30_000 ? 0 : THREADS.getCurrentThreadAllocatedBytes() - before;
+        }
+        ListValue copy = store.db().reading().list(store.key("copy"));
+        for (int i = 0; i < 5000; i++) {
+            assertThat(copy.get(i).bytes()).isEqualTo(jobs.get(i));
+        }
+        assertThat(allocated).isLessThan(10_000 * "job:30000".length());
     }
 
     @Test
