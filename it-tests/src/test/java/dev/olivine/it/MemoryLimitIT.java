@@ -3,8 +3,11 @@ package dev.olivine.it;
 import static dev.olivine.it.harness.Client.request;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import static java.util.stream.Collectors.joining;
+
+import com.sun.management.UnixOperatingSystemMXBean;
 
 import dev.olivine.it.harness.Await;
 import dev.olivine.it.harness.Client;
@@ -23,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -94,6 +98,30 @@ class MemoryLimitIT {
         assertThat(client.stat("used_memory_rss")).isLessThan(512L * MEGABYTE);
         server.kill();
         launch.start().connect().expect("DBSIZE => :" + stored);
+    }
+
+    @Test
+    void maxclientsIdleConnectionsFitBesideASmallMachinesFullCache(Sandbox sandbox) {
+        int maxclients = 10_000;
+        var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+        assumeTrue(system.getMaxFileDescriptorCount() > maxclients + 500, "too few descriptors");
+        ServerProcess server =
+                sandbox.olivine("--appendonly", "no", "--maxmemory-policy", "allkeys-lru")
+                        .javaOptions("-XX:MaxRAM=512m")
+                        .start();
+        Client client = server.connect();
+        client.callEach(4000, i -> List.of("SETRANGE", i, 100_000, "x"));
+        assertThat(client.stat("evicted_keys")).isPositive();
+
+        while (client.stat("connected_clients") < maxclients - 100) {
+            for (int i = 0; i < 100; i++) {
+                server.connect().call("PING");
+            }
+        }
+        client.callEach(1000, i -> List.of("SETRANGE", "later" + i, 100_000, "x"));
+
+        assertThat(client.stat("used_memory")).isGreaterThan(250L * MEGABYTE);
+        assertSurvived(server);
     }
 
     @Test
