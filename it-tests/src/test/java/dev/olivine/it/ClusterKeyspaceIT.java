@@ -114,7 +114,7 @@ class ClusterKeyspaceIT {
         Client redirected = standIn.connect();
         redirected.call("EXISTS", "{b}0");
         String cursor = standIn.connect().call("SCAN", 0, "COUNT", 1).item(0).text();
-        assertThat(Long.parseLong(cursor)).isBetween(1L, 1L << 53);
+        assertThat(Long.parseLong(cursor)).isBetween(1L, (long) Integer.MAX_VALUE);
 
         cluster.start().awaitSettled();
 
@@ -138,7 +138,7 @@ class ClusterKeyspaceIT {
         String cursor = "0";
         do {
             ParsedReply reply = client.call("SCAN", cursor);
-            cursor = reply.item(0).text();
+            cursor = "" + Integer.parseInt(reply.item(0).text()); // As clients parse it.
             keys.addAll(reply.item(1).texts());
         } while (!cursor.equals("0"));
         return keys;

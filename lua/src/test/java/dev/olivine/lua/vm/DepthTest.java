@@ -25,7 +25,7 @@ class DepthTest {
         assertThat(
                         onTinyStack(
                                 "local function f(n) if n == 0 then return 0 end return 1 + f(n -"
-                                    + " 1) end return f(19000)"))
+                                        + " 1) end return f(19000)"))
                 .isEqualTo("19000");
     }
 
@@ -40,7 +40,7 @@ class DepthTest {
         assertThat(
                         onTinyStack(
                                 "local function f(n) if n > 0 then return f(n - 1) end return"
-                                    + " 'done' end return f(1e5)"))
+                                        + " 'done' end return f(1e5)"))
                 .isEqualTo("done");
     }
 

@@ -39,12 +39,12 @@ class MemoryLimitTest {
                 "for i = 1, 100 do local s = ('x'):rep(3e6) end",
                 "local s = ('x'):rep(3e6) s = nil local t = ('y'):rep(3e6)",
                 "local t = {} for i = 1, 100 do local k = i .. ('x'):rep(1e6) t[k] = 1 t[k] = nil"
-                    + " end",
+                        + " end",
                 "local function f() local s = ('x'):rep(3e6) end f() local t = {('y'):rep(3e6)}",
                 "for i = 1, 1e5 do local t = {i, {}} t.self = t end",
                 "local s, t = ('x'):rep(1e6), {} for i = 1, 1000 do t[i] = s end",
                 "local t = setmetatable({}, {__mode = 'v'}) for i = 1, 100 do t[i] ="
-                    + " {('x'):rep(1e6)} end"
+                        + " {('x'):rep(1e6)} end"
             })
     void garbageAndSharedValuesDoNotAddUp(String source) {
         assertThat(lua.run(source + " return 'fits'")).isEqualTo("fits");
@@ -55,7 +55,7 @@ class MemoryLimitTest {
         assertThat(
                         lua.run(
                                 "local ok, why = pcall(string.rep, 'x', 5e6) return ok, why,"
-                                    + " #('x'):rep(1e6)"))
+                                        + " #('x'):rep(1e6)"))
                 .isEqualTo("false not enough memory 1000000");
     }
 

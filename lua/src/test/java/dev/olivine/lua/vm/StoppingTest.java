@@ -24,7 +24,7 @@ class StoppingTest {
                 "while true do pcall(function() while true do end end) end",
                 "while true do xpcall(function() while true do end end, function() end) end",
                 "while true do coroutine.resume(coroutine.create(function() while true do end end))"
-                    + " end",
+                        + " end",
                 "local function f(n) if n > 0 then f(n - 1) f(n - 1) end end f(100)",
                 "load(function() return ' ' end)"
             })
@@ -44,9 +44,9 @@ class StoppingTest {
     @ValueSource(
             strings = {
                 "local a, b = ('x'):rep(1e6), ('x'):rep(1e6) for i = 1, 1000 do local _ = a == b"
-                    + " end",
+                        + " end",
                 "local a, b = ('x'):rep(1e6), ('x'):rep(1e6) for i = 1, 1000 do local _ = a < b"
-                    + " end",
+                        + " end",
                 "local a = ('x'):rep(1e6) for i = 1, 1000 do local _ = a .. 'y' end",
                 "local a = (' '):rep(1e5) .. 1 for i = 1, 1000 do local _ = a + 1 end",
                 "local t = {} for i = 1, 2e4 do t[-i] = i end for k in pairs(t) do t[k] = nil end"

@@ -27,8 +27,6 @@ import dev.olivine.storage.keyspace.KeyspaceTotals;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 import dev.olivine.storage.keyspace.ValueTiering;
 
-import org.junit.jupiter.api.condition.OS;
-
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoField;
