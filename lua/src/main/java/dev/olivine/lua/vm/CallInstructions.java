@@ -22,17 +22,17 @@ public final class CallInstructions {
         public boolean execute(LuaFrame frame) {
             int register = function.register();
             int count = arguments == OPEN ? frame.top - register - 1 : arguments;
-            return !Calls.begin(frame, register, count, results, function) && !runNested(frame);
-        }
-
-        private static boolean runNested(LuaFrame frame) {
+            if (!(function.object(frame) instanceof Closure closure)) {
+                return !Calls.begin(frame, register, count, results, function);
+            }
+            LuaFrame callee = Calls.beginLua(closure, frame, register, count, results);
             JavaStack stack = frame.lua.javaStack;
             if (!stack.tryEnter()) {
-                return false;
+                return true;
             }
-            boolean hasReturned = Interpreter.runUntil(frame);
+            boolean hasReturned = Interpreter.runCall(frame, callee, closure);
             stack.leave();
-            return hasReturned;
+            return !hasReturned;
         }
     }
 

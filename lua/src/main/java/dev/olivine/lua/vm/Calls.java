@@ -26,26 +26,29 @@ final class Calls {
      */
     static boolean begin(
             LuaFrame caller, int function, int count, int wanted, @Nullable Operand source) {
-        Object target = caller.load(function);
-        if (!(target instanceof LuaFunction)) {
-            insertCallHandler(caller, function, count, source);
-            return begin(caller, function, count + 1, wanted, source);
-        }
-        LuaFrame callee = caller.callee();
-        callee.resultRegister = function;
-        callee.wantedResults = wanted;
-        callee.tailCalls = 0;
-        callee.isBridge = false;
-        if (target instanceof Closure closure) {
-            enter(callee, closure, caller, function + 1, count);
-            caller.top = 0;
-            caller.coroutine.frame = callee;
+        Object target = caller.object(function);
+        if (target instanceof JavaFunction java) {
+            return runJava(java, caller, function, count, wanted);
+        } else if (target instanceof Closure closure) {
+            var unused = beginLua(closure, caller, function, count, wanted);
             return false;
         }
-        return runJava(callee, (JavaFunction) target, caller, function + 1, count);
+        insertCallHandler(caller, function, count, source);
+        return begin(caller, function, count + 1, wanted, source);
+    }
+
+    /** Starts the call of a Lua function, and returns its frame. */
+    static LuaFrame beginLua(
+            Closure closure, LuaFrame caller, int function, int count, int wanted) {
+        LuaFrame callee = caller.callee(function, wanted);
+        enter(callee, closure, caller, function + 1, count);
+        caller.top = 0;
+        callee.becomeInnermost();
+        return callee;
     }
 
     /** Makes a frame that of a Lua function. The arguments may be in the frame itself. */
+    @SuppressWarnings("ReferenceEquality")
     static void enter(LuaFrame frame, Closure closure, LuaFrame source, int first, int count) {
         Prototype prototype = closure.prototype;
         int parameters = prototype.parameters();
@@ -56,7 +59,9 @@ final class Calls {
         }
         frame.ensureCapacity(prototype.registers());
         frame.copyAdjusted(0, parameters, source, first, count);
-        frame.closure = closure;
+        if (frame.closure != closure) {
+            frame.closure = closure; // Storing a reference costs a barrier of the collector.
+        }
         frame.pc = 0;
         frame.top = 0;
     }
@@ -73,7 +78,7 @@ final class Calls {
         } else {
             caller.copyAdjusted(frame.resultRegister, wanted, frame, first, count);
         }
-        frame.coroutine.frame = caller;
+        caller.becomeInnermost();
     }
 
     /** Makes room for a list whose length is known only now, and notes where it ends. */
@@ -91,7 +96,12 @@ final class Calls {
         stack.enterCall();
         caller.meter.spend(1);
         caller.coroutine.waitingJavaCalls++;
-        if (!begin(caller, function, caller.top - function - 1, OPEN, null)) {
+        int count = caller.top - function - 1;
+        if (caller.object(function) instanceof Closure closure) {
+            LuaFrame callee = beginLua(closure, caller, function, count, OPEN);
+            caller.top = function;
+            var unused = Interpreter.runCall(caller, callee, closure);
+        } else if (!begin(caller, function, count, OPEN, null)) {
             caller.top = function;
             var unused = Interpreter.runUntil(caller);
         }
@@ -108,15 +118,15 @@ final class Calls {
             fromJava(caller, function);
             return true;
         } catch (LuaError | StackOverflowError error) {
-            caller.lua.errorLine = ErrorMessages.innermostLine(coroutine.frame);
+            caller.lua.errorLine = ErrorMessages.innermostLine(coroutine.innermost());
             caller.top = function;
-            caller.push(ErrorMessages.valueOf(error, coroutine.frame));
-            coroutine.frame = caller;
+            caller.push(ErrorMessages.valueOf(error, coroutine.innermost()));
+            caller.becomeInnermost();
             coroutine.waitingJavaCalls = waiting;
             caller.lua.javaStack.reset(mark);
             return false;
         } catch (RuntimeException stop) {
-            caller.lua.errorLine = ErrorMessages.innermostLine(coroutine.frame);
+            caller.lua.errorLine = ErrorMessages.innermostLine(coroutine.innermost());
             throw stop;
         }
     }
@@ -126,24 +136,24 @@ final class Calls {
      * caller must {@link #leaveBridge} afterwards.
      */
     static LuaFrame enterBridge(LuaFrame caller) {
-        LuaFrame bridge = caller.callee();
+        LuaFrame bridge = caller.callee(0, 0);
         prepareForJava(bridge, 0);
-        bridge.tailCalls = 0;
         bridge.isBridge = true;
         return bridge;
     }
 
     static void leaveBridge(LuaFrame caller) {
-        caller.coroutine.frame = caller;
+        caller.becomeInnermost();
     }
 
     private static boolean runJava(
-            LuaFrame frame, JavaFunction function, LuaFrame caller, int first, int count) {
+            JavaFunction java, LuaFrame caller, int function, int count, int wanted) {
+        LuaFrame frame = caller.callee(function, wanted);
         prepareForJava(frame, count);
         for (int i = 0; i < count; i++) {
-            frame.copy(i, caller, first + i);
+            frame.copy(i, caller, function + 1 + i);
         }
-        int results = function.body.call(frame);
+        int results = java.body.call(frame);
         if (caller.closure != null) {
             caller.top = 0;
         }
@@ -161,7 +171,7 @@ final class Calls {
         if (frame.varargs.length > 0) {
             frame.varargs = LuaFrame.NO_VALUES;
         }
-        frame.coroutine.frame = frame;
+        frame.becomeInnermost();
     }
 
     /** Puts a value's {@code __call} in its place, with the value as the first argument. */

@@ -5,6 +5,7 @@ import dev.olivine.lua.value.HeapObject;
 import dev.olivine.lua.value.LuaError;
 import dev.olivine.lua.value.LuaType;
 
+import java.util.Arrays;
 import java.util.Locale;
 
 /**
@@ -18,7 +19,8 @@ public final class Coroutine extends HeapObject {
     /** What a Java function returns when it has suspended its coroutine. */
     static final int YIELDED = -1;
 
-    private static final int BYTES = 320;
+    private static final int BYTES = 384;
+    private static final int INITIAL_DEPTH = 8;
 
     /** Each prints as {@code coroutine.status} gives it. */
     public enum Progress {
@@ -39,8 +41,11 @@ public final class Coroutine extends HeapObject {
     /** Holds the coroutine's function before it starts, and that function's results afterwards. */
     final LuaFrame base;
 
-    /** The innermost frame. */
-    LuaFrame frame;
+    /** The depth of the innermost frame. A number is cheaper to store than a reference. */
+    int depth;
+
+    /** The frames by depth, including those that wait to be used again. */
+    private LuaFrame[] frames = new LuaFrame[INITIAL_DEPTH];
 
     Progress progress;
 
@@ -52,7 +57,7 @@ public final class Coroutine extends HeapObject {
         lua.meter().charge(BYTES);
         this.lua = lua;
         base = new LuaFrame(this, null);
-        frame = base;
+        frames[0] = base;
         progress = Progress.RUNNING;
         waitingJavaCalls = 1;
     }
@@ -98,17 +103,17 @@ public final class Coroutine extends HeapObject {
         lua.running = this;
         try {
             proceed(call, first);
-            append(call, frame, 0);
-            frame.top = 0;
+            append(call, innermost(), 0);
+            innermost().top = 0;
             return true;
         } catch (LuaError | StackOverflowError error) {
             call.setCount(first - 1);
-            call.push(ErrorMessages.valueOf(error, frame));
+            call.push(ErrorMessages.valueOf(error, innermost()));
             return false;
         } finally {
             if (progress != Progress.SUSPENDED) {
                 progress = Progress.DEAD;
-                frame = base;
+                base.becomeInnermost();
                 base.top = 0;
             }
             lua.javaStack.reset(mark);
@@ -125,20 +130,32 @@ public final class Coroutine extends HeapObject {
     @Override
     protected long trace(Census census) {
         long bytes = BYTES;
-        frame.dropCallees();
-        for (LuaFrame each = frame; each != null; each = each.caller()) {
-            bytes += each.trace(census);
+        innermost().dropCallees();
+        frames = Arrays.copyOf(frames, depth + 1);
+        for (LuaFrame frame : frames) {
+            bytes += frame.trace(census);
         }
         return bytes;
     }
 
-    /** Moves the arguments in, and runs until the frame that is current holds the results. */
-    @SuppressWarnings("ReferenceEquality")
+    LuaFrame innermost() {
+        return frames[depth];
+    }
+
+    void remember(LuaFrame frame, int frameDepth) {
+        if (frameDepth == frames.length) {
+            frames = Arrays.copyOf(frames, 2 * frameDepth);
+        }
+        frames[frameDepth] = frame;
+    }
+
+    /** Moves the arguments in, and runs until the innermost frame holds the results. */
     private void proceed(LuaCall call, int first) {
+        LuaFrame frame = innermost();
         int arguments = call.top - first + 1;
         append(frame, call, first - 1);
         call.top = first - 1;
-        if (frame == base) {
+        if (base.isInnermost()) {
             var unused = Calls.begin(base, 0, arguments, LuaFrame.OPEN, null);
         } else {
             Calls.finish(frame, 0, arguments);

@@ -4,11 +4,16 @@ package dev.olivine.lua.vm;
 final class Interpreter {
     private Interpreter() {}
 
+    /** Like {@link #runUntil}, for a call that has just begun. Compiled code needs no loop. */
+    static boolean runCall(LuaFrame caller, LuaFrame callee, Closure closure) {
+        ((Region) closure.prototype.code()[0]).runIfCompiled(callee);
+        return caller.isInnermost() || runUntil(caller);
+    }
+
     /** Runs until a frame is the innermost again, and then returns true. A yield returns false. */
-    @SuppressWarnings("ReferenceEquality")
     static boolean runUntil(LuaFrame caller) {
-        Coroutine coroutine = caller.coroutine;
-        for (LuaFrame frame = coroutine.frame; frame != caller; frame = coroutine.frame) {
+        while (!caller.isInnermost()) {
+            LuaFrame frame = caller.coroutine.innermost();
             Closure closure = frame.closure;
             if (closure == null) {
                 // Only a yield leaves a Java function's frame as the innermost.

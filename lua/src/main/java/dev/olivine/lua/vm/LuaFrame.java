@@ -88,12 +88,22 @@ public final class LuaFrame extends LuaCall {
         return closure;
     }
 
-    /**
-     * Returns a frame for a function that this one calls. It is not yet the coroutine's current.
-     */
-    LuaFrame callee() {
-        LuaFrame spare = callee;
-        return spare != null ? spare : newCallee();
+    /** Returns a frame for a function that this one calls. It is not yet the innermost. */
+    LuaFrame callee(int resultRegister, int wantedResults) {
+        LuaFrame frame = callee != null ? callee : newCallee();
+        frame.resultRegister = resultRegister;
+        frame.wantedResults = wantedResults;
+        frame.tailCalls = 0;
+        frame.isBridge = false;
+        return frame;
+    }
+
+    void becomeInnermost() {
+        coroutine.depth = depth;
+    }
+
+    boolean isInnermost() {
+        return coroutine.depth == depth;
     }
 
     /** Lets go of the frames of earlier callees, and so of whatever their registers still hold. */
@@ -130,6 +140,7 @@ public final class LuaFrame extends LuaCall {
         }
         meter.charge(OVERHEAD_BYTES);
         LuaFrame frame = new LuaFrame(coroutine, this);
+        coroutine.remember(frame, depth + 1);
         callee = frame;
         return frame;
     }

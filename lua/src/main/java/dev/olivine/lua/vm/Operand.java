@@ -47,10 +47,10 @@ public record Operand(
 
     /** Returns the value, or null if it is a number. That saves boxing one. */
     @Nullable Object object(LuaFrame frame) {
-        if (!Double.isNaN(number(frame))) {
-            return null;
+        if (register >= 0) {
+            return frame.object(register);
         }
-        return register < 0 ? constant : frame.objects[register];
+        return Double.isNaN(number) ? constant : null;
     }
 
     void copyTo(LuaFrame frame, int target) {

@@ -36,9 +36,7 @@ public final class Region implements Instruction {
     /** Runs the whole region if it is compiled, and then leaves. */
     @Override
     public boolean execute(LuaFrame frame) {
-        CompiledRegion code = compiled;
-        if (code != null) {
-            code.run(frame);
+        if (runIfCompiled(frame)) {
             return true;
         }
         checkpoint(frame);
@@ -47,6 +45,14 @@ public final class Region implements Instruction {
             compiled = RegionCompiler.compile(frame.closure().prototype, first, end);
         }
         return false;
+    }
+
+    boolean runIfCompiled(LuaFrame frame) {
+        CompiledRegion code = compiled;
+        if (code != null) {
+            code.run(frame);
+        }
+        return code != null;
     }
 
     /** What is left of this instruction in compiled code. */

@@ -35,6 +35,11 @@ abstract class Registers {
         return Double.isNaN(number) ? objects[register] : Double.valueOf(number);
     }
 
+    /** Returns a register's value, or null if that is a number. It saves boxing one. */
+    final @Nullable Object object(int register) {
+        return Double.isNaN(numbers[register]) ? objects[register] : null;
+    }
+
     final void store(int register, @Nullable Object value) {
         if (value instanceof Double number) {
             storeNumber(register, number);
