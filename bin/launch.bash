@@ -58,6 +58,8 @@ flags=(
   "${start[@]}" -XX:-SegmentedCodeCache
   -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.scripting.lua.LuaStack::*'
   -XX:CompileCommand=dontinline,dev.olivine.server.dispatch.runner.CommandInvoker::runQueued
+  '-XX:CompileCommand=BackgroundCompilation,*.BulkLoad*::*,false'
+  '-XX:CompileCommand=BackgroundCompilation,*.KeyspaceLoader*::*,false'
   -XX:+ExitOnOutOfMemoryError
   --sun-misc-unsafe-memory-access=allow # For the protobuf in a cluster's Ratis.
 )

@@ -23,6 +23,9 @@ import java.util.stream.Stream;
 
 /** One server's process, port and directory. */
 final class MeasuredServer implements AutoCloseable {
+    /** A start is timed to within this fraction of its length. */
+    private static final int POLL_DIVISOR = 50;
+
     static final List<String> NO_AOF = List.of("--save", "", "--appendonly", "no");
     static final List<String> EVERYSEC = aof("everysec");
     static final List<String> ALWAYS = aof("always");
@@ -181,7 +184,8 @@ final class MeasuredServer implements AutoCloseable {
             if (!process.isAlive()) {
                 throw new IOException(product.title() + " did not start: " + Files.readString(log));
             }
-            Thread.sleep(2);
+            // Each question takes time from a server that is loading, so they grow rarer.
+            Thread.sleep(2 + (System.nanoTime() - started) / POLL_DIVISOR / 1_000_000);
         }
         startMillis = (System.nanoTime() - started) / 1e6;
         // Another server may have taken the port since it was chosen, and must not be flushed.

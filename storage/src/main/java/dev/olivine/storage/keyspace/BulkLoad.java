@@ -6,6 +6,7 @@ import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.ValueType;
 import dev.olivine.storage.table.EntryLayout;
 import dev.olivine.storage.table.PackedEntry;
+import dev.olivine.storage.table.SlabAllocator;
 
 import org.jspecify.annotations.Nullable;
 
@@ -80,9 +81,7 @@ public final class BulkLoad implements AutoCloseable {
             try {
                 KeyTable table = locked.shard(shard).table(database);
                 if (table != null) {
-                    long before = table.heapBytes();
                     table.directory.splitFor(expectedKeys.get(database) / Keyspace.SHARDS);
-                    locked.memory.grownBytes += table.heapBytes() - before;
                     touched = table.touchSlots(hashes, size);
                 }
                 Database db = locked.database(database);
@@ -99,11 +98,16 @@ public final class BulkLoad implements AutoCloseable {
 
         private void put(Database db, int index) {
             int start = index == 0 ? 0 : valueEnds[index - 1];
-            db.put(
-                    new Key(bytes, start, keyEnds[index] - start, hashes[index]),
-                    types[index],
-                    new Bytes(bytes, keyEnds[index], valueEnds[index] - keyEnds[index]),
-                    deadlines[index]);
+            Key key = new Key(bytes, start, keyEnds[index] - start, hashes[index]);
+            Bytes value = new Bytes(bytes, keyEnds[index], valueEnds[index] - keyEnds[index]);
+            KeyTable table = db.keys.tableToWrite(key);
+            // Nearly every key is new. Adding it is far less code to compile than a full write.
+            if (table.find(key) == SlabAllocator.NULL) {
+                db.keys.written(
+                        key, table, table.add(key, types[index], value, deadlines[index]), true);
+            } else {
+                db.put(key, types[index], value, deadlines[index]);
+            }
         }
     }
 

@@ -148,6 +148,15 @@ final class KeyTable extends EntryTable {
         return put(key, segment, slotOf(segment, key), type, start, length, deadline);
     }
 
+    /** Stores a value in the entry of a key that is not here. */
+    int add(Key key, ValueType type, Bytes value, long deadline) {
+        int address =
+                EntryLayout.allocate(
+                        slabs, EntryLayout.kindOf(type), key, value.length(), 0, deadline);
+        entry(address).write(0, value);
+        return insert(key, address);
+    }
+
     /** Makes the value in a key's entry writable at a new length, keeping the bytes that fit. */
     int resize(Key key, int length) {
         TableSegment segment = segmentOf(key);
@@ -462,6 +471,10 @@ final class KeyTable extends EntryTable {
             forgetFields(segment, slot);
             return exchange(segment, slot, address, true);
         }
+        return insert(key, address);
+    }
+
+    private int insert(Key key, int address) {
         TableSegment roomy = directory.withSpaceAt(key.position());
         size++;
         track(roomy, roomy.add(key.position(), address, parity));

@@ -31,12 +31,26 @@ final class TableCapture {
     /** The snapshot's own version of a large value, and the memory that keeping it costs. */
     private record Fork(LargeValue value, SnapshotMemoryCharge charge) {}
 
+    /** The entries of one step. They are listed first so that their cache misses can overlap. */
+    static final class StepEntries implements TableSegment.Visitor {
+        private final int[] slots = new int[TableSegment.MAX_SLOTS];
+        private final int[] addresses = new int[TableSegment.MAX_SLOTS];
+        private int count;
+
+        @Override
+        public void accept(TableSegment segment, int slot) {
+            slots[count] = slot;
+            addresses[count++] = segment.address(slot);
+        }
+    }
+
     private final Shard shard;
     private final KeyTable table;
     private final int database;
     private final Keyspace keyspace;
     private final ValueSupplier values;
     private final Queue<TableCapture> handedOverQueue;
+    private final StepEntries step;
     private List<Entry> taken = new ArrayList<>();
     private List<Fork> forks = new ArrayList<>();
 
@@ -51,20 +65,20 @@ final class TableCapture {
     /** The prefetching reads are summed here, or the compiler would remove them. */
     int touched;
 
-    private final TableSegment.Visitor prefetcher =
-            (segment, slot) -> touched += touch(segment.address(slot));
-
     /**
      * Begins the capture. The caller holds the shard's lock.
      *
      * @param handedOverQueue the queue that it joins when a writer has handed an entry over
+     * @param step one that all the captures of a snapshot share
      */
     TableCapture(
             LockedKeyspace locked,
             Shard shard,
             KeyTable table,
             int database,
-            Queue<TableCapture> handedOverQueue) {
+            Queue<TableCapture> handedOverQueue,
+            StepEntries step) {
+        this.step = step;
         this.handedOverQueue = handedOverQueue;
         this.shard = shard;
         this.table = table;
@@ -95,12 +109,12 @@ final class TableCapture {
 
     /** Returns what writers have handed over, and the next stretch of the table. */
     Snapshot.Page nextPage() {
-        return advance(this::copyIfOwed, STEPS_PER_PAGE);
+        return advance(true, STEPS_PER_PAGE);
     }
 
     /** Returns only what writers have handed over. */
     Snapshot.Page handedOver() {
-        return advance(this::copyIfOwed, 0);
+        return advance(true, 0);
     }
 
     /** Releases the large values of the last page, which has been read. */
@@ -116,19 +130,20 @@ final class TableCapture {
      * Skips the next page, but flips its entries' bits so that they are ready for another snapshot.
      */
     void skipPage() {
-        advance(table::markCaptured, STEPS_PER_PAGE);
+        advance(false, STEPS_PER_PAGE);
         endPage();
     }
 
-    private Snapshot.Page advance(TableSegment.Visitor visitor, int steps) {
+    private Snapshot.Page advance(boolean copies, int steps) {
         long shardSet = keyspace.shardSetOf(shard);
         keyspace.busyScriptGate.lock(shardSet, false);
         try {
             pageBytes = 0;
-            for (int step = 0; step < steps && !isDone(); step++) {
-                // A pass that only touches the entries lets their cache misses overlap.
-                table.visit(position, SLOTS_PER_STEP, prefetcher);
-                int next = table.visit(position, SLOTS_PER_STEP, visitor);
+            for (int i = 0; i < steps && !isDone(); i++) {
+                int next =
+                        copies
+                                ? copyStep()
+                                : table.visit(position, SLOTS_PER_STEP, table::markCaptured);
                 if (pageBytes >= PAGE_BYTES) {
                     break; // The step may have left entries out, so the next page repeats it.
                 }
@@ -150,15 +165,19 @@ final class TableCapture {
         }
     }
 
-    private int touch(int address) {
-        return table.entry(address).keyLength();
-    }
-
-    private void copyIfOwed(TableSegment segment, int slot) {
-        if (pageBytes < PAGE_BYTES && table.markCaptured(segment, slot)) {
-            Entry copy = take(table.entry(segment, slot).copy());
-            pageBytes += copy.key().length() + copy.heapBytes();
+    /** Copies the owed entries among the next slots, and returns the position after those. */
+    private int copyStep() {
+        TableSegment segment = table.directory.at(position);
+        step.count = 0;
+        int next = segment.visit(position, SLOTS_PER_STEP, step);
+        touched = table.touchWholeEntries(step.addresses, step.count);
+        for (int i = 0; i < step.count && pageBytes < PAGE_BYTES; i++) {
+            if (table.markCaptured(segment, step.slots[i])) {
+                PackedEntry copy = table.entry(step.addresses[i]).copy();
+                pageBytes += copy.keyLength() + take(copy).heapBytes();
+            }
         }
+        return next;
     }
 
     private Entry take(PackedEntry packed) {
@@ -169,7 +188,8 @@ final class TableCapture {
             holder.charge = new SnapshotMemoryCharge(keyspace, holder.body);
             forks.add(new Fork(fork, holder.charge));
         }
-        taken.add(new Entry(packed, fork, values));
-        return taken.getLast();
+        Entry entry = new Entry(packed, fork, values);
+        taken.add(entry);
+        return entry;
     }
 }

@@ -23,6 +23,9 @@ public abstract class EntryTable {
      */
     private static final int USUAL_PROBE = 5;
 
+    /** Three reads cover this much, however it lies across cache lines. */
+    private static final int MAX_TOUCHED_BYTES = 128;
+
     public final SegmentDirectory directory;
     public final DeadlineIndex deadlines;
     protected final SlabAllocator slabs;
@@ -83,6 +86,20 @@ public abstract class EntryTable {
             PackedEntry entry = entry(addresses[i]);
             byte[] slab = entry.array();
             sum += slab[entry.at()] + slab[Math.min(entry.at() + USUAL_NAME_END, slab.length - 1)];
+        }
+        return sum;
+    }
+
+    /** As {@link #touchEntries}, for a caller that will read the entries whole. */
+    public final int touchWholeEntries(int[] addresses, int count) {
+        int last = Math.clamp(slabs.usedBytes() / Math.max(size, 1), 1, MAX_TOUCHED_BYTES) - 1;
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            byte[] slab = slabs.guessSlab(addresses[i]);
+            int at = SlabAllocator.offset(addresses[i]);
+            if (at + last < slab.length) {
+                sum += slab[at] + slab[at + last / 2] + slab[at + last];
+            }
         }
         return sum;
     }

@@ -46,6 +46,9 @@ public final class SlabAllocator extends CopyOnWriteArrays {
     /** An idle block this many classes too large is better than new memory. */
     private static final int SPARE_CLASSES = 2;
 
+    private static final int LINE_BYTES = 64;
+    private static final int TOUCHED_AHEAD_BYTES = 1024;
+
     private static final int FREE = 0x80;
     private static final int NEXT_AT = 4;
     private static final int PREVIOUS_AT = 8;
@@ -78,6 +81,9 @@ public final class SlabAllocator extends CopyOnWriteArrays {
     private long usedBytes;
     private long idleBytes;
     private boolean hasGrown;
+
+    /** The prefetching reads are summed here, or the compiler would remove them. */
+    int touched;
 
     public SlabAllocator() {}
 
@@ -252,10 +258,27 @@ public final class SlabAllocator extends CopyOnWriteArrays {
             }
             address = address(openSlab, openAt);
             openAt += bytes;
+            if (openAt % TOUCHED_AHEAD_BYTES < bytes) {
+                touchAhead();
+            }
         }
         writableArray(slab(address))[offset(address)] = (byte) sizeClass;
         usedBytes += bytes;
         return address;
+    }
+
+    /**
+     * Reads the next stretch of the open slab, so that its cache misses overlap. Writes go to the
+     * shards in turn, which the processor does not recognize as runs that it could prefetch.
+     */
+    private void touchAhead() {
+        byte[] slab = arrays()[openSlab];
+        int end = Math.min(openAt + TOUCHED_AHEAD_BYTES + LINE_BYTES, openEnd);
+        int sum = 0;
+        for (int at = openAt; at < end; at += LINE_BYTES) {
+            sum += slab[at];
+        }
+        touched = sum;
     }
 
     private void openNewSlab(int blockBytes) {
