@@ -17,6 +17,7 @@ import dev.olivine.lua.compiler.Expression.MethodLookup;
 import dev.olivine.lua.compiler.Expression.Parenthesized;
 import dev.olivine.lua.compiler.Expression.TableLiteral;
 import dev.olivine.lua.compiler.Expression.Unary;
+import dev.olivine.lua.value.FieldLookup;
 import dev.olivine.lua.value.LuaString;
 import dev.olivine.lua.vm.Arithmetic.Add;
 import dev.olivine.lua.vm.Arithmetic.Divide;
@@ -157,7 +158,7 @@ final class ExpressionGenerator {
         } else if (expression instanceof LocalName local) {
             variables.read(local.variable(), target);
         } else if (expression instanceof GlobalName global) {
-            code.add(new GetGlobal(target, global.name()), global.line());
+            code.add(new GetGlobal(target, new FieldLookup(global.name())), global.line());
         } else if (expression instanceof Parenthesized parenthesized) {
             compute(parenthesized.inner(), scratch, target);
         } else if (expression instanceof Concat concat) {
@@ -230,7 +231,7 @@ final class ExpressionGenerator {
             Operand table = orLate(early, link.head());
             code.add(
                     key.constant() instanceof LuaString name
-                            ? new GetField(target, table, name)
+                            ? new GetField(target, table, new FieldLookup(name))
                             : new GetIndexed(target, table, key),
                     indexing.line());
         } else if (link instanceof Invocation call) {
@@ -240,7 +241,7 @@ final class ExpressionGenerator {
             // The object goes above the scratch register, where it is the call's first argument.
             Operand object = orLate(early, link.head());
             code.add(new Move(code.reserve(1), object));
-            code.add(new GetField(scratch, object, method.name()), method.line());
+            code.add(new GetField(scratch, object, new FieldLookup(method.name())), method.line());
         } else if (link instanceof Binary binary) {
             Operand right = operand(binary.right());
             computeBinary(binary, orLate(early, link.head()), right, target);

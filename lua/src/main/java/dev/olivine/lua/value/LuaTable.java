@@ -73,6 +73,11 @@ public final class LuaTable extends HeapObject {
         return part == null ? null : valueOf(part, part.find(key, meter));
     }
 
+    public @Nullable Object getField(FieldLookup field) {
+        HashPart part = hash;
+        return part == null ? null : valueOf(part, field.find(part, meter));
+    }
+
     public @Nullable Object get(@Nullable Object key) {
         if (key instanceof Double number) {
             return get(number.doubleValue());

@@ -1,6 +1,7 @@
 package dev.olivine.lua.vm;
 
 import dev.olivine.lua.value.Census;
+import dev.olivine.lua.value.FieldLookup;
 import dev.olivine.lua.value.Limits;
 import dev.olivine.lua.value.LuaTable;
 import dev.olivine.lua.value.Meter;
@@ -28,6 +29,7 @@ public final class Lua {
     public record SourceLine(String source, int line) {}
 
     final JavaStack javaStack = new JavaStack();
+    final FieldLookup indexEvent = new FieldLookup(Metamethods.INDEX);
 
     /** A function is compiled to JVM code after this many calls, by when that pays. */
     int compileThreshold = 1_000_000;

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Metamethods {
     static final LuaString CALL = LuaString.of("__call");
+    static final LuaString INDEX = LuaString.of("__index");
 
-    private static final LuaString INDEX = LuaString.of("__index");
     private static final LuaString NEW_INDEX = LuaString.of("__newindex");
     private static final LuaString EQUAL = LuaString.of("__eq");
     private static final LuaString LESS = LuaString.of("__lt");

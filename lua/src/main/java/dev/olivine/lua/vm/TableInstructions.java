@@ -1,5 +1,6 @@
 package dev.olivine.lua.vm;
 
+import dev.olivine.lua.value.FieldLookup;
 import dev.olivine.lua.value.LuaString;
 import dev.olivine.lua.value.LuaTable;
 
@@ -35,17 +36,30 @@ public final class TableInstructions {
     }
 
     /** Reads with a key that is a constant string, as in {@code a.b}. */
-    public record GetField(int target, Operand table, LuaString name) implements Instruction {
+    public record GetField(int target, Operand table, FieldLookup field) implements Instruction {
         @Override
         public boolean execute(LuaFrame frame) {
-            if (table.object(frame) instanceof LuaTable plain) {
-                Object value = plain.get(name);
+            Object object = table.object(frame);
+            if (object instanceof LuaTable plain) {
+                Object value = plain.getField(field);
                 if (value != null || plain.metatable() == null) {
                     frame.store(target, value);
                     return false;
                 }
             }
-            return getInFull(frame, target, table, name);
+            return getInherited(frame, object);
+        }
+
+        /** Most often this is a method, of a string or of an object whose class is a table. */
+        private boolean getInherited(LuaFrame frame, @Nullable Object object) {
+            LuaTable metatable = Metamethods.metatableOf(frame.lua, object);
+            Object parent = metatable == null ? null : metatable.getField(frame.lua.indexEvent);
+            Object value = parent instanceof LuaTable methods ? methods.getField(field) : null;
+            if (value == null) {
+                return getInFull(frame, target, table, field.name());
+            }
+            frame.store(target, value);
+            return false;
         }
     }
 

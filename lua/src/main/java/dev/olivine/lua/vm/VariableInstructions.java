@@ -1,6 +1,8 @@
 package dev.olivine.lua.vm;
 
+import dev.olivine.lua.value.FieldLookup;
 import dev.olivine.lua.value.LuaString;
+import dev.olivine.lua.value.LuaTable;
 
 import org.jspecify.annotations.Nullable;
 
@@ -18,13 +20,14 @@ public final class VariableInstructions {
         }
     }
 
-    public record GetGlobal(int target, LuaString name) implements Instruction {
+    public record GetGlobal(int target, FieldLookup global) implements Instruction {
         @Override
         public boolean execute(LuaFrame frame) {
-            Object value = frame.lua.globals.get(name);
+            LuaTable globals = frame.lua.globals;
+            Object value = globals.getField(global);
             frame.store(
                     target,
-                    value != null ? value : Metamethods.index(frame, frame.lua.globals, name));
+                    value != null ? value : Metamethods.index(frame, globals, global.name()));
             return false;
         }
     }
