@@ -26,6 +26,11 @@ public final class Definitions {
         value(name, new JavaFunction(meter, body, captured));
     }
 
+    /** Gives something that is defined already a second name. */
+    public void alias(String name, String existing) {
+        value(name, table.get(LuaString.of(existing)));
+    }
+
     public void number(String name, double number) {
         value(name, number);
     }

@@ -7,6 +7,7 @@ import dev.olivine.lua.value.Values;
 import dev.olivine.lua.vm.Lua;
 import dev.olivine.lua.vm.LuaCall;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -31,7 +32,18 @@ public final class Sandbox {
         libraries = further.toArray(LuaLibrary[]::new);
         globals = new LuaTable(lua.meter());
         lua.setGlobals(globals);
-        for (LuaLibrary library : libraries) {
+        Definitions base = new Definitions(lua, globals);
+        base.value("_G", globals);
+        new BaseFunctions().define(lua, base);
+        ErrorFunctions.define(base);
+        LoadFunctions.define(lua, base);
+        List<LuaLibrary> all = new ArrayList<>(further);
+        all.add(new CoroutineLibrary());
+        all.add(new MathLibrary(seed));
+        all.add(new OsLibrary());
+        all.add(new StringLibrary());
+        all.add(new TableLibrary());
+        for (LuaLibrary library : all) {
             open(library, globals).makeReadOnly();
         }
         makeStrict(globals);

@@ -74,6 +74,11 @@ public final class LuaString extends HeapObject {
         return offset < bytes.length ? bytes[offset] & 0xFF : 0;
     }
 
+    /** Returns the bytes between two offsets. */
+    public LuaString slice(int from, int to, Meter meter) {
+        return to - from == bytes.length ? this : copyOf(meter, bytes, from, to);
+    }
+
     /** Returns at most so many of the first bytes as text. */
     public String toString(int maxBytes) {
         return new String(bytes, 0, Math.min(bytes.length, maxBytes), ISO_8859_1);

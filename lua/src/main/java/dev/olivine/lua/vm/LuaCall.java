@@ -139,6 +139,15 @@ public abstract sealed class LuaCall extends Registers permits LuaFrame {
         storeNumber(top++, number);
     }
 
+    /** Puts a value at an index, and moves up those that were there and after it. */
+    public final void insert(int index, @Nullable Object value) {
+        ensureCapacity(top + 1);
+        for (int register = top++; register >= index; register--) {
+            copy(register, this, register - 1);
+        }
+        store(index - 1, value);
+    }
+
     /** Pushes the only result, for {@code return call.result(value)}. */
     public final int result(@Nullable Object value) {
         push(value);

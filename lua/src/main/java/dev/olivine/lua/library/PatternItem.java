@@ -1,0 +1,54 @@
+package dev.olivine.lua.library;
+
+import org.jspecify.annotations.Nullable;
+
+/** One step of a compiled pattern. The items of a pattern form a list, which ends with an END. */
+final class PatternItem {
+    enum Action {
+        /** One byte of the set. */
+        ONE,
+        /** The set and '?'. */
+        OPTIONAL,
+        /** The set and '*'. The set and '+' is a ONE and then this. */
+        LONGEST_RUN,
+        /** The set and '-'. */
+        SHORTEST_RUN,
+        /** A parenthesis, which notes its offset as the bound whose number is the operand. */
+        BOUND,
+        /** "%b". The operand has the opening byte above the closing one. */
+        BALANCED,
+        /** "%f" and the set. */
+        FRONTIER,
+        /** "%1". The operand is the number of the capture's first bound. */
+        BACK_REFERENCE,
+        /** A final '$'. */
+        END_OF_SUBJECT,
+        /** A mistake in the pattern. As in Lua, it is an error only once a match gets there. */
+        MALFORMED,
+        END
+    }
+
+    final Action action;
+    final boolean[] set;
+    final int operand;
+
+    /** The item after this one. That of the last is itself. */
+    PatternItem next = this;
+
+    PatternItem(Action action, boolean[] set, int operand) {
+        this.action = action;
+        this.set = set;
+        this.operand = operand;
+    }
+
+    /**
+     * Returns the bytes with which a match from here on must start, or null if there is no rule.
+     */
+    boolean @Nullable [] firstBytes() {
+        PatternItem item = this;
+        while (item.action == Action.BOUND) {
+            item = item.next;
+        }
+        return item.action == Action.ONE ? item.set : null;
+    }
+}
