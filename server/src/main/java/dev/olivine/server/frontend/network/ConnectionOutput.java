@@ -36,8 +36,12 @@ final class ConnectionOutput {
     private static final long IDLE = 0;
     private static final long TAKEN_OVER = -1;
 
-    /** A long write is split into slices of this size, so that a slow client counts as active. */
-    private static final int SLICE_BYTES = 128 * 1024;
+    /**
+     * A long write is split into slices of this size, so that a slow client counts as active. The
+     * JDK writes at most 128 KB with one system call, and Linux puts a little under 64 KB in a
+     * packet. So a slice is two packets, where 128 KB would leave a few bytes for a third.
+     */
+    static final int SLICE_BYTES = 127 * 1024;
 
     private static final int CHUNK_OVERHEAD_BYTES = 64;
 

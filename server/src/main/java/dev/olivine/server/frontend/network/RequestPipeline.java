@@ -23,8 +23,7 @@ import java.util.function.BooleanSupplier;
  * messages into its reply buffer.
  */
 final class RequestPipeline {
-    /** The most that the JDK writes with one system call. */
-    private static final int FLUSH_BYTES = 128 * 1024;
+    private static final int FLUSH_BYTES = ConnectionOutput.SLICE_BYTES;
 
     private static final int MESSAGE_FLUSH_BYTES = FLUSH_BYTES / 2;
 
