@@ -14,6 +14,9 @@ import java.util.Objects;
 public sealed class Bytes implements Comparable<Bytes> permits Key {
     public static final Bytes EMPTY = of(new byte[0]);
 
+    /** An odd number with well-mixed bits: 2^64 over the golden ratio. */
+    private static final long HASH_MULTIPLIER = 0x9E37_79B9_7F4A_7C15L;
+
     private static final int MAX_SHORT_BYTES = 3 * Long.BYTES;
     private static final VarHandle INTS =
             MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
@@ -103,9 +106,13 @@ public sealed class Bytes implements Comparable<Bytes> permits Key {
 
     @Override
     public final int hashCode() {
-        int hash = 1;
-        for (int i = 0; i < length; i++) {
-            hash = 31 * hash + at(i);
+        int hash = length;
+        int at = offset;
+        for (int end = offset + length - Long.BYTES; at <= end; at += Long.BYTES) {
+            hash = Long.hashCode((hash + longAt(array, at)) * HASH_MULTIPLIER);
+        }
+        for (; at < offset + length; at++) {
+            hash = 31 * hash + array[at];
         }
         return hash;
     }

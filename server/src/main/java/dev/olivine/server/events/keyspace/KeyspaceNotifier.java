@@ -1,5 +1,6 @@
 package dev.olivine.server.events.keyspace;
 
+import dev.olivine.protocol.Integers;
 import dev.olivine.server.config.EventClasses;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.events.pubsub.SubscriptionKind;
@@ -26,8 +27,9 @@ import java.util.function.Supplier;
 public final class KeyspaceNotifier implements ChangeObserver {
     private static final char GENERIC = 'g';
 
-    /** One notification. The key is a binary string, with one character for each byte. */
-    private record PendingEvent(int database, String key, String name) {}
+    private static final Bytes KEYSPACE = Bytes.of("__keyspace@");
+    private static final Bytes KEYEVENT = Bytes.of("__keyevent@");
+    private static final Bytes AFTER_DATABASE = Bytes.of("__:");
 
     private final EventClasses wanted;
     private final ChannelRegistry channels;
@@ -36,9 +38,12 @@ public final class KeyspaceNotifier implements ChangeObserver {
     private @Nullable String name;
 
     /**
-     * The last event for a collection, so that changing many of its elements publishes only one.
+     * The collection of the last event with this name, so that changing many of its elements
+     * publishes only one.
      */
-    private @Nullable PendingEvent lastEdit;
+    private @Nullable Bytes lastEditedKey;
+
+    private int lastEditedDatabase;
 
     /**
      * Creates the notifier for one unit of work.
@@ -64,7 +69,7 @@ public final class KeyspaceNotifier implements ChangeObserver {
      */
     public void name(@Nullable String name) {
         this.name = name;
-        lastEdit = null;
+        lastEditedKey = null;
     }
 
     /** Publishes an event of the generic class, or of the new-key class for "new". */
@@ -115,28 +120,46 @@ public final class KeyspaceNotifier implements ChangeObserver {
         add('m', database, key, "keymiss");
     }
 
-    private void publish(PendingEvent event) {
-        int database = hidesDatabase ? 0 : event.database();
+    private void publish(int database, Bytes key, String eventName) {
+        int shown = hidesDatabase ? 0 : database;
+        Bytes event = Bytes.of(eventName);
         if (wanted.has('K')) {
-            publish("__keyspace@" + database + "__:" + event.key(), event.name());
+            publish(channel(KEYSPACE, shown, key), event);
         }
         if (wanted.has('E')) {
-            publish("__keyevent@" + database + "__:" + event.name(), event.key());
+            publish(channel(KEYEVENT, shown, event), key);
         }
     }
 
-    private void publish(String channel, String message) {
-        channels.publish(
-                SubscriptionKind.CHANNEL, Bytes.of(channel), Bytes.of(message), logPosition.get());
+    private void publish(Bytes channel, Bytes message) {
+        channels.publish(SubscriptionKind.CHANNEL, channel, message, logPosition.get());
+    }
+
+    private static Bytes channel(Bytes prefix, int database, Bytes subject) {
+        byte[] text =
+                new byte
+                        [prefix.length()
+                                + Integers.MAX_LENGTH
+                                + AFTER_DATABASE.length()
+                                + subject.length()];
+        prefix.copyTo(text, 0);
+        int at = Integers.write(database, text, prefix.length());
+        AFTER_DATABASE.copyTo(text, at);
+        at += AFTER_DATABASE.length();
+        subject.copyTo(text, at);
+        return new Bytes(text, 0, at + subject.length());
     }
 
     private void edited(int database, Bytes key, ValueType type) {
-        if (name != null && wanted.has(letter(type))) {
-            PendingEvent event = new PendingEvent(database, key.toString(), name);
-            if (type == ValueType.STRING || !event.equals(lastEdit)) {
-                publish(event);
-                lastEdit = event;
-            }
+        if (name == null || !wanted.has(letter(type))) {
+            return;
+        } else if (type == ValueType.STRING) {
+            publish(database, key, name);
+            lastEditedKey = null;
+        } else if (database != lastEditedDatabase || !key.equals(lastEditedKey)) {
+            publish(database, key, name);
+            lastEditedKey = Bytes.of(key.toArray());
+            lastEditedDatabase = database;
         }
     }
 
@@ -148,7 +171,7 @@ public final class KeyspaceNotifier implements ChangeObserver {
 
     private void add(char letter, int database, Bytes key, String eventName) {
         if (wanted.has(letter)) {
-            publish(new PendingEvent(database, key.toString(), eventName));
+            publish(database, key, eventName);
         }
     }
 

@@ -90,7 +90,7 @@ public final class ChannelRegistry {
         if (kind == SubscriptionKind.CHANNEL && !hasSubscribers) {
             return 0;
         }
-        return send(channel, ChannelMessage.of(kind, channel, payload, logPosition));
+        return send(kind, channel, payload, logPosition);
     }
 
     public int subscribedClients() {
@@ -137,12 +137,26 @@ public final class ChannelRegistry {
         }
     }
 
-    private synchronized int send(Bytes channel, ChannelMessage message) {
-        Set<PushQueue> subscribers = of(message.kind()).get(channel);
-        int reached = subscribers == null ? 0 : offer(message, subscribers);
-        if (message.kind() == SubscriptionKind.CHANNEL && !patterns.isEmpty()) {
+    /** The message is encoded only once it has a subscriber, which most keyspace events lack. */
+    private synchronized int send(
+            SubscriptionKind kind,
+            Bytes channel,
+            Bytes payload,
+            CompletableFuture<Long> logPosition) {
+        ChannelMessage message = null;
+        int reached = 0;
+        Set<PushQueue> subscribers = of(kind).get(channel);
+        if (subscribers != null) {
+            message = ChannelMessage.of(kind, channel, payload, logPosition);
+            reached = offer(message, subscribers);
+        }
+        if (kind == SubscriptionKind.CHANNEL && !patterns.isEmpty()) {
             for (PatternSubscribers pattern : patternList()) {
                 if (pattern.matches(channel)) {
+                    message =
+                            message != null
+                                    ? message
+                                    : ChannelMessage.of(kind, channel, payload, logPosition);
                     reached += offer(message.matching(pattern.glob()), pattern.queues());
                 }
             }
