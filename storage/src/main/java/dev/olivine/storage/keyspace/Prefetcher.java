@@ -3,6 +3,7 @@ package dev.olivine.storage.keyspace;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.table.PrefetchBatch;
 import dev.olivine.storage.value.LargeMemberTable;
+import dev.olivine.storage.value.LargeString;
 
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>In a large table a lookup is a chain of cache misses, and one lookup at a time waits for each.
  * A {@link PrefetchBatch} lets a pipeline's overlap: first those of its keys, and then, for keys
- * that are large collections, those of the members that it seems to name.
+ * that are large collections, those of the members that it seems to name, and for long strings
+ * those of the bytes that it seems to want.
  */
 public final class Prefetcher {
     public static final int BATCH = 32;
@@ -25,11 +27,16 @@ public final class Prefetcher {
     /** The keys whose values are not wanted, as a bit set. */
     private long headsOnly;
 
+    /** For each key in {@link #withOffsets}, two offsets in its string. */
+    private final int[] offsets = new int[2 * BATCH];
+
+    private long withOffsets;
     private int count;
 
     // A client's entries tend to be alike, so each batch tells how much the next should read.
     private int keyEntryBytes;
     private int memberEntryBytes;
+    private boolean foundLongValue;
 
     /** The reads are summed here, or the compiler would remove them. */
     int digest;
@@ -56,6 +63,18 @@ public final class Prefetcher {
         following[2 * (count - 1) + (isLast ? 1 : 0)] = (long) offset << Integer.SIZE | length;
     }
 
+    /** Returns whether offsets are worth working out. A short string is fetched whole anyway. */
+    public boolean wantsOffsets() {
+        return foundLongValue;
+    }
+
+    /** Adds two places in the latest key's string. They may be the same, or out of range. */
+    public void addOffsets(long first, long second) {
+        offsets[2 * (count - 1)] = (int) first & Integer.MAX_VALUE;
+        offsets[2 * (count - 1) + 1] = (int) second & Integer.MAX_VALUE;
+        withOffsets |= 1L << (count - 1);
+    }
+
     /** Returns whether there was more than one thing to fetch, so that misses could overlap. */
     public boolean fetch(int database, byte[] words) {
         PrefetchBatch keys = new PrefetchBatch(count);
@@ -66,10 +85,39 @@ public final class Prefetcher {
         }
         digest = keys.run(keyEntryBytes);
         keyEntryBytes = keys.leastBytes();
+        foundLongValue = keys.foundLongValue();
         boolean hasMembers = keys.withBodies() != 0 && fetchMembers(keys, database, words);
+        boolean hasChunks = withOffsets != 0 && fetchOffsets(keys, database);
         count = 0;
         headsOnly = 0;
-        return differences != 0 || hasMembers;
+        withOffsets = 0;
+        return differences != 0 || hasMembers || hasChunks;
+    }
+
+    /** Returns whether any of the strings was a large one. */
+    private boolean fetchOffsets(PrefetchBatch keys, int database) {
+        @Nullable LargeString[] strings = new LargeString[count];
+        for (long rest = withOffsets & keys.withBodies(); rest != 0; rest &= rest - 1) {
+            int i = Long.numberOfTrailingZeros(rest);
+            int bodyNumber = keys.bodyNumber(i);
+            KeyTable table = bodyNumber < 0 ? null : tableOf(i, database);
+            if (table != null && table.guessBody(bodyNumber) instanceof LargeString body) {
+                strings[i] = body;
+            }
+        }
+        int sum = 0;
+        for (long rest = withOffsets; rest != 0; rest &= rest - 1) {
+            int i = Long.numberOfTrailingZeros(rest);
+            LargeString string = strings[i];
+            sum +=
+                    string == null
+                            ? keys.valueByte(i, offsets[2 * i])
+                                    + keys.valueByte(i, offsets[2 * i + 1])
+                            : string.guessByte(offsets[2 * i])
+                                    + string.guessByte(offsets[2 * i + 1]);
+        }
+        digest += sum;
+        return (withOffsets & keys.withBodies()) != 0;
     }
 
     /** Returns whether there was any member to fetch. */

@@ -38,6 +38,7 @@ public final class PrefetchBatch {
     /** The lookups that have probably found a large value, as a bit set. */
     private long withBodies;
 
+    private boolean foundLongEntry;
     private int leastBytes = 2 * LINE_BYTES;
     private int count;
 
@@ -96,6 +97,11 @@ public final class PrefetchBatch {
         return leastBytes;
     }
 
+    /** Returns whether it has found a value that it did not fetch whole. */
+    public boolean foundLongValue() {
+        return foundLongEntry || withBodies != 0;
+    }
+
     /** Returns the lookups that may have a {@link #bodyNumber}, as a bit set. */
     public long withBodies() {
         return withBodies;
@@ -114,6 +120,18 @@ public final class PrefetchBatch {
             number |= byteAt(index, value + i) << (Byte.SIZE * i);
         }
         return number;
+    }
+
+    /** Reads what is probably at an offset in a long value that a lookup has found in a slab. */
+    public int valueByte(int index, int offset) {
+        if (offset > SizeClasses.MAX_BYTES
+                || indexes[index] >= slabs[index].length
+                || (byteAt(index, PackedEntry.FLAGS_AT) & EntryLayout.WIDE) == 0) {
+            return 0;
+        }
+        int header =
+                EntryLayout.headerBytes(byteAt(index, PackedEntry.FLAGS_AT) | EntryLayout.WIDE);
+        return byteAt(index, header + twoBytesAt(index, header - EntryLayout.WIDE_BYTES) + offset);
     }
 
     private void locateEntry(int index) {
@@ -136,6 +154,7 @@ public final class PrefetchBatch {
             return 0;
         }
         boolean isLong = bytes > MAX_FETCHED_BYTES;
+        foundLongEntry |= isLong;
         int sum = byteAt(index, isLong ? wideEnd(index) : bytes - 1);
         int end = Math.min(at + (isLong ? LONG_HEAD_BYTES : bytes), slab.length);
         for (at += fetchedBytes + LINE_BYTES - 1; at < end; at += LINE_BYTES) {

@@ -68,6 +68,17 @@ public final class LargeString extends CopyOnWriteArrays implements LargeValue {
         return Bytes.of(copy);
     }
 
+    /** Returns the probable byte at an offset, or 0, to a caller that holds no lock. */
+    public int guessByte(int offset) {
+        byte[][] row = arrays();
+        // A string that another thread is making may show no row yet, or no chunk in it.
+        byte[] chunk =
+                row != null && offset / CHUNK_BYTES < row.length ? row[offset / CHUNK_BYTES] : null;
+        return chunk != null && offset % CHUNK_BYTES < chunk.length
+                ? chunk[offset % CHUNK_BYTES]
+                : 0;
+    }
+
     /** Returns views that make up the string. */
     public List<Bytes> chunks() {
         Bytes[] chunks = new Bytes[chunksFor(length)];

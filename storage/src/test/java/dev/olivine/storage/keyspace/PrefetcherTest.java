@@ -35,6 +35,7 @@ class PrefetcherTest {
                 prefetcher.add(
                         keys.get(i == 0 ? 0 : random.nextInt(keys.size())).hash(), i % 4 < 3);
                 prefetcher.addFollowing(false, 0, field.length);
+                prefetcher.addOffsets(random.nextInt(40_000), random.nextLong());
             }
             prefetcher.fetch(0, field);
         }

@@ -6,9 +6,11 @@ import static dev.olivine.server.dispatch.api.Command.write;
 import static dev.olivine.server.dispatch.api.KeyUse.READ;
 import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_UPDATE;
 
+import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.OffsetHint;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.value.Entry;
 
@@ -37,6 +39,7 @@ public final class BitCommands {
                         .summary(
                                 "Sets or clears a bit and returns the old one. The string grows to"
                                         + " hold it.")
+                        .atOffsets(BitCommands::guessByte)
                         .runs(this::setBit),
                 read("getbit key offset")
                         .arity(3)
@@ -45,6 +48,7 @@ public final class BitCommands {
                         .fast()
                         .in(BITMAP)
                         .summary("Returns a bit. Past the string's end it is 0.")
+                        .atOffsets(BitCommands::guessByte)
                         .runs(this::getBit),
                 read("bitcount key [start [end [BYTE | BIT]]]")
                         .minArity(2)
@@ -60,6 +64,10 @@ public final class BitCommands {
                         .in(BITMAP)
                         .summary("Finds the first bit that is set, or the first that is clear.")
                         .runs(BitCommands::find));
+    }
+
+    private static long guessByte(Request request, boolean second) {
+        return second ? 0 : OffsetHint.numberIn(request, 2) / Byte.SIZE;
     }
 
     private void setBit(Call call) {

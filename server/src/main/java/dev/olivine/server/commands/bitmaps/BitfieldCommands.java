@@ -12,6 +12,7 @@ import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.KeyUse;
+import dev.olivine.server.dispatch.api.OffsetHint;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueType;
@@ -65,6 +66,7 @@ public final class BitfieldCommands {
                         .grows()
                         .in(BITMAP)
                         .summary("Reads, sets and adds to integers of any width inside a string.")
+                        .atOffsets(BitfieldCommands::guessByte)
                         .runs(call -> run(call, true)),
                 read("bitfield_ro key [GET encoding offset]...")
                         .minArity(2)
@@ -73,6 +75,7 @@ public final class BitfieldCommands {
                         .fast()
                         .in(BITMAP)
                         .summary("Reads integers of any width inside a string.")
+                        .atOffsets(BitfieldCommands::guessByte)
                         .runs(call -> run(call, false)));
     }
 
@@ -170,6 +173,24 @@ public final class BitfieldCommands {
             return Verb.INCRBY;
         }
         throw CommandException.syntax();
+    }
+
+    /** Guesses where the field of the first operation is, or that of the second. */
+    private static long guessByte(Request request, boolean second) {
+        int at = skipOverflow(request, FIRST_OPERATION);
+        if (second && at < request.count()) {
+            at = skipOverflow(request, at + (request.is(at, "GET") ? 3 : 4));
+        }
+        if (at + 2 >= request.count()) {
+            return 0;
+        }
+        boolean inWidths = request.data()[request.offset(at + 2)] == '#';
+        long unit = inWidths ? OffsetHint.numberIn(request, at + 1) : 1;
+        return OffsetHint.numberIn(request, at + 2) * unit / Byte.SIZE;
+    }
+
+    private static int skipOverflow(Request request, int at) {
+        return at < request.count() && request.is(at, "OVERFLOW") ? at + 2 : at;
     }
 
     /** Treats a request as read-only if it consists only of complete GETs and OVERFLOWs. */

@@ -7,9 +7,11 @@ import static dev.olivine.server.dispatch.api.KeyUse.INSERT;
 import static dev.olivine.server.dispatch.api.KeyUse.READ;
 import static dev.olivine.server.dispatch.api.KeyUse.UPDATE;
 
+import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
+import dev.olivine.server.dispatch.api.OffsetHint;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -37,6 +39,7 @@ public final class SubstringCommands {
                         .withValue()
                         .in(STRING)
                         .summary("Returns part of a string. Negative offsets count from its end.")
+                        .atOffsets(SubstringCommands::guessEnds)
                         .runs(SubstringCommands::getRange),
                 read("substr key start end")
                         .arity(4)
@@ -44,6 +47,7 @@ public final class SubstringCommands {
                         .withValue()
                         .in(STRING)
                         .summary("Returns part of a string, as GETRANGE does.")
+                        .atOffsets(SubstringCommands::guessEnds)
                         .runs(SubstringCommands::getRange),
                 write("setrange key offset value")
                         .arity(4)
@@ -52,6 +56,7 @@ public final class SubstringCommands {
                         .grows()
                         .in(STRING)
                         .summary("Overwrites part of a string, padding it with zeros if need be.")
+                        .atOffsets(SubstringCommands::guessPatchEnds)
                         .runs(this::setRange),
                 write("append key value")
                         .arity(3)
@@ -62,6 +67,14 @@ public final class SubstringCommands {
                         .in(STRING)
                         .summary("Adds to the end of a string.")
                         .runs(this::append));
+    }
+
+    private static long guessEnds(Request request, boolean second) {
+        return OffsetHint.numberIn(request, second ? 3 : 2);
+    }
+
+    private static long guessPatchEnds(Request request, boolean second) {
+        return OffsetHint.numberIn(request, 2) + (second ? request.length(3) : 0);
     }
 
     private static void getRange(Call call) {

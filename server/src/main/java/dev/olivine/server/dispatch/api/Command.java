@@ -59,6 +59,7 @@ public final class Command {
 
     private final boolean touchesValues;
     private final boolean namesMembers;
+    private final @Nullable OffsetHint offsetHint;
     private final @Nullable Consumer<Request> preparation;
     private final @Nullable Predicate<Request> locksEveryShardIf;
     private final boolean isSubcommand;
@@ -93,6 +94,7 @@ public final class Command {
         this.blocks = has(CommandFlag.BLOCKING);
         this.touchesValues = !declared.categories.contains(AclCategory.KEYSPACE);
         this.namesMembers = !Collections.disjoint(declared.categories, WITH_MEMBERS);
+        this.offsetHint = declared.offsetHint;
         this.preparation = declared.preparation;
         this.locksEveryShardIf = declared.locksEveryShardIf;
         this.isSubcommand = name.contains("|");
@@ -248,6 +250,10 @@ public final class Command {
     /** Returns whether the words after its key may name members of a collection. */
     public boolean namesMembers() {
         return namesMembers;
+    }
+
+    public @Nullable OffsetHint offsetHint() {
+        return offsetHint;
     }
 
     public boolean hasKeys() {

@@ -30,6 +30,7 @@ public final class CommandBuilder {
     List<Command> counterparts = List.of();
     List<CommandTip> tips = List.of();
     @Nullable Function<Request, KeyUse> keyUse;
+    @Nullable OffsetHint offsetHint;
     @Nullable String event;
     Scope scope = Scope.KEYS;
     @Nullable Predicate<Request> locksEveryShardIf;
@@ -83,6 +84,12 @@ public final class CommandBuilder {
     public CommandBuilder keys(KeySpec spec) {
         keySpecs.add(spec);
         return spec instanceof KeySpec.Range ? this : flags(CommandFlag.MOVABLEKEYS);
+    }
+
+    /** Declares where in the string of its only key a request reads or writes. */
+    public CommandBuilder atOffsets(OffsetHint hint) {
+        offsetHint = hint;
+        return this;
     }
 
     /** Tells what a request does with its keys, where that depends on its options. */

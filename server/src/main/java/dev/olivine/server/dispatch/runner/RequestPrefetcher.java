@@ -6,6 +6,7 @@ import dev.olivine.protocol.RequestReader;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.dispatch.api.KeySpec;
+import dev.olivine.server.dispatch.api.OffsetHint;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Transaction;
 import dev.olivine.storage.keyspace.Keyspace;
@@ -127,6 +128,10 @@ final class RequestPrefetcher {
         int key = command.soleKey();
         if (key > 0) {
             add(keys, command, request, key);
+            OffsetHint hint = command.offsetHint();
+            if (hint != null && keys.wantsOffsets()) {
+                keys.addOffsets(hint.offset(request, false), hint.offset(request, true));
+            }
             int last = request.count() - 1;
             if (withMembers
                     && command.namesMembers()
