@@ -24,9 +24,19 @@ final class FixedWidthIntegers {
     }
 
     static void write(LuaBuffer out, long value, int width, ByteOrder order) {
-        for (int i = 0; i < width; i++) {
-            int place = order == ByteOrder.BIG_ENDIAN ? width - 1 - i : i;
-            out.add(place < Long.BYTES ? (int) (value >>> (Byte.SIZE * place)) : 0);
+        int count = Math.min(width, Long.BYTES);
+        if (order == ByteOrder.BIG_ENDIAN) {
+            writeZeros(out, width - count);
+            out.addPacked(Long.reverseBytes(value) >>> (Long.SIZE - Byte.SIZE * count), count);
+        } else {
+            out.addPacked(value, count);
+            writeZeros(out, width - count);
+        }
+    }
+
+    static void writeZeros(LuaBuffer out, int count) {
+        for (int i = 0; i < count; i++) {
+            out.add(0);
         }
     }
 }

@@ -1,8 +1,7 @@
 package dev.olivine.lua.codec;
 
-import dev.olivine.lua.codec.JsonTokens.JsonToken;
+import dev.olivine.lua.value.FieldLayouts;
 import dev.olivine.lua.value.LuaError;
-import dev.olivine.lua.value.LuaString;
 import dev.olivine.lua.value.LuaTable;
 import dev.olivine.lua.vm.LuaCall;
 
@@ -14,74 +13,65 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonDecoder {
     private final LuaCall call;
-    private final JsonTokens tokens;
+    private final JsonScanner scanner;
     private final JsonSettings settings;
-    private final JsonNull jsonNull;
+    private final FieldLayouts layouts;
     private @Nullable OpenTable innermost;
 
-    JsonDecoder(LuaCall call, JsonTokens tokens, JsonSettings settings, JsonNull jsonNull) {
+    JsonDecoder(LuaCall call, JsonScanner scanner, JsonSettings settings, FieldLayouts layouts) {
         this.call = call;
-        this.tokens = tokens;
+        this.scanner = scanner;
         this.settings = settings;
-        this.jsonNull = jsonNull;
+        this.layouts = layouts;
     }
 
     Object readDocument() {
-        JsonToken token = tokens.next();
-        Object document = startValue(token);
+        Object document = startValue();
         for (OpenTable open = innermost; open != null; open = innermost) {
             call.meter().spend(2);
-            token = tokens.next();
-            if (token == (open.isArray ? JsonToken.ARR_END : JsonToken.OBJ_END)) {
+            if (scanner.accept(open.isArray ? ']' : '}')) {
+                open.storeFields(layouts);
                 innermost = open.close();
+            } else if (open.isArray) {
+                readItem(open);
             } else {
-                readEntry(open, token);
+                readField(open);
             }
         }
-        tokens.expect(tokens.next(), JsonToken.END, "the end");
+        scanner.expect('\0', "the end");
         return document;
     }
 
-    private void readEntry(OpenTable open, JsonToken first) {
-        JsonToken token = first;
-        if (open.position > 0) {
-            tokens.expect(
-                    token,
-                    JsonToken.COMMA,
-                    open.isArray ? "comma or array end" : "comma or object end");
-            token = tokens.next();
+    private void readItem(OpenTable array) {
+        if (array.position++ > 0) {
+            scanner.expect(',', "comma or array end");
         }
-        if (open.isArray) {
-            open.table.set(++open.position, startValue(token));
-            return;
-        }
-        tokens.expect(token, JsonToken.STRING, "object key string");
-        LuaString key = tokens.string();
-        tokens.expect(tokens.next(), JsonToken.COLON, "colon");
-        open.position++;
-        open.table.set(key, startValue(tokens.next()));
+        array.table.set(array.position, startValue());
     }
 
-    /** Returns the value that starts with a token. A table is still empty, and is now open. */
-    private Object startValue(JsonToken token) {
-        return switch (token) {
-            case STRING -> tokens.string();
-            case NUMBER -> tokens.number();
-            case BOOLEAN -> tokens.isTrue();
-            case NULL -> jsonNull;
-            case ARR_BEGIN, OBJ_BEGIN -> open(token == JsonToken.ARR_BEGIN);
-            default -> throw tokens.unexpected(token, "value");
-        };
+    private void readField(OpenTable object) {
+        if (object.position++ > 0) {
+            scanner.expect(',', "comma or object end");
+        }
+        object.key = scanner.readKey();
+        scanner.expect(':', "colon");
+        object.put(startValue(), layouts);
+    }
+
+    /** Returns the next value. A table is still empty, and is now open. */
+    private Object startValue() {
+        boolean isArray = scanner.accept('[');
+        return isArray || scanner.accept('{') ? open(isArray) : scanner.readScalar();
     }
 
     private LuaTable open(boolean isArray) {
         int depth = OpenTable.depthInside(innermost);
-        if (depth > settings.get(JsonOption.DECODE_DEPTH) || !OpenTable.hasRoom(call)) {
+        if (depth > settings.get(JsonOption.DECODE_DEPTH) || !OpenTable.hasRoomInside(innermost)) {
             throw LuaError.of(
                     "Found too many nested data structures ("
                             + depth
                             + ") at character "
-                            + tokens.offset());
+                            + scanner.offset());
         }
         LuaTable table = new LuaTable(call.meter());
         innermost = new OpenTable(call, innermost, table, isArray);

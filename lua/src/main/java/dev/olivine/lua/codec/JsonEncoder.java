@@ -79,7 +79,7 @@ final class JsonEncoder {
 
     private void open(LuaTable table) {
         int depth = OpenTable.depthInside(innermost);
-        if (depth > settings.get(JsonOption.ENCODE_DEPTH) || !OpenTable.hasRoom(call)) {
+        if (depth > settings.get(JsonOption.ENCODE_DEPTH) || !OpenTable.hasRoomInside(innermost)) {
             throw LuaError.of("Cannot serialise, excessive nesting (" + depth + ")");
         }
         int length = isMarkedAsArray(table) ? table.length() : arrayLength(table);
@@ -146,7 +146,7 @@ final class JsonEncoder {
 
     private void writeNumber(double number) {
         if (Double.isFinite(number)) {
-            byte[] digits = Numerals.format(number);
+            byte[] digits = Numerals.format(number, settings.get(JsonOption.PRECISION));
             out.add(digits, 0, digits.length);
             return;
         }

@@ -13,6 +13,7 @@ import static dev.olivine.lua.codec.JsonOption.SPARSE_SAFE;
 
 import dev.olivine.lua.library.Definitions;
 import dev.olivine.lua.library.LuaLibrary;
+import dev.olivine.lua.value.FieldLayouts;
 import dev.olivine.lua.value.LuaBuffer;
 import dev.olivine.lua.value.LuaError;
 import dev.olivine.lua.value.LuaString;
@@ -33,6 +34,7 @@ public final class JsonLibrary implements LuaLibrary {
 
     private final JsonSettings globalSettings = new JsonSettings();
     private final JsonNull jsonNull = new JsonNull();
+    private final FieldLayouts layouts = new FieldLayouts();
 
     @Override
     public String name() {
@@ -88,8 +90,10 @@ public final class JsonLibrary implements LuaLibrary {
         if (text.length() >= 2 && (text.at(0) == 0 || text.at(1) == 0)) {
             throw LuaError.of("JSON parser does not support UTF-16 or UTF-32");
         }
-        JsonTokens tokens = new JsonTokens(call.meter(), text, settings.isOn(DECODE_INVALID));
-        return call.result(new JsonDecoder(call, tokens, settings, jsonNull).readDocument());
+        try (JsonScanner scanner =
+                new JsonScanner(call.meter(), text, jsonNull, settings.isOn(DECODE_INVALID))) {
+            return call.result(new JsonDecoder(call, scanner, settings, layouts).readDocument());
+        }
     }
 
     private static void requireOneArgument(LuaCall call) {

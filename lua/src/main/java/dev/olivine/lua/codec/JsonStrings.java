@@ -7,43 +7,55 @@ import dev.olivine.lua.value.Meter;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.HexFormat;
 
 /**
  * The escapes of JSON's strings. Bytes above ASCII go through as they are, in both directions.
  *
- * <p>Most of a string needs no escape, so the search for the next one takes eight bytes at a time.
+ * <p>Text without escapes is searched a word of eight bytes at a time, and copied whole. Where
+ * there is one escape there are often many, so from there a block is converted byte by byte. A
+ * word's first byte is its lowest.
  */
 final class JsonStrings {
-    static final int INVALID = -1;
-
     /** The bytes that have a short escape, and the letter of each. */
     private static final String ESCAPED = "\"\\/\b\t\n\f\r";
 
     private static final String LETTERS = "\"\\/btnfr";
 
+    private static final int INVALID = -1;
     private static final int DELETE = 0x7F;
     private static final int UNICODE_ESCAPE_BYTES = 6;
 
-    /** For each byte, the letter of the escape that it is written with, or 0. */
-    private static final byte[] LETTER_OF = new byte[256];
+    /** How each byte is written, as a word whose highest byte is the length. */
+    private static final long[] SPELLINGS = new long[256];
 
     /** For each letter of a short escape, the byte that it means, or 0. */
-    private static final byte[] MEANING_OF = new byte[256];
+    private static final byte[] MEANINGS = new byte[256];
+
+    /** Room for the quotes, a few escapes and what follows a string. */
+    private static final int SPARE_BYTES = 160;
+
+    private static final int BLOCK_BYTES = 24;
+
+    /** A search stops after so many bytes, so that a script can be killed inside a long string. */
+    private static final int MAX_RUN_BYTES = 4096;
 
     private static final int BYTES_PER_STEP = 64;
+    private static final int LENGTH_SHIFT = Long.SIZE - Byte.SIZE;
     private static final long ONES = 0x0101010101010101L;
     private static final long HIGH_BITS = ONES << 7;
     private static final VarHandle WORDS =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     static {
-        Arrays.fill(LETTER_OF, 0, ' ', (byte) 'u');
-        LETTER_OF[DELETE] = 'u';
+        for (char c = 0; c < SPELLINGS.length; c++) {
+            boolean isControl = c < ' ' || c == DELETE;
+            SPELLINGS[c] =
+                    pack(isControl ? "\\u" + HexFormat.of().toHexDigits(c) : String.valueOf(c));
+        }
         for (int i = 0; i < ESCAPED.length(); i++) {
-            LETTER_OF[ESCAPED.charAt(i)] = (byte) LETTERS.charAt(i);
-            MEANING_OF[LETTERS.charAt(i)] = (byte) ESCAPED.charAt(i);
+            SPELLINGS[ESCAPED.charAt(i)] = pack("\\" + LETTERS.charAt(i));
+            MEANINGS[LETTERS.charAt(i)] = (byte) ESCAPED.charAt(i);
         }
     }
 
@@ -52,89 +64,130 @@ final class JsonStrings {
     /** Writes a string with its quotes. */
     static void write(LuaString text, LuaBuffer out, Meter meter) {
         byte[] bytes = text.bytes();
-        out.add('"');
-        for (int from = 0; from < bytes.length; ) {
-            int to = endOfUnescaped(bytes, from, meter);
-            out.add(bytes, from, to);
-            if (to < bytes.length) {
-                writeEscape(bytes[to] & 0xFF, out);
-            }
-            from = to + 1;
+        if (bytes.length > MAX_RUN_BYTES) {
+            out.makeRoom(bytes.length + SPARE_BYTES);
         }
         out.add('"');
+        for (int at = 0; at < bytes.length; ) {
+            int block = bytes.length - at > BLOCK_BYTES ? copyRun(bytes, at, out, meter) : at;
+            at = Math.min(block + BLOCK_BYTES, bytes.length);
+            escapeBlock(bytes, block, at, out);
+        }
+        out.add('"');
+    }
+
+    /** Copies words that need no escape, and returns where it stopped. */
+    private static int copyRun(byte[] text, int from, LuaBuffer out, Meter meter) {
+        int last = Math.min(from + MAX_RUN_BYTES, text.length - Long.BYTES);
+        int at = from;
+        while (at <= last && !needsEscape((long) WORDS.get(text, at))) {
+            at += Long.BYTES;
+        }
+        meter.spend(2 + (at - from) / BYTES_PER_STEP);
+        out.add(text, from, at);
+        return at;
+    }
+
+    private static void escapeBlock(byte[] text, int from, int to, LuaBuffer out) {
+        byte[] target = out.arrayWithRoom((to - from) * UNICODE_ESCAPE_BYTES + Long.BYTES);
+        int length = out.length();
+        for (int at = from; at < to; at++) {
+            long spelling = SPELLINGS[text[at] & 0xFF];
+            WORDS.set(target, length, spelling);
+            length += (int) (spelling >>> LENGTH_SHIFT);
+        }
+        out.setLength(length);
+    }
+
+    private static boolean needsEscape(long word) {
+        return (below(word, ' ')
+                        | equalTo(word, '"')
+                        | equalTo(word, '\\')
+                        | equalTo(word, '/')
+                        | equalTo(word, DELETE))
+                != 0;
     }
 
     /** Returns the offset of the next quote, backslash or NUL, or else the text's length. */
     static int endOfLiteral(byte[] text, int from, Meter meter) {
-        int at = from;
-        for (; at <= text.length - Long.BYTES; at += Long.BYTES) {
-            long word = (long) WORDS.get(text, at);
-            long found = equalTo(word, '"') | equalTo(word, '\\') | equalTo(word, 0);
-            if (found != 0) {
-                return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+        for (int at = from; ; at += Long.BYTES) {
+            long marks = literalEnds(wordAt(text, at));
+            if (marks != 0) {
+                return at + bytesBefore(marks);
             }
-            spendOnRun(at - from, meter);
+            meter.spend(1);
         }
-        while (at < text.length && text[at] != '"' && text[at] != '\\' && text[at] != 0) {
-            at++;
+    }
+
+    /**
+     * Adds what a text stands for from an offset on, and returns where that ends: at a quote, a NUL
+     * or an invalid escape.
+     */
+    static int unescape(LuaString text, int from, LuaBuffer out, Meter meter) {
+        int at = from;
+        while (true) {
+            int blockEnd = at + BLOCK_BYTES;
+            at = unescapeBlock(text, at, blockEnd, out);
+            meter.spend(1);
+            if (at < blockEnd) {
+                int length = text.at(at) == '\\' ? addUnicode(text, at, out) : INVALID;
+                if (length == INVALID) {
+                    return at;
+                }
+                at += length;
+            }
         }
+    }
+
+    /** Converts plain bytes and short escapes, and returns where it stopped. */
+    private static int unescapeBlock(LuaString text, int from, int to, LuaBuffer out) {
+        byte[] target = out.arrayWithRoom(to - from);
+        int length = out.length();
+        int at = from;
+        while (at < to) {
+            int c = text.at(at);
+            if (c != '\\' && c != '"' && c != 0) {
+                target[length++] = (byte) c;
+                at++;
+            } else if (c == '\\' && MEANINGS[text.at(at + 1)] != 0) {
+                target[length++] = MEANINGS[text.at(at + 1)];
+                at += 2;
+            } else {
+                break;
+            }
+        }
+        out.setLength(length);
         return at;
     }
 
     /**
-     * Returns the code point of the escape at a backslash, or INVALID. Surrogates come in pairs.
+     * Adds an escaped code point, and returns the escape's length or INVALID. Surrogates come in
+     * pairs.
      */
-    static int escapeAt(LuaString text, int backslash) {
-        int meaning = MEANING_OF[text.at(backslash + 1)];
-        if (meaning != 0) {
-            return meaning;
+    private static int addUnicode(LuaString text, int backslash, LuaBuffer out) {
+        int codePoint = codeUnitAt(text, backslash);
+        if (Character.isSurrogate((char) codePoint)) {
+            char first = (char) codePoint;
+            char second = (char) codeUnitAt(text, backslash + UNICODE_ESCAPE_BYTES);
+            codePoint =
+                    Character.isSurrogatePair(first, second)
+                            ? Character.toCodePoint(first, second)
+                            : INVALID;
         }
-        int first = codeUnitAt(text, backslash);
-        if (first == INVALID || !Character.isSurrogate((char) first)) {
-            return first;
+        if (codePoint == INVALID) {
+            return INVALID;
         }
-        char second = (char) codeUnitAt(text, backslash + UNICODE_ESCAPE_BYTES);
-        return Character.isSurrogatePair((char) first, second)
-                ? Character.toCodePoint((char) first, second)
-                : INVALID;
+        addUtf8(codePoint, out);
+        return UNICODE_ESCAPE_BYTES * Character.charCount(codePoint);
     }
 
-    static int escapeLength(LuaString text, int backslash, int codePoint) {
-        return text.at(backslash + 1) == 'u'
-                ? UNICODE_ESCAPE_BYTES * Character.charCount(codePoint)
-                : 2;
-    }
-
-    static int utf8Length(int codePoint) {
-        return codePoint < 0x80 ? 1 : codePoint < 0x800 ? 2 : codePoint < 0x10000 ? 3 : 4;
-    }
-
-    /** Fills an array with what the text from an offset stands for. Its escapes must be valid. */
-    static void unescape(LuaString text, int from, byte[] target, Meter meter) {
-        int at = from;
-        for (int filled = 0; filled < target.length; ) {
-            meter.spend(1);
-            if (text.at(at) == '\\') {
-                int codePoint = escapeAt(text, at);
-                at += escapeLength(text, at, codePoint);
-                filled += putUtf8(codePoint, target, filled);
-            } else {
-                int run = endOfLiteral(text.bytes(), at, meter) - at;
-                System.arraycopy(text.bytes(), at, target, filled, run);
-                at += run;
-                filled += run;
-            }
+    private static void addUtf8(int codePoint, LuaBuffer out) {
+        int length = codePoint < 0x80 ? 1 : codePoint < 0x800 ? 2 : codePoint < 0x10000 ? 3 : 4;
+        int shift = 6 * (length - 1);
+        out.add(length == 1 ? codePoint : 0xFF00 >> length | codePoint >> shift);
+        for (shift -= 6; shift >= 0; shift -= 6) {
+            out.add(0x80 | (codePoint >> shift & 0x3F));
         }
-    }
-
-    private static int putUtf8(int codePoint, byte[] target, int at) {
-        int length = utf8Length(codePoint);
-        int rest = codePoint;
-        for (int i = length - 1; i > 0; i--, rest >>= 6) {
-            target[at + i] = (byte) (0x80 | (rest & 0x3F));
-        }
-        target[at] = (byte) (length == 1 ? rest : 0xFF00 >> length | rest);
-        return length;
     }
 
     private static int codeUnitAt(LuaString text, int backslash) {
@@ -151,51 +204,35 @@ final class JsonStrings {
         return unit;
     }
 
-    private static void writeEscape(int c, LuaBuffer out) {
-        out.add('\\');
-        out.add(LETTER_OF[c]);
-        if (LETTER_OF[c] == 'u') {
-            out.add('0');
-            out.add('0');
-            out.add(HexFormat.of().toHighHexDigit(c));
-            out.add(HexFormat.of().toLowHexDigit(c));
-        }
+    private static long pack(String text) {
+        return wordAt(LuaString.of(text).bytes(), 0) | (long) text.length() << LENGTH_SHIFT;
     }
 
-    /** Returns the offset of the next byte that needs an escape, or else the text's length. */
-    private static int endOfUnescaped(byte[] text, int from, Meter meter) {
-        meter.spend(1);
-        int at = from;
-        for (; at <= text.length - Long.BYTES; at += Long.BYTES) {
-            long word = (long) WORDS.get(text, at);
-            long found =
-                    below(word, ' ')
-                            | equalTo(word, '"')
-                            | equalTo(word, '\\')
-                            | equalTo(word, '/')
-                            | equalTo(word, DELETE);
-            if (found != 0) {
-                return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
-            }
-            spendOnRun(at - from, meter);
+    private static long wordAt(byte[] text, int at) {
+        if (at <= text.length - Long.BYTES) {
+            return (long) WORDS.get(text, at);
         }
-        while (at < text.length && LETTER_OF[text[at] & 0xFF] == 0) {
-            at++;
+        long word = 0;
+        for (int i = text.length - 1; i >= at; i--) {
+            word = word << Byte.SIZE | (text[i] & 0xFF);
         }
-        return at;
+        return word;
     }
 
-    private static void spendOnRun(int runBytes, Meter meter) {
-        if ((runBytes & (BYTES_PER_STEP - 1)) == BYTES_PER_STEP - Long.BYTES) {
-            meter.spend(1);
-        }
+    private static long literalEnds(long word) {
+        return equalTo(word, '"') | equalTo(word, '\\') | equalTo(word, 0);
+    }
+
+    /** Returns how many bytes come before the first that is marked. */
+    private static int bytesBefore(long marks) {
+        return Long.numberOfTrailingZeros(marks) / Byte.SIZE;
     }
 
     private static long equalTo(long word, int c) {
         return below(word ^ (ONES * c), 1);
     }
 
-    /** Sets the high bit of the first byte that is less than a bound, and maybe of later ones. */
+    /** Marks, by its high bit, the first byte that is less than a bound, and maybe later ones. */
     private static long below(long word, int bound) {
         return (word - ONES * bound) & ~word & HIGH_BITS;
     }

@@ -2,6 +2,7 @@ package dev.olivine.lua.codec;
 
 import static java.nio.ByteOrder.BIG_ENDIAN;
 
+import dev.olivine.lua.value.FieldLayouts;
 import dev.olivine.lua.value.LuaError;
 import dev.olivine.lua.value.LuaString;
 import dev.olivine.lua.value.LuaTable;
@@ -18,13 +19,15 @@ import org.jspecify.annotations.Nullable;
 final class MessagePackDecoder {
     private final LuaCall call;
     private final byte[] input;
+    private final FieldLayouts layouts;
     private @Nullable OpenTable innermost;
     private int offset;
 
-    MessagePackDecoder(LuaCall call, byte[] input, int offset) {
+    MessagePackDecoder(LuaCall call, byte[] input, int offset, FieldLayouts layouts) {
         this.call = call;
         this.input = input;
         this.offset = offset;
+        this.layouts = layouts;
     }
 
     int offset() {
@@ -41,6 +44,7 @@ final class MessagePackDecoder {
             }
             OpenTable open = innermost;
             for (; open != null && store(open, value); open = open.close()) {
+                open.storeFields(layouts);
                 value = open.table;
             }
             innermost = open;
@@ -51,14 +55,14 @@ final class MessagePackDecoder {
     }
 
     /** Gives a table its next item, key or value, and returns whether that was the last. */
-    private static boolean store(OpenTable open, @Nullable Object value) {
+    private boolean store(OpenTable open, @Nullable Object value) {
         int count = ++open.position;
         if (open.isArray) {
             open.table.set(count, value);
         } else if (count % 2 == 1) {
-            open.setKey(value);
+            open.key = value;
         } else {
-            open.table.set(open.key(), value);
+            open.put(value, layouts);
         }
         return count == open.size;
     }
@@ -103,7 +107,7 @@ final class MessagePackDecoder {
     private LuaTable open(boolean isArray, long size) {
         LuaTable table = new LuaTable(call.meter());
         if (size > 0) {
-            if (!OpenTable.hasRoom(call)) {
+            if (!OpenTable.hasRoomInside(innermost)) {
                 throw LuaError.of("stack overflow (the input is nested too deeply)");
             }
             OpenTable open = new OpenTable(call, innermost, table, isArray);

@@ -2,6 +2,7 @@ package dev.olivine.lua.codec;
 
 import dev.olivine.lua.library.Definitions;
 import dev.olivine.lua.library.LuaLibrary;
+import dev.olivine.lua.value.FieldLayouts;
 import dev.olivine.lua.value.LuaBuffer;
 import dev.olivine.lua.value.LuaError;
 import dev.olivine.lua.value.LuaString;
@@ -11,6 +12,8 @@ import dev.olivine.lua.vm.LuaCall;
 
 /** The table {@code cmsgpack}. */
 public final class MessagePackLibrary implements LuaLibrary {
+    private final FieldLayouts layouts = new FieldLayouts();
+
     @Override
     public String name() {
         return "cmsgpack";
@@ -42,7 +45,7 @@ public final class MessagePackLibrary implements LuaLibrary {
     }
 
     /** Without a limit or an offset it gives every value, and otherwise the next offset first. */
-    private static int unpack(LuaCall call, int limit, int offset) {
+    private int unpack(LuaCall call, int limit, int offset) {
         LuaString input = call.string(1);
         int length = input.length();
         if (limit < 0 || offset < 0) {
@@ -58,7 +61,7 @@ public final class MessagePackLibrary implements LuaLibrary {
         }
         boolean all = limit == 0 && offset == 0;
         call.setCount(2);
-        MessagePackDecoder decoder = new MessagePackDecoder(call, input.bytes(), offset);
+        MessagePackDecoder decoder = new MessagePackDecoder(call, input.bytes(), offset, layouts);
         int count = 0;
         for (; decoder.offset() < length && (all || count < limit); count++) {
             if (call.count() >= LuaCall.MAX_RESULTS) {

@@ -1,28 +1,51 @@
 package dev.olivine.lua.codec;
 
+import dev.olivine.lua.value.Census;
+import dev.olivine.lua.value.FieldLayouts;
+import dev.olivine.lua.value.HeapObject;
+import dev.olivine.lua.value.LuaString;
 import dev.olivine.lua.value.LuaTable;
 import dev.olivine.lua.vm.LuaCall;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Arrays;
+
 /**
  * A table that a conversion is in the middle of. Each links to the one around it, so nesting takes
- * no Java stack. The table is also among the call's values, where a census finds it.
+ * no Java stack. Until it is closed it is among the call's values, where a census finds it.
+ *
+ * <p>The first fields of a decoded table wait here, so that {@link FieldLayouts} can set them
+ * together.
  */
-final class OpenTable {
-    final @Nullable OpenTable parent;
+final class OpenTable extends HeapObject {
+    /** What Redis's stack has room for. An array takes one place there, and any other table two. */
+    private static final int MAX_PLACES = LuaCall.MAX_RESULTS - 4;
+
+    private static final int INITIAL_FIELDS = 8;
+    private static final Object[] NO_FIELDS = {};
+    private static final int STORED = -1;
+
     final LuaTable table;
     final boolean isArray;
-    final int depth;
 
-    /** The number of items or entries, where that is known from the start. */
+    /** The number of values, where that is known from the start. */
     long size;
 
     /** How far the conversion has come, as a count or as a position in the table. */
     int position;
 
+    /** The key of the entry whose value is being read. */
+    @Nullable Object key;
+
     private final LuaCall call;
-    private final int index;
+    private final @Nullable OpenTable parent;
+    private final int depth;
+    private final int places;
+    private Object[] fields = NO_FIELDS;
+
+    /** How many fields wait, or STORED once entries go straight into the table. */
+    private int waiting;
 
     OpenTable(LuaCall call, @Nullable OpenTable parent, LuaTable table, boolean isArray) {
         this.call = call;
@@ -30,11 +53,8 @@ final class OpenTable {
         this.table = table;
         this.isArray = isArray;
         depth = depthInside(parent);
-        call.push(table);
-        index = call.count();
-        if (!isArray) {
-            call.push(null);
-        }
+        places = (parent == null ? 0 : parent.places) + (isArray ? 1 : 2);
+        call.push(this);
     }
 
     /** Returns the depth of a table in this parent. The outermost has 1. */
@@ -42,23 +62,49 @@ final class OpenTable {
         return parent == null ? 1 : parent.depth + 1;
     }
 
-    /** Returns whether a table, a key and a value would still fit among a call's values. */
-    static boolean hasRoom(LuaCall call) {
-        return call.count() + 3 <= LuaCall.MAX_RESULTS;
+    static boolean hasRoomInside(@Nullable OpenTable parent) {
+        return parent == null || parent.places <= MAX_PLACES;
     }
 
-    /** Keeps the key of the next entry while its value is read. */
-    void setKey(@Nullable Object key) {
-        call.set(index + 1, key);
+    /** Gives the current key a value. The table may not have it before {@link #storeFields}. */
+    void put(@Nullable Object value, FieldLayouts layouts) {
+        if (waiting == STORED
+                || waiting == FieldLayouts.MAX_FIELDS
+                || value == null
+                || !(key instanceof LuaString name)) {
+            storeFields(layouts);
+            table.set(key, value);
+            return;
+        } else if (2 * waiting == fields.length) {
+            fields =
+                    waiting == 0
+                            ? new Object[2 * INITIAL_FIELDS]
+                            : Arrays.copyOf(fields, 2 * fields.length);
+        }
+        fields[2 * waiting] = name;
+        fields[2 * waiting++ + 1] = value;
     }
 
-    @Nullable Object key() {
-        return call.get(index + 1);
+    void storeFields(FieldLayouts layouts) {
+        if (waiting > 0) {
+            layouts.fill(table, fields, waiting, call.meter());
+        }
+        waiting = STORED;
     }
 
-    /** Takes the table off the call's values, and returns the one around it. */
+    /** Takes this off the call's values, and returns the table around it. */
     @Nullable OpenTable close() {
-        call.setCount(index - 1);
+        call.setCount(call.count() - 1);
         return parent;
+    }
+
+    @Override
+    protected long trace(Census census) {
+        census.visit(table);
+        census.visit(key);
+        for (int i = 0; i < 2 * waiting; i++) {
+            census.visit(fields[i]);
+        }
+        return 0;
     }
 }

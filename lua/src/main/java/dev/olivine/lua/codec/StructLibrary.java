@@ -32,7 +32,7 @@ public final class StructLibrary implements LuaLibrary {
         call.push(null);
         try (LuaBuffer out = new LuaBuffer(call.meter(), 0)) {
             for (int argument = 2; format.next(); ) {
-                FixedWidthIntegers.write(out, 0, format.gapAt(out.length()), format.order);
+                FixedWidthIntegers.writeZeros(out, format.gapAt(out.length()));
                 switch (format.kind) {
                     case SETTING -> {}
                     case INVALID -> throw format.problem();

@@ -11,8 +11,10 @@ final class ArraySizing {
     /** An array has at most two to the power of this many slots. */
     static final int MAX_BITS = 26;
 
+    private static final int[] NO_INDEXES = {};
+
     /** At index n, how many keys would first fit in an array of 2^n slots. */
-    private final int[] keysByBits = new int[MAX_BITS + 1];
+    private int[] keysByBits = NO_INDEXES;
 
     private int keys;
     private int arraySlots;
@@ -29,6 +31,9 @@ final class ArraySizing {
     void countIndex(int index) {
         keys++;
         if (index >= 1 && index <= 1 << MAX_BITS) {
+            if (keysByBits.length == 0) {
+                keysByBits = new int[MAX_BITS + 1];
+            }
             keysByBits[Integer.SIZE - Integer.numberOfLeadingZeros(index - 1)]++;
         }
     }
@@ -36,7 +41,7 @@ final class ArraySizing {
     /** Decides, once every key is counted. */
     void decide() {
         int fitting = 0;
-        for (int bits = 0; bits <= MAX_BITS && (1 << bits) / 2 < keys; bits++) {
+        for (int bits = 0; bits < keysByBits.length && (1 << bits) / 2 < keys; bits++) {
             fitting += keysByBits[bits];
             if (fitting > (1 << bits) / 2) {
                 arraySlots = 1 << bits;

@@ -40,6 +40,14 @@ final class HashPart {
         freeLimit = nodes;
     }
 
+    /** Returns a part with the same chains, whose entries the caller must {@link #setEntry}. */
+    HashPart copyChains() {
+        HashPart copy = new HashPart(links.length);
+        System.arraycopy(links, 0, copy.links, 0, links.length);
+        copy.freeLimit = freeLimit;
+        return copy;
+    }
+
     /** Returns how many nodes are needed for this many entries. */
     static int nodesFor(int entries) {
         return entries <= 1 ? entries : Integer.highestOneBit(entries - 1) << 1;
@@ -63,6 +71,11 @@ final class HashPart {
 
     void setValue(int node, @Nullable Object value) {
         entries[2 * node + 1] = value;
+    }
+
+    void setEntry(int node, Object key, @Nullable Object value) {
+        entries[2 * node] = key;
+        setValue(node, value);
     }
 
     /** Removes an entry, and lets go of its key. The node stays in its chain. */
@@ -117,6 +130,15 @@ final class HashPart {
         return ABSENT;
     }
 
+    void countKeys(ArraySizing sizing, Meter meter) {
+        for (int node = 0; node < links.length; node++) {
+            meter.spend(1);
+            if (value(node) != null) {
+                sizing.count(key(node));
+            }
+        }
+    }
+
     /** Adds a key that is not there. Returns false, with no entry changed, if no node is free. */
     boolean add(Object key, @Nullable Object value) {
         int node = home(key);
@@ -135,8 +157,7 @@ final class HashPart {
                 evict(node, occupantsHome, free);
             }
         }
-        entries[2 * node] = key;
-        setValue(node, value);
+        setEntry(node, key, value);
         return true;
     }
 

@@ -1,10 +1,15 @@
 package dev.olivine.lua.value;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A string that is being built. Until it is closed, it counts as the script's memory. */
 public final class LuaBuffer implements AutoCloseable {
     private static final int MIN_BYTES = 64;
+    private static final VarHandle WORDS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final Meter meter;
     private byte[] bytes;
@@ -36,6 +41,33 @@ public final class LuaBuffer implements AutoCloseable {
         length += to - from;
     }
 
+    /** Adds up to eight bytes of a word, from its lowest on. */
+    public void addPacked(long word, int count) {
+        makeRoom(Long.BYTES);
+        WORDS.set(bytes, length, word);
+        length += count;
+    }
+
+    /** Grows at once for so many more bytes, instead of step by step as they are added. */
+    public void makeRoom(int more) {
+        if (more > bytes.length - length) {
+            grow((long) length + more);
+        }
+    }
+
+    /**
+     * Returns the buffer's own array, with room for so many more bytes. A caller that writes there
+     * must then {@link #setLength}.
+     */
+    public byte[] arrayWithRoom(int more) {
+        makeRoom(more);
+        return bytes;
+    }
+
+    public void setLength(int length) {
+        this.length = length;
+    }
+
     public LuaString build() {
         return LuaString.copyOf(meter, bytes, 0, length);
     }
@@ -43,12 +75,6 @@ public final class LuaBuffer implements AutoCloseable {
     @Override
     public void close() {
         meter.release(bytes.length);
-    }
-
-    private void makeRoom(int more) {
-        if (more > bytes.length - length) {
-            grow((long) length + more);
-        }
     }
 
     private void grow(long needed) {

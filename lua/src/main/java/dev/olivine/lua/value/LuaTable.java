@@ -232,6 +232,14 @@ public final class LuaTable extends HeapObject {
         return OVERHEAD_BYTES + bytesOf(slots, hash == null ? 0 : hash.nodes());
     }
 
+    @Nullable HashPart hashPart() {
+        return hash;
+    }
+
+    void setHashPart(HashPart hash) {
+        this.hash = hash;
+    }
+
     /** Removes the entries that refer to what a census did not reach. */
     void dropGarbage(Census census) {
         for (int index = slots; index > 0; index--) {
@@ -305,13 +313,14 @@ public final class LuaTable extends HeapObject {
     private void rehash(Object newKey) {
         ArraySizing sizing = new ArraySizing();
         sizing.count(newKey);
-        for (int at = next(0); at != 0; at = next(at)) {
+        for (int index = 1; index <= slots; index++) {
             meter.spend(1);
-            if (at <= slots) {
-                sizing.countIndex(at);
-            } else {
-                sizing.count(keyAt(at));
+            if (array[index - 1] != null) {
+                sizing.countIndex(index);
             }
+        }
+        if (hash != null) {
+            hash.countKeys(sizing, meter);
         }
         sizing.decide();
         resize(sizing.arraySlots(), HashPart.nodesFor(sizing.hashKeys()));
