@@ -5,6 +5,9 @@ import static dev.olivine.server.TestServer.LOG_DIRECTORY;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.olivine.storage.change.ChangeListener;
+import dev.olivine.storage.value.Entry;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -200,6 +203,27 @@ class ColdValuesTest {
                     .isEqualTo(value(1));
             assertThat(reads).hasValue(1);
         }
+    }
+
+    @Test
+    void aRenameThatCannotShowAListenerItsValueChangesNothing() throws IOException {
+        try (TestServer server = allCold()) {
+            server.server.keyspace().addChangeListener(_ -> new ValueReading());
+            disk.damage(FIRST_INCREMENT, value(7));
+            assertThat(server.client.call("RENAME k7 new")).contains("fails its checksum");
+            assertThat(server.client.pipeline(List.of("EXISTS new", "RENAME k6 new", "GET new")))
+                    .containsExactly(":0", "+OK", value(6));
+        }
+    }
+
+    private static final class ValueReading implements ChangeListener.Collector {
+        @Override
+        public void written(int database, Entry entry, boolean created) {
+            var _ = entry.value();
+        }
+
+        @Override
+        public void commit(long logPosition) {}
     }
 
     @Test

@@ -38,7 +38,7 @@ class LongElementsTest {
     void aServerRestartsOnWhatAClientStored(String commands) throws IOException {
         long usedBytes;
         try (TestServer server = new TestServer(disk, NO_LOG)) {
-            for (String command : commands.split(";")) {
+            for (String command : commands.split(";", -1)) {
                 assertThat(call(server.client, words(command))).doesNotStartWith("-");
             }
             usedBytes = save(server);

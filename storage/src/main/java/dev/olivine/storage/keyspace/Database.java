@@ -158,7 +158,8 @@ public final class Database {
      */
     public void move(Key from, Entry entry, Database target, Key to) {
         LargeValue body = entry.body;
-        if (entry.packed().diskAddress() != ValueLocation.NO_ADDRESS) {
+        // A listener may read the value, and that must not fail once a key has changed.
+        if (entry.packed().diskAddress() != ValueLocation.NO_ADDRESS && !hasListeners()) {
             PackedEntry renamed =
                     locked.tiering()
                             .renamed(keys.tableOf(locked.shard(from)), from, entry.packed(), to);
@@ -180,9 +181,14 @@ public final class Database {
         keys.remove(from, Removal.DELETED);
     }
 
+    /** Returns whether any {@code ChangeListener} hears of this unit's changes. */
+    public boolean hasListeners() {
+        return locked.observers.hasCollectors();
+    }
+
     /** Returns how much of a value {@link #move} would copy. */
     public long moveCost(Entry entry) {
-        return entry.body != null || locked.tiering().movesCold(entry.packed())
+        return entry.body != null || (!hasListeners() && locked.tiering().movesCold(entry.packed()))
                 ? 0
                 : entry.heapBytes();
     }

@@ -20,6 +20,7 @@ import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.dispatch.api.CommandTrait;
 import dev.olivine.server.dispatch.api.ExtraAccess;
+import dev.olivine.server.dispatch.api.NeededValues;
 import dev.olivine.server.security.acl.SelectorCheck;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Database;
@@ -65,6 +66,7 @@ public final class KeyCommands {
                         .key(OVERWRITE)
                         .in(KEYSPACE)
                         .summary("Renames a key, in place of any other of the new name.")
+                        .readsValues(KeyCommands::requestMovedValue)
                         .runs(KeyCommands::rename),
                 write("renamenx key newkey")
                         .arity(3)
@@ -73,6 +75,7 @@ public final class KeyCommands {
                         .fast()
                         .in(KEYSPACE)
                         .summary("Renames a key if the new name is free.")
+                        .readsValues(KeyCommands::requestMovedValue)
                         .runs(call -> call.reply().flag(rename(call, false))),
                 write("copy source destination [DB db] [REPLACE]")
                         .minArity(3)
@@ -91,6 +94,7 @@ public final class KeyCommands {
                         .in(KEYSPACE)
                         .reaches(ExtraAccess.databases(2))
                         .summary("Moves a key to a database that lacks it.")
+                        .readsValues(KeyCommands::requestMovedValue)
                         .runs(KeyCommands::move));
     }
 
@@ -145,6 +149,14 @@ public final class KeyCommands {
             call.events().announce("rename_to", call.db(), to);
         }
         return renamed;
+    }
+
+    /** A value on disk changes its key unread, unless a watcher may have to be shown it. */
+    private static void requestMovedValue(Call call, NeededValues fetcher) {
+        Entry entry = call.db().hasListeners() ? call.db().find(call.nextKey()) : null;
+        if (entry != null) {
+            fetcher.need(entry);
+        }
     }
 
     private static void checkCopyTargets(Request request, SelectorCheck check) {
