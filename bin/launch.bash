@@ -56,7 +56,7 @@ flags=(
   -XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=15 -XX:TrimNativeHeapInterval=2000
   -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
   "${start[@]}" -XX:-SegmentedCodeCache
-  -XX:CompileCommand=quiet '-XX:CompileCommand=dontinline,dev.olivine.server.scripting.lua.LuaStack::*'
+  -XX:CompileCommand=quiet
   -XX:CompileCommand=dontinline,dev.olivine.server.dispatch.runner.CommandInvoker::runQueued
   '-XX:CompileCommand=BackgroundCompilation,*.BulkLoad*::*,false'
   '-XX:CompileCommand=BackgroundCompilation,*.KeyspaceLoader*::*,false'

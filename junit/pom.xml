@@ -40,7 +40,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- For Lettuce's Netty. Olivine needs no flag, and the docs' examples run with none. -->
-          <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
         </configuration>
       </plugin>
     </plugins>

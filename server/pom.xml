@@ -23,6 +23,10 @@
       <artifactId>olivine-persistence</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.olivine</groupId>
+      <artifactId>olivine-lua</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.typesafe</groupId>
       <artifactId>config</artifactId>
     </dependency>
@@ -33,13 +37,6 @@
     <dependency>
       <groupId>com.cronutils</groupId>
       <artifactId>cron-utils</artifactId>
-    </dependency>
-    <!-- Only builds of PUC Lua 5.1, which are called through the foreign-function API. -->
-    <dependency>
-      <groupId>party.iroiro.luajava</groupId>
-      <artifactId>lua51-platform</artifactId>
-      <classifier>natives-desktop</classifier>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -96,7 +93,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Four carriers let clients' commands overlap, however few cores there are. -->
-          <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -Djdk.virtualThreadScheduler.parallelism=4</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -Djdk.virtualThreadScheduler.parallelism=4</argLine>
           <forkCount>2</forkCount>
         </configuration>
       </plugin>
@@ -124,9 +121,6 @@
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.olivine.server.daemon.Main</mainClass>
-                  <manifestEntries>
-                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
-                  </manifestEntries>
                 </transformer>
                 <!-- Each extension names itself in a service file of the same name. -->
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -12,8 +12,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-import java.util.List;
-
 /** Scripts that could end a JVM, or hang it, so each test has a daemon of its own. */
 @ExtendWith(Fixtures.class)
 @Tag("slow")
@@ -31,12 +29,12 @@ return ('a'):rep(1e5):find(('a?'):rep(1e5)) => pattern too complex
 return ('a'):find(('('):rep(99)) => too many captures
 return unpack({}, 0, 2 ^ 31 - 1) => too many results
 return unpack({}, -2 ^ 31, 2 ^ 31 - 1) => too many results
-return ('x'):rep(2 ^ 31 - 1) => lua-max-memory
-local s = 'x' while true do s = s .. s end => lua-max-memory
-local t = {} while true do t = {t} end => lua-max-memory
-local t = {} while true do table.insert(t, redis.call('PING')) end => lua-max-memory
-local s = ('x'):rep(1e5) return s:gsub('x', s) => lua-max-memory
-local s, t = ('x'):rep(1e6), {} for i = 1, 7000 do t[i] = s end redis.call('DEL', unpack(t)) => lua-max-memory
+return ('x'):rep(2 ^ 31 - 1) => not enough memory
+local s = 'x' while true do s = s .. s end => not enough memory
+local t = {} while true do t = {t} end => not enough memory
+local t = {} while true do table.insert(t, redis.call('PING')) end => not enough memory
+local s = ('x'):rep(1e5) return s:gsub('x', s) => not enough memory
+local s, t = ('x'):rep(1e6), {} for i = 1, 7000 do t[i] = s end redis.call('DEL', unpack(t)) => OOM
 local t = {('x'):rep(999)} for i = 1, 60 do t = {t, t} end return t => not enough memory
 local t = {} t[1], t[2] = t, t return t => reached lua stack limit
 local s = ('x'):rep(1e5) while true do redis.call('SET', 'k', s) end => OOM
@@ -53,6 +51,20 @@ local function f(n) for i = 1, n > 0 and 9 or 0 do coroutine.wrap(f)(n - 1) end 
 return ('a'):rep(99):find(('a*'):rep(30) .. 'b')
 table.insert({}, -2 ^ 31, 1)
 """;
+
+    /** Each takes all the memory that it can get, in objects of another shape. */
+    private static final String GREEDY =
+            """
+            local t = {} while true do t = {t} end
+            local t = {} for i = 1, 1e9 do t[i] = i + 0.5 end
+            local t = {} for i = 1, 1e9 do t['k' .. i] = i + 0.5 end
+            local t = {} for i = 1, 1e9 do t[i] = ('x'):rep(2 ^ 20 + 1) end
+            local s = 'x' while true do s = s .. s end
+            local f = nil while true do local g = f f = function() return g end end
+            local t = {} for i = 1, 1e9 do t[i] = coroutine.wrap(function() coroutine.yield() end) t[i]() end
+            local t = {} for i = 1, 1e9 do t[i] = assert(loadstring(('a = b + 1 '):rep(1000))) end
+            local s = '[' .. ('[1.5],'):rep(1e4) .. '1]' local t = {} for i = 1, 1e9 do t[i] = cjson.decode(s) end
+            """;
 
     @Test
     void recursionPatternsMemoryAndCyclesBecomeErrors(Sandbox sandbox) {
@@ -78,25 +90,48 @@ table.insert({}, -2 ^ 31, 1)
         assertThat(client.attempt("FUNCTION", "LOAD", "#!lua name=a\nwhile true do end").text())
                 .contains("timeout");
 
-        // Lua 5.1.5 writes this function's parameters past the end of a new coroutine's stack.
+        // This function's parameters are more than a new coroutine has room for.
         String manyParameters = "local function f(" + "p, ".repeat(190) + "...) return 1 end";
         String calls = " local n = 0 for i = 1, 999 do n = n + coroutine.wrap(f)() end return n";
         assertThat(client.call("EVAL", manyParameters + calls, 0).number()).isEqualTo(999);
     }
 
+    /** The launcher ends the JVM at its first OutOfMemoryError. */
     @Test
-    void aStringLargerThanTheHeapBecomesAnError(Sandbox sandbox) {
-        Client client = sandbox.olivine().heapMegabytes(64).start().connect();
-        String large = "local s = ('x'):rep(7e7) ";
-        for (String result :
-                List.of("s", "{big_number = s}", "{verbatim_string = {format = '', string = s}}")) {
-            assertThat(client.attempt("EVAL", large + "return " + result, 0).text())
-                    .contains("not enough memory for the script's reply");
+    void onASmallMachineNoScriptExhaustsTheHeapWhetherItIsEmptyOrFull(Sandbox sandbox) {
+        Client client =
+                sandbox.olivine("--appendonly", "no", "--save", "")
+                        .javaOptions("-XX:MaxRAM=256m")
+                        .start()
+                        .connect();
+        for (int round = 0; round < 2; round++) {
+            for (String script : GREEDY.lines().toList()) {
+                assertThat(client.attempt("EVAL", script, 0).text())
+                        .as(script)
+                        .contains("not enough memory");
+            }
+            String fill =
+                    "for i = 1, 500 do redis.call('SET', ARGV[1] .. ':' .. i, ('x'):rep(1000)) end"
+                            + " return 'ok'";
+            int batches = 0;
+            while (client.attempt("EVAL", fill, 0, batches).text().equals("ok")) {
+                batches++;
+            }
         }
+        assertThat(client.call("DBSIZE").number()).isGreaterThan(50_000);
+    }
+
+    @Test
+    void aLargeStringIsCutInErrorsAndInTheLog(Sandbox sandbox) {
+        Client client = sandbox.olivine().heapMegabytes(128).start().connect();
+        String large = "local s = ('x'):rep(2e7) ";
+
         assertThat(client.attempt("EVAL", large + "error({err = s})", 0).text())
                 .hasSizeBetween(1 << 20, 2 << 20);
         assertThat(client.call("EVAL", large + "redis.log(3, s) return redis.sha1hex(s)", 0).text())
                 .hasSize(40);
+        assertThat(client.attempt("EVAL", large + "return {s, s, s, s}", 0).text())
+                .contains("not enough memory for the script's reply");
     }
 
     @Test
@@ -115,30 +150,6 @@ table.insert({}, -2 ^ 31, 1)
         runner.write(Client.request("EVAL", "redis.call('SET', 'k', 1) while true do end", 0));
         awaitBusy(server.connect()).write(Client.request("SHUTDOWN", "NOSAVE"));
         assertThat(server.program().exitCode()).isZero();
-    }
-
-    @Test
-    void withoutTheNativeLibraryScriptsAreRefusedAndLibrariesAreKept(Sandbox sandbox) {
-        ServerProcess first = sandbox.start();
-        first.connect()
-                .call(
-                        "FUNCTION",
-                        "LOAD",
-                        "#!lua name=a\nredis.register_function('f', function() return 7 end)");
-        String dump = first.connect().call("FUNCTION", "DUMP").text();
-        first.kill();
-
-        Client client =
-                sandbox.olivine()
-                        .javaOptions("-Djava.io.tmpdir=" + sandbox.root().resolve("none"))
-                        .start()
-                        .connect();
-        assertThat(client.attempt("EVAL", "return 1", 0).text())
-                .contains("native library did not load", "java.io.tmpdir");
-        assertThat(client.attempt("FCALL", "f", 0).text()).contains("native library did not load");
-        assertThat(client.call("FUNCTION", "DUMP").text()).isEqualTo(dump);
-        assertThat(client.stat("number_of_libraries")).isOne();
-        client.expect("INCR n => :1");
     }
 
     private static Client awaitBusy(Client client) {

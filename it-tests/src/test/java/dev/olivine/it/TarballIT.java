@@ -23,6 +23,9 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 
 /** The tarball, outside the checkout, with no Java on the PATH and as a user other than root. */
 @ExtendWith(Fixtures.class)
@@ -79,6 +82,25 @@ class TarballIT {
         Client client = launch.start().connect();
         assertThat(client.call("GET", "greeting").text()).isEqualTo("hello");
         assertThat(client.info("everything")).containsKey("used_memory");
+    }
+
+    @Test
+    void noJarHoldsANativeLibrary() throws IOException {
+        List<Path> jars;
+        try (Stream<Path> files = Files.walk(home)) {
+            jars = files.filter(file -> file.toString().endsWith(".jar")).toList();
+        }
+        assertThat(jars)
+                .map(jar -> jar.getFileName().toString())
+                .contains("olivine.jar", "olivine-cluster.jar");
+        for (Path jar : jars) {
+            try (ZipFile zip = new ZipFile(jar.toFile())) {
+                assertThat(zip.stream().map(ZipEntry::getName))
+                        .as("%s", jar)
+                        .noneMatch(
+                                name -> name.matches("(?i).*\\.(so(\\.\\d+)*|dll|dylib|jnilib)"));
+            }
+        }
     }
 
     @Test

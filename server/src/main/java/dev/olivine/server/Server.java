@@ -350,7 +350,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         }
         localClients.close();
         parts.blockedClients.close();
-        parts.scripting.close();
+
         slowTaskThread.close();
         timers.close();
         parts.tls.close();

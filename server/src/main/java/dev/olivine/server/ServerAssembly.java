@@ -184,10 +184,10 @@ final class ServerAssembly {
         scripting =
                 new Scripting(
                         keyspace,
+                        engine.limit(),
                         table,
                         settings,
                         counters,
-                        threads.named("scripts"),
                         environment.random()::nextLong);
         replication = newReplication();
     }

@@ -53,6 +53,11 @@ class ArchitectureTest {
                     "persistence.sync",
                     "persistence.tools",
                     "persistence",
+                    "lua.value",
+                    "lua.vm",
+                    "lua.compiler",
+                    "lua.library",
+                    "lua.codec",
                     "server.config",
                     "server.security",
                     "server.events",
@@ -88,10 +93,39 @@ class ArchitectureTest {
     }
 
     @Test
+    void luaKnowsNothingOfTheServerAndOnlyScriptingKnowsOfLua() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.olivine.lua..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("dev\\.olivine\\.(?!lua\\.).*")
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.olivine.lua..", "dev.olivine.server.scripting")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.olivine.lua..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void nothingCallsNativeCode() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("java.lang.foreign..")
+                .check(CLASSES);
+    }
+
+    @Test
     void eachPackageBelongsToAListedArea() {
         assertThat(CLASSES.stream().map(JavaClass::getPackageName).distinct())
                 .filteredOn(
-                        name -> name.matches("dev\\.olivine\\.(storage|persistence|server)\\.\\w+"))
+                        name ->
+                                name.matches(
+                                        "dev\\.olivine\\.(storage|persistence|lua|server)\\.\\w+"))
                 .isNotEmpty()
                 .allMatch(
                         name ->

@@ -2,14 +2,22 @@ package dev.olivine.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
 
 /** How scripts meet the log, the memory limit, blocked clients and their cache. */
 class ScriptTest {
@@ -164,45 +172,94 @@ class ScriptTest {
     }
 
     @Test
-    void garbageDoesNotUseUpTheMemoryOfAScript() throws IOException {
-        try (TestServer live = new TestServer(disk, "--lua-max-memory", "8mb")) {
-            for (String script :
-                    List.of(
-                            "local t={} for i=1,5e3 do t[i]={} end local s=('x'):rep(2e5)"
-                                    + " for i=1,200 do s=s..'y' end",
-                            "local t={} for i=1,45 do t[i]=('x'):rep(1e5)..i end"
-                                    + " for i=1,200 do local s=t[1]..i end",
-                            "for i=1,3 do local n=#('x'):rep(3e6+i) end",
-                            "local s=('x'):rep(15e5) s=s..s")) {
-                assertThat(live.client.call(eval(script + " return 1"))).as(script).isEqualTo(":1");
-            }
+    void aScriptCompilesTextThatSeesItsArguments() throws IOException {
+        try (TestServer live = new TestServer(disk)) {
+            live.client.call("SET rule \"return ARGV[1] * 120 / 100\"");
+            assertThat(
+                            live.client.call(
+                                    eval("return loadstring(redis.call('get','rule'))()") + " 50"))
+                    .isEqualTo(":60");
         }
     }
 
     @Test
-    void theCacheDropsEvaluatedScriptsFirstAndLoadedOnesOnlyWhenItIsFull() throws IOException {
-        try (TestServer live = new TestServer(disk, "--lua-max-memory", "2mb")) {
+    void cjsonKeepsEmptyArraysOnlyForTheScriptThatAsks() throws IOException {
+        try (TestServer live = new TestServer(disk)) {
+            String copy = "return cjson.encode(cjson.decode('[[]]'))";
+            assertThat(live.client.call(eval("cjson.decode_array_with_array_mt(true) " + copy)))
+                    .isEqualTo("[[]]");
+            assertThat(live.client.call(eval(copy))).isEqualTo("[{}]");
+        }
+    }
+
+    @Test
+    void aCommandWhoseReplyIsDroppedStillRaisesItsError() throws IOException {
+        try (TestServer live = new TestServer(disk)) {
+            String wrong = "redis.call('set','a','x') redis.%s('incr','a') return 1";
+            assertThat(live.client.call(eval(wrong.formatted("call"))))
+                    .startsWith("-ERR value is not an integer");
+            assertThat(live.client.call(eval(wrong.formatted("pcall")))).isEqualTo(":1");
+        }
+    }
+
+    /** With a hash of only some bytes this takes minutes, and so meets the timeout. */
+    @Test
+    @Timeout(30)
+    void similarLongStringsAreReadAndToldApartInLinearTime() throws IOException {
+        try (TestServer live = new TestServer(disk, "--appendonly", "no")) {
+            String script =
+                    "local pad=('x'):rep(150) for i=1,5e4 do"
+                        + " redis.call('rpush','l',pad..1e5+i..pad) end local seen,n={},0 for _,s"
+                        + " in ipairs(redis.call('lrange','l',0,-1)) do if not seen[s] then"
+                        + " seen[s]=true n=n+1 end end return n";
+            assertThat(live.client.call(eval(script))).isEqualTo(":50000");
+        }
+    }
+
+    @Test
+    void sourcesWithTheSameChecksumAreDifferentScripts() throws IOException {
+        Map<Long, String> byChecksum = new HashMap<>();
+        Random random = new Random(1);
+        String first = null;
+        String second = "";
+        while (first == null) {
+            second = "return '" + random.nextLong() + "'";
+            CRC32C crc = new CRC32C();
+            crc.update(second.getBytes(ISO_8859_1));
+            first = byChecksum.put(crc.getValue(), second);
+        }
+        try (TestServer live = new TestServer(disk)) {
+            for (String source : List.of(first, second, first, second)) {
+                assertThat("return '" + live.client.call(eval(source)) + "'").isEqualTo(source);
+            }
+            assertThat(live.client.call("INFO")).contains("number_of_cached_scripts:2\r");
+        }
+    }
+
+    @Test
+    void loadedScriptsStayUntilTheyAreFlushedAndALoadPastTheLimitIsRefused() throws IOException {
+        try (TestServer live = new TestServer(disk, "--lua-max-memory", "4mb")) {
             InlineClient client = live.client;
             assertThat(client.call("INFO memory"))
                     .as("before any script")
                     .contains("used_memory_vm_total:0\r");
             String loaded = client.call("SCRIPT LOAD \"return 'loaded'\"");
             client.pipeline(IntStream.range(0, 600).mapToObj(i -> eval("return " + i)).toList());
-
             assertThat(client.call("INFO"))
                     .contains("number_of_cached_scripts:501", "evicted_scripts:100");
-            assertThat(client.call("EVALSHA " + loaded + " 0")).isEqualTo("loaded");
 
-            String padding = "x".repeat(30_000);
-            client.pipeline(
-                    IntStream.range(0, 100)
-                            .mapToObj(i -> "SCRIPT LOAD \"return '" + padding + i + "'\"")
-                            .toList());
-            assertThat(client.call("INFO")).contains("number_of_cached_scripts:4\r");
-            assertThat(client.call("EVALSHA " + loaded + " 0")).startsWith("-NOSCRIPT");
+            String load = "SCRIPT LOAD \"return %d --" + "x".repeat(30_000) + "\"";
+            List<Object> replies =
+                    client.pipeline(IntStream.range(0, 100).mapToObj(load::formatted).toList());
+            assertThat(replies.getLast().toString()).startsWith("-OOM").contains("SCRIPT FLUSH");
+            assertThat(client.call("EVALSHA " + replies.getFirst() + " 0")).isEqualTo(":0");
+            assertThat(client.call("EVALSHA " + loaded.toUpperCase(Locale.ROOT) + " 0"))
+                    .isEqualTo("loaded");
+            assertThat(client.call(eval("return 7 --" + "x".repeat(40_000)))).isEqualTo(":7");
 
             client.call("SCRIPT FLUSH");
             assertThat(client.call("INFO memory")).contains("used_memory_vm_total:0\r");
+            assertThat(client.call(load.formatted(99))).hasSize(40);
         }
     }
 }

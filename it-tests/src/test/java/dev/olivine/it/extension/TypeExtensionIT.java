@@ -191,7 +191,6 @@ class TypeExtensionIT {
                 "-Xmx256m",
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
-                "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
                 "-cp",
                 Sandbox.CHECKOUT.resolve("server/target/olivine.jar")

@@ -197,6 +197,11 @@ public final class LuaTable extends HeapObject {
                 : hash.value(position - slots - 1);
     }
 
+    /** Returns false only if every key is an index of the array. */
+    public boolean mayHaveFields() {
+        return hash != null;
+    }
+
     public @Nullable LuaTable metatable() {
         return metatable;
     }

@@ -43,6 +43,9 @@ public abstract sealed class LuaCall extends Registers permits LuaFrame {
      */
     public abstract String position(int level);
 
+    /** Returns false if the caller drops the results, so that they need not be made. */
+    public abstract boolean areResultsUsed();
+
     public final Meter meter() {
         return meter;
     }

@@ -57,6 +57,11 @@ public final class LuaFrame extends LuaCall {
     }
 
     @Override
+    public boolean areResultsUsed() {
+        return wantedResults != 0;
+    }
+
+    @Override
     public Lua lua() {
         return lua;
     }

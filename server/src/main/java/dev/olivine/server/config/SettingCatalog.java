@@ -212,8 +212,8 @@ public final class SettingCatalog {
                     SettingType.size(1),
                     256L << 20,
                     CHANGEABLE,
-                    "The most memory, outside the heap, of EVAL's interpreter. That of functions"
-                            + " may take as much again.");
+                    "The most memory of EVAL's interpreter, if the data leaves that much. That of"
+                            + " functions may take as much again.");
     public static final Setting<Integer> TRACKING_TABLE_MAX_KEYS =
             declare(
                     "tracking-table-max-keys",

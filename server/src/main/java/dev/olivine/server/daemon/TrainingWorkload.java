@@ -8,8 +8,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 
@@ -18,8 +21,8 @@ import java.util.Random;
  * it loaded and how its hot methods behaved, so that later ones compile those at once.
  *
  * <p>Compiled code is thrown away when it meets a branch that its profile never saw. So the mix is
- * broad rather than like any one application: every type, hits and misses, lone requests and
- * pipelines, with the log on and then off.
+ * broad rather than like any one application: every type, scripts, hits and misses, lone requests
+ * and pipelines, with the log on and then off.
  */
 public final class TrainingWorkload {
     private static final Duration PHASE = Duration.ofMillis(1500);
@@ -55,12 +58,32 @@ public final class TrainingWorkload {
                     .lines()
                     .toList();
 
+    /**
+     * Each line is a script, which is sent with one key and the arguments {@code ?} and {@code *}.
+     */
+    private static final List<String> SCRIPTS =
+            """
+            local n = redis.call('INCR', KEYS[1]) if n % 9 == 1 then redis.call('PEXPIRE', KEYS[1], 999) end \
+            if n > tonumber(ARGV[1]) then return {0, redis.call('PTTL', KEYS[1])} end return {1, ARGV[1] - n}
+            if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end \
+            return redis.call('SET', KEYS[1], ARGV[1], 'PX', 5000)
+            local old = redis.call('HMGET', KEYS[1], 'a', 'b') local a = math.min(9, (tonumber(old[1]) or 0) + 0.25) \
+            redis.call('HSET', KEYS[1], 'a', a, 'b', math.floor(a) .. ':' .. #ARGV[2]) return a >= 1 and old or false
+            local function add(t, v) t[#t + 1] = v end local t, sum = {}, 0 for i = 1, 5 do add(t, i * ARGV[1] % 7) end \
+            table.sort(t) for _, v in ipairs(t) do sum = sum + v end for k in pairs({a = 1}) do table.insert(t, k) end \
+            return string.format('%d %s', sum, table.concat(t, ',')):gsub('%d+', '<%0>'):sub(2)
+            local t = cjson.decode(cjson.encode({id = ARGV[1], sizes = {1, 2.5}, on = true})) \
+            return type(t) == 'table' and unpack(cmsgpack.unpack(cmsgpack.pack(t)).sizes)
+            """
+                    .lines()
+                    .map(script -> script.replace(' ', '\t'))
+                    .toList();
+
     /** These run once, for the classes that they load. */
     private static final List<String> LAST =
             List.of(
                     "CLIENT SETINFO lib-name training",
                     "XADD stream MAXLEN 9 1-1 field *",
-                    "EVAL return(redis.call('get','count:1')) 0",
                     "SCAN 0",
                     "CONFIG GET save",
                     "INFO",
@@ -72,6 +95,7 @@ public final class TrainingWorkload {
     private record TrainingBatch(byte[] bytes, int requests) {}
 
     private final Random random = new Random(1);
+    private final List<String> scriptCalls = new ArrayList<>();
     private final int port;
 
     private TrainingWorkload(int port) {
@@ -84,17 +108,48 @@ public final class TrainingWorkload {
     }
 
     private void run() throws IOException {
+        TrainingBatch loads = encode(prepareScripts());
         List<TrainingBatch> batches = new ArrayList<>();
         while (batches.size() < BATCHES) {
             batches.add(randomBatch());
         }
         try (Socket operator = connect()) {
+            exchange(List.of(operator), List.of(loads), 0);
             repeat(batches);
             exchange(List.of(operator), List.of(encode(List.of("CONFIG SET appendonly no"))), 0);
             repeat(batches);
             exchange(List.of(operator), List.of(encode(LAST)), 0);
             operator.getOutputStream().write(encode(List.of("HELLO 3", "SHUTDOWN")).bytes());
             operator.getInputStream().readAllBytes();
+        }
+    }
+
+    /**
+     * Adds the calls of each script by source, by SHA-1 and as a function. Returns what loads them.
+     */
+    private List<String> prepareScripts() {
+        List<String> loads = new ArrayList<>();
+        for (String script : SCRIPTS) {
+            String name = "script" + loads.size();
+            loads.add("SCRIPT LOAD " + script);
+            loads.add(
+                    "FUNCTION LOAD #!lua\tname=%s\nredis.register_function('%1$s',function(KEYS,ARGV)%s\tend)"
+                            .formatted(name, script));
+            String arguments = " 1 " + name + ":? ? *";
+            scriptCalls.add("EVAL " + script + arguments);
+            scriptCalls.add("EVALSHA " + sha1(script) + arguments);
+            scriptCalls.add("FCALL " + name + arguments);
+        }
+        return loads;
+    }
+
+    private static String sha1(String script) {
+        try {
+            return HexFormat.of()
+                    .formatHex(
+                            MessageDigest.getInstance("SHA-1").digest(script.getBytes(US_ASCII)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every Java has SHA-1", e);
         }
     }
 
@@ -148,7 +203,12 @@ public final class TrainingWorkload {
     }
 
     private TrainingBatch randomBatch() {
-        List<String> mix = random.nextInt(4) == 0 ? OTHERS : COMMON;
+        List<String> mix =
+                switch (random.nextInt(16)) {
+                    case 0 -> scriptCalls;
+                    case 1, 2, 3, 4 -> OTHERS;
+                    default -> COMMON;
+                };
         return encode(
                 random.ints(DEPTHS[random.nextInt(DEPTHS.length)], 0, mix.size())
                         .mapToObj(mix::get)

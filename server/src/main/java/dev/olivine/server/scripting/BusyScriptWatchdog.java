@@ -4,6 +4,7 @@ import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.ServerCall;
+import dev.olivine.server.session.SchedulerFairness;
 import dev.olivine.storage.keyspace.BusyScriptGate;
 import dev.olivine.storage.keyspace.LockedKeyspace;
 
@@ -11,19 +12,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import java.util.Objects;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
  * Tracks the running script, and handles {@code busy-reply-threshold}, SCRIPT KILL and shutdown.
  *
- * <p>A script starts with every shard locked, so other clients simply wait. Its thread polls {@link
- * #mustStop}. Once the threshold has passed the script becomes <em>busy</em>: it exchanges its
- * locks for the {@link dev.olivine.storage.keyspace.BusyScriptGate}, so that other clients get a
- * BUSY error and can kill it.
+ * <p>A script starts with every shard locked, so other clients simply wait. Its thread calls {@link
+ * #poll}. Once the threshold has passed the script becomes <em>busy</em>: it exchanges its locks
+ * for the {@link dev.olivine.storage.keyspace.BusyScriptGate}, so that other clients get a BUSY
+ * error and can kill it.
  *
  * <p>Only a script that has not written can be killed. A shutdown without a save may also
  * <em>abandon</em> one that has, in which case none of its writes is kept.
@@ -31,12 +32,17 @@ import java.util.function.Consumer;
  * <p>Other threads read the volatile and atomic fields. The plain fields belong to the script's
  * thread. The monitor of a {@link ScriptRun} keeps it from ending while FUNCTION STATS reads it.
  */
-final class BusyScriptWatchdog implements AutoCloseable {
+final class BusyScriptWatchdog {
     private static final Logger LOG = LoggerFactory.getLogger(BusyScriptWatchdog.class);
 
+    /** Virtual threads are not time-sliced, so a script gives up its carrier this often. */
+    private static final long YIELD_EVERY_NANOS = 2_000_000;
+
+    private static final long AWAIT_STEP_NANOS = 1_000_000;
+
     private final Settings settings;
-    private final ExtraCarrier extraCarrier;
-    private volatile @Nullable ScriptRun current;
+    private final SchedulerFairness fairness = new SchedulerFairness();
+    private final AtomicReference<@Nullable ScriptRun> current = new AtomicReference<>();
     private volatile boolean stopping;
 
     /** The shutdowns that have begun and not failed. */
@@ -53,16 +59,16 @@ final class BusyScriptWatchdog implements AutoCloseable {
      */
     private volatile long startedNanos;
 
+    private long yieldedNanos;
     private boolean timed;
     private boolean abandoned;
 
-    BusyScriptWatchdog(Settings settings, ThreadFactory threads) {
+    BusyScriptWatchdog(Settings settings) {
         this.settings = settings;
-        this.extraCarrier = new ExtraCarrier(threads, () -> current);
     }
 
     @Nullable ScriptRun current() {
-        return current;
+        return current.getAcquire();
     }
 
     long elapsedMillis() {
@@ -74,30 +80,38 @@ final class BusyScriptWatchdog implements AutoCloseable {
         if (refusing && shutdowns.get() > 0) {
             throw CommandException.error("the server is shutting down, and starts no script");
         }
-        extraCarrier.watch();
         timed = false;
-        current = run;
+        current.setRelease(run);
     }
 
-    /** Returns whether the running script must stop. The script's own thread polls this. */
-    boolean mustStop() {
-        ScriptRun run = Objects.requireNonNull(current);
+    /**
+     * Lets other threads run, and throws a {@link ScriptStoppedException} if the running script
+     * must stop. The interpreter's thread calls it, also while it compiles or loads a library.
+     */
+    void poll() {
+        long now = System.nanoTime();
+        ScriptRun run = current();
         if (!timed) {
             timed = true;
-            startedNanos = System.nanoTime();
-        } else if (!run.busy.isDone()) {
-            if (elapsedMillis() >= settings.get(SettingCatalog.BUSY_REPLY_THRESHOLD)) {
-                becomeBusy(run);
-            }
-        } else if (shutdowns.get() > 0 && !killForShutdown(run) && stopping) {
-            abandoned = true;
+            startedNanos = now;
+            yieldedNanos = now;
+        } else if (now - yieldedNanos > YIELD_EVERY_NANOS && Thread.currentThread().isVirtual()) {
+            fairness.yieldIfAnyWaits(now);
+            yieldedNanos = System.nanoTime();
         }
-        return abandoned || run.isKilled();
+        if (run == null) {
+            return;
+        } else if (run.isBusy()) {
+            stopIfAsked(run);
+        } else if (TimeUnit.NANOSECONDS.toMillis(now - startedNanos)
+                >= settings.get(SettingCatalog.BUSY_REPLY_THRESHOLD)) {
+            becomeBusy(run);
+        }
     }
 
     void end(ScriptRun run) {
-        current = null;
-        if (run.busy.complete(false)) {
+        current.setRelease(null);
+        if (!run.isBusy()) {
             return;
         }
         synchronized (run) {
@@ -147,7 +161,7 @@ final class BusyScriptWatchdog implements AutoCloseable {
             throw busy(run);
         }
         synchronized (run) {
-            boolean running = run.equals(current);
+            boolean running = run.equals(current());
             if (running) {
                 viewer.accept(run);
             }
@@ -157,8 +171,12 @@ final class BusyScriptWatchdog implements AutoCloseable {
 
     /** Waits until the running script is busy, and returns it. Returns null if it ends first. */
     @Nullable ScriptRun awaitBusy() {
-        ScriptRun run = current;
-        return run != null && run.busy.join() ? run : null;
+        ScriptRun run = current();
+        // Looking again and again spares every script the cost of announcing its end.
+        while (run != null && !run.isBusy() && run.equals(current())) {
+            LockSupport.parkNanos(AWAIT_STEP_NANOS);
+        }
+        return run != null && run.isBusy() ? run : null;
     }
 
     /** Until {@link #cancelShutdown}, a script that is busy and has not written is killed. */
@@ -186,13 +204,19 @@ final class BusyScriptWatchdog implements AutoCloseable {
         stopping = true;
     }
 
-    @Override
-    public void close() {
-        extraCarrier.close();
+    private void stopIfAsked(ScriptRun run) {
+        if (shutdowns.get() > 0 && !killForShutdown(run) && stopping) {
+            abandoned = true;
+            throw new ScriptStoppedException(
+                    "the server is shutting down, and stopped the script. None of its writes is"
+                            + " kept.");
+        } else if (run.isKilled()) {
+            throw new ScriptStoppedException(run.killMessage());
+        }
     }
 
     /**
-     * Waits for a script that holds the shard locks but has not started, as while Lua first loads.
+     * Waits for a script that holds the shard locks but has not started, as while it is compiled.
      * Returns it if it becomes busy, and otherwise null.
      */
     private @Nullable ScriptRun awaitStarting(LockedKeyspace idle) {
@@ -212,7 +236,7 @@ final class BusyScriptWatchdog implements AutoCloseable {
                 run.script.name(),
                 elapsedMillis());
         BusyScriptGate.close(run.call.keyspace(), busy(run));
-        run.busy.complete(true);
+        run.becomeBusy();
     }
 
     private static CommandException busy(ScriptRun run) {

@@ -11,10 +11,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /**
@@ -43,18 +43,31 @@ final class CompiledLibraries {
      */
     private IdentityHashMap<Bytes, List<Registered>> compiled = new IdentityHashMap<>();
 
-    private volatile Map<String, Script> functions = Map.of();
+    private volatile Map<ScriptName, Script> functions = Map.of();
+
+    /** The stored libraries that could not be compiled again because memory was short. */
+    private final List<Bytes> starved = new ArrayList<>();
 
     CompiledLibraries(Keyspace keyspace, LazyInterpreters interpreters) {
         this.keyspace = keyspace;
         this.interpreters = interpreters;
     }
 
-    Script function(String name) {
+    Script function(Bytes name) {
         refresh();
-        Script function = functions.get(name.toLowerCase(Locale.ROOT));
+        Script function = functions.get(ScriptName.of(name));
+        if (function == null && !starved.isEmpty()) {
+            starved.forEach(compiled::remove);
+            starved.clear();
+            compile(sources, false);
+            function = functions.get(ScriptName.of(name));
+        }
         if (function == null) {
-            throw CommandException.error("Function not found");
+            throw CommandException.error(
+                    starved.isEmpty()
+                            ? "Function not found"
+                            : "Function not found, and there is not enough memory to load every"
+                                    + " library");
         }
         return function;
     }
@@ -79,7 +92,12 @@ final class CompiledLibraries {
             functions = Map.of();
             sources = List.of();
             registrar = null;
+            starved.clear();
             interpreters.discard(Script.ScriptKind.FUNCTION);
+        } else if (registrar != null) {
+            // A library may be deleted for the sake of the memory that its variables hold.
+            compile(next, false);
+            interpreters.of(Script.ScriptKind.FUNCTION).collect();
         }
     }
 
@@ -93,7 +111,7 @@ final class CompiledLibraries {
 
     private void compile(List<Bytes> next, boolean strict) {
         IdentityHashMap<Bytes, List<Registered>> made = new IdentityHashMap<>();
-        Map<String, Script> named = new HashMap<>();
+        Map<ScriptName, Script> named = new HashMap<>();
         IdentityHashMap<Bytes, List<Registered>> before = compiled;
         try {
             for (Bytes source : next) {
@@ -102,7 +120,7 @@ final class CompiledLibraries {
                 made.put(source, library);
                 for (Registered function : library) {
                     String name = function.script().name();
-                    if (named.putIfAbsent(name.toLowerCase(Locale.ROOT), function.script()) != null
+                    if (named.putIfAbsent(ScriptName.of(name), function.script()) != null
                             && strict) {
                         throw CommandException.error("Function " + name + " already exists");
                     }
@@ -113,6 +131,7 @@ final class CompiledLibraries {
             throw e;
         }
         dropAllBut(before, made);
+        starved.removeIf(source -> !made.containsKey(source));
         compiled = made;
         functions = named;
         sources = next;
@@ -120,11 +139,15 @@ final class CompiledLibraries {
 
     private List<Registered> load(Bytes source, boolean strict) {
         FunctionRegistrar loader = registrar();
+        InterpreterMemory memory = interpreters.of(Script.ScriptKind.FUNCTION).memory;
+        long shortages = memory.shortages();
         try {
             return loader.load(source, strict ? LOAD_LIMIT : RELOAD_LIMIT);
         } catch (CommandException e) {
             if (strict) {
                 throw e;
+            } else if (memory.shortages() > shortages) {
+                starved.add(source);
             }
             LOG.error(
                     "The library {} has no functions: {}",

@@ -24,7 +24,6 @@ import dev.olivine.server.dispatch.api.KeyUse;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.storage.Bytes;
 
-import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -67,12 +66,19 @@ final class EvalCommands {
         return new CommandException("NOSCRIPT No matching script.");
     }
 
-    /** Reads a SHA-1 argument and returns it in lower case, or "" if it has the wrong length. */
-    static String nextSha(ServerCall call) {
-        int index = call.position();
-        return call.nextBytes().length() == Sha1.HEX_LENGTH
-                ? call.request().text(index, Sha1.HEX_LENGTH).toLowerCase(Locale.ROOT)
-                : "";
+    /** Validates numkeys against the number of remaining arguments, and returns it. */
+    private static int keyCount(ServerCall call, long count) {
+        if (count > call.remaining()) {
+            throw CommandException.error("Number of keys can't be greater than number of args");
+        } else if (count < 0) {
+            throw CommandException.error("Number of keys can't be negative");
+        }
+        return (int) count;
+    }
+
+    /** Returns the word that names the script: its source, its SHA-1 or a function's name. */
+    private static Bytes scriptWord(Request request) {
+        return new Bytes(request.data(), request.offset(1), request.length(1));
     }
 
     /**
@@ -112,8 +118,7 @@ final class EvalCommands {
 
     private boolean sourceMayWrite(Request request) {
         try {
-            Set<ScriptFlag> flags =
-                    Shebang.flags(new Bytes(request.data(), request.offset(1), request.length(1)));
+            Set<ScriptFlag> flags = Shebang.flags(scriptWord(request));
             return flags == null || !flags.contains(NO_WRITES);
         } catch (CommandException invalidShebang) {
             return true;
@@ -121,14 +126,13 @@ final class EvalCommands {
     }
 
     private boolean cachedMayWrite(Request request) {
-        ScriptCache.Cached cached =
-                cache.find(request.text(1, request.length(1)).toLowerCase(Locale.ROOT));
+        ScriptCache.Cached cached = cache.find(scriptWord(request));
         return cached == null || !cached.script().has(NO_WRITES);
     }
 
     private boolean functionMayWrite(Request request) {
         try {
-            return !libraries.function(request.text(1, request.length(1))).has(NO_WRITES);
+            return !libraries.function(scriptWord(request)).has(NO_WRITES);
         } catch (CommandException notFound) {
             return true;
         }
@@ -136,17 +140,17 @@ final class EvalCommands {
 
     private void eval(ServerCall call, boolean readOnly) {
         Bytes source = call.nextBytes();
-        int keys = Interpreter.keyCount(call, call.nextLong());
+        int keys = keyCount(call, call.nextLong());
         Script script = cache.add(source, false);
         interpreters.of(SCRIPT).run(call, script, keys, readOnly);
     }
 
     private void evalSha(ServerCall call, boolean readOnly) {
-        String sha = nextSha(call);
-        if (sha.isEmpty()) {
+        Bytes sha = call.nextBytes();
+        if (sha.length() != Sha1.HEX_LENGTH) {
             throw noScript();
         }
-        int keys = Interpreter.keyCount(call, call.nextLong());
+        int keys = keyCount(call, call.nextLong());
         ScriptCache.Cached cached = cache.find(sha);
         if (cached == null) {
             throw noScript();
@@ -155,8 +159,8 @@ final class EvalCommands {
     }
 
     private void function(ServerCall call, boolean readOnly) {
-        Script function = libraries.function(call.nextText());
-        int keys = Interpreter.keyCount(call, call.nextLong("Bad number of keys provided"));
+        Script function = libraries.function(call.nextBytes());
+        int keys = keyCount(call, call.nextLong("Bad number of keys provided"));
         interpreters.of(FUNCTION).run(call, function, keys, readOnly);
     }
 }

@@ -2,15 +2,21 @@ package dev.olivine.server.scripting;
 
 import static dev.olivine.server.scripting.ServerLibrary.error;
 
+import dev.olivine.lua.library.Definitions;
+import dev.olivine.lua.library.LuaLibrary;
+import dev.olivine.lua.value.LuaString;
+import dev.olivine.lua.value.LuaTable;
+import dev.olivine.lua.vm.Closure;
+import dev.olivine.lua.vm.Lua;
+import dev.olivine.lua.vm.LuaCall;
+import dev.olivine.lua.vm.LuaFunction;
 import dev.olivine.server.dispatch.api.CommandException;
-import dev.olivine.server.scripting.lua.Lua;
-import dev.olivine.server.scripting.lua.LuaType;
 import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
 
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,172 +26,180 @@ import java.util.Set;
 
 /**
  * Loads a function library: runs its source with only a minimal {@code redis} table in scope, and
- * collects the functions that it registers.
+ * collects the functions that it registers. An instance is that table's library.
  */
-final class FunctionRegistrar {
+final class FunctionRegistrar implements LuaLibrary {
     private static final int MAX_FUNCTIONS = 10_000;
     private static final int MAX_TEXT_BYTES = 4096;
 
+    /** The entries in the maps and the other small objects of one function. */
+    private static final int OVERHEAD_BYTES = 300;
+
+    // The places of the named arguments among the values of a call.
+    private static final int NAME = 1;
+    private static final int CALLBACK = 2;
+    private static final int DESCRIPTION = 3;
+    private static final int FLAGS = 4;
+
     record Registered(Script script, @Nullable String description) {}
 
-    private final Interpreter interpreter;
-    private final Lua lua;
-    private final int loadingGlobals;
-    private final Map<String, Registered> found = new LinkedHashMap<>();
+    private final ScriptInterpreter interpreter;
+    private final Map<ScriptName, Registered> found = new LinkedHashMap<>();
+    private @Nullable LuaTable loadingGlobals;
     private boolean loading;
 
-    FunctionRegistrar(Interpreter interpreter) {
+    FunctionRegistrar(ScriptInterpreter interpreter) {
         this.interpreter = interpreter;
-        lua = interpreter.lua;
-        lua.newTable(0, 0);
-        LoadTimeFunctions.addTo(lua);
-        lua.define("register_function", _ -> register());
-        loadingGlobals = interpreter.sandbox.globalsOfOnly("redis");
+    }
+
+    @Override
+    public String name() {
+        return ServerLibrary.NAME;
+    }
+
+    @Override
+    public void open(Lua lua, LuaTable redis) {
+        Definitions define = new Definitions(lua, redis);
+        LoadTimeFunctions.addTo(define);
+        define.function("register_function", this::register);
     }
 
     /**
      * Runs a library's source, and returns its functions. The caller must later {@link #drop} them.
      */
     List<Registered> load(Bytes source, Duration limit) {
-        int chunk = interpreter.compile(source, "user_function", "Error compiling function: ");
-        long deadline = System.nanoTime() + limit.toNanos();
-        lua.begin();
+        if (loadingGlobals == null) {
+            loadingGlobals = interpreter.globalsOfOnly(this);
+        }
         loading = true;
         try {
-            interpreter.sandbox.expose(loadingGlobals);
-            lua.pushKept(chunk);
-            if (!lua.run(0, () -> System.nanoTime() - deadline > 0)) {
-                throw failure(
-                        lua.wasStopped() ? "ERR FUNCTION LOAD timeout" : interpreter.errorText());
+            Closure chunk =
+                    interpreter.compile(source, "@user_function", "Error compiling function: ");
+            String failure = interpreter.runLibrary(chunk, loadingGlobals, limit);
+            if (failure != null) {
+                throw CommandException.error("Error registering functions: " + failure);
             } else if (found.isEmpty()) {
                 throw CommandException.error("No functions registered");
             }
-            List<Registered> functions = new ArrayList<>(found.values());
+            List<Registered> functions = List.copyOf(found.values());
             functions.forEach(function -> Shebang.checkName("Function", function.script().name()));
             found.clear();
             return functions;
         } finally {
             loading = false;
-            lua.finish();
-            drop(List.copyOf(found.values()));
+            drop(found.values());
             found.clear();
-            lua.drop(chunk);
-            interpreter.sandbox.exposeAll();
+            interpreter.giveBackUnused();
         }
     }
 
-    void drop(List<Registered> functions) {
-        functions.forEach(function -> lua.drop(function.script().kept()));
+    void drop(Collection<Registered> functions) {
+        functions.forEach(function -> interpreter.drop(function.script()));
     }
 
-    private static CommandException failure(String cause) {
-        return CommandException.error("Error registering functions: " + cause);
-    }
-
-    private int register() {
+    private int register(LuaCall call) {
         if (!loading) {
             throw error(
-                    lua, "server.register_function can only be called on FUNCTION LOAD command");
-        } else if (lua.top() == 1) {
-            unpackNamedArguments();
-        } else if (lua.top() != 2) {
-            throw error(lua, "wrong number of arguments to server.register_function");
-        } else if (!lua.isString(1)) {
-            throw error(lua, "first argument to server.register_function must be a string");
-        } else if (lua.type(2) != LuaType.FUNCTION) {
-            throw error(lua, "second argument to server.register_function must be a function");
+                    call, "server.register_function can only be called on FUNCTION LOAD command");
+        } else if (call.count() == 1) {
+            unpackNamedArguments(call);
+        } else if (call.count() != 2) {
+            throw error(call, "wrong number of arguments to server.register_function");
+        } else if (!ReplyText.isText(call.get(NAME))) {
+            throw error(call, "first argument to server.register_function must be a string");
+        } else if (!(call.get(CALLBACK) instanceof LuaFunction)) {
+            throw error(call, "second argument to server.register_function must be a function");
         }
-        String name = text(1);
-        String description = lua.isNil(3) ? null : text(3);
-        Set<ScriptFlag> flags = flags(4);
-        if (found.containsKey(name.toLowerCase(Locale.ROOT))) {
-            throw error(lua, "Function already exists in the library");
+        String name = text(call, NAME);
+        String description = call.isNil(DESCRIPTION) ? null : text(call, DESCRIPTION);
+        Script script =
+                new Script(Script.ScriptKind.FUNCTION, name, call.function(CALLBACK), flags(call));
+        if (found.containsKey(ScriptName.of(name))) {
+            throw error(call, "Function already exists in the library");
         } else if (found.size() == MAX_FUNCTIONS) {
-            throw error(lua, "a library cannot have more than " + MAX_FUNCTIONS + " functions");
+            throw error(call, "a library cannot have more than " + MAX_FUNCTIONS + " functions");
         }
-        lua.pushValue(2);
-        found.put(
-                name.toLowerCase(Locale.ROOT),
-                new Registered(
-                        new Script(Script.ScriptKind.FUNCTION, name, lua.keep(), flags),
-                        description));
+        interpreter.keep(
+                script,
+                OVERHEAD_BYTES
+                        + 2L * name.length()
+                        + (description == null ? 0 : description.length()));
+        found.put(ScriptName.of(name), new Registered(script, description));
         return 0;
     }
 
-    /**
-     * Unpacks the table argument into stack slots 1 to 4: name, callback, description and flags.
-     */
-    private void unpackNamedArguments() {
-        if (lua.type(1) != LuaType.TABLE) {
+    /** Replaces the one argument, a table, with the values that it names. */
+    private static void unpackNamedArguments(LuaCall call) {
+        if (!(call.get(1) instanceof LuaTable named)) {
             throw error(
-                    lua,
+                    call,
                     "calling server.register_function with a single argument is only applicable to"
                             + " Lua table (representing named arguments).");
         }
-        lua.setTop(5);
-        lua.pushValue(1);
-        lua.replace(5);
-        lua.pushNil();
-        lua.replace(1);
-        lua.pushNil();
-        while (lua.next(5)) {
-            if (!lua.isString(-2)) {
+        call.setCount(0);
+        call.setCount(FLAGS);
+        for (int at = named.next(0); at != 0; at = named.next(at)) {
+            if (!ReplyText.isText(named.keyAt(at))) {
                 throw error(
-                        lua,
+                        call,
                         "named argument key given to server.register_function is not a string");
             }
-            lua.replace(slot(lua.toText(-2).toLowerCase(Locale.ROOT)));
+            String name = ReplyText.of(named.keyAt(at)).toLowerCase(Locale.ROOT);
+            call.set(placeOf(call, name, named.valueAt(at)), named.valueAt(at));
         }
-        if (lua.isNil(1)) {
-            throw error(lua, "server.register_function must get a function name argument");
-        } else if (lua.isNil(2)) {
-            throw error(lua, "server.register_function must get a callback argument");
+        if (call.isNil(NAME)) {
+            throw error(call, "server.register_function must get a function name argument");
+        } else if (call.isNil(CALLBACK)) {
+            throw error(call, "server.register_function must get a callback argument");
         }
     }
 
-    /**
-     * Type-checks the named argument on top of the stack, and returns the slot that it belongs in.
-     */
-    private int slot(String name) {
-        String given = name + " argument given to server.register_function must be a ";
-        return switch (name) {
-            case "function_name" -> require(lua.isString(-1), given + "string", 1);
-            case "callback" -> require(lua.type(-1) == LuaType.FUNCTION, given + "function", 2);
-            case "description" -> require(lua.isString(-1), given + "string", 3);
-            case "flags" ->
-                    require(
-                            lua.type(-1) == LuaType.TABLE,
-                            "flags argument to server.register_function must be a table"
-                                    + " representing function flags",
-                            4);
-            default -> throw error(lua, "unknown argument given to server.register_function");
-        };
-    }
-
-    private int require(boolean valid, String problem, int slot) {
-        if (!valid) {
-            throw error(lua, problem);
+    /** Checks the type of a named argument, and returns its place. */
+    private static int placeOf(LuaCall call, String name, @Nullable Object value) {
+        int place =
+                switch (name) {
+                    case "function_name" -> NAME;
+                    case "callback" -> CALLBACK;
+                    case "description" -> DESCRIPTION;
+                    case "flags" -> FLAGS;
+                    default ->
+                            throw error(call, "unknown argument given to server.register_function");
+                };
+        if (place == FLAGS && !(value instanceof LuaTable)) {
+            throw error(
+                    call,
+                    "flags argument to server.register_function must be a table representing"
+                            + " function flags");
+        } else if (place == CALLBACK && !(value instanceof LuaFunction)) {
+            throw error(
+                    call, name + " argument given to server.register_function must be a function");
+        } else if ((place == NAME || place == DESCRIPTION) && !ReplyText.isText(value)) {
+            throw error(
+                    call, name + " argument given to server.register_function must be a string");
         }
-        return slot;
+        return place;
     }
 
-    private String text(int index) {
-        if (lua.view(index).byteSize() > MAX_TEXT_BYTES) {
-            throw error(lua, "a function's name or description cannot be longer than 4 KB");
+    private static String text(LuaCall call, int index) {
+        LuaString text = call.string(index);
+        if (text.length() > MAX_TEXT_BYTES) {
+            throw error(call, "a function's name or description cannot be longer than 4 KB");
         }
-        return lua.toText(index);
+        return text.toString();
     }
 
-    private Set<ScriptFlag> flags(int table) {
+    private static Set<ScriptFlag> flags(LuaCall call) {
         Set<ScriptFlag> flags = EnumSet.noneOf(ScriptFlag.class);
-        for (int item = 1; !lua.isNil(table) && item <= lua.length(table); item++) {
-            lua.get(table, item);
-            ScriptFlag flag = ScriptFlag.named(lua.toText(-1).toLowerCase(Locale.ROOT));
-            if (flag == null) {
-                throw error(lua, "unknown flag given");
+        if (call.get(FLAGS) instanceof LuaTable words) {
+            for (int item = 1; item <= words.length(); item++) {
+                call.meter().spend(ScriptFlag.values().length);
+                ScriptFlag flag =
+                        ScriptFlag.named(ReplyText.of(words.get(item)).toLowerCase(Locale.ROOT));
+                if (flag == null) {
+                    throw error(call, "unknown flag given");
+                }
+                flags.add(flag);
             }
-            flags.add(flag);
-            lua.pop(1);
         }
         return flags;
     }

@@ -1,90 +1,72 @@
 package dev.olivine.server.scripting;
 
-import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
-import dev.olivine.server.scripting.lua.Lua;
+import dev.olivine.server.engine.memory.DataLimit;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
-import java.util.EnumMap;
-import java.util.Map;
-import java.util.Objects;
 import java.util.function.LongSupplier;
 
-/** Creates each interpreter on first use, so a server that runs no script loads no native code. */
-final class LazyInterpreters implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(LazyInterpreters.class);
+/** Creates each interpreter on first use, so a server that runs no script pays nothing for Lua. */
+final class LazyInterpreters {
+    private static final long SMALL_BYTES = 2 << 20;
 
-    private final Map<Script.ScriptKind, Interpreter> made = new EnumMap<>(Script.ScriptKind.class);
+    private final @Nullable ScriptInterpreter[] made =
+            new ScriptInterpreter[Script.ScriptKind.values().length];
     private final Settings settings;
+    private final DataLimit dataLimit;
     private final CommandTable table;
     private final BusyScriptWatchdog watchdog;
     private final LongSupplier seeds;
-    private String failure = "";
 
     LazyInterpreters(
             Settings settings,
+            DataLimit dataLimit,
             CommandTable table,
             BusyScriptWatchdog watchdog,
             LongSupplier seeds) {
         this.settings = settings;
+        this.dataLimit = dataLimit;
         this.table = table;
         this.watchdog = watchdog;
         this.seeds = seeds;
     }
 
-    Interpreter of(Script.ScriptKind kind) {
-        Interpreter interpreter = made.get(kind);
+    ScriptInterpreter of(Script.ScriptKind kind) {
+        ScriptInterpreter interpreter = made[kind.ordinal()];
         if (interpreter == null) {
             interpreter =
-                    new Interpreter(
-                            open(),
+                    new ScriptInterpreter(
                             new ServerLibrary(table, watchdog, kind),
+                            new InterpreterMemory(settings, dataLimit),
                             watchdog,
                             seeds.getAsLong());
-            made.put(kind, interpreter);
+            made[kind.ordinal()] = interpreter;
         }
         return interpreter;
     }
 
-    /** Closes an interpreter, which frees everything compiled in it. */
+    /** Drops an interpreter with everything compiled in it, and gives back its memory. */
     void discard(Script.ScriptKind kind) {
-        Interpreter interpreter = made.remove(kind);
+        ScriptInterpreter interpreter = made[kind.ordinal()];
         if (interpreter != null) {
-            interpreter.close();
+            made[kind.ordinal()] = null;
+            var _ = interpreter.memory.grant(0);
+        }
+    }
+
+    /** Takes the garbage out of {@link #usedBytes}, where that is quickly done. */
+    void collectIfSmall() {
+        for (ScriptInterpreter interpreter : made) {
+            if (interpreter != null && interpreter.lua.meter().usedBytes() <= SMALL_BYTES) {
+                interpreter.collect();
+            }
         }
     }
 
     long usedBytes(Script.ScriptKind kind) {
-        Interpreter interpreter = made.get(kind);
-        return interpreter == null ? 0 : interpreter.lua.usedBytes();
-    }
-
-    long maxBytes() {
-        return settings.get(SettingCatalog.LUA_MAX_MEMORY);
-    }
-
-    @Override
-    public void close() {
-        made.values().forEach(Interpreter::close);
-        made.clear();
-    }
-
-    private Lua open() {
-        if (failure.isEmpty()) {
-            try {
-                return Lua.open(this::maxBytes);
-            } catch (LinkageError e) {
-                Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-                failure =
-                        "scripts cannot run, because Lua's native library did not load: "
-                                + cause.getMessage();
-                LOG.warn("{}", failure);
-            }
-        }
-        throw CommandException.error(failure);
+        ScriptInterpreter interpreter = made[kind.ordinal()];
+        return interpreter == null ? 0 : interpreter.lua.meter().usedBytes();
     }
 }

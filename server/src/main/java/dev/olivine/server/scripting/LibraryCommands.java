@@ -85,7 +85,7 @@ public final class LibraryCommands {
         }
         Bytes source = call.nextBytes();
         if (libraries != null) {
-            Interpreter.checkSize(source);
+            ScriptInterpreter.checkSize(source);
         }
         String name = Shebang.libraryName(source);
         Map<String, Bytes> next = stored();

@@ -1,130 +1,140 @@
 package dev.olivine.server.scripting;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
+import dev.olivine.lua.value.LuaString;
+import dev.olivine.lua.value.LuaTable;
+import dev.olivine.lua.value.Meter;
+import dev.olivine.lua.vm.LuaCall;
 import dev.olivine.protocol.Doubles;
-import dev.olivine.protocol.Integers;
-import dev.olivine.server.scripting.lua.Lua;
 
-/** Turns a command's reply into a Lua value. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a command's reply into a Lua value. A table is among the call's values while it is filled,
+ * so that its memory counts as live.
+ */
 final class ReplyToLua {
-    /** The field that marks an error as already counted in the statistics. The name is Valkey's. */
-    static final String COUNTED = "ignore_error_stats_update";
-
     private static final int FORMAT_BYTES = "txt".length();
-    private static final int SLOTS_PER_LEVEL = 8;
+    private static final int CRLF_BYTES = 2;
 
-    private final Lua lua;
+    private final LuaCall call;
+    private final Meter meter;
     private final byte[] reply;
     private int at;
 
-    private ReplyToLua(Lua lua, byte[] reply, int start) {
-        this.lua = lua;
+    private ReplyToLua(LuaCall call, byte[] reply, int start) {
+        this.call = call;
+        this.meter = call.meter();
         this.reply = reply;
         this.at = start;
     }
 
     /** Pushes the one whole reply that starts at an offset. */
-    static void push(Lua lua, byte[] reply, int start) {
-        new ReplyToLua(lua, reply, start).next();
+    static void push(LuaCall call, byte[] reply, int start) {
+        ReplyToLua reader = new ReplyToLua(call, reply, start);
+        if (reply[start] == ':') {
+            reader.at++;
+            call.push((double) reader.integer());
+        } else {
+            call.push(reader.next());
+        }
     }
 
-    /** Pushes a table with one field. */
-    static void pushTagged(Lua lua, String tag, String text) {
-        lua.newTable(0, 1);
-        lua.pushText(text);
-        lua.set(-2, tag);
+    private @Nullable Object next() {
+        byte type = reply[at++];
+        return switch (type) {
+            case '$' -> bulk((int) integer());
+            case ':' -> Double.valueOf((double) integer());
+            case '*' -> array((int) integer());
+            case '+' -> ReplyTags.tagged(meter, ReplyTags.STATUS, line());
+            default -> rare(type);
+        };
     }
 
-    private void next() {
-        byte type = reply[at];
-        int from = at + 1;
-        int end = from;
+    private @Nullable Object rare(byte type) {
+        return switch (type) {
+            case '%' -> ReplyTags.tagged(meter, ReplyTags.MAP, keyed((int) integer(), true));
+            case '~' -> ReplyTags.tagged(meter, ReplyTags.SET, keyed((int) integer(), false));
+            case '#' -> Boolean.valueOf(line().at(0) == 't');
+            case '(' -> ReplyTags.tagged(meter, ReplyTags.BIG_NUMBER, line());
+            case '=' -> ReplyTags.tagged(meter, ReplyTags.VERBATIM, verbatim((int) integer()));
+            case '_' -> {
+                at += CRLF_BYTES;
+                yield null;
+            }
+            case ',' -> {
+                byte[] digits = line().bytes();
+                yield ReplyTags.tagged(
+                        meter, ReplyTags.DOUBLE, Doubles.parse(digits, 0, digits.length));
+            }
+            case '-' -> {
+                LuaTable error = ReplyTags.tagged(meter, ReplyTags.ERROR, line());
+                error.define(ReplyTags.COUNTED, true);
+                yield error;
+            }
+            default -> throw new IllegalStateException("a reply of the type " + (char) type);
+        };
+    }
+
+    /** Reads the rest of a line as a number. The server wrote it, so it needs no checks. */
+    private long integer() {
+        boolean isNegative = reply[at] == '-';
+        int end = isNegative ? at + 1 : at;
+        long value = 0;
+        for (; reply[end] != '\r'; end++) {
+            value = 10 * value + reply[end] - '0';
+        }
+        at = end + CRLF_BYTES;
+        return isNegative ? -value : value;
+    }
+
+    private LuaString line() {
+        int end = at;
         while (reply[end] != '\r') {
             end++;
         }
-        at = end + 2;
-        int length = end - from;
-        switch (type) {
-            case ':' -> lua.pushNumber((double) Integers.parse(reply, from, length));
-            case '$' -> bulk(count(from, length));
-            case '*' -> array(count(from, length));
-            case '%', '~' -> keyed(count(from, length), type == '%');
-            case '_' -> lua.pushNil();
-            case '#' -> lua.pushBoolean(reply[from] == 't');
-            case '+' -> tagged("ok", from, length);
-            case '(' -> tagged("big_number", from, length);
-            case '=' -> verbatim(count(from, length));
-            case ',' -> {
-                lua.newTable(0, 1);
-                lua.pushNumber(Doubles.parse(reply, from, length));
-                lua.set(-2, "double");
-            }
-            case '-' -> {
-                tagged("err", from, length);
-                lua.pushBoolean(true);
-                lua.set(-2, COUNTED);
-            }
-            default ->
-                    throw new IllegalStateException(
-                            new String(reply, from - 1, length + 1, ISO_8859_1));
-        }
+        return string(end - at);
     }
 
-    private int count(int from, int length) {
-        return (int) Integers.parse(reply, from, length);
+    private LuaString string(int length) {
+        int from = at;
+        at += length + CRLF_BYTES;
+        return LuaString.copyOf(meter, reply, from, from + length);
     }
 
-    private void tagged(String tag, int from, int length) {
-        lua.newTable(0, 1);
-        lua.pushBytes(reply, from, length);
-        lua.set(-2, tag);
+    private Object bulk(int length) {
+        return length < 0 ? Boolean.FALSE : string(length);
     }
 
-    private void bulk(int length) {
-        if (length < 0) {
-            lua.pushBoolean(false);
-        } else {
-            lua.pushBytes(reply, at, length);
-            at += length + 2;
-        }
-    }
-
-    private void array(int count) {
+    private Object array(int count) {
         if (count < 0) {
-            lua.pushBoolean(false);
-            return;
+            return Boolean.FALSE;
         }
-        lua.reserve(SLOTS_PER_LEVEL);
-        lua.newTable(count, 0);
+        LuaTable items = new LuaTable(meter, count, 0);
+        call.push(items);
         for (int item = 1; item <= count; item++) {
-            next();
-            lua.set(-2, item);
+            items.set(item, next());
         }
+        call.setCount(call.count() - 1);
+        return items;
     }
 
-    private void keyed(int count, boolean isMap) {
-        lua.reserve(SLOTS_PER_LEVEL);
-        lua.newTable(0, 1);
-        lua.newTable(0, 0);
+    private LuaTable keyed(int count, boolean isMap) {
+        LuaTable entries = new LuaTable(meter);
+        call.push(entries);
         for (int i = 0; i < count; i++) {
-            next();
-            if (isMap) {
-                next();
-            } else {
-                lua.pushBoolean(true);
-            }
-            lua.set(-3);
+            Object key = next();
+            entries.set(key, isMap ? next() : Boolean.TRUE);
         }
-        lua.set(-2, isMap ? "map" : "set");
+        call.setCount(call.count() - 1);
+        return entries;
     }
 
-    private void verbatim(int length) {
-        lua.newTable(0, 1);
-        tagged("string", at + FORMAT_BYTES + 1, length - FORMAT_BYTES - 1);
-        lua.pushBytes(reply, at, FORMAT_BYTES);
-        lua.set(-2, "format");
-        lua.set(-2, "verbatim_string");
-        at += length + 2;
+    private LuaTable verbatim(int length) {
+        LuaString format = LuaString.copyOf(meter, reply, at, at + FORMAT_BYTES);
+        at += FORMAT_BYTES + 1;
+        LuaTable fields =
+                ReplyTags.tagged(meter, ReplyTags.STRING, string(length - FORMAT_BYTES - 1));
+        fields.define(ReplyTags.FORMAT, format);
+        return fields;
     }
 }

@@ -2,36 +2,50 @@ package dev.olivine.server.scripting;
 
 import static dev.olivine.server.scripting.Script.ScriptKind.SCRIPT;
 
+import dev.olivine.lua.value.LuaError;
+import dev.olivine.lua.vm.Closure;
+import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.zip.CRC32C;
 
 /**
  * The compiled scripts that EVALSHA can run. The locks of all shards guard it.
  *
- * <p>As in Valkey, at most 500 scripts that arrived by EVAL are kept. The whole cache may take a
- * quarter of Lua's memory limit. Beyond that the least recently used scripts are evicted, those
- * from EVAL before those from SCRIPT LOAD.
+ * <p>SCRIPT LOAD's scripts stay until they are flushed. As in Valkey, at most 500 that arrived by
+ * EVAL are kept, and the least recently used of those make room for others. A SCRIPT LOAD for which
+ * there is still no room is refused. The script of the latest EVAL is kept in any case.
  */
 final class ScriptCache {
     private static final int MAX_EVALUATED = 500;
 
-    record Cached(Script script, Bytes source) {
-        /** Estimates the memory that the source and its compiled form take. */
-        long bytes() {
-            return 512 + 4L * source.length();
-        }
-    }
+    /** The entries in the maps, the names and the other small objects of one script. */
+    private static final int OVERHEAD_BYTES = 400;
+
+    /**
+     * @param checksum the CRC of the source
+     * @param bytes the memory of the source and of its compiled form
+     */
+    record Cached(ScriptName sha, Script script, Bytes source, int checksum, long bytes) {}
 
     private final LazyInterpreters interpreters;
     private final LongAdder evictions;
-    private final LinkedHashMap<String, Cached> evaluated = new LinkedHashMap<>(16, 0.75f, true);
-    private final LinkedHashMap<String, Cached> loaded = new LinkedHashMap<>(16, 0.75f, true);
+    private final LinkedHashMap<ScriptName, Cached> evaluated =
+            new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<ScriptName, Cached> loaded = new HashMap<>();
+
+    /** Lets EVAL know a source again in a fraction of the time that SHA-1 takes. */
+    private final Map<Integer, Cached> byChecksum = new HashMap<>();
+
     private long bytes;
+    private long loadedBytes;
 
     ScriptCache(LazyInterpreters interpreters, LongAdder evictions) {
         this.interpreters = interpreters;
@@ -46,34 +60,28 @@ final class ScriptCache {
         return bytes;
     }
 
-    /** Returns the script with this lower-case SHA-1, or null. */
-    @Nullable Cached find(String sha) {
-        Cached cached = loaded.get(sha);
-        return cached == null ? evaluated.get(sha) : cached;
+    /** Returns the script with this SHA-1, or null. */
+    @Nullable Cached find(Bytes sha) {
+        return find(ScriptName.of(sha));
     }
 
     /**
      * Returns a cached script, compiling it if necessary. {@code byLoad} is true for SCRIPT LOAD.
      */
     Script add(Bytes source, boolean byLoad) {
-        Interpreter.checkSize(source);
-        String sha = Sha1.hex(source);
-        Cached cached = find(sha);
-        if (cached == null) {
-            Set<ScriptFlag> flags = Shebang.flags(source);
-            int kept =
-                    interpreters
-                            .of(SCRIPT)
-                            .compile(
-                                    source,
-                                    "user_script",
-                                    "Error compiling script (new function): ");
-            cached = new Cached(new Script(SCRIPT, sha, kept, flags), Bytes.of(source.toArray()));
-            evictFor(cached.bytes(), byLoad ? 0 : 1);
-            bytes += cached.bytes();
-            (byLoad ? loaded : evaluated).put(sha, cached);
-        } else if (byLoad && evaluated.remove(sha) != null) {
-            loaded.put(sha, cached);
+        ScriptInterpreter.checkSize(source);
+        CRC32C crc = new CRC32C();
+        crc.update(source.array(), source.offset(), source.length());
+        int checksum = (int) crc.getValue();
+        Cached cached = byChecksum.get(checksum);
+        if (cached == null || !cached.source().equals(source)) {
+            cached = findOrCompile(source, checksum, byLoad);
+        }
+        // The lookup also marks the script as recently used.
+        if (evaluated.get(cached.sha()) != null && byLoad) {
+            requireRoomToLoad(cached.bytes());
+            loaded.put(cached.sha(), evaluated.remove(cached.sha()));
+            loadedBytes += cached.bytes();
         }
         return cached.script();
     }
@@ -81,17 +89,79 @@ final class ScriptCache {
     void clear() {
         evaluated.clear();
         loaded.clear();
+        byChecksum.clear();
         bytes = 0;
+        loadedBytes = 0;
         interpreters.discard(SCRIPT);
     }
 
+    private @Nullable Cached find(ScriptName sha) {
+        Cached cached = loaded.get(sha);
+        return cached == null ? evaluated.get(sha) : cached;
+    }
+
+    private Cached findOrCompile(Bytes source, int checksum, boolean byLoad) {
+        ScriptInterpreter interpreter = interpreters.of(SCRIPT);
+        String sha = Sha1.hex(source, interpreter.lua.meter());
+        Cached cached = find(ScriptName.of(sha));
+        try {
+            return cached != null ? cached : compile(interpreter, source, sha, checksum, byLoad);
+        } finally {
+            interpreter.giveBackUnused();
+        }
+    }
+
+    private Cached compile(
+            ScriptInterpreter interpreter, Bytes source, String sha, int checksum, boolean byLoad) {
+        Set<ScriptFlag> flags = Shebang.flags(source);
+        Closure body =
+                interpreter.compile(
+                        source, "@user_script", "Error compiling script (new function): ");
+        Script script = new Script(SCRIPT, sha, body, flags);
+        long ownBytes = OVERHEAD_BYTES + (long) source.length();
+        long allBytes = ownBytes + body.codeBytes();
+        if (byLoad) {
+            requireRoomToLoad(allBytes);
+        }
+        evictFor(allBytes, byLoad ? 0 : 1);
+        try {
+            interpreter.keep(script, ownBytes);
+        } catch (LuaError e) {
+            throw CommandException.error("not enough memory to cache the script");
+        }
+        Cached cached =
+                new Cached(
+                        ScriptName.of(sha), script, Bytes.of(source.toArray()), checksum, allBytes);
+        (byLoad ? loaded : evaluated).put(cached.sha(), cached);
+        byChecksum.put(checksum, cached);
+        bytes += allBytes;
+        loadedBytes += byLoad ? allBytes : 0;
+        return cached;
+    }
+
+    private void requireRoomToLoad(long moreBytes) {
+        if (loadedBytes + moreBytes > maxBytes()) {
+            throw new CommandException(
+                    "OOM loaded scripts may take "
+                            + maxBytes()
+                            + " bytes, and this one does not fit. Use SCRIPT FLUSH, or raise"
+                            + " lua-max-memory or the server's memory");
+        }
+    }
+
     private void evictFor(long moreBytes, int moreEvaluated) {
-        while (evaluated.size() + moreEvaluated > MAX_EVALUATED
-                || (size() > 0 && bytes + moreBytes > interpreters.maxBytes() / 4)) {
-            Cached oldest = (evaluated.isEmpty() ? loaded : evaluated).pollFirstEntry().getValue();
-            interpreters.of(SCRIPT).lua.drop(oldest.script().kept());
+        while (!evaluated.isEmpty()
+                && (evaluated.size() + moreEvaluated > MAX_EVALUATED
+                        || bytes + moreBytes > maxBytes())) {
+            Cached oldest = evaluated.pollFirstEntry().getValue();
+            byChecksum.remove(oldest.checksum(), oldest);
+            interpreters.of(SCRIPT).drop(oldest.script());
             bytes -= oldest.bytes();
             evictions.increment();
         }
+    }
+
+    private long maxBytes() {
+        return interpreters.of(SCRIPT).memory.maxCacheBytes();
     }
 }

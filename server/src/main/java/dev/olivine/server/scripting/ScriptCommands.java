@@ -38,7 +38,7 @@ final class ScriptCommands {
                         .arity(3)
                         .tips(TO_ALL_NODES, ALL_SUCCEED)
                         .summary("Caches a script and returns its SHA-1.")
-                        .differs("The least recently used are dropped when the cache is full.")
+                        .differs("It is refused when the cache is full.")
                         .runsWithServer(
                                 call ->
                                         call.reply()
@@ -85,12 +85,12 @@ final class ScriptCommands {
     private void exists(ServerCall call) {
         call.reply().array(call.remaining());
         while (call.hasNext()) {
-            call.reply().flag(cache.find(EvalCommands.nextSha(call)) != null);
+            call.reply().flag(cache.find(call.nextBytes()) != null);
         }
     }
 
     private void show(ServerCall call) {
-        ScriptCache.Cached cached = cache.find(EvalCommands.nextSha(call));
+        ScriptCache.Cached cached = cache.find(call.nextBytes());
         if (cached == null) {
             throw EvalCommands.noScript();
         }

@@ -11,16 +11,12 @@ import dev.olivine.server.dispatch.api.RequestRoute;
 import dev.olivine.server.dispatch.api.ScriptHost;
 import dev.olivine.server.dispatch.api.ServerCall;
 
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicReference;
-
 /**
  * One execution of a script. It decides which commands the script may run, and whether it can be
  * killed.
  *
- * <p>The script's first write and a kill from another thread race on one atomic state. Whichever
- * comes first wins, so a killed script has never written.
+ * <p>Only a busy script can be killed. Its first write and the kill then take this object's
+ * monitor. Whichever comes first wins, so a killed script has never written.
  */
 final class ScriptRun implements ScriptHost.ScriptRules {
     /** Estimated heap overhead for each effect that waits to be logged. */
@@ -28,27 +24,27 @@ final class ScriptRun implements ScriptHost.ScriptRules {
 
     private static final int RESERVE_BATCH_BYTES = 64 * 1024;
 
-    private enum RunState {
-        CLEAN,
-        WRITING,
-        KILLED
-    }
+    /** What a command counts for in Lua's steps, if it is declared FAST and if it is not. */
+    private static final int FAST_COMMAND_STEPS = 16;
+
+    private static final int SLOW_COMMAND_STEPS = 1024;
 
     final ServerCall call;
     final ScriptHost host;
     final Script script;
     final Request request;
 
-    /**
-     * Completes with true when other clients start to get BUSY, or false if the script ends first.
-     */
-    final CompletableFuture<Boolean> busy = new CompletableFuture<>();
-
     /** The RESP version in which commands reply to the script, as set by {@code redis.setresp}. */
     int protocol = 2;
 
     private final boolean readOnly;
-    private final AtomicReference<RunState> state = new AtomicReference<>(RunState.CLEAN);
+
+    /** Whether other clients get BUSY. Until then, no other thread looks at the next two fields. */
+    private volatile boolean busy;
+
+    private boolean written;
+    private boolean killed;
+    private int steps = SLOW_COMMAND_STEPS;
     private long unreservedBytes;
 
     /** Throws if a script with these flags may not start now. */
@@ -81,39 +77,67 @@ final class ScriptRun implements ScriptHost.ScriptRules {
 
     @Override
     public void admit(Command command, Request asked) {
-        Set<CommandFlag> flags = command.flags();
-        if (flags.contains(CommandFlag.NOSCRIPT) || flags.contains(CommandFlag.NO_MULTI)) {
+        steps = command.has(CommandFlag.FAST) ? FAST_COMMAND_STEPS : SLOW_COMMAND_STEPS;
+        if (command.has(CommandFlag.NOSCRIPT) || command.has(CommandFlag.NO_MULTI)) {
             throw CommandException.error("This Valkey command is not allowed from script");
         }
-        boolean writes = flags.contains(CommandFlag.WRITE);
+        boolean writes = command.has(CommandFlag.WRITE);
         if (readOnly && command.isPassedOn(asked)) {
             throw CommandException.error("Write commands are not allowed from read-only scripts.");
         } else if (writes) {
             // A script that has begun to write is not stopped half-way by maxmemory.
             host.requireWritable(
-                    flags.contains(CommandFlag.DENYOOM) && script.flags() == null && !hasWritten());
+                    command.has(CommandFlag.DENYOOM) && script.flags() == null && !written);
             reserveLogMemory(asked.size() + EFFECT_BYTES);
-            if (!hasWritten() && !state.compareAndSet(RunState.CLEAN, RunState.WRITING)) {
-                throw CommandException.error(killMessage());
+            if (busy) {
+                beginWritingUnlessKilled();
+            } else {
+                written = true;
             }
         }
     }
 
-    boolean hasWritten() {
-        return state.get() == RunState.WRITING;
+    /**
+     * Returns the work of the latest command in Lua's steps. It is a guess on the high side, so
+     * that a kill does not wait for many commands that each take long.
+     */
+    int commandSteps() {
+        return steps;
     }
 
-    /** Kills the script, or returns false if it has already written. Any thread may call this. */
-    boolean kill() {
-        return state.compareAndExchange(RunState.CLEAN, RunState.KILLED) != RunState.WRITING;
+    boolean isBusy() {
+        return busy;
     }
 
-    boolean isKilled() {
-        return state.get() == RunState.KILLED;
+    void becomeBusy() {
+        busy = true;
+    }
+
+    synchronized boolean hasWritten() {
+        return written;
+    }
+
+    /**
+     * Kills a busy script, or returns false if it has already written. Any thread may call this.
+     */
+    synchronized boolean kill() {
+        killed = !written;
+        return killed;
+    }
+
+    synchronized boolean isKilled() {
+        return killed;
     }
 
     String killMessage() {
         return "Script killed by user with " + script.kind() + " KILL.";
+    }
+
+    private synchronized void beginWritingUnlessKilled() {
+        if (killed) {
+            throw CommandException.error(killMessage());
+        }
+        written = true;
     }
 
     /** Reserves log memory in batches, since a script's effects pile up in memory until it ends. */

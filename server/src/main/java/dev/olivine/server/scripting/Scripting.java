@@ -4,18 +4,17 @@ import static dev.olivine.server.session.ServerCounters.Counter.EVICTED_SCRIPTS;
 
 import dev.olivine.server.commands.admin.ScriptingUsage;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.engine.memory.DataLimit;
 import dev.olivine.server.session.ServerCounters;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import java.io.IOException;
-import java.util.concurrent.ThreadFactory;
 import java.util.function.LongSupplier;
 
 /** The entry point to one server's scripting: it creates the parts and registers their commands. */
-public final class Scripting implements AutoCloseable {
+public final class Scripting {
     private final Keyspace keyspace;
     private final BusyScriptWatchdog watchdog;
     private final LazyInterpreters interpreters;
@@ -25,15 +24,15 @@ public final class Scripting implements AutoCloseable {
     /** Creates the scripting parts, and adds their commands to the context's command table. */
     public Scripting(
             Keyspace keyspace,
+            DataLimit dataLimit,
             CommandTable table,
             Settings settings,
             ServerCounters counters,
-            ThreadFactory threads,
             LongSupplier seeds) {
 
         this.keyspace = keyspace;
-        watchdog = new BusyScriptWatchdog(settings, threads);
-        interpreters = new LazyInterpreters(settings, table, watchdog, seeds);
+        watchdog = new BusyScriptWatchdog(settings);
+        interpreters = new LazyInterpreters(settings, dataLimit, table, watchdog, seeds);
         cache = new ScriptCache(interpreters, counters.of(EVICTED_SCRIPTS));
         libraries = new CompiledLibraries(keyspace, interpreters);
         table.add(new EvalCommands(interpreters, cache, libraries).family());
@@ -44,10 +43,10 @@ public final class Scripting implements AutoCloseable {
 
     /** Returns the figures for INFO. The caller must hold the locks of all shards. */
     public ScriptingUsage usage() {
-        try {
+        // A script can ask for INFO too, and no other Lua may run in the middle of its command.
+        if (watchdog.current() == null) {
             libraries.refresh();
-        } catch (CommandException e) {
-            // Without Lua, the libraries are kept but have no functions.
+            interpreters.collectIfSmall();
         }
         return new ScriptingUsage(
                 interpreters.usedBytes(Script.ScriptKind.SCRIPT),
@@ -87,12 +86,5 @@ public final class Scripting implements AutoCloseable {
     /** From now on, ends any script that becomes busy and discards its writes. */
     public void stop() {
         watchdog.stop();
-    }
-
-    /** Frees the native memory. Call it only after every client has gone. */
-    @Override
-    public void close() {
-        watchdog.close();
-        interpreters.close();
     }
 }

@@ -1,25 +1,31 @@
 package dev.olivine.server.scripting;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.olivine.lua.library.Definitions;
+import dev.olivine.lua.library.LuaLibrary;
+import dev.olivine.lua.value.LuaError;
+import dev.olivine.lua.value.LuaString;
+import dev.olivine.lua.value.LuaTable;
+import dev.olivine.lua.value.Values;
+import dev.olivine.lua.vm.Lua;
+import dev.olivine.lua.vm.LuaCall;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandTable;
-import dev.olivine.server.scripting.lua.Lua;
-import dev.olivine.server.scripting.lua.LuaError;
-import dev.olivine.server.scripting.lua.LuaLibrary;
-import dev.olivine.server.scripting.lua.LuaType;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 
-import java.util.Map;
 import java.util.Objects;
 
 /** The table {@code redis}, which is also named {@code server}. */
 final class ServerLibrary implements LuaLibrary {
-    private static final int REPL_AOF = 1;
+    static final String NAME = "redis";
+
     private static final int REPL_ALL = 3;
-    private static final Map<String, Integer> TARGETS =
-            Map.of("NONE", 0, "AOF", REPL_AOF, "SLAVE", 2, "REPLICA", 2, "ALL", REPL_ALL);
+
+    private static final int COPIED_BYTES_PER_STEP = 16;
 
     private final CommandTable table;
     private final BusyScriptWatchdog watchdog;
@@ -32,38 +38,45 @@ final class ServerLibrary implements LuaLibrary {
     }
 
     /** Returns an error to throw. It is raised as a table with an "err" field, like a command's. */
-    static LuaError error(Lua lua, String message) {
-        ReplyToLua.pushTagged(lua, "err", "ERR " + message);
-        return LuaError.onStack();
+    static LuaError error(LuaCall call, String message) {
+        return LuaError.withValue(
+                ReplyTags.tagged(call.meter(), ReplyTags.ERROR, "ERR " + message));
+    }
+
+    /** Returns an argument as an int, or 0 if it is neither a number nor a string of one. */
+    static int integerOrZero(LuaCall call, int index) {
+        Double number = Values.toNumber(call.get(index), call.meter());
+        return number == null ? 0 : number.intValue();
     }
 
     @Override
     public String name() {
-        return "redis";
+        return NAME;
     }
 
     @Override
-    public void open(Lua lua) {
-        lua.define("call", self -> call(self, true));
-        lua.define("pcall", self -> call(self, false));
-        lua.define("setresp", this::setProtocol);
-        lua.define("acl_check_cmd", this::isPermitted);
-        lua.define("sha1hex", ServerLibrary::sha1);
-        lua.define("error_reply", self -> tagged(self, "err"));
-        lua.define("status_reply", self -> tagged(self, "ok"));
-        lua.define("set_repl", ServerLibrary::setTargets);
-        TARGETS.forEach(
-                (name, targets) -> {
-                    lua.pushNumber(targets);
-                    lua.set(-2, "REPL_" + name);
-                });
-        LoadTimeFunctions.addTo(lua);
+    public void open(Lua lua, LuaTable redis) {
+        Definitions define = new Definitions(lua, redis);
+        define.function("call", call -> call(call, true));
+        define.function("pcall", call -> call(call, false));
+        define.function("setresp", this::setProtocol);
+        define.function("acl_check_cmd", this::isPermitted);
+        define.function("sha1hex", ServerLibrary::sha1);
+        define.function("error_reply", ServerLibrary::errorReply);
+        define.function("status_reply", ServerLibrary::statusReply);
+        define.function("set_repl", ServerLibrary::setTargets);
+        define.number("REPL_NONE", 0);
+        define.number("REPL_AOF", 1);
+        define.number("REPL_SLAVE", 2);
+        define.number("REPL_REPLICA", 2);
+        define.number("REPL_ALL", REPL_ALL);
+        LoadTimeFunctions.addTo(define);
         if (kind == Script.ScriptKind.SCRIPT) {
             // These exist only for compatibility: effects are always what is logged, and there is
             // no debugger.
-            lua.define("replicate_commands", self -> answer(self, true));
-            lua.define("breakpoint", self -> answer(self, false));
-            lua.define("debug", _ -> 0);
+            define.function("replicate_commands", call -> call.result(true));
+            define.function("breakpoint", call -> call.result(false));
+            define.function("debug", _ -> 0);
         }
     }
 
@@ -75,24 +88,27 @@ final class ServerLibrary implements LuaLibrary {
      * Runs {@code redis.call} or {@code redis.pcall}. The command writes its reply at the end of
      * the client's reply buffer, where it is converted to a Lua value and then removed.
      */
-    private int call(Lua lua, boolean raises) {
-        lua.checkpoint();
+    private int call(LuaCall call, boolean raises) {
         ScriptRun run = run();
         Reply reply = run.call.reply();
         int start = reply.size();
         int version = reply.version();
         try {
             reply.useVersion(run.protocol);
-            execute(lua, run);
+            execute(call, run);
+            call.meter().spend(run.commandSteps() + (reply.size() - start) / COPIED_BYTES_PER_STEP);
             if (reply.overflowed()) {
-                reply.truncate(start);
                 throw error(
-                        lua, "not enough memory for the reply of a command that the script ran");
+                        call, "not enough memory for the reply of a command that the script ran");
             }
-            lua.setTop(0);
-            ReplyToLua.push(lua, reply.buffer(), start);
-            if (raises && reply.buffer()[start] == '-') {
-                throw LuaError.onStack();
+            boolean fails = raises && reply.buffer()[start] == '-';
+            if (!fails && !call.areResultsUsed()) {
+                return 0;
+            }
+            call.setCount(0);
+            ReplyToLua.push(call, reply.buffer(), start);
+            if (fails) {
+                throw LuaError.withValue(call.get(1));
             }
             return 1;
         } finally {
@@ -101,84 +117,89 @@ final class ServerLibrary implements LuaLibrary {
         }
     }
 
-    private static void execute(Lua lua, ScriptRun run) {
+    private static void execute(LuaCall call, ScriptRun run) {
         Request request;
         try {
-            request = LuaToRequest.of(lua, run);
+            request = LuaToRequest.of(call, run);
         } catch (CommandException e) {
             run.host.fail(e.reply());
             return;
         }
+        call.meter().spend(request.size() / COPIED_BYTES_PER_STEP);
         run.host.run(request, run);
     }
 
-    private int setProtocol(Lua lua) {
-        if (lua.top() != 1) {
-            throw error(lua, "server.setresp() requires one argument.");
+    private int setProtocol(LuaCall call) {
+        if (call.count() != 1) {
+            throw error(call, "server.setresp() requires one argument.");
         }
-        int version = (int) lua.toNumber(1);
+        int version = integerOrZero(call, 1);
         if (version != 2 && version != 3) {
-            throw error(lua, "RESP version must be 2 or 3.");
+            throw error(call, "RESP version must be 2 or 3.");
         }
         run().protocol = version;
         return 0;
     }
 
-    private int isPermitted(Lua lua) {
+    private int isPermitted(LuaCall call) {
         try {
-            Request request = LuaToRequest.of(lua, run());
+            Request request = LuaToRequest.of(call, run());
+            call.meter().spend(request.size() / COPIED_BYTES_PER_STEP);
             Command command = table.find(request);
             if (command == null) {
-                throw error(lua, "Invalid command passed to server.acl_check_cmd()");
+                throw error(call, "Invalid command passed to server.acl_check_cmd()");
             }
-            return answer(
-                    lua, command.accepts(request.count()) && run().host.permits(command, request));
+            return call.result(
+                    command.accepts(request.count()) && run().host.permits(command, request));
         } catch (CommandException e) {
-            ReplyToLua.pushTagged(lua, "err", e.reply());
-            throw LuaError.onStack();
+            throw LuaError.withValue(ReplyTags.tagged(call.meter(), ReplyTags.ERROR, e.reply()));
         }
     }
 
-    private static int sha1(Lua lua) {
-        if (lua.top() != 1) {
-            throw error(lua, "wrong number of arguments");
+    private static int sha1(LuaCall call) {
+        if (call.count() != 1) {
+            throw error(call, "wrong number of arguments");
         }
-        lua.pushText(
-                lua.isString(1) ? Sha1.hex(lua.view(1).asByteBuffer()) : Sha1.hex(Bytes.EMPTY));
-        return 1;
+        LuaString text = Values.toText(call.get(1), call.meter());
+        String digest = Sha1.hex(text == null ? Bytes.EMPTY : Bytes.of(text.bytes()), call.meter());
+        return call.result(LuaString.adopt(call.meter(), digest.getBytes(ISO_8859_1)));
     }
 
-    private static int tagged(Lua lua, String tag) {
-        if (lua.top() != 1 || lua.type(1) != LuaType.STRING) {
-            ReplyToLua.pushTagged(lua, "err", "ERR wrong number or type of arguments");
-        } else if (tag.equals("ok")) {
-            ReplyToLua.pushTagged(lua, tag, lua.toText(1));
-        } else {
-            String text = LuaToReply.line(lua.toText(1));
-            text = text.startsWith("-") ? text.substring(1) : text;
-            ReplyToLua.pushTagged(lua, tag, text.contains(" ") ? text : "ERR " + text);
+    private static int statusReply(LuaCall call) {
+        return call.count() == 1 && call.get(1) instanceof LuaString text
+                ? call.result(ReplyTags.tagged(call.meter(), ReplyTags.STATUS, text))
+                : refuseArguments(call);
+    }
+
+    private static int errorReply(LuaCall call) {
+        if (call.count() != 1 || !(call.get(1) instanceof LuaString message)) {
+            return refuseArguments(call);
         }
-        return 1;
+        String text = ReplyText.line(message);
+        text = text.startsWith("-") ? text.substring(1) : text;
+        return call.result(
+                ReplyTags.tagged(
+                        call.meter(), ReplyTags.ERROR, text.contains(" ") ? text : "ERR " + text));
+    }
+
+    /** Returns an error as the result, and does not raise it. */
+    private static int refuseArguments(LuaCall call) {
+        return call.result(error(call, "wrong number or type of arguments").value());
     }
 
     /**
      * Validates {@code redis.set_repl} and ignores it. Restarts and values on disk both depend on
      * the log, so it must get every write.
      */
-    private static int setTargets(Lua lua) {
-        if (lua.top() != 1) {
-            throw error(lua, "server.set_repl() requires one argument.");
-        } else if (((int) lua.toNumber(1) & ~REPL_ALL) != 0) {
+    private static int setTargets(LuaCall call) {
+        if (call.count() != 1) {
+            throw error(call, "server.set_repl() requires one argument.");
+        } else if ((integerOrZero(call, 1) & ~REPL_ALL) != 0) {
             throw error(
-                    lua,
+                    call,
                     "Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or"
                             + " REPL_NONE.");
         }
         return 0;
-    }
-
-    private static int answer(Lua lua, boolean yes) {
-        lua.pushBoolean(yes);
-        return 1;
     }
 }

@@ -1,8 +1,8 @@
 package dev.olivine.server.scripting;
 
+import dev.olivine.lua.value.Meter;
 import dev.olivine.storage.Bytes;
 
-import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -11,16 +11,20 @@ import java.util.HexFormat;
 final class Sha1 {
     static final int HEX_LENGTH = 40;
 
+    private static final int CHUNK_BYTES = 64 * 1024;
+    private static final int BYTES_PER_STEP = 16;
+
     private Sha1() {}
 
-    static String hex(Bytes bytes) {
-        return hex(ByteBuffer.wrap(bytes.array(), bytes.offset(), bytes.length()));
-    }
-
-    static String hex(ByteBuffer bytes) {
+    /** Returns the digest in lower-case hexadecimal. The work counts as a script's. */
+    static String hex(Bytes bytes, Meter meter) {
         try {
             MessageDigest digest = MessageDigest.getInstance("SHA-1");
-            digest.update(bytes);
+            for (int done = 0; done < bytes.length(); done += CHUNK_BYTES) {
+                int length = Math.min(CHUNK_BYTES, bytes.length() - done);
+                digest.update(bytes.array(), bytes.offset() + done, length);
+                meter.spend(length / BYTES_PER_STEP);
+            }
             return HexFormat.of().formatHex(digest.digest());
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException("every Java has SHA-1", e);

@@ -3,8 +3,8 @@ package dev.olivine.server.commands.admin;
 /**
  * The figures on scripts and functions that INFO reports.
  *
- * @param evalBytes the native memory of EVAL's interpreter
- * @param functionBytes the native memory of the functions' interpreter
+ * @param evalBytes the memory of EVAL's interpreter
+ * @param functionBytes the memory of the functions' interpreter
  * @param scriptBytes the estimated size of the script cache
  * @param libraryBytes the total length of the libraries' sources
  */

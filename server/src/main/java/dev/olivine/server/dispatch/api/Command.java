@@ -175,6 +175,11 @@ public final class Command {
         return declared.traits.contains(trait);
     }
 
+    /** Returns whether the command is declared in a category, which FAST and SLOW never are. */
+    public boolean isIn(AclCategory category) {
+        return declared.categories.contains(category);
+    }
+
     public Set<AclCategory> categories() {
         Set<AclCategory> categories = EnumSet.copyOf(declared.categories);
         categories.add(has(CommandFlag.FAST) ? AclCategory.FAST : AclCategory.SLOW);

@@ -9,7 +9,8 @@ import java.util.function.LongSupplier;
  * Decides whether the keyspace may grow. It goes by counted sizes, never by heap readings.
  *
  * <p>There are two limits. {@code maxmemory} bounds the live bytes. The {@link HeapPlan} bounds the
- * <em>footprint</em>, which adds the free space in slabs and what clients have borrowed.
+ * <em>footprint</em>, which adds the free space in slabs, what clients have borrowed, and what is
+ * set aside for Lua.
  */
 public final class DataLimit {
     private static final long MEGABYTE = 1 << 20;
@@ -26,6 +27,9 @@ public final class DataLimit {
 
     /** What running units are about to allocate. */
     private final AtomicLong claimed = new AtomicLong();
+
+    /** What is set aside for Lua. Only a thread that has the whole keyspace changes it. */
+    private volatile long scriptBytes;
 
     /**
      * Makes a limit.
@@ -52,6 +56,11 @@ public final class DataLimit {
     public long bytes() {
         long setting = maxmemory.getAsLong();
         return setting == 0 ? heap.dataBytes() : Math.min(setting, heap.dataBytes());
+    }
+
+    /** Returns the most that the live bytes could be, whatever {@code maxmemory} says. */
+    public long heapBytesForData() {
+        return heap.dataBytes();
     }
 
     /** Returns the length of the longest string that could be read back. */
@@ -125,11 +134,26 @@ public final class DataLimit {
         claimed.addAndGet(-bytes);
     }
 
+    /**
+     * Changes how much is set aside for one of Lua's interpreters, and returns how much that now
+     * is. It can grow into half of the reserve. The other half is for the script's writes. The
+     * caller must have the whole keyspace to itself.
+     */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer at a time.
+    public long resizeScriptRoom(long oldBytes, long wantedBytes) {
+        // The room is taken first and checked afterwards, so that clients cannot borrow it too.
+        scriptBytes += wantedBytes - oldBytes;
+        long excess = footprintWithOldValues() + claimed.get() - (reserveStart + ceiling) / 2;
+        long refused = Math.clamp(excess, 0, Math.max(0, wantedBytes - oldBytes));
+        scriptBytes -= refused;
+        return wantedBytes - refused;
+    }
+
     /** Returns how much of the data's share clients could have now. */
     public long lendableBytes() {
         long taken = keyspace.usedBytes() + keyspace.fragmentedBytes() + oldBytes() + claimed.get();
         // It ends where eviction begins, so that evicting for what they borrow does make room.
-        return Math.clamp(reserveStart - taken, 0, heap.maxLoanBytes());
+        return Math.clamp(reserveStart - taken - scriptBytes, 0, heap.maxLoanBytes());
     }
 
     /** Returns the error for a write that there is no room for, which names what has taken it. */
@@ -137,19 +161,23 @@ public final class DataLimit {
         long used = keyspace.usedBytes();
         long lent = lentBytes.getAsLong();
         long pinned = keyspace.pinnedBytes();
-        if (used > bytes()
-                || footprint(used) + pinned <= reserveStart
-                || Math.max(lent, pinned) < MEGABYTE) {
+        long most = Math.max(Math.max(lent, pinned), scriptBytes);
+        if (used > bytes() || footprint(used) + pinned <= reserveStart || most < MEGABYTE) {
             return "OOM command not allowed when used memory > 'maxmemory'.";
         }
-        return "OOM command not allowed while %s hold %d MB of the room for data; close some, or give the server more memory"
+        String holders =
+                most == lent
+                        ? "clients' connections and buffers"
+                        : most == pinned ? "open cursors" : "scripts and functions";
+        return "OOM command not allowed while %s hold %d MB of the room for data; %s some, or give the server more memory"
                 .formatted(
-                        lent > pinned ? "clients' connections and buffers" : "open cursors",
-                        Math.max(lent, pinned) / MEGABYTE);
+                        holders,
+                        most / MEGABYTE,
+                        most == lent || most == pinned ? "close" : "remove");
     }
 
     private long footprint(long usedBytes) {
-        return usedBytes + keyspace.fragmentedBytes() + lentBytes.getAsLong();
+        return usedBytes + keyspace.fragmentedBytes() + lentBytes.getAsLong() + scriptBytes;
     }
 
     private long footprintWithOldValues() {

@@ -4,6 +4,7 @@ import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.dispatch.api.AclCategory;
 import dev.olivine.server.dispatch.api.Command;
 import dev.olivine.server.dispatch.runner.RequestProcessor;
 import dev.olivine.server.dispatch.runner.RequestProcessor.OnLoss;
@@ -45,6 +46,9 @@ public final class LocalClient implements AutoCloseable {
     private final RequestProcessor processor;
     private volatile boolean refusesToWait;
     private boolean reusable = true;
+
+    /** Whether the latest request, or the open transaction, may run Lua. */
+    private boolean mayRunLua;
 
     LocalClient(
             FrontendServices server, InFlightCalls inFlight, long id, ClientMemoryAccount account) {
@@ -136,8 +140,15 @@ public final class LocalClient implements AutoCloseable {
         }
         try {
             Request request = Request.of(words);
+            Command command = processor.find(request);
             if (once) {
-                refuseIfNeedsSession(request);
+                refuseIfNeedsSession(command);
+            }
+            mayRunLua =
+                    (mayRunLua && session.multi().transaction() != null)
+                            || (command != null && command.isIn(AclCategory.SCRIPTING));
+            if (mayRunLua && !StackProbe.hasRoomForScript()) {
+                return refuse("ERR this thread has too little stack left to run a script");
             }
             return run(request);
         } finally {
@@ -146,8 +157,7 @@ public final class LocalClient implements AutoCloseable {
         }
     }
 
-    private void refuseIfNeedsSession(Request request) {
-        Command command = processor.find(request);
+    private void refuseIfNeedsSession(@Nullable Command command) {
         reusable &= command != null && (command.reads() || command.needs().writes());
         if (command != null && command.needsSession()) {
             throw new IllegalArgumentException(

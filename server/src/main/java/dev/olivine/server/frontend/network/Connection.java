@@ -18,6 +18,7 @@ import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.session.ClientConnection;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
+import dev.olivine.server.session.SchedulerFairness;
 import dev.olivine.server.session.ServerCounters;
 import dev.olivine.server.session.StreamedReply;
 

@@ -15,6 +15,7 @@ import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.security.tls.CertificateSubjects;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.server.session.ClientSession;
+import dev.olivine.server.session.SchedulerFairness;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -46,12 +46,12 @@ final class ConnectionOutput {
     private static final int CHUNK_OVERHEAD_BYTES = 64;
 
     /** Is told of each slice that has been written to the socket. */
-    interface Progress {
+    interface WriteProgress {
         void sent(int bytes);
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Chunk(byte[] bytes, int length) {
+    private record UnsentChunk(byte[] bytes, int length) {
         long cost() {
             return (long) bytes.length + CHUNK_OVERHEAD_BYTES;
         }
@@ -59,7 +59,7 @@ final class ConnectionOutput {
 
     private final OutputStream out;
     private final ClientMemoryAccount account;
-    private final Progress progress;
+    private final WriteProgress progress;
 
     /** The number of the direct write in progress, or {@link #IDLE}, or {@link #TAKEN_OVER}. */
     private final AtomicLong state = new AtomicLong(IDLE);
@@ -75,14 +75,14 @@ final class ConnectionOutput {
     private final Condition drained = lock.newCondition();
 
     @GuardedBy("lock")
-    private final Queue<Chunk> backlog = new ArrayDeque<>();
+    private final Queue<UnsentChunk> backlog = new ArrayDeque<>();
 
     private final AtomicLong backlogBytes = new AtomicLong();
 
     @GuardedBy("lock")
     private @Nullable Runnable whenDrained;
 
-    ConnectionOutput(OutputStream out, ClientMemoryAccount account, Progress progress) {
+    ConnectionOutput(OutputStream out, ClientMemoryAccount account, WriteProgress progress) {
         this.out = out;
         this.account = account;
         this.progress = progress;
@@ -111,7 +111,7 @@ final class ConnectionOutput {
         state.set(writeNumber);
         boolean written = write(bytes, length);
         if (!state.compareAndSet(writeNumber, IDLE)) {
-            drain(new Chunk(bytes, length), written);
+            drain(new UnsentChunk(bytes, length), written);
             return false;
         } else if (!written) {
             throw new SocketException("the client is gone");
@@ -203,7 +203,7 @@ final class ConnectionOutput {
                             ? replies.detach()
                             : Arrays.copyOf(replies.buffer(), length);
             replies.clear();
-            Chunk chunk = new Chunk(bytes, length);
+            UnsentChunk chunk = new UnsentChunk(bytes, length);
             account.charge(chunk.cost());
             backlog.add(chunk);
             backlogBytes.addAndGet(length);
@@ -213,20 +213,20 @@ final class ConnectionOutput {
         }
     }
 
-    private void drain(Chunk first, boolean firstWritten) {
+    private void drain(UnsentChunk first, boolean firstWritten) {
         boolean alive = firstWritten;
-        for (Chunk chunk = next(first); chunk != null; chunk = next(chunk)) {
+        for (UnsentChunk chunk = next(first); chunk != null; chunk = next(chunk)) {
             alive = alive && write(chunk.bytes(), chunk.length());
         }
     }
 
     /** Releases a written chunk and returns the next. If there is none, direct writes resume. */
-    private @Nullable Chunk next(Chunk done) {
+    private @Nullable UnsentChunk next(UnsentChunk done) {
         lock.lock();
         try {
             account.release(done.cost());
             backlogBytes.addAndGet(-done.length());
-            Chunk chunk = backlog.poll();
+            UnsentChunk chunk = backlog.poll();
             if (chunk == null) {
                 state.set(IDLE);
                 drained.signalAll();

@@ -1,5 +1,7 @@
 package dev.olivine.server.frontend.network;
 
+import dev.olivine.server.session.SchedulerFairness;
+
 import java.io.IOException;
 import java.io.InputStream;
 

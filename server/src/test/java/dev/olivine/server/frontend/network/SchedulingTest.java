@@ -2,6 +2,8 @@ package dev.olivine.server.frontend.network;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.olivine.server.session.SchedulerFairness;
+
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.olivine.server.frontend.network;
+package dev.olivine.server.session;
 
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +10,7 @@ import java.util.concurrent.RecursiveAction;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * Keeps busy connections from starving other virtual threads.
+ * Keeps busy connections and long scripts from starving other virtual threads.
  *
  * <p>Virtual threads are not time-sliced, so a connection yields between batches of requests. That
  * is not enough. A thread that yields goes back into its carrier's own queue, while one that a
@@ -27,7 +27,7 @@ import java.util.concurrent.atomic.AtomicReference;
  * for each would add a quarter to the cost of a short reply. The phase is only a hint, and nobody
  * waits for it longer than one yield.
  */
-final class SchedulerFairness {
+public final class SchedulerFairness {
     /**
      * Looking at the shared queues reads what other carriers write, so it is not done each time.
      */
@@ -72,14 +72,14 @@ final class SchedulerFairness {
     /** Even while connections read and run requests, and odd while they write replies. */
     private int phase;
 
-    SchedulerFairness() {
+    public SchedulerFairness() {
         latest.get().ran.complete(true);
     }
 
     /**
      * Lets the other runnable connections run their requests before this one writes its replies.
      */
-    void beforeWrite() {
+    public void beforeWrite() {
         if (crowded && phase % 2 == 0) {
             yieldUntilNextPhase();
         }
@@ -90,7 +90,7 @@ final class SchedulerFairness {
      * others have run, its next request has often arrived, so that its read need not park.
      */
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
-    void afterWrite(long now) {
+    public void afterWrite(long now) {
         if (now - checkedNanos > CHECK_EVERY_NANOS) {
             checkedNanos = now;
             crowded = admitWaiting(now);
@@ -114,7 +114,7 @@ final class SchedulerFairness {
 
     /** Yields, if any thread waits for a carrier. */
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
-    void yieldIfAnyWaits(long now) {
+    public void yieldIfAnyWaits(long now) {
         if (admitWaiting(now)) {
             Thread.yield();
         } else {
