@@ -67,9 +67,7 @@ final class BenchmarkMain {
     private static final List<BenchmarkSection> ON_REQUEST =
             List.of(
                     new BenchmarkSection(
-                            "scripts",
-                            ScriptsSection::measure,
-                            "a rate limiter, functions and BullMQ"),
+                            "scripts", ScriptsSection::measure, "scripts, functions and BullMQ"),
                     new BenchmarkSection(
                             "flood", FloodSection::measure, "a lone client beside greedy ones"),
                     new BenchmarkSection(

@@ -1,72 +1,82 @@
 package dev.olivine.benchmarks;
 
-import dev.olivine.benchmarks.SideBySide.TurnTaker;
+import dev.olivine.benchmarks.load.PreparedLoad;
+import dev.olivine.benchmarks.load.Workload;
+import dev.olivine.benchmarks.load.WorkloadFile;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 
-/** Work that is mostly Lua, with the log on. */
+/** Work that is mostly Lua: with deep pipelines, on a new server, and as applications send it. */
 final class ScriptsSection {
-    /** It lets each of 10,000 users through 100 times a second. */
-    private static final String RATE_LIMITER =
-            """
-            local count = redis.call('INCR', KEYS[1]) \
-            if count == 1 then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end \
-            if count > tonumber(ARGV[1]) then return {0, redis.call('PTTL', KEYS[1])} end \
-            return {1, ARGV[1] - count}\
-            """;
+    private static final Duration FIRST_SECONDS = Duration.ofSeconds(5);
+    private static final Target LEVEL = Target.ratioAtLeast(1);
 
     private final BenchmarkSetup setup;
+    private final ResultTable table;
+    private final Workload rateLimiter = WorkloadFile.row("scripts.txt", "rate-limiter");
 
-    private ScriptsSection(BenchmarkSetup setup) {
+    private ScriptsSection(BenchmarkSetup setup) throws IOException {
         this.setup = setup;
+        this.table = new ResultTable("Scripts, thousands a second", setup.products());
     }
 
     static void measure(BenchmarkSetup setup) throws IOException, InterruptedException {
+        WorkloadSections.scripts(setup);
         ScriptsSection section = new ScriptsSection(setup);
-        Map<String, TurnTaker<Double>> rows = new LinkedHashMap<>();
-        rows.put("Rate limiter, 50 × 1", server -> section.rateLimiter(server, 50_000, 1));
-        rows.put("Rate limiter, 50 × 16", server -> section.rateLimiter(server, 200_000, 16));
-        rows.put(
-                "FUNCTION LOAD, 50 × 16",
-                server -> section.function(server, 20_000, "function_load"));
-        rows.put("FCALL, 50 × 16", server -> section.function(server, 300_000, "fcall"));
-        rows.put("BullMQ jobs", section::bullMq);
-        ResultTable table = new ResultTable("Scripts, thousands a second", setup.products());
+        section.firstSeconds();
+        section.withLog();
+        section.table.print();
+    }
+
+    private void firstSeconds() throws IOException, InterruptedException {
+        String row = "Rate limiter, first five seconds, 50 × 16";
+        if (!setup.wants(row)) {
+            return;
+        }
+        PreparedLoad load = new PreparedLoad(rateLimiter, 50, 16);
+        Samples<Double> rates = new Samples<>();
+        for (int round = 0; round < setup.longer; round++) {
+            for (ServerProduct product : BenchmarkSetup.inTurn(setup.products(), round)) {
+                try (MeasuredServer server =
+                                new MeasuredServer(
+                                        setup,
+                                        product,
+                                        CpuPinning.SERVERS_CORE,
+                                        MeasuredServer.NO_AOF);
+                        WorkloadRun run = new WorkloadRun(server)) {
+                    run.prepare(load);
+                    rates.add(product, run.turn(FIRST_SECONDS).rate() / 1000);
+                }
+            }
+        }
+        table.add(row, rates, LEVEL);
+    }
+
+    private void withLog() throws IOException, InterruptedException {
         try (SideBySide servers =
                 new SideBySide(
                         setup,
                         setup.products(),
                         CpuPinning.SERVERS_CORE,
                         MeasuredServer.EVERYSEC)) {
-            for (Map.Entry<String, TurnTaker<Double>> row : rows.entrySet()) {
-                if (setup.wants(row.getKey())) {
-                    Samples<Double> rates = servers.measure(row.getValue(), setup.millis(15_000));
-                    table.add(row.getKey(), rates.map(rate -> rate / 1000), Target.MORE);
+            for (int depth : List.of(16, 1)) {
+                String row = "Rate limiter with the log, 50 × " + depth;
+                if (setup.wants(row)) {
+                    PreparedLoad load = new PreparedLoad(rateLimiter, 50, depth);
+                    Samples<Turn> turns =
+                            servers.measure(load, setup.millis(500), setup.millis(10_000));
+                    table.add(row, turns.map(turn -> turn.rate() / 1000), Target.MORE);
                 }
             }
+            String row = "BullMQ jobs with the log";
+            if (setup.wants(row)) {
+                Samples<Double> rates = servers.measure(this::bullMq, setup.millis(15_000));
+                table.add(row, rates.map(rate -> rate / 1000), LEVEL);
+            }
         }
-        table.print();
-    }
-
-    private double rateLimiter(MeasuredServer server, int requests, int depth)
-            throws IOException, InterruptedException {
-        String sha = server.ask("SCRIPT LOAD \"" + RATE_LIMITER + "\"");
-        String arguments =
-                "-P %d -r 10000 EVALSHA %s 1 limit:__rand_int__ 100 1000".formatted(depth, sha);
-        return ValkeyBenchmark.run(setup, server, requests * setup.longer, arguments).rate();
-    }
-
-    /** Redis refuses the library of these tests, which uses Valkey's name for the API. */
-    private double function(MeasuredServer server, int requests, String test)
-            throws IOException, InterruptedException {
-        return server.product == ServerProduct.REDIS
-                ? Double.NaN
-                : ValkeyBenchmark.run(setup, server, requests * setup.longer, "-P 16 -t " + test)
-                        .rate();
     }
 
     private double bullMq(MeasuredServer server) throws IOException, InterruptedException {

@@ -17,18 +17,27 @@ final class WorkloadSections {
     private static final Target MEAN_WORKLOAD = Target.ratioAtLeast(2.0);
     private static final Target EACH_COMMAND = Target.ratioAtLeast(0.5);
 
+    private static final Target EACH_SCRIPT = Target.ratioAtLeast(1.5);
+    private static final Target EACH_LOAD = Target.ratioAtLeast(1.0);
+
     private WorkloadSections() {}
 
     static void workloads(BenchmarkSetup setup) throws IOException, InterruptedException {
         ResultTable table = new ResultTable("Workload at depth 100" + UNIT, setup.products());
-        List<Double> ratios = new ArrayList<>();
-        for (Workload workload : setup.workloads("workloads.txt")) {
-            PreparedLoad load = new PreparedLoad(workload, CLIENTS, DEPTH);
-            Samples<Double> figures = perCpuSecond(setup, setup.sharedServers(), load, 150, 6000);
-            table.add(workload.name(), figures, EACH_WORKLOAD);
-            ratios.add(EACH_WORKLOAD.ratio(figures));
-        }
+        List<Double> ratios =
+                addRows(setup, table, setup.workloads("workloads.txt"), EACH_WORKLOAD);
         summarize(table, ratios, MEAN_WORKLOAD, EACH_WORKLOAD);
+    }
+
+    static void scripts(BenchmarkSetup setup) throws IOException, InterruptedException {
+        List<Workload> workloads = new ArrayList<>(setup.workloads("scripts.txt"));
+        workloads.addAll(setup.workloads("bullmq.txt"));
+        ResultTable runs = new ResultTable("Script at depth 100" + UNIT, setup.products());
+        summarize(runs, addRows(setup, runs, workloads, EACH_SCRIPT), MEAN_WORKLOAD, EACH_SCRIPT);
+
+        ResultTable loads = new ResultTable("Loads of new sources" + UNIT, setup.products());
+        var _ = addRows(setup, loads, setup.workloads("script-loads.txt"), EACH_LOAD);
+        loads.print();
     }
 
     /** Takes a quick look at each command, and a longer one at any that seems to miss. */
@@ -71,6 +80,20 @@ final class WorkloadSections {
             }
         }
         table.print();
+    }
+
+    /** Measures workloads at depth 100, and returns their ratios. */
+    private static List<Double> addRows(
+            BenchmarkSetup setup, ResultTable table, List<Workload> workloads, Target each)
+            throws IOException, InterruptedException {
+        List<Double> ratios = new ArrayList<>();
+        for (Workload workload : workloads) {
+            PreparedLoad load = new PreparedLoad(workload, CLIENTS, DEPTH);
+            Samples<Double> figures = perCpuSecond(setup, setup.sharedServers(), load, 150, 6000);
+            table.add(workload.name(), figures, each);
+            ratios.add(each.ratio(figures));
+        }
+        return ratios;
     }
 
     private static Samples<Double> perCpuSecond(

@@ -75,12 +75,15 @@ public final class PreparedLoad {
         List<ByteBuffer> bytes = new ArrayList<>();
         List<Integer> replies = new ArrayList<>();
         for (ConnectionRole role : workload.roles()) {
+            List<RequestTemplate> start =
+                    role.equals(workload.roles().getLast()) ? workload.batchStart() : List.of();
+            start.forEach(request -> request.write(out));
             for (int pass = 0; pass < passes; pass++) {
                 out.beginPass(out.random.nextInt(workload.keys()));
                 role.pass().forEach(request -> request.write(out));
             }
             bytes.add(copy(out.take()));
-            replies.add(passes * role.repliesPerPass());
+            replies.add(start.size() + passes * role.repliesPerPass());
         }
         return new PreparedBatch(
                 List.copyOf(bytes), List.copyOf(replies), passes * workload.requestsPerPass());

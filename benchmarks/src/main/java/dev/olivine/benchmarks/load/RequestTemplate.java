@@ -75,6 +75,12 @@ final class RequestTemplate {
             String bytes =
                     new String(HexFormat.of().parseHex(placeholder.substring(4)), ISO_8859_1);
             return out -> out.append(bytes);
+        } else if (placeholder.startsWith("source ")) {
+            String source = LuaSources.source(placeholder.substring("source ".length()));
+            return out -> out.append(source);
+        } else if (placeholder.startsWith("sha ")) {
+            String sha = LuaSources.sha(placeholder.substring("sha ".length()));
+            return out -> out.append(sha);
         }
         Matcher parsed = PLACEHOLDER.matcher(placeholder);
         if (!parsed.matches()) {

@@ -19,6 +19,7 @@ public final class Workload {
     private final String name;
     private final List<String> lines;
     private final List<RequestTemplate> preload = new ArrayList<>();
+    private final List<RequestTemplate> batchStart = new ArrayList<>();
     private final List<ConnectionRole> roles = new ArrayList<>();
     private final Map<String, String> settings = new LinkedHashMap<>();
     private int keys = 1;
@@ -75,6 +76,11 @@ public final class Workload {
         return preload;
     }
 
+    /** Returns what a client sends before the passes of each batch. */
+    List<RequestTemplate> batchStart() {
+        return batchStart;
+    }
+
     List<ConnectionRole> roles() {
         return roles;
     }
@@ -108,6 +114,7 @@ public final class Workload {
             case "config" -> settings.put(rest.replaceAll(" .*", ""), rest.replaceAll(".* ", ""));
             case "load" -> preload.addAll(templates(rest));
             case "connect" -> main.greeting().addAll(templates(rest));
+            case "each-batch" -> batchStart.addAll(templates(rest));
             case "run" -> main.pass().addAll(templates(rest));
             case "worker" -> roles.add(new ConnectionRole(List.of(), templates(rest)));
             case "subscriber" -> roles.add(new ConnectionRole(templates(rest), List.of()));

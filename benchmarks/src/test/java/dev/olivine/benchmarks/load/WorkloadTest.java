@@ -30,12 +30,17 @@ class WorkloadTest {
                     "commands.txt",
                     "strings.txt",
                     "on-disk.txt",
-                    "footprints.txt");
+                    "footprints.txt",
+                    "scripts.txt",
+                    "script-loads.txt");
 
-    /** Scripts, what no peer has, and what changes the server or connection for good. */
+    /**
+     * The read-only forms of scripts, what no peer has, and what changes the server or connection
+     * for good.
+     */
     private static final String NOT_MEASURED =
             """
-            eval eval_ro evalsha evalsha_ro fcall fcall_ro function script \
+            eval_ro evalsha_ro fcall_ro \
             delprefix keyrange purgeexpired \
             asking cluster readonly readwrite restore-asking migrate \
             failover psync replconf replicaof slaveof sync waitaof \
