@@ -125,7 +125,7 @@ final class RandomExpressions {
         FUNCTION(
                 'F',
                 List.of("show", "type", "math.abs", "error", "unpack"),
-                List.of("$O", "function(...) return $L end", "function(a, b) return b, a, $A end")),
+                List.of("$O", "function(...) $G return $L end", "function(a, b) $G return b, a, $A end")),
         ANY(
                 'A',
                 List.of("nil", "false", "G1", "G2", "6", "'s'"),
@@ -137,8 +137,8 @@ final class RandomExpressions {
                         "$t[$K]",
                         "$t.x",
                         "$t.y.z",
-                        "$O.x",
-                        "$O.y",
+                        "($O).x",
+                        "($O).y",
                         "$A and $A",
                         "$A or $A",
                         "$f($L)",
@@ -177,6 +177,9 @@ final class RandomExpressions {
     /** A capital is any expression, a small letter a variable, and V the varargs. */
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$([A-Za-z])");
 
+    /** Starts a function that could come to call itself. It is $G in a template. */
+    static final String GUARD = "if spent() then return end ";
+
     /** The variables in scope, which include one of each kind. */
     final List<TypedName> variables = new ArrayList<>();
 
@@ -208,8 +211,8 @@ final class RandomExpressions {
     }
 
     String of(ValueKind wanted, int depth) {
-        ValueKind kind =
-                random.nextInt(60) == 0 && wanted != ValueKind.KEY ? ValueKind.ANY : wanted;
+        boolean mayBeWrong = wanted != ValueKind.KEY && wanted != ValueKind.INTEGER;
+ ValueKind kind = mayBeWrong && random.nextInt(60) == 0 ? ValueKind.ANY : wanted;
         if (depth > 0 && random.nextInt(4) > 0) {
             String form = pick(kind.forms);
             String outer = varargs;
@@ -233,7 +236,7 @@ final class RandomExpressions {
                 return variable(kind);
             }
         }
-        return others.apply(letter);
+        return letter == 'G' ? GUARD : others.apply(letter);
     }
 
     private String variable(ValueKind kind) {

@@ -35,20 +35,20 @@ final class RandomProgram {
                     "$t, $t.y = $T, $A",
                     "G1, G2 = $L",
                     "G1 = $A",
-                    "$O.field = $N",
+                    "($O).field = $N",
                     "show($f($L))",
                     "table.insert($t, $A)",
                     "table.insert($t, $I, $N)",
                     "show(table.remove($t))",
                     "show(table.remove($t, $I))",
-                    "function $t.name(self, a) return a, $A end",
+                    "function $t.name(self, a) $G return a, $A end",
                     "function $t:name(...) return self == $t, ... end",
-                    "for i = $I, $I + $I * 3 do $t[i] = i end",
-                    "for i = 1, $I do $t['k' .. i] = i end",
+                    "for i = $I % 9, $I % 40 do $t[i] = i end",
+                    "for i = 1, $I % 40 do $t['k' .. i] = i end",
                     "for k in pairs($t) do if spent() then break end show(k) end",
                     "do local t = $t for k in pairs(t) do if k ~= 2 and k ~= 'x' then t[k] = nil"
                             + " end end end",
-                    "do local t = {} for i = 1, $I + 4 do t[i] = {i % 3, i} end"
+                    "do local t = {} for i = 1, $I % 40 + 4 do t[i] = {i % 3, i} end"
                             + " table.sort(t, function(a, b) return a[1] < b[1] end) show(t) end",
                     "for a, b in ($S):gmatch('(%w)(.?)') do show(a, b) end",
                     "show(pcall(error, $S, $I - 1))",
@@ -117,7 +117,7 @@ final class RandomProgram {
         StringBuilder source = new StringBuilder("local show, spent, object = ...;\n");
         DECLARED.forEach(kind -> source.append(declare(kind, expressions.pick(kind.leaves))));
         for (int part = 0; part < 12; part++) {
-            source.append("show(pcall(function(...) ")
+            source.append("spent(60); show(pcall(function(...) ")
                     .append(body("...", BLOCK_DEPTH))
                     .append(" end, 1, nil));\n");
         }

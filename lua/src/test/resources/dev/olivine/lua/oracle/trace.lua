@@ -18,7 +18,7 @@ local function describe(value, depth)
 end
 
 local function trace(source)
-  local lines, fuel = {}, 400
+  local lines, fuel = {}, 0
 
   local function show(...)
     local values = {}
@@ -29,9 +29,9 @@ local function trace(source)
     return ...
   end
 
-  -- Every loop and function asks this, so that every program ends.
-  local function spent()
-    fuel = fuel - 1
+  -- Every loop and function asks this, so that a program ends long before any stack is full.
+  local function spent(refill)
+    fuel = refill or fuel - 1
     return fuel < 0
   end
 
