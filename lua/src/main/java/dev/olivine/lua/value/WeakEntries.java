@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 record WeakEntries(boolean keys, boolean values) {
     private static final WeakEntries NONE = new WeakEntries(false, false);
     private static final int MAX_MODE_BYTES = 16;
+    private static final int MAX_KEPT_KEY_BYTES = 64;
 
     static WeakEntries of(@Nullable Object mode) {
         if (mode instanceof LuaString text) {
@@ -25,7 +26,7 @@ record WeakEntries(boolean keys, boolean values) {
             visit(census, array[slot], values);
         }
         for (int node = 0; hash != null && node < hash.nodes(); node++) {
-            if (hash.value(node) == null) {
+            if (hash.value(node) == null && !isShortString(hash.key(node))) {
                 hasRemoved |= hash.key(node) instanceof HeapObject;
             } else {
                 visit(census, hash.key(node), keys);
@@ -44,6 +45,11 @@ record WeakEntries(boolean keys, boolean values) {
                 hash.setValue(node, null);
             }
         }
+    }
+
+    /** Such a key stays, or else a table's order would depend on when there was a census. */
+    private static boolean isShortString(@Nullable Object key) {
+        return key instanceof LuaString text && text.length() <= MAX_KEPT_KEY_BYTES;
     }
 
     /** A string is a value and not an object, so no weak table loses one. */

@@ -31,6 +31,8 @@ final class PucLua implements AutoCloseable {
     String run(String source) {
         byte[] bytes = source.getBytes(ISO_8859_1);
         lua.load(ByteBuffer.allocateDirect(bytes.length).put(bytes).flip(), "@script");
+        // When its collector runs, it changes where a removed key goes if that is added again.
+        lua.run("collectgarbage() collectgarbage('stop')");
         lua.pCall(0, 1);
         String result = ISO_8859_1.decode(lua.toBuffer(-1)).toString();
         lua.setTop(0);
