@@ -44,6 +44,9 @@ final class CodeBuilder {
     private int reserved;
     private int mostReserved;
 
+    /** How many of the topmost registers were reserved as scratch since the last instruction. */
+    private int unwritten;
+
     CodeBuilder(Compilation compilation, int line) {
         compilation.keep(FUNCTION_BYTES);
         this.compilation = compilation;
@@ -58,6 +61,7 @@ final class CodeBuilder {
     /** Reserves registers, and returns the first. */
     int reserve(int count) {
         reserved += count;
+        unwritten = 0;
         if (reserved > MAX_REGISTERS) {
             throw compilation.error(line, "function or expression too complex");
         }
@@ -65,9 +69,18 @@ final class CodeBuilder {
         return reserved - count;
     }
 
+    /** Reserves a register that is yet to be written, so that its old value is not kept alive. */
+    int reserveScratch() {
+        int earlier = unwritten;
+        int register = reserve(1);
+        unwritten = earlier + 1;
+        return register;
+    }
+
     /** Releases the registers from this one on. */
     void release(int first) {
         reserved = first;
+        unwritten = 0;
     }
 
     void add(Instruction instruction) {
@@ -139,7 +152,8 @@ final class CodeBuilder {
         code[size] = instruction;
         jumps[size] = jump;
         lines[size] = line;
-        liveRegisters[size++] = (short) reserved;
+        liveRegisters[size++] = (short) (reserved - unwritten);
+        unwritten = 0;
     }
 
     private void resize(int capacity) {

@@ -72,7 +72,7 @@ final class ExpressionGenerator {
 
     /** Computes one value into a newly reserved register, and returns that. */
     int push(Expression expression) {
-        int register = code.reserve(1);
+        int register = code.reserveScratch();
         compute(expression, register, register);
         return register;
     }
@@ -107,7 +107,7 @@ final class ExpressionGenerator {
 
     /** Pushes so many results of a call or of "...". An OPEN list reserves no registers. */
     void pushResults(Expression open, int wanted) {
-        int first = code.reserve(1);
+        int first = code.reserveScratch();
         if (open instanceof Invocation call) {
             invoke(call, operandIn(call.head(), first), first, wanted);
         } else {
@@ -118,7 +118,7 @@ final class ExpressionGenerator {
     }
 
     void tailCall(Invocation call) {
-        int first = code.reserve(1);
+        int first = code.reserveScratch();
         Operand function = functionIn(call, operandIn(call.head(), first), first);
         int arguments = pushArguments(call, first);
         code.addLeaving(new TailCall(function, arguments));
@@ -126,7 +126,7 @@ final class ExpressionGenerator {
 
     /** Computes a value into a variable's register. */
     void assign(Expression expression, int target) {
-        int scratch = code.reserve(1);
+        int scratch = code.reserveScratch();
         compute(expression, scratch, target);
         code.release(scratch);
     }
@@ -162,7 +162,7 @@ final class ExpressionGenerator {
         } else if (expression instanceof Parenthesized parenthesized) {
             compute(parenthesized.inner(), scratch, target);
         } else if (expression instanceof Concat concat) {
-            concatenate(concat, target);
+            concatenate(concat, scratch, target);
         } else if (expression instanceof Unary unary) {
             computeUnary(unary, scratch, target);
         } else if (expression instanceof FunctionLiteral function) {
@@ -206,6 +206,12 @@ final class ExpressionGenerator {
         return variables.describe(expression, scratch);
     }
 
+    /** Uses the scratch register, unless the first operand is in it. */
+    private Operand secondOperand(Expression expression, @Nullable Operand first, int scratch) {
+        boolean isTaken = first != null && first.register() == scratch;
+        return isTaken ? operand(expression) : operandIn(expression, scratch);
+    }
+
     private void computeChain(Chained outermost, int scratch, int target) {
         int outerLinks = links.size();
         Expression head = outermost;
@@ -227,7 +233,7 @@ final class ExpressionGenerator {
     /** Generates one link of a chain, given its head's value unless that is to be read late. */
     private void computeLink(Chained link, @Nullable Operand early, int scratch, int target) {
         if (link instanceof Indexing indexing) {
-            Operand key = operand(indexing.key());
+            Operand key = secondOperand(indexing.key(), early, scratch);
             Operand table = orLate(early, link.head());
             code.add(
                     key.constant() instanceof LuaString name
@@ -243,7 +249,7 @@ final class ExpressionGenerator {
             code.add(new Move(code.reserve(1), object));
             code.add(new GetField(scratch, object, new FieldLookup(method.name())), method.line());
         } else if (link instanceof Binary binary) {
-            Operand right = operand(binary.right());
+            Operand right = secondOperand(binary.right(), early, scratch);
             computeBinary(binary, orLate(early, link.head()), right, target);
         }
     }
@@ -282,11 +288,13 @@ final class ExpressionGenerator {
                 unary.line());
     }
 
-    private void concatenate(Concat concat, int target) {
+    private void concatenate(Concat concat, int scratch, int target) {
         Operand[] parts = new Operand[concat.parts().size()];
         code.compilation.keep((long) Operand.BYTES * parts.length);
+        Operand inScratch = null;
         for (int i = 0; i < parts.length; i++) {
-            parts[i] = operand(concat.parts().get(i));
+            parts[i] = secondOperand(concat.parts().get(i), inScratch, scratch);
+            inScratch = parts[i].register() == scratch ? parts[i] : inScratch;
         }
         code.add(new Concatenation(target, parts), concat.line());
     }

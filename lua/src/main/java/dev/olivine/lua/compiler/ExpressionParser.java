@@ -32,6 +32,7 @@ import dev.olivine.lua.compiler.Expression.TableLiteral;
 import dev.olivine.lua.compiler.Expression.Unary;
 import dev.olivine.lua.compiler.Expression.Varargs;
 import dev.olivine.lua.value.LuaString;
+import dev.olivine.lua.value.Values;
 
 import org.jspecify.annotations.Nullable;
 
@@ -115,6 +116,9 @@ final class ExpressionParser {
             return new Concat(parts, lexer.previousLine());
         } else if (operator != AND && operator != OR) {
             return new Binary(left, operator, right, lexer.previousLine());
+        } else if (left instanceof Literal(Object value)
+                && Values.isTrue(value) == (operator == AND)) {
+            return new Parenthesized(right);
         } else if (left instanceof Logical earlier && earlier.operator() == operator) {
             earlier.operands().add(right);
             return earlier;

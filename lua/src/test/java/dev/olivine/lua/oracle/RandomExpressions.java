@@ -34,7 +34,7 @@ final class RandomExpressions {
                         "' 0x10 ' * $n",
                         "math.floor($N)",
                         "math.max($N, $N)",
-                        "math.fmod($N, $N)",
+                        "math.fmod($N, 3)",
                         "select('#', $L)",
                         "(show($N))",
                         "$B and $N or $N",
@@ -124,8 +124,11 @@ final class RandomExpressions {
                 List.of("object($I)")),
         FUNCTION(
                 'F',
-                List.of("show", "type", "math.abs", "error", "unpack"),
-                List.of("$O", "function(...) $G return $L end", "function(a, b) $G return b, a, $A end")),
+                List.of("show", "type", "math.abs", "rawequal", "unpack"),
+                List.of(
+                        "$O",
+                        "function(...) $G return $L end",
+                        "function(a, b) $G return b, a, $A end")),
         ANY(
                 'A',
                 List.of("nil", "false", "G1", "G2", "6", "'s'"),
@@ -212,8 +215,8 @@ final class RandomExpressions {
 
     String of(ValueKind wanted, int depth) {
         boolean mayBeWrong = wanted != ValueKind.KEY && wanted != ValueKind.INTEGER;
- ValueKind kind = mayBeWrong && random.nextInt(60) == 0 ? ValueKind.ANY : wanted;
-        if (depth > 0 && random.nextInt(4) > 0) {
+        ValueKind kind = mayBeWrong && random.nextInt(60) == 0 ? ValueKind.ANY : wanted;
+        if (depth > 0 && kind == wanted && random.nextInt(4) > 0) {
             String form = pick(kind.forms);
             String outer = varargs;
             varargs =

@@ -35,7 +35,7 @@ final class RandomProgram {
                     "$t, $t.y = $T, $A",
                     "G1, G2 = $L",
                     "G1 = $A",
-                    "($O).field = $N",
+                    "do ($O).field = $N end",
                     "show($f($L))",
                     "table.insert($t, $A)",
                     "table.insert($t, $I, $N)",

@@ -73,6 +73,16 @@ class MemoryLimitTest {
         assertThat(lua.run(source)).isEqualTo("true nil ab 1 3");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"{}", "n .. n", "-n .. -n", "function() end"})
+    void aValueThatWasOnlyTestedIsNotKeptAlive(String garbage) {
+        String source =
+                "local n, weak = 1, setmetatable({{}}, {__mode = 'v'}) while weak[1] do local x ="
+                    + " %s end return n";
+
+        assertThat(lua.stoppingAfter(1000).run(source.formatted(garbage))).isEqualTo("1");
+    }
+
     @Test
     void aTraversalGoesOnFromARemovedKeyAfterACollection() {
         String source =
