@@ -114,7 +114,7 @@ final class JsonScanner implements AutoCloseable {
         if (first != '-' && !isDigit(first) && !(lenient && isBeyondJson())) {
             throw error(wanted, punctuationName(first), start);
         }
-        NumeralReader reader = new NumeralReader(text.bytes(), start, text.length());
+        NumeralReader reader = new NumeralReader(text.bytes(), start, text.length(), meter);
         double number = reader.read();
         if (reader.position() == start || (!lenient && isBeyondJson())) {
             throw error(wanted, "invalid number", start);

@@ -226,7 +226,7 @@ final class Lexer extends SourceReader {
             offset += 2;
         }
         skipWord();
-        Double parsed = Numerals.parse(source, start, offset);
+        Double parsed = Numerals.parse(source, start, offset, compilation.meter);
         if (parsed == null) {
             throw errorNear("malformed number", excerpt(source, start, offset));
         }

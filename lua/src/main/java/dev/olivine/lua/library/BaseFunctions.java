@@ -118,7 +118,7 @@ final class BaseFunctions {
             throw LuaError.argument(2, "base out of range");
         }
         call.meter().spend(text.length() / Long.BYTES);
-        return call.result(Numerals.parseUnsigned(text.bytes(), base));
+        return call.result(Numerals.parseUnsigned(text.bytes(), base, call.meter()));
     }
 
     private static int select(LuaCall call) {

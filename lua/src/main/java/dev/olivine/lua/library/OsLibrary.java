@@ -5,12 +5,20 @@ import dev.olivine.lua.vm.Lua;
 import dev.olivine.lua.vm.LuaCall;
 
 import java.time.Duration;
-import java.util.Optional;
 
-/** The library {@code os}, of which scripts get only the clock. */
+/**
+ * The library {@code os}, of which scripts get only the clock.
+ *
+ * <p>The JVM gives its CPU time slowly, and in steps of 10 ms. The clock therefore asks once in
+ * each script, and from there counts the time that passes. A script does not sleep, so that is the
+ * time it has used.
+ */
 final class OsLibrary implements LuaLibrary {
-    /** Asking the operating system takes about as long as so many steps. */
-    private static final int CLOCK_STEPS = 200;
+    private static final double NANOS_PER_SECOND = 1e9;
+
+    private boolean isSet;
+    private long offsetNanos;
+    private long latestNanos;
 
     @Override
     public String name() {
@@ -19,13 +27,21 @@ final class OsLibrary implements LuaLibrary {
 
     @Override
     public void open(Lua lua, LuaTable table) {
-        new Definitions(lua, table).function("clock", OsLibrary::clock);
+        new Definitions(lua, table).function("clock", this::clock);
     }
 
-    /** Returns the CPU time of the whole process in seconds, or as in C -1 if it is unknown. */
-    private static int clock(LuaCall call) {
-        call.meter().spend(CLOCK_STEPS);
-        Optional<Duration> used = ProcessHandle.current().info().totalCpuDuration();
-        return call.result(used.isPresent() ? used.get().toNanos() / 1e9 : -1);
+    @Override
+    public void reset() {
+        isSet = false;
+    }
+
+    private int clock(LuaCall call) {
+        if (!isSet) {
+            Duration used = ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
+            offsetNanos = Math.max(latestNanos, used.toNanos()) - System.nanoTime();
+            isSet = true;
+        }
+        latestNanos = offsetNanos + System.nanoTime();
+        return call.result(latestNanos / NANOS_PER_SECOND);
     }
 }

@@ -29,7 +29,6 @@ public final class Sandbox {
      */
     public Sandbox(Lua lua, List<? extends LuaLibrary> further, long seed) {
         this.lua = lua;
-        libraries = further.toArray(LuaLibrary[]::new);
         globals = new LuaTable(lua.meter());
         lua.setGlobals(globals);
         Definitions base = new Definitions(lua, globals);
@@ -43,7 +42,8 @@ public final class Sandbox {
         all.add(new OsLibrary());
         all.add(new StringLibrary());
         all.add(new TableLibrary());
-        for (LuaLibrary library : all) {
+        libraries = all.toArray(LuaLibrary[]::new);
+        for (LuaLibrary library : libraries) {
             open(library, globals).makeReadOnly();
         }
         makeStrict(globals);

@@ -84,7 +84,9 @@ final class TableLibrary implements LuaLibrary {
                                 : Numerals.format((Double) Objects.requireNonNull(item));
                 meter.spend(1 + (piece.length + separator.length()) / Blocks.COPIED_BYTES_PER_STEP);
                 text.add(piece, 0, piece.length);
-                if (index < last && separator.length() > 0) {
+                if (index < last && separator.length() == 1) {
+                    text.add(separator.at(0));
+                } else if (index < last && separator.length() > 1) {
                     text.add(separator);
                 }
             }

@@ -3,7 +3,6 @@ package dev.olivine.lua.library;
 import dev.olivine.lua.value.LuaError;
 import dev.olivine.lua.value.LuaTable;
 import dev.olivine.lua.value.Meter;
-import dev.olivine.lua.value.Values;
 import dev.olivine.lua.vm.LuaCall;
 import dev.olivine.lua.vm.LuaFunction;
 import dev.olivine.lua.vm.Metamethods;
@@ -130,10 +129,7 @@ final class TableSorter {
             meter.spend(1);
             return Metamethods.isLess(call, left, right);
         }
-        call.push(comparator);
-        call.push(left);
-        call.push(right);
-        return Values.isTrue(call.invokeForValue(PIVOT + 1));
+        return call.test(comparator, left, right);
     }
 
     private static void requireOrder(boolean isInRange) {

@@ -6,10 +6,18 @@ import static dev.olivine.lua.value.RoundedDecimal.POWERS;
  * Reads a number from bytes, taking as much as C's {@code strtod} or {@code strtoul} would.
  *
  * <p>If a numeral's digits and its power of ten are both exact as doubles, one multiplication or
- * division rounds it correctly. Any other numeral is shortened and left to the JDK.
+ * division rounds it correctly. The 17 digits of a double that was printed in full need one more
+ * step. Any other numeral is shortened and left to the JDK.
  */
 public final class NumeralReader {
-    private static final int MAX_LONG_DIGITS = 18;
+    /** Below this, a mantissa has room for another digit. */
+    private static final long ROOM_FOR_A_DIGIT = 100_000_000_000_000_000L;
+
+    /** Far more than the relative error of a quotient's correction. */
+    private static final double MARGIN = 0x1p-40;
+
+    private static final int BLOCK_BYTES = 1 << 12;
+    private static final int STEPS_PER_BLOCK = BLOCK_BYTES / Long.BYTES;
 
     /** Of the digits after so many, all that matters for rounding is whether any is not zero. */
     private static final int MAX_SIGNIFICANT_DIGITS = 800;
@@ -24,9 +32,11 @@ public final class NumeralReader {
 
     private final byte[] text;
     private final int end;
+    private final Meter meter;
     private int position;
 
-    public NumeralReader(byte[] text, int from, int to) {
+    public NumeralReader(byte[] text, int from, int to, Meter meter) {
+        this.meter = meter;
         this.text = text;
         this.position = from;
         this.end = to;
@@ -83,28 +93,46 @@ public final class NumeralReader {
 
     private double readMantissaAndExponent(int start, int base) {
         long mantissa = 0;
+        boolean fits = base == 10;
         int next = start;
         for (int digit; (digit = digit(next)) < base; next++) {
-            mantissa = mantissa * base + digit;
+            fits &= mantissa < ROOM_FOR_A_DIGIT;
+            mantissa = mantissa * 10 + digit;
         }
         int wholeDigits = next - start;
         int decimals = 0;
         if (at(next) == '.') {
             for (int digit; (digit = digit(++next)) < base; decimals++) {
-                mantissa = mantissa * base + digit;
+                fits &= mantissa < ROOM_FOR_A_DIGIT;
+                mantissa = mantissa * 10 + digit;
             }
         }
         position = next;
         long exponent = (at(next) | ' ') == (base == 10 ? 'e' : 'p') ? readExponent() : 0;
-        long power = exponent - decimals;
-        if (base == 10 && wholeDigits + decimals <= MAX_LONG_DIGITS) {
-            if (power == 0) {
-                return (double) mantissa;
-            } else if (mantissa <= 1L << 53 && Math.abs(power) < POWERS.length) {
-                return power < 0 ? mantissa / POWERS[(int) -power] : mantissa * POWERS[(int) power];
-            }
+        double quick = fits ? scale(mantissa, exponent - decimals) : Double.NaN;
+        return Double.isNaN(quick) ? convert(start, next, wholeDigits, exponent, base) : quick;
+    }
+
+    /** Returns {@code mantissa * 10^power} correctly rounded, or NaN if that is hard to find. */
+    private static double scale(long mantissa, long power) {
+        double rounded = (double) mantissa;
+        long lost = mantissa - (long) rounded;
+        if (power == 0) {
+            return rounded;
+        } else if (Math.abs(power) >= POWERS.length) {
+            return Double.NaN;
+        } else if (power > 0) {
+            return lost == 0 ? rounded * POWERS[(int) power] : Double.NaN;
         }
-        return convert(text, start, next, wholeDigits, exponent, base);
+        double divisor = POWERS[(int) -power];
+        double quotient = rounded / divisor;
+        if (lost == 0) {
+            return quotient;
+        }
+        // The remainder of a division is exact. Only next to a tie does the rest's error matter.
+        double correction = (Math.fma(-quotient, divisor, rounded) + (double) lost) / divisor;
+        double result = quotient + correction * (1 - MARGIN);
+        return result == quotient + correction * (1 + MARGIN) ? result : Double.NaN;
     }
 
     /** Reads an exponent from its letter on, unless no digit follows. */
@@ -117,17 +145,16 @@ public final class NumeralReader {
         return negative ? -size : size;
     }
 
-    private static double convert(
-            byte[] text, int from, int to, int wholeDigits, long exponent, int base) {
+    private double convert(int from, int to, int wholeDigits, long exponent, int base) {
         StringBuilder numeral = new StringBuilder(base == 10 ? "0." : "0x0.");
         int first = from;
         long point = wholeDigits;
-        for (; first < to && (text[first] == '0' || text[first] == '.'); first++) {
+        for (; first < to && (at(first) == '0' || at(first) == '.'); first++) {
             point -= text[first] == '0' ? 1 : 0;
         }
         for (int i = first; i < to; i++) {
             boolean isKept = i - first < MAX_SIGNIFICANT_DIGITS;
-            if (text[i] != '.' && (isKept || text[i] != '0')) {
+            if (at(i) != '.' && (isKept || text[i] != '0')) {
                 numeral.append((char) text[i]);
                 if (!isKept) {
                     break;
@@ -189,7 +216,11 @@ public final class NumeralReader {
         return letter >= 'a' && letter <= 'z' ? letter - 'a' + 10 : NOT_A_DIGIT;
     }
 
+    /** Every loop reads through here, so a script can be stopped within a long numeral. */
     private int at(int offset) {
+        if ((~offset & BLOCK_BYTES - 1) == 0) {
+            meter.spend(STEPS_PER_BLOCK);
+        }
         return offset < end ? text[offset] : 0;
     }
 }

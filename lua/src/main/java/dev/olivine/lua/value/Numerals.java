@@ -18,8 +18,8 @@ public final class Numerals {
      * Returns the number that the bytes spell, with any space around it, or else null. As in Lua
      * 5.1, whatever follows a NUL is ignored.
      */
-    public static @Nullable Double parse(byte[] text, int from, int to) {
-        NumeralReader reader = new NumeralReader(text, from, to);
+    public static @Nullable Double parse(byte[] text, int from, int to, Meter meter) {
+        NumeralReader reader = new NumeralReader(text, from, to, meter);
         reader.skipSpace();
         int start = reader.position();
         double number = reader.read();
@@ -27,8 +27,8 @@ public final class Numerals {
     }
 
     /** Like {@link #parse}, for a whole number as C's {@code strtoul} reads it. */
-    public static @Nullable Double parseUnsigned(byte[] text, int base) {
-        NumeralReader reader = new NumeralReader(text, 0, text.length);
+    public static @Nullable Double parseUnsigned(byte[] text, int base, Meter meter) {
+        NumeralReader reader = new NumeralReader(text, 0, text.length, meter);
         reader.skipSpace();
         int start = reader.position();
         double number = reader.readUnsigned(base);

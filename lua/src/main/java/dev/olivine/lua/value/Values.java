@@ -27,7 +27,7 @@ public final class Values {
     public static @Nullable Double toNumber(@Nullable Object value, Meter meter) {
         if (value instanceof LuaString text) {
             meter.spend(text.length() / Long.BYTES);
-            return Numerals.parse(text.bytes(), 0, text.length());
+            return Numerals.parse(text.bytes(), 0, text.length(), meter);
         }
         return value instanceof Double number ? number : null;
     }

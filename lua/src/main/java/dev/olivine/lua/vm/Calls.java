@@ -3,6 +3,7 @@ package dev.olivine.lua.vm;
 import static dev.olivine.lua.vm.LuaFrame.OPEN;
 
 import dev.olivine.lua.value.LuaError;
+import dev.olivine.lua.value.Values;
 
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,7 @@ final class Calls {
             LuaFrame caller, int function, int count, int wanted, @Nullable Operand source) {
         Object target = caller.object(function);
         if (target instanceof JavaFunction java) {
-            return runJava(java, caller, function, count, wanted);
+            return runJava(java, caller.callee(function, wanted), caller, function + 1, count);
         } else if (target instanceof Closure closure) {
             var unused = beginLua(closure, caller, function, count, wanted);
             return false;
@@ -74,7 +75,7 @@ final class Calls {
             caller.copy(frame.resultRegister, frame, first);
         } else if (wanted == OPEN) {
             openList(caller, frame.resultRegister, count);
-            caller.copyAdjusted(frame.resultRegister, count, frame, first, count);
+            caller.copyAll(frame.resultRegister, frame, first, count);
         } else {
             caller.copyAdjusted(frame.resultRegister, wanted, frame, first, count);
         }
@@ -92,10 +93,7 @@ final class Calls {
 
     /** Runs a call to its end, with all the values after the function as its arguments. */
     static void fromJava(LuaFrame caller, int function) {
-        JavaStack stack = caller.lua.javaStack;
-        stack.enterCall();
-        caller.meter.spend(1);
-        caller.coroutine.waitingJavaCalls++;
+        enterFromJava(caller);
         int count = caller.top - function - 1;
         if (caller.object(function) instanceof Closure closure) {
             LuaFrame callee = beginLua(closure, caller, function, count, OPEN);
@@ -105,8 +103,30 @@ final class Calls {
             caller.top = function;
             var unused = Interpreter.runUntil(caller);
         }
+        leaveToJava(caller);
+    }
+
+    /** Like {@link #fromJava}, for a comparator. Its arguments go straight into its frame. */
+    static boolean test(
+            LuaFrame caller, Closure closure, @Nullable Object left, @Nullable Object right) {
+        enterFromJava(caller);
+        int result = caller.top;
+        caller.ensureCapacity(result + 1);
+        LuaFrame callee = caller.callee(result, 1);
+        callee.store(0, left);
+        callee.store(1, right);
+        enter(callee, closure, callee, 0, 2);
+        callee.becomeInnermost();
+        var unused = Interpreter.runCall(caller, callee, closure);
+        leaveToJava(caller);
+        return Values.isTrue(caller.load(result));
+    }
+
+    /** Runs a loop's generator, with the two registers after it as its arguments. */
+    static void generate(JavaFunction java, LuaFrame caller, int function, int first, int wanted) {
+        caller.coroutine.waitingJavaCalls++;
+        var unused = runJava(java, caller.callee(first, wanted), caller, function + 1, 2);
         caller.coroutine.waitingJavaCalls--;
-        stack.leaveCall();
     }
 
     /** Like {@link #fromJava}, but returns false after an error, whose value is the one result. */
@@ -146,13 +166,21 @@ final class Calls {
         caller.becomeInnermost();
     }
 
+    private static void enterFromJava(LuaFrame caller) {
+        caller.lua.javaStack.enterCall();
+        caller.meter.spend(1);
+        caller.coroutine.waitingJavaCalls++;
+    }
+
+    private static void leaveToJava(LuaFrame caller) {
+        caller.coroutine.waitingJavaCalls--;
+        caller.lua.javaStack.leaveCall();
+    }
+
     private static boolean runJava(
-            JavaFunction java, LuaFrame caller, int function, int count, int wanted) {
-        LuaFrame frame = caller.callee(function, wanted);
+            JavaFunction java, LuaFrame frame, LuaFrame caller, int first, int count) {
         prepareForJava(frame, count);
-        for (int i = 0; i < count; i++) {
-            frame.copy(i, caller, function + 1 + i);
-        }
+        frame.copyAll(0, caller, first, count);
         int results = java.body.call(frame);
         if (caller.closure != null) {
             caller.top = 0;

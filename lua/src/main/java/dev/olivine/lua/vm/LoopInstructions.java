@@ -106,6 +106,11 @@ public final class LoopInstructions {
         }
 
         private boolean callGenerator(LuaFrame frame, int base) {
+            if (generator.object(frame) instanceof JavaFunction function) {
+                Calls.generate(function, frame, base, base + HIDDEN_REGISTERS, variables);
+                frame.copy(base + 2, frame, base + HIDDEN_REGISTERS);
+                return frame.load(base + 2) != null;
+            }
             LuaFrame bridge = Calls.enterBridge(frame);
             bridge.copyAdjusted(0, HIDDEN_REGISTERS, frame, base, HIDDEN_REGISTERS);
             bridge.top = HIDDEN_REGISTERS;

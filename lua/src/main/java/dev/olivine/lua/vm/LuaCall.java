@@ -34,6 +34,10 @@ public abstract sealed class LuaCall extends Registers permits LuaFrame {
      */
     public abstract int invoke(int function);
 
+    /** Calls a function with two arguments, and returns whether its first result is true. */
+    public abstract boolean test(
+            LuaFunction function, @Nullable Object left, @Nullable Object right);
+
     /** Like {@link #invoke}, but returns false after an error, whose value is the one result. */
     public abstract boolean tryInvoke(int function);
 
@@ -105,11 +109,9 @@ public abstract sealed class LuaCall extends Registers permits LuaFrame {
     }
 
     public final LuaString string(int index) {
-        LuaString text = Values.toText(get(index), meter);
-        if (text == null) {
-            throw mismatch(index, LuaType.STRING);
-        }
-        return text;
+        return index <= top && object(index - 1) instanceof LuaString text
+                ? text
+                : coerceToString(index);
     }
 
     public final LuaTable table(int index) {
@@ -167,6 +169,14 @@ public abstract sealed class LuaCall extends Registers permits LuaFrame {
         Object value = invoke(function) == 0 ? null : get(function);
         top = function - 1;
         return value;
+    }
+
+    private LuaString coerceToString(int index) {
+        LuaString text = Values.toText(get(index), meter);
+        if (text == null) {
+            throw mismatch(index, LuaType.STRING);
+        }
+        return text;
     }
 
     private double coerceToNumber(int index) {

@@ -2,6 +2,7 @@ package dev.olivine.lua.vm;
 
 import dev.olivine.lua.value.Census;
 import dev.olivine.lua.value.LuaError;
+import dev.olivine.lua.value.Values;
 
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +71,17 @@ public final class LuaFrame extends LuaCall {
     public int invoke(int function) {
         Calls.fromJava(this, function - 1);
         return top - function + 1;
+    }
+
+    @Override
+    public boolean test(LuaFunction function, @Nullable Object left, @Nullable Object right) {
+        if (function instanceof Closure predicate) {
+            return Calls.test(this, predicate, left, right);
+        }
+        push(function);
+        push(left);
+        push(right);
+        return Values.isTrue(invokeForValue(top - 2));
     }
 
     @Override

@@ -18,6 +18,7 @@ abstract class Registers {
     static final int REGISTER_BYTES = 12;
 
     private static final int INITIAL_REGISTERS = 12;
+    private static final int MIN_BULK_COPY = 12;
 
     final Meter meter;
     double[] numbers = new double[INITIAL_REGISTERS];
@@ -66,6 +67,17 @@ abstract class Registers {
         numbers[register] = number;
         if (Double.isNaN(number)) {
             objects[register] = source.objects[from];
+        }
+    }
+
+    final void copyAll(int first, Registers source, int from, int count) {
+        if (count >= MIN_BULK_COPY) {
+            System.arraycopy(source.numbers, from, numbers, first, count);
+            System.arraycopy(source.objects, from, objects, first, count);
+            return;
+        }
+        for (int i = 0; i < count; i++) {
+            copy(first + i, source, from + i);
         }
     }
 

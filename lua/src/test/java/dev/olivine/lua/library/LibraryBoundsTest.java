@@ -43,7 +43,8 @@ class LibraryBoundsTest {
             })
     void aLongCallIsStopped(String source) {
         assertThat(new TestInterpreter().stoppingAfter(POLLS).run(LONG_STRING)).isEmpty();
-        assertThatThrownBy(() -> new TestInterpreter().stoppingAfter(POLLS).run(LONG_STRING + source))
+        assertThatThrownBy(
+                        () -> new TestInterpreter().stoppingAfter(POLLS).run(LONG_STRING + source))
                 .isInstanceOf(TestInterpreter.Stopped.class);
     }
 

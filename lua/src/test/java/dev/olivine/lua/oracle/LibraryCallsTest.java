@@ -1,8 +1,8 @@
 package dev.olivine.lua.oracle;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import static org.assertj.core.api.Assertions.assertThat;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.olivine.lua.vm.TestInterpreter;
 

@@ -1,8 +1,10 @@
 package dev.olivine.lua.value;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.olivine.lua.vm.TestInterpreter;
 
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -16,6 +18,8 @@ import java.math.RoundingMode;
 import java.util.Random;
 
 class NumeralsTest {
+    private final Meter meter = new TestInterpreter().lua().meter();
+
     @ParameterizedTest
     @CsvSource({
         "' 12 ', 12",
@@ -38,7 +42,8 @@ class NumeralsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", " ", ".", "-", "1e", "1e+", "0x", "1 2", "1d", "1f", "infi", "nan("})
+    @ValueSource(
+            strings = {"", " ", ".", "-", "1e", "1e+", "0x", "1 2", "1d", "1f", "infi", "nan("})
     void refusesWhatIsNotWhollyANumber(String numeral) {
         assertThat(parse(numeral)).isNull();
     }
@@ -52,6 +57,8 @@ class NumeralsTest {
     void theLastOfThousandsOfDigitsBreaksATie() {
         String tie = "9007199254740993." + "0".repeat(5000);
 
+        assertThat(parse("9007199254740993.0")).isEqualTo(0x1p53);
+        assertThat(parse("9007199254740995.0")).isEqualTo(0x1p53 + 4);
         assertThat(parse(tie)).isEqualTo(0x1p53);
         assertThat(parse(tie + "1")).isEqualTo(0x1p53 + 2);
         assertThat(parse("0." + "0".repeat(200_000) + "5e200001")).isEqualTo(5);
@@ -82,8 +89,9 @@ class NumeralsTest {
         assertThat(text(Numerals.formatWhole(number))).isEqualTo(Long.toString(number));
     }
 
-    private static @Nullable Double parse(String numeral) {
-        return Numerals.parse(("9" + numeral + "9").getBytes(ISO_8859_1), 1, numeral.length() + 1);
+    private @Nullable Double parse(String numeral) {
+        byte[] padded = ("9" + numeral + "9").getBytes(ISO_8859_1);
+        return Numerals.parse(padded, 1, numeral.length() + 1, meter);
     }
 
     private static String text(byte[] bytes) {
