@@ -2,13 +2,22 @@ package dev.olivine.lua.codec;
 
 import dev.olivine.lua.value.LuaBuffer;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Whole numbers of any width in bytes. Only the low eight count; any others are zero. */
 final class FixedWidthIntegers {
+    private static final VarHandle WORDS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
     private FixedWidthIntegers() {}
 
     static long read(byte[] bytes, int offset, int width, ByteOrder order) {
+        if (width == Long.BYTES) {
+            long word = (long) WORDS.get(bytes, offset);
+            return order == ByteOrder.BIG_ENDIAN ? word : Long.reverseBytes(word);
+        }
         long value = 0;
         for (int i = 0; i < width; i++) {
             int place = order == ByteOrder.BIG_ENDIAN ? i : width - 1 - i;

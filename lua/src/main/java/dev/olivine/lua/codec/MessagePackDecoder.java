@@ -35,27 +35,32 @@ final class MessagePackDecoder {
     }
 
     @Nullable Object readValue() {
-        while (true) {
-            call.meter().spend(2);
-            int before = call.count();
-            Object value = startValue(input[skip(1)] & 0xFF);
-            if (call.count() > before) {
-                continue;
+        Object whole = startValue();
+        for (OpenTable open = innermost; open != null; open = innermost) {
+            readInto(open);
+        }
+        return whole;
+    }
+
+    /** Reads a table's values until one opens another table, or until it can be closed. */
+    @SuppressWarnings("ReferenceEquality")
+    private void readInto(OpenTable open) {
+        while (open.position < open.size) {
+            Object value = startValue();
+            if (innermost != open) {
+                return;
             }
-            OpenTable open = innermost;
-            for (; open != null && store(open, value); open = open.close()) {
-                open.storeFields(layouts);
-                value = open.table;
-            }
-            innermost = open;
-            if (open == null) {
-                return value;
-            }
+            store(open, value);
+        }
+        open.storeFields(layouts);
+        innermost = open.close();
+        if (innermost != null) {
+            store(innermost, open.table);
         }
     }
 
-    /** Gives a table its next item, key or value, and returns whether that was the last. */
-    private boolean store(OpenTable open, @Nullable Object value) {
+    /** Gives a table its next item, key or value. */
+    private void store(OpenTable open, @Nullable Object value) {
         int count = ++open.position;
         if (open.isArray) {
             open.table.set(count, value);
@@ -64,11 +69,12 @@ final class MessagePackDecoder {
         } else {
             open.put(value, layouts);
         }
-        return count == open.size;
     }
 
-    /** Returns the value that starts with a tag. A table whose values follow is now open. */
-    private @Nullable Object startValue(int tag) {
+    /** Returns the next value. A table whose values follow is now open. */
+    private @Nullable Object startValue() {
+        call.meter().spend(2);
+        int tag = input[skip(1)] & 0xFF;
         if (tag < MessagePackTag.SMALL_MAP || tag >= MessagePackTag.SMALL_NEGATIVE) {
             return (double) (byte) tag;
         } else if (tag < MessagePackTag.SMALL_ARRAY) {
