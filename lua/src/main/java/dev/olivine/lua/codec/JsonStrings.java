@@ -32,7 +32,7 @@ final class JsonStrings {
     /** For each letter of a short escape, the byte that it means, or 0. */
     private static final byte[] MEANINGS = new byte[256];
 
-    /** Room for the quotes, a few escapes and what follows a string. */
+    /** Room for the quotes and the last block, so that a long string moves the output once. */
     private static final int SPARE_BYTES = 160;
 
     private static final int BLOCK_BYTES = 24;
@@ -208,6 +208,7 @@ final class JsonStrings {
         return wordAt(LuaString.of(text).bytes(), 0) | (long) text.length() << LENGTH_SHIFT;
     }
 
+    /** Returns eight bytes, of which those past the end are zero. */
     private static long wordAt(byte[] text, int at) {
         if (at <= text.length - Long.BYTES) {
             return (long) WORDS.get(text, at);

@@ -25,6 +25,7 @@ final class MessagePackEncoder {
         this.out = out;
     }
 
+    @SuppressWarnings("IfChainToSwitch") // A pattern switch is slow until it is fully compiled.
     void write(@Nullable Object value, int depth) {
         meter.spend(1);
         if (value instanceof LuaString text) {

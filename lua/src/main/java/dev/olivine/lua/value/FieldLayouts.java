@@ -27,6 +27,8 @@ public final class FieldLayouts {
     private final int[] lastMisses = new int[SLOTS];
 
     /**
+     * Sets the first {@code count} fields.
+     *
      * @param table one that has never had an entry
      * @param fields for each of at most {@link #MAX_FIELDS}, a string and then a value other than
      *     nil

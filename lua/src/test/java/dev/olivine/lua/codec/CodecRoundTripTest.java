@@ -65,10 +65,10 @@ class CodecRoundTripTest {
             int width = random.nextInt(1, 33);
             String format = (random.nextBoolean() ? "<" : ">") + "i" + width;
             long number = random.nextLong() >> (Long.SIZE - Byte.SIZE * Math.min(width, 5));
-            String script = "local f = '%s' return struct.unpack(f, struct.pack(f, %d))";
-            assertThat(lua.run(script.formatted(format, number)))
-                    .as(format)
-                    .isEqualTo(number + " " + (width + 1));
+            String script =
+                    "local f = '%s' return struct.unpack(f, struct.pack(f, %d))"
+                            .formatted(format, number);
+            assertThat(lua.run(script)).as(format).isEqualTo(number + " " + (width + 1));
         }
     }
 
@@ -109,7 +109,8 @@ class CodecRoundTripTest {
 
     private static String quoted(String text) {
         StringBuilder json = new StringBuilder("\"");
-        for (char c : text.toCharArray()) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
             if (SHORT_ESCAPES.containsKey(c)) {
                 json.append('\\').append(SHORT_ESCAPES.get(c));
             } else {
