@@ -63,12 +63,16 @@ public final class Doubles {
 
     /**
      * Writes a value at an offset that has {@link #MAX_LENGTH} bytes of room, and returns the
-     * offset after it.
+     * offset after it. It may overwrite any of that room.
      */
     public static int write(double value, byte[] target, int offset) {
         if (isWhole(value)) {
-            return Integers.write((long) value, target, offset);
+            return Integers.writeOver((long) value, target, offset);
         }
+        return writeAny(value, target, offset);
+    }
+
+    private static int writeAny(double value, byte[] target, int offset) {
         if (Double.isNaN(value)) {
             return put("nan", target, offset);
         }
@@ -84,7 +88,7 @@ public final class Doubles {
     }
 
     /** Returns whether a value prints as a long. Comparing bits excludes negative zero. */
-    static boolean isWhole(double value) {
+    private static boolean isWhole(double value) {
         return Math.abs(value) <= LARGEST_WHOLE
                 && Double.doubleToRawLongBits((double) (long) value)
                         == Double.doubleToRawLongBits(value);
@@ -111,9 +115,11 @@ public final class Doubles {
     /** Writes so many digits before a point and so many after it, with zeros first if need be. */
     private static int withPoint(long digits, int before, int after, byte[] text, int start) {
         int point = start + before;
-        Integers.writePadded(digits, text, start + 1, point + 1 + after);
-        for (int at = start; at < point; at++) {
-            text[at] = text[at + 1];
+        if (before + after <= Long.BYTES) {
+            Integers.writeAround(digits, before, after, text, start);
+        } else {
+            Integers.writePadded(digits, text, start + 1, point + 1 + after);
+            System.arraycopy(text, start + 1, text, start, before);
         }
         text[point] = '.';
         return point + 1 + after;

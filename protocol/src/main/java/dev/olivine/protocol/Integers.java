@@ -129,6 +129,16 @@ public final class Integers {
         return (fours * 10_000 + (fours >>> 32)) & 0xFFFF_FFFFL;
     }
 
+    /**
+     * Writes up to eight digits in two groups, with one byte between them, and zeros first if need
+     * be. It may overwrite seven bytes after them.
+     */
+    static void writeAround(long number, int before, int after, byte[] target, int offset) {
+        long digits = eightDigits(number) >>> (Byte.SIZE * (Long.BYTES - before - after));
+        WORDS.set(target, offset, digits);
+        WORDS.set(target, offset + before + 1, digits >>> (Byte.SIZE * before));
+    }
+
     private static int writeAny(long value, byte[] target, int offset) {
         int end = offset + length(value);
         if (value >= 0) {

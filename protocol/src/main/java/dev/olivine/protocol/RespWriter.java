@@ -123,16 +123,8 @@ public class RespWriter {
 
     /** Writes a number's digits as a bulk string. */
     public final void bulkDigits(long value) {
-        if (!ensure(2 * MAX_HEADER_BYTES)) {
-            return;
-        } else if (value >= 0 && value < Integers.EIGHT_DIGITS) {
-            int text = size + SHORT_HEADER_BYTES;
-            int length = Integers.writeOver(value, buffer, text) - text;
-            FOUR_BYTES.set(buffer, size, (int) ('$' | ('0' + length) << 8 | CRLF << 16));
-            endLine(text + length);
-        } else {
-            putHeader('$', Integers.length(value));
-            endLine(Integers.write(value, buffer, size));
+        if (ensure(2 * MAX_HEADER_BYTES)) {
+            endBulkBefore(Integers.writeOver(value, buffer, size + SHORT_HEADER_BYTES));
         }
     }
 
@@ -146,19 +138,11 @@ public class RespWriter {
         if (!ensure(MAX_HEADER_BYTES + Doubles.MAX_LENGTH + 2)) {
             return;
         }
-        if (version == 2 && Doubles.isWhole(value)) {
-            bulkDigits((long) value);
-        } else if (version == 3) {
+        if (version == 3) {
             buffer[size] = ',';
             endLine(Doubles.write(value, buffer, size + 1));
         } else {
-            // The length prefix is not known yet, so print the text past the longest header and
-            // then move it back.
-            int text = size + MAX_HEADER_BYTES;
-            int length = Doubles.write(value, buffer, text) - text;
-            putHeader('$', length);
-            System.arraycopy(buffer, text, buffer, size, length);
-            endLine(size + length);
+            endBulkBefore(Doubles.write(value, buffer, size + SHORT_HEADER_BYTES));
         }
     }
 
@@ -353,6 +337,27 @@ public class RespWriter {
             putHeader(type, length);
             System.arraycopy(bytes, offset, buffer, size, length);
             endLine(size + length);
+        }
+    }
+
+    /**
+     * Makes a string of a number's text. That was printed after room for the shortest header, since
+     * its length was not known, and has fewer than 100 bytes.
+     */
+    private void endBulkBefore(int end) {
+        int text = size + SHORT_HEADER_BYTES;
+        int length = end - text;
+        if (length < 10) {
+            FOUR_BYTES.set(buffer, size, (int) ('$' | ('0' + length) << 8 | CRLF << 16));
+            endLine(end);
+        } else {
+            System.arraycopy(buffer, text, buffer, text + 1, length);
+            buffer[size] = '$';
+            FOUR_BYTES.set(
+                    buffer,
+                    size + 1,
+                    (int) (('0' + length / 10) | ('0' + length % 10) << 8 | CRLF << 16));
+            endLine(end + 1);
         }
     }
 

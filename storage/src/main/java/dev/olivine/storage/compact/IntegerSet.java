@@ -107,15 +107,28 @@ public final class IntegerSet extends CompactMembers {
     }
 
     private int countBelow(long value) {
-        if (count == 0) {
-            return 0;
-        }
-        // The steps depend only on the count, so the processor has no branch to mispredict.
+        // The steps depend only on the count, so the processor has no branch to mispredict. Each
+        // makes three reads at once, which halves the number of steps that wait for one another.
         int low = 0;
-        for (int span = count; span > 1; span -= span / 2) {
-            low += get(low + span / 2 - 1) < value ? span / 2 : 0;
+        int span = count;
+        for (int quarter = span >> 2; quarter > 0; quarter = span >> 2) {
+            int last = low + quarter - 1;
+            int below =
+                    oneIfBelow(last, value)
+                            + oneIfBelow(last + quarter, value)
+                            + oneIfBelow(last + 2 * quarter, value);
+            low += below * quarter;
+            span -= 3 * quarter;
         }
-        return get(low) < value ? low + 1 : low;
+        int below = 0;
+        for (int index = low; index < low + span; index++) {
+            below += oneIfBelow(index, value);
+        }
+        return low + below;
+    }
+
+    private int oneIfBelow(int index, long value) {
+        return get(index) < value ? 1 : 0;
     }
 
     private static int filterBit(long value) {

@@ -210,7 +210,13 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
                 addresses[found++] = segment.address(slot);
             }
         }
-        digest = sum + touchEntries(addresses, found);
+        sum += touchEntries(addresses, found);
+        for (int i = 0; i < found; i++) {
+            PackedEntry entry = entry(addresses[i]);
+            int last = entry.valueOffset() + entry.valueLength() - 1;
+            sum += entry.array()[(entry.at() + last) >>> 1] + entry.array()[last];
+        }
+        digest = sum;
     }
 
     long slabBytes() {
