@@ -55,13 +55,20 @@ public final class CollectionViews {
     }
 
     public ListValue list(CollectionStore store, Key key, @Nullable Entry entry) {
-        if (list == null) {
-            list = new ListValue();
-        } else if (secondList == null && (lent & LIST) != 0) {
-            secondList = new ListValue();
+        ListValue view;
+        if (lend(LIST)) {
+            if (list == null) {
+                list = new ListValue();
+            }
+            view = list;
+        } else if (lend(SECOND_LIST)) {
+            if (secondList == null) {
+                secondList = new ListValue();
+            }
+            view = secondList;
+        } else {
+            view = new ListValue();
         }
-        ListValue view = lend(LIST) ? list : lend(SECOND_LIST) ? secondList : null;
-        view = view == null ? new ListValue() : view;
         view.open(store, key, entry);
         return view;
     }

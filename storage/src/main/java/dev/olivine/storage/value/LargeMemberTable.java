@@ -30,11 +30,12 @@ import java.util.Objects;
  * An address, or a view of an entry, is valid until the table next changes.
  */
 public final class LargeMemberTable extends EntryTable implements LargeValue {
-    private static final int FIXED_BYTES = 400;
+    private static final int FIXED_BYTES = 432;
 
     /** Fewer idle bytes than this are not worth moving entries for. */
     private static final int MIN_IDLE_BYTES = 2048;
 
+    /** A pop from a sorted set fetches so many members at its end, for the pops that follow. */
     private static final int LOOKAHEAD = 16;
 
     /** A smaller sorted set that is popped often stays in the cache anyway. */
@@ -44,10 +45,10 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
     private final NameOrder nameOrder = new NameOrder();
     private CopyOnWriteToken token;
 
-    /** What {@link #prefetch} reads is summed here, or the compiler would remove the reads. */
+    /** What is prefetched is summed here, or the compiler would remove the reads. */
     int digest;
 
-    /** How many more pops {@link #prefetchEnd} has provided for. */
+    /** How many more pops will find their members fetched already. */
     private int popsFetched;
 
     LargeMemberTable(KeyHasher hasher, boolean byScore) {
@@ -172,7 +173,13 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         ranks.removeRange(from, to - from);
         compactIfSparse();
         if (size >= MIN_SIZE_FOR_LOOKAHEAD && (from == 0 || from == size) && --popsFetched < 0) {
-            prefetchEnd(ranks, from == 0);
+            int first = from == 0 ? 0 : size - LOOKAHEAD;
+            digest =
+                    MemberPrefetch.byRanks(
+                            this,
+                            hasher,
+                            new BTreeCursor(ranks.root(), first, first + LOOKAHEAD, false));
+            popsFetched = LOOKAHEAD - 1;
         }
     }
 
@@ -197,26 +204,9 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         deadlines.add(deadline);
     }
 
-    /** Reads the slots and then the entries for some hashes, so that their misses overlap. */
+    /** Reads the members with some hashes, ahead of their lookups. */
     void prefetch(long[] hashes) {
-        int sum = touchSlots(hashes, hashes.length);
-        int[] addresses = new int[hashes.length];
-        int found = 0;
-        for (long hash : hashes) {
-            int position = Key.position(hash);
-            TableSegment segment = directory.at(position);
-            int slot = segment.firstAt(position);
-            if (slot >= 0) {
-                addresses[found++] = segment.address(slot);
-            }
-        }
-        sum += touchEntries(addresses, found);
-        for (int i = 0; i < found; i++) {
-            PackedEntry entry = entry(addresses[i]);
-            int last = entry.valueOffset() + entry.valueLength() - 1;
-            sum += entry.array()[(entry.at() + last) >>> 1] + entry.array()[last];
-        }
-        digest = sum;
+        digest = MemberPrefetch.byHashes(this, hashes);
     }
 
     long slabBytes() {
@@ -263,23 +253,6 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
         nameOrder.length = member.keyLength();
         return new TreeProbe(
                 ScoreEncoding.sortKey(ScoreEncoding.decode(member.value())), nameOrder);
-    }
-
-    /** Fetches the members that the next pops will remove, so that their cache misses overlap. */
-    private void prefetchEnd(CountedBTree ranks, boolean lowest) {
-        int from = lowest ? 0 : size - LOOKAHEAD;
-        BTreeCursor walk = new BTreeCursor(ranks.root(), from, from + LOOKAHEAD, false);
-        int[] addresses = new int[LOOKAHEAD];
-        for (int i = 0; i < LOOKAHEAD; i++, walk.advance()) {
-            addresses[i] = walk.number();
-        }
-        digest = touchEntries(addresses, LOOKAHEAD);
-        long[] hashes = new long[LOOKAHEAD];
-        for (int i = 0; i < LOOKAHEAD; i++) {
-            hashes[i] = hasher.key(entry(addresses[i]).key()).hash();
-        }
-        digest += touchSlots(hashes, LOOKAHEAD);
-        popsFetched = LOOKAHEAD - 1;
     }
 
     private int removeFromDirectory(int position, int slot) {

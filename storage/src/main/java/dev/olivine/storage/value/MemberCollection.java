@@ -24,6 +24,9 @@ import java.util.random.RandomGenerator;
  *
  * <p>A member's <em>place</em> finds it again until the collection changes. It is its address in a
  * {@link LargeMemberTable}, or its index in a compact form, counted from 1.
+ *
+ * <p>It remembers where its latest lookup by name ended. An edit of that <em>sought</em> member
+ * goes on from there, so a command that reads a member and then writes it searches only once.
  */
 public abstract sealed class MemberCollection extends CollectionValue
         permits HashValue, SetValue, SortedSetValue {

@@ -82,11 +82,11 @@ public final class GeoCommands {
         int counted = 0;
         for (int i = 0; i < scores.length; i++) {
             call.seek(first + WORDS_PER_PLACE * i + 2);
-            Bytes name = call.nextBytes();
-            Member old = set.get(name);
-            if (old == null ? !onlyOld : !onlyNew && old.score() != scores[i]) {
-                set.add(name, scores[i]);
-                counted += old == null || countsMoved ? 1 : 0;
+            double old = set.score(call.nextBytes());
+            boolean isNew = Double.isNaN(old);
+            if (isNew ? !onlyOld : !onlyNew && old != scores[i]) {
+                set.addSought(scores[i]);
+                counted += isNew || countsMoved ? 1 : 0;
             }
         }
         call.reply().integer(counted);

@@ -5,8 +5,6 @@ import dev.olivine.protocol.Request;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 
-import java.util.function.Predicate;
-
 /** A cursor over a request's arguments. Reading past the last is a syntax error. */
 public interface Arguments {
     String NOT_AN_INTEGER = "value is not an integer or out of range";
@@ -53,15 +51,6 @@ public interface Arguments {
 
     /** Steps over the next word if it is this keyword, in any letter case. */
     boolean accept(String keyword);
-
-    /** Gives each remaining word to an action, and counts those for which it returns true. */
-    default int countRest(Predicate<Bytes> action) {
-        int count = 0;
-        while (hasNext()) {
-            count += action.test(nextBytes()) ? 1 : 0;
-        }
-        return count;
-    }
 
     default void expectEnd() {
         if (hasNext()) {
