@@ -144,7 +144,7 @@ public final class ConfigCommands {
     }
 
     private void set(ServerCall call) {
-        List<Map.Entry<String, String>> changes = new ArrayList<>();
+        List<Map.Entry<String, String>> changes = new ArrayList<>(call.remaining() / 2);
         while (call.hasNext()) {
             changes.add(Map.entry(nextUtf8(call), nextUtf8(call)));
         }
@@ -163,13 +163,25 @@ public final class ConfigCommands {
     }
 
     private static String nextUtf8(ServerCall call) {
-        byte[] bytes = call.nextText().getBytes(ISO_8859_1);
+        String word = call.nextText();
+        if (isAscii(word)) {
+            return word;
+        }
+        byte[] bytes = word.getBytes(ISO_8859_1);
         String text = new String(bytes, UTF_8);
         // Decoding replaces what is malformed, which then does not encode to the same bytes.
         if (!Arrays.equals(text.getBytes(UTF_8), bytes)) {
             throw CommandException.error("CONFIG SET failed - names and values must be UTF-8");
         }
         return text;
+    }
+
+    private static boolean isAscii(String word) {
+        int bits = 0;
+        for (int i = 0; i < word.length(); i++) {
+            bits |= word.charAt(i);
+        }
+        return bits < 0x80;
     }
 
     private void resetStatistics(ServerCall call) {
