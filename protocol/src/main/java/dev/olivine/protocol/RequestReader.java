@@ -135,6 +135,18 @@ public final class RequestReader {
     }
 
     /**
+     * Returns the next request without consuming it, or null if it is not part of a batch. It is
+     * good until the next call.
+     */
+    public @Nullable Request peek() {
+        if (nextRecord == batchEnd && !parseBatch()) {
+            return null;
+        }
+        RequestBatch.show(bounds, nextRecord, peeked);
+        return peeked;
+    }
+
+    /**
      * Returns the request that follows one of the current batch, without consuming it, or null
      * after the last. It is good until the next call.
      */

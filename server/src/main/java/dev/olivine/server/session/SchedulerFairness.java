@@ -86,6 +86,14 @@ public final class SchedulerFairness {
     }
 
     /**
+     * Returns whether other connections are about to read on the caller's carrier. The caller may
+     * then call {@link #beforeWrite} before it runs its requests, rather than after.
+     */
+    boolean othersReadHere() {
+        return crowded && phase % 2 == 0 && scheduler != null && scheduler.getParallelism() == 1;
+    }
+
+    /**
      * Lets other threads run. A connection calls this between two batches of requests. After the
      * others have run, its next request has often arrived, so that its read need not park.
      */

@@ -14,6 +14,8 @@ import dev.olivine.storage.keyspace.Prefetcher;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.Objects;
+
 /**
  * Hashes the keys of the requests that are about to run, and has a {@link Prefetcher} take them
  * through the tables together, so that their cache misses overlap. The hashes stay with the
@@ -28,6 +30,9 @@ final class RequestPrefetcher {
 
     /** The entries of more keys than this would leave the cache before they are used. */
     private static final int MAX_KEYS = 2048;
+
+    /** A longer pipeline has enough misses of its own to overlap. */
+    private static final int MAX_SHARED_REQUESTS = 4;
 
     /** This many batches are skipped after a run on one key, such as pushes to a queue. */
     private static final int SKIPPED_BATCHES = 8;
@@ -70,6 +75,35 @@ final class RequestPrefetcher {
             batchNumber = pipeline.batchNumber();
             prefetchFrom(request);
         }
+    }
+
+    /**
+     * Leaves the keys of the requests that have arrived to be fetched with other clients', if they
+     * are few. Returns whether it has left any.
+     */
+    boolean shareWith(SharedPrefetcher shared) {
+        RequestReader reader = Objects.requireNonNull(pipeline);
+        int requests = 0;
+        for (Request each = reader.peek(); each != null; each = reader.peekAfter(each)) {
+            if (++requests > MAX_SHARED_REQUESTS) {
+                return false;
+            }
+        }
+        keysInBatch = 0;
+        for (Request each = reader.peek(); each != null; each = reader.peekAfter(each)) {
+            Command command = table.findAndNote(each);
+            if (command == null || command.soleKey() == 0 || !command.accepts(each.count())) {
+                break;
+            }
+            long hash = RequestArguments.hash(keyspace, each, command.soleKey());
+            shared.add(session.database(), hash, command.touchesValues());
+            keysInBatch++;
+        }
+        if (keysInBatch > 0) {
+            batchNumber = reader.batchNumber();
+            requestsCovered = keysInBatch + 1; // The first of them has yet to count itself off.
+        }
+        return keysInBatch > 0;
     }
 
     /** Prefetches for a transaction, unless it came in the same batch as its EXEC. */

@@ -66,6 +66,7 @@ public final class RequestProcessor {
     private final ScriptCommandRunner scripts;
 
     private final PipelineClock clock;
+    private final SharedPrefetcher sharedPrefetcher;
     private @Nullable BlockedCommand blocked;
     private boolean countsInBatches;
 
@@ -82,6 +83,7 @@ public final class RequestProcessor {
         ErrorReplies errors = new ErrorReplies(server.counters, engine.abort());
         this.session = session;
         table = server.table;
+        sharedPrefetcher = server.sharedPrefetcher;
         log = engine.log();
         units = new UnitRunner(engine, table, session, server.blockedClients, server.cluster);
         work = units.work;
@@ -324,6 +326,17 @@ public final class RequestProcessor {
         work.keyspace().readClockOnlyIf(clock::needsReading);
         units.prefetcher.lookAheadIn(pipeline);
         units.route.lookAheadIn(pipeline);
+    }
+
+    /**
+     * Prefetches for the few requests that have arrived, together with those of the connections
+     * that read theirs while {@code letOthersRead} runs. With many requests it does nothing.
+     */
+    public void prefetchWithOthers(Runnable letOthersRead) {
+        if (units.prefetcher.shareWith(sharedPrefetcher)) {
+            letOthersRead.run();
+            sharedPrefetcher.fetch();
+        }
     }
 
     /** Lets INFO see the calls so far, and lets go of what was kept for the batch. */

@@ -53,6 +53,7 @@ public final class RequestProcessors {
     final AccessControl accessControl;
     final Telemetry telemetry;
     final ChannelRegistry monitors;
+    final SharedPrefetcher sharedPrefetcher;
     final RequestRoute.@Nullable RouteFactory cluster;
 
     /** Takes a null cluster for a single server. */
@@ -75,6 +76,7 @@ public final class RequestProcessors {
         this.telemetry = telemetry;
         this.monitors = monitors;
         this.cluster = cluster;
+        this.sharedPrefetcher = new SharedPrefetcher(engine.keyspace());
     }
 
     public RequestProcessor forClient(ClientSession session) {

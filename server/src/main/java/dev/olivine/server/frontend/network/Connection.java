@@ -270,9 +270,14 @@ final class Connection implements ClientConnection, RequestLimits {
             if (blockedClient != null) {
                 awaitUnblocked(blockedClient, subscriber);
             }
-            if (needsInput && awaitInput(subscriber, repliedNanos) && !fill()) {
-                closeGracefully(); // A TLS client waits to be told that the output has ended too.
-                return true;
+            if (needsInput && awaitInput(subscriber, repliedNanos)) {
+                if (!fill()) {
+                    closeGracefully(); // A TLS client waits to be told that the output has ended
+                                       // too.
+                    return true;
+                } else if (manager.fairness().othersReadHere()) {
+                    processor.prefetchWithOthers(manager.fairness()::beforeWrite);
+                }
             }
         }
     }
