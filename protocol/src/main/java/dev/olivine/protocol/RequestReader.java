@@ -158,6 +158,14 @@ public final class RequestReader {
         return peeked;
     }
 
+    /**
+     * Returns about how many words are left in the current batch. Unless that is 0, {@link #next}
+     * will not wait for memory.
+     */
+    public int wordsAhead() {
+        return (batchEnd - nextRecord) / 2;
+    }
+
     /** Returns a number that changes with each batch. A request that is parsed alone is one too. */
     public int batchNumber() {
         return batches;

@@ -78,7 +78,7 @@ class MemoryLimitTest {
     void aValueThatWasOnlyTestedIsNotKeptAlive(String garbage) {
         String source =
                 "local n, weak = 1, setmetatable({{}}, {__mode = 'v'}) while weak[1] do local x ="
-                    + " %s end return n";
+                        + " %s end return n";
 
         assertThat(lua.stoppingAfter(1000).run(source.formatted(garbage))).isEqualTo("1");
     }

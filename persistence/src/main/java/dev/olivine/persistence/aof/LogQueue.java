@@ -121,6 +121,11 @@ public final class LogQueue implements EffectLog {
     }
 
     @Override
+    public boolean hasRoom() {
+        return !full;
+    }
+
+    @Override
     public void awaitRoom() {
         if (full) {
             lock.lock();

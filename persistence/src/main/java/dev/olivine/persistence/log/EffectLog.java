@@ -61,6 +61,11 @@ public interface EffectLog {
      */
     default void timeWith(ObjLongConsumer<DiskStep> listener) {}
 
+    /** Returns true only if {@link #awaitRoom} would not wait just now. */
+    default boolean hasRoom() {
+        return false;
+    }
+
     /** Waits while the queue is full. Call it with no shard locked. */
     void awaitRoom();
 

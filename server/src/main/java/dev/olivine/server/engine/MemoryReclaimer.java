@@ -24,6 +24,7 @@ public final class MemoryReclaimer {
     public boolean makeRoom(long bytes) {
         DataLimit limit = engine.limit();
         while (!limit.admits(bytes)) {
+            work.keyspace().endReservation();
             if ((!limit.heapAdmits(bytes) && defragmentSome()) || work.offloading().dropSome()) {
                 continue;
             }

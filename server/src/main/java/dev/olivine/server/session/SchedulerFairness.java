@@ -89,8 +89,14 @@ public final class SchedulerFairness {
      * Returns whether other connections are about to read on the caller's carrier. The caller may
      * then call {@link #beforeWrite} before it runs its requests, rather than after.
      */
-    boolean othersReadHere() {
-        return crowded && phase % 2 == 0 && scheduler != null && scheduler.getParallelism() == 1;
+    public boolean othersReadHere() {
+        return crowded && phase % 2 == 0 && hasOneCarrier();
+    }
+
+    /** Returns whether all virtual threads share one carrier. Call it on a virtual thread. */
+    public boolean hasOneCarrier() {
+        ForkJoinPool pool = scheduler();
+        return pool != null && pool.getParallelism() == 1;
     }
 
     /**

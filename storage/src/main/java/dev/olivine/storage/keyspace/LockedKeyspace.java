@@ -32,6 +32,7 @@ public final class LockedKeyspace {
 
     final Keyspace keyspace;
     private final Shard[] shards;
+    private final ShardLocks locks;
     final ExpiryMode.Listener listener;
     final ValueSupplier values;
     final MemoryAccount memory;
@@ -44,6 +45,7 @@ public final class LockedKeyspace {
     private boolean waitsForBusyScript = true;
     private boolean ignoresUses;
 
+    private boolean hasReservation;
     private long held;
     private long now = UNREAD;
     private long logPosition;
@@ -61,6 +63,7 @@ public final class LockedKeyspace {
         this.values = values;
         this.keyspace = keyspace;
         this.shards = keyspace.shards;
+        this.locks = keyspace.locks;
         this.listener = listener;
         this.memory = new MemoryAccount(keyspace);
         this.database = new Database(this, 0);
@@ -79,7 +82,11 @@ public final class LockedKeyspace {
         if (held != 0) {
             throw new IllegalStateException("a unit cannot add locks");
         }
-        if (shardSet != 0) {
+        // A unit that wants every shard may be a script, which must be able to let them all go.
+        if (hasReservation && (shardSet == Keyspace.ALL_SHARDS || locks.isEveryShardWanted())) {
+            endReservation();
+        }
+        if (shardSet != 0 && !hasReservation) {
             keyspace.busyScriptGate.lock(shardSet, !waitsForBusyScript);
         }
         long latest = 0;
@@ -94,6 +101,31 @@ public final class LockedKeyspace {
             for (Shard shard : shards) {
                 memory.publish(shard);
             }
+        }
+    }
+
+    /**
+     * Locks every shard for a run of units, if nobody else is using any. The units then take no
+     * lock of their own, but may still use only the shards that they name. The reservation ends
+     * with the first unit that finds another thread waiting.
+     *
+     * <p>Between units, the caller must {@link #endReservation} before it waits for anything.
+     */
+    public void reserveShards() {
+        // A snapshot's thread locks one shard after another, and would wait for each.
+        if (!hasReservation && !keyspace.snapshotOpen && locks.tryLockEveryShard()) {
+            hasReservation = true;
+            if (keyspace.busyScriptGate.isClosed()) {
+                endReservation();
+            }
+        }
+    }
+
+    /** Ends any reservation. No unit may be running. */
+    public void endReservation() {
+        if (hasReservation) {
+            hasReservation = false;
+            locks.unlock(Keyspace.ALL_SHARDS);
         }
     }
 
@@ -153,8 +185,8 @@ public final class LockedKeyspace {
         if (memory.grownBytes != 0) {
             memory.moveTo(first(held), holdsEveryShard());
         }
-        if (held != 0) {
-            keyspace.locks.unlock(held);
+        if (held != 0 && !hasReservation) {
+            locks.unlock(held);
         }
         held = 0;
     }

@@ -121,6 +121,27 @@ final class ShardLocks {
         }
     }
 
+    /** Locks every shard, if nobody holds one or waits for them. It never waits. */
+    boolean tryLockEveryShard() {
+        if (isEveryShardWanted() || !everyShard.tryAcquire(1)) {
+            return false;
+        }
+        exclusive = true;
+        long owners = ShardLock.NOBODY;
+        for (ShardLock shard : shards) {
+            owners |= shard.owner;
+        }
+        if (owners != ShardLock.NOBODY) {
+            unlock(Keyspace.ALL_SHARDS);
+        }
+        return owners == ShardLock.NOBODY;
+    }
+
+    /** Returns whether a thread waits for whoever holds every shard. */
+    boolean isEveryShardWanted() {
+        return everyShard.hasQueuedThreads();
+    }
+
     void unlock(long shardSet) {
         if (shardSet == Keyspace.ALL_SHARDS) {
             exclusive = everyShard.reentries > 0;

@@ -60,6 +60,7 @@ public final class Command {
     private final boolean touchesValues;
     private final boolean namesMembers;
     private final @Nullable OffsetHint offsetHint;
+    private final boolean mayWaitUnlocked;
     private final @Nullable Consumer<Request> preparation;
     private final @Nullable Predicate<Request> locksEveryShardIf;
     private final boolean isSubcommand;
@@ -97,6 +98,11 @@ public final class Command {
         this.offsetHint = declared.offsetHint;
         this.preparation = declared.preparation;
         this.locksEveryShardIf = declared.locksEveryShardIf;
+        this.mayWaitUnlocked =
+                preparation != null
+                        || !(hasKeys()
+                                || is(CommandTrait.BEGINS_TRANSACTION)
+                                || is(CommandTrait.RUNS_TRANSACTION));
         this.isSubcommand = name.contains("|");
         this.isMonitoredFirst = has(CommandFlag.SKIP_MONITOR);
     }
@@ -259,6 +265,11 @@ public final class Command {
 
     public @Nullable OffsetHint offsetHint() {
         return offsetHint;
+    }
+
+    /** Returns whether its body or its preparation may count on holding no shard, as SAVE does. */
+    public boolean mayWaitUnlocked() {
+        return mayWaitUnlocked;
     }
 
     public boolean hasKeys() {

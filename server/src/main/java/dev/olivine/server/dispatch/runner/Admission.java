@@ -45,7 +45,10 @@ final class Admission {
             return true;
         }
         boolean mayGrow = needs.grows() || needs.runsScript();
-        limit.awaitSnapshot(mayGrow ? bytes : 0);
+        if (limit.snapshotRetainsValues()) {
+            work.keyspace().endReservation();
+            limit.awaitSnapshot(mayGrow ? bytes : 0);
+        }
         boolean hasRoom = !mayGrow || reclaimer.makeRoom(bytes);
         if (needs.writes()) {
             boolean fits =

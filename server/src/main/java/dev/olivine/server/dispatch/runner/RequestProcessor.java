@@ -129,6 +129,9 @@ public final class RequestProcessor {
                 throw checks.unknown(request);
             }
             session.info().noteCommand(command.name());
+            if (command.mayWaitUnlocked()) {
+                endReservation();
+            }
             checks.checkOnArrival(command, request); // Check.
             transactions.endStaleWatch();
             units.route.direct(command, request);
@@ -215,6 +218,7 @@ public final class RequestProcessor {
 
     /** Does the slow work that a command has asked for, and then runs the command again. */
     private void runUnlocked(UnlockedStep step, Command command, Request request) {
+        endReservation();
         try (step) {
             log.await(position);
             if (!log.isKept(position)) {
@@ -238,7 +242,7 @@ public final class RequestProcessor {
     /** Returns the log position of the request's last unit, or 0 if it had none. */
     private long endRequest() {
         if (!countsInBatches) {
-            publishCounts();
+            endBatch();
         }
         units.endRequest();
         long seen = position;
@@ -319,7 +323,7 @@ public final class RequestProcessor {
 
     /**
      * Tells where to see the requests that wait behind the one being run. From then on, calls are
-     * counted in batches, each of which ends with {@link #publishCounts}.
+     * counted in batches, each of which ends with {@link #endBatch}.
      */
     public void lookAheadIn(RequestReader pipeline) {
         countsInBatches = true;
@@ -339,10 +343,26 @@ public final class RequestProcessor {
         }
     }
 
+    /**
+     * Spares the requests that follow their own locks, for as long as none of them has to wait. See
+     * {@link LockedKeyspace#reserveShards}. The caller must end that before it waits itself.
+     */
+    public void reserveShards() {
+        // The other routes wait for a disk or for other nodes.
+        if (units.route instanceof MemoryRoute) {
+            work.keyspace().reserveShards();
+        }
+    }
+
+    public void endReservation() {
+        work.keyspace().endReservation();
+    }
+
     /** Lets INFO see the calls so far, and lets go of what was kept for the batch. */
-    public void publishCounts() {
+    public void endBatch() {
         invoker.meter.publish();
         clock.endBatch();
+        endReservation();
         work.keyspace().views().clear();
     }
 
@@ -359,7 +379,7 @@ public final class RequestProcessor {
      * Drops the client's transaction and watched keys, and any request that is blocked or paused.
      */
     public void reset() {
-        publishCounts();
+        endBatch();
         if (blocked != null) {
             work.keyspace().waitForBusyScript(true);
             blocked.abandon(work);

@@ -70,7 +70,8 @@ final class UnitRunner {
     /** Waits for room in memory and in the log's queue. See {@link Admission#admit}. */
     boolean admit(WriteNeeds needs, long bytes) {
         boolean hasRoom = admission.admit(needs, bytes);
-        if (needs.mayWrite()) {
+        if (needs.mayWrite() && !log.hasRoom()) {
+            work.keyspace().endReservation();
             log.awaitRoom();
         }
         return hasRoom;

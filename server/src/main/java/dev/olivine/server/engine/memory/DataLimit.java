@@ -114,10 +114,15 @@ public final class DataLimit {
      * snapshot.
      */
     public void awaitSnapshot(long bytes) {
-        if (keyspace.retainedBytes() > 0) {
+        if (snapshotRetainsValues()) {
             keyspace.awaitSnapshotWhile(
                     () -> footprintWithOldValues() + bytes > (reserveStart + ceiling) / 2);
         }
+    }
+
+    /** Returns false if {@link #awaitSnapshot} would not wait. */
+    public boolean snapshotRetainsValues() {
+        return keyspace.retainedBytes() > 0;
     }
 
     /** Claims room for an allocation that a request's size does not show. */

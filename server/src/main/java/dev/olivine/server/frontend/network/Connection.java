@@ -131,7 +131,14 @@ final class Connection implements ClientConnection, RequestLimits {
         this.outputLimits = new OutputLimitCheck(settings, session, output, account);
         this.requests =
                 new RequestPipeline(
-                        server, session, account, processor, reader, input, () -> killed);
+                        server,
+                        session,
+                        account,
+                        processor,
+                        reader,
+                        input,
+                        manager.fairness(),
+                        () -> killed);
         session.blocking().checkDisconnectWith(input::checkForDisconnect);
         this.openedAt = manager.now();
         this.activeAt = openedAt;
@@ -273,7 +280,7 @@ final class Connection implements ClientConnection, RequestLimits {
             if (needsInput && awaitInput(subscriber, repliedNanos)) {
                 if (!fill()) {
                     closeGracefully(); // A TLS client waits to be told that the output has ended
-                                       // too.
+                    // too.
                     return true;
                 } else if (manager.fairness().othersReadHere()) {
                     processor.prefetchWithOthers(manager.fairness()::beforeWrite);

@@ -11,6 +11,7 @@ import dev.olivine.server.events.pubsub.Subscriber;
 import dev.olivine.server.frontend.FrontendServices;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
+import dev.olivine.server.session.SchedulerFairness;
 import dev.olivine.server.session.ServerCounters;
 
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,9 @@ final class RequestPipeline {
 
     private static final int MESSAGE_FLUSH_BYTES = FLUSH_BYTES / 2;
 
+    /** Locking every shard costs as much as the locks of about eight short requests. */
+    private static final int MIN_WORDS_TO_RESERVE = 24;
+
     /** Thrown when the client's unsent output exceeds its limit. */
     static final class OutputLimitException extends IOException {}
 
@@ -34,9 +38,11 @@ final class RequestPipeline {
     private final RequestProcessor processor;
     private final RequestReader reader;
     private final ConnectionInput input;
+    private final SchedulerFairness fairness;
     private final BooleanSupplier killed;
     private final ServerCounters counters;
     private final HeldReplies held;
+    private int batchNumber;
 
     RequestPipeline(
             FrontendServices server,
@@ -45,7 +51,9 @@ final class RequestPipeline {
             RequestProcessor processor,
             RequestReader reader,
             ConnectionInput input,
+            SchedulerFairness fairness,
             BooleanSupplier killed) {
+        this.fairness = fairness;
         this.session = session;
         this.processor = processor;
         this.reader = reader;
@@ -65,8 +73,12 @@ final class RequestPipeline {
         if (session.blocking().current() == null) {
             reader.releaseScarceMemory();
         }
-        boolean needsInput = runUntilFull();
-        processor.publishCounts();
+        boolean needsInput;
+        try {
+            needsInput = runUntilFull();
+        } finally {
+            processor.endBatch();
+        }
         held.release();
         return needsInput;
     }
@@ -101,7 +113,7 @@ final class RequestPipeline {
                 continue;
             }
             try {
-                Request request = reader.next();
+                Request request = nextRequest();
                 if (request == null) {
                     return true;
                 }
@@ -127,9 +139,28 @@ final class RequestPipeline {
         return false;
     }
 
+    /**
+     * With one carrier, no other connection can run before this one yields. So a batch then locks
+     * every shard once, which spares each of its requests two atomic operations.
+     */
+    private @Nullable Request nextRequest() throws ProtocolException {
+        if (reader.wordsAhead() == 0) {
+            processor.endReservation();
+        }
+        Request request = reader.next();
+        if (batchNumber != reader.batchNumber()) {
+            batchNumber = reader.batchNumber();
+            if (reader.wordsAhead() >= MIN_WORDS_TO_RESERVE && fairness.hasOneCarrier()) {
+                processor.reserveShards();
+            }
+        }
+        return request;
+    }
+
     /** Runs a read again when there is room for its reply. Returns the last run's log position. */
     private long repeatUntilReplyFits(Request request, int start, long position) {
         Reply reply = session.reply();
+        processor.endReservation();
         int repeats = 0;
         while (reply.overflowed() && reply.awaitRoomToRepeat(start, repeats++)) {
             position = processor.retry(request, session.database());
@@ -166,6 +197,7 @@ final class RequestPipeline {
         if (subscriber == null) {
             return true;
         }
+        processor.endReservation(); // A message may have to wait for the log.
         Reply reply = session.reply();
         if (!subscriber.isListening() && reply.version() == 2) {
             // Drop messages from a subscription that began and ended inside MULTI: a RESP2 client
