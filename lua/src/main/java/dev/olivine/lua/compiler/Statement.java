@@ -23,9 +23,13 @@ sealed interface Statement {
     /** An {@code if} or {@code elseif} of an {@link IfStatement}. */
     record Clause(Expression condition, List<Statement> body) {}
 
-    record WhileLoop(Expression condition, List<Statement> body) implements Statement {}
+    sealed interface Loop extends Statement {
+        int line();
+    }
 
-    record RepeatLoop(List<Statement> body, Expression condition) implements Statement {}
+    record WhileLoop(Expression condition, List<Statement> body, int line) implements Loop {}
+
+    record RepeatLoop(List<Statement> body, Expression condition, int line) implements Loop {}
 
     /** Either kind of {@code for}. Its values fill the loop's three hidden registers. */
     record ForLoop(
@@ -34,7 +38,7 @@ sealed interface Statement {
             List<Expression> values,
             List<Statement> body,
             int line)
-            implements Statement {}
+            implements Loop {}
 
     record ReturnStatement(List<Expression> values) implements Statement {}
 

@@ -19,6 +19,7 @@ import dev.olivine.lua.compiler.Statement.ForLoop;
 import dev.olivine.lua.compiler.Statement.IfStatement;
 import dev.olivine.lua.compiler.Statement.LocalDeclaration;
 import dev.olivine.lua.compiler.Statement.LocalFunction;
+import dev.olivine.lua.compiler.Statement.Loop;
 import dev.olivine.lua.compiler.Statement.RepeatLoop;
 import dev.olivine.lua.compiler.Statement.ReturnStatement;
 import dev.olivine.lua.compiler.Statement.WhileLoop;
@@ -115,7 +116,7 @@ final class StatementGenerator {
         } else if (statement instanceof BreakStatement) {
             code.jump(loopEnds.getLast());
         } else {
-            loop(statement);
+            loop((Loop) statement);
         }
     }
 
@@ -218,7 +219,7 @@ final class StatementGenerator {
     }
 
     /** Generates a loop, in which every turn starts at the loop's region. */
-    private void loop(Statement statement) {
+    private void loop(Loop statement) {
         JumpTarget start = new JumpTarget();
         JumpTarget step = new JumpTarget();
         JumpTarget end = new JumpTarget();
@@ -228,6 +229,7 @@ final class StatementGenerator {
             code.jump(step);
         }
         code.place(start);
+        code.line = statement.line();
         Region region = code.beginRegion();
         loopEnds.add(end);
         if (statement instanceof WhileLoop loop) {

@@ -168,7 +168,7 @@ final class StatementParser {
         lexer.advance();
         Expression condition = expressions.expression();
         lexer.expect(DO);
-        return new WhileLoop(condition, loopBody(List.of(), WHILE, line));
+        return new WhileLoop(condition, loopBody(List.of(), WHILE, line), line);
     }
 
     private Statement repeatLoop(int line) {
@@ -180,7 +180,7 @@ final class StatementParser {
         lexer.expectClosing(UNTIL, REPEAT, line);
         Expression condition = expressions.expression();
         scopes.closeBlock(mark);
-        return new RepeatLoop(body, condition);
+        return new RepeatLoop(body, condition, line);
     }
 
     private Statement forLoop(int line) {

@@ -87,6 +87,7 @@ final class Calls {
         if (count > MAX_VALUES) {
             throw LuaError.operation("stack overflow");
         }
+        frame.meter.spend(count);
         frame.ensureCapacity(first + count);
         frame.top = first + count;
     }

@@ -72,15 +72,20 @@ final class JavaStack {
         calls = mark.calls;
     }
 
-    private boolean probe() {
+    /** Returns whether the stack has room for something as deep as loading a class. */
+    boolean hasRoom() {
         try {
-            if (!isNearlyFull && descend(PROBE_FRAMES) == PROBE_FRAMES) {
-                safeLevels += LEVELS_PER_PROBE;
-            }
+            isNearlyFull = isNearlyFull || descend(PROBE_FRAMES) != PROBE_FRAMES;
         } catch (StackOverflowError e) {
             isNearlyFull = true;
         }
         return !isNearlyFull;
+    }
+
+    private boolean probe() {
+        boolean hasRoom = hasRoom();
+        safeLevels += hasRoom ? LEVELS_PER_PROBE : 0;
+        return hasRoom;
     }
 
     private static int descend(int frames) {

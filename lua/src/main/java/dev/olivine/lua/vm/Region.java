@@ -42,7 +42,10 @@ public final class Region implements Instruction {
         checkpoint(frame);
         heat += first == 0 ? 1 : LOOP_WEIGHT;
         if (heat >= frame.lua.compileThreshold) {
-            compiled = RegionCompiler.compile(frame.closure().prototype, first, end);
+            heat = 0;
+            if (frame.lua.javaStack.hasRoom()) {
+                compiled = RegionCompiler.compile(frame.closure().prototype, first, end);
+            }
         }
         return false;
     }

@@ -85,7 +85,7 @@ class ParserFuzzTest {
                                     + ", '=s')) or 'valid'";
 
                     assertThat(verdict(java.run(source)))
-                            .as("seed %d:%n%s", seed, damaged)
+                            .as("seed %d, mutant %d", seed, mutant)
                             .isEqualTo(verdict(puc.run(source)));
                 }
             }

@@ -40,8 +40,8 @@ class RandomProgramTest {
                 String source = tracer + "return trace(" + PucLua.quote(program) + ")";
                 String expected = puc.run(source);
 
-                assertThat(expected).as("seed %d:%n%s", seed, program).doesNotStartWith("program:");
-                assertThat(java.run(source)).as("seed %d:%n%s", seed, program).isEqualTo(expected);
+                assertThat(expected).as("seed %d", seed).doesNotStartWith("program:");
+                assertThat(java.run(source)).as("seed %d", seed).isEqualTo(expected);
             }
         }
     }

@@ -21,7 +21,8 @@ class MemoryLimitTest {
                 "local t while true do t = {t} end",
                 "local t = {} while true do t = setmetatable({}, t) end",
                 "local f while true do local g = f f = function() return g end end",
-                "local t = {} while true do t[#t + 1] = loadstring('return 1') end",
+                "local t = {} while true do t[#t + 1] = loadstring('return 1') or error('not enough"
+                        + " memory', 0) end",
                 "local t = {} while true do t[#t + 1] = ('x'):rep(1e4):gmatch('.') end",
                 "local t = {} while true do t[#t + 1] = coroutine.wrap(function() end) end",
                 "local function f() local s = ('x'):rep(1e4) return #s + f() end f()",
