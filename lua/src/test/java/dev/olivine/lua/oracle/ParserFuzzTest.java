@@ -14,6 +14,7 @@ class ParserFuzzTest {
     private static final int SEEDS = Integer.getInteger("seeds", 300);
     private static final int MUTANTS_PER_SEED = 10;
 
+    /** There is no NUL among them, because PUC Lua takes one for a part of a numeral. */
     private static final List<String> FRAGMENTS =
             List.of(
                     " end ",
@@ -66,7 +67,6 @@ class ParserFuzzTest {
                     "3.",
                     "9z",
                     " x ",
-                    "\0",
                     "\1",
                     "\u00e9");
 

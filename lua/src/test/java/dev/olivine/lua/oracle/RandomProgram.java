@@ -57,7 +57,7 @@ final class RandomProgram {
                             + " and f() end))",
                     "show(pcall(function() local function f() error('tail', $I - 1) end return f()"
                             + " end))",
-                    "show(pcall(string.rep, $A, $B))",
+                    "show(pcall(string.upper, $A))",
                     "show(pcall(function() return $s:sub($A) end))");
 
     private static final List<String> COMPOUND =
