@@ -14,7 +14,7 @@ public final class Census {
     private final int number;
     private final Meter meter;
     private final ArrayDeque<HeapObject> untraced = new ArrayDeque<>();
-    private final List<LuaTable> withWeakReferences = new ArrayList<>();
+    private final List<TableStorage> withWeakReferences = new ArrayList<>();
     private long bytes;
 
     Census(int number, Meter meter) {
@@ -36,7 +36,7 @@ public final class Census {
     }
 
     /** Has a table drop its references to garbage, once the walk has shown what that is. */
-    void clearLater(LuaTable table) {
+    void clearLater(TableStorage table) {
         withWeakReferences.add(table);
     }
 

@@ -46,14 +46,14 @@ public final class FieldLayouts {
             for (int i = 0; i < count; i++) {
                 part.setEntry(layout.nodes[i], fields[2 * i], fields[2 * i + 1]);
             }
-            table.setHashPart(part);
+            table.hash = part;
             return;
         }
         for (int i = 0; i < count; i++) {
             table.set(fields[2 * i], fields[2 * i + 1]);
         }
         if (lastMisses[slot] == signature && count > 0) {
-            layouts[slot] = record(Objects.requireNonNull(table.hashPart()), fields, count, meter);
+            layouts[slot] = record(Objects.requireNonNull(table.hash), fields, count, meter);
         }
         lastMisses[slot] = signature;
     }
