@@ -2,6 +2,7 @@ package dev.olivine.lua.library;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.olivine.lua.value.HeapObject;
 import dev.olivine.lua.value.LuaError;
 import dev.olivine.lua.value.LuaString;
 import dev.olivine.lua.value.LuaTable;
@@ -17,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.WeakHashMap;
 
 /** The global functions, but for those of {@link ErrorFunctions} and {@link LoadFunctions}. */
 final class BaseFunctions {
@@ -37,10 +37,7 @@ final class BaseFunctions {
 
     private final Map<LuaType, LuaString> typeNames = new EnumMap<>(LuaType.class);
 
-    /** Scripts tell tables apart by {@code tostring}, and identity hash codes would collide. */
-    private final Map<Object, Long> addresses = new WeakHashMap<>();
-
-    private long nextAddress = FIRST_ADDRESS;
+    private int latestSerial;
 
     BaseFunctions() {
         for (LuaType type : LuaType.values()) {
@@ -93,17 +90,23 @@ final class BaseFunctions {
                     case null -> typeNames.get(LuaType.NIL);
                     case LuaString text -> text;
                     case Boolean truth -> truth ? TRUE : FALSE;
-                    default -> LuaString.adopt(call.meter(), describe(value).getBytes(ISO_8859_1));
+                    default -> {
+                        String text = describe((HeapObject) value);
+                        yield LuaString.adopt(call.meter(), text.getBytes(ISO_8859_1));
+                    }
                 });
     }
 
-    private String describe(Object value) {
-        LuaType type = LuaType.of(value);
-        if (type == LuaType.USERDATA) {
-            return value.toString();
+    /** Scripts tell tables apart by this text, and identity hash codes would collide. */
+    private String describe(HeapObject object) {
+        if (object.type() == LuaType.USERDATA) {
+            return object.toString();
+        } else if (object.serial() == 0) {
+            latestSerial += latestSerial == -1 ? 2 : 1;
+            object.setSerial(latestSerial);
         }
-        long address = addresses.computeIfAbsent(value, unused -> nextAddress += ADDRESS_STEP);
-        return type + ": 0x" + Long.toHexString(address);
+        long address = FIRST_ADDRESS + ADDRESS_STEP * Integer.toUnsignedLong(object.serial());
+        return typeNames.get(object.type()) + ": 0x" + Long.toHexString(address);
     }
 
     private static int toNumber(LuaCall call) {

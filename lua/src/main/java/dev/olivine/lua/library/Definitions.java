@@ -20,6 +20,8 @@ public final class Definitions {
     }
 
     /**
+     * Defines a function that is written in Java.
+     *
      * @param captured the Lua values that the body refers to, so that they count as live
      */
     public void function(String name, Builtin body, Object... captured) {

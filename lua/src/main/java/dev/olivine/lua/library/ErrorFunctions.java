@@ -58,7 +58,7 @@ final class ErrorFunctions {
 
     /** As in Valkey, an error that is a table with a message gives the message. */
     private static int pcall(LuaCall call) {
-        var unused = call.any(1);
+        call.any(1);
         call.insert(1, true);
         if (call.tryInvoke(2)) {
             return call.count();

@@ -124,7 +124,7 @@ final class PatternFunctions {
         } else {
             call.push(replacement);
             int function = call.count();
-            var unused = matcher.pushCaptures(call);
+            matcher.pushCaptures(call);
             value = call.invokeForValue(function);
         }
         LuaString text = Values.toText(value, call.meter());

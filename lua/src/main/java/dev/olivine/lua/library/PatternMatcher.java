@@ -154,11 +154,15 @@ final class PatternMatcher {
         return NO_MATCH;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private int matchLongest(int from, PatternItem run) {
         int longest =
                 run.set == ByteClasses.ANY
                         ? subject.length
                         : ByteClasses.skip(subject, from, run.set, true, meter);
+        if (run.next.action == PatternItem.Action.END) {
+            return longest;
+        }
         boolean[] following = run.next.firstBytes();
         for (int offset = longest; offset >= from; offset--) {
             int matched = matchIfItCanStart(offset, run.next, following);

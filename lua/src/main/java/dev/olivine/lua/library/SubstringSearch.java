@@ -42,7 +42,7 @@ final class SubstringSearch {
             meter.spend(1 + (candidate - at) / Blocks.SCANNED_BYTES_PER_STEP);
             if (candidate == end) {
                 at = end;
-            } else if (wanted.length <= 2 || isAt(text, candidate, wanted, meter)) {
+            } else if (isAt(text, candidate, wanted, meter)) {
                 return candidate;
             } else {
                 at = candidate + 1;
@@ -99,6 +99,14 @@ final class SubstringSearch {
     }
 
     private static boolean isAt(byte[] text, int at, byte[] wanted, Meter meter) {
+        if (wanted.length <= Long.BYTES) {
+            // So few bytes are compared before the JDK's vector loop has started.
+            int same = 0;
+            while (same < wanted.length && text[at + same] == wanted[same]) {
+                same++;
+            }
+            return same == wanted.length;
+        }
         meter.spend(wanted.length / Blocks.COPIED_BYTES_PER_STEP);
         return Arrays.equals(text, at, at + wanted.length, wanted, 0, wanted.length);
     }

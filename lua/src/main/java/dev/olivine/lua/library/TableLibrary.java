@@ -127,7 +127,7 @@ final class TableLibrary implements LuaLibrary {
     }
 
     private static int setLength(LuaCall call) {
-        var unused = call.table(1);
+        call.table(1);
         throw LuaError.of("'setn' is obsolete");
     }
 

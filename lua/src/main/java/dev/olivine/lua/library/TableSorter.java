@@ -70,23 +70,23 @@ final class TableSorter {
     private boolean orderSamples(int first, int last) {
         int count = last - first + 1;
         if (count >= 2) {
-            var unused = order(first, last);
+            order(first, last);
         }
         int middle = (first + last) >>> 1;
         if (count >= 3 && !order(first, middle)) {
-            var unused = order(middle, last);
+            order(middle, last);
         }
         return count > 3;
     }
 
     /** Swaps two items if the later is less, and returns whether it did. */
     private boolean order(int earlier, int later) {
-        Object left = table.get(earlier);
-        Object right = table.get(later);
-        boolean isReversed = isLess(right, left);
+        Object front = table.get(earlier);
+        Object back = table.get(later);
+        boolean isReversed = isLess(back, front);
         if (isReversed) {
-            table.set(earlier, right);
-            table.set(later, left);
+            table.set(earlier, back);
+            table.set(later, front);
         }
         return isReversed;
     }
@@ -101,12 +101,12 @@ final class TableSorter {
         int up = first;
         int down = parked;
         while (true) {
-            Object large;
-            while (isLess(large = table.get(++up), pivot)) {
+            Object large = table.get(++up);
+            for (; isLess(large, pivot); large = table.get(++up)) {
                 requireOrder(up <= last);
             }
-            Object small;
-            while (isLess(pivot, small = table.get(--down))) {
+            Object small = table.get(--down);
+            for (; isLess(pivot, small); small = table.get(--down)) {
                 requireOrder(down >= first);
             }
             if (down < up) {

@@ -76,7 +76,7 @@ public final class NumeralReader {
             position = next;
         }
         long bits = overflows ? -1 : negative ? -value : value;
-        return bits >= 0 ? bits : 2.0 * (bits >>> 1 | bits & 1);
+        return bits >= 0 ? bits : 2.0 * (bits >>> 1 | (bits & 1));
     }
 
     void skipSpace() {
