@@ -1,6 +1,6 @@
 package dev.olivine.lua.library;
 
-import dev.olivine.lua.library.PatternItem.Action;
+import dev.olivine.lua.library.PatternItem.MatchStep;
 import dev.olivine.lua.value.Census;
 import dev.olivine.lua.value.HeapObject;
 import dev.olivine.lua.value.LuaError;
@@ -32,7 +32,7 @@ final class LuaPattern extends HeapObject {
     private final Meter meter;
 
     /** Stands before the first item. */
-    private final PatternItem head = new PatternItem(Action.END, ByteClasses.ANY, 0);
+    private final PatternItem head = new PatternItem(MatchStep.END, ByteClasses.ANY, 0);
 
     private PatternItem last = head;
     private long bytes;
@@ -58,10 +58,10 @@ final class LuaPattern extends HeapObject {
             while (text.at(position) != END) {
                 readItem();
             }
-            add(Action.END, ByteClasses.ANY, 0);
+            add(MatchStep.END, ByteClasses.ANY, 0);
         } catch (MalformedPatternException e) {
             mistake = e.problem;
-            add(Action.MALFORMED, ByteClasses.ANY, 0);
+            add(MatchStep.MALFORMED, ByteClasses.ANY, 0);
         } finally {
             meter.release(bytes);
         }
@@ -107,24 +107,24 @@ final class LuaPattern extends HeapObject {
             closeCapture();
         } else if (first == '$' && second == END) {
             position++;
-            add(Action.END_OF_SUBJECT, ByteClasses.ANY, 0);
+            add(MatchStep.END_OF_SUBJECT, ByteClasses.ANY, 0);
         } else if (first == '%' && second == 'b') {
             int opener = text.at(position + 2);
             int closer = text.at(position + 3);
             require(opener != END && closer != END, "unbalanced pattern");
             position += 4;
-            add(Action.BALANCED, ByteClasses.ANY, opener << Byte.SIZE | closer);
+            add(MatchStep.BALANCED, ByteClasses.ANY, opener << Byte.SIZE | closer);
         } else if (first == '%' && second == 'f') {
             position += 2;
             require(text.at(position) == '[', "missing '[' after '%f' in pattern");
-            add(Action.FRONTIER, readSet(), 0);
+            add(MatchStep.FRONTIER, readSet(), 0);
         } else if (first == '%' && second >= '0' && second <= '9') {
             int capture = second - '1';
             require(
                     capture >= 0 && capture < captures && !isUnfinished(capture),
                     "invalid capture index");
             position += 2;
-            add(Action.BACK_REFERENCE, ByteClasses.ANY, 2 * capture);
+            add(MatchStep.BACK_REFERENCE, ByteClasses.ANY, 2 * capture);
         } else {
             readQuantifier(readSet());
         }
@@ -136,7 +136,7 @@ final class LuaPattern extends HeapObject {
         position += isPosition ? 2 : 1;
         positional |= isPosition ? 1 << captures : 0;
         unfinished |= isPosition ? 0 : 1 << captures;
-        add(Action.BOUND, ByteClasses.ANY, 2 * captures++);
+        add(MatchStep.BOUND, ByteClasses.ANY, 2 * captures++);
     }
 
     private void closeCapture() throws MalformedPatternException {
@@ -145,26 +145,26 @@ final class LuaPattern extends HeapObject {
         position++;
         int innermost = Integer.highestOneBit(unfinished);
         unfinished ^= innermost;
-        add(Action.BOUND, ByteClasses.ANY, 2 * Integer.numberOfTrailingZeros(innermost) + 1);
+        add(MatchStep.BOUND, ByteClasses.ANY, 2 * Integer.numberOfTrailingZeros(innermost) + 1);
     }
 
     private void readQuantifier(boolean[] set) throws MalformedPatternException {
         int quantifier = text.at(position);
-        Action action =
+        MatchStep step =
                 switch (quantifier) {
-                    case '?' -> Action.OPTIONAL;
-                    case '*', '+' -> Action.LONGEST_RUN;
-                    case '-' -> Action.SHORTEST_RUN;
-                    default -> Action.ONE;
+                    case '?' -> MatchStep.OPTIONAL;
+                    case '*', '+' -> MatchStep.LONGEST_RUN;
+                    case '-' -> MatchStep.SHORTEST_RUN;
+                    default -> MatchStep.ONE;
                 };
         if (quantifier == '+') {
-            add(Action.ONE, set, 0);
+            add(MatchStep.ONE, set, 0);
         }
-        if (action != Action.ONE) {
+        if (step != MatchStep.ONE) {
             nest();
             position++;
         }
-        add(action, set, 0);
+        add(step, set, 0);
     }
 
     /** Reads a literal, ".", "%a" or "[set]". */
@@ -221,10 +221,10 @@ final class LuaPattern extends HeapObject {
         require(++nesting <= MAX_REPETITIONS_AND_PARENTHESES, "pattern too complex");
     }
 
-    private void add(Action action, boolean[] set, int operand) {
+    private void add(MatchStep step, boolean[] set, int operand) {
         meter.spend(1);
         hold(ITEM_BYTES);
-        last.next = new PatternItem(action, set, operand);
+        last.next = new PatternItem(step, set, operand);
         last = last.next;
     }
 

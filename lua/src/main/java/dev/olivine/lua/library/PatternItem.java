@@ -2,9 +2,9 @@ package dev.olivine.lua.library;
 
 import org.jspecify.annotations.Nullable;
 
-/** One step of a compiled pattern. The items of a pattern form a list, which ends with an END. */
+/** One item of a compiled pattern. The items of a pattern form a list, which ends with an END. */
 final class PatternItem {
-    enum Action {
+    enum MatchStep {
         /** One byte of the set. */
         ONE,
         /** The set and '?'. */
@@ -28,15 +28,15 @@ final class PatternItem {
         END
     }
 
-    final Action action;
+    final MatchStep step;
     final boolean[] set;
     final int operand;
 
     /** The item after this one. That of the last is itself. */
     PatternItem next = this;
 
-    PatternItem(Action action, boolean[] set, int operand) {
-        this.action = action;
+    PatternItem(MatchStep step, boolean[] set, int operand) {
+        this.step = step;
         this.set = set;
         this.operand = operand;
     }
@@ -46,9 +46,9 @@ final class PatternItem {
      */
     boolean @Nullable [] firstBytes() {
         PatternItem item = this;
-        while (item.action == Action.BOUND) {
+        while (item.step == MatchStep.BOUND) {
             item = item.next;
         }
-        return item.action == Action.ONE ? item.set : null;
+        return item.step == MatchStep.ONE ? item.set : null;
     }
 }

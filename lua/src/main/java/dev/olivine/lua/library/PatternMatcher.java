@@ -1,5 +1,6 @@
 package dev.olivine.lua.library;
 
+import dev.olivine.lua.library.PatternItem.MatchStep;
 import dev.olivine.lua.value.LuaBuffer;
 import dev.olivine.lua.value.LuaError;
 import dev.olivine.lua.value.LuaString;
@@ -126,7 +127,7 @@ final class PatternMatcher {
         int offset = from;
         for (PatternItem item = first; offset != NO_MATCH; item = item.next) {
             meter.spend(1);
-            switch (item.action) {
+            switch (item.step) {
                 case ONE -> offset = isIn(item.set, offset) ? offset + 1 : NO_MATCH;
                 case BOUND -> bounds[item.operand] = offset;
                 case OPTIONAL -> {
@@ -160,7 +161,7 @@ final class PatternMatcher {
                 run.set == ByteClasses.ANY
                         ? subject.length
                         : ByteClasses.skip(subject, from, run.set, true, meter);
-        if (run.next.action == PatternItem.Action.END) {
+        if (run.next.step == MatchStep.END) {
             return longest;
         }
         boolean[] following = run.next.firstBytes();
