@@ -51,6 +51,25 @@ class ScriptTest {
     }
 
     @Test
+    void theLogGetsEveryWriteOfATransactionsScriptsHoweverManyTheyAre() throws IOException {
+        try (TestServer live = new TestServer(disk)) {
+            String writes = eval("for i=1,ARGV[2] do redis.call('rpush',ARGV[1],i,i/8) end");
+            live.client.pipeline(
+                    List.of(
+                            "MULTI",
+                            writes + " a 3",
+                            writes + " b 2000",
+                            writes + " c 3",
+                            "EXEC",
+                            writes + " d 3"));
+            try (TestServer restarted = new TestServer(disk.afterKill())) {
+                assertThat(restarted.client.state()).hasSize(4).isEqualTo(live.client.state());
+                assertThat(restarted.client.call("LRANGE b -2 -1")).isEqualTo("[2000, 250]");
+            }
+        }
+    }
+
+    @Test
     void aScriptFindsNothingThatTheLastLeftInItsArguments() throws IOException {
         String show =
                 eval(

@@ -12,7 +12,7 @@ import static dev.olivine.lua.codec.JsonOption.SPARSE_RATIO;
 import static dev.olivine.lua.codec.JsonOption.SPARSE_SAFE;
 
 import dev.olivine.lua.library.Definitions;
-import dev.olivine.lua.library.LuaLibrary;
+import dev.olivine.lua.library.StatefulLibrary;
 import dev.olivine.lua.value.FieldLayouts;
 import dev.olivine.lua.value.LuaBuffer;
 import dev.olivine.lua.value.LuaError;
@@ -23,7 +23,7 @@ import dev.olivine.lua.vm.Lua;
 import dev.olivine.lua.vm.LuaCall;
 
 /** The table {@code cjson}. */
-public final class JsonLibrary implements LuaLibrary {
+public final class JsonLibrary implements StatefulLibrary {
     /**
      * A table is written as an array, whatever its keys, if this field of its metatable is true.
      */

@@ -25,7 +25,11 @@ final class JsonSettings {
         values[option.ordinal()] = value;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     void reset() {
-        values = INITIAL;
+        // Storing a reference costs a barrier of the collector, and few scripts change a setting.
+        if (values != INITIAL) {
+            values = INITIAL;
+        }
     }
 }

@@ -10,7 +10,4 @@ public interface LuaLibrary {
 
     /** Fills the library's table, most easily through {@link Definitions}. */
     void open(Lua lua, LuaTable table);
-
-    /** Forgets what a script has set. It runs after each script. */
-    default void reset() {}
 }

@@ -13,7 +13,7 @@ import java.time.Duration;
  * each script, and from there counts the time that passes. A script does not sleep, so that is the
  * time it has used.
  */
-final class OsLibrary implements LuaLibrary {
+final class OsLibrary implements StatefulLibrary {
     private static final double NANOS_PER_SECOND = 1e9;
 
     private boolean isSet;

@@ -19,7 +19,7 @@ public final class Sandbox {
     private static final int MAX_SHOWN_BYTES = 1024;
 
     private final Lua lua;
-    private final LuaLibrary[] libraries;
+    private final StatefulLibrary[] stateful;
     private final LuaTable globals;
 
     /**
@@ -42,8 +42,11 @@ public final class Sandbox {
         all.add(new OsLibrary());
         all.add(new StringLibrary());
         all.add(new TableLibrary());
-        libraries = all.toArray(LuaLibrary[]::new);
-        for (LuaLibrary library : libraries) {
+        stateful =
+                all.stream()
+                        .filter(StatefulLibrary.class::isInstance)
+                        .toArray(StatefulLibrary[]::new);
+        for (LuaLibrary library : all) {
             open(library, globals).makeReadOnly();
         }
         makeStrict(globals);
@@ -67,7 +70,7 @@ public final class Sandbox {
 
     /** Makes sure that the next script finds nothing of the last. */
     public void reset() {
-        for (LuaLibrary library : libraries) {
+        for (StatefulLibrary library : stateful) {
             library.reset();
         }
     }

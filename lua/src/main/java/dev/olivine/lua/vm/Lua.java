@@ -28,6 +28,12 @@ public final class Lua {
     /** A line of a source, which is named as it was for the compiler. */
     public record SourceLine(String source, int line) {}
 
+    /**
+     * The main coroutine's frames serve this many pieces of work. That spares making them, and yet
+     * they stay young, and so cheap to store into under any collector.
+     */
+    private static final int USES_PER_MAIN = 128;
+
     final JavaStack javaStack = new JavaStack();
     final FieldLookup indexEvent = new FieldLookup(Metamethods.INDEX);
 
@@ -42,6 +48,7 @@ public final class Lua {
     private final Meter meter;
     private final Coroutine idle;
     private Coroutine main;
+    private int mainUsesLeft;
 
     /**
      * @param roots shows a census the values that the program keeps, such as its compiled scripts
@@ -81,22 +88,27 @@ public final class Lua {
         return running == main ? null : running;
     }
 
-    /**
-     * Starts a piece of work, and returns an empty call from which to invoke functions. Its frames
-     * are new each time: they are then young, and so cheap to store into under any collector.
-     */
+    /** Starts a piece of work, and returns an empty call from which to invoke functions. */
     public LuaCall begin() {
-        main = new Coroutine(this);
-        running = main;
+        if (--mainUsesLeft < 0) {
+            main = new Coroutine(this);
+            running = main;
+            mainUsesLeft = USES_PER_MAIN;
+        }
         errorLine = null;
         javaStack.clear();
         return main.base;
     }
 
-    /** Ends the work, however it went, and lets go of all that it left in its frames. */
+    /** Ends the work, however it went. What it left in its frames is garbage. */
     public void end() {
-        main = idle;
-        running = idle;
+        main.base.setCount(0);
+        if (main.waitingJavaCalls != idle.waitingJavaCalls) {
+            // The script was stopped, with its frames in any state.
+            main = idle;
+            running = idle;
+            mainUsesLeft = 0;
+        }
     }
 
     /** Returns the innermost line of Lua that ran when the latest {@code tryInvoke} failed. */

@@ -10,7 +10,12 @@ import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 
-/** Turns the arguments of redis.call into a request. */
+/**
+ * Turns the arguments of redis.call into a request.
+ *
+ * <p>The log and other observers may refer to a request's bytes until the unit ends. So a unit's
+ * requests follow each other in one buffer, and any that do not fit there get their own.
+ */
 final class LuaToRequest {
     /** Valkey prints whole numbers up to this size with all their digits. */
     private static final double MAX_INTEGER = 0x1p62;
@@ -20,10 +25,18 @@ final class LuaToRequest {
 
     private static final int MAX_BYTES = Integer.MAX_VALUE - 64;
 
-    private LuaToRequest() {}
+    private static final int SHARED_WORDS = 128;
+    private static final int SHARED_BYTES = 32 * 1024;
 
-    /** Builds the request. It is a new one each time, as the log may hold it until the end. */
-    static Request of(LuaCall call, ScriptRun run) {
+    private final RequestBuilder shared = new RequestBuilder(SHARED_WORDS, SHARED_BYTES);
+
+    /** Says that the units of all earlier requests have ended. */
+    void beginUnit() {
+        shared.clear();
+    }
+
+    /** Builds a request. The object, unlike its bytes, is good only until the next is built. */
+    Request of(LuaCall call, ScriptRun run) {
         int count = call.count();
         if (count == 0) {
             throw CommandException.error("Please specify at least one argument for this call");
@@ -39,11 +52,13 @@ final class LuaToRequest {
         } else if (bytes > MAX_UNRESERVED_BYTES) {
             run.call.memory().require(2 * bytes);
         }
-        RequestBuilder request = new RequestBuilder(count, (int) bytes);
+        RequestBuilder request =
+                shared.tryStartNext(count, (int) bytes)
+                        ? shared
+                        : new RequestBuilder(count, (int) bytes);
         for (int i = 1; i <= count; i++) {
             if (call.isNumber(i)) {
-                long number = (long) call.number(i);
-                Integers.write(number, request.data(), request.add(Integers.length(number)));
+                request.addDigits((long) call.number(i));
             } else {
                 request.add(call.string(i).bytes());
             }

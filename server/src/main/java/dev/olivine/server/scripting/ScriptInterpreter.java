@@ -47,6 +47,7 @@ final class ScriptInterpreter implements Limits {
     final InterpreterMemory memory;
 
     private final Sandbox sandbox;
+    private final LuaToRequest requests;
     private final BusyScriptWatchdog watchdog;
 
     /** The scripts and functions that can be run, each with the bytes that are held for it. */
@@ -65,6 +66,7 @@ final class ScriptInterpreter implements Limits {
             long seed) {
         this.memory = memory;
         this.watchdog = watchdog;
+        this.requests = server.requests;
         lua = new Lua(this, this::visitRoots);
         List<LuaLibrary> libraries =
                 List.of(
@@ -166,6 +168,9 @@ final class ScriptInterpreter implements Limits {
         call.memory().requireReplyFits();
         if (memory.exceedsSetting()) {
             collect();
+        }
+        if (!call.inTransaction()) {
+            requests.beginUnit();
         }
         ScriptRun run = new ScriptRun(call, script, readOnly);
         int replyStart = call.reply().size();

@@ -27,6 +27,8 @@ final class ServerLibrary implements LuaLibrary {
 
     private static final int COPIED_BYTES_PER_STEP = 16;
 
+    final LuaToRequest requests = new LuaToRequest();
+
     private final CommandTable table;
     private final BusyScriptWatchdog watchdog;
     private final Script.ScriptKind kind;
@@ -117,10 +119,10 @@ final class ServerLibrary implements LuaLibrary {
         }
     }
 
-    private static void execute(LuaCall call, ScriptRun run) {
+    private void execute(LuaCall call, ScriptRun run) {
         Request request;
         try {
-            request = LuaToRequest.of(call, run);
+            request = requests.of(call, run);
         } catch (CommandException e) {
             run.host.fail(e.reply());
             return;
@@ -143,7 +145,7 @@ final class ServerLibrary implements LuaLibrary {
 
     private int isPermitted(LuaCall call) {
         try {
-            Request request = LuaToRequest.of(call, run());
+            Request request = requests.of(call, run());
             call.meter().spend(request.size() / COPIED_BYTES_PER_STEP);
             Command command = table.find(request);
             if (command == null) {

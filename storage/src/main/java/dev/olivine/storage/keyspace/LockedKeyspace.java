@@ -90,18 +90,20 @@ public final class LockedKeyspace {
             keyspace.busyScriptGate.lock(shardSet, !waitsForBusyScript);
         }
         long latest = 0;
-        for (long rest = shardSet; rest != 0; rest &= rest - 1) {
-            latest = Math.max(latest, first(rest).logPosition);
+        if (shardSet == Keyspace.ALL_SHARDS) {
+            for (Shard shard : shards) {
+                latest = Math.max(latest, shard.logPosition);
+                memory.publish(shard);
+            }
+        } else {
+            for (long rest = shardSet; rest != 0; rest &= rest - 1) {
+                latest = Math.max(latest, first(rest).logPosition);
+            }
         }
         logPosition = latest;
         held = shardSet;
         now = UNREAD;
         beginCollecting();
-        if (holdsEveryShard()) {
-            for (Shard shard : shards) {
-                memory.publish(shard);
-            }
-        }
     }
 
     /**
