@@ -4,6 +4,7 @@ import dev.olivine.storage.Key;
 import dev.olivine.storage.table.PrefetchBatch;
 import dev.olivine.storage.value.LargeMemberTable;
 import dev.olivine.storage.value.LargeString;
+import dev.olivine.storage.value.LargeValue;
 
 import org.jspecify.annotations.Nullable;
 
@@ -123,11 +124,20 @@ public final class Prefetcher {
     /** Returns whether there was any member to fetch. */
     private boolean fetchMembers(PrefetchBatch keys, int database, byte[] words) {
         PrefetchBatch members = null;
+        LargeValue value = null;
+        int known = -1;
         for (long rest = keys.withBodies() & ~headsOnly; rest != 0; rest &= rest - 1) {
             int i = Long.numberOfTrailingZeros(rest);
-            int bodyNumber = following[2 * i] == 0 ? -1 : keys.bodyNumber(i);
-            KeyTable table = bodyNumber < 0 ? null : tableOf(i, database);
-            if (table != null && table.guessBody(bodyNumber) instanceof LargeMemberTable body) {
+            if (following[2 * i] == 0) {
+                continue;
+            } else if (known < 0 || hashes[i] != hashes[known]) {
+                // Requests for a large collection tend to come in runs, which find it once.
+                int bodyNumber = keys.bodyNumber(i);
+                KeyTable table = bodyNumber < 0 ? null : tableOf(i, database);
+                value = table == null ? null : table.guessBody(bodyNumber);
+                known = i;
+            }
+            if (value instanceof LargeMemberTable body) {
                 // A sorted set's member comes last, after any options, score or position.
                 long last = following[2 * i + 1];
                 long word = body.tree != null && last != 0 ? last : following[2 * i];

@@ -67,19 +67,25 @@ public final class SegmentDirectory {
     /** Draws the address of an entry from a directory that has one. */
     public int random(RandomGenerator random) {
         for (int draw = 0; ; draw++) {
-            long bits = random.nextLong();
-            int position = Key.position(bits);
-            TableSegment segment = at(position);
-            // Every slot is equally likely if a draw counts only when it hits a segment's first
-            // directory cell, and picks among MAX_SLOTS slots. In a sparse table that could take
-            // many draws, so after a while an approximately fair draw is accepted.
-            boolean exact = segment.depth > 0 && draw < EXACT_DRAWS;
-            int slot = (int) bits & ((exact ? MAX_SLOTS : segment.slots()) - 1);
-            boolean counts = !exact || (position & (segment.span() - 1)) >>> shift == 0;
-            if (counts && slot < segment.slots() && segment.isOccupied(slot)) {
-                return segment.address(slot);
+            // In a sparse table an exact draw could take many tries, so after a while an
+            // approximately fair one is accepted.
+            int address = draw(random.nextLong(), draw < EXACT_DRAWS);
+            if (address != SlabAllocator.NULL) {
+                return address;
             }
         }
+    }
+
+    /** Returns the address that some random bits pick, or NULL if they pick none. */
+    public int draw(long bits, boolean mustBeExact) {
+        int position = Key.position(bits);
+        TableSegment segment = at(position);
+        // Every slot is equally likely if a draw counts only when it hits a segment's first
+        // directory cell, and picks among MAX_SLOTS slots.
+        boolean exact = segment.depth > 0 && mustBeExact;
+        int slot = (int) bits & ((exact ? MAX_SLOTS : segment.slots()) - 1);
+        boolean counts = !exact || (position & (segment.span() - 1)) >>> shift == 0;
+        return counts && slot < segment.slots() ? segment.address(slot) : SlabAllocator.NULL;
     }
 
     /**

@@ -20,6 +20,7 @@ import dev.olivine.storage.table.TreeProbe;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Objects;
+import java.util.random.RandomGenerator;
 
 /**
  * A large hash, set or sorted set: a table whose entries have a field or member as the key, a value
@@ -38,7 +39,7 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
     /** A pop from a sorted set fetches so many members at its end, for the pops that follow. */
     private static final int LOOKAHEAD = 16;
 
-    /** A smaller sorted set that is popped often stays in the cache anyway. */
+    /** A smaller collection that is popped or drawn from often stays in the cache anyway. */
     private static final int MIN_SIZE_FOR_LOOKAHEAD = 4096;
 
     public final @Nullable CountedBTree tree;
@@ -50,6 +51,8 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
 
     /** How many more pops will find their members fetched already. */
     private int popsFetched;
+
+    private @Nullable PrefetchedDraws draws;
 
     LargeMemberTable(KeyHasher hasher, boolean byScore) {
         this(hasher, byScore, new CopyOnWriteToken());
@@ -207,6 +210,14 @@ public final class LargeMemberTable extends EntryTable implements LargeValue {
     /** Reads the members with some hashes, ahead of their lookups. */
     void prefetch(long[] hashes) {
         digest = MemberPrefetch.byHashes(this, hashes);
+    }
+
+    /** Draws the address of a member, of which there must be one. */
+    int random(RandomGenerator random) {
+        if (draws == null && size >= MIN_SIZE_FOR_LOOKAHEAD) {
+            draws = new PrefetchedDraws(this, random);
+        }
+        return directory.random(draws == null ? random : draws);
     }
 
     long slabBytes() {

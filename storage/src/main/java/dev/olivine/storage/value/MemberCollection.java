@@ -282,7 +282,7 @@ public abstract sealed class MemberCollection extends CollectionValue
     /** Draws a member of a collection that has some. It may be due. */
     final int randomPlace(RandomGenerator random) {
         return large instanceof LargeMemberTable members
-                ? members.directory.random(random)
+                ? members.random(random)
                 : placeOfIndex(random.nextInt(size()));
     }
 

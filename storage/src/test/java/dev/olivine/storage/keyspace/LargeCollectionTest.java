@@ -112,8 +112,23 @@ class LargeCollectionTest {
     }
 
     @Test
-    void everyMemberIsAsLikelyAsTheNextAlsoWhileSegmentsDifferInSize() {
-        int size = 3050;
+    void aSortedSetIsPoppedInOrderFromBothEnds() {
+        int size = 6000;
+        SortedSetValue set = store.db().changing().sortedSet(key);
+        IntStream.range(0, size).forEach(i -> set.add(Bytes.of("m" + i), i));
+        for (int i = 0; i < size / 2; i++) {
+            assertThat(set.rank(Bytes.of("m" + i))).isZero();
+            set.removeRange(0, 1);
+            assertThat(set.rank(Bytes.of("m" + (size - 1 - i)))).isEqualTo(set.size() - 1);
+            set.removeRange(set.size() - 1, set.size());
+        }
+        assertThat(store.db().contains(key)).isFalse();
+    }
+
+    /** The second size is one at which draws are taken early. */
+    @ParameterizedTest
+    @CsvSource({"3050", "6100"})
+    void everyMemberIsAsLikelyAsTheNextAlsoWhileSegmentsDifferInSize(int size) {
         for (int i = 0; i < size; i++) {
             add(ValueType.SET, key, i);
         }
