@@ -119,7 +119,7 @@ final class DenseRegisters {
     }
 
     /** Returns the offset of the three-byte group that holds a register. */
-    private static int groupAt(int register) {
+    static int groupAt(int register) {
         return HEADER_BYTES + register / GROUP_REGISTERS * GROUP_BYTES;
     }
 

@@ -8,6 +8,7 @@ import static dev.olivine.server.dispatch.api.KeyUse.READ;
 import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_INSERT;
 import static dev.olivine.server.dispatch.api.KeyUse.READ_AND_RETIME;
 
+import dev.olivine.protocol.Request;
 import dev.olivine.server.commands.strings.SpareBuffer;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandFamily;
@@ -53,6 +54,7 @@ public final class HyperLogLogCommands {
                         .in(HYPERLOGLOG)
                         .summary("Adds elements, and says whether the HyperLogLog changed.")
                         .differs("Damage anywhere in a sparse one is an error.")
+                        .atOffsets(HyperLogLogCommands::guessRegister)
                         .runs(this::add),
                 read("pfcount key...")
                         .minArity(2)
@@ -74,6 +76,16 @@ public final class HyperLogLogCommands {
                         .in(HYPERLOGLOG)
                         .summary("Adds the elements of some HyperLogLogs to another.")
                         .runs(this::merge));
+    }
+
+    /** Returns where a dense string has the register of the first element, or of the second. */
+    private static long guessRegister(Request request, boolean second) {
+        int word = second ? 3 : 2;
+        if (word >= request.count()) {
+            return 0;
+        }
+        Bytes element = new Bytes(request.data(), request.offset(word), request.length(word));
+        return DenseRegisters.groupAt(RegisterUpdate.of(element).register());
     }
 
     private void add(Call call) {
