@@ -6,13 +6,13 @@ import static dev.olivine.server.dispatch.api.Command.write;
 import static dev.olivine.server.dispatch.api.KeyUse.READ;
 import static dev.olivine.server.dispatch.api.KeyUse.UPDATE;
 
+import dev.olivine.server.commands.collections.MemberArguments;
 import dev.olivine.server.dispatch.api.Call;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 import dev.olivine.server.session.Reply;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
-import dev.olivine.storage.value.Member;
 import dev.olivine.storage.value.SortedSetValue;
 
 import java.util.function.BiConsumer;
@@ -97,11 +97,12 @@ public final class GeoCommands {
         SortedSetValue set = call.db().reading().sortedSet(call.nextKey());
         call.reply().array(call.remaining());
         while (call.hasNext()) {
-            Member member = set.get(call.nextBytes());
-            if (member == null) {
+            MemberArguments.prefetch(call, set, 1);
+            double score = set.score(call.nextBytes());
+            if (Double.isNaN(score)) {
                 absent.accept(call.reply());
             } else {
-                present.accept(call.reply(), GeoPoint.ofScore(member.score()));
+                present.accept(call.reply(), GeoPoint.ofScore(score));
             }
         }
     }
@@ -117,12 +118,12 @@ public final class GeoCommands {
         double unitMeters = call.remaining() == 1 ? GeoNumbers.nextUnit(call) : 1;
         call.expectEnd();
         SortedSetValue set = call.db().reading().sortedSet(key);
-        Member from = set.get(first);
-        Member to = set.get(second);
-        if (from == null || to == null) {
+        double from = set.score(first);
+        double to = set.score(second);
+        if (Double.isNaN(from) || Double.isNaN(to)) {
             call.reply().nil();
         } else {
-            double meters = GeoPoint.ofScore(from.score()).metersTo(GeoPoint.ofScore(to.score()));
+            double meters = GeoPoint.ofScore(from).metersTo(GeoPoint.ofScore(to));
             GeoNumbers.writeDistance(call.reply(), meters / unitMeters);
         }
     }
