@@ -40,6 +40,15 @@ public final class SlabAllocator extends CopyOnWriteArrays {
     /** A new slab holds this fraction of what is in use. */
     private static final int GROWTH_DIVISOR = 8;
 
+    /**
+     * Once slabs have an ample size and number of blocks, a new one holds only this fraction. Half
+     * a slab lies unused in each table, and at the end of each of the collector's regions.
+     */
+    private static final int LATE_GROWTH_DIVISOR = 256;
+
+    private static final int AMPLE_SLAB_BYTES = 32 * 1024;
+    private static final int AMPLE_BLOCKS = 32;
+
     /** A full slab may leave this fraction of its bytes unused. */
     private static final int REMAINDER_DIVISOR = 64;
 
@@ -290,7 +299,15 @@ public final class SlabAllocator extends CopyOnWriteArrays {
             throw new TableFullException(
                     "a table", "about 16 GB of elements that are under 16 KB each");
         }
-        int bytes = Math.clamp(usedBytes / GROWTH_DIVISOR, MIN_SLAB_BYTES, MAX_SLAB_BYTES);
+        long enough =
+                Math.max(
+                        usedBytes / LATE_GROWTH_DIVISOR,
+                        Math.max(AMPLE_SLAB_BYTES, AMPLE_BLOCKS * blockBytes));
+        int bytes =
+                Math.clamp(
+                        Math.min(usedBytes / GROWTH_DIVISOR, enough),
+                        MIN_SLAB_BYTES,
+                        MAX_SLAB_BYTES);
         openSlab = lowestVacant;
         openAt = 0;
         // Entries tend to be alike, so a whole number of this one leaves no remainder.
