@@ -22,12 +22,12 @@ import java.util.Random;
  *
  * <p>Compiled code is thrown away when it meets a branch that its profile never saw. So the mix is
  * broad rather than like any one application: every type, scripts, hits and misses, lone requests
- * and pipelines, with the log on and then off.
+ * and pipelines, tables that grow, snapshots in progress, and the log on and then off.
  */
 public final class TrainingWorkload {
-    private static final Duration PHASE = Duration.ofMillis(1500);
+    private static final Duration PHASE = Duration.ofMillis(1600);
     private static final int[] DEPTHS = {1, 1, 1, 1, 4, 16, 16, 16, 100};
-    private static final int CLIENTS = 8;
+    private static final int CLIENTS = 32;
     private static final int BATCHES = 2000;
 
     /** A {@code #} is a number below 100,000, a {@code ?} one below 100, and {@code *} a value. */
@@ -79,6 +79,11 @@ public final class TrainingWorkload {
                     .map(script -> script.replace(' ', '\t'))
                     .toList();
 
+    /** An operator sends one of these after another, while the clients are busy. */
+    private static final List<String> MAINTENANCE = List.of("BGREWRITEAOF", "INFO", "BGSAVE", "FLUSHALL");
+
+    private static final Duration BETWEEN_MAINTENANCE = Duration.ofMillis(200);
+
     /** These run once, for the classes that they load. */
     private static final List<String> LAST =
             List.of(
@@ -115,9 +120,9 @@ public final class TrainingWorkload {
         }
         try (Socket operator = connect()) {
             exchange(List.of(operator), List.of(loads), 0);
-            repeat(batches);
-            exchange(List.of(operator), List.of(encode(List.of("CONFIG SET appendonly no"))), 0);
-            repeat(batches);
+            repeat(batches, operator);
+            send(operator, "CONFIG SET appendonly no");
+            repeat(batches, operator);
             exchange(List.of(operator), List.of(encode(LAST)), 0);
             operator.getOutputStream().write(encode(List.of("HELLO 3", "SHUTDOWN")).bytes());
             operator.getInputStream().readAllBytes();
@@ -153,18 +158,26 @@ public final class TrainingWorkload {
         }
     }
 
-    private void repeat(List<TrainingBatch> batches) throws IOException {
+    private void repeat(List<TrainingBatch> batches, Socket operator) throws IOException {
         List<Socket> clients = new ArrayList<>();
         while (clients.size() < CLIENTS) {
             clients.add(connect());
         }
-        long end = System.nanoTime() + PHASE.toNanos();
-        for (int first = 0; System.nanoTime() - end < 0; first += CLIENTS) {
-            exchange(clients, batches, first);
+        int first = 0;
+        for (int turn = 0; turn < PHASE.toMillis() / BETWEEN_MAINTENANCE.toMillis(); turn++) {
+            long end = System.nanoTime() + BETWEEN_MAINTENANCE.toNanos();
+            for (; System.nanoTime() - end < 0; first += CLIENTS) {
+                exchange(clients, batches, first);
+            }
+            send(operator, MAINTENANCE.get(turn % MAINTENANCE.size()));
         }
         for (Socket client : clients) {
             client.close();
         }
+    }
+
+    private void send(Socket operator, String command) throws IOException {
+        exchange(List.of(operator), List.of(encode(List.of(command))), 0);
     }
 
     /** Has each client send a batch, and then reads all the replies. */

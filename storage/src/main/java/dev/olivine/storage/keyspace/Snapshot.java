@@ -43,14 +43,13 @@ public final class Snapshot implements AutoCloseable {
         libraries = keyspace.libraries;
         keys = new long[keyspace.databases()];
         expiring = new long[keyspace.databases()];
-        TableCapture.StepEntries step = new TableCapture.StepEntries();
         for (Shard shard : keyspace.shards) {
             for (int database = from; database < to; database++) {
                 KeyTable table = shard.table(database);
                 if (table != null) {
                     captures.add(
                             new TableCapture(
-                                    locked, shard, table, database, handedOverQueue, step));
+                                    locked, shard, table, database, handedOverQueue));
                     hasFieldDeadlines |= table.hasFieldDeadlines();
                     keys[database] += table.size();
                     expiring[database] += table.deadlines.count();

@@ -69,16 +69,14 @@ final class TableCapture {
      * Begins the capture. The caller holds the shard's lock.
      *
      * @param handedOverQueue the queue that it joins when a writer has handed an entry over
-     * @param step one that all the captures of a snapshot share
      */
     TableCapture(
             LockedKeyspace locked,
             Shard shard,
             KeyTable table,
             int database,
-            Queue<TableCapture> handedOverQueue,
-            StepEntries step) {
-        this.step = step;
+            Queue<TableCapture> handedOverQueue) {
+this.step = locked.keyspace.captureStep;
         this.handedOverQueue = handedOverQueue;
         this.shard = shard;
         this.table = table;
@@ -86,6 +84,14 @@ final class TableCapture {
         this.keyspace = locked.keyspace;
         this.values = locked.values;
         table.startCapture(this);
+    }
+
+    /**
+     * Makes the list that a keyspace's captures share. The call also initializes this class before
+     * writes are compiled. Their code would otherwise be thrown away at the first snapshot.
+     */
+    static StepEntries newStepEntries() {
+        return new StepEntries();
     }
 
     /** Takes an owed entry that nobody will change again. */

@@ -114,9 +114,8 @@ public final class DataLimit {
      * snapshot.
      */
     public void awaitSnapshot(long bytes) {
-        if (snapshotRetainsValues()) {
-            keyspace.awaitSnapshotWhile(
-                    () -> footprintWithOldValues() + bytes > (reserveStart + ceiling) / 2);
+        if (snapshotRetainsValues() && fillsHalfTheReserve(bytes)) {
+            keyspace.awaitSnapshotWhile(() -> fillsHalfTheReserve(bytes));
         }
     }
 
@@ -191,5 +190,9 @@ public final class DataLimit {
 
     private long oldBytes() {
         return keyspace.retainedBytes() + keyspace.pinnedBytes();
+    }
+
+    private boolean fillsHalfTheReserve(long bytes) {
+        return footprintWithOldValues() + bytes > (reserveStart + ceiling) / 2;
     }
 }
