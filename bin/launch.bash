@@ -54,7 +54,7 @@ flags=(
   -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
   -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=92 -XX:G1HeapWastePercent=1
   -XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=15 -XX:TrimNativeHeapInterval=2000
-  -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement
+  -XX:+UnlockDiagnosticVMOptions -XX:-G1UseConcRefinement -XX:-ResizePLAB
   "${start[@]}" -XX:-SegmentedCodeCache
   -XX:CompileCommand=quiet
   -XX:CompileCommand=dontinline,dev.olivine.server.dispatch.runner.CommandInvoker::runQueued

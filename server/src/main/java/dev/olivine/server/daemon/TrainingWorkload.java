@@ -80,7 +80,8 @@ public final class TrainingWorkload {
                     .toList();
 
     /** An operator sends one of these after another, while the clients are busy. */
-    private static final List<String> MAINTENANCE = List.of("BGREWRITEAOF", "INFO", "BGSAVE", "FLUSHALL");
+    private static final List<String> MAINTENANCE =
+            List.of("BGREWRITEAOF", "INFO", "BGSAVE", "FLUSHALL");
 
     private static final Duration BETWEEN_MAINTENANCE = Duration.ofMillis(200);
 

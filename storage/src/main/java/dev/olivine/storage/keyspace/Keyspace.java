@@ -60,8 +60,8 @@ public final class Keyspace {
     /** Used only with every shard locked. */
     final RandomGenerator random;
 
-/** Used only by the thread that reads the open snapshot. */
-final TableCapture.StepEntries captureStep = TableCapture.newStepEntries();
+    /** Used only by the thread that reads the open snapshot. */
+    final TableCapture.StepEntries captureStep = TableCapture.newStepEntries();
 
     final AtomicLong usedBytes;
     final AtomicLong fragmentedBytes = new AtomicLong();

@@ -47,9 +47,7 @@ public final class Snapshot implements AutoCloseable {
             for (int database = from; database < to; database++) {
                 KeyTable table = shard.table(database);
                 if (table != null) {
-                    captures.add(
-                            new TableCapture(
-                                    locked, shard, table, database, handedOverQueue));
+                    captures.add(new TableCapture(locked, shard, table, database, handedOverQueue));
                     hasFieldDeadlines |= table.hasFieldDeadlines();
                     keys[database] += table.size();
                     expiring[database] += table.deadlines.count();

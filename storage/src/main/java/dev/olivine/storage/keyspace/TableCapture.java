@@ -76,7 +76,7 @@ final class TableCapture {
             KeyTable table,
             int database,
             Queue<TableCapture> handedOverQueue) {
-this.step = locked.keyspace.captureStep;
+        this.step = locked.keyspace.captureStep;
         this.handedOverQueue = handedOverQueue;
         this.shard = shard;
         this.table = table;
