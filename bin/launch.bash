@@ -50,7 +50,8 @@ heap_permille=$((machine_mb < 236 ? 500 : machine_mb > 983 ? 880 : 1000 - 118000
 # docs/internals/jvm-flags.md gives the reasons for these.
 flags=(
   "-XX:MaxRAMPercentage=${heap_permille%?}.${heap_permille: -1}"
-  -Xms32m -Xmn8m -XX:+UseG1GC -XX:G1HeapRegionSize=2m -XX:MaxGCPauseMillis=10
+  -Xms32m -XX:+UseG1GC -XX:G1HeapRegionSize=2m
+  -XX:NewSize=4m -XX:MaxNewSize=8m -XX:MaxGCPauseMillis=3
   -XX:+UnlockExperimentalVMOptions -XX:G1ExpandByPercentOfAvailable=0 -XX:GCTimeRatio=1
   -XX:-G1UseAdaptiveIHOP -XX:InitiatingHeapOccupancyPercent=92 -XX:G1HeapWastePercent=1
   -XX:MinHeapFreeRatio=15 -XX:MaxHeapFreeRatio=15 -XX:TrimNativeHeapInterval=2000
