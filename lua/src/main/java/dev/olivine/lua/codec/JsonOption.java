@@ -30,6 +30,7 @@ enum JsonOption {
 
     private static final int MAX_SHOWN_BYTES = 100;
     private static final List<String> WORDS = List.of("off", "on", "null");
+    private static final LuaString NULL_WORD = LuaString.of("null");
 
     final int initial;
     private final int least;
@@ -66,7 +67,7 @@ enum JsonOption {
         if (!isSwitch()) {
             return (double) value;
         }
-        return value == AS_NULL ? LuaString.of(WORDS.get(value)) : Boolean.valueOf(value == ON);
+        return value == AS_NULL ? NULL_WORD : Boolean.valueOf(value == ON);
     }
 
     private boolean isSwitch() {

@@ -9,6 +9,8 @@ final class Compilation implements AutoCloseable {
     /** A syntax error shows this much more of the source's name than a runtime error does. */
     private static final int EXTRA_NAME_LENGTH = 20;
 
+    private static final int CHUNK_BYTES = 64;
+
     final Chunk chunk;
     final Meter meter;
     private long heldBytes;
@@ -16,6 +18,7 @@ final class Compilation implements AutoCloseable {
     Compilation(Chunk chunk, Meter meter) {
         this.chunk = chunk;
         this.meter = meter;
+        chunk.addBytes(CHUNK_BYTES + chunk.name().length());
     }
 
     /** Accounts for memory that is garbage once the source is compiled. */

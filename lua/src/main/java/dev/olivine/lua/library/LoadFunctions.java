@@ -46,7 +46,7 @@ final class LoadFunctions {
                         call.isNil(3) ? LuaString.EMPTY : Values.toText(call.get(3), call.meter());
                 if (piece == null) {
                     String problem = call.position(1) + "reader function must return a string";
-                    return fail(call, LuaString.of(problem));
+                    return fail(call, LuaString.message(call.meter(), problem));
                 } else if (piece.length() == 0) {
                     break;
                 }

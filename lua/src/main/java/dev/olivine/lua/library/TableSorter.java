@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Scripts see where equal items end up, each call of their comparator, and whether a comparator
  * that is no order gets an error. The comparisons and swaps are therefore those of Lua 5.1, in its
  * sequence, even where they read one item past the range.
+ *
+ * <p>No item but the pivot is held here during a comparison. The comparator could remove it from
+ * the table, and no census would then count it.
  */
 final class TableSorter {
     /** The call's index of the pivot, where a census finds it. */
@@ -81,12 +84,9 @@ final class TableSorter {
 
     /** Swaps two items if the later is less, and returns whether it did. */
     private boolean order(int earlier, int later) {
-        Object front = table.get(earlier);
-        Object back = table.get(later);
-        boolean isReversed = isLess(back, front);
+        boolean isReversed = isLess(table.get(later), table.get(earlier));
         if (isReversed) {
-            table.set(earlier, back);
-            table.set(later, front);
+            swap(earlier, later);
         }
         return isReversed;
     }
@@ -101,20 +101,17 @@ final class TableSorter {
         int up = first;
         int down = parked;
         while (true) {
-            Object large = table.get(++up);
-            for (; isLess(large, pivot); large = table.get(++up)) {
+            while (isLess(table.get(++up), pivot)) {
                 requireOrder(up <= last);
             }
-            Object small = table.get(--down);
-            for (; isLess(pivot, small); small = table.get(--down)) {
+            while (isLess(pivot, table.get(--down))) {
                 requireOrder(down >= first);
             }
             if (down < up) {
                 swap(parked, up);
                 return up;
             }
-            table.set(up, small);
-            table.set(down, large);
+            swap(up, down);
         }
     }
 

@@ -11,6 +11,8 @@ import java.util.List;
  * phase of a collector, and the JVM does the rest. It uses no recursion.
  */
 public final class Census {
+    private static final int MAX_KEPT_STRING_BYTES = 64;
+
     private final int number;
     private final Meter meter;
     private final ArrayDeque<HeapObject> untraced = new ArrayDeque<>();
@@ -40,8 +42,25 @@ public final class Census {
         withWeakReferences.add(table);
     }
 
+    /** Counts the work of passing over a reference that keeps nothing alive. */
+    void skip() {
+        meter.spend(1);
+    }
+
     boolean isGarbage(@Nullable Object value) {
-        return value instanceof HeapObject object && object.lastCensus != number;
+        meter.spend(1);
+        return value instanceof HeapObject object
+                && object.lastCensus != number
+                && !isNeverGarbage(object);
+    }
+
+    /**
+     * Returns whether a value is a short string, which no table loses. If the key of a removed
+     * entry went, a table's order would depend on when there was a census. And a constant such as
+     * "" is shared by all interpreters, so another thread's census may have replaced its mark.
+     */
+    static boolean isNeverGarbage(@Nullable Object value) {
+        return value instanceof LuaString text && text.length() <= MAX_KEPT_STRING_BYTES;
     }
 
     /** Completes the walk, and returns the live bytes. */

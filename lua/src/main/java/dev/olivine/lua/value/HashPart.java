@@ -140,7 +140,7 @@ final class HashPart {
     }
 
     /** Adds a key that is not there. Returns false, with no entry changed, if no node is free. */
-    boolean add(Object key, @Nullable Object value) {
+    boolean add(Object key, @Nullable Object value, Meter meter) {
         int node = home(key);
         Object occupant = value(node) == null ? null : key(node);
         if (occupant != null) {
@@ -154,7 +154,7 @@ final class HashPart {
                 links[node] = free + 1;
                 node = free;
             } else {
-                evict(node, occupantsHome, free);
+                evict(node, occupantsHome, free, meter);
             }
         }
         setEntry(node, key, value);
@@ -162,10 +162,10 @@ final class HashPart {
     }
 
     /** Moves an entry out of another key's home, so that every chain starts at its own home. */
-    private void evict(int node, int chain, int free) {
+    private void evict(int node, int chain, int free, Meter meter) {
         int previous = chain;
         while (links[previous] != node + 1) {
-            previous = links[previous] - 1;
+            previous = next(previous, meter);
         }
         links[previous] = free + 1;
         links[free] = links[node];

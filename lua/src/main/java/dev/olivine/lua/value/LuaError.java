@@ -13,6 +13,8 @@ public final class LuaError extends RuntimeException {
     public enum Origin {
         /** Nothing: the value is complete. */
         VALUE,
+        /** Nothing, but the text is yet to be charged to the script. */
+        MESSAGE,
         /** The position, unless a Java function was running. */
         OPERATION,
         /** The position of the running function or, for a Java function, of its caller. */
@@ -20,6 +22,9 @@ public final class LuaError extends RuntimeException {
         /** As for FUNCTION, and the argument's number and the function's name. */
         ARGUMENT
     }
+
+    /** A script that catches this error must not be charged for it. */
+    private static final LuaString OUT_OF_MEMORY = LuaString.of("not enough memory");
 
     private final Origin origin;
     private final int argument;
@@ -49,7 +54,7 @@ public final class LuaError extends RuntimeException {
 
     /** Returns an error that is the message and nothing else. */
     public static LuaError plain(String message) {
-        return withValue(LuaString.of(message));
+        return new LuaError(Origin.MESSAGE, 0, LuaString.of(message));
     }
 
     public static LuaError withValue(@Nullable Object value) {
@@ -57,7 +62,7 @@ public final class LuaError extends RuntimeException {
     }
 
     public static LuaError outOfMemory() {
-        return plain("not enough memory");
+        return withValue(OUT_OF_MEMORY);
     }
 
     public Origin origin() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Arrays;
+import java.util.zip.CRC32C;
 
 /**
  * An immutable string of bytes. As Java text it is ISO-8859-1, so that any bytes survive.
@@ -34,9 +35,17 @@ public final class LuaString extends HeapObject {
         this.bytes = bytes;
     }
 
-    /** Returns a name or a message. It is not charged, so a script must not control its size. */
+    /** Returns a constant. It is not charged, so a script must not be able to make many. */
     public static LuaString of(String text) {
         return new LuaString(text.getBytes(ISO_8859_1));
+    }
+
+    /**
+     * Returns a short text for a script, such as an error's. It takes no census, and never fails.
+     */
+    public static LuaString message(Meter meter, String text) {
+        meter.chargeLater(OVERHEAD_BYTES + text.length());
+        return of(text);
     }
 
     public static LuaString copyOf(Meter meter, byte[] source, int from, int to) {
@@ -131,8 +140,10 @@ public final class LuaString extends HeapObject {
     private int computeHash() {
         int mixed = bytes.length;
         if (bytes.length > MAX_ORDERED_BYTES) {
-            int sum = Arrays.hashCode(bytes);
-            mixed = sum ^ sum >>> 16 | Integer.MIN_VALUE;
+            // Even before the JVM has compiled anything, this is too fast to need a poll.
+            CRC32C checksum = new CRC32C();
+            checksum.update(bytes);
+            mixed = (int) checksum.getValue() | Integer.MIN_VALUE;
         } else {
             for (int i = bytes.length - 1; i >= 0; i--) {
                 mixed ^= (mixed << 5) + (mixed >>> 2) + (bytes[i] & 0xFF);

@@ -18,6 +18,9 @@ public final class Meter {
      */
     private static final int STEPS_PER_POLL = 4096;
 
+    /** Allocating counts as work, which covers every loop that builds something. */
+    private static final int ALLOCATED_BYTES_PER_STEP = 16;
+
     private static final long MIN_GROWTH_BYTES = 1 << 20;
 
     /** Live data may pass its grant by this share, or every allocation there would be a census. */
@@ -26,6 +29,10 @@ public final class Meter {
     private final Limits limits;
     private final Consumer<Census> roots;
     private long stepsLeft = STEPS_PER_POLL;
+
+    /** Checkpoints count apart, or the polls of other work could always come in their place. */
+    private long checkpointStepsLeft = STEPS_PER_POLL;
+
     private long bytesLeft = MIN_GROWTH_BYTES;
     private long grantedBytes = MIN_GROWTH_BYTES;
     private long heldBytes;
@@ -49,23 +56,28 @@ public final class Meter {
 
     /** Accounts for bytes that are about to be allocated, or throws if they would not fit. */
     public void charge(long bytes) {
+        spend(bytes / ALLOCATED_BYTES_PER_STEP);
         bytesLeft -= bytes;
         if (bytesLeft < 0) {
             chargeAfterCensus(bytes);
         }
     }
 
-    /** Like {@link #charge}, where no census may run. The next charge or poll makes up for it. */
+    /**
+     * Like {@link #charge}, where no census may run. The next charge or checkpoint makes up for it.
+     */
     public void chargeLater(long bytes) {
         bytesLeft -= bytes;
         if (bytesLeft < 0) {
-            stepsLeft = 0;
+            checkpointStepsLeft = 0;
         }
     }
 
-    /** Counts a step at which a census may run, such as a loop's turn or a function's entry. */
-    public void checkpoint() {
-        if (--stepsLeft < 0) {
+    /** Counts work at a place where a census may run, such as a loop's turn. */
+    public void checkpoint(int steps) {
+        checkpointStepsLeft -= steps;
+        if (checkpointStepsLeft < 0) {
+            checkpointStepsLeft = STEPS_PER_POLL;
             poll();
             charge(0);
         }

@@ -101,7 +101,7 @@ abstract sealed class TableStorage extends HeapObject permits LuaTable {
         int node = part == null ? ABSENT : part.find(key, meter);
         if (part != null && node != ABSENT) {
             part.setValue(node, value);
-        } else if (part == null || !part.add(key, value)) {
+        } else if (part == null || !part.add(key, value, meter)) {
             rehash(key);
             place(key, value);
         }
@@ -151,8 +151,8 @@ abstract sealed class TableStorage extends HeapObject permits LuaTable {
         }
     }
 
-    private static void addTo(@Nullable HashPart part, Object key, @Nullable Object value) {
-        if (part == null || !part.add(key, value)) {
+    private void addTo(@Nullable HashPart part, Object key, @Nullable Object value) {
+        if (part == null || !part.add(key, value, meter)) {
             throw new IllegalStateException("the table was sized without this key");
         }
     }

@@ -4,12 +4,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which of a table's references do not keep an object alive, as its metatable's {@code __mode}
- * says. The key of a removed entry is weak in every table.
+ * says. The key of a removed entry is weak in every table, unless it is a short string.
  */
 record WeakEntries(boolean keys, boolean values) {
     private static final WeakEntries NONE = new WeakEntries(false, false);
     private static final int MAX_MODE_BYTES = 16;
-    private static final int MAX_KEPT_KEY_BYTES = 64;
 
     static WeakEntries of(@Nullable Object mode) {
         if (mode instanceof LuaString text) {
@@ -26,7 +25,8 @@ record WeakEntries(boolean keys, boolean values) {
             visit(census, array[slot], values);
         }
         for (int node = 0; hash != null && node < hash.nodes(); node++) {
-            if (hash.value(node) == null && !isShortString(hash.key(node))) {
+            if (hash.value(node) == null && !Census.isNeverGarbage(hash.key(node))) {
+                census.skip();
                 hasRemoved |= hash.key(node) instanceof HeapObject;
             } else {
                 visit(census, hash.key(node), keys);
@@ -47,15 +47,12 @@ record WeakEntries(boolean keys, boolean values) {
         }
     }
 
-    /** Such a key stays, or else a table's order would depend on when there was a census. */
-    private static boolean isShortString(@Nullable Object key) {
-        return key instanceof LuaString text && text.length() <= MAX_KEPT_KEY_BYTES;
-    }
-
     /** A string is a value and not an object, so no weak table loses one. */
     private static void visit(Census census, @Nullable Object value, boolean weak) {
         if (!weak || value instanceof LuaString) {
             census.visit(value);
+        } else {
+            census.skip();
         }
     }
 }

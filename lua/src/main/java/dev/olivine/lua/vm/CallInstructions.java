@@ -73,6 +73,9 @@ public final class CallInstructions {
             for (int i = 0; i < (count == OPEN ? given : count); i++) {
                 frame.store(first + i, i < given ? frame.varargs[i] : null);
             }
+            if (count == OPEN) {
+                Calls.countList(frame, given);
+            }
             return false;
         }
     }

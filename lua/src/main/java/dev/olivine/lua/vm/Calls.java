@@ -17,6 +17,9 @@ final class Calls {
     /** The most values in one list. Only a script that keeps passing on its varargs gets there. */
     private static final int MAX_VALUES = 1 << 20;
 
+    /** A list up to this long is too little work and memory to count by itself. */
+    private static final int MAX_SHORT_LIST = 32;
+
     private Calls() {}
 
     /**
@@ -80,6 +83,9 @@ final class Calls {
             caller.copyAdjusted(frame.resultRegister, wanted, frame, first, count);
         }
         caller.becomeInnermost();
+        if (wanted == OPEN) {
+            countList(caller, count);
+        }
     }
 
     /** Makes room for a list whose length is known only now, and notes where it ends. */
@@ -87,38 +93,49 @@ final class Calls {
         if (count > MAX_VALUES) {
             throw LuaError.operation("stack overflow");
         }
-        frame.meter.spend(count);
         frame.ensureCapacity(first + count);
         frame.top = first + count;
     }
 
-    /** Runs a call to its end, with all the values after the function as its arguments. */
+    /** Counts a list that the innermost frame has been given, and the registers that it took. */
+    static void countList(LuaFrame frame, int count) {
+        if (count > MAX_SHORT_LIST) {
+            frame.meter.checkpoint(count);
+        }
+    }
+
+    /**
+     * Runs a call to its end, with all the values after the function as its arguments. They stay
+     * among the caller's values meanwhile, since its Java variables may keep them in the heap.
+     */
     static void fromJava(LuaFrame caller, int function) {
         enterFromJava(caller);
-        int count = caller.top - function - 1;
+        int end = caller.top;
+        int count = end - function - 1;
+        countList(caller, count);
         if (caller.object(function) instanceof Closure closure) {
             LuaFrame callee = beginLua(closure, caller, function, count, OPEN);
-            caller.top = function;
+            caller.top = end;
             var unused = Interpreter.runCall(caller, callee, closure);
         } else if (!begin(caller, function, count, OPEN, null)) {
-            caller.top = function;
+            caller.top = end + 1; // A handler for __call has gone in front.
             var unused = Interpreter.runUntil(caller);
         }
         leaveToJava(caller);
     }
 
-    /** Like {@link #fromJava}, for a comparator. Its arguments go straight into its frame. */
+    /** Like {@link #fromJava}, for a comparator, which has two arguments and one result. */
     static boolean test(
             LuaFrame caller, Closure closure, @Nullable Object left, @Nullable Object right) {
         enterFromJava(caller);
         int result = caller.top;
-        caller.ensureCapacity(result + 1);
+        caller.push(left);
+        caller.push(right);
         LuaFrame callee = caller.callee(result, 1);
-        callee.store(0, left);
-        callee.store(1, right);
-        enter(callee, closure, callee, 0, 2);
+        enter(callee, closure, caller, result, 2);
         callee.becomeInnermost();
         var unused = Interpreter.runCall(caller, callee, closure);
+        caller.top = result;
         leaveToJava(caller);
         return Values.isTrue(caller.load(result));
     }

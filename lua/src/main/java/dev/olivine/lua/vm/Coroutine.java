@@ -3,6 +3,7 @@ package dev.olivine.lua.vm;
 import dev.olivine.lua.value.Census;
 import dev.olivine.lua.value.HeapObject;
 import dev.olivine.lua.value.LuaError;
+import dev.olivine.lua.value.LuaString;
 import dev.olivine.lua.value.LuaType;
 
 import java.util.Arrays;
@@ -92,7 +93,7 @@ public final class Coroutine extends HeapObject {
     public boolean resume(LuaCall call, int first) {
         if (progress != Progress.SUSPENDED) {
             call.setCount(first - 1);
-            call.push(LuaError.plain("cannot resume " + progress + " coroutine").value());
+            call.push(LuaString.message(call.meter, "cannot resume " + progress + " coroutine"));
             return false;
         }
         Coroutine resumer = lua.running;

@@ -23,15 +23,18 @@ final class ErrorMessages {
     /** Returns the value that a script gets for an error that was thrown in a frame. */
     static @Nullable Object valueOf(Throwable thrown, LuaFrame frame) {
         if (!(thrown instanceof LuaError error)) {
-            return LuaString.of(JavaStack.OVERFLOW);
+            return LuaString.message(frame.meter, JavaStack.OVERFLOW);
         }
         int level = frame.closure != null || frame.isBridge ? 0 : 1;
-        return switch (error.origin()) {
-            case VALUE -> error.value();
-            case OPERATION -> LuaString.of(position(frame, 0) + error.getMessage());
-            case FUNCTION -> LuaString.of(position(frame, level) + error.getMessage());
-            case ARGUMENT -> LuaString.of(position(frame, level) + badArgument(error, frame));
-        };
+        String text =
+                switch (error.origin()) {
+                    case VALUE -> null;
+                    case MESSAGE -> error.getMessage();
+                    case OPERATION -> position(frame, 0) + error.getMessage();
+                    case FUNCTION -> position(frame, level) + error.getMessage();
+                    case ARGUMENT -> position(frame, level) + badArgument(error, frame);
+                };
+        return text == null ? error.value() : LuaString.message(frame.meter, text);
     }
 
     /** Returns "script:3: " for the function so many levels out from a frame, if that is Lua. */

@@ -2,6 +2,9 @@ package dev.olivine.lua.vm;
 
 /** Runs the instructions of a coroutine's frames. */
 final class Interpreter {
+    /** Code without a loop can be long too, so work is counted after every so many instructions. */
+    private static final int BATCH = 64;
+
     private Interpreter() {}
 
     /** Like {@link #runUntil}, for a call that has just begun. Compiled code needs no loop. */
@@ -26,7 +29,11 @@ final class Interpreter {
 
     private static void run(LuaFrame frame, Instruction[] code, int[] jumps) {
         int pc = frame.pc;
+        int executed = 0;
         do {
+            if (++executed % BATCH == 0) {
+                frame.meter.spend(BATCH / Region.INSTRUCTIONS_PER_STEP);
+            }
             frame.pc = pc + 1;
             pc = code[pc].execute(frame) ? jumps[pc] : pc + 1;
         } while (pc != Prototype.LEAVE);

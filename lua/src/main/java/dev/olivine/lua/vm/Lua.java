@@ -35,6 +35,7 @@ public final class Lua {
     private static final int USES_PER_MAIN = 128;
 
     final JavaStack javaStack = new JavaStack();
+    final CodeBudget codeBudget = new CodeBudget();
     final FieldLookup indexEvent = new FieldLookup(Metamethods.INDEX);
 
     /** A function is compiled to JVM code after this many calls, by when that pays. */

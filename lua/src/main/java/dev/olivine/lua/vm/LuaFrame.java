@@ -91,6 +91,7 @@ public final class LuaFrame extends LuaCall {
 
     @Override
     public String position(int level) {
+        meter.spend(Math.clamp(level, 0, depth));
         return ErrorMessages.position(this, level);
     }
 

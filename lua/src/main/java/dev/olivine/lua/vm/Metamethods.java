@@ -84,6 +84,7 @@ public final class Metamethods {
             } else if (handler instanceof LuaFunction) {
                 return call(frame, handler, object, key);
             }
+            frame.meter.spend(1);
             object = handler;
         }
         throw LuaError.operation("loop in gettable");
@@ -111,6 +112,7 @@ public final class Metamethods {
                 var unused = call(frame, handler, object, key, value);
                 return;
             }
+            frame.meter.spend(1);
             object = handler;
         }
         throw LuaError.operation("loop in settable");

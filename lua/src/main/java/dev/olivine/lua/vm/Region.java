@@ -8,8 +8,12 @@ import org.jspecify.annotations.Nullable;
  * RegionCompiler}.
  */
 public final class Region implements Instruction {
+    static final int INSTRUCTIONS_PER_STEP = 8;
+
     /** A function that runs once for each request gains little, so a loop's turn weighs more. */
     private static final int LOOP_WEIGHT = 25;
+
+    private static final int COMPILATION_STEPS = 10_000;
 
     private final int first;
     private int end;
@@ -39,12 +43,14 @@ public final class Region implements Instruction {
         if (runIfCompiled(frame)) {
             return true;
         }
-        checkpoint(frame);
+        frame.meter.checkpoint(1);
         heat += first == 0 ? 1 : LOOP_WEIGHT;
         if (heat >= frame.lua.compileThreshold) {
             heat = 0;
             if (frame.lua.javaStack.hasRoom()) {
                 compiled = RegionCompiler.compile(frame.closure().prototype, first, end);
+                frame.lua.codeBudget.admit(this);
+                frame.meter.spend(COMPILATION_STEPS);
             }
         }
         return false;
@@ -58,8 +64,22 @@ public final class Region implements Instruction {
         return code != null;
     }
 
-    /** What is left of this instruction in compiled code. */
-    static void checkpoint(LuaFrame frame) {
-        frame.meter.checkpoint();
+    /** Returns how many of its instructions are compiled once it is hot. */
+    int compiledLength() {
+        return Math.min(end - first, RegionCompiler.MAX_INSTRUCTIONS);
+    }
+
+    boolean isCompiled() {
+        return compiled != null;
+    }
+
+    /** Goes back to being interpreted, until it proves hot again. */
+    void discardCompiled() {
+        compiled = null;
+    }
+
+    /** What is left of this instruction in compiled code, which counts no other work. */
+    static void checkpoint(LuaFrame frame, int instructions) {
+        frame.meter.checkpoint(1 + instructions / INSTRUCTIONS_PER_STEP);
     }
 }

@@ -42,10 +42,7 @@ import java.util.Arrays;
  */
 final class RegionCompiler {
     /** The JVM does not compile a method of over 8,000 bytes. The interpreter runs the rest. */
-    private static final int MAX_INSTRUCTIONS = 360;
-
-    /** An estimate of what the class and its machine code take, which is charged to the script. */
-    private static final int BYTES_PER_INSTRUCTION = 512;
+    static final int MAX_INSTRUCTIONS = 360;
 
     private static final String SELF = Type.getInternalName(Region.class) + "Code";
     private static final String PARENT = Type.getInternalName(CompiledRegion.class);
@@ -64,7 +61,6 @@ final class RegionCompiler {
 
     static CompiledRegion compile(Prototype prototype, int first, int end) {
         RegionCompiler compiler = new RegionCompiler(prototype, first, end);
-        prototype.chunk().addBytes((long) BYTES_PER_INSTRUCTION * (compiler.end - first));
         try {
             Class<?> loaded =
                     MethodHandles.lookup()
@@ -123,9 +119,10 @@ final class RegionCompiler {
         for (int pc = first; pc < end; pc++) {
             method.visitLabel(labels[pc - first]);
             setPc(method, pc + 1);
-            if (prototype.code()[pc] instanceof Region) {
+            if (prototype.code()[pc] instanceof Region region) {
                 method.visitVarInsn(ALOAD, 1);
-                callStatic(method, Region.class, "checkpoint", "(L" + FRAME + ";)V");
+                method.visitLdcInsn(region.compiledLength());
+                callStatic(method, Region.class, "checkpoint", "(L" + FRAME + ";I)V");
             } else {
                 writeInstruction(method, pc, labels);
             }

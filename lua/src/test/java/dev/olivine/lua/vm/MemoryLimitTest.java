@@ -27,6 +27,10 @@ class MemoryLimitTest {
                 "local t = {} while true do t[#t + 1] = coroutine.wrap(function() end) end",
                 "local function f() local s = ('x'):rep(1e4) return #s + f() end f()",
                 "local function f(...) return f(1, 2, 3, 4, 5, 6, 7, 8, 9, ...) + 1 end f()",
+                "local function f() local t = {{('x'):rep(1e5)}, {}}"
+                        + " table.sort(t, function(a, b) t[1], t[2], a, b = nil f() end) end f()",
+                "local function f(s) s = nil return error(select(2, pcall(f, ('x'):rep(1e5))), 0)"
+                    + " end f()",
                 "local function f() return (('x'):rep(5e4) .. 'y'):gsub('y', f) end f()"
             })
     void aScriptThatKeepsGrowingGetsAnError(String source) {
@@ -58,6 +62,42 @@ class MemoryLimitTest {
                                 "local ok, why = pcall(string.rep, 'x', 5e6) return ok, why,"
                                         + " #('x'):rep(1e6)"))
                 .isEqualTo("false not enough memory 1000000");
+    }
+
+    /** The table has its slots already, so nothing but the messages takes memory. */
+    @ParameterizedTest
+    @ValueSource(strings = {"pcall(failing)", "loadstring(malformed)"})
+    void errorMessagesAreChargedAsTheyAreMade(String failure) {
+        String source =
+                """
+                local failing, malformed = loadstring('return ' .. ('x'):rep(1000)), ('1'):rep(1000) .. 'x'
+                local t = {('x'):rep(300):byte(1, -1)}
+                collectgarbage()
+                local before = collectgarbage('count')
+                for i = 1, #t do t[i] = select(2, %s) end
+                return collectgarbage('count') - before > 300
+                """;
+        assertThat(lua.run(source.formatted(failure))).isEqualTo("true");
+    }
+
+    @Test
+    void aLongListCountsInEachJavaFunctionThatPassesItOn() {
+        String source =
+                "return select(-1, pcall(%s type, ('x'):rep(7000):byte(1, -1)))"
+                        .formatted("pcall, ".repeat(150));
+
+        assertThat(lua.run(source)).isEqualTo("not enough memory");
+    }
+
+    @Test
+    void aLongListIsNotLeftInEachFunctionThatReturnsIt() {
+        String source =
+                """
+                local function f(n) if n == 0 then return ('x'):rep(7000):byte(1, -1) end return 1, f(n - 1) end
+                f(1000)
+                return collectgarbage('count') < 5000
+                """;
+        assertThat(lua.run(source)).isEqualTo("true");
     }
 
     @Test
