@@ -15,7 +15,7 @@ import java.util.Arrays;
  */
 final class CodeBuilder {
     private static final int MAX_REGISTERS = 1000;
-    private static final int INITIAL_CAPACITY = 16;
+    private static final int INITIAL_CAPACITY = 32;
     private static final int FUNCTION_BYTES = 128;
 
     /** An instruction with its operands, and its place in each of a prototype's arrays. */
@@ -105,6 +105,11 @@ final class CodeBuilder {
             append(instruction, target.waiting);
             target.waiting = size - 1;
         }
+    }
+
+    /** Takes back an instruction that does not jump, so that it can become part of the next. */
+    Instruction removeLast() {
+        return code[--size];
     }
 
     void jump(JumpTarget target) {

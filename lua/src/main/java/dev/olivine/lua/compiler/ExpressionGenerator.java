@@ -33,6 +33,7 @@ import dev.olivine.lua.vm.Concatenation;
 import dev.olivine.lua.vm.Instruction;
 import dev.olivine.lua.vm.Operand;
 import dev.olivine.lua.vm.TableInstructions.GetField;
+import dev.olivine.lua.vm.TableInstructions.GetGlobalField;
 import dev.olivine.lua.vm.TableInstructions.GetIndexed;
 import dev.olivine.lua.vm.TableInstructions.Length;
 import dev.olivine.lua.vm.VariableInstructions.GetGlobal;
@@ -182,9 +183,9 @@ final class ExpressionGenerator {
     private @Nullable Operand direct(Expression expression) {
         if (expression instanceof Literal literal) {
             return Operand.constant(literal.value());
-        } else if (expression instanceof LocalName(Variable variable)
-                && variables.isInRegister(variable)) {
-            return variables.describe(expression, variable.register);
+        } else if (expression instanceof LocalName local
+                && variables.isInRegister(local.variable())) {
+            return variables.operandOf(local);
         }
         return expression instanceof Parenthesized(Expression inner) ? direct(inner) : null;
     }
@@ -235,11 +236,11 @@ final class ExpressionGenerator {
         if (link instanceof Indexing indexing) {
             Operand key = secondOperand(indexing.key(), early, scratch);
             Operand table = orLate(early, link.head());
-            code.add(
-                    key.constant() instanceof LuaString name
-                            ? new GetField(target, table, new FieldLookup(name))
-                            : new GetIndexed(target, table, key),
-                    indexing.line());
+            if (key.constant() instanceof LuaString name) {
+                addGetField(new GetField(target, table, new FieldLookup(name)), indexing);
+            } else {
+                code.add(new GetIndexed(target, table, key), indexing.line());
+            }
         } else if (link instanceof Invocation call) {
             invoke(call, orLate(early, link.head()), scratch, 1);
             move(scratch, target);
@@ -251,6 +252,15 @@ final class ExpressionGenerator {
         } else if (link instanceof Binary binary) {
             Operand right = secondOperand(binary.right(), early, scratch);
             computeBinary(binary, orLate(early, link.head()), right, target);
+        }
+    }
+
+    /** The read of a global and that of its field become one instruction, if they share a line. */
+    private void addGetField(GetField read, Indexing indexing) {
+        if (indexing.head() instanceof GlobalName global && global.line() == indexing.line()) {
+            code.add(new GetGlobalField((GetGlobal) code.removeLast(), read));
+        } else {
+            code.add(read, indexing.line());
         }
     }
 

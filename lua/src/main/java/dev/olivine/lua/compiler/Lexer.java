@@ -157,8 +157,11 @@ final class Lexer extends SourceReader {
     private TokenType scan(int c) {
         if (isLetter(c)) {
             skipWord();
-            symbol = symbols.intern(source, start, offset);
-            return symbol.type;
+            TokenType word = TokenType.ofWord(source, start, offset);
+            if (word == NAME) {
+                symbol = symbols.intern(source, start, offset);
+            }
+            return word;
         } else if (isDigit(c) || (c == '.' && isDigit(peek(1)))) {
             return scanNumber();
         } else if (c == '"' || c == '\'') {

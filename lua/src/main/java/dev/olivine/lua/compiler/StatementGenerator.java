@@ -32,7 +32,7 @@ import dev.olivine.lua.vm.LoopInstructions.PrepareCount;
 import dev.olivine.lua.vm.Operand;
 import dev.olivine.lua.vm.Prototype;
 import dev.olivine.lua.vm.Region;
-import dev.olivine.lua.vm.TableInstructions.SetIndexed;
+import dev.olivine.lua.vm.TableInstructions;
 import dev.olivine.lua.vm.VariableInstructions.Move;
 import dev.olivine.lua.vm.VariableInstructions.SetGlobal;
 
@@ -144,7 +144,7 @@ final class StatementGenerator {
             Operand key = expressions.operandUnlessLate(entry.key());
             Operand operand = expressions.operand(value);
             code.add(
-                    new SetIndexed(
+                    TableInstructions.assignment(
                             expressions.orLate(table, entry.head()),
                             expressions.orLate(key, entry.key()),
                             operand),
@@ -173,7 +173,7 @@ final class StatementGenerator {
             if (targets.get(i) instanceof Indexing entry) {
                 Operand key = Operand.register(--entryEnd);
                 Operand table = variables.describe(entry.head(), --entryEnd);
-                code.add(new SetIndexed(table, key, value), assignment.line());
+                code.add(TableInstructions.assignment(table, key, value), assignment.line());
             } else {
                 assignName(targets.get(i), value, assignment.line());
             }

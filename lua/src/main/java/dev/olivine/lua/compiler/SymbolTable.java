@@ -9,14 +9,11 @@ import java.util.Arrays;
 /** The names and strings of one source. Each is made once, so that tables find it by identity. */
 final class SymbolTable {
     private static final int SYMBOL_BYTES = 40;
-    private static final int INITIAL_BUCKETS = 32;
+    private static final int INITIAL_BUCKETS = 64;
 
     /** A distinct name or string. */
     static final class Symbol {
         final LuaString text;
-
-        /** What it is as a word: a keyword or a name. */
-        final TokenType type;
 
         /** The local variable that it names at the place that the parser has reached. */
         @Nullable Variable variable;
@@ -26,7 +23,6 @@ final class SymbolTable {
 
         private Symbol(LuaString text, int hash) {
             this.text = text;
-            this.type = TokenType.ofWord(text);
             this.hash = hash;
         }
     }

@@ -5,9 +5,9 @@ import static dev.olivine.lua.vm.LuaFrame.OPEN;
 import dev.olivine.lua.compiler.Expression.TableEntry;
 import dev.olivine.lua.compiler.Expression.TableLiteral;
 import dev.olivine.lua.vm.Operand;
+import dev.olivine.lua.vm.TableInstructions;
 import dev.olivine.lua.vm.TableInstructions.AddItems;
 import dev.olivine.lua.vm.TableInstructions.NewTable;
-import dev.olivine.lua.vm.TableInstructions.SetIndexed;
 
 import java.util.List;
 
@@ -67,7 +67,7 @@ final class TableGenerator {
         Operand early = expressions.operandUnlessLate(keyExpression);
         Operand value = expressions.operand(entry.value());
         Operand key = expressions.orLate(early, keyExpression);
-        code.add(new SetIndexed(Operand.register(table), key, value), entry.line());
+        code.add(TableInstructions.assignment(Operand.register(table), key, value), entry.line());
         code.release(top);
     }
 

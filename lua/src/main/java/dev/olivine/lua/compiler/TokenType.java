@@ -1,10 +1,7 @@
 package dev.olivine.lua.compiler;
 
-import dev.olivine.lua.value.LuaString;
-
 import java.util.Arrays;
-import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.EnumSet;
 
 /** The kinds of token, each with its spelling and, for a binary operator, its precedence. */
 enum TokenType {
@@ -64,12 +61,17 @@ enum TokenType {
 
     static final int UNARY_PRECEDENCE = 7;
 
-    private static final Map<LuaString, TokenType> KEYWORDS =
-            Arrays.stream(values())
-                    .filter(type -> Character.isLetter(type.spelling.charAt(0)))
-                    .collect(
-                            Collectors.toUnmodifiableMap(
-                                    type -> LuaString.of(type.spelling), type -> type));
+    /** The keywords, by their first letter. */
+    private static final TokenType[][] KEYWORDS = new TokenType['z' + 1][];
+
+    static {
+        Arrays.setAll(
+                KEYWORDS,
+                letter ->
+                        EnumSet.range(AND, WHILE).stream()
+                                .filter(keyword -> keyword.spelling.charAt(0) == letter)
+                                .toArray(TokenType[]::new));
+    }
 
     final String spelling;
 
@@ -86,8 +88,13 @@ enum TokenType {
     }
 
     /** Returns the keyword that a word is, or else {@link #NAME}. */
-    static TokenType ofWord(LuaString word) {
-        return KEYWORDS.getOrDefault(word, NAME);
+    static TokenType ofWord(byte[] source, int from, int to) {
+        for (TokenType keyword : KEYWORDS[source[from]]) {
+            if (keyword.isSpelled(source, from, to)) {
+                return keyword;
+            }
+        }
+        return NAME;
     }
 
     boolean isRightAssociative() {
@@ -104,5 +111,13 @@ enum TokenType {
                 || this == ELSEIF
                 || this == UNTIL
                 || this == END_OF_SOURCE;
+    }
+
+    private boolean isSpelled(byte[] source, int from, int to) {
+        boolean matches = spelling.length() == to - from;
+        for (int i = 1; matches && i < spelling.length(); i++) {
+            matches = spelling.charAt(i) == source[from + i];
+        }
+        return matches;
     }
 }

@@ -1,6 +1,7 @@
 package dev.olivine.lua.compiler;
 
 import dev.olivine.lua.compiler.SymbolTable.Symbol;
+import dev.olivine.lua.vm.Operand;
 
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,9 @@ final class Variable {
     boolean isAssigned;
 
     int register;
+
+    /** Its register as an operand, which every instruction that reads it shares. */
+    @Nullable Operand operand;
 
     Variable(Symbol name, int functionDepth) {
         this.name = name;

@@ -64,6 +64,15 @@ record VariablePlaces(CodeBuilder code, List<Variable> captured) {
         code.add(variable.needsCell() ? new SetCell(place, value) : new Move(place, value));
     }
 
+    /** Returns the operand for a variable that {@link #isInRegister}. */
+    Operand operandOf(LocalName local) {
+        Variable variable = local.variable();
+        if (variable.operand == null) {
+            variable.operand = describe(local, variable.register);
+        }
+        return variable.operand;
+    }
+
     /** Returns the operand for a register that holds an expression, named as errors name it. */
     Operand describe(Expression expression, int register) {
         if (expression instanceof LocalName(Variable variable)) {

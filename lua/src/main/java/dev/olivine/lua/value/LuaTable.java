@@ -70,6 +70,11 @@ public final class LuaTable extends TableStorage {
         setHashed(requireKey(key), value);
     }
 
+    public void setField(FieldLookup field, @Nullable Object value) {
+        requireWritable();
+        setNode(hash == null ? ABSENT : field.find(hash, meter), field.name(), value);
+    }
+
     /** Sets a field even if the table is read-only, which it stays. */
     public void define(LuaString name, @Nullable Object value) {
         setHashed(name, value);

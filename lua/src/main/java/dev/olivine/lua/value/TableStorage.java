@@ -97,8 +97,12 @@ abstract sealed class TableStorage extends HeapObject permits LuaTable {
     }
 
     final void setHashed(Object key, @Nullable Object value) {
+        setNode(hash == null ? ABSENT : hash.find(key, meter), key, value);
+    }
+
+    /** Stores an entry, given the node that has its key, or {@code ABSENT}. */
+    final void setNode(int node, Object key, @Nullable Object value) {
         HashPart part = hash;
-        int node = part == null ? ABSENT : part.find(key, meter);
         if (part != null && node != ABSENT) {
             part.setValue(node, value);
         } else if (part == null || !part.add(key, value, meter)) {

@@ -5,37 +5,56 @@ import dev.olivine.lua.value.Numerals;
 
 import org.jspecify.annotations.Nullable;
 
-import java.util.Objects;
-
 /** The operator {@code ..}, for a whole chain such as {@code a .. b .. c} at once. */
 @SuppressWarnings("ArrayRecordComponent")
 public record Concatenation(int target, Operand[] parts) implements Instruction {
     private static final LuaString EVENT = LuaString.of("__concat");
 
-    /** Works from the right. Each run of strings and numbers is joined with one copy. */
     @Override
     public boolean execute(LuaFrame frame) {
-        int end = parts.length - 1;
-        Object joined = parts[end].value(frame);
-        while (end > 0) {
-            int first = end;
-            while (first > 0 && isText(joined) && isText(parts[first - 1].value(frame))) {
-                first--;
+        byte[][] pieces = new byte[parts.length][];
+        for (int i = 0; i < parts.length; i++) {
+            double number = parts[i].number(frame);
+            byte[] piece =
+                    Double.isNaN(number)
+                            ? bytesOf(parts[i].object(frame))
+                            : Numerals.format(number);
+            if (piece == null) {
+                frame.store(target, joinInPairs(frame));
+                return false;
             }
-            joined =
-                    first < end ? join(frame, first, end, joined) : callHandler(frame, end, joined);
-            end = Math.min(first, end - 1);
+            pieces[i] = piece;
         }
-        frame.store(target, joined);
+        frame.storeObject(target, join(frame, pieces));
         return false;
     }
 
-    private LuaString join(LuaFrame frame, int first, int end, @Nullable Object last) {
-        byte[][] pieces = new byte[end - first + 1][];
+    /** Works from the right, with metamethods. */
+    private @Nullable Object joinInPairs(LuaFrame frame) {
+        Object right = parts[parts.length - 1].value(frame);
+        for (int i = parts.length - 2; i >= 0; i--) {
+            Object left = parts[i].value(frame);
+            byte[] first = bytesOf(left);
+            byte[] second = bytesOf(right);
+            if (first != null && second != null) {
+                right = join(frame, first, second);
+                continue;
+            }
+            Object handler = Metamethods.findEither(frame.lua, left, right, EVENT);
+            if (handler == null) {
+                throw first == null
+                        ? ErrorMessages.wrongType("concatenate", left, parts[i])
+                        : ErrorMessages.wrongType("concatenate", right, parts[i + 1]);
+            }
+            right = Metamethods.call(frame, handler, left, right);
+        }
+        return right;
+    }
+
+    private static LuaString join(LuaFrame frame, byte[]... pieces) {
         long length = 0;
-        for (int i = 0; i < pieces.length; i++) {
-            pieces[i] = bytesOf(first + i < end ? parts[first + i].value(frame) : last);
-            length += pieces[i].length;
+        for (byte[] piece : pieces) {
+            length += piece.length;
         }
         LuaString joined = LuaString.allocate(frame.meter, length);
         int offset = 0;
@@ -46,24 +65,11 @@ public record Concatenation(int target, Operand[] parts) implements Instruction 
         return joined;
     }
 
-    private @Nullable Object callHandler(LuaFrame frame, int end, @Nullable Object right) {
-        Object left = parts[end - 1].value(frame);
-        Object handler = Metamethods.findEither(frame.lua, left, right, EVENT);
-        if (handler == null) {
-            throw isText(left)
-                    ? ErrorMessages.wrongType("concatenate", right, parts[end])
-                    : ErrorMessages.wrongType("concatenate", left, parts[end - 1]);
+    /** Returns null for what is neither a string nor a number. */
+    private static byte @Nullable [] bytesOf(@Nullable Object value) {
+        if (value instanceof Double number) {
+            return Numerals.format(number);
         }
-        return Metamethods.call(frame, handler, left, right);
-    }
-
-    private static boolean isText(@Nullable Object value) {
-        return value instanceof LuaString || value instanceof Double;
-    }
-
-    private static byte[] bytesOf(@Nullable Object value) {
-        return value instanceof LuaString text
-                ? text.bytes()
-                : Numerals.format((Double) Objects.requireNonNull(value));
+        return value instanceof LuaString text ? text.bytes() : null;
     }
 }

@@ -4,6 +4,8 @@ import dev.olivine.lua.value.LuaString;
 
 import org.jspecify.annotations.Nullable;
 
+import java.util.stream.IntStream;
+
 /**
  * What an instruction reads: a register or a constant.
  *
@@ -23,12 +25,18 @@ public record Operand(
     public static final int BYTES = 36;
 
     private static final int MAX_NAME_BYTES = 1024;
+    private static final Operand[] COMMON =
+            IntStream.range(0, 64).mapToObj(Operand::unnamed).toArray(Operand[]::new);
 
     public static Operand constant(@Nullable Object value) {
         return new Operand(-1, value instanceof Double n ? n : Double.NaN, value, null, null);
     }
 
     public static Operand register(int register) {
+        return register < COMMON.length ? COMMON[register] : unnamed(register);
+    }
+
+    private static Operand unnamed(int register) {
         return new Operand(register, Double.NaN, null, null, null);
     }
 

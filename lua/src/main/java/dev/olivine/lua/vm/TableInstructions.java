@@ -3,6 +3,7 @@ package dev.olivine.lua.vm;
 import dev.olivine.lua.value.FieldLookup;
 import dev.olivine.lua.value.LuaString;
 import dev.olivine.lua.value.LuaTable;
+import dev.olivine.lua.vm.VariableInstructions.GetGlobal;
 
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,20 @@ public final class TableInstructions {
         }
     }
 
+    /** Reads a field of a global, as in {@code math.floor}, without storing the table between. */
+    public record GetGlobalField(GetGlobal global, GetField field) implements Instruction {
+        @Override
+        public boolean execute(LuaFrame frame) {
+            Object library = frame.lua.globals.getField(global.global());
+            Object value = library instanceof LuaTable table ? table.getField(field.field) : null;
+            if (value == null) {
+                return global.execute(frame) || field.execute(frame);
+            }
+            frame.store(field.target, value);
+            return false;
+        }
+    }
+
     public record GetIndexed(int target, Operand table, Operand key) implements Instruction {
         @Override
         public boolean execute(LuaFrame frame) {
@@ -79,7 +94,28 @@ public final class TableInstructions {
         }
     }
 
-    public record SetIndexed(Operand table, Operand key, Operand value) implements Instruction {
+    /** Returns the instruction for {@code table[key] = value}. */
+    public static Instruction assignment(Operand table, Operand key, Operand value) {
+        return key.constant() instanceof LuaString name
+                ? new SetField(table, new FieldLookup(name), value)
+                : new SetIndexed(table, key, value);
+    }
+
+    record SetField(Operand table, FieldLookup field, Operand value) implements Instruction {
+        @Override
+        public boolean execute(LuaFrame frame) {
+            if (table.object(frame) instanceof LuaTable plain
+                    && (plain.metatable() == null || plain.getField(field) != null)) {
+                plain.setField(field, value.value(frame));
+            } else {
+                Metamethods.assign(
+                        frame, table.value(frame), field.name(), value.value(frame), table);
+            }
+            return false;
+        }
+    }
+
+    record SetIndexed(Operand table, Operand key, Operand value) implements Instruction {
         @Override
         public boolean execute(LuaFrame frame) {
             if (table.object(frame) instanceof LuaTable plain && plain.metatable() == null) {
