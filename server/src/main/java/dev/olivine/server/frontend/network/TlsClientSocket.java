@@ -328,7 +328,7 @@ final class TlsClientSocket extends TcpClientSocket {
                 } while (produced > 0
                         && source.hasRemaining()
                         && records.remaining() >= encrypted.capacity());
-                rawOut.write(records.array(), 0, records.position());
+                rawOut.write(records.array(), records.arrayOffset(), records.position());
                 return records.position() > 0;
             } finally {
                 lock.unlock();

@@ -26,7 +26,7 @@ class TrackingTableTest {
         Map<Bytes, Set<Long>> readers = new HashMap<>();
         Random random = new Random(1);
         for (int step = 0; step < 5000; step++) {
-            long id = 1 + random.nextInt(20);
+            long id = 1L + random.nextInt(20);
             TrackedClient client = clients.computeIfAbsent(id, _ -> start(table, id));
             Bytes key = Bytes.of("k" + random.nextInt(30));
             int action = random.nextInt(30);
