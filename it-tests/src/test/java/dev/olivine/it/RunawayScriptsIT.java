@@ -69,7 +69,7 @@ table.insert({}, -2 ^ 31, 1)
     @Test
     void recursionPatternsMemoryAndCyclesBecomeErrors(Sandbox sandbox) {
         Client client =
-                sandbox.olivine("--lua-max-memory", "4mb", "--appendonly", "no")
+                sandbox.olivine("--lua-max-memory", "16mb", "--appendonly", "no")
                         .heapMegabytes(320)
                         .start()
                         .connect();

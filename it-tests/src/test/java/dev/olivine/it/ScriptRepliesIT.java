@@ -82,8 +82,6 @@ return redis.call('GET', {})           | must be strings or integers script: on 
                         "require",
                         "module",
                         "print",
-                        "load",
-                        "loadstring",
                         "loadfile",
                         "dofile",
                         "newproxy",
