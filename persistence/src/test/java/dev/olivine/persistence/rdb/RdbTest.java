@@ -45,6 +45,21 @@ class RdbTest {
     }
 
     @Test
+    void eachDatabaseSaysOnceHowManyKeysItHas() throws IOException {
+        List<Stored> stored = new ArrayList<>();
+        for (int i = 0; i < 300; i++) {
+            stored.add(new Stored(i % 3 == 0 ? 0 : 2, "k" + i, "v", NO_DEADLINE));
+        }
+        assertThat(expectedKeys(write(stored))).containsExactlyInAnyOrder("0:100", "2:200");
+    }
+
+    @Test
+    void aCountOfKeysIsBelievedOnlyAsFarAsTheFileCouldHoldThem() throws IOException {
+        String file = "REDIS0003\u00FB\u0080\u007F\0\0\0\0\0\1k\1v\u00FF";
+        assertThat(expectedKeys(Bytes.of(file).array())).containsExactly("0:1");
+    }
+
+    @Test
     void integerStringsAndSecondDeadlinesOfOtherWritersAreRead() throws IOException {
         String file = "REDIS0003\u00FD\u0010\0\0\0\0\u00C0\u00FF\u00C190\u00FF";
         assertThat(read(Bytes.of(file).array()))
@@ -110,10 +125,23 @@ class RdbTest {
         RdbWriter writer = new RdbWriter(out, RdbDialect.COMMON);
         Snapshot snapshot = locked.whole().snapshot();
         for (Snapshot.Page page = snapshot.next(); page != null; page = snapshot.next()) {
-            writer.write(page);
+            writer.write(page, snapshot);
         }
         writer.finish();
         return out.toByteArray();
+    }
+
+    private static List<String> expectedKeys(byte[] bytes) throws IOException {
+        List<String> counts = new ArrayList<>();
+        RdbReader.KeySink sink =
+                new RdbReader.KeySink() {
+                    @Override
+                    public void expectKeys(int database, long keys) {
+                        counts.add(database + ":" + keys);
+                    }
+                };
+        new RdbReader(new ByteArrayInputStream(bytes), "dump.rdb", bytes.length, 3, sink).read();
+        return counts;
     }
 
     private static List<Stored> read(byte[] bytes) throws IOException {

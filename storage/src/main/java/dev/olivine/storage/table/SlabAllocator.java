@@ -13,7 +13,7 @@ import java.util.function.IntFunction;
 
 /**
  * The memory of one table's entries: blocks that are cut from a few large arrays, the slabs. The
- * garbage collector sees one object for a thousand entries, and has no reference to follow.
+ * garbage collector sees one object for hundreds of entries, and has no reference to follow.
  *
  * <p>A block's address is its slab's number and its offset. Its first byte is its {@linkplain
  * SizeClasses size class}, so a slab can be walked. Blocks of all classes share the open slab, and
