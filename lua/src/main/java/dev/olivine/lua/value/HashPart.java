@@ -34,6 +34,9 @@ final class HashPart {
     /** The node that a traversal last reached, which saves finding its key again. */
     private int lastVisited;
 
+    /** Has the {@link #filterBit} of every string key, so most absent names need no search. */
+    private long nameFilter;
+
     HashPart(int nodes) {
         entries = new Object[2 * nodes];
         links = new int[nodes];
@@ -74,6 +77,9 @@ final class HashPart {
     }
 
     void setEntry(int node, Object key, @Nullable Object value) {
+        if (key instanceof LuaString name) {
+            nameFilter |= filterBit(name);
+        }
         entries[2 * node] = key;
         setValue(node, value);
     }
@@ -86,6 +92,9 @@ final class HashPart {
 
     @SuppressWarnings("ReferenceEquality")
     int find(LuaString key, Meter meter) {
+        if ((nameFilter & filterBit(key)) == 0) {
+            return ABSENT;
+        }
         int node = key.hashCode() & (links.length - 1);
         return key(node) == key ? node : findInChain(node, key, meter);
     }
@@ -172,6 +181,10 @@ final class HashPart {
         links[node] = 0;
         entries[2 * free] = key(node);
         setValue(free, value(node));
+    }
+
+    private static long filterBit(LuaString name) {
+        return 1L << (name.hashCode() * 0x9E3779B1 >>> 26);
     }
 
     private int takeFreeNode() {

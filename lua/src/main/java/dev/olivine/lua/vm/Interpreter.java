@@ -9,7 +9,7 @@ final class Interpreter {
 
     /** Like {@link #runUntil}, for a call that has just begun. Compiled code needs no loop. */
     static boolean runCall(LuaFrame caller, LuaFrame callee, Closure closure) {
-        ((Region) closure.prototype.code()[0]).runIfCompiled(callee);
+        closure.prototype.entry().runIfCompiled(callee);
         return caller.isInnermost() || runUntil(caller);
     }
 
@@ -22,7 +22,10 @@ final class Interpreter {
                 // Only a yield leaves a Java function's frame as the innermost.
                 return false;
             }
-            run(frame, closure.prototype.code(), closure.prototype.jumps());
+            // A frame is at its start after a tail call.
+            if (frame.pc != 0 || !closure.prototype.entry().runIfCompiled(frame)) {
+                run(frame, closure.prototype.code(), closure.prototype.jumps());
+            }
         }
         return true;
     }

@@ -20,4 +20,9 @@ public record Prototype(
         short[] liveRegisters) {
     /** The jump of an instruction after which another frame, or another place in this one, runs. */
     public static final int LEAVE = -1;
+
+    /** Returns the region of the whole function. */
+    Region entry() {
+        return (Region) code[0];
+    }
 }

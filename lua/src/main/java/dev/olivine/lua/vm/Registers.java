@@ -70,25 +70,24 @@ abstract class Registers {
         }
     }
 
+    /** Most lists have one or two values, for which setting up a loop would be most of the cost. */
     final void copyAll(int first, Registers source, int from, int count) {
-        if (count >= MIN_BULK_COPY) {
-            System.arraycopy(source.numbers, from, numbers, first, count);
-            System.arraycopy(source.objects, from, objects, first, count);
-            return;
+        if (count > 0) {
+            copy(first, source, from);
         }
-        for (int i = 0; i < count; i++) {
-            copy(first + i, source, from + i);
+        if (count > 1) {
+            copy(first + 1, source, from + 1);
+        }
+        if (count > 2) {
+            copyMany(first + 2, source, from + 2, count - 2);
         }
     }
 
     /** Fills {@code wanted} registers with as many of {@code count} values as fit, and then nil. */
     final void copyAdjusted(int first, int wanted, Registers source, int from, int count) {
-        for (int i = 0; i < wanted; i++) {
-            if (i < count) {
-                copy(first + i, source, from + i);
-            } else {
-                storeObject(first + i, null);
-            }
+        copyAll(first, source, from, Math.min(wanted, count));
+        for (int i = count; i < wanted; i++) {
+            storeObject(first + i, null);
         }
     }
 
@@ -97,6 +96,18 @@ abstract class Registers {
         if (registers > numbers.length) {
             grow(registers);
         }
+    }
+
+    private void copyMany(int first, Registers source, int from, int count) {
+        if (count >= MIN_BULK_COPY) {
+            System.arraycopy(source.numbers, from, numbers, first, count);
+            System.arraycopy(source.objects, from, objects, first, count);
+            return;
+        }
+        int i = 0;
+        do {
+            copy(first + i, source, from + i);
+        } while (++i != count);
     }
 
     private void grow(int registers) {

@@ -30,7 +30,7 @@ class MemoryLimitTest {
                 "local function f() local t = {{('x'):rep(1e5)}, {}}"
                         + " table.sort(t, function(a, b) t[1], t[2], a, b = nil f() end) end f()",
                 "local function f(s) s = nil return error(select(2, pcall(f, ('x'):rep(1e5))), 0)"
-                    + " end f()",
+                        + " end f()",
                 "local function f() return (('x'):rep(5e4) .. 'y'):gsub('y', f) end f()"
             })
     void aScriptThatKeepsGrowingGetsAnError(String source) {
