@@ -59,7 +59,7 @@ setmetatable(string, nil)              | Attempt to modify a readonly table
 getmetatable('').__index.len = nil     | Attempt to modify a readonly table
 select(2, pairs(math)).pi = 3          | Attempt to modify a readonly table
 rawget(_G, 'table').x = 1              | Attempt to modify a readonly table
-collectgarbage('stop')                 | only 'collect', 'count' and 'step'
+error(true)                            | ERR true script: on @user_script:1.
 return ('').dump(type)                 | attempt to call field 'dump'
 return redis.call('SUBSCRIBE', 'news') | not allowed from script
 return redis.call('EVAL', 'return', 0) | not allowed from script

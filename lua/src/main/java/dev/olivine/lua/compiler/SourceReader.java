@@ -137,6 +137,7 @@ abstract class SourceReader {
         offset = at;
     }
 
+    /** Takes a second "[[" for text, as Valkey and Redis do, though stock Lua 5.1 refuses it. */
     private void readLongBrackets(int level, String what) {
         offset += level + 2;
         textLength = 0;
@@ -146,8 +147,6 @@ abstract class SourceReader {
         for (int c = peek(0); c != ']' || bracketLevel(']') != level; c = peek(0)) {
             if (c == END_OF_INPUT) {
                 throw errorNear("unfinished long " + what, TokenType.END_OF_SOURCE.spelling);
-            } else if (c == '[' && level == 0 && peek(1) == '[') {
-                throw errorNear("nesting of [[...]] is deprecated", "[");
             } else if (isLineEnd(c)) {
                 skipLineEnd();
                 append('\n');

@@ -25,9 +25,11 @@ final class BaseFunctions {
     private static final LuaString TO_STRING = LuaString.of("__tostring");
     private static final LuaString TRUE = LuaString.of("true");
     private static final LuaString FALSE = LuaString.of("false");
-    private static final LuaString COLLECT = LuaString.of("collect");
-    private static final LuaString COUNT = LuaString.of("count");
-    private static final LuaString STEP = LuaString.of("step");
+    private static final int LONGEST_SHOWN_OPTION = 64;
+
+    /** What stock Lua reports as its collector's pause and step multiplier, in percent. */
+    private static final int DEFAULT_COLLECTOR_SETTING = 200;
+
     private static final int KILOBYTE = 1024;
 
     /** The addresses that scripts see look like those of a C heap. */
@@ -184,16 +186,19 @@ final class BaseFunctions {
         return metatable == null ? null : metatable.get(name);
     }
 
-    /** Lua's other options tune a collector, and the JVM's is not a script's to tune. */
+    /** Ignores the options that tune a collector, since the JVM's is not a script's to tune. */
     private static int collectGarbage(LuaCall call) {
-        LuaString option = call.isNil(1) ? COLLECT : call.string(1);
-        if (option.equals(COUNT)) {
-            return call.result(usedKilobytes(call));
-        } else if (!option.equals(COLLECT) && !option.equals(STEP)) {
-            throw LuaError.argument(1, "only 'collect', 'count' and 'step' are allowed");
-        }
-        call.meter().collect();
-        return option.equals(STEP) ? call.result(true) : call.result(0);
+        String option = call.isNil(1) ? "collect" : call.string(1).toString(LONGEST_SHOWN_OPTION);
+        return switch (option) {
+            case "collect", "step" -> {
+                call.meter().collect();
+                yield option.equals("step") ? call.result(true) : call.result(0);
+            }
+            case "count" -> call.result(usedKilobytes(call));
+            case "stop", "restart" -> call.result(0);
+            case "setpause", "setstepmul" -> call.result(DEFAULT_COLLECTOR_SETTING);
+            default -> throw LuaError.argument(1, "invalid option '" + option + "'");
+        };
     }
 
     private static double usedKilobytes(LuaCall call) {

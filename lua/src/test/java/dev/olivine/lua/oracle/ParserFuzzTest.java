@@ -84,9 +84,15 @@ class ParserFuzzTest {
                                     + PucLua.quote(damaged)
                                     + ", '=s')) or 'valid'";
 
-                    assertThat(verdict(java.run(source)))
-                            .as("seed %d, mutant %d", seed, mutant)
-                            .isEqualTo(verdict(puc.run(source)));
+                    String actual = verdict(java.run(source));
+                    String expected = verdict(puc.run(source));
+
+                    // Valkey and Redis accept this, unlike PUC Lua.
+                    if (!expected.contains("nesting of [[...]] is deprecated")) {
+                        assertThat(actual)
+                                .as("seed %d, mutant %d", seed, mutant)
+                                .isEqualTo(expected);
+                    }
                 }
             }
         }

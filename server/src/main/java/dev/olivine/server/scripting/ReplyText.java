@@ -20,11 +20,14 @@ final class ReplyText {
         return value instanceof LuaString || value instanceof Double;
     }
 
-    /** Returns the start of a string, a number's digits, or the type of any other value. */
+    /**
+     * Returns the start of a string, a number or boolean as text, or the type of any other value.
+     */
     static String of(@Nullable Object value) {
         return switch (value) {
             case LuaString text -> text.toString(MAX_BYTES);
             case Double number -> new String(Numerals.format(number), ISO_8859_1);
+            case Boolean flag -> flag.toString();
             case null, default -> LuaType.of(value).toString();
         };
     }
