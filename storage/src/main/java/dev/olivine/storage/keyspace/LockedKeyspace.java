@@ -91,10 +91,7 @@ public final class LockedKeyspace {
         }
         long latest = 0;
         if (shardSet == Keyspace.ALL_SHARDS) {
-            for (Shard shard : shards) {
-                latest = Math.max(latest, shard.logPosition);
-                memory.publish(shard);
-            }
+            latest = locks.summary.gather(shards, memory);
         } else {
             for (long rest = shardSet; rest != 0; rest &= rest - 1) {
                 latest = Math.max(latest, first(rest).logPosition);
@@ -287,9 +284,15 @@ public final class LockedKeyspace {
     /** Marks the locked shards as depending on the log up to a position. */
     public void stamp(long position) {
         logPosition = position;
-        // The parts of a partitioned keyspace share the shards, but not a log.
-        for (long rest = keyspace.isPartitioned() ? 0 : held; rest != 0; rest &= rest - 1) {
+        if (keyspace.isPartitioned()) {
+            return; // The parts of a partitioned keyspace share the shards, but not a log.
+        } else if (holdsEveryShard()) {
+            locks.summary.stamp(shards, position);
+            return;
+        }
+        for (long rest = held; rest != 0; rest &= rest - 1) {
             first(rest).logPosition = position;
+            locks.summary.forget();
         }
     }
 

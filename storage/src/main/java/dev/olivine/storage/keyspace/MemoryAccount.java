@@ -59,6 +59,8 @@ public final class MemoryAccount {
         long allowed = Math.min(keyspace.usedBytes() / LAG_DIVISOR, MAX_LAG_BYTES);
         if (publishes || Math.abs(shard.unpublishedBytes) > allowed) {
             publish(shard);
+        } else {
+            keyspace.locks.summary.forget();
         }
     }
 

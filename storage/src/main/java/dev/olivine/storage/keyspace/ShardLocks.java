@@ -98,6 +98,51 @@ final class ShardLocks {
         }
     }
 
+    /**
+     * What the latest unit that locked every shard learned from going over them. While no other
+     * unit writes, as in a run of scripts, the next one need not go over them again.
+     *
+     * <p>Any shard's lock lets a thread forget the summary, and threads that race all store the
+     * same. Everything else needs every lock.
+     */
+    static final class ShardSummary {
+        private boolean isKnown;
+        private long latestPosition;
+
+        /**
+         * Publishes the memory that the shards have collected, and returns their latest position.
+         */
+        long gather(Shard[] shards, MemoryAccount memory) {
+            if (!isKnown) {
+                latestPosition = 0;
+                for (Shard shard : shards) {
+                    latestPosition = Math.max(latestPosition, shard.logPosition);
+                    memory.publish(shard);
+                }
+                isKnown = true;
+            }
+            return latestPosition;
+        }
+
+        /** Stamps every shard with a position. */
+        void stamp(Shard[] shards, long position) {
+            for (Shard shard : shards) {
+                shard.logPosition = position;
+            }
+            latestPosition = position;
+        }
+
+        /** Notes that some shards have a new position, or memory that is not published. */
+        void forget() {
+            // Writers on different shards would contend for the cache line if each stored to it.
+            if (isKnown) {
+                isKnown = false;
+            }
+        }
+    }
+
+    final ShardSummary summary = new ShardSummary();
+
     private final Shard[] shards;
     private final ShardLock everyShard = new ShardLock();
 

@@ -45,6 +45,22 @@ class ShardLocksTest {
     }
 
     @Test
+    void aUnitOnEveryShardSeesTheLatestPositionWhoeverStampedIt() {
+        Random random = new Random(1);
+        long latest = 0;
+        for (int unit = 0; unit < 200; unit++) {
+            client.lock(random.nextBoolean() ? Keyspace.ALL_SHARDS : 1L << random.nextInt(64));
+            if (client.holdsEveryShard()) {
+                assertThat(client.logPosition()).isEqualTo(latest);
+            }
+            if (random.nextBoolean()) {
+                client.stamp(++latest);
+            }
+            client.unlock();
+        }
+    }
+
+    @Test
     void aReservationOutlastsItsUnitsUntilAnotherThreadWaits() throws Exception {
         client.reserveShards();
         runUnit(1);
