@@ -4,16 +4,15 @@ import dev.olivine.server.config.Settings;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.memory.DataLimit;
 
-import org.jspecify.annotations.Nullable;
-
+import java.util.EnumMap;
 import java.util.function.LongSupplier;
 
 /** Creates each interpreter on first use, so a server that runs no script pays nothing for Lua. */
 final class LazyInterpreters {
     private static final long SMALL_BYTES = 2 << 20;
 
-    private final @Nullable ScriptInterpreter[] made =
-            new ScriptInterpreter[Script.ScriptKind.values().length];
+    private final EnumMap<Script.ScriptKind, ScriptInterpreter> made =
+            new EnumMap<>(Script.ScriptKind.class);
     private final Settings settings;
     private final DataLimit dataLimit;
     private final CommandTable table;
@@ -34,7 +33,7 @@ final class LazyInterpreters {
     }
 
     ScriptInterpreter of(Script.ScriptKind kind) {
-        ScriptInterpreter interpreter = made[kind.ordinal()];
+        ScriptInterpreter interpreter = made.get(kind);
         if (interpreter == null) {
             interpreter =
                     new ScriptInterpreter(
@@ -42,31 +41,30 @@ final class LazyInterpreters {
                             new InterpreterMemory(settings, dataLimit),
                             watchdog,
                             seeds.getAsLong());
-            made[kind.ordinal()] = interpreter;
+            made.put(kind, interpreter);
         }
         return interpreter;
     }
 
     /** Drops an interpreter with everything compiled in it, and gives back its memory. */
     void discard(Script.ScriptKind kind) {
-        ScriptInterpreter interpreter = made[kind.ordinal()];
+        ScriptInterpreter interpreter = made.remove(kind);
         if (interpreter != null) {
-            made[kind.ordinal()] = null;
             var _ = interpreter.memory.grant(0);
         }
     }
 
     /** Takes the garbage out of {@link #usedBytes}, where that is quickly done. */
     void collectIfSmall() {
-        for (ScriptInterpreter interpreter : made) {
-            if (interpreter != null && interpreter.lua.meter().usedBytes() <= SMALL_BYTES) {
+        for (ScriptInterpreter interpreter : made.values()) {
+            if (interpreter.lua.meter().usedBytes() <= SMALL_BYTES) {
                 interpreter.collect();
             }
         }
     }
 
     long usedBytes(Script.ScriptKind kind) {
-        ScriptInterpreter interpreter = made[kind.ordinal()];
+        ScriptInterpreter interpreter = made.get(kind);
         return interpreter == null ? 0 : interpreter.lua.meter().usedBytes();
     }
 }

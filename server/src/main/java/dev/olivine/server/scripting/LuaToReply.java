@@ -59,6 +59,7 @@ final class LuaToReply {
         }
     }
 
+    @SuppressWarnings("IfChainToSwitch") // A switch on types is slower until it is fully compiled.
     private void write(@Nullable Object value) {
         int start = reply.size();
         if (value instanceof LuaString text) {

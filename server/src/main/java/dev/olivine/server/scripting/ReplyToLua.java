@@ -102,12 +102,12 @@ final class ReplyToLua {
     }
 
     private Object bulk(int length) {
-        return length < 0 ? Boolean.FALSE : string(length);
+        return length < 0 ? false : string(length);
     }
 
     private Object array(int count) {
         if (count < 0) {
-            return Boolean.FALSE;
+            return false;
         }
         LuaTable items = new LuaTable(meter, count, 0);
         call.push(items);
@@ -123,7 +123,7 @@ final class ReplyToLua {
         call.push(entries);
         for (int i = 0; i < count; i++) {
             Object key = next();
-            entries.set(key, isMap ? next() : Boolean.TRUE);
+            entries.set(key, isMap ? next() : true);
         }
         call.setCount(call.count() - 1);
         return entries;

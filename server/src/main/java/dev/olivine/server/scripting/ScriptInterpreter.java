@@ -27,7 +27,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 
@@ -51,7 +50,7 @@ final class ScriptInterpreter implements Limits {
     private final BusyScriptWatchdog watchdog;
 
     /** The scripts and functions that can be run, each with the bytes that are held for it. */
-    private final Map<Script, Long> kept = new IdentityHashMap<>();
+    private final IdentityHashMap<Script, Long> kept = new IdentityHashMap<>();
 
     /** The globals that are not in use now must count as live, too. */
     private final List<LuaTable> allGlobals = new ArrayList<>();

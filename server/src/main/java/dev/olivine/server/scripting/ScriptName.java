@@ -44,7 +44,7 @@ final class ScriptName {
             hash = Long.rotateLeft(hash, 29) + ((long) EIGHT_BYTES.get(array, at) | LOWER_CASE);
         }
         for (; at < to; at++) {
-            hash = 31 * hash + (array[at] | LOWER_CASE & 0xFF);
+            hash = 31 * hash + (array[at] | (byte) LOWER_CASE);
         }
         return Long.hashCode(hash * SPREAD);
     }
