@@ -56,6 +56,8 @@ sealed interface Expression {
     record TableEntry(@Nullable Expression key, Expression value, int line) {}
 
     /**
+     * A function, or a whole source.
+     *
      * @param packedVarargs the variable {@code arg}, if the function has varargs and is not main
      * @param usesVarargs whether it has the expression "...", which leaves {@code arg} nil
      * @param captured the variables of enclosing functions that it, or one inside it, uses

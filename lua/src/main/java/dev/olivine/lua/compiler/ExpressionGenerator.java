@@ -17,6 +17,7 @@ import dev.olivine.lua.compiler.Expression.MethodLookup;
 import dev.olivine.lua.compiler.Expression.Parenthesized;
 import dev.olivine.lua.compiler.Expression.TableLiteral;
 import dev.olivine.lua.compiler.Expression.Unary;
+import dev.olivine.lua.compiler.Expression.Varargs;
 import dev.olivine.lua.value.FieldLookup;
 import dev.olivine.lua.value.LuaString;
 import dev.olivine.lua.vm.Arithmetic.Add;
@@ -152,30 +153,25 @@ final class ExpressionGenerator {
 
     /** Computes an expression into its scratch register, and leaves only that one reserved. */
     void compute(Expression expression, int scratch, int target) {
-        if (expression instanceof Chained chain) {
-            computeChain(chain, scratch, target);
-        } else if (expression instanceof Literal literal) {
-            code.add(new Move(target, Operand.constant(literal.value())));
-        } else if (expression instanceof LocalName local) {
-            variables.read(local.variable(), target);
-        } else if (expression instanceof GlobalName global) {
-            code.add(new GetGlobal(target, new FieldLookup(global.name())), global.line());
-        } else if (expression instanceof Parenthesized parenthesized) {
-            compute(parenthesized.inner(), scratch, target);
-        } else if (expression instanceof Concat concat) {
-            concatenate(concat, scratch, target);
-        } else if (expression instanceof Unary unary) {
-            computeUnary(unary, scratch, target);
-        } else if (expression instanceof FunctionLiteral function) {
-            closure(function, target);
-        } else if (expression instanceof Logical logical) {
-            conditions.computeLogical(logical, scratch);
-            move(scratch, target);
-        } else if (expression instanceof TableLiteral table) {
-            new TableGenerator(this, scratch).generate(table);
-            move(scratch, target);
-        } else {
-            code.add(new GetVarargs(target, 1));
+        switch (expression) {
+            case Chained chain -> computeChain(chain, scratch, target);
+            case Literal literal -> code.add(new Move(target, Operand.constant(literal.value())));
+            case LocalName local -> variables.read(local.variable(), target);
+            case GlobalName global ->
+                    code.add(new GetGlobal(target, new FieldLookup(global.name())), global.line());
+            case Parenthesized parenthesized -> compute(parenthesized.inner(), scratch, target);
+            case Concat concat -> concatenate(concat, scratch, target);
+            case Unary unary -> computeUnary(unary, scratch, target);
+            case FunctionLiteral function -> closure(function, target);
+            case Varargs() -> code.add(new GetVarargs(target, 1));
+            case Logical logical -> {
+                conditions.computeLogical(logical, scratch);
+                move(scratch, target);
+            }
+            case TableLiteral table -> {
+                new TableGenerator(this, scratch).generate(table);
+                move(scratch, target);
+            }
         }
         code.release(scratch + 1);
     }

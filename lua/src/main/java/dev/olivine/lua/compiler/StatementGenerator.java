@@ -90,34 +90,31 @@ final class StatementGenerator {
     private void statements(List<Statement> body) {
         for (Statement statement : body) {
             int top = code.top();
-            if (statement instanceof LocalDeclaration declaration) {
-                expressions.pushAdjusted(declaration.values(), declaration.variables().size());
-                variables.bind(declaration.variables(), top);
-            } else if (statement instanceof LocalFunction function) {
-                localFunction(function.variable(), function.function());
-            } else {
-                statement(statement);
+            statement(statement);
+            if (!(statement instanceof LocalDeclaration || statement instanceof LocalFunction)) {
                 code.release(top);
             }
         }
     }
 
     private void statement(Statement statement) {
-        if (statement instanceof CallStatement call) {
-            expressions.pushResults(call.call(), 0);
-        } else if (statement instanceof Assignment assignment) {
-            assign(assignment);
-        } else if (statement instanceof IfStatement choice) {
-            choose(choice);
-        } else if (statement instanceof ReturnStatement exit) {
-            returnValues(exit.values());
-        } else if (statement instanceof DoBlock block) {
-            block(block.body());
-        } else if (statement instanceof BreakStatement) {
-            code.jump(loopEnds.getLast());
-        } else {
-            loop((Loop) statement);
+        switch (statement) {
+            case CallStatement call -> expressions.pushResults(call.call(), 0);
+            case LocalDeclaration declaration -> declare(declaration);
+            case LocalFunction function -> localFunction(function.variable(), function.function());
+            case Assignment assignment -> assign(assignment);
+            case IfStatement choice -> choose(choice);
+            case ReturnStatement exit -> returnValues(exit.values());
+            case Loop loop -> loop(loop);
+            case DoBlock block -> block(block.body());
+            case BreakStatement() -> code.jump(loopEnds.getLast());
         }
+    }
+
+    private void declare(LocalDeclaration declaration) {
+        int first = code.top();
+        expressions.pushAdjusted(declaration.values(), declaration.variables().size());
+        variables.bind(declaration.variables(), first);
     }
 
     private void localFunction(Variable variable, FunctionLiteral function) {

@@ -184,7 +184,7 @@ final class HashPart {
     }
 
     private static long filterBit(LuaString name) {
-        return 1L << (name.hashCode() * 0x9E3779B1 >>> 26);
+        return 1L << ((name.hashCode() * 0x9E3779B1) >>> 26);
     }
 
     private int takeFreeNode() {

@@ -19,7 +19,7 @@ public final class LuaString extends HeapObject {
 
     public static final LuaString EMPTY = of("");
 
-    private static final int OVERHEAD_BYTES = 40;
+    private static final long OVERHEAD_BYTES = 40;
 
     /** Up to this length a string has Redis's hash, and so its place in a table's order. */
     private static final int MAX_ORDERED_BYTES = 256;

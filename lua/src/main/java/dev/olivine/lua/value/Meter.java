@@ -100,7 +100,7 @@ public final class Meter {
 
     /** Takes a census now. That also clears weak tables, and gives back what is not needed. */
     public void collect() {
-        var unused = tryGrant(0);
+        tryGrant(0);
     }
 
     private void poll() {

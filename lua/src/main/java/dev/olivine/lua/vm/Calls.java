@@ -34,7 +34,7 @@ final class Calls {
         if (target instanceof JavaFunction java) {
             return runJava(java, caller.callee(function, wanted), caller, function + 1, count);
         } else if (target instanceof Closure closure) {
-            var unused = beginLua(closure, caller, function, count, wanted);
+            beginLua(closure, caller, function, count, wanted);
             return false;
         }
         insertCallHandler(caller, function, count, source);
@@ -116,10 +116,10 @@ final class Calls {
         if (caller.object(function) instanceof Closure closure) {
             LuaFrame callee = beginLua(closure, caller, function, count, OPEN);
             caller.top = end;
-            var unused = Interpreter.runCall(caller, callee, closure);
+            Interpreter.runCall(caller, callee, closure);
         } else if (!begin(caller, function, count, OPEN, null)) {
             caller.top = end + 1; // A handler for __call has gone in front.
-            var unused = Interpreter.runUntil(caller);
+            Interpreter.runUntil(caller);
         }
         leaveToJava(caller);
     }
@@ -134,7 +134,7 @@ final class Calls {
         LuaFrame callee = caller.callee(result, 1);
         enter(callee, closure, caller, result, 2);
         callee.becomeInnermost();
-        var unused = Interpreter.runCall(caller, callee, closure);
+        Interpreter.runCall(caller, callee, closure);
         caller.top = result;
         leaveToJava(caller);
         return Values.isTrue(caller.load(result));
@@ -143,7 +143,7 @@ final class Calls {
     /** Runs a loop's generator, with the two registers after it as its arguments. */
     static void generate(JavaFunction java, LuaFrame caller, int function, int first, int wanted) {
         caller.coroutine.waitingJavaCalls++;
-        var unused = runJava(java, caller.callee(first, wanted), caller, function + 1, 2);
+        runJava(java, caller.callee(first, wanted), caller, function + 1, 2);
         caller.coroutine.waitingJavaCalls--;
     }
 

@@ -27,7 +27,8 @@ final class CodeBudget {
         while (oldestFirst.size() > MAX_CLASSES || instructions > MAX_INSTRUCTIONS) {
             AdmittedRegion oldest = oldestFirst.remove();
             instructions -= oldest.instructions;
-            if (oldest.region.get() instanceof Region live) {
+            Region live = oldest.region.get();
+            if (live != null) {
                 live.discardCompiled();
             }
         }

@@ -157,7 +157,7 @@ public final class Coroutine extends HeapObject {
         append(frame, call, first - 1);
         call.top = first - 1;
         if (base.isInnermost()) {
-            var unused = Calls.begin(base, 0, arguments, LuaFrame.OPEN, null);
+            Calls.begin(base, 0, arguments, LuaFrame.OPEN, null);
         } else {
             Calls.finish(frame, 0, arguments);
         }

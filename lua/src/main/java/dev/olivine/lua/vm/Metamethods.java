@@ -57,7 +57,7 @@ public final class Metamethods {
         } else if (shared(frame.lua, left, right, LESS) == null) {
             throw unordered(left, right);
         }
-        return !isLess(frame, right, left);
+        return !isLess(frame, /* left= */ right, /* right= */ left);
     }
 
     static boolean isEqual(LuaFrame frame, @Nullable Object left, @Nullable Object right) {
@@ -109,7 +109,7 @@ public final class Metamethods {
                 throw ErrorMessages.wrongType("index", object, step == 0 ? source : null);
             }
             if (handler instanceof LuaFunction) {
-                var unused = call(frame, handler, object, key, value);
+                call(frame, handler, object, key, value);
                 return;
             }
             frame.meter.spend(1);

@@ -115,7 +115,7 @@ final class RegionCompiler {
     private void writeRun() {
         MethodVisitor method = writer.visitMethod(0, "run", "(L" + FRAME + ";)V", null, null);
         Label[] labels = new Label[end - first + 1];
-        Arrays.setAll(labels, unused -> new Label());
+        Arrays.setAll(labels, index -> new Label());
         for (int pc = first; pc < end; pc++) {
             method.visitLabel(labels[pc - first]);
             setPc(method, pc + 1);

@@ -17,7 +17,8 @@ final class PucLua implements AutoCloseable {
     /** Returns a Lua literal for any bytes. */
     static String quote(String text) {
         StringBuilder quoted = new StringBuilder("'");
-        for (char c : text.toCharArray()) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
             if (c >= ' ' && c < 0x7F && c != '\'' && c != '\\') {
                 quoted.append(c);
             } else {

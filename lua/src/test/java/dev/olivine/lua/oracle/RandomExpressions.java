@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
  */
 final class RandomExpressions {
     /** The kinds, each with its letter in a template and the templates that make one. */
+    @SuppressWarnings("ImmutableEnumChecker") // Its lists are unmodifiable.
     enum ValueKind {
         NUMBER(
                 'N',

@@ -76,8 +76,9 @@ class MemoryLimitTest {
                 local before = collectgarbage('count')
                 for i = 1, #t do t[i] = select(2, %s) end
                 return collectgarbage('count') - before > 300
-                """;
-        assertThat(lua.run(source.formatted(failure))).isEqualTo("true");
+                """
+                        .formatted(failure);
+        assertThat(lua.run(source)).isEqualTo("true");
     }
 
     @Test
@@ -118,10 +119,11 @@ class MemoryLimitTest {
     @ValueSource(strings = {"{}", "n .. n", "-n .. -n", "function() end"})
     void aValueThatWasOnlyTestedIsNotKeptAlive(String garbage) {
         String source =
-                "local n, weak = 1, setmetatable({{}}, {__mode = 'v'}) while weak[1] do local x ="
-                        + " %s end return n";
+                ("local n, weak = 1, setmetatable({{}}, {__mode = 'v'}) while weak[1] do local x ="
+                                + " %s end return n")
+                        .formatted(garbage);
 
-        assertThat(lua.stoppingAfter(1000).run(source.formatted(garbage))).isEqualTo("1");
+        assertThat(lua.stoppingAfter(1000).run(source)).isEqualTo("1");
     }
 
     @Test
