@@ -308,6 +308,8 @@ public final class RequestProcessor {
             invoker.error(refusal.reply());
         }
         session.select(selected);
+        // It may come after its batch has ended, and its time must not serve the next one.
+        endBatch();
         return endRequest();
     }
 
