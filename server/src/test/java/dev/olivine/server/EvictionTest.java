@@ -93,9 +93,13 @@ class EvictionTest {
     void growthInsideAKeyMeetsTheLimitAndIsGivenBack(String command) throws IOException {
         try (TestServer server = start("noeviction")) {
             long empty = stat(server, "used_memory");
-            List<Object> replies = each(server, 1500, i -> command.formatted(i + VALUE));
-            assertThat(replies.getLast().toString()).startsWith("-OOM");
-            // The write that crosses the limit may open a slab, of an eighth of the collection.
+            int writes = 0;
+            while (server.server.keyspace().usedBytes() <= LIMIT) {
+                assertThat(writes).isLessThan(LIMIT / VALUE.length());
+                assertThat(server.client.call(command.formatted(writes++ + VALUE))).startsWith(":");
+            }
+            // Only one write crosses the limit. It may open a slab, of an eighth of the collection.
+            assertThat(server.client.call(command.formatted(VALUE))).startsWith("-OOM");
             assertThat(stat(server, "used_memory")).isBetween((long) LIMIT, LIMIT + LIMIT / 8L);
             assertThat(server.client.pipeline(List.of("EXISTS k", "DEL k"))).containsOnly(":1");
             assertThat(stat(server, "used_memory")).isEqualTo(empty);

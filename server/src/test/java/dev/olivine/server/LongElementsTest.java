@@ -59,6 +59,33 @@ class LongElementsTest {
         restartWithRoomFor(usedBytes);
     }
 
+    /** A script is admitted by the size of its request, and may then use the whole reserve. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'SETRANGE', 'k', i * 2^20, 'x'",
+                "'APPEND', 'k', word",
+                "'XADD', 'k', '*', 'f', word:rep(4 * i)"
+            })
+    void aServerRestartsOnWhatAScriptGrewUntilItWasRefused(String arguments) throws IOException {
+        String script =
+                "local word = ('x'):rep(2^18) for i = 1, 1000 do redis.call(" + arguments + ") end";
+        try (Server server = TestServer.openOwningHeap(disk, 96 * MEGABYTE);
+                InlineClient client = new InlineClient(server.port())) {
+            assertThat(call(client, "EVAL", script, "0")).startsWith("-OOM");
+        }
+        // The first start replays the script's commands, and the second loads their result.
+        for (int start = 0; start < 2; start++) {
+            try (Server server = TestServer.openOwningHeap(disk, 96 * MEGABYTE);
+                    InlineClient client = new InlineClient(server.port())) {
+                assertThat(client.call("DBSIZE")).isEqualTo(":1");
+                client.call("BGREWRITEAOF");
+                client.await("INFO persistence", "aof_rewrites:1");
+                client.await("INFO persistence", "aof_rewrite_in_progress:0");
+            }
+        }
+    }
+
     @Test
     void aReplicaRestartsOnWhatItsPrimarySent() throws IOException {
         long usedBytes;
