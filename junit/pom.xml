@@ -39,7 +39,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- For Lettuce's Netty. Olivine needs no flag, and the docs' examples run with none. -->
+          <!-- This only shortens the tests. Olivine needs no flag. -->
           <argLine>-XX:TieredStopAtLevel=1</argLine>
         </configuration>
       </plugin>

@@ -350,7 +350,6 @@ public final class Server implements ServerLifecycle, AutoCloseable {
         }
         localClients.close();
         parts.blockedClients.close();
-
         slowTaskThread.close();
         timers.close();
         parts.tls.close();

@@ -22,7 +22,6 @@ final class ValueRelocator implements RdbReader.KeySink {
     private final Keyspace keyspace;
     private final LockedKeyspace locked;
     private final long base;
-
     private final IoStep checkNotCancelled;
 
     /** Takes the address of the base. */
@@ -30,7 +29,6 @@ final class ValueRelocator implements RdbReader.KeySink {
         this.keyspace = keyspace;
         this.locked = LockedKeyspace.ignoringExpiry(keyspace, ValueSupplier.NONE);
         this.base = base;
-
         this.checkNotCancelled = checkNotCancelled;
     }
 

@@ -28,7 +28,7 @@ public final class MemberPacker {
     private byte[] records = new byte[FIRST_BYTES];
     private byte[] fingerprints = new byte[FIRST_MEMBERS];
 
-    // Each record's name begins and ends at these offsets. So does the record itself end.
+    // These are the offsets of each record's name, which is the last part of the record.
     private int[] nameStarts = new int[FIRST_MEMBERS];
     private int[] nameEnds = new int[FIRST_MEMBERS];
 

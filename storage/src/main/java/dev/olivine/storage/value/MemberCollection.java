@@ -201,7 +201,6 @@ public abstract sealed class MemberCollection extends CollectionValue
     void close() {
         super.close();
         sought.set(Bytes.EMPTY);
-
         expectedSize = 0;
     }
 

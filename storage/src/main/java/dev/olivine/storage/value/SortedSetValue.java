@@ -176,7 +176,6 @@ public final class SortedSetValue extends MemberCollection {
     /** Returns false if the set would no longer be compact. */
     private boolean addToCompact(int former, Element member, double score) {
         CompactLimits.Limit limit = store().compactLimits().sortedSet();
-
         boolean isLong = expectsLongName || member.isLongerThan(limit.bytes());
         boolean keepsSign = isMinusZero(score) && (isLong || packed.hasLongStrings());
         boolean fits =

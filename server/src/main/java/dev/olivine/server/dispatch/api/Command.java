@@ -56,7 +56,6 @@ public final class Command {
     private final WriteNeeds needs;
     private final boolean reads;
     private final boolean blocks;
-
     private final boolean touchesValues;
     private final boolean namesMembers;
     private final @Nullable OffsetHint offsetHint;

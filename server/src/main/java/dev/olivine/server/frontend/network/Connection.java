@@ -279,8 +279,8 @@ final class Connection implements ClientConnection, RequestLimits {
             }
             if (needsInput && awaitInput(subscriber, repliedNanos)) {
                 if (!fill()) {
-                    closeGracefully(); // A TLS client waits to be told that the output has ended
-                    // too.
+                    // A TLS client waits to be told that the output has ended too.
+                    closeGracefully();
                     return true;
                 } else if (manager.fairness().othersReadHere()) {
                     processor.prefetchWithOthers(manager.fairness()::beforeWrite);

@@ -42,7 +42,7 @@ final class HeldReplies {
         boolean retries;
 
         // The request, if it may be run again. Its bytes are not copied, because the input buffer
-        // is refilled only after a flush.
+        // is refilled only after a release.
         byte[] request = NO_REQUEST;
         int requestStart;
         int requestSize;
