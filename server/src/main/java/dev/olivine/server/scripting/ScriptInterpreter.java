@@ -183,11 +183,12 @@ final class ScriptInterpreter implements Limits {
         } finally {
             call.session().select(database);
             lua.end();
+            // Clearing the arguments counts as work, so it must no longer find a script to stop.
+            watchdog.end(run);
             if (script.kind() == Script.ScriptKind.SCRIPT) {
                 defineArguments(null, null);
             }
             sandbox.reset();
-            watchdog.end(run);
         }
         giveBackUnused();
     }
