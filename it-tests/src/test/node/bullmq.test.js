@@ -134,3 +134,39 @@ scenario('a scheduler repeats its job up to its limit', async ({ queue, events, 
   await thrice;
   assert.deepEqual(await queue.getJobCounts('completed', 'delayed'), { completed: 3, delayed: 0 });
 });
+
+scenario('jobs can be changed, retried and removed while their queue is paused', async ({ queue, work, finished }) => {
+  const worker = work(async (job) => {
+    await job.log('began');
+    throw new Error('refused');
+  }, { metrics: { maxDataPoints: 10 } });
+  const failing = await queue.add('failing', {});
+  await assert.rejects(finished(failing), /refused/);
+  await worker.close();
+  await queue.pause();
+
+  await failing.retry();
+  await failing.updateData({ again: true });
+  await failing.changePriority({ priority: 3 });
+  const later = await queue.add('later', {}, { delay: HOUR, deduplication: { id: 'once' } });
+  assert.equal((await queue.add('twin', {}, { deduplication: { id: 'once' } })).id, later.id);
+  await later.changeDelay(2 * HOUR);
+  await (await queue.add('unwanted', {})).remove();
+  assert.deepEqual(await queue.getCountsPerPriority([0, 3]), { 0: 0, 3: 1 });
+  assert.deepEqual((await queue.getJobLogs(failing.id)).logs, ['began']);
+
+  await queue.promoteJobs();
+  await queue.resume();
+  assert.deepEqual(await queue.clean(0, 0, 'prioritized'), [failing.id]);
+  await queue.drain();
+  assert.equal(await queue.count(), 0);
+  await queue.obliterate();
+});
+
+scenario("a worker's rate limit holds jobs back", async ({ queue, work }) => {
+  const jobs = await queue.addBulk([1, 2, 3].map((n) => ({ name: 'limited', data: n })));
+  const worker = work(null, { limiter: { max: 2, duration: HOUR } });
+  for (const job of jobs.slice(0, 2)) assert.equal((await worker.getNextJob('token')).id, job.id);
+  assert.equal(await worker.getNextJob('token', { block: false }), undefined);
+  assert.ok((await queue.getRateLimitTtl(2)) > 0);
+});
