@@ -14,7 +14,7 @@ import java.util.Arrays;
  * can compute first and then check its result once, instead of checking each operand's type.
  */
 abstract class Registers {
-    /** Counts a boxed number for each, since a census counts none. */
+    /** A register is an element of each of the two arrays. */
     static final int REGISTER_BYTES = 12;
 
     private static final int INITIAL_REGISTERS = 12;

@@ -46,7 +46,8 @@ class CodecLimitsTest {
                     """)
     void nestedOrHugeInputIsAnErrorThatLeavesNoMemoryHeld(String call, String problem) {
         assertThat(lua.run(PRELUDE + "return " + call)).startsWith("error: ").contains(problem);
-        assertThat(lua.run("collectgarbage() return gcinfo() < 100")).isEqualTo("true");
+        lua.lua().meter().collect();
+        assertThat(lua.lua().meter().usedBytes()).isLessThan(100 * 1024);
     }
 
     @ParameterizedTest
