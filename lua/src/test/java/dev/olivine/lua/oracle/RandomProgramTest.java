@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Runs seeded random programs here and in PUC Lua. {@code -Dseeds=20000} runs more. */
+/** Runs seeded random programs here and in PUC Lua. {@code -Dseeds=3000} runs more. */
 class RandomProgramTest {
     private static final int SEEDS = Integer.getInteger("seeds", 300);
 

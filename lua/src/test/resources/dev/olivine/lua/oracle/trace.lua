@@ -10,7 +10,7 @@ local function describe(value, depth)
   elseif kind == 'table' and depth > 0 then
     local entries = {'#' .. #value}
     for k, v in pairs(value) do
-      entries[#entries + 1] = describe(k, 0) .. '=' .. describe(v, depth - 1)
+      entries[#entries + 1] = describe(k == 0 and 0 or k, 0) .. '=' .. describe(v, depth - 1)
     end
     return '{' .. table.concat(entries, ' ') .. '}'
   end
