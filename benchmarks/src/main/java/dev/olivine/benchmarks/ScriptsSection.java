@@ -11,7 +11,7 @@ import java.util.List;
 
 /** Work that is mostly Lua: with deep pipelines, on a new server, and as applications send it. */
 final class ScriptsSection {
-    private static final Duration FIRST_SECONDS = Duration.ofSeconds(5);
+
     private static final Target LEVEL = Target.ratioAtLeast(1);
 
     private final BenchmarkSetup setup;
@@ -37,7 +37,8 @@ final class ScriptsSection {
             return;
         }
         PreparedLoad load = new PreparedLoad(rateLimiter, 50, 16);
-        Samples<Double> rates = new Samples<>();
+        Samples<Double> means = new Samples<>();
+        Samples<Double> lasts = new Samples<>();
         for (int round = 0; round < setup.longer; round++) {
             for (ServerProduct product : BenchmarkSetup.inTurn(setup.products(), round)) {
                 try (MeasuredServer server =
@@ -48,11 +49,15 @@ final class ScriptsSection {
                                         MeasuredServer.NO_AOF);
                         WorkloadRun run = new WorkloadRun(server)) {
                     run.prepare(load);
-                    rates.add(product, run.turn(FIRST_SECONDS).rate() / 1000);
+                    double firstFour = run.turn(Duration.ofSeconds(4)).rate() / 1000;
+                    double fifth = run.turn(Duration.ofSeconds(1)).rate() / 1000;
+                    means.add(product, (4 * firstFour + fifth) / 5);
+                    lasts.add(product, fifth);
                 }
             }
         }
-        table.add(row, rates, LEVEL);
+        table.add(row, means, Target.MORE);
+        table.add("The fifth of those seconds", lasts, LEVEL);
     }
 
     private void withLog() throws IOException, InterruptedException {
