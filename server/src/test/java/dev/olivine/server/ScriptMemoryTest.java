@@ -74,6 +74,19 @@ class ScriptMemoryTest {
     }
 
     @Test
+    void aScriptThatOutgrowsAnEmptyServerIsToldWhatDidNotFit() throws IOException {
+        try (Server server = open();
+                InlineClient client = new InlineClient(server.port())) {
+            assertThat(client.call(eval("for i=1,1e7 do redis.call('incr','n') end")))
+                    .startsWith("-OOM a script's writes wait in memory");
+            String repeated = "local s,t=('x'):rep(1e5),{} for i=1,1000 do t[i]=s end ";
+            assertThat(client.call(eval(repeated + "redis.call('exists',unpack(t))")))
+                    .startsWith("-OOM")
+                    .contains("this call's arguments");
+        }
+    }
+
+    @Test
     void aLibrarysVariablesTakeFromTheDataUntilItIsDeleted() throws IOException {
         try (Server server = open();
                 InlineClient client = new InlineClient(server.port())) {

@@ -49,8 +49,9 @@ final class LuaToRequest {
         // memory.
         if (bytes > MAX_BYTES) {
             throw CommandException.error("the arguments of a call cannot be longer than 2 GB");
-        } else if (bytes > MAX_UNRESERVED_BYTES) {
-            run.call.memory().require(2 * bytes);
+        } else if (bytes > MAX_UNRESERVED_BYTES && !run.call.memory().tryRequire(2 * bytes)) {
+            throw new CommandException(
+                    "OOM there is no room for the " + bytes + " bytes of this call's arguments");
         }
         RequestBuilder request =
                 shared.tryStartNext(count, (int) bytes)

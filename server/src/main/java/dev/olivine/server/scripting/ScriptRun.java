@@ -143,7 +143,11 @@ final class ScriptRun implements ScriptHost.ScriptRules {
     /** Reserves log memory in batches, since a script's effects pile up in memory until it ends. */
     private void reserveLogMemory(long bytes) {
         if (unreservedBytes + bytes >= RESERVE_BATCH_BYTES) {
-            call.memory().requireForLog(unreservedBytes + bytes);
+            if (!call.memory().tryRequireForLog(unreservedBytes + bytes)) {
+                throw new CommandException(
+                        "OOM a script's writes wait in memory until it ends, and there is no room"
+                            + " for more; split the work among several calls");
+            }
             unreservedBytes = 0;
         } else {
             unreservedBytes += bytes;

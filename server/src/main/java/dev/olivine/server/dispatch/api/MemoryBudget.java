@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a command make sure of memory that the size of its request does not show, before it changes
- * anything. Each method throws {@code -OOM} if the memory is not there.
+ * anything. Each {@code require} method throws {@code -OOM} if the memory is not there.
  */
 public final class MemoryBudget {
     /** Small amounts are claimed together, since each claim writes a shared counter. */
@@ -31,9 +31,14 @@ public final class MemoryBudget {
 
     /** Claims memory for data or for a result, until the command ends. */
     public void require(long bytes) {
-        if (bytes > 0 && !work.claim(bytes)) {
+        if (!tryRequire(bytes)) {
             throw outOfMemory();
         }
+    }
+
+    /** Like {@link #require}, but returns false for a caller that has a better error to give. */
+    public boolean tryRequire(long bytes) {
+        return bytes <= 0 || work.claim(bytes);
     }
 
     /**
@@ -68,10 +73,15 @@ public final class MemoryBudget {
 
     /** Like {@link #require}, for bytes that are logged and are not in the request. */
     public void requireForLog(long bytes) {
-        // The effect is held until the unit ends, and then copied.
-        if (!work.claimToTheEnd(2 * bytes)) {
+        if (!tryRequireForLog(bytes)) {
             throw outOfMemory();
         }
+    }
+
+    /** Like {@link #requireForLog}, but returns false if the memory is not there. */
+    public boolean tryRequireForLog(long bytes) {
+        // The effect is held until the unit ends, and then copied.
+        return work.claimToTheEnd(2 * bytes);
     }
 
     /** Makes sure that a string that was just looked up can be written to, up to an offset. */
