@@ -87,6 +87,27 @@ class ScriptMemoryTest {
     }
 
     @Test
+    void cachedScriptsLeaveAFullServerRoomToRunThem() throws IOException {
+        try (Server server = open();
+                InlineClient client = new InlineClient(server.port())) {
+            fill(client);
+            // This write takes the part of the reserve that Lua could have grown into.
+            client.call(
+                    eval("redis.call('del','filler:0') redis.call('setrange','large',6e6,'x')"));
+            String padded = "return #('x'):rep(2e5) --" + "-".repeat(10_000);
+            for (int i = 0; i < 400; i++) {
+                assertThat(client.call(eval(padded + i))).isEqualTo(":200000");
+            }
+            String reply = "";
+            for (int i = 0; !reply.startsWith("-"); i++) {
+                reply = client.call("SCRIPT LOAD \"" + padded + i + "\"");
+            }
+            assertThat(reply).startsWith("-OOM the data leaves no room");
+            assertThat(client.call(eval(padded))).isEqualTo(":200000");
+        }
+    }
+
+    @Test
     void aLibrarysVariablesTakeFromTheDataUntilItIsDeleted() throws IOException {
         try (Server server = open();
                 InlineClient client = new InlineClient(server.port())) {

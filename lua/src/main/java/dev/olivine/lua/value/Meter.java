@@ -93,6 +93,11 @@ public final class Meter {
         heldBytes -= bytes;
     }
 
+    /** Returns whether so many bytes could be charged. It may take a census to find out. */
+    public boolean hasRoomFor(long bytes) {
+        return bytesLeft >= bytes || tryGrant(bytes);
+    }
+
     /** Returns the bytes in use, with the garbage since the latest census. */
     public long usedBytes() {
         return grantedBytes - bytesLeft;

@@ -129,6 +129,12 @@ final class ScriptCache {
         } catch (LuaError e) {
             throw CommandException.error("not enough memory to cache the script");
         }
+        if (!evictUntilScriptsCanRun(interpreter) && byLoad) {
+            interpreter.drop(script);
+            throw new CommandException(
+                    "OOM the data leaves no room to load another script. Use SCRIPT FLUSH, or"
+                        + " remove data");
+        }
         Cached cached =
                 new Cached(
                         ScriptName.of(sha), script, Bytes.of(source.toArray()), checksum, allBytes);
@@ -153,12 +159,34 @@ final class ScriptCache {
         while (!evaluated.isEmpty()
                 && (evaluated.size() + moreEvaluated > MAX_EVALUATED
                         || bytes + moreBytes > maxBytes())) {
-            Cached oldest = evaluated.pollFirstEntry().getValue();
-            byChecksum.remove(oldest.checksum(), oldest);
-            interpreters.of(SCRIPT).drop(oldest.script());
-            bytes -= oldest.bytes();
-            evictions.increment();
+            evictOldest();
         }
+    }
+
+    /**
+     * On a full server, Lua's memory ends before the cache's own limit does. Returns false if there
+     * is too little of it even without EVAL's scripts. Half of those go at a time, since each check
+     * that fails is a census.
+     */
+    private boolean evictUntilScriptsCanRun(ScriptInterpreter interpreter) {
+        while (!interpreter.hasRoomToRun()) {
+            if (evaluated.isEmpty()) {
+                return false;
+            }
+            int staying = evaluated.size() / 2;
+            while (evaluated.size() > staying) {
+                evictOldest();
+            }
+        }
+        return true;
+    }
+
+    private void evictOldest() {
+        Cached oldest = evaluated.pollFirstEntry().getValue();
+        byChecksum.remove(oldest.checksum(), oldest);
+        interpreters.of(SCRIPT).drop(oldest.script());
+        bytes -= oldest.bytes();
+        evictions.increment();
     }
 
     private long maxBytes() {

@@ -39,6 +39,9 @@ final class ScriptInterpreter implements Limits {
     /** The index of the first key in a request, after the command, the script and numkeys. */
     private static final int FIRST_KEY = 3;
 
+    /** The memory that cached scripts must leave for running one, and for compiling another. */
+    private static final long ROOM_TO_RUN_BYTES = 512 * 1024;
+
     private static final LuaString KEYS = LuaString.of("KEYS");
     private static final LuaString ARGV = LuaString.of("ARGV");
 
@@ -131,6 +134,11 @@ final class ScriptInterpreter implements Limits {
             throw e;
         }
         kept.put(script, bytes);
+    }
+
+    /** Returns whether an ordinary script could run beside all that is kept. */
+    boolean hasRoomToRun() {
+        return lua.meter().hasRoomFor(Math.min(ROOM_TO_RUN_BYTES, memory.maxBytes() / 4));
     }
 
     void drop(Script script) {

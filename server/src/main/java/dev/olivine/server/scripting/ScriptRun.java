@@ -146,7 +146,7 @@ final class ScriptRun implements ScriptHost.ScriptRules {
             if (!call.memory().tryRequireForLog(unreservedBytes + bytes)) {
                 throw new CommandException(
                         "OOM a script's writes wait in memory until it ends, and there is no room"
-                            + " for more; split the work among several calls");
+                                + " for more; split the work among several calls");
             }
             unreservedBytes = 0;
         } else {
