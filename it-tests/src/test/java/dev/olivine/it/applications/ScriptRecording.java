@@ -90,7 +90,8 @@ final class ScriptRecording {
             }
             case "evalsha", "evalsha_ro" -> {
                 // A client may try a digest first, and send the source after NOSCRIPT.
-                if (sourcesByDigest.get(words.get(1)) instanceof String source) {
+                String source = sourcesByDigest.get(words.get(1));
+                if (source != null) {
                     addScript(source, rest);
                 }
             }
