@@ -80,9 +80,7 @@ public final class CounterCommands {
         } catch (ArithmeticException e) {
             throw CommandException.error("increment or decrement would overflow");
         }
-        byte[] digits = new byte[Integers.MAX_LENGTH];
-        Bytes value = new Bytes(digits, 0, Integers.writeOver(sum, digits, 0));
-        call.db().put(key, value, entry == null ? NO_DEADLINE : entry.deadline());
+        call.db().put(key, call.digitsOf(sum), entry == null ? NO_DEADLINE : entry.deadline());
         call.reply().integer(sum);
     }
 

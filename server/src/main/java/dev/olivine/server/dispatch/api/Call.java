@@ -1,6 +1,7 @@
 package dev.olivine.server.dispatch.api;
 
 import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Database;
 import dev.olivine.storage.value.CollectionValue;
@@ -40,6 +41,9 @@ public interface Call extends Arguments {
 
     /** Returns whether the command comes from a log or a primary, and not from a client. */
     boolean isReplaying();
+
+    /** Returns a number's text, to be stored at once. It is good only until the next such call. */
+    Bytes digitsOf(long number);
 
     EffectRecorder effects();
 

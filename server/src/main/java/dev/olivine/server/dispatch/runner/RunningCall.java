@@ -1,5 +1,6 @@
 package dev.olivine.server.dispatch.runner;
 
+import dev.olivine.protocol.Integers;
 import dev.olivine.protocol.Request;
 import dev.olivine.server.dispatch.api.BlockingRequest;
 import dev.olivine.server.dispatch.api.CommandException;
@@ -13,6 +14,7 @@ import dev.olivine.server.dispatch.api.UnlockedStep;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.session.ClientSession;
 import dev.olivine.server.session.Reply;
+import dev.olivine.storage.Bytes;
 import dev.olivine.storage.keyspace.Database;
 import dev.olivine.storage.keyspace.Keyspace;
 import dev.olivine.storage.keyspace.LockedKeyspace;
@@ -33,6 +35,7 @@ final class RunningCall extends RequestArguments implements ServerCall {
     private final EffectRecorder effects;
     private final MemoryBudget memory;
     private final EventNames events;
+    private final byte[] digits = new byte[Integers.MAX_LENGTH];
 
     // A replay, and a command that is served after a wait, run no other commands.
     private @Nullable Consumer<Request> queuedRunner;
@@ -100,6 +103,12 @@ final class RunningCall extends RequestArguments implements ServerCall {
     @Override
     public boolean isReplaying() {
         return work.keyspace().isReplaying();
+    }
+
+    @Override
+    public Bytes digitsOf(long number) {
+        int length = Integers.writeOver(number, digits, 0);
+        return new Bytes(digits, 0, length);
     }
 
     @Override
