@@ -27,10 +27,11 @@ import java.util.Objects;
  *
  * <ol>
  *   <li><b>Parse:</b> the frontend has split the request into words, and the table finds its
- *       command. The first request of a batch has the keys of them all hashed and prefetched.
+ *       command. Keys are hashed and prefetched for many requests at a time.
  *   <li><b>Check</b> that this client may make it. Inside MULTI it is then only queued.
  *   <li><b>Admit</b> a write: wait for room in memory and in the log's queue, with no lock held.
- *   <li><b>Lock</b> the shards of its keys, all at once and in ascending order.
+ *   <li><b>Lock</b> the shards of its keys, all at once and in ascending order, unless the batch
+ *       has {@linkplain #reserveShards reserved} them.
  *   <li><b>Run</b> its body, and then the blocked commands that it has made ready.
  *   <li><b>Log</b> its effects, still under the locks, so that the log's order is that of
  *       execution.
@@ -360,7 +361,10 @@ public final class RequestProcessor {
         work.keyspace().endReservation();
     }
 
-    /** Lets INFO see the calls so far, and lets go of what was kept for the batch. */
+    /**
+     * Lets INFO see the calls so far, and lets go of what was kept for the batch: its shards, its
+     * time and its views.
+     */
     public void endBatch() {
         invoker.meter.publish();
         clock.endBatch();
