@@ -5,6 +5,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.olivine.persistence.log.EffectLog;
 import dev.olivine.persistence.log.EffectPublisher;
 import dev.olivine.persistence.log.Effects;
+import dev.olivine.storage.LockConvoys;
 import dev.olivine.storage.keyspace.Keyspace;
 
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,7 @@ public final class LogQueue implements EffectLog {
     }
 
     private final EffectPublisher publisher = new EffectPublisher(this, this::enqueue);
-    private final ReentrantLock lock = new ReentrantLock();
+    private final ReentrantLock lock = new LockConvoys.ConvoyEndingLock();
     private final Condition workArrived = lock.newCondition();
     private final Condition progressed = lock.newCondition();
 

@@ -1,5 +1,7 @@
 package dev.olivine.storage.keyspace;
 
+import dev.olivine.storage.LockConvoys;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.AbstractQueuedSynchronizer;
@@ -76,7 +78,13 @@ final class ShardLocks {
         }
 
         private void wakeWaiter() {
+            if (!hasQueuedThreads()) {
+                return;
+            }
             release(1);
+            if (LockConvoys.isBackgroundThread()) {
+                LockConvoys.wakeAll(getQueuedThreads());
+            }
         }
 
         @Override
