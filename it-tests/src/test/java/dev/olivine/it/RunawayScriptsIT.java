@@ -34,7 +34,8 @@ local s = 'x' while true do s = s .. s end => not enough memory
 local t = {} while true do t = {t} end => not enough memory
 local t = {} while true do table.insert(t, redis.call('PING')) end => not enough memory
 local s = ('x'):rep(1e5) return s:gsub('x', s) => not enough memory
-local s, t = ('x'):rep(1e6), {} for i = 1, 7000 do t[i] = s end redis.call('DEL', unpack(t)) => OOM
+local s, t = ('x'):rep(1e6), {} for i = 1, 1000 do t[i] = s end redis.call('DEL', unpack(t)) => OOM
+local s, t = ('x'):rep(1e6), {} for i = 1, 7000 do t[i] = s end redis.call('DEL', unpack(t)) => longer than 2 GB
 local t = {('x'):rep(999)} for i = 1, 60 do t = {t, t} end return t => not enough memory
 local t = {} t[1], t[2] = t, t return t => reached lua stack limit
 local s = ('x'):rep(1e5) while true do redis.call('SET', 'k', s) end => OOM
