@@ -10,8 +10,8 @@ restart_without_secrets() {
     prefix=''
     if [[ $word == --* ]]; then
       in_secret_flag=''
-      if [[ $word =~ ^--([a-z-]*(pass|auth|secret)|user)(=|$) ]]; then in_secret_flag=yes; fi
-      prefix=${word%%=*}=
+      if [[ $word =~ ^--([a-z-]*(pass|auth|secret)|user)([=[:space:]]|$) ]]; then in_secret_flag=yes; fi
+      prefix=${word%%[=[:space:]]*}=
     fi
     # A placeholder that was copied from ps is left for the server to refuse.
     if [[ $in_secret_flag && $word= != "$prefix" && $word != "$prefix(secret-"*")" ]]; then

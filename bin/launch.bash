@@ -71,6 +71,15 @@ fi
 if grep -qsv '\[never\]' /sys/kernel/mm/transparent_hugepage/enabled; then
   flags+=(-XX:+UseTransparentHugePages)
 fi
+# The JVM encodes paths and arguments as the locale says, and with none, or one that is not
+# installed, it knows only ASCII. A locale that names another encoding is left alone.
+has_c_utf8() {
+  local LC_ALL=C.UTF-8 letter=$'\xc3\xa9'
+  ((${#letter} == 1))
+}
+if [[ ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} =~ ^(C|POSIX)$|[Uu][Tt][Ff]-?8 ]] && has_c_utf8 2>/dev/null; then
+  export LC_ALL=C.UTF-8
+fi
 # Redis ignores SIGHUP, so log rotation scripts send it freely. A JVM that starts with it ignored
 # leaves it so. The demo is to end with its terminal.
 if [[ ${1:-} != cluster-demo ]]; then trap '' HUP; fi

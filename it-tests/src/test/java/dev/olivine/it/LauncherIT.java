@@ -70,6 +70,16 @@ class LauncherIT {
         assertThat(server.connect().setting("maxclients")).isEqualTo("77");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"LC_ALL=C", "LC_ALL=xx_XX.UTF-8"})
+    @EnabledOnOs(OS.LINUX)
+    void pathsAreUtf8WithoutAUsableLocale(String locale, Sandbox sandbox) {
+        String file = sandbox.file("redis.conf", "appenddirname journal-\u00e9\n");
+        sandbox.launch(List.of("env", locale, LAUNCHER.toString(), file)).start();
+        Program test = sandbox.run("bash", "-c", "test -d data/journal-$'\\xc3\\xa9'");
+        assertThat(test.exitCode()).isZero();
+    }
+
     @Test
     void theHeapOfAnotherCollectorIsNotTrimmed(Sandbox sandbox) {
         ServerProcess server =
@@ -107,6 +117,9 @@ class LauncherIT {
 
     private static void assertPrintsVersion(Program program) {
         assertThat(program.exitCode()).isZero();
-        assertThat(program.stdout()).containsIgnoringCase("olivine").contains(Sandbox.VERSION);
+        assertThat(program.stdout())
+                .containsIgnoringCase("olivine")
+                .contains(Sandbox.VERSION)
+                .containsPattern(" v=\\d+\\.\\d+\\.\\d+ ");
     }
 }

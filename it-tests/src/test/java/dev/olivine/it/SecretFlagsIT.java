@@ -36,7 +36,14 @@ class SecretFlagsIT {
         List<String> flags =
                 new ArrayList<>(List.of("--maxmemory", "50mb", "--PrimaryAuth=--hunter"));
         names.forEach(name -> flags.addAll(List.of("--" + name, AWKWARD + name)));
-        flags.addAll(List.of("--user", "a", "on", ">hunter-a", "--user=b on >hunter-b"));
+        flags.addAll(
+                List.of(
+                        "--user",
+                        "a",
+                        "on",
+                        ">hunter-a",
+                        "--user=b on >hunter-b",
+                        "--user c on >hunter=c"));
         ServerProcess server = sandbox.start(flags.toArray(String[]::new));
 
         assertThat(shownByPs(server.program().pid()))
@@ -50,6 +57,7 @@ class SecretFlagsIT {
         names.forEach(name -> assertThat(client.setting(name)).isEqualTo(AWKWARD + name));
         client.call("AUTH", "a", "hunter-a");
         client.call("AUTH", "b", "hunter-b");
+        client.call("AUTH", "c", "hunter=c");
     }
 
     @Test

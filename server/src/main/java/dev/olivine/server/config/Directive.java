@@ -1,5 +1,10 @@
 package dev.olivine.server.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.olivine.protocol.InlineSyntax;
+import dev.olivine.protocol.ProtocolException;
+
 import java.util.List;
 import java.util.Locale;
 
@@ -57,6 +62,18 @@ public record Directive(String place, String name, List<String> words, boolean f
             case "false", "off" -> "no";
             default -> keyword;
         };
+    }
+
+    /** Splits text into words by the rules of redis.conf, which allow quotes. */
+    public static List<String> split(String text, String place) throws SettingsException {
+        byte[] bytes = text.getBytes(UTF_8);
+        try {
+            return InlineSyntax.split(bytes, 0, bytes.length).stream()
+                    .map(word -> new String(word, UTF_8))
+                    .toList();
+        } catch (ProtocolException _) {
+            throw new SettingsException(place, "a quote is not closed");
+        }
     }
 
     public String onlyWord() throws SettingsException {

@@ -160,6 +160,7 @@ final class ClusterDemo {
     }
 
     private static boolean hasFlag(List<String> flags, Setting<?> setting) {
-        return flags.stream().anyMatch(flag -> flag.matches("(?is)--" + setting.name() + "(=.*)?"));
+        return flags.stream()
+                .anyMatch(flag -> flag.matches("(?is)--" + setting.name() + "([=\\s].*)?"));
     }
 }

@@ -44,8 +44,9 @@ public final class Main {
         if (asksFor(arguments, "--help", "-h")) {
             System.out.print(HELP + CommandLine.describe());
         } else if (asksFor(arguments, "--version", "-v")) {
+            // Scripts and the test suites of clients choose features by the number after "v=".
             System.out.printf(
-                    "Olivine %s (answers as Redis %s, on Java %s)%n",
+                    "Olivine %s v=%s (answers as that version of Redis, on Java %s)%n",
                     BuildVersion.OLIVINE, ConnectionCommands.REDIS_VERSION, Runtime.version());
         } else {
             // Not System.exit, which waits for a shutdown hook that may be waiting for this thread.

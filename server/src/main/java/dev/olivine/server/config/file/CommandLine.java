@@ -9,12 +9,14 @@ import dev.olivine.server.config.SettingsException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads the arguments {@code [FILE] [--setting value ...]}. */
 public final class CommandLine {
-    private static final Pattern FLAG = Pattern.compile("(?s)--(" + Directive.NAME + ")(?:=(.*))?");
+    private static final Pattern FLAG =
+            Pattern.compile("(?s)--(" + Directive.NAME + ")(?:=(?<value>.*)|\\s(?<words>.*))?");
     private static final String USAGE = "expected [FILE] [--setting value ...]";
 
     private CommandLine() {}
@@ -38,16 +40,35 @@ public final class CommandLine {
             if (!flag.matches()) {
                 throw new SettingsException("argument " + at, USAGE);
             }
-            List<String> words = new ArrayList<>();
-            if (flag.group(2) != null) {
-                words.add(flag.group(2));
-            }
+            int first = at;
             while (at < args.size() && !args.get(at).startsWith("--")) {
-                words.add(args.get(at++));
+                at++;
             }
-            loader.acceptFlag(new Directive("--" + flag.group(1), flag.group(1), words));
+            loader.acceptFlag(directive(flag, args.subList(first, at)));
         }
         return builder.finish(file == null ? null : file.toAbsolutePath().normalize());
+    }
+
+    /**
+     * Reads a flag and the arguments that follow it. Compose files and charts pass through no
+     * shell, so as in Redis, a flag's own argument may hold its words, and one value may hold a
+     * list.
+     */
+    private static Directive directive(Matcher flag, List<String> following)
+            throws SettingsException {
+        String name = flag.group(1);
+        String place = "--" + name;
+        List<String> words = new ArrayList<>();
+        if (flag.group("value") != null) {
+            words.add(flag.group("value"));
+        } else if (flag.group("words") != null) {
+            words.addAll(Directive.split(flag.group("words"), place));
+        }
+        words.addAll(following);
+        Setting<?> setting = SettingCatalog.find(name.toLowerCase(Locale.ROOT));
+        boolean holdsList = words.size() == 1 && setting != null && setting.type.manyWords();
+        return new Directive(
+                place, name, holdsList ? Directive.split(words.getFirst(), place) : words);
     }
 
     /** Lists each setting as a flag with its default, one per line, for --help. */

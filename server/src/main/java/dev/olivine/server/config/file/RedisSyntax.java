@@ -1,9 +1,6 @@
 package dev.olivine.server.config.file;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.protocol.InlineSyntax;
-import dev.olivine.protocol.ProtocolException;
 import dev.olivine.server.config.Directive;
 import dev.olivine.server.config.SettingsException;
 
@@ -51,16 +48,7 @@ final class RedisSyntax {
     }
 
     private static Directive parse(String line, String place) throws SettingsException {
-        byte[] bytes = line.getBytes(UTF_8);
-        List<String> words;
-        try {
-            words =
-                    InlineSyntax.split(bytes, 0, bytes.length).stream()
-                            .map(word -> new String(word, UTF_8))
-                            .toList();
-        } catch (ProtocolException _) {
-            throw new SettingsException(place, "a quote is not closed");
-        }
+        List<String> words = Directive.split(line, place);
         boolean assignment = words.size() > 2 && words.get(1).equals("=");
         if (assignment || !words.getFirst().matches(Directive.NAME)) {
             throw new SettingsException(

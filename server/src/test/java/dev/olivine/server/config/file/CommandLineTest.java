@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,6 +49,31 @@ class CommandLineTest {
         assertThat(settings.get(SettingCatalog.BIND))
                 .containsExactly(new BindAddress("*", false), new BindAddress("::*", true));
         assertThat(settings.get(SettingCatalog.REQUIREPASS)).isEqualTo("--a \"b\"#=");
+    }
+
+    @Test
+    void oneArgumentMayHoldAFlagAndItsWords() throws Exception {
+        Settings settings =
+                parse("--maxmemory 48mb", "--save 500 5", "50", "5000", "--requirepass 'a b=c'");
+        assertThat(settings.get(SettingCatalog.MAXMEMORY)).isEqualTo(48L << 20);
+        assertThat(settings.show(SettingCatalog.PERSISTENCE.save)).isEqualTo("500 5 50 5000");
+        assertThat(settings.get(SettingCatalog.REQUIREPASS)).isEqualTo("a b=c");
+        assertThatThrownBy(() -> parse("--requirepass 'hunter"))
+                .hasMessage("--requirepass: a quote is not closed");
+        assertThatThrownBy(() -> parse("--port 1 --timeout 2"))
+                .hasMessageContaining("takes one value, not 3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--save|\"\"", "--save|''", "--save \"\"", "--save=\"\"", "--save"})
+    void quotesThatNoShellRemovedStillEmptyAList(String args) throws Exception {
+        assertThat(parse(args.split("\\|", -1)).saveRulesWithoutLog()).isEmpty();
+    }
+
+    @Test
+    void quotesInASingleValueArePartOfIt() throws Exception {
+        assertThat(parse("--requirepass", "\"\"").get(SettingCatalog.REQUIREPASS))
+                .isEqualTo("\"\"");
     }
 
     @Test
