@@ -58,6 +58,12 @@ final class ServerOpener implements EmbeddedServer.Opener {
                 throw refusal(setting, DAEMON_ONLY);
             }
         }
+        if (!settings.renames().isEmpty()) {
+            throw new IllegalArgumentException(
+                    PLACE
+                            + ": 'rename-command' is for the daemon only; this API calls commands"
+                            + " by their names");
+        }
         if (settings.get(SettingCatalog.CLUSTER.enabled)) {
             throw refusal(SettingCatalog.CLUSTER.enabled, "is for the daemon only");
         }

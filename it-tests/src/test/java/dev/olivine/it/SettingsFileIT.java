@@ -89,8 +89,8 @@ class SettingsFileIT {
 
     @Test
     void safetySettingThatCannotBeHonouredStopsTheStart(Sandbox sandbox) {
-        String file = sandbox.file("redis.conf", "rename-command FLUSHALL \"\"\n");
-        assertThat(sandbox.olivine(file).refusal()).contains("rename-command");
+        String file = sandbox.file("redis.conf", "min-replicas-to-write 1\n");
+        assertThat(sandbox.olivine(file).refusal()).contains("min-replicas-to-write");
     }
 
     @ParameterizedTest

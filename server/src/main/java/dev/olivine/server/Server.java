@@ -12,7 +12,9 @@ import dev.olivine.server.commands.admin.ServerLifecycle.Saving;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandRenamer;
 import dev.olivine.server.dispatch.api.CommandTable;
 import dev.olivine.server.engine.ReplicationRole;
 import dev.olivine.server.frontend.FrontendServices;
@@ -153,6 +155,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
 
     private Server load() throws IOException {
         try {
+            renameCommands();
             telemetryServices.open(localClients, this::readiness);
             parts.tls.load();
             parts.userFile.load();
@@ -166,6 +169,14 @@ public final class Server implements ServerLifecycle, AutoCloseable {
             closeClients(Duration.ZERO);
             releaseThreads();
             throw e;
+        }
+    }
+
+    private void renameCommands() throws IOException {
+        try {
+            CommandRenamer.apply(settings.renames(), parts.table);
+        } catch (SettingsException e) {
+            throw new IOException(e.getMessage(), e);
         }
     }
 

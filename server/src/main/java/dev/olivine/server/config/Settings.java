@@ -24,6 +24,7 @@ public final class Settings {
 
     private final @Nullable Path file;
     private final List<UserLine> users;
+    private final List<CommandRename> renames;
 
     // Copy-on-write: a change replaces these three objects, so readers need no lock.
     private volatile Object[] values;
@@ -33,11 +34,13 @@ public final class Settings {
     public Settings(
             @Nullable Path file,
             List<UserLine> users,
+            List<CommandRename> renames,
             Map<String, String> ignored,
             Set<Setting<?>> given,
             Object[] values) {
         this.file = file;
         this.users = List.copyOf(users);
+        this.renames = List.copyOf(renames);
         this.ignored = ignored.isEmpty() ? Map.of() : new LinkedHashMap<>(ignored);
         this.given = Set.copyOf(given);
         this.values = values;
@@ -50,7 +53,7 @@ public final class Settings {
     }
 
     public static Settings defaults() {
-        return new Settings(null, List.of(), Map.of(), Set.of(), defaultValues());
+        return new Settings(null, List.of(), List.of(), Map.of(), Set.of(), defaultValues());
     }
 
     public <T> T get(Setting<T> setting) {
@@ -121,6 +124,11 @@ public final class Settings {
         return users;
     }
 
+    /** The {@code rename-command} lines, in their order. */
+    public List<CommandRename> renames() {
+        return renames;
+    }
+
     /**
      * Returns the names of the ignored settings that have been set, in the order in which they were
      * first set.
@@ -161,7 +169,7 @@ public final class Settings {
                 changedGiven.add(setting);
             }
         }
-        Settings result = new Settings(file, users, changedIgnored, changedGiven, changed);
+        Settings result = new Settings(file, users, renames, changedIgnored, changedGiven, changed);
         if (result.lacksLogForValues()) {
             throw refusal(SettingCatalog.PERSISTENCE.appendOnly, VALUES_NEED_LOG);
         }

@@ -31,7 +31,6 @@ public record UnsupportedSetting(
                     setting("hash-seed", "cannot make SCAN's cursors valid on another server", ""),
                     setting("aof-disable-auto-gc", "deletes the log's files after a rewrite", "no"),
                     setting("client-default-resp", "starts every connection in RESP2", "2"),
-                    directive("rename-command", "cannot rename or disable commands"),
                     directive("loadmodule", "cannot load modules"),
                     directive("sentinel", "is not a sentinel"),
                     setting(

@@ -90,7 +90,7 @@ public final class IntrospectionCommands {
         }
         reply.array(call.remaining());
         while (call.hasNext()) {
-            Node node = table.named(call.nextText());
+            Node node = table.calledAs(call.nextText());
             if (node == null) {
                 reply.nil();
             } else {
@@ -102,7 +102,7 @@ public final class IntrospectionCommands {
     private void docs(Call call) {
         List<Node> nodes = new ArrayList<>(call.hasNext() ? List.of() : table.topLevel());
         while (call.hasNext()) {
-            Node node = table.named(call.nextText());
+            Node node = table.calledAs(call.nextText());
             if (node != null) {
                 nodes.add(node);
             }

@@ -2,6 +2,7 @@ package dev.olivine.server.config.file;
 
 import static java.util.Comparator.comparingInt;
 
+import dev.olivine.server.config.CommandRename;
 import dev.olivine.server.config.IgnoredSettings;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
@@ -20,7 +21,7 @@ final class NameSuggestions {
     static String nearest(String typo) {
         return Stream.of(
                         SettingCatalog.all().stream().map(Setting::name),
-                        Stream.of("include"),
+                        Stream.of("include", CommandRename.DIRECTIVE),
                         UnsupportedSetting.allNames(),
                         IgnoredSettings.names())
                 .flatMap(names -> names)

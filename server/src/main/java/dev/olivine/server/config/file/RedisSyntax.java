@@ -1,6 +1,5 @@
 package dev.olivine.server.config.file;
 
-
 import dev.olivine.server.config.Directive;
 import dev.olivine.server.config.SettingsException;
 

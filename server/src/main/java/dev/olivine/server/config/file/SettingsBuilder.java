@@ -1,6 +1,7 @@
 package dev.olivine.server.config.file;
 
 import dev.olivine.server.config.ClusterSettings;
+import dev.olivine.server.config.CommandRename;
 import dev.olivine.server.config.Directive;
 import dev.olivine.server.config.IgnoredSettings;
 import dev.olivine.server.config.Setting;
@@ -27,8 +28,9 @@ final class SettingsBuilder {
 
     private final Set<Setting<?>> given = new HashSet<>();
     private final List<UserLine> users = new ArrayList<>();
+    private final List<CommandRename> renames = new ArrayList<>();
 
-    // Reported only by finish(), so that "--daemonize no" can override a file that says yes.
+    // Reported only by finish(), so that "--import-mode no" can override a file that says yes.
     private final Map<UnsupportedSetting, Directive> unsupported = new LinkedHashMap<>();
 
     // Also reported only by finish(), so that a later line or a flag can supply the missing value.
@@ -49,6 +51,12 @@ final class SettingsBuilder {
             users.add(UserLine.of(directive));
         } else if (directive.isUnset()) {
             return;
+        } else if (name.equals(CommandRename.DIRECTIVE)) {
+            if (renames.size() == CommandRename.MAX_COUNT) {
+                throw directive.error(
+                        "more than " + CommandRename.MAX_COUNT + " commands are renamed");
+            }
+            renames.add(CommandRename.of(directive));
         } else if (feature != null) {
             noteUnsupported(feature, directive);
         } else if (IgnoredSettings.contains(name)) {
@@ -73,7 +81,7 @@ final class SettingsBuilder {
 
     /** Returns the settings so far, without checking that a server could start with them. */
     Settings buildUnchecked(@Nullable Path file) {
-        Settings settings = new Settings(file, users, ignored, given, values.clone());
+        Settings settings = new Settings(file, users, renames, ignored, given, values.clone());
         if (asksForCache(settings)) {
             settings.put(SettingCatalog.PERSISTENCE.appendOnly, false);
         }

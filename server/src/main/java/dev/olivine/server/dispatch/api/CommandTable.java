@@ -8,6 +8,7 @@ import dev.olivine.server.telemetry.CommandStats;
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,6 +34,9 @@ public final class CommandTable {
     private final CommandNameIndex plainNames = new CommandNameIndex();
     private final Map<String, Node> byName = new HashMap<>(SLOTS);
 
+    /** What {@code rename-command} has made of commands' names. An empty word disables one. */
+    private final Map<String, String> changedWords = new HashMap<>();
+
     /** The nodes sorted by name, or null until they are asked for. */
     private volatile @Nullable Listing listing;
 
@@ -54,17 +58,46 @@ public final class CommandTable {
                 parent.children().add(node);
                 plainNames.put(parent.word(), null);
             } else {
-                int slot = slot(node.word().getBytes(ISO_8859_1), 0, node.word().length());
-                while (slots[slot] != null) {
-                    slot = (slot + 1) % SLOTS;
-                }
-                slots[slot] = node;
+                place(node);
                 plainNames.put(node.word(), command);
             }
         }
     }
 
-    /** Returns the commands and subcommands, sorted by name. */
+    /**
+     * Makes requests find a command by another word, or by none if that is empty. Its own name
+     * stays, for ACL rules, statistics and the log. Only before the server starts.
+     */
+    void rename(Node node, String word) {
+        listing = null;
+        changedWords.put(node.command().name(), word);
+        List<Node> others =
+                Arrays.stream(slots)
+                        .filter(each -> each != null && !each.word().equals(node.word()))
+                        .toList();
+        Arrays.fill(slots, null);
+        others.forEach(this::place);
+        plainNames.put(node.word(), null);
+        if (!word.isEmpty()) {
+            place(new Node(word, node.command(), node.group(), node.children()));
+            plainNames.put(word, node.children().isEmpty() ? node.command() : null);
+        }
+    }
+
+    private void place(Node node) {
+        int slot = slot(node.word().getBytes(ISO_8859_1), 0, node.word().length());
+        while (slots[slot] != null) {
+            slot = (slot + 1) % SLOTS;
+        }
+        slots[slot] = node;
+    }
+
+    /** Returns the word that requests use for a command, which is empty if it is disabled. */
+    public String wordFor(String name) {
+        return changedWords.getOrDefault(name, name);
+    }
+
+    /** Returns the commands and subcommands that are not disabled, sorted by name. */
     public Collection<Node> all() {
         return listing().all();
     }
@@ -96,7 +129,8 @@ public final class CommandTable {
     private Listing listing() {
         Listing sorted = listing;
         if (sorted == null) {
-            List<Node> all = List.copyOf(new TreeMap<>(byName).values());
+            List<Node> all =
+                    new TreeMap<>(byName).values().stream().filter(this::isEnabled).toList();
             sorted =
                     new Listing(
                             all,
@@ -106,7 +140,20 @@ public final class CommandTable {
         return sorted;
     }
 
-    /** Finds "get" or "config|get". */
+    private boolean isEnabled(Node node) {
+        String name = node.command().name();
+        int bar = name.indexOf('|');
+        return !wordFor(bar < 0 ? name : name.substring(0, bar)).isEmpty();
+    }
+
+    /** As {@link #named}, but by the word that requests use. */
+    public @Nullable Node calledAs(String name) {
+        int bar = name.indexOf('|');
+        Node node = findTopLevel(Request.of(bar < 0 ? name : name.substring(0, bar)));
+        return node == null || bar < 0 ? node : named(node.command().name() + name.substring(bar));
+    }
+
+    /** Finds "get" or "config|get" by its own name, even if it is renamed or disabled. */
     public @Nullable Node named(String name) {
         return byName.get(name.toLowerCase(Locale.ROOT));
     }

@@ -34,6 +34,14 @@ public final class EffectRecorder {
         }
     }
 
+    /**
+     * Ends a write early with another form of its request, so that the one that came is not logged.
+     */
+    void endWriteAs(int database, Request request) {
+        endWrite(database, request);
+        requestIsReplaced = true;
+    }
+
     /** Returns whether the command has changed a key so far. Expiry does not count. */
     public boolean hasChangedKeys() {
         return work.keyspace().edits() != editsBefore;

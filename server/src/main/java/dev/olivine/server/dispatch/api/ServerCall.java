@@ -31,6 +31,9 @@ public interface ServerCall extends Call {
 
     boolean isOnReplica();
 
+    /** Moves the cursor to the same position in a request that has the same arguments. */
+    void replaceRequest(Request request);
+
     /** Runs a command that was queued, as part of this unit. It takes over the cursor. */
     void runQueued(Request request);
 

@@ -188,6 +188,13 @@ final class RunningCall extends RequestArguments implements ServerCall {
     }
 
     @Override
+    public void replaceRequest(Request request) {
+        int position = position();
+        read(request);
+        seek(position);
+    }
+
+    @Override
     public void runQueued(Request request) {
         boolean outer = queued;
         queued = true;

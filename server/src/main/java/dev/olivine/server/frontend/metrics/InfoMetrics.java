@@ -76,6 +76,9 @@ final class InfoMetrics implements MultiCollector {
 
     private static final long TIMEOUT_SECONDS = 1;
 
+    /** The name of INFO, which {@code rename-command} may have changed. */
+    private final String command;
+
     private final LocalClients clients;
     private final Supplier<Readiness> readiness;
     private final Executor threads;
@@ -83,7 +86,9 @@ final class InfoMetrics implements MultiCollector {
     @GuardedBy("this")
     private CompletableFuture<String> latest = CompletableFuture.completedFuture("");
 
-    InfoMetrics(LocalClients clients, Supplier<Readiness> readiness, Executor threads) {
+    InfoMetrics(
+            String command, LocalClients clients, Supplier<Readiness> readiness, Executor threads) {
+        this.command = command;
         this.clients = clients;
         this.readiness = readiness;
         this.threads = threads;
@@ -92,7 +97,7 @@ final class InfoMetrics implements MultiCollector {
     @Override
     public MetricSnapshots collect() {
         String info =
-                readiness.get().answersCommands()
+                readiness.get().answersCommands() && !command.isEmpty()
                         ? requestInfo()
                                 .completeOnTimeout("", TIMEOUT_SECONDS, TimeUnit.SECONDS)
                                 .join()
@@ -125,7 +130,7 @@ final class InfoMetrics implements MultiCollector {
 
     private String info() {
         try (LocalClient client = clients.open()) {
-            return client.execute(List.of("INFO".getBytes(ISO_8859_1))) instanceof byte[] text
+            return client.execute(List.of(command.getBytes(ISO_8859_1))) instanceof byte[] text
                     ? new String(text, ISO_8859_1)
                     : "";
         } catch (IllegalStateException stopping) {

@@ -106,7 +106,7 @@ public final class MetricsPort implements AutoCloseable {
                 .register(registry);
         spikes.setListener(new EventMetrics(registry));
         registry.register(new CommandMetrics(table, server.counters()));
-        registry.register(new InfoMetrics(clients, readiness, threads));
+        registry.register(new InfoMetrics(table.wordFor("info"), clients, readiness, threads));
         return registry;
     }
 

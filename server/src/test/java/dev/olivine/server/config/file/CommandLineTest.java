@@ -103,7 +103,7 @@ class CommandLineTest {
                     missing.conf | cannot read missing.conf: no such file
                     --rdma-port 6380 | --rdma-port: cannot honour 'rdma-port', because Olivine has no RDMA
                     --min-slaves-to-write 1 | cannot be a primary
-                    --rename-command FLUSHALL x | cannot rename or disable commands
+                    --rename-command FLUSHALL | takes a command and its new name
                     --user | 'user' needs a name
                     """)
     void mistakeStopsTheStartAndSaysWhy(String args, String message) {

@@ -114,7 +114,7 @@ save=[[1,2] # c\r
                     port 1 | requirepass "hunter | a quote is not closed
                     port 1 | requirepass=hunter | is read as redis.conf syntax
                     port 1 | requirepass = hunter | is read as redis.conf syntax
-                    port 1 | rename-command config hunter | cannot rename
+                    port 1 | rename-command config hunter 2 | takes a command and its new name
                     port = 1 | requirepass hunter | is read as HOCON
                     port = 1 | requirpass = hunter@2 | not valid HOCON
                     port = 1 | logfile = a#b | would cut this value short
