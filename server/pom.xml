@@ -93,7 +93,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Four carriers let clients' commands overlap, however few cores there are. -->
-          <argLine>-XX:TieredStopAtLevel=1 -Djdk.virtualThreadScheduler.parallelism=4</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -Djdk.virtualThreadScheduler.parallelism=4 --enable-native-access=ALL-UNNAMED</argLine>
           <forkCount>2</forkCount>
         </configuration>
       </plugin>
@@ -121,6 +121,10 @@
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>dev.olivine.server.daemon.Main</mainClass>
+                  <manifestEntries>
+                    <!-- For the few calls of the C library in SystemCalls. -->
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+                  </manifestEntries>
                 </transformer>
                 <!-- Each extension names itself in a service file of the same name. -->
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -58,6 +58,11 @@ final class ServerOpener implements EmbeddedServer.Opener {
                 throw refusal(setting, DAEMON_ONLY);
             }
         }
+        for (Setting<?> setting : SettingCatalog.DAEMON.switches()) {
+            if (!settings.get(setting).equals(setting.defaultValue)) {
+                throw refusal(setting, DAEMON_ONLY);
+            }
+        }
         if (!settings.renames().isEmpty()) {
             throw new IllegalArgumentException(
                     PLACE

@@ -224,6 +224,7 @@ class OlivineApiTest {
                     rdma-port  | 6380  | has no RDMA
                     LogFile    | x.log | for the daemon only
                     pidfile    | x.pid | for the daemon only
+                    daemonize  | yes   | for the daemon only
                     rename-command | GET x | for the daemon only
                     appendonly | yes   | needs a data directory
                     values-on-disk | yes | appendonly

@@ -122,7 +122,11 @@ class TarballIT {
     void unitStartsTheLauncherWithTheSettingsFile() {
         assertThat(home.resolve("olivine.service"))
                 .content()
-                .contains("\nExecStart=/opt/olivine/bin/olivine /etc/olivine/olivine.conf\n")
+                .contains(
+                        "\n"
+                                + "ExecStart=/opt/olivine/bin/olivine /etc/olivine/olivine.conf"
+                                + " --supervised systemd --daemonize no\n")
+                .contains("\nType=notify\n")
                 .contains("\nUser=olivine\n");
     }
 

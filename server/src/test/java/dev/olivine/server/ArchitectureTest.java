@@ -111,8 +111,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void nothingCallsNativeCode() {
+    void onlyOneClassOfTheDaemonCallsNativeCode() {
         noClasses()
+                .that()
+                .doNotHaveFullyQualifiedName("dev.olivine.server.daemon.SystemCalls")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("java.lang.foreign..")

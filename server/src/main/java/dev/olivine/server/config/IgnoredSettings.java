@@ -89,7 +89,7 @@ public final class IgnoredSettings {
                     oom-score-adj oom-score-adj-values
                     proc-title-template propagation-error-behavior rdb-version-check rdma-bind
                     repl-diskless-load replica-announce-ip req-res-logfile sanitize-dump-payload
-                    server-cpulist server_cpulist slave-announce-ip syslog-facility syslog-ident
+                    server-cpulist server_cpulist slave-announce-ip
                     tls-dh-params-file
                     """);
 

@@ -259,6 +259,8 @@ public final class SettingCatalog {
                     IMMUTABLE,
                     "Where the server writes its process id. Empty is nowhere.");
 
+    public static final DaemonSettings DAEMON = new DaemonSettings();
+
     private SettingCatalog() {}
 
     /** The settings, in the order of the manual. */

@@ -14,7 +14,6 @@ import dev.olivine.server.config.file.CommandLine;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -96,12 +95,7 @@ final class ClusterDemo {
      * are stopped.
      */
     private CompletableFuture<Boolean> start(int port) throws IOException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-        command.addAll(List.of("-jar", ClusterModule.ownJar().toString()));
-        command.addAll(argumentsOf(port, directory));
-        Process node = secrets.start(new ProcessBuilder(command).redirectErrorStream(true));
+        Process node = secrets.start(JvmCommand.withArguments(argumentsOf(port, directory)));
         nodes.add(node);
         CompletableFuture<Boolean> serves = new CompletableFuture<>();
         Thread.ofPlatform()
@@ -134,6 +128,8 @@ final class ClusterDemo {
                         "" + port,
                         "--dir",
                         parent.resolve("" + port).toString(),
+                        "--daemonize",
+                        "no",
                         "--logfile",
                         "",
                         "--loglevel",

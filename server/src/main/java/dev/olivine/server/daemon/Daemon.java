@@ -26,9 +26,11 @@ final class Daemon {
     private static final Duration RETRY_SHUTDOWN = Duration.ofSeconds(5);
 
     private final Settings settings;
+    private final Systemd systemd;
     private volatile @Nullable Server running;
 
-    Daemon(Settings settings) {
+    Daemon(Settings settings, Systemd systemd) {
+        this.systemd = systemd;
         this.settings = settings;
     }
 
@@ -48,6 +50,7 @@ final class Daemon {
                     "These settings have no effect in Olivine: {}",
                     String.join(", ", settings.ignored()));
         }
+        systemd.loading();
         Environment environment = Environment.system();
         ClusterNode node = ClusterModule.nodeFor(settings, environment);
         try (Server server = Server.open(settings, environment, node, this::watch)) {
@@ -63,7 +66,12 @@ final class Daemon {
                     "Ready to accept connections on {}, for up to {} MB of data",
                     server.describeAddresses(),
                     server.memoryLimit() >> 20);
+            systemd.ready();
+            if (BackgroundProcess.isThisOne()) {
+                BackgroundProcess.detach();
+            }
             server.awaitStopRequest();
+            systemd.stopping();
             updatePidFile(false);
         } catch (IOException e) {
             if (!settings.get(SettingCatalog.LOGFILE).isEmpty()) {

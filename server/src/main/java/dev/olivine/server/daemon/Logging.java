@@ -110,6 +110,8 @@ final class Logging implements ILoggerFactory {
      */
     private volatile @Nullable Settings settings;
 
+    private volatile @Nullable Syslog syslog;
+
     /** Makes this SLF4J's backend. It must be called before any logger is created. */
     static Logging install() {
         System.setProperty("slf4j.provider", LogBackend.class.getName());
@@ -122,6 +124,9 @@ final class Logging implements ILoggerFactory {
         if (!settings.get(SettingCatalog.LOGFILE).isEmpty()) {
             new SystemDisk().createDirectory(settings.get(SettingCatalog.PERSISTENCE.dir));
             append(settings, "");
+        }
+        if (settings.get(SettingCatalog.DAEMON.syslogEnabled)) {
+            syslog = new Syslog(settings, warning -> print(Level.WARN, warning, null));
         }
         this.settings = settings;
     }
@@ -155,9 +160,18 @@ final class Logging implements ILoggerFactory {
     }
 
     private void log(Level level, String message, @Nullable Throwable cause) {
-        StringWriter entry = new StringWriter();
         // A message may quote a client, who must not be able to forge a line.
-        entry.append(now() + " [" + level + "] " + message.replaceAll("\\p{Cntrl}", " ") + "\n");
+        String line = message.replaceAll("\\p{Cntrl}", " ");
+        print(level, line, cause);
+        Syslog current = syslog;
+        if (current != null) {
+            current.send(level, line);
+        }
+    }
+
+    private void print(Level level, String line, @Nullable Throwable cause) {
+        StringWriter entry = new StringWriter();
+        entry.append(now() + " [" + level + "] " + line + "\n");
         if (cause != null) {
             cause.printStackTrace(new PrintWriter(entry));
         }

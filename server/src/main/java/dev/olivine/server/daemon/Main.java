@@ -4,6 +4,7 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.server.Environment;
 import dev.olivine.server.commands.admin.BuildVersion;
 import dev.olivine.server.commands.connection.ConnectionCommands;
+import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.file.CommandLine;
@@ -89,7 +90,13 @@ public final class Main {
             }
             Settings settings = CommandLine.parse(arguments);
             logging.configure(settings);
-            new Daemon(settings).run();
+            Systemd systemd = new Systemd(settings);
+            if (BackgroundProcess.isThisOne()) {
+                SystemCalls.startSession();
+            } else if (settings.get(SettingCatalog.DAEMON.daemonize) && !systemd.supervises()) {
+                return BackgroundProcess.start(shown, secrets);
+            }
+            new Daemon(settings, systemd).run();
             return 0;
         } catch (SettingsException e) {
             System.err.println("olivine: " + e.getMessage());

@@ -46,7 +46,14 @@ public final class CommandLine {
             }
             loader.acceptFlag(directive(flag, args.subList(first, at)));
         }
-        return builder.finish(file == null ? null : file.toAbsolutePath().normalize());
+        Settings settings = builder.finish(file == null ? null : file.toAbsolutePath().normalize());
+        if (settings.get(SettingCatalog.DAEMON.daemonize) && loader.stream() != null) {
+            throw new SettingsException(
+                    "cannot honour 'daemonize', because the background process could not read "
+                            + loader.stream()
+                            + " again; use a regular file, or add --daemonize no");
+        }
+        return settings;
     }
 
     /**

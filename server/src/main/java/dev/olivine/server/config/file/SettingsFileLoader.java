@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.olivine.server.config.Directive;
 import dev.olivine.server.config.SettingsException;
 
+import org.jspecify.annotations.Nullable;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -27,6 +29,7 @@ final class SettingsFileLoader {
     private final Directive.DirectiveSink sink;
     private final Deque<Path> reading = new ArrayDeque<>();
     private int filesRead;
+    private @Nullable Path stream;
 
     SettingsFileLoader(Directive.DirectiveSink sink) {
         this.sink = sink;
@@ -48,6 +51,11 @@ final class SettingsFileLoader {
         }
     }
 
+    /** Returns a file that was read and that another process could not read again, or null. */
+    @Nullable Path stream() {
+        return stream;
+    }
+
     void acceptFlag(Directive flag) throws SettingsException {
         accept(flag, List.of(WORKING_DIRECTORY));
     }
@@ -55,6 +63,12 @@ final class SettingsFileLoader {
     /** Reads a text as if it were in the file. */
     void load(Path file, String text) throws SettingsException {
         Path beside = file.resolveSibling("");
+        if (!Files.isRegularFile(file)
+                || file.startsWith("/dev/stdin")
+                || file.startsWith("/dev/fd")
+                || file.startsWith("/proc")) {
+            stream = file;
+        }
         reading.push(file);
         if (HoconSyntax.isUsedIn(text)) {
             new HoconSyntax(file, text).read(directive -> accept(directive, List.of(beside)));

@@ -334,7 +334,7 @@ public final class Command {
         return declared.difference;
     }
 
-    boolean isSubcommand() {
+    public boolean isSubcommand() {
         return isSubcommand;
     }
 
@@ -342,7 +342,7 @@ public final class Command {
         return declared.reach;
     }
 
-    List<Command> counterparts() {
+    public List<Command> counterparts() {
         return declared.counterparts;
     }
 }

@@ -68,7 +68,7 @@ public final class CommandTable {
      * Makes requests find a command by another word, or by none if that is empty. Its own name
      * stays, for ACL rules, statistics and the log. Only before the server starts.
      */
-    void rename(Node node, String word) {
+    public void rename(Node node, String word) {
         listing = null;
         changedWords.put(node.command().name(), word);
         List<Node> others =

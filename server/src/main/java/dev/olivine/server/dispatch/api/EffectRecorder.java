@@ -37,7 +37,7 @@ public final class EffectRecorder {
     /**
      * Ends a write early with another form of its request, so that the one that came is not logged.
      */
-    void endWriteAs(int database, Request request) {
+    public void endWriteAs(int database, Request request) {
         endWrite(database, request);
         requestIsReplaced = true;
     }

@@ -104,6 +104,8 @@ class CommandLineTest {
                     --rdma-port 6380 | --rdma-port: cannot honour 'rdma-port', because Olivine has no RDMA
                     --min-slaves-to-write 1 | cannot be a primary
                     --rename-command FLUSHALL | takes a command and its new name
+                    --supervised upstart | one of the following: no, systemd, auto
+                    --daemonize yes --include /dev/null | could not read /dev/null again
                     --user | 'user' needs a name
                     """)
     void mistakeStopsTheStartAndSaysWhy(String args, String message) {

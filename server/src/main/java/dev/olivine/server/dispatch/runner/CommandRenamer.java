@@ -1,4 +1,4 @@
-package dev.olivine.server.dispatch.api;
+package dev.olivine.server.dispatch.runner;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -6,6 +6,10 @@ import dev.olivine.protocol.Request;
 import dev.olivine.protocol.RequestBuilder;
 import dev.olivine.server.config.CommandRename;
 import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.dispatch.api.Command;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.CommandTable;
+import dev.olivine.server.dispatch.api.ServerCall;
 
 import java.util.List;
 import java.util.function.Consumer;
