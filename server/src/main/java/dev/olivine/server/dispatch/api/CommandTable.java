@@ -71,12 +71,13 @@ public final class CommandTable {
     public void rename(Node node, String word) {
         listing = null;
         changedWords.put(node.command().name(), word);
-        List<Node> others =
-                Arrays.stream(slots)
-                        .filter(each -> each != null && !each.word().equals(node.word()))
-                        .toList();
+        @Nullable Node[] before = slots.clone();
         Arrays.fill(slots, null);
-        others.forEach(this::place);
+        for (Node other : before) {
+            if (other != null && !other.word().equals(node.word())) {
+                place(other);
+            }
+        }
         plainNames.put(node.word(), null);
         if (!word.isEmpty()) {
             place(new Node(word, node.command(), node.group(), node.children()));
