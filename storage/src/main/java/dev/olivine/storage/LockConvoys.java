@@ -34,8 +34,16 @@ public final class LockConvoys {
         return !Thread.currentThread().isVirtual();
     }
 
-    /** Wakes a lock's waiters, which it lists newest first. One that is early only waits again. */
+    /**
+     * Wakes the virtual threads among a lock's waiters, which it lists newest first. One that is
+     * early only waits again. Platform threads form no such queue, and an application's threads
+     * that share a key through the embedded API would otherwise wake each other at every turn.
+     */
     public static void wakeAll(Collection<Thread> waiters) {
-        List.copyOf(waiters).reversed().forEach(LockSupport::unpark);
+        for (Thread waiter : List.copyOf(waiters).reversed()) {
+            if (waiter.isVirtual()) {
+                LockSupport.unpark(waiter);
+            }
+        }
     }
 }
