@@ -133,7 +133,7 @@ final class ScriptCache {
             interpreter.drop(script);
             throw new CommandException(
                     "OOM the data leaves no room to load another script. Use SCRIPT FLUSH, or"
-                        + " remove data");
+                            + " remove data");
         }
         Cached cached =
                 new Cached(
