@@ -179,7 +179,7 @@ class ClusterRecoveryIT {
         assertThat(single.call("MGET", "{a}", "{b}", "{c}").texts()).containsOnly("second-rescue");
         single.expect("FCALL one 0 => :1");
 
-        cluster.start();
+        cluster.start().awaitSettled();
         assertThat(cluster.leaderOf("{a}").connect().call("GET", "{a}").text())
                 .isEqualTo("second-rescue");
     }
