@@ -79,6 +79,14 @@ public final class TrainingWorkload {
                     .map(script -> script.replace(' ', '\t'))
                     .toList();
 
+    /**
+     * Runs first, and long enough for a function and a loop to be compiled. The profiles then allow
+     * for compiled Lua, and the JIT compiler need not start over when a server first meets some.
+     */
+    private static final String HOT_SCRIPT =
+            "local function f(n) return n + 1 end local n = 0 for i = 1, 1.1e6 do n = f(n) end"
+                    .replace(' ', '\t');
+
     /** An operator sends one of these after another, while the clients are busy. */
     private static final List<String> MAINTENANCE =
             List.of("BGREWRITEAOF", "INFO", "BGSAVE", "FLUSHALL");
@@ -135,6 +143,7 @@ public final class TrainingWorkload {
      */
     private List<String> prepareScripts() {
         List<String> loads = new ArrayList<>();
+        loads.add("EVAL " + HOT_SCRIPT + " 0");
         for (String script : SCRIPTS) {
             String name = "script" + loads.size();
             loads.add("SCRIPT LOAD " + script);
