@@ -90,12 +90,6 @@
         <version>1.2.1</version>
       </dependency>
       <dependency>
-        <groupId>party.iroiro.luajava</groupId>
-        <artifactId>lua51-platform</artifactId>
-        <version>4.0.2</version>
-        <classifier>natives-desktop</classifier>
-      </dependency>
-      <dependency>
         <groupId>com.cronutils</groupId>
         <artifactId>cron-utils</artifactId>
         <version>9.2.1</version>
