@@ -5,6 +5,7 @@ import static dev.olivine.storage.table.SlabAllocator.NULL;
 import dev.olivine.storage.Bytes;
 import dev.olivine.storage.CollectionLimits;
 import dev.olivine.storage.CompactLimits;
+import dev.olivine.storage.DatabaseKey;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ModuleTypes;
 import dev.olivine.storage.ValueLocation;
@@ -290,7 +291,7 @@ public final class Database {
     /** Adds a key to a watch. Returns false if it was there already. */
     public boolean watch(Key key, WatchedKeys watch) {
         Entry entry = keys.findLive(locked.shard(key), key);
-        Shard.Address address = new Shard.Address(index, key.copy());
+        DatabaseKey address = new DatabaseKey(index, key.copy());
         if (!watch.addresses.add(address)) {
             return false;
         }

@@ -2,6 +2,7 @@ package dev.olivine.storage.keyspace;
 
 import static dev.olivine.storage.table.SlabAllocator.NULL;
 
+import dev.olivine.storage.DatabaseKey;
 import dev.olivine.storage.Key;
 
 import org.jspecify.annotations.Nullable;
@@ -21,31 +22,13 @@ import java.util.random.RandomGenerator;
  * that, since {@code @GuardedBy} cannot follow a lock that is held across methods.
  */
 final class Shard extends ShardLocks.ShardLock {
-    /**
-     * A key in a database. Its hash code uses the keyspace's seed, so clients cannot cause
-     * collisions.
-     */
-    record Address(int database, Key key) {
-        @Override
-        public int hashCode() {
-            return Long.hashCode(key.hash()) + database;
-        }
-
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Address that
-                    && database == that.database
-                    && key.equals(that.key);
-        }
-    }
-
     final RandomGenerator random;
     private final @Nullable KeyTable[] tables;
 
     /** The same as {@code tables[0]}, which most clients use, but one read nearer. */
     private @Nullable KeyTable firstTable;
 
-    private final Map<Address, Set<WatchedKeys>> watches = new HashMap<>();
+    private final Map<DatabaseKey, Set<WatchedKeys>> watches = new HashMap<>();
     private boolean isWatched;
 
     /**
@@ -158,12 +141,12 @@ final class Shard extends ShardLocks.ShardLock {
         return chosen;
     }
 
-    void watch(Address address, WatchedKeys watch) {
+    void watch(DatabaseKey address, WatchedKeys watch) {
         watches.computeIfAbsent(address, _ -> new HashSet<>()).add(watch);
         isWatched = true;
     }
 
-    void unwatch(Address address, WatchedKeys watch) {
+    void unwatch(DatabaseKey address, WatchedKeys watch) {
         Set<WatchedKeys> watching = watches.get(address);
         if (watching != null && watching.remove(watch) && watching.isEmpty()) {
             watches.remove(address);
@@ -173,7 +156,7 @@ final class Shard extends ShardLocks.ShardLock {
 
     void touch(int database, Key key) {
         if (isWatched) {
-            watches.getOrDefault(new Address(database, key), Set.of())
+            watches.getOrDefault(new DatabaseKey(database, key), Set.of())
                     .forEach(WatchedKeys::markChanged);
         }
     }

@@ -3,6 +3,7 @@ package dev.olivine.storage.keyspace;
 import static dev.olivine.storage.table.SlabAllocator.NULL;
 
 import dev.olivine.storage.Bytes;
+import dev.olivine.storage.DatabaseKey;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.ValueSupplier;
 import dev.olivine.storage.ValueType;
@@ -30,12 +31,12 @@ final class UndoLog {
     private final List<Runnable> steps = new ArrayList<>();
 
     /** The keys that some step restores whole, so that their later changes need no step. */
-    private final Set<Shard.Address> saved = new HashSet<>();
+    private final Set<DatabaseKey> saved = new HashSet<>();
 
     /** Must be called before a change that may leave nothing of a key as it was. */
     void beforeWrite(Database db, Key name, @Nullable KeyTable table) {
         Key key = name.copy();
-        if (!saved.add(new Shard.Address(db.index(), key))) {
+        if (!saved.add(new DatabaseKey(db.index(), key))) {
             return;
         }
         int address = table == null ? NULL : table.find(key);
@@ -106,7 +107,7 @@ final class UndoLog {
      * it.
      */
     boolean isSaved(Database db, Key key) {
-        return saved.contains(new Shard.Address(db.index(), key));
+        return saved.contains(new DatabaseKey(db.index(), key));
     }
 
     void add(Runnable step) {

@@ -1,5 +1,6 @@
 package dev.olivine.storage.keyspace;
 
+import dev.olivine.storage.DatabaseKey;
 import dev.olivine.storage.table.TableSegment;
 
 import java.util.HashSet;
@@ -7,7 +8,7 @@ import java.util.Set;
 
 /** The keys that one client has given to WATCH, and whether any has changed since. */
 public final class WatchedKeys {
-    Set<Shard.Address> addresses = new HashSet<>();
+    Set<DatabaseKey> addresses = new HashSet<>();
     long shardSet;
 
     /** A key counts as changed once its deadline passes, whether or not it is removed yet. */

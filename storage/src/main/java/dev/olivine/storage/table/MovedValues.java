@@ -2,9 +2,8 @@ package dev.olivine.storage.table;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 
+import dev.olivine.storage.DatabaseKey;
 import dev.olivine.storage.Key;
-
-import org.jspecify.annotations.Nullable;
 
 import java.util.HashMap;
 import java.util.List;
@@ -28,27 +27,12 @@ public final class MovedValues {
     /** About what the collections here take for a key, apart from its bytes. */
     private static final int KEY_OVERHEAD_BYTES = 200;
 
-    /** Its hash code is the key's seeded one, so that clients cannot cause collisions. */
-    private record KeyAtSnapshot(int database, Key key) {
-        @Override
-        public int hashCode() {
-            return Long.hashCode(key.hash()) + database;
-        }
-
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof KeyAtSnapshot that
-                    && database == that.database
-                    && key.equals(that.key);
-        }
-    }
-
     private final LongPredicate predatesSnapshot;
     private final AtomicLong pinnedBytes;
 
     /** The address that each key had at the snapshot, if its value has moved since. */
     @GuardedBy("this")
-    private final Map<KeyAtSnapshot, Long> origins = new HashMap<>();
+    private final Map<DatabaseKey, Long> origins = new HashMap<>();
 
     /** Maps the address of each moved value to its new one, or to itself until that is known. */
     @GuardedBy("this")
@@ -80,7 +64,7 @@ public final class MovedValues {
         if (!predatesSnapshot.test(address)) {
             return address;
         } else if (addresses.putIfAbsent(address, address) == null) {
-            origins.put(new KeyAtSnapshot(database, from.copy()), address);
+            origins.put(new DatabaseKey(database, from.copy()), address);
             charge(from);
         }
         for (Key key : List.of(from, to)) {
@@ -93,7 +77,7 @@ public final class MovedValues {
 
     /** Notes where the base holds the value that a key had at the snapshot, if that has moved. */
     public synchronized void relocate(int database, Key key, long address) {
-        Long old = origins.get(new KeyAtSnapshot(database, key));
+        Long old = origins.get(new DatabaseKey(database, key));
         if (old != null) {
             addresses.put(old, address);
             addresses.put(address, address);

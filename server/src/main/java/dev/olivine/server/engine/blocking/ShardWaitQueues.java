@@ -1,5 +1,6 @@
 package dev.olivine.server.engine.blocking;
 
+import dev.olivine.storage.DatabaseKey;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Keyspace;
 
@@ -11,22 +12,7 @@ import java.util.Map;
 
 /** The wait queues for the keys of one shard, whose lock guards them. */
 final class ShardWaitQueues {
-    /** Hashed with the keyspace's seed, so that a client cannot choose keys that collide. */
-    private record QueuePlace(int database, Key key) {
-        @Override
-        public int hashCode() {
-            return Long.hashCode(key.hash()) + database;
-        }
-
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof QueuePlace that
-                    && database == that.database
-                    && key.equals(that.key);
-        }
-    }
-
-    private Map<QueuePlace, WaitQueue> queues = new HashMap<>();
+    private Map<DatabaseKey, WaitQueue> queues = new HashMap<>();
 
     /** For each shard, how many waiters in these queues need it to be served. */
     private final int[] needs = new int[Keyspace.SHARDS];
@@ -41,7 +27,7 @@ final class ShardWaitQueues {
     }
 
     @Nullable WaitQueue of(int database, Key key) {
-        return queues.get(new QueuePlace(database, key));
+        return queues.get(new DatabaseKey(database, key));
     }
 
     Collection<WaitQueue> all() {
@@ -54,7 +40,7 @@ final class ShardWaitQueues {
         if (queue == null) {
             // A copy, as the queue may outlast the request of its first waiter.
             queue = new WaitQueue(database, new Key(key.toArray(), 0, key.length(), key.hash()));
-            queues.put(new QueuePlace(database, queue.key), queue);
+            queues.put(new DatabaseKey(database, queue.key), queue);
         }
         if (queue.waiters.add(blockedClient)) {
             queue.dependents += blockedClient.dependsOnKeys() ? 1 : 0;
@@ -68,7 +54,7 @@ final class ShardWaitQueues {
             queue.dependents -= blockedClient.dependsOnKeys() ? 1 : 0;
             count(blockedClient, -1);
             if (queue.waiters.isEmpty()) {
-                queues.remove(new QueuePlace(queue.database, key));
+                queues.remove(new DatabaseKey(queue.database, key));
             }
             if (queues.isEmpty()) {
                 queues = new HashMap<>(); // A map never shrinks its table.
