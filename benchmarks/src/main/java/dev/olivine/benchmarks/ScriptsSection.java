@@ -39,23 +39,15 @@ final class ScriptsSection {
         PreparedLoad load = new PreparedLoad(rateLimiter, 50, 16);
         Samples<Double> means = new Samples<>();
         Samples<Double> lasts = new Samples<>();
-        for (int round = 0; round < setup.longer; round++) {
-            for (ServerProduct product : BenchmarkSetup.inTurn(setup.products(), round)) {
-                try (MeasuredServer server =
-                                new MeasuredServer(
-                                        setup,
-                                        product,
-                                        CpuPinning.SERVERS_CORE,
-                                        MeasuredServer.NO_AOF);
-                        WorkloadRun run = new WorkloadRun(server)) {
+        StartSection.onNewServers(
+                setup,
+                (product, _, run) -> {
                     run.prepare(load);
                     double firstFour = run.turn(Duration.ofSeconds(4)).rate() / 1000;
                     double fifth = run.turn(Duration.ofSeconds(1)).rate() / 1000;
                     means.add(product, (4 * firstFour + fifth) / 5);
                     lasts.add(product, fifth);
-                }
-            }
-        }
+                });
         table.add(row, means, Target.MORE);
         table.add("The fifth of those seconds", lasts, LEVEL);
     }

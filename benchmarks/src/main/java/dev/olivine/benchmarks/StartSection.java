@@ -12,7 +12,31 @@ import java.util.List;
 final class StartSection {
     private static final Duration FIRST_SECONDS = Duration.ofSeconds(5);
 
+    /** What is measured on a server that has just started. */
+    interface NewServerMeasurement {
+        void take(ServerProduct product, MeasuredServer server, WorkloadRun run)
+                throws IOException, InterruptedException;
+    }
+
     private StartSection() {}
+
+    /** Starts each product anew in every round, on one core and without a log, and measures it. */
+    static void onNewServers(BenchmarkSetup setup, NewServerMeasurement measurement)
+            throws IOException, InterruptedException {
+        for (int round = 0; round < setup.longer; round++) {
+            for (ServerProduct product : BenchmarkSetup.inTurn(setup.products(), round)) {
+                try (MeasuredServer server =
+                                new MeasuredServer(
+                                        setup,
+                                        product,
+                                        CpuPinning.SERVERS_CORE,
+                                        MeasuredServer.NO_AOF);
+                        WorkloadRun run = new WorkloadRun(server)) {
+                    measurement.take(product, server, run);
+                }
+            }
+        }
+    }
 
     static void measure(BenchmarkSetup setup) throws IOException, InterruptedException {
         ResultTable table = new ResultTable("A new server", setup.products());
@@ -26,22 +50,14 @@ final class StartSection {
             }
             PreparedLoad load = new PreparedLoad(workload, 50, depth);
             Samples<Double> rates = new Samples<>();
-            for (int round = 0; round < setup.longer; round++) {
-                for (ServerProduct product : BenchmarkSetup.inTurn(setup.products(), round)) {
-                    try (MeasuredServer server =
-                                    new MeasuredServer(
-                                            setup,
-                                            product,
-                                            CpuPinning.SERVERS_CORE,
-                                            MeasuredServer.NO_AOF);
-                            WorkloadRun run = new WorkloadRun(server)) {
+            onNewServers(
+                    setup,
+                    (product, server, run) -> {
                         launches.add(product, server.startMillis());
                         megabytes.add(product, ProcessCounters.residentMegabytes(server.pid()));
                         run.prepare(load);
                         rates.add(product, run.turn(FIRST_SECONDS).rate() / 1000);
-                    }
-                }
-            }
+                    });
             table.add(row, rates, Target.ratioAtLeast(1));
         }
         if (!launches.of(ServerProduct.OLIVINE).isEmpty()) {
