@@ -20,6 +20,9 @@ public final class Coroutine extends HeapObject {
     /** What a Java function returns when it has suspended its coroutine. */
     static final int YIELDED = -1;
 
+    /** A main coroutine counts its host as a waiting call, which is what keeps it from yielding. */
+    static final int WAITING_HOST = 1;
+
     private static final int BYTES = 384;
     private static final int INITIAL_DEPTH = 8;
 
@@ -60,7 +63,7 @@ public final class Coroutine extends HeapObject {
         base = new LuaFrame(this, null);
         frames[0] = base;
         progress = Progress.RUNNING;
-        waitingJavaCalls = 1;
+        waitingJavaCalls = WAITING_HOST;
     }
 
     public Coroutine(Lua lua, Closure body) {
@@ -167,7 +170,7 @@ public final class Coroutine extends HeapObject {
     private static void append(Registers target, Registers source, int from) {
         int count = source.top - from;
         target.ensureCapacity(target.top + count);
-        target.copyAdjusted(target.top, count, source, from, count);
+        target.copyAll(target.top, source, from, count);
         target.top += count;
     }
 }

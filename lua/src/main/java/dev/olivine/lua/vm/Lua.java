@@ -104,7 +104,7 @@ public final class Lua {
     /** Ends the work, however it went. What it left in its frames is garbage. */
     public void end() {
         main.base.setCount(0);
-        if (main.waitingJavaCalls != idle.waitingJavaCalls) {
+        if (main.waitingJavaCalls != Coroutine.WAITING_HOST) {
             // The script was stopped, with its frames in any state.
             main = idle;
             running = idle;
