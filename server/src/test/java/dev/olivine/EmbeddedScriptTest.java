@@ -22,7 +22,7 @@ class EmbeddedScriptTest {
     @Test
     void onANearlyFullStackAScriptIsRefusedAndTheServerStaysWhole() throws Exception {
         try (Olivine db = Olivine.builder().start()) {
-            FutureTask<String> refusal = new FutureTask<>(() -> runEverDeeper(db));
+            FutureTask<String> refusal = new FutureTask<>(() -> runEverDeeper(db, 0));
             new Thread(null, refusal, "small stack", 400 * 1024).start();
 
             assertThat(refusal.get()).contains("too little stack");
@@ -56,22 +56,23 @@ class EmbeddedScriptTest {
                 .hasMessageContainingAll("shutting down", "None of its writes is kept");
     }
 
-    /** Returns the first error's message. */
-    private static String runEverDeeper(Olivine db) {
-        for (int depth = 0; ; depth += 100) {
-            try {
-                runBelow(depth, db);
-            } catch (RuntimeException e) {
-                return String.valueOf(e.getMessage());
-            }
-        }
+    /**
+     * Returns the first error's message. It goes on from where it is, since a new descent could
+     * have frames of another size once the JVM has recompiled them, and overflow before any script
+     * ran.
+     */
+    private static String runEverDeeper(Olivine db, int depth) {
+        String error = depth % 50 == 0 ? errorOfScript(db) : "";
+        return error.isEmpty() ? runEverDeeper(db, depth + 1) : error;
     }
 
-    private static void runBelow(int frames, Olivine db) {
-        if (frames > 0) {
-            runBelow(frames - 1, db);
-        } else {
+    /** Returns "" if the script ran. */
+    private static String errorOfScript(Olivine db) {
+        try {
             db.execute("EVAL", NESTING, 0);
+            return "";
+        } catch (RuntimeException e) {
+            return String.valueOf(e.getMessage());
         }
     }
 }
