@@ -8,8 +8,8 @@ import dev.olivine.server.commands.admin.LiveSettings;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.file.NamedValues;
+import dev.olivine.server.config.value.SettingsException;
 import dev.olivine.server.engine.memory.HeapPlan;
 import dev.olivine.storage.ModuleTypes;
 

@@ -16,9 +16,9 @@ import dev.olivine.persistence.rdb.RdbWriter;
 import dev.olivine.persistence.rdb.SnapshotFile;
 import dev.olivine.server.ClusterNode;
 import dev.olivine.server.config.ClusterSettings;
-import dev.olivine.server.config.Endpoint;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.Endpoint;
 
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.server.protocol.TermIndex;

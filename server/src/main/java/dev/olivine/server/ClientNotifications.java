@@ -1,6 +1,6 @@
 package dev.olivine.server;
 
-import dev.olivine.server.config.EventClasses;
+import dev.olivine.server.config.value.EventClasses;
 import dev.olivine.server.engine.ClientEvents;
 import dev.olivine.server.engine.UnitOfWork;
 import dev.olivine.server.engine.blocking.BlockedClients;

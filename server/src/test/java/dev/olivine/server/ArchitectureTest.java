@@ -58,6 +58,7 @@ class ArchitectureTest {
                     "lua.compiler",
                     "lua.library",
                     "lua.codec",
+                    "server.config.value",
                     "server.config",
                     "server.security",
                     "server.events",

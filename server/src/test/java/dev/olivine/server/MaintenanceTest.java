@@ -3,7 +3,7 @@ package dev.olivine.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.value.SettingsException;
 import dev.olivine.storage.Bytes;
 
 import org.junit.jupiter.api.Test;

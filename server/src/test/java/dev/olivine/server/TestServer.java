@@ -1,7 +1,7 @@
 package dev.olivine.server;
 
-import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.file.CommandLine;
+import dev.olivine.server.config.value.SettingsException;
 import dev.olivine.storage.ModuleTypes;
 
 import java.io.IOException;

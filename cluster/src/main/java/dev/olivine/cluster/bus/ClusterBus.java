@@ -1,7 +1,7 @@
 package dev.olivine.cluster.bus;
 
 import dev.olivine.server.config.ClusterSettings;
-import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.frontend.network.TcpListener;
 import dev.olivine.server.security.tls.TlsService;
 

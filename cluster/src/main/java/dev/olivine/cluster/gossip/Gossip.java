@@ -13,7 +13,7 @@ import dev.olivine.cluster.plan.PropertyText;
 import dev.olivine.cluster.raft.ClusterTimeouts;
 import dev.olivine.cluster.raft.RaftReplica;
 import dev.olivine.server.ClusterNode;
-import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.value.Endpoint;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

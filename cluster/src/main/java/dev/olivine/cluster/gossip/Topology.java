@@ -5,7 +5,7 @@ import dev.olivine.cluster.node.LatestPlan;
 import dev.olivine.cluster.plan.ClusterMember;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.raft.ClusterTimeouts;
-import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.value.Endpoint;
 
 import org.apache.ratis.server.protocol.TermIndex;
 import org.jspecify.annotations.Nullable;

@@ -6,8 +6,8 @@ import dev.olivine.cluster.bus.ChangeSignal;
 import dev.olivine.cluster.plan.ClusterMember;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.server.config.ClusterSettings;
-import dev.olivine.server.config.Endpoint;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.Endpoint;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -13,9 +13,9 @@ import dev.olivine.persistence.disk.DataException;
 import dev.olivine.persistence.disk.Disk;
 import dev.olivine.server.Environment;
 import dev.olivine.server.config.ClusterSettings;
-import dev.olivine.server.config.Endpoint;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.Endpoint;
 
 import org.jspecify.annotations.Nullable;
 

@@ -4,10 +4,10 @@ import static dev.olivine.server.config.SettingCatalog.CLUSTER;
 
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.server.config.ClusterSettings;
-import dev.olivine.server.config.Endpoint;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.frontend.network.TcpListener;
 import dev.olivine.server.security.acl.Users;
 

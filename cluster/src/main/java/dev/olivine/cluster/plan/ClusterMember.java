@@ -2,7 +2,7 @@ package dev.olivine.cluster.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.value.Endpoint;
 
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;

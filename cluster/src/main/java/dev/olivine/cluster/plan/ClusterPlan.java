@@ -1,7 +1,7 @@
 package dev.olivine.cluster.plan;
 
 import dev.olivine.server.config.ClusterSettings;
-import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.storage.Bytes;
 
 import java.util.Collection;

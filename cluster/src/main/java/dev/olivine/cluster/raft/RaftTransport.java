@@ -8,7 +8,7 @@ import dev.olivine.cluster.bus.CallType;
 import dev.olivine.cluster.bus.ClusterBus;
 import dev.olivine.cluster.plan.ClusterMember;
 import dev.olivine.server.config.ClusterSettings;
-import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.value.SettingsException;
 
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;

@@ -10,7 +10,7 @@ import dev.olivine.cluster.plan.Planner;
 import dev.olivine.cluster.raft.ClusterTimeouts;
 import dev.olivine.persistence.disk.DataException;
 import dev.olivine.server.config.ClusterSettings;
-import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.value.Endpoint;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

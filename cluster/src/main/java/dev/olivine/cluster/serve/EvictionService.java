@@ -8,7 +8,7 @@ import dev.olivine.cluster.group.SlotGroups;
 import dev.olivine.cluster.plan.ClusterMember;
 import dev.olivine.cluster.plan.PropertyText;
 import dev.olivine.cluster.raft.RaftReplica;
-import dev.olivine.server.config.EvictionPolicy;
+import dev.olivine.server.config.value.EvictionPolicy;
 import dev.olivine.server.engine.Engine;
 import dev.olivine.server.engine.Evictor;
 import dev.olivine.server.engine.GroupEvictor;

@@ -10,7 +10,7 @@ import dev.olivine.cluster.group.SlotGroups;
 import dev.olivine.cluster.plan.ClusterMember;
 import dev.olivine.cluster.plan.ClusterPlan;
 import dev.olivine.cluster.raft.RaftReplica;
-import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.ServerCall;
 import dev.olivine.server.events.pubsub.ChannelRegistry;

@@ -8,9 +8,9 @@ import dev.olivine.cluster.plan.Planner;
 import dev.olivine.persistence.disk.SystemDisk;
 import dev.olivine.server.Environment;
 import dev.olivine.server.config.ClusterSettings;
-import dev.olivine.server.config.Endpoint;
 import dev.olivine.server.config.Settings;
 import dev.olivine.server.config.file.CommandLine;
+import dev.olivine.server.config.value.Endpoint;
 
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.olivine.server.config.Endpoint;
+import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.storage.Bytes;
 
 import org.junit.jupiter.api.Test;

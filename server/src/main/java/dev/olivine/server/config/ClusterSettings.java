@@ -4,6 +4,10 @@ import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.olivine.server.config.value.Endpoint;
+import dev.olivine.server.config.value.SettingType;
+import dev.olivine.server.config.value.SettingsException;
+
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;

@@ -1,5 +1,7 @@
 package dev.olivine.server.config;
 
+import dev.olivine.server.config.value.SettingsException;
+
 import java.util.List;
 import java.util.Locale;
 

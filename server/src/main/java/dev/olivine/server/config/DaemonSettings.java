@@ -2,6 +2,8 @@ package dev.olivine.server.config;
 
 import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
 
+import dev.olivine.server.config.value.SettingType;
+
 import java.util.List;
 
 /** The part of the {@link SettingCatalog} that is about service managers and syslog. */

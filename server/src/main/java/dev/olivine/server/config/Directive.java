@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.protocol.InlineSyntax;
 import dev.olivine.protocol.ProtocolException;
+import dev.olivine.server.config.value.SettingsException;
 
 import java.util.List;
 import java.util.Locale;

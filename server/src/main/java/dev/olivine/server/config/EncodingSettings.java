@@ -2,6 +2,8 @@ package dev.olivine.server.config;
 
 import static dev.olivine.server.config.Setting.Access.CHANGEABLE;
 
+import dev.olivine.server.config.value.SettingType;
+
 /** The part of the {@link SettingCatalog} that is about when a value leaves its compact form. */
 public final class EncodingSettings {
     public final Setting<Long> hashMaxListpackEntries =

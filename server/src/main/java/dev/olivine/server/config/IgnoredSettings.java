@@ -1,5 +1,7 @@
 package dev.olivine.server.config;
 
+import dev.olivine.server.config.value.SettingsException;
+
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;

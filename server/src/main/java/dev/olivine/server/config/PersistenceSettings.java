@@ -4,6 +4,10 @@ import static dev.olivine.server.config.Setting.Access.CHANGEABLE;
 import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
 import static dev.olivine.server.config.Setting.Access.PROTECTED;
 
+import dev.olivine.server.config.value.AppendFsync;
+import dev.olivine.server.config.value.SavePoint;
+import dev.olivine.server.config.value.SettingType;
+
 import java.nio.file.Path;
 import java.util.List;
 

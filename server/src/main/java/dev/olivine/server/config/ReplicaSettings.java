@@ -3,6 +3,9 @@ package dev.olivine.server.config;
 import static dev.olivine.server.config.Setting.Access.CHANGEABLE;
 import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
 
+import dev.olivine.server.config.value.Endpoint;
+import dev.olivine.server.config.value.SettingType;
+
 import java.util.Optional;
 
 /** The part of the {@link SettingCatalog} that is about following a primary. */

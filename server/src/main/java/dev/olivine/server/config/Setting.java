@@ -1,5 +1,7 @@
 package dev.olivine.server.config;
 
+import dev.olivine.server.config.value.SettingType;
+
 import java.nio.file.Path;
 import java.util.List;
 

@@ -3,6 +3,14 @@ package dev.olivine.server.config;
 import static dev.olivine.server.config.Setting.Access.CHANGEABLE;
 import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
 
+import dev.olivine.server.config.value.BindAddress;
+import dev.olivine.server.config.value.EventClasses;
+import dev.olivine.server.config.value.EvictionPolicy;
+import dev.olivine.server.config.value.LogLevel;
+import dev.olivine.server.config.value.OutputLimit;
+import dev.olivine.server.config.value.OutputLimits;
+import dev.olivine.server.config.value.SettingType;
+
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;

@@ -1,5 +1,8 @@
 package dev.olivine.server.config;
 
+import dev.olivine.server.config.value.SavePoint;
+import dev.olivine.server.config.value.SettingsException;
+
 import org.jspecify.annotations.Nullable;
 
 import java.nio.file.Path;

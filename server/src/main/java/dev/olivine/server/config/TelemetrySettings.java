@@ -5,6 +5,9 @@ import static dev.olivine.server.config.Setting.Access.IMMUTABLE;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.olivine.server.config.value.SettingType;
+import dev.olivine.server.config.value.SettingsException;
+
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;

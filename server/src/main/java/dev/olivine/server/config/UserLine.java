@@ -3,6 +3,8 @@ package dev.olivine.server.config;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.olivine.server.config.value.SettingsException;
+
 import java.util.List;
 
 /**

@@ -9,8 +9,8 @@ import dev.olivine.server.config.ClusterSettings;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.file.CommandLine;
+import dev.olivine.server.config.value.SettingsException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

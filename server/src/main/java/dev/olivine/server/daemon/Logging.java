@@ -5,9 +5,9 @@ import static java.nio.file.attribute.PosixFilePermissions.asFileAttribute;
 
 import dev.olivine.persistence.disk.RedactedFault;
 import dev.olivine.persistence.disk.SystemDisk;
-import dev.olivine.server.config.LogLevel;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.LogLevel;
 import dev.olivine.storage.UserData;
 
 import org.jspecify.annotations.Nullable;

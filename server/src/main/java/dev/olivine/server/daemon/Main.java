@@ -6,8 +6,8 @@ import dev.olivine.server.commands.admin.BuildVersion;
 import dev.olivine.server.commands.connection.ConnectionCommands;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.file.CommandLine;
+import dev.olivine.server.config.value.SettingsException;
 import dev.olivine.storage.UserData;
 
 import java.io.IOException;

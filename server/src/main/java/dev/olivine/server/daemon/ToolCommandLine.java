@@ -4,8 +4,8 @@ import dev.olivine.server.Environment;
 import dev.olivine.server.OfflineNodeTools;
 import dev.olivine.server.OfflineTools;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.file.CommandLine;
+import dev.olivine.server.config.value.SettingsException;
 
 import org.jspecify.annotations.Nullable;
 

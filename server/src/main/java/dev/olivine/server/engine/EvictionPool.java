@@ -1,6 +1,6 @@
 package dev.olivine.server.engine;
 
-import dev.olivine.server.config.EvictionPolicy;
+import dev.olivine.server.config.value.EvictionPolicy;
 import dev.olivine.storage.Key;
 import dev.olivine.storage.keyspace.Database;
 import dev.olivine.storage.keyspace.EvictionSample;

@@ -2,7 +2,7 @@ package dev.olivine.server.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 
-import dev.olivine.server.config.EvictionPolicy;
+import dev.olivine.server.config.value.EvictionPolicy;
 
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;

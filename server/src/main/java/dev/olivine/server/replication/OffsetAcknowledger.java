@@ -1,9 +1,9 @@
 package dev.olivine.server.replication;
 
 import dev.olivine.persistence.Persistence;
-import dev.olivine.server.config.AppendFsync;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.AppendFsync;
 
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

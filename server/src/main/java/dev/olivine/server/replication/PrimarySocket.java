@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.protocol.Request;
-import dev.olivine.server.config.Endpoint;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.security.tls.TlsService;
 
 import java.io.BufferedInputStream;

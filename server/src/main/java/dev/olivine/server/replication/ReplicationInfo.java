@@ -2,8 +2,8 @@ package dev.olivine.server.replication;
 
 import static dev.olivine.server.config.SettingCatalog.REPLICA;
 
-import dev.olivine.server.config.Endpoint;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.Endpoint;
 import dev.olivine.server.replication.ReplicationProgress.Phase;
 
 import java.util.LinkedHashMap;

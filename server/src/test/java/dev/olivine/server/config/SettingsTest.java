@@ -5,6 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import static java.util.Map.entry;
 
+import dev.olivine.server.config.value.AppendFsync;
+import dev.olivine.server.config.value.BindAddress;
+import dev.olivine.server.config.value.SavePoint;
+import dev.olivine.server.config.value.SettingsException;
+
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

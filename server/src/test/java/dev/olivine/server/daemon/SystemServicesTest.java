@@ -2,8 +2,8 @@ package dev.olivine.server.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.file.CommandLine;
+import dev.olivine.server.config.value.SettingsException;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;

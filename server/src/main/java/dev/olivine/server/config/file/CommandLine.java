@@ -4,7 +4,7 @@ import dev.olivine.server.config.Directive;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.value.SettingsException;
 
 import java.nio.file.Path;
 import java.util.ArrayList;

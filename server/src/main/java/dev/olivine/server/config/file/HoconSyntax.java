@@ -10,8 +10,8 @@ import com.typesafe.config.ConfigValueType;
 
 import dev.olivine.server.config.Directive;
 import dev.olivine.server.config.SettingCatalog;
-import dev.olivine.server.config.SettingType;
-import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.value.SettingType;
+import dev.olivine.server.config.value.SettingsException;
 
 import java.nio.file.Path;
 import java.util.ArrayList;

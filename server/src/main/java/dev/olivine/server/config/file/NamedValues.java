@@ -2,7 +2,7 @@ package dev.olivine.server.config.file;
 
 import dev.olivine.server.config.Directive;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.value.SettingsException;
 
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.olivine.server.config.file;
 
 import dev.olivine.server.config.Directive;
-import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.value.SettingsException;
 
 import java.nio.file.Path;
 import java.util.ArrayList;

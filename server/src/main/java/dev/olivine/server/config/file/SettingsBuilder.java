@@ -7,9 +7,9 @@ import dev.olivine.server.config.IgnoredSettings;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.UnsupportedSetting;
 import dev.olivine.server.config.UserLine;
+import dev.olivine.server.config.value.SettingsException;
 
 import org.jspecify.annotations.Nullable;
 

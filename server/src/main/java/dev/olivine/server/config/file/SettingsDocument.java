@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.typesafe.config.ConfigUtil;
 
 import dev.olivine.server.config.SettingCatalog;
-import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.value.SettingsException;
 
 import java.nio.file.Path;
 import java.util.List;

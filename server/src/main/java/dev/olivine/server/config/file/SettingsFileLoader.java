@@ -3,7 +3,7 @@ package dev.olivine.server.config.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.olivine.server.config.Directive;
-import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.value.SettingsException;
 
 import org.jspecify.annotations.Nullable;
 

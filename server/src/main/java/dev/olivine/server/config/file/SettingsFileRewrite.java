@@ -8,8 +8,8 @@ import dev.olivine.server.config.Directive;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.file.SettingsDocument.Line;
+import dev.olivine.server.config.value.SettingsException;
 
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.olivine.server.events.keyspace;
 
 import dev.olivine.protocol.Integers;
-import dev.olivine.server.config.EventClasses;
+import dev.olivine.server.config.value.EventClasses;
 import dev.olivine.server.events.pubsub.ChannelRegistry;
 import dev.olivine.server.events.pubsub.SubscriptionKind;
 import dev.olivine.storage.Bytes;

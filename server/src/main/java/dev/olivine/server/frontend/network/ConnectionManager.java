@@ -6,9 +6,9 @@ import static dev.olivine.server.session.ServerCounters.Counter.TOTAL_CONNECTION
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.olivine.server.config.AclSettings.CertificateField;
-import dev.olivine.server.config.EvictionPolicy;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.EvictionPolicy;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.engine.memory.ClientMemoryPool;
 import dev.olivine.server.frontend.FrontendServices;

@@ -1,9 +1,9 @@
 package dev.olivine.server.frontend.network;
 
-import dev.olivine.server.config.OutputLimit;
-import dev.olivine.server.config.OutputLimits;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.OutputLimit;
+import dev.olivine.server.config.value.OutputLimits;
 import dev.olivine.server.engine.memory.ClientMemoryAccount;
 import dev.olivine.server.events.pubsub.Subscriber;
 import dev.olivine.server.session.ClientSession;

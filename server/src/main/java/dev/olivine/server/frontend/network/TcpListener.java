@@ -1,9 +1,9 @@
 package dev.olivine.server.frontend.network;
 
-import dev.olivine.server.config.BindAddress;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
+import dev.olivine.server.config.value.BindAddress;
 
 import java.io.Closeable;
 import java.io.IOException;

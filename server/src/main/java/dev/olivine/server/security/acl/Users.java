@@ -8,9 +8,9 @@ import dev.olivine.server.config.AclSettings.Channels;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.SettingsListener;
 import dev.olivine.server.config.UserLine;
+import dev.olivine.server.config.value.SettingsException;
 import dev.olivine.storage.Bytes;
 
 import org.jspecify.annotations.Nullable;

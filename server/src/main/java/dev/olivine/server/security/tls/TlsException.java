@@ -2,7 +2,7 @@ package dev.olivine.server.security.tls;
 
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.SettingsException;
+import dev.olivine.server.config.value.SettingsException;
 
 import java.io.IOException;
 

@@ -5,8 +5,8 @@ import static dev.olivine.server.config.SettingCatalog.TLS;
 import dev.olivine.server.config.Setting;
 import dev.olivine.server.config.SettingCatalog;
 import dev.olivine.server.config.Settings;
-import dev.olivine.server.config.SettingsException;
 import dev.olivine.server.config.SettingsListener;
+import dev.olivine.server.config.value.SettingsException;
 
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -1,4 +1,4 @@
-package dev.olivine.server.config;
+package dev.olivine.server.config.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -25,7 +25,7 @@ public record SettingType<T>(
     private static final SettingType<String> PASSWORD =
             new SettingType<>("a password", false, (text, _) -> text, text -> text);
 
-    interface Parser<T> {
+    public interface Parser<T> {
         /**
          * Parses a value. {@code current} is for types such as {@link OutputLimits}, where the text
          * replaces only a part of the value.
@@ -33,7 +33,7 @@ public record SettingType<T>(
         T parse(String text, T current) throws SettingsException;
     }
 
-    T parse(String text, T current) throws SettingsException {
+    public T parse(String text, T current) throws SettingsException {
         if (text.length() > MAX_VALUE_LENGTH) {
             throw new SettingsException(
                     "argument is over " + MAX_VALUE_LENGTH + " characters long");
@@ -45,7 +45,7 @@ public record SettingType<T>(
         return parser.parse(text, current);
     }
 
-    static SettingType<Boolean> yesOrNo() {
+    public static SettingType<Boolean> yesOrNo() {
         return new SettingType<>(
                 "yes or no", false, (text, _) -> parseYesOrNo(text), on -> on ? "yes" : "no");
     }
@@ -54,7 +54,7 @@ public record SettingType<T>(
      * An integer in a range. {@code max} may exceed an {@code int} to match Valkey's range; larger
      * values are clamped to {@link Integer#MAX_VALUE}.
      */
-    static SettingType<Integer> integer(int min, long max) {
+    public static SettingType<Integer> integer(int min, long max) {
         return new SettingType<>(
                 max >= Integer.MAX_VALUE ? min + " or more" : min + " to " + max,
                 false,
@@ -63,7 +63,7 @@ public record SettingType<T>(
                 String::valueOf);
     }
 
-    static SettingType<Long> size(int minMegabytes) {
+    public static SettingType<Long> size(int minMegabytes) {
         long min = (long) minMegabytes << 20;
         return new SettingType<>(
                 min == 0 ? "a size such as 100mb" : "a size of " + minMegabytes + "mb or more",
@@ -73,7 +73,7 @@ public record SettingType<T>(
     }
 
     /** Errors list the choices in the order given. */
-    static <E extends Enum<E>> SettingType<E> choice(List<E> choices) {
+    public static <E extends Enum<E>> SettingType<E> choice(List<E> choices) {
         Function<E, String> printer =
                 choice -> choice.name().toLowerCase(Locale.ROOT).replace('_', '-');
         List<String> names = choices.stream().map(printer).toList();
@@ -84,7 +84,7 @@ public record SettingType<T>(
                 printer);
     }
 
-    static SettingType<EventClasses> eventClasses() {
+    public static SettingType<EventClasses> eventClasses() {
         return new SettingType<>(
                 "letters of KEAg$lshzxetdmn",
                 false,
@@ -92,37 +92,37 @@ public record SettingType<T>(
                 EventClasses::print);
     }
 
-    static SettingType<String> text() {
+    public static SettingType<String> text() {
         return new SettingType<>("text", false, (text, _) -> text, text -> text);
     }
 
-    static SettingType<String> password() {
+    public static SettingType<String> password() {
         return PASSWORD;
     }
 
-    static SettingType<String> words() {
+    public static SettingType<String> words() {
         return new SettingType<>("words", true, (text, _) -> text, text -> text);
     }
 
-    static SettingType<Integer> permissions() {
+    public static SettingType<Integer> permissions() {
         return new SettingType<>(
                 "0 to 777, in octal", false, (text, _) -> parseMode(text), Integer::toOctalString);
     }
 
-    static SettingType<String> pathOrEmpty() {
+    public static SettingType<String> pathOrEmpty() {
         return new SettingType<>("a path", false, (text, _) -> checkPath(text), text -> text);
     }
 
-    static SettingType<String> fileName() {
+    public static SettingType<String> fileName() {
         return new SettingType<>("a name", false, (text, _) -> checkFileName(text), text -> text);
     }
 
-    static SettingType<Path> directory() {
+    public static SettingType<Path> directory() {
         return new SettingType<>(
                 "a path", false, (text, _) -> parseDirectory(text), Path::toString);
     }
 
-    static SettingType<List<BindAddress>> addresses() {
+    public static SettingType<List<BindAddress>> addresses() {
         return new SettingType<>(
                 "1 to " + BindAddress.MAX_COUNT + " addresses",
                 true,
@@ -130,7 +130,7 @@ public record SettingType<T>(
                 addresses -> addresses.stream().map(BindAddress::text).collect(joining(" ")));
     }
 
-    static SettingType<Optional<Endpoint>> endpoint() {
+    public static SettingType<Optional<Endpoint>> endpoint() {
         return new SettingType<>(
                 "a host and a port, or no one",
                 true,
@@ -138,7 +138,7 @@ public record SettingType<T>(
                 endpoint -> endpoint.map(Endpoint::text).orElse(""));
     }
 
-    static SettingType<List<SavePoint>> savePoints() {
+    public static SettingType<List<SavePoint>> savePoints() {
         return new SettingType<>(
                 "pairs of seconds and changes",
                 true,
@@ -146,7 +146,7 @@ public record SettingType<T>(
                 points -> points.stream().map(SavePoint::text).collect(joining(" ")));
     }
 
-    static SettingType<String> cron() {
+    public static SettingType<String> cron() {
         return new SettingType<>(
                 "a cron expression such as 30 3 * * *, or @daily",
                 true,
@@ -154,7 +154,7 @@ public record SettingType<T>(
                 text -> text);
     }
 
-    static SettingType<OutputLimits> outputLimits() {
+    public static SettingType<OutputLimits> outputLimits() {
         return new SettingType<>(
                 "groups of class (normal, replica, pubsub), hard size, soft size and seconds",
                 true,

@@ -1,4 +1,4 @@
-package dev.olivine.server.config;
+package dev.olivine.server.config.value;
 
 /** When the append-only log is forced to disk. */
 public enum AppendFsync {

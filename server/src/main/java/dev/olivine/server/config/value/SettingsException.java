@@ -1,4 +1,4 @@
-package dev.olivine.server.config;
+package dev.olivine.server.config.value;
 
 /**
  * Thrown when a setting cannot be used. The message can be shown to a user or a client as it is.

@@ -1,4 +1,4 @@
-package dev.olivine.server.config;
+package dev.olivine.server.config.value;
 
 /**
  * How many bytes of replies may wait for one client. A size of 0 is no limit.

@@ -1,4 +1,4 @@
-package dev.olivine.server.config;
+package dev.olivine.server.config.value;
 
 import java.util.List;
 import java.util.Locale;

@@ -1,4 +1,4 @@
-package dev.olivine.server.config;
+package dev.olivine.server.config.value;
 
 /** How much the server logs, from most to least. */
 public enum LogLevel {

@@ -1,4 +1,4 @@
-package dev.olivine.server.config;
+package dev.olivine.server.config.value;
 
 /** Which keys are deleted to stay under {@code maxmemory}. */
 public enum EvictionPolicy {

@@ -1,4 +1,4 @@
-package dev.olivine.server.config;
+package dev.olivine.server.config.value;
 
 import com.cronutils.model.definition.CronDefinition;
 import com.cronutils.model.definition.CronDefinitionBuilder;

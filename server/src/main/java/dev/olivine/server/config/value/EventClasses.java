@@ -1,4 +1,4 @@
-package dev.olivine.server.config;
+package dev.olivine.server.config.value;
 
 /**
  * The value of {@code notify-keyspace-events}: a letter for each class of event that is published,
