@@ -61,6 +61,15 @@ public final class Doubles {
         return Arrays.copyOf(text, write(value, text, 0));
     }
 
+    /** As {@link #toBytes}, but a whole number with over seven zeros at its end has an exponent. */
+    public static byte[] toShortestBytes(double value) {
+        if (Double.compare(value, 0.0) == 0) {
+            return toBytes(value);
+        }
+        byte[] text = new byte[MAX_LENGTH];
+        return Arrays.copyOf(text, writeAny(value, text, 0));
+    }
+
     /**
      * Writes a value at an offset that has {@link #MAX_LENGTH} bytes of room, and returns the
      * offset after it. It may overwrite any of that room.

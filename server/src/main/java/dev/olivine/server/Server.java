@@ -377,7 +377,7 @@ public final class Server implements ServerLifecycle, AutoCloseable {
 
     /** Starts the timers, and lets clients at the data. */
     public void serve() {
-        timers.maintain(parts.engine, telemetryServices);
+        timers.maintain(parts.engine, parts.activeExpiry::get, telemetryServices);
         timers.everyTick(parts.statistics::sample);
         timers.everyTick(parts.buffers::tick);
         timers.everyTick(telemetryServices::followSettings);

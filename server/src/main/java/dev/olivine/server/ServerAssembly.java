@@ -44,6 +44,7 @@ import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -67,6 +68,10 @@ final class ServerAssembly {
     final ServerStatistics statistics;
     final Scripting scripting;
     final ClientRegistry clients = new ClientRegistry();
+
+    /** Whether due keys that nobody touches are removed. Only DEBUG turns that off. */
+    final AtomicBoolean activeExpiry = new AtomicBoolean(true);
+
     final ClientMemoryPool buffers;
     final TlsService tls;
     final ExecutorService clockThread;

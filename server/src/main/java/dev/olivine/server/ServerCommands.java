@@ -20,6 +20,11 @@ import dev.olivine.server.commands.connection.PauseCommands;
 import dev.olivine.server.commands.connection.PublishCommands;
 import dev.olivine.server.commands.connection.SubscribeCommands;
 import dev.olivine.server.commands.connection.TrackingCommands;
+import dev.olivine.server.commands.debug.DebugCommand;
+import dev.olivine.server.commands.debug.DebugSubcommand;
+import dev.olivine.server.commands.debug.KeyInspection;
+import dev.olivine.server.commands.debug.KeyPopulator;
+import dev.olivine.server.commands.debug.ServerControls;
 import dev.olivine.server.commands.diagnostics.LatencyCommands;
 import dev.olivine.server.commands.diagnostics.SlowLogCommands;
 import dev.olivine.server.commands.lists.BlockingListCommands;
@@ -37,7 +42,9 @@ import dev.olivine.server.replication.WaitCommands;
 import dev.olivine.server.session.ClientRegistry;
 import dev.olivine.storage.keyspace.Keyspace;
 
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 
 /**
  * Lists the commands about connections and the server, which a replay never runs. {@link
@@ -96,6 +103,7 @@ final class ServerCommands {
         table.add(new PauseCommands(engine.pause()).family());
         table.add(ClientFlagCommands.family());
         table.add(UnsupportedCommands.family());
+        table.add(new DebugCommand(settings, clients, debugSubcommands(parts, lifecycle)).family());
         table.add(ClusterCommands.family(table));
         table.add(new SubscribeCommands(parts.channels, clients).family());
         table.add(new PublishCommands(parts.channels).family(table));
@@ -125,6 +133,20 @@ final class ServerCommands {
         table.add(new ReplicaCommands(parts.replication, persistence).family());
         table.add(new BackupCommands(persistence, clients, parts.threads.named("backup")).family());
         table.add(new WaitCommands(persistence).family());
+    }
+
+    private static List<DebugSubcommand> debugSubcommands(
+            ServerAssembly parts, ServerLifecycle lifecycle) {
+        List<DebugSubcommand> all = new ArrayList<>();
+        all.addAll(new KeyInspection(parts.engine).subcommands());
+        all.addAll(
+                new KeyPopulator(
+                                parts.engine,
+                                () -> parts.settings.get(SettingCatalog.PROTO_MAX_BULK_LEN),
+                                lifecycle::isStopping)
+                        .subcommands());
+        all.addAll(new ServerControls(parts.activeExpiry, lifecycle::isStopping).subcommands());
+        return all;
     }
 
     private static InfoCommand.ServerIdentity identity(Environment environment, int port) {

@@ -12,6 +12,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** Runs a server's periodic work. A task that fails stops the server. */
@@ -28,14 +29,19 @@ final class ServerTimers implements AutoCloseable {
     }
 
     /** Begins to expire and to evict keys. */
-    void maintain(Engine engine, TelemetryServices telemetry) {
+    void maintain(Engine engine, BooleanSupplier activeExpiry, TelemetryServices telemetry) {
         ExpiryPruner pruner = new ExpiryPruner(engine);
         // What fell due while the server was down goes before any client can count it.
         pruner.prune(Duration.ofDays(1));
         every(
                 ExpiryPruner.PERIOD,
                 telemetry.timing(
-                        LatencyEvent.EXPIRE_CYCLE, () -> pruner.prune(ExpiryPruner.BUDGET)));
+                        LatencyEvent.EXPIRE_CYCLE,
+                        () -> {
+                            if (activeExpiry.getAsBoolean()) {
+                                pruner.prune(ExpiryPruner.BUDGET);
+                            }
+                        }));
         // Evicts what no writer will: the write that crossed the limit, and the excess over a
         // lowered one.
         MemoryReclaimer reclaimer = new MemoryReclaimer(engine, new UnitOfWork(engine));

@@ -59,6 +59,17 @@ public final class DumpPayload {
                 memory);
     }
 
+    /** Returns the bytes that a value takes in a dump, without its type, key and deadline. */
+    public static long valueBytes(Entry entry) {
+        RdbDialect dialect = FieldDeadlines.areIn(entry) ? RdbDialect.VALKEY : RdbDialect.COMMON;
+        RdbOutput counted =
+                write(
+                        out -> new ValueWriter(out, dialect).write(entry, null),
+                        dialect,
+                        MAX_GUESS_BYTES);
+        return counted.size() - 1 - FOOTER_BYTES;
+    }
+
     public static Bytes ofLibraries(List<Bytes> sources, Memory memory) {
         return encode(out -> RdbWriter.writeLibraries(out, sources), RdbDialect.COMMON, 0, memory);
     }

@@ -85,7 +85,7 @@ public final class IgnoredSettings {
                     cluster-announce-client-ipv4 cluster-announce-client-ipv6
                     cluster-announce-hostname cluster-announce-human-nodename
                     cluster-config-file cluster-config-save-behavior cluster-preferred-endpoint-type
-                    cluster-slot-stats-enabled debug-context enable-debug-command
+                    cluster-slot-stats-enabled debug-context
                     enable-module-command enable-protected-configs ignore-warnings
                     locale-collate log-format log-timestamp-format
                     oom-score-adj oom-score-adj-values

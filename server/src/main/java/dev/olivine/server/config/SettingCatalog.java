@@ -77,6 +77,13 @@ public final class SettingCatalog {
                     true,
                     CHANGEABLE,
                     "Serves only loopback clients while there is no password.");
+    public static final Setting<CommandAccess> ENABLE_DEBUG_COMMAND =
+            declare(
+                    "enable-debug-command",
+                    SettingType.choice(List.of(CommandAccess.values())),
+                    CommandAccess.NO,
+                    IMMUTABLE,
+                    "Who may use DEBUG. `local` is clients on loopback or a Unix socket.");
     public static final Setting<Integer> TCP_BACKLOG =
             declare(
                     "tcp-backlog",

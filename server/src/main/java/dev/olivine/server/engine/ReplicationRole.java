@@ -59,6 +59,11 @@ public final class ReplicationRole {
         return starting;
     }
 
+    /** Returns whether the keyspace may hold only a part of the data. */
+    public boolean isLoading() {
+        return starting || state == RoleState.LOADING;
+    }
+
     /**
      * Set it before the first client is accepted, and clear it for good once the data has loaded.
      * Whatever has seen it clear therefore need not look again under its locks.

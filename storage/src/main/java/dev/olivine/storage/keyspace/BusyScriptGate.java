@@ -13,12 +13,19 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>The gate closes and opens with every shard locked, which is what guards {@code ended}. So it
  * cannot close while another thread holds a shard.
+ *
+ * <p>DEBUG SLEEP {@linkplain #stallDuring stalls} the server at the same gate, since requests that
+ * lock no shard pass it too.
  */
 public final class BusyScriptGate {
     private final ShardLocks locks;
     private volatile @Nullable RuntimeException refusal;
     private CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private volatile boolean abandoned;
+    private volatile @Nullable CompletableFuture<Boolean> stall;
+
+    /** Whether the gate is closed or stalled. Every request asks, so that takes one read. */
+    private volatile boolean holdsRequests;
 
     BusyScriptGate(ShardLocks locks) {
         this.locks = locks;
@@ -26,6 +33,35 @@ public final class BusyScriptGate {
 
     public boolean isClosed() {
         return refusal != null;
+    }
+
+    /** Returns whether a request that arrives must {@link #awaitStall} and may then be refused. */
+    public boolean holdsRequests() {
+        return holdsRequests;
+    }
+
+    /** Waits for the end of any stall. No shard may be locked. */
+    public void awaitStall() {
+        CompletableFuture<Boolean> end = stall;
+        if (end != null) {
+            end.join();
+        }
+    }
+
+    /** Has every request wait while an action runs. Every shard must be locked, and stays so. */
+    public static void stallDuring(LockedKeyspace locked, Runnable action) {
+        var _ = locked.allShards();
+        BusyScriptGate gate = locked.keyspace.busyScriptGate;
+        CompletableFuture<Boolean> end = new CompletableFuture<>();
+        gate.stall = end;
+        gate.holdsRequests = true;
+        try {
+            action.run();
+        } finally {
+            gate.holdsRequests = false;
+            gate.stall = null;
+            end.complete(true);
+        }
     }
 
     /** Throws the script's refusal if the gate is closed. */
@@ -66,6 +102,7 @@ public final class BusyScriptGate {
         BusyScriptGate gate = locked.keyspace.busyScriptGate;
         gate.ended = new CompletableFuture<>();
         gate.refusal = refusal;
+        gate.holdsRequests = true;
         gate.locks.unlock(Keyspace.ALL_SHARDS);
     }
 
@@ -77,6 +114,7 @@ public final class BusyScriptGate {
             gate.abandoned = true;
         } else {
             gate.refusal = null;
+            gate.holdsRequests = false;
         }
         gate.ended.complete(true);
     }

@@ -216,6 +216,17 @@ public final class LockedKeyspace {
         }
     }
 
+    /** Runs an action that changes nothing, and lets it see the keys and fields that are due. */
+    public void showingDueKeys(Runnable action) {
+        ExpiryMode usual = expiry;
+        expiry = ExpiryMode.IGNORE;
+        try {
+            action.run();
+        } finally {
+            expiry = usual;
+        }
+    }
+
     /** Adds an observer of this unit's changes, until it unlocks. */
     public void observe(ChangeObserver observer) {
         observers.add(observer);

@@ -4,14 +4,10 @@ import static dev.olivine.server.dispatch.api.Command.control;
 import static dev.olivine.server.dispatch.api.Command.read;
 
 import dev.olivine.server.dispatch.api.Call;
-import dev.olivine.server.dispatch.api.Command;
-import dev.olivine.server.dispatch.api.CommandBuilder;
 import dev.olivine.server.dispatch.api.CommandException;
 import dev.olivine.server.dispatch.api.CommandFamily;
 
-/**
- * DEBUG, MODULE and LOLWUT, which reply that Olivine lacks the feature instead of being unknown.
- */
+/** MODULE and LOLWUT, which reply that Olivine lacks the feature instead of being unknown. */
 public final class UnsupportedCommands {
 
     private UnsupportedCommands() {}
@@ -19,13 +15,6 @@ public final class UnsupportedCommands {
     public static CommandFamily family() {
         return new CommandFamily(
                 "server",
-                refused(
-                        control("debug subcommand [argument...]")
-                                .minArity(2)
-                                .admin()
-                                .evenWhileLoading()
-                                .summary("Reaches into Valkey's internals."),
-                        "DEBUG command not allowed: Olivine has none of its subcommands"),
                 control("module LIST")
                         .minArity(2)
                         .summary("Lists the modules, of which there are none.")
@@ -41,14 +30,6 @@ public final class UnsupportedCommands {
                                         call.reply()
                                                 .verbatim(
                                                         "Olivine " + BuildVersion.OLIVINE + "\n")));
-    }
-
-    private static Command refused(CommandBuilder command, String error) {
-        return command.differs("Always `ERR " + error + "`.")
-                .runs(
-                        _ -> {
-                            throw CommandException.error(error);
-                        });
     }
 
     private static void module(Call call) {

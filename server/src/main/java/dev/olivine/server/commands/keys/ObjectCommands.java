@@ -74,7 +74,8 @@ public final class ObjectCommands {
         };
     }
 
-    private static String encoding(Entry entry) {
+    /** Returns the name of Valkey's nearest form for a value. */
+    public static String encoding(Entry entry) {
         if (entry.type() == ValueType.STREAM) {
             return "stream";
         } else if (entry.type() == ValueType.MODULE) {

@@ -68,8 +68,11 @@ final class RequestChecks {
         if (session.login().isRestricted()) {
             accessControl.check(session, command, request);
         }
-        if (busyScriptGate.isClosed() && !command.has(CommandFlag.ALLOW_BUSY)) {
-            busyScriptGate.refuseIfClosed();
+        if (busyScriptGate.holdsRequests()) {
+            busyScriptGate.awaitStall(); // The sleeper has every shard, so none is reserved.
+            if (!command.has(CommandFlag.ALLOW_BUSY)) {
+                busyScriptGate.refuseIfClosed();
+            }
         }
     }
 

@@ -1,0 +1,98 @@
+package dev.olivine.server.commands.debug;
+
+import dev.olivine.protocol.Doubles;
+import dev.olivine.server.commands.debug.DebugSubcommand.ShardUse;
+import dev.olivine.server.dispatch.api.CommandException;
+import dev.olivine.server.dispatch.api.ServerCall;
+import dev.olivine.storage.Bytes;
+import dev.olivine.storage.keyspace.BusyScriptGate;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** The subcommands of DEBUG that hold the server up, or write to its log. */
+public final class ServerControls {
+    private static final Logger LOG = LoggerFactory.getLogger(ServerControls.class);
+    private static final int MAX_SLEEP_SECONDS = 3600;
+
+    /** How often a sleep looks whether the server is stopping. */
+    private static final long STOP_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private final AtomicBoolean activeExpiry;
+    private final BooleanSupplier isStopping;
+
+    /** Takes the switch for the removal of due keys that nobody touches. */
+    public ServerControls(AtomicBoolean activeExpiry, BooleanSupplier isStopping) {
+        this.activeExpiry = activeExpiry;
+        this.isStopping = isStopping;
+    }
+
+    public List<DebugSubcommand> subcommands() {
+        return List.of(
+                new DebugSubcommand(
+                        "SLEEP seconds",
+                        1,
+                        1,
+                        ShardUse.LOCKED,
+                        "Answers no client for that long. It may be a fraction.",
+                        this::sleep),
+                new DebugSubcommand(
+                        "SET-ACTIVE-EXPIRE 0 | 1",
+                        1,
+                        1,
+                        ShardUse.NONE,
+                        "With 0, an expired key stays until a command touches it.",
+                        this::setActiveExpiry),
+                new DebugSubcommand(
+                        "LOG message",
+                        1,
+                        1,
+                        ShardUse.NONE,
+                        "Writes a warning to the server's log.",
+                        ServerControls::log));
+    }
+
+    private void sleep(ServerCall call) {
+        long end = System.nanoTime() + (long) (nextSeconds(call) * TimeUnit.SECONDS.toNanos(1));
+        BusyScriptGate.stallDuring(call.keyspace(), () -> sleepUntil(end));
+        call.reply().ok();
+    }
+
+    private static double nextSeconds(ServerCall call) {
+        Bytes text = call.nextBytes();
+        double seconds;
+        try {
+            seconds = Doubles.parse(text.array(), text.offset(), text.length());
+        } catch (NumberFormatException e) {
+            seconds = Double.NaN;
+        }
+        if (seconds >= 0 && seconds <= MAX_SLEEP_SECONDS) {
+            return seconds;
+        }
+        throw CommandException.error("the sleep must be 0 to " + MAX_SLEEP_SECONDS + " seconds");
+    }
+
+    private void sleepUntil(long endNanos) {
+        for (long rest = endNanos - System.nanoTime();
+                rest > 0 && !isStopping.getAsBoolean();
+                rest = endNanos - System.nanoTime()) {
+            LockSupport.parkNanos(Math.min(rest, STOP_CHECK_NANOS));
+        }
+    }
+
+    private void setActiveExpiry(ServerCall call) {
+        activeExpiry.set(call.nextLong() != 0);
+        call.reply().ok();
+    }
+
+    private static void log(ServerCall call) {
+        LOG.warn("DEBUG LOG: {}", call.nextText().replaceAll("\\p{Cc}", " "));
+        call.reply().ok();
+    }
+}
